@@ -1,0 +1,13 @@
+# Graphcore C600 card: the GC200's architecture with fp8, and without remote memory.
+extends: gc200
+name: c600
+clock: 1500 MHz              # inferred: STACK; agrees with BYTEML's peak rates
+tile:
+  amp_macs:
+    fp8_half: 8              # documented: BYTEML, 560 TFLOP/s
+host:
+  bandwidth: 15.75 GB/s      # inferred: BYTEML; the nominal rate of one PCIe Gen4 x8 interface
+remote:
+  bandwidth: 0 B/s           # documented: C600 has no memory off the chip
+link:
+  bandwidth: 16 GB/s         # documented: BYTEML, 64 GB/s each way over four links

@@ -1,0 +1,51 @@
+# Graphcore Colossus Mk2 GC200, as in an IPU-M2000. It gives every key, and the others extend it.
+# Each figure says how firm it is and names its source; docs/machines.md explains both.
+name: gc200
+chips: 1                     # assumed: one chip unless asked
+tiles: 1472                  # documented: COOKBOOK
+clock: 1330 MHz              # inferred: the profiles in EXAMPLES; SPMM states 1325 MHz
+tile:
+  memory: 624 KiB            # documented: COOKBOOK
+  workers: 6                 # documented: ASSEMBLY
+  load_bytes: 8              # documented: POPLIBS, whose reduction loops load 64 bits a cycle
+  store_bytes: 8             # documented: POPLIBS
+  vector_bytes: 8            # documented: POPLIBS; BYTEML's vector peak is the accumulating rate
+  launch_cycles: 7           # fitted: with the local sync, the 13 cycles by which TESSELLATE's vertex exceeds POPLIBS's count
+  vertex_launch_cycles: 6    # inferred: ASSEMBLY; the supervisor issues once in a round of six slots
+  local_sync_cycles: 6       # inferred: ASSEMBLY; one round of the slots
+  amp_units: 16              # documented: TESSELLATE
+  amp_macs:
+    half_half: 4             # measured: TESSELLATE, on Bow; documented in POD64
+    half_float: 2            # inferred: POPLIBS has only an 8-unit kernel for this case
+    float_float: 1           # inferred: POD64's peak rate over tiles and clock
+    fp8_half: 0              # documented: BYTEML gives fp8 for the C600 only
+  exp_cycles:
+    float: 3                 # documented: POPLIBS's estimators
+    half: 2                  # documented: POPLIBS's estimators
+  log_cycles:
+    float: 6                 # documented: POPLIBS's estimators
+    half: 2                  # documented: POPLIBS's estimators
+exchange:
+  bytes_per_cycle: 4         # inferred: STACK, on the C600; measured on the GC2
+  tiles_per_bus: 2           # documented: POPLIBS; measured by STACK
+  shortest_run: 64 B         # assumed: below this, an instruction per run would be over an eighth of the data
+  columns: 16                # assumed: as on the GC2
+  tiles_per_group: 4         # inferred: STACK's 23 rows of 64 tiles, in 16 columns
+  base_latency: 52           # inferred: STACK's receive pipeline, 52 + 2 cycles a row
+  group_latency: 2           # inferred: the same
+  column_latency: 9          # assumed: as on the GC2
+sync:
+  cycles: 78                 # fitted: one word on the longest path takes the 238 cycles that STACK measured per exchange
+overhead:
+  stack: 3168 B              # documented: TENSORFLOW's sample report, for the GC2
+  vertex_code: 400 B         # assumed: 50 bundles of 8 bytes
+  control_code: 12 B         # assumed: three supervisor instructions
+  exchange_code: 8 B         # assumed: two instructions
+host:
+  bandwidth: 5.5 GB/s        # documented: EXAMPLES, as a working figure
+remote:
+  bandwidth: 7.1 GB/s        # fitted: SPARQ's largest transfers, on Bow
+link:
+  bandwidth: 32 GB/s         # assumed: the GC2's nominal 64 GB/s for both directions
+  latency: 524 ns            # assumed: as on the GC2
+  topology: ladder           # assumed: as on the GC2

@@ -1,0 +1,126 @@
+#include "models/builder/builder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "models/exchange/order.hpp"
+
+namespace tilesim {
+
+Builder::Builder(const Machine& machine) : m_machine(machine) {
+  run_on(machine.all_tiles());
+}
+
+void Builder::run_on(TileSet tiles) {
+  std::vector<TileSet>& sets = m_program.tile_sets;
+  m_tiles = id_at<TileSetId>(std::ranges::find(sets, tiles) - sets.begin());
+  if (index(m_tiles) == std::ssize(sets)) {
+    sets.push_back(tiles);
+  }
+}
+
+void Builder::charge_to(OwnerId owner, std::string name) {
+  m_owner = owner;
+  m_owner_name = std::move(name);
+}
+
+LabelId Builder::tensor_label(std::string name) {
+  m_program.labels.push_back({std::move(name), Purpose::Tensor, m_owner});
+  return id_at<LabelId>(std::ssize(m_program.labels) - 1);
+}
+
+LabelId Builder::temporary_label(std::string_view role, Purpose purpose) {
+  m_program.labels.push_back({fmt::format("{} ({})", m_owner_name, role), purpose, m_owner});
+  return id_at<LabelId>(std::ssize(m_program.labels) - 1);
+}
+
+VariableId Builder::add_variable(TileId tile, ElementType type, Count elements, LabelId label) {
+  m_program.variables.push_back({tile, label, elements, type});
+  return id_at<VariableId>(std::ssize(m_program.variables) - 1);
+}
+
+VariableId Builder::add_constant(TileId tile, ElementType type, Count elements, double value,
+                                 LabelId label) {
+  const VariableId id = add_variable(tile, type, elements, label);
+  m_program.variables.back().preloaded = true;
+  m_program.variables.back().kept = true;
+  m_program.constants.push_back({id, value});
+  return id;
+}
+
+Region Builder::extend(VariableId variable, Count elements) {
+  Variable& declared = m_program.variables[index(variable)];
+  const Count offset = round_up(declared.elements, vector_word_bytes / size_of(declared.type));
+  declared.elements = checked_sum(offset, elements);
+  return {variable, offset, elements};
+}
+
+Tensor Builder::add_tensor(SharedLayout layout, ElementType type, LabelId label) {
+  Tensor tensor{std::move(layout), type, {}};
+  tensor.variables.reserve(tensor.layout->buffers.size());
+  for (const Buffer& buffer : tensor.layout->buffers) {
+    tensor.variables.push_back(add_variable(buffer.tile, type, buffer.elements, label));
+  }
+  return tensor;
+}
+
+void Builder::mark_preloaded(const Tensor& tensor) {
+  for (const VariableId id : tensor.variables) {
+    m_program.variables[index(id)].preloaded = true;
+  }
+}
+
+void Builder::mark_kept(const Tensor& tensor) {
+  for (const VariableId id : tensor.variables) {
+    m_program.variables[index(id)].kept = true;
+  }
+}
+
+void Builder::compute(std::string phase, std::vector<Launch> launches, Activity activity) {
+  if (launches.empty()) {
+    return;
+  }
+  std::ranges::stable_sort(launches, {}, &Launch::tile);
+  add_step({m_tiles, m_owner, std::move(phase), activity, Compute{std::move(launches)}});
+}
+
+void Builder::exchange(std::string phase, Exchange exchange) {
+  if (exchange.messages().empty()) {
+    return;
+  }
+  order_messages(exchange, m_machine);
+  add_step({m_tiles, m_owner, std::move(phase), Activity::Exchange, std::move(exchange)});
+}
+
+void Builder::barrier(std::string phase) {
+  add_step({m_tiles, m_owner, std::move(phase), Activity::Sync, Barrier{}});
+}
+
+void Builder::repeat(Count times, const std::function<void()>& body, bool work_varies) {
+  Sequence steps = collect(body);
+  m_program.main.push_back({Repeat{times, work_varies, std::move(steps)}});
+}
+
+FunctionId Builder::define(const std::function<void()>& body) {
+  m_program.functions.push_back(collect(body));
+  return id_at<FunctionId>(std::ssize(m_program.functions) - 1);
+}
+
+void Builder::call(FunctionId function) {
+  m_program.main.push_back({Call{function}});
+}
+
+void Builder::add_step(Step step) {
+  m_program.main.push_back({id_at<StepId>(std::ssize(m_program.steps))});
+  m_program.steps.push_back(std::move(step));
+}
+
+Sequence Builder::collect(const std::function<void()>& body) {
+  Sequence enclosing = std::exchange(m_program.main, {});
+  body();
+  return std::exchange(m_program.main, std::move(enclosing));
+}
+
+}  // namespace tilesim

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "models/program/program.hpp"
+#include "models/tensor/layout.hpp"
+
+namespace tilesim {
+
+using SharedLayout = std::shared_ptr<const Layout>;
+
+inline SharedLayout share(Layout layout) {
+  return std::make_shared<const Layout>(std::move(layout));
+}
+
+/// A layout whose buffers have become variables.
+struct Tensor {
+  SharedLayout layout;
+  ElementType type{};
+  std::vector<VariableId> variables;  ///< One per buffer.
+};
+
+/// Writes a program, step by step.
+class Builder {
+ public:
+  explicit Builder(const Machine& machine);
+
+  const Machine& machine() const { return m_machine; }
+  const Variable& operator[](VariableId id) const { return m_program[id]; }
+
+  /// Later steps run on these tiles. At first that is the whole chip.
+  void run_on(TileSet tiles);
+
+  /// Later steps and variables belong to this op.
+  void charge_to(OwnerId owner, std::string name);
+
+  LabelId tensor_label(std::string name);
+
+  /// Named after the op that is being charged.
+  LabelId temporary_label(std::string_view role, Purpose purpose = Purpose::Temporary);
+
+  VariableId add_variable(TileId tile, ElementType type, Count elements, LabelId label);
+  VariableId add_constant(TileId tile, ElementType type, Count elements, double value,
+                          LabelId label);
+
+  /// Lengthens a variable by an aligned stretch, and returns that.
+  Region extend(VariableId variable, Count elements);
+
+  Tensor add_tensor(SharedLayout layout, ElementType type, LabelId label);
+  void mark_preloaded(const Tensor& tensor);
+  void mark_kept(const Tensor& tensor);
+
+  /// A compute set without vertices is left out.
+  void compute(std::string phase, std::vector<Launch> launches,
+               Activity activity = Activity::Kernels);
+
+  /// Orders the messages. An exchange without any is left out.
+  void exchange(std::string phase, Exchange exchange);
+
+  void barrier(std::string phase);
+  void repeat(Count times, const std::function<void()>& body, bool work_varies = false);
+  FunctionId define(const std::function<void()>& body);
+  void call(FunctionId function);
+
+  Program finish() && { return std::move(m_program); }
+
+ private:
+  void add_step(Step step);
+  Sequence collect(const std::function<void()>& body);
+
+  const Machine& m_machine;
+  Program m_program;
+  TileSetId m_tiles{};
+  OwnerId m_owner{};
+  std::string m_owner_name;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,119 @@
+#include "models/core/elements.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include <Eigen/Core>
+
+#include "models/core/errors.hpp"
+
+namespace tilesim {
+namespace {
+
+// Graphcore's 1.4.3 format: no infinities, and the code of negative zero means "not a number".
+constexpr int fp8_mantissa_bits = 3;
+constexpr int fp8_steps = 1 << fp8_mantissa_bits;
+constexpr int fp8_least_exponent = -7;
+constexpr std::uint8_t fp8_sign = 0x80;
+constexpr double fp8_largest = 240;
+
+double decode_fp8(std::uint8_t code) {
+  if (code == fp8_sign) {
+    return std::nan("");
+  }
+  const int magnitude = code & ~fp8_sign;
+  const int binade = std::max(magnitude / fp8_steps - 1, 0);
+  const double value =
+      std::ldexp(magnitude - binade * fp8_steps, binade + fp8_least_exponent - fp8_mantissa_bits);
+  return (code & fp8_sign) != 0 ? -value : value;
+}
+
+std::uint8_t encode_fp8(double value) {
+  if (std::isnan(value)) {
+    return fp8_sign;
+  }
+  const double size = std::min(std::abs(value), fp8_largest);
+  const int exponent = std::max(std::ilogb(size), fp8_least_exponent);
+  const auto steps = static_cast<int>(std::rint(std::ldexp(size, fp8_mantissa_bits - exponent)));
+  const int magnitude = (exponent - fp8_least_exponent) * fp8_steps + steps;
+  return static_cast<std::uint8_t>(value < 0 && magnitude != 0 ? magnitude | fp8_sign : magnitude);
+}
+
+std::uint32_t wrapped(double value) {
+  constexpr double modulus = 0x1p32;
+  if (!std::isfinite(value)) {
+    return 0;
+  }
+  return static_cast<std::uint32_t>(static_cast<std::int64_t>(std::fmod(value, modulus)));
+}
+
+template <class Stored>
+Stored load_as(const std::byte* address) {
+  Stored stored{};
+  std::memcpy(static_cast<void*>(&stored), address, sizeof stored);
+  return stored;
+}
+
+template <class Stored>
+void store_as(std::byte* address, Stored stored) {
+  std::memcpy(address, &stored, sizeof stored);
+}
+
+}  // namespace
+
+double load_element(ElementType type, const std::byte* address) {
+  switch (type) {
+    case ElementType::Float:
+      return load_as<float>(address);
+    case ElementType::Half:
+      return static_cast<float>(load_as<Eigen::half>(address));
+    case ElementType::Fp8:
+      return decode_fp8(load_as<std::uint8_t>(address));
+    case ElementType::Int:
+      return load_as<std::int32_t>(address);
+    case ElementType::Unsigned:
+      return load_as<std::uint32_t>(address);
+    case ElementType::Bool:
+      return load_as<std::uint8_t>(address);
+  }
+  throw InternalError("unknown element type");
+}
+
+void store_element(ElementType type, std::byte* address, double value) {
+  switch (type) {
+    case ElementType::Float:
+      return store_as(address, static_cast<float>(value));
+    case ElementType::Half:
+      return store_as(address, Eigen::half(static_cast<float>(value)));
+    case ElementType::Fp8:
+      return store_as(address, encode_fp8(value));
+    case ElementType::Int:
+    case ElementType::Unsigned:
+      return store_as(address, wrapped(value));
+    case ElementType::Bool:
+      return store_as(address, static_cast<std::uint8_t>(value != 0));
+  }
+}
+
+double rounded(ElementType type, double value) {
+  std::array<std::byte, word_bytes> word{};
+  store_element(type, word.data(), value);
+  return load_element(type, word.data());
+}
+
+bool holds(ElementType type, double value) {
+  if (type == ElementType::Fp8) {
+    return !(std::abs(value) > fp8_largest);
+  }
+  const double stored = rounded(type, value);
+  return is_floating(type) ? std::isinf(stored) == std::isinf(value) : stored == value;
+}
+
+std::span<std::byte> Elements::bytes(Count first, Count count) const {
+  ensure(first >= 0 && first + count <= m_size, "an access lies outside its variable");
+  return m_bytes.subspan(first * size_of(m_type), count * size_of(m_type));
+}
+
+}  // namespace tilesim

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "models/core/element_type.hpp"
+
+namespace tilesim {
+
+/// Every value of every element type is exactly a double, so values travel as doubles.
+double load_element(ElementType type, const std::byte* address);
+
+/// Rounds to the nearest value of a floating type; truncates and wraps to an integer type.
+void store_element(ElementType type, std::byte* address, double value);
+
+/// What `value` becomes when it is stored.
+double rounded(ElementType type, double value);
+
+/// Whether storing keeps a value: exactly in an integer type, and finite in a floating one.
+bool holds(ElementType type, double value);
+
+/// Typed, bounds-checked access to bytes that something else owns.
+class Elements {
+ public:
+  Elements(ElementType type, std::span<std::byte> bytes)
+      : m_type(type), m_bytes(bytes), m_size(std::ssize(bytes) / size_of(type)) {}
+
+  ElementType type() const { return m_type; }
+  Count size() const { return m_size; }
+
+  double get(Count position) const { return load_element(m_type, bytes(position, 1).data()); }
+  void set(Count position, double value) const {
+    store_element(m_type, bytes(position, 1).data(), value);
+  }
+
+  /// The bytes of `count` consecutive elements.
+  std::span<std::byte> bytes(Count first, Count count) const;
+
+ private:
+  ElementType m_type;
+  std::span<std::byte> m_bytes;
+  Count m_size;
+};
+
+}  // namespace tilesim

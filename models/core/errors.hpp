@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+namespace tilesim {
+
+/// Where the user wrote something: a line of a file, or a command-line option (line 0).
+struct Origin {
+  std::shared_ptr<const std::string> file;
+  int line = 0;
+
+  static Origin of(std::string file, int line = 0);
+  std::string text() const;
+};
+
+/// A mistake in what the user gave. Reads "file:line: what is wrong; what would mend it".
+class InputError : public std::runtime_error {
+ public:
+  InputError(const Origin& origin, const std::string& problem, const std::string& remedy);
+
+  /// For code that does not know where its input came from. A caller adds that with `within`.
+  InputError(const std::string& problem, const std::string& remedy);
+
+  /// This error, at `origin` unless it has an origin already.
+  InputError at(const Origin& origin) const;
+
+  /// This error, blamed on `subject` at `origin` unless it has an origin already.
+  InputError within(const Origin& origin, const std::string& subject) const;
+
+ private:
+  InputError(const Origin& origin, const std::string& message);
+
+  bool m_located = true;
+};
+
+/// A fault of the simulator, never of its input.
+class InternalError : public std::logic_error {
+ public:
+  using std::logic_error::logic_error;
+};
+
+inline void ensure(bool condition, const char* broken_rule) {
+  if (!condition) {
+    throw InternalError(broken_rule);
+  }
+}
+
+/// Runs `action`, and blames its unlocated input errors on `subject`.
+template <class Action>
+decltype(auto) blaming(const Origin& origin, const std::string& subject, const Action& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw error.within(origin, subject);
+  }
+}
+
+}  // namespace tilesim

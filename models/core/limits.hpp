@@ -1,0 +1,26 @@
+#pragma once
+
+#include "models/core/count.hpp"
+
+/// Input past these is refused at once. docs/workloads.md lists them for users.
+namespace tilesim::limits {
+
+inline constexpr Count yaml_file_bytes = Count{16} << 20;
+inline constexpr Count yaml_nesting = 64;
+inline constexpr Count yaml_values = 2'000'000;  ///< With every alias expanded.
+inline constexpr Count npy_header_bytes = Count{1} << 20;
+inline constexpr Count machine_ancestors = 32;
+
+inline constexpr Count rank = 32;
+inline constexpr Count tensor_elements = Count{1} << 48;
+inline constexpr Count ops = 100'000;
+inline constexpr Count tiles = 65'536;  ///< Per chip.
+inline constexpr Count chips = 4'096;
+
+/// Messages of one exchange, or regions of one reduction.
+inline constexpr Count parts_of_one_op = 4'000'000;
+
+/// Tensors and tile memories together, when values are computed.
+inline constexpr Count value_bytes = Count{16} << 30;
+
+}  // namespace tilesim::limits

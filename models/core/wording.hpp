@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/core/count.hpp"
+
+namespace tilesim {
+
+using Words = std::vector<std::string_view>;
+
+/// 1234567 as "1,234,567".
+std::string with_commas(Count number);
+
+/// "1 tile", "1,472 tiles".
+std::string counted(Count number, std::string_view noun);
+
+/// "[4, 5]".
+std::string bracketed(std::span<const Count> numbers);
+
+/// The remedy for a word that is not among `valid`: the nearest one, and the rest if they are few.
+std::string suggestion(std::string_view word, const Words& valid);
+
+}  // namespace tilesim

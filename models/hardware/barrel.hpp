@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "models/program/program.hpp"
+
+/// A tile's supervisor and its barrel of workers, as arithmetic on the work that vertices present.
+/// The workers share the clock in turn, so one worker cycle lasts as many clocks as there are
+/// workers, however many of them are busy.
+namespace tilesim {
+
+/// Each block costs its overhead, plus the largest demand of its stream at this tile's rates.
+Count worker_cycles(const WorkerBlocks& blocks, const TileParameters& tile);
+
+/// From entering a compute set until its last vertex has ended and the workers are gathered.
+Cycles compute_set_cycles(std::span<const Launch> launches, const TileParameters& tile,
+                          Count iteration = 0);
+
+}  // namespace tilesim

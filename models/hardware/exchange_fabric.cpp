@@ -1,0 +1,94 @@
+#include "models/hardware/exchange_fabric.hpp"
+
+#include <utility>
+
+#include "models/exchange/ports.hpp"
+
+namespace tilesim {
+
+ExchangeFabric::ExchangeFabric(const sc_core::sc_module_name& name, const Machine& machine,
+                               const Program& program)
+    : sc_module(name),
+      m_machine(machine),
+      m_program(program),
+      m_floorplan(machine.exchange, machine.tiles),
+      m_timetables(program.steps.size()),
+      m_last_carried(program.tile_sets.size(), -1) {}
+
+void ExchangeFabric::attach(TileId tile, TileMemory& memory) {
+  m_memories.resize(m_machine.tiles);
+  m_memories[index(tile)] = &memory;
+}
+
+std::optional<Cycles> ExchangeFabric::time_in(StepId exchange, TileId tile) {
+  return timetable_of(exchange).times.of(tile);
+}
+
+void ExchangeFabric::carry(StepId exchange, SyncPoint sync) {
+  if (std::exchange(m_last_carried[index(sync.set)], sync.number) == sync.number) {
+    return;
+  }
+  const Traffic& traffic = timetable_of(exchange).traffic;
+  m_traffic.exchange_sent += traffic.exchange_sent;
+  m_traffic.exchange_received += traffic.exchange_received;
+  if (!m_memories.empty()) {
+    move_data(std::get<Exchange>(m_program[exchange].action));
+  }
+}
+
+const ExchangeFabric::Timetable& ExchangeFabric::timetable_of(StepId exchange) {
+  std::optional<Timetable>& timetable = m_timetables[index(exchange)];
+  if (!timetable) {
+    timetable = draw_up(std::get<Exchange>(m_program[exchange].action));
+  }
+  return *timetable;
+}
+
+ExchangeFabric::Timetable ExchangeFabric::draw_up(const Exchange& exchange) const {
+  Timetable timetable;
+  Ports ports(m_machine.tiles);
+  constexpr Count no_traffic = -1;
+  std::vector<Count> last_word(m_machine.tiles, no_traffic);
+  const auto keep_until = [&](TileId tile, Count cycle) {
+    last_word[index(tile)] = std::max(last_word[index(tile)], cycle);
+  };
+  for (const Message& message : exchange.messages()) {
+    const Claim claim = claim_of(exchange, message, m_machine);
+    const auto latency_to = [&](TileId to) { return m_floorplan.latency(message.sender, to); };
+    // An empty message brings its tiles to the sync, and takes no port.
+    const bool empty = claim.cycles == 0;
+    const Count sent = empty ? 0 : ports.send(claim, latency_to);
+    keep_until(message.sender, sent);
+    for (const TileId receiver : claim.receivers) {
+      keep_until(receiver, empty ? 0 : ports.receive_free(receiver));
+    }
+    timetable.traffic.exchange_sent += message.payload;
+    timetable.traffic.exchange_received += message.payload * message.receiver_count;
+  }
+  for (Count tile = 0; tile < m_machine.tiles; ++tile) {
+    if (last_word[tile] != no_traffic) {
+      timetable.times.add(id_at<TileId>(tile), Cycles(last_word[tile]));
+    }
+  }
+  return timetable;
+}
+
+void ExchangeFabric::move_data(const Exchange& exchange) const {
+  std::vector<std::byte> wire;
+  for (const Message& message : exchange.messages()) {
+    wire.clear();
+    for (const Region& region : exchange.sources(message)) {
+      m_memories[index(message.sender)]->read(region, wire);
+    }
+    for (Count i = 0; i < message.receiver_count; ++i) {
+      TileMemory& memory = *m_memories[index(exchange.receivers(message)[i])];
+      std::span<const std::byte> rest = wire;
+      for (const Region& region : exchange.destinations(message, i)) {
+        rest = memory.write(region, rest);
+        memory.spoil_rest_of_word(region);
+      }
+    }
+  }
+}
+
+}  // namespace tilesim

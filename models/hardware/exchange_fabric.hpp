@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/hardware/floorplan.hpp"
+#include "models/hardware/profile.hpp"
+#include "models/hardware/sync_network.hpp"
+#include "models/hardware/tile_times.hpp"
+
+namespace tilesim {
+
+/// What a tile sees of the exchange fabric.
+class FabricInterface : public virtual sc_core::sc_interface {
+ public:
+  /// Cycles from the release to the tile's own last word. Nothing if it has no traffic.
+  virtual std::optional<Cycles> time_in(StepId exchange, TileId tile) = 0;
+
+  /// Called by each tile with traffic once `sync` is released. The first call moves all the data.
+  virtual void carry(StepId exchange, SyncPoint sync) = 0;
+};
+
+/// One chip's all-to-all fabric, which has no buffers and no arbitration.
+///
+/// Parameters: `exchange.*`.
+/// Behaviour:  messages claim ports in the program's order. Each starts when its sender is free
+///             and every receiver will be free as the data land, so a multicast waits for the
+///             busiest. A tile sends and receives at once, and hears one source at a time.
+class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {
+ public:
+  ExchangeFabric(const sc_core::sc_module_name& name, const Machine& machine,
+                 const Program& program);
+
+  /// With values on, the fabric reads and writes each tile's memory.
+  void attach(TileId tile, TileMemory& memory);
+
+  std::optional<Cycles> time_in(StepId exchange, TileId tile) override;
+  void carry(StepId exchange, SyncPoint sync) override;
+
+  const Traffic& traffic() const { return m_traffic; }
+
+ private:
+  struct Timetable {
+    TileTimes times;
+    Traffic traffic;
+  };
+
+  const Timetable& timetable_of(StepId exchange);
+  Timetable draw_up(const Exchange& exchange) const;
+  void move_data(const Exchange& exchange) const;
+
+  const Machine& m_machine;
+  const Program& m_program;
+  Floorplan m_floorplan;
+  std::vector<TileMemory*> m_memories;
+  std::vector<std::optional<Timetable>> m_timetables;  ///< Per step.
+  std::vector<Count> m_last_carried;                   ///< Per tile set: a sync's number.
+  Traffic m_traffic;
+};
+
+}  // namespace tilesim

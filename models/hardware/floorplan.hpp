@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "models/machine/machine.hpp"
+
+namespace tilesim {
+
+/// Where the tiles stand, and so how long a word takes between two of them. Consecutive ids fill
+/// a column from the spine outwards. The columns go up one side of the spine and down the other.
+class Floorplan {
+ public:
+  Floorplan(const ExchangeParameters& exchange, Count tiles) {
+    const Count column_height = ceil_div(tiles, exchange.columns);
+    for (Count tile = 0; tile < tiles; ++tile) {
+      const Count column = tile / column_height;
+      const Count place = std::min(column, exchange.columns - 1 - column);
+      const Count group = tile % column_height / exchange.tiles_per_group;
+      m_positions.push_back({(exchange.column_latency * place).count(),
+                             (exchange.base_latency + exchange.group_latency * group).count()});
+    }
+  }
+
+  /// In cycles.
+  Count latency(TileId from, TileId to) const {
+    const Position& receiver = m_positions[index(to)];
+    return receiver.from_spine +
+           std::abs(receiver.along_spine - m_positions[index(from)].along_spine);
+  }
+
+ private:
+  struct Position {
+    Count along_spine;
+    Count from_spine;
+  };
+
+  std::vector<Position> m_positions;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "models/core/units.hpp"
+
+namespace tilesim {
+
+/// Every cycle of every tile is in exactly one of these.
+enum class TileState : std::uint8_t { Compute, Exchange, Host, Link, Sync, Idle };
+
+inline constexpr auto tile_state_names =
+    std::to_array<std::string_view>({"compute", "exchange", "host", "link", "sync", "idle"});
+
+struct StateCycles {
+  std::array<Cycles, tile_state_names.size()> cycles{};
+
+  Cycles& operator[](TileState state) { return cycles.at(index(state)); }
+  Cycles operator[](TileState state) const { return cycles.at(index(state)); }
+  bool operator==(const StateCycles&) const = default;
+};
+
+/// How far a step advanced the latest finish time of its tile set, over all its executions.
+struct StepCycles {
+  Cycles total;
+  Cycles in_sync;  ///< The part of that between the last arrival and the release.
+
+  bool operator==(const StepCycles&) const = default;
+};
+
+/// Payload bytes. A multicast is sent once.
+struct Traffic {
+  Bytes exchange_sent;
+  Bytes exchange_received;
+
+  bool operator==(const Traffic&) const = default;
+};
+
+/// What the hardware measured in one run.
+struct Profile {
+  Cycles cycles;
+  std::vector<StateCycles> tiles;  ///< Of the chip that ran the program.
+  StateCycles all_tiles;           ///< Summed over every chip.
+  std::vector<StepCycles> steps;
+  Traffic traffic;
+
+  bool operator==(const Profile&) const = default;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "models/core/units.hpp"
+
+namespace tilesim {
+
+/// Instructions that hold the floating-point pipeline for several worker cycles.
+enum class SlowOp : std::uint8_t { Exp, Log };
+inline constexpr Count slow_op_count = 2;
+
+/// Worker cycles of one slow instruction, which takes one float or two halves.
+struct SlowOpCycles {
+  Count on_float = 0;
+  Count on_half = 0;
+};
+
+/// The matrix unit's input type and partials type.
+enum class MatrixMode : std::uint8_t { HalfToHalf, HalfToFloat, FloatToFloat, Fp8ToHalf };
+inline constexpr Count matrix_mode_count = 4;
+
+struct TileParameters {
+  Bytes memory;
+  Count workers = 0;
+  Bytes load_bytes;
+  Bytes store_bytes;
+  Bytes vector_bytes;
+  std::array<SlowOpCycles, slow_op_count> slow_ops{};
+  Count amp_units = 0;
+  std::array<Count, matrix_mode_count> amp_macs{};  ///< Per unit and worker cycle; 0 if absent.
+  Cycles launch_cycles;
+  Cycles vertex_launch_cycles;
+  Cycles local_sync_cycles;
+};
+
+struct ExchangeParameters {
+  Count bytes_per_cycle = 0;
+  Count tiles_per_bus = 0;
+  Bytes shortest_run;
+  Count columns = 0;
+  Count tiles_per_group = 0;
+  Cycles base_latency;
+  Cycles group_latency;
+  Cycles column_latency;
+};
+
+struct SyncParameters {
+  Cycles cycles;
+};
+
+/// Tile memory that a program takes beside its data.
+struct OverheadParameters {
+  Bytes stack;
+  Bytes vertex_code;
+  Bytes control_code;
+  Bytes exchange_code;
+};
+
+struct PortParameters {
+  BytesPerSecond bandwidth;
+};
+
+enum class Topology : std::uint8_t { Ladder, Ring, Torus, Full };
+
+struct LinkParameters {
+  BytesPerSecond bandwidth;
+  Picoseconds latency;
+  Topology topology{};
+};
+
+/// Every hardware figure, as a plain value. keys.cpp says what each means and may be.
+struct Machine {
+  std::string name;
+  Count chips = 0;
+  Count tiles = 0;
+  Hertz clock;
+  TileParameters tile;
+  ExchangeParameters exchange;
+  SyncParameters sync;
+  OverheadParameters overhead;
+  PortParameters host;
+  PortParameters remote;
+  LinkParameters link;
+
+  TileSet all_tiles() const { return {TileId{0}, tiles}; }
+  double seconds(Cycles cycles) const {
+    return static_cast<double>(cycles.count()) / static_cast<double>(clock.count());
+  }
+};
+
+}  // namespace tilesim

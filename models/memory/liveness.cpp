@@ -1,0 +1,133 @@
+#include "models/memory/liveness.hpp"
+
+#include <ranges>
+
+namespace tilesim {
+namespace {
+
+class LivenessWalk {
+ public:
+  explicit LivenessWalk(const Program& program)
+      : m_program(program), m_lives(program.variables.size()), m_bodies(program.functions.size()) {}
+
+  Liveness run() && {
+    for (std::size_t i = 0; i < m_lives.size(); ++i) {
+      if (m_program.variables[i].preloaded) {
+        m_lives[i].include(0);
+      }
+    }
+    walk(m_program.main, nullptr);
+    const Count end = m_moment + 1;
+    for (std::size_t i = 0; i < m_lives.size(); ++i) {
+      if (m_program.variables[i].kept) {
+        m_lives[i].include(end);
+      }
+    }
+    extend_for_later_calls();
+    extend_over_loops();
+    extend_back_to_bodies();
+    return {std::move(m_lives), {0, end}};
+  }
+
+ private:
+  using Used = std::vector<VariableId>;
+
+  struct Body {
+    Lifetime moments;
+    Used used;
+  };
+
+  struct LaterCall {
+    Count moment;
+    FunctionId function;
+  };
+
+  /// `used` collects the variables for an enclosing function, if there is one.
+  void walk(const Sequence& sequence, Used* used) {
+    for (const Node& node : sequence) {
+      if (const auto* step = std::get_if<StepId>(&node.content)) {
+        walk_step(m_program[*step], used);
+      } else if (const auto* call = std::get_if<Call>(&node.content)) {
+        walk_call(call->function, used);
+      } else {
+        const Count first = m_moment + 1;
+        walk(std::get<Repeat>(node.content).body, used);
+        m_loops.push_back({first, m_moment});
+      }
+    }
+  }
+
+  void walk_step(const Step& step, Used* used) {
+    ++m_moment;
+    for_each_access(step, [&](TileId, const Region& region, Access) {
+      Lifetime& life = m_lives[index(region.variable)];
+      if (used != nullptr && life.last != m_moment) {
+        used->push_back(region.variable);
+      }
+      life.include(m_moment);
+    });
+  }
+
+  void walk_call(FunctionId function, Used* used) {
+    Body& body = m_bodies[index(function)];
+    if (body.moments.is_used()) {
+      m_later_calls.push_back({++m_moment, function});
+    } else {
+      const Count first = m_moment + 1;
+      walk(m_program[function], &body.used);
+      body.moments = {first, m_moment};
+    }
+    if (used != nullptr) {
+      used->insert(used->end(), body.used.begin(), body.used.end());
+    }
+  }
+
+  /// A function's arguments and results are used again at each call. Its own temporaries are not.
+  void extend_for_later_calls() {
+    for (const LaterCall& call : m_later_calls) {
+      const Body& body = m_bodies[index(call.function)];
+      for (const VariableId variable : body.used) {
+        Lifetime& life = m_lives[index(variable)];
+        if (life.first < body.moments.first || life.last > body.moments.last) {
+          life.include(call.moment);
+        }
+      }
+    }
+  }
+
+  /// Inner loops come first, so what they extend can be extended again.
+  void extend_over_loops() {
+    for (const Lifetime& loop : m_loops) {
+      for (Lifetime& life : m_lives) {
+        if (life.first < loop.first && loop.contains(life.last)) {
+          life.last = loop.last;
+        }
+      }
+    }
+  }
+
+  void extend_back_to_bodies() {
+    for (const LaterCall& call : std::views::reverse(m_later_calls)) {
+      for (Lifetime& life : m_lives) {
+        if (life.contains(call.moment)) {
+          life.include(m_bodies[index(call.function)].moments.first);
+        }
+      }
+    }
+  }
+
+  const Program& m_program;
+  std::vector<Lifetime> m_lives;
+  std::vector<Body> m_bodies;
+  std::vector<Lifetime> m_loops;
+  std::vector<LaterCall> m_later_calls;
+  Count m_moment = 0;
+};
+
+}  // namespace
+
+Liveness find_liveness(const Program& program) {
+  return LivenessWalk(program).run();
+}
+
+}  // namespace tilesim

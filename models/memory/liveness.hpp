@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "models/program/program.hpp"
+
+namespace tilesim {
+
+/// The first and last moments at which a variable needs its room, both included. Moment 0 is
+/// before the program, and each step of its text is one more.
+struct Lifetime {
+  Count first = INT64_MAX;
+  Count last = -1;
+
+  bool is_used() const { return first <= last; }
+  bool contains(Count moment) const { return first <= moment && moment <= last; }
+  void include(Count moment) {
+    first = std::min(first, moment);
+    last = std::max(last, moment);
+  }
+  bool operator==(const Lifetime&) const = default;
+};
+
+struct Liveness {
+  std::vector<Lifetime> of_variables;
+  Lifetime whole_program;
+};
+
+/// What is live on entering a loop and used inside survives the whole loop. A function's steps
+/// have the moments of its first call, and whatever lives across a later call is live then too.
+Liveness find_liveness(const Program& program);
+
+}  // namespace tilesim

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "models/memory/usage.hpp"
+#include "models/program/program.hpp"
+
+namespace tilesim {
+
+/// Each tile's code, vertex state and stacks. A step counts once, however often it runs.
+std::vector<TileUsage> count_overheads(const Program& program, const Machine& machine);
+
+}  // namespace tilesim

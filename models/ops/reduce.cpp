@@ -1,0 +1,205 @@
+#include <fmt/core.h>
+
+#include "models/ops/reduce_reference.hpp"
+#include "models/ops/table.hpp"
+#include "models/reduction/cost.hpp"
+#include "models/reduction/lower.hpp"
+#include "models/tensor/views.hpp"
+
+namespace tilesim {
+namespace {
+
+class Reduce final : public Operation {
+ public:
+  Reduce(reduction::Contract contract, bool keep_dims)
+      : m_contract(std::move(contract)),
+        m_shape(keep_dims ? m_contract.kept_shape() : m_contract.output_shape()) {
+    if (m_contract.supplied_output && !keep_dims) {
+      m_shape = m_contract.supplied_output->shape;
+    }
+  }
+
+  const reduction::Contract& contract() const { return m_contract; }
+  const Shape& shape() const { return m_shape; }
+
+  std::vector<TensorType> result_types() const override {
+    return {{m_shape, m_contract.output_type()}};
+  }
+
+  Count flops() const override {
+    const Count per_element = m_contract.function == ReduceFunction::SquareAdd ? 2 : 1;
+    return is_floating(m_contract.input.element) ? m_contract.input.elements() * per_element : 0;
+  }
+
+  std::vector<Reference> evaluate(References inputs) const override {
+    std::vector<Reference> results;
+    results.push_back(reduce_reference(m_contract, m_shape, inputs));
+    return results;
+  }
+
+ private:
+  reduction::Contract m_contract;
+  Shape m_shape;
+};
+
+std::vector<Count> read_dims(const Field& op, const Shape& shape) {
+  const Count rank = std::ssize(shape);
+  std::vector<Count> dims;
+  for (const Field& item : op.require("dims", "list the axes to reduce, as in dims: [0]").items()) {
+    const Count axis = item.integer(INT64_MIN);
+    if (axis < -rank || axis >= rank) {
+      item.refuse(fmt::format("the input of shape {} has no axis {}", bracketed(shape), axis),
+                  rank == 0 ? "use dims: []" : fmt::format("use 0 to {}", rank - 1));
+    }
+    dims.push_back(axis < 0 ? axis + rank : axis);
+  }
+  return dims;
+}
+
+std::optional<ElementType> read_type(const Field& op, std::string_view key) {
+  const std::optional<Field> field = op.find(key);
+  return field ? std::optional(field->element_type()) : std::nullopt;
+}
+
+std::unique_ptr<Operation> read_reduce(const Field& op, const OpContext& context) {
+  std::span<const OpInput> inputs = context.inputs;
+  reduction::Contract contract{.input = inputs.front().type,
+                               .dims = read_dims(op, inputs.front().type.shape),
+                               .stated_type = read_type(op, "dtype"),
+                               .in_vertex_partials = read_type(op, "partials"),
+                               .inter_tile_partials = read_type(op, "inter_tile_partials")};
+  if (const std::optional<Field> function = op.find("fn")) {
+    const Words names(reduce_function_names.begin(), reduce_function_names.end());
+    contract.function = static_cast<ReduceFunction>(function->position_among(names));
+  }
+  if (const std::optional<Field> scale = op.find("scale"); scale && scale->is_number()) {
+    contract.scale = {.constant = scale->number()};
+  } else if (scale) {
+    contract.scale = {.tensor = inputs.back().type, .tensor_id = inputs.back().id};
+    inputs = inputs.first(inputs.size() - 1);
+  }
+  if (inputs.size() > 1) {
+    contract.supplied_output = inputs[1].type;
+    contract.update = true;
+  }
+  if (const std::optional<Field> model = op.find("cost_model")) {
+    model->position_among({"vendor"});
+  }
+  contract.check();
+  const std::optional<Field> keep_dims = op.find("keep_dims");
+  return std::make_unique<Reduce>(std::move(contract), keep_dims && keep_dims->boolean());
+}
+
+/// Tensors that have no place yet are laid out linearly.
+reduction::Request request_of(const Member& member, TileSet tiles) {
+  reduction::Request request{dynamic_cast<const Reduce&>(*member.operation).contract()};
+  const reduction::Contract& contract = request.contract;
+  const auto placed = [&](const SharedLayout& layout, const TensorType& type) {
+    return layout ? layout : share(linear_layout(type, tiles));
+  };
+  request.input = placed(member.inputs.front(), contract.input);
+  if (const std::optional<TensorType>& old = contract.supplied_output) {
+    const std::vector<Interval> parts =
+        reduction::linear_output_parts(old->elements(), old->element, tiles);
+    request.output =
+        member.inputs[1] ? member.inputs[1] : share(dealt(row_major(old->shape), parts, tiles));
+  }
+  if (contract.scale && contract.scale->tensor) {
+    request.scale = placed(member.inputs.back(), *contract.scale->tensor);
+  }
+  return request;
+}
+
+PlanFacts vertex_counts(const reduction::Plan& plan) {
+  std::array<Count, specialisation_names.size()> counts{};
+  for (const reduction::Round& round : plan.rounds) {
+    for (const reduction::Task& task : round.tasks) {
+      if (const auto* vertex = std::get_if<ReductionTask>(&task.vertex)) {
+        ++counts.at(index(vertex->kind));
+      }
+    }
+  }
+  PlanFacts facts;
+  for (std::size_t kind = 0; kind < counts.size(); ++kind) {
+    facts.emplace_back(fmt::format("vertices.{}", specialisation_names.at(kind)), counts.at(kind));
+  }
+  return facts;
+}
+
+MemberPlan terms_of(const reduction::Request& request, const reduction::Outcome& outcome,
+                    const Shape& result_shape) {
+  const reduction::Contract& contract = request.contract;
+  const SharedLayout& output = outcome.output.layout;
+  MemberPlan terms{
+      {{request.input}},
+      {output->shape == result_shape ? output : share(reshaped(*output, result_shape))},
+      {{"rows", contract.rows()},
+       {"columns", contract.columns()},
+       {"partials", std::string(name_of(contract.in_vertex_type()))},
+       {"stages", outcome.stages},
+       {"merged_group", outcome.group},
+       {"worker_quota", outcome.quota}},
+      std::max<Count>(contract.input.elements(), 1)};
+  if (request.output) {
+    terms.inputs.push_back({request.output, true});
+  }
+  if (request.scale) {
+    terms.inputs.push_back({request.scale});
+  }
+  return terms;
+}
+
+class ReducePlan final : public UnitPlan {
+ public:
+  ReducePlan(std::span<const Member> unit, const Machine& machine, TileSet tiles) {
+    std::vector<reduction::Request> requests;
+    for (const Member& member : unit) {
+      requests.push_back(request_of(member, tiles));
+    }
+    m_plan = reduction::plan(requests, machine, tiles);
+    estimate = reduction::estimate(m_plan, machine);
+    compute_sets = m_plan.compute_sets();
+    const PlanFacts vertices = vertex_counts(m_plan);
+    for (std::size_t i = 0; i < unit.size(); ++i) {
+      const Shape& shape = dynamic_cast<const Reduce&>(*unit[i].operation).shape();
+      members.push_back(terms_of(requests[i], m_plan.outcomes[i], shape));
+      std::ranges::copy(vertices, std::back_inserter(members.back().facts));
+    }
+  }
+
+  void lower(std::span<MemberTensors> tensors, Builder& builder) const override {
+    std::vector<reduction::Operands> operands;
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      const std::vector<Tensor>& inputs = tensors[i].inputs;
+      const SharedLayout& layout = members[i].results.front();
+      const ElementType type = m_plan.outcomes[i].output_type;
+      const bool updates = inputs.size() > 1 && members[i].inputs[1].overwritten;
+      const Tensor result =
+          updates ? Tensor{layout, type, inputs[1].variables}
+                  : builder.add_tensor(layout, type, builder.tensor_label(tensors[i].name));
+      operands.push_back({inputs.front(), result});
+      if (inputs.size() > (updates ? 2 : 1)) {
+        operands.back().scale = inputs.back();
+      }
+      tensors[i].results = {result};
+    }
+    reduction::lower(m_plan, operands, builder);
+  }
+
+ private:
+  reduction::Plan m_plan;
+};
+
+}  // namespace
+
+OpKind reduce_kind() {
+  return {.name = "reduce",
+          .keys = {"inputs", "fn", "dims", "keep_dims", "scale", "dtype", "group", "partials",
+                   "inter_tile_partials", "cost_model"},
+          .tensor_keys = {"scale"},
+          .input_count = {1, 2},
+          .read = read_reduce,
+          .plan = make_plan<ReducePlan>};
+}
+
+}  // namespace tilesim

@@ -1,0 +1,25 @@
+#include "models/program/cursor.hpp"
+
+namespace tilesim {
+
+void Cursor::enter(const Node& node) {
+  Frame inner{.varying_iteration = m_frame.varying_iteration};
+  if (const auto* loop = std::get_if<Repeat>(&node.content)) {
+    if (loop->times == 0) {
+      return;
+    }
+    inner.body = &loop->body;
+    inner.iterations_left = loop->times - 1;
+    inner.work_varies = loop->work_varies;
+    if (loop->work_varies) {
+      inner.varying_iteration = 0;
+    }
+  } else {
+    inner.body = &(*m_program)[std::get<Call>(node.content).function];
+  }
+  inner.next = inner.body->data();
+  m_callers.push_back(m_frame);
+  m_frame = inner;
+}
+
+}  // namespace tilesim

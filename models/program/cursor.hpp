@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/program/program.hpp"
+
+namespace tilesim {
+
+/// A position in a program's tree. Each tile walks the tree with its own.
+class Cursor {
+ public:
+  explicit Cursor(const Program& program)
+      : m_program(&program), m_frame{&program.main, program.main.data()} {}
+
+  /// The next step to run, or nothing at the end.
+  std::optional<StepId> next() {
+    while (true) {
+      if (m_frame.next == m_frame.body->data() + m_frame.body->size()) {
+        if (!repeat_or_leave()) {
+          return std::nullopt;
+        }
+      } else if (const auto* step = std::get_if<StepId>(&m_frame.next++->content)) {
+        return *step;
+      } else {
+        enter(*(m_frame.next - 1));
+      }
+    }
+  }
+
+  /// The iteration of the innermost enclosing loop whose work varies, if there is one.
+  std::optional<Count> varying_iteration() const { return m_frame.varying_iteration; }
+
+ private:
+  struct Frame {
+    const Sequence* body = nullptr;
+    const Node* next = nullptr;
+    Count iterations_left = 0;
+    bool work_varies = false;
+    std::optional<Count> varying_iteration{};
+  };
+
+  void enter(const Node& node);
+
+  bool repeat_or_leave() {
+    if (m_frame.iterations_left > 0) {
+      --m_frame.iterations_left;
+      m_frame.next = m_frame.body->data();
+      if (m_frame.work_varies) {
+        ++*m_frame.varying_iteration;
+      }
+      return true;
+    }
+    if (m_callers.empty()) {
+      return false;
+    }
+    m_frame = m_callers.back();
+    m_callers.pop_back();
+    return true;
+  }
+
+  const Program* m_program;
+  Frame m_frame;
+  std::vector<Frame> m_callers;
+};
+
+}  // namespace tilesim

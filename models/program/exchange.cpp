@@ -1,0 +1,33 @@
+#include "models/program/exchange.hpp"
+
+#include <algorithm>
+
+#include "models/core/errors.hpp"
+
+namespace tilesim {
+
+void Exchange::add(Message message, std::span<const TileId> receivers, std::span<Region> regions) {
+  ensure(regions.size() % (receivers.size() + 1) == 0, "a receiver lacks a destination");
+  ensure(m_regions.size() + regions.size() <= INT32_MAX &&
+             m_receivers.size() + receivers.size() <= INT32_MAX,
+         "an exchange has more parts than it can number");
+  message.first_receiver = static_cast<std::int32_t>(m_receivers.size());
+  message.receiver_count = static_cast<std::int32_t>(receivers.size());
+  message.first_region = static_cast<std::int32_t>(m_regions.size());
+  message.region_count = static_cast<std::int32_t>(regions.size() / (receivers.size() + 1));
+  m_messages.push_back(message);
+  m_receivers.insert(m_receivers.end(), receivers.begin(), receivers.end());
+  std::ranges::move(regions, std::back_inserter(m_regions));
+}
+
+void Exchange::reorder(std::span<const std::int32_t> order) {
+  ensure(order.size() == m_messages.size(), "an order leaves out a message");
+  std::vector<Message> ordered;
+  ordered.reserve(order.size());
+  for (const std::int32_t position : order) {
+    ordered.push_back(m_messages[position]);
+  }
+  m_messages = std::move(ordered);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "models/program/exchange.hpp"
+#include "models/program/vertex.hpp"
+
+namespace tilesim {
+
+enum class StepId : std::int32_t {};
+enum class FunctionId : std::int32_t {};
+enum class TileSetId : std::int32_t {};
+
+struct Launch {
+  TileId tile{};
+  std::unique_ptr<const Vertex> vertex;
+};
+
+/// A compute set. It needs no sync: each tile runs its own vertices and goes on.
+struct Compute {
+  std::vector<Launch> launches;  ///< By tile, and on each in the order of launching.
+
+  std::span<const Launch> on(TileId tile) const;
+};
+
+/// A sync that every tile of the set waits for.
+struct Barrier {};
+
+/// What a step's cycles are spent on. The gap to the estimate is explained in these terms.
+enum class Activity : std::uint8_t { Kernels, Rearranging, Exchange, Sync };
+inline constexpr Count activity_count = 4;
+
+/// A leaf of the program. Tiles outside its set skip it, so disjoint sets run side by side.
+struct Step {
+  TileSetId tiles{};
+  OwnerId owner{};
+  std::string phase;
+  Activity activity{};
+  std::variant<Compute, Exchange, Barrier> action;
+};
+
+struct Node;
+using Sequence = std::vector<Node>;
+
+struct Repeat {
+  Count times = 0;
+  bool work_varies = false;  ///< Its vertices may present other work in each iteration.
+  Sequence body;
+};
+
+struct Call {
+  FunctionId function{};
+};
+
+struct Node {
+  std::variant<StepId, Repeat, Call> content;
+};
+
+/// A preloaded variable whose elements are all one value.
+struct Constant {
+  VariableId variable{};
+  double value = 0;
+};
+
+/// A bulk-synchronous program for one chip. Nothing in it branches on a value.
+struct Program {
+  std::vector<TileSet> tile_sets;
+  std::vector<Label> labels;
+  std::vector<Variable> variables;
+  std::vector<Constant> constants;
+  std::vector<Step> steps;
+  std::vector<Sequence> functions;  ///< Each calls only earlier ones.
+  Sequence main;
+
+  const Variable& operator[](VariableId id) const { return variables[index(id)]; }
+  const Step& operator[](StepId id) const { return steps[index(id)]; }
+  const Label& operator[](LabelId id) const { return labels[index(id)]; }
+  const TileSet& operator[](TileSetId id) const { return tile_sets[index(id)]; }
+  const Sequence& operator[](FunctionId id) const { return functions[index(id)]; }
+};
+
+/// Visits every region that a step touches, with the tile that touches it.
+void for_each_access(const Step& step,
+                     const std::function<void(TileId, const Region&, Access)>& visit);
+
+}  // namespace tilesim

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "models/program/variable.hpp"
+
+namespace tilesim {
+
+struct Loop {
+  Count count = 0;
+  Count stride = 0;
+
+  bool operator==(const Loop&) const = default;
+};
+
+/// Elements of one variable, in an order: runs of neighbours, repeated by a nest of loops.
+struct Region {
+  VariableId variable{};
+  Count offset = 0;
+  Count run = 0;
+  std::vector<Loop> loops{};  ///< Slowest first. Empty if the region is contiguous.
+
+  /// The region of a nest of loops, slowest first, with runs as long as they can be.
+  static Region strided(VariableId variable, Count offset, std::span<const Loop> nest);
+  static Region strided(VariableId variable, Count offset, std::initializer_list<Loop> nest) {
+    return strided(variable, offset, std::span(nest));
+  }
+
+  Count runs() const;
+  Count elements() const { return run * runs(); }
+
+  /// One past the highest offset.
+  Count end() const;
+
+  /// Whether each run starts a multiple of `unit_bytes` into the variable.
+  bool starts_aligned(ElementType type, Count unit_bytes) const;
+
+  /// Whether each run also ends so.
+  bool is_whole(ElementType type, Count unit_bytes) const {
+    return starts_aligned(type, unit_bytes) && fills(type, run, unit_bytes);
+  }
+
+  /// Calls `visit` with the offset of each run. Only for values: timing never walks a region.
+  template <class Visit>
+  void for_each_run(const Visit& visit) const {
+    walk(0, offset, visit);
+  }
+
+  bool operator==(const Region&) const = default;
+
+ private:
+  template <class Visit>
+  void walk(std::size_t level, Count start, const Visit& visit) const {
+    if (level == loops.size()) {
+      visit(start);
+      return;
+    }
+    for (Count turn = 0; turn < loops[level].count; ++turn) {
+      walk(level + 1, start + turn * loops[level].stride, visit);
+    }
+  }
+};
+
+/// Two regions of one type and size, on any tiles.
+struct Copy {
+  Region from;
+  Region to;
+  bool padded = false;  ///< The rest of the destination's last word may be overwritten.
+};
+
+}  // namespace tilesim

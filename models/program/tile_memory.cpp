@@ -1,0 +1,57 @@
+#include "models/program/tile_memory.hpp"
+
+#include <algorithm>
+
+#include "models/core/errors.hpp"
+
+namespace tilesim {
+namespace {
+
+/// "Not a number" as a float or a half, so that reading what nobody wrote shows in the result.
+constexpr std::byte unwritten{0xff};
+
+}  // namespace
+
+TileMemory::TileMemory(TileId tile, Bytes size, std::span<const Variable> variables,
+                       std::span<const Count> addresses)
+    : m_tile(tile),
+      m_bytes(size.count(), unwritten),
+      m_variables(variables),
+      m_addresses(addresses) {}
+
+Elements TileMemory::operator[](VariableId variable) {
+  const Variable& declared = m_variables[index(variable)];
+  const Count address = m_addresses[index(variable)];
+  const Count size = declared.bytes().count();
+  ensure(declared.tile == m_tile, "a tile reached for another tile's memory");
+  ensure(address + size <= std::ssize(m_bytes), "a variable lies outside its tile's memory");
+  return {declared.type, std::span(m_bytes).subspan(address, size)};
+}
+
+void TileMemory::read(const Region& region, std::vector<std::byte>& data) {
+  const Elements elements = (*this)[region.variable];
+  region.for_each_run([&](Count start) {
+    const std::span<std::byte> run = elements.bytes(start, region.run);
+    data.insert(data.end(), run.begin(), run.end());
+  });
+}
+
+std::span<const std::byte> TileMemory::write(const Region& region,
+                                             std::span<const std::byte> data) {
+  const Elements elements = (*this)[region.variable];
+  region.for_each_run([&](Count start) {
+    const std::span<std::byte> run = elements.bytes(start, region.run);
+    ensure(run.size() <= data.size(), "a copy's destination is larger than its source");
+    std::ranges::copy(data.first(run.size()), run.begin());
+    data = data.subspan(run.size());
+  });
+  return data;
+}
+
+void TileMemory::spoil_rest_of_word(const Region& region) {
+  const Elements elements = (*this)[region.variable];
+  const Count word_end = round_up(region.end(), word_bytes / size_of(elements.type()));
+  std::ranges::fill(elements.bytes(region.end(), word_end - region.end()), unwritten);
+}
+
+}  // namespace tilesim

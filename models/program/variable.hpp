@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "models/core/element_type.hpp"
+
+namespace tilesim {
+
+enum class VariableId : std::int32_t {};
+enum class LabelId : std::int32_t {};
+
+/// The op, or merged set of ops, that a step or a variable is charged to.
+enum class OwnerId : std::int32_t {};
+
+enum class Purpose : std::uint8_t {
+  Tensor,          ///< An input or a result, which outlives the op that makes it.
+  Temporary,       ///< Used inside one op.
+  ExchangeBuffer,  ///< Holds messages on their way out or in.
+};
+
+/// What the variables of one tensor or one temporary have in common.
+struct Label {
+  std::string name;
+  Purpose purpose = Purpose::Temporary;
+  OwnerId owner{};
+};
+
+/// An array in one tile's memory. Alignment is declared here, so no timing depends on an address.
+struct Variable {
+  TileId tile{};
+  LabelId label{};
+  Count elements = 0;
+  ElementType type = ElementType::Float;
+  bool preloaded = false;  ///< Holds its values before cycle 0.
+  bool kept = false;       ///< Must still hold them when the program ends.
+  std::int32_t alignment = vector_word_bytes;
+
+  /// Whole words, since the exchange writes no less.
+  Bytes bytes() const { return Bytes(round_up(bytes_of(type, elements).count(), word_bytes)); }
+};
+
+}  // namespace tilesim

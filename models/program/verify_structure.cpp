@@ -1,0 +1,103 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "models/core/errors.hpp"
+#include "models/program/verifier.hpp"
+
+namespace tilesim {
+namespace {
+
+/// The rule that a region breaks, or null.
+const char* operand_fault(const Program& program, TileId tile, const Region& region) {
+  const Variable& variable = program[region.variable];
+  if (variable.tile != tile) {
+    return "lies on another tile";
+  }
+  const bool ascends = std::ranges::all_of(
+      region.loops, [](const Loop& loop) { return loop.count > 0 && loop.stride >= 0; });
+  if (!ascends || region.run <= 0 || region.offset < 0 || region.end() > variable.elements) {
+    return "is used out of bounds";
+  }
+  return nullptr;
+}
+
+void verify_payload(const Program& program, const Message& message,
+                    std::span<const Region> regions) {
+  Bytes payload;
+  Count words = 0;
+  for (const Region& region : regions) {
+    const ElementType type = program[region.variable].type;
+    const bool travels_in_words = region.loops.empty() ? region.starts_aligned(type, word_bytes)
+                                                       : region.is_whole(type, word_bytes);
+    ensure(travels_in_words, "a message's data do not lie in whole words");
+    ensure(!message.double_words || region.is_whole(type, vector_word_bytes),
+           "a message claims an alignment that its data lack");
+    const Bytes bytes = bytes_of(type, region.elements());
+    payload += bytes;
+    words += ceil_div(bytes.count(), word_bytes);
+  }
+  ensure(regions.empty() || (payload == message.payload && words == message.words),
+         "a message's length is not that of its data");
+}
+
+void verify_messages(const Program& program, const Exchange& exchange, TileSet tiles) {
+  for (const Message& message : exchange.messages()) {
+    const std::span<const TileId> receivers = exchange.receivers(message);
+    ensure(!receivers.empty() &&
+               std::ranges::adjacent_find(receivers, std::greater_equal{}) == receivers.end(),
+           "a message's receivers are missing, repeated or out of order");
+    ensure(tiles.contains(message.sender) && tiles.contains(receivers.front()) &&
+               tiles.contains(receivers.back()),
+           "a message leaves its step's tile set");
+    ensure(!std::ranges::binary_search(receivers, message.sender), "a tile sends to itself");
+    verify_payload(program, message, exchange.sources(message));
+    for (Count i = 0; i < message.receiver_count; ++i) {
+      verify_payload(program, message, exchange.destinations(message, i));
+    }
+  }
+}
+
+void verify_launches(const Compute& compute, TileSet tiles) {
+  ensure(std::ranges::is_sorted(compute.launches, {}, &Launch::tile),
+         "a compute set is not in the order of its tiles");
+  ensure(compute.launches.empty() || (tiles.contains(compute.launches.front().tile) &&
+                                      tiles.contains(compute.launches.back().tile)),
+         "a vertex lies outside its step's tile set");
+}
+
+void verify_step(const Program& program, const Step& step) {
+  for_each_access(step, [&](TileId tile, const Region& region, Access) {
+    if (const char* fault = operand_fault(program, tile, region)) {
+      throw InternalError(fmt::format("on tile {}, '{}' {}", index(tile),
+                                      program[program[region.variable].label].name, fault));
+    }
+  });
+  if (const auto* exchange = std::get_if<Exchange>(&step.action)) {
+    verify_messages(program, *exchange, program[step.tiles]);
+  } else if (const auto* compute = std::get_if<Compute>(&step.action)) {
+    verify_launches(*compute, program[step.tiles]);
+  }
+}
+
+}  // namespace
+
+void verify_structure(const Program& program, Count tiles) {
+  const TileSet chip{TileId{0}, tiles};
+  for (const TileSet& set : program.tile_sets) {
+    ensure(set.size > 0 && chip.contains(set.first) && chip.contains(set.at(set.size - 1)),
+           "a tile set reaches past the chip");
+  }
+  for (const Variable& variable : program.variables) {
+    ensure(chip.contains(variable.tile), "a variable lies on a tile that the chip lacks");
+  }
+  for (const Step& step : program.steps) {
+    try {
+      verify_step(program, step);
+    } catch (const InternalError& error) {
+      throw InternalError(fmt::format("in step '{}': {}", step.phase, error.what()));
+    }
+  }
+}
+
+}  // namespace tilesim

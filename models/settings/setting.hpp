@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/core/errors.hpp"
+
+namespace tilesim {
+
+/// What a user wrote, before it means anything: a tree of text that remembers its lines.
+/// Files and `--set` produce it; machines and ops read it through `Field`.
+struct Setting {
+  enum class Kind : std::uint8_t { Null, Scalar, List, Map };
+
+  Kind kind = Kind::Null;
+  Origin origin;
+  std::string key;  ///< Its name in the map that holds it.
+  std::string text;
+  std::vector<Setting> children;
+
+  /// A map's entry, or null.
+  const Setting* find(std::string_view name) const;
+  Setting* find(std::string_view name);
+};
+
+}  // namespace tilesim

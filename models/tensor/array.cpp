@@ -1,0 +1,38 @@
+#include "models/tensor/array.hpp"
+
+namespace tilesim {
+namespace {
+
+double random_value(ElementType type, RandomKey key) {
+  constexpr Count integer_reach = 8;
+  switch (type) {
+    case ElementType::Int:
+      return static_cast<double>(key.below(2 * integer_reach + 1) - integer_reach);
+    case ElementType::Unsigned:
+      return static_cast<double>(key.below(2 * integer_reach + 1));
+    case ElementType::Bool:
+      return static_cast<double>(key.below(2));
+    default:
+      return 2 * key.fraction() - 1;
+  }
+}
+
+}  // namespace
+
+Array Array::filled(TensorType type, double value) {
+  Array array(std::move(type));
+  for (Count i = 0, size = array.size(); i < size; ++i) {
+    array.set(i, value);
+  }
+  return array;
+}
+
+Array Array::random(TensorType type, RandomKey key) {
+  Array array(std::move(type));
+  for (Count i = 0, size = array.size(); i < size; ++i) {
+    array.set(i, random_value(array.type().element, key.with(i)));
+  }
+  return array;
+}
+
+}  // namespace tilesim

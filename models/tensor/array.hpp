@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "models/core/elements.hpp"
+#include "models/core/random.hpp"
+#include "models/tensor/shape.hpp"
+
+namespace tilesim {
+
+/// A tensor's values outside the machine, row-major and stored in their own type.
+class Array {
+ public:
+  /// All zeros.
+  explicit Array(TensorType type) : m_type(std::move(type)), m_bytes(m_type.bytes().count()) {}
+
+  static Array filled(TensorType type, double value);
+
+  /// Floating types are uniform in [-1, 1), int in [-8, 8], unsigned in [0, 16].
+  static Array random(TensorType type, RandomKey key);
+
+  const TensorType& type() const { return m_type; }
+  Count size() const { return std::ssize(m_bytes) / size_of(m_type.element); }
+
+  double get(Count position) const {
+    return load_element(m_type.element, &m_bytes[position * size_of(m_type.element)]);
+  }
+  void set(Count position, double value) {
+    store_element(m_type.element, &m_bytes[position * size_of(m_type.element)], value);
+  }
+
+  std::span<const std::byte> bytes() const { return m_bytes; }
+  std::span<std::byte> bytes() { return m_bytes; }
+
+ private:
+  TensorType m_type;
+  std::vector<std::byte> m_bytes;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,41 @@
+#include "models/tensor/interval.hpp"
+
+namespace tilesim {
+
+std::vector<RunPiece> split_runs(std::span<const Count> sizes, SplitRule rule) {
+  Count grains = 0;
+  for (const Count size : sizes) {
+    grains += ceil_div(size, rule.grain);
+  }
+  if (grains == 0) {
+    return {};
+  }
+  const Count big_enough = std::max<Count>(1, grains / ceil_div(rule.least_size, rule.grain));
+  const Count parts = std::min(big_enough, ceil_div(grains, ceil_div(grains, rule.most_parts)));
+
+  std::vector<RunPiece> pieces;
+  Count part = 0;
+  Count grains_dealt = 0;
+  for (Count run = 0; run < std::ssize(sizes); ++run) {
+    for (Count begin = 0; begin < sizes[run];) {
+      const Count room = scaled(grains, part + 1, parts) - grains_dealt;
+      const Count size = std::min(room * rule.grain, sizes[run] - begin);
+      pieces.push_back({part, run, {begin, begin + size}});
+      const Count taken = ceil_div(size, rule.grain);
+      part += taken == room ? 1 : 0;
+      grains_dealt += taken;
+      begin += size;
+    }
+  }
+  return pieces;
+}
+
+std::vector<Interval> split_evenly(Count size, SplitRule rule) {
+  std::vector<Interval> parts;
+  for (const RunPiece& piece : split_runs({&size, 1}, rule)) {
+    parts.push_back(piece.elements);
+  }
+  return parts;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <span>
+#include <vector>
+
+#include "models/core/count.hpp"
+
+namespace tilesim {
+
+/// Half-open: `begin` is in it, `end` is not.
+struct Interval {
+  Count begin = 0;
+  Count end = 0;
+
+  Count size() const { return end - begin; }
+  bool empty() const { return end <= begin; }
+  auto operator<=>(const Interval&) const = default;
+};
+
+inline Interval intersection(Interval a, Interval b) {
+  return {std::max(a.begin, b.begin), std::min(a.end, b.end)};
+}
+
+/// How to cut a run of elements into nearly equal parts.
+struct SplitRule {
+  Count grain = 1;
+  Count most_parts = 1;
+  Count least_size = 1;
+};
+
+/// A stretch of one of several runs, and the part that it belongs to.
+struct RunPiece {
+  Count part = 0;
+  Count run = 0;
+  Interval elements;  ///< Counted from the start of its run.
+};
+
+/// Cuts runs of the given sizes, laid end to end, into the fewest parts whose largest is as small
+/// as the rule allows. Each run starts a new grain.
+std::vector<RunPiece> split_runs(std::span<const Count> sizes, SplitRule rule);
+
+/// The same for one run.
+std::vector<Interval> split_evenly(Count size, SplitRule rule);
+
+}  // namespace tilesim

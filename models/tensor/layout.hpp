@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "models/tensor/piece.hpp"
+
+namespace tilesim {
+
+/// Room on one tile, padding included. It becomes a variable when a layout is allocated.
+struct Buffer {
+  TileId tile{};
+  Count elements = 0;
+
+  bool operator==(const Buffer&) const = default;
+};
+
+/// Where each element of a tensor lies. It names buffers and not variables, so that planners can
+/// compare and cache layouts. Pieces overlap only in a layout that is copied to, never from.
+struct Layout {
+  Shape shape;
+  std::vector<Buffer> buffers;
+  std::vector<Piece> pieces;
+
+  bool operator==(const Layout&) const = default;
+};
+
+/// The whole tensor in one buffer, last axis fastest.
+Layout row_major(const Shape& shape, TileId tile = {});
+
+/// Where a stretch of consecutive elements is put.
+struct Stretch {
+  Interval elements;
+  Count buffer = 0;
+  Count offset = 0;
+};
+
+/// Deals a tensor's elements over buffers. `order` numbers them: it has one buffer, no gaps, and
+/// its pieces in the order of their offsets.
+Layout dealt(const Layout& order, std::vector<Buffer> buffers, std::span<const Stretch> stretches);
+
+/// Deals part i of the elements, as `order` numbers them, to tile i of the set.
+Layout dealt(const Layout& order, std::span<const Interval> parts, TileSet tiles);
+
+/// Row-major over the tiles in 8-byte grains, with at least 128 bytes on each.
+Layout linear_layout(const TensorType& type, TileSet tiles);
+
+/// Row-major, with the same number of elements on each tile, to within one.
+Layout even_layout(const Shape& shape, TileSet tiles);
+
+}  // namespace tilesim

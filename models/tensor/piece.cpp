@@ -1,0 +1,154 @@
+#include "models/tensor/piece.hpp"
+
+#include <ranges>
+
+namespace tilesim {
+namespace {
+
+/// For a side that is whole blocks, or lies inside one.
+Piece narrowed(Piece piece, std::size_t axis, Interval side) {
+  Stride& stride = piece.strides[axis];
+  piece.offset += stride.distance(side.begin - piece.box[axis].begin);
+  piece.box[axis] = side;
+  if (side.size() <= stride.block) {
+    stride = {stride.step};
+  }
+  return piece;
+}
+
+/// Adds the boxes of `box` whose addresses, counted from its own first, lie in `wanted`.
+void add_address_boxes(const Box& box, std::span<const Level> levels, Interval wanted,
+                       std::vector<Box>& boxes) {
+  if (wanted.empty()) {
+    return;
+  }
+  if (levels.empty()) {
+    boxes.push_back(box);
+    return;
+  }
+  const Level& level = levels.front();
+  const auto turns = [&](Count first, Count last) {
+    Box part = box;
+    const Count begin = box[level.axis].begin;
+    part[level.axis] = {begin + first * level.index_step, begin + last * level.index_step};
+    return part;
+  };
+  const auto add_inside = [&](Count turn) {
+    const Count start = turn * level.stride;
+    const Interval inside = intersection(wanted, {start, start + level.stride});
+    add_address_boxes(turns(turn, turn + 1), levels.subspan(1),
+                      {inside.begin - start, inside.end - start}, boxes);
+  };
+  const Interval whole{ceil_div(wanted.begin, level.stride), wanted.end / level.stride};
+  if (wanted.begin % level.stride != 0) {
+    add_inside(whole.begin - 1);
+  }
+  if (!whole.empty()) {
+    boxes.push_back(turns(whole.begin, whole.end));
+  }
+  if (wanted.end % level.stride != 0 && whole.end >= whole.begin) {
+    add_inside(whole.end);
+  }
+}
+
+}  // namespace
+
+Count Piece::offset_of(const Box& part) const {
+  Count address = offset;
+  for (std::size_t axis = 0; axis < box.size(); ++axis) {
+    address += strides[axis].distance(part[axis].begin - box[axis].begin);
+  }
+  return address;
+}
+
+std::vector<Piece> clip(const Piece& piece, std::size_t axis, Interval side) {
+  side = intersection(side, piece.box[axis]);
+  const Count block = std::max<Count>(piece.strides[axis].block, 1);
+  const Count origin = piece.box[axis].begin;
+  std::vector<Piece> parts;
+  if (side.empty()) {
+    return parts;
+  }
+  const Count head_end = std::min(origin + round_up(side.begin - origin, block), side.end);
+  const Count tail_begin = std::max(origin + (side.end - origin) / block * block, head_end);
+  for (const Interval part : {Interval{side.begin, head_end}, Interval{head_end, tail_begin},
+                              Interval{tail_begin, side.end}}) {
+    if (!part.empty()) {
+      parts.push_back(narrowed(piece, axis, part));
+    }
+  }
+  return parts;
+}
+
+std::vector<Piece> clip(const Piece& piece, const Box& box) {
+  std::vector<Piece> parts{piece};
+  for (std::size_t axis = 0; axis < box.size(); ++axis) {
+    if (box[axis] == piece.box[axis]) {
+      continue;
+    }
+    std::vector<Piece> narrower;
+    for (const Piece& part : parts) {
+      std::ranges::move(clip(part, axis, box[axis]), std::back_inserter(narrower));
+    }
+    parts = std::move(narrower);
+  }
+  return parts;
+}
+
+PerAxis<Level> levels_of(const Piece& piece) {
+  PerAxis<Level> levels;
+  for (std::size_t axis = 0; axis < piece.box.size(); ++axis) {
+    const Stride& stride = piece.strides[axis];
+    const Count size = piece.box[axis].size();
+    if (stride.blocked() && size > stride.block) {
+      levels.push_back({axis, size / stride.block, stride.block, stride.block_step, true});
+    }
+    const Count inner = stride.blocked() ? stride.block : size;
+    if (inner > 1) {
+      levels.push_back({axis, inner, 1, stride.step, false});
+    }
+  }
+  std::ranges::stable_sort(levels, std::greater{}, &Level::stride);
+  // An axis's blocks must turn more slowly than its elements, or a range of addresses is no box.
+  for (auto level = levels.begin(); level != levels.end(); ++level) {
+    const auto outer = std::find_if(level, levels.end(), [&](const Level& other) {
+      return other.axis == level->axis && other.outer;
+    });
+    if (outer != levels.end()) {
+      std::iter_swap(level, outer);
+    }
+  }
+  return levels;
+}
+
+Piece compacted(const Piece& piece, Count offset) {
+  Piece dense{piece.box, piece.buffer, offset, PerAxis<Stride>(piece.box.size())};
+  const PerAxis<Level> levels = levels_of(piece);
+  Count distance = 1;
+  for (const Level& level : std::views::reverse(levels)) {
+    Stride& stride = dense.strides[level.axis];
+    if (level.outer) {
+      stride.block = level.index_step;
+      stride.block_step = distance;
+    } else {
+      stride.step = distance;
+    }
+    distance *= level.count;
+  }
+  return dense;
+}
+
+std::vector<Piece> at_addresses(const Piece& piece, Interval addresses) {
+  const Interval wanted = intersection(
+      {addresses.begin - piece.offset, addresses.end - piece.offset}, {0, volume(piece.box)});
+  const PerAxis<Level> levels = levels_of(piece);
+  std::vector<Box> boxes;
+  add_address_boxes(piece.box, {levels.data(), levels.size()}, wanted, boxes);
+  std::vector<Piece> parts;
+  for (const Box& box : boxes) {
+    std::ranges::move(clip(piece, box), std::back_inserter(parts));
+  }
+  return parts;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <vector>
+
+#include "models/tensor/box.hpp"
+
+namespace tilesim {
+
+/// How an index along one axis moves the address. A blocked axis is split into (outer, inner):
+/// `block` neighbours lie `step` apart, and whole blocks lie `block_step` apart.
+struct Stride {
+  Count step = 0;
+  Count block = 0;  ///< 0 if the axis is not blocked.
+  Count block_step = 0;
+
+  bool blocked() const { return block != 0; }
+
+  /// The distance of the element `position` places from the start of its piece.
+  Count distance(Count position) const {
+    return blocked() ? position / block * block_step + position % block * step : position * step;
+  }
+  auto operator<=>(const Stride&) const = default;
+};
+
+/// A box of a tensor, and where its elements lie in one buffer. A blocked axis holds whole blocks
+/// only: a ragged end is a piece of its own.
+struct Piece {
+  Box box;
+  Count buffer = 0;
+  Count offset = 0;  ///< Of the box's first element.
+  PerAxis<Stride> strides;
+
+  /// The address of the first element of `part`, a box inside this one.
+  Count offset_of(const Box& part) const;
+  bool operator==(const Piece&) const = default;
+};
+
+/// What lies of a piece inside `box`. It is several pieces where the box cuts through blocks.
+std::vector<Piece> clip(const Piece& piece, const Box& box);
+
+/// The same, along one axis.
+std::vector<Piece> clip(const Piece& piece, std::size_t axis, Interval side);
+
+/// One loop of the nest that visits a piece: an axis, or half of a blocked one.
+struct Level {
+  std::size_t axis = 0;
+  Count count = 0;
+  Count index_step = 0;
+  Count stride = 0;
+  bool outer = false;
+};
+
+/// The loops of more than one turn, slowest in memory first.
+PerAxis<Level> levels_of(const Piece& piece);
+
+/// The piece without gaps, from `offset` on, with its elements in the same order.
+Piece compacted(const Piece& piece, Count offset);
+
+/// The parts of a piece without gaps whose addresses lie in `addresses`.
+std::vector<Piece> at_addresses(const Piece& piece, Interval addresses);
+
+}  // namespace tilesim

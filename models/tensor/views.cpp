@@ -1,0 +1,70 @@
+#include "models/tensor/views.hpp"
+
+namespace tilesim {
+namespace {
+
+void shift(Interval& side, Count distance) {
+  side = {side.begin + distance, side.end + distance};
+}
+
+}  // namespace
+
+Layout transposed(const Layout& layout, std::span<const Count> order) {
+  Layout view = layout;
+  for (std::size_t axis = 0; axis < order.size(); ++axis) {
+    view.shape[axis] = layout.shape[order[axis]];
+    for (std::size_t i = 0; i < layout.pieces.size(); ++i) {
+      view.pieces[i].box[axis] = layout.pieces[i].box[order[axis]];
+      view.pieces[i].strides[axis] = layout.pieces[i].strides[order[axis]];
+    }
+  }
+  return view;
+}
+
+Layout sliced(const Layout& layout, std::size_t axis, Interval side) {
+  Layout view{layout.shape, layout.buffers, {}};
+  view.shape[axis] = side.size();
+  for (const Piece& piece : layout.pieces) {
+    for (Piece& part : clip(piece, axis, side)) {
+      shift(part.box[axis], -side.begin);
+      view.pieces.push_back(std::move(part));
+    }
+  }
+  return view;
+}
+
+Layout concatenated(std::span<const Layout* const> layouts, std::size_t axis) {
+  Layout view{layouts.front()->shape, {}, {}};
+  view.shape[axis] = 0;
+  for (const Layout* layout : layouts) {
+    for (Piece piece : layout->pieces) {
+      shift(piece.box[axis], view.shape[axis]);
+      piece.buffer += std::ssize(view.buffers);
+      view.pieces.push_back(std::move(piece));
+    }
+    view.buffers.insert(view.buffers.end(), layout->buffers.begin(), layout->buffers.end());
+    view.shape[axis] += layout->shape[axis];
+  }
+  return view;
+}
+
+Layout broadcast(const Layout& layout, const Shape& shape) {
+  Layout view{shape, layout.buffers, {}};
+  if (element_count(shape) == 0) {
+    return view;
+  }
+  const std::size_t new_axes = shape.size() - layout.shape.size();
+  for (const Piece& piece : layout.pieces) {
+    Piece wide{whole_box(shape), piece.buffer, piece.offset, PerAxis<Stride>(shape.size())};
+    for (std::size_t axis = 0; axis < layout.shape.size(); ++axis) {
+      if (layout.shape[axis] == shape[new_axes + axis]) {
+        wide.box[new_axes + axis] = piece.box[axis];
+        wide.strides[new_axes + axis] = piece.strides[axis];
+      }
+    }
+    view.pieces.push_back(std::move(wide));
+  }
+  return view;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "models/tensor/layout.hpp"
+
+/// Views edit a layout's pieces and move nothing: the buffers stay as they are.
+namespace tilesim {
+
+/// Axis i of the result is axis `order[i]` of the layout.
+Layout transposed(const Layout& layout, std::span<const Count> order);
+
+Layout sliced(const Layout& layout, std::size_t axis, Interval side);
+
+/// The result has the buffers of each layout in turn.
+Layout concatenated(std::span<const Layout* const> layouts, std::size_t axis);
+
+/// Repeats elements to fill `shape`, by NumPy's rules.
+Layout broadcast(const Layout& layout, const Shape& shape);
+
+/// Keeps the row-major order of the elements. Cuts the pieces that no strides could describe.
+Layout reshaped(const Layout& layout, const Shape& shape);
+
+}  // namespace tilesim

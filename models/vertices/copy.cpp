@@ -1,0 +1,114 @@
+#include "models/vertices/copy.hpp"
+
+#include <numeric>
+
+#include "models/vertices/spread.hpp"
+
+namespace tilesim {
+namespace {
+
+// Poplar's copy kernels are unpublished. The first two figures make a call with one descriptor
+// take the 288 cycles measured on a C600; the others count the instructions of a plain loop.
+constexpr Count copy_entry_bundles = 37;
+constexpr Count descriptor_bundles = 8;
+constexpr Count next_run_bundles = 2;
+constexpr Count word_bundles = 2;     // A load and a store.
+constexpr Count subword_bundles = 4;  // A load, then reading, changing and writing a word.
+
+/// A worker is not woken for less than this.
+constexpr Count least_share_bytes = 64;
+
+constexpr Count copy_state_bytes = 4;
+constexpr Count descriptor_bytes = 12;
+constexpr Count loop_descriptor_bytes = 4;
+
+/// A copy, as runs that are contiguous at both ends.
+struct Runs {
+  Count count;
+  Count elements;
+  Count unit_bytes;  ///< The widest access that every run starts aligned to.
+};
+
+Runs runs_of(const Copy& copy, ElementType type) {
+  const Count run = std::gcd(copy.from.run, copy.to.run);
+  const Count count = copy.from.elements() / run;
+  for (const Count unit : {vector_word_bytes, word_bytes}) {
+    if (copy.from.starts_aligned(type, unit) && copy.to.starts_aligned(type, unit) &&
+        (copy.from.run == copy.to.run || fills(type, run, unit))) {
+      return {count, run, unit};
+    }
+  }
+  return {count, run, size_of(type)};
+}
+
+void add_runs(Block& block, const Runs& runs, ElementType type) {
+  Count bytes = runs.elements * size_of(type);
+  const auto take = [&](Count unit) {
+    const Count units = unit <= runs.unit_bytes ? bytes / unit : 0;
+    bytes -= units * unit;
+    return units * runs.count;
+  };
+  const Count streamed = take(vector_word_bytes) * vector_word_bytes;
+  block.stream.loaded += streamed;
+  block.stream.stored += streamed;
+  block.overhead += take(word_bytes) * word_bundles;
+  block.overhead += take(size_of(type)) * subword_bundles;
+  block.overhead += descriptor_bundles + (runs.count - 1) * next_run_bundles;
+}
+
+/// Many runs are dealt whole. A few long ones are each cut into vectors.
+Runs share_of(Runs runs, ElementType type, Count shares, Count share) {
+  if (runs.count >= shares) {
+    runs.count = even_share(runs.count, shares, share);
+    return runs;
+  }
+  const Count per_vector = vector_word_bytes / size_of(type);
+  const Count tail = share == shares - 1 ? runs.elements % per_vector : 0;
+  runs.elements = even_share(runs.elements / per_vector, shares, share) * per_vector + tail;
+  return runs;
+}
+
+}  // namespace
+
+Bytes CopyVertex::state_bytes() const {
+  Count bytes = copy_state_bytes;
+  for (const Copy& copy : m_copies) {
+    bytes += descriptor_bytes +
+             (std::ssize(copy.from.loops) + std::ssize(copy.to.loops)) * loop_descriptor_bytes;
+  }
+  return Bytes(bytes);
+}
+
+void CopyVertex::for_each_operand(const OperandVisitor& visit) const {
+  for (const Copy& copy : m_copies) {
+    visit(copy.from, Access::Read);
+    visit(copy.to, Access::Write);
+  }
+}
+
+Work CopyVertex::work(const WorkContext& context) const {
+  const Block entry{.overhead = copy_entry_bundles, .stream = {.stores_beside_loads = true}};
+  std::vector<WorkerBlocks> workers(context.workers, {entry});
+  Count next_worker = 0;
+  for (const Copy& copy : m_copies) {
+    const Runs runs = runs_of(copy, m_type);
+    const Count bytes = bytes_of(m_type, copy.from.elements()).count();
+    const Count shares = std::min(context.workers, ceil_div(bytes, least_share_bytes));
+    for (Count share = 0; share < shares; ++share) {
+      add_runs(workers[next_worker++ % context.workers].front(),
+               share_of(runs, m_type, shares, share), m_type);
+    }
+  }
+  return on_all_workers(std::move(workers));
+}
+
+void CopyVertex::run(TileMemory& memory, const WorkContext& /*context*/) const {
+  std::vector<std::byte> data;
+  for (const Copy& copy : m_copies) {
+    data.clear();
+    memory.read(copy.from, data);
+    memory.write(copy.to, data);
+  }
+}
+
+}  // namespace tilesim

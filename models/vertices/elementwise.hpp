@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "models/program/vertex.hpp"
+
+namespace tilesim {
+
+/// Sets consecutive elements to one value.
+struct FillTask {
+  Region output;
+  ElementType type{};
+  double value = 0;
+};
+
+/// output = [output +] [scale *] input [squared], over consecutive elements. With none of the
+/// three, it is a cast.
+struct ExpressionTask {
+  Region input;
+  Region output;
+  ElementType input_type{};
+  ElementType output_type{};
+  bool square = false;
+  std::optional<VariableId> scale{};
+  bool update = false;
+
+  bool is_cast() const { return !square && !scale && !update; }
+};
+
+std::unique_ptr<Vertex> make_vertex(FillTask task);
+std::unique_ptr<Vertex> make_vertex(ExpressionTask task);
+
+}  // namespace tilesim

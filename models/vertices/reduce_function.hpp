@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "models/program/tile_memory.hpp"
+
+namespace tilesim {
+
+enum class ReduceFunction : std::uint8_t { Add, SquareAdd, LogAdd, Mul, Max, Min, And, Or };
+
+inline constexpr auto reduce_function_names = std::to_array<std::string_view>(
+    {"add", "square_add", "log_add", "mul", "max", "min", "and", "or"});
+
+/// The functions that have accumulating instructions.
+constexpr bool is_sum(ReduceFunction function) {
+  return function == ReduceFunction::Add || function == ReduceFunction::SquareAdd;
+}
+
+constexpr bool is_extreme(ReduceFunction function) {
+  return function == ReduceFunction::Max || function == ReduceFunction::Min;
+}
+
+/// What combines partials that `function` has made: raw input is squared only once.
+constexpr ReduceFunction on_partials(ReduceFunction function) {
+  return function == ReduceFunction::SquareAdd ? ReduceFunction::Add : function;
+}
+
+/// The result for no input.
+double identity_of(ReduceFunction function, ElementType type);
+
+struct ReduceParameters {
+  ReduceFunction function{};
+  ElementType input{};
+  ElementType output{};
+  std::optional<VariableId> scale{};  ///< One float.
+  bool update = false;
+};
+
+/// A vertex's arithmetic: floating types accumulate in float, and integers wrap.
+class Reducer {
+ public:
+  Reducer(const ReduceParameters& parameters, TileMemory& memory, VariableId output);
+
+  double start() const { return m_start; }
+  double combine(double so_far, double value) const;
+
+  /// Scales, updates and stores one result.
+  void store(Count position, double result) const;
+
+ private:
+  ReduceParameters m_parameters;
+  Elements m_output;
+  std::optional<double> m_scale;
+  double m_start;
+};
+
+}  // namespace tilesim

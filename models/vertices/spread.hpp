@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+
+#include "models/program/work.hpp"
+
+namespace tilesim {
+
+/// Bundles per element of a compiled scalar loop: a load, the operation and a branch.
+inline constexpr Count scalar_loop_bundles = 3;
+
+/// The work of a supervisor vertex that only starts its workers. With the launch and the local
+/// sync, its 5 cycles come within the 9 to 20 that PopLibs allows such a vertex.
+inline Work on_all_workers(std::vector<WorkerBlocks> workers) {
+  constexpr Cycles starting_workers{5};
+  return {.phases = {{.supervisor = starting_workers, .workers = std::move(workers)}}};
+}
+
+/// Deals elements to the workers in whole grains. `block_for` gives the work on so many elements.
+template <class BlockFor>
+Work spread_over_workers(Count elements, Count grain, Count workers, const BlockFor& block_for) {
+  const Count grains = ceil_div(elements, grain);
+  std::vector<WorkerBlocks> blocks;
+  blocks.reserve(workers);
+  for (Count worker = 0; worker < workers; ++worker) {
+    const Count share = std::min(even_share(grains, workers, worker) * grain, elements);
+    blocks.push_back({block_for(share)});
+    elements -= share;
+  }
+  return on_all_workers(std::move(blocks));
+}
+
+}  // namespace tilesim

@@ -1,0 +1,107 @@
+#include "sim/input/machines.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "models/core/limits.hpp"
+#include "models/machine/keys.hpp"
+#include "sim/input/files.hpp"
+#include "sim/input/yaml.hpp"
+
+namespace tilesim {
+namespace {
+
+const BuiltinMachine* find_builtin(std::string_view name) {
+  const auto found = std::ranges::find(builtin_machines(), name, &BuiltinMachine::name);
+  return found == builtin_machines().end() ? nullptr : &*found;
+}
+
+Machine builtin(const BuiltinMachine& entry) {
+  const Setting settings =
+      parse_yaml(std::string(entry.text), Origin::of(fmt::format("{}.yaml", entry.name), 1));
+  const Setting* base = settings.find("extends");
+  Machine machine = base != nullptr ? builtin(*find_builtin(base->text)) : Machine{};
+  apply_settings(machine, {settings, ""});
+  return machine;
+}
+
+Setting read_machine_file(const Field& name) {
+  const std::filesystem::path path = path_in(name);
+  std::error_code ignored;
+  if (!path.has_extension() && !std::filesystem::exists(path, ignored)) {
+    Words names;
+    for (const BuiltinMachine& entry : builtin_machines()) {
+      names.push_back(entry.name);
+    }
+    name.refuse(fmt::format("'{}' is neither a built-in machine nor a file", name.text()),
+                suggestion(name.text(), names));
+  }
+  return read_yaml(path, name.origin());
+}
+
+/// Applies a user's settings over those of the machine that they extend.
+LoadedMachine extended(const Setting& settings, Count ancestors) {
+  const Field document(settings, "");
+  check_version(document);
+  const std::optional<Field> base = document.find("extends");
+  LoadedMachine loaded;
+  if (const BuiltinMachine* entry = find_builtin(base ? base->text() : default_machine)) {
+    loaded = {builtin(*entry), std::string(entry->name)};
+  } else if (base && ancestors < limits::machine_ancestors) {
+    loaded = extended(read_machine_file(*base), ancestors + 1);
+  } else {
+    document.refuse(fmt::format("'extends' leads through more than the limit of {} files",
+                                limits::machine_ancestors),
+                    "check that no file extends itself");
+  }
+  apply_settings(loaded.machine, document);
+  return loaded;
+}
+
+Setting top_settings(const Setting& choice) {
+  if (choice.kind == Setting::Kind::Map) {
+    return choice;
+  }
+  const Field name(choice, choice.key);
+  if (find_builtin(name.text()) == nullptr) {
+    return read_machine_file(name);
+  }
+  Setting settings{Setting::Kind::Map, choice.origin, {}, {}, {choice}};
+  settings.children.front().key = "extends";
+  return settings;
+}
+
+}  // namespace
+
+std::span<const BuiltinMachine> builtin_machines() {
+  static const auto table = std::to_array<BuiltinMachine>({
+#include "builtin_machines.inc"
+  });
+  return table;
+}
+
+std::optional<std::string_view> machine_path(const Override& change) {
+  constexpr std::string_view prefix = "machine.";
+  if (!change.path.starts_with(prefix)) {
+    return std::nullopt;
+  }
+  return std::string_view(change.path).substr(prefix.size());
+}
+
+LoadedMachine load_machine(const Setting& choice, std::span<const Override> overrides) {
+  Setting settings = top_settings(choice);
+  for (const Override& change : overrides) {
+    if (const std::optional<std::string_view> path = machine_path(change)) {
+      apply_override(settings, *path, change.value);
+    }
+  }
+  return extended(settings, 0);
+}
+
+LoadedMachine load_machine(std::string_view choice, std::span<const Override> overrides) {
+  return load_machine({Setting::Kind::Scalar, {}, {}, std::string(choice), {}}, overrides);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,222 @@
+#include "sim/input/npy.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <climits>
+#include <cstring>
+#include <map>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "models/core/limits.hpp"
+#include "sim/input/files.hpp"
+#include "sim/input/yaml.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr std::string_view npy_magic = "\x93NUMPY";
+constexpr int newest_npy_version = 3;
+constexpr char foreign_order = std::endian::native == std::endian::little ? '>' : '<';
+constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
+
+struct NpyElement {
+  Count size = 0;
+  double (*load)(const std::byte*) = nullptr;
+};
+
+template <class Stored>
+constexpr NpyElement stored_as{sizeof(Stored), [](const std::byte* address) {
+                                 Stored value{};
+                                 std::memcpy(&value, address, sizeof value);
+                                 return static_cast<double>(value);
+                               }};
+
+const std::map<std::string, NpyElement>& npy_elements() {
+  static const std::map<std::string, NpyElement> elements{
+      {"b1", stored_as<std::uint8_t>},
+      {"i1", stored_as<std::int8_t>},
+      {"i2", stored_as<std::int16_t>},
+      {"i4", stored_as<std::int32_t>},
+      {"i8", stored_as<std::int64_t>},
+      {"u1", stored_as<std::uint8_t>},
+      {"u2", stored_as<std::uint16_t>},
+      {"u4", stored_as<std::uint32_t>},
+      {"u8", stored_as<std::uint64_t>},
+      {"f2",
+       {2, [](const std::byte* address) { return load_element(ElementType::Half, address); }}},
+      {"f4", stored_as<float>},
+      {"f8", stored_as<double>},
+      {fmt::format("f{}", sizeof(long double)), stored_as<long double>},
+  };
+  return elements;
+}
+
+class NpyFile {
+ public:
+  NpyFile(const std::filesystem::path& path, const Origin& named_at)
+      : m_path(path), m_named_at(named_at), m_file(open_input(path, named_at)) {
+    read_description(read_header());
+    blaming(named_at, fmt::format("'{}'", path.string()), [&] { check_limits(m_shape); });
+    const Count start = m_file.tellg();
+    const Count held = m_file.seekg(0, std::ios::end).tellg() - std::streampos(start);
+    const Count needed = element_count(m_shape) * m_element.size;
+    if (held < needed) {
+      refuse(fmt::format("is cut short: it has {} of data, and its shape {} needs {}",
+                         counted(held, "byte"), bracketed(m_shape), with_commas(needed)));
+    }
+    m_file.seekg(start);
+  }
+
+  const Shape& shape() const { return m_shape; }
+
+  Array read_values(ElementType type) {
+    Array array({m_shape, type});
+    std::string data = read_bytes(array.size() * m_element.size);
+    // In Fortran order the first axis turns fastest.
+    const std::vector<Count> steps = row_major_strides(m_shape);
+    std::vector<Count> turn(m_shape.size());
+    Count position = 0;
+    for (std::span rest = std::as_writable_bytes(std::span(data)); !rest.empty();
+         rest = rest.subspan(m_element.size)) {
+      if (m_swapped) {
+        std::ranges::reverse(rest.first(m_element.size));
+      }
+      store(array, position, m_element.load(rest.data()));
+      position += m_fortran_order ? 0 : 1;
+      for (std::size_t axis = 0; m_fortran_order && axis < turn.size(); ++axis) {
+        position += steps[axis];
+        if (++turn[axis] < m_shape[axis]) {
+          break;
+        }
+        position -= steps[axis] * std::exchange(turn[axis], 0);
+      }
+    }
+    return array;
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& problem,
+                           const std::string& remedy = "save it again with numpy.save") const {
+    throw InputError(m_named_at, fmt::format("'{}' {}", m_path.string(), problem), remedy);
+  }
+
+  std::string read_bytes(Count count) {
+    std::string bytes(count, '\0');
+    if (!m_file.read(bytes.data(), count)) {
+      refuse("ends too soon to be a .npy file");
+    }
+    return bytes;
+  }
+
+  std::string read_header() {
+    if (read_bytes(npy_magic.size()) != npy_magic) {
+      refuse("is not a .npy file", "save one array with numpy.save; a .npz is a zip of such files");
+    }
+    const int version = static_cast<unsigned char>(read_bytes(2).front());
+    if (version < 1 || version > newest_npy_version) {
+      refuse(fmt::format("has the unknown .npy version {}", version));
+    }
+    Count length = 0;
+    int shift = 0;
+    for (const char byte : read_bytes(version == 1 ? 2 : 4)) {
+      length |= Count{static_cast<unsigned char>(byte)} << std::exchange(shift, shift + CHAR_BIT);
+    }
+    if (length > limits::npy_header_bytes) {
+      refuse(fmt::format("has a header past the limit of {}",
+                         counted(limits::npy_header_bytes, "byte")));
+    }
+    return read_bytes(length);
+  }
+
+  /// The header is a Python dictionary, which is YAML once its tuples are lists.
+  void read_description(std::string header) {
+    std::ranges::replace(header, '(', '[');
+    std::ranges::replace(header, ')', ']');
+    std::erase(header, 'L');  // Python 2 wrote sizes as 2L.
+    for (std::size_t at = 0; (at = header.find(':', at)) != std::string::npos;) {
+      header.insert(++at, " ");
+    }
+    std::string type;
+    try {
+      const Setting settings = parse_yaml(header, {});
+      const Field description(settings, "");
+      const Field descr = description.require("descr", "");
+      type = descr.is_list() ? "records" : descr.text();
+      m_fortran_order = description.require("fortran_order", "").boolean();
+      for (const Field& size : description.require("shape", "").items()) {
+        m_shape.push_back(size.integer(0));
+      }
+    } catch (const InputError&) {
+      refuse("has a damaged header");
+    }
+    const bool has_order = type.find_first_of("<>|=") == 0;
+    const auto element = npy_elements().find(type.substr(has_order ? 1 : 0));
+    if (element == npy_elements().end()) {
+      refuse(fmt::format("holds '{}', not real numbers", type),
+             "save an array of floats, integers or booleans");
+    }
+    m_element = element->second;
+    m_swapped = type.front() == foreign_order;
+  }
+
+  void store(Array& array, Count position, double value) const {
+    array.set(position, value);
+    const ElementType type = array.type().element;
+    if (!holds(type, value)) {
+      refuse(fmt::format("holds {} at element {}, which dtype {} cannot", value, position,
+                         name_of(type)),
+             "give the tensor a wider dtype");
+    }
+  }
+
+  std::filesystem::path m_path;
+  Origin m_named_at;
+  std::ifstream m_file;
+  Shape m_shape;
+  NpyElement m_element;
+  bool m_swapped = false;
+  bool m_fortran_order = false;
+};
+
+}  // namespace
+
+Shape read_npy_shape(const std::filesystem::path& path, const Origin& named_at) {
+  return NpyFile(path, named_at).shape();
+}
+
+Array read_npy(const std::filesystem::path& path, const Origin& named_at, ElementType type) {
+  return NpyFile(path, named_at).read_values(type);
+}
+
+std::string to_npy(const Array& array) {
+  const TensorType& type = array.type();
+  if (type.element == ElementType::Fp8) {
+    Array floats({type.shape, ElementType::Float});
+    for (Count i = 0; i < array.size(); ++i) {
+      floats.set(i, array.get(i));
+    }
+    return to_npy(floats);
+  }
+  constexpr std::array codes{"f4", "f2", "", "i4", "u4", "b1"};
+  std::string header =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                  size_of(type.element) == 1 ? '|' : native_order, codes.at(index(type.element)),
+                  fmt::join(type.shape, ", "), type.shape.size() == 1 ? "," : "");
+  constexpr Count preamble_bytes = 10;
+  constexpr Count data_alignment = 64;
+  header.resize(round_up(preamble_bytes + std::ssize(header) + 1, data_alignment) - preamble_bytes,
+                ' ');
+  header.back() = '\n';
+  std::string file(npy_magic);
+  file += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> CHAR_BIT)};
+  file += header;
+  file.resize(file.size() + array.bytes().size());
+  std::ranges::copy(array.bytes(),
+                    std::as_writable_bytes(std::span(file)).last(array.bytes().size()).begin());
+  return file;
+}
+
+}  // namespace tilesim

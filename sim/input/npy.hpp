@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "models/core/errors.hpp"
+#include "models/tensor/array.hpp"
+
+/// NumPy's array files: versions 1 to 3, either byte order, either axis order, any real type.
+namespace tilesim {
+
+/// Reads only the header, and checks that the data are all there.
+Shape read_npy_shape(const std::filesystem::path& path, const Origin& named_at);
+
+/// Rounds to a floating type. Refuses values that an integer type cannot hold.
+Array read_npy(const std::filesystem::path& path, const Origin& named_at, ElementType type);
+
+/// A row-major file's bytes. NumPy has no fp8, so that is written as float.
+std::string to_npy(const Array& array);
+
+}  // namespace tilesim

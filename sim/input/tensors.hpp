@@ -1,0 +1,13 @@
+#pragma once
+
+#include "models/compile/workload.hpp"
+
+namespace tilesim {
+
+/// One entry of a workload's `tensors`. Of a data file, only the header is read.
+Source read_source(const Field& tensor, const Machine& machine);
+
+/// A source's values, from its file, its number or the seed.
+Array values_of(const Source& source, Count seed);
+
+}  // namespace tilesim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "models/compile/workload.hpp"
+#include "sim/input/overrides.hpp"
+
+namespace tilesim {
+
+/// A workload, and the machine that it was read for.
+struct Job {
+  Machine machine;
+  Workload workload;
+};
+
+/// `machine` is a built-in name or a path, and wins over the workload's own.
+Job load_job(Setting document, const std::optional<std::string>& machine,
+             std::span<const Override> overrides);
+
+}  // namespace tilesim

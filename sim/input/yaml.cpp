@@ -1,0 +1,233 @@
+#include "sim/input/yaml.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <sstream>
+
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/yaml.h>
+
+#include "models/core/limits.hpp"
+#include "sim/input/files.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Long text counts as several values, so that aliases cannot multiply it without limit.
+constexpr Count text_bytes_per_value = 64;
+
+Origin origin_at(const Origin& start, const YAML::Mark& mark) {
+  return {start.file, start.line == 0 ? 0 : std::max(mark.line, 0) + 1};
+}
+
+void refuse_repeated_keys(const Setting& map) {
+  std::map<std::string_view, const Setting*> seen;
+  for (const Setting& entry : map.children) {
+    if (const auto [first, is_new] = seen.try_emplace(entry.key, &entry); !is_new) {
+      throw InputError(entry.origin,
+                       fmt::format("the key '{}' is repeated, after {}", entry.key,
+                                   first->second->origin.text()),
+                       "keep one of the two");
+    }
+  }
+}
+
+/// `<<: *other` adds the entries that a map lacks.
+void expand_merge_key(Setting& map) {
+  Setting* entry = map.find("<<");
+  if (entry == nullptr) {
+    return;
+  }
+  const Setting merged = std::move(*entry);
+  map.children.erase(map.children.begin() + (entry - map.children.data()));
+  const bool several = merged.kind == Setting::Kind::List;
+  for (const Setting& other : several ? std::span(merged.children) : std::span(&merged, 1)) {
+    for (const Field& field : Field(other, "<<").entries()) {
+      if (map.find(field.key()) == nullptr) {
+        map.children.push_back(field.setting());
+      }
+    }
+  }
+}
+
+/// Builds the tree from the parser's events, so that limits hold before anything is expanded.
+class TreeBuilder final : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(Origin start) : m_start(std::move(start)) { m_root.origin = m_start; }
+
+  Setting take_root() && { return std::move(m_root); }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    open(Setting::Kind::Null, mark, anchor);
+    close();
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    open(Setting::Kind::Scalar, mark, anchor);
+    m_open.back().setting.text = value;
+    count(std::ssize(value) / text_bytes_per_value, 0, mark);
+    close();
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = m_anchors.find(anchor);
+    if (found == m_anchors.end()) {
+      throw InputError(origin_at(m_start, mark), "an alias refers to a value that contains it",
+                       "move the alias out of that value");
+    }
+    count(found->second.values, found->second.height, mark);
+    attach(found->second.setting, found->second.height);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(Setting::Kind::List, mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(Setting::Kind::Map, mark, anchor);
+  }
+  void OnMapEnd() override {
+    refuse_repeated_keys(m_open.back().setting);
+    expand_merge_key(m_open.back().setting);
+    close();
+  }
+
+ private:
+  struct OpenNode {
+    Setting setting;
+    YAML::anchor_t anchor = YAML::NullAnchor;
+    Count values_before = 0;
+    Count height = 1;
+    std::optional<Setting> key{};  ///< Of the entry whose value comes next.
+  };
+
+  struct Anchored {
+    Setting setting;
+    Count values = 0;
+    Count height = 0;
+  };
+
+  void count(Count values, Count height, const YAML::Mark& mark) {
+    m_values += values;
+    if (m_values > limits::yaml_values) {
+      throw InputError(origin_at(m_start, mark),
+                       fmt::format("with its aliases expanded, the file is past the limit of {}",
+                                   counted(limits::yaml_values, "value")),
+                       "make it smaller");
+    }
+    if (std::ssize(m_open) + height > limits::yaml_nesting) {
+      throw InputError(origin_at(m_start, mark),
+                       fmt::format("nesting is past the limit of {} levels", limits::yaml_nesting),
+                       "check the brackets and the indentation");
+    }
+  }
+
+  void open(Setting::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    m_open.push_back({{kind, origin_at(m_start, mark), {}, {}, {}}, anchor, m_values});
+    count(1, 0, mark);
+  }
+
+  void close() {
+    OpenNode node = std::move(m_open.back());
+    m_open.pop_back();
+    if (node.anchor != YAML::NullAnchor) {
+      m_anchors[node.anchor] = {node.setting, m_values - node.values_before, node.height};
+    }
+    attach(std::move(node.setting), node.height);
+  }
+
+  void attach(Setting setting, Count height) {
+    if (m_open.empty()) {
+      set_root(std::move(setting));
+      return;
+    }
+    OpenNode& parent = m_open.back();
+    parent.height = std::max(parent.height, height + 1);
+    if (parent.setting.kind == Setting::Kind::Map && !parent.key) {
+      if (setting.kind != Setting::Kind::Scalar) {
+        throw InputError(setting.origin, "a key is missing, or is not a plain word",
+                         "write each entry as 'key: value'");
+      }
+      parent.key = std::move(setting);
+      return;
+    }
+    if (parent.key) {
+      setting.key = std::move(parent.key->text);
+      setting.origin = parent.key->origin;
+      parent.key.reset();
+    }
+    parent.setting.children.push_back(std::move(setting));
+  }
+
+  void set_root(Setting root) {
+    if (root.kind == Setting::Kind::Null) {
+      return;
+    }
+    if (m_root.kind != Setting::Kind::Null) {
+      throw InputError(root.origin, "a second YAML document starts here",
+                       "keep one to a file, and check the indentation above");
+    }
+    m_root = std::move(root);
+  }
+
+  Origin m_start;
+  Setting m_root;
+  std::vector<OpenNode> m_open;
+  std::map<YAML::anchor_t, Anchored> m_anchors;
+  Count m_values = 0;
+};
+
+}  // namespace
+
+Setting parse_yaml(const std::string& text, const Origin& origin) {
+  std::istringstream stream(text);
+  TreeBuilder builder(origin);
+  try {
+    YAML::Parser parser(stream);
+    while (parser.HandleNextDocument(builder)) {
+    }
+  } catch (const YAML::Exception& error) {
+    throw InputError(origin_at(origin, error.mark), fmt::format("this is not YAML: {}", error.msg),
+                     "check the brackets and quotes here and above, and indent with spaces");
+  }
+  return std::move(builder).take_root();
+}
+
+Setting read_yaml(const std::filesystem::path& path, const Origin& named_at) {
+  std::ifstream file = open_input(path, named_at);
+  std::string text;
+  std::array<char, BUFSIZ> chunk{};
+  while (file.read(chunk.data(), chunk.size()).gcount() > 0) {
+    text.append(chunk.data(), file.gcount());
+    if (std::ssize(text) > limits::yaml_file_bytes) {
+      throw InputError(Origin::of(path.string()),
+                       fmt::format("the file is past the size limit of {}",
+                                   counted(limits::yaml_file_bytes, "byte")),
+                       "check that it is the YAML file that you meant");
+    }
+  }
+  Setting document = parse_yaml(text, Origin::of(path.string(), 1));
+  if (document.kind == Setting::Kind::Null) {
+    throw InputError(document.origin, "the file is empty", "check that it was saved");
+  }
+  return document;
+}
+
+void check_version(const Field& document) {
+  const std::optional<Field> version = document.find("version");
+  if (version && !(version->is_number() && version->number() == 1)) {
+    version->refuse(fmt::format("this program does not read version {}", version->text()),
+                    "write version: 1, or use a newer tilesim");
+  }
+}
+
+}  // namespace tilesim

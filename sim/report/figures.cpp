@@ -1,0 +1,76 @@
+#include "sim/report/figures.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "models/core/wording.hpp"
+
+namespace tilesim {
+namespace {
+
+std::string three_figures(double value) {
+  constexpr double three_digits = 99.95;
+  constexpr double two_digits = 9.995;
+  const int decimals = (value < three_digits ? 1 : 0) + (value < two_digits ? 1 : 0);
+  return fmt::format("{:.{}f}", value, decimals);
+}
+
+}  // namespace
+
+std::string size_text(Bytes bytes) {
+  constexpr double step = 1024;
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  auto value = static_cast<double>(bytes.count());
+  std::size_t unit = 0;
+  for (; value >= step; ++unit) {
+    value /= step;
+  }
+  const bool whole = value == std::floor(value);
+  return fmt::format("{} {}", whole ? fmt::format("{}", value) : three_figures(value),
+                     units.at(unit));
+}
+
+std::string si_text(double value, std::string_view unit) {
+  constexpr double step = 1000;
+  constexpr double rounds_up = 999.5;
+  constexpr double nano = 1e-9;
+  constexpr std::array prefixes{"n", "µ", "m", "", "k", "M", "G", "T", "P"};
+  if (value == 0) {
+    return fmt::format("0 {}", unit);
+  }
+  value /= nano;
+  std::size_t prefix = 0;
+  for (; value >= rounds_up && prefix + 1 < prefixes.size(); ++prefix) {
+    value /= step;
+  }
+  return fmt::format("{} {}{}", three_figures(value), prefixes.at(prefix), unit);
+}
+
+std::string signed_text(Count number) {
+  return (number > 0 ? "+" : "") + with_commas(number);
+}
+
+bool starts_character(char byte) {
+  constexpr unsigned continuation_mask = 0xc0;
+  constexpr unsigned continuation = 0x80;
+  return (static_cast<unsigned char>(byte) & continuation_mask) != continuation;
+}
+
+std::string printable(std::string_view text, std::size_t width) {
+  const bool too_long =
+      static_cast<std::size_t>(std::ranges::count_if(text, starts_character)) > width;
+  std::string shown;
+  std::size_t characters = 0;
+  for (const char byte : text) {
+    if (too_long && starts_character(byte) && ++characters == width) {
+      return shown + "…";
+    }
+    shown += std::iscntrl(static_cast<unsigned char>(byte)) != 0 ? '?' : byte;
+  }
+  return shown;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "models/core/units.hpp"
+
+/// Numbers and names, as people like to read them.
+namespace tilesim {
+
+/// "864 B", "12.3 KiB".
+std::string size_text(Bytes bytes);
+
+/// Three figures and an SI prefix: "9.28 µs", "1.33 GHz".
+std::string si_text(double value, std::string_view unit);
+
+/// "+412", "-7", "0".
+std::string signed_text(Count number);
+
+/// In UTF-8.
+bool starts_character(char byte);
+
+/// A user's text with its control characters replaced, and cut to `width` characters.
+std::string printable(std::string_view text, std::size_t width = std::string::npos);
+
+}  // namespace tilesim

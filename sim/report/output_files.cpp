@@ -1,0 +1,74 @@
+#include "sim/report/output_files.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <map>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "sim/report/figures.hpp"
+
+namespace tilesim {
+namespace {
+
+[[noreturn]] void refuse_path(const std::filesystem::path& path, const std::error_code& error) {
+  throw InputError(Origin::of(path.string()), fmt::format("cannot write: {}", error.message()),
+                   "choose a folder that can be written and has room");
+}
+
+std::error_code last_system_error() {
+  return {errno, std::generic_category()};
+}
+
+}  // namespace
+
+void prepare_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error || access(folder.c_str(), W_OK) != 0) {
+    refuse_path(folder, error ? error : last_system_error());
+  }
+}
+
+void write_whole(const std::filesystem::path& path, std::string_view content) {
+  const std::filesystem::path partial = path.parent_path() / fmt::format(".tilesim-{}", getpid());
+  std::ofstream file(partial, std::ios::binary);
+  file.write(content.data(), std::ssize(content));
+  file.close();
+  std::error_code error = file ? std::error_code() : last_system_error();
+  if (file) {
+    std::filesystem::rename(partial, path, error);
+  }
+  if (!file || error) {
+    std::error_code ignored;
+    std::filesystem::remove(partial, ignored);
+    refuse_path(path, error);
+  }
+}
+
+std::string dump_file_name(std::string_view output) {
+  std::string name;
+  for (const char byte : output) {
+    const bool plain =
+        std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '.' || byte == '-';
+    if (starts_character(byte)) {
+      name += plain ? byte : '_';
+    }
+  }
+  return name + ".npy";
+}
+
+void check_dump_names(const Graph& graph) {
+  std::map<std::string, std::string_view> taken;
+  for (const ValueId output : graph.outputs) {
+    const std::string& name = graph[output].name;
+    if (const auto [first, is_new] = taken.try_emplace(dump_file_name(name), name); !is_new) {
+      throw InputError(fmt::format("outputs '{}' and '{}' would both be dumped as {}",
+                                   first->second, name, first->first),
+                       "rename one");
+    }
+  }
+}
+
+}  // namespace tilesim

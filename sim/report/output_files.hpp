@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "models/graph/graph.hpp"
+
+namespace tilesim {
+
+/// Makes a folder and those above it. Throws an InputError if it cannot be written in.
+void prepare_folder(const std::filesystem::path& folder);
+
+/// Writes beside the target and then renames, so that the file is whole or as it was.
+void write_whole(const std::filesystem::path& path, std::string_view content);
+
+/// NAME.npy, with `_` for each character but letters, digits, `.`, `-` and `_`.
+std::string dump_file_name(std::string_view output);
+
+/// Refuses outputs that would be dumped to one file.
+void check_dump_names(const Graph& graph);
+
+}  // namespace tilesim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sim/run/result.hpp"
+
+/// docs/reports.md defines every figure.
+namespace tilesim {
+
+inline constexpr int report_version = 1;
+
+/// In the order of `Activity`.
+inline constexpr auto gap_cause_names =
+    std::to_array<std::string_view>({"kernel_pricing", "rearranging", "exchange", "sync"});
+
+/// One screen, for people. `title` names the workload.
+std::string text_report(const Result& result, std::string_view title);
+
+std::string json_report(const Result& result);
+
+/// A row per op.
+std::string ops_csv(const Result& result);
+
+/// For a result that does not fit: the tile, its need, the limit and the largest tenants.
+std::string overflow_message(const MemoryResult& memory, const Machine& machine);
+
+/// For a result whose check failed: the first output that is wrong.
+std::string check_message(std::span<const OutputCheck> checks);
+
+}  // namespace tilesim

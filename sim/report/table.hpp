@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tilesim {
+
+using TableRow = std::vector<std::string>;
+
+/// Lines up the cells of each column. `alignments` has a '<' or a '>' for each.
+std::string table_text(const std::vector<TableRow>& rows, std::string_view alignments);
+
+}  // namespace tilesim

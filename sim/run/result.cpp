@@ -1,0 +1,51 @@
+#include "sim/run/result.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tilesim {
+
+Cycles Result::estimated_cycles() const {
+  Cycles sum;
+  for (const PlannedOp& op : ops) {
+    sum += op.estimate.cycles.total();
+  }
+  return sum;
+}
+
+Count Result::flops() const {
+  Count sum = 0;
+  for (const PlannedOp& op : ops) {
+    sum = checked_sum(sum, op.flops);
+  }
+  return sum;
+}
+
+bool Result::check_passed() const {
+  return !checks || std::ranges::all_of(*checks, &OutputCheck::passed);
+}
+
+double Result::largest_error() const {
+  if (!checks || checks->empty()) {
+    return 0;
+  }
+  return std::ranges::max(*checks, {}, &OutputCheck::error).error;
+}
+
+Gap::Gap(const Breakdown& simulated, const Breakdown& estimated) {
+  for (Count i = 0; i < activity_count; ++i) {
+    by_activity.at(i) = simulated.of(id_at<Activity>(i)) - estimated.of(id_at<Activity>(i));
+  }
+}
+
+Cycles Gap::total() const {
+  return std::accumulate(by_activity.begin(), by_activity.end(), Cycles(0));
+}
+
+Activity Gap::largest_cause() const {
+  const Cycles* largest = total() >= Cycles(0) ? std::ranges::max_element(by_activity)
+                                               : std::ranges::min_element(by_activity);
+  return id_at<Activity>(largest - by_activity.data());
+}
+
+}  // namespace tilesim

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/compile/compile.hpp"
+#include "models/hardware/profile.hpp"
+#include "models/memory/allocation.hpp"
+#include "models/tensor/array.hpp"
+
+namespace tilesim {
+
+struct SimulatedOp {
+  Breakdown cycles;
+  Bytes temp_bytes;
+};
+
+struct MemoryResult {
+  bool fits = true;
+  TileId fullest_tile{};
+  TileUsage fullest;
+  std::vector<Tenant> tenants;  ///< Of the fullest tile.
+  std::vector<Bytes> per_tile;
+  Count tiles_over = 0;
+};
+
+struct Simulation {
+  Profile profile;
+  MemoryResult memory;
+  std::vector<SimulatedOp> ops;
+};
+
+struct OutputCheck {
+  std::string name;
+  double error = 0;
+  double tolerance = 0;
+
+  bool passed() const { return error <= tolerance; }
+};
+
+struct NamedArray {
+  std::string name;
+  Array values;
+};
+
+/// All that a report says.
+struct Result {
+  Machine machine;
+  Count seed = 0;
+  std::vector<PlannedOp> ops;
+  std::vector<OpId> schedule;
+  std::optional<Simulation> simulation{};            ///< Absent from a plan.
+  std::optional<std::vector<OutputCheck>> checks{};  ///< If values were checked.
+  std::vector<NamedArray> outputs{};                 ///< If values were computed.
+
+  Cycles estimated_cycles() const;
+  Count flops() const;
+  bool check_passed() const;
+  double largest_error() const;
+};
+
+/// Simulated less estimated cycles, by what they were spent on.
+struct Gap {
+  std::array<Cycles, activity_count> by_activity{};
+
+  Gap(const Breakdown& simulated, const Breakdown& estimated);
+  Cycles total() const;
+
+  /// The activity that does most to open the gap, in its direction.
+  Activity largest_cause() const;
+};
+
+}  // namespace tilesim

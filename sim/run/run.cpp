@@ -1,0 +1,126 @@
+#include "sim/run/run.hpp"
+
+#include <fmt/core.h>
+
+#include "models/core/limits.hpp"
+#include "models/program/verifier.hpp"
+#include "sim/input/tensors.hpp"
+#include "sim/run/simulate.hpp"
+
+namespace tilesim {
+namespace {
+
+Result result_of(const Job& job, std::vector<PlannedOp> ops) {
+  Result result{job.machine, job.workload.seed, std::move(ops), {}};
+  for (const Unit& unit : job.workload.order) {
+    result.schedule.insert(result.schedule.end(), unit.begin(), unit.end());
+  }
+  return result;
+}
+
+MemoryResult memory_of(const Program& program, const Allocation& allocation, Bytes capacity) {
+  MemoryResult memory;
+  memory.fullest_tile = allocation.fullest_tile();
+  memory.fullest = allocation.tiles[index(memory.fullest_tile)];
+  memory.tenants = tenants_of(program, allocation, memory.fullest_tile);
+  for (const TileUsage& tile : allocation.tiles) {
+    memory.per_tile.push_back(tile.total());
+    memory.tiles_over += tile.total() > capacity ? 1 : 0;
+  }
+  memory.fits = memory.tiles_over == 0;
+  return memory;
+}
+
+std::vector<SimulatedOp> simulated_ops(std::span<const PlannedOp> ops, const Program& program,
+                                       const Profile& profile, const Allocation& allocation) {
+  std::vector<Breakdown> by_owner(ops.size());
+  for (const PlannedOp& op : ops) {
+    for (const PhaseCycles& phase : op.estimate.cycles.phases()) {
+      by_owner[index(op.owner)].mention(phase.name);
+    }
+  }
+  for (std::size_t i = 0; i < program.steps.size(); ++i) {
+    const Step& step = program.steps[i];
+    const StepCycles& cycles = profile.steps[i];
+    by_owner[index(step.owner)].add(step.phase, Activity::Sync, cycles.in_sync);
+    by_owner[index(step.owner)].add(step.phase, step.activity, cycles.total - cycles.in_sync);
+  }
+  std::vector<SimulatedOp> simulated;
+  simulated.reserve(ops.size());
+  for (const PlannedOp& op : ops) {
+    const bool has_variables = index(op.owner) < std::ssize(allocation.temp_bytes);
+    simulated.push_back({op.share_of(by_owner[index(op.owner)]),
+                         has_variables ? allocation.temp_bytes[index(op.owner)] : Bytes(0)});
+  }
+  return simulated;
+}
+
+void check_room_for_values(const Workload& workload, const Allocation& allocation) {
+  Bytes needed;
+  for (const TileUsage& tile : allocation.tiles) {
+    needed += tile.data;
+  }
+  for (const Source& source : workload.sources) {
+    needed += source.type.bytes();
+  }
+  if (needed > Bytes(limits::value_bytes)) {
+    throw InputError(fmt::format("computing values would take {}, past the limit of {}",
+                                 counted(needed.count(), "byte"), with_commas(limits::value_bytes)),
+                     "run without --check and --dump, which gives the same cycles");
+  }
+}
+
+Profile run_with_values(const Job& job, const Compiled& compiled, const Allocation& allocation,
+                        bool check, Result& result) {
+  const Workload& workload = job.workload;
+  check_room_for_values(workload, allocation);
+  std::vector<Array> sources;
+  std::vector<Preload> inputs;
+  sources.reserve(workload.sources.size());
+  for (std::size_t i = 0; i < workload.sources.size(); ++i) {
+    sources.push_back(values_of(workload.sources[i], workload.seed));
+    inputs.push_back({&compiled.sources[i], &sources.back()});
+  }
+  if (check) {
+    verify_dataflow(compiled.program);
+  }
+  ComputedValues computed =
+      simulate_with_values(compiled.program, job.machine, allocation, inputs, compiled.outputs);
+  for (std::size_t i = 0; i < computed.outputs.size(); ++i) {
+    result.outputs.push_back(
+        {workload.graph[workload.graph.outputs[i]].name, std::move(computed.outputs[i])});
+  }
+  if (check) {
+    std::vector<OutputCheck>& checks = result.checks.emplace();
+    for (const Reference& reference : evaluate(workload, std::move(sources))) {
+      const NamedArray& output = result.outputs[checks.size()];
+      checks.push_back({output.name, largest_error(output.values, reference), reference.tolerance});
+    }
+  }
+  return std::move(computed.profile);
+}
+
+}  // namespace
+
+Result plan_job(const Job& job) {
+  return result_of(job, plan_ops(job.workload, job.machine));
+}
+
+Result run_job(const Job& job, RunOptions options) {
+  Compiled compiled = compile(job.workload, job.machine);
+  const Program& program = compiled.program;
+  verify_structure(program, job.machine.tiles);
+  const Allocation allocation = allocate(program, job.machine);
+
+  Result result = result_of(job, std::move(compiled.ops));
+  Simulation simulation{{}, memory_of(program, allocation, job.machine.tile.memory), {}};
+  const bool with_values = (options.values || options.check) && simulation.memory.fits;
+  simulation.profile = with_values
+                           ? run_with_values(job, compiled, allocation, options.check, result)
+                           : simulate(program, job.machine);
+  simulation.ops = simulated_ops(result.ops, program, simulation.profile, allocation);
+  result.simulation = std::move(simulation);
+  return result;
+}
+
+}  // namespace tilesim
