@@ -32,4 +32,17 @@ Claim claim_of(const Exchange& exchange, const Message& message, const Machine& 
           ceil_div(checked_product(message.words, word_bytes), rate), receivers};
 }
 
+PortLoads::PortLoads(std::span<const Claim> claims, Count tiles) : send(tiles), receive(tiles) {
+  const auto add = [](Count& load, Count cycles) { load = checked_sum(load, cycles); };
+  for (const Claim& claim : claims) {
+    add(send[index(claim.sender)], claim.cycles);
+    if (claim.lender != claim.sender) {
+      add(send[index(claim.lender)], claim.cycles);
+    }
+    for (const TileId receiver : claim.receivers) {
+      add(receive[index(receiver)], claim.cycles);
+    }
+  }
+}
+
 }  // namespace tilesim

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "models/machine/machine.hpp"
+#include "models/exchange/floorplan.hpp"
 #include "models/program/exchange.hpp"
 
 namespace tilesim {
@@ -23,7 +23,8 @@ Claim claim_of(const Exchange& exchange, const Message& message, const Machine& 
 /// When each tile's two ports fall free, as messages take them one after another.
 class Ports {
  public:
-  explicit Ports(Count tiles) : m_send_free(tiles), m_receive_free(tiles) {}
+  explicit Ports(const Floorplan& floorplan)
+      : m_floorplan(floorplan), m_send_free(floorplan.tiles()), m_receive_free(floorplan.tiles()) {}
 
   Count send_free(const Claim& claim) const {
     return std::max(m_send_free[index(claim.sender)], m_send_free[index(claim.lender)]);
@@ -32,30 +33,44 @@ class Ports {
   Count receive_free(TileId tile) const { return m_receive_free[index(tile)]; }
 
   /// The first cycle at which the sender is free, and each receiver will be when the data land.
-  template <class Latency>
-  Count earliest_start(const Claim& claim, const Latency& latency_to) const {
+  Count earliest_start(const Claim& claim) const {
     Count start = send_free(claim);
     for (const TileId receiver : claim.receivers) {
-      start = std::max(start, m_receive_free[index(receiver)] - latency_to(receiver));
+      start = std::max(start, receive_free(receiver) - m_floorplan.latency(claim.sender, receiver));
     }
     return start;
   }
 
   /// Sends a message at its earliest start, and returns the cycle at which its sender is done.
-  template <class Latency>
-  Count send(const Claim& claim, const Latency& latency_to) {
-    const Count end = checked_sum(earliest_start(claim, latency_to), claim.cycles);
+  Count send(const Claim& claim) {
+    const Count end = checked_sum(earliest_start(claim), claim.cycles);
     m_send_free[index(claim.sender)] = end;
     m_send_free[index(claim.lender)] = end;
     for (const TileId receiver : claim.receivers) {
-      m_receive_free[index(receiver)] = checked_sum(end, latency_to(receiver));
+      m_receive_free[index(receiver)] =
+          checked_sum(end, m_floorplan.latency(claim.sender, receiver));
     }
     return end;
   }
 
+  /// When the last word so far lands.
+  Count finish() const { return std::ranges::max(m_receive_free); }
+
  private:
+  const Floorplan& m_floorplan;
   std::vector<Count> m_send_free;
   std::vector<Count> m_receive_free;
+};
+
+/// The cycles for which some messages need each port.
+struct PortLoads {
+  std::vector<Count> send;
+  std::vector<Count> receive;
+
+  PortLoads(std::span<const Claim> claims, Count tiles);
+
+  /// No order of the messages can beat the busiest port.
+  Count bound() const { return std::max(std::ranges::max(send), std::ranges::max(receive)); }
 };
 
 }  // namespace tilesim

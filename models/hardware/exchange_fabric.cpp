@@ -46,7 +46,7 @@ const ExchangeFabric::Timetable& ExchangeFabric::timetable_of(StepId exchange) {
 
 ExchangeFabric::Timetable ExchangeFabric::draw_up(const Exchange& exchange) const {
   Timetable timetable;
-  Ports ports(m_machine.tiles);
+  Ports ports(m_floorplan);
   constexpr Count no_traffic = -1;
   std::vector<Count> last_word(m_machine.tiles, no_traffic);
   const auto keep_until = [&](TileId tile, Count cycle) {
@@ -54,10 +54,9 @@ ExchangeFabric::Timetable ExchangeFabric::draw_up(const Exchange& exchange) cons
   };
   for (const Message& message : exchange.messages()) {
     const Claim claim = claim_of(exchange, message, m_machine);
-    const auto latency_to = [&](TileId to) { return m_floorplan.latency(message.sender, to); };
     // An empty message brings its tiles to the sync, and takes no port.
     const bool empty = claim.cycles == 0;
-    const Count sent = empty ? 0 : ports.send(claim, latency_to);
+    const Count sent = empty ? 0 : ports.send(claim);
     keep_until(message.sender, sent);
     for (const TileId receiver : claim.receivers) {
       keep_until(receiver, empty ? 0 : ports.receive_free(receiver));

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "models/hardware/floorplan.hpp"
+#include "models/exchange/floorplan.hpp"
 #include "models/hardware/profile.hpp"
 #include "models/hardware/sync_network.hpp"
 #include "models/hardware/tile_times.hpp"

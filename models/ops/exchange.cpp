@@ -4,6 +4,7 @@
 
 #include "models/builder/router.hpp"
 #include "models/core/limits.hpp"
+#include "models/exchange/waves.hpp"
 #include "models/ops/table.hpp"
 #include "models/settings/quantity.hpp"
 
@@ -163,7 +164,9 @@ class RawExchangePlan final : public UnitPlan {
   }
 
   void lower(std::span<MemberTensors> /*tensors*/, Builder& builder) const override {
-    builder.exchange("exchange", m_traffic.exchange());
+    Exchange exchange = m_traffic.exchange();
+    find_waves(exchange, builder.machine().tiles);
+    builder.exchange("exchange", std::move(exchange));
     const LabelId label = builder.temporary_label("own data");
     std::vector<Copy> copies;
     for (const auto& [tile, bytes] : m_traffic.own_copies()) {

@@ -30,6 +30,8 @@ class Exchange {
   /// traffic has none.
   void add(Message message, std::span<const TileId> receivers, std::span<Region> regions = {});
 
+  void set_wave(std::size_t message, std::int32_t wave) { m_messages[message].wave = wave; }
+
   /// Message i becomes the one that was at `order[i]`.
   void reorder(std::span<const std::int32_t> order);
 

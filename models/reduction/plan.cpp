@@ -105,7 +105,11 @@ class Planner {
       outcome.group = number;
       outcome.quota = quota;
       for (const Round& round : planned.rounds) {
-        outcome.stages.push_back(round.stage);
+        const bool second_compute_set =
+            round.moves.empty() && !outcome.stages.empty() && outcome.stages.back() == round.stage;
+        if (!second_compute_set) {
+          outcome.stages.push_back(round.stage);
+        }
       }
     }
     share_rounds(std::move(planned.rounds), contract.rows() == 1);

@@ -13,7 +13,10 @@ constexpr Count copy_entry_bundles = 37;
 constexpr Count descriptor_bundles = 8;
 constexpr Count next_run_bundles = 2;
 constexpr Count word_bundles = 2;     // A load and a store.
+constexpr Count shifted_word_bundles = 3;  // A shift between the two.
 constexpr Count subword_bundles = 4;  // A load, then reading, changing and writing a word.
+
+constexpr Count least_shifted_bytes = 16;
 
 /// A worker is not woken for less than this.
 constexpr Count least_share_bytes = 64;
@@ -52,6 +55,12 @@ void add_runs(Block& block, const Runs& runs, ElementType type) {
   block.stream.loaded += streamed;
   block.stream.stored += streamed;
   block.overhead += take(word_bytes) * word_bundles;
+  if (bytes >= least_shifted_bytes) {
+    // Only the ends of a long misaligned run go element by element.
+    const Count shifted_words = bytes / word_bytes - 1;
+    block.overhead += shifted_words * runs.count * shifted_word_bundles;
+    bytes -= shifted_words * word_bytes;
+  }
   block.overhead += take(size_of(type)) * subword_bundles;
   block.overhead += descriptor_bundles + (runs.count - 1) * next_run_bundles;
 }

@@ -23,6 +23,14 @@ class Floorplan {
     }
   }
 
+  Count tiles() const { return std::ssize(m_positions); }
+
+  /// No word takes longer.
+  Count longest_latency() const {
+    return std::ranges::max(m_positions, {}, &Position::along_spine).along_spine +
+           std::ranges::max(m_positions, {}, &Position::from_spine).from_spine;
+  }
+
   /// In cycles.
   Count latency(TileId from, TileId to) const {
     const Position& receiver = m_positions[index(to)];
