@@ -18,6 +18,14 @@ constexpr Count checked_sum(Count a, Count b) {
   return sum;
 }
 
+constexpr Count checked_difference(Count a, Count b) {
+  Count difference = 0;
+  if (__builtin_sub_overflow(a, b, &difference)) {
+    throw_overflow();
+  }
+  return difference;
+}
+
 constexpr Count checked_product(Count a, Count b) {
   Count product = 0;
   if (__builtin_mul_overflow(a, b, &product)) {

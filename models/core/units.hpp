@@ -24,7 +24,7 @@ class Quantity {
     return Quantity(checked_sum(a.m_count, b.m_count));
   }
   friend constexpr Quantity operator-(Quantity a, Quantity b) {
-    return Quantity(checked_sum(a.m_count, -b.m_count));
+    return Quantity(checked_difference(a.m_count, b.m_count));
   }
   friend constexpr Quantity operator*(Quantity a, Count times) {
     return Quantity(checked_product(a.m_count, times));
@@ -72,7 +72,10 @@ struct TileSet {
   Count size = 0;
 
   TileId at(Count position) const { return id_at<TileId>(index(first) + position); }
-  bool contains(TileId tile) const { return tile >= first && index(tile) < index(first) + size; }
+  bool contains(TileId tile) const {
+    return static_cast<std::uint64_t>(index(tile) - index(first)) <
+           static_cast<std::uint64_t>(size);
+  }
   bool operator==(const TileSet&) const = default;
 };
 

@@ -12,26 +12,26 @@ namespace tilesim {
 Chip::Chip(const sc_core::sc_module_name& name, const Machine& machine, const Program& program,
            const HardwareOptions& options)
     : sc_module(name),
-      m_context{machine, program, {program, machine.tile}, StepLedger(program), nullptr},
+      m_context{machine, program, decode_steps(program, machine.tile), StepLedger(program),
+                nullptr},
       m_sync("sync", machine, program.tile_sets),
       m_fabric("fabric", machine, program),
       m_tiles(machine.tiles) {
   ensure(machine.tiles > 0 && machine.tile.workers > 0, "a chip needs tiles, and a tile workers");
   for (Count i = 0; i < machine.tiles; ++i) {
     const TileId id = options.build_order.empty() ? id_at<TileId>(i) : options.build_order.at(i);
-    std::optional<TileMemory> memory;
+    std::unique_ptr<TileMemory> memory;
     if (const Allocation* allocation = options.allocation) {
-      memory.emplace(id, allocation->tiles[index(id)].data, program.variables,
-                     allocation->addresses);
+      memory = std::make_unique<TileMemory>(id, allocation->tiles[index(id)].data,
+                                            program.variables, allocation->addresses);
     }
     const std::string tile_name = fmt::format("tile{}", index(id));
-    auto tile = std::make_unique<Tile>(tile_name.c_str(), id, m_context, std::move(memory));
-    tile->sync(m_sync);
-    tile->fabric(m_fabric);
-    if (tile->memory() != nullptr) {
-      m_fabric.attach(id, *tile->memory());
+    Tile& tile = m_tiles[index(id)].emplace(tile_name.c_str(), id, m_context, std::move(memory));
+    tile.sync(m_sync);
+    tile.fabric(m_fabric);
+    if (tile.memory() != nullptr) {
+      m_fabric.attach(id, *tile.memory());
     }
-    m_tiles[index(id)] = std::move(tile);
   }
 }
 
@@ -69,10 +69,10 @@ void Chip::require_finished() const {
 Profile Chip::profile() const {
   require_finished();
   Profile profile{{}, {}, {}, m_context.ledger.steps(), m_fabric.traffic()};
-  for (const std::unique_ptr<Tile>& tile : m_tiles) {
+  for (const std::optional<Tile>& tile : m_tiles) {
     profile.cycles = std::max(profile.cycles, tile->clock());
   }
-  for (const std::unique_ptr<Tile>& tile : m_tiles) {
+  for (const std::optional<Tile>& tile : m_tiles) {
     StateCycles states = tile->states();
     states[TileState::Idle] += profile.cycles - tile->clock();
     Cycles sum;

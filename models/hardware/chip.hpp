@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <vector>
 
 #include "models/hardware/tile.hpp"
@@ -36,7 +36,7 @@ class Chip final : public sc_core::sc_module {
   ChipContext m_context;
   SyncNetwork m_sync;
   ExchangeFabric m_fabric;
-  std::vector<std::unique_ptr<Tile>> m_tiles;
+  std::vector<std::optional<Tile>> m_tiles;  ///< Side by side, for the cache, and built in place.
 };
 
 }  // namespace tilesim

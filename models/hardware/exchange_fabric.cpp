@@ -20,7 +20,7 @@ void ExchangeFabric::attach(TileId tile, TileMemory& memory) {
   m_memories[index(tile)] = &memory;
 }
 
-std::optional<Cycles> ExchangeFabric::time_in(StepId exchange, TileId tile) {
+const Cycles* ExchangeFabric::time_in(StepId exchange, TileId tile) {
   return timetable_of(exchange).times.of(tile);
 }
 

@@ -13,8 +13,8 @@ namespace tilesim {
 /// What a tile sees of the exchange fabric.
 class FabricInterface : public virtual sc_core::sc_interface {
  public:
-  /// Cycles from the release to the tile's own last word. Nothing if it has no traffic.
-  virtual std::optional<Cycles> time_in(StepId exchange, TileId tile) = 0;
+  /// Cycles from the release to the tile's own last word. Null if it has no traffic.
+  virtual const Cycles* time_in(StepId exchange, TileId tile) = 0;
 
   /// Called by each tile with traffic once `sync` is released. The first call moves all the data.
   virtual void carry(StepId exchange, SyncPoint sync) = 0;
@@ -34,7 +34,7 @@ class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {
   /// With values on, the fabric reads and writes each tile's memory.
   void attach(TileId tile, TileMemory& memory);
 
-  std::optional<Cycles> time_in(StepId exchange, TileId tile) override;
+  const Cycles* time_in(StepId exchange, TileId tile) override;
   void carry(StepId exchange, SyncPoint sync) override;
 
   const Traffic& traffic() const { return m_traffic; }

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <utility>
 #include <vector>
 
-#include "models/core/units.hpp"
+#include "models/core/count.hpp"
 
 namespace tilesim {
 
@@ -15,23 +14,22 @@ class Rendezvous {
  public:
   explicit Rendezvous(Count tiles) : m_tiles(tiles), m_ring(1) {}
 
-  /// Lets `update` edit the point's record. Returns the record when this tile was the last.
-  template <class Update>
-  std::optional<Record> pass(Count point, const Update& update) {
-    if (point - m_complete >= std::ssize(m_ring)) {
+  /// Lets `update` edit the point's record. The last tile to pass then hands it to `finish`.
+  template <class Update, class Finish>
+  void pass(Count point, const Update& update, const Finish& finish) {
+    if (point - m_complete > m_mask) [[unlikely]] {
       grow();
     }
-    Point& entry = at(point);
+    Point& entry = m_ring[point & m_mask];
     update(entry.record);
-    if (++entry.passed < m_tiles) {
-      return std::nullopt;
+    if (++entry.passed == m_tiles) [[unlikely]] {
+      ++m_complete;
+      finish(std::exchange(entry, {}).record);
     }
-    ++m_complete;
-    return std::exchange(entry, {}).record;
   }
 
   /// How many tiles have passed a point that the last one has not.
-  Count passed(Count point) const { return m_ring[slot_of(point)].passed; }
+  Count passed(Count point) const { return m_ring[point & m_mask].passed; }
 
  private:
   struct Point {
@@ -39,19 +37,17 @@ class Rendezvous {
     Count passed = 0;
   };
 
-  /// The ring's size is a power of two.
-  std::size_t slot_of(Count point) const { return point & (std::ssize(m_ring) - 1); }
-  Point& at(Count point) { return m_ring[slot_of(point)]; }
-
-  void grow() {
-    std::vector<Point> old = std::exchange(m_ring, std::vector<Point>(2 * m_ring.size()));
+  [[gnu::noinline]] void grow() {
+    const std::vector<Point> old = std::exchange(m_ring, std::vector<Point>(2 * m_ring.size()));
+    const Count old_mask = std::exchange(m_mask, std::ssize(m_ring) - 1);
     for (Count point = m_complete; point < m_complete + std::ssize(old); ++point) {
-      at(point) = old[point & (std::ssize(old) - 1)];
+      m_ring[point & m_mask] = old[point & old_mask];
     }
   }
 
   Count m_tiles;
   Count m_complete = 0;
+  Count m_mask = 0;  ///< The ring's size, a power of two, less one.
   std::vector<Point> m_ring;
 };
 

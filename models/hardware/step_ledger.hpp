@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <utility>
+#include <vector>
 
 #include "models/hardware/profile.hpp"
 #include "models/hardware/rendezvous.hpp"
@@ -14,33 +14,50 @@ class StepLedger {
  public:
   explicit StepLedger(const Program& program) : m_steps(program.steps.size()) {
     for (const TileSet& set : program.tile_sets) {
-      m_sets.emplace_back(set.size);
+      m_sets.push_back({Rendezvous<Span>(set.size)});
     }
   }
 
-  /// A tile's clock before and after a step, and the cycles between that it spent in the barrier.
-  struct Progress {
+  /// A tile's clock before and after a compute set.
+  struct Span {
     Cycles start;
     Cycles finish;
-    Cycles in_sync;
   };
 
-  /// Every tile of the set reports every step. `ordinal` counts the set's steps as they run.
-  void report(TileSetId set, Count ordinal, StepId step, const Progress& tile) {
-    const auto latest = m_sets[index(set)].pass(ordinal, [&](Progress& so_far) {
-      so_far = {std::max(so_far.start, tile.start), std::max(so_far.finish, tile.finish),
-                std::max(so_far.in_sync, tile.in_sync)};
-    });
-    if (latest) {
-      m_steps[index(step)].total += latest->finish - latest->start;
-      m_steps[index(step)].in_sync += latest->in_sync;
+  /// Every tile of the set reports every compute set. `ordinal` counts them as they run.
+  void report_compute(TileSetId set, Count ordinal, StepId step, Span tile) {
+    m_sets[index(set)].compute_sets.pass(
+        ordinal,
+        [&](Span& latest) {
+          latest = {std::max(latest.start, tile.start), std::max(latest.finish, tile.finish)};
+        },
+        [&](Span latest) { m_steps[index(step)].total += latest.finish - latest.start; });
+  }
+
+  /// Each tile that waited for a sync reports how long it stayed after the last arrival, and how
+  /// much of that was the barrier. All report one sync before any can report the next.
+  void report_sync(TileSetId set, Count number, StepId step, StepCycles tile) {
+    SetRecord& record = m_sets[index(set)];
+    if (record.sync != number) {
+      record.sync = number;
+      record.longest_stay = {};
+      m_steps[index(step)].in_sync += tile.in_sync;
+    }
+    if (tile.total > record.longest_stay) {
+      m_steps[index(step)].total += tile.total - std::exchange(record.longest_stay, tile.total);
     }
   }
 
   const std::vector<StepCycles>& steps() const { return m_steps; }
 
  private:
-  std::vector<Rendezvous<Progress>> m_sets;
+  struct SetRecord {
+    Rendezvous<Span> compute_sets;
+    Count sync = -1;
+    Cycles longest_stay{};
+  };
+
+  std::vector<SetRecord> m_sets;
   std::vector<StepCycles> m_steps;
 };
 

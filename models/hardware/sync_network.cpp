@@ -17,12 +17,16 @@ SyncNetwork::SyncNetwork(const sc_core::sc_module_name& name, const Machine& mac
 
 void SyncNetwork::signal(SyncPoint point, Cycles arrival, bool waits) {
   Group& group = m_groups[index(point.set)];
-  const std::optional<Arrivals> all = group.syncs.pass(point.number, [&](Arrivals& so_far) {
-    so_far = {std::max(so_far.last, arrival), so_far.awaited || waits};
-  });
-  if (all && all->awaited) {
-    group.complete = point.number;
-    group.release = {all->last, all->last + m_delay};
+  group.syncs.pass(
+      point.number,
+      [&](Arrivals& so_far) { so_far = {std::max(so_far.last, arrival), so_far.awaited || waits}; },
+      [&](Arrivals all) { complete(group, point.number, all); });
+}
+
+[[gnu::noinline]] void SyncNetwork::complete(Group& group, Count number, Arrivals all) {
+  if (all.awaited) {
+    group.complete = number;
+    group.release = {all.last, all.last + m_delay};
     m_due.notify(m_time.start_of(group.release.time) - sc_core::sc_time_stamp());
   }
 }

@@ -63,6 +63,7 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
     Count released = -1;
   };
 
+  void complete(Group& group, Count number, Arrivals all);
   void release_due();
 
   Cycles m_delay;

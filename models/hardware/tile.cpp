@@ -5,7 +5,7 @@
 namespace tilesim {
 
 Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip,
-           std::optional<TileMemory> memory)
+           std::unique_ptr<TileMemory> memory)
     : sc_module(name),
       m_id(id),
       m_chip(chip),
@@ -16,13 +16,14 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip,
   sensitive << sync;
 }
 
-void Tile::wake() {
+// Flattened, because calls between the small steps below would double its instructions.
+[[gnu::flatten]] void Tile::wake() {
   if (m_chip.failure) {
     return;
   }
   try {
     if (m_waiting) {
-      const Release* release = sync->release_of(m_waiting->sync);
+      const Release* release = m_sync->release_of(m_waiting->sync);
       if (release == nullptr) {
         return;
       }
@@ -36,72 +37,70 @@ void Tile::wake() {
 }
 
 void Tile::run_ahead() {
-  while (!m_waiting) {
-    const std::optional<StepId> id = m_cursor.next();
-    if (!id) {
-      return;
-    }
-    const Step& step = m_chip.program[*id];
-    if (!m_chip.program[step.tiles].contains(m_id)) {
+  const std::span<const DecodedStep> steps = m_chip.steps;
+  while (const std::optional<StepId> id = m_cursor.next()) {
+    const DecodedStep& step = steps[index(*id)];
+    if (!step.tiles.contains(m_id)) {
       continue;
     }
-    if (const auto* compute_set = std::get_if<Compute>(&step.action)) {
-      const Cycles start = m_clock;
-      compute(*id, *compute_set);
-      report(step.tiles, *id, start);
-    } else {
-      reach_sync(*id, step);
+    if (step.kind == StepKind::Compute) {
+      compute(*id, step);
+    } else if (reach_sync(*id, step)) {
+      return;
     }
   }
 }
 
-void Tile::compute(StepId id, const Compute& compute_set) {
-  const std::optional<Cycles> usual = m_chip.compute_times.of(id, m_id);
-  if (!usual) {
-    return;
+void Tile::compute(StepId id, const DecodedStep& step) {
+  const Cycles start = m_clock;
+  if (const Cycles* usual = step.compute_times.of(m_id)) {
+    const bool as_usual = !m_memory && !m_cursor.varying_iteration();
+    spend(TileState::Compute, as_usual ? *usual : run_vertices(id));
   }
+  m_chip.ledger.report_compute(step.set, m_progress[index(step.set)].compute_sets++, id,
+                               {start, m_clock});
+}
+
+[[gnu::noinline]] Cycles Tile::run_vertices(StepId id) {
   const TileParameters& parameters = m_chip.machine.tile;
   const Count iteration = m_cursor.varying_iteration().value_or(0);
-  spend(TileState::Compute,
-        iteration == 0 ? *usual : compute_set_cycles(compute_set.on(m_id), parameters, iteration));
+  const std::span<const Launch> launches = std::get<Compute>(m_chip.program[id].action).on(m_id);
   if (m_memory) {
-    for (const Launch& launch : compute_set.on(m_id)) {
+    for (const Launch& launch : launches) {
       launch.vertex->run(*m_memory, {parameters.workers, iteration});
     }
   }
+  return compute_set_cycles(launches, parameters, iteration);
 }
 
-void Tile::reach_sync(StepId id, const Step& step) {
-  const SyncPoint point{step.tiles, m_progress[index(step.tiles)].syncs++};
-  const std::optional<Cycles> exchange_cycles =
-      std::holds_alternative<Barrier>(step.action) ? Cycles(0) : fabric->time_in(id, m_id);
-  sync->signal(point, m_clock, exchange_cycles.has_value());
-  if (exchange_cycles) {
-    m_waiting = {id, point, *exchange_cycles};
-  } else {
-    report(step.tiles, id, m_clock);
+bool Tile::reach_sync(StepId id, const DecodedStep& step) {
+  const SyncPoint point{step.set, m_progress[index(step.set)].syncs++};
+  const bool is_barrier = step.kind == StepKind::Barrier;
+  const Cycles* exchange_cycles = is_barrier ? nullptr : fabric->time_in(id, m_id);
+  const bool waits = is_barrier || exchange_cycles != nullptr;
+  m_sync->signal(point, m_clock, waits);
+  if (waits) {
+    m_waiting.emplace(Wait{id, point, exchange_cycles});
   }
+  return waits;
 }
 
 void Tile::leave_sync(const Wait& wait, const Release& release) {
-  const Cycles arrival = m_clock;
   const Cycles in_sync = release.time - release.last_arrival;
-  spend(TileState::Idle, release.last_arrival - arrival);
+  spend(TileState::Idle, release.last_arrival - m_clock);
   spend(TileState::Sync, in_sync);
-  if (std::holds_alternative<Exchange>(m_chip.program[wait.step].action)) {
+  if (wait.exchange_cycles != nullptr) {
     fabric->carry(wait.step, wait.sync);
-    spend(TileState::Exchange, wait.exchange_cycles);
+    spend(TileState::Exchange, *wait.exchange_cycles);
   }
-  report(wait.sync.set, wait.step, arrival, in_sync);
+  m_chip.ledger.report_sync(wait.sync.set, wait.sync.number, wait.step,
+                            {m_clock - release.last_arrival, in_sync});
 }
 
 void Tile::spend(TileState state, Cycles cycles) {
-  m_states[state] += cycles;
   m_clock += cycles;
-}
-
-void Tile::report(TileSetId set, StepId id, Cycles start, Cycles in_sync) {
-  m_chip.ledger.report(set, m_progress[index(set)].steps++, id, {start, m_clock, in_sync});
+  // No state's sum can overflow before the clock does.
+  m_states[state] = Cycles(m_states[state].count() + cycles.count());
 }
 
 }  // namespace tilesim

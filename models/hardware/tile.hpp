@@ -1,13 +1,14 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <optional>
 
 #include <boost/container/small_vector.hpp>
 
-#include "models/hardware/compute_times.hpp"
 #include "models/hardware/exchange_fabric.hpp"
 #include "models/hardware/step_ledger.hpp"
+#include "models/hardware/step_table.hpp"
 #include "models/program/cursor.hpp"
 
 namespace tilesim {
@@ -16,7 +17,7 @@ namespace tilesim {
 struct ChipContext {
   const Machine& machine;
   const Program& program;
-  ComputeTimes compute_times;
+  std::vector<DecodedStep> steps;
   StepLedger ledger;
   std::exception_ptr failure;  ///< The kernel would flatten an exception, so it waits here.
 };
@@ -35,15 +36,15 @@ class Tile final : public sc_core::sc_module {
 
   /// Without a memory, the tile times its vertices and does not run them.
   Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip,
-       std::optional<TileMemory> memory);
+       std::unique_ptr<TileMemory> memory);
 
   struct Wait {
     StepId step{};
     SyncPoint sync;
-    Cycles exchange_cycles;
+    const Cycles* exchange_cycles = nullptr;  ///< Null at a plain barrier.
   };
 
-  TileMemory* memory() { return m_memory ? &*m_memory : nullptr; }
+  TileMemory* memory() { return m_memory.get(); }
   Cycles clock() const { return m_clock; }
   const StateCycles& states() const { return m_states; }
   const std::optional<Wait>& waiting() const { return m_waiting; }
@@ -51,28 +52,32 @@ class Tile final : public sc_core::sc_module {
  private:
   SC_HAS_PROCESS(Tile);
 
-  /// How many of a tile set's steps and syncs this tile has passed.
+  /// How many of a tile set's compute sets and syncs this tile has passed.
   struct Progress {
-    Count steps = 0;
+    Count compute_sets = 0;
     Count syncs = 0;
   };
 
+  void end_of_elaboration() override { m_sync = sync.operator->(); }
   void wake();
   void run_ahead();
-  void compute(StepId id, const Compute& compute_set);
-  void reach_sync(StepId id, const Step& step);
+  void compute(StepId id, const DecodedStep& step);
+  /// Returns the cycles that they take in this iteration.
+  Cycles run_vertices(StepId id);
+  /// Returns whether the tile must wait.
+  bool reach_sync(StepId id, const DecodedStep& step);
   void leave_sync(const Wait& wait, const Release& release);
   void spend(TileState state, Cycles cycles);
-  void report(TileSetId set, StepId id, Cycles start, Cycles in_sync = {});
 
   TileId m_id;
   ChipContext& m_chip;
+  SyncInterface* m_sync = nullptr;  ///< What `sync` is bound to, beside the rest of the hot state.
   Cursor m_cursor;
   Cycles m_clock;
   StateCycles m_states;
   boost::container::small_vector<Progress, 2> m_progress;
   std::optional<Wait> m_waiting;
-  std::optional<TileMemory> m_memory;
+  std::unique_ptr<TileMemory> m_memory;
 };
 
 }  // namespace tilesim

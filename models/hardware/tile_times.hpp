@@ -10,12 +10,10 @@ namespace tilesim {
 /// How long a step keeps each of the tiles that take part in it.
 class TileTimes {
  public:
-  std::optional<Cycles> of(TileId tile) const {
+  /// Null for a tile that takes no part.
+  const Cycles* of(TileId tile) const {
     const auto position = static_cast<std::size_t>(index(tile) - m_first);
-    if (position >= m_times.size() || m_times[position] == absent) {
-      return std::nullopt;
-    }
-    return m_times[position];
+    return position < m_times.size() && m_times[position] != absent ? &m_times[position] : nullptr;
   }
 
   /// Tiles are added in ascending order.

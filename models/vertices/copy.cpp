@@ -12,9 +12,9 @@ namespace {
 constexpr Count copy_entry_bundles = 37;
 constexpr Count descriptor_bundles = 8;
 constexpr Count next_run_bundles = 2;
-constexpr Count word_bundles = 2;     // A load and a store.
+constexpr Count word_bundles = 2;          // A load and a store.
 constexpr Count shifted_word_bundles = 3;  // A shift between the two.
-constexpr Count subword_bundles = 4;  // A load, then reading, changing and writing a word.
+constexpr Count subword_bundles = 4;       // A load, then reading, changing and writing a word.
 
 constexpr Count least_shifted_bytes = 16;
 

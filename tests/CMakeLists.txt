@@ -1,0 +1,23 @@
+find_package(Catch2 2.13 REQUIRED)
+find_package(benchmark REQUIRED)
+
+add_executable(tilesim_tests main.cpp)
+tilesim_add_folders(tilesim_tests tests/models tests/sim tests/support)
+target_link_libraries(tilesim_tests
+  PRIVATE tilesim_library Catch2::Catch2 nlohmann_json::nlohmann_json)
+target_compile_definitions(tilesim_tests PRIVATE TILESIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# The tests compile several times quicker unoptimised, and the library does the heavy work.
+target_compile_options(tilesim_tests PRIVATE -O0)
+
+# One CTest test per folder, by the tag that its cases carry.
+file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS models/* sim/*)
+foreach(folder IN LISTS folders)
+  get_filename_component(name "${folder}" NAME)
+  add_test(NAME ${name} COMMAND tilesim_tests --warn NoTests --warn NoAssertions "[${name}]")
+endforeach()
+
+add_executable(tilesim_bench)
+tilesim_add_folders(tilesim_bench tests/bench)
+target_link_libraries(tilesim_bench PRIVATE tilesim_library benchmark::benchmark)
+target_compile_definitions(tilesim_bench PRIVATE
+  TILESIM_PROGRAM="$<TARGET_FILE:tilesim>" TILESIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,0 +1,66 @@
+// Whole runs of the program, from its start to its exit.
+#include <string>
+#include <vector>
+
+#include <benchmark/benchmark.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace tilesim {
+namespace {
+
+/// Returns the peak resident memory in KiB, or 0 if the program failed.
+long run_quietly(std::vector<std::string> words) {
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) {
+    arguments.push_back(word.data());
+  }
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  pid_t child = 0;
+  const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+
+  int status = 0;
+  rusage usage{};
+  const bool done = error == 0 && wait4(child, &status, 0, &usage) == child && status == 0;
+  return done ? usage.ru_maxrss : 0;
+}
+
+/// `workload` is a path from the project's root.
+void run(benchmark::State& state, const std::string& workload,
+         const std::vector<std::string>& overrides) {
+  constexpr double kib_per_mib = 1024;
+  std::vector<std::string> words{TILESIM_PROGRAM, "run", TILESIM_SOURCE_DIR "/" + workload};
+  for (const std::string& assignment : overrides) {
+    words.insert(words.end(), {"--set", assignment});
+  }
+  while (state.KeepRunning()) {
+    const long peak = run_quietly(words);
+    if (peak == 0) {
+      state.SkipWithError("tilesim failed");
+    }
+    state.counters["peak_MiB"] = static_cast<double>(peak) / kib_per_mib;
+  }
+}
+
+#define WHOLE_RUN(name, workload, ...)                  \
+  BENCHMARK_CAPTURE(run, name, workload, {__VA_ARGS__}) \
+      ->Unit(benchmark::kMillisecond)                   \
+      ->UseRealTime()
+
+WHOLE_RUN(sum_axis_0, "tests/bench/sum.yaml");
+WHOLE_RUN(sum_axis_0_tenth, "tests/bench/sum.yaml", "tensors.x.shape.0=1638");
+WHOLE_RUN(sum_axis_1, "tests/bench/sum.yaml", "ops.y.dims=[1]");
+WHOLE_RUN(sum_axis_1_tenth, "tests/bench/sum.yaml", "ops.y.dims=[1]", "tensors.x.shape.0=1638");
+WHOLE_RUN(published_reductions, "workloads/reductions.yaml");
+
+}  // namespace
+}  // namespace tilesim

@@ -1,0 +1,44 @@
+#include "tests/support/jobs.hpp"
+
+namespace tilesim {
+
+TEST_CASE("Ops run after what they read, however they are listed", "[compile]") {
+  const Result result = checked_run(R"(
+tensors: {x: {shape: [6, 50], data: 1}}
+ops:
+  - {name: total, op: reduce, inputs: [columns], dims: [0]}
+  - {name: columns, op: reduce, inputs: [x], dims: [0]})");
+  CHECK(result.schedule == std::vector{OpId{1}, OpId{0}});
+  REQUIRE(result.outputs.size() == 1);
+  CHECK(result.outputs[0].values.get(0) == 300);
+}
+
+TEST_CASE("An update leaves the old value to those that still need it", "[compile]") {
+  const Result result = checked_run(R"(
+tensors: {x: {shape: [3, 2], data: 1}, old: {shape: [2], data: 10}}
+ops: [{name: y, op: reduce, inputs: [x, old], dims: [0]}]
+outputs: [y, old])");
+  CHECK(numbers_of(result.outputs[0].values) == Numbers{13, 13});
+  CHECK(numbers_of(result.outputs[1].values) == Numbers{10, 10});
+}
+
+TEST_CASE("A group shares its steps, and its ops' cycles add up to the run's", "[compile]") {
+  const std::string workload = R"(
+tensors: {x: {shape: [64, 96]}, y: {shape: [64, 40]}}
+ops:
+  - {name: a, op: reduce, inputs: [x], dims: [0], group: g}
+  - {name: b, op: reduce, inputs: [y], dims: [0], group: g})";
+  const Simulation merged = *checked_run(workload).simulation;
+  CHECK(merged.ops[0].cycles.total() + merged.ops[1].cycles.total() == merged.profile.cycles);
+  CHECK(merged.profile.cycles < timed_run(workload, {"ops.b.group=null"}).profile.cycles);
+}
+
+TEST_CASE("Names that are missing or repeated are refused", "[compile]") {
+  const std::string workload =
+      "tensors: {input: {shape: [4]}}\nops: [{name: y, op: reduce, inputs: [input], dims: [0]}]";
+  CHECK_THROWS_WITH(job_of(workload, {"ops.y.inputs=[inptu]"}), Contains("'input'"));
+  CHECK_THROWS_WITH(job_of(workload, {"ops.y.name=input"}), Contains("already used at job.yaml:1"));
+  CHECK_THROWS_WITH(job_of(workload, {"ops.y.inputs=[]"}), Contains("cannot take 0 inputs"));
+}
+
+}  // namespace tilesim

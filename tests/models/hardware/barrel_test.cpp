@@ -1,0 +1,41 @@
+#include "models/hardware/barrel.hpp"
+
+#include "tests/support/rig.hpp"
+
+namespace tilesim {
+namespace {
+
+Count clocks_of_vertices(Count vertices, Count bundles) {
+  std::vector<Launch> launches(vertices);
+  for (Launch& launch : launches) {
+    launch.vertex = std::make_unique<Probe>(Work{.blocks = {{.overhead = bundles}}});
+  }
+  return compute_set_cycles(launches, gc200_with(1).tile).count();
+}
+
+}  // namespace
+
+TEST_CASE("A worker cycle is six clocks, however many workers are busy", "[hardware]") {
+  const Count launch_and_sync = 7 + 6;
+  CHECK(clocks_of_vertices(1, 100) == launch_and_sync + 6 + 600);
+  CHECK(clocks_of_vertices(6, 100) == launch_and_sync + 36 + 600);
+  CHECK(clocks_of_vertices(7, 100) == launch_and_sync + 12 + 1200);
+}
+
+TEST_CASE("A stream runs at its busiest unit's peak, and overhead never scales", "[hardware]") {
+  TileParameters tile = gc200_with(1).tile;
+  const auto cycles = [&](const Stream& stream) {
+    return worker_cycles({{.overhead = 10, .stream = stream}}, tile) - 10;
+  };
+  CHECK(cycles({.loaded = 800, .stored = 400}) == 150);
+  CHECK(cycles({.loaded = 800, .stored = 400, .stores_beside_loads = true}) == 100);
+  CHECK(cycles({.loaded = 800, .accumulated = 800}) == 100);
+  CHECK(cycles({.matrix_macs = 6400}) == 100);
+  tile.load_bytes = Bytes(32);
+  tile.amp_units = 32;
+  CHECK(cycles({.loaded = 800, .accumulated = 800}) == 50);
+  CHECK(cycles({.loaded = 800, .arithmetic = 800}) == 100);
+  CHECK(cycles({.matrix_macs = 6400}) == 50);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/program/program.hpp"
+#include "tests/support/testing.hpp"
+
+namespace tilesim {
+
+/// A few tiles, with every timing figure drawn at random. Delays may be 0.
+Machine random_machine(Dice& dice);
+
+/// Compute sets, exchanges and barriers on several tile sets, in loops and functions.
+Program random_program(Dice& dice, const Machine& machine);
+
+}  // namespace tilesim

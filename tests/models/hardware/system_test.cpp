@@ -1,0 +1,104 @@
+#include "models/hardware/system.hpp"
+
+#include "models/hardware/kernel.hpp"
+#include "tests/models/hardware/clocked_twin.hpp"
+#include "tests/models/hardware/random_program.hpp"
+#include "tests/support/rig.hpp"
+
+namespace tilesim {
+namespace {
+
+std::unique_ptr<Probe> task_of(Count cycles) {
+  return std::make_unique<Probe>(Work{.phases = {{.supervisor = Cycles(cycles)}}});
+}
+
+Machine without_launch_costs(Count tiles) {
+  Machine machine = gc200_with(tiles);
+  machine.tile.launch_cycles = Cycles(0);
+  return machine;
+}
+
+}  // namespace
+
+TEST_CASE("The modules agree with their clock-by-clock twin", "[hardware]") {
+  FOR_SEEDS(dice, 400);
+  const Machine machine = random_machine(dice);
+  const Program program = random_program(dice, machine);
+  const Profile fast = simulate(program, machine);
+  const Profile plain = run_clock_by_clock(program, machine);
+  REQUIRE(fast.cycles == plain.cycles);
+  CHECK(fast.tiles == plain.tiles);
+  CHECK(fast.traffic == plain.traffic);
+}
+
+TEST_CASE("The order in which tiles are built changes nothing", "[hardware]") {
+  FOR_SEEDS(dice, 100);
+  const Machine machine = random_machine(dice);
+  const Program program = random_program(dice, machine);
+  const Profile in_order = simulate(program, machine);
+
+  HardwareOptions options;
+  for (const Count id : dice.permutation(machine.tiles)) {
+    options.build_order.push_back(tile(id));
+  }
+  const Kernel kernel;
+  const System system("shuffled", machine, program, options);
+  Kernel::run();
+  CHECK(system.profile() == in_order);
+}
+
+TEST_CASE("A 10-cycle task that starts at 0 ends at 10", "[hardware]") {
+  Rig rig(without_launch_costs(1));
+  rig.machine.sync.cycles = Cycles(0);
+  rig.launch(0, task_of(10));
+  rig.builder.barrier("end");
+  CHECK(simulate(rig.finish(), rig.machine).cycles == Cycles(10));
+}
+
+TEST_CASE("A tile without traffic runs on past an exchange", "[hardware]") {
+  Rig rig(without_launch_costs(3));
+  rig.launch(0, task_of(100));
+  Exchange exchange;
+  exchange.add({.sender = tile(0), .payload = Bytes(40), .words = 10}, std::array{tile(1)});
+  rig.builder.exchange("send", exchange);
+  rig.launch(2, task_of(240));
+  const Profile profile = simulate(rig.finish(), rig.machine);
+
+  // A sync of 78, ten words, and a latency of 52 + 9 to the next column.
+  CHECK(profile.cycles == Cycles(100 + 78 + 10 + 61));
+  CHECK(profile.tiles[0][TileState::Exchange] == Cycles(10));
+  CHECK(profile.tiles[1][TileState::Idle] == Cycles(100));
+  CHECK(profile.tiles[1][TileState::Sync] == Cycles(78));
+  CHECK(profile.tiles[2][TileState::Sync] == Cycles(0));
+  CHECK(profile.steps == std::vector<StepCycles>{{Cycles(100), {}}, {Cycles(149), Cycles(78)}, {}});
+}
+
+TEST_CASE("Disjoint tile sets run side by side", "[hardware]") {
+  Rig rig(without_launch_costs(4));
+  for (const Count first : {0, 2}) {
+    rig.builder.run_on({tile(first), 2});
+    rig.launch(first, task_of(1000 + first));
+    rig.builder.barrier("end");
+  }
+  CHECK(simulate(rig.finish(), rig.machine).cycles == Cycles(1002 + 78));
+}
+
+TEST_CASE("A barrier that a tile never reaches is reported, with who waits", "[hardware]") {
+  Rig rig(gc200_with(4));
+  rig.builder.run_on({tile(0), 5});
+  rig.builder.barrier("meet");
+  CHECK_THROWS_WITH(simulate(rig.finish(), rig.machine),
+                    Contains("deadlock") && Contains("4 tiles from 0 to 3 waiting for sync 0") &&
+                        Contains("'meet'") && Contains("1 tile never reached"));
+}
+
+TEST_CASE("Cycles convert to kernel time and back without drift", "[hardware]") {
+  const Kernel kernel;
+  const TimeBase time(Hertz(1'330'000'000));
+  for (const Count cycle : Counts{0, 1, 2, 133, 999'999'999'999}) {
+    CHECK(time.cycle_at(time.start_of(Cycles(cycle))) == Cycles(cycle));
+  }
+  CHECK(time.start_of(Cycles(1'330'000'000)).to_seconds() == 1);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,59 @@
+#include "sim/input/yaml.hpp"
+
+#include <fmt/format.h>
+
+#include "models/core/limits.hpp"
+#include "tests/support/scratch.hpp"
+#include "tests/support/testing.hpp"
+
+namespace tilesim {
+namespace {
+
+Setting parsed(const std::string& text) {
+  return parse_yaml(text, Origin::of("f.yaml", 1));
+}
+
+}  // namespace
+
+TEST_CASE("A file reads alike however an editor saved it", "[input]") {
+  using namespace std::string_literals;
+  const std::string text =
+      GENERATE("a: 1\nb: 2\n"s, "\xEF\xBB\xBF"s + "a: 1\r\nb: 2", "a: 1 # note\nb: '2'\n...\n"s,
+               "\xFF\xFE"s + "a\0:\0 \0001\0\n\0b\0:\0 \0002\0"s);
+  const Setting document = parsed(text);
+  CHECK(document.find("a")->text == "1");
+  CHECK(document.find("b")->text == "2");
+  CHECK(document.find("b")->origin.line == 2);
+}
+
+TEST_CASE("Aliases and merge keys expand", "[input]") {
+  const Setting document = parsed("a: &base {x: 1, y: 2}\nb: {<<: *base, y: 3}");
+  CHECK(document.find("b")->find("x")->text == "1");
+  CHECK(document.find("b")->find("y")->text == "3");
+}
+
+TEST_CASE("Broken YAML is refused at its line", "[input]") {
+  CHECK_THROWS_WITH(parsed("a: 1\nb: 2\na: 3"), Contains("f.yaml:3: the key 'a' is repeated"));
+  CHECK_THROWS_WITH(parsed("a: 1\nb: [1, 2}"), Contains("f.yaml:2: this is not YAML"));
+  CHECK_THROWS_WITH(parsed("a: 1\n---\nb: 2"), Contains("second YAML document"));
+  CHECK_THROWS_WITH(parsed("a: &a [*a]"), Contains("contains it"));
+  CHECK_THROWS_WITH(check_version({parsed("version: 2"), ""}), Contains("f.yaml:1: version"));
+}
+
+TEST_CASE("YAML past the limits is refused", "[input]") {
+  CHECK_THROWS_WITH(parsed(std::string(100, '[') + std::string(100, ']')), Contains("64 levels"));
+
+  std::string doubling = "a0: &a0 [x, x]\n";
+  for (int level = 1; level < 40; ++level) {
+    doubling += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", level, level - 1);
+  }
+  CHECK_THROWS_WITH(parsed(doubling), Contains("aliases expanded"));
+
+  const Scratch scratch;
+  const std::string huge = scratch.write("huge.yaml", "");
+  CHECK_THROWS_WITH(read_yaml(huge, {}), Contains("empty"));
+  std::filesystem::resize_file(huge, limits::yaml_file_bytes + 1);
+  CHECK_THROWS_WITH(read_yaml(huge, {}), Contains("size limit"));
+}
+
+}  // namespace tilesim

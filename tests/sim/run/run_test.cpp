@@ -1,0 +1,52 @@
+#include "tests/support/jobs.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr const char* two_tile_sum = R"(
+tensors: {x: {shape: [20, 4], mapping: {tiles: 2}}}
+ops: [{name: y, op: reduce, inputs: [x], dims: [0]}])";
+
+}  // namespace
+
+TEST_CASE("The example in docs/timing.md comes out as worked by hand", "[run]") {
+  const Result result = checked_run(two_tile_sum);
+  const Breakdown& cycles = result.simulation->ops[0].cycles;
+  CHECK(cycles.of("local.compute") == Cycles(7 + 6 + 6 * (10 + 2 * (6 + 2 + 10)) + 6));
+  CHECK(cycles.of("final.exchange") == Cycles(78 + 52 + 4));
+  CHECK(cycles.of("final.copy") == Cycles(7 + 5 + 6 * (37 + 8 + 2) + 6));
+  CHECK(cycles.of("final.compute") == Cycles(7 + 6 + 6 * (10 + 2 * (6 + 2 + 2)) + 6));
+
+  const Gap gap(cycles, result.ops[0].estimate.cycles);
+  CHECK(gap.by_activity == std::array{Cycles(-112), Cycles(300), Cycles(52), Cycles(0)});
+  CHECK(gap.largest_cause() == Activity::Rearranging);
+}
+
+TEST_CASE("Only the seed changes random values", "[run]") {
+  const auto values = [](const Strings& overrides) {
+    return numbers_of(checked_run(two_tile_sum, overrides).outputs[0].values);
+  };
+  CHECK(values({}) == values({"run.seed=0"}));
+  CHECK(values({}) != values({"run.seed=1"}));
+}
+
+TEST_CASE("A run fits to the byte", "[run]") {
+  const Count need = timed_run(two_tile_sum).memory.fullest.total().count();
+  CHECK(timed_run(two_tile_sum, {"machine.tile.memory=" + std::to_string(need)}).memory.fits);
+  CHECK(!timed_run(two_tile_sum, {"machine.tile.memory=" + std::to_string(need - 1)}).memory.fits);
+}
+
+TEST_CASE("Timing a tensor of terabytes allocates none of it", "[run]") {
+  const Simulation simulation =
+      timed_run(two_tile_sum, {"tensors.x.shape=[1e12, 4]", "machine.tile.memory=1 GiB"});
+  CHECK(simulation.memory.fullest.total() > Bytes(8'000'000'000'000));
+}
+
+TEST_CASE("The published reductions pass their check on a whole GC200", "[run]") {
+  const Result result = checked_run(read_file(project_file("workloads/reductions.yaml")));
+  CHECK(result.machine.tiles == 1472);
+  CHECK(result.checks->size() == 5);
+}
+
+}  // namespace tilesim
