@@ -1,5 +1,7 @@
 # Reductions from BERT and ResNet-50, as Graphcore benchmarks them: the reduce_op rows of
 # tests/benchmark_results.csv in github.com/graphcore/poplibs, at commit f7a1b1f.
+# Graphcore runs bert_0 and bert_2 on 1,024 tiles, which divide them evenly. On all 1,472, tiles end
+# inside the reduced runs, and bert_2 takes 2.5 times as long.
 machine: gc200
 tensors:
   bert_0_in: {shape: [16, 4, 16, 32, 8], dtype: half, mapping: linear}

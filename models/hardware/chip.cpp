@@ -35,6 +35,13 @@ Chip::Chip(const sc_core::sc_module_name& name, const Machine& machine, const Pr
   }
 }
 
+/// SystemC searches its lists from the newest entry, so the other order would take quadratic time.
+Chip::~Chip() {
+  while (!m_tiles.empty()) {
+    m_tiles.pop_back();
+  }
+}
+
 TileMemory& Chip::memory(TileId tile) {
   TileMemory* memory = m_tiles.at(index(tile))->memory();
   ensure(memory != nullptr, "tiles have no memory while values are off");

@@ -24,6 +24,7 @@ class Chip final : public sc_core::sc_module {
  public:
   Chip(const sc_core::sc_module_name& name, const Machine& machine, const Program& program,
        const HardwareOptions& options);
+  ~Chip() override;
 
   TileMemory& memory(TileId tile);
 

@@ -51,11 +51,11 @@ MachineKey key(std::string_view path, Member member, Bounds bounds, std::string_
           [member](Machine& machine, Count value) { member(machine) = Value(value); }};
 }
 
-#define MEMBER(path) [](auto& machine) -> auto& { return machine.path; }
+#define MEMBER(path) ([](auto& machine) -> auto& { return machine.path; })
 #define SLOW_OP(op, type) MEMBER(tile.slow_ops[index(SlowOp::op)].type)
 #define AMP_MACS(mode) MEMBER(tile.amp_macs[index(MatrixMode::mode)])
 
-std::vector<MachineKey> key_table() {
+std::vector<MachineKey> chip_and_tile_keys() {
   return {
       key("chips", MEMBER(chips), {1, limits::chips}, "chips in the system"),
       key("tiles", MEMBER(tiles), {1, limits::tiles}, "tiles per chip"),
@@ -84,6 +84,11 @@ std::vector<MachineKey> key_table() {
       key("tile.log_cycles.float", SLOW_OP(Log, on_float), width, "worker cycles for one float"),
       key("tile.log_cycles.half", SLOW_OP(Log, on_half), width, "worker cycles for two halves"),
 
+  };
+}
+
+std::vector<MachineKey> fabric_and_system_keys() {
+  return {
       key("exchange.bytes_per_cycle", MEMBER(exchange.bytes_per_cycle), width,
           "sent by a tile, and as many received"),
       key("exchange.tiles_per_bus", MEMBER(exchange.tiles_per_bus), {1, 2},
@@ -165,7 +170,11 @@ std::string MachineKey::text(const Machine& machine) const {
 }
 
 const std::vector<MachineKey>& machine_keys() {
-  static const std::vector<MachineKey> keys = key_table();
+  static const std::vector<MachineKey> keys = [] {
+    std::vector<MachineKey> all = chip_and_tile_keys();
+    std::ranges::move(fabric_and_system_keys(), std::back_inserter(all));
+    return all;
+  }();
   return keys;
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "models/core/elements.hpp"
 #include "models/ops/reduce_reference.hpp"
 #include "models/ops/table.hpp"
 #include "models/reduction/cost.hpp"
@@ -73,6 +74,9 @@ std::unique_ptr<Operation> read_reduce(const Field& op, const OpContext& context
     contract.function = static_cast<ReduceFunction>(function->position_among(names));
   }
   if (const std::optional<Field> scale = op.find("scale"); scale && scale->is_number()) {
+    if (!std::isfinite(rounded(ElementType::Float, scale->number()))) {
+      scale->refuse(fmt::format("{} is not a finite float", scale->text()), "give one that is");
+    }
     contract.scale = {.constant = scale->number()};
   } else if (scale) {
     contract.scale = {.tensor = inputs.back().type, .tensor_id = inputs.back().id};

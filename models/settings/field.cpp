@@ -46,7 +46,9 @@ void Field::allow_only(const Words& keys) const {
   require_map();
   for (const Setting& child : m_setting->children) {
     if (std::ranges::find(keys, child.key) == keys.end()) {
-      entry(child).refuse("unknown key", suggestion(child.key, keys));
+      const bool lacks_space = child.key.find(':') != std::string::npos;
+      entry(child).refuse(
+          "unknown key", lacks_space ? "put a space after the colon" : suggestion(child.key, keys));
     }
   }
 }
@@ -131,7 +133,7 @@ Count Field::integer(Count least, Count most) const {
   const std::optional<long double> value = parse_number(text());
   if (!value || *value != std::floor(*value)) {
     refuse(fmt::format("'{}' is not a whole number", text()),
-           "write digits alone, with no separators");
+           "write digits alone, and a list as [512, 768]");
   }
   if (*value < static_cast<long double>(least) || *value > static_cast<long double>(most)) {
     const bool unbounded = most == INT64_MAX && *value < static_cast<long double>(least);

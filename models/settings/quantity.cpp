@@ -35,20 +35,24 @@ std::vector<Unit> units_of(Dimension dimension) {
             {"μs", mega, false}, {"ms", giga}, {"s", tera}};
   }
   const bool binary = dimension == Dimension::Size;
-  return {{"B", 1},
-          {"kB", kilo, !binary},
-          {"KiB", kibi, binary},
-          {"MB", mega, !binary},
-          {"MiB", mebi, binary},
-          {"GB", giga, !binary},
-          {"GiB", gibi, binary},
-          {"TB", tera, !binary},
-          {"TiB", tebi, binary},
-          {"KB", kilo, false},
-          {"kb", kilo / bits_per_byte, false},
-          {"Mb", mega / bits_per_byte, false},
-          {"Gb", giga / bits_per_byte, false},
-          {"Tb", tera / bits_per_byte, false}};
+  std::vector<Unit> units{{"B", 1},
+                          {"kB", kilo, !binary},
+                          {"KiB", kibi, binary},
+                          {"MB", mega, !binary},
+                          {"MiB", mebi, binary},
+                          {"GB", giga, !binary},
+                          {"GiB", gibi, binary},
+                          {"TB", tera, !binary},
+                          {"TiB", tebi, binary},
+                          {"KB", kilo, false}};
+  // Bits are for rates alone: in a size, "kb" is nearly always a slip for bytes.
+  if (dimension == Dimension::Rate) {
+    units.insert(units.end(), {{"kb", kilo / bits_per_byte, false},
+                               {"Mb", mega / bits_per_byte, false},
+                               {"Gb", giga / bits_per_byte, false},
+                               {"Tb", tera / bits_per_byte, false}});
+  }
+  return units;
 }
 
 std::string_view suffix_of(Dimension dimension) {

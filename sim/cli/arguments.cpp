@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "models/core/errors.hpp"
+#include "models/settings/field.hpp"
 #include "sim/cli/commands.hpp"
 
 namespace tilesim {
@@ -47,6 +48,10 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
   add_set_option(machines, arguments);
   app.require_subcommand(0, 1);
 
+  if (!words.empty() && !words.front().starts_with('-')) {
+    const Setting command{Setting::Kind::Scalar, Origin::of("tilesim"), {}, words.front(), {}};
+    Field(command, "the command").position_among({"run", "plan", "machines"});
+  }
   std::ranges::reverse(words);  // CLI11 takes them from the back.
   try {
     app.parse(words);

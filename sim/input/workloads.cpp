@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
+#include "models/machine/keys.hpp"
 #include "sim/input/machines.hpp"
 #include "sim/input/tensors.hpp"
 #include "sim/input/yaml.hpp"
@@ -58,6 +59,10 @@ Declarations read_declarations(const Field& document, const Machine& machine) {
 Job load_job(Setting document, const std::optional<std::string>& machine,
              std::span<const Override> overrides) {
   for (const Override& change : overrides) {
+    if (std::ranges::count(machine_keys(), change.path, &MachineKey::path) > 0) {
+      throw InputError(change.value.origin, "this is a key of the machine",
+                       fmt::format("write machine.{}", change.path));
+    }
     if (!machine_path(change)) {
       apply_override(document, change.path, change.value);
     }

@@ -197,7 +197,8 @@ Setting parse_yaml(const std::string& text, const Origin& origin) {
     }
   } catch (const YAML::Exception& error) {
     throw InputError(origin_at(origin, error.mark), fmt::format("this is not YAML: {}", error.msg),
-                     "check the brackets and quotes here and above, and indent with spaces");
+                     "check the brackets and quotes here and above, and that spaces and line ends "
+                     "are plain ones, not tabs, no-break spaces or lone carriage returns");
   }
   return std::move(builder).take_root();
 }

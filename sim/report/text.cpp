@@ -25,8 +25,8 @@ std::string gap_text(Cycles simulated, Cycles estimated) {
   if (estimated == Cycles(0)) {
     return "-";
   }
-  return fmt::format("{:+.0f}%",
-                     percent * ratio((simulated - estimated).count(), estimated.count()));
+  const double share = ratio((simulated - estimated).count(), estimated.count());
+  return signed_text(std::lround(percent * share)) + "%";
 }
 
 std::string cause_text(const Gap& gap) {
@@ -98,7 +98,7 @@ struct OpTotals {
 std::string ops_table(const Result& result) {
   std::vector<TableRow> rows{
       result.simulation
-          ? TableRow{"op", "cycles", "estimate", "gap", "largest cause", "temp B", "estimate"}
+          ? TableRow{"op", "cycles", "estimate", "gap", "largest cause", "temp B", "est. B"}
           : TableRow{"op", "estimated cycles", "temp B", "compute sets"}};
   const std::vector<Count> shown = shown_ops(result);
   for (const Count op : shown) {

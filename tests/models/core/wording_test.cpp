@@ -10,6 +10,7 @@ TEST_CASE("Numbers and suggestions read well", "[core]") {
   CHECK(counted(1, "tile") == "1 tile");
   CHECK(counted(1472, "tile") == "1,472 tiles");
   CHECK_THAT(suggestion("memroy", {"workers", "memory"}), Contains("'memory'"));
+  CHECK(suggestion("sum", {"add", "mul"}) == "use one of: add, mul");
 }
 
 TEST_CASE("An error keeps the innermost origin", "[core]") {

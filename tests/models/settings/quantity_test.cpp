@@ -27,6 +27,7 @@ TEST_CASE("A unit is never guessed", "[settings]") {
   CHECK_THROWS_WITH(quantity("10", Rate), Contains("m.yaml:4: key: 10 has no unit"));
   CHECK_THROWS_WITH(quantity("500", Time), Contains("no unit"));
   CHECK_THROWS_WITH(quantity("10 GHz", Size), Contains("not a unit"));
+  CHECK_THROWS_WITH(quantity("624kb", Size), Contains("not a unit"));
   CHECK_THROWS_WITH(quantity("1,5 GHz", Frequency), Contains("plain number"));
   CHECK_THROWS_WITH(quantity("1e30 B", Size), Contains("out of range"));
   CHECK_THROWS_WITH(quantity("2.5", Plain), Contains("whole number"));
