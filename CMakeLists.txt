@@ -18,6 +18,7 @@ find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -25,7 +26,7 @@ pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12's optimiser imagines impossible copies inside Boost's small_vector and std::string.
-  add_compile_options(-Wno-stringop-overread -Wno-restrict)
+  add_compile_options(-Wno-stringop-overread -Wno-stringop-overflow -Wno-restrict)
 endif()
 
 # Adds the sources of each folder under the given ones. A folder is one unit of a unity build.
@@ -72,7 +73,7 @@ target_include_directories(tilesim_library
 target_compile_definitions(tilesim_library PUBLIC SC_CPLUSPLUS=201703L)
 target_link_libraries(tilesim_library
   PUBLIC Boost::boost fmt::fmt PkgConfig::SystemC
-  PRIVATE CLI11::CLI11 Eigen3::Eigen nlohmann_json::nlohmann_json yaml-cpp)
+  PRIVATE CLI11::CLI11 Eigen3::Eigen muparser::muparser nlohmann_json::nlohmann_json yaml-cpp)
 
 add_executable(tilesim sim/cli/main.cpp)
 tilesim_warn(tilesim)

@@ -25,6 +25,15 @@ tile:
   log_cycles:
     float: 6                 # documented: POPLIBS's estimators
     half: 2                  # documented: POPLIBS's estimators
+  divide_cycles:
+    float: 3                 # documented: ISA
+    half: 6                  # inferred: POPLIBS divides halves as floats
+  sqrt_cycles:
+    float: 5                 # documented: ISA
+    half: 10                 # inferred: POPLIBS takes the roots of halves as floats
+  tanh_cycles:
+    float: 5                 # documented: ISA
+    half: 1                  # inferred: POPLIBS's estimators
 exchange:
   bytes_per_cycle: 4         # inferred: STACK, on the C600; measured on the GC2
   tiles_per_bus: 2           # documented: POPLIBS; measured by STACK

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "models/exchange/order.hpp"
 
 namespace tilesim {
@@ -27,12 +25,12 @@ void Builder::charge_to(OwnerId owner, std::string name) {
 }
 
 LabelId Builder::tensor_label(std::string name) {
-  m_program.labels.push_back({std::move(name), Purpose::Tensor, m_owner});
+  m_program.labels.push_back({std::move(name), {}, Purpose::Tensor, m_owner});
   return id_at<LabelId>(std::ssize(m_program.labels) - 1);
 }
 
 LabelId Builder::temporary_label(std::string_view role, Purpose purpose) {
-  m_program.labels.push_back({fmt::format("{} ({})", m_owner_name, role), purpose, m_owner});
+  m_program.labels.push_back({m_owner_name, std::string(role), purpose, m_owner});
   return id_at<LabelId>(std::ssize(m_program.labels) - 1);
 }
 
@@ -72,9 +70,10 @@ void Builder::mark_preloaded(const Tensor& tensor) {
   }
 }
 
+/// A view may leave some buffers unused.
 void Builder::mark_kept(const Tensor& tensor) {
-  for (const VariableId id : tensor.variables) {
-    m_program.variables[index(id)].kept = true;
+  for (const Piece& piece : tensor.layout->pieces) {
+    m_program.variables[index(tensor.variables[piece.buffer])].kept = true;
   }
 }
 
@@ -83,7 +82,7 @@ void Builder::compute(std::string phase, std::vector<Launch> launches, Activity 
     return;
   }
   std::ranges::stable_sort(launches, {}, &Launch::tile);
-  add_step({m_tiles, m_owner, std::move(phase), activity, Compute{std::move(launches)}});
+  add_action(std::move(phase), activity, {Compute{std::move(launches)}});
 }
 
 void Builder::exchange(std::string phase, Exchange exchange) {
@@ -91,16 +90,26 @@ void Builder::exchange(std::string phase, Exchange exchange) {
     return;
   }
   order_messages(exchange, m_machine);
-  add_step({m_tiles, m_owner, std::move(phase), Activity::Exchange, std::move(exchange)});
+  add_action(std::move(phase), Activity::Exchange, {std::move(exchange)});
 }
 
 void Builder::barrier(std::string phase) {
-  add_step({m_tiles, m_owner, std::move(phase), Activity::Sync, Barrier{}});
+  add_action(std::move(phase), Activity::Sync, {Barrier{}});
 }
 
 void Builder::repeat(Count times, const std::function<void()>& body, bool work_varies) {
   Sequence steps = collect(body);
   m_program.main.push_back({Repeat{times, work_varies, std::move(steps)}});
+}
+
+void Builder::repeat_steps(Count steps, const std::function<void()>& body) {
+  repeat(steps, [&] {
+    run_on(m_machine.all_tiles());
+    charge_to(no_owner, {});
+    m_program.step_sync = id_at<StepId>(std::ssize(m_program.steps));
+    barrier("step");
+    body();
+  });
 }
 
 FunctionId Builder::define(const std::function<void()>& body) {
@@ -110,6 +119,21 @@ FunctionId Builder::define(const std::function<void()>& body) {
 
 void Builder::call(FunctionId function) {
   m_program.main.push_back({Call{function}});
+}
+
+void Builder::add_action(std::string phase, Activity activity, Action action) {
+  const auto id = id_at<ActionId>(std::ssize(m_program.actions));
+  m_last_named_by.resize(m_program.variables.size(), ActionId{-1});
+  std::vector<VariableId> variables;
+  for_each_access(action, [&](TileId, const Region& region, Access) {
+    if (std::exchange(m_last_named_by[index(region.variable)], id) != id) {
+      variables.push_back(region.variable);
+    }
+  });
+  std::ranges::sort(variables);
+  action.variables = variables;
+  m_program.actions.push_back(std::move(action));
+  add_step({m_tiles, m_owner, std::move(phase), activity, id, std::move(variables)});
 }
 
 void Builder::add_step(Step step) {

@@ -5,23 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "models/program/program.hpp"
-#include "models/tensor/layout.hpp"
+#include "models/builder/recording.hpp"
+#include "models/machine/machine.hpp"
 
 namespace tilesim {
-
-using SharedLayout = std::shared_ptr<const Layout>;
-
-inline SharedLayout share(Layout layout) {
-  return std::make_shared<const Layout>(std::move(layout));
-}
-
-/// A layout whose buffers have become variables.
-struct Tensor {
-  SharedLayout layout;
-  ElementType type{};
-  std::vector<VariableId> variables;  ///< One per buffer.
-};
 
 /// Writes a program, step by step.
 class Builder {
@@ -65,17 +52,32 @@ class Builder {
   FunctionId define(const std::function<void()>& body);
   void call(FunctionId function);
 
+  /// The loop over a run's steps. Each iteration begins with a barrier of the whole chip.
+  void repeat_steps(Count steps, const std::function<void()>& body);
+
+  /// The first time, runs `lower` and records what it adds. Later it adds the same again, for
+  /// `arguments` that lie as the first ones did. They are all that `lower` uses from before it.
+  std::vector<Tensor> reuse(Recording& recording, std::span<const Tensor> arguments,
+                            const std::function<std::vector<Tensor>()>& lower);
+
   Program finish() && { return std::move(m_program); }
 
  private:
+  void add_action(std::string phase, Activity activity, Action action);
   void add_step(Step step);
   Sequence collect(const std::function<void()>& body);
+  bool rename(std::span<const VariableId> from, std::span<const VariableId> to);
+  void apply_renaming(std::span<VariableId> variables) const;
+  std::vector<Tensor> replay(const Recording& recording);
+  void replay(const Sequence& body);
 
   const Machine& m_machine;
   Program m_program;
   TileSetId m_tiles{};
   OwnerId m_owner{};
   std::string m_owner_name;
+  std::vector<ActionId> m_last_named_by;  ///< By variable.
+  std::vector<VariableId> m_renamed;  ///< By variable, during a replay.
 };
 
 }  // namespace tilesim

@@ -1,6 +1,7 @@
 #include "models/builder/rearrange.hpp"
 
 #include "models/builder/router.hpp"
+#include "models/vertices/elementwise.hpp"
 #include "models/core/errors.hpp"
 
 namespace tilesim {
@@ -21,10 +22,22 @@ std::vector<Copy> copies_between(const Tensor& from, const Tensor& to) {
   ensure(from.type == to.type, "a rearrangement cannot change the type");
   std::vector<Copy> copies;
   for_each_overlap(*from.layout, *to.layout, [&](const Overlap& overlap) {
+    check_piece_count(copies.size());
     copies.push_back(
         copy_of(overlap, from.variables[overlap.from_buffer], to.variables[overlap.to_buffer]));
   });
   return copies;
+}
+
+void clear_padding(Builder& builder, const Tensor& tensor, const std::string& phase) {
+  const std::vector<Count> used = used_elements(*tensor.layout);
+  std::vector<Launch> launches;
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    if (const auto [tile, elements] = tensor.layout->buffers[i]; used[i] < elements) {
+      launches.push_back({tile, make_vertex(FillTask{{tensor.variables[i], 0, elements}, tensor.type})});
+    }
+  }
+  builder.compute(phase, std::move(launches), Activity::Rearranging);
 }
 
 void rearrange(Builder& builder, const Tensor& from, const Tensor& to, const std::string& phase) {

@@ -4,14 +4,17 @@
 
 namespace tilesim {
 
-/// What the planner made of one op.
+/// What the planner made of one op. Flops and cycles are over all the steps.
 struct PlannedOp {
   std::string name;
-  std::string_view kind;
+  std::string family;
+  Origin origin;
+  const OpKind* kind = nullptr;
   Count flops = 0;
   Count compute_sets = 0;
   Estimate estimate;
   PlanFacts facts;
+  MemoryAdvice advice;
 
   /// The steps of a merged set belong to one owner. Each op takes a share of their cycles.
   OwnerId owner{};

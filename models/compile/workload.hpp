@@ -1,54 +1,29 @@
 #pragma once
 
 #include <memory>
-#include <variant>
 
+#include "models/compile/declarations.hpp"
 #include "models/graph/graph.hpp"
 #include "models/ops/operation.hpp"
 
 namespace tilesim {
 
-struct RandomData {};
-
-/// A file that whoever runs the workload can read.
-struct FileData {
-  std::string path;
-  Origin origin;
-};
-
-using TensorData = std::variant<RandomData, double, FileData>;
-
-/// A tensor that is on the chip before cycle 0.
-struct Source {
-  std::string name;
-  Origin origin;
-  TensorType type{};
-  TensorData data{};
-  SharedLayout layout{};  ///< Null if its first reader may choose.
-  bool weight = false;    ///< It stays in memory to the end.
-};
-
-/// A workload as it was written: ops refer to their inputs by name, in any order.
-struct Declarations {
-  std::vector<Source> sources;
-  std::vector<Field> ops;
-  std::optional<std::vector<Field>> outputs;  ///< By default, every result that no op reads.
-  Count seed = 0;
-};
-
-/// A workload whose names are resolved, whose ops are in order, and whose shapes agree.
+/// A workload whose names are resolved, whose shapes agree, and whose ops are in order.
 struct Workload {
   Graph graph;  ///< Its first values are the sources.
   std::vector<Source> sources;
-  std::vector<const OpKind*> kinds;                    ///< Per op.
-  std::vector<std::unique_ptr<Operation>> operations;  ///< Per op.
+  std::vector<std::string> output_names;  ///< Beside the graph's outputs.
+  std::vector<const OpKind*> kinds;       ///< Per op.
+  /// Per op. Ops with equal keys and input types share one.
+  std::vector<std::shared_ptr<const Operation>> operations;
   std::vector<Unit> order;
   Count seed = 0;
+  Count steps = 1;
 };
 
 Workload resolve(Declarations declarations, const Machine& machine);
 
 /// The plain reference for each output, given the values of each source.
-std::vector<Reference> evaluate(const Workload& workload, std::vector<Array> sources);
+std::vector<Reference> evaluate(const Workload& workload, const std::vector<Array>& sources);
 
 }  // namespace tilesim

@@ -111,6 +111,15 @@ bool holds(ElementType type, double value) {
   return is_floating(type) ? std::isinf(stored) == std::isinf(value) : stored == value;
 }
 
+void Elements::get(Count first, std::span<float> values) const {
+  const std::byte* address = bytes(first, std::ssize(values)).data();
+  for (float& value : values) {
+    value = m_type == ElementType::Half ? static_cast<float>(load_as<Eigen::half>(address))
+                                        : static_cast<float>(load_element(m_type, address));
+    address += size_of(m_type);
+  }
+}
+
 std::span<std::byte> Elements::bytes(Count first, Count count) const {
   ensure(first >= 0 && first + count <= m_size, "an access lies outside its variable");
   return m_bytes.subspan(first * size_of(m_type), count * size_of(m_type));

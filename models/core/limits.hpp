@@ -11,13 +11,15 @@ inline constexpr Count yaml_values = 2'000'000;  ///< With every alias expanded.
 inline constexpr Count npy_header_bytes = Count{1} << 20;
 inline constexpr Count machine_ancestors = 32;
 
+inline constexpr Count call_nesting = 32;
+inline constexpr Count param_size = 4'096;  ///< Characters and list items.
 inline constexpr Count rank = 32;
 inline constexpr Count tensor_elements = Count{1} << 48;
-inline constexpr Count ops = 100'000;
+inline constexpr Count ops = 100'000;  ///< And as many tensors, with every call expanded.
 inline constexpr Count tiles = 65'536;  ///< Per chip.
 inline constexpr Count chips = 4'096;
 
-/// Messages of one exchange, or regions of one reduction.
+/// Messages of one exchange, regions of one reduction, or pieces of one layout.
 inline constexpr Count parts_of_one_op = 4'000'000;
 
 /// Tensors and tile memories together, when values are computed.

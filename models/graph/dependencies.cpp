@@ -22,7 +22,7 @@ namespace {
                    fmt::format("the inputs of {} {} form a cycle", ops.size() > 1 ? "ops" : "op",
                                fmt::join(names, ", ")),
                    grouped ? "an op cannot need a result of its own group, so change the group"
-                           : "change the inputs, so that no op needs its own result");
+                           : "change inputs, after or tied_to, so that no op waits for itself");
 }
 
 void check_for_cycles(const Graph& graph, std::span<const Unit> units,
@@ -47,18 +47,16 @@ void check_for_cycles(const Graph& graph, std::span<const Unit> units,
 }  // namespace
 
 Dependencies dependencies_of(const Graph& graph, std::span<const Unit> units) {
-  std::vector<std::size_t> unit_of(graph.ops.size());
-  for (std::size_t unit = 0; unit < units.size(); ++unit) {
-    for (const OpId op : units[unit]) {
-      unit_of[index(op)] = unit;
-    }
-  }
+  const std::vector<Count> unit_of = unit_of_each_op(graph, units);
   Dependencies dependencies(units.size());
   for (std::size_t op = 0; op < graph.ops.size(); ++op) {
     for (const ValueId input : graph.ops[op].inputs) {
       if (const std::optional<OpId>& producer = graph[input].producer) {
         boost::add_edge(unit_of[index(*producer)], unit_of[op], dependencies);
       }
+    }
+    for (const OpId earlier : graph.ops[op].after) {
+      boost::add_edge(unit_of[index(earlier)], unit_of[op], dependencies);
     }
   }
   check_for_cycles(graph, units, dependencies);

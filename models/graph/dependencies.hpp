@@ -8,7 +8,7 @@
 
 namespace tilesim {
 
-/// A vertex for each unit, and an edge to each unit that reads one of its results.
+/// A vertex for each unit, and an edge to each unit that must wait for it.
 using Dependencies = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS>;
 
 /// Throws an InputError that names the ops, if some wait for each other.

@@ -15,4 +15,14 @@ std::vector<Count> Graph::use_counts() const {
   return counts;
 }
 
+std::vector<Count> unit_of_each_op(const Graph& graph, std::span<const Unit> units) {
+  std::vector<Count> unit_of(graph.ops.size());
+  for (Count unit = 0; unit < std::ssize(units); ++unit) {
+    for (const OpId op : units[unit]) {
+      unit_of[index(op)] = unit;
+    }
+  }
+  return unit_of;
+}
+
 }  // namespace tilesim

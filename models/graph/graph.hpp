@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,14 +19,21 @@ struct Value {
   std::string name;
   TensorType type{};
   std::optional<OpId> producer{};
+  bool is_lasting = false;  ///< It stays in memory, as it is, whatever the order of the ops.
 };
 
 struct Op {
   std::string name;
+  std::string family;  ///< The name that it shares with its twins in a call's other repeats.
   Origin origin;
   std::string group{};  ///< Ops with one group name run as one merged set.
   std::vector<ValueId> inputs{};
   std::vector<ValueId> results{};
+  bool is_view = false;  ///< Its result lies in its inputs' memory.
+
+  std::vector<OpId> after{};      ///< Ops that must run before it, beside those that it reads.
+  std::optional<OpId> tied_to{};  ///< One of those, which it should follow closely.
+  Count priority = 0;
 };
 
 /// Which op reads what. What an op does is not its concern.
@@ -43,5 +51,8 @@ struct Graph {
 
 /// Ops that are planned and run together: one alone, or a merged set.
 using Unit = std::vector<OpId>;
+
+/// By op: its position among the units.
+std::vector<Count> unit_of_each_op(const Graph& graph, std::span<const Unit> units);
 
 }  // namespace tilesim

@@ -1,6 +1,7 @@
 #include "models/hardware/chip.hpp"
 
 #include <map>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -33,6 +34,9 @@ Chip::Chip(const sc_core::sc_module_name& name, const Machine& machine, const Pr
       m_fabric.attach(id, *tile.memory());
     }
   }
+  if (program.step_sync) {
+    m_sync.observe([this](const Release& release) { on_release(release); });
+  }
 }
 
 /// SystemC searches its lists from the newest entry, so the other order would take quadratic time.
@@ -45,7 +49,38 @@ Chip::~Chip() {
 TileMemory& Chip::memory(TileId tile) {
   TileMemory* memory = m_tiles.at(index(tile))->memory();
   ensure(memory != nullptr, "tiles have no memory while values are off");
+  memory->bind({});
   return *memory;
+}
+
+Profile Chip::counters() const {
+  Profile counters;
+  counters.steps = m_context.ledger.steps();
+  counters.traffic = m_fabric.traffic();
+  for (const std::optional<Tile>& tile : m_tiles) {
+    counters.tiles.push_back(tile->states());
+  }
+  return counters;
+}
+
+/// When a step begins, every tile waits at its sync, so the chip can be seen and moved as a whole.
+void Chip::on_release(const Release& release) {
+  if (!std::ranges::all_of(m_tiles, [&](const std::optional<Tile>& tile) {
+        return tile->waiting() && tile->waiting()->step == m_context.program.step_sync;
+      })) {
+    return;
+  }
+  FastForward::Snapshot now{{}, counters()};
+  now.counters.cycles = release.time;
+  for (const std::optional<Tile>& tile : m_tiles) {
+    now.lead.push_back(release.time - tile->clock());
+  }
+  Tile& first = *m_tiles.front();
+  const Count skippable = first.memory() == nullptr ? first.cursor().iterations_left() : 0;
+  const Count skipped = m_fast_forward.observe(std::move(now), skippable);
+  for (std::optional<Tile>& tile : m_tiles) {
+    tile->cursor().skip_iterations(skipped);
+  }
 }
 
 /// The kernel returns quietly when events run out, whether or not the program has ended.
@@ -75,21 +110,19 @@ void Chip::require_finished() const {
 
 Profile Chip::profile() const {
   require_finished();
-  Profile profile{{}, {}, {}, m_context.ledger.steps(), m_fabric.traffic()};
+  Profile profile = counters();
   for (const std::optional<Tile>& tile : m_tiles) {
     profile.cycles = std::max(profile.cycles, tile->clock());
   }
-  for (const std::optional<Tile>& tile : m_tiles) {
-    StateCycles states = tile->states();
-    states[TileState::Idle] += profile.cycles - tile->clock();
-    Cycles sum;
-    for (std::size_t state = 0; state < states.cycles.size(); ++state) {
-      ensure(states.cycles.at(state) >= Cycles(0), "a tile spent negative cycles");
-      sum += states.cycles.at(state);
-      profile.all_tiles.cycles.at(state) += states.cycles.at(state);
-    }
-    ensure(sum == profile.cycles, "a tile's cycles do not add up to the run's");
-    profile.tiles.push_back(states);
+  for (std::size_t id = 0; id < m_tiles.size(); ++id) {
+    profile.tiles[id][TileState::Idle] += profile.cycles - m_tiles[id]->clock();
+  }
+  m_fast_forward.complete(profile);
+  for (const StateCycles& states : profile.tiles) {
+    ensure(std::ranges::min(states.cycles) >= Cycles(0), "a tile spent negative cycles");
+    ensure(std::accumulate(states.cycles.begin(), states.cycles.end(), Cycles(0)) == profile.cycles,
+           "a tile's cycles do not add up to the run's");
+    profile.all_tiles.add(states);
   }
   return profile;
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "models/hardware/fast_forward.hpp"
 #include "models/hardware/tile.hpp"
 #include "models/memory/allocation.hpp"
 
@@ -19,7 +20,8 @@ struct HardwareOptions {
 /// Tiles, joined by one exchange fabric and one sync network.
 ///
 /// Parameters: `tiles`.
-/// Behaviour:  every tile starts the program at cycle 0.
+/// Behaviour:  every tile starts the program at cycle 0. Without values, the step loop is
+///             fast-forwarded.
 class Chip final : public sc_core::sc_module {
  public:
   Chip(const sc_core::sc_module_name& name, const Machine& machine, const Program& program,
@@ -32,11 +34,14 @@ class Chip final : public sc_core::sc_module {
   Profile profile() const;
 
  private:
+  Profile counters() const;
+  void on_release(const Release& release);
   void require_finished() const;
 
   ChipContext m_context;
   SyncNetwork m_sync;
   ExchangeFabric m_fabric;
+  FastForward m_fast_forward;
   std::vector<std::optional<Tile>> m_tiles;  ///< Side by side, for the cache, and built in place.
 };
 

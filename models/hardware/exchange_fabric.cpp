@@ -12,7 +12,7 @@ ExchangeFabric::ExchangeFabric(const sc_core::sc_module_name& name, const Machin
       m_machine(machine),
       m_program(program),
       m_floorplan(machine.exchange, machine.tiles),
-      m_timetables(program.steps.size()),
+      m_timetables(program.actions.size()),
       m_last_carried(program.tile_sets.size(), -1) {}
 
 void ExchangeFabric::attach(TileId tile, TileMemory& memory) {
@@ -32,14 +32,15 @@ void ExchangeFabric::carry(StepId exchange, SyncPoint sync) {
   m_traffic.exchange_sent += traffic.exchange_sent;
   m_traffic.exchange_received += traffic.exchange_received;
   if (!m_memories.empty()) {
-    move_data(std::get<Exchange>(m_program[exchange].action));
+    move_data(m_program[exchange]);
   }
 }
 
 const ExchangeFabric::Timetable& ExchangeFabric::timetable_of(StepId exchange) {
-  std::optional<Timetable>& timetable = m_timetables[index(exchange)];
+  const ActionId action = m_program[exchange].action;
+  std::optional<Timetable>& timetable = m_timetables[index(action)];
   if (!timetable) {
-    timetable = draw_up(std::get<Exchange>(m_program[exchange].action));
+    timetable = draw_up(std::get<Exchange>(m_program[action].content));
   }
   return *timetable;
 }
@@ -72,20 +73,25 @@ ExchangeFabric::Timetable ExchangeFabric::draw_up(const Exchange& exchange) cons
   return timetable;
 }
 
-void ExchangeFabric::move_data(const Exchange& exchange) const {
+void ExchangeFabric::move_data(const Step& step) const {
+  const auto& exchange = std::get<Exchange>(m_program[step.action].content);
+  const auto memory_of = [&](TileId tile) -> TileMemory& {
+    m_memories[index(tile)]->bind(m_program.binding_of(step));
+    return *m_memories[index(tile)];
+  };
   std::vector<std::byte> wire;
   for (const Message& message : exchange.messages()) {
     wire.clear();
     for (const Region& region : exchange.sources(message)) {
-      m_memories[index(message.sender)]->read(region, wire);
+      memory_of(message.sender).read(region, wire);
     }
     for (Count i = 0; i < message.receiver_count; ++i) {
-      TileMemory& memory = *m_memories[index(exchange.receivers(message)[i])];
+      TileMemory& memory = memory_of(exchange.receivers(message)[i]);
       std::span<const std::byte> rest = wire;
-      for (const Region& region : exchange.destinations(message, i)) {
+      exchange.for_each_destination(message, i, [&](const Region& region) {
         rest = memory.write(region, rest);
         memory.spoil_rest_of_word(region);
-      }
+      });
     }
   }
 }

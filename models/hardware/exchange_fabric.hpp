@@ -47,13 +47,13 @@ class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {
 
   const Timetable& timetable_of(StepId exchange);
   Timetable draw_up(const Exchange& exchange) const;
-  void move_data(const Exchange& exchange) const;
+  void move_data(const Step& step) const;
 
   const Machine& m_machine;
   const Program& m_program;
   Floorplan m_floorplan;
   std::vector<TileMemory*> m_memories;
-  std::vector<std::optional<Timetable>> m_timetables;  ///< Per step.
+  std::vector<std::optional<Timetable>> m_timetables;  ///< Per action.
   std::vector<Count> m_last_carried;                   ///< Per tile set: a sync's number.
   Traffic m_traffic;
 };

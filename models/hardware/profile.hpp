@@ -20,6 +20,11 @@ struct StateCycles {
 
   Cycles& operator[](TileState state) { return cycles.at(index(state)); }
   Cycles operator[](TileState state) const { return cycles.at(index(state)); }
+  void add(const StateCycles& other, Count times = 1) {
+    for (std::size_t state = 0; state < cycles.size(); ++state) {
+      cycles.at(state) += other.cycles.at(state) * times;
+    }
+  }
   bool operator==(const StateCycles&) const = default;
 };
 
@@ -42,6 +47,7 @@ struct Traffic {
 /// What the hardware measured in one run.
 struct Profile {
   Cycles cycles;
+  Cycles step_cycles;  ///< One iteration of the step loop, once it is steady.
   std::vector<StateCycles> tiles;  ///< Of the chip that ran the program.
   StateCycles all_tiles;           ///< Summed over every chip.
   std::vector<StepCycles> steps;

@@ -12,10 +12,10 @@ enum class StepKind : std::uint8_t { Compute, Exchange, Barrier };
 
 /// What every tile asks of a step, in one cache line.
 struct DecodedStep {
-  TileSet tiles;
+  TileSet tiles{};
   TileSetId set{};
   StepKind kind{};
-  TileTimes compute_times;  ///< What the barrel made of the vertices, so a loop is priced once.
+  TileTimes compute_times{};  ///< What the barrel made of the vertices, so a loop is priced once.
 };
 
 /// By step.

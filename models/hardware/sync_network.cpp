@@ -34,8 +34,11 @@ void SyncNetwork::signal(SyncPoint point, Cycles arrival, bool waits) {
 void SyncNetwork::release_due() {
   const Cycles now = m_time.cycle_at(sc_core::sc_time_stamp());
   for (Group& group : m_groups) {
-    if (group.release.time <= now) {
+    if (group.release.time <= now && group.released != group.complete) {
       group.released = group.complete;
+      if (m_observer) {
+        m_observer(group.release);
+      }
     }
   }
   m_released.notify();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -44,6 +45,9 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
   const Release* release_of(SyncPoint point) const override;
   const sc_core::sc_event& default_event() const override { return m_released; }
 
+  /// `observer` is called at each release, before any tile has left the sync.
+  void observe(std::function<void(const Release&)> observer) { m_observer = std::move(observer); }
+
   /// How many tiles have signalled a sync that is still incomplete.
   Count arrivals(SyncPoint point) const;
 
@@ -71,6 +75,7 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
   std::vector<Group> m_groups;
   sc_core::sc_event_queue m_due;
   sc_core::sc_event m_released;
+  std::function<void(const Release&)> m_observer;
 };
 
 }  // namespace tilesim

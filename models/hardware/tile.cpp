@@ -64,8 +64,10 @@ void Tile::compute(StepId id, const DecodedStep& step) {
 [[gnu::noinline]] Cycles Tile::run_vertices(StepId id) {
   const TileParameters& parameters = m_chip.machine.tile;
   const Count iteration = m_cursor.varying_iteration().value_or(0);
-  const std::span<const Launch> launches = std::get<Compute>(m_chip.program[id].action).on(m_id);
+  const Program& program = m_chip.program;
+  const auto launches = std::get<Compute>(program[program[id].action].content).on(m_id);
   if (m_memory) {
+    m_memory->bind(program.binding_of(program[id]));
     for (const Launch& launch : launches) {
       launch.vertex->run(*m_memory, {parameters.workers, iteration});
     }

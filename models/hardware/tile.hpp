@@ -45,6 +45,7 @@ class Tile final : public sc_core::sc_module {
   };
 
   TileMemory* memory() { return m_memory.get(); }
+  Cursor& cursor() { return m_cursor; }
   Cycles clock() const { return m_clock; }
   const StateCycles& states() const { return m_states; }
   const std::optional<Wait>& waiting() const { return m_waiting; }

@@ -83,6 +83,12 @@ std::vector<MachineKey> chip_and_tile_keys() {
       key("tile.exp_cycles.half", SLOW_OP(Exp, on_half), width, "worker cycles for two halves"),
       key("tile.log_cycles.float", SLOW_OP(Log, on_float), width, "worker cycles for one float"),
       key("tile.log_cycles.half", SLOW_OP(Log, on_half), width, "worker cycles for two halves"),
+      key("tile.divide_cycles.float", SLOW_OP(Divide, on_float), width, "worker cycles for one float"),
+      key("tile.divide_cycles.half", SLOW_OP(Divide, on_half), width, "worker cycles for two halves"),
+      key("tile.sqrt_cycles.float", SLOW_OP(Sqrt, on_float), width, "worker cycles for one float"),
+      key("tile.sqrt_cycles.half", SLOW_OP(Sqrt, on_half), width, "worker cycles for two halves"),
+      key("tile.tanh_cycles.float", SLOW_OP(Tanh, on_float), width, "worker cycles for one float"),
+      key("tile.tanh_cycles.half", SLOW_OP(Tanh, on_half), width, "worker cycles for two halves"),
 
   };
 }

@@ -9,8 +9,8 @@
 namespace tilesim {
 
 /// Instructions that hold the floating-point pipeline for several worker cycles.
-enum class SlowOp : std::uint8_t { Exp, Log };
-inline constexpr Count slow_op_count = 2;
+enum class SlowOp : std::uint8_t { Exp, Log, Divide, Sqrt, Tanh };
+inline constexpr Count slow_op_count = 5;
 
 /// Worker cycles of one slow instruction, which takes one float or two halves.
 struct SlowOpCycles {

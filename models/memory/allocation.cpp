@@ -138,18 +138,19 @@ Allocation allocate(const Program& program, const Machine& machine) {
 
 std::vector<Tenant> tenants_of(const Program& program, const Allocation& allocation, TileId tile) {
   const TileUsage& usage = allocation.tiles[index(tile)];
-  std::map<std::string, Bytes> by_name;
+  std::map<std::pair<std::string, OwnerId>, Bytes> by_name;
   for (std::size_t i = 0; i < program.variables.size(); ++i) {
     const Variable& variable = program.variables[i];
     if (variable.tile == tile &&
         allocation.liveness.of_variables[i].contains(usage.fullest_moment)) {
-      by_name[program[variable.label].name] += variable.bytes();
+      const Label& label = program[variable.label];
+      by_name[{label.text(), label.purpose == Purpose::Tensor ? no_owner : label.owner}] += variable.bytes();
     }
   }
   std::vector<Tenant> tenants;
   tenants.reserve(by_name.size() + category_names.size());
-  for (const auto& [name, bytes] : by_name) {
-    tenants.push_back({name, bytes});
+  for (const auto& [tenant, bytes] : by_name) {
+    tenants.push_back({tenant.first, bytes, tenant.second});
   }
   for (std::size_t i = index(Category::VertexState); i < category_names.size(); ++i) {
     if (usage.categories.at(i) > Bytes(0)) {

@@ -25,6 +25,7 @@ Allocation allocate(const Program& program, const Machine& machine);
 struct Tenant {
   std::string name;
   Bytes bytes;
+  OwnerId owner = no_owner;  ///< Of a temporary.
 };
 
 /// What a tile holds at its fullest, largest first: variables by name, the rest by category.

@@ -59,13 +59,12 @@ class LivenessWalk {
 
   void walk_step(const Step& step, Used* used) {
     ++m_moment;
-    for_each_access(step, [&](TileId, const Region& region, Access) {
-      Lifetime& life = m_lives[index(region.variable)];
-      if (used != nullptr && life.last != m_moment) {
-        used->push_back(region.variable);
-      }
-      life.include(m_moment);
-    });
+    for (const VariableId variable : step.variables) {
+      m_lives[index(variable)].include(m_moment);
+    }
+    if (used != nullptr) {
+      used->insert(used->end(), step.variables.begin(), step.variables.end());
+    }
   }
 
   void walk_call(FunctionId function, Used* used) {

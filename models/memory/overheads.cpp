@@ -5,14 +5,14 @@
 namespace tilesim {
 namespace {
 
-void count_compute(const Compute& compute, const OverheadParameters& sizes,
+void count_compute(const Compute& compute, Count steps, const OverheadParameters& sizes,
                    std::vector<std::vector<Codelet>>& codelets, std::vector<TileUsage>& tiles) {
   const Launch* previous = nullptr;
   for (const Launch& launch : compute.launches) {
     TileUsage& tile = tiles[index(launch.tile)];
-    tile[Category::VertexState] += launch.vertex->state_bytes();
+    tile[Category::VertexState] += launch.vertex->state_bytes() * steps;
     if (previous == nullptr || previous->tile != launch.tile) {
-      tile[Category::ControlCode] += sizes.control_code;
+      tile[Category::ControlCode] += sizes.control_code * steps;
     }
     std::vector<Codelet>& held = codelets[index(launch.tile)];
     const Codelet codelet = launch.vertex->codelet();
@@ -24,12 +24,13 @@ void count_compute(const Compute& compute, const OverheadParameters& sizes,
   }
 }
 
-void count_messages(const Exchange& exchange, const OverheadParameters& sizes,
+void count_messages(const Exchange& exchange, Count steps, const OverheadParameters& sizes,
                     std::vector<TileUsage>& tiles) {
+  const Bytes code = sizes.exchange_code * steps;
   for (const Message& message : exchange.messages()) {
-    tiles[index(message.sender)][Category::ExchangeCode] += sizes.exchange_code;
+    tiles[index(message.sender)][Category::ExchangeCode] += code;
     for (const TileId receiver : exchange.receivers(message)) {
-      tiles[index(receiver)][Category::ExchangeCode] += sizes.exchange_code;
+      tiles[index(receiver)][Category::ExchangeCode] += code;
     }
   }
 }
@@ -40,14 +41,16 @@ std::vector<TileUsage> count_overheads(const Program& program, const Machine& ma
   std::vector<TileUsage> tiles(machine.tiles);
   std::vector<std::vector<Codelet>> codelets(machine.tiles);
   std::vector<Count> syncs(program.tile_sets.size());
+  std::vector<Count> steps(program.actions.size());
   for (const Step& step : program.steps) {
-    if (const auto* compute = std::get_if<Compute>(&step.action)) {
-      count_compute(*compute, machine.overhead, codelets, tiles);
-      continue;
-    }
-    ++syncs[index(step.tiles)];
-    if (const auto* exchange = std::get_if<Exchange>(&step.action)) {
-      count_messages(*exchange, machine.overhead, tiles);
+    ++steps[index(step.action)];
+    syncs[index(step.tiles)] += std::holds_alternative<Compute>(program[step.action].content) ? 0 : 1;
+  }
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (const auto* compute = std::get_if<Compute>(&program.actions[i].content)) {
+      count_compute(*compute, steps[i], machine.overhead, codelets, tiles);
+    } else if (const auto* exchange = std::get_if<Exchange>(&program.actions[i].content)) {
+      count_messages(*exchange, steps[i], machine.overhead, tiles);
     }
   }
   for (std::size_t set = 0; set < syncs.size(); ++set) {

@@ -42,7 +42,9 @@ class RawExchange final : public Operation {
 
   std::vector<TensorType> result_types() const override { return {}; }
   Count flops() const override { return 0; }
-  std::vector<Reference> evaluate(References /*inputs*/) const override { return {}; }
+  Reference evaluate(Arrays /*inputs*/) const override {
+    throw InternalError("raw traffic has no result to evaluate");
+  }
 
  private:
   Exchange m_exchange;
@@ -185,7 +187,7 @@ class RawExchangePlan final : public UnitPlan {
 
 OpKind exchange_kind() {
   return {.name = "exchange",
-          .keys = {"inputs", "messages", "pattern", "bytes", "tiles"},
+          .keys = {"messages", "pattern", "bytes", "tiles"},
           .input_count = {0, 0},
           .result_count = 0,
           .read = read_exchange,

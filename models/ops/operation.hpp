@@ -21,19 +21,22 @@ class Operation {
   /// Useful floating-point operations.
   virtual Count flops() const = 0;
 
-  /// The plain reference, which knows nothing of tiles.
-  virtual std::vector<Reference> evaluate(References inputs) const = 0;
+  /// The plain reference, which knows nothing of tiles. Its tolerance is for this op's rounding.
+  virtual Reference evaluate(Arrays inputs) const = 0;
 };
 
 /// One op of a unit that is to be planned.
 struct Member {
   const Operation* operation = nullptr;
   std::vector<SharedLayout> inputs;  ///< Null where the planner may choose.
+  std::vector<bool> expendable;  ///< By input: whether nothing needs it afterwards.
 };
 
 struct WantedInput {
   SharedLayout layout;
   bool overwritten = false;
+  bool priced = false;  ///< The estimate allows for rearranging it.
+  bool padded = false;  ///< The op reads its whole buffers.
 };
 
 /// A plan's terms for one of its ops.
@@ -51,6 +54,9 @@ struct MemberTensors {
   std::vector<Tensor> results{};
 };
 
+/// For a run that does not fit: what an op could do about it, as words that follow its name.
+using MemoryAdvice = std::function<std::string(const Machine&)>;
+
 /// How a unit will run. It can be reported without being lowered.
 class UnitPlan {
  public:
@@ -62,6 +68,7 @@ class UnitPlan {
   std::vector<MemberPlan> members;
   Estimate estimate;
   Count compute_sets = 0;
+  MemoryAdvice advice;
 };
 
 struct OpInput {
@@ -79,10 +86,12 @@ struct OpContext {
 /// One row of the table of ops.
 struct OpKind {
   std::string_view name;
-  Words keys;           ///< Beside `name` and `op`.
+  Words keys;           ///< Beside those that any op has.
   Words tensor_keys{};  ///< Those that may name a tensor, which then follows the inputs.
   Bounds input_count;
   Count result_count = 1;
+  bool is_view = false;  ///< Its result lies in its inputs' memory.
+  bool chooses_layouts = false;  ///< Its plan does not depend on how its inputs lie.
   std::unique_ptr<Operation> (*read)(const Field& op, const OpContext& context) = nullptr;
   std::unique_ptr<UnitPlan> (*plan)(std::span<const Member> members, const Machine& machine,
                                     TileSet tiles) = nullptr;

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "models/core/elements.hpp"
+#include "models/ops/keys.hpp"
 #include "models/ops/reduce_reference.hpp"
 #include "models/ops/table.hpp"
 #include "models/reduction/cost.hpp"
@@ -32,10 +35,8 @@ class Reduce final : public Operation {
     return is_floating(m_contract.input.element) ? m_contract.input.elements() * per_element : 0;
   }
 
-  std::vector<Reference> evaluate(References inputs) const override {
-    std::vector<Reference> results;
-    results.push_back(reduce_reference(m_contract, m_shape, inputs));
-    return results;
+  Reference evaluate(Arrays inputs) const override {
+    return reduce_reference(m_contract, m_shape, inputs);
   }
 
  private:
@@ -44,22 +45,11 @@ class Reduce final : public Operation {
 };
 
 std::vector<Count> read_dims(const Field& op, const Shape& shape) {
-  const Count rank = std::ssize(shape);
   std::vector<Count> dims;
   for (const Field& item : op.require("dims", "list the axes to reduce, as in dims: [0]").items()) {
-    const Count axis = item.integer(INT64_MIN);
-    if (axis < -rank || axis >= rank) {
-      item.refuse(fmt::format("the input of shape {} has no axis {}", bracketed(shape), axis),
-                  rank == 0 ? "use dims: []" : fmt::format("use 0 to {}", rank - 1));
-    }
-    dims.push_back(axis < 0 ? axis + rank : axis);
+    dims.push_back(read_axis(item, shape));
   }
   return dims;
-}
-
-std::optional<ElementType> read_type(const Field& op, std::string_view key) {
-  const std::optional<Field> field = op.find(key);
-  return field ? std::optional(field->element_type()) : std::nullopt;
 }
 
 std::unique_ptr<Operation> read_reduce(const Field& op, const OpContext& context) {
@@ -90,8 +80,7 @@ std::unique_ptr<Operation> read_reduce(const Field& op, const OpContext& context
     model->position_among({"vendor"});
   }
   contract.check();
-  const std::optional<Field> keep_dims = op.find("keep_dims");
-  return std::make_unique<Reduce>(std::move(contract), keep_dims && keep_dims->boolean());
+  return std::make_unique<Reduce>(std::move(contract), read_flag(op, "keep_dims"));
 }
 
 /// Tensors that have no place yet are laid out linearly.
@@ -107,6 +96,9 @@ reduction::Request request_of(const Member& member, TileSet tiles) {
         reduction::linear_output_parts(old->elements(), old->element, tiles);
     request.output =
         member.inputs[1] ? member.inputs[1] : share(dealt(row_major(old->shape), parts, tiles));
+    if (!is_dense(*request.output)) {
+      request.output = share(compacted(*request.output));
+    }
   }
   if (contract.scale && contract.scale->tensor) {
     request.scale = placed(member.inputs.back(), *contract.scale->tensor);
@@ -198,7 +190,7 @@ class ReducePlan final : public UnitPlan {
 
 OpKind reduce_kind() {
   return {.name = "reduce",
-          .keys = {"inputs", "fn", "dims", "keep_dims", "scale", "dtype", "group", "partials",
+          .keys = {"fn", "dims", "keep_dims", "scale", "dtype", "group", "partials",
                    "inter_tile_partials", "cost_model"},
           .tensor_keys = {"scale"},
           .input_count = {1, 2},

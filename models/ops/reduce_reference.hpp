@@ -7,6 +7,6 @@ namespace tilesim {
 
 /// `inputs` are the tensor to reduce, then the one to update and the scale, where there are such.
 Reference reduce_reference(const reduction::Contract& contract, const Shape& result_shape,
-                           References inputs);
+                           Arrays inputs);
 
 }  // namespace tilesim

@@ -29,17 +29,7 @@ Precision precision_of(ElementType type) {
   }
 }
 
-}  // namespace
-
-double tolerance_after(References inputs, ElementType coarsest) {
-  double inherited = 0;
-  for (const Reference* input : inputs) {
-    inherited = std::max(inherited, input->tolerance);
-  }
-  return std::hypot(inherited, precision_of(coarsest).allowance);
-}
-
-double largest_error(const Array& values, const Reference& reference) {
+double largest_error(const Array& values, const Reference& reference, double of_infinities) {
   const double floor =
       std::max(reference.magnitude, precision_of(values.type().element).smallest_normal);
   double largest = 0;
@@ -50,9 +40,65 @@ double largest_error(const Array& values, const Reference& reference) {
       continue;
     }
     const double error = std::abs(got - wanted) / std::max(std::abs(wanted), floor);
-    largest = std::isnan(error) ? HUGE_VAL : std::max(largest, error);
+    largest = std::max(largest, std::isfinite(error) ? error : of_infinities);
   }
   return largest;
+}
+
+}  // namespace
+
+double allowance_of(ElementType type) {
+  return precision_of(type).allowance;
+}
+
+double root_mean_square(const Array& values) {
+  double sum = 0;
+  for (Count i = 0, size = values.size(); i < size; ++i) {
+    const double value = values.get(i);
+    sum += std::isfinite(value) ? value * value : 0;
+  }
+  return std::sqrt(sum / static_cast<double>(std::max<Count>(values.size(), 1)));
+}
+
+Array shaken(Reference reference, RandomKey key) {
+  // Usual rounding is this much less than the allowance for the worst.
+  constexpr double narrow_margin = 4;
+  constexpr double float_margin = 256;
+  const bool in_floats = reference.tolerance < allowance_of(ElementType::Half);
+  const double noise = reference.tolerance / (in_floats ? float_margin : narrow_margin);
+  Array& values = reference.values;
+  for (Count i = 0, size = noise > 0 ? values.size() : 0; i < size; ++i) {
+    if (const double value = values.get(i); std::isfinite(value)) {
+      const double step = noise * std::max(std::abs(value), reference.magnitude);
+      values.set(i, key.with(i).below(2) == 0 ? value - step : value + step);
+    }
+  }
+  return std::move(values);
+}
+
+double largest_error(const Array& values, const Reference& reference) {
+  return largest_error(values, reference, HUGE_VAL);
+}
+
+double largest_finite_error(const Array& values, const Reference& reference) {
+  return largest_error(values, reference, 0);
+}
+
+std::vector<Count> broadcast_strides(const Shape& shape, std::size_t rank) {
+  std::vector<Count> strides = row_major_strides(shape);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    strides[axis] = shape[axis] == 1 ? 0 : strides[axis];
+  }
+  strides.insert(strides.begin(), rank - shape.size(), 0);
+  return strides;
+}
+
+std::vector<double> broadcast_values(const Array& values, const Shape& shape) {
+  std::vector<double> wide;
+  wide.reserve(element_count(shape));
+  for_each_position(shape, broadcast_strides(values.type().shape, shape.size()),
+                    [&](Count position) { wide.push_back(values.get(position)); });
+  return wide;
 }
 
 }  // namespace tilesim

@@ -1,14 +1,27 @@
 #include "models/ops/table.hpp"
 
 namespace tilesim {
+namespace {
+
+std::vector<OpKind> all_kinds() {
+  std::vector<OpKind> table{matmul_kind(), reduce_kind(), exchange_kind()};
+  for (const std::vector<OpKind>& family : {pointwise_kinds(), normalising_kinds(), view_kinds()}) {
+    table.insert(table.end(), family.begin(), family.end());
+  }
+  return table;
+}
+
+}  // namespace
 
 const OpKind& op_kind(const Field& name) {
-  static const std::vector<OpKind> table{reduce_kind(), exchange_kind()};
+  static const std::vector<OpKind> table = all_kinds();
   Words names;
   for (const OpKind& kind : table) {
     names.push_back(kind.name);
   }
-  return table[name.position_among(names)];
+  // A call is expanded before any op is read. It is listed so that a slip can be pointed to it.
+  names.emplace_back("call");
+  return table.at(name.position_among(names));
 }
 
 }  // namespace tilesim

@@ -7,8 +7,12 @@ namespace tilesim {
 /// The kind of op that a field names. Refuses any other word.
 const OpKind& op_kind(const Field& name);
 
-// Each op's file defines its row.
+// Each op's file defines its rows.
 OpKind exchange_kind();
+OpKind matmul_kind();
 OpKind reduce_kind();
+std::vector<OpKind> normalising_kinds();
+std::vector<OpKind> pointwise_kinds();
+std::vector<OpKind> view_kinds();
 
 }  // namespace tilesim

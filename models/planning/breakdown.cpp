@@ -13,6 +13,14 @@ void Breakdown::add(const std::string& phase, Activity activity, Cycles cycles) 
   found->cycles.at(index(activity)) += cycles;
 }
 
+void Breakdown::add(const Breakdown& other, Count times) {
+  for (const Phase& phase : other.m_phases) {
+    for (Count activity = 0; activity < activity_count; ++activity) {
+      add(phase.name, id_at<Activity>(activity), phase.cycles.at(activity) * times);
+    }
+  }
+}
+
 Cycles Breakdown::total() const {
   Cycles sum;
   for (Count activity = 0; activity < activity_count; ++activity) {

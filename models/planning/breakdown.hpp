@@ -20,6 +20,7 @@ class Breakdown {
  public:
   void add(const std::string& phase, Activity activity, Cycles cycles);
 
+  void add(const Breakdown& other, Count times = 1);
   /// Lists a phase, at no cost.
   void mention(const std::string& phase) { add(phase, Activity::Kernels, Cycles(0)); }
 

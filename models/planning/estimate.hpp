@@ -16,6 +16,9 @@ struct Estimate {
   Bytes temp_bytes;  ///< On the worst tile.
 };
 
+/// The middle of the 9 to 20 cycles that the vendor allows for a compute set's supervisor.
+inline constexpr Cycles supervisor_price{15};
+
 /// A planner's choices, for the report. A dot in a name nests it.
 using PlanFact =
     std::variant<Count, bool, std::string, std::vector<Count>, std::vector<std::string>>;

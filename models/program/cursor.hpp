@@ -31,6 +31,10 @@ class Cursor {
   /// The iteration of the innermost enclosing loop whose work varies, if there is one.
   std::optional<Count> varying_iteration() const { return m_frame.varying_iteration; }
 
+  /// Of the innermost loop, after the one under way.
+  Count iterations_left() const { return m_frame.iterations_left; }
+  void skip_iterations(Count count) { m_frame.iterations_left -= count; }
+
  private:
   struct Frame {
     const Sequence* body = nullptr;

@@ -20,6 +20,17 @@ void Exchange::add(Message message, std::span<const TileId> receivers, std::span
   std::ranges::move(regions, std::back_inserter(m_regions));
 }
 
+void Exchange::add_alike(Message message, std::span<const TileId> receivers, const Region& source,
+                         std::span<const VariableId> targets, Count offset) {
+  m_targets.resize(m_receivers.size());
+  m_targets.insert(m_targets.end(), targets.begin(), targets.end());
+  add(message, receivers);
+  m_messages.back().lands_alike = true;
+  m_messages.back().region_count = 1;
+  m_regions.push_back(source);
+  m_regions.push_back({{}, offset, source.run});
+}
+
 void Exchange::reorder(std::span<const std::int32_t> order) {
   ensure(order.size() == m_messages.size(), "an order leaves out a message");
   std::vector<Message> ordered;

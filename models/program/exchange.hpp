@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -16,7 +17,8 @@ struct Message {
   Count words = 0;            ///< On the wire, where each region ends on a whole word.
   bool double_words = false;  ///< The data are whole, aligned 8-byte units at both ends.
 
-  // Set by Exchange::add.
+  // Set by the Exchange.
+  bool lands_alike = false;
   std::int32_t first_receiver = 0;
   std::int32_t receiver_count = 0;
   std::int32_t first_region = 0;
@@ -29,6 +31,10 @@ class Exchange {
   /// `receivers` ascend. `regions` are the sender's, then as many for each receiver in turn; raw
   /// traffic has none.
   void add(Message message, std::span<const TileId> receivers, std::span<Region> regions = {});
+
+  /// A run that lands at one offset in a variable of each receiver. This keeps no region per receiver.
+  void add_alike(Message message, std::span<const TileId> receivers, const Region& source,
+                 std::span<const VariableId> targets, Count offset);
 
   void set_wave(std::size_t message, std::int32_t wave) { m_messages[message].wave = wave; }
 
@@ -43,14 +49,22 @@ class Exchange {
   std::span<const Region> sources(const Message& message) const {
     return std::span(m_regions).subspan(message.first_region, message.region_count);
   }
-  std::span<const Region> destinations(const Message& message, Count receiver) const {
+  /// `receiver` counts among the message's own.
+  template <class Visit>
+  void for_each_destination(const Message& message, Count receiver, const Visit& visit) const {
+    if (message.lands_alike) {
+      const Region& landing = m_regions[message.first_region + 1];
+      visit(Region{m_targets[message.first_receiver + receiver], landing.offset, landing.run});
+      return;
+    }
     const Count first = message.first_region + (receiver + 1) * message.region_count;
-    return std::span(m_regions).subspan(first, message.region_count);
+    std::ranges::for_each(std::span(m_regions).subspan(first, message.region_count), visit);
   }
 
  private:
   std::vector<Message> m_messages;
   std::vector<TileId> m_receivers;
+  std::vector<VariableId> m_targets;  ///< Beside the receivers of messages that land alike.
   std::vector<Region> m_regions;
 };
 

@@ -2,15 +2,18 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "models/program/binding.hpp"
 #include "models/program/exchange.hpp"
 #include "models/program/vertex.hpp"
 
 namespace tilesim {
 
+enum class ActionId : std::int32_t {};
 enum class StepId : std::int32_t {};
 enum class FunctionId : std::int32_t {};
 enum class TileSetId : std::int32_t {};
@@ -30,6 +33,13 @@ struct Compute {
 /// A sync that every tile of the set waits for.
 struct Barrier {};
 
+/// What a step does. Steps that do the same to other variables share one, so that a repeated layer
+/// is built, verified and priced once. On the simulated tiles each still has its own code.
+struct Action {
+  std::variant<Compute, Exchange, Barrier> content;
+  std::vector<VariableId> variables{};  ///< All that it names, ascending.
+};
+
 /// What a step's cycles are spent on. The gap to the estimate is explained in these terms.
 enum class Activity : std::uint8_t { Kernels, Rearranging, Exchange, Sync };
 inline constexpr Count activity_count = 4;
@@ -40,7 +50,8 @@ struct Step {
   OwnerId owner{};
   std::string phase;
   Activity activity{};
-  std::variant<Compute, Exchange, Barrier> action;
+  ActionId action{};
+  std::vector<VariableId> variables;  ///< In place of the action's.
 };
 
 struct Node;
@@ -72,19 +83,27 @@ struct Program {
   std::vector<Label> labels;
   std::vector<Variable> variables;
   std::vector<Constant> constants;
+  std::vector<Action> actions;
   std::vector<Step> steps;
   std::vector<Sequence> functions;  ///< Each calls only earlier ones.
   Sequence main;
+  /// The barrier that begins each iteration of the step loop, if there is one.
+  std::optional<StepId> step_sync;
 
   const Variable& operator[](VariableId id) const { return variables[index(id)]; }
+  const Action& operator[](ActionId id) const { return actions[index(id)]; }
   const Step& operator[](StepId id) const { return steps[index(id)]; }
   const Label& operator[](LabelId id) const { return labels[index(id)]; }
   const TileSet& operator[](TileSetId id) const { return tile_sets[index(id)]; }
   const Sequence& operator[](FunctionId id) const { return functions[index(id)]; }
+
+  Binding binding_of(const Step& step) const {
+    return {(*this)[step.action].variables, step.variables};
+  }
 };
 
-/// Visits every region that a step touches, with the tile that touches it.
-void for_each_access(const Step& step,
+/// Visits every region that an action touches, with the tile that touches it.
+void for_each_access(const Action& action,
                      const std::function<void(TileId, const Region&, Access)>& visit);
 
 }  // namespace tilesim

@@ -20,6 +20,7 @@ TileMemory::TileMemory(TileId tile, Bytes size, std::span<const Variable> variab
       m_addresses(addresses) {}
 
 Elements TileMemory::operator[](VariableId variable) {
+  variable = m_binding(variable);
   const Variable& declared = m_variables[index(variable)];
   const Count address = m_addresses[index(variable)];
   const Count size = declared.bytes().count();

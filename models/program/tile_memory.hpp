@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/core/elements.hpp"
+#include "models/program/binding.hpp"
 #include "models/program/region.hpp"
 
 namespace tilesim {
@@ -15,6 +16,9 @@ class TileMemory {
   /// `variables` and `addresses` are the whole program's, and must outlive the memory.
   TileMemory(TileId tile, Bytes size, std::span<const Variable> variables,
              std::span<const Count> addresses);
+
+  /// Later accesses name their variables as this step's action does.
+  void bind(Binding binding) { m_binding = binding; }
 
   /// Throws an InternalError for another tile's variable.
   Elements operator[](VariableId variable);
@@ -30,6 +34,7 @@ class TileMemory {
 
  private:
   TileId m_tile;
+  Binding m_binding;
   std::vector<std::byte> m_bytes;
   std::span<const Variable> m_variables;
   std::span<const Count> m_addresses;

@@ -12,6 +12,7 @@ enum class LabelId : std::int32_t {};
 
 /// The op, or merged set of ops, that a step or a variable is charged to.
 enum class OwnerId : std::int32_t {};
+inline constexpr OwnerId no_owner{-1};
 
 enum class Purpose : std::uint8_t {
   Tensor,          ///< An input or a result, which outlives the op that makes it.
@@ -22,8 +23,11 @@ enum class Purpose : std::uint8_t {
 /// What the variables of one tensor or one temporary have in common.
 struct Label {
   std::string name;
+  std::string role;  ///< Of a temporary, within the op that `name` names.
   Purpose purpose = Purpose::Temporary;
   OwnerId owner{};
+
+  std::string text() const { return role.empty() ? name : name + " (" + role + ")"; }
 };
 
 /// An array in one tile's memory. Alignment is declared here, so no timing depends on an address.

@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "models/core/errors.hpp"
+#include "models/core/stretches.hpp"
 #include "models/program/verifier.hpp"
+#include "models/tensor/interval.hpp"
 
 namespace tilesim {
 namespace {
@@ -36,14 +39,16 @@ class DataflowCheck {
   };
 
   void follow(const Step& step) {
+    const Binding binding = m_program.binding_of(step);
     std::vector<WrittenRun> writes;
-    for_each_access(step, [&](TileId, const Region& region, Access access) {
-      if (access != Access::Write && !is_written(region)) {
-        fail(step, region.variable, "is read before it is written");
+    for_each_access(m_program[step.action], [&](TileId, const Region& region, Access access) {
+      const VariableId variable = binding(region.variable);
+      if (access != Access::Write && !is_written(variable, region)) {
+        fail(step, variable, "is read before it is written");
       }
       if (access != Access::Read) {
         region.for_each_run(
-            [&](Count start) { writes.push_back({region.variable, start, start + region.run}); });
+            [&](Count start) { writes.push_back({variable, start, start + region.run}); });
       }
     });
     std::ranges::sort(writes);
@@ -53,34 +58,49 @@ class DataflowCheck {
     if (clash != writes.end()) {
       fail(step, clash->variable, "has two writers");
     }
-    for (const WrittenRun& run : writes) {
-      std::vector<bool>& written = m_written[index(run.variable)];
-      written.resize(m_program[run.variable].elements);
-      std::fill(written.begin() + run.begin, written.begin() + run.end, true);
+    for_each_stretch(std::span(writes), &WrittenRun::variable, [&](std::span<WrittenRun> runs) {
+      add_runs(m_written[index(runs.front().variable)], runs);
+    });
+  }
+
+  /// Keeps `written` in order, with neighbours joined.
+  static void add_runs(std::vector<Interval>& written, std::span<const WrittenRun> runs) {
+    std::vector<Interval> all = std::exchange(written, {});
+    for (const WrittenRun& run : runs) {
+      all.push_back({run.begin, run.end});
+    }
+    std::ranges::inplace_merge(all, all.end() - std::ssize(runs));
+    for (const Interval run : all) {
+      if (!written.empty() && run.begin <= written.back().end) {
+        written.back().end = std::max(written.back().end, run.end);
+      } else {
+        written.push_back(run);
+      }
     }
   }
 
-  bool is_written(const Region& region) const {
-    if (m_program[region.variable].preloaded) {
+  bool is_written(VariableId variable, const Region& region) const {
+    const std::vector<Interval>& written = m_written[index(variable)];
+    const auto covers = [&](Count begin, Count end) {
+      const auto holder = std::ranges::upper_bound(written, begin, {}, &Interval::end);
+      return holder != written.end() && holder->begin <= begin && end <= holder->end;
+    };
+    if (m_program[variable].preloaded || covers(region.offset, region.end())) {
       return true;
     }
-    const std::vector<bool>& written = m_written[index(region.variable)];
-    bool whole = !written.empty();
-    region.for_each_run([&](Count start) {
-      whole = whole && std::all_of(written.begin() + start, written.begin() + start + region.run,
-                                   std::identity{});
-    });
+    bool whole = true;
+    region.for_each_run([&](Count start) { whole = whole && covers(start, start + region.run); });
     return whole;
   }
 
   [[noreturn]] void fail(const Step& step, VariableId id, const char* fault) const {
     const Variable& variable = m_program[id];
     throw InternalError(fmt::format("in step '{}': on tile {}, '{}' {}", step.phase,
-                                    index(variable.tile), m_program[variable.label].name, fault));
+                                    index(variable.tile), m_program[variable.label].text(), fault));
   }
 
   const Program& m_program;
-  std::vector<std::vector<bool>> m_written;
+  std::vector<std::vector<Interval>> m_written;
 };
 
 }  // namespace

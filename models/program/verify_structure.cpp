@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -22,24 +23,35 @@ const char* operand_fault(const Program& program, TileId tile, const Region& reg
   return nullptr;
 }
 
-void verify_payload(const Program& program, const Message& message,
-                    std::span<const Region> regions) {
-  Bytes payload;
-  Count words = 0;
-  for (const Region& region : regions) {
-    const ElementType type = program[region.variable].type;
+/// Adds up the regions at one end of a message.
+class Payload {
+ public:
+  Payload(const Program& program, const Message& message) : m_program(program), m_message(message) {}
+
+  void add(const Region& region) {
+    const ElementType type = m_program[region.variable].type;
     const bool travels_in_words = region.loops.empty() ? region.starts_aligned(type, word_bytes)
                                                        : region.is_whole(type, word_bytes);
     ensure(travels_in_words, "a message's data do not lie in whole words");
-    ensure(!message.double_words || region.is_whole(type, vector_word_bytes),
+    ensure(!m_message.double_words || region.is_whole(type, vector_word_bytes),
            "a message claims an alignment that its data lack");
     const Bytes bytes = bytes_of(type, region.elements());
-    payload += bytes;
-    words += ceil_div(bytes.count(), word_bytes);
+    m_bytes += bytes;
+    m_words += ceil_div(bytes.count(), word_bytes);
   }
-  ensure(regions.empty() || (payload == message.payload && words == message.words),
-         "a message's length is not that of its data");
-}
+
+  void verify_length() const {
+    ensure(m_message.region_count == 0 ||
+               (m_bytes == m_message.payload && m_words == m_message.words),
+           "a message's length is not that of its data");
+  }
+
+ private:
+  const Program& m_program;
+  const Message& m_message;
+  Bytes m_bytes;
+  Count m_words = 0;
+};
 
 void verify_messages(const Program& program, const Exchange& exchange, TileSet tiles) {
   for (const Message& message : exchange.messages()) {
@@ -51,9 +63,15 @@ void verify_messages(const Program& program, const Exchange& exchange, TileSet t
                tiles.contains(receivers.back()),
            "a message leaves its step's tile set");
     ensure(!std::ranges::binary_search(receivers, message.sender), "a tile sends to itself");
-    verify_payload(program, message, exchange.sources(message));
+    Payload sent(program, message);
+    for (const Region& region : exchange.sources(message)) {
+      sent.add(region);
+    }
+    sent.verify_length();
     for (Count i = 0; i < message.receiver_count; ++i) {
-      verify_payload(program, message, exchange.destinations(message, i));
+      Payload received(program, message);
+      exchange.for_each_destination(message, i, [&](const Region& region) { received.add(region); });
+      received.verify_length();
     }
   }
 }
@@ -66,16 +84,28 @@ void verify_launches(const Compute& compute, TileSet tiles) {
          "a vertex lies outside its step's tile set");
 }
 
-void verify_step(const Program& program, const Step& step) {
-  for_each_access(step, [&](TileId tile, const Region& region, Access) {
+/// What holds of an action holds of a step whose variables are just like the action's.
+void verify_binding(const Program& program, const Step& step) {
+  const auto alike = [&](VariableId named, VariableId actual) {
+    const Variable& a = program[named];
+    const Variable& b = program[actual];
+    return a.tile == b.tile && a.type == b.type && a.elements == b.elements;
+  };
+  ensure(std::ranges::equal(program[step.action].variables, step.variables, alike),
+         "a step's variables are unlike its action's");
+}
+
+void verify_action(const Program& program, const Step& step) {
+  const Action& action = program[step.action];
+  for_each_access(action, [&](TileId tile, const Region& region, Access) {
     if (const char* fault = operand_fault(program, tile, region)) {
       throw InternalError(fmt::format("on tile {}, '{}' {}", index(tile),
-                                      program[program[region.variable].label].name, fault));
+                                      program[program[region.variable].label].text(), fault));
     }
   });
-  if (const auto* exchange = std::get_if<Exchange>(&step.action)) {
+  if (const auto* exchange = std::get_if<Exchange>(&action.content)) {
     verify_messages(program, *exchange, program[step.tiles]);
-  } else if (const auto* compute = std::get_if<Compute>(&step.action)) {
+  } else if (const auto* compute = std::get_if<Compute>(&action.content)) {
     verify_launches(*compute, program[step.tiles]);
   }
 }
@@ -91,9 +121,13 @@ void verify_structure(const Program& program, Count tiles) {
   for (const Variable& variable : program.variables) {
     ensure(chip.contains(variable.tile), "a variable lies on a tile that the chip lacks");
   }
+  std::set<std::pair<ActionId, TileSetId>> verified;
   for (const Step& step : program.steps) {
     try {
-      verify_step(program, step);
+      if (verified.emplace(step.action, step.tiles).second) {
+        verify_action(program, step);
+      }
+      verify_binding(program, step);
     } catch (const InternalError& error) {
       throw InternalError(fmt::format("in step '{}': {}", step.phase, error.what()));
     }

@@ -5,9 +5,6 @@
 namespace tilesim::reduction {
 namespace {
 
-/// The middle of the 9 to 20 cycles that the vendor allows for a compute set's supervisor.
-constexpr Cycles supervisor_price{15};
-
 /// The slowest worker's cycles, when a vertex deals `elements` to all of them in vectors.
 Count spread_price(Count elements, Count lanes, Count workers, Count overhead, Count per_vector) {
   return overhead + ceil_div(ceil_div(elements, lanes), workers) * per_vector;

@@ -183,6 +183,14 @@ Count Plan::compute_sets() const {
   return std::ranges::count_if(rounds, [](const Round& round) { return !round.tasks.empty(); });
 }
 
+Plan in_one_phase(Plan plan, const std::string& phase) {
+  for (Round& round : plan.rounds) {
+    round.stage = phase;
+    round.one_phase = true;
+  }
+  return plan;
+}
+
 Plan plan(std::span<const Request> requests, const Machine& machine, TileSet tiles) {
   for (const Request& request : requests) {
     request.contract.check();

@@ -59,4 +59,7 @@ struct Plan {
 /// them share their compute sets.
 Plan plan(std::span<const Request> requests, const Machine& machine, TileSet tiles);
 
+/// For a reduction inside another op, which reports all its steps as one phase.
+Plan in_one_phase(Plan plan, const std::string& phase);
+
 }  // namespace tilesim::reduction

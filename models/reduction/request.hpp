@@ -20,8 +20,8 @@ struct Scale {
 /// What to reduce and how, wherever the data lie. The input is seen as rows (the reduced axes)
 /// by columns (the outputs).
 struct Contract {
-  TensorType input;
-  std::vector<Count> dims;  ///< Repeats count once.
+  TensorType input{};
+  std::vector<Count> dims{};  ///< Repeats count once.
   ReduceFunction function = ReduceFunction::Add;
   std::optional<ElementType> stated_type{};  ///< Of the output.
   std::optional<TensorType> supplied_output{};

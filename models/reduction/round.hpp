@@ -21,10 +21,11 @@ struct Round {
   std::vector<Copy> gathers{};  ///< Within tiles.
   std::vector<Task> tasks{};
   std::vector<Copy> scatters{};  ///< Within tiles.
+  bool one_phase = false;
 
-  std::string exchange_phase() const { return stage + ".exchange"; }
-  std::string copy_phase() const { return stage + ".copy"; }
-  std::string compute_phase() const { return stage + ".compute"; }
+  std::string exchange_phase() const { return one_phase ? stage : stage + ".exchange"; }
+  std::string copy_phase() const { return one_phase ? stage : stage + ".copy"; }
+  std::string compute_phase() const { return one_phase ? stage : stage + ".compute"; }
 };
 
 /// Matches a type, whether or not it is const.

@@ -1,9 +1,10 @@
 #include "models/schedule/order.hpp"
 
 #include <map>
-#include <queue>
+#include <set>
 
 #include "models/graph/dependencies.hpp"
+#include "models/schedule/problem.hpp"
 
 namespace tilesim {
 namespace {
@@ -21,32 +22,90 @@ std::vector<Unit> units_of(const Graph& graph) {
   return units;
 }
 
-}  // namespace
-
-std::vector<Unit> order_ops(const Graph& graph) {
-  const std::vector<Unit> units = units_of(graph);
+schedule::Problem constraints_of(const Graph& graph, std::span<const Unit> units) {
   const Dependencies dependencies = dependencies_of(graph, units);
-  std::priority_queue<std::size_t, std::vector<std::size_t>, std::greater<>> ready;
-  std::vector<std::size_t> awaited(units.size());
+  schedule::Problem problem;
   for (std::size_t unit = 0; unit < units.size(); ++unit) {
-    awaited[unit] = boost::in_degree(unit, dependencies);
-    if (awaited[unit] == 0) {
-      ready.push(unit);
-    }
+    const auto [first, last] = boost::adjacent_vertices(unit, dependencies);
+    problem.successors.emplace_back(first, last);
   }
-  std::vector<Unit> order;
-  while (!ready.empty()) {
-    const std::size_t unit = ready.top();
-    ready.pop();
-    order.push_back(units[unit]);
-    for (const auto next :
-         boost::make_iterator_range(boost::adjacent_vertices(unit, dependencies))) {
-      if (--awaited[next] == 0) {
-        ready.push(next);
+  return problem;
+}
+
+/// One claim for each value that has memory of its own, by all that use it or a view of it.
+void add_tensor_claims(schedule::Problem& problem, const Graph& graph, std::span<const Unit> units,
+                       const schedule::Order& runnable) {
+  std::vector<std::set<Count>> users(graph.values.size());
+  std::vector<bool> kept(graph.values.size());
+  for (const ValueId output : graph.outputs) {
+    kept[index(output)] = true;
+  }
+  // Backwards, so that a view's users are all known when they pass to its inputs.
+  for (auto unit = runnable.rbegin(); unit != runnable.rend(); ++unit) {
+    for (const OpId id : units[*unit]) {
+      const Op& op = graph[id];
+      for (const ValueId result : op.results) {
+        users[index(result)].insert(*unit);
+      }
+      for (const ValueId input : op.inputs) {
+        users[index(input)].insert(*unit);
+        if (op.is_view) {
+          const Count view = index(op.results.front());
+          users[index(input)].insert(users[view].begin(), users[view].end());
+          kept[index(input)] = kept[index(input)] || kept[view];
+        }
+      }
+      if (op.is_view) {
+        users[index(op.results.front())].clear();
       }
     }
   }
-  return order;
+  for (std::size_t i = 0; i < users.size(); ++i) {
+    const Value& value = graph.values[i];
+    if (!users[i].empty() && !value.is_lasting) {
+      problem.claims.push_back({{.bytes = static_cast<double>(value.type.bytes().count())},
+                                {users[i].begin(), users[i].end()},
+                                !value.producer,
+                                kept[i]});
+    }
+  }
+}
+
+void add_preferences(schedule::Problem& problem, const Graph& graph, std::span<const Unit> units) {
+  const std::vector<Count> unit_of = unit_of_each_op(graph, units);
+  for (std::size_t i = 0; i < graph.ops.size(); ++i) {
+    const Op& op = graph.ops[i];
+    if (op.priority != 0) {
+      problem.claims.push_back({{.priority = static_cast<double>(op.priority)}, {unit_of[i]}, true});
+    }
+    if (op.tied_to) {
+      problem.claims.push_back({{.tie = 1}, {unit_of[index(*op.tied_to)], unit_of[i]}});
+    }
+  }
+}
+
+std::vector<Unit> in_order(std::span<const Unit> units, const schedule::Order& order) {
+  std::vector<Unit> ordered;
+  ordered.reserve(order.size());
+  for (const Count unit : order) {
+    ordered.push_back(units[unit]);
+  }
+  return ordered;
+}
+
+}  // namespace
+
+std::vector<Unit> runnable_order(const Graph& graph) {
+  const std::vector<Unit> units = units_of(graph);
+  return in_order(units, greedy_order(constraints_of(graph, units)));
+}
+
+std::vector<Unit> best_order(const Graph& graph) {
+  const std::vector<Unit> units = units_of(graph);
+  schedule::Problem problem = constraints_of(graph, units);
+  add_tensor_claims(problem, graph, units, greedy_order(problem));
+  add_preferences(problem, graph, units);
+  return in_order(units, shifted(problem, greedy_order(problem)));
 }
 
 }  // namespace tilesim

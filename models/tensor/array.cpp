@@ -3,7 +3,7 @@
 namespace tilesim {
 namespace {
 
-double random_value(ElementType type, RandomKey key) {
+double random_value(ElementType type, RandomKey key, double reach) {
   constexpr Count integer_reach = 8;
   switch (type) {
     case ElementType::Int:
@@ -13,7 +13,7 @@ double random_value(ElementType type, RandomKey key) {
     case ElementType::Bool:
       return static_cast<double>(key.below(2));
     default:
-      return 2 * key.fraction() - 1;
+      return (2 * key.fraction() - 1) * reach;
   }
 }
 
@@ -27,10 +27,10 @@ Array Array::filled(TensorType type, double value) {
   return array;
 }
 
-Array Array::random(TensorType type, RandomKey key) {
+Array Array::random(TensorType type, RandomKey key, double reach) {
   Array array(std::move(type));
   for (Count i = 0, size = array.size(); i < size; ++i) {
-    array.set(i, random_value(array.type().element, key.with(i)));
+    array.set(i, random_value(array.type().element, key.with(i), reach));
   }
   return array;
 }

@@ -17,8 +17,8 @@ class Array {
 
   static Array filled(TensorType type, double value);
 
-  /// Floating types are uniform in [-1, 1), int in [-8, 8], unsigned in [0, 16].
-  static Array random(TensorType type, RandomKey key);
+  /// Floating types are uniform in [-reach, reach), int in [-8, 8], unsigned in [0, 16].
+  static Array random(TensorType type, RandomKey key, double reach = 1);
 
   const TensorType& type() const { return m_type; }
   Count size() const { return std::ssize(m_bytes) / size_of(m_type.element); }

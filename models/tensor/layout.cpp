@@ -1,6 +1,60 @@
 #include "models/tensor/layout.hpp"
 
+#include "models/core/errors.hpp"
+#include "models/core/limits.hpp"
+#include "models/core/wording.hpp"
+
 namespace tilesim {
+
+std::vector<Count> used_elements(const Layout& layout) {
+  std::vector<Count> used(layout.buffers.size());
+  for (const Piece& piece : layout.pieces) {
+    used[piece.buffer] += volume(piece.box);
+  }
+  return used;
+}
+
+Count most_on_a_tile(const Layout& layout) {
+  std::vector<Count> by_tile(1);
+  for (const auto& [tile, elements] : layout.buffers) {
+    by_tile.resize(std::max(std::ssize(by_tile), index(tile) + 1));
+    by_tile[index(tile)] += elements;
+  }
+  return std::ranges::max(by_tile);
+}
+
+void check_piece_count(std::size_t count) {
+  if (count > static_cast<std::size_t>(limits::parts_of_one_op)) {
+    throw InputError(
+        "a tensor falls into more than the limit of " + counted(limits::parts_of_one_op, "part"),
+        "use fewer tiles, or keep the axes that are reshaped together next to each other");
+  }
+}
+
+bool is_dense(const Layout& layout) {
+  return std::ranges::equal(used_elements(layout), layout.buffers, {}, {}, &Buffer::elements);
+}
+
+Layout compacted(const Layout& layout) {
+  Layout dense{layout.shape, {}, layout.pieces};
+  std::vector<Piece*> in_memory_order;
+  for (Piece& piece : dense.pieces) {
+    in_memory_order.push_back(&piece);
+  }
+  std::ranges::sort(in_memory_order, {},
+                    [](const Piece* piece) { return std::pair(piece->buffer, piece->offset); });
+  Count buffer = -1;
+  for (Piece* piece : in_memory_order) {
+    if (piece->buffer != buffer) {
+      buffer = piece->buffer;
+      dense.buffers.push_back({layout.buffers[buffer].tile, 0});
+    }
+    *piece = compacted(*piece, dense.buffers.back().elements);
+    piece->buffer = std::ssize(dense.buffers) - 1;
+    dense.buffers.back().elements += volume(piece->box);
+  }
+  return dense;
+}
 
 Layout row_major(const Shape& shape, TileId tile) {
   const Count elements = element_count(shape);

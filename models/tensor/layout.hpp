@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "models/tensor/piece.hpp"
@@ -23,6 +24,27 @@ struct Layout {
 
   bool operator==(const Layout&) const = default;
 };
+
+using SharedLayout = std::shared_ptr<const Layout>;
+
+inline SharedLayout share(Layout layout) {
+  return std::make_shared<const Layout>(std::move(layout));
+}
+
+/// The elements of each buffer that some piece uses.
+std::vector<Count> used_elements(const Layout& layout);
+
+/// The most room, in elements, that it takes on any tile.
+Count most_on_a_tile(const Layout& layout);
+
+/// Throws an InputError if a layout, or a copy between two, falls into more parts than the limit.
+void check_piece_count(std::size_t count);
+
+/// Whether each buffer is wholly used, with no padding.
+bool is_dense(const Layout& layout);
+
+/// The same pieces on the same tiles and in the same order, with no gaps and no empty buffers.
+Layout compacted(const Layout& layout);
 
 /// The whole tensor in one buffer, last axis fastest.
 Layout row_major(const Shape& shape, TileId tile = {});

@@ -44,6 +44,7 @@ void merge_axes(Layout& layout, std::size_t axis) {
       pieces.push_back(with_merged_axes(piece, axis, inner_size, *stride));
       continue;
     }
+    check_piece_count(pieces.size() + rows.size());
     for (Count row = rows.begin; row < rows.end; ++row) {
       const Piece one_row = clip(piece, axis, {row, row + 1}).front();
       pieces.push_back(with_merged_axes(one_row, axis, inner_size, inner));
@@ -86,6 +87,7 @@ void split_axis(Layout& layout, std::size_t axis, Count row_size) {
   while (!pending.empty()) {
     const Piece piece = std::move(pending.back());
     pending.pop_back();
+    check_piece_count(layout.pieces.size());
     const Interval side = piece.box[axis];
     const Count first_row_end = (side.begin / row_size + 1) * row_size;
     const auto strides = split_strides(piece.strides[axis], row_size);

@@ -37,6 +37,8 @@ Layout concatenated(std::span<const Layout* const> layouts, std::size_t axis) {
   Layout view{layouts.front()->shape, {}, {}};
   view.shape[axis] = 0;
   for (const Layout* layout : layouts) {
+    check_piece_count(view.buffers.size() + layout->buffers.size());
+    check_piece_count(view.pieces.size() + layout->pieces.size());
     for (Piece piece : layout->pieces) {
       shift(piece.box[axis], view.shape[axis]);
       piece.buffer += std::ssize(view.buffers);

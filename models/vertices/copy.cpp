@@ -1,6 +1,8 @@
 #include "models/vertices/copy.hpp"
 
+#include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "models/vertices/spread.hpp"
 
@@ -65,6 +67,38 @@ void add_runs(Block& block, const Runs& runs, ElementType type) {
   block.overhead += descriptor_bundles + (runs.count - 1) * next_run_bundles;
 }
 
+/// A copy that turns matrices of `rows` by `columns`, which the source holds by rows.
+struct Transposition {
+  Count matrices;
+  Count rows;
+  Count columns;
+};
+
+std::optional<Transposition> transposition_in(const Copy& copy) {
+  const auto down = std::ranges::find(copy.to.loops, 1, &Loop::stride);
+  if (copy.to.run > 1 || copy.from.run == 1 || down == copy.to.loops.end()) {
+    return std::nullopt;
+  }
+  const Count columns = copy.to.loops.back().count;
+  return Transposition{copy.to.elements() / (down->count * columns), down->count, columns};
+}
+
+/// PopLibs's kernels turn blocks of a vector by a vector. Other shapes go element by element.
+Count transposition_bundles(const Transposition& shape, ElementType type) {
+  constexpr Count matrix_bundles = 12;
+  constexpr Count half_strip_bundles = 7;
+  constexpr Count float_strip_bundles = 3;
+  const auto [matrices, rows, columns] = shape;
+  const Count lanes = vector_word_bytes / size_of(type);
+  const bool words = size_of(type) == word_bytes;
+  if (rows % lanes != 0 || columns % lanes != 0) {
+    const Count per_two_elements = words ? 4 : 5;
+    return matrices * (matrix_bundles + rows * columns * per_two_elements / 2);
+  }
+  const Count strip = words ? float_strip_bundles + 3 * columns / 2 : half_strip_bundles + columns;
+  return matrices * (matrix_bundles + rows / lanes * strip);
+}
+
 /// Many runs are dealt whole. A few long ones are each cut into vectors.
 Runs share_of(Runs runs, ElementType type, Count shares, Count share) {
   if (runs.count >= shares) {
@@ -103,9 +137,15 @@ Work CopyVertex::work(const WorkContext& context) const {
     const Runs runs = runs_of(copy, m_type);
     const Count bytes = bytes_of(m_type, copy.from.elements()).count();
     const Count shares = std::min(context.workers, ceil_div(bytes, least_share_bytes));
+    const std::optional<Transposition> turned = transposition_in(copy);
     for (Count share = 0; share < shares; ++share) {
-      add_runs(workers[next_worker++ % context.workers].front(),
-               share_of(runs, m_type, shares, share), m_type);
+      Block& block = workers[next_worker++ % context.workers].front();
+      if (turned) {
+        block.overhead +=
+            descriptor_bundles + even_share(transposition_bundles(*turned, m_type), shares, share);
+      } else {
+        add_runs(block, share_of(runs, m_type, shares, share), m_type);
+      }
     }
   }
   return on_all_workers(std::move(workers));

@@ -26,7 +26,7 @@ std::vector<Override> overrides_of(const Arguments& arguments) {
 Job prepare(const Arguments& arguments) {
   Job job = load_job(read_yaml(arguments.workload, {}), arguments.machine, overrides_of(arguments));
   if (arguments.dump_folder) {
-    check_dump_names(job.workload.graph);
+    check_dump_names(job.workload.output_names);
     prepare_folder(*arguments.dump_folder);
   }
   if (arguments.out_folder) {
@@ -63,6 +63,9 @@ ExitCode run_command(const Arguments& arguments, Console console) {
     console.errors << arguments.workload << ": "
                    << overflow_message(result.simulation->memory, result.machine)
                    << (options.values || options.check ? ". No values were computed\n" : "\n");
+    if (const std::optional<std::string> advice = memory_advice(result)) {
+      console.errors << *advice << "\n";
+    }
     return ExitCode::DoesNotFit;
   }
   if (result.checks && !result.check_passed()) {
@@ -73,7 +76,13 @@ ExitCode run_command(const Arguments& arguments, Console console) {
 }
 
 ExitCode plan_command(const Arguments& arguments, Console console) {
-  deliver(plan_job(prepare(arguments)), arguments, console);
+  const Result result = plan_job(prepare(arguments));
+  deliver(result, arguments, console);
+  if (const std::optional<std::string> advice = memory_advice(result)) {
+    console.out.flush();
+    console.errors << *advice << "\n";
+    return ExitCode::DoesNotFit;
+  }
   return ExitCode::Done;
 }
 

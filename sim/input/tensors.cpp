@@ -1,5 +1,7 @@
 #include "sim/input/tensors.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "sim/input/files.hpp"
@@ -7,15 +9,6 @@
 
 namespace tilesim {
 namespace {
-
-Shape read_shape(const Field& field) {
-  Shape shape;
-  for (const Field& size : field.items()) {
-    shape.push_back(size.integer(1));
-  }
-  blaming(field.origin(), field.path(), [&] { check_limits(shape); });
-  return shape;
-}
 
 TensorData read_data(const Field& field, ElementType type) {
   if (field.is_list()) {
@@ -71,8 +64,21 @@ SharedLayout read_mapping(const Field& mapping, const TensorType& type, const Ma
 
 }  // namespace
 
-Source read_source(const Field& tensor, const Machine& machine) {
+Shape read_shape(const Field& field) {
+  Shape shape;
+  for (const Field& size : field.items()) {
+    shape.push_back(size.integer(1));
+  }
+  blaming(field.origin(), field.path(), [&] { check_limits(shape); });
+  return shape;
+}
+
+void check_tensor_keys(const Field& tensor) {
   tensor.allow_only({"shape", "dtype", "data", "location", "mapping", "weight"});
+}
+
+Source read_source(const Field& tensor, const Machine& machine) {
+  check_tensor_keys(tensor);
   Source source{tensor.key(), tensor.origin()};
   if (const std::optional<Field> type = tensor.find("dtype")) {
     source.type.element = type->element_type();
@@ -105,7 +111,13 @@ Array values_of(const Source& source, Count seed) {
   if (const auto* number = std::get_if<double>(&source.data)) {
     return Array::filled(source.type, *number);
   }
-  return Array::random(source.type, RandomKey(seed).with(source.name));
+  // As networks are initialised: a product with these weights keeps the size of its input.
+  constexpr double uniform_variance_divisor = 3;
+  const Shape& shape = source.type.shape;
+  const double reach = source.weight && shape.size() > 1
+                           ? std::sqrt(uniform_variance_divisor / static_cast<double>(shape.end()[-2]))
+                           : 1;
+  return Array::random(source.type, RandomKey(seed).with(source.name), reach);
 }
 
 }  // namespace tilesim

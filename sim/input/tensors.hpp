@@ -4,6 +4,9 @@
 
 namespace tilesim {
 
+Shape read_shape(const Field& field);
+void check_tensor_keys(const Field& tensor);
+
 /// One entry of a workload's `tensors`. Of a data file, only the header is read.
 Source read_source(const Field& tensor, const Machine& machine);
 

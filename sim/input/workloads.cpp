@@ -2,85 +2,127 @@
 
 #include <fmt/core.h>
 
-#include "models/core/limits.hpp"
 #include "models/machine/keys.hpp"
+#include "sim/input/calls.hpp"
 #include "sim/input/machines.hpp"
+#include "sim/input/params.hpp"
 #include "sim/input/tensors.hpp"
-#include "sim/input/yaml.hpp"
 
 namespace tilesim {
 namespace {
 
-std::vector<Field> read_ops(const Field& document) {
-  const Field ops = document.require("ops", "list what to run under it");
-  if (std::ssize(ops.setting().children) > limits::ops) {
-    ops.refuse(
-        fmt::format("{} are past the limit of {}",
-                    counted(std::ssize(ops.setting().children), "op"), with_commas(limits::ops)),
-        "split the workload");
-  }
-  if (ops.items().empty()) {
-    ops.refuse("there is nothing to run", "list one op or more");
-  }
-  return ops.items();
+constexpr Count most_steps = 1'000'000'000'000;
+
+/// Whether an override is for a tensor or an op inside one of the document's calls.
+bool reaches_into_call(const Override& change, const Setting& document) {
+  const Setting* ops = document.find("ops");
+  return ops != nullptr && std::ranges::any_of(ops->children, [&](const Setting& op) {
+           const Setting* name = op.find("name");
+           return name != nullptr && op.find("file") != nullptr &&
+                  (change.path.starts_with("ops." + name->text + "/") ||
+                   change.path.starts_with("tensors." + name->text + "/"));
+         });
 }
 
-/// Turns `{y: chip}` into `[y]`.
-void list_outputs(Setting& outputs) {
-  for (const Field& place : Field(outputs, "outputs").entries()) {
-    place.position_among({"chip"});
-  }
-  outputs.kind = Setting::Kind::List;
-  for (Setting& output : outputs.children) {
-    output.text = output.key;
-  }
-}
-
-Declarations read_declarations(const Field& document, const Machine& machine) {
-  Declarations declarations{.sources = {}, .ops = read_ops(document), .outputs = {}};
-  if (const std::optional<Field> tensors = document.find("tensors")) {
-    for (const Field& tensor : tensors->entries()) {
-      declarations.sources.push_back(read_source(tensor, machine));
+/// Gives each tensor or op that the override names, in full or by its family, settings of its own.
+void apply_inside_calls(Expansion& expansion, const Override& change) {
+  const bool on_ops = change.path.starts_with("ops.");
+  const std::string_view path = std::string_view(change.path).substr(change.path.find('.') + 1);
+  std::vector<std::string> families;
+  bool found = false;
+  for (auto& [field, scope] : on_ops ? expansion.ops : expansion.tensors) {
+    const std::string name = on_ops ? field.require("name", "name the op").text() : field.key();
+    families.push_back(scope.family + name);
+    for (const std::string& start : {scope.prefix + name + ".", scope.family + name + "."}) {
+      if (path.starts_with(start)) {
+        Setting& own = expansion.settings.emplace_back(field.setting());
+        apply_override(own, path.substr(start.size()), change.value);
+        field = Field(own, field.path());
+        found = true;
+      }
     }
   }
-  if (const std::optional<Field> outputs = document.find("outputs")) {
-    declarations.outputs = outputs->items();
+  if (!found) {
+    const std::string_view name = path.substr(0, path.find('.'));
+    throw InputError(change.value.origin, fmt::format("no key of '{}' can be set", name),
+                     suggestion(name, Words(families.begin(), families.end())));
   }
-  if (const std::optional<Field> run = document.find("run")) {
-    run->allow_only({"seed"});
-    const std::optional<Field> seed = run->find("seed");
-    declarations.seed = seed ? seed->integer(0) : 0;
+}
+
+/// Applies the overrides and the params, and returns the overrides that must wait for the calls.
+std::vector<Override> prepare_document(Setting& document, std::span<const Override> overrides) {
+  constexpr std::string_view params_prefix = "params.";
+  Setting given{Setting::Kind::Map, {}, {}, {}, {}};
+  std::vector<Override> later;
+  for (const Override& change : overrides) {
+    if (std::ranges::count(machine_keys(), change.path, &MachineKey::path) > 0) {
+      throw InputError(change.value.origin, "this is a key of the machine",
+                       fmt::format("write machine.{}", change.path));
+    }
+    if (change.path.starts_with(params_prefix)) {
+      apply_override(given, change.path.substr(params_prefix.size()), change.value);
+    } else if (reaches_into_call(change, document)) {
+      later.push_back(change);
+    } else if (!machine_path(change)) {
+      apply_override(document, change.path, change.value);
+    }
   }
-  return declarations;
+  check_workload_keys({document, ""});
+  const Params params({document, ""}, given);
+  params.substitute(document);
+  for (Override& change : later) {
+    params.substitute(change.value);
+  }
+  return later;
+}
+
+/// The repeats of a call read their common settings once.
+std::vector<Source> read_sources(std::span<const Scoped> tensors, const Machine& machine) {
+  std::map<const Setting*, Source> known;
+  std::vector<Source> sources;
+  for (const auto& [field, scope] : tensors) {
+    if (!known.contains(&field.setting())) {
+      known.emplace(&field.setting(), read_source(field, machine));
+    }
+    sources.push_back(known.at(&field.setting()));
+    sources.back().name.insert(0, scope.prefix);
+  }
+  return sources;
+}
+
+void read_run(const Field& run, Declarations& declarations) {
+  run.allow_only({"seed", "steps"});
+  if (const std::optional<Field> seed = run.find("seed")) {
+    declarations.seed = seed->integer(0);
+  }
+  if (const std::optional<Field> steps = run.find("steps")) {
+    declarations.steps = steps->integer(1, most_steps);
+  }
 }
 
 }  // namespace
 
 Job load_job(Setting document, const std::optional<std::string>& machine,
              std::span<const Override> overrides) {
-  for (const Override& change : overrides) {
-    if (std::ranges::count(machine_keys(), change.path, &MachineKey::path) > 0) {
-      throw InputError(change.value.origin, "this is a key of the machine",
-                       fmt::format("write machine.{}", change.path));
-    }
-    if (!machine_path(change)) {
-      apply_override(document, change.path, change.value);
-    }
-  }
+  const std::vector<Override> later = prepare_document(document, overrides);
   const Field root(document, "");
-  check_version(root);
-  root.allow_only({"version", "machine", "tensors", "ops", "outputs", "run"});
-  if (Setting* outputs = document.find("outputs");
-      outputs != nullptr && outputs->kind == Setting::Kind::Map) {
-    list_outputs(*outputs);
-  }
   const std::optional<Field> own = root.find("machine");
   Job job;
   job.machine =
       own && !machine
           ? load_machine(own->setting(), overrides).machine
           : load_machine(machine.value_or(std::string(default_machine)), overrides).machine;
-  job.workload = resolve(read_declarations(root, job.machine), job.machine);
+
+  Expansion expansion = expand_calls(root);
+  for (const Override& change : later) {
+    apply_inside_calls(expansion, change);
+  }
+  Declarations declarations{read_sources(expansion.tensors, job.machine), std::move(expansion.ops),
+                            std::move(expansion.aliases), std::move(expansion.outputs)};
+  if (const std::optional<Field> run = root.find("run")) {
+    read_run(*run, declarations);
+  }
+  job.workload = resolve(std::move(declarations), job.machine);
   return job;
 }
 

@@ -50,7 +50,7 @@ Json phases_json(const Breakdown& cycles) {
 }
 
 Json op_json(const PlannedOp& op, const SimulatedOp* simulated) {
-  Json json{{"name", op.name}, {"op", op.kind}, {"flops", op.flops}};
+  Json json{{"name", op.name}, {"op", op.kind->name}, {"flops", op.flops}};
   json["compute_sets"] = op.compute_sets;
   if (simulated != nullptr) {
     json["cycles"] = simulated->cycles.total().count();
@@ -84,7 +84,7 @@ Json memory_json(const MemoryResult& memory) {
 void add_simulated_totals(Json& json, const Profile& profile, const Machine& machine) {
   json["cycles"] = profile.cycles.count();
   json["seconds"] = machine.seconds(profile.cycles);
-  json["step_cycles"] = profile.cycles.count();
+  json["step_cycles"] = profile.step_cycles.count();
   json["tile_cycles"] = named_counts(tile_state_names, profile.all_tiles.cycles);
   // No program leaves its chip, so nothing crosses the other links.
   json["traffic"] = {{"exchange_sent", profile.traffic.exchange_sent.count()},
@@ -104,6 +104,7 @@ std::string json_report(const Result& result) {
   Json json{{"version", report_version},
             {"machine", machine_json(result.machine)},
             {"seed", result.seed},
+            {"steps", result.steps},
             {"flops", result.flops()},
             {"estimate", {{"cycles", result.estimated_cycles().count()}}}};
   if (simulation != nullptr) {
@@ -120,8 +121,10 @@ std::string json_report(const Result& result) {
     ops.push_back(op_json(result.ops[i], simulation != nullptr ? &simulation->ops[i] : nullptr));
   }
   for (const OpId op : result.schedule) {
-    schedule.push_back(
-        {{"name", result.ops[index(op)].name}, {"kind", "compute"}, {"slice", nullptr}});
+    const PlannedOp& planned = result.ops[index(op)];
+    schedule.push_back({{"name", planned.name},
+                        {"kind", planned.kind->is_view ? "view" : "compute"},
+                        {"slice", nullptr}});
   }
   json["ops"] = std::move(ops);
   json["schedule"] = std::move(schedule);

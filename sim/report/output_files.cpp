@@ -9,6 +9,8 @@
 
 #include "sim/report/figures.hpp"
 
+#include "models/core/errors.hpp"
+
 namespace tilesim {
 namespace {
 
@@ -59,10 +61,9 @@ std::string dump_file_name(std::string_view output) {
   return name + ".npy";
 }
 
-void check_dump_names(const Graph& graph) {
+void check_dump_names(std::span<const std::string> outputs) {
   std::map<std::string, std::string_view> taken;
-  for (const ValueId output : graph.outputs) {
-    const std::string& name = graph[output].name;
+  for (const std::string& name : outputs) {
     if (const auto [first, is_new] = taken.try_emplace(dump_file_name(name), name); !is_new) {
       throw InputError(fmt::format("outputs '{}' and '{}' would both be dumped as {}",
                                    first->second, name, first->first),

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
-
-#include "models/graph/graph.hpp"
 
 namespace tilesim {
 
@@ -18,6 +17,6 @@ void write_whole(const std::filesystem::path& path, std::string_view content);
 std::string dump_file_name(std::string_view output);
 
 /// Refuses outputs that would be dumped to one file.
-void check_dump_names(const Graph& graph);
+void check_dump_names(std::span<const std::string> outputs);
 
 }  // namespace tilesim

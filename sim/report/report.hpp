@@ -25,6 +25,10 @@ std::string ops_csv(const Result& result);
 /// For a result that does not fit: the tile, its need, the limit and the largest tenants.
 std::string overflow_message(const MemoryResult& memory, const Machine& machine);
 
+/// What a planner could change: for an op whose plan cannot fit, or else for the one that has most
+/// on the fullest tile.
+std::optional<std::string> memory_advice(const Result& result);
+
 /// For a result whose check failed: the first output that is wrong.
 std::string check_message(std::span<const OutputCheck> checks);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -12,7 +13,7 @@ namespace tilesim {
 namespace {
 
 constexpr std::size_t most_op_rows = 10;
-constexpr std::size_t name_width = 22;
+constexpr std::size_t name_width = 24;
 constexpr std::size_t most_tenants = 3;
 constexpr int bar_width = 40;
 constexpr double percent = 100;
@@ -37,26 +38,6 @@ std::string cause_text(const Gap& gap) {
   std::string name(gap_cause_names.at(cause));
   std::ranges::replace(name, '_', ' ');
   return fmt::format("{} {}", name, signed_text(gap.by_activity.at(cause).count()));
-}
-
-/// The ops to show, in the order in which they run: all of them, or else the longest.
-std::vector<Count> shown_ops(const Result& result) {
-  std::vector<Count> positions(result.schedule.size());
-  std::iota(positions.begin(), positions.end(), 0);
-  if (positions.size() > most_op_rows) {
-    std::ranges::stable_sort(positions, std::greater{}, [&](Count position) {
-      const Count op = index(result.schedule[position]);
-      return (result.simulation ? result.simulation->ops[op].cycles
-                                : result.ops[op].estimate.cycles)
-          .total();
-    });
-    positions.resize(most_op_rows - 1);
-    std::ranges::sort(positions);
-  }
-  for (Count& position : positions) {
-    position = index(result.schedule[position]);
-  }
-  return positions;
 }
 
 /// Some ops together.
@@ -95,34 +76,79 @@ struct OpTotals {
   }
 };
 
+/// The ops of one family, or of all the others.
+struct OpRow {
+  std::string name;
+  OpTotals totals{};
+  std::vector<Count> ops{};
+
+  void add(const Result& result, Count op) {
+    totals.add(result, op);
+    ops.push_back(op);
+  }
+};
+
+/// In the order in which they first run. Views take no time, and are left out.
+std::vector<OpRow> rows_by_family(const Result& result) {
+  std::vector<OpRow> rows;
+  std::map<std::string_view, std::size_t> row_of;
+  for (const OpId id : result.schedule) {
+    const PlannedOp& op = result.ops[index(id)];
+    if (op.kind->is_view) {
+      continue;
+    }
+    const auto [entry, is_new] = row_of.try_emplace(op.family, rows.size());
+    if (is_new) {
+      rows.push_back({op.name});
+    } else {
+      rows[entry->second].name = op.family;
+    }
+    rows[entry->second].add(result, index(id));
+  }
+  return rows;
+}
+
+/// Keeps the longest rows, and joins the rest into one.
+std::vector<OpRow> shortened(const Result& result, const std::vector<OpRow>& rows) {
+  const auto length = [&](std::size_t row) {
+    const OpTotals& totals = rows[row].totals;
+    return (result.simulation ? totals.simulated : totals.estimated).total();
+  };
+  std::vector<std::size_t> positions(rows.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  std::ranges::stable_sort(positions, std::greater{}, length);
+  std::sort(positions.begin(), positions.begin() + most_op_rows - 1);
+  std::vector<OpRow> kept;
+  OpRow others;
+  for (const std::size_t row : positions) {
+    if (kept.size() + 1 < most_op_rows) {
+      kept.push_back(rows[row]);
+    } else {
+      std::ranges::for_each(rows[row].ops, [&](Count op) { others.add(result, op); });
+    }
+  }
+  others.name = counted(std::ssize(others.ops), "other op");
+  kept.push_back(std::move(others));
+  return kept;
+}
+
 std::string ops_table(const Result& result) {
-  std::vector<TableRow> rows{
+  std::vector<TableRow> table{
       result.simulation
           ? TableRow{"op", "cycles", "estimate", "gap", "largest cause", "temp B", "est. B"}
           : TableRow{"op", "estimated cycles", "temp B", "compute sets"}};
-  const std::vector<Count> shown = shown_ops(result);
-  for (const Count op : shown) {
-    OpTotals one;
-    one.add(result, op);
-    one.compute_sets = result.ops[op].compute_sets;
-    rows.push_back(one.row(result, printable(result.ops[op].name, name_width)));
+  const std::vector<OpRow> rows = rows_by_family(result);
+  for (const OpRow& row : rows.size() > most_op_rows ? shortened(result, rows) : rows) {
+    table.push_back(row.totals.row(result, printable(row.name, name_width)));
   }
-  OpTotals others;
-  OpTotals all;
-  for (Count op = 0; op < std::ssize(result.ops); ++op) {
-    all.add(result, op);
-    if (std::ranges::find(shown, op) == shown.end()) {
-      others.add(result, op);
+  if (rows.size() > 1) {
+    OpTotals all;
+    for (Count op = 0; op < std::ssize(result.ops); ++op) {
+      all.add(result, op);
     }
+    table.push_back(all.row(result, "all"));
   }
-  if (shown.size() < result.ops.size()) {
-    rows.push_back(
-        others.row(result, counted(std::ssize(result.ops) - std::ssize(shown), "other op")));
-  }
-  if (result.ops.size() > 1) {
-    rows.push_back(all.row(result, "all"));
-  }
-  return table_text(rows, result.simulation ? "<>>><>>" : "<>>>");
+  return table_text(table, result.simulation ? "<>>><>>" : "<>>>");
 }
 
 std::string tile_time(const StateCycles& states) {
@@ -168,8 +194,24 @@ std::string summary(const Result& result, const Simulation& simulation) {
         {"Values",
          fmt::format("{} for {}, largest error {:.2g}", result.check_passed() ? "correct" : "WRONG",
                      counted(std::ssize(*result.checks), "output"), result.largest_error())});
+    if (const Count weak = std::ranges::count_if(*result.checks, &OutputCheck::proves_little)) {
+      rows.push_back({"", fmt::format("that proves little for {}: all zero, infinite or chaotic",
+                                      counted(weak, "output"))});
+    }
   }
   return tile_time(simulation.profile.all_tiles) + table_text(rows, "<<");
+}
+
+std::string rates_text(const Result& result, Cycles cycles) {
+  std::string text = result.steps > 1 ? " for " + counted(result.steps, "step") : "";
+  if (result.flops() > 0 && cycles > Cycles(0)) {
+    text += ", " + si_text(static_cast<double>(result.flops()) / result.machine.seconds(cycles), "FLOP/s");
+  }
+  return text;
+}
+
+std::string advice_of(const PlannedOp& op, const Machine& machine) {
+  return fmt::format("{}: op '{}' {}", op.origin.text(), printable(op.name), op.advice(machine));
 }
 
 }  // namespace
@@ -179,11 +221,11 @@ std::string text_report(const Result& result, std::string_view title) {
   const Cycles cycles =
       result.simulation ? result.simulation->profile.cycles : result.estimated_cycles();
   std::string text = fmt::format(
-      "{} on {} ({}{} at {})\n{} {}, {}\n\n{}", printable(title), printable(machine.name),
+      "{} on {} ({}{} at {})\n{} {}, {}{}\n\n{}", printable(title), printable(machine.name),
       machine.chips > 1 ? counted(machine.chips, "chip") + " of " : "",
       counted(machine.tiles, "tile"), si_text(static_cast<double>(machine.clock.count()), "Hz"),
       result.simulation ? "Simulated" : "Estimated", counted(cycles.count(), "cycle"),
-      si_text(machine.seconds(cycles), "s"), ops_table(result));
+      si_text(machine.seconds(cycles), "s"), rates_text(result, cycles), ops_table(result));
   if (result.simulation) {
     text += "\n" + summary(result, *result.simulation);
   }
@@ -197,6 +239,24 @@ std::string overflow_message(const MemoryResult& memory, const Machine& machine)
       index(memory.fullest_tile), with_commas(memory.fullest.total().count()),
       with_commas(machine.tile.memory.count()), with_commas(memory.tiles_over),
       counted(machine.tiles, "tile"), tenants_text(memory));
+}
+
+std::optional<std::string> memory_advice(const Result& result) {
+  for (const PlannedOp& op : result.ops) {
+    if (op.advice && op.estimate.temp_bytes > result.machine.tile.memory) {
+      return advice_of(op, result.machine);
+    }
+  }
+  if (!result.simulation) {
+    return std::nullopt;
+  }
+  for (const Tenant& tenant : result.simulation->memory.tenants) {
+    const auto op = std::ranges::find(result.ops, tenant.owner, &PlannedOp::owner);
+    if (op != result.ops.end() && op->advice) {
+      return advice_of(*op, result.machine);
+    }
+  }
+  return std::nullopt;
 }
 
 std::string check_message(std::span<const OutputCheck> checks) {

@@ -35,8 +35,11 @@ struct OutputCheck {
   std::string name;
   double error = 0;
   double tolerance = 0;
+  bool is_blank = false;  ///< The reference is all zeros or infinities.
 
   bool passed() const { return error <= tolerance; }
+  /// Whether a wrong program might have passed too.
+  bool proves_little() const { return is_blank || 2 * tolerance > 1; }
 };
 
 struct NamedArray {
@@ -48,6 +51,7 @@ struct NamedArray {
 struct Result {
   Machine machine;
   Count seed = 0;
+  Count steps = 1;
   std::vector<PlannedOp> ops;
   std::vector<OpId> schedule;
   std::optional<Simulation> simulation{};            ///< Absent from a plan.

@@ -11,7 +11,7 @@ namespace tilesim {
 namespace {
 
 Result result_of(const Job& job, std::vector<PlannedOp> ops) {
-  Result result{job.machine, job.workload.seed, std::move(ops), {}};
+  Result result{job.machine, job.workload.seed, job.workload.steps, std::move(ops), {}};
   for (const Unit& unit : job.workload.order) {
     result.schedule.insert(result.schedule.end(), unit.begin(), unit.end());
   }
@@ -41,6 +41,9 @@ std::vector<SimulatedOp> simulated_ops(std::span<const PlannedOp> ops, const Pro
   }
   for (std::size_t i = 0; i < program.steps.size(); ++i) {
     const Step& step = program.steps[i];
+    if (step.owner == no_owner) {
+      continue;
+    }
     const StepCycles& cycles = profile.steps[i];
     by_owner[index(step.owner)].add(step.phase, Activity::Sync, cycles.in_sync);
     by_owner[index(step.owner)].add(step.phase, step.activity, cycles.total - cycles.in_sync);
@@ -88,13 +91,14 @@ Profile run_with_values(const Job& job, const Compiled& compiled, const Allocati
       simulate_with_values(compiled.program, job.machine, allocation, inputs, compiled.outputs);
   for (std::size_t i = 0; i < computed.outputs.size(); ++i) {
     result.outputs.push_back(
-        {workload.graph[workload.graph.outputs[i]].name, std::move(computed.outputs[i])});
+        {workload.output_names[i], std::move(computed.outputs[i])});
   }
   if (check) {
     std::vector<OutputCheck>& checks = result.checks.emplace();
-    for (const Reference& reference : evaluate(workload, std::move(sources))) {
+    for (const Reference& reference : evaluate(workload, sources)) {
       const NamedArray& output = result.outputs[checks.size()];
-      checks.push_back({output.name, largest_error(output.values, reference), reference.tolerance});
+      checks.push_back({output.name, largest_error(output.values, reference), reference.tolerance,
+ root_mean_square(reference.values) == 0});
     }
   }
   return std::move(computed.profile);

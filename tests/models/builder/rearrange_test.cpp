@@ -40,7 +40,7 @@ TEST_CASE("Data that many tiles want are sent once, in one message", "[builder]"
   rearrange(rig.builder, from, rig.tensor(copies, ElementType::Float), "rearrange");
   rig.run({});
   REQUIRE(rig.program.steps.size() == 1);
-  CHECK(std::get<Exchange>(rig.program.steps.front().action).messages().size() == 1);
+  CHECK(std::get<Exchange>(rig.program.actions.front().content).messages().size() == 1);
   CHECK(rig.profile.traffic == Traffic{Bytes(1024), Bytes(63) * 1024});
 }
 

@@ -62,7 +62,7 @@ class ClockedChip {
 
   void add_execution(const Step& step, Count iteration) {
     m_executions.push_back({&step, iteration, std::vector<Count>(m_machine.tiles)});
-    if (const auto* exchange = std::get_if<Exchange>(&step.action)) {
+    if (const auto* exchange = std::get_if<Exchange>(&m_program[step.action].content)) {
       m_executions.back().last_word = clock_exchange(*exchange, m_machine);
       for (const Message& message : exchange->messages()) {
         m_profile.traffic.exchange_sent += message.payload;
@@ -99,7 +99,7 @@ class ClockedChip {
     if (!m_program[execution.step->tiles].contains(id)) {
       return;
     }
-    const auto* compute = std::get_if<Compute>(&execution.step->action);
+    const auto* compute = std::get_if<Compute>(&m_program[execution.step->action].content);
     if (compute == nullptr) {
       ++execution.arrivals;
       tile.awaited = execution.last_word[index(id)] >= 0 ? &execution : nullptr;

@@ -1,0 +1,196 @@
+// The bare figures in this file are the coefficients of the formulas in docs/products.md.
+#include "models/dense/cost.hpp"
+
+namespace tilesim::dense {
+namespace {
+
+constexpr Cycles launch_price{13};
+constexpr Cycles copy_call_price{288};
+
+/// The least whole number whose `degree`th power reaches `value`.
+Count root_up(Count value, Count degree) {
+  const auto power = [&](Count base) { return base * (degree > 1 ? base : 1) * (degree > 2 ? base : 1); };
+  Count root = degree == 1 ? value : 1;
+  while (power(root) < value) {
+    ++root;
+  }
+  return root;
+}
+
+Count stage_count(Count depth) {
+  constexpr Count two_stages_from = 16;
+  constexpr Count three_stages_from = 125;
+  if (depth < two_stages_from) {
+    return depth > 1 ? 1 : 0;
+  }
+  return depth < three_stages_from ? 2 : 3;
+}
+
+}  // namespace
+
+CostModel::Share CostModel::share_of(const Choice& choice) const {
+  const Split all = grains_of(m_product, choice);
+  const Split& parts = choice.parallel;
+  const Split own{ceil_div(all.groups, parts.groups), ceil_div(all.rows, parts.rows),
+                  ceil_div(all.depth, choice.serial_depth * parts.depth),
+                  ceil_div(all.columns, choice.serial_columns * parts.columns)};
+  const Count columns = own.columns * choice.kernel.column_grain;
+  const Bytes per_row = bytes_of(m_product.input, own.groups * own.depth * choice.kernel.k_grain);
+  return {own, per_row * own.rows, per_row * columns, own.groups * own.rows * columns};
+}
+
+/// Worker cycles for one row against one block of weights.
+Count CostModel::row_cycles(const ProductKernel& kernel) const {
+  const TileParameters& tile = m_machine.tile;
+  const Count macs_per_cycle = tile.amp_units * tile.amp_macs.at(index(kernel.mode()));
+  return std::max(
+      {ceil_div(kernel.k_grain * kernel.column_grain, macs_per_cycle),
+       ceil_div(kernel.k_grain * size_of(kernel.input), tile.load_bytes.count()),
+       ceil_div(kernel.column_grain * size_of(kernel.partials), tile.store_bytes.count())});
+}
+
+Cycles CostModel::matrix_cycles(const ProductKernel& kernel, const Split& grains) const {
+  const Count workers = m_machine.tile.workers;
+  const Count rows = ceil_div(grains.rows, workers);
+  const Count streaming = rows * row_cycles(kernel);
+  const Cycles load(ceil_div(kernel.k_grain * kernel.column_grain * size_of(kernel.input),
+                             m_machine.tile.load_bytes.count()));
+  const auto total = [&](Count entry, Count per_group, Count per_column, Count per_block,
+                         Count worker) {
+    const Cycles block = Cycles(per_block) + load + Cycles(worker) * workers;
+    const Cycles column = Cycles(per_column) + block * grains.depth;
+    return Cycles(entry) + (Cycles(per_group) + column * grains.columns) * grains.groups;
+  };
+  if (kernel.input == ElementType::Half) {
+    const Count fill = std::array<Count, 3>{22, 27, 19}.at(std::min<Count>(rows, 3) - 1);
+    return total(70, 13 + 33 * grains.depth, -6, 25, fill + streaming);
+  }
+  if (kernel.input == ElementType::Float) {
+    const Count clearing = workers * (2 + streaming);
+    return total(46, 13 + 15 * grains.depth, clearing, 25, std::max<Count>(46, 22 + streaming));
+  }
+  return total(46, 21, 39, 108, 32 + streaming);
+}
+
+Cycles CostModel::vector_cycles(const ProductKernel& kernel, const Share& share) const {
+  const TileParameters& tile = m_machine.tile;
+  const Split& grains = share.grains;
+  const Count dots = ceil_div(grains.depth * vector_word_bytes * kernel.column_grain,
+                              std::min(tile.load_bytes, tile.vector_bytes).count());
+  const Count rows = ceil_div(grains.rows, tile.workers);
+  const Count halves =
+      kernel.partials == ElementType::Half ? 45 + rows * (17 + dots) : 31 + rows * (8 + dots);
+  const Count worker = kernel.input == ElementType::Float ? 51 + rows * (14 + dots) : halves;
+  const Count clearing = ceil_div(bytes_of(kernel.partials, share.partials).count(),
+                                  tile.store_bytes.count() * tile.workers);
+  const Cycles column = Cycles(10) + Cycles(worker) * tile.workers;
+  return Cycles(180) + (Cycles(38) + column * grains.columns) * grains.groups +
+         Cycles(clearing) * tile.workers;
+}
+
+Cycles CostModel::multiply(const Choice& choice, const Share& share) const {
+  return launch_price + (choice.kernel.unit == ProductUnit::Matrix
+                             ? matrix_cycles(choice.kernel, share.grains)
+                             : vector_cycles(choice.kernel, share));
+}
+
+Cycles CostModel::exchange(const Choice& choice, const Share& share) const {
+  const Split& parts = choice.parallel;
+  if (parts.rows == 1 && parts.columns == 1) {
+    return {};
+  }
+  const Count speed = parts.columns % 2 == 0 ? m_machine.exchange.tiles_per_bus : 1;
+  const Bytes streamed = share.streamed - Bytes(share.streamed.count() / parts.columns);
+  const Bytes held = share.held - Bytes(share.held.count() / parts.rows);
+  return m_exchange.fixed() + m_exchange.streaming(Bytes(streamed.count() / speed) + held);
+}
+
+CostModel::Reduction CostModel::reduction(Count depth, Count partials) const {
+  const Count workers = m_machine.tile.workers;
+  const Count vector = 2 * lanes_of(m_product.partials);
+  Reduction price{stage_count(depth), {}, {}};
+  for (Count left = price.stages; left > 0; --left) {
+    const Count fan_in = root_up(depth, left);
+    depth = ceil_div(depth, fan_in);
+    partials = std::max(vector, ceil_div(partials, fan_in));
+    price.exchange += m_exchange.fixed() +
+                      m_exchange.streaming(bytes_of(m_product.partials, partials) * (fan_in - 1));
+    price.compute += Cycles(32 + ceil_div(partials, workers * vector) * (3 * fan_in + 7)) * workers;
+  }
+  return price;
+}
+
+Cycles CostModel::cast(const Choice& choice, const Share& share) const {
+  if (choice.parallel.depth > 1 || m_product.partials == m_product.output) {
+    return {};
+  }
+  const Count workers = m_machine.tile.workers;
+  return Cycles(26 + ceil_div(share.partials, 2 * workers)) * workers;
+}
+
+/// Slicing an operand, and storing or accumulating the result.
+Cycles CostModel::serial_copies(const Choice& choice, const Share& share) const {
+  if (choice.rounds() == 1) {
+    return {};
+  }
+  const Count bytes = share.held.count() / choice.parallel.rows +
+                      bytes_of(m_product.partials, share.partials).count() / choice.parallel.depth;
+  return copy_call_price * 2 + Cycles(ceil_div(bytes, m_machine.tile.load_bytes.count()));
+}
+
+Cycles CostModel::cycles(const Choice& choice) const {
+  const Share share = share_of(choice);
+  const Reduction reduced = reduction(choice.parallel.depth, share.partials);
+  const Cycles looping = choice.rounds() > 1 ? m_exchange.fixed() : Cycles(0);
+  return (exchange(choice, share) + multiply(choice, share) + reduced.exchange + reduced.compute +
+          cast(choice, share) + serial_copies(choice, share) + looping) *
+         choice.rounds();
+}
+
+Bytes CostModel::temp_bytes(const Choice& choice) const {
+  const Share share = share_of(choice);
+  const Bytes partials = bytes_of(m_product.partials, share.partials);
+  const Count depth = choice.parallel.depth;
+  const Bytes accumulator(choice.serial_depth > 1 ? ceil_div(partials.count(), depth) : 0);
+  return std::max(share.streamed + share.held + partials, partials * (depth > 1 ? 2 : 1)) +
+         accumulator;
+}
+
+Cycles CostModel::least_cycles(const Choice& choice) const {
+  Choice one_round = choice;
+  one_round.serial_depth = one_round.serial_columns = 1;
+  const Split grains = share_of(one_round).grains;
+  const TileParameters& tile = m_machine.tile;
+  const Cycles rows = Cycles(grains.groups * grains.rows) * grains.columns * grains.depth;
+  if (choice.kernel.unit == ProductUnit::Matrix) {
+    return rows * row_cycles(choice.kernel);
+  }
+  return Cycles(scaled(rows.count(), vector_word_bytes * choice.kernel.column_grain,
+                       std::min(tile.load_bytes, tile.vector_bytes).count()));
+}
+
+Estimate CostModel::estimate(const Choice& choice) const {
+  const Share share = share_of(choice);
+  Breakdown round;
+  if (const Cycles cycles = exchange(choice, share); cycles > Cycles(0)) {
+    m_exchange.add(round, phase::exchange, cycles, 1);
+  }
+  round.add(phase::multiply, Activity::Kernels, multiply(choice, share));
+  if (const Reduction reduced = reduction(choice.parallel.depth, share.partials);
+      reduced.stages > 0) {
+    m_exchange.add(round, phase::reduce, reduced.exchange, reduced.stages);
+    round.add(phase::reduce, Activity::Kernels, reduced.compute);
+  }
+  if (const Cycles cycles = cast(choice, share); cycles > Cycles(0)) {
+    round.add(phase::cast, Activity::Kernels, cycles);
+  }
+  if (choice.rounds() > 1) {
+    m_exchange.add(round, phase::serial, m_exchange.fixed(), 1);
+    round.add(phase::serial, Activity::Rearranging, serial_copies(choice, share));
+  }
+  Estimate estimate{{}, temp_bytes(choice)};
+  estimate.cycles.add(round, choice.rounds());
+  return estimate;
+}
+
+}  // namespace tilesim::dense

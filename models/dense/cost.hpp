@@ -1,0 +1,59 @@
+#pragma once
+
+#include "models/dense/choice.hpp"
+#include "models/planning/estimate.hpp"
+#include "models/planning/exchange_price.hpp"
+
+namespace tilesim::dense {
+
+namespace phase {
+inline constexpr const char* exchange = "exchange";
+inline constexpr const char* multiply = "multiply";
+inline constexpr const char* reduce = "reduce";
+inline constexpr const char* cast = "cast";
+inline constexpr const char* serial = "serial";
+}  // namespace phase
+
+/// PopLibs's formulas for a product, as docs/products.md gives them. They price the fullest tile.
+class CostModel {
+ public:
+  CostModel(const Product& product, const Machine& machine)
+      : m_product(product), m_machine(machine), m_exchange(machine) {}
+
+  Cycles cycles(const Choice& choice) const;
+  Bytes temp_bytes(const Choice& choice) const;
+  /// No more than `cycles`, whatever the serial split. It never rises with a parallel split.
+  Cycles least_cycles(const Choice& choice) const;
+  /// The same total as `cycles`, by phase.
+  Estimate estimate(const Choice& choice) const;
+
+ private:
+  /// The fullest tile's share of one round.
+  struct Share {
+    Split grains;
+    Bytes streamed;
+    Bytes held;
+    Count partials = 0;
+  };
+  struct Reduction {
+    Count stages = 0;
+    Cycles exchange;
+    Cycles compute;
+  };
+
+  Share share_of(const Choice& choice) const;
+  Count row_cycles(const ProductKernel& kernel) const;
+  Cycles matrix_cycles(const ProductKernel& kernel, const Split& grains) const;
+  Cycles vector_cycles(const ProductKernel& kernel, const Share& share) const;
+  Cycles multiply(const Choice& choice, const Share& share) const;
+  Cycles exchange(const Choice& choice, const Share& share) const;
+  Reduction reduction(Count depth, Count partials) const;
+  Cycles cast(const Choice& choice, const Share& share) const;
+  Cycles serial_copies(const Choice& choice, const Share& share) const;
+
+  Product m_product;
+  const Machine& m_machine;
+  ExchangePrices m_exchange;
+};
+
+}  // namespace tilesim::dense

@@ -1,0 +1,180 @@
+#include "models/dense/tiling.hpp"
+
+#include <numeric>
+
+namespace tilesim::dense {
+namespace {
+
+/// Part `position` of `whole`, when its grains are dealt evenly.
+Interval part_of(Interval whole, Count grain, Count parts, Count position) {
+  const Count grains = whole.size() / grain;
+  const Count before = grains / parts * position + std::min(position, grains % parts);
+  const Count begin = whole.begin + before * grain;
+  return {begin, begin + even_share(grains, parts, position) * grain};
+}
+
+/// A blocked axis, or a plain one if the side has only one block or the blocks one element.
+Stride blocked(Count step, Count block, Count block_step, Interval side) {
+  if (side.size() == block) {
+    return {step};
+  }
+  return block == 1 ? Stride{block_step} : Stride{step, block, block_step};
+}
+
+/// Adds what `whole` has at some addresses as a buffer on a tile, leaving the padding unnamed.
+void add_stretch(Layout& layout, const Piece& whole, Interval addresses, TileId tile) {
+  const Box real = intersection(whole.box, whole_box(layout.shape));
+  for (const Piece& padded : at_addresses(whole, addresses)) {
+    for (Piece& piece : clip(padded, intersection(padded.box, real))) {
+      piece.buffer = std::ssize(layout.buffers);
+      piece.offset -= addresses.begin;
+      layout.pieces.push_back(std::move(piece));
+    }
+  }
+  layout.buffers.push_back({tile, addresses.size()});
+}
+
+}  // namespace
+
+Split Tiling::position_of(Count tile) const {
+  const Split& parts = m_choice.parallel;
+  const Count row = tile / (parts.columns * parts.depth);
+  return {row / parts.rows, row % parts.rows, tile / parts.columns % parts.depth,
+          tile % parts.columns};
+}
+
+TileId Tiling::tile_at(const Split& position) const {
+  const Split& parts = m_choice.parallel;
+  const Count row = position.groups * parts.rows + position.rows;
+  return m_tiles.at((row * parts.depth + position.depth) * parts.columns + position.columns);
+}
+
+Brick Tiling::whole_round(Count round) const {
+  const auto share = [&](Count grains, Count grain, Count rounds) {
+    return part_of({0, grains * grain}, grain, rounds, round % rounds);
+  };
+  return {{0, m_grains.groups},
+          {0, m_grains.rows},
+          share(m_grains.depth, m_choice.kernel.k_grain, m_choice.serial_depth),
+          share(m_grains.columns, m_choice.kernel.column_grain, m_choice.serial_columns)};
+}
+
+Brick Tiling::brick_at(const Split& position, Count round) const {
+  const Brick whole = whole_round(round);
+  const Split& parts = m_choice.parallel;
+  return {part_of(whole.groups, 1, parts.groups, position.groups),
+          part_of(whole.rows, 1, parts.rows, position.rows),
+          part_of(whole.depth, m_choice.kernel.k_grain, parts.depth, position.depth),
+          part_of(whole.columns, m_choice.kernel.column_grain, parts.columns, position.columns)};
+}
+
+void Tiling::add_slice(Operand& operand, const Piece& whole, std::vector<TileId> users) const {
+  // As in a linear layout, no tile is given less than this.
+  constexpr Count least_bytes = 128;
+  const SplitRule rule{m_choice.kernel.k_grain, std::ssize(users),
+                       least_bytes / size_of(m_choice.kernel.input)};
+  Layout& layout = operand.layout;
+  const Count first = std::ssize(layout.buffers);
+  for (const Interval stretch : split_evenly(volume(whole.box), rule)) {
+    add_stretch(layout, whole, stretch, users[layout.buffers.size() - first]);
+  }
+  operand.slices.back().push_back(
+      {volume(whole.box), std::move(users), {first, std::ssize(layout.buffers)}});
+}
+
+Operand Tiling::streamed() const {
+  const Count grain = m_choice.kernel.k_grain;
+  Operand operand{{{m_extents.groups, m_extents.rows, m_extents.depth}, {}, {}}, {}};
+  for (Count round = 0; round < m_choice.serial_depth; ++round) {
+    operand.slices.emplace_back();
+    for (Count tile = 0; tile < m_choice.tiles(); tile += m_choice.parallel.columns) {
+      Split position = position_of(tile);
+      const auto [groups, rows, depth, columns] = brick_at(position, round);
+      const Piece whole{
+          {groups, rows, depth},
+          0,
+          0,
+          {{rows.size() * depth.size()}, {grain}, blocked(1, grain, rows.size() * grain, depth)}};
+      std::vector<TileId> users;
+      for (; position.columns < m_choice.parallel.columns; ++position.columns) {
+        users.push_back(tile_at(position));
+      }
+      add_slice(operand, whole, std::move(users));
+    }
+  }
+  return operand;
+}
+
+Operand Tiling::held() const {
+  const Count grain = m_choice.kernel.k_grain;
+  const Count width = m_choice.kernel.column_grain;
+  Operand operand{{{m_extents.groups, m_extents.columns, m_extents.depth}, {}, {}}, {}};
+  for (Count round = 0; round < m_choice.rounds(); ++round) {
+    operand.slices.emplace_back();
+    for (Count tile = 0; tile < m_choice.tiles(); ++tile) {
+      Split position = position_of(tile);
+      if (position.rows > 0) {
+        continue;
+      }
+      const auto [groups, rows, depth, columns] = brick_at(position, round);
+      const Piece whole{{groups, columns, depth},
+                        0,
+                        0,
+                        {{columns.size() * depth.size()},
+                         blocked(grain, width, width * depth.size(), columns),
+                         width == 1 ? Stride{1} : blocked(1, grain, width * grain, depth)}};
+      std::vector<TileId> users;
+      for (; position.rows < m_choice.parallel.rows; ++position.rows) {
+        users.push_back(tile_at(position));
+      }
+      add_slice(operand, whole, std::move(users));
+    }
+  }
+  return operand;
+}
+
+/// With the columns counted from the round's first.
+Piece Tiling::partials_piece(const Split& position, Count round) const {
+  const Count width = m_choice.kernel.column_grain;
+  const Count first = whole_round(round).columns.begin;
+  const auto [groups, rows, depth, columns] = brick_at(position, round);
+  return {{groups, rows, {columns.begin - first, columns.end - first}},
+          0,
+          0,
+          {{rows.size() * columns.size()}, {width}, blocked(1, width, rows.size() * width, columns)}};
+}
+
+Layout Tiling::partials(Count round) const {
+  const Count columns = whole_round(round).columns.size();
+  Layout layout{{m_choice.parallel.depth, m_extents.groups, m_extents.rows, columns}, {}, {}};
+  for (Count tile = 0; tile < m_choice.tiles(); ++tile) {
+    const Split position = position_of(tile);
+    Piece piece = partials_piece(position, round);
+    piece.buffer = tile;
+    piece.box.insert(piece.box.begin(), Interval{position.depth, position.depth + 1});
+    piece.strides.insert(piece.strides.begin(), Stride{});
+    layout.buffers.push_back({m_tiles.at(tile), volume(piece.box)});
+    layout.pieces.push_back(std::move(piece));
+  }
+  return layout;
+}
+
+Layout Tiling::sums(Count round) const {
+  // Whole rows of a block, and whole vectors of accumulators.
+  const Count grain = std::lcm(m_choice.kernel.column_grain, 2 * lanes_of(ElementType::Half));
+  Layout layout{{m_extents.groups, m_extents.rows, whole_round(round).columns.size()}, {}, {}};
+  for (Count tile = 0; tile < m_choice.tiles(); ++tile) {
+    Split position = position_of(tile);
+    if (position.depth > 0) {
+      continue;
+    }
+    const Piece whole = partials_piece(position, round);
+    for (const Interval share : split_evenly(volume(whole.box), {grain, m_choice.parallel.depth})) {
+      add_stretch(layout, whole, share, tile_at(position));
+      ++position.depth;
+    }
+  }
+  return layout;
+}
+
+}  // namespace tilesim::dense

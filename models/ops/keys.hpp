@@ -1,0 +1,21 @@
+#pragma once
+
+#include "models/ops/operation.hpp"
+
+namespace tilesim {
+
+/// Keys and shape rules that several ops have.
+
+/// An axis of the shape. Negative ones count from the end.
+Count read_axis(const Field& field, const Shape& shape);
+
+std::optional<ElementType> read_type(const Field& op, std::string_view key);
+bool read_flag(const Field& op, std::string_view key);
+
+/// By NumPy's rules, if the shapes agree.
+std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b);
+
+/// Throws an InputError unless the type is float or half.
+void require_float_or_half(ElementType type);
+
+}  // namespace tilesim

@@ -1,0 +1,178 @@
+#include <cmath>
+#include <numbers>
+
+#include <fmt/core.h>
+
+#include "models/ops/keys.hpp"
+#include "models/ops/table.hpp"
+#include "models/pointwise/plan.hpp"
+
+namespace tilesim {
+namespace {
+
+double plain_gelu_gate(double x) {
+  constexpr double cubic = 0.044715;
+  return (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + cubic * x * x * x))) / 2;
+}
+
+/// This shares no arithmetic with the vertex, so that the two can check each other.
+double plain_value(PointwiseFunction function, double a, double b) {
+  using enum PointwiseFunction;
+  constexpr double nudge = 1e-5;
+  switch (function) {
+    case Add:
+      return a + b;
+    case Sub:
+      return a - b;
+    case Mul:
+      return a * b;
+    case Div:
+      return a / b;
+    case ReluGrad:
+      return a > 0 ? b : 0;
+    case GeluGrad:
+      return b * (plain_gelu_gate(a) +
+                  a * (plain_gelu_gate(a + nudge) - plain_gelu_gate(a - nudge)) / (2 * nudge));
+    case Relu:
+      return std::max(a, 0.0);
+    case Gelu:
+      return a * plain_gelu_gate(a);
+    case Sigmoid:
+      return 1 / (1 + std::exp(-a));
+    case Tanh:
+      return std::tanh(a);
+    case Exp:
+      return std::exp(a);
+    case Sqrt:
+      return std::sqrt(a);
+    default:
+      return a;
+  }
+}
+
+class Pointwise final : public Operation {
+ public:
+  explicit Pointwise(pointwise::Request request) : m_request(std::move(request)) {}
+
+  const pointwise::Request& request() const { return m_request; }
+  std::vector<TensorType> result_types() const override { return {m_request.output}; }
+
+  Count flops() const override {
+    const bool casts = m_request.function == PointwiseFunction::Cast;
+    return is_floating(m_request.output.element) && !casts ? m_request.output.elements() : 0;
+  }
+
+  Reference evaluate(Arrays inputs) const override {
+    using enum PointwiseFunction;
+    const PointwiseFunction function = m_request.function;
+    const TensorType& type = m_request.output;
+    const std::vector<double> a = broadcast_values(*inputs.front(), type.shape);
+    const std::vector<double> b = broadcast_values(*inputs.back(), type.shape);
+    const bool exact = function == Relu || function == ReluGrad;
+    Reference result{Array(type), 0, exact ? 0 : allowance_of(type.element)};
+    for (Count i = 0; i < std::ssize(a); ++i) {
+      // A product of 32-bit integers is past a double's 53 bits.
+      const bool wraps = function == Mul && !is_floating(type.element);
+      result.values.set(i, wraps ? static_cast<std::uint32_t>(std::llround(a[i])) *
+                                       static_cast<std::uint32_t>(std::llround(b[i]))
+                                 : plain_value(function, a[i], b[i]));
+    }
+    if (function == Add || function == Sub || function == Gelu || function == GeluGrad) {
+      result.magnitude = root_mean_square(*inputs.back());
+    }
+    return result;
+  }
+
+ private:
+  pointwise::Request m_request;
+};
+
+ElementType common_type(ElementType a, ElementType b) {
+  if (a != b && !(is_float_or_half(a) && is_float_or_half(b))) {
+    throw InputError(fmt::format("its inputs are {} and {}", name_of(a), name_of(b)),
+                     "cast one to the other's dtype");
+  }
+  return a == b ? a : ElementType::Float;
+}
+
+template <PointwiseFunction function>
+std::unique_ptr<Operation> read_pointwise(const Field& op, const OpContext& context) {
+  using enum PointwiseFunction;
+  const TensorType& a = context.inputs.front().type;
+  const TensorType& b = context.inputs.back().type;
+  const std::optional<Shape> shape = broadcast_shape(a.shape, b.shape);
+  if (!shape) {
+    op.refuse(fmt::format("shapes {} and {} do not broadcast", bracketed(a.shape), bracketed(b.shape)),
+              "from the last axis back, each pair of sizes must be equal or include a 1");
+  }
+  pointwise::Request request{function, {*shape, common_type(a.element, b.element)}, {}};
+  const bool integers = a.element == ElementType::Int || a.element == ElementType::Unsigned;
+  if (function == Cast) {
+    request.output.element = op.require("dtype", "name the type to cast to").element_type();
+  } else if (!integers || (function > Div && function != Relu)) {
+    require_float_or_half(a.element);
+  }
+  for (const OpInput& input : context.inputs) {
+    request.inputs.push_back({input.type});
+  }
+  return std::make_unique<Pointwise>(std::move(request));
+}
+
+class PointwisePlan final : public UnitPlan {
+ public:
+  PointwisePlan(std::span<const Member> unit, const Machine& machine, TileSet tiles) {
+    const Member& member = unit.front();
+    pointwise::Request request = dynamic_cast<const Pointwise&>(*member.operation).request();
+    for (std::size_t i = 0; i < request.inputs.size(); ++i) {
+      request.inputs[i].layout = member.inputs[i];
+      request.inputs[i].expendable = member.expendable[i];
+    }
+    m_plan = pointwise::plan(request, tiles);
+    add_estimate(estimate, m_plan, m_phases, machine);
+    compute_sets = 1;
+    members.push_back({{}, {m_plan.output}, {{"in_place", m_plan.kernel.in_place}}});
+    for (const SharedLayout& layout : m_plan.inputs) {
+      members.front().inputs.push_back({.layout = layout, .priced = true});
+    }
+  }
+
+  void lower(std::span<MemberTensors> tensors, Builder& builder) const override {
+    MemberTensors& own = tensors.front();
+    own.results = {
+        pointwise::lower(m_plan, own.inputs, m_phases, builder.tensor_label(own.name), builder)};
+  }
+
+ private:
+  pointwise::PhaseNames m_phases{"broadcast", "compute"};
+  pointwise::Plan m_plan;
+};
+
+template <PointwiseFunction function>
+OpKind pointwise_kind(std::string_view name, Words keys = {}) {
+  return {.name = name,
+          .keys = std::move(keys),
+          .input_count = {operand_count(function), operand_count(function)},
+          .read = read_pointwise<function>,
+          .plan = make_plan<PointwisePlan>};
+}
+
+}  // namespace
+
+std::vector<OpKind> pointwise_kinds() {
+  using enum PointwiseFunction;
+  return {pointwise_kind<Add>("add"),
+          pointwise_kind<Sub>("sub"),
+          pointwise_kind<Mul>("mul"),
+          pointwise_kind<Div>("div"),
+          pointwise_kind<Relu>("relu"),
+          pointwise_kind<Gelu>("gelu"),
+          pointwise_kind<Sigmoid>("sigmoid"),
+          pointwise_kind<Tanh>("tanh"),
+          pointwise_kind<Exp>("exp"),
+          pointwise_kind<Sqrt>("sqrt"),
+          pointwise_kind<ReluGrad>("relu_grad"),
+          pointwise_kind<GeluGrad>("gelu_grad"),
+          pointwise_kind<Cast>("cast", {"dtype"})};
+}
+
+}  // namespace tilesim

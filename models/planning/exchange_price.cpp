@@ -1,0 +1,59 @@
+#include "models/planning/exchange_price.hpp"
+
+#include "models/exchange/floorplan.hpp"
+
+namespace tilesim {
+namespace {
+
+/// The fastest loop of the largest piece, if that has more than one element.
+std::optional<Level> fastest_level(const Layout& layout) {
+  const auto size = [](const Piece& piece) { return volume(piece.box); };
+  const PerAxis<Level> levels = levels_of(*std::ranges::max_element(layout.pieces, {}, size));
+  return levels.empty() ? std::nullopt : std::optional(levels.back());
+}
+
+}  // namespace
+
+ExchangePrices::ExchangePrices(const Machine& machine)
+    : m_sync(machine.sync.cycles),
+      m_latency(Floorplan(machine.exchange, machine.tiles).longest_latency()),
+      m_bytes_per_cycle(machine.exchange.bytes_per_cycle) {}
+
+void ExchangePrices::add(Breakdown& breakdown, const std::string& phase, Cycles cycles,
+                         Count exchanges) const {
+  breakdown.add(phase, Activity::Sync, m_sync * exchanges);
+  breakdown.add(phase, Activity::Exchange, cycles - m_sync * exchanges);
+}
+
+void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& phase,
+                                       const Layout& from, const Layout& to,
+                                       ElementType type) const {
+  // PopLibs's empirical figures. The rates are in cycles per 300 elements.
+  constexpr Count rate_elements = 300;
+  constexpr Count copy_call = 587;
+  constexpr Count aligned_copy_rate = 375;
+  constexpr Count misaligned_copy_rate = 500;
+  constexpr Count transposition_call = 250;
+  constexpr Count half_transposition_rate = 108;
+  constexpr Count float_transposition_rate = 270;
+  if (to.pieces.empty()) {
+    return;
+  }
+  const Count elements = most_on_a_tile(to);
+  const std::optional<Level> source = fastest_level(from);
+  const std::optional<Level> target = fastest_level(to);
+  const bool aligned = !target || fills(type, to.shape[target->axis], vector_word_bytes);
+  Count copying = copy_call +
+                  scaled(elements, aligned ? aligned_copy_rate : misaligned_copy_rate, rate_elements);
+  if (source && target && source->axis != target->axis) {
+    const bool words = size_of(type) == word_bytes;
+    copying += transposition_call +
+               scaled(elements, words ? float_transposition_rate : half_transposition_rate,
+                      rate_elements);
+  }
+  add(estimate.cycles, phase, fixed() + streaming(bytes_of(type, elements)), 1);
+  estimate.cycles.add(phase, Activity::Rearranging, Cycles(copying));
+  estimate.temp_bytes = std::max(estimate.temp_bytes, bytes_of(type, elements) * 2);
+}
+
+}  // namespace tilesim

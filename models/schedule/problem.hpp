@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "models/core/count.hpp"
+
+namespace tilesim::schedule {
+
+/// What an order is judged by. Each part counts only where those before it are equal.
+struct Weight {
+  double priority = 0;
+  double tie = 0;
+  double bytes = 0;
+
+  Weight& operator+=(const Weight& other) {
+    return *this = {priority + other.priority, tie + other.tie, bytes + other.bytes};
+  }
+  Weight operator*(Count times) const {
+    const auto factor = static_cast<double>(times);
+    return {priority * factor, tie * factor, bytes * factor};
+  }
+  auto operator<=>(const Weight&) const = default;
+};
+
+/// Something that costs its weight for each place from the first of its nodes to the last: a
+/// tensor, a tied pair, or with `from_start` a node's priority.
+struct Claim {
+  Weight weight;
+  std::vector<Count> nodes;  ///< Distinct.
+  bool from_start = false;
+  bool to_end = false;
+};
+
+/// Nodes to be put in an order, so that the claims cost least.
+struct Problem {
+  std::vector<std::vector<Count>> successors;  ///< By node. They form no cycle.
+  std::vector<Claim> claims;
+
+  Count size() const { return std::ssize(successors); }
+  /// By node: the positions of its claims.
+  std::vector<std::vector<Count>> claims_by_node() const;
+  std::vector<std::vector<Count>> predecessors() const;
+};
+
+using Order = std::vector<Count>;
+
+/// Kahn's algorithm. Of the nodes that are ready it takes the one that adds least to what is
+/// claimed, and then the first.
+Order greedy_order(const Problem& problem);
+
+/// Moves blocks of neighbours to strictly better places, until none can or a budget of steps is
+/// spent. The budget follows the problem's size, so the result is the same on every computer.
+Order shifted(const Problem& problem, Order order);
+
+}  // namespace tilesim::schedule

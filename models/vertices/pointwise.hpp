@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "models/program/vertex.hpp"
+#include "models/tensor/box.hpp"
+#include "models/vertices/pointwise_function.hpp"
+
+namespace tilesim {
+
+/// One value for the output, and then one for each input.
+template <class Value>
+using PerOperand = std::array<Value, 3>;
+
+struct PointwiseKernel {
+  PointwiseFunction function{};
+  PerOperand<ElementType> types{};
+  double constant = 0;    ///< The second operand of a function that has only one tensor.
+  bool in_place = false;  ///< The output lies where an input does.
+
+  Count operands() const { return 1 + operand_count(function); }
+  /// Elements that one turn of the loop takes.
+  Count lanes() const;
+};
+
+/// A loop that walks all the operands at once. A stride of 0 broadcasts.
+struct PointwiseLoop {
+  Count count = 0;
+  PerOperand<Count> strides{};
+};
+
+/// Some elements of the output, and of the inputs for them.
+struct Segment {
+  PerOperand<VariableId> variables{};
+  PerOperand<Count> offsets{};
+  PerAxis<PointwiseLoop> loops{};  ///< Slowest first, and at least one.
+};
+
+/// All that one tile does for a pointwise op.
+struct PointwiseTask {
+  PointwiseKernel kernel;
+  std::vector<Segment> segments;
+};
+
+/// A supervisor vertex, whose workers divide the vectors.
+std::unique_ptr<Vertex> make_vertex(PointwiseTask task);
+
+}  // namespace tilesim

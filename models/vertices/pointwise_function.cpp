@@ -1,0 +1,78 @@
+#include "models/vertices/pointwise_function.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tilesim {
+namespace {
+
+// GELU is the approximation by tanh, as in PopLibs.
+constexpr float gelu_slope = 0.7978845608F;  // The root of 2 / pi.
+constexpr float gelu_cubic = 0.044715F;
+
+float gelu_gate(float x) {
+  return (1 + std::tanh(gelu_slope * x * (1 + gelu_cubic * x * x))) / 2;
+}
+
+float gelu_derivative(float x) {
+  const float gate = gelu_gate(x);
+  return gate + 2 * x * gate * (1 - gate) * gelu_slope * (1 + 3 * gelu_cubic * x * x);
+}
+
+}  // namespace
+
+float apply_to_floats(PointwiseFunction function, float a, float b) {
+  using enum PointwiseFunction;
+  switch (function) {
+    case Add:
+      return a + b;
+    case Sub:
+      return a - b;
+    case Mul:
+      return a * b;
+    case Div:
+      return a / b;
+    case ReluGrad:
+      return a > 0 ? b : 0;
+    case GeluGrad:
+      return gelu_derivative(a) * b;
+    case Relu:
+      return a < 0 ? 0 : a;
+    case Gelu:
+      return a * gelu_gate(a);
+    case Sigmoid:
+      return 1 / (1 + std::exp(-a));
+    case Tanh:
+      return std::tanh(a);
+    case Exp:
+      return std::exp(a);
+    case Sqrt:
+      return std::sqrt(a);
+    case Inverse:
+      return 1 / a;
+    case InverseSqrt:
+      return 1 / std::sqrt(a + b);
+    default:
+      return a;
+  }
+}
+
+Count apply_to_integers(PointwiseFunction function, Count a, Count b) {
+  using enum PointwiseFunction;
+  switch (function) {
+    case Add:
+      return a + b;
+    case Sub:
+      return a - b;
+    case Mul:
+      return static_cast<std::uint32_t>(a) * static_cast<std::uint32_t>(b);
+    case Div:
+      return b == 0 ? 0 : a / b;
+    case Relu:
+      return std::max<Count>(a, 0);
+    default:
+      return a;
+  }
+}
+
+}  // namespace tilesim

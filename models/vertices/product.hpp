@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+
+#include "models/program/vertex.hpp"
+
+namespace tilesim {
+
+/// The matrix unit holds a block of weights while rows stream past it. The vector kernel forms one
+/// dot product after another.
+enum class ProductUnit : std::uint8_t { Matrix, Vector };
+
+/// A product's inner loop, and the grains that it takes its operands in.
+struct ProductKernel {
+  ProductUnit unit{};
+  ElementType input{};
+  ElementType partials{};
+  Count k_grain = 0;
+  Count column_grain = 0;
+
+  /// A block of weights has one column for each matrix unit that the types can use.
+  static ProductKernel of(ProductUnit unit, ElementType input, ElementType partials,
+                          const TileParameters& tile);
+
+  MatrixMode mode() const;
+  bool operator==(const ProductKernel&) const = default;
+};
+
+/// Independent products of [rows, depth] by [depth, columns]. With A grains of depth and O of
+/// columns, each padded to the full, the three variables lie as:
+///   streamed  [groups][A][rows][k grain]
+///   held      [groups][O][A][column grain][k grain]
+///   partials  [groups][O][rows][column grain]
+/// Padding takes its time, and counts as zero whatever it holds.
+struct ProductTask {
+  ProductKernel kernel;
+  VariableId streamed{};
+  VariableId held{};
+  VariableId partials{};
+  Count groups = 0;
+  Count rows = 0;
+  Count depth = 0;
+  Count columns = 0;
+
+  Count k_blocks() const { return ceil_div(depth, kernel.k_grain); }
+  Count column_blocks() const { return ceil_div(columns, kernel.column_grain); }
+  Count padded_depth() const { return k_blocks() * kernel.k_grain; }
+  Count padded_columns() const { return column_blocks() * kernel.column_grain; }
+};
+
+/// A supervisor vertex, whose workers divide the rows.
+std::unique_ptr<Vertex> make_vertex(const ProductTask& task);
+
+/// The vertex's two halves.
+Work product_work(const ProductTask& task, Count workers);
+void multiply(const ProductTask& task, TileMemory& memory);
+
+}  // namespace tilesim

@@ -1,0 +1,154 @@
+#include "sim/input/params.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+#include <muParser.h>
+
+#include "models/core/limits.hpp"
+
+namespace tilesim {
+namespace {
+
+/// How many characters at the start of the text make a name.
+std::size_t name_length(std::string_view text) {
+  const auto is_inside = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  if (text.empty() || std::isdigit(static_cast<unsigned char>(text.front())) != 0) {
+    return 0;
+  }
+  return std::ranges::find_if_not(text, is_inside) - text.begin();
+}
+
+/// For text that starts with an opening bracket: how far it is to the end of its partner.
+std::size_t bracket_length(const Field& field, std::string_view text) {
+  Count depth = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    depth += (text[i] == '(' ? 1 : 0) - (text[i] == ')' ? 1 : 0);
+    if (depth == 0) {
+      return i + 1;
+    }
+  }
+  field.refuse(fmt::format("'{}' has no closing bracket", field.text()),
+               "put it in quotes if it has a comma, as in \"$(min(a, b))\"");
+}
+
+Count size_of_tree(const Setting& setting) {
+  Count size = 1 + std::ssize(setting.text);
+  for (const Setting& child : setting.children) {
+    size += size_of_tree(child);
+  }
+  return size;
+}
+
+}  // namespace
+
+Params::Params(const Field& document, const Setting& given) {
+  const std::optional<Field> declared = document.find("params");
+  const std::vector<Field> entries = declared ? declared->entries() : std::vector<Field>{};
+  Words names;
+  for (const Field& entry : entries) {
+    names.push_back(entry.key());
+  }
+  for (const Field& entry : Field(given, "params").entries()) {
+    if (std::ranges::find(names, entry.key()) == names.end()) {
+      entry.refuse(fmt::format("{} declares no such param", *document.origin().file),
+                   suggestion(entry.key(), names));
+    }
+  }
+  for (const Field& entry : entries) {
+    if (name_length(entry.key()) != entry.key().size() || entry.key().empty()) {
+      entry.refuse("this cannot be a param's name", "use letters, digits and _, with no digit first");
+    }
+    Setting value = Field(given, {}).find(entry.key()).value_or(entry).setting();
+    substitute(value);
+    if (size_of_tree(value) > limits::param_size) {
+      entry.refuse(fmt::format("it is past the limit of {}", counted(limits::param_size, "character")),
+                   "make it shorter");
+    }
+    m_values[entry.key()] = std::move(value);
+  }
+}
+
+const Setting& Params::value_of(const Field& field, const std::string& name) const {
+  const auto found = m_values.find(name);
+  if (found == m_values.end()) {
+    Words names;
+    for (const auto& [known, value] : m_values) {
+      names.push_back(known);
+    }
+    field.refuse(fmt::format("no param is named '{}'", name),
+                 names.empty() ? "declare it under params, before any that uses it"
+                               : suggestion(name, names));
+  }
+  return found->second;
+}
+
+std::string Params::computed(const Field& field, std::string expression) const {
+  std::erase(expression, '$');
+  double result = 0;
+  try {
+    mu::Parser parser;
+    parser.DefineFun("ceil", static_cast<double (*)(double)>(std::ceil));
+    parser.DefineFun("floor", static_cast<double (*)(double)>(std::floor));
+    parser.SetExpr(expression);
+    const mu::varmap_type used = parser.GetUsedVar();
+    for (const auto& [name, unbound] : used) {
+      parser.DefineConst(name, Field(value_of(field, name), "params." + name).number());
+    }
+    result = parser.Eval();
+  } catch (const mu::Parser::exception_type& error) {
+    field.refuse(fmt::format("'{}' is not arithmetic: {}", field.text(), error.GetMsg()),
+                 "use numbers, params, + - * / ^, ceil, floor, min, max and sqrt");
+  }
+  if (!std::isfinite(result)) {
+    field.refuse(fmt::format("'{}' is {}", field.text(), result), "check for a division by zero");
+  }
+  // Fewer digits than a double has, so that 0.1 * 30 is the whole number that it seems.
+  return fmt::format("{:.15g}", result);
+}
+
+std::string Params::expanded(const Field& field) const {
+  std::string text;
+  for (std::string_view rest = field.text(); !rest.empty();) {
+    const std::string_view after = rest.substr(1);
+    const std::string name(after.substr(0, name_length(after)));
+    std::size_t length = 1;
+    if (rest.starts_with("$$")) {
+      text += '$';
+      ++length;
+    } else if (rest.starts_with("$(")) {
+      length += bracket_length(field, after);
+      text += computed(field, std::string(rest.substr(0, length)));
+    } else if (rest.starts_with('$') && m_values.contains(name)) {
+      length += name.size();
+      text += Field(m_values.at(name), "params." + name).text();
+    } else {
+      text += rest.front();
+    }
+    rest.remove_prefix(length);
+  }
+  return text;
+}
+
+void Params::substitute(Setting& setting) const {
+  for (Setting& child : setting.children) {
+    substitute(child);
+  }
+  const std::string& text = setting.text;
+  if (text.find('$') == std::string::npos) {
+    return;
+  }
+  const Field field(setting, setting.key);
+  const bool is_one_name =
+      text.size() > 1 && text.front() == '$' && name_length(text.substr(1)) + 1 == text.size();
+  if (!is_one_name) {
+    setting.text = expanded(field);
+    return;
+  }
+  // The value keeps its origin: that is where a path is relative to, and where to mend it.
+  Setting value = value_of(field, text.substr(1));
+  value.key = setting.key;
+  setting = std::move(value);
+}
+
+}  // namespace tilesim
