@@ -77,7 +77,7 @@ class Builder {
   OwnerId m_owner{};
   std::string m_owner_name;
   std::vector<ActionId> m_last_named_by;  ///< By variable.
-  std::vector<VariableId> m_renamed;  ///< By variable, during a replay.
+  std::vector<VariableId> m_renamed;      ///< By variable, during a replay.
 };
 
 }  // namespace tilesim

@@ -1,8 +1,8 @@
 #include "models/builder/rearrange.hpp"
 
 #include "models/builder/router.hpp"
-#include "models/vertices/elementwise.hpp"
 #include "models/core/errors.hpp"
+#include "models/vertices/elementwise.hpp"
 
 namespace tilesim {
 
@@ -23,8 +23,17 @@ std::vector<Copy> copies_between(const Tensor& from, const Tensor& to) {
   std::vector<Copy> copies;
   for_each_overlap(*from.layout, *to.layout, [&](const Overlap& overlap) {
     check_piece_count(copies.size());
-    copies.push_back(
-        copy_of(overlap, from.variables[overlap.from_buffer], to.variables[overlap.to_buffer]));
+    const VariableId source = from.variables[overlap.from_buffer];
+    const VariableId target = to.variables[overlap.to_buffer];
+    copies.push_back(copy_of(overlap, source, target));
+    // The data travel in the order of the end that has the longer runs, so that it needs no copy.
+    if (!copies.back().from.loops.empty()) {
+      Overlap turned = overlap;
+      std::ranges::sort(turned.loops, std::greater{}, &PairedLoop::to_stride);
+      if (Copy other = copy_of(turned, source, target); other.to.run > copies.back().from.run) {
+        copies.back() = std::move(other);
+      }
+    }
   });
   return copies;
 }
@@ -34,7 +43,8 @@ void clear_padding(Builder& builder, const Tensor& tensor, const std::string& ph
   std::vector<Launch> launches;
   for (std::size_t i = 0; i < used.size(); ++i) {
     if (const auto [tile, elements] = tensor.layout->buffers[i]; used[i] < elements) {
-      launches.push_back({tile, make_vertex(FillTask{{tensor.variables[i], 0, elements}, tensor.type})});
+      launches.push_back(
+          {tile, make_vertex(FillTask{{tensor.variables[i], 0, elements}, tensor.type})});
     }
   }
   builder.compute(phase, std::move(launches), Activity::Rearranging);

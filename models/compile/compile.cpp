@@ -135,7 +135,8 @@ class Compiler {
     }
     estimate.cycles.mention(rearrange_phase);
     if (wanted.priced) {
-      m_prices.add_rearrangement(estimate, rearrange_phase, *tensor.layout, *wanted.layout, tensor.type);
+      m_prices.add_rearrangement(estimate, rearrange_phase, *tensor.layout, *wanted.layout,
+                                 tensor.type);
     }
     if (m_builder == nullptr) {
       return tensor;

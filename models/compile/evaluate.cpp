@@ -59,7 +59,8 @@ class Evaluator {
     Reference plain = operation.evaluate(plain_inputs);
     Reference noisy = coarsest > 0 ? operation.evaluate(noisy_inputs) : plain;
     const bool is_exact = plain.tolerance == 0;
-    plain.magnitude = std::max({plain.magnitude, root_mean_square(plain.values), is_exact ? magnitude : 0});
+    plain.magnitude =
+        std::max({plain.magnitude, root_mean_square(plain.values), is_exact ? magnitude : 0});
     plain.tolerance = std::max(plain.tolerance, coarsest);
     const double spread = largest_finite_error(noisy.values, plain);
     m_results[index(op.results.front())] = {std::move(plain),

@@ -9,7 +9,8 @@ PlanCache::PlanCache(const Workload& workload, const Machine& machine) : m_machi
 }
 
 SharedLayout PlanCache::canonical(const SharedLayout& layout) {
-  std::vector<std::weak_ptr<const Layout>>& alike = m_layouts[{layout->shape, layout->pieces.size()}];
+  std::vector<std::weak_ptr<const Layout>>& alike =
+      m_layouts[{layout->shape, layout->pieces.size()}];
   std::erase_if(alike, [](const auto& known) { return known.expired(); });
   for (const std::weak_ptr<const Layout>& entry : alike) {
     if (SharedLayout known = entry.lock(); known == layout || *known == *layout) {
@@ -20,7 +21,8 @@ SharedLayout PlanCache::canonical(const SharedLayout& layout) {
   return layout;
 }
 
-std::shared_ptr<CachedPlan> PlanCache::new_plan(const OpKind& kind, std::span<const Member> members) {
+std::shared_ptr<CachedPlan> PlanCache::new_plan(const OpKind& kind,
+                                                std::span<const Member> members) {
   std::unique_ptr<UnitPlan> plan = kind.plan(members, m_machine, m_machine.all_tiles());
   for (MemberPlan& member : plan->members) {
     for (WantedInput& input : member.inputs) {

@@ -41,7 +41,8 @@ class PlanCache {
   std::map<const Operation*, OperationPlans> m_plans;
   /// By shape and number of pieces.
   std::map<std::pair<Shape, std::size_t>, std::vector<std::weak_ptr<const Layout>>> m_layouts;
-  std::map<std::tuple<SharedLayout, SharedLayout, bool, bool, ElementType>, Recording> m_rearrangements;
+  std::map<std::tuple<SharedLayout, SharedLayout, bool, bool, ElementType>, Recording>
+      m_rearrangements;
 };
 
 }  // namespace tilesim

@@ -20,7 +20,8 @@ const Words& graph_keys() {
 }
 
 void append_setting(std::string& text, const Setting& setting) {
-  text += fmt::format("({}:{}{}:{}", setting.key.size(), setting.key, setting.text.size(), setting.text);
+  text += fmt::format("({}:{}{}:{}", setting.key.size(), setting.key, setting.text.size(),
+                      setting.text);
   for (const Setting& child : setting.children) {
     append_setting(text, child);
   }

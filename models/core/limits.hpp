@@ -15,7 +15,7 @@ inline constexpr Count call_nesting = 32;
 inline constexpr Count param_size = 4'096;  ///< Characters and list items.
 inline constexpr Count rank = 32;
 inline constexpr Count tensor_elements = Count{1} << 48;
-inline constexpr Count ops = 100'000;  ///< And as many tensors, with every call expanded.
+inline constexpr Count ops = 100'000;   ///< And as many tensors, with every call expanded.
 inline constexpr Count tiles = 65'536;  ///< Per chip.
 inline constexpr Count chips = 4'096;
 

@@ -9,7 +9,9 @@ constexpr Cycles copy_call_price{288};
 
 /// The least whole number whose `degree`th power reaches `value`.
 Count root_up(Count value, Count degree) {
-  const auto power = [&](Count base) { return base * (degree > 1 ? base : 1) * (degree > 2 ? base : 1); };
+  const auto power = [&](Count base) {
+    return base * (degree > 1 ? base : 1) * (degree > 2 ? base : 1);
+  };
   Count root = degree == 1 ? value : 1;
   while (power(root) < value) {
     ++root;

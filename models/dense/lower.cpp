@@ -1,6 +1,7 @@
+#include "models/reduction/lower.hpp"
+
 #include "models/builder/router.hpp"
 #include "models/dense/plan.hpp"
-#include "models/reduction/lower.hpp"
 
 namespace tilesim::dense {
 namespace {
@@ -125,7 +126,8 @@ class ProductLowering {
     const ElementType type = planned.reduction->outcomes.front().output_type;
     Tensor sums = arguments.size() > 2 ? arguments.back()
                                        : m_builder.add_tensor(planned.sums, type, m_sums_label);
-    reduction::lower(*planned.reduction, std::array{reduction::Operands{partials, sums}}, m_builder);
+    reduction::lower(*planned.reduction, std::array{reduction::Operands{partials, sums}},
+                     m_builder);
     return sums;
   }
 

@@ -32,7 +32,7 @@ struct Candidate {
   Choice choice;
 };
 
-/// Keeps the best few plans within one bound. Without a bound's worth of room, memory comes first.
+/// Keeps the best few plans within one bound. A bound of 0 asks for the least memory.
 class Search {
  public:
   Search(const Product& product, const Options& options, const Machine& machine, Count tiles,
@@ -75,6 +75,7 @@ class Search {
 
   bool wants_least_memory() const { return m_bound == Bytes(0); }
   bool is_full() const { return found() > m_options.rank; }
+  bool is_beaten(Cycles cycles) const { return is_full() && cycles > m_best.top().cycles; }
 
   /// The pins, as splits of this choice's axes.
   std::optional<Split> pins(const Choice& choice) const {
@@ -88,7 +89,7 @@ class Search {
   void search_groups_and_rows(Choice choice) {
     const Split grains = grains_of(m_product, choice);
     const std::optional<Split> pinned = pins(choice);
-    const std::vector<Count> row_splits =
+    std::vector<Count> row_splits =
         pinned ? std::vector{pinned->rows} : useful_splits(grains.rows, m_tiles);
     m_column_splits =
         pinned ? std::vector{pinned->columns} : useful_splits(grains.columns, m_tiles, true);
@@ -96,6 +97,9 @@ class Search {
     m_depth_splits.end = std::min(m_depth_splits.end, grains.depth + 1);
     m_serial_depths = useful_splits(grains.depth, most_rounds);
     m_serial_columns = useful_splits(grains.columns, most_rounds);
+    // Plans that split the rows and the columns alike tend to be good, and so to cut off most.
+    std::ranges::stable_sort(row_splits, {},
+                             [&](Count rows) { return std::max(rows, m_tiles / rows); });
     for (const Count groups : useful_splits(grains.groups, m_tiles)) {
       for (const Count rows : row_splits) {
         if (groups * rows <= m_tiles && rows <= grains.rows) {
@@ -116,8 +120,7 @@ class Search {
       auto split = std::ranges::upper_bound(m_column_splits, widest);
       while (split != m_column_splits.begin()) {
         parts.columns = *--split;
-        if (!wants_least_memory() && is_full() &&
-            m_model.least_cycles(choice) > m_best.top().cycles) {
+        if (!wants_least_memory() && is_beaten(m_model.least_cycles(choice))) {
           break;
         }
         search_rounds(choice, grains);
@@ -127,7 +130,8 @@ class Search {
 
   /// Rounds only add cycles, so they are tried only to save memory. Each uses all the tiles.
   void search_rounds(const Choice& choice, const Split& grains) {
-    if (consider(choice) && !wants_least_memory()) {
+    const bool fits = consider(choice);
+    if (!wants_least_memory() && (fits || is_beaten(m_model.cycles(choice)))) {
       return;
     }
     Choice serial = choice;
@@ -189,9 +193,11 @@ std::vector<Bytes> bounds_to_try(double proportion, Bytes memory) {
 }  // namespace
 
 std::vector<ProductKernel> kernels_for(const Product& product, const TileParameters& tile) {
-  std::vector kernels{ProductKernel::of(ProductUnit::Matrix, product.input, product.partials, tile)};
+  std::vector kernels{
+      ProductKernel::of(ProductUnit::Matrix, product.input, product.partials, tile)};
   if (product.input != ElementType::Fp8) {
-    kernels.push_back(ProductKernel::of(ProductUnit::Vector, product.input, product.partials, tile));
+    kernels.push_back(
+        ProductKernel::of(ProductUnit::Vector, product.input, product.partials, tile));
   }
   return kernels;
 }

@@ -71,8 +71,10 @@ Brick Tiling::brick_at(const Split& position, Count round) const {
 void Tiling::add_slice(Operand& operand, const Piece& whole, std::vector<TileId> users) const {
   // As in a linear layout, no tile is given less than this.
   constexpr Count least_bytes = 128;
-  const SplitRule rule{m_choice.kernel.k_grain, std::ssize(users),
-                       least_bytes / size_of(m_choice.kernel.input)};
+  const ProductKernel& kernel = m_choice.kernel;
+  // A vector's worth of rows, so that a stretch can be transposed in whole vectors.
+  const SplitRule rule{kernel.k_grain * lanes_of(kernel.input), std::ssize(users),
+                       least_bytes / size_of(kernel.input)};
   Layout& layout = operand.layout;
   const Count first = std::ssize(layout.buffers);
   for (const Interval stretch : split_evenly(volume(whole.box), rule)) {
@@ -138,10 +140,11 @@ Piece Tiling::partials_piece(const Split& position, Count round) const {
   const Count width = m_choice.kernel.column_grain;
   const Count first = whole_round(round).columns.begin;
   const auto [groups, rows, depth, columns] = brick_at(position, round);
-  return {{groups, rows, {columns.begin - first, columns.end - first}},
-          0,
-          0,
-          {{rows.size() * columns.size()}, {width}, blocked(1, width, rows.size() * width, columns)}};
+  return {
+      {groups, rows, {columns.begin - first, columns.end - first}},
+      0,
+      0,
+      {{rows.size() * columns.size()}, {width}, blocked(1, width, rows.size() * width, columns)}};
 }
 
 Layout Tiling::partials(Count round) const {

@@ -13,7 +13,8 @@ class FastForward {
  public:
   /// The chip as the sync that begins an iteration is released.
   struct Snapshot {
-    std::vector<Cycles> lead;  ///< Of the release over each tile's clock: all that steers the future.
+    std::vector<Cycles>
+        lead;  ///< Of the release over each tile's clock: all that steers the future.
     Profile counters;
   };
 

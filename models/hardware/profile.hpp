@@ -47,7 +47,7 @@ struct Traffic {
 /// What the hardware measured in one run.
 struct Profile {
   Cycles cycles;
-  Cycles step_cycles;  ///< One iteration of the step loop, once it is steady.
+  Cycles step_cycles;              ///< One iteration of the step loop, once it is steady.
   std::vector<StateCycles> tiles;  ///< Of the chip that ran the program.
   StateCycles all_tiles;           ///< Summed over every chip.
   std::vector<StepCycles> steps;

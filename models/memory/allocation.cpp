@@ -144,7 +144,8 @@ std::vector<Tenant> tenants_of(const Program& program, const Allocation& allocat
     if (variable.tile == tile &&
         allocation.liveness.of_variables[i].contains(usage.fullest_moment)) {
       const Label& label = program[variable.label];
-      by_name[{label.text(), label.purpose == Purpose::Tensor ? no_owner : label.owner}] += variable.bytes();
+      by_name[{label.text(), label.purpose == Purpose::Tensor ? no_owner : label.owner}] +=
+          variable.bytes();
     }
   }
   std::vector<Tenant> tenants;

@@ -44,7 +44,8 @@ std::vector<TileUsage> count_overheads(const Program& program, const Machine& ma
   std::vector<Count> steps(program.actions.size());
   for (const Step& step : program.steps) {
     ++steps[index(step.action)];
-    syncs[index(step.tiles)] += std::holds_alternative<Compute>(program[step.action].content) ? 0 : 1;
+    syncs[index(step.tiles)] +=
+        std::holds_alternative<Compute>(program[step.action].content) ? 0 : 1;
   }
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (const auto* compute = std::get_if<Compute>(&program.actions[i].content)) {

@@ -28,7 +28,8 @@ CompositePlan::Term CompositePlan::add(Step step, pointwise::Input result) {
 
 CompositePlan::Term CompositePlan::reshape(Term term, const Shape& shape) {
   const pointwise::Input& input = m_terms[index(term)];
-  return add({{term}, {}, {}}, {{shape, input.type.element}, share(reshaped(*input.layout, shape))});
+  return add({{term}, {}, {}},
+             {{shape, input.type.element}, share(reshaped(*input.layout, shape))});
 }
 
 CompositePlan::Term CompositePlan::reduce(const std::string& phase, Term term, Count axis,
@@ -96,7 +97,8 @@ void CompositePlan::lower(std::span<MemberTensors> tensors, Builder& builder) co
           rearrange(builder, from, operands[input], step.phase);
         }
       }
-      terms.push_back(pointwise::lower(*mapping, operands, {step.phase, step.phase}, label, builder));
+      terms.push_back(
+          pointwise::lower(*mapping, operands, {step.phase, step.phase}, label, builder));
     } else if (const auto* reducing = std::get_if<reduction::Plan>(&step.plan)) {
       terms.push_back(builder.add_tensor(result.layout, result.type.element, label));
       reduction::lower(*reducing, std::array{reduction::Operands{operands.front(), terms.back()}},

@@ -74,7 +74,8 @@ std::unique_ptr<Operation> read_matmul(const Field& op, const OpContext& context
   using enum ElementType;
   const TensorType& a = context.inputs[0].type;
   const TensorType& b = context.inputs[1].type;
-  MatmulShapes shapes({a.shape, read_flag(op, "transpose_a")}, {b.shape, read_flag(op, "transpose_b")});
+  MatmulShapes shapes({a.shape, read_flag(op, "transpose_a")},
+                      {b.shape, read_flag(op, "transpose_b")});
   if (a.element != b.element || !is_floating(a.element)) {
     op.refuse(fmt::format("its inputs are {} and {}", name_of(a.element), name_of(b.element)),
               "make both float, both half or both fp8, with a cast if need be");
@@ -117,9 +118,9 @@ std::string memory_advice(const dense::Product& product, dense::Options options,
   const bool pinned = options.partition.has_value();
   const dense::Choice least = dense::choose(product, {.memory_proportion = 0}, machine, tiles);
   const Bytes bytes = dense::CostModel(product, machine).temp_bytes(least);
-  const std::string nearest =
-      fmt::format("partition {} in {}, with {} temporary bytes a tile", bracketed(least.partition()),
-                  counted(least.rounds(), "round"), with_commas(bytes.count()));
+  const std::string nearest = fmt::format(
+      "partition {} in {}, with {} temporary bytes a tile", bracketed(least.partition()),
+      counted(least.rounds(), "round"), with_commas(bytes.count()));
   if (bytes > machine.tile.memory) {
     return fmt::format("has no plan that fits, and the nearest is {}; split the product", nearest);
   }
@@ -144,10 +145,11 @@ class MatmulPlan final : public UnitPlan {
     };
     const Layout result =
         swapped ? transposed(m_plan.result, std::array<Count, 3>{0, 2, 1}) : m_plan.result;
-    members.push_back({{wanted(shapes.layout_of_a((swapped ? m_plan.held : m_plan.streamed).layout)),
-                        wanted(shapes.layout_of_b((swapped ? m_plan.streamed : m_plan.held).layout))},
-                       {share(shapes.layout_of_result(result))},
-                       facts_of(m_op.product, m_choice)});
+    members.push_back(
+        {{wanted(shapes.layout_of_a((swapped ? m_plan.held : m_plan.streamed).layout)),
+          wanted(shapes.layout_of_b((swapped ? m_plan.streamed : m_plan.held).layout))},
+         {share(shapes.layout_of_result(result))},
+         facts_of(m_op.product, m_choice)});
     estimate = dense::CostModel(m_op.product, machine).estimate(m_choice);
     compute_sets = m_plan.compute_sets();
     if (m_op.stored != m_op.product.input) {
@@ -165,9 +167,10 @@ class MatmulPlan final : public UnitPlan {
     const std::vector<Tensor> operands =
         m_op.stored == m_op.product.input ? own.inputs : widened(own.inputs, builder);
     const std::size_t streamed = m_choice.swapped ? 1 : 0;
-    own.results = {{members.front().results.front(), m_op.product.output,
-                    dense::lower(m_plan, operands[streamed].variables, operands[1 - streamed].variables,
-                                 builder.tensor_label(own.name), builder)}};
+    own.results = {
+        {members.front().results.front(), m_op.product.output,
+         dense::lower(m_plan, operands[streamed].variables, operands[1 - streamed].variables,
+                      builder.tensor_label(own.name), builder)}};
   }
 
  private:
@@ -199,8 +202,8 @@ class MatmulPlan final : public UnitPlan {
 
 OpKind matmul_kind() {
   return {.name = "matmul",
-          .keys = {"transpose_a", "transpose_b", "partials", "memory_proportion",
-                   "partition", "plan_rank"},
+          .keys = {"transpose_a", "transpose_b", "partials", "memory_proportion", "partition",
+                   "plan_rank"},
           .input_count = {2, 2},
           .chooses_layouts = true,
           .read = read_matmul,

@@ -28,7 +28,8 @@ std::pair<Count, Count> matrix_of(const MatmulShapes::Operand& operand, bool on_
   const auto text = [](const MatmulShapes::Operand& operand) {
     return bracketed(operand.shape) + (operand.transposed ? " transposed" : "");
   };
-  throw InputError(fmt::format("{} cannot be multiplied by {}: {}", text(a), text(b), reason), remedy);
+  throw InputError(fmt::format("{} cannot be multiplied by {}: {}", text(a), text(b), reason),
+                   remedy);
 }
 
 Eigen::MatrixXd matrix_at(const Array& array, Count position, const MatmulShapes::Operand& operand,
@@ -136,7 +137,8 @@ Array MatmulShapes::multiply(const Array& a, const Array& b, ElementType type) c
   auto next_b = in_b.begin();
   Count next = 0;
   for_each_position(batch, broadcast_strides(batch_of(m_a.shape), batch.size()), [&](Count in_a) {
-    const Eigen::MatrixXd product = matrix_at(a, in_a, m_a, true) * matrix_at(b, *next_b++, m_b, false);
+    const Eigen::MatrixXd product =
+        matrix_at(a, in_a, m_a, true) * matrix_at(b, *next_b++, m_b, false);
     for (const double value : product.reshaped<Eigen::RowMajor>()) {
       result.set(next++, value);
     }

@@ -148,7 +148,8 @@ class LayerNorm final : public AlongAxis {
     std::vector<double> values = edit_lines(*given.front(), [&](std::vector<double>& line) {
       const double mean = std::accumulate(line.begin(), line.end(), 0.0) / size;
       std::ranges::for_each(line, [&](double& value) { value -= mean; });
-      const double variance = std::inner_product(line.begin(), line.end(), line.begin(), 0.0) / size;
+      const double variance =
+          std::inner_product(line.begin(), line.end(), line.begin(), 0.0) / size;
       std::ranges::for_each(line, [&](double& value) { value /= std::sqrt(variance + m_epsilon); });
     });
     for (std::size_t i = 1; i < given.size(); ++i) {
@@ -157,7 +158,8 @@ class LayerNorm final : public AlongAxis {
         *value = i == 1 ? *value * given[i]->get(position) : *value + given[i]->get(position);
         ++value;
       };
-      for_each_position(type().shape, broadcast_strides(aligned_shape(i), type().shape.size()), apply);
+      for_each_position(type().shape, broadcast_strides(aligned_shape(i), type().shape.size()),
+                        apply);
     }
     return reference_of(values, given.size() > 1 ? root_mean_square(*given[1]) : 1);
   }
@@ -171,8 +173,8 @@ class LayerNorm final : public AlongAxis {
 class LayerNormPlan final : public CompositePlan {
  public:
   LayerNormPlan(std::span<const Member> unit, const Machine& machine, TileSet tiles)
-      : LayerNormPlan(unit.front(), dynamic_cast<const LayerNorm&>(*unit.front().operation), machine,
-                      tiles) {}
+      : LayerNormPlan(unit.front(), dynamic_cast<const LayerNorm&>(*unit.front().operation),
+                      machine, tiles) {}
 
  private:
   LayerNormPlan(const Member& member, const LayerNorm& op, const Machine& machine, TileSet tiles)
@@ -187,7 +189,8 @@ class LayerNormPlan final : public CompositePlan {
     const Term x{0};
     const Term centred = map("centre", Sub, x, mean_of("mean", x, ReduceFunction::Add));
     const Term variance = mean_of("variance", centred, ReduceFunction::SquareAdd);
-    Term y = map("normalise", Mul, centred, map("normalise", InverseSqrt, variance, {}, op.epsilon()));
+    Term y =
+        map("normalise", Mul, centred, map("normalise", InverseSqrt, variance, {}, op.epsilon()));
     for (std::size_t i = 1; i < op.inputs().size(); ++i) {
       const Term factor = reshape(static_cast<Term>(i), op.aligned_shape(i));
       y = i == 1 ? map("scale", Mul, y, factor) : map("bias", Add, y, factor);

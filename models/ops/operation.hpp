@@ -29,7 +29,7 @@ class Operation {
 struct Member {
   const Operation* operation = nullptr;
   std::vector<SharedLayout> inputs;  ///< Null where the planner may choose.
-  std::vector<bool> expendable;  ///< By input: whether nothing needs it afterwards.
+  std::vector<bool> expendable;      ///< By input: whether nothing needs it afterwards.
 };
 
 struct WantedInput {
@@ -90,7 +90,7 @@ struct OpKind {
   Words tensor_keys{};  ///< Those that may name a tensor, which then follows the inputs.
   Bounds input_count;
   Count result_count = 1;
-  bool is_view = false;  ///< Its result lies in its inputs' memory.
+  bool is_view = false;          ///< Its result lies in its inputs' memory.
   bool chooses_layouts = false;  ///< Its plan does not depend on how its inputs lie.
   std::unique_ptr<Operation> (*read)(const Field& op, const OpContext& context) = nullptr;
   std::unique_ptr<UnitPlan> (*plan)(std::span<const Member> members, const Machine& machine,

@@ -102,8 +102,9 @@ std::unique_ptr<Operation> read_pointwise(const Field& op, const OpContext& cont
   const TensorType& b = context.inputs.back().type;
   const std::optional<Shape> shape = broadcast_shape(a.shape, b.shape);
   if (!shape) {
-    op.refuse(fmt::format("shapes {} and {} do not broadcast", bracketed(a.shape), bracketed(b.shape)),
-              "from the last axis back, each pair of sizes must be equal or include a 1");
+    op.refuse(
+        fmt::format("shapes {} and {} do not broadcast", bracketed(a.shape), bracketed(b.shape)),
+        "from the last axis back, each pair of sizes must be equal or include a 1");
   }
   pointwise::Request request{function, {*shape, common_type(a.element, b.element)}, {}};
   const bool integers = a.element == ElementType::Int || a.element == ElementType::Unsigned;

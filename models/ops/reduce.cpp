@@ -1,6 +1,6 @@
-#include <fmt/core.h>
-
 #include <cmath>
+
+#include <fmt/core.h>
 
 #include "models/core/elements.hpp"
 #include "models/ops/keys.hpp"

@@ -61,14 +61,15 @@ Totals totals_of(const Contract& contract, const Array& input) {
   std::vector<double> squares(contract.columns());
   const Shape& shape = contract.input.shape;
   Count element = 0;
-  for_each_position(shape, broadcast_strides(contract.kept_shape(), shape.size()), [&](Count output) {
-    const double value = input.get(element++);
-    results[output] = wraps ? combined_integers(function, results[output], value)
-                            : combined(function, results[output], value);
-    // Independent errors add as squares.
-    const double term = function == ReduceFunction::SquareAdd ? value * value : value;
-    squares[output] += std::isfinite(term) ? term * term : 0;
-  });
+  for_each_position(
+      shape, broadcast_strides(contract.kept_shape(), shape.size()), [&](Count output) {
+        const double value = input.get(element++);
+        results[output] = wraps ? combined_integers(function, results[output], value)
+                                : combined(function, results[output], value);
+        // Independent errors add as squares.
+        const double term = function == ReduceFunction::SquareAdd ? value * value : value;
+        squares[output] += std::isfinite(term) ? term * term : 0;
+      });
   if (is_sum(function) && !squares.empty()) {
     return {std::move(results), std::sqrt(std::ranges::max(squares))};
   }
@@ -82,18 +83,17 @@ Reference reduce_reference(const reduction::Contract& contract, const Shape& res
   const bool in_logs = contract.function == ReduceFunction::LogAdd;
   double scale = in_logs ? 0 : 1;
   if (const std::optional<reduction::Scale>& given = contract.scale) {
-    scale =
-        given->tensor ? inputs.back()->get(0) : rounded(ElementType::Float, given->constant);
+    scale = given->tensor ? inputs.back()->get(0) : rounded(ElementType::Float, given->constant);
   }
   const Totals totals = totals_of(contract, *inputs.front());
   const ElementType coarsest = std::ranges::min(
       {contract.output_type(), contract.in_vertex_type(), contract.inter_tile_type()}, {}, size_of);
   Reference result{Array({result_shape, contract.output_type()}),
-                   totals.magnitude * (in_logs ? 1 : std::abs(scale)),
-                   allowance_of(coarsest)};
+                   totals.magnitude * (in_logs ? 1 : std::abs(scale)), allowance_of(coarsest)};
   if (contract.function == ReduceFunction::Mul && is_floating(coarsest)) {
     // Every factor rounds the whole product.
-    result.tolerance += static_cast<double>(contract.rows()) * std::numeric_limits<float>::epsilon();
+    result.tolerance +=
+        static_cast<double>(contract.rows()) * std::numeric_limits<float>::epsilon();
   }
   for (Count i = 0; i < std::ssize(totals.results); ++i) {
     double value = in_logs ? totals.results[i] + scale : totals.results[i] * scale;

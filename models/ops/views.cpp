@@ -67,8 +67,8 @@ class View final : public Operation {
   std::function<Layout(Layouts)> m_edit;
 };
 
-std::unique_ptr<Operation> one_input_view(const OpContext& context, const Shape& shape, Count offset,
-                                          std::vector<Count> strides,
+std::unique_ptr<Operation> one_input_view(const OpContext& context, const Shape& shape,
+                                          Count offset, std::vector<Count> strides,
                                           std::function<Layout(Layouts)> edit) {
   std::vector<ViewSource> sources{{whole_box(shape), offset, std::move(strides)}};
   return std::make_unique<View>(context, shape, std::move(sources), std::move(edit));
@@ -87,8 +87,8 @@ std::unique_ptr<Operation> read_reshape(const Field& op, const OpContext& contex
     *free = input.elements() / element_count(shape);
   }
   if (std::ranges::count(shape, -1) > 0 || element_count(shape) != input.elements()) {
-    field.refuse(fmt::format("an input of shape {} cannot take the shape {}", bracketed(input.shape),
-                             bracketed(asked)),
+    field.refuse(fmt::format("an input of shape {} cannot take the shape {}",
+                             bracketed(input.shape), bracketed(asked)),
                  fmt::format("make the sizes multiply to {}; one of them may be -1",
                              with_commas(input.elements())));
   }
@@ -106,9 +106,9 @@ std::unique_ptr<Operation> read_transpose(const Field& op, const OpContext& cont
       given.push_back(read_axis(axis, input));
     }
     if (!std::ranges::is_permutation(given, order)) {
-      field->refuse(fmt::format("{} is no order of the axes of shape {}", bracketed(given),
-                                bracketed(input)),
-                    "list each axis once");
+      field->refuse(
+          fmt::format("{} is no order of the axes of shape {}", bracketed(given), bracketed(input)),
+          "list each axis once");
     }
     order = given;
   }
@@ -166,9 +166,9 @@ std::unique_ptr<Operation> read_concat(const Field& op, const OpContext& context
       fitted.shape[axis] = first.shape[axis];
     }
     if (fitted != first) {
-      op.refuse(fmt::format("{} {} and {} {} cannot be joined along axis {}", name_of(first.element),
-                            bracketed(first.shape), name_of(input.type.element),
-                            bracketed(input.type.shape), axis),
+      op.refuse(fmt::format("{} {} and {} {} cannot be joined along axis {}",
+                            name_of(first.element), bracketed(first.shape),
+                            name_of(input.type.element), bracketed(input.type.shape), axis),
                 "their dtypes, and their sizes on every other axis, must be equal");
     }
     sources.push_back({whole_box(input.type.shape), 0, row_major_strides(input.type.shape)});
@@ -198,7 +198,8 @@ class ViewPlan final : public UnitPlan {
     MemberTensors& own = tensors.front();
     Tensor result{members.front().results.front(), own.inputs.front().type, {}};
     for (const Tensor& input : own.inputs) {
-      result.variables.insert(result.variables.end(), input.variables.begin(), input.variables.end());
+      result.variables.insert(result.variables.end(), input.variables.begin(),
+                              input.variables.end());
     }
     own.results = {std::move(result)};
   }

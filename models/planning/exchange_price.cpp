@@ -43,13 +43,13 @@ void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& ph
   const std::optional<Level> source = fastest_level(from);
   const std::optional<Level> target = fastest_level(to);
   const bool aligned = !target || fills(type, to.shape[target->axis], vector_word_bytes);
-  Count copying = copy_call +
-                  scaled(elements, aligned ? aligned_copy_rate : misaligned_copy_rate, rate_elements);
+  Count copying = copy_call + scaled(elements, aligned ? aligned_copy_rate : misaligned_copy_rate,
+                                     rate_elements);
   if (source && target && source->axis != target->axis) {
     const bool words = size_of(type) == word_bytes;
-    copying += transposition_call +
-               scaled(elements, words ? float_transposition_rate : half_transposition_rate,
-                      rate_elements);
+    copying +=
+        transposition_call +
+        scaled(elements, words ? float_transposition_rate : half_transposition_rate, rate_elements);
   }
   add(estimate.cycles, phase, fixed() + streaming(bytes_of(type, elements)), 1);
   estimate.cycles.add(phase, Activity::Rearranging, Cycles(copying));

@@ -9,7 +9,8 @@ namespace {
 /// Takes in the next faster loop, if all the operands carry on from one to the other.
 void add_loop(PerAxis<PointwiseLoop>& loops, const PointwiseLoop& loop) {
   const auto whole_turn = [&](Count stride) { return stride * loop.count; };
-  if (!loops.empty() && std::ranges::equal(loops.back().strides, loop.strides, {}, {}, whole_turn)) {
+  if (!loops.empty() &&
+      std::ranges::equal(loops.back().strides, loop.strides, {}, {}, whole_turn)) {
     loops.back() = {loops.back().count * loop.count, loop.strides};
   } else {
     loops.push_back(loop);

@@ -32,7 +32,8 @@ class Exchange {
   /// traffic has none.
   void add(Message message, std::span<const TileId> receivers, std::span<Region> regions = {});
 
-  /// A run that lands at one offset in a variable of each receiver. This keeps no region per receiver.
+  /// A run that lands at one offset in a variable of each receiver. This keeps no region per
+  /// receiver.
   void add_alike(Message message, std::span<const TileId> receivers, const Region& source,
                  std::span<const VariableId> targets, Count offset);
 

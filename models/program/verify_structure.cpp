@@ -26,7 +26,8 @@ const char* operand_fault(const Program& program, TileId tile, const Region& reg
 /// Adds up the regions at one end of a message.
 class Payload {
  public:
-  Payload(const Program& program, const Message& message) : m_program(program), m_message(message) {}
+  Payload(const Program& program, const Message& message)
+      : m_program(program), m_message(message) {}
 
   void add(const Region& region) {
     const ElementType type = m_program[region.variable].type;
@@ -41,9 +42,9 @@ class Payload {
   }
 
   void verify_length() const {
-    ensure(m_message.region_count == 0 ||
-               (m_bytes == m_message.payload && m_words == m_message.words),
-           "a message's length is not that of its data");
+    ensure(
+        m_message.region_count == 0 || (m_bytes == m_message.payload && m_words == m_message.words),
+        "a message's length is not that of its data");
   }
 
  private:
@@ -70,7 +71,8 @@ void verify_messages(const Program& program, const Exchange& exchange, TileSet t
     sent.verify_length();
     for (Count i = 0; i < message.receiver_count; ++i) {
       Payload received(program, message);
-      exchange.for_each_destination(message, i, [&](const Region& region) { received.add(region); });
+      exchange.for_each_destination(message, i,
+                                    [&](const Region& region) { received.add(region); });
       received.verify_length();
     }
   }

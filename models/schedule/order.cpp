@@ -76,7 +76,8 @@ void add_preferences(schedule::Problem& problem, const Graph& graph, std::span<c
   for (std::size_t i = 0; i < graph.ops.size(); ++i) {
     const Op& op = graph.ops[i];
     if (op.priority != 0) {
-      problem.claims.push_back({{.priority = static_cast<double>(op.priority)}, {unit_of[i]}, true});
+      problem.claims.push_back(
+          {{.priority = static_cast<double>(op.priority)}, {unit_of[i]}, true});
     }
     if (op.tied_to) {
       problem.claims.push_back({{.tie = 1}, {unit_of[index(*op.tied_to)], unit_of[i]}});

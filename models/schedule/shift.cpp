@@ -36,7 +36,8 @@ class Mover {
     bool moved = false;
     for (Count begin = size() - length - 1; begin >= 0 && m_budget > 0; --begin) {
       if (const Count end = best_end(begin, begin + length); end > begin + length) {
-        std::rotate(m_order.begin() + begin, m_order.begin() + begin + length, m_order.begin() + end);
+        std::rotate(m_order.begin() + begin, m_order.begin() + begin + length,
+                    m_order.begin() + end);
         update_places(begin, end);
         moved = true;
       }
@@ -124,7 +125,8 @@ class Mover {
         ClaimState& claim = m_claims[position];
         const Weight& weight = m_problem.claims[position].weight;
         if (claim.trial != m_trial) {
-          change += weight * (length * ((claim.first == place ? 1 : 0) - (claim.last == place ? 1 : 0)));
+          change +=
+              weight * (length * ((claim.first == place ? 1 : 0) - (claim.last == place ? 1 : 0)));
           continue;
         }
         if (std::exchange(claim.opened_by_block, false)) {

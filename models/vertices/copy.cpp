@@ -67,7 +67,7 @@ void add_runs(Block& block, const Runs& runs, ElementType type) {
   block.overhead += descriptor_bundles + (runs.count - 1) * next_run_bundles;
 }
 
-/// A copy that turns matrices of `rows` by `columns`, which the source holds by rows.
+/// A copy that turns matrices of `rows` by `columns`: it reads them by rows, and writes by columns.
 struct Transposition {
   Count matrices;
   Count rows;
@@ -75,28 +75,43 @@ struct Transposition {
 };
 
 std::optional<Transposition> transposition_in(const Copy& copy) {
-  const auto down = std::ranges::find(copy.to.loops, 1, &Loop::stride);
-  if (copy.to.run > 1 || copy.from.run == 1 || down == copy.to.loops.end()) {
+  const bool gathers = copy.from.run == 1;
+  const Region& strided = gathers ? copy.from : copy.to;
+  if (strided.run > 1 || strided.loops.empty()) {
     return std::nullopt;
   }
-  const Count columns = copy.to.loops.back().count;
-  return Transposition{copy.to.elements() / (down->count * columns), down->count, columns};
+  const auto neighbours = std::ranges::find(strided.loops, 1, &Loop::stride);
+  const Count across = neighbours != strided.loops.end() ? neighbours->count : 1;
+  const Count along = strided.loops.back().count;
+  const Count matrices = strided.elements() / (across * along);
+  return gathers ? Transposition{matrices, along, across} : Transposition{matrices, across, along};
 }
 
-/// PopLibs's kernels turn blocks of a vector by a vector. Other shapes go element by element.
+/// PopLibs's kernels turn strips of a vector's rows. They may read past the columns, but the rows
+/// that are left over make no whole vector to write, and go element by element.
 Count transposition_bundles(const Transposition& shape, ElementType type) {
   constexpr Count matrix_bundles = 12;
   constexpr Count half_strip_bundles = 7;
   constexpr Count float_strip_bundles = 3;
-  const auto [matrices, rows, columns] = shape;
   const Count lanes = vector_word_bytes / size_of(type);
+  const Count columns = round_up(shape.columns, lanes);
   const bool words = size_of(type) == word_bytes;
-  if (rows % lanes != 0 || columns % lanes != 0) {
-    const Count per_two_elements = words ? 4 : 5;
-    return matrices * (matrix_bundles + rows * columns * per_two_elements / 2);
-  }
   const Count strip = words ? float_strip_bundles + 3 * columns / 2 : half_strip_bundles + columns;
-  return matrices * (matrix_bundles + rows / lanes * strip);
+  const Count per_two_elements = words ? 4 : 5;
+  return shape.matrices * (matrix_bundles + shape.rows / lanes * strip +
+                           shape.rows % lanes * shape.columns * per_two_elements / 2);
+}
+
+/// Nothing if the copy is no transposition, or of matrices too small to gain by that.
+std::optional<Count> bundles_as_transposition(const Copy& copy, ElementType type) {
+  const std::optional<Transposition> shape = transposition_in(copy);
+  if (!shape) {
+    return std::nullopt;
+  }
+  const Count one_by_one = size_of(type) == word_bytes ? word_bundles : subword_bundles;
+  const Count bundles = transposition_bundles(*shape, type);
+  return bundles < copy.from.elements() * (one_by_one + next_run_bundles) ? std::optional(bundles)
+                                                                          : std::nullopt;
 }
 
 /// Many runs are dealt whole. A few long ones are each cut into vectors.
@@ -137,12 +152,11 @@ Work CopyVertex::work(const WorkContext& context) const {
     const Runs runs = runs_of(copy, m_type);
     const Count bytes = bytes_of(m_type, copy.from.elements()).count();
     const Count shares = std::min(context.workers, ceil_div(bytes, least_share_bytes));
-    const std::optional<Transposition> turned = transposition_in(copy);
+    const std::optional<Count> turning = bundles_as_transposition(copy, m_type);
     for (Count share = 0; share < shares; ++share) {
       Block& block = workers[next_worker++ % context.workers].front();
-      if (turned) {
-        block.overhead +=
-            descriptor_bundles + even_share(transposition_bundles(*turned, m_type), shares, share);
+      if (turning) {
+        block.overhead += descriptor_bundles + even_share(*turning, shares, share);
       } else {
         add_runs(block, share_of(runs, m_type, shares, share), m_type);
       }

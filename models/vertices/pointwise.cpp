@@ -20,21 +20,21 @@ LoopBundles bundles_of(const PointwiseKernel& kernel) {
   const Count binary_entry = kernel.types[0] == ElementType::Half ? 26 : 29;
   const Count saved = kernel.in_place ? 2 : 0;
   const auto table = std::to_array<LoopBundles>({
-      {binary_entry, 58, 0, 0},                         // Add
-      {binary_entry, 58, 0, 0},                         // Sub
-      {binary_entry, 58, 0, 0},                         // Mul
-      {binary_entry, 58, 4, 9, SlowOp::Divide},         // Div
-      {binary_entry, 58, 1, 1},                         // ReluGrad: assumed, as ReLU
-      {30, 30, 6, 12, SlowOp::Tanh},                    // GeluGrad: assumed, GELU and six more
-      {17, 55, 1, 1},                                   // Relu
-      {30, 30, 0, 6, SlowOp::Tanh},                     // Gelu
-      {17, 55, 2 - saved, 4 - saved, SlowOp::Tanh},     // Sigmoid
-      {17, 55, 2 - saved, 2 - saved, SlowOp::Tanh},     // Tanh
-      {33, 33, 0, 0, SlowOp::Exp},                      // Exp
-      {17, 17, 0, 3, SlowOp::Sqrt},                     // Sqrt
-      {38, 38, 0, 0},                                   // Cast
-      {17, 17, 4, 9, SlowOp::Divide},                   // Inverse: assumed, as division
-      {17, 17, 0, 3, SlowOp::Sqrt},                     // InverseSqrt: assumed, as the root
+      {binary_entry, 58, 0, 0},                      // Add
+      {binary_entry, 58, 0, 0},                      // Sub
+      {binary_entry, 58, 0, 0},                      // Mul
+      {binary_entry, 58, 4, 9, SlowOp::Divide},      // Div
+      {binary_entry, 58, 1, 1},                      // ReluGrad: assumed, as ReLU
+      {30, 30, 6, 12, SlowOp::Tanh},                 // GeluGrad: assumed, GELU and six more
+      {17, 55, 1, 1},                                // Relu
+      {30, 30, 0, 6, SlowOp::Tanh},                  // Gelu
+      {17, 55, 2 - saved, 4 - saved, SlowOp::Tanh},  // Sigmoid
+      {17, 55, 2 - saved, 2 - saved, SlowOp::Tanh},  // Tanh
+      {33, 33, 0, 0, SlowOp::Exp},                   // Exp
+      {17, 17, 0, 3, SlowOp::Sqrt},                  // Sqrt
+      {38, 38, 0, 0},                                // Cast
+      {17, 17, 4, 9, SlowOp::Divide},                // Inverse: assumed, as division
+      {17, 17, 0, 3, SlowOp::Sqrt},                  // InverseSqrt: assumed, as the root
   });
   static_assert(table.size() == index(InverseSqrt) + 1);
   return table.at(index(kernel.function));
@@ -98,7 +98,8 @@ class PointwiseVertex final : public Vertex {
 
   void run(TileMemory& memory, const WorkContext& /*context*/) const override {
     for (const Segment& segment : m_segments) {
-      const PerOperand<Elements> operands{memory[segment.variables[0]], memory[segment.variables[1]],
+      const PerOperand<Elements> operands{memory[segment.variables[0]],
+                                          memory[segment.variables[1]],
                                           memory[segment.variables.at(m_kernel.operands() - 1)]};
       walk(operands, {segment.loops.data(), segment.loops.size()}, segment.offsets);
     }

@@ -111,7 +111,8 @@ class Expander {
     const Setting*& known = m_documents[&call.setting()];
     if (known == nullptr) {
       const Field file = call.require("file", "name the workload to run, as in file: layer.yaml");
-      Setting& document = m_expansion.settings.emplace_back(read_yaml(path_in(file), file.origin()));
+      Setting& document =
+          m_expansion.settings.emplace_back(read_yaml(path_in(file), file.origin()));
       check_workload_keys({document, ""});
       const Setting none{Setting::Kind::Map, {}, {}, {}, {}};
       const std::optional<Field> given = call.find("params");
@@ -161,7 +162,8 @@ class Expander {
         const bool is_fed = turn > 0 && &mapping == mapped.data() && !outputs.empty();
         m_expansion.aliases.emplace_back(
             scope.prefix + mapping.key(),
-            alias_for(mapping, document, is_fed ? Scoped{outputs.front(), previous} : Scoped{mapping, outer}));
+            alias_for(mapping, document,
+                      is_fed ? Scoped{outputs.front(), previous} : Scoped{mapping, outer}));
       }
       add_body(document, scope, mapped);
     }
@@ -177,7 +179,8 @@ class Expander {
         outputs.empty() ? ops_of(document).back().require("name", "name the op") : outputs.front();
     m_expansion.aliases.push_back({name, {{first, scope}, origin}});
     for (std::size_t i = 1; i < outputs.size(); ++i) {
-      m_expansion.aliases.push_back({name + "." + outputs[i].text(), {{outputs[i], scope}, origin}});
+      m_expansion.aliases.push_back(
+          {name + "." + outputs[i].text(), {{outputs[i], scope}, origin}});
     }
   }
 

@@ -12,7 +12,9 @@ namespace {
 
 /// How many characters at the start of the text make a name.
 std::size_t name_length(std::string_view text) {
-  const auto is_inside = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  const auto is_inside = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_';
+  };
   if (text.empty() || std::isdigit(static_cast<unsigned char>(text.front())) != 0) {
     return 0;
   }
@@ -57,13 +59,15 @@ Params::Params(const Field& document, const Setting& given) {
   }
   for (const Field& entry : entries) {
     if (name_length(entry.key()) != entry.key().size() || entry.key().empty()) {
-      entry.refuse("this cannot be a param's name", "use letters, digits and _, with no digit first");
+      entry.refuse("this cannot be a param's name",
+                   "use letters, digits and _, with no digit first");
     }
     Setting value = Field(given, {}).find(entry.key()).value_or(entry).setting();
     substitute(value);
     if (size_of_tree(value) > limits::param_size) {
-      entry.refuse(fmt::format("it is past the limit of {}", counted(limits::param_size, "character")),
-                   "make it shorter");
+      entry.refuse(
+          fmt::format("it is past the limit of {}", counted(limits::param_size, "character")),
+          "make it shorter");
     }
     m_values[entry.key()] = std::move(value);
   }

@@ -114,9 +114,10 @@ Array values_of(const Source& source, Count seed) {
   // As networks are initialised: a product with these weights keeps the size of its input.
   constexpr double uniform_variance_divisor = 3;
   const Shape& shape = source.type.shape;
-  const double reach = source.weight && shape.size() > 1
-                           ? std::sqrt(uniform_variance_divisor / static_cast<double>(shape.end()[-2]))
-                           : 1;
+  const double reach =
+      source.weight && shape.size() > 1
+          ? std::sqrt(uniform_variance_divisor / static_cast<double>(shape.end()[-2]))
+          : 1;
   return Array::random(source.type, RandomKey(seed).with(source.name), reach);
 }
 

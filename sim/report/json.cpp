@@ -101,12 +101,10 @@ void add_simulated_totals(Json& json, const Profile& profile, const Machine& mac
 
 std::string json_report(const Result& result) {
   const Simulation* simulation = result.simulation ? &*result.simulation : nullptr;
-  Json json{{"version", report_version},
-            {"machine", machine_json(result.machine)},
-            {"seed", result.seed},
-            {"steps", result.steps},
-            {"flops", result.flops()},
-            {"estimate", {{"cycles", result.estimated_cycles().count()}}}};
+  Json json{
+      {"version", report_version}, {"machine", machine_json(result.machine)},
+      {"seed", result.seed},       {"steps", result.steps},
+      {"flops", result.flops()},   {"estimate", {{"cycles", result.estimated_cycles().count()}}}};
   if (simulation != nullptr) {
     add_simulated_totals(json, simulation->profile, result.machine);
   }

@@ -7,9 +7,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "sim/report/figures.hpp"
-
 #include "models/core/errors.hpp"
+#include "sim/report/figures.hpp"
 
 namespace tilesim {
 namespace {

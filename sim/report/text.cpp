@@ -205,7 +205,8 @@ std::string summary(const Result& result, const Simulation& simulation) {
 std::string rates_text(const Result& result, Cycles cycles) {
   std::string text = result.steps > 1 ? " for " + counted(result.steps, "step") : "";
   if (result.flops() > 0 && cycles > Cycles(0)) {
-    text += ", " + si_text(static_cast<double>(result.flops()) / result.machine.seconds(cycles), "FLOP/s");
+    text += ", " +
+            si_text(static_cast<double>(result.flops()) / result.machine.seconds(cycles), "FLOP/s");
   }
   return text;
 }

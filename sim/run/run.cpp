@@ -90,15 +90,14 @@ Profile run_with_values(const Job& job, const Compiled& compiled, const Allocati
   ComputedValues computed =
       simulate_with_values(compiled.program, job.machine, allocation, inputs, compiled.outputs);
   for (std::size_t i = 0; i < computed.outputs.size(); ++i) {
-    result.outputs.push_back(
-        {workload.output_names[i], std::move(computed.outputs[i])});
+    result.outputs.push_back({workload.output_names[i], std::move(computed.outputs[i])});
   }
   if (check) {
     std::vector<OutputCheck>& checks = result.checks.emplace();
     for (const Reference& reference : evaluate(workload, sources)) {
       const NamedArray& output = result.outputs[checks.size()];
       checks.push_back({output.name, largest_error(output.values, reference), reference.tolerance,
- root_mean_square(reference.values) == 0});
+                        root_mean_square(reference.values) == 0});
     }
   }
   return std::move(computed.profile);

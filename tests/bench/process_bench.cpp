@@ -60,6 +60,11 @@ WHOLE_RUN(sum_axis_0, "tests/bench/sum.yaml");
 WHOLE_RUN(sum_axis_0_tenth, "tests/bench/sum.yaml", "tensors.x.shape.0=1638");
 WHOLE_RUN(sum_axis_1, "tests/bench/sum.yaml", "ops.y.dims=[1]");
 WHOLE_RUN(sum_axis_1_tenth, "tests/bench/sum.yaml", "ops.y.dims=[1]", "tensors.x.shape.0=1638");
+WHOLE_RUN(product_2048, "tests/bench/product.yaml");
+WHOLE_RUN(product_4096, "tests/bench/product.yaml", "params.n=4096");
+WHOLE_RUN(product_2048_million_steps, "tests/bench/product.yaml", "run.steps=1000000");
+WHOLE_RUN(bert_base, "workloads/bert.yaml");
+WHOLE_RUN(bert_one_layer, "workloads/bert.yaml", "params.layers=1");
 WHOLE_RUN(published_reductions, "workloads/reductions.yaml");
 
 }  // namespace

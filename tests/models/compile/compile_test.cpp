@@ -1,4 +1,5 @@
 #include "tests/support/jobs.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace tilesim {
 
@@ -31,6 +32,48 @@ ops:
   const Simulation merged = *checked_run(workload).simulation;
   CHECK(merged.ops[0].cycles.total() + merged.ops[1].cycles.total() == merged.profile.cycles);
   CHECK(merged.profile.cycles < timed_run(workload, {"ops.b.group=null"}).profile.cycles);
+}
+
+TEST_CASE("Views move nothing, and keep their input from being overwritten", "[compile]") {
+  const Result result = checked_run(R"(
+tensors: {x: {shape: [2, 2], data: -1}}
+ops:
+  - {name: view, op: transpose, inputs: [x]}
+  - {name: y, op: relu, inputs: [x]})");
+  CHECK(result.simulation->ops[0].cycles.total() == Cycles(0));
+  CHECK(numbers_of(result.outputs[0].values) == Numbers(4, -1));
+}
+
+TEST_CASE("A chain of pointwise ops needs the room of one tensor", "[compile]") {
+  const Simulation simulation = timed_run(R"(
+tensors: {x: {shape: [1000], mapping: {tile: 0}}}
+ops: [{name: a, op: exp, inputs: [x]}, {name: b, op: softmax, inputs: [a]}, {name: c, op: relu, inputs: [b]}])");
+  CHECK(simulation.memory.fullest.data < Bytes(4100));
+}
+
+TEST_CASE("Steps repeat the program after a sync, and a trillion cost no more than three",
+          "[compile]") {
+  const std::string workload =
+      "tensors: {x: {shape: [64]}}\nops: [{name: y, op: exp, inputs: [x]}]";
+  const Count steps = 1'000'000'000'000;
+  const Cycles step = timed_run(workload).profile.cycles + Cycles(78);
+  const Result result = run_job(job_of(workload, {"run.steps=1e12"}));
+  CHECK(result.simulation->profile.step_cycles == step);
+  CHECK(result.simulation->profile.cycles == step * steps);
+  CHECK(result.flops() == 64 * steps);
+}
+
+TEST_CASE("BERT-base fits a GC200, and its layers share their plans and actions", "[compile]") {
+  const auto bert = [](const char* layers) {
+    const std::string file = project_file("workloads/bert.yaml");
+    return job_of("ops: [{name: all, op: call, file: " + file + ", params: {layers: " + layers +
+                  "}}]");
+  };
+  const Job three = bert("3");
+  const Job twelve = bert("12");
+  CHECK(compile(twelve.workload, twelve.machine).program.actions.size() ==
+        compile(three.workload, three.machine).program.actions.size());
+  CHECK(run_job(twelve).simulation->memory.fits);
 }
 
 TEST_CASE("Names that are missing or repeated are refused", "[compile]") {

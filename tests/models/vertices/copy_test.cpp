@@ -19,6 +19,12 @@ TEST_CASE("An aligned copy takes the C600's 288 cycles, and 8 bytes a cycle", "[
   CHECK(clocks_of_copy(ElementType::Float, {{}, 0, 12'000}) == 288 + 6000);
 }
 
+TEST_CASE("A transposition goes in strips of a vector's rows", "[vertices]") {
+  const Region columns = Region::strided({}, 0, {{96, 1}, {96, 96}});
+  CHECK(clocks_of_copy(ElementType::Half, columns) == 288 + 12 + 24 * (7 + 96));
+  CHECK(clocks_of_copy(ElementType::Float, columns) == 288 + 12 + 48 * (3 + 144));
+}
+
 TEST_CASE("Misaligned and scattered copies are slower", "[vertices]") {
   const Count aligned = clocks_of_copy(ElementType::Half, {{}, 0, 6000});
   const Count shifted = clocks_of_copy(ElementType::Half, {{}, 1, 6000});

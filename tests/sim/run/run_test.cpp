@@ -43,6 +43,15 @@ TEST_CASE("Timing a tensor of terabytes allocates none of it", "[run]") {
   CHECK(simulation.memory.fullest.total() > Bytes(8'000'000'000'000));
 }
 
+TEST_CASE("The shipped networks pass their check, made small", "[run]") {
+  const auto [name, params] = GENERATE(table<std::string, std::string>(
+      {{"mlp", "batch: 8, hidden: 48"}, {"bert", "seq: 12, width: 48, heads: 3, layers: 3"}}));
+  const Result result = checked_run("ops: [{name: net, op: call, params: {" + params + "}, file: " +
+                                        project_file("workloads/" + name + ".yaml") + "}]",
+                                    {"machine.tiles=32"});
+  CHECK_FALSE(result.checks->front().proves_little());
+}
+
 TEST_CASE("The published reductions pass their check on a whole GC200", "[run]") {
   const Result result = checked_run(read_file(project_file("workloads/reductions.yaml")));
   CHECK(result.machine.tiles == 1472);
