@@ -85,12 +85,12 @@ void Builder::compute(std::string phase, std::vector<Launch> launches, Activity 
   add_action(std::move(phase), activity, {Compute{std::move(launches)}});
 }
 
-void Builder::exchange(std::string phase, Exchange exchange) {
+void Builder::exchange(std::string phase, Exchange exchange, Activity activity) {
   if (exchange.messages().empty()) {
     return;
   }
   order_messages(exchange, m_machine);
-  add_action(std::move(phase), Activity::Exchange, {std::move(exchange)});
+  add_action(std::move(phase), activity, {std::move(exchange)});
 }
 
 void Builder::barrier(std::string phase) {
@@ -117,8 +117,8 @@ FunctionId Builder::define(const std::function<void()>& body) {
   return id_at<FunctionId>(std::ssize(m_program.functions) - 1);
 }
 
-void Builder::call(FunctionId function) {
-  m_program.main.push_back({Call{function}});
+void Builder::call(FunctionId function, std::optional<Count> iteration) {
+  m_program.main.push_back({Call{function, iteration}});
 }
 
 void Builder::add_action(std::string phase, Activity activity, Action action) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ class Builder {
 
   /// Later steps run on these tiles. At first that is the whole chip.
   void run_on(TileSet tiles);
+  TileSet tiles() const { return m_program[m_tiles]; }
 
   /// Later steps and variables belong to this op.
   void charge_to(OwnerId owner, std::string name);
@@ -45,18 +47,19 @@ class Builder {
                Activity activity = Activity::Kernels);
 
   /// Orders the messages. An exchange without any is left out.
-  void exchange(std::string phase, Exchange exchange);
+  void exchange(std::string phase, Exchange exchange, Activity activity = Activity::Exchange);
 
   void barrier(std::string phase);
   void repeat(Count times, const std::function<void()>& body, bool work_varies = false);
   FunctionId define(const std::function<void()>& body);
-  void call(FunctionId function);
+  void call(FunctionId function, std::optional<Count> iteration = std::nullopt);
 
   /// The loop over a run's steps. Each iteration begins with a barrier of the whole chip.
   void repeat_steps(Count steps, const std::function<void()>& body);
 
   /// The first time, runs `lower` and records what it adds. Later it adds the same again, for
-  /// `arguments` that lie as the first ones did. They are all that `lower` uses from before it.
+  /// `arguments` that lie as the first ones did. They are all that `lower` uses from before it,
+  /// functions included.
   std::vector<Tensor> reuse(Recording& recording, std::span<const Tensor> arguments,
                             const std::function<std::vector<Tensor>()>& lower);
 
@@ -69,7 +72,7 @@ class Builder {
   bool rename(std::span<const VariableId> from, std::span<const VariableId> to);
   void apply_renaming(std::span<VariableId> variables) const;
   std::vector<Tensor> replay(const Recording& recording);
-  void replay(const Sequence& body);
+  void replay(const Sequence& body, std::map<FunctionId, FunctionId>& functions);
 
   const Machine& m_machine;
   Program m_program;

@@ -2,6 +2,7 @@
 
 #include "models/builder/router.hpp"
 #include "models/core/errors.hpp"
+#include "models/tensor/regroup.hpp"
 #include "models/vertices/elementwise.hpp"
 
 namespace tilesim {
@@ -51,9 +52,20 @@ void clear_padding(Builder& builder, const Tensor& tensor, const std::string& ph
 }
 
 void rearrange(Builder& builder, const Tensor& from, const Tensor& to, const std::string& phase) {
-  Router router(builder);
-  router.add_wave(copies_between(from, to));
-  std::move(router).emit(phase, phase);
+  const auto copy = [&](const Tensor& source, const Tensor& target) {
+    Router router(builder);
+    router.add_wave(copies_between(source, target));
+    std::move(router).emit(phase, phase);
+  };
+  std::optional<Layout> squares = stopover_between(*from.layout, *to.layout, builder.tiles());
+  if (!squares) {
+    copy(from, to);
+    return;
+  }
+  const Tensor stopover = builder.add_tensor(share(std::move(*squares)), from.type,
+                                             builder.temporary_label("regrouped"));
+  copy(from, stopover);
+  copy(stopover, to);
 }
 
 }  // namespace tilesim

@@ -61,7 +61,8 @@ std::vector<Tensor> Builder::replay(const Recording& recording) {
     const Constant model = m_program.constants[i];
     m_program.constants.push_back({m_renamed[index(model.variable)], model.value});
   }
-  replay(recording.body);
+  std::map<FunctionId, FunctionId> functions;
+  replay(recording.body, functions);
   std::vector<Tensor> results = recording.results;
   for (Tensor& result : results) {
     apply_renaming(result.variables);
@@ -69,17 +70,23 @@ std::vector<Tensor> Builder::replay(const Recording& recording) {
   return results;
 }
 
-void Builder::replay(const Sequence& body) {
+void Builder::replay(const Sequence& body, std::map<FunctionId, FunctionId>& functions) {
   for (const Node& node : body) {
     if (const auto* id = std::get_if<StepId>(&node.content)) {
       Step step = m_program[*id];
       step.owner = m_owner;
       apply_renaming(step.variables);
       add_step(std::move(step));
+    } else if (const auto* called = std::get_if<Call>(&node.content)) {
+      if (!functions.contains(called->function)) {
+        const Sequence model = m_program[called->function];
+        const FunctionId copy = define([&] { replay(model, functions); });
+        functions.emplace(called->function, copy);
+      }
+      call(functions.at(called->function), called->iteration);
     } else {
-      // A call cannot be replayed, since its function's variables are fixed.
       const auto& loop = std::get<Repeat>(node.content);
-      repeat(loop.times, [&] { replay(loop.body); }, loop.work_varies);
+      repeat(loop.times, [&] { replay(loop.body, functions); }, loop.work_varies);
     }
   }
 }

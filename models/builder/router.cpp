@@ -44,7 +44,7 @@ void Router::emit(const std::string& exchange_phase, const std::string& copy_pha
   std::vector<Copy>& company = m_unpacking.empty() && !m_packing.empty() ? m_packing : m_unpacking;
   std::ranges::move(m_local, std::back_inserter(company));
   copy_on_tiles(m_builder, std::move(m_packing), copy_phase);
-  m_builder.exchange(exchange_phase, std::move(m_exchange));
+  m_builder.exchange(exchange_phase, std::move(m_exchange), m_activity);
   copy_on_tiles(m_builder, std::move(m_unpacking), copy_phase);
 }
 

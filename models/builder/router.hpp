@@ -16,7 +16,8 @@ void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string
 /// for data that stay on their tile, and for data that the fabric cannot take as they lie.
 class Router {
  public:
-  explicit Router(Builder& builder) : m_builder(builder) {}
+  explicit Router(Builder& builder, Activity activity = Activity::Exchange)
+      : m_builder(builder), m_activity(activity) {}
 
   /// Adds one operand's copies. Neighbours that have the same source become a multicast.
   void add_wave(std::vector<Copy> copies);
@@ -41,6 +42,7 @@ class Router {
   void add_message(std::span<const Part> parts);
 
   Builder& m_builder;
+  Activity m_activity;  ///< Of the exchange.
   std::int32_t m_wave = 0;
   Exchange m_exchange;
   std::vector<Copy> m_packing;

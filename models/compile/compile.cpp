@@ -89,13 +89,13 @@ class Compiler {
     const UnitPlan& plan = *cached->plan;
     const Op& first = m_graph[unit.front()];
     if (m_builder != nullptr) {
-      m_builder->charge_to(owner, first.group.empty() ? first.name : first.group);
+      m_builder->charge_to(owner, first.group.empty() ? first.full_name() : first.group);
     }
     Estimate estimate;
     std::vector<MemberTensors> tensors;
     for (std::size_t i = 0; i < unit.size(); ++i) {
       const Op& op = m_graph[unit[i]];
-      tensors.push_back({op.name, {}});
+      tensors.push_back({op.full_name(), {}});
       for (std::size_t input = 0; input < op.inputs.size(); ++input) {
         tensors.back().inputs.push_back(
             as_wanted(op.inputs[input], plan.members[i].inputs[input], op, estimate));
@@ -126,6 +126,9 @@ class Compiler {
   /// An input in the layout that a plan wants. It is a copy, if the plan would otherwise overwrite
   /// a value that is needed again.
   Tensor as_wanted(ValueId input, const WantedInput& wanted, const Op& op, Estimate& estimate) {
+    if (!wanted.layout) {
+      return {};
+    }
     if (!m_tensors[index(input)].layout) {
       place_source(input, wanted.layout);
     }
@@ -185,6 +188,7 @@ class Compiler {
       m_compiled.ops[op] = {
           .name = m_graph.ops[op].name,
           .family = m_graph.ops[op].family,
+          .part = m_graph.ops[op].part,
           .origin = m_graph.ops[op].origin,
           .kind = m_workload.kinds[op],
           .flops = checked_product(m_workload.operations[op]->flops(), m_workload.steps),
@@ -192,6 +196,8 @@ class Compiler {
           .estimate = {cycles.share(share.begin, share.end, whole), one_step.temp_bytes},
           .facts = plan.members[i].facts,
           .advice = plan.advice,
+          .remedies = plan.remedies,
+          .notes = plan.notes,
           .owner = owner,
           .share = share,
           .whole = whole};

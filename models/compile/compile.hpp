@@ -8,6 +8,7 @@ namespace tilesim {
 struct PlannedOp {
   std::string name;
   std::string family;
+  std::string part;
   Origin origin;
   const OpKind* kind = nullptr;
   Count flops = 0;
@@ -15,6 +16,8 @@ struct PlannedOp {
   Estimate estimate;
   PlanFacts facts;
   MemoryAdvice advice;
+  Remedies remedies;
+  std::vector<std::string> notes;
 
   /// The steps of a merged set belong to one owner. Each op takes a share of their cycles.
   OwnerId owner{};

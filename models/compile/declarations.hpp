@@ -3,8 +3,7 @@
 #include <map>
 #include <variant>
 
-#include "models/settings/field.hpp"
-#include "models/tensor/layout.hpp"
+#include "models/ops/operation.hpp"
 
 namespace tilesim {
 
@@ -16,7 +15,8 @@ struct FileData {
   Origin origin;
 };
 
-using TensorData = std::variant<RandomData, double, FileData>;
+using GeneratedData = std::function<Array()>;
+using TensorData = std::variant<RandomData, double, FileData, GeneratedData>;
 
 /// A tensor that is on the chip before cycle 0.
 struct Source {
@@ -56,6 +56,7 @@ struct Declarations {
   std::vector<Scoped> ops;
   std::vector<std::pair<std::string, Alias>> aliases;
   std::vector<Field> outputs;
+  MatrixReader read_matrix;
   Count seed = 0;
   Count steps = 1;
 };

@@ -26,7 +26,7 @@ std::shared_ptr<CachedPlan> PlanCache::new_plan(const OpKind& kind,
   std::unique_ptr<UnitPlan> plan = kind.plan(members, m_machine, m_machine.all_tiles());
   for (MemberPlan& member : plan->members) {
     for (WantedInput& input : member.inputs) {
-      input.layout = canonical(input.layout);
+      input.layout = input.layout ? canonical(input.layout) : nullptr;
     }
     for (SharedLayout& result : member.results) {
       result = canonical(result);

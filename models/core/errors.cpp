@@ -23,11 +23,21 @@ InputError::InputError(const std::string& problem, const std::string& remedy)
     : std::runtime_error(fmt::format("{}; {}", problem, remedy)), m_located(false) {}
 
 InputError InputError::at(const Origin& origin) const {
-  return m_located ? *this : InputError(origin, what());
+  InputError error = m_located ? *this : InputError(origin, what());
+  error.m_is_misfit = m_is_misfit;
+  return error;
 }
 
 InputError InputError::within(const Origin& origin, const std::string& subject) const {
-  return m_located ? *this : InputError(origin, fmt::format("{}: {}", subject, what()));
+  InputError error = m_located ? *this : InputError(origin, fmt::format("{}: {}", subject, what()));
+  error.m_is_misfit = m_is_misfit;
+  return error;
+}
+
+InputError InputError::as_misfit() const {
+  InputError error = *this;
+  error.m_is_misfit = true;
+  return error;
 }
 
 }  // namespace tilesim

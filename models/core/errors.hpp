@@ -29,10 +29,15 @@ class InputError : public std::runtime_error {
   /// This error, blamed on `subject` at `origin` unless it has an origin already.
   InputError within(const Origin& origin, const std::string& subject) const;
 
+  /// The input is sound, but this machine cannot hold it.
+  InputError as_misfit() const;
+  bool is_misfit() const { return m_is_misfit; }
+
  private:
   InputError(const Origin& origin, const std::string& message);
 
   bool m_located = true;
+  bool m_is_misfit = false;
 };
 
 /// A fault of the simulator, never of its input.

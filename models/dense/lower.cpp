@@ -1,69 +1,9 @@
 #include "models/reduction/lower.hpp"
 
-#include "models/builder/router.hpp"
 #include "models/dense/plan.hpp"
 
 namespace tilesim::dense {
 namespace {
-
-/// Brings whole slices to the tiles that use them, as one exchange.
-class Gatherer {
- public:
-  explicit Gatherer(Builder& builder) : m_builder(builder) {}
-
-  /// Returns each tile's variable for its slice. A slice that has one user is used where it lies.
-  std::vector<VariableId> add(std::span<const Slice> slices, const Tensor& stretches,
-                              std::string_view role) {
-    const LabelId label = m_builder.temporary_label(role, Purpose::ExchangeBuffer);
-    std::vector<VariableId> by_tile(m_builder.machine().tiles);
-    std::span<const VariableId> rest = stretches.variables;
-    for (const Slice& slice : slices) {
-      const std::span<const VariableId> own = rest.first(slice.buffers.size());
-      rest = rest.subspan(own.size());
-      if (slice.users.size() == 1) {
-        by_tile[index(slice.users.front())] = own.front();
-        continue;
-      }
-      std::vector<VariableId> targets;
-      for (const TileId user : slice.users) {
-        targets.push_back(m_builder.add_variable(user, stretches.type, slice.elements, label));
-        by_tile[index(user)] = targets.back();
-      }
-      add_multicasts(own, slice.users, std::move(targets));
-    }
-    ++m_wave;
-    return by_tile;
-  }
-
-  void emit() && {
-    m_builder.exchange(phase::exchange, std::move(m_exchange));
-    copy_on_tiles(m_builder, std::move(m_own_parts), phase::exchange);
-  }
-
- private:
-  /// User i holds stretch i. The lists keep it at their front, and the others in order behind.
-  void add_multicasts(std::span<const VariableId> stretches, std::vector<TileId> users,
-                      std::vector<VariableId> targets) {
-    Count offset = 0;
-    for (std::size_t i = 0; i < stretches.size(); ++i) {
-      std::swap(users.front(), users[i]);
-      std::swap(targets.front(), targets[i]);
-      const Variable& variable = m_builder[stretches[i]];
-      const Region source{stretches[i], 0, variable.elements};
-      const Bytes bytes = variable.bytes();
-      m_exchange.add_alike({users.front(), m_wave, bytes, bytes.count() / word_bytes, true},
-                           std::span(users).subspan(1), source, std::span(targets).subspan(1),
-                           offset);
-      m_own_parts.push_back({source, {targets.front(), offset, source.run}});
-      offset += source.run;
-    }
-  }
-
-  Builder& m_builder;
-  std::int32_t m_wave = 0;
-  Exchange m_exchange;
-  std::vector<Copy> m_own_parts;
-};
 
 class ProductLowering {
  public:
@@ -112,10 +52,10 @@ class ProductLowering {
     const Product& product = m_plan.product;
     Gatherer gatherer(m_builder);
     const std::vector<VariableId> streamed =
-        gatherer.add(m_plan.streamed.slices_of(round), arguments[0], "streamed operand");
+        gatherer.add(m_plan.streamed.slices_of(round), arguments[0].variables, "streamed operand");
     const std::vector<VariableId> held =
-        gatherer.add(m_plan.held.slices_of(round), arguments[1], "held operand");
-    std::move(gatherer).emit();
+        gatherer.add(m_plan.held.slices_of(round), arguments[1].variables, "held operand");
+    std::move(gatherer).emit(phase::exchange);
 
     const LabelId label = planned.reduction ? m_builder.temporary_label("partials") : m_sums_label;
     const Tensor partials = m_builder.add_tensor(planned.partials, product.partials, label);

@@ -7,25 +7,6 @@
 namespace tilesim::dense {
 namespace {
 
-/// Sums `input` over its first axis into `output`, or only casts it if it has no more axes.
-reduction::Plan plan_sum(const SharedLayout& input, ElementType input_type,
-                         const SharedLayout& output, ElementType output_type, bool update,
-                         const Machine& machine, TileSet tiles) {
-  reduction::Contract contract{.input = {input->shape, input_type},
-                               .dims = {},
-                               .supplied_output = TensorType{output->shape, output_type},
-                               .update = update,
-                               .in_vertex_partials = input_type,
-                               .inter_tile_partials = input_type};
-  if (input->shape.size() > output->shape.size()) {
-    contract.dims = {0};
-  }
-  const bool only_casts = contract.rows() == 1 && input_type != output_type;
-  const std::array requests{reduction::Request{contract, input, output}};
-  return reduction::in_one_phase(reduction::plan(requests, machine, tiles),
-                                 only_casts ? phase::cast : phase::reduce);
-}
-
 RoundPlan plan_round(const Plan& plan, Count round, const Machine& machine, TileSet tiles) {
   const Choice& choice = plan.tiling.choice();
   const Product& product = plan.product;
@@ -35,7 +16,9 @@ RoundPlan plan_round(const Plan& plan, Count round, const Machine& machine, Tile
   RoundPlan planned{share(plan.tiling.partials(round)), share(plan.tiling.sums(round)), {}};
   if (choice.parallel.depth > 1 || type != product.partials || updates) {
     planned.reduction =
-        plan_sum(planned.partials, product.partials, planned.sums, type, updates, machine, tiles);
+        in_one_phase(reduction::plan_partials({planned.partials, product.partials},
+                                              {planned.sums, type}, updates, machine, tiles),
+                     choice.parallel.depth > 1 || updates ? phase::reduce : phase::cast);
   }
   return planned;
 }
@@ -69,7 +52,10 @@ Plan plan(const Product& product, const Choice& choice, const Machine& machine, 
 
   const SharedLayout& sums = plan.round_plans.front().sums;
   if (choice.serial_depth > 1 && product.partials != product.output) {
-    plan.last_cast = plan_sum(sums, product.partials, sums, product.output, false, machine, tiles);
+    plan.last_cast =
+        in_one_phase(reduction::plan_partials({sums, product.partials}, {sums, product.output},
+                                              false, machine, tiles),
+                     phase::cast);
   }
   std::vector<const Layout*> parts;
   for (Count round = 0; round < choice.serial_columns; ++round) {

@@ -10,22 +10,6 @@
 namespace tilesim::dense {
 namespace {
 
-/// The splits that can win: the smallest that gives each size, and if asked the smallest even one.
-std::vector<Count> useful_splits(Count extent, Count most, bool with_even = false) {
-  std::vector<Count> splits;
-  most = std::min(most, extent);
-  for (Count split = 1; split <= most;) {
-    const Count size = ceil_div(extent, split);
-    const Count next = size == 1 ? most + 1 : ceil_div(extent, size - 1);
-    splits.push_back(split);
-    if (with_even && split % 2 == 1 && split + 1 < next && split < most) {
-      splits.push_back(split + 1);
-    }
-    split = next;
-  }
-  return splits;
-}
-
 struct Candidate {
   Cycles cycles;
   Bytes bytes;

@@ -6,7 +6,6 @@ namespace tilesim::dense {
 
 /// A product runs in no more rounds than this.
 inline constexpr Count most_rounds = 64;
-inline constexpr Count largest_plan_rank = 100'000;
 
 struct Options {
   double memory_proportion = 0.6;  ///< Of a tile, for temporaries. 0 asks for the least.

@@ -21,19 +21,6 @@ Stride blocked(Count step, Count block, Count block_step, Interval side) {
   return block == 1 ? Stride{block_step} : Stride{step, block, block_step};
 }
 
-/// Adds what `whole` has at some addresses as a buffer on a tile, leaving the padding unnamed.
-void add_stretch(Layout& layout, const Piece& whole, Interval addresses, TileId tile) {
-  const Box real = intersection(whole.box, whole_box(layout.shape));
-  for (const Piece& padded : at_addresses(whole, addresses)) {
-    for (Piece& piece : clip(padded, intersection(padded.box, real))) {
-      piece.buffer = std::ssize(layout.buffers);
-      piece.offset -= addresses.begin;
-      layout.pieces.push_back(std::move(piece));
-    }
-  }
-  layout.buffers.push_back({tile, addresses.size()});
-}
-
 }  // namespace
 
 Split Tiling::position_of(Count tile) const {
@@ -68,20 +55,12 @@ Brick Tiling::brick_at(const Split& position, Count round) const {
           part_of(whole.columns, m_choice.kernel.column_grain, parts.columns, position.columns)};
 }
 
-void Tiling::add_slice(Operand& operand, const Piece& whole, std::vector<TileId> users) const {
-  // As in a linear layout, no tile is given less than this.
-  constexpr Count least_bytes = 128;
+void Tiling::add_part(Operand& operand, const Piece& whole, std::vector<TileId> users) const {
   const ProductKernel& kernel = m_choice.kernel;
   // A vector's worth of rows, so that a stretch can be transposed in whole vectors.
-  const SplitRule rule{kernel.k_grain * lanes_of(kernel.input), std::ssize(users),
-                       least_bytes / size_of(kernel.input)};
-  Layout& layout = operand.layout;
-  const Count first = std::ssize(layout.buffers);
-  for (const Interval stretch : split_evenly(volume(whole.box), rule)) {
-    add_stretch(layout, whole, stretch, users[layout.buffers.size() - first]);
-  }
+  const Count grain = kernel.k_grain * lanes_of(kernel.input);
   operand.slices.back().push_back(
-      {volume(whole.box), std::move(users), {first, std::ssize(layout.buffers)}});
+      add_operand_slice(operand.layout, whole, std::move(users), kernel.input, grain));
 }
 
 Operand Tiling::streamed() const {
@@ -101,7 +80,7 @@ Operand Tiling::streamed() const {
       for (; position.columns < m_choice.parallel.columns; ++position.columns) {
         users.push_back(tile_at(position));
       }
-      add_slice(operand, whole, std::move(users));
+      add_part(operand, whole, std::move(users));
     }
   }
   return operand;
@@ -129,7 +108,7 @@ Operand Tiling::held() const {
       for (; position.rows < m_choice.parallel.rows; ++position.rows) {
         users.push_back(tile_at(position));
       }
-      add_slice(operand, whole, std::move(users));
+      add_part(operand, whole, std::move(users));
     }
   }
   return operand;
@@ -172,10 +151,11 @@ Layout Tiling::sums(Count round) const {
       continue;
     }
     const Piece whole = partials_piece(position, round);
-    for (const Interval share : split_evenly(volume(whole.box), {grain, m_choice.parallel.depth})) {
-      add_stretch(layout, whole, share, tile_at(position));
-      ++position.depth;
+    std::vector<TileId> holders;
+    for (; position.depth < m_choice.parallel.depth; ++position.depth) {
+      holders.push_back(tile_at(position));
     }
+    add_slice(layout, whole, std::move(holders), grain);
   }
   return layout;
 }

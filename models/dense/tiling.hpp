@@ -1,19 +1,12 @@
 #pragma once
 
+#include "models/builder/slices.hpp"
 #include "models/dense/choice.hpp"
-#include "models/tensor/layout.hpp"
 
 namespace tilesim::dense {
 
 /// A part of a product, in elements. Depth and columns run on to a whole grain.
 using Brick = PerProductAxis<Interval>;
-
-/// An operand's part that some tiles all need. It lies divided among the first of them.
-struct Slice {
-  Count elements = 0;
-  std::vector<TileId> users;  ///< Ascending.
-  Interval buffers;           ///< Of the operand's layout: one stretch of the slice each.
-};
 
 /// Where an operand lies, in the form that the vertices want.
 struct Operand {
@@ -55,7 +48,7 @@ class Tiling {
 
  private:
   Piece partials_piece(const Split& position, Count round) const;
-  void add_slice(Operand& operand, const Piece& whole, std::vector<TileId> users) const;
+  void add_part(Operand& operand, const Piece& whole, std::vector<TileId> users) const;
 
   Choice m_choice;
   Split m_extents;

@@ -11,7 +11,7 @@ namespace {
   std::vector<std::string> names;
   bool grouped = false;
   for (const OpId op : ops) {
-    names.push_back(fmt::format("'{}'", graph[op].name));
+    names.push_back(fmt::format("'{}'", graph[op].full_name()));
     grouped = grouped || !graph[op].group.empty();
   }
   if (names.size() > most_named) {

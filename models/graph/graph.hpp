@@ -26,6 +26,7 @@ struct Op {
   std::string name;
   std::string family;  ///< The name that it shares with its twins in a call's other repeats.
   Origin origin;
+  std::string part{};   ///< Of an op whose parts are scheduled apart. They have one name.
   std::string group{};  ///< Ops with one group name run as one merged set.
   std::vector<ValueId> inputs{};
   std::vector<ValueId> results{};
@@ -34,6 +35,8 @@ struct Op {
   std::vector<OpId> after{};      ///< Ops that must run before it, beside those that it reads.
   std::optional<OpId> tied_to{};  ///< One of those, which it should follow closely.
   Count priority = 0;
+
+  std::string full_name() const { return part.empty() ? name : name + "." + part; }
 };
 
 /// Which op reads what. What an op does is not its concern.

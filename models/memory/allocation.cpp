@@ -3,92 +3,93 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
+#include "models/memory/arena.hpp"
 #include "models/memory/overheads.hpp"
 
 namespace tilesim {
 namespace {
 
-/// Places one tile's variables in the order of their birth, each in the tightest gap that fits.
+/// Places one tile's variables in the order of their birth. Tensors fill the memory from its start,
+/// and temporaries from its end, so that what lasts does not split the room of what does not.
 class TileAllocator {
  public:
   TileAllocator(const Program& program, Allocation& allocation)
       : m_program(program), m_allocation(allocation), m_owner_bytes(allocation.temp_bytes.size()) {}
 
-  void place_all(std::vector<VariableId>& variables, TileUsage& usage) {
-    // Of those born together the longest-lived go lowest, so that the others free one stretch.
-    std::ranges::sort(variables, {}, [&](VariableId id) {
-      return std::tuple(life_of(id).first, -life_of(id).last, id);
-    });
+  void place_all(std::span<const VariableId> variables, TileUsage& usage) {
     TileUsage fullest;
-    for (const VariableId id : variables) {
-      release_dead(life_of(id).first);
-      usage.data = std::max(usage.data, place(id));
-      if (m_live.total() > fullest.total()) {
+    Bytes most_live;
+    for (const auto& [first, before_last, id] : in_order_of_birth(variables)) {
+      release_dead(first);
+      place(id, -before_last);
+      const Count bottom = m_tensors.extent();
+      const Count span = m_temporaries.extent() == 0
+                             ? bottom
+                             : round_up(bottom, vector_word_bytes) + m_temporaries.extent();
+      usage.data = std::max(usage.data, Bytes(span));
+      if (m_live_bytes > most_live) {
+        most_live = m_live_bytes;
         fullest = m_live;
-        usage.fullest_moment = life_of(id).first;
+        usage.fullest_moment = first;
       }
     }
     release_dead(INT64_MAX);
+    const Count top = usage.data.count() / vector_word_bytes * vector_word_bytes;
+    for (const VariableId id : std::exchange(m_from_top, {})) {
+      m_allocation.addresses[index(id)] += top;
+    }
     m_live = {};
-    m_floor = 0;
+    m_live_bytes = {};
+    m_tensors = {};
     for (std::size_t category = 0; category < fullest.categories.size(); ++category) {
       usage.categories.at(category) += fullest.categories.at(category);
     }
-    usage[Category::Gaps] = usage.data - fullest.total();
+    usage[Category::Gaps] = usage.data - most_live;
   }
 
  private:
-  struct Resident {
-    Count begin;
-    Count end;
-    Count last_moment;
-    VariableId variable;
-  };
-
   const Lifetime& life_of(VariableId id) const {
     return m_allocation.liveness.of_variables[index(id)];
   }
 
-  /// Returns the end of the room that it took.
-  Bytes place(VariableId id) {
+  /// Of those born together the longest-lived come first, so that the others free one stretch.
+  std::vector<std::tuple<Count, Count, VariableId>> in_order_of_birth(
+      std::span<const VariableId> variables) const {
+    std::vector<std::tuple<Count, Count, VariableId>> order;
+    order.reserve(variables.size());
+    for (const VariableId id : variables) {
+      order.emplace_back(life_of(id).first, -life_of(id).last, id);
+    }
+    std::ranges::sort(order);
+    return order;
+  }
+
+  void place(VariableId id, Count last_moment) {
     const Variable& variable = m_program[id];
     const Count size = variable.bytes().count();
-    auto best = m_residents.end();
-    Count best_gap = INT64_MAX;
-    const auto start_before = [&](auto resident) {
-      const Count floor = resident == m_residents.begin() ? m_floor : std::prev(resident)->end;
-      return round_up(floor, variable.alignment);
-    };
-    for (auto resident = m_residents.begin(); resident != m_residents.end(); ++resident) {
-      const Count gap = resident->begin - start_before(resident);
-      if (gap >= size && gap < best_gap) {
-        best = resident;
-        best_gap = gap;
-      }
-    }
-    const Count begin = start_before(best);
-    const Count end = checked_sum(begin, size);
+    Count& address = m_allocation.addresses[index(id)];
     if (life_of(id) == m_allocation.liveness.whole_program) {
-      m_floor = end;
+      address = m_tensors.settle(size, variable.alignment);
+    } else if (m_program[variable.label].purpose == Purpose::Tensor) {
+      address = m_tensors.place(size, variable.alignment, last_moment, id);
     } else {
-      m_residents.insert(best, {begin, end, life_of(id).last, id});
+      const Count room = round_up(size, vector_word_bytes);
+      address = -(m_temporaries.place(room, vector_word_bytes, last_moment, id) + room);
+      m_from_top.push_back(id);
     }
-    m_allocation.addresses[index(id)] = begin;
     account(id, variable.bytes());
-    return Bytes(end);
   }
 
   void release_dead(Count moment) {
-    std::erase_if(m_residents, [&](const Resident& resident) {
-      if (resident.last_moment < moment) {
-        account(resident.variable, Bytes(resident.begin - resident.end));
-      }
-      return resident.last_moment < moment;
-    });
+    const auto release = [&](VariableId id) { account(id, m_program[id].bytes() * -1); };
+    m_tensors.release_dead(moment, release);
+    m_temporaries.release_dead(moment, release);
   }
 
   void account(VariableId id, Bytes change) {
+    m_live_bytes += change;
     if (life_of(id) == m_allocation.liveness.whole_program) {
       m_live[Category::AlwaysLive] += change;
       return;
@@ -104,8 +105,10 @@ class TileAllocator {
 
   const Program& m_program;
   Allocation& m_allocation;
-  std::vector<Resident> m_residents;  ///< By address, above those that are always live.
-  Count m_floor = 0;
+  Arena m_tensors;
+  Arena m_temporaries;
+  std::vector<VariableId> m_from_top;  ///< Their addresses count back from the end, for now.
+  Bytes m_live_bytes;
   TileUsage m_live;
   std::vector<Bytes> m_owner_bytes;
 };

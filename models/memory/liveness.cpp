@@ -1,6 +1,6 @@
 #include "models/memory/liveness.hpp"
 
-#include <ranges>
+#include <map>
 
 namespace tilesim {
 namespace {
@@ -105,11 +105,19 @@ class LivenessWalk {
     }
   }
 
+  /// The latest body first, since reaching back to one may cross a call of an earlier one.
   void extend_back_to_bodies() {
-    for (const LaterCall& call : std::views::reverse(m_later_calls)) {
-      for (Lifetime& life : m_lives) {
-        if (life.contains(call.moment)) {
-          life.include(m_bodies[index(call.function)].moments.first);
+    std::map<Count, std::vector<Count>, std::greater<>> calls_by_body_start;
+    for (const LaterCall& call : m_later_calls) {
+      calls_by_body_start[m_bodies[index(call.function)].moments.first].push_back(call.moment);
+    }
+    for (Lifetime& life : m_lives) {
+      for (auto body = calls_by_body_start.upper_bound(life.first);
+           body != calls_by_body_start.end(); ++body) {
+        const std::vector<Count>& calls = body->second;
+        if (const auto call = std::ranges::lower_bound(calls, life.first);
+            call != calls.end() && life.contains(*call)) {
+          life.include(body->first);
         }
       }
     }

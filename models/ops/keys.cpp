@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "models/core/limits.hpp"
+
 namespace tilesim {
 
 Count read_axis(const Field& field, const Shape& shape) {
@@ -12,6 +14,44 @@ Count read_axis(const Field& field, const Shape& shape) {
                  rank == 0 ? "a scalar has none" : fmt::format("use 0 to {}", rank - 1));
   }
   return axis < 0 ? axis + rank : axis;
+}
+
+Shape read_sizes(const Field& field, Count largest) {
+  Shape shape;
+  for (const Field& size : field.items()) {
+    shape.push_back(size.integer(1, largest));
+  }
+  blaming(field.origin(), field.path(), [&] { check_limits(shape); });
+  return shape;
+}
+
+std::optional<std::array<Count, 3>> read_partition(const Field& op, std::string_view axes) {
+  const std::optional<Field> field = op.find("partition");
+  if (!field) {
+    return std::nullopt;
+  }
+  const std::vector<Field> splits = field->items();
+  std::array<Count, 3> partition{};
+  if (splits.size() != partition.size()) {
+    field->refuse(fmt::format("it has {}", counted(std::ssize(splits), "number")),
+                  fmt::format("give the splits of {}, as in [4, 2, 8]", axes));
+  }
+  std::ranges::transform(splits, partition.begin(),
+                         [](const Field& split) { return split.integer(1, limits::tiles); });
+  return partition;
+}
+
+Count read_plan_rank(const Field& op) {
+  const std::optional<Field> field = op.find("plan_rank");
+  return field ? field->integer(0, limits::plan_rank) : 0;
+}
+
+std::optional<ElementType> read_partials(const Field& op) {
+  const std::optional<ElementType> type = read_type(op, "partials");
+  if (type && !is_float_or_half(*type)) {
+    op.require("partials", {}).refuse("partials cannot have this type", "use float or half");
+  }
+  return type;
 }
 
 std::optional<ElementType> read_type(const Field& op, std::string_view key) {

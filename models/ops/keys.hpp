@@ -9,6 +9,14 @@ namespace tilesim {
 /// An axis of the shape. Negative ones count from the end.
 Count read_axis(const Field& field, const Shape& shape);
 
+/// A shape, within the limits.
+Shape read_sizes(const Field& field, Count largest = INT64_MAX);
+
+/// The keys of a planner. `axes` names what a partition splits.
+std::optional<std::array<Count, 3>> read_partition(const Field& op, std::string_view axes);
+Count read_plan_rank(const Field& op);
+std::optional<ElementType> read_partials(const Field& op);
+
 std::optional<ElementType> read_type(const Field& op, std::string_view key);
 bool read_flag(const Field& op, std::string_view key);
 

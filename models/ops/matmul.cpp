@@ -1,10 +1,11 @@
+#include "models/ops/matmul.hpp"
+
 #include <cmath>
 
 #include <fmt/core.h>
 
 #include "models/dense/plan.hpp"
 #include "models/ops/keys.hpp"
-#include "models/ops/matmul_shapes.hpp"
 #include "models/ops/table.hpp"
 #include "models/tensor/views.hpp"
 #include "models/vertices/elementwise.hpp"
@@ -30,14 +31,10 @@ class Matmul final : public Operation {
   }
 
   Reference evaluate(Arrays inputs) const override {
-    // Half partials are rounded after every grain of k, and those errors add as squares.
-    constexpr double depth_within_allowance = 64;
     const auto depth = static_cast<double>(product.k);
-    const double roundings =
-        product.partials == ElementType::Half ? std::max(1.0, depth / depth_within_allowance) : 1;
     return {shapes.multiply(*inputs[0], *inputs[1], product.output),
             root_mean_square(*inputs[0]) * root_mean_square(*inputs[1]) * std::sqrt(depth),
-            allowance_of(product.output) * std::sqrt(roundings)};
+            allowance_of_sum(product.output, product.partials, depth)};
   }
 
   MatmulShapes shapes;
@@ -47,31 +44,14 @@ class Matmul final : public Operation {
 };
 
 dense::Options read_options(const Field& op) {
-  dense::Options options;
+  dense::Options options{.partition = read_partition(op, "m, k and n"), .rank = read_plan_rank(op)};
   if (const std::optional<Field> field = op.find("memory_proportion")) {
-    options.memory_proportion = field->number();
-    if (!(options.memory_proportion >= 0 && options.memory_proportion <= 1)) {
-      field->refuse(fmt::format("{} is out of range", field->text()), "use 0 to 1");
-    }
-  }
-  if (const std::optional<Field> field = op.find("partition")) {
-    const std::vector<Field> splits = field->items();
-    std::array<Count, 3>& partition = options.partition.emplace();
-    if (splits.size() != partition.size()) {
-      field->refuse(fmt::format("it has {}", counted(std::ssize(splits), "number")),
-                    "give the splits of m, k and n, as in [4, 2, 8]");
-    }
-    std::ranges::transform(splits, partition.begin(),
-                           [](const Field& split) { return split.integer(1, INT32_MAX); });
-  }
-  if (const std::optional<Field> field = op.find("plan_rank")) {
-    options.rank = field->integer(0, dense::largest_plan_rank);
+    options.memory_proportion = field->number(0, 1);
   }
   return options;
 }
 
 std::unique_ptr<Operation> read_matmul(const Field& op, const OpContext& context) {
-  using enum ElementType;
   const TensorType& a = context.inputs[0].type;
   const TensorType& b = context.inputs[1].type;
   MatmulShapes shapes({a.shape, read_flag(op, "transpose_a")},
@@ -80,21 +60,8 @@ std::unique_ptr<Operation> read_matmul(const Field& op, const OpContext& context
     op.refuse(fmt::format("its inputs are {} and {}", name_of(a.element), name_of(b.element)),
               "make both float, both half or both fp8, with a cast if need be");
   }
-  const std::optional<ElementType> asked = read_type(op, "partials");
-  if (asked && !is_float_or_half(*asked)) {
-    op.require("partials", {}).refuse("partials cannot have this type", "use float or half");
-  }
-
-  dense::Product product{shapes.groups(), shapes.m(), shapes.k(), shapes.n()};
-  product.output = a.element == Float ? Float : Half;
-  // The matrix unit takes fp8 only with half partials.
-  const bool in_fp8 = a.element == Fp8 && asked != Float &&
-                      context.machine.tile.amp_macs.at(index(MatrixMode::Fp8ToHalf)) > 0;
-  product.input = in_fp8 ? Fp8 : product.output;
-  product.partials = in_fp8 || (asked == Half && product.output == Half) ? Half : Float;
-  auto matmul = std::make_unique<Matmul>(std::move(shapes), a.element, product, read_options(op));
-  matmul->flops();  // Refuses a size past 64 bits before anything is planned.
-  return matmul;
+  return make_matmul(std::move(shapes), a.element, read_partials(op), read_options(op),
+                     context.machine);
 }
 
 PlanFacts facts_of(const dense::Product& product, const dense::Choice& choice) {
@@ -113,23 +80,24 @@ PlanFacts facts_of(const dense::Product& product, const dense::Choice& choice) {
           {"tiles", choice.tiles()}};
 }
 
-std::string memory_advice(const dense::Product& product, dense::Options options, Bytes taken,
+/// `room` is what a tile has left for the product's temporaries.
+std::string memory_advice(const dense::Product& product, bool pinned, Bytes room,
                           const Machine& machine, Count tiles) {
-  const bool pinned = options.partition.has_value();
+  constexpr Count hundredths = 100;
   const dense::Choice least = dense::choose(product, {.memory_proportion = 0}, machine, tiles);
   const Bytes bytes = dense::CostModel(product, machine).temp_bytes(least);
-  const std::string nearest = fmt::format(
-      "partition {} in {}, with {} temporary bytes a tile", bracketed(least.partition()),
-      counted(least.rounds(), "round"), with_commas(bytes.count()));
-  if (bytes > machine.tile.memory) {
-    return fmt::format("has no plan that fits, and the nearest is {}; split the product", nearest);
+  if (bytes > room) {
+    return fmt::format(
+        "has no plan that fits: the nearest is partition {} in {}, with {} temporary bytes a tile, "
+        "and there is room for {}; "
+        "split the product along m or n, or use more tiles",
+        bracketed(least.partition()), counted(least.rounds(), "round"), with_commas(bytes.count()),
+        with_commas(std::max<Count>(room.count(), 0)));
   }
-  if (bytes >= taken) {
-    return fmt::format("already has its smallest plan, {}", nearest);
-  }
-  return fmt::format("plans {} temporary bytes a tile, and its smallest plan is {}; {}",
-                     with_commas(taken.count()), nearest,
-                     pinned ? "leave its partition out" : "lower its memory_proportion");
+  const Count share = scaled(room.count(), hundredths, machine.tile.memory.count());
+  return fmt::format("has smaller plans; {}lower its memory_proportion to {} or less",
+                     pinned ? "leave its partition out, and " : "",
+                     static_cast<double>(share) / hundredths);
 }
 
 class MatmulPlan final : public UnitPlan {
@@ -156,9 +124,9 @@ class MatmulPlan final : public UnitPlan {
       estimate.cycles.mention(dense::phase::cast);
       ++compute_sets;
     }
-    advice = [product = m_op.product, options = m_op.options, taken = estimate.temp_bytes,
-              count = tiles.size](const Machine& on) {
-      return memory_advice(product, options, taken, on, count);
+    advice = [product = m_op.product, pinned = m_op.options.partition.has_value(),
+              taken = estimate.temp_bytes, count = tiles.size](const Machine& on, Bytes excess) {
+      return memory_advice(product, pinned, taken - excess, on, count);
     };
   }
 
@@ -199,6 +167,28 @@ class MatmulPlan final : public UnitPlan {
 };
 
 }  // namespace
+
+std::unique_ptr<Operation> make_matmul(MatmulShapes shapes, ElementType type,
+                                       std::optional<ElementType> partials,
+                                       const dense::Options& options, const Machine& machine) {
+  using enum ElementType;
+  dense::Product product{shapes.groups(), shapes.m(), shapes.k(), shapes.n()};
+  product.output = type == Float ? Float : Half;
+  // The matrix unit takes fp8 only with half partials.
+  const bool in_fp8 = type == Fp8 && partials != Float &&
+                      machine.tile.amp_macs.at(index(MatrixMode::Fp8ToHalf)) > 0;
+  product.input = in_fp8 ? Fp8 : product.output;
+  product.partials = in_fp8 || (partials == Half && product.output == Half) ? Half : Float;
+  auto matmul = std::make_unique<Matmul>(std::move(shapes), type, product, options);
+  matmul->flops();  // Refuses a size past 64 bits before anything is planned.
+  return matmul;
+}
+
+Cycles estimate_matmul(const Operation& matmul, const Machine& machine) {
+  const auto& op = dynamic_cast<const Matmul&>(matmul);
+  return dense::CostModel(op.product, machine)
+      .cycles(dense::choose(op.product, op.options, machine, machine.tiles));
+}
 
 OpKind matmul_kind() {
   return {.name = "matmul",

@@ -112,10 +112,7 @@ class LayerNorm final : public AlongAxis {
  public:
   LayerNorm(const Field& op, const OpContext& context) : AlongAxis(op, context) {
     if (const std::optional<Field> epsilon = op.find("epsilon")) {
-      m_epsilon = epsilon->number();
-      if (!(m_epsilon >= 0 && std::isfinite(m_epsilon))) {
-        epsilon->refuse(fmt::format("{} is out of range", epsilon->text()), "use 0 or more");
-      }
+      m_epsilon = epsilon->number(0, HUGE_VAL);
     }
     for (std::size_t i = 1; i < inputs().size(); ++i) {
       if (broadcast_shape(type().shape, aligned_shape(i)) != type().shape) {

@@ -5,11 +5,19 @@
 #include <vector>
 
 #include "models/builder/builder.hpp"
+#include "models/core/memo.hpp"
 #include "models/ops/reference.hpp"
 #include "models/planning/estimate.hpp"
 #include "models/settings/quantity.hpp"
+#include "models/tensor/sparse_matrix.hpp"
 
 namespace tilesim {
+
+/// A weight that an op brings with it. The default is one that this op does without.
+struct OwnTensor {
+  TensorType type{{0}};
+  std::function<Array()> values{};
+};
 
 /// An op whose keys have been read and whose shapes agree.
 class Operation {
@@ -23,6 +31,13 @@ class Operation {
 
   /// The plain reference, which knows nothing of tiles. Its tolerance is for this op's rounding.
   virtual Reference evaluate(Arrays inputs) const = 0;
+
+  /// Those that its kind names. They follow its inputs.
+  virtual std::span<const OwnTensor> own_tensors() const { return {}; }
+  /// A packed result has a shape of its own on the tiles, so it can only be an output.
+  virtual bool has_packed_result() const { return false; }
+  /// A result as the user sees it.
+  virtual Array unpacked(const Array& result) const { return result; }
 };
 
 /// One op of a unit that is to be planned.
@@ -33,7 +48,7 @@ struct Member {
 };
 
 struct WantedInput {
-  SharedLayout layout;
+  SharedLayout layout{};  ///< Null if the plan does not read it.
   bool overwritten = false;
   bool priced = false;  ///< The estimate allows for rearranging it.
   bool padded = false;  ///< The op reads its whole buffers.
@@ -55,7 +70,11 @@ struct MemberTensors {
 };
 
 /// For a run that does not fit: what an op could do about it, as words that follow its name.
-using MemoryAdvice = std::function<std::string(const Machine&)>;
+/// It is given the machine, and the bytes by which a tile is over.
+using MemoryAdvice = std::function<std::string(const Machine&, Bytes)>;
+
+/// By activity: what would shrink a gap that has this cause, if the planner knows.
+using Remedies = std::array<std::string, activity_count>;
 
 /// How a unit will run. It can be reported without being lowered.
 class UnitPlan {
@@ -69,6 +88,8 @@ class UnitPlan {
   Estimate estimate;
   Count compute_sets = 0;
   MemoryAdvice advice;
+  Remedies remedies;
+  std::vector<std::string> notes;  ///< Where it departs from what the vendor would do.
 };
 
 struct OpInput {
@@ -76,11 +97,25 @@ struct OpInput {
   Count id = 0;  ///< Equal for two inputs that are one tensor.
 };
 
+/// Reads the file that a field names.
+using MatrixReader = std::function<SparseMatrix(const Field&)>;
+
 /// What reading an op may depend on, beside its keys.
 struct OpContext {
   std::vector<OpInput> inputs;
   const Machine& machine;
   Count seed = 0;
+  std::string part;
+  std::string keys;  ///< A text that is equal for two ops whose keys are.
+  Memo& memo;        ///< Shared by all the ops of a workload.
+  const MatrixReader& read_matrix;
+};
+
+/// A part of an op that is scheduled on its own. Its result is NAME.PART, or NAME if it has no
+/// name.
+struct OpPart {
+  std::string name;
+  std::vector<Count> inputs;  ///< Among those that are listed.
 };
 
 /// One row of the table of ops.
@@ -92,6 +127,8 @@ struct OpKind {
   Count result_count = 1;
   bool is_view = false;          ///< Its result lies in its inputs' memory.
   bool chooses_layouts = false;  ///< Its plan does not depend on how its inputs lie.
+  Words own_tensors{};
+  std::vector<OpPart> (*parts)(const Field& op) = nullptr;  ///< Null if it is all one.
   std::unique_ptr<Operation> (*read)(const Field& op, const OpContext& context) = nullptr;
   std::unique_ptr<UnitPlan> (*plan)(std::span<const Member> members, const Machine& machine,
                                     TileSet tiles) = nullptr;

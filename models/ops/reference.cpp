@@ -51,6 +51,13 @@ double allowance_of(ElementType type) {
   return precision_of(type).allowance;
 }
 
+double allowance_of_sum(ElementType type, ElementType partials, double terms) {
+  // The roundings add as squares.
+  constexpr double terms_within_allowance = 64;
+  const bool rounds = type == ElementType::Half && partials == ElementType::Half;
+  return allowance_of(type) * std::sqrt(rounds ? std::max(1.0, terms / terms_within_allowance) : 1);
+}
+
 double root_mean_square(const Array& values) {
   double sum = 0;
   for (Count i = 0, size = values.size(); i < size; ++i) {

@@ -20,6 +20,9 @@ using Arrays = std::span<const Array* const>;
 /// What one op may lose by rounding in a type.
 double allowance_of(ElementType type);
 
+/// The same for a sum of so many products, which half partials round again and again.
+double allowance_of_sum(ElementType type, ElementType partials, double terms);
+
 /// Of the finite elements.
 double root_mean_square(const Array& values);
 

@@ -11,6 +11,7 @@ const OpKind& op_kind(const Field& name);
 OpKind exchange_kind();
 OpKind matmul_kind();
 OpKind reduce_kind();
+OpKind sparse_fc_kind();
 std::vector<OpKind> normalising_kinds();
 std::vector<OpKind> pointwise_kinds();
 std::vector<OpKind> view_kinds();

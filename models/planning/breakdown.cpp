@@ -13,10 +13,10 @@ void Breakdown::add(const std::string& phase, Activity activity, Cycles cycles) 
   found->cycles.at(index(activity)) += cycles;
 }
 
-void Breakdown::add(const Breakdown& other, Count times) {
+void Breakdown::add(const Breakdown& other, Count times, const std::string& prefix) {
   for (const Phase& phase : other.m_phases) {
     for (Count activity = 0; activity < activity_count; ++activity) {
-      add(phase.name, id_at<Activity>(activity), phase.cycles.at(activity) * times);
+      add(prefix + phase.name, id_at<Activity>(activity), phase.cycles.at(activity) * times);
     }
   }
 }

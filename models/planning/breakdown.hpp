@@ -20,7 +20,8 @@ class Breakdown {
  public:
   void add(const std::string& phase, Activity activity, Cycles cycles);
 
-  void add(const Breakdown& other, Count times = 1);
+  /// `prefix` goes before the names of its phases.
+  void add(const Breakdown& other, Count times = 1, const std::string& prefix = {});
   /// Lists a phase, at no cost.
   void mention(const std::string& phase) { add(phase, Activity::Kernels, Cycles(0)); }
 

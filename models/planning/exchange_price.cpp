@@ -1,18 +1,9 @@
 #include "models/planning/exchange_price.hpp"
 
 #include "models/exchange/floorplan.hpp"
+#include "models/tensor/regroup.hpp"
 
 namespace tilesim {
-namespace {
-
-/// The fastest loop of the largest piece, if that has more than one element.
-std::optional<Level> fastest_level(const Layout& layout) {
-  const auto size = [](const Piece& piece) { return volume(piece.box); };
-  const PerAxis<Level> levels = levels_of(*std::ranges::max_element(layout.pieces, {}, size));
-  return levels.empty() ? std::nullopt : std::optional(levels.back());
-}
-
-}  // namespace
 
 ExchangePrices::ExchangePrices(const Machine& machine)
     : m_sync(machine.sync.cycles),
@@ -40,12 +31,12 @@ void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& ph
     return;
   }
   const Count elements = most_on_a_tile(to);
-  const std::optional<Level> source = fastest_level(from);
-  const std::optional<Level> target = fastest_level(to);
-  const bool aligned = !target || fills(type, to.shape[target->axis], vector_word_bytes);
+  const std::optional<std::size_t> source = fastest_axis(from);
+  const std::optional<std::size_t> target = fastest_axis(to);
+  const bool aligned = !target || fills(type, to.shape[*target], vector_word_bytes);
   Count copying = copy_call + scaled(elements, aligned ? aligned_copy_rate : misaligned_copy_rate,
                                      rate_elements);
-  if (source && target && source->axis != target->axis) {
+  if (source && target && source != target) {
     const bool words = size_of(type) == word_bytes;
     copying +=
         transposition_call +

@@ -15,7 +15,11 @@ void Cursor::enter(const Node& node) {
       inner.varying_iteration = 0;
     }
   } else {
-    inner.body = &(*m_program)[std::get<Call>(node.content).function];
+    const auto& call = std::get<Call>(node.content);
+    inner.body = &(*m_program)[call.function];
+    if (call.iteration) {
+      inner.varying_iteration = call.iteration;
+    }
   }
   inner.next = inner.body->data();
   m_callers.push_back(m_frame);

@@ -41,8 +41,15 @@ struct Action {
 };
 
 /// What a step's cycles are spent on. The gap to the estimate is explained in these terms.
-enum class Activity : std::uint8_t { Kernels, Rearranging, Exchange, Sync };
-inline constexpr Count activity_count = 4;
+enum class Activity : std::uint8_t {
+  Kernels,
+  Rearranging,
+  Exchange,
+  Sync,  ///< And control.
+  Propagation,
+  Imbalance,  ///< Kernels that were priced as even. What they would then take counts as Kernels.
+};
+inline constexpr Count activity_count = 6;
 
 /// A leaf of the program. Tiles outside its set skip it, so disjoint sets run side by side.
 struct Step {
@@ -65,6 +72,7 @@ struct Repeat {
 
 struct Call {
   FunctionId function{};
+  std::optional<Count> iteration{};  ///< For a body whose work varies, as in an unrolled loop.
 };
 
 struct Node {

@@ -136,8 +136,8 @@ void add_patches(std::vector<Patch>& patches, const PlanTensor& tensor, const La
   for (const PatchNest& nest : nests) {
     const std::size_t first = patches.size();
     patches.push_back(nest.first);
-    for (auto loop = nest.repeats.rbegin(); loop != nest.repeats.rend(); ++loop) {
-      repeat_patches(patches, first, *loop);
+    for (std::size_t level = nest.repeats.size(); level-- > 0;) {
+      repeat_patches(patches, first, nest.repeats[level]);
     }
   }
 }

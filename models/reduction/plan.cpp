@@ -183,6 +183,19 @@ Count Plan::compute_sets() const {
   return std::ranges::count_if(rounds, [](const Round& round) { return !round.tasks.empty(); });
 }
 
+Plan plan_partials(const TypedLayout& partials, const TypedLayout& sums, bool update,
+                   const Machine& machine, TileSet tiles) {
+  Contract contract{.input = {partials.layout->shape, partials.type},
+                    .supplied_output = TensorType{sums.layout->shape, sums.type},
+                    .update = update,
+                    .in_vertex_partials = partials.type,
+                    .inter_tile_partials = partials.type};
+  if (partials.layout->shape.size() > sums.layout->shape.size()) {
+    contract.dims = {0};
+  }
+  return plan(std::array{Request{contract, partials.layout, sums.layout}}, machine, tiles);
+}
+
 Plan in_one_phase(Plan plan, const std::string& phase) {
   for (Round& round : plan.rounds) {
     round.stage = phase;

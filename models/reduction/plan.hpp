@@ -59,6 +59,16 @@ struct Plan {
 /// them share their compute sets.
 Plan plan(std::span<const Request> requests, const Machine& machine, TileSet tiles);
 
+struct TypedLayout {
+  SharedLayout layout;
+  ElementType type{};
+};
+
+/// Sums a product's partials over their first axis into `sums`, or only casts them if they have no
+/// more axes. The stages keep the partials' type.
+Plan plan_partials(const TypedLayout& partials, const TypedLayout& sums, bool update,
+                   const Machine& machine, TileSet tiles);
+
 /// For a reduction inside another op, which reports all its steps as one phase.
 Plan in_one_phase(Plan plan, const std::string& phase);
 

@@ -34,21 +34,22 @@ schedule::Problem constraints_of(const Graph& graph, std::span<const Unit> units
 
 /// One claim for each value that has memory of its own, by all that use it or a view of it.
 void add_tensor_claims(schedule::Problem& problem, const Graph& graph, std::span<const Unit> units,
-                       const schedule::Order& runnable) {
+                       schedule::Order runnable) {
   std::vector<std::set<Count>> users(graph.values.size());
   std::vector<bool> kept(graph.values.size());
   for (const ValueId output : graph.outputs) {
     kept[index(output)] = true;
   }
   // Backwards, so that a view's users are all known when they pass to its inputs.
-  for (auto unit = runnable.rbegin(); unit != runnable.rend(); ++unit) {
-    for (const OpId id : units[*unit]) {
+  std::ranges::reverse(runnable);
+  for (const Count unit : runnable) {
+    for (const OpId id : units[unit]) {
       const Op& op = graph[id];
       for (const ValueId result : op.results) {
-        users[index(result)].insert(*unit);
+        users[index(result)].insert(unit);
       }
       for (const ValueId input : op.inputs) {
-        users[index(input)].insert(*unit);
+        users[index(input)].insert(unit);
         if (op.is_view) {
           const Count view = index(op.results.front());
           users[index(input)].insert(users[view].begin(), users[view].end());

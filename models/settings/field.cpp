@@ -129,6 +129,16 @@ double Field::number() const {
   return static_cast<double>(*value);
 }
 
+double Field::number(double least, double most) const {
+  const double value = number();
+  if (!std::isfinite(value) || value < least || value > most) {
+    refuse(fmt::format("{} is out of range", text()),
+           std::isinf(most) ? fmt::format("use {} or more", least)
+                            : fmt::format("use {} to {}", least, most));
+  }
+  return value;
+}
+
 Count Field::integer(Count least, Count most) const {
   const std::optional<long double> value = parse_number(text());
   if (!value || *value != std::floor(*value)) {

@@ -41,6 +41,7 @@ class Field {
   bool boolean() const;
   bool is_number() const;
   double number() const;
+  double number(double least, double most) const;
   Count integer(Count least, Count most = INT64_MAX) const;
   ElementType element_type() const;
 

@@ -1,5 +1,7 @@
 #include "models/tensor/array.hpp"
 
+#include <cmath>
+
 namespace tilesim {
 namespace {
 
@@ -33,6 +35,11 @@ Array Array::random(TensorType type, RandomKey key, double reach) {
     array.set(i, random_value(array.type().element, key.with(i), reach));
   }
   return array;
+}
+
+double initial_reach(double terms_per_output) {
+  constexpr double uniform_variance_divisor = 3;
+  return std::sqrt(uniform_variance_divisor / terms_per_output);
 }
 
 }  // namespace tilesim

@@ -38,4 +38,7 @@ class Array {
   std::vector<std::byte> m_bytes;
 };
 
+/// How networks are initialised: random weights within this keep the size of what they multiply.
+double initial_reach(double terms_per_output);
+
 }  // namespace tilesim

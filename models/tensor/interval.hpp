@@ -44,4 +44,8 @@ std::vector<RunPiece> split_runs(std::span<const Count> sizes, SplitRule rule);
 /// The same for one run.
 std::vector<Interval> split_evenly(Count size, SplitRule rule);
 
+/// Up to `most`, the fewest even parts that give each size of the largest. If asked, the fewest
+/// even number of them too.
+std::vector<Count> useful_splits(Count extent, Count most, bool with_even = false);
+
 }  // namespace tilesim

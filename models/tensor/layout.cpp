@@ -27,7 +27,7 @@ void check_piece_count(std::size_t count) {
   if (count > static_cast<std::size_t>(limits::parts_of_one_op)) {
     throw InputError(
         "a tensor falls into more than the limit of " + counted(limits::parts_of_one_op, "part"),
-        "use fewer tiles, or keep the axes that are reshaped together next to each other");
+        "use fewer tiles, or fewer transposes before a reshape");
   }
 }
 

@@ -83,7 +83,7 @@ ExitCode run_program(std::vector<std::string> words, Console console) {
     return code;
   } catch (const InputError& error) {
     console.errors << error.at(Origin::of(arguments.workload)).what() << "\n";
-    return ExitCode::BadInput;
+    return error.is_misfit() ? ExitCode::DoesNotFit : ExitCode::BadInput;
   } catch (const std::bad_alloc&) {
     console.errors << "tilesim: this computer ran out of memory; try a smaller workload\n";
   } catch (const std::exception& error) {

@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
+#include "models/ops/keys.hpp"
+#include "models/ops/table.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/params.hpp"
 #include "sim/input/tensors.hpp"
@@ -38,24 +40,19 @@ void add_texts(const Setting& setting, std::set<std::string_view>& texts) {
   }
 }
 
-/// The names of the results that no op of the file reads.
-std::vector<Field> unread_results(const Field& document) {
-  std::set<std::string_view> read;
-  for (const Field& op : ops_of(document)) {
-    for (const char* key : {"inputs", "scale"}) {
-      if (const std::optional<Field> names = op.find(key)) {
-        add_texts(names->setting(), read);
-      }
-    }
+/// The names of an op's results.
+std::vector<std::string> results_of(const Field& op) {
+  const std::string& name = op.require("name", "name the op's result, as in name: y").text();
+  const OpKind* kind =
+      is_op(op, "call") ? nullptr : &op_kind(op.require("op", "say what the op is"));
+  if (kind == nullptr || kind->parts == nullptr) {
+    return std::vector<std::string>(kind == nullptr ? 1 : kind->result_count, name);
   }
-  std::vector<Field> unread;
-  for (const Field& op : ops_of(document)) {
-    const std::optional<Field> name = op.find("name");
-    if (name && !read.contains(name->text()) && !is_op(op, "exchange")) {
-      unread.push_back(*name);
-    }
+  std::vector<std::string> names;
+  for (const OpPart& part : kind->parts(op)) {
+    names.push_back(part.name.empty() ? name : name + "." + part.name);
   }
-  return unread;
+  return names;
 }
 
 class Expander {
@@ -67,6 +64,32 @@ class Expander {
   }
 
  private:
+  Field name_at(const std::string& name, const Field& place) {
+    m_expansion.settings.push_back({Setting::Kind::Scalar, place.origin(), {}, name, {}});
+    return {m_expansion.settings.back(), place.path()};
+  }
+
+  /// The results that no op of the file reads.
+  std::vector<Field> unread_results(const Field& document) {
+    std::set<std::string_view> read;
+    for (const Field& op : ops_of(document)) {
+      for (const char* key : {"inputs", "scale"}) {
+        if (const std::optional<Field> names = op.find(key)) {
+          add_texts(names->setting(), read);
+        }
+      }
+    }
+    std::vector<Field> unread;
+    for (const Field& op : ops_of(document)) {
+      for (const std::string& name : results_of(op)) {
+        if (!read.contains(name)) {
+          unread.push_back(name_at(name, op));
+        }
+      }
+    }
+    return unread;
+  }
+
   std::vector<Field> outputs_of(const Field& document) {
     const std::optional<Field> outputs = document.find("outputs");
     if (!outputs || !outputs->is_map()) {
@@ -75,8 +98,7 @@ class Expander {
     std::vector<Field> names;
     for (const Field& place : outputs->entries()) {
       place.position_among({"chip"});
-      m_expansion.settings.push_back({Setting::Kind::Scalar, place.origin(), {}, place.key(), {}});
-      names.emplace_back(m_expansion.settings.back(), place.path());
+      names.push_back(name_at(place.key(), place));
     }
     return names;
   }
@@ -136,7 +158,7 @@ class Expander {
     const std::optional<Field> shape = tensor->find("shape");
     const std::optional<Field> type = tensor->find("dtype");
     return {std::move(target), tensor->origin(),
-            shape ? std::optional(read_shape(*shape)) : std::nullopt,
+            shape ? std::optional(read_sizes(*shape)) : std::nullopt,
             type ? std::optional(type->element_type()) : std::nullopt};
   }
 

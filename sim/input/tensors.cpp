@@ -1,9 +1,8 @@
 #include "sim/input/tensors.hpp"
 
-#include <cmath>
-
 #include <fmt/core.h>
 
+#include "models/ops/keys.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/npy.hpp"
 
@@ -33,12 +32,12 @@ TensorData read_data(const Field& field, ElementType type) {
 Shape shape_of(const Field& tensor, const TensorData& data) {
   const auto* file = std::get_if<FileData>(&data);
   if (file == nullptr) {
-    return read_shape(tensor.require("shape", "give it as in shape: [64, 128], or a data file"));
+    return read_sizes(tensor.require("shape", "give it as in shape: [64, 128], or a data file"));
   }
   const std::optional<Field> stated = tensor.find("shape");
   Shape shape = read_npy_shape(file->path, file->origin);
-  if (stated && read_shape(*stated) != shape) {
-    stated->refuse(fmt::format("it is {}, but '{}' has shape {}", bracketed(read_shape(*stated)),
+  if (stated && read_sizes(*stated) != shape) {
+    stated->refuse(fmt::format("it is {}, but '{}' has shape {}", bracketed(read_sizes(*stated)),
                                file->path, bracketed(shape)),
                    "leave the shape out, or make them agree");
   }
@@ -63,15 +62,6 @@ SharedLayout read_mapping(const Field& mapping, const TensorType& type, const Ma
 }
 
 }  // namespace
-
-Shape read_shape(const Field& field) {
-  Shape shape;
-  for (const Field& size : field.items()) {
-    shape.push_back(size.integer(1));
-  }
-  blaming(field.origin(), field.path(), [&] { check_limits(shape); });
-  return shape;
-}
 
 void check_tensor_keys(const Field& tensor) {
   tensor.allow_only({"shape", "dtype", "data", "location", "mapping", "weight"});
@@ -111,13 +101,12 @@ Array values_of(const Source& source, Count seed) {
   if (const auto* number = std::get_if<double>(&source.data)) {
     return Array::filled(source.type, *number);
   }
-  // As networks are initialised: a product with these weights keeps the size of its input.
-  constexpr double uniform_variance_divisor = 3;
+  if (const auto* generated = std::get_if<GeneratedData>(&source.data)) {
+    return (*generated)();
+  }
   const Shape& shape = source.type.shape;
-  const double reach =
-      source.weight && shape.size() > 1
-          ? std::sqrt(uniform_variance_divisor / static_cast<double>(shape.end()[-2]))
-          : 1;
+  const bool is_matrix = source.weight && shape.size() > 1;
+  const double reach = is_matrix ? initial_reach(static_cast<double>(shape.end()[-2])) : 1;
   return Array::random(source.type, RandomKey(seed).with(source.name), reach);
 }
 

@@ -4,7 +4,6 @@
 
 namespace tilesim {
 
-Shape read_shape(const Field& field);
 void check_tensor_keys(const Field& tensor);
 
 /// One entry of a workload's `tensors`. Of a data file, only the header is read.

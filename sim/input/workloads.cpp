@@ -4,8 +4,10 @@
 
 #include "models/machine/keys.hpp"
 #include "sim/input/calls.hpp"
+#include "sim/input/files.hpp"
 #include "sim/input/machines.hpp"
 #include "sim/input/params.hpp"
+#include "sim/input/sparse_files.hpp"
 #include "sim/input/tensors.hpp"
 
 namespace tilesim {
@@ -24,6 +26,21 @@ bool reaches_into_call(const Override& change, const Setting& document) {
          });
 }
 
+/// The rest of a path that starts with the name. In the path, `*` stands for any repeat's number.
+std::optional<std::string_view> after_name(std::string_view path, std::string_view name) {
+  while (!name.empty() && !path.empty()) {
+    if (path.front() == name.front()) {
+      name.remove_prefix(1);
+    } else if (path.starts_with("*/") && name.find('/') != std::string_view::npos) {
+      name.remove_prefix(name.find('/'));
+    } else {
+      break;
+    }
+    path.remove_prefix(1);
+  }
+  return name.empty() ? std::optional(path) : std::nullopt;
+}
+
 /// Gives each tensor or op that the override names, in full or by its family, settings of its own.
 void apply_inside_calls(Expansion& expansion, const Override& change) {
   const bool on_ops = change.path.starts_with("ops.");
@@ -33,18 +50,17 @@ void apply_inside_calls(Expansion& expansion, const Override& change) {
   for (auto& [field, scope] : on_ops ? expansion.ops : expansion.tensors) {
     const std::string name = on_ops ? field.require("name", "name the op").text() : field.key();
     families.push_back(scope.family + name);
-    for (const std::string& start : {scope.prefix + name + ".", scope.family + name + "."}) {
-      if (path.starts_with(start)) {
-        Setting& own = expansion.settings.emplace_back(field.setting());
-        apply_override(own, path.substr(start.size()), change.value);
-        field = Field(own, field.path());
-        found = true;
-      }
+    if (const std::optional<std::string_view> rest = after_name(path, scope.prefix + name + ".")) {
+      Setting& own = expansion.settings.emplace_back(field.setting());
+      apply_override(own, *rest, change.value);
+      field = Field(own, field.path());
+      found = true;
     }
   }
   if (!found) {
     const std::string_view name = path.substr(0, path.find('.'));
-    throw InputError(change.value.origin, fmt::format("no key of '{}' can be set", name),
+    throw InputError(change.value.origin,
+                     fmt::format("no repeat of the call has a key of '{}'", name),
                      suggestion(name, Words(families.begin(), families.end())));
   }
 }
@@ -117,8 +133,10 @@ Job load_job(Setting document, const std::optional<std::string>& machine,
   for (const Override& change : later) {
     apply_inside_calls(expansion, change);
   }
-  Declarations declarations{read_sources(expansion.tensors, job.machine), std::move(expansion.ops),
-                            std::move(expansion.aliases), std::move(expansion.outputs)};
+  Declarations declarations{
+      read_sources(expansion.tensors, job.machine), std::move(expansion.ops),
+      std::move(expansion.aliases), std::move(expansion.outputs),
+      [](const Field& file) { return read_sparse_matrix(path_in(file), file.origin()); }};
   if (const std::optional<Field> run = root.find("run")) {
     read_run(*run, declarations);
   }

@@ -41,6 +41,10 @@ std::string si_text(double value, std::string_view unit) {
   if (value == 0) {
     return fmt::format("0 {}", unit);
   }
+  // Nobody counts in kiloseconds.
+  if (unit == "s" && value >= rounds_up) {
+    return with_commas(std::llround(value)) + " s";
+  }
   value /= nano;
   std::size_t prefix = 0;
   for (; value >= rounds_up && prefix + 1 < prefixes.size(); ++prefix) {

@@ -58,10 +58,12 @@ Json op_json(const PlannedOp& op, const SimulatedOp* simulated) {
     json["phases"] = phases_json(simulated->cycles);
     json["gap"] =
         named_counts(gap_cause_names, Gap(simulated->cycles, op.estimate.cycles).by_activity);
+    json["remedy"] = remedy_of(op, *simulated);
   }
   json["estimate"] = {{"cycles", op.estimate.cycles.total().count()},
                       {"temp_bytes", op.estimate.temp_bytes.count()},
                       {"phases", phases_json(op.estimate.cycles)}};
+  json["notes"] = op.notes;
   json["plan"] = Json::object();
   for (const auto& [name, fact] : op.facts) {
     at_dotted_path(json["plan"], name) = std::visit([](auto& value) { return Json(value); }, fact);
@@ -118,11 +120,10 @@ std::string json_report(const Result& result) {
   for (std::size_t i = 0; i < result.ops.size(); ++i) {
     ops.push_back(op_json(result.ops[i], simulation != nullptr ? &simulation->ops[i] : nullptr));
   }
-  for (const OpId op : result.schedule) {
-    const PlannedOp& planned = result.ops[index(op)];
-    schedule.push_back({{"name", planned.name},
-                        {"kind", planned.kind->is_view ? "view" : "compute"},
-                        {"slice", nullptr}});
+  for (const auto& [name, op] : result.schedule) {
+    const PlannedOp& planned = result.ops[op];
+    schedule.push_back(
+        {{"name", name}, {"kind", planned.kind->is_view ? "view" : "compute"}, {"slice", nullptr}});
   }
   json["ops"] = std::move(ops);
   json["schedule"] = std::move(schedule);

@@ -11,8 +11,8 @@ namespace tilesim {
 inline constexpr int report_version = 1;
 
 /// In the order of `Activity`.
-inline constexpr auto gap_cause_names =
-    std::to_array<std::string_view>({"kernel_pricing", "rearranging", "exchange", "sync"});
+inline constexpr auto gap_cause_names = std::to_array<std::string_view>(
+    {"kernel_pricing", "rearranging", "exchange", "sync", "propagation", "imbalance"});
 
 /// One screen, for people. `title` names the workload.
 std::string text_report(const Result& result, std::string_view title);
@@ -21,6 +21,9 @@ std::string json_report(const Result& result);
 
 /// A row per op.
 std::string ops_csv(const Result& result);
+
+/// The largest few, with their sizes.
+std::string tenants_text(const MemoryResult& memory);
 
 /// For a result that does not fit: the tile, its need, the limit and the largest tenants.
 std::string overflow_message(const MemoryResult& memory, const Machine& machine);

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -14,7 +15,6 @@ namespace {
 
 constexpr std::size_t most_op_rows = 10;
 constexpr std::size_t name_width = 24;
-constexpr std::size_t most_tenants = 3;
 constexpr int bar_width = 40;
 constexpr double percent = 100;
 
@@ -30,14 +30,28 @@ std::string gap_text(Cycles simulated, Cycles estimated) {
   return signed_text(std::lround(percent * share)) + "%";
 }
 
-std::string cause_text(const Gap& gap) {
-  if (gap.total() == Cycles(0)) {
-    return "-";
-  }
-  const Count cause = index(gap.largest_cause());
+std::string cause_text(const Gap& gap, Count cause) {
   std::string name(gap_cause_names.at(cause));
   std::ranges::replace(name, '_', ' ');
   return fmt::format("{} {}", name, signed_text(gap.by_activity.at(cause).count()));
+}
+
+std::string cause_text(const Gap& gap) {
+  return gap.total() == Cycles(0) ? "-" : cause_text(gap, index(gap.largest_cause()));
+}
+
+/// The few that open the gap most.
+std::string causes_text(const Gap& gap) {
+  constexpr std::size_t most_causes = 3;
+  std::vector<Count> causes(activity_count);
+  std::iota(causes.begin(), causes.end(), 0);
+  std::ranges::stable_sort(causes, std::greater{},
+                           [&](Count cause) { return gap.by_activity.at(cause); });
+  std::vector<std::string> parts;
+  for (const Count cause : std::span(causes).first(most_causes)) {
+    parts.push_back(cause_text(gap, cause));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 /// Some ops together.
@@ -92,9 +106,10 @@ struct OpRow {
 std::vector<OpRow> rows_by_family(const Result& result) {
   std::vector<OpRow> rows;
   std::map<std::string_view, std::size_t> row_of;
-  for (const OpId id : result.schedule) {
-    const PlannedOp& op = result.ops[index(id)];
-    if (op.kind->is_view) {
+  std::set<Count> seen;
+  for (const auto& [name, id] : result.schedule) {
+    const PlannedOp& op = result.ops[id];
+    if (op.kind->is_view || !seen.insert(id).second) {
       continue;
     }
     const auto [entry, is_new] = row_of.try_emplace(op.family, rows.size());
@@ -103,7 +118,7 @@ std::vector<OpRow> rows_by_family(const Result& result) {
     } else {
       rows[entry->second].name = op.family;
     }
-    rows[entry->second].add(result, index(id));
+    rows[entry->second].add(result, id);
   }
   return rows;
 }
@@ -169,16 +184,6 @@ std::string tile_time(const StateCycles& states) {
   return table_text(rows, "<<><");
 }
 
-std::string tenants_text(const MemoryResult& memory) {
-  std::vector<std::string> parts;
-  for (const Tenant& tenant :
-       std::span(memory.tenants).first(std::min(memory.tenants.size(), most_tenants))) {
-    parts.push_back(
-        fmt::format("{} {}", printable(tenant.name, 2 * name_width), size_text(tenant.bytes)));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
 std::string summary(const Result& result, const Simulation& simulation) {
   const MemoryResult& memory = simulation.memory;
   const Bytes capacity = result.machine.tile.memory;
@@ -211,8 +216,27 @@ std::string rates_text(const Result& result, Cycles cycles) {
   return text;
 }
 
-std::string advice_of(const PlannedOp& op, const Machine& machine) {
-  return fmt::format("{}: op '{}' {}", op.origin.text(), printable(op.name), op.advice(machine));
+/// The whole gap of the op that has the widest among those with a remedy, and the planners' notes.
+std::vector<TableRow> explanations(const Result& result) {
+  constexpr std::size_t most_notes = 2;
+  std::vector<TableRow> rows;
+  Cycles widest;
+  for (std::size_t i = 0; result.simulation && i < result.ops.size(); ++i) {
+    const Gap gap(result.simulation->ops[i].cycles, result.ops[i].estimate.cycles);
+    const std::string remedy = remedy_of(result.ops[i], result.simulation->ops[i]);
+    if (!remedy.empty() && gap.total() > widest) {
+      widest = gap.total();
+      rows = {{"Widest gap  ", printable(result.ops[i].name, name_width) + ": " + causes_text(gap)},
+              {"", remedy}};
+    }
+  }
+  const std::size_t most_rows = rows.size() + most_notes;
+  for (const PlannedOp& op : result.ops) {
+    for (auto note = op.notes.begin(); note != op.notes.end() && rows.size() < most_rows; ++note) {
+      rows.push_back({"Note        ", printable(op.name, name_width) + ": " + *note});
+    }
+  }
+  return rows;
 }
 
 }  // namespace
@@ -227,45 +251,10 @@ std::string text_report(const Result& result, std::string_view title) {
       counted(machine.tiles, "tile"), si_text(static_cast<double>(machine.clock.count()), "Hz"),
       result.simulation ? "Simulated" : "Estimated", counted(cycles.count(), "cycle"),
       si_text(machine.seconds(cycles), "s"), rates_text(result, cycles), ops_table(result));
-  if (result.simulation) {
-    text += "\n" + summary(result, *result.simulation);
-  }
+  const std::string details = (result.simulation ? summary(result, *result.simulation) : "") +
+                              table_text(explanations(result), "<<");
+  text += details.empty() ? "" : "\n" + details;
   return text;
-}
-
-std::string overflow_message(const MemoryResult& memory, const Machine& machine) {
-  return fmt::format(
-      "does not fit: tile {} needs {} bytes and has {} ({} of {} over), and its largest tenants "
-      "are {}; spread the tensors over more tiles, make them smaller, or raise machine.tile.memory",
-      index(memory.fullest_tile), with_commas(memory.fullest.total().count()),
-      with_commas(machine.tile.memory.count()), with_commas(memory.tiles_over),
-      counted(machine.tiles, "tile"), tenants_text(memory));
-}
-
-std::optional<std::string> memory_advice(const Result& result) {
-  for (const PlannedOp& op : result.ops) {
-    if (op.advice && op.estimate.temp_bytes > result.machine.tile.memory) {
-      return advice_of(op, result.machine);
-    }
-  }
-  if (!result.simulation) {
-    return std::nullopt;
-  }
-  for (const Tenant& tenant : result.simulation->memory.tenants) {
-    const auto op = std::ranges::find(result.ops, tenant.owner, &PlannedOp::owner);
-    if (op != result.ops.end() && op->advice) {
-      return advice_of(*op, result.machine);
-    }
-  }
-  return std::nullopt;
-}
-
-std::string check_message(std::span<const OutputCheck> checks) {
-  const OutputCheck& wrong = *std::ranges::find_if_not(checks, &OutputCheck::passed);
-  return fmt::format(
-      "check failed: output '{}' is {:.3g} from the reference, and may be {:.3g}; if its partials "
-      "overflow or lose precision, widen their type, and otherwise please report it",
-      printable(wrong.name), wrong.error, wrong.tolerance);
 }
 
 }  // namespace tilesim

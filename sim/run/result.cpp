@@ -48,4 +48,9 @@ Activity Gap::largest_cause() const {
   return id_at<Activity>(largest - by_activity.data());
 }
 
+std::string remedy_of(const PlannedOp& planned, const SimulatedOp& simulated) {
+  const Gap gap(simulated.cycles, planned.estimate.cycles);
+  return gap.total() > Cycles(0) ? planned.remedies.at(index(gap.largest_cause())) : "";
+}
+
 }  // namespace tilesim

@@ -47,13 +47,18 @@ struct NamedArray {
   Array values;
 };
 
+struct ScheduledOp {
+  std::string name;  ///< With its part's, if it is one.
+  Count op = 0;
+};
+
 /// All that a report says.
 struct Result {
   Machine machine;
   Count seed = 0;
   Count steps = 1;
   std::vector<PlannedOp> ops;
-  std::vector<OpId> schedule;
+  std::vector<ScheduledOp> schedule;
   std::optional<Simulation> simulation{};            ///< Absent from a plan.
   std::optional<std::vector<OutputCheck>> checks{};  ///< If values were checked.
   std::vector<NamedArray> outputs{};                 ///< If values were computed.
@@ -74,5 +79,8 @@ struct Gap {
   /// The activity that does most to open the gap, in its direction.
   Activity largest_cause() const;
 };
+
+/// What would shrink an op's gap, if it runs slower than estimated and its planner knows.
+std::string remedy_of(const PlannedOp& planned, const SimulatedOp& simulated);
 
 }  // namespace tilesim

@@ -5,6 +5,7 @@
 #include "models/core/limits.hpp"
 #include "models/program/verifier.hpp"
 #include "sim/input/tensors.hpp"
+#include "sim/run/ops.hpp"
 #include "sim/run/simulate.hpp"
 
 namespace tilesim {
@@ -13,7 +14,9 @@ namespace {
 Result result_of(const Job& job, std::vector<PlannedOp> ops) {
   Result result{job.machine, job.workload.seed, job.workload.steps, std::move(ops), {}};
   for (const Unit& unit : job.workload.order) {
-    result.schedule.insert(result.schedule.end(), unit.begin(), unit.end());
+    for (const OpId op : unit) {
+      result.schedule.push_back({job.workload.graph[op].full_name(), index(op)});
+    }
   }
   return result;
 }
@@ -29,33 +32,6 @@ MemoryResult memory_of(const Program& program, const Allocation& allocation, Byt
   }
   memory.fits = memory.tiles_over == 0;
   return memory;
-}
-
-std::vector<SimulatedOp> simulated_ops(std::span<const PlannedOp> ops, const Program& program,
-                                       const Profile& profile, const Allocation& allocation) {
-  std::vector<Breakdown> by_owner(ops.size());
-  for (const PlannedOp& op : ops) {
-    for (const PhaseCycles& phase : op.estimate.cycles.phases()) {
-      by_owner[index(op.owner)].mention(phase.name);
-    }
-  }
-  for (std::size_t i = 0; i < program.steps.size(); ++i) {
-    const Step& step = program.steps[i];
-    if (step.owner == no_owner) {
-      continue;
-    }
-    const StepCycles& cycles = profile.steps[i];
-    by_owner[index(step.owner)].add(step.phase, Activity::Sync, cycles.in_sync);
-    by_owner[index(step.owner)].add(step.phase, step.activity, cycles.total - cycles.in_sync);
-  }
-  std::vector<SimulatedOp> simulated;
-  simulated.reserve(ops.size());
-  for (const PlannedOp& op : ops) {
-    const bool has_variables = index(op.owner) < std::ssize(allocation.temp_bytes);
-    simulated.push_back({op.share_of(by_owner[index(op.owner)]),
-                         has_variables ? allocation.temp_bytes[index(op.owner)] : Bytes(0)});
-  }
-  return simulated;
 }
 
 void check_room_for_values(const Workload& workload, const Allocation& allocation) {
@@ -103,10 +79,19 @@ Profile run_with_values(const Job& job, const Compiled& compiled, const Allocati
   return std::move(computed.profile);
 }
 
+void unpack_outputs(const Workload& workload, std::span<NamedArray> outputs) {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::optional<OpId> producer = workload.graph[workload.graph.outputs[i]].producer;
+    if (producer && workload.operations[index(*producer)]->has_packed_result()) {
+      outputs[i].values = workload.operations[index(*producer)]->unpacked(outputs[i].values);
+    }
+  }
+}
+
 }  // namespace
 
 Result plan_job(const Job& job) {
-  return result_of(job, plan_ops(job.workload, job.machine));
+  return with_parts_joined(result_of(job, plan_ops(job.workload, job.machine)));
 }
 
 Result run_job(const Job& job, RunOptions options) {
@@ -121,9 +106,12 @@ Result run_job(const Job& job, RunOptions options) {
   simulation.profile = with_values
                            ? run_with_values(job, compiled, allocation, options.check, result)
                            : simulate(program, job.machine);
-  simulation.ops = simulated_ops(result.ops, program, simulation.profile, allocation);
+  simulation.ops = simulated_ops(result.ops, program, job.machine, simulation.profile, allocation);
   result.simulation = std::move(simulation);
-  return result;
+  if (options.values) {
+    unpack_outputs(job.workload, result.outputs);
+  }
+  return with_parts_joined(std::move(result));
 }
 
 }  // namespace tilesim

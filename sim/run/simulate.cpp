@@ -18,6 +18,11 @@ void for_each_part(System& system, const Tensor& tensor, const Visit& visit) {
 }
 
 void load(System& system, const Tensor& tensor, const Array& values) {
+  // Padding is loaded as zeros.
+  for (std::size_t i = 0; i < tensor.variables.size(); ++i) {
+    const auto [tile, elements] = tensor.layout->buffers[i];
+    std::ranges::fill(system.memory(tile)[tensor.variables[i]].bytes(0, elements), std::byte{0});
+  }
   const Count size = size_of(tensor.type);
   std::vector<std::byte> data;
   for_each_part(system, tensor, [&](TileMemory& memory, const Region& held, const Region& source) {

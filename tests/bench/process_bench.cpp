@@ -36,9 +36,9 @@ long run_quietly(std::vector<std::string> words) {
 
 /// `workload` is a path from the project's root.
 void run(benchmark::State& state, const std::string& workload,
-         const std::vector<std::string>& overrides) {
+         const std::vector<std::string>& overrides, const std::string& command = "run") {
   constexpr double kib_per_mib = 1024;
-  std::vector<std::string> words{TILESIM_PROGRAM, "run", TILESIM_SOURCE_DIR "/" + workload};
+  std::vector<std::string> words{TILESIM_PROGRAM, command, TILESIM_SOURCE_DIR "/" + workload};
   for (const std::string& assignment : overrides) {
     words.insert(words.end(), {"--set", assignment});
   }
@@ -63,6 +63,12 @@ WHOLE_RUN(sum_axis_1_tenth, "tests/bench/sum.yaml", "ops.y.dims=[1]", "tensors.x
 WHOLE_RUN(product_2048, "tests/bench/product.yaml");
 WHOLE_RUN(product_4096, "tests/bench/product.yaml", "params.n=4096");
 WHOLE_RUN(product_2048_million_steps, "tests/bench/product.yaml", "run.steps=1000000");
+WHOLE_RUN(sparse_4096, "tests/bench/sparse.yaml");
+WHOLE_RUN(sparse_4096_every_ring, "tests/bench/sparse.yaml", "ops.y.weights.skew=1",
+          "ops.y.bucket_oversize=0");
+BENCHMARK_CAPTURE(run, sparse_4096_plan, "tests/bench/sparse.yaml", {}, "plan")
+    ->Unit(benchmark::kMillisecond)
+    ->UseRealTime();
 WHOLE_RUN(bert_base, "workloads/bert.yaml");
 WHOLE_RUN(bert_one_layer, "workloads/bert.yaml", "params.layers=1");
 WHOLE_RUN(published_reductions, "workloads/reductions.yaml");

@@ -15,7 +15,7 @@ Job job_of(const std::string& yaml, const Strings& overrides) {
 
 Result checked_run(const std::string& yaml, const Strings& overrides) {
   CAPTURE(yaml, overrides);
-  Result result = run_job(job_of(yaml, overrides), {.check = true});
+  Result result = run_job(job_of(yaml, overrides), {.values = true, .check = true});
   REQUIRE(result.simulation->memory.fits);
   CAPTURE(result.largest_error());
   REQUIRE(result.check_passed());

@@ -27,6 +27,22 @@ TEST_CASE("Rearranging carries every element, whatever the layouts", "[builder]"
   CHECK(rig.run({to}).front() == wanted);
 }
 
+TEST_CASE("Rows become columns by way of squares", "[builder]") {
+  Rig rig(gc200_with(300));
+  const TensorType type{{300, 300}, ElementType::Half};
+  const Layout rows = even_layout(type.shape, rig.machine.all_tiles());
+  const Array values = Array::random(type, RandomKey(1));
+  const Tensor to = rig.tensor(transposed(rows, Counts{1, 0}), type.element);
+  rearrange(rig.builder, rig.input(rows, values), to, "rearrange");
+  CHECK(rig.run({to}).front() == numbers_of(values));
+  std::size_t messages = 0;
+  for (const Action& action : rig.program.actions) {
+    const auto* exchange = std::get_if<Exchange>(&action.content);
+    messages += exchange != nullptr ? exchange->messages().size() : 0;
+  }
+  CHECK(messages <= 2 * 300 * 17);
+}
+
 TEST_CASE("Data that many tiles want are sent once, in one message", "[builder]") {
   Rig rig(gc200_with(64));
   const Layout source = sliced(row_major({8, 64}), 1, {0, 32});

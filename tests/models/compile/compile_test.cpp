@@ -9,7 +9,7 @@ tensors: {x: {shape: [6, 50], data: 1}}
 ops:
   - {name: total, op: reduce, inputs: [columns], dims: [0]}
   - {name: columns, op: reduce, inputs: [x], dims: [0]})");
-  CHECK(result.schedule == std::vector{OpId{1}, OpId{0}});
+  CHECK(result.schedule.front().name == "columns");
   REQUIRE(result.outputs.size() == 1);
   CHECK(result.outputs[0].values.get(0) == 300);
 }

@@ -50,7 +50,7 @@ class ClockedChip {
       if (const auto* step = std::get_if<StepId>(&node.content)) {
         add_execution(m_program[*step], iteration);
       } else if (const auto* call = std::get_if<Call>(&node.content)) {
-        unroll(m_program[call->function], iteration);
+        unroll(m_program[call->function], call->iteration.value_or(iteration));
       } else {
         const auto& loop = std::get<Repeat>(node.content);
         for (Count turn = 0; turn < loop.times; ++turn) {

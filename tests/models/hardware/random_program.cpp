@@ -23,7 +23,7 @@ class ProgramWriter {
         const Count times = m_dice.between(0, 3);
         m_builder.repeat(times, [&] { add_sequence(depth - 1); }, m_dice.one_in(2));
       } else if (m_dice.one_in(8)) {
-        m_builder.call(m_function);
+        m_builder.call(m_function, m_dice.one_in(2) ? std::optional(maybe(5)) : std::nullopt);
       } else {
         add_step();
       }

@@ -33,7 +33,10 @@ TEST_CASE("Variables that are live together never share a byte", "[memory]") {
   std::vector<VariableId> variables{rig.variable(0, 1)};
   for (Count step = 0; step < 40; ++step) {
     const VariableId read = variables[dice.between(std::max<Count>(step - 8, 0), step)];
-    variables.push_back(rig.variable(0, dice.between(1, 99)));
+    const LabelId label =
+        dice.one_in(2) ? rig.builder.tensor_label("t") : rig.builder.temporary_label("t");
+    variables.push_back(
+        rig.builder.add_variable(tile(0), ElementType::Float, dice.between(1, 99), label));
     rig.touch({read}, {variables.back()});
   }
   const Program program = rig.finish();

@@ -38,6 +38,7 @@ TEST_CASE_METHOD(WithBlock, "Each repeat feeds the next, and has its own weights
 TEST_CASE_METHOD(WithBlock, "Overrides reach one repeat, or all", "[input]") {
   CHECK(first_value({"tensors.stack/1/w.data=5"}) == 20);
   CHECK(first_value({"ops.stack/*/y.op=add"}) == 7);
+  CHECK(first_value({"tensors.stack/*/w.data=3"}) == 27);
   CHECK_THROWS_WITH(first_value({"ops.stack/3/y.op=add"}), Contains("'stack/*/y'"));
 }
 

@@ -19,7 +19,8 @@ TEST_CASE("The example in docs/timing.md comes out as worked by hand", "[run]") 
   CHECK(cycles.of("final.compute") == Cycles(7 + 6 + 6 * (10 + 2 * (6 + 2 + 2)) + 6));
 
   const Gap gap(cycles, result.ops[0].estimate.cycles);
-  CHECK(gap.by_activity == std::array{Cycles(-112), Cycles(300), Cycles(52), Cycles(0)});
+  CHECK(gap.by_activity ==
+        std::array{Cycles(-112), Cycles(300), Cycles(52), Cycles(0), Cycles(0), Cycles(0)});
   CHECK(gap.largest_cause() == Activity::Rearranging);
 }
 

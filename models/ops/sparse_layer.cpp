@@ -1,0 +1,272 @@
+#include "models/ops/sparse_layer.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "models/core/elements.hpp"
+#include "models/core/limits.hpp"
+#include "models/ops/keys.hpp"
+#include "models/ops/matmul.hpp"
+
+namespace tilesim {
+namespace {
+
+using sparse::Pass;
+
+struct Weights {
+  sparse::Pattern pattern;
+  std::function<float(Count)> value;
+  double density = 0;
+};
+
+/// The edge that the user gives, and the one that the kernels work in.
+std::pair<Count, Count> read_block(const Field& op, const Shape& shape, ElementType type) {
+  const std::optional<Field> field = op.find("block");
+  const Count edge = field ? field->integer(1) : 1;
+  const std::optional<Count> working = sparse::working_block(edge, type);
+  if (!working) {
+    field->refuse(fmt::format("there is no kernel for blocks of {}", edge),
+                  "use 1 or a multiple of 4");
+  }
+  if (shape[0] % edge != 0 || shape[1] % edge != 0) {
+    field->refuse(
+        fmt::format("weights of shape {} are not whole blocks of {}", bracketed(shape), edge),
+        "use a block that divides both sizes");
+  }
+  return {edge, *working};
+}
+
+void check_entries(const Field& field, double elements) {
+  if (elements > static_cast<double>(limits::sparse_elements)) {
+    field.refuse(fmt::format("the pattern is past the limit of {}",
+                             counted(limits::sparse_elements, "stored element")),
+                 "make it smaller or sparser");
+  }
+}
+
+Weights weights_from_file(const Field& op, const Field& weights, ElementType type,
+                          const OpContext& context) {
+  for (const char* key : {"density", "seed", "skew"}) {
+    if (const std::optional<Field> other = weights.find(key)) {
+      other->refuse("it has no meaning beside 'file'", "leave one of the two out");
+    }
+  }
+  const Field file = weights.require("file", {});
+  const SparseMatrix matrix = context.read_matrix(file);
+  const Shape shape{matrix.rows, matrix.columns};
+  if (const std::optional<Field> stated = weights.find("shape");
+      stated && read_sizes(*stated) != shape) {
+    stated->refuse(fmt::format("it is {}, but '{}' has shape {}", bracketed(read_sizes(*stated)),
+                               file.text(), bracketed(shape)),
+                   "leave the shape out, or make them agree");
+  }
+  for (const auto [row, column, value] : matrix.entries) {
+    if (!holds(type, value)) {
+      file.refuse(fmt::format("'{}' holds {} at [{}, {}], which dtype {} cannot", file.text(),
+                              value, row, column, name_of(type)),
+                  "give the layer float input");
+    }
+  }
+  const auto [edge, working] = read_block(op, shape, type);
+  sparse::Pattern pattern = sparse::pattern_of(matrix, edge);
+  check_entries(file, static_cast<double>(pattern.elements()));
+  pattern = subdivided(std::move(pattern), working);
+  const double density =
+      static_cast<double>(pattern.elements()) / static_cast<double>(element_count(shape));
+  const auto values = std::make_shared<std::vector<float>>(values_of(matrix, pattern));
+  return {std::move(pattern), [values](Count element) { return (*values)[element]; }, density};
+}
+
+Weights random_weights(const Field& op, const Field& weights, ElementType type, Count run_seed) {
+  const Field field = weights.require("shape", "give it as in shape: [out, in], or give a file");
+  const Shape shape = read_sizes(field, limits::sparse_side);
+  if (shape.size() != 2) {
+    field.refuse(fmt::format("{} is no matrix", bracketed(shape)), "give it as [out, in]");
+  }
+  const double density =
+      weights.require("density", "give the share of non-zeros, as in density: 0.1").number(0, 1);
+  const std::optional<Field> skew = weights.find("skew");
+  const std::optional<Field> seed = weights.find("seed");
+  const auto [edge, working] = read_block(op, shape, type);
+  check_entries(field, static_cast<double>(element_count(shape)) * density);
+
+  sparse::RandomPattern wanted{shape[0] / edge, shape[1] / edge, edge};
+  wanted.entries = std::llround(static_cast<double>(wanted.rows * wanted.columns) * density);
+  wanted.skew = skew ? skew->number(0, HUGE_VAL) : 0;
+  const RandomKey key(seed ? seed->integer(0) : run_seed);
+  const double reach = initial_reach(std::max(1.0, density * static_cast<double>(shape[1])));
+  const auto value = [reach, of_values = key.with("values")](Count element) {
+    return static_cast<float>((2 * of_values.with(element).fraction() - 1) * reach);
+  };
+  return {subdivided(random_pattern(wanted, key), working), value, density};
+}
+
+sparse::Options read_sparse_options(const Field& op) {
+  sparse::Options options{read_passes(op, op.find("plan_passes") ? "plan_passes" : "passes")};
+  options.planned.listed.at(index(Pass::Forward)) = true;
+  if (const std::optional<Field> field = op.find("memory_proportion")) {
+    options.memory_proportion = field->number(0, 1);
+    if (options.memory_proportion == 0) {
+      field->refuse("no plan works in no memory", "use more than 0");
+    }
+  }
+  if (const auto partition = read_partition(op, "the outputs, the inputs and the batch")) {
+    options.partition = {(*partition)[0], (*partition)[1], (*partition)[2]};
+  }
+  if (const std::optional<Field> field = op.find("grad_weights_exchange_buckets")) {
+    options.buckets_move = field->boolean();
+  }
+  options.rank = read_plan_rank(op);
+  if (const std::optional<Field> model = op.find("cost_model")) {
+    model->position_among({"vendor"});
+  }
+  return options;
+}
+
+sparse::Layer layer_of(const Field& op, const Weights& weights, const TensorType& dense,
+                       const sparse::Options& options) {
+  constexpr double most_oversize = 1000;
+  const sparse::Pattern& pattern = weights.pattern;
+  // An empty matrix is planned as if it held one block.
+  const double one_block = 1 / static_cast<double>(pattern.rows() * pattern.columns);
+  sparse::Layer layer{
+      {pattern.rows() * pattern.edge, pattern.columns * pattern.edge, dense.shape.front()},
+      pattern.entries() == 0 ? one_block : weights.density,
+      pattern.edge,
+      dense.element,
+      read_partials(op).value_or(ElementType::Float),
+      read_passes(op, "passes")};
+  std::ranges::transform(layer.passes.listed, options.planned.listed, layer.passes.listed.begin(),
+                         std::logical_or{});
+  if (const std::optional<Field> field = op.find("bucket_oversize")) {
+    layer.oversize = field->number(0, most_oversize);
+  }
+  if (const std::optional<Field> field = op.find("shared_buckets")) {
+    layer.shared_buckets = field->boolean();
+  }
+  return layer;
+}
+
+void decide_on_dense(SparseLayer& sparse, const Field& op, const Machine& machine) {
+  const std::optional<Field> field = op.find("use_dense");
+  const bool is_auto = field && field->text() == "auto";
+  if (!field || !(is_auto || field->boolean())) {
+    return;
+  }
+  for (const Pass pass : sparse::all_passes) {
+    if (sparse.options.planned.has(pass)) {
+      sparse.dense_estimate += estimate_matmul(*dense_pass(sparse, pass, machine), machine);
+    }
+  }
+  sparse.runs_dense =
+      !is_auto || sparse.dense_estimate <
+                      price_of(sparse.buckets.geometry, sparse.options.planned, machine).first;
+}
+
+/// The layer outlives the functions, since the ops that own it outlive the workload's sources.
+std::vector<OwnTensor> dense_tensors(const SparseLayer& sparse, bool has_gradient) {
+  const TensorType type{{sparse.layer().size.x, sparse.layer().size.y}, sparse.layer().data};
+  const auto filled = [&sparse, type](bool with_ones) {
+    Array array(type);
+    Count element = 0;
+    sparse.pattern.for_each_element([&](Count row, Count column) {
+      array.set(row * type.shape[1] + column, with_ones ? 1 : sparse.weight(element++));
+    });
+    return array;
+  };
+  return {{type, std::bind_front(filled, false)},
+          has_gradient ? OwnTensor{type, std::bind_front(filled, true)} : OwnTensor{},
+          {}};
+}
+
+std::vector<OwnTensor> bucket_tensors(const SparseLayer& sparse) {
+  const sparse::Buckets& buckets = sparse.buckets;
+  const Count count = buckets.geometry.buckets();
+  const TensorType type{{count, buckets.elements()}, sparse.layer().data};
+  const auto values = [&sparse, type] {
+    Array array(type);
+    sparse.buckets.for_each_element(
+        [&](Count element, Count slot) { array.set(slot, sparse.weight(element)); });
+    return array;
+  };
+  const auto meta_info = [&](bool transposed, Count words) {
+    const auto encoded = [&sparse, transposed, words] {
+      return sparse::meta_info_array(encode(sparse.buckets, sparse.pattern, transposed), words);
+    };
+    return words > 0 ? OwnTensor{{{count, words}, sparse::meta_info_type}, encoded} : OwnTensor{};
+  };
+  return {{type, values},
+          meta_info(false, buckets.stored.words),
+          meta_info(true, buckets.stored.gradient_words)};
+}
+
+std::shared_ptr<const SparseLayer> new_layer(const Field& op, const TensorType& dense,
+                                             const OpContext& context) {
+  const Field field =
+      op.require("weights", "give them as in weights: {shape: [out, in], density: 0.1}");
+  field.allow_only({"shape", "density", "seed", "skew", "file"});
+  const sparse::Options options = read_sparse_options(op);
+  Weights weights = field.find("file") ? weights_from_file(op, field, dense.element, context)
+                                       : random_weights(op, field, dense.element, context.seed);
+  const sparse::Layer layer = layer_of(op, weights, dense, options);
+
+  // A plan does not depend on the pattern, so layers that differ only in that share one.
+  auto& plans =
+      context.memo.of<std::map<std::pair<sparse::Layer, sparse::Options>, sparse::Choice>>();
+  const Machine& machine = context.machine;
+  if (!plans.contains({layer, options})) {
+    plans.emplace(std::pair(layer, options), choose(layer, options, machine));
+  }
+  sparse::Buckets buckets = fill_buckets(
+      weights.pattern, {layer, plans.at({layer, options}), machine.tile.workers}, machine);
+  auto sparse = std::make_shared<SparseLayer>(SparseLayer{
+      std::move(weights.pattern), std::move(weights.value), options, std::move(buckets)});
+  decide_on_dense(*sparse, op, machine);
+  sparse->tensors = sparse->runs_dense
+                        ? dense_tensors(*sparse, read_passes(op, "passes").has(Pass::GradWeights))
+                        : bucket_tensors(*sparse);
+  return sparse;
+}
+
+}  // namespace
+
+sparse::Passes read_passes(const Field& op, std::string_view key) {
+  const std::optional<Field> field = op.find(key);
+  if (!field) {
+    return {};
+  }
+  sparse::Passes passes{{}};
+  for (const Field& name : field->items()) {
+    passes.listed.at(name.position_among({sparse::pass_names.begin(), sparse::pass_names.end()})) =
+        true;
+  }
+  if (field->items().empty()) {
+    field->refuse("it lists no pass", "list one or more of forward, grad_input and grad_weights");
+  }
+  return passes;
+}
+
+std::shared_ptr<const SparseLayer> read_sparse_layer(const Field& op, const TensorType& dense,
+                                                     const OpContext& context) {
+  using Key = std::tuple<std::string, Count, ElementType>;
+  auto& layers = context.memo.of<std::map<Key, std::shared_ptr<const SparseLayer>>>();
+  std::shared_ptr<const SparseLayer>& layer =
+      layers[{context.keys, dense.shape.front(), dense.element}];
+  if (!layer) {
+    layer = new_layer(op, dense, context);
+  }
+  return layer;
+}
+
+std::unique_ptr<Operation> dense_pass(const SparseLayer& sparse, Pass pass,
+                                      const Machine& machine) {
+  const sparse::Layer& layer = sparse.layer();
+  const auto [x, y, z] = layer.size;
+  const std::array<MatmulShapes::Operand, 3> left{{{{z, y}}, {{z, x}}, {{z, x}, true}}};
+  const std::array<MatmulShapes::Operand, 3> right{{{{x, y}, true}, {{x, y}}, {{z, y}}}};
+  return make_matmul({left.at(index(pass)), right.at(index(pass))}, layer.data, layer.partials,
+                     {sparse.options.memory_proportion}, machine);
+}
+
+}  // namespace tilesim

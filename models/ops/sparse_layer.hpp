@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/ops/operation.hpp"
+#include "models/sparse/buckets.hpp"
+#include "models/sparse/search.hpp"
+
+namespace tilesim {
+
+/// What the passes of one `sparse_fc` share: its pattern, its plan and its weights.
+struct SparseLayer {
+  /// Among `tensors`. A dense layer has its weights as values, and a mask in place of meta-info.
+  static constexpr std::size_t values_tensor = 0;
+  static constexpr std::size_t meta_info_tensor = 1;
+  static constexpr std::size_t gradient_meta_info_tensor = 2;
+
+  sparse::Pattern pattern;
+  /// For each of the pattern's elements. Random ones are drawn only when values are computed.
+  std::function<float(Count)> weight;
+  sparse::Options options;
+  sparse::Buckets buckets;
+  Cycles dense_estimate{};  ///< Of the planned passes as dense products, if those were considered.
+  bool runs_dense = false;
+  std::vector<OwnTensor> tensors{};
+
+  const sparse::Layer& layer() const { return buckets.geometry.layer; }
+};
+
+/// The passes that a key lists, in their usual order.
+sparse::Passes read_passes(const Field& op, std::string_view key);
+
+/// For a batch of the type and size of `dense`. Ops with equal keys get the same one.
+std::shared_ptr<const SparseLayer> read_sparse_layer(const Field& op, const TensorType& dense,
+                                                     const OpContext& context);
+
+/// One pass as a `matmul`: of x and the weights, dy and the weights, or dy and x.
+std::unique_ptr<Operation> dense_pass(const SparseLayer& sparse, sparse::Pass pass,
+                                      const Machine& machine);
+
+/// For the report.
+PlanFacts facts_of(const SparseLayer& sparse);
+std::vector<std::string> departures_of(const SparseLayer& sparse);
+Remedies remedies_for(const SparseLayer& sparse);
+
+}  // namespace tilesim

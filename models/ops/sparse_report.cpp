@@ -1,0 +1,157 @@
+#include <fmt/core.h>
+
+#include "models/ops/sparse_layer.hpp"
+#include "models/sparse/itinerary.hpp"
+
+namespace tilesim {
+namespace {
+
+std::vector<Count> listed(const sparse::Xyz& xyz) {
+  return {xyz.x, xyz.y, xyz.z};
+}
+
+std::vector<Count> start_indices(Count parts, Count extent) {
+  std::vector<Count> starts;
+  for (Count part = 0; part < parts; ++part) {
+    starts.push_back(part * extent);
+  }
+  return starts;
+}
+
+/// Elements that lie in another cell's buckets.
+Count spilt_elements(const SparseLayer& sparse) {
+  const sparse::Buckets& buckets = sparse.buckets;
+  Count entries = 0;
+  for (Count bucket = 0; bucket < std::ssize(buckets.contents); ++bucket) {
+    for (const auto& [cell, rows] : buckets.contents[bucket]) {
+      for (const sparse::RowRun& run : rows) {
+        entries += cell != bucket / buckets.geometry.partition().z ? run.entries.size() : 0;
+      }
+    }
+  }
+  return entries * sparse.pattern.edge * sparse.pattern.edge;
+}
+
+/// The oversize, in tenths, at which the fullest cell's values would stay at home.
+double oversize_for_no_spill(const SparseLayer& sparse) {
+  constexpr Count tenths = 10;
+  const sparse::Geometry& geometry = sparse.buckets.geometry;
+  std::vector<Count> by_cell(geometry.partition().x * geometry.partition().y);
+  for (const sparse::Bucket& bucket : sparse.buckets.contents) {
+    for (const auto& [cell, rows] : bucket) {
+      for (const sparse::RowRun& run : rows) {
+        by_cell[cell] += run.entries.size();
+      }
+    }
+  }
+  const Count fullest = ceil_div(std::ranges::max(by_cell), geometry.partition().z);
+  const Count mean = std::max<Count>(1, sparse.pattern.entries() / geometry.buckets());
+  return static_cast<double>(ceil_div(tenths * fullest, mean) - tenths) / tenths;
+}
+
+}  // namespace
+
+PlanFacts facts_of(const SparseLayer& sparse) {
+  const sparse::Buckets& buckets = sparse.buckets;
+  const sparse::Geometry& geometry = buckets.geometry;
+  const sparse::Layer& layer = geometry.layer;
+  const sparse::Xyz& parts = geometry.partition();
+  std::vector<std::string> methods;
+  for (const sparse::Pass pass : sparse::all_passes) {
+    if (layer.passes.has(pass)) {
+      methods.emplace_back(sparse_method_names.at(index(geometry.method(pass))));
+    }
+  }
+  const bool shares_meta_info =
+      layer.passes.has(sparse::Pass::GradInput) && !layer.has_own_gradient_meta_info();
+  const std::vector<Count> z_fastest{0, 1, 3, 2};
+  PlanFacts facts{
+      {"shape", std::vector{layer.size.x, layer.size.y}},
+      {"nonzeros", sparse.pattern.elements()},
+      {"partition", listed(parts)},
+      {"grouping", std::vector<Count>{1, layer.block, layer.block, geometry.batch_grain}},
+      {"methods", methods},
+      {"partials", std::string(name_of(layer.executed_partials()))},
+      {"start_indices.x", start_indices(parts.x, geometry.extent().x)},
+      {"start_indices.y", start_indices(parts.y, geometry.extent().y)},
+      {"start_indices.z", start_indices(parts.z, geometry.extent().z)},
+      {"initial_distribution", std::vector<Count>{1, 1, 1, parts.z}},
+      {"mappings.forward", std::vector<Count>{0, 3, 1, 2}},
+      {"mappings.grad_input", z_fastest},
+      {"mappings.grad_weights",
+       geometry.choice.buckets_move ? std::vector<Count>{0, 3, 2, 1} : z_fastest},
+      {"grad_weights_exchange_buckets", geometry.choice.buckets_move},
+      {"shared_buckets", shares_meta_info},
+      {"nz_per_bucket", geometry.bucket_elements(buckets.planned.blocks)},
+      {"meta_info_per_bucket", buckets.planned.words},
+      {"grad_input_meta_info_per_bucket",
+       shares_meta_info ? buckets.planned.words : buckets.planned.gradient_words},
+      {"stored.nz_per_bucket", buckets.elements()},
+      {"stored.meta_info_per_bucket", buckets.stored.words + buckets.stored.gradient_words},
+      {"overflow", listed(buckets.overflow.reach)},
+      {"spilt_nonzeros", spilt_elements(sparse)},
+      {"visits", std::ssize(offsets_of(visits_abroad(parts, buckets.overflow, false)))},
+      {"use_dense", sparse.runs_dense}};
+  if (sparse.dense_estimate > Cycles(0)) {
+    facts.emplace_back("dense_estimate_cycles", sparse.dense_estimate.count());
+  }
+  return facts;
+}
+
+std::vector<std::string> departures_of(const SparseLayer& sparse) {
+  if (sparse.runs_dense) {
+    return {
+        fmt::format("runs as dense products, planned at {}; the estimate stays the sparse plan's",
+                    counted(sparse.dense_estimate.count(), "cycle"))};
+  }
+  const sparse::Buckets& buckets = sparse.buckets;
+  const sparse::Geometry& geometry = buckets.geometry;
+  std::vector<std::string> notes;
+  if (const Count padded = geometry.grains.z * geometry.batch_grain;
+      padded != sparse.layer().size.z) {
+    notes.push_back(
+        fmt::format("the batch is padded from {} to {}", sparse.layer().size.z, padded));
+  }
+  if (sparse.pattern.entries() == 0) {
+    notes.emplace_back("the matrix has no non-zeros, and is planned as if it had one block");
+  }
+  if (buckets.stored != buckets.planned) {
+    const auto bytes = [&](const sparse::BucketSizes& sizes) {
+      return bytes_of(sparse.layer().data, geometry.bucket_elements(sizes.blocks)) +
+             bytes_of(sparse::meta_info_type, sizes.words + sizes.gradient_words);
+    };
+    notes.push_back(fmt::format("the buckets are enlarged from {} to {} bytes to hold the pattern",
+                                with_commas(bytes(buckets.planned).count()),
+                                with_commas(bytes(buckets.stored).count())));
+  }
+  return notes;
+}
+
+Remedies remedies_for(const SparseLayer& sparse) {
+  Remedies remedies;
+  if (sparse.runs_dense) {
+    return remedies;
+  }
+  const double oversize = oversize_for_no_spill(sparse);
+  const std::string roomier = oversize > sparse.layer().oversize
+                                  ? fmt::format("set bucket_oversize to {}", oversize)
+                                  : "raise bucket_oversize";
+  const std::string against_spills = fmt::format(
+      "{} spill; {}, or shuffle the rows", counted(spilt_elements(sparse), "non-zero"), roomier);
+  remedies.at(index(Activity::Propagation)) = against_spills;
+  remedies.at(index(Activity::Sync)) =
+      spilt_elements(sparse) > 0
+          ? against_spills
+          : "every exchange and loop test syncs; give the layer a larger batch";
+  remedies.at(index(Activity::Imbalance)) =
+      "some cells are fuller than others; shuffle the rows, or split the batch more";
+  remedies.at(index(Activity::Rearranging)) =
+      "inputs lie otherwise than the plan wants; pin one partition on adjoining layers";
+  remedies.at(index(Activity::Exchange)) =
+      "multicasts wait for each other; try a partition with an even x";
+  remedies.at(index(Activity::Kernels)) =
+      "rows cost more to start than is priced; use blocks, or try plan_rank";
+  return remedies;
+}
+
+}  // namespace tilesim

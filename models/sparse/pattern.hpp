@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "models/core/random.hpp"
+#include "models/tensor/interval.hpp"
+#include "models/tensor/sparse_matrix.hpp"
+
+namespace tilesim::sparse {
+
+/// Which square blocks of a matrix are stored, by compressed rows. Rows and columns count blocks.
+struct Pattern {
+  Count edge = 1;
+  Count columns = 0;
+  std::vector<Count> row_starts{0};
+  std::vector<std::int32_t> column_of{};  ///< By entry, ascending within a row.
+
+  Count rows() const { return std::ssize(row_starts) - 1; }
+  Count entries() const { return row_starts.back(); }
+  Count elements() const { return entries() * edge * edge; }
+  Interval entries_of(Count row) const { return {row_starts[row], row_starts[row + 1]}; }
+  void end_row() { row_starts.push_back(std::ssize(column_of)); }
+
+  /// Calls `visit` with each stored element's row and column: by entry, and row-major in a block.
+  template <class Visit>
+  void for_each_element(const Visit& visit) const {
+    for (Count row = 0; row < rows(); ++row) {
+      for (Count i = row_starts[row] * edge * edge; i < row_starts[row + 1] * edge * edge; ++i) {
+        visit(row * edge + i / edge % edge, column_of[i / (edge * edge)] * edge + i % edge);
+      }
+    }
+  }
+};
+
+struct RandomPattern {
+  Count rows = 0;  ///< In blocks.
+  Count columns = 0;
+  Count edge = 1;
+  Count entries = 0;
+  double skew = 0;  ///< Row r's share goes as (r + 1) to the minus this, as far as a row can hold.
+};
+
+Pattern random_pattern(const RandomPattern& wanted, RandomKey key);
+
+/// The blocks that have any entry of the matrix, whose sides are multiples of the edge.
+Pattern pattern_of(const SparseMatrix& matrix, Count edge);
+
+/// The same elements in smaller blocks.
+Pattern subdivided(Pattern pattern, Count edge);
+
+/// The matrix's value for each stored element.
+std::vector<float> values_of(const SparseMatrix& matrix, const Pattern& pattern);
+
+}  // namespace tilesim::sparse

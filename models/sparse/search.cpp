@@ -1,0 +1,141 @@
+#include "models/sparse/search.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "models/core/errors.hpp"
+#include "models/core/wording.hpp"
+
+namespace tilesim::sparse {
+namespace {
+
+/// The partitions that divide the batch evenly and leave no part empty, within the tiles.
+std::vector<Xyz> partitions_of(const Xyz& grains, Count tiles) {
+  std::vector<Xyz> partitions;
+  const std::vector<Count> x_splits = useful_splits(grains.x, tiles);
+  const std::vector<Count> y_splits = useful_splits(grains.y, tiles);
+  for (Count z = 1; z <= std::min(grains.z, tiles); ++z) {
+    if (grains.z % z != 0) {
+      continue;
+    }
+    for (const Count x : x_splits) {
+      for (auto y = y_splits.begin(); y != y_splits.end() && x * *y * z <= tiles; ++y) {
+        partitions.push_back({x, *y, z});
+      }
+    }
+  }
+  return partitions;
+}
+
+/// In the order that settles ties.
+std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
+                                     const Machine& machine) {
+  std::vector<Choice> choices;
+  for (const bool on_amp : {false, true}) {
+    const Xyz grains = Geometry(layer, {{}, on_amp}, machine.tile.workers).grains;
+    const std::vector<Xyz> partitions =
+        options.partition ? std::vector{*options.partition} : partitions_of(grains, machine.tiles);
+    for (const bool move : {false, true}) {
+      const bool searched = !move || options.planned.has(Pass::GradWeights);
+      if ((on_amp && layer.block == 1) ||
+          !(options.buckets_move ? move == *options.buckets_move : searched)) {
+        continue;
+      }
+      for (const Xyz& partition : partitions) {
+        const Choice choice{partition, on_amp, move};
+        if (partition.product() <= machine.tiles &&
+            Geometry(layer, choice, machine.tile.workers).is_feasible()) {
+          choices.push_back(choice);
+        }
+      }
+    }
+  }
+  return choices;
+}
+
+[[noreturn]] void refuse_partition(const Layer& layer, const Xyz& parts, const Machine& machine) {
+  const Geometry geometry(layer, {parts}, machine.tile.workers);
+  throw InputError(
+      fmt::format("partition [{}, {}, {}] cannot be dealt from [{}, {}, {}] grains on {}", parts.x,
+                  parts.y, parts.z, geometry.grains.x, geometry.grains.y, geometry.grains.z,
+                  counted(machine.tiles, "tile")),
+      "keep its product within the tiles, leave no part empty, divide the batch's grains evenly, "
+      "and "
+      "keep a tile's input within 64 KiB");
+}
+
+/// Even on all the tiles, one tile's slice of the input is past the reach of a 16-bit offset.
+[[noreturn]] void refuse_offsets(Layer layer, const Options& options, const Machine& machine) {
+  const Count batch = layer.size.z;
+  const Count need =
+      ceil_div(bytes_of(layer.data, checked_product(layer.size.y, batch)).count(), machine.tiles);
+  std::string remedy = "use more tiles";
+  for (Count slices = 2; layer.size.z > 1; slices *= 2) {
+    layer.size.z = ceil_div(batch, slices);
+    if (!feasible_choices(layer, options, machine).empty()) {
+      remedy +=
+          fmt::format(", or split the batch into {} of {}", counted(slices, "slice"), layer.size.z);
+      break;
+    }
+  }
+  throw InputError(
+      fmt::format("no plan keeps a bucket's 16-bit offsets within their limit of {}: a "
+                  "tile would need {} or more of the input",
+                  with_commas(largest_meta_word), counted(need, "byte")),
+      remedy)
+      .as_misfit();
+}
+
+}  // namespace
+
+Price price_of(const Geometry& geometry, const Passes& passes, const Machine& machine) {
+  const BucketSizes sizes = geometry.bucket_sizes(machine.exchange.bytes_per_cycle);
+  Price total;
+  for (const Pass pass : all_passes) {
+    if (passes.has(pass)) {
+      const PassPrice price = price_of(geometry, sizes, pass, machine);
+      total = {total.first + price.total(), std::max(total.second, price.temp_bytes)};
+    }
+  }
+  return total;
+}
+
+std::vector<Bytes> memory_bounds(double proportion, Bytes memory) {
+  const auto first = static_cast<Count>(proportion * static_cast<double>(memory.count()));
+  std::vector<Bytes> bounds;
+  for (Bytes bound(std::max<Count>(first, 1)); bound < memory * 2; bound = bound * 2) {
+    bounds.push_back(bound);
+  }
+  bounds.emplace_back(INT64_MAX);
+  return bounds;
+}
+
+Choice choose(const Layer& layer, const Options& options, const Machine& machine) {
+  const std::vector<Choice> choices = feasible_choices(layer, options, machine);
+  if (choices.empty() && options.partition) {
+    refuse_partition(layer, *options.partition, machine);
+  }
+  if (choices.empty()) {
+    refuse_offsets(layer, options, machine);
+  }
+  std::vector<std::pair<Price, std::size_t>> ranked;
+  Bytes least(INT64_MAX);
+  for (const Choice& choice : choices) {
+    ranked.emplace_back(price_of({layer, choice, machine.tile.workers}, options.planned, machine),
+                        ranked.size());
+    least = std::min(least, ranked.back().first.second);
+  }
+  const std::vector<Bytes> bounds = memory_bounds(options.memory_proportion, machine.tile.memory);
+  const Bytes bound = *std::ranges::lower_bound(bounds, least);
+  std::erase_if(ranked, [&](const auto& plan) { return plan.first.second > bound; });
+  if (options.rank >= std::ssize(ranked)) {
+    throw InputError(fmt::format("plan_rank is {}, but the planner has only {}", options.rank,
+                                 counted(std::ssize(ranked), "plan")),
+                     fmt::format("use 0 to {}", ranked.size() - 1));
+  }
+  std::ranges::nth_element(ranked, ranked.begin() + options.rank);
+  return choices[ranked[options.rank].second];
+}
+
+}  // namespace tilesim::sparse

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/sparse/cost.hpp"
+
+namespace tilesim::sparse {
+
+struct Options {
+  Passes planned{};  ///< The passes whose cost counts.
+  double memory_proportion = 0.6;
+  std::optional<Xyz> partition{};
+  std::optional<bool> buckets_move{};
+  Count rank = 0;
+
+  auto operator<=>(const Options&) const = default;
+};
+
+/// The cycles of some passes together, and the most temporary bytes of any.
+using Price = std::pair<Cycles, Bytes>;
+Price price_of(const Geometry& geometry, const Passes& passes, const Machine& machine);
+
+/// The bound on temporary bytes doubles while it is below twice the tile, and then is dropped.
+std::vector<Bytes> memory_bounds(double proportion, Bytes memory);
+
+/// The plan of least price within the first bound that any plan meets. Throws an InputError if the
+/// options or the 16-bit offsets leave no plan.
+Choice choose(const Layer& layer, const Options& options, const Machine& machine);
+
+}  // namespace tilesim::sparse

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "models/tensor/layout.hpp"
+
+namespace tilesim {
+
+/// The fastest axis in a layout's largest piece, if that has more than one element.
+std::optional<std::size_t> fastest_axis(const Layout& layout);
+
+/// Thin rows and thin columns share only a few elements each, so a copy between them would go
+/// nearly element by element. For such a pair this gives a layout of squares to pass through.
+std::optional<Layout> stopover_between(const Layout& from, const Layout& to, TileSet tiles);
+
+}  // namespace tilesim

@@ -1,0 +1,68 @@
+// What a run that fails says on standard error.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "sim/report/figures.hpp"
+#include "sim/report/report.hpp"
+
+namespace tilesim {
+namespace {
+
+std::string advice_of(const PlannedOp& op, const Result& result) {
+  const Bytes need =
+      result.simulation ? result.simulation->memory.fullest.total() : op.estimate.temp_bytes;
+  return fmt::format("{}: op '{}' {}", op.origin.text(), printable(op.name),
+                     op.advice(result.machine, need - result.machine.tile.memory));
+}
+
+}  // namespace
+
+std::string tenants_text(const MemoryResult& memory) {
+  constexpr std::size_t most_tenants = 3;
+  constexpr std::size_t name_width = 48;
+  std::vector<std::string> parts;
+  for (const Tenant& tenant :
+       std::span(memory.tenants).first(std::min(memory.tenants.size(), most_tenants))) {
+    parts.push_back(
+        fmt::format("{} {}", printable(tenant.name, name_width), size_text(tenant.bytes)));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string overflow_message(const MemoryResult& memory, const Machine& machine) {
+  return fmt::format(
+      "does not fit: tile {} needs {} bytes and has {} ({} of {} over), and its largest tenants "
+      "are {}; spread the tensors over more tiles, make them smaller, or raise machine.tile.memory",
+      index(memory.fullest_tile), with_commas(memory.fullest.total().count()),
+      with_commas(machine.tile.memory.count()), with_commas(memory.tiles_over),
+      counted(machine.tiles, "tile"), tenants_text(memory));
+}
+
+std::optional<std::string> memory_advice(const Result& result) {
+  for (const PlannedOp& op : result.ops) {
+    if (op.advice && op.estimate.temp_bytes > result.machine.tile.memory) {
+      return advice_of(op, result);
+    }
+  }
+  if (!result.simulation) {
+    return std::nullopt;
+  }
+  for (const Tenant& tenant : result.simulation->memory.tenants) {
+    const auto op = std::ranges::find(result.ops, tenant.owner, &PlannedOp::owner);
+    if (op != result.ops.end() && op->advice) {
+      return advice_of(*op, result);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string check_message(std::span<const OutputCheck> checks) {
+  const OutputCheck& wrong = *std::ranges::find_if_not(checks, &OutputCheck::passed);
+  return fmt::format(
+      "check failed: output '{}' is {:.3g} from the reference, and may be {:.3g}; if its values "
+      "overflow or lose precision, use wider types, and otherwise please report it",
+      printable(wrong.name), wrong.error, wrong.tolerance);
+}
+
+}  // namespace tilesim

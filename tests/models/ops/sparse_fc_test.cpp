@@ -1,0 +1,197 @@
+#include <fmt/format.h>
+
+#include "sim/input/npy.hpp"
+#include "sim/report/report.hpp"
+#include "tests/support/jobs.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr const char* sparse_layer = R"(
+params: {out: 32, in: 48, batch: 8, dtype: half}
+machine: {tiles: 24}
+tensors: {x: {shape: [$batch, $in], dtype: $dtype}, dy: {shape: [$batch, $out], dtype: $dtype}}
+ops:
+  - name: y
+    op: sparse_fc
+    inputs: [x, dy]
+    passes: [forward, grad_input, grad_weights]
+    weights: {shape: [$out, $in], density: 0.2})";
+
+/// Small whole numbers, so that every order of adding them is exact. Some rows are much fuller.
+Array random_matrix(Dice& dice, const Shape& shape, Count block, Count sparsity) {
+  Array matrix({shape});
+  const Count full_rows = dice.one_in(2) ? dice.between(0, shape[0] / 3) : 0;
+  for (Count top = 0; top < shape[0]; top += block) {
+    for (Count left = 0; left < shape[1]; left += block) {
+      for (Count i = dice.one_in(top < full_rows ? 1 : sparsity) ? 0 : block * block;
+           i < block * block; ++i) {
+        matrix.set((top + i / block) * shape[1] + left + i % block, dice.among({-2, -1, 1, 2}));
+      }
+    }
+  }
+  return matrix;
+}
+
+/// The three passes, by dense arithmetic.
+std::vector<Numbers> dense_passes(const Array& weights, const Array& x, const Array& dy) {
+  const Count outputs = weights.type().shape[0];
+  const Count inputs = weights.type().shape[1];
+  std::vector<Numbers> results{Numbers(dy.size()), Numbers(x.size()), Numbers(weights.size())};
+  for (Count i = 0; i < x.type().shape[0] * weights.size(); ++i) {
+    const Count at = i % weights.size();
+    const Count of_dy = i / weights.size() * outputs + at / inputs;
+    const Count of_x = i / weights.size() * inputs + at % inputs;
+    results[0][of_dy] += weights.get(at) * x.get(of_x);
+    results[1][of_x] += weights.get(at) * dy.get(of_dy);
+    results[2][at] += weights.get(at) != 0 ? dy.get(of_dy) * x.get(of_x) : 0;
+  }
+  return results;
+}
+
+Strings random_options(Dice& dice) {
+  return {fmt::format("params.dtype={}", dice.among({"half", "float"})),
+          fmt::format("machine.tiles={}", dice.among({1, 6, 24})),
+          fmt::format("machine.tile.workers={}", dice.among({6, 6, 1, 9})),
+          fmt::format("machine.exchange.bytes_per_cycle={}", dice.among({4, 4, 1, 6})),
+          fmt::format("run.steps={}", dice.among({1, 1, 1, 4})),
+          fmt::format("tensors.x.mapping={}", dice.among({"auto", "linear"})),
+          fmt::format("ops.y.partials={}", dice.among({"half", "float"})),
+          fmt::format("ops.y.shared_buckets={}", dice.one_in(2)),
+          fmt::format("ops.y.grad_weights_exchange_buckets={}", dice.one_in(2)),
+          fmt::format("ops.y.bucket_oversize={}", dice.among({0.0, 0.3})),
+          fmt::format("ops.y.use_dense={}", dice.one_in(10))};
+}
+
+template <class Fact>
+Fact fact_named(const Result& result, const std::string& name) {
+  return std::get<Fact>(
+      std::ranges::find(result.ops[0].facts, name, &PlanFacts::value_type::first)->second);
+}
+
+}  // namespace
+
+TEST_CASE("Random patterns match dense arithmetic in all three passes", "[ops]") {
+  FOR_SEEDS(dice, 300);
+  const Scratch scratch;
+  const Count block = dice.among({1, 1, 1, 4, 8, 16, 12});
+  const Count most = block == 1 ? 40 : 48 / block;
+  const Shape shape{block * dice.between(2, most), block * dice.between(2, most)};
+  const Count batch = dice.among({1, 6, 16, 32});
+  const Array weights = random_matrix(dice, shape, block, dice.among({2, 5, 30}));
+  const Array x = random_matrix(dice, {batch, shape[1]}, 1, 1);
+  const Array dy = random_matrix(dice, {batch, shape[0]}, 1, 1);
+
+  Strings overrides = random_options(dice);
+  overrides.insert(overrides.end(),
+                   {fmt::format("ops.y.block={}", block), "tensors.x.shape=null",
+                    "tensors.dy.shape=null", "tensors.x.data=" + scratch.write("x.npy", to_npy(x)),
+                    "tensors.dy.data=" + scratch.write("dy.npy", to_npy(dy)),
+                    "ops.y.weights={file: " + scratch.write("w.npy", to_npy(weights)) + "}"});
+  if (batch >= 16 && dice.one_in(2)) {
+    overrides.insert(
+        overrides.end(),
+        {"machine.tiles=24", fmt::format("ops.y.partition=[{}, {}, {}]", dice.between(1, 2),
+                                         dice.between(1, 2), dice.among({2, 4}))});
+  }
+  const Result result = checked_run(sparse_layer, overrides);
+  std::vector<Numbers> values;
+  for (const NamedArray& output : result.outputs) {
+    values.push_back(numbers_of(output.values));
+  }
+  CHECK(values == dense_passes(weights, x, dy));
+  CHECK(timed_run(sparse_layer, overrides).profile == result.simulation->profile);
+}
+
+TEST_CASE("The matrix unit's weight gradient, and spills round every ring, are right", "[ops]") {
+  const Strings on_amp{"params.out=64", "params.in=64", "params.batch=64", "ops.y.block=16",
+                       "ops.y.weights.density=0.5"};
+  CHECK(fact_named<Strings>(checked_run(sparse_layer, on_amp), "methods").back() ==
+        "GradWAMPBlock");
+
+  const Result spilt = checked_run(
+      sparse_layer, {"ops.y.partition=[4, 3, 2]", "ops.y.weights.skew=2", "ops.y.bucket_oversize=0",
+                     fmt::format("ops.y.grad_weights_exchange_buckets={}", GENERATE(false, true))});
+  CHECK(fact_named<Counts>(spilt, "overflow") == Counts{4, 3, 2});
+}
+
+TEST_CASE("Sparse cases 2 and 5: odd batches and empty matrices run, with a note", "[ops]") {
+  const Result padded = checked_run(sparse_layer, {"params.batch=6"});
+  CHECK(padded.ops[0].notes.front() == "the batch is padded from 6 to 8");
+  const Result empty = checked_run(sparse_layer, {"ops.y.weights.density=0"});
+  CHECK(empty.flops() == 0);
+  CHECK_THAT(text_report(empty, "job"), Contains("no non-zeros"));
+  CHECK_THROWS_WITH(job_of(sparse_layer, {"ops.y.memory_proportion=0"}), Contains("more than 0"));
+}
+
+TEST_CASE("Two patterns have one estimate, and the gap names the spills", "[ops]") {
+  const Strings pinned{"params.out=256", "params.in=256", "ops.y.passes=[forward]",
+                       "ops.y.partition=[6, 4, 1]"};
+  Strings with_skew = pinned;
+  with_skew.emplace_back("ops.y.weights.skew=0.5");
+  const Result uniform = checked_run(sparse_layer, pinned);
+  const Result skewed = checked_run(sparse_layer, with_skew);
+  CHECK(skewed.estimated_cycles() == uniform.estimated_cycles());
+  CHECK(uniform.simulation->ops[0].cycles.of(Activity::Propagation) == Cycles(0));
+  CHECK(Gap(skewed.simulation->ops[0].cycles, skewed.ops[0].estimate.cycles).largest_cause() ==
+        Activity::Propagation);
+
+  const std::string remedy = remedy_of(skewed.ops[0], skewed.simulation->ops[0]);
+  const std::size_t number = remedy.find("bucket_oversize to ") + 19;
+  with_skew.push_back("ops.y.bucket_oversize=" +
+                      remedy.substr(number, remedy.find(',', number) - number));
+  CHECK(fact_named<Counts>(checked_run(sparse_layer, with_skew), "overflow") == Counts{1, 1, 1});
+}
+
+TEST_CASE("use_dense: auto takes whichever is estimated faster", "[ops]") {
+  const auto runs_dense = [](const std::string& density) {
+    return fact_named<bool>(
+        plan_job(job_of(sparse_layer, {"params.out=1024", "params.in=1024", "ops.y.use_dense=auto",
+                                       "ops.y.weights.density=" + density})),
+        "use_dense");
+  };
+  CHECK(runs_dense("0.5"));
+  CHECK_FALSE(runs_dense("0.001"));
+}
+
+TEST_CASE("The passes are scheduled apart, and reported as one op", "[ops]") {
+  const Result result =
+      checked_run(read_file(project_file("workloads/sparse_mlp.yaml")),
+                  {"machine.tiles=16", "params.inputs=64", "params.hidden=96", "params.classes=16",
+                   "tensors.x.dtype=float", "tensors.target.dtype=float"});
+  CHECK(result.ops.size() == 8);
+  CHECK(result.schedule.size() == 13);
+  CHECK(result.simulation->ops[2].cycles.of("grad_input.multiply") > Cycles(0));
+  CHECK(std::ranges::none_of(*result.checks, &OutputCheck::proves_little));
+}
+
+TEST_CASE("Equal sparse layers reuse their loops", "[ops]") {
+  const Result result = checked_run(R"(
+machine: {tiles: 8}
+tensors: {x: {shape: [8, 32]}, z: {shape: [8, 32]}}
+ops:
+  - &layer {name: a, op: sparse_fc, inputs: [x], weights: {shape: [32, 32], density: 0.2, skew: 1}}
+  - {<<: *layer, name: b, inputs: [z]})");
+  CHECK(result.simulation->ops[1].cycles.of(Activity::Propagation) > Cycles(0));
+}
+
+TEST_CASE("A sparse layer's mistakes are named", "[ops]") {
+  const auto [assignment, message] = GENERATE(table<std::string, std::string>({
+      {"tensors.x.shape=[8, 47]",
+       "x is half [8, 47], but weights of shape [32, 48] need half [8, 48]"},
+      {"tensors.dy.shape=[4, 32]", "differ in batch"},
+      {"ops.y.inputs=[x]", "grad_input cannot take 1 input"},
+      {"ops.y.block=6", "no kernel"},
+      {"ops.y.block=32", "not whole blocks of 32"},
+      {"ops.y.weights.density=1.5", "use 0 to 1"},
+      {"ops.y.passes=[backward]", "grad_input"},
+      {"ops.y.weights.file=w.mtx", "no meaning beside 'file'"},
+  }));
+  CHECK_THROWS_WITH(job_of(sparse_layer, {assignment}), Contains(message));
+  CHECK_THROWS_WITH(
+      job_of(std::string(sparse_layer) + "\n  - {name: z, op: relu, inputs: [y.grad_weights]}"),
+      Contains("sparse buckets"));
+}
+
+}  // namespace tilesim
