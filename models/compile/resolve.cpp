@@ -130,13 +130,10 @@ class Resolver {
       values.push_back(m_names.value({input, scope}));
     }
     const Count given = std::ssize(values);
-    const auto [usual_least, most] = node.kind->input_count;
-    const Count least = node.part ? std::ranges::max(node.part->inputs) + 1 : usual_least;
+    const auto [least, most] = node.kind->input_count;
     if (given < least || given > most) {
-      const bool has_name = node.part && !node.part->name.empty();
       inputs.value_or(field).refuse(
-          fmt::format("{} cannot take {}", has_name ? node.part->name : node.kind->name,
-                      counted(given, "input")),
+          fmt::format("{} cannot take {}", node.kind->name, counted(given, "input")),
           least == most ? fmt::format("list {} under inputs", least)
                         : fmt::format("list {} to {} under inputs", least, with_commas(most)));
     }
@@ -149,7 +146,7 @@ class Resolver {
     if (node.part) {
       const std::vector<ValueId> listed = std::exchange(op.inputs, {});
       for (const Count position : node.part->inputs) {
-        op.inputs.push_back(listed[position]);
+        op.inputs.push_back(listed.at(position));
       }
     }
     for (const std::string_view key : node.kind->tensor_keys) {

@@ -126,6 +126,15 @@ class SparsePass final : public Operation {
 std::vector<OpPart> passes_of(const Field& op) {
   const std::array<OpPart, 3> parts{{{"", {0}}, {"grad_input", {1}}, {"grad_weights", {0, 1}}}};
   const sparse::Passes passes = read_passes(op, "passes");
+  const std::optional<Field> inputs = op.find("inputs");
+  const bool has_dy = inputs && inputs->items().size() > 1;
+  if (!has_dy && (passes.has(Pass::GradInput) || passes.has(Pass::GradWeights))) {
+    inputs.value_or(op).refuse("a gradient pass needs dy", "write inputs: [x, dy]");
+  }
+  if (has_dy && !op.find("passes")) {
+    inputs->refuse("dy is given, but no pass reads it",
+                   "list passes, as in [forward, grad_input], or leave dy out");
+  }
   std::vector<OpPart> listed;
   for (const Pass pass : sparse::all_passes) {
     if (passes.has(pass)) {

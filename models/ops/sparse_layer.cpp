@@ -63,9 +63,11 @@ Weights weights_from_file(const Field& op, const Field& weights, ElementType typ
   }
   for (const auto [row, column, value] : matrix.entries) {
     if (!holds(type, value)) {
-      file.refuse(fmt::format("'{}' holds {} at [{}, {}], which dtype {} cannot", file.text(),
-                              value, row, column, name_of(type)),
-                  "give the layer float input");
+      file.refuse(
+          fmt::format(
+              "'{}' holds {} at row {} and column {}, counting from 1, which dtype {} cannot",
+              file.text(), value, row + 1, column + 1, name_of(type)),
+          "give the layer float input");
     }
   }
   const auto [edge, working] = read_block(op, shape, type);
@@ -148,10 +150,51 @@ sparse::Layer layer_of(const Field& op, const Weights& weights, const TensorType
   return layer;
 }
 
-void decide_on_dense(SparseLayer& sparse, const Field& op, const Machine& machine) {
+enum class UseDense : std::uint8_t { Never, Always, IfFaster };
+
+UseDense read_use_dense(const Field& op) {
   const std::optional<Field> field = op.find("use_dense");
-  const bool is_auto = field && field->text() == "auto";
-  if (!field || !(is_auto || field->boolean())) {
+  if (!field) {
+    return UseDense::Never;
+  }
+  // The spellings of Python too.
+  return field->choice<UseDense>({{"false", UseDense::Never},
+                                  {"true", UseDense::Always},
+                                  {"auto", UseDense::IfFaster},
+                                  {"False", UseDense::Never},
+                                  {"True", UseDense::Always}});
+}
+
+/// A plan does not depend on the pattern, so layers that differ only in that share one.
+sparse::Geometry geometry_for(const sparse::Layer& layer, const sparse::Options& options,
+                              const OpContext& context) {
+  auto& plans =
+      context.memo.of<std::map<std::pair<sparse::Layer, sparse::Options>, sparse::Geometry>>();
+  if (!plans.contains({layer, options})) {
+    const Machine& machine = context.machine;
+    const sparse::Layer padded = padded_to_fit(layer, options, machine);
+    plans.try_emplace({layer, options}, padded, choose(padded, options, machine),
+                      machine.tile.workers);
+  }
+  return plans.at({layer, options});
+}
+
+/// A layer that may run dense is not refused for what only buckets lack.
+sparse::Geometry geometry_for(sparse::Layer layer, const sparse::Options& options,
+                              UseDense use_dense, const OpContext& context) {
+  try {
+    return geometry_for(layer, options, context);
+  } catch (const InputError& error) {
+    if (!error.is_misfit() || use_dense == UseDense::Never) {
+      throw;
+    }
+  }
+  layer.priced_only = true;
+  return geometry_for(layer, options, context);
+}
+
+void decide_on_dense(SparseLayer& sparse, UseDense use_dense, const Machine& machine) {
+  if (use_dense == UseDense::Never) {
     return;
   }
   for (const Pass pass : sparse::all_passes) {
@@ -159,9 +202,9 @@ void decide_on_dense(SparseLayer& sparse, const Field& op, const Machine& machin
       sparse.dense_estimate += estimate_matmul(*dense_pass(sparse, pass, machine), machine);
     }
   }
-  sparse.runs_dense =
-      !is_auto || sparse.dense_estimate <
-                      price_of(sparse.buckets.geometry, sparse.options.planned, machine).first;
+  sparse.runs_dense = use_dense == UseDense::Always || sparse.layer().priced_only ||
+                      sparse.dense_estimate <
+                          price_of(sparse.buckets.geometry, sparse.options.planned, machine).first;
 }
 
 /// The layer outlives the functions, since the ops that own it outlive the workload's sources.
@@ -211,18 +254,13 @@ std::shared_ptr<const SparseLayer> new_layer(const Field& op, const TensorType& 
                                        : random_weights(op, field, dense.element, context.seed);
   const sparse::Layer layer = layer_of(op, weights, dense, options);
 
-  // A plan does not depend on the pattern, so layers that differ only in that share one.
-  auto& plans =
-      context.memo.of<std::map<std::pair<sparse::Layer, sparse::Options>, sparse::Choice>>();
+  const UseDense use_dense = read_use_dense(op);
   const Machine& machine = context.machine;
-  if (!plans.contains({layer, options})) {
-    plans.emplace(std::pair(layer, options), choose(layer, options, machine));
-  }
-  sparse::Buckets buckets = fill_buckets(
-      weights.pattern, {layer, plans.at({layer, options}), machine.tile.workers}, machine);
+  sparse::Buckets buckets =
+      fill_buckets(weights.pattern, geometry_for(layer, options, use_dense, context), machine);
   auto sparse = std::make_shared<SparseLayer>(SparseLayer{
       std::move(weights.pattern), std::move(weights.value), options, std::move(buckets)});
-  decide_on_dense(*sparse, op, machine);
+  decide_on_dense(*sparse, use_dense, machine);
   sparse->tensors = sparse->runs_dense
                         ? dense_tensors(*sparse, read_passes(op, "passes").has(Pass::GradWeights))
                         : bucket_tensors(*sparse);

@@ -49,6 +49,19 @@ double oversize_for_no_spill(const SparseLayer& sparse) {
   return static_cast<double>(ceil_div(tenths * fullest, mean) - tenths) / tenths;
 }
 
+/// More slack would change the plan, so the advice is to keep the partition that it is worked out
+/// for.
+std::string against_spills(const SparseLayer& sparse) {
+  const double oversize = oversize_for_no_spill(sparse);
+  const std::string roomier = oversize > sparse.layer().oversize
+                                  ? fmt::format("set bucket_oversize to {}", oversize)
+                                  : "raise bucket_oversize";
+  return fmt::format("{} spill; {}, with partition {}{}",
+                     counted(spilt_elements(sparse), "non-zero"), roomier,
+                     bracketed(listed(sparse.buckets.geometry.partition())),
+                     sparse.dense_estimate > Cycles(0) ? ", or use_dense: true" : "");
+}
+
 }  // namespace
 
 PlanFacts facts_of(const SparseLayer& sparse) {
@@ -132,25 +145,20 @@ Remedies remedies_for(const SparseLayer& sparse) {
   if (sparse.runs_dense) {
     return remedies;
   }
-  const double oversize = oversize_for_no_spill(sparse);
-  const std::string roomier = oversize > sparse.layer().oversize
-                                  ? fmt::format("set bucket_oversize to {}", oversize)
-                                  : "raise bucket_oversize";
-  const std::string against_spills = fmt::format(
-      "{} spill; {}, or shuffle the rows", counted(spilt_elements(sparse), "non-zero"), roomier);
-  remedies.at(index(Activity::Propagation)) = against_spills;
+  const std::string for_spills = against_spills(sparse);
+  remedies.at(index(Activity::Propagation)) = for_spills;
   remedies.at(index(Activity::Sync)) =
       spilt_elements(sparse) > 0
-          ? against_spills
-          : "every exchange and loop test syncs; give the layer a larger batch";
+          ? for_spills
+          : "each exchange and loop test syncs, which a larger batch would hide";
   remedies.at(index(Activity::Imbalance)) =
-      "some cells are fuller than others; shuffle the rows, or split the batch more";
+      "some cells are fuller than others; shuffle the rows, or pin larger cells";
   remedies.at(index(Activity::Rearranging)) =
-      "inputs lie otherwise than the plan wants; pin one partition on adjoining layers";
+      "copies are not priced; leave inputs on mapping: auto, or pin fewer tiles";
   remedies.at(index(Activity::Exchange)) =
-      "multicasts wait for each other; try a partition with an even x";
+      "latency and waiting are not priced; pin fewer tiles, or an even first split";
   remedies.at(index(Activity::Kernels)) =
-      "rows cost more to start than is priced; use blocks, or try plan_rank";
+      "the kernels' set-up is priced too low; compare the runners-up, with plan_rank";
   return remedies;
 }
 

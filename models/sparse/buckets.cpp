@@ -46,7 +46,7 @@ Buckets fill_buckets(const Pattern& pattern, const Geometry& geometry, const Mac
   }
   Buckets buckets{geometry, planned, sizes, std::move(*contents), {}};
   buckets.overflow = overflow_of(buckets.contents, geometry);
-  if (geometry.layer.has_own_gradient_meta_info()) {
+  if (geometry.layer.has_own_gradient_meta_info() && !geometry.layer.priced_only) {
     for (const MetaWords& words : encode(buckets, pattern, true)) {
       buckets.stored.gradient_words =
           std::max(buckets.stored.gradient_words, round_up(std::ssize(words), word_unit));

@@ -44,21 +44,25 @@ Geometry::Geometry(const Layer& given, const Choice& chosen, Count worker_count)
       workers(worker_count),
       batch_grain(grain_of_batch(layer, choice)),
       grains{layer.size.x / layer.block, layer.size.y / layer.block,
-             ceil_div(layer.size.z, batch_grain)},
+             round_up(ceil_div(layer.size.z, batch_grain), layer.batch_multiple)},
       per_tile{ceil_div(grains.x, partition().x), ceil_div(grains.y, partition().y),
                grains.z / partition().z} {}
 
-bool Geometry::is_feasible() const {
-  const Xyz& parts = partition();
+bool Geometry::offsets_fit() const {
   const Count step = meta_format(false).column_step;
   const auto fits_words = [&](Count rows, Count columns) {
     return rows - 1 <= largest_meta_word && (columns - 1) * step <= largest_meta_word;
   };
-  return grains.z % parts.z == 0 && (parts.x - 1) * per_tile.x < grains.x &&
-         (parts.y - 1) * per_tile.y < grains.y && parts.x * parts.y <= largest_meta_word &&
+  return partition().x * partition().y <= largest_meta_word &&
          (layer.block > 1 || per_tile.z <= largest_meta_word) &&
          fits_words(per_tile.x, per_tile.y) &&
-         (!layer.has_own_gradient_meta_info() || fits_words(per_tile.y, per_tile.x)) &&
+         (!layer.has_own_gradient_meta_info() || fits_words(per_tile.y, per_tile.x));
+}
+
+bool Geometry::is_feasible() const {
+  const Xyz& parts = partition();
+  return grains.z % parts.z == 0 && (parts.x - 1) * per_tile.x < grains.x &&
+         (parts.y - 1) * per_tile.y < grains.y && (layer.priced_only || offsets_fit()) &&
          (!choice.gradient_on_amp || (layer.block > 1 && layer.size.z % batch_grain == 0));
 }
 

@@ -39,6 +39,8 @@ struct Layer {
   Passes passes{};                            ///< That the buckets must serve.
   double oversize = 0.3;
   bool shared_buckets = true;
+  Count batch_multiple = 1;  ///< The batch is padded to a multiple of so many grains.
+  bool priced_only = false;  ///< No kernel will read its buckets, so their offsets need not fit.
 
   /// The kernels widen half partials for floats and for single elements. The planner does not know.
   ElementType executed_partials() const {
@@ -100,7 +102,9 @@ struct Geometry {
     return {per_tile.x * layer.block, per_tile.y * layer.block, per_tile.z * batch_grain};
   }
 
-  /// Whether the parts are even in the batch, none is empty, and their offsets fit 16 bits.
+  /// In 16 bits.
+  bool offsets_fit() const;
+  /// Whether they do, the parts are even in the batch, and none is empty.
   bool is_feasible() const;
   SparseMethod method(Pass pass) const;
   MetaFormat meta_format(bool transposed) const;

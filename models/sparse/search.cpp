@@ -1,6 +1,7 @@
 #include "models/sparse/search.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -56,16 +57,32 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
 
 [[noreturn]] void refuse_partition(const Layer& layer, const Xyz& parts, const Machine& machine) {
   const Geometry geometry(layer, {parts}, machine.tile.workers);
-  throw InputError(
-      fmt::format("partition [{}, {}, {}] cannot be dealt from [{}, {}, {}] grains on {}", parts.x,
-                  parts.y, parts.z, geometry.grains.x, geometry.grains.y, geometry.grains.z,
-                  counted(machine.tiles, "tile")),
-      "keep its product within the tiles, leave no part empty, divide the batch's grains evenly, "
-      "and "
-      "keep a tile's input within 64 KiB");
+  const auto refuse = [&](const std::string& problem, const std::string& remedy) {
+    return InputError(fmt::format("partition [{}, {}, {}] {}", parts.x, parts.y, parts.z, problem),
+                      remedy);
+  };
+  if (parts.product() > machine.tiles) {
+    throw refuse("needs " + counted(parts.product(), "tile"),
+                 "keep its product within " + with_commas(machine.tiles));
+  }
+  if (geometry.grains.z % parts.z != 0) {
+    throw refuse(
+        fmt::format("does not divide the batch's {} evenly", counted(geometry.grains.z, "grain")),
+        fmt::format("use {} in place of {}", std::gcd(geometry.grains.z, parts.z), parts.z));
+  }
+  for (const auto axis : {&Xyz::x, &Xyz::y}) {
+    if (const Count used = ceil_div(geometry.grains.*axis, geometry.per_tile.*axis);
+        used < parts.*axis) {
+      throw refuse("leaves a part empty", fmt::format("use {} in place of {}", used, parts.*axis));
+    }
+  }
+  throw refuse("gives a tile more than its 16-bit offsets can reach",
+               "keep a tile within 65,536 rows and 64 KiB of input")
+      .as_misfit();
 }
 
-/// Even on all the tiles, one tile's slice of the input is past the reach of a 16-bit offset.
+/// Even on all the tiles, one tile's rows or its slice of the input are past the reach of a 16-bit
+/// offset.
 [[noreturn]] void refuse_offsets(Layer layer, const Options& options, const Machine& machine) {
   const Count batch = layer.size.z;
   const Count need =
@@ -80,10 +97,11 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
     }
   }
   throw InputError(
-      fmt::format("no plan keeps a bucket's 16-bit offsets within their limit of {}: a "
-                  "tile would need {} or more of the input",
-                  with_commas(largest_meta_word), counted(need, "byte")),
-      remedy)
+      fmt::format(
+          "no plan keeps a bucket's 16-bit offsets within their limit of {}: on {}, one would have "
+          "over that many rows or bytes of input, and the input alone is {} a tile",
+          with_commas(largest_meta_word), counted(machine.tiles, "tile"), counted(need, "byte")),
+      remedy + ", or set use_dense: true")
       .as_misfit();
 }
 
@@ -109,6 +127,27 @@ std::vector<Bytes> memory_bounds(double proportion, Bytes memory) {
   }
   bounds.emplace_back(INT64_MAX);
   return bounds;
+}
+
+Layer padded_to_fit(const Layer& layer, const Options& options, const Machine& machine) {
+  constexpr Count least_grains_per_padding = 8;
+  const Count workers = machine.tile.workers;
+  const auto has_plan = [&](const Layer& padded) {
+    return std::ranges::any_of(
+        feasible_choices(padded, options, machine), [&](const Choice& choice) {
+          const Bytes bytes = price_of({padded, choice, workers}, options.planned, machine).second;
+          return bytes + machine.overhead.stack <= machine.tile.memory;
+        });
+  };
+  const Count grains = Geometry(layer, {}, workers).grains.z;
+  for (Layer padded = layer;
+       !options.partition && padded.batch_multiple * least_grains_per_padding <= grains;
+       padded.batch_multiple *= 2) {
+    if (has_plan(padded)) {
+      return padded;
+    }
+  }
+  return layer;
 }
 
 Choice choose(const Layer& layer, const Options& options, const Machine& machine) {

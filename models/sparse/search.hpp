@@ -21,6 +21,10 @@ Price price_of(const Geometry& geometry, const Passes& passes, const Machine& ma
 /// The bound on temporary bytes doubles while it is below twice the tile, and then is dropped.
 std::vector<Bytes> memory_bounds(double proportion, Bytes memory);
 
+/// The batch is split only evenly, so a prime number of grains may leave no plan that a tile can
+/// hold. This pads it, by an eighth at most, if that gives one.
+Layer padded_to_fit(const Layer& layer, const Options& options, const Machine& machine);
+
 /// The plan of least price within the first bound that any plan meets. Throws an InputError if the
 /// options or the 16-bit offsets leave no plan.
 Choice choose(const Layer& layer, const Options& options, const Machine& machine);

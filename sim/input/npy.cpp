@@ -72,29 +72,37 @@ class NpyFile {
 
   const Shape& shape() const { return m_shape; }
 
-  Array read_values(ElementType type) {
-    Array array({m_shape, type});
-    std::string data = read_bytes(array.size() * m_element.size);
-    // In Fortran order the first axis turns fastest.
-    const std::vector<Count> steps = row_major_strides(m_shape);
-    std::vector<Count> turn(m_shape.size());
-    Count position = 0;
-    for (std::span rest = std::as_writable_bytes(std::span(data)); !rest.empty();
-         rest = rest.subspan(m_element.size)) {
-      if (m_swapped) {
-        std::ranges::reverse(rest.first(m_element.size));
-      }
-      store(array, position, m_element.load(rest.data()));
-      position += m_fortran_order ? 0 : 1;
-      for (std::size_t axis = 0; m_fortran_order && axis < turn.size(); ++axis) {
-        position += steps[axis];
-        if (++turn[axis] < m_shape[axis]) {
-          break;
+  /// In the order of the file, a chunk at a time.
+  template <class Visit>
+  void for_each_value(const Visit& visit) {
+    constexpr Count chunk_elements = 1 << 16;
+    const Count elements = element_count(m_shape);
+    for (Count done = 0; done < elements;) {
+      std::string data = read_bytes(std::min(chunk_elements, elements - done) * m_element.size);
+      for (std::span rest = std::as_writable_bytes(std::span(data)); !rest.empty();
+           rest = rest.subspan(m_element.size)) {
+        if (m_swapped) {
+          std::ranges::reverse(rest.first(m_element.size));
         }
-        position -= steps[axis] * std::exchange(turn[axis], 0);
+        visit(done++, m_element.load(rest.data()));
       }
     }
-    return array;
+  }
+
+  /// The row-major position of the file's nth value. Refuses the value unless the type holds it.
+  Count place(Count nth, double value, ElementType type) const {
+    Count position = m_fortran_order ? 0 : nth;
+    // In Fortran order the first axis turns fastest.
+    for (std::size_t axis = 0; m_fortran_order && axis < m_shape.size(); ++axis) {
+      position = position * m_shape[axis] + nth % m_shape[axis];
+      nth /= m_shape[axis];
+    }
+    if (!holds(type, value)) {
+      refuse(fmt::format("holds {} at element {}, which dtype {} cannot", value, position,
+                         name_of(type)),
+             "give the tensor a wider dtype");
+    }
+    return position;
   }
 
  private:
@@ -162,16 +170,6 @@ class NpyFile {
     m_swapped = type.front() == foreign_order;
   }
 
-  void store(Array& array, Count position, double value) const {
-    array.set(position, value);
-    const ElementType type = array.type().element;
-    if (!holds(type, value)) {
-      refuse(fmt::format("holds {} at element {}, which dtype {} cannot", value, position,
-                         name_of(type)),
-             "give the tensor a wider dtype");
-    }
-  }
-
   std::filesystem::path m_path;
   Origin m_named_at;
   std::ifstream m_file;
@@ -188,7 +186,21 @@ Shape read_npy_shape(const std::filesystem::path& path, const Origin& named_at) 
 }
 
 Array read_npy(const std::filesystem::path& path, const Origin& named_at, ElementType type) {
-  return NpyFile(path, named_at).read_values(type);
+  NpyFile file(path, named_at);
+  Array array({file.shape(), type});
+  file.for_each_value(
+      [&](Count nth, double value) { array.set(file.place(nth, value, type), value); });
+  return array;
+}
+
+void for_each_npy_nonzero(const std::filesystem::path& path, const Origin& named_at,
+                          ElementType type, const std::function<void(Count, double)>& visit) {
+  NpyFile file(path, named_at);
+  file.for_each_value([&](Count nth, double value) {
+    if (value != 0) {
+      visit(file.place(nth, value, type), value);
+    }
+  });
 }
 
 std::string to_npy(const Array& array) {

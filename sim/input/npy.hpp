@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "models/core/errors.hpp"
@@ -14,6 +15,10 @@ Shape read_npy_shape(const std::filesystem::path& path, const Origin& named_at);
 
 /// Rounds to a floating type. Refuses values that an integer type cannot hold.
 Array read_npy(const std::filesystem::path& path, const Origin& named_at, ElementType type);
+
+/// The same without holding the array: visits each value but zeros, with its row-major position.
+void for_each_npy_nonzero(const std::filesystem::path& path, const Origin& named_at,
+                          ElementType type, const std::function<void(Count, double)>& visit);
 
 /// A row-major file's bytes. NumPy has no fp8, so that is written as float.
 std::string to_npy(const Array& array);

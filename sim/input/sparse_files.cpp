@@ -86,8 +86,9 @@ class MatrixMarketReader {
   }
 
   void read_banner(const Words& words) {
+    constexpr std::size_t banner_words = 5;
     const auto position_of = [&](std::size_t place, const Words& choices) {
-      const std::string word = place < words.size() ? lower(words[place]) : "";
+      const std::string word = lower(words[place]);
       if (std::ranges::count(choices, word) == 0) {
         m_lines.refuse(
             fmt::format("the banner has '{}', which cannot be read as real weights", word),
@@ -95,9 +96,13 @@ class MatrixMarketReader {
       }
       return std::ranges::find(choices, word) - choices.begin();
     };
+    if (words.size() < banner_words) {
+      m_lines.refuse("the banner is cut short",
+                     "write it as in %%MatrixMarket matrix coordinate real general");
+    }
     position_of(1, {"matrix"});
     m_is_array = position_of(2, {"coordinate", "array"}) > 0;
-    m_has_values = position_of(3, {"pattern", "real", "integer", "double"}) > 0;
+    m_has_values = position_of(3, {"pattern", "real", "integer", "unsigned-integer", "double"}) > 0;
     m_mirror = std::array<float, 4>{0, 1, -1, 1}.at(
         position_of(4, {"general", "symmetric", "skew-symmetric", "hermitian"}));
   }
@@ -212,14 +217,12 @@ SparseMatrix read_dense(const std::filesystem::path& path, const Origin& named_a
         named_at, fmt::format("'{}' has shape {}", path.string(), bracketed(shape)),
         fmt::format("save a matrix of [out, in], each 1 to {}", with_commas(limits::sparse_side)));
   }
-  const Array values = read_npy(path, named_at, ElementType::Float);
   SparseMatrix matrix{shape[0], shape[1]};
-  for (Count i = 0; i < values.size(); ++i) {
-    if (const double value = values.get(i); value != 0) {
-      add_entry(matrix, i / matrix.columns, i % matrix.columns, static_cast<float>(value));
-    }
-  }
-  return matrix;
+  for_each_npy_nonzero(path, named_at, ElementType::Float, [&](Count position, double value) {
+    add_entry(matrix, position / matrix.columns, position % matrix.columns,
+              static_cast<float>(value));
+  });
+  return in_order(std::move(matrix), false);
 }
 
 }  // namespace

@@ -125,6 +125,18 @@ TEST_CASE("Sparse cases 2 and 5: odd batches and empty matrices run, with a note
   CHECK_THROWS_WITH(job_of(sparse_layer, {"ops.y.memory_proportion=0"}), Contains("more than 0"));
 }
 
+TEST_CASE("A prime batch is padded further, and a dense layer needs no offsets", "[ops]") {
+  const Result padded = checked_run(
+      sparse_layer, {"params.batch=4036", "params.out=4", "params.in=4", "ops.y.weights.density=1",
+                     "machine.tile.memory=32KiB", "ops.y.memory_proportion=0.3"});
+  CHECK(padded.ops[0].notes.front() == "the batch is padded from 4036 to 4040");
+
+  Strings too_wide{"machine.tiles=1", "params.in=520", "params.batch=64"};
+  CHECK_THROWS_WITH(job_of(sparse_layer, too_wide), Contains("16-bit"));
+  too_wide.emplace_back("ops.y.use_dense=auto");
+  CHECK(fact_named<bool>(checked_run(sparse_layer, too_wide), "use_dense"));
+}
+
 TEST_CASE("Two patterns have one estimate, and the gap names the spills", "[ops]") {
   const Strings pinned{"params.out=256", "params.in=256", "ops.y.passes=[forward]",
                        "ops.y.partition=[6, 4, 1]"};
@@ -181,7 +193,9 @@ TEST_CASE("A sparse layer's mistakes are named", "[ops]") {
       {"tensors.x.shape=[8, 47]",
        "x is half [8, 47], but weights of shape [32, 48] need half [8, 48]"},
       {"tensors.dy.shape=[4, 32]", "differ in batch"},
-      {"ops.y.inputs=[x]", "grad_input cannot take 1 input"},
+      {"ops.y.inputs=[x]", "a gradient pass needs dy"},
+      {"ops.y.passes=null", "no pass reads it"},
+      {"ops.y.partition=[9, 1, 1]", "use 8 in place of 9"},
       {"ops.y.block=6", "no kernel"},
       {"ops.y.block=32", "not whole blocks of 32"},
       {"ops.y.weights.density=1.5", "use 0 to 1"},
