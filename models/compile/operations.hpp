@@ -23,7 +23,7 @@ class OperationReader {
  private:
   OpContext context_of(OpId id, const Field& field);
   void take_own_tensors(OpId id, const Field& field);
-  void check(ValueId value, const std::string& name, const Alias& alias) const;
+  void check(ValueId id, const std::string& name, const Alias& alias) const;
 
   Workload& m_workload;
   Graph& m_graph;
