@@ -7,6 +7,8 @@ tile:
     fp8_half: 8              # documented: BYTEML, 560 TFLOP/s
 host:
   bandwidth: 15.75 GB/s      # inferred: BYTEML; the nominal rate of one PCIe Gen4 x8 interface
+gateway:
+  chips: 1                   # documented: C600 is a card of one chip
 remote:
   bandwidth: 0 B/s           # documented: C600 has no memory off the chip
 link:

@@ -17,11 +17,15 @@ exchange:
   column_latency: 9          # fitted: CITADEL's worst pair, 157 cycles
 sync:
   cycles: 90                 # documented: POPLIBS, as a planner's estimate; agrees with CITADEL's 213 cycles for one word
+  global_cycles: 582         # inferred: CITADEL's 524 ns between linked cards, less one hop
 host:
   bandwidth: 6 GB/s          # measured: CITADEL
+  latency: 8.81 us           # measured: CITADEL, at the least
+gateway:
+  chips: 1                   # documented: CITADEL; each chip has its own PCIe link
 remote:
   bandwidth: 0 B/s           # assumed: none is reported for the C2 card
 link:
   bandwidth: 28 GB/s         # measured: CITADEL, one way between cards
-  latency: 524 ns            # measured: CITADEL, between directly linked cards
+  latency: 160 ns            # measured: CITADEL, for each further hop
   topology: ladder           # documented: CITADEL

@@ -1,7 +1,7 @@
 # Graphcore Colossus Mk2 GC200, as in an IPU-M2000. It gives every key, and the others extend it.
 # Each figure says how firm it is and names its source; docs/machines.md explains both.
 name: gc200
-chips: 1                     # assumed: one chip unless asked
+chips: 1                     # assumed: one chip, unless the workload needs more
 tiles: 1472                  # documented: COOKBOOK
 clock: 1330 MHz              # inferred: the profiles in EXAMPLES; SPMM states 1325 MHz
 tile:
@@ -45,6 +45,7 @@ exchange:
   column_latency: 9          # assumed: as on the GC2
 sync:
   cycles: 78                 # fitted: one word on the longest path takes the 238 cycles that STACK measured per exchange
+  global_cycles: 600         # inferred: STACK, which attributes it to Poplar, for the C600
 overhead:
   stack: 3168 B              # documented: TENSORFLOW's sample report, for the GC2
   vertex_code: 400 B         # assumed: 50 bundles of 8 bytes
@@ -52,9 +53,20 @@ overhead:
   exchange_code: 8 B         # assumed: two instructions
 host:
   bandwidth: 5.5 GB/s        # documented: EXAMPLES, as a working figure
+  latency: 8.81 us           # assumed: as on the GC2
+  buffer_time: 52 us         # fitted: with the latency, the 81,000 cycles that a stream copy waits in EXAMPLES's profile
+  largest_transfer: 128 MiB  # assumed: as for remote memory
 remote:
   bandwidth: 7.1 GB/s        # fitted: SPARQ's largest transfers, on Bow
+  latency: 8 us              # fitted: SPARQ's smallest transfers, on Bow
+  largest_transfer: 128 MiB  # documented: COOKBOOK
+gateway:
+  chips: 4                   # documented: four chips and one gateway make an IPU-M2000
+  duplex: full               # assumed: as PCIe is
+  packet_in: 1 KiB           # inferred: STACK, on the C600
+  packet_out: 256 B          # inferred: the same
+  packet_cycles: 18          # inferred: the same, for packets from a tile
 link:
   bandwidth: 32 GB/s         # assumed: the GC2's nominal 64 GB/s for both directions
-  latency: 524 ns            # assumed: as on the GC2
+  latency: 160 ns            # assumed: as on the GC2
   topology: ladder           # assumed: as on the GC2

@@ -77,6 +77,12 @@ void Builder::mark_kept(const Tensor& tensor) {
   }
 }
 
+void Builder::mark_carried(const Tensor& tensor) {
+  for (const Piece& piece : tensor.layout->pieces) {
+    m_program.variables[index(tensor.variables[piece.buffer])].carried = true;
+  }
+}
+
 void Builder::compute(std::string phase, std::vector<Launch> launches, Activity activity) {
   if (launches.empty()) {
     return;
@@ -93,6 +99,12 @@ void Builder::exchange(std::string phase, Exchange exchange, Activity activity) 
   add_action(std::move(phase), activity, {std::move(exchange)});
 }
 
+void Builder::transfer(std::string phase, Transfer transfer) {
+  if (!transfer.movements.empty()) {
+    add_action(std::move(phase), Activity::Exchange, {std::move(transfer)});
+  }
+}
+
 void Builder::barrier(std::string phase) {
   add_action(std::move(phase), Activity::Sync, {Barrier{}});
 }
@@ -102,14 +114,22 @@ void Builder::repeat(Count times, const std::function<void()>& body, bool work_v
   m_program.main.push_back({Repeat{times, work_varies, std::move(steps)}});
 }
 
-void Builder::repeat_steps(Count steps, const std::function<void()>& body) {
-  repeat(steps, [&] {
+void Builder::loop_over_steps(Count steps, Count lag) {
+  const Sequence body = std::exchange(m_program.main, {});
+  repeat(steps + lag, [&] {
     run_on(m_machine.all_tiles());
     charge_to(no_owner, {});
     m_program.step_sync = id_at<StepId>(std::ssize(m_program.steps));
     barrier("step");
-    body();
+    m_program.main.insert(m_program.main.end(), body.begin(), body.end());
   });
+  m_program.steady_turns = {lag, steps};
+}
+
+void Builder::guard(Interval turns, const std::function<void()>& body) {
+  if (Sequence steps = collect(body); !steps.empty()) {
+    m_program.main.push_back({Guarded{turns, std::move(steps)}});
+  }
 }
 
 FunctionId Builder::define(const std::function<void()>& body) {

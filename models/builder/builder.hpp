@@ -41,6 +41,7 @@ class Builder {
   Tensor add_tensor(SharedLayout layout, ElementType type, LabelId label);
   void mark_preloaded(const Tensor& tensor);
   void mark_kept(const Tensor& tensor);
+  void mark_carried(const Tensor& tensor);
 
   /// A compute set without vertices is left out.
   void compute(std::string phase, std::vector<Launch> launches,
@@ -49,13 +50,19 @@ class Builder {
   /// Orders the messages. An exchange without any is left out.
   void exchange(std::string phase, Exchange exchange, Activity activity = Activity::Exchange);
 
+  /// One without movements is left out.
+  void transfer(std::string phase, Transfer transfer);
+
   void barrier(std::string phase);
   void repeat(Count times, const std::function<void()>& body, bool work_varies = false);
   FunctionId define(const std::function<void()>& body);
   void call(FunctionId function, std::optional<Count> iteration = std::nullopt);
 
-  /// The loop over a run's steps. Each iteration begins with a barrier of the whole chip.
-  void repeat_steps(Count steps, const std::function<void()>& body);
+  /// All that was added so far becomes the loop over a run's steps, and each turn begins with a
+  /// barrier. It has `lag` more turns than steps, for guarded parts that run behind.
+  void loop_over_steps(Count steps, Count lag = 0);
+  /// What `body` adds runs only in these turns of that loop.
+  void guard(Interval turns, const std::function<void()>& body);
 
   /// The first time, runs `lower` and records what it adds. Later it adds the same again, for
   /// `arguments` that lie as the first ones did. They are all that `lower` uses from before it,

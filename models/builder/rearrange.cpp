@@ -7,18 +7,6 @@
 
 namespace tilesim {
 
-Copy copy_of(const Overlap& overlap, VariableId from, VariableId to) {
-  PerAxis<Loop> from_loops;
-  PerAxis<Loop> to_loops;
-  for (const PairedLoop& loop : overlap.loops) {
-    from_loops.push_back({loop.count, loop.from_stride});
-    to_loops.push_back({loop.count, loop.to_stride});
-  }
-  return {
-      Region::strided(from, overlap.from_offset, std::span(from_loops.data(), from_loops.size())),
-      Region::strided(to, overlap.to_offset, std::span(to_loops.data(), to_loops.size()))};
-}
-
 std::vector<Copy> copies_between(const Tensor& from, const Tensor& to) {
   ensure(from.type == to.type, "a rearrangement cannot change the type");
   std::vector<Copy> copies;

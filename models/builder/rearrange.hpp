@@ -4,12 +4,8 @@
 #include <vector>
 
 #include "models/builder/builder.hpp"
-#include "models/tensor/overlap.hpp"
 
 namespace tilesim {
-
-/// An overlap of two layouts, as a copy between the variables that hold them.
-Copy copy_of(const Overlap& overlap, VariableId from, VariableId to);
 
 /// The copies that fill `to` from `from`, ready for a Router. `to` may hold an element many times.
 std::vector<Copy> copies_between(const Tensor& from, const Tensor& to);

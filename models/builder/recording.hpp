@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "models/builder/tensor.hpp"
+#include "models/program/program.hpp"
 #include "models/tensor/interval.hpp"
 
 namespace tilesim {

@@ -1,27 +1,23 @@
 #pragma once
 
 #include "models/compile/workload.hpp"
+#include "models/streams/deployment.hpp"
 
 namespace tilesim {
 
-/// What the planner made of one op. Flops and cycles are over all the steps.
-struct PlannedOp {
-  std::string name;
-  std::string family;
-  std::string part;
-  Origin origin;
-  const OpKind* kind = nullptr;
-  Count flops = 0;
+/// What the planner made of one op of the schedule. Its estimate and bytes are over all the steps.
+struct PlannedTask {
   Count compute_sets = 0;
-  Estimate estimate;
-  PlanFacts facts;
-  MemoryAdvice advice;
-  Remedies remedies;
-  std::vector<std::string> notes;
+  Estimate estimate{};
+  PlanFacts facts{};
+  MemoryAdvice advice{};
+  Remedies remedies{};
+  std::vector<std::string> notes{};
+  Bytes bytes{};  ///< That it loads, stores or copies.
 
-  /// The steps of a merged set belong to one owner. Each op takes a share of their cycles.
+  /// The steps of a unit belong to one owner. Each of its ops takes a share of their cycles.
   OwnerId owner{};
-  Interval share;
+  Interval share{0, 1};
   Count whole = 1;
 
   Breakdown share_of(const Breakdown& cycles) const {
@@ -29,15 +25,28 @@ struct PlannedOp {
   }
 };
 
+/// A part of one of the workload's tensors or outputs, on a chip.
+struct OnChip {
+  Portion portion;
+  Count chip = 0;
+  Tensor tensor;
+};
+
 struct Compiled {
-  std::vector<PlannedOp> ops;  ///< As the workload lists them.
-  Program program;
-  std::vector<Tensor> sources;
-  std::vector<Tensor> outputs;
+  std::vector<PlannedTask> tasks;  ///< By op of the schedule.
+  std::vector<Program> programs;   ///< By chip of a replica. None if it was only planned.
+  std::vector<OnChip> residents;   ///< What is there before cycle 0.
+  std::vector<OnChip> outputs;     ///< What stays there.
+
+  std::vector<HostStream> streams;
+  std::vector<Descriptor> streamed;  ///< By stream: what it carries.
+  std::vector<Descriptor> slots;     ///< By slot of remote memory: what it holds.
+
+  Deployment deployment(Count replicas) const { return {programs, replicas, streams}; }
 };
 
 /// Plans each op in turn, without lowering any.
-std::vector<PlannedOp> plan_ops(const Workload& workload, const Machine& machine);
+std::vector<PlannedTask> plan_tasks(const Workload& workload, const Machine& machine);
 
 /// Plans each op in turn, and lowers it.
 Compiled compile(const Workload& workload, const Machine& machine);

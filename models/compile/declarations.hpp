@@ -3,7 +3,9 @@
 #include <map>
 #include <variant>
 
+#include "models/graph/graph.hpp"
 #include "models/ops/operation.hpp"
+#include "models/schedule/settings.hpp"
 
 namespace tilesim {
 
@@ -13,25 +15,30 @@ struct RandomData {};
 struct FileData {
   std::string path;
   Origin origin;
+  Shape leading{};  ///< Its axes for steps and replicas, if it has any.
 };
 
 using GeneratedData = std::function<Array()>;
 using TensorData = std::variant<RandomData, double, FileData, GeneratedData>;
 
-/// A tensor that is on the chip before cycle 0.
+/// Lays out a tensor, or any part of it that is loaded alone.
+using Mapping = std::function<Layout(const TensorType&)>;
+
+/// One of the workload's tensors.
 struct Source {
   std::string name;
-  Origin origin;
-  TensorType type{};
+  Supply supply;
+  TensorType type{};  ///< For one step and replica.
   TensorData data{};
-  SharedLayout layout{};  ///< Null if its first reader may choose.
-  bool weight = false;    ///< It stays in memory to the end.
+  Mapping mapping{};  ///< Null if its first reader may choose.
+  std::optional<Count> prefetch_depth{};
 };
 
 /// What goes before the names of one repeat of a called file.
 struct Scope {
-  std::string prefix;  ///< "encoder/3/". Empty in the user's own file.
-  std::string family;  ///< The same for all the repeats: "encoder/*/".
+  std::string prefix;     ///< "encoder/3/". Empty in the user's own file.
+  std::string family;     ///< The same for all the repeats: "encoder/*/".
+  Placement placement{};  ///< Of the calls, for the ops that give none of their own.
 };
 
 /// Settings whose names are to be read in a scope.
@@ -49,16 +56,23 @@ struct Alias {
   std::optional<ElementType> type{};
 };
 
+struct DeclaredOutput {
+  Field name;
+  Location location = Location::Chip;
+};
+
+/// An op's `chip`, `execution_phase` and `stage`, or else the outer ones.
+Placement read_placement(const Field& op, Placement outer);
+
 /// A workload as it was written, with its calls expanded. Ops refer to their inputs by name, and
 /// come in any order.
 struct Declarations {
   std::vector<Source> sources;
   std::vector<Scoped> ops;
   std::vector<std::pair<std::string, Alias>> aliases;
-  std::vector<Field> outputs;
+  std::vector<DeclaredOutput> outputs;
   MatrixReader read_matrix;
-  Count seed = 0;
-  Count steps = 1;
+  RunSettings run{};
 };
 
 }  // namespace tilesim

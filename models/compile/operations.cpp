@@ -32,7 +32,8 @@ std::string signature_of(const OpContext& context) {
 }  // namespace
 
 const Words& graph_keys() {
-  static const Words keys{"name", "inputs", "after", "tied_to", "priority"};
+  static const Words keys{"name",     "inputs", "after",           "tied_to",
+                          "priority", "chip",   "execution_phase", "stage"};
   return keys;
 }
 
@@ -69,7 +70,8 @@ void OperationReader::check(ValueId id, const std::string& name, const Alias& al
 
 OpContext OperationReader::context_of(OpId id, const Field& field) {
   const Op& op = m_graph[id];
-  OpContext context{{}, m_machine, m_workload.seed, op.part, {}, m_memo, m_read_matrix};
+  OpContext context{{}, m_machine, m_workload.run.seed, op.part,
+                    {}, m_memo,    m_read_matrix,       m_workload.run.replicas};
   for (const Setting& entry : field.setting().children) {
     if (std::ranges::count(graph_keys(), entry.key) == 0) {
       append_setting(context.keys, entry);

@@ -2,9 +2,15 @@
 
 namespace tilesim {
 
-PlanCache::PlanCache(const Workload& workload, const Machine& machine) : m_machine(machine) {
-  for (const std::shared_ptr<const Operation>& operation : workload.operations) {
-    ++m_plans[operation.get()].uses_left;
+PlanCache::PlanCache(const Schedule& schedule, const Machine& machine, TileSet tiles)
+    : m_schedule(schedule),
+      m_machine(machine),
+      m_tiles(tiles),
+      m_plans(schedule.definitions.size()) {
+  for (const Op& op : schedule.graph.ops) {
+    if (op.role == Role::Planned) {
+      ++m_plans[index(op.definition)].uses_left;
+    }
   }
 }
 
@@ -23,7 +29,7 @@ SharedLayout PlanCache::canonical(const SharedLayout& layout) {
 
 std::shared_ptr<CachedPlan> PlanCache::new_plan(const OpKind& kind,
                                                 std::span<const Member> members) {
-  std::unique_ptr<UnitPlan> plan = kind.plan(members, m_machine, m_machine.all_tiles());
+  std::unique_ptr<UnitPlan> plan = kind.plan(members, m_machine, m_tiles);
   for (MemberPlan& member : plan->members) {
     for (WantedInput& input : member.inputs) {
       input.layout = input.layout ? canonical(input.layout) : nullptr;
@@ -35,19 +41,32 @@ std::shared_ptr<CachedPlan> PlanCache::new_plan(const OpKind& kind,
   return std::make_shared<CachedPlan>(CachedPlan{std::move(plan)});
 }
 
-std::shared_ptr<CachedPlan> PlanCache::plan(const OpKind& kind, std::vector<Member> members) {
-  const Member& first = members.front();
-  OperationPlans& known = m_plans[first.operation];
-  std::shared_ptr<CachedPlan>& entry =
-      known.plans[kind.chooses_layouts ? Situation{} : Situation{first.inputs, first.expendable}];
+std::shared_ptr<CachedPlan> PlanCache::find_or_make(const Op& first,
+                                                    std::span<const Member> members) {
+  const OpKind& kind = *m_schedule.definition_of(first).kind;
+  const Situation situation = kind.chooses_layouts
+                                  ? Situation{}
+                                  : Situation{members.front().inputs, members.front().expendable};
+  std::shared_ptr<CachedPlan>& entry = m_plans[index(first.definition)].plans[situation];
   if (!entry) {
     entry = new_plan(kind, members);
   }
-  std::shared_ptr<CachedPlan> found = entry;
-  if (--known.uses_left == 0) {
+  return entry;
+}
+
+std::shared_ptr<CachedPlan> PlanCache::plan(const Op& first, std::span<const Member> members) {
+  std::shared_ptr<CachedPlan> found = find_or_make(first, members);
+  if (OperationPlans& known = m_plans[index(first.definition)]; --known.uses_left == 0) {
     known.plans.clear();
   }
   return found;
+}
+
+std::shared_ptr<CachedPlan> PlanCache::peek(const Op& op) {
+  const std::size_t inputs = op.inputs.size();
+  const Member member{m_schedule.definition_of(op).operation.get(),
+                      std::vector<SharedLayout>(inputs), std::vector<bool>(inputs)};
+  return find_or_make(op, {&member, 1});
 }
 
 }  // namespace tilesim

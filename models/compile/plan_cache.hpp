@@ -2,29 +2,39 @@
 
 #include <map>
 
-#include "models/compile/workload.hpp"
+#include "models/schedule/schedule.hpp"
 
 namespace tilesim {
 
-/// A plan, and what lowering it added to the program.
+/// A plan, and what lowering it added to the programs.
 struct CachedPlan {
   std::unique_ptr<UnitPlan> plan;
-  Recording recording{};
+  std::map<Count, Recording> recordings{};  ///< By chip.
 };
 
 /// Plans each op once for each way in which its inputs lie. Equal layouts are made one object, so
 /// that their addresses can be keys.
 class PlanCache {
  public:
-  PlanCache(const Workload& workload, const Machine& machine);
+  PlanCache(const Schedule& schedule, const Machine& machine, TileSet tiles);
 
-  std::shared_ptr<CachedPlan> plan(const OpKind& kind, std::vector<Member> members);
+  /// `first` is the first member's op.
+  std::shared_ptr<CachedPlan> plan(const Op& first, std::span<const Member> members);
+
+  /// The plan of an op that chooses its layouts, ahead of its turn.
+  std::shared_ptr<CachedPlan> peek(const Op& op);
 
   SharedLayout canonical(const SharedLayout& layout);
 
-  /// For copying from one canonical layout to another.
-  Recording& rearrangement(const SharedLayout& from, const WantedInput& to, ElementType type) {
-    return m_rearrangements[{from, to.layout, to.overwritten, to.padded, type}];
+  /// For copying from one canonical layout to a new tensor in another.
+  Recording& rearrangement(Count chip, const SharedLayout& from, const WantedInput& to,
+                           ElementType type) {
+    return m_rearrangements[{chip, from, to.layout, to.overwritten, to.padded, type}];
+  }
+  /// The same for a tensor that is there already.
+  Recording& filling(Count chip, const SharedLayout& from, const SharedLayout& to,
+                     ElementType type) {
+    return m_fillings[{chip, from, to, type}];
   }
 
  private:
@@ -35,14 +45,18 @@ class PlanCache {
     std::map<Situation, std::shared_ptr<CachedPlan>> plans;
   };
 
+  std::shared_ptr<CachedPlan> find_or_make(const Op& first, std::span<const Member> members);
   std::shared_ptr<CachedPlan> new_plan(const OpKind& kind, std::span<const Member> members);
 
+  const Schedule& m_schedule;
   const Machine& m_machine;
-  std::map<const Operation*, OperationPlans> m_plans;
+  TileSet m_tiles;
+  std::vector<OperationPlans> m_plans;  ///< By definition.
   /// By shape and number of pieces.
   std::map<std::pair<Shape, std::size_t>, std::vector<std::weak_ptr<const Layout>>> m_layouts;
-  std::map<std::tuple<SharedLayout, SharedLayout, bool, bool, ElementType>, Recording>
+  std::map<std::tuple<Count, SharedLayout, SharedLayout, bool, bool, ElementType>, Recording>
       m_rearrangements;
+  std::map<std::tuple<Count, SharedLayout, SharedLayout, ElementType>, Recording> m_fillings;
 };
 
 }  // namespace tilesim

@@ -5,6 +5,7 @@
 
 #include "models/compile/names.hpp"
 #include "models/compile/operations.hpp"
+#include "models/core/limits.hpp"
 #include "models/ops/table.hpp"
 #include "models/schedule/order.hpp"
 
@@ -20,25 +21,29 @@ class Resolver {
   explicit Resolver(Declarations declarations) : m_declarations(std::move(declarations)) {}
 
   Workload run(const Machine& machine) && {
-    m_workload.seed = m_declarations.seed;
-    m_workload.steps = m_declarations.steps;
+    m_workload.run = m_declarations.run;
     declare_all();
     for (std::size_t op = 0; op < m_graph.ops.size(); ++op) {
       connect(m_graph.ops[op], m_nodes[op]);
     }
     add_outputs();
-    OperationReader reader(m_workload, machine, m_declarations.read_matrix);
+    Machine for_ops = machine;
+    for_ops.tiles = m_workload.run.compute_tiles(machine).size;
+    OperationReader reader(m_workload, for_ops, m_declarations.read_matrix);
     for (const auto& [name, alias] : m_declarations.aliases) {
       if (m_names.has_value(alias.target)) {
         reader.expect(m_names.value(alias.target), name, alias);
       }
     }
-    for (const Unit& unit : runnable_order(m_graph)) {
-      for (const OpId op : unit) {
-        reader.read(op, m_nodes[index(op)].written.field);
-      }
+    Catalogue catalogue(for_ops, m_workload.run.replicas);
+    for (const OpId op : runnable_ops(m_graph)) {
+      const Node& node = m_nodes[index(op)];
+      reader.read(op, node.written.field);
+      m_graph[op].definition =
+          catalogue.add({node.kind, m_workload.operations[index(op)]}, node.written.field);
     }
-    m_workload.order = best_order(m_graph);
+    add_portions();
+    m_workload.schedule = make_schedule(m_graph, std::move(catalogue), m_workload.run, machine);
     return std::move(m_workload);
   }
 
@@ -55,8 +60,9 @@ class Resolver {
   void declare_all() {
     m_workload.sources = std::move(m_declarations.sources);
     for (const Source& source : m_workload.sources) {
-      const bool lasts = source.weight || m_workload.steps > 1;
-      m_names.add(source.name, source.origin, add_value({source.name, source.type, {}, lasts}), {});
+      const bool lasts = source.supply.is_weight || m_workload.run.steps > 1;
+      const ValueId value = m_graph.add(Value{source.name, source.type, {}, lasts});
+      m_names.add(source.name, source.supply.origin, value, {});
     }
     for (const Scoped& op : m_declarations.ops) {
       add_nodes(op);
@@ -69,9 +75,16 @@ class Resolver {
     }
   }
 
-  ValueId add_value(Value value) {
-    m_graph.values.push_back(std::move(value));
-    return id_at<ValueId>(std::ssize(m_graph.values) - 1);
+  /// Once every type is known.
+  void add_portions() {
+    for (Count i = 0; i < std::ssize(m_workload.sources); ++i) {
+      m_graph.values[i].portion = {i, whole_box(m_graph.values[i].type.shape)};
+      m_graph.supplies.push_back(m_workload.sources[i].supply);
+    }
+    for (Count i = 0; i < std::ssize(m_graph.outputs); ++i) {
+      Output& output = m_graph.outputs[i];
+      output.portion = {i, whole_box(m_graph[output.value].type.shape)};
+    }
   }
 
   void add_nodes(const Scoped& declared) {
@@ -90,8 +103,8 @@ class Resolver {
               &kind};
     for (const std::string_view role : kind.own_tensors) {
       const std::string label = fmt::format("{}{} ({})", declared.scope.prefix, node.name, role);
-      m_workload.sources.push_back({.name = label, .origin = field.origin(), .weight = true});
-      node.own_tensors.push_back(add_value({label, {}, {}, true}));
+      m_workload.sources.push_back({label, {.is_weight = true, .origin = field.origin()}});
+      node.own_tensors.push_back(m_graph.add(Value{label, {}, {}, true}));
     }
     if (kind.parts == nullptr) {
       m_nodes.push_back(node);
@@ -109,12 +122,14 @@ class Resolver {
     Op op{scope.prefix + node.name, scope.family + node.name, field.origin()};
     op.part = node.part ? node.part->name : "";
     op.is_view = node.kind->is_view;
+    op.asked = read_placement(field, scope.placement);
+    op.listed = id;
     if (const std::optional<Field> group = field.find("group")) {
       op.group = scope.prefix + group->text();
     }
     std::optional<ValueId> result;
     if (node.kind->result_count > 0) {
-      result = add_value({op.full_name(), {}, id});
+      result = m_graph.add(Value{op.full_name(), {}, id});
       op.results = {*result};
     }
     m_names.add(op.full_name(), op.origin, result, id);
@@ -176,10 +191,10 @@ class Resolver {
 
   void add_outputs() {
     std::set<std::string_view> seen;
-    for (const Field& name : m_declarations.outputs) {
+    for (const auto& [name, location] : m_declarations.outputs) {
       // An op without a result always runs, so naming it asks for nothing more.
       if (m_names.has_value({name, {}}) && seen.insert(name.text()).second) {
-        m_graph.outputs.push_back(m_names.value({name, {}}));
+        m_graph.outputs.push_back({m_names.value({name, {}}), location, {}, name.origin()});
         m_workload.output_names.push_back(name.text());
       }
     }
@@ -193,6 +208,16 @@ class Resolver {
 };
 
 }  // namespace
+
+Placement read_placement(const Field& op, Placement outer) {
+  const auto read = [&](const char* key, Count count, std::optional<Count> otherwise) {
+    const std::optional<Field> field = op.find(key);
+    return field ? field->integer(0, count - 1) : otherwise;
+  };
+  return {read("chip", limits::chips, outer.chip),
+          read("execution_phase", limits::execution_phases, outer.execution_phase),
+          read("stage", limits::pipeline_stages, outer.stage)};
+}
 
 Workload resolve(Declarations declarations, const Machine& machine) {
   return Resolver(std::move(declarations)).run(machine);

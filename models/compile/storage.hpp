@@ -6,8 +6,8 @@
 
 namespace tilesim {
 
-/// Follows which values are still needed as ops run. A view shares the memory of its inputs, so it
-/// keeps them needed.
+/// Follows which values are still needed as ops run. A view, or a load in place, shares the memory
+/// of its inputs, so it keeps them needed.
 class Storage {
  public:
   explicit Storage(const Graph& graph) : m_uses(graph.use_counts()), m_owners(graph.values.size()) {
@@ -27,22 +27,31 @@ class Storage {
   }
 
   void after(const Op& op) {
-    if (op.is_view) {
-      m_owners[index(op.results.front())].clear();
-    }
     for (const ValueId input : op.inputs) {
       --m_uses[index(input)];
       for (const ValueId owner : m_owners[index(input)]) {
         --m_uses_of_memory[index(owner)];
-        if (op.is_view) {
-          m_owners[index(op.results.front())].push_back(owner);
-          m_uses_of_memory[index(owner)] += m_uses[index(op.results.front())];
-        }
+      }
+    }
+    for (std::size_t i = 0; i < op.results.size(); ++i) {
+      if (const std::vector<ValueId> inputs = op.aliased_inputs(i); !inputs.empty()) {
+        lodge(op.results[i], inputs);
       }
     }
   }
 
  private:
+  void lodge(ValueId value, std::span<const ValueId> inputs) {
+    // An owner may come twice, which keeps a view that repeats it from being overwritten.
+    std::vector<ValueId>& owners = m_owners[index(value)] = {};
+    for (const ValueId input : inputs) {
+      std::ranges::copy(m_owners[index(input)], std::back_inserter(owners));
+    }
+    for (const ValueId owner : owners) {
+      m_uses_of_memory[index(owner)] += m_uses[index(value)];
+    }
+  }
+
   std::vector<Count> m_uses;                   ///< By value.
   std::vector<Count> m_uses_of_memory;         ///< By value, with the uses of its views.
   std::vector<std::vector<ValueId>> m_owners;  ///< By value: those whose memory it lies in.

@@ -52,6 +52,12 @@ constexpr Count scaled(Count value, Count numerator, Count denominator) {
   return static_cast<Count>(result);
 }
 
+/// The same, rounded up.
+constexpr Count scaled_up(Count value, Count numerator, Count denominator) {
+  const bool is_exact = static_cast<__int128_t>(value) * numerator % denominator == 0;
+  return checked_sum(scaled(value, numerator, denominator), is_exact ? 0 : 1);
+}
+
 /// The size of share `index` when `total` things are dealt evenly, the larger shares first.
 constexpr Count even_share(Count total, Count shares, Count index) {
   return total / shares + (index < total % shares ? 1 : 0);

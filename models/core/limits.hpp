@@ -21,6 +21,11 @@ inline constexpr Count plan_rank = 100'000;
 inline constexpr Count ops = 100'000;   ///< And as many tensors, with every call expanded.
 inline constexpr Count tiles = 65'536;  ///< Per chip.
 inline constexpr Count chips = 4'096;
+inline constexpr Count simulated_tiles = Count{1} << 20;  ///< Over all the chips that work.
+inline constexpr Count prefetch_depth = 1'024;
+inline constexpr Count batch_slices = 4'096;
+inline constexpr Count pipeline_stages = 1'024;
+inline constexpr Count execution_phases = 10'000;
 
 /// Messages of one exchange, regions of one reduction, or pieces of one layout.
 inline constexpr Count parts_of_one_op = 4'000'000;

@@ -1,7 +1,6 @@
 #include "models/hardware/chip.hpp"
 
 #include <map>
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -10,21 +9,31 @@
 
 namespace tilesim {
 
-Chip::Chip(const sc_core::sc_module_name& name, const Machine& machine, const Program& program,
-           const HardwareOptions& options)
+Chip::Chip(const sc_core::sc_module_name& name, const ChipContext& context, Options options)
     : sc_module(name),
-      m_context{machine, program, decode_steps(program, machine.tile), StepLedger(program),
-                nullptr},
-      m_sync("sync", machine, program.tile_sets),
-      m_fabric("fabric", machine, program),
-      m_tiles(machine.tiles) {
+      m_context(context),
+      m_on_step(std::move(options.on_step)),
+      m_sync("sync", context.machine, context.timeline, context.program.tile_sets,
+             std::bind_front(&Chip::hold, this)),
+      m_fabric("fabric", m_context),
+      m_tiles(context.machine.tiles) {
+  const Machine& machine = context.machine;
+  const Allocation* allocation = options.allocation;
   ensure(machine.tiles > 0 && machine.tile.workers > 0, "a chip needs tiles, and a tile workers");
+  const Memories memories =
+      allocation != nullptr ? std::bind_front(&Chip::memory, this) : Memories();
+  if (context.loaded.has(StepKind::GatewayTransfer)) {
+    host_link.emplace("host_link", m_context, m_sync, memories);
+  }
+  if (context.loaded.has(StepKind::LinkTransfer)) {
+    link_port.emplace("link_port", m_context, m_sync, memories);
+  }
   for (Count i = 0; i < machine.tiles; ++i) {
-    const TileId id = options.build_order.empty() ? id_at<TileId>(i) : options.build_order.at(i);
+    const TileId id = options.build_order.empty() ? id_at<TileId>(i) : options.build_order[i];
     std::unique_ptr<TileMemory> memory;
-    if (const Allocation* allocation = options.allocation) {
+    if (allocation != nullptr) {
       memory = std::make_unique<TileMemory>(id, allocation->tiles[index(id)].data,
-                                            program.variables, allocation->addresses);
+                                            context.program.variables, allocation->addresses);
     }
     const std::string tile_name = fmt::format("tile{}", index(id));
     Tile& tile = m_tiles[index(id)].emplace(tile_name.c_str(), id, m_context, std::move(memory));
@@ -33,9 +42,6 @@ Chip::Chip(const sc_core::sc_module_name& name, const Machine& machine, const Pr
     if (tile.memory() != nullptr) {
       m_fabric.attach(id, *tile.memory());
     }
-  }
-  if (program.step_sync) {
-    m_sync.observe([this](const Release& release) { on_release(release); });
   }
 }
 
@@ -53,78 +59,74 @@ TileMemory& Chip::memory(TileId tile) {
   return *memory;
 }
 
-Profile Chip::counters() const {
-  Profile counters;
-  counters.steps = m_context.ledger.steps();
-  counters.traffic = m_fabric.traffic();
-  for (const std::optional<Tile>& tile : m_tiles) {
-    counters.tiles.push_back(tile->states());
+bool Chip::hold(StepId step, TileSetId set, const Release& release) {
+  const StepKind kind = m_context.steps[index(step)].kind;
+  if (kind == StepKind::GatewayTransfer || kind == StepKind::LinkTransfer) {
+    (kind == StepKind::LinkTransfer ? link_port : host_link)->start(step, set, release);
+    return true;
   }
-  return counters;
+  if (step == m_context.program.step_sync) {
+    m_on_step(release);
+    return true;
+  }
+  return false;
 }
 
-/// When a step begins, every tile waits at its sync, so the chip can be seen and moved as a whole.
-void Chip::on_release(const Release& release) {
-  if (!std::ranges::all_of(m_tiles, [&](const std::optional<Tile>& tile) {
-        return tile->waiting() && tile->waiting()->step == m_context.program.step_sync;
-      })) {
-    return;
+void Chip::begin_step(const Release& release, Count skipped_turns) {
+  for (std::size_t tile = 0; skipped_turns > 0 && tile < m_tiles.size(); ++tile) {
+    m_tiles[tile]->cursor().skip_iterations(skipped_turns);
   }
-  FastForward::Snapshot now{{}, counters()};
-  now.counters.cycles = release.time;
+  m_sync.resume(m_context.program[*m_context.program.step_sync].tiles, release);
+}
+
+void Chip::add_counters(Profile& profile, Cycles time) const {
   for (const std::optional<Tile>& tile : m_tiles) {
-    now.lead.push_back(release.time - tile->clock());
+    profile.tiles.push_back(tile->states());
+    profile.tiles.back()[TileState::Idle] += time - tile->clock();
   }
-  Tile& first = *m_tiles.front();
-  const Count skippable = first.memory() == nullptr ? first.cursor().iterations_left() : 0;
-  const Count skipped = m_fast_forward.observe(std::move(now), skippable);
-  for (std::optional<Tile>& tile : m_tiles) {
-    tile->cursor().skip_iterations(skipped);
+  profile.traffic.add(m_context.traffic);
+  if (m_context.seat.replica == 0) {
+    std::ranges::copy(m_context.ledger.steps(), std::back_inserter(profile.steps));
+    profile.chip_cycles.push_back(latest_clock());
   }
 }
 
-/// The kernel returns quietly when events run out, whether or not the program has ended.
-void Chip::require_finished() const {
-  if (m_context.failure) {
-    std::rethrow_exception(m_context.failure);
+Cycles Chip::latest_clock() const {
+  Cycles latest;
+  for (const std::optional<Tile>& tile : m_tiles) {
+    latest = std::max(latest, tile->clock());
   }
+  return latest;
+}
+
+std::string Chip::awaited_at(const Tile::Wait& wait) const {
+  const Program& program = m_context.program;
+  const std::string& phase = program[wait.step].phase;
+  const std::optional<OffChipPort>& port =
+      m_context.steps[index(wait.step)].kind == StepKind::LinkTransfer ? link_port : host_link;
+  if (const Count arrivals = m_sync.arrivals(wait.sync); arrivals > 0) {
+    return fmt::format("sync {} of tile set {} (step '{}'), which {} never reached",
+                       wait.sync.number, index(wait.sync.set), phase,
+                       counted(program[wait.sync.set].size - arrivals, "tile"));
+  }
+  const std::string outside = port ? port->awaited_by(wait.sync.set) : "";
+  return fmt::format("{} (step '{}')", outside.empty() ? "the other chips" : outside, phase);
+}
+
+std::vector<std::string> Chip::waits() const {
   std::map<std::string, std::vector<Count>> waiters;
   for (Count id = 0; id < std::ssize(m_tiles); ++id) {
     if (const std::optional<Tile::Wait>& wait = m_tiles[id]->waiting()) {
-      const Count missing = m_context.program[wait->sync.set].size - m_sync.arrivals(wait->sync);
-      waiters[fmt::format("sync {} of tile set {} (step '{}'), which {} never reached",
-                          wait->sync.number, index(wait->sync.set),
-                          m_context.program[wait->step].phase, counted(missing, "tile"))]
-          .push_back(id);
+      waiters[awaited_at(*wait)].push_back(id);
     }
   }
-  std::string message;
+  std::vector<std::string> texts;
   for (const auto& [awaited, tiles] : waiters) {
-    message += fmt::format("; {} from {} to {} waiting for {}", counted(std::ssize(tiles), "tile"),
-                           tiles.front(), tiles.back(), awaited);
+    texts.push_back(fmt::format("chip {} has {} from {} to {} waiting for {}",
+                                m_context.seat.number(), counted(std::ssize(tiles), "tile"),
+                                tiles.front(), tiles.back(), awaited));
   }
-  if (!waiters.empty()) {
-    throw InternalError(fmt::format("deadlock on {}{}", name(), message));
-  }
-}
-
-Profile Chip::profile() const {
-  require_finished();
-  Profile profile = counters();
-  for (const std::optional<Tile>& tile : m_tiles) {
-    profile.cycles = std::max(profile.cycles, tile->clock());
-  }
-  for (std::size_t id = 0; id < m_tiles.size(); ++id) {
-    profile.tiles[id][TileState::Idle] += profile.cycles - m_tiles[id]->clock();
-  }
-  m_fast_forward.complete(profile);
-  for (const StateCycles& states : profile.tiles) {
-    ensure(std::ranges::min(states.cycles) >= Cycles(0), "a tile spent negative cycles");
-    ensure(std::accumulate(states.cycles.begin(), states.cycles.end(), Cycles(0)) == profile.cycles,
-           "a tile's cycles do not add up to the run's");
-    profile.all_tiles.add(states);
-  }
-  return profile;
+  return texts;
 }
 
 }  // namespace tilesim

@@ -3,45 +3,53 @@
 #include <optional>
 #include <vector>
 
-#include "models/hardware/fast_forward.hpp"
+#include "models/hardware/off_chip_port.hpp"
 #include "models/hardware/tile.hpp"
 #include "models/memory/allocation.hpp"
 
 namespace tilesim {
 
-struct HardwareOptions {
-  /// Gives the tiles memories, so that values are computed. Null for timing alone.
-  const Allocation* allocation = nullptr;
-
-  /// The order in which tiles are built, if not ascending. No result may depend on it.
-  std::vector<TileId> build_order{};
-};
-
-/// Tiles, joined by one exchange fabric and one sync network.
+/// Tiles, joined by one exchange fabric and one sync network, with ports to the outside.
 ///
 /// Parameters: `tiles`.
-/// Behaviour:  every tile starts the program at cycle 0. Without values, the step loop is
-///             fast-forwarded.
+/// Behaviour:  every tile starts the program at cycle 0.
 class Chip final : public sc_core::sc_module {
  public:
-  Chip(const sc_core::sc_module_name& name, const Machine& machine, const Program& program,
-       const HardwareOptions& options);
+  struct Options {
+    const Allocation* allocation = nullptr;  ///< Gives the tiles memories.
+    std::span<const TileId> build_order{};
+    /// Is told when all its tiles are at the sync that begins a step. It later calls `begin_step`.
+    std::function<void(const Release&)> on_step{};
+  };
+
+  Chip(const sc_core::sc_module_name& name, const ChipContext& context, Options options);
   ~Chip() override;
+
+  /// A chip has only the ports that its program uses.
+  std::optional<OffChipPort> host_link;
+  std::optional<OffChipPort> link_port;
 
   TileMemory& memory(TileId tile);
 
-  /// After the kernel has run. Rethrows what a tile threw, and reports a deadlock.
-  Profile profile() const;
+  /// These are for a chip that waits at the sync that begins a step.
+  const Cursor& cursor() { return m_tiles.front()->cursor(); }
+  void begin_step(const Release& release, Count skipped_turns);
+
+  /// Appends its tiles' counters, as if those that are behind `time` had idled until then.
+  void add_counters(Profile& profile, Cycles time) const;
+  Cycles latest_clock() const;
+
+  /// Who still waits for what, once the kernel has no event left.
+  std::vector<std::string> waits() const;
 
  private:
-  Profile counters() const;
-  void on_release(const Release& release);
-  void require_finished() const;
+  bool hold(StepId step, TileSetId set, const Release& release);
+  std::string awaited_at(const Tile::Wait& wait) const;
 
   ChipContext m_context;
+  std::function<void(const Release&)> m_on_step;
   SyncNetwork m_sync;
   ExchangeFabric m_fabric;
-  FastForward m_fast_forward;
   std::vector<std::optional<Tile>> m_tiles;  ///< Side by side, for the cache, and built in place.
 };
 

@@ -6,14 +6,14 @@
 
 namespace tilesim {
 
-ExchangeFabric::ExchangeFabric(const sc_core::sc_module_name& name, const Machine& machine,
-                               const Program& program)
+ExchangeFabric::ExchangeFabric(const sc_core::sc_module_name& name, ChipContext& chip)
     : sc_module(name),
-      m_machine(machine),
-      m_program(program),
-      m_floorplan(machine.exchange, machine.tiles),
-      m_timetables(program.actions.size()),
-      m_last_carried(program.tile_sets.size(), -1) {}
+      m_machine(chip.machine),
+      m_program(chip.program),
+      m_floorplan(m_machine.exchange, m_machine.tiles),
+      m_timetables(chip.loaded.timetables),
+      m_last_carried(m_program.tile_sets.size(), -1),
+      m_traffic(chip.traffic) {}
 
 void ExchangeFabric::attach(TileId tile, TileMemory& memory) {
   m_memories.resize(m_machine.tiles);
@@ -28,15 +28,13 @@ void ExchangeFabric::carry(StepId exchange, SyncPoint sync) {
   if (std::exchange(m_last_carried[index(sync.set)], sync.number) == sync.number) {
     return;
   }
-  const Traffic& traffic = timetable_of(exchange).traffic;
-  m_traffic.exchange_sent += traffic.exchange_sent;
-  m_traffic.exchange_received += traffic.exchange_received;
+  m_traffic.add(timetable_of(exchange).traffic);
   if (!m_memories.empty()) {
     move_data(m_program[exchange]);
   }
 }
 
-const ExchangeFabric::Timetable& ExchangeFabric::timetable_of(StepId exchange) {
+const Timetable& ExchangeFabric::timetable_of(StepId exchange) {
   const ActionId action = m_program[exchange].action;
   std::optional<Timetable>& timetable = m_timetables[index(action)];
   if (!timetable) {
@@ -45,7 +43,7 @@ const ExchangeFabric::Timetable& ExchangeFabric::timetable_of(StepId exchange) {
   return *timetable;
 }
 
-ExchangeFabric::Timetable ExchangeFabric::draw_up(const Exchange& exchange) const {
+Timetable ExchangeFabric::draw_up(const Exchange& exchange) const {
   Timetable timetable;
   Ports ports(m_floorplan);
   constexpr Count no_traffic = -1;

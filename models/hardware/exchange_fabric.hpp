@@ -1,12 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "models/exchange/floorplan.hpp"
-#include "models/hardware/profile.hpp"
+#include "models/hardware/chip_context.hpp"
 #include "models/hardware/sync_network.hpp"
-#include "models/hardware/tile_times.hpp"
 
 namespace tilesim {
 
@@ -28,8 +26,7 @@ class FabricInterface : public virtual sc_core::sc_interface {
 ///             busiest. A tile sends and receives at once, and hears one source at a time.
 class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {
  public:
-  ExchangeFabric(const sc_core::sc_module_name& name, const Machine& machine,
-                 const Program& program);
+  ExchangeFabric(const sc_core::sc_module_name& name, ChipContext& chip);
 
   /// With values on, the fabric reads and writes each tile's memory.
   void attach(TileId tile, TileMemory& memory);
@@ -37,14 +34,7 @@ class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {
   const Cycles* time_in(StepId exchange, TileId tile) override;
   void carry(StepId exchange, SyncPoint sync) override;
 
-  const Traffic& traffic() const { return m_traffic; }
-
  private:
-  struct Timetable {
-    TileTimes times;
-    Traffic traffic;
-  };
-
   const Timetable& timetable_of(StepId exchange);
   Timetable draw_up(const Exchange& exchange) const;
   void move_data(const Step& step) const;
@@ -53,9 +43,9 @@ class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {
   const Program& m_program;
   Floorplan m_floorplan;
   std::vector<TileMemory*> m_memories;
-  std::vector<std::optional<Timetable>> m_timetables;  ///< Per action.
-  std::vector<Count> m_last_carried;                   ///< Per tile set: a sync's number.
-  Traffic m_traffic;
+  std::span<std::optional<Timetable>> m_timetables;  ///< Per action.
+  std::vector<Count> m_last_carried;                 ///< Per tile set: a sync's number.
+  Traffic& m_traffic;
 };
 
 }  // namespace tilesim

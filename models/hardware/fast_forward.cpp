@@ -6,36 +6,43 @@ namespace {
 /// `total` += `part` * `times`, for each counter that runs.
 void add_counters(Profile& total, const Profile& part, Count times) {
   total.cycles += part.cycles * times;
+  for (std::size_t chip = 0; chip < part.chip_cycles.size(); ++chip) {
+    total.chip_cycles[chip] += part.chip_cycles[chip] * times;
+  }
   for (std::size_t tile = 0; tile < part.tiles.size(); ++tile) {
     total.tiles[tile].add(part.tiles[tile], times);
   }
   for (std::size_t step = 0; step < part.steps.size(); ++step) {
-    total.steps[step].total += part.steps[step].total * times;
-    total.steps[step].in_sync += part.steps[step].in_sync * times;
+    total.steps[step].add(part.steps[step], times);
   }
-  total.traffic.exchange_sent += part.traffic.exchange_sent * times;
-  total.traffic.exchange_received += part.traffic.exchange_received * times;
+  total.traffic.add(part.traffic, times);
 }
 
 }  // namespace
 
-Count FastForward::observe(Snapshot now, Count left) {
-  if (m_previous) {
-    m_step_cycles = now.counters.cycles - m_previous->counters.cycles;
-    if (left > 0 && now.lead == m_previous->lead) {
-      m_one_step = std::move(now.counters);
-      add_counters(m_one_step, m_previous->counters, -1);
-      m_skipped = left;
-      return left;
-    }
+Count FastForward::observe(Snapshot now, Count skippable) {
+  const Count turns = m_kept ? now.turn - m_kept->turn : 0;
+  if (m_kept) {
+    m_step_cycles = Cycles((now.counters.cycles - m_kept->counters.cycles).count() / turns);
   }
-  m_previous = std::move(now);
+  if (m_kept && now.outlook == m_kept->outlook) {
+    m_period = std::move(now.counters);
+    add_counters(*m_period, m_kept->counters, -1);
+    m_periods_skipped = skippable / turns;
+    return m_periods_skipped * turns;
+  }
+  if (!m_kept || turns == m_keep_for) {
+    m_keep_for *= m_kept ? 2 : 1;
+    m_kept = std::move(now);
+  }
   return 0;
 }
 
 void FastForward::complete(Profile& profile) const {
-  add_counters(profile, m_one_step, m_skipped);
-  profile.step_cycles = m_step_cycles.value_or(profile.cycles);
+  if (m_period) {
+    add_counters(profile, *m_period, m_periods_skipped);
+  }
+  profile.step_cycles = m_step_cycles.value_or(profile.step_cycles);
 }
 
 }  // namespace tilesim

@@ -7,28 +7,33 @@
 
 namespace tilesim {
 
-/// Watches the step loop, and works out what its remaining iterations add once it repeats itself.
+/// Watches the step loop, and works out what its remaining turns add once it repeats itself.
 /// Durations are integers and nothing branches on a value, so that is exact.
 class FastForward {
  public:
-  /// The chip as the sync that begins an iteration is released.
+  /// The system as a turn begins. Every tile waits and every wire is free.
   struct Snapshot {
-    std::vector<Cycles>
-        lead;  ///< Of the release over each tile's clock: all that steers the future.
+    Count turn = 0;
+    std::vector<Cycles> outlook;  ///< What else steers the future, counted from now.
     Profile counters;
   };
 
-  /// Returns how many iterations to skip, of the `left` that follow this one.
-  Count observe(Snapshot now, Count left);
+  bool is_watching() const { return !m_period; }
 
-  /// Adds what the skipped iterations would have, and says how long a steady one takes.
+  /// Returns how many turns to skip, of at most `skippable`.
+  Count observe(Snapshot now, Count skippable);
+
+  /// Adds what the skipped turns would have, and says how long a steady one takes if it knows.
   void complete(Profile& profile) const;
 
  private:
-  std::optional<Snapshot> m_previous;
+  /// Brent's search for a cycle: one snapshot is kept, for twice as long as the one before.
+  std::optional<Snapshot> m_kept;
+  Count m_keep_for = 1;
+
   std::optional<Cycles> m_step_cycles;
-  Profile m_one_step;
-  Count m_skipped = 0;
+  std::optional<Profile> m_period;
+  Count m_periods_skipped = 0;
 };
 
 }  // namespace tilesim

@@ -31,16 +31,36 @@ struct StateCycles {
 /// How far a step advanced the latest finish time of its tile set, over all its executions.
 struct StepCycles {
   Cycles total;
-  Cycles in_sync;  ///< The part of that between the last arrival and the release.
+  Cycles in_sync;   ///< The part of that between the last arrival and the release.
+  Cycles waited{};  ///< Before all that, for other chips.
 
+  void add(const StepCycles& other, Count times) {
+    total += other.total * times;
+    in_sync += other.in_sync * times;
+    waited += other.waited * times;
+  }
   bool operator==(const StepCycles&) const = default;
 };
 
-/// Payload bytes. A multicast is sent once.
+/// Payload bytes. A multicast is sent once, and data between chips count once however far they go.
 struct Traffic {
   Bytes exchange_sent;
   Bytes exchange_received;
+  Bytes host_in;
+  Bytes host_out;
+  Bytes remote_in;
+  Bytes remote_out;
+  Bytes link;
+  Count external_syncs = 0;
 
+  void add(const Traffic& other, Count times = 1) {
+    for (const auto bytes :
+         {&Traffic::exchange_sent, &Traffic::exchange_received, &Traffic::host_in,
+          &Traffic::host_out, &Traffic::remote_in, &Traffic::remote_out, &Traffic::link}) {
+      this->*bytes += other.*bytes * times;
+    }
+    external_syncs = checked_sum(external_syncs, checked_product(other.external_syncs, times));
+  }
   bool operator==(const Traffic&) const = default;
 };
 
@@ -48,10 +68,13 @@ struct Traffic {
 struct Profile {
   Cycles cycles;
   Cycles step_cycles;              ///< One iteration of the step loop, once it is steady.
-  std::vector<StateCycles> tiles;  ///< Of the chip that ran the program.
+  std::vector<StateCycles> tiles;  ///< Of each chip that ran a program, in turn.
   StateCycles all_tiles;           ///< Summed over every chip.
-  std::vector<StepCycles> steps;
   Traffic traffic;
+
+  // Of replica 0.
+  std::vector<StepCycles> steps;    ///< Of each chip's program, in turn.
+  std::vector<Cycles> chip_cycles;  ///< When each chip ended.
 
   bool operator==(const Profile&) const = default;
 };

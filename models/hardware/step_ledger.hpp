@@ -42,6 +42,7 @@ class StepLedger {
       record.sync = number;
       record.longest_stay = {};
       m_steps[index(step)].in_sync += tile.in_sync;
+      m_steps[index(step)].waited += tile.waited;
     }
     if (tile.total > record.longest_stay) {
       m_steps[index(step)].total += tile.total - std::exchange(record.longest_stay, tile.total);

@@ -5,43 +5,43 @@
 namespace tilesim {
 
 SyncNetwork::SyncNetwork(const sc_core::sc_module_name& name, const Machine& machine,
-                         std::span<const TileSet> sets)
-    : sc_module(name), m_delay(machine.sync.cycles), m_time(machine.clock), m_due("due") {
+                         Timeline& timeline, std::span<const TileSet> sets, Holder holder)
+    : sc_module(name),
+      m_delay(machine.sync.cycles),
+      m_timeline(timeline),
+      m_holder(std::move(holder)),
+      m_events(sets.size()) {
   for (const TileSet& set : sets) {
     m_groups.push_back({Rendezvous<Arrivals>(set.size)});
   }
-  SC_METHOD(release_due);
-  sensitive << m_due;
-  dont_initialize();
 }
 
-void SyncNetwork::signal(SyncPoint point, Cycles arrival, bool waits) {
-  Group& group = m_groups[index(point.set)];
-  group.syncs.pass(
+void SyncNetwork::signal(SyncPoint point, StepId step, Cycles arrival, bool waits) {
+  m_groups[index(point.set)].syncs.pass(
       point.number,
       [&](Arrivals& so_far) { so_far = {std::max(so_far.last, arrival), so_far.awaited || waits}; },
-      [&](Arrivals all) { complete(group, point.number, all); });
+      [&](Arrivals all) { complete(point, step, all); });
 }
 
-[[gnu::noinline]] void SyncNetwork::complete(Group& group, Count number, Arrivals all) {
-  if (all.awaited) {
-    group.complete = number;
-    group.release = {all.last, all.last + m_delay};
-    m_due.notify(m_time.start_of(group.release.time) - sc_core::sc_time_stamp());
+[[gnu::noinline]] void SyncNetwork::complete(SyncPoint point, StepId step, Arrivals all) {
+  if (!all.awaited) {
+    return;
   }
-}
-
-void SyncNetwork::release_due() {
-  const Cycles now = m_time.cycle_at(sc_core::sc_time_stamp());
-  for (Group& group : m_groups) {
-    if (group.release.time <= now && group.released != group.complete) {
-      group.released = group.complete;
-      if (m_observer) {
-        m_observer(group.release);
-      }
+  m_groups[index(point.set)].complete = point.number;
+  const Release release{all.last, all.last, all.last + m_delay, all.last + m_delay};
+  m_timeline.at(release.time, [this, step, set = point.set, release] {
+    if (!m_holder(step, set, release)) {
+      resume(set, release);
     }
-  }
+  });
+}
+
+void SyncNetwork::resume(TileSetId set, const Release& release) {
+  Group& group = m_groups[index(set)];
+  group.release = release;
+  group.released = group.complete;
   m_released.notify();
+  m_events[index(set)].notify();
 }
 
 const Release* SyncNetwork::release_of(SyncPoint point) const {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <functional>
-#include <optional>
 #include <vector>
 
-#include "models/hardware/kernel.hpp"
 #include "models/hardware/rendezvous.hpp"
+#include "models/hardware/timeline.hpp"
 #include "models/program/program.hpp"
 
 namespace tilesim {
@@ -17,18 +17,23 @@ struct SyncPoint {
 };
 
 struct Release {
-  Cycles last_arrival;
+  Cycles own_last_arrival;  ///< On this chip.
+  Cycles last_arrival;      ///< On any chip that takes part.
   Cycles time;
+  Cycles end;  ///< Of the transfer that follows, if one does. Otherwise `time`.
 };
 
 /// What a tile sees of the sync network. The default event fires at every release.
 class SyncInterface : public virtual sc_core::sc_interface {
  public:
   /// Every tile of the set signals at every sync, with its own clock. Not all of them wait.
-  virtual void signal(SyncPoint point, Cycles arrival, bool waits) = 0;
+  virtual void signal(SyncPoint point, StepId step, Cycles arrival, bool waits) = 0;
 
   /// Null until the sync that the tile waits for has been released.
   virtual const Release* release_of(SyncPoint point) const = 0;
+
+  /// Fires at the releases of one set only.
+  virtual const sc_core::sc_event& event_of(TileSetId set) const = 0;
 };
 
 /// One chip's barriers.
@@ -36,24 +41,26 @@ class SyncInterface : public virtual sc_core::sc_interface {
 /// Parameters: `sync.cycles`.
 /// Behaviour:  a sync is released a fixed time after the last tile of its set arrives. Tiles
 ///             arrive with clocks that run ahead of the kernel's; the release is a kernel event.
+///             A sync that reaches beyond the chip is held from then until it is resumed.
 class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
  public:
-  SyncNetwork(const sc_core::sc_module_name& name, const Machine& machine,
-              std::span<const TileSet> sets);
+  /// Is asked when a release is due, and returns whether it will call `resume` itself.
+  using Holder = std::function<bool(StepId, TileSetId, const Release&)>;
 
-  void signal(SyncPoint point, Cycles arrival, bool waits) override;
+  SyncNetwork(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline,
+              std::span<const TileSet> sets, Holder holder);
+
+  void signal(SyncPoint point, StepId step, Cycles arrival, bool waits) override;
   const Release* release_of(SyncPoint point) const override;
   const sc_core::sc_event& default_event() const override { return m_released; }
+  const sc_core::sc_event& event_of(TileSetId set) const override { return m_events[index(set)]; }
 
-  /// `observer` is called at each release, before any tile has left the sync.
-  void observe(std::function<void(const Release&)> observer) { m_observer = std::move(observer); }
+  void resume(TileSetId set, const Release& release);
 
   /// How many tiles have signalled a sync that is still incomplete.
   Count arrivals(SyncPoint point) const;
 
  private:
-  SC_HAS_PROCESS(SyncNetwork);
-
   struct Arrivals {
     Cycles last;
     bool awaited = false;
@@ -67,15 +74,14 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
     Count released = -1;
   };
 
-  void complete(Group& group, Count number, Arrivals all);
-  void release_due();
+  void complete(SyncPoint point, StepId step, Arrivals all);
 
   Cycles m_delay;
-  TimeBase m_time;
+  Timeline& m_timeline;
+  Holder m_holder;
   std::vector<Group> m_groups;
-  sc_core::sc_event_queue m_due;
+  std::deque<sc_core::sc_event> m_events;  ///< By set.
   sc_core::sc_event m_released;
-  std::function<void(const Release&)> m_observer;
 };
 
 }  // namespace tilesim

@@ -1,25 +1,179 @@
 #include "models/hardware/system.hpp"
 
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "models/core/errors.hpp"
+
 namespace tilesim {
 
-System::System(const sc_core::sc_module_name& name, const Machine& machine, const Program& program,
-               const HardwareOptions& options)
-    : sc_module(name), m_machine(machine), m_chip("chip0", machine, program, options) {
-  if (options.allocation == nullptr) {
+System::System(const sc_core::sc_module_name& name, const Machine& machine,
+               const Deployment& deployment, const HardwareOptions& options)
+    : sc_module(name),
+      m_machine(machine),
+      m_timeline("timeline", machine.clock),
+      m_may_skip(options.allocations.empty() && options.has_own_host) {
+  const Count chips = std::ssize(deployment.programs);
+  ensure(chips * deployment.replicas <= machine.chips, "the machine has too few chips");
+  for (const Program& program : deployment.programs) {
+    m_programs.emplace_back(program, machine);
+  }
+  for (Count number = 0; number < chips * deployment.replicas; ++number) {
+    add_chip({number / chips, number % chips, deployment.replicas, chips}, options);
+  }
+  connect(deployment, options);
+}
+
+/// The newest first, as a chip does with its tiles.
+System::~System() {
+  while (!m_chips.empty()) {
+    m_chips.pop_back();
+  }
+}
+
+void System::add_chip(Seat seat, const HardwareOptions& options) {
+  LoadedProgram& loaded = m_programs[seat.chip];
+  const bool has_values = !options.allocations.empty();
+  const std::string chip_name = fmt::format("chip{}", seat.number());
+  Chip& chip = m_chips.emplace_back(
+      chip_name.c_str(), ChipContext{m_machine, m_timeline, loaded, seat},
+      Chip::Options{has_values ? &options.allocations[seat.chip] : nullptr, options.build_order,
+                    std::bind_front(&System::reach_step, this, seat.number())});
+  if (!has_values) {
     return;
   }
-  for (const Constant& constant : program.constants) {
-    const Variable& variable = program[constant.variable];
-    const Elements elements = memory(variable.tile)[constant.variable];
+  for (const Constant& constant : loaded.program.constants) {
+    const Variable& variable = loaded.program[constant.variable];
+    const Elements elements = chip.memory(variable.tile)[constant.variable];
     for (Count i = 0; i < variable.elements; ++i) {
       elements.set(i, constant.value);
     }
   }
 }
 
+void System::connect(const Deployment& deployment, const HardwareOptions& options) {
+  for (Count number = 0; number < std::ssize(m_chips); ++number) {
+    Chip& chip = m_chips[number];
+    if (chip.link_port) {
+      ChipLinks& links = m_links ? *m_links : m_links.emplace("links", m_machine, m_timeline);
+      chip.link_port->outside.socket.bind(links.chips.socket);
+    }
+    if (chip.host_link) {
+      const Count behind = number / m_machine.gateway.chips;
+      const std::string gateway_name = fmt::format("gateway{}", behind);
+      const auto gateway =
+          m_gateways.try_emplace(behind, gateway_name.c_str(), m_machine, m_timeline);
+      chip.host_link->outside.socket.bind(gateway.first->second.chips.socket);
+    }
+  }
+  if (m_gateways.empty()) {
+    return;
+  }
+  m_remote.emplace("remote", m_machine, m_timeline);
+  if (options.has_own_host) {
+    m_host.emplace("host", m_machine, m_timeline, deployment.streams, deployment.replicas,
+                   options.upstream);
+  }
+  for (auto& [number, gateway] : m_gateways) {
+    gateway.remote.socket.bind(m_remote->gateways.socket);
+    if (m_host) {
+      gateway.host.socket.bind(m_host->gateways.socket);
+    }
+  }
+}
+
+tlm::tlm_initiator_socket<>& System::host_socket(Count gateway) {
+  ensure(!m_host && gateway < gateways(), "the system has no such socket free");
+  return std::next(m_gateways.begin(), gateway)->second.host.socket;
+}
+
+Memories System::memories_of(Count replica, Count chip) {
+  return std::bind_front(&Chip::memory, &m_chips.at(replica * std::ssize(m_programs) + chip));
+}
+
+std::vector<std::byte>& System::remote_slot(Count replica, Count slot) {
+  return m_remote.value().slot(replica, slot);
+}
+
+void System::reach_step(Count chip, const Release& release) {
+  m_at_step.emplace(chip, release.last_arrival);
+  if (m_at_step.size() < m_chips.size()) {
+    return;
+  }
+  // Replicas that share nothing are alike to the cycle, and need not hear from each other.
+  const bool is_global = m_chips.size() > 1 && (m_programs.size() > 1 || m_links || m_remote);
+  const Cycles time = release.last_arrival + (is_global ? m_machine.sync.global_cycles : Cycles(0));
+  m_timeline.at(std::max(time, release.time),
+                [this, release] { begin_step(release.last_arrival); });
+}
+
+void System::begin_step(Cycles last_arrival) {
+  const Count skipped = turns_to_skip(last_arrival);
+  const Cycles now = m_timeline.now();
+  for (const auto& [chip, arrival] : std::exchange(m_at_step, {})) {
+    m_chips[chip].begin_step({arrival, last_arrival, now, now}, skipped);
+  }
+}
+
+Count System::turns_to_skip(Cycles last_arrival) {
+  const Cursor& cursor = m_chips.front().cursor();
+  const Interval steady = m_programs.front().program.steady_turns;
+  const Count turn = cursor.iteration();
+  if (!m_fast_forward.is_watching() || turn < steady.begin || turn > steady.end) {
+    return 0;
+  }
+  FastForward::Snapshot now{turn, m_host ? m_host->outlook() : std::vector<Cycles>(),
+                            counters_at(last_arrival)};
+  // What a chip waited for the others is not in the counters yet.
+  for (const auto& [chip, arrival] : m_at_step) {
+    now.outlook.push_back(last_arrival - arrival);
+  }
+  const Count skippable = std::min(steady.end - turn, cursor.iterations_left());
+  return m_fast_forward.observe(std::move(now), m_may_skip ? skippable : 0);
+}
+
+Profile System::counters_at(Cycles time) const {
+  Profile counters;
+  counters.cycles = time;
+  counters.tiles.reserve(m_chips.size() * m_machine.tiles);
+  for (const Chip& chip : m_chips) {
+    chip.add_counters(counters, time);
+  }
+  return counters;
+}
+
+/// The kernel returns quietly when events run out, whether or not the programs have ended.
+void System::require_finished() const {
+  constexpr std::size_t most_named = 8;
+  m_timeline.rethrow_failure();
+  std::vector<std::string> waits;
+  for (auto chip = m_chips.begin(); chip != m_chips.end() && waits.size() < most_named; ++chip) {
+    std::ranges::move(chip->waits(), std::back_inserter(waits));
+  }
+  if (!waits.empty()) {
+    throw InternalError(fmt::format("deadlock: {}", fmt::join(waits, "; ")));
+  }
+}
+
 Profile System::profile() const {
-  Profile profile = m_chip.profile();
-  profile.all_tiles[TileState::Idle] += profile.cycles * m_machine.tiles * (m_machine.chips - 1);
+  require_finished();
+  Cycles end;
+  for (const Chip& chip : m_chips) {
+    end = std::max(end, chip.latest_clock());
+  }
+  Profile profile = counters_at(end);
+  const Count steps = std::max<Count>(m_programs.front().program.steady_turns.end, 1);
+  profile.step_cycles = Cycles(end.count() / steps);
+  m_fast_forward.complete(profile);
+  for (const StateCycles& states : profile.tiles) {
+    ensure(std::ranges::min(states.cycles) >= Cycles(0), "a tile spent negative cycles");
+    ensure(std::accumulate(states.cycles.begin(), states.cycles.end(), Cycles(0)) == profile.cycles,
+           "a tile's cycles do not add up to the run's");
+    profile.all_tiles.add(states);
+  }
+  const Count spare_chips = m_machine.chips - std::ssize(m_chips);
+  profile.all_tiles[TileState::Idle] += profile.cycles * (m_machine.tiles * spare_chips);
   return profile;
 }
 

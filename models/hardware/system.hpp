@@ -1,27 +1,74 @@
 #pragma once
 
+#include <deque>
+
 #include "models/hardware/chip.hpp"
+#include "models/hardware/chip_links.hpp"
+#include "models/hardware/fast_forward.hpp"
+#include "models/hardware/gateway.hpp"
+#include "models/hardware/host.hpp"
+#include "models/hardware/remote_memory.hpp"
+#include "models/streams/deployment.hpp"
 
 namespace tilesim {
 
+struct HardwareOptions {
+  /// One per program. They give the tiles memories, so that values are computed.
+  std::span<const Allocation> allocations{};
+  /// With values, what feeds the host's streams and takes its outputs.
+  Upstream* upstream = nullptr;
+
+  /// Without its own host, the system needs a model bound to each `host_socket`.
+  bool has_own_host = true;
+
+  /// The order in which tiles are built, if not ascending. No result may depend on it.
+  std::vector<TileId> build_order{};
+};
+
 /// The whole machine. Build it while a Kernel lives, run the kernel, then read the profile.
 ///
-/// Parameters: `chips`.
-/// Behaviour:  the program runs on the first chip. The others idle, so they are counted and not
-///             built.
+/// Parameters: `chips`, `gateway.chips`, `sync.global_cycles`.
+/// Behaviour:  each replica takes the next chips. Those left over idle, so they are counted and not
+///             built. All chips meet at the sync that begins a step. With its own host and without
+///             values, the step loop is fast-forwarded.
 class System final : public sc_core::sc_module {
  public:
-  System(const sc_core::sc_module_name& name, const Machine& machine, const Program& program,
+  System(const sc_core::sc_module_name& name, const Machine& machine, const Deployment& deployment,
          const HardwareOptions& options = {});
+  ~System() override;
+
+  /// There are no gateways if no program leaves its chip through one.
+  Count gateways() const { return std::ssize(m_gateways); }
+  tlm::tlm_initiator_socket<>& host_socket(Count gateway);
 
   /// For loading inputs before the run, and reading outputs after it.
-  TileMemory& memory(TileId tile) { return m_chip.memory(tile); }
+  Memories memories_of(Count replica, Count chip);
+  std::vector<std::byte>& remote_slot(Count replica, Count slot);
 
+  /// After the kernel has run. Rethrows what a module threw, and reports a deadlock.
   Profile profile() const;
 
  private:
+  void add_chip(Seat seat, const HardwareOptions& options);
+  void connect(const Deployment& deployment, const HardwareOptions& options);
+  void reach_step(Count chip, const Release& release);
+  void begin_step(Cycles last_arrival);
+  Count turns_to_skip(Cycles last_arrival);
+  Profile counters_at(Cycles time) const;
+  void require_finished() const;
+
   const Machine& m_machine;
-  Chip m_chip;
+  Timeline m_timeline;
+  std::deque<LoadedProgram> m_programs;
+  std::deque<Chip> m_chips;
+  std::optional<ChipLinks> m_links;
+  std::map<Count, Gateway> m_gateways;
+  std::optional<RemoteMemory> m_remote;
+  std::optional<Host> m_host;
+
+  bool m_may_skip;
+  FastForward m_fast_forward;
+  std::map<Count, Cycles> m_at_step;  ///< When each chip reached the sync that begins a step.
 };
 
 }  // namespace tilesim

@@ -18,21 +18,26 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip,
 
 // Flattened, because calls between the small steps below would double its instructions.
 [[gnu::flatten]] void Tile::wake() {
-  if (m_chip.failure) {
+  if (m_chip.timeline.has_failed()) {
     return;
   }
   try {
     if (m_waiting) {
       const Release* release = m_sync->release_of(m_waiting->sync);
       if (release == nullptr) {
+        // Another set is at work, and may be for long.
+        next_trigger(m_sync->event_of(m_waiting->sync.set));
         return;
       }
       leave_sync(*m_waiting, *release);
       m_waiting.reset();
     }
     run_ahead();
+    if (!m_waiting) {
+      next_trigger(m_chip.timeline.never());
+    }
   } catch (...) {
-    m_chip.failure = std::current_exception();
+    m_chip.timeline.fail(std::current_exception());
   }
 }
 
@@ -53,7 +58,7 @@ void Tile::run_ahead() {
 
 void Tile::compute(StepId id, const DecodedStep& step) {
   const Cycles start = m_clock;
-  if (const Cycles* usual = step.compute_times.of(m_id)) {
+  if (const Cycles* usual = step.times.of(m_id)) {
     const bool as_usual = !m_memory && !m_cursor.varying_iteration();
     spend(TileState::Compute, as_usual ? *usual : run_vertices(id));
   }
@@ -69,7 +74,7 @@ void Tile::compute(StepId id, const DecodedStep& step) {
   if (m_memory) {
     m_memory->bind(program.binding_of(program[id]));
     for (const Launch& launch : launches) {
-      launch.vertex->run(*m_memory, {parameters.workers, iteration});
+      launch.vertex->run(*m_memory, {parameters.workers, iteration, m_chip.seat.replica});
     }
   }
   return compute_set_cycles(launches, parameters, iteration);
@@ -77,10 +82,11 @@ void Tile::compute(StepId id, const DecodedStep& step) {
 
 bool Tile::reach_sync(StepId id, const DecodedStep& step) {
   const SyncPoint point{step.set, m_progress[index(step.set)].syncs++};
-  const bool is_barrier = step.kind == StepKind::Barrier;
-  const Cycles* exchange_cycles = is_barrier ? nullptr : fabric->time_in(id, m_id);
-  const bool waits = is_barrier || exchange_cycles != nullptr;
-  m_sync->signal(point, m_clock, waits);
+  const Cycles* exchange_cycles =
+      step.kind == StepKind::Exchange ? fabric->time_in(id, m_id) : nullptr;
+  const bool waits = step.kind == StepKind::Barrier || exchange_cycles != nullptr ||
+                     step.times.of(m_id) != nullptr;
+  m_sync->signal(point, id, m_clock, waits);
   if (waits) {
     m_waiting.emplace(Wait{id, point, exchange_cycles});
   }
@@ -94,9 +100,13 @@ void Tile::leave_sync(const Wait& wait, const Release& release) {
   if (wait.exchange_cycles != nullptr) {
     fabric->carry(wait.step, wait.sync);
     spend(TileState::Exchange, *wait.exchange_cycles);
+  } else if (release.end > release.time) {
+    const bool on_link = m_chip.steps[index(wait.step)].kind == StepKind::LinkTransfer;
+    spend(on_link ? TileState::Link : TileState::Host, release.end - release.time);
   }
+  const Cycles waited = release.last_arrival - release.own_last_arrival;
   m_chip.ledger.report_sync(wait.sync.set, wait.sync.number, wait.step,
-                            {m_clock - release.last_arrival, in_sync});
+                            {m_clock - release.last_arrival, in_sync, waited});
 }
 
 void Tile::spend(TileState state, Cycles cycles) {

@@ -1,26 +1,14 @@
 #pragma once
 
-#include <exception>
 #include <memory>
 #include <optional>
 
 #include <boost/container/small_vector.hpp>
 
 #include "models/hardware/exchange_fabric.hpp"
-#include "models/hardware/step_ledger.hpp"
-#include "models/hardware/step_table.hpp"
 #include "models/program/cursor.hpp"
 
 namespace tilesim {
-
-/// What the tiles of one chip share.
-struct ChipContext {
-  const Machine& machine;
-  const Program& program;
-  std::vector<DecodedStep> steps;
-  StepLedger ledger;
-  std::exception_ptr failure;  ///< The kernel would flatten an exception, so it waits here.
-};
 
 /// A supervisor, a barrel of workers and a memory of its own.
 ///
@@ -41,7 +29,7 @@ class Tile final : public sc_core::sc_module {
   struct Wait {
     StepId step{};
     SyncPoint sync;
-    const Cycles* exchange_cycles = nullptr;  ///< Null at a plain barrier.
+    const Cycles* exchange_cycles = nullptr;  ///< Null at a barrier or a transfer.
   };
 
   TileMemory* memory() { return m_memory.get(); }

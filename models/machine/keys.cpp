@@ -16,6 +16,8 @@ constexpr Bounds memory_size{1, Count{1} << 50};
 constexpr Bounds frequency{1'000'000, picoseconds_per_second};
 constexpr Bounds rate{1, 1'000'000'000'000'000'000};
 constexpr Bounds optional_rate{0, rate.most};
+constexpr Bounds duration{0, picoseconds_per_second};
+constexpr Bounds transfer_size{word_bytes, memory_size.most};
 constexpr Bounds worker_count{1, 1024};
 
 template <class Value>
@@ -95,7 +97,7 @@ std::vector<MachineKey> chip_and_tile_keys() {
   };
 }
 
-std::vector<MachineKey> fabric_and_system_keys() {
+std::vector<MachineKey> fabric_and_overhead_keys() {
   return {
       key("exchange.bytes_per_cycle", MEMBER(exchange.bytes_per_cycle), width,
           "sent by a tile, and as many received"),
@@ -114,6 +116,7 @@ std::vector<MachineKey> fabric_and_system_keys() {
           "more cycles per place crossed along the spine"),
 
       key("sync.cycles", MEMBER(sync.cycles), delay, "from the last arrival to the release"),
+      key("sync.global_cycles", MEMBER(sync.global_cycles), delay, "the same, for several chips"),
 
       key("overhead.stack", MEMBER(overhead.stack), code_size, "stacks, per tile"),
       key("overhead.vertex_code", MEMBER(overhead.vertex_code), code_size,
@@ -122,12 +125,31 @@ std::vector<MachineKey> fabric_and_system_keys() {
           "per sync, and per compute set that a tile runs"),
       key("overhead.exchange_code", MEMBER(overhead.exchange_code), code_size,
           "per message that a tile sends or receives"),
+  };
+}
 
-      key("host.bandwidth", MEMBER(host.bandwidth), rate, "host link, each way"),
+std::vector<MachineKey> off_chip_keys() {
+  return {
+      key("host.bandwidth", MEMBER(host.bandwidth), rate, "through one gateway, each way"),
+      key("host.latency", MEMBER(host.latency), duration, "a sync with the host"),
+      key("host.buffer_time", MEMBER(host.buffer_time), duration,
+          "for the host to supply or take a buffer"),
+      key("host.largest_transfer", MEMBER(host.largest_transfer), transfer_size,
+          "one step of one stream"),
       key("remote.bandwidth", MEMBER(remote.bandwidth), optional_rate,
-          "remote memory; 0 B/s if there is none"),
+          "through one gateway, each way; 0 B/s if there is no remote memory"),
+      key("remote.latency", MEMBER(remote.latency), duration, "a sync with remote memory"),
+      key("remote.largest_transfer", MEMBER(remote.largest_transfer), transfer_size,
+          "a larger tensor goes in pieces"),
+      key("gateway.chips", MEMBER(gateway.chips), {1, limits::chips}, "that share one gateway"),
+      key("gateway.duplex", MEMBER(gateway.duplex), {}, "half makes loads and stores take turns",
+          {"full", "half"}),
+      key("gateway.packet_in", MEMBER(gateway.packet_in), transfer_size, "towards a tile"),
+      key("gateway.packet_out", MEMBER(gateway.packet_out), transfer_size, "from a tile"),
+      key("gateway.packet_cycles", MEMBER(gateway.packet_cycles), delay,
+          "the least time of one packet"),
       key("link.bandwidth", MEMBER(link.bandwidth), rate, "one chip link, each way"),
-      key("link.latency", MEMBER(link.latency), {0, picoseconds_per_second}, "one hop"),
+      key("link.latency", MEMBER(link.latency), duration, "one hop"),
       key("link.topology", MEMBER(link.topology), {}, "how the chips are joined",
           {"ladder", "ring", "torus", "full"}),
   };
@@ -180,7 +202,8 @@ std::string MachineKey::text(const Machine& machine) const {
 const std::vector<MachineKey>& machine_keys() {
   static const std::vector<MachineKey> keys = [] {
     std::vector<MachineKey> all = chip_and_tile_keys();
-    std::ranges::move(fabric_and_system_keys(), std::back_inserter(all));
+    std::ranges::move(fabric_and_overhead_keys(), std::back_inserter(all));
+    std::ranges::move(off_chip_keys(), std::back_inserter(all));
     return all;
   }();
   return keys;

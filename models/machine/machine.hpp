@@ -49,6 +49,7 @@ struct ExchangeParameters {
 
 struct SyncParameters {
   Cycles cycles;
+  Cycles global_cycles;
 };
 
 /// Tile memory that a program takes beside its data.
@@ -59,8 +60,28 @@ struct OverheadParameters {
   Bytes exchange_code;
 };
 
-struct PortParameters {
+struct HostParameters {
   BytesPerSecond bandwidth;
+  Picoseconds latency;
+  Picoseconds buffer_time;
+  Bytes largest_transfer;
+};
+
+struct RemoteParameters {
+  BytesPerSecond bandwidth;
+  Picoseconds latency;
+  Bytes largest_transfer;
+};
+
+enum class Duplex : std::uint8_t { Full, Half };
+
+/// The way from a chip to the host and to remote memory.
+struct GatewayParameters {
+  Count chips = 0;
+  Duplex duplex{};
+  Bytes packet_in;
+  Bytes packet_out;
+  Cycles packet_cycles;
 };
 
 enum class Topology : std::uint8_t { Ladder, Ring, Torus, Full };
@@ -81,13 +102,22 @@ struct Machine {
   ExchangeParameters exchange;
   SyncParameters sync;
   OverheadParameters overhead;
-  PortParameters host;
-  PortParameters remote;
+  HostParameters host;
+  RemoteParameters remote;
+  GatewayParameters gateway;
   LinkParameters link;
 
   TileSet all_tiles() const { return {TileId{0}, tiles}; }
   double seconds(Cycles cycles) const {
     return static_cast<double>(cycles.count()) / static_cast<double>(clock.count());
+  }
+
+  /// Both round up.
+  Cycles cycles_of(Picoseconds time) const {
+    return Cycles(scaled_up(time.count(), clock.count(), picoseconds_per_second));
+  }
+  Cycles cycles_of(Bytes bytes, BytesPerSecond rate) const {
+    return Cycles(scaled_up(bytes.count(), clock.count(), rate.count()));
   }
 };
 

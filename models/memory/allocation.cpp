@@ -11,6 +11,17 @@
 namespace tilesim {
 namespace {
 
+Category category_of(Purpose purpose) {
+  switch (purpose) {
+    case Purpose::ExchangeBuffer:
+      return Category::ExchangeBuffers;
+    case Purpose::HostBuffer:
+      return Category::HostBuffers;
+    default:
+      return Category::Temporary;
+  }
+}
+
 /// Places one tile's variables in the order of their birth. Tensors fill the memory from its start,
 /// and temporaries from its end, so that what lasts does not split the room of what does not.
 class TileAllocator {
@@ -95,8 +106,7 @@ class TileAllocator {
       return;
     }
     const Label& label = m_program[m_program[id].label];
-    const bool is_buffer = label.purpose == Purpose::ExchangeBuffer;
-    m_live[is_buffer ? Category::ExchangeBuffers : Category::Temporary] += change;
+    m_live[category_of(label.purpose)] += change;
     if (label.purpose != Purpose::Tensor) {
       Bytes& most = m_allocation.temp_bytes[index(label.owner)];
       most = std::max(most, m_owner_bytes[index(label.owner)] += change);
@@ -114,10 +124,6 @@ class TileAllocator {
 };
 
 }  // namespace
-
-TileId Allocation::fullest_tile() const {
-  return id_at<TileId>(std::ranges::max_element(tiles, {}, &TileUsage::total) - tiles.begin());
-}
 
 Allocation allocate(const Program& program, const Machine& machine) {
   Count owners = 0;
@@ -156,8 +162,8 @@ std::vector<Tenant> tenants_of(const Program& program, const Allocation& allocat
   for (const auto& [tenant, bytes] : by_name) {
     tenants.push_back({tenant.first, bytes, tenant.second});
   }
-  for (std::size_t i = index(Category::VertexState); i < category_names.size(); ++i) {
-    if (usage.categories.at(i) > Bytes(0)) {
+  for (Count i = index(Category::VertexState); i < std::ssize(category_names); ++i) {
+    if (usage.categories.at(i) > Bytes(0) && id_at<Category>(i) != Category::HostBuffers) {
       std::string name(category_names.at(i));
       std::ranges::replace(name, '_', ' ');
       tenants.push_back({name, usage.categories.at(i)});

@@ -15,9 +15,6 @@ struct Allocation {
   std::vector<Count> addresses;  ///< Per variable, from the start of its tile's data.
   std::vector<TileUsage> tiles;
   std::vector<Bytes> temp_bytes;  ///< Per owner: the most that its temporaries take on any tile.
-
-  /// The first of the tiles that need most.
-  TileId fullest_tile() const;
 };
 
 Allocation allocate(const Program& program, const Machine& machine);

@@ -12,14 +12,14 @@ class LivenessWalk {
 
   Liveness run() && {
     for (std::size_t i = 0; i < m_lives.size(); ++i) {
-      if (m_program.variables[i].preloaded) {
+      if (m_program.variables[i].preloaded || m_program.variables[i].carried) {
         m_lives[i].include(0);
       }
     }
     walk(m_program.main, nullptr);
     const Count end = m_moment + 1;
     for (std::size_t i = 0; i < m_lives.size(); ++i) {
-      if (m_program.variables[i].kept) {
+      if (m_program.variables[i].kept || m_program.variables[i].carried) {
         m_lives[i].include(end);
       }
     }
@@ -49,6 +49,8 @@ class LivenessWalk {
         walk_step(m_program[*step], used);
       } else if (const auto* call = std::get_if<Call>(&node.content)) {
         walk_call(call->function, used);
+      } else if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
+        walk(guarded->body, used);
       } else {
         const Count first = m_moment + 1;
         walk(std::get<Repeat>(node.content).body, used);

@@ -52,6 +52,10 @@ std::vector<TileUsage> count_overheads(const Program& program, const Machine& ma
       count_compute(*compute, steps[i], machine.overhead, codelets, tiles);
     } else if (const auto* exchange = std::get_if<Exchange>(&program.actions[i].content)) {
       count_messages(*exchange, steps[i], machine.overhead, tiles);
+    } else {
+      for_each_access(program.actions[i], [&](TileId tile, const Region&, Access) {
+        tiles[index(tile)][Category::ExchangeCode] += machine.overhead.exchange_code * steps[i];
+      });
     }
   }
   for (std::size_t set = 0; set < syncs.size(); ++set) {

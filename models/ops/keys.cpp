@@ -77,6 +77,18 @@ std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b) {
   return shape;
 }
 
+std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Shape& result,
+                                         std::size_t input, Count axis) {
+  const Count from_end = std::ssize(inputs[input]) - axis;
+  Slicing slicing{{}, std::ssize(result) - from_end};
+  for (const Shape& shape : inputs) {
+    const Count own = std::ssize(shape) - from_end;
+    const bool is_cut = own >= 0 && shape[own] == result[*slicing.result_axis];
+    slicing.input_axes.push_back(is_cut ? std::optional(own) : std::nullopt);
+  }
+  return slicing.input_axes[input] ? std::optional(slicing) : std::nullopt;
+}
+
 void require_float_or_half(ElementType type) {
   if (!is_float_or_half(type)) {
     throw InputError(fmt::format("it does not take {} input", name_of(type)),

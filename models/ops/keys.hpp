@@ -23,6 +23,11 @@ bool read_flag(const Field& op, std::string_view key);
 /// By NumPy's rules, if the shapes agree.
 std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b);
 
+/// The slicing of an op whose inputs broadcast to its result. None if this input is broadcast along
+/// the axis.
+std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Shape& result,
+                                         std::size_t input, Count axis);
+
 /// Throws an InputError unless the type is float or half.
 void require_float_or_half(ElementType type);
 

@@ -30,6 +30,10 @@ class Matmul final : public Operation {
     return element_count({2, product.groups, product.m, product.k, product.n});
   }
 
+  std::optional<Slicing> slicing(std::size_t input, Count axis) const override {
+    return shapes.slicing(input, axis);
+  }
+
   Reference evaluate(Arrays inputs) const override {
     const auto depth = static_cast<double>(product.k);
     return {shapes.multiply(*inputs[0], *inputs[1], product.output),

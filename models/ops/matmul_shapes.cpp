@@ -93,6 +93,44 @@ Count MatmulShapes::product_of(const Axes& axes) const {
   return product;
 }
 
+MatmulShapes::Axes MatmulShapes::axes_of(const Operand& operand, bool on_left) const {
+  const Count k_axis = std::ssize(m_full) - 1;
+  const Count m_axis = k_axis - 2;
+  if (operand.shape.size() == 1) {
+    return {k_axis};
+  }
+  Axes axes;
+  const Shape batch = batch_of(operand.shape);
+  for (Count i = 0; i < std::ssize(batch); ++i) {
+    const Count axis = m_axis - std::ssize(batch) + i;
+    axes.push_back(batch[i] == m_full[axis] ? axis : -1);
+  }
+  axes.insert(axes.end(), {on_left ? m_axis : k_axis, on_left ? k_axis : m_axis + 1});
+  if (operand.transposed) {
+    std::swap(axes.end()[-1], axes.end()[-2]);
+  }
+  return axes;
+}
+
+std::optional<Slicing> MatmulShapes::slicing(std::size_t input, Count axis) const {
+  const std::array operands{axes_of(m_a, true), axes_of(m_b, false)};
+  const Count cut = operands.at(input)[axis];
+  if (cut < 0) {
+    return std::nullopt;
+  }
+  Slicing slicing;
+  for (const Axes& axes : operands) {
+    const auto own = std::ranges::find(axes, cut);
+    slicing.input_axes.push_back(own == axes.end() ? std::nullopt
+                                                   : std::optional(own - axes.begin()));
+  }
+  // The result has the axes before k, but no m if a is a vector.
+  if (cut < std::ssize(m_full) - 1) {
+    slicing.result_axis = std::min(cut, std::ssize(m_result) - 1);
+  }
+  return slicing;
+}
+
 Layout MatmulShapes::unfolded(const Layout& folded, const Axes& second, const Axes& third,
                               std::array<Count, 2> matrix, const Shape& shape) const {
   Axes held = m_group_axes;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "models/ops/reference.hpp"
-#include "models/tensor/layout.hpp"
+#include "models/ops/operation.hpp"
 
 namespace tilesim {
 
@@ -28,6 +27,9 @@ class MatmulShapes {
   Layout layout_of_b(const Layout& folded) const;
   Layout layout_of_result(const Layout& folded) const;
 
+  /// A cut along k gives partial sums.
+  std::optional<Slicing> slicing(std::size_t input, Count axis) const;
+
   /// The plain reference, which folds nothing.
   Array multiply(const Array& a, const Array& b, ElementType type) const;
 
@@ -36,6 +38,8 @@ class MatmulShapes {
   using Axes = std::vector<Count>;
 
   Count product_of(const Axes& axes) const;
+  /// By axis of an operand. One that is broadcast is none of them, and has -1.
+  Axes axes_of(const Operand& operand, bool on_left) const;
   /// `matrix` is the last two axes of the user's tensor, in its order.
   Layout unfolded(const Layout& folded, const Axes& second, const Axes& third,
                   std::array<Count, 2> matrix, const Shape& shape) const;

@@ -33,6 +33,26 @@ class AlongAxis : public Operation {
   Count length() const { return type().shape[m_axis]; }
   std::vector<TensorType> result_types() const final { return {type()}; }
 
+  /// A scale or bias of rank 1 lies along the axis. Any other broadcasts as in NumPy.
+  Shape aligned_shape(std::size_t input) const {
+    Shape shape = inputs()[input].shape;
+    if (shape.size() == 1) {
+      shape.resize(type().shape.size() - axis(), 1);
+    }
+    return shape;
+  }
+
+  std::optional<Slicing> slicing(std::size_t input, Count cut) const final {
+    if (input > 0 || cut == m_axis) {
+      return std::nullopt;
+    }
+    std::vector<Shape> shapes;
+    for (std::size_t i = 0; i < m_inputs.size(); ++i) {
+      shapes.push_back(aligned_shape(i));
+    }
+    return broadcast_slicing(shapes, type().shape, input, cut);
+  }
+
  protected:
   /// Lets `edit` change each line in turn, and returns all the values.
   template <class Edit>
@@ -125,15 +145,6 @@ class LayerNorm final : public AlongAxis {
   }
 
   double epsilon() const { return m_epsilon; }
-
-  /// A scale or bias of rank 1 lies along the axis. Any other broadcasts as in NumPy.
-  Shape aligned_shape(std::size_t input) const {
-    Shape shape = inputs()[input].shape;
-    if (shape.size() == 1) {
-      shape.resize(type().shape.size() - axis(), 1);
-    }
-    return shape;
-  }
 
   Count flops() const override {
     constexpr Count steps_over_elements = 5;

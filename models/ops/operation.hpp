@@ -19,6 +19,13 @@ struct OwnTensor {
   std::function<Array()> values{};
 };
 
+/// How an op runs on slices of a batch.
+struct Slicing {
+  std::vector<std::optional<Count>> input_axes;  ///< None for an input that each slice needs whole.
+  std::optional<Count> result_axis{};            ///< None if each slice gives a partial result.
+  std::string_view combiner = "add";             ///< The reduction that joins partial results.
+};
+
 /// An op whose keys have been read and whose shapes agree.
 class Operation {
  public:
@@ -31,6 +38,12 @@ class Operation {
 
   /// The plain reference, which knows nothing of tiles. Its tolerance is for this op's rounding.
   virtual Reference evaluate(Arrays inputs) const = 0;
+
+  /// A collective's reference. It is given its input on every replica.
+  virtual Reference evaluate_on(Count /*replica*/, Arrays inputs) const { return evaluate(inputs); }
+
+  /// How it runs if one input is cut along an axis. None if it needs that input whole.
+  virtual std::optional<Slicing> slicing(std::size_t /*input*/, Count /*axis*/) const { return {}; }
 
   /// Those that its kind names. They follow its inputs.
   virtual std::span<const OwnTensor> own_tensors() const { return {}; }
@@ -95,6 +108,7 @@ class UnitPlan {
 struct OpInput {
   TensorType type;
   Count id = 0;  ///< Equal for two inputs that are one tensor.
+  bool is_replica_equal = false;
 };
 
 /// Reads the file that a field names.
@@ -109,6 +123,8 @@ struct OpContext {
   std::string keys;  ///< A text that is equal for two ops whose keys are.
   Memo& memo;        ///< Shared by all the ops of a workload.
   const MatrixReader& read_matrix;
+  Count replicas = 1;
+  std::optional<Shape> sliced_result{};  ///< When it is read again for a slice, that one's shape.
 };
 
 /// A part of an op that is scheduled on its own. Its result is NAME.PART, or NAME if it has no
@@ -117,6 +133,9 @@ struct OpPart {
   std::string name;
   std::vector<Count> inputs;  ///< Among those that are listed.
 };
+
+/// What a collective leaves on the replicas.
+enum class AcrossReplicas : std::uint8_t { No, Equalises, Scatters };
 
 /// One row of the table of ops.
 struct OpKind {
@@ -127,6 +146,7 @@ struct OpKind {
   Count result_count = 1;
   bool is_view = false;          ///< Its result lies in its inputs' memory.
   bool chooses_layouts = false;  ///< Its plan does not depend on how its inputs lie.
+  AcrossReplicas across_replicas = AcrossReplicas::No;
   Words own_tensors{};
   std::vector<OpPart> (*parts)(const Field& op) = nullptr;  ///< Null if it is all one.
   std::unique_ptr<Operation> (*read)(const Field& op, const OpContext& context) = nullptr;

@@ -62,6 +62,14 @@ class Pointwise final : public Operation {
     return is_floating(m_request.output.element) && !casts ? m_request.output.elements() : 0;
   }
 
+  std::optional<Slicing> slicing(std::size_t input, Count axis) const override {
+    std::vector<Shape> shapes;
+    for (const pointwise::Input& operand : m_request.inputs) {
+      shapes.push_back(operand.type.shape);
+    }
+    return broadcast_slicing(shapes, m_request.output.shape, input, axis);
+  }
+
   Reference evaluate(Arrays inputs) const override {
     using enum PointwiseFunction;
     const PointwiseFunction function = m_request.function;

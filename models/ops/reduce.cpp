@@ -35,6 +35,32 @@ class Reduce final : public Operation {
     return is_floating(m_contract.input.element) ? m_contract.input.elements() * per_element : 0;
   }
 
+  std::optional<Slicing> slicing(std::size_t input, Count axis) const override {
+    const ReduceFunction function = m_contract.function;
+    const bool keeps_dims = m_shape == m_contract.kept_shape();
+    const bool updates_oddly =
+        m_contract.update && (m_contract.supplied_output->shape != m_shape ||
+                              (!keeps_dims && m_shape != m_contract.output_shape()));
+    if (input > 0 || updates_oddly) {
+      return std::nullopt;
+    }
+    const bool has_scale_tensor = m_contract.scale && m_contract.scale->tensor;
+    Slicing slicing{{axis}};
+    if (!m_contract.reduces(axis)) {
+      slicing.result_axis = 0;
+      for (Count before = 0; before < axis; ++before) {
+        *slicing.result_axis += keeps_dims || !m_contract.reduces(before) ? 1 : 0;
+      }
+    } else if (m_contract.update || function == ReduceFunction::LogAdd) {
+      return std::nullopt;  // An update must count once, and a slice of one row has no log-sum.
+    } else if (function != ReduceFunction::SquareAdd) {
+      slicing.combiner = reduce_function_names.at(index(function));
+    }
+    slicing.input_axes.resize(m_contract.update ? 2 : 1, slicing.result_axis);
+    slicing.input_axes.resize(slicing.input_axes.size() + (has_scale_tensor ? 1 : 0));
+    return slicing;
+  }
+
   Reference evaluate(Arrays inputs) const override {
     return reduce_reference(m_contract, m_shape, inputs);
   }

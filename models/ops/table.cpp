@@ -5,16 +5,26 @@ namespace {
 
 std::vector<OpKind> all_kinds() {
   std::vector<OpKind> table{matmul_kind(), sparse_fc_kind(), reduce_kind(), exchange_kind()};
-  for (const std::vector<OpKind>& family : {pointwise_kinds(), normalising_kinds(), view_kinds()}) {
+  for (const std::vector<OpKind>& family :
+       {pointwise_kinds(), normalising_kinds(), view_kinds(), collective_kinds()}) {
     table.insert(table.end(), family.begin(), family.end());
   }
   return table;
 }
 
+const std::vector<OpKind>& op_table() {
+  static const std::vector<OpKind> table = all_kinds();
+  return table;
+}
+
 }  // namespace
 
+const OpKind& op_kind(std::string_view name) {
+  return op_table().at(std::ranges::find(op_table(), name, &OpKind::name) - op_table().begin());
+}
+
 const OpKind& op_kind(const Field& name) {
-  static const std::vector<OpKind> table = all_kinds();
+  const std::vector<OpKind>& table = op_table();
   Words names;
   for (const OpKind& kind : table) {
     names.push_back(kind.name);

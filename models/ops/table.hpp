@@ -6,12 +6,14 @@ namespace tilesim {
 
 /// The kind of op that a field names. Refuses any other word.
 const OpKind& op_kind(const Field& name);
+const OpKind& op_kind(std::string_view name);
 
 // Each op's file defines its rows.
 OpKind exchange_kind();
 OpKind matmul_kind();
 OpKind reduce_kind();
 OpKind sparse_fc_kind();
+std::vector<OpKind> collective_kinds();
 std::vector<OpKind> normalising_kinds();
 std::vector<OpKind> pointwise_kinds();
 std::vector<OpKind> view_kinds();

@@ -23,13 +23,34 @@ struct ViewSource {
   std::vector<Count> strides;
 };
 
+/// The axis of a view along which a cut of its inputs shows, if there is one.
+using AxisMap = std::function<std::optional<Count>(Count)>;
+
+AxisMap any_axis_but(Count edited) {
+  return [edited](Count axis) { return axis == edited ? std::nullopt : std::optional(axis); };
+}
+
+/// The last axis of `to` that has as many elements before it as the axis of `from` has.
+AxisMap same_stride_in(const Shape& from, const Shape& to) {
+  return [from, to](Count axis) {
+    const Count outer = element_count({from.begin(), from.begin() + axis});
+    std::optional<Count> found;
+    Count before = 1;
+    for (Count candidate = 0; candidate < std::ssize(to); before *= to[candidate++]) {
+      found = before == outer ? candidate : found;
+    }
+    return found;
+  };
+}
+
 class View final : public Operation {
  public:
   View(const OpContext& context, Shape shape, std::vector<ViewSource> sources,
-       std::function<Layout(Layouts)> edit)
+       std::function<Layout(Layouts)> edit, AxisMap axis_map)
       : m_type{std::move(shape), context.inputs.front().type.element},
         m_sources(std::move(sources)),
-        m_edit(std::move(edit)) {
+        m_edit(std::move(edit)),
+        m_axis_map(std::move(axis_map)) {
     for (const OpInput& input : context.inputs) {
       m_inputs.push_back(input.type);
     }
@@ -39,6 +60,13 @@ class View final : public Operation {
   Layout layout_from(Layouts inputs) const { return m_edit(inputs); }
   std::vector<TensorType> result_types() const override { return {m_type}; }
   Count flops() const override { return 0; }
+
+  std::optional<Slicing> slicing(std::size_t /*input*/, Count axis) const override {
+    const std::optional<Count> shown = m_axis_map(axis);
+    return shown ? std::optional(
+                       Slicing{std::vector<std::optional<Count>>(m_inputs.size(), axis), shown})
+                 : std::nullopt;
+  }
 
   Reference evaluate(Arrays inputs) const override {
     Reference result{Array(m_type)};
@@ -65,13 +93,15 @@ class View final : public Operation {
   std::vector<TensorType> m_inputs;
   std::vector<ViewSource> m_sources;
   std::function<Layout(Layouts)> m_edit;
+  AxisMap m_axis_map;
 };
 
 std::unique_ptr<Operation> one_input_view(const OpContext& context, const Shape& shape,
                                           Count offset, std::vector<Count> strides,
-                                          std::function<Layout(Layouts)> edit) {
+                                          std::function<Layout(Layouts)> edit, AxisMap axis_map) {
   std::vector<ViewSource> sources{{whole_box(shape), offset, std::move(strides)}};
-  return std::make_unique<View>(context, shape, std::move(sources), std::move(edit));
+  return std::make_unique<View>(context, shape, std::move(sources), std::move(edit),
+                                std::move(axis_map));
 }
 
 std::unique_ptr<Operation> read_reshape(const Field& op, const OpContext& context) {
@@ -81,7 +111,7 @@ std::unique_ptr<Operation> read_reshape(const Field& op, const OpContext& contex
   for (const Field& size : field.items()) {
     asked.push_back(size.is_number() && size.number() == -1 ? -1 : size.integer(1));
   }
-  Shape shape = asked;
+  Shape shape = context.sliced_result.value_or(asked);
   if (const auto free = std::ranges::find(shape, -1); std::ranges::count(shape, -1) == 1) {
     *free = 1;
     *free = input.elements() / element_count(shape);
@@ -92,8 +122,10 @@ std::unique_ptr<Operation> read_reshape(const Field& op, const OpContext& contex
                  fmt::format("make the sizes multiply to {}; one of them may be -1",
                              with_commas(input.elements())));
   }
-  return one_input_view(context, shape, 0, row_major_strides(shape),
-                        [shape](Layouts inputs) { return reshaped(*inputs.front(), shape); });
+  return one_input_view(
+      context, shape, 0, row_major_strides(shape),
+      [shape](Layouts inputs) { return reshaped(*inputs.front(), shape); },
+      same_stride_in(input.shape, shape));
 }
 
 std::unique_ptr<Operation> read_transpose(const Field& op, const OpContext& context) {
@@ -119,8 +151,10 @@ std::unique_ptr<Operation> read_transpose(const Field& op, const OpContext& cont
     shape.push_back(input[axis]);
     strides.push_back(input_strides[axis]);
   }
-  return one_input_view(context, shape, 0, strides,
-                        [order](Layouts inputs) { return transposed(*inputs.front(), order); });
+  return one_input_view(
+      context, shape, 0, strides,
+      [order](Layouts inputs) { return transposed(*inputs.front(), order); },
+      [order](Count axis) { return std::ranges::find(order, axis) - order.begin(); });
 }
 
 Count read_view_axis(const Field& op, const Shape& shape) {
@@ -150,8 +184,9 @@ std::unique_ptr<Operation> read_slice(const Field& op, const OpContext& context)
   Shape shape = input;
   shape[axis] = side.size();
   const std::vector<Count> strides = row_major_strides(input);
-  return one_input_view(context, shape, side.begin * strides[axis], strides,
-                        [=](Layouts inputs) { return sliced(*inputs.front(), axis, side); });
+  return one_input_view(
+      context, shape, side.begin * strides[axis], strides,
+      [=](Layouts inputs) { return sliced(*inputs.front(), axis, side); }, any_axis_but(axis));
 }
 
 std::unique_ptr<Operation> read_concat(const Field& op, const OpContext& context) {
@@ -175,8 +210,9 @@ std::unique_ptr<Operation> read_concat(const Field& op, const OpContext& context
     sources.back().box[axis] = {shape[axis], checked_sum(shape[axis], input.type.shape[axis])};
     shape[axis] = sources.back().box[axis].end;
   }
-  return std::make_unique<View>(context, shape, std::move(sources),
-                                [axis](Layouts inputs) { return concatenated(inputs, axis); });
+  return std::make_unique<View>(
+      context, shape, std::move(sources),
+      [axis](Layouts inputs) { return concatenated(inputs, axis); }, any_axis_but(axis));
 }
 
 class ViewPlan final : public UnitPlan {

@@ -10,10 +10,16 @@ void Cursor::enter(const Node& node) {
     }
     inner.body = &loop->body;
     inner.iterations_left = loop->times - 1;
+    inner.iterations = loop->times;
     inner.work_varies = loop->work_varies;
     if (loop->work_varies) {
       inner.varying_iteration = 0;
     }
+  } else if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
+    if (iteration() < guarded->turns.begin || iteration() >= guarded->turns.end) {
+      return;
+    }
+    inner.body = &guarded->body;
   } else {
     const auto& call = std::get<Call>(node.content);
     inner.body = &(*m_program)[call.function];

@@ -31,7 +31,8 @@ class Cursor {
   /// The iteration of the innermost enclosing loop whose work varies, if there is one.
   std::optional<Count> varying_iteration() const { return m_frame.varying_iteration; }
 
-  /// Of the innermost loop, after the one under way.
+  /// These are for a step that lies directly in a loop.
+  Count iteration() const { return m_frame.iterations - 1 - m_frame.iterations_left; }
   Count iterations_left() const { return m_frame.iterations_left; }
   void skip_iterations(Count count) { m_frame.iterations_left -= count; }
 
@@ -39,6 +40,7 @@ class Cursor {
   struct Frame {
     const Sequence* body = nullptr;
     const Node* next = nullptr;
+    Count iterations = 0;
     Count iterations_left = 0;
     bool work_varies = false;
     std::optional<Count> varying_iteration{};

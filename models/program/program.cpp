@@ -26,6 +26,12 @@ void for_each_access(const Action& action,
         });
       }
     }
+  } else if (const auto* transfer = std::get_if<Transfer>(&action.content)) {
+    for (const Movement& movement : transfer->movements) {
+      const Access access = movement.direction == Direction::In ? Access::Write : Access::Read;
+      for_each_buffer(movement.tensor,
+                      [&](TileId tile, const Region& whole) { visit(tile, whole, access); });
+    }
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "models/program/binding.hpp"
 #include "models/program/exchange.hpp"
+#include "models/program/transfer.hpp"
 #include "models/program/vertex.hpp"
 
 namespace tilesim {
@@ -36,7 +37,7 @@ struct Barrier {};
 /// What a step does. Steps that do the same to other variables share one, so that a repeated layer
 /// is built, verified and priced once. On the simulated tiles each still has its own code.
 struct Action {
-  std::variant<Compute, Exchange, Barrier> content;
+  std::variant<Compute, Exchange, Barrier, Transfer> content;
   std::vector<VariableId> variables{};  ///< All that it names, ascending.
 };
 
@@ -75,8 +76,14 @@ struct Call {
   std::optional<Count> iteration{};  ///< For a body whose work varies, as in an unrolled loop.
 };
 
+/// A part of the step loop that runs only in some of its turns, as a pipeline fills and drains.
+struct Guarded {
+  Interval turns;
+  Sequence body;
+};
+
 struct Node {
-  std::variant<StepId, Repeat, Call> content;
+  std::variant<StepId, Repeat, Call, Guarded> content;
 };
 
 /// A preloaded variable whose elements are all one value.
@@ -95,8 +102,9 @@ struct Program {
   std::vector<Step> steps;
   std::vector<Sequence> functions;  ///< Each calls only earlier ones.
   Sequence main;
-  /// The barrier that begins each iteration of the step loop, if there is one.
+  /// The barrier that begins each turn of the step loop, if there is one. All chips meet at it.
   std::optional<StepId> step_sync;
+  Interval steady_turns;  ///< Those of the step loop in which every guard behaves alike.
 
   const Variable& operator[](VariableId id) const { return variables[index(id)]; }
   const Action& operator[](ActionId id) const { return actions[index(id)]; }

@@ -18,6 +18,7 @@ enum class Purpose : std::uint8_t {
   Tensor,          ///< An input or a result, which outlives the op that makes it.
   Temporary,       ///< Used inside one op.
   ExchangeBuffer,  ///< Holds messages on their way out or in.
+  HostBuffer,      ///< Stages a transfer with the host or with remote memory.
 };
 
 /// What the variables of one tensor or one temporary have in common.
@@ -38,6 +39,7 @@ struct Variable {
   ElementType type = ElementType::Float;
   bool preloaded = false;  ///< Holds its values before cycle 0.
   bool kept = false;       ///< Must still hold them when the program ends.
+  bool carried = false;    ///< Holds them from one turn of the step loop to the next.
   std::int32_t alignment = vector_word_bytes;
 
   /// Whole words, since the exchange writes no less.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -11,25 +12,42 @@
 namespace tilesim {
 namespace {
 
-/// Follows one turn of each loop: a later turn finds no less written than the first.
+/// Follows one turn of each loop, since a later turn finds no less written than the first. Of the
+/// step loop it follows each turn in which a guard opens.
 class DataflowCheck {
  public:
   explicit DataflowCheck(const Program& program)
       : m_program(program), m_written(program.variables.size()) {}
 
-  void follow(const Sequence& sequence) {
+  void follow(const Sequence& sequence, Count turn = 0) {
     for (const Node& node : sequence) {
       if (const auto* step = std::get_if<StepId>(&node.content)) {
         follow(m_program[*step]);
       } else if (const auto* call = std::get_if<Call>(&node.content)) {
         follow(m_program[call->function]);
+      } else if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
+        if (guarded->turns.begin == turn) {
+          follow(guarded->body);
+        }
       } else if (const auto& loop = std::get<Repeat>(node.content); loop.times > 0) {
-        follow(loop.body);
+        follow_loop(loop);
       }
     }
   }
 
  private:
+  void follow_loop(const Repeat& loop) {
+    std::set<Count> turns{0};
+    for (const Node& node : loop.body) {
+      if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
+        turns.insert(guarded->turns.begin);
+      }
+    }
+    for (const Count turn : turns) {
+      follow(loop.body, turn);
+    }
+  }
+
   struct WrittenRun {
     VariableId variable;
     Count begin;

@@ -109,6 +109,10 @@ void verify_action(const Program& program, const Step& step) {
     verify_messages(program, *exchange, program[step.tiles]);
   } else if (const auto* compute = std::get_if<Compute>(&action.content)) {
     verify_launches(*compute, program[step.tiles]);
+  } else {
+    for_each_access(action, [&](TileId tile, const Region&, Access) {
+      ensure(program[step.tiles].contains(tile), "a transfer leaves its step's tile set");
+    });
   }
 }
 

@@ -62,6 +62,7 @@ struct Work {
 struct WorkContext {
   Count workers = 0;
   Count iteration = 0;  ///< Of the innermost loop whose work varies; otherwise 0.
+  Count replica = 0;    ///< It may steer addresses, but never the work.
 };
 
 }  // namespace tilesim

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "models/graph/dependencies.hpp"
+#include "models/schedule/crossings.hpp"
 #include "models/schedule/problem.hpp"
 
 namespace tilesim {
@@ -37,27 +38,28 @@ void add_tensor_claims(schedule::Problem& problem, const Graph& graph, std::span
                        schedule::Order runnable) {
   std::vector<std::set<Count>> users(graph.values.size());
   std::vector<bool> kept(graph.values.size());
-  for (const ValueId output : graph.outputs) {
-    kept[index(output)] = true;
+  for (const Output& output : graph.outputs) {
+    kept[index(output.value)] = true;
   }
   // Backwards, so that a view's users are all known when they pass to its inputs.
   std::ranges::reverse(runnable);
   for (const Count unit : runnable) {
     for (const OpId id : units[unit]) {
       const Op& op = graph[id];
-      for (const ValueId result : op.results) {
-        users[index(result)].insert(unit);
-      }
       for (const ValueId input : op.inputs) {
         users[index(input)].insert(unit);
-        if (op.is_view) {
-          const Count view = index(op.results.front());
-          users[index(input)].insert(users[view].begin(), users[view].end());
-          kept[index(input)] = kept[index(input)] || kept[view];
-        }
       }
-      if (op.is_view) {
-        users[index(op.results.front())].clear();
+      for (std::size_t i = 0; i < op.results.size(); ++i) {
+        const Count result = index(op.results[i]);
+        const std::vector<ValueId> owners = op.aliased_inputs(i);
+        users[result].insert(unit);
+        for (const ValueId owner : owners) {
+          users[index(owner)].insert(users[result].begin(), users[result].end());
+          kept[index(owner)] = kept[index(owner)] || kept[result];
+        }
+        if (!owners.empty()) {
+          users[result].clear();
+        }
       }
     }
   }
@@ -72,13 +74,24 @@ void add_tensor_claims(schedule::Problem& problem, const Graph& graph, std::span
   }
 }
 
+/// What each place costs by which an op starts later.
+schedule::Weight urgency_of(const Op& op, Count level) {
+  schedule::Weight urgency{.level = static_cast<double>(-level)};
+  (op.slice ? urgency.slice_priority : urgency.priority) = static_cast<double>(op.priority);
+  urgency.slice = static_cast<double>(-1 - op.slice.value_or(-1));
+  return urgency;
+}
+
 void add_preferences(schedule::Problem& problem, const Graph& graph, std::span<const Unit> units) {
   const std::vector<Count> unit_of = unit_of_each_op(graph, units);
+  const std::vector<Count> rounds = crossing_rounds(graph);
+  const Count round_count = rounds.empty() ? 0 : std::ranges::max(rounds) + 1;
   for (std::size_t i = 0; i < graph.ops.size(); ++i) {
     const Op& op = graph.ops[i];
-    if (op.priority != 0) {
-      problem.claims.push_back(
-          {{.priority = static_cast<double>(op.priority)}, {unit_of[i]}, true});
+    // A graph has phases or stages, and never both.
+    const Count level = (op.context.execution_phase + op.context.stage) * round_count + rounds[i];
+    if (const schedule::Weight urgency = urgency_of(op, level); urgency != schedule::Weight{}) {
+      problem.claims.push_back({urgency, {unit_of[i]}, true});
     }
     if (op.tied_to) {
       problem.claims.push_back({{.tie = 1}, {unit_of[index(*op.tied_to)], unit_of[i]}});
@@ -100,6 +113,14 @@ std::vector<Unit> in_order(std::span<const Unit> units, const schedule::Order& o
 std::vector<Unit> runnable_order(const Graph& graph) {
   const std::vector<Unit> units = units_of(graph);
   return in_order(units, greedy_order(constraints_of(graph, units)));
+}
+
+std::vector<OpId> runnable_ops(const Graph& graph) {
+  std::vector<OpId> ops;
+  for (const Unit& unit : runnable_order(graph)) {
+    ops.insert(ops.end(), unit.begin(), unit.end());
+  }
+  return ops;
 }
 
 std::vector<Unit> best_order(const Graph& graph) {

@@ -8,8 +8,13 @@ namespace tilesim {
 /// InputError if there is none. It needs no value's type.
 std::vector<Unit> runnable_order(const Graph& graph);
 
-/// An order that starts high priorities early, then keeps tied pairs close, then has the least sum
-/// over tensors of bytes times the ops that they live through. It is a local optimum.
+/// The same, op by op.
+std::vector<OpId> runnable_ops(const Graph& graph);
+
+/// An order by execution phase and pipeline stage. Within those it starts early the high priorities
+/// of whole ops, low slices, and high priorities within a slice; then keeps tied pairs close; then
+/// has the least sum over tensors of bytes times the ops that they live through. It is a local
+/// optimum.
 std::vector<Unit> best_order(const Graph& graph);
 
 }  // namespace tilesim

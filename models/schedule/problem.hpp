@@ -9,16 +9,21 @@ namespace tilesim::schedule {
 
 /// What an order is judged by. Each part counts only where those before it are equal.
 struct Weight {
+  double level = 0;  ///< Of execution phases, pipeline stages and crossings between chips.
   double priority = 0;
+  double slice = 0;
+  double slice_priority = 0;
   double tie = 0;
   double bytes = 0;
 
   Weight& operator+=(const Weight& other) {
-    return *this = {priority + other.priority, tie + other.tie, bytes + other.bytes};
+    return *this = {level + other.level, priority + other.priority,
+                    slice + other.slice, slice_priority + other.slice_priority,
+                    tie + other.tie,     bytes + other.bytes};
   }
   Weight operator*(Count times) const {
-    const auto factor = static_cast<double>(times);
-    return {priority * factor, tie * factor, bytes * factor};
+    const auto by = static_cast<double>(times);
+    return {level * by, priority * by, slice * by, slice_priority * by, tie * by, bytes * by};
   }
   auto operator<=>(const Weight&) const = default;
 };

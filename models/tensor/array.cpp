@@ -5,6 +5,24 @@
 namespace tilesim {
 namespace {
 
+/// Visits each row of a box: where it starts in the whole and in the box, and its length, in bytes.
+template <class Visit>
+void for_each_row(const TensorType& whole, const Box& box, const Visit& visit) {
+  const Count size = size_of(whole.element);
+  const Count length = box.empty() ? 1 : box.back().size();
+  const std::vector<Count> strides = row_major_strides(whole.shape);
+  for (Count first = 0; first < volume(box); first += length) {
+    Count start = 0;
+    for (Count axis = std::ssize(box) - 1, rest = first; axis >= 0; rest /= box[axis--].size()) {
+      start += (box[axis].begin + rest % box[axis].size()) * strides[axis];
+    }
+    visit(start * size, first * size, length * size);
+  }
+}
+
+}  // namespace
+namespace {
+
 double random_value(ElementType type, RandomKey key, double reach) {
   constexpr Count integer_reach = 8;
   switch (type) {
@@ -35,6 +53,22 @@ Array Array::random(TensorType type, RandomKey key, double reach) {
     array.set(i, random_value(array.type().element, key.with(i), reach));
   }
   return array;
+}
+
+Array part_of(const Array& whole, const Box& box) {
+  Shape shape;
+  std::ranges::transform(box, std::back_inserter(shape), &Interval::size);
+  Array part({shape, whole.type().element});
+  for_each_row(whole.type(), box, [&](Count in_whole, Count in_part, Count bytes) {
+    std::ranges::copy(whole.bytes().subspan(in_whole, bytes), &part.bytes()[in_part]);
+  });
+  return part;
+}
+
+void paste(const Array& part, const Box& box, Array& whole) {
+  for_each_row(whole.type(), box, [&](Count in_whole, Count in_part, Count bytes) {
+    std::ranges::copy(part.bytes().subspan(in_part, bytes), &whole.bytes()[in_whole]);
+  });
 }
 
 double initial_reach(double terms_per_output) {

@@ -5,7 +5,7 @@
 
 #include "models/core/elements.hpp"
 #include "models/core/random.hpp"
-#include "models/tensor/shape.hpp"
+#include "models/tensor/box.hpp"
 
 namespace tilesim {
 
@@ -37,6 +37,10 @@ class Array {
   TensorType m_type;
   std::vector<std::byte> m_bytes;
 };
+
+/// The part of an array that lies in a box, and the reverse.
+Array part_of(const Array& whole, const Box& box);
+void paste(const Array& part, const Box& box, Array& whole);
 
 /// How networks are initialised: random weights within this keep the size of what they multiply.
 double initial_reach(double terms_per_output);

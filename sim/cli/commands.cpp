@@ -8,7 +8,7 @@
 #include "sim/report/machine_text.hpp"
 #include "sim/report/output_files.hpp"
 #include "sim/report/report.hpp"
-#include "sim/run/run.hpp"
+#include "sim/run/fitting_factor.hpp"
 
 namespace tilesim {
 namespace {
@@ -23,8 +23,8 @@ std::vector<Override> overrides_of(const Arguments& arguments) {
 }
 
 /// Whatever can be refused is refused before the work starts.
-Job prepare(const Arguments& arguments) {
-  Job job = load_job(read_yaml(arguments.workload, {}), arguments.machine, overrides_of(arguments));
+Job prepare(const Setting& document, const Arguments& arguments) {
+  Job job = load_job(document, arguments.machine, overrides_of(arguments));
   if (arguments.dump_folder) {
     check_dump_names(job.workload.output_names);
     prepare_folder(*arguments.dump_folder);
@@ -52,11 +52,28 @@ void deliver(const Result& result, const Arguments& arguments, Console console) 
                       : text_report(result, path(arguments.workload).filename().string()));
 }
 
+void suggest_factor(const Result& result, const Setting& document, const Arguments& arguments,
+                    Console console) {
+  const auto assignment = [](Count factor) {
+    return "run.batch_serialization.factor=" + std::to_string(factor);
+  };
+  const auto job_with = [&](Count factor) {
+    std::vector<Override> overrides = overrides_of(arguments);
+    overrides.push_back(Override::parse(assignment(factor)));
+    return load_job(document, arguments.machine, overrides);
+  };
+  if (const std::optional<Count> factor = fitting_factor(result, job_with)) {
+    console.errors << arguments.workload << ": it fits in slices, with --set "
+                   << assignment(*factor) << "\n";
+  }
+}
+
 }  // namespace
 
 ExitCode run_command(const Arguments& arguments, Console console) {
   const RunOptions options{.values = arguments.dump_folder.has_value(), .check = arguments.check};
-  const Result result = run_job(prepare(arguments), options);
+  const Setting document = read_yaml(arguments.workload, {});
+  const Result result = run_job(prepare(document, arguments), options);
   deliver(result, arguments, console);
   console.out.flush();
   if (result.simulation && !result.simulation->memory.fits) {
@@ -66,6 +83,7 @@ ExitCode run_command(const Arguments& arguments, Console console) {
     if (const std::optional<std::string> advice = memory_advice(result)) {
       console.errors << *advice << "\n";
     }
+    suggest_factor(result, document, arguments, console);
     return ExitCode::DoesNotFit;
   }
   if (result.checks && !result.check_passed()) {
@@ -76,7 +94,7 @@ ExitCode run_command(const Arguments& arguments, Console console) {
 }
 
 ExitCode plan_command(const Arguments& arguments, Console console) {
-  const Result result = plan_job(prepare(arguments));
+  const Result result = plan_job(prepare(read_yaml(arguments.workload, {}), arguments));
   deliver(result, arguments, console);
   if (const std::optional<std::string> advice = memory_advice(result)) {
     console.out.flush();

@@ -55,11 +55,20 @@ std::vector<std::string> results_of(const Field& op) {
   return names;
 }
 
+Location output_location(const Field& place) {
+  return place.choice<Location>(
+      {{"chip", Location::Chip}, {"host", Location::Host}, {"remote", Location::Remote}});
+}
+
 class Expander {
  public:
   Expansion run(const Field& document) && {
     add_body(document, {}, {});
-    m_expansion.outputs = outputs_of(document);
+    const std::optional<Field> places = document.find("outputs");
+    for (const Field& name : outputs_of(document)) {
+      const auto place = places && places->is_map() ? places->find(name.text()) : std::nullopt;
+      m_expansion.outputs.push_back({name, place ? output_location(*place) : Location::Chip});
+    }
     return std::move(m_expansion);
   }
 
@@ -97,7 +106,6 @@ class Expander {
     }
     std::vector<Field> names;
     for (const Field& place : outputs->entries()) {
-      place.position_among({"chip"});
       names.push_back(name_at(place.key(), place));
     }
     return names;
@@ -165,7 +173,8 @@ class Expander {
   void add_call(const Field& listed, const Scope& outer) {
     const std::string& name = listed.require("name", "name the call's result").text();
     const Field call(listed.setting(), "ops." + outer.prefix + name);
-    call.allow_only({"name", "op", "inputs", "file", "params", "repeat"});
+    call.allow_only(
+        {"name", "op", "inputs", "file", "params", "repeat", "chip", "execution_phase", "stage"});
     if (++m_depth > limits::call_nesting) {
       call.refuse(fmt::format("calls nest past the limit of {} levels", limits::call_nesting),
                   "check that no file calls itself");
@@ -179,7 +188,8 @@ class Expander {
     Scope scope;
     for (Count turn = 0; turn < repeats; ++turn) {
       const Scope previous = std::exchange(
-          scope, {fmt::format("{}{}/{}/", outer.prefix, name, turn), outer.family + name + "/*/"});
+          scope, {fmt::format("{}{}/{}/", outer.prefix, name, turn), outer.family + name + "/*/",
+                  read_placement(call, outer.placement)});
       for (const Field& mapping : mapped) {
         const bool is_fed = turn > 0 && &mapping == mapped.data() && !outputs.empty();
         m_expansion.aliases.emplace_back(

@@ -11,7 +11,7 @@ struct Expansion {
   std::vector<Scoped> tensors;
   std::vector<Scoped> ops;
   std::vector<std::pair<std::string, Alias>> aliases;
-  std::vector<Field> outputs;
+  std::vector<DeclaredOutput> outputs;
   std::deque<Setting> settings;  ///< All that the fields refer to, beside the document.
 };
 

@@ -57,6 +57,9 @@ LoadedMachine extended(const Setting& settings, Count ancestors) {
                     "check that no file extends itself");
   }
   apply_settings(loaded.machine, document);
+  if (const std::optional<Field> chips = document.find("chips")) {
+    loaded.chips_origin = chips->origin();
+  }
   return loaded;
 }
 

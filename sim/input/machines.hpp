@@ -23,7 +23,8 @@ inline constexpr std::string_view default_machine = "gc200";
 
 struct LoadedMachine {
   Machine machine;
-  std::string builtin;  ///< The nearest built-in machine that it extends.
+  std::string builtin;                   ///< The nearest built-in machine that it extends.
+  std::optional<Origin> chips_origin{};  ///< Where the user gave `chips`, if anywhere.
 };
 
 /// `choice` is a built-in name, a path, or a machine's keys themselves. Of the overrides, those

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/core/limits.hpp"
 #include "models/ops/keys.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/npy.hpp"
@@ -29,85 +30,115 @@ TensorData read_data(const Field& field, ElementType type) {
   return field.number();
 }
 
-Shape shape_of(const Field& tensor, const TensorData& data) {
-  const auto* file = std::get_if<FileData>(&data);
+/// A stream's file may have a value for each step, and for each replica.
+Shape leading_axes(Location location, const RunSettings& run) {
+  if (location == Location::Host) {
+    return {run.steps, run.replicas};
+  }
+  return location == Location::Broadcast ? Shape{run.steps} : Shape{};
+}
+
+Shape shape_of(const Field& tensor, TensorData& data, const Shape& leading) {
+  auto* file = std::get_if<FileData>(&data);
   if (file == nullptr) {
     return read_sizes(tensor.require("shape", "give it as in shape: [64, 128], or a data file"));
   }
   const std::optional<Field> stated = tensor.find("shape");
-  Shape shape = read_npy_shape(file->path, file->origin);
-  if (stated && read_sizes(*stated) != shape) {
-    stated->refuse(fmt::format("it is {}, but '{}' has shape {}", bracketed(read_sizes(*stated)),
-                               file->path, bracketed(shape)),
-                   "leave the shape out, or make them agree");
+  Shape found = read_npy_shape(file->path, file->origin);
+  if (!stated || read_sizes(*stated) == found) {
+    return found;
   }
+  Shape shape = read_sizes(*stated);
+  Shape whole_run = leading;
+  whole_run.insert(whole_run.end(), shape.begin(), shape.end());
+  if (whole_run != found) {
+    stated->refuse(
+        fmt::format("it is {}, but '{}' has shape {}", bracketed(shape), file->path,
+                    bracketed(found)),
+        leading.empty()
+            ? "leave the shape out, or make them agree"
+            : fmt::format("give a file of that shape, or of {} for this run's steps{}",
+                          bracketed(whole_run), leading.size() > 1 ? " and replicas" : ""));
+  }
+  file->leading = leading;
   return shape;
 }
 
-SharedLayout read_mapping(const Field& mapping, const TensorType& type, const Machine& machine) {
+Mapping read_mapping(const Field& mapping, TileSet all) {
   if (!mapping.is_map()) {
     const bool linear = mapping.position_among({"auto", "linear", "{tiles: N}", "{tile: T}"}) > 0;
-    return linear ? share(linear_layout(type, machine.all_tiles())) : nullptr;
+    return linear ? [all](const TensorType& type) { return linear_layout(type, all); } : Mapping();
   }
   mapping.allow_only({"tiles", "tile"});
   const std::optional<Field> tile = mapping.find("tile");
   const std::optional<Field> tiles = mapping.find("tiles");
   if (tile && !tiles) {
-    return share(row_major(type.shape, id_at<TileId>(tile->integer(0, machine.tiles - 1))));
+    const auto only = id_at<TileId>(tile->integer(0, all.size - 1));
+    return [only](const TensorType& type) { return row_major(type.shape, only); };
   }
   if (tiles && !tile) {
-    return share(even_layout(type.shape, {TileId{0}, tiles->integer(1, machine.tiles)}));
+    const TileSet first{TileId{0}, tiles->integer(1, all.size)};
+    return [first](const TensorType& type) { return even_layout(type.shape, first); };
   }
   mapping.refuse("it needs exactly one of 'tile' and 'tiles'", "write {tile: 0} or {tiles: 16}");
+}
+
+Location read_location(const Field& tensor) {
+  using enum Location;
+  const std::optional<Field> location = tensor.find("location");
+  return !location
+             ? Chip
+             : location->choice<Location>(
+                   {{"chip", Chip}, {"host", Host}, {"broadcast", Broadcast}, {"remote", Remote}});
+}
+
+void read_roles(const Field& tensor, Source& source) {
+  Supply& supply = source.supply;
+  supply.is_weight = read_flag(tensor, "weight");
+  supply.is_sharded = read_flag(tensor, "sharded");
+  if (supply.is_sharded && !(supply.is_weight && supply.location == Location::Remote)) {
+    tensor.find("sharded")->refuse("only a remote weight can be sharded",
+                                   "add weight: true and location: remote");
+  }
+  if (const std::optional<Field> axis = tensor.find("batch_axis")) {
+    if (supply.is_weight) {
+      axis->refuse("a weight has no batch", "leave out batch_axis or weight");
+    }
+    supply.batch_axis = read_axis(*axis, source.type.shape);
+  } else if (!supply.is_weight && !source.type.shape.empty()) {
+    supply.batch_axis = 0;
+  }
+  if (const std::optional<Field> depth = tensor.find("prefetch_depth")) {
+    if (!is_streamed(supply.location)) {
+      depth->refuse("only the host prefetches", "give the tensor location: host or broadcast");
+    }
+    source.prefetch_depth = depth->integer(0, limits::prefetch_depth);
+  }
 }
 
 }  // namespace
 
 void check_tensor_keys(const Field& tensor) {
-  tensor.allow_only({"shape", "dtype", "data", "location", "mapping", "weight"});
+  tensor.allow_only({"shape", "dtype", "data", "location", "mapping", "weight", "batch_axis",
+                     "sharded", "prefetch_depth"});
 }
 
-Source read_source(const Field& tensor, const Machine& machine) {
+Source read_source(const Field& tensor, const Machine& machine, const RunSettings& run) {
   check_tensor_keys(tensor);
-  Source source{tensor.key(), tensor.origin()};
+  Source source{tensor.key(), {.location = read_location(tensor), .origin = tensor.origin()}};
   if (const std::optional<Field> type = tensor.find("dtype")) {
     source.type.element = type->element_type();
   }
   if (const std::optional<Field> data = tensor.find("data")) {
     source.data = read_data(*data, source.type.element);
   }
-  source.type.shape = shape_of(tensor, source.data);
-  if (const std::optional<Field> location = tensor.find("location")) {
-    location->position_among({"chip"});
-  }
+  source.type.shape = shape_of(tensor, source.data, leading_axes(source.supply.location, run));
   if (const std::optional<Field> mapping = tensor.find("mapping")) {
-    source.layout = read_mapping(*mapping, source.type, machine);
+    source.mapping = read_mapping(*mapping, run.compute_tiles(machine));
+    source.supply.is_mapped = source.mapping != nullptr;
   }
-  if (const std::optional<Field> weight = tensor.find("weight")) {
-    source.weight = weight->boolean();
-  }
+  read_roles(tensor, source);
   return source;
-}
-
-Array values_of(const Source& source, Count seed) {
-  if (const auto* file = std::get_if<FileData>(&source.data)) {
-    Array values = read_npy(file->path, file->origin, source.type.element);
-    if (values.type() != source.type) {
-      throw InputError(file->origin, fmt::format("'{}' changed during the run", file->path),
-                       "run again");
-    }
-    return values;
-  }
-  if (const auto* number = std::get_if<double>(&source.data)) {
-    return Array::filled(source.type, *number);
-  }
-  if (const auto* generated = std::get_if<GeneratedData>(&source.data)) {
-    return (*generated)();
-  }
-  const Shape& shape = source.type.shape;
-  const bool is_matrix = source.weight && shape.size() > 1;
-  const double reach = is_matrix ? initial_reach(static_cast<double>(shape.end()[-2])) : 1;
-  return Array::random(source.type, RandomKey(seed).with(source.name), reach);
 }
 
 }  // namespace tilesim

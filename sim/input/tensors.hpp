@@ -7,9 +7,6 @@ namespace tilesim {
 void check_tensor_keys(const Field& tensor);
 
 /// One entry of a workload's `tensors`. Of a data file, only the header is read.
-Source read_source(const Field& tensor, const Machine& machine);
-
-/// A source's values, from its file, its number or the seed.
-Array values_of(const Source& source, Count seed);
+Source read_source(const Field& tensor, const Machine& machine, const RunSettings& run);
 
 }  // namespace tilesim

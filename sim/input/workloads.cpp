@@ -2,18 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "models/core/limits.hpp"
 #include "models/machine/keys.hpp"
 #include "sim/input/calls.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/machines.hpp"
 #include "sim/input/params.hpp"
+#include "sim/input/run_settings.hpp"
 #include "sim/input/sparse_files.hpp"
 #include "sim/input/tensors.hpp"
 
 namespace tilesim {
 namespace {
-
-constexpr Count most_steps = 1'000'000'000'000;
 
 /// Whether an override is for a tensor or an op inside one of the document's calls.
 bool reaches_into_call(const Override& change, const Setting& document) {
@@ -93,12 +93,13 @@ std::vector<Override> prepare_document(Setting& document, std::span<const Overri
 }
 
 /// The repeats of a call read their common settings once.
-std::vector<Source> read_sources(std::span<const Scoped> tensors, const Machine& machine) {
+std::vector<Source> read_sources(std::span<const Scoped> tensors, const Machine& machine,
+                                 const RunSettings& run) {
   std::map<const Setting*, Source> known;
   std::vector<Source> sources;
   for (const auto& [field, scope] : tensors) {
     if (!known.contains(&field.setting())) {
-      known.emplace(&field.setting(), read_source(field, machine));
+      known.emplace(&field.setting(), read_source(field, machine, run));
     }
     sources.push_back(known.at(&field.setting()));
     sources.back().name.insert(0, scope.prefix);
@@ -106,14 +107,25 @@ std::vector<Source> read_sources(std::span<const Scoped> tensors, const Machine&
   return sources;
 }
 
-void read_run(const Field& run, Declarations& declarations) {
-  run.allow_only({"seed", "steps"});
-  if (const std::optional<Field> seed = run.find("seed")) {
-    declarations.seed = seed->integer(0);
+/// Unless the user has fixed their number, the machine has as many chips as the workload needs.
+void provide_chips(Job& job, const std::optional<Origin>& stated_at) {
+  const Count each = job.workload.schedule.chips;
+  const Count needed = each * job.workload.run.replicas;
+  const std::string need =
+      fmt::format("the workload needs {} ({} of {})", counted(needed, "chip"),
+                  counted(job.workload.run.replicas, "replica"), with_commas(each));
+  if (needed > limits::chips || needed * job.machine.tiles > limits::simulated_tiles) {
+    throw InputError(
+        fmt::format("{}, past the limit of {} or {} in all", need, counted(limits::chips, "chip"),
+                    counted(limits::simulated_tiles, "tile")),
+        "lower run.replicas, or the ops' chip");
   }
-  if (const std::optional<Field> steps = run.find("steps")) {
-    declarations.steps = steps->integer(1, most_steps);
+  if (needed > job.machine.chips && stated_at) {
+    throw InputError(*stated_at, fmt::format("chips is {}, but {}", job.machine.chips, need),
+                     "raise chips, or leave it out")
+        .as_misfit();
   }
+  job.machine.chips = std::max(job.machine.chips, needed);
 }
 
 }  // namespace
@@ -123,24 +135,26 @@ Job load_job(Setting document, const std::optional<std::string>& machine,
   const std::vector<Override> later = prepare_document(document, overrides);
   const Field root(document, "");
   const std::optional<Field> own = root.find("machine");
-  Job job;
-  job.machine =
-      own && !machine
-          ? load_machine(own->setting(), overrides).machine
-          : load_machine(machine.value_or(std::string(default_machine)), overrides).machine;
+  const LoadedMachine loaded =
+      own && !machine ? load_machine(own->setting(), overrides)
+                      : load_machine(machine.value_or(std::string(default_machine)), overrides);
+  Job job{loaded.machine, {}};
+  const std::optional<Field> run_keys = root.find("run");
+  const RunSettings run = run_keys ? read_run_settings(*run_keys, job.machine) : RunSettings{};
 
   Expansion expansion = expand_calls(root);
   for (const Override& change : later) {
     apply_inside_calls(expansion, change);
   }
   Declarations declarations{
-      read_sources(expansion.tensors, job.machine), std::move(expansion.ops),
-      std::move(expansion.aliases), std::move(expansion.outputs),
-      [](const Field& file) { return read_sparse_matrix(path_in(file), file.origin()); }};
-  if (const std::optional<Field> run = root.find("run")) {
-    read_run(*run, declarations);
-  }
+      read_sources(expansion.tensors, job.machine, run),
+      std::move(expansion.ops),
+      std::move(expansion.aliases),
+      std::move(expansion.outputs),
+      [](const Field& file) { return read_sparse_matrix(path_in(file), file.origin()); },
+      run};
   job.workload = resolve(std::move(declarations), job.machine);
+  provide_chips(job, loaded.chips_origin);
   return job;
 }
 

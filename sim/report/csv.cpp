@@ -24,9 +24,8 @@ std::string ops_csv(const Result& result) {
   csv += result.simulation ? ",cycles,temp_bytes,gap_cycles,largest_cause\n" : "\n";
   for (std::size_t i = 0; i < result.ops.size(); ++i) {
     const PlannedOp& op = result.ops[i];
-    csv += fmt::format("{},{},{},{},{},{}", text_cell(op.name), op.kind->name, op.flops,
-                       op.compute_sets, op.estimate.cycles.total().count(),
-                       op.estimate.temp_bytes.count());
+    csv += fmt::format("{},{},{},{},{},{}", text_cell(op.name), op.kind, op.flops, op.compute_sets,
+                       op.estimate.cycles.total().count(), op.estimate.temp_bytes.count());
     if (result.simulation) {
       const SimulatedOp& simulated = result.simulation->ops[i];
       const Gap gap(simulated.cycles, op.estimate.cycles);

@@ -8,6 +8,13 @@
 /// Numbers and names, as people like to read them.
 namespace tilesim {
 
+inline constexpr double percent = 100;
+
+/// 0 where the whole is.
+inline double ratio(Count part, Count whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
 /// "864 B", "12.3 KiB".
 std::string size_text(Bytes bytes);
 

@@ -50,7 +50,9 @@ Json phases_json(const Breakdown& cycles) {
 }
 
 Json op_json(const PlannedOp& op, const SimulatedOp* simulated) {
-  Json json{{"name", op.name}, {"op", op.kind->name}, {"flops", op.flops}};
+  Json json{{"name", op.name}, {"op", op.kind}, {"flops", op.flops}};
+  json["chip"] = op.chip;
+  json["replica_equal"] = op.is_replica_equal;
   json["compute_sets"] = op.compute_sets;
   if (simulated != nullptr) {
     json["cycles"] = simulated->cycles.total().count();
@@ -71,6 +73,41 @@ Json op_json(const PlannedOp& op, const SimulatedOp* simulated) {
   return json;
 }
 
+Json transfer_json(const PlannedOp& transfer, const SimulatedOp* simulated) {
+  Json json{{"name", transfer.name},
+            {"kind", transfer.kind},
+            {"chip", transfer.chip},
+            {"replica_equal", transfer.is_replica_equal},
+            {"bytes", transfer.bytes.count()}};
+  if (simulated != nullptr) {
+    json["cycles"] = simulated->cycles.total().count();
+    json["phases"] = phases_json(simulated->cycles);
+  }
+  json["estimate"] = {{"cycles", transfer.estimate.cycles.total().count()},
+                      {"phases", phases_json(transfer.estimate.cycles)}};
+  return json;
+}
+
+/// `simulated` is empty for a plan.
+Json list_json(std::span<const PlannedOp> planned, std::span<const SimulatedOp> simulated,
+               decltype(op_json) entry_json) {
+  Json list = Json::array();
+  for (std::size_t i = 0; i < planned.size(); ++i) {
+    list.push_back(entry_json(planned[i], simulated.empty() ? nullptr : &simulated[i]));
+  }
+  return list;
+}
+
+Json schedule_json(std::span<const ScheduledOp> schedule) {
+  Json list = Json::array();
+  for (const ScheduledOp& op : schedule) {
+    list.push_back({{"name", op.name},
+                    {"kind", task_kind_names.at(index(op.kind))},
+                    {"slice", op.slice ? Json(*op.slice) : Json()}});
+  }
+  return list;
+}
+
 Json memory_json(const MemoryResult& memory) {
   Json per_tile = Json::array();
   for (const Bytes bytes : memory.per_tile) {
@@ -83,50 +120,54 @@ Json memory_json(const MemoryResult& memory) {
           {"per_tile", per_tile}};
 }
 
-void add_simulated_totals(Json& json, const Profile& profile, const Machine& machine) {
+void add_simulated_totals(Json& json, const Simulation& simulation, const Machine& machine) {
+  const Profile& profile = simulation.profile;
+  const Traffic& traffic = profile.traffic;
   json["cycles"] = profile.cycles.count();
   json["seconds"] = machine.seconds(profile.cycles);
   json["step_cycles"] = profile.step_cycles.count();
   json["tile_cycles"] = named_counts(tile_state_names, profile.all_tiles.cycles);
-  // No program leaves its chip, so nothing crosses the other links.
-  json["traffic"] = {{"exchange_sent", profile.traffic.exchange_sent.count()},
-                     {"exchange_received", profile.traffic.exchange_received.count()},
-                     {"host_in", 0},
-                     {"host_out", 0},
-                     {"remote_in", 0},
-                     {"remote_out", 0},
-                     {"link", 0}};
-  json["external_syncs"] = 0;
+  json["traffic"] = {{"exchange_sent", traffic.exchange_sent.count()},
+                     {"exchange_received", traffic.exchange_received.count()},
+                     {"host_in", traffic.host_in.count()},
+                     {"host_out", traffic.host_out.count()},
+                     {"remote_in", traffic.remote_in.count()},
+                     {"remote_out", traffic.remote_out.count()},
+                     {"link", traffic.link.count()}};
+  json["external_syncs"] = traffic.external_syncs;
+  const Balance& balance = simulation.balance;
+  json["io"] = {{"cycles", balance.io.count()}, {"hidden_cycles", balance.hidden_io.count()}};
+  json["busy_cycles"] = named_counts(resource_names, balance.busy);
+  json["bound"] = resource_names.at(index(balance.bound()));
 }
 
 }  // namespace
 
 std::string json_report(const Result& result) {
   const Simulation* simulation = result.simulation ? &*result.simulation : nullptr;
-  Json json{
-      {"version", report_version}, {"machine", machine_json(result.machine)},
-      {"seed", result.seed},       {"steps", result.steps},
-      {"flops", result.flops()},   {"estimate", {{"cycles", result.estimated_cycles().count()}}}};
+  Json json{{"version", report_version},
+            {"machine", machine_json(result.machine)},
+            {"seed", result.run.seed},
+            {"steps", result.run.steps},
+            {"replicas", result.run.replicas},
+            {"flops", result.flops()},
+            {"estimate",
+             {{"cycles", result.estimated_cycles().count()},
+              {"transfer_cycles", result.estimated_transfer_cycles().count()}}}};
   if (simulation != nullptr) {
-    add_simulated_totals(json, simulation->profile, result.machine);
+    add_simulated_totals(json, *simulation, result.machine);
   }
   if (result.checks) {
     // JSON has no infinity.
     const double error = std::min(result.largest_error(), std::numeric_limits<double>::max());
     json["check"] = {{"passed", result.check_passed()}, {"max_error", error}};
   }
-  Json ops = Json::array();
-  Json schedule = Json::array();
-  for (std::size_t i = 0; i < result.ops.size(); ++i) {
-    ops.push_back(op_json(result.ops[i], simulation != nullptr ? &simulation->ops[i] : nullptr));
-  }
-  for (const auto& [name, op] : result.schedule) {
-    const PlannedOp& planned = result.ops[op];
-    schedule.push_back(
-        {{"name", name}, {"kind", planned.kind->is_view ? "view" : "compute"}, {"slice", nullptr}});
-  }
-  json["ops"] = std::move(ops);
-  json["schedule"] = std::move(schedule);
+  const Simulation none{};
+  const Simulation& ran = simulation != nullptr ? *simulation : none;
+  json["notes"] = result.notes;
+  json["ops"] = list_json(result.ops, ran.ops, op_json);
+  json["transfers"] = list_json(result.transfers, ran.transfers, transfer_json);
+  json["schedule"] = schedule_json(result.schedule);
   if (simulation != nullptr) {
     json["memory"] = memory_json(simulation->memory);
   }

@@ -30,13 +30,20 @@ std::string tenants_text(const MemoryResult& memory) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string fullest_tile_text(const MemoryResult& memory, const Machine& machine) {
+  const Count tile = index(memory.fullest_tile);
+  return std::ssize(memory.per_tile) > machine.tiles
+             ? fmt::format("tile {} of chip {}", tile % machine.tiles, tile / machine.tiles)
+             : fmt::format("tile {}", tile);
+}
+
 std::string overflow_message(const MemoryResult& memory, const Machine& machine) {
   return fmt::format(
-      "does not fit: tile {} needs {} bytes and has {} ({} of {} over), and its largest tenants "
+      "does not fit: {} needs {} bytes and has {} ({} of {} over), and its largest tenants "
       "are {}; spread the tensors over more tiles, make them smaller, or raise machine.tile.memory",
-      index(memory.fullest_tile), with_commas(memory.fullest.total().count()),
+      fullest_tile_text(memory, machine), with_commas(memory.fullest.total().count()),
       with_commas(machine.tile.memory.count()), with_commas(memory.tiles_over),
-      counted(machine.tiles, "tile"), tenants_text(memory));
+      counted(std::ssize(memory.per_tile), "tile"), tenants_text(memory));
 }
 
 std::optional<std::string> memory_advice(const Result& result) {
@@ -49,7 +56,9 @@ std::optional<std::string> memory_advice(const Result& result) {
     return std::nullopt;
   }
   for (const Tenant& tenant : result.simulation->memory.tenants) {
-    const auto op = std::ranges::find(result.ops, tenant.owner, &PlannedOp::owner);
+    const auto op = std::ranges::find_if(result.ops, [&](const PlannedOp& candidate) {
+      return std::ranges::count(candidate.owners, tenant.owner) > 0;
+    });
     if (op != result.ops.end() && op->advice) {
       return advice_of(*op, result);
     }

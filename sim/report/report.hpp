@@ -25,6 +25,9 @@ std::string ops_csv(const Result& result);
 /// The largest few, with their sizes.
 std::string tenants_text(const MemoryResult& memory);
 
+/// With its chip, if a replica has several.
+std::string fullest_tile_text(const MemoryResult& memory, const Machine& machine);
+
 /// For a result that does not fit: the tile, its need, the limit and the largest tenants.
 std::string overflow_message(const MemoryResult& memory, const Machine& machine);
 

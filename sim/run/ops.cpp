@@ -1,92 +1,106 @@
 #include "sim/run/ops.hpp"
 
-#include "models/hardware/barrel.hpp"
+#include <map>
 
 namespace tilesim {
 namespace {
 
-/// Of a compute set's cycles, those that it would take if its tiles were equally busy.
-Cycles if_balanced(Cycles cycles, const Compute& compute, const TileParameters& tile) {
-  Cycles sum;
-  Cycles slowest(1);
-  for (const Launch& launch : compute.launches) {
-    const Cycles own = compute_set_cycles({&launch, 1}, tile);
-    sum += own;
-    slowest = std::max(slowest, own);
-  }
-  return Cycles(
-      scaled(cycles.count(), sum.count() / std::ssize(compute.launches), slowest.count()));
+void add_part(Breakdown& whole, const Breakdown& part, const Op& op) {
+  whole.add(part, 1, op.part.empty() ? "" : op.part + ".");
 }
 
-void add_part(Breakdown& whole, const Breakdown& part, const std::string& name) {
-  whole.add(part, 1, name.empty() ? "" : name + ".");
+/// Returns, by op of the workload's graph, its entry. The parts of an op share one.
+std::vector<Count> list_ops(const Workload& workload, std::vector<PlannedOp>& ops) {
+  std::vector<Count> entries;
+  for (std::size_t i = 0; i < workload.graph.ops.size(); ++i) {
+    const Op& op = workload.graph.ops[i];
+    if (ops.empty() || op.name != ops.back().name) {
+      ops.push_back({op.name, op.family, op.origin, workload.kinds[i]->name, op.is_view});
+    }
+    entries.push_back(std::ssize(ops) - 1);
+    const Count flops = checked_product(workload.operations[i]->flops(), workload.run.steps);
+    ops.back().flops = checked_sum(ops.back().flops, flops);
+  }
+  return entries;
+}
+
+/// The first slice of the first part speaks for the op's plan.
+void add_task(PlannedOp& whole, const PlannedTask& task, const Op& op, const Graph& graph) {
+  whole.bytes += task.bytes;
+  whole.estimate.temp_bytes = std::max(whole.estimate.temp_bytes, task.estimate.temp_bytes);
+  add_part(whole.estimate.cycles, task.estimate.cycles, op);
+  if (op.is_helper) {
+    return;
+  }
+  whole.compute_sets += op.slice.value_or(0) == 0 ? task.compute_sets : 0;
+  if (whole.owners.empty()) {
+    whole.chip = op.context.chip;
+    whole.is_replica_equal = true;
+    whole.leads_group = task.share.begin == 0;
+    whole.facts = task.facts;
+    whole.advice = task.advice;
+    whole.remedies = task.remedies;
+    whole.notes = task.notes;
+  }
+  whole.owners.push_back(task.owner);
+  for (const ValueId value : op.results.empty() ? op.inputs : op.results) {
+    whole.is_replica_equal = whole.is_replica_equal && graph[value].is_replica_equal;
+  }
 }
 
 }  // namespace
 
-std::vector<SimulatedOp> simulated_ops(std::span<const PlannedOp> ops, const Program& program,
-                                       const Machine& machine, const Profile& profile,
-                                       const Allocation& allocation) {
-  std::vector<Breakdown> by_owner(ops.size());
-  for (const PlannedOp& op : ops) {
-    for (const PhaseCycles& phase : op.estimate.cycles.phases()) {
-      by_owner[index(op.owner)].mention(phase.name);
+Result joined_plans(const Job& job, std::span<const PlannedTask> tasks) {
+  const Schedule& schedule = job.workload.schedule;
+  Result result{.machine = job.machine, .run = job.workload.run, .notes = schedule.notes};
+  const std::vector<Count> entries = list_ops(job.workload, result.ops);
+  std::map<std::tuple<std::string_view, TaskKind, Count>, Count> transfers;
+  for (const Unit& unit : schedule.order) {
+    for (const OpId id : unit) {
+      const Op& op = schedule.graph[id];
+      const TaskKind kind = schedule.kind_of(op);
+      ScheduledOp& scheduled =
+          result.schedule.emplace_back(ScheduledOp{op.full_name(), kind, op.slice});
+      if (op.listed) {
+        scheduled.op = entries[index(*op.listed)];
+        add_task(result.ops[*scheduled.op], tasks[index(id)], op, schedule.graph);
+      } else if (!op.is_view) {
+        const auto [entry, is_new] =
+            transfers.try_emplace({op.name, kind, op.context.chip}, std::ssize(transfers));
+        if (is_new) {
+          result.transfers.push_back(
+              {op.name, op.family, op.origin, task_kind_names.at(index(kind))});
+        }
+        scheduled.transfer = entry->second;
+        add_task(result.transfers[entry->second], tasks[index(id)], op, schedule.graph);
+      }
     }
   }
-  for (std::size_t i = 0; i < program.steps.size(); ++i) {
-    const Step& step = program.steps[i];
-    if (step.owner == no_owner) {
-      continue;
+  for (PlannedOp& op : result.ops) {
+    if (op.owners.empty()) {
+      op.flops = 0;
+      op.notes = {"no output needs it, so it does not run"};
     }
-    const auto [total, in_sync] = profile.steps[i];
-    const Cycles balanced =
-        step.activity == Activity::Imbalance
-            ? if_balanced(total, std::get<Compute>(program[step.action].content), machine.tile)
-            : Cycles(0);
-    Breakdown& cycles = by_owner[index(step.owner)];
-    cycles.add(step.phase, Activity::Sync, in_sync);
-    cycles.add(step.phase, Activity::Kernels, balanced);
-    cycles.add(step.phase, step.activity, total - in_sync - balanced);
-  }
-  std::vector<SimulatedOp> simulated;
-  simulated.reserve(ops.size());
-  for (const PlannedOp& op : ops) {
-    const bool has_variables = index(op.owner) < std::ssize(allocation.temp_bytes);
-    simulated.push_back({op.share_of(by_owner[index(op.owner)]),
-                         has_variables ? allocation.temp_bytes[index(op.owner)] : Bytes(0)});
-  }
-  return simulated;
-}
-
-Result with_parts_joined(Result result) {
-  const std::vector<PlannedOp> parts = std::exchange(result.ops, {});
-  const std::vector<SimulatedOp> simulated =
-      result.simulation ? std::exchange(result.simulation->ops, {}) : std::vector<SimulatedOp>{};
-  std::vector<Count> op_of_part;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const PlannedOp& part = parts[i];
-    if (i == 0 || part.name != parts[i - 1].name) {
-      PlannedOp& fresh = result.ops.emplace_back(part);
-      fresh.flops = fresh.compute_sets = 0;
-      fresh.estimate = {};
-    }
-    op_of_part.push_back(std::ssize(result.ops) - 1);
-    PlannedOp& whole = result.ops.back();
-    whole.flops = checked_sum(whole.flops, part.flops);
-    whole.compute_sets += part.compute_sets;
-    whole.estimate.temp_bytes = std::max(whole.estimate.temp_bytes, part.estimate.temp_bytes);
-    add_part(whole.estimate.cycles, part.estimate.cycles, part.part);
-    if (result.simulation) {
-      result.simulation->ops.resize(result.ops.size());
-      SimulatedOp& ran = result.simulation->ops.back();
-      ran.temp_bytes = std::max(ran.temp_bytes, simulated[i].temp_bytes);
-      add_part(ran.cycles, simulated[i].cycles, part.part);
-    }
-  }
-  for (ScheduledOp& scheduled : result.schedule) {
-    scheduled.op = op_of_part[scheduled.op];
   }
   return result;
+}
+
+void join_simulated(Result& result, const Schedule& schedule, std::span<const SimulatedOp> tasks) {
+  Simulation& simulation = *result.simulation;
+  simulation.ops.resize(result.ops.size());
+  simulation.transfers.resize(result.transfers.size());
+  auto scheduled = result.schedule.begin();
+  for (const Unit& unit : schedule.order) {
+    for (const OpId id : unit) {
+      if (scheduled->op || scheduled->transfer) {
+        SimulatedOp& whole = scheduled->op ? simulation.ops[*scheduled->op]
+                                           : simulation.transfers[*scheduled->transfer];
+        whole.temp_bytes = std::max(whole.temp_bytes, tasks[index(id)].temp_bytes);
+        add_part(whole.cycles, tasks[index(id)].cycles, schedule.graph[id]);
+      }
+      ++scheduled;
+    }
+  }
 }
 
 }  // namespace tilesim

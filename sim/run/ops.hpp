@@ -1,15 +1,16 @@
 #pragma once
 
+#include "sim/input/workloads.hpp"
 #include "sim/run/result.hpp"
 
 namespace tilesim {
 
-/// Each op's share of what the hardware measured.
-std::vector<SimulatedOp> simulated_ops(std::span<const PlannedOp> ops, const Program& program,
-                                       const Machine& machine, const Profile& profile,
-                                       const Allocation& allocation);
+/// The schedule's ops are slices, parts and helpers of the workload's, or else transfers. This
+/// joins them, so that each op and each transfer is reported once. `tasks` are by op of the
+/// schedule.
+Result joined_plans(const Job& job, std::span<const PlannedTask> tasks);
 
-/// The parts of an op are scheduled apart, and reported as one.
-Result with_parts_joined(Result result);
+/// The same for what was simulated, into the result's simulation.
+void join_simulated(Result& result, const Schedule& schedule, std::span<const SimulatedOp> tasks);
 
 }  // namespace tilesim

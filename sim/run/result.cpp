@@ -4,8 +4,9 @@
 #include <numeric>
 
 namespace tilesim {
+namespace {
 
-Cycles Result::estimated_cycles() const {
+Cycles sum_of_estimates(std::span<const PlannedOp> ops) {
   Cycles sum;
   for (const PlannedOp& op : ops) {
     sum += op.estimate.cycles.total();
@@ -13,12 +14,22 @@ Cycles Result::estimated_cycles() const {
   return sum;
 }
 
+}  // namespace
+
+Cycles Result::estimated_cycles() const {
+  return sum_of_estimates(ops);
+}
+
+Cycles Result::estimated_transfer_cycles() const {
+  return sum_of_estimates(transfers);
+}
+
 Count Result::flops() const {
   Count sum = 0;
   for (const PlannedOp& op : ops) {
     sum = checked_sum(sum, op.flops);
   }
-  return sum;
+  return checked_product(sum, run.replicas);
 }
 
 bool Result::check_passed() const {

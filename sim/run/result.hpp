@@ -11,11 +11,34 @@
 
 namespace tilesim {
 
+/// One op of the workload, or one transfer, with its slices and parts together. Its flops, cycles
+/// and bytes are those of one replica, over all the steps.
+struct PlannedOp {
+  std::string name;
+  std::string family;
+  Origin origin;
+  std::string_view kind;  ///< An op's `op`, or a transfer's kind.
+  bool is_view = false;
+  Count chip = 0;
+  bool is_replica_equal = false;
+  Count flops = 0;
+  Bytes bytes{};
+  Count compute_sets = 0;
+  bool leads_group = true;  ///< The others of a merged set share its compute sets.
+  Estimate estimate{};
+  PlanFacts facts{};
+  MemoryAdvice advice{};
+  Remedies remedies{};
+  std::vector<std::string> notes{};
+  std::vector<OwnerId> owners{};
+};
+
 struct SimulatedOp {
   Breakdown cycles;
   Bytes temp_bytes;
 };
 
+/// Of one replica. Its tiles are numbered through its chips.
 struct MemoryResult {
   bool fits = true;
   TileId fullest_tile{};
@@ -25,10 +48,26 @@ struct MemoryResult {
   Count tiles_over = 0;
 };
 
+/// What a run may spend its time on.
+enum class Resource : std::uint8_t { Chip, Host, Remote, Link };
+inline constexpr auto resource_names =
+    std::to_array<std::string_view>({"chip", "host", "remote", "link"});
+
+/// Read from the simulated steps of replica 0.
+struct Balance {
+  std::array<Cycles, resource_names.size()> busy{};  ///< On the chip that has most of each.
+  Cycles io;         ///< In transfers with the host and remote memory, on all the chips.
+  Cycles hidden_io;  ///< Of that, while the same chip did other work.
+
+  Resource bound() const { return id_at<Resource>(std::ranges::max_element(busy) - busy.begin()); }
+};
+
 struct Simulation {
   Profile profile;
   MemoryResult memory;
-  std::vector<SimulatedOp> ops;
+  Balance balance{};
+  std::vector<SimulatedOp> ops{};
+  std::vector<SimulatedOp> transfers{};
 };
 
 struct OutputCheck {
@@ -49,22 +88,27 @@ struct NamedArray {
 
 struct ScheduledOp {
   std::string name;  ///< With its part's, if it is one.
-  Count op = 0;
+  TaskKind kind{};
+  std::optional<Count> slice;
+  std::optional<Count> op{};        ///< Among the result's ops, if it is charged to one.
+  std::optional<Count> transfer{};  ///< Or among its transfers.
 };
 
 /// All that a report says.
 struct Result {
   Machine machine;
-  Count seed = 0;
-  Count steps = 1;
-  std::vector<PlannedOp> ops;
-  std::vector<ScheduledOp> schedule;
+  RunSettings run;
+  std::vector<PlannedOp> ops{};  ///< As the workload lists them.
+  std::vector<PlannedOp> transfers{};
+  std::vector<ScheduledOp> schedule{};
+  std::vector<std::string> notes{};
   std::optional<Simulation> simulation{};            ///< Absent from a plan.
   std::optional<std::vector<OutputCheck>> checks{};  ///< If values were checked.
-  std::vector<NamedArray> outputs{};                 ///< If values were computed.
+  std::vector<NamedArray> outputs{};                 ///< If values were asked for.
 
-  Cycles estimated_cycles() const;
-  Count flops() const;
+  Cycles estimated_cycles() const;  ///< Of the ops.
+  Cycles estimated_transfer_cycles() const;
+  Count flops() const;  ///< Of all the replicas.
   bool check_passed() const;
   double largest_error() const;
 };

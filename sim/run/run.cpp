@@ -4,43 +4,40 @@
 
 #include "models/core/limits.hpp"
 #include "models/program/verifier.hpp"
-#include "sim/input/tensors.hpp"
+#include "sim/run/measured.hpp"
 #include "sim/run/ops.hpp"
+#include "sim/run/outputs.hpp"
 #include "sim/run/simulate.hpp"
+#include "sim/run/values.hpp"
 
 namespace tilesim {
 namespace {
 
-Result result_of(const Job& job, std::vector<PlannedOp> ops) {
-  Result result{job.machine, job.workload.seed, job.workload.steps, std::move(ops), {}};
-  for (const Unit& unit : job.workload.order) {
-    for (const OpId op : unit) {
-      result.schedule.push_back({job.workload.graph[op].full_name(), index(op)});
+std::vector<Allocation> allocate_chips(const Compiled& compiled, const Machine& machine) {
+  std::vector<Allocation> allocations;
+  allocations.reserve(compiled.programs.size());
+  for (const Program& program : compiled.programs) {
+    verify_structure(program, machine.tiles);
+    allocations.push_back(allocate(program, machine));
+  }
+  return allocations;
+}
+
+void check_room_for_values(const Workload& workload, std::span<const Allocation> allocations) {
+  const RunSettings& run = workload.run;
+  Bytes needed;
+  for (const Allocation& allocation : allocations) {
+    for (const TileUsage& tile : allocation.tiles) {
+      needed += tile.data * run.replicas;
     }
   }
-  return result;
-}
-
-MemoryResult memory_of(const Program& program, const Allocation& allocation, Bytes capacity) {
-  MemoryResult memory;
-  memory.fullest_tile = allocation.fullest_tile();
-  memory.fullest = allocation.tiles[index(memory.fullest_tile)];
-  memory.tenants = tenants_of(program, allocation, memory.fullest_tile);
-  for (const TileUsage& tile : allocation.tiles) {
-    memory.per_tile.push_back(tile.total());
-    memory.tiles_over += tile.total() > capacity ? 1 : 0;
-  }
-  memory.fits = memory.tiles_over == 0;
-  return memory;
-}
-
-void check_room_for_values(const Workload& workload, const Allocation& allocation) {
-  Bytes needed;
-  for (const TileUsage& tile : allocation.tiles) {
-    needed += tile.data;
-  }
   for (const Source& source : workload.sources) {
-    needed += source.type.bytes();
+    needed +=
+        source.type.bytes() * (source.supply.location == Location::Chip ? 1 : 1 + run.replicas);
+  }
+  for (const Output& output : workload.graph.outputs) {
+    const Bytes each = workload.graph[output.value].type.bytes() + Bytes(sizeof(Array));
+    needed += output.location == Location::Host ? each * run.steps * run.replicas : Bytes(0);
   }
   if (needed > Bytes(limits::value_bytes)) {
     throw InputError(fmt::format("computing values would take {}, past the limit of {}",
@@ -49,69 +46,52 @@ void check_room_for_values(const Workload& workload, const Allocation& allocatio
   }
 }
 
-Profile run_with_values(const Job& job, const Compiled& compiled, const Allocation& allocation,
-                        bool check, Result& result) {
-  const Workload& workload = job.workload;
-  check_room_for_values(workload, allocation);
-  std::vector<Array> sources;
-  std::vector<Preload> inputs;
-  sources.reserve(workload.sources.size());
-  for (std::size_t i = 0; i < workload.sources.size(); ++i) {
-    sources.push_back(values_of(workload.sources[i], workload.seed));
-    inputs.push_back({&compiled.sources[i], &sources.back()});
-  }
-  if (check) {
-    verify_dataflow(compiled.program);
+Profile run_with_values(const Job& job, const Compiled& compiled,
+                        std::span<const Allocation> allocations, RunOptions options,
+                        Result& result) {
+  check_room_for_values(job.workload, allocations);
+  const SourceValues sources(job.workload);
+  if (options.check) {
+    std::ranges::for_each(compiled.programs, verify_dataflow);
   }
   ComputedValues computed =
-      simulate_with_values(compiled.program, job.machine, allocation, inputs, compiled.outputs);
-  for (std::size_t i = 0; i < computed.outputs.size(); ++i) {
-    result.outputs.push_back({workload.output_names[i], std::move(computed.outputs[i])});
+      simulate_with_values(job.workload, job.machine, compiled, allocations, sources);
+  if (options.check) {
+    result.checks = check_outputs(job.workload, sources, computed.outputs);
   }
-  if (check) {
-    std::vector<OutputCheck>& checks = result.checks.emplace();
-    for (const Reference& reference : evaluate(workload, sources)) {
-      const NamedArray& output = result.outputs[checks.size()];
-      checks.push_back({output.name, largest_error(output.values, reference), reference.tolerance,
-                        root_mean_square(reference.values) == 0});
-    }
+  if (options.values) {
+    result.outputs = outputs_to_dump(job.workload, std::move(computed.outputs));
   }
   return std::move(computed.profile);
-}
-
-void unpack_outputs(const Workload& workload, std::span<NamedArray> outputs) {
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const std::optional<OpId> producer = workload.graph[workload.graph.outputs[i]].producer;
-    if (producer && workload.operations[index(*producer)]->has_packed_result()) {
-      outputs[i].values = workload.operations[index(*producer)]->unpacked(outputs[i].values);
-    }
-  }
 }
 
 }  // namespace
 
 Result plan_job(const Job& job) {
-  return with_parts_joined(result_of(job, plan_ops(job.workload, job.machine)));
+  return joined_plans(job, plan_tasks(job.workload, job.machine));
+}
+
+MemoryResult memory_of(const Job& job) {
+  const Compiled compiled = compile(job.workload, job.machine);
+  return memory_of(compiled, allocate_chips(compiled, job.machine), job.machine);
 }
 
 Result run_job(const Job& job, RunOptions options) {
-  Compiled compiled = compile(job.workload, job.machine);
-  const Program& program = compiled.program;
-  verify_structure(program, job.machine.tiles);
-  const Allocation allocation = allocate(program, job.machine);
+  const RunSettings& run = job.workload.run;
+  const Compiled compiled = compile(job.workload, job.machine);
+  const std::vector<Allocation> allocations = allocate_chips(compiled, job.machine);
 
-  Result result = result_of(job, std::move(compiled.ops));
-  Simulation simulation{{}, memory_of(program, allocation, job.machine.tile.memory), {}};
+  Result result = joined_plans(job, compiled.tasks);
+  Simulation simulation{{}, memory_of(compiled, allocations, job.machine)};
   const bool with_values = (options.values || options.check) && simulation.memory.fits;
-  simulation.profile = with_values
-                           ? run_with_values(job, compiled, allocation, options.check, result)
-                           : simulate(program, job.machine);
-  simulation.ops = simulated_ops(result.ops, program, job.machine, simulation.profile, allocation);
+  simulation.profile = with_values ? run_with_values(job, compiled, allocations, options, result)
+                                   : simulate(compiled.deployment(run.replicas), job.machine);
+  simulation.balance = balance_of(compiled, simulation.profile, run.io_tile_set(job.machine));
+  const std::vector<SimulatedOp> tasks =
+      simulated_tasks(compiled, job.machine, simulation.profile, allocations);
   result.simulation = std::move(simulation);
-  if (options.values) {
-    unpack_outputs(job.workload, result.outputs);
-  }
-  return with_parts_joined(std::move(result));
+  join_simulated(result, job.workload.schedule, tasks);
+  return result;
 }
 
 }  // namespace tilesim

@@ -13,6 +13,9 @@ struct RunOptions {
 /// Plans and estimates, without a simulation.
 Result plan_job(const Job& job);
 
+/// Compiles and allocates, without a simulation.
+MemoryResult memory_of(const Job& job);
+
 /// A job that does not fit is still timed, but its values are not computed.
 Result run_job(const Job& job, RunOptions options = {});
 

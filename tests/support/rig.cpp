@@ -1,5 +1,6 @@
 #include "tests/support/rig.hpp"
 
+#include "models/hardware/system.hpp"
 #include "models/program/verifier.hpp"
 
 namespace tilesim {
@@ -57,16 +58,20 @@ std::vector<Numbers> Rig::run(const std::vector<Tensor>& outputs) {
   program = finish();
   verify_structure(program, machine.tiles);
   verify_dataflow(program);
-  std::vector<Preload> preloads;
-  preloads.reserve(m_inputs.size());
-  for (const auto& [placed, values] : m_inputs) {
-    preloads.push_back({&placed, &values});
+  const std::array allocations{allocate(program, machine)};
+  const Kernel kernel;
+  System system("system", machine, {{&program, 1}}, {allocations});
+  for (const auto& [placed, given] : m_inputs) {
+    scatter(given.bytes(), placed, system.memories_of(0, 0));
   }
-  const ComputedValues computed =
-      simulate_with_values(program, machine, allocate(program, machine), preloads, outputs);
-  profile = computed.profile;
+  Kernel::run();
+  profile = system.profile();
   std::vector<Numbers> values;
-  std::ranges::transform(computed.outputs, std::back_inserter(values), numbers_of);
+  for (const Tensor& output : outputs) {
+    Array array({output.layout->shape, output.type});
+    gather(output, system.memories_of(0, 0), array.bytes());
+    values.push_back(numbers_of(array));
+  }
   return values;
 }
 

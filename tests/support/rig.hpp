@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "models/builder/builder.hpp"
+#include "models/memory/allocation.hpp"
 #include "sim/run/simulate.hpp"
 #include "tests/support/jobs.hpp"
 

@@ -71,8 +71,8 @@ TEST_CASE("BERT-base fits a GC200, and its layers share their plans and actions"
   };
   const Job three = bert("3");
   const Job twelve = bert("12");
-  CHECK(compile(twelve.workload, twelve.machine).program.actions.size() ==
-        compile(three.workload, three.machine).program.actions.size());
+  CHECK(compile(twelve.workload, twelve.machine).programs[0].actions.size() ==
+        compile(three.workload, three.machine).programs[0].actions.size());
   CHECK(run_job(twelve).simulation->memory.fits);
 }
 

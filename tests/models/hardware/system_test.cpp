@@ -42,7 +42,7 @@ TEST_CASE("The order in which tiles are built changes nothing", "[hardware]") {
     options.build_order.push_back(tile(id));
   }
   const Kernel kernel;
-  const System system("shuffled", machine, program, options);
+  const System system("shuffled", machine, {{&program, 1}}, options);
   Kernel::run();
   CHECK(system.profile() == in_order);
 }

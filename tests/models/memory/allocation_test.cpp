@@ -16,7 +16,6 @@ TEST_CASE("Dead variables give their room to later ones, and gaps show", "[memor
   const Allocation allocation = allocate(program, rig.machine);
 
   CHECK(allocation.addresses == Counts{0, 408, 0});
-  CHECK(allocation.fullest_tile() == tile(1));
   const TileUsage& usage = allocation.tiles[1];
   CHECK(usage[Category::Temporary] == Bytes(604));
   CHECK(usage[Category::Gaps] == Bytes(4));

@@ -17,8 +17,8 @@ ops:
 std::string order_of(const std::string& workload, const Strings& overrides = {}) {
   const Job job = job_of(workload, overrides);
   std::string names;
-  for (const Unit& unit : job.workload.order) {
-    names += job.workload.graph[unit.front()].name;
+  for (const Unit& unit : job.workload.schedule.order) {
+    names += job.workload.schedule.graph[unit.front()].name;
   }
   return names;
 }

@@ -20,7 +20,9 @@ Problem random_problem(Dice& dice) {
     const auto sometimes = [&] {
       return dice.one_in(9) ? static_cast<double>(dice.between(-2, 2)) : 0;
     };
-    claim = {{sometimes(), sometimes(), static_cast<double>(dice.between(1, 99))},
+    claim = {{.priority = sometimes(),
+              .tie = sometimes(),
+              .bytes = static_cast<double>(dice.between(1, 99))},
              dice.permutation(problem.size()),
              dice.one_in(5),
              dice.one_in(5)};

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "models/tensor/box.hpp"
+
+namespace tilesim {
+
+enum class TileGroup : std::uint8_t { Compute, Io };
+
+/// Where a value lies, within a replica.
+struct Place {
+  Count chip = 0;
+  TileGroup tiles = TileGroup::Compute;
+
+  auto operator<=>(const Place&) const = default;
+};
+
+/// Where and when an op runs.
+struct Context {
+  Count chip = 0;
+  Count execution_phase = 0;
+  Count stage = 0;
+
+  auto operator<=>(const Context&) const = default;
+};
+
+/// What the user said of that.
+struct Placement {
+  std::optional<Count> chip{};
+  std::optional<Count> execution_phase{};
+  std::optional<Count> stage{};
+};
+
+/// Where a tensor comes from, or an output goes.
+enum class Location : std::uint8_t { Chip, Host, Broadcast, Remote };
+
+constexpr bool is_streamed(Location location) {
+  return location == Location::Host || location == Location::Broadcast;
+}
+
+/// A part of one of the workload's tensors or outputs.
+struct Portion {
+  Count tensor = 0;  ///< Its position among the tensors, or among the outputs.
+  Box box;
+  bool is_shard = false;  ///< The box is then of this replica's flat share.
+};
+
+}  // namespace tilesim

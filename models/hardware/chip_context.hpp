@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/hardware/loaded_program.hpp"
+#include "models/hardware/step_ledger.hpp"
+#include "models/hardware/timeline.hpp"
+
+namespace tilesim {
+
+/// A chip's place in the system. A replica's chips have consecutive numbers.
+struct Seat {
+  Count replica = 0;
+  Count chip = 0;  ///< Within the replica.
+  Count replicas = 1;
+  Count chips_per_replica = 1;
+
+  Count number() const { return number_of({}); }
+  Count number_of(Peer peer) const {
+    return (replica + replicas + peer.replicas_on) % replicas * chips_per_replica +
+           peer.chip.value_or(chip);
+  }
+};
+
+/// What the modules of one chip share.
+struct ChipContext {
+  const Machine& machine;
+  Timeline& timeline;
+  LoadedProgram& loaded;
+  Seat seat;
+  const Program& program = loaded.program;
+  std::span<const DecodedStep> steps = loaded.steps;
+  StepLedger ledger{program};
+  Traffic traffic{};
+};
+
+}  // namespace tilesim

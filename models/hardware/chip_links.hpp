@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+
+#include "models/exchange/topology.hpp"
+#include "models/hardware/wire.hpp"
+
+namespace tilesim {
+
+/// The links between all the chips.
+///
+/// Parameters: `link.*`, `sync.global_cycles`.
+/// Behaviour:  a chip's writes to another meet that one's reads from it, in order. The two chips
+///             sync, and the data follow a shortest route. They hold each link of it for their
+///             whole length, and their head reaches the next link one latency after it started.
+class ChipLinks final : public sc_core::sc_module {
+ public:
+  ChipLinks(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline);
+
+  Target chips;
+
+ private:
+  struct End {
+    tlm::tlm_generic_payload* payload = nullptr;
+    Continuation respond;
+  };
+
+  struct Journey {
+    End sender;
+    End receiver;
+    std::vector<Count> route;
+    Cycles duration;
+  };
+
+  /// From one chip to another.
+  using Way = std::pair<Count, Count>;
+
+  void serve(tlm::tlm_generic_payload& payload, Continuation respond);
+  void begin(Way way, End sender, End receiver);
+  void cross(const std::shared_ptr<Journey>& journey, std::size_t hop);
+
+  const Machine& m_machine;
+  Timeline& m_timeline;
+  ChipGraph m_graph;
+  Cycles m_latency;
+  std::map<Way, std::deque<End>> m_unmatched;  ///< All writes, or all reads.
+  std::map<Way, Wire> m_wires;                 ///< Between neighbours.
+};
+
+}  // namespace tilesim

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "models/hardware/sockets.hpp"
+#include "models/machine/machine.hpp"
+#include "models/streams/splitter.hpp"
+
+namespace tilesim {
+
+/// The host's runtime, which serves every replica's streams from one upstream.
+///
+/// Parameters: `host.latency`, `host.buffer_time`.
+/// State:      per stream and replica, the buffers that it has fetched ahead, and when each is
+/// ready. Behaviour:  a request reaches it after the latency, and is answered once its buffer is
+/// ready. A
+///             buffer is ready `buffer_time` after the splitter fetched it, and several may be in
+///             preparation at once. Inputs are prefetched to their depth; outputs never are.
+class Host final : public sc_core::sc_module, private Upstream {
+ public:
+  /// Without an upstream, the buffers are empty.
+  Host(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline,
+       std::span<const HostStream> streams, Count replicas, Upstream* upstream);
+
+  Target gateways;
+
+  /// How long until each buffer that is fetched is ready: all of its state that steers the future.
+  std::vector<Cycles> outlook() const;
+
+ private:
+  /// What one port of the splitter has fetched and not yet handed on.
+  struct Feed {
+    StreamSplitter::Port port;
+    std::deque<Cycles> ready{};
+    std::deque<Loan> held{};  ///< The oldest of those. The rest are still queued in the splitter.
+    Count readers = 0;        ///< That have had the first. Replicas keep in step, so none is ahead.
+  };
+
+  struct Lane {
+    HostStream kind;
+    std::vector<Feed> feeds{};
+    Count fetched = 0;
+  };
+
+  // Between the splitter and the real upstream, to see each fetch.
+  std::optional<Loan> in(Count stream, bool prefetch) override;
+  void in_complete(Count stream) override;
+  std::optional<Loan> out(Count stream) override;
+  void out_complete(Count stream) override;
+  std::optional<Loan> noted(Count stream, std::optional<Loan> loan);
+
+  void serve(tlm::tlm_generic_payload& payload, Continuation respond);
+  Feed& feed_for(const Request& request);
+  void hand_over(tlm::tlm_generic_payload& payload);
+  void prefetch(Count stream, Feed& feed);
+
+  Timeline& m_timeline;
+  Cycles m_latency;
+  Cycles m_buffer_time;
+  Count m_replicas;
+  Upstream* m_upstream;
+  StreamSplitter m_splitter;
+  std::vector<Lane> m_lanes;  ///< By stream.
+};
+
+}  // namespace tilesim

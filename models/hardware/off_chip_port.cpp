@@ -1,0 +1,122 @@
+#include "models/hardware/off_chip_port.hpp"
+
+#include <fmt/format.h>
+
+#include "models/core/errors.hpp"
+
+namespace tilesim {
+namespace {
+
+const Transfer& transfer_of(const Program& program, StepId step) {
+  return std::get<Transfer>(program[program[step].action].content);
+}
+
+}  // namespace
+
+OffChipPort::OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip, SyncNetwork& sync,
+                         Memories memory_of)
+    : sc_module(name),
+      outside("outside", chip.timeline),
+      m_chip(chip),
+      m_sync(sync),
+      m_memory_of(std::move(memory_of)) {}
+
+Memories OffChipPort::memories_for(StepId step) const {
+  return [this, step](TileId tile) -> TileMemory& {
+    TileMemory& memory = m_memory_of(tile);
+    memory.bind(m_chip.program.binding_of(m_chip.program[step]));
+    return memory;
+  };
+}
+
+void OffChipPort::describe(const Movement& movement, Request& request) {
+  const MovementSize& size = m_chip.loaded.size_of(movement);
+  request.medium = movement.medium;
+  request.chip = m_chip.seat.number();
+  request.replica = m_chip.seat.replica;
+  request.resource =
+      movement.medium == Medium::Link ? m_chip.seat.number_of(movement.peer) : movement.resource;
+  request.serial = m_serial++;
+  request.bytes = size.bytes;
+  request.least_cycles = size.least_cycles;
+}
+
+void OffChipPort::count(const Movement& movement) {
+  Traffic& traffic = m_chip.traffic;
+  const bool comes_in = movement.direction == Direction::In;
+  if (movement.medium == Medium::Host) {
+    (comes_in ? traffic.host_in : traffic.host_out) += movement.tensor.payload();
+  } else if (movement.medium == Medium::Remote) {
+    (comes_in ? traffic.remote_in : traffic.remote_out) += movement.tensor.payload();
+  } else if (!comes_in) {
+    traffic.link += movement.tensor.payload();
+  }
+}
+
+void OffChipPort::start(StepId step, TileSetId set, const Release& release) {
+  const Transfer& transfer = transfer_of(m_chip.program, step);
+  m_chip.traffic.external_syncs += transfer.is_between_chips() ? 0 : 1;
+  Underway& underway = m_underway[set];
+  underway.step = step;
+  underway.release = release;
+  for (const Movement& movement : transfer.movements) {
+    Transaction& transaction = underway.transactions.emplace_back();
+    describe(movement, transaction.request);
+    transaction.request.arrived = release.last_arrival;
+    transaction.request.began = release.time;
+    count(movement);
+
+    const bool goes_out = movement.direction == Direction::Out;
+    transaction.data.resize(m_memory_of ? movement.tensor.payload().count() : 0);
+    ensure(transaction.data.size() <= UINT_MAX, "a transfer's values are past TLM's 4 GiB");
+    if (m_memory_of && goes_out) {
+      gather(movement.tensor, memories_for(step), transaction.data);
+    }
+    tlm::tlm_generic_payload& payload = transaction.payload;
+    payload.set_command(goes_out ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
+    payload.set_data_ptr(reinterpret_cast<unsigned char*>(transaction.data.data()));
+    payload.set_data_length(static_cast<unsigned>(transaction.data.size()));
+    payload.set_extension(&transaction.request);
+    outside.post(payload, [this, set, &transaction] {
+      transaction.is_answered = true;
+      on_response(set);
+    });
+  }
+}
+
+void OffChipPort::on_response(TileSetId set) {
+  Underway& underway = m_underway.at(set);
+  if (!std::ranges::all_of(underway.transactions, &Transaction::is_answered)) {
+    return;
+  }
+  const Transfer& transfer = transfer_of(m_chip.program, underway.step);
+  Release release = underway.release;
+  for (std::size_t i = 0; i < transfer.movements.size(); ++i) {
+    const Transaction& transaction = underway.transactions[i];
+    release.last_arrival = std::max(release.last_arrival, transaction.request.arrived);
+    release.time = std::max(release.time, transaction.request.began);
+    if (m_memory_of && transaction.payload.is_read()) {
+      scatter(transaction.data, transfer.movements[i].tensor, memories_for(underway.step));
+    }
+  }
+  release.end = m_chip.timeline.now();
+  m_underway.erase(set);
+  m_sync.resume(set, release);
+}
+
+std::string OffChipPort::awaited_by(TileSetId set) const {
+  const auto underway = m_underway.find(set);
+  if (underway == m_underway.end()) {
+    return {};
+  }
+  const Transaction& open =
+      *std::ranges::find(underway->second.transactions, false, &Transaction::is_answered);
+  const Count resource = open.request.resource;
+  if (open.request.medium == Medium::Link) {
+    return fmt::format("chip {} to {}", resource, open.payload.is_write() ? "receive" : "send");
+  }
+  return open.request.medium == Medium::Host ? fmt::format("the host's stream {}", resource)
+                                             : fmt::format("remote slot {}", resource);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "models/hardware/chip_context.hpp"
+#include "models/hardware/sockets.hpp"
+#include "models/hardware/sync_network.hpp"
+
+namespace tilesim {
+
+/// A chip's end of its host link, or of its chip links.
+///
+/// Parameters: `exchange.bytes_per_cycle`, `gateway.packet_*`.
+/// Behaviour:  when a transfer's tiles have synced, it posts a transaction for each movement, and
+///             lets the tiles go on when all are answered. A movement is no quicker than its
+///             busiest tile's port, or through the gateway than its packets. No packet spans two
+///             buffers.
+class OffChipPort final : public sc_core::sc_module {
+ public:
+  /// `memory_of` is null without values.
+  OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip, SyncNetwork& sync,
+              Memories memory_of);
+
+  Initiator outside;
+
+  void start(StepId step, TileSetId set, const Release& release);
+
+  /// What a tile set's transfer still waits for, in words. Empty if it has none under way.
+  std::string awaited_by(TileSetId set) const;
+
+ private:
+  struct Transaction {
+    ~Transaction() { payload.clear_extension(&request); }
+
+    tlm::tlm_generic_payload payload;
+    Request request;
+    std::vector<std::byte> data;
+    bool is_answered = false;
+  };
+
+  struct Underway {
+    StepId step{};
+    Release release;
+    std::deque<Transaction> transactions{};  ///< By movement.
+  };
+
+  void describe(const Movement& movement, Request& request);
+  void count(const Movement& movement);
+  void on_response(TileSetId set);
+  Memories memories_for(StepId step) const;
+
+  ChipContext& m_chip;
+  SyncNetwork& m_sync;
+  Memories m_memory_of;
+  Count m_serial = 0;
+  std::map<TileSetId, Underway> m_underway;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/machine/machine.hpp"
+
+namespace tilesim {
+
+enum class SliceSchedule : std::uint8_t { Isomorphic, Scheduler, OverlapOnIo, OverlapOnCompute };
+enum class HostOverlap : std::uint8_t { JustInTime, InnerLoop, Loops };
+
+struct BatchSerialisation {
+  Count factor = 1;
+  SliceSchedule schedule = SliceSchedule::Isomorphic;
+  /// Whether slices are joined before they pass to an op that differs in this.
+  bool concat_on_chip = true;
+  bool concat_on_phase = true;
+  bool concat_on_stage = true;
+};
+
+/// A workload's `run` keys.
+struct RunSettings {
+  Count seed = 0;
+  Count steps = 1;
+  Count replicas = 1;
+  Count io_tiles = 0;
+  bool merge_exchanges = true;
+  Count prefetch_depth = 1;
+  HostOverlap host_overlap = HostOverlap::JustInTime;
+  BatchSerialisation batch{};
+
+  /// With one step there is nothing to overlap with.
+  bool overlaps_host() const { return host_overlap != HostOverlap::JustInTime && steps > 1; }
+
+  /// The IO tiles are a chip's last.
+  TileSet compute_tiles(const Machine& machine) const {
+    return {TileId{0}, machine.tiles - io_tiles};
+  }
+  TileSet io_tile_set(const Machine& machine) const {
+    return {id_at<TileId>(machine.tiles - io_tiles), io_tiles};
+  }
+};
+
+}  // namespace tilesim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "models/program/transfer.hpp"
+
+namespace tilesim {
+
+/// Bytes that stay their lender's. They are empty while only timing is simulated.
+using Loan = std::span<std::byte>;
+
+/// The host's end of a run's streams. It has one order for all replicas, and never learns which
+/// replica a buffer is for.
+class Upstream {
+ public:
+  virtual ~Upstream() = default;
+
+  /// Lends the next input buffer. It may refuse a prefetch, but not a demand.
+  virtual std::optional<Loan> in(Count stream, bool prefetch) = 0;
+  /// Takes back the oldest input buffer that it lent.
+  virtual void in_complete(Count stream) = 0;
+
+  /// Lends the next buffer to write to. It may not refuse.
+  virtual std::optional<Loan> out(Count stream) = 0;
+  /// The oldest output buffer that it lent has been written.
+  virtual void out_complete(Count stream) = 0;
+};
+
+/// One tensor's way between the host and every replica.
+struct HostStream {
+  Direction direction{};
+  bool is_broadcast = false;  ///< All replicas read one buffer.
+  Count cap = 0;              ///< Buffers per replica in one run.
+  Count prefetch_depth = 0;   ///< How many the host fetches before they are asked for.
+};
+
+/// Which batches of a run a stream carries.
+enum class Cadence : std::uint8_t { All, EveryNth, Final, Sum };
+
+/// A stream's cap. Throws an InputError if `period`, for EveryNth, does not divide the batches.
+Count fetch_cap(Cadence cadence, Count batches, Count accumulation = 1, Count period = 1);
+
+/// A stream that the host rearranges, as it does outputs, has one buffer whatever the run's depth
+/// is. Throws an InputError if such a stream asks for more.
+Count buffering_depth(bool is_rearranged_by_host, Count of_run, std::optional<Count> own);
+
+}  // namespace tilesim

@@ -1,0 +1,88 @@
+#include "sim/input/run_settings.hpp"
+
+#include <fmt/core.h>
+
+#include "models/core/limits.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr Count most_steps = 1'000'000'000'000;
+
+Count read_io_tiles(const Field& field, const Machine& machine) {
+  constexpr Count fewest = 32;  // PopART's rule.
+  const Count count = field.integer(0);
+  if (count != 0 && (count < fewest || count % 2 != 0 || count >= machine.tiles)) {
+    field.refuse(
+        fmt::format("a chip of {} cannot have {} for IO", counted(machine.tiles, "tile"), count),
+        fmt::format("use 0, or an even number from {} that leaves some tiles to compute", fewest));
+  }
+  return count;
+}
+
+BatchSerialisation read_batch(const Field& keys) {
+  using enum SliceSchedule;
+  keys.allow_only({"factor", "schedule", "concat_on"});
+  BatchSerialisation batch;
+  if (const std::optional<Field> factor = keys.find("factor")) {
+    batch.factor = factor->integer(1, limits::batch_slices);
+  }
+  if (const std::optional<Field> schedule = keys.find("schedule")) {
+    batch.schedule = schedule->choice<SliceSchedule>({{"isomorphic", Isomorphic},
+                                                      {"scheduler", Scheduler},
+                                                      {"overlap_on_io", OverlapOnIo},
+                                                      {"overlap_on_compute", OverlapOnCompute}});
+  }
+  if (const std::optional<Field> changes = keys.find("concat_on")) {
+    batch.concat_on_chip = batch.concat_on_phase = batch.concat_on_stage = false;
+    for (const Field& change : changes->items()) {
+      *change.choice<bool*>({{"chip", &batch.concat_on_chip},
+                             {"execution_phase", &batch.concat_on_phase},
+                             {"stage", &batch.concat_on_stage}}) = true;
+    }
+  }
+  return batch;
+}
+
+HostOverlap read_host_overlap(const Field& field, Count io_tiles) {
+  using enum HostOverlap;
+  const auto overlap = field.choice<HostOverlap>(
+      {{"just_in_time", JustInTime}, {"inner_loop", InnerLoop}, {"loops", Loops}});
+  if (overlap != JustInTime && io_tiles == 0) {
+    field.refuse("only IO tiles can transfer while others compute",
+                 "set run.io_tiles to 32 or more");
+  }
+  return overlap;
+}
+
+}  // namespace
+
+RunSettings read_run_settings(const Field& run, const Machine& machine) {
+  run.allow_only({"seed", "steps", "replicas", "io_tiles", "merge_exchanges", "prefetch_depth",
+                  "host_overlap", "batch_serialization"});
+  RunSettings settings;
+  const auto read_count = [&](const char* key, Count& count, Count least, Count most) {
+    if (const std::optional<Field> field = run.find(key)) {
+      count = field->integer(least, most);
+    }
+  };
+  read_count("seed", settings.seed, 0, INT64_MAX);
+  read_count("steps", settings.steps, 1, most_steps);
+  read_count("replicas", settings.replicas, 1, limits::chips);
+  read_count("prefetch_depth", settings.prefetch_depth, 0, limits::prefetch_depth);
+  if (const std::optional<Field> tiles = run.find("io_tiles")) {
+    settings.io_tiles = read_io_tiles(*tiles, machine);
+  }
+  if (const std::optional<Field> merges = run.find("merge_exchanges")) {
+    settings.merge_exchanges = merges->boolean();
+  }
+  if (const std::optional<Field> overlap = run.find("host_overlap")) {
+    settings.host_overlap = read_host_overlap(*overlap, settings.io_tiles);
+  }
+  if (const std::optional<Field> batch = run.find("batch_serialization")) {
+    settings.batch = read_batch(*batch);
+  }
+  return settings;
+}
+
+}  // namespace tilesim

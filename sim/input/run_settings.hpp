@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/schedule/settings.hpp"
+#include "models/settings/field.hpp"
+
+namespace tilesim {
+
+/// A workload's `run`.
+RunSettings read_run_settings(const Field& run, const Machine& machine);
+
+}  // namespace tilesim

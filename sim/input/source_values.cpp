@@ -1,0 +1,94 @@
+#include "sim/input/source_values.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/input/npy.hpp"
+
+namespace tilesim {
+namespace {
+
+Array file_values(const FileData& file, TensorType type) {
+  type.shape.insert(type.shape.begin(), file.leading.begin(), file.leading.end());
+  Array values = read_npy(file.path, file.origin, type.element);
+  if (values.type() != type) {
+    throw InputError(file.origin, fmt::format("'{}' changed during the run", file.path),
+                     "run again");
+  }
+  return values;
+}
+
+Array random_values(const Source& source, RandomKey key) {
+  const Shape& shape = source.type.shape;
+  const bool is_matrix = source.supply.is_weight && shape.size() > 1;
+  const double reach = is_matrix ? initial_reach(static_cast<double>(shape.end()[-2])) : 1;
+  return Array::random(source.type, key, reach);
+}
+
+Array held_values(const Source& source, Count seed) {
+  if (const auto* file = std::get_if<FileData>(&source.data)) {
+    return file_values(*file, source.type);
+  }
+  if (const auto* number = std::get_if<double>(&source.data)) {
+    return Array::filled(source.type, *number);
+  }
+  if (const auto* generated = std::get_if<GeneratedData>(&source.data)) {
+    return (*generated)();
+  }
+  return random_values(source, RandomKey(seed).with(source.name));
+}
+
+}  // namespace
+
+SourceValues::SourceValues(const Workload& workload) : m_workload(workload) {
+  for (const Source& source : workload.sources) {
+    const bool is_drawn_anew =
+        is_streamed(source.supply.location) && std::holds_alternative<RandomData>(source.data);
+    m_held.push_back(is_drawn_anew
+                         ? nullptr
+                         : std::make_shared<const Array>(held_values(source, workload.run.seed)));
+  }
+}
+
+bool SourceValues::changes(Count tensor) const {
+  return !m_held[tensor] || m_held[tensor]->type() != m_workload.sources[tensor].type;
+}
+
+std::shared_ptr<const Array> SourceValues::at(Count tensor, Count step, Count replica) const {
+  if (!changes(tensor)) {
+    return m_held[tensor];
+  }
+  const Source& source = m_workload.sources[tensor];
+  const bool is_broadcast = source.supply.location == Location::Broadcast;
+  const Count turn = is_broadcast ? step : step * m_workload.run.replicas + replica;
+  if (!m_held[tensor]) {
+    const RandomKey key = RandomKey(m_workload.run.seed).with(source.name);
+    return std::make_shared<const Array>(random_values(source, key.with(turn)));
+  }
+  Array values(source.type);
+  const Count size = std::ssize(values.bytes());
+  std::ranges::copy(m_held[tensor]->bytes().subspan(turn * size, size), values.bytes().begin());
+  return std::make_shared<const Array>(std::move(values));
+}
+
+std::vector<PerReplica<Array>> SourceValues::in_step(Count step) const {
+  std::vector<PerReplica<Array>> all(m_held.size());
+  for (Count tensor = 0; tensor < std::ssize(all); ++tensor) {
+    const bool differs = m_workload.sources[tensor].supply.location == Location::Host;
+    for (Count replica = 0; replica < m_workload.run.replicas; ++replica) {
+      all[tensor].push_back(replica == 0 || differs ? at(tensor, step, replica)
+                                                    : all[tensor].front());
+    }
+  }
+  return all;
+}
+
+bool SourceValues::change_with_steps() const {
+  for (Count tensor = 0; tensor < std::ssize(m_held); ++tensor) {
+    if (changes(tensor)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,207 @@
+#include "sim/report/op_tables.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "sim/report/figures.hpp"
+#include "sim/report/report.hpp"
+#include "sim/report/table.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr std::size_t most_op_rows = 10;
+
+std::string gap_text(Cycles simulated, Cycles estimated) {
+  if (estimated == Cycles(0)) {
+    return "-";
+  }
+  const double share = ratio((simulated - estimated).count(), estimated.count());
+  return signed_text(std::lround(percent * share)) + "%";
+}
+
+std::string cause_text(const Gap& gap, Count cause) {
+  std::string name(gap_cause_names.at(cause));
+  std::ranges::replace(name, '_', ' ');
+  return fmt::format("{} {}", name, signed_text(gap.by_activity.at(cause).count()));
+}
+
+std::string cause_text(const Gap& gap) {
+  return gap.total() == Cycles(0) ? "-" : cause_text(gap, index(gap.largest_cause()));
+}
+
+/// Some ops together.
+struct OpTotals {
+  Breakdown simulated;
+  Breakdown estimated;
+  Bytes temp_bytes;
+  Bytes estimated_temp_bytes;
+  Count compute_sets = 0;
+
+  void add(const Result& result, Count op) {
+    const PlannedOp& planned = result.ops[op];
+    const SimulatedOp ran = result.simulation ? result.simulation->ops[op] : SimulatedOp{};
+    for (Count i = 0; i < activity_count; ++i) {
+      const auto activity = id_at<Activity>(i);
+      simulated.add("", activity, ran.cycles.of(activity));
+      estimated.add("", activity, planned.estimate.cycles.of(activity));
+    }
+    temp_bytes = std::max(temp_bytes, ran.temp_bytes);
+    estimated_temp_bytes = std::max(estimated_temp_bytes, planned.estimate.temp_bytes);
+    compute_sets += planned.leads_group ? planned.compute_sets : 0;
+  }
+
+  TableRow row(const Result& result, const std::string& name) const {
+    const std::string estimate = with_commas(estimated.total().count());
+    if (!result.simulation) {
+      return {name, estimate, with_commas(estimated_temp_bytes.count()), with_commas(compute_sets)};
+    }
+    return {name,
+            with_commas(simulated.total().count()),
+            estimate,
+            gap_text(simulated.total(), estimated.total()),
+            cause_text({simulated, estimated}),
+            with_commas(temp_bytes.count()),
+            with_commas(estimated_temp_bytes.count())};
+  }
+};
+
+/// The ops of one family, or of all the others.
+struct OpRow {
+  std::string name;
+  OpTotals totals{};
+  std::vector<Count> ops{};
+
+  void add(const Result& result, Count op) {
+    totals.add(result, op);
+    ops.push_back(op);
+  }
+};
+
+/// In the order in which they first run. Views take no time, and are left out.
+std::vector<OpRow> rows_by_family(const Result& result) {
+  std::vector<OpRow> rows;
+  std::map<std::string_view, std::size_t> row_of;
+  std::set<Count> seen;
+  for (const ScheduledOp& scheduled : result.schedule) {
+    if (!scheduled.op || result.ops[*scheduled.op].is_view || !seen.insert(*scheduled.op).second) {
+      continue;
+    }
+    const Count id = *scheduled.op;
+    const PlannedOp& op = result.ops[id];
+    const auto [entry, is_new] = row_of.try_emplace(op.family, rows.size());
+    if (is_new) {
+      rows.push_back({op.name});
+    } else {
+      rows[entry->second].name = op.family;
+    }
+    rows[entry->second].add(result, id);
+  }
+  return rows;
+}
+
+/// Keeps the longest rows, and joins the rest into one.
+std::vector<OpRow> shortened(const Result& result, const std::vector<OpRow>& rows) {
+  const auto length = [&](std::size_t row) {
+    const OpTotals& totals = rows[row].totals;
+    return (result.simulation ? totals.simulated : totals.estimated).total();
+  };
+  std::vector<std::size_t> positions(rows.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  std::ranges::stable_sort(positions, std::greater{}, length);
+  std::sort(positions.begin(), positions.begin() + most_op_rows - 1);
+  std::vector<OpRow> kept;
+  OpRow others;
+  for (const std::size_t row : positions) {
+    if (kept.size() + 1 < most_op_rows) {
+      kept.push_back(rows[row]);
+    } else {
+      std::ranges::for_each(rows[row].ops, [&](Count op) { others.add(result, op); });
+    }
+  }
+  others.name = counted(std::ssize(others.ops), "other op");
+  kept.push_back(std::move(others));
+  return kept;
+}
+
+/// The transfers of one kind.
+struct TransferRow {
+  std::vector<std::string_view> names;
+  Bytes bytes;
+  Cycles simulated;
+  Cycles estimated;
+
+  std::string names_text() const {
+    return names.size() == 1 ? std::string(names.front())
+                             : fmt::format("{} and {} more", names.front(), names.size() - 1);
+  }
+};
+
+}  // namespace
+
+std::string causes_text(const Gap& gap) {
+  constexpr std::size_t most_causes = 3;
+  std::vector<Count> causes(activity_count);
+  std::iota(causes.begin(), causes.end(), 0);
+  std::ranges::stable_sort(causes, std::greater{},
+                           [&](Count cause) { return gap.by_activity.at(cause); });
+  std::vector<std::string> parts;
+  for (const Count cause : std::span(causes).first(most_causes)) {
+    parts.push_back(cause_text(gap, cause));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string ops_table(const Result& result) {
+  std::vector<TableRow> table{
+      result.simulation
+          ? TableRow{"op", "cycles", "estimate", "gap", "largest cause", "temp B", "est. B"}
+          : TableRow{"op", "estimated cycles", "temp B", "compute sets"}};
+  const std::vector<OpRow> rows = rows_by_family(result);
+  for (const OpRow& row : rows.size() > most_op_rows ? shortened(result, rows) : rows) {
+    table.push_back(row.totals.row(result, printable(row.name, op_name_width)));
+  }
+  if (rows.size() > 1) {
+    OpTotals all;
+    for (Count op = 0; op < std::ssize(result.ops); ++op) {
+      all.add(result, op);
+    }
+    table.push_back(all.row(result, "all"));
+  }
+  return table_text(table, result.simulation ? "<>>><>>" : "<>>>");
+}
+
+std::string transfers_table(const Result& result) {
+  std::map<std::string_view, TransferRow> by_kind;
+  for (std::size_t i = 0; i < result.transfers.size(); ++i) {
+    const PlannedOp& transfer = result.transfers[i];
+    TransferRow& row = by_kind[transfer.kind];
+    row.names.push_back(transfer.name);
+    row.bytes += transfer.bytes;
+    row.estimated += transfer.estimate.cycles.total();
+    row.simulated += result.simulation ? result.simulation->transfers[i].cycles.total() : Cycles(0);
+  }
+  std::vector<TableRow> table{{"transfer", "cycles", "estimate", "gap", "bytes", "of"}};
+  for (const std::string_view kind : task_kind_names) {
+    if (const auto found = by_kind.find(kind); found != by_kind.end()) {
+      const TransferRow& row = found->second;
+      table.push_back({std::string(kind), with_commas(row.simulated.count()),
+                       with_commas(row.estimated.count()), gap_text(row.simulated, row.estimated),
+                       row.bytes > Bytes(0) ? size_text(row.bytes) : "-",
+                       printable(row.names_text(), op_name_width)});
+    }
+  }
+  for (TableRow& row : table) {
+    if (!result.simulation) {
+      row = {row[0], row[2], row[4], row[5]};
+    }
+  }
+  return by_kind.empty() ? "" : "\n" + table_text(table, result.simulation ? "<>>>><" : "<>><");
+}
+
+}  // namespace tilesim

@@ -1,0 +1,125 @@
+#include "sim/run/measured.hpp"
+
+#include "models/hardware/barrel.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Of a compute set's cycles, those that it would take if its tiles were equally busy.
+Cycles if_balanced(Cycles cycles, const Compute& compute, const TileParameters& tile) {
+  Cycles sum;
+  Cycles slowest(1);
+  for (const Launch& launch : compute.launches) {
+    const Cycles own = compute_set_cycles({&launch, 1}, tile);
+    sum += own;
+    slowest = std::max(slowest, own);
+  }
+  return Cycles(
+      scaled(cycles.count(), sum.count() / std::ssize(compute.launches), slowest.count()));
+}
+
+std::map<OwnerId, Breakdown> cycles_by_owner(const Program& program, const Machine& machine,
+                                             std::span<const StepCycles> measured) {
+  std::map<OwnerId, Breakdown> by_owner;
+  for (std::size_t i = 0; i < program.steps.size(); ++i) {
+    const Step& step = program.steps[i];
+    const auto [total, in_sync, waited] = measured[i];
+    const Cycles balanced =
+        step.activity == Activity::Imbalance
+            ? if_balanced(total, std::get<Compute>(program[step.action].content), machine.tile)
+            : Cycles(0);
+    Breakdown& cycles = by_owner[step.owner];
+    cycles.add(step.phase, Activity::Sync, in_sync);
+    cycles.add(step.phase, Activity::Kernels, balanced);
+    cycles.add(step.phase, step.activity, total - in_sync - balanced);
+  }
+  by_owner.erase(no_owner);
+  return by_owner;
+}
+
+/// A transfer of several movements goes by its largest.
+Resource resource_of(const Action& action) {
+  const auto* transfer = std::get_if<Transfer>(&action.content);
+  if (transfer == nullptr) {
+    return Resource::Chip;
+  }
+  const auto size = [](const Movement& movement) { return movement.tensor.payload(); };
+  const Medium medium = std::ranges::max_element(transfer->movements, {}, size)->medium;
+  return std::array{Resource::Host, Resource::Remote, Resource::Link}.at(index(medium));
+}
+
+}  // namespace
+
+std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Machine& machine,
+                                         const Profile& profile,
+                                         std::span<const Allocation> allocations) {
+  std::vector<SimulatedOp> by_owner(compiled.tasks.size());
+  std::span<const StepCycles> measured = profile.steps;
+  for (std::size_t chip = 0; chip < compiled.programs.size(); ++chip) {
+    const Program& program = compiled.programs[chip];
+    for (const auto& [owner, cycles] : cycles_by_owner(program, machine, measured)) {
+      SimulatedOp& slowest = by_owner[index(owner)];
+      slowest.cycles = cycles.total() >= slowest.cycles.total() ? cycles : slowest.cycles;
+      if (const std::vector<Bytes>& bytes = allocations[chip].temp_bytes;
+          index(owner) < std::ssize(bytes)) {
+        slowest.temp_bytes = std::max(slowest.temp_bytes, bytes[index(owner)]);
+      }
+    }
+    measured = measured.subspan(program.steps.size());
+  }
+  std::vector<SimulatedOp> simulated;
+  simulated.reserve(compiled.tasks.size());
+  for (const PlannedTask& task : compiled.tasks) {
+    Breakdown cycles;
+    for (const PhaseCycles& phase : task.estimate.cycles.phases()) {
+      cycles.mention(phase.name);
+    }
+    cycles.add(task.share_of(by_owner[index(task.owner)].cycles));
+    simulated.push_back({std::move(cycles), by_owner[index(task.owner)].temp_bytes});
+  }
+  return simulated;
+}
+
+/// Steps on disjoint tile sets each count in full, so by as much as a chip's steps add up to more
+/// than its run, they overlapped.
+Balance balance_of(const Compiled& compiled, const Profile& profile, TileSet io_tiles) {
+  Balance balance;
+  auto measured = profile.steps.begin();
+  for (std::size_t chip = 0; chip < compiled.programs.size(); ++chip) {
+    const Program& program = compiled.programs[chip];
+    decltype(balance.busy) busy{};
+    Cycles in_steps;
+    Cycles on_io_tiles;
+    for (const Step& step : program.steps) {
+      const StepCycles& cycles = *measured++;
+      busy.at(index(resource_of(program[step.action]))) += cycles.total;
+      in_steps += cycles.total + cycles.waited;
+      on_io_tiles += program[step.tiles] == io_tiles ? cycles.total : Cycles(0);
+    }
+    std::ranges::transform(balance.busy, busy, balance.busy.begin(), std::ranges::max);
+    balance.io += busy[index(Resource::Host)] + busy[index(Resource::Remote)];
+    balance.hidden_io += std::clamp(in_steps - profile.chip_cycles[chip], Cycles(0), on_io_tiles);
+  }
+  return balance;
+}
+
+MemoryResult memory_of(const Compiled& compiled, std::span<const Allocation> allocations,
+                       const Machine& machine) {
+  MemoryResult memory;
+  for (const Allocation& allocation : allocations) {
+    for (const TileUsage& tile : allocation.tiles) {
+      memory.per_tile.push_back(tile.total());
+      memory.tiles_over += tile.total() > machine.tile.memory ? 1 : 0;
+    }
+  }
+  const Count fullest = std::ranges::max_element(memory.per_tile) - memory.per_tile.begin();
+  const Count chip = fullest / machine.tiles;
+  memory.fullest_tile = id_at<TileId>(fullest);
+  memory.fullest = allocations[chip].tiles[fullest % machine.tiles];
+  memory.tenants = tenants_of(compiled.programs[chip], allocations[chip],
+                              id_at<TileId>(fullest % machine.tiles));
+  memory.fits = memory.tiles_over == 0;
+  return memory;
+}
+
+}  // namespace tilesim

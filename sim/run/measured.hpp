@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sim/run/result.hpp"
+
+/// What the hardware and the allocator measured, in the report's terms. `allocations` are by chip.
+namespace tilesim {
+
+/// By op of the schedule. One that works on several chips counts for as long as on its slowest.
+std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Machine& machine,
+                                         const Profile& profile,
+                                         std::span<const Allocation> allocations);
+
+Balance balance_of(const Compiled& compiled, const Profile& profile, TileSet io_tiles);
+
+MemoryResult memory_of(const Compiled& compiled, std::span<const Allocation> allocations,
+                       const Machine& machine);
+
+}  // namespace tilesim

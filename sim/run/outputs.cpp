@@ -1,0 +1,79 @@
+#include "sim/run/outputs.hpp"
+
+namespace tilesim {
+namespace {
+
+void keep_worst(std::optional<OutputCheck>& worst, const Array& values,
+                const Reference& reference) {
+  const OutputCheck check{{},
+                          largest_error(values, reference),
+                          reference.tolerance,
+                          root_mean_square(reference.values) == 0};
+  const auto badness = [](const OutputCheck& one) { return std::pair(!one.passed(), one.error); };
+  const bool is_blank = check.is_blank && (!worst || worst->is_blank);
+  if (!worst || badness(check) > badness(*worst)) {
+    worst = check;
+  }
+  worst->is_blank = is_blank;
+}
+
+Array stacked(std::span<const Array> arrays, const RunSettings& run) {
+  TensorType type = arrays.front().type();
+  type.shape.insert(type.shape.begin(), {run.steps, run.replicas});
+  Array stack(type);
+  auto next = stack.bytes().begin();
+  for (const Array& array : arrays) {
+    next = std::ranges::copy(array.bytes(), next).out;
+  }
+  return stack;
+}
+
+}  // namespace
+
+std::vector<OutputCheck> check_outputs(const Workload& workload, const SourceValues& sources,
+                                       std::span<const std::vector<Array>> computed) {
+  const RunSettings& run = workload.run;
+  const std::vector<Output>& outputs = workload.graph.outputs;
+  const bool sees_every_step = std::ranges::count(outputs, Location::Host, &Output::location) > 0;
+  std::vector<std::optional<OutputCheck>> worst(outputs.size());
+  std::vector<PerReplica<Reference>> references;
+  for (Count step = sees_every_step ? 0 : run.steps - 1; step < run.steps; ++step) {
+    if (references.empty() || sources.change_with_steps()) {
+      references = evaluate(workload, sources.in_step(step));
+    }
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      if (outputs[i].location == Location::Host) {
+        for (Count replica = 0; replica < run.replicas; ++replica) {
+          keep_worst(worst[i], computed[i][step * run.replicas + replica], *references[i][replica]);
+        }
+      } else if (step == run.steps - 1) {
+        keep_worst(worst[i], computed[i].front(), *references[i].front());
+      }
+    }
+  }
+  std::vector<OutputCheck> checks;
+  for (const std::string& name : workload.output_names) {
+    checks.emplace_back(*worst[checks.size()]).name = name;
+  }
+  return checks;
+}
+
+std::vector<NamedArray> outputs_to_dump(const Workload& workload,
+                                        std::vector<std::vector<Array>> computed) {
+  std::vector<NamedArray> dumps;
+  for (std::size_t i = 0; i < computed.size(); ++i) {
+    const Output& output = workload.graph.outputs[i];
+    const std::optional<OpId> producer = workload.graph[output.value].producer;
+    if (producer && workload.operations[index(*producer)]->has_packed_result()) {
+      for (Array& values : computed[i]) {
+        values = workload.operations[index(*producer)]->unpacked(values);
+      }
+    }
+    dumps.push_back({workload.output_names[i], output.location == Location::Host
+                                                   ? stacked(computed[i], workload.run)
+                                                   : std::move(computed[i].front())});
+  }
+  return dumps;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,115 @@
+#include "sim/run/values.hpp"
+
+#include "models/hardware/system.hpp"
+#include "models/ops/collective.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Lends the sources' values step by step and replica by replica, and keeps the outputs so.
+class Feeder final : public Upstream {
+ public:
+  Feeder(const Compiled& compiled, const SourceValues& sources, Count replicas,
+         std::vector<std::vector<Array>>& outputs)
+      : m_compiled(compiled),
+        m_sources(sources),
+        m_replicas(replicas),
+        m_outputs(outputs),
+        m_lent(compiled.streams.size()),
+        m_on_loan(compiled.streams.size()) {}
+
+  std::optional<Loan> in(Count stream, bool /*prefetch*/) override {
+    const Count readers = m_compiled.streams[stream].is_broadcast ? 1 : m_replicas;
+    const Count turn = m_lent[stream]++;
+    const auto values = m_sources.at(tensor_of(stream), turn / readers, turn % readers);
+    return m_on_loan[stream].emplace_back(*values).bytes();
+  }
+  void in_complete(Count stream) override { m_on_loan[stream].pop_front(); }
+
+  std::optional<Loan> out(Count stream) override {
+    return m_on_loan[stream].emplace_back(m_outputs[tensor_of(stream)].front().type()).bytes();
+  }
+  void out_complete(Count stream) override {
+    m_outputs[tensor_of(stream)].at(m_lent[stream]++) = std::move(m_on_loan[stream].front());
+    m_on_loan[stream].pop_front();
+  }
+
+ private:
+  Count tensor_of(Count stream) const { return m_compiled.streamed[stream].portion.tensor; }
+
+  const Compiled& m_compiled;
+  const SourceValues& m_sources;
+  Count m_replicas;
+  std::vector<std::vector<Array>>& m_outputs;
+  std::vector<Count> m_lent;                 ///< By stream. For an output, those that are back.
+  std::vector<std::deque<Array>> m_on_loan;  ///< By stream.
+};
+
+Array portion_of(const Array& whole, const Portion& portion, Count replica, Count replicas) {
+  if (!portion.is_shard) {
+    return part_of(whole, portion.box);
+  }
+  Array shard(shard_of(whole.type(), replicas));
+  const Count size = std::ssize(shard.bytes());
+  const auto rest = whole.bytes().subspan(std::min(replica * size, std::ssize(whole.bytes())));
+  std::ranges::copy(rest.first(std::min(size, std::ssize(rest))), shard.bytes().begin());
+  return part_of(shard, portion.box);
+}
+
+void preload(System& system, const Compiled& compiled, const SourceValues& sources,
+             Count replicas) {
+  for (const auto& [portion, chip, tensor] : compiled.residents) {
+    const Array values = part_of(*sources.at(portion.tensor), portion.box);
+    for (Count replica = 0; replica < replicas; ++replica) {
+      scatter(values.bytes(), tensor, system.memories_of(replica, chip));
+    }
+  }
+  for (Count slot = 0; slot < std::ssize(compiled.slots); ++slot) {
+    const Portion& portion = compiled.slots[slot].portion;
+    const bool is_loaded =
+        compiled.slots[slot].direction == Direction::In && volume(portion.box) > 0;
+    for (Count replica = 0; is_loaded && replica < replicas; ++replica) {
+      const Array values = portion_of(*sources.at(portion.tensor), portion, replica, replicas);
+      system.remote_slot(replica, slot).assign(values.bytes().begin(), values.bytes().end());
+    }
+  }
+}
+
+void read_back(System& system, const Compiled& compiled, std::vector<std::vector<Array>>& outputs) {
+  for (const auto& [portion, chip, tensor] : compiled.outputs) {
+    gather(tensor, system.memories_of(0, chip), outputs[portion.tensor].front().bytes());
+  }
+  for (Count slot = 0; slot < std::ssize(compiled.slots); ++slot) {
+    const Portion& portion = compiled.slots[slot].portion;
+    if (compiled.slots[slot].direction == Direction::Out && volume(portion.box) > 0) {
+      Array& whole = outputs[portion.tensor].front();
+      Array part = part_of(whole, portion.box);
+      std::ranges::copy(system.remote_slot(0, slot), part.bytes().begin());
+      paste(part, portion.box, whole);
+    }
+  }
+}
+
+}  // namespace
+
+ComputedValues simulate_with_values(const Workload& workload, const Machine& machine,
+                                    const Compiled& compiled,
+                                    std::span<const Allocation> allocations,
+                                    const SourceValues& sources) {
+  const RunSettings& run = workload.run;
+  ComputedValues computed;
+  for (const Output& output : workload.graph.outputs) {
+    const Count count = output.location == Location::Host ? run.steps * run.replicas : 1;
+    computed.outputs.emplace_back(count, Array(workload.graph[output.value].type));
+  }
+  Feeder feeder(compiled, sources, run.replicas, computed.outputs);
+  const Kernel kernel;
+  System system("system", machine, compiled.deployment(run.replicas), {allocations, &feeder});
+  preload(system, compiled, sources, run.replicas);
+  Kernel::run();
+  computed.profile = system.profile();
+  read_back(system, compiled, computed.outputs);
+  return computed;
+}
+
+}  // namespace tilesim

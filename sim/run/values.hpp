@@ -1,0 +1,23 @@
+#pragma once
+
+#include "models/compile/compile.hpp"
+#include "models/hardware/profile.hpp"
+#include "models/memory/allocation.hpp"
+#include "sim/input/source_values.hpp"
+
+namespace tilesim {
+
+struct ComputedValues {
+  Profile profile;
+  /// By output. One that goes to the host has an array for each step and replica, in turn. Any
+  /// other has one: replica 0's last.
+  std::vector<std::vector<Array>> outputs;
+};
+
+/// Simulates with values: fills the tiles and remote memory, serves the streams, and reads back.
+ComputedValues simulate_with_values(const Workload& workload, const Machine& machine,
+                                    const Compiled& compiled,
+                                    std::span<const Allocation> allocations,
+                                    const SourceValues& sources);
+
+}  // namespace tilesim
