@@ -45,7 +45,8 @@ Chip::Chip(const sc_core::sc_module_name& name, const ChipContext& context, Opti
   }
 }
 
-/// SystemC searches its lists from the newest entry, so the other order would take quadratic time.
+/// SystemC searches its list of ports from the newest, so the other order would take quadratic
+/// time.
 Chip::~Chip() {
   while (!m_tiles.empty()) {
     m_tiles.pop_back();

@@ -22,12 +22,13 @@ void Gateway::carry(tlm::tlm_generic_payload& payload, Continuation respond) {
   const Request& request = Request::of(payload);
   const BytesPerSecond rate =
       request.medium == Medium::Host ? m_machine.host.bandwidth : m_machine.remote.bandwidth;
-  const Cycles duration = std::max(m_machine.cycles_of(request.bytes, rate), request.least_cycles);
+  const Cycles earliest = m_timeline.now() + request.least_cycles;
   const bool has_own_wire = payload.is_write() && m_machine.gateway.duplex == Duplex::Full;
-  Wire& wire = has_own_wire ? m_outbound : m_inbound;
-  wire.claim(request, duration, [this, duration, respond = std::move(respond)](Cycles start) {
-    m_timeline.at(start + duration, respond);
-  });
+  SharedWire& wire = has_own_wire ? m_outbound : m_inbound;
+  wire.carry(m_machine.cycles_of(request.bytes, rate),
+             [this, earliest, respond = std::move(respond)] {
+               m_timeline.at(std::max(m_timeline.now(), earliest), respond);
+             });
 }
 
 }  // namespace tilesim

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "models/hardware/wire.hpp"
+#include "models/hardware/shared_wire.hpp"
+#include "models/hardware/sockets.hpp"
 #include "models/machine/machine.hpp"
 
 namespace tilesim {
@@ -8,8 +9,9 @@ namespace tilesim {
 /// Joins a few chips to the host and to their remote memory.
 ///
 /// Parameters: `gateway.duplex`, `host.bandwidth`, `remote.bandwidth`.
-/// Behaviour:  a request first waits for the host or the memory to answer. Its data then take their
-///             turn on the wire of their direction, which all the chips share.
+/// Behaviour:  a request first waits for the host or the memory to answer. Its data then share
+///             the wire of their direction evenly with all the others on it, and end no sooner
+///             than their own chip allows.
 class Gateway final : public sc_core::sc_module {
  public:
   Gateway(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline);
@@ -24,8 +26,8 @@ class Gateway final : public sc_core::sc_module {
 
   const Machine& m_machine;
   Timeline& m_timeline;
-  Wire m_inbound;
-  Wire m_outbound;
+  SharedWire m_inbound;
+  SharedWire m_outbound;
 };
 
 }  // namespace tilesim

@@ -1,6 +1,7 @@
 #include "models/hardware/kernel.hpp"
 
 #include <cstdlib>
+#include <tuple>
 
 #include "models/core/errors.hpp"
 
@@ -15,6 +16,12 @@ Kernel::Kernel() : m_previous(sc_core::sc_curr_simcontext) {
 }
 
 Kernel::~Kernel() {
+  // SystemC frees a context's processes in quadratic time: minutes, for 64 chips. So a large
+  // context is abandoned, at some 600 bytes a tile.
+  constexpr std::size_t most_processes_freed = 1024;
+  if (sc_core::sc_get_top_level_objects(m_context.get()).size() > most_processes_freed) {
+    std::ignore = m_context.release();
+  }
   m_context.reset();
   sc_core::sc_curr_simcontext = m_previous;
   sc_core::sc_default_global_context = m_previous;

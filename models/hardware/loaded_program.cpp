@@ -6,26 +6,37 @@
 namespace tilesim {
 namespace {
 
-/// Also notes the tiles that take part.
-MovementSize measure(const Movement& movement, const Machine& machine, std::vector<bool>& tiles) {
-  const GatewayParameters& gateway = machine.gateway;
-  const Bytes packet = movement.direction == Direction::In ? gateway.packet_in : gateway.packet_out;
-  MovementSize size;
-  Count packets = 0;
-  std::vector<Count> by_tile(machine.tiles);
-  for_each_buffer(movement.tensor, [&](TileId tile, const Region& whole) {
-    const Count bytes = round_up(bytes_of(movement.tensor.type, whole.run).count(), word_bytes);
-    size.bytes += Bytes(bytes);
-    packets += ceil_div(bytes, packet.count());
-    by_tile[index(tile)] += bytes;
-    tiles[index(tile)] = true;
-  });
-  size.least_cycles = Cycles(ceil_div(std::ranges::max(by_tile), machine.exchange.bytes_per_cycle));
-  if (movement.medium != Medium::Link) {
-    size.least_cycles = std::max(size.least_cycles, gateway.packet_cycles * packets);
+/// The movements of one transfer that go one way, and so share the tiles' ports.
+class PortLoad {
+ public:
+  PortLoad(const Machine& machine, Bytes packet)
+      : m_machine(machine), m_packet(packet), m_by_tile(machine.tiles) {}
+
+  /// Returns the movement's bytes on the wire.
+  Bytes add(const Movement& movement) {
+    Bytes total;
+    for_each_buffer(movement.tensor, [&](TileId tile, const Region& whole) {
+      const Count bytes = round_up(bytes_of(movement.tensor.type, whole.run).count(), word_bytes);
+      total += Bytes(bytes);
+      m_packets += movement.medium == Medium::Link ? 0 : ceil_div(bytes, m_packet.count());
+      m_by_tile[index(tile)] += bytes;
+    });
+    return total;
   }
-  return size;
-}
+
+  bool involves(Count tile) const { return m_by_tile[tile] > 0; }
+
+  Cycles least_cycles() const {
+    const Cycles at_port(ceil_div(std::ranges::max(m_by_tile), m_machine.exchange.bytes_per_cycle));
+    return std::max(at_port, m_machine.gateway.packet_cycles * m_packets);
+  }
+
+ private:
+  const Machine& m_machine;
+  Bytes m_packet;
+  Count m_packets = 0;
+  std::vector<Count> m_by_tile;
+};
 
 }  // namespace
 
@@ -44,6 +55,24 @@ LoadedProgram::LoadedProgram(const Program& loaded, const Machine& machine)
   }
 }
 
+TileTimes LoadedProgram::measure(const Transfer& transfer, const Machine& machine) {
+  std::array loads{PortLoad(machine, machine.gateway.packet_in),
+                   PortLoad(machine, machine.gateway.packet_out)};
+  for (const Movement& movement : transfer.movements) {
+    m_sizes[&movement].bytes = loads.at(index(movement.direction)).add(movement);
+  }
+  for (const Movement& movement : transfer.movements) {
+    m_sizes[&movement].least_cycles = loads.at(index(movement.direction)).least_cycles();
+  }
+  TileTimes takers;
+  for (Count tile = 0; tile < machine.tiles; ++tile) {
+    if (loads.front().involves(tile) || loads.back().involves(tile)) {
+      takers.add(id_at<TileId>(tile), Cycles(0));
+    }
+  }
+  return takers;
+}
+
 DecodedStep LoadedProgram::decode(const Action& action, const Machine& machine) {
   DecodedStep decoded{.kind = StepKind::Exchange};
   if (const auto* compute = std::get_if<Compute>(&action.content)) {
@@ -54,15 +83,7 @@ DecodedStep LoadedProgram::decode(const Action& action, const Machine& machine) 
   } else if (const auto* transfer = std::get_if<Transfer>(&action.content)) {
     decoded.kind =
         transfer->is_between_chips() ? StepKind::LinkTransfer : StepKind::GatewayTransfer;
-    std::vector<bool> takes_part(machine.tiles);
-    for (const Movement& movement : transfer->movements) {
-      m_sizes.emplace(&movement, measure(movement, machine, takes_part));
-    }
-    for (Count tile = 0; tile < machine.tiles; ++tile) {
-      if (takes_part[tile]) {
-        decoded.times.add(id_at<TileId>(tile), Cycles(0));
-      }
-    }
+    decoded.times = measure(*transfer, machine);
   } else if (std::holds_alternative<Barrier>(action.content)) {
     decoded.kind = StepKind::Barrier;
   }

@@ -29,8 +29,8 @@ struct Timetable {
 };
 
 struct MovementSize {
-  Bytes bytes;  ///< Whole words of whole buffers.
-  Cycles least_cycles;
+  Bytes bytes;          ///< Whole words of whole buffers.
+  Cycles least_cycles;  ///< For all that go its way in its transfer.
 };
 
 /// A program, with what the modules have worked out about it. So a loop is priced once, and
@@ -49,6 +49,8 @@ class LoadedProgram {
 
  private:
   DecodedStep decode(const Action& action, const Machine& machine);
+  /// Notes the sizes of its movements, and returns the tiles that take part.
+  TileTimes measure(const Transfer& transfer, const Machine& machine);
 
   std::map<const Movement*, MovementSize> m_sizes;
 };

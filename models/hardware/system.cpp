@@ -16,6 +16,8 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
       m_may_skip(options.allocations.empty() && options.has_own_host) {
   const Count chips = std::ssize(deployment.programs);
   ensure(chips * deployment.replicas <= machine.chips, "the machine has too few chips");
+  m_vanguards.emplace_back("vanguard0");
+  m_vanguards.emplace_back("vanguard1");
   for (const Program& program : deployment.programs) {
     m_programs.emplace_back(program, machine);
   }
@@ -25,8 +27,12 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
   connect(deployment, options);
 }
 
-/// The newest first, as a chip does with its tiles.
 System::~System() {
+  m_host.reset();
+  m_remote.reset();
+  m_gateways.clear();
+  m_links.reset();
+  m_vanguards.clear();
   while (!m_chips.empty()) {
     m_chips.pop_back();
   }

@@ -49,6 +49,13 @@ class System final : public sc_core::sc_module {
   Profile profile() const;
 
  private:
+  /// SystemC looks for a dying module from the front of its list, and fills the gap with the
+  /// newest. Once an early one has died, the others are each found at once, if the newest die
+  /// first. It takes two, since the kernel has a newer module of its own.
+  struct Vanguard final : sc_module {
+    explicit Vanguard(const sc_core::sc_module_name& name) : sc_module(name) {}
+  };
+
   void add_chip(Seat seat, const HardwareOptions& options);
   void connect(const Deployment& deployment, const HardwareOptions& options);
   void reach_step(Count chip, const Release& release);
@@ -58,6 +65,7 @@ class System final : public sc_core::sc_module {
   void require_finished() const;
 
   const Machine& m_machine;
+  std::deque<Vanguard> m_vanguards;
   Timeline m_timeline;
   std::deque<LoadedProgram> m_programs;
   std::deque<Chip> m_chips;

@@ -8,8 +8,8 @@
 
 namespace tilesim {
 
-/// One direction of a link. It carries one movement at a time, in the order in which they ask, and
-/// those of one cycle in the order of their chips.
+/// One direction of a chip link. It carries one movement at a time, in the order in which they ask,
+/// and those of one cycle in the order of their chips.
 class Wire {
  public:
   explicit Wire(Timeline& timeline) : m_timeline(timeline) {}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "models/hardware/timeline.hpp"
+
+namespace tilesim {
+
+/// One direction of a link whose users' packets take turns, so that n movements each go at one nth
+/// of its rate. Progress is rounded down to whole cycles whenever n changes.
+class SharedWire {
+ public:
+  explicit SharedWire(Timeline& timeline) : m_timeline(timeline) {}
+
+  /// `alone` is how long the movement would take with the wire to itself.
+  void carry(Cycles alone, std::function<void()> on_end);
+
+ private:
+  void catch_up();
+  void await_next_end();
+
+  Timeline& m_timeline;
+  Cycles m_counted_to;
+  Cycles m_progress;  ///< What a movement that had always been under way would have had.
+  Count m_changes = 0;
+  std::multimap<Cycles, std::function<void()>> m_under_way;  ///< By the progress at which they end.
+};
+
+}  // namespace tilesim
