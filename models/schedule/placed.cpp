@@ -36,8 +36,14 @@ std::vector<OpId> awaited_by(const Graph& graph, const Op& op) {
   return earlier;
 }
 
-/// Forwards, an op follows the latest op that it waits for. Backwards, one that has nothing to
-/// follow joins its earliest reader.
+bool reads_data(const Graph& graph, const Op& op) {
+  return std::ranges::any_of(op.inputs, [&](ValueId input) {
+    return graph[input].portion && !graph.supplies[graph[input].portion->tensor].is_weight;
+  });
+}
+
+/// Forwards, an op follows the latest op that it waits for, and data enter at 0. Backwards, an op
+/// that works on weights alone joins its earliest reader.
 void assign_contexts(Graph& graph) {
   const std::vector<OpId> order = runnable_ops(graph);
   std::vector<bool> is_settled(graph.ops.size());
@@ -50,7 +56,8 @@ void assign_contexts(Graph& graph) {
         latest = context;
       }
     }
-    is_settled[index(id)] = latest || op.asked.chip || op.asked.execution_phase || op.asked.stage;
+    const bool asks = op.asked.chip || op.asked.execution_phase || op.asked.stage;
+    is_settled[index(id)] = latest || asks || reads_data(graph, op);
     op.context = completed(op.asked, latest.value_or(Context{}));
   }
   std::vector<bool> has_reader(graph.ops.size());

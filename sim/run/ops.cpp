@@ -72,7 +72,11 @@ Result joined_plans(const Job& job, std::span<const PlannedTask> tasks) {
               {op.name, op.family, op.origin, task_kind_names.at(index(kind))});
         }
         scheduled.transfer = entry->second;
-        add_task(result.transfers[entry->second], tasks[index(id)], op, schedule.graph);
+        PlannedOp& transfer = result.transfers[entry->second];
+        add_task(transfer, tasks[index(id)], op, schedule.graph);
+        if (kind == TaskKind::Collective) {
+          transfer.bytes += schedule.graph[op.results.front()].type.bytes() * result.run.steps;
+        }
       }
     }
   }

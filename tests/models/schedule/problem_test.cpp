@@ -51,6 +51,20 @@ std::optional<Weight> cost_of(const Problem& problem, const Order& order) {
 
 }  // namespace
 
+TEST_CASE("Of two branches, the one that leaves less behind runs first", "[schedule]") {
+  // a -> b -> e and c -> d -> e, with results of 6, 9, 40, 3 and 2 bytes.
+  const Problem problem{{{1}, {4}, {3}, {4}, {}},
+                        {{{.bytes = 6}, {0, 1}},
+                         {{.bytes = 9}, {1, 4}},
+                         {{.bytes = 40}, {2, 3}},
+                         {{.bytes = 3}, {3, 4}},
+                         {{.bytes = 2}, {4}}}};
+  const Order order = shifted(problem, greedy_order(problem));
+  CHECK(order == Order{2, 3, 0, 1, 4});
+  const double both_ends_counted = cost_of(problem, order).value().bytes + 6 + 9 + 40 + 3 + 2;
+  CHECK(both_ends_counted == 124);
+}
+
 TEST_CASE("No move of any block improves a shifted order", "[schedule]") {
   FOR_SEEDS(dice, 400);
   const Problem problem = random_problem(dice);

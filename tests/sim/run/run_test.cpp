@@ -1,3 +1,4 @@
+#include "sim/input/yaml.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -50,6 +51,20 @@ TEST_CASE("The shipped networks pass their check, made small", "[run]") {
   const Result result = checked_run("ops: [{name: net, op: call, params: {" + params + "}, file: " +
                                         project_file("workloads/" + name + ".yaml") + "}]",
                                     {"machine.tiles=32"});
+  CHECK_FALSE(result.checks->front().proves_little());
+}
+
+TEST_CASE("The shipped workloads that leave the chip pass their check, made small", "[run]") {
+  const auto [name, overrides] = GENERATE(table<std::string, Strings>({
+      {"serialised_layer", {"params.batch=43", "params.width=16", "run.io_tiles=32"}},
+      {"sharded_decode", {"params.width=32", "params.context=8", "run.steps=2"}},
+      {"pipelined_bert", {"params.seq=8", "params.width=24", "params.heads=2", "run.steps=5"}},
+  }));
+  std::vector<Override> changes{Override::parse("machine.tiles=40")};
+  std::ranges::transform(overrides, std::back_inserter(changes), Override::parse);
+  const Setting document = read_yaml(project_file("workloads/" + name + ".yaml"), {});
+  const Result result = run_job(load_job(document, std::nullopt, changes), {.check = true});
+  CHECK(result.check_passed());
   CHECK_FALSE(result.checks->front().proves_little());
 }
 

@@ -1,0 +1,68 @@
+#include "tests/models/schedule/schedules.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr const char* two_products = R"(
+machine: {tiles: 36}
+tensors: {x: {shape: [256, 256]}, w: {shape: [256, 256], weight: true}}
+ops:
+  - {name: a, op: matmul, inputs: [x, w]}
+  - {name: b, op: matmul, inputs: [a, w]}
+run: {steps: 20})";
+
+}  // namespace
+
+TEST_CASE("Pipeline stages overlap across steps, and chips alone do not", "[schedule]") {
+  const auto step_of = [](const Strings& overrides) {
+    return static_cast<double>(timed_run(two_products, overrides).profile.step_cycles.count());
+  };
+  const Profile pipelined = timed_run(two_products, {"ops.b.stage=1"}).profile;
+  CHECK(pipelined.traffic.link == Bytes(256) * 256 * 4 * 20);
+  CHECK(step_of({"ops.b.stage=1"}) < 0.6 * step_of({"ops.b.chip=1"}));
+  // Twenty steps through two stages take 21 turns, of which the last has no copy.
+  CHECK(pipelined.cycles > pipelined.step_cycles * 20);
+  CHECK(pipelined.cycles < pipelined.step_cycles * 21);
+}
+
+TEST_CASE("An op follows its inputs, unless they are only weights", "[schedule]") {
+  const auto chip_of = [](std::size_t op, const Strings& overrides) {
+    return plan_job(job_of(two_products, overrides)).ops[op].chip;
+  };
+  CHECK(chip_of(1, {"ops.a.chip=2"}) == 2);
+  CHECK(chip_of(0, {"ops.b.chip=2"}) == 0);
+  CHECK(chip_of(0, {"ops.b.chip=2", "ops.a.inputs=[w, w]"}) == 2);
+}
+
+TEST_CASE("Execution phases run in order, whatever the priorities", "[schedule]") {
+  CHECK(schedule_of(two_products, {"ops.b.inputs=[x, w]", "ops.a.priority=9",
+                                   "ops.a.execution_phase=1"}) == "b a");
+}
+
+TEST_CASE("An op that no output needs does not run, and nor does its remote load", "[schedule]") {
+  const Strings unread{"outputs=[a]", "tensors.z={shape: [256, 4], location: remote}",
+                       "ops.b.inputs=[a, z]"};
+  CHECK(schedule_of(two_products, unread) == "a");
+  CHECK_THAT(
+      schedule_of(two_products, {unread[0], unread[1], unread[2], "tensors.z.location=host"}),
+      Contains("L"));
+}
+
+TEST_CASE("An impossible setting is refused by name", "[schedule]") {
+  const auto [overrides, message] = GENERATE(table<Strings, std::string>({
+      {{"run.io_tiles=30"}, "run.io_tiles"},
+      {{"run.io_tiles=33"}, "run.io_tiles"},
+      {{"run.io_tiles=36"}, "leaves some tiles to compute"},
+      {{"run.host_overlap=loops"}, "set run.io_tiles"},
+      {{"ops.b.stage=1", "run.steps=1"}, "2 stages cannot fill in 1 step"},
+      {{"ops.a.stage=1", "ops.b.stage=0"}, "whose stage is the later 1"},
+      {{"ops.b.stage=1", "ops.a.execution_phase=1"}, "stage or execution_phase"},
+      {{"machine.chips=2", "run.replicas=3"}, "chips"},
+      {{"tensors.w.sharded=true"}, "sharded"},
+      {{"tensors.x.location=remote", "machine.remote.bandwidth=0 B/s"}, "needs remote memory"},
+  }));
+  CHECK_THROWS_WITH(job_of(two_products, overrides), Contains(message));
+  CHECK(job_of(two_products, {"run.io_tiles=34"}).workload.run.io_tiles == 34);
+}
+
+}  // namespace tilesim
