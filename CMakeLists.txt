@@ -23,6 +23,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
+find_library(TILESIM_LIBCSV csv REQUIRED)
+find_file(TILESIM_CHART_JS chart.min.js PATH_SUFFIXES share/javascript/chart.js REQUIRED
+  DOC "Chart.js 3, which the HTML pages carry")
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12's optimiser imagines impossible copies inside Boost's small_vector and std::string.
@@ -52,16 +55,22 @@ function(tilesim_warn target)
     $<$<BOOL:${TILESIM_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-# The machines in configs/ are built into the program as text.
+# Writes generated/NAME.inc, which has {"name", "text"} for each file. PART is NAME or NAME_WE.
+function(tilesim_embed table part)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(entries "")
+  foreach(path IN LISTS ARGN)
+    get_filename_component(name "${path}" ${part})
+    file(READ "${path}" text)
+    string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT generated/${table}.inc CONTENT "@entries@" @ONLY)
+endfunction()
+
 file(GLOB machine_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/configs/*.yaml")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${machine_files})
-set(machine_table "")
-foreach(path IN LISTS machine_files)
-  get_filename_component(name "${path}" NAME_WE)
-  file(READ "${path}" text)
-  string(APPEND machine_table "{\"${name}\", R\"yaml(${text})yaml\"},\n")
-endforeach()
-file(CONFIGURE OUTPUT generated/builtin_machines.inc CONTENT "@machine_table@" @ONLY)
+tilesim_embed(builtin_machines NAME_WE ${machine_files})
+file(GLOB web_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/sim/report/web/*")
+tilesim_embed(web_files NAME ${web_files} "${TILESIM_CHART_JS}")
 
 add_library(tilesim_library STATIC)
 tilesim_add_folders(tilesim_library models sim)
@@ -73,7 +82,8 @@ target_include_directories(tilesim_library
 target_compile_definitions(tilesim_library PUBLIC SC_CPLUSPLUS=201703L)
 target_link_libraries(tilesim_library
   PUBLIC Boost::boost fmt::fmt PkgConfig::SystemC
-  PRIVATE CLI11::CLI11 Eigen3::Eigen muparser::muparser nlohmann_json::nlohmann_json yaml-cpp)
+  PRIVATE CLI11::CLI11 Eigen3::Eigen muparser::muparser nlohmann_json::nlohmann_json yaml-cpp
+  "${TILESIM_LIBCSV}")
 
 add_executable(tilesim sim/cli/main.cpp)
 tilesim_warn(tilesim)

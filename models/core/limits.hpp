@@ -5,7 +5,7 @@
 /// Input past these is refused at once. docs/workloads.md lists them for users.
 namespace tilesim::limits {
 
-inline constexpr Count yaml_file_bytes = Count{16} << 20;
+inline constexpr Count text_file_bytes = Count{16} << 20;  ///< YAML or CSV.
 inline constexpr Count yaml_nesting = 64;
 inline constexpr Count yaml_values = 2'000'000;  ///< With every alias expanded.
 inline constexpr Count npy_header_bytes = Count{1} << 20;
@@ -26,6 +26,8 @@ inline constexpr Count prefetch_depth = 1'024;
 inline constexpr Count batch_slices = 4'096;
 inline constexpr Count pipeline_stages = 1'024;
 inline constexpr Count execution_phases = 10'000;
+inline constexpr Count study_points = 1'000'000;
+inline constexpr Count chosen_tiles = 256;
 
 /// Messages of one exchange, regions of one reduction, or pieces of one layout.
 inline constexpr Count parts_of_one_op = 4'000'000;

@@ -26,9 +26,10 @@ struct ChipContext {
   Timeline& timeline;
   LoadedProgram& loaded;
   Seat seat;
+  Recorder* recorder = nullptr;
   const Program& program = loaded.program;
   std::span<const DecodedStep> steps = loaded.steps;
-  StepLedger ledger{program};
+  StepLedger ledger{program, recorder, seat.number()};
   Traffic traffic{};
 };
 

@@ -26,10 +26,12 @@ Count FastForward::observe(Snapshot now, Count skippable) {
     m_step_cycles = Cycles((now.counters.cycles - m_kept->counters.cycles).count() / turns);
   }
   if (m_kept && now.outlook == m_kept->outlook) {
+    const Cycles time = now.counters.cycles;
     m_period = std::move(now.counters);
     add_counters(*m_period, m_kept->counters, -1);
     m_periods_skipped = skippable / turns;
-    return m_periods_skipped * turns;
+    m_skip = {time, m_period->cycles * m_periods_skipped, m_periods_skipped * turns};
+    return m_skip.turns;
   }
   if (!m_kept || turns == m_keep_for) {
     m_keep_for *= m_kept ? 2 : 1;

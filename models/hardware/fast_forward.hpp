@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "models/hardware/profile.hpp"
+#include "models/hardware/trace.hpp"
 
 namespace tilesim {
 
@@ -26,6 +26,8 @@ class FastForward {
   /// Adds what the skipped turns would have, and says how long a steady one takes if it knows.
   void complete(Profile& profile) const;
 
+  Skip skip() const { return m_skip; }
+
  private:
   /// Brent's search for a cycle: one snapshot is kept, for twice as long as the one before.
   std::optional<Snapshot> m_kept;
@@ -34,6 +36,7 @@ class FastForward {
   std::optional<Cycles> m_step_cycles;
   std::optional<Profile> m_period;
   Count m_periods_skipped = 0;
+  Skip m_skip;
 };
 
 }  // namespace tilesim

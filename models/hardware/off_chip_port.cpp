@@ -77,8 +77,13 @@ void OffChipPort::start(StepId step, TileSetId set, const Release& release) {
     payload.set_data_ptr(reinterpret_cast<unsigned char*>(transaction.data.data()));
     payload.set_data_length(static_cast<unsigned>(transaction.data.size()));
     payload.set_extension(&transaction.request);
-    outside.post(payload, [this, set, &transaction] {
+    outside.post(payload, [this, step, set, &movement, &transaction] {
       transaction.is_answered = true;
+      if (m_chip.recorder != nullptr) {
+        const Period time{transaction.request.began, m_chip.timeline.now()};
+        m_chip.recorder->note_movement({m_chip.seat.number(), step, movement.medium,
+                                        movement.direction, movement.tensor.payload(), time});
+      }
       on_response(set);
     });
   }

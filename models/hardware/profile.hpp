@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <string_view>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct StateCycles {
 
   Cycles& operator[](TileState state) { return cycles.at(index(state)); }
   Cycles operator[](TileState state) const { return cycles.at(index(state)); }
+  Cycles total() const { return std::accumulate(cycles.begin(), cycles.end(), Cycles(0)); }
   void add(const StateCycles& other, Count times = 1) {
     for (std::size_t state = 0; state < cycles.size(); ++state) {
       cycles.at(state) += other.cycles.at(state) * times;

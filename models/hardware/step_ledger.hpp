@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "models/hardware/profile.hpp"
+#include "models/hardware/recorder.hpp"
 #include "models/hardware/rendezvous.hpp"
 #include "models/program/program.hpp"
 
@@ -12,7 +12,8 @@ namespace tilesim {
 /// Charges each step with how far it advances the latest finish time of its tile set.
 class StepLedger {
  public:
-  explicit StepLedger(const Program& program) : m_steps(program.steps.size()) {
+  StepLedger(const Program& program, Recorder* recorder, Count chip)
+      : m_steps(program.steps.size()), m_recorder(recorder), m_chip(chip) {
     for (const TileSet& set : program.tile_sets) {
       m_sets.push_back({Rendezvous<Span>(set.size)});
     }
@@ -31,7 +32,12 @@ class StepLedger {
         [&](Span& latest) {
           latest = {std::max(latest.start, tile.start), std::max(latest.finish, tile.finish)};
         },
-        [&](Span latest) { m_steps[index(step)].total += latest.finish - latest.start; });
+        [&](Span latest) {
+          m_steps[index(step)].total += latest.finish - latest.start;
+          if (m_recorder != nullptr) {
+            m_recorder->note_step({m_chip, step, {latest.start, latest.finish}});
+          }
+        });
   }
 
   /// Each tile that waited for a sync reports how long it stayed after the last arrival, and how
@@ -60,6 +66,8 @@ class StepLedger {
 
   std::vector<SetRecord> m_sets;
   std::vector<StepCycles> m_steps;
+  Recorder* m_recorder;
+  Count m_chip;
 };
 
 }  // namespace tilesim

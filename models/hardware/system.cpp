@@ -1,7 +1,5 @@
 #include "models/hardware/system.hpp"
 
-#include <numeric>
-
 #include <fmt/format.h>
 
 #include "models/core/errors.hpp"
@@ -13,6 +11,7 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
     : sc_module(name),
       m_machine(machine),
       m_timeline("timeline", machine.clock),
+      m_recorder(options.recorder),
       m_may_skip(options.allocations.empty() && options.has_own_host) {
   const Count chips = std::ssize(deployment.programs);
   ensure(chips * deployment.replicas <= machine.chips, "the machine has too few chips");
@@ -42,8 +41,10 @@ void System::add_chip(Seat seat, const HardwareOptions& options) {
   LoadedProgram& loaded = m_programs[seat.chip];
   const bool has_values = !options.allocations.empty();
   const std::string chip_name = fmt::format("chip{}", seat.number());
+  const bool is_recorded = options.recorder != nullptr && options.recorder->follows(seat.number());
   Chip& chip = m_chips.emplace_back(
-      chip_name.c_str(), ChipContext{m_machine, m_timeline, loaded, seat},
+      chip_name.c_str(),
+      ChipContext{m_machine, m_timeline, loaded, seat, is_recorded ? options.recorder : nullptr},
       Chip::Options{has_values ? &options.allocations[seat.chip] : nullptr, options.build_order,
                     std::bind_front(&System::reach_step, this, seat.number())});
   if (!has_values) {
@@ -172,10 +173,12 @@ Profile System::profile() const {
   const Count steps = std::max<Count>(m_programs.front().program.steady_turns.end, 1);
   profile.step_cycles = Cycles(end.count() / steps);
   m_fast_forward.complete(profile);
+  if (m_recorder != nullptr) {
+    m_recorder->note_end(end, m_fast_forward.skip());
+  }
   for (const StateCycles& states : profile.tiles) {
     ensure(std::ranges::min(states.cycles) >= Cycles(0), "a tile spent negative cycles");
-    ensure(std::accumulate(states.cycles.begin(), states.cycles.end(), Cycles(0)) == profile.cycles,
-           "a tile's cycles do not add up to the run's");
+    ensure(states.total() == profile.cycles, "a tile's cycles do not add up to the run's");
     profile.all_tiles.add(states);
   }
   const Count spare_chips = m_machine.chips - std::ssize(m_chips);

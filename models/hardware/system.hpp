@@ -18,6 +18,9 @@ struct HardwareOptions {
   /// With values, what feeds the host's streams and takes its outputs.
   Upstream* upstream = nullptr;
 
+  /// Is told what happens when. Its trace is whole once the profile has been read.
+  Recorder* recorder = nullptr;
+
   /// Without its own host, the system needs a model bound to each `host_socket`.
   bool has_own_host = true;
 
@@ -74,6 +77,7 @@ class System final : public sc_core::sc_module {
   std::optional<RemoteMemory> m_remote;
   std::optional<Host> m_host;
 
+  Recorder* m_recorder;
   bool m_may_skip;
   FastForward m_fast_forward;
   std::map<Count, Cycles> m_at_step;  ///< When each chip reached the sync that begins a step.

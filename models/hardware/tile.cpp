@@ -60,7 +60,7 @@ void Tile::compute(StepId id, const DecodedStep& step) {
   const Cycles start = m_clock;
   if (const Cycles* usual = step.times.of(m_id)) {
     const bool as_usual = !m_memory && !m_cursor.varying_iteration();
-    spend(TileState::Compute, as_usual ? *usual : run_vertices(id));
+    spend(id, TileState::Compute, as_usual ? *usual : run_vertices(id));
   }
   m_chip.ledger.report_compute(step.set, m_progress[index(step.set)].compute_sets++, id,
                                {start, m_clock});
@@ -95,21 +95,29 @@ bool Tile::reach_sync(StepId id, const DecodedStep& step) {
 
 void Tile::leave_sync(const Wait& wait, const Release& release) {
   const Cycles in_sync = release.time - release.last_arrival;
-  spend(TileState::Idle, release.last_arrival - m_clock);
-  spend(TileState::Sync, in_sync);
+  spend(wait.step, TileState::Idle, release.last_arrival - m_clock);
+  spend(wait.step, TileState::Sync, in_sync);
   if (wait.exchange_cycles != nullptr) {
     fabric->carry(wait.step, wait.sync);
-    spend(TileState::Exchange, *wait.exchange_cycles);
+    spend(wait.step, TileState::Exchange, *wait.exchange_cycles);
   } else if (release.end > release.time) {
     const bool on_link = m_chip.steps[index(wait.step)].kind == StepKind::LinkTransfer;
-    spend(on_link ? TileState::Link : TileState::Host, release.end - release.time);
+    spend(wait.step, on_link ? TileState::Link : TileState::Host, release.end - release.time);
   }
   const Cycles waited = release.last_arrival - release.own_last_arrival;
   m_chip.ledger.report_sync(wait.sync.set, wait.sync.number, wait.step,
                             {m_clock - release.last_arrival, in_sync, waited});
+  if (m_chip.recorder != nullptr) [[unlikely]] {
+    m_chip.recorder->note_sync(wait.sync.set,
+                               {m_chip.seat.number(), wait.step, {release.last_arrival, m_clock}});
+  }
 }
 
-void Tile::spend(TileState state, Cycles cycles) {
+void Tile::spend(StepId step, TileState state, Cycles cycles) {
+  if (m_chip.recorder != nullptr) [[unlikely]] {
+    m_chip.recorder->note_state(m_chip.seat.number(), m_id,
+                                {state, step, {m_clock, m_clock + cycles}});
+  }
   m_clock += cycles;
   // No state's sum can overflow before the clock does.
   m_states[state] = Cycles(m_states[state].count() + cycles.count());

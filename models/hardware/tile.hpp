@@ -56,7 +56,7 @@ class Tile final : public sc_core::sc_module {
   /// Returns whether the tile must wait.
   bool reach_sync(StepId id, const DecodedStep& step);
   void leave_sync(const Wait& wait, const Release& release);
-  void spend(TileState state, Cycles cycles);
+  void spend(StepId step, TileState state, Cycles cycles);
 
   TileId m_id;
   ChipContext& m_chip;

@@ -26,7 +26,8 @@ class LivenessWalk {
     extend_for_later_calls();
     extend_over_loops();
     extend_back_to_bodies();
-    return {std::move(m_lives), {0, end}};
+    m_steps.resize(end + 1);
+    return {std::move(m_lives), {0, end}, std::move(m_steps)};
   }
 
  private:
@@ -47,6 +48,8 @@ class LivenessWalk {
     for (const Node& node : sequence) {
       if (const auto* step = std::get_if<StepId>(&node.content)) {
         walk_step(m_program[*step], used);
+        m_steps.resize(m_moment);
+        m_steps.emplace_back(*step);
       } else if (const auto* call = std::get_if<Call>(&node.content)) {
         walk_call(call->function, used);
       } else if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
@@ -127,6 +130,7 @@ class LivenessWalk {
 
   const Program& m_program;
   std::vector<Lifetime> m_lives;
+  std::vector<std::optional<StepId>> m_steps;
   std::vector<Body> m_bodies;
   std::vector<Lifetime> m_loops;
   std::vector<LaterCall> m_later_calls;

@@ -25,6 +25,7 @@ struct Lifetime {
 struct Liveness {
   std::vector<Lifetime> of_variables;
   Lifetime whole_program;
+  std::vector<std::optional<StepId>> steps{};  ///< By moment.
 };
 
 /// What is live on entering a loop and used inside survives the whole loop. A function's steps

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 
 #include <CLI/CLI.hpp>
 
@@ -20,7 +21,7 @@ void add_set_option(CLI::App& command, Arguments& arguments) {
 CLI::App& add_workload_command(CLI::App& app, const std::string& name,
                                const std::string& description, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand(name, description);
-  command.add_option("workload", arguments.workload, "A YAML file")->type_name("FILE")->required();
+  command.add_option("workload", arguments.file, "A YAML file")->type_name("FILE")->required();
   command
       .add_option("-m,--machine", arguments.machine,
                   "A built-in machine or a YAML file (default: the workload's, else gc200)")
@@ -28,47 +29,103 @@ CLI::App& add_workload_command(CLI::App& app, const std::string& name,
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   add_set_option(command, arguments);
   command.add_flag("--json", arguments.json, "Print the JSON report in place of the text");
-  command.add_option("--out", arguments.out_folder, "Write report.json and ops.csv")
+  command
+      .add_option("--out", arguments.out_folder,
+                  "Write report.html, report.json, ops.csv and, of a run, trace.json")
       ->type_name("DIR");
   return command;
 }
 
-ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& arguments) {
-  CLI::App app("A cycle-level simulator of tiled, bulk-synchronous accelerators", "tilesim");
+void add_run(CLI::App& app, Arguments& arguments) {
   CLI::App& run = add_workload_command(app, "run", "Simulate a workload", arguments);
   run.add_flag("--check", arguments.check, "Compute values, and compare them with the reference");
   run.add_option("--dump", arguments.dump_folder, "Compute values, and write each output as .npy")
       ->type_name("DIR");
-  const CLI::App& plan =
-      add_workload_command(app, "plan", "Plan and estimate, without simulating", arguments);
+  run.add_option("--vcd", arguments.vcd_tiles,
+                 "Also write tiles.vcd, for these tiles, as in 0,1,64")
+      ->type_name("TILES")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->needs("--out");
+}
+
+void add_machines(CLI::App& app, Arguments& arguments) {
   CLI::App& machines =
       *app.add_subcommand("machines", "List the built-in machines, or print one in full");
   machines.add_option("machine", arguments.machine, "A built-in machine or a YAML file")
       ->type_name("MACHINE");
   add_set_option(machines, arguments);
+}
+
+CLI::App& add_study_command(CLI::App& app, const std::string& name, const std::string& description,
+                            Arguments& arguments) {
+  constexpr std::int64_t most_jobs = 10'000;
+  CLI::App& command = *app.add_subcommand(name, description);
+  command.add_option("study", arguments.file, "A YAML file")->type_name("FILE")->required();
+  command
+      .add_option("--out", arguments.out_folder,
+                  "Where the results go. Points that are there already are not run again")
+      ->type_name("DIR");
+  command.add_option("-j,--jobs", arguments.jobs, "Points at a time (default: one per core)")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{1}, most_jobs).description(""));
+  return command;
+}
+
+void add_study_commands(CLI::App& app, Arguments& arguments) {
+  CLI::App& sweep = add_study_command(app, "sweep", "Run every point of a study", arguments);
+  sweep.get_option("--out")->required();
+  sweep.add_option("--shard", arguments.shard, "Run only every Nth point, from the Ith")
+      ->type_name("I/N");
+  sweep
+      .add_flag("--slurm", arguments.slurm,
+                "Run it as a Slurm job array of --jobs shards (default 64)")
+      ->excludes("--shard");
+
+  CLI::App& compare = *app.add_subcommand("compare", "Say what changed between two reports");
+  compare.add_option("a", arguments.file, "A report.json, or its folder")->required();
+  compare.add_option("b", arguments.other_file, "Another")->required();
+
+  CLI::App& validate = add_study_command(
+      app, "validate", "Judge a study's estimates, and its simulations where it has measurements",
+      arguments);
+  for (CLI::App* command : {&compare, &validate}) {
+    command->add_flag("--json", arguments.json, "Print JSON in place of the text");
+  }
+}
+
+ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& arguments) {
+  CLI::App app("A cycle-level simulator of tiled, bulk-synchronous accelerators", "tilesim");
+  add_run(app, arguments);
+  add_workload_command(app, "plan", "Plan and estimate, without simulating", arguments);
+  add_machines(app, arguments);
+  add_study_commands(app, arguments);
   app.require_subcommand(0, 1);
 
-  if (!words.empty() && !words.front().starts_with('-')) {
-    const Setting command{Setting::Kind::Scalar, Origin::of("tilesim"), {}, words.front(), {}};
-    Field(command, "the command").position_among({"run", "plan", "machines"});
-  }
+  using Command = ExitCode (*)(const Arguments&, Console);
+  const auto command_named = [](const std::string& name) {
+    const Setting word{Setting::Kind::Scalar, Origin::of("tilesim"), {}, name, {}};
+    return Field(word, "the command")
+        .choice<Command>({{"run", run_command},
+                          {"plan", plan_command},
+                          {"machines", machines_command},
+                          {"sweep", sweep_command},
+                          {"compare", compare_command},
+                          {"validate", validate_command}});
+  };
+  const Command command =
+      words.empty() || words.front().starts_with('-') ? nullptr : command_named(words.front());
   std::ranges::reverse(words);  // CLI11 takes them from the back.
   try {
     app.parse(words);
   } catch (const CLI::ParseError& error) {
     return app.exit(error, console.out, console.errors) == 0 ? ExitCode::Done : ExitCode::BadInput;
   }
-  if (run.parsed()) {
-    return run_command(arguments, console);
+  if (command == nullptr) {
+    console.errors << app.help();
+    return ExitCode::BadInput;
   }
-  if (plan.parsed()) {
-    return plan_command(arguments, console);
-  }
-  if (machines.parsed()) {
-    return machines_command(arguments, console);
-  }
-  console.errors << app.help();
-  return ExitCode::BadInput;
+  return command(arguments, console);
 }
 
 }  // namespace
@@ -82,8 +139,12 @@ ExitCode run_program(std::vector<std::string> words, Console console) {
     }
     return code;
   } catch (const InputError& error) {
-    console.errors << error.at(Origin::of(arguments.workload)).what() << "\n";
+    console.errors << error.at(Origin::of(arguments.file)).what() << "\n";
     return error.is_misfit() ? ExitCode::DoesNotFit : ExitCode::BadInput;
+  } catch (const std::filesystem::filesystem_error& error) {
+    console.errors << error.path1().string() << ": " << error.code().message()
+                   << "; choose a folder that can be written and has room\n";
+    return ExitCode::BadInput;
   } catch (const std::bad_alloc&) {
     console.errors << "tilesim: this computer ran out of memory; try a smaller workload\n";
   } catch (const std::exception& error) {

@@ -2,12 +2,16 @@
 
 #include <filesystem>
 
+#include <fmt/core.h>
+
+#include "models/core/limits.hpp"
 #include "sim/input/machines.hpp"
 #include "sim/input/npy.hpp"
 #include "sim/input/yaml.hpp"
 #include "sim/report/machine_text.hpp"
 #include "sim/report/output_files.hpp"
 #include "sim/report/report.hpp"
+#include "sim/report/tracks.hpp"
 #include "sim/run/fitting_factor.hpp"
 
 namespace tilesim {
@@ -22,9 +26,25 @@ std::vector<Override> overrides_of(const Arguments& arguments) {
   return overrides;
 }
 
+void check_vcd_tiles(std::span<const Count> tiles, const Job& job) {
+  const Count working = job.workload.schedule.chips * job.workload.run.replicas * job.machine.tiles;
+  if (std::ssize(tiles) > limits::chosen_tiles) {
+    throw InputError(Origin::of("--vcd"),
+                     "this is past the limit of " + counted(limits::chosen_tiles, "tile"),
+                     "choose fewer");
+  }
+  for (const Count tile : tiles) {
+    if (tile < 0 || tile >= working) {
+      throw InputError(Origin::of("--vcd"), fmt::format("no tile {} is at work", tile),
+                       fmt::format("use 0 to {}", working - 1));
+    }
+  }
+}
+
 /// Whatever can be refused is refused before the work starts.
 Job prepare(const Setting& document, const Arguments& arguments) {
   Job job = load_job(document, arguments.machine, overrides_of(arguments));
+  check_vcd_tiles(arguments.vcd_tiles, job);
   if (arguments.dump_folder) {
     check_dump_names(job.workload.output_names);
     prepare_folder(*arguments.dump_folder);
@@ -35,11 +55,32 @@ Job prepare(const Setting& document, const Arguments& arguments) {
   return job;
 }
 
+void write_reports(const Result& result, const std::filesystem::path& folder,
+                   std::string_view title, Console console) {
+  write_whole(folder / "report.json", json_report(result));
+  write_whole(folder / "ops.csv", ops_csv(result));
+  write_whole(folder / "report.html", html_report(result, title));
+  if (!result.details) {
+    return;
+  }
+  write_whole(folder / "trace.json", perfetto_trace(result));
+  for (const std::string& omission : omissions_of(result)) {
+    console.errors << (folder / "trace.json").string() << ": " << omission << "\n";
+  }
+  const Trace& trace = result.details->trace;
+  if (!trace.tiles.empty()) {
+    write_whole(folder / "tiles.vcd", vcd_dump(result));
+  }
+  if (trace.tiles_cut_at) {
+    console.errors << (folder / "tiles.vcd").string() << ": " << vcd_cut_text(trace) << "\n";
+  }
+}
+
 void deliver(const Result& result, const Arguments& arguments, Console console) {
   using std::filesystem::path;
+  const std::string title = path(arguments.file).filename().string();
   if (arguments.out_folder) {
-    write_whole(path(*arguments.out_folder) / "report.json", json_report(result));
-    write_whole(path(*arguments.out_folder) / "ops.csv", ops_csv(result));
+    write_reports(result, *arguments.out_folder, title, console);
   }
   if (arguments.dump_folder) {
     for (const NamedArray& output : result.outputs) {
@@ -47,9 +88,7 @@ void deliver(const Result& result, const Arguments& arguments, Console console) 
                   to_npy(output.values));
     }
   }
-  console.out << (arguments.json
-                      ? json_report(result)
-                      : text_report(result, path(arguments.workload).filename().string()));
+  console.out << (arguments.json ? json_report(result) : text_report(result, title));
 }
 
 void suggest_factor(const Result& result, const Setting& document, const Arguments& arguments,
@@ -63,21 +102,24 @@ void suggest_factor(const Result& result, const Setting& document, const Argumen
     return load_job(document, arguments.machine, overrides);
   };
   if (const std::optional<Count> factor = fitting_factor(result, job_with)) {
-    console.errors << arguments.workload << ": it fits in slices, with --set "
-                   << assignment(*factor) << "\n";
+    console.errors << arguments.file << ": it fits in slices, with --set " << assignment(*factor)
+                   << "\n";
   }
 }
 
 }  // namespace
 
 ExitCode run_command(const Arguments& arguments, Console console) {
-  const RunOptions options{.values = arguments.dump_folder.has_value(), .check = arguments.check};
-  const Setting document = read_yaml(arguments.workload, {});
+  const RunOptions options{.values = arguments.dump_folder.has_value(),
+                           .check = arguments.check,
+                           .details = arguments.out_folder.has_value(),
+                           .chosen_tiles = arguments.vcd_tiles};
+  const Setting document = read_yaml(arguments.file, {});
   const Result result = run_job(prepare(document, arguments), options);
   deliver(result, arguments, console);
   console.out.flush();
   if (result.simulation && !result.simulation->memory.fits) {
-    console.errors << arguments.workload << ": "
+    console.errors << arguments.file << ": "
                    << overflow_message(result.simulation->memory, result.machine)
                    << (options.values || options.check ? ". No values were computed\n" : "\n");
     if (const std::optional<std::string> advice = memory_advice(result)) {
@@ -87,14 +129,14 @@ ExitCode run_command(const Arguments& arguments, Console console) {
     return ExitCode::DoesNotFit;
   }
   if (result.checks && !result.check_passed()) {
-    console.errors << arguments.workload << ": " << check_message(*result.checks) << "\n";
+    console.errors << arguments.file << ": " << check_message(*result.checks) << "\n";
     return ExitCode::CheckFailed;
   }
   return ExitCode::Done;
 }
 
 ExitCode plan_command(const Arguments& arguments, Console console) {
-  const Result result = plan_job(prepare(read_yaml(arguments.workload, {}), arguments));
+  const Result result = plan_job(prepare(read_yaml(arguments.file, {}), arguments));
   deliver(result, arguments, console);
   if (const std::optional<std::string> advice = memory_advice(result)) {
     console.out.flush();

@@ -8,26 +8,42 @@
 
 namespace tilesim {
 
-enum class ExitCode : std::uint8_t { Done, InternalError, BadInput, DoesNotFit, CheckFailed };
+enum class ExitCode : std::uint8_t {
+  Done,
+  InternalError,
+  BadInput,
+  DoesNotFit,
+  CheckFailed,
+  Interrupted = 130,  ///< As a shell reports Ctrl-C.
+};
 
 struct Console {
   std::ostream& out;
   std::ostream& errors;
+  bool is_terminal = false;  ///< Of `errors`.
 };
 
 struct Arguments {
-  std::string workload;
+  std::string file;  ///< A workload, a study or a report.
+  std::string other_file;
   std::optional<std::string> machine;
   std::vector<std::string> overrides;
   bool check = false;
   bool json = false;
   std::optional<std::string> dump_folder;
   std::optional<std::string> out_folder;
+  std::vector<std::int64_t> vcd_tiles;
+  std::optional<std::int64_t> jobs;
+  std::optional<std::string> shard;
+  bool slurm = false;
 };
 
 ExitCode run_command(const Arguments& arguments, Console console);
 ExitCode plan_command(const Arguments& arguments, Console console);
 ExitCode machines_command(const Arguments& arguments, Console console);
+ExitCode sweep_command(const Arguments& arguments, Console console);
+ExitCode compare_command(const Arguments& arguments, Console console);
+ExitCode validate_command(const Arguments& arguments, Console console);
 
 /// The whole program: parses the words after its name, runs the command, and reports any error.
 ExitCode run_program(std::vector<std::string> words, Console console);

@@ -1,13 +1,28 @@
 #include "sim/input/files.hpp"
 
+#include <array>
 #include <cerrno>
 #include <system_error>
 
 #include <fmt/core.h>
 
+#include "models/core/limits.hpp"
+
 namespace tilesim {
+namespace {
+
+std::function<void(const std::filesystem::path&)> input_watcher;
+
+}  // namespace
+
+void watch_inputs(std::function<void(const std::filesystem::path&)> watcher) {
+  input_watcher = std::move(watcher);
+}
 
 std::ifstream open_input(const std::filesystem::path& path, const Origin& origin) {
+  if (input_watcher) {
+    input_watcher(path);
+  }
   std::ifstream file(path, std::ios::binary);
   std::error_code error(errno, std::generic_category());
   if (file && std::filesystem::is_directory(path, error)) {
@@ -19,6 +34,22 @@ std::ifstream open_input(const std::filesystem::path& path, const Origin& origin
                      "check the path");
   }
   return file;
+}
+
+std::string read_text(const std::filesystem::path& path, const Origin& named_at) {
+  std::ifstream file = open_input(path, named_at);
+  std::string text;
+  std::array<char, BUFSIZ> chunk{};
+  while (file.read(chunk.data(), chunk.size()).gcount() > 0) {
+    text.append(chunk.data(), file.gcount());
+    if (std::ssize(text) > limits::text_file_bytes) {
+      throw InputError(Origin::of(path.string()),
+                       fmt::format("the file is past the size limit of {}",
+                                   counted(limits::text_file_bytes, "byte")),
+                       "check that it is the file that you meant");
+    }
+  }
+  return text;
 }
 
 std::filesystem::path path_in(const Field& field) {

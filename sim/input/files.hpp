@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <string>
 
 #include "models/settings/field.hpp"
@@ -10,6 +11,12 @@ namespace tilesim {
 
 /// Opens a file for reading bytes. A failure is blamed on `origin`, where the file was named.
 std::ifstream open_input(const std::filesystem::path& path, const Origin& origin);
+
+/// All of a YAML or CSV file, within their limit.
+std::string read_text(const std::filesystem::path& path, const Origin& named_at);
+
+/// From now on, this process tells the watcher of each input before opening it.
+void watch_inputs(std::function<void(const std::filesystem::path&)> watcher);
 
 /// The path that a field gives: relative to its file, or to the working directory under `--set`.
 std::filesystem::path path_in(const Field& field);

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include <fmt/format.h>
-#include <muParser.h>
 
 #include "models/core/limits.hpp"
+#include "sim/input/arithmetic.hpp"
 
 namespace tilesim {
 namespace {
@@ -87,23 +87,20 @@ const Setting& Params::value_of(const Field& field, const std::string& name) con
   return found->second;
 }
 
-std::string Params::computed(const Field& field, std::string expression) const {
-  std::erase(expression, '$');
-  double result = 0;
-  try {
-    mu::Parser parser;
-    parser.DefineFun("ceil", static_cast<double (*)(double)>(std::ceil));
-    parser.DefineFun("floor", static_cast<double (*)(double)>(std::floor));
-    parser.SetExpr(expression);
-    const mu::varmap_type used = parser.GetUsedVar();
-    for (const auto& [name, unbound] : used) {
-      parser.DefineConst(name, Field(value_of(field, name), "params." + name).number());
+std::map<std::string, double> Params::numbers() const {
+  std::map<std::string, double> numbers;
+  for (const auto& [name, value] : m_values) {
+    if (const std::optional<long double> number = parse_number(value.text)) {
+      numbers.emplace(name, static_cast<double>(*number));
     }
-    result = parser.Eval();
-  } catch (const mu::Parser::exception_type& error) {
-    field.refuse(fmt::format("'{}' is not arithmetic: {}", field.text(), error.GetMsg()),
-                 "use numbers, params, + - * / ^, ceil, floor, min, max and sqrt");
   }
+  return numbers;
+}
+
+std::string Params::computed(const Field& field, std::string_view expression) const {
+  const double result = Arithmetic(field, expression).evaluate([&](const std::string& name) {
+    return Field(value_of(field, name), "params." + name).number();
+  });
   if (!std::isfinite(result)) {
     field.refuse(fmt::format("'{}' is {}", field.text(), result), "check for a division by zero");
   }
@@ -122,7 +119,7 @@ std::string Params::expanded(const Field& field) const {
       ++length;
     } else if (rest.starts_with("$(")) {
       length += bracket_length(field, after);
-      text += computed(field, std::string(rest.substr(0, length)));
+      text += computed(field, rest.substr(0, length));
     } else if (rest.starts_with('$') && m_values.contains(name)) {
       length += name.size();
       text += Field(m_values.at(name), "params." + name).text();

@@ -16,10 +16,13 @@ class Params {
   /// Replaces `$name` and `$(arithmetic)` in every value.
   void substitute(Setting& setting) const;
 
+  /// Those whose values are numbers.
+  std::map<std::string, double> numbers() const;
+
  private:
   std::string expanded(const Field& field) const;
   const Setting& value_of(const Field& field, const std::string& name) const;
-  std::string computed(const Field& field, std::string expression) const;
+  std::string computed(const Field& field, std::string_view expression) const;
 
   std::map<std::string, Setting> m_values;
 };

@@ -65,8 +65,13 @@ void apply_inside_calls(Expansion& expansion, const Override& change) {
   }
 }
 
-/// Applies the overrides and the params, and returns the overrides that must wait for the calls.
-std::vector<Override> prepare_document(Setting& document, std::span<const Override> overrides) {
+struct Prepared {
+  Params params;
+  std::vector<Override> later;  ///< The overrides that must wait for the calls.
+};
+
+/// Applies the overrides and the params.
+Prepared prepare_document(Setting& document, std::span<const Override> overrides) {
   constexpr std::string_view params_prefix = "params.";
   Setting given{Setting::Kind::Map, {}, {}, {}, {}};
   std::vector<Override> later;
@@ -89,7 +94,7 @@ std::vector<Override> prepare_document(Setting& document, std::span<const Overri
   for (Override& change : later) {
     params.substitute(change.value);
   }
-  return later;
+  return {params, later};
 }
 
 /// The repeats of a call read their common settings once.
@@ -132,13 +137,13 @@ void provide_chips(Job& job, const std::optional<Origin>& stated_at) {
 
 Job load_job(Setting document, const std::optional<std::string>& machine,
              std::span<const Override> overrides) {
-  const std::vector<Override> later = prepare_document(document, overrides);
+  const auto [params, later] = prepare_document(document, overrides);
   const Field root(document, "");
   const std::optional<Field> own = root.find("machine");
   const LoadedMachine loaded =
       own && !machine ? load_machine(own->setting(), overrides)
                       : load_machine(machine.value_or(std::string(default_machine)), overrides);
-  Job job{loaded.machine, {}};
+  Job job{loaded.machine, {}, params.numbers()};
   const std::optional<Field> run_keys = root.find("run");
   const RunSettings run = run_keys ? read_run_settings(*run_keys, job.machine) : RunSettings{};
 

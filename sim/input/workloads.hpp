@@ -12,6 +12,7 @@ namespace tilesim {
 struct Job {
   Machine machine;
   Workload workload;
+  std::map<std::string, double> params{};  ///< Those that are numbers.
 };
 
 /// `machine` is a built-in name or a path, and wins over the workload's own.

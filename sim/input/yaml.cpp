@@ -1,7 +1,6 @@
 #include "sim/input/yaml.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <sstream>
 
@@ -204,19 +203,7 @@ Setting parse_yaml(const std::string& text, const Origin& origin) {
 }
 
 Setting read_yaml(const std::filesystem::path& path, const Origin& named_at) {
-  std::ifstream file = open_input(path, named_at);
-  std::string text;
-  std::array<char, BUFSIZ> chunk{};
-  while (file.read(chunk.data(), chunk.size()).gcount() > 0) {
-    text.append(chunk.data(), file.gcount());
-    if (std::ssize(text) > limits::yaml_file_bytes) {
-      throw InputError(Origin::of(path.string()),
-                       fmt::format("the file is past the size limit of {}",
-                                   counted(limits::yaml_file_bytes, "byte")),
-                       "check that it is the YAML file that you meant");
-    }
-  }
-  Setting document = parse_yaml(text, Origin::of(path.string(), 1));
+  Setting document = parse_yaml(read_text(path, named_at), Origin::of(path.string(), 1));
   if (document.kind == Setting::Kind::Null) {
     throw InputError(document.origin, "the file is empty", "check that it was saved");
   }

@@ -1,13 +1,14 @@
+#include "sim/report/csv.hpp"
+
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "sim/report/report.hpp"
 
 namespace tilesim {
-namespace {
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-std::string text_cell(std::string text) {
+std::string csv_cell(std::string text) {
   if (text.find_first_of("=+-@\t\r") == 0) {
     text.insert(0, 1, '\'');
   }
@@ -17,14 +18,12 @@ std::string text_cell(std::string text) {
   return fmt::format("\"{}\"", boost::algorithm::replace_all_copy(text, "\"", "\"\""));
 }
 
-}  // namespace
-
 std::string ops_csv(const Result& result) {
   std::string csv = "name,op,flops,compute_sets,estimate_cycles,estimate_temp_bytes";
   csv += result.simulation ? ",cycles,temp_bytes,gap_cycles,largest_cause\n" : "\n";
   for (std::size_t i = 0; i < result.ops.size(); ++i) {
     const PlannedOp& op = result.ops[i];
-    csv += fmt::format("{},{},{},{},{},{}", text_cell(op.name), op.kind, op.flops, op.compute_sets,
+    csv += fmt::format("{},{},{},{},{},{}", csv_cell(op.name), op.kind, op.flops, op.compute_sets,
                        op.estimate.cycles.total().count(), op.estimate.temp_bytes.count());
     if (result.simulation) {
       const SimulatedOp& simulated = result.simulation->ops[i];

@@ -57,6 +57,17 @@ std::string signed_text(Count number) {
   return (number > 0 ? "+" : "") + with_commas(number);
 }
 
+std::string figure_text(double value) {
+  constexpr double four_digits = 999.95;
+  constexpr double exact = 1e18;
+  const bool is_whole = std::abs(value) >= four_digits && std::abs(value) < exact;
+  return is_whole ? with_commas(std::llround(value)) : fmt::format("{:.4g}", value);
+}
+
+std::string change_text(double share) {
+  return fmt::format("{:+.1f}%", percent * share);
+}
+
 bool starts_character(char byte) {
   constexpr unsigned continuation_mask = 0xc0;
   constexpr unsigned continuation = 0x80;

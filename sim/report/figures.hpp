@@ -24,6 +24,12 @@ std::string si_text(double value, std::string_view unit);
 /// "+412", "-7", "0".
 std::string signed_text(Count number);
 
+/// A whole number with commas, and any other to four figures.
+std::string figure_text(double value);
+
+/// A share as "+4.1%".
+std::string change_text(double share);
+
 /// In UTF-8.
 bool starts_character(char byte);
 

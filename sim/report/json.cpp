@@ -1,3 +1,5 @@
+#include "sim/report/json.hpp"
+
 #include <algorithm>
 #include <limits>
 
@@ -8,8 +10,6 @@
 
 namespace tilesim {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json& at_dotted_path(Json& object, std::string_view path) {
   std::string pointer = "/" + std::string(path);
@@ -143,7 +143,7 @@ void add_simulated_totals(Json& json, const Simulation& simulation, const Machin
 
 }  // namespace
 
-std::string json_report(const Result& result) {
+Json report_document(const Result& result) {
   const Simulation* simulation = result.simulation ? &*result.simulation : nullptr;
   Json json{{"version", report_version},
             {"machine", machine_json(result.machine)},
@@ -171,7 +171,19 @@ std::string json_report(const Result& result) {
   if (simulation != nullptr) {
     json["memory"] = memory_json(simulation->memory);
   }
+  return json;
+}
+
+std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string json_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string json_report(const Result& result) {
+  return json_text(report_document(result));
 }
 
 }  // namespace tilesim

@@ -48,6 +48,19 @@ void write_whole(const std::filesystem::path& path, std::string_view content) {
   }
 }
 
+TemporaryFolder::TemporaryFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "tilesim-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) {
+    refuse_path(name, last_system_error());
+  }
+  m_path = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(m_path, ignored);
+}
+
 std::string dump_file_name(std::string_view output) {
   std::string name;
   for (const char byte : output) {

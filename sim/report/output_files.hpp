@@ -13,6 +13,20 @@ void prepare_folder(const std::filesystem::path& folder);
 /// Writes beside the target and then renames, so that the file is whole or as it was.
 void write_whole(const std::filesystem::path& path, std::string_view content);
 
+/// A new folder, which is removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const std::filesystem::path& path() const { return m_path; }
+
+ private:
+  std::filesystem::path m_path;
+};
+
 /// NAME.npy, with `_` for each character but letters, digits, `.`, `-` and `_`.
 std::string dump_file_name(std::string_view output);
 

@@ -22,6 +22,16 @@ std::string json_report(const Result& result);
 /// A row per op.
 std::string ops_csv(const Result& result);
 
+/// One file, with pictures if the result has details.
+std::string html_report(const Result& result, std::string_view title);
+
+/// These need a result with details.
+std::string perfetto_trace(const Result& result);
+std::string vcd_dump(const Result& result);
+
+/// For a trace whose chosen tiles were cut: where.
+std::string vcd_cut_text(const Trace& trace);
+
 /// The largest few, with their sizes.
 std::string tenants_text(const MemoryResult& memory);
 

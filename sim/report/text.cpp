@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -15,7 +14,7 @@ namespace {
 constexpr int bar_width = 40;
 
 std::string tile_time(const StateCycles& states) {
-  const Cycles all = std::accumulate(states.cycles.begin(), states.cycles.end(), Cycles(0));
+  const Cycles all = states.total();
   std::vector<TableRow> rows;
   for (std::size_t state = 0; state < tile_state_names.size(); ++state) {
     if (states.cycles.at(state) == Cycles(0)) {

@@ -4,10 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "models/compile/compile.hpp"
-#include "models/hardware/profile.hpp"
-#include "models/memory/allocation.hpp"
 #include "models/tensor/array.hpp"
+#include "sim/run/details.hpp"
 
 namespace tilesim {
 
@@ -105,6 +103,7 @@ struct Result {
   std::optional<Simulation> simulation{};            ///< Absent from a plan.
   std::optional<std::vector<OutputCheck>> checks{};  ///< If values were checked.
   std::vector<NamedArray> outputs{};                 ///< If values were asked for.
+  std::optional<Details> details{};                  ///< If pictures were asked for.
 
   Cycles estimated_cycles() const;  ///< Of the ops.
   Cycles estimated_transfer_cycles() const;

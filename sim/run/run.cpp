@@ -47,15 +47,15 @@ void check_room_for_values(const Workload& workload, std::span<const Allocation>
 }
 
 Profile run_with_values(const Job& job, const Compiled& compiled,
-                        std::span<const Allocation> allocations, RunOptions options,
-                        Result& result) {
+                        std::span<const Allocation> allocations, const RunOptions& options,
+                        Recorder* recorder, Result& result) {
   check_room_for_values(job.workload, allocations);
   const SourceValues sources(job.workload);
   if (options.check) {
     std::ranges::for_each(compiled.programs, verify_dataflow);
   }
   ComputedValues computed =
-      simulate_with_values(job.workload, job.machine, compiled, allocations, sources);
+      simulate_with_values(job.workload, job.machine, compiled, allocations, sources, recorder);
   if (options.check) {
     result.checks = check_outputs(job.workload, sources, computed.outputs);
   }
@@ -65,7 +65,24 @@ Profile run_with_values(const Job& job, const Compiled& compiled,
   return std::move(computed.profile);
 }
 
+/// It follows a replica, and at least the chips that contend for the first gateway.
+Recorder recorder_for(const Job& job, const RunOptions& options) {
+  constexpr Count most_chips = 64;
+  const Count each = job.workload.schedule.chips;
+  const Count working = each * job.workload.run.replicas;
+  const Count chips = std::min({std::max(each, job.machine.gateway.chips), working, most_chips});
+  return Recorder({chips, job.machine.tiles, job.workload.run.io_tiles, options.chosen_tiles});
+}
+
 }  // namespace
+
+Result blank_result(const Job& job) {
+  const Schedule& schedule = job.workload.schedule;
+  Result result = joined_plans(job, std::vector<PlannedTask>(schedule.graph.ops.size()));
+  result.simulation.emplace();
+  join_simulated(result, schedule, std::vector<SimulatedOp>(schedule.graph.ops.size()));
+  return result;
+}
 
 Result plan_job(const Job& job) {
   return joined_plans(job, plan_tasks(job.workload, job.machine));
@@ -76,7 +93,7 @@ MemoryResult memory_of(const Job& job) {
   return memory_of(compiled, allocate_chips(compiled, job.machine), job.machine);
 }
 
-Result run_job(const Job& job, RunOptions options) {
+Result run_job(const Job& job, const RunOptions& options) {
   const RunSettings& run = job.workload.run;
   const Compiled compiled = compile(job.workload, job.machine);
   const std::vector<Allocation> allocations = allocate_chips(compiled, job.machine);
@@ -84,8 +101,17 @@ Result run_job(const Job& job, RunOptions options) {
   Result result = joined_plans(job, compiled.tasks);
   Simulation simulation{{}, memory_of(compiled, allocations, job.machine)};
   const bool with_values = (options.values || options.check) && simulation.memory.fits;
-  simulation.profile = with_values ? run_with_values(job, compiled, allocations, options, result)
-                                   : simulate(compiled.deployment(run.replicas), job.machine);
+  const std::unique_ptr<Recorder> recorder =
+      options.details ? std::make_unique<Recorder>(recorder_for(job, options)) : nullptr;
+  simulation.profile =
+      with_values ? run_with_values(job, compiled, allocations, options, recorder.get(), result)
+                  : simulate(compiled.deployment(run.replicas), job.machine, recorder.get());
+  if (recorder) {
+    const auto [chip, tile] = std::div(index(simulation.memory.fullest_tile), job.machine.tiles);
+    result.details = {
+        std::move(*recorder).finish(), step_labels(compiled, job.workload.schedule),
+        live_moments(compiled.programs[chip], allocations[chip], id_at<TileId>(tile))};
+  }
   simulation.balance = balance_of(compiled, simulation.profile, run.io_tile_set(job.machine));
   const std::vector<SimulatedOp> tasks =
       simulated_tasks(compiled, job.machine, simulation.profile, allocations);

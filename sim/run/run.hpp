@@ -8,7 +8,12 @@ namespace tilesim {
 struct RunOptions {
   bool values = false;  ///< Compute the outputs.
   bool check = false;  ///< Also compare them with the reference, and verify the program's dataflow.
+  bool details = false;               ///< Record what happens when.
+  std::vector<Count> chosen_tiles{};  ///< With details: those whose every state is recorded.
 };
+
+/// A result with every op and transfer, but with no plan, and 0 for every figure.
+Result blank_result(const Job& job);
 
 /// Plans and estimates, without a simulation.
 Result plan_job(const Job& job);
@@ -17,6 +22,6 @@ Result plan_job(const Job& job);
 MemoryResult memory_of(const Job& job);
 
 /// A job that does not fit is still timed, but its values are not computed.
-Result run_job(const Job& job, RunOptions options = {});
+Result run_job(const Job& job, const RunOptions& options = {});
 
 }  // namespace tilesim

@@ -4,9 +4,9 @@
 
 namespace tilesim {
 
-Profile simulate(const Deployment& deployment, const Machine& machine) {
+Profile simulate(const Deployment& deployment, const Machine& machine, Recorder* recorder) {
   const Kernel kernel;
-  const System system("system", machine, deployment);
+  const System system("system", machine, deployment, {.recorder = recorder});
   Kernel::run();
   return system.profile();
 }

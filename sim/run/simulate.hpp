@@ -6,8 +6,11 @@
 
 namespace tilesim {
 
+class Recorder;
+
 /// Builds the hardware and times programs on it. Nothing of a tensor's size is allocated.
-Profile simulate(const Deployment& deployment, const Machine& machine);
+Profile simulate(const Deployment& deployment, const Machine& machine,
+                 Recorder* recorder = nullptr);
 
 /// The same for one chip.
 inline Profile simulate(const Program& program, const Machine& machine) {

@@ -95,7 +95,7 @@ void read_back(System& system, const Compiled& compiled, std::vector<std::vector
 ComputedValues simulate_with_values(const Workload& workload, const Machine& machine,
                                     const Compiled& compiled,
                                     std::span<const Allocation> allocations,
-                                    const SourceValues& sources) {
+                                    const SourceValues& sources, Recorder* recorder) {
   const RunSettings& run = workload.run;
   ComputedValues computed;
   for (const Output& output : workload.graph.outputs) {
@@ -104,7 +104,8 @@ ComputedValues simulate_with_values(const Workload& workload, const Machine& mac
   }
   Feeder feeder(compiled, sources, run.replicas, computed.outputs);
   const Kernel kernel;
-  System system("system", machine, compiled.deployment(run.replicas), {allocations, &feeder});
+  System system("system", machine, compiled.deployment(run.replicas),
+                {allocations, &feeder, recorder});
   preload(system, compiled, sources, run.replicas);
   Kernel::run();
   computed.profile = system.profile();

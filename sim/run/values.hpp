@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/compile/compile.hpp"
-#include "models/hardware/profile.hpp"
+#include "models/hardware/recorder.hpp"
 #include "models/memory/allocation.hpp"
 #include "sim/input/source_values.hpp"
 
@@ -18,6 +18,6 @@ struct ComputedValues {
 ComputedValues simulate_with_values(const Workload& workload, const Machine& machine,
                                     const Compiled& compiled,
                                     std::span<const Allocation> allocations,
-                                    const SourceValues& sources);
+                                    const SourceValues& sources, Recorder* recorder);
 
 }  // namespace tilesim

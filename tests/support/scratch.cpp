@@ -1,21 +1,12 @@
 #include "tests/support/scratch.hpp"
 
-#include <cstdlib>
 #include <fstream>
-
-#include "models/core/errors.hpp"
 
 namespace tilesim {
 
-Scratch::Scratch() {
-  std::string name = (std::filesystem::temp_directory_path() / "tilesim-XXXXXX").string();
-  ensure(mkdtemp(name.data()) != nullptr, "cannot make a temporary folder");
-  m_folder = name;
-}
-
 std::string Scratch::write(const std::string& name, const std::string& content) const {
-  std::filesystem::create_directories((m_folder / name).parent_path());
-  std::ofstream(m_folder / name, std::ios::binary) << content;
+  std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
+  std::ofstream(path(name), std::ios::binary) << content;
   return path(name);
 }
 

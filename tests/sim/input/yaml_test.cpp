@@ -52,7 +52,7 @@ TEST_CASE("YAML past the limits is refused", "[input]") {
   const Scratch scratch;
   const std::string huge = scratch.write("huge.yaml", "");
   CHECK_THROWS_WITH(read_yaml(huge, {}), Contains("empty"));
-  std::filesystem::resize_file(huge, limits::yaml_file_bytes + 1);
+  std::filesystem::resize_file(huge, limits::text_file_bytes + 1);
   CHECK_THROWS_WITH(read_yaml(huge, {}), Contains("size limit"));
 }
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "models/settings/field.hpp"
+
+namespace tilesim {
+
+/// An expression of numbers and names, with + - * / ^, ceil, floor, min, max and sqrt. A name may
+/// have dots, and parts in single quotes: `ops.'bert/0/up'.cycles`.
+class Arithmetic {
+ public:
+  /// What is no arithmetic is blamed on the field.
+  Arithmetic(const Field& field, std::string_view expression);
+
+  /// Without their quotes.
+  const std::vector<std::string>& names() const { return m_names; }
+
+  double evaluate(const std::function<double(const std::string&)>& value_of) const;
+
+ private:
+  std::string m_expression;  ///< With a plain variable in place of each name.
+  std::vector<std::string> m_names;
+};
+
+}  // namespace tilesim

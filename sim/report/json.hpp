@@ -1,0 +1,18 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "sim/run/result.hpp"
+
+namespace tilesim {
+
+using Json = nlohmann::ordered_json;
+
+/// What `report.json` holds.
+Json report_document(const Result& result);
+
+/// Indented, or on one line. Bytes that are not UTF-8 are replaced.
+std::string json_text(const Json& json);
+std::string json_line(const Json& json);
+
+}  // namespace tilesim

@@ -1,0 +1,148 @@
+// The Chrome trace format, which Perfetto opens. A chip is a process, and a track is a thread.
+#include <cmath>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "sim/report/json.hpp"
+#include "sim/report/report.hpp"
+#include "sim/report/tracks.hpp"
+
+namespace tilesim {
+namespace {
+
+class TraceWriter {
+ public:
+  explicit TraceWriter(const Result& result)
+      : m_result(result), m_details(*result.details), m_trace(m_details.trace) {}
+
+  std::string write() && {
+    for (const Track& track : tracks_of(m_result)) {
+      add_steps(track);
+    }
+    add_movements();
+    for (const auto& [tile, runs] : m_trace.tiles) {
+      add_tile(tile, runs);
+    }
+    std::vector<std::string> notes = omissions_of(m_result);
+    if (m_trace.tiles_cut_at) {
+      notes.push_back(vcd_cut_text(m_trace));
+    }
+    add_notes(notes);
+    return fmt::format(R"({{"displayTimeUnit":"ns","otherData":{},"traceEvents":[{}]}})"
+                       "\n",
+                       json_line({{"cut", !notes.empty()}, {"notes", notes}}), m_events);
+  }
+
+ private:
+  using Lane = std::pair<Count, Count>;  ///< Process and thread.
+
+  void add(const Json& event) { m_events += (m_events.empty() ? "\n" : ",\n") + json_line(event); }
+
+  void add_fact(Lane lane, const char* name, const Json& arguments) {
+    add({{"ph", "M"},
+         {"name", name},
+         {"pid", lane.first},
+         {"tid", lane.second},
+         {"args", arguments}});
+  }
+
+  /// Perfetto keeps the id 0 for itself.
+  Lane lane_of(Count chip, const std::string& name) {
+    const auto [entry, is_new] = m_lanes.try_emplace({chip, name}, std::ssize(m_lanes) + 1);
+    const Lane lane{chip + 1, entry->second};
+    if (is_new) {
+      add_fact(lane, "process_name", {{"name", fmt::format("chip {}", chip)}});
+      add_fact(lane, "thread_name", {{"name", name}});
+      add_fact(lane, "thread_sort_index", {{"sort_index", lane.second}});
+    }
+    return lane;
+  }
+
+  /// Both ends are whole nanoseconds, as in Perfetto, so that spans that meet do not overlap.
+  void add_span(Lane lane, std::string_view name, std::string_view category, Period time,
+                Json arguments = Json::object()) {
+    constexpr double nanoseconds_per_second = 1e9;
+    constexpr double per_microsecond = 1e3;
+    const double begin = std::round(m_result.machine.seconds(time.begin) * nanoseconds_per_second);
+    const double end = std::round(m_result.machine.seconds(time.end) * nanoseconds_per_second);
+    arguments["cycles"] = (time.end - time.begin).count();
+    add({{"ph", "X"},
+         {"name", name},
+         {"cat", category},
+         {"pid", lane.first},
+         {"tid", lane.second},
+         {"ts", begin / per_microsecond},
+         {"dur", (end - begin) / per_microsecond},
+         {"args", std::move(arguments)}});
+  }
+
+  void add_steps(const Track& track) {
+    const Lane lane = lane_of(track.chip, track.name);
+    for (const OpRun& run : track.ops) {
+      add_span(lane, run.op, "op", m_trace.in_whole_run(run.time));
+    }
+    for (const StepRun& run : track.steps) {
+      const StepLabel& label = m_details.label_of(run.chip, run.step);
+      add_span(lane, label.phase, tile_state_names.at(index(label.state)),
+               m_trace.in_whole_run(run.time));
+    }
+  }
+
+  /// Movements that share a link at one time take a track each.
+  void add_movements() {
+    constexpr std::array links{"host link", "remote memory", "chip links"};
+    std::vector<MovementRun> runs = m_trace.movements;
+    std::erase_if(runs, [&](const MovementRun& run) {
+      return run.time.begin >= m_trace.cut_at.value_or(m_trace.end);
+    });
+    std::ranges::stable_sort(runs, {}, [](const MovementRun& run) { return run.time.begin; });
+    std::map<Lane, Cycles> free_from;
+    for (const MovementRun& run : runs) {
+      const std::string name = fmt::format("{} {}", links.at(index(run.medium)),
+                                           run.direction == Direction::In ? "in" : "out");
+      Lane lane = lane_of(run.chip, name);
+      for (Count next = 2; free_from[lane] > run.time.begin; ++next) {
+        lane = lane_of(run.chip, fmt::format("{} ({})", name, next));
+      }
+      free_from[lane] = run.time.end;
+      add_span(lane, m_details.label_of(run.chip, run.step).op, "movement",
+               m_trace.in_whole_run(run.time), {{"bytes", run.bytes.count()}});
+    }
+  }
+
+  void add_tile(Count tile, std::span<const StateRun> runs) {
+    const Count chip = tile / m_result.machine.tiles;
+    const Lane lane = lane_of(chip, fmt::format("tile {}", tile % m_result.machine.tiles));
+    for (const StateRun& run : runs) {
+      const StepLabel& label = m_details.label_of(chip, run.step);
+      add_span(lane, tile_state_names.at(index(run.state)), "tile", m_trace.in_whole_run(run.time),
+               {{"op", label.op}, {"phase", label.phase}});
+    }
+  }
+
+  void add_notes(std::span<const std::string> notes) {
+    const Skip& skip = m_trace.skip;
+    if (skip.turns > 0) {
+      add_span(lane_of(0, "fast-forward"), counted(skip.turns, "step") + " like those before",
+               "note", {skip.at, skip.at + skip.cycles});
+    }
+    for (const std::string& note : notes) {
+      add_span(lane_of(0, "notes"), note, "note", {{}, m_trace.end + skip.cycles});
+    }
+  }
+
+  const Result& m_result;
+  const Details& m_details;
+  const Trace& m_trace;
+  std::map<std::pair<Count, std::string>, Count> m_lanes;
+  std::string m_events;
+};
+
+}  // namespace
+
+std::string perfetto_trace(const Result& result) {
+  return TraceWriter(result).write();
+}
+
+}  // namespace tilesim

@@ -1,0 +1,129 @@
+// The data of report.html: the JSON report, and what its pictures need beside that.
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "models/machine/keys.hpp"
+#include "sim/report/figures.hpp"
+#include "sim/report/page.hpp"
+#include "sim/report/report.hpp"
+#include "sim/report/tracks.hpp"
+
+namespace tilesim {
+namespace {
+
+/// By state, then by item: its whole percentage of the item's cycles. An unused state has none.
+Json shares_json(std::span<const StateCycles> items) {
+  Json by_state = Json::object();
+  for (std::size_t state = 0; state < tile_state_names.size(); ++state) {
+    std::vector<long> shares;
+    for (const StateCycles& item : items) {
+      const double share = ratio(item.cycles.at(state).count(), item.total().count());
+      shares.push_back(std::lround(percent * share));
+    }
+    if (std::ranges::any_of(shares, std::identity{})) {
+      by_state[std::string(tile_state_names.at(state))] = shares;
+    }
+  }
+  return by_state;
+}
+
+/// A track's longest, if they are too many to draw.
+Json op_runs_json(std::vector<OpRun> runs, std::size_t most) {
+  const auto length = [](const OpRun& run) { return run.time.end - run.time.begin; };
+  std::ranges::stable_sort(runs, std::greater{}, length);
+  runs.resize(std::min(runs.size(), most));
+  std::ranges::sort(runs, {}, [](const OpRun& run) { return run.time.begin; });
+  Json list = Json::array();
+  for (const OpRun& run : runs) {
+    list.push_back(
+        {{"op", run.op}, {"begin", run.time.begin.count()}, {"end", run.time.end.count()}});
+  }
+  return list;
+}
+
+Json timeline_json(const Result& result) {
+  constexpr std::size_t most_op_runs = 10'000;
+  const Trace& trace = result.details->trace;
+  const std::vector<Track> tracks = tracks_of(result);
+  Json json{{"end", trace.end.count()},
+            {"bin", trace.bin_cycles.count()},
+            {"skip",
+             {{"at", trace.skip.at.count()},
+              {"cycles", trace.skip.cycles.count()},
+              {"steps", trace.skip.turns}}},
+            {"omissions", omissions_of(result)},
+            {"tracks", Json::array()},
+            {"bands", Json::array()}};
+  for (const Track& track : tracks) {
+    json["tracks"].push_back({{"chip", track.chip},
+                              {"name", track.name},
+                              {"runs", op_runs_json(track.ops, most_op_runs / tracks.size())}});
+  }
+  for (const Band& band : trace.bands) {
+    json["bands"].push_back({{"chip", band.chip},
+                             {"first", index(band.tiles.first)},
+                             {"size", band.tiles.size},
+                             {"io", band.tiles == result.run.io_tile_set(result.machine)},
+                             {"shares", shares_json(band.bins)}});
+  }
+  return json;
+}
+
+/// Of too many moments, the fullest of each stretch.
+Json live_json(const Result& result) {
+  constexpr Count most_points = 2'000;
+  const Details& details = *result.details;
+  const Count chip = index(result.simulation->memory.fullest_tile) / result.machine.tiles;
+  const Count moments = std::ssize(details.live);
+  const Count stride = ceil_div(moments, most_points);
+  Json points = Json::array();
+  for (Count first = 0; first < moments; first += stride) {
+    const auto stretch = std::span(details.live).subspan(first, std::min(stride, moments - first));
+    const auto moment = std::ranges::max_element(stretch, {}, &LiveMoment::on_fullest_tile);
+    const StepLabel label = moment->step ? details.label_of(chip, *moment->step) : StepLabel{};
+    points.push_back({{"moment", first + (moment - stretch.begin())},
+                      {"op", label.op},
+                      {"phase", label.phase},
+                      {"fullest", moment->on_fullest_tile.count()},
+                      {"mean", moment->on_chip.count() / result.machine.tiles}});
+  }
+  return points;
+}
+
+void add_pictures(Json& data, const Result& result) {
+  constexpr Count most_mapped_tiles = 1 << 17;
+  const Simulation& simulation = *result.simulation;
+  const std::span tiles = simulation.profile.tiles;
+  const Count room = most_mapped_tiles / result.machine.tiles * result.machine.tiles;
+  const Count mapped = std::min(std::ssize(tiles), room);
+  data["heat"] = {{"chips", mapped / result.machine.tiles},
+                  {"working_chips", std::ssize(tiles) / result.machine.tiles},
+                  {"shares", shares_json(tiles.first(mapped))}};
+  data["timeline"] = timeline_json(result);
+  data["live"] = live_json(result);
+  data["tenants"] = Json::array();
+  for (const Tenant& tenant : simulation.memory.tenants) {
+    data["tenants"].push_back({{"name", tenant.name}, {"bytes", tenant.bytes.count()}});
+  }
+}
+
+}  // namespace
+
+std::string html_report(const Result& result, std::string_view title) {
+  Json data{{"title", title}, {"report", report_document(result)}};
+  data["report"].erase("schedule");
+  for (const PlannedOp& op : result.ops) {
+    data["families"].push_back(op.is_view ? Json() : Json(op.family));
+  }
+  for (const MachineKey& key : machine_keys()) {
+    data["machine"].push_back(
+        {{"key", key.path}, {"value", key.text(result.machine)}, {"meaning", key.meaning}});
+  }
+  if (result.details) {
+    add_pictures(data, result);
+  }
+  return page_of(data, {"timeline.js", "heat_map.js", "memory.js", "ops.js", "run.js"});
+}
+
+}  // namespace tilesim

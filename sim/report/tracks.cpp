@@ -1,0 +1,62 @@
+#include "sim/report/tracks.hpp"
+
+#include <fmt/core.h>
+
+namespace tilesim {
+namespace {
+
+std::string name_of_set(TileSet tiles, const Result& result) {
+  if (tiles == result.run.compute_tiles(result.machine)) {
+    return "compute tiles";
+  }
+  return tiles == result.machine.all_tiles() ? "all tiles" : "IO tiles";
+}
+
+}  // namespace
+
+std::vector<Track> tracks_of(const Result& result) {
+  const Details& details = *result.details;
+  const Trace& trace = details.trace;
+  std::map<std::tuple<Count, TileId, Count>, Track> by_set;
+  for (const StepRun& run : trace.steps) {
+    if (run.time.begin < trace.cut_at.value_or(trace.end)) {
+      const TileSet tiles = details.label_of(run.chip, run.step).tiles;
+      by_set.try_emplace({run.chip, tiles.first, tiles.size}, run.chip, name_of_set(tiles, result))
+          .first->second.steps.push_back(run);
+    }
+  }
+  std::vector<Track> tracks;
+  for (auto& [set, track] : by_set) {
+    std::ranges::stable_sort(track.steps, {}, [](const StepRun& run) { return run.time.begin; });
+    for (const StepRun& run : track.steps) {
+      const std::string& op = details.label_of(run.chip, run.step).op;
+      if (!track.ops.empty() && track.ops.back().op == op &&
+          track.ops.back().time.end == run.time.begin && run.time.begin != trace.skip.at) {
+        track.ops.back().time.end = run.time.end;
+      } else if (!op.empty()) {
+        track.ops.push_back({op, run.time});
+      }
+    }
+    tracks.push_back(std::move(track));
+  }
+  return tracks;
+}
+
+std::vector<std::string> omissions_of(const Result& result) {
+  const Trace& trace = result.details->trace;
+  const Count working = std::ssize(result.details->labels) * result.run.replicas;
+  std::vector<std::string> omissions;
+  if (trace.chips < working) {
+    omissions.push_back(
+        fmt::format("cut to the first {} of {}", trace.chips, counted(working, "chip")));
+  }
+  if (trace.cut_at) {
+    omissions.push_back(
+        fmt::format("cut at cycle {}, after {}",
+                    with_commas(trace.in_whole_run({*trace.cut_at, {}}).begin.count()),
+                    counted(std::ssize(trace.steps) + std::ssize(trace.movements), "span")));
+  }
+  return omissions;
+}
+
+}  // namespace tilesim

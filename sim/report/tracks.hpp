@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sim/run/result.hpp"
+
+namespace tilesim {
+
+/// Consecutive steps of one op.
+struct OpRun {
+  std::string_view op;
+  Period time;
+};
+
+/// What one tile set of one chip ran, in the order of time and up to the trace's cut.
+struct Track {
+  Count chip = 0;
+  std::string name;
+  std::vector<StepRun> steps{};
+  std::vector<OpRun> ops{};
+};
+
+/// They point into the result, which has details.
+std::vector<Track> tracks_of(const Result& result);
+
+/// In words, what the trace's steps and movements leave out, beside the skip.
+std::vector<std::string> omissions_of(const Result& result);
+
+}  // namespace tilesim

@@ -1,0 +1,166 @@
+// The page of a validation.
+'use strict';
+
+const ERROR_HEADER = [
+  term('cases'),
+  term('mean_error', 'mean'),
+  term('mean_absolute_error', 'mean size'),
+  term('median_absolute_error', 'median size'),
+  term('worst_error', 'worst'),
+  term('rank_correlation'),
+];
+
+/** @param {!Object} errors @return {!Array<string>} */
+function errorCells(errors) {
+  return [
+    withCommas(errors.cases),
+    changeText(errors.mean_error),
+    percentText(errors.mean_absolute_error),
+    percentText(errors.median_absolute_error),
+    changeText(errors.worst_error),
+    errors.rank_correlation?.toFixed(2) ?? '–',
+  ];
+}
+
+/**
+ * @param {!Array<[string, !Array<{x: number, y: number, point: number, name: string}>]>} groups
+ * @param {string} truth @param {string} value
+ * @return {Content} Dots on logarithmic axes, with the line on which they would agree.
+ */
+function scatterPlot(groups, truth, value) {
+  const isShown = dot => dot.x > 0 && dot.y > 0;
+  const figures = groups.flatMap(([, dots]) => dots.filter(isShown).flatMap(dot => [dot.x, dot.y]));
+  if (figures.length === 0) {
+    return '';
+  }
+  const margin = 1.5;
+  const range = {
+    type: 'logarithmic',
+    min: figures.reduce((a, b) => Math.min(a, b)) / margin,
+    max: largestOf(figures) * margin
+  };
+  const datasets = groups.map(([label, dots], position) => ({
+                                label,
+                                data: dots.filter(isShown),
+                                ...inColour(`${seriesColour(position)}cc`),
+                                borderWidth: 0,
+                                pointRadius: 4,
+                              }));
+  datasets.push({
+    label: 'agreement',
+    data: [range.min, range.max].map(end => ({x: end, y: end})),
+    showLine: true,
+    pointRadius: 0,
+    ...inColour(INK.faint),
+    borderWidth: 1,
+  });
+  const label = ({raw}) =>
+      `point ${raw.point}, ${raw.name}: ${figureText(raw.y)} against ${figureText(raw.x)}`;
+  const tooltip = {filter: ({raw}) => 'name' in raw, callbacks: {label}};
+  const options = {
+    scales: {x: axis(truth, siText, range), y: axis(value, siText, range)},
+    plugins: {tooltip}
+  };
+  return chart(() => ({type: 'scatter', data: {datasets}, options}), 'div.chart.tall').element;
+}
+
+/** @param {!Array<!Object>} groups @return {!HTMLElement} */
+function estimateTable(groups) {
+  const offOf = group => group.estimated_cycles - group.simulated_cycles;
+  const cellsOf = group => [group.name, ...errorCells(group), signedText(offOf(group))];
+  const mostOffFirst = [...groups].sort((a, b) => Math.abs(offOf(b)) - Math.abs(offOf(a)));
+  return new Table(['', ...ERROR_HEADER, term('cycles_off')], 'tnnnnnnn')
+      .fill(mostOffFirst, cellsOf, group => group.phases.map(cellsOf));
+}
+
+/** @param {!Object} measured @return {!HTMLElement} */
+function measuredSection(measured) {
+  const dotsOf = side =>
+      measured.rows.map(row => ({x: row.measured, y: row[side], point: row.point, name: row.path}));
+  const summary =
+      new Table(['', ...ERROR_HEADER], 'tnnnnnn')
+          .fill(['simulation', 'estimate'], side => [side, ...errorCells(measured[side])]);
+  const header = [
+    term('point'), 'figure', term('measured'), term('simulated'), term('error'),
+    term('op_estimate', 'estimate'), term('error')
+  ];
+  const rows = new Table(header, 'ttnnnnn')
+                   .fill(
+                       measured.rows,
+                       row =>
+                           [`${row.point} ${row.label}`,
+                            row.path,
+                            figureText(row.measured),
+                            figureText(row.simulated),
+                            changeText(row.simulation_error),
+                            figureText(row.estimated),
+                            changeText(row.estimate_error),
+  ]);
+  const plot = scatterPlot(
+      [['simulation', dotsOf('simulated')], ['estimate', dotsOf('estimated')]], 'measured',
+      'predicted');
+  return section(
+      'Against the measurements', 'Each figure that the study gives.', plot, summary, rows);
+}
+
+/** @param {!Object} regret @return {!HTMLElement} */
+function regretSection({key, rows}) {
+  const header = [
+    term('point'), term('cycles', 'its choice'), term('cycles', 'the best'),
+    term('best_rank', 'at rank'), term('regret')
+  ];
+  return section(
+      'The planner\'s regret', `Over ${key}.`,
+      new Table(header, 'tnnnn')
+          .fill(
+              rows,
+              row =>
+                  [String(row.point),
+                   withCommas(row.chosen_cycles),
+                   withCommas(row.best_cycles),
+                   String(row.best_rank),
+                   percentText(row.regret),
+  ]));
+}
+
+function showValidation() {
+  const {estimate, measured, regret} = data;
+  const cards = [
+    card(
+        term('median_absolute_error', 'The estimate\'s median error'),
+        percentText(estimate.all.median_absolute_error),
+        `over ${counted(estimate.all.cases, 'op')}`),
+    card(
+        term('rank_correlation', 'Rank correlation'),
+        estimate.all.rank_correlation?.toFixed(2) ?? '–'),
+    ...regret.map(({key, mean}) => card(term('regret', 'Mean regret'), percentText(mean), key)),
+  ];
+  if (measured) {
+    const verdict = measured.tolerance === null ?
+        '' :
+        `${measured.passed ? 'within' : 'not within'} ${percentText(measured.tolerance)}`;
+    cards.push(card(
+        term('mean_absolute_error', 'The simulation\'s mean error'),
+        percentText(measured.simulation.mean_absolute_error), verdict));
+    cards.at(-1).classList.toggle('warning', measured.passed === false);
+  }
+  const cut = data.dots.length < estimate.all.cases ?
+      ` The plot is cut to the first ${withCommas(data.dots.length)}.` :
+      '';
+  const statuses =
+      Object.entries(data.points).filter(([, count]) => count > 0).map(([
+                                                                         status, count
+                                                                       ]) => `${count} ${status}`);
+  showPage(
+      data.study, `A validation: ${statuses.join(', ')}`, make('div.cards', ...cards),
+      section(
+          'The estimate against the simulation',
+          `A dot is one op at one point. Click a row for its phases.${cut}`,
+          scatterPlot(
+              [...grouped(data.dots, dot => dot.kind)], 'simulated cycles', 'estimated cycles'),
+          estimateTable(estimate.kinds)),
+      measured ? measuredSection(measured) : '', ...regret.map(regretSection),
+      section('By name', 'Each op over all the points.', estimateTable(estimate.ops)));
+}
+
+showValidation();

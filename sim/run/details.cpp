@@ -1,0 +1,61 @@
+#include "sim/run/details.hpp"
+
+#include <fmt/core.h>
+
+#include "models/memory/live_bytes.hpp"
+
+namespace tilesim {
+namespace {
+
+TileState state_of(const Action& action) {
+  if (const auto* transfer = std::get_if<Transfer>(&action.content)) {
+    return transfer->is_between_chips() ? TileState::Link : TileState::Host;
+  }
+  if (std::holds_alternative<Barrier>(action.content)) {
+    return TileState::Sync;
+  }
+  return std::holds_alternative<Compute>(action.content) ? TileState::Compute : TileState::Exchange;
+}
+
+std::string title_of(const Op& op, const Schedule& schedule) {
+  std::string title = op.group.empty() ? op.full_name() : op.group;
+  if (op.slice) {
+    title += fmt::format("[{}]", *op.slice);
+  }
+  const std::string_view kind = task_kind_names.at(index(schedule.kind_of(op)));
+  return op.listed ? title : fmt::format("{} {}", kind, title);
+}
+
+}  // namespace
+
+std::vector<std::vector<StepLabel>> step_labels(const Compiled& compiled,
+                                                const Schedule& schedule) {
+  std::map<OwnerId, std::string> titles;
+  for (const OpId id : schedule.graph.op_ids()) {
+    titles.emplace(compiled.tasks[index(id)].owner, title_of(schedule.graph[id], schedule));
+  }
+  std::vector<std::vector<StepLabel>> labels;
+  for (const Program& program : compiled.programs) {
+    labels.emplace_back();
+    for (const Step& step : program.steps) {
+      labels.back().push_back(
+          {titles[step.owner], step.phase, state_of(program[step.action]), program[step.tiles]});
+    }
+  }
+  return labels;
+}
+
+std::vector<LiveMoment> live_moments(const Program& program, const Allocation& allocation,
+                                     TileId fullest) {
+  const Liveness& liveness = allocation.liveness;
+  const std::vector<Bytes> on_tile = live_bytes(program, liveness, {fullest, 1});
+  const std::vector<Bytes> on_chip =
+      live_bytes(program, liveness, {TileId{0}, std::ssize(allocation.tiles)});
+  std::vector<LiveMoment> moments;
+  for (std::size_t moment = 0; moment < on_tile.size(); ++moment) {
+    moments.push_back({liveness.steps[moment], on_tile[moment], on_chip[moment]});
+  }
+  return moments;
+}
+
+}  // namespace tilesim

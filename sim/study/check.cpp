@@ -1,0 +1,138 @@
+#include "sim/study/check.hpp"
+
+#include <random>
+#include <set>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "sim/run/run.hpp"
+#include "sim/study/columns.hpp"
+#include "sim/study/report_paths.hpp"
+
+namespace tilesim {
+namespace {
+
+class StudyChecker {
+ public:
+  explicit StudyChecker(const Study& study) : m_study(study) {
+    std::set<std::string_view> known(study.keys.begin(), study.keys.end());
+    for (const Column& column : study.columns) {
+      for (const std::string& name : column.formula.names()) {
+        if (!known.contains(name)) {
+          m_unknown.push_back({&column, name});
+        }
+      }
+      known.insert(column.name);
+    }
+  }
+
+  void run() && {
+    Count longest = 1;
+    for (const SweepAxis& axis : m_study.axes) {
+      longest = std::max(longest, std::ssize(axis.choices));
+    }
+    for (Count turn = 0; turn < longest; ++turn) {
+      std::vector<Count> choices;
+      for (const SweepAxis& axis : m_study.axes) {
+        choices.push_back(turn % std::ssize(axis.choices));
+      }
+      if (const std::optional<InputError> fault = fault_of(choices); fault && m_study.size() == 1) {
+        throw InputError(*fault);
+      }
+    }
+    for (std::size_t axis = 0; axis < m_study.axes.size(); ++axis) {
+      for (Count choice = 0; choice < std::ssize(m_study.axes[axis].choices); ++choice) {
+        require_sound(axis, choice);
+      }
+    }
+    require_known_names();
+  }
+
+ private:
+  struct UnknownName {
+    const Column* column;
+    std::string name;
+    std::string remedy{};  ///< Empty until a point has loaded.
+  };
+
+  /// Tries it with every combination of the other axes, or with a sample of very many.
+  void require_sound(std::size_t axis, Count choice) {
+    constexpr Count most_trials = 64;
+    const Count length = std::ssize(m_study.axes[axis].choices);
+    const bool samples = m_study.size() / length > most_trials;
+    std::minstd_rand engine;
+    std::optional<InputError> first_fault;
+    for (Count trial = 0; !m_sound.contains({axis, choice}); ++trial) {
+      if (trial == (samples ? most_trials : m_study.size())) {
+        throw InputError(first_fault.value());
+      }
+      std::vector<Count> choices =
+          m_study.choices_of(samples ? static_cast<Count>(engine()) % m_study.size() : trial);
+      if (samples || choices[axis] == choice) {
+        choices[axis] = choice;
+        const std::optional<InputError> fault = fault_of(choices);
+        first_fault = first_fault ? first_fault : fault;
+      }
+    }
+  }
+
+  std::optional<InputError> fault_of(std::span<const Count> choices) {
+    try {
+      const Point point = m_study.point(choices);
+      const std::vector<Measurement> measurements = point.measurements();
+      look_up_names(point, measurements, point.load());
+    } catch (const InputError& error) {
+      if (!error.is_misfit()) {
+        return error;
+      }
+    }
+    for (std::size_t axis = 0; axis < choices.size(); ++axis) {
+      m_sound.emplace(axis, choices[axis]);
+    }
+    return std::nullopt;
+  }
+
+  void look_up_names(const Point& point, std::span<const Measurement> measurements,
+                     const Job& job) {
+    if (measurements.empty() && m_unknown.empty()) {
+      return;
+    }
+    const Json blank = report_document(blank_result(job));
+    for (const auto& [path, origin, value] : measurements) {
+      if (const std::optional<std::string> remedy = path_remedy(blank, path)) {
+        throw InputError(origin, fmt::format("measured.{}: a report has no such figure", path),
+                         *remedy);
+      }
+    }
+    for (UnknownName& unknown : m_unknown) {
+      const bool is_known = value_named(unknown.name, point, job.params, blank).has_value();
+      unknown.remedy = is_known ? "" : path_remedy(blank, unknown.name).value_or("");
+    }
+    std::erase_if(m_unknown, [](const UnknownName& unknown) { return unknown.remedy.empty(); });
+  }
+
+  void require_known_names() const {
+    for (const auto& [column, name, remedy] : m_unknown) {
+      if (!remedy.empty()) {
+        throw InputError(
+            column->origin,
+            fmt::format("columns.{}: '{}' is no param, earlier column or figure of the report",
+                        column->name, name),
+            remedy);
+      }
+    }
+  }
+
+  const Study& m_study;
+  std::set<std::pair<std::size_t, Count>> m_sound;  ///< Axis and choice.
+  std::vector<UnknownName> m_unknown;
+};
+
+}  // namespace
+
+void check_study(const Study& study) {
+  StudyChecker(study).run();
+}
+
+}  // namespace tilesim

@@ -1,0 +1,188 @@
+#include "sim/study/comparison.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "sim/input/files.hpp"
+#include "sim/report/report.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr int comparison_version = 1;
+
+/// Named figures, in their order.
+using Figures = std::vector<std::pair<std::string, Json>>;
+
+/// An op or a transfer.
+struct Entry {
+  std::string kind;
+  Count cycles = 0;
+  Figures phases;
+};
+
+/// All that is compared of one report.
+struct Side {
+  Figures machine;
+  Figures totals;
+  std::vector<std::pair<std::string, Entry>> ops;
+  std::vector<std::pair<std::string, Entry>> transfers;
+};
+
+[[noreturn]] void refuse_report(const std::filesystem::path& path, const std::string& problem) {
+  throw InputError(Origin::of(path.string()), "this is no report of tilesim: " + problem,
+                   "give a report.json, as tilesim run --out writes it");
+}
+
+Json read_report(const std::filesystem::path& path) {
+  constexpr int deepest = 16;
+  const auto within_limit = [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+    if (depth > deepest) {
+      refuse_report(path, "it is nested too deeply");
+    }
+    return true;
+  };
+  std::ifstream file = open_input(path, {});
+  Json report = Json::parse(file, within_limit);
+  if (report.at("version") != report_version) {
+    throw InputError(
+        Origin::of(path.string()),
+        fmt::format("this program does not read version {}", json_line(report["version"])),
+        "use a newer tilesim");
+  }
+  return report;
+}
+
+/// Runs a reader of a report, and blames what it finds amiss on the file.
+auto reading(const std::filesystem::path& path, const auto& read) {
+  try {
+    return read();
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    refuse_report(path, std::string(message.substr(message.find(']') + 2)));
+  }
+}
+
+Figures counts_in(const Json& object, const std::string& prefix = {}) {
+  Figures figures;
+  for (const auto& [name, value] : object.items()) {
+    figures.emplace_back(prefix + name, value.get<Count>());
+  }
+  return figures;
+}
+
+Entry entry_of(const Json& op, const char* kind_key, bool is_simulated) {
+  const Json& figures = is_simulated ? op : op.at("estimate");
+  return {op.at(kind_key), figures.at("cycles"), counts_in(figures.at("phases"))};
+}
+
+Figures totals_of(const Json& report, bool is_simulated) {
+  Figures totals{{"estimate.cycles", report.at("estimate").at("cycles").get<Count>()}};
+  if (is_simulated) {
+    totals.insert(totals.begin(), {{"cycles", report.at("cycles").get<Count>()},
+                                   {"seconds", report.at("seconds").get<double>()}});
+    totals.emplace_back("memory.peak_tile_bytes",
+                        report.at("memory").at("peak_tile_bytes").get<Count>());
+    std::ranges::move(counts_in(report.at("tile_cycles"), "tile_cycles."),
+                      std::back_inserter(totals));
+  }
+  for (const char* key : {"flops", "steps", "replicas"}) {
+    totals.emplace_back(key, report.at(key).get<Count>());
+  }
+  return totals;
+}
+
+Side side_of(const Json& report, bool is_simulated) {
+  Side side;
+  side.totals = totals_of(report, is_simulated);
+  const Json machine = report.at("machine").flatten();
+  for (const auto& [pointer, value] : machine.items()) {
+    std::string key = pointer.substr(std::min<std::size_t>(pointer.size(), 1));
+    std::ranges::replace(key, '/', '.');
+    side.machine.emplace_back(key, value);
+  }
+  for (const Json& op : report.at("ops")) {
+    side.ops.emplace_back(op.at("name"), entry_of(op, "op", is_simulated));
+  }
+  for (const Json& transfer : report.at("transfers")) {
+    const Count chip = transfer.at("chip");
+    const Entry entry = entry_of(transfer, "kind", is_simulated);
+    side.transfers.emplace_back(
+        fmt::format("{} {}{}", entry.kind, transfer.at("name").get<std::string>(),
+                    chip > 0 ? fmt::format(" on chip {}", chip) : ""),
+        entry);
+  }
+  return side;
+}
+
+/// Calls `visit` with each name and what each side has under it, or null: first A's names.
+template <class Item>
+void pair_up(const std::vector<std::pair<std::string, Item>>& a,
+             const std::vector<std::pair<std::string, Item>>& b, const auto& visit) {
+  std::map<std::string_view, const Item*> left;
+  for (const auto& [name, item] : b) {
+    left.emplace(name, &item);
+  }
+  for (const auto& [name, item] : a) {
+    const auto partner = left.extract(name);
+    visit(name, &item, partner ? partner.mapped() : nullptr);
+  }
+  for (const auto& [name, item] : b) {
+    if (left.contains(name)) {
+      visit(name, nullptr, &item);
+    }
+  }
+}
+
+Json figures_json(const Figures& a, const Figures& b, bool keeps_equal) {
+  Json list = Json::array();
+  pair_up(a, b, [&](const std::string& name, const Json* before, const Json* after) {
+    const Json pair{{"name", name},
+                    {"a", before != nullptr ? *before : Json()},
+                    {"b", after != nullptr ? *after : Json()}};
+    if (keeps_equal || pair["a"] != pair["b"]) {
+      list.push_back(pair);
+    }
+  });
+  return list;
+}
+
+Json entries_json(const auto& a, const auto& b) {
+  Json list = Json::array();
+  pair_up(a, b, [&](const std::string& name, const Entry* before, const Entry* after) {
+    const Entry none{};
+    const Entry& first = before != nullptr ? *before : none;
+    const Entry& second = after != nullptr ? *after : none;
+    list.push_back({{"name", name},
+                    {"op", after != nullptr ? second.kind : first.kind},
+                    {"a", before != nullptr ? Json(first.cycles) : Json()},
+                    {"b", after != nullptr ? Json(second.cycles) : Json()},
+                    {"change", checked_sum(second.cycles, checked_product(first.cycles, -1))},
+                    {"phases", figures_json(first.phases, second.phases, false)}});
+  });
+  return list;
+}
+
+}  // namespace
+
+Json compare_reports(const std::filesystem::path& a, const std::filesystem::path& b) {
+  const auto file_in = [](const std::filesystem::path& path) {
+    std::error_code unknown;
+    return std::filesystem::is_directory(path, unknown) ? path / "report.json" : path;
+  };
+  const Json first = reading(file_in(a), [&] { return read_report(file_in(a)); });
+  const Json second = reading(file_in(b), [&] { return read_report(file_in(b)); });
+  const bool is_simulated = first.contains("cycles") && second.contains("cycles");
+  const Side before = reading(file_in(a), [&] { return side_of(first, is_simulated); });
+  const Side after = reading(file_in(b), [&] { return side_of(second, is_simulated); });
+  return {{"version", comparison_version},
+          {"a", a.string()},
+          {"b", b.string()},
+          {"simulated", is_simulated},
+          {"machine", figures_json(before.machine, after.machine, false)},
+          {"totals", figures_json(before.totals, after.totals, true)},
+          {"ops", entries_json(before.ops, after.ops)},
+          {"transfers", entries_json(before.transfers, after.transfers)}};
+}
+
+}  // namespace tilesim

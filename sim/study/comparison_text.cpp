@@ -1,0 +1,104 @@
+#include <cmath>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "models/machine/keys.hpp"
+#include "sim/report/figures.hpp"
+#include "sim/report/op_tables.hpp"
+#include "sim/report/table.hpp"
+#include "sim/study/comparison.hpp"
+
+namespace tilesim {
+namespace {
+
+std::string machine_value(const std::string& name, const Json& value) {
+  const auto key = std::ranges::find(machine_keys(), name, &MachineKey::path);
+  if (key == machine_keys().end() || !value.is_number()) {
+    return printable(value.is_string() ? value.get<std::string>() : json_line(value));
+  }
+  const double unit = key->dimension == Dimension::Time ? picoseconds_per_second : 1;
+  return write_quantity(std::llround(value.get<double>() * unit), key->dimension);
+}
+
+std::string machine_changes(const Json& changes) {
+  std::vector<TableRow> rows{{"machine", "A", "B"}};
+  for (const Json& change : changes) {
+    const std::string name = change["name"];
+    rows.push_back(
+        {printable(name), machine_value(name, change["a"]), machine_value(name, change["b"])});
+  }
+  return changes.empty() ? "  The machines are the same.\n" : table_text(rows, "<>>");
+}
+
+double figure_or_zero(const Json& figure) {
+  return figure.is_null() ? 0 : figure.get<double>();
+}
+
+double change_of(const Json& pair) {
+  return figure_or_zero(pair["b"]) - figure_or_zero(pair["a"]);
+}
+
+TableRow pair_row(const std::string& name, const Json& pair) {
+  const auto text_of = [](const Json& figure) {
+    if (figure.is_number_integer()) {
+      return with_commas(figure);
+    }
+    return figure.is_null() ? "-" : figure_text(figure);
+  };
+  const double before = figure_or_zero(pair["a"]);
+  const double change = change_of(pair);
+  return {printable(name, 2 * op_name_width), text_of(pair["a"]), text_of(pair["b"]),
+          (change > 0 ? "+" : "") + figure_text(change),
+          before == 0 ? "" : change_text(change / before)};
+}
+
+/// Those that changed, and most first.
+std::vector<Json> by_change(std::vector<Json> pairs) {
+  std::erase_if(pairs, [](const Json& pair) {
+    return change_of(pair) == 0 && pair.value("phases", Json()).empty();
+  });
+  std::ranges::stable_sort(pairs, std::greater{},
+                           [](const Json& pair) { return std::abs(change_of(pair)); });
+  return pairs;
+}
+
+std::string op_changes(const Json& comparison) {
+  constexpr std::size_t most_ops = 12;
+  constexpr std::size_t most_phases = 3;
+  std::vector<Json> all = comparison["ops"];
+  all.insert(all.end(), comparison["transfers"].begin(), comparison["transfers"].end());
+  const std::vector<Json> changed = by_change(all);
+  std::vector<TableRow> rows{
+      {comparison["simulated"] ? "cycles" : "estimated cycles", "A", "B", "change", ""}};
+  for (const Json& op : std::span(changed).first(std::min(changed.size(), most_ops))) {
+    rows.push_back(pair_row(op["name"], op));
+    const std::vector<Json> phases = by_change(op["phases"]);
+    for (const Json& phase : std::span(phases).first(std::min(phases.size(), most_phases))) {
+      rows.push_back(pair_row("  " + phase["name"].get<std::string>(), phase));
+    }
+  }
+  const Count faster = std::ranges::count_if(all, [](auto& op) { return change_of(op) < 0; });
+  const Count slower = std::ranges::count_if(all, [](auto& op) { return change_of(op) > 0; });
+  return fmt::format("{}  Ops and transfers: {} faster, {} slower, {} the same{}.\n",
+                     changed.empty() ? "" : table_text(rows, "<>>>>") + "\n", faster, slower,
+                     std::ssize(all) - faster - slower,
+                     changed.size() > most_ops ? "; --json lists them all" : "");
+}
+
+}  // namespace
+
+std::string comparison_text(const Json& comparison) {
+  std::vector<TableRow> totals{{"run", "A", "B", "change", ""}};
+  for (const Json& total : comparison["totals"]) {
+    if (change_of(total) != 0 || totals.size() == 1) {
+      totals.push_back(pair_row(total["name"], total));
+    }
+  }
+  return fmt::format("A  {}\nB  {}\n\n{}\n{}\n{}", printable(comparison["a"].get<std::string>()),
+                     printable(comparison["b"].get<std::string>()),
+                     machine_changes(comparison["machine"]), table_text(totals, "<>>>>"),
+                     op_changes(comparison));
+}
+
+}  // namespace tilesim

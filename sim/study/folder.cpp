@@ -1,0 +1,140 @@
+#include "sim/study/folder.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "sim/input/files.hpp"
+#include "sim/report/output_files.hpp"
+
+namespace tilesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* record_name = "point.json";
+constexpr const char* report_name = "report.json";
+
+std::string digest_of(std::string_view bytes) {
+  return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
+}
+
+/// Empty if it cannot be read.
+std::string content_of(const fs::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  return std::move(text).str();
+}
+
+/// It changes when the file does. A large file goes by its size and time, to save reading it.
+std::string stamp_of(const fs::path& path) {
+  constexpr std::uintmax_t most_read = 1 << 20;
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  if (error) {
+    return "absent";
+  }
+  return size <= most_read
+             ? digest_of(content_of(path))
+             : fmt::format("{} {}", size, fs::last_write_time(path).time_since_epoch().count());
+}
+
+/// An empty object if it is missing or damaged.
+Json record_in(const fs::path& folder) {
+  Json record = Json::parse(content_of(folder / record_name), nullptr, false);
+  return record.contains("signature") && record["signature"].is_string() ? record : Json::object();
+}
+
+}  // namespace
+
+StudyFolder::StudyFolder(fs::path path, const Study& study)
+    : m_path(std::move(path)), m_study(study), m_program_stamp(stamp_of("/proc/self/exe")) {
+  prepare_folder(m_path / "points");
+}
+
+fs::path StudyFolder::folder_of(Count index) const {
+  return m_path / "points" / std::to_string(index);
+}
+
+std::string StudyFolder::signature_of(Count index) const {
+  return digest_of(m_study.point(index).recipe());
+}
+
+void StudyFolder::realign() const {
+  const fs::path retired = m_path / "retired";
+  const std::vector<fs::path> folders(fs::directory_iterator(m_path / "points"), {});
+  for (const fs::path& folder : folders) {
+    const std::string signature = record_in(folder).value("signature", "");
+    const Count index = std::strtoll(folder.filename().c_str(), nullptr, 10);
+    const bool is_ours = folder == folder_of(index) && !signature.empty() &&
+                         std::ranges::all_of(signature, [](char c) { return std::isxdigit(c); });
+    if (is_ours && (index >= m_study.size() || signature != signature_of(index))) {
+      prepare_folder(retired);
+      fs::remove_all(retired / signature);
+      fs::rename(folder, retired / signature);
+    }
+  }
+  for (Count index = 0; index < m_study.size() && fs::exists(retired); ++index) {
+    std::error_code has_none;
+    fs::rename(retired / signature_of(index), folder_of(index), has_none);
+  }
+  std::error_code is_in_use;
+  fs::remove(retired, is_in_use);
+}
+
+bool StudyFolder::are_unchanged(const Stamps& inputs) {
+  return std::ranges::all_of(inputs, [&](const auto& input) {
+    std::string& known = m_known_stamps[input.first];
+    known = known == input.second ? known : stamp_of(input.first);
+    return known == input.second;
+  });
+}
+
+std::optional<Outcome> StudyFolder::outcome_of(Count index) {
+  const Json record = record_in(folder_of(index));
+  try {
+    Outcome outcome{.reason = record.at("reason"),
+                    .is_input_error = record.at("input_error"),
+                    .params = record.at("params"),
+                    .report = content_of(folder_of(index) / report_name)};
+    const auto* status = std::ranges::find(status_names, record.at("status").get<std::string>());
+    outcome.status = id_at<Status>(status - status_names.begin());
+    const bool is_current =
+        status != status_names.end() && record.at("signature") == signature_of(index) &&
+        record.at("program") == m_program_stamp &&
+        record.at("report") == digest_of(outcome.report) && are_unchanged(record.at("inputs"));
+    return is_current ? std::optional(std::move(outcome)) : std::nullopt;
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+void StudyFolder::run_and_store(Count index) const {
+  Stamps inputs;
+  watch_inputs([&](const fs::path& path) {
+    inputs.try_emplace(fs::absolute(path).string(), stamp_of(path));
+  });
+  const Outcome outcome = run_point(m_study.point(index));
+  watch_inputs({});
+  store(index, outcome, inputs);
+}
+
+void StudyFolder::store(Count index, const Outcome& outcome, const Stamps& inputs) const {
+  const fs::path folder = folder_of(index);
+  prepare_folder(folder);
+  if (outcome.report.empty()) {
+    fs::remove(folder / report_name);
+  } else {
+    write_whole(folder / report_name, outcome.report);
+  }
+  write_whole(folder / record_name,
+              json_text({{"status", status_names.at(tilesim::index(outcome.status))},
+                         {"reason", outcome.reason},
+                         {"input_error", outcome.is_input_error},
+                         {"params", outcome.params},
+                         {"signature", signature_of(index)},
+                         {"program", m_program_stamp},
+                         {"inputs", inputs},
+                         {"report", digest_of(outcome.report)}}));
+}
+
+}  // namespace tilesim

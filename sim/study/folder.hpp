@@ -1,0 +1,41 @@
+#pragma once
+
+#include "sim/study/outcome.hpp"
+
+namespace tilesim {
+
+/// A study's results on disk. `points/INDEX` holds a point's `report.json`, and a `point.json` that
+/// is written last and says what it was made from. Processes may work on different points at once.
+class StudyFolder {
+ public:
+  StudyFolder(std::filesystem::path path, const Study& study);
+
+  const std::filesystem::path& path() const { return m_path; }
+
+  /// After an edit of the study: moves each result to its point's new index, and those that have no
+  /// point to `retired`, from where a later edit may bring them back.
+  void realign() const;
+
+  /// None if it is missing, or if the point, a file that it read or the program has changed.
+  std::optional<Outcome> outcome_of(Count index);
+
+  /// For a process of its own, since it watches that process's inputs.
+  void run_and_store(Count index) const;
+
+  void store(Count index, const Outcome& outcome) const { store(index, outcome, {}); }
+
+ private:
+  using Stamps = std::map<std::string, std::string>;  ///< By absolute path.
+
+  void store(Count index, const Outcome& outcome, const Stamps& inputs) const;
+  std::filesystem::path folder_of(Count index) const;
+  std::string signature_of(Count index) const;
+  bool are_unchanged(const Stamps& inputs);
+
+  std::filesystem::path m_path;
+  const Study& m_study;
+  std::string m_program_stamp;
+  Stamps m_known_stamps;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,36 @@
+#include "sim/study/outcome.hpp"
+
+#include "sim/report/report.hpp"
+#include "sim/run/run.hpp"
+
+namespace tilesim {
+namespace {
+
+Outcome simulated(const Job& job) {
+  try {
+    const Result result = run_job(job);
+    const MemoryResult& memory = result.simulation->memory;
+    return {.status = memory.fits ? Status::Ok : Status::DoesNotFit,
+            .reason = memory.fits ? "" : overflow_message(memory, job.machine),
+            .params = job.params,
+            .report = json_report(result)};
+  } catch (const InputError& error) {
+    return {.status = Status::NoPlan, .reason = error.what(), .params = job.params};
+  }
+}
+
+}  // namespace
+
+Outcome run_point(const Point& point) {
+  try {
+    return simulated(point.load());
+  } catch (const InputError& error) {
+    return {error.is_misfit() ? Status::DoesNotFit : Status::Error, error.what(), true};
+  } catch (const std::bad_alloc&) {
+    return {Status::Error, "this computer ran out of memory; try fewer --jobs"};
+  } catch (const std::exception& error) {
+    return {Status::Error, std::string("internal error: ") + error.what()};
+  }
+}
+
+}  // namespace tilesim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "sim/study/columns.hpp"
+
+namespace tilesim {
+
+enum class Status : std::uint8_t { Ok, DoesNotFit, NoPlan, Error };
+
+inline constexpr auto status_names =
+    std::to_array<std::string_view>({"ok", "does_not_fit", "no_plan", "error"});
+
+/// How a point ended.
+struct Outcome {
+  Status status{};
+  std::string reason{};
+  bool is_input_error = false;
+  ParamValues params{};
+  std::string report{};  ///< Its JSON text, if it was simulated.
+};
+
+/// Loads and simulates it. Whatever goes wrong is in the outcome.
+Outcome run_point(const Point& point);
+
+}  // namespace tilesim

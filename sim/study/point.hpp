@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+
+#include "sim/input/workloads.hpp"
+
+namespace tilesim {
+
+inline constexpr std::string_view workload_key = "workload";
+inline constexpr std::string_view machine_key = "machine";
+inline constexpr std::string_view label_key = "label";
+
+/// The keys that one value of an axis sets together.
+using Choice = std::vector<Override>;
+
+/// A figure from outside, for one path of the report.
+struct Measurement {
+  std::string path;
+  Origin origin;
+  double value = 0;
+};
+
+/// One run of a study.
+class Point {
+ public:
+  /// A key replaces one that is there, but labels are joined.
+  void add(const Choice& choice);
+
+  /// A key's value on one line, or nothing if the point does not set it.
+  std::string text_of(const std::string& key) const;
+
+  std::vector<Measurement> measurements() const;
+
+  /// All that steers its run, but for one key, and but for what its files hold.
+  std::string recipe(std::string_view without = {}) const;
+
+  Job load() const;
+
+ private:
+  /// In order, so that a whole value is set before its parts.
+  std::map<std::string, Setting, std::less<>> m_settings;
+};
+
+}  // namespace tilesim

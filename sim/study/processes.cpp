@@ -1,0 +1,92 @@
+#include "sim/study/processes.hpp"
+
+#include <cstring>
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "models/core/errors.hpp"
+
+namespace tilesim {
+namespace {
+
+std::string failure_of(int status) {
+  if (WIFSIGNALED(status)) {
+    return fmt::format("was killed by signal {} ({}){}", WTERMSIG(status),
+                       strsignal(WTERMSIG(status)),
+                       WTERMSIG(status) == SIGKILL ? ", perhaps for want of memory" : "");
+  }
+  return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with {}", WEXITSTATUS(status));
+}
+
+[[noreturn]] void be_child(const std::function<void()>& work, const sigset_t& blocked) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  sigprocmask(SIG_SETMASK, &blocked, nullptr);
+  try {
+    work();
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    _exit(EXIT_FAILURE);
+  }
+  _exit(EXIT_SUCCESS);
+}
+
+}  // namespace
+
+Processes::Processes() {
+  // If it were ignored, as a parent may have left it, the children's ends would be lost.
+  std::signal(SIGCHLD, SIG_DFL);
+  sigemptyset(&m_awaited);
+  for (const int signal : {SIGINT, SIGTERM, SIGCHLD}) {
+    sigaddset(&m_awaited, signal);
+  }
+  sigprocmask(SIG_BLOCK, &m_awaited, &m_blocked_before);
+}
+
+Processes::~Processes() {
+  for (const auto& [child, task] : m_tasks) {
+    kill(child, SIGKILL);
+    waitpid(child, nullptr, 0);
+  }
+  sigprocmask(SIG_SETMASK, &m_blocked_before, nullptr);
+}
+
+void Processes::start(Count task, const std::function<void()>& work) {
+  const pid_t child = fork();
+  if (child < 0) {
+    throw InputError(Origin{}, fmt::format("cannot start a process: {}", std::strerror(errno)),
+                     "try fewer --jobs");
+  }
+  if (child == 0) {
+    be_child(work, m_blocked_before);
+  }
+  m_tasks.emplace(child, task);
+}
+
+std::vector<Processes::Ending> Processes::wait() {
+  constexpr timespec patience{0, 500'000'000};
+  if (const int signal = sigtimedwait(&m_awaited, nullptr, &patience);
+      signal == SIGINT || signal == SIGTERM) {
+    throw Interruption{signal};
+  }
+  std::vector<Ending> endings;
+  std::erase_if(m_tasks, [&](const auto& entry) {
+    int status = 0;
+    const bool has_ended = waitpid(entry.first, &status, WNOHANG) != 0;
+    if (has_ended) {
+      endings.push_back({entry.second, failure_of(status)});
+    }
+    return has_ended;
+  });
+  return endings;
+}
+
+Count available_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace tilesim

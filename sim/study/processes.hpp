@@ -1,0 +1,51 @@
+#pragma once
+
+#include <csignal>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+#include "models/core/count.hpp"
+
+namespace tilesim {
+
+/// The user asked the program to stop.
+struct Interruption {
+  int signal = 0;
+};
+
+/// Child processes, none of which outlives it. While it lives, SIGINT and SIGTERM do not end the
+/// program, but are thrown by `wait`.
+class Processes {
+ public:
+  struct Ending {
+    Count task = 0;
+    std::string failure;  ///< In words. Empty after an exit with 0.
+  };
+
+  Processes();
+  ~Processes();
+  Processes(const Processes&) = delete;
+  Processes& operator=(const Processes&) = delete;
+
+  /// The child exits with 0 if `work` returns. If that throws, it prints why.
+  void start(Count task, const std::function<void()>& work);
+
+  Count running() const { return std::ssize(m_tasks); }
+
+  /// Returns when some have ended, or after half a second.
+  std::vector<Ending> wait();
+
+ private:
+  sigset_t m_awaited{};
+  sigset_t m_blocked_before{};
+  std::map<pid_t, Count> m_tasks;
+};
+
+/// Those that this process may run on.
+Count available_cores();
+
+}  // namespace tilesim

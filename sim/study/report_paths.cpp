@@ -1,0 +1,69 @@
+#include "sim/study/report_paths.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace tilesim {
+namespace {
+
+std::string name_of_item(const std::string& key, const Json& value, const Json& parent) {
+  return parent.is_array() && value.contains("name") ? value["name"].get<std::string>() : key;
+}
+
+/// How far a path gets.
+struct Reach {
+  const Json* node = nullptr;
+  std::string_view last_name;
+  std::string_view rest;
+};
+
+/// Names may hold dots themselves, so each that leads the path is tried.
+Reach follow(const Reach& from) {
+  Reach best = from;
+  if (from.rest.empty() || !from.node->is_structured()) {
+    return best;
+  }
+  for (const auto& [key, value] : from.node->items()) {
+    for (const std::string& name : {name_of_item(key, value, *from.node), key}) {
+      const std::size_t length = name.size();
+      if (from.rest == name || (from.rest.starts_with(name) && from.rest[length] == '.')) {
+        const std::string_view rest = from.rest.substr(std::min(length + 1, from.rest.size()));
+        const Reach reach = follow({&value, from.rest.substr(0, length), rest});
+        best = reach.rest.size() < best.rest.size() ? reach : best;
+      }
+    }
+  }
+  return best;
+}
+
+std::optional<double> figure_of(const Reach& reach) {
+  if (reach.rest.empty() && reach.node->is_boolean()) {
+    return reach.node->get<bool>() ? 1 : 0;
+  }
+  return reach.rest.empty() && reach.node->is_number() ? std::optional(reach.node->get<double>())
+                                                       : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<double> figure_at(const Json& report, std::string_view path) {
+  return figure_of(follow({&report, {}, path}));
+}
+
+std::optional<std::string> path_remedy(const Json& blank, std::string_view path) {
+  const Reach reach = follow({&blank, {}, path});
+  const Words filled_later{"phases", "plan", "per_tile"};
+  if (figure_of(reach) ||
+      (!reach.rest.empty() && std::ranges::count(filled_later, reach.last_name) > 0)) {
+    return std::nullopt;
+  }
+  if (reach.node->empty() || !reach.node->is_structured()) {
+    return "name one number, as docs/reports.md lists them";
+  }
+  std::vector<std::string> names;
+  for (const auto& [key, value] : reach.node->items()) {
+    names.push_back(name_of_item(key, value, *reach.node));
+  }
+  return suggestion(reach.rest.substr(0, reach.rest.find('.')), Words(names.begin(), names.end()));
+}
+
+}  // namespace tilesim

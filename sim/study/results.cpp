@@ -1,0 +1,194 @@
+#include "sim/study/results.hpp"
+
+#include <numeric>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "sim/report/csv.hpp"
+#include "sim/report/figures.hpp"
+#include "sim/report/page.hpp"
+#include "sim/report/table.hpp"
+
+namespace tilesim {
+namespace {
+
+std::string csv_line(std::span<const std::string> cells) {
+  std::vector<std::string> written;
+  for (const std::string& cell : cells) {
+    written.push_back(parse_number(cell) ? cell : csv_cell(cell));
+  }
+  return fmt::format("{}\n", fmt::join(written, ","));
+}
+
+/// The result columns after `status` and `reason`.
+std::vector<std::string> figure_cells(const Json& report) {
+  std::vector<std::string> pointers{"/cycles", "/seconds", "/estimate/cycles", "/flops",
+                                    "/memory/peak_tile_bytes"};
+  for (const std::string_view state : tile_state_names) {
+    pointers.push_back(fmt::format("/tile_cycles/{}", state));
+  }
+  std::vector<std::string> cells;
+  for (const std::string& pointer : pointers) {
+    cells.push_back(report.is_null() ? "" : json_line(report.at(Json::json_pointer(pointer))));
+  }
+  return cells;
+}
+
+}  // namespace
+
+std::vector<bool> pareto_front(std::span<const Cost> costs) {
+  std::vector<std::size_t> order(costs.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto key = [&](std::size_t i) { return std::pair(costs[i].seconds, costs[i].bytes); };
+  std::ranges::sort(order, {}, key);
+  std::vector<bool> is_on_front(costs.size());
+  std::optional<std::size_t> last;
+  for (const std::size_t i : order) {
+    is_on_front[i] = !last || costs[i].bytes < costs[*last].bytes || key(i) == key(*last);
+    last = is_on_front[i] ? i : last;
+  }
+  return is_on_front;
+}
+
+std::vector<std::string> Results::header() const {
+  std::vector<std::string> names = m_study.keys;
+  for (const std::string_view name : result_columns()) {
+    names.emplace_back(name);
+  }
+  std::ranges::transform(m_study.columns, std::back_inserter(names), &Column::name);
+  return names;
+}
+
+std::size_t Results::column_of(std::string_view name) const {
+  const std::vector<std::string> names = header();
+  return std::ranges::find(names, name) - names.begin();
+}
+
+void Results::add(const Finished& finished) {
+  const auto& [number, point, outcome, report] = finished;
+  std::vector<std::string> cells;
+  for (const std::string& key : m_study.keys) {
+    cells.push_back(point.text_of(key));
+  }
+  cells.emplace_back(status_names.at(index(outcome.status)));
+  cells.push_back(outcome.reason);
+  std::ranges::move(figure_cells(report), std::back_inserter(cells));
+  for (const auto value : computed_columns(m_study, point, outcome.params, report)) {
+    cells.push_back(value ? fmt::format("{}", *value) : "");
+  }
+  cells.shrink_to_fit();
+  m_rows.push_back({number, outcome.status, std::move(cells)});
+  m_has_only_input_errors &= outcome.status != Status::Error || outcome.is_input_error;
+}
+
+std::string Results::csv() const {
+  std::string text = csv_line(header());
+  for (const Row& row : m_rows) {
+    text += csv_line(row.cells);
+  }
+  return text;
+}
+
+std::string Results::page() const {
+  Json data{{"title", m_study.file.filename().string()},
+            {"size", m_study.size()},
+            {"columns", header()},
+            {"keys", m_study.keys},
+            {"axes", Json::array()},
+            {"rows", Json::array()},
+            {"front", Json::array()}};
+  for (const SweepAxis& axis : m_study.axes) {
+    data["axes"].push_back(
+        {{"name", axis.name}, {"size", axis.choices.size()}, {"keys", axis.keys()}});
+  }
+  data["formulas"] = Json::array();
+  for (const Column& column : m_study.columns) {
+    data["formulas"].push_back(Json::array({column.name, column.text}));
+  }
+  const std::size_t seconds = column_of("seconds");
+  const std::size_t bytes = column_of("peak_tile_bytes");
+  std::vector<Cost> costs;
+  std::vector<Count> fitting;
+  for (const auto& [number, status, cells] : m_rows) {
+    data["rows"].push_back(Json::array({number, cells}));
+    if (status == Status::Ok) {
+      costs.push_back({std::stod(cells[seconds]), std::stod(cells[bytes])});
+      fitting.push_back(number);
+    }
+  }
+  const std::vector<bool> is_on_front = pareto_front(costs);
+  for (std::size_t i = 0; i < costs.size(); ++i) {
+    if (is_on_front[i]) {
+      data["front"].push_back(fitting[i]);
+    }
+  }
+  return page_of(data, {"sweep.js"});
+}
+
+std::string Results::table() const {
+  constexpr std::size_t most_rows = 40;
+  constexpr std::size_t cell_width = 32;
+  // A label says what its keys do.
+  const bool has_labels = std::ranges::count(m_study.keys, label_key) > 0;
+  std::vector<std::string> names;
+  for (const SweepAxis& axis : m_study.axes) {
+    const std::vector<std::string> keys = axis.keys();
+    if (std::ranges::count(keys, label_key) == 0 && axis.choices.size() > 1) {
+      names.insert(names.end(), keys.begin(), keys.end());
+    }
+  }
+  names.insert(names.begin(), has_labels ? 1 : 0, std::string(label_key));
+  const std::size_t words = names.size() + 1;
+  names.insert(names.end(), {"status", "cycles", "peak_tile_bytes"});
+  std::ranges::transform(m_study.columns, std::back_inserter(names), &Column::name);
+
+  std::vector<TableRow> rows(1 + std::min(m_rows.size(), most_rows));
+  for (const std::string& name : names) {
+    const bool is_figure = rows.front().size() >= words;
+    rows.front().push_back(printable(name, cell_width));
+    for (std::size_t row = 1; row < rows.size(); ++row) {
+      const std::string& cell = m_rows[row - 1].cells[column_of(name)];
+      rows[row].push_back(is_figure && !cell.empty() ? figure_text(std::stod(cell))
+                                                     : printable(cell, cell_width));
+    }
+  }
+  const std::string text =
+      table_text(rows, std::string(words, '<') + std::string(names.size() - words, '>'));
+  return m_rows.size() > most_rows
+             ? fmt::format("{}  and {} more\n", text, m_rows.size() - most_rows)
+             : text;
+}
+
+std::string Results::tally() const {
+  std::vector<std::string> parts;
+  for (Count status = 0; status < std::ssize(status_names); ++status) {
+    if (const Count count = count_of(id_at<Status>(status)); count > 0) {
+      parts.push_back(fmt::format("{} {}", with_commas(count), status_names.at(status)));
+    }
+  }
+  return fmt::format("{}{}{}", counted(size(), "point"), parts.empty() ? "" : ": ",
+                     fmt::join(parts, ", "));
+}
+
+std::vector<std::string> Results::complaints() const {
+  constexpr std::size_t most_errors = 3;
+  std::vector<std::string> lines;
+  for (const Row& row : m_rows) {
+    if (row.status == Status::Error && lines.size() < most_errors) {
+      lines.push_back(fmt::format("point {}: {}", row.index, row.cells[column_of("reason")]));
+    }
+  }
+  for (const Column& column : m_study.columns) {
+    const std::size_t position = column_of(column.name);
+    if (count_of(Status::Ok) > 0 &&
+        std::ranges::all_of(m_rows, [&](const Row& row) { return row.cells[position].empty(); })) {
+      lines.push_back(fmt::format(
+          "{}: columns.{}: it has no value at any point; check its names against a report.json",
+          column.origin.text(), column.name));
+    }
+  }
+  return lines;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "sim/study/sweep.hpp"
+
+namespace tilesim {
+
+/// What a run costs.
+struct Cost {
+  double seconds = 0;
+  double bytes = 0;
+};
+
+/// By cost: whether no other is as good in both ways, and better in one.
+std::vector<bool> pareto_front(std::span<const Cost> costs);
+
+/// The table of a study: a row for each point that has ended.
+class Results {
+ public:
+  explicit Results(const Study& study) : m_study(study) {}
+
+  void add(const Finished& finished);
+
+  Count size() const { return std::ssize(m_rows); }
+  Count count_of(Status status) const { return std::ranges::count(m_rows, status, &Row::status); }
+  bool has_only_input_errors() const { return m_has_only_input_errors; }
+
+  std::string csv() const;
+  std::string page() const;
+
+  /// For a terminal: the first rows, without reasons or tile states.
+  std::string table() const;
+  /// "6 points: 5 ok, 1 does_not_fit".
+  std::string tally() const;
+  /// The first errors, and the columns that have no value anywhere.
+  std::vector<std::string> complaints() const;
+
+ private:
+  struct Row {
+    Count index = 0;
+    Status status{};
+    std::vector<std::string> cells;  ///< By column. Empty where there is no value.
+  };
+
+  std::vector<std::string> header() const;
+  std::size_t column_of(std::string_view name) const;
+
+  const Study& m_study;
+  std::vector<Row> m_rows;
+  bool m_has_only_input_errors = true;
+};
+
+}  // namespace tilesim

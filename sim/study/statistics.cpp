@@ -1,0 +1,60 @@
+#include "sim/study/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+namespace tilesim {
+namespace {
+
+/// Twice each trial's distance from the middle rank.
+std::vector<double> centred_ranks(std::span<const Trial> trials, double Trial::* side) {
+  std::vector<double> sorted;
+  std::ranges::transform(trials, std::back_inserter(sorted), side);
+  std::ranges::sort(sorted);
+  std::vector<double> ranks;
+  for (const Trial& trial : trials) {
+    const auto ties = std::ranges::equal_range(sorted, trial.*side);
+    ranks.push_back(
+        static_cast<double>((ties.begin() - sorted.begin()) - (sorted.end() - ties.end())));
+  }
+  return ranks;
+}
+
+double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+}  // namespace
+
+Errors errors_of(std::span<const Trial> trials) {
+  std::vector<double> errors;
+  for (const Trial& trial : trials) {
+    if (trial.truth != 0) {
+      errors.push_back(trial.error());
+    }
+  }
+  if (errors.empty()) {
+    return {};
+  }
+  std::ranges::stable_sort(errors, {}, [](double error) { return std::abs(error); });
+  const std::size_t count = errors.size();
+  Errors summary{.cases = std::ssize(errors), .worst = errors.back()};
+  for (const double error : errors) {
+    summary.mean += error / static_cast<double>(count);
+    summary.mean_absolute += std::abs(error) / static_cast<double>(count);
+  }
+  summary.median_absolute =
+      std::midpoint(std::abs(errors[(count - 1) / 2]), std::abs(errors[count / 2]));
+  return summary;
+}
+
+std::optional<double> rank_correlation(std::span<const Trial> trials) {
+  const std::vector<double> values = centred_ranks(trials, &Trial::value);
+  const std::vector<double> truths = centred_ranks(trials, &Trial::truth);
+  const double spread = std::sqrt(dot(values, values) * dot(truths, truths));
+  return spread > 0 ? std::optional(dot(values, truths) / spread) : std::nullopt;
+}
+
+}  // namespace tilesim

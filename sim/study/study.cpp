@@ -1,0 +1,110 @@
+#include "sim/study/study.hpp"
+
+#include <fmt/core.h>
+
+#include "models/core/limits.hpp"
+#include "models/hardware/profile.hpp"
+#include "sim/input/yaml.hpp"
+
+namespace tilesim {
+namespace {
+
+void add_axis(Study& study, const Field& field) {
+  const SweepAxis& axis = study.axes.emplace_back(read_sweep_axis(field));
+  if (study.size() > limits::study_points) {
+    field.refuse(
+        fmt::format("the study is past the limit of {}", counted(limits::study_points, "point")),
+        "sweep fewer values");
+  }
+  for (const std::string& key : axis.keys()) {
+    if (std::ranges::count(study.keys, key) == 0) {
+      study.keys.push_back(key);
+    } else if (key != label_key) {
+      field.refuse(fmt::format("an earlier axis sets {} too", key), "leave it to one axis");
+    }
+  }
+}
+
+Column read_column(const Field& field, const Study& study) {
+  if (std::ranges::count(result_columns(), field.key()) > 0 ||
+      std::ranges::count(study.keys, field.key()) > 0) {
+    field.refuse("the table has this column already", "give it another name");
+  }
+  return {field.key(), field.origin(), field.text(), Arithmetic(field, field.text())};
+}
+
+bool gives_workload(const Choice& choice) {
+  return std::ranges::count(choice, workload_key, &Override::path) > 0;
+}
+
+}  // namespace
+
+Words result_columns() {
+  Words names{"status",          "reason", "cycles",         "seconds",
+              "estimate_cycles", "flops",  "peak_tile_bytes"};
+  names.insert(names.end(), tile_state_names.begin(), tile_state_names.end());
+  return names;
+}
+
+Count Study::size() const {
+  Count points = 1;
+  for (const SweepAxis& axis : axes) {
+    points *= std::ssize(axis.choices);
+  }
+  return points;
+}
+
+std::vector<Count> Study::choices_of(Count index) const {
+  std::vector<Count> choices(axes.size());
+  for (std::size_t axis = axes.size(); axis-- > 0;) {
+    choices[axis] = index % std::ssize(axes[axis].choices);
+    index /= std::ssize(axes[axis].choices);
+  }
+  return choices;
+}
+
+Point Study::point(std::span<const Count> choices) const {
+  Point point;
+  point.add(common);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    point.add(axes[axis].choices[choices[axis]]);
+  }
+  return point;
+}
+
+Study read_study(const std::filesystem::path& file) {
+  const Setting document = read_yaml(file, {});
+  const Field root(document, "");
+  if (root.is_map() && root.find("ops")) {
+    root.refuse("this is a workload, not a study",
+                "use tilesim run, or write a study that names it under 'workload'");
+  }
+  check_version(root);
+  root.allow_only({"version", workload_key, machine_key, "sweep", "columns", "tolerance"});
+  Study study{file};
+  for (const std::string_view key : {workload_key, machine_key}) {
+    if (const std::optional<Field> field = root.find(key)) {
+      study.common.push_back({std::string(key), field->setting()});
+    }
+  }
+  const auto entries_of = [&](std::string_view key) {
+    return root.find(key) ? root.find(key)->entries() : std::vector<Field>{};
+  };
+  for (const Field& axis : entries_of("sweep")) {
+    add_axis(study, axis);
+  }
+  if (std::ranges::none_of(study.axes, [](const SweepAxis& axis) {
+        return std::ranges::all_of(axis.choices, gives_workload);
+      })) {
+    root.require(workload_key, "name a workload's file here, or in every point of one axis");
+  }
+  for (const Field& column : entries_of("columns")) {
+    study.columns.push_back(read_column(column, study));
+  }
+  if (const std::optional<Field> tolerance = root.find("tolerance")) {
+    study.tolerance = tolerance->number(0, 1);
+  }
+  return study;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,49 @@
+#include "sim/study/sweep.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/report/progress.hpp"
+#include "sim/study/processes.hpp"
+
+namespace tilesim {
+
+std::vector<Count> points_to_run(const Study& study, StudyFolder& folder, Shard shard) {
+  std::vector<Count> points;
+  for (Count index = shard.first; index < study.size(); index += shard.of) {
+    const std::optional<Outcome> outcome = folder.outcome_of(index);
+    if (!outcome || outcome->status == Status::Error) {
+      points.push_back(index);
+    }
+  }
+  return points;
+}
+
+void run_points(std::span<const Count> points, const StudyFolder& folder, Count jobs,
+                std::ostream* terminal) {
+  Processes processes;
+  ProgressBar progress(terminal, std::ssize(points));
+  auto next = points.begin();
+  while (next != points.end() || processes.running() > 0) {
+    for (; next != points.end() && processes.running() < jobs; ++next) {
+      processes.start(*next, [&] { folder.run_and_store(*next); });
+    }
+    progress.show(next - points.begin() - processes.running());
+    for (const auto& [index, failure] : processes.wait()) {
+      if (!failure.empty()) {
+        folder.store(index, {Status::Error, "its process " + failure});
+      }
+    }
+  }
+}
+
+void for_each_finished(const Study& study, StudyFolder& folder, Shard shard,
+                       const std::function<void(const Finished&)>& visit) {
+  for (Count index = shard.first; index < study.size(); index += shard.of) {
+    if (const std::optional<Outcome> outcome = folder.outcome_of(index)) {
+      const Json report = outcome->report.empty() ? Json() : Json::parse(outcome->report);
+      visit({index, study.point(index), *outcome, report});
+    }
+  }
+}
+
+}  // namespace tilesim

@@ -1,0 +1,132 @@
+#include <cmath>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "sim/report/figures.hpp"
+#include "sim/report/op_tables.hpp"
+#include "sim/report/table.hpp"
+#include "sim/study/validation.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr std::size_t most_listed = 10;
+
+std::string error_cell(const Json& share) {
+  return share.is_null() ? "-" : change_text(share);
+}
+
+std::string size_cell(const Json& share) {
+  return share.is_null() ? "-" : fmt::format("{:.1f}%", percent * share.get<double>());
+}
+
+std::string figure_cell(const Json& figure) {
+  return figure.is_null() ? "-" : figure_text(figure);
+}
+
+TableRow errors_header(const std::string& name) {
+  return {name, "cases", "mean", "mean abs", "median abs", "worst", "rank corr."};
+}
+
+TableRow errors_row(const std::string& name, const Json& errors) {
+  const Json& correlation = errors["rank_correlation"];
+  return {printable(name, op_name_width + op_name_width / 2),
+          with_commas(errors["cases"]),
+          error_cell(errors["mean_error"]),
+          size_cell(errors["mean_absolute_error"]),
+          size_cell(errors["median_absolute_error"]),
+          error_cell(errors["worst_error"]),
+          correlation.is_null() ? "-" : fmt::format("{:.2f}", correlation.get<double>())};
+}
+
+/// The few that are largest in size, in their own order.
+std::vector<Json> largest(const Json& list, const std::function<double(const Json&)>& size_of) {
+  std::multimap<double, std::size_t, std::greater<>> by_size;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    by_size.emplace(std::abs(size_of(list[i])), i);
+  }
+  std::vector<std::size_t> kept;
+  for (auto entry = by_size.begin(); entry != by_size.end() && kept.size() < most_listed; ++entry) {
+    kept.push_back(entry->second);
+  }
+  std::ranges::sort(kept);
+  std::vector<Json> items;
+  std::ranges::transform(kept, std::back_inserter(items), [&](std::size_t i) { return list[i]; });
+  return items;
+}
+
+double cycles_off(const Json& group) {
+  return group["estimated_cycles"].get<double>() - group["simulated_cycles"].get<double>();
+}
+
+std::string estimate_text(const Json& estimate) {
+  std::vector<TableRow> rows{errors_header("op and phase")};
+  rows.back().emplace_back("cycles off");
+  const auto add = [&](const std::string& name, const Json& group) {
+    rows.push_back(errors_row(name, group));
+    rows.back().push_back(signed_text(std::llround(cycles_off(group))));
+  };
+  for (const Json& kind : estimate["kinds"]) {
+    add(kind["name"], kind);
+    for (const Json& phase : kind["phases"].size() > 1 ? kind["phases"] : Json::array()) {
+      add("  " + phase["name"].get<std::string>(), phase);
+    }
+  }
+  add("all", estimate["all"]);
+  rows.emplace_back(rows.front().size());
+  rows.emplace_back(rows.front().size()).front() =
+      estimate["ops"].size() > most_listed ? "the ops that are most off" : "by name";
+  for (const Json& op : largest(estimate["ops"], cycles_off)) {
+    add("  " + op["name"].get<std::string>(), op);
+  }
+  return "The estimate against the simulation\n" + table_text(rows, "<>>>>>>>");
+}
+
+std::string measured_text(const Json& measured) {
+  std::vector<TableRow> rows{
+      {"point", "figure", "measured", "simulated", "error", "estimate", "error"}};
+  const auto error_size = [](const Json& row) {
+    return row["simulated"].is_null() ? HUGE_VAL : row["simulation_error"].get<double>();
+  };
+  for (const Json& row : largest(measured["rows"], error_size)) {
+    const std::string label = printable(row["label"].get<std::string>(), op_name_width);
+    rows.push_back({label.empty() ? with_commas(row["point"]) : label,
+                    printable(row["path"].get<std::string>()), figure_cell(row["measured"]),
+                    figure_cell(row["simulated"]), error_cell(row["simulation_error"]),
+                    figure_cell(row["estimated"]), error_cell(row["estimate_error"])});
+  }
+  return fmt::format(
+      "\nAgainst the measurements\n{}\n{}{}",
+      table_text({errors_header(""), errors_row("simulation", measured["simulation"]),
+                  errors_row("estimate", measured["estimate"])},
+                 "<>>>>>>"),
+      measured["rows"].size() > most_listed ? "  The widest errors:\n" : "",
+      table_text(rows, "<<>>>>>"));
+}
+
+std::string regret_text(const Json& regret) {
+  std::vector<TableRow> rows{{"point", "its choice", "best", "at rank", "regret"}};
+  for (const Json& row : largest(regret["rows"], [](const Json& own) { return own["regret"]; })) {
+    rows.push_back({with_commas(row["point"]), figure_cell(row["chosen_cycles"]),
+                    figure_cell(row["best_cycles"]), with_commas(row["best_rank"]),
+                    size_cell(row["regret"])});
+  }
+  return fmt::format("\nThe planner's regret over {}: {} on average and {} at worst, in {}\n{}",
+                     printable(regret["key"].get<std::string>()), size_cell(regret["mean"]),
+                     size_cell(regret["worst"]), counted(regret["cases"], "case"),
+                     table_text(rows, "<>>>>"));
+}
+
+}  // namespace
+
+std::string validation_text(const Json& document) {
+  std::string text = estimate_text(document["estimate"]);
+  text += document["measured"].is_null() ? "" : measured_text(document["measured"]);
+  for (const Json& regret : document["regret"]) {
+    text += regret_text(regret);
+  }
+  return text;
+}
+
+}  // namespace tilesim
