@@ -11,7 +11,7 @@ constexpr Count busy_states = index(TileState::Idle);
 
 /// The compute tiles of all chips make about as many bands as a chart has room for.
 std::vector<Band> bands_for(const Recorder::Options& options) {
-  constexpr Count room = 16;
+  constexpr Count room = 8;
   const Count compute_tiles = options.tiles - options.io_tiles;
   const Count per_chip = std::clamp<Count>(room / options.chips, 1, compute_tiles);
   std::vector<Band> bands;

@@ -83,7 +83,7 @@ void check_order(const Graph& graph, const Op& op) {
       refuse_placement(
           op,
           fmt::format("it waits for '{}', whose {} is the later {}", graph[id].name, key, needed),
-          fmt::format("give it a {} of {} or more", key, needed));
+          fmt::format("set its {} to {} or more", key, needed));
     }
   }
 }

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <fmt/core.h>
 
 #include "models/schedule/io_budget.hpp"
@@ -102,6 +104,21 @@ std::vector<std::optional<Context>> first_uses(const Graph& graph) {
   return uses;
 }
 
+/// A chip that rests in one execution phase loads from remote memory what the next one needs.
+void preload(Graph& graph) {
+  std::set<Context> busy;
+  for (const Op& op : graph.ops) {
+    busy.insert(op.context);
+  }
+  for (Op& op : graph.ops) {
+    const Context before{op.context.chip, op.context.execution_phase - 1};
+    if (kind_of(graph, op) == TaskKind::RemoteLoad && !op.slice && before.execution_phase >= 0 &&
+        !busy.contains(before)) {
+      op.context = before;
+    }
+  }
+}
+
 }  // namespace
 
 Graph streamed(Graph graph, const RunSettings& run, const Machine& machine) {
@@ -114,6 +131,7 @@ Graph streamed(Graph graph, const RunSettings& run, const Machine& machine) {
       graph.add(streamer.load(graph, id_at<ValueId>(i), uses[i].value_or(Context{})));
     }
   }
+  preload(graph);
   for (const Output& output : std::exchange(graph.outputs, {})) {
     if (output.location == Location::Chip) {
       graph.outputs.push_back(output);

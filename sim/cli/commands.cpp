@@ -102,8 +102,7 @@ void suggest_factor(const Result& result, const Setting& document, const Argumen
     return load_job(document, arguments.machine, overrides);
   };
   if (const std::optional<Count> factor = fitting_factor(result, job_with)) {
-    console.errors << arguments.file << ": it fits in slices, with --set " << assignment(*factor)
-                   << "\n";
+    console.errors << arguments.file << ": it fits with --set " << assignment(*factor) << "\n";
   }
 }
 
@@ -119,8 +118,7 @@ ExitCode run_command(const Arguments& arguments, Console console) {
   deliver(result, arguments, console);
   console.out.flush();
   if (result.simulation && !result.simulation->memory.fits) {
-    console.errors << arguments.file << ": "
-                   << overflow_message(result.simulation->memory, result.machine)
+    console.errors << arguments.file << ": " << overflow_message(result)
                    << (options.values || options.check ? ". No values were computed\n" : "\n");
     if (const std::optional<std::string> advice = memory_advice(result)) {
       console.errors << *advice << "\n";

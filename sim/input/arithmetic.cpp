@@ -31,13 +31,17 @@ Arithmetic::Arithmetic(const Field& field, std::string_view expression) {
     const std::size_t length = word_length(expression);
     std::string word(expression.substr(0, std::max<std::size_t>(length, 1)));
     expression.remove_prefix(word.size());
+    const std::size_t next = expression.find_first_not_of(' ');
+    const bool is_called = next != std::string_view::npos && expression[next] == '(';
     const bool is_number = std::isdigit(static_cast<unsigned char>(word[0])) != 0 || word[0] == '.';
-    if (length > 0 && !is_number && !expression.starts_with('(')) {
+    if (length > 0 && !is_number && !is_called) {
       std::erase(word, '\'');
       m_expression += variable_name(m_names.size());
       m_names.push_back(std::move(word));
     } else if (word != "$") {
       m_expression += word;
+      // The parser wants a function's bracket right after its name.
+      expression.remove_prefix(is_called ? next : 0);
     }
   }
   try {
@@ -59,7 +63,11 @@ double Arithmetic::evaluate(const std::function<double(const std::string&)>& val
     parser.DefineConst(variable_name(i), value_of(m_names[i]));
   }
   parser.SetExpr(m_expression);
-  return parser.Eval();
+  const double result = parser.Eval();
+  if (parser.GetNumResults() > 1) {
+    throw mu::ParserError(mu::ecUNEXPECTED_ARG_SEP, ",");
+  }
+  return result;
 }
 
 }  // namespace tilesim

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -18,13 +19,18 @@ const BuiltinMachine* find_builtin(std::string_view name) {
   return found == builtin_machines().end() ? nullptr : &*found;
 }
 
+/// Each is read once, since a study loads one for every point.
 Machine builtin(const BuiltinMachine& entry) {
+  thread_local std::map<std::string_view, Machine> known;
+  if (const auto found = known.find(entry.name); found != known.end()) {
+    return found->second;
+  }
   const Setting settings =
       parse_yaml(std::string(entry.text), Origin::of(fmt::format("{}.yaml", entry.name), 1));
   const Setting* base = settings.find("extends");
   Machine machine = base != nullptr ? builtin(*find_builtin(base->text)) : Machine{};
   apply_settings(machine, {settings, ""});
-  return machine;
+  return known[entry.name] = machine;
 }
 
 Setting read_machine_file(const Field& name) {

@@ -22,6 +22,9 @@ Count read_io_tiles(const Field& field, const Machine& machine) {
 
 BatchSerialisation read_batch(const Field& keys) {
   using enum SliceSchedule;
+  if (keys.is_number()) {
+    keys.refuse("a number alone is no setting", fmt::format("write {{factor: {}}}", keys.text()));
+  }
   keys.allow_only({"factor", "schedule", "concat_on"});
   BatchSerialisation batch;
   if (const std::optional<Field> factor = keys.find("factor")) {

@@ -45,6 +45,12 @@ Shape shape_of(const Field& tensor, TensorData& data, const Shape& leading) {
   }
   const std::optional<Field> stated = tensor.find("shape");
   Shape found = read_npy_shape(file->path, file->origin);
+  const bool is_of_whole_run = element_count(leading) > 1 && found.size() >= leading.size() &&
+                               std::equal(leading.begin(), leading.end(), found.begin());
+  if (!stated && is_of_whole_run) {
+    file->leading = leading;
+    return {found.begin() + std::ssize(leading), found.end()};
+  }
   if (!stated || read_sizes(*stated) == found) {
     return found;
   }

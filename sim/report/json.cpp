@@ -51,6 +51,7 @@ Json phases_json(const Breakdown& cycles) {
 
 Json op_json(const PlannedOp& op, const SimulatedOp* simulated) {
   Json json{{"name", op.name}, {"op", op.kind}, {"flops", op.flops}};
+  json["family"] = op.family;
   json["chip"] = op.chip;
   json["replica_equal"] = op.is_replica_equal;
   json["compute_sets"] = op.compute_sets;

@@ -37,13 +37,19 @@ std::string fullest_tile_text(const MemoryResult& memory, const Machine& machine
              : fmt::format("tile {}", tile);
 }
 
-std::string overflow_message(const MemoryResult& memory, const Machine& machine) {
+std::string overflow_message(const Result& result) {
+  const MemoryResult& memory = result.simulation->memory;
+  const Machine& machine = result.machine;
+  const bool is_io_tile = result.run.io_tile_set(machine).contains(
+      id_at<TileId>(index(memory.fullest_tile) % machine.tiles));
   return fmt::format(
       "does not fit: {} needs {} bytes and has {} ({} of {} over), and its largest tenants "
-      "are {}; spread the tensors over more tiles, make them smaller, or raise machine.tile.memory",
+      "are {}; {}, or raise machine.tile.memory",
       fullest_tile_text(memory, machine), with_commas(memory.fullest.total().count()),
       with_commas(machine.tile.memory.count()), with_commas(memory.tiles_over),
-      counted(std::ssize(memory.per_tile), "tile"), tenants_text(memory));
+      counted(std::ssize(memory.per_tile), "tile"), tenants_text(memory),
+      is_io_tile ? "it is an IO tile, so raise run.io_tiles, leave run.host_overlap out"
+                 : "spread the tensors over more tiles, make them smaller");
 }
 
 std::optional<std::string> memory_advice(const Result& result) {

@@ -39,7 +39,7 @@ std::string tenants_text(const MemoryResult& memory);
 std::string fullest_tile_text(const MemoryResult& memory, const Machine& machine);
 
 /// For a result that does not fit: the tile, its need, the limit and the largest tenants.
-std::string overflow_message(const MemoryResult& memory, const Machine& machine);
+std::string overflow_message(const Result& result);
 
 /// What a planner could change: for an op whose plan cannot fit, or else for the one that has most
 /// on the fullest tile.

@@ -113,9 +113,6 @@ void add_pictures(Json& data, const Result& result) {
 std::string html_report(const Result& result, std::string_view title) {
   Json data{{"title", title}, {"report", report_document(result)}};
   data["report"].erase("schedule");
-  for (const PlannedOp& op : result.ops) {
-    data["families"].push_back(op.is_view ? Json() : Json(op.family));
-  }
   for (const MachineKey& key : machine_keys()) {
     data["machine"].push_back(
         {{"key", key.path}, {"value", key.text(result.machine)}, {"meaning", key.meaning}});

@@ -97,6 +97,11 @@ std::vector<TableRow> explanations(const Result& result) {
           {"", remedy}};
     }
   }
+  const auto is_elsewhere = [](const PlannedOp& op) { return op.chip > 0; };
+  if (!result.simulation &&
+      (result.run.io_tiles > 0 || std::ranges::any_of(result.ops, is_elsewhere))) {
+    rows.push_back({"Note        ", "this adds up what chips or IO tiles may do side by side"});
+  }
   for (const std::string& note : result.notes) {
     rows.push_back({"Note        ", note});
   }

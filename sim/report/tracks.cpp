@@ -9,7 +9,12 @@ std::string name_of_set(TileSet tiles, const Result& result) {
   if (tiles == result.run.compute_tiles(result.machine)) {
     return "compute tiles";
   }
-  return tiles == result.machine.all_tiles() ? "all tiles" : "IO tiles";
+  if (tiles == result.run.io_tile_set(result.machine)) {
+    return "IO tiles";
+  }
+  return tiles == result.machine.all_tiles()
+             ? "all tiles"
+             : fmt::format("tiles {}–{}", index(tiles.first), index(tiles.at(tiles.size - 1)));
 }
 
 }  // namespace

@@ -23,9 +23,7 @@ Count next_factor(const Loader& job_with, Count factor) {
   return factor;
 }
 
-}  // namespace
-
-std::optional<Count> fitting_factor(const Result& overflowing, const Loader& job_with) {
+std::optional<Count> larger_factor(const Result& overflowing, const Loader& job_with) {
   // Slicing may at first cost more than it saves.
   constexpr Count most_setbacks = 2;
   Bytes least = overflowing.simulation->memory.fullest.total();
@@ -44,6 +42,25 @@ std::optional<Count> fitting_factor(const Result& overflowing, const Loader& job
       least = std::min(least, memory.fullest.total());
     } catch (const InputError&) {
       break;  // A pinned plan does not suit slices so small.
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Count> fitting_factor(const Result& overflowing, const Loader& job_with) {
+  if (const std::optional<Count> factor = larger_factor(overflowing, job_with)) {
+    return factor;
+  }
+  // Each slice has its own code, so there may be too many.
+  for (Count factor = 1; factor < overflowing.run.batch.factor; factor *= 2) {
+    try {
+      if (memory_of(job_with(factor)).fits) {
+        return factor;
+      }
+    } catch (const InputError&) {
+      continue;  // A pinned plan does not suit these slices.
     }
   }
   return std::nullopt;

@@ -48,17 +48,18 @@ Setting cell_value(const std::string& key, const std::string& cell, const Origin
 }
 
 Choice row_choice(const CsvRow& header, const CsvRow& row) {
-  Choice choice;
   for (std::size_t i = 0; i < row.cells.size(); ++i) {
-    if (row.cells[i].empty()) {
-      continue;
-    }
-    if (i >= header.cells.size() || header.cells[i].empty()) {
+    if (!row.cells[i].empty() && (i >= header.cells.size() || header.cells[i].empty())) {
       throw InputError(row.origin,
                        fmt::format("cell {}, '{}', has no key above it", i + 1, row.cells[i]),
                        "head its column, or put a cell that holds a separator in double quotes");
     }
-    choice.push_back({header.cells[i], cell_value(header.cells[i], row.cells[i], row.origin)});
+  }
+  Choice choice;
+  for (std::size_t i = 0; i < row.cells.size(); ++i) {
+    if (!row.cells[i].empty()) {
+      choice.push_back({header.cells[i], cell_value(header.cells[i], row.cells[i], row.origin)});
+    }
   }
   return choice;
 }

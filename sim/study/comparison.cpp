@@ -19,6 +19,7 @@ struct Entry {
   std::string kind;
   Count cycles = 0;
   Figures phases;
+  std::string family{};
 };
 
 /// All that is compared of one report.
@@ -73,7 +74,8 @@ Figures counts_in(const Json& object, const std::string& prefix = {}) {
 
 Entry entry_of(const Json& op, const char* kind_key, bool is_simulated) {
   const Json& figures = is_simulated ? op : op.at("estimate");
-  return {op.at(kind_key), figures.at("cycles"), counts_in(figures.at("phases"))};
+  return {op.at(kind_key), figures.at("cycles"), counts_in(figures.at("phases")),
+          op.value("family", "")};
 }
 
 Figures totals_of(const Json& report, bool is_simulated) {
@@ -153,8 +155,10 @@ Json entries_json(const auto& a, const auto& b) {
     const Entry none{};
     const Entry& first = before != nullptr ? *before : none;
     const Entry& second = after != nullptr ? *after : none;
+    const std::string& family = after != nullptr ? second.family : first.family;
     list.push_back({{"name", name},
                     {"op", after != nullptr ? second.kind : first.kind},
+                    {"family", family.empty() ? name : family},
                     {"a", before != nullptr ? Json(first.cycles) : Json()},
                     {"b", after != nullptr ? Json(second.cycles) : Json()},
                     {"change", checked_sum(second.cycles, checked_product(first.cycles, -1))},

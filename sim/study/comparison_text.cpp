@@ -53,6 +53,37 @@ TableRow pair_row(const std::string& name, const Json& pair) {
           before == 0 ? "" : change_text(change / before)};
 }
 
+void add_pair(Json& sums, const std::string& name, const Json& pair) {
+  Json& sum = sums[name];
+  for (const char* side : {"a", "b"}) {
+    sum[side] = pair[side].is_null() ? sum[side]
+                                     : Json(figure_or_zero(sum[side]) + pair[side].get<double>());
+  }
+  sum["name"] = sum.contains("name") ? Json(name) : pair["name"];
+}
+
+/// The repeats of a call, as one.
+std::vector<Json> by_family(const std::vector<Json>& ops) {
+  std::map<std::string, std::vector<const Json*>> members;
+  for (const Json& op : ops) {
+    members[op["family"]].push_back(&op);
+  }
+  std::vector<Json> families;
+  for (const auto& [family, repeats] : members) {
+    Json whole;
+    Json phases = Json::object();
+    for (const Json* op : repeats) {
+      add_pair(whole, family, *op);
+      for (const Json& phase : (*op)["phases"]) {
+        add_pair(phases, phase["name"], phase);
+      }
+    }
+    families.push_back(whole[family]);
+    families.back()["phases"] = std::vector<Json>(phases.begin(), phases.end());
+  }
+  return families;
+}
+
 /// Those that changed, and most first.
 std::vector<Json> by_change(std::vector<Json> pairs) {
   std::erase_if(pairs, [](const Json& pair) {
@@ -64,11 +95,11 @@ std::vector<Json> by_change(std::vector<Json> pairs) {
 }
 
 std::string op_changes(const Json& comparison) {
-  constexpr std::size_t most_ops = 12;
+  constexpr std::size_t most_ops = 8;
   constexpr std::size_t most_phases = 3;
   std::vector<Json> all = comparison["ops"];
   all.insert(all.end(), comparison["transfers"].begin(), comparison["transfers"].end());
-  const std::vector<Json> changed = by_change(all);
+  const std::vector<Json> changed = by_change(by_family(all));
   std::vector<TableRow> rows{
       {comparison["simulated"] ? "cycles" : "estimated cycles", "A", "B", "change", ""}};
   for (const Json& op : std::span(changed).first(std::min(changed.size(), most_ops))) {

@@ -28,6 +28,7 @@ class Point {
 
   /// A key's value on one line, or nothing if the point does not set it.
   std::string text_of(const std::string& key) const;
+  std::string label() const { return text_of(std::string(label_key)); }
 
   std::vector<Measurement> measurements() const;
 

@@ -2,7 +2,6 @@
 
 #include <cstring>
 #include <fstream>
-#include <set>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
@@ -39,10 +38,14 @@ class JobArray {
     prepare_folder(m_folder);
     write_whole(m_folder / "job.sh", script);
     fs::remove(m_folder / "job.id");
+    // Slurm reads % as a pattern anywhere in the path.
+    const std::string logs =
+        boost::algorithm::replace_all_copy(fs::absolute(m_folder).string(), "%", "%%") + "/%a.log";
     m_processes.start(0, [&] {
       fs::current_path(m_folder);
       ensure(std::freopen("job.id", "w", stdout) != nullptr, "cannot write job.id");
-      become({"sbatch", "--wait", "--parsable", fmt::format("--array=0-{}", tasks - 1), "job.sh"});
+      become({"sbatch", "--wait", "--parsable", fmt::format("--array=0-{}", tasks - 1),
+              "--output=" + logs, "job.sh"});
     });
   }
 
@@ -83,7 +86,6 @@ class JobArray {
 std::string slurm_script(const Study& study, const fs::path& folder, Count shards) {
   return fmt::format(R"(#!/bin/sh
 #SBATCH --job-name=tilesim
-#SBATCH --output=%a.log
 exec {} sweep {} --out {} \
   --shard "$SLURM_ARRAY_TASK_ID/{}" --jobs "${{SLURM_CPUS_PER_TASK:-1}}"
 )",

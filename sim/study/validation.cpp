@@ -79,7 +79,7 @@ void Validation::add_op(Count point, const Json& op, const std::string& kind) {
   if (m_dots.size() < most_dots) {
     m_dots.push_back({point, op["name"], kind, trial});
   }
-  for (Group* group : {&m_by_kind[kind], &m_by_name[op["name"]]}) {
+  for (Group* group : {&m_by_kind[kind], &m_by_name[op.value("family", op["name"])]}) {
     group->trials.push_back(trial);
     for (const auto& [phase, cycles] : op["phases"].items()) {
       const Trial part{estimate["phases"].value(phase, 0.0), cycles};
@@ -94,7 +94,8 @@ void Validation::add_contests(const Finished& finished) {
   for (const std::string& key : m_study.keys) {
     if (key.ends_with("plan_rank")) {
       const auto rank = static_cast<Count>(parse_number(finished.point.text_of(key)).value_or(0));
-      const auto contest = m_contests[key].try_emplace(finished.point.recipe(key), finished.index);
+      const auto contest = m_contests[key].try_emplace(finished.point.recipe(key), finished.index,
+                                                       finished.point.label());
       contest.first->second.cycles[rank] = finished.report["cycles"];
     }
   }
@@ -104,8 +105,7 @@ void Validation::add(const Finished& finished) {
   const auto& [number, point, outcome, report] = finished;
   ++m_statuses.at(index(outcome.status));
   for (const Measurement& measurement : point.measurements()) {
-    m_measured.push_back({number, point.text_of(std::string(label_key)), measurement,
-                          figure_at(report, measurement.path),
+    m_measured.push_back({number, point.label(), measurement, figure_at(report, measurement.path),
                           report.is_null() ? std::nullopt : estimate_at(report, measurement.path)});
   }
   if (report.is_null()) {
@@ -187,6 +187,7 @@ Json Validation::regret_json() const {
             std::ranges::min_element(contest.cycles, {}, [](auto& entry) { return entry.second; });
         trials.push_back({contest.cycles.at(0), best->second});
         rows[contest.first_point] = {{"point", contest.first_point},
+                                     {"label", contest.label},
                                      {"chosen_cycles", trials.back().value},
                                      {"best_cycles", best->second},
                                      {"best_rank", best->first},

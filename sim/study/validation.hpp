@@ -37,6 +37,7 @@ class Validation {
   /// Points that differ only in one `plan_rank`.
   struct Contest {
     Count first_point = 0;
+    std::string label;
     std::map<Count, double> cycles{};  ///< By rank.
   };
 

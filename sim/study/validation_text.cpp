@@ -25,6 +25,11 @@ std::string figure_cell(const Json& figure) {
   return figure.is_null() ? "-" : figure_text(figure);
 }
 
+std::string point_cell(const Json& row) {
+  const std::string label = printable(row["label"].get<std::string>(), op_name_width);
+  return label.empty() ? with_commas(row["point"]) : label;
+}
+
 TableRow errors_header(const std::string& name) {
   return {name, "cases", "mean", "mean abs", "median abs", "worst", "rank corr."};
 }
@@ -90,11 +95,10 @@ std::string measured_text(const Json& measured) {
     return row["simulated"].is_null() ? HUGE_VAL : row["simulation_error"].get<double>();
   };
   for (const Json& row : largest(measured["rows"], error_size)) {
-    const std::string label = printable(row["label"].get<std::string>(), op_name_width);
-    rows.push_back({label.empty() ? with_commas(row["point"]) : label,
-                    printable(row["path"].get<std::string>()), figure_cell(row["measured"]),
-                    figure_cell(row["simulated"]), error_cell(row["simulation_error"]),
-                    figure_cell(row["estimated"]), error_cell(row["estimate_error"])});
+    rows.push_back({point_cell(row), printable(row["path"].get<std::string>()),
+                    figure_cell(row["measured"]), figure_cell(row["simulated"]),
+                    error_cell(row["simulation_error"]), figure_cell(row["estimated"]),
+                    error_cell(row["estimate_error"])});
   }
   return fmt::format(
       "\nAgainst the measurements\n{}\n{}{}",
@@ -108,7 +112,7 @@ std::string measured_text(const Json& measured) {
 std::string regret_text(const Json& regret) {
   std::vector<TableRow> rows{{"point", "its choice", "best", "at rank", "regret"}};
   for (const Json& row : largest(regret["rows"], [](const Json& own) { return own["regret"]; })) {
-    rows.push_back({with_commas(row["point"]), figure_cell(row["chosen_cycles"]),
+    rows.push_back({point_cell(row), figure_cell(row["chosen_cycles"]),
                     figure_cell(row["best_cycles"]), with_commas(row["best_rank"]),
                     size_cell(row["regret"])});
   }

@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sim/report/output_files.hpp"
+
 namespace tilesim {
 namespace {
 
@@ -34,22 +36,52 @@ long run_quietly(std::vector<std::string> words) {
   return done ? usage.ru_maxrss : 0;
 }
 
+void measure(benchmark::State& state, const std::vector<std::string>& words) {
+  constexpr double kib_per_mib = 1024;
+  const long peak = run_quietly(words);
+  if (peak == 0) {
+    state.SkipWithError("tilesim failed");
+  }
+  state.counters["peak_MiB"] = static_cast<double>(peak) / kib_per_mib;
+}
+
 /// `workload` is a path from the project's root.
 void run(benchmark::State& state, const std::string& workload,
          const std::vector<std::string>& overrides, const std::string& command = "run") {
-  constexpr double kib_per_mib = 1024;
   std::vector<std::string> words{TILESIM_PROGRAM, command, TILESIM_SOURCE_DIR "/" + workload};
   for (const std::string& assignment : overrides) {
     words.insert(words.end(), {"--set", assignment});
   }
   while (state.KeepRunning()) {
-    const long peak = run_quietly(words);
-    if (peak == 0) {
-      state.SkipWithError("tilesim failed");
-    }
-    state.counters["peak_MiB"] = static_cast<double>(peak) / kib_per_mib;
+    measure(state, words);
   }
 }
+
+/// Many points of one workload, of which each differs only in its seed.
+void sweep(benchmark::State& state, const std::string& workload, const std::string& settings) {
+  std::string study = "workload: " TILESIM_SOURCE_DIR "/" + workload + "\nsweep: {" + settings;
+  study += "run.seed: [";
+  for (std::int64_t seed = 0; seed < state.range(0); ++seed) {
+    study += std::to_string(seed) + ",";
+  }
+  while (state.KeepRunning()) {
+    const TemporaryFolder folder;
+    write_whole(folder.path() / "study.yaml", study + "]}");
+    measure(state, {TILESIM_PROGRAM, "sweep", folder.path() / "study.yaml", "--out", folder.path(),
+                    "--jobs", std::to_string(state.range(1))});
+  }
+}
+
+BENCHMARK_CAPTURE(sweep, product_2048, "tests/bench/product.yaml", "")
+    ->ArgNames({"points", "jobs"})
+    ->ArgsProduct({{20}, {1, 2}})
+    ->Unit(benchmark::kMillisecond)
+    ->UseRealTime();
+BENCHMARK_CAPTURE(sweep, tiny, "tests/bench/product.yaml", "machine.tiles: 16, params.n: 64, ")
+    ->ArgNames({"points", "jobs"})
+    ->ArgsProduct({{10, 1000}, {1, 2}})
+    ->Unit(benchmark::kMillisecond)
+    ->UseRealTime();
 
 #define WHOLE_RUN(name, workload, ...)                  \
   BENCHMARK_CAPTURE(run, name, workload, {__VA_ARGS__}) \

@@ -22,7 +22,7 @@ class HeatMap {
   /** @param {number} width @return {number} The height. */
   layOut(width) {
     const {chips} = this.heat;
-    this.perRow = Math.min(Math.round(Math.sqrt(chips) / 1.4) + (chips > 2 ? 1 : 0), chips);
+    this.perRow = Math.round(Math.sqrt(chips));
     const room = (width + HeatMap.GAP) / this.perRow - HeatMap.GAP;
     this.cell = Math.min(room / this.across, HeatMap.MOST_CELL);
     this.title = chips > 1 ? HeatMap.TITLE_HEIGHT : 0;

@@ -52,8 +52,7 @@ function tileMemorySection({memory, machine}) {
     {
       label: 'capacity',
       data: [{x: 0, y: capacity}, {x: tiles, y: capacity}],
-      ...inColour(INK.warning),
-      borderDash: [6, 4]
+      ...inColour(INK.warning)
     },
   ];
   const x = axis(

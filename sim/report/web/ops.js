@@ -33,13 +33,10 @@ function joined(name, ops) {
   };
 }
 
-/**
- * @param {!Object} report @param {!Array<?string>} names By op; null for a
- *     view. @return {!Array<Family>} Longest first.
- */
-function familiesOf(report, names) {
-  const byName = grouped(report.ops, (op, position) => names[position]);
-  byName.delete(null);
+/** @param {!Object} report @return {!Array<Family>} Longest first, without the views. */
+function familiesOf(report) {
+  const byName =
+      grouped(report.ops.filter(op => op.cycles > 0 || op.estimate.cycles > 0), op => op.family);
   const families =
       [...byName].map(([name, ops]) => joined(ops.length > 1 ? name : ops[0].name, ops));
   families.push(...report.transfers.map(transfer => joined(transfer.name, [transfer])));

@@ -97,7 +97,7 @@ function machineSection(keys) {
 function showRun() {
   const {report} = data;
   const {machine} = report;
-  const families = familiesOf(report, data.families);
+  const families = familiesOf(report);
   const chips = machine.chips > 1 ? `${counted(machine.chips, 'chip')} of ` : '';
   const replicas = report.replicas > 1 ? `, as ${counted(report.replicas, 'replica')}` : '';
   const pictures = !data.timeline ? [] : [

@@ -110,6 +110,7 @@ function plotSection() {
     chooser('Against', keys, redraw), chooser('Plot', results, redraw),
     chooser('Scale', ['linear', 'logarithmic'], redraw)
   ];
+  choices[1].select.value = data.formulas[0]?.[0] ?? 'cycles';
   const plot = chart(() => plotOf(...choices.map(({select}) => select.value)), 'div.chart.tall');
   const [key, result, scale] = choices.map(({element}) => element);
   return section(
@@ -148,10 +149,9 @@ function paretoSection() {
   ].filter(dataset => dataset.data.length > 0);
   const label = ({raw}) =>
       `${describe(raw.point, varied)}: ${siText(raw.y, 's')}, ${sizeText(raw.x)}`;
-  const x = sizeAxis(largestOf(points.map(point => valueOf(point, 'peak_tile_bytes'))));
-  x.title = {display: true, text: 'the fullest tile'};
+  const x = axis('the fullest tile', sizeText, {grace: '5%'});
   const options = {
-    scales: {x, y: axis('time', formatOf('seconds'), {beginAtZero: true})},
+    scales: {x, y: axis('time', formatOf('seconds'), {grace: '5%'})},
     plugins: {tooltip: {callbacks: {label}}}
   };
   return section(

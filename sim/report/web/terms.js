@@ -7,7 +7,8 @@ const TERMS = new Map(Object.entries({
   seconds: 'The simulated cycles at the machine\'s clock.',
   rate: 'Useful floating-point operations per second. A multiply-add is two, and padding is none.',
   flops: 'Useful floating-point operations, over all steps. A multiply-add is two.',
-  estimate_cycles: 'The sum of the planners\' formulas over all ops. It knows nothing of overlap.',
+  estimate_cycles:
+      'The sum of the planners\' formulas over all ops. It adds up what may run side by side.',
   peak_tile_bytes: 'What the fullest tile needs: data, gaps, code, vertex state and stacks.',
   bound: 'What is busy for longest: work on the chip, the host link, remote memory or chip links.',
   hidden: 'Time in host and remote transfers during which the same chip did other work.',

@@ -22,7 +22,7 @@ class Timeline {
   /** @return {!Array<!Object>} Chip by chip, its tracks and then its bands. */
   layOut() {
     const {tracks, bands} = this.timeline;
-    const height = bands.length > 20 ? 14 : 18;
+    const height = bands.length > 20 ? 14 : 22;
     const chips = grouped([...tracks, ...bands], row => row.chip);
     const rows = [];
     let top = 0;
@@ -36,7 +36,7 @@ class Timeline {
       }
       top += Timeline.CHIP_GAP;
     }
-    this.left = Timeline.LABEL_WIDTH + (chips.size > 1 ? 32 : 0);
+    this.left = Timeline.LABEL_WIDTH + (chips.size > 1 ? 48 : 0);
     return rows;
   }
 

@@ -1,14 +1,17 @@
 // The page of a validation.
 'use strict';
 
-const ERROR_HEADER = [
-  term('cases'),
-  term('mean_error', 'mean'),
-  term('mean_absolute_error', 'mean size'),
-  term('median_absolute_error', 'median size'),
-  term('worst_error', 'worst'),
-  term('rank_correlation'),
-];
+/** @return {!Array<Content>} */
+function errorHeader() {
+  return [
+    term('cases'),
+    term('mean_error', 'mean'),
+    term('mean_absolute_error', 'mean size'),
+    term('median_absolute_error', 'median size'),
+    term('worst_error', 'worst'),
+    term('rank_correlation'),
+  ];
+}
 
 /** @param {!Object} errors @return {!Array<string>} */
 function errorCells(errors) {
@@ -69,7 +72,7 @@ function estimateTable(groups) {
   const offOf = group => group.estimated_cycles - group.simulated_cycles;
   const cellsOf = group => [group.name, ...errorCells(group), signedText(offOf(group))];
   const mostOffFirst = [...groups].sort((a, b) => Math.abs(offOf(b)) - Math.abs(offOf(a)));
-  return new Table(['', ...ERROR_HEADER, term('cycles_off')], 'tnnnnnnn')
+  return new Table(['', ...errorHeader(), term('cycles_off')], 'tnnnnnnn')
       .fill(mostOffFirst, cellsOf, group => group.phases.map(cellsOf));
 }
 
@@ -78,7 +81,7 @@ function measuredSection(measured) {
   const dotsOf = side =>
       measured.rows.map(row => ({x: row.measured, y: row[side], point: row.point, name: row.path}));
   const summary =
-      new Table(['', ...ERROR_HEADER], 'tnnnnnn')
+      new Table(['', ...errorHeader()], 'tnnnnnn')
           .fill(['simulation', 'estimate'], side => [side, ...errorCells(measured[side])]);
   const header = [
     term('point'), 'figure', term('measured'), term('simulated'), term('error'),
@@ -115,7 +118,7 @@ function regretSection({key, rows}) {
           .fill(
               rows,
               row =>
-                  [String(row.point),
+                  [`${row.point} ${row.label}`,
                    withCommas(row.chosen_cycles),
                    withCommas(row.best_cycles),
                    String(row.best_rank),

@@ -24,7 +24,7 @@ TEST_CASE("Each collective gives each replica its part", "[collectives]") {
   }));
   const Scratch scratch;
   const Result result = checked_run(
-      one_collective, {"ops.y.op=" + kind, "run.replicas=2", "tensors.x.shape=[3]",
+      one_collective, {"ops.y.op=" + kind, "run.replicas=2", "tensors.x.shape=null",
                        "tensors.x.data=" + scratch.write("x.npy", to_npy(array_of({{1, 2, 3}})))});
   CHECK(numbers_of(result.outputs.front().values) == expected);
 }

@@ -39,6 +39,28 @@ TEST_CASE("Execution phases run in order, whatever the priorities", "[schedule]"
                                    "ops.a.execution_phase=1"}) == "b a");
 }
 
+TEST_CASE("A chip loads its weights while another runs the phase before", "[schedule]") {
+  const auto cycles_in = [](const std::string& phase) {
+    return timed_run(two_products,
+                     {"run.steps=1", "tensors.v={shape: [256, 256], location: remote}",
+                      "ops.b.inputs=[a, v]", "ops.b.chip=1", "ops.b.execution_phase=" + phase})
+        .profile.cycles;
+  };
+  CHECK(cycles_in("1") == cycles_in("0"));
+}
+
+TEST_CASE("A setting with nothing to act on draws a note", "[schedule]") {
+  const auto notes_of = [](const Strings& overrides) {
+    return fmt::to_string(fmt::join(plan_job(job_of(two_products, overrides)).notes, "; "));
+  };
+  const std::string mode = "run.batch_serialization.schedule=overlap_on_io";
+  CHECK(notes_of({}).empty());
+  CHECK_THAT(notes_of({mode}), Contains("a factor above 1"));
+  CHECK_THAT(notes_of({mode, "run.batch_serialization.factor=2"}), Contains("needs io_tiles"));
+  CHECK_THAT(notes_of({"run.io_tiles=32", "run.host_overlap=loops"}),
+             Contains("IO tiles idle") && Contains("needs a host stream"));
+}
+
 TEST_CASE("An op that no output needs does not run, and nor does its remote load", "[schedule]") {
   const Strings unread{"outputs=[a]", "tensors.z={shape: [256, 4], location: remote}",
                        "ops.b.inputs=[a, z]"};

@@ -1,26 +1,12 @@
 #include "sim/cli/commands.hpp"
 
-#include <sstream>
-
 #include "sim/input/npy.hpp"
+#include "tests/support/command.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace tilesim {
 namespace {
-
-struct Outcome {
-  int code = 0;
-  std::string out;
-  std::string errors;
-};
-
-Outcome command(const Strings& words) {
-  std::ostringstream out;
-  std::ostringstream errors;
-  const ExitCode code = run_program(words, {out, errors});
-  return {static_cast<int>(code), out.str(), errors.str()};
-}
 
 struct WithWorkload {
   Scratch scratch;
@@ -33,8 +19,8 @@ ops: [{name: a/b, op: reduce, inputs: [x], dims: [0]}])");
 }  // namespace
 
 TEST_CASE_METHOD(WithWorkload, "run writes its values and reports", "[cli]") {
-  const Outcome run = command({"run", workload, "--check", "--json", "--dump", scratch.path("d"),
-                               "--out", scratch.path("o")});
+  const Reply run = command({"run", workload, "--check", "--json", "--dump", scratch.path("d"),
+                             "--out", scratch.path("o")});
   REQUIRE(run.code == 0);
   CHECK(run.errors.empty());
   CHECK(run.out == read_file(scratch.path("o/report.json")));
@@ -45,15 +31,14 @@ TEST_CASE_METHOD(WithWorkload, "run writes its values and reports", "[cli]") {
 }
 
 TEST_CASE_METHOD(WithWorkload, "plan gives estimates alone", "[cli]") {
-  const Outcome plan = command({"plan", workload, "--json", "-m", "bow"});
+  const Reply plan = command({"plan", workload, "--json", "-m", "bow"});
   CHECK(plan.code == 0);
   CHECK_THAT(plan.out, Contains("\"estimate\"") && Contains("bow") && !Contains("tile_cycles"));
 }
 
 TEST_CASE_METHOD(WithWorkload, "Bad input exits 2, and leaves old reports alone", "[cli]") {
   const std::string report = scratch.write("o/report.json", "old");
-  const Outcome run =
-      command({"run", workload, "--set", "ops.0.dmis=1", "--out", scratch.path("o")});
+  const Reply run = command({"run", workload, "--set", "ops.0.dmis=1", "--out", scratch.path("o")});
   CHECK(run.code == 2);
   CHECK(run.out.empty());
   CHECK_THAT(run.errors, Contains("dmis") && Contains("'dims'"));
@@ -64,7 +49,7 @@ TEST_CASE_METHOD(WithWorkload, "Bad input exits 2, and leaves old reports alone"
 }
 
 TEST_CASE_METHOD(WithWorkload, "A run that does not fit exits 3, and still reports", "[cli]") {
-  const Outcome run = command({"run", workload, "--set", "machine.tile.memory=1000"});
+  const Reply run = command({"run", workload, "--set", "machine.tile.memory=1000"});
   CHECK(run.code == 3);
   CHECK_THAT(run.errors, Contains("tile 0 needs") && Contains("has 1,000") && Contains("stacks"));
   CHECK_THAT(run.out, Contains("does not fit"));
@@ -76,7 +61,7 @@ TEST_CASE("A wrong value exits 4", "[cli]") {
   const std::string workload = scratch.write("w.yaml", R"(
 tensors: {x: {shape: [8], dtype: half, data: 60000, mapping: {tiles: 2}}}
 ops: [{name: y, op: reduce, inputs: [x], dims: [0], scale: 0.125, partials: half}])");
-  const Outcome run = command({"run", workload, "--check"});
+  const Reply run = command({"run", workload, "--check"});
   CHECK(run.code == 4);
   CHECK_THAT(run.errors, Contains("output 'y'"));
   CHECK(command({"run", workload, "--check", "--set", "ops.y.partials=float"}).code == 0);
@@ -84,7 +69,7 @@ ops: [{name: y, op: reduce, inputs: [x], dims: [0], scale: 0.125, partials: half
 
 TEST_CASE("A printed machine loads as the same machine", "[cli]") {
   const Scratch scratch;
-  const Outcome printed = command({"machines", "c600", "--set", "machine.link.latency=1.5us"});
+  const Reply printed = command({"machines", "c600", "--set", "machine.link.latency=1.5us"});
   CHECK_THAT(printed.out, Contains("1500 ns"));
   CHECK(command({"machines", scratch.write("m.yaml", printed.out)}).out == printed.out);
   CHECK_THAT(command({"machines"}).out, Contains("gc2 ") && Contains("bow"));

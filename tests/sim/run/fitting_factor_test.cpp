@@ -20,4 +20,18 @@ ops: [{name: y, op: reduce, inputs: [x], dims: [1]}])",
   CHECK(fitting_factor(whole, job_with).value_or(0) == (location == "remote" ? 4 : 0));
 }
 
+TEST_CASE("Slices whose code overflows a tile draw a smaller factor", "[run]") {
+  const auto job_with = [](Count factor) {
+    return job_of(R"(
+machine: {tiles: 1, tile: {memory: 18 KiB}}
+tensors: {x: {shape: [1024, 4], location: remote}}
+ops: [{name: y, op: relu, inputs: [x]}]
+outputs: {y: remote})",
+                  {"run.batch_serialization.factor=" + std::to_string(factor)});
+  };
+  const Result sliced = run_job(job_with(1024));
+  REQUIRE_FALSE(sliced.simulation->memory.fits);
+  CHECK(fitting_factor(sliced, job_with).value_or(0) == 2);
+}
+
 }  // namespace tilesim

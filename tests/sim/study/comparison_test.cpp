@@ -1,0 +1,40 @@
+#include "tests/sim/study/studies.hpp"
+
+namespace tilesim {
+
+TEST_CASE_METHOD(WithProduct, "A comparison finds the key, and the phase that it slows",
+                 "[study]") {
+  scratch.write("w.yaml", R"(tensors: {x: {shape: [20, 4], mapping: {tiles: 2}}}
+ops: [{name: y, op: reduce, inputs: [x], dims: [0]}])");
+  command({"run", workload, "--out", out + "/a"});
+  command({"run", workload, "--out", out + "/b", "--set", "machine.sync.cycles=178"});
+  const auto json =
+      nlohmann::json::parse(command({"compare", out + "/a", out + "/b/report.json", "--json"}).out);
+  CHECK(json["machine"] == R"([{"name": "sync.cycles", "a": 78, "b": 178}])"_json);
+  CHECK(json["ops"][0]["change"] == 100);
+  CHECK(json["ops"][0]["phases"] == R"([{"name": "final.exchange", "a": 134, "b": 234}])"_json);
+  CHECK_THAT(command({"compare", out + "/a", out + "/b"}).out,
+             Contains("1,028") && Contains("+10.8%") && Contains("0 faster, 1 slower"));
+}
+
+TEST_CASE_METHOD(WithProduct, "A plan is compared by its estimates, op for op", "[study]") {
+  command({"run", workload, "--out", out + "/a"});
+  command({"plan", workload, "--out", out + "/b", "--set", "ops.y.name=z"});
+  const auto json =
+      nlohmann::json::parse(command({"compare", out + "/a", out + "/b", "--json"}).out);
+  CHECK(json["simulated"] == false);
+  CHECK(json["ops"][0]["b"].is_null());
+  CHECK(json["ops"][1]["b"] == json["ops"][0]["a"]);
+  CHECK(command({"compare", out + "/a", out + "/b"}).code == 0);
+}
+
+TEST_CASE_METHOD(WithProduct, "What is no report is refused by name", "[study]") {
+  const std::string file =
+      scratch.write("r.json", GENERATE(as<std::string>(), "", "{", "[]", R"({"version": 1})",
+                                       R"({"version": 2})", std::string(100, '[')));
+  const Reply reply = command({"compare", file, file});
+  CHECK(reply.code == 2);
+  CHECK_THAT(reply.errors, Catch::StartsWith(file + ": "));
+}
+
+}  // namespace tilesim

@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include "sim/study/statistics.hpp"
+#include "tests/sim/study/studies.hpp"
+
+namespace tilesim {
+
+TEST_CASE("Errors are shares of the truth, and ties share a rank", "[study]") {
+  const std::vector<Trial> trials{{11, 10}, {10, 20}, {39, 30}, {40, 40}, {5, 0}};
+  const Errors errors = errors_of(trials);
+  CHECK(errors.cases == 4);
+  CHECK(errors.mean == Approx(-0.025));
+  CHECK(errors.mean_absolute == Approx(0.225));
+  CHECK(errors.median_absolute == Approx(0.2));
+  CHECK(errors.worst == Approx(-0.5));
+  CHECK(rank_correlation(trials).value() == Approx(0.9));
+  CHECK(rank_correlation(std::vector<Trial>{{1, 3}, {1, 2}, {2, 1}}).value() ==
+        Approx(-std::sqrt(0.75)));
+  CHECK_FALSE(rank_correlation(std::vector<Trial>{{1, 3}, {1, 2}}));
+}
+
+TEST_CASE_METHOD(WithProduct, "The estimate is judged by op and by phase", "[study]") {
+  // docs/timing.md works it out: 688 cycles for 928, of which 82 for an exchange of 134.
+  scratch.write("w.yaml", R"(tensors: {x: {shape: [20, 4], mapping: {tiles: 2}}}
+ops: [{name: y, op: reduce, inputs: [x], dims: [0]}])");
+  const std::string file = study("sweep: {measured.ops.y.cycles: 800, measured.seconds: 1 us}");
+  const auto json = nlohmann::json::parse(command({"validate", file, "--json"}).out);
+  const auto& reduce = json["estimate"]["kinds"][0];
+  CHECK(reduce["mean_error"] == Approx(688.0 / 928 - 1));
+  CHECK(reduce["phases"][2]["name"] == "final.exchange");
+  CHECK(reduce["phases"][2]["worst_error"] == Approx(82.0 / 134 - 1));
+  const auto& rows = json["measured"]["rows"];
+  CHECK(rows[0]["simulation_error"] == Approx(0.16));
+  CHECK(rows[0]["estimate_error"] == Approx(-0.14));
+  CHECK(rows[1]["estimate_error"] == Approx(688.0 / 1330 - 1));
+  CHECK_THAT(command({"validate", file}).out, Contains("-25.9%") && Contains("+16.0%"));
+}
+
+TEST_CASE_METHOD(WithProduct, "A validation fails past its tolerance, or without a figure",
+                 "[study]") {
+  const auto code_of = [&](double times, const std::string& more = "") {
+    const double measured = times * static_cast<double>(cycles_of({}));
+    return command(
+               {"validate", study(fmt::format("tolerance: 0.1\nsweep:\n  measured.cycles: {}\n{}",
+                                              measured, more))})
+        .code;
+  };
+  CHECK(code_of(1.1) == 0);
+  CHECK(code_of(0.9) == 4);
+  CHECK(code_of(1, "  ops.y.plan_rank: [0, 99999]") == 4);
+}
+
+TEST_CASE_METHOD(WithProduct, "Regret is the choice against the best of the ranks", "[study]") {
+  const std::string file = study("sweep: {ops.y.plan_rank: [0, 1, 2, 3], params.n: [3, 5, 7, 9]}");
+  const auto regret = nlohmann::json::parse(command({"validate", file, "--json"}).out)["regret"][0];
+  REQUIRE(regret["cases"] == 4);
+  CHECK(regret["worst"] > 0);
+  for (const auto& row : regret["rows"]) {
+    Numbers cycles;
+    for (const int rank : {0, 1, 2, 3}) {
+      cycles.push_back(static_cast<double>(
+          cycles_of({fmt::format("params.n={}", 3 + 2 * row["point"].get<int>()),
+                     fmt::format("ops.y.plan_rank={}", rank)})));
+    }
+    CHECK(row["regret"] == Approx(cycles[0] / std::ranges::min(cycles) - 1));
+  }
+}
+
+}  // namespace tilesim
