@@ -32,11 +32,12 @@ struct RowCollector {
     const bool ends_crlf = collector.cells.empty() && end == '\n' && collector.last_end == '\r';
     collector.last_end = end;
     std::vector<std::string> cells = std::exchange(collector.cells, {});
+    const bool has_separator = cells.size() > 1;
     while (!cells.empty() && cells.back().empty()) {
       cells.pop_back();
     }
     if (!cells.empty()) {
-      collector.rows.push_back({collector.next, std::move(cells)});
+      collector.rows.push_back({collector.next, std::move(cells), has_separator});
     }
     collector.next.line += std::exchange(collector.lines, 0) + (ends_crlf ? 0 : 1);
   }

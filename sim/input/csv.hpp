@@ -10,6 +10,7 @@ namespace tilesim {
 struct CsvRow {
   Origin origin;
   std::vector<std::string> cells;  ///< Trimmed, and without the empty ones at the end.
+  bool has_separator = false;
 };
 
 /// A table's rows from its header on, without the empty ones, or none if no row is a header.

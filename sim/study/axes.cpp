@@ -48,6 +48,10 @@ Setting cell_value(const std::string& key, const std::string& cell, const Origin
 }
 
 Choice row_choice(const CsvRow& header, const CsvRow& row) {
+  if (header.cells.size() > 1 && !row.has_separator) {
+    throw InputError(row.origin, fmt::format("'{}' stands alone, like a remark", row.cells.front()),
+                     "remove the line, or give it a cell for each key");
+  }
   for (std::size_t i = 0; i < row.cells.size(); ++i) {
     if (!row.cells[i].empty() && (i >= header.cells.size() || header.cells[i].empty())) {
       throw InputError(row.origin,

@@ -31,7 +31,9 @@ outputs: {y: remote})",
   };
   const Result sliced = run_job(job_with(1024));
   REQUIRE_FALSE(sliced.simulation->memory.fits);
-  CHECK(fitting_factor(sliced, job_with).value_or(0) == 2);
+  const Count factor = fitting_factor(sliced, job_with).value();
+  CHECK(memory_of(job_with(factor)).fits);
+  CHECK_FALSE(memory_of(job_with(factor / 2)).fits);
 }
 
 }  // namespace tilesim

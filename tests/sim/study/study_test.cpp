@@ -23,6 +23,7 @@ TEST_CASE_METHOD(WithProduct, "Axes, points and tables combine, the last fastest
 
 TEST_CASE_METHOD(WithProduct, "A mistake anywhere in a study stops it before it runs", "[study]") {
   scratch.write("bad.csv", "params.n,machine.tiles\n8,4\n8,four\n");
+  scratch.write("remark.csv", "label,params.n\nsmall,8\nfrom the lab\n");
   scratch.write("long.csv", "ops.y.partition\n[1,2,2]\n");
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"swep: {}", "'sweep'"},
@@ -35,6 +36,7 @@ TEST_CASE_METHOD(WithProduct, "A mistake anywhere in a study stops it before it 
       {"sweep: {workload: [w.yaml, absent.yaml]}", "absent.yaml"},
       {"sweep: {t: {file: bad.csv}}", "bad.csv:3"},
       {"sweep: {t: {file: long.csv}}", "long.csv:2: cell 2"},
+      {"sweep: {t: {file: remark.csv}}", "remark.csv:3"},
       {"sweep: {measured.cycle: [5]}", "'cycles'"},
       {"sweep: {measured.cycles: [0]}", "above 0"},
       {"columns: {x: $(ops.z.cycles)}", "'ops.z.cycles' is no param"},
