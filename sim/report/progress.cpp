@@ -12,8 +12,7 @@ std::string progress_text(Count done, Count total, std::chrono::duration<double>
   for (Count cell = 0; cell < width; ++cell) {
     bar += cell * total < done * width ? "█" : "░";
   }
-  const std::string text =
-      fmt::format("{}  {} of {}", bar, with_commas(done), counted(total, "point"));
+  std::string text = fmt::format("{}  {} of {}", bar, with_commas(done), counted(total, "point"));
   if (done == 0) {
     return text;
   }
