@@ -55,12 +55,17 @@ function(tilesim_warn target)
     $<$<BOOL:${TILESIM_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-# Writes generated/NAME.inc, which has {"name", "text"} for each file. PART is NAME or NAME_WE.
+# Writes generated/NAME.inc, which has {"name", "text"} for each file. PART is NAME, NAME_WE,
+# or a folder that the names are relative to.
 function(tilesim_embed table part)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   set(entries "")
   foreach(path IN LISTS ARGN)
-    get_filename_component(name "${path}" ${part})
+    if(IS_ABSOLUTE "${part}")
+      file(RELATIVE_PATH name "${part}" "${path}")
+    else()
+      get_filename_component(name "${path}" ${part})
+    endif()
     file(READ "${path}" text)
     string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
@@ -71,6 +76,8 @@ file(GLOB machine_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/configs/*.yaml"
 tilesim_embed(builtin_machines NAME_WE ${machine_files})
 file(GLOB web_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/sim/report/web/*")
 tilesim_embed(web_files NAME ${web_files} "${TILESIM_CHART_JS}")
+file(GLOB_RECURSE published_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/workloads/published/*")
+tilesim_embed(published_files "${PROJECT_SOURCE_DIR}/workloads/published" ${published_files})
 
 add_library(tilesim_library STATIC)
 tilesim_add_folders(tilesim_library models sim)

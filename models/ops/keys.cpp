@@ -41,6 +41,13 @@ std::optional<std::array<Count, 3>> read_partition(const Field& op, std::string_
   return partition;
 }
 
+CostModel read_cost_model(const Field& op) {
+  const std::optional<Field> field = op.find("cost_model");
+  return field ? field->choice<CostModel>(
+                     {{"vendor", CostModel::Vendor}, {"corrected", CostModel::Corrected}})
+               : CostModel::Vendor;
+}
+
 Count read_plan_rank(const Field& op) {
   const std::optional<Field> field = op.find("plan_rank");
   return field ? field->integer(0, limits::plan_rank) : 0;

@@ -15,8 +15,9 @@ namespace {
 
 class Reduce final : public Operation {
  public:
-  Reduce(reduction::Contract contract, bool keep_dims)
+  Reduce(reduction::Contract contract, bool keep_dims, CostModel model = CostModel::Vendor)
       : m_contract(std::move(contract)),
+        m_model(model),
         m_shape(keep_dims ? m_contract.kept_shape() : m_contract.output_shape()) {
     if (m_contract.supplied_output && !keep_dims) {
       m_shape = m_contract.supplied_output->shape;
@@ -24,6 +25,7 @@ class Reduce final : public Operation {
   }
 
   const reduction::Contract& contract() const { return m_contract; }
+  CostModel model() const { return m_model; }
   const Shape& shape() const { return m_shape; }
 
   std::vector<TensorType> result_types() const override {
@@ -67,6 +69,7 @@ class Reduce final : public Operation {
 
  private:
   reduction::Contract m_contract;
+  CostModel m_model;
   Shape m_shape;
 };
 
@@ -102,11 +105,9 @@ std::unique_ptr<Operation> read_reduce(const Field& op, const OpContext& context
     contract.supplied_output = inputs[1].type;
     contract.update = true;
   }
-  if (const std::optional<Field> model = op.find("cost_model")) {
-    model->position_among({"vendor"});
-  }
   contract.check();
-  return std::make_unique<Reduce>(std::move(contract), read_flag(op, "keep_dims"));
+  return std::make_unique<Reduce>(std::move(contract), read_flag(op, "keep_dims"),
+                                  read_cost_model(op));
 }
 
 /// Tensors that have no place yet are laid out linearly.
@@ -179,13 +180,18 @@ class ReducePlan final : public UnitPlan {
       requests.push_back(request_of(member, tiles));
     }
     m_plan = reduction::plan(requests, machine, tiles);
-    estimate = reduction::estimate(m_plan, machine);
+    const bool is_corrected = std::ranges::any_of(unit, [](const Member& member) {
+      return dynamic_cast<const Reduce&>(*member.operation).model() == CostModel::Corrected;
+    });
+    const CostModel model = is_corrected ? CostModel::Corrected : CostModel::Vendor;
+    estimate = reduction::estimate(m_plan, machine, model);
     compute_sets = m_plan.compute_sets();
-    const PlanFacts vertices = vertex_counts(m_plan);
+    PlanFacts shared = vertex_counts(m_plan);
+    shared.emplace_back("cost_model", std::string(name_of(model)));
     for (std::size_t i = 0; i < unit.size(); ++i) {
       const Shape& shape = dynamic_cast<const Reduce&>(*unit[i].operation).shape();
       members.push_back(terms_of(requests[i], m_plan.outcomes[i], shape));
-      std::ranges::copy(vertices, std::back_inserter(members.back().facts));
+      std::ranges::copy(shared, std::back_inserter(members.back().facts));
     }
   }
 

@@ -176,15 +176,15 @@ std::unique_ptr<Operation> read_sparse_pass(const Field& op, const OpContext& co
 /// What a pass reports is the same whether it runs sparse or dense.
 class SparsePassPlan : public UnitPlan {
  protected:
-  SparsePassPlan(const Member& member, const Machine& machine)
+  explicit SparsePassPlan(const Member& member)
       : op(dynamic_cast<const SparsePass&>(*member.operation)) {
-    const sparse::Buckets& buckets = op.sparse->buckets;
-    estimate = price_of(buckets.geometry, buckets.planned, op.pass, machine).estimate();
+    estimate = op.sparse->prices.at(index(op.pass)).estimate();
     members.push_back({std::vector<WantedInput>(member.inputs.size()), {}, facts_of(*op.sparse)});
     notes = departures_of(*op.sparse);
     remedies = remedies_for(*op.sparse);
   }
 
+  bool is_corrected() const { return op.sparse->options.model == CostModel::Corrected; }
   WantedInput& wanted(std::size_t input) { return members.front().inputs[input]; }
   std::size_t own(std::size_t tensor) const { return op.dense_inputs() + tensor; }
 
@@ -194,13 +194,14 @@ class SparsePassPlan : public UnitPlan {
 class BucketPlan final : public SparsePassPlan {
  public:
   BucketPlan(const Member& member, const Machine& machine, TileSet tiles)
-      : SparsePassPlan(member, machine),
+      : SparsePassPlan(member),
         m_plan(plan_pass(op.pass, op.sparse->buckets, op.sparse->pattern, machine, tiles)) {
     if (op.pass != Pass::GradInput) {
-      wanted(0) = {.layout = m_plan.inputs.layout, .padded = true};
+      wanted(0) = {.layout = m_plan.inputs.layout, .priced = is_corrected(), .padded = true};
     }
     if (op.pass != Pass::Forward) {
-      wanted(op.dense_inputs() - 1) = {.layout = m_plan.gradients.layout, .padded = true};
+      wanted(op.dense_inputs() - 1) = {
+          .layout = m_plan.gradients.layout, .priced = is_corrected(), .padded = true};
     }
     wanted(own(SparseLayer::values_tensor)).layout = m_plan.values;
     wanted(meta_info_input()).layout = m_plan.meta_info;
@@ -239,7 +240,7 @@ class BucketPlan final : public SparsePassPlan {
 class DensePlan final : public SparsePassPlan {
  public:
   DensePlan(const Member& member, const Machine& machine, TileSet tiles)
-      : SparsePassPlan(member, machine),
+      : SparsePassPlan(member),
         m_product(dense_pass(*op.sparse, op.pass, machine)),
         m_plan(matmul_kind().plan(std::array{Member{m_product.get(), {}, {}}}, machine, tiles)),
         m_operands(op.pass == Pass::GradWeights
@@ -247,11 +248,13 @@ class DensePlan final : public SparsePassPlan {
                        : std::array{std::size_t{0}, own(SparseLayer::values_tensor)}) {
     const MemberPlan& terms = m_plan->members.front();
     for (std::size_t i = 0; i < m_operands.size(); ++i) {
-      wanted(m_operands.at(i)) = {.layout = terms.inputs[i].layout, .padded = true};
+      wanted(m_operands.at(i)) = {
+          .layout = terms.inputs[i].layout, .priced = is_corrected(), .padded = true};
     }
     members.front().results = terms.results;
     compute_sets = m_plan->compute_sets;
     advice = m_plan->advice;
+    estimate = is_corrected() ? m_plan->estimate : estimate;
     if (op.pass == Pass::GradWeights) {
       const TensorType type = op.result_types().front();
       m_masking = pointwise::plan(

@@ -8,6 +8,7 @@
 #include "models/core/limits.hpp"
 #include "models/ops/keys.hpp"
 #include "models/ops/matmul.hpp"
+#include "models/sparse/corrected_cost.hpp"
 
 namespace tilesim {
 namespace {
@@ -120,9 +121,7 @@ sparse::Options read_sparse_options(const Field& op) {
     options.buckets_move = field->boolean();
   }
   options.rank = read_plan_rank(op);
-  if (const std::optional<Field> model = op.find("cost_model")) {
-    model->position_among({"vendor"});
-  }
+  options.model = read_cost_model(op);
   return options;
 }
 
@@ -165,46 +164,53 @@ UseDense read_use_dense(const Field& op) {
                                   {"True", UseDense::Always}});
 }
 
-/// A plan does not depend on the pattern, so layers that differ only in that share one.
+/// The vendor's plan does not depend on the pattern, so layers that differ only in that share one.
 sparse::Geometry geometry_for(const sparse::Layer& layer, const sparse::Options& options,
-                              const OpContext& context) {
+                              const sparse::PassPricer& pricer, const OpContext& context) {
+  const auto planned = [&] {
+    const Machine& machine = context.machine;
+    const sparse::Layer padded = padded_to_fit(layer, options, machine);
+    return sparse::Geometry(padded, choose(padded, options, machine, pricer), machine.tile.workers);
+  };
+  if (options.model == CostModel::Corrected) {
+    return planned();
+  }
   auto& plans =
       context.memo.of<std::map<std::pair<sparse::Layer, sparse::Options>, sparse::Geometry>>();
   if (!plans.contains({layer, options})) {
-    const Machine& machine = context.machine;
-    const sparse::Layer padded = padded_to_fit(layer, options, machine);
-    plans.try_emplace({layer, options}, padded, choose(padded, options, machine),
-                      machine.tile.workers);
+    plans.try_emplace({layer, options}, planned());
   }
   return plans.at({layer, options});
 }
 
 /// A layer that may run dense is not refused for what only buckets lack.
 sparse::Geometry geometry_for(sparse::Layer layer, const sparse::Options& options,
-                              UseDense use_dense, const OpContext& context) {
+                              const sparse::PassPricer& pricer, UseDense use_dense,
+                              const OpContext& context) {
   try {
-    return geometry_for(layer, options, context);
+    return geometry_for(layer, options, pricer, context);
   } catch (const InputError& error) {
     if (!error.is_misfit() || use_dense == UseDense::Never) {
       throw;
     }
   }
   layer.priced_only = true;
-  return geometry_for(layer, options, context);
+  return geometry_for(layer, options, pricer, context);
 }
 
 void decide_on_dense(SparseLayer& sparse, UseDense use_dense, const Machine& machine) {
   if (use_dense == UseDense::Never) {
     return;
   }
+  Cycles sparse_estimate;
   for (const Pass pass : sparse::all_passes) {
     if (sparse.options.planned.has(pass)) {
       sparse.dense_estimate += estimate_matmul(*dense_pass(sparse, pass, machine), machine);
+      sparse_estimate += sparse.prices.at(index(pass)).total();
     }
   }
   sparse.runs_dense = use_dense == UseDense::Always || sparse.layer().priced_only ||
-                      sparse.dense_estimate <
-                          price_of(sparse.buckets.geometry, sparse.options.planned, machine).first;
+                      sparse.dense_estimate < sparse_estimate;
 }
 
 /// The layer outlives the functions, since the ops that own it outlive the workload's sources.
@@ -256,10 +262,17 @@ std::shared_ptr<const SparseLayer> new_layer(const Field& op, const TensorType& 
 
   const UseDense use_dense = read_use_dense(op);
   const Machine& machine = context.machine;
-  sparse::Buckets buckets =
-      fill_buckets(weights.pattern, geometry_for(layer, options, use_dense, context), machine);
+  const sparse::PassPricer pricer = options.model == CostModel::Corrected
+                                        ? sparse::corrected_pricer(weights.pattern, machine)
+                                        : sparse::vendor_pricer(machine);
+  const sparse::Geometry geometry = geometry_for(layer, options, pricer, use_dense, context);
+  decltype(SparseLayer::prices) prices;
+  for (const Pass pass : sparse::all_passes) {
+    prices.at(index(pass)) = layer.passes.has(pass) ? pricer(geometry, pass) : sparse::PassPrice{};
+  }
+  sparse::Buckets buckets = fill_buckets(weights.pattern, geometry, machine);
   auto sparse = std::make_shared<SparseLayer>(SparseLayer{
-      std::move(weights.pattern), std::move(weights.value), options, std::move(buckets)});
+      std::move(weights.pattern), std::move(weights.value), options, std::move(buckets), prices});
   decide_on_dense(*sparse, use_dense, machine);
   sparse->tensors = sparse->runs_dense
                         ? dense_tensors(*sparse, read_passes(op, "passes").has(Pass::GradWeights))

@@ -18,6 +18,7 @@ struct SparseLayer {
   std::function<float(Count)> weight;
   sparse::Options options;
   sparse::Buckets buckets;
+  std::array<sparse::PassPrice, sparse::all_passes.size()> prices{};
   Cycles dense_estimate{};  ///< Of the planned passes as dense products, if those were considered.
   bool runs_dense = false;
   std::vector<OwnTensor> tensors{};

@@ -104,7 +104,8 @@ PlanFacts facts_of(const SparseLayer& sparse) {
       {"overflow", listed(buckets.overflow.reach)},
       {"spilt_nonzeros", spilt_elements(sparse)},
       {"visits", std::ssize(offsets_of(visits_abroad(parts, buckets.overflow, false)))},
-      {"use_dense", sparse.runs_dense}};
+      {"use_dense", sparse.runs_dense},
+      {"cost_model", std::string(name_of(sparse.options.model))}};
   if (sparse.dense_estimate > Cycles(0)) {
     facts.emplace_back("dense_estimate_cycles", sparse.dense_estimate.count());
   }
@@ -113,9 +114,9 @@ PlanFacts facts_of(const SparseLayer& sparse) {
 
 std::vector<std::string> departures_of(const SparseLayer& sparse) {
   if (sparse.runs_dense) {
-    return {
-        fmt::format("runs as dense products, planned at {}; the estimate stays the sparse plan's",
-                    counted(sparse.dense_estimate.count(), "cycle"))};
+    return {fmt::format(
+        "runs as dense products, planned at {}{}", counted(sparse.dense_estimate.count(), "cycle"),
+        sparse.options.model == CostModel::Vendor ? "; the estimate stays the sparse plan's" : "")};
   }
   const sparse::Buckets& buckets = sparse.buckets;
   const sparse::Geometry& geometry = buckets.geometry;

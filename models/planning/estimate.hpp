@@ -16,6 +16,15 @@ struct Estimate {
   Bytes temp_bytes;  ///< On the worst tile.
 };
 
+enum class CostModel : std::uint8_t {
+  Vendor,     ///< PopLibs's formulas, with their quirks.
+  Corrected,  ///< With those mended, and with latency, copies, control and propagation priced.
+};
+
+constexpr std::string_view name_of(CostModel model) {
+  return model == CostModel::Vendor ? "vendor" : "corrected";
+}
+
 /// The middle of the 9 to 20 cycles that the vendor allows for a compute set's supervisor.
 inline constexpr Cycles supervisor_price{15};
 
@@ -35,7 +44,7 @@ class ExchangeEstimate {
   void receive(TileId tile, Bytes bytes) { m_received[index(tile)] += bytes; }
 
   /// Adds nothing if nothing was sent.
-  void add_to(Breakdown& cycles, const std::string& phase) const;
+  void add_to(Breakdown& cycles, const std::string& phase, Cycles latency = {}) const;
 
  private:
   const Machine& m_machine;

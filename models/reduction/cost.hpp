@@ -3,12 +3,15 @@
 #include "models/planning/estimate.hpp"
 #include "models/reduction/plan.hpp"
 
-/// The vendor's cost model for reductions, quirks included. docs/reductions.md lists them.
+/// The cost models for reductions. docs/reductions.md lists the vendor's quirks.
 namespace tilesim::reduction {
 
 /// Worker cycles.
 Count estimate_vertex(const ReductionTask& task);
+Count corrected_vertex(const ReductionTask& task);
 
-Estimate estimate(const Plan& plan, const Machine& machine);
+Breakdown corrected_cycles(const Plan& plan, const Machine& machine);
+
+Estimate estimate(const Plan& plan, const Machine& machine, CostModel model = CostModel::Vendor);
 
 }  // namespace tilesim::reduction

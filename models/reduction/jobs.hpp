@@ -5,6 +5,14 @@
 /// The stages that reduce partials from several tiles.
 namespace tilesim::reduction {
 
+/// More partials than this for each column need a middle stage, unless they are shallow and wide.
+inline constexpr Count deepest_final_stage = 64;
+
+/// A fan-in under twice the root of the tiles, on over three quarters of them.
+constexpr bool is_shallow_and_wide(Count fan_in, Count tiles_used, Count tiles) {
+  return fan_in * fan_in < 4 * tiles && 4 * tiles_used > 3 * tiles;
+}
+
 /// Consecutive columns whose partials come from the same spans.
 struct Strip {
   Interval columns;

@@ -35,10 +35,8 @@ Spread spread_of(const Draft& draft, std::span<const Span> partials,
 }
 
 bool needs_middle_stage(const Spread& spread, Count columns, Count tiles) {
-  constexpr Count deepest_final_stage = 64;
-  const bool shallow = spread.fan_in * spread.fan_in < 4 * tiles;  // Under twice the root.
-  const bool wide = 4 * spread.tiles_used > 3 * tiles;             // Over three quarters.
-  return !(shallow && wide) && spread.partials > deepest_final_stage * columns;
+  return !is_shallow_and_wide(spread.fan_in, spread.tiles_used, tiles) &&
+         spread.partials > deepest_final_stage * columns;
 }
 
 class StagePlanner {

@@ -153,7 +153,74 @@ Count unscaled_price(const ReductionTask& task) {
   }
 }
 
+/// It counts every output, and what finishing one really takes.
+Count corrected_continuous(const ReductionRegion& region, const ReduceParameters& parameters) {
+  constexpr Count fixed = 6;
+  constexpr Count float_output = 12;
+  constexpr Count half_output = 20;
+  constexpr Count ragged_ends = 6;
+  constexpr Count integer_element = 3;
+  constexpr Count log_add_element = 20;
+  const Count lanes = priced_lanes(parameters);
+  Count loop = region.inner / lanes + (region.inner % lanes != 0 ? ragged_ends * lanes / 4 : 0);
+  if (parameters.function == ReduceFunction::LogAdd || !is_floating(parameters.input)) {
+    loop = region.inner * (is_floating(parameters.input) ? log_add_element : integer_element);
+  }
+  const Count finish = parameters.input == ElementType::Half ? half_output : float_output;
+  return fixed + region.width * (finish + update_price(parameters) + loop);
+}
+
+/// The vendor allows 6 cycles too many to enter, and 2 for each block.
+Count corrected_strided(const ReductionRegion& region, ReduceParameters parameters) {
+  constexpr Count entry_excess = 6;
+  constexpr Count block_excess = 2;
+  if (parameters.function == ReduceFunction::SquareAdd) {
+    parameters.function = ReduceFunction::Add;
+  }
+  return strided_price(region, parameters) - entry_excess -
+         region.width / priced_lanes(parameters) * block_excess;
+}
+
+/// The vendor has one price for a row, whatever its width and alignment.
+Count corrected_general(const ReductionTask& task) {
+  constexpr Count entry_excess = 9;
+  constexpr Count misaligned_row = 4;
+  constexpr Count narrow_row_excess = 2;
+  const ReduceParameters& parameters = task.parameters;
+  if (!is_floating(parameters.input) || parameters.function == ReduceFunction::LogAdd) {
+    return guessed_price(task);
+  }
+  const bool halves = parameters.input == ElementType::Half;
+  const Count lanes = priced_lanes(parameters) * (is_sum(parameters.function) ? 2 : 1);
+  Count cycles = general_price(task) - entry_excess;
+  for (const ReductionRegion& region : task.regions) {
+    const GeneralShape shape = GeneralShape::of(region);
+    const bool is_aligned =
+        shape.rows == shape.slices || fills(parameters.input, shape.width, vector_word_bytes);
+    const Count of_halves = is_aligned ? 0 : misaligned_row;
+    const Count of_floats = is_sum(parameters.function) ? -narrow_row_excess : -1;
+    const Count per_row = shape.width / lanes * (halves ? of_halves : of_floats) -
+                          shape.width % 2 * narrow_row_excess;
+    cycles += shape.regions * shape.rows * per_row;
+  }
+  return cycles;
+}
+
 }  // namespace
+
+Count corrected_vertex(const ReductionTask& task) {
+  const Count scale = scale_price(task.parameters);
+  switch (task.kind) {
+    case Specialisation::Continuous:
+    case Specialisation::SingleInput:
+      return scale + corrected_continuous(task.regions.front(), task.parameters);
+    case Specialisation::Strided:
+    case Specialisation::StridedOuter:
+      return scale + corrected_strided(task.regions.front(), task.parameters);
+    default:
+      return scale + corrected_general(task);
+  }
+}
 
 Count estimate_vertex(const ReductionTask& task) {
   return unscaled_price(task) + scale_price(task.parameters);

@@ -226,7 +226,8 @@ Estimate PassPrice::estimate() const {
   add(phase::regroup, Activity::Rearranging, regroup);
   add(phase::move, Activity::Exchange, move);
   add(phase::multiply, Activity::Kernels, multiply);
-  estimate.cycles.mention(phase::propagation);
+  estimate.cycles.add(phase::propagation, Activity::Propagation, propagation);
+  add(phase::propagation, Activity::Sync, control);
   add(phase::reduce, Activity::Exchange, reduce_exchange);
   add(phase::reduce, Activity::Kernels, reduce);
   add(phase::cast, Activity::Kernels, cast);

@@ -16,7 +16,11 @@ inline constexpr const char* reduce = "reduce";
 inline constexpr const char* cast = "cast";
 }  // namespace phase
 
-/// One pass by the vendor's formulas, as docs/sparse.md gives them, quirks included.
+/// PopLibs's estimates. A loop's own test is taken to cost what the toggle does.
+inline constexpr Cycles toggle_cycles{36};
+inline constexpr Cycles bitmap_test_cycles{48};
+
+/// One pass, phase by phase.
 struct PassPrice {
   Cycles transpose{};
   Cycles exchange{};
@@ -26,14 +30,18 @@ struct PassPrice {
   Cycles reduce_exchange{};
   Cycles reduce{};
   Cycles cast{};
+  Cycles control{};  ///< The tests of the loops.
+  Cycles propagation{};
   Bytes temp_bytes{};
 
   Cycles total() const {
-    return transpose + exchange + regroup + move + multiply + reduce_exchange + reduce + cast;
+    return transpose + exchange + regroup + move + multiply + reduce_exchange + reduce + cast +
+           control + propagation;
   }
   Estimate estimate() const;
 };
 
+/// By the vendor's formulas, as docs/sparse.md gives them, quirks included.
 PassPrice price_of(const Geometry& geometry, const BucketSizes& sizes, Pass pass,
                    const Machine& machine);
 

@@ -8,10 +8,6 @@
 namespace tilesim::sparse {
 namespace {
 
-// PopLibs's estimates. A loop's own test is taken to cost what the toggle does.
-constexpr Cycles toggle_cycles{36};
-constexpr Cycles bitmap_test_cycles{48};
-
 BucketJob job_of(const PassPlan& plan, const TileParameters& tile) {
   const Geometry& geometry = plan.geometry();
   const Layer& layer = geometry.layer;

@@ -107,12 +107,22 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
 
 }  // namespace
 
+PassPricer vendor_pricer(const Machine& machine) {
+  return [&machine](const Geometry& geometry, Pass pass) {
+    return price_of(geometry, geometry.bucket_sizes(machine.exchange.bytes_per_cycle), pass,
+                    machine);
+  };
+}
+
 Price price_of(const Geometry& geometry, const Passes& passes, const Machine& machine) {
-  const BucketSizes sizes = geometry.bucket_sizes(machine.exchange.bytes_per_cycle);
+  return price_of(geometry, passes, vendor_pricer(machine));
+}
+
+Price price_of(const Geometry& geometry, const Passes& passes, const PassPricer& pricer) {
   Price total;
   for (const Pass pass : all_passes) {
     if (passes.has(pass)) {
-      const PassPrice price = price_of(geometry, sizes, pass, machine);
+      const PassPrice price = pricer(geometry, pass);
       total = {total.first + price.total(), std::max(total.second, price.temp_bytes)};
     }
   }
@@ -150,7 +160,8 @@ Layer padded_to_fit(const Layer& layer, const Options& options, const Machine& m
   return layer;
 }
 
-Choice choose(const Layer& layer, const Options& options, const Machine& machine) {
+Choice choose(const Layer& layer, const Options& options, const Machine& machine,
+              const PassPricer& pricer) {
   const std::vector<Choice> choices = feasible_choices(layer, options, machine);
   if (choices.empty() && options.partition) {
     refuse_partition(layer, *options.partition, machine);
@@ -161,7 +172,7 @@ Choice choose(const Layer& layer, const Options& options, const Machine& machine
   std::vector<std::pair<Price, std::size_t>> ranked;
   Bytes least(INT64_MAX);
   for (const Choice& choice : choices) {
-    ranked.emplace_back(price_of({layer, choice, machine.tile.workers}, options.planned, machine),
+    ranked.emplace_back(price_of({layer, choice, machine.tile.workers}, options.planned, pricer),
                         ranked.size());
     least = std::min(least, ranked.back().first.second);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "models/sparse/cost.hpp"
 
 namespace tilesim::sparse {
@@ -10,12 +12,18 @@ struct Options {
   std::optional<Xyz> partition{};
   std::optional<bool> buckets_move{};
   Count rank = 0;
+  CostModel model = CostModel::Vendor;
 
   auto operator<=>(const Options&) const = default;
 };
 
 /// The cycles of some passes together, and the most temporary bytes of any.
 using Price = std::pair<Cycles, Bytes>;
+using PassPricer = std::function<PassPrice(const Geometry&, Pass)>;
+Price price_of(const Geometry& geometry, const Passes& passes, const PassPricer& pricer);
+
+/// The vendor's.
+PassPricer vendor_pricer(const Machine& machine);
 Price price_of(const Geometry& geometry, const Passes& passes, const Machine& machine);
 
 /// The bound on temporary bytes doubles while it is below twice the tile, and then is dropped.
@@ -27,6 +35,10 @@ Layer padded_to_fit(const Layer& layer, const Options& options, const Machine& m
 
 /// The plan of least price within the first bound that any plan meets. Throws an InputError if the
 /// options or the 16-bit offsets leave no plan.
-Choice choose(const Layer& layer, const Options& options, const Machine& machine);
+Choice choose(const Layer& layer, const Options& options, const Machine& machine,
+              const PassPricer& pricer);
+inline Choice choose(const Layer& layer, const Options& options, const Machine& machine) {
+  return choose(layer, options, machine, vendor_pricer(machine));
+}
 
 }  // namespace tilesim::sparse

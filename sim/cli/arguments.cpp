@@ -61,7 +61,7 @@ CLI::App& add_study_command(CLI::App& app, const std::string& name, const std::s
                             Arguments& arguments) {
   constexpr std::int64_t most_jobs = 10'000;
   CLI::App& command = *app.add_subcommand(name, description);
-  command.add_option("study", arguments.file, "A YAML file")->type_name("FILE")->required();
+  command.add_option("study", arguments.file, "A YAML file")->type_name("FILE");
   command
       .add_option("--out", arguments.out_folder,
                   "Where the results go. Points that are there already are not run again")
@@ -74,6 +74,7 @@ CLI::App& add_study_command(CLI::App& app, const std::string& name, const std::s
 
 void add_study_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& sweep = add_study_command(app, "sweep", "Run every point of a study", arguments);
+  sweep.get_option("study")->required();
   sweep.get_option("--out")->required();
   sweep.add_option("--shard", arguments.shard, "Run only every Nth point, from the Ith")
       ->type_name("I/N");
@@ -89,6 +90,8 @@ void add_study_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& validate = add_study_command(
       app, "validate", "Judge a study's estimates, and its simulations where it has measurements",
       arguments);
+  validate.get_option("study")->description(
+      "A YAML file, or a folder of them (default: the published measurements)");
   for (CLI::App* command : {&compare, &validate}) {
     command->add_flag("--json", arguments.json, "Print JSON in place of the text");
   }

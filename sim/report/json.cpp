@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include <nlohmann/json.hpp>
 
@@ -116,6 +117,8 @@ Json memory_json(const MemoryResult& memory) {
   }
   return {{"fits", memory.fits},
           {"peak_tile_bytes", memory.fullest.total().count()},
+          {"total_bytes",
+           std::accumulate(memory.per_tile.begin(), memory.per_tile.end(), Bytes(0)).count()},
           {"peak_tile", index(memory.fullest_tile)},
           {"categories", named_counts(category_names, memory.fullest.categories)},
           {"per_tile", per_tile}};

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include <nlohmann/json.hpp>
+
 namespace tilesim {
 namespace {
 
@@ -55,6 +57,21 @@ std::optional<double> rank_correlation(std::span<const Trial> trials) {
   const std::vector<double> truths = centred_ranks(trials, &Trial::truth);
   const double spread = std::sqrt(dot(values, values) * dot(truths, truths));
   return spread > 0 ? std::optional(dot(values, truths) / spread) : std::nullopt;
+}
+
+Json or_null(std::optional<double> figure) {
+  return figure ? Json(*figure) : Json();
+}
+
+Json errors_json(std::span<const Trial> trials) {
+  const Errors errors = errors_of(trials);
+  const auto figure = [&](double value) { return errors.cases > 0 ? Json(value) : Json(); };
+  return {{"cases", errors.cases},
+          {"mean_error", figure(errors.mean)},
+          {"mean_absolute_error", figure(errors.mean_absolute)},
+          {"median_absolute_error", figure(errors.median_absolute)},
+          {"worst_error", figure(errors.worst)},
+          {"rank_correlation", or_null(rank_correlation(trials))}};
 }
 
 }  // namespace tilesim

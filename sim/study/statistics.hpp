@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "models/core/count.hpp"
+#include "sim/report/json.hpp"
 
 namespace tilesim {
 
@@ -29,5 +29,9 @@ Errors errors_of(std::span<const Trial> trials);
 
 /// Spearman's, with ties at their mean rank. None if either side never varies.
 std::optional<double> rank_correlation(std::span<const Trial> trials);
+
+/// Both of those. A figure that there is none of is null.
+Json errors_json(std::span<const Trial> trials);
+Json or_null(std::optional<double> figure);
 
 }  // namespace tilesim

@@ -33,6 +33,20 @@ Column read_column(const Field& field, const Study& study) {
   return {field.key(), field.origin(), field.text(), Arithmetic(field, field.text())};
 }
 
+void read_tolerances(const Field& field, Study& study) {
+  if (!field.is_map()) {
+    study.tolerances[""] = field.number(0, 1);
+    return;
+  }
+  for (const Field& entry : field.entries()) {
+    if (std::ranges::count(study.keys, "measured." + entry.key()) == 0) {
+      entry.refuse(fmt::format("no point has measured.{}", entry.key()),
+                   "name a measured path, without 'measured.'");
+    }
+    study.tolerances[entry.key()] = entry.number(0, 1);
+  }
+}
+
 bool gives_workload(const Choice& choice) {
   return std::ranges::count(choice, workload_key, &Override::path) > 0;
 }
@@ -80,7 +94,8 @@ Study read_study(const std::filesystem::path& file) {
                 "use tilesim run, or write a study that names it under 'workload'");
   }
   check_version(root);
-  root.allow_only({"version", workload_key, machine_key, "sweep", "columns", "tolerance"});
+  root.allow_only(
+      {"version", workload_key, machine_key, "sweep", "columns", "measurements", "tolerance"});
   Study study{file};
   for (const std::string_view key : {workload_key, machine_key}) {
     if (const std::optional<Field> field = root.find(key)) {
@@ -102,7 +117,10 @@ Study read_study(const std::filesystem::path& file) {
     study.columns.push_back(read_column(column, study));
   }
   if (const std::optional<Field> tolerance = root.find("tolerance")) {
-    study.tolerance = tolerance->number(0, 1);
+    read_tolerances(*tolerance, study);
+  }
+  if (const std::optional<Field> measurements = root.find("measurements")) {
+    study.provenance = read_provenance(*measurements);
   }
   return study;
 }

@@ -5,6 +5,7 @@
 #include "sim/input/arithmetic.hpp"
 #include "sim/study/axes.hpp"
 #include "sim/study/point.hpp"
+#include "sim/study/provenance.hpp"
 
 namespace tilesim {
 
@@ -22,7 +23,8 @@ struct Study {
   std::vector<SweepAxis> axes{};
   std::vector<std::string> keys{};  ///< All that the axes set, as they first appear.
   std::vector<Column> columns{};
-  std::optional<double> tolerance{};
+  Provenance provenance{};
+  std::map<std::string, double> tolerances{};  ///< By measured path, or one for all under "".
 
   Count size() const;
 

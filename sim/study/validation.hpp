@@ -1,20 +1,21 @@
 #pragma once
 
-#include "sim/study/statistics.hpp"
-#include "sim/study/sweep.hpp"
+#include "sim/study/contests.hpp"
+#include "sim/study/measured_errors.hpp"
 
 namespace tilesim {
 
+inline constexpr int validation_version = 1;
+
 /// Gathers a study's points into the errors of the estimate against the simulation, of both against
-/// the measurements, and the planner's regret. docs/studies.md defines the figures.
+/// the measurements, and the planner's regret and gain. docs/studies.md defines the figures.
 class Validation {
  public:
-  explicit Validation(const Study& study) : m_study(study) {}
+  explicit Validation(const Study& study) : m_study(study), m_measured(study), m_contests(study) {}
 
   void add(const Finished& finished);
 
-  /// Why the simulation misses the study's tolerance, if it has one and does.
-  std::optional<std::string> failure() const;
+  std::optional<std::string> failure() const { return m_measured.failure(); }
 
   Json document() const;
   std::string page() const;
@@ -26,21 +27,6 @@ class Validation {
     std::map<std::string, std::vector<Trial>> phases;
   };
 
-  struct Measured {
-    Count point = 0;
-    std::string label;
-    Measurement measurement;
-    std::optional<double> simulated;
-    std::optional<double> estimated;
-  };
-
-  /// Points that differ only in one `plan_rank`.
-  struct Contest {
-    Count first_point = 0;
-    std::string label;
-    std::map<Count, double> cycles{};  ///< By rank.
-  };
-
   struct Dot {
     Count point = 0;
     std::string name;
@@ -49,10 +35,6 @@ class Validation {
   };
 
   void add_op(Count point, const Json& op, const std::string& kind);
-  void add_contests(const Finished& finished);
-  std::vector<Trial> measured_trials(std::optional<double> Measured::* side) const;
-  Json measured_json() const;
-  Json regret_json() const;
 
   const Study& m_study;
   std::array<Count, status_names.size()> m_statuses{};
@@ -60,11 +42,8 @@ class Validation {
   std::map<std::string, Group> m_by_kind;
   std::map<std::string, Group> m_by_name;
   std::vector<Dot> m_dots;
-  std::vector<Measured> m_measured;
-  std::map<std::string, std::map<std::string, Contest>> m_contests;  ///< By key, then by the rest.
+  MeasuredErrors m_measured;
+  Contests m_contests;
 };
-
-/// A validation's document, for a terminal.
-std::string validation_text(const Json& document);
 
 }  // namespace tilesim

@@ -1,12 +1,13 @@
+#include "sim/study/validation_text.hpp"
+
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "sim/report/figures.hpp"
 #include "sim/report/op_tables.hpp"
 #include "sim/report/table.hpp"
-#include "sim/study/validation.hpp"
 
 namespace tilesim {
 namespace {
@@ -88,6 +89,20 @@ std::string estimate_text(const Json& estimate) {
   return "The estimate against the simulation\n" + table_text(rows, "<>>>>>>>");
 }
 
+std::string fitted_cell(const Json& measured) {
+  return fmt::format("{}", fmt::join(measured["fitted"].get<std::vector<std::string>>(), ", "));
+}
+
+std::string provenance_text(const Json& measured) {
+  const std::string source = printable(measured["source"].get<std::string>());
+  return (source.empty() ? "" : fmt::format("  Source: {}\n", source)) +
+         (measured["origin"] == "silicon" ? ""
+                                          : "  They are the vendor's model's, not silicon's\n") +
+         (measured["fitted"].empty()
+              ? ""
+              : fmt::format("  Fitted to them: {}\n", fitted_cell(measured)));
+}
+
 std::string measured_text(const Json& measured) {
   std::vector<TableRow> rows{
       {"point", "figure", "measured", "simulated", "error", "estimate", "error"}};
@@ -100,13 +115,16 @@ std::string measured_text(const Json& measured) {
                     error_cell(row["simulation_error"]), figure_cell(row["estimated"]),
                     error_cell(row["estimate_error"])});
   }
-  return fmt::format(
-      "\nAgainst the measurements\n{}\n{}{}",
-      table_text({errors_header(""), errors_row("simulation", measured["simulation"]),
-                  errors_row("estimate", measured["estimate"])},
-                 "<>>>>>>"),
-      measured["rows"].size() > most_listed ? "  The widest errors:\n" : "",
-      table_text(rows, "<<>>>>>"));
+  std::vector<TableRow> summary{errors_header(""),
+                                errors_row("simulation", measured["simulation"])};
+  for (const Json& figure : measured["figures"].size() > 1 ? measured["figures"] : Json::array()) {
+    summary.push_back(errors_row("  " + figure["path"].get<std::string>(), figure["simulation"]));
+  }
+  summary.push_back(errors_row("estimate", measured["estimate"]));
+  return fmt::format("\nAgainst the measurements\n{}{}\n{}{}", provenance_text(measured),
+                     table_text(summary, "<>>>>>>"),
+                     measured["rows"].size() > most_listed ? "  The widest errors:\n" : "",
+                     table_text(rows, "<<>>>>>"));
 }
 
 std::string regret_text(const Json& regret) {
@@ -122,13 +140,86 @@ std::string regret_text(const Json& regret) {
                      table_text(rows, "<>>>>"));
 }
 
+std::string times_cell(const Json& factor) {
+  return fmt::format("{:.2f}x", factor.get<double>());
+}
+
+std::string gain_text(const Json& gain) {
+  std::vector<TableRow> rows{{"point", "vendor", "corrected", "gain"}};
+  for (const Json& row :
+       largest(gain["rows"], [](const Json& own) { return std::log(own["gain"].get<double>()); })) {
+    rows.push_back({point_cell(row), figure_cell(row["vendor_cycles"]),
+                    figure_cell(row["corrected_cycles"]), times_cell(row["gain"])});
+  }
+  return fmt::format("\nThe corrected plans' gain over {}: {} on average, from {} to {}, in {}\n{}",
+                     printable(gain["key"].get<std::string>()), times_cell(gain["mean"]),
+                     times_cell(gain["least"]), times_cell(gain["most"]),
+                     counted(gain["cases"], "case"), table_text(rows, "<>>>"));
+}
+
+std::string study_cell(const Json& row) {
+  return printable(row["study"].get<std::string>(), op_name_width);
+}
+
+/// Nothing, if it has only a header.
+std::string titled(const std::string& title, const std::vector<TableRow>& rows,
+                   std::string_view alignments) {
+  return rows.size() > 1 ? fmt::format("\n{}\n{}", title, table_text(rows, alignments)) : "";
+}
+
+std::string families_text(const std::string& title, const Json& families,
+                          const std::function<bool(const Json&)>& belongs) {
+  std::vector<TableRow> rows{
+      {"study", "figure", "cases", "mean abs", "mean", "worst", "limit", ""}};
+  for (const Json& family : families) {
+    if (belongs(family)) {
+      rows.push_back({study_cell(family), printable(family["path"].get<std::string>()),
+                      with_commas(family["cases"]), size_cell(family["mean_absolute_error"]),
+                      error_cell(family["mean_error"]), error_cell(family["worst_error"]),
+                      size_cell(family["tolerance"]), fitted_cell(family)});
+    }
+  }
+  return titled(title, rows, "<<>>>>><");
+}
+
 }  // namespace
+
+std::string suite_text(const Json& document) {
+  std::vector<TableRow> estimates{errors_header("study and op")};
+  for (const Json& row : document["estimates"]) {
+    estimates.push_back(errors_row("", row));
+    estimates.back().front() =
+        fmt::format("{}: {}", study_cell(row), row["name"].get<std::string>());
+  }
+  std::vector<TableRow> gains{{"study", "cases", "mean", "least", "most"}};
+  for (const Json& row : document["gains"]) {
+    gains.push_back({study_cell(row), with_commas(row["cases"]), times_cell(row["mean"]),
+                     times_cell(row["least"]), times_cell(row["most"])});
+  }
+  const Json& families = document["families"];
+  const auto on_silicon = [](const Json& family) { return family["origin"] == "silicon"; };
+  const std::string text =
+      families_text(
+          "The simulation against silicon", families,
+          [&](const Json& family) { return on_silicon(family) && family["fitted"].empty(); }) +
+      families_text(
+          "Against silicon that these machine keys were fitted to", families,
+          [&](const Json& family) { return on_silicon(family) && !family["fitted"].empty(); }) +
+      families_text("Against the vendor's model, which is no ground truth", families,
+                    std::not_fn(on_silicon)) +
+      titled("The estimate against the simulation", estimates, "<>>>>>>") +
+      titled("The corrected plans' gain", gains, "<>>>>");
+  return text.empty() ? "No point was simulated\n" : text.substr(1);
+}
 
 std::string validation_text(const Json& document) {
   std::string text = estimate_text(document["estimate"]);
   text += document["measured"].is_null() ? "" : measured_text(document["measured"]);
   for (const Json& regret : document["regret"]) {
     text += regret_text(regret);
+  }
+  for (const Json& gain : document["gain"]) {
+    text += gain_text(gain);
   }
   return text;
 }

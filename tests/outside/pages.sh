@@ -64,6 +64,16 @@ probe plan/report.html 0 "partition"
 "$tilesim" validate s.yaml --out study >/dev/null
 probe study/results.html 2 "$name" "★" "no_plan" "per_row"
 probe study/validation.html 2 "$name" "regret" "matmul"
+mkdir suite
+sed 's|w.yaml|../w.yaml|; s|ops.y.plan_rank.*||' s.yaml >suite/measured.yaml
+echo 'measurements: {source: "</script><i id=markup>", fitted: [sync.cycles]}' >>suite/measured.yaml
+cat >suite/models.yaml <<'YAML'
+workload: {tensors: {x: {shape: [64, 64]}}, ops: [{name: y, op: reduce, inputs: [x], dims: [0]}]}
+sweep: {ops.y.cost_model: [vendor, corrected]}
+YAML
+"$tilesim" validate suite --out suite/out >/dev/null
+probe suite/out/validation.html 0 "$name" "sync.cycles" "reduce, corrected"
+probe suite/out/models/validation.html 1 "Mean gain"
 
 echo "pages: $passed passed, $failed failed"
 ((failed == 0))

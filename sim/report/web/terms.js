@@ -64,5 +64,8 @@ const TERMS = new Map(Object.entries({
   simulated: 'The same figure in the point\'s report.',
   error: 'The difference from the measurement, as a share of that.',
   regret: 'How much slower the planner\'s choice runs than the best of the ranks that fit.',
+  gain:
+      'Cycles of the vendor model\'s plan over those of the corrected model\'s. A mean is geometric.',
+  fitted: 'The machine keys whose values were taken from these figures.',
   best_rank: 'The plan_rank that ran fastest.',
 }));

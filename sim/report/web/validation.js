@@ -1,30 +1,6 @@
 // The page of a validation.
 'use strict';
 
-/** @return {!Array<Content>} */
-function errorHeader() {
-  return [
-    term('cases'),
-    term('mean_error', 'mean'),
-    term('mean_absolute_error', 'mean size'),
-    term('median_absolute_error', 'median size'),
-    term('worst_error', 'worst'),
-    term('rank_correlation'),
-  ];
-}
-
-/** @param {!Object} errors @return {!Array<string>} */
-function errorCells(errors) {
-  return [
-    withCommas(errors.cases),
-    changeText(errors.mean_error),
-    percentText(errors.mean_absolute_error),
-    percentText(errors.median_absolute_error),
-    changeText(errors.worst_error),
-    errors.rank_correlation?.toFixed(2) ?? '–',
-  ];
-}
-
 /**
  * @param {!Array<[string, !Array<{x: number, y: number, point: number, name: string}>]>} groups
  * @param {string} truth @param {string} value
@@ -83,6 +59,9 @@ function measuredSection(measured) {
   const summary =
       new Table(['', ...errorHeader()], 'tnnnnnn')
           .fill(['simulation', 'estimate'], side => [side, ...errorCells(measured[side])]);
+  const figures =
+      new Table(['figure', ...errorHeader()], 'tnnnnnn')
+          .fill(measured.figures, figure => [figure.path, ...errorCells(figure.simulation)]);
   const header = [
     term('point'), 'figure', term('measured'), term('simulated'), term('error'),
     term('op_estimate', 'estimate'), term('error')
@@ -103,7 +82,8 @@ function measuredSection(measured) {
       [['simulation', dotsOf('simulated')], ['estimate', dotsOf('estimated')]], 'measured',
       'predicted');
   return section(
-      'Against the measurements', 'Each figure that the study gives.', plot, summary, rows);
+      'Against the measurements', measured.source || 'Each figure that the study gives.', plot,
+      summary, measured.figures.length > 1 ? figures : '', rows);
 }
 
 /** @param {!Object} regret @return {!HTMLElement} */
@@ -126,8 +106,21 @@ function regretSection({key, rows}) {
   ]));
 }
 
+/** @param {!Object} gain @return {!HTMLElement} */
+function gainSection({key, rows}) {
+  const header =
+      [term('point'), term('cycles', 'vendor'), term('cycles', 'corrected'), term('gain')];
+  const cellsOf = ({point, label, vendor_cycles, corrected_cycles, gain}) => {
+    return [
+      `${point} ${label}`, withCommas(vendor_cycles), withCommas(corrected_cycles), timesText(gain)
+    ];
+  };
+  return section(
+      'The corrected plans\' gain', `Over ${key}.`, new Table(header, 'tnnn').fill(rows, cellsOf));
+}
+
 function showValidation() {
-  const {estimate, measured, regret} = data;
+  const {estimate, measured, regret, gain} = data;
   const cards = [
     card(
         term('median_absolute_error', 'The estimate\'s median error'),
@@ -137,6 +130,7 @@ function showValidation() {
         term('rank_correlation', 'Rank correlation'),
         estimate.all.rank_correlation?.toFixed(2) ?? '–'),
     ...regret.map(({key, mean}) => card(term('regret', 'Mean regret'), percentText(mean), key)),
+    ...gain.map(({key, mean}) => card(term('gain', 'Mean gain'), timesText(mean), key)),
   ];
   if (measured) {
     const verdict = measured.tolerance === null ?
@@ -163,6 +157,7 @@ function showValidation() {
               [...grouped(data.dots, dot => dot.kind)], 'simulated cycles', 'estimated cycles'),
           estimateTable(estimate.kinds)),
       measured ? measuredSection(measured) : '', ...regret.map(regretSection),
+      ...gain.map(gainSection),
       section('By name', 'Each op over all the points.', estimateTable(estimate.ops)));
 }
 

@@ -66,4 +66,19 @@ TEST_CASE_METHOD(WithProduct, "Regret is the choice against the best of the rank
   }
 }
 
+TEST_CASE_METHOD(WithProduct, "Gain is the vendor's plan against the corrected one", "[study]") {
+  const std::string layer = R"(machine: {tiles: 48}
+tensors: {x: {shape: [8, 256]}}
+ops: [{name: y, op: sparse_fc, inputs: [x], weights: {shape: [256, 256], density: 0.1, skew: 1}}])";
+  scratch.write("w.yaml", layer);
+  const std::string file = study("sweep: {ops.y.cost_model: [corrected, vendor]}");
+  const auto json = nlohmann::json::parse(command({"validate", file, "--json"}).out);
+  const auto cycles_under = [&](const std::string& model) {
+    return static_cast<double>(
+        timed_run(layer, {"ops.y.cost_model=" + model}).profile.cycles.count());
+  };
+  CHECK(json["gain"][0]["mean"] == Approx(cycles_under("vendor") / cycles_under("corrected")));
+  CHECK(json["estimate"]["kinds"][1]["name"] == "sparse_fc, corrected");
+}
+
 }  // namespace tilesim

@@ -1,0 +1,78 @@
+#include "sim/cli/study_run.hpp"
+
+#include <sstream>
+
+#include "sim/report/output_files.hpp"
+#include "sim/study/processes.hpp"
+#include "sim/study/slurm.hpp"
+
+namespace tilesim {
+
+Shard shard_of(const Arguments& arguments) {
+  if (!arguments.shard) {
+    return {};
+  }
+  std::istringstream text(*arguments.shard);
+  Shard shard;
+  char slash = 0;
+  text >> shard.first >> slash >> shard.of;
+  if (!text || !text.eof() || slash != '/' || shard.first < 0 || shard.first >= shard.of ||
+      shard.of > INT32_MAX) {
+    throw InputError(Origin::of("--shard " + *arguments.shard), "this is no shard",
+                     "write I/N, with I from 0 to N - 1");
+  }
+  return shard;
+}
+
+Progress complete(const Study& study, StudyFolder& folder, const Arguments& arguments,
+                  Console console) {
+  constexpr Count usual_array_size = 64;
+  const Shard shard = shard_of(arguments);
+  if (!arguments.shard) {
+    folder.realign();
+  }
+  const std::vector<Count> points = points_to_run(study, folder, shard);
+  const Count own = ceil_div(std::max<Count>(study.size() - shard.first, 0), shard.of);
+  Progress progress{own - std::ssize(points)};
+  std::ostream* terminal = console.is_terminal ? &console.errors : nullptr;
+  try {
+    if (!arguments.slurm) {
+      run_points(points, folder, arguments.jobs.value_or(available_cores()), terminal);
+    } else if (!points.empty()) {
+      const Count shards = std::min(arguments.jobs.value_or(usual_array_size), study.size());
+      run_on_slurm(study, folder, shards, terminal);
+    }
+  } catch (const Interruption&) {
+    progress.was_interrupted = true;
+  }
+  return progress;
+}
+
+void write_results(const Results& results, const StudyFolder& folder) {
+  write_whole(folder.path() / "results.csv", results.csv());
+  write_whole(folder.path() / "results.html", results.page());
+}
+
+ExitCode conclude(const Study& study, const Results& results, const Arguments& arguments,
+                  Progress progress, Console console) {
+  console.out.flush();
+  if (progress.was_interrupted) {
+    console.errors << (arguments.out_folder
+                           ? "Stopped. The finished points are kept: run it again for the rest\n"
+                           : "Stopped. With --out, the finished points would be kept\n");
+    return ExitCode::Interrupted;
+  }
+  for (const std::string& complaint : results.complaints()) {
+    console.errors << complaint << "\n";
+  }
+  if (!arguments.shard && results.size() < study.size()) {
+    throw InputError("its files changed while it ran",
+                     "run it again, for the points that read them");
+  }
+  if (results.count_of(Status::Error) == 0) {
+    return ExitCode::Done;
+  }
+  return results.has_only_input_errors() ? ExitCode::BadInput : ExitCode::InternalError;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,118 @@
+#include "sim/study/measured_errors.hpp"
+
+#include <set>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "sim/report/figures.hpp"
+#include "sim/study/report_paths.hpp"
+
+namespace tilesim {
+namespace {
+
+/// The planner's figure for a path of the report, if it has one.
+std::optional<double> estimate_at(const Json& report, const std::string& path) {
+  if (path == "cycles" || path == "seconds" || path == "step_cycles") {
+    const double cycles =
+        *figure_at(report, "estimate.cycles") + *figure_at(report, "estimate.transfer_cycles");
+    return path == "cycles"
+               ? cycles
+               : cycles / *figure_at(report, path == "seconds" ? "machine.clock" : "steps");
+  }
+  std::optional<double> figure;
+  for (std::size_t dot = path.find('.'); !figure && dot != std::string::npos;
+       dot = path.find('.', dot + 1)) {
+    figure = figure_at(report, path.substr(0, dot) + ".estimate" + path.substr(dot));
+  }
+  return figure;
+}
+
+}  // namespace
+
+void MeasuredErrors::add(const Finished& finished) {
+  const auto& [number, point, outcome, report] = finished;
+  for (const Measurement& measurement : point.measurements()) {
+    m_rows.push_back({number, point.label(), measurement, figure_at(report, measurement.path),
+                      report.is_null() ? std::nullopt : estimate_at(report, measurement.path)});
+  }
+}
+
+std::vector<Trial> MeasuredErrors::trials(std::optional<double> Row::* side,
+                                          const std::string& path) const {
+  std::vector<Trial> trials;
+  for (const Row& row : m_rows) {
+    if (row.*side && (path.empty() || path == row.measurement.path)) {
+      trials.push_back({*(row.*side), row.measurement.value});
+    }
+  }
+  return trials;
+}
+
+std::optional<std::string> MeasuredErrors::failure(const std::string& path) const {
+  for (const Row& row : m_rows) {
+    if (!row.simulated && (path.empty() || path == row.measurement.path)) {
+      return fmt::format(
+          "{}: measured.{}: point {} gave no such figure; mend the point, or leave it out",
+          row.measurement.origin.text(), row.measurement.path, row.point);
+    }
+  }
+  const double error = errors_of(trials(&Row::simulated, path)).mean_absolute;
+  const double tolerance = m_study.tolerances.at(path);
+  if (error <= tolerance) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "{}: the simulation's mean absolute error{} is {:.3g}%, past the tolerance of {:g}%",
+      m_study.file.string(), path.empty() ? "" : " in " + path, percent * error,
+      percent * tolerance);
+}
+
+std::optional<std::string> MeasuredErrors::failure() const {
+  for (const auto& [path, tolerance] : m_study.tolerances) {
+    if (std::optional<std::string> reason = failure(path)) {
+      return reason;
+    }
+  }
+  return std::nullopt;
+}
+
+Json MeasuredErrors::summary(const std::string& path) const {
+  const bool is_limited = m_study.tolerances.contains(path);
+  return {{"simulation", errors_json(trials(&Row::simulated, path))},
+          {"estimate", errors_json(trials(&Row::estimated, path))},
+          {"tolerance", is_limited ? Json(m_study.tolerances.at(path)) : Json()}};
+}
+
+Json MeasuredErrors::json() const {
+  if (m_rows.empty()) {
+    return {};
+  }
+  const Provenance& provenance = m_study.provenance;
+  Json json{{"origin", measured_on_names.at(index(provenance.origin))},
+            {"source", provenance.source},
+            {"fitted", provenance.fitted}};
+  json.update(summary(""));
+  json["passed"] = m_study.tolerances.empty() ? Json() : Json(!failure());
+  std::set<std::string> paths;
+  for (const Row& row : m_rows) {
+    const std::string& path = row.measurement.path;
+    if (paths.insert(path).second) {
+      json["figures"].emplace_back(Json{{"path", path}}).update(summary(path));
+    }
+    const auto error_of = [&](std::optional<double> figure) {
+      return figure ? Json(Trial{*figure, row.measurement.value}.error()) : Json();
+    };
+    json["rows"].push_back({{"point", row.point},
+                            {"label", row.label},
+                            {"path", path},
+                            {"measured", row.measurement.value},
+                            {"simulated", or_null(row.simulated)},
+                            {"estimated", or_null(row.estimated)},
+                            {"simulation_error", error_of(row.simulated)},
+                            {"estimate_error", error_of(row.estimated)}});
+  }
+  return json;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "sim/study/statistics.hpp"
+#include "sim/study/sweep.hpp"
+
+namespace tilesim {
+
+/// The errors of the simulation and of the estimate against a study's measurements.
+class MeasuredErrors {
+ public:
+  explicit MeasuredErrors(const Study& study) : m_study(study) {}
+
+  void add(const Finished& finished);
+
+  /// Why the simulation misses one of the study's tolerances, if it does.
+  std::optional<std::string> failure() const;
+
+  /// Null if nothing was measured.
+  Json json() const;
+
+ private:
+  struct Row {
+    Count point = 0;
+    std::string label;
+    Measurement measurement;
+    std::optional<double> simulated;
+    std::optional<double> estimated;
+  };
+
+  // An empty path stands for all.
+  std::vector<Trial> trials(std::optional<double> Row::* side, const std::string& path) const;
+  std::optional<std::string> failure(const std::string& path) const;
+  Json summary(const std::string& path) const;
+
+  const Study& m_study;
+  std::vector<Row> m_rows;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+
+#include "models/settings/field.hpp"
+
+namespace tilesim {
+
+enum class MeasuredOn : std::uint8_t { Silicon, VendorModel };
+inline constexpr std::array<std::string_view, 2> measured_on_names{"silicon", "vendor_model"};
+
+/// Where a study's measurements come from, and so how much they prove.
+struct Provenance {
+  MeasuredOn origin = MeasuredOn::Silicon;
+  std::string source{};
+  std::vector<std::string> fitted{};  ///< The machine keys whose values were taken from them.
+};
+
+Provenance read_provenance(const Field& field);
+
+}  // namespace tilesim

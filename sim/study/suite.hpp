@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+
+#include "sim/report/json.hpp"
+
+/// A suite is a folder of studies that are validated together.
+namespace tilesim {
+
+/// The YAML files directly in the folder, in order of their names. There is at least one.
+std::vector<std::filesystem::path> studies_in(const std::filesystem::path& folder);
+
+/// Writes the files of workloads/published, which the program carries.
+void unpack_published_suite(const std::filesystem::path& folder);
+
+/// From the documents of its validations.
+Json suite_document(const Json& validations);
+
+}  // namespace tilesim

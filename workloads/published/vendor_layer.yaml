@@ -1,0 +1,11 @@
+# Fully-connected layers, in Graphcore's IPU Model of SDK 2.0.
+measurements:
+  origin: vendor_model
+  source: graphcore/poplibs at f7a1b1f, tests/benchmark_results.csv
+machine:
+  extends: gc200
+  overhead: {stack: 0 B, vertex_code: 0 B}  # The model runs its vertices on the host.
+workload: cases/layer.yaml
+sweep:
+  case: {file: cases/vendor_layer.csv}
+tolerance: {cycles: 0.14, memory.total_bytes: 0.32}
