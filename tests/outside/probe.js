@@ -33,7 +33,7 @@ const checks = {
   'a term has no definition': [...document.querySelectorAll('.term')].some(term => !hover(term)),
   'a column of figures has no heading':
       [...document.querySelectorAll('th.number')].some(heading => !heading.textContent),
-  'it loads another file': document.querySelector('[src], [href]'),
+  'it loads another file': document.querySelector('[src], link[href]'),
 };
 faults.push(...Object.keys(checks).filter(fault => checks[fault]));
 document.documentElement.textContent =
