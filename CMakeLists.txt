@@ -20,6 +20,8 @@ find_package(Eigen3 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
@@ -90,7 +92,7 @@ target_compile_definitions(tilesim_library PUBLIC SC_CPLUSPLUS=201703L)
 target_link_libraries(tilesim_library
   PUBLIC Boost::boost fmt::fmt PkgConfig::SystemC
   PRIVATE CLI11::CLI11 Eigen3::Eigen muparser::muparser nlohmann_json::nlohmann_json yaml-cpp
-  "${TILESIM_LIBCSV}")
+  onnx_proto "${TILESIM_LIBCSV}")
 
 add_executable(tilesim sim/cli/main.cpp)
 tilesim_warn(tilesim)

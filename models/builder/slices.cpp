@@ -29,6 +29,14 @@ Slice add_operand_slice(Layout& layout, const Piece& whole, std::vector<TileId> 
   return add_slice(layout, whole, std::move(users), grain, least_bytes / size_of(type));
 }
 
+void add_partials(Layout& layout, Piece piece, Count row, TileId tile) {
+  piece.buffer = std::ssize(layout.buffers);
+  piece.box.insert(piece.box.begin(), Interval{row, row + 1});
+  piece.strides.insert(piece.strides.begin(), Stride{});
+  layout.buffers.push_back({tile, volume(piece.box)});
+  layout.pieces.push_back(std::move(piece));
+}
+
 std::vector<VariableId> Gatherer::add(std::span<const Slice> slices,
                                       std::span<const VariableId> stretches,
                                       std::string_view role) {

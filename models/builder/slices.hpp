@@ -20,6 +20,9 @@ Slice add_slice(Layout& layout, const Piece& whole, std::vector<TileId> tiles, C
 Slice add_operand_slice(Layout& layout, const Piece& whole, std::vector<TileId> users,
                         ElementType type, Count grain);
 
+/// Gives a tile a new buffer, for a piece of row `row` of a layout that has one more axis.
+void add_partials(Layout& layout, Piece piece, Count row, TileId tile);
+
 /// Brings whole slices to the tiles that use them, as one exchange.
 class Gatherer {
  public:

@@ -38,7 +38,8 @@ void add_unit(Site& site, const Unit& unit) {
   }
 }
 
-Compiled compile_units(const Workload& workload, const Machine& machine, bool lowers) {
+Compiled compile_units(const Workload& workload, const Machine& machine, bool lowers,
+                       const OnProgress& on_progress = {}) {
   Site site(workload, machine, lowers);
   const std::vector<Unit>& order = workload.schedule.order;
   for (Count i = 0; i < std::ssize(order); ++i) {
@@ -47,6 +48,9 @@ Compiled compile_units(const Workload& workload, const Machine& machine, bool lo
     blaming(first.origin, (first.listed ? "ops." : "") + first.name,
             [&] { add_unit(site, order[i]); });
     divide_among(site.compiled.tasks, order[i], id_at<OwnerId>(i), workload.run.steps);
+    if (on_progress) {
+      on_progress(i + 1, std::ssize(order));
+    }
   }
   return std::move(site).finish();
 }
@@ -57,8 +61,8 @@ std::vector<PlannedTask> plan_tasks(const Workload& workload, const Machine& mac
   return compile_units(workload, machine, false).tasks;
 }
 
-Compiled compile(const Workload& workload, const Machine& machine) {
-  return compile_units(workload, machine, true);
+Compiled compile(const Workload& workload, const Machine& machine, const OnProgress& on_progress) {
+  return compile_units(workload, machine, true, on_progress);
 }
 
 }  // namespace tilesim

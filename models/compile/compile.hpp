@@ -48,7 +48,11 @@ struct Compiled {
 /// Plans each op in turn, without lowering any.
 std::vector<PlannedTask> plan_tasks(const Workload& workload, const Machine& machine);
 
+/// Is told how many of the ops are done, and of how many.
+using OnProgress = std::function<void(Count, Count)>;
+
 /// Plans each op in turn, and lowers it.
-Compiled compile(const Workload& workload, const Machine& machine);
+Compiled compile(const Workload& workload, const Machine& machine,
+                 const OnProgress& on_progress = {});
 
 }  // namespace tilesim

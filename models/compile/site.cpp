@@ -86,11 +86,14 @@ SharedLayout Site::mapped(ValueId id) {
 
 SharedLayout Site::wished(ValueId id) {
   const std::optional<OpId> first = m_first_readers[index(id)];
-  if (!first || graph[*first].role != Role::Planned ||
-      !workload.schedule.definition_of(graph[*first]).kind->chooses_layouts) {
+  if (!first || graph[*first].role != Role::Planned) {
     return nullptr;
   }
   const Op& reader = graph[*first];
+  if (const OpKind& kind = *workload.schedule.definition_of(reader).kind;
+      !kind.chooses_layouts && !kind.wishes_layouts) {
+    return nullptr;
+  }
   const auto plan =
       blaming(reader.origin, "ops." + reader.name, [&] { return cache.peek(reader); });
   const auto position = std::ranges::find(reader.inputs, id) - reader.inputs.begin();

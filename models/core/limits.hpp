@@ -9,6 +9,7 @@ inline constexpr Count text_file_bytes = Count{16} << 20;  ///< YAML or CSV.
 inline constexpr Count yaml_nesting = 64;
 inline constexpr Count yaml_values = 2'000'000;  ///< With every alias expanded.
 inline constexpr Count npy_header_bytes = Count{1} << 20;
+inline constexpr Count onnx_file_bytes = INT32_MAX;  ///< Protobuf's own.
 inline constexpr Count machine_ancestors = 32;
 
 inline constexpr Count call_nesting = 32;
@@ -17,6 +18,7 @@ inline constexpr Count rank = 32;
 inline constexpr Count tensor_elements = Count{1} << 48;
 inline constexpr Count sparse_side = Count{1} << 24;
 inline constexpr Count sparse_elements = 200'000'000;
+inline constexpr Count window_side = Count{1} << 20;  ///< A kernel, stride, dilation or pad.
 inline constexpr Count plan_rank = 100'000;
 inline constexpr Count ops = 100'000;   ///< And as many tensors, with every call expanded.
 inline constexpr Count tiles = 65'536;  ///< Per chip.

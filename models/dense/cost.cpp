@@ -126,8 +126,12 @@ Cycles CostModel::cast(const Choice& choice, const Share& share) const {
   if (choice.parallel.depth > 1 || m_product.partials == m_product.output) {
     return {};
   }
+  return casting(share.partials);
+}
+
+Cycles CostModel::casting(Count partials) const {
   const Count workers = m_machine.tile.workers;
-  return Cycles(26 + ceil_div(share.partials, 2 * workers)) * workers;
+  return Cycles(26 + ceil_div(partials, 2 * workers)) * workers;
 }
 
 /// Slicing an operand, and storing or accumulating the result.

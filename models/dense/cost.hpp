@@ -27,6 +27,17 @@ class CostModel {
   /// The same total as `cycles`, by phase.
   Estimate estimate(const Choice& choice) const;
 
+  // The parts that a convolution shares. They need only the product's types.
+  struct Reduction {
+    Count stages = 0;
+    Cycles exchange;
+    Cycles compute;
+  };
+  Cycles matrix_cycles(const ProductKernel& kernel, const Split& grains) const;
+  Reduction reduction(Count depth, Count partials) const;
+  Cycles casting(Count partials) const;
+  const ExchangePrices& exchange_prices() const { return m_exchange; }
+
  private:
   /// The fullest tile's share of one round.
   struct Share {
@@ -35,19 +46,12 @@ class CostModel {
     Bytes held;
     Count partials = 0;
   };
-  struct Reduction {
-    Count stages = 0;
-    Cycles exchange;
-    Cycles compute;
-  };
 
   Share share_of(const Choice& choice) const;
   Count row_cycles(const ProductKernel& kernel) const;
-  Cycles matrix_cycles(const ProductKernel& kernel, const Split& grains) const;
   Cycles vector_cycles(const ProductKernel& kernel, const Share& share) const;
   Cycles multiply(const Choice& choice, const Share& share) const;
   Cycles exchange(const Choice& choice, const Share& share) const;
-  Reduction reduction(Count depth, Count partials) const;
   Cycles cast(const Choice& choice, const Share& share) const;
   Cycles serial_copies(const Choice& choice, const Share& share) const;
 

@@ -3,25 +3,6 @@
 #include <numeric>
 
 namespace tilesim::dense {
-namespace {
-
-/// Part `position` of `whole`, when its grains are dealt evenly.
-Interval part_of(Interval whole, Count grain, Count parts, Count position) {
-  const Count grains = whole.size() / grain;
-  const Count before = grains / parts * position + std::min(position, grains % parts);
-  const Count begin = whole.begin + before * grain;
-  return {begin, begin + even_share(grains, parts, position) * grain};
-}
-
-/// A blocked axis, or a plain one if the side has only one block or the blocks one element.
-Stride blocked(Count step, Count block, Count block_step, Interval side) {
-  if (side.size() == block) {
-    return {step};
-  }
-  return block == 1 ? Stride{block_step} : Stride{step, block, block_step};
-}
-
-}  // namespace
 
 Split Tiling::position_of(Count tile) const {
   const Split& parts = m_choice.parallel;
@@ -71,11 +52,12 @@ Operand Tiling::streamed() const {
     for (Count tile = 0; tile < m_choice.tiles(); tile += m_choice.parallel.columns) {
       Split position = position_of(tile);
       const auto [groups, rows, depth, columns] = brick_at(position, round);
-      const Piece whole{
-          {groups, rows, depth},
-          0,
-          0,
-          {{rows.size() * depth.size()}, {grain}, blocked(1, grain, rows.size() * grain, depth)}};
+      const Piece whole{{groups, rows, depth},
+                        0,
+                        0,
+                        {{rows.size() * depth.size()},
+                         {grain},
+                         Stride::in_blocks(1, grain, rows.size() * grain, depth)}};
       std::vector<TileId> users;
       for (; position.columns < m_choice.parallel.columns; ++position.columns) {
         users.push_back(tile_at(position));
@@ -98,12 +80,13 @@ Operand Tiling::held() const {
         continue;
       }
       const auto [groups, rows, depth, columns] = brick_at(position, round);
-      const Piece whole{{groups, columns, depth},
-                        0,
-                        0,
-                        {{columns.size() * depth.size()},
-                         blocked(grain, width, width * depth.size(), columns),
-                         width == 1 ? Stride{1} : blocked(1, grain, width * grain, depth)}};
+      const Piece whole{
+          {groups, columns, depth},
+          0,
+          0,
+          {{columns.size() * depth.size()},
+           Stride::in_blocks(grain, width, width * depth.size(), columns),
+           width == 1 ? Stride{1} : Stride::in_blocks(1, grain, width * grain, depth)}};
       std::vector<TileId> users;
       for (; position.rows < m_choice.parallel.rows; ++position.rows) {
         users.push_back(tile_at(position));
@@ -119,11 +102,12 @@ Piece Tiling::partials_piece(const Split& position, Count round) const {
   const Count width = m_choice.kernel.column_grain;
   const Count first = whole_round(round).columns.begin;
   const auto [groups, rows, depth, columns] = brick_at(position, round);
-  return {
-      {groups, rows, {columns.begin - first, columns.end - first}},
-      0,
-      0,
-      {{rows.size() * columns.size()}, {width}, blocked(1, width, rows.size() * width, columns)}};
+  return {{groups, rows, {columns.begin - first, columns.end - first}},
+          0,
+          0,
+          {{rows.size() * columns.size()},
+           {width},
+           Stride::in_blocks(1, width, rows.size() * width, columns)}};
 }
 
 Layout Tiling::partials(Count round) const {
@@ -131,12 +115,7 @@ Layout Tiling::partials(Count round) const {
   Layout layout{{m_choice.parallel.depth, m_extents.groups, m_extents.rows, columns}, {}, {}};
   for (Count tile = 0; tile < m_choice.tiles(); ++tile) {
     const Split position = position_of(tile);
-    Piece piece = partials_piece(position, round);
-    piece.buffer = tile;
-    piece.box.insert(piece.box.begin(), Interval{position.depth, position.depth + 1});
-    piece.strides.insert(piece.strides.begin(), Stride{});
-    layout.buffers.push_back({m_tiles.at(tile), volume(piece.box)});
-    layout.pieces.push_back(std::move(piece));
+    add_partials(layout, partials_piece(position, round), position.depth, m_tiles.at(tile));
   }
   return layout;
 }

@@ -123,15 +123,34 @@ class TileAllocator {
   std::vector<Bytes> m_owner_bytes;
 };
 
+/// If each op is alone, a tile holds only the code of the one that fills it most.
+void add_overheads(Allocation& allocation, const Program& program, const Machine& machine,
+                   Tenancy tenancy) {
+  std::map<std::optional<OwnerId>, std::vector<TileUsage>> by_owner;
+  for (Count tile = 0; tile < machine.tiles; ++tile) {
+    TileUsage& usage = allocation.tiles[tile];
+    const std::optional<StepId> step = allocation.liveness.steps[usage.fullest_moment];
+    const auto owner = tenancy == Tenancy::Alone
+                           ? std::optional(step ? program[*step].owner : no_owner)
+                           : std::nullopt;
+    if (!by_owner.contains(owner)) {
+      by_owner.emplace(owner, count_overheads(program, machine, owner));
+    }
+    std::ranges::transform(usage.categories, by_owner.at(owner)[tile].categories,
+                           usage.categories.begin(), std::plus{});
+  }
+}
+
 }  // namespace
 
-Allocation allocate(const Program& program, const Machine& machine) {
+Allocation allocate(const Program& program, const Machine& machine, Tenancy tenancy) {
   Count owners = 0;
   for (const Label& label : program.labels) {
     owners = std::max(owners, index(label.owner) + 1);
   }
-  Allocation allocation{find_liveness(program), std::vector<Count>(program.variables.size()),
-                        count_overheads(program, machine), std::vector<Bytes>(owners)};
+  Allocation allocation{find_liveness(program, tenancy),
+                        std::vector<Count>(program.variables.size()),
+                        std::vector<TileUsage>(machine.tiles), std::vector<Bytes>(owners)};
   std::vector<std::vector<VariableId>> by_tile(machine.tiles);
   for (Count i = 0; i < std::ssize(program.variables); ++i) {
     if (allocation.liveness.of_variables[i].is_used()) {
@@ -142,6 +161,7 @@ Allocation allocate(const Program& program, const Machine& machine) {
   for (Count tile = 0; tile < machine.tiles; ++tile) {
     allocator.place_all(by_tile[tile], allocation.tiles[tile]);
   }
+  add_overheads(allocation, program, machine, tenancy);
   return allocation;
 }
 

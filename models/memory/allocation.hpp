@@ -17,7 +17,8 @@ struct Allocation {
   std::vector<Bytes> temp_bytes;  ///< Per owner: the most that its temporaries take on any tile.
 };
 
-Allocation allocate(const Program& program, const Machine& machine);
+Allocation allocate(const Program& program, const Machine& machine,
+                    Tenancy tenancy = Tenancy::Shared);
 
 struct Tenant {
   std::string name;

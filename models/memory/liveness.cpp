@@ -10,16 +10,17 @@ class LivenessWalk {
   explicit LivenessWalk(const Program& program)
       : m_program(program), m_lives(program.variables.size()), m_bodies(program.functions.size()) {}
 
-  Liveness run() && {
+  Liveness run(Tenancy tenancy) && {
+    const bool is_shared = tenancy == Tenancy::Shared;
     for (std::size_t i = 0; i < m_lives.size(); ++i) {
-      if (m_program.variables[i].preloaded || m_program.variables[i].carried) {
+      if ((m_program.variables[i].preloaded && is_shared) || m_program.variables[i].carried) {
         m_lives[i].include(0);
       }
     }
     walk(m_program.main, nullptr);
     const Count end = m_moment + 1;
     for (std::size_t i = 0; i < m_lives.size(); ++i) {
-      if (m_program.variables[i].kept || m_program.variables[i].carried) {
+      if ((m_program.variables[i].kept && is_shared) || m_program.variables[i].carried) {
         m_lives[i].include(end);
       }
     }
@@ -139,8 +140,8 @@ class LivenessWalk {
 
 }  // namespace
 
-Liveness find_liveness(const Program& program) {
-  return LivenessWalk(program).run();
+Liveness find_liveness(const Program& program, Tenancy tenancy) {
+  return LivenessWalk(program).run(tenancy);
 }
 
 }  // namespace tilesim

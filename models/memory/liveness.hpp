@@ -28,8 +28,13 @@ struct Liveness {
   std::vector<std::optional<StepId>> steps{};  ///< By moment.
 };
 
+enum class Tenancy : std::uint8_t {
+  Shared,
+  Alone,  ///< As if each op had the chip to itself: nothing waits for it, or is kept after it.
+};
+
 /// What is live on entering a loop and used inside survives the whole loop. A function's steps
 /// have the moments of its first call, and whatever lives across a later call is live then too.
-Liveness find_liveness(const Program& program);
+Liveness find_liveness(const Program& program, Tenancy tenancy = Tenancy::Shared);
 
 }  // namespace tilesim

@@ -37,17 +37,24 @@ void count_messages(const Exchange& exchange, Count steps, const OverheadParamet
 
 }  // namespace
 
-std::vector<TileUsage> count_overheads(const Program& program, const Machine& machine) {
+std::vector<TileUsage> count_overheads(const Program& program, const Machine& machine,
+                                       std::optional<OwnerId> only) {
   std::vector<TileUsage> tiles(machine.tiles);
   std::vector<std::vector<Codelet>> codelets(machine.tiles);
   std::vector<Count> syncs(program.tile_sets.size());
   std::vector<Count> steps(program.actions.size());
   for (const Step& step : program.steps) {
+    if (only && step.owner != only) {
+      continue;
+    }
     ++steps[index(step.action)];
     syncs[index(step.tiles)] +=
         std::holds_alternative<Compute>(program[step.action].content) ? 0 : 1;
   }
   for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (steps[i] == 0) {
+      continue;
+    }
     if (const auto* compute = std::get_if<Compute>(&program.actions[i].content)) {
       count_compute(*compute, steps[i], machine.overhead, codelets, tiles);
     } else if (const auto* exchange = std::get_if<Exchange>(&program.actions[i].content)) {

@@ -49,7 +49,7 @@ CompositePlan::Term CompositePlan::reduce(const std::string& phase, Term term, C
 
 CompositePlan::Term CompositePlan::map(const std::string& phase, PointwiseFunction function, Term a,
                                        std::optional<Term> b, double constant) {
-  pointwise::Request request{function, m_terms[index(a)].type, {m_terms[index(a)]}, constant};
+  pointwise::Request request{function, m_terms[index(a)].type, {m_terms[index(a)]}, {constant}};
   std::vector operands{a};
   if (b) {
     operands.push_back(*b);

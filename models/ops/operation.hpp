@@ -111,7 +111,7 @@ struct OpInput {
   bool is_replica_equal = false;
 };
 
-/// Reads the file that a field names.
+/// Reads the file that a sparse layer's `weights` name.
 using MatrixReader = std::function<SparseMatrix(const Field&)>;
 
 /// What reading an op may depend on, beside its keys.
@@ -146,6 +146,7 @@ struct OpKind {
   Count result_count = 1;
   bool is_view = false;          ///< Its result lies in its inputs' memory.
   bool chooses_layouts = false;  ///< Its plan does not depend on how its inputs lie.
+  bool wishes_layouts = false;   ///< Its plan does, but it knows how they would best lie.
   AcrossReplicas across_replicas = AcrossReplicas::No;
   Words own_tensors{};
   std::vector<OpPart> (*parts)(const Field& op) = nullptr;  ///< Null if it is all one.

@@ -15,8 +15,28 @@ double plain_gelu_gate(double x) {
   return (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + cubic * x * x * x))) / 2;
 }
 
+double plain_pick(PointwiseFunction function, double a, double b, double c) {
+  using enum PointwiseFunction;
+  switch (function) {
+    case Max:
+      return std::isunordered(a, b) ? a + b : std::max(a, b);
+    case Min:
+      return std::isunordered(a, b) ? a + b : std::min(a, b);
+    case Equal:
+      return static_cast<double>(a == b);
+    case Less:
+      return static_cast<double>(a < b);
+    case Where:
+      return a == 0 ? c : b;
+    case Clip:
+      return std::min(std::max(a, b), c);
+    default:
+      return a;
+  }
+}
+
 /// This shares no arithmetic with the vertex, so that the two can check each other.
-double plain_value(PointwiseFunction function, double a, double b) {
+double plain_value(PointwiseFunction function, double a, double b, double c) {
   using enum PointwiseFunction;
   constexpr double nudge = 1e-5;
   switch (function) {
@@ -45,8 +65,14 @@ double plain_value(PointwiseFunction function, double a, double b) {
       return std::exp(a);
     case Sqrt:
       return std::sqrt(a);
+    case Pow:
+      return std::pow(a, b);
+    case Erf:
+      return std::erf(a);
+    case ExactGelu:
+      return a * (1 + std::erf(a / std::numbers::sqrt2)) / 2;
     default:
-      return a;
+      return plain_pick(function, a, b, c);
   }
 }
 
@@ -75,17 +101,24 @@ class Pointwise final : public Operation {
     const PointwiseFunction function = m_request.function;
     const TensorType& type = m_request.output;
     const std::vector<double> a = broadcast_values(*inputs.front(), type.shape);
-    const std::vector<double> b = broadcast_values(*inputs.back(), type.shape);
-    const bool exact = function == Relu || function == ReluGrad;
+    const auto operand = [&](std::size_t i) {
+      return i < inputs.size() ? broadcast_values(*inputs[i], type.shape)
+                               : std::vector(a.size(), m_request.constants.at(i - 1));
+    };
+    const std::vector<double> b = operand(1);
+    const std::vector<double> c = function == Where || function == Clip ? operand(2) : b;
+    const bool exact =
+        function == Relu || function == ReluGrad || (only_picks(function) && function != Cast);
     Reference result{Array(type), 0, exact ? 0 : allowance_of(type.element)};
     for (Count i = 0; i < std::ssize(a); ++i) {
       // A product of 32-bit integers is past a double's 53 bits.
       const bool wraps = function == Mul && !is_floating(type.element);
       result.values.set(i, wraps ? static_cast<std::uint32_t>(std::llround(a[i])) *
                                        static_cast<std::uint32_t>(std::llround(b[i]))
-                                 : plain_value(function, a[i], b[i]));
+                                 : plain_value(function, a[i], b[i], c[i]));
     }
-    if (function == Add || function == Sub || function == Gelu || function == GeluGrad) {
+    if (function == Add || function == Sub || function == Gelu || function == ExactGelu ||
+        function == GeluGrad) {
       result.magnitude = root_mean_square(*inputs.back());
     }
     return result;
@@ -103,27 +136,64 @@ ElementType common_type(ElementType a, ElementType b) {
   return a == b ? a : ElementType::Float;
 }
 
+Shape broadcast_with(const Field& op, const Shape& a, const Shape& b) {
+  const std::optional<Shape> shape = broadcast_shape(a, b);
+  if (!shape) {
+    op.refuse(fmt::format("shapes {} and {} do not broadcast", bracketed(a), bracketed(b)),
+              "from the last axis back, each pair of sizes must be equal or include a 1");
+  }
+  return *shape;
+}
+
+/// Of the inputs that it computes with: a condition is none.
+ElementType working_type(const Field& op, PointwiseFunction function,
+                         std::span<const OpInput> inputs) {
+  using enum PointwiseFunction;
+  if (function == Where && inputs.front().type.element != ElementType::Bool) {
+    op.refuse(fmt::format("its condition is {}", name_of(inputs.front().type.element)),
+              "cast it to bool");
+  }
+  const ElementType type =
+      common_type(inputs[function == Where ? 1 : 0].type.element, inputs.back().type.element);
+  const bool takes_integers = function <= Div || function == Relu;
+  if (!only_picks(function) &&
+      !(takes_integers && (type == ElementType::Int || type == ElementType::Unsigned))) {
+    require_float_or_half(type);
+  }
+  return type;
+}
+
+/// The keys that only some functions have.
+void read_own_keys(const Field& op, pointwise::Request& request) {
+  using enum PointwiseFunction;
+  if (request.function == Equal || request.function == Less) {
+    request.output.element = ElementType::Bool;
+  } else if (request.function == Clip) {
+    const auto bound = [&](const char* key, double otherwise) {
+      return op.find(key) ? op.find(key)->number() : otherwise;
+    };
+    request.constants = {bound("min", -HUGE_VAL), bound("max", HUGE_VAL)};
+  } else if (op.find("approximate") && !read_flag(op, "approximate")) {
+    request.function = ExactGelu;
+  } else if (request.function == Cast && op.require("op", {}).text() == "expand") {
+    const Shape shape =
+        read_sizes(op.require("shape", "give the shape to fill, as in shape: [4, 64]"));
+    request.output.shape = broadcast_with(op, request.output.shape, shape);
+  } else if (request.function == Cast) {
+    request.output.element = op.require("dtype", "name the type to cast to").element_type();
+  }
+}
+
 template <PointwiseFunction function>
 std::unique_ptr<Operation> read_pointwise(const Field& op, const OpContext& context) {
-  using enum PointwiseFunction;
-  const TensorType& a = context.inputs.front().type;
-  const TensorType& b = context.inputs.back().type;
-  const std::optional<Shape> shape = broadcast_shape(a.shape, b.shape);
-  if (!shape) {
-    op.refuse(
-        fmt::format("shapes {} and {} do not broadcast", bracketed(a.shape), bracketed(b.shape)),
-        "from the last axis back, each pair of sizes must be equal or include a 1");
-  }
-  pointwise::Request request{function, {*shape, common_type(a.element, b.element)}, {}};
-  const bool integers = a.element == ElementType::Int || a.element == ElementType::Unsigned;
-  if (function == Cast) {
-    request.output.element = op.require("dtype", "name the type to cast to").element_type();
-  } else if (!integers || (function > Div && function != Relu)) {
-    require_float_or_half(a.element);
-  }
+  pointwise::Request request{function, {}, {}};
   for (const OpInput& input : context.inputs) {
+    request.output.shape = broadcast_with(op, request.output.shape, input.type.shape);
     request.inputs.push_back({input.type});
   }
+  request.output.element = working_type(op, function, context.inputs);
+  read_own_keys(op, request);
+  request.output.shape = context.sliced_result.value_or(request.output.shape);
   return std::make_unique<Pointwise>(std::move(request));
 }
 
@@ -174,7 +244,16 @@ std::vector<OpKind> pointwise_kinds() {
           pointwise_kind<Mul>("mul"),
           pointwise_kind<Div>("div"),
           pointwise_kind<Relu>("relu"),
-          pointwise_kind<Gelu>("gelu"),
+          pointwise_kind<Gelu>("gelu", {"approximate"}),
+          pointwise_kind<Erf>("erf"),
+          pointwise_kind<Pow>("pow"),
+          pointwise_kind<Max>("max"),
+          pointwise_kind<Min>("min"),
+          pointwise_kind<Clip>("clip", {"min", "max"}),
+          pointwise_kind<Equal>("equal"),
+          pointwise_kind<Less>("less"),
+          pointwise_kind<Where>("where"),
+          pointwise_kind<Cast>("expand", {"shape"}),
           pointwise_kind<Sigmoid>("sigmoid"),
           pointwise_kind<Tanh>("tanh"),
           pointwise_kind<Exp>("exp"),

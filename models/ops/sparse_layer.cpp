@@ -5,105 +5,15 @@
 #include <fmt/core.h>
 
 #include "models/core/elements.hpp"
-#include "models/core/limits.hpp"
 #include "models/ops/keys.hpp"
 #include "models/ops/matmul.hpp"
+#include "models/ops/sparse_weights.hpp"
 #include "models/sparse/corrected_cost.hpp"
 
 namespace tilesim {
 namespace {
 
 using sparse::Pass;
-
-struct Weights {
-  sparse::Pattern pattern;
-  std::function<float(Count)> value;
-  double density = 0;
-};
-
-/// The edge that the user gives, and the one that the kernels work in.
-std::pair<Count, Count> read_block(const Field& op, const Shape& shape, ElementType type) {
-  const std::optional<Field> field = op.find("block");
-  const Count edge = field ? field->integer(1) : 1;
-  const std::optional<Count> working = sparse::working_block(edge, type);
-  if (!working) {
-    field->refuse(fmt::format("there is no kernel for blocks of {}", edge),
-                  "use 1 or a multiple of 4");
-  }
-  if (shape[0] % edge != 0 || shape[1] % edge != 0) {
-    field->refuse(
-        fmt::format("weights of shape {} are not whole blocks of {}", bracketed(shape), edge),
-        "use a block that divides both sizes");
-  }
-  return {edge, *working};
-}
-
-void check_entries(const Field& field, double elements) {
-  if (elements > static_cast<double>(limits::sparse_elements)) {
-    field.refuse(fmt::format("the pattern is past the limit of {}",
-                             counted(limits::sparse_elements, "stored element")),
-                 "make it smaller or sparser");
-  }
-}
-
-Weights weights_from_file(const Field& op, const Field& weights, ElementType type,
-                          const OpContext& context) {
-  for (const char* key : {"density", "seed", "skew"}) {
-    if (const std::optional<Field> other = weights.find(key)) {
-      other->refuse("it has no meaning beside 'file'", "leave one of the two out");
-    }
-  }
-  const Field file = weights.require("file", {});
-  const SparseMatrix matrix = context.read_matrix(file);
-  const Shape shape{matrix.rows, matrix.columns};
-  if (const std::optional<Field> stated = weights.find("shape");
-      stated && read_sizes(*stated) != shape) {
-    stated->refuse(fmt::format("it is {}, but '{}' has shape {}", bracketed(read_sizes(*stated)),
-                               file.text(), bracketed(shape)),
-                   "leave the shape out, or make them agree");
-  }
-  for (const auto [row, column, value] : matrix.entries) {
-    if (!holds(type, value)) {
-      file.refuse(
-          fmt::format(
-              "'{}' holds {} at row {} and column {}, counting from 1, which dtype {} cannot",
-              file.text(), value, row + 1, column + 1, name_of(type)),
-          "give the layer float input");
-    }
-  }
-  const auto [edge, working] = read_block(op, shape, type);
-  sparse::Pattern pattern = sparse::pattern_of(matrix, edge);
-  check_entries(file, static_cast<double>(pattern.elements()));
-  pattern = subdivided(std::move(pattern), working);
-  const double density =
-      static_cast<double>(pattern.elements()) / static_cast<double>(element_count(shape));
-  const auto values = std::make_shared<std::vector<float>>(values_of(matrix, pattern));
-  return {std::move(pattern), [values](Count element) { return (*values)[element]; }, density};
-}
-
-Weights random_weights(const Field& op, const Field& weights, ElementType type, Count run_seed) {
-  const Field field = weights.require("shape", "give it as in shape: [out, in], or give a file");
-  const Shape shape = read_sizes(field, limits::sparse_side);
-  if (shape.size() != 2) {
-    field.refuse(fmt::format("{} is no matrix", bracketed(shape)), "give it as [out, in]");
-  }
-  const double density =
-      weights.require("density", "give the share of non-zeros, as in density: 0.1").number(0, 1);
-  const std::optional<Field> skew = weights.find("skew");
-  const std::optional<Field> seed = weights.find("seed");
-  const auto [edge, working] = read_block(op, shape, type);
-  check_entries(field, static_cast<double>(element_count(shape)) * density);
-
-  sparse::RandomPattern wanted{shape[0] / edge, shape[1] / edge, edge};
-  wanted.entries = std::llround(static_cast<double>(wanted.rows * wanted.columns) * density);
-  wanted.skew = skew ? skew->number(0, HUGE_VAL) : 0;
-  const RandomKey key(seed ? seed->integer(0) : run_seed);
-  const double reach = initial_reach(std::max(1.0, density * static_cast<double>(shape[1])));
-  const auto value = [reach, of_values = key.with("values")](Count element) {
-    return static_cast<float>((2 * of_values.with(element).fraction() - 1) * reach);
-  };
-  return {subdivided(random_pattern(wanted, key), working), value, density};
-}
 
 sparse::Options read_sparse_options(const Field& op) {
   sparse::Options options{read_passes(op, op.find("plan_passes") ? "plan_passes" : "passes")};
@@ -125,7 +35,7 @@ sparse::Options read_sparse_options(const Field& op) {
   return options;
 }
 
-sparse::Layer layer_of(const Field& op, const Weights& weights, const TensorType& dense,
+sparse::Layer layer_of(const Field& op, const SparseWeights& weights, const TensorType& dense,
                        const sparse::Options& options) {
   constexpr double most_oversize = 1000;
   const sparse::Pattern& pattern = weights.pattern;
@@ -252,12 +162,8 @@ std::vector<OwnTensor> bucket_tensors(const SparseLayer& sparse) {
 
 std::shared_ptr<const SparseLayer> new_layer(const Field& op, const TensorType& dense,
                                              const OpContext& context) {
-  const Field field =
-      op.require("weights", "give them as in weights: {shape: [out, in], density: 0.1}");
-  field.allow_only({"shape", "density", "seed", "skew", "file"});
   const sparse::Options options = read_sparse_options(op);
-  Weights weights = field.find("file") ? weights_from_file(op, field, dense.element, context)
-                                       : random_weights(op, field, dense.element, context.seed);
+  SparseWeights weights = read_sparse_weights(op, dense.element, context);
   const sparse::Layer layer = layer_of(op, weights, dense, options);
 
   const UseDense use_dense = read_use_dense(op);

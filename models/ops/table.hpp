@@ -10,6 +10,7 @@ const OpKind& op_kind(std::string_view name);
 
 // Each op's file defines its rows.
 OpKind exchange_kind();
+OpKind gather_kind();
 OpKind matmul_kind();
 OpKind reduce_kind();
 OpKind sparse_fc_kind();
@@ -17,5 +18,6 @@ std::vector<OpKind> collective_kinds();
 std::vector<OpKind> normalising_kinds();
 std::vector<OpKind> pointwise_kinds();
 std::vector<OpKind> view_kinds();
+std::vector<OpKind> window_kinds();
 
 }  // namespace tilesim

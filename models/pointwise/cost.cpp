@@ -22,6 +22,12 @@ Prices prices_of(const PointwiseKernel& kernel) {
       {binary, 58, 10, 21},             // Div
       {binary, 58, 3, 4},               // ReluGrad, as max
       {30, 30, 16, 11},                 // GeluGrad, as GELU and two products
+      {binary, 58, 3, 4},               // Max
+      {binary, 58, 3, 4},               // Min
+      {binary, 58, 22, 14},             // Pow, as an exponential, a logarithm and a product
+      {binary, 58, 5, 5},               // Equal, as a scalar loop
+      {binary, 58, 5, 5},               // Less, the same
+      {binary, 58, 6, 6},               // Where, the same
       {17, 55, 3, 3},                   // Relu
       {30, 30, 10, 5},                  // Gelu
       {17, 55, 12 - saved, 6 - saved},  // Sigmoid
@@ -31,8 +37,11 @@ Prices prices_of(const PointwiseKernel& kernel) {
       {38, 38, 1, 1},                   // Cast, per vector of the wider type
       {17, 17, 10, 21},                 // Inverse, as division
       {17, 17, 8, 19},                  // InverseSqrt
+      {30, 30, 26, 28},                 // Erf, as its kernel is assumed
+      {30, 30, 30, 32},                 // ExactGelu, the same
+      {17, 55, 3, 3},                   // Clip, as ReLU
   });
-  static_assert(table.size() == index(PointwiseFunction::InverseSqrt) + 1);
+  static_assert(table.size() == index(PointwiseFunction::Clip) + 1);
   return table.at(index(kernel.function));
 }
 

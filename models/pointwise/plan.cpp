@@ -83,7 +83,7 @@ Plan plan(const Request& request, TileSet tiles) {
   const SharedLayout placed = anchor_of(request);
   const SharedLayout anchor = placed ? placed : share(linear_layout(request.output, tiles));
   Plan plan;
-  plan.kernel = {request.function, {request.output.element}, request.constant};
+  plan.kernel = {request.function, {request.output.element}, request.constants};
   plan.output = is_dense(*anchor) ? anchor : share(compacted(*anchor));
   for (std::size_t i = 0; i < request.inputs.size(); ++i) {
     const Input& input = request.inputs[i];

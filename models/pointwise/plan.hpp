@@ -16,7 +16,7 @@ struct Request {
   PointwiseFunction function{};
   TensorType output;
   std::vector<Input> inputs;  ///< They broadcast to the output's shape.
-  double constant = 0;
+  std::array<double, 2> constants{};
 };
 
 /// Each tile computes the elements that it holds of one input, the anchor.

@@ -28,6 +28,7 @@ struct RunSettings {
   Count prefetch_depth = 1;
   HostOverlap host_overlap = HostOverlap::JustInTime;
   BatchSerialisation batch{};
+  bool isolate = false;
 
   /// With one step there is nothing to overlap with.
   bool overlaps_host() const { return host_overlap != HostOverlap::JustInTime && steps > 1; }

@@ -75,6 +75,7 @@ Spill expected_spill(std::span<const CellCount> cells, const Xyz& partition, Cou
   Spill spill;
   Count room = 0;
   Count givers = 0;
+  Interval extremes;  // Of the surpluses.
   std::vector<Count> of_rows;
   std::vector<Count> surpluses(partition.y);
   for (Count x = 0; x < partition.x; ++x) {
@@ -82,6 +83,7 @@ Spill expected_spill(std::span<const CellCount> cells, const Xyz& partition, Cou
       surpluses[y] = cells[x * partition.y + y].entries - bucket_entries * partition.z;
       spill.entries += std::max<Count>(surpluses[y], 0);
       room += std::max<Count>(-surpluses[y], 0);
+      extremes = {std::min(extremes.begin, surpluses[y]), std::max(extremes.end, surpluses[y])};
       givers += std::clamp<Count>(surpluses[y], 0, partition.z);
     }
     spill.reach.y = std::max(spill.reach.y, 1 + furthest_flow(surpluses));
@@ -91,6 +93,7 @@ Spill expected_spill(std::span<const CellCount> cells, const Xyz& partition, Cou
   spill.reach.y = spill.reach.x > 1 ? partition.y : spill.reach.y;
   const Count takers = std::max<Count>(partition.product() - givers, 1);
   spill.subgroups = std::max(givers, scaled_up(takers, spill.entries, std::max<Count>(room, 1)));
+  spill.largest = ceil_div(std::min(-extremes.begin, extremes.end), partition.z);
   return spill;
 }
 

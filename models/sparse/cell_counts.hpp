@@ -42,6 +42,7 @@ struct Spill {
   Xyz reach{};  ///< The positions round each ring that are visited. Only x and y count.
   Count entries = 0;
   Count subgroups = 0;  ///< That hold them.
+  Count largest = 0;    ///< The entries of one of those, at most.
 };
 
 /// Takes spills to flow round the rings into the nearest room. It ignores that they go row by row.

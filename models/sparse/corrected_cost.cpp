@@ -118,8 +118,7 @@ class CorrectedPricer {
     price.propagation += shifting(along_y) * y_shifts + shifting(along_x) * x_shifts +
                          (within + launching() + passing_over) * (visits * m_parts.z);
     const Count busy_visits = places_hit(visits, ceil_div(m_spill.subgroups, m_parts.z));
-    price.propagation +=
-        m_subgroups.price(ceil_div(m_spill.entries, m_spill.subgroups)) * (busy_visits * m_parts.z);
+    price.propagation += m_subgroups.price(m_spill.largest) * (busy_visits * m_parts.z);
   }
 
   /// Buckets that go round their cell at each visit.

@@ -55,6 +55,23 @@ Pattern random_pattern(const RandomPattern& wanted, RandomKey key) {
   return pattern;
 }
 
+Pattern structured_pattern(Count rows, Count columns, Count kept, Count group, RandomKey key) {
+  Pattern pattern{1, columns};
+  Count wanted = 0;
+  for (Count row = 0; row < rows; ++row) {
+    for (Count column = 0; column < columns; ++column) {
+      const Count left = std::min(group - column % group, columns - column);
+      wanted = column % group == 0 ? std::min(kept, left) : wanted;
+      if (key.with(row * columns + column).below(left) < wanted) {
+        pattern.column_of.push_back(static_cast<std::int32_t>(column));
+        --wanted;
+      }
+    }
+    pattern.end_row();
+  }
+  return pattern;
+}
+
 Pattern pattern_of(const SparseMatrix& matrix, Count edge) {
   Pattern pattern{edge, matrix.columns / edge};
   std::vector<std::int32_t>& columns = pattern.column_of;

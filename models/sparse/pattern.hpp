@@ -43,6 +43,9 @@ struct RandomPattern {
 
 Pattern random_pattern(const RandomPattern& wanted, RandomKey key);
 
+/// In each row, `kept` of each `group` neighbours, at random.
+Pattern structured_pattern(Count rows, Count columns, Count kept, Count group, RandomKey key);
+
 /// The blocks that have any entry of the matrix, whose sides are multiples of the edge.
 Pattern pattern_of(const SparseMatrix& matrix, Count edge);
 

@@ -76,12 +76,8 @@ void plan_result(PassPlan& plan, Axis axis, const Machine& machine) {
   Layout partials{{parts.*across, padded[0], padded[1]}, {}, {}};
   for (Count bucket = 0; bucket < geometry.buckets(); ++bucket) {
     const Xyz position = geometry.position_of(bucket);
-    Piece piece = slice_at(geometry, axis, position);
-    piece.buffer = bucket;
-    piece.box.insert(piece.box.begin(), Interval{position.*across, position.*across + 1});
-    piece.strides.insert(piece.strides.begin(), Stride{});
-    partials.buffers.push_back({plan.tile_of(bucket), volume(piece.box)});
-    partials.pieces.push_back(std::move(piece));
+    add_partials(partials, slice_at(geometry, axis, position), position.*across,
+                 plan.tile_of(bucket));
   }
   Layout sums{padded, {}, {}};
   for_each_slice(plan, axis, [&](const Piece& whole, std::vector<TileId> holders) {

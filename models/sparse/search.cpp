@@ -177,7 +177,11 @@ Choice choose(const Layer& layer, const Options& options, const Machine& machine
     least = std::min(least, ranked.back().first.second);
   }
   const std::vector<Bytes> bounds = memory_bounds(options.memory_proportion, machine.tile.memory);
-  const Bytes bound = *std::ranges::lower_bound(bounds, least);
+  // Doubling may pass the tile's size, so the corrected model allows only a little over the least.
+  constexpr Count slack_parts = 8;
+  const Bytes bound = options.model == CostModel::Vendor || least <= bounds.front()
+                          ? *std::ranges::lower_bound(bounds, least)
+                          : least + Bytes(least.count() / slack_parts);
   std::erase_if(ranked, [&](const auto& plan) { return plan.first.second > bound; });
   if (options.rank >= std::ssize(ranked)) {
     throw InputError(fmt::format("plan_rank is {}, but the planner has only {}", options.rank,

@@ -23,6 +23,14 @@ inline Interval intersection(Interval a, Interval b) {
   return {std::max(a.begin, b.begin), std::min(a.end, b.end)};
 }
 
+/// Part `position` of `whole`, when its grains are dealt evenly.
+inline Interval part_of(Interval whole, Count grain, Count parts, Count position) {
+  const Count grains = whole.size() / grain;
+  const Count before = grains / parts * position + std::min(position, grains % parts);
+  const Count begin = whole.begin + before * grain;
+  return {begin, begin + even_share(grains, parts, position) * grain};
+}
+
 /// How to cut a run of elements into nearly equal parts.
 struct SplitRule {
   Count grain = 1;

@@ -13,6 +13,14 @@ struct Stride {
   Count block = 0;  ///< 0 if the axis is not blocked.
   Count block_step = 0;
 
+  /// A blocked axis, or a plain one if the side has only one block or the blocks one element.
+  static Stride in_blocks(Count step, Count block, Count block_step, Interval side) {
+    if (side.size() == block) {
+      return {step};
+    }
+    return block == 1 ? Stride{block_step} : Stride{step, block, block_step};
+  }
+
   bool blocked() const { return block != 0; }
 
   /// The distance of the element `position` places from the start of its piece.

@@ -1,5 +1,7 @@
 #include "models/tensor/views.hpp"
 
+#include "models/tensor/box_index.hpp"
+
 namespace tilesim {
 namespace {
 
@@ -28,6 +30,31 @@ Layout sliced(const Layout& layout, std::size_t axis, Interval side) {
     for (Piece& part : clip(piece, axis, side)) {
       shift(part.box[axis], -side.begin);
       view.pieces.push_back(std::move(part));
+    }
+  }
+  return view;
+}
+
+Layout picked(const Layout& layout, std::size_t axis, std::span<const Count> indices) {
+  std::vector<Box> sides;
+  sides.reserve(layout.pieces.size());
+  for (const Piece& piece : layout.pieces) {
+    sides.push_back({piece.box[axis]});
+  }
+  const BoxIndex holders(std::move(sides));
+  Layout view{layout.shape, layout.buffers, {}};
+  view.shape[axis] = std::ssize(indices);
+  for (Count first = 0, end = 1; first < std::ssize(indices); first = end++) {
+    while (end < std::ssize(indices) && indices[end] == indices[end - 1] + 1) {
+      ++end;
+    }
+    const Interval side{indices[first], indices[end - 1] + 1};
+    for (const Count holder : holders.meeting({side})) {
+      check_piece_count(view.pieces.size());
+      for (Piece& part : clip(layout.pieces[holder], axis, side)) {
+        shift(part.box[axis], first - side.begin);
+        view.pieces.push_back(std::move(part));
+      }
     }
   }
   return view;

@@ -12,6 +12,9 @@ Layout transposed(const Layout& layout, std::span<const Count> order);
 
 Layout sliced(const Layout& layout, std::size_t axis, Interval side);
 
+/// The slices at some indices, which may repeat, side by side.
+Layout picked(const Layout& layout, std::size_t axis, std::span<const Count> indices);
+
 /// The result has the buffers of each layout in turn.
 Layout concatenated(std::span<const Layout* const> layouts, std::size_t axis);
 

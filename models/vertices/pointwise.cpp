@@ -26,6 +26,12 @@ LoopBundles bundles_of(const PointwiseKernel& kernel) {
       {binary_entry, 58, 4, 9, SlowOp::Divide},      // Div
       {binary_entry, 58, 1, 1},                      // ReluGrad: assumed, as ReLU
       {30, 30, 6, 12, SlowOp::Tanh},                 // GeluGrad: assumed, GELU and six more
+      {binary_entry, 58, 1, 1},                      // Max: assumed, as ReLU
+      {binary_entry, 58, 1, 1},                      // Min: the same
+      {binary_entry, 58, 16, 10, SlowOp::Exp},       // Pow: assumed, a logarithm and a product more
+      {binary_entry, 58, 0, 0},                      // Equal: a scalar loop
+      {binary_entry, 58, 0, 0},                      // Less: the same
+      {binary_entry, 58, 0, 0},                      // Where: the same
       {17, 55, 1, 1},                                // Relu
       {30, 30, 0, 6, SlowOp::Tanh},                  // Gelu
       {17, 55, 2 - saved, 4 - saved, SlowOp::Tanh},  // Sigmoid
@@ -35,8 +41,12 @@ LoopBundles bundles_of(const PointwiseKernel& kernel) {
       {38, 38, 0, 0},                                // Cast
       {17, 17, 4, 9, SlowOp::Divide},                // Inverse: assumed, as division
       {17, 17, 0, 3, SlowOp::Sqrt},                  // InverseSqrt: assumed, as the root
+      {30, 30, 20, 24,
+       SlowOp::Exp},  // Erf: assumed, a division and a polynomial of degree five more
+      {30, 30, 24, 28, SlowOp::Exp},  // ExactGelu: assumed, that and four more
+      {17, 55, 1, 1},                 // Clip: assumed, as ReLU
   });
-  static_assert(table.size() == index(InverseSqrt) + 1);
+  static_assert(table.size() == index(Clip) + 1);
   return table.at(index(kernel.function));
 }
 
@@ -98,9 +108,10 @@ class PointwiseVertex final : public Vertex {
 
   void run(TileMemory& memory, const WorkContext& /*context*/) const override {
     for (const Segment& segment : m_segments) {
-      const PerOperand<Elements> operands{memory[segment.variables[0]],
-                                          memory[segment.variables[1]],
-                                          memory[segment.variables.at(m_kernel.operands() - 1)]};
+      const auto operand = [&](Count i) {
+        return memory[segment.variables.at(std::min(i, m_kernel.operands() - 1))];
+      };
+      const PerOperand<Elements> operands{operand(0), operand(1), operand(2), operand(3)};
       walk(operands, {segment.loops.data(), segment.loops.size()}, segment.offsets);
     }
   }
@@ -136,16 +147,19 @@ class PointwiseVertex final : public Vertex {
       if (loops.size() > 1) {
         walk(operands, loops.subspan(1), at);
       } else {
-        const double second = m_kernel.operands() > 2 ? operands[2].get(at[2]) : m_kernel.constant;
-        operands[0].set(at[0], apply(operands[1].get(at[1]), second));
+        const double second =
+            m_kernel.operands() > 2 ? operands[2].get(at[2]) : m_kernel.constants[0];
+        const double third =
+            m_kernel.operands() > 3 ? operands[3].get(at[3]) : m_kernel.constants[1];
+        operands[0].set(at[0], apply(operands[1].get(at[1]), second, third));
       }
       std::ranges::transform(at, loops.front().strides, at.begin(), std::plus{});
     }
   }
 
-  double apply(double a, double b) const {
-    if (m_kernel.function == PointwiseFunction::Cast) {
-      return a;
+  double apply(double a, double b, double c) const {
+    if (only_picks(m_kernel.function)) {
+      return pick(m_kernel.function, a, b, c);
     }
     if (is_floating(m_kernel.types[0])) {
       return apply_to_floats(m_kernel.function, static_cast<float>(a), static_cast<float>(b));
@@ -162,7 +176,9 @@ class PointwiseVertex final : public Vertex {
 
 Count PointwiseKernel::lanes() const {
   const Count output = lanes_of(types[0]);
-  return function == PointwiseFunction::Cast ? std::min(output, lanes_of(types[1])) : output;
+  return function == PointwiseFunction::Cast || function == PointwiseFunction::Where
+             ? std::min(output, lanes_of(types[1]))
+             : output;
 }
 
 std::unique_ptr<Vertex> make_vertex(PointwiseTask task) {

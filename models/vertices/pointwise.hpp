@@ -11,13 +11,13 @@ namespace tilesim {
 
 /// One value for the output, and then one for each input.
 template <class Value>
-using PerOperand = std::array<Value, 3>;
+using PerOperand = std::array<Value, 4>;
 
 struct PointwiseKernel {
   PointwiseFunction function{};
   PerOperand<ElementType> types{};
-  double constant = 0;    ///< The second operand of a function that has only one tensor.
-  bool in_place = false;  ///< The output lies where an input does.
+  std::array<double, 2> constants{};  ///< The operands that follow its tensors.
+  bool in_place = false;              ///< The output lies where an input does.
 
   Count operands() const { return 1 + operand_count(function); }
   /// Elements that one turn of the loop takes.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace tilesim {
 namespace {
@@ -20,6 +21,26 @@ float gelu_derivative(float x) {
 }
 
 }  // namespace
+
+double pick(PointwiseFunction function, double a, double b, double c) {
+  using enum PointwiseFunction;
+  switch (function) {
+    case Max:
+      return a > b || std::isnan(a) ? a : b;
+    case Min:
+      return a < b || std::isnan(a) ? a : b;
+    case Equal:
+      return a == b ? 1 : 0;
+    case Less:
+      return a < b ? 1 : 0;
+    case Where:
+      return a != 0 ? b : c;
+    case Clip:
+      return pick(Min, pick(Max, a, b, 0), c, 0);
+    default:
+      return a;
+  }
+}
 
 float apply_to_floats(PointwiseFunction function, float a, float b) {
   using enum PointwiseFunction;
@@ -48,6 +69,12 @@ float apply_to_floats(PointwiseFunction function, float a, float b) {
       return std::exp(a);
     case Sqrt:
       return std::sqrt(a);
+    case Pow:
+      return std::pow(a, b);
+    case Erf:
+      return std::erf(a);
+    case ExactGelu:
+      return a * std::erfc(-a / std::numbers::sqrt2_v<float>) / 2;
     case Inverse:
       return 1 / a;
     case InverseSqrt:

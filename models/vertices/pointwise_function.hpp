@@ -14,6 +14,13 @@ enum class PointwiseFunction : std::uint8_t {
   Div,
   ReluGrad,  ///< Of x and dy.
   GeluGrad,
+  Max,
+  Min,
+  Pow,
+  Equal,
+  Less,
+  // Of three.
+  Where,
   // Of one.
   Relu,
   Gelu,
@@ -24,11 +31,26 @@ enum class PointwiseFunction : std::uint8_t {
   Cast,
   Inverse,
   InverseSqrt,  ///< Of the operand plus a constant.
+  Erf,
+  ExactGelu,
+  Clip,  ///< Between two constants.
 };
 
 constexpr Count operand_count(PointwiseFunction function) {
+  if (function == PointwiseFunction::Where) {
+    return 3;
+  }
   return function < PointwiseFunction::Relu ? 2 : 1;
 }
+
+/// Those that only compare and pick, and so are exact in any type.
+constexpr bool only_picks(PointwiseFunction function) {
+  using enum PointwiseFunction;
+  return function == Max || function == Min || function == Equal || function == Less ||
+         function == Where || function == Clip || function == Cast;
+}
+
+double pick(PointwiseFunction function, double a, double b, double c);
 
 /// As a tile computes it, in single precision.
 float apply_to_floats(PointwiseFunction function, float a, float b);

@@ -41,6 +41,7 @@ struct ProductTask {
   Count rows = 0;
   Count depth = 0;
   Count columns = 0;
+  Count run = 0;  ///< Rows that stream without a break, if not all of them do.
 
   Count k_blocks() const { return ceil_div(depth, kernel.k_grain); }
   Count column_blocks() const { return ceil_div(columns, kernel.column_grain); }

@@ -41,8 +41,10 @@ WorkPhase weight_pass(const ProductTask& task, Count workers, Count supervisor) 
   const ProductKernel& kernel = task.kernel;
   const Count weights = kernel.k_grain * kernel.column_grain;
   const auto block_for = [&](Count rows) -> Block {
+    const Count breaks = task.run > 0 && rows > 0 ? (rows - 1) / task.run : 0;
     // The old partials come in on the second load port.
-    return {.overhead = pipeline_bundles(kernel.input, rows),
+    return {.overhead = breaks * pipeline_bundles(kernel.input, task.run) +
+                        pipeline_bundles(kernel.input, rows - breaks * task.run),
             .stream = {.loaded = rows * kernel.k_grain * size_of(kernel.input),
                        .stored = rows * kernel.column_grain * size_of(kernel.partials),
                        .stores_beside_loads = true,

@@ -18,16 +18,30 @@ void add_set_option(CLI::App& command, Arguments& arguments) {
       ->allow_extra_args(false);
 }
 
+void add_model_options(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("--input", arguments.inputs,
+                  "Data for an ONNX model's next input (.npy or .pb), or NAME=FILE")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  command
+      .add_option("--dtype", arguments.dtype, "Run a model's floating-point tensors as this type")
+      ->type_name("TYPE");
+}
+
 CLI::App& add_workload_command(CLI::App& app, const std::string& name,
                                const std::string& description, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand(name, description);
-  command.add_option("workload", arguments.file, "A YAML file")->type_name("FILE")->required();
+  command.add_option("workload", arguments.file, "A YAML file, an ONNX model or a CSV layer list")
+      ->type_name("FILE")
+      ->required();
   command
       .add_option("-m,--machine", arguments.machine,
                   "A built-in machine or a YAML file (default: the workload's, else gc200)")
       ->type_name("MACHINE")
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   add_set_option(command, arguments);
+  add_model_options(command, arguments);
   command.add_flag("--json", arguments.json, "Print the JSON report in place of the text");
   command
       .add_option("--out", arguments.out_folder,
@@ -47,6 +61,15 @@ void add_run(CLI::App& app, Arguments& arguments) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->needs("--out");
+}
+
+void add_convert(CLI::App& app, Arguments& arguments) {
+  CLI::App& convert = *app.add_subcommand("convert", "Print a model as a YAML workload");
+  convert.add_option("model", arguments.file, "An ONNX model or a CSV layer list")
+      ->type_name("FILE")
+      ->required();
+  add_set_option(convert, arguments);
+  add_model_options(convert, arguments);
 }
 
 void add_machines(CLI::App& app, Arguments& arguments) {
@@ -101,6 +124,7 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
   CLI::App app("A cycle-level simulator of tiled, bulk-synchronous accelerators", "tilesim");
   add_run(app, arguments);
   add_workload_command(app, "plan", "Plan and estimate, without simulating", arguments);
+  add_convert(app, arguments);
   add_machines(app, arguments);
   add_study_commands(app, arguments);
   app.require_subcommand(0, 1);
@@ -111,6 +135,7 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
     return Field(word, "the command")
         .choice<Command>({{"run", run_command},
                           {"plan", plan_command},
+                          {"convert", convert_command},
                           {"machines", machines_command},
                           {"sweep", sweep_command},
                           {"compare", compare_command},

@@ -5,11 +5,13 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
+#include "sim/input/literal.hpp"
 #include "sim/input/machines.hpp"
 #include "sim/input/npy.hpp"
-#include "sim/input/yaml.hpp"
+#include "sim/input/workload_files.hpp"
 #include "sim/report/machine_text.hpp"
 #include "sim/report/output_files.hpp"
+#include "sim/report/progress.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/tracks.hpp"
 #include "sim/run/fitting_factor.hpp"
@@ -22,6 +24,12 @@ std::vector<Override> overrides_of(const Arguments& arguments) {
   overrides.reserve(arguments.overrides.size());
   for (const std::string& assignment : arguments.overrides) {
     overrides.push_back(Override::parse(assignment));
+  }
+  if (arguments.dtype) {
+    overrides.push_back({"run.dtype", Literal(*arguments.dtype).at(Origin::of("--dtype"))});
+  }
+  if (!arguments.inputs.empty()) {
+    overrides.push_back({"run.inputs", Literal(arguments.inputs).at(Origin::of("--input"))});
   }
   return overrides;
 }
@@ -42,8 +50,8 @@ void check_vcd_tiles(std::span<const Count> tiles, const Job& job) {
 }
 
 /// Whatever can be refused is refused before the work starts.
-Job prepare(const Setting& document, const Arguments& arguments) {
-  Job job = load_job(document, arguments.machine, overrides_of(arguments));
+Job prepare(const Arguments& arguments) {
+  Job job = load_file(arguments.file, {}, arguments.machine, overrides_of(arguments));
   check_vcd_tiles(arguments.vcd_tiles, job);
   if (arguments.dump_folder) {
     check_dump_names(job.workload.output_names);
@@ -91,19 +99,27 @@ void deliver(const Result& result, const Arguments& arguments, Console console) 
   console.out << (arguments.json ? json_report(result) : text_report(result, title));
 }
 
-void suggest_factor(const Result& result, const Setting& document, const Arguments& arguments,
-                    Console console) {
+void suggest_factor(const Result& result, const Arguments& arguments, Console console) {
   const auto assignment = [](Count factor) {
     return "run.batch_serialization.factor=" + std::to_string(factor);
   };
   const auto job_with = [&](Count factor) {
     std::vector<Override> overrides = overrides_of(arguments);
     overrides.push_back(Override::parse(assignment(factor)));
-    return load_job(document, arguments.machine, overrides);
+    return load_file(arguments.file, {}, arguments.machine, overrides);
   };
   if (const std::optional<Count> factor = fitting_factor(result, job_with)) {
     console.errors << arguments.file << ": it fits with --set " << assignment(*factor) << "\n";
   }
+}
+
+Result run_showing_progress(const Job& job, RunOptions options, Console console) {
+  ProgressBar bar(console.is_terminal ? &console.errors : nullptr,
+                  std::ssize(job.workload.schedule.order), "op");
+  options.on_progress = [&](Count done, Count total) {
+    done < total ? bar.show(done) : bar.draw("Simulating");
+  };
+  return run_job(job, options);
 }
 
 }  // namespace
@@ -113,8 +129,7 @@ ExitCode run_command(const Arguments& arguments, Console console) {
                            .check = arguments.check,
                            .details = arguments.out_folder.has_value(),
                            .chosen_tiles = arguments.vcd_tiles};
-  const Setting document = read_yaml(arguments.file, {});
-  const Result result = run_job(prepare(document, arguments), options);
+  const Result result = run_showing_progress(prepare(arguments), options, console);
   deliver(result, arguments, console);
   console.out.flush();
   if (result.simulation && !result.simulation->memory.fits) {
@@ -123,7 +138,7 @@ ExitCode run_command(const Arguments& arguments, Console console) {
     if (const std::optional<std::string> advice = memory_advice(result)) {
       console.errors << *advice << "\n";
     }
-    suggest_factor(result, document, arguments, console);
+    suggest_factor(result, arguments, console);
     return ExitCode::DoesNotFit;
   }
   if (result.checks && !result.check_passed()) {
@@ -134,13 +149,18 @@ ExitCode run_command(const Arguments& arguments, Console console) {
 }
 
 ExitCode plan_command(const Arguments& arguments, Console console) {
-  const Result result = plan_job(prepare(read_yaml(arguments.file, {}), arguments));
+  const Result result = plan_job(prepare(arguments));
   deliver(result, arguments, console);
   if (const std::optional<std::string> advice = memory_advice(result)) {
     console.out.flush();
     console.errors << *advice << "\n";
     return ExitCode::DoesNotFit;
   }
+  return ExitCode::Done;
+}
+
+ExitCode convert_command(const Arguments& arguments, Console console) {
+  console.out << converted(arguments.file, overrides_of(arguments));
   return ExitCode::Done;
 }
 

@@ -28,6 +28,8 @@ struct Arguments {
   std::string other_file;
   std::optional<std::string> machine;
   std::vector<std::string> overrides;
+  std::vector<std::string> inputs;
+  std::optional<std::string> dtype;
   bool check = false;
   bool json = false;
   std::optional<std::string> dump_folder;
@@ -40,6 +42,7 @@ struct Arguments {
 
 ExitCode run_command(const Arguments& arguments, Console console);
 ExitCode plan_command(const Arguments& arguments, Console console);
+ExitCode convert_command(const Arguments& arguments, Console console);
 ExitCode machines_command(const Arguments& arguments, Console console);
 ExitCode sweep_command(const Arguments& arguments, Console console);
 ExitCode compare_command(const Arguments& arguments, Console console);

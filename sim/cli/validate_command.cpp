@@ -46,6 +46,10 @@ Verdict validated(const Study& study, const fs::path& path, const Arguments& arg
     complaints << *failure << "\n";
     code = ExitCode::CheckFailed;
   }
+  if (!study.tolerances.empty() && document["measured"].is_null() && document["complete"] == true) {
+    complaints << study.file.string()
+               << ": tolerance: no point has a measured.PATH, so it judges nothing\n";
+  }
   return {code, results.tally(), complaints.str(), document};
 }
 

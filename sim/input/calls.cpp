@@ -62,6 +62,8 @@ Location output_location(const Field& place) {
 
 class Expander {
  public:
+  explicit Expander(Imports& imports) : m_imports(imports) {}
+
   Expansion run(const Field& document) && {
     add_body(document, {}, {});
     const std::optional<Field> places = document.find("outputs");
@@ -141,12 +143,14 @@ class Expander {
     const Setting*& known = m_documents[&call.setting()];
     if (known == nullptr) {
       const Field file = call.require("file", "name the workload to run, as in file: layer.yaml");
-      Setting& document =
-          m_expansion.settings.emplace_back(read_yaml(path_in(file), file.origin()));
-      check_workload_keys({document, ""});
       const Setting none{Setting::Kind::Map, {}, {}, {}, {}};
-      const std::optional<Field> given = call.find("params");
-      Params({document, ""}, given ? given->setting() : none).substitute(document);
+      const Setting& given = call.find("params") ? call.find("params")->setting() : none;
+      const bool imports = is_model(path_in(file));
+      Setting& document = m_expansion.settings.emplace_back(
+          imports ? m_imports.document(path_in(file), file.origin(), given)
+                  : read_yaml(path_in(file), file.origin()));
+      check_workload_keys({document, ""});
+      Params({document, ""}, imports ? none : given).substitute(document);
       known = &document;
     }
     return {*known, ""};
@@ -216,6 +220,7 @@ class Expander {
     }
   }
 
+  Imports& m_imports;
   Expansion m_expansion;
   std::map<const Setting*, const Setting*> m_documents;  ///< By call.
   Count m_ops = 0;
@@ -229,8 +234,8 @@ void check_workload_keys(const Field& document) {
   document.allow_only({"version", "machine", "params", "tensors", "ops", "outputs", "run"});
 }
 
-Expansion expand_calls(const Field& document) {
-  return Expander().run(document);
+Expansion expand_calls(const Field& document, Imports& imports) {
+  return Expander(imports).run(document);
 }
 
 }  // namespace tilesim

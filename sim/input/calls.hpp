@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "models/compile/declarations.hpp"
+#include "sim/input/imports.hpp"
 
 namespace tilesim {
 
@@ -19,6 +19,6 @@ struct Expansion {
 void check_workload_keys(const Field& document);
 
 /// The document's params are substituted already.
-Expansion expand_calls(const Field& document);
+Expansion expand_calls(const Field& document, Imports& imports);
 
 }  // namespace tilesim

@@ -129,16 +129,21 @@ void check_tensor_keys(const Field& tensor) {
                      "sharded", "prefetch_depth"});
 }
 
-Source read_source(const Field& tensor, const Machine& machine, const RunSettings& run) {
+Source read_source(const Field& tensor, const Machine& machine, const RunSettings& run,
+                   const Imports& imports) {
   check_tensor_keys(tensor);
   Source source{tensor.key(), {.location = read_location(tensor), .origin = tensor.origin()}};
   if (const std::optional<Field> type = tensor.find("dtype")) {
     source.type.element = type->element_type();
   }
-  if (const std::optional<Field> data = tensor.find("data")) {
+  const std::optional<Field> data = tensor.find("data");
+  if (data && !is_imported(*data)) {
     source.data = read_data(*data, source.type.element);
   }
   source.type.shape = shape_of(tensor, source.data, leading_axes(source.supply.location, run));
+  if (data && is_imported(*data)) {
+    source.data = imports.data(*data, source.type);
+  }
   if (const std::optional<Field> mapping = tensor.find("mapping")) {
     source.mapping = read_mapping(*mapping, run.compute_tiles(machine));
     source.supply.is_mapped = source.mapping != nullptr;

@@ -5,11 +5,9 @@
 #include "models/core/limits.hpp"
 #include "models/machine/keys.hpp"
 #include "sim/input/calls.hpp"
-#include "sim/input/files.hpp"
 #include "sim/input/machines.hpp"
 #include "sim/input/params.hpp"
 #include "sim/input/run_settings.hpp"
-#include "sim/input/sparse_files.hpp"
 #include "sim/input/tensors.hpp"
 
 namespace tilesim {
@@ -99,12 +97,12 @@ Prepared prepare_document(Setting& document, std::span<const Override> overrides
 
 /// The repeats of a call read their common settings once.
 std::vector<Source> read_sources(std::span<const Scoped> tensors, const Machine& machine,
-                                 const RunSettings& run) {
+                                 const RunSettings& run, const Imports& imports) {
   std::map<const Setting*, Source> known;
   std::vector<Source> sources;
   for (const auto& [field, scope] : tensors) {
     if (!known.contains(&field.setting())) {
-      known.emplace(&field.setting(), read_source(field, machine, run));
+      known.emplace(&field.setting(), read_source(field, machine, run, imports));
     }
     sources.push_back(known.at(&field.setting()));
     sources.back().name.insert(0, scope.prefix);
@@ -147,17 +145,18 @@ Job load_job(Setting document, const std::optional<std::string>& machine,
   const std::optional<Field> run_keys = root.find("run");
   const RunSettings run = run_keys ? read_run_settings(*run_keys, job.machine) : RunSettings{};
 
-  Expansion expansion = expand_calls(root);
+  Imports imports(run_keys);
+  Expansion expansion = expand_calls(root, imports);
+  imports.check_all_used();
   for (const Override& change : later) {
     apply_inside_calls(expansion, change);
   }
-  Declarations declarations{
-      read_sources(expansion.tensors, job.machine, run),
-      std::move(expansion.ops),
-      std::move(expansion.aliases),
-      std::move(expansion.outputs),
-      [](const Field& file) { return read_sparse_matrix(path_in(file), file.origin()); },
-      run};
+  Declarations declarations{read_sources(expansion.tensors, job.machine, run, imports),
+                            std::move(expansion.ops),
+                            std::move(expansion.aliases),
+                            std::move(expansion.outputs),
+                            [&](const Field& weights) { return imports.matrix(weights); },
+                            run};
   job.workload = resolve(std::move(declarations), job.machine);
   provide_chips(job, loaded.chips_origin);
   return job;

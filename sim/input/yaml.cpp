@@ -21,6 +21,27 @@ Origin origin_at(const Origin& start, const YAML::Mark& mark) {
   return {start.file, start.line == 0 ? 0 : std::max(mark.line, 0) + 1};
 }
 
+void emit(YAML::Emitter& out, const Setting& setting, Count block_levels) {
+  if (setting.kind == Setting::Kind::Null) {
+    out << YAML::Null;
+    return;
+  }
+  if (setting.kind == Setting::Kind::Scalar) {
+    out << setting.text;
+    return;
+  }
+  const bool is_map = setting.kind == Setting::Kind::Map;
+  out << (block_levels > 0 ? YAML::Block : YAML::Flow)
+      << (is_map ? YAML::BeginMap : YAML::BeginSeq);
+  for (const Setting& child : setting.children) {
+    if (is_map) {
+      out << child.key;
+    }
+    emit(out, child, block_levels - 1);
+  }
+  out << (is_map ? YAML::EndMap : YAML::EndSeq);
+}
+
 void refuse_repeated_keys(const Setting& map) {
   std::map<std::string_view, const Setting*> seen;
   for (const Setting& entry : map.children) {
@@ -208,6 +229,12 @@ Setting read_yaml(const std::filesystem::path& path, const Origin& named_at) {
     throw InputError(document.origin, "the file is empty", "check that it was saved");
   }
   return document;
+}
+
+std::string to_yaml(const Setting& document) {
+  YAML::Emitter out;
+  emit(out, document, 2);
+  return std::string(out.c_str()) + "\n";
 }
 
 void check_version(const Field& document) {

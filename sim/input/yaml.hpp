@@ -14,6 +14,9 @@ Setting parse_yaml(const std::string& text, const Origin& origin);
 /// `named_at` is blamed if the file cannot be read.
 Setting read_yaml(const std::filesystem::path& path, const Origin& named_at);
 
+/// A workload's text, with a line for each tensor and op.
+std::string to_yaml(const Setting& document);
+
 /// Refuses a document whose `version` is not one that this program reads.
 void check_version(const Field& document);
 

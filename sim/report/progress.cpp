@@ -6,13 +6,14 @@
 
 namespace tilesim {
 
-std::string progress_text(Count done, Count total, std::chrono::duration<double> elapsed) {
+std::string progress_text(Count done, Count total, std::chrono::duration<double> elapsed,
+                          std::string_view noun) {
   constexpr Count width = 30;
   std::string bar;
   for (Count cell = 0; cell < width; ++cell) {
     bar += cell * total < done * width ? "█" : "░";
   }
-  std::string text = fmt::format("{}  {} of {}", bar, with_commas(done), counted(total, "point"));
+  std::string text = fmt::format("{}  {} of {}", bar, with_commas(done), counted(total, noun));
   if (done == 0) {
     return text;
   }
@@ -21,11 +22,11 @@ std::string progress_text(Count done, Count total, std::chrono::duration<double>
   return fmt::format("{}, {}{:%M:%S} left", text, hours > 0 ? fmt::format("{}:", hours) : "", left);
 }
 
-ProgressBar::ProgressBar(std::ostream* terminal, Count total)
-    : m_terminal(terminal), m_total(total) {}
+ProgressBar::ProgressBar(std::ostream* terminal, Count total, std::string_view noun)
+    : m_terminal(terminal), m_total(total), m_noun(noun) {}
 
 void ProgressBar::show(Count done) {
-  draw(progress_text(done, m_total, std::chrono::steady_clock::now() - m_start));
+  draw(progress_text(done, m_total, std::chrono::steady_clock::now() - m_start, m_noun));
 }
 
 void ProgressBar::draw(const std::string& line) {

@@ -9,24 +9,25 @@
 namespace tilesim {
 
 /// "██████░░░░  12 of 20 points, 1:05 left". The rest are taken to go at the pace so far.
-std::string progress_text(Count done, Count total, std::chrono::duration<double> elapsed);
+std::string progress_text(Count done, Count total, std::chrono::duration<double> elapsed,
+                          std::string_view noun = "point");
 
 /// That line, drawn in place on a terminal and rubbed out at the end.
 class ProgressBar {
  public:
   /// Without a terminal it draws nothing.
-  ProgressBar(std::ostream* terminal, Count total);
+  ProgressBar(std::ostream* terminal, Count total, std::string_view noun = "point");
   ~ProgressBar() { draw(""); }
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   void show(Count done);
-
- private:
   void draw(const std::string& line);
 
+ private:
   std::ostream* m_terminal;
   Count m_total;
+  std::string_view m_noun;
   std::chrono::steady_clock::time_point m_start = std::chrono::steady_clock::now();
   std::string m_line;
 };

@@ -13,12 +13,13 @@
 namespace tilesim {
 namespace {
 
-std::vector<Allocation> allocate_chips(const Compiled& compiled, const Machine& machine) {
+std::vector<Allocation> allocate_chips(const Compiled& compiled, const Machine& machine,
+                                       bool isolates) {
   std::vector<Allocation> allocations;
   allocations.reserve(compiled.programs.size());
   for (const Program& program : compiled.programs) {
     verify_structure(program, machine.tiles);
-    allocations.push_back(allocate(program, machine));
+    allocations.push_back(allocate(program, machine, isolates ? Tenancy::Alone : Tenancy::Shared));
   }
   return allocations;
 }
@@ -49,6 +50,11 @@ void check_room_for_values(const Workload& workload, std::span<const Allocation>
 Profile run_with_values(const Job& job, const Compiled& compiled,
                         std::span<const Allocation> allocations, const RunOptions& options,
                         Recorder* recorder, Result& result) {
+  // Values are all loaded before the run and read after it, so each needs an address of its own.
+  std::vector<Allocation> apart;
+  if (job.workload.run.isolate) {
+    allocations = apart = allocate_chips(compiled, job.machine, false);
+  }
   check_room_for_values(job.workload, allocations);
   const SourceValues sources(job.workload);
   if (options.check) {
@@ -90,13 +96,15 @@ Result plan_job(const Job& job) {
 
 MemoryResult memory_of(const Job& job) {
   const Compiled compiled = compile(job.workload, job.machine);
-  return memory_of(compiled, allocate_chips(compiled, job.machine), job.machine);
+  return memory_of(compiled, allocate_chips(compiled, job.machine, job.workload.run.isolate),
+                   job.machine);
 }
 
 Result run_job(const Job& job, const RunOptions& options) {
   const RunSettings& run = job.workload.run;
-  const Compiled compiled = compile(job.workload, job.machine);
-  const std::vector<Allocation> allocations = allocate_chips(compiled, job.machine);
+  const Compiled compiled = compile(job.workload, job.machine, options.on_progress);
+  const std::vector<Allocation> allocations =
+      allocate_chips(compiled, job.machine, job.workload.run.isolate);
 
   Result result = joined_plans(job, compiled.tasks);
   Simulation simulation{{}, memory_of(compiled, allocations, job.machine)};

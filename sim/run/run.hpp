@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/compile/compile.hpp"
 #include "sim/input/workloads.hpp"
 #include "sim/run/result.hpp"
 
@@ -10,6 +11,7 @@ struct RunOptions {
   bool check = false;  ///< Also compare them with the reference, and verify the program's dataflow.
   bool details = false;               ///< Record what happens when.
   std::vector<Count> chosen_tiles{};  ///< With details: those whose every state is recorded.
+  OnProgress on_progress{};           ///< When all are done, the simulation begins.
 };
 
 /// A result with every op and transfer, but with no plan, and 0 for every figure.

@@ -6,7 +6,7 @@
 
 #include "models/settings/quantity.hpp"
 #include "sim/input/files.hpp"
-#include "sim/input/yaml.hpp"
+#include "sim/input/workload_files.hpp"
 
 namespace tilesim {
 namespace {
@@ -83,19 +83,18 @@ std::string Point::recipe(std::string_view without) const {
 
 Job Point::load() const {
   const Field workload(m_settings.find(workload_key)->second, std::string(workload_key));
-  Setting document =
-      workload.is_map() ? workload.setting() : read_yaml(path_in(workload), workload.origin());
   std::vector<Override> overrides;
   for (const auto& [key, value] : m_settings) {
-    if (key == machine_key) {
-      apply_override(document, key, value);
-    } else if (steers_run(key) && key != workload_key) {
+    if (steers_run(key) && key != workload_key) {
       overrides.push_back({key, value});
     }
   }
-  const Origin origin = Origin::of(*document.origin.file);
+  const Origin origin =
+      Origin::of(workload.is_map() ? *workload.origin().file : path_in(workload).string());
   try {
-    return load_job(std::move(document), std::nullopt, overrides);
+    return workload.is_map()
+               ? load_job(workload.setting(), std::nullopt, overrides)
+               : load_file(path_in(workload), workload.origin(), std::nullopt, overrides);
   } catch (const InputError& error) {
     throw error.at(origin);
   }

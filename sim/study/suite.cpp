@@ -63,6 +63,7 @@ Json suite_document(const Json& validations) {
       row["study"] = name_of_study(validation);
       return row;
     };
+    has_passed = has_passed && validation["complete"] == true;
     if (const Json& measured = validation["measured"]; !measured.is_null()) {
       has_passed = has_passed && measured["passed"] != false;
       for (const Json& figure : measured["figures"]) {

@@ -1,5 +1,7 @@
 #include "sim/study/validation.hpp"
 
+#include <numeric>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -87,14 +89,21 @@ Json Validation::document() const {
   for (std::size_t status = 0; status < status_names.size(); ++status) {
     points[std::string(status_names.at(status))] = m_statuses.at(status);
   }
+  const bool is_complete = std::reduce(m_statuses.begin(), m_statuses.end()) == m_study.size() &&
+                           m_statuses.at(index(Status::Error)) == 0;
+  Json measured = m_measured.json();
+  if (!is_complete && !m_study.tolerances.empty() && !measured.is_null()) {
+    measured["passed"] = false;
+  }
   return {{"version", validation_version},
           {"study", m_study.file.filename().string()},
           {"points", points},
+          {"complete", is_complete},
           {"estimate",
            {{"all", estimate_json("all", m_all_ops)},
             {"kinds", groups_json(m_by_kind)},
             {"ops", groups_json(m_by_name)}}},
-          {"measured", m_measured.json()},
+          {"measured", measured},
           {"regret", m_contests.regret()},
           {"gain", m_contests.gain()}};
 }

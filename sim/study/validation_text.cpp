@@ -167,6 +167,23 @@ std::string titled(const std::string& title, const std::vector<TableRow>& rows,
   return rows.size() > 1 ? fmt::format("\n{}\n{}", title, table_text(rows, alignments)) : "";
 }
 
+/// What a summary would otherwise hide.
+std::string remarks_text(const Json& studies) {
+  std::vector<TableRow> rows{{"study", "remark"}};
+  for (const Json& study : studies) {
+    for (const auto& [status, count] : study["points"].items()) {
+      if (status != "ok" && count > 0) {
+        rows.push_back({study_cell(study), fmt::format("{}: {}", status, counted(count, "point"))});
+      }
+    }
+    for (const Json& regret : study["regret"]) {
+      rows.push_back(
+          {study_cell(study), "the planner's mean regret is " + size_cell(regret["mean"])});
+    }
+  }
+  return titled("Also", rows, "<<");
+}
+
 std::string families_text(const std::string& title, const Json& families,
                           const std::function<bool(const Json&)>& belongs) {
   std::vector<TableRow> rows{
@@ -208,12 +225,14 @@ std::string suite_text(const Json& document) {
       families_text("Against the vendor's model, which is no ground truth", families,
                     std::not_fn(on_silicon)) +
       titled("The estimate against the simulation", estimates, "<>>>>>>") +
-      titled("The corrected plans' gain", gains, "<>>>>");
+      titled("The corrected plans' gain", gains, "<>>>>") + remarks_text(document["studies"]);
   return text.empty() ? "No point was simulated\n" : text.substr(1);
 }
 
 std::string validation_text(const Json& document) {
-  std::string text = estimate_text(document["estimate"]);
+  std::string text =
+      document["complete"] == true ? "" : "Some points are missing or failed, and are left out\n\n";
+  text += estimate_text(document["estimate"]);
   text += document["measured"].is_null() ? "" : measured_text(document["measured"]);
   for (const Json& regret : document["regret"]) {
     text += regret_text(regret);

@@ -6,8 +6,8 @@ function errorHeader() {
   return [
     term('cases'),
     term('mean_error', 'mean'),
-    term('mean_absolute_error', 'mean size'),
-    term('median_absolute_error', 'median size'),
+    term('mean_absolute_error', 'mean abs'),
+    term('median_absolute_error', 'median abs'),
     term('worst_error', 'worst'),
     term('rank_correlation'),
   ];

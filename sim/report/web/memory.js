@@ -94,6 +94,8 @@ function liveBytesSection(live, tenants) {
       chart(() => bytesChart(datasets, x, most, titleOf)).element,
       make(
           'div.legend',
-          defined('Largest at the peak:', 'What the fullest tile holds when most of it is live.'),
+          defined(
+              'Largest at the peak, with code:',
+              'What the fullest tile holds when most of it is live.'),
           ...largest));
 }

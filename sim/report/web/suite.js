@@ -33,7 +33,8 @@ function showSuite() {
   const onSilicon = data.families.filter(family => family.origin === 'silicon');
   const gainCard = ({study, mean}) => card(term('gain', 'Mean gain'), timesText(mean), study);
   showPage(
-      'Validation', data.passed ? 'Every tolerance is met.' : 'A tolerance is missed.',
+      'Validation',
+      data.passed ? 'Every tolerance is met.' : 'A tolerance is missed, or a point failed.',
       make('div.cards', ...data.gains.map(gainCard)),
       familySection(
           'Against silicon', 'No machine key was fitted to these.',

@@ -1,0 +1,163 @@
+// Convolutions and pools.
+#include <fmt/core.h>
+
+#include "models/ops/keys.hpp"
+#include "models/ops/table.hpp"
+#include "models/ops/window_keys.hpp"
+#include "models/ops/window_reference.hpp"
+#include "models/pointwise/plan.hpp"
+#include "models/tensor/views.hpp"
+#include "models/window/plan.hpp"
+
+namespace tilesim {
+namespace {
+
+class Window final : public Operation {
+ public:
+  Window(const window::Layer& given_layer, window::Options given_options, std::size_t input_count)
+      : layer(given_layer), options(given_options), m_input_count(input_count) {}
+
+  std::vector<TensorType> result_types() const override { return {result_of(layer)}; }
+
+  Count flops() const override {
+    return element_count(
+        {result_of(layer).elements(), layer.inputs, layer.taps(), layer.has_weights() ? 2 : 1});
+  }
+
+  std::optional<Slicing> slicing(std::size_t input, Count axis) const override {
+    Slicing slicing{std::vector<std::optional<Count>>(m_input_count), 0};
+    slicing.input_axes.front() = 0;
+    return input == 0 && axis == 0 ? std::optional(slicing) : std::nullopt;
+  }
+
+  Reference evaluate(Arrays inputs) const override { return window_reference(layer, inputs); }
+
+  window::Layer layer;
+  window::Options options;
+
+ private:
+  std::size_t m_input_count;
+};
+
+template <WindowFunction function>
+std::unique_ptr<Operation> read_window(const Field& op, const OpContext& context) {
+  window::Options options{.rank = read_plan_rank(op)};
+  if (const std::optional<Field> field = op.find("memory_proportion")) {
+    options.memory_proportion = field->number(0, 1);
+  }
+  auto window = std::make_unique<Window>(read_window_layer(op, context, function), options,
+                                         context.inputs.size());
+  window->flops();  // Refuses a size past 64 bits before anything is planned.
+  return window;
+}
+
+PlanFacts facts_of(const window::Choice& choice) {
+  const auto& [kernel, parts] = choice;
+  return {{"kernel", std::string(kernel.is_matrix() ? "matrix" : "channelwise")},
+          {"partials", std::string(name_of(kernel.product.partials))},
+          {"grains", std::vector{kernel.group_grain, kernel.input_grain, kernel.output_grain}},
+          {"partition", std::vector{parts.batch, parts.groups, parts.inputs, parts.outputs,
+                                    parts.rows, parts.columns}},
+          {"tiles", choice.tiles()}};
+}
+
+/// `room` is what a tile has left for the op's temporaries.
+std::string window_advice(const window::Layer& layer, Bytes room, const Machine& machine,
+                          Count tiles) {
+  const window::Choice least = window::choose(layer, {.memory_proportion = 0}, machine, tiles);
+  const Bytes bytes =
+      window::Price(layer, least, window::product_model(layer, machine), machine).temp_bytes();
+  return bytes > room
+             ? fmt::format(
+                   "has no plan that fits: the least takes {} temporary bytes a tile, and there is "
+                   "room for {}; "
+                   "serialise the batch, or use more tiles",
+                   with_commas(bytes.count()), with_commas(std::max<Count>(room.count(), 0)))
+             : "has smaller plans; lower its memory_proportion";
+}
+
+class WindowPlan final : public UnitPlan {
+ public:
+  WindowPlan(std::span<const Member> unit, const Machine& machine, TileSet tiles)
+      : m_op(dynamic_cast<const Window&>(*unit.front().operation)),
+        m_plan(window::plan(m_op.layer,
+                            window::choose(m_op.layer, m_op.options, machine, tiles.size), machine,
+                            tiles)) {
+    const window::Layer& layer = m_op.layer;
+    const std::vector<SharedLayout>& placed = unit.front().inputs;
+    const window::Choice& choice = m_plan.tiling.choice();
+    MemberPlan& terms = members.emplace_back(MemberPlan{{}, {m_plan.result}, facts_of(choice)});
+    terms.inputs.push_back({placed[0] ? placed[0] : m_plan.image_at_rest()});
+    if (layer.has_weights()) {
+      terms.inputs.push_back({.layout = m_plan.weights, .priced = true, .padded = true});
+    }
+    estimate =
+        window::Price(layer, choice, window::product_model(layer, machine), machine).estimate();
+    compute_sets = m_plan.compute_sets();
+    advice = [layer, taken = estimate.temp_bytes, count = tiles.size](const Machine& on,
+                                                                      Bytes excess) {
+      return window_advice(layer, taken - excess, on, count);
+    };
+    if (placed.size() > 2) {
+      plan_bias(placed[2], machine, tiles);
+    }
+  }
+
+  void lower(std::span<MemberTensors> tensors, Builder& builder) const override {
+    MemberTensors& own = tensors.front();
+    const LabelId label = builder.tensor_label(own.name);
+    const Tensor& weights = own.inputs[m_op.layer.has_weights() ? 1 : 0];
+    own.results = {window::lower(m_plan, own.inputs[0], weights.variables, label, builder)};
+    if (m_bias) {
+      const Tensor bias{m_bias->inputs[1], m_op.layer.type, own.inputs[2].variables};
+      own.results = {pointwise::lower(*m_bias, std::array{own.results.front(), bias}, m_bias_phases,
+                                      label, builder)};
+    }
+  }
+
+ private:
+  void plan_bias(const SharedLayout& placed, const Machine& machine, TileSet tiles) {
+    const TensorType result = result_of(m_op.layer);
+    const Count channels = result.shape[1];
+    const SharedLayout bias =
+        placed ? placed : share(linear_layout({{channels}, result.element}, tiles));
+    const TensorType by_channel{{channels, 1, 1}, result.element};
+    m_bias = pointwise::plan(
+        {PointwiseFunction::Add,
+         result,
+         {{result, m_plan.result, true}, {by_channel, share(reshaped(*bias, by_channel.shape))}}},
+        tiles);
+    add_estimate(estimate, *m_bias, m_bias_phases, machine);
+    ++compute_sets;
+    members.front().inputs.push_back({bias});
+    members.front().results = {m_bias->output};
+  }
+
+  const Window& m_op;
+  window::Plan m_plan;
+  pointwise::PhaseNames m_bias_phases{"bias", "bias"};
+  std::optional<pointwise::Plan> m_bias;
+};
+
+template <WindowFunction function>
+OpKind window_kind(std::string_view name, Words keys, Bounds input_count) {
+  keys.insert(keys.end(),
+              {"kernel", "strides", "pads", "dilations", "memory_proportion", "plan_rank"});
+  return {.name = name,
+          .keys = std::move(keys),
+          .input_count = input_count,
+          .wishes_layouts = true,
+          .read = read_window<function>,
+          .plan = make_plan<WindowPlan>};
+}
+
+}  // namespace
+
+std::vector<OpKind> window_kinds() {
+  using enum WindowFunction;
+  return {window_kind<Convolve>("conv", {"groups", "partials"}, {2, 3}),
+          window_kind<Max>("max_pool", {"ceil_mode"}, {1, 1}),
+          window_kind<Mean>("avg_pool", {"ceil_mode", "count_include_pad"}, {1, 1})};
+}
+
+}  // namespace tilesim

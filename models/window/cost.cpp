@@ -1,0 +1,88 @@
+// The bare figures in this file are the coefficients of the formulas in docs/convolutions.md.
+#include "models/window/cost.hpp"
+
+namespace tilesim::window {
+namespace {
+
+/// The inputs along one axis for so many outputs, away from the pads.
+Count span_of(const Slide& slide, Count outputs) {
+  return std::min(slide.place_of(outputs - 1, slide.taps - 1) + slide.pad_before + 1, slide.input);
+}
+
+Cycles matrix_price(const Layer& layer, const WindowKernel& kernel, const Split& own,
+                    const dense::CostModel& products, Count workers) {
+  const Count positions = own.batch * own.rows * own.columns;
+  const dense::Split grains{own.groups, positions,
+                            checked_product(own.inputs, kernel.passes(layer.slides)), own.outputs};
+  const bool follows_on = layer.taps() == 1 && layer.slides[0].stride * layer.slides[1].stride == 1;
+  const Count restarts = follows_on ? 0 : (ceil_div(positions, workers) - 1) / own.columns;
+  return Cycles(13) + products.matrix_cycles(kernel.product, grains) +
+         Cycles(restarts * 19 * workers) * grains.groups * grains.depth * grains.columns;
+}
+
+Cycles channelwise_price(const Layer& layer, const Split& own, Count workers) {
+  const Count vectors =
+      ceil_div(own.groups * own.outputs * own.batch * own.rows * own.columns, workers);
+  const Cycles each(4 + layer.slides[0].taps + layer.taps() * (layer.has_weights() ? 2 : 1));
+  return supervisor_price + (Cycles(30) + each * vectors) * workers;
+}
+
+}  // namespace
+
+dense::CostModel product_model(const Layer& layer, const Machine& machine) {
+  return {{.input = layer.type, .partials = layer.partials, .output = layer.type}, machine};
+}
+
+Price::Price(const Layer& layer, const Choice& choice, const dense::CostModel& products,
+             const Machine& machine)
+    : m_layer(layer), m_exchange(products.exchange_prices()) {
+  const auto& [kernel, parts] = choice;
+  const Count workers = machine.tile.workers;
+  const Split all = grains_of(layer, kernel);
+  const Split own{ceil_div(all.batch, parts.batch),   ceil_div(all.groups, parts.groups),
+                  ceil_div(all.inputs, parts.inputs), ceil_div(all.outputs, parts.outputs),
+                  ceil_div(all.rows, parts.rows),     ceil_div(all.columns, parts.columns)};
+  const Count groups = own.groups * kernel.group_grain;
+  const Count outputs = own.outputs * kernel.output_grain;
+  const Bytes pixel = bytes_of(layer.type, groups * own.inputs * kernel.input_grain);
+  const Bytes image = pixel * own.batch * span_of(layer.slides[0], own.rows) *
+                      span_of(layer.slides[1], own.columns);
+  const Bytes weights = pixel * outputs * (layer.has_weights() ? layer.taps() : 0);
+  const Count partials = groups * outputs * own.batch * own.rows * own.columns;
+
+  // The image arrives in the order of the op before, and is copied into the kernel's.
+  m_halo = m_exchange.fixed() + m_exchange.streaming(image) + Cycles(288 + image.count() / 4);
+  if (layer.has_weights() && choice.positions() > 1) {
+    m_weights = m_exchange.fixed() +
+                m_exchange.streaming(weights - Bytes(weights.count() / choice.positions()));
+  }
+  m_kernel = kernel.is_matrix() ? matrix_price(layer, kernel, own, products, workers)
+                                : channelwise_price(layer, own, workers);
+  m_reduction = products.reduction(parts.inputs, partials);
+  if (parts.inputs == 1 && kernel.product.partials != layer.type) {
+    m_reduction.compute = products.casting(partials);
+  }
+  const Bytes result = bytes_of(kernel.product.partials, partials);
+  m_temp_bytes =
+      std::max({image * 2, image + weights + result, result * (parts.inputs > 1 ? 2 : 1)});
+}
+
+Estimate Price::estimate() const {
+  Estimate estimate{{}, m_temp_bytes};
+  Breakdown& cycles = estimate.cycles;
+  m_exchange.add(cycles, phase::halo, m_halo, 1);
+  if (m_weights > Cycles(0)) {
+    m_exchange.add(cycles, phase::exchange, m_weights, 1);
+  }
+  cycles.add(m_layer.has_weights() ? phase::multiply : phase::pool, Activity::Kernels, m_kernel);
+  if (m_reduction.stages > 0) {
+    m_exchange.add(cycles, phase::reduce, m_reduction.exchange, m_reduction.stages);
+  }
+  if (m_reduction.compute > Cycles(0)) {
+    cycles.add(m_reduction.stages > 0 ? phase::reduce : phase::cast, Activity::Kernels,
+               m_reduction.compute);
+  }
+  return estimate;
+}
+
+}  // namespace tilesim::window

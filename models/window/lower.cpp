@@ -1,0 +1,45 @@
+#include "models/reduction/lower.hpp"
+
+#include "models/builder/rearrange.hpp"
+#include "models/window/plan.hpp"
+
+namespace tilesim::window {
+
+Tensor lower(const Plan& plan, const Tensor& image, std::span<const VariableId> weights,
+             LabelId result, Builder& builder) {
+  const Tiling& tiling = plan.tiling;
+  const Layer& layer = tiling.layer();
+  const WindowKernel& kernel = tiling.choice().kernel;
+  const Tensor halos =
+      builder.add_tensor(plan.halos, layer.type, builder.temporary_label("image with halos"));
+  clear_padding(builder, halos, phase::halo);
+  rearrange(builder, image, halos, phase::halo);
+
+  std::vector<VariableId> weights_by_tile(builder.machine().tiles);
+  if (layer.has_weights()) {
+    Gatherer gatherer(builder);
+    weights_by_tile = gatherer.add(plan.weight_slices, weights, "weights");
+    std::move(gatherer).emit(phase::exchange);
+  }
+
+  const Tensor partials =
+      builder.add_tensor(plan.partials, kernel.product.partials,
+                         plan.reduction ? builder.temporary_label("partials") : result);
+  std::vector<Launch> launches;
+  for (Count i = 0; i < tiling.choice().tiles(); ++i) {
+    const WindowTask task{layer.function,       kernel,
+                          layer.slides,         tiling.brick_of(i),
+                          halos.variables[i],   weights_by_tile[index(tiling.tile(i))],
+                          partials.variables[i]};
+    launches.push_back({tiling.tile(i), make_vertex(task)});
+  }
+  builder.compute(layer.has_weights() ? phase::multiply : phase::pool, std::move(launches));
+  if (!plan.reduction) {
+    return {plan.result, layer.type, partials.variables};
+  }
+  const Tensor sums = builder.add_tensor(plan.sums, layer.type, result);
+  reduction::lower(*plan.reduction, std::array{reduction::Operands{partials, sums}}, builder);
+  return {plan.result, layer.type, sums.variables};
+}
+
+}  // namespace tilesim::window

@@ -1,0 +1,42 @@
+#include "models/window/plan.hpp"
+
+#include "models/tensor/views.hpp"
+
+namespace tilesim::window {
+namespace {
+
+/// With the groups' axis joined to the one after it.
+SharedLayout with_groups_joined(const Layout& layout, std::size_t axis) {
+  Shape shape = layout.shape;
+  shape[axis + 1] *= shape[axis];
+  shape.erase(shape.begin() + static_cast<Count>(axis));
+  return share(reshaped(layout, shape));
+}
+
+}  // namespace
+
+SharedLayout Plan::image_at_rest() const {
+  return with_groups_joined(tiling.image_at_rest(), 1);
+}
+
+Plan plan(const Layer& layer, const Choice& choice, const Machine& machine, TileSet tiles) {
+  Plan plan{{layer, choice, tiles}};
+  plan.halos = with_groups_joined(plan.tiling.image_with_halos(), 1);
+  if (layer.has_weights()) {
+    plan.weights = with_groups_joined(plan.tiling.weights(plan.weight_slices), 0);
+  }
+  plan.partials = share(plan.tiling.partials());
+  plan.sums = share(plan.tiling.sums());
+  const ElementType partials = choice.kernel.product.partials;
+  if (choice.parts.inputs > 1 || partials != layer.type) {
+    plan.reduction =
+        in_one_phase(reduction::plan_partials({plan.partials, partials}, {plan.sums, layer.type},
+                                              false, machine, tiles),
+                     choice.parts.inputs > 1 ? phase::reduce : phase::cast);
+  }
+  plan.result = with_groups_joined(
+      sliced(sliced(*plan.sums, 1, {0, layer.groups}), 2, {0, layer.outputs}), 1);
+  return plan;
+}
+
+}  // namespace tilesim::window

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "models/reduction/plan.hpp"
+#include "models/window/search.hpp"
+#include "models/window/tiling.hpp"
+
+namespace tilesim::window {
+
+/// Its layouts have the user's shapes, but for the partials and their sums.
+struct Plan {
+  Tiling tiling;
+  SharedLayout halos{};
+  SharedLayout weights{};  ///< Null for a pool.
+  std::vector<Slice> weight_slices{};
+  SharedLayout partials{};
+  SharedLayout sums{};
+  std::optional<reduction::Plan> reduction{};  ///< Absent if the partials are the sums already.
+  SharedLayout result{};
+
+  /// Where an image that has no place yet should lie.
+  SharedLayout image_at_rest() const;
+  Count compute_sets() const { return 1 + (reduction ? reduction->compute_sets() : 0); }
+};
+
+Plan plan(const Layer& layer, const Choice& choice, const Machine& machine, TileSet tiles);
+
+/// The image may lie anyhow. `weights` are the variables of the plan's layout.
+Tensor lower(const Plan& plan, const Tensor& image, std::span<const VariableId> weights,
+             LabelId result, Builder& builder);
+
+}  // namespace tilesim::window

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "models/builder/slices.hpp"
+#include "models/window/choice.hpp"
+
+namespace tilesim::window {
+
+/// Which tile does which brick, and where its operands lie. An image's layout has the axes
+/// [batch, groups, channels, rows, columns]. Tiles are numbered with the output split fastest, so
+/// that those which need the same inputs are neighbours.
+class Tiling {
+ public:
+  Tiling(const Layer& layer, const Choice& choice, TileSet tiles)
+      : m_layer(layer),
+        m_choice(choice),
+        m_grains(grains_of(layer, choice.kernel)),
+        m_tiles(tiles) {}
+
+  const Layer& layer() const { return m_layer; }
+  const Choice& choice() const { return m_choice; }
+  TileId tile(Count number) const { return m_tiles.at(number); }
+
+  /// Without the padding to grains.
+  PerWindowAxis<Interval> brick_of(Count number) const;
+
+  /// For an image that has no place yet: each part once, among the tiles that need it.
+  Layout image_at_rest() const;
+  /// Buffer i has all that tile i needs, so the pieces overlap.
+  Layout image_with_halos() const;
+
+  /// Of [groups, outputs, inputs, rows, columns].
+  Layout weights(std::vector<Slice>& slices) const;
+
+  /// With the input split as a first axis, and the channels padded. Buffer i is on tile i.
+  Layout partials() const;
+  /// Each tile that has partials takes a share.
+  Layout sums() const;
+
+ private:
+  Split position_of(Count number) const;
+  Count number_at(const Split& position) const;
+  PerWindowAxis<Interval> padded_brick(const Split& position) const;
+  /// Those whose positions differ from this one only along the axes.
+  std::vector<TileId> tiles_along(Split position, std::span<Count Split::* const> axes) const;
+  Piece image_piece(const Box& box, Count channel_grain) const;
+  Piece result_piece(const Split& position) const;
+  Shape image_shape() const;
+  Shape padded_result_shape() const;
+
+  Layer m_layer;
+  Choice m_choice;
+  Split m_grains;
+  TileSet m_tiles;
+};
+
+}  // namespace tilesim::window

@@ -1,0 +1,149 @@
+#include "sim/input/imports.hpp"
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "models/ops/keys.hpp"
+#include "sim/input/files.hpp"
+#include "sim/input/layer_lists.hpp"
+#include "sim/input/literal.hpp"
+#include "sim/input/sparse_files.hpp"
+#include "sim/input/yaml.hpp"
+
+namespace tilesim {
+namespace {
+
+bool has_extension(const std::filesystem::path& path, std::string_view extension) {
+  return boost::iequals(path.extension().string(), extension);
+}
+
+std::optional<ElementType> floating_type(const std::optional<Field>& field) {
+  if (field && !is_floating(field->element_type())) {
+    field->refuse("this is no floating type", "use float, half or fp8");
+  }
+  return field ? std::optional(field->element_type()) : std::nullopt;
+}
+
+Array as_declared(const Array& stored, const TensorType& type, const Field& field) {
+  if (stored.type().shape != type.shape) {
+    field.refuse(fmt::format("it has shape {}, and the tensor {}", bracketed(stored.type().shape),
+                             bracketed(type.shape)),
+                 "make them agree");
+  }
+  Array values(type);
+  for (Count i = 0; i < values.size(); ++i) {
+    values.set(i, onnx::saturated(type.element, stored.get(i)));
+  }
+  return values;
+}
+
+}  // namespace
+
+bool is_model(const std::filesystem::path& path) {
+  return has_extension(path, ".onnx") || has_extension(path, ".csv") || has_extension(path, ".tsv");
+}
+
+bool is_imported(const Field& data) {
+  return data.is_map() || (!data.is_list() && has_extension(data.text(), ".pb"));
+}
+
+const Words& import_keys() {
+  static const Words keys{"dtype", "sparse_below", "inputs"};
+  return keys;
+}
+
+Imports::Imports(const std::optional<Field>& run) : m_run(run) {}
+
+std::optional<Field> Imports::take(std::string_view key) {
+  m_taken.push_back(key);
+  return m_run ? m_run->find(key) : std::nullopt;
+}
+
+Setting Imports::document(const std::filesystem::path& path, const Origin& named_at,
+                          const Setting& params) {
+  const std::optional<ElementType> type = floating_type(take("dtype"));
+  Setting document;
+  if (has_extension(path, ".onnx")) {
+    const std::optional<Field> density = take("sparse_below");
+    const onnx::Options options{Field(params, "params"), take("inputs"), type,
+                                density ? density->number(0, 1) : 0};
+    document = onnx::translate(path, named_at, options).document;
+  } else if (const std::vector<Field> given = Field(params, "params").entries(); given.empty()) {
+    document = read_layer_list(path, named_at, type.value_or(ElementType::Half));
+  } else {
+    given.front().refuse("a layer list has no params", "leave it out");
+  }
+  escape_params(document);
+  return document;
+}
+
+void Imports::check_all_used() const {
+  for (const std::string_view key : import_keys()) {
+    if (m_run && m_run->find(key) && std::ranges::count(m_taken, key) == 0) {
+      const bool is_type = key == "dtype";
+      m_run->find(key)->refuse(
+          fmt::format("it is for {}, and this run has none",
+                      is_type ? "an ONNX model or a layer list" : "an ONNX model"),
+          is_type ? "set each tensor's dtype"
+                  : "leave it out; a workload has sparse_fc, and its tensors have data");
+    }
+  }
+}
+
+Array Imports::constant(const Field& reference, Known& known) {
+  const Field file = reference.require("file", "name the model");
+  const Field name = reference.require("constant", "name one of the model's constants");
+  const Setting none = Literal::map({}).at(reference.origin());
+  const onnx::Options options{reference.find("params").value_or(Field(none, "params")),
+                              reference.find("inputs")};
+  const std::string key = path_in(file).string() + to_yaml(options.params.setting()) +
+                          (options.inputs ? to_yaml(options.inputs->setting()) : "");
+  if (!known.contains(key)) {
+    known.emplace(key, onnx::translate(path_in(file), file.origin(), options).constants);
+  }
+  const auto found = known.at(key).find(name.text());
+  if (found == known.at(key).end()) {
+    name.refuse(fmt::format("'{}' has no constant '{}'", file.text(), name.text()),
+                "convert the model again");
+  }
+  return found->second();
+}
+
+GeneratedData Imports::data(const Field& field, const TensorType& type) const {
+  if (field.is_map()) {
+    field.allow_only({"file", "constant", "params", "inputs"});
+    field.require("constant", "name one of the model's constants");
+  }
+  open_input(path_in(field.is_map() ? field.require("file", "name the model") : field),
+             field.origin());
+  return [setting = field.setting(), path = field.path(), type, known = m_known] {
+    const Field own(setting, path);
+    return as_declared(own.is_map() ? constant(own, *known)
+                                    : onnx::read_tensor_file(path_in(own), own.origin()).values(),
+                       type, own);
+  };
+}
+
+SparseMatrix Imports::matrix(const Field& weights) const {
+  const Field file = weights.require("file", {});
+  if (!weights.find("constant")) {
+    return read_sparse_matrix(path_in(file), file.origin());
+  }
+  const Array values = constant(weights, *m_known);
+  const bool is_transposed = read_flag(weights, "transposed");
+  const Count first =
+      values.size() == 0 || values.type().shape.empty() ? 1 : values.type().shape.front();
+  const Count rest = values.size() / first;
+  SparseMatrix matrix{is_transposed ? rest : first, is_transposed ? first : rest};
+  for (std::int32_t row = 0; row < matrix.rows; ++row) {
+    for (std::int32_t column = 0; column < matrix.columns; ++column) {
+      if (const double value =
+              values.get(is_transposed ? column * rest + row : row * rest + column);
+          value != 0) {
+        matrix.entries.push_back({row, column, static_cast<float>(value)});
+      }
+    }
+  }
+  return matrix;
+}
+
+}  // namespace tilesim

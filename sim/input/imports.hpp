@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "models/compile/declarations.hpp"
+#include "sim/input/onnx/translation.hpp"
+
+namespace tilesim {
+
+/// Whether a file is an ONNX model or a layer list, by its name.
+bool is_model(const std::filesystem::path& path);
+
+/// Whether a tensor's `data` names a constant of a model, or a .pb file.
+bool is_imported(const Field& data);
+
+/// The keys under `run` that steer an import.
+const Words& import_keys();
+
+/// The models that one job reads.
+class Imports {
+ public:
+  explicit Imports(const std::optional<Field>& run);
+
+  /// The equivalent workload. `params` binds its symbolic dimensions.
+  Setting document(const std::filesystem::path& path, const Origin& named_at,
+                   const Setting& params);
+
+  /// Refuses the keys that no model has taken.
+  void check_all_used() const;
+
+  /// For `data` that is imported. Nothing is read until the result is called.
+  GeneratedData data(const Field& field, const TensorType& type) const;
+
+  /// A sparse layer's `weights`, from any kind of file.
+  SparseMatrix matrix(const Field& weights) const;
+
+ private:
+  /// By file, params and inputs.
+  using Known = std::map<std::string, onnx::Constants>;
+
+  static Array constant(const Field& reference, Known& known);
+  std::optional<Field> take(std::string_view key);
+
+  std::optional<Field> m_run;
+  Words m_taken;
+  std::shared_ptr<Known> m_known = std::make_shared<Known>();
+};
+
+}  // namespace tilesim

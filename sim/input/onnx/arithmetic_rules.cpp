@@ -1,0 +1,226 @@
+// Pointwise operators, reductions and normalisations along axes.
+#include <numeric>
+
+#include "sim/input/onnx/site.hpp"
+
+namespace tilesim::onnx {
+namespace {
+
+Rule unary(std::string_view kind) {
+  return [kind](const Site& site) { return Terms{site.writer.op(kind, {site.input(0)})}; };
+}
+
+Rule binary(std::string_view kind, bool swaps = false) {
+  return [=](const Site& site) {
+    return Terms{site.writer.op(kind, {site.input(swaps ? 1 : 0), site.input(swaps ? 0 : 1)})};
+  };
+}
+
+/// Over any number of inputs, from the left.
+Rule chained(std::string_view kind) {
+  return [kind](const Site& site) {
+    const Terms all = site.all_inputs();
+    const auto join = [&](Term a, Term b) { return site.writer.op(kind, {a, b}); };
+    return Terms{std::accumulate(all.begin() + 1, all.end(), all.front(), join)};
+  };
+}
+
+/// With a number as its first operand.
+Rule from_number(std::string_view kind, double number) {
+  return [=](const Site& site) {
+    return Terms{site.writer.op(kind, {site.scalar(number, site.input(0)), site.input(0)})};
+  };
+}
+
+Rule negated(const Rule& rule) {
+  return [rule](const Site& site) {
+    Term truth = rule(site).front();
+    return Terms{site.writer.op("equal", {truth, site.scalar(0, truth)})};
+  };
+}
+
+Terms power(const Site& site) {
+  Writer& writer = site.writer;
+  Term base = site.input(0);
+  Term exponent = site.input(1);
+  if (exponent->constant && exponent->constant->fill == 2 && exponent->type.elements() == 1 &&
+      exponent->rank() <= base->rank()) {
+    return {writer.op("mul", {base, base})};
+  }
+  const ElementType type = base->type.element;
+  const ElementType working = is_floating(type) ? type : ElementType::Float;
+  Term result = writer.op("pow", {writer.cast(base, working), writer.cast(exponent, working)});
+  return {type == working ? result : writer.cast(result, type)};
+}
+
+/// Bounds that are constants become keys.
+Terms clip(const Site& site) {
+  Term result = site.input(0);
+  Literal::Entries keys;
+  std::size_t position = 0;
+  for (const auto& [bound, kind] : {std::pair{"min", "max"}, std::pair{"max", "min"}}) {
+    Term given = site.optional_input(++position);
+    const bool is_known = given != nullptr && given->constant && given->constant->fill;
+    if (is_known || site.attribute(bound) != nullptr) {
+      keys.emplace_back(bound, is_known ? *given->constant->fill : site.real(bound, 0));
+    } else if (given != nullptr) {
+      result = site.writer.op(kind, {result, given});
+    }
+  }
+  return {keys.empty() ? result : site.writer.op("clip", {result}, keys)};
+}
+
+Terms gelu(const Site& site) {
+  return {site.writer.op("gelu", {site.input(0)},
+                         {{"approximate", site.text("approximate") == "tanh"}})};
+}
+
+Terms silu(const Site& site) {
+  Term x = site.input(0);
+  const double alpha = site.real("alpha", 1);
+  Term gate = site.writer.op("sigmoid",
+                             {alpha == 1 ? x : site.writer.op("mul", {x, site.scalar(alpha, x)})});
+  return {site.writer.op("mul", {x, gate})};
+}
+
+Terms cast(const Site& site) {
+  const ElementType type = site.node.type == "CastLike"
+                               ? site.input(1)->type.element
+                               : site.running(element_type_of(site.integer("to", 0)));
+  return {site.writer.cast(site.input(0), type)};
+}
+
+Terms where(const Site& site) {
+  return {site.writer.op("where", {site.input(0), site.input(1), site.input(2)})};
+}
+
+std::vector<Count> axes_from(Count first, Term term) {
+  std::vector<Count> axes(std::max<Count>(term->rank() - first, 0));
+  std::iota(axes.begin(), axes.end(), first);
+  return axes;
+}
+
+/// `function` is one of `reduce`'s, or "mean".
+Term reduced(Writer& writer, Term term, std::string_view function, const std::vector<Count>& axes,
+             bool keeps) {
+  const bool is_mean = function == "mean";
+  Literal::Entries keys{{"fn", is_mean ? "add" : function}, {"dims", axes}, {"keep_dims", keeps}};
+  double count = 1;
+  for (const Count axis : axes) {
+    count *= static_cast<double>(term->shape()[Site::axis_within(axis, term->rank())]);
+  }
+  if (is_mean) {
+    keys.emplace_back("scale", 1 / count);
+  }
+  return writer.op("reduce", {term}, keys);
+}
+
+Rule reduction(std::string_view function) {
+  return [function](const Site& site) {
+    std::vector<Count> axes = site.list("axes", 1);
+    if (axes.empty() && site.integer("noop_with_empty_axes", 0) == 0) {
+      axes = axes_from(0, site.input(0));
+    }
+    return Terms{
+        reduced(site.writer, site.input(0), function, axes, site.integer("keepdims", 1) != 0)};
+  };
+}
+
+Rule global_pool(std::string_view function) {
+  return [function](const Site& site) {
+    return Terms{reduced(site.writer, site.input(0), function, axes_from(2, site.input(0)), true)};
+  };
+}
+
+/// With all the axes from one on joined.
+Term joined_from(Writer& writer, Term term, Count axis) {
+  Shape shape(term->shape().begin(), term->shape().begin() + axis);
+  shape.push_back(element_count({term->shape().begin() + axis, term->shape().end()}));
+  return writer.reshape(term, shape);
+}
+
+Terms softmax(const Site& site) {
+  // Before opset 13, it works on all the axes from that one on.
+  constexpr Count on_one_axis_from = 13;
+  const bool is_on_one_axis = site.opset >= on_one_axis_from;
+  Term x = site.input(0);
+  const Count axis = Site::axis_within(site.integer("axis", is_on_one_axis ? -1 : 1), x->rank());
+  Term lines = is_on_one_axis ? x : joined_from(site.writer, x, axis);
+  return {site.writer.reshape(site.writer.op("softmax", {lines}, {{"axis", axis}}), x->shape())};
+}
+
+/// The mean and the inverse deviation run only if something reads them.
+Terms layer_normalisation(const Site& site) {
+  constexpr double usual_epsilon = 1e-5;
+  Writer& writer = site.writer;
+  Term x = site.input(0);
+  const Count axis = Site::axis_within(site.integer("axis", -1), x->rank());
+  const double epsilon = site.real("epsilon", usual_epsilon);
+  Terms inputs{joined_from(writer, x, axis)};
+  for (Term given : {site.input(1), site.optional_input(2)}) {
+    if (given == nullptr) {
+      continue;
+    }
+    const Count outer = std::max<Count>(given->rank() - (x->rank() - axis), 0);
+    Shape shape(given->shape().begin(), given->shape().begin() + outer);
+    shape.insert(shape.end(), x->shape().begin() + axis, x->shape().end());
+    inputs.push_back(joined_from(
+        writer, shape == given->shape() ? given : writer.op("expand", {given}, {{"shape", shape}}),
+        outer));
+  }
+  Term result = writer.reshape(writer.op("layer_norm", inputs, {{"epsilon", epsilon}}), x->shape());
+  Term mean = reduced(writer, x, "mean", axes_from(axis, x), true);
+  Term centred = writer.op("sub", {x, mean});
+  Term variance =
+      reduced(writer, writer.op("mul", {centred, centred}), "mean", axes_from(axis, x), true);
+  Term deviation = writer.op("sqrt", {writer.op("add", {variance, site.scalar(epsilon, x)})});
+  return {result, mean, writer.op("div", {site.scalar(1, x), deviation})};
+}
+
+}  // namespace
+
+Rules arithmetic_rules() {
+  return {{"Add", binary("add")},
+          {"And", binary("min")},
+          {"Cast", cast},
+          {"CastLike", cast},
+          {"Clip", clip},
+          {"Div", binary("div")},
+          {"Equal", binary("equal")},
+          {"Erf", unary("erf")},
+          {"Exp", unary("exp")},
+          {"Gelu", gelu},
+          {"GlobalAveragePool", global_pool("mean")},
+          {"GlobalMaxPool", global_pool("max")},
+          {"Greater", binary("less", true)},
+          {"GreaterOrEqual", negated(binary("less"))},
+          {"LayerNormalization", layer_normalisation},
+          {"Less", binary("less")},
+          {"LessOrEqual", negated(binary("less", true))},
+          {"Max", chained("max")},
+          {"Min", chained("min")},
+          {"Mul", binary("mul")},
+          {"Neg", from_number("mul", -1)},
+          {"Not", from_number("equal", 0)},
+          {"Or", binary("max")},
+          {"Pow", power},
+          {"Reciprocal", from_number("div", 1)},
+          {"ReduceMax", reduction("max")},
+          {"ReduceMean", reduction("mean")},
+          {"ReduceMin", reduction("min")},
+          {"ReduceProd", reduction("mul")},
+          {"ReduceSum", reduction("add")},
+          {"ReduceSumSquare", reduction("square_add")},
+          {"Relu", unary("relu")},
+          {"Sigmoid", unary("sigmoid")},
+          {"Silu", silu},
+          {"Softmax", softmax},
+          {"Sqrt", unary("sqrt")},
+          {"Sub", binary("sub")},
+          {"Sum", chained("add")},
+          {"Swish", silu},
+          {"Tanh", unary("tanh")},
+          {"Where", where}};
+}
+
+}  // namespace tilesim::onnx

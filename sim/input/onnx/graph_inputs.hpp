@@ -1,0 +1,16 @@
+#pragma once
+
+#include "sim/input/onnx/site.hpp"
+#include "sim/input/onnx/translation.hpp"
+
+namespace tilesim::onnx {
+
+struct BoundInputs {
+  Terms terms;                     ///< By input of the model.
+  std::vector<std::string> files;  ///< As NAME=FILE, with absolute paths.
+};
+
+/// Gives each of the model's inputs its shape and its data. One of integers becomes a constant.
+BoundInputs bind_inputs(const Model& model, const Options& options, const Context& context);
+
+}  // namespace tilesim::onnx

@@ -1,0 +1,230 @@
+// Products, convolutions, pools and batch normalisation.
+#include <numeric>
+
+#include "sim/input/onnx/site.hpp"
+
+namespace tilesim::onnx {
+namespace {
+
+/// Weights whose values cannot be had are taken to be dense.
+bool is_pruned(const Site& site, Term weights) {
+  if (site.sparse_below == 0 || !weights->constant || weights->constant->fill.value_or(0) != 0) {
+    return false;
+  }
+  try {
+    const Array values = weights->constant->values();
+    double nonzeros = 0;
+    for (Count i = 0; i < values.size(); ++i) {
+      nonzeros += values.get(i) != 0 ? 1 : 0;
+    }
+    return nonzeros < site.sparse_below * static_cast<double>(values.size());
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// Over the last axis of x. The weights are [out, in], or [in, out] if they are transposed.
+Term sparse_layer(Writer& writer, Term x, Term weights, bool is_transposed) {
+  Shape shape = x->shape();
+  const Count batch = x->type.elements() / shape.back();
+  Term rows = writer.reshape(x, {batch, shape.back()});
+  shape.back() = weights->shape()[is_transposed ? 1 : 0];
+  return writer.reshape(writer.add({.name = {},
+                                    .type = {{batch, shape.back()}, x->type.element},
+                                    .kind = "sparse_fc",
+                                    .inputs = {rows},
+                                    .keys = {{"transposed", is_transposed}},
+                                    .weights = weights}),
+                        shape);
+}
+
+Term permuted(Writer& writer, Term term, const std::vector<Count>& order) {
+  return writer.op("transpose", {term}, {{"perm", order}});
+}
+
+Term last_two_swapped(Writer& writer, Term term) {
+  std::vector<Count> order(term->rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::reverse(order.end() - 2, order.end());
+  return permuted(writer, term, order);
+}
+
+Term product(const Site& site, bool transposes_a, bool transposes_b) {
+  Writer& writer = site.writer;
+  Term a = site.input(0);
+  Term b = site.input(1);
+  Literal::Entries keys;
+  for (const auto& [key, is_set] :
+       {std::pair{"transpose_a", transposes_a}, std::pair{"transpose_b", transposes_b}}) {
+    if (is_set) {
+      keys.emplace_back(key, true);
+    }
+  }
+  Term dense = writer.op("matmul", {a, b}, keys);  // It checks the shapes, even if it never runs.
+  if (!dense->constant && b->rank() == 2 && is_pruned(site, b)) {
+    return sparse_layer(writer, transposes_a ? last_two_swapped(writer, a) : a, b, !transposes_b);
+  }
+  if (!dense->constant && a->rank() == 2 && b->rank() > 1 && is_pruned(site, a)) {
+    return last_two_swapped(
+        writer,
+        sparse_layer(writer, transposes_b ? b : last_two_swapped(writer, b), a, transposes_a));
+  }
+  return dense;
+}
+
+Terms gemm(const Site& site) {
+  const auto scaled_by = [&](const char* factor, Term term) {
+    return site.real(factor, 1) == 1
+               ? term
+               : site.writer.op("mul", {term, site.scalar(site.real(factor, 1), term)});
+  };
+  Term result = scaled_by(
+      "alpha", product(site, site.integer("transA", 0) != 0, site.integer("transB", 0) != 0));
+  Term bias = site.optional_input(2);
+  return {bias == nullptr || site.real("beta", 1) == 0
+              ? result
+              : site.writer.op("add", {result, scaled_by("beta", bias)})};
+}
+
+/// A signal of one axis is an image of one row.
+Term as_image(Writer& writer, Term term) {
+  Shape shape = term->shape();
+  if (shape.size() != 3 && shape.size() != 4) {
+    throw InputError(fmt::format("'{}' has shape {}", term->name, bracketed(shape)),
+                     "only one or two spatial axes are supported");
+  }
+  shape.insert(shape.begin() + 2, 4 - shape.size(), 1);
+  return writer.reshape(term, shape);
+}
+
+/// The reverse, if the node's input is a signal.
+Term as_given(const Site& site, Term image) {
+  Shape shape = image->shape();
+  shape.erase(shape.begin() + 2, shape.end() - (site.input(0)->rank() - 2));
+  return site.writer.reshape(image, shape);
+}
+
+/// An attribute that has `each` values for a spatial axis, for two such axes.
+std::vector<Count> for_two_axes(const Site& site, const char* name, Count each, Count otherwise) {
+  const Count axes = site.input(0)->rank() - 2;
+  std::vector<Count> values = site.integers(name, std::vector(axes * each, otherwise));
+  if (std::ssize(values) != axes * each || std::ranges::min(values) < otherwise) {
+    throw InputError(fmt::format("{} of {} does not suit its input", name, bracketed(values)),
+                     "export the model again");
+  }
+  for (Count i = 0; axes == 1 && i < each; ++i) {
+    values.insert(values.begin() + 2 * i, otherwise);
+  }
+  return values;
+}
+
+/// Only those that differ from their defaults.
+Literal::Entries window_keys(const Site& site, Term image, std::span<const Count> taps) {
+  const std::vector<Count> strides = for_two_axes(site, "strides", 1, 1);
+  const std::vector<Count> dilations = for_two_axes(site, "dilations", 1, 1);
+  std::vector<Count> pads = for_two_axes(site, "pads", 2, 0);
+  const std::string automatic = site.text("auto_pad");
+  for (std::size_t axis = 0; axis < 2 && automatic.starts_with("SAME"); ++axis) {
+    const Count size = image->shape()[2 + axis];
+    const Count reach = checked_product(taps[axis] - 1, dilations[axis]) + 1;
+    const Count total =
+        std::max<Count>(round_up(size, strides[axis]) - strides[axis] + reach - size, 0);
+    pads[axis] = automatic == "SAME_UPPER" ? total / 2 : total - total / 2;
+    pads[2 + axis] = total - pads[axis];
+  }
+  Literal::Entries keys;
+  const auto add = [&](const char* key, const std::vector<Count>& values, Count usual) {
+    if (std::ranges::max(values) != usual) {
+      keys.emplace_back(key, values);
+    }
+  };
+  add("strides", strides, 1);
+  add("pads", pads, 0);
+  add("dilations", dilations, 1);
+  return keys;
+}
+
+/// With a size of 1 on each of so many axes after its own.
+Term by_channel(Writer& writer, Term term, Count trailing_axes) {
+  Shape shape(std::max<Count>(trailing_axes, 0) + 1, 1);
+  shape.front() = term->type.elements();
+  return writer.reshape(term, shape);
+}
+
+/// What batch normalisation multiplies each channel by, and then adds. `bias` was added before it.
+std::pair<Term, Term> gain_and_offset(const Site& site, Term bias) {
+  constexpr double usual_epsilon = 1e-5;
+  Writer& writer = site.writer;
+  if (site.integer("training_mode", 0) != 0) {
+    throw InputError("it is in training mode", "export the model for inference");
+  }
+  Term variance = writer.op(
+      "add", {site.input(4), site.scalar(site.real("epsilon", usual_epsilon), site.input(4))});
+  Term gain = writer.op("div", {site.input(1), writer.op("sqrt", {variance})});
+  Term mean = bias == nullptr ? site.input(3) : writer.op("sub", {site.input(3), bias});
+  return {gain, writer.op("sub", {site.input(2), writer.op("mul", {mean, gain})})};
+}
+
+Terms batch_normalisation(const Site& site) {
+  Writer& writer = site.writer;
+  Term x = site.input(0);
+  const auto beside_x = [&](Term term) {
+    return by_channel(writer, writer.cast(term, x->type.element), x->rank() - 2);
+  };
+  const auto [gain, offset] = gain_and_offset(site, nullptr);
+  return {writer.op("add", {writer.op("mul", {x, beside_x(gain)}), beside_x(offset)})};
+}
+
+Terms convolution(const Site& site) {
+  Writer& writer = site.writer;
+  Term image = as_image(writer, site.input(0));
+  Term weights = as_image(writer, site.input(1));
+  Term bias = site.optional_input(2);
+  if (site.normalisation != nullptr) {
+    const auto [gain, offset] = gain_and_offset(*site.normalisation, bias);
+    weights = writer.op("mul",
+                        {weights, by_channel(writer, writer.cast(gain, weights->type.element), 3)});
+    bias = writer.cast(offset, weights->type.element);
+  }
+  const std::span<const Count> taps = std::span(weights->shape()).subspan(2);
+  Literal::Entries keys = window_keys(site, image, taps);
+  if (site.integer("group", 1) != 1) {
+    keys.emplace_back("groups", site.integer("group", 1));
+  }
+  Term result = writer.op(
+      "conv", bias == nullptr ? Terms{image, weights} : Terms{image, weights, bias}, keys);
+  if (!result->constant && keys.empty() && taps[0] * taps[1] == 1 && is_pruned(site, weights)) {
+    Term pixels = sparse_layer(writer, permuted(writer, image, {0, 2, 3, 1}), weights, false);
+    result =
+        permuted(writer, bias == nullptr ? pixels : writer.op("add", {pixels, bias}), {0, 3, 1, 2});
+  }
+  return {as_given(site, result)};
+}
+
+Rule pool(std::string_view kind) {
+  return [kind](const Site& site) {
+    Term image = as_image(site.writer, site.input(0));
+    const std::vector<Count> taps = for_two_axes(site, "kernel_shape", 1, 1);
+    Literal::Entries keys = window_keys(site, image, taps);
+    keys.emplace(keys.begin(), "kernel", taps);
+    for (const char* flag : {"ceil_mode", "count_include_pad"}) {
+      if (site.integer(flag, 0) != 0) {
+        keys.emplace_back(flag, true);
+      }
+    }
+    return Terms{as_given(site, site.writer.op(kind, {image}, keys))};
+  };
+}
+
+}  // namespace
+
+Rules layer_rules() {
+  return {{"AveragePool", pool("avg_pool")},
+          {"BatchNormalization", batch_normalisation},
+          {"Conv", convolution},
+          {"Gemm", gemm},
+          {"MatMul", [](const Site& site) { return Terms{product(site, false, false)}; }},
+          {"MaxPool", pool("max_pool")}};
+}
+
+}  // namespace tilesim::onnx

@@ -1,0 +1,138 @@
+#include <set>
+
+#include <fmt/core.h>
+
+#include "models/core/limits.hpp"
+#include "sim/input/files.hpp"
+#include "sim/input/onnx/stored_tensor.hpp"
+
+namespace tilesim::onnx {
+namespace {
+
+[[noreturn]] void refuse_as_damaged(const std::filesystem::path& path, std::string_view what) {
+  throw InputError(
+      Origin::of(path.string()), fmt::format("this is no whole ONNX {}", what),
+      "it may be damaged, cut short or a Git LFS pointer, so fetch or export it again");
+}
+
+template <class Parsed>
+std::shared_ptr<const Parsed> parsed(const std::filesystem::path& path, const Origin& named_at,
+                                     std::string_view what) {
+  std::ifstream file = open_input(path, named_at);
+  std::error_code unknown;
+  if (const auto size = std::filesystem::file_size(path, unknown);
+      !unknown && size > limits::onnx_file_bytes) {
+    throw InputError(
+        Origin::of(path.string()),
+        "the file is past the size limit of " + counted(limits::onnx_file_bytes, "byte"),
+        "export it with external data");
+  }
+  const google::protobuf::LogSilencer silence;
+  auto message = std::make_shared<Parsed>();
+  if (!message->ParseFromIstream(&file)) {
+    refuse_as_damaged(path, what);
+  }
+  return message;
+}
+
+bool is_standard(const std::string& domain) {
+  return domain.empty() || domain == "ai.onnx";
+}
+
+GraphInput input_of(const ::onnx::ValueInfoProto& value) {
+  const auto& tensor = value.type().tensor_type();
+  GraphInput input{value.name(), element_type_of(tensor.elem_type()), {}};
+  if (!tensor.has_shape()) {
+    return input;
+  }
+  input.shape.emplace();
+  for (const auto& dimension : tensor.shape().dim()) {
+    std::string symbol = dimension.dim_param().empty()
+                             ? fmt::format("{}_{}", value.name(), input.shape->size())
+                             : dimension.dim_param();
+    std::ranges::replace_if(
+        symbol, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+    const bool has_size = dimension.has_dim_value() && dimension.dim_value() >= 0;
+    input.shape->push_back({dimension.dim_value(), has_size ? "" : symbol});
+  }
+  return input;
+}
+
+using TensorReader = std::function<StoredTensor(const ::onnx::TensorProto&)>;
+
+Node node_of(const ::onnx::NodeProto& message, const TensorReader& read_tensor) {
+  Node node{
+      message.name().empty() && message.output_size() > 0 ? message.output(0) : message.name(),
+      message.op_type(),
+      is_standard(message.domain()) ? "" : message.domain(),
+      {message.input().begin(), message.input().end()},
+      {message.output().begin(), message.output().end()},
+      {}};
+  for (const ::onnx::AttributeProto& given : message.attribute()) {
+    Attribute& attribute =
+        node.attributes[given.name()] = {{given.ints().begin(), given.ints().end()},
+                                         {given.floats().begin(), given.floats().end()},
+                                         given.s(),
+                                         {}};
+    // Writers leave out a value of 0.
+    if (given.has_i() || given.type() == ::onnx::AttributeProto::INT) {
+      attribute.integers = {given.i()};
+    }
+    if (given.has_f() || given.type() == ::onnx::AttributeProto::FLOAT) {
+      attribute.reals = {given.f()};
+    }
+    if (given.has_t()) {
+      attribute.tensor = read_tensor(given.t());
+    }
+  }
+  return node;
+}
+
+}  // namespace
+
+Model read_model(const std::filesystem::path& path, const Origin& named_at) {
+  const auto message = parsed<::onnx::ModelProto>(path, named_at, "model");
+  const ::onnx::GraphProto& graph = message->graph();
+  Model model;
+  for (const auto& opset : message->opset_import()) {
+    model.opset = is_standard(opset.domain()) ? opset.version() : model.opset;
+  }
+  if (message->opset_import().empty() || graph.output().empty()) {
+    refuse_as_damaged(path, "model");
+  }
+  if (graph.node_size() > limits::ops) {
+    throw InputError(Origin::of(path.string()),
+                     "it is past the limit of " + counted(limits::ops, "node"), "split the model");
+  }
+  const TensorReader read_tensor = [&](const ::onnx::TensorProto& tensor) {
+    return stored_tensor({message, &tensor}, path);
+  };
+  std::set<std::string_view> initialised;
+  for (const auto& tensor : graph.initializer()) {
+    model.initializers.push_back(read_tensor(tensor));
+    initialised.insert(tensor.name());
+  }
+  for (const auto& value : graph.input()) {
+    if (!initialised.contains(value.name())) {
+      blaming(Origin::of(path.string()), fmt::format("input '{}'", value.name()),
+              [&] { model.inputs.push_back(input_of(value)); });
+    }
+  }
+  for (const auto& node : graph.node()) {
+    model.nodes.push_back(node_of(node, read_tensor));
+  }
+  for (const auto& value : graph.output()) {
+    model.outputs.push_back(value.name());
+  }
+  return model;
+}
+
+StoredTensor read_tensor_file(const std::filesystem::path& path, const Origin& named_at) {
+  const auto message = parsed<::onnx::TensorProto>(path, named_at, "tensor");
+  if (!message->has_data_type()) {
+    refuse_as_damaged(path, "tensor");
+  }
+  return stored_tensor(message, path);
+}
+
+}  // namespace tilesim::onnx

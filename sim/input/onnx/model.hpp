@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "models/core/errors.hpp"
+#include "models/tensor/array.hpp"
+
+/// An ONNX file's contents, without protobuf.
+namespace tilesim::onnx {
+
+/// The nearest type that tiles have. Throws an InputError if there is none.
+ElementType element_type_of(Count code);
+
+/// The type in which constants are held and folded.
+constexpr ElementType widened(ElementType type) {
+  return is_floating(type) ? ElementType::Float : type;
+}
+
+/// A finite value stays finite in the type, as the masks of attention must.
+double saturated(ElementType type, double value);
+
+struct StoredTensor {
+  std::string name;
+  TensorType type;
+  bool is_at_hand = true;         ///< Otherwise its values are in another file, or missing.
+  std::function<Array()> values;  ///< Widened. Throws an InputError if they cannot be had.
+};
+
+struct Attribute {
+  std::vector<Count> integers;
+  std::vector<double> reals;
+  std::string text;
+  std::optional<StoredTensor> tensor;
+};
+
+struct Node {
+  std::string name;  ///< Its own, or else its first output's.
+  std::string type;
+  std::string domain;  ///< Empty for the standard one.
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::map<std::string, Attribute, std::less<>> attributes;
+};
+
+struct Dimension {
+  Count size = 0;
+  std::string symbol;  ///< If it has no size: a name that `--set` can give.
+};
+
+struct GraphInput {
+  std::string name;
+  ElementType type{};
+  std::optional<std::vector<Dimension>> shape;
+};
+
+struct Model {
+  Count opset = 0;
+  std::vector<GraphInput> inputs;  ///< Without those that have an initializer.
+  std::vector<StoredTensor> initializers;
+  std::vector<Node> nodes;
+  std::vector<std::string> outputs;
+};
+
+Model read_model(const std::filesystem::path& path, const Origin& named_at);
+
+/// A .pb file of one tensor.
+StoredTensor read_tensor_file(const std::filesystem::path& path, const Origin& named_at);
+
+}  // namespace tilesim::onnx

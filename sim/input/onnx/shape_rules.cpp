@@ -1,0 +1,303 @@
+// Operators that make constants, or only rearrange.
+#include <numeric>
+
+#include "models/core/limits.hpp"
+#include "sim/input/onnx/site.hpp"
+
+namespace tilesim::onnx {
+namespace {
+
+template <class Number>
+Term listed(const Site& site, const std::vector<Number>& numbers, bool is_scalar = false) {
+  const ElementType type =
+      std::is_integral_v<Number> ? ElementType::Int : site.running(ElementType::Float);
+  return site.writer.listed({is_scalar ? Shape{} : Shape{std::ssize(numbers)}, type},
+                            {numbers.begin(), numbers.end()});
+}
+
+Terms constant(const Site& site) {
+  for (const auto& [name, attribute] : site.node.attributes) {
+    if (attribute.tensor) {
+      return {
+          site.writer.constant(*attribute.tensor, site.running(attribute.tensor->type.element))};
+    }
+    if (name == "value_ints" || (name == "value_int" && !attribute.integers.empty())) {
+      return {listed(site, attribute.integers, name == "value_int")};
+    }
+    if (name == "value_floats" || (name == "value_float" && !attribute.reals.empty())) {
+      return {listed(site, attribute.reals, name == "value_float")};
+    }
+  }
+  throw InputError("its value is no dense tensor or number",
+                   "export the model with a plain constant");
+}
+
+Shape sizes_in(const Site& site, std::size_t position) {
+  Shape shape = site.list(position);
+  if (std::ranges::any_of(shape, [](Count size) { return size < 0; })) {
+    throw InputError(fmt::format("{} is no shape", bracketed(shape)), "export the model again");
+  }
+  return shape;
+}
+
+Terms constant_of_shape(const Site& site) {
+  const Attribute* value = site.attribute("value");
+  const bool is_given = value != nullptr && value->tensor && value->tensor->type.elements() > 0;
+  const ElementType type =
+      site.running(is_given ? value->tensor->type.element : ElementType::Float);
+  return {
+      site.writer.filled({sizes_in(site, 0), type}, is_given ? value->tensor->values().get(0) : 0)};
+}
+
+/// A place that may count from the end, and may lie past either end.
+Count place_within(Count place, Count size, Interval allowed) {
+  return std::clamp(place < 0 ? place + size : place, allowed.begin,
+                    std::max(allowed.begin, allowed.end));
+}
+
+Terms shape_of(const Site& site) {
+  const Shape& shape = site.input(0)->shape();
+  const Count rank = std::ssize(shape);
+  const Count start = place_within(site.integer("start", 0), rank, {0, rank});
+  const Count end = place_within(site.integer("end", rank), rank, {start, rank});
+  return {listed(site, Shape(shape.begin() + start, shape.begin() + end))};
+}
+
+std::vector<double> steps_between(double start, double limit, double step) {
+  const double count = std::max(std::ceil((limit - start) / step), 0.0);
+  if (step == 0 || !(count <= limits::yaml_values)) {
+    throw InputError(fmt::format("steps of {} from {} to {} are past the limit of {}", step, start,
+                                 limit, counted(limits::yaml_values, "value")),
+                     "export the model again");
+  }
+  std::vector<double> values(static_cast<Count>(count));
+  std::ranges::generate(values, [&, turn = 0.0]() mutable { return start + step * turn++; });
+  return values;
+}
+
+Terms range(const Site& site) {
+  const auto number = [&](std::size_t position) {
+    return site.numbers(position).empty() ? 0 : site.numbers(position).front();
+  };
+  const std::vector<double> values = steps_between(number(0), number(1), number(2));
+  return {site.writer.listed({{std::ssize(values)}, site.input(0)->type.element}, values)};
+}
+
+Terms triangle(const Site& site) {
+  Writer& writer = site.writer;
+  Term x = site.input(0);
+  const auto places = [&](Count axis, Count from) {
+    const auto size = static_cast<double>(x->shape()[Site::axis_within(axis, x->rank())]);
+    const std::vector<double> values =
+        steps_between(static_cast<double>(from), static_cast<double>(from) + size, 1);
+    Shape shape(-axis, 1);
+    shape.front() = std::ssize(values);
+    return writer.listed({shape, ElementType::Int}, values);
+  };
+  const std::vector<Count> offset = site.list("k", 1);
+  Term diagonal = places(-2, offset.empty() ? 0 : offset.front());
+  Term columns = places(-1, 0);
+  Term is_cut = writer.op(
+      "less", site.integer("upper", 1) != 0 ? Terms{columns, diagonal} : Terms{diagonal, columns});
+  return {writer.op("where", {is_cut, site.scalar(0, x), x})};
+}
+
+Terms reshape(const Site& site) {
+  Term x = site.input(0);
+  Shape shape = site.list(1);
+  for (std::size_t axis = 0; axis < std::min(shape.size(), x->shape().size()); ++axis) {
+    shape[axis] =
+        shape[axis] == 0 && site.integer("allowzero", 0) == 0 ? x->shape()[axis] : shape[axis];
+  }
+  return {site.writer.reshape(x, shape)};
+}
+
+Terms flatten(const Site& site) {
+  const Shape& shape = site.input(0)->shape();
+  const Count given = site.integer("axis", 1);
+  const auto cut =
+      shape.begin() +
+      (given == std::ssize(shape) ? given : Site::axis_within(given, std::ssize(shape)));
+  return {site.writer.reshape(
+      site.input(0), {element_count({shape.begin(), cut}), element_count({cut, shape.end()})})};
+}
+
+std::set<Count> axes_in(const Site& site, Count rank) {
+  std::set<Count> axes;
+  for (const Count axis : site.list("axes", 1)) {
+    axes.insert(Site::axis_within(axis, rank));
+  }
+  return axes;
+}
+
+Terms squeeze(const Site& site) {
+  Term x = site.input(0);
+  const std::set<Count> axes = axes_in(site, x->rank());
+  Shape shape;
+  for (Count axis = 0; axis < x->rank(); ++axis) {
+    if (axes.empty() ? x->shape()[axis] != 1 : !axes.contains(axis)) {
+      shape.push_back(x->shape()[axis]);
+    }
+  }
+  return {site.writer.reshape(x, shape)};
+}
+
+Terms unsqueeze(const Site& site) {
+  Shape shape = site.input(0)->shape();
+  for (const Count axis : axes_in(site, std::ssize(shape) + std::ssize(site.list("axes", 1)))) {
+    shape.insert(shape.begin() + std::min(axis, std::ssize(shape)), 1);
+  }
+  return {site.writer.reshape(site.input(0), shape)};
+}
+
+Terms transpose(const Site& site) {
+  const std::vector<Count> order = site.integers("perm");
+  return {site.writer.op("transpose", {site.input(0)},
+                         order.empty() ? Literal::Entries{} : Literal::Entries{{"perm", order}})};
+}
+
+Terms concat(const Site& site) {
+  Terms parts = site.all_inputs();
+  std::erase_if(parts, [](Term part) { return part->type.elements() == 0; });
+  return {parts.empty() ? site.input(0)
+                        : site.writer.op("concat", parts, {{"axis", site.integer("axis", 0)}})};
+}
+
+Terms expand(const Site& site) {
+  Term wide = site.writer.op("expand", {site.input(0)}, {{"shape", site.list(1)}});
+  return {wide->type.elements() == site.input(0)->type.elements()
+              ? site.writer.reshape(site.input(0), wide->shape())
+              : wide};
+}
+
+/// An empty part is a constant, since shape arithmetic may still join it to others.
+Term part_between(Writer& writer, Term x, Count axis, Interval side) {
+  if (side.empty()) {
+    TensorType type = x->type;
+    type.shape[axis] = 0;
+    return writer.listed(type, {});
+  }
+  return side == Interval{0, x->shape()[axis]}
+             ? x
+             : writer.op("slice", {x}, {{"axis", axis}, {"start", side.begin}, {"stop", side.end}});
+}
+
+Term stepped(Writer& writer, Term x, Count axis, Interval ends, Count step) {
+  const Count size = x->shape()[axis];
+  const Count back = step < 0 ? 1 : 0;
+  const Count start = place_within(ends.begin, size, {0, size - back});
+  const Count stop = place_within(ends.end, size, {-back, size - back});
+  if (step == 1) {
+    return part_between(writer, x, axis, {start, stop});
+  }
+  const std::vector<double> indices = steps_between(
+      static_cast<double>(start), static_cast<double>(stop), static_cast<double>(step));
+  return indices.empty() ? part_between(writer, x, axis, {})
+                         : writer.op("gather", {x}, {{"axis", axis}, {"indices", indices}});
+}
+
+Terms slice(const Site& site) {
+  Term result = site.input(0);
+  const std::vector<Count> starts = site.list("starts", 1);
+  const std::vector<Count> ends = site.list("ends", 2);
+  const std::vector<Count> axes = site.list("axes", 3);
+  const std::vector<Count> steps = site.list("steps", 4);
+  if (ends.size() != starts.size()) {
+    throw InputError("its starts and ends differ in number", "export the model again");
+  }
+  for (Count i = 0; i < std::ssize(starts); ++i) {
+    const Count axis = Site::axis_within(i < std::ssize(axes) ? axes[i] : i, result->rank());
+    result = stepped(site.writer, result, axis, {starts[i], ends[i]},
+                     i < std::ssize(steps) ? steps[i] : 1);
+  }
+  return {result};
+}
+
+Terms split(const Site& site) {
+  Term x = site.input(0);
+  const Count axis = Site::axis_within(site.integer("axis", 0), x->rank());
+  const Count size = x->shape()[axis];
+  const Count outputs = std::ssize(site.node.outputs);
+  const std::vector<Count> sizes = site.list("split", 1);
+  if (!sizes.empty() &&
+      (std::ssize(sizes) != outputs || std::reduce(sizes.begin(), sizes.end()) != size)) {
+    throw InputError(fmt::format("{} is no split of {} into {}", bracketed(sizes), size,
+                                 counted(outputs, "part")),
+                     "export the model again");
+  }
+  Terms parts;
+  for (Count i = 0, start = 0; i < outputs; ++i) {
+    const Count stop = std::min(start + (sizes.empty() ? ceil_div(size, outputs) : sizes[i]), size);
+    parts.push_back(part_between(site.writer, x, axis, {std::exchange(start, stop), stop}));
+  }
+  return parts;
+}
+
+/// Indices that were not given are spread evenly over the table.
+std::vector<Count> indices_into(const Site& site, Count size) {
+  const Value& given = *site.input(1);
+  if (!given.constant || given.constant->basis != Basis::AssumedInput ||
+      given.type.elements() > limits::yaml_values) {
+    return site.list(1);
+  }
+  std::vector<Count> indices;
+  for (Count i = 0; i < given.type.elements(); ++i) {
+    indices.push_back(scaled(size, i, given.type.elements()));
+  }
+  return indices;
+}
+
+Terms gather(const Site& site) {
+  Writer& writer = site.writer;
+  Term table = site.input(0);
+  const Count axis = Site::axis_within(site.integer("axis", 0), table->rank());
+  const Literal::Entries keys{{"axis", axis},
+                              {"indices", indices_into(site, table->shape()[axis])}};
+  Shape shape = table->shape();
+  shape.insert(shape.erase(shape.begin() + axis), site.input(1)->shape().begin(),
+               site.input(1)->shape().end());
+  // An embedding stays on the chip, although the tokens are known.
+  const bool is_embedding =
+      is_floating(table->type.element) && site.input(1)->constant->basis != Basis::Model;
+  return {writer.reshape(is_embedding ? writer.op_on_tiles("gather", {table}, keys)
+                                      : writer.op("gather", {table}, keys),
+                         shape)};
+}
+
+Terms dropout(const Site& site) {
+  const auto is_zero = [&](std::size_t position) {
+    return site.list(position) == std::vector<Count>{0};
+  };
+  if (site.optional_input(2) != nullptr && !is_zero(2)) {
+    throw InputError("it is in training mode", "export the model for inference");
+  }
+  return {site.input(0), site.writer.filled({site.input(0)->shape(), ElementType::Bool}, 1)};
+}
+
+}  // namespace
+
+Rules shape_rules() {
+  return {{"Concat", concat},
+          {"Constant", constant},
+          {"ConstantOfShape", constant_of_shape},
+          {"Dropout", dropout},
+          {"Expand", expand},
+          {"Flatten", flatten},
+          {"Gather", gather},
+          {"Identity", [](const Site& site) { return Terms{site.input(0)}; }},
+          {"Range", range},
+          {"Reshape", reshape},
+          {"Shape", shape_of},
+          {"Size",
+           [](const Site& site) {
+             return Terms{listed(site, Shape{site.input(0)->type.elements()}, true)};
+           }},
+          {"Slice", slice},
+          {"Split", split},
+          {"Squeeze", squeeze},
+          {"Transpose", transpose},
+          {"Trilu", triangle},
+          {"Unsqueeze", unsqueeze}};
+}
+
+}  // namespace tilesim::onnx

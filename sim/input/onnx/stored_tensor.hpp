@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include <onnx/onnx_pb.h>
+
+#include "sim/input/onnx/model.hpp"
+
+namespace tilesim::onnx {
+
+/// Checks the tensor's shape and size now, and decodes it when asked. `file` holds the message.
+StoredTensor stored_tensor(std::shared_ptr<const ::onnx::TensorProto> message,
+                           const std::filesystem::path& file);
+
+}  // namespace tilesim::onnx

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "sim/input/onnx/writer.hpp"
+
+namespace tilesim::onnx {
+
+struct Options {
+  Field params;                   ///< A map of the symbolic dimensions.
+  std::optional<Field> inputs{};  ///< A list of FILE, or NAME=FILE.
+  std::optional<ElementType> dtype{};
+  double sparse_below = 0;
+};
+
+struct Translation {
+  Setting document;
+  /// What the document's `data` refer to. They do not depend on `dtype` or `sparse_below`.
+  Constants constants;
+};
+
+/// The workload that does what an ONNX model does.
+Translation translate(const std::filesystem::path& path, const Origin& named_at,
+                      const Options& options);
+
+}  // namespace tilesim::onnx

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "models/ops/operation.hpp"
+#include "sim/input/literal.hpp"
+#include "sim/input/onnx/model.hpp"
+
+namespace tilesim::onnx {
+
+/// What a constant's values rest on. One that is folded takes the last of its inputs'.
+enum class Basis : std::uint8_t { Model, GivenInput, AssumedInput };
+
+struct Constant {
+  std::function<Array()> values;  ///< Widened.
+  bool is_at_hand = true;
+  Basis basis = Basis::Model;
+  std::optional<double> fill{};  ///< If it is known that all its values are this.
+};
+
+/// A tensor of the workload, or an op's result.
+struct Value {
+  std::string name;
+  TensorType type;
+  std::optional<Constant> constant{};
+  std::string kind{};  ///< Of the op, if it is one's.
+  std::vector<Value*> inputs{};
+  Literal::Entries keys{};
+  bool is_named = false;     ///< By the model, and not only after the node that made it.
+  Value* weights = nullptr;  ///< The constant that a sparse layer's pattern comes from.
+
+  const Shape& shape() const { return type.shape; }
+  Count rank() const { return std::ssize(type.shape); }
+};
+
+using Term = Value*;
+using Terms = std::vector<Term>;
+using Constants = std::map<std::string, std::function<Array()>>;
+
+/// Writes a workload. The ops' own readers infer each shape, and their references fold constants.
+class Writer {
+ public:
+  /// `taken` are the model's own names.
+  Writer(Origin origin, std::set<std::string> taken);
+
+  /// New values are named after this, until they are given the model's names.
+  void name_after(std::string stem) { m_stem = std::move(stem); }
+
+  Term add(Value value);
+  Term constant(TensorType type, Constant constant);
+  Term constant(const StoredTensor& tensor, ElementType type, Basis basis = Basis::Model);
+  Term filled(TensorType type, double value, Basis basis = Basis::Model);
+  Term listed(TensorType type, std::vector<double> values);
+
+  /// A constant, if all its inputs are.
+  Term op(std::string_view kind, const Terms& inputs, const Literal::Entries& keys = {});
+  Term op_on_tiles(std::string_view kind, const Terms& inputs, const Literal::Entries& keys = {});
+
+  Term reshape(Term term, const Shape& shape);
+  Term cast(Term term, ElementType type);
+
+  /// Only what the outputs need. `source` is the entries by which a constant finds its model.
+  Setting document(const Terms& outputs, const Literal::Entries& source) const;
+  Constants constants() const;
+
+ private:
+  std::shared_ptr<const Operation> read(std::string_view kind, const Terms& inputs,
+                                        Literal::Entries keys, bool is_widened);
+
+  Origin m_origin;
+  Machine m_machine;
+  Memo m_memo;
+  std::set<std::string> m_taken;
+  std::map<std::string, Count> m_repeats;
+  std::string m_stem;
+  std::deque<Value> m_values;  ///< Each after those that it reads.
+};
+
+}  // namespace tilesim::onnx

@@ -1,0 +1,72 @@
+#include "sim/input/workload_files.hpp"
+
+#include "sim/input/imports.hpp"
+#include "sim/input/literal.hpp"
+#include "sim/input/yaml.hpp"
+
+namespace tilesim {
+namespace {
+
+struct Imported {
+  Setting document;
+  std::vector<Override> overrides{};  ///< Those that are still to be applied.
+  std::map<std::string, double> params{};
+};
+
+bool is_under(const Override& change, const std::string& key) {
+  return change.path == key || change.path.starts_with(key + ".");
+}
+
+/// The overrides of `params` and `run` come first, since the workload depends on them.
+Imported imported(const std::filesystem::path& path, const Origin& named_at,
+                  std::span<const Override> overrides) {
+  Setting early = Literal::map({{"params", Literal::map({})}}).at(Origin::of(path.string()));
+  Imported result;
+  for (const Override& change : overrides) {
+    if (is_under(change, "params") || is_under(change, "run")) {
+      apply_override(early, change.path, change.value);
+    } else {
+      result.overrides.push_back(change);
+    }
+  }
+  const std::optional<Field> run = Field(early, "").find("run");
+  Imports imports(run);
+  result.document = imports.document(path, named_at, *early.find("params"));
+  imports.check_all_used();
+  for (const Field& entry : run ? run->entries() : std::vector<Field>{}) {
+    if (std::ranges::count(import_keys(), entry.key()) == 0) {
+      apply_override(result.document, "run." + entry.key(), entry.setting());
+    }
+  }
+  for (const Field& param : Field(*early.find("params"), "params").entries()) {
+    result.params[param.key()] = param.number();
+  }
+  return result;
+}
+
+}  // namespace
+
+Job load_file(const std::filesystem::path& path, const Origin& named_at,
+              const std::optional<std::string>& machine, std::span<const Override> overrides) {
+  if (!is_model(path)) {
+    return load_job(read_yaml(path, named_at), machine, overrides);
+  }
+  Imported model = imported(path, named_at, overrides);
+  Job job = load_job(std::move(model.document), machine, model.overrides);
+  job.params = std::move(model.params);
+  return job;
+}
+
+std::string converted(const std::filesystem::path& path, std::span<const Override> overrides) {
+  if (!is_model(path)) {
+    throw InputError("this is no model to convert", "give a .onnx or .csv file");
+  }
+  Imported model = imported(path, {}, overrides);
+  for (const Override& change : model.overrides) {
+    apply_override(model.document, change.path, change.value);
+  }
+  load_job(model.document, std::nullopt, {});  // Refuses now what would be refused later.
+  return to_yaml(model.document);
+}
+
+}  // namespace tilesim

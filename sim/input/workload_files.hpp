@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/input/workloads.hpp"
+
+namespace tilesim {
+
+/// A YAML workload, an ONNX model or a layer list.
+Job load_file(const std::filesystem::path& path, const Origin& named_at,
+              const std::optional<std::string>& machine, std::span<const Override> overrides);
+
+/// The YAML workload that a model and its overrides stand for.
+std::string converted(const std::filesystem::path& path, std::span<const Override> overrides);
+
+}  // namespace tilesim
