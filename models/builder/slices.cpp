@@ -11,11 +11,13 @@ Slice add_slice(Layout& layout, const Piece& whole, std::vector<TileId> tiles, C
   const Box real = whole_box(layout.shape);
   for (const Interval stretch :
        split_evenly(elements, {grain, std::ssize(tiles), least_elements})) {
-    for (const Piece& padded : at_addresses(whole, stretch)) {
-      for (Piece& piece : clip(padded, intersection(padded.box, real))) {
-        piece.buffer = std::ssize(layout.buffers);
-        piece.offset -= stretch.begin;
-        layout.pieces.push_back(std::move(piece));
+    for (Piece& padded : at_addresses(whole, stretch)) {
+      padded.buffer = std::ssize(layout.buffers);
+      padded.offset -= stretch.begin;
+      if (const Box box = intersection(padded.box, real); box == padded.box) {
+        layout.pieces.push_back(std::move(padded));
+      } else {
+        std::ranges::move(clip(padded, box), std::back_inserter(layout.pieces));
       }
     }
     layout.buffers.push_back({tiles[layout.buffers.size() - first], stretch.size()});

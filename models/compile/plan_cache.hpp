@@ -29,7 +29,7 @@ class PlanCache {
   /// For copying from one canonical layout to a new tensor in another.
   Recording& rearrangement(Count chip, const SharedLayout& from, const WantedInput& to,
                            ElementType type) {
-    return m_rearrangements[{chip, from, to.layout, to.overwritten, to.padded, type}];
+    return m_rearrangements[{chip, from, to.layout, to.overwritten, to.padded, to.phase, type}];
   }
   /// The same for a tensor that is there already.
   Recording& filling(Count chip, const SharedLayout& from, const SharedLayout& to,
@@ -54,7 +54,8 @@ class PlanCache {
   std::vector<OperationPlans> m_plans;  ///< By definition.
   /// By shape and number of pieces.
   std::map<std::pair<Shape, std::size_t>, std::vector<std::weak_ptr<const Layout>>> m_layouts;
-  std::map<std::tuple<Count, SharedLayout, SharedLayout, bool, bool, ElementType>, Recording>
+  std::map<std::tuple<Count, SharedLayout, SharedLayout, bool, bool, std::string_view, ElementType>,
+           Recording>
       m_rearrangements;
   std::map<std::tuple<Count, SharedLayout, SharedLayout, ElementType>, Recording> m_fillings;
 };

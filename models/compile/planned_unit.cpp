@@ -4,8 +4,6 @@
 namespace tilesim {
 namespace {
 
-constexpr const char* rearrange_phase = "rearrange";
-
 class PlannedUnit {
  public:
   PlannedUnit(Site& site, const Unit& unit)
@@ -79,14 +77,17 @@ class PlannedUnit {
     if (!wanted.layout) {
       return {};
     }
-    Tensor tensor = m_site.settled(input, wanted.layout);
+    Tensor tensor = m_site[input].layout
+                        ? m_site[input]
+                        : m_site.settled(input, m_site.cache.canonical(wanted.home()));
     if (tensor.layout == wanted.layout &&
         (!wanted.overwritten || m_site.storage.is_expendable(input))) {
       return tensor;
     }
-    m_estimate.cycles.mention(rearrange_phase);
+    const std::string phase(wanted.phase);
+    m_estimate.cycles.mention(phase);
     if (wanted.priced) {
-      m_site.prices.add_rearrangement(m_estimate, rearrange_phase, *tensor.layout, *wanted.layout,
+      m_site.prices.add_rearrangement(m_estimate, phase, *tensor.layout, *wanted.layout,
                                       tensor.type);
     }
     write([&](Builder& builder) { tensor = copied(tensor, wanted, op, builder); });
@@ -99,9 +100,9 @@ class PlannedUnit {
                                                : builder.temporary_label("rearranged input");
       const Tensor copy = builder.add_tensor(wanted.layout, tensor.type, label);
       if (wanted.padded) {
-        clear_padding(builder, copy, rearrange_phase);
+        clear_padding(builder, copy, std::string(wanted.phase));
       }
-      rearrange(builder, tensor, copy, rearrange_phase);
+      rearrange(builder, tensor, copy, std::string(wanted.phase));
       return std::vector{copy};
     };
     Recording& recording =

@@ -90,14 +90,14 @@ SharedLayout Site::wished(ValueId id) {
     return nullptr;
   }
   const Op& reader = graph[*first];
-  if (const OpKind& kind = *workload.schedule.definition_of(reader).kind;
-      !kind.chooses_layouts && !kind.wishes_layouts) {
+  if (!workload.schedule.definition_of(reader).kind->chooses_layouts) {
     return nullptr;
   }
   const auto plan =
       blaming(reader.origin, "ops." + reader.name, [&] { return cache.peek(reader); });
   const auto position = std::ranges::find(reader.inputs, id) - reader.inputs.begin();
-  return plan->plan->members.front().inputs[position].layout;
+  const WantedInput& wanted = plan->plan->members.front().inputs[position];
+  return wanted.layout ? cache.canonical(wanted.home()) : nullptr;
 }
 
 const Tensor& Site::settled(ValueId id, const SharedLayout& layout) {

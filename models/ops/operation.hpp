@@ -65,6 +65,11 @@ struct WantedInput {
   bool overwritten = false;
   bool priced = false;  ///< The estimate allows for rearranging it.
   bool padded = false;  ///< The op reads its whole buffers.
+  /// For a tensor that has no place yet, if `layout` is no place to stay: it repeats elements.
+  std::function<SharedLayout()> at_rest{};
+  std::string_view phase = "rearrange";  ///< Of the copy into `layout`.
+
+  SharedLayout home() const { return at_rest ? at_rest() : layout; }
 };
 
 /// A plan's terms for one of its ops.
@@ -146,7 +151,6 @@ struct OpKind {
   Count result_count = 1;
   bool is_view = false;          ///< Its result lies in its inputs' memory.
   bool chooses_layouts = false;  ///< Its plan does not depend on how its inputs lie.
-  bool wishes_layouts = false;   ///< Its plan does, but it knows how they would best lie.
   AcrossReplicas across_replicas = AcrossReplicas::No;
   Words own_tensors{};
   std::vector<OpPart> (*parts)(const Field& op) = nullptr;  ///< Null if it is all one.

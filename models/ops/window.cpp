@@ -84,10 +84,12 @@ class WindowPlan final : public UnitPlan {
                             window::choose(m_op.layer, m_op.options, machine, tiles.size), machine,
                             tiles)) {
     const window::Layer& layer = m_op.layer;
-    const std::vector<SharedLayout>& placed = unit.front().inputs;
     const window::Choice& choice = m_plan.tiling.choice();
     MemberPlan& terms = members.emplace_back(MemberPlan{{}, {m_plan.result}, facts_of(choice)});
-    terms.inputs.push_back({placed[0] ? placed[0] : m_plan.image_at_rest()});
+    terms.inputs.push_back({.layout = m_plan.halos,
+                            .padded = true,
+                            .at_rest = [this] { return m_plan.image_at_rest(); },
+                            .phase = window::phase::halo});
     if (layer.has_weights()) {
       terms.inputs.push_back({.layout = m_plan.weights, .priced = true, .padded = true});
     }
@@ -98,8 +100,8 @@ class WindowPlan final : public UnitPlan {
                                                                       Bytes excess) {
       return window_advice(layer, taken - excess, on, count);
     };
-    if (placed.size() > 2) {
-      plan_bias(placed[2], machine, tiles);
+    if (unit.front().inputs.size() > 2) {
+      plan_bias(machine, tiles);
     }
   }
 
@@ -107,7 +109,8 @@ class WindowPlan final : public UnitPlan {
     MemberTensors& own = tensors.front();
     const LabelId label = builder.tensor_label(own.name);
     const Tensor& weights = own.inputs[m_op.layer.has_weights() ? 1 : 0];
-    own.results = {window::lower(m_plan, own.inputs[0], weights.variables, label, builder)};
+    own.results = {
+        window::lower(m_plan, own.inputs[0].variables, weights.variables, label, builder)};
     if (m_bias) {
       const Tensor bias{m_bias->inputs[1], m_op.layer.type, own.inputs[2].variables};
       own.results = {pointwise::lower(*m_bias, std::array{own.results.front(), bias}, m_bias_phases,
@@ -116,11 +119,10 @@ class WindowPlan final : public UnitPlan {
   }
 
  private:
-  void plan_bias(const SharedLayout& placed, const Machine& machine, TileSet tiles) {
+  void plan_bias(const Machine& machine, TileSet tiles) {
     const TensorType result = result_of(m_op.layer);
     const Count channels = result.shape[1];
-    const SharedLayout bias =
-        placed ? placed : share(linear_layout({{channels}, result.element}, tiles));
+    const SharedLayout bias = share(linear_layout({{channels}, result.element}, tiles));
     const TensorType by_channel{{channels, 1, 1}, result.element};
     m_bias = pointwise::plan(
         {PointwiseFunction::Add,
@@ -146,7 +148,7 @@ OpKind window_kind(std::string_view name, Words keys, Bounds input_count) {
   return {.name = name,
           .keys = std::move(keys),
           .input_count = input_count,
-          .wishes_layouts = true,
+          .chooses_layouts = true,
           .read = read_window<function>,
           .plan = make_plan<WindowPlan>};
 }

@@ -99,8 +99,9 @@ class PointwiseVertex final : public Vertex {
       vectors += runs * (in_vectors ? ceil_div(run.count, m_kernel.lanes()) : run.count);
       turning += (runs - 1) * next_run_bundles;
     }
+    const LoopBundles bundles = bundles_of(m_kernel);
     return spread_over_workers(vectors, 1, context.workers, [&](Count share) {
-      Block block = block_for(share);
+      Block block = block_for(bundles, share);
       block.overhead += ceil_div(turning, context.workers);
       return block;
     });
@@ -117,8 +118,7 @@ class PointwiseVertex final : public Vertex {
   }
 
  private:
-  Block block_for(Count vectors) const {
-    const LoopBundles bundles = bundles_of(m_kernel);
+  Block block_for(const LoopBundles& bundles, Count vectors) const {
     const Count entry = m_kernel.in_place ? bundles.entry_in_place : bundles.entry;
     const ElementType output = m_kernel.types[0];
     if (!is_floating(output) || !is_floating(m_kernel.types[1])) {

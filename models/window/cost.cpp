@@ -51,10 +51,14 @@ Price::Price(const Layer& layer, const Choice& choice, const dense::CostModel& p
   const Count partials = groups * outputs * own.batch * own.rows * own.columns;
 
   // The image arrives in the order of the op before, and is copied into the kernel's.
-  m_halo = m_exchange.fixed() + m_exchange.streaming(image) + Cycles(288 + image.count() / 4);
-  if (layer.has_weights() && choice.positions() > 1) {
-    m_weights = m_exchange.fixed() +
-                m_exchange.streaming(weights - Bytes(weights.count() / choice.positions()));
+  const Bytes own_image(image.count() / parts.outputs);
+  const Bytes own_weights(weights.count() / choice.positions());
+  m_halo =
+      m_exchange.fixed() + m_exchange.streaming(own_image) + Cycles(587 + own_image.count() / 2);
+  const Count speed = parts.outputs % 2 == 0 ? machine.exchange.tiles_per_bus : 1;
+  if (const Bytes fetched = Bytes((image - own_image).count() / speed) + weights - own_weights;
+      fetched > Bytes(0)) {
+    m_fetch = m_exchange.fixed() + m_exchange.streaming(fetched) + Cycles(288);
   }
   m_kernel = kernel.is_matrix() ? matrix_price(layer, kernel, own, products, workers)
                                 : channelwise_price(layer, own, workers);
@@ -63,16 +67,17 @@ Price::Price(const Layer& layer, const Choice& choice, const dense::CostModel& p
     m_reduction.compute = products.casting(partials);
   }
   const Bytes result = bytes_of(kernel.product.partials, partials);
-  m_temp_bytes =
-      std::max({image * 2, image + weights + result, result * (parts.inputs > 1 ? 2 : 1)});
+  m_temp_bytes = std::max({own_image * 2,
+                           (parts.outputs > 1 ? own_image : Bytes(0)) + image + weights + result,
+                           result * (parts.inputs > 1 ? 2 : 1)});
 }
 
 Estimate Price::estimate() const {
   Estimate estimate{{}, m_temp_bytes};
   Breakdown& cycles = estimate.cycles;
   m_exchange.add(cycles, phase::halo, m_halo, 1);
-  if (m_weights > Cycles(0)) {
-    m_exchange.add(cycles, phase::exchange, m_weights, 1);
+  if (m_fetch > Cycles(0)) {
+    m_exchange.add(cycles, phase::exchange, m_fetch, 1);
   }
   cycles.add(m_layer.has_weights() ? phase::multiply : phase::pool, Activity::Kernels, m_kernel);
   if (m_reduction.stages > 0) {

@@ -18,7 +18,7 @@ class Price {
         const Machine& machine);
 
   Cycles cycles() const {
-    return m_halo + m_weights + m_kernel + m_reduction.exchange + m_reduction.compute;
+    return m_halo + m_fetch + m_kernel + m_reduction.exchange + m_reduction.compute;
   }
   Bytes temp_bytes() const { return m_temp_bytes; }
   Estimate estimate() const;
@@ -27,7 +27,7 @@ class Price {
   const Layer& m_layer;
   const ExchangePrices& m_exchange;
   Cycles m_halo;
-  Cycles m_weights;
+  Cycles m_fetch;
   Cycles m_kernel;
   dense::CostModel::Reduction m_reduction;  ///< Without stages, it is the cast.
   Bytes m_temp_bytes;

@@ -1,35 +1,36 @@
 #include "models/reduction/lower.hpp"
 
-#include "models/builder/rearrange.hpp"
 #include "models/window/plan.hpp"
 
 namespace tilesim::window {
 
-Tensor lower(const Plan& plan, const Tensor& image, std::span<const VariableId> weights,
-             LabelId result, Builder& builder) {
+Tensor lower(const Plan& plan, std::span<const VariableId> halos,
+             std::span<const VariableId> weights, LabelId result, Builder& builder) {
   const Tiling& tiling = plan.tiling;
   const Layer& layer = tiling.layer();
   const WindowKernel& kernel = tiling.choice().kernel;
-  const Tensor halos =
-      builder.add_tensor(plan.halos, layer.type, builder.temporary_label("image with halos"));
-  clear_padding(builder, halos, phase::halo);
-  rearrange(builder, image, halos, phase::halo);
 
-  std::vector<VariableId> weights_by_tile(builder.machine().tiles);
-  if (layer.has_weights()) {
-    Gatherer gatherer(builder);
-    weights_by_tile = gatherer.add(plan.weight_slices, weights, "weights");
-    std::move(gatherer).emit(phase::exchange);
-  }
+  Gatherer gatherer(builder);
+  const auto gathered = [&](std::span<const Slice> slices, std::span<const VariableId> stretches,
+                            std::string_view role) {
+    return slices.empty() ? std::vector<VariableId>(builder.machine().tiles)
+                          : gatherer.add(slices, stretches, role);
+  };
+  const std::vector<VariableId> image_by_tile = gathered(plan.image_slices, halos, "image");
+  const std::vector<VariableId> weights_by_tile = gathered(plan.weight_slices, weights, "weights");
+  std::move(gatherer).emit(phase::exchange);
 
   const Tensor partials =
       builder.add_tensor(plan.partials, kernel.product.partials,
                          plan.reduction ? builder.temporary_label("partials") : result);
   std::vector<Launch> launches;
   for (Count i = 0; i < tiling.choice().tiles(); ++i) {
-    const WindowTask task{layer.function,       kernel,
-                          layer.slides,         tiling.brick_of(i),
-                          halos.variables[i],   weights_by_tile[index(tiling.tile(i))],
+    const WindowTask task{layer.function,
+                          kernel,
+                          layer.slides,
+                          tiling.brick_of(i),
+                          image_by_tile[index(tiling.tile(i))],
+                          weights_by_tile[index(tiling.tile(i))],
                           partials.variables[i]};
     launches.push_back({tiling.tile(i), make_vertex(task)});
   }

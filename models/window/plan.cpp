@@ -16,12 +16,13 @@ SharedLayout with_groups_joined(const Layout& layout, std::size_t axis) {
 }  // namespace
 
 SharedLayout Plan::image_at_rest() const {
-  return with_groups_joined(tiling.image_at_rest(), 1);
+  std::vector<Slice> unused;
+  return with_groups_joined(tiling.image(false, unused), 1);
 }
 
 Plan plan(const Layer& layer, const Choice& choice, const Machine& machine, TileSet tiles) {
   Plan plan{{layer, choice, tiles}};
-  plan.halos = with_groups_joined(plan.tiling.image_with_halos(), 1);
+  plan.halos = with_groups_joined(plan.tiling.image(true, plan.image_slices), 1);
   if (layer.has_weights()) {
     plan.weights = with_groups_joined(plan.tiling.weights(plan.weight_slices), 0);
   }

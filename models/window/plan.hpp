@@ -10,6 +10,7 @@ namespace tilesim::window {
 struct Plan {
   Tiling tiling;
   SharedLayout halos{};
+  std::vector<Slice> image_slices{};
   SharedLayout weights{};  ///< Null for a pool.
   std::vector<Slice> weight_slices{};
   SharedLayout partials{};
@@ -24,8 +25,8 @@ struct Plan {
 
 Plan plan(const Layer& layer, const Choice& choice, const Machine& machine, TileSet tiles);
 
-/// The image may lie anyhow. `weights` are the variables of the plan's layout.
-Tensor lower(const Plan& plan, const Tensor& image, std::span<const VariableId> weights,
-             LabelId result, Builder& builder);
+/// `halos` and `weights` are the variables of the plan's layouts.
+Tensor lower(const Plan& plan, std::span<const VariableId> halos,
+             std::span<const VariableId> weights, LabelId result, Builder& builder);
 
 }  // namespace tilesim::window

@@ -80,45 +80,23 @@ Piece Tiling::image_piece(const Box& box, Count channel_grain) const {
            {pixel}}};
 }
 
-Shape Tiling::image_shape() const {
-  return {m_layer.batch, m_layer.groups, m_layer.inputs, m_layer.slides[0].input,
-          m_layer.slides[1].input};
-}
-
-Layout Tiling::image_at_rest() const {
+Layout Tiling::image(bool with_halos, std::vector<Slice>& slices) const {
   const WindowKernel& kernel = m_choice.kernel;
   const Split& parts = m_choice.parts;
-  Layout layout{image_shape(), {}, {}};
+  const auto& [down, across] = m_layer.slides;
+  Layout layout{{m_layer.batch, m_layer.groups, m_layer.inputs, down.input, across.input}, {}, {}};
   for (Count number = 0; number < m_choice.tiles(); number += parts.outputs) {
     const Split position = position_of(number);
     const PerWindowAxis<Interval> brick = padded_brick(position);
     const Box box{brick.batch, brick.groups, brick.inputs,
-                  part_of({0, layout.shape[3]}, 1, parts.rows, position.rows),
-                  part_of({0, layout.shape[4]}, 1, parts.columns, position.columns)};
+                  with_halos ? down.inputs_for(brick.rows)
+                             : part_of({0, down.input}, 1, parts.rows, position.rows),
+                  with_halos ? across.inputs_for(brick.columns)
+                             : part_of({0, across.input}, 1, parts.columns, position.columns)};
     if (volume(box) > 0) {
-      add_operand_slice(layout, image_piece(box, kernel.input_grain),
-                        tiles_along(position, over_outputs), m_layer.type,
-                        kernel.input_grain * kernel.group_grain);
-    }
-  }
-  return layout;
-}
-
-Layout Tiling::image_with_halos() const {
-  Layout layout{image_shape(), {}, {}};
-  const Box real = whole_box(layout.shape);
-  for (Count number = 0; number < m_choice.tiles(); ++number) {
-    const PerWindowAxis<Interval> brick = padded_brick(position_of(number));
-    const Box box{brick.batch, brick.groups, brick.inputs, m_layer.slides[0].inputs_for(brick.rows),
-                  m_layer.slides[1].inputs_for(brick.columns)};
-    layout.buffers.push_back({tile(number), volume(box)});
-    if (volume(box) == 0) {
-      continue;
-    }
-    for (Piece& piece :
-         clip(image_piece(box, m_choice.kernel.input_grain), intersection(box, real))) {
-      piece.buffer = number;
-      layout.pieces.push_back(std::move(piece));
+      slices.push_back(add_operand_slice(layout, image_piece(box, kernel.input_grain),
+                                         tiles_along(position, over_outputs), m_layer.type,
+                                         kernel.input_grain * kernel.group_grain));
     }
   }
   return layout;

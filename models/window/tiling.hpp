@@ -23,11 +23,9 @@ class Tiling {
   /// Without the padding to grains.
   PerWindowAxis<Interval> brick_of(Count number) const;
 
-  /// For an image that has no place yet: each part once, among the tiles that need it.
-  Layout image_at_rest() const;
-  /// Buffer i has all that tile i needs, so the pieces overlap.
-  Layout image_with_halos() const;
-
+  /// Each brick's part, divided among the tiles that need it. With halos, the pieces overlap. A
+  /// brick that sees only pads has no slice.
+  Layout image(bool with_halos, std::vector<Slice>& slices) const;
   /// Of [groups, outputs, inputs, rows, columns].
   Layout weights(std::vector<Slice>& slices) const;
 
@@ -44,7 +42,6 @@ class Tiling {
   std::vector<TileId> tiles_along(Split position, std::span<Count Split::* const> axes) const;
   Piece image_piece(const Box& box, Count channel_grain) const;
   Piece result_piece(const Split& position) const;
-  Shape image_shape() const;
   Shape padded_result_shape() const;
 
   Layer m_layer;

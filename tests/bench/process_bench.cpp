@@ -103,6 +103,7 @@ BENCHMARK_CAPTURE(run, sparse_4096_plan, "tests/bench/sparse.yaml", {}, "plan")
     ->UseRealTime();
 WHOLE_RUN(bert_base, "workloads/bert.yaml");
 WHOLE_RUN(bert_one_layer, "workloads/bert.yaml", "params.layers=1");
+WHOLE_RUN(mobile_block, "workloads/mobile_block.yaml");
 WHOLE_RUN(replicas_6, "tests/bench/replicas.yaml", "run.replicas=6");
 WHOLE_RUN(replicas_64, "tests/bench/replicas.yaml", "run.replicas=64");
 WHOLE_RUN(streamed_ten_steps, "tests/bench/stream.yaml", "run.steps=10");
