@@ -18,7 +18,6 @@ find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED)
 find_package(fmt 9 REQUIRED)
-find_package(mimalloc REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Protobuf REQUIRED)
@@ -97,7 +96,7 @@ target_link_libraries(tilesim_library
 
 add_executable(tilesim sim/cli/main.cpp)
 tilesim_warn(tilesim)
-target_link_libraries(tilesim PRIVATE mimalloc tilesim_library)
+target_link_libraries(tilesim PRIVATE tilesim_library)
 
 if(TILESIM_BUILD_TESTS)
   enable_testing()

@@ -30,6 +30,7 @@ void Router::add_wave(std::vector<Copy> copies) {
                    [&](std::span<Copy> multicast) { add_multicast(multicast); });
   copies = {};
 
+  m_exchange.make_room_for(m_regions.size());
   const auto message_of = [](const Part& part) { return std::pair(part.audience, part.sender); };
   std::ranges::stable_sort(m_parts, {}, message_of);
   for_each_stretch(std::span(m_parts), message_of,

@@ -7,7 +7,7 @@ namespace tilesim::pointwise {
 namespace {
 
 /// Takes in the next faster loop, if all the operands carry on from one to the other.
-void add_loop(PerAxis<PointwiseLoop>& loops, const PointwiseLoop& loop) {
+void add_loop(PointwiseLoops& loops, const PointwiseLoop& loop) {
   const auto whole_turn = [&](Count stride) { return stride * loop.count; };
   if (!loops.empty() &&
       std::ranges::equal(loops.back().strides, loop.strides, {}, {}, whole_turn)) {
@@ -77,6 +77,7 @@ std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operan
   std::vector<Launch> launches;
   for_each_stretch(std::span(pieces), tile_of, [&](std::span<const Piece*> on_tile) {
     PointwiseTask task{plan.kernel, {}};
+    task.segments.reserve(on_tile.size());
     for (const Piece* piece : on_tile) {
       Segment segment = segment_of(plan, operands, piece - output.pieces.data());
       if (task.segments.empty() || !absorb(task.segments.back(), segment, operands.size())) {

@@ -37,6 +37,8 @@ class Exchange {
   void add_alike(Message message, std::span<const TileId> receivers, const Region& source,
                  std::span<const VariableId> targets, Count offset);
 
+  void make_room_for(std::size_t regions) { m_regions.reserve(m_regions.size() + regions); }
+
   void set_wave(std::size_t message, std::int32_t wave) { m_messages[message].wave = wave; }
 
   /// Message i becomes the one that was at `order[i]`.

@@ -36,6 +36,7 @@ Piece with_merged_axes(Piece piece, std::size_t axis, Count inner_size, Stride s
 void merge_axes(Layout& layout, std::size_t axis) {
   const Count inner_size = layout.shape[axis + 1];
   std::vector<Piece> pieces;
+  pieces.reserve(layout.pieces.size());
   for (const Piece& piece : layout.pieces) {
     const Interval rows = piece.box[axis];
     const Stride& inner = piece.strides[axis + 1];
@@ -110,10 +111,10 @@ void split_axis(Layout& layout, std::size_t axis, Count row_size) {
 }
 
 /// Adds and drops axes of size 1. The other axes of `shape` are the layout's own.
-Layout with_unit_axes(const Layout& layout, const Shape& shape) {
-  Layout view{shape, layout.buffers, {}};
-  for (const Piece& piece : layout.pieces) {
-    Piece edited{whole_box(shape), piece.buffer, piece.offset, PerAxis<Stride>(shape.size())};
+void set_unit_axes(Layout& layout, const Shape& shape) {
+  const Box whole = whole_box(shape);
+  for (Piece& piece : layout.pieces) {
+    Piece edited{whole, piece.buffer, piece.offset, PerAxis<Stride>(shape.size())};
     std::size_t source = 0;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis] == 1) {
@@ -125,29 +126,30 @@ Layout with_unit_axes(const Layout& layout, const Shape& shape) {
       edited.box[axis] = piece.box[source];
       edited.strides[axis] = piece.strides[source++];
     }
-    view.pieces.push_back(std::move(edited));
+    piece = std::move(edited);
   }
-  return view;
+  layout.shape = shape;
 }
 
 }  // namespace
 
-Layout reshaped(const Layout& layout, const Shape& shape) {
+Layout reshaped(Layout layout, const Shape& shape) {
   ensure(element_count(shape) == element_count(layout.shape), "a reshape changes the size");
   if (layout.pieces.empty()) {
     return {shape, layout.buffers, {}};
   }
-  Layout view = with_unit_axes(layout, squeezed(layout.shape));
+  set_unit_axes(layout, squeezed(layout.shape));
   const Shape wanted = squeezed(shape);
   for (std::size_t axis = 0; axis < wanted.size(); ++axis) {
-    while (view.shape[axis] % wanted[axis] != 0) {
-      merge_axes(view, axis);
+    while (layout.shape[axis] % wanted[axis] != 0) {
+      merge_axes(layout, axis);
     }
-    if (view.shape[axis] != wanted[axis]) {
-      split_axis(view, axis, view.shape[axis] / wanted[axis]);
+    if (layout.shape[axis] != wanted[axis]) {
+      split_axis(layout, axis, layout.shape[axis] / wanted[axis]);
     }
   }
-  return with_unit_axes(view, shape);
+  set_unit_axes(layout, shape);
+  return layout;
 }
 
 }  // namespace tilesim

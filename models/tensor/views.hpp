@@ -22,6 +22,6 @@ Layout concatenated(std::span<const Layout* const> layouts, std::size_t axis);
 Layout broadcast(const Layout& layout, const Shape& shape);
 
 /// Keeps the row-major order of the elements. Cuts the pieces that no strides could describe.
-Layout reshaped(const Layout& layout, const Shape& shape);
+Layout reshaped(Layout layout, const Shape& shape);
 
 }  // namespace tilesim

@@ -30,11 +30,13 @@ struct PointwiseLoop {
   PerOperand<Count> strides{};
 };
 
+using PointwiseLoops = boost::container::small_vector<PointwiseLoop, 2>;
+
 /// Some elements of the output, and of the inputs for them.
 struct Segment {
   PerOperand<VariableId> variables{};
   PerOperand<Count> offsets{};
-  PerAxis<PointwiseLoop> loops{};  ///< Slowest first, and at least one.
+  PointwiseLoops loops{};  ///< Slowest first, and at least one.
 };
 
 /// All that one tile does for a pointwise op.

@@ -6,11 +6,11 @@ namespace tilesim::window {
 namespace {
 
 /// With the groups' axis joined to the one after it.
-SharedLayout with_groups_joined(const Layout& layout, std::size_t axis) {
+SharedLayout with_groups_joined(Layout layout, std::size_t axis) {
   Shape shape = layout.shape;
   shape[axis + 1] *= shape[axis];
   shape.erase(shape.begin() + static_cast<Count>(axis));
-  return share(reshaped(layout, shape));
+  return share(reshaped(std::move(layout), shape));
 }
 
 }  // namespace
