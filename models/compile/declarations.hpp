@@ -32,6 +32,7 @@ struct Source {
   TensorData data{};
   Mapping mapping{};  ///< Null if its first reader may choose.
   std::optional<Count> prefetch_depth{};
+  std::optional<Count> fan_in{};  ///< If an op that reads it says.
 };
 
 /// What goes before the names of one repeat of a called file.

@@ -43,6 +43,7 @@ class Resolver {
           catalogue.add({node.kind, m_workload.operations[index(op)]}, node.written.field);
     }
     add_portions();
+    note_fan_ins();
     m_workload.schedule = make_schedule(m_graph, std::move(catalogue), m_workload.run, machine);
     return std::move(m_workload);
   }
@@ -72,6 +73,18 @@ class Resolver {
     }
     for (const auto& [name, alias] : m_declarations.aliases) {
       m_names.add_alias(name, alias);
+    }
+  }
+
+  void note_fan_ins() {
+    for (std::size_t i = 0; i < m_graph.ops.size(); ++i) {
+      const std::vector<ValueId>& inputs = m_graph.ops[i].inputs;
+      for (std::size_t input = 0; input < inputs.size(); ++input) {
+        const std::optional<Count> terms = m_workload.operations[i]->fan_in(input);
+        if (terms && index(inputs[input]) < std::ssize(m_workload.sources)) {
+          m_workload.sources[index(inputs[input])].fan_in = terms;
+        }
+      }
     }
   }
 

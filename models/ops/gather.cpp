@@ -40,6 +40,11 @@ class Gather final : public Operation {
     return cut == axis ? std::nullopt : std::optional(Slicing{{cut}, cut});
   }
 
+  /// The rows of an embedding are its tokens.
+  std::optional<Count> new_batch_axis() const override {
+    return axis == 0 ? std::optional(axis) : std::nullopt;
+  }
+
   Reference evaluate(Arrays inputs) const override {
     Reference reference{Array(result())};
     const Count inner = row_major_strides(input.shape)[axis];

@@ -45,6 +45,12 @@ class Operation {
   /// How it runs if one input is cut along an axis. None if it needs that input whole.
   virtual std::optional<Slicing> slicing(std::size_t /*input*/, Count /*axis*/) const { return {}; }
 
+  /// The axis of its result that is a batch, although no input has one.
+  virtual std::optional<Count> new_batch_axis() const { return {}; }
+
+  /// How many values of an input add into each output, if its shape alone does not tell.
+  virtual std::optional<Count> fan_in(std::size_t /*input*/) const { return {}; }
+
   /// Those that its kind names. They follow its inputs.
   virtual std::span<const OwnTensor> own_tensors() const { return {}; }
   /// A packed result has a shape of its own on the tiles, so it can only be an output.

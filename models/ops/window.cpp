@@ -30,6 +30,10 @@ class Window final : public Operation {
     return input == 0 && axis == 0 ? std::optional(slicing) : std::nullopt;
   }
 
+  std::optional<Count> fan_in(std::size_t input) const override {
+    return input == 1 ? std::optional(layer.inputs * layer.taps()) : std::nullopt;
+  }
+
   Reference evaluate(Arrays inputs) const override { return window_reference(layer, inputs); }
 
   window::Layer layer;
@@ -67,13 +71,14 @@ std::string window_advice(const window::Layer& layer, Bytes room, const Machine&
   const window::Choice least = window::choose(layer, {.memory_proportion = 0}, machine, tiles);
   const Bytes bytes =
       window::Price(layer, least, window::product_model(layer, machine), machine).temp_bytes();
-  return bytes > room
-             ? fmt::format(
-                   "has no plan that fits: the least takes {} temporary bytes a tile, and there is "
-                   "room for {}; "
-                   "serialise the batch, or use more tiles",
-                   with_commas(bytes.count()), with_commas(std::max<Count>(room.count(), 0)))
-             : "has smaller plans; lower its memory_proportion";
+  if (bytes <= room) {
+    return "has smaller plans; lower its memory_proportion";
+  }
+  return fmt::format(
+      "has no plan that fits: the least takes {} temporary bytes a tile, and there is room for {}; "
+      "{}use more tiles",
+      with_commas(bytes.count()), with_commas(std::max<Count>(room.count(), 0)),
+      layer.batch > 1 ? "serialise the batch, or " : "");
 }
 
 class WindowPlan final : public UnitPlan {

@@ -153,6 +153,9 @@ class Slicer {
     follow_clones(m_graph[id]);
     if (!leads.empty() && !op.results.empty()) {
       pass_batch_on(op.inputs[leads.front()], op);
+    } else if (const auto axis = m_catalogue[op.definition].operation->new_batch_axis();
+               axis && m_graph[op.results.front()].type.shape[*axis] >= m_batch.factor) {
+      m_batch_axes[index(op.results.front())] = axis;
     }
   }
 

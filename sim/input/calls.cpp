@@ -80,7 +80,7 @@ class Expander {
     return {m_expansion.settings.back(), place.path()};
   }
 
-  /// The results that no op of the file reads.
+  /// The results that no op of the file reads. Its calls must have been expanded.
   std::vector<Field> unread_results(const Field& document) {
     std::set<std::string_view> read;
     for (const Field& op : ops_of(document)) {
@@ -92,7 +92,11 @@ class Expander {
     }
     std::vector<Field> unread;
     for (const Field& op : ops_of(document)) {
-      for (const std::string& name : results_of(op)) {
+      std::vector<std::string> names = results_of(op);
+      for (const Field& further : m_further_outputs[&op.setting()]) {
+        names.push_back(names.front() + "." + further.text());
+      }
+      for (const std::string& name : names) {
         if (!read.contains(name)) {
           unread.push_back(name_at(name, op));
         }
@@ -164,7 +168,10 @@ class Expander {
       Words names;
       std::ranges::transform(tensors, std::back_inserter(names), &Field::key);
       mapping.refuse(fmt::format("{} has no such tensor", *document.origin().file),
-                     suggestion(mapping.key(), names));
+                     suggestion(mapping.key(), names) +
+                         (is_model(*document.origin().file)
+                              ? "; a model's integer inputs are fixed, by run.inputs"
+                              : ""));
     }
     check_tensor_keys(*tensor);
     const std::optional<Field> shape = tensor->find("shape");
@@ -185,11 +192,11 @@ class Expander {
     }
     const Field document = called_document(call);
     const std::vector<Field> mapped = entries_under(call, "inputs");
-    const std::vector<Field> outputs = outputs_of(document);
     const std::optional<Field> repeat = call.find("repeat");
     const Count repeats = repeat ? repeat->integer(1, limits::ops) : 1;
 
     Scope scope;
+    std::vector<Field> outputs;
     for (Count turn = 0; turn < repeats; ++turn) {
       const Scope previous = std::exchange(
           scope, {fmt::format("{}{}/{}/", outer.prefix, name, turn), outer.family + name + "/*/",
@@ -202,6 +209,12 @@ class Expander {
                       is_fed ? Scoped{outputs.front(), previous} : Scoped{mapping, outer}));
       }
       add_body(document, scope, mapped);
+      if (turn == 0) {
+        outputs = outputs_of(document);
+      }
+    }
+    if (!outputs.empty()) {
+      m_further_outputs[&call.setting()] = {outputs.begin() + 1, outputs.end()};
     }
     add_results(outer.prefix + name, call.origin(), document, outputs, scope);
     --m_depth;
@@ -222,7 +235,8 @@ class Expander {
 
   Imports& m_imports;
   Expansion m_expansion;
-  std::map<const Setting*, const Setting*> m_documents;  ///< By call.
+  std::map<const Setting*, const Setting*> m_documents;            ///< By call.
+  std::map<const Setting*, std::vector<Field>> m_further_outputs;  ///< The same.
   Count m_ops = 0;
   Count m_depth = 0;
 };

@@ -1,10 +1,11 @@
 #include "sim/input/layer_lists.hpp"
 
 #include <cmath>
+#include <ranges>
 #include <regex>
 #include <set>
 
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include "models/core/limits.hpp"
@@ -19,6 +20,30 @@ const Words product_columns{"M", "N", "K"};
 const Words convolution_columns{"input height", "input width", "filter height", "filter width",
                                 "channels",     "filters",     "stride"};
 
+bool is_remark(const CsvRow& row) {
+  return row.cells.front().starts_with('#');
+}
+
+/// A title, or a spreadsheet's workings in its spare columns.
+bool has_no_sizes(const CsvRow& row) {
+  return std::ranges::all_of(
+      row.cells | std::views::drop(1) | std::views::take(product_columns.size()),
+      [](const std::string& cell) { return cell.empty() || cell.starts_with('#'); });
+}
+
+/// A layer whose cells are parted otherwise would pass for a title.
+void check_title(const CsvRow& row) {
+  const auto is_separator = [](char letter) {
+    return letter == ',' || letter == ';' || letter == '\t';
+  };
+  const std::string& text = row.cells.front();
+  if (std::ranges::count_if(text, is_separator) >= std::ssize(product_columns) &&
+      std::ranges::count_if(text, boost::algorithm::is_digit()) >= std::ssize(product_columns)) {
+    throw InputError(row.origin, "its cells are not separated as the header's are",
+                     "use one separator throughout, or start a remark with #");
+  }
+}
+
 Count leading_numbers(const CsvRow& row) {
   const auto cells = std::span(row.cells).subspan(1);
   return std::ranges::find_if_not(
@@ -30,21 +55,15 @@ class LayerListReader {
  public:
   LayerListReader(CsvRow header, const CsvRow& first, ElementType type)
       : m_header(std::move(header)), m_type(type) {
-    const Count products = std::ssize(product_columns);
-    const Count convolutions = std::ssize(convolution_columns);
-    // A row that is short or has a word in it is reported as the kind that its header promises.
-    const bool is_headed_so =
-        std::ssize(m_header.cells) > convolutions && !boost::iequals(m_header.cells[1], "M");
-    const Count numbers = leading_numbers(first);
-    m_columns = numbers >= convolutions || (numbers != products && is_headed_so) ||
-                        (numbers > products && !heads(1, "M"))
-                    ? convolution_columns
-                    : product_columns;
+    m_columns = lists_convolutions(first) ? convolution_columns : product_columns;
   }
 
   void add(const CsvRow& row) {
-    if (row.cells.size() == 1 || row.cells == m_header.cells ||
-        row.cells.front().starts_with('#')) {
+    if (is_remark(row) || row.cells == m_header.cells) {
+      return;
+    }
+    if (has_no_sizes(row)) {
+      check_title(row);
       return;
     }
     m_row = &row;
@@ -58,7 +77,12 @@ class LayerListReader {
     for (std::size_t i = 0; i < m_columns.size(); ++i) {
       sizes.push_back(size_in(1 + i, m_columns[i]));
     }
+    if (boost::istarts_with(given, "total") && m_ops.size() > 1 && sizes.front() == m_first_sum) {
+      return;
+    }
+    m_first_sum = checked_sum(m_first_sum, sizes.front());
     if (m_columns == product_columns) {
+      check_is_product(row);
       add_product(sizes[0], sizes[1], sizes[2]);
     } else {
       blaming(row.origin, m_name, [&] { add_convolution(sizes); });
@@ -72,14 +96,35 @@ class LayerListReader {
   }
 
  private:
+  /// A row that is short or has a word in it is reported as the kind that its header promises.
+  bool lists_convolutions(const CsvRow& first) const {
+    const Count numbers = leading_numbers(first);
+    if (has_wide_header() && heads(1, "M") && heads(2, "N") && heads(3, "K")) {
+      return false;
+    }
+    return numbers >= std::ssize(convolution_columns) ||
+           (numbers != std::ssize(product_columns) && has_wide_header()) ||
+           (numbers > std::ssize(product_columns) && !heads(1, "M"));
+  }
+
+  bool has_wide_header() const { return m_header.cells.size() > convolution_columns.size(); }
+
+  void check_is_product(const CsvRow& row) const {
+    if (leading_numbers(row) >= std::ssize(convolution_columns) &&
+        !(has_wide_header() && heads(1, "M"))) {
+      throw InputError(row.origin, m_name + " has a convolution's sizes, in a list of products",
+                       "give each kind a file of its own");
+    }
+  }
+
   bool heads(std::size_t column, const char* start) const {
     return column < m_header.cells.size() && boost::istarts_with(m_header.cells[column], start);
   }
 
-  /// Empty if the row has only a remark there, or nothing.
+  /// Without its remark. Empty if the row has nothing there.
   std::string cell(std::size_t column) const {
     const std::string text = column < m_row->cells.size() ? m_row->cells[column] : "";
-    return text.starts_with('#') ? "" : text;
+    return boost::trim_copy(text.substr(0, text.find('#')));
   }
 
   Count size_in(std::size_t column, std::string_view meaning) const {
@@ -88,11 +133,15 @@ class LayerListReader {
       throw InputError(m_row->origin, subject + " is missing",
                        fmt::format("after the name, give {}", fmt::join(m_columns, ", ")));
     }
+    if (!parse_number(cell(column))) {
+      throw InputError(m_row->origin, fmt::format("{} is '{}'", subject, cell(column)),
+                       "write a whole number, in digits alone");
+    }
     const Setting size = Literal(cell(column)).at(m_row->origin);
     return Field(size, subject).integer(1, limits::tensor_elements);
   }
 
-  /// The column after the sizes is the batch if its header says so, and may otherwise hold N:M.
+  /// The column after the sizes is the batch if its header says so. The next may hold N:M.
   Count batch() const {
     const std::size_t column = 1 + m_columns.size();
     return heads(column, "batch") && !cell(column).empty() ? size_in(column, "batch") : 1;
@@ -100,7 +149,7 @@ class LayerListReader {
 
   /// None if the layer is dense.
   std::optional<std::vector<Count>> sparsity() const {
-    const std::size_t column = 1 + m_columns.size();
+    const std::size_t column = m_columns.size() + (heads(1 + m_columns.size(), "batch") ? 2 : 1);
     const std::string text = cell(column);
     if (text.empty() || (text.find(':') == std::string::npos && !heads(column, "spars"))) {
       return std::nullopt;
@@ -181,6 +230,7 @@ class LayerListReader {
   std::map<std::string, Count> m_repeats;
   Literal::Entries m_tensors;
   std::vector<Literal> m_ops;
+  Count m_first_sum = 0;  ///< Of the first column, by which a row of totals is known.
 
   // The row being added.
   const CsvRow* m_row = nullptr;
@@ -191,13 +241,13 @@ class LayerListReader {
 
 Setting read_layer_list(const std::filesystem::path& path, const Origin& named_at,
                         ElementType type) {
-  const std::vector<CsvRow> all = read_csv(
-      path, named_at, [](const CsvRow& row) { return row.cells.size() > product_columns.size(); });
+  const std::vector<CsvRow> all = read_csv(path, named_at, [](const CsvRow& row) {
+    return row.cells.size() > product_columns.size() && !is_remark(row);
+  });
   const bool has_header = !all.empty() && leading_numbers(all.front()) == 0;
   const std::span<const CsvRow> rows = std::span(all).subspan(has_header ? 1 : 0);
   const auto first = std::ranges::find_if(rows, [&](const CsvRow& row) {
-    return row.cells.size() > 1 && !row.cells.front().starts_with('#') &&
-           !(has_header && row.cells == all.front().cells);
+    return !has_no_sizes(row) && !is_remark(row) && !(has_header && row.cells == all.front().cells);
   });
   const Origin origin = Origin::of(path.string(), 1);
   if (first == rows.end()) {

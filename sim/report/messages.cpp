@@ -9,11 +9,22 @@
 namespace tilesim {
 namespace {
 
-std::string advice_of(const PlannedOp& op, const Result& result) {
-  const Bytes need =
-      result.simulation ? result.simulation->memory.fullest.total() : op.estimate.temp_bytes;
+std::string advice_of(const PlannedOp& op, Bytes need, const Machine& machine) {
   return fmt::format("{}: op '{}' {}", op.origin.text(), printable(op.name),
-                     op.advice(result.machine, need - result.machine.tile.memory));
+                     op.advice(machine, need - machine.tile.memory));
+}
+
+/// Of the ops with advice, the one that owns the fullest tile's largest tenant.
+const PlannedOp* largest_owner(const Result& result) {
+  for (const Tenant& tenant : result.simulation->memory.tenants) {
+    const auto op = std::ranges::find_if(result.ops, [&](const PlannedOp& candidate) {
+      return std::ranges::count(candidate.owners, tenant.owner) > 0;
+    });
+    if (op != result.ops.end() && op->advice) {
+      return &*op;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -53,20 +64,12 @@ std::string overflow_message(const Result& result) {
 }
 
 std::optional<std::string> memory_advice(const Result& result) {
+  if (const PlannedOp* op = result.simulation ? largest_owner(result) : nullptr) {
+    return advice_of(*op, result.simulation->memory.fullest.total(), result.machine);
+  }
   for (const PlannedOp& op : result.ops) {
     if (op.advice && op.estimate.temp_bytes > result.machine.tile.memory) {
-      return advice_of(op, result);
-    }
-  }
-  if (!result.simulation) {
-    return std::nullopt;
-  }
-  for (const Tenant& tenant : result.simulation->memory.tenants) {
-    const auto op = std::ranges::find_if(result.ops, [&](const PlannedOp& candidate) {
-      return std::ranges::count(candidate.owners, tenant.owner) > 0;
-    });
-    if (op != result.ops.end() && op->advice) {
-      return advice_of(*op, result);
+      return advice_of(op, op.estimate.temp_bytes, result.machine);
     }
   }
   return std::nullopt;

@@ -82,7 +82,7 @@ std::map<std::string, Count> sizes_of_symbols(const Model& model, const Field& p
                    symbols.empty() ? "its shapes are all fixed, so leave it out"
                                    : suggestion(param.key(), symbols));
     }
-    sizes[param.key()] = param.integer(1, limits::tensor_elements);
+    sizes[param.key()] = param.integer(0, limits::tensor_elements);
   }
   std::erase_if(symbols,
                 [&](std::string_view symbol) { return sizes.at(std::string(symbol)) >= 0; });

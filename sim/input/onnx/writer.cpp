@@ -1,5 +1,6 @@
 #include "sim/input/onnx/writer.hpp"
 
+#include <future>
 #include <ranges>
 
 #include "models/ops/table.hpp"
@@ -25,7 +26,7 @@ Literal tensor_keys(const Value& value, Literal::Entries source) {
   keys.insert(keys.end(), value.keys.begin(), value.keys.end());
   if (const std::optional<Constant>& constant = value.constant) {
     source.emplace_back("constant", value.name);
-    keys.emplace_back("weight", true);
+    keys.emplace_back("weight", constant->basis == Basis::Model);
     keys.emplace_back("data", constant->fill
                                   ? Literal(saturated(value.type.element, *constant->fill))
                                   : Literal::map(source));
@@ -142,12 +143,16 @@ Term Writer::op(std::string_view kind, const Terms& inputs, const Literal::Entri
     result.is_at_hand = result.is_at_hand && input->constant->is_at_hand;
     result.basis = std::max(result.basis, input->constant->basis);
   }
-  // Shared, or each link of a chain would hold a copy of all before it.
-  const auto shared = std::make_shared<const decltype(operands)>(std::move(operands));
-  result.values = [operation = read(kind, inputs, keys, true), shared] {
-    return folded(*operation, *shared);
+  const TensorType type = read(kind, inputs, keys, false)->result_types().front();
+  if (result.basis != Basis::Model && is_floating(type.element)) {
+    return op_on_tiles(kind, inputs, keys);
+  }
+  const auto fold = [operation = read(kind, inputs, keys, true), all = std::move(operands)] {
+    return folded(*operation, all);
   };
-  return constant(read(kind, inputs, keys, false)->result_types().front(), std::move(result));
+  // Worked out at most once, however many read it.
+  result.values = [once = std::async(std::launch::deferred, fold).share()] { return once.get(); };
+  return constant(type, std::move(result));
 }
 
 Term Writer::reshape(Term term, const Shape& shape) {

@@ -53,7 +53,7 @@ class Writer {
   Term filled(TensorType type, double value, Basis basis = Basis::Model);
   Term listed(TensorType type, std::vector<double> values);
 
-  /// A constant, if all its inputs are.
+  /// A constant, if all its inputs are. Floating work on a graph's inputs is for the tiles.
   Term op(std::string_view kind, const Terms& inputs, const Literal::Entries& keys = {});
   Term op_on_tiles(std::string_view kind, const Terms& inputs, const Literal::Entries& keys = {});
 

@@ -68,4 +68,34 @@ TEST_CASE("A bad row is refused with its line", "[input]") {
   CHECK_THAT(run_list(text).errors, Contains(message));
 }
 
+TEST_CASE("Totals, remarks and spare columns are no layers", "[input]") {
+  const std::string layers = "a,8,16,32 # first\nb,2,16,32\n";
+  const std::string text = GENERATE_COPY(
+      "L,M,N,K\n" + layers + "Total,10,32,64\n", "L,M,N,K,macs\n" + layers + "Sum,,,,5120\n,,,,,7",
+      "# sizes, by, hand, here\nL,M,N,K\nEncoder,#one\n" + layers,
+      std::string("L,M,N,K,a,b,c,d\na,8,16,32,1,2,3,4\nb,2,16,32,1,2,3,4\n"));
+  CAPTURE(text);
+  CHECK(multiply_adds(text) == 10 * 16 * 32);
+}
+
+TEST_CASE("A row of another kind or separator is refused", "[input]") {
+  CHECK_THAT(run_list("L,M,N,K\na,8,16,32\nb,9,9,3,3,4,8,2").errors,
+             Contains("l.csv:3") && Contains("convolution's sizes"));
+  CHECK_THAT(run_list("L,M,N,K\na,8,16,32\nb;8;16;32").errors,
+             Contains("l.csv:3") && Contains("separator"));
+}
+
+TEST_CASE("Sparsity may follow the batch", "[input]") {
+  CHECK(multiply_adds("L,M,N,K,batch,sparsity\na,8,16,32,3,1:4") == 3 * 8 * 16 * 32 / 4);
+}
+
+TEST_CASE("A call runs every layer of a list", "[input]") {
+  const Scratch scratch;
+  scratch.write("l.csv", "L,M,N,K\na,8,16,32\nb,2,16,32");
+  scratch.write("inner.yaml", "ops: [{name: m, op: call, file: l.csv}]");
+  const std::string outer =
+      scratch.write("w.yaml", "machine: {tiles: 8}\nops: [{name: n, op: call, file: inner.yaml}]");
+  CHECK(nlohmann::json::parse(command({"run", outer, "--json"}).out)["flops"] == 2 * 10 * 16 * 32);
+}
+
 }  // namespace tilesim

@@ -108,4 +108,27 @@ TEST_CASE("The keys of an import are refused where there is no model", "[input]"
   CHECK_THROWS_WITH(job_of(workload, {"run.sparse_below=0.1"}), Contains("ONNX"));
 }
 
+TEST_CASE_METHOD(OnnxModel, "Floating work on an integer input runs on the tiles", "[input]") {
+  input("x", {"4", "2"}, longs).constant("w", {2, 1}, {3, 4});
+  node("Cast", {"x"}, {"f"}, {"name: 'to' i: 1"}).node("MatMul", {"f", "w"}, {"y"});
+  CHECK(report()["ops"].back()["flops"] == 2 * 4 * 2);
+  CHECK(result({"--set", "run.batch_serialization.factor=2"}) == Numbers{7, 7, 7, 7});
+}
+
+TEST_CASE_METHOD(OnnxModel, "A model that is fed tokens can be sliced", "[input]") {
+  input("ids", {"2", "2"}, longs).constant("table", {4, 1}, {-1, 2, -3, 4});
+  node("Gather", {"table", "ids"}, {"e"}).node("Relu", {"e"}, {"y"});
+  CHECK(result({"--set", "run.batch_serialization.factor=2"}) == Numbers{0, 2, 0, 4});
+}
+
+TEST_CASE_METHOD(OnnxModel, "A large constant that is read twice is folded once", "[input]") {
+  constant("k0", {5000}, Numbers(5000, 1)).input("x", {"1"});
+  for (int i = 0; i < 40; ++i) {
+    const std::string last = "k" + std::to_string(i);
+    node("Add", {last, last}, {"k" + std::to_string(i + 1)});
+  }
+  node("Mul", {"k40", "x"}, {"y"});
+  CHECK(result({given({1}, {1})}).back() == static_cast<double>(Count{1} << 40));
+}
+
 }  // namespace tilesim
