@@ -26,6 +26,11 @@ class PlanCache {
 
   SharedLayout canonical(const SharedLayout& layout);
 
+  /// Where a plan would have an input lie that has no place yet.
+  SharedLayout home_of(const WantedInput& input) {
+    return input.at_rest ? canonical(input.at_rest()) : input.layout;
+  }
+
   /// For copying from one canonical layout to a new tensor in another.
   Recording& rearrangement(Count chip, const SharedLayout& from, const WantedInput& to,
                            ElementType type) {

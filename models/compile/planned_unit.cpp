@@ -77,9 +77,8 @@ class PlannedUnit {
     if (!wanted.layout) {
       return {};
     }
-    Tensor tensor = m_site[input].layout
-                        ? m_site[input]
-                        : m_site.settled(input, m_site.cache.canonical(wanted.home()));
+    Tensor tensor =
+        m_site[input].layout ? m_site[input] : m_site.settled(input, m_site.cache.home_of(wanted));
     if (tensor.layout == wanted.layout &&
         (!wanted.overwritten || m_site.storage.is_expendable(input))) {
       return tensor;

@@ -96,8 +96,7 @@ SharedLayout Site::wished(ValueId id) {
   const auto plan =
       blaming(reader.origin, "ops." + reader.name, [&] { return cache.peek(reader); });
   const auto position = std::ranges::find(reader.inputs, id) - reader.inputs.begin();
-  const WantedInput& wanted = plan->plan->members.front().inputs[position];
-  return wanted.layout ? cache.canonical(wanted.home()) : nullptr;
+  return cache.home_of(plan->plan->members.front().inputs[position]);
 }
 
 const Tensor& Site::settled(ValueId id, const SharedLayout& layout) {

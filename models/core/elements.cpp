@@ -50,13 +50,6 @@ std::uint32_t wrapped(double value) {
 }
 
 template <class Stored>
-Stored load_as(const std::byte* address) {
-  Stored stored{};
-  std::memcpy(static_cast<void*>(&stored), address, sizeof stored);
-  return stored;
-}
-
-template <class Stored>
 void store_as(std::byte* address, Stored stored) {
   std::memcpy(address, &stored, sizeof stored);
 }

@@ -1,14 +1,28 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <span>
 
 #include "models/core/element_type.hpp"
 
 namespace tilesim {
 
+template <class Stored>
+Stored load_as(const std::byte* address) {
+  Stored stored{};
+  std::memcpy(static_cast<void*>(&stored), address, sizeof stored);
+  return stored;
+}
+
 /// Every value of every element type is exactly a double, so values travel as doubles.
 double load_element(ElementType type, const std::byte* address);
+
+/// The same for any of the language's own number types, as files store them.
+template <class Stored>
+double load_number(const std::byte* address) {
+  return static_cast<double>(load_as<Stored>(address));
+}
 
 /// Rounds to the nearest value of a floating type; truncates and wraps to an integer type.
 void store_element(ElementType type, std::byte* address, double value);

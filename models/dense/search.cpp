@@ -6,6 +6,7 @@
 
 #include "models/core/errors.hpp"
 #include "models/core/wording.hpp"
+#include "models/planning/plan_rank.hpp"
 
 namespace tilesim::dense {
 namespace {
@@ -193,9 +194,7 @@ Choice choose(const Product& product, const Options& options, const Machine& mac
       return search.result();
     }
     if (search.found() > 0) {
-      throw InputError(fmt::format("plan_rank is {}, but the planner has only {}", options.rank,
-                                   counted(search.found(), "plan")),
-                       fmt::format("use 0 to {}", search.found() - 1));
+      refuse_plan_rank(options.rank, search.found());
     }
   }
   throw InputError(

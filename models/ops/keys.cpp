@@ -48,6 +48,11 @@ CostModel read_cost_model(const Field& op) {
                : CostModel::Vendor;
 }
 
+double read_memory_proportion(const Field& op, double otherwise) {
+  const std::optional<Field> field = op.find("memory_proportion");
+  return field ? field->number(0, 1) : otherwise;
+}
+
 Count read_plan_rank(const Field& op) {
   const std::optional<Field> field = op.find("plan_rank");
   return field ? field->integer(0, limits::plan_rank) : 0;

@@ -15,6 +15,7 @@ Shape read_sizes(const Field& field, Count largest = INT64_MAX);
 /// The keys of a planner. `axes` names what a partition splits.
 std::optional<std::array<Count, 3>> read_partition(const Field& op, std::string_view axes);
 Count read_plan_rank(const Field& op);
+double read_memory_proportion(const Field& op, double otherwise);
 CostModel read_cost_model(const Field& op);
 std::optional<ElementType> read_partials(const Field& op);
 

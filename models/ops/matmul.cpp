@@ -49,9 +49,7 @@ class Matmul final : public Operation {
 
 dense::Options read_options(const Field& op) {
   dense::Options options{.partition = read_partition(op, "m, k and n"), .rank = read_plan_rank(op)};
-  if (const std::optional<Field> field = op.find("memory_proportion")) {
-    options.memory_proportion = field->number(0, 1);
-  }
+  options.memory_proportion = read_memory_proportion(op, options.memory_proportion);
   return options;
 }
 

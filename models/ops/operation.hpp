@@ -74,8 +74,6 @@ struct WantedInput {
   /// For a tensor that has no place yet, if `layout` is no place to stay: it repeats elements.
   std::function<SharedLayout()> at_rest{};
   std::string_view phase = "rearrange";  ///< Of the copy into `layout`.
-
-  SharedLayout home() const { return at_rest ? at_rest() : layout; }
 };
 
 /// A plan's terms for one of its ops.

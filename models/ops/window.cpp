@@ -46,9 +46,7 @@ class Window final : public Operation {
 template <WindowFunction function>
 std::unique_ptr<Operation> read_window(const Field& op, const OpContext& context) {
   window::Options options{.rank = read_plan_rank(op)};
-  if (const std::optional<Field> field = op.find("memory_proportion")) {
-    options.memory_proportion = field->number(0, 1);
-  }
+  options.memory_proportion = read_memory_proportion(op, options.memory_proportion);
   auto window = std::make_unique<Window>(read_window_layer(op, context, function), options,
                                          context.inputs.size());
   window->flops();  // Refuses a size past 64 bits before anything is planned.

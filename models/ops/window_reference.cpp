@@ -72,11 +72,12 @@ TensorType result_of(const window::Layer& layer) {
 
 Reference window_reference(const window::Layer& layer, Arrays inputs) {
   const std::vector<double> image = broadcast_values(*inputs[0], inputs[0]->type().shape);
-  const std::vector<double> divisors = mean_divisors(layer);
+  const std::vector<double> divisors =
+      layer.has_weights() ? std::vector<double>{} : mean_divisors(layer);
   const Count pixels = layer.slides[0].input * layer.slides[1].input;
   const Count channels = layer.groups * layer.outputs;
   Reference reference{Array(result_of(layer))};
-  std::vector<double> result(divisors.size());
+  std::vector<double> result(layer.slides[0].output * layer.slides[1].output);
   for (Count plane = 0; plane < layer.batch * channels; ++plane) {
     std::ranges::fill(result, inputs.size() > 2 ? inputs[2]->get(plane % channels) : 0);
     for (Count input = 0; input < layer.inputs; ++input) {

@@ -80,6 +80,11 @@ std::vector<Field> Field::entries() const {
   return fields;
 }
 
+std::vector<Field> Field::entries_under(std::string_view key) const {
+  const std::optional<Field> map = find(key);
+  return map ? map->entries() : std::vector<Field>{};
+}
+
 std::vector<Field> Field::items() const {
   if (m_setting->kind == Setting::Kind::Scalar) {
     return {*this};

@@ -32,6 +32,8 @@ class Field {
   std::optional<Field> find(std::string_view key) const;
   Field require(std::string_view key, const std::string& remedy) const;
   std::vector<Field> entries() const;
+  /// Of the map under a key. None if the key is absent.
+  std::vector<Field> entries_under(std::string_view key) const;
 
   /// A list's items. A lone scalar is a list of one.
   std::vector<Field> items() const;

@@ -7,6 +7,7 @@
 
 #include "models/core/errors.hpp"
 #include "models/core/wording.hpp"
+#include "models/planning/plan_rank.hpp"
 
 namespace tilesim::sparse {
 namespace {
@@ -184,9 +185,7 @@ Choice choose(const Layer& layer, const Options& options, const Machine& machine
                           : least + Bytes(least.count() / slack_parts);
   std::erase_if(ranked, [&](const auto& plan) { return plan.first.second > bound; });
   if (options.rank >= std::ssize(ranked)) {
-    throw InputError(fmt::format("plan_rank is {}, but the planner has only {}", options.rank,
-                                 counted(std::ssize(ranked), "plan")),
-                     fmt::format("use 0 to {}", ranked.size() - 1));
+    refuse_plan_rank(options.rank, std::ssize(ranked));
   }
   std::ranges::nth_element(ranked, ranked.begin() + options.rank);
   return choices[ranked[options.rank].second];

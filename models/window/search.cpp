@@ -2,10 +2,7 @@
 
 #include <queue>
 
-#include <fmt/core.h>
-
-#include "models/core/errors.hpp"
-#include "models/core/wording.hpp"
+#include "models/planning/plan_rank.hpp"
 
 namespace tilesim::window {
 namespace {
@@ -100,9 +97,7 @@ std::vector<WindowKernel> kernels_for(const Layer& layer, const TileParameters& 
 Choice choose(const Layer& layer, const Options& options, const Machine& machine, Count tiles) {
   const Search search(layer, options, machine, tiles);
   if (search.found() <= options.rank) {
-    throw InputError(fmt::format("plan_rank is {}, but the planner has only {}", options.rank,
-                                 counted(search.found(), "plan")),
-                     fmt::format("use 0 to {}", search.found() - 1));
+    refuse_plan_rank(options.rank, search.found());
   }
   return search.result();
 }

@@ -23,11 +23,6 @@ std::vector<Field> ops_of(const Field& document) {
   return ops.items();
 }
 
-std::vector<Field> entries_under(const Field& field, std::string_view key) {
-  const std::optional<Field> map = field.find(key);
-  return map ? map->entries() : std::vector<Field>{};
-}
-
 bool is_op(const Field& op, std::string_view kind) {
   const std::optional<Field> field = op.find("op");
   return field && field->text() == kind;
@@ -126,7 +121,7 @@ class Expander {
   }
 
   void add_body(const Field& document, const Scope& scope, std::span<const Field> mapped) {
-    for (const Field& tensor : entries_under(document, "tensors")) {
+    for (const Field& tensor : document.entries_under("tensors")) {
       if (std::ranges::find(mapped, tensor.key(), &Field::key) == mapped.end()) {
         m_expansion.tensors.push_back({tensor, scope});
         check_count(tensor, std::ssize(m_expansion.tensors), "tensor");
@@ -162,7 +157,7 @@ class Expander {
 
   /// A called file's tensor, which stands for one of the caller's.
   static Alias alias_for(const Field& mapping, const Field& document, Scoped target) {
-    const std::vector<Field> tensors = entries_under(document, "tensors");
+    const std::vector<Field> tensors = document.entries_under("tensors");
     const auto tensor = std::ranges::find(tensors, mapping.key(), &Field::key);
     if (tensor == tensors.end()) {
       Words names;
@@ -191,7 +186,7 @@ class Expander {
                   "check that no file calls itself");
     }
     const Field document = called_document(call);
-    const std::vector<Field> mapped = entries_under(call, "inputs");
+    const std::vector<Field> mapped = call.entries_under("inputs");
     const std::optional<Field> repeat = call.find("repeat");
     const Count repeats = repeat ? repeat->integer(1, limits::ops) : 1;
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <climits>
-#include <cstring>
 #include <map>
 #include <utility>
 
@@ -28,11 +27,7 @@ struct NpyElement {
 };
 
 template <class Stored>
-constexpr NpyElement stored_as{sizeof(Stored), [](const std::byte* address) {
-                                 Stored value{};
-                                 std::memcpy(&value, address, sizeof value);
-                                 return static_cast<double>(value);
-                               }};
+constexpr NpyElement stored_as{sizeof(Stored), load_number<Stored>};
 
 const std::map<std::string, NpyElement>& npy_elements() {
   static const std::map<std::string, NpyElement> elements{

@@ -45,8 +45,7 @@ Count size_of_tree(const Setting& setting) {
 }  // namespace
 
 Params::Params(const Field& document, const Setting& given) {
-  const std::optional<Field> declared = document.find("params");
-  const std::vector<Field> entries = declared ? declared->entries() : std::vector<Field>{};
+  const std::vector<Field> entries = document.entries_under("params");
   Words names;
   for (const Field& entry : entries) {
     names.push_back(entry.key());

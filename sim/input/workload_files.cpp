@@ -29,16 +29,16 @@ Imported imported(const std::filesystem::path& path, const Origin& named_at,
       result.overrides.push_back(change);
     }
   }
-  const std::optional<Field> run = Field(early, "").find("run");
-  Imports imports(run);
+  const Field given(early, "");
+  Imports imports(given.find("run"));
   result.document = imports.document(path, named_at, *early.find("params"));
   imports.check_all_used();
-  for (const Field& entry : run ? run->entries() : std::vector<Field>{}) {
+  for (const Field& entry : given.entries_under("run")) {
     if (std::ranges::count(import_keys(), entry.key()) == 0) {
       apply_override(result.document, "run." + entry.key(), entry.setting());
     }
   }
-  for (const Field& param : Field(*early.find("params"), "params").entries()) {
+  for (const Field& param : given.entries_under("params")) {
     result.params[param.key()] = param.number();
   }
   return result;

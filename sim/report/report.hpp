@@ -41,8 +41,8 @@ std::string fullest_tile_text(const MemoryResult& memory, const Machine& machine
 /// For a result that does not fit: the tile, its need, the limit and the largest tenants.
 std::string overflow_message(const Result& result);
 
-/// What a planner could change: for an op whose plan cannot fit, or else for the one that has most
-/// on the fullest tile.
+/// What a planner could change: for the op that has most on the fullest tile, or else for one whose
+/// plan cannot fit.
 std::optional<std::string> memory_advice(const Result& result);
 
 /// For a result whose check failed: the first output that is wrong.

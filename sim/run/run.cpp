@@ -13,13 +13,13 @@
 namespace tilesim {
 namespace {
 
-std::vector<Allocation> allocate_chips(const Compiled& compiled, const Machine& machine,
-                                       bool isolates) {
+std::vector<Allocation> allocate_chips(const Compiled& compiled, const Job& job) {
+  const Tenancy tenancy = job.workload.run.isolate ? Tenancy::Alone : Tenancy::Shared;
   std::vector<Allocation> allocations;
   allocations.reserve(compiled.programs.size());
   for (const Program& program : compiled.programs) {
-    verify_structure(program, machine.tiles);
-    allocations.push_back(allocate(program, machine, isolates ? Tenancy::Alone : Tenancy::Shared));
+    verify_structure(program, job.machine.tiles);
+    allocations.push_back(allocate(program, job.machine, tenancy));
   }
   return allocations;
 }
@@ -53,7 +53,10 @@ Profile run_with_values(const Job& job, const Compiled& compiled,
   // Values are all loaded before the run and read after it, so each needs an address of its own.
   std::vector<Allocation> apart;
   if (job.workload.run.isolate) {
-    allocations = apart = allocate_chips(compiled, job.machine, false);
+    for (const Program& program : compiled.programs) {
+      apart.push_back(allocate(program, job.machine));
+    }
+    allocations = apart;
   }
   check_room_for_values(job.workload, allocations);
   const SourceValues sources(job.workload);
@@ -96,15 +99,13 @@ Result plan_job(const Job& job) {
 
 MemoryResult memory_of(const Job& job) {
   const Compiled compiled = compile(job.workload, job.machine);
-  return memory_of(compiled, allocate_chips(compiled, job.machine, job.workload.run.isolate),
-                   job.machine);
+  return memory_of(compiled, allocate_chips(compiled, job), job.machine);
 }
 
 Result run_job(const Job& job, const RunOptions& options) {
   const RunSettings& run = job.workload.run;
   const Compiled compiled = compile(job.workload, job.machine, options.on_progress);
-  const std::vector<Allocation> allocations =
-      allocate_chips(compiled, job.machine, job.workload.run.isolate);
+  const std::vector<Allocation> allocations = allocate_chips(compiled, job);
 
   Result result = joined_plans(job, compiled.tasks);
   Simulation simulation{{}, memory_of(compiled, allocations, job.machine)};

@@ -70,7 +70,7 @@ std::vector<Processes::Ending> Processes::wait() {
   constexpr timespec patience{0, 500'000'000};
   if (const int signal = sigtimedwait(&m_awaited, nullptr, &patience);
       signal == SIGINT || signal == SIGTERM) {
-    throw Interruption{signal};
+    throw Interruption{};
   }
   std::vector<Ending> endings;
   std::erase_if(m_tasks, [&](const auto& entry) {

@@ -13,9 +13,7 @@
 namespace tilesim {
 
 /// The user asked the program to stop.
-struct Interruption {
-  int signal = 0;
-};
+struct Interruption {};
 
 /// Child processes, none of which outlives it. While it lives, SIGINT and SIGTERM do not end the
 /// program, but are thrown by `wait`.

@@ -102,10 +102,7 @@ Study read_study(const std::filesystem::path& file) {
       study.common.push_back({std::string(key), field->setting()});
     }
   }
-  const auto entries_of = [&](std::string_view key) {
-    return root.find(key) ? root.find(key)->entries() : std::vector<Field>{};
-  };
-  for (const Field& axis : entries_of("sweep")) {
+  for (const Field& axis : root.entries_under("sweep")) {
     add_axis(study, axis);
   }
   if (std::ranges::none_of(study.axes, [](const SweepAxis& axis) {
@@ -113,7 +110,7 @@ Study read_study(const std::filesystem::path& file) {
       })) {
     root.require(workload_key, "name a workload's file here, or in every point of one axis");
   }
-  for (const Field& column : entries_of("columns")) {
+  for (const Field& column : root.entries_under("columns")) {
     study.columns.push_back(read_column(column, study));
   }
   if (const std::optional<Field> tolerance = root.find("tolerance")) {

@@ -1,7 +1,6 @@
 #include "sim/input/onnx/stored_tensor.hpp"
 
 #include <bit>
-#include <cstring>
 
 #include <fmt/core.h>
 
@@ -16,29 +15,22 @@ using Message = ::onnx::TensorProto;
 struct Encoding {
   ElementType type;
   Count bytes;
-  double (*decode)(const char*);
+  double (*decode)(const std::byte*);
 };
 
-template <class Stored>
-double decode_as(const char* bytes) {
-  Stored value{};
-  std::memcpy(&value, bytes, sizeof value);
-  return static_cast<double>(value);
+double decode_half(const std::byte* bytes) {
+  return load_element(ElementType::Half, bytes);
 }
 
-double decode_half(const char* bytes) {
-  return load_element(ElementType::Half, reinterpret_cast<const std::byte*>(bytes));
-}
-
-double decode_bfloat(const char* bytes) {
+double decode_bfloat(const std::byte* bytes) {
   constexpr unsigned dropped_bits = 16;
-  return std::bit_cast<float>(static_cast<std::uint32_t>(decode_as<std::uint16_t>(bytes))
+  return std::bit_cast<float>(static_cast<std::uint32_t>(load_number<std::uint16_t>(bytes))
                               << dropped_bits);
 }
 
 template <class Stored>
 constexpr Encoding plain(ElementType type) {
-  return {type, sizeof(Stored), decode_as<Stored>};
+  return {type, sizeof(Stored), load_number<Stored>};
 }
 
 const Encoding& encoding_of(Count code) {
@@ -75,7 +67,7 @@ std::pair<Count, std::function<double(int)>> typed_field(const Message& message)
     default:
       return {message.int32_data_size(),
               [&, decode = encoding_of(message.data_type()).decode](int i) {
-                return decode(reinterpret_cast<const char*>(&message.int32_data()[i]));
+                return decode(reinterpret_cast<const std::byte*>(&message.int32_data()[i]));
               }};
   }
 }
@@ -120,7 +112,7 @@ Array decoded(const Message& message, const TensorType& type, const std::filesys
   const auto [listed, value_at] = typed_field(message);
   const std::string external =
       is_external(message) ? external_bytes(message, file, type.elements() * encoding.bytes) : "";
-  const std::string& bytes = is_external(message) ? external : message.raw_data();
+  const auto bytes = std::as_bytes(std::span(is_external(message) ? external : message.raw_data()));
   if (bytes.empty() && listed < type.elements()) {
     throw InputError("the model has no values for it",
                      "export it with its weights, or run without --check and --dump");

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "models/core/errors.hpp"
+#include "models/core/wording.hpp"
+
+namespace tilesim {
+
+/// For a search that found some plans, but too few to reach the rank.
+[[noreturn]] inline void refuse_plan_rank(Count rank, Count found) {
+  throw InputError(
+      fmt::format("plan_rank is {}, but the planner has only {}", rank, counted(found, "plan")),
+      fmt::format("use 0 to {}", found - 1));
+}
+
+}  // namespace tilesim
