@@ -8,7 +8,6 @@ option(TILESIM_WARNINGS_AS_ERRORS "Fail on any compiler warning in the source" O
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -22,6 +21,7 @@ find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
+find_package(TBB REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
@@ -87,16 +87,18 @@ tilesim_warn(tilesim_library)
 set_target_properties(tilesim_library PROPERTIES OUTPUT_NAME tilesim)
 target_include_directories(tilesim_library
   PUBLIC "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_BINARY_DIR}/generated")
+# Fused multiply-adds would make values differ between computers.
+target_compile_options(tilesim_library PRIVATE -ffp-contract=off -fopenmp-simd)
 # Debian builds SystemC as C++17, and its link check refuses any other value here.
 target_compile_definitions(tilesim_library PUBLIC SC_CPLUSPLUS=201703L)
 target_link_libraries(tilesim_library
   PUBLIC Boost::boost fmt::fmt PkgConfig::SystemC
   PRIVATE CLI11::CLI11 Eigen3::Eigen muparser::muparser nlohmann_json::nlohmann_json yaml-cpp
-  onnx_proto "${TILESIM_LIBCSV}")
+  onnx_proto TBB::tbb "${TILESIM_LIBCSV}")
 
 add_executable(tilesim sim/cli/main.cpp)
 tilesim_warn(tilesim)
-target_link_libraries(tilesim PRIVATE tilesim_library)
+target_link_libraries(tilesim PRIVATE tilesim_library jemalloc)
 
 if(TILESIM_BUILD_TESTS)
   enable_testing()

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "models/exchange/order.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim {
 
@@ -95,7 +96,6 @@ void Builder::exchange(std::string phase, Exchange exchange, Activity activity) 
   if (exchange.messages().empty()) {
     return;
   }
-  order_messages(exchange, m_machine);
   add_action(std::move(phase), activity, {std::move(exchange)});
 }
 
@@ -139,6 +139,15 @@ FunctionId Builder::define(const std::function<void()>& body) {
 
 void Builder::call(FunctionId function, std::optional<Count> iteration) {
   m_program.main.push_back({Call{function, iteration}});
+}
+
+Program Builder::finish() && {
+  for_each_in_parallel(std::ssize(m_program.actions), [&](Count i) {
+    if (auto* exchange = std::get_if<Exchange>(&m_program.actions[i].content)) {
+      order_messages(*exchange, m_machine);
+    }
+  });
+  return std::move(m_program);
 }
 
 void Builder::add_action(std::string phase, Activity activity, Action action) {

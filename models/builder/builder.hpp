@@ -47,7 +47,7 @@ class Builder {
   void compute(std::string phase, std::vector<Launch> launches,
                Activity activity = Activity::Kernels);
 
-  /// Orders the messages. An exchange without any is left out.
+  /// An exchange without messages is left out.
   void exchange(std::string phase, Exchange exchange, Activity activity = Activity::Exchange);
 
   /// One without movements is left out.
@@ -70,7 +70,8 @@ class Builder {
   std::vector<Tensor> reuse(Recording& recording, std::span<const Tensor> arguments,
                             const std::function<std::vector<Tensor>()>& lower);
 
-  Program finish() && { return std::move(m_program); }
+  /// Orders the messages of each exchange.
+  Program finish() &&;
 
  private:
   void add_action(std::string phase, Activity activity, Action action);

@@ -4,6 +4,7 @@
 
 #include "models/compile/workload.hpp"
 #include "models/schedule/order.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim {
 namespace {
@@ -91,9 +92,15 @@ class Evaluator {
       }
     }
     const Operation& operation = *m_workload.operations[index(id)];
+    std::optional<Reference> of_noisy;
+    Background second([&] {
+      if (operands.coarsest > 0) {
+        of_noisy = operation.evaluate_on(replica, operands.noisy);
+      }
+    });
     Reference plain = operation.evaluate_on(replica, operands.plain);
-    Reference noisy =
-        operands.coarsest > 0 ? operation.evaluate_on(replica, operands.noisy) : plain;
+    second.wait();
+    Reference noisy = of_noisy ? std::move(*of_noisy) : plain;
     const bool is_exact = plain.tolerance == 0;
     plain.magnitude = std::max(
         {plain.magnitude, root_mean_square(plain.values), is_exact ? operands.magnitude : 0});

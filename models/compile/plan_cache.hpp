@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "models/schedule/schedule.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim {
 
@@ -13,7 +15,8 @@ struct CachedPlan {
 };
 
 /// Plans each op once for each way in which its inputs lie. Equal layouts are made one object, so
-/// that their addresses can be keys.
+/// that their addresses can be keys. Ops that choose their layouts are planned a little ahead of
+/// their turn, on other threads.
 class PlanCache {
  public:
   PlanCache(const Schedule& schedule, const Machine& machine, TileSet tiles);
@@ -47,16 +50,26 @@ class PlanCache {
 
   struct OperationPlans {
     Count uses_left = 0;
+    bool is_begun = false;
     std::map<Situation, std::shared_ptr<CachedPlan>> plans;
   };
 
+  struct Forethought {
+    std::unique_ptr<UnitPlan> plan;
+    std::optional<Background> planning;
+  };
+
+  Member lone_member(const Op& op) const;
+  void plan_ahead();
   std::shared_ptr<CachedPlan> find_or_make(const Op& first, std::span<const Member> members);
-  std::shared_ptr<CachedPlan> new_plan(const OpKind& kind, std::span<const Member> members);
+  std::shared_ptr<CachedPlan> new_plan(const Op& first, std::span<const Member> members);
 
   const Schedule& m_schedule;
   const Machine& m_machine;
   TileSet m_tiles;
   std::vector<OperationPlans> m_plans;  ///< By definition.
+  std::deque<const Op*> m_choosers;  ///< Those yet to be planned ahead, in the order of running.
+  std::map<Count, Forethought> m_ahead;  ///< By definition.
   /// By shape and number of pieces.
   std::map<std::pair<Shape, std::size_t>, std::vector<std::weak_ptr<const Layout>>> m_layouts;
   std::map<std::tuple<Count, SharedLayout, SharedLayout, bool, bool, std::string_view, ElementType>,

@@ -105,10 +105,27 @@ bool holds(ElementType type, double value) {
 }
 
 void Elements::get(Count first, std::span<float> values) const {
-  const std::byte* address = bytes(first, std::ssize(values)).data();
+  const std::span<const std::byte> stored = bytes(first, std::ssize(values));
+  if (m_type == ElementType::Float) {
+    std::ranges::copy(stored, std::as_writable_bytes(values).begin());
+    return;
+  }
+  const std::byte* address = stored.data();
   for (float& value : values) {
     value = m_type == ElementType::Half ? static_cast<float>(load_as<Eigen::half>(address))
                                         : static_cast<float>(load_element(m_type, address));
+    address += size_of(m_type);
+  }
+}
+
+void Elements::set(Count first, std::span<const float> values) const {
+  std::byte* address = bytes(first, std::ssize(values)).data();
+  if (m_type == ElementType::Float) {
+    std::ranges::copy(std::as_bytes(values), address);
+    return;
+  }
+  for (const float value : values) {
+    store_element(m_type, address, value);
     address += size_of(m_type);
   }
 }

@@ -45,6 +45,8 @@ class Elements {
   double get(Count position) const { return load_element(m_type, bytes(position, 1).data()); }
   /// Consecutive elements of a floating type.
   void get(Count first, std::span<float> values) const;
+  void set(Count first, std::span<const float> values) const;
+
   void set(Count position, double value) const {
     store_element(m_type, bytes(position, 1).data(), value);
   }

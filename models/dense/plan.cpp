@@ -3,6 +3,7 @@
 #include <map>
 
 #include "models/tensor/views.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim::dense {
 namespace {
@@ -36,7 +37,11 @@ Count Plan::compute_sets() const {
 
 Plan plan(const Product& product, const Choice& choice, const Machine& machine, TileSet tiles) {
   const Tiling tiling(product, choice, tiles);
-  Plan plan{product, tiling, tiling.streamed(), tiling.held()};
+  Plan plan{product, tiling};
+  Background operands([&] {
+    plan.streamed = tiling.streamed();
+    plan.held = tiling.held();
+  });
   std::map<std::tuple<Count, Count, bool>, std::size_t> kinds;
   for (Count round = 0; round < choice.rounds(); ++round) {
     const Brick whole = tiling.whole_round(round);
@@ -62,6 +67,7 @@ Plan plan(const Product& product, const Choice& choice, const Machine& machine, 
     parts.push_back(plan.round_plans[plan.plan_of_round[round]].sums.get());
   }
   plan.result = sliced(concatenated(parts, 2), 2, {0, tiling.extents().columns});
+  operands.wait();
   return plan;
 }
 

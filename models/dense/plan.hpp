@@ -17,8 +17,8 @@ struct RoundPlan {
 struct Plan {
   Product product;
   Tiling tiling;
-  Operand streamed;
-  Operand held;
+  Operand streamed{};
+  Operand held{};
   std::vector<RoundPlan> round_plans{};
   std::vector<std::size_t> plan_of_round{};
   std::optional<reduction::Plan> last_cast{};  ///< Of sums that rounds have accumulated.

@@ -18,10 +18,13 @@ Chip::Chip(const sc_core::sc_module_name& name, const ChipContext& context, Opti
       m_fabric("fabric", m_context),
       m_tiles(context.machine.tiles) {
   const Machine& machine = context.machine;
-  const Allocation* allocation = options.allocation;
   ensure(machine.tiles > 0 && machine.tile.workers > 0, "a chip needs tiles, and a tile workers");
-  const Memories memories =
-      allocation != nullptr ? std::bind_front(&Chip::memory, this) : Memories();
+  Memories memories;
+  if (options.allocation != nullptr) {
+    m_context.memory.emplace(context.program, *options.allocation, machine.tile.workers,
+                             context.seat.replica);
+    memories = std::bind_front(&Chip::memory, this);
+  }
   if (context.loaded.has(StepKind::GatewayTransfer)) {
     host_link.emplace("host_link", m_context, m_sync, memories);
   }
@@ -30,18 +33,10 @@ Chip::Chip(const sc_core::sc_module_name& name, const ChipContext& context, Opti
   }
   for (Count i = 0; i < machine.tiles; ++i) {
     const TileId id = options.build_order.empty() ? id_at<TileId>(i) : options.build_order[i];
-    std::unique_ptr<TileMemory> memory;
-    if (allocation != nullptr) {
-      memory = std::make_unique<TileMemory>(id, allocation->tiles[index(id)].data,
-                                            context.program.variables, allocation->addresses);
-    }
     const std::string tile_name = fmt::format("tile{}", index(id));
-    Tile& tile = m_tiles[index(id)].emplace(tile_name.c_str(), id, m_context, std::move(memory));
+    Tile& tile = m_tiles[index(id)].emplace(tile_name.c_str(), id, m_context);
     tile.sync(m_sync);
     tile.fabric(m_fabric);
-    if (tile.memory() != nullptr) {
-      m_fabric.attach(id, *tile.memory());
-    }
   }
 }
 
@@ -54,13 +49,14 @@ Chip::~Chip() {
 }
 
 TileMemory& Chip::memory(TileId tile) {
-  TileMemory* memory = m_tiles.at(index(tile))->memory();
-  ensure(memory != nullptr, "tiles have no memory while values are off");
-  memory->bind({});
-  return *memory;
+  ensure(m_context.memory.has_value(), "tiles have no memory while values are off");
+  return (*m_context.memory)[tile];
 }
 
 bool Chip::hold(StepId step, TileSetId set, const Release& release) {
+  if (m_context.memory) {
+    m_context.memory->catch_up();
+  }
   const StepKind kind = m_context.steps[index(step)].kind;
   if (kind == StepKind::GatewayTransfer || kind == StepKind::LinkTransfer) {
     (kind == StepKind::LinkTransfer ? link_port : host_link)->start(step, set, release);

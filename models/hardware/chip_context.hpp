@@ -3,6 +3,7 @@
 #include "models/hardware/loaded_program.hpp"
 #include "models/hardware/step_ledger.hpp"
 #include "models/hardware/timeline.hpp"
+#include "models/hardware/chip_memory.hpp"
 
 namespace tilesim {
 
@@ -31,6 +32,7 @@ struct ChipContext {
   std::span<const DecodedStep> steps = loaded.steps;
   StepLedger ledger{program, recorder, seat.number()};
   Traffic traffic{};
+  std::optional<ChipMemory> memory{};  ///< With values on.
 };
 
 }  // namespace tilesim

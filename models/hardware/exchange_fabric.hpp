@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "models/exchange/floorplan.hpp"
 #include "models/hardware/chip_context.hpp"
 #include "models/hardware/sync_network.hpp"
 
@@ -28,24 +27,15 @@ class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {
  public:
   ExchangeFabric(const sc_core::sc_module_name& name, ChipContext& chip);
 
-  /// With values on, the fabric reads and writes each tile's memory.
-  void attach(TileId tile, TileMemory& memory);
-
   const Cycles* time_in(StepId exchange, TileId tile) override;
   void carry(StepId exchange, SyncPoint sync) override;
 
  private:
-  const Timetable& timetable_of(StepId exchange);
-  Timetable draw_up(const Exchange& exchange) const;
-  void move_data(const Step& step) const;
-
-  const Machine& m_machine;
-  const Program& m_program;
-  Floorplan m_floorplan;
-  std::vector<TileMemory*> m_memories;
-  std::span<std::optional<Timetable>> m_timetables;  ///< Per action.
-  std::vector<Count> m_last_carried;                 ///< Per tile set: a sync's number.
-  Traffic& m_traffic;
+  ChipContext& m_chip;
+  std::vector<Count> m_last_carried;  ///< Per tile set: a sync's number.
 };
+
+/// The fabric's times for an exchange, which are the same whenever it runs.
+Timetable timetable_of(const Exchange& exchange, const Machine& machine);
 
 }  // namespace tilesim

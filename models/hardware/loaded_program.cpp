@@ -2,6 +2,8 @@
 
 #include "models/core/stretches.hpp"
 #include "models/hardware/barrel.hpp"
+#include "models/core/parallel.hpp"
+#include "models/hardware/exchange_fabric.hpp"
 
 namespace tilesim {
 namespace {
@@ -41,11 +43,14 @@ class PortLoad {
 }  // namespace
 
 LoadedProgram::LoadedProgram(const Program& loaded, const Machine& machine)
-    : program(loaded), timetables(program.actions.size()) {
-  std::vector<DecodedStep> by_action;
-  by_action.reserve(program.actions.size());
-  for (const Action& action : program.actions) {
-    by_action.push_back(decode(action, machine));
+    : program(loaded), traffic(program.actions.size()) {
+  std::vector<DecodedStep> by_action(program.actions.size());
+  for_each_in_parallel(std::ssize(by_action),
+                       [&](Count i) { by_action[i] = decode(id_at<ActionId>(i), machine); });
+  for (std::size_t i = 0; i < by_action.size(); ++i) {
+    if (const auto* transfer = std::get_if<Transfer>(&program.actions[i].content)) {
+      by_action[i].times = measure(*transfer, machine);
+    }
   }
   steps.reserve(program.steps.size());
   for (const Step& step : program.steps) {
@@ -73,19 +78,21 @@ TileTimes LoadedProgram::measure(const Transfer& transfer, const Machine& machin
   return takers;
 }
 
-DecodedStep LoadedProgram::decode(const Action& action, const Machine& machine) {
-  DecodedStep decoded{.kind = StepKind::Exchange};
+DecodedStep LoadedProgram::decode(ActionId id, const Machine& machine) {
+  const Action& action = program[id];
+  DecodedStep decoded{.kind = StepKind::Barrier};
   if (const auto* compute = std::get_if<Compute>(&action.content)) {
     decoded.kind = StepKind::Compute;
     for_each_stretch(std::span(compute->launches), &Launch::tile, [&](auto launches) {
       decoded.times.add(launches.front().tile, compute_set_cycles(launches, machine.tile));
     });
+  } else if (const auto* exchange = std::get_if<Exchange>(&action.content)) {
+    const Timetable timetable = timetable_of(*exchange, machine);
+    decoded = {.kind = StepKind::Exchange, .times = timetable.times};
+    traffic[index(id)] = timetable.traffic;
   } else if (const auto* transfer = std::get_if<Transfer>(&action.content)) {
     decoded.kind =
         transfer->is_between_chips() ? StepKind::LinkTransfer : StepKind::GatewayTransfer;
-    decoded.times = measure(*transfer, machine);
-  } else if (std::holds_alternative<Barrier>(action.content)) {
-    decoded.kind = StepKind::Barrier;
   }
   return decoded;
 }

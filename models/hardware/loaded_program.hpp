@@ -18,7 +18,8 @@ struct DecodedStep {
   TileSet tiles{};
   TileSetId set{};
   StepKind kind{};
-  /// Of a compute set, what the barrel made of the vertices. Of a transfer, who takes part.
+  /// What the barrel made of the vertices, or the fabric of the messages. Of a transfer, who takes
+  /// part.
   TileTimes times{};
 };
 
@@ -45,10 +46,10 @@ class LoadedProgram {
 
   const Program& program;
   std::vector<DecodedStep> steps;
-  std::vector<std::optional<Timetable>> timetables;  ///< By action. The fabric fills them in.
+  std::vector<Traffic> traffic;  ///< By action, for the exchanges.
 
  private:
-  DecodedStep decode(const Action& action, const Machine& machine);
+  DecodedStep decode(ActionId id, const Machine& machine);
   /// Notes the sizes of its movements, and returns the tiles that take part.
   TileTimes measure(const Transfer& transfer, const Machine& machine);
 

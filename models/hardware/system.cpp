@@ -42,21 +42,11 @@ void System::add_chip(Seat seat, const HardwareOptions& options) {
   const bool has_values = !options.allocations.empty();
   const std::string chip_name = fmt::format("chip{}", seat.number());
   const bool is_recorded = options.recorder != nullptr && options.recorder->follows(seat.number());
-  Chip& chip = m_chips.emplace_back(
+  m_chips.emplace_back(
       chip_name.c_str(),
       ChipContext{m_machine, m_timeline, loaded, seat, is_recorded ? options.recorder : nullptr},
       Chip::Options{has_values ? &options.allocations[seat.chip] : nullptr, options.build_order,
                     std::bind_front(&System::reach_step, this, seat.number())});
-  if (!has_values) {
-    return;
-  }
-  for (const Constant& constant : loaded.program.constants) {
-    const Variable& variable = loaded.program[constant.variable];
-    const Elements elements = chip.memory(variable.tile)[constant.variable];
-    for (Count i = 0; i < variable.elements; ++i) {
-      elements.set(i, constant.value);
-    }
-  }
 }
 
 void System::connect(const Deployment& deployment, const HardwareOptions& options) {

@@ -4,14 +4,12 @@
 
 namespace tilesim {
 
-Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip,
-           std::unique_ptr<TileMemory> memory)
+Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip)
     : sc_module(name),
       m_id(id),
       m_chip(chip),
       m_cursor(chip.program),
-      m_progress(chip.program.tile_sets.size()),
-      m_memory(std::move(memory)) {
+      m_progress(chip.program.tile_sets.size()) {
   SC_METHOD(wake);
   sensitive << sync;
 }
@@ -59,25 +57,20 @@ void Tile::run_ahead() {
 void Tile::compute(StepId id, const DecodedStep& step) {
   const Cycles start = m_clock;
   if (const Cycles* usual = step.times.of(m_id)) {
-    const bool as_usual = !m_memory && !m_cursor.varying_iteration();
-    spend(id, TileState::Compute, as_usual ? *usual : run_vertices(id));
+    const std::optional<Count> iteration = m_cursor.varying_iteration();
+    spend(id, TileState::Compute, iteration ? cycles_in_iteration(id, *iteration) : *usual);
+    if (m_chip.memory) [[unlikely]] {
+      m_chip.memory->compute_later(m_id, id, iteration.value_or(0));
+    }
   }
   m_chip.ledger.report_compute(step.set, m_progress[index(step.set)].compute_sets++, id,
                                {start, m_clock});
 }
 
-[[gnu::noinline]] Cycles Tile::run_vertices(StepId id) {
-  const TileParameters& parameters = m_chip.machine.tile;
-  const Count iteration = m_cursor.varying_iteration().value_or(0);
+[[gnu::noinline]] Cycles Tile::cycles_in_iteration(StepId id, Count iteration) const {
   const Program& program = m_chip.program;
   const auto launches = std::get<Compute>(program[program[id].action].content).on(m_id);
-  if (m_memory) {
-    m_memory->bind(program.binding_of(program[id]));
-    for (const Launch& launch : launches) {
-      launch.vertex->run(*m_memory, {parameters.workers, iteration, m_chip.seat.replica});
-    }
-  }
-  return compute_set_cycles(launches, parameters, iteration);
+  return compute_set_cycles(launches, m_chip.machine.tile, iteration);
 }
 
 bool Tile::reach_sync(StepId id, const DecodedStep& step) {

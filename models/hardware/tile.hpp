@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 
 #include <boost/container/small_vector.hpp>
@@ -13,8 +12,8 @@ namespace tilesim {
 /// A supervisor, a barrel of workers and a memory of its own.
 ///
 /// Parameters: `tile.*`.
-/// State:      a cursor in the program, a local clock, the cycles spent in each state, and with
-///             values on, its memory.
+/// State:      a cursor in the program, a local clock, and the cycles spent in each state. Its
+///             values, if they are on, are in the chip's memory.
 /// Behaviour:  between two syncs a tile depends on no other, so it runs ahead of the kernel on its
 ///             local clock. It stops only at a sync that it must wait for, until that is released.
 class Tile final : public sc_core::sc_module {
@@ -22,9 +21,7 @@ class Tile final : public sc_core::sc_module {
   sc_core::sc_port<SyncInterface> sync{"sync"};
   sc_core::sc_port<FabricInterface> fabric{"fabric"};
 
-  /// Without a memory, the tile times its vertices and does not run them.
-  Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip,
-       std::unique_ptr<TileMemory> memory);
+  Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip);
 
   struct Wait {
     StepId step{};
@@ -32,7 +29,6 @@ class Tile final : public sc_core::sc_module {
     const Cycles* exchange_cycles = nullptr;  ///< Null at a barrier or a transfer.
   };
 
-  TileMemory* memory() { return m_memory.get(); }
   Cursor& cursor() { return m_cursor; }
   Cycles clock() const { return m_clock; }
   const StateCycles& states() const { return m_states; }
@@ -51,8 +47,7 @@ class Tile final : public sc_core::sc_module {
   void wake();
   void run_ahead();
   void compute(StepId id, const DecodedStep& step);
-  /// Returns the cycles that they take in this iteration.
-  Cycles run_vertices(StepId id);
+  Cycles cycles_in_iteration(StepId id, Count iteration) const;
   /// Returns whether the tile must wait.
   bool reach_sync(StepId id, const DecodedStep& step);
   void leave_sync(const Wait& wait, const Release& release);
@@ -66,7 +61,6 @@ class Tile final : public sc_core::sc_module {
   StateCycles m_states;
   boost::container::small_vector<Progress, 2> m_progress;
   std::optional<Wait> m_waiting;
-  std::unique_ptr<TileMemory> m_memory;
 };
 
 }  // namespace tilesim

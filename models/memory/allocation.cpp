@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <tuple>
 #include <utility>
 
 #include "models/memory/arena.hpp"
 #include "models/memory/overheads.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim {
 namespace {
@@ -22,19 +24,42 @@ Category category_of(Purpose purpose) {
   }
 }
 
+/// What placing a variable needs to know. A tile's variables lie far apart in the program, so these
+/// are fetched first, all at once.
+struct Lodger {
+  Lifetime life;
+  VariableId id{};
+  LabelId label{};
+  Bytes bytes;
+  Count alignment = 0;
+};
+
+/// Of those born together the longest-lived come first, so that the others free one stretch.
+bool is_placed_before(const Lodger& a, const Lodger& b) {
+  return std::tie(a.life.first, b.life.last, a.id) < std::tie(b.life.first, a.life.last, b.id);
+}
+
 /// Places one tile's variables in the order of their birth. Tensors fill the memory from its start,
 /// and temporaries from its end, so that what lasts does not split the room of what does not.
 class TileAllocator {
  public:
   TileAllocator(const Program& program, Allocation& allocation)
-      : m_program(program), m_allocation(allocation), m_owner_bytes(allocation.temp_bytes.size()) {}
+      : m_program(program),
+        m_allocation(allocation),
+        m_owner_bytes(allocation.temp_bytes.size()),
+        m_most_by_owner(allocation.temp_bytes.size()) {}
+
+  /// Over the tiles that it has placed.
+  std::span<const Bytes> most_by_owner() const { return m_most_by_owner; }
 
   void place_all(std::span<const VariableId> variables, TileUsage& usage) {
     TileUsage fullest;
     Bytes most_live;
-    for (const auto& [first, before_last, id] : in_order_of_birth(variables)) {
-      release_dead(first);
-      place(id, -before_last);
+    fetch(variables);
+    for (Count i = 0; i < std::ssize(m_lodgers); ++i) {
+      const Count moment = m_lodgers[i].life.first;
+      release_dead(moment);
+      place(i);
       const Count bottom = m_tensors.extent();
       const Count span = m_temporaries.extent() == 0
                              ? bottom
@@ -43,98 +68,93 @@ class TileAllocator {
       if (m_live_bytes > most_live) {
         most_live = m_live_bytes;
         fullest = m_live;
-        usage.fullest_moment = first;
+        usage.fullest_moment = moment;
       }
     }
     release_dead(INT64_MAX);
     const Count top = usage.data.count() / vector_word_bytes * vector_word_bytes;
-    for (const VariableId id : std::exchange(m_from_top, {})) {
-      m_allocation.addresses[index(id)] += top;
+    for (std::size_t i = 0; i < m_lodgers.size(); ++i) {
+      const Count address = m_addresses[i];
+      m_allocation.addresses[index(m_lodgers[i].id)] = address < 0 ? top + address : address;
     }
     m_live = {};
     m_live_bytes = {};
     m_tensors = {};
-    for (std::size_t category = 0; category < fullest.categories.size(); ++category) {
-      usage.categories.at(category) += fullest.categories.at(category);
-    }
+    usage.categories = fullest.categories;
     usage[Category::Gaps] = usage.data - most_live;
   }
 
  private:
-  const Lifetime& life_of(VariableId id) const {
-    return m_allocation.liveness.of_variables[index(id)];
-  }
-
-  /// Of those born together the longest-lived come first, so that the others free one stretch.
-  std::vector<std::tuple<Count, Count, VariableId>> in_order_of_birth(
-      std::span<const VariableId> variables) const {
-    std::vector<std::tuple<Count, Count, VariableId>> order;
-    order.reserve(variables.size());
+  void fetch(std::span<const VariableId> variables) {
+    m_lodgers.clear();
+    m_addresses.clear();
     for (const VariableId id : variables) {
-      order.emplace_back(life_of(id).first, -life_of(id).last, id);
+      const Variable& variable = m_program[id];
+      m_lodgers.push_back({m_allocation.liveness.of_variables[index(id)], id, variable.label,
+                           variable.bytes(), variable.alignment});
     }
-    std::ranges::sort(order);
-    return order;
+    std::ranges::sort(m_lodgers, is_placed_before);
   }
 
-  void place(VariableId id, Count last_moment) {
-    const Variable& variable = m_program[id];
-    const Count size = variable.bytes().count();
-    Count& address = m_allocation.addresses[index(id)];
-    if (life_of(id) == m_allocation.liveness.whole_program) {
-      address = m_tensors.settle(size, variable.alignment);
-    } else if (m_program[variable.label].purpose == Purpose::Tensor) {
-      address = m_tensors.place(size, variable.alignment, last_moment, id);
+  void place(Count position) {
+    const Lodger& lodger = m_lodgers[position];
+    const Count size = lodger.bytes.count();
+    const Count last = lodger.life.last;
+    if (lodger.life == m_allocation.liveness.whole_program) {
+      m_addresses.push_back(m_tensors.settle(size, lodger.alignment));
+    } else if (m_program[lodger.label].purpose == Purpose::Tensor) {
+      m_addresses.push_back(m_tensors.place(size, lodger.alignment, last, position));
     } else {
       const Count room = round_up(size, vector_word_bytes);
-      address = -(m_temporaries.place(room, vector_word_bytes, last_moment, id) + room);
-      m_from_top.push_back(id);
+      m_addresses.push_back(-(m_temporaries.place(room, vector_word_bytes, last, position) + room));
     }
-    account(id, variable.bytes());
+    account(lodger, lodger.bytes);
   }
 
   void release_dead(Count moment) {
-    const auto release = [&](VariableId id) { account(id, m_program[id].bytes() * -1); };
+    const auto release = [&](Count i) { account(m_lodgers[i], m_lodgers[i].bytes * -1); };
     m_tensors.release_dead(moment, release);
     m_temporaries.release_dead(moment, release);
   }
 
-  void account(VariableId id, Bytes change) {
+  void account(const Lodger& lodger, Bytes change) {
     m_live_bytes += change;
-    if (life_of(id) == m_allocation.liveness.whole_program) {
+    if (lodger.life == m_allocation.liveness.whole_program) {
       m_live[Category::AlwaysLive] += change;
       return;
     }
-    const Label& label = m_program[m_program[id].label];
+    const Label& label = m_program[lodger.label];
     m_live[category_of(label.purpose)] += change;
     if (label.purpose != Purpose::Tensor) {
-      Bytes& most = m_allocation.temp_bytes[index(label.owner)];
+      Bytes& most = m_most_by_owner[index(label.owner)];
       most = std::max(most, m_owner_bytes[index(label.owner)] += change);
     }
   }
 
   const Program& m_program;
   Allocation& m_allocation;
+  std::vector<Lodger> m_lodgers;
+  std::vector<Count> m_addresses;  ///< By lodger. A negative one counts back from the end.
   Arena m_tensors;
   Arena m_temporaries;
-  std::vector<VariableId> m_from_top;  ///< Their addresses count back from the end, for now.
   Bytes m_live_bytes;
   TileUsage m_live;
   std::vector<Bytes> m_owner_bytes;
+  std::vector<Bytes> m_most_by_owner;
 };
 
 /// If each op is alone, a tile holds only the code of the one that fills it most.
 void add_overheads(Allocation& allocation, const Program& program, const Machine& machine,
                    Tenancy tenancy) {
-  std::map<std::optional<OwnerId>, std::vector<TileUsage>> by_owner;
+  const bool is_alone = tenancy == Tenancy::Alone;
+  std::map<OwnerId, std::vector<TileUsage>> by_owner;
   for (Count tile = 0; tile < machine.tiles; ++tile) {
     TileUsage& usage = allocation.tiles[tile];
     const std::optional<StepId> step = allocation.liveness.steps[usage.fullest_moment];
-    const auto owner = tenancy == Tenancy::Alone
-                           ? std::optional(step ? program[*step].owner : no_owner)
-                           : std::nullopt;
+    const OwnerId owner = is_alone && step ? program[*step].owner : no_owner;
     if (!by_owner.contains(owner)) {
-      by_owner.emplace(owner, count_overheads(program, machine, owner));
+      by_owner.emplace(owner, is_alone ? count_overheads(program, machine, owner)
+                                       : count_overheads(program, machine));
     }
     std::ranges::transform(usage.categories, by_owner.at(owner)[tile].categories,
                            usage.categories.begin(), std::plus{});
@@ -157,10 +177,17 @@ Allocation allocate(const Program& program, const Machine& machine, Tenancy tena
       by_tile[index(program.variables[i].tile)].push_back(id_at<VariableId>(i));
     }
   }
-  TileAllocator allocator(program, allocation);
-  for (Count tile = 0; tile < machine.tiles; ++tile) {
-    allocator.place_all(by_tile[tile], allocation.tiles[tile]);
-  }
+  constexpr Count tiles_worth_a_thread = 64;
+  std::mutex mutex;
+  for_stretches_in_parallel(machine.tiles, tiles_worth_a_thread, [&](Count begin, Count end) {
+    TileAllocator allocator(program, allocation);
+    for (Count tile = begin; tile < end; ++tile) {
+      allocator.place_all(by_tile[tile], allocation.tiles[tile]);
+    }
+    const std::scoped_lock lock(mutex);
+    std::ranges::transform(allocation.temp_bytes, allocator.most_by_owner(),
+                           allocation.temp_bytes.begin(), std::ranges::max);
+  });
   add_overheads(allocation, program, machine, tenancy);
   return allocation;
 }

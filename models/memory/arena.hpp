@@ -14,11 +14,11 @@ class Arena {
     Count begin = 0;
     Count end = 0;
     Count last_moment = 0;
-    VariableId variable{};
+    Count tag = 0;
   };
 
   /// Returns how far from the arena's own end the room begins.
-  Count place(Count size, Count alignment, Count last_moment, VariableId variable) {
+  Count place(Count size, Count alignment, Count last_moment, Count tag) {
     auto best = m_residents.end();
     Count best_gap = INT64_MAX;
     const auto start_before = [&](auto resident) {
@@ -33,7 +33,7 @@ class Arena {
       }
     }
     const Count begin = start_before(best);
-    m_residents.insert(best, {begin, checked_sum(begin, size), last_moment, variable});
+    m_residents.insert(best, {begin, checked_sum(begin, size), last_moment, tag});
     m_first_death = std::min(m_first_death, last_moment);
     return begin;
   }
@@ -45,7 +45,7 @@ class Arena {
     return begin;
   }
 
-  /// Calls `on_release` with each variable whose last moment is before this one.
+  /// Calls `on_release` with the tag of each resident whose last moment is before this one.
   template <class OnRelease>
   void release_dead(Count moment, const OnRelease& on_release) {
     if (moment <= m_first_death) {
@@ -55,7 +55,7 @@ class Arena {
     std::erase_if(m_residents, [&](const Resident& resident) {
       const bool is_dead = resident.last_moment < moment;
       if (is_dead) {
-        on_release(resident.variable);
+        on_release(resident.tag);
       } else {
         m_first_death = std::min(m_first_death, resident.last_moment);
       }

@@ -24,26 +24,4 @@ Region Region::strided(VariableId variable, Count offset, std::span<const Loop> 
   return region;
 }
 
-Count Region::runs() const {
-  Count product = 1;
-  for (const Loop& loop : loops) {
-    product *= loop.count;
-  }
-  return product;
-}
-
-Count Region::end() const {
-  Count last = offset + run;
-  for (const Loop& loop : loops) {
-    last += (loop.count - 1) * loop.stride;
-  }
-  return last;
-}
-
-bool Region::starts_aligned(ElementType type, Count unit_bytes) const {
-  return fills(type, offset, unit_bytes) && std::ranges::all_of(loops, [&](const Loop& loop) {
-           return fills(type, loop.stride, unit_bytes);
-         });
-}
-
 }  // namespace tilesim

@@ -28,14 +28,33 @@ struct Region {
     return strided(variable, offset, std::span(nest));
   }
 
-  Count runs() const;
+  Count runs() const {
+    Count product = 1;
+    for (const Loop& loop : loops) {
+      product *= loop.count;
+    }
+    return product;
+  }
+
   Count elements() const { return run * runs(); }
 
   /// One past the highest offset.
-  Count end() const;
+  Count end() const {
+    Count last = offset + run;
+    for (const Loop& loop : loops) {
+      last += (loop.count - 1) * loop.stride;
+    }
+    return last;
+  }
 
-  /// Whether each run starts a multiple of `unit_bytes` into the variable.
-  bool starts_aligned(ElementType type, Count unit_bytes) const;
+  /// Whether each run starts a multiple of `unit_bytes`, a power of two, into the variable.
+  bool starts_aligned(ElementType type, Count unit_bytes) const {
+    Count starts = offset;
+    for (const Loop& loop : loops) {
+      starts |= loop.stride;
+    }
+    return fills(type, starts, unit_bytes);
+  }
 
   /// Whether each run also ends so.
   bool is_whole(ElementType type, Count unit_bytes) const {

@@ -1,18 +1,57 @@
 #include "models/program/tensor.hpp"
 
 #include "models/core/errors.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim {
 namespace {
 
-/// Visits each part of a tensor with its tile, where it lies there, and where it lies row-major.
-template <class Visit>
-void for_each_part(const Tensor& tensor, const Visit& visit) {
-  const Layout& layout = *tensor.layout;
-  for_each_overlap(row_major(layout.shape), layout, [&](const Overlap& overlap) {
-    const Copy copy = copy_of(overlap, {}, tensor.variables[overlap.to_buffer]);
-    visit(layout.buffers[overlap.to_buffer].tile, copy.to, copy.from);
-  });
+/// Copies the elements of a nest of loops, whose strides count elements of `size` bytes.
+template <Count size>
+void copy_nest(const std::byte* from, std::byte* to, std::span<const PairedLoop> loops) {
+  const auto [count, from_stride, to_stride] = loops.empty() ? PairedLoop{1} : loops.front();
+  if (loops.size() == 1 && from_stride == 1 && to_stride == 1) {
+    std::copy_n(from, count * size, to);
+    return;
+  }
+  for (Count turn = 0; turn < count; ++turn) {
+    const std::byte* source = from + turn * from_stride * size;
+    std::byte* target = to + turn * to_stride * size;
+    if (loops.size() > 1) {
+      copy_nest<size>(source, target, loops.subspan(1));
+    } else {
+      std::copy_n(source, size, target);
+    }
+  }
+}
+
+/// Copies what two layouts share. `from_buffer` and `to_buffer` give each buffer's first byte.
+template <class From, class To>
+void copy_shared(const Layout& from, const Layout& to, ElementType type, const From& from_buffer,
+                 const To& to_buffer) {
+  constexpr Count parts_worth_a_thread = 16;
+  std::vector<Overlap> parts;
+  for_each_overlap(from, to, [&](const Overlap& overlap) { parts.push_back(overlap); });
+  const Count size = size_of(type);
+  const auto copy = size == 1 ? copy_nest<1> : (size == 2 ? copy_nest<2> : copy_nest<word_bytes>);
+  const auto copy_part = [&](Count i) {
+    const Overlap& part = parts[i];
+    copy(from_buffer(part.from_buffer) + part.from_offset * size,
+         to_buffer(part.to_buffer) + part.to_offset * size, {part.loops.data(), part.loops.size()});
+  };
+  for_each_in_parallel(std::ssize(parts), copy_part, parts_worth_a_thread);
+}
+
+/// The bytes of each buffer that holds a piece.
+std::vector<std::span<std::byte>> buffers_of(const Tensor& tensor, const Memories& memory_of) {
+  const std::vector<Count> used = used_elements(*tensor.layout);
+  std::vector<std::span<std::byte>> buffers(used.size());
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    if (const auto [tile, elements] = tensor.layout->buffers[i]; used[i] > 0) {
+      buffers[i] = memory_of(tile)[tensor.variables[i]].bytes(0, elements);
+    }
+  }
+  return buffers;
 }
 
 }  // namespace
@@ -43,30 +82,18 @@ void scatter(std::span<const std::byte> values, const Tensor& tensor, const Memo
   for_each_buffer(tensor, [&](TileId tile, const Region& whole) {
     std::ranges::fill(memory_of(tile)[whole.variable].bytes(0, whole.run), std::byte{0});
   });
-  const Count size = size_of(tensor.type);
-  std::vector<std::byte> data;
-  for_each_part(tensor, [&](TileId tile, const Region& held, const Region& source) {
-    data.clear();
-    source.for_each_run([&](Count start) {
-      const auto run = values.subspan(start * size, source.run * size);
-      data.insert(data.end(), run.begin(), run.end());
-    });
-    memory_of(tile).write(held, data);
-  });
+  const auto buffers = buffers_of(tensor, memory_of);
+  copy_shared(
+      row_major(tensor.layout->shape), *tensor.layout, tensor.type,
+      [&](Count) { return values.data(); }, [&](Count buffer) { return buffers[buffer].data(); });
 }
 
 void gather(const Tensor& tensor, const Memories& memory_of, std::span<std::byte> values) {
   ensure(Bytes(std::ssize(values)) == tensor.payload(), "a tensor does not fill its values");
-  const Count size = size_of(tensor.type);
-  std::vector<std::byte> data;
-  for_each_part(tensor, [&](TileId tile, const Region& held, const Region& target) {
-    data.clear();
-    memory_of(tile).read(held, data);
-    auto next = data.begin();
-    target.for_each_run([&](Count start) {
-      next = std::ranges::copy_n(next, target.run * size, &values[start * size]).in;
-    });
-  });
+  const auto buffers = buffers_of(tensor, memory_of);
+  copy_shared(
+      *tensor.layout, row_major(tensor.layout->shape), tensor.type,
+      [&](Count buffer) { return buffers[buffer].data(); }, [&](Count) { return values.data(); });
 }
 
 }  // namespace tilesim

@@ -5,6 +5,7 @@
 
 #include "models/core/errors.hpp"
 #include "models/program/verifier.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim {
 namespace {
@@ -127,17 +128,22 @@ void verify_structure(const Program& program, Count tiles) {
   for (const Variable& variable : program.variables) {
     ensure(chip.contains(variable.tile), "a variable lies on a tile that the chip lacks");
   }
-  std::set<std::pair<ActionId, TileSetId>> verified;
+  std::set<std::pair<ActionId, TileSetId>> seen;
+  std::vector<bool> is_first;
   for (const Step& step : program.steps) {
+    is_first.push_back(seen.emplace(step.action, step.tiles).second);
+  }
+  for_each_in_parallel(std::ssize(program.steps), [&](Count i) {
+    const Step& step = program.steps[i];
     try {
-      if (verified.emplace(step.action, step.tiles).second) {
+      if (is_first[i]) {
         verify_action(program, step);
       }
       verify_binding(program, step);
     } catch (const InternalError& error) {
       throw InternalError(fmt::format("in step '{}': {}", step.phase, error.what()));
     }
-  }
+  });
 }
 
 }  // namespace tilesim

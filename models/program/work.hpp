@@ -5,6 +5,7 @@
 
 #include "models/core/element_type.hpp"
 #include "models/machine/machine.hpp"
+#include <boost/container/small_vector.hpp>
 
 /// Vertices describe work, and tiles price it. Nothing here is a duration on a given machine.
 namespace tilesim {
@@ -39,7 +40,8 @@ struct Block {
   Stream stream{};
 };
 
-using WorkerBlocks = std::vector<Block>;
+/// Most vertices have one block a worker, which then stays off the heap.
+using WorkerBlocks = boost::container::small_vector<Block, 1>;
 
 /// Supervisor work, then blocks on each worker, then a local sync; all of it `times` over.
 struct WorkPhase {

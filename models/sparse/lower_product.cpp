@@ -47,10 +47,10 @@ class ProductWriter {
     PerBucket turned = m_writer.like(values, "transposed blocks");
     std::vector<Copy> copies;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      copies.push_back(
-          {{values[i], 0, elements},
-           Region::strided(turned[i], 0,
-                           {{elements / (edge * edge), edge * edge}, {edge, 1}, {edge, edge}})});
+      const Region by_columns = Region::strided(
+          turned[i], 0, {{elements / (edge * edge), edge * edge}, {edge, 1}, {edge, edge}});
+      const Region whole{values[i], 0, elements};
+      copies.push_back({whole, by_columns});
     }
     copy_on_tiles(m_builder, std::move(copies), phase::transpose);
     return turned;

@@ -1,6 +1,7 @@
 #include "models/tensor/array.hpp"
 
 #include <cmath>
+#include "models/core/parallel.hpp"
 
 namespace tilesim {
 namespace {
@@ -19,9 +20,6 @@ void for_each_row(const TensorType& whole, const Box& box, const Visit& visit) {
     visit(start * size, first * size, length * size);
   }
 }
-
-}  // namespace
-namespace {
 
 double random_value(ElementType type, RandomKey key, double reach) {
   constexpr Count integer_reach = 8;
@@ -49,9 +47,11 @@ Array Array::filled(TensorType type, double value) {
 
 Array Array::random(TensorType type, RandomKey key, double reach) {
   Array array(std::move(type));
-  for (Count i = 0, size = array.size(); i < size; ++i) {
-    array.set(i, random_value(array.type().element, key.with(i), reach));
-  }
+  constexpr Count elements_worth_a_thread = 16'384;
+  const ElementType element = array.type().element;
+  for_each_in_parallel(
+      array.size(), [&](Count i) { array.set(i, random_value(element, key.with(i), reach)); },
+      elements_worth_a_thread);
   return array;
 }
 

@@ -11,19 +11,23 @@ void shift(Interval& side, Count distance) {
 
 }  // namespace
 
-Layout transposed(const Layout& layout, std::span<const Count> order) {
-  Layout view = layout;
-  for (std::size_t axis = 0; axis < order.size(); ++axis) {
-    view.shape[axis] = layout.shape[order[axis]];
-    for (std::size_t i = 0; i < layout.pieces.size(); ++i) {
-      view.pieces[i].box[axis] = layout.pieces[i].box[order[axis]];
-      view.pieces[i].strides[axis] = layout.pieces[i].strides[order[axis]];
-    }
+Layout transposed(Layout layout, std::span<const Count> order) {
+  const auto reorder = [&](auto& by_axis) {
+    const auto before = by_axis;
+    std::ranges::transform(order, by_axis.begin(), [&](Count axis) { return before[axis]; });
+  };
+  reorder(layout.shape);
+  for (Piece& piece : layout.pieces) {
+    reorder(piece.box);
+    reorder(piece.strides);
   }
-  return view;
+  return layout;
 }
 
-Layout sliced(const Layout& layout, std::size_t axis, Interval side) {
+Layout sliced(Layout layout, std::size_t axis, Interval side) {
+  if (side == Interval{0, layout.shape[axis]}) {
+    return layout;
+  }
   Layout view{layout.shape, layout.buffers, {}};
   view.shape[axis] = side.size();
   for (const Piece& piece : layout.pieces) {

@@ -8,9 +8,9 @@
 namespace tilesim {
 
 /// Axis i of the result is axis `order[i]` of the layout.
-Layout transposed(const Layout& layout, std::span<const Count> order);
+Layout transposed(Layout layout, std::span<const Count> order);
 
-Layout sliced(const Layout& layout, std::size_t axis, Interval side);
+Layout sliced(Layout layout, std::size_t axis, Interval side);
 
 /// The slices at some indices, which may repeat, side by side.
 Layout picked(const Layout& layout, std::size_t axis, std::span<const Count> indices);

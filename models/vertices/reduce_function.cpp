@@ -87,6 +87,21 @@ double Reducer::combine(double so_far, double value) const {
       arithmetic(m_parameters.function, bits_of(so_far), bits_of(value)));
 }
 
+void Reducer::combine_row(std::span<double> results, const Elements& input, Count first) const {
+  const Count width = std::ssize(results);
+  if (m_parameters.function != ReduceFunction::Add || input.type() != ElementType::Float) {
+    for (Count i = 0; i < width; ++i) {
+      results[i] = combine(results[i], input.get(first + i));
+    }
+    return;
+  }
+  // The sums of a product's partials, in a loop that the compiler turns into vectors.
+  const std::byte* row = input.bytes(first, width).data();
+  for (Count i = 0; i < width; ++i) {
+    results[i] = static_cast<float>(results[i]) + load_as<float>(row + i * Count{sizeof(float)});
+  }
+}
+
 void Reducer::store(Count position, double result) const {
   const bool in_logs = m_parameters.function == ReduceFunction::LogAdd;
   if (m_scale) {

@@ -47,6 +47,9 @@ class Reducer {
   double start() const { return m_start; }
   double combine(double so_far, double value) const;
 
+  /// Combines each result with its own element of the row that starts at `first`.
+  void combine_row(std::span<double> results, const Elements& input, Count first) const;
+
   /// Scales, updates and stores one result.
   void store(Count position, double result) const;
 

@@ -118,9 +118,7 @@ void StridedReduction::run(TileMemory& memory, const WorkContext& /*context*/) c
   Count row = m_input_offset;
   for (Count group = 0; group < shape.groups; ++group) {
     for (Count p = 0; p < shape.outer; ++p) {
-      for (Count column = 0; column < shape.width; ++column) {
-        results[column] = reducer.combine(results[column], input.get(row + column));
-      }
+      reducer.combine_row(results, input, row);
       row += p + 1 < shape.outer ? shape.stride : shape.gap;
     }
   }

@@ -1,5 +1,4 @@
-#include <Eigen/Core>
-
+#include "models/vertices/float_product.hpp"
 #include "models/vertices/window.hpp"
 
 namespace tilesim {
@@ -29,7 +28,7 @@ class WindowSlider {
   }
 
  private:
-  using Values = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  using Values = FloatMatrix;
 
   /// Where a channel's first pixel lies in an image of `blocks` grains to a group.
   Count start_of(Count group, Count channel, Count grain, Count blocks, Count pixels) const {
@@ -102,7 +101,7 @@ class WindowSlider {
     const Values image = image_of(group);
     Values sums = Values::Zero(m_task.positions(), m_brick.outputs.size());
     for (Count tap = 0; tap < m_task.taps(); ++tap) {
-      sums.noalias() += seen_at(image, tap, 0) * weights_of(group, tap);
+      add_product(sums, seen_at(image, tap, 0), weights_of(group, tap));
       if (rounds) {
         sums = sums.cast<Eigen::half>().cast<float>();
       }

@@ -4,6 +4,10 @@
 
 #include "sim/cli/commands.hpp"
 
+/// jemalloc's options. A run builds a large program and then ends, so huge pages spare it most of its
+/// page faults.
+const char* malloc_conf = "thp:always,metadata_thp:always";
+
 int main(int argc, char** argv) {
   const tilesim::Console console{std::cout, std::cerr, isatty(STDERR_FILENO) != 0};
   return static_cast<int>(tilesim::run_program({argv + 1, argv + argc}, console));

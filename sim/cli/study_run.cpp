@@ -5,6 +5,7 @@
 #include "sim/report/output_files.hpp"
 #include "sim/study/processes.hpp"
 #include "sim/study/slurm.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim {
 
@@ -37,7 +38,7 @@ Progress complete(const Study& study, StudyFolder& folder, const Arguments& argu
   std::ostream* terminal = console.is_terminal ? &console.errors : nullptr;
   try {
     if (!arguments.slurm) {
-      run_points(points, folder, arguments.jobs.value_or(available_cores()), terminal);
+      run_points(points, folder, arguments.jobs.value_or(thread_count()), terminal);
     } else if (!points.empty()) {
       const Count shards = std::min(arguments.jobs.value_or(usual_array_size), study.size());
       run_on_slurm(study, folder, shards, terminal);

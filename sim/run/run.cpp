@@ -9,16 +9,24 @@
 #include "sim/run/outputs.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/run/values.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim {
 namespace {
+
+Compiled compile_verified(const Job& job, const OnProgress& on_progress = {}) {
+  Compiled compiled = compile(job.workload, job.machine, on_progress);
+  for (const Program& program : compiled.programs) {
+    verify_structure(program, job.machine.tiles);
+  }
+  return compiled;
+}
 
 std::vector<Allocation> allocate_chips(const Compiled& compiled, const Job& job) {
   const Tenancy tenancy = job.workload.run.isolate ? Tenancy::Alone : Tenancy::Shared;
   std::vector<Allocation> allocations;
   allocations.reserve(compiled.programs.size());
   for (const Program& program : compiled.programs) {
-    verify_structure(program, job.machine.tiles);
     allocations.push_back(allocate(program, job.machine, tenancy));
   }
   return allocations;
@@ -61,7 +69,8 @@ Profile run_with_values(const Job& job, const Compiled& compiled,
   check_room_for_values(job.workload, allocations);
   const SourceValues sources(job.workload);
   if (options.check) {
-    std::ranges::for_each(compiled.programs, verify_dataflow);
+    for_each_in_parallel(std::ssize(compiled.programs),
+                         [&](Count chip) { verify_dataflow(compiled.programs[chip]); });
   }
   ComputedValues computed =
       simulate_with_values(job.workload, job.machine, compiled, allocations, sources, recorder);
@@ -98,23 +107,32 @@ Result plan_job(const Job& job) {
 }
 
 MemoryResult memory_of(const Job& job) {
-  const Compiled compiled = compile(job.workload, job.machine);
+  const Compiled compiled = compile_verified(job);
   return memory_of(compiled, allocate_chips(compiled, job), job.machine);
 }
 
 Result run_job(const Job& job, const RunOptions& options) {
   const RunSettings& run = job.workload.run;
-  const Compiled compiled = compile(job.workload, job.machine, options.on_progress);
-  const std::vector<Allocation> allocations = allocate_chips(compiled, job);
-
+  const Compiled compiled = compile_verified(job, options.on_progress);
   Result result = joined_plans(job, compiled.tasks);
-  Simulation simulation{{}, memory_of(compiled, allocations, job.machine)};
-  const bool with_values = (options.values || options.check) && simulation.memory.fits;
+  Simulation simulation;
+  std::vector<Allocation> allocations;
+  Background allocating([&] {
+    allocations = allocate_chips(compiled, job);
+    simulation.memory = memory_of(compiled, allocations, job.machine);
+  });
+  // Only values need addresses. Times are found meanwhile.
+  const bool wants_values = options.values || options.check;
+  if (wants_values) {
+    allocating.wait();
+  }
   const std::unique_ptr<Recorder> recorder =
       options.details ? std::make_unique<Recorder>(recorder_for(job, options)) : nullptr;
   simulation.profile =
-      with_values ? run_with_values(job, compiled, allocations, options, recorder.get(), result)
-                  : simulate(compiled.deployment(run.replicas), job.machine, recorder.get());
+      wants_values && simulation.memory.fits
+          ? run_with_values(job, compiled, allocations, options, recorder.get(), result)
+          : simulate(compiled.deployment(run.replicas), job.machine, recorder.get());
+  allocating.wait();
   if (recorder) {
     const auto [chip, tile] = std::div(index(simulation.memory.fullest_tile), job.machine.tiles);
     result.details = {

@@ -3,12 +3,12 @@
 #include <cstring>
 
 #include <fmt/core.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "models/core/errors.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim {
 namespace {
@@ -25,6 +25,7 @@ std::string failure_of(int status) {
 [[noreturn]] void be_child(const std::function<void()>& work, const sigset_t& blocked) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   sigprocmask(SIG_SETMASK, &blocked, nullptr);
+  set_thread_count(1);
   try {
     work();
   } catch (const std::exception& error) {
@@ -82,11 +83,6 @@ std::vector<Processes::Ending> Processes::wait() {
     return has_ended;
   });
   return endings;
-}
-
-Count available_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 }  // namespace tilesim

@@ -43,7 +43,4 @@ class Processes {
   std::map<pid_t, Count> m_tasks;
 };
 
-/// Those that this process may run on.
-Count available_cores();
-
 }  // namespace tilesim

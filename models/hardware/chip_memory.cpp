@@ -1,0 +1,98 @@
+#include "models/hardware/chip_memory.hpp"
+
+#include <utility>
+
+#include "models/core/parallel.hpp"
+
+namespace tilesim {
+
+ChipMemory::ChipMemory(const Program& program, const Allocation& allocation, Count workers,
+                       Count replica)
+    : m_program(program),
+      m_workers(workers),
+      m_replica(replica),
+      m_tiles(allocation.tiles.size()),
+      m_owed(m_tiles.size()) {
+  for_each_in_parallel(std::ssize(m_tiles), [&](Count tile) {
+    m_tiles[tile].emplace(id_at<TileId>(tile), allocation.tiles[tile].data, program.variables,
+                          allocation.addresses);
+  });
+  for (const Constant& constant : program.constants) {
+    const Variable& variable = program[constant.variable];
+    const Elements elements = (*this)[variable.tile][constant.variable];
+    for (Count i = 0; i < variable.elements; ++i) {
+      elements.set(i, constant.value);
+    }
+  }
+}
+
+void ChipMemory::compute_later(TileId tile, StepId step, Count iteration) {
+  std::vector<Owed>& owed = m_owed[index(tile)];
+  if (owed.empty()) {
+    m_owing.push_back(tile);
+  }
+  owed.push_back({step, iteration});
+}
+
+void ChipMemory::catch_up() {
+  const std::vector<TileId> tiles = std::exchange(m_owing, {});
+  for_each_in_parallel(std::ssize(tiles), [&](Count i) {
+    for (const Owed owed : std::exchange(m_owed[index(tiles[i])], {})) {
+      compute(tiles[i], owed);
+    }
+  });
+}
+
+void ChipMemory::compute(TileId tile, Owed owed) {
+  const Step& step = m_program[owed.step];
+  TileMemory& memory = *m_tiles[index(tile)];
+  memory.bind(m_program.binding_of(step));
+  for (const Launch& launch : std::get<Compute>(m_program[step.action].content).on(tile)) {
+    launch.vertex->run(memory, {m_workers, owed.iteration, m_replica});
+  }
+}
+
+void ChipMemory::deliver(StepId exchange) {
+  constexpr Count messages_worth_a_thread = 16;
+  catch_up();
+  const Step& step = m_program[exchange];
+  const TileSet tiles = m_program[step.tiles];
+  for (Count i = 0; i < tiles.size; ++i) {
+    m_tiles[index(tiles.at(i))]->bind(m_program.binding_of(step));
+  }
+  // Messages land in words of their own, which no other message reads.
+  const auto& content = std::get<Exchange>(m_program[step.action].content);
+  const std::span<const Message> messages = content.messages();
+  const auto deliver_some = [&](Count begin, Count end) {
+    std::vector<std::byte> wire;
+    for (const Message& message : messages.subspan(begin, end - begin)) {
+      deliver(content, message, wire);
+    }
+  };
+  for_stretches_in_parallel(std::ssize(messages), messages_worth_a_thread, deliver_some);
+}
+
+void ChipMemory::deliver(const Exchange& exchange, const Message& message,
+                         std::vector<std::byte>& wire) {
+  wire.clear();
+  for (const Region& region : exchange.sources(message)) {
+    m_tiles[index(message.sender)]->read(region, wire);
+  }
+  for (Count i = 0; i < message.receiver_count; ++i) {
+    TileMemory& memory = *m_tiles[index(exchange.receivers(message)[i])];
+    std::span<const std::byte> rest = wire;
+    exchange.for_each_destination(message, i, [&](const Region& region) {
+      rest = memory.write(region, rest);
+      memory.spoil_rest_of_word(region);
+    });
+  }
+}
+
+TileMemory& ChipMemory::operator[](TileId tile) {
+  catch_up();
+  TileMemory& memory = *m_tiles.at(index(tile));
+  memory.bind({});
+  return memory;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/memory/allocation.hpp"
+#include "models/program/program.hpp"
+
+namespace tilesim {
+
+/// The values in one chip's tiles.
+///
+/// State:     each tile's bytes, and the compute sets that it has timed but not yet computed.
+/// Behaviour: no time depends on a value, and between two syncs no tile depends on another. So
+///            vertices wait until someone looks, and then all the tiles run theirs side by side.
+class ChipMemory {
+ public:
+  /// The program and the allocation must outlive it.
+  ChipMemory(const Program& program, const Allocation& allocation, Count workers, Count replica);
+
+  void compute_later(TileId tile, StepId step, Count iteration);
+
+  /// Runs the vertices that are waiting.
+  void catch_up();
+
+  /// Copies every message of an exchange to its receivers.
+  void deliver(StepId exchange);
+
+  TileMemory& operator[](TileId tile);
+
+ private:
+  struct Owed {
+    StepId step{};
+    Count iteration = 0;
+  };
+
+  void compute(TileId tile, Owed owed);
+  void deliver(const Exchange& exchange, const Message& message, std::vector<std::byte>& wire);
+
+  const Program& m_program;
+  Count m_workers;
+  Count m_replica;
+  std::vector<std::optional<TileMemory>> m_tiles;
+  std::vector<std::vector<Owed>> m_owed;  ///< By tile.
+  std::vector<TileId> m_owing;
+};
+
+}  // namespace tilesim
