@@ -88,7 +88,9 @@ void Builder::compute(std::string phase, std::vector<Launch> launches, Activity 
   if (launches.empty()) {
     return;
   }
-  std::ranges::stable_sort(launches, {}, &Launch::tile);
+  if (!std::ranges::is_sorted(launches, {}, &Launch::tile)) {
+    std::ranges::stable_sort(launches, {}, &Launch::tile);
+  }
   add_action(std::move(phase), activity, {Compute{std::move(launches)}});
 }
 

@@ -12,13 +12,22 @@ void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string
     const Variable& variable = builder[copy.to.variable];
     return std::pair(variable.tile, variable.type);
   };
-  if (!std::ranges::is_sorted(copies, {}, vertex_of)) {
-    std::ranges::stable_sort(copies, {}, vertex_of);
+  // Copies are large, so their positions are sorted in their place.
+  using Entry = std::pair<std::pair<TileId, ElementType>, std::size_t>;
+  std::vector<Entry> order;
+  order.reserve(copies.size());
+  for (const Copy& copy : copies) {
+    order.emplace_back(vertex_of(copy), order.size());
   }
+  std::ranges::stable_sort(order, {}, &Entry::first);
   std::vector<Launch> launches;
-  for_each_stretch(std::span(copies), vertex_of, [&](std::span<Copy> together) {
-    const auto [tile, type] = vertex_of(together.front());
-    std::vector<Copy> own(std::move_iterator(together.begin()), std::move_iterator(together.end()));
+  for_each_stretch(std::span(order), &Entry::first, [&](std::span<Entry> together) {
+    const auto [tile, type] = together.front().first;
+    std::vector<Copy> own;
+    own.reserve(together.size());
+    for (const Entry& entry : together) {
+      own.push_back(std::move(copies[entry.second]));
+    }
     launches.push_back({tile, std::make_unique<CopyVertex>(type, std::move(own))});
   });
   builder.compute(phase, std::move(launches), Activity::Rearranging);
@@ -90,8 +99,8 @@ void Router::add_multicast(std::span<Copy> copies) {
       m_local.push_back(std::move(copy));
     } else if (remote > 0 && receiver_of(copies[remote - 1]) == receiver_of(copy)) {
       add_part({&copy, 1});  // A tile that wants the data twice must hear them twice.
-    } else {
-      std::swap(copies[remote++], copy);
+    } else if (Copy& place = copies[remote++]; &place != &copy) {
+      place = std::move(copy);
     }
   }
   if (remote > 0) {

@@ -107,7 +107,7 @@ bool holds(ElementType type, double value) {
 void Elements::get(Count first, std::span<float> values) const {
   const std::span<const std::byte> stored = bytes(first, std::ssize(values));
   if (m_type == ElementType::Float) {
-    std::ranges::copy(stored, std::as_writable_bytes(values).begin());
+    std::copy_n(stored.data(), stored.size(), std::as_writable_bytes(values).data());
     return;
   }
   const std::byte* address = stored.data();
@@ -121,7 +121,7 @@ void Elements::get(Count first, std::span<float> values) const {
 void Elements::set(Count first, std::span<const float> values) const {
   std::byte* address = bytes(first, std::ssize(values)).data();
   if (m_type == ElementType::Float) {
-    std::ranges::copy(std::as_bytes(values), address);
+    std::copy_n(std::as_bytes(values).data(), values.size_bytes(), address);
     return;
   }
   for (const float value : values) {

@@ -25,6 +25,9 @@ Count vector_demand(const Stream& stream, const TileParameters& tile) {
                  ceil_div(stream.accumulated, accumulation_speedup * width);
   for (Count op = 0; op < slow_op_count; ++op) {
     const SlowElements& elements = stream.slow.at(op);
+    if (elements.floats == 0 && elements.halves == 0) {
+      continue;
+    }
     const SlowOpCycles& price = tile.slow_ops.at(op);
     cycles = checked_sum(cycles, checked_product(elements.floats, price.on_float));
     cycles = checked_sum(

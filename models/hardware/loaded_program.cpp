@@ -40,6 +40,22 @@ class PortLoad {
   std::vector<Count> m_by_tile;
 };
 
+TileTimes times_of(const Compute& compute, const TileParameters& tile) {
+  constexpr Count tiles_worth_a_thread = 128;
+  std::vector<std::span<const Launch>> by_tile;
+  for_each_stretch(std::span(compute.launches), &Launch::tile,
+                   [&](std::span<const Launch> launches) { by_tile.push_back(launches); });
+  std::vector<Cycles> cycles(by_tile.size());
+  for_each_in_parallel(
+      std::ssize(by_tile), [&](Count i) { cycles[i] = compute_set_cycles(by_tile[i], tile); },
+      tiles_worth_a_thread);
+  TileTimes times;
+  for (std::size_t i = 0; i < by_tile.size(); ++i) {
+    times.add(by_tile[i].front().tile, cycles[i]);
+  }
+  return times;
+}
+
 }  // namespace
 
 LoadedProgram::LoadedProgram(const Program& loaded, const Machine& machine)
@@ -83,9 +99,7 @@ DecodedStep LoadedProgram::decode(ActionId id, const Machine& machine) {
   DecodedStep decoded{.kind = StepKind::Barrier};
   if (const auto* compute = std::get_if<Compute>(&action.content)) {
     decoded.kind = StepKind::Compute;
-    for_each_stretch(std::span(compute->launches), &Launch::tile, [&](auto launches) {
-      decoded.times.add(launches.front().tile, compute_set_cycles(launches, machine.tile));
-    });
+    decoded.times = times_of(*compute, machine.tile);
   } else if (const auto* exchange = std::get_if<Exchange>(&action.content)) {
     const Timetable timetable = timetable_of(*exchange, machine);
     decoded = {.kind = StepKind::Exchange, .times = timetable.times};

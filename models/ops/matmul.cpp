@@ -113,12 +113,16 @@ class MatmulPlan final : public UnitPlan {
     const auto wanted = [](Layout layout) {
       return WantedInput{.layout = share(std::move(layout)), .priced = true, .padded = true};
     };
-    const Layout result =
-        swapped ? transposed(m_plan.result, std::array<Count, 3>{0, 2, 1}) : m_plan.result;
+    // Lowering needs only the operands' slices, so their layouts move to the terms.
+    Layout a = std::move((swapped ? m_plan.held : m_plan.streamed).layout);
+    Layout b = std::move((swapped ? m_plan.streamed : m_plan.held).layout);
+    Layout result = std::move(m_plan.result);
+    if (swapped) {
+      result = transposed(std::move(result), std::array<Count, 3>{0, 2, 1});
+    }
     members.push_back(
-        {{wanted(shapes.layout_of_a((swapped ? m_plan.held : m_plan.streamed).layout)),
-          wanted(shapes.layout_of_b((swapped ? m_plan.streamed : m_plan.held).layout))},
-         {share(shapes.layout_of_result(result))},
+        {{wanted(shapes.layout_of_a(std::move(a))), wanted(shapes.layout_of_b(std::move(b)))},
+         {share(shapes.layout_of_result(std::move(result)))},
          facts_of(m_op.product, m_choice)});
     estimate = dense::CostModel(m_op.product, machine).estimate(m_choice);
     compute_sets = m_plan.compute_sets();

@@ -131,7 +131,7 @@ std::optional<Slicing> MatmulShapes::slicing(std::size_t input, Count axis) cons
   return slicing;
 }
 
-Layout MatmulShapes::unfolded(const Layout& folded, const Axes& second, const Axes& third,
+Layout MatmulShapes::unfolded(Layout folded, const Axes& second, const Axes& third,
                               std::array<Count, 2> matrix, const Shape& shape) const {
   Axes held = m_group_axes;
   held.insert(held.end(), second.begin(), second.end());
@@ -145,25 +145,25 @@ Layout MatmulShapes::unfolded(const Layout& folded, const Axes& second, const Ax
   std::ranges::sort(order, {}, [&](Count position) {
     return std::tuple(held[position] == matrix[1], held[position] == matrix[0], held[position]);
   });
-  return reshaped(transposed(reshaped(folded, sizes), order), shape);
+  return reshaped(transposed(reshaped(std::move(folded), sizes), order), shape);
 }
 
-Layout MatmulShapes::layout_of_a(const Layout& folded) const {
+Layout MatmulShapes::layout_of_a(Layout folded) const {
   const Count m = m_a_axes.back();
   const Count k = std::ssize(m_full) - 1;
-  return unfolded(folded, m_a_axes, {k}, m_a.transposed ? std::array{k, m} : std::array{m, k},
+  return unfolded(std::move(folded), m_a_axes, {k}, m_a.transposed ? std::array{k, m} : std::array{m, k},
                   m_a.shape);
 }
 
-Layout MatmulShapes::layout_of_b(const Layout& folded) const {
+Layout MatmulShapes::layout_of_b(Layout folded) const {
   const Count n = m_b_axes.back();
   const Count k = std::ssize(m_full) - 1;
-  return unfolded(folded, m_b_axes, {k}, m_b.transposed ? std::array{n, k} : std::array{k, n},
+  return unfolded(std::move(folded), m_b_axes, {k}, m_b.transposed ? std::array{n, k} : std::array{k, n},
                   m_b.shape);
 }
 
-Layout MatmulShapes::layout_of_result(const Layout& folded) const {
-  return unfolded(folded, m_a_axes, m_b_axes, {m_a_axes.back(), m_b_axes.back()}, m_result);
+Layout MatmulShapes::layout_of_result(Layout folded) const {
+  return unfolded(std::move(folded), m_a_axes, m_b_axes, {m_a_axes.back(), m_b_axes.back()}, m_result);
 }
 
 Array MatmulShapes::multiply(const Array& a, const Array& b, ElementType type) const {

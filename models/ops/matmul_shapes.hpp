@@ -23,9 +23,9 @@ class MatmulShapes {
   const Shape& result() const { return m_result; }
 
   /// Layouts in the user's shapes, from ones of [groups, m, k], [groups, n, k] and [groups, m, n].
-  Layout layout_of_a(const Layout& folded) const;
-  Layout layout_of_b(const Layout& folded) const;
-  Layout layout_of_result(const Layout& folded) const;
+  Layout layout_of_a(Layout folded) const;
+  Layout layout_of_b(Layout folded) const;
+  Layout layout_of_result(Layout folded) const;
 
   /// A cut along k gives partial sums.
   std::optional<Slicing> slicing(std::size_t input, Count axis) const;
@@ -41,7 +41,7 @@ class MatmulShapes {
   /// By axis of an operand. One that is broadcast is none of them, and has -1.
   Axes axes_of(const Operand& operand, bool on_left) const;
   /// `matrix` is the last two axes of the user's tensor, in its order.
-  Layout unfolded(const Layout& folded, const Axes& second, const Axes& third,
+  Layout unfolded(Layout folded, const Axes& second, const Axes& third,
                   std::array<Count, 2> matrix, const Shape& shape) const;
 
   Operand m_a;

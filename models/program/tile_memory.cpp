@@ -43,7 +43,7 @@ std::span<const std::byte> TileMemory::write(const Region& region,
   region.for_each_run([&](Count start) {
     const std::span<std::byte> run = elements.bytes(start, region.run);
     ensure(run.size() <= data.size(), "a copy's destination is larger than its source");
-    std::ranges::copy(data.first(run.size()), run.begin());
+    std::copy_n(data.data(), run.size(), run.data());
     data = data.subspan(run.size());
   });
   return data;

@@ -56,6 +56,9 @@ Array Array::random(TensorType type, RandomKey key, double reach) {
 }
 
 Array part_of(const Array& whole, const Box& box) {
+  if (box == whole_box(whole.type().shape)) {
+    return whole;
+  }
   Shape shape;
   std::ranges::transform(box, std::back_inserter(shape), &Interval::size);
   Array part({shape, whole.type().element});

@@ -18,15 +18,6 @@ Count volume(const Box& box) {
   return product;
 }
 
-bool intersects(const Box& a, const Box& b) {
-  for (std::size_t axis = 0; axis < a.size(); ++axis) {
-    if (intersection(a[axis], b[axis]).empty()) {
-      return false;
-    }
-  }
-  return true;
-}
-
 Box intersection(const Box& a, const Box& b) {
   Box common = a;
   for (std::size_t axis = 0; axis < a.size(); ++axis) {

@@ -29,7 +29,11 @@ using Box = PerAxis<Interval>;
 
 Box whole_box(const Shape& shape);
 Count volume(const Box& box);
-bool intersects(const Box& a, const Box& b);
+
+inline bool intersects(const Box& a, const Box& b) {
+  return std::ranges::equal(a, b, [](Interval x, Interval y) { return !intersection(x, y).empty(); });
+}
+
 Box intersection(const Box& a, const Box& b);
 
 }  // namespace tilesim

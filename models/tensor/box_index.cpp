@@ -46,9 +46,11 @@ std::size_t BoxIndex::best_axis(Interval members) const {
   PerAxis<double> cover(bounds.size(), 0.0);
   for (Count i = members.begin; i < members.end; ++i) {
     for (std::size_t axis = 0; axis < bounds.size(); ++axis) {
-      cover[axis] += static_cast<double>(m_boxes[m_order[i]][axis].size()) /
-                     static_cast<double>(bounds[axis].size());
+      cover[axis] += static_cast<double>(m_boxes[m_order[i]][axis].size());
     }
+  }
+  for (std::size_t axis = 0; axis < bounds.size(); ++axis) {
+    cover[axis] /= static_cast<double>(bounds[axis].size());
   }
   return std::ranges::min_element(cover) - cover.begin();
 }

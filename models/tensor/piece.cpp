@@ -16,6 +16,36 @@ Piece narrowed(Piece piece, std::size_t axis, Interval side) {
   return piece;
 }
 
+/// What lies of a side in the piece: up to a block's end, whole blocks, and the rest. Any may be
+/// empty.
+std::array<Interval, 3> cut_at_blocks(const Piece& piece, std::size_t axis, Interval side) {
+  side = intersection(side, piece.box[axis]);
+  const Count block = piece.strides[axis].block;
+  if (side.empty() || block <= 1) {
+    return {side};
+  }
+  const Count origin = piece.box[axis].begin;
+  const Count head_end = std::min(origin + round_up(side.begin - origin, block), side.end);
+  const Count tail_begin = std::max(origin + (side.end - origin) / block * block, head_end);
+  return {{{side.begin, head_end}, {head_end, tail_begin}, {tail_begin, side.end}}};
+}
+
+/// Adds what lies of a piece inside a box, if it does so already along the axes before `axis`.
+void add_clipped(const Piece& piece, const Box& box, std::size_t axis, std::vector<Piece>& parts) {
+  while (axis < box.size() && box[axis] == piece.box[axis]) {
+    ++axis;
+  }
+  if (axis == box.size()) {
+    parts.push_back(piece);
+    return;
+  }
+  for (const Interval part : cut_at_blocks(piece, axis, box[axis])) {
+    if (!part.empty()) {
+      add_clipped(narrowed(piece, axis, part), box, axis + 1, parts);
+    }
+  }
+}
+
 /// Adds the boxes of `box` whose addresses, counted from its own first, lie in `wanted`.
 void add_address_boxes(const Box& box, std::span<const Level> levels, Interval wanted,
                        std::vector<Box>& boxes) {
@@ -62,17 +92,8 @@ Count Piece::offset_of(const Box& part) const {
 }
 
 std::vector<Piece> clip(const Piece& piece, std::size_t axis, Interval side) {
-  side = intersection(side, piece.box[axis]);
-  const Count block = std::max<Count>(piece.strides[axis].block, 1);
-  const Count origin = piece.box[axis].begin;
   std::vector<Piece> parts;
-  if (side.empty()) {
-    return parts;
-  }
-  const Count head_end = std::min(origin + round_up(side.begin - origin, block), side.end);
-  const Count tail_begin = std::max(origin + (side.end - origin) / block * block, head_end);
-  for (const Interval part : {Interval{side.begin, head_end}, Interval{head_end, tail_begin},
-                              Interval{tail_begin, side.end}}) {
+  for (const Interval part : cut_at_blocks(piece, axis, side)) {
     if (!part.empty()) {
       parts.push_back(narrowed(piece, axis, part));
     }
@@ -81,17 +102,8 @@ std::vector<Piece> clip(const Piece& piece, std::size_t axis, Interval side) {
 }
 
 std::vector<Piece> clip(const Piece& piece, const Box& box) {
-  std::vector<Piece> parts{piece};
-  for (std::size_t axis = 0; axis < box.size(); ++axis) {
-    if (box[axis] == piece.box[axis]) {
-      continue;
-    }
-    std::vector<Piece> narrower;
-    for (const Piece& part : parts) {
-      std::ranges::move(clip(part, axis, box[axis]), std::back_inserter(narrower));
-    }
-    parts = std::move(narrower);
-  }
+  std::vector<Piece> parts;
+  add_clipped(piece, box, 0, parts);
   return parts;
 }
 
@@ -108,7 +120,12 @@ PerAxis<Level> levels_of(const Piece& piece) {
       levels.push_back({axis, inner, 1, stride.step, false});
     }
   }
-  std::ranges::stable_sort(levels, std::greater{}, &Level::stride);
+  // An insertion sort, which is stable and takes no memory.
+  for (auto level = levels.begin(); level != levels.end(); ++level) {
+    const auto place = std::ranges::upper_bound(levels.begin(), level, level->stride,
+                                                std::greater{}, &Level::stride);
+    std::rotate(place, level, level + 1);
+  }
   // An axis's blocks must turn more slowly than its elements, or a range of addresses is no box.
   for (auto level = levels.begin(); level != levels.end(); ++level) {
     const auto outer = std::find_if(level, levels.end(), [&](const Level& other) {
@@ -145,8 +162,9 @@ std::vector<Piece> at_addresses(const Piece& piece, Interval addresses) {
   std::vector<Box> boxes;
   add_address_boxes(piece.box, {levels.data(), levels.size()}, wanted, boxes);
   std::vector<Piece> parts;
+  parts.reserve(boxes.size());
   for (const Box& box : boxes) {
-    std::ranges::move(clip(piece, box), std::back_inserter(parts));
+    add_clipped(piece, box, 0, parts);
   }
   return parts;
 }

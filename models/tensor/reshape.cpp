@@ -112,6 +112,9 @@ void split_axis(Layout& layout, std::size_t axis, Count row_size) {
 
 /// Adds and drops axes of size 1. The other axes of `shape` are the layout's own.
 void set_unit_axes(Layout& layout, const Shape& shape) {
+  if (shape == layout.shape) {
+    return;
+  }
   const Box whole = whole_box(shape);
   for (Piece& piece : layout.pieces) {
     Piece edited{whole, piece.buffer, piece.offset, PerAxis<Stride>(shape.size())};

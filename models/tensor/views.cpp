@@ -12,6 +12,9 @@ void shift(Interval& side, Count distance) {
 }  // namespace
 
 Layout transposed(Layout layout, std::span<const Count> order) {
+  if (std::ranges::is_sorted(order)) {
+    return layout;
+  }
   const auto reorder = [&](auto& by_axis) {
     const auto before = by_axis;
     std::ranges::transform(order, by_axis.begin(), [&](Count axis) { return before[axis]; });
@@ -30,6 +33,7 @@ Layout sliced(Layout layout, std::size_t axis, Interval side) {
   }
   Layout view{layout.shape, layout.buffers, {}};
   view.shape[axis] = side.size();
+  view.pieces.reserve(layout.pieces.size());
   for (const Piece& piece : layout.pieces) {
     for (Piece& part : clip(piece, axis, side)) {
       shift(part.box[axis], -side.begin);

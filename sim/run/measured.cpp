@@ -1,19 +1,19 @@
 #include "sim/run/measured.hpp"
 
 #include "models/hardware/barrel.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim {
 namespace {
 
 /// Of a compute set's cycles, those that it would take if its tiles were equally busy.
 Cycles if_balanced(Cycles cycles, const Compute& compute, const TileParameters& tile) {
-  Cycles sum;
-  Cycles slowest(1);
-  for (const Launch& launch : compute.launches) {
-    const Cycles own = compute_set_cycles({&launch, 1}, tile);
-    sum += own;
-    slowest = std::max(slowest, own);
-  }
+  std::vector<Cycles> own(compute.launches.size());
+  for_each_in_parallel(std::ssize(own), [&](Count i) {
+    own[i] = compute_set_cycles({&compute.launches[i], 1}, tile);
+  });
+  const Cycles sum = std::accumulate(own.begin(), own.end(), Cycles(0));
+  const Cycles slowest = std::max(std::ranges::max(own), Cycles(1));
   return Cycles(
       scaled(cycles.count(), sum.count() / std::ssize(compute.launches), slowest.count()));
 }
