@@ -1,8 +1,9 @@
 find_package(Catch2 2.13 REQUIRED)
-find_package(benchmark REQUIRED)
+find_path(TILESIM_VALIJSON valijson/validator.hpp REQUIRED)
 
 add_executable(tilesim_tests main.cpp)
-tilesim_add_folders(tilesim_tests tests/models tests/sim tests/support)
+tilesim_add_folders(tilesim_tests tests/models tests/sim tests/support tests/whole)
+target_include_directories(tilesim_tests SYSTEM PRIVATE "${TILESIM_VALIJSON}")
 target_link_libraries(tilesim_tests
   PRIVATE tilesim_library Catch2::Catch2 nlohmann_json::nlohmann_json onnx_proto)
 target_compile_definitions(tilesim_tests PRIVATE TILESIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -11,14 +12,15 @@ target_compile_options(tilesim_tests PRIVATE -O0)
 
 # One CTest test per folder, by the tag that its cases carry.
 file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS models/* sim/*)
-foreach(folder IN LISTS folders)
+foreach(folder IN LISTS folders ITEMS whole)
   get_filename_component(name "${folder}" NAME)
   add_test(NAME ${name} COMMAND tilesim_tests --warn NoAssertions "[${name}]")
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No test cases matched")
 endforeach()
 
-add_executable(tilesim_bench)
-tilesim_add_folders(tilesim_bench tests/bench)
-target_link_libraries(tilesim_bench PRIVATE tilesim_library benchmark::benchmark)
-target_compile_definitions(tilesim_bench PRIVATE
-  TILESIM_PROGRAM="$<TARGET_FILE:tilesim>" TILESIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# These cap the address space, which no sanitizer can bear.
+if(NOT TILESIM_SANITIZE)
+  foreach(name IN ITEMS limits mishaps)
+    add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/outside/${name}.sh" $<TARGET_FILE:tilesim>)
+  endforeach()
+endif()

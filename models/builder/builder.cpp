@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/exchange/order.hpp"
 #include "models/core/parallel.hpp"
+#include "models/exchange/order.hpp"
 
 namespace tilesim {
 

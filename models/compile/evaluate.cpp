@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "models/compile/workload.hpp"
-#include "models/schedule/order.hpp"
 #include "models/core/parallel.hpp"
+#include "models/schedule/order.hpp"
 
 namespace tilesim {
 namespace {

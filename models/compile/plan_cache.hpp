@@ -3,8 +3,8 @@
 #include <deque>
 #include <map>
 
-#include "models/schedule/schedule.hpp"
 #include "models/core/parallel.hpp"
+#include "models/schedule/schedule.hpp"
 
 namespace tilesim {
 
@@ -68,7 +68,7 @@ class PlanCache {
   const Machine& m_machine;
   TileSet m_tiles;
   std::vector<OperationPlans> m_plans;  ///< By definition.
-  std::deque<const Op*> m_choosers;  ///< Those yet to be planned ahead, in the order of running.
+  std::deque<const Op*> m_choosers;     ///< Those yet to be planned ahead, in the order of running.
   std::map<Count, Forethought> m_ahead;  ///< By definition.
   /// By shape and number of pieces.
   std::map<std::pair<Shape, std::size_t>, std::vector<std::weak_ptr<const Layout>>> m_layouts;

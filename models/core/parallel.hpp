@@ -12,8 +12,8 @@ namespace tilesim {
 /// The threads that share the work, the caller's included.
 Count thread_count();
 
-/// Changes that for the whole process, while no work is under way. With one, no thread is started or
-/// woken, which is what a forked child needs.
+/// Changes that for the whole process, while no work is under way. With one, no thread is started
+/// or woken, which is what a forked child needs.
 void set_thread_count(Count threads);
 
 /// Calls `work` with stretches [begin, end) that cover [0, count), of about `grain` or more each.
@@ -46,12 +46,5 @@ class Background {
   struct Task;
   std::unique_ptr<Task> m_task;
 };
-
-/// `first` runs on the caller's thread, and its error comes before the other's.
-inline void side_by_side(const std::function<void()>& first, std::function<void()> second) {
-  Background other(std::move(second));
-  first();
-  other.wait();
-}
 
 }  // namespace tilesim

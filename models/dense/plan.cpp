@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "models/tensor/views.hpp"
 #include "models/core/parallel.hpp"
+#include "models/tensor/views.hpp"
 
 namespace tilesim::dense {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "models/hardware/chip_memory.hpp"
 #include "models/hardware/loaded_program.hpp"
 #include "models/hardware/step_ledger.hpp"
 #include "models/hardware/timeline.hpp"
-#include "models/hardware/chip_memory.hpp"
 
 namespace tilesim {
 

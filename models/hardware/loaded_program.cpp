@@ -1,8 +1,8 @@
 #include "models/hardware/loaded_program.hpp"
 
+#include "models/core/parallel.hpp"
 #include "models/core/stretches.hpp"
 #include "models/hardware/barrel.hpp"
-#include "models/core/parallel.hpp"
 #include "models/hardware/exchange_fabric.hpp"
 
 namespace tilesim {

@@ -6,9 +6,9 @@
 #include <tuple>
 #include <utility>
 
+#include "models/core/parallel.hpp"
 #include "models/memory/arena.hpp"
 #include "models/memory/overheads.hpp"
-#include "models/core/parallel.hpp"
 
 namespace tilesim {
 namespace {

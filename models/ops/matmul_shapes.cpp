@@ -151,19 +151,20 @@ Layout MatmulShapes::unfolded(Layout folded, const Axes& second, const Axes& thi
 Layout MatmulShapes::layout_of_a(Layout folded) const {
   const Count m = m_a_axes.back();
   const Count k = std::ssize(m_full) - 1;
-  return unfolded(std::move(folded), m_a_axes, {k}, m_a.transposed ? std::array{k, m} : std::array{m, k},
-                  m_a.shape);
+  return unfolded(std::move(folded), m_a_axes, {k},
+                  m_a.transposed ? std::array{k, m} : std::array{m, k}, m_a.shape);
 }
 
 Layout MatmulShapes::layout_of_b(Layout folded) const {
   const Count n = m_b_axes.back();
   const Count k = std::ssize(m_full) - 1;
-  return unfolded(std::move(folded), m_b_axes, {k}, m_b.transposed ? std::array{n, k} : std::array{k, n},
-                  m_b.shape);
+  return unfolded(std::move(folded), m_b_axes, {k},
+                  m_b.transposed ? std::array{n, k} : std::array{k, n}, m_b.shape);
 }
 
 Layout MatmulShapes::layout_of_result(Layout folded) const {
-  return unfolded(std::move(folded), m_a_axes, m_b_axes, {m_a_axes.back(), m_b_axes.back()}, m_result);
+  return unfolded(std::move(folded), m_a_axes, m_b_axes, {m_a_axes.back(), m_b_axes.back()},
+                  m_result);
 }
 
 Array MatmulShapes::multiply(const Array& a, const Array& b, ElementType type) const {

@@ -41,8 +41,8 @@ class MatmulShapes {
   /// By axis of an operand. One that is broadcast is none of them, and has -1.
   Axes axes_of(const Operand& operand, bool on_left) const;
   /// `matrix` is the last two axes of the user's tensor, in its order.
-  Layout unfolded(Layout folded, const Axes& second, const Axes& third,
-                  std::array<Count, 2> matrix, const Shape& shape) const;
+  Layout unfolded(Layout folded, const Axes& second, const Axes& third, std::array<Count, 2> matrix,
+                  const Shape& shape) const;
 
   Operand m_a;
   Operand m_b;

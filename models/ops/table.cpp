@@ -13,12 +13,12 @@ std::vector<OpKind> all_kinds() {
   return table;
 }
 
+}  // namespace
+
 const std::vector<OpKind>& op_table() {
   static const std::vector<OpKind> table = all_kinds();
   return table;
 }
-
-}  // namespace
 
 const OpKind& op_kind(std::string_view name) {
   return op_table().at(std::ranges::find(op_table(), name, &OpKind::name) - op_table().begin());

@@ -4,6 +4,8 @@
 
 namespace tilesim {
 
+const std::vector<OpKind>& op_table();
+
 /// The kind of op that a field names. Refuses any other word.
 const OpKind& op_kind(const Field& name);
 const OpKind& op_kind(std::string_view name);

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "models/core/errors.hpp"
-#include "models/program/verifier.hpp"
 #include "models/core/parallel.hpp"
+#include "models/program/verifier.hpp"
 
 namespace tilesim {
 namespace {

@@ -3,9 +3,10 @@
 #include <array>
 #include <vector>
 
+#include <boost/container/small_vector.hpp>
+
 #include "models/core/element_type.hpp"
 #include "models/machine/machine.hpp"
-#include <boost/container/small_vector.hpp>
 
 /// Vertices describe work, and tiles price it. Nothing here is a duration on a given machine.
 namespace tilesim {

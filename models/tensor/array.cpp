@@ -1,6 +1,7 @@
 #include "models/tensor/array.hpp"
 
 #include <cmath>
+
 #include "models/core/parallel.hpp"
 
 namespace tilesim {

@@ -31,7 +31,8 @@ Box whole_box(const Shape& shape);
 Count volume(const Box& box);
 
 inline bool intersects(const Box& a, const Box& b) {
-  return std::ranges::equal(a, b, [](Interval x, Interval y) { return !intersection(x, y).empty(); });
+  return std::ranges::equal(a, b,
+                            [](Interval x, Interval y) { return !intersection(x, y).empty(); });
 }
 
 Box intersection(const Box& a, const Box& b);

@@ -1,5 +1,6 @@
 #include "models/tensor/piece.hpp"
 
+#include <array>
 #include <ranges>
 
 namespace tilesim {

@@ -8,8 +8,9 @@ namespace {
 class BlockedMatrix {
  public:
   BlockedMatrix(Count rows, Count columns, Count block_rows, Count block_columns)
-      : values(rows, columns), m_block_rows(block_rows), m_stored(rows * columns / block_columns,
-                                                                  block_columns) {}
+      : values(rows, columns),
+        m_block_rows(block_rows),
+        m_stored(rows * columns / block_columns, block_columns) {}
 
   FloatMatrix values;
 

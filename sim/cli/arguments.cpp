@@ -4,8 +4,10 @@
 #include <CLI/CLI.hpp>
 
 #include "models/core/errors.hpp"
+#include "models/core/version.hpp"
 #include "models/settings/field.hpp"
 #include "sim/cli/commands.hpp"
+#include "sim/cli/examples.hpp"
 
 namespace tilesim {
 namespace {
@@ -128,6 +130,11 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
   add_machines(app, arguments);
   add_study_commands(app, arguments);
   app.require_subcommand(0, 1);
+  app.set_version_flag("--version", "tilesim " + std::string(version()), "Print the version");
+  app.footer(examples_of(""));
+  for (CLI::App* command : app.get_subcommands({})) {
+    command->footer(examples_of(command->get_name()));
+  }
 
   using Command = ExitCode (*)(const Arguments&, Console);
   const auto command_named = [](const std::string& name) {

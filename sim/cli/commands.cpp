@@ -51,7 +51,7 @@ void check_vcd_tiles(std::span<const Count> tiles, const Job& job) {
 
 /// Whatever can be refused is refused before the work starts.
 Job prepare(const Arguments& arguments) {
-  Job job = load_file(arguments.file, {}, arguments.machine, overrides_of(arguments));
+  Job job = load_file(arguments.file, arguments.machine, overrides_of(arguments));
   check_vcd_tiles(arguments.vcd_tiles, job);
   if (arguments.dump_folder) {
     check_dump_names(job.workload.output_names);
@@ -106,7 +106,7 @@ void suggest_factor(const Result& result, const Arguments& arguments, Console co
   const auto job_with = [&](Count factor) {
     std::vector<Override> overrides = overrides_of(arguments);
     overrides.push_back(Override::parse(assignment(factor)));
-    return load_file(arguments.file, {}, arguments.machine, overrides);
+    return load_file(arguments.file, arguments.machine, overrides);
   };
   if (const std::optional<Count> factor = fitting_factor(result, job_with)) {
     console.errors << arguments.file << ": it fits with --set " << assignment(*factor) << "\n";

@@ -2,10 +2,10 @@
 
 #include <sstream>
 
+#include "models/core/parallel.hpp"
 #include "sim/report/output_files.hpp"
 #include "sim/study/processes.hpp"
 #include "sim/study/slurm.hpp"
-#include "models/core/parallel.hpp"
 
 namespace tilesim {
 

@@ -23,6 +23,13 @@ struct Verdict {
   Json document;
 };
 
+/// What the command prints, and how it ends.
+struct Answer {
+  ExitCode code{};
+  std::string text;
+  std::string complaints;
+};
+
 Verdict validated(const Study& study, const fs::path& path, const Arguments& arguments,
                   Console console) {
   StudyFolder folder(path, study);
@@ -53,20 +60,19 @@ Verdict validated(const Study& study, const fs::path& path, const Arguments& arg
   return {code, results.tally(), complaints.str(), document};
 }
 
-ExitCode validate_study(const fs::path& out, const Arguments& arguments, Console console) {
+Answer validate_study(const fs::path& out, const Arguments& arguments, Console console) {
   const Study study = read_study(arguments.file);
   check_study(study);
   const auto [code, tally, complaints, document] = validated(study, out, arguments, console);
-  console.out << (arguments.json ? json_text(document)
-                                 : fmt::format("{}, {}\n\n{}", study.file.filename().string(),
-                                               tally, validation_text(document)))
-              << std::flush;
-  console.errors << complaints;
-  return code;
+  const std::string text = arguments.json
+                               ? json_text(document)
+                               : fmt::format("{}, {}\n\n{}", study.file.filename().string(), tally,
+                                             validation_text(document));
+  return {code, text, complaints};
 }
 
-ExitCode validate_suite(const fs::path& suite, const fs::path& out, const Arguments& arguments,
-                        Console console) {
+Answer validate_suite(const fs::path& suite, const fs::path& out, const Arguments& arguments,
+                      Console console) {
   std::vector<Study> studies;
   for (const fs::path& file : studies_in(suite)) {
     check_study(studies.emplace_back(read_study(file)));
@@ -77,8 +83,7 @@ ExitCode validate_suite(const fs::path& suite, const fs::path& out, const Argume
   for (const Study& study : studies) {
     const Verdict verdict = validated(study, out / study.file.stem(), arguments, console);
     if (verdict.code == ExitCode::Interrupted) {
-      console.errors << verdict.complaints;
-      return verdict.code;
+      return {verdict.code, "", verdict.complaints};
     }
     validations.push_back(verdict.document);
     complaints += verdict.complaints;
@@ -89,14 +94,10 @@ ExitCode validate_suite(const fs::path& suite, const fs::path& out, const Argume
     write_whole(out / "validation.json", json_text(document));
     write_whole(out / "validation.html", page_of(document, {"errors.js", "suite.js"}));
   }
-  console.out << (arguments.json ? json_text(document) : suite_text(document)) << std::flush;
-  console.errors << complaints;
-  return code;
+  return {code, arguments.json ? json_text(document) : suite_text(document), complaints};
 }
 
-}  // namespace
-
-ExitCode validate_command(const Arguments& arguments, Console console) {
+Answer validate_any(const Arguments& arguments, Console console) {
   std::optional<TemporaryFolder> scratch;
   const fs::path out =
       arguments.out_folder ? fs::path(*arguments.out_folder) : scratch.emplace().path();
@@ -108,6 +109,16 @@ ExitCode validate_command(const Arguments& arguments, Console console) {
   return fs::is_directory(arguments.file, ignored)
              ? validate_suite(arguments.file, out, arguments, console)
              : validate_study(out, arguments, console);
+}
+
+}  // namespace
+
+ExitCode validate_command(const Arguments& arguments, Console console) {
+  // A closed pipe ends the program, so nothing is printed until the temporary folder has gone.
+  const Answer answer = validate_any(arguments, console);
+  console.out << answer.text << std::flush;
+  console.errors << answer.complaints;
+  return answer.code;
 }
 
 }  // namespace tilesim

@@ -46,8 +46,8 @@ Imported imported(const std::filesystem::path& path, const Origin& named_at,
 
 }  // namespace
 
-Job load_file(const std::filesystem::path& path, const Origin& named_at,
-              const std::optional<std::string>& machine, std::span<const Override> overrides) {
+Job load_file(const std::filesystem::path& path, const std::optional<std::string>& machine,
+              std::span<const Override> overrides, const Origin& named_at) {
   if (!is_model(path)) {
     return load_job(read_yaml(path, named_at), machine, overrides);
   }

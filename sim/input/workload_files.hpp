@@ -4,9 +4,9 @@
 
 namespace tilesim {
 
-/// A YAML workload, an ONNX model or a layer list.
-Job load_file(const std::filesystem::path& path, const Origin& named_at,
-              const std::optional<std::string>& machine, std::span<const Override> overrides);
+/// A YAML workload, an ONNX model or a layer list. `named_at` is blamed if it cannot be opened.
+Job load_file(const std::filesystem::path& path, const std::optional<std::string>& machine = {},
+              std::span<const Override> overrides = {}, const Origin& named_at = {});
 
 /// The YAML workload that a model and its overrides stand for.
 std::string converted(const std::filesystem::path& path, std::span<const Override> overrides);

@@ -16,7 +16,7 @@ struct Job {
 };
 
 /// `machine` is a built-in name or a path, and wins over the workload's own.
-Job load_job(Setting document, const std::optional<std::string>& machine,
-             std::span<const Override> overrides);
+Job load_job(Setting document, const std::optional<std::string>& machine = {},
+             std::span<const Override> overrides = {});
 
 }  // namespace tilesim

@@ -1,10 +1,11 @@
 #include "sim/report/output_files.hpp"
 
 #include <cerrno>
-#include <fstream>
 #include <map>
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "models/core/errors.hpp"
@@ -22,6 +23,36 @@ std::error_code last_system_error() {
   return {errno, std::generic_category()};
 }
 
+bool write_all(int file, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t written = write(file, content.data(), content.size());
+    if (written < 0) {
+      return false;
+    }
+    content.remove_prefix(written);
+  }
+  return true;
+}
+
+/// The file gets its name only when it is whole, so that not even a kill leaves part of it. NFS has
+/// no nameless files, and there it is named from the start.
+std::error_code write_draft(const std::filesystem::path& draft, std::string_view content) {
+  const std::filesystem::path folder = draft.parent_path() / ".";
+  unlink(draft.c_str());
+  const int nameless = open(folder.c_str(), O_TMPFILE | O_WRONLY, DEFFILEMODE);
+  const int file = nameless >= 0 ? nameless : creat(draft.c_str(), DEFFILEMODE);
+  if (file < 0) {
+    return last_system_error();
+  }
+  bool is_whole = write_all(file, content);
+  if (is_whole && file == nameless) {
+    const std::string handle = fmt::format("/proc/self/fd/{}", file);
+    is_whole = linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  }
+  const std::error_code error = is_whole ? std::error_code() : last_system_error();
+  return close(file) == 0 ? error : last_system_error();
+}
+
 }  // namespace
 
 void prepare_folder(const std::filesystem::path& folder) {
@@ -33,17 +64,13 @@ void prepare_folder(const std::filesystem::path& folder) {
 }
 
 void write_whole(const std::filesystem::path& path, std::string_view content) {
-  const std::filesystem::path partial = path.parent_path() / fmt::format(".tilesim-{}", getpid());
-  std::ofstream file(partial, std::ios::binary);
-  file.write(content.data(), std::ssize(content));
-  file.close();
-  std::error_code error = file ? std::error_code() : last_system_error();
-  if (file) {
-    std::filesystem::rename(partial, path, error);
+  const std::filesystem::path draft = path.parent_path() / fmt::format(".tilesim-{}", getpid());
+  std::error_code error = write_draft(draft, content);
+  if (!error) {
+    std::filesystem::rename(draft, path, error);
   }
-  if (!file || error) {
-    std::error_code ignored;
-    std::filesystem::remove(partial, ignored);
+  if (error) {
+    unlink(draft.c_str());
     refuse_path(path, error);
   }
 }

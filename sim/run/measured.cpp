@@ -1,7 +1,7 @@
 #include "sim/run/measured.hpp"
 
-#include "models/hardware/barrel.hpp"
 #include "models/core/parallel.hpp"
+#include "models/hardware/barrel.hpp"
 
 namespace tilesim {
 namespace {

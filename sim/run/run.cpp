@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
+#include "models/core/parallel.hpp"
 #include "models/program/verifier.hpp"
 #include "sim/run/measured.hpp"
 #include "sim/run/ops.hpp"
 #include "sim/run/outputs.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/run/values.hpp"
-#include "models/core/parallel.hpp"
 
 namespace tilesim {
 namespace {

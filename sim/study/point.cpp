@@ -94,7 +94,7 @@ Job Point::load() const {
   try {
     return workload.is_map()
                ? load_job(workload.setting(), std::nullopt, overrides)
-               : load_file(path_in(workload), workload.origin(), std::nullopt, overrides);
+               : load_file(path_in(workload), std::nullopt, overrides, workload.origin());
   } catch (const InputError& error) {
     throw error.at(origin);
   }

@@ -91,5 +91,3 @@ BENCHMARK(compute_and_sync)->Unit(benchmark::kMillisecond);
 
 }  // namespace
 }  // namespace tilesim
-
-BENCHMARK_MAIN();

@@ -1,0 +1,16 @@
+# What a program that links the library needs. The build and the installed package both read this.
+find_package(Boost 1.74 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(muparser REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
+find_package(TBB REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
+
+if(NOT TARGET tilesim::libcsv)
+  find_library(TILESIM_LIBCSV csv REQUIRED)
+  add_library(tilesim::libcsv UNKNOWN IMPORTED)
+  set_target_properties(tilesim::libcsv PROPERTIES IMPORTED_LOCATION "${TILESIM_LIBCSV}")
+endif()

@@ -1,0 +1,73 @@
+#include "tests/bench/process.hpp"
+
+#include <chrono>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "sim/input/files.hpp"
+#include "sim/report/output_files.hpp"
+
+namespace tilesim {
+
+Measurement measure(Strings words) {
+  constexpr double kib_per_mib = 1024;
+  std::vector<char*> arguments;
+  for (std::string& word : words) {
+    arguments.push_back(word.data());
+  }
+  arguments.push_back(nullptr);
+  const TemporaryFolder folder;
+  const std::filesystem::path output = folder.path() / "output";
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT,
+                                   S_IRUSR | S_IWUSR);
+
+  const auto start = std::chrono::steady_clock::now();
+  pid_t child = 0;
+  const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  int status = 0;
+  rusage usage{};
+  if (error != 0 || wait4(child, &status, 0, &usage) != child || status != 0) {
+    throw std::runtime_error(fmt::format("this failed: {}", fmt::join(words, " ")));
+  }
+  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+  return {seconds.count(), static_cast<double>(usage.ru_maxrss) / kib_per_mib,
+          read_text(output, {})};
+}
+
+Measurement best_of_five(const Strings& words) {
+  constexpr int runs = 5;
+  Measurement best = measure(words);
+  for (int run = 1; run < runs; ++run) {
+    best = std::ranges::min(best, measure(words), {}, &Measurement::seconds);
+  }
+  return best;
+}
+
+Strings run_words(const std::string& workload, const Strings& overrides) {
+  Strings words{TILESIM_PROGRAM, "run", std::filesystem::path(TILESIM_SOURCE_DIR) / workload};
+  for (const std::string& assignment : overrides) {
+    words.insert(words.end(), {"--set", assignment});
+  }
+  return words;
+}
+
+void record(benchmark::State& state, const Measurement& measurement) {
+  while (state.KeepRunning()) {
+    state.SetIterationTime(measurement.seconds);
+  }
+  state.counters["peak_MiB"] = measurement.peak_mib;
+}
+
+void timed_once(benchmark::internal::Benchmark* benchmark) {
+  benchmark->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
+}
+
+}  // namespace tilesim

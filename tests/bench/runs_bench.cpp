@@ -1,0 +1,75 @@
+// Whole runs of the program, each beside its yardstick.
+#include <nlohmann/json.hpp>
+
+#include "sim/report/output_files.hpp"
+#include "tests/bench/clocked_floor.hpp"
+#include "tests/bench/process.hpp"
+
+namespace tilesim {
+namespace {
+
+void timing(benchmark::State& state, const std::string& workload, const Strings& overrides) {
+  Strings words = run_words(workload, overrides);
+  const Measurement run = best_of_five(words);
+  record(state, run);
+  state.counters["floor"] = clocked_floor();
+
+  words.emplace_back("--json");
+  const nlohmann::json report = nlohmann::json::parse(measure(words).output);
+  double tile_cycles = 0;
+  for (const nlohmann::json& cycles : report["tile_cycles"]) {
+    tile_cycles += cycles.get<double>();
+  }
+  state.counters["times_floor"] = tile_cycles / run.seconds / state.counters["floor"];
+}
+
+#define TIMING(name, workload, ...) \
+  BENCHMARK_CAPTURE(timing, name, workload, {__VA_ARGS__})->Apply(timed_once)
+
+TIMING(product_2048, "tests/bench/product.yaml");
+TIMING(product_4096, "tests/bench/product.yaml", "params.n=4096");
+TIMING(sparse_4096, "tests/bench/sparse.yaml");
+TIMING(sparse_every_ring, "tests/bench/sparse.yaml", "ops.y.weights.skew=1",
+       "ops.y.bucket_oversize=0");
+TIMING(sum_axis_0, "tests/bench/sum.yaml");
+TIMING(bert_base, "workloads/bert.yaml");
+TIMING(resnet50, "workloads/resnet50.yaml");
+TIMING(pipelined_bert, "workloads/pipelined_bert.yaml");
+
+void values(benchmark::State& state) {
+  const TemporaryFolder folder;
+  Strings words =
+      run_words("tests/bench/product.yaml", {"tensors.a.dtype=float", "tensors.b.dtype=float"});
+  words.insert(words.end(), {"--dump", folder.path()});
+  const Measurement run = best_of_five(words);
+  record(state, run);
+  state.counters["eigen_s"] = std::stod(best_of_five({TILESIM_EIGEN_PRODUCT}).output);
+  state.counters["times_eigen"] = run.seconds / state.counters["eigen_s"];
+}
+
+BENCHMARK(values)->Name("values/product_2048")->Apply(timed_once);
+
+/// Many points of one product, of which each differs only in its seed.
+void sweep(benchmark::State& state, const std::string& settings) {
+  std::string study = "workload: " TILESIM_SOURCE_DIR "/tests/bench/product.yaml\n";
+  study += "sweep: {" + settings + "run.seed: [";
+  for (std::int64_t seed = 0; seed < state.range(0); ++seed) {
+    study += std::to_string(seed) + ",";
+  }
+  const TemporaryFolder folder;
+  write_whole(folder.path() / "study.yaml", study + "]}");
+  record(state, measure({TILESIM_PROGRAM, "sweep", folder.path() / "study.yaml", "--out",
+                         folder.path(), "--jobs", std::to_string(state.range(1))}));
+}
+
+BENCHMARK_CAPTURE(sweep, product_2048, "")
+    ->ArgNames({"points", "jobs"})
+    ->ArgsProduct({{40}, {1, 2}})
+    ->Apply(timed_once);
+BENCHMARK_CAPTURE(sweep, tiny, "machine.tiles: 16, params.n: 64, ")
+    ->ArgNames({"points", "jobs"})
+    ->ArgsProduct({{1000}, {1, 2}})
+    ->Apply(timed_once);
+
+}  // namespace
+}  // namespace tilesim

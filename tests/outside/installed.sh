@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Each way of getting tilesim must give the report that the build itself gives.
+# usage: installed.sh BUILD_FOLDER [--fetch]
+# With --fetch, the last commit is also built through FetchContent, which takes minutes.
+set -euo pipefail
+build=$(realpath "$1")
+project=$(realpath "$(dirname "$0")/../..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+"$build/tilesim" run "$project/workloads/bert_layer.yaml" --json >expected.json
+
+# expect WHAT COMMAND...
+expect() {
+  "${@:2}" | cmp - expected.json
+  echo "ok: $1"
+}
+
+# consumer FOLDER CMAKE_OPTION...
+consumer() {
+  cmake -S "$project/tests/outside/consumer" -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+  cmake --build "$1" --parallel "$(nproc)" --target consumer >"$1.log" || { cat "$1.log" && false; }
+  expect "$1" "$1/consumer" "$project/workloads/bert_layer.yaml"
+}
+
+# The tree is moved, since nothing in it may depend on where it was put.
+cmake --install "$build" --prefix "$work/first" >/dev/null
+mv first 'second home'
+expect "cmake --install" 'second home/bin/tilesim' run 'second home/share/tilesim/workloads/bert_layer.yaml' --json
+consumer find_package -DCMAKE_PREFIX_PATH="$work/second home"
+
+cpack --config "$build/CPackConfig.cmake" -B package >/dev/null
+dpkg-deb --extract package/tilesim_*.deb unpacked
+expect ".deb" unpacked/usr/bin/tilesim run unpacked/usr/share/tilesim/workloads/bert_layer.yaml --json
+depends=$(dpkg-deb --field package/tilesim_*.deb Depends)
+for library in $(objdump -p unpacked/usr/bin/tilesim | awk '$1 == "NEEDED" {print $2}'); do
+  owner=$(dpkg-query --search "*/$(g++ -print-multiarch)/$library" | head -1 | cut -d: -f1)
+  [[ $depends == *"$owner"* ]] || { echo "the package does not depend on $owner" >&2 && false; }
+done
+echo "ok: the package's dependencies"
+
+if [[ ${2:-} == --fetch ]]; then
+  consumer FetchContent -DTILESIM_REPOSITORY="file://$project" \
+    -DTILESIM_COMMIT="$(git -C "$project" rev-parse HEAD)"
+fi
