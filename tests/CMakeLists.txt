@@ -5,7 +5,7 @@ add_executable(tilesim_tests main.cpp)
 tilesim_add_folders(tilesim_tests tests/models tests/sim tests/support tests/whole)
 target_include_directories(tilesim_tests SYSTEM PRIVATE "${TILESIM_VALIJSON}")
 target_link_libraries(tilesim_tests
-  PRIVATE tilesim_library Catch2::Catch2 nlohmann_json::nlohmann_json onnx_proto)
+  PRIVATE tilesim_library Catch2::Catch2 Eigen3::Eigen nlohmann_json::nlohmann_json onnx_proto)
 target_compile_definitions(tilesim_tests PRIVATE TILESIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The tests compile several times quicker unoptimised, and the library does the heavy work.
 target_compile_options(tilesim_tests PRIVATE -O0)

@@ -93,7 +93,6 @@ std::vector<MachineKey> chip_and_tile_keys() {
       key("tile.sqrt_cycles.half", SLOW_OP(Sqrt, on_half), width, "worker cycles for two halves"),
       key("tile.tanh_cycles.float", SLOW_OP(Tanh, on_float), width, "worker cycles for one float"),
       key("tile.tanh_cycles.half", SLOW_OP(Tanh, on_half), width, "worker cycles for two halves"),
-
   };
 }
 
@@ -174,7 +173,23 @@ Words names_under(std::string_view prefix) {
   return names;
 }
 
+/// A key such as `tile_memory` or `tile.memory` is meant for a section.
+void refuse_flattened_keys(const Field& section, const std::string& prefix) {
+  const Words names = names_under(prefix);
+  Words paths;
+  std::ranges::transform(machine_keys(), std::back_inserter(paths), &MachineKey::path);
+  for (const Field& field : section.entries()) {
+    const std::string start = field.key().substr(0, field.key().find_first_of("._"));
+    if (start != field.key() && std::ranges::count(names, field.key()) == 0 &&
+        !names_under(prefix + start + ".").empty()) {
+      field.refuse("unknown key: sections are nested, as in tile: {memory: 1 MiB}",
+                   suggestion(prefix + field.key(), paths));
+    }
+  }
+}
+
 void apply_section(Machine& machine, const Field& section, const std::string& prefix) {
+  refuse_flattened_keys(section, prefix);
   section.allow_only(names_under(prefix));
   for (const Field& field : section.entries()) {
     if (field.setting().kind == Setting::Kind::Null) {

@@ -31,7 +31,6 @@ struct Lodger {
   VariableId id{};
   LabelId label{};
   Bytes bytes;
-  Count alignment = 0;
 };
 
 /// Of those born together the longest-lived come first, so that the others free one stretch.
@@ -60,10 +59,10 @@ class TileAllocator {
       const Count moment = m_lodgers[i].life.first;
       release_dead(moment);
       place(i);
-      const Count bottom = m_tensors.extent();
+      // The last tensor's padding takes room only if temporaries follow it.
       const Count span = m_temporaries.extent() == 0
-                             ? bottom
-                             : round_up(bottom, vector_word_bytes) + m_temporaries.extent();
+                             ? m_addresses.back() + m_lodgers[i].bytes.count()
+                             : m_tensors.extent() + m_temporaries.extent();
       usage.data = std::max(usage.data, Bytes(span));
       if (m_live_bytes > most_live) {
         most_live = m_live_bytes;
@@ -90,23 +89,22 @@ class TileAllocator {
     m_addresses.clear();
     for (const VariableId id : variables) {
       const Variable& variable = m_program[id];
-      m_lodgers.push_back({m_allocation.liveness.of_variables[index(id)], id, variable.label,
-                           variable.bytes(), variable.alignment});
+      m_lodgers.push_back(
+          {m_allocation.liveness.of_variables[index(id)], id, variable.label, variable.bytes()});
     }
     std::ranges::sort(m_lodgers, is_placed_before);
   }
 
   void place(Count position) {
     const Lodger& lodger = m_lodgers[position];
-    const Count size = lodger.bytes.count();
+    const Count room = round_up(lodger.bytes.count(), vector_word_bytes);
     const Count last = lodger.life.last;
     if (lodger.life == m_allocation.liveness.whole_program) {
-      m_addresses.push_back(m_tensors.settle(size, lodger.alignment));
+      m_addresses.push_back(m_tensors.settle(room));
     } else if (m_program[lodger.label].purpose == Purpose::Tensor) {
-      m_addresses.push_back(m_tensors.place(size, lodger.alignment, last, position));
+      m_addresses.push_back(m_tensors.place(room, last, position));
     } else {
-      const Count room = round_up(size, vector_word_bytes);
-      m_addresses.push_back(-(m_temporaries.place(room, vector_word_bytes, last, position) + room));
+      m_addresses.push_back(-(m_temporaries.place(room, last, position) + room));
     }
     account(lodger, lodger.bytes);
   }

@@ -31,7 +31,7 @@ struct Label {
   std::string text() const { return role.empty() ? name : name + " (" + role + ")"; }
 };
 
-/// An array in one tile's memory. Alignment is declared here, so no timing depends on an address.
+/// An array in one tile's memory. Each starts on a vector word, so no timing depends on an address.
 struct Variable {
   TileId tile{};
   LabelId label{};
@@ -40,7 +40,6 @@ struct Variable {
   bool preloaded = false;  ///< Holds its values before cycle 0.
   bool kept = false;       ///< Must still hold them when the program ends.
   bool carried = false;    ///< Holds them from one turn of the step loop to the next.
-  std::int32_t alignment = vector_word_bytes;
 
   /// Whole words, since the exchange writes no less.
   Bytes bytes() const { return Bytes(round_up(bytes_of(type, elements).count(), word_bytes)); }

@@ -21,6 +21,19 @@ Origin origin_at(const Origin& start, const YAML::Mark& mark) {
   return {start.file, start.line == 0 ? 0 : std::max(mark.line, 0) + 1};
 }
 
+[[noreturn]] void refuse_size(const Origin& origin) {
+  throw InputError(origin,
+                   fmt::format("with its aliases expanded, the file is past the limit of {}",
+                               counted(limits::yaml_values, "value")),
+                   "make it smaller");
+}
+
+/// The parser takes seconds to reach the limit. About one of these marks goes with each value.
+Count rough_value_count(std::string_view text) {
+  return std::ranges::count_if(
+      text, [](char letter) { return letter == ',' || letter == ':' || letter == '\n'; });
+}
+
 void emit(YAML::Emitter& out, const Setting& setting, Count block_levels) {
   if (setting.kind == Setting::Kind::Null) {
     out << YAML::Null;
@@ -139,10 +152,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void count(Count values, Count height, const YAML::Mark& mark) {
     m_values += values;
     if (m_values > limits::yaml_values) {
-      throw InputError(origin_at(m_start, mark),
-                       fmt::format("with its aliases expanded, the file is past the limit of {}",
-                                   counted(limits::yaml_values, "value")),
-                       "make it smaller");
+      refuse_size(origin_at(m_start, mark));
     }
     if (std::ssize(m_open) + height > limits::yaml_nesting) {
       throw InputError(origin_at(m_start, mark),
@@ -209,6 +219,9 @@ class TreeBuilder final : public YAML::EventHandler {
 }  // namespace
 
 Setting parse_yaml(const std::string& text, const Origin& origin) {
+  if (rough_value_count(text) > limits::yaml_values) {
+    refuse_size(origin);
+  }
   std::istringstream stream(text);
   TreeBuilder builder(origin);
   try {

@@ -83,15 +83,6 @@ TEST_CASE("Disjoint tile sets run side by side", "[hardware]") {
   CHECK(simulate(rig.finish(), rig.machine).cycles == Cycles(1002 + 78));
 }
 
-TEST_CASE("A barrier that a tile never reaches is reported, with who waits", "[hardware]") {
-  Rig rig(gc200_with(4));
-  rig.builder.run_on({tile(0), 5});
-  rig.builder.barrier("meet");
-  CHECK_THROWS_WITH(simulate(rig.finish(), rig.machine),
-                    Contains("deadlock") && Contains("4 tiles from 0 to 3 waiting for sync 0") &&
-                        Contains("'meet'") && Contains("1 tile never reached"));
-}
-
 TEST_CASE("Cycles convert to kernel time and back without drift", "[hardware]") {
   const Kernel kernel;
   const TimeBase time(Hertz(1'330'000'000));

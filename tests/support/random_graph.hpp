@@ -1,0 +1,39 @@
+#pragma once
+
+#include "tests/support/testing.hpp"
+
+namespace tilesim {
+
+/// Every value is a square of one size, so that any op can follow any other.
+class GraphWriter {
+ public:
+  explicit GraphWriter(Dice& dice) : m_dice(dice), m_side(dice.between(2, 40)) {}
+
+  /// Returns the workload. Its ops are v0, v1 and so on, and read only those before them.
+  std::string write();
+  /// The same with one more op, `end`, which `random_supplies` connects.
+  std::string write_with_end();
+
+  Count ops() const { return m_count; }
+  Count side() const { return m_side; }
+  const std::string& last() const { return m_squares.back(); }
+
+ private:
+  std::string any();
+  std::string add(const std::string& kind, const Strings& inputs, const std::string& keys = "");
+  std::string add_square();
+
+  Dice& m_dice;
+  Count m_side;
+  Strings m_squares;
+  std::string m_ops;
+  Count m_count = 0;
+};
+
+/// Where the data lie, with an output that depends on a batch.
+Strings random_supplies(Dice& dice, const GraphWriter& writer);
+
+/// Settings that may change when and where things run, but no value.
+Strings random_arrangement(Dice& dice, const GraphWriter& writer);
+
+}  // namespace tilesim
