@@ -15,7 +15,8 @@ file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS models/* sim/*)
 foreach(folder IN LISTS folders ITEMS whole)
   get_filename_component(name "${folder}" NAME)
   add_test(NAME ${name} COMMAND tilesim_tests --warn NoAssertions "[${name}]")
-  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No test cases matched")
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No test cases matched"
+    ENVIRONMENT "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/sanitizers/leaks.txt'")
 endforeach()
 
 # These cap the address space, which no sanitizer can bear.

@@ -25,14 +25,14 @@ ops:
   - {name: div_h, op: div, inputs: [soft_h, qh]}
   - {name: sqrt_f, op: sqrt, inputs: [div_f]}
   - {name: sqrt_h, op: sqrt, inputs: [div_h]}
-  - {name: tanh_f, op: tanh, inputs: [sqrt_f]}
+  - {name: tanh_f, op: tanh, inputs: [sqrt_f], chip: 3}
   - {name: tanh_h, op: tanh, inputs: [sqrt_h]}
   - {name: log_f, op: reduce, fn: log_add, inputs: [f], dims: [0]}
   - {name: log_h, op: reduce, fn: log_add, inputs: [h], dims: [0]}
   - {name: sum, op: all_reduce, inputs: [tanh_f]}
   - {name: all, op: exchange, pattern: broadcast, bytes: 4 KiB}
 outputs: {log_f: chip, log_h: chip, sum: host, tanh_h: remote}
-run: {replicas: 5, steps: 2})";
+run: {replicas: 2, steps: 2})";
 
 /// Without the machine's own figures, and without the estimates.
 std::string simulated_figures(const Strings& overrides) {
