@@ -51,7 +51,7 @@ VariableId Builder::add_constant(TileId tile, ElementType type, Count elements, 
 
 Region Builder::extend(VariableId variable, Count elements) {
   Variable& declared = m_program.variables[index(variable)];
-  const Count offset = round_up(declared.elements, vector_word_bytes / size_of(declared.type));
+  const Count offset = round_up(declared.elements, elements_per_vector(declared.type));
   declared.elements = checked_sum(offset, elements);
   return {variable, offset, elements};
 }

@@ -27,8 +27,7 @@ Slice add_slice(Layout& layout, const Piece& whole, std::vector<TileId> tiles, C
 
 Slice add_operand_slice(Layout& layout, const Piece& whole, std::vector<TileId> users,
                         ElementType type, Count grain) {
-  constexpr Count least_bytes = 128;
-  return add_slice(layout, whole, std::move(users), grain, least_bytes / size_of(type));
+  return add_slice(layout, whole, std::move(users), grain, least_bytes_per_tile / size_of(type));
 }
 
 void add_partials(Layout& layout, Piece piece, Count row, TileId tile) {

@@ -70,7 +70,7 @@ Plan plan(const Request& request, TileSet tiles) {
   std::vector<Interval> columns;
   for (const Piece& piece : linear.pieces) {
     columns.push_back(piece.box.front());
-    plan.widths.push_back(round_up(columns.back().size(), vector_word_bytes / size_of(type)));
+    plan.widths.push_back(round_up(columns.back().size(), elements_per_vector(type)));
   }
   const auto layout = [&](const Shape& shape, Count rows) {
     return share(table_layout(shape, plan, columns, {rows, shard}));

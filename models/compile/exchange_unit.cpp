@@ -38,13 +38,13 @@ class ExchangeUnit {
       return std::ssize(compiled.slots) - 1;
     }
     const RunSettings& run = m_site.workload.run;
-    const bool is_output = descriptor.direction == Direction::Out;
-    const std::optional<Count> own_depth =
-        is_output ? std::nullopt
-                  : m_site.workload.sources[descriptor.portion.tensor].prefetch_depth;
-    compiled.streams.push_back({descriptor.direction, descriptor.is_uniform,
-                                fetch_cap(Cadence::All, run.steps),
-                                buffering_depth(is_output, run.prefetch_depth, own_depth)});
+    // The host rearranges an output, so that has one buffer whatever the run's depth is.
+    const Count depth =
+        descriptor.direction == Direction::Out
+            ? 1
+            : m_site.workload.sources[descriptor.portion.tensor].prefetch_depth.value_or(
+                  run.prefetch_depth);
+    compiled.streams.push_back({descriptor.direction, descriptor.is_uniform, run.steps, depth});
     compiled.streamed.push_back(descriptor);
     return std::ssize(compiled.streams) - 1;
   }

@@ -38,9 +38,13 @@ constexpr bool is_floating(ElementType type) {
   return is_float_or_half(type) || type == ElementType::Fp8;
 }
 
+constexpr Count elements_per_vector(ElementType type) {
+  return vector_word_bytes / size_of(type);
+}
+
 /// Elements that one vector instruction handles. Integers and booleans have scalar code only.
 constexpr Count lanes_of(ElementType type) {
-  return is_floating(type) ? vector_word_bytes / size_of(type) : 1;
+  return is_floating(type) ? elements_per_vector(type) : 1;
 }
 
 /// Whether `elements` of the type make a whole number of `unit_bytes`.

@@ -23,20 +23,17 @@ InputError::InputError(const std::string& problem, const std::string& remedy)
     : std::runtime_error(fmt::format("{}; {}", problem, remedy)), m_located(false) {}
 
 InputError InputError::at(const Origin& origin) const {
-  InputError error = m_located ? *this : InputError(origin, what());
-  error.m_is_misfit = m_is_misfit;
-  return error;
+  return m_located ? *this : InputError(origin, what()).of_kind(m_kind);
 }
 
 InputError InputError::within(const Origin& origin, const std::string& subject) const {
-  InputError error = m_located ? *this : InputError(origin, fmt::format("{}: {}", subject, what()));
-  error.m_is_misfit = m_is_misfit;
-  return error;
+  return m_located ? *this
+                   : InputError(origin, fmt::format("{}: {}", subject, what())).of_kind(m_kind);
 }
 
-InputError InputError::as_misfit() const {
+InputError InputError::of_kind(Kind kind) const {
   InputError error = *this;
-  error.m_is_misfit = true;
+  error.m_kind = kind;
   return error;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -30,14 +31,21 @@ class InputError : public std::runtime_error {
   InputError within(const Origin& origin, const std::string& subject) const;
 
   /// The input is sound, but this machine cannot hold it.
-  InputError as_misfit() const;
-  bool is_misfit() const { return m_is_misfit; }
+  InputError as_misfit() const { return of_kind(Kind::Misfit); }
+  bool is_misfit() const { return m_kind == Kind::Misfit; }
+
+  /// The input is sound, but a planner cannot meet it.
+  InputError as_lacking_plan() const { return of_kind(Kind::LacksPlan); }
+  bool lacks_plan() const { return m_kind == Kind::LacksPlan; }
 
  private:
+  enum class Kind : std::uint8_t { Mistake, Misfit, LacksPlan };
+
   InputError(const Origin& origin, const std::string& message);
+  InputError of_kind(Kind kind) const;
 
   bool m_located = true;
-  bool m_is_misfit = false;
+  Kind m_kind = Kind::Mistake;
 };
 
 /// A fault of the simulator, never of its input.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <boost/algorithm/string/compare.hpp>
 #include <fmt/format.h>
 
 namespace tilesim {
@@ -11,13 +12,15 @@ namespace {
 constexpr std::size_t most_listed_choices = 20;
 constexpr std::size_t most_compared_letters = 64;
 
+/// Case does not count.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
+  const boost::algorithm::is_iequal is_same;
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t i = 1; i <= b.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter == b[i - 1] ? 0 : 1);
+      const std::size_t replaced = diagonal + (is_same(letter, b[i - 1]) ? 0 : 1);
       diagonal = row[i];
       row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
     }

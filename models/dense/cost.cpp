@@ -4,9 +4,6 @@
 namespace tilesim::dense {
 namespace {
 
-constexpr Cycles launch_price{13};
-constexpr Cycles copy_call_price{288};
-
 /// The least whole number whose `degree`th power reaches `value`.
 Count root_up(Count value, Count degree) {
   const auto power = [&](Count base) {
@@ -28,9 +25,42 @@ Count stage_count(Count depth) {
   return depth < three_stages_from ? 2 : 3;
 }
 
+/// The matrix kernel's cycles at each level of its loops.
+struct KernelTerms {
+  Count entry;
+  Count per_group;
+  Count per_column;
+  Count per_block;
+  Count per_worker;
+};
+
+KernelTerms terms_of(ElementType input, Count depth, Count rows, Count streaming, Count workers) {
+  if (input == ElementType::Half) {
+    const Count fill = std::array<Count, 3>{22, 27, 19}.at(std::min<Count>(rows, 3) - 1);
+    return {.entry = 70,
+            .per_group = 13 + 33 * depth,
+            .per_column = -6,
+            .per_block = 25,
+            .per_worker = fill + streaming};
+  }
+  if (input == ElementType::Float) {
+    const Count clearing = workers * (2 + streaming);
+    return {.entry = 46,
+            .per_group = 13 + 15 * depth,
+            .per_column = clearing,
+            .per_block = 25,
+            .per_worker = std::max<Count>(46, 22 + streaming)};
+  }
+  return {.entry = 46,
+          .per_group = 21,
+          .per_column = 39,
+          .per_block = 108,
+          .per_worker = 32 + streaming};
+}
+
 }  // namespace
 
-CostModel::Share CostModel::share_of(const Choice& choice) const {
+Prices::Share Prices::share_of(const Choice& choice) const {
   const Split all = grains_of(m_product, choice);
   const Split& parts = choice.parallel;
   const Split own{ceil_div(all.groups, parts.groups), ceil_div(all.rows, parts.rows),
@@ -42,7 +72,7 @@ CostModel::Share CostModel::share_of(const Choice& choice) const {
 }
 
 /// Worker cycles for one row against one block of weights.
-Count CostModel::row_cycles(const ProductKernel& kernel) const {
+Count Prices::row_cycles(const ProductKernel& kernel) const {
   const TileParameters& tile = m_machine.tile;
   const Count macs_per_cycle = tile.amp_units * tile.amp_macs.at(index(kernel.mode()));
   return std::max(
@@ -51,30 +81,19 @@ Count CostModel::row_cycles(const ProductKernel& kernel) const {
        ceil_div(kernel.column_grain * size_of(kernel.partials), tile.store_bytes.count())});
 }
 
-Cycles CostModel::matrix_cycles(const ProductKernel& kernel, const Split& grains) const {
+Cycles Prices::matrix_cycles(const ProductKernel& kernel, const Split& grains) const {
   const Count workers = m_machine.tile.workers;
   const Count rows = ceil_div(grains.rows, workers);
   const Count streaming = rows * row_cycles(kernel);
   const Cycles load(ceil_div(kernel.k_grain * kernel.column_grain * size_of(kernel.input),
                              m_machine.tile.load_bytes.count()));
-  const auto total = [&](Count entry, Count per_group, Count per_column, Count per_block,
-                         Count worker) {
-    const Cycles block = Cycles(per_block) + load + Cycles(worker) * workers;
-    const Cycles column = Cycles(per_column) + block * grains.depth;
-    return Cycles(entry) + (Cycles(per_group) + column * grains.columns) * grains.groups;
-  };
-  if (kernel.input == ElementType::Half) {
-    const Count fill = std::array<Count, 3>{22, 27, 19}.at(std::min<Count>(rows, 3) - 1);
-    return total(70, 13 + 33 * grains.depth, -6, 25, fill + streaming);
-  }
-  if (kernel.input == ElementType::Float) {
-    const Count clearing = workers * (2 + streaming);
-    return total(46, 13 + 15 * grains.depth, clearing, 25, std::max<Count>(46, 22 + streaming));
-  }
-  return total(46, 21, 39, 108, 32 + streaming);
+  const KernelTerms terms = terms_of(kernel.input, grains.depth, rows, streaming, workers);
+  const Cycles block = Cycles(terms.per_block) + load + Cycles(terms.per_worker) * workers;
+  const Cycles column = Cycles(terms.per_column) + block * grains.depth;
+  return Cycles(terms.entry) + (Cycles(terms.per_group) + column * grains.columns) * grains.groups;
 }
 
-Cycles CostModel::vector_cycles(const ProductKernel& kernel, const Share& share) const {
+Cycles Prices::vector_cycles(const ProductKernel& kernel, const Share& share) const {
   const TileParameters& tile = m_machine.tile;
   const Split& grains = share.grains;
   const Count dots = ceil_div(grains.depth * vector_word_bytes * kernel.column_grain,
@@ -90,13 +109,13 @@ Cycles CostModel::vector_cycles(const ProductKernel& kernel, const Share& share)
          Cycles(clearing) * tile.workers;
 }
 
-Cycles CostModel::multiply(const Choice& choice, const Share& share) const {
+Cycles Prices::multiply(const Choice& choice, const Share& share) const {
   return launch_price + (choice.kernel.unit == ProductUnit::Matrix
                              ? matrix_cycles(choice.kernel, share.grains)
                              : vector_cycles(choice.kernel, share));
 }
 
-Cycles CostModel::exchange(const Choice& choice, const Share& share) const {
+Cycles Prices::exchange(const Choice& choice, const Share& share) const {
   const Split& parts = choice.parallel;
   if (parts.rows == 1 && parts.columns == 1) {
     return {};
@@ -107,7 +126,7 @@ Cycles CostModel::exchange(const Choice& choice, const Share& share) const {
   return m_exchange.fixed() + m_exchange.streaming(Bytes(streamed.count() / speed) + held);
 }
 
-CostModel::Reduction CostModel::reduction(Count depth, Count partials) const {
+Prices::Reduction Prices::reduction(Count depth, Count partials) const {
   const Count workers = m_machine.tile.workers;
   const Count vector = 2 * lanes_of(m_product.partials);
   Reduction price{stage_count(depth), {}, {}};
@@ -122,20 +141,20 @@ CostModel::Reduction CostModel::reduction(Count depth, Count partials) const {
   return price;
 }
 
-Cycles CostModel::cast(const Choice& choice, const Share& share) const {
+Cycles Prices::cast(const Choice& choice, const Share& share) const {
   if (choice.parallel.depth > 1 || m_product.partials == m_product.output) {
     return {};
   }
   return casting(share.partials);
 }
 
-Cycles CostModel::casting(Count partials) const {
+Cycles Prices::casting(Count partials) const {
   const Count workers = m_machine.tile.workers;
   return Cycles(26 + ceil_div(partials, 2 * workers)) * workers;
 }
 
 /// Slicing an operand, and storing or accumulating the result.
-Cycles CostModel::serial_copies(const Choice& choice, const Share& share) const {
+Cycles Prices::serial_copies(const Choice& choice, const Share& share) const {
   if (choice.rounds() == 1) {
     return {};
   }
@@ -144,7 +163,7 @@ Cycles CostModel::serial_copies(const Choice& choice, const Share& share) const 
   return copy_call_price * 2 + Cycles(ceil_div(bytes, m_machine.tile.load_bytes.count()));
 }
 
-Cycles CostModel::cycles(const Choice& choice) const {
+Cycles Prices::cycles(const Choice& choice) const {
   const Share share = share_of(choice);
   const Reduction reduced = reduction(choice.parallel.depth, share.partials);
   const Cycles looping = choice.rounds() > 1 ? m_exchange.fixed() : Cycles(0);
@@ -153,7 +172,7 @@ Cycles CostModel::cycles(const Choice& choice) const {
          choice.rounds();
 }
 
-Bytes CostModel::temp_bytes(const Choice& choice) const {
+Bytes Prices::temp_bytes(const Choice& choice) const {
   const Share share = share_of(choice);
   const Bytes partials = bytes_of(m_product.partials, share.partials);
   const Count depth = choice.parallel.depth;
@@ -162,7 +181,7 @@ Bytes CostModel::temp_bytes(const Choice& choice) const {
          accumulator;
 }
 
-Cycles CostModel::least_cycles(const Choice& choice) const {
+Cycles Prices::least_cycles(const Choice& choice) const {
   Choice one_round = choice;
   one_round.serial_depth = one_round.serial_columns = 1;
   const Split grains = share_of(one_round).grains;
@@ -175,7 +194,7 @@ Cycles CostModel::least_cycles(const Choice& choice) const {
                        std::min(tile.load_bytes, tile.vector_bytes).count()));
 }
 
-Estimate CostModel::estimate(const Choice& choice) const {
+Estimate Prices::estimate(const Choice& choice) const {
   const Share share = share_of(choice);
   Breakdown round;
   if (const Cycles cycles = exchange(choice, share); cycles > Cycles(0)) {

@@ -6,6 +6,8 @@
 
 namespace tilesim::dense {
 
+inline constexpr Cycles launch_price{13};
+
 namespace phase {
 inline constexpr const char* exchange = "exchange";
 inline constexpr const char* multiply = "multiply";
@@ -15,9 +17,9 @@ inline constexpr const char* serial = "serial";
 }  // namespace phase
 
 /// PopLibs's formulas for a product, as docs/products.md gives them. They price the fullest tile.
-class CostModel {
+class Prices {
  public:
-  CostModel(const Product& product, const Machine& machine)
+  Prices(const Product& product, const Machine& machine)
       : m_product(product), m_machine(machine), m_exchange(machine) {}
 
   Cycles cycles(const Choice& choice) const;

@@ -150,7 +150,7 @@ class Search {
 
   const Product& m_product;
   const Options& m_options;
-  CostModel m_model;
+  Prices m_model;
   Count m_tiles;
   Bytes m_bound;
   std::priority_queue<Candidate, std::vector<Candidate>, Better> m_best;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/dense/cost.hpp"
+#include "models/planning/estimate.hpp"
 
 namespace tilesim::dense {
 
@@ -8,7 +9,8 @@ namespace tilesim::dense {
 inline constexpr Count most_rounds = 64;
 
 struct Options {
-  double memory_proportion = 0.6;  ///< Of a tile, for temporaries. 0 asks for the least.
+  double memory_proportion =
+      usual_memory_proportion;  ///< Of a tile, for temporaries. 0 asks for the least.
   std::optional<std::array<Count, 3>> partition{};  ///< Pins the parallel splits of m, k and n.
   Count rank = 0;                                   ///< 0 is the best plan.
 };

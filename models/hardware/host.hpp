@@ -12,10 +12,9 @@ namespace tilesim {
 /// The host's runtime, which serves every replica's streams from one upstream.
 ///
 /// Parameters: `host.latency`, `host.buffer_time`.
-/// State:      per stream and replica, the buffers that it has fetched ahead, and when each is
-/// ready. Behaviour:  a request reaches it after the latency, and is answered once its buffer is
-/// ready. A
-///             buffer is ready `buffer_time` after the splitter fetched it, and several may be in
+/// State:      per stream and replica, the buffers fetched ahead, and when each is ready.
+/// Behaviour:  a request reaches it after the latency, and is answered once its buffer is ready.
+///             That is `buffer_time` after the splitter fetched it, and several may be in
 ///             preparation at once. Inputs are prefetched to their depth; outputs never are.
 class Host final : public sc_core::sc_module, private Upstream {
  public:

@@ -59,7 +59,8 @@ MachineKey key(std::string_view path, Member member, Bounds bounds, std::string_
 
 std::vector<MachineKey> chip_and_tile_keys() {
   return {
-      key("chips", MEMBER(chips), {1, limits::chips}, "chips in the system"),
+      key("chips", MEMBER(chips), {1, limits::chips},
+          "chips in the system; leave it out to have as many as a workload needs"),
       key("tiles", MEMBER(tiles), {1, limits::tiles}, "tiles per chip"),
       key("clock", MEMBER(clock), frequency, "tile clock"),
 

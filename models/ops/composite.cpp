@@ -12,8 +12,7 @@ CompositePlan::CompositePlan(const Member& member, std::span<const TensorType> i
     : m_machine(machine), m_tiles(tiles) {
   members.emplace_back();
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const SharedLayout layout =
-        member.inputs[i] ? member.inputs[i] : share(linear_layout(inputs[i], tiles));
+    const SharedLayout layout = or_linear(member.inputs[i], inputs[i], tiles);
     m_terms.push_back({inputs[i], layout, member.expendable[i]});
     members.front().inputs.push_back({layout});
   }

@@ -13,11 +13,7 @@ namespace {
 class Gather final : public Operation {
  public:
   Gather(const Field& op, TensorType given_input) : input(std::move(given_input)) {
-    const std::optional<Field> stated = op.find("axis");
-    if (input.shape.empty()) {
-      op.refuse("its input is a scalar, which has no axis", "reshape it to [1] first");
-    }
-    axis = stated ? read_axis(*stated, input.shape) : 0;
+    axis = read_axis_key(op, input.shape);
     const Count size = input.shape[axis];
     const Field listed = op.require("indices", "list them, as in indices: [3, 0, 3]");
     for (const Field& item : listed.items()) {
@@ -66,7 +62,7 @@ class GatherPlan final : public UnitPlan {
   GatherPlan(std::span<const Member> unit, const Machine& machine, TileSet tiles) {
     const auto& op = dynamic_cast<const Gather&>(*unit.front().operation);
     const SharedLayout& placed = unit.front().inputs.front();
-    const SharedLayout table = placed ? placed : share(linear_layout(op.input, tiles));
+    const SharedLayout table = or_linear(placed, op.input, tiles);
     m_picked = share(picked(*table, op.axis, op.indices));
     members.push_back({{{table}}, {share(linear_layout(op.result(), tiles))}, {}});
     ExchangePrices(machine).add_rearrangement(estimate, phase, *m_picked,

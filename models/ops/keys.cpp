@@ -16,6 +16,16 @@ Count read_axis(const Field& field, const Shape& shape) {
   return axis < 0 ? axis + rank : axis;
 }
 
+Count read_axis_key(const Field& op, const Shape& shape, Count usual) {
+  if (shape.empty()) {
+    op.refuse("its input is a scalar, which has no axis", "reshape it to [1] first");
+  }
+  if (const std::optional<Field> axis = op.find("axis")) {
+    return read_axis(*axis, shape);
+  }
+  return usual < 0 ? usual + std::ssize(shape) : usual;
+}
+
 Shape read_sizes(const Field& field, Count largest) {
   Shape shape;
   for (const Field& size : field.items()) {
@@ -74,31 +84,6 @@ std::optional<ElementType> read_type(const Field& op, std::string_view key) {
 bool read_flag(const Field& op, std::string_view key) {
   const std::optional<Field> field = op.find(key);
   return field && field->boolean();
-}
-
-std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b) {
-  Shape shape = a.size() > b.size() ? a : b;
-  const Shape& shorter = a.size() > b.size() ? b : a;
-  for (std::size_t i = 0; i < shorter.size(); ++i) {
-    Count& size = shape[shape.size() - shorter.size() + i];
-    if (size != shorter[i] && size != 1 && shorter[i] != 1) {
-      return std::nullopt;
-    }
-    size = size == 1 ? shorter[i] : size;
-  }
-  return shape;
-}
-
-std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Shape& result,
-                                         std::size_t input, Count axis) {
-  const Count from_end = std::ssize(inputs[input]) - axis;
-  Slicing slicing{{}, std::ssize(result) - from_end};
-  for (const Shape& shape : inputs) {
-    const Count own = std::ssize(shape) - from_end;
-    const bool is_cut = own >= 0 && shape[own] == result[*slicing.result_axis];
-    slicing.input_axes.push_back(is_cut ? std::optional(own) : std::nullopt);
-  }
-  return slicing.input_axes[input] ? std::optional(slicing) : std::nullopt;
 }
 
 void require_float_or_half(ElementType type) {

@@ -9,6 +9,9 @@ namespace tilesim {
 /// An axis of the shape. Negative ones count from the end.
 Count read_axis(const Field& field, const Shape& shape);
 
+/// The op's `axis`, or else `usual`, which may count from the end.
+Count read_axis_key(const Field& op, const Shape& shape, Count usual = 0);
+
 /// A shape, within the limits.
 Shape read_sizes(const Field& field, Count largest = INT64_MAX);
 
@@ -21,14 +24,6 @@ std::optional<ElementType> read_partials(const Field& op);
 
 std::optional<ElementType> read_type(const Field& op, std::string_view key);
 bool read_flag(const Field& op, std::string_view key);
-
-/// By NumPy's rules, if the shapes agree.
-std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b);
-
-/// The slicing of an op whose inputs broadcast to its result. None if this input is broadcast along
-/// the axis.
-std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Shape& result,
-                                         std::size_t input, Count axis);
 
 /// Throws an InputError unless the type is float or half.
 void require_float_or_half(ElementType type);

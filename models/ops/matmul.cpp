@@ -87,7 +87,7 @@ std::string memory_advice(const dense::Product& product, bool pinned, Bytes room
                           const Machine& machine, Count tiles) {
   constexpr Count hundredths = 100;
   const dense::Choice least = dense::choose(product, {.memory_proportion = 0}, machine, tiles);
-  const Bytes bytes = dense::CostModel(product, machine).temp_bytes(least);
+  const Bytes bytes = dense::Prices(product, machine).temp_bytes(least);
   if (bytes > room) {
     return fmt::format(
         "has no plan that fits: the nearest is partition {} in {}, with {} temporary bytes a tile, "
@@ -124,7 +124,7 @@ class MatmulPlan final : public UnitPlan {
         {{wanted(shapes.layout_of_a(std::move(a))), wanted(shapes.layout_of_b(std::move(b)))},
          {share(shapes.layout_of_result(std::move(result)))},
          facts_of(m_op.product, m_choice)});
-    estimate = dense::CostModel(m_op.product, machine).estimate(m_choice);
+    estimate = dense::Prices(m_op.product, machine).estimate(m_choice);
     compute_sets = m_plan.compute_sets();
     if (m_op.stored != m_op.product.input) {
       estimate.cycles.mention(dense::phase::cast);
@@ -192,7 +192,7 @@ std::unique_ptr<Operation> make_matmul(MatmulShapes shapes, ElementType type,
 
 Cycles estimate_matmul(const Operation& matmul, const Machine& machine) {
   const auto& op = dynamic_cast<const Matmul&>(matmul);
-  return dense::CostModel(op.product, machine)
+  return dense::Prices(op.product, machine)
       .cycles(dense::choose(op.product, op.options, machine, machine.tiles));
 }
 

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <fmt/core.h>
 
+#include "models/ops/broadcast.hpp"
 #include "models/ops/keys.hpp"
 #include "models/tensor/views.hpp"
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "models/ops/broadcast.hpp"
 #include "models/ops/composite.hpp"
 #include "models/ops/keys.hpp"
 #include "models/ops/table.hpp"
@@ -20,11 +21,7 @@ class AlongAxis : public Operation {
       require_float_or_half(input.type.element);
       m_inputs.push_back(input.type);
     }
-    if (type().shape.empty()) {
-      op.refuse("its input is a scalar, which has no axis", "give it a tensor of rank 1 or more");
-    }
-    const std::optional<Field> axis = op.find("axis");
-    m_axis = axis ? read_axis(*axis, type().shape) : std::ssize(type().shape) - 1;
+    m_axis = read_axis_key(op, type().shape, -1);
   }
 
   const std::vector<TensorType>& inputs() const { return m_inputs; }
@@ -102,7 +99,8 @@ class Softmax final : public AlongAxis {
       const double largest = std::ranges::max(line);
       double sum = 0;
       for (double& value : line) {
-        sum += value = std::exp(value - largest);
+        value = std::exp(value - largest);
+        sum += value;
       }
       std::ranges::for_each(line, [&](double& value) { value /= sum; });
     };

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "models/ops/broadcast.hpp"
 #include "models/ops/keys.hpp"
 #include "models/ops/table.hpp"
 #include "models/pointwise/plan.hpp"
@@ -155,7 +156,8 @@ ElementType working_type(const Field& op, PointwiseFunction function,
   }
   const ElementType type =
       common_type(inputs[function == Where ? 1 : 0].type.element, inputs.back().type.element);
-  const bool takes_integers = function <= Div || function == Relu;
+  const bool takes_integers =
+      function == Add || function == Sub || function == Mul || function == Div || function == Relu;
   if (!only_picks(function) &&
       !(takes_integers && (type == ElementType::Int || type == ElementType::Unsigned))) {
     require_float_or_half(type);

@@ -114,10 +114,7 @@ std::unique_ptr<Operation> read_reduce(const Field& op, const OpContext& context
 reduction::Request request_of(const Member& member, TileSet tiles) {
   reduction::Request request{dynamic_cast<const Reduce&>(*member.operation).contract()};
   const reduction::Contract& contract = request.contract;
-  const auto placed = [&](const SharedLayout& layout, const TensorType& type) {
-    return layout ? layout : share(linear_layout(type, tiles));
-  };
-  request.input = placed(member.inputs.front(), contract.input);
+  request.input = or_linear(member.inputs.front(), contract.input, tiles);
   if (const std::optional<TensorType>& old = contract.supplied_output) {
     const std::vector<Interval> parts =
         reduction::linear_output_parts(old->elements(), old->element, tiles);
@@ -128,7 +125,7 @@ reduction::Request request_of(const Member& member, TileSet tiles) {
     }
   }
   if (contract.scale && contract.scale->tensor) {
-    request.scale = placed(member.inputs.back(), *contract.scale->tensor);
+    request.scale = or_linear(member.inputs.back(), *contract.scale->tensor, tiles);
   }
   return request;
 }

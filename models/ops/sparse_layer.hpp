@@ -26,9 +26,6 @@ struct SparseLayer {
   const sparse::Layer& layer() const { return buckets.geometry.layer; }
 };
 
-/// The passes that a key lists, in their usual order.
-sparse::Passes read_passes(const Field& op, std::string_view key);
-
 /// For a batch of the type and size of `dense`. Ops with equal keys get the same one.
 std::shared_ptr<const SparseLayer> read_sparse_layer(const Field& op, const TensorType& dense,
                                                      const OpContext& context);

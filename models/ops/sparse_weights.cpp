@@ -80,7 +80,11 @@ sparse::Pattern structured_weights(const Field& op, const Field& weights, const 
                 "write it as in [2, 4], without density, skew or block");
   }
   const Count group = items[1].integer(1, limits::sparse_side);
-  check_entries(keep, static_cast<double>(element_count(shape)));
+  if (element_count(shape) > limits::sparse_elements) {
+    keep.refuse(fmt::format("with its zeros, the matrix is past the limit of {}",
+                            counted(limits::sparse_elements, "element")),
+                "give a density in its place, or make the layer smaller");
+  }
   return sparse::structured_pattern(shape[0], shape[1], items[0].integer(0, group), group, key);
 }
 

@@ -157,19 +157,9 @@ std::unique_ptr<Operation> read_transpose(const Field& op, const OpContext& cont
       [order](Count axis) { return std::ranges::find(order, axis) - order.begin(); });
 }
 
-Count read_view_axis(const Field& op, const Shape& shape) {
-  if (const std::optional<Field> axis = op.find("axis")) {
-    return read_axis(*axis, shape);
-  }
-  if (shape.empty()) {
-    op.refuse("its input is a scalar, which has no axis", "reshape it to [1] first");
-  }
-  return 0;
-}
-
 std::unique_ptr<Operation> read_slice(const Field& op, const OpContext& context) {
   const Shape& input = context.inputs.front().type.shape;
-  const Count axis = read_view_axis(op, input);
+  const Count axis = read_axis_key(op, input);
   const auto bound = [&](const char* key, Count otherwise) {
     const std::optional<Field> field = op.find(key);
     const Count given = field ? field->integer(-input[axis], input[axis]) : otherwise;
@@ -191,7 +181,7 @@ std::unique_ptr<Operation> read_slice(const Field& op, const OpContext& context)
 
 std::unique_ptr<Operation> read_concat(const Field& op, const OpContext& context) {
   const TensorType& first = context.inputs.front().type;
-  const Count axis = read_view_axis(op, first.shape);
+  const Count axis = read_axis_key(op, first.shape);
   Shape shape = first.shape;
   shape[axis] = 0;
   std::vector<ViewSource> sources;
@@ -224,7 +214,7 @@ class ViewPlan final : public UnitPlan {
     std::vector<const Layout*> layouts;
     for (std::size_t i = 0; i < member.inputs.size(); ++i) {
       const SharedLayout& placed = member.inputs[i];
-      terms.inputs.push_back({placed ? placed : share(linear_layout(view.inputs()[i], tiles))});
+      terms.inputs.push_back({or_linear(placed, view.inputs()[i], tiles)});
       layouts.push_back(terms.inputs.back().layout.get());
     }
     terms.results = {share(view.layout_from(layouts))};

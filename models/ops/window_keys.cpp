@@ -102,7 +102,7 @@ window::Layer read_window_layer(const Field& op, const OpContext& context,
     }
   }
   const bool in_halves =
-      image.element == ElementType::Half && read_partials(op) == ElementType::Half;
+      read_partials(op) == ElementType::Half && image.element == ElementType::Half;
   window::Layer layer{.function = function,
                       .batch = image.shape[0],
                       .groups = image.shape[1],

@@ -9,6 +9,9 @@
 
 namespace tilesim {
 
+/// The share of a tile that a planner may fill with temporaries, unless an op says otherwise.
+inline constexpr double usual_memory_proportion = 0.6;
+
 /// What a planner's closed formulas predict. It lists every phase that the lowered op may have,
 /// and those that it does not price are 0.
 struct Estimate {

@@ -21,7 +21,6 @@ void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& ph
                                        ElementType type) const {
   // PopLibs's empirical figures. The rates are in cycles per 300 elements.
   constexpr Count rate_elements = 300;
-  constexpr Count copy_call = 587;
   constexpr Count aligned_copy_rate = 375;
   constexpr Count misaligned_copy_rate = 500;
   constexpr Count transposition_call = 250;
@@ -34,8 +33,9 @@ void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& ph
   const std::optional<std::size_t> source = fastest_axis(from);
   const std::optional<std::size_t> target = fastest_axis(to);
   const bool aligned = !target || fills(type, to.shape[*target], vector_word_bytes);
-  Count copying = copy_call + scaled(elements, aligned ? aligned_copy_rate : misaligned_copy_rate,
-                                     rate_elements);
+  Count copying =
+      rearranging_call_price.count() +
+      scaled(elements, aligned ? aligned_copy_rate : misaligned_copy_rate, rate_elements);
   if (source && target && source != target) {
     const bool words = size_of(type) == word_bytes;
     copying +=

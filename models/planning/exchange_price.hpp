@@ -6,7 +6,12 @@
 
 namespace tilesim {
 
-/// What the dense and pointwise planners allow for moving data.
+/// PopLibs's empirical figures for calling an on-tile copy: of a whole tensor, and of an operand
+/// that an exchange has brought.
+inline constexpr Cycles rearranging_call_price{587};
+inline constexpr Cycles copy_call_price{288};
+
+/// What the planners allow for moving data.
 class ExchangePrices {
  public:
   explicit ExchangePrices(const Machine& machine);

@@ -13,36 +13,36 @@ struct Prices {
 };
 
 Prices prices_of(const PointwiseKernel& kernel) {
+  using enum PointwiseFunction;
   const Count binary = kernel.types[0] == ElementType::Half ? 26 : 29;
   const Count saved = kernel.in_place ? 2 : 0;
-  const auto table = std::to_array<Prices>({
-      {binary, 58, 3, 3},               // Add
-      {binary, 58, 3, 3},               // Sub
-      {binary, 58, 3, 3},               // Mul
-      {binary, 58, 10, 21},             // Div
-      {binary, 58, 3, 4},               // ReluGrad, as max
-      {30, 30, 16, 11},                 // GeluGrad, as GELU and two products
-      {binary, 58, 3, 4},               // Max
-      {binary, 58, 3, 4},               // Min
-      {binary, 58, 22, 14},             // Pow, as an exponential, a logarithm and a product
-      {binary, 58, 5, 5},               // Equal, as a scalar loop
-      {binary, 58, 5, 5},               // Less, the same
-      {binary, 58, 6, 6},               // Where, the same
-      {17, 55, 3, 3},                   // Relu
-      {30, 30, 10, 5},                  // Gelu
-      {17, 55, 12 - saved, 6 - saved},  // Sigmoid
-      {17, 55, 12 - saved, 4 - saved},  // Tanh
-      {33, 33, 6, 4},                   // Exp
-      {17, 17, 10, 23},                 // Sqrt
-      {38, 38, 1, 1},                   // Cast, per vector of the wider type
-      {17, 17, 10, 21},                 // Inverse, as division
-      {17, 17, 8, 19},                  // InverseSqrt
-      {30, 30, 26, 28},                 // Erf, as its kernel is assumed
-      {30, 30, 30, 32},                 // ExactGelu, the same
-      {17, 55, 3, 3},                   // Clip, as ReLU
+  const auto table = std::to_array<std::pair<PointwiseFunction, Prices>>({
+      {Add, {binary, 58, 3, 3}},
+      {Sub, {binary, 58, 3, 3}},
+      {Mul, {binary, 58, 3, 3}},
+      {Div, {binary, 58, 10, 21}},
+      {ReluGrad, {binary, 58, 3, 4}},  // As max
+      {GeluGrad, {30, 30, 16, 11}},    // As GELU and two products
+      {Max, {binary, 58, 3, 4}},
+      {Min, {binary, 58, 3, 4}},
+      {Pow, {binary, 58, 22, 14}},  // As an exponential, a logarithm and a product
+      {Equal, {binary, 58, 5, 5}},  // As a scalar loop
+      {Less, {binary, 58, 5, 5}},   // The same
+      {Where, {binary, 58, 6, 6}},  // The same
+      {Relu, {17, 55, 3, 3}},
+      {Gelu, {30, 30, 10, 5}},
+      {Sigmoid, {17, 55, 12 - saved, 6 - saved}},
+      {Tanh, {17, 55, 12 - saved, 4 - saved}},
+      {Exp, {33, 33, 6, 4}},
+      {Sqrt, {17, 17, 10, 23}},
+      {Cast, {38, 38, 1, 1}},       // Per vector of the wider type
+      {Inverse, {17, 17, 10, 21}},  // As division
+      {InverseSqrt, {17, 17, 8, 19}},
+      {Erf, {30, 30, 26, 28}},        // As its kernel is assumed
+      {ExactGelu, {30, 30, 30, 32}},  // The same
+      {Clip, {17, 55, 3, 3}},         // As ReLU
   });
-  static_assert(table.size() == index(PointwiseFunction::Clip) + 1);
-  return table.at(index(kernel.function));
+  return row_of(table, kernel.function);
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ Piece projected(const Piece& piece, const Shape& shape) {
 
 /// One buffer beside each of the output's, with each part that it needs once, aligned.
 Layout parts_to_fetch(const Layout& output, const TensorType& input, std::vector<Count>& feeds) {
-  const Count alignment = vector_word_bytes / size_of(input.element);
+  const Count alignment = elements_per_vector(input.element);
   Layout fetched{input.shape, output.buffers, {}};
   for (Buffer& buffer : fetched.buffers) {
     buffer.elements = 0;
@@ -81,7 +81,7 @@ Layout parts_to_fetch(const Layout& output, const TensorType& input, std::vector
 
 Plan plan(const Request& request, TileSet tiles) {
   const SharedLayout placed = anchor_of(request);
-  const SharedLayout anchor = placed ? placed : share(linear_layout(request.output, tiles));
+  const SharedLayout anchor = or_linear(placed, request.output, tiles);
   Plan plan;
   plan.kernel = {request.function, {request.output.element}, request.constants};
   plan.output = is_dense(*anchor) ? anchor : share(compacted(*anchor));
@@ -90,7 +90,7 @@ Plan plan(const Request& request, TileSet tiles) {
     plan.kernel.types.at(i + 1) = input.type.element;
     std::vector<Count>& feeds = plan.feeds.emplace_back();
     if (!is_whole(input, request)) {
-      plan.inputs.push_back(input.layout ? input.layout : share(linear_layout(input.type, tiles)));
+      plan.inputs.push_back(or_linear(input.layout, input.type, tiles));
       plan.fetched.push_back(share(parts_to_fetch(*plan.output, input.type, feeds)));
       continue;
     }

@@ -43,7 +43,7 @@ class CorrectedRounds {
     const bool is_aligned = region.starts_aligned(variable.type, vector_word_bytes) &&
                             other.starts_aligned(variable.type, vector_word_bytes);
     const Count run = std::min(region.run, other.run);
-    const Count lanes = vector_word_bytes / size_of(variable.type);
+    const Count lanes = elements_per_vector(variable.type);
     const Count loose = is_aligned ? region.elements() / run * (run % lanes) : region.elements();
     copies.aligned += bytes_of(variable.type, region.elements() - loose);
     copies.misaligned_elements += loose;

@@ -13,7 +13,7 @@ Count spread_price(Count elements, Count lanes, Count workers, Count overhead, C
 Count price_of(const FillTask& task, Count workers) {
   constexpr Count word_overhead = 23;
   constexpr Count half_overhead = 26;
-  return spread_price(task.output.run, vector_word_bytes / size_of(task.type), workers,
+  return spread_price(task.output.run, elements_per_vector(task.type), workers,
                       task.type == ElementType::Half ? half_overhead : word_overhead, 1);
 }
 

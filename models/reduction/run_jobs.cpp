@@ -95,7 +95,7 @@ void lay_out(Draft& draft, std::span<const Job> jobs, std::span<const Count> own
   const bool regular = regular_grain && std::ranges::all_of(own, [&](Count job) {
                          return jobs[job].rows == first.rows && width_of(job) % *regular_grain == 0;
                        });
-  const Count per_vector = vector_word_bytes / size_of(type);
+  const Count per_vector = elements_per_vector(type);
   Count total_width = 0;
   for (const Count job : own) {
     total_width += width_of(job);

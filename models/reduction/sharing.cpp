@@ -200,8 +200,7 @@ class Sharer {
   RegularPartials reduce_first(Regions pieces) {
     const Count width = pieces.front().width;
     const bool packed = width == 1 || width % lanes_of(m_rules.input) == 0;
-    const Count stride =
-        packed ? width : round_up(width, vector_word_bytes / size_of(m_rules.partials));
+    const Count stride = packed ? width : round_up(width, elements_per_vector(m_rules.partials));
     const RegularPartials rows{m_new_partials(stride * std::ssize(pieces)), 0, std::ssize(pieces),
                                stride};
     Count offset = 0;

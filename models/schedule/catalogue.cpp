@@ -17,17 +17,16 @@ std::string text_of(std::span<const OpInput> inputs) {
 }
 
 Setting setting_of(const Catalogue::Keys& keys) {
-  Setting map{Setting::Kind::Map, {}, {}, {}, {}};
+  Setting map{Setting::Kind::Map};
   for (const auto& [key, value] : keys) {
     if (const auto* word = std::get_if<std::string>(&value)) {
-      map.children.push_back({Setting::Kind::Scalar, {}, key, *word, {}});
+      map.children.emplace_back(Setting::scalar(*word)).key = key;
       continue;
     }
     const auto& numbers = std::get<std::vector<Count>>(value);
-    map.children.push_back({Setting::Kind::List, {}, key, bracketed(numbers), {}});
+    map.children.push_back({.kind = Setting::Kind::List, .key = key, .text = bracketed(numbers)});
     for (const Count number : numbers) {
-      map.children.back().children.push_back(
-          {Setting::Kind::Scalar, {}, {}, std::to_string(number), {}});
+      map.children.back().children.push_back(Setting::scalar(std::to_string(number)));
     }
   }
   return map;

@@ -53,8 +53,7 @@ class Catalogue {
 /// The inputs of an op, as reading it needs them.
 std::vector<OpInput> inputs_of(const Graph& graph, std::span<const ValueId> values);
 
-/// Adds an op that is written so, beside `model`: it takes that one's name, context and slice, and
-/// is charged as that is. Its result is `result`, or else a new value. Returns the result.
+/// An op that a pass adds.
 struct Helper {
   std::string part;
   std::string_view kind;
@@ -62,6 +61,9 @@ struct Helper {
   std::vector<ValueId> inputs;
   std::optional<ValueId> result{};
 };
+
+/// Adds an op that is written so, beside `model`: it takes that one's name, context and slice, and
+/// is charged as that is. Its result is `result`, or else a new value. Returns the result.
 ValueId add_helper(Graph& graph, Catalogue& catalogue, const Op& model, const Helper& helper);
 
 }  // namespace tilesim

@@ -78,7 +78,7 @@ void add_tensor_claims(schedule::Problem& problem, const Graph& graph, std::span
 schedule::Weight urgency_of(const Op& op, Count level) {
   schedule::Weight urgency{.level = static_cast<double>(-level)};
   (op.slice ? urgency.slice_priority : urgency.priority) = static_cast<double>(op.priority);
-  urgency.slice = static_cast<double>(-1 - op.slice.value_or(-1));
+  urgency.slice = op.slice ? -static_cast<double>(*op.slice + 1) : 0;
   return urgency;
 }
 

@@ -15,10 +15,14 @@ struct Setting {
   enum class Kind : std::uint8_t { Null, Scalar, List, Map };
 
   Kind kind = Kind::Null;
-  Origin origin;
-  std::string key;  ///< Its name in the map that holds it.
-  std::string text;
-  std::vector<Setting> children;
+  Origin origin{};
+  std::string key{};  ///< Its name in the map that holds it.
+  std::string text{};
+  std::vector<Setting> children{};
+
+  static Setting scalar(std::string text, Origin origin = {}) {
+    return {.kind = Kind::Scalar, .origin = std::move(origin), .text = std::move(text)};
+  }
 
   /// A map's entry, or null.
   const Setting* find(std::string_view name) const;

@@ -6,6 +6,7 @@
 #include "models/planning/corrected_prices.hpp"
 #include "models/reduction/jobs.hpp"
 #include "models/sparse/subgroup_prices.hpp"
+#include "models/vertices/sparse/bucket_vertex.hpp"
 
 namespace tilesim::sparse {
 namespace {
@@ -40,7 +41,8 @@ class CorrectedPricer {
     as_executed.partials = m_partials;
     PassPrice price =
         price_of({as_executed, m_geometry.choice, m_workers}, m_sizes, m_pass, m_machine);
-    price.control = m_parts.x * m_parts.y > 1 ? testing(toggle_cycles) : Cycles(0);
+    price.control =
+        m_parts.x * m_parts.y > 1 ? testing(supervisor_cycles(LoopTest::Toggle)) : Cycles(0);
     if (m_pass == Pass::GradWeights) {
       mend_gradient(price);
     } else {
@@ -57,7 +59,7 @@ class CorrectedPricer {
   Bytes bucket_bytes(ElementType type) const {
     const bool is_own = m_kernel.method == SparseMethod::GradA;
     return bytes_of(type, bucket_values()) +
-           Bytes(2 * (is_own ? m_sizes.gradient_words : m_sizes.words));
+           bytes_of(meta_info_type, is_own ? m_sizes.gradient_words : m_sizes.words);
   }
 
   Cycles testing(Cycles own) const {
@@ -113,8 +115,8 @@ class CorrectedPricer {
     }
     const Count x_shifts = m_spill.reach.x - 1;
     const Count y_shifts = m_parts.y > 1 ? visits : 0;
-    price.control += testing(toggle_cycles) * (2 * (x_shifts + y_shifts)) +
-                     testing(bitmap_test_cycles) * x_shifts;
+    price.control += testing(supervisor_cycles(LoopTest::Toggle)) * (2 * (x_shifts + y_shifts)) +
+                     testing(supervisor_cycles(LoopTest::Bitmap)) * x_shifts;
     price.propagation += shifting(along_y) * y_shifts + shifting(along_x) * x_shifts +
                          (within + launching() + passing_over) * (visits * m_parts.z);
     const Count busy_visits = places_hit(visits, ceil_div(m_spill.subgroups, m_parts.z));
@@ -124,7 +126,7 @@ class CorrectedPricer {
   /// Buckets that go round their cell at each visit.
   void add_travelling_buckets(PassPrice& price, Bytes bucket) const {
     const Count z_shifts = m_parts.z > 1 ? (m_spill.reach.x * m_spill.reach.y - 1) * m_parts.z : 0;
-    price.control += testing(toggle_cycles) * (2 * z_shifts);
+    price.control += testing(supervisor_cycles(LoopTest::Toggle)) * (2 * z_shifts);
     add_propagation(price, m_parts.z > 1 ? shifting(bucket) : Cycles(0), bucket, bucket);
   }
 
@@ -202,13 +204,14 @@ class CorrectedPricer {
       const Count homeward = (m_spill.reach.x > 1 ? m_parts.x - m_spill.reach.x + 1 : 0) +
                              (m_spill.reach.y > 1 ? m_parts.y - m_spill.reach.y + 1 : 0);
       price.move = shifting(bucket) * shifts;
-      price.control += testing(toggle_cycles) * (2 * (shifts + homeward));
+      price.control += testing(supervisor_cycles(LoopTest::Toggle)) * (2 * (shifts + homeward));
       price.propagation += shifting(bucket) * homeward;
       add_travelling_buckets(price, bucket);
       return;
     }
-    price.exchange +=
-        m_parts.x > 1 && m_parts.y * m_parts.z > 1 ? shifting(Bytes(2 * m_sizes.words)) : Cycles(0);
+    price.exchange += m_parts.x > 1 && m_parts.y * m_parts.z > 1
+                          ? shifting(bytes_of(meta_info_type, m_sizes.words))
+                          : Cycles(0);
     const Count speedup = m_parts.z % 2 == 0 ? m_machine.exchange.tiles_per_bus : 1;
     const Cycles broadcast = m_parts.z == 1
                                  ? Cycles(0)

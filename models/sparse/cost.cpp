@@ -28,7 +28,7 @@ class Pricer {
     const Count depth = swapped ? m_parts.x : m_parts.y;
     const Count words =
         swapped && m_sizes.gradient_words > 0 ? m_sizes.gradient_words : m_sizes.words;
-    const Bytes bucket = bytes_of(m_layer.data, m_values) + Bytes(2 * words);
+    const Bytes bucket = bytes_of(m_layer.data, m_values) + bytes_of(meta_info_type, words);
     const Count partials = checked_product(rows * m_layer.block, m_batch);
     const Bytes partial_bytes = bytes_of(m_layer.partials, partials);
     const Bytes input = moved_bytes(columns, swapped ? m_geometry.grains.x : m_geometry.grains.y);
@@ -63,9 +63,10 @@ class Pricer {
     const Bytes by_row = moved_bytes(own.x, m_geometry.grains.x);
     const Bytes by_column = moved_bytes(own.y, m_geometry.grains.y);
     const Bytes whole = slice_bytes(own.x) + slice_bytes(own.y);
-    const Bytes bucket = bytes_of(m_layer.partials, m_values) + Bytes(2 * m_sizes.words);
+    const Bytes bucket =
+        bytes_of(m_layer.partials, m_values) + bytes_of(meta_info_type, m_sizes.words);
     // The vendor takes the size of the meta-info for that of the partials.
-    const Bytes kept(converts() ? 2 * m_sizes.words : 0);
+    const Bytes kept = bytes_of(meta_info_type, converts() ? m_sizes.words : 0);
     const Count across_x = buckets_move || m_parts.y * m_parts.z == 1 ? m_parts.x : 1;
     const Count across_y = buckets_move || m_parts.z > 1 ? along_y() : m_parts.y;
 

@@ -16,10 +16,6 @@ inline constexpr const char* reduce = "reduce";
 inline constexpr const char* cast = "cast";
 }  // namespace phase
 
-/// PopLibs's estimates. A loop's own test is taken to cost what the toggle does.
-inline constexpr Cycles toggle_cycles{36};
-inline constexpr Cycles bitmap_test_cycles{48};
-
 /// One pass, phase by phase.
 struct PassPrice {
   Cycles transpose{};

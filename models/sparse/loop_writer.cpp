@@ -87,13 +87,14 @@ void LoopWriter::shift(const std::string& phase, const std::string& name, Cargo&
   for (std::size_t item = targets.size(); item < cargo.places.front().size(); ++item) {
     targets.push_back(like(cargo.places.front()[item], name + " in flight"));
   }
-  test("toggle", toggle_cycles);
-  test("toggle", toggle_cycles);
+  test(LoopTest::Toggle);
+  test(LoopTest::Toggle);
   call(fmt::format("{} {} {} {}", phase, name, index(move), from), [&] {
+    const auto axis = std::array{&Xyz::x, &Xyz::y, &Xyz::z}.at(index(move));
     std::vector<Copy> copies;
     for (Count bucket = 0; bucket < m_geometry.buckets(); ++bucket) {
       Xyz next = m_geometry.position_of(bucket);
-      next.*std::array{&Xyz::x, &Xyz::y, &Xyz::z}.at(index(move)) += direction;
+      next.*axis += direction;
       for (std::size_t item = 0; item < targets.size(); ++item) {
         const VariableId source = cargo.places.at(from)[item][bucket];
         const Count elements = m_builder[source].elements;
@@ -110,25 +111,24 @@ void LoopWriter::shift(const std::string& phase, const std::string& name, Cargo&
 
 void LoopWriter::test_entry() {
   if (m_geometry.partition().x * m_geometry.partition().y > 1) {
-    test("toggle", toggle_cycles);
+    test(LoopTest::Toggle);
   }
 }
 
 void LoopWriter::test_bitmap() {
-  test("bitmap", bitmap_test_cycles);
+  test(LoopTest::Bitmap);
 }
 
 /// One tile keeps the loops' state and the overflow info, and tells all the others each outcome.
-void LoopWriter::test(const std::string& name, Cycles cycles) {
-  call(name, [&] {
+void LoopWriter::test(LoopTest kind) {
+  call(kind == LoopTest::Toggle ? "toggle" : "bitmap", [&] {
     constexpr Count extent_words = 3;
     const TileSet tiles = m_plan.tiles;
     const TileId keeper = tiles.at(std::min(m_geometry.buckets(), tiles.size - 1));
     const LabelId label = m_builder.temporary_label("loop state");
     const Count words = extent_words + ceil_div(m_geometry.partition().x, 2);
     const LoopTestTask task{m_builder.add_constant(keeper, meta_info_type, words, 1, label),
-                            m_builder.add_variable(keeper, ElementType::Unsigned, 1, label),
-                            cycles};
+                            m_builder.add_variable(keeper, ElementType::Unsigned, 1, label), kind};
     std::vector<Launch> launches;
     launches.push_back({keeper, make_vertex(task)});
     m_builder.compute(phase::propagation, std::move(launches), Activity::Sync);

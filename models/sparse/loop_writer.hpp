@@ -57,7 +57,7 @@ class LoopWriter {
   void test_bitmap();
 
  private:
-  void test(const std::string& name, Cycles cycles);
+  void test(LoopTest kind);
 
   const PassPlan& m_plan;
   const Geometry& m_geometry;

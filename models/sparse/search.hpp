@@ -2,13 +2,14 @@
 
 #include <functional>
 
+#include "models/planning/estimate.hpp"
 #include "models/sparse/cost.hpp"
 
 namespace tilesim::sparse {
 
 struct Options {
   Passes planned{};  ///< The passes whose cost counts.
-  double memory_proportion = 0.6;
+  double memory_proportion = usual_memory_proportion;
   std::optional<Xyz> partition{};
   std::optional<bool> buckets_move{};
   Count rank = 0;
@@ -37,8 +38,5 @@ Layer padded_to_fit(const Layer& layer, const Options& options, const Machine& m
 /// options or the 16-bit offsets leave no plan.
 Choice choose(const Layer& layer, const Options& options, const Machine& machine,
               const PassPricer& pricer);
-inline Choice choose(const Layer& layer, const Options& options, const Machine& machine) {
-  return choose(layer, options, machine, vendor_pricer(machine));
-}
 
 }  // namespace tilesim::sparse

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <span>
 
@@ -36,15 +35,5 @@ struct HostStream {
   Count cap = 0;              ///< Buffers per replica in one run.
   Count prefetch_depth = 0;   ///< How many the host fetches before they are asked for.
 };
-
-/// Which batches of a run a stream carries.
-enum class Cadence : std::uint8_t { All, EveryNth, Final, Sum };
-
-/// A stream's cap. Throws an InputError if `period`, for EveryNth, does not divide the batches.
-Count fetch_cap(Cadence cadence, Count batches, Count accumulation = 1, Count period = 1);
-
-/// A stream that the host rearranges, as it does outputs, has one buffer whatever the run's depth
-/// is. Throws an InputError if such a stream asks for more.
-Count buffering_depth(bool is_rearranged_by_host, Count of_run, std::optional<Count> own);
 
 }  // namespace tilesim

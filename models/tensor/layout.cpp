@@ -94,9 +94,8 @@ Layout dealt(const Layout& order, std::span<const Interval> parts, TileSet tiles
 }
 
 Layout linear_layout(const TensorType& type, TileSet tiles) {
-  constexpr Count least_bytes_per_tile = 128;
   const Count size = size_of(type.element);
-  const SplitRule rule{.grain = vector_word_bytes / size,
+  const SplitRule rule{.grain = elements_per_vector(type.element),
                        .most_parts = tiles.size,
                        .least_size = least_bytes_per_tile / size};
   return dealt(row_major(type.shape), split_evenly(type.elements(), rule), tiles);

@@ -7,6 +7,9 @@
 
 namespace tilesim {
 
+/// Poplar spreads a tensor no thinner than this.
+inline constexpr Count least_bytes_per_tile = 128;
+
 /// Room on one tile, padding included. It becomes a variable when a layout is allocated.
 struct Buffer {
   TileId tile{};
@@ -68,5 +71,10 @@ Layout linear_layout(const TensorType& type, TileSet tiles);
 
 /// Row-major, with the same number of elements on each tile, to within one.
 Layout even_layout(const Shape& shape, TileSet tiles);
+
+/// A tensor's layout, or a linear one if it has no place yet.
+inline SharedLayout or_linear(const SharedLayout& layout, const TensorType& type, TileSet tiles) {
+  return layout ? layout : share(linear_layout(type, tiles));
+}
 
 }  // namespace tilesim

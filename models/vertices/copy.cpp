@@ -93,7 +93,7 @@ Count transposition_bundles(const Transposition& shape, ElementType type) {
   constexpr Count matrix_bundles = 12;
   constexpr Count half_strip_bundles = 7;
   constexpr Count float_strip_bundles = 3;
-  const Count lanes = vector_word_bytes / size_of(type);
+  const Count lanes = elements_per_vector(type);
   const Count columns = round_up(shape.columns, lanes);
   const bool words = size_of(type) == word_bytes;
   const Count strip = words ? float_strip_bundles + 3 * columns / 2 : half_strip_bundles + columns;
@@ -120,7 +120,7 @@ Runs share_of(Runs runs, ElementType type, Count shares, Count share) {
     runs.count = even_share(runs.count, shares, share);
     return runs;
   }
-  const Count per_vector = vector_word_bytes / size_of(type);
+  const Count per_vector = elements_per_vector(type);
   const Count tail = share == shares - 1 ? runs.elements % per_vector : 0;
   runs.elements = even_share(runs.elements / per_vector, shares, share) * per_vector + tail;
   return runs;

@@ -17,37 +17,35 @@ struct LoopBundles {
 
 LoopBundles bundles_of(const PointwiseKernel& kernel) {
   using enum PointwiseFunction;
-  const Count binary_entry = kernel.types[0] == ElementType::Half ? 26 : 29;
+  const Count binary = kernel.types[0] == ElementType::Half ? 26 : 29;
   const Count saved = kernel.in_place ? 2 : 0;
-  const auto table = std::to_array<LoopBundles>({
-      {binary_entry, 58, 0, 0},                      // Add
-      {binary_entry, 58, 0, 0},                      // Sub
-      {binary_entry, 58, 0, 0},                      // Mul
-      {binary_entry, 58, 4, 9, SlowOp::Divide},      // Div
-      {binary_entry, 58, 1, 1},                      // ReluGrad: assumed, as ReLU
-      {30, 30, 6, 12, SlowOp::Tanh},                 // GeluGrad: assumed, GELU and six more
-      {binary_entry, 58, 1, 1},                      // Max: assumed, as ReLU
-      {binary_entry, 58, 1, 1},                      // Min: the same
-      {binary_entry, 58, 16, 10, SlowOp::Exp},       // Pow: assumed, a logarithm and a product more
-      {binary_entry, 58, 0, 0},                      // Equal: a scalar loop
-      {binary_entry, 58, 0, 0},                      // Less: the same
-      {binary_entry, 58, 0, 0},                      // Where: the same
-      {17, 55, 1, 1},                                // Relu
-      {30, 30, 0, 6, SlowOp::Tanh},                  // Gelu
-      {17, 55, 2 - saved, 4 - saved, SlowOp::Tanh},  // Sigmoid
-      {17, 55, 2 - saved, 2 - saved, SlowOp::Tanh},  // Tanh
-      {33, 33, 0, 0, SlowOp::Exp},                   // Exp
-      {17, 17, 0, 3, SlowOp::Sqrt},                  // Sqrt
-      {38, 38, 0, 0},                                // Cast
-      {17, 17, 4, 9, SlowOp::Divide},                // Inverse: assumed, as division
-      {17, 17, 0, 3, SlowOp::Sqrt},                  // InverseSqrt: assumed, as the root
-      {30, 30, 20, 24,
-       SlowOp::Exp},  // Erf: assumed, a division and a polynomial of degree five more
-      {30, 30, 24, 28, SlowOp::Exp},  // ExactGelu: assumed, that and four more
-      {17, 55, 1, 1},                 // Clip: assumed, as ReLU
+  const auto table = std::to_array<std::pair<PointwiseFunction, LoopBundles>>({
+      {Add, {binary, 58, 0, 0}},
+      {Sub, {binary, 58, 0, 0}},
+      {Mul, {binary, 58, 0, 0}},
+      {Div, {binary, 58, 4, 9, SlowOp::Divide}},
+      {ReluGrad, {binary, 58, 1, 1}},             // Assumed, as ReLU
+      {GeluGrad, {30, 30, 6, 12, SlowOp::Tanh}},  // Assumed, GELU and six more
+      {Max, {binary, 58, 1, 1}},                  // Assumed, as ReLU
+      {Min, {binary, 58, 1, 1}},                  // The same
+      {Pow, {binary, 58, 16, 10, SlowOp::Exp}},   // Assumed: a log and a product more
+      {Equal, {binary, 58, 0, 0}},                // A scalar loop
+      {Less, {binary, 58, 0, 0}},                 // The same
+      {Where, {binary, 58, 0, 0}},                // The same
+      {Relu, {17, 55, 1, 1}},
+      {Gelu, {30, 30, 0, 6, SlowOp::Tanh}},
+      {Sigmoid, {17, 55, 2 - saved, 4 - saved, SlowOp::Tanh}},
+      {Tanh, {17, 55, 2 - saved, 2 - saved, SlowOp::Tanh}},
+      {Exp, {33, 33, 0, 0, SlowOp::Exp}},
+      {Sqrt, {17, 17, 0, 3, SlowOp::Sqrt}},
+      {Cast, {38, 38, 0, 0}},
+      {Inverse, {17, 17, 4, 9, SlowOp::Divide}},    // Assumed, as division
+      {InverseSqrt, {17, 17, 0, 3, SlowOp::Sqrt}},  // Assumed, as the root
+      {Erf, {30, 30, 20, 24, SlowOp::Exp}},         // Assumed, a division and a quintic more
+      {ExactGelu, {30, 30, 24, 28, SlowOp::Exp}},   // Assumed, that and four more
+      {Clip, {17, 55, 1, 1}},                       // Assumed, as ReLU
   });
-  static_assert(table.size() == index(Clip) + 1);
-  return table.at(index(kernel.function));
+  return row_of(table, kernel.function);
 }
 
 class PointwiseVertex final : public Vertex {

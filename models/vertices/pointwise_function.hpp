@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "models/core/count.hpp"
+#include "models/core/errors.hpp"
 
 namespace tilesim {
 
@@ -48,6 +50,16 @@ constexpr bool only_picks(PointwiseFunction function) {
   using enum PointwiseFunction;
   return function == Max || function == Min || function == Equal || function == Less ||
          function == Where || function == Clip || function == Cast;
+}
+
+/// From a table that has a row for every function.
+template <class Row, std::size_t size>
+Row row_of(const std::array<std::pair<PointwiseFunction, Row>, size>& table,
+           PointwiseFunction function) {
+  static_assert(size == index(PointwiseFunction::Clip) + 1);
+  const auto& [listed, row] = table.at(index(function));
+  ensure(listed == function, "a table of pointwise functions is out of order");
+  return row;
 }
 
 double pick(PointwiseFunction function, double a, double b, double c);

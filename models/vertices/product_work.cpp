@@ -13,7 +13,7 @@ struct SupervisorCycles {
   Count weight_block;
 };
 
-/// Deals the rows evenly. `blocks_for` gives one worker's work on so many.
+/// Deals the rows evenly. `block_for` gives one worker's work on so many.
 template <class BlockFor>
 std::vector<WorkerBlocks> over_rows(Count rows, Count workers, const BlockFor& block_for) {
   std::vector<WorkerBlocks> blocks;

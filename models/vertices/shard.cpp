@@ -25,7 +25,7 @@ class ShardVertex final : public Vertex {
   }
 
   Work work(const WorkContext& context) const override {
-    const Count grain = vector_word_bytes / size_of(m_task.type);
+    const Count grain = elements_per_vector(m_task.type);
     return spread_over_workers(m_task.width, grain, context.workers,
                                [&](Count elements) { return block_for(elements); });
   }

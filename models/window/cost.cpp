@@ -10,13 +10,13 @@ Count span_of(const Slide& slide, Count outputs) {
 }
 
 Cycles matrix_price(const Layer& layer, const WindowKernel& kernel, const Split& own,
-                    const dense::CostModel& products, Count workers) {
+                    const dense::Prices& products, Count workers) {
   const Count positions = own.batch * own.rows * own.columns;
   const dense::Split grains{own.groups, positions,
                             checked_product(own.inputs, kernel.passes(layer.slides)), own.outputs};
   const bool follows_on = layer.taps() == 1 && layer.slides[0].stride * layer.slides[1].stride == 1;
   const Count restarts = follows_on ? 0 : (ceil_div(positions, workers) - 1) / own.columns;
-  return Cycles(13) + products.matrix_cycles(kernel.product, grains) +
+  return dense::launch_price + products.matrix_cycles(kernel.product, grains) +
          Cycles(restarts * 19 * workers) * grains.groups * grains.depth * grains.columns;
 }
 
@@ -29,11 +29,11 @@ Cycles channelwise_price(const Layer& layer, const Split& own, Count workers) {
 
 }  // namespace
 
-dense::CostModel product_model(const Layer& layer, const Machine& machine) {
+dense::Prices product_model(const Layer& layer, const Machine& machine) {
   return {{.input = layer.type, .partials = layer.partials, .output = layer.type}, machine};
 }
 
-Price::Price(const Layer& layer, const Choice& choice, const dense::CostModel& products,
+Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& products,
              const Machine& machine)
     : m_layer(layer), m_exchange(products.exchange_prices()) {
   const auto& [kernel, parts] = choice;
@@ -53,12 +53,12 @@ Price::Price(const Layer& layer, const Choice& choice, const dense::CostModel& p
   // The image arrives in the order of the op before, and is copied into the kernel's.
   const Bytes own_image(image.count() / parts.outputs);
   const Bytes own_weights(weights.count() / choice.positions());
-  m_halo =
-      m_exchange.fixed() + m_exchange.streaming(own_image) + Cycles(587 + own_image.count() / 2);
+  m_halo = m_exchange.fixed() + m_exchange.streaming(own_image) + rearranging_call_price +
+           Cycles(own_image.count() / 2);
   const Count speed = parts.outputs % 2 == 0 ? machine.exchange.tiles_per_bus : 1;
   if (const Bytes fetched = Bytes((image - own_image).count() / speed) + weights - own_weights;
       fetched > Bytes(0)) {
-    m_fetch = m_exchange.fixed() + m_exchange.streaming(fetched) + Cycles(288);
+    m_fetch = m_exchange.fixed() + m_exchange.streaming(fetched) + copy_call_price;
   }
   m_kernel = kernel.is_matrix() ? matrix_price(layer, kernel, own, products, workers)
                                 : channelwise_price(layer, own, workers);

@@ -14,7 +14,7 @@ inline constexpr const char* pool = "pool";
 /// The formulas of docs/convolutions.md. They price the fullest tile.
 class Price {
  public:
-  Price(const Layer& layer, const Choice& choice, const dense::CostModel& products,
+  Price(const Layer& layer, const Choice& choice, const dense::Prices& products,
         const Machine& machine);
 
   Cycles cycles() const {
@@ -29,11 +29,11 @@ class Price {
   Cycles m_halo;
   Cycles m_fetch;
   Cycles m_kernel;
-  dense::CostModel::Reduction m_reduction;  ///< Without stages, it is the cast.
+  dense::Prices::Reduction m_reduction;  ///< Without stages, it is the cast.
   Bytes m_temp_bytes;
 };
 
 /// For the parts of the price that a convolution has in common with a product.
-dense::CostModel product_model(const Layer& layer, const Machine& machine);
+dense::Prices product_model(const Layer& layer, const Machine& machine);
 
 }  // namespace tilesim::window

@@ -68,7 +68,7 @@ class Search {
 
   const Layer& m_layer;
   const Machine& m_machine;
-  dense::CostModel m_products;
+  dense::Prices m_products;
   Bytes m_bound;
   Count m_wanted;
   Count m_turn = 0;

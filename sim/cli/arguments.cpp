@@ -138,7 +138,7 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
 
   using Command = ExitCode (*)(const Arguments&, Console);
   const auto command_named = [](const std::string& name) {
-    const Setting word{Setting::Kind::Scalar, Origin::of("tilesim"), {}, name, {}};
+    const Setting word = Setting::scalar(name, Origin::of("tilesim"));
     return Field(word, "the command")
         .choice<Command>({{"run", run_command},
                           {"plan", plan_command},

@@ -71,7 +71,7 @@ class Expander {
 
  private:
   Field name_at(const std::string& name, const Field& place) {
-    m_expansion.settings.push_back({Setting::Kind::Scalar, place.origin(), {}, name, {}});
+    m_expansion.settings.push_back(Setting::scalar(name, place.origin()));
     return {m_expansion.settings.back(), place.path()};
   }
 
@@ -142,7 +142,7 @@ class Expander {
     const Setting*& known = m_documents[&call.setting()];
     if (known == nullptr) {
       const Field file = call.require("file", "name the workload to run, as in file: layer.yaml");
-      const Setting none{Setting::Kind::Map, {}, {}, {}, {}};
+      const Setting none{Setting::Kind::Map};
       const Setting& given = call.find("params") ? call.find("params")->setting() : none;
       const bool imports = is_model(path_in(file));
       Setting& document = m_expansion.settings.emplace_back(

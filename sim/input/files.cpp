@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
@@ -50,6 +51,10 @@ std::string read_text(const std::filesystem::path& path, const Origin& named_at)
     }
   }
   return text;
+}
+
+bool has_extension(const std::filesystem::path& path, std::string_view extension) {
+  return boost::iequals(path.extension().string(), extension);
 }
 
 std::filesystem::path path_in(const Field& field) {

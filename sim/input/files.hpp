@@ -21,4 +21,7 @@ void watch_inputs(std::function<void(const std::filesystem::path&)> watcher);
 /// The path that a field gives: relative to its file, or to the working directory under `--set`.
 std::filesystem::path path_in(const Field& field);
 
+/// In either case. `extension` has its dot.
+bool has_extension(const std::filesystem::path& path, std::string_view extension);
+
 }  // namespace tilesim

@@ -1,7 +1,5 @@
 #include "sim/input/imports.hpp"
 
-#include <boost/algorithm/string/predicate.hpp>
-
 #include "models/ops/keys.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/layer_lists.hpp"
@@ -11,10 +9,6 @@
 
 namespace tilesim {
 namespace {
-
-bool has_extension(const std::filesystem::path& path, std::string_view extension) {
-  return boost::iequals(path.extension().string(), extension);
-}
 
 std::optional<ElementType> floating_type(const std::optional<Field>& field) {
   if (field && !is_floating(field->element_type())) {

@@ -27,7 +27,7 @@ std::string yaml_number(double number) {
 Literal::Literal(double number) : Literal(yaml_number(number)) {}
 
 Literal Literal::map(const Entries& entries) {
-  Setting map{Setting::Kind::Map, {}, {}, {}, {}};
+  Setting map{Setting::Kind::Map};
   for (const auto& [key, value] : entries) {
     map.children.emplace_back(value.m_setting).key = key;
   }

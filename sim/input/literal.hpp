@@ -16,7 +16,7 @@ class Literal {
  public:
   using Entries = std::vector<std::pair<std::string, Literal>>;
 
-  Literal(std::string text) : m_setting{Setting::Kind::Scalar, {}, {}, std::move(text), {}} {}
+  Literal(std::string text) : m_setting(Setting::scalar(std::move(text))) {}
   Literal(std::string_view text) : Literal(std::string(text)) {}
   Literal(const char* text) : Literal(std::string(text)) {}
   Literal(std::integral auto number) : Literal(fmt::format("{}", number)) {}
@@ -24,7 +24,7 @@ class Literal {
   explicit Literal(Setting setting) : m_setting(std::move(setting)) {}
 
   template <class Item>
-  Literal(const std::vector<Item>& items) : m_setting{Setting::Kind::List, {}, {}, {}, {}} {
+  Literal(const std::vector<Item>& items) : m_setting{Setting::Kind::List} {
     for (const Item& item : items) {
       m_setting.children.push_back(Literal(item).m_setting);
     }

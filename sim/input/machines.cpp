@@ -77,7 +77,7 @@ Setting top_settings(const Setting& choice) {
   if (find_builtin(name.text()) == nullptr) {
     return read_machine_file(name);
   }
-  Setting settings{Setting::Kind::Map, choice.origin, {}, {}, {choice}};
+  Setting settings{.kind = Setting::Kind::Map, .origin = choice.origin, .children = {choice}};
   settings.children.front().key = "extends";
   return settings;
 }
@@ -110,7 +110,7 @@ LoadedMachine load_machine(const Setting& choice, std::span<const Override> over
 }
 
 LoadedMachine load_machine(std::string_view choice, std::span<const Override> overrides) {
-  return load_machine({Setting::Kind::Scalar, {}, {}, std::string(choice), {}}, overrides);
+  return load_machine(Setting::scalar(std::string(choice)), overrides);
 }
 
 }  // namespace tilesim

@@ -59,7 +59,7 @@ PathStep new_child(Setting& parent, std::string_view path, const Origin& origin)
                      suggestion(key, Words(names.begin(), names.end())));
   }
   parent.kind = Setting::Kind::Map;
-  parent.children.push_back({Setting::Kind::Null, origin, std::string(key), {}, {}});
+  parent.children.push_back({Setting::Kind::Null, origin, std::string(key)});
   return {&parent.children.back(), key.size()};
 }
 

@@ -72,7 +72,11 @@ Shape shape_of(const Field& tensor, TensorData& data, const Shape& leading) {
 
 Mapping read_mapping(const Field& mapping, TileSet all) {
   if (!mapping.is_map()) {
-    const bool linear = mapping.position_among({"auto", "linear", "{tiles: N}", "{tile: T}"}) > 0;
+    const bool linear = mapping.text() == "linear";
+    if (!linear && mapping.text() != "auto") {
+      mapping.refuse(fmt::format("'{}' is not known", mapping.text()),
+                     "use auto, linear, or a map such as {tiles: 16} or {tile: 0}");
+    }
     return linear ? [all](const TensorType& type) { return linear_layout(type, all); } : Mapping();
   }
   mapping.allow_only({"tiles", "tile"});

@@ -71,7 +71,7 @@ struct Prepared {
 /// Applies the overrides and the params.
 Prepared prepare_document(Setting& document, std::span<const Override> overrides) {
   constexpr std::string_view params_prefix = "params.";
-  Setting given{Setting::Kind::Map, {}, {}, {}, {}};
+  Setting given{Setting::Kind::Map};
   std::vector<Override> later;
   for (const Override& change : overrides) {
     if (std::ranges::count(machine_keys(), change.path, &MachineKey::path) > 0) {

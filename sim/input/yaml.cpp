@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
@@ -32,6 +33,15 @@ Origin origin_at(const Origin& start, const YAML::Mark& mark) {
 Count rough_value_count(std::string_view text) {
   return std::ranges::count_if(
       text, [](char letter) { return letter == ',' || letter == ':' || letter == '\n'; });
+}
+
+/// yaml-cpp knows neither the line ends of old Macs nor the spaces of text pasted from a web page.
+std::string with_plain_spacing(std::string text) {
+  if (text.find('\n') == std::string::npos) {
+    std::ranges::replace(text, '\r', '\n');
+  }
+  boost::algorithm::replace_all(text, ":\u00a0", ": ");
+  return text;
 }
 
 void emit(YAML::Emitter& out, const Setting& setting, Count block_levels) {
@@ -219,10 +229,11 @@ class TreeBuilder final : public YAML::EventHandler {
 }  // namespace
 
 Setting parse_yaml(const std::string& text, const Origin& origin) {
-  if (rough_value_count(text) > limits::yaml_values) {
+  const std::string plain = with_plain_spacing(text);
+  if (rough_value_count(plain) > limits::yaml_values) {
     refuse_size(origin);
   }
-  std::istringstream stream(text);
+  std::istringstream stream(plain);
   TreeBuilder builder(origin);
   try {
     YAML::Parser parser(stream);
@@ -230,8 +241,8 @@ Setting parse_yaml(const std::string& text, const Origin& origin) {
     }
   } catch (const YAML::Exception& error) {
     throw InputError(origin_at(origin, error.mark), fmt::format("this is not YAML: {}", error.msg),
-                     "check the brackets and quotes here and above, and that spaces and line ends "
-                     "are plain ones, not tabs, no-break spaces or lone carriage returns");
+                     "check the brackets and quotes here and above, indent with plain spaces and "
+                     "no tabs, and leave out any ``` lines");
   }
   return std::move(builder).take_root();
 }

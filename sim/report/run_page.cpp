@@ -60,6 +60,11 @@ Json timeline_json(const Result& result) {
                               {"name", track.name},
                               {"runs", op_runs_json(track.ops, most_op_runs / tracks.size())}});
   }
+  if (std::ranges::any_of(tracks, [&](const Track& track) {
+        return track.ops.size() > most_op_runs / tracks.size();
+      })) {
+    json["omissions"].push_back("cut to its longest ops");
+  }
   for (const Band& band : trace.bands) {
     json["bands"].push_back({{"chip", band.chip},
                              {"first", index(band.tiles.first)},

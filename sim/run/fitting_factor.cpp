@@ -18,7 +18,11 @@ bool is_allowed(const Loader& job_with, Count factor) {
 Count next_factor(const Loader& job_with, Count factor) {
   Count refused = 2 * factor + 1;
   for (Count trial = 2 * factor; trial > factor; trial = (factor + refused) / 2) {
-    (is_allowed(job_with, trial) ? factor : refused) = trial;
+    if (is_allowed(job_with, trial)) {
+      factor = trial;
+    } else {
+      refused = trial;
+    }
   }
   return factor;
 }

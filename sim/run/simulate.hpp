@@ -12,9 +12,4 @@ class Recorder;
 Profile simulate(const Deployment& deployment, const Machine& machine,
                  Recorder* recorder = nullptr);
 
-/// The same for one chip.
-inline Profile simulate(const Program& program, const Machine& machine) {
-  return simulate(Deployment{{&program, 1}}, machine);
-}
-
 }  // namespace tilesim

@@ -1,7 +1,9 @@
 #include "sim/study/axes.hpp"
 
+#include <cmath>
 #include <set>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include "sim/input/csv.hpp"
@@ -39,7 +41,7 @@ void move_to(Setting& setting, const Origin& origin) {
 
 /// A list or a map is YAML. Anything else is text, as a spreadsheet shows it.
 Setting cell_value(const std::string& key, const std::string& cell, const Origin& row) {
-  Setting value{Setting::Kind::Scalar, row, {}, cell, {}};
+  Setting value = Setting::scalar(cell, row);
   if (key != label_key && (cell.starts_with('[') || cell.starts_with('{') || cell == "null")) {
     value = parse_yaml(cell, Origin::of(row.text()));
     move_to(value, row);
@@ -68,13 +70,32 @@ Choice row_choice(const CsvRow& header, const CsvRow& row) {
   return choice;
 }
 
+/// A spreadsheet's last row, which says so and sums a column of the rows above.
+bool is_total(const CsvRow& row, std::span<const CsvRow> above) {
+  constexpr long double rounding = 1e-9;
+  if (above.size() < 2 || !boost::istarts_with(row.cells.front(), "total")) {
+    return false;
+  }
+  for (std::size_t column = 1; column < row.cells.size(); ++column) {
+    long double sum = 0;
+    for (const CsvRow& other : above) {
+      sum += column < other.cells.size() ? parse_number(other.cells[column]).value_or(0) : 0;
+    }
+    if (std::abs(parse_number(row.cells[column]).value_or(0) - sum) < rounding * sum) {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::vector<Choice> table_choices(const Field& file) {
   const std::vector<CsvRow> rows = read_csv(path_in(file), file.origin(), [](const CsvRow& row) {
     return std::ranges::any_of(row.cells, is_key);
   });
   if (rows.empty()) {
-    throw InputError(Origin::of(path_in(file).string(), 1), "no row of the table holds keys",
-                     "head its columns as for --set, as in params.n or machine.tiles");
+    throw InputError(
+        Origin::of(path_in(file).string(), 1), "no row of the table holds keys",
+        "head its columns as for --set, in small letters, as in params.n or machine.tiles");
   }
   const CsvRow& header = rows.front();
   std::set<std::string_view> seen;
@@ -89,7 +110,11 @@ std::vector<Choice> table_choices(const Field& file) {
     }
   }
   std::vector<Choice> choices;
-  for (const CsvRow& row : std::span(rows).subspan(1)) {
+  std::span<const CsvRow> body = std::span(rows).subspan(1);
+  if (!body.empty() && is_total(body.back(), body.first(body.size() - 1))) {
+    body = body.first(body.size() - 1);
+  }
+  for (const CsvRow& row : body) {
     if (row.cells != header.cells) {
       choices.push_back(row_choice(header, row));
     }

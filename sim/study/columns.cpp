@@ -17,7 +17,7 @@ std::optional<double> value_named(const std::string& name, const Point& point,
     return figure;
   }
   for (const Measurement& measurement : point.measurements()) {
-    if (name == "measured." + measurement.path) {
+    if (name == std::string(measured_prefix) + measurement.path) {
       return measurement.value;
     }
   }
@@ -37,7 +37,7 @@ std::vector<std::optional<double>> computed_columns(const Study& study, const Po
     });
     values.push_back(is_whole && std::isfinite(value) ? std::optional(value) : std::nullopt);
     if (values.back()) {
-      params[column.name] = value;
+      params.try_emplace(column.name, value);
     }
   }
   return values;

@@ -54,12 +54,15 @@ TableRow pair_row(const std::string& name, const Json& pair) {
 }
 
 void add_pair(Json& sums, const std::string& name, const Json& pair) {
+  const bool is_first = !sums.contains(name);
   Json& sum = sums[name];
   for (const char* side : {"a", "b"}) {
-    sum[side] = pair[side].is_null() ? sum[side]
-                                     : Json(figure_or_zero(sum[side]) + pair[side].get<double>());
+    Json& total = sum[side];
+    if (!pair[side].is_null()) {
+      total = figure_or_zero(total) + pair[side].get<double>();
+    }
   }
-  sum["name"] = sum.contains("name") ? Json(name) : pair["name"];
+  sum["name"] = is_first ? pair["name"] : Json(name);
 }
 
 /// The repeats of a call, as one.

@@ -25,6 +25,9 @@ Outcome run_point(const Point& point) {
   try {
     return simulated(point.load());
   } catch (const InputError& error) {
+    if (error.lacks_plan()) {
+      return {Status::NoPlan, error.what()};
+    }
     return {error.is_misfit() ? Status::DoesNotFit : Status::Error, error.what(), true};
   } catch (const std::bad_alloc&) {
     return {Status::Error, "this computer ran out of memory; try fewer --jobs"};

@@ -11,8 +11,6 @@
 namespace tilesim {
 namespace {
 
-constexpr std::string_view measured_prefix = "measured.";
-
 std::string one_line(const Setting& setting) {
   if (setting.kind == Setting::Kind::Null || setting.kind == Setting::Kind::Scalar) {
     return setting.kind == Setting::Kind::Null ? "null" : setting.text;

@@ -9,6 +9,7 @@ namespace tilesim {
 inline constexpr std::string_view workload_key = "workload";
 inline constexpr std::string_view machine_key = "machine";
 inline constexpr std::string_view label_key = "label";
+inline constexpr std::string_view measured_prefix = "measured.";
 
 /// The keys that one value of an axis sets together.
 using Choice = std::vector<Override>;

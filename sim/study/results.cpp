@@ -23,13 +23,8 @@ std::string csv_line(std::span<const std::string> cells) {
 
 /// The result columns after `status` and `reason`.
 std::vector<std::string> figure_cells(const Json& report) {
-  std::vector<std::string> pointers{"/cycles", "/seconds", "/estimate/cycles", "/flops",
-                                    "/memory/peak_tile_bytes"};
-  for (const std::string_view state : tile_state_names) {
-    pointers.push_back(fmt::format("/tile_cycles/{}", state));
-  }
   std::vector<std::string> cells;
-  for (const std::string& pointer : pointers) {
+  for (const auto& [column, pointer] : reported_figures()) {
     cells.push_back(report.is_null() ? "" : json_line(report.at(Json::json_pointer(pointer))));
   }
   return cells;
@@ -149,8 +144,9 @@ std::string Results::table() const {
     rows.front().push_back(printable(name, cell_width));
     for (std::size_t row = 1; row < rows.size(); ++row) {
       const std::string& cell = m_rows[row - 1].cells[column_of(name)];
-      rows[row].push_back(is_figure && !cell.empty() ? figure_text(std::stod(cell))
-                                                     : printable(cell, cell_width));
+      rows[row].push_back(is_figure && !cell.empty()
+                              ? figure_text(std::strtod(cell.c_str(), nullptr))
+                              : printable(cell, cell_width));
     }
   }
   const std::string text =

@@ -39,7 +39,7 @@ void read_tolerances(const Field& field, Study& study) {
     return;
   }
   for (const Field& entry : field.entries()) {
-    if (std::ranges::count(study.keys, "measured." + entry.key()) == 0) {
+    if (std::ranges::count(study.keys, std::string(measured_prefix) + entry.key()) == 0) {
       entry.refuse(fmt::format("no point has measured.{}", entry.key()),
                    "name a measured path, without 'measured.'");
     }
@@ -53,10 +53,21 @@ bool gives_workload(const Choice& choice) {
 
 }  // namespace
 
+std::vector<ReportedFigure> reported_figures() {
+  std::vector<ReportedFigure> figures{{"cycles", "/cycles"},
+                                      {"seconds", "/seconds"},
+                                      {"estimate_cycles", "/estimate/cycles"},
+                                      {"flops", "/flops"},
+                                      {"peak_tile_bytes", "/memory/peak_tile_bytes"}};
+  for (const std::string_view state : tile_state_names) {
+    figures.push_back({state, fmt::format("/tile_cycles/{}", state)});
+  }
+  return figures;
+}
+
 Words result_columns() {
-  Words names{"status",          "reason", "cycles",         "seconds",
-              "estimate_cycles", "flops",  "peak_tile_bytes"};
-  names.insert(names.end(), tile_state_names.begin(), tile_state_names.end());
+  Words names{"status", "reason"};
+  std::ranges::transform(reported_figures(), std::back_inserter(names), &ReportedFigure::column);
   return names;
 }
 

@@ -38,6 +38,13 @@ struct Study {
 /// Reads the file and its tables. It does not look into the workloads.
 Study read_study(const std::filesystem::path& file);
 
+/// A figure of the report that every study's table has.
+struct ReportedFigure {
+  std::string_view column;
+  std::string json_pointer;
+};
+std::vector<ReportedFigure> reported_figures();
+
 /// The columns of every study's table, after its swept keys.
 Words result_columns();
 

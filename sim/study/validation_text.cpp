@@ -7,20 +7,12 @@
 
 #include "sim/report/figures.hpp"
 #include "sim/report/op_tables.hpp"
-#include "sim/report/table.hpp"
+#include "sim/study/error_cells.hpp"
 
 namespace tilesim {
 namespace {
 
 constexpr std::size_t most_listed = 10;
-
-std::string error_cell(const Json& share) {
-  return share.is_null() ? "-" : change_text(share);
-}
-
-std::string size_cell(const Json& share) {
-  return share.is_null() ? "-" : fmt::format("{:.1f}%", percent * share.get<double>());
-}
 
 std::string figure_cell(const Json& figure) {
   return figure.is_null() ? "-" : figure_text(figure);
@@ -29,21 +21,6 @@ std::string figure_cell(const Json& figure) {
 std::string point_cell(const Json& row) {
   const std::string label = printable(row["label"].get<std::string>(), op_name_width);
   return label.empty() ? with_commas(row["point"]) : label;
-}
-
-TableRow errors_header(const std::string& name) {
-  return {name, "cases", "mean", "mean abs", "median abs", "worst", "rank corr."};
-}
-
-TableRow errors_row(const std::string& name, const Json& errors) {
-  const Json& correlation = errors["rank_correlation"];
-  return {printable(name, op_name_width + op_name_width / 2),
-          with_commas(errors["cases"]),
-          error_cell(errors["mean_error"]),
-          size_cell(errors["mean_absolute_error"]),
-          size_cell(errors["median_absolute_error"]),
-          error_cell(errors["worst_error"]),
-          correlation.is_null() ? "-" : fmt::format("{:.2f}", correlation.get<double>())};
 }
 
 /// The few that are largest in size, in their own order.
@@ -87,10 +64,6 @@ std::string estimate_text(const Json& estimate) {
     add("  " + op["name"].get<std::string>(), op);
   }
   return "The estimate against the simulation\n" + table_text(rows, "<>>>>>>>");
-}
-
-std::string fitted_cell(const Json& measured) {
-  return fmt::format("{}", fmt::join(measured["fitted"].get<std::vector<std::string>>(), ", "));
 }
 
 std::string provenance_text(const Json& measured) {
@@ -140,10 +113,6 @@ std::string regret_text(const Json& regret) {
                      table_text(rows, "<>>>>"));
 }
 
-std::string times_cell(const Json& factor) {
-  return fmt::format("{:.2f}x", factor.get<double>());
-}
-
 std::string gain_text(const Json& gain) {
   std::vector<TableRow> rows{{"point", "vendor", "corrected", "gain"}};
   for (const Json& row :
@@ -157,77 +126,7 @@ std::string gain_text(const Json& gain) {
                      counted(gain["cases"], "case"), table_text(rows, "<>>>"));
 }
 
-std::string study_cell(const Json& row) {
-  return printable(row["study"].get<std::string>(), op_name_width);
-}
-
-/// Nothing, if it has only a header.
-std::string titled(const std::string& title, const std::vector<TableRow>& rows,
-                   std::string_view alignments) {
-  return rows.size() > 1 ? fmt::format("\n{}\n{}", title, table_text(rows, alignments)) : "";
-}
-
-/// What a summary would otherwise hide.
-std::string remarks_text(const Json& studies) {
-  std::vector<TableRow> rows{{"study", "remark"}};
-  for (const Json& study : studies) {
-    for (const auto& [status, count] : study["points"].items()) {
-      if (status != "ok" && count > 0) {
-        rows.push_back({study_cell(study), fmt::format("{}: {}", status, counted(count, "point"))});
-      }
-    }
-    for (const Json& regret : study["regret"]) {
-      rows.push_back(
-          {study_cell(study), "the planner's mean regret is " + size_cell(regret["mean"])});
-    }
-  }
-  return titled("Also", rows, "<<");
-}
-
-std::string families_text(const std::string& title, const Json& families,
-                          const std::function<bool(const Json&)>& belongs) {
-  std::vector<TableRow> rows{
-      {"study", "figure", "cases", "mean abs", "mean", "worst", "limit", ""}};
-  for (const Json& family : families) {
-    if (belongs(family)) {
-      rows.push_back({study_cell(family), printable(family["path"].get<std::string>()),
-                      with_commas(family["cases"]), size_cell(family["mean_absolute_error"]),
-                      error_cell(family["mean_error"]), error_cell(family["worst_error"]),
-                      size_cell(family["tolerance"]), fitted_cell(family)});
-    }
-  }
-  return titled(title, rows, "<<>>>>><");
-}
-
 }  // namespace
-
-std::string suite_text(const Json& document) {
-  std::vector<TableRow> estimates{errors_header("study and op")};
-  for (const Json& row : document["estimates"]) {
-    estimates.push_back(errors_row("", row));
-    estimates.back().front() =
-        fmt::format("{}: {}", study_cell(row), row["name"].get<std::string>());
-  }
-  std::vector<TableRow> gains{{"study", "cases", "mean", "least", "most"}};
-  for (const Json& row : document["gains"]) {
-    gains.push_back({study_cell(row), with_commas(row["cases"]), times_cell(row["mean"]),
-                     times_cell(row["least"]), times_cell(row["most"])});
-  }
-  const Json& families = document["families"];
-  const auto on_silicon = [](const Json& family) { return family["origin"] == "silicon"; };
-  const std::string text =
-      families_text(
-          "The simulation against silicon", families,
-          [&](const Json& family) { return on_silicon(family) && family["fitted"].empty(); }) +
-      families_text(
-          "Against silicon that these machine keys were fitted to", families,
-          [&](const Json& family) { return on_silicon(family) && !family["fitted"].empty(); }) +
-      families_text("Against the vendor's model, which is no ground truth", families,
-                    std::not_fn(on_silicon)) +
-      titled("The estimate against the simulation", estimates, "<>>>>>>") +
-      titled("The corrected plans' gain", gains, "<>>>>") + remarks_text(document["studies"]);
-  return text.empty() ? "No point was simulated\n" : text.substr(1);
-}
 
 std::string validation_text(const Json& document) {
   std::string text =

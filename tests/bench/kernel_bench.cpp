@@ -81,7 +81,7 @@ void compute_and_sync(benchmark::State& state) {
   const Program program = std::move(builder).finish();
 
   while (state.KeepRunning()) {
-    benchmark::DoNotOptimize(simulate(program, machine));
+    benchmark::DoNotOptimize(simulate(Deployment{{&program, 1}}, machine));
   }
   count_tile_steps(state, machine.tiles);
 }

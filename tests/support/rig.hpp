@@ -9,6 +9,11 @@
 
 namespace tilesim {
 
+/// Times the program of one chip.
+inline Profile simulate(const Program& program, const Machine& machine) {
+  return simulate(Deployment{{&program, 1}}, machine);
+}
+
 /// A vertex that presents given work and touches given regions, and computes nothing.
 class Probe final : public Vertex {
  public:

@@ -55,7 +55,7 @@ class LoopTestVertex final : public Vertex {
   }
 
   Work work(const WorkContext& /*context*/) const override {
-    return {.phases = {{.supervisor = m_task.cycles}}};
+    return {.phases = {{.supervisor = supervisor_cycles(m_task.test)}}};
   }
 
   /// The outcome is settled when the program is built, so no tile reads the word that it is sent.

@@ -56,11 +56,21 @@ std::unique_ptr<Vertex> make_vertex(BucketTask task);
 Work bucket_work(const BucketTask& task, const WorkContext& context);
 void run_bucket(const BucketTask& task, TileMemory& memory, const WorkContext& context);
 
+/// A loop's own test is taken to be a toggle.
+enum class LoopTest : std::uint8_t { Toggle, Bitmap };
+
+/// The supervisor's instructions, as PopLibs counts those of its two vertices.
+constexpr Cycles supervisor_cycles(LoopTest test) {
+  constexpr Cycles toggle{36};
+  constexpr Cycles bitmap{48};
+  return test == LoopTest::Toggle ? toggle : bitmap;
+}
+
 /// The supervisor's part in a test of loop state: it reads `state`, and writes the one word `flag`.
 struct LoopTestTask {
   VariableId state{};
   VariableId flag{};
-  Cycles cycles;
+  LoopTest test{};
 };
 std::unique_ptr<Vertex> make_vertex(const LoopTestTask& task);
 

@@ -7,18 +7,18 @@ namespace tilesim::onnx {
 namespace {
 
 Rule unary(std::string_view kind) {
-  return [kind](const Site& site) { return Terms{site.writer.op(kind, {site.input(0)})}; };
+  return [kind](const NodeSite& site) { return Terms{site.writer.op(kind, {site.input(0)})}; };
 }
 
 Rule binary(std::string_view kind, bool swaps = false) {
-  return [=](const Site& site) {
+  return [=](const NodeSite& site) {
     return Terms{site.writer.op(kind, {site.input(swaps ? 1 : 0), site.input(swaps ? 0 : 1)})};
   };
 }
 
 /// Over any number of inputs, from the left.
 Rule chained(std::string_view kind) {
-  return [kind](const Site& site) {
+  return [kind](const NodeSite& site) {
     const Terms all = site.all_inputs();
     const auto join = [&](Term a, Term b) { return site.writer.op(kind, {a, b}); };
     return Terms{std::accumulate(all.begin() + 1, all.end(), all.front(), join)};
@@ -27,19 +27,20 @@ Rule chained(std::string_view kind) {
 
 /// With a number as its first operand.
 Rule from_number(std::string_view kind, double number) {
-  return [=](const Site& site) {
+  return [=](const NodeSite& site) {
     return Terms{site.writer.op(kind, {site.scalar(number, site.input(0)), site.input(0)})};
   };
 }
 
-Rule negated(const Rule& rule) {
-  return [rule](const Site& site) {
-    Term truth = rule(site).front();
-    return Terms{site.writer.op("equal", {truth, site.scalar(0, truth)})};
+/// Not the opposite comparison's negation, which would be true of NaN.
+Rule or_equal(const Rule& comparison) {
+  return [comparison](const NodeSite& site) {
+    Term strictly = comparison(site).front();
+    return Terms{site.writer.op("max", {strictly, binary("equal")(site).front()})};
   };
 }
 
-Terms power(const Site& site) {
+Terms power(const NodeSite& site) {
   Writer& writer = site.writer;
   Term base = site.input(0);
   Term exponent = site.input(1);
@@ -54,7 +55,7 @@ Terms power(const Site& site) {
 }
 
 /// Bounds that are constants become keys.
-Terms clip(const Site& site) {
+Terms clip(const NodeSite& site) {
   Term result = site.input(0);
   Literal::Entries keys;
   std::size_t position = 0;
@@ -70,12 +71,12 @@ Terms clip(const Site& site) {
   return {keys.empty() ? result : site.writer.op("clip", {result}, keys)};
 }
 
-Terms gelu(const Site& site) {
+Terms gelu(const NodeSite& site) {
   return {site.writer.op("gelu", {site.input(0)},
                          {{"approximate", site.text("approximate") == "tanh"}})};
 }
 
-Terms silu(const Site& site) {
+Terms silu(const NodeSite& site) {
   Term x = site.input(0);
   const double alpha = site.real("alpha", 1);
   Term gate = site.writer.op("sigmoid",
@@ -83,14 +84,14 @@ Terms silu(const Site& site) {
   return {site.writer.op("mul", {x, gate})};
 }
 
-Terms cast(const Site& site) {
+Terms cast(const NodeSite& site) {
   const ElementType type = site.node.type == "CastLike"
                                ? site.input(1)->type.element
                                : site.running(element_type_of(site.integer("to", 0)));
   return {site.writer.cast(site.input(0), type)};
 }
 
-Terms where(const Site& site) {
+Terms where(const NodeSite& site) {
   return {site.writer.op("where", {site.input(0), site.input(1), site.input(2)})};
 }
 
@@ -107,7 +108,7 @@ Term reduced(Writer& writer, Term term, std::string_view function, const std::ve
   Literal::Entries keys{{"fn", is_mean ? "add" : function}, {"dims", axes}, {"keep_dims", keeps}};
   double count = 1;
   for (const Count axis : axes) {
-    count *= static_cast<double>(term->shape()[Site::axis_within(axis, term->rank())]);
+    count *= static_cast<double>(term->shape()[NodeSite::axis_within(axis, term->rank())]);
   }
   if (is_mean) {
     keys.emplace_back("scale", 1 / count);
@@ -116,7 +117,7 @@ Term reduced(Writer& writer, Term term, std::string_view function, const std::ve
 }
 
 Rule reduction(std::string_view function) {
-  return [function](const Site& site) {
+  return [function](const NodeSite& site) {
     std::vector<Count> axes = site.list("axes", 1);
     if (axes.empty() && site.integer("noop_with_empty_axes", 0) == 0) {
       axes = axes_from(0, site.input(0));
@@ -127,7 +128,7 @@ Rule reduction(std::string_view function) {
 }
 
 Rule global_pool(std::string_view function) {
-  return [function](const Site& site) {
+  return [function](const NodeSite& site) {
     return Terms{reduced(site.writer, site.input(0), function, axes_from(2, site.input(0)), true)};
   };
 }
@@ -139,22 +140,23 @@ Term joined_from(Writer& writer, Term term, Count axis) {
   return writer.reshape(term, shape);
 }
 
-Terms softmax(const Site& site) {
+Terms softmax(const NodeSite& site) {
   // Before opset 13, it works on all the axes from that one on.
   constexpr Count on_one_axis_from = 13;
   const bool is_on_one_axis = site.opset >= on_one_axis_from;
   Term x = site.input(0);
-  const Count axis = Site::axis_within(site.integer("axis", is_on_one_axis ? -1 : 1), x->rank());
+  const Count axis =
+      NodeSite::axis_within(site.integer("axis", is_on_one_axis ? -1 : 1), x->rank());
   Term lines = is_on_one_axis ? x : joined_from(site.writer, x, axis);
   return {site.writer.reshape(site.writer.op("softmax", {lines}, {{"axis", axis}}), x->shape())};
 }
 
 /// The mean and the inverse deviation run only if something reads them.
-Terms layer_normalisation(const Site& site) {
+Terms layer_normalisation(const NodeSite& site) {
   constexpr double usual_epsilon = 1e-5;
   Writer& writer = site.writer;
   Term x = site.input(0);
-  const Count axis = Site::axis_within(site.integer("axis", -1), x->rank());
+  const Count axis = NodeSite::axis_within(site.integer("axis", -1), x->rank());
   const double epsilon = site.real("epsilon", usual_epsilon);
   Terms inputs{joined_from(writer, x, axis)};
   for (Term given : {site.input(1), site.optional_input(2)}) {
@@ -193,10 +195,10 @@ Rules arithmetic_rules() {
           {"GlobalAveragePool", global_pool("mean")},
           {"GlobalMaxPool", global_pool("max")},
           {"Greater", binary("less", true)},
-          {"GreaterOrEqual", negated(binary("less"))},
+          {"GreaterOrEqual", or_equal(binary("less", true))},
           {"LayerNormalization", layer_normalisation},
           {"Less", binary("less")},
-          {"LessOrEqual", negated(binary("less", true))},
+          {"LessOrEqual", or_equal(binary("less"))},
           {"Max", chained("max")},
           {"Min", chained("min")},
           {"Mul", binary("mul")},

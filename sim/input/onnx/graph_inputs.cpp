@@ -20,7 +20,7 @@ struct InputFile {
 InputFile input_file(const Field& item, const std::string& name, ElementType type) {
   const Setting file = Literal(name).at(item.origin());
   const std::filesystem::path path = path_in({file, item.path()});
-  if (path.extension() == ".pb") {
+  if (has_extension(path, ".pb")) {
     return {absolute(path), item.origin(), read_tensor_file(path, item.origin())};
   }
   const auto values = [path, type, origin = item.origin()] {

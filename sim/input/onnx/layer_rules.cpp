@@ -7,7 +7,7 @@ namespace tilesim::onnx {
 namespace {
 
 /// Weights whose values cannot be had are taken to be dense.
-bool is_pruned(const Site& site, Term weights) {
+bool is_pruned(const NodeSite& site, Term weights) {
   if (site.sparse_below == 0 || !weights->constant || weights->constant->fill.value_or(0) != 0) {
     return false;
   }
@@ -49,7 +49,7 @@ Term last_two_swapped(Writer& writer, Term term) {
   return permuted(writer, term, order);
 }
 
-Term product(const Site& site, bool transposes_a, bool transposes_b) {
+Term product(const NodeSite& site, bool transposes_a, bool transposes_b) {
   Writer& writer = site.writer;
   Term a = site.input(0);
   Term b = site.input(1);
@@ -72,7 +72,7 @@ Term product(const Site& site, bool transposes_a, bool transposes_b) {
   return dense;
 }
 
-Terms gemm(const Site& site) {
+Terms gemm(const NodeSite& site) {
   const auto scaled_by = [&](const char* factor, Term term) {
     return site.real(factor, 1) == 1
                ? term
@@ -98,14 +98,15 @@ Term as_image(Writer& writer, Term term) {
 }
 
 /// The reverse, if the node's input is a signal.
-Term as_given(const Site& site, Term image) {
+Term as_given(const NodeSite& site, Term image) {
   Shape shape = image->shape();
   shape.erase(shape.begin() + 2, shape.end() - (site.input(0)->rank() - 2));
   return site.writer.reshape(image, shape);
 }
 
 /// An attribute that has `each` values for a spatial axis, for two such axes.
-std::vector<Count> for_two_axes(const Site& site, const char* name, Count each, Count otherwise) {
+std::vector<Count> for_two_axes(const NodeSite& site, const char* name, Count each,
+                                Count otherwise) {
   const Count axes = site.input(0)->rank() - 2;
   std::vector<Count> values = site.integers(name, std::vector(axes * each, otherwise));
   if (std::ssize(values) != axes * each || std::ranges::min(values) < otherwise) {
@@ -119,7 +120,7 @@ std::vector<Count> for_two_axes(const Site& site, const char* name, Count each, 
 }
 
 /// Only those that differ from their defaults.
-Literal::Entries window_keys(const Site& site, Term image, std::span<const Count> taps) {
+Literal::Entries window_keys(const NodeSite& site, Term image, std::span<const Count> taps) {
   const std::vector<Count> strides = for_two_axes(site, "strides", 1, 1);
   const std::vector<Count> dilations = for_two_axes(site, "dilations", 1, 1);
   std::vector<Count> pads = for_two_axes(site, "pads", 2, 0);
@@ -152,7 +153,7 @@ Term by_channel(Writer& writer, Term term, Count trailing_axes) {
 }
 
 /// What batch normalisation multiplies each channel by, and then adds. `bias` was added before it.
-std::pair<Term, Term> gain_and_offset(const Site& site, Term bias) {
+std::pair<Term, Term> gain_and_offset(const NodeSite& site, Term bias) {
   constexpr double usual_epsilon = 1e-5;
   Writer& writer = site.writer;
   if (site.integer("training_mode", 0) != 0) {
@@ -165,7 +166,7 @@ std::pair<Term, Term> gain_and_offset(const Site& site, Term bias) {
   return {gain, writer.op("sub", {site.input(2), writer.op("mul", {mean, gain})})};
 }
 
-Terms batch_normalisation(const Site& site) {
+Terms batch_normalisation(const NodeSite& site) {
   Writer& writer = site.writer;
   Term x = site.input(0);
   const auto beside_x = [&](Term term) {
@@ -175,7 +176,7 @@ Terms batch_normalisation(const Site& site) {
   return {writer.op("add", {writer.op("mul", {x, beside_x(gain)}), beside_x(offset)})};
 }
 
-Terms convolution(const Site& site) {
+Terms convolution(const NodeSite& site) {
   Writer& writer = site.writer;
   Term image = as_image(writer, site.input(0));
   Term weights = as_image(writer, site.input(1));
@@ -202,7 +203,7 @@ Terms convolution(const Site& site) {
 }
 
 Rule pool(std::string_view kind) {
-  return [kind](const Site& site) {
+  return [kind](const NodeSite& site) {
     Term image = as_image(site.writer, site.input(0));
     const std::vector<Count> taps = for_two_axes(site, "kernel_shape", 1, 1);
     Literal::Entries keys = window_keys(site, image, taps);
@@ -223,7 +224,7 @@ Rules layer_rules() {
           {"BatchNormalization", batch_normalisation},
           {"Conv", convolution},
           {"Gemm", gemm},
-          {"MatMul", [](const Site& site) { return Terms{product(site, false, false)}; }},
+          {"MatMul", [](const NodeSite& site) { return Terms{product(site, false, false)}; }},
           {"MaxPool", pool("max_pool")}};
 }
 

@@ -8,14 +8,14 @@ namespace tilesim::onnx {
 namespace {
 
 template <class Number>
-Term listed(const Site& site, const std::vector<Number>& numbers, bool is_scalar = false) {
+Term listed(const NodeSite& site, const std::vector<Number>& numbers, bool is_scalar = false) {
   const ElementType type =
       std::is_integral_v<Number> ? ElementType::Int : site.running(ElementType::Float);
   return site.writer.listed({is_scalar ? Shape{} : Shape{std::ssize(numbers)}, type},
                             {numbers.begin(), numbers.end()});
 }
 
-Terms constant(const Site& site) {
+Terms constant(const NodeSite& site) {
   for (const auto& [name, attribute] : site.node.attributes) {
     if (attribute.tensor) {
       return {
@@ -32,7 +32,7 @@ Terms constant(const Site& site) {
                    "export the model with a plain constant");
 }
 
-Shape sizes_in(const Site& site, std::size_t position) {
+Shape sizes_in(const NodeSite& site, std::size_t position) {
   Shape shape = site.list(position);
   if (std::ranges::any_of(shape, [](Count size) { return size < 0; })) {
     throw InputError(fmt::format("{} is no shape", bracketed(shape)), "export the model again");
@@ -40,7 +40,7 @@ Shape sizes_in(const Site& site, std::size_t position) {
   return shape;
 }
 
-Terms constant_of_shape(const Site& site) {
+Terms constant_of_shape(const NodeSite& site) {
   const Attribute* value = site.attribute("value");
   const bool is_given = value != nullptr && value->tensor && value->tensor->type.elements() > 0;
   const ElementType type =
@@ -55,7 +55,7 @@ Count place_within(Count place, Count size, Interval allowed) {
                     std::max(allowed.begin, allowed.end));
 }
 
-Terms shape_of(const Site& site) {
+Terms shape_of(const NodeSite& site) {
   const Shape& shape = site.input(0)->shape();
   const Count rank = std::ssize(shape);
   const Count start = place_within(site.integer("start", 0), rank, {0, rank});
@@ -65,9 +65,9 @@ Terms shape_of(const Site& site) {
 
 std::vector<double> steps_between(double start, double limit, double step) {
   const double count = std::max(std::ceil((limit - start) / step), 0.0);
-  if (step == 0 || !(count <= limits::yaml_values)) {
+  if (step == 0 || !(count <= limits::onnx_list)) {
     throw InputError(fmt::format("steps of {} from {} to {} are past the limit of {}", step, start,
-                                 limit, counted(limits::yaml_values, "value")),
+                                 limit, counted(limits::onnx_list, "value")),
                      "export the model again");
   }
   std::vector<double> values(static_cast<Count>(count));
@@ -75,7 +75,7 @@ std::vector<double> steps_between(double start, double limit, double step) {
   return values;
 }
 
-Terms range(const Site& site) {
+Terms range(const NodeSite& site) {
   const auto number = [&](std::size_t position) {
     return site.numbers(position).empty() ? 0 : site.numbers(position).front();
   };
@@ -83,11 +83,11 @@ Terms range(const Site& site) {
   return {site.writer.listed({{std::ssize(values)}, site.input(0)->type.element}, values)};
 }
 
-Terms triangle(const Site& site) {
+Terms triangle(const NodeSite& site) {
   Writer& writer = site.writer;
   Term x = site.input(0);
   const auto places = [&](Count axis, Count from) {
-    const auto size = static_cast<double>(x->shape()[Site::axis_within(axis, x->rank())]);
+    const auto size = static_cast<double>(x->shape()[NodeSite::axis_within(axis, x->rank())]);
     const std::vector<double> values =
         steps_between(static_cast<double>(from), static_cast<double>(from) + size, 1);
     Shape shape(-axis, 1);
@@ -102,7 +102,7 @@ Terms triangle(const Site& site) {
   return {writer.op("where", {is_cut, site.scalar(0, x), x})};
 }
 
-Terms reshape(const Site& site) {
+Terms reshape(const NodeSite& site) {
   Term x = site.input(0);
   Shape shape = site.list(1);
   for (std::size_t axis = 0; axis < std::min(shape.size(), x->shape().size()); ++axis) {
@@ -112,25 +112,25 @@ Terms reshape(const Site& site) {
   return {site.writer.reshape(x, shape)};
 }
 
-Terms flatten(const Site& site) {
+Terms flatten(const NodeSite& site) {
   const Shape& shape = site.input(0)->shape();
   const Count given = site.integer("axis", 1);
   const auto cut =
       shape.begin() +
-      (given == std::ssize(shape) ? given : Site::axis_within(given, std::ssize(shape)));
+      (given == std::ssize(shape) ? given : NodeSite::axis_within(given, std::ssize(shape)));
   return {site.writer.reshape(
       site.input(0), {element_count({shape.begin(), cut}), element_count({cut, shape.end()})})};
 }
 
-std::set<Count> axes_in(const Site& site, Count rank) {
+std::set<Count> axes_in(const NodeSite& site, Count rank) {
   std::set<Count> axes;
   for (const Count axis : site.list("axes", 1)) {
-    axes.insert(Site::axis_within(axis, rank));
+    axes.insert(NodeSite::axis_within(axis, rank));
   }
   return axes;
 }
 
-Terms squeeze(const Site& site) {
+Terms squeeze(const NodeSite& site) {
   Term x = site.input(0);
   const std::set<Count> axes = axes_in(site, x->rank());
   Shape shape;
@@ -142,7 +142,7 @@ Terms squeeze(const Site& site) {
   return {site.writer.reshape(x, shape)};
 }
 
-Terms unsqueeze(const Site& site) {
+Terms unsqueeze(const NodeSite& site) {
   Shape shape = site.input(0)->shape();
   for (const Count axis : axes_in(site, std::ssize(shape) + std::ssize(site.list("axes", 1)))) {
     shape.insert(shape.begin() + std::min(axis, std::ssize(shape)), 1);
@@ -150,20 +150,20 @@ Terms unsqueeze(const Site& site) {
   return {site.writer.reshape(site.input(0), shape)};
 }
 
-Terms transpose(const Site& site) {
+Terms transpose(const NodeSite& site) {
   const std::vector<Count> order = site.integers("perm");
   return {site.writer.op("transpose", {site.input(0)},
                          order.empty() ? Literal::Entries{} : Literal::Entries{{"perm", order}})};
 }
 
-Terms concat(const Site& site) {
+Terms concat(const NodeSite& site) {
   Terms parts = site.all_inputs();
   std::erase_if(parts, [](Term part) { return part->type.elements() == 0; });
   return {parts.empty() ? site.input(0)
                         : site.writer.op("concat", parts, {{"axis", site.integer("axis", 0)}})};
 }
 
-Terms expand(const Site& site) {
+Terms expand(const NodeSite& site) {
   Term wide = site.writer.op("expand", {site.input(0)}, {{"shape", site.list(1)}});
   return {wide->type.elements() == site.input(0)->type.elements()
               ? site.writer.reshape(site.input(0), wide->shape())
@@ -196,7 +196,7 @@ Term stepped(Writer& writer, Term x, Count axis, Interval ends, Count step) {
                          : writer.op("gather", {x}, {{"axis", axis}, {"indices", indices}});
 }
 
-Terms slice(const Site& site) {
+Terms slice(const NodeSite& site) {
   Term result = site.input(0);
   const std::vector<Count> starts = site.list("starts", 1);
   const std::vector<Count> ends = site.list("ends", 2);
@@ -206,16 +206,16 @@ Terms slice(const Site& site) {
     throw InputError("its starts and ends differ in number", "export the model again");
   }
   for (Count i = 0; i < std::ssize(starts); ++i) {
-    const Count axis = Site::axis_within(i < std::ssize(axes) ? axes[i] : i, result->rank());
+    const Count axis = NodeSite::axis_within(i < std::ssize(axes) ? axes[i] : i, result->rank());
     result = stepped(site.writer, result, axis, {starts[i], ends[i]},
                      i < std::ssize(steps) ? steps[i] : 1);
   }
   return {result};
 }
 
-Terms split(const Site& site) {
+Terms split(const NodeSite& site) {
   Term x = site.input(0);
-  const Count axis = Site::axis_within(site.integer("axis", 0), x->rank());
+  const Count axis = NodeSite::axis_within(site.integer("axis", 0), x->rank());
   const Count size = x->shape()[axis];
   const Count outputs = std::ssize(site.node.outputs);
   const std::vector<Count> sizes = site.list("split", 1);
@@ -234,10 +234,10 @@ Terms split(const Site& site) {
 }
 
 /// Indices that were not given are spread evenly over the table.
-std::vector<Count> indices_into(const Site& site, Count size) {
+std::vector<Count> indices_into(const NodeSite& site, Count size) {
   const Value& given = *site.input(1);
   if (!given.constant || given.constant->basis != Basis::AssumedInput ||
-      given.type.elements() > limits::yaml_values) {
+      given.type.elements() > limits::onnx_list) {
     return site.list(1);
   }
   std::vector<Count> indices;
@@ -247,10 +247,10 @@ std::vector<Count> indices_into(const Site& site, Count size) {
   return indices;
 }
 
-Terms gather(const Site& site) {
+Terms gather(const NodeSite& site) {
   Writer& writer = site.writer;
   Term table = site.input(0);
-  const Count axis = Site::axis_within(site.integer("axis", 0), table->rank());
+  const Count axis = NodeSite::axis_within(site.integer("axis", 0), table->rank());
   const Literal::Entries keys{{"axis", axis},
                               {"indices", indices_into(site, table->shape()[axis])}};
   Shape shape = table->shape();
@@ -264,7 +264,7 @@ Terms gather(const Site& site) {
                          shape)};
 }
 
-Terms dropout(const Site& site) {
+Terms dropout(const NodeSite& site) {
   const auto is_zero = [&](std::size_t position) {
     return site.list(position) == std::vector<Count>{0};
   };
@@ -284,12 +284,12 @@ Rules shape_rules() {
           {"Expand", expand},
           {"Flatten", flatten},
           {"Gather", gather},
-          {"Identity", [](const Site& site) { return Terms{site.input(0)}; }},
+          {"Identity", [](const NodeSite& site) { return Terms{site.input(0)}; }},
           {"Range", range},
           {"Reshape", reshape},
           {"Shape", shape_of},
           {"Size",
-           [](const Site& site) {
+           [](const NodeSite& site) {
              return Terms{listed(site, Shape{site.input(0)->type.elements()}, true)};
            }},
           {"Slice", slice},

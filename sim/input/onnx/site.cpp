@@ -4,14 +4,14 @@
 
 namespace tilesim::onnx {
 
-Term Site::input(std::size_t position) const {
+Term NodeSite::input(std::size_t position) const {
   if (optional_input(position) == nullptr) {
     throw InputError(fmt::format("it lacks input {}", position), "export the model again");
   }
   return inputs[position];
 }
 
-Terms Site::all_inputs() const {
+Terms NodeSite::all_inputs() const {
   Terms all{input(0)};
   while (all.size() < inputs.size()) {
     all.push_back(input(all.size()));
@@ -19,26 +19,26 @@ Terms Site::all_inputs() const {
   return all;
 }
 
-const Attribute* Site::attribute(std::string_view name) const {
+const Attribute* NodeSite::attribute(std::string_view name) const {
   const auto found = node.attributes.find(name);
   return found == node.attributes.end() ? nullptr : &found->second;
 }
 
-Count Site::integer(std::string_view name, Count otherwise) const {
+Count NodeSite::integer(std::string_view name, Count otherwise) const {
   const std::vector<Count> given = integers(name);
   return given.empty() ? otherwise : given.front();
 }
 
-double Site::real(std::string_view name, double otherwise) const {
+double NodeSite::real(std::string_view name, double otherwise) const {
   const Attribute* given = attribute(name);
   return given == nullptr || given->reals.empty() ? otherwise : given->reals.front();
 }
 
-std::string Site::text(std::string_view name) const {
+std::string NodeSite::text(std::string_view name) const {
   return attribute(name) == nullptr ? "" : attribute(name)->text;
 }
 
-std::vector<Count> Site::integers(std::string_view name, std::vector<Count> otherwise) const {
+std::vector<Count> NodeSite::integers(std::string_view name, std::vector<Count> otherwise) const {
   std::vector<Count> given =
       attribute(name) == nullptr ? std::move(otherwise) : attribute(name)->integers;
   for (Count& number : given) {
@@ -47,7 +47,7 @@ std::vector<Count> Site::integers(std::string_view name, std::vector<Count> othe
   return given;
 }
 
-std::vector<double> Site::numbers(std::size_t position) const {
+std::vector<double> NodeSite::numbers(std::size_t position) const {
   const Value& value = *input(position);
   if (!value.constant || value.constant->basis == Basis::AssumedInput) {
     throw InputError(
@@ -55,15 +55,15 @@ std::vector<double> Site::numbers(std::size_t position) const {
         value.constant ? "give the integer inputs with --input"
                        : "export the model with a constant there");
   }
-  if (value.type.elements() > limits::yaml_values) {
+  if (value.type.elements() > limits::onnx_list) {
     throw InputError(fmt::format("'{}' is past the limit of {}", value.name,
-                                 counted(limits::yaml_values, "value")),
+                                 counted(limits::onnx_list, "value")),
                      "split the model");
   }
   return broadcast_values(value.constant->values(), value.shape());
 }
 
-std::vector<Count> Site::list(std::size_t position) const {
+std::vector<Count> NodeSite::list(std::size_t position) const {
   std::vector<Count> list;
   for (const double number : numbers(position)) {
     list.push_back(std::llround(saturated(ElementType::Int, number)));
@@ -71,11 +71,11 @@ std::vector<Count> Site::list(std::size_t position) const {
   return list;
 }
 
-std::vector<Count> Site::list(std::string_view name, std::size_t position) const {
+std::vector<Count> NodeSite::list(std::string_view name, std::size_t position) const {
   return optional_input(position) != nullptr ? list(position) : integers(name);
 }
 
-Count Site::axis_within(Count axis, Count rank) {
+Count NodeSite::axis_within(Count axis, Count rank) {
   if (axis < -rank || axis >= rank) {
     throw InputError(fmt::format("a tensor of rank {} has no axis {}", rank, axis),
                      "export the model again");

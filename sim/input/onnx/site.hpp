@@ -18,10 +18,10 @@ struct Context {
 };
 
 /// One node, as its rule sees it. What is wrong throws an InputError, which the caller locates.
-class Site : public Context {
+class NodeSite : public Context {
  public:
   /// An input that is left out is null.
-  Site(const Context& context, const Node& given_node, Terms given_inputs)
+  NodeSite(const Context& context, const Node& given_node, Terms given_inputs)
       : Context(context), node(given_node), inputs(std::move(given_inputs)) {}
 
   Term input(std::size_t position) const;
@@ -53,11 +53,12 @@ class Site : public Context {
 
   const Node& node;
   Terms inputs;
-  const Site* normalisation = nullptr;  ///< For a convolution: the node to fold into it, if any.
+  const NodeSite* normalisation =
+      nullptr;  ///< For a convolution: the node to fold into it, if any.
 };
 
 /// Gives a node's outputs, or the first of them.
-using Rule = std::function<Terms(const Site&)>;
+using Rule = std::function<Terms(const NodeSite&)>;
 using Rules = std::map<std::string_view, Rule>;
 
 // Each file's rules, by operator.

@@ -169,7 +169,7 @@ class Translator {
                : nullptr;
   }
 
-  Site site_of(const Node& node, std::size_t skipped = 0) const {
+  NodeSite site_of(const Node& node, std::size_t skipped = 0) const {
     Terms inputs(skipped);
     for (const std::string& name : node.inputs | std::views::drop(skipped)) {
       inputs.push_back(name.empty() ? nullptr : term_named(name));
@@ -181,8 +181,8 @@ class Translator {
     if (node.outputs.empty()) {
       throw InputError("it has no output", "export the model again");
     }
-    Site site = site_of(node);
-    std::optional<Site> folded;
+    NodeSite site = site_of(node);
+    std::optional<NodeSite> folded;
     if (const Node* normalisation = normalisation_of(node)) {
       m_folded.insert(normalisation);
       site.normalisation = &folded.emplace(site_of(*normalisation, 1));

@@ -47,7 +47,7 @@ TEST_CASE("Each kernel has its grains, and takes its formula's clocks", "[dense]
   const Product product{2,         60,           3 * row.k_grain, 5 * row.column_grain,
                         row.input, row.partials, row.partials};
   const Count launch = 13;
-  CHECK(CostModel(product, machine).cycles({false, kernel}) == Cycles(row.clocks + launch));
+  CHECK(Prices(product, machine).cycles({false, kernel}) == Cycles(row.clocks + launch));
   CHECK(simulated_clocks({kernel, {}, {}, {}, 2, 60, product.k, product.n}, machine.tile) ==
         row.clocks + launch);
 }
@@ -61,7 +61,7 @@ TEST_CASE("One block of halves takes the 4n + 332 clocks measured on a Bow", "[d
 
 TEST_CASE("The estimate prices exchange, reduction and memory by their formulas", "[dense]") {
   const Machine machine = gc200_with(1472);
-  const CostModel model({1, 240, 1024, 64, Half, Float, Half}, machine);
+  const Prices model({1, 240, 1024, 64, Half, Float, Half}, machine);
   Choice choice{false, ProductKernel::of(Matrix, Half, Float, machine.tile), {1, 4, 4, 2}};
   const Count streamed = 30'720;  // 60 rows of 256 halves.
   const Count held = 16'384;      // 32 columns.

@@ -39,7 +39,7 @@ std::vector<Price> every_price(const Product& product, const Machine& machine) {
       add_every_split(all, {swapped, kernel}, grains_of(product, {swapped, kernel}), machine.tiles);
     }
   }
-  const CostModel model(product, machine);
+  const Prices model(product, machine);
   std::vector<Price> prices;
   for (const Choice& choice : all) {
     prices.emplace_back(model.cycles(choice), model.temp_bytes(choice));
@@ -49,7 +49,7 @@ std::vector<Price> every_price(const Product& product, const Machine& machine) {
 
 Price price_of_choice(const Product& product, const Options& options, const Machine& machine) {
   const Choice choice = choose(product, options, machine, machine.tiles);
-  const CostModel model(product, machine);
+  const Prices model(product, machine);
   return {model.cycles(choice), model.temp_bytes(choice)};
 }
 

@@ -71,6 +71,8 @@ TEST_CASE("Windows that do not suit their inputs are refused", "[ops]") {
                     Contains("[6, 2, 2, 2]") && Contains("[1, 4, 3, 3]"));
   CHECK_THROWS_WITH(job_with("op: conv, inputs: [x, w], groups: 2, kernel: 3"),
                     Contains("leave the kernel out"));
+  CHECK_THROWS_WITH(job_with("op: conv, inputs: [x, w], groups: 2, partials: soft"),
+                    Contains("partials"));
   CHECK_THROWS_WITH(job_with("op: max_pool, inputs: [x], kernel: 4"), Contains("spans 4"));
   CHECK_THROWS_WITH(job_with("op: avg_pool, inputs: [x], kernel: 2, pads: [1, 1, 1]"),
                     Contains("top, left"));

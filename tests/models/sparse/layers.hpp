@@ -11,6 +11,10 @@ inline constexpr Passes every_pass{{true, true, true}};
 /// Half data in single elements, forward only.
 inline constexpr Layer base_layer{{256, 256, 16}, 0.125};
 
+inline Choice choose(const Layer& layer, const Options& options, const Machine& machine) {
+  return choose(layer, options, machine, vendor_pricer(machine));
+}
+
 inline Layer sized(Xyz size) {
   return {size, base_layer.density};
 }

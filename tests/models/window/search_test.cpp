@@ -28,7 +28,7 @@ TEST_CASE("Each layer gets the kernel that suits it", "[window]") {
 TEST_CASE("Ranks rise in price, and a bound of 0 gives the least memory", "[window]") {
   const Machine machine = gc200_with(24);
   const Layer layer = same_size(1, 32, 32, 14);
-  const dense::CostModel products = product_model(layer, machine);
+  const dense::Prices products = product_model(layer, machine);
   const auto price = [&](Options options) {
     return Price(layer, choose(layer, options, machine, 24), products, machine);
   };

@@ -18,8 +18,8 @@ Setting parsed(const std::string& text) {
 TEST_CASE("A file reads alike however an editor saved it", "[input]") {
   using namespace std::string_literals;
   const std::string text =
-      GENERATE("a: 1\nb: 2\n"s, "\xEF\xBB\xBF"s + "a: 1\r\nb: 2", "a: 1 # note\nb: '2'\n...\n"s,
-               "\xFF\xFE"s + "a\0:\0 \0001\0\n\0b\0:\0 \0002\0"s);
+      GENERATE("a: 1\nb: 2\n"s, "a:\u00a01\rb: 2\r"s, "\xEF\xBB\xBF"s + "a: 1\r\nb: 2",
+               "a: 1 # note\nb: '2'\n...\n"s, "\xFF\xFE"s + "a\0:\0 \0001\0\n\0b\0:\0 \0002\0"s);
   const Setting document = parsed(text);
   CHECK(document.find("a")->text == "1");
   CHECK(document.find("b")->text == "2");

@@ -21,6 +21,13 @@ TEST_CASE_METHOD(WithProduct, "Axes, points and tables combine, the last fastest
   CHECK_THAT(read_file(out + "/points/3/report.json"), Contains("1850000000"));
 }
 
+TEST_CASE_METHOD(WithProduct, "A table's totals are no point", "[study]") {
+  const bool is_sum = GENERATE(true, false);
+  scratch.write("t.csv", std::string("label,params.n\na,8\nb,16\nTotal,") + (is_sum ? "24" : "25"));
+  sweep("sweep: {rows: {file: t.csv}}");
+  CHECK(column("label").back() == (is_sum ? "b" : "Total"));
+}
+
 TEST_CASE_METHOD(WithProduct, "A mistake anywhere in a study stops it before it runs", "[study]") {
   scratch.write("bad.csv", "params.n,machine.tiles\n8,4\n8,four\n");
   scratch.write("remark.csv", "label,params.n\nsmall,8\nfrom the lab\n");

@@ -42,6 +42,19 @@ TEST_CASE_METHOD(WithProduct, "Each way for a point to end is a row", "[study]")
   CHECK_THAT(reply.errors, Contains("point 3: "));
 }
 
+TEST_CASE_METHOD(WithProduct, "A sparse layer that lacks a plan is a row too", "[study]") {
+  const Reply reply = sweep(R"(sweep:
+  ops: [[{name: y, op: sparse_fc, inputs: [a], weights: {shape: [8, 128], density: 0.5}}]]
+  ops.y.plan_rank: [0, 99999])");
+  CHECK(reply.code == 0);
+  CHECK(column("status") == Strings{"ok", "no_plan"});
+}
+
+TEST_CASE_METHOD(WithProduct, "A column hides no param, and may be very small", "[study]") {
+  CHECK(sweep("columns: {n: $(1e-300 / 1e15), twice: $(2 * n)}").code == 0);
+  CHECK(column("twice") == Strings{"64"});
+}
+
 TEST_CASE_METHOD(WithProduct, "Only points that are missing or changed run again", "[study]") {
   scratch.write("m.yaml", "tiles: 4");
   const std::string machines = "sweep:\n  machine: [{tiles: 2}, m.yaml]\n";

@@ -47,6 +47,14 @@ TEST_CASE_METHOD(OnnxModel, "Slice steps backwards, and Split takes uneven parts
   CHECK(result({given({7}, {})}) == Numbers{1, 5, 3});
 }
 
+TEST_CASE_METHOD(OnnxModel, "NaN is neither at least nor at most anything", "[input]") {
+  const bool is_at_least = GENERATE(true, false);
+  input("x", {"4"}).constant("two", {}, {2});
+  node(is_at_least ? "GreaterOrEqual" : "LessOrEqual", {"x", "two"}, {"y"});
+  CHECK(result({given({4}, {1, 2, 3, NAN})}) ==
+        (is_at_least ? Numbers{0, 1, 1, 0} : Numbers{1, 1, 0, 0}));
+}
+
 TEST_CASE_METHOD(OnnxModel, "A causal mask stays finite in halves", "[input]") {
   input("x", {"2", "2"}).integers("shape", {2, 2}).constant("lowest", {}, {-3e38});
   node("ConstantOfShape", {"shape"}, {"ones"},
