@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <sstream>
+#include <utility>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
@@ -102,7 +103,14 @@ class TreeBuilder final : public YAML::EventHandler {
 
   Setting take_root() && { return std::move(m_root); }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  /// At a comma outside any brackets, yaml-cpp would start empty documents for ever.
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(m_document_start, mark.pos) == mark.pos) {
+      throw InputError(origin_at(m_start, mark),
+                       "this is not YAML: a comma is outside any brackets",
+                       "remove it, or put the list in [ ]");
+    }
+  }
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -224,6 +232,7 @@ class TreeBuilder final : public YAML::EventHandler {
   std::vector<OpenNode> m_open;
   std::map<YAML::anchor_t, Anchored> m_anchors;
   Count m_values = 0;
+  std::optional<int> m_document_start;
 };
 
 }  // namespace

@@ -14,6 +14,8 @@
 #include "sim/input/workload_files.hpp"
 #include "sim/input/yaml.hpp"
 #include "sim/report/output_files.hpp"
+#include "sim/report/report.hpp"
+#include "sim/run/run.hpp"
 #include "sim/study/comparison.hpp"
 #include "sim/study/study.hpp"
 
@@ -29,6 +31,25 @@ struct Reader {
 
 void read_workload(const Path& file) {
   load_file(file);
+}
+
+bool is_small(const Workload& workload) {
+  constexpr Count most_elements = 4096;
+  constexpr Count most_op_runs = 200;
+  const Count op_runs = std::ssize(workload.schedule.graph.ops) * workload.run.replicas;
+  return workload.run.steps <= most_op_runs / std::max<Count>(op_runs, 1) &&
+         workload.schedule.chips * workload.run.replicas <= 8 &&
+         std::ranges::all_of(workload.graph.values, [](const Value& value) {
+           return value.type.elements() <= most_elements;
+         });
+}
+
+/// Goes on through the planners and the hardware, if that is quick.
+void run_workload(const Path& file) {
+  const Job job = load_file(file, {}, std::array{Override::parse("machine.tiles=5")});
+  if (is_small(job.workload)) {
+    json_report(run_job(job, {.values = true, .check = true}));
+  }
 }
 
 void read_machine(const Path& file) {
@@ -80,9 +101,9 @@ const Reader& chosen_reader() {
   static const std::map<std::string_view, Reader> readers{
       {"workload", {"workload.yaml", read_workload}}, {"machine", {"machine.yaml", read_machine}},
       {"study", {"study.yaml", read_first_point}},    {"table", {"table.csv", read_table}},
-      {"layers", {"layers.csv", read_workload}},      {"npy", {"array.npy", read_array}},
+      {"layers", {"layers.csv", run_workload}},       {"npy", {"array.npy", read_array}},
       {"mtx", {"matrix.mtx", read_matrix}},           {"smtx", {"matrix.smtx", read_matrix}},
-      {"onnx", {"model.onnx", read_workload}},        {"pb", {"tensor.pb", read_onnx_tensor}},
+      {"onnx", {"model.onnx", run_workload}},         {"pb", {"tensor.pb", read_onnx_tensor}},
       {"set", {"override.txt", read_override}},       {"report", {"report.json", read_report}}};
   const char* name = std::getenv("TILESIM_READER");
   if (name == nullptr || !readers.contains(name)) {

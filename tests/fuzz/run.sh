@@ -5,7 +5,7 @@
 set -euo pipefail
 programs=$(realpath "$1")/tests/fuzz
 project=$(realpath "$(dirname "$0")/../..")
-readers=(workload machine study table layers npy mtx smtx onnx pb set report)
+readers=(workload run machine study table layers npy mtx smtx onnx pb set report)
 (($# == 2)) || readers=("${@:3}")
 mkdir -p "$1/findings"
 cd "$1/findings"
@@ -24,6 +24,7 @@ seed_text() {
 }
 
 seed workload "$project"/workloads/*.yaml "$project"/workloads/published/cases/*.yaml
+seed run "$project"/tests/fuzz/seeds/*.yaml
 seed machine "$project"/configs/*.yaml
 seed study "$project"/workloads/studies/*.yaml "$project"/workloads/published/*.yaml
 seed_text table 'label;params.n;measured.seconds\r\n"a;b";[1];12 us\r\n' 'params.n,machine.tiles\n1,4\n'

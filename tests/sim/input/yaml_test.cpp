@@ -33,6 +33,7 @@ TEST_CASE("Aliases and merge keys expand", "[input]") {
 }
 
 TEST_CASE("Broken YAML is refused at its line", "[input]") {
+  CHECK_THROWS_WITH(parsed("\n{a: 1},"), Contains("f.yaml:2") && Contains("comma"));
   CHECK_THROWS_WITH(parsed("a: 1\nb: 2\na: 3"), Contains("f.yaml:3: the key 'a' is repeated"));
   CHECK_THROWS_WITH(parsed("a: 1\nb: [1, 2}"), Contains("f.yaml:2: this is not YAML"));
   CHECK_THROWS_WITH(parsed("a: 1\n---\nb: 2"), Contains("second YAML document"));
