@@ -15,8 +15,8 @@ if(TILESIM_SANITIZE)
   add_compile_options(-fsanitize=${TILESIM_SANITIZE} -fno-sanitize-recover=all
     "-fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/sanitizers/ignored.txt"
     -O1 -gline-tables-only -fno-omit-frame-pointer)
-  # Clang warns of what GCC 12's own library uses.
-  add_compile_options(-Wno-deprecated-declarations)
+  # Clang would warn of what GCC 12's own library uses, and of loops that checks keep scalar.
+  add_compile_options(-Wno-deprecated-declarations -Wno-pass-failed)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${TILESIM_SANITIZE})
 endif()

@@ -237,7 +237,10 @@ class TreeBuilder final : public YAML::EventHandler {
 
 }  // namespace
 
-Setting parse_yaml(const std::string& text, const Origin& origin) {
+Setting parse_yaml(const std::string& text, Origin origin) {
+  if (!origin.file) {
+    origin = Origin::of("the YAML", origin.line);
+  }
   const std::string plain = with_plain_spacing(text);
   if (rough_value_count(plain) > limits::yaml_values) {
     refuse_size(origin);

@@ -9,7 +9,7 @@ namespace tilesim {
 
 /// Parses one YAML document. Aliases and `<<` are expanded; repeated keys and input past the
 /// limits are refused. If `origin` has line 0, the text is no file's and its lines are not kept.
-Setting parse_yaml(const std::string& text, const Origin& origin);
+Setting parse_yaml(const std::string& text, Origin origin = {});
 
 /// `named_at` is blamed if the file cannot be read.
 Setting read_yaml(const std::filesystem::path& path, const Origin& named_at);

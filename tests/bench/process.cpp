@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,13 +15,16 @@ namespace tilesim {
 
 Measurement measure(Strings words) {
   constexpr double kib_per_mib = 1024;
+  const TemporaryFolder folder;
+  const std::filesystem::path output = folder.path() / "output";
+  const std::filesystem::path peak = folder.path() / "peak";
+  // A child's peak memory starts at its parent's, so GNU time, which is small, stands between.
+  words.insert(words.begin(), {"time", "--format=%M", "--output", peak});
   std::vector<char*> arguments;
   for (std::string& word : words) {
     arguments.push_back(word.data());
   }
   arguments.push_back(nullptr);
-  const TemporaryFolder folder;
-  const std::filesystem::path output = folder.path() / "output";
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT,
@@ -30,16 +32,15 @@ Measurement measure(Strings words) {
 
   const auto start = std::chrono::steady_clock::now();
   pid_t child = 0;
-  const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   int status = 0;
-  rusage usage{};
-  if (error != 0 || wait4(child, &status, 0, &usage) != child || status != 0) {
+  if (error != 0 || waitpid(child, &status, 0) != child || status != 0) {
     throw std::runtime_error(fmt::format("this failed: {}", fmt::join(words, " ")));
   }
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-  return {seconds.count(), static_cast<double>(usage.ru_maxrss) / kib_per_mib,
-          read_text(output, {})};
+  return {seconds.count(), std::stod(read_text(peak, {})) / kib_per_mib, read_text(output, {})};
 }
 
 Measurement best_of_five(const Strings& words) {

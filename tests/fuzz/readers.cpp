@@ -99,12 +99,19 @@ void read_report(const Path& file) {
 
 const Reader& chosen_reader() {
   static const std::map<std::string_view, Reader> readers{
-      {"workload", {"workload.yaml", read_workload}}, {"machine", {"machine.yaml", read_machine}},
-      {"study", {"study.yaml", read_first_point}},    {"table", {"table.csv", read_table}},
-      {"layers", {"layers.csv", run_workload}},       {"npy", {"array.npy", read_array}},
-      {"mtx", {"matrix.mtx", read_matrix}},           {"smtx", {"matrix.smtx", read_matrix}},
-      {"onnx", {"model.onnx", run_workload}},         {"pb", {"tensor.pb", read_onnx_tensor}},
-      {"set", {"override.txt", read_override}},       {"report", {"report.json", read_report}}};
+      {"workload", {"workload.yaml", read_workload}},
+      {"run", {"workload.yaml", run_workload}},
+      {"machine", {"machine.yaml", read_machine}},
+      {"study", {"study.yaml", read_first_point}},
+      {"table", {"table.csv", read_table}},
+      {"layers", {"layers.csv", run_workload}},
+      {"npy", {"array.npy", read_array}},
+      {"mtx", {"matrix.mtx", read_matrix}},
+      {"smtx", {"matrix.smtx", read_matrix}},
+      {"onnx", {"model.onnx", run_workload}},
+      {"pb", {"tensor.pb", read_onnx_tensor}},
+      {"set", {"override.txt", read_override}},
+      {"report", {"report.json", read_report}}};
   const char* name = std::getenv("TILESIM_READER");
   if (name == nullptr || !readers.contains(name)) {
     std::cerr << "set TILESIM_READER to one of the readers in tests/fuzz/readers.cpp\n";

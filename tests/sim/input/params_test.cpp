@@ -16,6 +16,11 @@ std::string substituted(const std::string& value) {
 
 }  // namespace
 
+TEST_CASE("A workload that is no file's refuses an unknown param too", "[input]") {
+  CHECK_THROWS_WITH(load_job(parse_yaml("ops: []"), {}, std::array{Override::parse("params.n=1")}),
+                    Contains("the YAML declares no such param"));
+}
+
 TEST_CASE("Params stand for values, and arithmetic is worked out", "[input]") {
   CHECK(substituted("$type") == "half");
   CHECK(substituted("$twice KiB") == "20 KiB");
