@@ -15,7 +15,8 @@ using Patch = std::array<std::array<float, patch_columns>, patch_rows>;
 using PatchRows = std::array<const float*, patch_rows>;
 using Panel = Eigen::Matrix<float, Eigen::Dynamic, patch_columns, Eigen::RowMajor>;
 
-#ifdef __x86_64__
+// The loader picks a clone before ThreadSanitizer is ready for the code that it has instrumented.
+#if defined(__x86_64__) && !defined(TILESIM_THREAD_SANITIZER)
 [[gnu::target_clones("avx512f", "avx2", "default")]]
 #endif
 Patch patch_of_product(const PatchRows& rows, const float* panel, Count depth) {
