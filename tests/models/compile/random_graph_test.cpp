@@ -20,7 +20,7 @@ TEST_CASE("Random graphs are right, and fast-forward to the cycles of running ev
 }
 
 TEST_CASE("Random graphs are right under every schedule, placement and number of replicas",
-          "[compile]") {
+          "[compile][threads]") {
   FOR_SEEDS(dice, 400);
   GraphWriter writer(dice);
   const std::string workload = writer.write_with_end();

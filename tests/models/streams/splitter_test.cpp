@@ -244,7 +244,7 @@ TEST_CASE("Random calls keep every invariant", "[streams]") {
   }
 }
 
-TEST_CASE("Replicas on threads of their own each get their share in order", "[streams]") {
+TEST_CASE("Replicas on threads of their own each get their share in order", "[streams][threads]") {
   constexpr Count replicas = 4;
   constexpr Count steps = 1000;
   Split split(replicas, steps);
