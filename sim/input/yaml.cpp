@@ -1,6 +1,7 @@
 #include "sim/input/yaml.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <sstream>
 #include <utility>
@@ -96,12 +97,45 @@ void expand_merge_key(Setting& map) {
   }
 }
 
-/// Builds the tree from the parser's events, so that limits hold before anything is expanded.
-class TreeBuilder final : public YAML::EventHandler {
- public:
-  explicit TreeBuilder(Origin start) : m_start(std::move(start)) { m_root.origin = m_start; }
+/// A value as it is written. An alias points to its anchor's node, and copies nothing.
+struct Node {
+  Setting::Kind kind = Setting::Kind::Null;
+  Origin origin;
+  std::string text{};
+  std::vector<const Node*> children{};  ///< In a map, each key and then its value.
+  Count values = 0;                     ///< With aliases expanded.
+  Count height = 1;
+};
 
-  Setting take_root() && { return std::move(m_root); }
+Setting expand(const Node& node) {
+  Setting setting{node.kind, node.origin, {}, node.text, {}};
+  if (node.kind != Setting::Kind::Map) {
+    for (const Node* child : node.children) {
+      setting.children.push_back(expand(*child));
+    }
+    return setting;
+  }
+  for (std::size_t index = 0; index + 1 < node.children.size(); index += 2) {
+    const Node& key = *node.children[index];
+    if (key.kind != Setting::Kind::Scalar) {
+      throw InputError(key.origin, "a key is missing, or is not a plain word",
+                       "write each entry as 'key: value'");
+    }
+    Setting& entry = setting.children.emplace_back(expand(*node.children[index + 1]));
+    entry.key = key.text;
+    entry.origin = key.origin;
+  }
+  refuse_repeated_keys(setting);
+  expand_merge_key(setting);
+  return setting;
+}
+
+/// Gathers the parser's events into nodes, so that limits hold before anything is expanded.
+class NodeBuilder final : public YAML::EventHandler {
+ public:
+  explicit NodeBuilder(const Origin& start) : m_start(start), m_empty{.origin = start} {}
+
+  const Node& root() const { return m_root == nullptr ? m_empty : *m_root; }
 
   /// At a comma outside any brackets, yaml-cpp would start empty documents for ever.
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -121,7 +155,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
     open(Setting::Kind::Scalar, mark, anchor);
-    m_open.back().setting.text = value;
+    m_open.back().node->text = value;
     count(std::ssize(value) / text_bytes_per_value, 0, mark);
     close();
   }
@@ -132,8 +166,8 @@ class TreeBuilder final : public YAML::EventHandler {
       throw InputError(origin_at(m_start, mark), "an alias refers to a value that contains it",
                        "move the alias out of that value");
     }
-    count(found->second.values, found->second.height, mark);
-    attach(found->second.setting, found->second.height);
+    count(found->second->values, found->second->height, mark);
+    attach(*found->second);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -146,25 +180,13 @@ class TreeBuilder final : public YAML::EventHandler {
                   YAML::EmitterStyle::value /*style*/) override {
     open(Setting::Kind::Map, mark, anchor);
   }
-  void OnMapEnd() override {
-    refuse_repeated_keys(m_open.back().setting);
-    expand_merge_key(m_open.back().setting);
-    close();
-  }
+  void OnMapEnd() override { close(); }
 
  private:
   struct OpenNode {
-    Setting setting;
+    Node* node = nullptr;
     YAML::anchor_t anchor = YAML::NullAnchor;
     Count values_before = 0;
-    Count height = 1;
-    std::optional<Setting> key{};  ///< Of the entry whose value comes next.
-  };
-
-  struct Anchored {
-    Setting setting;
-    Count values = 0;
-    Count height = 0;
   };
 
   void count(Count values, Count height, const YAML::Mark& mark) {
@@ -180,57 +202,48 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void open(Setting::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    m_open.push_back({{kind, origin_at(m_start, mark), {}, {}, {}}, anchor, m_values});
+    m_nodes.push_back({kind, origin_at(m_start, mark)});
+    m_open.push_back({&m_nodes.back(), anchor, m_values});
     count(1, 0, mark);
   }
 
   void close() {
-    OpenNode node = std::move(m_open.back());
+    const auto [node, anchor, values_before] = m_open.back();
     m_open.pop_back();
-    if (node.anchor != YAML::NullAnchor) {
-      m_anchors[node.anchor] = {node.setting, m_values - node.values_before, node.height};
+    node->values = m_values - values_before;
+    if (anchor != YAML::NullAnchor) {
+      m_anchors[anchor] = node;
     }
-    attach(std::move(node.setting), node.height);
+    attach(*node);
   }
 
-  void attach(Setting setting, Count height) {
+  void attach(const Node& node) {
     if (m_open.empty()) {
-      set_root(std::move(setting));
+      set_root(node);
       return;
     }
-    OpenNode& parent = m_open.back();
-    parent.height = std::max(parent.height, height + 1);
-    if (parent.setting.kind == Setting::Kind::Map && !parent.key) {
-      if (setting.kind != Setting::Kind::Scalar) {
-        throw InputError(setting.origin, "a key is missing, or is not a plain word",
-                         "write each entry as 'key: value'");
-      }
-      parent.key = std::move(setting);
-      return;
-    }
-    if (parent.key) {
-      setting.key = std::move(parent.key->text);
-      setting.origin = parent.key->origin;
-      parent.key.reset();
-    }
-    parent.setting.children.push_back(std::move(setting));
+    Node& parent = *m_open.back().node;
+    parent.height = std::max(parent.height, node.height + 1);
+    parent.children.push_back(&node);
   }
 
-  void set_root(Setting root) {
+  void set_root(const Node& root) {
     if (root.kind == Setting::Kind::Null) {
       return;
     }
-    if (m_root.kind != Setting::Kind::Null) {
+    if (m_root != nullptr) {
       throw InputError(root.origin, "a second YAML document starts here",
                        "keep one to a file, and check the indentation above");
     }
-    m_root = std::move(root);
+    m_root = &root;
   }
 
   Origin m_start;
-  Setting m_root;
+  Node m_empty;
+  const Node* m_root = nullptr;
+  std::deque<Node> m_nodes;
   std::vector<OpenNode> m_open;
-  std::map<YAML::anchor_t, Anchored> m_anchors;
+  std::map<YAML::anchor_t, const Node*> m_anchors;
   Count m_values = 0;
   std::optional<int> m_document_start;
 };
@@ -246,7 +259,7 @@ Setting parse_yaml(const std::string& text, Origin origin) {
     refuse_size(origin);
   }
   std::istringstream stream(plain);
-  TreeBuilder builder(origin);
+  NodeBuilder builder(origin);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
@@ -256,7 +269,7 @@ Setting parse_yaml(const std::string& text, Origin origin) {
                      "check the brackets and quotes here and above, indent with plain spaces and "
                      "no tabs, and leave out any ``` lines");
   }
-  return std::move(builder).take_root();
+  return expand(builder.root());
 }
 
 Setting read_yaml(const std::filesystem::path& path, const Origin& named_at) {
