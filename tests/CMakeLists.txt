@@ -25,3 +25,7 @@ if(NOT TILESIM_SANITIZE)
     add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/outside/${name}.sh" $<TARGET_FILE:tilesim>)
   endforeach()
 endif()
+
+# Other builds compile these. This target is never built: it lists them for clang-tidy.
+add_library(tilesim_linted OBJECT EXCLUDE_FROM_ALL fuzz/readers.cpp fuzz/seeds.cpp outside/consumer/main.cpp)
+target_link_libraries(tilesim_linted PRIVATE tilesim_library nlohmann_json::nlohmann_json onnx_proto)
