@@ -8,6 +8,8 @@ namespace tilesim::limits {
 inline constexpr Count text_file_bytes = Count{16} << 20;  ///< YAML or CSV.
 inline constexpr Count yaml_nesting = 64;
 inline constexpr Count yaml_values = 2'000'000;  ///< With every alias expanded.
+inline constexpr Count csv_cells = 2'000'000;
+inline constexpr Count listed_layers = 50'000;  ///< Each has two tensors.
 inline constexpr Count npy_header_bytes = Count{1} << 20;
 inline constexpr Count onnx_file_bytes = INT32_MAX;  ///< Protobuf's own.
 inline constexpr Count onnx_list = 2'000'000;        ///< Indices, or the values of a Range.

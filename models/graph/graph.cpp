@@ -1,5 +1,7 @@
 #include "models/graph/graph.hpp"
 
+#include <utility>
+
 namespace tilesim {
 
 std::vector<ValueId> Op::aliased_inputs(std::size_t result) const {

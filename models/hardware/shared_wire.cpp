@@ -1,5 +1,7 @@
 #include "models/hardware/shared_wire.hpp"
 
+#include <utility>
+
 namespace tilesim {
 
 void SharedWire::carry(Cycles alone, std::function<void()> on_end) {

@@ -166,7 +166,7 @@ ElementType working_type(const Field& op, PointwiseFunction function,
 }
 
 /// The keys that only some functions have.
-void read_own_keys(const Field& op, pointwise::Request& request) {
+void read_own_keys(const Field& op, const OpContext& context, pointwise::Request& request) {
   using enum PointwiseFunction;
   if (request.function == Equal || request.function == Less) {
     request.output.element = ElementType::Bool;
@@ -180,7 +180,8 @@ void read_own_keys(const Field& op, pointwise::Request& request) {
   } else if (request.function == Cast && op.require("op", {}).text() == "expand") {
     const Shape shape =
         read_sizes(op.require("shape", "give the shape to fill, as in shape: [4, 64]"));
-    request.output.shape = broadcast_with(op, request.output.shape, shape);
+    request.output.shape =
+        broadcast_with(op, request.output.shape, context.sliced_result.value_or(shape));
   } else if (request.function == Cast) {
     request.output.element = op.require("dtype", "name the type to cast to").element_type();
   }
@@ -194,8 +195,7 @@ std::unique_ptr<Operation> read_pointwise(const Field& op, const OpContext& cont
     request.inputs.push_back({input.type});
   }
   request.output.element = working_type(op, function, context.inputs);
-  read_own_keys(op, request);
-  request.output.shape = context.sliced_result.value_or(request.output.shape);
+  read_own_keys(op, context, request);
   return std::make_unique<Pointwise>(std::move(request));
 }
 

@@ -1,6 +1,7 @@
 #include "models/ops/window_reference.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace tilesim {
 namespace {

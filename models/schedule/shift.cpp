@@ -1,5 +1,6 @@
 // The local search of Graphcore's poprithms, which its notes call Shift.
 #include <algorithm>
+#include <utility>
 
 #include "models/schedule/problem.hpp"
 

@@ -5,6 +5,7 @@
 
 #include "models/planning/corrected_prices.hpp"
 #include "models/reduction/jobs.hpp"
+#include "models/sparse/buckets.hpp"
 #include "models/sparse/subgroup_prices.hpp"
 #include "models/vertices/sparse/bucket_vertex.hpp"
 

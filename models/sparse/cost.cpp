@@ -3,6 +3,8 @@
 
 #include <bit>
 
+#include "models/sparse/buckets.hpp"
+
 namespace tilesim::sparse {
 namespace {
 

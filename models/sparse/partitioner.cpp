@@ -1,6 +1,7 @@
 #include "models/sparse/partitioner.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace tilesim::sparse {
 namespace {

@@ -1,5 +1,7 @@
 #include "models/vertices/pointwise.hpp"
 
+#include <optional>
+
 #include "models/vertices/spread.hpp"
 
 namespace tilesim {

@@ -5,6 +5,7 @@
 
 #include "models/core/count.hpp"
 #include "models/core/errors.hpp"
+#include "models/core/units.hpp"
 
 namespace tilesim {
 

@@ -2,10 +2,13 @@
 
 #include <memory>
 
+#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <csv.h>
+#include <fmt/core.h>
 
+#include "models/core/limits.hpp"
 #include "sim/input/files.hpp"
 
 namespace tilesim {
@@ -64,6 +67,12 @@ std::vector<CsvRow> read_csv(const std::filesystem::path& path, const Origin& na
   const std::string bytes = read_text(path, named_at);
   if (bytes.find('\0') != std::string::npos) {
     throw InputError(origin, "this is not UTF-8 text", "save it as CSV UTF-8");
+  }
+  if (std::ranges::count_if(bytes, boost::algorithm::is_any_of(",;\t\r\n")) > limits::csv_cells) {
+    throw InputError(origin,
+                     fmt::format("the file is past the limit of {} and line ends",
+                                 counted(limits::csv_cells, "separator")),
+                     "split it, or delete its empty rows and columns");
   }
   const std::string_view text = std::string_view(bytes).substr(
       bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);

@@ -246,14 +246,21 @@ Setting read_layer_list(const std::filesystem::path& path, const Origin& named_a
   });
   const bool has_header = !all.empty() && leading_numbers(all.front()) == 0;
   const std::span<const CsvRow> rows = std::span(all).subspan(has_header ? 1 : 0);
-  const auto first = std::ranges::find_if(rows, [&](const CsvRow& row) {
+  const auto is_layer = [&](const CsvRow& row) {
     return !has_no_sizes(row) && !is_remark(row) && !(has_header && row.cells == all.front().cells);
-  });
+  };
+  const auto first = std::ranges::find_if(rows, is_layer);
   const Origin origin = Origin::of(path.string(), 1);
   if (first == rows.end()) {
     throw InputError(
         origin, "it lists no layer",
         "below a header, give each a name and M, N, K, or a convolution's seven sizes");
+  }
+  if (std::ranges::count_if(rows, is_layer) > limits::listed_layers) {
+    throw InputError(
+        origin,
+        fmt::format("the list is past the limit of {}", counted(limits::listed_layers, "layer")),
+        "split it");
   }
   LayerListReader reader(has_header ? all.front() : CsvRow{}, *first, type);
   for (const CsvRow& row : rows) {

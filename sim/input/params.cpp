@@ -1,5 +1,6 @@
 #include "sim/input/params.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>

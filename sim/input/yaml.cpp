@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <set>
 #include <sstream>
 #include <utility>
 
+#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
@@ -33,17 +35,37 @@ Origin origin_at(const Origin& start, const YAML::Mark& mark) {
 
 /// The parser takes seconds to reach the limit. About one of these marks goes with each value.
 Count rough_value_count(std::string_view text) {
-  return std::ranges::count_if(
-      text, [](char letter) { return letter == ',' || letter == ':' || letter == '\n'; });
+  return std::ranges::count_if(text, boost::algorithm::is_any_of(",:[{\n"));
 }
 
-/// yaml-cpp knows neither the line ends of old Macs nor the spaces of text pasted from a web page.
-std::string with_plain_spacing(std::string text) {
-  if (text.find('\n') == std::string::npos) {
-    std::ranges::replace(text, '\r', '\n');
+/// With plain spaces for the no-break ones of pasted text, and no tabs before a mere comment.
+std::string with_plain_indent(std::string_view line) {
+  constexpr std::string_view no_break_space = "\u00a0";
+  std::string indent;
+  while (line.starts_with(' ') || line.starts_with(no_break_space)) {
+    line.remove_prefix(line.starts_with(' ') ? 1 : no_break_space.size());
+    indent += ' ';
   }
+  const std::string_view rest = line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+  return indent.append(rest.empty() || rest.starts_with('#') ? rest : line);
+}
+
+/// Mends the line ends and spaces that editors leave and yaml-cpp refuses.
+std::string with_plain_spacing(std::string text) {
+  if (text.find('\0') != std::string::npos) {
+    return text;  // UTF-16, which yaml-cpp decodes.
+  }
+  boost::algorithm::replace_all(text, "\r\r\n", "\n");
+  boost::algorithm::replace_all(text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
   boost::algorithm::replace_all(text, ":\u00a0", ": ");
-  return text;
+  boost::algorithm::replace_all(text, "-\u00a0", "- ");
+  std::istringstream lines(text);
+  std::string plain;
+  for (std::string line; std::getline(lines, line);) {
+    plain += with_plain_indent(line) + (lines.eof() ? "" : "\n");
+  }
+  return plain;
 }
 
 void emit(YAML::Emitter& out, const Setting& setting, Count block_levels) {
@@ -88,9 +110,11 @@ void expand_merge_key(Setting& map) {
   const Setting merged = std::move(*entry);
   map.children.erase(map.children.begin() + (entry - map.children.data()));
   const bool several = merged.kind == Setting::Kind::List;
+  std::set<std::string> keys;
+  std::ranges::transform(map.children, std::inserter(keys, keys.end()), &Setting::key);
   for (const Setting& other : several ? std::span(merged.children) : std::span(&merged, 1)) {
     for (const Field& field : Field(other, "<<").entries()) {
-      if (map.find(field.key()) == nullptr) {
+      if (keys.insert(field.key()).second) {
         map.children.push_back(field.setting());
       }
     }

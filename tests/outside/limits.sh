@@ -48,6 +48,12 @@ echo "params: {n: [$(repeated 1, 8000000)1]}" >flow.yaml
 refused 2,000,000 run flow.yaml
 repeated '- 1\n' 4000000 >block.yaml
 refused 2,000,000 run block.yaml
+repeated '[' 16000000 >brackets.yaml
+refused 2,000,000 run brackets.yaml
+repeated 'a,1,1,1\n' 2000000 >cells.csv
+refused 2,000,000 run cells.csv
+head -50001 cells.csv >layers.csv
+refused 50,000 run layers.csv
 printf '\x93NUMPY\x02\x00\xff\xff\xff\x7f' >header.npy
 refused header run sum.yaml --set tensors.x.data=header.npy
 truncate -s 3G large.onnx

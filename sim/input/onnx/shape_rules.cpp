@@ -1,4 +1,5 @@
 // Operators that make constants, or only rearrange.
+#include <cmath>
 #include <numeric>
 
 #include "models/core/limits.hpp"

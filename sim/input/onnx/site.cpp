@@ -1,5 +1,7 @@
 #include "sim/input/onnx/site.hpp"
 
+#include <cmath>
+
 #include "models/core/limits.hpp"
 
 namespace tilesim::onnx {

@@ -1,6 +1,7 @@
 #include "sim/input/onnx/stored_tensor.hpp"
 
 #include <bit>
+#include <cmath>
 
 #include <fmt/core.h>
 

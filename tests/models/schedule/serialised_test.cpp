@@ -45,6 +45,16 @@ TEST_CASE("The first slices of an uneven batch take one more", "[schedule]") {
   checked_run(normalised_over_batch, eleven);
 }
 
+TEST_CASE("An expansion runs on slices, though its shape names the whole batch", "[schedule]") {
+  constexpr const char* widened = R"(
+machine: {tiles: 4}
+tensors: {x: {shape: [5, 1]}}
+ops: [{name: y, op: expand, inputs: [x], shape: [5, 6]}]
+run: {batch_serialization: {factor: 3}})";
+  CHECK(rows_of_slices(job_of(widened), "y") == Counts{2, 2, 1});
+  checked_run(widened);
+}
+
 TEST_CASE("A batch must be as large as the factor", "[schedule]") {
   CHECK_THROWS_WITH(
       job_of(normalised_over_batch, {"tensors.x.shape.0=3", "run.batch_serialization.factor=4"}),

@@ -26,6 +26,17 @@ TEST_CASE("A file reads alike however an editor saved it", "[input]") {
   CHECK(document.find("b")->origin.line == 2);
 }
 
+TEST_CASE("Stray tabs, pasted spaces and mixed line ends keep the structure and the lines",
+          "[input]") {
+  const std::string text = GENERATE("a:\n\t\n  - b: 2\n", "a:\n \t# note\n  - b: 2\n",
+                                    "a:\n\n\u00a0\u00a0-\u00a0b:\u00a02\n",
+                                    "a:\r# note\r  - b: 2\n", "a:\r\r\n\r\r\n  - b: 2\r\r\n");
+  const Setting document = parsed(text);
+  const Setting* entry = document.find("a")->children.at(0).find("b");
+  CHECK(entry->text == "2");
+  CHECK(entry->origin.line == 3);
+}
+
 TEST_CASE("Aliases and merge keys expand", "[input]") {
   const Setting document = parsed("a: &base {x: 1, y: 2}\nb: {<<: *base, y: 3}");
   CHECK(document.find("b")->find("x")->text == "1");
