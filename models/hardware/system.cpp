@@ -20,13 +20,23 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
   for (const Program& program : deployment.programs) {
     m_programs.emplace_back(program, machine);
   }
-  for (Count number = 0; number < chips * deployment.replicas; ++number) {
-    add_chip({number / chips, number % chips, deployment.replicas, chips}, options);
+  try {
+    for (Count number = 0; number < chips * deployment.replicas; ++number) {
+      add_chip({number / chips, number % chips, deployment.replicas, chips}, options);
+    }
+    connect(deployment, options);
+  } catch (...) {
+    dismantle();
+    throw;
   }
-  connect(deployment, options);
 }
 
 System::~System() {
+  dismantle();
+}
+
+/// In the one order that SystemC frees in linear time.
+void System::dismantle() {
   m_host.reset();
   m_remote.reset();
   m_gateways.clear();

@@ -61,6 +61,7 @@ class System final : public sc_core::sc_module {
 
   void add_chip(Seat seat, const HardwareOptions& options);
   void connect(const Deployment& deployment, const HardwareOptions& options);
+  void dismantle();
   void reach_step(Count chip, const Release& release);
   void begin_step(Cycles last_arrival);
   Count turns_to_skip(Cycles last_arrival);

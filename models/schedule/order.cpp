@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <utility>
 
 #include "models/graph/dependencies.hpp"
 #include "models/schedule/crossings.hpp"
@@ -33,6 +34,21 @@ schedule::Problem constraints_of(const Graph& graph, std::span<const Unit> units
   return problem;
 }
 
+/// The last owner takes the set itself, so that a long chain of views copies nothing.
+void pass_users_on(std::vector<std::set<Count>>& users, Count view,
+                   std::span<const ValueId> owners) {
+  if (owners.empty()) {
+    return;
+  }
+  std::set<Count> passed = std::exchange(users[view], {});
+  for (const ValueId owner : owners.first(owners.size() - 1)) {
+    users[index(owner)].insert(passed.begin(), passed.end());
+  }
+  std::set<Count>& last = users[index(owners.back())];
+  last.swap(passed);
+  last.merge(passed);
+}
+
 /// One claim for each value that has memory of its own, by all that use it or a view of it.
 void add_tensor_claims(schedule::Problem& problem, const Graph& graph, std::span<const Unit> units,
                        schedule::Order runnable) {
@@ -53,12 +69,9 @@ void add_tensor_claims(schedule::Problem& problem, const Graph& graph, std::span
         const Count result = index(op.results[i]);
         const std::vector<ValueId> owners = op.aliased_inputs(i);
         users[result].insert(unit);
+        pass_users_on(users, result, owners);
         for (const ValueId owner : owners) {
-          users[index(owner)].insert(users[result].begin(), users[result].end());
           kept[index(owner)] = kept[index(owner)] || kept[result];
-        }
-        if (!owners.empty()) {
-          users[result].clear();
         }
       }
     }

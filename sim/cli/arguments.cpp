@@ -165,6 +165,17 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
 
 }  // namespace
 
+ExitCode report_fault(const std::exception_ptr& fault, std::ostream& errors) {
+  try {
+    std::rethrow_exception(fault);
+  } catch (const std::bad_alloc&) {
+    errors << "tilesim: this computer ran out of memory; try a smaller workload\n";
+  } catch (const std::exception& error) {
+    errors << "tilesim: internal error: " << error.what() << "; please report it\n";
+  }
+  return ExitCode::InternalError;
+}
+
 ExitCode run_program(std::vector<std::string> words, Console console) {
   Arguments arguments;
   try {
@@ -180,12 +191,9 @@ ExitCode run_program(std::vector<std::string> words, Console console) {
     console.errors << error.path1().string() << ": " << error.code().message()
                    << "; choose a folder that can be written and has room\n";
     return ExitCode::BadInput;
-  } catch (const std::bad_alloc&) {
-    console.errors << "tilesim: this computer ran out of memory; try a smaller workload\n";
-  } catch (const std::exception& error) {
-    console.errors << "tilesim: internal error: " << error.what() << "; please report it\n";
+  } catch (const std::exception&) {
+    return report_fault(std::current_exception(), console.errors);
   }
-  return ExitCode::InternalError;
 }
 
 }  // namespace tilesim

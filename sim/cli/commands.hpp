@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -47,6 +48,9 @@ ExitCode machines_command(const Arguments& arguments, Console console);
 ExitCode sweep_command(const Arguments& arguments, Console console);
 ExitCode compare_command(const Arguments& arguments, Console console);
 ExitCode validate_command(const Arguments& arguments, Console console);
+
+/// Tells the user of an exception that no command expects.
+ExitCode report_fault(const std::exception_ptr& fault, std::ostream& errors);
 
 /// The whole program: parses the words after its name, runs the command, and reports any error.
 ExitCode run_program(std::vector<std::string> words, Console console);

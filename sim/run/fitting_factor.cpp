@@ -51,13 +51,8 @@ std::optional<Count> larger_factor(const Result& overflowing, const Loader& job_
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<Count> fitting_factor(const Result& overflowing, const Loader& job_with) {
-  if (const std::optional<Count> factor = larger_factor(overflowing, job_with)) {
-    return factor;
-  }
-  // Each slice has its own code, so there may be too many.
+/// Each slice has its own code, so there may be too many.
+std::optional<Count> smaller_factor(const Result& overflowing, const Loader& job_with) {
   for (Count factor = 1; factor < overflowing.run.batch.factor; factor *= 2) {
     try {
       if (memory_of(job_with(factor)).fits) {
@@ -68,6 +63,14 @@ std::optional<Count> fitting_factor(const Result& overflowing, const Loader& job
     }
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Count> fitting_factor(const Result& overflowing, const Loader& job_with) {
+  // Fewer slices are far quicker to try.
+  const std::optional<Count> smaller = smaller_factor(overflowing, job_with);
+  return smaller ? smaller : larger_factor(overflowing, job_with);
 }
 
 }  // namespace tilesim

@@ -56,6 +56,12 @@ kill -KILL $! 2>/dev/null || true
 wait $! 2>/dev/null || true
 expect_whole_files killed
 
+# A million tiles need more than a quarter of a gibibyte.
+code=0
+(ulimit -v $((1 << 18)) && exec "$tilesim" run large.yaml --set run.replicas=4000 \
+  --set 'tensors.x.shape=[8]') 2>errors.txt >/dev/null || code=$?
+((code == 1)) && grep -q 'out of memory' errors.txt || fail "running out of memory gave $code"
+
 # Memory stays level over many steps: a thousand run under the cap that suits ten.
 cat >product.yaml <<'YAML'
 tensors: {a: {shape: [1024, 1024], location: host}, b: {shape: [1024, 1024], weight: true}}
