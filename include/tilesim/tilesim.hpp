@@ -1,6 +1,7 @@
 #pragma once
 
-/// Loading a job, running it and reporting on it. docs/library.md lists the names that are public.
+/// Loading a job, running it and reporting on it. docs/installing.md lists the names that are
+/// public.
 
 #include "models/core/parallel.hpp"
 #include "models/core/version.hpp"

@@ -70,8 +70,12 @@ PlanFacts facts_of(const dense::Product& product, const dense::Choice& choice) {
   const auto [m, k, n] = choice.partition();
   const std::vector<Count> serial{choice.swapped ? choice.serial_columns : 1, choice.serial_depth,
                                   choice.swapped ? 1 : choice.serial_columns};
+  std::vector padded{product.m, round_up(product.k, choice.kernel.k_grain), product.n};
+  Count& columns = choice.swapped ? padded.front() : padded.back();
+  columns = round_up(columns, choice.kernel.column_grain);
   return {{"groups", product.groups},
           {"shape", std::vector{product.m, product.k, product.n}},
+          {"padded_shape", padded},
           {"kernel", std::string(choice.kernel.unit == ProductUnit::Matrix ? "matrix" : "vector")},
           {"input", std::string(name_of(product.input))},
           {"partials", std::string(name_of(product.partials))},

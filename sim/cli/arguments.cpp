@@ -14,8 +14,7 @@ namespace {
 
 void add_set_option(CLI::App& command, Arguments& arguments) {
   command
-      .add_option("--set", arguments.overrides,
-                  "Change one key, as in machine.tile.memory=1MiB or tensors.x.dtype=half")
+      .add_option("--set", arguments.overrides, "Change one key, as in machine.tile.memory=1MiB")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
 }

@@ -64,37 +64,42 @@ Job prepare(const Arguments& arguments) {
 }
 
 void write_reports(const Result& result, const std::filesystem::path& folder,
-                   std::string_view title, Console console) {
+                   std::string_view title) {
   write_whole(folder / "report.json", json_report(result));
   write_whole(folder / "ops.csv", ops_csv(result));
   write_whole(folder / "report.html", html_report(result, title));
-  if (!result.details) {
-    return;
+  if (result.details) {
+    write_whole(folder / "trace.json", perfetto_trace(result));
   }
-  write_whole(folder / "trace.json", perfetto_trace(result));
+  if (result.details && !result.details->trace.tiles.empty()) {
+    write_whole(folder / "tiles.vcd", vcd_dump(result));
+  }
+}
+
+void tell_of_omissions(const Result& result, const std::filesystem::path& folder, Console console) {
   for (const std::string& omission : omissions_of(result)) {
     console.errors << (folder / "trace.json").string() << ": " << omission << "\n";
   }
-  const Trace& trace = result.details->trace;
-  if (!trace.tiles.empty()) {
-    write_whole(folder / "tiles.vcd", vcd_dump(result));
-  }
-  if (trace.tiles_cut_at) {
+  if (const Trace& trace = result.details->trace; trace.tiles_cut_at) {
     console.errors << (folder / "tiles.vcd").string() << ": " << vcd_cut_text(trace) << "\n";
   }
 }
 
+/// Files come first, since a closed pipe ends the program.
 void deliver(const Result& result, const Arguments& arguments, Console console) {
   using std::filesystem::path;
   const std::string title = path(arguments.file).filename().string();
   if (arguments.out_folder) {
-    write_reports(result, *arguments.out_folder, title, console);
+    write_reports(result, *arguments.out_folder, title);
   }
   if (arguments.dump_folder) {
     for (const NamedArray& output : result.outputs) {
       write_whole(path(*arguments.dump_folder) / dump_file_name(output.name),
                   to_npy(output.values));
     }
+  }
+  if (arguments.out_folder && result.details) {
+    tell_of_omissions(result, *arguments.out_folder, console);
   }
   console.out << (arguments.json ? json_report(result) : text_report(result, title));
 }

@@ -41,7 +41,9 @@ std::string examples_of(std::string_view command) {
                           example.arguments.empty() ? "" : " ", example.arguments);
     }
   }
-  return text + "\nThe workloads folder is in the source, and is installed in share/tilesim.";
+  return text +
+         "\nRun them in the source, or where the workloads are installed, such as "
+         "/usr/share/tilesim.";
 }
 
 }  // namespace tilesim

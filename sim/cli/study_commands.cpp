@@ -16,6 +16,9 @@ ExitCode sweep_command(const Arguments& arguments, Console console) {
 
   Results results(study);
   for_each_finished(study, folder, shard, std::bind_front(&Results::add, &results));
+  if (!arguments.shard) {
+    write_results(results, folder);  // Before any printing, since a closed pipe ends the program.
+  }
   console.out << results.table() << "\n" << results.tally();
   if (progress.reused > 0) {
     console.out << fmt::format(" ({} from an earlier run)", with_commas(progress.reused));
@@ -23,7 +26,6 @@ ExitCode sweep_command(const Arguments& arguments, Console console) {
   if (arguments.shard) {
     console.out << ". Run it without --shard to gather all the shards\n";
   } else {
-    write_results(results, folder);
     console.out << fmt::format(". See {} and results.csv\n",
                                (folder.path() / "results.html").string());
   }

@@ -76,7 +76,11 @@ void write_whole(const std::filesystem::path& path, std::string_view content) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "tilesim-XXXXXX";
+  std::error_code error;
+  std::string name = std::filesystem::temp_directory_path(error) / "tilesim-XXXXXX";
+  if (error) {
+    refuse_path("TMPDIR", error);
+  }
   if (mkdtemp(name.data()) == nullptr) {
     refuse_path(name, last_system_error());
   }

@@ -142,6 +142,7 @@ class TraceWriter {
 }  // namespace
 
 std::string perfetto_trace(const Result& result) {
+  ensure(result.details.has_value(), "a trace needs a run with RunOptions::details");
   return TraceWriter(result).write();
 }
 

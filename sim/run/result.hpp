@@ -107,8 +107,8 @@ struct Result {
 
   Cycles estimated_cycles() const;  ///< Of the ops.
   Cycles estimated_transfer_cycles() const;
-  Count flops() const;  ///< Of all the replicas.
-  bool check_passed() const;
+  Count flops() const;        ///< Of all the replicas.
+  bool check_passed() const;  ///< Also if nothing was checked.
   double largest_error() const;
 };
 

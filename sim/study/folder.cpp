@@ -115,7 +115,11 @@ void StudyFolder::run_and_store(Count index) const {
   });
   const Outcome outcome = run_point(m_study.point(index));
   watch_inputs({});
-  store(index, outcome, inputs);
+  try {
+    store(index, outcome, inputs);
+  } catch (const InputError& unwritten) {
+    store(index, {Status::Error, unwritten.what(), true});  // There may be room for the reason.
+  }
 }
 
 void StudyFolder::store(Count index, const Outcome& outcome, const Stamps& inputs) const {

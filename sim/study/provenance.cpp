@@ -1,5 +1,7 @@
 #include "sim/study/provenance.hpp"
 
+#include <algorithm>
+
 #include "models/machine/keys.hpp"
 
 namespace tilesim {

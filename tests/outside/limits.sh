@@ -55,13 +55,13 @@ refused 2,000,000 run cells.csv
 head -50001 cells.csv >layers.csv
 refused 50,000 run layers.csv
 printf '\x93NUMPY\x02\x00\xff\xff\xff\x7f' >header.npy
-refused header run sum.yaml --set tensors.x.data=header.npy
+refused 1,048,576 run sum.yaml --set tensors.x.data=header.npy
 truncate -s 3G large.onnx
 refused limit run large.onnx
 echo 'extends: loop.yaml' >loop.yaml
 refused 'limit of 32' machines loop.yaml
 echo 'ops: [{name: y, op: call, file: self.yaml}]' >self.yaml
-refused self.yaml run self.yaml
+refused 'limit of 32' run self.yaml
 
 # Studies
 values=$(seq -s, 101)

@@ -28,6 +28,7 @@ machine: {tiles: 256}
 tensors: {x: {shape: [4096, 4096], data: 1}}
 ops: [{name: y, op: relu, inputs: [x]}]
 YAML
+sed 's/4096/8/g; s/256/4/' large.yaml >small.yaml
 echo '{workload: large.yaml, sweep: {run.steps: [1, 2]}}' >study.yaml
 "$tilesim" run large.yaml --out whole --dump whole >/dev/null
 
@@ -37,6 +38,9 @@ code=0
 (ulimit -f 1 && exec "$tilesim" run large.yaml -m bow --out full) 2>errors.txt >/dev/null || code=$?
 ((code == 2)) && grep -q 'report.json: cannot write' errors.txt || fail "a full disk gave $code"
 diff -r whole full || fail "a full disk changed the folder"
+code=0
+(ulimit -f 1 && exec "$tilesim" validate study.yaml) 2>errors.txt >/dev/null || code=$?
+((code == 2)) && grep -q 'report.json: cannot write' errors.txt || fail "a study's full disk gave $code"
 "$tilesim" run large.yaml 2>errors.txt >/dev/full && fail "a full standard output went unnoticed"
 grep -q 'standard output' errors.txt || fail "a full standard output was not named"
 
@@ -46,6 +50,9 @@ wait $!
 "$tilesim" run large.yaml --out piped >&$closed 2>/dev/null || true
 [[ -f piped/trace.json ]] || fail "a closed pipe lost a report"
 expect_whole_files piped
+echo "{workload: small.yaml, sweep: {run.seed: [$(seq -s, 200)]}}" >seeds.yaml
+"$tilesim" sweep seeds.yaml --out swept >&$closed 2>/dev/null || true
+[[ -f swept/results.csv && -f swept/results.html ]] || fail "a closed pipe lost a study's results"
 "$tilesim" validate study.yaml >&$closed 2>/dev/null || true
 [[ -z $(ls -A temporary) ]] || fail "a closed pipe left a temporary folder"
 

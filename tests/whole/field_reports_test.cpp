@@ -30,7 +30,11 @@ Reply run_text(const std::string& workload, const Strings& overrides = {}) {
 }  // namespace
 
 TEST_CASE("Sizes that the tiling does not divide run with uneven pieces", "[whole]") {
-  CHECK(checked_run(product, {"machine.tiles=4"}).flops() == 2 * 455);
+  const Strings quarters{"machine.tiles=4", "ops.y.partition=[2, 2, 1]"};
+  CHECK(checked_run(product, quarters).flops() == 2 * 455);
+  const auto plan = nlohmann::json::parse(run_text(product, quarters).out)["ops"][0]["plan"];
+  CHECK(plan["tiles"] == 4);
+  CHECK(plan["padded_shape"][1] == (plan["kernel"] == "matrix" ? 16 : 14));
   CHECK(checked_run(product, {"machine.tiles=4", "run.batch_serialization.factor=2"}).flops() ==
         2 * 455);
   const Result sum = checked_run(R"(
@@ -47,7 +51,9 @@ TEST_CASE("Tiles that a small product does not need are idle", "[whole]") {
     return tile[TileState::Compute] > Cycles(0);
   };
   CHECK(std::ssize(result.simulation->profile.tiles) == tiles);
-  CHECK(std::ranges::count_if(result.simulation->profile.tiles, computes) <= 8);
+  const auto plan = nlohmann::json::parse(json_report(result))["ops"][0]["plan"];
+  CHECK(plan["tiles"] <= 8);
+  CHECK(std::ranges::count_if(result.simulation->profile.tiles, computes) == plan["tiles"]);
 }
 
 TEST_CASE("Empty transfers and matrices finish, and a size of 0 is refused by name", "[whole]") {
@@ -95,6 +101,9 @@ TEST_CASE("Only a stated seed changes a report", "[whole]") {
   const std::string report = run_text(sparse_layer).out;
   CHECK(run_text(sparse_layer).out == report);
   CHECK(nlohmann::json::parse(report)["seed"] == 0);
+  const auto other = nlohmann::json::parse(run_text(sparse_layer, {"run.seed=1"}).out);
+  CHECK(other["seed"] == 1);
+  CHECK(other["ops"] != nlohmann::json::parse(report)["ops"]);
   const auto values_with = [](const Strings& overrides) {
     return numbers_of(checked_run(sparse_layer, overrides).outputs.front().values);
   };
@@ -178,6 +187,13 @@ run: {replicas: 4})",
                         Contains("'meet'") && Contains("1 tile never reached"));
 }
 
+TEST_CASE("A run shows its progress on a terminal", "[whole]") {
+  const Scratch scratch;
+  const std::string list = scratch.write("list.csv", "Layer,M,N,K\ng,8,8,8\nh,8,8,8\ni,8,8,8\n");
+  CHECK_THAT(command({"run", list}, true).errors, Contains("2 of 3 ops") && Contains("Simulating"));
+  CHECK(command({"run", list}).errors.empty());
+}
+
 TEST_CASE("What is past an IPU's limits is named, with the need and the limit", "[whole]") {
   const std::string sum = R"(
 machine: {tiles: 2}
@@ -185,7 +201,8 @@ tensors: {x: {shape: [638977], dtype: bool, mapping: {tile: 0}}}
 ops: [{name: y, op: reduce, fn: and, inputs: [x], dims: [0]}])";
   const Reply tensor = run_text(sum);
   CHECK(tensor.code == 3);
-  CHECK_THAT(tensor.errors, Contains("tile 0 needs") && Contains("638,976") && Contains("x "));
+  CHECK_THAT(tensor.errors,
+             Contains("tile 0 needs") && Contains("638,976") && Contains("x 624 KiB"));
 
   const Reply stream = run_text(product, {"params.k=1024", "params.m=64", "tensors.a.location=host",
                                           "machine.host.largest_transfer=128 KiB"});
@@ -197,7 +214,7 @@ ops: [{name: y, op: reduce, fn: and, inputs: [x], dims: [0]}])";
       sparse_layer,
       {"tensors.x.shape=[1, 131072]", "ops.y.weights.shape=[4, 131072]", "machine.tiles=1"});
   CHECK(bucket.code == 3);
-  CHECK_THAT(bucket.errors, Contains("16"));
+  CHECK_THAT(bucket.errors, Contains("16-bit offsets") && Contains("65,535"));
 }
 
 }  // namespace tilesim

@@ -90,12 +90,18 @@ TEST_CASE("The schemas refuse slips", "[whole]") {
   CHECK_FALSE(machine.accepts("host: {bandwidth: 10}"));
   CHECK_FALSE(machine.accepts("clock: 1 GB"));
   CHECK_FALSE(machine.accepts("tiles: 0"));
+  CHECK(machine.accepts("{chips: null, clock: null}"));
   const Schema workload("workload");
-  CHECK(workload.accepts("ops: [{name: y, op: reduce, dims: [$axis]}]"));
-  CHECK_FALSE(workload.accepts("ops: [{name: y, op: reduce, dims: [axis]}]"));
-  CHECK_FALSE(workload.accepts("ops: [{name: y, op: matmul, dims: [0]}]"));
-  CHECK_FALSE(workload.accepts("ops: [{name: y, op: matmull}]"));
-  CHECK_FALSE(workload.accepts("{ops: [], tensors: {x: {shape: [0]}}}"));
+  CHECK(workload.accepts("ops: [{name: y, op: reduce, inputs: [x], dims: [$axis]}]"));
+  CHECK_FALSE(workload.accepts("ops: [{name: y, op: reduce, inputs: [x], dims: [axis]}]"));
+  CHECK_FALSE(workload.accepts("ops: [{name: y, op: reduce, inputs: [x]}]"));
+  CHECK_FALSE(workload.accepts("ops: [{name: y, op: reduce, dims: [0]}]"));
+  CHECK_FALSE(workload.accepts("ops: [{name: y, op: matmul, inputs: [x, x], partials: int}]"));
+  CHECK_FALSE(workload.accepts("ops: []"));
+  CHECK_FALSE(workload.accepts("ops: [{name: y, op: matmul, inputs: [x, x], dims: [0]}]"));
+  CHECK_FALSE(workload.accepts("ops: [{name: y, op: matmull, inputs: [x, x]}]"));
+  CHECK_FALSE(
+      workload.accepts("{ops: [{name: y, op: relu, inputs: [x]}], tensors: {x: {shape: [0]}}}"));
   const Schema study("study");
   CHECK(study.accepts("sweep: {params.n: [1, 2], design: [{machine.tiles: 1}]}"));
   CHECK_FALSE(study.accepts("sweep: {n: [1, 2]}"));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "tests/models/hardware/clocked_twin.hpp"
 

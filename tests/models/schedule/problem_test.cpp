@@ -1,5 +1,7 @@
 #include "models/schedule/problem.hpp"
 
+#include <optional>
+
 #include "tests/support/testing.hpp"
 
 namespace tilesim::schedule {
