@@ -130,9 +130,4 @@ void Elements::set(Count first, std::span<const float> values) const {
   }
 }
 
-std::span<std::byte> Elements::bytes(Count first, Count count) const {
-  ensure(first >= 0 && first + count <= m_size, "an access lies outside its variable");
-  return m_bytes.subspan(first * size_of(m_type), count * size_of(m_type));
-}
-
 }  // namespace tilesim

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "models/core/element_type.hpp"
+#include "models/core/errors.hpp"
 
 namespace tilesim {
 
@@ -52,7 +53,10 @@ class Elements {
   }
 
   /// The bytes of `count` consecutive elements.
-  std::span<std::byte> bytes(Count first, Count count) const;
+  std::span<std::byte> bytes(Count first, Count count) const {
+    ensure(first >= 0 && first + count <= m_size, "an access lies outside its variable");
+    return m_bytes.subspan(first * size_of(m_type), count * size_of(m_type));
+  }
 
  private:
   ElementType m_type;

@@ -36,6 +36,15 @@ double random_value(ElementType type, RandomKey key, double reach) {
   }
 }
 
+/// The same values as one by one, since a half is rounded from a float.
+void draw_floats(const Elements& elements, Interval range, RandomKey key, double reach) {
+  std::vector<float> values(range.size());
+  for (Count i = 0; i < range.size(); ++i) {
+    values[i] = static_cast<float>(random_value(ElementType::Float, key.with(range.begin + i), reach));
+  }
+  elements.set(range.begin, values);
+}
+
 }  // namespace
 
 Array Array::filled(TensorType type, double value) {
@@ -50,9 +59,15 @@ Array Array::random(TensorType type, RandomKey key, double reach) {
   Array array(std::move(type));
   constexpr Count elements_worth_a_thread = 16'384;
   const ElementType element = array.type().element;
-  for_each_in_parallel(
-      array.size(), [&](Count i) { array.set(i, random_value(element, key.with(i), reach)); },
-      elements_worth_a_thread);
+  for_stretches_in_parallel(array.size(), elements_worth_a_thread, [&](Count begin, Count end) {
+    if (element == ElementType::Float || element == ElementType::Half) {
+      draw_floats({element, array.bytes()}, {begin, end}, key, reach);
+      return;
+    }
+    for (Count i = begin; i < end; ++i) {
+      array.set(i, random_value(element, key.with(i), reach));
+    }
+  });
   return array;
 }
 

@@ -10,36 +10,48 @@ class BlockedMatrix {
   BlockedMatrix(Count rows, Count columns, Count block_rows, Count block_columns)
       : values(rows, columns),
         m_block_rows(block_rows),
-        m_stored(rows * columns / block_columns, block_columns) {}
+        m_block_columns(block_columns),
+        m_stored(rows * columns) {}
 
   FloatMatrix values;
 
   /// `number` counts the matrices in the variable.
   void read(const Elements& from, Count number) {
     from.get(number * m_stored.size(), std::span(m_stored.data(), m_stored.size()));
-    for_each_block([](auto block, auto stored) { block = stored; });
+    for_each_block_row([&](float* plain, const float* stored) { copy_row(stored, plain); });
   }
 
   void write(const Elements& to, Count number) {
-    for_each_block([](auto block, auto stored) { stored = block; });
+    for_each_block_row([&](const float* plain, float* stored) { copy_row(plain, stored); });
     to.set(number * m_stored.size(), std::span(m_stored.data(), m_stored.size()));
   }
 
  private:
+  /// A row is a few vectors long, which is too short to repay a call or Eigen's set-up.
+  void copy_row(const float* from, float* to) const {
+    using Vector = Eigen::Vector4f;
+    Count done = 0;
+    for (; done + Vector::SizeAtCompileTime <= m_block_columns; done += Vector::SizeAtCompileTime) {
+      Vector::Map(to + done) = Vector::Map(from + done);
+    }
+    std::copy(from + done, from + m_block_columns, to + done);
+  }
+
   template <class Visit>
-  void for_each_block(const Visit& visit) {
-    Count next_row = 0;
+  void for_each_block_row(const Visit& visit) {
+    float* stored = m_stored.data();
     for (Count top = 0; top < values.rows(); top += m_block_rows) {
-      for (Count left = 0; left < values.cols(); left += m_stored.cols()) {
-        visit(values.block(top, left, m_block_rows, m_stored.cols()),
-              m_stored.middleRows(next_row, m_block_rows));
-        next_row += m_block_rows;
+      for (Count left = 0; left < values.cols(); left += m_block_columns) {
+        for (Count row = top; row < top + m_block_rows; ++row, stored += m_block_columns) {
+          visit(&values(row, left), stored);
+        }
       }
     }
   }
 
   Count m_block_rows;
-  FloatMatrix m_stored;
+  Count m_block_columns;
+  Eigen::VectorXf m_stored;
 };
 
 }  // namespace

@@ -59,9 +59,12 @@ Array portion_of(const Array& whole, const Portion& portion, Count replica, Coun
 void preload(System& system, const Compiled& compiled, const SourceValues& sources,
              Count replicas) {
   for (const auto& [portion, chip, tensor] : compiled.residents) {
-    const Array values = part_of(*sources.at(portion.tensor), portion.box);
+    auto values = sources.at(portion.tensor);
+    if (portion.box != whole_box(values->type().shape)) {
+      values = std::make_shared<const Array>(part_of(*values, portion.box));
+    }
     for (Count replica = 0; replica < replicas; ++replica) {
-      scatter(values.bytes(), tensor, system.memories_of(replica, chip));
+      scatter(values->bytes(), tensor, system.memories_of(replica, chip));
     }
   }
   for (Count slot = 0; slot < std::ssize(compiled.slots); ++slot) {
