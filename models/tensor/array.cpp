@@ -40,7 +40,8 @@ double random_value(ElementType type, RandomKey key, double reach) {
 void draw_floats(const Elements& elements, Interval range, RandomKey key, double reach) {
   std::vector<float> values(range.size());
   for (Count i = 0; i < range.size(); ++i) {
-    values[i] = static_cast<float>(random_value(ElementType::Float, key.with(range.begin + i), reach));
+    values[i] =
+        static_cast<float>(random_value(ElementType::Float, key.with(range.begin + i), reach));
   }
   elements.set(range.begin, values);
 }

@@ -220,9 +220,7 @@ std::string to_npy(const Array& array) {
   std::string file(npy_magic);
   file += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> CHAR_BIT)};
   file += header;
-  file.resize(file.size() + array.bytes().size());
-  std::ranges::copy(array.bytes(),
-                    std::as_writable_bytes(std::span(file)).last(array.bytes().size()).begin());
+  file.append(reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size());
   return file;
 }
 

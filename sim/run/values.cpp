@@ -103,7 +103,10 @@ ComputedValues simulate_with_values(const Workload& workload, const Machine& mac
   ComputedValues computed;
   for (const Output& output : workload.graph.outputs) {
     const Count count = output.location == Location::Host ? run.steps * run.replicas : 1;
-    computed.outputs.emplace_back(count, Array(workload.graph[output.value].type));
+    std::vector<Array>& arrays = computed.outputs.emplace_back();
+    for (Count i = 0; i < count; ++i) {
+      arrays.emplace_back(workload.graph[output.value].type);
+    }
   }
   Feeder feeder(compiled, sources, run.replicas, computed.outputs);
   const Kernel kernel;

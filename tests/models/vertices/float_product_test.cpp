@@ -28,4 +28,9 @@ TEST_CASE("A float product has the bits of adding each term in order", "[vertice
   CHECK(sums == expected);
 }
 
+TEST_CASE("An axis in grains jumps at the end of each", "[vertices]") {
+  CHECK(axis_offsets(5, 3, 2, 100) == Counts{0, 3, 100, 103, 200});
+  CHECK(axis_offsets(3, 7) == Counts{0, 7, 14});
+}
+
 }  // namespace tilesim
