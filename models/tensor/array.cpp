@@ -1,5 +1,6 @@
 #include "models/tensor/array.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "models/core/parallel.hpp"
@@ -36,14 +37,18 @@ double random_value(ElementType type, RandomKey key, double reach) {
   }
 }
 
-/// The same values as one by one, since a half is rounded from a float.
+/// The same values as one by one, since a half is rounded from a float. A few at a time, because
+/// one thread may be given the whole tensor.
 void draw_floats(const Elements& elements, Interval range, RandomKey key, double reach) {
-  std::vector<float> values(range.size());
-  for (Count i = 0; i < range.size(); ++i) {
-    values[i] =
-        static_cast<float>(random_value(ElementType::Float, key.with(range.begin + i), reach));
+  constexpr Count at_a_time = 1'024;
+  std::array<float, at_a_time> values{};
+  for (Count first = range.begin; first < range.end; first += at_a_time) {
+    const Count count = std::min(at_a_time, range.end - first);
+    for (Count i = 0; i < count; ++i) {
+      values[i] = static_cast<float>(random_value(ElementType::Float, key.with(first + i), reach));
+    }
+    elements.set(first, std::span(values).first(count));
   }
-  elements.set(range.begin, values);
 }
 
 }  // namespace
@@ -61,7 +66,7 @@ Array Array::random(TensorType type, RandomKey key, double reach) {
   constexpr Count elements_worth_a_thread = 16'384;
   const ElementType element = array.type().element;
   for_stretches_in_parallel(array.size(), elements_worth_a_thread, [&](Count begin, Count end) {
-    if (element == ElementType::Float || element == ElementType::Half) {
+    if (is_float_or_half(element)) {
       draw_floats({element, array.bytes()}, {begin, end}, key, reach);
       return;
     }
