@@ -16,7 +16,8 @@ void give_origin(Setting& setting, const Origin& origin) {
 
 std::string yaml_number(double number) {
   if (std::isfinite(number)) {
-    const bool is_float = static_cast<float>(number) == number;
+    // A float's shortest digits name that float, but would change a large whole number.
+    const bool is_float = static_cast<float>(number) == number && number != std::trunc(number);
     return is_float ? fmt::format("{}", static_cast<float>(number)) : fmt::format("{}", number);
   }
   return fmt::format("{}.{}", number < 0 ? "-" : "", std::abs(number));
