@@ -77,6 +77,12 @@ std::optional<std::string> memory_advice(const Result& result) {
 
 std::string check_message(std::span<const OutputCheck> checks) {
   const OutputCheck& wrong = *std::ranges::find_if_not(checks, &OutputCheck::passed);
+  if (wrong.is_all_nan) {
+    return fmt::format(
+        "check failed: every value of output '{}' is NaN, so nothing can be compared; give it "
+        "inputs for which it is defined, or use wider types",
+        printable(wrong.name));
+  }
   return fmt::format(
       "check failed: output '{}' is {:.3g} from the reference, and may be {:.3g}; if its values "
       "overflow or lose precision, use wider types, and otherwise please report it",

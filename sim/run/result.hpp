@@ -72,7 +72,8 @@ struct OutputCheck {
   std::string name;
   double error = 0;
   double tolerance = 0;
-  bool is_blank = false;  ///< The reference is all zeros or infinities.
+  bool is_blank = false;    ///< The reference is all zeros or infinities.
+  bool is_all_nan = false;  ///< Such an output shows nothing, so its error counts as infinite.
 
   bool passed() const { return error <= tolerance; }
   /// Whether a wrong program might have passed too.
