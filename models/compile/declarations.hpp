@@ -18,6 +18,7 @@ struct FileData {
   Shape leading{};  ///< Its axes for steps and replicas, if it has any.
 };
 
+/// Its array may have a wider type than the tensor.
 using GeneratedData = std::function<Array()>;
 using TensorData = std::variant<RandomData, double, FileData, GeneratedData>;
 
@@ -33,6 +34,7 @@ struct Source {
   Mapping mapping{};  ///< Null if its first reader may choose.
   std::optional<Count> prefetch_depth{};
   std::optional<Count> fan_in{};  ///< If an op that reads it says.
+  bool is_clipped = false;        ///< Its model is known to store values past its type's range.
 };
 
 /// What goes before the names of one repeat of a called file.

@@ -24,7 +24,7 @@ class Evaluator {
   std::vector<PerReplica<Reference>> run() && {
     for (const OpId id : runnable_ops(m_graph)) {
       if (!m_graph[id].results.empty()) {
-        evaluate_op(id);
+        blaming(m_graph[id].origin, "ops." + m_graph[id].name, [&] { evaluate_op(id); });
       }
     }
     std::vector<PerReplica<Reference>> outputs;

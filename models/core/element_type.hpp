@@ -7,22 +7,43 @@
 
 namespace tilesim {
 
-/// Fp8 has a sign, four exponent bits and three mantissa bits.
-enum class ElementType : std::uint8_t { Float, Half, Fp8, Int, Unsigned, Bool };
-
-inline constexpr double largest_half = 65504;
+enum class ElementType : std::uint8_t {
+  Float,
+  Half,
+  Fp8,  ///< A sign, four exponent bits and three mantissa bits.
+  Int,
+  Unsigned,
+  Bool,
+  // A tile can store and cast the rest, but has no arithmetic for them.
+  Bfloat16,
+  Int8,
+  Uint8,
+  Int16,
+  Uint16,
+  Int64,
+  Uint64,
+};
 
 std::string_view name_of(ElementType type);
 
 constexpr Count size_of(ElementType type) {
+  using enum ElementType;
   switch (type) {
-    case ElementType::Half:
-      return 2;
-    case ElementType::Fp8:
-    case ElementType::Bool:
+    case Fp8:
+    case Bool:
+    case Int8:
+    case Uint8:
       return 1;
+    case Half:
+    case Bfloat16:
+    case Int16:
+    case Uint16:
+      return 2;
+    case Int64:
+    case Uint64:
+      return 2 * word_bytes;
     default:
-      return 4;
+      return word_bytes;
   }
 }
 
@@ -35,8 +56,30 @@ constexpr bool is_float_or_half(ElementType type) {
 }
 
 constexpr bool is_floating(ElementType type) {
-  return is_float_or_half(type) || type == ElementType::Fp8;
+  return is_float_or_half(type) || type == ElementType::Fp8 || type == ElementType::Bfloat16;
 }
+
+constexpr bool is_integer(ElementType type) {
+  return !is_floating(type) && type != ElementType::Bool;
+}
+
+constexpr bool is_64_bit(ElementType type) {
+  return size_of(type) > word_bytes;
+}
+
+/// The least and greatest finite values of a type.
+struct ValueRange {
+  double lowest;
+  double highest;
+
+  bool contains(double value) const { return value >= lowest && value <= highest; }
+};
+
+/// Values travel as doubles, so the 64-bit types end where a double stops being exact, below 2^53.
+ValueRange range_of(ElementType type);
+
+/// The type to which two operands are promoted: the narrowest that suits the values of both.
+ElementType promoted(ElementType a, ElementType b);
 
 constexpr Count elements_per_vector(ElementType type) {
   return vector_word_bytes / size_of(type);

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include <Eigen/Core>
+#include <fmt/core.h>
 
 #include "models/core/errors.hpp"
 
@@ -17,7 +18,6 @@ constexpr int fp8_mantissa_bits = 3;
 constexpr int fp8_steps = 1 << fp8_mantissa_bits;
 constexpr int fp8_least_exponent = -7;
 constexpr std::uint8_t fp8_sign = 0x80;
-constexpr double fp8_largest = 240;
 
 double decode_fp8(std::uint8_t code) {
   if (code == fp8_sign) {
@@ -34,7 +34,7 @@ std::uint8_t encode_fp8(double value) {
   if (std::isnan(value)) {
     return fp8_sign;
   }
-  const double size = std::min(std::abs(value), fp8_largest);
+  const double size = std::min(std::abs(value), range_of(ElementType::Fp8).highest);
   const int exponent = std::max(std::ilogb(size), fp8_least_exponent);
   const auto steps = static_cast<int>(std::rint(std::ldexp(size, fp8_mantissa_bits - exponent)));
   const int magnitude = (exponent - fp8_least_exponent) * fp8_steps + steps;
@@ -47,6 +47,18 @@ std::uint32_t wrapped(double value) {
     return 0;
   }
   return static_cast<std::uint32_t>(static_cast<std::int64_t>(std::fmod(value, modulus)));
+}
+
+std::int64_t exact_integer(ElementType type, double value) {
+  const ValueRange range = range_of(type);
+  if (!range.contains(std::trunc(value))) {
+    throw InputError(
+        fmt::format("a value of about {:.6g} arises in {}, which is simulated exactly only from "
+                    "{:.0f} to {:.0f}",
+                    value, name_of(type), range.lowest, range.highest),
+        "keep the values within that, or run without --check and --dump");
+  }
+  return static_cast<std::int64_t>(value);
 }
 
 template <class Stored>
@@ -69,7 +81,20 @@ double load_element(ElementType type, const std::byte* address) {
     case ElementType::Unsigned:
       return load_as<std::uint32_t>(address);
     case ElementType::Bool:
+    case ElementType::Uint8:
       return load_as<std::uint8_t>(address);
+    case ElementType::Bfloat16:
+      return static_cast<float>(load_as<Eigen::bfloat16>(address));
+    case ElementType::Int8:
+      return load_number<std::int8_t>(address);
+    case ElementType::Int16:
+      return load_as<std::int16_t>(address);
+    case ElementType::Uint16:
+      return load_as<std::uint16_t>(address);
+    case ElementType::Int64:
+      return load_number<std::int64_t>(address);
+    case ElementType::Uint64:
+      return load_number<std::uint64_t>(address);
   }
   throw InternalError("unknown element type");
 }
@@ -87,21 +112,40 @@ void store_element(ElementType type, std::byte* address, double value) {
       return store_as(address, wrapped(value));
     case ElementType::Bool:
       return store_as(address, static_cast<std::uint8_t>(value != 0));
+    case ElementType::Bfloat16:
+      return store_as(address, Eigen::bfloat16(static_cast<float>(value)));
+    case ElementType::Int8:
+    case ElementType::Uint8:
+      return store_as(address, static_cast<std::uint8_t>(wrapped(value)));
+    case ElementType::Int16:
+    case ElementType::Uint16:
+      return store_as(address, static_cast<std::uint16_t>(wrapped(value)));
+    case ElementType::Int64:
+    case ElementType::Uint64:
+      return store_as(address, exact_integer(type, value));
   }
 }
 
 double rounded(ElementType type, double value) {
-  std::array<std::byte, word_bytes> word{};
+  std::array<std::byte, sizeof(std::int64_t)> word{};
   store_element(type, word.data(), value);
   return load_element(type, word.data());
 }
 
 bool holds(ElementType type, double value) {
-  if (type == ElementType::Fp8) {
-    return !(std::abs(value) > fp8_largest);
+  if (!is_floating(type)) {
+    return range_of(type).contains(value) && value == std::trunc(value);
   }
-  const double stored = rounded(type, value);
-  return is_floating(type) ? std::isinf(stored) == std::isinf(value) : stored == value;
+  if (type == ElementType::Fp8) {
+    return !(std::abs(value) > range_of(type).highest);
+  }
+  return std::isinf(rounded(type, value)) == std::isinf(value);
+}
+
+double saturated(ElementType type, double value) {
+  const ValueRange range = range_of(type);
+  return is_floating(type) && std::isfinite(value) ? std::clamp(value, range.lowest, range.highest)
+                                                   : value;
 }
 
 void Elements::get(Count first, std::span<float> values) const {

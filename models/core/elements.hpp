@@ -16,7 +16,7 @@ Stored load_as(const std::byte* address) {
   return stored;
 }
 
-/// Every value of every element type is exactly a double, so values travel as doubles.
+/// Values travel as doubles, which are exact within the range of every element type.
 double load_element(ElementType type, const std::byte* address);
 
 /// The same for any of the language's own number types, as files store them.
@@ -26,6 +26,7 @@ double load_number(const std::byte* address) {
 }
 
 /// Rounds to the nearest value of a floating type; truncates and wraps to an integer type.
+/// Throws an InputError for a 64-bit integer past its type's range, where it may not be exact.
 void store_element(ElementType type, std::byte* address, double value);
 
 /// What `value` becomes when it is stored.
@@ -33,6 +34,9 @@ double rounded(ElementType type, double value);
 
 /// Whether storing keeps a value: exactly in an integer type, and finite in a floating one.
 bool holds(ElementType type, double value);
+
+/// A finite value past a floating type's range becomes its largest, and not an infinity.
+double saturated(ElementType type, double value);
 
 /// Typed, bounds-checked access to bytes that something else owns.
 class Elements {

@@ -59,10 +59,9 @@ std::unique_ptr<Operation> read_collective(const Field& op, const OpContext& con
   if (input.type.elements() == 0) {
     op.refuse("its input is empty", "give each axis a size of 1 or more");
   }
-  if (request.reduces() &&
-      (input.type.element == ElementType::Bool || input.type.element == ElementType::Fp8)) {
+  if (request.reduces() && input.type.element == ElementType::Fp8) {
     op.refuse(fmt::format("it cannot add {} values", name_of(input.type.element)),
-              "cast them to float, half, int or unsigned first");
+              "cast them to float or half first");
   }
   if (kind != collectives::Kind::AllReduce) {
     Shape& shape = request.result.shape;
@@ -104,14 +103,16 @@ class CollectivePlan final : public UnitPlan {
 
 template <collectives::Kind kind>
 OpKind collective_kind(std::string_view name) {
-  return {.name = name,
-          .keys = {},
-          .input_count = {1, 1},
-          .chooses_layouts = true,
-          .across_replicas = kind == collectives::Kind::ReduceScatter ? AcrossReplicas::Scatters
-                                                                      : AcrossReplicas::Equalises,
-          .read = read_collective<kind>,
-          .plan = make_plan<CollectivePlan>};
+  return {
+      .name = name,
+      .keys = {},
+      .input_count = {1, 1},
+      .chooses_layouts = true,
+      .across_replicas = kind == collectives::Kind::ReduceScatter ? AcrossReplicas::Scatters
+                                                                  : AcrossReplicas::Equalises,
+      .type_rule = kind == collectives::Kind::AllGather ? TypeRule::AsGiven : TypeRule::Arithmetic,
+      .read = read_collective<kind>,
+      .plan = make_plan<CollectivePlan>};
 }
 
 }  // namespace

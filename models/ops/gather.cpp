@@ -47,7 +47,7 @@ class Gather final : public Operation {
     const Count picks = std::ssize(indices);
     for (Count i = 0; i < reference.values.size(); ++i) {
       const Count line = i / inner / picks * input.shape[axis] + indices[i / inner % picks];
-      reference.values.set(i, inputs[0]->get(line * inner + i % inner));
+      reference.values.copy_element(i, *inputs[0], line * inner + i % inner);
     }
     return reference;
   }

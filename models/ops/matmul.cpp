@@ -58,10 +58,6 @@ std::unique_ptr<Operation> read_matmul(const Field& op, const OpContext& context
   const TensorType& b = context.inputs[1].type;
   MatmulShapes shapes({a.shape, read_flag(op, "transpose_a")},
                       {b.shape, read_flag(op, "transpose_b")});
-  if (a.element != b.element || !is_floating(a.element)) {
-    op.refuse(fmt::format("its inputs are {} and {}", name_of(a.element), name_of(b.element)),
-              "make both float, both half or both fp8, with a cast if need be");
-  }
   return make_matmul(std::move(shapes), a.element, read_partials(op), read_options(op),
                      context.machine);
 }
@@ -206,6 +202,7 @@ OpKind matmul_kind() {
                    "plan_rank"},
           .input_count = {2, 2},
           .chooses_layouts = true,
+          .type_rule = TypeRule::Product,
           .read = read_matmul,
           .plan = make_plan<MatmulPlan>};
 }

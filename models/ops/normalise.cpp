@@ -215,11 +215,13 @@ std::vector<OpKind> normalising_kinds() {
   return {{.name = "softmax",
            .keys = {"axis"},
            .input_count = {1, 1},
+           .type_rule = TypeRule::Floating,
            .read = read_along_axis<Softmax>,
            .plan = make_plan<SoftmaxPlan>},
           {.name = "layer_norm",
            .keys = {"axis", "epsilon"},
            .input_count = {1, 3},
+           .type_rule = TypeRule::Floating,
            .read = read_along_axis<LayerNorm>,
            .plan = make_plan<LayerNormPlan>}};
 }

@@ -57,6 +57,10 @@ class Operation {
   virtual bool has_packed_result() const { return false; }
   /// A result as the user sees it.
   virtual Array unpacked(const Array& result) const { return result; }
+
+  /// Whether the tiles work out its integer result in floats. That is exact only for small values,
+  /// and `evaluate` refuses the others.
+  virtual bool has_integers_in_floats() const { return false; }
 };
 
 /// One op of a unit that is to be planned.
@@ -146,6 +150,17 @@ struct OpPart {
 /// What a collective leaves on the replicas.
 enum class AcrossReplicas : std::uint8_t { No, Equalises, Scatters };
 
+/// How an op treats inputs that differ in type, or whose type the tiles have no arithmetic for.
+enum class TypeRule : std::uint8_t {
+  AsGiven,     ///< It only moves or casts its elements.
+  Joining,     ///< It only moves them, but all must have one type.
+  Picking,     ///< It compares or picks, in any type.
+  Arithmetic,  ///< It has kernels for floats and for integers.
+  Floating,    ///< It has kernels for floats alone, and integers give a float.
+  Product,     ///< It has kernels for floats of one type alone, and integers give an integer.
+  Reduction,   ///< As Arithmetic, but its keys may choose the result's type.
+};
+
 /// One row of the table of ops.
 struct OpKind {
   std::string_view name;
@@ -156,11 +171,11 @@ struct OpKind {
   bool is_view = false;          ///< Its result lies in its inputs' memory.
   bool chooses_layouts = false;  ///< Its plan does not depend on how its inputs lie.
   AcrossReplicas across_replicas = AcrossReplicas::No;
+  TypeRule type_rule = TypeRule::AsGiven;
   Words own_tensors{};
   std::vector<OpPart> (*parts)(const Field& op) = nullptr;  ///< Null if it is all one.
-  std::unique_ptr<Operation> (*read)(const Field& op, const OpContext& context) = nullptr;
-  std::unique_ptr<UnitPlan> (*plan)(std::span<const Member> members, const Machine& machine,
-                                    TileSet tiles) = nullptr;
+  std::function<std::unique_ptr<Operation>(const Field& op, const OpContext& context)> read{};
+  std::function<std::unique_ptr<UnitPlan>(std::span<const Member>, const Machine&, TileSet)> plan{};
 };
 
 /// For `OpKind::plan`, where a plan's constructor does the planning.

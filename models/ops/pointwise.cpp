@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include <fmt/core.h>
@@ -77,6 +78,30 @@ double plain_value(PointwiseFunction function, double a, double b, double c) {
   }
 }
 
+/// Of 32-bit integers, whose products and powers wrap long after they outgrow a double's 53 bits.
+double plain_wrapped_value(PointwiseFunction function, double a, double b) {
+  const auto base = static_cast<std::uint32_t>(std::llround(a));
+  const auto other = static_cast<std::uint32_t>(std::llround(b));
+  if (function == PointwiseFunction::Mul) {
+    return base * other;
+  }
+  std::uint32_t power = 1;
+  for (int bit = std::numeric_limits<std::uint32_t>::digits - 1; bit >= 0; --bit) {
+    power *= power * (((other >> bit) & 1U) != 0 ? base : 1);
+  }
+  return power;
+}
+
+double plain_integer_value(PointwiseFunction function, ElementType type, double a, double b,
+                           double c) {
+  using enum PointwiseFunction;
+  if ((function == Div && b == 0) || (function == Pow && a == 0 && b < 0)) {
+    return 0;
+  }
+  const bool may_wrap = !is_64_bit(type) && (function == Mul || (function == Pow && b > 0));
+  return may_wrap ? plain_wrapped_value(function, a, b) : plain_value(function, a, b, c);
+}
+
 class Pointwise final : public Operation {
  public:
   explicit Pointwise(pointwise::Request request) : m_request(std::move(request)) {}
@@ -112,11 +137,9 @@ class Pointwise final : public Operation {
         function == Relu || function == ReluGrad || (only_picks(function) && function != Cast);
     Reference result{Array(type), 0, exact ? 0 : allowance_of(type.element)};
     for (Count i = 0; i < std::ssize(a); ++i) {
-      // A product of 32-bit integers is past a double's 53 bits.
-      const bool wraps = function == Mul && !is_floating(type.element);
-      result.values.set(i, wraps ? static_cast<std::uint32_t>(std::llround(a[i])) *
-                                       static_cast<std::uint32_t>(std::llround(b[i]))
-                                 : plain_value(function, a[i], b[i], c[i]));
+      result.values.set(i, is_integer(type.element)
+                               ? plain_integer_value(function, type.element, a[i], b[i], c[i])
+                               : plain_value(function, a[i], b[i], c[i]));
     }
     if (function == Add || function == Sub || function == Gelu || function == ExactGelu ||
         function == GeluGrad) {
@@ -128,6 +151,16 @@ class Pointwise final : public Operation {
  private:
   pointwise::Request m_request;
 };
+
+constexpr TypeRule type_rule_of(PointwiseFunction function) {
+  using enum PointwiseFunction;
+  if (only_picks(function)) {
+    return function == Cast ? TypeRule::AsGiven : TypeRule::Picking;
+  }
+  const bool takes_integers = function == Add || function == Sub || function == Mul ||
+                              function == Div || function == Pow || function == Relu;
+  return takes_integers ? TypeRule::Arithmetic : TypeRule::Floating;
+}
 
 ElementType common_type(ElementType a, ElementType b) {
   if (a != b && !(is_float_or_half(a) && is_float_or_half(b))) {
@@ -156,10 +189,7 @@ ElementType working_type(const Field& op, PointwiseFunction function,
   }
   const ElementType type =
       common_type(inputs[function == Where ? 1 : 0].type.element, inputs.back().type.element);
-  const bool takes_integers =
-      function == Add || function == Sub || function == Mul || function == Div || function == Relu;
-  if (!only_picks(function) &&
-      !(takes_integers && (type == ElementType::Int || type == ElementType::Unsigned))) {
+  if (!only_picks(function) && !is_integer(type)) {
     require_float_or_half(type);
   }
   return type;
@@ -233,6 +263,7 @@ OpKind pointwise_kind(std::string_view name, Words keys = {}) {
   return {.name = name,
           .keys = std::move(keys),
           .input_count = {operand_count(function), operand_count(function)},
+          .type_rule = type_rule_of(function),
           .read = read_pointwise<function>,
           .plan = make_plan<PointwisePlan>};
 }

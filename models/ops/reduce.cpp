@@ -223,6 +223,7 @@ OpKind reduce_kind() {
                    "inter_tile_partials", "cost_model"},
           .tensor_keys = {"scale"},
           .input_count = {1, 2},
+          .type_rule = TypeRule::Reduction,
           .read = read_reduce,
           .plan = make_plan<ReducePlan>};
 }

@@ -37,11 +37,15 @@ double combined(ReduceFunction function, double so_far, double value) {
   }
 }
 
-double combined_integers(ReduceFunction function, double so_far, double value) {
-  const auto a = static_cast<Count>(so_far);
-  const auto b = static_cast<Count>(value);
-  const Count term = function == ReduceFunction::SquareAdd ? b * b : b;
-  return static_cast<std::int32_t>(function == ReduceFunction::Mul ? a * b : a + term);
+double combined_integers(ReduceFunction function, ElementType type, double so_far, double value) {
+  if (is_64_bit(type)) {
+    // Doubles are exact wherever `rounded` accepts their result.
+    return rounded(type, combined(function, so_far, value));
+  }
+  const auto a = static_cast<std::uint32_t>(std::llround(so_far));
+  const auto b = static_cast<std::uint32_t>(std::llround(value));
+  const std::uint32_t term = function == ReduceFunction::SquareAdd ? b * b : b;
+  return rounded(type, function == ReduceFunction::Mul ? a * b : a + term);
 }
 
 struct Totals {
@@ -52,11 +56,8 @@ struct Totals {
 Totals totals_of(const Contract& contract, const Array& input) {
   const ReduceFunction function = contract.function;
   const ElementType type = contract.input.element;
-  double start = identity_of(function, type);
-  if (is_extreme(function) && type == ElementType::Half && contract.rows() > 1) {
-    start = std::copysign(largest_half, start);
-  }
-  const bool wraps = type == ElementType::Int && !is_extreme(function);
+  const double start = identity_of(function, type);
+  const bool wraps = is_integer(type) && !is_extreme(function);
   std::vector<double> results(contract.columns(), start);
   std::vector<double> squares(contract.columns());
   const Shape& shape = contract.input.shape;
@@ -64,7 +65,7 @@ Totals totals_of(const Contract& contract, const Array& input) {
   for_each_position(
       shape, broadcast_strides(contract.kept_shape(), shape.size()), [&](Count output) {
         const double value = input.get(element++);
-        results[output] = wraps ? combined_integers(function, results[output], value)
+        results[output] = wraps ? combined_integers(function, type, results[output], value)
                                 : combined(function, results[output], value);
         // Independent errors add as squares.
         const double term = function == ReduceFunction::SquareAdd ? value * value : value;

@@ -11,13 +11,16 @@ struct Precision {
   double smallest_normal;  ///< Below it, errors are absolute.
 };
 
-/// Half and fp8 may be a few units off in the last place. Float's allowance is wider than that,
+/// The narrow types may be a few units off in the last place. Float's allowance is wider than that,
 /// since one worker may add up 65,535 of them in a row.
 Precision precision_of(ElementType type) {
   constexpr Precision float_precision{1e-3, 0x1p-126};
   constexpr Precision half_precision{4e-3, 0x1p-14};
   constexpr Precision fp8_precision{0.25, 0x1p-7};
+  constexpr Precision bfloat16_precision{0.016, 0x1p-126};
   switch (type) {
+    case ElementType::Bfloat16:
+      return bfloat16_precision;
     case ElementType::Float:
       return float_precision;
     case ElementType::Half:

@@ -69,6 +69,7 @@ OpKind sparse_fc_kind() {
                    "grad_weights_exchange_buckets", "plan_rank", "cost_model"},
           .input_count = {1, 2},
           .chooses_layouts = true,
+          .type_rule = TypeRule::Floating,
           .own_tensors = {"values", "meta-info", "gradient meta-info"},
           .parts = passes_of,
           .read = read_sparse_pass,

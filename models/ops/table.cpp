@@ -1,5 +1,7 @@
 #include "models/ops/table.hpp"
 
+#include "models/ops/with_casts.hpp"
+
 namespace tilesim {
 namespace {
 
@@ -10,6 +12,7 @@ std::vector<OpKind> all_kinds() {
        {window_kinds(), pointwise_kinds(), normalising_kinds(), view_kinds(), collective_kinds()}) {
     table.insert(table.end(), family.begin(), family.end());
   }
+  std::ranges::transform(table, table.begin(), with_casts);
   return table;
 }
 

@@ -79,11 +79,13 @@ class View final : public Operation {
         start += side.begin * strides[sides.size()];
         sides.push_back(side.size());
       }
-      std::vector<double> values;
+      std::vector<Count> places;
       for_each_position(sides, source.strides,
-                        [&](Count at) { values.push_back(inputs[i]->get(source.offset + at)); });
-      auto value = values.begin();
-      for_each_position(sides, strides, [&](Count at) { result.values.set(start + at, *value++); });
+                        [&](Count at) { places.push_back(source.offset + at); });
+      auto place = places.begin();
+      for_each_position(sides, strides, [&](Count at) {
+        result.values.copy_element(start + at, *inputs[i], *place++);
+      });
     }
     return result;
   }
@@ -194,7 +196,7 @@ std::unique_ptr<Operation> read_concat(const Field& op, const OpContext& context
       op.refuse(fmt::format("{} {} and {} {} cannot be joined along axis {}",
                             name_of(first.element), bracketed(first.shape),
                             name_of(input.type.element), bracketed(input.type.shape), axis),
-                "their dtypes, and their sizes on every other axis, must be equal");
+                "their sizes on every other axis must be equal, and fp8 joins only fp8");
     }
     sources.push_back({whole_box(input.type.shape), 0, row_major_strides(input.type.shape)});
     sources.back().box[axis] = {shape[axis], checked_sum(shape[axis], input.type.shape[axis])};
@@ -236,7 +238,8 @@ OpKind view_kind(std::string_view name, Words keys, decltype(OpKind::read) read,
           .keys = std::move(keys),
           .input_count = {1, most},
           .is_view = true,
-          .read = read,
+          .type_rule = most > 1 ? TypeRule::Joining : TypeRule::AsGiven,
+          .read = std::move(read),
           .plan = make_plan<ViewPlan>};
 }
 

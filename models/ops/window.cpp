@@ -152,6 +152,7 @@ OpKind window_kind(std::string_view name, Words keys, Bounds input_count) {
           .keys = std::move(keys),
           .input_count = input_count,
           .chooses_layouts = true,
+          .type_rule = function == WindowFunction::Mean ? TypeRule::Floating : TypeRule::Product,
           .read = read_window<function>,
           .plan = make_plan<WindowPlan>};
 }

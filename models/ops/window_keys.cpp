@@ -40,16 +40,17 @@ std::array<Slide, 2> read_slides(const Field& op, const Shape& image, std::span<
                                       dilations[axis], pads[axis], pads[2 + axis]};
     const Count reach = checked_product(slide.taps - 1, slide.dilation) + 1;
     const Count room = slide.input + slide.pad_before + slide.pad_after - reach;
-    if (room < 0) {
+    // With ceil_mode, even the first window may run past the pads by less than a stride.
+    const bool rounds_up = read_flag(op, "ceil_mode");
+    if (room < (rounds_up ? 1 - slide.stride : 0)) {
       op.refuse(
           fmt::format("a window that spans {} does not fit axis {} of the image {}, with its pads",
                       reach, 2 + axis, bracketed(image)),
           "pad it more, or make the kernel or its dilation smaller");
     }
-    slide.output = room / slide.stride + 1;
+    slide.output = std::max<Count>(room, 0) / slide.stride + 1;
     // As in ONNX, a window may run past the pads, but not start in those at the end.
-    if (read_flag(op, "ceil_mode") && room % slide.stride != 0 &&
-        slide.place_of(slide.output, 0) < slide.input) {
+    if (rounds_up && room % slide.stride > 0 && slide.place_of(slide.output, 0) < slide.input) {
       ++slide.output;
     }
   }
@@ -93,13 +94,6 @@ window::Layer read_window_layer(const Field& op, const OpContext& context,
   if (image.shape.size() != image_rank) {
     op.refuse(fmt::format("its input has shape {}", bracketed(image.shape)),
               "reshape it to [batch, channels, rows, columns]");
-  }
-  for (const OpInput& input : context.inputs) {
-    if (input.type.element != image.element) {
-      op.refuse(fmt::format("its inputs are {} and {}", name_of(image.element),
-                            name_of(input.type.element)),
-                "cast one to the other's dtype");
-    }
   }
   const bool in_halves =
       read_partials(op) == ElementType::Half && image.element == ElementType::Half;

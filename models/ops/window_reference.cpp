@@ -48,7 +48,8 @@ void pool_plane(const window::Layer& layer, Planes planes, std::span<const doubl
   std::ranges::fill(planes.result, takes_max ? -HUGE_VAL : 0);
   for (Count tap = 0; tap < layer.taps(); ++tap) {
     for_each_sight(layer, tap, planes, [&](double& result, double pixel) {
-      result = takes_max ? std::max(result, pixel) : result + pixel;
+      // Adding a NaN makes it the maximum too.
+      result = takes_max && !std::isnan(pixel) ? std::max(result, pixel) : result + pixel;
     });
   }
   for (std::size_t i = 0; i < divisors.size() && !takes_max; ++i) {

@@ -1,5 +1,8 @@
 #include "models/program/tensor.hpp"
 
+#include <array>
+#include <bit>
+
 #include "models/core/errors.hpp"
 #include "models/core/parallel.hpp"
 
@@ -33,7 +36,8 @@ void copy_shared(const Layout& from, const Layout& to, ElementType type, const F
   std::vector<Overlap> parts;
   for_each_overlap(from, to, [&](const Overlap& overlap) { parts.push_back(overlap); });
   const Count size = size_of(type);
-  const auto copy = size == 1 ? copy_nest<1> : (size == 2 ? copy_nest<2> : copy_nest<word_bytes>);
+  constexpr std::array by_size{copy_nest<1>, copy_nest<2>, copy_nest<4>, copy_nest<8>};
+  const auto copy = by_size.at(std::countr_zero(static_cast<unsigned>(size)));
   const auto copy_part = [&](Count i) {
     const Overlap& part = parts[i];
     copy(from_buffer(part.from_buffer) + part.from_offset * size,

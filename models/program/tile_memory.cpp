@@ -51,7 +51,7 @@ std::span<const std::byte> TileMemory::write(const Region& region,
 
 void TileMemory::spoil_rest_of_word(const Region& region) {
   const Elements elements = (*this)[region.variable];
-  const Count word_end = round_up(region.end(), word_bytes / size_of(elements.type()));
+  const Count word_end = round_up(region.end(), ceil_div(word_bytes, size_of(elements.type())));
   std::ranges::fill(elements.bytes(region.end(), word_end - region.end()), unwritten);
 }
 

@@ -34,10 +34,8 @@ void check_types(const Contract& contract) {
     require_input(input == Bool, "bool");
   } else if (function == ReduceFunction::LogAdd) {
     require_input(is_float_or_half(input), "float or half");
-  } else if (is_extreme(function)) {
-    require_input(input != Bool && input != Fp8, "float, half, int or unsigned");
   } else {
-    require_input(is_float_or_half(input) || input == Int, "float, half or int");
+    require_input(is_float_or_half(input) || is_integer(input), "float, half or an integer type");
   }
   const ElementType output = contract.output_type();
   const bool may_convert = converts(function) && is_float_or_half(input);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 namespace tilesim {
@@ -161,16 +162,23 @@ Count Field::integer(Count least, Count most) const {
 
 ElementType Field::element_type() const {
   using enum ElementType;
-  return choice<ElementType>({{"float", Float},
-                              {"half", Half},
-                              {"fp8", Fp8},
-                              {"int", Int},
-                              {"unsigned", Unsigned},
-                              {"bool", Bool},
-                              {"fp32", Float},
-                              {"float32", Float},
-                              {"fp16", Half},
-                              {"float16", Half}});
+  Choices<ElementType> choices;
+  for (Count i = 0; i <= index(Uint64); ++i) {
+    choices.emplace_back(name_of(id_at<ElementType>(i)), id_at<ElementType>(i));
+  }
+  choices.insert(choices.end(), {{"fp32", Float},
+                                 {"float32", Float},
+                                 {"fp16", Half},
+                                 {"float16", Half},
+                                 {"bf16", Bfloat16},
+                                 {"int32", Int},
+                                 {"uint32", Unsigned}});
+  for (const auto& [name, type] : choices) {
+    if (boost::algorithm::iequals(name, text())) {
+      return type;
+    }
+  }
+  return choice(choices);  // It refuses the word, and suggests the nearest.
 }
 
 std::size_t Field::position_among(const Words& names) const {

@@ -25,16 +25,14 @@ void for_each_row(const TensorType& whole, const Box& box, const Visit& visit) {
 
 double random_value(ElementType type, RandomKey key, double reach) {
   constexpr Count integer_reach = 8;
-  switch (type) {
-    case ElementType::Int:
-      return static_cast<double>(key.below(2 * integer_reach + 1) - integer_reach);
-    case ElementType::Unsigned:
-      return static_cast<double>(key.below(2 * integer_reach + 1));
-    case ElementType::Bool:
-      return static_cast<double>(key.below(2));
-    default:
-      return (2 * key.fraction() - 1) * reach;
+  if (is_floating(type)) {
+    return (2 * key.fraction() - 1) * reach;
   }
+  if (type == ElementType::Bool) {
+    return static_cast<double>(key.below(2));
+  }
+  const Count lowest = range_of(type).lowest < 0 ? -integer_reach : 0;
+  return static_cast<double>(lowest + key.below(2 * integer_reach + 1));
 }
 
 /// The same values as one by one, since a half is rounded from a float. A few at a time, because
@@ -75,6 +73,23 @@ Array Array::random(TensorType type, RandomKey key, double reach) {
     }
   });
   return array;
+}
+
+void Array::copy_element(Count position, const Array& from, Count from_position) {
+  ensure(from.m_type.element == m_type.element, "an element is copied between types");
+  const Count size = size_of(m_type.element);
+  std::copy_n(&from.m_bytes[from_position * size], size, &m_bytes[position * size]);
+}
+
+Array converted(const Array& values, ElementType type) {
+  if (values.type().element == type) {
+    return values;
+  }
+  Array result({values.type().shape, type});
+  for (Count i = 0, size = result.size(); i < size; ++i) {
+    result.set(i, values.get(i));
+  }
+  return result;
 }
 
 Array part_of(const Array& whole, const Box& box) {

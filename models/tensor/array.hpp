@@ -17,7 +17,8 @@ class Array {
 
   static Array filled(TensorType type, double value);
 
-  /// Floating types are uniform in [-reach, reach), int in [-8, 8], unsigned in [0, 16].
+  /// Floating types are uniform in [-reach, reach), signed integers in [-8, 8], and unsigned
+  /// ones in [0, 16].
   static Array random(TensorType type, RandomKey key, double reach = 1);
 
   const TensorType& type() const { return m_type; }
@@ -30,6 +31,9 @@ class Array {
     store_element(m_type.element, &m_bytes[position * size_of(m_type.element)], value);
   }
 
+  /// Copies an element of an array of the same type bit for bit, so no 64-bit integer is rounded.
+  void copy_element(Count position, const Array& from, Count from_position);
+
   std::span<const std::byte> bytes() const { return m_bytes; }
   std::span<std::byte> bytes() { return m_bytes; }
 
@@ -37,6 +41,9 @@ class Array {
   TensorType m_type;
   std::vector<std::byte> m_bytes;
 };
+
+/// The same values, each stored in another type.
+Array converted(const Array& values, ElementType type);
 
 /// The part of an array that lies in a box, and the reverse.
 Array part_of(const Array& whole, const Box& box);

@@ -105,7 +105,7 @@ Count transposition_bundles(const Transposition& shape, ElementType type) {
 /// Nothing if the copy is no transposition, or of matrices too small to gain by that.
 std::optional<Count> bundles_as_transposition(const Copy& copy, ElementType type) {
   const std::optional<Transposition> shape = transposition_in(copy);
-  if (!shape) {
+  if (!shape || is_64_bit(type)) {
     return std::nullopt;
   }
   const Count one_by_one = size_of(type) == word_bytes ? word_bundles : subword_bundles;

@@ -164,8 +164,7 @@ class PointwiseVertex final : public Vertex {
     if (is_floating(m_kernel.types[0])) {
       return apply_to_floats(m_kernel.function, static_cast<float>(a), static_cast<float>(b));
     }
-    return static_cast<double>(
-        apply_to_integers(m_kernel.function, static_cast<Count>(a), static_cast<Count>(b)));
+    return apply_to_integers(m_kernel.function, m_kernel.types[0], a, b);
   }
 
   PointwiseKernel m_kernel;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "models/core/elements.hpp"
+
 namespace tilesim {
 namespace {
 
@@ -18,6 +20,23 @@ float gelu_gate(float x) {
 float gelu_derivative(float x) {
   const float gate = gelu_gate(x);
   return gate + 2 * x * gate * (1 - gate) * gelu_slope * (1 + 3 * gelu_cubic * x * x);
+}
+
+/// By repeated squaring. A negative power truncates, as division does.
+double integer_power(ElementType type, double base, double exponent) {
+  if (exponent < 0 && std::abs(base) != 1) {
+    return 0;
+  }
+  double power = 1;
+  for (auto left = static_cast<Count>(std::abs(exponent)); left > 0; left /= 2) {
+    if (left % 2 == 1) {
+      power = integer_product(type, power, base);
+    }
+    if (left > 1) {
+      base = integer_product(type, base, base);
+    }
+  }
+  return power;
 }
 
 }  // namespace
@@ -84,7 +103,14 @@ float apply_to_floats(PointwiseFunction function, float a, float b) {
   }
 }
 
-Count apply_to_integers(PointwiseFunction function, Count a, Count b) {
+double integer_product(ElementType type, double a, double b) {
+  const auto low_bits = [](double value) {
+    return static_cast<std::uint32_t>(static_cast<Count>(value));
+  };
+  return rounded(type, is_64_bit(type) ? a * b : low_bits(a) * low_bits(b));
+}
+
+double apply_to_integers(PointwiseFunction function, ElementType type, double a, double b) {
   using enum PointwiseFunction;
   switch (function) {
     case Add:
@@ -92,11 +118,13 @@ Count apply_to_integers(PointwiseFunction function, Count a, Count b) {
     case Sub:
       return a - b;
     case Mul:
-      return static_cast<std::uint32_t>(a) * static_cast<std::uint32_t>(b);
+      return integer_product(type, a, b);
+    case Pow:
+      return integer_power(type, a, b);
     case Div:
-      return b == 0 ? 0 : a / b;
+      return b == 0 ? 0 : (a - std::fmod(a, b)) / b;
     case Relu:
-      return std::max<Count>(a, 0);
+      return std::max(a, 0.0);
     default:
       return a;
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "models/core/count.hpp"
+#include "models/core/element_type.hpp"
 #include "models/core/errors.hpp"
 #include "models/core/units.hpp"
 
@@ -68,7 +69,10 @@ double pick(PointwiseFunction function, double a, double b, double c);
 /// As a tile computes it, in single precision.
 float apply_to_floats(PointwiseFunction function, float a, float b);
 
-/// Division truncates, and gives 0 for a divisor of 0. The caller wraps the result to 32 bits.
-Count apply_to_integers(PointwiseFunction function, Count a, Count b);
+/// Division truncates, and gives 0 for a divisor of 0. Storing the result wraps it to the type.
+double apply_to_integers(PointwiseFunction function, ElementType type, double a, double b);
+
+/// Wraps as the type does, although the whole product may be past a double's 53 bits.
+double integer_product(ElementType type, double a, double b);
 
 }  // namespace tilesim

@@ -3,21 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/vertices/pointwise_function.hpp"
+
 namespace tilesim {
 namespace {
 
 double lowest_of(ElementType type) {
-  if (is_floating(type)) {
-    return -HUGE_VAL;
-  }
-  return type == ElementType::Int ? INT32_MIN : 0;
+  return is_floating(type) ? -HUGE_VAL : range_of(type).lowest;
 }
 
 double highest_of(ElementType type) {
-  if (is_floating(type)) {
-    return HUGE_VAL;
-  }
-  return type == ElementType::Int ? static_cast<double>(INT32_MAX) : UINT32_MAX;
+  return is_floating(type) ? HUGE_VAL : range_of(type).highest;
 }
 
 float log_add(float a, float b) {
@@ -26,16 +22,19 @@ float log_add(float a, float b) {
   return std::max(a, b) + std::log1p(std::exp(-distance));
 }
 
-template <class Number>
-Number arithmetic(ReduceFunction function, Number so_far, Number value) {
+float float_arithmetic(ReduceFunction function, float so_far, float value) {
   if (function == ReduceFunction::Mul) {
     return so_far * value;
   }
   return so_far + (function == ReduceFunction::SquareAdd ? value * value : value);
 }
 
-std::uint32_t bits_of(double integer) {
-  return static_cast<std::uint32_t>(static_cast<std::int64_t>(integer));
+double integer_arithmetic(ReduceFunction function, ElementType type, double so_far, double value) {
+  if (function == ReduceFunction::Mul) {
+    return integer_product(type, so_far, value);
+  }
+  const bool squares = function == ReduceFunction::SquareAdd;
+  return rounded(type, so_far + (squares ? integer_product(type, value, value) : value));
 }
 
 }  // namespace
@@ -62,9 +61,6 @@ Reducer::Reducer(const ReduceParameters& parameters, TileMemory& memory, Variabl
   if (parameters.scale) {
     m_scale = memory[*parameters.scale].get(0);
   }
-  if (is_extreme(parameters.function) && parameters.input == ElementType::Half) {
-    m_start = std::clamp(m_start, -largest_half, largest_half);
-  }
 }
 
 double Reducer::combine(double so_far, double value) const {
@@ -81,10 +77,10 @@ double Reducer::combine(double so_far, double value) const {
       break;
   }
   if (is_floating(m_parameters.input)) {
-    return arithmetic(m_parameters.function, static_cast<float>(so_far), static_cast<float>(value));
+    return float_arithmetic(m_parameters.function, static_cast<float>(so_far),
+                            static_cast<float>(value));
   }
-  return static_cast<std::int32_t>(
-      arithmetic(m_parameters.function, bits_of(so_far), bits_of(value)));
+  return integer_arithmetic(m_parameters.function, m_parameters.input, so_far, value);
 }
 
 void Reducer::combine_row(std::span<double> results, const Elements& input, Count first) const {

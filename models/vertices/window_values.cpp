@@ -113,10 +113,11 @@ class WindowSlider {
     const bool takes_max = m_task.function == WindowFunction::Max;
     const float neutral = takes_max ? -HUGE_VALF : 0;
     const Values image = image_of(group);
+    const auto larger = [](float a, float b) { return a > b || std::isnan(a) ? a : b; };
     Values result = seen_at(image, 0, neutral);
     for (Count tap = 1; tap < m_task.taps(); ++tap) {
       const Values seen = seen_at(image, tap, neutral);
-      result = takes_max ? Values(result.cwiseMax(seen)) : Values(result + seen);
+      result = takes_max ? Values(result.binaryExpr(seen, larger)) : Values(result + seen);
     }
     const auto counted_taps = [&](const Slide& slide, Count position) {
       const Interval with_pads{-slide.pad_before, slide.input + slide.pad_after};

@@ -12,22 +12,28 @@ namespace {
 
 std::optional<ElementType> floating_type(const std::optional<Field>& field) {
   if (field && !is_floating(field->element_type())) {
-    field->refuse("this is no floating type", "use float, half or fp8");
+    field->refuse("this is no floating type", "use float, half, bfloat16 or fp8");
   }
   return field ? std::optional(field->element_type()) : std::nullopt;
 }
 
-Array as_declared(const Array& stored, const TensorType& type, const Field& field) {
+/// Refuses stored values that do not suit the tensor. Floating ones are clipped to its type later.
+Array checked_against(Array stored, const TensorType& type, const Field& field) {
   if (stored.type().shape != type.shape) {
     field.refuse(fmt::format("it has shape {}, and the tensor {}", bracketed(stored.type().shape),
                              bracketed(type.shape)),
                  "make them agree");
   }
-  Array values(type);
-  for (Count i = 0; i < values.size(); ++i) {
-    values.set(i, onnx::saturated(type.element, stored.get(i)));
+  for (Count i = 0; !is_floating(type.element) && i < stored.size(); ++i) {
+    if (!holds(type.element, stored.get(i))) {
+      const ValueRange range = range_of(type.element);
+      field.refuse(fmt::format("it holds {}, and {} is simulated only for whole numbers from "
+                               "{:.0f} to {:.0f}",
+                               stored.get(i), name_of(type.element), range.lowest, range.highest),
+                   "change the values or the dtype, or run without --check and --dump");
+    }
   }
-  return values;
+  return stored;
 }
 
 }  // namespace
@@ -60,7 +66,11 @@ Setting Imports::document(const std::filesystem::path& path, const Origin& named
     const std::optional<Field> density = take("sparse_below");
     const onnx::Options options{Field(params, "params"), take("inputs"), type,
                                 density ? density->number(0, 1) : 0};
-    document = onnx::translate(path, named_at, options).document;
+    onnx::Translation translation = onnx::translate(path, named_at, options);
+    for (const std::string& name : translation.clipped) {
+      m_clipped.emplace(path.string(), name);
+    }
+    document = std::move(translation.document);
   } else if (const std::vector<Field> given = Field(params, "params").entries(); given.empty()) {
     document = read_layer_list(path, named_at, type.value_or(ElementType::Half));
   } else {
@@ -81,6 +91,10 @@ void Imports::check_all_used() const {
                   : "leave it out; a workload has sparse_fc, and its tensors have data");
     }
   }
+}
+
+bool Imports::clips(const Field& tensor) const {
+  return tensor.origin().file && m_clipped.contains({*tensor.origin().file, tensor.key()});
 }
 
 Array Imports::constant(const Field& reference, Known& known) {
@@ -111,9 +125,10 @@ GeneratedData Imports::data(const Field& field, const TensorType& type) const {
              field.origin());
   return [setting = field.setting(), path = field.path(), type, known = m_known] {
     const Field own(setting, path);
-    return as_declared(own.is_map() ? constant(own, *known)
-                                    : onnx::read_tensor_file(path_in(own), own.origin()).values(),
-                       type, own);
+    return checked_against(own.is_map()
+                               ? constant(own, *known)
+                               : onnx::read_tensor_file(path_in(own), own.origin()).values(),
+                           type, own);
   };
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "models/compile/declarations.hpp"
 #include "sim/input/onnx/translation.hpp"
@@ -29,6 +30,10 @@ class Imports {
   /// Refuses the keys that no model has taken.
   void check_all_used() const;
 
+  /// Whether a tensor comes from a model that stores values past the range of `run.dtype`. Only
+  /// small constants are known before their values are read.
+  bool clips(const Field& tensor) const;
+
   /// For `data` that is imported. Nothing is read until the result is called.
   GeneratedData data(const Field& field, const TensorType& type) const;
 
@@ -44,6 +49,7 @@ class Imports {
 
   std::optional<Field> m_run;
   Words m_taken;
+  std::set<std::pair<std::string, std::string>> m_clipped;  ///< By model file and tensor.
   std::shared_ptr<Known> m_known = std::make_shared<Known>();
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <climits>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -22,29 +23,32 @@ constexpr char foreign_order = std::endian::native == std::endian::little ? '>' 
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
 struct NpyElement {
+  ElementType type{};
   Count size = 0;
   double (*load)(const std::byte*) = nullptr;
 };
 
 template <class Stored>
-constexpr NpyElement stored_as{sizeof(Stored), load_number<Stored>};
+constexpr NpyElement stored_as(ElementType type) {
+  return {type, sizeof(Stored), load_number<Stored>};
+}
 
 const std::map<std::string, NpyElement>& npy_elements() {
+  using enum ElementType;
   static const std::map<std::string, NpyElement> elements{
-      {"b1", stored_as<std::uint8_t>},
-      {"i1", stored_as<std::int8_t>},
-      {"i2", stored_as<std::int16_t>},
-      {"i4", stored_as<std::int32_t>},
-      {"i8", stored_as<std::int64_t>},
-      {"u1", stored_as<std::uint8_t>},
-      {"u2", stored_as<std::uint16_t>},
-      {"u4", stored_as<std::uint32_t>},
-      {"u8", stored_as<std::uint64_t>},
-      {"f2",
-       {2, [](const std::byte* address) { return load_element(ElementType::Half, address); }}},
-      {"f4", stored_as<float>},
-      {"f8", stored_as<double>},
-      {fmt::format("f{}", sizeof(long double)), stored_as<long double>},
+      {"b1", stored_as<std::uint8_t>(Bool)},
+      {"i1", stored_as<std::int8_t>(Int8)},
+      {"i2", stored_as<std::int16_t>(Int16)},
+      {"i4", stored_as<std::int32_t>(Int)},
+      {"i8", stored_as<std::int64_t>(Int64)},
+      {"u1", stored_as<std::uint8_t>(Uint8)},
+      {"u2", stored_as<std::uint16_t>(Uint16)},
+      {"u4", stored_as<std::uint32_t>(Unsigned)},
+      {"u8", stored_as<std::uint64_t>(Uint64)},
+      {"f2", {Half, 2, [](const std::byte* address) { return load_element(Half, address); }}},
+      {"f4", stored_as<float>(Float)},
+      {"f8", stored_as<double>(Float)},
+      {fmt::format("f{}", sizeof(long double)), stored_as<long double>(Float)},
   };
   return elements;
 }
@@ -66,6 +70,7 @@ class NpyFile {
   }
 
   const Shape& shape() const { return m_shape; }
+  ElementType type() const { return m_element.type; }
 
   /// In the order of the file, a chunk at a time.
   template <class Visit>
@@ -91,6 +96,12 @@ class NpyFile {
     for (std::size_t axis = 0; m_fortran_order && axis < m_shape.size(); ++axis) {
       position = position * m_shape[axis] + nth % m_shape[axis];
       nth /= m_shape[axis];
+    }
+    if (is_64_bit(type) && std::abs(value) > range_of(type).highest) {
+      refuse(fmt::format(
+                 "holds about {:.6g} at element {}, and {} is simulated exactly only up to {:.0f}",
+                 value, position, name_of(type), range_of(type).highest),
+             "give smaller values, or the tensor a floating dtype");
     }
     if (!holds(type, value)) {
       refuse(fmt::format("holds {} at element {}, which dtype {} cannot", value, position,
@@ -174,10 +185,23 @@ class NpyFile {
   bool m_fortran_order = false;
 };
 
+/// NumPy's name for a type: its kind, and its size in bytes.
+std::string npy_code(ElementType type) {
+  if (type == ElementType::Bool) {
+    return "b1";
+  }
+  const char integer_kind = range_of(type).lowest < 0 ? 'i' : 'u';
+  return fmt::format("{}{}", is_floating(type) ? 'f' : integer_kind, size_of(type));
+}
+
 }  // namespace
 
 Shape read_npy_shape(const std::filesystem::path& path, const Origin& named_at) {
   return NpyFile(path, named_at).shape();
+}
+
+ElementType read_npy_type(const std::filesystem::path& path, const Origin& named_at) {
+  return NpyFile(path, named_at).type();
 }
 
 Array read_npy(const std::filesystem::path& path, const Origin& named_at, ElementType type) {
@@ -200,17 +224,12 @@ void for_each_npy_nonzero(const std::filesystem::path& path, const Origin& named
 
 std::string to_npy(const Array& array) {
   const TensorType& type = array.type();
-  if (type.element == ElementType::Fp8) {
-    Array floats({type.shape, ElementType::Float});
-    for (Count i = 0; i < array.size(); ++i) {
-      floats.set(i, array.get(i));
-    }
-    return to_npy(floats);
+  if (type.element == ElementType::Fp8 || type.element == ElementType::Bfloat16) {
+    return to_npy(converted(array, ElementType::Float));
   }
-  constexpr std::array codes{"f4", "f2", "", "i4", "u4", "b1"};
   std::string header =
       fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  size_of(type.element) == 1 ? '|' : native_order, codes.at(index(type.element)),
+                  size_of(type.element) == 1 ? '|' : native_order, npy_code(type.element),
                   fmt::join(type.shape, ", "), type.shape.size() == 1 ? "," : "");
   constexpr Count preamble_bytes = 10;
   constexpr Count data_alignment = 64;

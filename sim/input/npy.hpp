@@ -13,6 +13,9 @@ namespace tilesim {
 /// Reads only the header, and checks that the data are all there.
 Shape read_npy_shape(const std::filesystem::path& path, const Origin& named_at);
 
+/// The same for its type. Floats wider than 32 bits give `float`.
+ElementType read_npy_type(const std::filesystem::path& path, const Origin& named_at);
+
 /// Rounds to a floating type. Refuses values that an integer type cannot hold.
 Array read_npy(const std::filesystem::path& path, const Origin& named_at, ElementType type);
 
@@ -20,7 +23,7 @@ Array read_npy(const std::filesystem::path& path, const Origin& named_at, Elemen
 void for_each_npy_nonzero(const std::filesystem::path& path, const Origin& named_at,
                           ElementType type, const std::function<void(Count, double)>& visit);
 
-/// A row-major file's bytes. NumPy has no fp8, so that is written as float.
+/// A row-major file's bytes. NumPy has no fp8 or bfloat16, so those are written as float.
 std::string to_npy(const Array& array);
 
 }  // namespace tilesim

@@ -1,6 +1,8 @@
 #include "sim/input/source_values.hpp"
 
-#include <fmt/core.h>
+#include <map>
+
+#include <fmt/format.h>
 
 #include "sim/input/npy.hpp"
 
@@ -25,7 +27,49 @@ Array random_values(const Source& source, RandomKey key) {
   return Array::random(source.type, key, reach);
 }
 
-Array held_values(const Source& source, Count seed) {
+/// Saturates the values that would overflow a narrower type. Returns whether there were any.
+bool clip_to(ElementType type, Array& values) {
+  bool clips = false;
+  for (Count i = 0, size = type == values.type().element ? 0 : values.size(); i < size; ++i) {
+    if (const double value = values.get(i); !holds(type, value)) {
+      values.set(i, saturated(type, value));
+      clips = true;
+    }
+  }
+  return clips;
+}
+
+std::vector<std::string> notes_on_clipped(std::span<const Source* const> sources) {
+  std::map<ElementType, std::vector<std::string_view>> names;
+  for (const Source* source : sources) {
+    names[source->type.element].push_back(source->name);
+  }
+  std::vector<std::string> notes;
+  notes.reserve(names.size());
+  for (const auto& [type, of_type] : names) {
+    notes.push_back(fmt::format("stored values past the range of {} are clipped to ±{:g} in '{}'",
+                                name_of(type), range_of(type).highest, fmt::join(of_type, "', '")));
+  }
+  return notes;
+}
+
+}  // namespace
+
+std::vector<std::string> clipping_notes(const Workload& workload) {
+  std::vector<const Source*> clipped;
+  for (const Source& source : workload.sources) {
+    if (source.is_clipped) {
+      clipped.push_back(&source);
+    }
+  }
+  return notes_on_clipped(clipped);
+}
+
+std::vector<std::string> SourceValues::notes() const {
+  return notes_on_clipped(m_newly_clipped);
+}
+
+Array SourceValues::held_values(const Source& source) {
   if (const auto* file = std::get_if<FileData>(&source.data)) {
     return file_values(*file, source.type);
   }
@@ -33,20 +77,20 @@ Array held_values(const Source& source, Count seed) {
     return Array::filled(source.type, *number);
   }
   if (const auto* generated = std::get_if<GeneratedData>(&source.data)) {
-    return (*generated)();
+    Array stored = (*generated)();
+    if (clip_to(source.type.element, stored) && !source.is_clipped) {
+      m_newly_clipped.push_back(&source);
+    }
+    return converted(stored, source.type.element);
   }
-  return random_values(source, RandomKey(seed).with(source.name));
+  return random_values(source, RandomKey(m_workload.run.seed).with(source.name));
 }
-
-}  // namespace
 
 SourceValues::SourceValues(const Workload& workload) : m_workload(workload) {
   for (const Source& source : workload.sources) {
     const bool is_drawn_anew =
         is_streamed(source.supply.location) && std::holds_alternative<RandomData>(source.data);
-    m_held.push_back(is_drawn_anew
-                         ? nullptr
-                         : std::make_shared<const Array>(held_values(source, workload.run.seed)));
+    m_held.push_back(is_drawn_anew ? nullptr : std::make_shared<const Array>(held_values(source)));
   }
 }
 

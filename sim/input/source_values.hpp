@@ -17,11 +17,19 @@ class SourceValues {
 
   bool change_with_steps() const;
 
+  /// Names the tensors that were found to be clipped only when their values were read, if any were.
+  std::vector<std::string> notes() const;
+
  private:
+  Array held_values(const Source& source);
   bool changes(Count tensor) const;
 
   const Workload& m_workload;
   std::vector<std::shared_ptr<const Array>> m_held;  ///< By tensor. Null for a random stream.
+  std::vector<const Source*> m_newly_clipped;
 };
+
+/// Names the tensors that are known to be clipped before any values are read, if there are such.
+std::vector<std::string> clipping_notes(const Workload& workload);
 
 }  // namespace tilesim

@@ -1,5 +1,7 @@
 #include "sim/input/tensors.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
@@ -23,11 +25,29 @@ TensorData read_data(const Field& field, ElementType type) {
   if (!field.is_number()) {
     return FileData{path_in(field).string(), field.origin()};
   }
+  if (is_64_bit(type) && std::abs(field.number()) > range_of(type).highest) {
+    field.refuse(fmt::format("{} is simulated exactly only up to {:.0f}", name_of(type),
+                             range_of(type).highest),
+                 "change the number or the dtype");
+  }
   if (!holds(type, field.number())) {
     field.refuse(fmt::format("dtype {} cannot hold {}", name_of(type), field.text()),
                  "change the number or the dtype");
   }
   return field.number();
+}
+
+/// The type of a tensor that states none: its file's, or else float.
+ElementType type_from_data(const Field& data) {
+  if (data.is_map()) {
+    return ElementType::Float;
+  }
+  if (is_imported(data)) {
+    return onnx::read_tensor_file(path_in(data), data.origin()).type.element;
+  }
+  const TensorData given = read_data(data, ElementType::Float);
+  const auto* file = std::get_if<FileData>(&given);
+  return file != nullptr ? read_npy_type(file->path, file->origin) : ElementType::Float;
 }
 
 /// A stream's file may have a value for each step, and for each replica.
@@ -137,10 +157,13 @@ Source read_source(const Field& tensor, const Machine& machine, const RunSetting
                    const Imports& imports) {
   check_tensor_keys(tensor);
   Source source{tensor.key(), {.location = read_location(tensor), .origin = tensor.origin()}};
+  const std::optional<Field> data = tensor.find("data");
   if (const std::optional<Field> type = tensor.find("dtype")) {
     source.type.element = type->element_type();
+  } else if (data) {
+    source.type.element = type_from_data(*data);
   }
-  const std::optional<Field> data = tensor.find("data");
+  source.is_clipped = imports.clips(tensor);
   if (data && !is_imported(*data)) {
     source.data = read_data(*data, source.type.element);
   }

@@ -1,14 +1,27 @@
 #include "sim/run/outputs.hpp"
 
+#include <cmath>
+
 namespace tilesim {
 namespace {
 
+bool is_all_nan(const Array& values) {
+  for (Count i = 0; i < values.size(); ++i) {
+    if (!std::isnan(values.get(i))) {
+      return false;
+    }
+  }
+  return values.size() > 0;
+}
+
 void keep_worst(std::optional<OutputCheck>& worst, const Array& values,
                 const Reference& reference) {
+  const bool shows_nothing = is_all_nan(values);
   const OutputCheck check{{},
-                          largest_error(values, reference),
+                          shows_nothing ? HUGE_VAL : largest_error(values, reference),
                           reference.tolerance,
-                          root_mean_square(reference.values) == 0};
+                          root_mean_square(reference.values) == 0,
+                          shows_nothing};
   const auto badness = [](const OutputCheck& one) { return std::pair(!one.passed(), one.error); };
   const bool is_blank = check.is_blank && (!worst || worst->is_blank);
   if (!worst || badness(check) > badness(*worst)) {

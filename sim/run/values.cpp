@@ -93,12 +93,29 @@ void read_back(System& system, const Compiled& compiled, std::vector<std::vector
   }
 }
 
+/// Integers that run as floats, and 64-bit ones, are exact only up to a limit. The reference
+/// refuses values past it by the name of their op, so it runs first where there are such.
+void require_exact_integers(const Workload& workload, const SourceValues& sources) {
+  const auto is_long_result = [](const Value& value) {
+    return value.producer && is_64_bit(value.type.element);
+  };
+  if (std::ranges::none_of(workload.operations, &Operation::has_integers_in_floats) &&
+      std::ranges::none_of(workload.graph.values, is_long_result)) {
+    return;
+  }
+  const Count steps = sources.change_with_steps() ? workload.run.steps : 1;
+  for (Count step = 0; step < steps; ++step) {
+    evaluate(workload, sources.in_step(step));
+  }
+}
+
 }  // namespace
 
 ComputedValues simulate_with_values(const Workload& workload, const Machine& machine,
                                     const Compiled& compiled,
                                     std::span<const Allocation> allocations,
                                     const SourceValues& sources, Recorder* recorder) {
+  require_exact_integers(workload, sources);
   const RunSettings& run = workload.run;
   ComputedValues computed;
   for (const Output& output : workload.graph.outputs) {

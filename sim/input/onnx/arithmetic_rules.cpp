@@ -40,6 +40,24 @@ Rule or_equal(const Rule& comparison) {
   };
 }
 
+/// Whether a term is known to hold only whole numbers.
+bool is_whole(Term term) {
+  if (!is_floating(term->type.element)) {
+    return true;
+  }
+  if (!term->constant || !term->constant->is_at_hand) {
+    return false;
+  }
+  return std::ranges::all_of(broadcast_values(term->constant->values(), term->shape()),
+                             [](double value) { return holds(ElementType::Int, value); });
+}
+
+/// A cast, unless the term has that type already.
+Term as_type(Writer& writer, Term term, ElementType type) {
+  return term->type.element == type ? term : writer.cast(term, type);
+}
+
+/// The result has the base's type, whatever the exponent's.
 Terms power(const NodeSite& site) {
   Writer& writer = site.writer;
   Term base = site.input(0);
@@ -49,15 +67,26 @@ Terms power(const NodeSite& site) {
     return {writer.op("mul", {base, base})};
   }
   const ElementType type = base->type.element;
+  if (!is_floating(type) && is_whole(exponent)) {
+    Term times =
+        is_floating(exponent->type.element) ? writer.cast(exponent, ElementType::Int) : exponent;
+    return {as_type(writer, writer.op("pow", {base, times}), type)};
+  }
   const ElementType working = is_floating(type) ? type : ElementType::Float;
   Term result = writer.op("pow", {writer.cast(base, working), writer.cast(exponent, working)});
-  return {type == working ? result : writer.cast(result, type)};
+  result->model_type = base->model_type;
+  return {as_type(writer, result, type)};
 }
 
-/// Bounds that are constants become keys.
+/// Bounds that are constants become keys. The upper bound applies last, so it wins if they cross.
 Terms clip(const NodeSite& site) {
   Term result = site.input(0);
   Literal::Entries keys;
+  const auto apply_keys = [&] {
+    if (!keys.empty()) {
+      result = site.writer.op("clip", {result}, std::exchange(keys, {}));
+    }
+  };
   std::size_t position = 0;
   for (const auto& [bound, kind] : {std::pair{"min", "max"}, std::pair{"max", "min"}}) {
     Term given = site.optional_input(++position);
@@ -65,10 +94,12 @@ Terms clip(const NodeSite& site) {
     if (is_known || site.attribute(bound) != nullptr) {
       keys.emplace_back(bound, is_known ? *given->constant->fill : site.real(bound, 0));
     } else if (given != nullptr) {
+      apply_keys();
       result = site.writer.op(kind, {result, given});
     }
   }
-  return {keys.empty() ? result : site.writer.op("clip", {result}, keys)};
+  apply_keys();
+  return {result};
 }
 
 Terms gelu(const NodeSite& site) {
@@ -84,11 +115,24 @@ Terms silu(const NodeSite& site) {
   return {site.writer.op("mul", {x, gate})};
 }
 
+/// A cast to one of the model's types.
+Term cast_as_model(const NodeSite& site, Term term, ElementType type) {
+  Term result = site.writer.cast(term, site.running(type));
+  if (result != term) {
+    result->model_type = type;
+  }
+  return result;
+}
+
 Terms cast(const NodeSite& site) {
-  const ElementType type = site.node.type == "CastLike"
-                               ? site.input(1)->type.element
-                               : site.running(element_type_of(site.integer("to", 0)));
-  return {site.writer.cast(site.input(0), type)};
+  return {cast_as_model(site, site.input(0), element_type_of(site.integer("to", 0)))};
+}
+
+Terms cast_like(const NodeSite& site) {
+  const Value& like = *site.input(1);
+  const ElementType type = like.type.element;
+  return {cast_as_model(site, site.input(0),
+                        is_floating(type) ? like.model_type.value_or(ElementType::Float) : type)};
 }
 
 Terms where(const NodeSite& site) {
@@ -110,10 +154,18 @@ Term reduced(Writer& writer, Term term, std::string_view function, const std::ve
   for (const Count axis : axes) {
     count *= static_cast<double>(term->shape()[NodeSite::axis_within(axis, term->rank())]);
   }
+  const ElementType type = term->type.element;
+  if (is_mean && is_integer(type)) {
+    // The sum must not wrap, and a rounded reciprocal would truncate to one too few.
+    keys.emplace_back("dtype", name_of(ElementType::Int64));
+    Term sum = writer.op("reduce", {term}, keys);
+    return as_type(writer, writer.op("div", {sum, writer.filled({{}, ElementType::Int64}, count)}),
+                   type);
+  }
   if (is_mean) {
     keys.emplace_back("scale", 1 / count);
   }
-  return writer.op("reduce", {term}, keys);
+  return as_type(writer, writer.op("reduce", {term}, keys), type);
 }
 
 Rule reduction(std::string_view function) {
@@ -143,12 +195,27 @@ Term joined_from(Writer& writer, Term term, Count axis) {
 Terms softmax(const NodeSite& site) {
   // Before opset 13, it works on all the axes from that one on.
   constexpr Count on_one_axis_from = 13;
-  const bool is_on_one_axis = site.opset >= on_one_axis_from;
+  const bool is_on_one_axis = site.node.opset >= on_one_axis_from;
   Term x = site.input(0);
   const Count axis =
       NodeSite::axis_within(site.integer("axis", is_on_one_axis ? -1 : 1), x->rank());
   Term lines = is_on_one_axis ? x : joined_from(site.writer, x, axis);
   return {site.writer.reshape(site.writer.op("softmax", {lines}, {{"axis", axis}}), x->shape())};
+}
+
+/// The mean and the inverse deviation, worked out in floats and given in the node's `stash_type`.
+Terms statistics_of(const NodeSite& site, Count axis, double epsilon) {
+  constexpr Count float_code = 1;
+  Writer& writer = site.writer;
+  Term x = as_type(writer, site.input(0), ElementType::Float);
+  Term mean = reduced(writer, x, "mean", axes_from(axis, x), true);
+  Term centred = writer.op("sub", {x, mean});
+  Term variance =
+      reduced(writer, writer.op("mul", {centred, centred}), "mean", axes_from(axis, x), true);
+  Term deviation = writer.op("sqrt", {writer.op("add", {variance, site.scalar(epsilon, x)})});
+  Term inverse = writer.op("div", {site.scalar(1, x), deviation});
+  const ElementType stash = element_type_of(site.integer("stash_type", float_code));
+  return {cast_as_model(site, mean, stash), cast_as_model(site, inverse, stash)};
 }
 
 /// The mean and the inverse deviation run only if something reads them.
@@ -171,12 +238,8 @@ Terms layer_normalisation(const NodeSite& site) {
         outer));
   }
   Term result = writer.reshape(writer.op("layer_norm", inputs, {{"epsilon", epsilon}}), x->shape());
-  Term mean = reduced(writer, x, "mean", axes_from(axis, x), true);
-  Term centred = writer.op("sub", {x, mean});
-  Term variance =
-      reduced(writer, writer.op("mul", {centred, centred}), "mean", axes_from(axis, x), true);
-  Term deviation = writer.op("sqrt", {writer.op("add", {variance, site.scalar(epsilon, x)})});
-  return {result, mean, writer.op("div", {site.scalar(1, x), deviation})};
+  const Terms statistics = statistics_of(site, axis, epsilon);
+  return {result, statistics.front(), statistics.back()};
 }
 
 }  // namespace
@@ -185,7 +248,7 @@ Rules arithmetic_rules() {
   return {{"Add", binary("add")},
           {"And", binary("min")},
           {"Cast", cast},
-          {"CastLike", cast},
+          {"CastLike", cast_like},
           {"Clip", clip},
           {"Div", binary("div")},
           {"Equal", binary("equal")},

@@ -17,11 +17,33 @@ struct InputFile {
   StoredTensor tensor;
 };
 
+/// A file may store its values in another type than the input's, if that one holds them.
+StoredTensor as_input(StoredTensor tensor, ElementType type, const Origin& origin) {
+  if (is_floating(type) || tensor.type.element == type) {
+    return tensor;
+  }
+  tensor.type.element = type;
+  tensor.values = [stored = tensor.values, type, origin] {
+    const Array values = stored();
+    for (Count i = 0; i < values.size(); ++i) {
+      if (!holds(type, values.get(i))) {
+        throw InputError(origin,
+                         fmt::format("the file holds {}, which the input's type {} cannot",
+                                     values.get(i), name_of(type)),
+                         "check the order of the files, or write NAME=FILE");
+      }
+    }
+    return converted(values, type);
+  };
+  return tensor;
+}
+
 InputFile input_file(const Field& item, const std::string& name, ElementType type) {
   const Setting file = Literal(name).at(item.origin());
   const std::filesystem::path path = path_in({file, item.path()});
   if (has_extension(path, ".pb")) {
-    return {absolute(path), item.origin(), read_tensor_file(path, item.origin())};
+    return {absolute(path), item.origin(),
+            as_input(read_tensor_file(path, item.origin()), type, item.origin())};
   }
   const auto values = [path, type, origin = item.origin()] {
     return read_npy(path, origin, widened(type));
@@ -131,7 +153,8 @@ BoundInputs bind_inputs(const Model& model, const Options& options, const Contex
     }
     context.writer.name_after(input.name);
     if (is_floating(type.element)) {
-      bound.terms.push_back(context.writer.add({.name = {}, .type = type, .keys = keys}));
+      bound.terms.push_back(
+          context.writer.add({.name = {}, .type = type, .keys = keys, .model_type = input.type}));
     } else if (files[i]) {
       bound.terms.push_back(
           context.writer.constant(files[i]->tensor, type.element, Basis::GivenInput));

@@ -6,21 +6,17 @@
 namespace tilesim::onnx {
 namespace {
 
-/// Weights whose values cannot be had are taken to be dense.
 bool is_pruned(const NodeSite& site, Term weights) {
-  if (site.sparse_below == 0 || !weights->constant || weights->constant->fill.value_or(0) != 0) {
+  if (site.sparse_below == 0 || !weights->constant || !is_floating(weights->type.element) ||
+      weights->constant->fill.value_or(0) != 0) {
     return false;
   }
-  try {
-    const Array values = weights->constant->values();
-    double nonzeros = 0;
-    for (Count i = 0; i < values.size(); ++i) {
-      nonzeros += values.get(i) != 0 ? 1 : 0;
-    }
-    return nonzeros < site.sparse_below * static_cast<double>(values.size());
-  } catch (const InputError&) {
-    return false;
+  const Array values = weights->constant->values();
+  double nonzeros = 0;
+  for (Count i = 0; i < values.size(); ++i) {
+    nonzeros += values.get(i) != 0 ? 1 : 0;
   }
+  return nonzeros < site.sparse_below * static_cast<double>(values.size());
 }
 
 /// Over the last axis of x. The weights are [out, in], or [in, out] if they are transposed.
@@ -34,7 +30,8 @@ Term sparse_layer(Writer& writer, Term x, Term weights, bool is_transposed) {
                                     .kind = "sparse_fc",
                                     .inputs = {rows},
                                     .keys = {{"transposed", is_transposed}},
-                                    .weights = weights}),
+                                    .weights = weights,
+                                    .model_type = x->model_type}),
                         shape);
 }
 
@@ -74,6 +71,11 @@ Term product(const NodeSite& site, bool transposes_a, bool transposes_b) {
 
 Terms gemm(const NodeSite& site) {
   const auto scaled_by = [&](const char* factor, Term term) {
+    if (!is_floating(term->type.element) && !holds(term->type.element, site.real(factor, 1))) {
+      throw InputError(fmt::format("its {} of {} is no {}, as its inputs are", factor,
+                                   site.real(factor, 1), name_of(term->type.element)),
+                       "export the model with floating inputs here");
+    }
     return site.real(factor, 1) == 1
                ? term
                : site.writer.op("mul", {term, site.scalar(site.real(factor, 1), term)});

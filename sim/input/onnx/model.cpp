@@ -4,7 +4,7 @@
 
 #include "models/core/limits.hpp"
 #include "sim/input/files.hpp"
-#include "sim/input/onnx/stored_tensor.hpp"
+#include "sim/input/onnx/nodes.hpp"
 
 namespace tilesim::onnx {
 namespace {
@@ -35,10 +35,6 @@ std::shared_ptr<const Parsed> parsed(const std::filesystem::path& path, const Or
   return message;
 }
 
-bool is_standard(const std::string& domain) {
-  return domain.empty() || domain == "ai.onnx";
-}
-
 GraphInput input_of(const ::onnx::ValueInfoProto& value) {
   const auto& tensor = value.type().tensor_type();
   GraphInput input{value.name(), element_type_of(tensor.elem_type()), {}};
@@ -58,59 +54,24 @@ GraphInput input_of(const ::onnx::ValueInfoProto& value) {
   return input;
 }
 
-using TensorReader = std::function<StoredTensor(const ::onnx::TensorProto&)>;
-
-Node node_of(const ::onnx::NodeProto& message, const TensorReader& read_tensor) {
-  Node node{
-      message.name().empty() && message.output_size() > 0 ? message.output(0) : message.name(),
-      message.op_type(),
-      is_standard(message.domain()) ? "" : message.domain(),
-      {message.input().begin(), message.input().end()},
-      {message.output().begin(), message.output().end()},
-      {}};
-  for (const ::onnx::AttributeProto& given : message.attribute()) {
-    Attribute& attribute =
-        node.attributes[given.name()] = {{given.ints().begin(), given.ints().end()},
-                                         {given.floats().begin(), given.floats().end()},
-                                         given.s(),
-                                         {}};
-    // Writers leave out a value of 0.
-    if (given.has_i() || given.type() == ::onnx::AttributeProto::INT) {
-      attribute.integers = {given.i()};
-    }
-    if (given.has_f() || given.type() == ::onnx::AttributeProto::FLOAT) {
-      attribute.reals = {given.f()};
-    }
-    if (given.has_t()) {
-      attribute.tensor = read_tensor(given.t());
-    }
-  }
-  return node;
-}
-
 }  // namespace
 
 Model read_model(const std::filesystem::path& path, const Origin& named_at) {
   const auto message = parsed<::onnx::ModelProto>(path, named_at, "model");
   const ::onnx::GraphProto& graph = message->graph();
   Model model;
-  for (const auto& opset : message->opset_import()) {
-    model.opset = is_standard(opset.domain()) ? opset.version() : model.opset;
-  }
+  model.opset = standard_opset(message->opset_import(), 0);
   if (message->opset_import().empty() || graph.output().empty()) {
     refuse_as_damaged(path, "model");
   }
-  if (graph.node_size() > limits::ops) {
-    throw InputError(Origin::of(path.string()),
-                     "it is past the limit of " + counted(limits::ops, "node"), "split the model");
-  }
-  const TensorReader read_tensor = [&](const ::onnx::TensorProto& tensor) {
-    return stored_tensor({message, &tensor}, path);
-  };
   std::set<std::string_view> initialised;
   for (const auto& tensor : graph.initializer()) {
-    model.initializers.push_back(read_tensor(tensor));
+    model.initializers.push_back(stored_tensor({message, &tensor}, path));
     initialised.insert(tensor.name());
+  }
+  for (const auto& tensor : graph.sparse_initializer()) {
+    model.initializers.push_back(stored_sparse_tensor({message, &tensor}, path));
+    initialised.insert(tensor.values().name());
   }
   for (const auto& value : graph.input()) {
     if (!initialised.contains(value.name())) {
@@ -118,9 +79,7 @@ Model read_model(const std::filesystem::path& path, const Origin& named_at) {
               [&] { model.inputs.push_back(input_of(value)); });
     }
   }
-  for (const auto& node : graph.node()) {
-    model.nodes.push_back(node_of(node, read_tensor));
-  }
+  model.nodes = read_nodes(message, path);
   for (const auto& value : graph.output()) {
     model.outputs.push_back(value.name());
   }

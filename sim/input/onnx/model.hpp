@@ -11,16 +11,13 @@
 /// An ONNX file's contents, without protobuf.
 namespace tilesim::onnx {
 
-/// The nearest type that tiles have. Throws an InputError if there is none.
+/// The type for one of ONNX's codes; a double is a float. Throws an InputError if there is none.
 ElementType element_type_of(Count code);
 
 /// The type in which constants are held and folded.
 constexpr ElementType widened(ElementType type) {
   return is_floating(type) ? ElementType::Float : type;
 }
-
-/// A finite value stays finite in the type, as the masks of attention must.
-double saturated(ElementType type, double value);
 
 struct StoredTensor {
   std::string name;
@@ -43,6 +40,7 @@ struct Node {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::map<std::string, Attribute, std::less<>> attributes;
+  Count opset = 0;  ///< Of the model, or of the local function that it comes from.
 };
 
 struct Dimension {
@@ -60,7 +58,7 @@ struct Model {
   Count opset = 0;
   std::vector<GraphInput> inputs;  ///< Without those that have an initializer.
   std::vector<StoredTensor> initializers;
-  std::vector<Node> nodes;
+  std::vector<Node> nodes;  ///< With each call of a local function replaced by its body.
   std::vector<std::string> outputs;
 };
 

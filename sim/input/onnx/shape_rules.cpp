@@ -8,12 +8,20 @@
 namespace tilesim::onnx {
 namespace {
 
-template <class Number>
-Term listed(const NodeSite& site, const std::vector<Number>& numbers, bool is_scalar = false) {
-  const ElementType type =
-      std::is_integral_v<Number> ? ElementType::Int : site.running(ElementType::Float);
-  return site.writer.listed({is_scalar ? Shape{} : Shape{std::ssize(numbers)}, type},
-                            {numbers.begin(), numbers.end()});
+Shape list_shape(std::size_t size, bool is_scalar) {
+  return is_scalar ? Shape{} : Shape{static_cast<Count>(size)};
+}
+
+Term listed(const NodeSite& site, const std::vector<Count>& numbers, bool is_scalar = false) {
+  return site.writer.integers(list_shape(numbers.size(), is_scalar),
+                              is_scalar ? std::vector{numbers.front()} : numbers);
+}
+
+Term listed(const NodeSite& site, const std::vector<double>& numbers, bool is_scalar) {
+  Term result = site.writer.listed(
+      {list_shape(numbers.size(), is_scalar), site.running(ElementType::Float)}, numbers);
+  result->model_type = ElementType::Float;
+  return result;
 }
 
 Terms constant(const NodeSite& site) {
@@ -29,8 +37,7 @@ Terms constant(const NodeSite& site) {
       return {listed(site, attribute.reals, name == "value_float")};
     }
   }
-  throw InputError("its value is no dense tensor or number",
-                   "export the model with a plain constant");
+  throw InputError("its value is no tensor or number", "export the model with a plain constant");
 }
 
 Shape sizes_in(const NodeSite& site, std::size_t position) {
@@ -44,10 +51,11 @@ Shape sizes_in(const NodeSite& site, std::size_t position) {
 Terms constant_of_shape(const NodeSite& site) {
   const Attribute* value = site.attribute("value");
   const bool is_given = value != nullptr && value->tensor && value->tensor->type.elements() > 0;
-  const ElementType type =
-      site.running(is_given ? value->tensor->type.element : ElementType::Float);
-  return {
-      site.writer.filled({sizes_in(site, 0), type}, is_given ? value->tensor->values().get(0) : 0)};
+  const ElementType type = is_given ? value->tensor->type.element : ElementType::Float;
+  Term result = site.writer.filled({sizes_in(site, 0), site.running(type)},
+                                   is_given ? value->tensor->values().get(0) : 0);
+  result->model_type = type;
+  return {result};
 }
 
 /// A place that may count from the end, and may lie past either end.
@@ -81,7 +89,15 @@ Terms range(const NodeSite& site) {
     return site.numbers(position).empty() ? 0 : site.numbers(position).front();
   };
   const std::vector<double> values = steps_between(number(0), number(1), number(2));
-  return {site.writer.listed({{std::ssize(values)}, site.input(0)->type.element}, values)};
+  const ElementType type = site.input(0)->type.element;
+  if (is_64_bit(type) && !(holds(type, number(0)) && holds(type, number(1)))) {
+    throw InputError(fmt::format("its ends are past {:.0f}, up to which {} is simulated exactly",
+                                 range_of(type).highest, name_of(type)),
+                     "export the model with smaller integers");
+  }
+  Term result = site.writer.listed({{std::ssize(values)}, type}, values);
+  result->model_type = site.input(0)->model_type;
+  return {result};
 }
 
 Terms triangle(const NodeSite& site) {
@@ -93,7 +109,7 @@ Terms triangle(const NodeSite& site) {
         steps_between(static_cast<double>(from), static_cast<double>(from) + size, 1);
     Shape shape(-axis, 1);
     shape.front() = std::ssize(values);
-    return writer.listed({shape, ElementType::Int}, values);
+    return writer.listed({shape, ElementType::Int64}, values);
   };
   const std::vector<Count> offset = site.list("k", 1);
   Term diagonal = places(-2, offset.empty() ? 0 : offset.front());

@@ -44,7 +44,8 @@ std::vector<Count> NodeSite::integers(std::string_view name, std::vector<Count> 
   std::vector<Count> given =
       attribute(name) == nullptr ? std::move(otherwise) : attribute(name)->integers;
   for (Count& number : given) {
-    number = std::clamp<Count>(number, INT32_MIN, INT32_MAX);  // As in a tensor.
+    number =
+        std::clamp<Count>(number, INT32_MIN, INT32_MAX);  // So that sums of them cannot overflow.
   }
   return given;
 }
@@ -68,7 +69,7 @@ std::vector<double> NodeSite::numbers(std::size_t position) const {
 std::vector<Count> NodeSite::list(std::size_t position) const {
   std::vector<Count> list;
   for (const double number : numbers(position)) {
-    list.push_back(std::llround(saturated(ElementType::Int, number)));
+    list.push_back(std::llround(std::clamp<double>(number, INT32_MIN, INT32_MAX)));
   }
   return list;
 }

@@ -7,7 +7,6 @@ namespace tilesim::onnx {
 /// What holds for a whole model.
 struct Context {
   Writer& writer;
-  Count opset = 0;
   std::optional<ElementType> dtype;
   double sparse_below = 0;
 

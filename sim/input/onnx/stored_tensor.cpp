@@ -1,6 +1,5 @@
 #include "sim/input/onnx/stored_tensor.hpp"
 
-#include <bit>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -19,31 +18,26 @@ struct Encoding {
   double (*decode)(const std::byte*);
 };
 
-double decode_half(const std::byte* bytes) {
-  return load_element(ElementType::Half, bytes);
-}
-
-double decode_bfloat(const std::byte* bytes) {
-  constexpr unsigned dropped_bits = 16;
-  return std::bit_cast<float>(static_cast<std::uint32_t>(load_number<std::uint16_t>(bytes))
-                              << dropped_bits);
-}
-
-template <class Stored>
-constexpr Encoding plain(ElementType type) {
-  return {type, sizeof(Stored), load_number<Stored>};
-}
+template <ElementType type>
+constexpr Encoding native{type, size_of(type),
+                          [](const std::byte* bytes) { return load_element(type, bytes); }};
 
 const Encoding& encoding_of(Count code) {
   using enum ElementType;
   static const std::map<Count, Encoding> encodings{
-      {Message::FLOAT, plain<float>(Float)},      {Message::DOUBLE, plain<double>(Float)},
-      {Message::FLOAT16, {Half, 2, decode_half}}, {Message::BFLOAT16, {Half, 2, decode_bfloat}},
-      {Message::INT8, plain<std::int8_t>(Int)},   {Message::UINT8, plain<std::uint8_t>(Int)},
-      {Message::INT16, plain<std::int16_t>(Int)}, {Message::UINT16, plain<std::uint16_t>(Int)},
-      {Message::INT32, plain<std::int32_t>(Int)}, {Message::UINT32, plain<std::uint32_t>(Int)},
-      {Message::INT64, plain<std::int64_t>(Int)}, {Message::UINT64, plain<std::uint64_t>(Int)},
-      {Message::BOOL, plain<std::uint8_t>(Bool)}};
+      {Message::FLOAT, native<Float>},
+      {Message::DOUBLE, {Float, sizeof(double), load_number<double>}},
+      {Message::FLOAT16, native<Half>},
+      {Message::BFLOAT16, native<Bfloat16>},
+      {Message::INT8, native<Int8>},
+      {Message::UINT8, native<Uint8>},
+      {Message::INT16, native<Int16>},
+      {Message::UINT16, native<Uint16>},
+      {Message::INT32, native<Int>},
+      {Message::UINT32, native<Unsigned>},
+      {Message::INT64, native<Int64>},
+      {Message::UINT64, native<Uint64>},
+      {Message::BOOL, native<Bool>}};
   if (!encodings.contains(code)) {
     throw InputError(fmt::format("ONNX's element type {} is not supported", code),
                      "export it with floats, halves, bfloats, integers or booleans");
@@ -89,8 +83,9 @@ std::string external_bytes(const Message& message, const std::filesystem::path& 
         "save the model with its data beside it");
   }
   if (!fs::is_regular_file(file, ignored)) {
-    throw InputError(fmt::format("its values are in '{}', which is not there", location),
-                     "put that file beside the model, or run without --check and --dump");
+    throw InputError(
+        fmt::format("its values are in '{}', which is not there", location),
+        "put that file beside the model, as --check, --dump and run.sparse_below need it");
   }
   const long double offset = parse_number(entries["offset"]).value_or(0);
   if (!(offset >= 0 && offset + size <= fs::file_size(file)) ||
@@ -108,6 +103,15 @@ bool is_external(const Message& message) {
   return message.data_location() == Message::EXTERNAL;
 }
 
+/// The bytes of 64-bit integers that a message lists.
+std::span<const std::byte> listed_long_bytes(const Message& message) {
+  const auto bytes_in = [](const auto& list) {
+    return std::as_bytes(std::span(list.data(), list.size()));
+  };
+  return message.data_type() == Message::INT64 ? bytes_in(message.int64_data())
+                                               : bytes_in(message.uint64_data());
+}
+
 Array decoded(const Message& message, const TensorType& type, const std::filesystem::path& file) {
   const Encoding& encoding = encoding_of(message.data_type());
   const auto [listed, value_at] = typed_field(message);
@@ -115,10 +119,16 @@ Array decoded(const Message& message, const TensorType& type, const std::filesys
       is_external(message) ? external_bytes(message, file, type.elements() * encoding.bytes) : "";
   const auto bytes = std::as_bytes(std::span(is_external(message) ? external : message.raw_data()));
   if (bytes.empty() && listed < type.elements()) {
-    throw InputError("the model has no values for it",
-                     "export it with its weights, or run without --check and --dump");
+    throw InputError(
+        "the model has no values for it",
+        "export it with its weights, as --check, --dump and run.sparse_below need them");
   }
   Array values({type.shape, widened(type.element)});
+  if (is_64_bit(type.element)) {
+    // Bit for bit, since exporters write "to the end" as an integer that no double holds.
+    std::ranges::copy(bytes.empty() ? listed_long_bytes(message) : bytes, values.bytes().begin());
+    return values;
+  }
   for (Count i = 0; i < values.size(); ++i) {
     const double value =
         bytes.empty() ? value_at(static_cast<int>(i)) : encoding.decode(&bytes[i * encoding.bytes]);
@@ -127,19 +137,34 @@ Array decoded(const Message& message, const TensorType& type, const std::filesys
   return values;
 }
 
+/// A sparse tensor's indices are row-major positions, or else rows of coordinates.
+Array scattered(const Array& entries, const Array& indices, const Shape& shape) {
+  Array values({shape, entries.type().element});
+  const Shape extents = indices.type().shape.size() == 1 ? Shape{values.size()} : shape;
+  if (indices.size() != entries.size() * std::ssize(extents)) {
+    throw InputError("its indices do not match its values",
+                     "the file is damaged, so export it again");
+  }
+  for (Count entry = 0, next = 0; entry < entries.size(); ++entry) {
+    Count position = 0;
+    for (const Count extent : extents) {
+      const double place = indices.get(next++);
+      if (!(place >= 0 && place < static_cast<double>(extent))) {
+        throw InputError(
+            fmt::format("its index {} lies outside its shape {}", place, bracketed(shape)),
+            "the file is damaged, so export it again");
+      }
+      position = position * extent + static_cast<Count>(place);
+    }
+    values.copy_element(position, entries, entry);
+  }
+  return values;
+}
+
 }  // namespace
 
 ElementType element_type_of(Count code) {
   return encoding_of(code).type;
-}
-
-double saturated(ElementType type, double value) {
-  if (type == ElementType::Int) {
-    return std::clamp<double>(value, INT32_MIN, INT32_MAX);
-  }
-  const double largest =
-      type == ElementType::Half ? largest_half : std::numeric_limits<float>::max();
-  return std::isfinite(value) ? std::clamp(value, -largest, largest) : value;
 }
 
 StoredTensor stored_tensor(std::shared_ptr<const Message> message,
@@ -167,6 +192,32 @@ StoredTensor stored_tensor(std::shared_ptr<const Message> message,
     return {message->name(), type, !is_external(*message) && (stored > 0 || type.elements() == 0),
             values};
   });
+}
+
+StoredTensor stored_sparse_tensor(const std::shared_ptr<const ::onnx::SparseTensorProto>& message,
+                                  const std::filesystem::path& file) {
+  const StoredTensor entries = stored_tensor({message, &message->values()}, file);
+  const bool is_empty = entries.type.elements() == 0;
+  const StoredTensor indices =
+      is_empty ? entries : stored_tensor({message, &message->indices()}, file);
+  const Origin origin = Origin::of(file.string());
+  const std::string subject = fmt::format("tensor '{}'", entries.name);
+  const Shape shape(message->dims().begin(), message->dims().end());
+  blaming(origin, subject, [&] {
+    if (std::ranges::any_of(shape, [](Count size) { return size < 0; })) {
+      throw InputError(fmt::format("{} is no shape", bracketed(shape)),
+                       "the file is damaged, so export it again");
+    }
+    check_limits(shape);
+  });
+  const auto values = [=] {
+    return blaming(origin, subject,
+                   [&] { return scattered(entries.values(), indices.values(), shape); });
+  };
+  return {entries.name,
+          {shape, entries.type.element},
+          entries.is_at_hand && indices.is_at_hand,
+          values};
 }
 
 }  // namespace tilesim::onnx

@@ -12,4 +12,8 @@ namespace tilesim::onnx {
 StoredTensor stored_tensor(std::shared_ptr<const ::onnx::TensorProto> message,
                            const std::filesystem::path& file);
 
+/// The same for a sparse tensor, whose values are given densely.
+StoredTensor stored_sparse_tensor(const std::shared_ptr<const ::onnx::SparseTensorProto>& message,
+                                  const std::filesystem::path& file);
+
 }  // namespace tilesim::onnx

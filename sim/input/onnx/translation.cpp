@@ -79,7 +79,7 @@ class Translator {
       : m_model(model),
         m_origin(Origin::of(path.string())),
         m_writer(m_origin, names_in(model)),
-        m_context{m_writer, model.opset, options.dtype, options.sparse_below},
+        m_context{m_writer, options.dtype, options.sparse_below},
         m_source{{"file", std::filesystem::absolute(path).lexically_normal().string()}} {
     const BoundInputs bound = bind_inputs(model, options, m_context);
     for (std::size_t i = 0; i < bound.terms.size(); ++i) {
@@ -114,7 +114,7 @@ class Translator {
     Terms outputs;
     std::ranges::transform(m_model.outputs, std::back_inserter(outputs),
                            std::bind_front(&Translator::output_named, this));
-    return {m_writer.document(outputs, m_source), m_writer.constants()};
+    return {m_writer.document(outputs, m_source), m_writer.constants(), m_writer.clipped()};
   }
 
  private:
@@ -192,6 +192,7 @@ class Translator {
     const Terms results = all_rules().at(node.type)(site);
     for (std::size_t i = 0; i < std::min(outputs.size(), results.size()); ++i) {
       if (!outputs[i].empty()) {
+        Writer::round_as_model(results[i]);
         define(outputs[i], results[i]);
       }
     }

@@ -15,6 +15,8 @@ struct Translation {
   Setting document;
   /// What the document's `data` refer to. They do not depend on `dtype` or `sparse_below`.
   Constants constants;
+  /// The small constants whose values are past the range of `dtype`.
+  std::vector<std::string> clipped;
 };
 
 /// The workload that does what an ONNX model does.

@@ -12,11 +12,65 @@ namespace {
 /// A constant up to this size is worked out at once, and any other only if values are asked for.
 constexpr Count small_elements = 4'096;
 
-Array folded(const Operation& operation, std::span<const std::function<Array()>> inputs) {
+/// Exporters write "to the end" as the largest int64, past the range that is simulated exactly.
+/// These ops move such a value bit for bit, or refuse only if it is their result.
+bool passes_large_integers(std::string_view kind) {
+  return op_kind(kind).is_view || kind == "gather" || kind == "min" || kind == "max" ||
+         kind == "clip" || kind == "where";
+}
+
+void require_exact(const Array& values) {
+  const ElementType type = values.type().element;
+  for (Count i = 0; is_64_bit(type) && i < values.size(); ++i) {
+    if (!holds(type, values.get(i))) {
+      throw InputError(fmt::format("it works on about {:.6g}, and {} is simulated exactly only up "
+                                   "to {:.0f}",
+                                   values.get(i), name_of(type), range_of(type).highest),
+                       "export the model with smaller integers");
+    }
+  }
+}
+
+/// The model's type for an op's floating result: the widest among its floating inputs.
+std::optional<ElementType> model_type_from(const Terms& inputs) {
+  std::optional<ElementType> type;
+  for (const Value* input : inputs) {
+    if (input->model_type && is_floating(input->type.element)) {
+      type = promoted(type.value_or(*input->model_type), *input->model_type);
+    }
+  }
+  return type;
+}
+
+Array rounded_to(ElementType type, const Array& floats) {
+  return converted(converted(floats, type), ElementType::Float);
+}
+
+bool is_clipped(const Value& value) {
+  const ElementType type = value.type.element;
+  if (!value.constant || !is_floating(type) || type == ElementType::Float) {
+    return false;
+  }
+  if (value.constant->fill) {
+    return !holds(type, *value.constant->fill);
+  }
+  if (!value.constant->is_at_hand || value.type.elements() > small_elements) {
+    return false;
+  }
+  const Array values = value.constant->values();
+  return std::ranges::any_of(std::views::iota(Count{0}, values.size()),
+                             [&](Count i) { return !holds(type, values.get(i)); });
+}
+
+Array folded(std::string_view kind, const Operation& operation,
+             std::span<const std::function<Array()>> inputs) {
   std::deque<Array> arrays;
   std::vector<const Array*> pointers;
   for (const auto& values : inputs) {
     pointers.push_back(&arrays.emplace_back(values()));
+    if (!passes_large_integers(kind)) {
+      require_exact(arrays.back());
+    }
   }
   return operation.evaluate(pointers).values;
 }
@@ -27,9 +81,10 @@ Literal tensor_keys(const Value& value, Literal::Entries source) {
   if (const std::optional<Constant>& constant = value.constant) {
     source.emplace_back("constant", value.name);
     keys.emplace_back("weight", constant->basis == Basis::Model);
-    keys.emplace_back("data", constant->fill
-                                  ? Literal(saturated(value.type.element, *constant->fill))
-                                  : Literal::map(source));
+    const ElementType type = value.type.element;
+    const bool is_number = constant->fill && holds(type, saturated(type, *constant->fill));
+    keys.emplace_back("data",
+                      is_number ? Literal(saturated(type, *constant->fill)) : Literal::map(source));
   }
   return Literal::map(keys);
 }
@@ -81,7 +136,9 @@ Term Writer::constant(TensorType type, Constant constant) {
 }
 
 Term Writer::constant(const StoredTensor& tensor, ElementType type, Basis basis) {
-  return constant({tensor.type.shape, type}, {tensor.values, tensor.is_at_hand, basis});
+  Term term = constant({tensor.type.shape, type}, {tensor.values, tensor.is_at_hand, basis});
+  term->model_type = tensor.type.element;
+  return term;
 }
 
 Term Writer::filled(TensorType type, double value, Basis basis) {
@@ -99,6 +156,13 @@ Term Writer::listed(TensorType type, std::vector<double> values) {
                     }
                     return array;
                   }});
+}
+
+Term Writer::integers(Shape shape, const std::vector<Count>& values) {
+  Array array({std::move(shape), ElementType::Int64});
+  ensure(array.size() == std::ssize(values), "a list does not fill its shape");
+  std::ranges::copy(std::as_bytes(std::span(values)), array.bytes().begin());
+  return constant(array.type(), {[array] { return array; }});
 }
 
 std::shared_ptr<const Operation> Writer::read(std::string_view kind, const Terms& inputs,
@@ -123,12 +187,12 @@ std::shared_ptr<const Operation> Writer::read(std::string_view kind, const Terms
 }
 
 Term Writer::op_on_tiles(std::string_view kind, const Terms& inputs, const Literal::Entries& keys) {
-  return add({{},
-              read(kind, inputs, keys, false)->result_types().front(),
-              {},
-              std::string(kind),
-              inputs,
-              keys});
+  return add({.name = {},
+              .type = read(kind, inputs, keys, false)->result_types().front(),
+              .kind = std::string(kind),
+              .inputs = inputs,
+              .keys = keys,
+              .model_type = model_type_from(inputs)});
 }
 
 Term Writer::op(std::string_view kind, const Terms& inputs, const Literal::Entries& keys) {
@@ -147,12 +211,16 @@ Term Writer::op(std::string_view kind, const Terms& inputs, const Literal::Entri
   if (result.basis != Basis::Model && is_floating(type.element)) {
     return op_on_tiles(kind, inputs, keys);
   }
-  const auto fold = [operation = read(kind, inputs, keys, true), all = std::move(operands)] {
-    return folded(*operation, all);
+  const auto fold = [name = op_kind(kind).name, operation = read(kind, inputs, keys, true),
+                     all = std::move(operands), origin = m_origin, stem = m_stem] {
+    return blaming(origin, fmt::format("constant '{}'", stem),
+                   [&] { return folded(name, *operation, all); });
   };
   // Worked out at most once, however many read it.
   result.values = [once = std::async(std::launch::deferred, fold).share()] { return once.get(); };
-  return constant(type, std::move(result));
+  Term term = constant(type, std::move(result));
+  term->model_type = model_type_from(inputs);
+  return term;
 }
 
 Term Writer::reshape(Term term, const Shape& shape) {
@@ -163,6 +231,19 @@ Term Writer::cast(Term term, ElementType type) {
   return term->type.element == type && !term->constant
              ? term
              : op("cast", {term}, {{"dtype", name_of(type)}});
+}
+
+void Writer::round_as_model(Term term) {
+  const ElementType type = term->model_type.value_or(ElementType::Float);
+  const bool is_narrow = is_floating(type) && type != ElementType::Float;
+  if (!term->constant || term->is_named || !is_narrow || !is_floating(term->type.element)) {
+    return;
+  }
+  Constant& constant = *term->constant;
+  constant.values = [type, unrounded = constant.values] { return rounded_to(type, unrounded()); };
+  if (constant.fill) {
+    constant.fill = rounded(type, *constant.fill);
+  }
 }
 
 Setting Writer::document(const Terms& outputs, const Literal::Entries& source) const {
@@ -185,6 +266,16 @@ Setting Writer::document(const Terms& outputs, const Literal::Entries& source) c
   std::ranges::transform(outputs, std::back_inserter(names), &Value::name);
   return Literal::map({{"tensors", Literal::map(tensors)}, {"ops", ops}, {"outputs", names}})
       .at(m_origin);
+}
+
+std::vector<std::string> Writer::clipped() const {
+  std::vector<std::string> names;
+  for (const Value& value : m_values) {
+    if (is_clipped(value)) {
+      names.push_back(value.name);
+    }
+  }
+  return names;
 }
 
 Constants Writer::constants() const {

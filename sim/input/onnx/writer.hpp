@@ -29,6 +29,8 @@ struct Value {
   Literal::Entries keys{};
   bool is_named = false;     ///< By the model, and not only after the node that made it.
   Value* weights = nullptr;  ///< The constant that a sparse layer's pattern comes from.
+  /// Its type in the model, which `dtype` does not change. None for a number that a rule brings.
+  std::optional<ElementType> model_type{};
 
   const Shape& shape() const { return type.shape; }
   Count rank() const { return std::ssize(type.shape); }
@@ -52,6 +54,8 @@ class Writer {
   Term constant(const StoredTensor& tensor, ElementType type, Basis basis = Basis::Model);
   Term filled(TensorType type, double value, Basis basis = Basis::Model);
   Term listed(TensorType type, std::vector<double> values);
+  /// An int64 constant, which is exact at any size.
+  Term integers(Shape shape, const std::vector<Count>& values);
 
   /// A constant, if all its inputs are. Floating work on a graph's inputs is for the tiles.
   Term op(std::string_view kind, const Terms& inputs, const Literal::Entries& keys = {});
@@ -60,9 +64,15 @@ class Writer {
   Term reshape(Term term, const Shape& shape);
   Term cast(Term term, ElementType type);
 
+  /// Constants are folded as floats. This rounds a node's result to the type that the model gives
+  /// it.
+  static void round_as_model(Term term);
+
   /// Only what the outputs need. `source` is the entries by which a constant finds its model.
   Setting document(const Terms& outputs, const Literal::Entries& source) const;
   Constants constants() const;
+  /// The names of the small constants that hold values past the range of the type they run in.
+  std::vector<std::string> clipped() const;
 
  private:
   std::shared_ptr<const Operation> read(std::string_view kind, const Terms& inputs,
