@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "sim/input/source_values.hpp"
+
 namespace tilesim {
 namespace {
 
@@ -53,6 +55,7 @@ void add_task(PlannedOp& whole, const PlannedTask& task, const Op& op, const Gra
 Result joined_plans(const Job& job, std::span<const PlannedTask> tasks) {
   const Schedule& schedule = job.workload.schedule;
   Result result{.machine = job.machine, .run = job.workload.run, .notes = schedule.notes};
+  std::ranges::copy(clipping_notes(job.workload), std::back_inserter(result.notes));
   const std::vector<Count> entries = list_ops(job.workload, result.ops);
   std::map<std::tuple<std::string_view, TaskKind, Count>, Count> transfers;
   for (const Unit& unit : schedule.order) {

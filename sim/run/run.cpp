@@ -68,6 +68,7 @@ Profile run_with_values(const Job& job, const Compiled& compiled,
   }
   check_room_for_values(job.workload, allocations);
   const SourceValues sources(job.workload);
+  std::ranges::copy(sources.notes(), std::back_inserter(result.notes));
   if (options.check) {
     for_each_in_parallel(std::ssize(compiled.programs),
                          [&](Count chip) { verify_dataflow(compiled.programs[chip]); });
