@@ -129,6 +129,7 @@ class MatmulPlan final : public UnitPlan {
     if (m_op.stored != m_op.product.input) {
       estimate.cycles.mention(dense::phase::cast);
       ++compute_sets;
+      notes.emplace_back("it runs as half: fp8 input is cast to half");
     }
     advice = [product = m_op.product, pinned = m_op.options.partition.has_value(),
               taken = estimate.temp_bytes, count = tiles.size](const Machine& on, Bytes excess) {

@@ -68,7 +68,7 @@ Setting Imports::document(const std::filesystem::path& path, const Origin& named
                                 density ? density->number(0, 1) : 0};
     onnx::Translation translation = onnx::translate(path, named_at, options);
     for (const std::string& name : translation.clipped) {
-      m_clipped.emplace(path.string(), name);
+      m_clipped.emplace(path.string(), name, type.value_or(ElementType::Float));
     }
     document = std::move(translation.document);
   } else if (const std::vector<Field> given = Field(params, "params").entries(); given.empty()) {
@@ -93,8 +93,9 @@ void Imports::check_all_used() const {
   }
 }
 
-bool Imports::clips(const Field& tensor) const {
-  return tensor.origin().file && m_clipped.contains({*tensor.origin().file, tensor.key()});
+bool Imports::clips(const Source& source) const {
+  const Origin& origin = source.supply.origin;
+  return origin.file && m_clipped.contains({*origin.file, source.name, source.type.element});
 }
 
 Array Imports::constant(const Field& reference, Known& known) {

@@ -32,7 +32,7 @@ class Imports {
 
   /// Whether a tensor comes from a model that stores values past the range of `run.dtype`. Only
   /// small constants are known before their values are read.
-  bool clips(const Field& tensor) const;
+  bool clips(const Source& source) const;
 
   /// For `data` that is imported. Nothing is read until the result is called.
   GeneratedData data(const Field& field, const TensorType& type) const;
@@ -49,7 +49,8 @@ class Imports {
 
   std::optional<Field> m_run;
   Words m_taken;
-  std::set<std::pair<std::string, std::string>> m_clipped;  ///< By model file and tensor.
+  /// By model file, tensor, and the type that it is clipped to.
+  std::set<std::tuple<std::string, std::string, ElementType>> m_clipped;
   std::shared_ptr<Known> m_known = std::make_shared<Known>();
 };
 

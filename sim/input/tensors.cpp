@@ -163,7 +163,7 @@ Source read_source(const Field& tensor, const Machine& machine, const RunSetting
   } else if (data) {
     source.type.element = type_from_data(*data);
   }
-  source.is_clipped = imports.clips(tensor);
+  source.is_clipped = imports.clips(source);
   if (data && !is_imported(*data)) {
     source.data = read_data(*data, source.type.element);
   }

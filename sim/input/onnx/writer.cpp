@@ -81,10 +81,9 @@ Literal tensor_keys(const Value& value, Literal::Entries source) {
   if (const std::optional<Constant>& constant = value.constant) {
     source.emplace_back("constant", value.name);
     keys.emplace_back("weight", constant->basis == Basis::Model);
-    const ElementType type = value.type.element;
-    const bool is_number = constant->fill && holds(type, saturated(type, *constant->fill));
-    keys.emplace_back("data",
-                      is_number ? Literal(saturated(type, *constant->fill)) : Literal::map(source));
+    // A value that the type cannot hold stays in the model, so that reading it reports that.
+    const bool is_number = constant->fill && holds(value.type.element, *constant->fill);
+    keys.emplace_back("data", is_number ? Literal(*constant->fill) : Literal::map(source));
   }
   return Literal::map(keys);
 }
@@ -208,7 +207,8 @@ Term Writer::op(std::string_view kind, const Terms& inputs, const Literal::Entri
     result.basis = std::max(result.basis, input->constant->basis);
   }
   const TensorType type = read(kind, inputs, keys, false)->result_types().front();
-  if (result.basis != Basis::Model && is_floating(type.element)) {
+  const bool is_work = is_floating(type.element) || op_kind(kind).type_rule == TypeRule::Product;
+  if (result.basis != Basis::Model && is_work) {
     return op_on_tiles(kind, inputs, keys);
   }
   const auto fold = [name = op_kind(kind).name, operation = read(kind, inputs, keys, true),
