@@ -11,6 +11,7 @@ struct Imported {
   Setting document;
   std::vector<Override> overrides{};  ///< Those that are still to be applied.
   std::map<std::string, double> params{};
+  std::function<bool(const Source&)> clips{};  ///< Whether `run.dtype` clips a tensor's values.
 };
 
 bool is_under(const Override& change, const std::string& key) {
@@ -33,6 +34,7 @@ Imported imported(const std::filesystem::path& path, const Origin& named_at,
   Imports imports(given.find("run"));
   result.document = imports.document(path, named_at, *early.find("params"));
   imports.check_all_used();
+  result.clips = std::bind_front(&Imports::clips, imports);
   for (const Field& entry : given.entries_under("run")) {
     if (std::ranges::count(import_keys(), entry.key()) == 0) {
       apply_override(result.document, "run." + entry.key(), entry.setting());
@@ -54,6 +56,9 @@ Job load_file(const std::filesystem::path& path, const std::optional<std::string
   Imported model = imported(path, named_at, overrides);
   Job job = load_job(std::move(model.document), machine, model.overrides);
   job.params = std::move(model.params);
+  for (Source& source : job.workload.sources) {
+    source.is_clipped = model.clips(source);
+  }
   return job;
 }
 
