@@ -14,6 +14,11 @@ OnnxModel& OnnxModel::raw(const std::string& graph_text) {
   return *this;
 }
 
+OnnxModel& OnnxModel::function(const std::string& text) {
+  m_functions += "functions { " + text + " }\n";
+  return *this;
+}
+
 OnnxModel& OnnxModel::input(const std::string& name, const Strings& shape, int type) {
   std::string sizes;
   for (const std::string& size : shape) {
@@ -48,8 +53,9 @@ OnnxModel& OnnxModel::node(const std::string& type, const Strings& inputs, const
 
 std::string OnnxModel::saved() const {
   ::onnx::ModelProto model;
-  const std::string text = fmt::format(
-      "opset_import {{ version: {} }} graph {{ {} output {{ name: 'y' }} }}", opset, m_graph);
+  const std::string text =
+      fmt::format("opset_import {{ version: {} }} graph {{ {} output {{ name: 'y' }} }} {}", opset,
+                  m_graph, m_functions);
   REQUIRE(google::protobuf::TextFormat::ParseFromString(text, &model));
   return scratch.write("m.onnx", model.SerializeAsString());
 }
@@ -71,7 +77,8 @@ Numbers OnnxModel::result(const Strings& options) const {
   Strings words = options;
   words.insert(words.end(), {"--check", "--dump", scratch.path("dump")});
   report(words);
-  return numbers_of(read_npy(scratch.path("dump/y.npy"), {}, ElementType::Float));
+  const std::string dumped = scratch.path("dump/y.npy");
+  return numbers_of(read_npy(dumped, {}, read_npy_type(dumped, {})));
 }
 
 std::string OnnxModel::given(const Counts& shape, const Numbers& values) {

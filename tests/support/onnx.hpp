@@ -23,6 +23,8 @@ class OnnxModel {
   OnnxModel& node(const std::string& type, const Strings& inputs, const Strings& outputs,
                   const Strings& attributes = {});
   OnnxModel& raw(const std::string& graph_text);
+  /// A local function, from the fields of its message.
+  OnnxModel& function(const std::string& text);
 
   /// Saves it with the output y, and returns the path.
   std::string saved() const;
@@ -39,6 +41,7 @@ class OnnxModel {
 
  private:
   std::string m_graph;
+  std::string m_functions;
   int m_files = 0;
 };
 

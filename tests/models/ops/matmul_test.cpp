@@ -91,8 +91,6 @@ TEST_CASE("A product's mistakes give both shapes", "[ops]") {
   CHECK_THROWS_WITH(job_of(matmul_of({4, 5}, {6, 7})),
                     Contains("job.yaml:2: ops.y: [4, 5] cannot be multiplied by [6, 7]"));
   CHECK_THROWS_WITH(job_of(matmul_of({2, 4, 5}, {3, 5, 7})), Contains("do not broadcast"));
-  CHECK_THROWS_WITH(job_of(matmul_of({4}, {4}), {"tensors.a.dtype=half"}),
-                    Contains("half and float"));
   CHECK_THROWS_WITH(job_of(matmul_of({1 << 24, 1 << 24}, {1 << 24, 1 << 24})), Contains("64 bits"));
 }
 

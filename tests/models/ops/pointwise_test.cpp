@@ -56,8 +56,8 @@ TEST_CASE("Integers divide towards zero", "[ops]") {
 TEST_CASE("Shapes and types that do not agree are refused", "[ops]") {
   const auto [keys, message] = GENERATE(table<std::string, std::string>({
       {"op: add, inputs: [x, r]", "shapes [4, 5] and [4] do not broadcast"},
-      {"op: add, inputs: [x, i]", "float and int"},
-      {"op: tanh, inputs: [i]", "does not take int"},
+      {"op: add, inputs: [x, i]", "float and fp8"},
+      {"op: tanh, inputs: [i]", "does not take fp8"},
       {"op: layer_norm, inputs: [x, r]",
        "scale has shape [4], which does not fit the input's [4, 5]"},
       {"op: reshape, inputs: [x], shape: [3, -1]", "[4, 5] cannot take the shape [3, -1]"},
@@ -66,7 +66,7 @@ TEST_CASE("Shapes and types that do not agree are refused", "[ops]") {
       {"op: concat, inputs: [x, r]", "float [4, 5] and float [4] cannot be joined"},
   }));
   CHECK_THROWS_WITH(
-      job_of("tensors: {x: {shape: [4, 5]}, r: {shape: [4]}, i: {shape: [5], dtype: int}}\n"
+      job_of("tensors: {x: {shape: [4, 5]}, r: {shape: [4]}, i: {shape: [5], dtype: fp8}}\n"
              "ops: [{name: y, " +
              keys + "}]"),
       Contains("job.yaml:2: ops.y") && Contains(message));
