@@ -8,7 +8,6 @@
 #include <utility>
 
 #include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
@@ -38,55 +37,25 @@ Count rough_value_count(std::string_view text) {
   return std::ranges::count_if(text, boost::algorithm::is_any_of(",:[{\n"));
 }
 
-/// With plain spaces for the no-break ones of pasted text, and no tabs before a mere comment.
-std::string with_plain_indent(std::string_view line) {
-  constexpr std::string_view no_break_space = "\u00a0";
-  std::string indent;
-  while (line.starts_with(' ') || line.starts_with(no_break_space)) {
-    line.remove_prefix(line.starts_with(' ') ? 1 : no_break_space.size());
-    indent += ' ';
+/// yaml-cpp does not end a line at a carriage return alone, so a comment would hide what follows.
+void check_line_ends(std::string_view text, const Origin& start) {
+  const auto lone = std::ranges::adjacent_find(text, [](char first, char second) {
+    return first == '\r' && second != '\n' && second != '\0';  // UTF-16 has zeros between them.
+  });
+  if (lone != text.end()) {
+    YAML::Mark mark;
+    mark.line = static_cast<int>(std::count(text.begin(), lone, '\n'));
+    throw InputError(origin_at(start, mark), "a line ends in a carriage return alone",
+                     "save the file with LF or CRLF line ends");
   }
-  const std::string_view rest = line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
-  return indent.append(rest.empty() || rest.starts_with('#') ? rest : line);
 }
 
-/// Mends the line ends and spaces that editors leave and yaml-cpp refuses.
-std::string with_plain_spacing(std::string text) {
-  if (text.find('\0') != std::string::npos) {
-    return text;  // UTF-16, which yaml-cpp decodes.
+/// To YAML a no-break space is a letter, so one that was meant as a space changes the structure.
+void check_unquoted_text(std::string_view text, const Origin& origin) {
+  if (text.find("\u00a0") != std::string_view::npos) {
+    throw InputError(origin, "there is a no-break space (U+00A0) here, as pasted text often has",
+                     "replace it with a plain space, or quote the text that holds it");
   }
-  boost::algorithm::replace_all(text, "\r\r\n", "\n");
-  boost::algorithm::replace_all(text, "\r\n", "\n");
-  std::ranges::replace(text, '\r', '\n');
-  boost::algorithm::replace_all(text, ":\u00a0", ": ");
-  boost::algorithm::replace_all(text, "-\u00a0", "- ");
-  std::istringstream lines(text);
-  std::string plain;
-  for (std::string line; std::getline(lines, line);) {
-    plain += with_plain_indent(line) + (lines.eof() ? "" : "\n");
-  }
-  return plain;
-}
-
-void emit(YAML::Emitter& out, const Setting& setting, Count block_levels) {
-  if (setting.kind == Setting::Kind::Null) {
-    out << YAML::Null;
-    return;
-  }
-  if (setting.kind == Setting::Kind::Scalar) {
-    out << setting.text;
-    return;
-  }
-  const bool is_map = setting.kind == Setting::Kind::Map;
-  out << (block_levels > 0 ? YAML::Block : YAML::Flow)
-      << (is_map ? YAML::BeginMap : YAML::BeginSeq);
-  for (const Setting& child : setting.children) {
-    if (is_map) {
-      out << child.key;
-    }
-    emit(out, child, block_levels - 1);
-  }
-  out << (is_map ? YAML::EndMap : YAML::EndSeq);
 }
 
 void refuse_repeated_keys(const Setting& map) {
@@ -176,8 +145,12 @@ class NodeBuilder final : public YAML::EventHandler {
     close();
   }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
+    constexpr std::string_view unquoted_tag = "?";
+    if (tag == unquoted_tag) {
+      check_unquoted_text(value, origin_at(m_start, mark));
+    }
     open(Setting::Kind::Scalar, mark, anchor);
     m_open.back().node->text = value;
     count(std::ssize(value) / text_bytes_per_value, 0, mark);
@@ -278,11 +251,11 @@ Setting parse_yaml(const std::string& text, Origin origin) {
   if (!origin.file) {
     origin = Origin::of("the YAML", origin.line);
   }
-  const std::string plain = with_plain_spacing(text);
-  if (rough_value_count(plain) > limits::yaml_values) {
+  check_line_ends(text, origin);
+  if (rough_value_count(text) > limits::yaml_values) {
     refuse_size(origin);
   }
-  std::istringstream stream(plain);
+  std::istringstream stream(text);
   NodeBuilder builder(origin);
   try {
     YAML::Parser parser(stream);
@@ -290,8 +263,8 @@ Setting parse_yaml(const std::string& text, Origin origin) {
     }
   } catch (const YAML::Exception& error) {
     throw InputError(origin_at(origin, error.mark), fmt::format("this is not YAML: {}", error.msg),
-                     "check the brackets and quotes here and above, indent with plain spaces and "
-                     "no tabs, and leave out any ``` lines");
+                     "check the brackets and quotes here and above, replace tabs and no-break "
+                     "spaces with plain spaces, and leave out any ``` lines");
   }
   return expand(builder.root());
 }
@@ -302,12 +275,6 @@ Setting read_yaml(const std::filesystem::path& path, const Origin& named_at) {
     throw InputError(document.origin, "the file is empty", "check that it was saved");
   }
   return document;
-}
-
-std::string to_yaml(const Setting& document) {
-  YAML::Emitter out;
-  emit(out, document, 2);
-  return std::string(out.c_str()) + "\n";
 }
 
 void check_version(const Field& document) {

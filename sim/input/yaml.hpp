@@ -17,6 +17,9 @@ Setting read_yaml(const std::filesystem::path& path, const Origin& named_at);
 /// A workload's text, with a line for each tensor and op.
 std::string to_yaml(const Setting& document);
 
+/// Text as a YAML scalar, in quotes if a reader of YAML 1.1 or 1.2 might take it for anything else.
+std::string yaml_text(const std::string& text);
+
 /// Refuses a document whose `version` is not one that this program reads.
 void check_version(const Field& document);
 

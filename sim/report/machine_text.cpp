@@ -3,9 +3,9 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
-#include <yaml-cpp/emitter.h>
 
 #include "models/machine/keys.hpp"
+#include "sim/input/yaml.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/table.hpp"
 
@@ -13,10 +13,9 @@ namespace tilesim {
 
 std::string machine_yaml(const LoadedMachine& loaded) {
   constexpr int comment_column = 30;
-  YAML::Emitter name;
-  name << loaded.machine.name;
   // With `extends`, the file stays right for keys that a later version adds.
-  std::string text = fmt::format("extends: {}\nname: {}\n", loaded.builtin, name.c_str());
+  std::string text =
+      fmt::format("extends: {}\nname: {}\n", loaded.builtin, yaml_text(loaded.machine.name));
   std::vector<std::string> previous;
   for (const MachineKey& key : machine_keys()) {
     std::vector<std::string> parts;

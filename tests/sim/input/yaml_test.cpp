@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "models/core/limits.hpp"
+#include "tests/support/command.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/testing.hpp"
 
@@ -18,23 +19,37 @@ Setting parsed(const std::string& text) {
 TEST_CASE("A file reads alike however an editor saved it", "[input]") {
   using namespace std::string_literals;
   const std::string text =
-      GENERATE("a: 1\nb: 2\n"s, "a:\u00a01\rb: 2\r"s, "\xEF\xBB\xBF"s + "a: 1\r\nb: 2",
-               "a: 1 # note\nb: '2'\n...\n"s, "\xFF\xFE"s + "a\0:\0 \0001\0\n\0b\0:\0 \0002\0"s);
+      GENERATE("a: 1\nb: 2\n"s, "\xEF\xBB\xBF"s + "a: 1\r\nb: 2", "a: 1 # note\nb: '2'\n...\n"s,
+               "\xFF\xFE"s + "a\0:\0 \0001\0\n\0b\0:\0 \0002\0"s);
   const Setting document = parsed(text);
   CHECK(document.find("a")->text == "1");
   CHECK(document.find("b")->text == "2");
   CHECK(document.find("b")->origin.line == 2);
 }
 
-TEST_CASE("Stray tabs, pasted spaces and mixed line ends keep the structure and the lines",
-          "[input]") {
-  const std::string text = GENERATE("a:\n\t\n  - b: 2\n", "a:\n \t# note\n  - b: 2\n",
-                                    "a:\n\n\u00a0\u00a0-\u00a0b:\u00a02\n",
-                                    "a:\r# note\r  - b: 2\n", "a:\r\r\n\r\r\n  - b: 2\r\r\n");
-  const Setting document = parsed(text);
-  const Setting* entry = document.find("a")->children.at(0).find("b");
-  CHECK(entry->text == "2");
-  CHECK(entry->origin.line == 3);
+TEST_CASE("Spacing that YAML would misread is refused with its cause", "[input]") {
+  const auto [text, message] = GENERATE(table<std::string, std::string>({
+      {"a: 1\n# note\rb: 2\n", "f.yaml:2: a line ends in a carriage return"},
+      {"a:\n\u00a0\u00a0b: 2\n", "f.yaml:2: there is a no-break space"},
+      {"a: {b:\u00a02}\n", "f.yaml:1: there is a no-break space"},
+      {"a:\n\tb: 2\n", "tabs"},
+  }));
+  CHECK_THROWS_WITH(parsed(text), Contains(message));
+  CHECK(parsed("a: 'x:\u00a0y' # \u00a0").find("a")->text == "x:\u00a0y");
+}
+
+TEST_CASE("Written YAML keeps names as text, and numbers as numbers", "[input]") {
+  CHECK(to_yaml(parsed("ops: [{name: 12, inputs: [on, x], axis: 12, epsilon: 1e-05}]")) ==
+        "ops:\n  - {name: \"12\", inputs: [\"on\", x], axis: 12, epsilon: 1.0e-05}\n");
+  CHECK(to_yaml(parsed("tensors: {010: {weight: true}}")) ==
+        "tensors:\n  \"010\": {weight: true}\n");
+  CHECK(yaml_text("gc200") == "gc200");
+  CHECK(yaml_text("2024-01-02") == "\"2024-01-02\"");
+}
+
+TEST_CASE("A machine's name is printed as text", "[input]") {
+  CHECK_THAT(command({"machines", "gc200", "--set", "machine.name=no"}).out,
+             Contains("name: \"no\"\n"));
 }
 
 TEST_CASE("Aliases and merge keys expand", "[input]") {
