@@ -1,5 +1,6 @@
 #include "sim/input/overrides.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
@@ -43,6 +44,19 @@ PathStep existing_child(Setting& parent, std::string_view path) {
   return best;
 }
 
+/// The one tensor or op whose name leads the path in other capitals, as a table's header may have
+/// it.
+PathStep child_in_any_case(Setting& parent, std::string_view path) {
+  std::vector<PathStep> matches;
+  for (std::size_t i = 0; i < parent.children.size(); ++i) {
+    const std::string name = name_of_child(parent, i);
+    if (boost::istarts_with(path, name + ".")) {
+      matches.push_back({&parent.children[i], name.size()});
+    }
+  }
+  return matches.size() == 1 ? matches.front() : PathStep{};
+}
+
 PathStep new_child(Setting& parent, std::string_view path, const Origin& origin) {
   const std::string_view key = path.substr(0, path.find('.'));
   if (parent.kind == Setting::Kind::Scalar) {
@@ -77,6 +91,9 @@ Override Override::parse(const std::string& assignment) {
 
 void apply_override(Setting& document, std::string_view path, const Setting& value) {
   PathStep step = existing_child(document, path);
+  if (step.child == nullptr && (document.key == "tensors" || document.key == "ops")) {
+    step = child_in_any_case(document, path);
+  }
   if (step.child == nullptr) {
     step = new_child(document, path, value.origin);
   }

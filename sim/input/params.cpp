@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include "models/core/limits.hpp"
@@ -43,48 +44,77 @@ Count size_of_tree(const Setting& setting) {
   return size;
 }
 
+/// The declared param that a given one stands for. Case matters only where it tells two apart.
+std::string declared_name(const Field& given, const Words& names, const Field& document) {
+  if (std::ranges::count(names, given.key()) > 0) {
+    return given.key();
+  }
+  const auto is_alike = [&](std::string_view name) { return boost::iequals(name, given.key()); };
+  if (std::ranges::count_if(names, is_alike) != 1) {
+    given.refuse(fmt::format("{} declares no such param", *document.origin().file),
+                 suggestion(given.key(), names));
+  }
+  return std::string(*std::ranges::find_if(names, is_alike));
+}
+
 }  // namespace
 
 Params::Params(const Field& document, const Setting& given) {
   const std::vector<Field> entries = document.entries_under("params");
   Words names;
   for (const Field& entry : entries) {
-    names.push_back(entry.key());
-  }
-  for (const Field& entry : Field(given, "params").entries()) {
-    if (std::ranges::find(names, entry.key()) == names.end()) {
-      entry.refuse(fmt::format("{} declares no such param", *document.origin().file),
-                   suggestion(entry.key(), names));
-    }
-  }
-  for (const Field& entry : entries) {
     if (name_length(entry.key()) != entry.key().size() || entry.key().empty()) {
       entry.refuse("this cannot be a param's name",
                    "use letters, digits and _, with no digit first");
     }
-    Setting value = Field(given, {}).find(entry.key()).value_or(entry).setting();
-    substitute(value);
-    if (size_of_tree(value) > limits::param_size) {
-      entry.refuse(
-          fmt::format("it is past the limit of {}", counted(limits::param_size, "character")),
-          "make it shorter");
+    names.push_back(entry.key());
+  }
+  for (const Field& entry : Field(given, "params").entries()) {
+    const std::string name = declared_name(entry, names, document);
+    if (entry.setting().kind != Setting::Kind::Null &&
+        !m_written.emplace(name, entry.setting()).second) {
+      entry.refuse(fmt::format("'{}' is given twice", name), "keep one of the two");
     }
-    m_values[entry.key()] = std::move(value);
+  }
+  for (const Field& entry : entries) {
+    m_written.try_emplace(entry.key(), entry.setting());
+  }
+  for (const Field& entry : entries) {
+    value_of(entry, entry.key());
   }
 }
 
 const Setting& Params::value_of(const Field& field, const std::string& name) const {
-  const auto found = m_values.find(name);
-  if (found == m_values.end()) {
+  if (const auto known = m_values.find(name); known != m_values.end()) {
+    return known->second;
+  }
+  if (!m_written.contains(name)) {
     Words names;
-    for (const auto& [known, value] : m_values) {
+    for (const auto& [known, value] : m_written) {
       names.push_back(known);
     }
     field.refuse(fmt::format("no param is named '{}'", name),
-                 names.empty() ? "declare it under params, before any that uses it"
-                               : suggestion(name, names));
+                 names.empty() ? "declare it under params" : suggestion(name, names));
   }
-  return found->second;
+  if (std::ranges::count(m_in_progress, name) > 0) {
+    field.refuse(fmt::format("the param '{}' depends on itself", name),
+                 "give it a value that does not use it");
+  }
+  if (std::ssize(m_in_progress) >= limits::yaml_nesting) {
+    field.refuse(
+        fmt::format("params use later ones past the limit of {} levels", limits::yaml_nesting),
+        "declare each before those that use it");
+  }
+  Setting value = m_written.at(name);
+  m_in_progress.push_back(name);
+  substitute(value);
+  m_in_progress.pop_back();
+  if (size_of_tree(value) > limits::param_size) {
+    Field(m_written.at(name), "params." + name)
+        .refuse(fmt::format("it is past the limit of {}", counted(limits::param_size, "character")),
+                "make it shorter");
+  }
+  return m_values[name] = std::move(value);
 }
 
 std::map<std::string, double> Params::numbers() const {
@@ -120,9 +150,9 @@ std::string Params::expanded(const Field& field) const {
     } else if (rest.starts_with("$(")) {
       length += bracket_length(field, after);
       text += computed(field, rest.substr(0, length));
-    } else if (rest.starts_with('$') && m_values.contains(name)) {
+    } else if (rest.starts_with('$') && m_written.contains(name)) {
       length += name.size();
-      text += Field(m_values.at(name), "params." + name).text();
+      text += Field(value_of(field, name), "params." + name).text();
     } else {
       text += rest.front();
     }

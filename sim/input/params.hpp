@@ -9,8 +9,7 @@ namespace tilesim {
 /// The values of one file's params, and what they make of its text.
 class Params {
  public:
-  /// `given` maps some of the document's params to other values. Each of the rest may use those
-  /// declared before it.
+  /// `given` maps some of the document's params to other values. A param may use any others.
   Params(const Field& document, const Setting& given);
 
   /// Replaces `$name` and `$(arithmetic)` in every value.
@@ -24,7 +23,10 @@ class Params {
   const Setting& value_of(const Field& field, const std::string& name) const;
   std::string computed(const Field& field, std::string_view expression) const;
 
-  std::map<std::string, Setting> m_values;
+  std::map<std::string, Setting> m_written;  ///< Before their own params are substituted.
+  // A value is worked out when it is first used, so the order of declaration does not matter.
+  mutable std::map<std::string, Setting> m_values;
+  mutable std::vector<std::string> m_in_progress;
 };
 
 }  // namespace tilesim

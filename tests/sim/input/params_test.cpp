@@ -39,6 +39,15 @@ TEST_CASE("Mistakes in params and arithmetic name their line", "[input]") {
   CHECK_THROWS_WITH(substituted("$(type)"), Contains("not a number"));
 }
 
+TEST_CASE("Params may be declared in any order, but not in a circle", "[input]") {
+  Setting document = parse_yaml("params: {size: $twice KiB, twice: $(2 * n), n: 4}\nkey: $size");
+  Params({document, ""}, parse_yaml("{}")).substitute(document);
+  CHECK(document.find("key")->text == "8 KiB");
+
+  const Setting circle = parse_yaml("params: {a: $(b + 1), b: $a}");
+  CHECK_THROWS_WITH(Params({circle, ""}, parse_yaml("{}")), Contains("'a' depends on itself"));
+}
+
 TEST_CASE("Only a declared param can be set", "[input]") {
   const std::string workload =
       "params: {n: 4, size: [$n, 2]}\ntensors: {x: {shape: $size}}\nops: [{name: y, op: relu, "
