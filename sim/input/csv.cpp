@@ -17,6 +17,7 @@ namespace {
 /// Gathers what libcsv finds, and counts the lines.
 struct RowCollector {
   Origin next;
+  char separator = ',';
   std::vector<CsvRow> rows{};
   std::vector<std::string> cells{};
   int lines = 0;  ///< That the row so far spans, beyond its first.
@@ -40,7 +41,8 @@ struct RowCollector {
       cells.pop_back();
     }
     if (!cells.empty()) {
-      collector.rows.push_back({collector.next, std::move(cells), has_separator});
+      collector.rows.push_back(
+          {collector.next, std::move(cells), has_separator, collector.separator});
     }
     collector.next.line += std::exchange(collector.lines, 0) + (ends_crlf ? 0 : 1);
   }
@@ -51,7 +53,7 @@ std::vector<CsvRow> parse_csv(std::string_view text, char separator, const Origi
   csv_init(&parser, CSV_REPALL_NL);
   const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
   csv_set_delim(&parser, separator);
-  RowCollector collector{origin};
+  RowCollector collector{origin, separator};
   csv_parse(&parser, text.data(), text.size(), RowCollector::on_cell, RowCollector::on_row,
             &collector);
   csv_fini(&parser, RowCollector::on_cell, RowCollector::on_row, &collector);
@@ -60,8 +62,13 @@ std::vector<CsvRow> parse_csv(std::string_view text, char separator, const Origi
 
 }  // namespace
 
-std::vector<CsvRow> read_csv(const std::filesystem::path& path, const Origin& named_at,
-                             const std::function<bool(const CsvRow&)>& is_header) {
+const std::string& CsvRow::cell(std::size_t column) const {
+  static const std::string empty;
+  return column < cells.size() ? cells[column] : empty;
+}
+
+CsvTable read_csv(const std::filesystem::path& path, const Origin& named_at,
+                  const std::function<bool(const CsvRow&)>& is_header) {
   constexpr std::string_view byte_order_mark = "\ufeff";
   const Origin origin = Origin::of(path.string(), 1);
   const std::string bytes = read_text(path, named_at);
@@ -76,12 +83,13 @@ std::vector<CsvRow> read_csv(const std::filesystem::path& path, const Origin& na
   }
   const std::string_view text = std::string_view(bytes).substr(
       bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-  std::vector<CsvRow> best;
+  CsvTable best;
   for (const char separator : {',', ';', '\t'}) {
-    std::vector<CsvRow> rows = parse_csv(text, separator, origin);
-    rows.erase(rows.begin(), std::ranges::find_if(rows, is_header));
-    if (!rows.empty() && (best.empty() || rows.front().cells.size() > best.front().cells.size())) {
-      best = std::move(rows);
+    const std::vector<CsvRow> rows = parse_csv(text, separator, origin);
+    const auto header = std::ranges::find_if(rows, is_header);
+    if (header != rows.end() &&
+        (best.rows.empty() || header->cells.size() > best.rows.front().cells.size())) {
+      best = {{rows.begin(), header}, {header, rows.end()}};
     }
   }
   return best;

@@ -1,7 +1,5 @@
 #include "sim/input/layer_lists.hpp"
 
-#include <cmath>
-#include <ranges>
 #include <regex>
 #include <set>
 
@@ -9,149 +7,136 @@
 #include <fmt/format.h>
 
 #include "models/core/limits.hpp"
-#include "models/tensor/shape.hpp"
-#include "sim/input/csv.hpp"
-#include "sim/input/literal.hpp"
+#include "sim/input/cells.hpp"
+#include "sim/input/layer_columns.hpp"
+#include "sim/input/listed_layers.hpp"
 
 namespace tilesim {
 namespace {
 
-const Words product_columns{"M", "N", "K"};
-const Words convolution_columns{"input height", "input width", "filter height", "filter width",
-                                "channels",     "filters",     "stride"};
+constexpr Count fewest_sizes = 3;  // A product's M, N and K.
+
+bool starts_with_hash(const CsvRow& row) {
+  return row.cells.front().starts_with('#') && !is_spreadsheet_error(row.cells.front());
+}
 
 bool is_remark(const CsvRow& row) {
-  return row.cells.front().starts_with('#');
+  return starts_with_hash(row) && data_cells(row) == 0;
 }
 
-/// A title, or a spreadsheet's workings in its spare columns.
-bool has_no_sizes(const CsvRow& row) {
-  return std::ranges::all_of(
-      row.cells | std::views::drop(1) | std::views::take(product_columns.size()),
-      [](const std::string& cell) { return cell.empty() || cell.starts_with('#'); });
+bool looks_like_layer(const CsvRow& row) {
+  return data_cells(row) >= fewest_sizes - 1;
 }
 
-/// A layer whose cells are parted otherwise would pass for a title.
+/// Whether a row is as wide as a header, although its headings may be unknown.
+bool may_be_header(const CsvRow& row) {
+  if (is_remark(row)) {
+    return is_complete_layer_header(row);
+  }
+  const Count filled = std::ssize(row.cells) - std::ranges::count(row.cells, "");
+  return is_layer_header(row) || (data_cells(row) == 0 && filled > fewest_sizes);
+}
+
+/// A layer whose cells are separated in another way would pass for a title.
 void check_title(const CsvRow& row) {
-  const auto is_separator = [](char letter) {
-    return letter == ',' || letter == ';' || letter == '\t';
-  };
-  const std::string& text = row.cells.front();
-  if (std::ranges::count_if(text, is_separator) >= std::ssize(product_columns) &&
-      std::ranges::count_if(text, boost::algorithm::is_digit()) >= std::ssize(product_columns)) {
-    throw InputError(row.origin, "its cells are not separated as the header's are",
+  const std::string text = without_remark(row.cells.front());
+  std::vector<std::string> words;
+  boost::split(words, text, boost::is_any_of(",;\t| "), boost::token_compress_on);
+  if (!std::ranges::search_n(words, fewest_sizes, true, {}, looks_like_data).empty()) {
+    throw InputError(row.origin, "its cells are not separated as the other rows' are",
                      "use one separator throughout, or start a remark with #");
   }
 }
 
-Count leading_numbers(const CsvRow& row) {
-  const auto cells = std::span(row.cells).subspan(1);
-  return std::ranges::find_if_not(
-             cells, [](const std::string& cell) { return parse_number(cell).has_value(); }) -
-         cells.begin();
-}
-
-class LayerListReader {
+/// Reads the figures of one row.
+class LayerRow {
  public:
-  LayerListReader(CsvRow header, const CsvRow& first, ElementType type)
-      : m_header(std::move(header)), m_type(type) {
-    m_columns = lists_convolutions(first) ? convolution_columns : product_columns;
-  }
-
-  void add(const CsvRow& row) {
-    if (is_remark(row) || row.cells == m_header.cells) {
-      return;
-    }
-    if (has_no_sizes(row)) {
-      check_title(row);
-      return;
-    }
-    m_row = &row;
-    m_name =
-        row.cells.front().empty() ? fmt::format("line {}", row.origin.line) : row.cells.front();
-    const std::string given = m_name;
-    while (!m_names.insert(m_name).second) {
-      m_name = fmt::format("{} ({})", given, ++m_repeats[given] + 1);
-    }
-    std::vector<Count> sizes;
-    for (std::size_t i = 0; i < m_columns.size(); ++i) {
-      sizes.push_back(size_in(1 + i, m_columns[i]));
-    }
-    if (boost::istarts_with(given, "total") && m_ops.size() > 1 && sizes.front() == m_first_sum) {
-      return;
-    }
-    m_first_sum = checked_sum(m_first_sum, sizes.front());
-    if (m_columns == product_columns) {
-      check_is_product(row);
-      add_product(sizes[0], sizes[1], sizes[2]);
-    } else {
-      blaming(row.origin, m_name, [&] { add_convolution(sizes); });
+  LayerRow(const CsvRow& row, const LayerColumns& columns)
+      : m_row(row), m_columns(columns), m_name(columns.text(row, LayerColumn::Name)) {
+    if (m_name.empty()) {
+      m_name = fmt::format("line {}", row.origin.line);
     }
   }
 
-  Literal document() const {
-    return Literal::map({{"tensors", Literal::map(m_tensors)},
-                         {"ops", m_ops},
-                         {"run", Literal::map({{"isolate", true}})}});
+  /// A title has text in one cell at most, or none where a layer has its figures.
+  bool is_title() const {
+    const bool has_figure = std::ranges::any_of(m_columns.positions, [&](const auto& entry) {
+      return entry.first != LayerColumn::Name && has(entry.first);
+    });
+    return !has_figure || (m_row.cells.size() == 1 && data_cells(m_row) == 0);
+  }
+
+  /// SCALE-Sim's mark for a depthwise layer. A stated number of groups overrules it.
+  bool is_depthwise_by_name() const {
+    return m_columns.lists_convolutions && !has(LayerColumn::Groups) &&
+           m_name.find("DP") != std::string::npos;
+  }
+
+  ListedLayer layer() const {
+    using enum LayerColumn;
+    ListedLayer layer = m_columns.lists_convolutions ? convolution() : product();
+    layer.batch = has(Batch) ? size(Batch) : 1;
+    layer.keep = sparsity();
+    return layer;
   }
 
  private:
-  /// A row that is short or has a word in it is reported as the kind that its header promises.
-  bool lists_convolutions(const CsvRow& first) const {
-    const Count numbers = leading_numbers(first);
-    if (has_wide_header() && heads(1, "M") && heads(2, "N") && heads(3, "K")) {
-      return false;
+  bool has(LayerColumn column) const { return !m_columns.text(m_row, column).empty(); }
+
+  [[noreturn]] void refuse(const std::string& problem, const std::string& remedy) const {
+    throw InputError(m_row.origin, fmt::format("{}: {}", m_name, problem), remedy);
+  }
+
+  Count size(LayerColumn column) const {
+    const std::string text = plain_number(m_columns.text(m_row, column), m_row, true);
+    if (text.empty()) {
+      refuse(fmt::format("{} is missing", name_of(column)), "give every layer all of its sizes");
     }
-    return numbers >= std::ssize(convolution_columns) ||
-           (numbers != std::ssize(product_columns) && has_wide_header()) ||
-           (numbers > std::ssize(product_columns) && !heads(1, "M"));
-  }
-
-  bool has_wide_header() const { return m_header.cells.size() > convolution_columns.size(); }
-
-  void check_is_product(const CsvRow& row) const {
-    if (leading_numbers(row) >= std::ssize(convolution_columns) &&
-        !(has_wide_header() && heads(1, "M"))) {
-      throw InputError(row.origin, m_name + " has a convolution's sizes, in a list of products",
-                       "give each kind a file of its own");
+    if (!parse_number(text)) {
+      refuse(fmt::format("{} is '{}'", name_of(column), text),
+             "write a whole number, or remove the row");
     }
+    const Setting number = Setting::scalar(text, m_row.origin);
+    return Field(number, fmt::format("{}: {}", m_name, name_of(column)))
+        .integer(1, limits::tensor_elements);
   }
 
-  bool heads(std::size_t column, const char* start) const {
-    return column < m_header.cells.size() && boost::istarts_with(m_header.cells[column], start);
-  }
-
-  /// Without its remark. Empty if the row has nothing there.
-  std::string cell(std::size_t column) const {
-    const std::string text = column < m_row->cells.size() ? m_row->cells[column] : "";
-    return boost::trim_copy(text.substr(0, text.find('#')));
-  }
-
-  Count size_in(std::size_t column, std::string_view meaning) const {
-    const std::string subject = fmt::format("{}: {}", m_name, meaning);
-    if (cell(column).empty()) {
-      throw InputError(m_row->origin, subject + " is missing",
-                       fmt::format("after the name, give {}", fmt::join(m_columns, ", ")));
+  ListedLayer product() const {
+    using enum LayerColumn;
+    ListedLayer layer{m_name, m_row.origin};
+    layer.axes[0].input = size(M);
+    layer.filters = size(N);
+    layer.channels = size(K);
+    if (has(Groups) && size(Groups) > 1) {
+      refuse("a product has no groups", "list each group's product, or use a batch column");
     }
-    if (!parse_number(cell(column))) {
-      throw InputError(m_row->origin, fmt::format("{} is '{}'", subject, cell(column)),
-                       "write a whole number, in digits alone");
-    }
-    const Setting size = Literal(cell(column)).at(m_row->origin);
-    return Field(size, subject).integer(1, limits::tensor_elements);
+    return layer;
   }
 
-  /// The column after the sizes is the batch if its header says so. The next may hold N:M.
-  Count batch() const {
-    const std::size_t column = 1 + m_columns.size();
-    return heads(column, "batch") && !cell(column).empty() ? size_in(column, "batch") : 1;
+  ListedLayer convolution() const {
+    using enum LayerColumn;
+    ListedLayer layer{m_name, m_row.origin};
+    auto& [down, across] = layer.axes;
+    down.input = size(InputHeight);
+    across.input = size(InputWidth);
+    down.filter = size(FilterHeight);
+    across.filter = size(FilterWidth);
+    layer.channels = size(Channels);
+    layer.filters = size(Filters);
+    down.stride = m_columns.positions.contains(StrideHeight) ? size(StrideHeight) : 1;
+    across.stride = has(StrideWidth) ? size(StrideWidth) : down.stride;
+    layer.groups = has(Groups) ? size(Groups) : 1;
+    if (is_depthwise_by_name()) {
+      layer.groups = layer.channels;
+      layer.filters = checked_product(layer.filters, layer.channels);
+    }
+    return layer;
   }
 
   /// None if the layer is dense.
   std::optional<std::vector<Count>> sparsity() const {
-    const std::size_t column = m_columns.size() + (heads(1 + m_columns.size(), "batch") ? 2 : 1);
-    const std::string text = cell(column);
-    if (text.empty() || (text.find(':') == std::string::npos && !heads(column, "spars"))) {
+    const std::string text = m_columns.text(m_row, LayerColumn::Sparsity);
+    if (text.empty()) {
       return std::nullopt;
     }
     // A spreadsheet takes 2:4 for a time, and saves 02:04:00.
@@ -160,113 +145,155 @@ class LayerListReader {
     std::smatch parts;
     if (text.size() > longest || !std::regex_match(text, parts, ratio) ||
         std::stol(parts[1]) > std::stol(parts[2]) || std::stol(parts[1]) == 0) {
-      throw InputError(m_row->origin, fmt::format("{}: '{}' is no sparsity", m_name, text),
-                       "write N:M, as in 2:4, with N from 1 to M");
+      refuse(fmt::format("'{}' is no sparsity", text), "write N:M, as in 2:4, with N from 1 to M");
     }
     const std::vector<Count> keep{std::stol(parts[1]), std::stol(parts[2])};
     return keep[0] < keep[1] ? std::optional(keep) : std::nullopt;
   }
 
-  std::string add_tensor(const char* role, const Shape& shape, bool is_weight) {
-    const Literal tensor =
-        Literal::map({{"shape", shape}, {"dtype", name_of(m_type)}, {"weight", is_weight}});
-    return m_tensors
-        .emplace_back(fmt::format("{}/{}", m_name, role), Literal(tensor.at(m_row->origin)))
-        .first;
-  }
-
-  void add_op(const char* kind, const std::vector<std::string>& inputs, Literal::Entries keys) {
-    keys.insert(keys.begin(), {{"name", m_name}, {"op", kind}, {"inputs", inputs}});
-    m_ops.emplace_back(Literal::map(keys).at(m_row->origin));
-  }
-
-  void add_product(Count m, Count n, Count k) {
-    const std::string input = add_tensor("input", {checked_product(m, batch()), k}, false);
-    if (const auto keep = sparsity()) {
-      add_op("sparse_fc", {input},
-             {{"weights", Literal::map({{"shape", Shape{n, k}}, {"keep", *keep}})}});
-    } else {
-      add_op("matmul", {input, add_tensor("weights", {k, n}, true)}, {});
-    }
-  }
-
-  void add_convolution(std::span<const Count> sizes) {
-    const Count channels = sizes[4];
-    const Count filters = sizes[5];
-    const Count stride = sizes[6];
-    // SCALE-Sim rounds the output's size up, so the last window may need pads.
-    std::vector<Count> pads{0, 0};
-    Count positions = 1;
-    for (const std::size_t axis : {0, 1}) {
-      const Count room = sizes[axis] - sizes[2 + axis];
-      if (room < 0) {
-        throw InputError("its filter is larger than its input",
-                         "include the padding in the input's size");
-      }
-      pads.push_back(round_up(room, stride) - room);
-      positions = checked_product(positions, ceil_div(room, stride) + 1);
-    }
-    const Count groups = m_row->cells.front().find("DP") != std::string::npos ? channels : 1;
-    if (sparsity() && groups > 1) {
-      throw InputError("a depthwise layer cannot be sparse",
-                       "make it 1:1, or take DP out of its name");
-    }
-    if (sparsity()) {
-      add_product(positions, filters, element_count({sizes[2], sizes[3], channels}));
-      return;
-    }
-    add_op("conv",
-           {add_tensor("input", {batch(), channels, sizes[0], sizes[1]}, false),
-            add_tensor("weights",
-                       {checked_product(filters, groups), channels / groups, sizes[2], sizes[3]},
-                       true)},
-           {{"strides", stride}, {"pads", pads}, {"groups", groups}});
-  }
-
-  CsvRow m_header;
-  ElementType m_type;
-  Words m_columns;
-  std::set<std::string> m_names;
-  std::map<std::string, Count> m_repeats;
-  Literal::Entries m_tensors;
-  std::vector<Literal> m_ops;
-  Count m_first_sum = 0;  ///< Of the first column, by which a row of totals is known.
-
-  // The row being added.
-  const CsvRow* m_row = nullptr;
+  const CsvRow& m_row;
+  const LayerColumns& m_columns;
   std::string m_name;
+};
+
+/// Gathers the layers of a file, and what the report should say about the rest of it.
+class LayerListReader {
+ public:
+  /// A file may hold several tables, each under its own header.
+  void add_tables(std::span<const CsvRow> rows) {
+    const auto first_layer = std::ranges::find_if(rows, looks_like_layer);
+    auto header = std::find_if(rows.begin(), first_layer, is_complete_layer_header);
+    if (header == first_layer) {
+      header = std::find_if(rows.begin(), first_layer, may_be_header);
+    }
+    std::for_each(rows.begin(), header, [&](const CsvRow& row) { add_title(row); });
+    while (header != rows.end()) {
+      const auto end = std::find_if(header + 1, rows.end(), is_complete_layer_header);
+      const bool has_header = header != first_layer;
+      const std::span<const CsvRow> body(has_header ? header + 1 : header, end);
+      add_table(has_header ? columns_by_header(*header, body) : columns_by_position(*header, body),
+                body);
+      header = end;
+    }
+  }
+
+  void add_title(const CsvRow& row) {
+    if (!is_remark(row)) {
+      check_title(row);
+    }
+    // A remark with as many cells as a layer may be one whose name starts with #.
+    if (!is_remark(row) || std::ssize(row.cells) > fewest_sizes) {
+      m_titles.push_back(std::to_string(row.origin.line));
+    }
+  }
+
+  const std::vector<ListedLayer>& layers() const { return m_layers; }
+
+  std::vector<std::string> notes(const std::string& file) const {
+    std::vector<std::string> notes;
+    const auto add = [&](std::string_view text, std::span<const std::string> items) {
+      if (!items.empty()) {
+        notes.push_back(fmt::format("{}: {}: {}", file, text, first_few(items)));
+      }
+    };
+    add("columns after an empty one are left out as scratch work", m_scratch);
+    add("columns that hold no sizes are left out", m_remarks);
+    add("lines that hold no layer's sizes are left out", m_titles);
+    add("lines of totals are left out", m_totals);
+    add("lines that start with # but have sizes run as layers", m_hashed);
+    add("layers with DP in their names run as depthwise", m_depthwise);
+    return notes;
+  }
+
+ private:
+  void add_table(const LayerColumns& columns, std::span<const CsvRow> rows) {
+    std::ranges::copy(columns.scratch, std::back_inserter(m_scratch));
+    std::ranges::copy(columns.remarks, std::back_inserter(m_remarks));
+    for (const CsvRow& row : rows) {
+      const LayerRow figures(row, columns);
+      if (is_remark(row) || figures.is_title()) {
+        add_title(row);
+        continue;
+      }
+      ListedLayer layer = figures.layer();
+      if (is_total(layer)) {
+        m_totals.push_back(std::to_string(row.origin.line));
+        continue;
+      }
+      if (starts_with_hash(row)) {
+        m_hashed.push_back(std::to_string(row.origin.line));
+      }
+      if (figures.is_depthwise_by_name()) {
+        m_depthwise.push_back(layer.name);
+      }
+      add_layer(std::move(layer));
+    }
+  }
+
+  /// A row of totals is known by its name, and by summing the first size of the layers above.
+  bool is_total(const ListedLayer& layer) const {
+    static const Words names{"total", "totals", "subtotal", "grandtotal"};
+    const std::string name = plain_heading(layer.name);
+    const bool is_sum = layer.axes[0].input == m_first_size_sum;
+    if (std::ranges::count(names, name) == 0) {
+      return is_sum && m_layers.size() > 1 && (name.starts_with("total") || name == "sum");
+    }
+    if (!is_sum) {
+      throw InputError(layer.origin,
+                       fmt::format("'{}' is not the total of the layers above", layer.name),
+                       "remove the row, or rename it if it is a layer");
+    }
+    return true;
+  }
+
+  void add_layer(ListedLayer layer) {
+    if (std::ssize(m_layers) == limits::listed_layers) {
+      throw InputError(
+          layer.origin,
+          fmt::format("the list is past the limit of {}", counted(limits::listed_layers, "layer")),
+          "split it");
+    }
+    const std::string given = layer.name;
+    while (!m_names.insert(layer.name).second) {
+      layer.name = fmt::format("{} ({})", given, ++m_name_repeats[given] + 1);
+    }
+    m_first_size_sum = checked_sum(m_first_size_sum, layer.axes[0].input);
+    m_layers.push_back(std::move(layer));
+  }
+
+  std::vector<ListedLayer> m_layers;
+  std::set<std::string> m_names;
+  std::map<std::string, Count> m_name_repeats;
+  Count m_first_size_sum = 0;
+
+  // The columns, line numbers and layers that each note lists.
+  std::vector<std::string> m_scratch;
+  std::vector<std::string> m_remarks;
+  std::vector<std::string> m_titles;
+  std::vector<std::string> m_totals;
+  std::vector<std::string> m_hashed;
+  std::vector<std::string> m_depthwise;
 };
 
 }  // namespace
 
-Setting read_layer_list(const std::filesystem::path& path, const Origin& named_at,
-                        ElementType type) {
-  const std::vector<CsvRow> all = read_csv(path, named_at, [](const CsvRow& row) {
-    return row.cells.size() > product_columns.size() && !is_remark(row);
+LayerList read_layer_list(const std::filesystem::path& path, const Origin& named_at,
+                          ElementType type) {
+  const CsvTable table = read_csv(path, named_at, [](const CsvRow& row) {
+    return may_be_header(row) || looks_like_layer(row);
   });
-  const bool has_header = !all.empty() && leading_numbers(all.front()) == 0;
-  const std::span<const CsvRow> rows = std::span(all).subspan(has_header ? 1 : 0);
-  const auto is_layer = [&](const CsvRow& row) {
-    return !has_no_sizes(row) && !is_remark(row) && !(has_header && row.cells == all.front().cells);
-  };
-  const auto first = std::ranges::find_if(rows, is_layer);
+  LayerListReader reader;
+  for (const CsvRow& row : table.titles) {
+    reader.add_title(row);
+  }
+  reader.add_tables(table.rows);
   const Origin origin = Origin::of(path.string(), 1);
-  if (first == rows.end()) {
-    throw InputError(
-        origin, "it lists no layer",
-        "below a header, give each a name and M, N, K, or a convolution's seven sizes");
+  if (reader.layers().empty()) {
+    throw InputError(origin, "it lists no layer",
+                     "below a header, give each a name and M, N, K, or a convolution's seven "
+                     "sizes, separated by commas, semicolons or tabs");
   }
-  if (std::ranges::count_if(rows, is_layer) > limits::listed_layers) {
-    throw InputError(
-        origin,
-        fmt::format("the list is past the limit of {}", counted(limits::listed_layers, "layer")),
-        "split it");
-  }
-  LayerListReader reader(has_header ? all.front() : CsvRow{}, *first, type);
-  for (const CsvRow& row : rows) {
-    reader.add(row);
-  }
-  return reader.document().at(origin);
+  return {workload_of(reader.layers(), type).at(origin), reader.notes(path.filename().string())};
 }
 
 }  // namespace tilesim

@@ -7,8 +7,13 @@
 
 namespace tilesim {
 
-/// The workload of a SCALE-Sim list of convolutions or products.
-Setting read_layer_list(const std::filesystem::path& path, const Origin& named_at,
-                        ElementType type);
+struct LayerList {
+  Setting workload;
+  std::vector<std::string> notes;  ///< For the report: what was left out, or read by convention.
+};
+
+/// Reads a table of convolutions or products, such as a SCALE-Sim topology file.
+LayerList read_layer_list(const std::filesystem::path& path, const Origin& named_at,
+                          ElementType type);
 
 }  // namespace tilesim

@@ -9,7 +9,8 @@ namespace {
 std::vector<CsvRow> rows_of(const std::string& text) {
   const Scratch scratch;
   return read_csv(scratch.write("t.csv", text), {},
-                  [](const CsvRow& row) { return row.cells.front().starts_with("name"); });
+                  [](const CsvRow& row) { return row.cells.front().starts_with("name"); })
+      .rows;
 }
 
 }  // namespace

@@ -24,6 +24,23 @@ Count multiply_adds(const std::string& text) {
   return report_of_list(text)["flops"].get<Count>() / 2;
 }
 
+std::string notes_of_list(const std::string& text) {
+  return report_of_list(text)["notes"].dump();
+}
+
+Count cycles_of_list(const std::string& text) {
+  return report_of_list(text)["cycles"].get<Count>();
+}
+
+/// The workload that a list stands for, as YAML.
+std::string translation(const std::string& text) {
+  const Scratch scratch;
+  const Reply reply = command({"convert", scratch.write("l.csv", text)});
+  CAPTURE(reply.errors);
+  REQUIRE(reply.code == 0);
+  return reply.out.substr(reply.out.find("tensors:"));
+}
+
 }  // namespace
 
 TEST_CASE("A product reads the same however it was saved", "[input]") {
@@ -68,25 +85,107 @@ TEST_CASE("A bad row is refused with its line", "[input]") {
   CHECK_THAT(run_list(text).errors, Contains(message));
 }
 
-TEST_CASE("Totals, remarks and spare columns are no layers", "[input]") {
+TEST_CASE("The header says which column is which", "[input]") {
+  const std::string product = translation("Layer,M,N,K\ng,8,16,32");
+  CHECK_THAT(product, Contains("[8, 32]") && Contains("[32, 16]"));
+  CHECK(translation("Layer,M,K,N\ng,8,32,16") == product);
+  CHECK(translation("k,n,m,NAME\n32,16,8,g") == product);
+  CHECK(translation(",Layer,M (rows),K (inner),N (columns)\n0,g,8,32,16") == product);
+  CHECK(translation("# Layer,M,K,N\ng,8,32,16") == product);
+
+  const std::string convolution = translation("c,9,12,3,2,4,8,1");
+  CHECK_THAT(convolution, Contains("[1, 4, 9, 12]") && Contains("[8, 4, 3, 2]"));
+  CHECK(translation("Layer,IFMAP Width,IFMAP Height,Filter Width,Filter Height,Num Filter,"
+                    "Channels,Strides\nc,12,9,2,3,8,4,1") == convolution);
+  CHECK(translation("name,out_channels,in_channels,kernel_h,kernel_w,in_h,in_w\n"
+                    "c,8,4,3,2,9,12") == convolution);
+  CHECK(translation("Layer,IFMAP Width,IFMAP Width,Filter Height,Filter Width,Channels,"
+                    "Num Filter,Strides\nc,9,12,3,2,4,8,1") == convolution);
+}
+
+TEST_CASE("Each table of a file goes by its own header", "[input]") {
+  CHECK(translation("L,M,N,K\na,8,16,32\n\nL,M,K,N\nb,2,32,16") ==
+        translation("a,8,16,32\nb,2,16,32"));
+}
+
+TEST_CASE("A list needs no names", "[input]") {
+  CHECK(multiply_adds("M,N,K,Batch\n8,16,32,4") == 4 * 8 * 16 * 32);
+  CHECK(multiply_adds("8,16,32\n2,16,32") == 10 * 16 * 32);
+}
+
+TEST_CASE("Groups, a batch and a second stride are used wherever they stand", "[input]") {
+  const std::string sizes = "L,H,W,R,S,C,F,";
+  CHECK(multiply_adds(sizes + "Stride,Groups\nc,6,6,3,3,8,16,1,4") == 4 * 4 * 9 * 2 * 16);
+  CHECK(multiply_adds("L,M,N,K,batch,sparsity\na,8,16,32,3,1:4") == 3 * 8 * 16 * 8);
+  CHECK(multiply_adds("L,M,N,K,Sparsity,Batch\na,8,16,32,1:4,3") == 3 * 8 * 16 * 8);
+  const std::string strides =
+      GENERATE("Stride Height,Stride Width", "Strides,Strides", "Strides,Stride (W)");
+  CHECK(multiply_adds(sizes + strides + "\nc,9,33,3,3,4,8,1,2") == 7 * 16 * 9 * 4 * 8);
+}
+
+TEST_CASE("A convolution that is a product runs as that product", "[input]") {
+  const auto [row, product] = GENERATE(table<std::string, std::string>({
+      {"g,64,96,1,96,1,40,1", "g,64,40,96"},  // The window is as wide as the input,
+      {"g,96,64,96,1,1,40,1", "g,64,40,96"},  // or as high,
+      {"g,7,7,7,7,4,40,1", "g,1,40,196"},     // or both.
+      {"g,8,6,1,1,32,40,1", "g,48,40,32"},    // It is one pixel.
+      {"g,32,32,8,8,3,40,8", "g,16,40,192"},  // The windows are patches, side by side.
+  }));
+  CHECK(translation(convolutions + row) == translation(product));
+  CHECK(cycles_of_list(convolutions + row) == cycles_of_list(product));
+}
+
+TEST_CASE("A window that spans the width slides down over channels", "[input]") {
+  CHECK(translation(convolutions + "c,20,64,3,64,1,8,1") ==
+        translation(convolutions + "c,20,1,3,1,64,8,1"));
+}
+
+TEST_CASE("Thousands may be separated, unless they could be a fraction", "[input]") {
+  CHECK(multiply_adds("L,M,N,K\ng,\"1,024\",16,32") == 1024 * 16 * 32);
+  CHECK(multiply_adds("L;M;N;K\ng;1 024;16,0;32") == 1024 * 16 * 32);
+  CHECK_THAT(run_list("L;M;N;K\ng;1.000;16;32").errors, Contains("l.csv:2: '1.000' may have"));
+  CHECK_THAT(run_list("L,M,N,K\ng,1,024,16,32").errors, Contains("l.csv:2: column 5 holds '32'"));
+}
+
+TEST_CASE("What is left out of a list is noted", "[input]") {
   const std::string layers = "a,8,16,32 # first\nb,2,16,32\n";
-  const std::string text = GENERATE_COPY(
-      "L,M,N,K\n" + layers + "Total,10,32,64\n", "L,M,N,K,macs\n" + layers + "Sum,,,,5120\n,,,,,7",
-      "# sizes, by, hand, here\nL,M,N,K\nEncoder,#one\n" + layers,
-      std::string("L,M,N,K,a,b,c,d\na,8,16,32,1,2,3,4\nb,2,16,32,1,2,3,4\n"));
+  const auto [text, note] = GENERATE_COPY(table<std::string, std::string>({
+      {"L,M,N,K\n" + layers + "Total,10,32,64\n", "totals are left out: 4"},
+      {"L,M,N,K,,macs\n" + layers + "Sum,,,,,5120\n", "scratch work: 'macs'"},
+      {"L,M,N,K,,Batch\na,10,16,32,,4", "scratch work: 'Batch'"},
+      {"L,M,Remarks,N,K\na,10,2nd try,16,32", "no sizes are left out: 'Remarks'"},
+      {"# sizes, by, hand, here\nL,M,N,K\nEncoder,#one\n" + layers, "sizes are left out: 1, 3"},
+      {"L,M,N,K\na,8,16,32\n#3 down,2,16,32", "run as layers: 3"},
+  }));
   CAPTURE(text);
   CHECK(multiply_adds(text) == 10 * 16 * 32);
+  CHECK_THAT(notes_of_list(text), Contains(note));
+  CHECK(notes_of_list("L,M,N,K,\n" + layers) == "[]");
 }
 
-TEST_CASE("A row of another kind or separator is refused", "[input]") {
-  CHECK_THAT(run_list("L,M,N,K\na,8,16,32\nb,9,9,3,3,4,8,2").errors,
-             Contains("l.csv:3") && Contains("convolution's sizes"));
-  CHECK_THAT(run_list("L,M,N,K\na,8,16,32\nb;8;16;32").errors,
-             Contains("l.csv:3") && Contains("separator"));
+TEST_CASE("What looks like data and cannot be read is refused", "[input]") {
+  const auto [text, message] = GENERATE(table<std::string, std::string>({
+      {"L,M,N,K\na,8,16,32\nup,#REF!,#REF!,#REF!", "l.csv:3: up: M is '#REF!'"},
+      {"up,#REF!,#REF!,#REF!\na,8,16,32", "l.csv:1: up: M is '#REF!'"},
+      {"M,N,K\n8,16,32\n#N/A,#N/A,#N/A", "l.csv:3: line 3: M is '#N/A'"},
+      {"L,M,N,K,Batch\na,8,16,32,#DIV/0!", "a: batch is '#DIV/0!'"},
+      {"a,8,16\nb,8,16,32", "l.csv:1: a: K is missing"},
+      {"L,M,N,K,Count\na,8,16,32,12", "l.csv:1: the column 'Count' is not known"},
+      {"L,rows,inner,outer\na,8,16,32", "the column 'rows' is not known"},
+      {"L,M,N\na,8,16", "no column for K"},
+      {"L,M,N,K,M\na,8,16,32,8", "second column for M"},
+      {"L,M,N,K\na,8,16,32\nb,9,9,3,3,4,8,2", "l.csv:3: column 5 holds '3'"},
+      {"L,M,N,K\na,8,16,32\nb;8;16;32", "l.csv:3: its cells are not separated"},
+      {"L,M,N,K\na,8,16,32\nb,8,16,32\nTotal,24,32,64", "l.csv:4: 'Total' is not the total"},
+      {"L,H,W,R,S,C,F,Groups\nc,6,6,3,3,8,6,4", "4 groups do not divide"},
+  }));
+  CHECK_THAT(run_list(text).errors, Contains(message));
 }
 
-TEST_CASE("Sparsity may follow the batch", "[input]") {
-  CHECK(multiply_adds("L,M,N,K,batch,sparsity\na,8,16,32,3,1:4") == 3 * 8 * 16 * 32 / 4);
+TEST_CASE("Names that look like other values are quoted in a translation", "[input]") {
+  const std::string name = GENERATE("no", "010", "Y", "null", "~", "1e3", "true", "12:30", "0x1F");
+  CHECK_THAT(translation("L,M,N,K\n" + name + ",8,16,32"),
+             Contains("name: \"" + name + "\"") && Contains("weight: true"));
 }
 
 TEST_CASE("A call runs every layer of a list", "[input]") {

@@ -33,7 +33,7 @@ ops: [{name: y, op: matmul, inputs: [a, b]}]
   }
 
   Strings column(const std::string& name) const {
-    std::vector<CsvRow> rows = read_csv(out + "/results.csv", {}, [](auto&) { return true; });
+    std::vector<CsvRow> rows = read_csv(out + "/results.csv", {}, [](auto&) { return true; }).rows;
     const Strings header = rows.front().cells;
     Strings cells;
     for (CsvRow& row : std::span(rows).subspan(1)) {

@@ -1,0 +1,204 @@
+#include "sim/study/tables.hpp"
+
+#include <cmath>
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/core.h>
+
+#include "sim/input/cells.hpp"
+#include "sim/input/files.hpp"
+#include "sim/input/yaml.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Any other unknown heading may be a misspelt key, whose column must not be dropped.
+bool heads_remarks(const std::string& heading) {
+  static const Words headings{"remark",  "remarks",  "note",        "notes",
+                              "comment", "comments", "description", "source"};
+  return std::ranges::count(headings, plain_heading(heading)) > 0;
+}
+
+/// A heading in lower case and with _ for spaces, but for the name of a param, tensor, op or
+/// output.
+std::string key_of_heading(const std::string& heading) {
+  std::string key = boost::to_lower_copy(heading);
+  std::ranges::replace(key, ' ', '_');
+  for (const std::string_view prefix :
+       {"params.", "outputs.", "tensors.", "ops.", "measured.ops."}) {
+    if (key.starts_with(prefix)) {
+      const std::size_t length = key.find('.', prefix.size()) - prefix.size();
+      key.replace(prefix.size(), length, heading.substr(prefix.size(), length));
+    }
+  }
+  return key;
+}
+
+/// A title may hold a word such as "Machine" too, so a key in capitals needs more to go with it.
+bool is_table_header(const CsvRow& row) {
+  const auto is_heading = [](const std::string& cell) {
+    return is_study_key(key_of_heading(cell));
+  };
+  const auto is_surely_key = [&](const std::string& cell) {
+    return is_study_key(cell) || (is_heading(cell) && cell.find('.') != std::string::npos);
+  };
+  const auto belongs_in_header = [&](const std::string& cell) {
+    return cell.empty() || is_heading(cell) || heads_remarks(cell);
+  };
+  return std::ranges::any_of(row.cells, is_surely_key) ||
+         (std::ranges::any_of(row.cells, is_heading) &&
+          std::ranges::all_of(row.cells, belongs_in_header));
+}
+
+void move_to(Setting& setting, const Origin& origin) {
+  setting.origin = origin;
+  for (Setting& child : setting.children) {
+    move_to(child, origin);
+  }
+}
+
+/// Under such a key, "128,256" is more likely a list without its brackets than one number.
+bool takes_list(const std::string& key) {
+  static const Words keys{"shape",     "partition", "kernel", "strides",
+                          "dilations", "pads",      "indices"};
+  return std::ranges::count(keys, key.substr(key.rfind('.') + 1)) > 0;
+}
+
+/// A list or a map is YAML. Anything else is text or a number, as a spreadsheet shows it.
+Setting cell_value(const std::string& key, const std::string& cell, const CsvRow& row) {
+  if (key == label_key) {
+    return Setting::scalar(cell, row.origin);
+  }
+  if (cell.starts_with('[') || cell.starts_with('{') || cell == "null") {
+    Setting value = parse_yaml(cell, Origin::of(row.origin.text()));
+    move_to(value, row.origin);
+    return value;
+  }
+  return Setting::scalar(takes_list(key) ? cell : plain_number(cell, row, false), row.origin);
+}
+
+/// A spreadsheet's last row, which says so and sums a column of the rows above.
+bool is_total(const CsvRow& row, std::span<const CsvRow> above) {
+  constexpr long double rounding = 1e-9;
+  if (above.size() < 2 || !boost::istarts_with(row.cells.front(), "total")) {
+    return false;
+  }
+  const auto number_in = [](const CsvRow& any, std::size_t column) {
+    return parse_number(plain_number(any.cell(column), any, false)).value_or(0);
+  };
+  for (std::size_t column = 1; column < row.cells.size(); ++column) {
+    long double sum = 0;
+    for (const CsvRow& other : above) {
+      sum += number_in(other, column);
+    }
+    if (std::abs(number_in(row, column) - sum) < rounding * sum) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// What the columns of a table set.
+class TableColumns {
+ public:
+  TableColumns(const CsvRow& header, std::span<const CsvRow> rows) : m_header(header) {
+    std::vector<const CsvRow*> first_filled(header.cells.size());
+    for (const CsvRow& row : rows) {
+      first_filled.resize(std::max(first_filled.size(), row.cells.size()));
+      for (std::size_t column = 0; column < row.cells.size(); ++column) {
+        if (first_filled[column] == nullptr && !row.cells[column].empty()) {
+          first_filled[column] = &row;
+        }
+      }
+    }
+    for (std::size_t column = 0; column < first_filled.size(); ++column) {
+      add(column, first_filled[column]);
+    }
+  }
+
+  /// The labels of the columns of remarks and scratch work.
+  const std::vector<std::string>& left_out() const { return m_left_out; }
+
+  Choice choice_in(const CsvRow& row) const {
+    if (m_header.cells.size() > 1 && !row.has_separator) {
+      throw InputError(row.origin,
+                       fmt::format("'{}' stands alone, like a remark", row.cells.front()),
+                       "remove the line, or give it a cell for each key");
+    }
+    Choice choice;
+    for (const auto& [column, key] : m_keys) {
+      if (!row.cell(column).empty()) {
+        choice.push_back({key, cell_value(key, row.cell(column), row)});
+      }
+    }
+    return choice;
+  }
+
+ private:
+  /// `filled` is the first row that has something in the column, or null.
+  void add(std::size_t column, const CsvRow* filled) {
+    const std::string& heading = m_header.cell(column);
+    const std::string key = key_of_heading(heading);
+    if (heading.empty() && filled == nullptr) {
+      m_is_scratch = !m_keys.empty();
+    } else if (!is_study_key(key) && (m_is_scratch || heads_remarks(heading))) {
+      m_left_out.push_back(column_label(m_header, column));
+    } else if (heading.empty()) {
+      throw InputError(
+          filled->origin,
+          fmt::format("cell {}, '{}', has no key above it", column + 1, filled->cells[column]),
+          "head its column, or put a cell that holds a separator in double quotes");
+    } else {
+      check_study_key(is_study_key(key) ? key : heading, m_header.origin);
+      if (std::ranges::any_of(m_keys, [&](const auto& entry) { return entry.second == key; })) {
+        throw InputError(m_header.origin, fmt::format("the key '{}' is repeated", key),
+                         "keep one of the two columns");
+      }
+      m_keys.emplace(column, key);
+    }
+  }
+
+  const CsvRow& m_header;
+  std::map<std::size_t, std::string> m_keys;  ///< By column.
+  std::vector<std::string> m_left_out;
+  bool m_is_scratch = false;  ///< An empty, unnamed column has been passed.
+};
+
+}  // namespace
+
+void read_axis_table(const Field& file, SweepAxis& axis) {
+  const CsvTable table = read_csv(path_in(file), file.origin(), is_table_header);
+  if (table.rows.empty()) {
+    throw InputError(Origin::of(path_in(file).string(), 1), "no row of the table holds keys",
+                     "head its columns as for --set, as in params.n or machine.tiles");
+  }
+  const CsvRow& header = table.rows.front();
+  const std::span<const CsvRow> body = std::span(table.rows).subspan(1);
+  const TableColumns columns(header, body);
+  std::vector<std::string> lines_left_out;
+  for (const CsvRow& title : table.titles) {
+    lines_left_out.push_back(std::to_string(title.origin.line));
+  }
+  for (const CsvRow& row : body) {
+    if (row.cells == header.cells) {
+      continue;
+    }
+    const bool ends_in_total = &row == &body.back() && is_total(row, body.first(body.size() - 1));
+    Choice choice = ends_in_total ? Choice{} : columns.choice_in(row);
+    if (choice.empty()) {
+      lines_left_out.push_back(std::to_string(row.origin.line));
+    } else {
+      axis.choices.push_back(std::move(choice));
+    }
+  }
+  if (!columns.left_out().empty()) {
+    axis.notes.push_back(fmt::format("{}: columns of remarks or scratch work are left out: {}",
+                                     file.text(), first_few(columns.left_out())));
+  }
+  if (!lines_left_out.empty()) {
+    axis.notes.push_back(fmt::format("{}: lines of titles, remarks or totals are left out: {}",
+                                     file.text(), first_few(lines_left_out)));
+  }
+}
+
+}  // namespace tilesim

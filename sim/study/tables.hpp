@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/study/axes.hpp"
+
+namespace tilesim {
+
+/// Gives an axis a choice for each row of a CSV file, and notes on what the file has besides.
+void read_axis_table(const Field& file, SweepAxis& axis);
+
+}  // namespace tilesim
