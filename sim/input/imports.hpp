@@ -27,6 +27,9 @@ class Imports {
   Setting document(const std::filesystem::path& path, const Origin& named_at,
                    const Setting& params);
 
+  /// For the report: what the models read so far have that was left out or changed.
+  const std::vector<std::string>& notes() const { return m_notes; }
+
   /// Refuses the keys that no model has taken.
   void check_all_used() const;
 
@@ -51,6 +54,7 @@ class Imports {
   Words m_taken;
   /// By model file, tensor, and the type that it is clipped to.
   std::set<std::tuple<std::string, std::string, ElementType>> m_clipped;
+  std::vector<std::string> m_notes;
   std::shared_ptr<Known> m_known = std::make_shared<Known>();
 };
 

@@ -1,7 +1,10 @@
 #include "sim/input/workload_files.hpp"
 
+#include <boost/algorithm/string/classification.hpp>
+
 #include "sim/input/imports.hpp"
 #include "sim/input/literal.hpp"
+#include "sim/input/notes.hpp"
 #include "sim/input/yaml.hpp"
 
 namespace tilesim {
@@ -12,6 +15,7 @@ struct Imported {
   std::vector<Override> overrides{};  ///< Those that are still to be applied.
   std::map<std::string, double> params{};
   std::function<bool(const Source&)> clips{};  ///< Whether `run.dtype` clips a tensor's values.
+  std::vector<std::string> notes{};
 };
 
 bool is_under(const Override& change, const std::string& key) {
@@ -35,6 +39,7 @@ Imported imported(const std::filesystem::path& path, const Origin& named_at,
   result.document = imports.document(path, named_at, *early.find("params"));
   imports.check_all_used();
   result.clips = std::bind_front(&Imports::clips, imports);
+  result.notes = imports.notes();
   for (const Field& entry : given.entries_under("run")) {
     if (std::ranges::count(import_keys(), entry.key()) == 0) {
       apply_override(result.document, "run." + entry.key(), entry.setting());
@@ -59,6 +64,7 @@ Job load_file(const std::filesystem::path& path, const std::optional<std::string
   for (Source& source : job.workload.sources) {
     source.is_clipped = model.clips(source);
   }
+  add_notes(job, model.notes);
   return job;
 }
 
@@ -71,7 +77,12 @@ std::string converted(const std::filesystem::path& path, std::span<const Overrid
     apply_override(model.document, change.path, change.value);
   }
   load_job(model.document, std::nullopt, {});  // Refuses now what would be refused later.
-  return to_yaml(model.document);
+  std::string comments;
+  for (std::string note : model.notes) {
+    std::ranges::replace_if(note, boost::is_cntrl(), ' ');  // A line end would end the comment.
+    comments += fmt::format("# {}\n", note);
+  }
+  return comments + to_yaml(model.document);
 }
 
 }  // namespace tilesim
