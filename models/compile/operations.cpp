@@ -7,6 +7,16 @@
 namespace tilesim {
 namespace {
 
+/// A list's items in their order, or a map's entries in the order of their keys.
+std::vector<const Setting*> sorted_children(const Setting& setting) {
+  std::vector<const Setting*> children;
+  for (const Setting& child : setting.children) {
+    children.push_back(&child);
+  }
+  std::ranges::stable_sort(children, {}, &Setting::key);
+  return children;
+}
+
 void append_setting(std::string& text, const Setting& setting) {
   text += fmt::format("({}:{}{}:{}", setting.key.size(), setting.key, setting.text.size(),
                       setting.text);
@@ -14,8 +24,8 @@ void append_setting(std::string& text, const Setting& setting) {
   if (setting.key == "file") {
     text += *setting.origin.file;
   }
-  for (const Setting& child : setting.children) {
-    append_setting(text, child);
+  for (const Setting* child : sorted_children(setting)) {
+    append_setting(text, *child);
   }
   text += ')';
 }
@@ -72,9 +82,9 @@ OpContext OperationReader::context_of(OpId id, const Field& field) {
   const Op& op = m_graph[id];
   OpContext context{{}, m_machine, m_workload.run.seed, op.part,
                     {}, m_memo,    m_read_matrix,       m_workload.run.replicas};
-  for (const Setting& entry : field.setting().children) {
-    if (std::ranges::count(graph_keys(), entry.key) == 0) {
-      append_setting(context.keys, entry);
+  for (const Setting* entry : sorted_children(field.setting())) {
+    if (std::ranges::count(graph_keys(), entry->key) == 0) {
+      append_setting(context.keys, *entry);
     }
   }
   const std::size_t own = m_workload.kinds[index(id)]->own_tensors.size();

@@ -5,6 +5,7 @@
 
 #include "models/compile/names.hpp"
 #include "models/compile/operations.hpp"
+#include "models/compile/outline.hpp"
 #include "models/core/limits.hpp"
 #include "models/ops/table.hpp"
 #include "models/schedule/order.hpp"
@@ -21,14 +22,8 @@ class Resolver {
   explicit Resolver(Declarations declarations) : m_declarations(std::move(declarations)) {}
 
   Workload run(const Machine& machine) && {
-    m_workload.run = m_declarations.run;
-    declare_all();
-    for (std::size_t op = 0; op < m_graph.ops.size(); ++op) {
-      connect(m_graph.ops[op], m_nodes[op]);
-    }
-    add_outputs();
-    Machine for_ops = machine;
-    for_ops.tiles = m_workload.run.compute_tiles(machine).size;
+    connect_all();
+    const Machine for_ops = compute_part_of(machine);
     OperationReader reader(m_workload, for_ops, m_declarations.read_matrix);
     for (const auto& [name, alias] : m_declarations.aliases) {
       if (m_names.has_value(alias.target)) {
@@ -48,6 +43,29 @@ class Resolver {
     return std::move(m_workload);
   }
 
+  Outline outline(const Machine& machine) && {
+    connect_all();
+    std::set<ValueId> typed;
+    const auto is_typed = [&](ValueId value) { return typed.contains(value); };
+    for (Count source = 0; source < std::ssize(m_workload.sources); ++source) {
+      typed.insert(id_at<ValueId>(source));
+    }
+    const Machine for_ops = compute_part_of(machine);
+    OperationReader reader(m_workload, for_ops, m_declarations.read_matrix);
+    for (const OpId op : runnable_ops(m_graph)) {
+      if (!std::ranges::all_of(m_graph[op].inputs, is_typed)) {
+        continue;
+      }
+      try {
+        reader.read(op, m_nodes[index(op)].written.field);
+      } catch (const InputError&) {
+        continue;  // If the fault remains once the calls are wired, `resolve` reports it.
+      }
+      typed.insert(m_graph[op].results.begin(), m_graph[op].results.end());
+    }
+    return {std::move(m_declarations), std::move(m_names), std::move(m_graph), std::move(typed)};
+  }
+
  private:
   /// An op as it was written, or one of its parts.
   struct Node {
@@ -57,6 +75,20 @@ class Resolver {
     std::optional<OpPart> part{};
     std::vector<ValueId> own_tensors{};
   };
+
+  Machine compute_part_of(Machine machine) const {
+    machine.tiles = m_workload.run.compute_tiles(machine).size;
+    return machine;
+  }
+
+  void connect_all() {
+    m_workload.run = m_declarations.run;
+    declare_all();
+    for (std::size_t op = 0; op < m_graph.ops.size(); ++op) {
+      connect(m_graph.ops[op], m_nodes[op]);
+    }
+    add_outputs();
+  }
 
   void declare_all() {
     m_workload.sources = std::move(m_declarations.sources);
@@ -230,6 +262,10 @@ Placement read_placement(const Field& op, Placement outer) {
   return {read("chip", limits::chips, outer.chip),
           read("execution_phase", limits::execution_phases, outer.execution_phase),
           read("stage", limits::pipeline_stages, outer.stage)};
+}
+
+Outline outline_of(Declarations declarations, const Machine& machine) {
+  return Resolver(std::move(declarations)).outline(machine);
 }
 
 Workload resolve(Declarations declarations, const Machine& machine) {
