@@ -55,11 +55,65 @@ Location output_location(const Field& place) {
       {{"chip", Location::Chip}, {"host", Location::Host}, {"remote", Location::Remote}});
 }
 
+/// The place in the file's list of the op that gives a result, or the list's end for a tensor.
+std::size_t position_of_result(std::string name, const std::map<std::string, std::size_t>& ops) {
+  // NAME.PART and NAME/0/INNER are results of the op NAME.
+  while (!ops.contains(name) && name.find_last_of("./") != std::string::npos) {
+    name.erase(name.find_last_of("./"));
+  }
+  return ops.contains(name) ? ops.at(name) : ops.size();
+}
+
+/// The entries of a map of outputs, in the order of the ops that give them.
+std::vector<Field> in_order_of_ops(std::vector<Field> outputs, const Field& document) {
+  std::map<std::string, std::size_t> ops;
+  for (const Field& op : ops_of(document)) {
+    ops.emplace(op.require("name", "name the op's result, as in name: y").text(), ops.size());
+  }
+  std::ranges::sort(outputs, {}, [&](const Field& output) {
+    return std::pair(position_of_result(output.key(), ops), output.key());
+  });
+  return outputs;
+}
+
+/// The called file's tensor that a call names, in its `inputs` or its `carry`.
+Field called_tensor(const Field& document, const std::string& name, const Field& named_at) {
+  const std::vector<Field> tensors = document.entries_under("tensors");
+  const auto tensor = std::ranges::find(tensors, name, &Field::key);
+  if (tensor == tensors.end()) {
+    Words names;
+    std::ranges::transform(tensors, std::back_inserter(names), &Field::key);
+    named_at.refuse(
+        fmt::format("{} has no such tensor", *document.origin().file),
+        suggestion(name, names) + (is_model(*document.origin().file)
+                                       ? "; a model's integer inputs are fixed, by run.inputs"
+                                       : ""));
+  }
+  return *tensor;
+}
+
+std::optional<ElementType> stated_type_of(const Field& tensor) {
+  const std::optional<Field> type = tensor.find("dtype");
+  return type ? std::optional(type->element_type()) : std::nullopt;
+}
+
+/// Makes a called file's tensor stand for another value.
+Alias alias_for(const Field& tensor, Scoped target) {
+  check_tensor_keys(tensor);
+  const std::optional<Field> shape = tensor.find("shape");
+  return {std::move(target), tensor.origin(),
+          shape ? std::optional(read_sizes(*shape)) : std::nullopt, stated_type_of(tensor)};
+}
+
+/// By the name of a called file's tensor: what it stands for in one repeat.
+using Bindings = std::map<std::string, Alias>;
+
 class Expander {
  public:
-  explicit Expander(Imports& imports) : m_imports(imports) {}
+  Expander(Imports& imports, const Carries& carries) : m_imports(imports), m_carries(carries) {}
 
   Expansion run(const Field& document) && {
+    m_run = document.setting().find("run");
     add_body(document, {}, {});
     const std::optional<Field> places = document.find("outputs");
     for (const Field& name : outputs_of(document)) {
@@ -106,7 +160,7 @@ class Expander {
       return outputs ? outputs->items() : unread_results(document);
     }
     std::vector<Field> names;
-    for (const Field& place : outputs->entries()) {
+    for (const Field& place : in_order_of_ops(outputs->entries(), document)) {
       names.push_back(name_at(place.key(), place));
     }
     return names;
@@ -120,9 +174,11 @@ class Expander {
     }
   }
 
-  void add_body(const Field& document, const Scope& scope, std::span<const Field> mapped) {
+  void add_body(const Field& document, const Scope& scope, const Bindings& bindings) {
     for (const Field& tensor : document.entries_under("tensors")) {
-      if (std::ranges::find(mapped, tensor.key(), &Field::key) == mapped.end()) {
+      if (const auto bound = bindings.find(tensor.key()); bound != bindings.end()) {
+        m_expansion.aliases.emplace_back(scope.prefix + tensor.key(), bound->second);
+      } else {
         m_expansion.tensors.push_back({tensor, scope});
         check_count(tensor, std::ssize(m_expansion.tensors), "tensor");
       }
@@ -155,63 +211,107 @@ class Expander {
     return {*known, ""};
   }
 
-  /// A called file's tensor, which stands for one of the caller's.
-  static Alias alias_for(const Field& mapping, const Field& document, Scoped target) {
-    const std::vector<Field> tensors = document.entries_under("tensors");
-    const auto tensor = std::ranges::find(tensors, mapping.key(), &Field::key);
-    if (tensor == tensors.end()) {
-      Words names;
-      std::ranges::transform(tensors, std::back_inserter(names), &Field::key);
-      mapping.refuse(fmt::format("{} has no such tensor", *document.origin().file),
-                     suggestion(mapping.key(), names) +
-                         (is_model(*document.origin().file)
-                              ? "; a model's integer inputs are fixed, by run.inputs"
-                              : ""));
+  /// The tensors of the called file that are no weights.
+  std::vector<CarryCandidate> carry_candidates(const Field& document, const Bindings& mapped,
+                                               const Scope& first_repeat) {
+    std::vector<CarryCandidate> candidates;
+    for (const Field& tensor : document.entries_under("tensors")) {
+      if (!read_flag(tensor, "weight")) {
+        candidates.push_back({{name_at(tensor.key(), tensor), first_repeat},
+                              mapped.contains(tensor.key()),
+                              stated_type_of(tensor)});
+      }
     }
-    check_tensor_keys(*tensor);
-    const std::optional<Field> shape = tensor->find("shape");
-    const std::optional<Field> type = tensor->find("dtype");
-    return {std::move(target), tensor->origin(),
-            shape ? std::optional(read_sizes(*shape)) : std::nullopt,
-            type ? std::optional(type->element_type()) : std::nullopt};
+    return candidates;
+  }
+
+  std::optional<std::string> default_carry(const RepeatedCall& call) const {
+    if (const auto chosen = m_carries.find(call.name); chosen != m_carries.end()) {
+      return chosen->second;
+    }
+    const auto mapped = std::ranges::find(call.candidates, true, &CarryCandidate::is_mapped);
+    return mapped == call.candidates.end() ? std::nullopt
+                                           : std::optional(mapped->name.field.text());
+  }
+
+  /// Adds the called file's body once for each repeat.
+  void add_repeats(const Field& call, const Field& document, const Scope& outer,
+                   RepeatedCall& expanded) {
+    const std::optional<Field> repeat = call.find("repeat");
+    const Count repeats = repeat ? repeat->integer(1, limits::ops) : 1;
+    for (Count turn = 0; turn < repeats; ++turn) {
+      expanded.repeats.push_back({fmt::format("{}/{}/", expanded.name, turn),
+                                  expanded.family + "/*/", read_placement(call, outer.placement)});
+    }
+    Bindings bindings;
+    for (const Field& mapping : call.entries_under("inputs")) {
+      bindings.emplace(mapping.key(), alias_for(called_tensor(document, mapping.key(), mapping),
+                                                {mapping, outer}));
+    }
+    if (const std::optional<Field> carry = call.find("carry")) {
+      expanded.carry = called_tensor(document, carry->text(), *carry).key();
+      expanded.states_carry = true;
+    } else if (repeats > 1) {
+      expanded.candidates = carry_candidates(document, bindings, expanded.repeats.front());
+      expanded.carry = default_carry(expanded);
+    }
+    add_body(document, expanded.repeats.front(), bindings);
+    expanded.outputs = outputs_of(document);
+    for (Count turn = 1; turn < repeats; ++turn) {
+      if (expanded.carry && !expanded.outputs.empty()) {
+        const Scoped previous_output{expanded.outputs.front(), expanded.repeats[turn - 1]};
+        bindings.insert_or_assign(
+            *expanded.carry,
+            alias_for(called_tensor(document, *expanded.carry, call), previous_output));
+      }
+      add_body(document, expanded.repeats[turn], bindings);
+    }
+  }
+
+  void note_idle_settings(const RepeatedCall& call, const Field& document) {
+    const auto note = [&](const std::string& text) {
+      m_expansion.notes.push_back(fmt::format("{}: {}", call.family, text));
+    };
+    if (call.states_carry && (call.repeats.size() == 1 || call.outputs.empty())) {
+      note("carry feeds nothing: it needs an output, and a repeat above 1");
+    }
+    for (const Field& setting : document.entries_under("run")) {
+      const Setting* ours = m_run == nullptr ? nullptr : m_run->find(setting.key());
+      if (ours == nullptr) {
+        note(fmt::format("the called file's run.{} does not apply; set it in this workload",
+                         setting.key()));
+      }
+    }
+    const auto leaves_chip = [](const Field& place) {
+      return output_location(place) != Location::Chip;
+    };
+    const std::optional<Field> places = document.find("outputs");
+    if (places && places->is_map() && std::ranges::any_of(places->entries(), leaves_chip)) {
+      note("the called file's outputs stay on the chip, unless this workload's outputs move them");
+    }
   }
 
   void add_call(const Field& listed, const Scope& outer) {
     const std::string& name = listed.require("name", "name the call's result").text();
     const Field call(listed.setting(), "ops." + outer.prefix + name);
-    call.allow_only(
-        {"name", "op", "inputs", "file", "params", "repeat", "chip", "execution_phase", "stage"});
+    call.allow_only({"name", "op", "inputs", "file", "params", "repeat", "carry", "chip",
+                     "execution_phase", "stage"});
     if (++m_depth > limits::call_nesting) {
       call.refuse(fmt::format("calls nest past the limit of {} levels", limits::call_nesting),
                   "check that no file calls itself");
     }
     const Field document = called_document(call);
-    const std::vector<Field> mapped = call.entries_under("inputs");
-    const std::optional<Field> repeat = call.find("repeat");
-    const Count repeats = repeat ? repeat->integer(1, limits::ops) : 1;
-
-    Scope scope;
-    std::vector<Field> outputs;
-    for (Count turn = 0; turn < repeats; ++turn) {
-      const Scope previous = std::exchange(
-          scope, {fmt::format("{}{}/{}/", outer.prefix, name, turn), outer.family + name + "/*/",
-                  read_placement(call, outer.placement)});
-      for (const Field& mapping : mapped) {
-        const bool is_fed = turn > 0 && &mapping == mapped.data() && !outputs.empty();
-        m_expansion.aliases.emplace_back(
-            scope.prefix + mapping.key(),
-            alias_for(mapping, document,
-                      is_fed ? Scoped{outputs.front(), previous} : Scoped{mapping, outer}));
-      }
-      add_body(document, scope, mapped);
-      if (turn == 0) {
-        outputs = outputs_of(document);
-      }
-    }
+    RepeatedCall expanded{outer.prefix + name, outer.family + name};
+    add_repeats(call, document, outer, expanded);
+    note_idle_settings(expanded, document);
+    const std::vector<Field>& outputs = expanded.outputs;
     if (!outputs.empty()) {
       m_further_outputs[&call.setting()] = {outputs.begin() + 1, outputs.end()};
     }
-    add_results(outer.prefix + name, call.origin(), document, outputs, scope);
+    add_results(expanded.name, call.origin(), document, outputs, expanded.repeats.back());
+    if (expanded.repeats.size() > 1) {
+      m_expansion.repeated_calls.push_back(std::move(expanded));
+    }
     --m_depth;
   }
 
@@ -229,6 +329,8 @@ class Expander {
   }
 
   Imports& m_imports;
+  const Carries& m_carries;
+  const Setting* m_run = nullptr;  ///< The `run` keys of the outermost file, if it has any.
   Expansion m_expansion;
   std::map<const Setting*, const Setting*> m_documents;            ///< By call.
   std::map<const Setting*, std::vector<Field>> m_further_outputs;  ///< The same.
@@ -243,8 +345,8 @@ void check_workload_keys(const Field& document) {
   document.allow_only({"version", "machine", "params", "tensors", "ops", "outputs", "run"});
 }
 
-Expansion expand_calls(const Field& document, Imports& imports) {
-  return Expander(imports).run(document);
+Expansion expand_calls(const Field& document, Imports& imports, const Carries& carries) {
+  return Expander(imports, carries).run(document);
 }
 
 }  // namespace tilesim

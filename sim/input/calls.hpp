@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "sim/input/imports.hpp"
+#include "sim/input/repeats.hpp"
 
 namespace tilesim {
 
@@ -12,13 +13,16 @@ struct Expansion {
   std::vector<Scoped> ops;
   std::vector<std::pair<std::string, Alias>> aliases;
   std::vector<DeclaredOutput> outputs;
-  std::deque<Setting> settings;  ///< All that the fields refer to, beside the document.
+  std::vector<RepeatedCall> repeated_calls;
+  std::vector<std::string> notes;  ///< On settings of the calls that have no effect.
+  std::deque<Setting> settings;    ///< All that the fields refer to, beside the document.
 };
 
 /// Refuses keys that no workload has.
 void check_workload_keys(const Field& document);
 
-/// The document's params are substituted already.
-Expansion expand_calls(const Field& document, Imports& imports);
+/// The document's params are substituted already. A call that neither states its `carry` nor is in
+/// `carries` is expanded with the likeliest one: its first mapped tensor that is no weight.
+Expansion expand_calls(const Field& document, Imports& imports, const Carries& carries);
 
 }  // namespace tilesim

@@ -6,6 +6,7 @@
 #include "models/machine/keys.hpp"
 #include "sim/input/calls.hpp"
 #include "sim/input/machines.hpp"
+#include "sim/input/notes.hpp"
 #include "sim/input/params.hpp"
 #include "sim/input/run_settings.hpp"
 #include "sim/input/tensors.hpp"
@@ -110,6 +111,72 @@ std::vector<Source> read_sources(std::span<const Scoped> tensors, const Machine&
   return sources;
 }
 
+/// Turns a document into declarations, with its calls expanded and their repeats wired.
+class Declarer {
+ public:
+  Declarer(const Machine& machine, const RunSettings& run, Imports& imports)
+      : m_machine(machine), m_run(run), m_imports(imports) {}
+
+  /// The result refers to this object's settings. `overrides` are those that reach into calls.
+  Declarations declare(const Field& document, std::span<const Override> overrides) {
+    // A default carry depends on shapes, and later shapes on the carries. Each round settles at
+    // least the earliest call that was wrong, and most workloads need only one.
+    Carries carries;
+    for (std::size_t round = 0;; ++round) {
+      expand(document, overrides, carries);
+      const std::vector<RepeatedCall>& calls = m_expansion.repeated_calls;
+      if (calls.empty()) {
+        return declarations();
+      }
+      const Outline outline = outline_of(declarations(), m_machine);
+      if (!choose_carries(calls, outline, carries)) {
+        std::ranges::copy(carry_notes(calls, outline), std::back_inserter(m_expansion.notes));
+        add_outputs(unread_repeat_outputs(calls, outline));
+        return declarations();
+      }
+      if (round > calls.size()) {
+        document.refuse("the shapes do not settle which tensor each call carries",
+                        "give each repeated call a carry");
+      }
+    }
+  }
+
+  const std::vector<std::string>& notes() const { return m_expansion.notes; }
+
+ private:
+  void expand(const Field& document, std::span<const Override> overrides, const Carries& carries) {
+    m_expansion = expand_calls(document, m_imports, carries);
+    m_imports.check_all_used();
+    for (const Override& change : overrides) {
+      apply_inside_calls(m_expansion, change);
+    }
+    m_sources = read_sources(m_expansion.tensors, m_machine, m_run, m_imports);
+  }
+
+  void add_outputs(std::span<const RepeatOutput> outputs) {
+    for (const auto& [name, location] : outputs) {
+      const Setting& full_name = m_expansion.settings.emplace_back(
+          Setting::scalar(name.scope.prefix + name.field.text(), name.field.origin()));
+      m_expansion.outputs.push_back({{full_name, name.field.path()}, location});
+    }
+  }
+
+  Declarations declarations() const {
+    return {m_sources,
+            m_expansion.ops,
+            m_expansion.aliases,
+            m_expansion.outputs,
+            [this](const Field& weights) { return m_imports.matrix(weights); },
+            m_run};
+  }
+
+  const Machine& m_machine;
+  const RunSettings& m_run;
+  Imports& m_imports;
+  Expansion m_expansion;
+  std::vector<Source> m_sources;
+};
+
 /// Unless the user has fixed their number, the machine has as many chips as the workload needs.
 void provide_chips(Job& job, const std::optional<Origin>& stated_at) {
   const Count each = job.workload.schedule.chips;
@@ -127,6 +194,9 @@ void provide_chips(Job& job, const std::optional<Origin>& stated_at) {
     throw InputError(*stated_at, fmt::format("chips is {}, but {}", job.machine.chips, need),
                      "raise chips, or leave it out")
         .as_misfit();
+  }
+  if (needed < job.machine.chips && stated_at) {
+    add_notes(job, {fmt::format("chips is {}, but {}, so the rest idle", job.machine.chips, need)});
   }
   job.machine.chips = std::max(job.machine.chips, needed);
 }
@@ -146,18 +216,10 @@ Job load_job(Setting document, const std::optional<std::string>& machine,
   const RunSettings run = run_keys ? read_run_settings(*run_keys, job.machine) : RunSettings{};
 
   Imports imports(run_keys);
-  Expansion expansion = expand_calls(root, imports);
-  imports.check_all_used();
-  for (const Override& change : later) {
-    apply_inside_calls(expansion, change);
-  }
-  Declarations declarations{read_sources(expansion.tensors, job.machine, run, imports),
-                            std::move(expansion.ops),
-                            std::move(expansion.aliases),
-                            std::move(expansion.outputs),
-                            [&](const Field& weights) { return imports.matrix(weights); },
-                            run};
-  job.workload = resolve(std::move(declarations), job.machine);
+  Declarer declarer(job.machine, run, imports);
+  job.workload = resolve(declarer.declare(root, later), job.machine);
+  add_notes(job, imports.notes());
+  add_notes(job, declarer.notes());
   provide_chips(job, loaded.chips_origin);
   return job;
 }

@@ -1,0 +1,144 @@
+#include "sim/input/repeats.hpp"
+
+#include <ranges>
+
+#include <fmt/format.h>
+
+namespace tilesim {
+namespace {
+
+/// The tensors with the best claim to be carried, in their order of declaration. Returns nullopt
+/// if the call leaves no choice, or if the output's shape is not known.
+std::optional<Words> best_carries(const RepeatedCall& call, const Outline& outline) {
+  if (call.states_carry || call.outputs.empty()) {
+    return std::nullopt;
+  }
+  const Scoped first_output{call.outputs.front(), call.repeats.front()};
+  if (!outline.names.has_value(first_output)) {
+    return Words{};
+  }
+  const std::optional<TensorType> output = outline.type_of(first_output);
+  if (!output) {
+    return std::nullopt;
+  }
+  Words mapped_and_alike;
+  Words alike;
+  Words mapped;
+  for (const CarryCandidate& candidate : call.candidates) {
+    const std::optional<TensorType> type = outline.type_of(candidate.name);
+    const bool has_shape = type && type->shape == output->shape;
+    const std::string& name = candidate.name.field.text();
+    if (candidate.is_mapped) {
+      Words& rank = has_shape ? mapped_and_alike : mapped;
+      rank.push_back(name);
+    } else if (has_shape && candidate.stated_type.value_or(output->element) == output->element) {
+      alike.push_back(name);
+    }
+  }
+  if (!mapped_and_alike.empty()) {
+    return mapped_and_alike;
+  }
+  return alike.empty() ? mapped : alike;
+}
+
+/// The values that a growing set of outputs depends on.
+class NeededValues {
+ public:
+  explicit NeededValues(const Graph& graph) : m_graph(graph) {
+    for (const Output& output : graph.outputs) {
+      add(output.value);
+    }
+  }
+
+  bool contains(ValueId value) const { return m_values.contains(value); }
+
+  void add(ValueId output) {
+    std::vector<ValueId> pending{output};
+    while (!pending.empty()) {
+      const ValueId value = pending.back();
+      pending.pop_back();
+      const std::optional<OpId> producer = m_graph[value].producer;
+      if (m_values.insert(value).second && producer) {
+        std::ranges::copy(m_graph[*producer].inputs, std::back_inserter(pending));
+      }
+    }
+  }
+
+ private:
+  const Graph& m_graph;
+  std::set<ValueId> m_values;
+};
+
+/// Adds one output of each repeat, if the last repeat's is needed. They go where that one goes.
+void add_earlier_outputs(const RepeatedCall& call, const Field& output, const Outline& outline,
+                         NeededValues& needed, std::vector<RepeatOutput>& added) {
+  if (!outline.names.has_value({output, call.repeats.back()})) {
+    return;
+  }
+  const ValueId last = outline.names.value({output, call.repeats.back()});
+  if (!needed.contains(last)) {
+    return;
+  }
+  const auto declared = std::ranges::find(outline.graph.outputs, last, &Output::value);
+  const Location location =
+      declared == outline.graph.outputs.end() ? Location::Chip : declared->location;
+  // Backwards, since a later repeat may need an earlier one's output anyway.
+  for (const Scope& repeat : std::views::reverse(call.repeats)) {
+    const ValueId value = outline.names.value({output, repeat});
+    if (!needed.contains(value)) {
+      needed.add(value);
+      added.push_back({{output, repeat}, location});
+    }
+  }
+}
+
+}  // namespace
+
+bool choose_carries(std::span<const RepeatedCall> calls, const Outline& outline, Carries& carries) {
+  bool has_changed = false;
+  for (const RepeatedCall& call : calls) {
+    if (const std::optional<Words> best = best_carries(call, outline)) {
+      std::optional<std::string>& carry = carries[call.name];
+      carry = best->empty() ? std::nullopt : std::optional(std::string(best->front()));
+      has_changed = has_changed || carry != call.carry;
+    }
+  }
+  return has_changed;
+}
+
+std::vector<std::string> carry_notes(std::span<const RepeatedCall> calls, const Outline& outline) {
+  std::vector<std::string> notes;
+  for (const RepeatedCall& call : calls) {
+    const std::optional<Words> best = best_carries(call, outline);
+    if (best && best->empty()) {
+      notes.push_back(
+          fmt::format("{}: no tensor can take a repeat's output, so the repeats run independently",
+                      call.family));
+    } else if (best && best->size() > 1) {
+      notes.push_back(
+          fmt::format("{}: each repeat's output feeds '{}', the first of {}; set carry to choose",
+                      call.family, best->front(), fmt::join(*best, ", ")));
+    }
+  }
+  return notes;
+}
+
+std::vector<RepeatOutput> unread_repeat_outputs(std::span<const RepeatedCall> calls,
+                                                const Outline& outline) {
+  NeededValues needed(outline.graph);
+  std::vector<RepeatOutput> added;
+  // An added output may need the last repeat of another call, so go on until none is added.
+  std::size_t count_before = 0;
+  do {
+    count_before = added.size();
+    for (const RepeatedCall& call : std::views::reverse(calls)) {
+      for (const Field& output : call.outputs) {
+        add_earlier_outputs(call, output, outline, needed, added);
+      }
+    }
+  } while (added.size() > count_before);
+  std::ranges::reverse(added);
+  return added;
+}
+
+}  // namespace tilesim
