@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/schedule/idle_settings.hpp"
 #include "models/schedule/order.hpp"
 #include "models/schedule/passes.hpp"
 
@@ -26,35 +27,6 @@ Graph transformed(Graph graph, Catalogue& catalogue, const RunSettings& run,
 
 Count sliced_ops(const Graph& graph) {
   return std::ranges::count_if(graph.ops, [](const Op& op) { return op.slice.has_value(); });
-}
-
-/// The settings that this workload gives nothing to act on.
-std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& run) {
-  bool has_transfer = false;
-  bool has_stream = false;
-  bool has_sliced_transfer = false;
-  for (const Op& op : graph.ops) {
-    for (const Descriptor& descriptor : op.exchange.descriptors()) {
-      has_transfer = true;
-      has_stream = has_stream || descriptor.medium == Medium::Host;
-      has_sliced_transfer =
-          has_sliced_transfer || (descriptor.medium == Medium::Remote && op.slice);
-    }
-  }
-  std::vector<std::string> notes;
-  if (run.io_tiles > 0 && !has_transfer) {
-    notes.emplace_back("the IO tiles idle: no tensor or output is off the chip");
-  }
-  if (run.host_overlap != HostOverlap::JustInTime && !(has_stream && run.overlaps_host())) {
-    notes.emplace_back("host_overlap hides nothing: it needs a host stream and several steps");
-  }
-  if (run.batch.schedule != SliceSchedule::Isomorphic && run.batch.factor == 1) {
-    notes.emplace_back("batch_serialization.schedule orders nothing: it needs a factor above 1");
-  } else if (run.batch.schedule >= SliceSchedule::OverlapOnIo &&
-             !(has_sliced_transfer && run.io_tiles > 0)) {
-    notes.emplace_back("the slices overlap nothing: that needs io_tiles and a remote batch");
-  }
-  return notes;
 }
 
 }  // namespace

@@ -104,6 +104,29 @@ std::vector<std::optional<Context>> first_uses(const Graph& graph) {
   return uses;
 }
 
+/// The values that come from off the chip, in the order that the ops read them, and then the
+/// unread ones by name. The order in which a workload declares its tensors must not steer loads.
+std::vector<ValueId> values_to_load(const Graph& graph) {
+  std::vector<Count> first_reads(graph.values.size(), INT64_MAX);
+  Count reads = 0;
+  for (const Op& op : graph.ops) {
+    for (const ValueId input : op.inputs) {
+      first_reads[index(input)] = std::min(first_reads[index(input)], reads++);
+    }
+  }
+  std::vector<ValueId> values;
+  for (Count i = 0; i < std::ssize(graph.values); ++i) {
+    const std::optional<Portion>& portion = graph.values[i].portion;
+    if (portion && graph.supplies[portion->tensor].location != Location::Chip) {
+      values.push_back(id_at<ValueId>(i));
+    }
+  }
+  std::ranges::stable_sort(values, {}, [&](ValueId value) {
+    return std::tie(first_reads[index(value)], graph[value].name);
+  });
+  return values;
+}
+
 /// A chip that rests in one execution phase loads from remote memory what the next one needs.
 void preload(Graph& graph) {
   std::set<Context> busy;
@@ -124,12 +147,9 @@ void preload(Graph& graph) {
 Graph streamed(Graph graph, const RunSettings& run, const Machine& machine) {
   const Streamer streamer(run, machine);
   const std::vector<std::optional<Context>> uses = first_uses(graph);
-  for (Count i = 0; i < std::ssize(graph.values); ++i) {
-    Value& value = graph.values[i];
-    if (value.portion && graph.supplies[value.portion->tensor].location != Location::Chip) {
-      value.is_lasting = false;
-      graph.add(streamer.load(graph, id_at<ValueId>(i), uses[i].value_or(Context{})));
-    }
+  for (const ValueId value : values_to_load(graph)) {
+    graph[value].is_lasting = false;
+    graph.add(streamer.load(graph, value, uses[index(value)].value_or(Context{})));
   }
   preload(graph);
   for (const Output& output : std::exchange(graph.outputs, {})) {

@@ -59,6 +59,36 @@ TEST_CASE("A setting with nothing to act on draws a note", "[schedule]") {
   CHECK_THAT(notes_of({mode, "run.batch_serialization.factor=2"}), Contains("needs io_tiles"));
   CHECK_THAT(notes_of({"run.io_tiles=32", "run.host_overlap=loops"}),
              Contains("IO tiles idle") && Contains("needs a host stream"));
+
+  const std::string joins = "run.batch_serialization.concat_on=[stage]";
+  const std::string slices = "run.batch_serialization.factor=2";
+  CHECK_THAT(notes_of({joins}), Contains("concat_on joins nothing"));
+  CHECK_THAT(notes_of({joins, slices}), Contains("concat_on changes nothing"));
+  CHECK(notes_of({joins, slices, "ops.b.chip=1"}).empty());
+  CHECK_THAT(notes_of({"run.prefetch_depth=3"}), Contains("prefetch_depth changes nothing"));
+  CHECK_THAT(notes_of({"run.merge_exchanges=false"}), Contains("merge_exchanges changes nothing"));
+  CHECK_THAT(notes_of({"tensors.z={shape: [8], weight: true, location: remote, sharded: true}"}),
+             Contains("sharded splits nothing"));
+  CHECK_THAT(notes_of({"machine.chips=4"}), Contains("the rest idle"));
+}
+
+TEST_CASE("The order of a workload's tensors and outputs does not steer it", "[schedule]") {
+  const auto order_of = [](const std::string& tensors, const std::string& outputs) {
+    const Schedule schedule =
+        job_of(
+            "ops: [{name: a, op: add, inputs: [p, q]}, {name: b, op: mul, inputs: [p, q]}]",
+            {"tensors={" + tensors + "}", "outputs={" + outputs + "}", "run.merge_exchanges=false"})
+            .workload.schedule;
+    Strings names;
+    for (const Unit& unit : schedule.order) {
+      names.push_back(schedule.graph[unit.front()].name);
+    }
+    return names;
+  };
+  const std::string p = "p: {shape: [64], location: host}";
+  const std::string q = "q: {shape: [64], location: remote}";
+  CHECK(order_of(p + ", " + q, "a: host, b: remote") ==
+        order_of(q + ", " + p, "b: remote, a: host"));
 }
 
 TEST_CASE("An op that no output needs does not run, and nor does its remote load", "[schedule]") {
