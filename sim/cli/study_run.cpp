@@ -32,6 +32,11 @@ Progress complete(const Study& study, StudyFolder& folder, const Arguments& argu
   if (!arguments.shard) {
     folder.realign();
   }
+  for (const SweepAxis& axis : study.axes) {
+    for (const std::string& note : axis.notes) {
+      console.errors << "Note: " << note << "\n";
+    }
+  }
   const std::vector<Count> points = points_to_run(study, folder, shard);
   const Count own = ceil_div(std::max<Count>(study.size() - shard.first, 0), shard.of);
   Progress progress{own - std::ssize(points)};
