@@ -122,7 +122,8 @@ TEST_CASE("A layer is the same however its list was saved", "[whole]") {
        {"Layer,M,N,K,\ng,8,8,8,", "Layer,M,N,K\r\ng,8,8,8\r\n",
         "\xEF\xBB\xBFLayer,M,N,K\ng,8,8,8\n", "Layer\tM\tN\tK\ng\t8\t8\t8\n",
         "Layer,M,N,K\n,,,,\ng,8,8,8\n,,,\n", "Layer,M,N,K,,Note\ng,8,8,8,,first\n"}) {
-    CHECK(convert(text).out == clean.out);
+    // Comments before the workload say what was left out.
+    CHECK_THAT(convert(text).out, Catch::Matchers::EndsWith(clean.out));
   }
   CHECK_THAT(convert("Layer,M,N,K\ng,8,8,8\nh,8,8\n").errors, Contains("list.csv:3"));
 }
