@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/hardware/address_map.hpp"
 #include "models/hardware/chip_memory.hpp"
 #include "models/hardware/loaded_program.hpp"
 #include "models/hardware/step_ledger.hpp"
@@ -26,7 +27,9 @@ struct ChipContext {
   const Machine& machine;
   Timeline& timeline;
   LoadedProgram& loaded;
+  const AddressMap& addresses;
   Seat seat;
+  bool has_own_host = true;
   Recorder* recorder = nullptr;
   const Program& program = loaded.program;
   std::span<const DecodedStep> steps = loaded.steps;

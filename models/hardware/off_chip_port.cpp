@@ -29,8 +29,9 @@ Memories OffChipPort::memories_for(StepId step) const {
   };
 }
 
-void OffChipPort::describe(const Movement& movement, Request& request) {
+Transaction::Handle OffChipPort::transaction_for(const Movement& movement, const Release& release) {
   const MovementSize& size = m_chip.loaded.size_of(movement);
+  Request request;
   request.medium = movement.medium;
   request.chip = m_chip.seat.number();
   request.replica = m_chip.seat.replica;
@@ -39,6 +40,12 @@ void OffChipPort::describe(const Movement& movement, Request& request) {
   request.serial = m_serial++;
   request.bytes = size.bytes;
   request.least_cycles = size.least_cycles;
+  request.arrived = release.last_arrival;
+  request.began = release.time;
+  const bool has_data = m_memory_of || (movement.medium == Medium::Host && !m_chip.has_own_host);
+  return Transaction::make(movement.direction,
+                           m_chip.addresses.address_of(movement, request.replica),
+                           has_data ? movement.tensor.payload() : Bytes(0), request);
 }
 
 void OffChipPort::count(const Movement& movement) {
@@ -60,27 +67,15 @@ void OffChipPort::start(StepId step, TileSetId set, const Release& release) {
   underway.step = step;
   underway.release = release;
   for (const Movement& movement : transfer.movements) {
-    Transaction& transaction = underway.transactions.emplace_back();
-    describe(movement, transaction.request);
-    transaction.request.arrived = release.last_arrival;
-    transaction.request.began = release.time;
+    Posted& posted = underway.posted.emplace_back(Posted{transaction_for(movement, release)});
     count(movement);
-
-    const bool goes_out = movement.direction == Direction::Out;
-    transaction.data.resize(m_memory_of ? movement.tensor.payload().count() : 0);
-    ensure(transaction.data.size() <= UINT_MAX, "a transfer's values are past TLM's 4 GiB");
-    if (m_memory_of && goes_out) {
-      gather(movement.tensor, memories_for(step), transaction.data);
+    if (m_memory_of && movement.direction == Direction::Out) {
+      gather(movement.tensor, memories_for(step), data_of(*posted.transaction));
     }
-    tlm::tlm_generic_payload& payload = transaction.payload;
-    payload.set_command(goes_out ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
-    payload.set_data_ptr(reinterpret_cast<unsigned char*>(transaction.data.data()));
-    payload.set_data_length(static_cast<unsigned>(transaction.data.size()));
-    payload.set_extension(&transaction.request);
-    outside.post(payload, [this, step, set, &movement, &transaction] {
-      transaction.is_answered = true;
+    outside.post(*posted.transaction, [this, step, set, &movement, &posted] {
+      posted.is_answered = true;
       if (m_chip.recorder != nullptr) {
-        const Period time{transaction.request.began, m_chip.timeline.now()};
+        const Period time{posted.transaction->request().began, m_chip.timeline.now()};
         m_chip.recorder->note_movement({m_chip.seat.number(), step, movement.medium,
                                         movement.direction, movement.tensor.payload(), time});
       }
@@ -91,17 +86,17 @@ void OffChipPort::start(StepId step, TileSetId set, const Release& release) {
 
 void OffChipPort::on_response(TileSetId set) {
   Underway& underway = m_underway.at(set);
-  if (!std::ranges::all_of(underway.transactions, &Transaction::is_answered)) {
+  if (!std::ranges::all_of(underway.posted, &Posted::is_answered)) {
     return;
   }
   const Transfer& transfer = transfer_of(m_chip.program, underway.step);
   Release release = underway.release;
   for (std::size_t i = 0; i < transfer.movements.size(); ++i) {
-    const Transaction& transaction = underway.transactions[i];
-    release.last_arrival = std::max(release.last_arrival, transaction.request.arrived);
-    release.time = std::max(release.time, transaction.request.began);
-    if (m_memory_of && transaction.payload.is_read()) {
-      scatter(transaction.data, transfer.movements[i].tensor, memories_for(underway.step));
+    const Transaction& transaction = *underway.posted[i].transaction;
+    release.last_arrival = std::max(release.last_arrival, transaction.request().arrived);
+    release.time = std::max(release.time, transaction.request().began);
+    if (m_memory_of && transaction.is_read()) {
+      scatter(data_of(transaction), transfer.movements[i].tensor, memories_for(underway.step));
     }
   }
   release.end = m_chip.timeline.now();
@@ -115,13 +110,13 @@ std::string OffChipPort::awaited_by(TileSetId set) const {
     return {};
   }
   const Transaction& open =
-      *std::ranges::find(underway->second.transactions, false, &Transaction::is_answered);
-  const Count resource = open.request.resource;
-  if (open.request.medium == Medium::Link) {
-    return fmt::format("chip {} to {}", resource, open.payload.is_write() ? "receive" : "send");
+      *std::ranges::find(underway->second.posted, false, &Posted::is_answered)->transaction;
+  const Count resource = open.request().resource;
+  if (open.request().medium == Medium::Link) {
+    return fmt::format("chip {} to {}", resource, open.is_write() ? "receive" : "send");
   }
-  return open.request.medium == Medium::Host ? fmt::format("the host's stream {}", resource)
-                                             : fmt::format("remote slot {}", resource);
+  return open.request().medium == Medium::Host ? fmt::format("the host's stream {}", resource)
+                                               : fmt::format("remote slot {}", resource);
 }
 
 }  // namespace tilesim

@@ -15,7 +15,8 @@ namespace tilesim {
 /// Behaviour:  when a transfer's tiles have synced, it posts a transaction for each movement, and
 ///             lets the tiles go on when all are answered. A movement is no quicker than its
 ///             busiest tile's port, or through the gateway than its packets. No packet spans two
-///             buffers.
+///             buffers. A payload has data when values are computed, and always on its way to a
+///             user's own model of the host.
 class OffChipPort final : public sc_core::sc_module {
  public:
   /// `memory_of` is null without values.
@@ -30,22 +31,18 @@ class OffChipPort final : public sc_core::sc_module {
   std::string awaited_by(TileSetId set) const;
 
  private:
-  struct Transaction {
-    ~Transaction() { payload.clear_extension(&request); }
-
-    tlm::tlm_generic_payload payload;
-    Request request;
-    std::vector<std::byte> data;
+  struct Posted {
+    Transaction::Handle transaction;
     bool is_answered = false;
   };
 
   struct Underway {
     StepId step{};
     Release release;
-    std::deque<Transaction> transactions{};  ///< By movement.
+    std::deque<Posted> posted{};  ///< By movement.
   };
 
-  void describe(const Movement& movement, Request& request);
+  Transaction::Handle transaction_for(const Movement& movement, const Release& release);
   void count(const Movement& movement);
   void on_response(TileSetId set);
   Memories memories_for(StepId step) const;

@@ -10,10 +10,30 @@ Initiator::Initiator(const char* name, Timeline& timeline) : socket(name), m_tim
 
 void Initiator::post(tlm::tlm_generic_payload& payload, Continuation on_response) {
   m_open.emplace(&payload, std::move(on_response));
-  payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  m_queued.push_back(&payload);
+  send_queued();
+}
+
+void Initiator::send_queued() {
+  while (!m_is_blocked && !m_queued.empty()) {
+    tlm::tlm_generic_payload& payload = *m_queued.front();
+    m_queued.pop_front();
+    m_is_blocked = !begin_request(payload);
+  }
+}
+
+bool Initiator::begin_request(tlm::tlm_generic_payload& payload) {
   tlm::tlm_phase phase = tlm::BEGIN_REQ;
   sc_core::sc_time delay = sc_core::SC_ZERO_TIME;
   const tlm::tlm_sync_enum status = socket->nb_transport_fw(payload, phase, delay);
+  if (status == tlm::TLM_ACCEPTED) {
+    m_requesting = &payload;
+    return false;
+  }
+  const bool has_ended = delay == sc_core::SC_ZERO_TIME;
+  if (!has_ended) {
+    end_request(delay);
+  }
   if (status == tlm::TLM_COMPLETED) {
     finish(payload, delay);
   } else if (phase == tlm::BEGIN_RESP) {
@@ -21,10 +41,24 @@ void Initiator::post(tlm::tlm_generic_payload& payload, Continuation on_response
     phase = tlm::END_RESP;
     socket->nb_transport_fw(payload, phase, delay);
   }
+  return has_ended;
+}
+
+/// The next request waits for the timeline, since a backward call may not call forward.
+void Initiator::end_request(const sc_core::sc_time& delay) {
+  m_requesting = nullptr;
+  m_timeline.at(m_timeline.after(delay), [this] {
+    m_is_blocked = false;
+    send_queued();
+  });
 }
 
 tlm::tlm_sync_enum Initiator::on_backward(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                                           sc_core::sc_time& delay) {
+  // A response also ends its request, if the target sent no END_REQ.
+  if (&payload == m_requesting && (phase == tlm::END_REQ || phase == tlm::BEGIN_RESP)) {
+    end_request(delay);
+  }
   if (phase != tlm::BEGIN_RESP) {
     return tlm::TLM_ACCEPTED;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <tlm>
@@ -8,47 +9,21 @@
 #include <tlm_utils/simple_initiator_socket.h>
 
 #include "models/hardware/timeline.hpp"
-#include "models/program/transfer.hpp"
+#include "models/hardware/transaction.hpp"
 
 /// The two ends of TLM-2.0's base protocol, as the modules off the chip use it. A transaction is
-/// one movement: a read comes in to the chip, and a write goes out. It has data only while values
-/// are computed.
+/// one movement: a read comes in to the chip, and a write goes out.
 namespace tilesim {
-
-/// What every transaction carries beside the generic payload.
-struct Request final : tlm::tlm_extension<Request> {
-  Medium medium{};
-  Count chip = 0;  ///< In the system.
-  Count replica = 0;
-  Count resource = 0;   ///< The host's stream, the slot in remote memory, or the other chip.
-  Count serial = 0;     ///< Counts a port's requests.
-  Bytes bytes;          ///< On the wire.
-  Cycles least_cycles;  ///< What the tiles' ports and the packets need, however fast the wire is.
-
-  // Over a link, the response gives these for both chips together.
-  Cycles arrived;  ///< When the last tile reached the sync.
-  Cycles began;    ///< When the sync was released.
-
-  static Request& of(tlm::tlm_generic_payload& payload) {
-    return *payload.get_extension<Request>();
-  }
-  tlm::tlm_extension_base* clone() const override { return new Request(*this); }
-  void copy_from(const tlm::tlm_extension_base& other) override {
-    *this = static_cast<const Request&>(other);
-  }
-};
-
-inline std::span<std::byte> data_of(const tlm::tlm_generic_payload& payload) {
-  return std::as_writable_bytes(std::span(payload.get_data_ptr(), payload.get_data_length()));
-}
 
 using Continuation = std::function<void()>;
 
+/// Keeps any number of transactions open, but begins a request only when the one before has ended.
+/// A target that delays END_REQ thus holds back those that follow.
 class Initiator {
  public:
   Initiator(const char* name, Timeline& timeline);
 
-  /// Posts a request now. `on_response` runs in the first whole cycle after the response.
+  /// Queues a request. `on_response` runs in the first whole cycle after the response.
   void post(tlm::tlm_generic_payload& payload, Continuation on_response);
 
   tlm_utils::simple_initiator_socket<Initiator> socket;
@@ -56,10 +31,17 @@ class Initiator {
  private:
   tlm::tlm_sync_enum on_backward(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                                  sc_core::sc_time& delay);
+  void send_queued();
+  /// Returns whether the request has ended already.
+  bool begin_request(tlm::tlm_generic_payload& payload);
+  void end_request(const sc_core::sc_time& delay);
   void finish(tlm::tlm_generic_payload& payload, const sc_core::sc_time& delay);
 
   Timeline& m_timeline;
   std::map<const tlm::tlm_generic_payload*, Continuation> m_open;
+  std::deque<tlm::tlm_generic_payload*> m_queued;
+  const tlm::tlm_generic_payload* m_requesting = nullptr;  ///< It awaits END_REQ.
+  bool m_is_blocked = false;  ///< Until the time at which the latest request ends.
 };
 
 /// Accepts any number of requests at once, from any number of initiators.

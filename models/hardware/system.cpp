@@ -11,6 +11,7 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
     : sc_module(name),
       m_machine(machine),
       m_timeline("timeline", machine.clock),
+      m_addresses(deployment),
       m_recorder(options.recorder),
       m_may_skip(options.allocations.empty() && options.has_own_host) {
   const Count chips = std::ssize(deployment.programs);
@@ -54,7 +55,8 @@ void System::add_chip(Seat seat, const HardwareOptions& options) {
   const bool is_recorded = options.recorder != nullptr && options.recorder->follows(seat.number());
   m_chips.emplace_back(
       chip_name.c_str(),
-      ChipContext{m_machine, m_timeline, loaded, seat, is_recorded ? options.recorder : nullptr},
+      ChipContext{m_machine, m_timeline, loaded, m_addresses, seat, options.has_own_host,
+                  is_recorded ? options.recorder : nullptr},
       Chip::Options{has_values ? &options.allocations[seat.chip] : nullptr, options.build_order,
                     std::bind_front(&System::reach_step, this, seat.number())});
 }

@@ -71,6 +71,7 @@ class System final : public sc_core::sc_module {
   const Machine& m_machine;
   std::deque<Vanguard> m_vanguards;
   Timeline m_timeline;
+  AddressMap m_addresses;
   std::deque<LoadedProgram> m_programs;
   std::deque<Chip> m_chips;
   std::optional<ChipLinks> m_links;

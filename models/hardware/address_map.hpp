@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+
+#include "models/streams/deployment.hpp"
+
+namespace tilesim {
+
+/// Where each stream's buffer lies in the host, and each slot in remote memory.
+///
+/// The two are separate address spaces, each packed from 0. Every replica has its own copy of a
+/// buffer or slot, except that all read one buffer of a broadcast stream.
+class AddressMap {
+ public:
+  explicit AddressMap(const Deployment& deployment);
+
+  /// A movement over a chip link names a chip and no address, and so gets 0.
+  Count address_of(const Movement& movement, Count replica) const;
+
+ private:
+  struct Range {
+    Count base = 0;
+    Count replica_stride = 0;
+  };
+
+  std::map<std::pair<Medium, Count>, Range> m_ranges;
+};
+
+}  // namespace tilesim
