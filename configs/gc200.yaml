@@ -7,6 +7,7 @@ clock: 1330 MHz              # inferred: the profiles in EXAMPLES; SPMM states 1
 tile:
   memory: 624 KiB            # documented: COOKBOOK
   workers: 6                 # documented: ASSEMBLY
+  pipeline_depth: 6          # inferred: ASSEMBLY; a worker issues once in six clocks, even when it is alone
   load_bytes: 8              # documented: POPLIBS, whose reduction loops load 64 bits a cycle
   store_bytes: 8             # documented: POPLIBS
   vector_bytes: 8            # documented: POPLIBS; BYTEML's vector peak is the accumulating rate

@@ -25,36 +25,37 @@ Count stage_count(Count depth) {
   return depth < three_stages_from ? 2 : 3;
 }
 
-/// The matrix kernel's cycles at each level of its loops.
+/// The matrix kernel's cost at each level of its loops.
 struct KernelTerms {
-  Count entry;
-  Count per_group;
-  Count per_column;
-  Count per_block;
-  Count per_worker;
+  Cycles entry;
+  Cycles per_group;
+  Cycles per_column;
+  Cycles per_block;
+  Count per_worker;  ///< In worker cycles.
 };
 
-KernelTerms terms_of(ElementType input, Count depth, Count rows, Count streaming, Count workers) {
+KernelTerms terms_of(ElementType input, Count depth, Count rows, Count streaming,
+                     const TilePrices& tile) {
   if (input == ElementType::Half) {
     const Count fill = std::array<Count, 3>{22, 27, 19}.at(std::min<Count>(rows, 3) - 1);
-    return {.entry = 70,
-            .per_group = 13 + 33 * depth,
-            .per_column = -6,
-            .per_block = 25,
+    return {.entry = Cycles(70),
+            .per_group = Cycles(13 + 33 * depth),
+            .per_column = Cycles(-6),
+            .per_block = Cycles(19) + tile.local_sync(),
             .per_worker = fill + streaming};
   }
   if (input == ElementType::Float) {
-    const Count clearing = workers * (2 + streaming);
-    return {.entry = 46,
-            .per_group = 13 + 15 * depth,
+    const Cycles clearing = tile.clocks(1 + streaming) + tile.local_sync();
+    return {.entry = Cycles(46),
+            .per_group = Cycles(13 + 15 * depth),
             .per_column = clearing,
-            .per_block = 25,
+            .per_block = Cycles(19) + tile.local_sync(),
             .per_worker = std::max<Count>(46, 22 + streaming)};
   }
-  return {.entry = 46,
-          .per_group = 21,
-          .per_column = 39,
-          .per_block = 108,
+  return {.entry = Cycles(46),
+          .per_group = Cycles(21),
+          .per_column = Cycles(39),
+          .per_block = Cycles(102) + tile.local_sync(),
           .per_worker = 32 + streaming};
 }
 
@@ -73,46 +74,39 @@ Prices::Share Prices::share_of(const Choice& choice) const {
 
 /// Worker cycles for one row against one block of weights.
 Count Prices::row_cycles(const ProductKernel& kernel) const {
-  const TileParameters& tile = m_machine.tile;
-  const Count macs_per_cycle = tile.amp_units * tile.amp_macs.at(index(kernel.mode()));
-  return std::max(
-      {ceil_div(kernel.k_grain * kernel.column_grain, macs_per_cycle),
-       ceil_div(kernel.k_grain * size_of(kernel.input), tile.load_bytes.count()),
-       ceil_div(kernel.column_grain * size_of(kernel.partials), tile.store_bytes.count())});
+  return std::max({m_tile.multiplying(kernel.mode(), kernel.k_grain * kernel.column_grain),
+                   m_tile.loading(kernel.k_grain * size_of(kernel.input)),
+                   m_tile.storing(kernel.column_grain * size_of(kernel.partials))});
 }
 
 Cycles Prices::matrix_cycles(const ProductKernel& kernel, const Split& grains) const {
-  const Count workers = m_machine.tile.workers;
-  const Count rows = ceil_div(grains.rows, workers);
+  const Count rows = ceil_div(grains.rows, m_tile.workers());
   const Count streaming = rows * row_cycles(kernel);
-  const Cycles load(ceil_div(kernel.k_grain * kernel.column_grain * size_of(kernel.input),
-                             m_machine.tile.load_bytes.count()));
-  const KernelTerms terms = terms_of(kernel.input, grains.depth, rows, streaming, workers);
-  const Cycles block = Cycles(terms.per_block) + load + Cycles(terms.per_worker) * workers;
-  const Cycles column = Cycles(terms.per_column) + block * grains.depth;
-  return Cycles(terms.entry) + (Cycles(terms.per_group) + column * grains.columns) * grains.groups;
+  const Cycles load(m_tile.loading(kernel.k_grain * kernel.column_grain * size_of(kernel.input)));
+  const KernelTerms terms = terms_of(kernel.input, grains.depth, rows, streaming, m_tile);
+  const Cycles block = terms.per_block + load + m_tile.clocks(terms.per_worker);
+  const Cycles column = terms.per_column + block * grains.depth;
+  return terms.entry + (terms.per_group + column * grains.columns) * grains.groups;
 }
 
 Cycles Prices::vector_cycles(const ProductKernel& kernel, const Share& share) const {
-  const TileParameters& tile = m_machine.tile;
   const Split& grains = share.grains;
-  const Count dots = ceil_div(grains.depth * vector_word_bytes * kernel.column_grain,
-                              std::min(tile.load_bytes, tile.vector_bytes).count());
-  const Count rows = ceil_div(grains.rows, tile.workers);
+  const Count dots = m_tile.streaming(grains.depth * vector_word_bytes * kernel.column_grain);
+  const Count rows = ceil_div(grains.rows, m_tile.workers());
   const Count halves =
       kernel.partials == ElementType::Half ? 45 + rows * (17 + dots) : 31 + rows * (8 + dots);
   const Count worker = kernel.input == ElementType::Float ? 51 + rows * (14 + dots) : halves;
-  const Count clearing = ceil_div(bytes_of(kernel.partials, share.partials).count(),
-                                  tile.store_bytes.count() * tile.workers);
-  const Cycles column = Cycles(10) + Cycles(worker) * tile.workers;
+  const Count clearing =
+      m_tile.storing(ceil_div(bytes_of(kernel.partials, share.partials).count(), m_tile.workers()));
+  const Cycles column = Cycles(4) + m_tile.clocks(worker) + m_tile.local_sync();
   return Cycles(180) + (Cycles(38) + column * grains.columns) * grains.groups +
-         Cycles(clearing) * tile.workers;
+         m_tile.clocks(clearing);
 }
 
 Cycles Prices::multiply(const Choice& choice, const Share& share) const {
-  return launch_price + (choice.kernel.unit == ProductUnit::Matrix
-                             ? matrix_cycles(choice.kernel, share.grains)
-                             : vector_cycles(choice.kernel, share));
+  return m_tile.launch() + (choice.kernel.unit == ProductUnit::Matrix
+                                ? matrix_cycles(choice.kernel, share.grains)
+                                : vector_cycles(choice.kernel, share));
 }
 
 Cycles Prices::exchange(const Choice& choice, const Share& share) const {
@@ -127,7 +121,6 @@ Cycles Prices::exchange(const Choice& choice, const Share& share) const {
 }
 
 Prices::Reduction Prices::reduction(Count depth, Count partials) const {
-  const Count workers = m_machine.tile.workers;
   const Count vector = 2 * lanes_of(m_product.partials);
   Reduction price{stage_count(depth), {}, {}};
   for (Count left = price.stages; left > 0; --left) {
@@ -136,7 +129,9 @@ Prices::Reduction Prices::reduction(Count depth, Count partials) const {
     partials = std::max(vector, ceil_div(partials, fan_in));
     price.exchange += m_exchange.fixed() +
                       m_exchange.streaming(bytes_of(m_product.partials, partials) * (fan_in - 1));
-    price.compute += Cycles(32 + ceil_div(partials, workers * vector) * (3 * fan_in + 7)) * workers;
+    const Count turns = ceil_div(partials, m_tile.workers() * vector);
+    const Count per_partial = 1 + m_tile.accumulating(vector * size_of(m_product.partials));
+    price.compute += m_tile.supervisor_vertex(29 + turns * (per_partial * fan_in + 7));
   }
   return price;
 }
@@ -149,8 +144,8 @@ Cycles Prices::cast(const Choice& choice, const Share& share) const {
 }
 
 Cycles Prices::casting(Count partials) const {
-  const Count workers = m_machine.tile.workers;
-  return Cycles(26 + ceil_div(partials, 2 * workers)) * workers;
+  const Count pairs = ceil_div(partials, 2 * m_tile.workers());
+  return m_tile.supervisor_vertex(23 + m_tile.streaming(pairs * vector_word_bytes));
 }
 
 /// Slicing an operand, and storing or accumulating the result.
@@ -160,7 +155,7 @@ Cycles Prices::serial_copies(const Choice& choice, const Share& share) const {
   }
   const Count bytes = share.held.count() / choice.parallel.rows +
                       bytes_of(m_product.partials, share.partials).count() / choice.parallel.depth;
-  return copy_call_price * 2 + Cycles(ceil_div(bytes, m_machine.tile.load_bytes.count()));
+  return m_tile.copy_call() * 2 + m_tile.shared(m_tile.copying(bytes));
 }
 
 Cycles Prices::cycles(const Choice& choice) const {
@@ -185,13 +180,13 @@ Cycles Prices::least_cycles(const Choice& choice) const {
   Choice one_round = choice;
   one_round.serial_depth = one_round.serial_columns = 1;
   const Split grains = share_of(one_round).grains;
-  const TileParameters& tile = m_machine.tile;
-  const Cycles rows = Cycles(grains.groups * grains.rows) * grains.columns * grains.depth;
+  const Count rows =
+      checked_product(checked_product(grains.groups * grains.rows, grains.columns), grains.depth);
   if (choice.kernel.unit == ProductUnit::Matrix) {
-    return rows * row_cycles(choice.kernel);
+    return m_tile.shared(checked_product(rows, row_cycles(choice.kernel)));
   }
-  return Cycles(scaled(rows.count(), vector_word_bytes * choice.kernel.column_grain,
-                       std::min(tile.load_bytes, tile.vector_bytes).count()));
+  return m_tile.shared(
+      m_tile.streaming(checked_product(rows, vector_word_bytes * choice.kernel.column_grain)));
 }
 
 Estimate Prices::estimate(const Choice& choice) const {

@@ -6,8 +6,6 @@
 
 namespace tilesim::dense {
 
-inline constexpr Cycles launch_price{13};
-
 namespace phase {
 inline constexpr const char* exchange = "exchange";
 inline constexpr const char* multiply = "multiply";
@@ -20,7 +18,7 @@ inline constexpr const char* serial = "serial";
 class Prices {
  public:
   Prices(const Product& product, const Machine& machine)
-      : m_product(product), m_machine(machine), m_exchange(machine) {}
+      : m_product(product), m_machine(machine), m_tile(machine.tile), m_exchange(machine) {}
 
   Cycles cycles(const Choice& choice) const;
   Bytes temp_bytes(const Choice& choice) const;
@@ -38,6 +36,7 @@ class Prices {
   Cycles matrix_cycles(const ProductKernel& kernel, const Split& grains) const;
   Reduction reduction(Count depth, Count partials) const;
   Cycles casting(Count partials) const;
+  const TilePrices& tile_prices() const { return m_tile; }
   const ExchangePrices& exchange_prices() const { return m_exchange; }
 
  private:
@@ -59,6 +58,7 @@ class Prices {
 
   Product m_product;
   const Machine& m_machine;
+  TilePrices m_tile;
   ExchangePrices m_exchange;
 };
 

@@ -47,7 +47,7 @@ Count matrix_demand(const Stream& stream, const TileParameters& tile) {
 }
 
 Cycles clocks_of(const WorkerBlocks& blocks, const TileParameters& tile) {
-  return Cycles(worker_cycles(blocks, tile)) * tile.workers;
+  return tile.worker_period() * worker_cycles(blocks, tile);
 }
 
 Cycles phase_cycles(const WorkPhase& phase, const TileParameters& tile) {

@@ -5,8 +5,8 @@
 #include "models/program/program.hpp"
 
 /// A tile's supervisor and its barrel of workers, as arithmetic on the work that vertices present.
-/// The workers share the clock in turn, so one worker cycle lasts as many clocks as there are
-/// workers, however many of them are busy.
+/// The workers share the clock in turn, so one worker cycle lasts `TileParameters::worker_period`
+/// clocks, however many of them are busy.
 namespace tilesim {
 
 /// Each block costs its overhead, plus the largest demand of its stream at this tile's rates.

@@ -65,7 +65,9 @@ std::vector<MachineKey> chip_and_tile_keys() {
       key("clock", MEMBER(clock), frequency, "tile clock"),
 
       key("tile.memory", MEMBER(tile.memory), memory_size, "memory per tile"),
-      key("tile.workers", MEMBER(tile.workers), worker_count, "workers, and issue slots"),
+      key("tile.workers", MEMBER(tile.workers), worker_count, "workers, which take turns to issue"),
+      key("tile.pipeline_depth", MEMBER(tile.pipeline_depth), worker_count,
+          "the fewest clocks between two bundles of one worker"),
       key("tile.load_bytes", MEMBER(tile.load_bytes), width, "loaded per worker cycle"),
       key("tile.store_bytes", MEMBER(tile.store_bytes), width, "stored per worker cycle"),
       key("tile.vector_bytes", MEMBER(tile.vector_bytes), width,

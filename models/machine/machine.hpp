@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -25,6 +26,7 @@ inline constexpr Count matrix_mode_count = 4;
 struct TileParameters {
   Bytes memory;
   Count workers = 0;
+  Count pipeline_depth = 0;
   Bytes load_bytes;
   Bytes store_bytes;
   Bytes vector_bytes;
@@ -34,6 +36,10 @@ struct TileParameters {
   Cycles launch_cycles;
   Cycles vertex_launch_cycles;
   Cycles local_sync_cycles;
+
+  /// The clocks of one worker cycle. Workers take turns, and a worker's next bundle cannot start
+  /// before its last has left the pipeline.
+  Cycles worker_period() const { return Cycles(std::max(workers, pipeline_depth)); }
 };
 
 struct ExchangeParameters {

@@ -13,11 +13,7 @@ class CorrectedPrices {
   Cycles exchange(Cycles streaming) const { return m_exchange.fixed() + streaming; }
   Cycles streaming(Bytes bytes) const { return m_exchange.streaming(bytes); }
 
-  /// A compute set whose slowest worker takes so many of its own cycles.
-  Cycles compute_set(Count worker_cycles, Count vertices = 1) const {
-    return m_tile.launch_cycles + m_tile.vertex_launch_cycles * vertices +
-           Cycles(worker_cycles) * m_tile.workers + m_tile.local_sync_cycles;
-  }
+  const TilePrices& tile() const { return m_tile; }
 
   /// One tile's copies, together.
   struct Copies {
@@ -39,16 +35,16 @@ class CorrectedPrices {
     }
     const Count bytes = copies.aligned.count() + copies.misaligned_elements * word_bytes;
     const Count shares = std::clamp(ceil_div(bytes, least_share_bytes), copies.descriptors,
-                                    copies.descriptors * m_tile.workers);
-    const Count work = ceil_div(copies.aligned.count(), m_tile.load_bytes.count()) +
+                                    copies.descriptors * m_tile.workers());
+    const Count work = m_tile.copying(copies.aligned.count()) +
                        copies.misaligned_elements * per_misaligned_element +
                        std::max<Count>(copies.runs - shares, 0) * per_run;
-    return compute_set(entry + ceil_div(shares, m_tile.workers) * per_descriptor +
-                       ceil_div(work, std::min(shares, m_tile.workers)));
+    return m_tile.supervisor_vertex(entry + ceil_div(shares, m_tile.workers()) * per_descriptor +
+                                    ceil_div(work, std::min(shares, m_tile.workers())));
   }
 
  private:
-  TileParameters m_tile;
+  TilePrices m_tile;
   ExchangePrices m_exchange;
 };
 

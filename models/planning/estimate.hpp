@@ -28,9 +28,6 @@ constexpr std::string_view name_of(CostModel model) {
   return model == CostModel::Vendor ? "vendor" : "corrected";
 }
 
-/// The middle of the 9 to 20 cycles that the vendor allows for a compute set's supervisor.
-inline constexpr Cycles supervisor_price{15};
-
 /// A planner's choices, for the report. A dot in a name nests it.
 using PlanFact =
     std::variant<Count, bool, std::string, std::vector<Count>, std::vector<std::string>>;

@@ -2,14 +2,10 @@
 
 #include "models/machine/machine.hpp"
 #include "models/planning/estimate.hpp"
+#include "models/planning/tile_prices.hpp"
 #include "models/tensor/layout.hpp"
 
 namespace tilesim {
-
-/// PopLibs's empirical figures for calling an on-tile copy: of a whole tensor, and of an operand
-/// that an exchange has brought.
-inline constexpr Cycles rearranging_call_price{587};
-inline constexpr Cycles copy_call_price{288};
 
 /// What the planners allow for moving data.
 class ExchangePrices {
@@ -23,12 +19,16 @@ class ExchangePrices {
   /// Books `cycles`, of which `exchanges` times the fixed price are a part.
   void add(Breakdown& breakdown, const std::string& phase, Cycles cycles, Count exchanges) const;
 
+  /// Calling the on-tile copy that rearranges a whole tensor, apart from its data.
+  Cycles rearranging_call() const;
+
   /// Copying a tensor into a layout that an op wants: an exchange, a strided gather, and a
   /// transposition if the fastest axes differ.
   void add_rearrangement(Estimate& estimate, const std::string& phase, const Layout& from,
                          const Layout& to, ElementType type) const;
 
  private:
+  TilePrices m_tile;
   Cycles m_sync;
   Cycles m_latency;
   Count m_bytes_per_cycle;

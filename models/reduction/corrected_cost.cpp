@@ -24,9 +24,10 @@ class CorrectedRounds {
     add_copies(tally_of(round.gathers), round);
     std::map<TileId, Cycles> by_tile;
     for_each_tile(round, [&](std::span<const Task* const> tasks) {
-      const Count workers = m_machine.tile.workers;
-      by_tile[tasks.front()->tile] = m_prices.compute_set(
-          tile_price(tasks, workers, CostModel::Corrected), std::min(std::ssize(tasks), workers));
+      const TilePrices& tile = m_prices.tile();
+      by_tile[tasks.front()->tile] =
+          tile.worker_vertices(tile_price(tasks, tile, CostModel::Corrected),
+                               std::min(std::ssize(tasks), tile.workers()));
     });
     advance(by_tile, round.compute_phase(), Activity::Kernels);
     add_copies(tally_of(round.scatters), round);

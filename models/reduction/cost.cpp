@@ -5,12 +5,14 @@
 namespace tilesim::reduction {
 namespace {
 
-Cycles compute_set_price(const Round& round, Count workers) {
+Cycles compute_set_price(const Round& round, const TilePrices& tile) {
+  // The vendor allows 15 clocks around the workers, where a GC200 takes 19 to start one vertex.
+  constexpr Cycles shortfall{4};
   Count slowest = 0;
   for_each_tile(round, [&](std::span<const Task* const> on_tile) {
-    slowest = std::max(slowest, tile_price(on_tile, workers, CostModel::Vendor));
+    slowest = std::max(slowest, tile_price(on_tile, tile, CostModel::Vendor));
   });
-  return Cycles(slowest) * workers + supervisor_price;
+  return tile.worker_vertices(slowest, 1) - shortfall;
 }
 
 /// The partials and receive buffers that the busiest tile holds in its busiest round. The vendor's
@@ -53,7 +55,7 @@ Estimate estimate(const Plan& plan, const Machine& machine, CostModel model) {
     }
     if (!round.tasks.empty()) {
       estimate.cycles.add(round.compute_phase(), Activity::Kernels,
-                          compute_set_price(round, machine.tile.workers));
+                          compute_set_price(round, TilePrices(machine.tile)));
     }
   }
   return estimate;

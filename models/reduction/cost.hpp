@@ -1,14 +1,15 @@
 #pragma once
 
 #include "models/planning/estimate.hpp"
+#include "models/planning/tile_prices.hpp"
 #include "models/reduction/plan.hpp"
 
 /// The cost models for reductions. docs/reductions.md lists the vendor's quirks.
 namespace tilesim::reduction {
 
 /// Worker cycles.
-Count estimate_vertex(const ReductionTask& task);
-Count corrected_vertex(const ReductionTask& task);
+Count estimate_vertex(const ReductionTask& task, const TilePrices& tile);
+Count corrected_vertex(const ReductionTask& task, const TilePrices& tile);
 
 Breakdown corrected_cycles(const Plan& plan, const Machine& machine);
 

@@ -5,45 +5,44 @@
 namespace tilesim::reduction {
 namespace {
 
-/// The slowest worker's cycles, when a vertex deals `elements` to all of them in vectors.
-Count spread_price(Count elements, Count lanes, Count workers, Count overhead, Count per_vector) {
-  return overhead + ceil_div(ceil_div(elements, lanes), workers) * per_vector;
+/// The bytes of the slowest worker, when a vertex deals `elements` to all of them in vectors.
+Count spread_bytes(Count elements, Count lanes, const TilePrices& tile) {
+  return ceil_div(ceil_div(elements, lanes), tile.workers()) * vector_word_bytes;
 }
 
-Count price_of(const FillTask& task, Count workers) {
+Count price_of(const FillTask& task, const TilePrices& tile) {
   constexpr Count word_overhead = 23;
   constexpr Count half_overhead = 26;
-  return spread_price(task.output.run, elements_per_vector(task.type), workers,
-                      task.type == ElementType::Half ? half_overhead : word_overhead, 1);
+  return (task.type == ElementType::Half ? half_overhead : word_overhead) +
+         tile.storing(spread_bytes(task.output.run, elements_per_vector(task.type), tile));
 }
 
-Count price_of(const ExpressionTask& task, Count workers) {
-  struct Prices {
-    Count overhead;
-    Count per_vector;
-  };
-  constexpr Prices cast{38, 2};
-  constexpr Prices unary{17, 2};
-  constexpr Prices in_place{58, 3};
-  const Prices unless_cast = task.update ? in_place : unary;
-  const Prices prices = task.is_cast() ? cast : unless_cast;
+Count price_of(const ExpressionTask& task, const TilePrices& tile) {
+  constexpr Count cast_overhead = 38;
+  constexpr Count unary_overhead = 17;
+  constexpr Count in_place_overhead = 58;
   const Count lanes = task.is_cast() ? lanes_of(ElementType::Half) : lanes_of(task.input_type);
-  return spread_price(task.input.run, lanes, workers, prices.overhead, prices.per_vector);
+  const Count bytes = spread_bytes(task.input.run, lanes, tile);
+  const Count loop = tile.streaming(bytes) + tile.storing(bytes);
+  if (task.is_cast()) {
+    return cast_overhead + loop;
+  }
+  return task.update ? in_place_overhead + tile.loading(bytes) + loop : unary_overhead + loop;
 }
 
 }  // namespace
 
-Count tile_price(std::span<const Task* const> tasks, Count workers, CostModel model) {
-  std::vector<Count> loads(workers);
+Count tile_price(std::span<const Task* const> tasks, const TilePrices& tile, CostModel model) {
+  std::vector<Count> loads(tile.workers());
   Count on_all = 0;
   for (const Task* task : tasks) {
     if (const auto* vertex = std::get_if<ReductionTask>(&task->vertex)) {
       *std::ranges::min_element(loads) +=
-          (model == CostModel::Vendor ? estimate_vertex : corrected_vertex)(*vertex);
+          (model == CostModel::Vendor ? estimate_vertex : corrected_vertex)(*vertex, tile);
     } else if (const auto* fill = std::get_if<FillTask>(&task->vertex)) {
-      on_all += price_of(*fill, workers);
+      on_all += price_of(*fill, tile);
     } else {
-      on_all += price_of(std::get<ExpressionTask>(task->vertex), workers);
+      on_all += price_of(std::get<ExpressionTask>(task->vertex), tile);
     }
   }
   return on_all + std::ranges::max(loads);

@@ -12,7 +12,7 @@ void for_each_tile(const Round& round,
 
 /// Worker cycles. Worker vertices go to the least loaded worker, and the others take the whole
 /// tile.
-Count tile_price(std::span<const Task* const> tasks, Count workers, CostModel model);
+Count tile_price(std::span<const Task* const> tasks, const TilePrices& tile, CostModel model);
 
 ExchangeEstimate exchange_price(const Plan& plan, const Round& round, const Machine& machine);
 

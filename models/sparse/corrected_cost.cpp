@@ -28,7 +28,7 @@ class CorrectedPricer {
                  SparseKernel::units_for(m_partials, machine.tile)},
         m_sizes(geometry.bucket_sizes(machine.exchange.bytes_per_cycle)),
         m_fullest(std::ranges::max(cells, {}, &CellCount::entries)),
-        m_subgroups(geometry, m_kernel, m_fullest, machine.tile) {
+        m_subgroups(geometry, m_kernel, m_fullest, prices.tile()) {
     Count entries = 0;
     for (const CellCount& cell : cells) {
       entries += cell.entries;
@@ -103,7 +103,7 @@ class CorrectedPricer {
     const Count entries = std::min(ceil_div(m_fullest.entries, m_parts.z), m_sizes.blocks);
     const Count buckets =
         m_pass == Pass::GradWeights ? m_parts.z : std::min(m_parts.z, m_fullest.entries);
-    return launching() + Cycles(clearing_entry + stores) * m_workers +
+    return launching() + m_prices.tile().clocks(clearing_entry + stores) +
            m_subgroups.price(entries) * buckets;
   }
 
@@ -136,7 +136,9 @@ class CorrectedPricer {
     constexpr Count entry = 10;
     const Count per_vector = m_partials == ElementType::Half ? 11 : 8;
     const Count vectors = ceil_div(columns, lanes_of(m_partials));
-    return m_prices.compute_set(entry + vectors * (per_vector + rows), m_workers);
+    const TilePrices& tile = m_prices.tile();
+    return tile.worker_vertices(
+        entry + vectors * (per_vector + tile.accumulating(rows * vector_word_bytes)), m_workers);
   }
 
   /// Each tile takes about the root of the depth in rows. Its workers split those, and then one of

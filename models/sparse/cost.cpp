@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "models/sparse/buckets.hpp"
+#include "models/sparse/subgroup_prices.hpp"
 
 namespace tilesim::sparse {
 namespace {
@@ -16,6 +17,7 @@ class Pricer {
         m_parts(geometry.partition()),
         m_sizes(sizes),
         m_machine(machine),
+        m_tile(machine.tile),
         m_workers(machine.tile.workers),
         m_kernel{geometry.method(pass), m_layer.data, m_layer.partials, m_layer.block,
                  SparseKernel::units_for(m_layer.partials, machine.tile)},
@@ -45,7 +47,7 @@ class Pricer {
     if (m_parts.z > 1) {
       price.exchange += exchanging(bucket * m_parts.z, m_parts.x == 1 ? m_parts.z : 1);
     }
-    price.multiply = Cycles(round_up(partials, m_workers)) + product_kernel(rows, columns);
+    price.multiply = clearing(partials) + product_kernel(rows, columns);
     if (depth > 1) {
       price.reduce_exchange = exchanging(partial_bytes);
       price.reduce = reducing(outputs, depth);
@@ -84,7 +86,7 @@ class Pricer {
           exchanging(slice_bytes(own.x), m_parts.z) + exchanging(slice_bytes(own.y), m_parts.z);
       price.move = (buckets_move ? exchanging(bucket) : inputs) * m_parts.z;
     }
-    price.multiply = Cycles(round_up(m_values, m_workers)) + gradient_kernel() * m_parts.z;
+    price.multiply = clearing(m_values) + gradient_kernel() * m_parts.z;
     price.cast = casting(m_values);
     price.temp_bytes =
         std::max({price.temp_bytes, buckets_move ? operands + bucket * 2 : kept + operands * 2,
@@ -115,7 +117,10 @@ class Pricer {
         ceil_div(bytes.count(), fabric.bytes_per_cycle * (paired ? fabric.tiles_per_bus : 1)));
   }
 
-  Cycles on_workers(Count cycles) const { return Cycles(cycles) * m_workers; }
+  /// The vendor allows a whole vector's store for each element.
+  Cycles clearing(Count elements) const {
+    return m_tile.clocks(m_tile.storing(ceil_div(elements, m_workers) * vector_word_bytes));
+  }
 
   Cycles transposing() const {
     const Count blocks = ceil_div(m_sizes.blocks, m_workers);
@@ -124,18 +129,20 @@ class Pricer {
     const Count of_one_vector = blocks > 1 ? 4 : 0;
     const Count per_block =
         vectors == 1 ? of_one_vector : 18 + vectors * (12 + inner * (vectors - 2));
-    return Cycles(7) + on_workers(29 + blocks * per_block);
+    return m_tile.launch() + m_tile.clocks(28 + blocks * per_block);
   }
 
   Cycles regrouping(Count grains) const {
     const Count per_grain =
         m_layer.data == ElementType::Float ? 6 * m_layer.block : 23 * m_layer.block / 4;
-    return Cycles(18) + on_workers(34 + ceil_div(grains, m_workers) *
-                                            (3 + m_geometry.per_tile.z * (3 + per_grain)));
+    return m_tile.supervisor_vertex(34 + ceil_div(grains, m_workers) *
+                                             (3 + m_geometry.per_tile.z * (3 + per_grain)));
   }
 
   Cycles casting(Count elements) const {
-    return converts() ? on_workers(26 + ceil_div(ceil_div(elements, m_workers), 2)) : Cycles(0);
+    const Count pairs = ceil_div(elements, 2 * m_workers);
+    return converts() ? m_tile.supervisor_vertex(23 + m_tile.streaming(pairs * vector_word_bytes))
+                      : Cycles(0);
   }
 
   Cycles reducing(Count outputs, Count depth) const {
@@ -148,19 +155,26 @@ class Pricer {
     const Count of_floats = m_layer.data == ElementType::Float ? 7 : 6;
     const Count turns = loops / m_workers + (uneven && !ragged ? 1 : 0);
     const Count tail = 2 * depth + (floats ? 13 : 11);
-    return on_workers(32 + (uneven && ragged ? tail : 0) +
-                      turns * (3 * depth + (floats ? of_floats : 8)));
+    const Count per_partial = 1 + m_tile.accumulating(2 * vector_word_bytes);
+    return m_tile.supervisor_vertex(29 + (uneven && ragged ? tail : 0) +
+                                    turns * (per_partial * depth + (floats ? of_floats : 8)));
   }
 
   Cycles worker_on(Count batch, Count rows, Count entries_per_row) const {
     const RowLoop loop = planned_loop(m_kernel, batch);
-    return Cycles(loop.entry) + (Cycles(loop.row) + Cycles(loop.item) * entries_per_row) * rows;
+    const Count entries = checked_product(rows, entries_per_row);
+    return m_tile.clocks(loop.entry + rows * loop.row +
+                         entries_price(m_kernel, loop, batch, entries, m_tile));
+  }
+
+  Cycles subgroup_launch() const {
+    return Cycles(supervisor_loop(m_kernel.method).subgroup) + m_tile.local_sync();
   }
 
   Cycles product_kernel(Count rows, Count columns) const {
-    const SupervisorLoop loop = supervisor_loop(m_kernel.method);
     const auto [filled, entries] = expected_shape(rows, columns, m_layer.density);
-    Cycles supervisor(loop.entry + m_parts.z * loop.subgroup);
+    Cycles supervisor =
+        Cycles(supervisor_loop(m_kernel.method).entry) + subgroup_launch() * m_parts.z;
     Cycles slowest;
     if (m_kernel.method == SparseMethod::Transpose) {
       // The vendor takes each row to be full.
@@ -174,31 +188,30 @@ class Pricer {
       }
     }
     if (m_layer.block > 1) {
-      const Count loading = ceil_div(m_layer.block * m_layer.block * size_of(m_layer.data),
-                                     m_machine.tile.load_bytes.count());
+      const Count loading = m_tile.loading(m_layer.block * m_layer.block * size_of(m_layer.data));
       supervisor += Cycles(m_kernel.method == SparseMethod::ForwardAmpBlock ? filled : 0) +
                     Cycles(loading + block_launch_cycles(m_kernel)) * (filled * entries);
     }
-    return supervisor + slowest * m_workers;
+    return supervisor + slowest;
   }
 
   Cycles gradient_kernel() const {
     const Xyz& own = m_geometry.per_tile;
     const auto [rows, per_row] = expected_shape(ceil_div(own.x, m_parts.z), own.y, m_layer.density);
     const Count entries = rows * per_row;
-    const Cycles launch(supervisor_loop(m_kernel.method).subgroup);
+    const Cycles launch = subgroup_launch();
     if (m_kernel.method == SparseMethod::GradWAmpBlock) {
       // The vendor charges the second launch only on 4 units.
       const bool twice = m_kernel.passes() > 1 && m_kernel.units <= 4;
       const GradientAmpCycles cycles = gradient_amp_cycles(m_kernel, rows, entries, own.z, twice);
-      return launch + Cycles(cycles.supervisor) + on_workers(cycles.worker);
+      return launch + Cycles(cycles.supervisor) + m_tile.clocks(cycles.worker);
     }
     Count slowest = 0;
     for (Count begin = 0, run = ceil_div(entries, m_workers); begin < entries; begin += run) {
       // The vendor charges a worker's entries for each row that it touches, and divides back.
       const Count taken = std::min(run, entries - begin);
       const Count touched = (begin + taken - 1) / per_row - begin / per_row + 1;
-      const Cycles cycles = launch + worker_on(m_batch, touched, taken) * m_workers;
+      const Cycles cycles = launch + worker_on(m_batch, touched, taken);
       slowest = std::max(slowest, ceil_div(cycles.count(), ceil_div(taken, per_row)));
     }
     return Cycles(slowest);
@@ -209,6 +222,7 @@ class Pricer {
   const Xyz& m_parts;
   const BucketSizes& m_sizes;
   const Machine& m_machine;
+  TilePrices m_tile;
   Count m_workers;
   SparseKernel m_kernel;
   Count m_batch;

@@ -4,15 +4,29 @@
 
 namespace tilesim::sparse {
 
+Count entries_price(const SparseKernel& kernel, const RowLoop& loop, Count batch, Count entries,
+                    const TilePrices& tile) {
+  const Count tabled = checked_product(entries, loop.item);
+  const Count multiply_adds = checked_product(entries, kernel.block * kernel.block * batch);
+  if (kernel.block > 1 && !is_weight_gradient(kernel.method)) {
+    const Count vectors = entries * batch * block_streaming_cycles(kernel);
+    return tabled - vectors +
+           std::max(tile.loading(vectors * vector_word_bytes),
+                    tile.multiplying(kernel.matrix_mode(), multiply_adds));
+  }
+  const Count bytes = checked_product(multiply_adds, size_of(kernel.data));
+  return tabled - bytes / vector_word_bytes + tile.streaming(bytes);
+}
+
 Count SubgroupPrices::worker_on(Count batch, Count rows, Count entries) const {
   const RowLoop loop = executed_loop(m_kernel, batch);
-  return loop.entry + rows * loop.row + entries * loop.item;
+  return loop.entry + rows * loop.row + entries_price(m_kernel, loop, batch, entries, m_tile);
 }
 
 /// Workers take whole rows. Of many, the slowest has half a row more than its share of entries. Of
 /// few, it has rows that are longer than the mean by one deviation.
 Count SubgroupPrices::slowest_by_rows(Count rows, Count entries, Count row_length) const {
-  const Count workers = m_tile.workers;
+  const Count workers = m_tile.workers();
   if (rows > 2 * workers) {
     return worker_on(m_geometry.extent().z, ceil_div(rows, workers),
                      ceil_div(entries, workers) + row_length / 2);
@@ -29,7 +43,7 @@ Count SubgroupPrices::slowest_by_rows(Count rows, Count entries, Count row_lengt
 
 SubgroupPrices::Effort SubgroupPrices::effort_on(Count rows, Count entries) const {
   const Count batch = m_geometry.extent().z;
-  const Count workers = m_tile.workers;
+  const Count workers = m_tile.workers();
   switch (m_kernel.method) {
     case SparseMethod::Forward:
       return {0, slowest_by_rows(rows, entries, m_cell.entries / m_cell.rows)};
@@ -52,7 +66,7 @@ SubgroupPrices::Effort SubgroupPrices::effort_on(Count rows, Count entries) cons
     }
     default: {
       const Bytes block = bytes_of(m_kernel.data, m_kernel.block * m_kernel.block);
-      const Count loading = ceil_div(block.count(), m_tile.load_bytes.count());
+      const Count loading = m_tile.loading(block.count());
       return {entries * (loading + block_launch_cycles(m_kernel)),
               worker_on(ceil_div(batch, workers), 0, entries)};
     }
@@ -67,7 +81,7 @@ Cycles SubgroupPrices::price(Count entries) const {
   const Count rows = scaled_up(entries, m_cell.rows, m_cell.entries) + cut_row;
   const Effort effort = effort_on(std::min({rows, entries, m_cell.rows}), entries);
   return Cycles(supervisor_loop(m_kernel.method).subgroup + effort.supervisor) +
-         Cycles(effort.worker) * m_tile.workers;
+         m_tile.clocks(effort.worker) + m_tile.local_sync();
 }
 
 }  // namespace tilesim::sparse

@@ -1,14 +1,20 @@
 #pragma once
 
+#include "models/planning/tile_prices.hpp"
 #include "models/sparse/cell_counts.hpp"
 
 namespace tilesim::sparse {
+
+/// Worker cycles for so many entries of a bucket. The kernels' tables are for 8-byte ports, so the
+/// part of an entry's figure that streams the dense operand is priced again for this tile.
+Count entries_price(const SparseKernel& kernel, const RowLoop& loop, Count batch, Count entries,
+                    const TilePrices& tile);
 
 /// What a kernel is expected to take over a subgroup whose rows are as long as a given cell's.
 class SubgroupPrices {
  public:
   SubgroupPrices(const Geometry& geometry, const SparseKernel& kernel, CellCount cell,
-                 const TileParameters& tile)
+                 const TilePrices& tile)
       : m_geometry(geometry), m_kernel(kernel), m_cell(cell), m_tile(tile) {}
 
   Cycles price(Count entries) const;
@@ -26,7 +32,7 @@ class SubgroupPrices {
   const Geometry& m_geometry;
   SparseKernel m_kernel;
   CellCount m_cell;
-  const TileParameters& m_tile;
+  const TilePrices& m_tile;
 };
 
 }  // namespace tilesim::sparse

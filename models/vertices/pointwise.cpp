@@ -1,54 +1,10 @@
 #include "models/vertices/pointwise.hpp"
 
-#include <optional>
-
+#include "models/vertices/pointwise_figures.hpp"
 #include "models/vertices/spread.hpp"
 
 namespace tilesim {
 namespace {
-
-/// A kernel's bundles. Those per vector are beside its load, its store and its slow instruction.
-/// They are PopLibs's: of the assembly for add, sub, mul and half GELU, and else of the estimator.
-struct LoopBundles {
-  Count entry;
-  Count entry_in_place;
-  Count per_float_vector;
-  Count per_half_vector;
-  std::optional<SlowOp> slow{};
-};
-
-LoopBundles bundles_of(const PointwiseKernel& kernel) {
-  using enum PointwiseFunction;
-  const Count binary = kernel.types[0] == ElementType::Half ? 26 : 29;
-  const Count saved = kernel.in_place ? 2 : 0;
-  const auto table = std::to_array<std::pair<PointwiseFunction, LoopBundles>>({
-      {Add, {binary, 58, 0, 0}},
-      {Sub, {binary, 58, 0, 0}},
-      {Mul, {binary, 58, 0, 0}},
-      {Div, {binary, 58, 4, 9, SlowOp::Divide}},
-      {ReluGrad, {binary, 58, 1, 1}},             // Assumed, as ReLU
-      {GeluGrad, {30, 30, 6, 12, SlowOp::Tanh}},  // Assumed, GELU and six more
-      {Max, {binary, 58, 1, 1}},                  // Assumed, as ReLU
-      {Min, {binary, 58, 1, 1}},                  // The same
-      {Pow, {binary, 58, 16, 10, SlowOp::Exp}},   // Assumed: a log and a product more
-      {Equal, {binary, 58, 0, 0}},                // A scalar loop
-      {Less, {binary, 58, 0, 0}},                 // The same
-      {Where, {binary, 58, 0, 0}},                // The same
-      {Relu, {17, 55, 1, 1}},
-      {Gelu, {30, 30, 0, 6, SlowOp::Tanh}},
-      {Sigmoid, {17, 55, 2 - saved, 4 - saved, SlowOp::Tanh}},
-      {Tanh, {17, 55, 2 - saved, 2 - saved, SlowOp::Tanh}},
-      {Exp, {33, 33, 0, 0, SlowOp::Exp}},
-      {Sqrt, {17, 17, 0, 3, SlowOp::Sqrt}},
-      {Cast, {38, 38, 0, 0}},
-      {Inverse, {17, 17, 4, 9, SlowOp::Divide}},    // Assumed, as division
-      {InverseSqrt, {17, 17, 0, 3, SlowOp::Sqrt}},  // Assumed, as the root
-      {Erf, {30, 30, 20, 24, SlowOp::Exp}},         // Assumed, a division and a quintic more
-      {ExactGelu, {30, 30, 24, 28, SlowOp::Exp}},   // Assumed, that and four more
-      {Clip, {17, 55, 1, 1}},                       // Assumed, as ReLU
-  });
-  return row_of(table, kernel.function);
-}
 
 class PointwiseVertex final : public Vertex {
  public:
@@ -99,9 +55,9 @@ class PointwiseVertex final : public Vertex {
       vectors += runs * (in_vectors ? ceil_div(run.count, m_kernel.lanes()) : run.count);
       turning += (runs - 1) * next_run_bundles;
     }
-    const LoopBundles bundles = bundles_of(m_kernel);
+    const PointwiseFigures figures = figures_of(m_kernel);
     return spread_over_workers(vectors, 1, context.workers, [&](Count share) {
-      Block block = block_for(bundles, share);
+      Block block = block_for(figures, share);
       block.overhead += ceil_div(turning, context.workers);
       return block;
     });
@@ -118,24 +74,22 @@ class PointwiseVertex final : public Vertex {
   }
 
  private:
-  Block block_for(const LoopBundles& bundles, Count vectors) const {
-    const Count entry = m_kernel.in_place ? bundles.entry_in_place : bundles.entry;
+  Block block_for(const PointwiseFigures& figures, Count vectors) const {
     const ElementType output = m_kernel.types[0];
-    if (!is_floating(output) || !is_floating(m_kernel.types[1])) {
-      return {.overhead = entry + vectors * (scalar_loop_bundles + m_kernel.operands() - 1)};
+    if (const std::optional<Count> per_element = scalar_bundles(m_kernel)) {
+      return {.overhead = figures.entry + vectors * *per_element};
     }
-    const bool halves = output == ElementType::Half;
     const bool casts = m_kernel.function == PointwiseFunction::Cast;
     const Count elements = vectors * m_kernel.lanes();
     // A second operand comes in on the second load port.
-    Block block{
-        .overhead = entry + vectors * (halves ? bundles.per_half_vector : bundles.per_float_vector),
-        .stream = {.loaded = elements * size_of(casts ? m_kernel.types[1] : output),
-                   .stored = elements * size_of(output),
-                   .stores_beside_loads = casts}};
-    if (bundles.slow) {
-      block.stream.add_slow(*bundles.slow, output, elements);
-    } else {
+    Block block{.overhead = figures.entry + vectors * figures.per_vector,
+                .stream = {.loaded = elements * size_of(casts ? m_kernel.types[1] : output),
+                           .stored = elements * size_of(output),
+                           .stores_beside_loads = casts}};
+    for (const SlowOp op : figures.slow) {
+      block.stream.add_slow(op, output, elements);
+    }
+    if (figures.slow.empty()) {
       block.stream.arithmetic = vectors * vector_word_bytes;
     }
     return block;

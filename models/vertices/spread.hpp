@@ -9,10 +9,11 @@ namespace tilesim {
 /// Bundles per element of a compiled scalar loop: a load, the operation and a branch.
 inline constexpr Count scalar_loop_bundles = 3;
 
-/// The work of a supervisor vertex that only starts its workers. With the launch and the local
-/// sync, its 5 cycles come within the 9 to 20 that PopLibs allows such a vertex.
+/// With the launch and the local sync, this comes within the 9 to 20 clocks that PopLibs allows.
+inline constexpr Cycles starting_workers{5};
+
+/// The work of a supervisor vertex that only starts its workers.
 inline Work on_all_workers(std::vector<WorkerBlocks> workers) {
-  constexpr Cycles starting_workers{5};
   return {.phases = {{.supervisor = starting_workers, .workers = std::move(workers)}}};
 }
 

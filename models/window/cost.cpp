@@ -10,21 +10,25 @@ Count span_of(const Slide& slide, Count outputs) {
 }
 
 Cycles matrix_price(const Layer& layer, const WindowKernel& kernel, const Split& own,
-                    const dense::Prices& products, Count workers) {
+                    const dense::Prices& products) {
+  const TilePrices& tile = products.tile_prices();
   const Count positions = own.batch * own.rows * own.columns;
   const dense::Split grains{own.groups, positions,
                             checked_product(own.inputs, kernel.passes(layer.slides)), own.outputs};
   const bool follows_on = layer.taps() == 1 && layer.slides[0].stride * layer.slides[1].stride == 1;
-  const Count restarts = follows_on ? 0 : (ceil_div(positions, workers) - 1) / own.columns;
-  return dense::launch_price + products.matrix_cycles(kernel.product, grains) +
-         Cycles(restarts * 19 * workers) * grains.groups * grains.depth * grains.columns;
+  const Count restarts = follows_on ? 0 : (ceil_div(positions, tile.workers()) - 1) / own.columns;
+  return tile.launch() + products.matrix_cycles(kernel.product, grains) +
+         tile.clocks(restarts * 19) * grains.groups * grains.depth * grains.columns;
 }
 
-Cycles channelwise_price(const Layer& layer, const Split& own, Count workers) {
+Cycles channelwise_price(const Layer& layer, const Split& own, const TilePrices& tile) {
   const Count vectors =
-      ceil_div(own.groups * own.outputs * own.batch * own.rows * own.columns, workers);
-  const Cycles each(4 + layer.slides[0].taps + layer.taps() * (layer.has_weights() ? 2 : 1));
-  return supervisor_price + (Cycles(30) + each * vectors) * workers;
+      ceil_div(own.groups * own.outputs * own.batch * own.rows * own.columns, tile.workers());
+  const Count loaded = checked_product(vectors, layer.taps() * vector_word_bytes);
+  const Count computed = checked_product(loaded, layer.has_weights() ? 2 : 1);
+  return tile.pointwise_vertex(30 + vectors * (3 + layer.slides[0].taps) +
+                               std::max(tile.loading(loaded), tile.computing(computed)) +
+                               tile.storing(vectors * vector_word_bytes));
 }
 
 }  // namespace
@@ -37,7 +41,7 @@ Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& prod
              const Machine& machine)
     : m_layer(layer), m_exchange(products.exchange_prices()) {
   const auto& [kernel, parts] = choice;
-  const Count workers = machine.tile.workers;
+  const TilePrices& tile = products.tile_prices();
   const Split all = grains_of(layer, kernel);
   const Split own{ceil_div(all.batch, parts.batch),   ceil_div(all.groups, parts.groups),
                   ceil_div(all.inputs, parts.inputs), ceil_div(all.outputs, parts.outputs),
@@ -53,15 +57,15 @@ Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& prod
   // The image arrives in the order of the op before, and is copied into the kernel's.
   const Bytes own_image(image.count() / parts.outputs);
   const Bytes own_weights(weights.count() / choice.positions());
-  m_halo = m_exchange.fixed() + m_exchange.streaming(own_image) + rearranging_call_price +
-           Cycles(own_image.count() / 2);
+  m_halo = m_exchange.fixed() + m_exchange.streaming(own_image) + m_exchange.rearranging_call() +
+           tile.shared(own_image.count() / 2);
   const Count speed = parts.outputs % 2 == 0 ? machine.exchange.tiles_per_bus : 1;
   if (const Bytes fetched = Bytes((image - own_image).count() / speed) + weights - own_weights;
       fetched > Bytes(0)) {
-    m_fetch = m_exchange.fixed() + m_exchange.streaming(fetched) + copy_call_price;
+    m_fetch = m_exchange.fixed() + m_exchange.streaming(fetched) + tile.copy_call();
   }
-  m_kernel = kernel.is_matrix() ? matrix_price(layer, kernel, own, products, workers)
-                                : channelwise_price(layer, own, workers);
+  m_kernel = kernel.is_matrix() ? matrix_price(layer, kernel, own, products)
+                                : channelwise_price(layer, own, tile);
   m_reduction = products.reduction(parts.inputs, partials);
   if (parts.inputs == 1 && kernel.product.partials != layer.type) {
     m_reduction.compute = products.casting(partials);

@@ -41,6 +41,15 @@ ops: [{name: y, op: relu, inputs: [x]}]
 outputs: {y: remote}
 run: {batch_serialization: {factor: 4}})";
 
+/// A product whose plan depends on the memory, and a reduction that sends short strided runs.
+const char* const large_and_strided = R"(
+machine: {tiles: 16}
+tensors: {a: {shape: [2048, 2048]}, x: {shape: [3, 700, 5], mapping: {tiles: 7}}}
+ops:
+  - {name: p, op: matmul, inputs: [a, a]}
+  - {name: t, op: transpose, inputs: [x]}
+  - {name: r, op: reduce, inputs: [t], dims: [2], cost_model: corrected})";
+
 /// Without the machine's own figures, and without the estimates.
 std::string simulated_figures(const char* workload, const Strings& overrides) {
   try {
@@ -51,6 +60,25 @@ std::string simulated_figures(const char* workload, const Strings& overrides) {
     REQUIRE(error.is_misfit());
     return "does not fit";
   }
+}
+
+std::string estimated_figures(const Strings& overrides) {
+  try {
+    std::string figures;
+    for (const char* workload : {everything, large_and_strided}) {
+      const Result plan = plan_job(job_of(workload, overrides));
+      figures += nlohmann::json::parse(json_report(plan))["estimate"].dump();
+    }
+    return figures;
+  } catch (const InputError& error) {
+    REQUIRE(error.is_misfit());
+    return "does not fit";
+  }
+}
+
+std::string assignment(const MachineKey& key, Machine machine, Count value) {
+  key.set(machine, value);
+  return "machine." + std::string(key.path) + "=" + key.text(machine);
 }
 
 Counts other_values(const MachineKey& key, Count usual) {
@@ -73,12 +101,76 @@ TEST_CASE("Every machine key changes a simulated figure", "[whole]") {
   for (const MachineKey& key : machine_keys()) {
     CAPTURE(key.path);
     CHECK(std::ranges::any_of(other_values(key, key.get(usual.machine)), [&](Count value) {
-      Machine changed = usual.machine;
-      key.set(changed, value);
-      const std::string assignment = "machine." + std::string(key.path) + "=" + key.text(changed);
-      return figures_with({assignment}) != expected;
+      return figures_with({assignment(key, usual.machine, value)}) != expected;
     }));
   }
+}
+
+TEST_CASE("Every machine key changes an estimate, but for those that no formula has", "[whole]") {
+  // docs/cost_models.md says what an estimate leaves out: code, contention, packets and routes.
+  const Strings left_out{"overhead.", "gateway.", "link.topology"};
+  const Job usual = job_of(everything);
+  const std::string expected = estimated_figures({});
+  for (const MachineKey& key : machine_keys()) {
+    CAPTURE(key.path);
+    const bool is_left_out = std::ranges::any_of(
+        left_out, [&](const std::string& start) { return key.path.starts_with(start); });
+    CHECK(is_left_out !=
+          std::ranges::any_of(other_values(key, key.get(usual.machine)), [&](Count value) {
+            return estimated_figures({assignment(key, usual.machine, value)}) != expected;
+          }));
+  }
+}
+
+TEST_CASE("A slower tile that lengthens an op's kernels lengthens its estimate", "[whole]") {
+  const std::string op =
+      GENERATE("op: matmul, inputs: [h, h]", "op: matmul, inputs: [f, f]",
+               "op: conv, inputs: [image, filters]", "op: max_pool, inputs: [image], kernel: 3",
+               "op: add, inputs: [h, h]", "op: pow, inputs: [f, f]", "op: erf, inputs: [h]",
+               "op: softmax, inputs: [h]", "op: layer_norm, inputs: [f]",
+               "op: reduce, inputs: [h], dims: [0]",
+               "op: reduce, inputs: [f], dims: [1], fn: max, cost_model: corrected",
+               "op: reduce, inputs: [f], dims: [0], fn: log_add",
+               "op: sparse_fc, inputs: [h], weights: {shape: [256, 256], density: 0.1}",
+               "op: sparse_fc, inputs: [h], weights: {shape: [256, 256], density: 0.1}, block: 8, "
+               "cost_model: corrected");
+  const std::string workload = R"(
+machine: {tiles: 16}
+tensors:
+  f: {shape: [256, 256]}
+  h: {shape: [256, 256], dtype: half}
+  image: {shape: [1, 32, 28, 28], dtype: half}
+  filters: {shape: [32, 32, 3, 3], dtype: half}
+ops: [{name: y, )" + op + "}]";
+  const auto in_kernels = [](const Result& result) {
+    return result.simulation->ops.front().cycles.of(Activity::Kernels);
+  };
+  const Result usual = run_job(job_of(workload));
+  for (const std::string change :
+       {"pipeline_depth=12", "workers=1", "launch_cycles=500", "local_sync_cycles=500",
+        "load_bytes=1", "store_bytes=1", "vector_bytes=1", "amp_units=4",
+        "exp_cycles={float: 20, half: 20}", "log_cycles={float: 20, half: 20}",
+        "divide_cycles={float: 20, half: 20}"}) {
+    CAPTURE(op, change);
+    const Result slower = run_job(job_of(workload, {"machine.tile." + change}));
+    if (in_kernels(slower) * 10 > in_kernels(usual) * 11) {
+      CHECK(slower.estimated_cycles() > usual.estimated_cycles());
+    }
+  }
+}
+
+TEST_CASE("Workers issue no more often than the pipeline's depth allows", "[whole]") {
+  // One tile adds 2,400 floats, at two worker cycles a pair, after 29 to enter the loop.
+  const auto cycles_with = [](const std::string& tile) {
+    const std::string workload =
+        "tensors: {a: {shape: [2400], weight: true}}\nops: [{name: y, op: add, inputs: [a, a]}]";
+    const Simulation run = timed_run(workload, {"machine.tiles=1", "machine.tile=" + tile});
+    return run.profile.cycles.count() - (7 + 5 + 6);
+  };
+  CHECK(cycles_with("{workers: 6}") == (29 + 400) * 6);
+  CHECK(cycles_with("{workers: 12}") == (29 + 200) * 12);
+  CHECK(cycles_with("{workers: 1}") == (29 + 2400) * 6);
+  CHECK(cycles_with("{workers: 1, pipeline_depth: 1}") == 29 + 2400);
 }
 
 }  // namespace tilesim

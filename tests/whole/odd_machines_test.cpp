@@ -13,6 +13,7 @@ Strings odd_machine(Dice& dice) {
   };
   return {set("tiles", {"1", "2", "3", "7", "33"}),
           set("tile.workers", {"1", "5", "6", "12"}),
+          set("tile.pipeline_depth", {"1", "6", "8"}),
           set("tile.memory", {"100", "12 KiB", "24 KiB", "624 KiB", "624 KiB", "1 GiB"}),
           set("tile.load_bytes", {"1", "16", "100"}),
           set("tile.store_bytes", {"1", "8", "100"}),

@@ -7,8 +7,6 @@ namespace {
 
 /// Reading a header, and finding that it is another cell's or the bucket's end.
 constexpr Count skipping_cycles = 32;
-/// The tables' figures for a subgroup include one round of the slots, for the local sync.
-constexpr Count included_sync_cycles = 6;
 constexpr Count clearing_bundles = 12;
 
 /// `cycles` on a tile with 8-byte ports, of which the dense operand's loads scale with them.
@@ -25,7 +23,7 @@ class SubgroupWork {
         m_subgroup(subgroup),
         m_rows(subgroup.rows()),
         m_workers(workers) {
-    m_phase.supervisor = Cycles(supervisor_loop(m_kernel.method).subgroup - included_sync_cycles);
+    m_phase.supervisor = Cycles(supervisor_loop(m_kernel.method).subgroup);
   }
 
   WorkPhase phase() && {
@@ -97,14 +95,10 @@ class SubgroupWork {
 
     const RowLoop loop = executed_loop(m_kernel, batch);
     const Count streaming = blocks * batch * block_streaming_cycles(m_kernel);
-    const MatrixMode of_halves =
-        m_kernel.partials == ElementType::Half ? MatrixMode::HalfToHalf : MatrixMode::HalfToFloat;
     m_phase.workers = {{{.overhead = loop.entry + blocks * loop.item - streaming,
                          .stream = {.loaded = streaming * vector_word_bytes,
                                     .matrix_macs = weights * batch,
-                                    .matrix_mode = m_kernel.data == ElementType::Half
-                                                       ? of_halves
-                                                       : MatrixMode::FloatToFloat}}}};
+                                    .matrix_mode = m_kernel.matrix_mode()}}}};
   }
 
   /// A launch here is too short for any loop in it to count.

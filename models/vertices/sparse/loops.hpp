@@ -39,11 +39,12 @@ struct SparseKernel {
 
   /// A 16 x 16 block needs two passes on 8 units.
   Count passes() const;
+  MatrixMode matrix_mode() const;
 };
 
 struct SupervisorLoop {
   Count entry = 0;
-  Count subgroup = 0;  ///< One of the tile's own cell.
+  Count subgroup = 0;  ///< One of the tile's own cell, without its local sync.
 };
 SupervisorLoop supervisor_loop(SparseMethod method);
 

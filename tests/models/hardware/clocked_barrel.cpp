@@ -91,7 +91,8 @@ class ClockedBarrel {
 
   void tick() {
     for (Slot& slot : m_slots) {
-      if (!slot.is_free() && ++slot.clocks_into_bundle == m_tile.workers) {
+      if (!slot.is_free() && ++slot.clocks_into_bundle >= m_tile.workers &&
+          slot.clocks_into_bundle >= m_tile.pipeline_depth) {
         slot = {slot.bundles - 1, 0};
       }
     }

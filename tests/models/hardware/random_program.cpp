@@ -111,6 +111,7 @@ Machine random_machine(Dice& dice) {
   const auto delay = [&](Count most) { return Cycles(dice.one_in(4) ? 0 : dice.between(1, most)); };
   machine.clock = Hertz(dice.between(1'000'000, 3'000'000'000));
   machine.tile.workers = dice.between(1, 6);
+  machine.tile.pipeline_depth = dice.between(1, 6);
   machine.tile.load_bytes = Bytes(dice.among({4, 8, 16}));
   machine.tile.store_bytes = Bytes(dice.among({4, 8}));
   machine.tile.vector_bytes = Bytes(dice.among({8, 16}));

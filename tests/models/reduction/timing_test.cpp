@@ -23,7 +23,7 @@ struct BothFigures {
 void check_figures(const ReductionTask& task, BothFigures wanted) {
   const Work work = make_vertex(task)->work({.workers = 6});
   CHECK(worker_cycles(work.blocks, gc200_with(1).tile) == wanted.assembly);
-  CHECK(estimate_vertex(task) == wanted.estimator);
+  CHECK(estimate_vertex(task, TilePrices(gc200_with(1).tile)) == wanted.estimator);
 }
 
 /// Three slices of five rows.
@@ -107,7 +107,7 @@ TEST_CASE("The single-input vertex takes two bundles per four floats", "[reducti
 TEST_CASE("Vertices without assembly are priced by the vendor's guesses", "[reduction]") {
   const auto estimate_of = [](Specialisation kind, ReduceParameters parameters,
                               const ReductionRegion& region) {
-    return estimate_vertex({kind, parameters, {region}});
+    return estimate_vertex({kind, parameters, {region}}, TilePrices(gc200_with(1).tile));
   };
   const Count general = 31 + 8 + 3 * 22;
   check_figures({General, {And, Bool, Bool}, {sliced_region(2)}},

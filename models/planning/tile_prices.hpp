@@ -1,0 +1,54 @@
+#pragma once
+
+#include "models/core/element_type.hpp"
+#include "models/machine/machine.hpp"
+
+namespace tilesim {
+
+/// The terms of a cost formula that depend on the tile.
+///
+/// PopLibs's formulas are written for its own chips, with launches, ports and slow instructions
+/// folded into their coefficients. Ours keep only a kernel's instructions as coefficients, and take
+/// the rest from here. So they equal the vendor's on a GC200, and follow any other machine.
+class TilePrices {
+ public:
+  explicit TilePrices(const TileParameters& tile) : m_tile(tile) {}
+
+  Count workers() const { return m_tile.workers; }
+
+  // In tile clocks.
+
+  Cycles clocks(Count worker_cycles) const { return m_tile.worker_period() * worker_cycles; }
+  /// Work that divides evenly among all the workers.
+  Cycles shared(Count worker_cycles) const;
+  Cycles local_sync() const { return m_tile.local_sync_cycles; }
+  /// Entering a compute set, and gathering its workers at the end.
+  Cycles launch() const { return m_tile.launch_cycles + local_sync(); }
+  /// A compute set with one supervisor vertex, which starts all the workers.
+  Cycles supervisor_vertex(Count slowest_worker) const;
+  /// The same, with the smaller allowance that the vendor makes for a pointwise vertex.
+  Cycles pointwise_vertex(Count slowest_worker) const;
+  /// A compute set whose vertices the supervisor starts one by one.
+  Cycles worker_vertices(Count slowest_worker, Count vertices) const;
+  /// Calling an on-tile copy, apart from its data.
+  Cycles copy_call() const;
+
+  // In worker cycles.
+
+  Count loading(Count bytes) const { return ceil_div(bytes, m_tile.load_bytes.count()); }
+  Count storing(Count bytes) const { return ceil_div(bytes, m_tile.store_bytes.count()); }
+  Count computing(Count bytes) const { return ceil_div(bytes, m_tile.vector_bytes.count()); }
+  /// A loop that loads operands and computes on them at the same time.
+  Count streaming(Count bytes) const { return std::max(loading(bytes), computing(bytes)); }
+  /// The same for a sum, since the accumulators are twice as wide as other arithmetic.
+  Count accumulating(Count bytes) const;
+  /// A loop that stores beside its loads.
+  Count copying(Count bytes) const { return std::max(loading(bytes), storing(bytes)); }
+  Count slow(SlowOp op, ElementType type, Count elements) const;
+  Count multiplying(MatrixMode mode, Count multiply_adds) const;
+
+ private:
+  TileParameters m_tile;
+};
+
+}  // namespace tilesim
