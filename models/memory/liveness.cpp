@@ -24,6 +24,9 @@ class LivenessWalk {
         m_lives[i].include(end);
       }
     }
+    if (!is_shared) {
+      extend_over_own_ops();
+    }
     extend_for_later_calls();
     extend_over_loops();
     extend_back_to_bodies();
@@ -84,6 +87,31 @@ class LivenessWalk {
     }
     if (used != nullptr) {
       used->insert(used->end(), body.used.begin(), body.used.end());
+    }
+  }
+
+  /// An op that is alone still starts with all its operands in place, and ends with its whole
+  /// result, even if it works through them in rounds.
+  void extend_over_own_ops() {
+    std::map<OwnerId, Lifetime> ops;
+    for (Count moment = 0; moment < std::ssize(m_steps); ++moment) {
+      if (const std::optional<StepId> step = m_steps[moment]) {
+        ops[m_program[*step].owner].include(moment);
+      }
+    }
+    const auto op_at = [&](Count moment) { return ops.at(m_program[*m_steps[moment]].owner); };
+    for (std::size_t i = 0; i < m_lives.size(); ++i) {
+      const Variable& variable = m_program.variables[i];
+      Lifetime& life = m_lives[i];
+      if (!life.is_used() || variable.carried) {
+        continue;
+      }
+      if (variable.preloaded) {
+        life.include(op_at(life.first).first);
+      }
+      if (variable.kept) {
+        life.include(op_at(life.last).last);
+      }
     }
   }
 
