@@ -29,6 +29,7 @@ class AlongAxis : public Operation {
   Count axis() const { return m_axis; }
   Count length() const { return type().shape[m_axis]; }
   std::vector<TensorType> result_types() const final { return {type()}; }
+  bool reads_whole(std::size_t /*input*/) const final { return true; }
 
   /// A scale or bias of rank 1 lies along the axis. Any other broadcasts as in NumPy.
   Shape aligned_shape(std::size_t input) const {

@@ -109,6 +109,8 @@ class Pointwise final : public Operation {
   const pointwise::Request& request() const { return m_request; }
   std::vector<TensorType> result_types() const override { return {m_request.output}; }
 
+  bool reads_whole(std::size_t /*input*/) const override { return true; }
+
   Count flops() const override {
     const bool casts = m_request.function == PointwiseFunction::Cast;
     return is_floating(m_request.output.element) && !casts ? m_request.output.elements() : 0;

@@ -32,6 +32,8 @@ class Reduce final : public Operation {
     return {{m_shape, m_contract.output_type()}};
   }
 
+  bool reads_whole(std::size_t /*input*/) const override { return true; }
+
   Count flops() const override {
     const Count per_element = m_contract.function == ReduceFunction::SquareAdd ? 2 : 1;
     return is_floating(m_contract.input.element) ? m_contract.input.elements() * per_element : 0;
