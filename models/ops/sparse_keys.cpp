@@ -42,7 +42,6 @@ sparse::Options read_sparse_options(const Field& op) {
 
 sparse::Layer layer_of(const Field& op, const SparseWeights& weights, const TensorType& dense,
                        const sparse::Options& options) {
-  constexpr double most_oversize = 1000;
   const sparse::Pattern& pattern = weights.pattern;
   // An empty matrix is planned as if it held one block.
   const double one_block = 1 / static_cast<double>(pattern.rows() * pattern.columns);
@@ -56,7 +55,7 @@ sparse::Layer layer_of(const Field& op, const SparseWeights& weights, const Tens
   std::ranges::transform(layer.passes.listed, options.planned.listed, layer.passes.listed.begin(),
                          std::logical_or{});
   if (const std::optional<Field> field = op.find("bucket_oversize")) {
-    layer.oversize = field->number(0, most_oversize);
+    layer.oversize = field->number(0, most_bucket_oversize);
   }
   if (const std::optional<Field> field = op.find("shared_buckets")) {
     layer.shared_buckets = field->boolean();

@@ -6,6 +6,8 @@
 /// The keys of `sparse_fc`, but for its weights.
 namespace tilesim {
 
+inline constexpr double most_bucket_oversize = 1000;
+
 /// The passes that a key lists, in their usual order.
 sparse::Passes read_passes(const Field& op, std::string_view key);
 

@@ -37,6 +37,6 @@ std::unique_ptr<Operation> dense_pass(const SparseLayer& sparse, sparse::Pass pa
 /// For the report.
 PlanFacts facts_of(const SparseLayer& sparse);
 std::vector<std::string> departures_of(const SparseLayer& sparse);
-Remedies remedies_for(const SparseLayer& sparse);
+Remedies remedies_for(const SparseLayer& sparse, const Machine& machine);
 
 }  // namespace tilesim

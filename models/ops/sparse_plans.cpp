@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "models/ops/sparse_pass.hpp"
 #include "models/ops/table.hpp"
 #include "models/pointwise/plan.hpp"
@@ -13,12 +11,12 @@ using sparse::Pass;
 /// What a pass reports is the same whether it runs sparse or dense.
 class SparsePassPlan : public UnitPlan {
  protected:
-  explicit SparsePassPlan(const Member& member)
+  SparsePassPlan(const Member& member, const Machine& machine)
       : op(dynamic_cast<const SparsePass&>(*member.operation)) {
     estimate = op.sparse->prices.at(index(op.pass)).estimate();
     members.push_back({std::vector<WantedInput>(member.inputs.size()), {}, facts_of(*op.sparse)});
     notes = departures_of(*op.sparse);
-    remedies = remedies_for(*op.sparse);
+    remedies = remedies_for(*op.sparse, machine);
   }
 
   bool is_corrected() const { return op.sparse->options.model == CostModel::Corrected; }
@@ -31,7 +29,7 @@ class SparsePassPlan : public UnitPlan {
 class BucketPlan final : public SparsePassPlan {
  public:
   BucketPlan(const Member& member, const Machine& machine, TileSet tiles)
-      : SparsePassPlan(member),
+      : SparsePassPlan(member, machine),
         m_plan(plan_pass(op.pass, op.sparse->buckets, op.sparse->pattern, machine, tiles)) {
     if (op.pass != Pass::GradInput) {
       wanted(0) = {.layout = m_plan.inputs.layout, .priced = is_corrected(), .padded = true};
@@ -44,12 +42,7 @@ class BucketPlan final : public SparsePassPlan {
     wanted(meta_info_input()).layout = m_plan.meta_info;
     members.front().results = {m_plan.result};
     compute_sets = m_plan.compute_sets();
-    advice = [bytes = estimate.temp_bytes](const Machine&, Bytes) {
-      return fmt::format(
-          "plans {} temporary bytes a tile; lower its memory_proportion, its bucket_oversize or "
-          "the batch",
-          with_commas(bytes.count()));
-    };
+    has_pinned_partition = op.sparse->options.partition.has_value();
   }
 
   void lower(std::span<MemberTensors> tensors, Builder& builder) const override {
@@ -77,7 +70,7 @@ class BucketPlan final : public SparsePassPlan {
 class DensePlan final : public SparsePassPlan {
  public:
   DensePlan(const Member& member, const Machine& machine, TileSet tiles)
-      : SparsePassPlan(member),
+      : SparsePassPlan(member, machine),
         m_product(dense_pass(*op.sparse, op.pass, machine)),
         m_plan(matmul_kind().plan(std::array{Member{m_product.get(), {}, {}}}, machine, tiles)),
         m_operands(op.pass == Pass::GradWeights
@@ -90,7 +83,6 @@ class DensePlan final : public SparsePassPlan {
     }
     members.front().results = terms.results;
     compute_sets = m_plan->compute_sets;
-    advice = m_plan->advice;
     estimate = is_corrected() ? m_plan->estimate : estimate;
     if (op.pass == Pass::GradWeights) {
       const TensorType type = op.result_types().front();

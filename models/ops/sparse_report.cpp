@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "models/ops/sparse_keys.hpp"
 #include "models/ops/sparse_layer.hpp"
 #include "models/sparse/itinerary.hpp"
 
@@ -18,48 +19,80 @@ std::vector<Count> start_indices(Count parts, Count extent) {
   return starts;
 }
 
-/// Elements that lie in another cell's buckets.
-Count spilt_elements(const SparseLayer& sparse) {
-  const sparse::Buckets& buckets = sparse.buckets;
+/// Entries that lie in another cell's buckets.
+Count spilt_entries(std::span<const sparse::Bucket> buckets, const sparse::Geometry& geometry) {
   Count entries = 0;
-  for (Count bucket = 0; bucket < std::ssize(buckets.contents); ++bucket) {
-    for (const auto& [cell, rows] : buckets.contents[bucket]) {
+  for (Count bucket = 0; bucket < std::ssize(buckets); ++bucket) {
+    for (const auto& [cell, rows] : buckets[bucket]) {
       for (const sparse::RowRun& run : rows) {
-        entries += cell != bucket / buckets.geometry.partition().z ? run.entries.size() : 0;
+        entries += cell != bucket / geometry.partition().z ? run.entries.size() : 0;
       }
     }
   }
-  return entries * sparse.pattern.edge * sparse.pattern.edge;
+  return entries;
 }
 
-/// The oversize, in tenths, at which the fullest cell's values would stay at home.
-double oversize_for_no_spill(const SparseLayer& sparse) {
-  constexpr Count tenths = 10;
-  const sparse::Geometry& geometry = sparse.buckets.geometry;
-  std::vector<Count> by_cell(geometry.partition().x * geometry.partition().y);
-  for (const sparse::Bucket& bucket : sparse.buckets.contents) {
+Count spilt_elements(const SparseLayer& sparse) {
+  return spilt_entries(sparse.buckets.contents, sparse.buckets.geometry) * sparse.pattern.edge *
+         sparse.pattern.edge;
+}
+
+Bytes bucket_bytes(const sparse::Geometry& geometry, const sparse::BucketSizes& sizes) {
+  return bytes_of(geometry.layer.data, geometry.bucket_elements(sizes.blocks)) +
+         bytes_of(sparse::meta_info_type, sizes.words + sizes.gradient_words);
+}
+
+Count entries_of_fullest_cell(const sparse::Buckets& buckets) {
+  std::vector<Count> by_cell(buckets.geometry.partition().x * buckets.geometry.partition().y);
+  for (const sparse::Bucket& bucket : buckets.contents) {
     for (const auto& [cell, rows] : bucket) {
       for (const sparse::RowRun& run : rows) {
         by_cell[cell] += run.entries.size();
       }
     }
   }
-  const Count fullest = ceil_div(std::ranges::max(by_cell), geometry.partition().z);
-  const Count mean = std::max<Count>(1, sparse.pattern.entries() / geometry.buckets());
-  return static_cast<double>(ceil_div(tenths * fullest, mean) - tenths) / tenths;
+  return std::ranges::max(by_cell);
+}
+
+/// An oversize with which the pattern was dealt again, to the same partition, and nothing spilt.
+/// None if such buckets would be too large for a tile.
+std::optional<double> oversize_for_no_spill(const SparseLayer& sparse, const Machine& machine) {
+  constexpr Count tenths = 10;
+  constexpr Count growth_divisor = 8;
+  sparse::Geometry roomier = sparse.buckets.geometry;
+  const Count fullest = ceil_div(entries_of_fullest_cell(sparse.buckets), roomier.partition().z);
+  const Count mean = std::max<Count>(1, sparse.pattern.entries() / roomier.buckets());
+  // The values need this much. Their meta-info may need more.
+  for (Count size = std::max(ceil_div(tenths * fullest, mean), tenths);;
+       size += ceil_div(size, growth_divisor)) {
+    roomier.layer.oversize = static_cast<double>(size - tenths) / tenths;
+    const sparse::BucketSizes sizes = roomier.bucket_sizes(machine.exchange.bytes_per_cycle);
+    const Bytes temporaries = price_of(roomier, roomier.layer.passes, machine).second;
+    if (roomier.layer.oversize > most_bucket_oversize ||
+        bucket_bytes(roomier, sizes) + temporaries + machine.overhead.stack > machine.tile.memory) {
+      return std::nullopt;
+    }
+    const auto contents = sparse::partition(sparse.pattern, roomier, sizes);
+    if (contents && spilt_entries(*contents, roomier) == 0) {
+      return roomier.layer.oversize;
+    }
+  }
 }
 
 /// More slack would change the plan, so the advice is to keep the partition that it is worked out
-/// for.
-std::string against_spills(const SparseLayer& sparse) {
-  const double oversize = oversize_for_no_spill(sparse);
-  const std::string roomier = oversize > sparse.layer().oversize
-                                  ? fmt::format("set bucket_oversize to {}", oversize)
-                                  : "raise bucket_oversize";
-  return fmt::format("{} spill; {}, with partition {}{}",
-                     counted(spilt_elements(sparse), "non-zero"), roomier,
+/// for. A layer whose batch was padded to find a plan cannot pin one.
+std::string against_spills(const SparseLayer& sparse, const Machine& machine) {
+  const std::string spills = counted(spilt_elements(sparse), "non-zero") + " spill";
+  const std::optional<double> oversize = oversize_for_no_spill(sparse, machine);
+  if (!oversize) {
+    return spills + ", and buckets that held them would overflow a tile; shuffle the rows";
+  }
+  if (sparse.layer().batch_multiple > 1) {
+    return spills + "; shuffle the rows, or raise bucket_oversize";
+  }
+  return fmt::format("{}; set bucket_oversize to {}, with partition {}{}", spills, *oversize,
                      bracketed(listed(sparse.buckets.geometry.partition())),
-                     sparse.dense_estimate > Cycles(0) ? ", or use_dense: true" : "");
+                     sparse.options.rank > 0 ? " and no plan_rank" : "");
 }
 
 }  // namespace
@@ -130,28 +163,23 @@ std::vector<std::string> departures_of(const SparseLayer& sparse) {
     notes.emplace_back("the matrix has no non-zeros, and is planned as if it had one block");
   }
   if (buckets.stored != buckets.planned) {
-    const auto bytes = [&](const sparse::BucketSizes& sizes) {
-      return bytes_of(sparse.layer().data, geometry.bucket_elements(sizes.blocks)) +
-             bytes_of(sparse::meta_info_type, sizes.words + sizes.gradient_words);
-    };
     notes.push_back(fmt::format("the buckets are enlarged from {} to {} bytes to hold the pattern",
-                                with_commas(bytes(buckets.planned).count()),
-                                with_commas(bytes(buckets.stored).count())));
+                                with_commas(bucket_bytes(geometry, buckets.planned).count()),
+                                with_commas(bucket_bytes(geometry, buckets.stored).count())));
   }
   return notes;
 }
 
-Remedies remedies_for(const SparseLayer& sparse) {
+Remedies remedies_for(const SparseLayer& sparse, const Machine& machine) {
   Remedies remedies;
   if (sparse.runs_dense) {
     return remedies;
   }
-  const std::string for_spills = against_spills(sparse);
+  const std::string for_spills = spilt_elements(sparse) > 0 ? against_spills(sparse, machine) : "";
   remedies.at(index(Activity::Propagation)) = for_spills;
   remedies.at(index(Activity::Sync)) =
-      spilt_elements(sparse) > 0
-          ? for_spills
-          : "each exchange and loop test syncs, which a larger batch would hide";
+      for_spills.empty() ? "each exchange and loop test syncs, which a larger batch would hide"
+                         : for_spills;
   remedies.at(index(Activity::Imbalance)) =
       "some cells are fuller than others; shuffle the rows, or pin larger cells";
   remedies.at(index(Activity::Rearranging)) =

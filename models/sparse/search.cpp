@@ -66,16 +66,18 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
     throw refuse("needs " + counted(parts.product(), "tile"),
                  "keep its product within " + with_commas(machine.tiles));
   }
-  if (geometry.grains.z % parts.z != 0) {
+  // All three axes are mended at once, so that the next try is not refused for another.
+  const Xyz mended{ceil_div(geometry.grains.x, geometry.per_tile.x),
+                   ceil_div(geometry.grains.y, geometry.per_tile.y),
+                   std::gcd(geometry.grains.z, parts.z)};
+  const std::string use_mended = fmt::format("use [{}, {}, {}]", mended.x, mended.y, mended.z);
+  if (mended.z < parts.z) {
     throw refuse(
         fmt::format("does not divide the batch's {} evenly", counted(geometry.grains.z, "grain")),
-        fmt::format("use {} in place of {}", std::gcd(geometry.grains.z, parts.z), parts.z));
+        use_mended);
   }
-  for (const auto axis : {&Xyz::x, &Xyz::y}) {
-    if (const Count used = ceil_div(geometry.grains.*axis, geometry.per_tile.*axis);
-        used < parts.*axis) {
-      throw refuse("leaves a part empty", fmt::format("use {} in place of {}", used, parts.*axis));
-    }
+  if (mended.x < parts.x || mended.y < parts.y) {
+    throw refuse("leaves a part empty", use_mended);
   }
   throw refuse("gives a tile more than its 16-bit offsets can reach",
                "keep a tile within 65,536 rows and 64 KiB of input")
@@ -92,8 +94,8 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
   for (Count slices = 2; layer.size.z > 1; slices *= 2) {
     layer.size.z = ceil_div(batch, slices);
     if (!feasible_choices(layer, options, machine).empty()) {
-      remedy +=
-          fmt::format(", or split the batch into {} of {}", counted(slices, "slice"), layer.size.z);
+      // Not run.batch_serialization: the layer is planned for the whole batch before it is sliced.
+      remedy += fmt::format(", or give it a batch of {}", layer.size.z);
       break;
     }
   }

@@ -195,7 +195,7 @@ TEST_CASE("A sparse layer's mistakes are named", "[ops]") {
       {"tensors.dy.shape=[4, 32]", "differ in batch"},
       {"ops.y.inputs=[x]", "a gradient pass needs dy"},
       {"ops.y.passes=null", "no pass reads it"},
-      {"ops.y.partition=[9, 1, 1]", "use 8 in place of 9"},
+      {"ops.y.partition=[9, 1, 1]", "use [8, 1, 1]"},
       {"ops.y.block=6", "no kernel"},
       {"ops.y.block=32", "not whole blocks of 32"},
       {"ops.y.weights.density=1.5", "use 0 to 1"},
@@ -206,6 +206,43 @@ TEST_CASE("A sparse layer's mistakes are named", "[ops]") {
   CHECK_THROWS_WITH(
       job_of(std::string(sparse_layer) + "\n  - {name: z, op: relu, inputs: [y.grad_weights]}"),
       Contains("sparse buckets"));
+}
+
+TEST_CASE("The oversize that is advised leaves nothing spilt", "[ops]") {
+  const Strings pattern =
+      GENERATE(Strings{"ops.y.weights.density=0.2", "ops.y.weights.skew=0.5"},
+               Strings{"ops.y.weights.density=0.01", "ops.y.weights.skew=1"},
+               Strings{"ops.y.weights.density=0.005", "ops.y.bucket_oversize=0"});
+  Strings overrides{"params.out=512", "params.in=512", "ops.y.partition=[6, 4, 1]"};
+  overrides.insert(overrides.end(), pattern.begin(), pattern.end());
+  const Result spilling = plan_job(job_of(sparse_layer, overrides));
+  const std::string remedy = spilling.ops[0].remedies.at(index(Activity::Propagation));
+  const std::string lead = "set bucket_oversize to ";
+  REQUIRE_THAT(remedy, Contains(lead));
+  const std::size_t number = remedy.find(lead) + lead.size();
+  overrides.push_back("ops.y.bucket_oversize=" +
+                      remedy.substr(number, remedy.find(',', number) - number));
+  CHECK(fact_named<Count>(checked_run(sparse_layer, overrides), "spilt_nonzeros") == 0);
+}
+
+TEST_CASE("A partition that is wrong on every axis is mended in one go", "[ops]") {
+  // Parts of two rows and two columns cover the matrix with 5 by 5, and 3 does not divide 4 grains.
+  const auto job_with = [](const std::string& partition) {
+    return job_of(sparse_layer, {"params.out=10", "params.in=10", "params.batch=16",
+                                 "machine.tiles=128", "ops.y.partition=" + partition});
+  };
+  CHECK_THROWS_WITH(job_with("[6, 7, 3]"), Contains("use [5, 5, 1]"));
+  CHECK_NOTHROW(job_with("[5, 5, 1]"));
+}
+
+TEST_CASE("The batch that is advised keeps a layer within its 16-bit offsets", "[ops]") {
+  // Four tiles reach 64 KiB of input each, which is 32 rows of 2,048 floats in all.
+  const auto job_with = [](const std::string& batch) {
+    return job_of(sparse_layer, {"machine.tiles=4", "params.in=2048", "params.dtype=float",
+                                 "ops.y.passes=[forward]", "params.batch=" + batch});
+  };
+  CHECK_THROWS_WITH(job_with("256"), Contains("a batch of 32"));
+  CHECK_NOTHROW(job_with("32"));
 }
 
 }  // namespace tilesim

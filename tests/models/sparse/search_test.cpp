@@ -59,7 +59,7 @@ TEST_CASE("Sparse case 4: offsets must fit 16 bits", "[sparse]") {
     FAIL("a plan was found");
   } catch (const InputError& error) {
     CHECK(error.is_misfit());
-    CHECK_THAT(error.what(), Contains("65,535") && Contains("2 slices of 32"));
+    CHECK_THAT(error.what(), Contains("65,535") && Contains("a batch of 32"));
   }
 }
 
