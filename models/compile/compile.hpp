@@ -10,7 +10,7 @@ struct PlannedTask {
   Count compute_sets = 0;
   Estimate estimate{};
   PlanFacts facts{};
-  MemoryAdvice advice{};
+  bool has_pinned_partition = false;
   Remedies remedies{};
   std::vector<std::string> notes{};
   Bytes bytes{};  ///< That it loads, stores or copies.

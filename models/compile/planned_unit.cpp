@@ -29,7 +29,7 @@ class PlannedUnit {
       m_site.compiled.tasks[index(m_unit[i])] = {.compute_sets = plan.compute_sets,
                                                  .estimate = m_estimate,
                                                  .facts = plan.members[i].facts,
-                                                 .advice = plan.advice,
+                                                 .has_pinned_partition = plan.has_pinned_partition,
                                                  .remedies = plan.remedies,
                                                  .notes = plan.notes,
                                                  .share = {0, plan.members[i].weight}};

@@ -26,6 +26,8 @@ class Matmul final : public Operation {
     return {{shapes.result(), product.output}};
   }
 
+  bool reads_whole(std::size_t /*input*/) const override { return true; }
+
   Count flops() const override {
     return element_count({2, product.groups, product.m, product.k, product.n});
   }
@@ -82,26 +84,6 @@ PlanFacts facts_of(const dense::Product& product, const dense::Choice& choice) {
           {"tiles", choice.tiles()}};
 }
 
-/// `room` is what a tile has left for the product's temporaries.
-std::string memory_advice(const dense::Product& product, bool pinned, Bytes room,
-                          const Machine& machine, Count tiles) {
-  constexpr Count hundredths = 100;
-  const dense::Choice least = dense::choose(product, {.memory_proportion = 0}, machine, tiles);
-  const Bytes bytes = dense::Prices(product, machine).temp_bytes(least);
-  if (bytes > room) {
-    return fmt::format(
-        "has no plan that fits: the nearest is partition {} in {}, with {} temporary bytes a tile, "
-        "and there is room for {}; "
-        "split the product along m or n, or use more tiles",
-        bracketed(least.partition()), counted(least.rounds(), "round"), with_commas(bytes.count()),
-        with_commas(std::max<Count>(room.count(), 0)));
-  }
-  const Count share = scaled(room.count(), hundredths, machine.tile.memory.count());
-  return fmt::format("has smaller plans; {}lower its memory_proportion to {} or less",
-                     pinned ? "leave its partition out, and " : "",
-                     static_cast<double>(share) / hundredths);
-}
-
 class MatmulPlan final : public UnitPlan {
  public:
   MatmulPlan(std::span<const Member> unit, const Machine& machine, TileSet tiles)
@@ -131,10 +113,7 @@ class MatmulPlan final : public UnitPlan {
       ++compute_sets;
       notes.emplace_back("it runs as half: fp8 input is cast to half");
     }
-    advice = [product = m_op.product, pinned = m_op.options.partition.has_value(),
-              taken = estimate.temp_bytes, count = tiles.size](const Machine& on, Bytes excess) {
-      return memory_advice(product, pinned, taken - excess, on, count);
-    };
+    has_pinned_partition = m_op.options.partition.has_value();
   }
 
   void lower(std::span<MemberTensors> tensors, Builder& builder) const override {

@@ -45,6 +45,9 @@ class Operation {
   /// How it runs if one input is cut along an axis. None if it needs that input whole.
   virtual std::optional<Slicing> slicing(std::size_t /*input*/, Count /*axis*/) const { return {}; }
 
+  /// Whether it is certain to read every element of an input. A strided window, for one, is not.
+  virtual bool reads_whole(std::size_t /*input*/) const { return false; }
+
   /// The axis of its result that is a batch, although no input has one.
   virtual std::optional<Count> new_batch_axis() const { return {}; }
 
@@ -95,10 +98,6 @@ struct MemberTensors {
   std::vector<Tensor> results{};
 };
 
-/// For a run that does not fit: what an op could do about it, as words that follow its name.
-/// It is given the machine, and the bytes by which a tile is over.
-using MemoryAdvice = std::function<std::string(const Machine&, Bytes)>;
-
 /// By activity: what would shrink a gap that has this cause, if the planner knows.
 using Remedies = std::array<std::string, activity_count>;
 
@@ -113,7 +112,7 @@ class UnitPlan {
   std::vector<MemberPlan> members;
   Estimate estimate;
   Count compute_sets = 0;
-  MemoryAdvice advice;
+  bool has_pinned_partition = false;  ///< The user's `partition` keeps it from smaller plans.
   Remedies remedies;
   std::vector<std::string> notes;  ///< Where it departs from what the vendor would do.
 };

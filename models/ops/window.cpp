@@ -1,6 +1,4 @@
 // Convolutions and pools.
-#include <fmt/core.h>
-
 #include "models/ops/keys.hpp"
 #include "models/ops/table.hpp"
 #include "models/ops/window_keys.hpp"
@@ -18,6 +16,8 @@ class Window final : public Operation {
       : layer(given_layer), options(given_options), m_input_count(input_count) {}
 
   std::vector<TensorType> result_types() const override { return {result_of(layer)}; }
+
+  bool reads_whole(std::size_t input) const override { return input > 0; }
 
   Count flops() const override {
     return element_count(
@@ -63,22 +63,6 @@ PlanFacts facts_of(const window::Choice& choice) {
           {"tiles", choice.tiles()}};
 }
 
-/// `room` is what a tile has left for the op's temporaries.
-std::string window_advice(const window::Layer& layer, Bytes room, const Machine& machine,
-                          Count tiles) {
-  const window::Choice least = window::choose(layer, {.memory_proportion = 0}, machine, tiles);
-  const Bytes bytes =
-      window::Price(layer, least, window::product_model(layer, machine), machine).temp_bytes();
-  if (bytes <= room) {
-    return "has smaller plans; lower its memory_proportion";
-  }
-  return fmt::format(
-      "has no plan that fits: the least takes {} temporary bytes a tile, and there is room for {}; "
-      "{}use more tiles",
-      with_commas(bytes.count()), with_commas(std::max<Count>(room.count(), 0)),
-      layer.batch > 1 ? "serialise the batch, or " : "");
-}
-
 class WindowPlan final : public UnitPlan {
  public:
   WindowPlan(std::span<const Member> unit, const Machine& machine, TileSet tiles)
@@ -99,10 +83,6 @@ class WindowPlan final : public UnitPlan {
     estimate =
         window::Price(layer, choice, window::product_model(layer, machine), machine).estimate();
     compute_sets = m_plan.compute_sets();
-    advice = [layer, taken = estimate.temp_bytes, count = tiles.size](const Machine& on,
-                                                                      Bytes excess) {
-      return window_advice(layer, taken - excess, on, count);
-    };
     if (unit.front().inputs.size() > 2) {
       plan_bias(machine, tiles);
     }

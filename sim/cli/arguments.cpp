@@ -106,6 +106,12 @@ void add_study_commands(CLI::App& app, Arguments& arguments) {
       .add_flag("--slurm", arguments.slurm,
                 "Run it as a Slurm job array of --jobs shards (default 64)")
       ->excludes("--shard");
+  sweep
+      .add_option("--sbatch", arguments.sbatch_options,
+                  "Pass one option to sbatch, as in --sbatch=--cpus-per-task=4")
+      ->type_name("OPTION")
+      ->allow_extra_args(false)
+      ->needs("--slurm");
 
   CLI::App& compare = *app.add_subcommand("compare", "Say what changed between two reports");
   compare.add_option("a", arguments.file, "A report.json, or its folder")->required();

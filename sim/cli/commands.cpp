@@ -2,19 +2,18 @@
 
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/core/limits.hpp"
+#include "sim/cli/output_folders.hpp"
 #include "sim/input/literal.hpp"
 #include "sim/input/machines.hpp"
-#include "sim/input/npy.hpp"
 #include "sim/input/workload_files.hpp"
+#include "sim/report/figures.hpp"
 #include "sim/report/machine_text.hpp"
-#include "sim/report/output_files.hpp"
 #include "sim/report/progress.hpp"
 #include "sim/report/report.hpp"
-#include "sim/report/tracks.hpp"
-#include "sim/run/fitting_factor.hpp"
+#include "sim/run/fitting_settings.hpp"
 
 namespace tilesim {
 namespace {
@@ -49,72 +48,61 @@ void check_vcd_tiles(std::span<const Count> tiles, const Job& job) {
   }
 }
 
-/// Whatever can be refused is refused before the work starts.
-Job prepare(const Arguments& arguments) {
-  Job job = load_file(arguments.file, arguments.machine, overrides_of(arguments));
-  check_vcd_tiles(arguments.vcd_tiles, job);
-  if (arguments.dump_folder) {
-    check_dump_names(job.workload.output_names);
-    prepare_folder(*arguments.dump_folder);
-  }
-  if (arguments.out_folder) {
-    prepare_folder(*arguments.out_folder);
-  }
-  return job;
+Job load(const Arguments& arguments, const Assignments& changes = {}) {
+  std::vector<Override> overrides = overrides_of(arguments);
+  std::ranges::transform(changes, std::back_inserter(overrides), Override::parse);
+  return load_file(arguments.file, arguments.machine, overrides);
 }
 
-void write_reports(const Result& result, const std::filesystem::path& folder,
-                   std::string_view title) {
-  write_whole(folder / "report.json", json_report(result));
-  write_whole(folder / "ops.csv", ops_csv(result));
-  write_whole(folder / "report.html", html_report(result, title));
-  if (result.details) {
-    write_whole(folder / "trace.json", perfetto_trace(result));
-  }
-  if (result.details && !result.details->trace.tiles.empty()) {
-    write_whole(folder / "tiles.vcd", vcd_dump(result));
-  }
-}
+struct FinishedJob {
+  Job job;
+  Result result;
+};
 
-void tell_of_omissions(const Result& result, const std::filesystem::path& folder, Console console) {
-  for (const std::string& omission : omissions_of(result)) {
-    console.errors << (folder / "trace.json").string() << ": " << omission << "\n";
-  }
-  if (const Trace& trace = result.details->trace; trace.tiles_cut_at) {
-    console.errors << (folder / "tiles.vcd").string() << ": " << vcd_cut_text(trace) << "\n";
-  }
-}
-
-/// Files come first, since a closed pipe ends the program.
-void deliver(const Result& result, const Arguments& arguments, Console console) {
-  using std::filesystem::path;
-  const std::string title = path(arguments.file).filename().string();
-  if (arguments.out_folder) {
-    write_reports(result, *arguments.out_folder, title);
-  }
-  if (arguments.dump_folder) {
-    for (const NamedArray& output : result.outputs) {
-      write_whole(path(*arguments.dump_folder) / dump_file_name(output.name),
-                  to_npy(output.values));
+/// Loads the workload, does the work, and writes and prints its result. Whatever can be refused is
+/// refused before the work starts.
+FinishedJob carry_out(const Arguments& arguments, Console console,
+                      const std::function<Result(const Job&)>& work) {
+  OutputFolders folders(arguments);
+  try {
+    Job job = load(arguments);
+    check_vcd_tiles(arguments.vcd_tiles, job);
+    folders.prepare(job);
+    Result result = work(job);
+    // Files come first, since a closed pipe ends the program.
+    const std::string title = std::filesystem::path(arguments.file).filename().string();
+    folders.write(result, title, console.errors);
+    console.out << (arguments.json ? json_report(result) : text_report(result, title))
+                << std::flush;
+    return {std::move(job), std::move(result)};
+  } catch (const InputError& error) {
+    if (error.is_misfit()) {
+      folders.clear();
     }
+    throw;
   }
-  if (arguments.out_folder && result.details) {
-    tell_of_omissions(result, *arguments.out_folder, console);
-  }
-  console.out << (arguments.json ? json_report(result) : text_report(result, title));
 }
 
-void suggest_factor(const Result& result, const Arguments& arguments, Console console) {
-  const auto assignment = [](Count factor) {
-    return "run.batch_serialization.factor=" + std::to_string(factor);
-  };
-  const auto job_with = [&](Count factor) {
-    std::vector<Override> overrides = overrides_of(arguments);
-    overrides.push_back(Override::parse(assignment(factor)));
-    return load_file(arguments.file, arguments.machine, overrides);
-  };
-  if (const std::optional<Count> factor = fitting_factor(result, job_with)) {
-    console.errors << arguments.file << ": it fits with --set " << assignment(*factor) << "\n";
+std::string as_options(const Assignments& assignments) {
+  std::vector<std::string> options;
+  for (const std::string& assignment : assignments) {
+    options.push_back("--set " + shell_word(printable(assignment)));
+  }
+  return fmt::to_string(fmt::join(options, " "));
+}
+
+/// Settings that were tried and fit, or else the cause and how near a trial came.
+void advise(const Job& job, const Result& result, const Arguments& arguments, Console console) {
+  const std::optional<FitTrial> trial = find_fitting_settings(
+      job, result, [&](const Assignments& changes) { return load(arguments, changes); });
+  if (trial && trial->fits) {
+    console.errors << arguments.file << ": it fits with " << as_options(trial->assignments) << "\n";
+    return;
+  }
+  console.errors << arguments.file << ": " << overflow_cause(result) << "\n";
+  if (trial) {
+    console.errors << fmt::format("{}: with {}, a tile would still need {}\n", arguments.file,
+                                  trial->description, counted(trial->need.count(), "byte"));
   }
 }
 
@@ -134,16 +122,13 @@ ExitCode run_command(const Arguments& arguments, Console console) {
                            .check = arguments.check,
                            .details = arguments.out_folder.has_value(),
                            .chosen_tiles = arguments.vcd_tiles};
-  const Result result = run_showing_progress(prepare(arguments), options, console);
-  deliver(result, arguments, console);
-  console.out.flush();
-  if (result.simulation && !result.simulation->memory.fits) {
+  const auto [job, result] = carry_out(arguments, console, [&](const Job& loaded) {
+    return run_showing_progress(loaded, options, console);
+  });
+  if (result.overflows()) {
     console.errors << arguments.file << ": " << overflow_message(result)
                    << (options.values || options.check ? ". No values were computed\n" : "\n");
-    if (const std::optional<std::string> advice = memory_advice(result)) {
-      console.errors << *advice << "\n";
-    }
-    suggest_factor(result, arguments, console);
+    advise(job, result, arguments, console);
     return ExitCode::DoesNotFit;
   }
   if (result.checks && !result.check_passed()) {
@@ -154,11 +139,10 @@ ExitCode run_command(const Arguments& arguments, Console console) {
 }
 
 ExitCode plan_command(const Arguments& arguments, Console console) {
-  const Result result = plan_job(prepare(arguments));
-  deliver(result, arguments, console);
-  if (const std::optional<std::string> advice = memory_advice(result)) {
-    console.out.flush();
-    console.errors << *advice << "\n";
+  const Result result = carry_out(arguments, console, plan_job).result;
+  if (result.overflows()) {
+    console.errors << arguments.file << ": " << overflow_message(result) << "\n"
+                   << arguments.file << ": " << overflow_cause(result) << "\n";
     return ExitCode::DoesNotFit;
   }
   return ExitCode::Done;

@@ -39,6 +39,7 @@ struct Arguments {
   std::optional<std::int64_t> jobs;
   std::optional<std::string> shard;
   bool slurm = false;
+  std::vector<std::string> sbatch_options;
 };
 
 ExitCode run_command(const Arguments& arguments, Console console);

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/cli/study_run.hpp"
+#include "sim/report/stale_files.hpp"
 #include "sim/study/check.hpp"
 #include "sim/study/comparison.hpp"
 
@@ -17,6 +18,7 @@ ExitCode sweep_command(const Arguments& arguments, Console console) {
   Results results(study);
   for_each_finished(study, folder, shard, std::bind_front(&Results::add, &results));
   if (!arguments.shard) {
+    remove_stale_validation(folder.path());
     write_results(results, folder);  // Before any printing, since a closed pipe ends the program.
   }
   console.out << results.table() << "\n" << results.tally();

@@ -46,7 +46,7 @@ Progress complete(const Study& study, StudyFolder& folder, const Arguments& argu
       run_points(points, folder, arguments.jobs.value_or(thread_count()), terminal);
     } else if (!points.empty()) {
       const Count shards = std::min(arguments.jobs.value_or(usual_array_size), study.size());
-      run_on_slurm(study, folder, shards, terminal);
+      run_on_slurm(study, folder, {shards, arguments.sbatch_options}, terminal, console.errors);
     }
   } catch (const Interruption&) {
     progress.was_interrupted = true;

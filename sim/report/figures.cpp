@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "models/core/wording.hpp"
@@ -86,6 +87,17 @@ std::string printable(std::string_view text, std::size_t width) {
     shown += std::iscntrl(static_cast<unsigned char>(byte)) != 0 ? '?' : byte;
   }
   return shown;
+}
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](char byte) {
+    return std::isalnum(static_cast<unsigned char>(byte)) != 0 ||
+           std::string_view("_-./=").find(byte) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) {
+    return text;
+  }
+  return "'" + boost::algorithm::replace_all_copy(text, "'", "'\\''") + "'";
 }
 
 }  // namespace tilesim

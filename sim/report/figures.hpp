@@ -36,4 +36,7 @@ bool starts_character(char byte);
 /// A user's text with its control characters replaced, and cut to `width` characters.
 std::string printable(std::string_view text, std::size_t width = std::string::npos);
 
+/// Text that a shell reads back as one word. It is quoted only if it must be.
+std::string shell_word(const std::string& text);
+
 }  // namespace tilesim

@@ -174,6 +174,10 @@ Json report_document(const Result& result) {
   json["schedule"] = schedule_json(result.schedule);
   if (simulation != nullptr) {
     json["memory"] = memory_json(simulation->memory);
+  } else if (result.memory_bound) {
+    // A plan can show that a workload does not fit, but never that it does.
+    json["memory"] = {{"fits", result.overflows() ? Json(false) : Json()},
+                      {"least_tile_bytes", result.memory_bound->tile_bytes.count()}};
   }
   return json;
 }

@@ -33,17 +33,16 @@ std::string vcd_dump(const Result& result);
 std::string vcd_cut_text(const Trace& trace);
 
 /// The largest few, with their sizes.
-std::string tenants_text(const MemoryResult& memory);
+std::string tenants_text(std::span<const Tenant> tenants);
 
 /// With its chip, if a replica has several.
 std::string fullest_tile_text(const MemoryResult& memory, const Machine& machine);
 
-/// For a result that does not fit: the tile, its need, the limit and the largest tenants.
+/// For a run or a plan that does not fit: the need, the limit and the largest tenants.
 std::string overflow_message(const Result& result);
 
-/// What a planner could change: for the op that has most on the fullest tile, or else for one whose
-/// plan cannot fit.
-std::optional<std::string> memory_advice(const Result& result);
+/// For the same: what fills the memory, and the kind of change that would relieve it.
+std::string overflow_cause(const Result& result);
 
 /// For a result whose check failed: the first output that is wrong.
 std::string check_message(std::span<const OutputCheck> checks);

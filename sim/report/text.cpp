@@ -55,7 +55,7 @@ std::string summary(const Result& result, const Simulation& simulation) {
                    size_text(memory.fullest.total()), size_text(capacity),
                    percent * ratio(memory.fullest.total().count(), capacity.count()),
                    memory.fits ? "" : ": it does not fit")},
-      {"", tenants_text(memory)}};
+      {"", tenants_text(memory.tenants)}};
   if (std::ranges::count(simulation.balance.busy, Cycles(0)) + 1 < std::ssize(resource_names)) {
     rows.push_back({"Bound by", bound_text(simulation)});
   }
@@ -70,6 +70,19 @@ std::string summary(const Result& result, const Simulation& simulation) {
     }
   }
   return tile_time(simulation.profile.all_tiles) + table_text(rows, "<<");
+}
+
+/// What a plan can say of memory.
+std::string bound_summary(const Result& result, const MemoryBound& bound) {
+  std::vector<TableRow> rows{
+      {"Fullest tile",
+       fmt::format("needs at least {} of {}: {}", size_text(bound.tile_bytes),
+                   size_text(result.machine.tile.memory),
+                   result.overflows() ? "it does not fit" : "only a run tells whether it fits")}};
+  if (result.overflows() && !bound.tensors.empty()) {
+    rows.push_back({"", tenants_text(bound.tensors)});
+  }
+  return table_text(rows, "<<");
 }
 
 std::string rates_text(const Result& result, Cycles cycles) {
@@ -121,17 +134,19 @@ std::string text_report(const Result& result, std::string_view title) {
   const Cycles cycles = result.simulation
                             ? result.simulation->profile.cycles
                             : result.estimated_cycles() + result.estimated_transfer_cycles();
-  std::string text = fmt::format(
-      "{} on {} ({}{} at {})\n{} {}, {}{}\n\n{}", printable(title), printable(machine.name),
+  const std::string text = fmt::format(
+      "{} on {} ({}{} at {})\n{} {}, {}{}{}\n\n{}", printable(title), printable(machine.name),
       machine.chips > 1 ? counted(machine.chips, "chip") + " of " : "",
       counted(machine.tiles, "tile"), si_text(static_cast<double>(machine.clock.count()), "Hz"),
       result.simulation ? "Simulated" : "Estimated", counted(cycles.count(), "cycle"),
       si_text(machine.seconds(cycles), "s"), rates_text(result, cycles),
+      result.overflows() ? ", but it does not fit in memory" : "",
       ops_table(result) + transfers_table(result));
-  const std::string details = (result.simulation ? summary(result, *result.simulation) : "") +
-                              table_text(explanations(result), "<<");
-  text += details.empty() ? "" : "\n" + details;
-  return text;
+  const std::string details =
+      (result.simulation ? summary(result, *result.simulation)
+                         : bound_summary(result, result.memory_bound.value())) +
+      table_text(explanations(result), "<<");
+  return text + "\n" + details;
 }
 
 }  // namespace tilesim

@@ -40,7 +40,7 @@ void add_task(PlannedOp& whole, const PlannedTask& task, const Op& op, const Gra
     whole.is_replica_equal = true;
     whole.leads_group = task.share.begin == 0;
     whole.facts = task.facts;
-    whole.advice = task.advice;
+    whole.has_pinned_partition = task.has_pinned_partition;
     whole.remedies = task.remedies;
     whole.notes = task.notes;
   }

@@ -43,6 +43,13 @@ double Result::largest_error() const {
   return std::ranges::max(*checks, {}, &OutputCheck::error).error;
 }
 
+bool Result::overflows() const {
+  if (simulation) {
+    return !simulation->memory.fits;
+  }
+  return memory_bound && memory_bound->tile_bytes > machine.tile.memory;
+}
+
 Gap::Gap(const Breakdown& simulated, const Breakdown& estimated) {
   for (Count i = 0; i < activity_count; ++i) {
     by_activity.at(i) = simulated.of(id_at<Activity>(i)) - estimated.of(id_at<Activity>(i));

@@ -6,6 +6,7 @@
 
 #include "models/tensor/array.hpp"
 #include "sim/run/details.hpp"
+#include "sim/run/memory_bound.hpp"
 
 namespace tilesim {
 
@@ -25,7 +26,7 @@ struct PlannedOp {
   bool leads_group = true;  ///< The others of a merged set share its compute sets.
   Estimate estimate{};
   PlanFacts facts{};
-  MemoryAdvice advice{};
+  bool has_pinned_partition = false;
   Remedies remedies{};
   std::vector<std::string> notes{};
   std::vector<OwnerId> owners{};
@@ -101,6 +102,7 @@ struct Result {
   std::vector<PlannedOp> transfers{};
   std::vector<ScheduledOp> schedule{};
   std::vector<std::string> notes{};
+  std::optional<MemoryBound> memory_bound{};         ///< In a plan, or a run that overflows.
   std::optional<Simulation> simulation{};            ///< Absent from a plan.
   std::optional<std::vector<OutputCheck>> checks{};  ///< If values were checked.
   std::vector<NamedArray> outputs{};                 ///< If values were asked for.
@@ -111,6 +113,8 @@ struct Result {
   Count flops() const;        ///< Of all the replicas.
   bool check_passed() const;  ///< Also if nothing was checked.
   double largest_error() const;
+  /// Whether it is known not to fit. A plan that is not may still overflow when it runs.
+  bool overflows() const;
 };
 
 /// Simulated less estimated cycles, by what they were spent on.

@@ -104,7 +104,9 @@ Result blank_result(const Job& job) {
 }
 
 Result plan_job(const Job& job) {
-  return joined_plans(job, plan_tasks(job.workload, job.machine));
+  Result result = joined_plans(job, plan_tasks(job.workload, job.machine));
+  result.memory_bound = memory_bound(job.workload, job.machine);
+  return result;
 }
 
 MemoryResult memory_of(const Job& job) {
@@ -143,6 +145,9 @@ Result run_job(const Job& job, const RunOptions& options) {
   simulation.balance = balance_of(compiled, simulation.profile, run.io_tile_set(job.machine));
   const std::vector<SimulatedOp> tasks =
       simulated_tasks(compiled, job.machine, simulation.profile, allocations);
+  if (!simulation.memory.fits) {
+    result.memory_bound = memory_bound(job.workload, job.machine);
+  }
   result.simulation = std::move(simulation);
   join_simulated(result, job.workload.schedule, tasks);
   return result;

@@ -11,7 +11,7 @@ Outcome simulated(const Job& job) {
     const Result result = run_job(job);
     const MemoryResult& memory = result.simulation->memory;
     return {.status = memory.fits ? Status::Ok : Status::DoesNotFit,
-            .reason = memory.fits ? "" : overflow_message(result),
+            .reason = memory.fits ? "" : overflow_message(result) + "; " + overflow_cause(result),
             .params = job.params,
             .report = json_report(result)};
   } catch (const InputError& error) {

@@ -60,7 +60,7 @@ probe many/report.html 4 "first 4 of 64 chips" "steps like those before" "Hidden
 "$tilesim" run w.yaml --out over --set machine.tiles=1 --set machine.tile.memory=4KiB &>/dev/null || true
 probe over/report.html 4 "it does not fit"
 "$tilesim" plan w.yaml --out plan >/dev/null
-probe plan/report.html 0 "partition"
+probe plan/report.html 0 "partition" "only a run tells"
 "$tilesim" validate s.yaml --out study >/dev/null
 probe study/results.html 2 "$name" "★" "no_plan" "per_row"
 probe study/validation.html 2 "$name" "regret" "matmul"

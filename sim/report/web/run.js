@@ -8,6 +8,17 @@ const RESOURCES = {
   link: 'the chip links'
 };
 
+/** @param {!Object} report A plan's. @return {!HTMLElement} */
+function memoryBoundCard({memory, machine}) {
+  const overflows = memory.fits === false;
+  const verdict = overflows ? 'it does not fit' : 'only a run tells whether it fits';
+  const bound = card(
+      defined('Fullest tile', 'A lower bound: the stacks, and the tensors that must be live.'),
+      `≥ ${sizeText(memory.least_tile_bytes)}`, `of ${sizeText(machine.tile.memory)}: ${verdict}`);
+  bound.classList.toggle('warning', overflows);
+  return bound;
+}
+
 /** @param {!Object} report @return {!HTMLElement} */
 function runCards(report) {
   const {cycles, seconds, estimate, memory, machine, steps} = report;
@@ -17,7 +28,8 @@ function runCards(report) {
   const estimated =
       card(term('estimate_cycles', 'Estimate'), withCommas(estimate.cycles), transfers);
   if (cycles === undefined) {
-    return make('div.cards', estimated, card(term('flops', 'Work'), siText(report.flops, 'FLOP')));
+    const work = card(term('flops', 'Work'), siText(report.flops, 'FLOP'));
+    return make('div.cards', estimated, work, memoryBoundCard(report));
   }
   const share = percentText(memory.peak_tile_bytes / machine.tile.memory);
   const fullest = card(

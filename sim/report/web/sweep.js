@@ -147,8 +147,8 @@ function paretoSection() {
       ...inColour(INK.warning)
     },
   ].filter(dataset => dataset.data.length > 0);
-  const label = ({raw}) =>
-      `${describe(raw.point, varied)}: ${siText(raw.y, 's')}, ${sizeText(raw.x)}`;
+  const label = ({raw}) => `${describe(raw.point, varied)}: ${siText(raw.y, 's')}, ${
+      sizeText(raw.x)} (${raw.point.cells.get('status')})`;
   const x = axis('the fullest tile', sizeText, {grace: '5%'});
   const options = {
     scales: {x, y: axis('time', formatOf('seconds'), {grace: '5%'})},

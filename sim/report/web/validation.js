@@ -55,7 +55,8 @@ function estimateTable(groups) {
 /** @param {!Object} measured @return {!HTMLElement} */
 function measuredSection(measured) {
   const dotsOf = side =>
-      measured.rows.map(row => ({x: row.measured, y: row[side], point: row.point, name: row.path}));
+      measured.rows.filter(row => row.counted)
+          .map(row => ({x: row.measured, y: row[side], point: row.point, name: row.path}));
   const summary =
       new Table(['', ...errorHeader()], 'tnnnnnn')
           .fill(['simulation', 'estimate'], side => [side, ...errorCells(measured[side])]);
@@ -70,7 +71,7 @@ function measuredSection(measured) {
                    .fill(
                        measured.rows,
                        row =>
-                           [`${row.point} ${row.label}`,
+                           [`${row.point} ${row.label}${row.fits === false ? ' (does not fit)' : ''}`,
                             row.path,
                             figureText(row.measured),
                             figureText(row.simulated),
@@ -148,8 +149,10 @@ function showValidation() {
       Object.entries(data.points).filter(([, count]) => count > 0).map(([
                                                                          status, count
                                                                        ]) => `${count} ${status}`);
+  const leftOut =
+      data.points.does_not_fit > 0 ? '. The times of points that do not fit are left out' : '';
   showPage(
-      data.study, `A validation: ${statuses.join(', ')}`, make('div.cards', ...cards),
+      data.study, `A validation: ${statuses.join(', ')}${leftOut}`, make('div.cards', ...cards),
       section(
           'The estimate against the simulation',
           `A dot is one op at one point. Click a row for its phases.${cut}`,

@@ -94,14 +94,4 @@ TEST_CASE("A product's mistakes give both shapes", "[ops]") {
   CHECK_THROWS_WITH(job_of(matmul_of({1 << 24, 1 << 24}, {1 << 24, 1 << 24})), Contains("64 bits"));
 }
 
-TEST_CASE("A product that does not fit says what came nearest", "[ops]") {
-  const auto advice = [](const char* memory) {
-    const Strings overrides{"machine.tiles=4", "ops.y.memory_proportion=1", memory};
-    return memory_advice(run_job(job_of(matmul_of({256, 256}, {256, 256}), overrides))).value();
-  };
-  CHECK_THAT(advice("machine.tile.memory=1000"),
-             Contains("no plan that fits") && Contains("nearest"));
-  CHECK_THAT(advice("machine.tile.memory=300KiB"), Contains("lower its memory_proportion"));
-}
-
 }  // namespace tilesim

@@ -1,0 +1,110 @@
+#include "sim/cli/output_folders.hpp"
+
+#include "sim/input/files.hpp"
+#include "sim/input/npy.hpp"
+#include "sim/report/output_files.hpp"
+#include "sim/report/report.hpp"
+#include "sim/report/tracks.hpp"
+
+namespace tilesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The content is made only when it is written, so that one file is in memory at a time.
+struct PendingFile {
+  fs::path path;
+  std::function<std::string()> content;
+};
+
+std::vector<PendingFile> reports_of(const Result& result, const fs::path& folder,
+                                    std::string_view title) {
+  std::vector<PendingFile> files{
+      {folder / "report.json", [&] { return json_report(result); }},
+      {folder / "ops.csv", [&] { return ops_csv(result); }},
+      {folder / "report.html", [&result, title] { return html_report(result, title); }}};
+  if (result.details) {
+    files.push_back({folder / "trace.json", [&] { return perfetto_trace(result); }});
+  }
+  if (result.details && !result.details->trace.tiles.empty()) {
+    files.push_back({folder / "tiles.vcd", [&] { return vcd_dump(result); }});
+  }
+  return files;
+}
+
+void tell_of_omissions(const Result& result, const fs::path& folder, std::ostream& errors) {
+  for (const std::string& omission : omissions_of(result)) {
+    errors << (folder / "trace.json").string() << ": " << omission << "\n";
+  }
+  if (const Trace& trace = result.details->trace; trace.tiles_cut_at) {
+    errors << (folder / "tiles.vcd").string() << ": " << vcd_cut_text(trace) << "\n";
+  }
+}
+
+}  // namespace
+
+OutputFolders::OutputFolders(const Arguments& arguments)
+    : m_reports(arguments.out_folder), m_arrays(arguments.dump_folder) {
+  watch_inputs([this](const fs::path& path) { m_inputs.push_back(path); });
+}
+
+OutputFolders::~OutputFolders() {
+  watch_inputs({});
+}
+
+void OutputFolders::prepare(const Job& job) const {
+  if (m_arrays) {
+    check_dump_names(job.workload.output_names);
+    prepare_folder(*m_arrays);
+  }
+  if (m_reports) {
+    prepare_folder(*m_reports);
+  }
+}
+
+void OutputFolders::write(const Result& result, std::string_view title,
+                          std::ostream& errors) const {
+  std::vector<PendingFile> files;
+  if (m_reports) {
+    files = reports_of(result, *m_reports, title);
+  }
+  FileNames arrays;
+  for (const NamedArray& output : result.outputs) {
+    const std::string name = dump_file_name(output.name);
+    arrays.insert(name);
+    files.push_back({m_arrays.value() / name, [&] { return to_npy(output.values); }});
+  }
+
+  // Nothing is removed until all is written, so a full disk takes no earlier file away.
+  Paths written;
+  for (const auto& [path, content] : files) {
+    write_whole(path, content());
+    written.push_back(path);
+  }
+  remove_all_but(written);
+  if (m_arrays) {
+    record_dumped_arrays(*m_arrays, arrays);
+  }
+  if (m_reports && result.details) {
+    tell_of_omissions(result, *m_reports, errors);
+  }
+}
+
+void OutputFolders::remove_all_but(Paths spared) const {
+  spared.insert(spared.end(), m_inputs.begin(), m_inputs.end());
+  for (const std::optional<fs::path>& folder : {m_reports, m_arrays}) {
+    if (!folder || !fs::is_directory(*folder)) {
+      continue;
+    }
+    FileNames names;
+    for (const fs::path& path : spared) {
+      const fs::path resolved = fs::weakly_canonical(fs::absolute(path));
+      if (resolved.parent_path() == fs::canonical(*folder)) {
+        names.insert(resolved.filename().string());
+      }
+    }
+    remove_stale_files(*folder, names);
+  }
+}
+
+}  // namespace tilesim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "sim/cli/commands.hpp"
+#include "sim/input/workloads.hpp"
+#include "sim/report/stale_files.hpp"
+#include "sim/run/result.hpp"
+
+namespace tilesim {
+
+/// The folders of `--out` and `--dump`. While it lives, it notes the files that the program reads,
+/// since an array that was dumped earlier may now be an input, and must then stay.
+class OutputFolders {
+ public:
+  explicit OutputFolders(const Arguments& arguments);
+  ~OutputFolders();
+  OutputFolders(const OutputFolders&) = delete;
+  OutputFolders& operator=(const OutputFolders&) = delete;
+
+  /// Makes them, and refuses what could not be written.
+  void prepare(const Job& job) const;
+
+  /// Writes the result's files, and removes tilesim's earlier files that those do not replace.
+  void write(const Result& result, std::string_view title, std::ostream& errors) const;
+
+  /// Removes tilesim's earlier files, for a command that ends with nothing to write.
+  void clear() const { remove_all_but({}); }
+
+ private:
+  using Paths = std::vector<std::filesystem::path>;
+
+  void remove_all_but(Paths spared) const;
+
+  std::optional<std::filesystem::path> m_reports;
+  std::optional<std::filesystem::path> m_arrays;
+  Paths m_inputs;
+};
+
+}  // namespace tilesim

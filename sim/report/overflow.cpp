@@ -1,0 +1,133 @@
+// What is said of a run or a plan that does not fit.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "sim/report/figures.hpp"
+#include "sim/report/report.hpp"
+#include "sim/run/fitting_settings.hpp"
+
+namespace tilesim {
+namespace {
+
+std::string bytes_text(Bytes bytes) {
+  return counted(bytes.count(), "byte");
+}
+
+std::string run_overflow(const MemoryResult& memory, const Machine& machine) {
+  return fmt::format(
+      "does not fit: {} needs {} and has {} ({} of {} over), and its largest tenants are {}",
+      fullest_tile_text(memory, machine), bytes_text(memory.fullest.total()),
+      with_commas(machine.tile.memory.count()), with_commas(memory.tiles_over),
+      counted(std::ssize(memory.per_tile), "tile"), tenants_text(memory.tenants));
+}
+
+std::string plan_overflow(const MemoryBound& bound, const Machine& machine) {
+  const std::string need =
+      fmt::format("does not fit: a tile{} needs at least {} and has {}",
+                  machine.chips > 1 ? fmt::format(" of chip {}", bound.place.chip) : "",
+                  bytes_text(bound.tile_bytes), with_commas(machine.tile.memory.count()));
+  if (bound.tensors.empty()) {
+    return need;
+  }
+  return fmt::format("{}; {} of tensors must be live at once on {}, and the largest are {}", need,
+                     size_text(bound.tensor_bytes),
+                     counted(bound.tiles, bound.place.tiles == TileGroup::Io ? "IO tile" : "tile"),
+                     tenants_text(bound.tensors));
+}
+
+std::string stacks_cause(const Machine& machine) {
+  return fmt::format("the stacks alone take {}; raise machine.tile.memory",
+                     bytes_text(machine.overhead.stack));
+}
+
+std::string io_tiles_cause(const RunSettings& run) {
+  return fmt::format("the IO tiles cannot hold what passes through them; raise run.io_tiles{}",
+                     run.overlaps_host() ? ", or leave run.host_overlap out" : "");
+}
+
+/// The ways to have fewer bytes on the chip from the start to the end.
+std::string fewer_lasting_bytes(const Result& result) {
+  const bool can_load = result.machine.remote.bandwidth.count() > 0 && !result.run.isolate;
+  return fmt::format("{}use narrower types, or use more tiles or chips",
+                     can_load ? "give weights location: remote, " : "");
+}
+
+constexpr const char* fewer_passing_bytes =
+    "use a smaller batch, serialise a batch that is off the chip, or use more tiles";
+
+/// For tensors that are too large whatever the plans are.
+std::string tensors_cause(const MemoryBound& bound, const Result& result) {
+  if (bound.place.tiles == TileGroup::Io) {
+    return io_tiles_cause(result.run);
+  }
+  if (bound.is_mapped) {
+    return "mappings put too much on one tile; spread those tensors over more";
+  }
+  if (bound.weight_bytes * 2 > bound.tensor_bytes) {
+    return fmt::format("weights alone take {} of the chip; {}", size_text(bound.weight_bytes),
+                       fewer_lasting_bytes(result));
+  }
+  return fmt::format("tensors that must be live at once take {} of the chip; {}",
+                     size_text(bound.tensor_bytes), fewer_passing_bytes);
+}
+
+/// Whether the fullest tile is far fuller than its chip's mean, which would fit.
+bool is_uneven(const MemoryResult& memory, const Machine& machine) {
+  constexpr Count far_fuller = 4;
+  const Count first = index(memory.fullest_tile) / machine.tiles * machine.tiles;
+  Bytes on_chip;
+  for (const Bytes bytes : std::span(memory.per_tile).subspan(first, machine.tiles)) {
+    on_chip += bytes;
+  }
+  const Bytes mean(on_chip.count() / machine.tiles);
+  return mean <= machine.tile.memory && memory.fullest.total() > mean * far_fuller;
+}
+
+std::string run_cause(const MemoryResult& memory, const Result& result) {
+  const Machine& machine = result.machine;
+  const TileUsage& tile = memory.fullest;
+  const Bytes code = program_bytes(tile);
+  const Bytes lasting = tile[Category::AlwaysLive];
+  const Bytes passing = tile.total() - code - lasting - tile[Category::Stacks];
+  if (code + tile[Category::Stacks] > machine.tile.memory || code > std::max(lasting, passing)) {
+    return fmt::format(
+        "code and vertex state take {} of it, and grow with each op, batch slice and serial round; "
+        "raise machine.tile.memory, or deal the ops among more chips",
+        bytes_text(code));
+  }
+  if (result.run.io_tile_set(machine).contains(
+          id_at<TileId>(index(memory.fullest_tile) % machine.tiles))) {
+    return io_tiles_cause(result.run);
+  }
+  if (result.memory_bound && result.memory_bound->tile_bytes > machine.tile.memory) {
+    return tensors_cause(*result.memory_bound, result);
+  }
+  if (is_uneven(memory, machine)) {
+    return "the other tiles are far emptier; spread its tenants over more tiles, by a mapping or "
+           "a partition";
+  }
+  if (lasting > passing) {
+    return fmt::format("tensors that are always live take {} of it; {}", bytes_text(lasting),
+                       fewer_lasting_bytes(result));
+  }
+  return fmt::format("inputs, results and temporaries take {} of it; {}", bytes_text(passing),
+                     fewer_passing_bytes);
+}
+
+}  // namespace
+
+std::string overflow_message(const Result& result) {
+  return result.simulation ? run_overflow(result.simulation->memory, result.machine)
+                           : plan_overflow(result.memory_bound.value(), result.machine);
+}
+
+std::string overflow_cause(const Result& result) {
+  if (result.machine.overhead.stack >= result.machine.tile.memory) {
+    return stacks_cause(result.machine);
+  }
+  return result.simulation ? run_cause(result.simulation->memory, result)
+                           : tensors_cause(result.memory_bound.value(), result);
+}
+
+}  // namespace tilesim

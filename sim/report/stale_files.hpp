@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+
+/// A folder may hold what an earlier command wrote, which would pass for this command's output.
+namespace tilesim {
+
+using FileNames = std::set<std::string>;
+
+/// Removes the reports, traces and arrays that tilesim wrote in a folder earlier, apart from those
+/// that are `spared`. A report is known by its name and its opening, and an array by the folder's
+/// record, so a file that the user made, renamed or changed stays.
+void remove_stale_files(const std::filesystem::path& folder, const FileNames& spared);
+
+/// Records which arrays in a folder are tilesim's, for a later `remove_stale_files`.
+void record_dumped_arrays(const std::filesystem::path& folder, const FileNames& arrays);
+
+/// Removes an earlier validation's summary from a study's folder.
+void remove_stale_validation(const std::filesystem::path& folder);
+
+}  // namespace tilesim

@@ -1,0 +1,284 @@
+#include "sim/run/fitting_settings.hpp"
+
+#include <set>
+
+#include <fmt/core.h>
+
+namespace tilesim {
+namespace {
+
+/// Changes that are worth a trial.
+struct Proposal {
+  Assignments assignments;
+  std::string description;
+  Count factor = 1;  ///< The batch serialisation factor that the job would have.
+};
+
+// Work is a rough measure of time and memory, in steps on one tile. It is no clock, so that the
+// advice is the same on every computer.
+
+Count planning_work(const Job& job) {
+  constexpr Count steps_per_plan = 6;
+  return job.machine.tiles * steps_per_plan * std::ssize(job.workload.schedule.definitions);
+}
+
+/// Of lowering these plans and allocating their variables.
+Count lowering_work(const Result& planned) {
+  Count steps = std::ssize(planned.schedule);
+  for (const PlannedOp& op : planned.ops) {
+    steps += op.compute_sets * planned.run.batch.factor;
+  }
+  return planned.machine.tiles * steps;
+}
+
+Bytes largest_plan_of(const Result& result) {
+  Bytes largest;
+  for (const PlannedOp& op : result.ops) {
+    largest = std::max(largest, op.estimate.temp_bytes);
+  }
+  return largest;
+}
+
+/// Proposes changes from what fills the fullest tile.
+class Proposer {
+ public:
+  Proposer(const Job& job, const Result& result)
+      : m_job(job),
+        m_result(result),
+        m_tile(result.simulation->memory.fullest),
+        m_capacity(job.machine.tile.memory),
+        m_factor(job.workload.run.batch.factor) {}
+
+  /// Likeliest first.
+  std::vector<Proposal> proposals() const {
+    std::vector<std::optional<Proposal>> all{fewer_slices()};
+    const bool tensors_fit = m_result.memory_bound.value().tile_bytes <= m_capacity;
+    for (const Count boldness : {1, 2, 4}) {
+      if (tensors_fit) {
+        all.push_back(smaller_plans(boldness));
+      }
+      all.push_back(more_slices(boldness));
+    }
+    std::vector<Proposal> distinct;
+    for (const std::optional<Proposal>& proposal : all) {
+      if (proposal &&
+          std::ranges::count(distinct, proposal->assignments, &Proposal::assignments) == 0) {
+        distinct.push_back(*proposal);
+      }
+    }
+    return distinct;
+  }
+
+ private:
+  /// What neither smaller plans nor more slices take away.
+  Bytes fixed_bytes() const {
+    return m_tile[Category::AlwaysLive] + m_tile[Category::Stacks] + program_bytes(m_tile);
+  }
+
+  /// A tile's share of the inputs or of the outputs that lie on the chip, whichever is more. They
+  /// stay whole, however the batch is sliced.
+  Bytes unsliced_bytes() const {
+    const Workload& workload = m_job.workload;
+    Bytes inputs;
+    for (const Source& source : workload.sources) {
+      if (source.supply.location == Location::Chip && !source.supply.is_weight) {
+        inputs += source.type.bytes();
+      }
+    }
+    Bytes outputs;
+    for (const Output& output : workload.graph.outputs) {
+      if (output.location == Location::Chip) {
+        outputs += workload.graph[output.value].type.bytes();
+      }
+    }
+    return Bytes(std::max(inputs, outputs).count() /
+                 std::ssize(m_result.simulation->memory.per_tile));
+  }
+
+  /// Each slice has its own code, and its share of the data.
+  Bytes need_with_factor(Count factor) const {
+    const Bytes code = program_bytes(m_tile);
+    const Bytes sliced = std::max(m_tile.total() - fixed_bytes() - unsliced_bytes(), Bytes(0));
+    return m_tile.total() - code - sliced + Bytes(scaled(code.count(), factor, m_factor)) +
+           Bytes(scaled(sliced.count(), m_factor, factor));
+  }
+
+  static Proposal with_factor(Count factor) {
+    return {{fmt::format("run.batch_serialization.factor={}", factor)},
+            counted(factor, "batch slice"),
+            factor};
+  }
+
+  /// The power of two below the job's own factor that promises the least need.
+  std::optional<Proposal> fewer_slices() const {
+    Count best = m_factor;
+    for (Count factor = 1; factor < m_factor; factor *= 2) {
+      best = need_with_factor(factor) < need_with_factor(best) ? factor : best;
+    }
+    return best < m_factor ? std::optional(with_factor(best)) : std::nullopt;
+  }
+
+  /// The size of the smallest batch, which no factor may pass.
+  Count largest_factor() const {
+    std::optional<Count> smallest;
+    for (const Source& source : m_job.workload.sources) {
+      if (const std::optional<Count> axis = source.supply.batch_axis) {
+        smallest = std::min(smallest.value_or(INT64_MAX), source.type.shape[*axis]);
+      }
+    }
+    return smallest.value_or(1);
+  }
+
+  /// The first doubling that promises to fit, times `boldness`.
+  std::optional<Proposal> more_slices(Count boldness) const {
+    const Count largest = largest_factor();
+    for (Count factor = m_factor; factor < largest;) {
+      factor = std::min(2 * factor, largest);
+      if (need_with_factor(factor) <= m_capacity) {
+        return with_factor(std::min(factor * boldness, largest));
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// The ops that take a `memory_proportion`.
+  std::vector<const PlannedOp*> bounded_ops() const {
+    std::set<std::string_view> kinds;
+    for (const OpKind* kind : m_job.workload.kinds) {
+      if (std::ranges::count(kind->keys, "memory_proportion") > 0) {
+        kinds.insert(kind->name);
+      }
+    }
+    std::vector<const PlannedOp*> ops;
+    for (const PlannedOp& op : m_result.ops) {
+      if (kinds.contains(op.kind) && !op.owners.empty()) {
+        ops.push_back(&op);
+      }
+    }
+    return ops;
+  }
+
+  /// One lower `memory_proportion`, for every op whose plan is past it. Mending only the op on the
+  /// fullest tile would leave the next largest to overflow.
+  std::optional<Proposal> smaller_plans(Count boldness) const {
+    const Bytes excess = m_tile.total() - m_capacity;
+    const Bytes room = std::min(largest_plan_of(m_result) - excess, m_capacity);
+    if (room <= Bytes(0) || fixed_bytes() >= m_capacity) {
+      return std::nullopt;
+    }
+    // A smaller plan has more code and copies, and other tiles are nearly as full: so a margin.
+    constexpr Count percent_of_room = 60;
+    const Count hundredths =
+        std::max<Count>(scaled(room.count(), percent_of_room, m_capacity.count()) / boldness, 1);
+
+    Proposal proposal{{}, "smaller plans", m_factor};
+    std::set<std::string_view> families;
+    for (const PlannedOp* op : bounded_ops()) {
+      const bool is_past = op->estimate.temp_bytes * 100 > m_capacity * hundredths;
+      if (is_past && families.insert(op->family).second) {
+        proposal.assignments.push_back(
+            fmt::format("ops.{}.memory_proportion=0.{:02}", op->family, hundredths));
+        if (op->has_pinned_partition) {
+          proposal.assignments.push_back(fmt::format("ops.{}.partition=null", op->family));
+        }
+      }
+    }
+    return families.empty() ? std::nullopt : std::optional(proposal);
+  }
+
+  const Job& m_job;
+  const Result& m_result;
+  const TileUsage& m_tile;
+  Bytes m_capacity;
+  Count m_factor;
+};
+
+/// Tries proposals within a budget of work. That is twice the run's own compiling, so that an
+/// overflow costs under three runs. A small job may take more, which is over in a moment.
+class Trials {
+ public:
+  Trials(const Job& job, const Result& result, std::function<Job(const Assignments&)> job_with)
+      : m_job_with(std::move(job_with)),
+        m_factor(job.workload.run.batch.factor),
+        m_planning(planning_work(job)),
+        m_lowering(lowering_work(result)),
+        m_largest_plan(largest_plan_of(result)) {
+    constexpr Count percent_of_own_work = 200;
+    constexpr Count least_budget = 120'000;
+    m_budget = std::max(scaled(m_planning + m_lowering, percent_of_own_work, 100), least_budget);
+  }
+
+  /// None if it would cost too much, if the changed job is refused, or if its plans show that it
+  /// cannot help.
+  std::optional<FitTrial> attempt(const Proposal& proposal) {
+    constexpr Count most_attempts = 3;
+    const Count least_lowering = scaled(m_lowering, proposal.factor, m_factor);
+    if (proposal.factor == m_factor && m_has_no_smaller_plan) {
+      return std::nullopt;
+    }
+    if (m_attempts == most_attempts || 2 * m_planning + least_lowering > m_budget) {
+      return std::nullopt;
+    }
+    ++m_attempts;
+    try {
+      return attempt(proposal, m_job_with(proposal.assignments));
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  }
+
+ private:
+  /// The job is first only planned, since a smaller plan may run in many times more rounds.
+  std::optional<FitTrial> attempt(const Proposal& proposal, const Job& job) {
+    m_budget -= m_planning;
+    const Result planned = plan_job(job);
+    const Count work = m_planning + lowering_work(planned);
+    if (proposal.factor == m_factor && largest_plan_of(planned) >= m_largest_plan) {
+      m_has_no_smaller_plan = true;
+      return std::nullopt;
+    }
+    if (planned.overflows() || work > m_budget) {
+      return std::nullopt;
+    }
+    m_budget -= work;
+    const MemoryResult memory = memory_of(job);
+    return FitTrial{proposal.assignments, proposal.description, memory.fits,
+                    memory.fullest.total()};
+  }
+
+  std::function<Job(const Assignments&)> m_job_with;
+  Count m_factor;  ///< The run's own, as are the next three.
+  Count m_planning;
+  Count m_lowering;
+  Bytes m_largest_plan;
+  Count m_budget = 0;  ///< What is left.
+  Count m_attempts = 0;
+  bool m_has_no_smaller_plan = false;
+};
+
+}  // namespace
+
+Bytes program_bytes(const TileUsage& tile) {
+  return tile[Category::VertexState] + tile[Category::VertexCode] + tile[Category::ControlCode] +
+         tile[Category::ExchangeCode];
+}
+
+std::optional<FitTrial> find_fitting_settings(
+    const Job& job, const Result& overflowing,
+    const std::function<Job(const Assignments&)>& job_with) {
+  Trials trials(job, overflowing, job_with);
+  Bytes least_need = overflowing.simulation->memory.fullest.total();
+  std::optional<FitTrial> nearest;
+  for (const Proposal& proposal : Proposer(job, overflowing).proposals()) {
+    if (auto trial = trials.attempt(proposal); trial && trial->need < least_need) {
+      least_need = trial->need;
+      nearest = std::move(trial);
+    }
+    if (nearest && nearest->fits) {
+      break;
+    }
+  }
+  return nearest;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/run/run.hpp"
+
+namespace tilesim {
+
+/// Changes to a job, each written as for `--set`: KEY=VALUE.
+using Assignments = std::vector<std::string>;
+
+/// Changes with which a job was compiled and allocated again.
+struct FitTrial {
+  Assignments assignments;
+  std::string description;  ///< "smaller plans", or "4 batch slices".
+  bool fits = false;
+  Bytes need;  ///< Of the fullest tile.
+};
+
+/// Looks for settings with which a run that overflows would fit. It tries what the cause of the
+/// overflow suggests, likeliest first, and stops at the first that fits or when the trials would
+/// cost much more than the run did. `job_with` loads the job with changes.
+///
+/// Returns the trial that fits, or else the one that came nearest, if any needed less than the run.
+std::optional<FitTrial> find_fitting_settings(
+    const Job& job, const Result& overflowing,
+    const std::function<Job(const Assignments&)>& job_with);
+
+/// The part of a tile's need that is the program: its code and its vertices' state.
+Bytes program_bytes(const TileUsage& tile);
+
+}  // namespace tilesim

@@ -1,0 +1,218 @@
+#include "sim/run/memory_bound.hpp"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+namespace tilesim {
+namespace {
+
+// Each unit of the schedule has two moments: its start and its end.
+constexpr Count start_of(Count unit) {
+  return 2 * unit;
+}
+constexpr Count end_of(Count unit) {
+  return 2 * unit + 1;
+}
+
+/// Finds the moments at which the whole of each value is certain to be in memory. Parts of a value
+/// may live longer, which a lower bound can ignore.
+class CertainLifetimes {
+ public:
+  explicit CertainLifetimes(const Workload& workload)
+      : m_schedule(workload.schedule),
+        m_graph(m_schedule.graph),
+        m_is_isolated(workload.run.isolate),
+        m_last_moment(start_of(std::ssize(m_schedule.order))),
+        m_lives(m_graph.values.size()) {}
+
+  /// By value. One that lies in another's memory has no lifetime.
+  std::vector<Lifetime> find() && {
+    for (const Output& output : m_graph.outputs) {
+      if (!m_is_isolated) {
+        need_until(output.value, m_last_moment);
+      }
+    }
+    for (Count unit = std::ssize(m_schedule.order) - 1; unit >= 0; --unit) {
+      for (const OpId op : std::views::reverse(m_schedule.order[unit])) {
+        add_op(m_graph[op], unit);
+      }
+    }
+    for (std::size_t i = 0; i < m_lives.size(); ++i) {
+      if (is_resident(m_graph, m_graph.values[i])) {
+        add_resident(m_graph.values[i], m_lives[i]);
+      }
+    }
+    return std::move(m_lives);
+  }
+
+  static bool is_resident(const Graph& graph, const Value& value) {
+    return !value.producer && value.portion &&
+           graph.supplies[value.portion->tensor].location == Location::Chip;
+  }
+
+ private:
+  void need_until(ValueId value, Count moment) {
+    Count& last = m_lives[index(value)].last;
+    last = std::max(last, moment);
+  }
+
+  /// All its readers have been added.
+  void add_op(const Op& op, Count unit) {
+    if (op.is_view) {
+      add_view(op);
+      return;
+    }
+    for (std::size_t i = 0; i < op.results.size(); ++i) {
+      if (op.aliased_inputs(i).empty()) {
+        m_lives[index(op.results[i])].first = end_of(unit);
+      }
+      if (std::ranges::count(m_graph.outputs, op.results[i], &Output::value) > 0) {
+        need_until(op.results[i], end_of(unit));
+      }
+    }
+    for (std::size_t i = 0; i < op.inputs.size(); ++i) {
+      if (reads_whole(op, i)) {
+        need_until(op.inputs[i], start_of(unit));
+      }
+    }
+  }
+
+  /// A view that shows all of its inputs needs them for as long as it is needed itself.
+  void add_view(const Op& view) {
+    Count elements = 0;
+    for (const ValueId input : view.inputs) {
+      elements += m_graph[input].type.elements();
+    }
+    const ValueId result = view.results.front();
+    if (elements == m_graph[result].type.elements()) {
+      for (const ValueId input : view.inputs) {
+        need_until(input, m_lives[index(result)].last);
+      }
+    }
+  }
+
+  bool reads_whole(const Op& op, std::size_t input) const {
+    return op.role != Role::Planned || m_schedule.definition_of(op).operation->reads_whole(input);
+  }
+
+  void add_resident(const Value& value, Lifetime& life) const {
+    if (m_is_isolated) {
+      life = life.last < 0 ? Lifetime{} : Lifetime{life.last, life.last};
+      return;
+    }
+    life.include(0);
+    if (m_graph.supplies[value.portion->tensor].is_weight) {
+      life.include(m_last_moment);
+    }
+  }
+
+  const Schedule& m_schedule;
+  const Graph& m_graph;
+  bool m_is_isolated;
+  Count m_last_moment;
+  std::vector<Lifetime> m_lives;
+};
+
+/// The bytes of one value that lie on the tiles in question.
+struct LiveValue {
+  const Value* value = nullptr;
+  Bytes bytes;
+};
+
+MemoryBound bound_from(std::span<const LiveValue> live, Place place, Count tiles,
+                       const Graph& graph, const Machine& machine) {
+  MemoryBound bound{.tile_bytes = machine.overhead.stack, .place = place, .tiles = tiles};
+  std::map<std::string, Bytes> by_name;
+  for (const auto& [value, bytes] : live) {
+    by_name[value->name] += bytes;
+    bound.tensor_bytes += bytes;
+    if (CertainLifetimes::is_resident(graph, *value) &&
+        graph.supplies[value->portion->tensor].is_weight) {
+      bound.weight_bytes += bytes;
+    }
+  }
+  for (const auto& [name, bytes] : by_name) {
+    bound.tensors.push_back({name, bytes});
+  }
+  std::ranges::stable_sort(bound.tensors, std::greater{}, &Tenant::bytes);
+  bound.tile_bytes += Bytes(ceil_div(bound.tensor_bytes.count(), tiles));
+  return bound;
+}
+
+/// What is live in one place at its fullest moment.
+std::vector<LiveValue> most_live(const Graph& graph, std::span<const Lifetime> lives, Place place) {
+  std::vector<std::size_t> values;
+  std::map<Count, Bytes> changes;  // By moment.
+  for (std::size_t i = 0; i < lives.size(); ++i) {
+    if (lives[i].is_used() && graph.values[i].place == place) {
+      values.push_back(i);
+      changes[lives[i].first] += graph.values[i].type.bytes();
+      changes[lives[i].last + 1] -= graph.values[i].type.bytes();
+    }
+  }
+  Bytes bytes;
+  Bytes most;
+  Count fullest_moment = 0;
+  for (const auto& [moment, change] : changes) {
+    bytes += change;
+    if (bytes > most) {
+      most = bytes;
+      fullest_moment = moment;
+    }
+  }
+  std::vector<LiveValue> live;
+  for (const std::size_t i : values) {
+    if (lives[i].contains(fullest_moment)) {
+      live.push_back({&graph.values[i], graph.values[i].type.bytes()});
+    }
+  }
+  return live;
+}
+
+/// What the user's mappings put on a chip's fullest tile, before the program starts.
+std::vector<LiveValue> most_mapped(const Workload& workload, Count chip, Count tiles) {
+  const Graph& graph = workload.schedule.graph;
+  std::vector<std::vector<LiveValue>> by_tile(tiles);
+  std::vector<Bytes> totals(tiles);
+  for (const Value& value : graph.values) {
+    if (!CertainLifetimes::is_resident(graph, value) || value.place.chip != chip) {
+      continue;
+    }
+    if (const Mapping& mapping = workload.sources[value.portion->tensor].mapping) {
+      const Layout layout = mapping(value.type);
+      for (const auto [tile, elements] : layout.buffers) {
+        const Bytes bytes = bytes_of(value.type.element, elements);
+        by_tile[index(tile)].push_back({&value, bytes});
+        totals[index(tile)] += bytes;
+      }
+    }
+  }
+  return by_tile[std::ranges::max_element(totals) - totals.begin()];
+}
+
+}  // namespace
+
+MemoryBound memory_bound(const Workload& workload, const Machine& machine) {
+  const Graph& graph = workload.schedule.graph;
+  const RunSettings& run = workload.run;
+  const std::vector<Lifetime> lives = CertainLifetimes(workload).find();
+  std::vector<MemoryBound> bounds;
+  const auto add_even_spread = [&](Place place, Count tiles) {
+    bounds.push_back(bound_from(most_live(graph, lives, place), place, tiles, graph, machine));
+  };
+  for (Count chip = 0; chip < workload.schedule.chips; ++chip) {
+    add_even_spread({chip, TileGroup::Compute}, run.compute_tiles(machine).size);
+    if (run.io_tiles > 0) {
+      add_even_spread({chip, TileGroup::Io}, run.io_tiles);
+    }
+    if (!run.isolate) {
+      bounds.push_back(
+          bound_from(most_mapped(workload, chip, machine.tiles), {chip}, 1, graph, machine));
+      bounds.back().is_mapped = true;
+    }
+  }
+  return *std::ranges::max_element(bounds, {}, &MemoryBound::tile_bytes);
+}
+
+}  // namespace tilesim

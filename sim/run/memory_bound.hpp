@@ -1,0 +1,23 @@
+#pragma once
+
+#include "models/compile/workload.hpp"
+#include "models/memory/allocation.hpp"
+
+namespace tilesim {
+
+/// A lower bound on the memory of a workload's fullest tile. It counts only the stacks and the
+/// tensors that must be live together, so no choice of plans can need less.
+struct MemoryBound {
+  Bytes tile_bytes;               ///< The bound.
+  Place place{};                  ///< The chip and the group of tiles that set it.
+  Count tiles = 0;                ///< How many tiles share the tensors.
+  Bytes tensor_bytes{};           ///< Of all those tensors together.
+  Bytes weight_bytes{};           ///< The part of that which is weights.
+  std::vector<Tenant> tensors{};  ///< Largest first.
+  bool is_mapped = false;         ///< The user's mappings put the tensors on one tile.
+};
+
+/// Works from the schedule and the tensors' sizes, without planning or lowering any op.
+MemoryBound memory_bound(const Workload& workload, const Machine& machine);
+
+}  // namespace tilesim
