@@ -122,6 +122,11 @@ void StudyFolder::run_and_store(Count index) const {
   }
 }
 
+void StudyFolder::forget(Count index) const {
+  fs::remove(folder_of(index) / record_name);
+  fs::remove(folder_of(index) / report_name);
+}
+
 void StudyFolder::store(Count index, const Outcome& outcome, const Stamps& inputs) const {
   const fs::path folder = folder_of(index);
   prepare_folder(folder);

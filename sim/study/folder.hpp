@@ -24,6 +24,9 @@ class StudyFolder {
 
   void store(Count index, const Outcome& outcome) const { store(index, outcome, {}); }
 
+  /// Removes what a point has stored.
+  void forget(Count index) const;
+
  private:
   using Stamps = std::map<std::string, std::string>;  ///< By absolute path.
 

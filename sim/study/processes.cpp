@@ -44,6 +44,13 @@ Processes::Processes() {
   for (const int signal : {SIGINT, SIGTERM, SIGCHLD}) {
     sigaddset(&m_awaited, signal);
   }
+  for (const int signal : {SIGHUP, SIGQUIT}) {
+    struct sigaction current{};
+    sigaction(signal, nullptr, &current);
+    if (current.sa_handler != SIG_IGN) {  // As nohup leaves it.
+      sigaddset(&m_awaited, signal);
+    }
+  }
   sigprocmask(SIG_BLOCK, &m_awaited, &m_blocked_before);
 }
 
@@ -68,17 +75,31 @@ void Processes::start(Count task, const std::function<void()>& work) {
 }
 
 std::vector<Processes::Ending> Processes::wait() {
-  constexpr timespec patience{0, 500'000'000};
-  if (const int signal = sigtimedwait(&m_awaited, nullptr, &patience);
-      signal == SIGINT || signal == SIGTERM) {
+  if (await_signal()) {
     throw Interruption{};
   }
+  return reap();
+}
+
+std::vector<Processes::Ending> Processes::wait_uninterrupted() {
+  await_signal();
+  return reap();
+}
+
+bool Processes::await_signal() {
+  constexpr timespec patience{0, 500'000'000};
+  const int signal = sigtimedwait(&m_awaited, nullptr, &patience);
+  return signal > 0 && signal != SIGCHLD;
+}
+
+std::vector<Processes::Ending> Processes::reap() {
   std::vector<Ending> endings;
   std::erase_if(m_tasks, [&](const auto& entry) {
     int status = 0;
     const bool has_ended = waitpid(entry.first, &status, WNOHANG) != 0;
     if (has_ended) {
-      endings.push_back({entry.second, failure_of(status)});
+      const auto code = WIFEXITED(status) ? std::optional(WEXITSTATUS(status)) : std::nullopt;
+      endings.push_back({entry.second, failure_of(status), code});
     }
     return has_ended;
   });

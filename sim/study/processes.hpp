@@ -3,6 +3,7 @@
 #include <csignal>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,13 +16,14 @@ namespace tilesim {
 /// The user asked the program to stop.
 struct Interruption {};
 
-/// Child processes, none of which outlives it. While it lives, SIGINT and SIGTERM do not end the
-/// program, but are thrown by `wait`.
+/// Child processes, none of which outlives it. While it lives, the signals that ask a program to
+/// stop, such as Ctrl-C and a hang-up, do not end it but are thrown by `wait`.
 class Processes {
  public:
   struct Ending {
     Count task = 0;
-    std::string failure;  ///< In words. Empty after an exit with 0.
+    std::string failure;           ///< In words. Empty after an exit with 0.
+    std::optional<int> exit_code;  ///< None if a signal ended it.
   };
 
   Processes();
@@ -36,8 +38,14 @@ class Processes {
 
   /// Returns when some have ended, or after half a second.
   std::vector<Ending> wait();
+  /// The same for work that must finish: a request to stop is dropped.
+  std::vector<Ending> wait_uninterrupted();
 
  private:
+  /// Returns whether the program was asked to stop.
+  bool await_signal();
+  std::vector<Ending> reap();
+
   sigset_t m_awaited{};
   sigset_t m_blocked_before{};
   std::map<pid_t, Count> m_tasks;

@@ -28,9 +28,9 @@ void run_points(std::span<const Count> points, const StudyFolder& folder, Count 
       processes.start(*next, [&] { folder.run_and_store(*next); });
     }
     progress.show(next - points.begin() - processes.running());
-    for (const auto& [index, failure] : processes.wait()) {
-      if (!failure.empty()) {
-        folder.store(index, {Status::Error, "its process " + failure});
+    for (const Processes::Ending& ending : processes.wait()) {
+      if (!ending.failure.empty()) {
+        folder.store(ending.task, {Status::Error, "its process " + ending.failure});
       }
     }
   }

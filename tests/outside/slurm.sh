@@ -27,6 +27,7 @@ SlurmdSpoolDir=$PWD/spool
 SlurmctldPidFile=$PWD/controller.pid
 SlurmdPidFile=$PWD/node.pid
 
+MaxArraySize=8
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
@@ -61,7 +62,7 @@ workload:
 sweep: {machine.tiles: [4, 16, 64], params.n: [32, 64, 128]}
 YAML
 "$tilesim" sweep "it's a study.yaml" --out here >/dev/null
-"$tilesim" sweep "it's a study.yaml" --out 'there $%a' --slurm --jobs 3 >/dev/null
+"$tilesim" sweep "it's a study.yaml" --out 'there $%a' --slurm --jobs 3 --sbatch=--cpus-per-task=2 >/dev/null
 cmp here/results.csv 'there $%a/results.csv'
 grep -q "3 points: 3 ok" 'there $%a/slurm/2.log'
 
@@ -81,5 +82,25 @@ await "the job's start" jobs_are RUNNING
 scancel --name tilesim
 wait $! || true
 grep -q '^error,"its Slurm task ended first' cancelled/results.csv
+
+"$tilesim" sweep endless.yaml --out hung_up --slurm &>/dev/null &
+await "the job's start" jobs_are RUNNING
+kill -HUP $!
+await "the job's cancelling" jobs_are ""
+
+"$tilesim" sweep endless.yaml --out orphaned --slurm &>/dev/null &
+await "the job's start" jobs_are RUNNING
+kill -KILL "$(pgrep --parent $! sbatch)"
+await "the job's cancelling" jobs_are ""
+[[ ! -e orphaned/points/0/point.json ]]
+
+"$tilesim" sweep endless.yaml --out held --slurm --sbatch=--hold &>/dev/null &
+await "the job's queueing" jobs_are PENDING
+scancel --name tilesim
+wait $! || true
+grep -q 'cancelled before it started' held/results.csv
+
+"$tilesim" sweep "it's a study.yaml" --out long --slurm --jobs 9 2>refusal.txt || true
+grep -q 'Invalid job array specification' refusal.txt
 
 echo "slurm: the array gave the same table, and stopping either end is handled"
