@@ -24,6 +24,7 @@ struct Entry {
 
 /// All that is compared of one report.
 struct Side {
+  std::optional<bool> fits;  ///< Unknown for a plan, unless that overflows.
   Figures machine;
   Figures totals;
   std::vector<std::pair<std::string, Entry>> ops;
@@ -96,6 +97,9 @@ Figures totals_of(const Json& report, bool is_simulated) {
 
 Side side_of(const Json& report, bool is_simulated) {
   Side side;
+  if (const Json fits = report.value(Json::json_pointer("/memory/fits"), Json()); !fits.is_null()) {
+    side.fits = fits.get<bool>();
+  }
   side.totals = totals_of(report, is_simulated);
   const Json machine = report.at("machine").flatten();
   for (const auto& [pointer, value] : machine.items()) {
@@ -179,9 +183,11 @@ Json compare_reports(const std::filesystem::path& a, const std::filesystem::path
   const bool is_simulated = first.contains("cycles") && second.contains("cycles");
   const Side before = reading(file_in(a), [&] { return side_of(first, is_simulated); });
   const Side after = reading(file_in(b), [&] { return side_of(second, is_simulated); });
+  const auto fits = [](const Side& side) { return side.fits ? Json(*side.fits) : Json(); };
   return {{"version", comparison_version},
           {"a", a.string()},
           {"b", b.string()},
+          {"fits", {{"a", fits(before)}, {"b", fits(after)}}},
           {"simulated", is_simulated},
           {"machine", figures_json(before.machine, after.machine, false)},
           {"totals", figures_json(before.totals, after.totals, true)},

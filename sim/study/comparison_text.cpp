@@ -97,6 +97,27 @@ std::vector<Json> by_change(std::vector<Json> pairs) {
   return pairs;
 }
 
+/// Empty unless a side is known not to fit.
+std::string fit_warning(const Json& fits) {
+  const bool a_overflows = fits["a"] == false;
+  const bool b_overflows = fits["b"] == false;
+  if (a_overflows && b_overflows) {
+    return "A and B do not fit in memory: their machines could not run them in the times "
+           "below.\n\n";
+  }
+  if (a_overflows || b_overflows) {
+    return fmt::format(
+        "{} does not fit in memory: its machine could not run it in the times below.\n\n",
+        a_overflows ? "A" : "B");
+  }
+  return "";
+}
+
+std::string side_line(const Json& comparison, const char* side) {
+  return printable(comparison[side].get<std::string>()) +
+         (comparison["fits"][side].is_null() ? " (a plan, which may yet overflow)" : "");
+}
+
 std::string op_changes(const Json& comparison) {
   constexpr std::size_t most_ops = 8;
   constexpr std::size_t most_phases = 3;
@@ -129,8 +150,8 @@ std::string comparison_text(const Json& comparison) {
       totals.push_back(pair_row(total["name"], total));
     }
   }
-  return fmt::format("A  {}\nB  {}\n\n{}\n{}\n{}", printable(comparison["a"].get<std::string>()),
-                     printable(comparison["b"].get<std::string>()),
+  return fmt::format("{}A  {}\nB  {}\n\n{}\n{}\n{}", fit_warning(comparison["fits"]),
+                     side_line(comparison, "a"), side_line(comparison, "b"),
                      machine_changes(comparison["machine"]), table_text(totals, "<>>>>"),
                      op_changes(comparison));
 }

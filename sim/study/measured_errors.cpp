@@ -28,13 +28,20 @@ std::optional<double> estimate_at(const Json& report, const std::string& path) {
   return figure;
 }
 
+/// Null for a point that did not get as far as its memory.
+Json fits_json(Status status) {
+  const bool is_known = status == Status::Ok || status == Status::DoesNotFit;
+  return is_known ? Json(status == Status::Ok) : Json();
+}
+
 }  // namespace
 
 void MeasuredErrors::add(const Finished& finished) {
   const auto& [number, point, outcome, report] = finished;
   for (const Measurement& measurement : point.measurements()) {
     m_rows.push_back({number, point.label(), measurement, figure_at(report, measurement.path),
-                      report.is_null() ? std::nullopt : estimate_at(report, measurement.path)});
+                      report.is_null() ? std::nullopt : estimate_at(report, measurement.path),
+                      outcome.status});
   }
 }
 
@@ -42,7 +49,7 @@ std::vector<Trial> MeasuredErrors::trials(std::optional<double> Row::* side,
                                           const std::string& path) const {
   std::vector<Trial> trials;
   for (const Row& row : m_rows) {
-    if (row.*side && (path.empty() || path == row.measurement.path)) {
+    if (row.*side && row.is_counted() && (path.empty() || path == row.measurement.path)) {
       trials.push_back({*(row.*side), row.measurement.value});
     }
   }
@@ -50,14 +57,25 @@ std::vector<Trial> MeasuredErrors::trials(std::optional<double> Row::* side,
 }
 
 std::optional<std::string> MeasuredErrors::failure(const std::string& path) const {
+  const std::vector<Trial> counted = trials(&Row::simulated, path);
   for (const Row& row : m_rows) {
-    if (!row.simulated && (path.empty() || path == row.measurement.path)) {
-      return fmt::format(
-          "{}: measured.{}: point {} gave no such figure; mend the point, or leave it out",
-          row.measurement.origin.text(), row.measurement.path, row.point);
+    if (!path.empty() && path != row.measurement.path) {
+      continue;
+    }
+    const std::string subject =
+        fmt::format("{}: measured.{}: point {}", row.measurement.origin.text(),
+                    row.measurement.path, row.point);
+    if (!row.simulated) {
+      return subject + " gave no such figure; mend the point, or leave it out";
+    }
+    // The vendor's model also times what overflows, but a chip has run only what fits.
+    if (!row.is_counted() &&
+        (counted.empty() || m_study.provenance.origin == MeasuredOn::Silicon)) {
+      return subject +
+             " does not fit in memory, so it has no time to judge; mend the point, or leave it out";
     }
   }
-  const double error = errors_of(trials(&Row::simulated, path)).mean_absolute;
+  const double error = errors_of(counted).mean_absolute;
   const double tolerance = m_study.tolerances.at(path);
   if (error <= tolerance) {
     return std::nullopt;
@@ -105,6 +123,8 @@ Json MeasuredErrors::json() const {
     };
     json["rows"].push_back({{"point", row.point},
                             {"label", row.label},
+                            {"fits", fits_json(row.status)},
+                            {"counted", row.is_counted()},
                             {"path", path},
                             {"measured", row.measurement.value},
                             {"simulated", or_null(row.simulated)},

@@ -25,6 +25,12 @@ class MeasuredErrors {
     Measurement measurement;
     std::optional<double> simulated;
     std::optional<double> estimated;
+    Status status{};
+
+    /// A point that does not fit has a true need of memory, but no time that its machine reaches.
+    bool is_counted() const {
+      return simulated && (status == Status::Ok || measurement.path.starts_with("memory."));
+    }
   };
 
   // An empty path stands for all.

@@ -25,7 +25,8 @@ std::string remarks_text(const Json& studies) {
   for (const Json& study : studies) {
     for (const auto& [status, count] : study["points"].items()) {
       if (status != "ok" && count > 0) {
-        rows.push_back({study_cell(study), fmt::format("{}: {}", status, counted(count, "point"))});
+        rows.push_back({study_cell(study), fmt::format("{}: {}, with no time counted", status,
+                                                       counted(count, "point"))});
       }
     }
     for (const Json& regret : study["regret"]) {

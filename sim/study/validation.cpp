@@ -70,7 +70,7 @@ void Validation::add(const Finished& finished) {
   ++m_statuses.at(index(outcome.status));
   m_measured.add(finished);
   m_contests.add(finished);
-  if (report.is_null()) {
+  if (outcome.status != Status::Ok) {
     return;
   }
   for (const Json& op : report["ops"]) {

@@ -83,7 +83,8 @@ std::string measured_text(const Json& measured) {
     return row["simulated"].is_null() ? HUGE_VAL : row["simulation_error"].get<double>();
   };
   for (const Json& row : largest(measured["rows"], error_size)) {
-    rows.push_back({point_cell(row), printable(row["path"].get<std::string>()),
+    const std::string remark = row["fits"] == false ? " (does not fit)" : "";
+    rows.push_back({point_cell(row) + remark, printable(row["path"].get<std::string>()),
                     figure_cell(row["measured"]), figure_cell(row["simulated"]),
                     error_cell(row["simulation_error"]), figure_cell(row["estimated"]),
                     error_cell(row["estimate_error"])});
@@ -131,6 +132,10 @@ std::string gain_text(const Json& gain) {
 std::string validation_text(const Json& document) {
   std::string text =
       document["complete"] == true ? "" : "Some points are missing or failed, and are left out\n\n";
+  if (const Count overflowing = document["points"]["does_not_fit"]; overflowing > 0) {
+    text += fmt::format("The errors leave out the times of {} that did not fit\n\n",
+                        counted(overflowing, "point"));
+  }
   text += estimate_text(document["estimate"]);
   text += document["measured"].is_null() ? "" : measured_text(document["measured"]);
   for (const Json& regret : document["regret"]) {

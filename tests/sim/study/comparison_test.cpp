@@ -37,4 +37,26 @@ TEST_CASE_METHOD(WithProduct, "What is no report is refused by name", "[study]")
   CHECK_THAT(reply.errors, Catch::StartsWith(file + ": "));
 }
 
+TEST_CASE_METHOD(WithProduct, "A comparison says first that a side does not fit", "[study]") {
+  const std::string small = "machine.tile.memory=4KiB";
+  command({"run", workload, "--out", out + "/run"});
+  command({"run", workload, "--out", out + "/over", "--set", small});
+  command({"plan", workload, "--out", out + "/plan"});
+  command({"plan", workload, "--out", out + "/plan_over", "--set", small});
+  const auto fits = [&](const std::string& a, const std::string& b) {
+    return nlohmann::json::parse(command({"compare", out + a, out + b, "--json"}).out)["fits"];
+  };
+  CHECK(fits("/run", "/over") == R"({"a": true, "b": false})"_json);
+  CHECK(fits("/over", "/plan") == R"({"a": false, "b": null})"_json);
+  CHECK(fits("/plan_over", "/run") == R"({"a": false, "b": true})"_json);
+  CHECK_THAT(command({"compare", out + "/run", out + "/over"}).out,
+             Catch::StartsWith("B does not fit"));
+
+  // A plan of release 0.1 says nothing of memory.
+  auto old_plan = nlohmann::json::parse(read_file(out + "/plan/report.json"));
+  old_plan.erase("memory");
+  scratch.write("out/old.json", old_plan.dump());
+  CHECK(fits("/old.json", "/run") == R"({"a": null, "b": true})"_json);
+}
+
 }  // namespace tilesim

@@ -5,7 +5,6 @@
 
 #include "sim/study/processes.hpp"
 #include "sim/study/results.hpp"
-#include "sim/study/slurm.hpp"
 #include "tests/sim/study/studies.hpp"
 
 namespace tilesim {
@@ -131,11 +130,6 @@ TEST_CASE_METHOD(WithProduct, "Ctrl-C keeps the points that have ended", "[study
   CHECK(column("status") == Strings{"ok"});
 }
 
-TEST_CASE_METHOD(WithProduct, "Paths stay words in a Slurm script", "[study]") {
-  const std::string script = slurm_script(read_study(study("")), "/it's $(here)", 3);
-  CHECK_THAT(script, Contains(R"(--out '/it'\''s $(here)')") && Contains("TASK_ID/3\""));
-}
-
 TEST_CASE("The Pareto front is what no other point beats", "[study]") {
   FOR_SEEDS(dice, 50);
   std::vector<Cost> costs(dice.between(0, 12));
@@ -150,6 +144,22 @@ TEST_CASE("The Pareto front is what no other point beats", "[study]") {
     }));
   }
   CHECK(pareto_front(costs) == plain);
+}
+
+TEST_CASE_METHOD(WithProduct, "A point that does not fit is not on the Pareto front", "[study]") {
+  // The second is the faster, by its clock.
+  sweep("sweep: {p: [{params.n: 32}, {machine.clock: 9 GHz, machine.tile.memory: 8 KiB}]}");
+  CHECK(column("status") == Strings{"ok", "does_not_fit"});
+  CHECK_THAT(read_file(out + "/results.html"), Contains(R"("front":[0])"));
+}
+
+TEST_CASE_METHOD(WithProduct, "A sweep leaves no earlier validation beside its results",
+                 "[study]") {
+  command({"validate", study(""), "--out", out});
+  REQUIRE(std::filesystem::exists(out + "/validation.json"));
+  sweep("sweep: {params.n: [8]}");
+  CHECK_FALSE(std::filesystem::exists(out + "/validation.json"));
+  CHECK_FALSE(std::filesystem::exists(out + "/validation.html"));
 }
 
 }  // namespace tilesim

@@ -81,4 +81,23 @@ ops: [{name: y, op: sparse_fc, inputs: [x], weights: {shape: [256, 256], density
   CHECK(json["estimate"]["kinds"][1]["name"] == "sparse_fc, corrected");
 }
 
+TEST_CASE_METHOD(WithProduct, "The time of a point that does not fit is in no error", "[study]") {
+  const std::string text = fmt::format(
+      "sweep: {{machine.tile.memory: [624 KiB, 8 KiB], measured.cycles: {}}}\ntolerance: 1\n",
+      cycles_of({}));
+  const Reply reply = command({"validate", study(text), "--json"});
+  const auto json = nlohmann::json::parse(reply.out);
+  CHECK(json["estimate"]["all"]["cases"] == 1);
+  CHECK(json["measured"]["simulation"]["cases"] == 1);
+  CHECK(json["measured"]["simulation"]["worst_error"] == 0);
+  CHECK(json["measured"]["rows"][1]["fits"] == false);
+  CHECK(reply.code == 4);
+  CHECK_THAT(reply.errors, Contains("point 1 does not fit"));
+
+  const Reply modelled =
+      command({"validate", study(text + "measurements: {origin: vendor_model}")});
+  CHECK(modelled.code == 0);
+  CHECK_THAT(modelled.out, Contains("1 point that did not fit") && Contains("1 (does not fit)"));
+}
+
 }  // namespace tilesim
