@@ -7,7 +7,7 @@ set(tilesim_package "${CMAKE_INSTALL_LIBDIR}/cmake/tilesim")
 
 install(TARGETS tilesim)
 install(DIRECTORY configs schemas workloads DESTINATION "${CMAKE_INSTALL_DATADIR}/tilesim")
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES CHANGELOG.md README.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)  # Where Debian looks.
 install(DIRECTORY docs TYPE DOC)
 
