@@ -77,7 +77,7 @@ class CastingPlan final : public UnitPlan {
     m_inner = kind.plan(working, machine, tiles);
     members = m_inner->members;
     compute_sets = m_inner->compute_sets;
-    advice = m_inner->advice;
+    has_pinned_partition = m_inner->has_pinned_partition;
     remedies = m_inner->remedies;
     notes = m_inner->notes;
 
