@@ -20,7 +20,7 @@ if(TILESIM_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${TILESIM_SANITIZE})
   if(TILESIM_SANITIZE STREQUAL "thread")
-    set_source_files_properties(models/vertices/float_product.cpp PROPERTIES
+    set_source_files_properties(models/kernels/float_product.cpp PROPERTIES
       COMPILE_DEFINITIONS TILESIM_THREAD_SANITIZER)
   endif()
 endif()

@@ -11,9 +11,10 @@ target_compile_definitions(tilesim_tests PRIVATE TILESIM_SOURCE_DIR="${PROJECT_S
 target_compile_options(tilesim_tests PRIVATE -O0)
 
 # One CTest test per folder, by the tag that its cases carry.
-file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS models/* sim/*)
-foreach(folder IN LISTS folders ITEMS whole)
-  get_filename_component(name "${folder}" NAME)
+file(GLOB_RECURSE folders CONFIGURE_DEPENDS *_test.cpp)
+list(TRANSFORM folders REPLACE "^.*/([^/]+)/[^/]+$" "\\1")
+list(REMOVE_DUPLICATES folders)
+foreach(name IN LISTS folders)
   add_test(NAME ${name} COMMAND tilesim_tests --warn NoAssertions "[${name}]")
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No test cases matched"
     ENVIRONMENT "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/sanitizers/leaks.txt'")

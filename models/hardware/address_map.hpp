@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "models/streams/deployment.hpp"
+#include "models/program/streams/deployment.hpp"
 
 namespace tilesim {
 

@@ -5,7 +5,7 @@
 
 #include "models/hardware/off_chip_port.hpp"
 #include "models/hardware/tile.hpp"
-#include "models/memory/allocation.hpp"
+#include "models/program/memory/allocation.hpp"
 
 namespace tilesim {
 

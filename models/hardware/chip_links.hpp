@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "models/exchange/topology.hpp"
+#include "models/fabric/topology.hpp"
 #include "models/hardware/wire.hpp"
 
 namespace tilesim {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "models/memory/allocation.hpp"
+#include "models/program/memory/allocation.hpp"
 #include "models/program/program.hpp"
 
 namespace tilesim {

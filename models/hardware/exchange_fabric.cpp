@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "models/exchange/ports.hpp"
+#include "models/fabric/ports.hpp"
 
 namespace tilesim {
 

@@ -5,7 +5,7 @@
 
 #include "models/hardware/sockets.hpp"
 #include "models/machine/machine.hpp"
-#include "models/streams/splitter.hpp"
+#include "models/program/streams/splitter.hpp"
 
 namespace tilesim {
 

@@ -8,7 +8,7 @@
 #include "models/hardware/gateway.hpp"
 #include "models/hardware/host.hpp"
 #include "models/hardware/remote_memory.hpp"
-#include "models/streams/deployment.hpp"
+#include "models/program/streams/deployment.hpp"
 
 namespace tilesim {
 

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "models/compiler/ops/keys.hpp"
+#include "models/compiler/ops/table.hpp"
 #include "models/core/limits.hpp"
-#include "models/ops/keys.hpp"
-#include "models/ops/table.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/params.hpp"
 #include "sim/input/tensors.hpp"

@@ -1,6 +1,6 @@
 #include "sim/input/imports.hpp"
 
-#include "models/ops/keys.hpp"
+#include "models/compiler/ops/keys.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/layer_lists.hpp"
 #include "sim/input/literal.hpp"

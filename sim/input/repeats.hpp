@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "models/compile/outline.hpp"
+#include "models/compiler/outline.hpp"
 
 namespace tilesim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/schedule/settings.hpp"
+#include "models/compiler/passes/settings.hpp"
 #include "models/settings/field.hpp"
 
 namespace tilesim {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/compile/workload.hpp"
+#include "models/compiler/workload.hpp"
 
 namespace tilesim {
 

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "models/compiler/ops/keys.hpp"
 #include "models/core/limits.hpp"
-#include "models/ops/keys.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/npy.hpp"
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "models/compile/workload.hpp"
+#include "models/compiler/workload.hpp"
 #include "sim/input/overrides.hpp"
 
 namespace tilesim {

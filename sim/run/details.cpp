@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "models/memory/live_bytes.hpp"
+#include "models/program/memory/live_bytes.hpp"
 
 namespace tilesim {
 namespace {

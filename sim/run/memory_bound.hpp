@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/compile/workload.hpp"
-#include "models/memory/allocation.hpp"
+#include "models/compiler/workload.hpp"
+#include "models/program/memory/allocation.hpp"
 
 namespace tilesim {
 

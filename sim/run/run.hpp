@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/compile/compile.hpp"
+#include "models/compiler/compile.hpp"
 #include "sim/input/workloads.hpp"
 #include "sim/run/result.hpp"
 

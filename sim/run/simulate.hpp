@@ -2,7 +2,7 @@
 
 #include "models/hardware/profile.hpp"
 #include "models/machine/machine.hpp"
-#include "models/streams/deployment.hpp"
+#include "models/program/streams/deployment.hpp"
 
 namespace tilesim {
 

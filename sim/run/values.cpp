@@ -1,7 +1,7 @@
 #include "sim/run/values.hpp"
 
+#include "models/compiler/ops/collective.hpp"
 #include "models/hardware/system.hpp"
-#include "models/ops/collective.hpp"
 
 namespace tilesim {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/compile/compile.hpp"
+#include "models/compiler/compile.hpp"
 #include "models/hardware/recorder.hpp"
-#include "models/memory/allocation.hpp"
+#include "models/program/memory/allocation.hpp"
 #include "sim/input/source_values.hpp"
 
 namespace tilesim {

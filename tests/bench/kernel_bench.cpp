@@ -2,9 +2,9 @@
 
 #include <benchmark/benchmark.h>
 
-#include "models/builder/builder.hpp"
+#include "models/compiler/builder/builder.hpp"
 #include "models/hardware/kernel.hpp"
-#include "models/vertices/elementwise.hpp"
+#include "models/kernels/elementwise.hpp"
 #include "sim/input/machines.hpp"
 #include "sim/run/simulate.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "models/builder/builder.hpp"
-#include "models/memory/allocation.hpp"
+#include "models/compiler/builder/builder.hpp"
+#include "models/program/memory/allocation.hpp"
 #include "sim/run/simulate.hpp"
 #include "tests/support/jobs.hpp"
 

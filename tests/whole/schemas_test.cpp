@@ -5,9 +5,9 @@
 #include <valijson/schema_parser.hpp>
 #include <valijson/validator.hpp>
 
-#include "models/compile/operations.hpp"
+#include "models/compiler/operations.hpp"
+#include "models/compiler/ops/table.hpp"
 #include "models/machine/keys.hpp"
-#include "models/ops/table.hpp"
 #include "sim/input/yaml.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/scratch.hpp"

@@ -3,7 +3,7 @@
 #include <future>
 #include <ranges>
 
-#include "models/ops/table.hpp"
+#include "models/compiler/ops/table.hpp"
 #include "sim/input/machines.hpp"
 
 namespace tilesim::onnx {

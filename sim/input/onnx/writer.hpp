@@ -3,7 +3,7 @@
 #include <deque>
 #include <set>
 
-#include "models/ops/operation.hpp"
+#include "models/compiler/ops/operation.hpp"
 #include "sim/input/literal.hpp"
 #include "sim/input/onnx/model.hpp"
 

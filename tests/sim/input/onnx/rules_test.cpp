@@ -2,7 +2,7 @@
 
 namespace tilesim {
 
-TEST_CASE_METHOD(OnnxModel, "Gemm scales, transposes and adds", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "Gemm scales, transposes and adds", "[onnx]") {
   input("x", {"1", "2"}).constant("w", {3, 2}, {1, 2, 3, 4, 5, 6}).constant("c", {3}, {1, 0, -1});
   node("Gemm", {"x", "w", "c"}, {"y"},
        {"name: 'transB' i: 1", "name: 'alpha' f: 2", "name: 'beta' f: 10"});
@@ -10,7 +10,7 @@ TEST_CASE_METHOD(OnnxModel, "Gemm scales, transposes and adds", "[input]") {
 }
 
 TEST_CASE_METHOD(OnnxModel, "Batch normalisation is folded into a convolution that only it reads",
-                 "[input]") {
+                 "[onnx]") {
   input("x", {"1", "1", "3"}).constant("w", {2, 1, 2}, {1, 1, 1, -1}).constant("b", {2}, {1, 2});
   constant("scale", {2}, {4, 1})
       .constant("shift", {2}, {0, 5})
@@ -29,7 +29,7 @@ TEST_CASE_METHOD(OnnxModel, "Batch normalisation is folded into a convolution th
   CHECK(report()["ops"].size() == (is_read_again ? 6 : 3));
 }
 
-TEST_CASE_METHOD(OnnxModel, "Shape arithmetic is folded away", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "Shape arithmetic is folded away", "[onnx]") {
   input("x", {"batch", "6"}).integers("zero", {0}).integers("rest", {-1, 2});
   node("Shape", {"x"}, {"shape"}).node("Gather", {"shape", "zero"}, {"first"});
   node("Concat", {"first", "rest"}, {"new"}, {"name: 'axis' i: 0"})
@@ -39,7 +39,7 @@ TEST_CASE_METHOD(OnnxModel, "Shape arithmetic is folded away", "[input]") {
   CHECK(report({"--set", "params.batch=5"})["ops"].size() == 2);
 }
 
-TEST_CASE_METHOD(OnnxModel, "Slice steps backwards, and Split takes uneven parts", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "Slice steps backwards, and Split takes uneven parts", "[onnx]") {
   input("x", {"7"}).integers("start", {-2}).integers("end", {INT64_MIN}).integers("step", {-2});
   node("Slice", {"x", "start", "end", "", "step"}, {"odd"}).node("Split", {"odd"}, {"a", "b"});
   node("Concat", {"b", "a"}, {"joined"}, {"name: 'axis' i: 0"})
@@ -47,7 +47,7 @@ TEST_CASE_METHOD(OnnxModel, "Slice steps backwards, and Split takes uneven parts
   CHECK(result({given({7}, {})}) == Numbers{1, 5, 3});
 }
 
-TEST_CASE_METHOD(OnnxModel, "NaN is neither at least nor at most anything", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "NaN is neither at least nor at most anything", "[onnx]") {
   const bool is_at_least = GENERATE(true, false);
   input("x", {"4"}).constant("two", {}, {2});
   node(is_at_least ? "GreaterOrEqual" : "LessOrEqual", {"x", "two"}, {"y"});
@@ -55,7 +55,7 @@ TEST_CASE_METHOD(OnnxModel, "NaN is neither at least nor at most anything", "[in
         (is_at_least ? Numbers{0, 1, 1, 0} : Numbers{1, 1, 0, 0}));
 }
 
-TEST_CASE_METHOD(OnnxModel, "A causal mask stays finite in halves", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "A causal mask stays finite in halves", "[onnx]") {
   input("x", {"2", "2"}).integers("shape", {2, 2}).constant("lowest", {}, {-3e38});
   node("ConstantOfShape", {"shape"}, {"ones"},
        {"name: 'value' t { data_type: 9 dims: 1 int32_data: 1 }"});
@@ -65,7 +65,7 @@ TEST_CASE_METHOD(OnnxModel, "A causal mask stays finite in halves", "[input]") {
 }
 
 TEST_CASE_METHOD(OnnxModel, "An embedding stays on the chip, and its tokens are constants",
-                 "[input]") {
+                 "[onnx]") {
   input("tokens", {"1", "2"}, longs).constant("table", {4, 2}, {0, 1, 2, 3, 4, 5, 6, 7});
   node("Gather", {"table", "tokens"}, {"y"});
   CHECK(result({given({1, 2}, {3, -4})}) == Numbers{6, 7, 0, 1});
@@ -74,7 +74,7 @@ TEST_CASE_METHOD(OnnxModel, "An embedding stays on the chip, and its tokens are 
 }
 
 TEST_CASE_METHOD(OnnxModel, "LayerNormalization and the old Softmax take all the later axes",
-                 "[input]") {
+                 "[onnx]") {
   input("x", {"1", "2", "2"}).constant("scale", {2}, {1, 10});
   SECTION("LayerNormalization") {
     node("LayerNormalization", {"x", "scale"}, {"y"}, {"name: 'axis' i: 1"});
@@ -88,7 +88,7 @@ TEST_CASE_METHOD(OnnxModel, "LayerNormalization and the old Softmax take all the
   }
 }
 
-TEST_CASE_METHOD(OnnxModel, "Powers, bounds and casts", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "Powers, bounds and casts", "[onnx]") {
   input("x", {"1", "3"})
       .integers("three", {3})
       .constant("top", {}, {9.5})
@@ -104,7 +104,7 @@ TEST_CASE_METHOD(OnnxModel, "Powers, bounds and casts", "[input]") {
 }
 
 TEST_CASE_METHOD(OnnxModel, "A product below the density runs sparse, with the same values",
-                 "[input]") {
+                 "[onnx]") {
   const Numbers weights{0, 2, 0, 0, 0, 0, 3, 0};
   const int form = GENERATE(0, 1, 2);
   const Counts shape = std::array<Counts, 3>{{{1, 1, 4}, {4, 1}, {1, 4, 1, 1}}}.at(form);

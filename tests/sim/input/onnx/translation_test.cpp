@@ -20,7 +20,7 @@ struct WithLayer : OnnxModel {
 }  // namespace
 
 TEST_CASE_METHOD(OnnxModel, "Every operator that is not supported is listed, with its nodes",
-                 "[input]") {
+                 "[onnx]") {
   input("x", {"2"})
       .node("LSTM", {"x"}, {"a"})
       .node("TopK", {"a"}, {"b"})
@@ -32,7 +32,7 @@ TEST_CASE_METHOD(OnnxModel, "Every operator that is not supported is listed, wit
                                Contains("TopK at 'b'") && Contains("other.Relu at 'odd'"));
 }
 
-TEST_CASE_METHOD(WithLayer, "A symbolic dimension is bound by params", "[input]") {
+TEST_CASE_METHOD(WithLayer, "A symbolic dimension is bound by params", "[onnx]") {
   constant("w$1", {2, 1}, {1, 2});
   CHECK_THAT(run().errors, Contains("--set params.batch=1"));
   CHECK_THAT(run({"--set", "params.bach=1"}).errors, Contains("batch"));
@@ -40,7 +40,7 @@ TEST_CASE_METHOD(WithLayer, "A symbolic dimension is bound by params", "[input]"
   CHECK_THAT(run({given({3}, {})}).errors, Contains("has shape [3]"));
 }
 
-TEST_CASE_METHOD(WithLayer, "A model that is cut short anywhere is refused by name", "[input]") {
+TEST_CASE_METHOD(WithLayer, "A model that is cut short anywhere is refused by name", "[onnx]") {
   const std::string whole = read_file(constant("w$1", {2, 1}, {1, 2}).saved());
   for (std::size_t length = 0; length < whole.size(); length += 3) {
     const Reply reply = command({"plan", scratch.write("cut.onnx", whole.substr(0, length))});
@@ -51,7 +51,7 @@ TEST_CASE_METHOD(WithLayer, "A model that is cut short anywhere is refused by na
 
 TEST_CASE_METHOD(WithLayer,
                  "External weights are read only for values, and only from the model's folder",
-                 "[input]") {
+                 "[onnx]") {
   const std::array<float, 3> stored{9, 1, 2};
   const std::string bytes(reinterpret_cast<const char*>(stored.data()), sizeof stored);
   const std::string data = given({1, 2}, {3, 4});
@@ -73,7 +73,7 @@ TEST_CASE_METHOD(WithLayer,
   }
 }
 
-TEST_CASE_METHOD(WithLayer, "A converted model gives the same report and values", "[input]") {
+TEST_CASE_METHOD(WithLayer, "A converted model gives the same report and values", "[onnx]") {
   constant("w$1", {2, 1}, {1, 2});
   const Strings options{given({2, 2}, {3, 4, -1, 0}), "--dtype=half", "--set", "run.steps=3"};
   Strings words{"convert", saved(), "--set", "machine.tiles=8"};
@@ -84,7 +84,7 @@ TEST_CASE_METHOD(WithLayer, "A converted model gives the same report and values"
   CHECK(numbers_of(read_npy(scratch.path("d/y.npy"), {}, ElementType::Float)) == Numbers{11, 0});
 }
 
-TEST_CASE_METHOD(WithLayer, "A model can be called, swept and sliced", "[input]") {
+TEST_CASE_METHOD(WithLayer, "A model can be called, swept and sliced", "[onnx]") {
   constant("w$1", {2, 2}, {1, 2, 3, 4}).saved();
   const std::string caller = scratch.write("w.yaml", R"(machine: {tiles: 8}
 tensors: {start: {shape: [4, 2], dtype: half, data: 1}}
@@ -101,27 +101,27 @@ run: {dtype: half, batch_serialization: {factor: 2}})");
              Contains("666") && Contains("2 ok"));
 }
 
-TEST_CASE("The keys of an import are refused where there is no model", "[input]") {
+TEST_CASE("The keys of an import are refused where there is no model", "[onnx]") {
   const std::string workload =
       "tensors: {x: {shape: [4]}}\nops: [{name: y, op: relu, inputs: [x]}]";
   CHECK_THROWS_WITH(job_of(workload, {"run.dtype=half"}), Contains("set each tensor's dtype"));
   CHECK_THROWS_WITH(job_of(workload, {"run.sparse_below=0.1"}), Contains("ONNX"));
 }
 
-TEST_CASE_METHOD(OnnxModel, "Floating work on an integer input runs on the tiles", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "Floating work on an integer input runs on the tiles", "[onnx]") {
   input("x", {"4", "2"}, longs).constant("w", {2, 1}, {3, 4});
   node("Cast", {"x"}, {"f"}, {"name: 'to' i: 1"}).node("MatMul", {"f", "w"}, {"y"});
   CHECK(report()["ops"].back()["flops"] == 2 * 4 * 2);
   CHECK(result({"--set", "run.batch_serialization.factor=2"}) == Numbers{7, 7, 7, 7});
 }
 
-TEST_CASE_METHOD(OnnxModel, "A model that is fed tokens can be sliced", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "A model that is fed tokens can be sliced", "[onnx]") {
   input("ids", {"2", "2"}, longs).constant("table", {4, 1}, {-1, 2, -3, 4});
   node("Gather", {"table", "ids"}, {"e"}).node("Relu", {"e"}, {"y"});
   CHECK(result({"--set", "run.batch_serialization.factor=2"}) == Numbers{0, 2, 0, 4});
 }
 
-TEST_CASE_METHOD(OnnxModel, "A large constant that is read twice is folded once", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "A large constant that is read twice is folded once", "[onnx]") {
   constant("k0", {5000}, Numbers(5000, 1)).input("x", {"1"});
   for (int i = 0; i < 40; ++i) {
     const std::string last = "k" + std::to_string(i);

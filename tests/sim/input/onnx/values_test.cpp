@@ -51,7 +51,7 @@ struct TypedModel : OnnxModel {
 
 }  // namespace
 
-TEST_CASE_METHOD(TypedModel, "Each of ONNX's integer types wraps at its own width", "[input]") {
+TEST_CASE_METHOD(TypedModel, "Each of ONNX's integer types wraps at its own width", "[onnx]") {
   const auto [type, value, doubled] =
       GENERATE(table<OnnxType, double, double>({{Uint8, 200, 144},
                                                 {Int8, 100, -56},
@@ -66,7 +66,7 @@ TEST_CASE_METHOD(TypedModel, "Each of ONNX's integer types wraps at its own widt
   CHECK(y() == Numbers{doubled, 2});
 }
 
-TEST_CASE_METHOD(TypedModel, "A 64-bit result that is not exact is refused", "[input]") {
+TEST_CASE_METHOD(TypedModel, "A 64-bit result that is not exact is refused", "[onnx]") {
   SECTION("too large") {
     define_x(Int64, {0x1p40, 3});
     node("Mul", {"x", "x"}, {"y"});
@@ -82,7 +82,7 @@ TEST_CASE_METHOD(TypedModel, "A 64-bit result that is not exact is refused", "[i
   CHECK_THAT(reply.errors, Contains("int64") && Contains("exactly"));
 }
 
-TEST_CASE_METHOD(TypedModel, "The largest int64 may end a slice, but enters no sum", "[input]") {
+TEST_CASE_METHOD(TypedModel, "The largest int64 may end a slice, but enters no sum", "[onnx]") {
   define_x(Float32, {1, 2, 3});
   integers("start", {1}).integers("last", {INT64_MAX}).integers("shape", {1});
   SECTION("moved") {
@@ -95,7 +95,7 @@ TEST_CASE_METHOD(TypedModel, "The largest int64 may end a slice, but enters no s
   }
 }
 
-TEST_CASE_METHOD(TypedModel, "Integer operators follow ONNX", "[input]") {
+TEST_CASE_METHOD(TypedModel, "Integer operators follow ONNX", "[onnx]") {
   SECTION("a large constant keeps its digits") {
     define_x(Int32, {0, 1});
     typed("k", Int32, {1 << 30});
@@ -142,19 +142,19 @@ TEST_CASE_METHOD(TypedModel, "Integer operators follow ONNX", "[input]") {
   }
 }
 
-TEST_CASE_METHOD(OnnxModel, "A product of an integer input runs on the tiles", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "A product of an integer input runs on the tiles", "[onnx]") {
   input("x", {"1", "2"}, longs).integers("w", {3, -4}).node("MatMul", {"x", "w"}, {"y"});
   CHECK(report()["ops"].back()["flops"] == 4);
   CHECK(result({given({1, 2}, {5, 6})}) == Numbers{-9});
 }
 
-TEST_CASE_METHOD(OnnxModel, "Of crossed bounds, Clip takes the upper", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "Of crossed bounds, Clip takes the upper", "[onnx]") {
   input("most", {"1"}).constant("least", {1}, {5}).constant("x", {2}, {0, 9});
   node("Clip", {"x", "least", "most"}, {"y"});
   CHECK(result({given({1}, {2})}) == Numbers{2, 2});
 }
 
-TEST_CASE_METHOD(TypedModel, "Floating results round to the model's type", "[input]") {
+TEST_CASE_METHOD(TypedModel, "Floating results round to the model's type", "[onnx]") {
   SECTION("bfloat16") {
     define_x(Bfloat16, {1e5, 257});
     node("Cast", {"x"}, {"y"}, {cast_to(Float32)});
@@ -173,14 +173,14 @@ TEST_CASE_METHOD(TypedModel, "Floating results round to the model's type", "[inp
   }
 }
 
-TEST_CASE_METHOD(TypedModel, "LayerNormalization's statistics do not overflow a half", "[input]") {
+TEST_CASE_METHOD(TypedModel, "LayerNormalization's statistics do not overflow a half", "[onnx]") {
   define_x(Float16, {300, -300});
   typed("scale", Float16, {1, 1});
   node("LayerNormalization", {"x", "scale"}, {"normal", "mean", "y"});
   CHECK(y().front() == Approx(1.0 / 300));
 }
 
-TEST_CASE_METHOD(TypedModel, "A local function runs its body, whatever its name", "[input]") {
+TEST_CASE_METHOD(TypedModel, "A local function runs its body, whatever its name", "[onnx]") {
   function(R"(name: 'Gelu' domain: 'local' input: 'a' output: 'b' attribute: 'gain'
       node { op_type: 'Constant' output: 'k' attribute { name: 'value_float' ref_attr_name: 'gain' } }
       node { op_type: 'Times' domain: 'local' input: ['a', 'k'] output: 'b' })");
@@ -199,7 +199,7 @@ TEST_CASE_METHOD(TypedModel, "A local function runs its body, whatever its name"
 }
 
 TEST_CASE_METHOD(TypedModel, "A sparse initializer is read by position or by coordinates",
-                 "[input]") {
+                 "[onnx]") {
   const auto store = [&](const std::string& indices) {
     raw("sparse_initializer { dims: [2, 3] values { name: 'w' data_type: 1 dims: 2 float_data: "
         "[5, 7] } indices { data_type: 7 " +
@@ -217,7 +217,7 @@ TEST_CASE_METHOD(TypedModel, "A sparse initializer is read by position or by coo
   }
 }
 
-TEST_CASE_METHOD(OnnxModel, "With ceil_mode, a pool may be larger than its image", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "With ceil_mode, a pool may be larger than its image", "[onnx]") {
   const auto [type, expected] =
       GENERATE(table<std::string, double>({{"MaxPool", 6}, {"AveragePool", 3}}));
   input("x", {"1", "1", "2", "2"});
@@ -227,7 +227,7 @@ TEST_CASE_METHOD(OnnxModel, "With ceil_mode, a pool may be larger than its image
   CHECK(result({given({1, 1, 2, 2}, {1, 2, 3, 6})}) == Numbers{expected});
 }
 
-TEST_CASE_METHOD(OnnxModel, "The report names the tensors that --dtype clips", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "The report names the tensors that --dtype clips", "[onnx]") {
   Numbers large(5000, 1);
   large.back() = 1e6;
   input("x", {"1"}).constant("mask", {1}, {-1e9}).constant("table", {5000}, large);
@@ -240,7 +240,7 @@ TEST_CASE_METHOD(OnnxModel, "The report names the tensors that --dtype clips", "
   CHECK(result({"--dtype=BF16"}).back() == 999424);
 }
 
-TEST_CASE_METHOD(OnnxModel, "sparse_below is refused without the weights' file", "[input]") {
+TEST_CASE_METHOD(OnnxModel, "sparse_below is refused without the weights' file", "[onnx]") {
   input("x", {"1", "2"}).node("MatMul", {"x", "w"}, {"y"});
   raw("initializer { name: 'w' data_type: 1 dims: [2, 1] data_location: EXTERNAL "
       "external_data { key: 'location' value: 'w.bin' } }");

@@ -1,0 +1,59 @@
+#include "models/compiler/builder/rearrange.hpp"
+
+#include "models/compiler/builder/router.hpp"
+#include "models/core/errors.hpp"
+#include "models/kernels/elementwise.hpp"
+#include "models/tensor/regroup.hpp"
+
+namespace tilesim {
+
+std::vector<Copy> copies_between(const Tensor& from, const Tensor& to) {
+  ensure(from.type == to.type, "a rearrangement cannot change the type");
+  std::vector<Copy> copies;
+  for_each_overlap(*from.layout, *to.layout, [&](const Overlap& overlap) {
+    check_piece_count(copies.size());
+    const VariableId source = from.variables[overlap.from_buffer];
+    const VariableId target = to.variables[overlap.to_buffer];
+    copies.push_back(copy_of(overlap, source, target));
+    // The data travel in the order of the end that has the longer runs, so that it needs no copy.
+    if (!copies.back().from.loops.empty()) {
+      Overlap turned = overlap;
+      std::ranges::sort(turned.loops, std::greater{}, &PairedLoop::to_stride);
+      if (Copy other = copy_of(turned, source, target); other.to.run > copies.back().from.run) {
+        copies.back() = std::move(other);
+      }
+    }
+  });
+  return copies;
+}
+
+void clear_padding(Builder& builder, const Tensor& tensor, const std::string& phase) {
+  const std::vector<Count> used = used_elements(*tensor.layout);
+  std::vector<Launch> launches;
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    if (const auto [tile, elements] = tensor.layout->buffers[i]; used[i] < elements) {
+      launches.push_back(
+          {tile, make_vertex(FillTask{{tensor.variables[i], 0, elements}, tensor.type})});
+    }
+  }
+  builder.compute(phase, std::move(launches), Activity::Rearranging);
+}
+
+void rearrange(Builder& builder, const Tensor& from, const Tensor& to, const std::string& phase) {
+  const auto copy = [&](const Tensor& source, const Tensor& target) {
+    Router router(builder);
+    router.add_wave(copies_between(source, target));
+    std::move(router).emit(phase, phase);
+  };
+  std::optional<Layout> squares = stopover_between(*from.layout, *to.layout, builder.tiles());
+  if (!squares) {
+    copy(from, to);
+    return;
+  }
+  const Tensor stopover = builder.add_tensor(share(std::move(*squares)), from.type,
+                                             builder.temporary_label("regrouped"));
+  copy(from, stopover);
+  copy(stopover, to);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/compiler/builder/builder.hpp"
+
+namespace tilesim {
+
+/// The copies that fill `to` from `from`, ready for a Router. `to` may hold an element many times.
+std::vector<Copy> copies_between(const Tensor& from, const Tensor& to);
+
+/// Zeroes the buffers that have padding.
+void clear_padding(Builder& builder, const Tensor& tensor, const std::string& phase);
+
+/// Fills `to` from `from` with multicasts and local copies, all charged to one phase.
+void rearrange(Builder& builder, const Tensor& from, const Tensor& to, const std::string& phase);
+
+}  // namespace tilesim

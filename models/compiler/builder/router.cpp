@@ -1,0 +1,172 @@
+#include "models/compiler/builder/router.hpp"
+
+#include <algorithm>
+
+#include "models/core/stretches.hpp"
+#include "models/kernels/copy.hpp"
+
+namespace tilesim {
+
+void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string& phase) {
+  const auto vertex_of = [&](const Copy& copy) {
+    const Variable& variable = builder[copy.to.variable];
+    return std::pair(variable.tile, variable.type);
+  };
+  // Copies are large, so their positions are sorted in their place.
+  using Entry = std::pair<std::pair<TileId, ElementType>, std::size_t>;
+  std::vector<Entry> order;
+  order.reserve(copies.size());
+  for (const Copy& copy : copies) {
+    order.emplace_back(vertex_of(copy), order.size());
+  }
+  std::ranges::stable_sort(order, {}, &Entry::first);
+  std::vector<Launch> launches;
+  for_each_stretch(std::span(order), &Entry::first, [&](std::span<Entry> together) {
+    const auto [tile, type] = together.front().first;
+    std::vector<Copy> own;
+    own.reserve(together.size());
+    for (const Entry& entry : together) {
+      own.push_back(std::move(copies[entry.second]));
+    }
+    launches.push_back({tile, std::make_unique<CopyVertex>(type, std::move(own))});
+  });
+  builder.compute(phase, std::move(launches), Activity::Rearranging);
+}
+
+void Router::add_wave(std::vector<Copy> copies) {
+  m_regions.reserve(2 * copies.size());
+  for_each_stretch(std::span(copies), &Copy::from,
+                   [&](std::span<Copy> multicast) { add_multicast(multicast); });
+  copies = {};
+
+  m_exchange.make_room_for(m_regions.size());
+  const auto message_of = [](const Part& part) { return std::pair(part.audience, part.sender); };
+  std::ranges::stable_sort(m_parts, {}, message_of);
+  for_each_stretch(std::span(m_parts), message_of,
+                   [&](std::span<Part> parts) { add_message(parts); });
+  m_parts = {};
+  m_regions = {};
+  ++m_wave;
+}
+
+void Router::emit(const std::string& exchange_phase, const std::string& copy_phase) && {
+  // Data that stay on their tile join a step that is needed anyway.
+  std::vector<Copy>& company = m_unpacking.empty() && !m_packing.empty() ? m_packing : m_unpacking;
+  std::ranges::move(m_local, std::back_inserter(company));
+  copy_on_tiles(m_builder, std::move(m_packing), copy_phase);
+  m_builder.exchange(exchange_phase, std::move(m_exchange), m_activity);
+  copy_on_tiles(m_builder, std::move(m_unpacking), copy_phase);
+}
+
+bool Router::is_sendable(const Region& region) const {
+  const ElementType type = m_builder[region.variable].type;
+  if (region.loops.empty()) {
+    return region.starts_aligned(type, word_bytes);
+  }
+  return region.is_whole(type, word_bytes) &&
+         bytes_of(type, region.run) >= m_builder.machine().exchange.shortest_run;
+}
+
+bool Router::is_receivable(const Copy& copy) const {
+  const Variable& variable = m_builder[copy.to.variable];
+  return is_sendable(copy.to) && (fills(variable.type, copy.to.run, word_bytes) || copy.padded ||
+                                  copy.to.end() == variable.elements);
+}
+
+/// Aligned room for a region's elements, in a buffer on its tile.
+Region Router::stage(const Region& region, std::vector<std::optional<VariableId>>& buffers) {
+  const Variable variable = m_builder[region.variable];
+  if (!m_buffer_label) {
+    m_buffer_label = m_builder.temporary_label("messages", Purpose::ExchangeBuffer);
+  }
+  buffers.resize(m_builder.machine().tiles);
+  std::optional<VariableId>& buffer = buffers[index(variable.tile)];
+  if (!buffer || m_builder[*buffer].type != variable.type) {
+    buffer = m_builder.add_variable(variable.tile, variable.type, 0, *m_buffer_label);
+  }
+  return m_builder.extend(*buffer, region.elements());
+}
+
+void Router::add_multicast(std::span<Copy> copies) {
+  const auto receiver_of = [&](const Copy& copy) { return tile_of(copy.to); };
+  if (!std::ranges::is_sorted(copies, {}, receiver_of)) {
+    std::ranges::stable_sort(copies, {}, receiver_of);
+  }
+  const TileId sender = tile_of(copies.front().from);
+  std::size_t remote = 0;
+  for (Copy& copy : copies) {
+    if (receiver_of(copy) == sender) {
+      m_local.push_back(std::move(copy));
+    } else if (remote > 0 && receiver_of(copies[remote - 1]) == receiver_of(copy)) {
+      add_part({&copy, 1});  // A tile that wants the data twice must hear them twice.
+    } else if (Copy& place = copies[remote++]; &place != &copy) {
+      place = std::move(copy);
+    }
+  }
+  if (remote > 0) {
+    add_part(copies.first(remote));
+  }
+}
+
+void Router::add_part(std::span<Copy> copies) {
+  Region& source = copies.front().from;
+  m_parts.push_back({tile_of(source), audience_of(copies), m_regions.size()});
+  if (is_sendable(source)) {
+    m_regions.push_back(std::move(source));
+  } else {
+    m_regions.push_back(stage(source, m_send_buffers));
+    m_packing.push_back({std::move(source), m_regions.back()});
+  }
+  for (Copy& copy : copies) {
+    if (is_receivable(copy)) {
+      m_regions.push_back(std::move(copy.to));
+    } else {
+      m_regions.push_back(stage(copy.to, m_receive_buffers));
+      m_unpacking.push_back({m_regions.back(), std::move(copy.to)});
+    }
+  }
+}
+
+std::int32_t Router::audience_of(std::span<const Copy> copies) {
+  if (copies.size() == 1) {
+    return static_cast<std::int32_t>(tile_of(copies.front().to));
+  }
+  std::vector<TileId> tiles;
+  tiles.reserve(copies.size());
+  for (const Copy& copy : copies) {
+    tiles.push_back(tile_of(copy.to));
+  }
+  const auto next = static_cast<std::int32_t>(m_builder.machine().tiles + std::ssize(m_audiences));
+  const auto [entry, is_new] = m_audience_numbers.try_emplace(std::move(tiles), next);
+  if (is_new) {
+    m_audiences.push_back(&entry->first);
+  }
+  return entry->second;
+}
+
+void Router::add_message(std::span<const Part> parts) {
+  const Count audience = parts.front().audience;
+  const auto only = id_at<TileId>(audience);
+  const Count tiles = m_builder.machine().tiles;
+  const std::span<const TileId> receivers =
+      audience < tiles ? std::span(&only, 1) : std::span(*m_audiences[audience - tiles]);
+
+  Message message{.sender = parts.front().sender, .wave = m_wave, .double_words = true};
+  m_message_regions.clear();
+  for (std::size_t end = 0; end <= receivers.size(); ++end) {
+    for (const Part& part : parts) {
+      Region& region = m_regions[part.first_region + end];
+      const ElementType type = m_builder[region.variable].type;
+      message.double_words = message.double_words && region.is_whole(type, vector_word_bytes);
+      if (end == 0) {
+        const Bytes bytes = bytes_of(type, region.elements());
+        message.payload += bytes;
+        message.words += ceil_div(bytes.count(), word_bytes);
+      }
+      m_message_regions.push_back(std::move(region));
+    }
+  }
+  m_exchange.add(message, receivers, m_message_regions);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,148 @@
+// How much a graph magnifies rounding depends on its values. So the reference runs twice, once with
+// noise added to every result, and the outputs may be off by a few times what that changes.
+#include <algorithm>
+
+#include "models/compiler/schedule/order.hpp"
+#include "models/compiler/workload.hpp"
+#include "models/core/parallel.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr double spread_margin = 3;
+
+class Evaluator {
+ public:
+  Evaluator(const Workload& workload, std::span<const PerReplica<Array>> sources)
+      : m_workload(workload),
+        m_graph(workload.graph),
+        m_replicas(workload.run.replicas),
+        m_sources(sources),
+        m_results(m_graph.values.size()),
+        m_uses_left(m_graph.use_counts()) {}
+
+  std::vector<PerReplica<Reference>> run() && {
+    for (const OpId id : runnable_ops(m_graph)) {
+      if (!m_graph[id].results.empty()) {
+        blaming(m_graph[id].origin, "ops." + m_graph[id].name, [&] { evaluate_op(id); });
+      }
+    }
+    std::vector<PerReplica<Reference>> outputs;
+    for (const Output& output : m_graph.outputs) {
+      PerReplica<Reference>& references = outputs.emplace_back();
+      for (Count replica = 0; replica < m_replicas; ++replica) {
+        const bool is_shared = replica > 0 && is_as_on_first(output.value, replica);
+        references.push_back(is_shared ? references.front() : reference_of(output.value, replica));
+      }
+    }
+    return outputs;
+  }
+
+ private:
+  struct Result {
+    Reference plain;
+    Array noisy;
+    double spread = 0;  ///< How far the noise of its inputs moved it.
+  };
+
+  /// The inputs of one evaluation.
+  struct Operands {
+    std::vector<const Array*> plain;
+    std::vector<const Array*> noisy;
+    double coarsest = 0;
+    double magnitude = 0;
+  };
+
+  /// Null for a source.
+  const Result* result_of(ValueId value, Count replica) const {
+    return m_graph[value].producer ? m_results[index(value)][replica].get() : nullptr;
+  }
+
+  const Array& values_of(ValueId value, Count replica) const {
+    const Result* result = result_of(value, replica);
+    return result != nullptr ? result->plain.values : *m_sources[index(value)][replica];
+  }
+
+  bool is_as_on_first(ValueId value, Count replica) const {
+    return &values_of(value, replica) == &values_of(value, 0);
+  }
+
+  std::shared_ptr<const Reference> reference_of(ValueId value, Count replica) const {
+    const Result* result = result_of(value, replica);
+    Reference reference = result != nullptr ? result->plain : Reference{values_of(value, replica)};
+    reference.tolerance += result != nullptr ? spread_margin * result->spread : 0;
+    return std::make_shared<const Reference>(std::move(reference));
+  }
+
+  void add_operand(Operands& operands, ValueId value, Count replica) const {
+    const Result* result = result_of(value, replica);
+    operands.plain.push_back(&values_of(value, replica));
+    operands.noisy.push_back(result != nullptr ? &result->noisy : operands.plain.back());
+    if (result != nullptr) {
+      operands.coarsest = std::max(operands.coarsest, result->plain.tolerance);
+      operands.magnitude = std::max(operands.magnitude, result->plain.magnitude);
+    }
+  }
+
+  std::shared_ptr<const Result> evaluate_on(OpId id, Count replica, bool is_collective) const {
+    Operands operands;
+    for (const ValueId input : m_graph[id].inputs) {
+      for (Count holder = 0; holder < (is_collective ? m_replicas : 1); ++holder) {
+        add_operand(operands, input, is_collective ? holder : replica);
+      }
+    }
+    const Operation& operation = *m_workload.operations[index(id)];
+    std::optional<Reference> of_noisy;
+    Background second([&] {
+      if (operands.coarsest > 0) {
+        of_noisy = operation.evaluate_on(replica, operands.noisy);
+      }
+    });
+    Reference plain = operation.evaluate_on(replica, operands.plain);
+    second.wait();
+    Reference noisy = of_noisy ? std::move(*of_noisy) : plain;
+    const bool is_exact = plain.tolerance == 0;
+    plain.magnitude = std::max(
+        {plain.magnitude, root_mean_square(plain.values), is_exact ? operands.magnitude : 0});
+    plain.tolerance = std::max(plain.tolerance, operands.coarsest);
+    const double spread = largest_finite_error(noisy.values, plain);
+    return std::make_shared<const Result>(
+        Result{std::move(plain), shaken(std::move(noisy), RandomKey(index(id))), spread});
+  }
+
+  void evaluate_op(OpId id) {
+    const Op& op = m_graph[id];
+    const AcrossReplicas across = m_workload.kinds[index(id)]->across_replicas;
+    PerReplica<Result> results;
+    for (Count replica = 0; replica < m_replicas; ++replica) {
+      const auto is_shared = [&](ValueId input) { return is_as_on_first(input, replica); };
+      const bool is_alike = across == AcrossReplicas::No ? std::ranges::all_of(op.inputs, is_shared)
+                                                         : across == AcrossReplicas::Equalises;
+      results.push_back(replica > 0 && is_alike
+                            ? results.front()
+                            : evaluate_on(id, replica, across != AcrossReplicas::No));
+    }
+    m_results[index(op.results.front())] = std::move(results);
+    for (const ValueId input : op.inputs) {
+      if (--m_uses_left[index(input)] == 0) {
+        m_results[index(input)].clear();
+      }
+    }
+  }
+
+  const Workload& m_workload;
+  const Graph& m_graph;
+  Count m_replicas;
+  std::span<const PerReplica<Array>> m_sources;
+  std::vector<PerReplica<Result>> m_results;  ///< By value, while it is needed.
+  std::vector<Count> m_uses_left;
+};
+
+}  // namespace
+
+std::vector<PerReplica<Reference>> evaluate(const Workload& workload,
+                                            std::span<const PerReplica<Array>> sources) {
+  return Evaluator(workload, sources).run();
+}
+
+}  // namespace tilesim

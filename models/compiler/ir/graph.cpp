@@ -1,0 +1,115 @@
+#include "models/compiler/ir/graph.hpp"
+
+#include <utility>
+
+namespace tilesim {
+
+std::vector<ValueId> Op::aliased_inputs(std::size_t result) const {
+  if (role == Role::Exchange) {
+    const std::optional<Count> input = exchange.aliased_input(static_cast<Count>(result));
+    return input ? std::vector{inputs[*input]} : std::vector<ValueId>{};
+  }
+  return is_view ? inputs : std::vector<ValueId>{};
+}
+
+ValueId Graph::add(Value value) {
+  values.push_back(std::move(value));
+  return id_at<ValueId>(std::ssize(values) - 1);
+}
+
+OpId Graph::add(Op op) {
+  const auto id = id_at<OpId>(std::ssize(ops));
+  for (const ValueId result : op.results) {
+    (*this)[result].producer = id;
+  }
+  ops.push_back(std::move(op));
+  return id;
+}
+
+std::vector<Count> Graph::use_counts() const {
+  std::vector<Count> counts(values.size());
+  for (const Op& op : ops) {
+    for (const ValueId input : op.inputs) {
+      ++counts[index(input)];
+    }
+  }
+  for (const Output& output : outputs) {
+    ++counts[index(output.value)];
+  }
+  return counts;
+}
+
+std::vector<std::vector<OpId>> Graph::readers() const {
+  std::vector<std::vector<OpId>> by_value(values.size());
+  for (const OpId op : op_ids()) {
+    for (const ValueId input : (*this)[op].inputs) {
+      if (std::vector<OpId>& known = by_value[index(input)]; known.empty() || known.back() != op) {
+        known.push_back(op);
+      }
+    }
+  }
+  return by_value;
+}
+
+std::vector<OpId> Graph::op_ids() const {
+  std::vector<OpId> ids;
+  ids.reserve(ops.size());
+  for (Count op = 0; op < std::ssize(ops); ++op) {
+    ids.push_back(id_at<OpId>(op));
+  }
+  return ids;
+}
+
+Graph with_only(Graph graph, std::span<const OpId> kept) {
+  std::vector<std::optional<OpId>> renamed(graph.ops.size());
+  for (Count i = 0; i < std::ssize(kept); ++i) {
+    renamed[index(kept[i])] = id_at<OpId>(i);
+  }
+  for (Value& value : graph.values) {
+    value.producer.reset();
+  }
+  std::vector<Op> old = std::exchange(graph.ops, {});
+  for (const OpId id : kept) {
+    Op& op = old[index(id)];
+    std::erase_if(op.after, [&](OpId earlier) { return !renamed[index(earlier)]; });
+    for (OpId& earlier : op.after) {
+      earlier = *renamed[index(earlier)];
+    }
+    op.tied_to = op.tied_to ? renamed[index(*op.tied_to)] : std::nullopt;
+    graph.add(std::move(op));
+  }
+  return graph;
+}
+
+std::vector<Count> unit_of_each_op(const Graph& graph, std::span<const Unit> units) {
+  std::vector<Count> unit_of(graph.ops.size());
+  for (Count unit = 0; unit < std::ssize(units); ++unit) {
+    for (const OpId op : units[unit]) {
+      unit_of[index(op)] = unit;
+    }
+  }
+  return unit_of;
+}
+
+TaskKind kind_of(const Graph& graph, const Op& op) {
+  using enum TaskKind;
+  if (op.role == Role::Planned) {
+    return op.is_view ? View : Compute;
+  }
+  if (op.role == Role::Copy) {
+    if (graph[op.inputs.front()].place.tiles == TileGroup::Io) {
+      return ToCompute;
+    }
+    return graph[op.results.front()].place.tiles == TileGroup::Io ? ToIo : ChipCopy;
+  }
+  if (op.exchange.descriptors().size() > 1) {
+    return MultiExchange;
+  }
+  const bool loads = op.exchange[0].direction == Direction::In;
+  if (op.exchange[0].medium == Medium::Host) {
+    return loads ? HostLoad : HostStore;
+  }
+  return loads ? RemoteLoad : RemoteStore;
+}
+
+}  // namespace tilesim

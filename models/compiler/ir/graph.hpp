@@ -1,0 +1,148 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "models/compiler/ir/multi_exchange.hpp"
+#include "models/core/errors.hpp"
+#include "models/tensor/shape.hpp"
+
+namespace tilesim {
+
+enum class OpId : std::int32_t {};
+enum class ValueId : std::int32_t {};
+
+/// Stands for what an op computes.
+enum class DefinitionId : std::int32_t {};
+
+/// A tensor of the workload, or an op's result.
+struct Value {
+  std::string name;
+  TensorType type{};
+  std::optional<OpId> producer{};
+  bool is_lasting = false;  ///< It stays in memory, as it is, whatever the order of the ops.
+
+  // The passes fill these in.
+  std::optional<Portion> portion{};  ///< If it holds a part of one of the workload's tensors.
+  Place place{};
+  std::optional<Count> slice{};
+  bool is_thin = false;     ///< A slice that lies on few of the tiles, so its readers spread it.
+  bool is_carried = false;  ///< It is read one turn of the step loop after it is written.
+  bool is_replica_equal = false;
+};
+
+enum class Role : std::uint8_t {
+  Planned,   ///< It has a definition, and so a planner.
+  Exchange,  ///< Loads and stores, as its descriptors say.
+  Copy,      ///< Brings its input to its result's place.
+};
+
+struct Op {
+  std::string name;
+  std::string family;  ///< The name that it shares with its twins in a call's other repeats.
+  Origin origin;
+  std::string part{};   ///< Of an op whose parts are scheduled apart. They have one name.
+  std::string group{};  ///< Ops with one group name run as one merged set.
+  std::vector<ValueId> inputs{};
+  std::vector<ValueId> results{};
+  bool is_view = false;  ///< Its result lies in its inputs' memory.
+
+  std::vector<OpId> after{};      ///< Ops that must run before it, beside those that it reads.
+  std::optional<OpId> tied_to{};  ///< One of those, which it should follow closely.
+  Count priority = 0;
+  Placement asked{};
+
+  Role role = Role::Planned;
+  DefinitionId definition{};
+  MultiExchange exchange{};
+  std::optional<OpId> listed{};  ///< The op of the workload's own graph that it is charged to.
+  bool is_helper = false;        ///< It serves that op, and is no slice of it.
+
+  // The passes fill these in.
+  Context context{};
+  std::optional<Count> slice{};
+  std::string signature{};  ///< Equal for ops that do the same, to slices of any size.
+  Count lag = 0;            ///< In turn t of the step loop, it works on step t - lag.
+
+  std::string full_name() const { return part.empty() ? name : name + "." + part; }
+  bool has_side_effect() const { return results.empty() || exchange.has_side_effect(); }
+  /// The inputs in whose memory a result lies.
+  std::vector<ValueId> aliased_inputs(std::size_t result) const;
+};
+
+/// What the passes need to know of one of the workload's tensors.
+struct Supply {
+  Location location = Location::Chip;
+  std::optional<Count> batch_axis{};
+  bool is_weight = false;
+  bool is_sharded = false;
+  bool is_mapped = false;  ///< The user chose its tiles.
+  Origin origin{};
+};
+
+struct Output {
+  ValueId value{};
+  Location location = Location::Chip;
+  Portion portion{};
+  Origin origin{};
+};
+
+/// Which op reads what. What an op computes is not its concern.
+struct Graph {
+  std::vector<Value> values;
+  std::vector<Op> ops;
+  std::vector<Supply> supplies;  ///< By tensor of the workload.
+  std::vector<Output> outputs;
+
+  Value& operator[](ValueId id) { return values[index(id)]; }
+  const Value& operator[](ValueId id) const { return values[index(id)]; }
+  Op& operator[](OpId id) { return ops[index(id)]; }
+  const Op& operator[](OpId id) const { return ops[index(id)]; }
+
+  ValueId add(Value value);
+  /// It becomes the producer of its results.
+  OpId add(Op op);
+
+  /// Per value: how often ops read it, and once more if it is an output.
+  std::vector<Count> use_counts() const;
+  /// Per value: the ops that read it, each once.
+  std::vector<std::vector<OpId>> readers() const;
+  std::vector<OpId> op_ids() const;
+};
+
+/// Keeps these ops, in this order, and numbers them anew. Values keep their numbers.
+Graph with_only(Graph graph, std::span<const OpId> kept);
+
+/// Ops that are planned and run together: one alone, or a merged set.
+using Unit = std::vector<OpId>;
+
+/// By op: its position among the units.
+std::vector<Count> unit_of_each_op(const Graph& graph, std::span<const Unit> units);
+
+/// What an op does, as a schedule shows it.
+enum class TaskKind : std::uint8_t {
+  Compute,
+  View,
+  Collective,
+  HostLoad,
+  HostStore,
+  RemoteLoad,
+  RemoteStore,
+  MultiExchange,
+  ToCompute,
+  ToIo,
+  ChipCopy,
+};
+
+inline constexpr auto task_kind_names = std::to_array<std::string_view>(
+    {"compute", "view", "collective", "host_load", "host_store", "remote_load", "remote_store",
+     "multi_exchange", "to_compute", "to_io", "chip_copy"});
+
+/// It cannot tell a collective from other planned ops.
+TaskKind kind_of(const Graph& graph, const Op& op);
+
+}  // namespace tilesim

@@ -1,0 +1,82 @@
+#include "models/compiler/ir/multi_exchange.hpp"
+
+#include <map>
+#include <set>
+
+#include "models/core/errors.hpp"
+
+namespace tilesim {
+
+void MultiExchange::add(Descriptor descriptor) {
+  m_first_inputs.push_back(m_first_inputs.back() + descriptor.inputs);
+  m_first_outputs.push_back(m_first_outputs.back() + descriptor.outputs());
+  m_descriptors.push_back(std::move(descriptor));
+}
+
+MultiExchange::Operand MultiExchange::find(const std::vector<Count>& firsts, Count position) {
+  ensure(position >= 0 && position < firsts.back(), "an exchange has no operand of that index");
+  const auto first = std::ranges::upper_bound(firsts, position) - 1;
+  return {first - firsts.begin(), position - *first};
+}
+
+bool MultiExchange::modifies(Count input_position) const {
+  const Operand operand = input(input_position);
+  return m_descriptors[operand.descriptor].in_place && operand.position == 0;
+}
+
+std::optional<Count> MultiExchange::aliased_input(Count output_position) const {
+  const Count descriptor = output(output_position).descriptor;
+  return m_descriptors[descriptor].in_place ? std::optional(first_input(descriptor)) : std::nullopt;
+}
+
+bool MultiExchange::has_side_effect() const {
+  return std::ranges::any_of(m_descriptors, &Descriptor::has_side_effect);
+}
+
+std::vector<bool> MultiExchange::replica_equality(const std::vector<bool>& of_inputs) const {
+  std::vector<bool> of_outputs;
+  for (Count i = 0; i < std::ssize(m_descriptors); ++i) {
+    const Descriptor& descriptor = m_descriptors[i];
+    const auto own = of_inputs.begin() + first_input(i);
+    const bool reads_alike = descriptor.medium == Medium::Host ||
+                             std::all_of(own, own + descriptor.inputs, std::identity{});
+    of_outputs.insert(of_outputs.end(), descriptor.outputs(), descriptor.is_uniform && reads_alike);
+  }
+  return of_outputs;
+}
+
+std::vector<MultiExchange::ShardingGroup> MultiExchange::sharding_groups() const {
+  std::vector<ShardingGroup> groups;
+  for (Count i = 0; i < std::ssize(m_descriptors); ++i) {
+    groups.push_back({std::vector(m_descriptors[i].inputs > 0 ? 1 : 0, first_input(i)),
+                      std::vector(m_descriptors[i].outputs(), first_output(i))});
+  }
+  return groups;
+}
+
+std::vector<Count> MultiExchange::pads() const {
+  std::map<std::tuple<Medium, Count, Direction>, Count> known;
+  std::vector<Count> pads;
+  for (const Descriptor& descriptor : m_descriptors) {
+    const std::tuple key{descriptor.medium, descriptor.portion.tensor, descriptor.direction};
+    pads.push_back(known.try_emplace(key, std::ssize(known)).first->second);
+  }
+  return pads;
+}
+
+std::vector<Interval> MultiExchange::segments() const {
+  std::vector<Interval> segments;
+  std::set<Count> in_use;
+  for (const Count pad : pads()) {
+    if (segments.empty() || in_use.contains(pad)) {
+      const Count begin = segments.empty() ? 0 : segments.back().end;
+      segments.push_back({begin, begin});
+      in_use.clear();
+    }
+    in_use.insert(pad);
+    ++segments.back().end;
+  }
+  return segments;
+}
+
+}  // namespace tilesim

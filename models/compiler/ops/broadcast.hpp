@@ -1,0 +1,15 @@
+#pragma once
+
+#include "models/compiler/ops/operation.hpp"
+
+namespace tilesim {
+
+/// By NumPy's rules, if the shapes agree.
+std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b);
+
+/// The slicing of an op whose inputs broadcast to its result. None if this input is broadcast along
+/// the axis.
+std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Shape& result,
+                                         std::size_t input, Count axis);
+
+}  // namespace tilesim

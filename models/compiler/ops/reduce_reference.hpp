@@ -1,0 +1,12 @@
+#pragma once
+
+#include "models/compiler/ops/reference.hpp"
+#include "models/compiler/planners/reduction/request.hpp"
+
+namespace tilesim {
+
+/// `inputs` are the tensor to reduce, then the one to update and the scale, where there are such.
+Reference reduce_reference(const reduction::Contract& contract, const Shape& result_shape,
+                           Arrays inputs);
+
+}  // namespace tilesim

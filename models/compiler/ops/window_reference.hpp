@@ -1,0 +1,13 @@
+#pragma once
+
+#include "models/compiler/ops/reference.hpp"
+#include "models/compiler/planners/conv/choice.hpp"
+
+namespace tilesim {
+
+TensorType result_of(const conv::Layer& layer);
+
+/// The inputs are the image and, of a convolution, the weights and any bias.
+Reference window_reference(const conv::Layer& layer, Arrays inputs);
+
+}  // namespace tilesim

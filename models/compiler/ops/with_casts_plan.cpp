@@ -1,0 +1,216 @@
+// The steps of an op that casts its inputs, runs in the tiles' own types, and casts its result.
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "models/compiler/ops/with_casts.hpp"
+#include "models/compiler/planners/pointwise/plan.hpp"
+
+namespace tilesim {
+namespace {
+
+/// A cast on the tiles that hold the elements, between two layouts with matching pieces.
+pointwise::Plan cast_plan(const SharedLayout& from, ElementType from_type, const SharedLayout& to,
+                          ElementType to_type) {
+  pointwise::Plan plan{};
+  plan.kernel = {PointwiseFunction::Cast, {to_type, from_type}};
+  plan.output = to;
+  plan.inputs = {from};
+  plan.fetched = {nullptr};
+  std::vector<Count>& feeds = plan.feeds.emplace_back(to->pieces.size());
+  std::iota(feeds.begin(), feeds.end(), 0);
+  return plan;
+}
+
+/// Without the gaps that a view leaves, which a cast need not copy.
+SharedLayout without_gaps(const SharedLayout& layout) {
+  return !layout || is_dense(*layout) ? layout : share(compacted(*layout));
+}
+
+/// Casts the padding too, for kernels that read it.
+Tensor cast_whole_buffers(const pointwise::Plan& plan, const Tensor& from, const std::string& phase,
+                          LabelId label, Builder& builder) {
+  Tensor to = builder.add_tensor(plan.output, plan.kernel.types[0], label);
+  std::vector<Launch> launches;
+  for (std::size_t i = 0; i < to.variables.size(); ++i) {
+    if (const auto [tile, elements] = plan.output->buffers[i]; elements > 0) {
+      Segment segment{.variables = {to.variables[i], from.variables[i]}};
+      segment.loops.push_back({elements, {1, 1}});
+      launches.push_back({tile, make_vertex(PointwiseTask{plan.kernel, {segment}})});
+    }
+  }
+  builder.compute(phase, std::move(launches));
+  return to;
+}
+
+std::string note_on_casts(const CastOperation& op) {
+  const WorkingTypes& types = op.types();
+  std::vector<std::string> casts;
+  const auto add = [&](std::string text) {
+    if (std::ranges::count(casts, text) == 0) {
+      casts.push_back(std::move(text));
+    }
+  };
+  for (std::size_t i = 0; i < types.inputs.size(); ++i) {
+    if (const ElementType given = op.given_types()[i]; given != types.inputs[i]) {
+      add(fmt::format("{} input is cast to {}", name_of(given), name_of(types.inputs[i])));
+    }
+  }
+  if (types.result) {
+    add(fmt::format("the result is cast to {}", name_of(*types.result)));
+  }
+  const std::string how =
+      is_64_bit(types.arithmetic)
+          ? fmt::format("the tiles have no {} arithmetic, so it is priced as int",
+                        name_of(types.arithmetic))
+          : fmt::format("it runs as {}", name_of(types.arithmetic));
+  return casts.empty() ? how : fmt::format("{}: {}", how, fmt::join(casts, ", and "));
+}
+
+class CastingPlan final : public UnitPlan {
+ public:
+  CastingPlan(const OpKind& kind, std::span<const Member> unit, const Machine& machine,
+              TileSet tiles)
+      : m_casts(unit.size()) {
+    std::vector<Member> working;
+    std::ranges::transform(unit, std::back_inserter(working), after_casts);
+    m_inner = kind.plan(working, machine, tiles);
+    members = m_inner->members;
+    compute_sets = m_inner->compute_sets;
+    has_pinned_partition = m_inner->has_pinned_partition;
+    remedies = m_inner->remedies;
+    notes = m_inner->notes;
+
+    for (std::size_t i = 0; i < unit.size(); ++i) {
+      plan_input_casts(i, unit[i], working[i], machine);
+    }
+    estimate.cycles.add(m_inner->estimate.cycles);
+    estimate.temp_bytes += m_inner->estimate.temp_bytes;
+    for (std::size_t i = 0; i < unit.size(); ++i) {
+      plan_result_cast(i, unit[i], machine);
+    }
+  }
+
+  void lower(std::span<MemberTensors> tensors, Builder& builder) const override {
+    std::vector<MemberTensors> working(tensors.begin(), tensors.end());
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      for (const InputCast& cast : m_casts[i].inputs) {
+        Tensor& input = working[i].inputs[cast.position];
+        input = lowered(cast, input, builder);
+      }
+    }
+    m_inner->lower(working, builder);
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      tensors[i].results = working[i].results;
+      if (const std::optional<pointwise::Plan>& cast = m_casts[i].result) {
+        Tensor& result = tensors[i].results.front();
+        result.layout = cast->inputs.front();
+        result = pointwise::lower(*cast, std::array{result}, m_result_phases,
+                                  builder.tensor_label(tensors[i].name), builder);
+      }
+    }
+  }
+
+ private:
+  struct InputCast {
+    std::size_t position;
+    bool is_padded;
+    pointwise::Plan plan;
+  };
+
+  struct MemberCasts {
+    std::vector<InputCast> inputs;
+    std::optional<pointwise::Plan> result;
+  };
+
+  /// Null for a member of a merged set that needs no casts.
+  static const CastOperation* casting_op(const Member& member) {
+    return dynamic_cast<const CastOperation*>(member.operation);
+  }
+
+  static std::vector<std::size_t> inputs_to_cast(const Member& member) {
+    const CastOperation* op = casting_op(member);
+    std::vector<std::size_t> positions;
+    for (std::size_t i = 0; op != nullptr && i < op->given_types().size(); ++i) {
+      if (op->given_types()[i] != op->types().inputs[i]) {
+        positions.push_back(i);
+      }
+    }
+    return positions;
+  }
+
+  /// The member as the inner planner sees it. A cast's result is its own, to overwrite.
+  static Member after_casts(const Member& member) {
+    Member working = member;
+    if (const CastOperation* op = casting_op(member)) {
+      working.operation = &op->inner();
+    }
+    for (const std::size_t input : inputs_to_cast(member)) {
+      working.inputs[input] = without_gaps(member.inputs[input]);
+      working.expendable[input] = true;
+    }
+    return working;
+  }
+
+  /// An input moves in its own type, and is cast where the inner plan wants it.
+  void plan_input_casts(std::size_t i, const Member& given, const Member& working,
+                        const Machine& machine) {
+    for (const std::size_t input : inputs_to_cast(given)) {
+      WantedInput& wanted = members[i].inputs[input];
+      const SharedLayout target = wanted.layout;
+      if (!target) {
+        continue;
+      }
+      if (target == working.inputs[input] && !wanted.padded) {
+        wanted.layout = given.inputs[input];
+      }
+      wanted.overwritten = false;
+      const CastOperation& op = *casting_op(given);
+      const ElementType type = op.types().inputs[input];
+      m_casts[i].inputs.push_back(
+          {input, wanted.padded, cast_plan(wanted.layout, op.given_types()[input], target, type)});
+      add_estimate(estimate, m_casts[i].inputs.back().plan, m_input_phases, machine);
+      estimate.temp_bytes += bytes_of(type, most_on_a_tile(*target));
+      ++compute_sets;
+    }
+  }
+
+  void plan_result_cast(std::size_t i, const Member& given, const Machine& machine) {
+    const CastOperation* op = casting_op(given);
+    if (op == nullptr) {
+      return;
+    }
+    if (const std::string note = note_on_casts(*op); std::ranges::count(notes, note) == 0) {
+      notes.push_back(note);
+    }
+    if (const std::optional<ElementType> type = op->types().result) {
+      SharedLayout& layout = members[i].results.front();
+      const ElementType working = op->inner().result_types().front().element;
+      m_casts[i].result = cast_plan(layout, working, without_gaps(layout), *type);
+      layout = m_casts[i].result->output;
+      add_estimate(estimate, *m_casts[i].result, m_result_phases, machine);
+      ++compute_sets;
+    }
+  }
+
+  Tensor lowered(const InputCast& cast, const Tensor& input, Builder& builder) const {
+    const LabelId label = builder.temporary_label("widened input");
+    return cast.is_padded
+               ? cast_whole_buffers(cast.plan, input, m_input_phases.compute, label, builder)
+               : pointwise::lower(cast.plan, std::array{input}, m_input_phases, label, builder);
+  }
+
+  pointwise::PhaseNames m_input_phases{"cast_inputs", "cast_inputs"};
+  pointwise::PhaseNames m_result_phases{"cast_result", "cast_result"};
+  std::unique_ptr<UnitPlan> m_inner;
+  std::vector<MemberCasts> m_casts;  ///< By member.
+};
+
+}  // namespace
+
+std::unique_ptr<UnitPlan> plan_with_casts(const OpKind& kind, std::span<const Member> unit,
+                                          const Machine& machine, TileSet tiles) {
+  return std::make_unique<CastingPlan>(kind, unit, machine, tiles);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <set>
+
+#include "models/compiler/names.hpp"
+
+namespace tilesim {
+
+/// A first look at a workload whose calls may not be wired correctly yet: its graph, and the types
+/// that can be inferred. An op that refuses its inputs leaves all that depends on it untyped.
+struct Outline {
+  Declarations declarations;  ///< The names refer to its aliases.
+  Names names;
+  Graph graph;
+  std::set<ValueId> typed;  ///< The values whose types were inferred.
+
+  std::optional<TensorType> type_of(const Scoped& name) const {
+    const ValueId value = names.value(name);
+    return typed.contains(value) ? std::optional(graph[value].type) : std::nullopt;
+  }
+};
+
+Outline outline_of(Declarations declarations, const Machine& machine);
+
+}  // namespace tilesim

@@ -1,0 +1,100 @@
+#include <map>
+
+#include "models/compiler/passes/passes.hpp"
+
+namespace tilesim {
+namespace {
+
+class Courier {
+ public:
+  explicit Courier(Graph& graph) : m_graph(graph) {}
+
+  /// The value, as an op in this context can read it.
+  ValueId brought(ValueId value, const Context& to) {
+    if (!m_graph[value].producer) {
+      return resident(value, to.chip);
+    }
+    const Context from = m_graph[*m_graph[value].producer].context;
+    if (from.stage == to.stage) {
+      return from.chip == to.chip ? value : copied(value, from, to.chip, false);
+    }
+    // It crosses to its reader's chip at once, and waits there one turn in each of a row of
+    // buffers.
+    for (Context hop = from; hop.stage < to.stage; ++hop.stage) {
+      value = copied(value, hop, to.chip, true);
+      hop.chip = to.chip;
+    }
+    return value;
+  }
+
+ private:
+  /// What is there before cycle 0 is there on each chip that reads it.
+  ValueId resident(ValueId value, Count chip) {
+    const auto [home, is_first] = m_homes.try_emplace(value, chip);
+    if (home->second == chip) {
+      m_graph[value].place.chip = chip;
+      return value;
+    }
+    const auto [entry, is_new] = m_copies.try_emplace({value, chip, false});
+    if (is_new) {
+      entry->second = m_graph.add(m_graph[value]);
+      m_graph[entry->second].place.chip = chip;
+    }
+    return entry->second;
+  }
+
+  ValueId copied(ValueId value, const Context& from, Count chip, bool is_carried) {
+    const auto [entry, is_new] = m_copies.try_emplace({value, chip, is_carried});
+    if (!is_new) {
+      return entry->second;
+    }
+    const Value original = m_graph[value];
+    entry->second = m_graph.add(Value{.name = original.name,
+                                      .type = original.type,
+                                      .is_lasting = is_carried,
+                                      .place = {chip},
+                                      .slice = original.slice,
+                                      .is_thin = original.is_thin && !is_carried,
+                                      .is_carried = is_carried});
+    const Op& producer = m_graph[*original.producer];
+    Op copy{original.name, producer.family, producer.origin};
+    copy.role = Role::Copy;
+    copy.inputs = {value};
+    copy.results = {entry->second};
+    copy.context = from;
+    copy.slice = original.slice;
+    copy.signature = "chip copy " + std::to_string(chip);
+    m_graph.add(std::move(copy));
+    return entry->second;
+  }
+
+  Graph& m_graph;
+  std::map<ValueId, Count> m_homes;
+  std::map<std::tuple<ValueId, Count, bool>, ValueId> m_copies;
+};
+
+}  // namespace
+
+Graph add_chip_copies(Graph graph) {
+  for (const Op& op : graph.ops) {
+    for (const ValueId result : op.results) {
+      graph[result].place.chip = op.context.chip;
+    }
+  }
+  Courier courier(graph);
+  for (const OpId id : graph.op_ids()) {
+    for (std::size_t i = 0; i < graph[id].inputs.size(); ++i) {
+      const ValueId input = courier.brought(graph[id].inputs[i], Context(graph[id].context));
+      graph[id].inputs[i] = input;
+    }
+  }
+  for (Op& op : graph.ops) {
+    op.lag = op.context.stage;
+    if (op.role == Role::Exchange) {
+      op.exchange[0].lag = op.lag;
+    }
+  }
+  return graph;
+}
+
+}  // namespace tilesim

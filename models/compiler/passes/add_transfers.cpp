@@ -1,0 +1,165 @@
+#include <set>
+
+#include <fmt/core.h>
+
+#include "models/compiler/passes/io_budget.hpp"
+#include "models/compiler/passes/passes.hpp"
+#include "models/compiler/schedule/order.hpp"
+
+namespace tilesim {
+namespace {
+
+class Streamer {
+ public:
+  Streamer(const RunSettings& run, const Machine& machine) : m_run(run), m_machine(machine) {}
+
+  Op load(const Graph& graph, ValueId id, const Context& context) const {
+    const Value& value = graph[id];
+    const Supply& supply = graph.supplies[value.portion->tensor];
+    Op op = exchange_for(value, supply.origin, context,
+                         {.direction = Direction::In,
+                          .medium = medium_of(supply.location),
+                          .portion = *value.portion,
+                          .is_uniform = supply.location == Location::Broadcast ||
+                                        (supply.location == Location::Remote && supply.is_weight)});
+    op.results = {id};
+    return op;
+  }
+
+  Op store(const Graph& graph, const Output& output) const {
+    const Value& value = graph[output.value];
+    const Context context = value.producer ? graph[*value.producer].context : Context{};
+    Op op = exchange_for(value, output.origin, context,
+                         {.direction = Direction::Out,
+                          .medium = medium_of(output.location),
+                          .portion = output.portion,
+                          .inputs = 1});
+    op.inputs = {output.value};
+    return op;
+  }
+
+ private:
+  static Medium medium_of(Location location) {
+    return location == Location::Remote ? Medium::Remote : Medium::Host;
+  }
+
+  void check(const Value& value, const Origin& origin, Medium medium) const {
+    if (medium == Medium::Remote && m_machine.remote.bandwidth == BytesPerSecond(0)) {
+      throw InputError(
+          origin,
+          fmt::format("'{}' needs remote memory, and {} has none", value.name, m_machine.name),
+          "use chip or host as its location, or set machine.remote.bandwidth")
+          .as_misfit();
+    }
+    const Count bytes = value.type.bytes().count();
+    const Count limit = m_machine.host.largest_transfer.count();
+    if (medium == Medium::Host && bytes > limit) {
+      throw InputError(
+          origin,
+          fmt::format("the host stream '{}' needs {} bytes a step, and its buffer has {}",
+                      value.name, with_commas(bytes), with_commas(limit)),
+          fmt::format("split its batch over {} times the steps, use remote memory, or "
+                      "raise machine.host.largest_transfer",
+                      with_commas(ceil_div(bytes, limit))))
+          .as_misfit();
+    }
+  }
+
+  Op exchange_for(const Value& value, const Origin& origin, const Context& context,
+                  Descriptor descriptor) const {
+    check(value, origin, descriptor.medium);
+    // A host stream cannot be cut, so one that would crowd the IO tiles goes round them if it may.
+    const bool goes_round = descriptor.medium == Medium::Host && !m_run.overlaps_host() &&
+                            value.type.bytes() > io_budget(m_run, m_machine);
+    const bool on_io = m_run.io_tiles > 0 && !goes_round;
+    descriptor.place = {context.chip, on_io ? TileGroup::Io : TileGroup::Compute};
+
+    Op op{value.name, value.name, origin};
+    op.role = Role::Exchange;
+    op.context = context;
+    op.slice = value.slice;
+    op.signature =
+        fmt::format("exchange {} {}", index(descriptor.direction), descriptor.portion.tensor);
+    op.exchange.add(std::move(descriptor));
+    return op;
+  }
+
+  const RunSettings& m_run;
+  const Machine& m_machine;
+};
+
+/// By value: the context of the reader that comes first.
+std::vector<std::optional<Context>> first_uses(const Graph& graph) {
+  std::vector<std::optional<Context>> uses(graph.values.size());
+  for (const OpId id : runnable_ops(graph)) {
+    const Context& context = graph[id].context;
+    for (const ValueId input : graph[id].inputs) {
+      std::optional<Context>& first = uses[index(input)];
+      if (!first || context.execution_phase < first->execution_phase ||
+          context.stage < first->stage) {
+        first = context;
+      }
+    }
+  }
+  return uses;
+}
+
+/// The values that come from off the chip, in the order that the ops read them, and then the
+/// unread ones by name. The order in which a workload declares its tensors must not steer loads.
+std::vector<ValueId> values_to_load(const Graph& graph) {
+  std::vector<Count> first_reads(graph.values.size(), INT64_MAX);
+  Count reads = 0;
+  for (const Op& op : graph.ops) {
+    for (const ValueId input : op.inputs) {
+      first_reads[index(input)] = std::min(first_reads[index(input)], reads++);
+    }
+  }
+  std::vector<ValueId> values;
+  for (Count i = 0; i < std::ssize(graph.values); ++i) {
+    const std::optional<Portion>& portion = graph.values[i].portion;
+    if (portion && graph.supplies[portion->tensor].location != Location::Chip) {
+      values.push_back(id_at<ValueId>(i));
+    }
+  }
+  std::ranges::stable_sort(values, {}, [&](ValueId value) {
+    return std::tie(first_reads[index(value)], graph[value].name);
+  });
+  return values;
+}
+
+/// A chip that rests in one execution phase loads from remote memory what the next one needs.
+void preload(Graph& graph) {
+  std::set<Context> busy;
+  for (const Op& op : graph.ops) {
+    busy.insert(op.context);
+  }
+  for (Op& op : graph.ops) {
+    const Context before{op.context.chip, op.context.execution_phase - 1};
+    if (kind_of(graph, op) == TaskKind::RemoteLoad && !op.slice && before.execution_phase >= 0 &&
+        !busy.contains(before)) {
+      op.context = before;
+    }
+  }
+}
+
+}  // namespace
+
+Graph add_transfers(Graph graph, const RunSettings& run, const Machine& machine) {
+  const Streamer streamer(run, machine);
+  const std::vector<std::optional<Context>> uses = first_uses(graph);
+  for (const ValueId value : values_to_load(graph)) {
+    graph[value].is_lasting = false;
+    graph.add(streamer.load(graph, value, uses[index(value)].value_or(Context{})));
+  }
+  preload(graph);
+  for (const Output& output : std::exchange(graph.outputs, {})) {
+    if (output.location == Location::Chip) {
+      graph.outputs.push_back(output);
+    } else {
+      graph.add(streamer.store(graph, output));
+    }
+  }
+  return graph;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,83 @@
+#include "models/compiler/passes/idle_settings.hpp"
+
+#include <algorithm>
+
+namespace tilesim {
+namespace {
+
+/// The kinds of transfer off the chip that a graph has.
+struct TransferKinds {
+  bool any = false;
+  bool host = false;
+  bool host_load = false;
+  bool sliced_remote = false;
+};
+
+TransferKinds transfer_kinds(const Graph& graph) {
+  TransferKinds kinds;
+  for (const Op& op : graph.ops) {
+    for (const Descriptor& descriptor : op.exchange.descriptors()) {
+      const bool is_host = descriptor.medium == Medium::Host;
+      kinds.any = true;
+      kinds.host |= is_host;
+      kinds.host_load |= is_host && descriptor.direction == Direction::In;
+      kinds.sliced_remote |= descriptor.medium == Medium::Remote && op.slice;
+    }
+  }
+  return kinds;
+}
+
+/// Whether the ops differ in a chip, phase or stage that `concat_on` leaves out.
+bool has_unjoined_boundary(const Graph& graph, const BatchSerialisation& batch) {
+  return std::ranges::any_of(graph.ops, [&](const Op& op) {
+    const Context& first = graph.ops.front().context;
+    return (!batch.concat_on_chip && op.context.chip != first.chip) ||
+           (!batch.concat_on_phase && op.context.execution_phase != first.execution_phase) ||
+           (!batch.concat_on_stage && op.context.stage != first.stage);
+  });
+}
+
+void note_idle_slicing(const Graph& graph, const RunSettings& run, const TransferKinds& transfers,
+                       std::vector<std::string>& notes) {
+  const BatchSerialisation& batch = run.batch;
+  if (batch.schedule != SliceSchedule::Isomorphic && batch.factor == 1) {
+    notes.emplace_back("batch_serialization.schedule orders nothing: it needs a factor above 1");
+  } else if (batch.schedule >= SliceSchedule::OverlapOnIo &&
+             !(transfers.sliced_remote && run.io_tiles > 0)) {
+    notes.emplace_back("the slices overlap nothing: that needs io_tiles and a remote batch");
+  }
+  const bool leaves_out_any =
+      !(batch.concat_on_chip && batch.concat_on_phase && batch.concat_on_stage);
+  if (leaves_out_any && batch.factor == 1) {
+    notes.emplace_back("batch_serialization.concat_on joins nothing: it needs a factor above 1");
+  } else if (leaves_out_any && !has_unjoined_boundary(graph, batch)) {
+    notes.emplace_back(
+        "batch_serialization.concat_on changes nothing: no ops differ in what it leaves out");
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& run) {
+  const TransferKinds transfers = transfer_kinds(graph);
+  std::vector<std::string> notes;
+  if (run.io_tiles > 0 && !transfers.any) {
+    notes.emplace_back("the IO tiles idle: no tensor or output is off the chip");
+  }
+  if (run.host_overlap != HostOverlap::JustInTime && !(transfers.host && run.overlaps_host())) {
+    notes.emplace_back("host_overlap hides nothing: it needs a host stream and several steps");
+  }
+  if (run.prefetch_depth != RunSettings{}.prefetch_depth && !transfers.host_load) {
+    notes.emplace_back("prefetch_depth changes nothing: no tensor comes from the host");
+  }
+  if (!run.merge_exchanges && !transfers.any) {
+    notes.emplace_back("merge_exchanges changes nothing: no tensor or output is off the chip");
+  }
+  if (run.replicas == 1 && std::ranges::any_of(graph.supplies, &Supply::is_sharded)) {
+    notes.emplace_back("sharded splits nothing: it needs several replicas");
+  }
+  note_idle_slicing(graph, run, transfers, notes);
+  return notes;
+}
+
+}  // namespace tilesim

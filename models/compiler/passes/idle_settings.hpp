@@ -1,0 +1,12 @@
+#pragma once
+
+#include "models/compiler/ir/graph.hpp"
+#include "models/compiler/passes/settings.hpp"
+
+namespace tilesim {
+
+/// A note for each setting that differs from its default, but has nothing to act on in this graph.
+/// The graph has its loads, stores and slices already.
+std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& run);
+
+}  // namespace tilesim

@@ -1,0 +1,114 @@
+#include <set>
+
+#include "models/compiler/passes/passes.hpp"
+
+namespace tilesim {
+namespace {
+
+class Merger {
+ public:
+  explicit Merger(Graph graph) : m_graph(std::move(graph)) {}
+
+  Ordered run(std::span<const Unit> order) && {
+    for (const Unit& unit : order) {
+      add(unit);
+    }
+    close();
+    std::vector<OpId> ops;
+    for (Unit& unit : m_order) {
+      for (OpId& op : unit) {
+        ops.push_back(std::exchange(op, id_at<OpId>(std::ssize(ops))));
+      }
+    }
+    return {with_only(std::move(m_graph), ops), std::move(m_order)};
+  }
+
+ private:
+  /// Neighbouring exchanges. Views take no time, so they go before or after it.
+  struct Run {
+    std::vector<OpId> members;
+    std::set<OpId> views_after;
+    std::vector<Unit> trailing;
+    std::set<ValueId> written;  ///< Or overwritten, or viewed after that.
+  };
+
+  void add(const Unit& unit) {
+    const OpId id = unit.front();
+    const bool is_exchange = m_graph[id].role == Role::Exchange;
+    if (!m_graph[id].is_view && (!is_exchange || closes_run(m_graph[id]))) {
+      close();
+    }
+    const Op& op = m_graph[id];
+    const auto is_member = [&](OpId earlier) {
+      return std::ranges::count(m_run.members, earlier) > 0;
+    };
+    if (is_exchange) {
+      m_run.members.push_back(id);
+    } else if (depends_on_run(op) || std::ranges::any_of(op.after, is_member)) {
+      m_run.views_after.insert(id);
+      m_run.trailing.push_back(unit);
+    } else {
+      m_order.push_back(unit);
+      return;
+    }
+    m_run.written.insert(op.results.begin(), op.results.end());
+    // Stores read before loads land, so a store of what a load overwrites must not join it.
+    for (Count input = 0; is_exchange && input < std::ssize(op.inputs); ++input) {
+      if (op.exchange.modifies(input)) {
+        m_run.written.insert(op.inputs[input]);
+      }
+    }
+  }
+
+  bool depends_on_run(const Op& op) const {
+    return std::ranges::any_of(op.inputs, [&](ValueId id) { return m_run.written.contains(id); }) ||
+           std::ranges::any_of(op.after, [&](OpId id) { return m_run.views_after.contains(id); });
+  }
+
+  bool closes_run(const Op& op) const {
+    return !m_run.members.empty() &&
+           (m_graph[m_run.members.back()].slice.has_value() != op.slice.has_value() ||
+            depends_on_run(op));
+  }
+
+  void close() {
+    Run run = std::exchange(m_run, {});
+    if (!run.members.empty()) {
+      m_order.push_back({run.members.size() > 1 ? join(run.members) : run.members.front()});
+    }
+    std::ranges::move(run.trailing, std::back_inserter(m_order));
+  }
+
+  /// The order is final, so the members' constraints have done their work.
+  OpId join(std::span<const OpId> members) {
+    const Op& last = m_graph[members.back()];
+    Op joined{{}, {}, last.origin};
+    joined.role = Role::Exchange;
+    joined.context = last.context;
+    joined.slice = last.slice;
+    for (const OpId id : members) {
+      const Op& member = m_graph[id];
+      joined.name += (joined.name.empty() ? "" : "+") + member.name;
+      joined.lag = std::max(joined.lag, member.lag);
+      joined.inputs.insert(joined.inputs.end(), member.inputs.begin(), member.inputs.end());
+      joined.results.insert(joined.results.end(), member.results.begin(), member.results.end());
+      for (const Descriptor& descriptor : member.exchange.descriptors()) {
+        joined.exchange.add(descriptor);
+      }
+    }
+    joined.family = joined.name;
+    return m_graph.add(std::move(joined));
+  }
+
+  Graph m_graph;
+  std::vector<Unit> m_order;
+  Run m_run;
+};
+
+}  // namespace
+
+Ordered merge_transfers(Ordered ordered) {
+  return Merger(std::move(ordered.graph)).run(ordered.order);
+}
+
+}  // namespace tilesim

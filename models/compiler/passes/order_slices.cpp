@@ -1,0 +1,164 @@
+#include <map>
+#include <set>
+
+#include "models/compiler/ir/dependencies.hpp"
+#include "models/compiler/passes/passes.hpp"
+#include "models/compiler/passes/slice_matching.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Positions in the base order: the units of one slice in one section.
+using Chain = std::vector<Count>;
+
+class SliceOrderer {
+ public:
+  SliceOrderer(const Ordered& base, const BatchSerialisation& batch,
+               std::span<const SliceSeat> seats)
+      : m_base(base),
+        m_batch(batch),
+        m_dependencies(dependencies_of(base.graph, base.order)),
+        m_ranks(base.order.size()),
+        m_wishes(base.order.size()) {
+    for (Count unit = 0; unit < std::ssize(base.order); ++unit) {
+      const SliceSeat& seat = seats[index(base.order[unit].front())];
+      m_ranks[unit] = {seat.section, op_of(unit).slice.value_or(batch.factor),
+                       seat.position.value_or(unit), unit};
+      if (seat.position) {
+        m_chains[{seat.section, *op_of(unit).slice}].push_back(unit);
+      }
+    }
+  }
+
+  std::vector<Unit> run() && {
+    const bool overlaps = m_batch.schedule != SliceSchedule::Isomorphic;
+    for (auto& [name, chain] : m_chains) {
+      std::ranges::sort(chain, {}, [&](Count unit) { return m_ranks[unit]; });
+      if (overlaps) {
+        push_transfers_outwards(chain);
+      }
+      for (std::size_t i = 1; i < chain.size(); ++i) {
+        m_wishes[chain[i - 1]].push_back(chain[i]);
+      }
+      const auto earlier = m_chains.find({name.first, name.second - 1});
+      if (overlaps && earlier != m_chains.end()) {
+        interleave(earlier->second, chain);
+      }
+    }
+    return sorted();
+  }
+
+ private:
+  using Rank = std::array<Count, 4>;  ///< Section, slice, position, and the unit itself.
+  using Kinds = std::initializer_list<TaskKind>;
+  using enum TaskKind;
+
+  const Op& op_of(Count unit) const { return m_base.graph[m_base.order[unit].front()]; }
+
+  bool is_among(Count unit, Kinds kinds) const {
+    return std::ranges::count(kinds, kind_of(m_base.graph, op_of(unit))) > 0;
+  }
+
+  bool are_swappable(Count a, Count b) const {
+    return !boost::edge(a, b, m_dependencies).second && !boost::edge(b, a, m_dependencies).second;
+  }
+
+  /// Each op of the first kind moves to the front, but passes none of these kinds.
+  void push_to_front(Chain& chain, Kinds barriers) const {
+    for (std::size_t start = 0; start < chain.size(); ++start) {
+      for (std::size_t i = start;
+           i > 0 && is_among(chain[i], {*barriers.begin()}) && !is_among(chain[i - 1], barriers) &&
+           are_swappable(chain[i - 1], chain[i]);
+           --i) {
+        std::swap(chain[i - 1], chain[i]);
+      }
+    }
+  }
+
+  void push_transfers_outwards(Chain& chain) const {
+    push_to_front(chain, {RemoteLoad});
+    push_to_front(chain, {ToCompute, RemoteLoad});
+    std::ranges::reverse(chain);
+    push_to_front(chain, {RemoteStore});
+    push_to_front(chain, {ToIo, RemoteStore});
+    std::ranges::reverse(chain);
+  }
+
+  /// The later slice's input arrives before the earlier one's output leaves, or before its work.
+  void interleave(const Chain& earlier, const Chain& later) {
+    const auto wish = [&](TaskKind last_of_later, const auto& is_first_of_earlier) {
+      const auto before = std::find_if(later.rbegin(), later.rend(),
+                                       [&](Count unit) { return is_among(unit, {last_of_later}); });
+      const auto after = std::ranges::find_if(earlier, is_first_of_earlier);
+      if (before != later.rend() && after != earlier.end()) {
+        m_wishes[*before].push_back(*after);
+      }
+    };
+    wish(ToCompute, [&](Count unit) { return is_among(unit, {ToIo}); });
+    if (m_batch.schedule == SliceSchedule::OverlapOnCompute) {
+      wish(RemoteLoad,
+           [&](Count unit) { return !is_among(unit, {RemoteLoad, ToCompute, ToIo, RemoteStore}); });
+    }
+  }
+
+  /// Kahn's algorithm by rank. A wish gives way only where the data would otherwise wait for ever.
+  std::vector<Unit> sorted() const {
+    std::vector<Count> needs(m_ranks.size());
+    std::vector<Count> wishes(m_ranks.size());
+    for (Count unit = 0; unit < std::ssize(m_ranks); ++unit) {
+      needs[unit] = static_cast<Count>(boost::in_degree(unit, m_dependencies));
+      std::ranges::for_each(m_wishes[unit], [&](Count next) { ++wishes[next]; });
+    }
+    std::set<std::pair<bool, Rank>> ready;  // Those that are still wished later come last.
+    const auto offer = [&](Count unit) {
+      if (needs[unit] == 0) {
+        ready.erase({true, m_ranks[unit]});
+        ready.emplace(wishes[unit] > 0, m_ranks[unit]);
+      }
+    };
+    for (Count unit = 0; unit < std::ssize(m_ranks); ++unit) {
+      offer(unit);
+    }
+    std::vector<Unit> order;
+    while (!ready.empty()) {
+      const Count unit = ready.extract(ready.begin()).value().second.back();
+      order.push_back(m_base.order[unit]);
+      needs[unit] = -1;
+      for (const Count next : m_wishes[unit]) {
+        --wishes[next];
+        offer(next);
+      }
+      for (const auto next :
+           boost::make_iterator_range(boost::adjacent_vertices(unit, m_dependencies))) {
+        --needs[next];
+        offer(static_cast<Count>(next));
+      }
+    }
+    return order;
+  }
+
+  const Ordered& m_base;
+  const BatchSerialisation& m_batch;
+  Dependencies m_dependencies;
+  std::vector<Rank> m_ranks;                          ///< By unit.
+  std::vector<std::vector<Count>> m_wishes;           ///< By unit: those that should follow it.
+  std::map<std::pair<Count, Count>, Chain> m_chains;  ///< By section and slice.
+};
+
+}  // namespace
+
+Ordered order_slices(Ordered base, const BatchSerialisation& batch) {
+  if (batch.schedule == SliceSchedule::Scheduler) {
+    return base;
+  }
+  const std::vector<SliceSeat> seats = match_slices(base.graph, base.order, batch.factor);
+  for (std::size_t op = 0; op < seats.size(); ++op) {
+    if (!seats[op].position) {
+      base.graph.ops[op].slice.reset();
+    }
+  }
+  base.order = SliceOrderer(base, batch, seats).run();
+  return base;
+}
+
+}  // namespace tilesim

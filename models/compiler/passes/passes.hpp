@@ -1,0 +1,57 @@
+#pragma once
+
+#include "models/compiler/passes/catalogue.hpp"
+#include "models/compiler/passes/settings.hpp"
+
+/// The passes from a workload's graph to what one step runs, in their order. Each is in the file of
+/// its name, and throws an InputError for a setting that it cannot honour.
+namespace tilesim {
+
+/// Gives each op a context: the one that it asks for, or else that of its inputs or its readers.
+Graph place(Graph graph, const RunSettings& run);
+
+/// Drops the ops that lead to no output and no side effect. An op's parts stay or go together.
+Graph prune(Graph graph);
+
+/// Turns each op that can run on slices of its batch into one clone per slice.
+Graph serialise_batch(Graph graph, const BatchSerialisation& batch, Catalogue& catalogue);
+
+/// Adds a load for each tensor that is not on the chip, and a store for each such output.
+Graph add_transfers(Graph graph, const RunSettings& run, const Machine& machine);
+
+/// A sharded weight is loaded as one flat share per replica, and all-gathered.
+Graph shard_weights(Graph graph, Count replicas, Catalogue& catalogue);
+
+/// Cuts the remote transfers that are too large for one transfer, or for the IO tiles.
+Graph split_transfers(Graph graph, const RunSettings& run, const Machine& machine,
+                      Catalogue& catalogue);
+
+/// Adds the copies between the IO tiles and the compute tiles.
+Graph route_through_io_tiles(Graph graph);
+
+/// Adds the copies between chips and between pipeline stages. A stage lags by its number.
+Graph add_chip_copies(Graph graph);
+
+/// Host loads run a step ahead of their readers, and host stores a step behind their writers.
+Graph overlap_host(Graph graph);
+
+/// Marks the values that are equal on all replicas, and lets collectives of those work locally.
+Graph mark_replica_equality(Graph graph, Count replicas, Catalogue& catalogue);
+
+/// A graph, and the order of its ops.
+struct Ordered {
+  Graph graph;
+  std::vector<Unit> order;
+};
+
+/// Gives every slice the order of slice 0, and in the overlapping modes interleaves the slices.
+/// Ops that have no twins lose their slice number.
+Ordered order_slices(Ordered base, const BatchSerialisation& batch);
+
+/// Puts whatever writes a carried value after all that reads it, as the step loop needs.
+Ordered order_carried_values(Ordered ordered);
+
+/// Joins neighbouring loads and stores into multi-exchanges.
+Ordered merge_transfers(Ordered ordered);
+
+}  // namespace tilesim

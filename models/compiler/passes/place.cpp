@@ -1,0 +1,139 @@
+#include <map>
+#include <ranges>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "models/compiler/passes/passes.hpp"
+#include "models/compiler/schedule/order.hpp"
+
+namespace tilesim {
+namespace {
+
+[[noreturn]] void refuse_placement(const Op& op, const std::string& problem,
+                                   const std::string& remedy) {
+  throw InputError(op.origin, fmt::format("ops.{}: {}", op.name, problem), remedy);
+}
+
+std::pair<Count, Count> moment_of(const Context& context) {
+  return {context.execution_phase, context.stage};
+}
+
+/// What an op asks for, with the rest as in `usual`. A stage has the chip of its number.
+Context completed(const Placement& asked, const Context& usual) {
+  return {asked.chip.value_or(asked.stage.value_or(usual.chip)),
+          asked.execution_phase.value_or(usual.execution_phase), asked.stage.value_or(usual.stage)};
+}
+
+std::vector<OpId> awaited_by(const Graph& graph, const Op& op) {
+  std::vector<OpId> earlier;
+  for (const ValueId input : op.inputs) {
+    if (graph[input].producer) {
+      earlier.push_back(*graph[input].producer);
+    }
+  }
+  earlier.insert(earlier.end(), op.after.begin(), op.after.end());
+  return earlier;
+}
+
+bool reads_data(const Graph& graph, const Op& op) {
+  return std::ranges::any_of(op.inputs, [&](ValueId input) {
+    return graph[input].portion && !graph.supplies[graph[input].portion->tensor].is_weight;
+  });
+}
+
+/// Forwards, an op follows the latest op that it waits for, and data enter at 0. Backwards, an op
+/// that works on weights alone joins its earliest reader.
+void assign_contexts(Graph& graph) {
+  const std::vector<OpId> order = runnable_ops(graph);
+  std::vector<bool> is_settled(graph.ops.size());
+  for (const OpId id : order) {
+    Op& op = graph[id];
+    std::optional<Context> latest;
+    for (const OpId earlier : awaited_by(graph, op)) {
+      const Context& context = graph[earlier].context;
+      if (is_settled[index(earlier)] && (!latest || moment_of(context) > moment_of(*latest))) {
+        latest = context;
+      }
+    }
+    const bool asks = op.asked.chip || op.asked.execution_phase || op.asked.stage;
+    is_settled[index(id)] = latest || asks || reads_data(graph, op);
+    op.context = completed(op.asked, latest.value_or(Context{}));
+  }
+  std::vector<bool> has_reader(graph.ops.size());
+  for (const OpId id : std::views::reverse(order)) {
+    for (const OpId earlier : awaited_by(graph, graph[id])) {
+      Context& context = graph[earlier].context;
+      if (!is_settled[index(earlier)] &&
+          (!has_reader[index(earlier)] || moment_of(graph[id].context) <= moment_of(context))) {
+        context = graph[id].context;
+        has_reader[index(earlier)] = true;
+      }
+    }
+  }
+}
+
+void check_order(const Graph& graph, const Op& op) {
+  for (const OpId id : awaited_by(graph, op)) {
+    const Context& earlier = graph[id].context;
+    const bool by_stage = earlier.stage > op.context.stage;
+    if (by_stage || earlier.execution_phase > op.context.execution_phase) {
+      const char* key = by_stage ? "stage" : "execution_phase";
+      const Count needed = by_stage ? earlier.stage : earlier.execution_phase;
+      refuse_placement(
+          op,
+          fmt::format("it waits for '{}', whose {} is the later {}", graph[id].name, key, needed),
+          fmt::format("set its {} to {} or more", key, needed));
+    }
+  }
+}
+
+void check_contexts(const Graph& graph) {
+  std::map<std::string_view, Context> of_group;
+  const auto has_phase = [](const Op& op) { return op.context.execution_phase > 0; };
+  const bool has_phases = std::ranges::any_of(graph.ops, has_phase);
+  for (const Op& op : graph.ops) {
+    if (has_phases && op.context.stage > 0) {
+      refuse_placement(op, "it has a stage, in a workload that has execution phases",
+                       "use stage or execution_phase, but not both");
+    }
+    check_order(graph, op);
+    if (!op.group.empty() &&
+        of_group.try_emplace(op.group, op.context).first->second != op.context) {
+      refuse_placement(op, "it differs from its group in chip, stage or execution_phase",
+                       "give the whole group the same ones");
+    }
+  }
+}
+
+/// So that stages count from 0 without gaps.
+void renumber_stages(Graph& graph, Count steps) {
+  std::map<Count, Count> numbers;
+  for (const Op& op : graph.ops) {
+    numbers.emplace(op.context.stage, 0);
+  }
+  Count next = 0;
+  for (auto& [stage, number] : numbers) {
+    number = next++;
+  }
+  for (Op& op : graph.ops) {
+    op.context.stage = numbers.at(op.context.stage);
+    if (op.context.stage >= steps) {
+      refuse_placement(
+          op,
+          fmt::format("a pipeline of {} stages cannot fill in {}", next, counted(steps, "step")),
+          fmt::format("set run.steps to {} or more", next));
+    }
+  }
+}
+
+}  // namespace
+
+Graph place(Graph graph, const RunSettings& run) {
+  assign_contexts(graph);
+  check_contexts(graph);
+  renumber_stages(graph, run.steps);
+  return graph;
+}
+
+}  // namespace tilesim

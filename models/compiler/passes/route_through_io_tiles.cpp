@@ -1,0 +1,63 @@
+#include <map>
+
+#include "models/compiler/passes/passes.hpp"
+
+namespace tilesim {
+namespace {
+
+Op copy_beside(const Op& exchange, ValueId from, ValueId to) {
+  Op copy{exchange.name, exchange.family, exchange.origin};
+  copy.role = Role::Copy;
+  copy.inputs = {from};
+  copy.results = {to};
+  copy.context = exchange.context;
+  copy.slice = exchange.slice;
+  copy.signature = "copy for " + exchange.signature;
+  return copy;
+}
+
+/// A piece is loaded over the one before it, once that has been copied away.
+void load_in_place(Graph& graph, Op& load, OpId earlier_copy) {
+  load.after = {earlier_copy};
+  const ValueId target = graph[earlier_copy].inputs.front();
+  if (graph[target].type == graph[load.results.front()].type) {
+    Descriptor descriptor = load.exchange[0];
+    descriptor.inputs = 1;
+    descriptor.in_place = true;
+    load.exchange = {};
+    load.exchange.add(std::move(descriptor));
+    load.inputs = {target};
+  }
+}
+
+}  // namespace
+
+Graph route_through_io_tiles(Graph graph) {
+  std::map<OpId, OpId> copy_after;  // By load.
+  for (const OpId id : graph.op_ids()) {
+    Op op = graph[id];
+    if (op.role != Role::Exchange || op.exchange[0].place.tiles != TileGroup::Io) {
+      continue;
+    }
+    const bool loads = op.exchange[0].direction == Direction::In;
+    ValueId& operand = loads ? op.results.front() : op.inputs.front();
+    const ValueId computed = operand;
+    operand = graph.add(Value{.name = graph[computed].name,
+                              .type = graph[computed].type,
+                              .producer = id,
+                              .place = op.exchange[0].place,
+                              .slice = op.slice});
+    if (loads) {
+      copy_after[id] = graph.add(copy_beside(op, operand, computed));
+      if (!op.after.empty()) {
+        load_in_place(graph, op, copy_after.at(op.after.front()));
+      }
+    } else {
+      graph[graph.add(copy_beside(op, computed, operand))].after = op.after;
+    }
+    graph[id] = std::move(op);
+  }
+  return graph;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,355 @@
+#include <map>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "models/compiler/passes/passes.hpp"
+#include "models/compiler/schedule/order.hpp"
+#include "models/core/limits.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr const char* factor_key = "run.batch_serialization.factor";
+
+/// How a tensor is divided into slices.
+struct Cut {
+  Count axis = 0;
+  std::vector<Count> sizes;
+
+  auto operator<=>(const Cut&) const = default;
+
+  Interval side(Count slice) const {
+    const Count begin = std::accumulate(sizes.begin(), sizes.begin() + slice, Count{0});
+    return {begin, begin + sizes[slice]};
+  }
+  Box box(const Shape& whole, Count slice) const {
+    Box box = whole_box(whole);
+    box[axis] = side(slice);
+    return box;
+  }
+};
+
+using Slices = std::vector<ValueId>;
+
+/// The original ops stay in the graph until the end. A whole value keeps its number.
+class Slicer {
+ public:
+  Slicer(Graph graph, const BatchSerialisation& batch, Catalogue& catalogue)
+      : m_graph(std::move(graph)),
+        m_batch(batch),
+        m_catalogue(catalogue),
+        m_originals(std::ssize(m_graph.ops)),
+        m_batch_axes(m_graph.values.size()) {
+    for (std::size_t tensor = 0; tensor < m_graph.supplies.size(); ++tensor) {
+      m_batch_axes[tensor] = m_graph.supplies[tensor].batch_axis;
+    }
+  }
+
+  Graph run() && {
+    for (const OpId id : runnable_ops(m_graph)) {
+      const Op op = m_graph[id];
+      blaming(op.origin, "ops." + op.name, [&] { add(id, op); });
+    }
+    if (m_clones.empty()) {
+      throw InputError(fmt::format("{} is {}, but no op can run on slices of a batch", factor_key,
+                                   m_batch.factor),
+                       "give an input a batch_axis, or leave the factor out");
+    }
+    deliver_outputs();
+    std::vector<OpId> kept = m_graph.op_ids();
+    const std::vector<bool> is_replaced = split_tensors();
+    std::erase_if(kept, [&](OpId id) { return m_clones.contains(id) || is_replaced[index(id)]; });
+    return with_only(std::move(m_graph), kept);
+  }
+
+ private:
+  /// A value that its producer makes in slices.
+  struct Sliced {
+    OpId producer{};
+    Cut cut;
+    Slices slices;
+    bool is_joined = false;
+  };
+
+  struct Choice {
+    Slicing slicing;
+    std::vector<Count> sizes;  ///< Of each input that is cut.
+    std::optional<Cut> result;
+  };
+
+  /// With the parts blanked whose change does not join the slices.
+  Context boundary_of(const Context& context) const {
+    return {m_batch.concat_on_chip ? context.chip : 0,
+            m_batch.concat_on_phase ? context.execution_phase : 0,
+            m_batch.concat_on_stage ? context.stage : 0};
+  }
+
+  Cut cut_of(ValueId value) const {
+    if (const auto sliced = m_sliced.find(value); sliced != m_sliced.end()) {
+      return sliced->second.cut;
+    }
+    const Count axis = *m_batch_axes[index(value)];
+    const Count extent = m_graph[value].type.shape[axis];
+    if (extent < m_batch.factor) {
+      throw InputError(fmt::format("{} is {}, but '{}' has a batch of {} on axis {}", factor_key,
+                                   m_batch.factor, m_graph[value].name, extent, axis),
+                       "lower the factor, or give the tensor another batch_axis or weight: true");
+    }
+    Cut cut{axis, {}};
+    for (Count slice = 0; slice < m_batch.factor; ++slice) {
+      cut.sizes.push_back(even_share(extent, m_batch.factor, slice));
+    }
+    return cut;
+  }
+
+  /// The inputs that have a batch. The one that leads is already in slices, or else has most axes.
+  std::vector<std::size_t> leads_of(const Op& op) const {
+    std::vector<std::size_t> leads;
+    for (std::size_t i = 0; i < op.inputs.size(); ++i) {
+      if (m_batch_axes[index(op.inputs[i])]) {
+        leads.push_back(i);
+      }
+    }
+    std::ranges::stable_sort(leads, std::greater{}, [&](std::size_t i) {
+      return std::pair(m_sliced.contains(op.inputs[i]), m_graph[op.inputs[i]].type.shape.size());
+    });
+    return leads;
+  }
+
+  std::optional<Choice> choice_led_by(const Op& op, std::size_t lead) const {
+    const ValueId input = op.inputs[lead];
+    std::optional<Slicing> slicing =
+        m_catalogue[op.definition].operation->slicing(lead, *m_batch_axes[index(input)]);
+    if (!slicing || !op.group.empty()) {
+      return std::nullopt;
+    }
+    const Cut cut = cut_of(input);
+    Choice choice{std::move(*slicing), cut.sizes, {}};
+    if (const std::optional<Count> axis = choice.slicing.result_axis) {
+      // A reshape may merge the batch with what follows it, or split it.
+      const Count from = m_graph[input].type.shape[cut.axis];
+      const Count to = m_graph[op.results.front()].type.shape[*axis];
+      choice.result = {*axis, {}};
+      for (const Count size : cut.sizes) {
+        if (scaled(size, to, from) != scaled_up(size, to, from)) {
+          return std::nullopt;
+        }
+        choice.result->sizes.push_back(scaled(size, to, from));
+      }
+    }
+    return choice;
+  }
+
+  void add(OpId id, const Op& op) {
+    const std::vector<std::size_t> leads = leads_of(op);
+    for (const std::size_t lead : leads) {
+      if (const std::optional<Choice> choice = choice_led_by(op, lead)) {
+        add_clones(id, op, *choice);
+        return;
+      }
+    }
+    std::ranges::for_each(op.inputs, [&](ValueId input) { join(input); });
+    follow_clones(m_graph[id]);
+    if (!leads.empty() && !op.results.empty()) {
+      pass_batch_on(op.inputs[leads.front()], op);
+    } else if (const auto axis = m_catalogue[op.definition].operation->new_batch_axis();
+               axis && m_graph[op.results.front()].type.shape[*axis] >= m_batch.factor) {
+      m_batch_axes[index(op.results.front())] = axis;
+    }
+  }
+
+  /// An op that needs the whole batch may still give one, which can be sliced again.
+  void pass_batch_on(ValueId input, const Op& op) {
+    const Count axis = *m_batch_axes[index(input)];
+    const Shape& from = m_graph[input].type.shape;
+    const Shape& to = m_graph[op.results.front()].type.shape;
+    if (from.size() == to.size() && from[axis] == to[axis]) {
+      m_batch_axes[index(op.results.front())] = axis;
+    }
+  }
+
+  /// A slice waits for the same slice of an op, and a whole op for all of them.
+  void follow_clones(Op& op) const {
+    for (const OpId earlier : std::exchange(op.after, {})) {
+      const auto clones = m_clones.find(earlier);
+      if (clones == m_clones.end()) {
+        op.after.push_back(earlier);
+      } else if (op.slice) {
+        op.after.push_back(clones->second[*op.slice]);
+      } else {
+        op.after.insert(op.after.end(), clones->second.begin(), clones->second.end());
+      }
+      op.tied_to = op.tied_to == earlier ? op.after.back() : op.tied_to;
+    }
+  }
+
+  void add_clones(OpId id, const Op& op, const Choice& choice) {
+    if (std::ssize(m_graph.ops) - m_originals + m_batch.factor > limits::ops) {
+      throw InputError(fmt::format("in slices, the workload is past the limit of {}",
+                                   counted(limits::ops, "op")),
+                       fmt::format("lower {}", factor_key));
+    }
+    std::vector<Slices> inputs;
+    for (std::size_t i = 0; i < op.inputs.size(); ++i) {
+      const std::optional<Count> axis = choice.slicing.input_axes[i];
+      inputs.push_back(axis ? slices_of(op.inputs[i], {*axis, choice.sizes}, op)
+                            : Slices(m_batch.factor, join(op.inputs[i])));
+    }
+    const ValueId whole = op.results.front();
+    Slices results;
+    for (Count slice = 0; slice < m_batch.factor; ++slice) {
+      Value result{.name = m_graph[whole].name, .type = m_graph[whole].type, .slice = slice};
+      if (choice.result) {
+        result.type.shape[choice.result->axis] = choice.result->sizes[slice];
+      }
+      Op clone = op;
+      clone.slice = slice;
+      clone.signature = std::to_string(index(op.definition));
+      std::ranges::transform(inputs, clone.inputs.begin(),
+                             [&](const Slices& all) { return all[slice]; });
+      clone.definition =
+          m_catalogue.reread(op.definition, inputs_of(m_graph, clone.inputs), result.type.shape);
+      result.is_thin = op.is_view && m_graph[clone.inputs.front()].is_thin;
+      clone.results = {results.emplace_back(m_graph.add(std::move(result)))};
+      follow_clones(clone);
+      const OpId clone_id = m_graph.add(std::move(clone));
+      m_clones[id].push_back(clone_id);
+    }
+    if (choice.result) {
+      m_batch_axes[index(whole)] = choice.result->axis;
+      m_sliced.emplace(whole, Sliced{id, *choice.result, std::move(results)});
+    } else {
+      combine(op, results, choice.slicing.combiner);
+    }
+  }
+
+  /// A sum runs along with the slices, so that only two partial results are ever live.
+  void combine(Op op, const Slices& partials, std::string_view combiner) {
+    const ValueId whole = op.results.front();
+    Shape shape = m_graph[whole].type.shape;
+    const bool sums = combiner == "add";
+    if (!sums) {
+      shape.insert(shape.begin(), 1);
+    }
+    Slices steps;
+    for (op.slice = 0; *op.slice < m_batch.factor; ++*op.slice) {
+      const ValueId partial = partials[*op.slice];
+      steps.push_back(
+          helper(op, sums && !steps.empty()
+                         ? Helper{"combine", "add", {}, {partial, steps.back()}}
+                         : Helper{"combine", "reshape", {{"shape", shape}}, {partial}}));
+    }
+    op.slice.reset();
+    if (sums) {
+      helper(op, {"combine", "reshape", {{"shape", shape}}, {steps.back()}, whole});
+      return;
+    }
+    const ValueId stack = helper(op, {"concat", "concat", {}, steps});
+    const Catalogue::Keys keys{{"fn", std::string(combiner)}, {"dims", std::vector<Count>{0}}};
+    helper(op, {"combine", "reduce", keys, {stack}, whole});
+  }
+
+  ValueId helper(const Op& model, const Helper& written) {
+    return add_helper(m_graph, m_catalogue, model, written);
+  }
+
+  /// Makes sure that the whole value exists, and returns it.
+  ValueId join(ValueId value) {
+    const auto found = m_sliced.find(value);
+    if (found != m_sliced.end() && !std::exchange(found->second.is_joined, true)) {
+      const Sliced& sliced = found->second;
+      const Op producer = m_graph[sliced.producer];
+      const Catalogue::Keys keys{{"axis", std::to_string(sliced.cut.axis)}};
+      helper(producer, {"concat", "concat", keys, sliced.slices, value});
+    }
+    return value;
+  }
+
+  Slices slices_of(ValueId value, const Cut& cut, Op reader) {
+    const Context boundary = boundary_of(reader.context);
+    if (const auto own = m_sliced.find(value);
+        own != m_sliced.end() && own->second.cut == cut &&
+        boundary_of(m_graph[own->second.producer].context) == boundary) {
+      return own->second.slices;
+    }
+    // The views come before any op that may share them.
+    const auto [entry, is_new] = m_views.try_emplace({value, cut, reader.context});
+    reader.name = m_graph[value].name;
+    for (reader.slice = 0; is_new && *reader.slice < m_batch.factor; ++*reader.slice) {
+      const Interval side = cut.side(*reader.slice);
+      const Catalogue::Keys keys{{"axis", std::to_string(cut.axis)},
+                                 {"start", std::to_string(side.begin)},
+                                 {"stop", std::to_string(side.end)}};
+      entry->second.push_back(helper(reader, {"slice", "slice", keys, {join(value)}}));
+      m_graph[entry->second.back()].is_thin = true;
+    }
+    return entry->second;
+  }
+
+  /// Remote memory takes an output slice by slice.
+  void deliver_outputs() {
+    for (const Output& output : std::exchange(m_graph.outputs, {})) {
+      const auto sliced = m_sliced.find(output.value);
+      if (sliced == m_sliced.end() || output.location != Location::Remote) {
+        join(output.value);
+        m_graph.outputs.push_back(output);
+        continue;
+      }
+      for (Count slice = 0; slice < m_batch.factor; ++slice) {
+        Output& part = m_graph.outputs.emplace_back(output);
+        part.value = sliced->second.slices[slice];
+        part.portion.box = sliced->second.cut.box(m_graph[output.value].type.shape, slice);
+      }
+    }
+  }
+
+  /// A tensor that is only ever read in one set of slices is loaded, or placed, as those slices.
+  /// Returns, by op, whether it was a view that this has replaced.
+  std::vector<bool> split_tensors() {
+    std::vector<Count> uses = m_graph.use_counts();
+    for (const auto& [original, clones] : m_clones) {
+      std::ranges::for_each(m_graph[original].inputs, [&](ValueId input) { --uses[index(input)]; });
+    }
+    std::vector<bool> is_replaced(m_graph.ops.size());
+    for (const auto& [key, slices] : m_views) {
+      Value& whole = m_graph[std::get<ValueId>(key)];
+      if (!whole.portion || uses[index(std::get<ValueId>(key))] != m_batch.factor ||
+          !can_be_split(m_graph.supplies[whole.portion->tensor])) {
+        continue;
+      }
+      for (const ValueId id : slices) {
+        Value& slice = m_graph[id];
+        is_replaced[index(*slice.producer)] = true;
+        slice.is_thin = false;
+        slice.is_lasting = whole.is_lasting;
+        slice.portion = {whole.portion->tensor,
+                         std::get<Cut>(key).box(whole.type.shape, *slice.slice)};
+      }
+      whole.portion.reset();
+    }
+    return is_replaced;
+  }
+
+  static bool can_be_split(const Supply& supply) {
+    return !supply.is_weight && (supply.location == Location::Remote ||
+                                 (supply.location == Location::Chip && !supply.is_mapped));
+  }
+
+  Graph m_graph;
+  const BatchSerialisation& m_batch;
+  Catalogue& m_catalogue;
+  Count m_originals;
+  std::vector<std::optional<Count>> m_batch_axes;  ///< By original value.
+  std::map<ValueId, Sliced> m_sliced;
+  std::map<OpId, std::vector<OpId>> m_clones;
+  std::map<std::tuple<ValueId, Cut, Context>, Slices> m_views;
+};
+
+}  // namespace
+
+Graph serialise_batch(Graph graph, const BatchSerialisation& batch, Catalogue& catalogue) {
+  return Slicer(std::move(graph), batch, catalogue).run();
+}
+
+}  // namespace tilesim

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "models/kernels/window.hpp"
+
+/// Convolutions and pools: a window that slides over NCHW images.
+namespace tilesim::conv {
+
+using Split = PerWindowAxis<Count>;
+
+/// A pool has a group for each channel.
+struct Layer {
+  WindowFunction function{};
+  Count batch = 1;
+  Count groups = 1;
+  Count inputs = 1;  ///< Of a group.
+  Count outputs = 1;
+  std::array<Slide, 2> slides{};
+  ElementType type{};
+  ElementType partials{};  ///< Of the matrix kernel.
+
+  Count taps() const { return checked_product(slides[0].taps, slides[1].taps); }
+  bool has_weights() const { return function == WindowFunction::Convolve; }
+};
+
+/// All that the planner decides.
+struct Choice {
+  WindowKernel kernel;
+  Split parts{1, 1, 1, 1, 1, 1};
+
+  /// Those that share a part of the weights.
+  Count positions() const { return parts.batch * parts.rows * parts.columns; }
+  Count tiles() const { return positions() * parts.groups * parts.inputs * parts.outputs; }
+  bool operator==(const Choice&) const = default;
+};
+
+/// The whole layer, in the kernel's grains.
+inline Split grains_of(const Layer& layer, const WindowKernel& kernel) {
+  return {layer.batch,
+          ceil_div(layer.groups, kernel.group_grain),
+          ceil_div(layer.inputs, kernel.input_grain),
+          ceil_div(layer.outputs, kernel.output_grain),
+          layer.slides[0].output,
+          layer.slides[1].output};
+}
+
+}  // namespace tilesim::conv

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/compiler/planners/conv/choice.hpp"
+#include "models/compiler/planners/dense/cost.hpp"
+
+namespace tilesim::conv {
+
+namespace phase {
+using namespace dense::phase;
+inline constexpr const char* halo = "halo";
+inline constexpr const char* pool = "pool";
+}  // namespace phase
+
+/// The formulas of docs/convolutions.md. They price the fullest tile.
+class Price {
+ public:
+  Price(const Layer& layer, const Choice& choice, const dense::Prices& products,
+        const Machine& machine);
+
+  Cycles cycles() const {
+    return m_halo + m_fetch + m_kernel + m_reduction.exchange + m_reduction.compute;
+  }
+  Bytes temp_bytes() const { return m_temp_bytes; }
+  Estimate estimate() const;
+
+ private:
+  const Layer& m_layer;
+  const ExchangePrices& m_exchange;
+  Cycles m_halo;
+  Cycles m_fetch;
+  Cycles m_kernel;
+  dense::Prices::Reduction m_reduction;  ///< Without stages, it is the cast.
+  Bytes m_temp_bytes;
+};
+
+/// For the parts of the price that a convolution has in common with a product.
+dense::Prices product_model(const Layer& layer, const Machine& machine);
+
+}  // namespace tilesim::conv

@@ -1,0 +1,46 @@
+#include "models/compiler/planners/reduction/lower.hpp"
+
+#include "models/compiler/planners/conv/plan.hpp"
+
+namespace tilesim::conv {
+
+Tensor lower(const Plan& plan, std::span<const VariableId> halos,
+             std::span<const VariableId> weights, LabelId result, Builder& builder) {
+  const Tiling& tiling = plan.tiling;
+  const Layer& layer = tiling.layer();
+  const WindowKernel& kernel = tiling.choice().kernel;
+
+  Gatherer gatherer(builder);
+  const auto gathered = [&](std::span<const Slice> slices, std::span<const VariableId> stretches,
+                            std::string_view role) {
+    return slices.empty() ? std::vector<VariableId>(builder.machine().tiles)
+                          : gatherer.add(slices, stretches, role);
+  };
+  const std::vector<VariableId> image_by_tile = gathered(plan.image_slices, halos, "image");
+  const std::vector<VariableId> weights_by_tile = gathered(plan.weight_slices, weights, "weights");
+  std::move(gatherer).emit(phase::exchange);
+
+  const Tensor partials =
+      builder.add_tensor(plan.partials, kernel.product.partials,
+                         plan.reduction ? builder.temporary_label("partials") : result);
+  std::vector<Launch> launches;
+  for (Count i = 0; i < tiling.choice().tiles(); ++i) {
+    const WindowTask task{layer.function,
+                          kernel,
+                          layer.slides,
+                          tiling.brick_of(i),
+                          image_by_tile[index(tiling.tile(i))],
+                          weights_by_tile[index(tiling.tile(i))],
+                          partials.variables[i]};
+    launches.push_back({tiling.tile(i), make_vertex(task)});
+  }
+  builder.compute(layer.has_weights() ? phase::multiply : phase::pool, std::move(launches));
+  if (!plan.reduction) {
+    return {plan.result, layer.type, partials.variables};
+  }
+  const Tensor sums = builder.add_tensor(plan.sums, layer.type, result);
+  reduction::lower(*plan.reduction, std::array{reduction::Operands{partials, sums}}, builder);
+  return {plan.result, layer.type, sums.variables};
+}
+
+}  // namespace tilesim::conv

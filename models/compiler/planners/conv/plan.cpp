@@ -1,0 +1,43 @@
+#include "models/compiler/planners/conv/plan.hpp"
+
+#include "models/tensor/views.hpp"
+
+namespace tilesim::conv {
+namespace {
+
+/// With the groups' axis joined to the one after it.
+SharedLayout with_groups_joined(Layout layout, std::size_t axis) {
+  Shape shape = layout.shape;
+  shape[axis + 1] *= shape[axis];
+  shape.erase(shape.begin() + static_cast<Count>(axis));
+  return share(reshaped(std::move(layout), shape));
+}
+
+}  // namespace
+
+SharedLayout Plan::image_at_rest() const {
+  std::vector<Slice> unused;
+  return with_groups_joined(tiling.image(false, unused), 1);
+}
+
+Plan plan(const Layer& layer, const Choice& choice, const Machine& machine, TileSet tiles) {
+  Plan plan{{layer, choice, tiles}};
+  plan.halos = with_groups_joined(plan.tiling.image(true, plan.image_slices), 1);
+  if (layer.has_weights()) {
+    plan.weights = with_groups_joined(plan.tiling.weights(plan.weight_slices), 0);
+  }
+  plan.partials = share(plan.tiling.partials());
+  plan.sums = share(plan.tiling.sums());
+  const ElementType partials = choice.kernel.product.partials;
+  if (choice.parts.inputs > 1 || partials != layer.type) {
+    plan.reduction =
+        in_one_phase(reduction::plan_partials({plan.partials, partials}, {plan.sums, layer.type},
+                                              false, machine, tiles),
+                     choice.parts.inputs > 1 ? phase::reduce : phase::cast);
+  }
+  plan.result = with_groups_joined(
+      sliced(sliced(*plan.sums, 1, {0, layer.groups}), 2, {0, layer.outputs}), 1);
+  return plan;
+}
+
+}  // namespace tilesim::conv

@@ -1,0 +1,105 @@
+#include "models/compiler/planners/conv/search.hpp"
+
+#include <queue>
+
+#include "models/compiler/planners/plan_rank.hpp"
+
+namespace tilesim::conv {
+namespace {
+
+class Search {
+ public:
+  Search(const Layer& layer, const Options& options, const Machine& machine, Count tiles)
+      : m_layer(layer),
+        m_machine(machine),
+        m_products(product_model(layer, machine)),
+        m_bound(static_cast<Count>(options.memory_proportion *
+                                   static_cast<double>(machine.tile.memory.count()))),
+        m_wanted(options.rank + 1) {
+    for (const WindowKernel& kernel : kernels_for(layer, machine.tile)) {
+      const Split grains = grains_of(layer, kernel);
+      for (std::size_t i = 0; i < axes.size(); ++i) {
+        m_splits.at(i) = useful_splits(grains.*axes.at(i), tiles);
+      }
+      split_from(0, {kernel}, tiles);
+    }
+  }
+
+  Count found() const { return std::ssize(m_best); }
+  /// The last of those that were kept.
+  const Choice& result() const { return m_best.top().choice; }
+
+ private:
+  static constexpr std::array axes{&Split::batch,   &Split::groups, &Split::inputs,
+                                   &Split::outputs, &Split::rows,   &Split::columns};
+
+  struct Candidate {
+    std::tuple<Bytes, Cycles, Bytes, Count> key;  ///< Past the bound, cycles, bytes, and its turn.
+    Choice choice;
+
+    bool operator<(const Candidate& other) const { return key < other.key; }
+  };
+
+  void split_from(std::size_t axis, Choice choice, Count tiles_left) {
+    if (axis == axes.size()) {
+      consider(choice);
+      return;
+    }
+    for (const Count parts : m_splits.at(axis)) {
+      if (parts > tiles_left) {
+        break;
+      }
+      choice.parts.*axes.at(axis) = parts;
+      split_from(axis + 1, choice, tiles_left / parts);
+    }
+  }
+
+  void consider(const Choice& choice) {
+    const Price price(m_layer, choice, m_products, m_machine);
+    const Bytes excess = std::max(price.temp_bytes() - m_bound, Bytes(0));
+    const Candidate candidate{{excess, price.cycles(), price.temp_bytes(), m_turn++}, choice};
+    if (found() < m_wanted || candidate < m_best.top()) {
+      m_best.push(candidate);
+    }
+    if (found() > m_wanted) {
+      m_best.pop();
+    }
+  }
+
+  const Layer& m_layer;
+  const Machine& m_machine;
+  dense::Prices m_products;
+  Bytes m_bound;
+  Count m_wanted;
+  Count m_turn = 0;
+  std::array<std::vector<Count>, axes.size()> m_splits;  ///< For the kernel being searched.
+  std::priority_queue<Candidate> m_best;
+};
+
+}  // namespace
+
+std::vector<WindowKernel> kernels_for(const Layer& layer, const TileParameters& tile) {
+  const Count lanes = lanes_of(layer.type);
+  std::vector<WindowKernel> kernels;
+  if (layer.inputs == 1) {
+    kernels.push_back(
+        {ProductKernel::of(ProductUnit::Vector, layer.type, layer.type, tile), lanes});
+  }
+  if (layer.has_weights()) {
+    const auto matrix = ProductKernel::of(ProductUnit::Matrix, layer.type, layer.partials, tile);
+    for (Count grain = matrix.k_grain; grain >= lanes; grain /= 2) {
+      kernels.push_back({matrix, 1, grain, matrix.column_grain});
+    }
+  }
+  return kernels;
+}
+
+Choice choose(const Layer& layer, const Options& options, const Machine& machine, Count tiles) {
+  const Search search(layer, options, machine, tiles);
+  if (search.found() <= options.rank) {
+    refuse_plan_rank(options.rank, search.found());
+  }
+  return search.result();
+}
+
+}  // namespace tilesim::conv

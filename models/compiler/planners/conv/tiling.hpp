@@ -1,0 +1,53 @@
+#pragma once
+
+#include "models/compiler/builder/slices.hpp"
+#include "models/compiler/planners/conv/choice.hpp"
+
+namespace tilesim::conv {
+
+/// Which tile does which brick, and where its operands lie. An image's layout has the axes
+/// [batch, groups, channels, rows, columns]. Tiles are numbered with the output split fastest, so
+/// that those which need the same inputs are neighbours.
+class Tiling {
+ public:
+  Tiling(const Layer& layer, const Choice& choice, TileSet tiles)
+      : m_layer(layer),
+        m_choice(choice),
+        m_grains(grains_of(layer, choice.kernel)),
+        m_tiles(tiles) {}
+
+  const Layer& layer() const { return m_layer; }
+  const Choice& choice() const { return m_choice; }
+  TileId tile(Count number) const { return m_tiles.at(number); }
+
+  /// Without the padding to grains.
+  PerWindowAxis<Interval> brick_of(Count number) const;
+
+  /// Each brick's part, divided among the tiles that need it. With halos, the pieces overlap. A
+  /// brick that sees only pads has no slice.
+  Layout image(bool with_halos, std::vector<Slice>& slices) const;
+  /// Of [groups, outputs, inputs, rows, columns].
+  Layout weights(std::vector<Slice>& slices) const;
+
+  /// With the input split as a first axis, and the channels padded. Buffer i is on tile i.
+  Layout partials() const;
+  /// Each tile that has partials takes a share.
+  Layout sums() const;
+
+ private:
+  Split position_of(Count number) const;
+  Count number_at(const Split& position) const;
+  PerWindowAxis<Interval> padded_brick(const Split& position) const;
+  /// Those whose positions differ from this one only along the axes.
+  std::vector<TileId> tiles_along(Split position, std::span<Count Split::* const> axes) const;
+  Piece image_piece(const Box& box, Count channel_grain) const;
+  Piece result_piece(const Split& position) const;
+  Shape padded_result_shape() const;
+
+  Layer m_layer;
+  Choice m_choice;
+  Split m_grains;
+  TileSet m_tiles;
+};
+
+}  // namespace tilesim::conv

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "models/compiler/planners/exchange_price.hpp"
+
+namespace tilesim {
+
+/// What the corrected cost models allow for the steps that the vendor's leave out.
+class CorrectedPrices {
+ public:
+  explicit CorrectedPrices(const Machine& machine) : m_tile(machine.tile), m_exchange(machine) {}
+
+  /// With a sync and the longest latency.
+  Cycles exchange(Cycles streaming) const { return m_exchange.fixed() + streaming; }
+  Cycles streaming(Bytes bytes) const { return m_exchange.streaming(bytes); }
+
+  const TilePrices& tile() const { return m_tile; }
+
+  /// One tile's copies, together.
+  struct Copies {
+    Count descriptors = 0;
+    Count runs = 0;
+    Bytes aligned{};
+    Count misaligned_elements = 0;
+  };
+
+  /// By the figures of docs/timing.md, with the work divided evenly. Nothing if there is none.
+  Cycles copying(const Copies& copies) const {
+    constexpr Count entry = 37;
+    constexpr Count per_descriptor = 8;
+    constexpr Count per_run = 2;
+    constexpr Count per_misaligned_element = 2;
+    constexpr Count least_share_bytes = 64;
+    if (copies.descriptors == 0) {
+      return {};
+    }
+    const Count bytes = copies.aligned.count() + copies.misaligned_elements * word_bytes;
+    const Count shares = std::clamp(ceil_div(bytes, least_share_bytes), copies.descriptors,
+                                    copies.descriptors * m_tile.workers());
+    const Count work = m_tile.copying(copies.aligned.count()) +
+                       copies.misaligned_elements * per_misaligned_element +
+                       std::max<Count>(copies.runs - shares, 0) * per_run;
+    return m_tile.supervisor_vertex(entry + ceil_div(shares, m_tile.workers()) * per_descriptor +
+                                    ceil_div(work, std::min(shares, m_tile.workers())));
+  }
+
+ private:
+  TilePrices m_tile;
+  ExchangePrices m_exchange;
+};
+
+}  // namespace tilesim

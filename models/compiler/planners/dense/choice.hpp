@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "models/kernels/product.hpp"
+
+namespace tilesim::dense {
+
+/// `groups` independent products of [m, k] by [k, n].
+struct Product {
+  Count groups = 1;
+  Count m = 1;
+  Count k = 1;
+  Count n = 1;
+  ElementType input{};  ///< As the kernels take it.
+  ElementType partials{};
+  ElementType output{};
+};
+
+/// One value for each axis of a product. Rows stream past the columns that a tile holds.
+template <class Value>
+struct PerProductAxis {
+  Value groups{};
+  Value rows{};
+  Value depth{};
+  Value columns{};
+
+  auto operator<=>(const PerProductAxis&) const = default;
+};
+
+using Split = PerProductAxis<Count>;
+
+/// All that the planner decides.
+struct Choice {
+  bool swapped = false;  ///< Whether the rows are n and the columns m.
+  ProductKernel kernel;
+  Split parallel{1, 1, 1, 1};
+  Count serial_depth = 1;  ///< At most one of the two is above 1.
+  Count serial_columns = 1;
+
+  Count rounds() const { return serial_depth * serial_columns; }
+  Count tiles() const {
+    return parallel.groups * parallel.rows * parallel.depth * parallel.columns;
+  }
+  /// The parallel splits of m, k and n.
+  std::array<Count, 3> partition() const {
+    return {swapped ? parallel.columns : parallel.rows, parallel.depth,
+            swapped ? parallel.rows : parallel.columns};
+  }
+  bool operator==(const Choice&) const = default;
+};
+
+/// The whole product, in elements.
+inline Split extents_of(const Product& product, bool swapped) {
+  return {product.groups, swapped ? product.n : product.m, product.k,
+          swapped ? product.m : product.n};
+}
+
+/// The whole product, in the kernel's grains.
+inline Split grains_of(const Product& product, const Choice& choice) {
+  const Split extents = extents_of(product, choice.swapped);
+  return {extents.groups, extents.rows, ceil_div(extents.depth, choice.kernel.k_grain),
+          ceil_div(extents.columns, choice.kernel.column_grain)};
+}
+
+}  // namespace tilesim::dense

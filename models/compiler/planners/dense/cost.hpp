@@ -1,0 +1,65 @@
+#pragma once
+
+#include "models/compiler/planners/dense/choice.hpp"
+#include "models/compiler/planners/estimate.hpp"
+#include "models/compiler/planners/exchange_price.hpp"
+
+namespace tilesim::dense {
+
+namespace phase {
+inline constexpr const char* exchange = "exchange";
+inline constexpr const char* multiply = "multiply";
+inline constexpr const char* reduce = "reduce";
+inline constexpr const char* cast = "cast";
+inline constexpr const char* serial = "serial";
+}  // namespace phase
+
+/// PopLibs's formulas for a product, as docs/products.md gives them. They price the fullest tile.
+class Prices {
+ public:
+  Prices(const Product& product, const Machine& machine)
+      : m_product(product), m_machine(machine), m_tile(machine.tile), m_exchange(machine) {}
+
+  Cycles cycles(const Choice& choice) const;
+  Bytes temp_bytes(const Choice& choice) const;
+  /// No more than `cycles`, whatever the serial split. It never rises with a parallel split.
+  Cycles least_cycles(const Choice& choice) const;
+  /// The same total as `cycles`, by phase.
+  Estimate estimate(const Choice& choice) const;
+
+  // The parts that a convolution shares. They need only the product's types.
+  struct Reduction {
+    Count stages = 0;
+    Cycles exchange;
+    Cycles compute;
+  };
+  Cycles matrix_cycles(const ProductKernel& kernel, const Split& grains) const;
+  Reduction reduction(Count depth, Count partials) const;
+  Cycles casting(Count partials) const;
+  const TilePrices& tile_prices() const { return m_tile; }
+  const ExchangePrices& exchange_prices() const { return m_exchange; }
+
+ private:
+  /// The fullest tile's share of one round.
+  struct Share {
+    Split grains;
+    Bytes streamed;
+    Bytes held;
+    Count partials = 0;
+  };
+
+  Share share_of(const Choice& choice) const;
+  Count row_cycles(const ProductKernel& kernel) const;
+  Cycles vector_cycles(const ProductKernel& kernel, const Share& share) const;
+  Cycles multiply(const Choice& choice, const Share& share) const;
+  Cycles exchange(const Choice& choice, const Share& share) const;
+  Cycles cast(const Choice& choice, const Share& share) const;
+  Cycles serial_copies(const Choice& choice, const Share& share) const;
+
+  Product m_product;
+  const Machine& m_machine;
+  TilePrices m_tile;
+  ExchangePrices m_exchange;
+};
+
+}  // namespace tilesim::dense

@@ -1,0 +1,207 @@
+#include "models/compiler/planners/dense/search.hpp"
+
+#include <queue>
+
+#include <fmt/core.h>
+
+#include "models/compiler/planners/plan_rank.hpp"
+#include "models/core/errors.hpp"
+#include "models/core/wording.hpp"
+
+namespace tilesim::dense {
+namespace {
+
+struct Candidate {
+  Cycles cycles;
+  Bytes bytes;
+  Choice choice;
+};
+
+/// Keeps the best few plans within one bound. A bound of 0 asks for the least memory.
+class Search {
+ public:
+  Search(const Product& product, const Options& options, const Machine& machine, Count tiles,
+         Bytes bound)
+      : m_product(product),
+        m_options(options),
+        m_model(product, machine),
+        m_tiles(tiles),
+        m_bound(bound),
+        m_best(Better{bound == Bytes(0)}) {
+    for (const ProductKernel& kernel : kernels_for(product, machine.tile)) {
+      for (const bool swapped : {true, false}) {
+        search_groups_and_rows({swapped, kernel});
+      }
+    }
+  }
+
+  Count found() const { return std::ssize(m_best); }
+  /// The last of those that were kept.
+  const Choice& result() const { return m_best.top().choice; }
+
+ private:
+  struct Better {
+    bool memory_first;
+
+    bool operator()(const Candidate& a, const Candidate& b) const { return key(a) < key(b); }
+    std::tuple<Count, Cycles, Bytes, bool, ProductUnit, Split, Count, Count> key(
+        const Candidate& plan) const {
+      const Choice& choice = plan.choice;
+      return {memory_first ? plan.bytes.count() : 0,
+              plan.cycles,
+              plan.bytes,
+              !choice.swapped,
+              choice.kernel.unit,
+              choice.parallel,
+              choice.serial_depth,
+              choice.serial_columns};
+    }
+  };
+
+  bool wants_least_memory() const { return m_bound == Bytes(0); }
+  bool is_full() const { return found() > m_options.rank; }
+  bool is_beaten(Cycles cycles) const { return is_full() && cycles > m_best.top().cycles; }
+
+  /// The pins, as splits of this choice's axes.
+  std::optional<Split> pins(const Choice& choice) const {
+    if (!m_options.partition) {
+      return std::nullopt;
+    }
+    const auto [m, k, n] = *m_options.partition;
+    return Split{0, choice.swapped ? n : m, k, choice.swapped ? m : n};
+  }
+
+  void search_groups_and_rows(Choice choice) {
+    const Split grains = grains_of(m_product, choice);
+    const std::optional<Split> pinned = pins(choice);
+    std::vector<Count> row_splits =
+        pinned ? std::vector{pinned->rows} : useful_splits(grains.rows, m_tiles);
+    m_column_splits =
+        pinned ? std::vector{pinned->columns} : useful_splits(grains.columns, m_tiles, true);
+    m_depth_splits = pinned ? Interval{pinned->depth, pinned->depth + 1} : Interval{1, m_tiles + 1};
+    m_depth_splits.end = std::min(m_depth_splits.end, grains.depth + 1);
+    m_serial_depths = useful_splits(grains.depth, most_rounds);
+    m_serial_columns = useful_splits(grains.columns, most_rounds);
+    // Plans that split the rows and the columns alike tend to be good, and so to cut off most.
+    std::ranges::stable_sort(row_splits, {},
+                             [&](Count rows) { return std::max(rows, m_tiles / rows); });
+    for (const Count groups : useful_splits(grains.groups, m_tiles)) {
+      for (const Count rows : row_splits) {
+        if (groups * rows <= m_tiles && rows <= grains.rows) {
+          choice.parallel = {groups, rows, 1, 1};
+          search_depth_and_columns(choice, grains);
+        }
+      }
+    }
+  }
+
+  /// The widest splits come first, so that the rest of a branch can be cut off.
+  void search_depth_and_columns(Choice choice, const Split& grains) {
+    Split& parts = choice.parallel;
+    const Count left = m_tiles / (parts.groups * parts.rows);
+    const Count deepest = std::min(m_depth_splits.end - 1, left);
+    for (parts.depth = deepest; parts.depth >= m_depth_splits.begin; --parts.depth) {
+      const Count widest = std::min(left / parts.depth, grains.columns);
+      auto split = std::ranges::upper_bound(m_column_splits, widest);
+      while (split != m_column_splits.begin()) {
+        parts.columns = *--split;
+        if (!wants_least_memory() && is_beaten(m_model.least_cycles(choice))) {
+          break;
+        }
+        search_rounds(choice, grains);
+      }
+    }
+  }
+
+  /// Rounds only add cycles, so they are tried only to save memory. Each uses all the tiles.
+  void search_rounds(const Choice& choice, const Split& grains) {
+    const bool fits = consider(choice);
+    if (!wants_least_memory() && (fits || is_beaten(m_model.cycles(choice)))) {
+      return;
+    }
+    Choice serial = choice;
+    for (const Count rounds : std::span(m_serial_depths).subspan(1)) {
+      serial.serial_depth = rounds;
+      if (rounds * choice.parallel.depth <= grains.depth) {
+        consider(serial);
+      }
+    }
+    serial = choice;
+    for (const Count rounds : std::span(m_serial_columns).subspan(1)) {
+      serial.serial_columns = rounds;
+      if (rounds * choice.parallel.columns <= grains.columns) {
+        consider(serial);
+      }
+    }
+  }
+
+  /// Returns whether the choice is within the bound.
+  bool consider(const Choice& choice) {
+    const Bytes bytes = m_model.temp_bytes(choice);
+    if (wants_least_memory() ? is_full() && bytes > m_best.top().bytes : bytes > m_bound) {
+      return false;
+    }
+    m_best.push({m_model.cycles(choice), bytes, choice});
+    if (found() > m_options.rank + 1) {
+      m_best.pop();
+    }
+    return true;
+  }
+
+  const Product& m_product;
+  const Options& m_options;
+  Prices m_model;
+  Count m_tiles;
+  Bytes m_bound;
+  std::priority_queue<Candidate, std::vector<Candidate>, Better> m_best;
+
+  // Of the kernel and the swap being searched.
+  Interval m_depth_splits;
+  std::vector<Count> m_column_splits;
+  std::vector<Count> m_serial_depths;
+  std::vector<Count> m_serial_columns;
+};
+
+std::vector<Bytes> bounds_to_try(double proportion, Bytes memory) {
+  if (proportion == 0) {
+    return {Bytes(0)};
+  }
+  const auto first = static_cast<Count>(proportion * static_cast<double>(memory.count()));
+  std::vector<Bytes> bounds;
+  for (Bytes bound(std::max<Count>(first, 1)); bound < memory; bound = bound * 2) {
+    bounds.push_back(bound);
+  }
+  bounds.insert(bounds.end(), {memory, Bytes(INT64_MAX)});
+  return bounds;
+}
+
+}  // namespace
+
+std::vector<ProductKernel> kernels_for(const Product& product, const TileParameters& tile) {
+  std::vector kernels{
+      ProductKernel::of(ProductUnit::Matrix, product.input, product.partials, tile)};
+  if (product.input != ElementType::Fp8) {
+    kernels.push_back(
+        ProductKernel::of(ProductUnit::Vector, product.input, product.partials, tile));
+  }
+  return kernels;
+}
+
+Choice choose(const Product& product, const Options& options, const Machine& machine, Count tiles) {
+  for (const Bytes bound : bounds_to_try(options.memory_proportion, machine.tile.memory)) {
+    const Search search(product, options, machine, tiles, bound);
+    if (search.found() > options.rank) {
+      return search.result();
+    }
+    if (search.found() > 0) {
+      refuse_plan_rank(options.rank, search.found());
+    }
+  }
+  throw InputError(
+      fmt::format("partition {} cannot be dealt from m = {}, k = {}, n = {} on {}",
+                  bracketed(options.partition.value()), product.m, product.k, product.n,
+                  counted(tiles, "tile")),
+      "keep its product within the tiles, and leave each part a row, a column and 8 bytes of k");
+}
+
+}  // namespace tilesim::dense

@@ -1,0 +1,22 @@
+#include "models/compiler/planners/estimate.hpp"
+
+#include <algorithm>
+
+namespace tilesim {
+
+void ExchangeEstimate::send(TileId tile, Bytes bytes) {
+  m_sent[index(tile)] += bytes;
+  m_any = true;
+}
+
+void ExchangeEstimate::add_to(Breakdown& cycles, const std::string& phase, Cycles latency) const {
+  if (!m_any) {
+    return;
+  }
+  const Bytes busiest = std::max(std::ranges::max(m_sent), std::ranges::max(m_received));
+  cycles.add(phase, Activity::Sync, m_machine.sync.cycles);
+  cycles.add(phase, Activity::Exchange,
+             latency + Cycles(ceil_div(busiest.count(), m_machine.exchange.bytes_per_cycle)));
+}
+
+}  // namespace tilesim

@@ -1,0 +1,61 @@
+#include "models/compiler/planners/exchange_price.hpp"
+
+#include "models/fabric/floorplan.hpp"
+#include "models/tensor/regroup.hpp"
+
+namespace tilesim {
+
+ExchangePrices::ExchangePrices(const Machine& machine)
+    : m_tile(machine.tile),
+      m_sync(machine.sync.cycles),
+      m_latency(Floorplan(machine.exchange, machine.tiles).longest_latency()),
+      m_bytes_per_cycle(machine.exchange.bytes_per_cycle) {}
+
+void ExchangePrices::add(Breakdown& breakdown, const std::string& phase, Cycles cycles,
+                         Count exchanges) const {
+  breakdown.add(phase, Activity::Sync, m_sync * exchanges);
+  breakdown.add(phase, Activity::Exchange, cycles - m_sync * exchanges);
+}
+
+Cycles ExchangePrices::rearranging_call() const {
+  // On a GC200 this makes PopLibs's empirical 587 clocks.
+  constexpr Cycles supervisor{4};
+  constexpr Count set_up_bundles = 95;
+  return m_tile.launch() + supervisor + m_tile.clocks(set_up_bundles);
+}
+
+void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& phase,
+                                       const Layout& from, const Layout& to,
+                                       ElementType type) const {
+  // PopLibs's empirical figures. The rates are in worker cycles per 300 elements, on 8-byte ports.
+  constexpr Count rate_elements = 300;
+  constexpr Count aligned_copy_rate = 375;
+  constexpr Count misaligned_copy_rate = 500;
+  constexpr Cycles transposition_supervisor{3};
+  constexpr Count transposition_bundles = 39;  // With the launch, 250 clocks on a GC200.
+  constexpr Count half_transposition_rate = 108;
+  constexpr Count float_transposition_rate = 270;
+  if (to.pieces.empty()) {
+    return;
+  }
+  const Count elements = most_on_a_tile(to);
+  const std::optional<std::size_t> source = fastest_axis(from);
+  const std::optional<std::size_t> target = fastest_axis(to);
+  const bool aligned = !target || fills(type, to.shape[*target], vector_word_bytes);
+  const Count bytes = bytes_of(type, elements).count();
+  const Count overhead =
+      scaled(elements, aligned ? aligned_copy_rate : misaligned_copy_rate, rate_elements) -
+      ceil_div(bytes, vector_word_bytes);
+  Cycles copying = rearranging_call() + m_tile.shared(overhead + m_tile.copying(bytes));
+  if (source && target && source != target) {
+    const Count rate =
+        size_of(type) >= word_bytes ? float_transposition_rate : half_transposition_rate;
+    copying += m_tile.launch() + transposition_supervisor + m_tile.clocks(transposition_bundles) +
+               m_tile.shared(scaled(elements, rate, rate_elements));
+  }
+  add(estimate.cycles, phase, fixed() + streaming(bytes_of(type, elements)), 1);
+  estimate.cycles.add(phase, Activity::Rearranging, copying);
+  estimate.temp_bytes = std::max(estimate.temp_bytes, bytes_of(type, elements) * 2);
+}
+
+}  // namespace tilesim

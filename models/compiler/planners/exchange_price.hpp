@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/compiler/planners/estimate.hpp"
+#include "models/compiler/planners/tile_prices.hpp"
+#include "models/machine/machine.hpp"
+#include "models/tensor/layout.hpp"
+
+namespace tilesim {
+
+/// What the planners allow for moving data.
+class ExchangePrices {
+ public:
+  explicit ExchangePrices(const Machine& machine);
+
+  /// The sync and the longest latency, which every exchange pays.
+  Cycles fixed() const { return m_sync + m_latency; }
+  Cycles streaming(Bytes bytes) const { return Cycles(ceil_div(bytes.count(), m_bytes_per_cycle)); }
+
+  /// Books `cycles`, of which `exchanges` times the fixed price are a part.
+  void add(Breakdown& breakdown, const std::string& phase, Cycles cycles, Count exchanges) const;
+
+  /// Calling the on-tile copy that rearranges a whole tensor, apart from its data.
+  Cycles rearranging_call() const;
+
+  /// Copying a tensor into a layout that an op wants: an exchange, a strided gather, and a
+  /// transposition if the fastest axes differ.
+  void add_rearrangement(Estimate& estimate, const std::string& phase, const Layout& from,
+                         const Layout& to, ElementType type) const;
+
+ private:
+  TilePrices m_tile;
+  Cycles m_sync;
+  Cycles m_latency;
+  Count m_bytes_per_cycle;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,114 @@
+#include "models/compiler/builder/rearrange.hpp"
+#include "models/compiler/builder/router.hpp"
+#include "models/compiler/planners/pointwise/plan.hpp"
+#include "models/core/stretches.hpp"
+
+namespace tilesim::pointwise {
+namespace {
+
+/// Takes in the next faster loop, if all the operands carry on from one to the other.
+void add_loop(PointwiseLoops& loops, const PointwiseLoop& loop) {
+  const auto whole_turn = [&](Count stride) { return stride * loop.count; };
+  if (!loops.empty() &&
+      std::ranges::equal(loops.back().strides, loop.strides, {}, {}, whole_turn)) {
+    loops.back() = {loops.back().count * loop.count, loop.strides};
+  } else {
+    loops.push_back(loop);
+  }
+}
+
+/// `operands` are the output and then the inputs, on the tiles that use them.
+Segment segment_of(const Plan& plan, std::span<const Tensor> operands, std::size_t position) {
+  const Piece& output = plan.output->pieces[position];
+  Segment segment;
+  PerOperand<const Piece*> pieces{&output};
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (i > 0) {
+      pieces.at(i) = &operands[i].layout->pieces[plan.feeds[i - 1][position]];
+    }
+    segment.variables.at(i) = operands[i].variables[pieces.at(i)->buffer];
+    segment.offsets.at(i) = pieces.at(i)->offset;
+  }
+  for (const Level& level : levels_of(output)) {
+    PointwiseLoop loop{level.count};
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const PerAxis<Stride>& strides = pieces.at(i)->strides;
+      const std::size_t new_axes = output.box.size() - strides.size();
+      if (level.axis >= new_axes) {
+        loop.strides.at(i) = strides[level.axis - new_axes].distance(level.index_step);
+      }
+    }
+    add_loop(segment.loops, loop);
+  }
+  if (segment.loops.empty()) {
+    segment.loops.push_back({1});
+  }
+  return segment;
+}
+
+/// Joins a plain run to the one before it, if it follows on in every operand.
+bool absorb(Segment& last, const Segment& next, std::size_t operands) {
+  const auto is_run = [&](const Segment& segment, std::size_t i) {
+    const PointwiseLoop& loop = segment.loops.front();
+    return segment.loops.size() == 1 && (loop.count == 1 || loop.strides.at(i) == 1);
+  };
+  PointwiseLoop joined{last.loops.front().count + next.loops.front().count};
+  for (std::size_t i = 0; i < operands; ++i) {
+    if (!is_run(last, i) || !is_run(next, i) || last.variables.at(i) != next.variables.at(i) ||
+        last.offsets.at(i) + last.loops.front().count != next.offsets.at(i)) {
+      return false;
+    }
+    joined.strides.at(i) = 1;
+  }
+  last.loops.front() = joined;
+  return true;
+}
+
+std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operands) {
+  const Layout& output = *plan.output;
+  const auto tile_of = [&](const Piece* piece) { return output.buffers[piece->buffer].tile; };
+  std::vector<const Piece*> pieces;
+  for (const Piece& piece : output.pieces) {
+    pieces.push_back(&piece);
+  }
+  std::ranges::sort(pieces, {}, [&](const Piece* piece) {
+    return std::tuple(tile_of(piece), piece->buffer, piece->offset);
+  });
+  std::vector<Launch> launches;
+  for_each_stretch(std::span(pieces), tile_of, [&](std::span<const Piece*> on_tile) {
+    PointwiseTask task{plan.kernel, {}};
+    task.segments.reserve(on_tile.size());
+    for (const Piece* piece : on_tile) {
+      Segment segment = segment_of(plan, operands, piece - output.pieces.data());
+      if (task.segments.empty() || !absorb(task.segments.back(), segment, operands.size())) {
+        task.segments.push_back(std::move(segment));
+      }
+    }
+    launches.push_back({tile_of(on_tile.front()), make_vertex(std::move(task))});
+  });
+  return launches;
+}
+
+}  // namespace
+
+Tensor lower(const Plan& plan, std::span<const Tensor> inputs, const PhaseNames& phases,
+             LabelId label, Builder& builder) {
+  const ElementType type = plan.kernel.types[0];
+  std::vector<Tensor> operands{plan.overwritten ? inputs[*plan.overwritten]
+                                                : builder.add_tensor(plan.output, type, label)};
+  Router router(builder);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!plan.fetched[i]) {
+      operands.push_back(inputs[i]);
+      continue;
+    }
+    const LabelId fetched = builder.temporary_label("broadcast", Purpose::ExchangeBuffer);
+    operands.push_back(builder.add_tensor(plan.fetched[i], inputs[i].type, fetched));
+    router.add_wave(copies_between(inputs[i], operands.back()));
+  }
+  std::move(router).emit(phases.broadcast, phases.broadcast);
+  builder.compute(phases.compute, launches_of(plan, operands));
+  return operands.front();
+}
+
+}  // namespace tilesim::pointwise

@@ -1,0 +1,110 @@
+#include "models/compiler/planners/pointwise/plan.hpp"
+
+#include <map>
+#include <numeric>
+
+namespace tilesim::pointwise {
+namespace {
+
+bool is_whole(const Input& input, const Request& request) {
+  return input.type.shape == request.output.shape;
+}
+
+bool can_overwrite(const Input& input, const Request& request) {
+  return input.expendable && input.type == request.output &&
+         (!input.layout || is_dense(*input.layout));
+}
+
+/// The input whose tiles do the work: the one that is spread best, to within a factor of two, and
+/// of those one that can be overwritten.
+SharedLayout anchor_of(const Request& request) {
+  const Input* anchor = nullptr;
+  Count anchor_load = 0;
+  for (const Input& input : request.inputs) {
+    if (!input.layout || !is_whole(input, request) || input.layout->pieces.empty()) {
+      continue;
+    }
+    const Count load = std::ranges::max(used_elements(*input.layout));
+    const auto saves_room = [&] {
+      return can_overwrite(input, request) && !can_overwrite(*anchor, request);
+    };
+    if (anchor == nullptr || 2 * load < anchor_load || (load <= 2 * anchor_load && saves_room())) {
+      anchor = &input;
+      anchor_load = load;
+    }
+  }
+  return anchor != nullptr ? anchor->layout : nullptr;
+}
+
+/// What a piece of the output needs of an input of this shape, with its elements in the same order.
+Piece projected(const Piece& piece, const Shape& shape) {
+  const std::size_t new_axes = piece.box.size() - shape.size();
+  Piece part;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const bool is_broadcast = shape[axis] == 1;
+    part.box.push_back(is_broadcast ? Interval{0, 1} : piece.box[new_axes + axis]);
+    part.strides.push_back(is_broadcast ? Stride{} : piece.strides[new_axes + axis]);
+  }
+  return compacted(part, 0);
+}
+
+/// One buffer beside each of the output's, with each part that it needs once, aligned.
+Layout parts_to_fetch(const Layout& output, const TensorType& input, std::vector<Count>& feeds) {
+  const Count alignment = elements_per_vector(input.element);
+  Layout fetched{input.shape, output.buffers, {}};
+  for (Buffer& buffer : fetched.buffers) {
+    buffer.elements = 0;
+  }
+  std::vector<std::vector<Count>> parts_in(output.buffers.size());
+  for (const Piece& piece : output.pieces) {
+    Piece part = projected(piece, input.shape);
+    std::vector<Count>& held = parts_in[piece.buffer];
+    const auto same = std::ranges::find_if(held, [&](Count other) {
+      return fetched.pieces[other].box == part.box && fetched.pieces[other].strides == part.strides;
+    });
+    if (same != held.end()) {
+      feeds.push_back(*same);
+      continue;
+    }
+    Count& filled = fetched.buffers[piece.buffer].elements;
+    part.buffer = piece.buffer;
+    part.offset = round_up(filled, alignment);
+    filled = part.offset + volume(part.box);
+    held.push_back(std::ssize(fetched.pieces));
+    feeds.push_back(held.back());
+    fetched.pieces.push_back(std::move(part));
+  }
+  return fetched;
+}
+
+}  // namespace
+
+Plan plan(const Request& request, TileSet tiles) {
+  const SharedLayout placed = anchor_of(request);
+  const SharedLayout anchor = or_linear(placed, request.output, tiles);
+  Plan plan;
+  plan.kernel = {request.function, {request.output.element}, request.constants};
+  plan.output = is_dense(*anchor) ? anchor : share(compacted(*anchor));
+  for (std::size_t i = 0; i < request.inputs.size(); ++i) {
+    const Input& input = request.inputs[i];
+    plan.kernel.types.at(i + 1) = input.type.element;
+    std::vector<Count>& feeds = plan.feeds.emplace_back();
+    if (!is_whole(input, request)) {
+      plan.inputs.push_back(or_linear(input.layout, input.type, tiles));
+      plan.fetched.push_back(share(parts_to_fetch(*plan.output, input.type, feeds)));
+      continue;
+    }
+    const bool lies_as_anchor = input.layout && *input.layout == *anchor;
+    plan.inputs.push_back(lies_as_anchor ? input.layout : plan.output);
+    plan.fetched.emplace_back();
+    feeds.resize(plan.output->pieces.size());
+    std::iota(feeds.begin(), feeds.end(), 0);
+    if (!plan.overwritten && can_overwrite(input, request) && (lies_as_anchor || !input.layout)) {
+      plan.overwritten = i;
+    }
+  }
+  plan.kernel.in_place = plan.overwritten.has_value();
+  return plan;
+}
+
+}  // namespace tilesim::pointwise

@@ -1,0 +1,135 @@
+#include <map>
+
+#include "models/compiler/planners/corrected_prices.hpp"
+#include "models/compiler/planners/reduction/round_prices.hpp"
+#include "models/fabric/floorplan.hpp"
+
+namespace tilesim::reduction {
+namespace {
+
+/// The corrected price of the rounds. Between two syncs each tile goes at its own pace, so a step
+/// costs what it adds to the slowest tile's time.
+class CorrectedRounds {
+ public:
+  CorrectedRounds(const Plan& plan, const Machine& machine, Breakdown& cycles)
+      : m_plan(plan),
+        m_machine(machine),
+        m_prices(machine),
+        m_floorplan(machine.exchange, machine.tiles),
+        m_cycles(cycles),
+        m_clocks(machine.tiles) {}
+
+  void add(const Round& round) {
+    add_moves(round);
+    add_copies(tally_of(round.gathers), round);
+    std::map<TileId, Cycles> by_tile;
+    for_each_tile(round, [&](std::span<const Task* const> tasks) {
+      const TilePrices& tile = m_prices.tile();
+      by_tile[tasks.front()->tile] =
+          tile.worker_vertices(tile_price(tasks, tile, CostModel::Corrected),
+                               std::min(std::ssize(tasks), tile.workers()));
+    });
+    advance(by_tile, round.compute_phase(), Activity::Kernels);
+    add_copies(tally_of(round.scatters), round);
+  }
+
+ private:
+  using Tally = std::map<TileId, CorrectedPrices::Copies>;
+
+  void count(Tally& tally, const Region& region, const Region& other) const {
+    const PlanVariable& variable = m_plan[region.variable];
+    CorrectedPrices::Copies& copies = tally[variable.tile];
+    ++copies.descriptors;
+    copies.runs += std::max(region.runs(), other.runs());
+    const bool is_aligned = region.starts_aligned(variable.type, vector_word_bytes) &&
+                            other.starts_aligned(variable.type, vector_word_bytes);
+    const Count run = std::min(region.run, other.run);
+    const Count lanes = elements_per_vector(variable.type);
+    const Count loose = is_aligned ? region.elements() / run * (run % lanes) : region.elements();
+    copies.aligned += bytes_of(variable.type, region.elements() - loose);
+    copies.misaligned_elements += loose;
+  }
+
+  Tally tally_of(std::span<const Copy> copies) const {
+    Tally tally;
+    for (const Copy& copy : copies) {
+      count(tally, copy.from, copy.to);
+    }
+    return tally;
+  }
+
+  /// Whether the fabric cannot take it as it lies.
+  bool needs_packing(const Region& region) const {
+    const ElementType type = m_plan[region.variable].type;
+    return !region.starts_aligned(type, word_bytes) ||
+           (region.runs() > 1 && bytes_of(type, region.run) < m_machine.exchange.shortest_run);
+  }
+
+  void add_moves(const Round& round) {
+    Tally before;
+    Tally after;
+    std::optional<Count> latency;
+    for (const auto& [from, to, is_padded] : round.moves) {
+      const Region packed{from.variable, 0, from.elements()};
+      const TileId sender = m_plan[from.variable].tile;
+      const TileId receiver = m_plan[to.variable].tile;
+      const bool stays = sender == receiver;
+      if (!stays) {
+        latency = std::max(latency.value_or(0), m_floorplan.latency(sender, receiver));
+      }
+      if (!stays && needs_packing(from)) {
+        count(before, from, packed);
+      }
+      if (stays || needs_packing(to)) {
+        count(after, to, stays ? from : packed);
+      }
+    }
+    add_copies(before, round);
+    if (latency) {
+      exchange_price(m_plan, round, m_machine)
+          .add_to(m_cycles, round.exchange_phase(), Cycles(*latency));
+      std::ranges::fill(m_clocks, m_latest);
+    }
+    add_copies(after, round);
+  }
+
+  void add_copies(const Tally& tally, const Round& round) {
+    std::map<TileId, Cycles> by_tile;
+    for (const auto& [tile, copies] : tally) {
+      by_tile[tile] = m_prices.copying(copies);
+    }
+    advance(by_tile, round.copy_phase(), Activity::Rearranging);
+  }
+
+  void advance(const std::map<TileId, Cycles>& by_tile, const std::string& phase,
+               Activity activity) {
+    const Cycles before = m_latest;
+    for (const auto& [tile, cycles] : by_tile) {
+      m_latest = std::max(m_latest, m_clocks[index(tile)] += cycles);
+    }
+    if (!by_tile.empty()) {
+      m_cycles.add(phase, activity, m_latest - before);
+    }
+  }
+
+  const Plan& m_plan;
+  const Machine& m_machine;
+  CorrectedPrices m_prices;
+  Floorplan m_floorplan;
+  Breakdown& m_cycles;
+  std::vector<Cycles> m_clocks;  ///< By tile, without the exchanges.
+  Cycles m_latest;
+};
+
+}  // namespace
+
+Breakdown corrected_cycles(const Plan& plan, const Machine& machine) {
+  Breakdown cycles;
+  CorrectedRounds rounds(plan, machine, cycles);
+  for (const Round& round : plan.rounds) {
+    rounds.add(round);
+  }
+  return cycles;
+}
+
+}  // namespace tilesim::reduction

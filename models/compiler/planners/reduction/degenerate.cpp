@@ -1,0 +1,78 @@
+#include "models/compiler/planners/reduction/group.hpp"
+#include "models/core/stretches.hpp"
+
+namespace tilesim::reduction {
+namespace {
+
+Round fill_round(const Draft& draft, const Contract& contract, std::span<const Span> output) {
+  Round round{"fill"};
+  const ElementType type = contract.output_type();
+  for (const Span& span : output) {
+    round.tasks.push_back(
+        {draft[span.variable].tile,
+         FillTask{span.region(span.columns), type, identity_of(contract.function, type)}});
+  }
+  return round;
+}
+
+/// One row needs no combining, but may still be cast, squared, scaled or added to the output.
+Round one_row_round(Draft& draft, const Group& group, std::vector<Span> input,
+                    std::span<const Span> output) {
+  const Contract& contract = *group.contract;
+  ExpressionTask model{.input = {},
+                       .output = {},
+                       .input_type = contract.input.element,
+                       .output_type = contract.output_type(),
+                       .square = contract.function == ReduceFunction::SquareAdd,
+                       .update = contract.update};
+  Round round{"elementwise"};
+  if (model.is_cast() && !contract.scale && model.input_type == model.output_type) {
+    round.moves = moves_between(input, output);
+    return round;
+  }
+  const std::vector<Placement> wanted = placements_of(draft, output);
+  if (!already_placed(draft, wanted, input)) {
+    std::vector<Span> beside = place(draft, wanted, model.input_type, Role::Received);
+    round.moves = moves_between(input, beside);
+    input = std::move(beside);
+  }
+  std::vector<Copy> pairs = moves_between(input, output);
+  const auto tile_of = [&](const Copy& pair) { return draft[pair.to.variable].tile; };
+  std::ranges::stable_sort(pairs, {}, tile_of);
+  for_each_stretch(std::span(pairs), tile_of, [&](std::span<const Copy> on_tile) {
+    const TileId tile = tile_of(on_tile.front());
+    model.scale = group.scale.on(tile, draft, round.moves);
+    for (const Copy& pair : on_tile) {
+      model.input = pair.from;
+      model.output = pair.to;
+      round.tasks.push_back({tile, model});
+    }
+  });
+  return round;
+}
+
+}  // namespace
+
+GroupPlan plan_without_reducing(Draft& draft, const Group& group) {
+  const Contract& contract = *group.contract;
+  const bool has_row = contract.rows() == 1;
+  std::vector<Span> input = spans_of(group.input);
+  GroupPlan plan;
+  if (group.output.empty()) {
+    const ElementType type = contract.output_type();
+    const std::vector<Placement> placements =
+        has_row ? placements_of(draft, input)
+                : on_consecutive_tiles(linear_output_parts(group.columns, type, draft.tiles()),
+                                       draft.tiles());
+    plan.output = place(draft, placements, type, Role::Operand);
+  }
+  const std::span<const Span> output = group.output.empty() ? plan.output : group.output;
+  if (group.columns > 0 && has_row) {
+    plan.rounds.push_back(one_row_round(draft, group, std::move(input), output));
+  } else if (group.columns > 0 && !contract.update) {
+    plan.rounds.push_back(fill_round(draft, contract, output));
+  }
+  return plan;
+}
+
+}  // namespace tilesim::reduction

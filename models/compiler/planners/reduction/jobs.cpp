@@ -1,0 +1,107 @@
+#include "models/compiler/planners/reduction/jobs.hpp"
+
+#include <cmath>
+
+namespace tilesim::reduction {
+namespace {
+
+/// Below this many partials, a job is not worth a tile.
+constexpr Count least_job_partials = 64;
+constexpr Count least_fan_in = 2;
+
+/// Joins equally deep neighbours whose cut `may_go`.
+template <class MayGo>
+std::vector<Strip> rejoined(std::span<const Strip> strips, const MayGo& may_go) {
+  std::vector<Strip> fewer;
+  for (const Strip& strip : strips) {
+    if (!fewer.empty() && fewer.back().depth == strip.depth && may_go(strip.columns.begin)) {
+      fewer.back().columns.end = strip.columns.end;
+    } else {
+      fewer.push_back(strip);
+    }
+  }
+  return fewer;
+}
+
+Count fan_in_of(Count depth, Count width, Count partials_per_tile) {
+  const Count partials = depth * width;
+  Count jobs = std::max<Count>(1, partials / partials_per_tile);
+  if (partials / jobs < least_job_partials) {
+    jobs = std::max<Count>(1, partials / least_job_partials);
+  }
+  if (depth / jobs < least_fan_in) {
+    jobs = std::max<Count>(1, depth / least_fan_in);
+  }
+  return std::max(least_fan_in, ceil_div(depth, jobs));
+}
+
+}  // namespace
+
+std::vector<Strip> strips_of(std::span<const Span> partials) {
+  std::vector<std::pair<Count, Count>> changes;
+  changes.reserve(2 * partials.size());
+  for (const Span& span : partials) {
+    changes.emplace_back(span.columns.begin, 1);
+    changes.emplace_back(span.columns.end, -1);
+  }
+  std::ranges::sort(changes);
+  std::vector<Strip> strips;
+  Count depth = 0;
+  Count begin = 0;
+  for (const auto& [column, change] : changes) {
+    if (column > begin) {
+      strips.push_back({{begin, column}, depth});
+    }
+    begin = column;
+    depth += change;
+  }
+  return strips;
+}
+
+std::vector<Job> middle_jobs(std::span<const Strip> strips, TileSet tiles, Count first_tile,
+                             ReduceFunction function, ElementType type) {
+  const Count grain = grain_of(function, type);
+  const std::vector<Strip> joined =
+      rejoined(strips, [&](Count cut) { return cut % grain != 0 && fills(type, cut, word_bytes); });
+  std::vector<Count> widths;
+  Count partials = 0;
+  for (const Strip& strip : joined) {
+    widths.push_back(strip.columns.size());
+    partials += strip.columns.size() * strip.depth;
+  }
+  const Count mean_depth = partials / joined.back().columns.end;
+  const auto root_of_depth = static_cast<Count>(std::sqrt(static_cast<double>(mean_depth)));
+  const Count least_width =
+      grain * std::max<Count>(1, std::ranges::min(widths) / grain / root_of_depth);
+
+  std::vector<Job> jobs;
+  for (const RunPiece& piece : split_runs(widths, {grain, tiles.size, least_width})) {
+    const Strip& strip = joined[piece.run];
+    const Interval columns{strip.columns.begin + piece.elements.begin,
+                           strip.columns.begin + piece.elements.end};
+    const Count fan_in =
+        fan_in_of(strip.depth, columns.size(), std::max<Count>(1, partials / tiles.size));
+    for (Count row = 0; row < strip.depth; row += fan_in) {
+      const TileId tile = tiles.at((first_tile + std::ssize(jobs)) % tiles.size);
+      jobs.push_back({{columns, tile}, {row, std::min(row + fan_in, strip.depth)}});
+    }
+  }
+  return jobs;
+}
+
+std::vector<Job> final_jobs(std::span<const Strip> strips, std::span<const Placement> outputs) {
+  const std::vector<Strip> joined = rejoined(strips, [](Count) { return true; });
+  std::vector<Job> jobs;
+  auto strip = joined.begin();
+  for (const Placement& output : outputs) {
+    for (Count begin = output.columns.begin; begin < output.columns.end;) {
+      const Count end = std::min(strip->columns.end, output.columns.end);
+      jobs.push_back({{{begin, end}, output.tile}, {0, strip->depth}});
+      strip += end == strip->columns.end ? 1 : 0;
+      begin = end;
+    }
+  }
+  return jobs;
+}
+
+}  // namespace tilesim::reduction

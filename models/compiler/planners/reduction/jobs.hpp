@@ -1,0 +1,45 @@
+#pragma once
+
+#include "models/compiler/planners/reduction/stage.hpp"
+
+/// The stages that reduce partials from several tiles.
+namespace tilesim::reduction {
+
+/// More partials than this for each column need a middle stage, unless they are shallow and wide.
+inline constexpr Count deepest_final_stage = 64;
+
+/// A fan-in under twice the root of the tiles, on over three quarters of them.
+constexpr bool is_shallow_and_wide(Count fan_in, Count tiles_used, Count tiles) {
+  return fan_in * fan_in < 4 * tiles && 4 * tiles_used > 3 * tiles;
+}
+
+/// Consecutive columns whose partials come from the same spans.
+struct Strip {
+  Interval columns;
+  Count depth = 0;
+};
+
+/// Cuts the columns wherever a span begins or ends.
+std::vector<Strip> strips_of(std::span<const Span> partials);
+
+/// One tile fetches some rows of some columns, and reduces them. A column's rows are its spans,
+/// in the order of their tiles.
+struct Job {
+  Placement placement;
+  Interval rows;
+};
+
+/// Jobs that spread a deep reduction over the tiles, dealt round from `first_tile`.
+std::vector<Job> middle_jobs(std::span<const Strip> strips, TileSet tiles, Count first_tile,
+                             ReduceFunction function, ElementType type);
+
+/// Jobs that finish each column on the tile that should hold it.
+std::vector<Job> final_jobs(std::span<const Strip> strips, std::span<const Placement> outputs);
+
+/// Plans a stage. Jobs are in the order of their columns, and `outputs` has a span for each.
+/// Given a `regular_grain`, a tile whose jobs are equally deep and whole grains wide lays their
+/// partials side by side; otherwise each row is a slice.
+void run_jobs(Draft& draft, Stage& stage, std::span<const Job> jobs, std::span<const Span> partials,
+              std::span<const Span> outputs, std::optional<Count> regular_grain);
+
+}  // namespace tilesim::reduction

@@ -1,0 +1,213 @@
+#include "models/compiler/planners/reduction/operands.hpp"
+
+#include <numeric>
+
+#include "models/kernels/strided_reduction.hpp"
+
+namespace tilesim::reduction {
+namespace {
+
+/// A general vertex keeps a slice's length in 14 bits.
+constexpr Count longest_slice = (1 << 14) - 1;
+
+std::vector<Region> partials_of(const ReductionRegion& region) {
+  if (const RegularPartials* rows = region.regular()) {
+    return {Region::strided(rows->variable, rows->offset,
+                            {{rows->groups, rows->outer_stride},
+                             {rows->outer, rows->stride},
+                             {region.row_length(), 1}})};
+  }
+  std::vector<Region> parts;
+  for (const Slices& run : std::get<IrregularPartials>(region.partials)) {
+    parts.push_back(run.region());
+  }
+  return parts;
+}
+
+/// Irregular partials that one stride describes after all.
+std::optional<RegularPartials> as_strided(const ReductionRegion& region) {
+  if (const RegularPartials* rows = region.regular()) {
+    return *rows;
+  }
+  const auto& slices = std::get<IrregularPartials>(region.partials);
+  const Slices& run = slices.front();
+  if (slices.size() > 1 || (run.count > 1 && run.length != region.width)) {
+    return std::nullopt;
+  }
+  return RegularPartials{run.variable, run.offset, region.rows(),
+                         run.count > 1 ? run.stride : region.width};
+}
+
+void append_short_slices(IrregularPartials& slices, const Slices& run, Count unit) {
+  const Count length = longest_slice / unit * unit;
+  if (run.length <= longest_slice || length == 0) {
+    slices.push_back(run);
+    return;
+  }
+  for (Count slice = 0; slice < run.count; ++slice) {
+    const Count start = run.offset + slice * run.stride;
+    const Count rest = run.length % length;
+    slices.push_back({run.variable, start, length, run.length / length, length});
+    if (rest > 0) {
+      slices.push_back({run.variable, start + run.length - rest, rest});
+    }
+  }
+}
+
+class OperandPreparer {
+ public:
+  OperandPreparer(Draft& draft, Round& round, TileId tile, const ReductionTask& task)
+      : m_draft(draft),
+        m_round(round),
+        m_tile(tile),
+        m_kind(task.kind),
+        m_parameters(task.parameters) {}
+
+  void prepare(std::vector<ReductionRegion>& regions) {
+    if (m_kind == Specialisation::General || m_kind == Specialisation::ScalarRegions) {
+      cut_wide_regions(regions);
+      for (ReductionRegion& region : regions) {
+        region.partials = usable_slices(region);
+      }
+    } else {
+      const bool strided =
+          m_kind == Specialisation::Strided || m_kind == Specialisation::StridedOuter;
+      regions.front() = strided ? as_one_grid(regions) : as_one_run(regions);
+      regions.resize(1);
+    }
+    for (ReductionRegion& region : regions) {
+      align_output(region);
+    }
+  }
+
+ private:
+  VariableId stand_in(ElementType type, Count elements) {
+    return m_draft.add({m_tile, type, elements, Role::Aligned});
+  }
+
+  bool is_aligned(Count offset) const {
+    return fills(m_parameters.input, offset, vector_word_bytes);
+  }
+
+  /// Lays the parts end to end in a stand-in.
+  VariableId gather(std::vector<Region> parts) {
+    Count elements = 0;
+    for (const Region& part : parts) {
+      elements += part.elements();
+    }
+    const VariableId variable = stand_in(m_parameters.input, elements);
+    Count offset = 0;
+    for (Region& part : parts) {
+      const Count size = part.elements();
+      m_round.gathers.push_back({std::move(part), {variable, offset, size}});
+      offset += size;
+    }
+    return variable;
+  }
+
+  ReductionRegion as_one_run(std::span<const ReductionRegion> regions) {
+    const ReductionRegion& first = regions.front();
+    ReductionRegion joined{
+        first.output, first.output_offset, 0, first.elements() / first.width, {}};
+    std::vector<Region> parts;
+    for (const ReductionRegion& region : regions) {
+      joined.width += region.width;
+      for (Region& part : partials_of(region)) {
+        if (!parts.empty() && parts.back().loops.empty() && part.loops.empty() &&
+            parts.back().variable == part.variable && parts.back().end() == part.offset) {
+          parts.back().run += part.run;
+        } else {
+          parts.push_back(std::move(part));
+        }
+      }
+    }
+    const bool usable = parts.size() == 1 && parts[0].loops.empty() && is_aligned(parts[0].offset);
+    joined.partials = usable ? RegularPartials{parts[0].variable, parts[0].offset}
+                             : RegularPartials{gather(std::move(parts))};
+    return joined;
+  }
+
+  ReductionRegion as_one_grid(std::span<const ReductionRegion> regions) {
+    ReductionRegion joined = regions.front();
+    for (const ReductionRegion& region : regions.subspan(1)) {
+      joined.width += region.width;
+    }
+    const std::optional<RegularPartials> rows = as_strided(joined);
+    if (rows && is_aligned(rows->offset) &&
+        encode_strided(*rows, joined.width, m_parameters.input)) {
+      joined.partials = *rows;
+      return joined;
+    }
+    RegularPartials gathered{gather(partials_of(joined)), 0, joined.rows(), joined.width};
+    if (rows && m_kind == Specialisation::StridedOuter) {
+      gathered = {gathered.variable,         0, rows->outer, joined.width, rows->groups,
+                  rows->outer * joined.width};
+    }
+    joined.partials = gathered;
+    return joined;
+  }
+
+  /// Cuts regions whose rows are longer than a slice may be, unless they cannot fit anyway.
+  void cut_wide_regions(std::vector<ReductionRegion>& regions) const {
+    const Count widest = longest_slice + 1 - 2 * vector_word_bytes;
+    for (std::size_t i = 0; i < regions.size(); ++i) {
+      const Bytes bytes = bytes_of(m_parameters.input, regions[i].elements());
+      if (regions[i].inner == 1 && regions[i].width > longest_slice &&
+          bytes <= m_draft.machine().tile.memory) {
+        regions.push_back(regions[i].columns({widest, regions[i].width}));
+        regions[i] = regions[i].columns({0, widest});
+      }
+    }
+  }
+
+  /// Vector code needs each slice aligned. Scalar code takes them as they lie.
+  IrregularPartials usable_slices(ReductionRegion& region) {
+    IrregularPartials slices = region.slices();
+    region.inner = region.width == 1 ? 1 : region.inner;
+    const bool in_vectors = m_kind == Specialisation::General && is_floating(m_parameters.input);
+    const Count lanes = lanes_of(m_parameters.input);
+    IrregularPartials usable;
+    for (Slices& run : slices) {
+      if (in_vectors && !(is_aligned(run.offset) && (run.count == 1 || is_aligned(run.stride)))) {
+        const Count stride = round_up(run.length, lanes);
+        const Slices aligned{stand_in(m_parameters.input, run.count * stride), 0, run.length,
+                             run.count, stride};
+        m_round.gathers.push_back({run.region(), aligned.region()});
+        run = aligned;
+      }
+      append_short_slices(usable, run, std::lcm(region.row_length(), lanes));
+    }
+    return usable;
+  }
+
+  /// Two workers must never share a word, since a narrower store rewrites all of it.
+  void align_output(ReductionRegion& region) {
+    const bool in_vectors = m_kind == Specialisation::General && is_floating(m_parameters.output);
+    if (fills(m_parameters.output, region.output_offset,
+              in_vectors ? vector_word_bytes : word_bytes)) {
+      return;
+    }
+    const Region wanted = region.outputs();
+    region.output = stand_in(m_parameters.output, region.width);
+    region.output_offset = 0;
+    if (m_parameters.update) {
+      m_round.gathers.push_back({wanted, region.outputs()});
+    }
+    m_round.scatters.push_back({region.outputs(), wanted});
+  }
+
+  Draft& m_draft;
+  Round& m_round;
+  TileId m_tile;
+  Specialisation m_kind;
+  ReduceParameters m_parameters;
+};
+
+}  // namespace
+
+void add_task(Draft& draft, Round& round, TileId tile, ReductionTask task) {
+  OperandPreparer(draft, round, tile, task).prepare(task.regions);
+  round.tasks.push_back({tile, std::move(task)});
+}
+
+}  // namespace tilesim::reduction

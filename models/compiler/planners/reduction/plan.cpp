@@ -1,0 +1,214 @@
+#include "models/compiler/planners/reduction/plan.hpp"
+
+#include "models/compiler/planners/reduction/group.hpp"
+#include "models/compiler/planners/reduction/sharing.hpp"
+#include "models/tensor/views.hpp"
+
+namespace tilesim::reduction {
+namespace {
+
+using Members = std::vector<Count>;
+
+bool can_merge(const Contract& a, const Contract& b) {
+  const auto traits = [](const Contract& contract) {
+    return std::tuple(contract.rows(), contract.input.element, contract.output_type(),
+                      contract.stated_type.has_value(), contract.function, contract.update,
+                      contract.scale, contract.in_vertex_type(), contract.inter_tile_type());
+  };
+  return a.input.elements() > 0 && b.input.elements() > 0 && traits(a) == traits(b);
+}
+
+std::vector<Members> merged_groups(std::span<const Request> requests) {
+  std::vector<Members> groups;
+  for (Count i = 0; i < std::ssize(requests); ++i) {
+    const auto group = std::ranges::find_if(groups, [&](const Members& members) {
+      return can_merge(requests[members.front()].contract, requests[i].contract);
+    });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(i);
+  }
+  return groups;
+}
+
+/// Spans that `place` made, as a tensor.
+PlanTensor created_output(const Draft& draft, const Layout& order, std::span<const Span> spans) {
+  PlanTensor tensor;
+  std::vector<Buffer> buffers;
+  std::vector<Stretch> stretches;
+  if (!spans.empty()) {
+    const auto [first, last] = std::ranges::minmax(spans, {}, &Span::variable);
+    tensor.first = first.variable;
+    for (Count id = index(first.variable); id <= index(last.variable); ++id) {
+      const PlanVariable& variable = draft[id_at<VariableId>(id)];
+      buffers.push_back({variable.tile, variable.elements});
+    }
+  }
+  std::vector<Span> joined;
+  for (const Span& span : spans) {
+    append(joined, span);
+  }
+  stretches.reserve(joined.size());
+  for (const Span& span : joined) {
+    stretches.push_back({span.columns, index(span.variable) - index(tensor.first), span.offset});
+  }
+  tensor.layout = share(dealt(order, std::move(buffers), stretches));
+  return tensor;
+}
+
+template <class Item>
+void move_all(std::vector<Item>& from, std::vector<Item>& to) {
+  if (to.empty()) {
+    to = std::move(from);
+  } else {
+    std::ranges::move(from, std::back_inserter(to));
+  }
+}
+
+class Planner {
+ public:
+  Planner(std::span<const Request> requests, const Machine& machine, TileSet tiles)
+      : m_requests(requests), m_draft(machine, tiles) {
+    m_plan.outcomes.resize(requests.size());
+  }
+
+  Plan run() && {
+    const std::vector<Members> groups = merged_groups(m_requests);
+    for (Count number = 0; number < std::ssize(groups); ++number) {
+      const Count quota = worker_quota(std::ssize(groups[number]), std::ssize(m_requests),
+                                       std::ssize(groups), m_draft.machine().tile.workers);
+      plan_group(groups[number], number, quota);
+    }
+    m_plan.variables = std::move(m_draft).take_variables();
+    return std::move(m_plan);
+  }
+
+ private:
+  void plan_group(const Members& members, Count number, Count quota) {
+    const Contract& contract = m_requests[members.front()].contract;
+    Group group{&contract, 0, quota, {}, {}, scale_of(members.front())};
+    std::vector<Patch> output;
+    Layout order;
+    for (const Count member : members) {
+      const Request& request = m_requests[member];
+      order = column_order(*request.input, request.contract);
+      add_member(group, output, member, order);
+    }
+    group.output = spans_of(output);
+
+    GroupPlan planned = contract.rows() > 1 && group.columns > 0
+                            ? plan_stages(m_draft, std::move(group))
+                            : plan_without_reducing(m_draft, group);
+    for (const Count member : members) {
+      Outcome& outcome = m_plan.outcomes[member];
+      if (!outcome.output.layout) {
+        outcome.output = created_output(m_draft, order, planned.output);
+      }
+      outcome.group = number;
+      outcome.quota = quota;
+      for (const Round& round : planned.rounds) {
+        const bool second_compute_set =
+            round.moves.empty() && !outcome.stages.empty() && outcome.stages.back() == round.stage;
+        if (!second_compute_set) {
+          outcome.stages.push_back(round.stage);
+        }
+      }
+    }
+    share_rounds(std::move(planned.rounds), contract.rows() == 1);
+  }
+
+  ScaleSource scale_of(Count member) {
+    const Request& request = m_requests[member];
+    if (!request.contract.scale) {
+      return {};
+    }
+    if (!request.scale) {
+      return ScaleSource(request.contract.scale->constant);
+    }
+    m_plan.outcomes[member].scale = m_draft.add_tensor(request.scale, ElementType::Float);
+    return ScaleSource(m_plan.outcomes[member].scale);
+  }
+
+  void add_member(Group& group, std::vector<Patch>& output, Count member, const Layout& order) {
+    const Request& request = m_requests[member];
+    const Contract& contract = request.contract;
+    Outcome& outcome = m_plan.outcomes[member];
+    outcome.output_type = contract.output_type();
+    outcome.input = m_draft.add_tensor(request.input, contract.input.element);
+    add_patches(group.input, outcome.input, reshaped(order, contract.kept_shape()), group.columns);
+
+    // In a merged set every output has its place beforehand.
+    SharedLayout layout = request.output;
+    if (!layout && m_requests.size() > 1) {
+      const TileSet tiles = m_draft.tiles();
+      layout = share(
+          dealt(order, linear_output_parts(contract.columns(), outcome.output_type, tiles), tiles));
+    }
+    if (layout) {
+      outcome.output = m_draft.add_tensor(layout, outcome.output_type);
+      add_patches(output, outcome.output, reshaped(order, layout->shape), group.columns);
+    }
+    group.columns += contract.columns();
+  }
+
+  /// Every group's i-th compute set is one compute set. Copies that end a group are done with the
+  /// next round's, and a group of one row closes the sequence: later groups start after it.
+  void share_rounds(std::vector<Round> rounds, bool closes) {
+    std::size_t position = closes ? m_plan.rounds.size() : m_sequence_start;
+    for (Round& round : rounds) {
+      if (position == m_plan.rounds.size()) {
+        m_plan.rounds.push_back({round.stage});
+      }
+      Round& shared = m_plan.rounds[position++];
+      if (shared.tasks.empty() && !round.tasks.empty()) {
+        shared.stage = round.stage;
+      }
+      move_all(round.moves, shared.moves);
+      move_all(round.gathers, shared.gathers);
+      move_all(round.tasks, shared.tasks);
+      move_all(round.scatters, shared.scatters);
+    }
+    if (closes) {
+      m_sequence_start = m_plan.rounds.size();
+    }
+  }
+
+  std::span<const Request> m_requests;
+  Draft m_draft;
+  Plan m_plan;
+  std::size_t m_sequence_start = 0;
+};
+
+}  // namespace
+
+Count Plan::compute_sets() const {
+  return std::ranges::count_if(rounds, [](const Round& round) { return !round.tasks.empty(); });
+}
+
+Plan plan_partials(const TypedLayout& partials, const TypedLayout& sums, bool update,
+                   const Machine& machine, TileSet tiles) {
+  Contract contract{.input = {partials.layout->shape, partials.type},
+                    .supplied_output = TensorType{sums.layout->shape, sums.type},
+                    .update = update,
+                    .in_vertex_partials = partials.type,
+                    .inter_tile_partials = partials.type};
+  if (partials.layout->shape.size() > sums.layout->shape.size()) {
+    contract.dims = {0};
+  }
+  return plan(std::array{Request{contract, partials.layout, sums.layout}}, machine, tiles);
+}
+
+Plan in_one_phase(Plan plan, const std::string& phase) {
+  for (Round& round : plan.rounds) {
+    round.stage = phase;
+    round.one_phase = true;
+  }
+  return plan;
+}
+
+Plan plan(std::span<const Request> requests, const Machine& machine, TileSet tiles) {
+  for (const Request& request : requests) {
+    request.contract.check();
+  }
+  return Planner(requests, machine, tiles).run();
+}
+
+}  // namespace tilesim::reduction

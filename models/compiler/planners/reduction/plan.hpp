@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "models/compiler/planners/reduction/request.hpp"
+#include "models/compiler/planners/reduction/round.hpp"
+
+namespace tilesim::reduction {
+
+enum class Role : std::uint8_t {
+  Operand,   ///< A buffer of an input, a scale or an output.
+  Partials,  ///< Written by vertices.
+  Received,  ///< Where other tiles' partials land.
+  Aligned,   ///< Stands in for an operand that a vertex cannot take as it lies.
+  Constant,  ///< A scale.
+};
+
+/// A plan numbers its own variables. Lowering gives them the program's numbers.
+struct PlanVariable {
+  TileId tile{};
+  ElementType type{};
+  Count elements = 0;
+  Role role{};
+  double value = 0;  ///< Of a constant.
+};
+
+/// A tensor's layout, whose buffers are consecutive variables of the plan.
+struct PlanTensor {
+  SharedLayout layout{};
+  VariableId first{};
+
+  VariableId variable(Count buffer) const { return id_at<VariableId>(index(first) + buffer); }
+};
+
+/// What became of one request.
+struct Outcome {
+  PlanTensor input;
+  PlanTensor scale;
+  PlanTensor output;  ///< As supplied, or else in the contract's output shape.
+  ElementType output_type{};
+  Count group = 0;  ///< Requests with one number were merged into one reduction.
+  Count quota = 0;  ///< The workers that this reduction may use on a tile.
+  std::vector<std::string> stages;
+};
+
+struct Plan {
+  std::vector<PlanVariable> variables;
+  std::vector<Round> rounds;
+  std::vector<Outcome> outcomes;
+
+  const PlanVariable& operator[](VariableId id) const { return variables[index(id)]; }
+  Count compute_sets() const;
+};
+
+/// Plans reductions that do not depend on each other. Those that are alike become one, and all of
+/// them share their compute sets.
+Plan plan(std::span<const Request> requests, const Machine& machine, TileSet tiles);
+
+struct TypedLayout {
+  SharedLayout layout;
+  ElementType type{};
+};
+
+/// Sums a product's partials over their first axis into `sums`, or only casts them if they have no
+/// more axes. The stages keep the partials' type.
+Plan plan_partials(const TypedLayout& partials, const TypedLayout& sums, bool update,
+                   const Machine& machine, TileSet tiles);
+
+/// For a reduction inside another op, which reports all its steps as one phase.
+Plan in_one_phase(Plan plan, const std::string& phase);
+
+}  // namespace tilesim::reduction

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "models/kernels/elementwise.hpp"
+#include "models/kernels/reduction.hpp"
+
+namespace tilesim::reduction {
+
+struct Task {
+  TileId tile{};
+  std::variant<ReductionTask, ExpressionTask, FillTask> vertex;
+};
+
+/// At most one compute set, with the copies that it needs. They run in the order of the members.
+struct Round {
+  std::string stage;
+  std::vector<Copy> moves{};    ///< Between any tiles.
+  std::vector<Copy> gathers{};  ///< Within tiles.
+  std::vector<Task> tasks{};
+  std::vector<Copy> scatters{};  ///< Within tiles.
+  bool one_phase = false;
+
+  std::string exchange_phase() const { return one_phase ? stage : stage + ".exchange"; }
+  std::string copy_phase() const { return one_phase ? stage : stage + ".copy"; }
+  std::string compute_phase() const { return one_phase ? stage : stage + ".compute"; }
+};
+
+/// Matches a type, whether or not it is const.
+template <class Given, class Wanted>
+concept Is = std::is_same_v<std::remove_const_t<Given>, Wanted>;
+
+// These visit each mention of a variable, so that it can be read or renamed.
+
+void for_each_variable(Is<FillTask> auto& task, const auto& visit) {
+  visit(task.output.variable);
+}
+
+void for_each_variable(Is<ExpressionTask> auto& task, const auto& visit) {
+  visit(task.input.variable);
+  visit(task.output.variable);
+  if (task.scale) {
+    visit(*task.scale);
+  }
+}
+
+void for_each_variable(Is<ReductionTask> auto& task, const auto& visit) {
+  for (auto& region : task.regions) {
+    visit(region.output);
+    if (auto* rows = std::get_if<RegularPartials>(&region.partials)) {
+      visit(rows->variable);
+      continue;
+    }
+    for (auto& run : std::get<IrregularPartials>(region.partials)) {
+      visit(run.variable);
+    }
+  }
+  if (task.parameters.scale) {
+    visit(*task.parameters.scale);
+  }
+}
+
+void for_each_variable(Is<Round> auto& round, const auto& visit) {
+  for (auto* copies : {&round.moves, &round.gathers, &round.scatters}) {
+    for (auto& copy : *copies) {
+      visit(copy.from.variable);
+      visit(copy.to.variable);
+    }
+  }
+  for (auto& task : round.tasks) {
+    std::visit([&](auto& vertex) { for_each_variable(vertex, visit); }, task.vertex);
+  }
+}
+
+}  // namespace tilesim::reduction

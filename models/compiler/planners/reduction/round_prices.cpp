@@ -1,0 +1,81 @@
+#include "models/compiler/planners/reduction/round_prices.hpp"
+
+#include "models/core/stretches.hpp"
+
+namespace tilesim::reduction {
+namespace {
+
+/// The bytes of the slowest worker, when a vertex deals `elements` to all of them in vectors.
+Count spread_bytes(Count elements, Count lanes, const TilePrices& tile) {
+  return ceil_div(ceil_div(elements, lanes), tile.workers()) * vector_word_bytes;
+}
+
+Count price_of(const FillTask& task, const TilePrices& tile) {
+  constexpr Count word_overhead = 23;
+  constexpr Count half_overhead = 26;
+  return (task.type == ElementType::Half ? half_overhead : word_overhead) +
+         tile.storing(spread_bytes(task.output.run, elements_per_vector(task.type), tile));
+}
+
+Count price_of(const ExpressionTask& task, const TilePrices& tile) {
+  constexpr Count cast_overhead = 38;
+  constexpr Count unary_overhead = 17;
+  constexpr Count in_place_overhead = 58;
+  const Count lanes = task.is_cast() ? lanes_of(ElementType::Half) : lanes_of(task.input_type);
+  const Count bytes = spread_bytes(task.input.run, lanes, tile);
+  const Count loop = tile.streaming(bytes) + tile.storing(bytes);
+  if (task.is_cast()) {
+    return cast_overhead + loop;
+  }
+  return task.update ? in_place_overhead + tile.loading(bytes) + loop : unary_overhead + loop;
+}
+
+}  // namespace
+
+Count tile_price(std::span<const Task* const> tasks, const TilePrices& tile, CostModel model) {
+  std::vector<Count> loads(tile.workers());
+  Count on_all = 0;
+  for (const Task* task : tasks) {
+    if (const auto* vertex = std::get_if<ReductionTask>(&task->vertex)) {
+      *std::ranges::min_element(loads) +=
+          (model == CostModel::Vendor ? estimate_vertex : corrected_vertex)(*vertex, tile);
+    } else if (const auto* fill = std::get_if<FillTask>(&task->vertex)) {
+      on_all += price_of(*fill, tile);
+    } else {
+      on_all += price_of(std::get<ExpressionTask>(task->vertex), tile);
+    }
+  }
+  return on_all + std::ranges::max(loads);
+}
+
+void for_each_tile(const Round& round,
+                   const std::function<void(std::span<const Task* const>)>& visit) {
+  std::vector<const Task*> tasks;
+  tasks.reserve(round.tasks.size());
+  for (const Task& task : round.tasks) {
+    tasks.push_back(&task);
+  }
+  std::ranges::stable_sort(tasks, {}, &Task::tile);
+  for_each_stretch(std::span(tasks), &Task::tile, visit);
+}
+
+ExchangeEstimate exchange_price(const Plan& plan, const Round& round, const Machine& machine) {
+  ExchangeEstimate exchange(machine);
+  const Region* last_sent = nullptr;
+  for (const Copy& move : round.moves) {
+    const PlanVariable& from = plan[move.from.variable];
+    const TileId receiver = plan[move.to.variable].tile;
+    if (from.tile == receiver) {
+      continue;
+    }
+    const Bytes bytes = bytes_of(from.type, move.from.elements());
+    if (last_sent == nullptr || *last_sent != move.from) {
+      exchange.send(from.tile, bytes);
+    }
+    exchange.receive(receiver, bytes);
+    last_sent = &move.from;
+  }
+  return exchange;
+}
+
+}  // namespace tilesim::reduction

@@ -1,0 +1,172 @@
+#include <numeric>
+#include <queue>
+
+#include "models/compiler/planners/reduction/jobs.hpp"
+#include "models/core/stretches.hpp"
+
+namespace tilesim::reduction {
+namespace {
+
+/// Says which span supplies which row, for intervals of one depth that are asked for in order.
+class RowSweep {
+ public:
+  struct Segment {
+    Count row;
+    const Span* span;
+  };
+
+  RowSweep(const Draft& draft, std::span<const Span> spans) : m_draft(draft) {
+    m_waiting.reserve(spans.size());
+    for (const Span& span : spans) {
+      m_waiting.push_back(&span);
+    }
+    std::ranges::stable_sort(m_waiting, {}, [](const Span* span) { return span->columns.begin; });
+  }
+
+  std::span<const Segment> segments(Interval columns, Interval rows) {
+    if (columns != m_columns) {
+      advance_to(columns);
+    }
+    return {std::ranges::lower_bound(m_segments, rows.begin, {}, &Segment::row),
+            std::ranges::lower_bound(m_segments, rows.end, {}, &Segment::row)};
+  }
+
+ private:
+  const Span* next_before(Count column) {
+    const bool found = m_next < m_waiting.size() && m_waiting[m_next]->columns.begin < column;
+    return found ? m_waiting[m_next++] : nullptr;
+  }
+
+  void advance_to(Interval columns) {
+    m_columns = columns;
+    std::erase_if(m_open, [&](const Span* span) { return span->columns.end <= columns.begin; });
+    const auto tile_of = [&](const Span* span) { return m_draft[span->variable].tile; };
+    while (const Span* span = next_before(columns.begin + 1)) {
+      m_open.push_back(span);
+    }
+    if (!std::ranges::is_sorted(m_open, {}, tile_of)) {
+      std::ranges::stable_sort(m_open, {}, tile_of);
+    }
+
+    // A span that starts inside the columns takes over the row of one that ends there.
+    std::priority_queue<std::pair<Count, Count>, std::vector<std::pair<Count, Count>>,
+                        std::greater<>>
+        ending;
+    m_segments.clear();
+    const auto add = [&](Count row, const Span* span) {
+      m_segments.push_back({row, span});
+      if (span->columns.end < columns.end) {
+        ending.emplace(span->columns.end, row);
+      }
+    };
+    for (const Span* span : m_open) {
+      add(std::ssize(m_segments), span);
+    }
+    while (const Span* span = next_before(columns.end)) {
+      const Count row = ending.top().second;
+      ending.pop();
+      add(row, span);
+      m_open.push_back(span);
+    }
+    if (!std::ranges::is_sorted(m_segments, {}, &Segment::row)) {
+      std::ranges::stable_sort(m_segments, {}, &Segment::row);
+    }
+  }
+
+  const Draft& m_draft;
+  std::vector<const Span*> m_waiting;
+  std::size_t m_next = 0;
+  std::vector<const Span*> m_open;
+  Interval m_columns;
+  std::vector<Segment> m_segments;
+};
+
+/// Where one job's rows land on its tile.
+struct Landing {
+  RegularPartials rows;
+  bool regular = false;
+};
+
+/// Lays out what one tile receives. `own` are its jobs' positions.
+void lay_out(Draft& draft, std::span<const Job> jobs, std::span<const Count> own, ElementType type,
+             std::optional<Count> regular_grain, std::vector<Landing>& landings) {
+  const Job& first = jobs[own.front()];
+  const auto width_of = [&](Count job) { return jobs[job].placement.columns.size(); };
+  const bool regular = regular_grain && std::ranges::all_of(own, [&](Count job) {
+                         return jobs[job].rows == first.rows && width_of(job) % *regular_grain == 0;
+                       });
+  const Count per_vector = elements_per_vector(type);
+  Count total_width = 0;
+  for (const Count job : own) {
+    total_width += width_of(job);
+  }
+  Count next = 0;
+  for (const Count job : own) {
+    const Count depth = jobs[job].rows.size();
+    const Count own_stride = width_of(job) == 1 ? 1 : round_up(width_of(job), per_vector);
+    landings[job] = {{{}, next, depth, regular ? total_width : own_stride}, regular};
+    next += regular ? width_of(job) : round_up(depth * own_stride, per_vector);
+  }
+  const Count elements = regular ? total_width * first.rows.size() : next;
+  const VariableId variable = draft.add({first.placement.tile, type, elements, Role::Received});
+  for (const Count job : own) {
+    landings[job].rows.variable = variable;
+  }
+}
+
+ReductionRegion region_of(const Job& job, const Landing& landing, const Span& output) {
+  const RegularPartials& rows = landing.rows;
+  ReductionRegion region{output.variable, output.offset, job.placement.columns.size(), 1, rows};
+  if (!landing.regular) {
+    region.partials =
+        IrregularPartials{{rows.variable, rows.offset, region.width, rows.outer, rows.stride}};
+  }
+  return region;
+}
+
+void add_moves(std::vector<Copy>& moves, const Job& job, const Landing& landing, RowSweep& sweep) {
+  const Interval columns = job.placement.columns;
+  const bool has_padding = !landing.regular && landing.rows.stride > columns.size();
+  for (const RowSweep::Segment& segment : sweep.segments(columns, job.rows)) {
+    const Span row{columns, landing.rows.variable,
+                   landing.rows.offset + (segment.row - job.rows.begin) * landing.rows.stride};
+    const Interval part = intersection(columns, segment.span->columns);
+    moves.push_back(
+        {segment.span->region(part), row.region(part), has_padding && part.end == columns.end});
+  }
+}
+
+}  // namespace
+
+void run_jobs(Draft& draft, Stage& stage, std::span<const Job> jobs, std::span<const Span> partials,
+              std::span<const Span> outputs, std::optional<Count> regular_grain) {
+  Count rows = 0;
+  for (const Job& job : jobs) {
+    rows += job.rows.size();
+  }
+  check_parts(rows);
+  stage.moves().reserve(stage.moves().size() + rows);
+
+  const auto tile_of = [&](Count job) { return jobs[job].placement.tile; };
+  std::vector<Count> by_tile(jobs.size());
+  std::iota(by_tile.begin(), by_tile.end(), 0);
+  std::ranges::stable_sort(by_tile, {}, tile_of);
+  const ElementType type = draft[partials.front().variable].type;
+  std::vector<Landing> landings(jobs.size());
+  for_each_stretch(std::span(by_tile), tile_of, [&](std::span<const Count> own) {
+    lay_out(draft, jobs, own, type, regular_grain, landings);
+    std::vector<ReductionRegion> regions;
+    regions.reserve(own.size());
+    for (const Count job : own) {
+      regions.push_back(region_of(jobs[job], landings[job], outputs[job]));
+    }
+    stage.reduce_on(tile_of(own.front()), std::move(regions));
+  });
+
+  RowSweep sweep(draft, partials);
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    add_moves(stage.moves(), jobs[job], landings[job], sweep);
+  }
+}
+
+}  // namespace tilesim::reduction

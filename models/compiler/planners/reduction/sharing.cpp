@@ -1,0 +1,302 @@
+#include "models/compiler/planners/reduction/sharing.hpp"
+
+#include <numeric>
+#include <utility>
+
+#include "models/compiler/planners/reduction/request.hpp"
+#include "models/compiler/planners/reduction/row_split.hpp"
+#include "models/kernels/reduction.hpp"
+
+namespace tilesim::reduction {
+namespace {
+
+using Regions = std::vector<ReductionRegion>;
+
+Regions cut_by_column(Regions regions, const SharingRules& rules) {
+  constexpr Count widened_later = 3;
+  Regions cut;
+  Regions cuttable;
+  std::vector<Count> widths;
+  for (ReductionRegion& region : regions) {
+    if (region.inner > 1 || region.width == widened_later) {
+      cut.push_back(std::move(region));
+    } else {
+      widths.push_back(region.width);
+      cuttable.push_back(std::move(region));
+    }
+  }
+  const SplitRule rule{.grain = grain_of(rules.function, rules.input), .most_parts = rules.quota};
+  for (const RunPiece& piece : split_runs(widths, rule)) {
+    cut.push_back(cuttable[piece.run].columns(piece.elements));
+  }
+  return cut;
+}
+
+/// Even shares of outputs, on no more workers than the largest share calls for.
+std::vector<Count> scalar_shares(Count outputs, Count workers) {
+  std::vector<Count> shares;
+  for (Count worker = 0; worker < std::min(workers, outputs); ++worker) {
+    shares.push_back(even_share(outputs, std::min(workers, outputs), worker));
+  }
+  while (true) {
+    const auto last = std::prev(shares.end());
+    const auto partner = std::find(shares.begin(), last, shares.front() - *last);
+    if (partner == last) {
+      return shares;
+    }
+    *partner += *last;
+    shares.pop_back();
+  }
+}
+
+/// The same partials in rows of another width, each element in a column of its own.
+ReductionRegion in_rows_of(ReductionRegion region, Count width) {
+  if (auto* rows = std::get_if<RegularPartials>(&region.partials);
+      rows != nullptr && width != region.row_length()) {
+    rows->outer = rows->outer * region.row_length() / width;
+    rows->stride = width;
+  }
+  region.width = width;
+  region.inner = 1;
+  return region;
+}
+
+/// The width of whole vectors that a narrow region can be seen at, if there is one.
+std::optional<Count> widened_width(const ReductionRegion& region, ElementType input) {
+  const Count wide = std::lcm(region.width, lanes_of(input));
+  const bool narrow = (region.width == 2 || region.width == 3) && wide > region.width;
+  if (!narrow || region.inner > 1) {
+    return std::nullopt;
+  }
+  if (const RegularPartials* rows = region.regular()) {
+    const Count run = rows->outer * region.width;
+    const bool fits = rows->stride == region.width && run > wide && run % wide == 0;
+    return fits ? std::optional(wide) : std::nullopt;
+  }
+  const bool fits = std::ranges::all_of(std::get<IrregularPartials>(region.partials),
+                                        [&](const Slices& run) { return run.length % wide == 0; });
+  return fits ? std::optional(wide) : std::nullopt;
+}
+
+/// Applies the rules in order. Each takes the regions that it matches, and some of the workers.
+class Sharer {
+ public:
+  Sharer(Regions regions, const SharingRules& rules,
+         const std::function<VariableId(Count)>& new_partials)
+      : m_regions(std::move(regions)),
+        m_rules(rules),
+        m_new_partials(new_partials),
+        m_quota(rules.quota),
+        m_cost_grain(grain_of(rules.function, rules.output)) {}
+
+  std::vector<Share> run() && {
+    separate_overlong_runs();
+    const auto has_runs = [](const ReductionRegion& region) {
+      return region.inner > 1 && region.width > 1;
+    };
+    apply([&](const ReductionRegion& region) { return has_runs(region) && region.rows() == 1; },
+          &Sharer::as_scalars);
+    apply(has_runs, &Sharer::collapse_runs_afterwards);
+    apply([&](const ReductionRegion& region) { return widened_width(region, m_rules.input); },
+          &Sharer::widen);
+    if (!m_regions.empty() && !split_by_rows()) {
+      distribute();
+    }
+    return std::move(m_shares);
+  }
+
+ private:
+  /// Takes a region and the workers that it may have, and returns those that it used.
+  using Treatment = Count (Sharer::*)(const ReductionRegion&, Count);
+
+  template <class Matches>
+  void apply(const Matches& matches, Treatment treatment) {
+    const auto passed_over = [&](const ReductionRegion& region) { return !matches(region); };
+    if (std::ranges::all_of(m_regions, passed_over)) {
+      return;
+    }
+    const auto matching = std::ranges::stable_partition(m_regions, passed_over);
+    const Count others = matching.begin() - m_regions.begin();
+    const Count workers = std::max<Count>(1, (m_quota - others) / std::ssize(matching));
+    for (const ReductionRegion& region : matching) {
+      m_quota = std::max<Count>(1, m_quota - (this->*treatment)(region, workers));
+    }
+    m_regions.resize(others);
+  }
+
+  /// The pieces that keep a count within 16 bits. A region larger than the tile is left whole:
+  /// the run will be refused, and cutting it up would only delay the report.
+  Count least_pieces(const ReductionRegion& region, Count count) const {
+    const Count usable = largest_vertex_count + 1 - vector_word_bytes;
+    const bool fits = bytes_of(m_rules.input, region.elements()) <= m_rules.tile_memory;
+    return fits && count > largest_vertex_count ? ceil_div(count, usable) : 1;
+  }
+
+  /// Runs too long for one vertex become regions of their own, whose rows can be split.
+  void separate_overlong_runs() {
+    for (std::size_t i = 0; i < m_regions.size(); ++i) {
+      if (m_regions[i].width > 1 && least_pieces(m_regions[i], m_regions[i].inner) > 1) {
+        const ReductionRegion region = m_regions[i];
+        m_regions[i] = region.columns({0, 1});
+        for (Count column = 1; column < region.width; ++column) {
+          m_regions.push_back(region.columns({column, column + 1}));
+        }
+      }
+    }
+  }
+
+  void add(Pass pass, ReductionRegion region) {
+    m_shares.push_back({pass, {}});
+    m_shares.back().regions.push_back(std::move(region));
+  }
+
+  Count as_scalars(const ReductionRegion& region, Count workers) {
+    const std::vector<Count> shares =
+        scalar_shares(region.width, std::max(workers, least_pieces(region, region.width)));
+    Count begin = 0;
+    for (const Count share : shares) {
+      add(Pass::Only, region.columns({begin, begin + share}));
+      begin += share;
+    }
+    return std::ssize(shares);
+  }
+
+  /// First down the rows, with each run spread over columns; then along each run.
+  Count collapse_runs_afterwards(const ReductionRegion& region, Count workers) {
+    Count parts = std::min(workers, region.width);
+    while (parts > 1 && (region.width % parts != 0 ||
+                         region.row_length() / parts % lanes_of(m_rules.input) != 0)) {
+      --parts;
+    }
+    const Count width = region.width / parts;
+    for (Count begin = 0; begin < region.width; begin += width) {
+      ReductionRegion part = region.columns({begin, begin + width});
+      const ReductionRegion wide = in_rows_of(part, part.row_length());
+      part.partials = reduce_first({wide});
+      add(Pass::Second, std::move(part));
+    }
+    return parts;
+  }
+
+  Count widen(const ReductionRegion& region, Count workers) {
+    constexpr Count least_rows_per_group = 4;
+    const ReductionRegion wide =
+        in_rows_of(region, widened_width(region, m_rules.input).value_or(region.width));
+    const Count rows = wide.rows();
+    const Count groups =
+        std::max(rows > least_rows_per_group * workers ? workers : 1, least_pieces(wide, rows));
+    std::vector<Count> group_rows(groups, rows / groups);
+    group_rows.back() += rows % groups;
+    const RegularPartials widened = reduce_first(split_rows(wide, group_rows));
+    for (Count column = 0; column < region.width; ++column) {
+      const RegularPartials rest{widened.variable, column, groups * wide.width / region.width,
+                                 region.width};
+      add(Pass::Second, {region.output, region.output_offset + column, 1, 1, rest});
+    }
+    return groups;
+  }
+
+  /// Gives each piece a worker and a row of new partials, and returns those rows.
+  RegularPartials reduce_first(Regions pieces) {
+    const Count width = pieces.front().width;
+    const bool packed = width == 1 || width % lanes_of(m_rules.input) == 0;
+    const Count stride = packed ? width : round_up(width, elements_per_vector(m_rules.partials));
+    const RegularPartials rows{m_new_partials(stride * std::ssize(pieces)), 0, std::ssize(pieces),
+                               stride};
+    Count offset = 0;
+    for (ReductionRegion& piece : pieces) {
+      piece.output = rows.variable;
+      piece.output_offset = std::exchange(offset, offset + stride);
+      add(Pass::First, std::move(piece));
+    }
+    return rows;
+  }
+
+  bool split_by_rows() {
+    std::vector<Count> least;
+    least.reserve(m_regions.size());
+    for (const ReductionRegion& region : m_regions) {
+      least.push_back(least_pieces(region, splittable_rows(region)));
+    }
+    const std::vector<Count> pieces = choose_pieces(m_regions, least, m_quota, m_cost_grain);
+    if (std::ranges::max(pieces) == 1) {
+      return false;
+    }
+    for (std::size_t i = 0; i < m_regions.size(); ++i) {
+      ReductionRegion& region = m_regions[i];
+      if (pieces[i] > 1) {
+        const std::vector<Count> rows = piece_rows(region, pieces[i], lanes_of(m_rules.input));
+        region.partials = reduce_first(split_rows(region, rows));
+        region.inner = 1;
+      }
+      add(pieces[i] > 1 ? Pass::Second : Pass::Only, std::move(region));
+    }
+    return true;
+  }
+
+  void distribute() {
+    const Count workers = std::min(m_quota, std::ssize(m_regions));
+    const std::size_t first = m_shares.size();
+    m_shares.resize(first + workers, {Pass::Only, {}});
+    const std::vector<Count> worker_of = assign_workers(workers);
+    for (std::size_t i = 0; i < m_regions.size(); ++i) {
+      m_shares[first + worker_of[i]].regions.push_back(std::move(m_regions[i]));
+    }
+  }
+
+  std::vector<Count> assign_workers(Count workers) const {
+    constexpr Count least_tolerance = 8;
+    constexpr Count tolerance_divisor = 10;
+    std::vector<Count> costs;
+    costs.reserve(m_regions.size());
+    for (const ReductionRegion& region : m_regions) {
+      costs.push_back(rough_cost(region, m_cost_grain));
+    }
+    const Count mean = std::reduce(costs.begin(), costs.end()) / std::ssize(costs);
+    const Count tolerance = std::max(least_tolerance, mean / tolerance_divisor);
+    std::vector<Count> worker_of;
+    if (std::ranges::all_of(costs,
+                            [&](Count cost) { return std::abs(cost - mean) <= tolerance; })) {
+      for (Count worker = 0; worker < workers; ++worker) {
+        worker_of.insert(worker_of.end(), even_share(std::ssize(costs), workers, worker), worker);
+      }
+      return worker_of;
+    }
+    // The vendor takes the cheapest first, though the dearest first would balance better.
+    std::vector<Count> order(costs.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](Count region) { return costs[region]; });
+    std::vector<Count> loads(workers);
+    worker_of.resize(costs.size());
+    for (const Count region : order) {
+      worker_of[region] = std::ranges::min_element(loads) - loads.begin();
+      loads[worker_of[region]] += costs[region];
+    }
+    return worker_of;
+  }
+
+  Regions m_regions;
+  const SharingRules& m_rules;
+  const std::function<VariableId(Count)>& m_new_partials;
+  Count m_quota;
+  Count m_cost_grain;
+  std::vector<Share> m_shares;
+};
+
+}  // namespace
+
+Count worker_quota(Count members, Count requests, Count groups, Count workers) {
+  constexpr Count crowded_quota = 2;
+  return groups > workers ? std::min(crowded_quota, workers)
+                          : ceil_div(workers * members, requests);
+}
+
+std::vector<Share> share_work(std::vector<ReductionRegion> regions, const SharingRules& rules,
+                              const std::function<VariableId(Count)>& new_partials) {
+  if (rules.cut_columns) {
+    regions = cut_by_column(std::move(regions), rules);
+  }
+  return Sharer(std::move(regions), rules, new_partials).run();
+}
+
+}  // namespace tilesim::reduction

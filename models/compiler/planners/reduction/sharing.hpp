@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "models/kernels/reduce_function.hpp"
+#include "models/kernels/reduction_region.hpp"
+
+/// How one tile's regions are divided among its workers.
+namespace tilesim::reduction {
+
+enum class Pass : std::uint8_t {
+  Only,    ///< From the stage's input to its output, in the first compute set.
+  First,   ///< From the input to partials, in the first compute set.
+  Second,  ///< From those partials to the output, in the second.
+};
+
+/// One worker's regions.
+struct Share {
+  Pass pass{};
+  std::vector<ReductionRegion> regions;
+};
+
+struct SharingRules {
+  ReduceFunction function{};
+  ElementType input{};
+  ElementType partials{};
+  ElementType output{};
+  Count quota = 0;  ///< Workers.
+  bool cut_columns = false;
+  Bytes tile_memory;
+};
+
+/// The workers that a group of `members` may use, when `requests` merge into `groups`.
+Count worker_quota(Count members, Count requests, Count groups, Count workers);
+
+/// `new_partials` makes a variable of so many elements, for the first pass to write.
+std::vector<Share> share_work(std::vector<ReductionRegion> regions, const SharingRules& rules,
+                              const std::function<VariableId(Count)>& new_partials);
+
+}  // namespace tilesim::reduction

@@ -1,0 +1,207 @@
+#include "models/compiler/planners/reduction/specialise.hpp"
+
+#include <algorithm>
+
+#include "models/kernels/strided_reduction.hpp"
+
+namespace tilesim::reduction {
+namespace {
+
+using RegionList = std::span<const ReductionRegion>;
+
+bool has_fast_kernels(ReduceFunction function) {
+  return is_sum(function) || is_extreme(function) || function == ReduceFunction::LogAdd;
+}
+
+bool is_specialised(Specialisation kind) {
+  return kind != Specialisation::General && kind != Specialisation::ScalarRegions;
+}
+
+/// Whether all slices but the last are whole words, so that they can be laid end to end cheaply.
+bool is_packable(const ReductionRegion& region, ElementType type) {
+  const auto* slices = std::get_if<IrregularPartials>(&region.partials);
+  return slices == nullptr || std::ranges::all_of(*slices, [&](const Slices& run) {
+           return fills(type, run.length, word_bytes) ||
+                  (&run == &slices->back() && run.count == 1);
+         });
+}
+
+bool outputs_adjoin(const ReductionRegion& a, const ReductionRegion& b) {
+  return a.output == b.output && a.output_offset + a.width == b.output_offset;
+}
+
+/// Whether each row of `b` starts where the same row of `a` ends.
+bool side_by_side(const ReductionRegion& a, const ReductionRegion& b) {
+  if (a.regular() == nullptr || b.regular() == nullptr) {
+    return false;
+  }
+  RegularPartials beside = *a.regular();
+  beside.offset += a.row_length();
+  return beside == *b.regular();
+}
+
+Count total_width(RegionList regions) {
+  Count width = 0;
+  for (const ReductionRegion& region : regions) {
+    width += region.width;
+  }
+  return width;
+}
+
+/// How many regions, from the first on, one Continuous vertex can take.
+std::size_t continuous_run(RegionList regions, const Selection& selection) {
+  const ElementType input = selection.parameters.input;
+  const Count length = regions.front().elements() / regions.front().width;
+  if (!has_fast_kernels(selection.parameters.function) || length > largest_vertex_count) {
+    return 0;
+  }
+  const auto follows = [&](const ReductionRegion& a, const ReductionRegion& b) {
+    const Count last_slice = a.regular() != nullptr ? a.inner : a.slices().back().length;
+    const bool contiguous = a.rows() == 1 && side_by_side(a, b);
+    return outputs_adjoin(a, b) &&
+           (contiguous || !selection.first_stage || fills(input, last_slice, word_bytes));
+  };
+  Count outputs = 0;
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    const ReductionRegion& region = regions[i];
+    outputs += region.width;
+    if (!region.is_scalar() || region.elements() != length * region.width ||
+        outputs > largest_vertex_count || (selection.first_stage && !is_packable(region, input)) ||
+        (i > 0 && !follows(regions[i - 1], region))) {
+      return i;
+    }
+  }
+  return regions.size();
+}
+
+/// How many regions, from the first on, could be seen as one wider one.
+std::size_t side_by_side_run(RegionList regions, ElementType input) {
+  const RegularPartials* rows = regions.front().regular();
+  if (rows == nullptr || regions.front().inner > 1 ||
+      !fills(input, rows->stride, vector_word_bytes)) {
+    return 1;
+  }
+  const auto apart = std::ranges::adjacent_find(regions, [](const auto& a, const auto& b) {
+    return b.inner > 1 || !side_by_side(a, b) || !outputs_adjoin(a, b);
+  });
+  return apart == regions.end() ? regions.size() : apart - regions.begin() + 1;
+}
+
+bool passes_shape_test(RegionList regions, const Selection& selection) {
+  const ReduceParameters& parameters = selection.parameters;
+  const ReductionRegion& first = regions.front();
+  if (first.inner > 1 || !fills(parameters.output, first.width, word_bytes) ||
+      !fills(parameters.input, total_width(regions), vector_word_bytes)) {
+    return false;
+  }
+  if (regions.size() > 1) {
+    return side_by_side_run(regions, parameters.input) == regions.size();
+  }
+  // The vendor measures these slices in the output's type, though they hold the input's.
+  return !selection.first_stage || is_packable(first, parameters.output);
+}
+
+bool suits_single_input(RegionList regions, const Selection& selection) {
+  const ReduceParameters& parameters = selection.parameters;
+  const ReductionRegion& region = regions.front();
+  const bool packable = region.regular() != nullptr ? size_of(parameters.input) == word_bytes
+                                                    : is_packable(region, parameters.input);
+  return (is_sum(parameters.function) || parameters.function == ReduceFunction::LogAdd) &&
+         regions.size() == 1 && region.width == 1 && !parameters.scale && !parameters.update &&
+         packable && region.elements() <= largest_vertex_count;
+}
+
+/// Beside the shape test.
+bool suits_strided(RegionList regions, const ReduceParameters& parameters) {
+  const Count width = total_width(regions);
+  const RegularPartials gathered{.outer = regions.front().rows(), .stride = width};
+  return has_fast_kernels(parameters.function) && is_float_or_half(parameters.output) &&
+         fills(parameters.input, regions.front().width, vector_word_bytes) &&
+         encode_strided(gathered, width, parameters.input);
+}
+
+/// The longest run of several regions, from the first on, that a specialised vertex takes; else 1.
+std::size_t specialised_run(RegionList regions, const Selection& selection) {
+  if (const std::size_t run = continuous_run(regions, selection); run > 1) {
+    return run;
+  }
+  const ElementType input = selection.parameters.input;
+  if (!has_fast_kernels(selection.parameters.function) ||
+      !fills(input, regions.front().width, vector_word_bytes)) {
+    return 1;
+  }
+  std::size_t run = side_by_side_run(regions, input);
+  while (run > 1 && !is_specialised(select(regions.first(run), selection))) {
+    --run;
+  }
+  return run;
+}
+
+/// The vendor's weights are the bytes of vertex state that it expects.
+bool are_lighter_apart(RegionList leftovers, const Selection& selection) {
+  constexpr Count shared_weight = 22;
+  constexpr Count shared_weight_per_region = 8;
+  constexpr Count specialised_weight = 12;
+  constexpr Count general_weight = 30;
+  Count apart = 0;
+  for (const ReductionRegion& region : leftovers) {
+    apart += is_specialised(select({&region, 1}, selection)) ? specialised_weight : general_weight;
+  }
+  return apart <= shared_weight + shared_weight_per_region * std::ssize(leftovers);
+}
+
+}  // namespace
+
+Specialisation select(std::span<const ReductionRegion> regions, const Selection& selection) {
+  if (continuous_run(regions, selection) == regions.size()) {
+    return Specialisation::Continuous;
+  }
+  // Continuous takes all that this could, so no plan holds it. The vendor's order is kept.
+  if (suits_single_input(regions, selection)) {
+    return Specialisation::SingleInput;
+  }
+  if (!passes_shape_test(regions, selection)) {
+    const bool scalar = std::ranges::all_of(regions, &ReductionRegion::is_scalar);
+    return scalar ? Specialisation::ScalarRegions : Specialisation::General;
+  }
+  if (!suits_strided(regions, selection.parameters)) {
+    return Specialisation::General;
+  }
+  const RegularPartials* rows = regions.front().regular();
+  const bool outer = rows != nullptr && rows->groups > 1 &&
+                     encode_strided(*rows, total_width(regions), selection.parameters.input);
+  return outer ? Specialisation::StridedOuter : Specialisation::Strided;
+}
+
+std::vector<ReductionTask> specialise(std::vector<ReductionRegion> regions,
+                                      const Selection& selection) {
+  std::vector<ReductionTask> tasks;
+  const auto add_task = [&](RegionList list) {
+    tasks.push_back({select(list, selection), selection.parameters, {list.begin(), list.end()}});
+  };
+  if (const Specialisation kind = select(regions, selection);
+      is_specialised(kind) || regions.size() == 1) {
+    tasks.push_back({kind, selection.parameters, std::move(regions)});
+    return tasks;
+  }
+  std::vector<ReductionRegion> leftovers;
+  for (RegionList rest = regions; !rest.empty();) {
+    const std::size_t run = specialised_run(rest, selection);
+    if (run > 1) {
+      add_task(rest.first(run));
+    } else {
+      leftovers.push_back(rest.front());
+    }
+    rest = rest.subspan(run);
+  }
+  if (!are_lighter_apart(leftovers, selection)) {
+    add_task(leftovers);
+    return tasks;
+  }
+  for (const ReductionRegion& region : leftovers) {
+    add_task({&region, 1});
+  }
+  return tasks;
+}
+
+}  // namespace tilesim::reduction

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "models/compiler/planners/reduction/columns.hpp"
+
+namespace tilesim::reduction {
+
+/// Brings a reduction's scale to the tiles that apply it.
+class ScaleSource {
+ public:
+  ScaleSource() = default;
+  explicit ScaleSource(double constant) : m_constant(constant) {}
+  explicit ScaleSource(const PlanTensor& tensor);
+
+  /// The scale's variable on a tile, if there is a scale. Ask once for each tile.
+  std::optional<VariableId> on(TileId tile, Draft& draft, std::vector<Copy>& moves) const;
+
+ private:
+  std::optional<double> m_constant;
+  std::optional<Region> m_tensor;
+};
+
+struct StageSetup {
+  std::string name;
+  ReduceFunction function{};
+  ElementType input{};
+  ElementType partials{};  ///< Between a tile's two compute sets.
+  ElementType output{};
+  Count quota = 0;
+  bool first = false;  ///< It reads the user's tensor where it lies.
+  bool cut_columns = false;
+  ScaleSource scale{};
+  bool update = false;
+};
+
+/// A stage has one compute set, or two with a local sync between them.
+class Stage {
+ public:
+  Stage(Draft& draft, StageSetup setup);
+
+  /// Copies that must precede the vertices.
+  std::vector<Copy>& moves() { return m_rounds.front().moves; }
+
+  /// Adds all that one tile does.
+  void reduce_on(TileId tile, std::vector<ReductionRegion> regions);
+
+  void finish(std::vector<Round>& rounds) &&;
+
+ private:
+  Draft& m_draft;
+  StageSetup m_setup;
+  std::array<Round, 2> m_rounds;
+  std::vector<Copy> m_scale_moves;
+};
+
+}  // namespace tilesim::reduction

@@ -1,0 +1,82 @@
+#include "models/compiler/planners/sparse/buckets.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "models/core/errors.hpp"
+
+namespace tilesim::sparse {
+namespace {
+
+std::vector<MetaEntry> entries_of(const CellRows& subgroup, const Pattern& pattern,
+                                  const Xyz& cell_size, bool transposed) {
+  std::vector<MetaEntry> entries;
+  for (const RowRun& run : subgroup.rows) {
+    const Count row = run.row % cell_size.x;
+    const Count left = pattern.column_of[run.entries.begin] / cell_size.y * cell_size.y;
+    for (Count i = run.entries.begin; i < run.entries.end; ++i) {
+      const Count column = pattern.column_of[i] - left;
+      entries.push_back(
+          {transposed ? column : row, transposed ? row : column, std::ssize(entries)});
+    }
+  }
+  if (transposed && std::ssize(entries) - 1 > largest_meta_word) {
+    throw InputError("a bucket has more entries than the input gradient's 16-bit offsets can reach",
+                     "set shared_buckets: true, or use more tiles")
+        .as_misfit();
+  }
+  if (transposed) {
+    std::ranges::sort(entries);
+  }
+  return entries;
+}
+
+}  // namespace
+
+Buckets fill_buckets(const Pattern& pattern, const Geometry& geometry, const Machine& machine) {
+  constexpr Count growth_divisor = 8;
+  const Count word_unit = std::lcm(2, machine.exchange.bytes_per_cycle);
+  const BucketSizes planned = geometry.bucket_sizes(machine.exchange.bytes_per_cycle);
+  BucketSizes sizes = planned;
+  sizes.blocks = std::max(sizes.blocks, ceil_div(pattern.entries(), geometry.buckets()));
+  // There are slots for all the values now, so only the meta-info can run out.
+  std::optional<std::vector<Bucket>> contents;
+  while (!(contents = partition(pattern, geometry, sizes))) {
+    sizes.words = round_up(sizes.words + ceil_div(sizes.words, growth_divisor), word_unit);
+  }
+  Buckets buckets{geometry, planned, sizes, std::move(*contents), {}};
+  buckets.overflow = overflow_of(buckets.contents, geometry);
+  if (geometry.layer.has_own_gradient_meta_info() && !geometry.layer.priced_only) {
+    for (const MetaWords& words : encode(buckets, pattern, true)) {
+      buckets.stored.gradient_words =
+          std::max(buckets.stored.gradient_words, round_up(std::ssize(words), word_unit));
+    }
+  }
+  return buckets;
+}
+
+std::vector<MetaWords> encode(const Buckets& buckets, const Pattern& pattern, bool transposed) {
+  const MetaFormat format = buckets.geometry.meta_format(transposed);
+  std::vector<MetaWords> encoded;
+  for (const Bucket& bucket : buckets.contents) {
+    MetaWords& words = encoded.emplace_back();
+    for (const CellRows& subgroup : bucket) {
+      append_subgroup(words, format, subgroup.cell,
+                      entries_of(subgroup, pattern, buckets.geometry.per_tile, transposed));
+    }
+    words.push_back(0);
+  }
+  return encoded;
+}
+
+Array meta_info_array(std::span<const MetaWords> buckets, Count words) {
+  Array array({{std::ssize(buckets), words}, meta_info_type});
+  for (Count i = 0; i < std::ssize(buckets); ++i) {
+    ensure(std::ssize(buckets[i]) <= words, "meta-info overruns its bucket");
+    std::ranges::copy(std::as_bytes(std::span(buckets[i])),
+                      &array.bytes()[i * words * sizeof(MetaWord)]);
+  }
+  return array;
+}
+
+}  // namespace tilesim::sparse

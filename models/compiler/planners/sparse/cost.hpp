@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/compiler/planners/estimate.hpp"
+#include "models/compiler/planners/sparse/layer.hpp"
+
+namespace tilesim::sparse {
+
+namespace phase {
+inline constexpr const char* transpose = "transpose";
+inline constexpr const char* exchange = "exchange";
+inline constexpr const char* regroup = "regroup";
+inline constexpr const char* move = "move";
+inline constexpr const char* multiply = "multiply";
+inline constexpr const char* propagation = "propagation";
+inline constexpr const char* reduce = "reduce";
+inline constexpr const char* cast = "cast";
+}  // namespace phase
+
+/// One pass, phase by phase.
+struct PassPrice {
+  Cycles transpose{};
+  Cycles exchange{};
+  Cycles regroup{};
+  Cycles move{};
+  Cycles multiply{};
+  Cycles reduce_exchange{};
+  Cycles reduce{};
+  Cycles cast{};
+  Cycles control{};  ///< The tests of the loops.
+  Cycles propagation{};
+  Bytes temp_bytes{};
+
+  Cycles total() const {
+    return transpose + exchange + regroup + move + multiply + reduce_exchange + reduce + cast +
+           control + propagation;
+  }
+  Estimate estimate() const;
+};
+
+/// By the vendor's formulas, as docs/sparse.md gives them, quirks included.
+PassPrice price_of(const Geometry& geometry, const BucketSizes& sizes, Pass pass,
+                   const Machine& machine);
+
+}  // namespace tilesim::sparse

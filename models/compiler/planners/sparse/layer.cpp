@@ -1,0 +1,136 @@
+#include "models/compiler/planners/sparse/layer.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace tilesim::sparse {
+namespace {
+
+Count rounded_up(double value) {
+  return static_cast<Count>(std::ceil(value));
+}
+
+Count grain_of_batch(const Layer& layer, const Choice& choice) {
+  constexpr Count amp_row_bytes = 32;
+  if (layer.block == 1) {
+    return lanes_of(layer.data);
+  }
+  return choice.gradient_on_amp ? amp_row_bytes / size_of(layer.data) : 1;
+}
+
+}  // namespace
+
+std::optional<Count> working_block(Count edge, ElementType data) {
+  constexpr Count smallest = 4;
+  constexpr Count longest_row_bytes = 32;
+  for (Count block = longest_row_bytes / size_of(data); block >= smallest; block /= 2) {
+    if (edge % block == 0) {
+      return block;
+    }
+  }
+  return edge == 1 ? std::optional(edge) : std::nullopt;
+}
+
+RowShape expected_shape(Count rows, Count columns, double density) {
+  const double occupied =
+      static_cast<double>(rows) * (1 - std::pow(1 - density, static_cast<double>(columns)));
+  const Count filled = std::max<Count>(rounded_up(occupied), 1);
+  return {filled, ceil_div(rounded_up(static_cast<double>(rows * columns) * density), filled)};
+}
+
+Geometry::Geometry(const Layer& given, const Choice& chosen, Count worker_count)
+    : layer(given),
+      choice(chosen),
+      workers(worker_count),
+      batch_grain(grain_of_batch(layer, choice)),
+      grains{layer.size.x / layer.block, layer.size.y / layer.block,
+             round_up(ceil_div(layer.size.z, batch_grain), layer.batch_multiple)},
+      per_tile{ceil_div(grains.x, partition().x), ceil_div(grains.y, partition().y),
+               grains.z / partition().z} {}
+
+bool Geometry::offsets_fit() const {
+  const Count step = meta_format(false).column_step;
+  const auto fits_words = [&](Count rows, Count columns) {
+    return rows - 1 <= largest_meta_word && (columns - 1) * step <= largest_meta_word;
+  };
+  return partition().x * partition().y <= largest_meta_word &&
+         (layer.block > 1 || per_tile.z <= largest_meta_word) &&
+         fits_words(per_tile.x, per_tile.y) &&
+         (!layer.has_own_gradient_meta_info() || fits_words(per_tile.y, per_tile.x));
+}
+
+bool Geometry::is_feasible() const {
+  const Xyz& parts = partition();
+  return grains.z % parts.z == 0 && (parts.x - 1) * per_tile.x < grains.x &&
+         (parts.y - 1) * per_tile.y < grains.y && (layer.priced_only || offsets_fit()) &&
+         (!choice.gradient_on_amp || (layer.block > 1 && layer.size.z % batch_grain == 0));
+}
+
+SparseMethod Geometry::method(Pass pass) const {
+  using enum SparseMethod;
+  const std::array of_elements{Forward, layer.shared_buckets ? Transpose : GradA, GradW};
+  const std::array of_blocks{ForwardAmpBlock, TransposeAmpBlock,
+                             choice.gradient_on_amp ? GradWAmpBlock : GradWBlock};
+  return (layer.block == 1 ? of_elements : of_blocks).at(index(pass));
+}
+
+MetaFormat Geometry::meta_format(bool transposed) const {
+  const bool blocks = layer.block > 1;
+  return {.blocks = blocks,
+          .gradient_tables = !transposed && layer.passes.has(Pass::GradWeights),
+          .transposed = transposed,
+          .workers = workers,
+          .column_step = blocks ? 1 : extent().z * size_of(layer.data),
+          .batch_grains = per_tile.z};
+}
+
+BucketSizes Geometry::bucket_sizes(Count exchange_bytes) const {
+  const double slack = 1 + layer.oversize;
+  const Count block_bytes = layer.block * layer.block * size_of(layer.data);
+  const Count entries = rounded_up(static_cast<double>(grains.x * grains.y) * layer.density);
+  const Count blocks = std::llround(static_cast<double>(ceil_div(entries, buckets())) * slack);
+  // Room for two subgroups' tables, and for the rows of a whole cell.
+  const auto words = [&](MetaFormat format, RowShape shape) {
+    const Count extra = format.gradient_tables && !format.blocks ? 2 * (workers - 1) : 0;
+    const Count of_rows = shape.rows * (2 + format.words_per_entry() * shape.entries);
+    return round_up(
+        2 * format.fixed_words() + extra + rounded_up(static_cast<double>(of_rows) * slack),
+        std::lcm(2, exchange_bytes));
+  };
+  BucketSizes sizes{
+      round_up(blocks, std::lcm(block_bytes, exchange_bytes) / block_bytes),
+      words(meta_format(false), expected_shape(per_tile.x, per_tile.y, layer.density))};
+  if (layer.has_own_gradient_meta_info()) {
+    sizes.gradient_words =
+        words(meta_format(true), expected_shape(per_tile.y, per_tile.x, layer.density));
+  }
+  return sizes;
+}
+
+Count Geometry::bucket_elements(Count blocks) const {
+  const Count of_gradient = layer.passes.has(Pass::GradWeights) ? lanes_of(layer.partials) : 1;
+  return round_up(blocks * layer.block * layer.block,
+                  std::max(of_gradient, word_bytes / size_of(layer.data)));
+}
+
+/// Each index goes round its ring, either way.
+Count Geometry::bucket_at(Xyz position) const {
+  const auto wrapped = [](Count index, Count ring) { return (index % ring + ring) % ring; };
+  const Xyz& parts = partition();
+  return (wrapped(position.x, parts.x) * parts.y + wrapped(position.y, parts.y)) * parts.z +
+         wrapped(position.z, parts.z);
+}
+
+Xyz Geometry::position_of(Count bucket) const {
+  const Count cell = bucket / partition().z;
+  return {cell / partition().y, cell % partition().y, bucket % partition().z};
+}
+
+Count Geometry::tile_of(Xyz position, Pass pass) const {
+  if (pass == Pass::GradWeights && !choice.buckets_move) {
+    return bucket_at(position);
+  }
+  return (position.y * partition().z + position.z) * partition().x + position.x;
+}
+
+}  // namespace tilesim::sparse

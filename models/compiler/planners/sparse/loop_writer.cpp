@@ -1,0 +1,168 @@
+#include "models/compiler/planners/sparse/loop_writer.hpp"
+
+#include <fmt/core.h>
+
+#include "models/compiler/builder/router.hpp"
+#include "models/compiler/planners/sparse/cost.hpp"
+
+namespace tilesim::sparse {
+namespace {
+
+BucketJob job_of(const PassPlan& plan, const TileParameters& tile) {
+  const Geometry& geometry = plan.geometry();
+  const Layer& layer = geometry.layer;
+  const bool transposed = plan.reads_transposed_meta_info();
+  const ElementType partials = layer.executed_partials();
+  return {.kernel = {geometry.method(plan.pass), layer.data, partials, layer.block,
+                     SparseKernel::units_for(partials, tile)},
+          .format = geometry.meta_format(transposed),
+          .batch = geometry.extent().z,
+          .bucket_values = plan.buckets->elements(),
+          .bucket_words = plan.meta_info->shape.back(),
+          .rows = geometry.extent().x,
+          .columns = geometry.extent().y,
+          .meta_info = std::make_shared<std::vector<MetaWords>>(
+              encode(*plan.buckets, *plan.pattern, transposed)),
+          .visit = {}};
+}
+
+}  // namespace
+
+LoopWriter::LoopWriter(const PassPlan& plan, Builder& builder)
+    : m_plan(plan),
+      m_geometry(plan.geometry()),
+      m_builder(builder),
+      m_job(job_of(plan, builder.machine().tile)) {}
+
+PerBucket LoopWriter::add_variables(ElementType type, Count elements, LabelId label) {
+  PerBucket variables;
+  for (Count bucket = 0; bucket < m_geometry.buckets(); ++bucket) {
+    variables.push_back(m_builder.add_variable(m_plan.tile_of(bucket), type, elements, label));
+  }
+  return variables;
+}
+
+PerBucket LoopWriter::like(const PerBucket& others, std::string_view role) {
+  const Variable model = m_builder[others.front()];
+  return add_variables(model.type, model.elements,
+                       m_builder.temporary_label(role, Purpose::ExchangeBuffer));
+}
+
+PerBucket LoopWriter::from_tiles(std::span<const VariableId> by_tile) const {
+  PerBucket variables;
+  for (Count bucket = 0; bucket < m_geometry.buckets(); ++bucket) {
+    variables.push_back(by_tile[index(m_plan.tile_of(bucket))]);
+  }
+  return variables;
+}
+
+void LoopWriter::compute(const std::string& phase, Activity activity, BucketJob job,
+                         const Operands& operands) {
+  const auto shared = std::make_shared<const BucketJob>(std::move(job));
+  std::vector<Launch> launches;
+  for (Count i = 0; i < m_geometry.buckets(); ++i) {
+    const BucketTask task{shared,
+                          i,
+                          operands.meta_info[i],
+                          operands.values[i],
+                          operands.by_row[i],
+                          operands.by_column[i]};
+    launches.push_back({m_plan.tile_of(i), make_vertex(task)});
+  }
+  m_builder.compute(phase, std::move(launches), activity);
+}
+
+void LoopWriter::call(const std::string& name, const std::function<void()>& body,
+                      std::optional<Count> iteration) {
+  if (!m_functions.contains(name)) {
+    m_functions.emplace(name, m_builder.define(body));
+  }
+  m_builder.call(m_functions.at(name), iteration);
+}
+
+void LoopWriter::shift(const std::string& phase, const std::string& name, Cargo& cargo, Move move,
+                       Count direction) {
+  const Count from = std::exchange(cargo.place, cargo.place == 1 ? 2 : 1);
+  std::vector<PerBucket>& targets = cargo.places.at(cargo.place);
+  for (std::size_t item = targets.size(); item < cargo.places.front().size(); ++item) {
+    targets.push_back(like(cargo.places.front()[item], name + " in flight"));
+  }
+  test(LoopTest::Toggle);
+  test(LoopTest::Toggle);
+  call(fmt::format("{} {} {} {}", phase, name, index(move), from), [&] {
+    const auto axis = std::array{&Xyz::x, &Xyz::y, &Xyz::z}.at(index(move));
+    std::vector<Copy> copies;
+    for (Count bucket = 0; bucket < m_geometry.buckets(); ++bucket) {
+      Xyz next = m_geometry.position_of(bucket);
+      next.*axis += direction;
+      for (std::size_t item = 0; item < targets.size(); ++item) {
+        const VariableId source = cargo.places.at(from)[item][bucket];
+        const Count elements = m_builder[source].elements;
+        copies.push_back(
+            {{source, 0, elements}, {targets[item][m_geometry.bucket_at(next)], 0, elements}});
+      }
+    }
+    Router router(m_builder,
+                  phase == phase::propagation ? Activity::Propagation : Activity::Exchange);
+    router.add_wave(std::move(copies));
+    std::move(router).emit(phase, phase);
+  });
+}
+
+void LoopWriter::test_entry() {
+  if (m_geometry.partition().x * m_geometry.partition().y > 1) {
+    test(LoopTest::Toggle);
+  }
+}
+
+void LoopWriter::test_bitmap() {
+  test(LoopTest::Bitmap);
+}
+
+/// One tile keeps the loops' state and the overflow info, and tells all the others each outcome.
+void LoopWriter::test(LoopTest kind) {
+  call(kind == LoopTest::Toggle ? "toggle" : "bitmap", [&] {
+    constexpr Count extent_words = 3;
+    const TileSet tiles = m_plan.tiles;
+    const TileId keeper = tiles.at(std::min(m_geometry.buckets(), tiles.size - 1));
+    const LabelId label = m_builder.temporary_label("loop state");
+    const Count words = extent_words + ceil_div(m_geometry.partition().x, 2);
+    const LoopTestTask task{m_builder.add_constant(keeper, meta_info_type, words, 1, label),
+                            m_builder.add_variable(keeper, ElementType::Unsigned, 1, label), kind};
+    std::vector<Launch> launches;
+    launches.push_back({keeper, make_vertex(task)});
+    m_builder.compute(phase::propagation, std::move(launches), Activity::Sync);
+
+    std::vector<Copy> copies;
+    for (Count i = 0; i < tiles.size; ++i) {
+      if (tiles.at(i) != keeper) {
+        copies.push_back(
+            {{task.flag, 0, 1},
+             {m_builder.add_variable(tiles.at(i), ElementType::Unsigned, 1, label), 0, 1}});
+      }
+    }
+    Router router(m_builder, Activity::Sync);
+    router.add_wave(std::move(copies));
+    std::move(router).emit(phase::propagation, phase::propagation);
+  });
+}
+
+Visits travelling_buckets(const Geometry& geometry, const Itinerary& itinerary) {
+  return [geometry, offsets = offsets_of(itinerary)](Count bucket, Count iteration) {
+    const auto [x, y, z] = geometry.position_of(bucket);
+    const Xyz& by = offsets.at(iteration);
+    return BucketVisit{bucket / geometry.partition().z,
+                       geometry.bucket_at({x - by.x, y - by.y, z - by.z})};
+  };
+}
+
+Visits travelling_inputs(const Geometry& geometry, const Itinerary& itinerary) {
+  return [geometry, offsets = offsets_of(itinerary)](Count bucket, Count iteration) {
+    const Xyz own = geometry.position_of(bucket);
+    const Xyz& by = offsets.at(iteration);
+    return BucketVisit{geometry.bucket_at({own.x + by.x, own.y + by.y, 0}) / geometry.partition().z,
+                       bucket};
+  };
+}
+
+}  // namespace tilesim::sparse

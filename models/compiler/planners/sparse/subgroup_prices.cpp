@@ -1,0 +1,87 @@
+#include "models/compiler/planners/sparse/subgroup_prices.hpp"
+
+#include <cmath>
+
+namespace tilesim::sparse {
+
+Count entries_price(const SparseKernel& kernel, const RowLoop& loop, Count batch, Count entries,
+                    const TilePrices& tile) {
+  const Count tabled = checked_product(entries, loop.item);
+  const Count multiply_adds = checked_product(entries, kernel.block * kernel.block * batch);
+  if (kernel.block > 1 && !is_weight_gradient(kernel.method)) {
+    const Count vectors = entries * batch * block_streaming_cycles(kernel);
+    return tabled - vectors +
+           std::max(tile.loading(vectors * vector_word_bytes),
+                    tile.multiplying(kernel.matrix_mode(), multiply_adds));
+  }
+  const Count bytes = checked_product(multiply_adds, size_of(kernel.data));
+  return tabled - bytes / vector_word_bytes + tile.streaming(bytes);
+}
+
+Count SubgroupPrices::worker_on(Count batch, Count rows, Count entries) const {
+  const RowLoop loop = executed_loop(m_kernel, batch);
+  return loop.entry + rows * loop.row + entries_price(m_kernel, loop, batch, entries, m_tile);
+}
+
+/// Workers take whole rows. Of many, the slowest has half a row more than its share of entries. Of
+/// few, it has rows that are longer than the mean by one deviation.
+Count SubgroupPrices::slowest_by_rows(Count rows, Count entries, Count row_length) const {
+  const Count workers = m_tile.workers();
+  if (rows > 2 * workers) {
+    return worker_on(m_geometry.extent().z, ceil_div(rows, workers),
+                     ceil_div(entries, workers) + row_length / 2);
+  }
+  Count slowest = 0;
+  for (const GridPart& part : grid_split(rows, m_geometry.per_tile.z, workers)) {
+    const Count mean = part.rows.size() * row_length;
+    const auto deviation = static_cast<Count>(std::sqrt(static_cast<double>(mean)));
+    slowest = std::max(slowest, worker_on(part.columns.size() * m_geometry.batch_grain,
+                                          part.rows.size(), std::min(mean + deviation, entries)));
+  }
+  return slowest;
+}
+
+SubgroupPrices::Effort SubgroupPrices::effort_on(Count rows, Count entries) const {
+  const Count batch = m_geometry.extent().z;
+  const Count workers = m_tile.workers();
+  switch (m_kernel.method) {
+    case SparseMethod::Forward:
+      return {0, slowest_by_rows(rows, entries, m_cell.entries / m_cell.rows)};
+    case SparseMethod::GradA: {
+      const Count columns = places_hit(m_geometry.per_tile.y, entries);
+      return {0, slowest_by_rows(columns, entries, entries / columns)};
+    }
+    case SparseMethod::Transpose: {
+      // Each row is rounded up to a turn of all the workers.
+      const Count turns = (entries + rows * (workers - 1) / 2) / workers;
+      return {0, worker_on(batch, rows, std::max(rows, turns))};
+    }
+    case SparseMethod::GradW:
+    case SparseMethod::GradWBlock:
+      return {0, worker_on(batch, std::min(rows / workers + 1, rows), ceil_div(entries, workers))};
+    case SparseMethod::GradWAmpBlock: {
+      const GradientAmpCycles cycles = gradient_amp_cycles(
+          m_kernel, rows, entries, m_geometry.per_tile.z, m_kernel.passes() > 1);
+      return {cycles.supervisor, cycles.worker};
+    }
+    default: {
+      const Bytes block = bytes_of(m_kernel.data, m_kernel.block * m_kernel.block);
+      const Count loading = m_tile.loading(block.count());
+      return {entries * (loading + block_launch_cycles(m_kernel)),
+              worker_on(ceil_div(batch, workers), 0, entries)};
+    }
+  }
+}
+
+Cycles SubgroupPrices::price(Count entries) const {
+  if (entries == 0) {
+    return {};
+  }
+  const Count cut_row = m_geometry.partition().z > 1 ? 1 : 0;
+  const Count rows = scaled_up(entries, m_cell.rows, m_cell.entries) + cut_row;
+  const Effort effort = effort_on(std::min({rows, entries, m_cell.rows}), entries);
+  return Cycles(supervisor_loop(m_kernel.method).subgroup + effort.supervisor) +
+         m_tile.clocks(effort.worker) + m_tile.local_sync();
+}
+
+}  // namespace tilesim::sparse

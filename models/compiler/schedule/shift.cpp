@@ -1,0 +1,174 @@
+// The local search of Graphcore's poprithms, which its notes call Shift.
+#include <algorithm>
+#include <utility>
+
+#include "models/compiler/schedule/problem.hpp"
+
+namespace tilesim::schedule {
+namespace {
+
+/// No block moves further at once, so that a wide graph does not take quadratic time.
+constexpr Count longest_move = 512;
+constexpr Count base_budget = 2'000'000;
+constexpr Count budget_per_node = 1'000;
+
+/// An order that can move blocks towards its end. Run on the mirrored problem, it moves them back.
+class Mover {
+ public:
+  Mover(const Problem& problem, bool mirrored, Count& budget)
+      : m_problem(problem),
+        m_mirrored(mirrored),
+        m_budget(budget),
+        m_claims_of(problem.claims_by_node()),
+        m_successors(mirrored ? problem.predecessors() : problem.successors),
+        m_place(problem.size()),
+        m_claims(problem.claims.size()) {}
+
+  /// Tries every block of one length once. Returns whether any moved.
+  bool sweep(Order& order, Count length) {
+    m_order = std::move(order);
+    flip();
+    for (std::size_t i = 0; i < m_claims.size(); ++i) {
+      const Claim& claim = m_problem.claims[i];
+      m_claims[i].first = (m_mirrored ? claim.to_end : claim.from_start) ? -1 : 0;
+      m_claims[i].last = (m_mirrored ? claim.from_start : claim.to_end) ? size() : 0;
+    }
+    update_places(0, size());
+    bool moved = false;
+    for (Count begin = size() - length - 1; begin >= 0 && m_budget > 0; --begin) {
+      if (const Count end = best_end(begin, begin + length); end > begin + length) {
+        std::rotate(m_order.begin() + begin, m_order.begin() + begin + length,
+                    m_order.begin() + end);
+        update_places(begin, end);
+        moved = true;
+      }
+    }
+    flip();
+    order = std::move(m_order);
+    return moved;
+  }
+
+ private:
+  struct ClaimState {
+    Count first = 0;  ///< Places in the order.
+    Count last = 0;
+    // For the block being tried, if `trial` is the current one.
+    Count trial = -1;
+    Count first_in_block = 0;
+    Count last_in_block = 0;
+    bool opened_by_block = false;
+  };
+
+  Count size() const { return m_problem.size(); }
+
+  void flip() {
+    if (m_mirrored) {
+      std::ranges::reverse(m_order);
+    }
+  }
+
+  /// After the nodes in these places have changed among themselves.
+  void update_places(Count begin, Count end) {
+    const auto is_inside = [&](Count place) { return begin <= place && place < end; };
+    for (Count i = 0; i < end - begin; ++i) {
+      m_place[m_order[begin + i]] = begin + i;
+      for (const Count claim : m_claims_of[m_order[begin + i]]) {
+        m_claims[claim].last = is_inside(m_claims[claim].last) ? begin + i : m_claims[claim].last;
+      }
+      const Count mirror = end - 1 - i;
+      for (const Count claim : m_claims_of[m_order[mirror]]) {
+        m_claims[claim].first = is_inside(m_claims[claim].first) ? mirror : m_claims[claim].first;
+      }
+    }
+    m_budget -= end - begin;
+  }
+
+  /// Notes the block's claims, and returns what each step forward adds to them at first.
+  Weight start_trial(Count begin, Count end) {
+    ++m_trial;
+    Weight slope;
+    for (Count place = begin; place < end; ++place) {
+      for (const Count position : m_claims_of[m_order[place]]) {
+        ClaimState& claim = m_claims[position];
+        claim.last_in_block = place;
+        if (claim.trial != m_trial) {
+          claim = {claim.first, claim.last, m_trial, place, place, claim.first >= begin};
+          slope += m_problem.claims[position].weight *
+                   ((claim.last < end ? 1 : 0) - (claim.opened_by_block ? 1 : 0));
+        }
+      }
+    }
+    return slope;
+  }
+
+  /// The place of the first node after the block that must stay after it.
+  Count barrier_of(Count begin, Count end) const {
+    Count barrier = std::min(size(), end + longest_move);
+    for (Count place = begin; place < end; ++place) {
+      for (const Count next : m_successors[m_order[place]]) {
+        barrier = m_place[next] >= end ? std::min(barrier, m_place[next]) : barrier;
+      }
+    }
+    return barrier;
+  }
+
+  /// Where the block [begin, end) should end. It passes one node at a time.
+  Count best_end(Count begin, Count end) {
+    const Count length = end - begin;
+    const Count barrier = barrier_of(begin, end);
+    m_budget -= length + barrier - end;
+    Weight slope = start_trial(begin, end);
+    Weight change;
+    std::pair<Weight, Count> best{{}, end};
+    for (Count place = end; place < barrier; ++place) {
+      const Count moved = place - end;
+      for (const Count position : m_claims_of[m_order[place]]) {
+        ClaimState& claim = m_claims[position];
+        const Weight& weight = m_problem.claims[position].weight;
+        if (claim.trial != m_trial) {
+          change +=
+              weight * (length * ((claim.first == place ? 1 : 0) - (claim.last == place ? 1 : 0)));
+          continue;
+        }
+        if (std::exchange(claim.opened_by_block, false)) {
+          change += weight * (claim.first_in_block + moved - (place - length));
+          slope += weight;
+        }
+        if (claim.last == place) {
+          change += weight * (claim.last_in_block + moved - place);
+          slope += weight;
+        }
+      }
+      change += slope;
+      best = change < best.first ? std::pair(change, place + 1) : best;
+    }
+    return best.second;
+  }
+
+  const Problem& m_problem;
+  bool m_mirrored;
+  Count& m_budget;
+  std::vector<std::vector<Count>> m_claims_of;
+  std::vector<std::vector<Count>> m_successors;
+  Order m_order;
+  std::vector<Count> m_place;  ///< By node.
+  std::vector<ClaimState> m_claims;
+  Count m_trial = 0;
+};
+
+}  // namespace
+
+Order shifted(const Problem& problem, Order order) {
+  constexpr Count lengths_per_doubling = 8;
+  Count budget = base_budget + budget_per_node * problem.size();
+  Mover forward(problem, false, budget);
+  Mover backward(problem, true, budget);
+  for (Count length = 1; length < problem.size() && length <= longest_move && budget > 0;) {
+    const bool moved_forward = forward.sweep(order, length);
+    const bool moved = backward.sweep(order, length) || moved_forward;
+    length = moved ? 1 : length + 1 + length / lengths_per_doubling;
+  }
+  return order;
+}
+
+}  // namespace tilesim::schedule

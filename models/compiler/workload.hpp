@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "models/compiler/declarations.hpp"
+#include "models/compiler/passes/schedule.hpp"
+
+namespace tilesim {
+
+/// A workload whose names are resolved and whose shapes agree, and the schedule that runs it.
+struct Workload {
+  Graph graph;  ///< As it was written. Its first values are the sources.
+  std::vector<Source> sources;
+  std::vector<std::string> output_names;  ///< Beside the graph's outputs.
+  std::vector<const OpKind*> kinds;       ///< Per op.
+  /// Per op. Ops with equal keys and input types share one.
+  std::vector<std::shared_ptr<const Operation>> operations;
+  RunSettings run;
+  Schedule schedule;
+};
+
+Workload resolve(Declarations declarations, const Machine& machine);
+
+/// One of something for each replica. Replicas that hold the same may share it.
+template <class Item>
+using PerReplica = std::vector<std::shared_ptr<const Item>>;
+
+/// The plain reference for each output in one step, given the values of each source.
+std::vector<PerReplica<Reference>> evaluate(const Workload& workload,
+                                            std::span<const PerReplica<Array>> sources);
+
+}  // namespace tilesim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "models/fabric/ports.hpp"
+
+namespace tilesim {
+
+/// Messages, by their positions in an exchange.
+using MessageOrder = std::vector<std::int32_t>;
+
+/// The messages of one wave to one set of receivers.
+using Audience = std::span<std::int32_t>;
+
+/// An order for irregular traffic: the audience that falls free first takes the message that can
+/// reach it first, and the busiest ports win ties.
+MessageOrder greedy_order(std::span<const Claim> claims, std::span<const Audience> audiences,
+                          PortLoads loads, const Floorplan& floorplan);
+
+}  // namespace tilesim

@@ -1,0 +1,48 @@
+#include "models/fabric/ports.hpp"
+
+namespace tilesim {
+namespace {
+
+TileId partner_of(TileId tile) {
+  return id_at<TileId>(index(tile) ^ 1);
+}
+
+bool reaches_whole_pairs(TileId sender, std::span<const TileId> receivers) {
+  for (std::size_t i = 0; i < receivers.size(); ++i) {
+    const TileId partner = partner_of(receivers[i]);
+    if (i + 1 < receivers.size() && receivers[i + 1] == partner) {
+      ++i;
+    } else if (partner != sender) {
+      return false;
+    }
+  }
+  return receivers.size() > 1;
+}
+
+}  // namespace
+
+Claim claim_of(const Exchange& exchange, const Message& message, const Machine& machine) {
+  const std::span<const TileId> receivers = exchange.receivers(message);
+  const TileId partner = partner_of(message.sender);
+  const bool paired = message.double_words && machine.exchange.tiles_per_bus == 2 &&
+                      index(partner) < machine.tiles &&
+                      reaches_whole_pairs(message.sender, receivers);
+  const Count rate = machine.exchange.bytes_per_cycle * (paired ? 2 : 1);
+  return {message.sender, paired ? partner : message.sender,
+          ceil_div(checked_product(message.words, word_bytes), rate), receivers};
+}
+
+PortLoads::PortLoads(std::span<const Claim> claims, Count tiles) : send(tiles), receive(tiles) {
+  const auto add = [](Count& load, Count cycles) { load = checked_sum(load, cycles); };
+  for (const Claim& claim : claims) {
+    add(send[index(claim.sender)], claim.cycles);
+    if (claim.lender != claim.sender) {
+      add(send[index(claim.lender)], claim.cycles);
+    }
+    for (const TileId receiver : claim.receivers) {
+      add(receive[index(receiver)], claim.cycles);
+    }
+  }
+}
+
+}  // namespace tilesim

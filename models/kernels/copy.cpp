@@ -1,0 +1,177 @@
+#include "models/kernels/copy.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "models/kernels/spread.hpp"
+
+namespace tilesim {
+namespace {
+
+// Poplar's copy kernels are unpublished. The first two figures make a call with one descriptor
+// take the 288 cycles measured on a C600; the others count the instructions of a plain loop.
+constexpr Count copy_entry_bundles = 37;
+constexpr Count descriptor_bundles = 8;
+constexpr Count next_run_bundles = 2;
+constexpr Count word_bundles = 2;          // A load and a store.
+constexpr Count shifted_word_bundles = 3;  // A shift between the two.
+constexpr Count subword_bundles = 4;       // A load, then reading, changing and writing a word.
+
+constexpr Count least_shifted_bytes = 16;
+
+/// A worker is not woken for less than this.
+constexpr Count least_share_bytes = 64;
+
+constexpr Count copy_state_bytes = 4;
+constexpr Count descriptor_bytes = 12;
+constexpr Count loop_descriptor_bytes = 4;
+
+/// A copy, as runs that are contiguous at both ends.
+struct Runs {
+  Count count;
+  Count elements;
+  Count unit_bytes;  ///< The widest access that every run starts aligned to.
+};
+
+Runs runs_of(const Copy& copy, ElementType type) {
+  const Count run = std::gcd(copy.from.run, copy.to.run);
+  const Count count = copy.from.elements() / run;
+  for (const Count unit : {vector_word_bytes, word_bytes}) {
+    if (copy.from.starts_aligned(type, unit) && copy.to.starts_aligned(type, unit) &&
+        (copy.from.run == copy.to.run || fills(type, run, unit))) {
+      return {count, run, unit};
+    }
+  }
+  return {count, run, size_of(type)};
+}
+
+void add_runs(Block& block, const Runs& runs, ElementType type) {
+  Count bytes = runs.elements * size_of(type);
+  const auto take = [&](Count unit) {
+    const Count units = unit <= runs.unit_bytes ? bytes / unit : 0;
+    bytes -= units * unit;
+    return units * runs.count;
+  };
+  const Count streamed = take(vector_word_bytes) * vector_word_bytes;
+  block.stream.loaded += streamed;
+  block.stream.stored += streamed;
+  block.overhead += take(word_bytes) * word_bundles;
+  if (bytes >= least_shifted_bytes) {
+    // Only the ends of a long misaligned run go element by element.
+    const Count shifted_words = bytes / word_bytes - 1;
+    block.overhead += shifted_words * runs.count * shifted_word_bundles;
+    bytes -= shifted_words * word_bytes;
+  }
+  block.overhead += take(size_of(type)) * subword_bundles;
+  block.overhead += descriptor_bundles + (runs.count - 1) * next_run_bundles;
+}
+
+/// A copy that turns matrices of `rows` by `columns`: it reads them by rows, and writes by columns.
+struct Transposition {
+  Count matrices;
+  Count rows;
+  Count columns;
+};
+
+std::optional<Transposition> transposition_in(const Copy& copy) {
+  const bool gathers = copy.from.run == 1;
+  const Region& strided = gathers ? copy.from : copy.to;
+  if (strided.run > 1 || strided.loops.empty()) {
+    return std::nullopt;
+  }
+  const auto neighbours = std::ranges::find(strided.loops, 1, &Loop::stride);
+  const Count across = neighbours != strided.loops.end() ? neighbours->count : 1;
+  const Count along = strided.loops.back().count;
+  const Count matrices = strided.elements() / (across * along);
+  return gathers ? Transposition{matrices, along, across} : Transposition{matrices, across, along};
+}
+
+/// PopLibs's kernels turn strips of a vector's rows. They may read past the columns, but the rows
+/// that are left over make no whole vector to write, and go element by element.
+Count transposition_bundles(const Transposition& shape, ElementType type) {
+  constexpr Count matrix_bundles = 12;
+  constexpr Count half_strip_bundles = 7;
+  constexpr Count float_strip_bundles = 3;
+  const Count lanes = elements_per_vector(type);
+  const Count columns = round_up(shape.columns, lanes);
+  const bool words = size_of(type) == word_bytes;
+  const Count strip = words ? float_strip_bundles + 3 * columns / 2 : half_strip_bundles + columns;
+  const Count per_two_elements = words ? 4 : 5;
+  return shape.matrices * (matrix_bundles + shape.rows / lanes * strip +
+                           shape.rows % lanes * shape.columns * per_two_elements / 2);
+}
+
+/// Nothing if the copy is no transposition, or of matrices too small to gain by that.
+std::optional<Count> bundles_as_transposition(const Copy& copy, ElementType type) {
+  const std::optional<Transposition> shape = transposition_in(copy);
+  if (!shape || is_64_bit(type)) {
+    return std::nullopt;
+  }
+  const Count one_by_one = size_of(type) == word_bytes ? word_bundles : subword_bundles;
+  const Count bundles = transposition_bundles(*shape, type);
+  return bundles < copy.from.elements() * (one_by_one + next_run_bundles) ? std::optional(bundles)
+                                                                          : std::nullopt;
+}
+
+/// Many runs are dealt whole. A few long ones are each cut into vectors.
+Runs share_of(Runs runs, ElementType type, Count shares, Count share) {
+  if (runs.count >= shares) {
+    runs.count = even_share(runs.count, shares, share);
+    return runs;
+  }
+  const Count per_vector = elements_per_vector(type);
+  const Count tail = share == shares - 1 ? runs.elements % per_vector : 0;
+  runs.elements = even_share(runs.elements / per_vector, shares, share) * per_vector + tail;
+  return runs;
+}
+
+}  // namespace
+
+Bytes CopyVertex::state_bytes() const {
+  Count bytes = copy_state_bytes;
+  for (const Copy& copy : m_copies) {
+    bytes += descriptor_bytes +
+             (std::ssize(copy.from.loops) + std::ssize(copy.to.loops)) * loop_descriptor_bytes;
+  }
+  return Bytes(bytes);
+}
+
+void CopyVertex::for_each_operand(const OperandVisitor& visit) const {
+  for (const Copy& copy : m_copies) {
+    visit(copy.from, Access::Read);
+    visit(copy.to, Access::Write);
+  }
+}
+
+Work CopyVertex::work(const WorkContext& context) const {
+  const Block entry{.overhead = copy_entry_bundles, .stream = {.stores_beside_loads = true}};
+  std::vector<WorkerBlocks> workers(context.workers, {entry});
+  Count next_worker = 0;
+  for (const Copy& copy : m_copies) {
+    const Runs runs = runs_of(copy, m_type);
+    const Count bytes = bytes_of(m_type, copy.from.elements()).count();
+    const Count shares = std::min(context.workers, ceil_div(bytes, least_share_bytes));
+    const std::optional<Count> turning = bundles_as_transposition(copy, m_type);
+    for (Count share = 0; share < shares; ++share) {
+      Block& block = workers[next_worker++ % context.workers].front();
+      if (turning) {
+        block.overhead += descriptor_bundles + even_share(*turning, shares, share);
+      } else {
+        add_runs(block, share_of(runs, m_type, shares, share), m_type);
+      }
+    }
+  }
+  return on_all_workers(std::move(workers));
+}
+
+void CopyVertex::run(TileMemory& memory, const WorkContext& /*context*/) const {
+  std::vector<std::byte> data;
+  for (const Copy& copy : m_copies) {
+    data.clear();
+    memory.read(copy.from, data);
+    memory.write(copy.to, data);
+  }
+}
+
+}  // namespace tilesim

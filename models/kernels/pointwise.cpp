@@ -1,0 +1,141 @@
+#include "models/kernels/pointwise.hpp"
+
+#include "models/kernels/pointwise_figures.hpp"
+#include "models/kernels/spread.hpp"
+
+namespace tilesim {
+namespace {
+
+class PointwiseVertex final : public Vertex {
+ public:
+  explicit PointwiseVertex(PointwiseTask task)
+      : m_kernel(task.kernel), m_segments(std::move(task.segments)) {}
+
+  Codelet codelet() const override {
+    return {"pointwise", index(m_kernel.function), m_kernel.types[1], m_kernel.types[0]};
+  }
+
+  /// A pointer per operand, and for each loop a 16-bit count and stride.
+  Bytes state_bytes() const override {
+    Count words = 0;
+    for (const Segment& segment : m_segments) {
+      words += m_kernel.operands() + std::ssize(segment.loops);
+    }
+    return Bytes(word_bytes) * words;
+  }
+
+  void for_each_operand(const OperandVisitor& visit) const override {
+    for (const Segment& segment : m_segments) {
+      for (Count operand = 0; operand < m_kernel.operands(); ++operand) {
+        PerAxis<Loop> nest;
+        for (const PointwiseLoop& loop : segment.loops) {
+          if (loop.strides.at(operand) != 0) {
+            nest.push_back({loop.count, loop.strides.at(operand)});
+          }
+        }
+        visit(Region::strided(segment.variables.at(operand), segment.offsets.at(operand),
+                              std::span(nest.data(), nest.size())),
+              operand == 0 ? Access::Write : Access::Read);
+      }
+    }
+  }
+
+  Work work(const WorkContext& context) const override {
+    constexpr Count next_run_bundles = 2;
+    constexpr Count next_segment_bundles = 8;
+    Count vectors = 0;
+    Count turning = (std::ssize(m_segments) - 1) * next_segment_bundles;
+    for (const Segment& segment : m_segments) {
+      Count runs = 1;
+      for (std::size_t level = 0; level + 1 < segment.loops.size(); ++level) {
+        runs *= segment.loops[level].count;
+      }
+      const PointwiseLoop& run = segment.loops.back();
+      const bool in_vectors = std::ranges::max(run.strides) <= 1;
+      vectors += runs * (in_vectors ? ceil_div(run.count, m_kernel.lanes()) : run.count);
+      turning += (runs - 1) * next_run_bundles;
+    }
+    const PointwiseFigures figures = figures_of(m_kernel);
+    return spread_over_workers(vectors, 1, context.workers, [&](Count share) {
+      Block block = block_for(figures, share);
+      block.overhead += ceil_div(turning, context.workers);
+      return block;
+    });
+  }
+
+  void run(TileMemory& memory, const WorkContext& /*context*/) const override {
+    for (const Segment& segment : m_segments) {
+      const auto operand = [&](Count i) {
+        return memory[segment.variables.at(std::min(i, m_kernel.operands() - 1))];
+      };
+      const PerOperand<Elements> operands{operand(0), operand(1), operand(2), operand(3)};
+      walk(operands, {segment.loops.data(), segment.loops.size()}, segment.offsets);
+    }
+  }
+
+ private:
+  Block block_for(const PointwiseFigures& figures, Count vectors) const {
+    const ElementType output = m_kernel.types[0];
+    if (const std::optional<Count> per_element = scalar_bundles(m_kernel)) {
+      return {.overhead = figures.entry + vectors * *per_element};
+    }
+    const bool casts = m_kernel.function == PointwiseFunction::Cast;
+    const Count elements = vectors * m_kernel.lanes();
+    // A second operand comes in on the second load port.
+    Block block{.overhead = figures.entry + vectors * figures.per_vector,
+                .stream = {.loaded = elements * size_of(casts ? m_kernel.types[1] : output),
+                           .stored = elements * size_of(output),
+                           .stores_beside_loads = casts}};
+    for (const SlowOp op : figures.slow) {
+      block.stream.add_slow(op, output, elements);
+    }
+    if (figures.slow.empty()) {
+      block.stream.arithmetic = vectors * vector_word_bytes;
+    }
+    return block;
+  }
+
+  void walk(const PerOperand<Elements>& operands, std::span<const PointwiseLoop> loops,
+            PerOperand<Count> at) const {
+    for (Count turn = 0; turn < loops.front().count; ++turn) {
+      if (loops.size() > 1) {
+        walk(operands, loops.subspan(1), at);
+      } else {
+        const double second =
+            m_kernel.operands() > 2 ? operands[2].get(at[2]) : m_kernel.constants[0];
+        const double third =
+            m_kernel.operands() > 3 ? operands[3].get(at[3]) : m_kernel.constants[1];
+        operands[0].set(at[0], apply(operands[1].get(at[1]), second, third));
+      }
+      std::ranges::transform(at, loops.front().strides, at.begin(), std::plus{});
+    }
+  }
+
+  double apply(double a, double b, double c) const {
+    if (only_picks(m_kernel.function)) {
+      return pick(m_kernel.function, a, b, c);
+    }
+    if (is_floating(m_kernel.types[0])) {
+      return apply_to_floats(m_kernel.function, static_cast<float>(a), static_cast<float>(b));
+    }
+    return apply_to_integers(m_kernel.function, m_kernel.types[0], a, b);
+  }
+
+  PointwiseKernel m_kernel;
+  std::vector<Segment> m_segments;
+};
+
+}  // namespace
+
+Count PointwiseKernel::lanes() const {
+  const Count output = lanes_of(types[0]);
+  return function == PointwiseFunction::Cast || function == PointwiseFunction::Where
+             ? std::min(output, lanes_of(types[1]))
+             : output;
+}
+
+std::unique_ptr<Vertex> make_vertex(PointwiseTask task) {
+  return std::make_unique<PointwiseVertex>(std::move(task));
+}
+
+}  // namespace tilesim

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "models/kernels/pointwise_function.hpp"
+#include "models/program/vertex.hpp"
+#include "models/tensor/box.hpp"
+
+namespace tilesim {
+
+/// One value for the output, and then one for each input.
+template <class Value>
+using PerOperand = std::array<Value, 4>;
+
+struct PointwiseKernel {
+  PointwiseFunction function{};
+  PerOperand<ElementType> types{};
+  std::array<double, 2> constants{};  ///< The operands that follow its tensors.
+  bool in_place = false;              ///< The output lies where an input does.
+
+  Count operands() const { return 1 + operand_count(function); }
+  /// Elements that one turn of the loop takes.
+  Count lanes() const;
+};
+
+/// A loop that walks all the operands at once. A stride of 0 broadcasts.
+struct PointwiseLoop {
+  Count count = 0;
+  PerOperand<Count> strides{};
+};
+
+using PointwiseLoops = boost::container::small_vector<PointwiseLoop, 2>;
+
+/// Some elements of the output, and of the inputs for them.
+struct Segment {
+  PerOperand<VariableId> variables{};
+  PerOperand<Count> offsets{};
+  PointwiseLoops loops{};  ///< Slowest first, and at least one.
+};
+
+/// All that one tile does for a pointwise op.
+struct PointwiseTask {
+  PointwiseKernel kernel;
+  std::vector<Segment> segments;
+};
+
+/// A supervisor vertex, whose workers divide the vectors.
+std::unique_ptr<Vertex> make_vertex(PointwiseTask task);
+
+}  // namespace tilesim

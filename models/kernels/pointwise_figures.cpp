@@ -1,0 +1,55 @@
+#include "models/kernels/pointwise_figures.hpp"
+
+#include "models/kernels/spread.hpp"
+
+namespace tilesim {
+
+// The figures are PopLibs's: of the assembly for add, sub, mul and half GELU, and of the estimator
+// for the others that are not marked as assumed.
+PointwiseFigures figures_of(const PointwiseKernel& kernel) {
+  using enum PointwiseFunction;
+  const auto by_type = [&](Count floats, Count halves) {
+    return kernel.types[0] == ElementType::Half ? halves : floats;
+  };
+  const Count binary = kernel.in_place ? 58 : by_type(29, 26);
+  const Count unary = kernel.in_place ? 55 : 17;
+  const Count saved = kernel.in_place ? 2 : 0;
+  const auto table = std::to_array<std::pair<PointwiseFunction, PointwiseFigures>>({
+      {Add, {binary, 0, {}, 1}},
+      {Sub, {binary, 0, {}, 1}},
+      {Mul, {binary, 0, {}, 1}},
+      {Div, {binary, by_type(4, 9), {SlowOp::Divide}}},
+      {ReluGrad, {binary, 1, {}, by_type(0, 1)}},  // Assumed, as ReLU
+      {GeluGrad,
+       {30, by_type(6, 12), {SlowOp::Tanh}, by_type(0, -3)}},      // Assumed, GELU and six more
+      {Max, {binary, 1, {}, by_type(0, 1)}},                       // Assumed, as ReLU
+      {Min, {binary, 1, {}, by_type(0, 1)}},                       // The same
+      {Pow, {binary, by_type(4, 6), {SlowOp::Log, SlowOp::Exp}}},  // Assumed
+      {Equal, {binary}},
+      {Less, {binary}},
+      {Where, {binary}},
+      {Relu, {unary, 1}},
+      {Gelu, {30, by_type(0, 6), {SlowOp::Tanh}, by_type(0, -3)}},
+      {Sigmoid, {unary, by_type(2, 4) - saved, {SlowOp::Tanh}}},
+      {Tanh, {unary, 2 - saved, {SlowOp::Tanh}}},
+      {Exp, {33, 0, {SlowOp::Exp}}},
+      {Sqrt, {17, by_type(0, 3), {SlowOp::Sqrt}}},
+      {Cast, {38}},
+      {Inverse, {17, by_type(4, 9), {SlowOp::Divide}}},             // Assumed, as division
+      {InverseSqrt, {17, by_type(0, 3), {SlowOp::Sqrt}}},           // Assumed, as the root
+      {Erf, {30, by_type(14, 12), {SlowOp::Divide, SlowOp::Exp}}},  // Assumed, with a quintic
+      {ExactGelu,
+       {30, by_type(18, 16), {SlowOp::Divide, SlowOp::Exp}}},  // Assumed, erf and four more
+      {Clip, {unary, 1}},                                      // Assumed, as ReLU
+  });
+  return row_of(table, kernel.function);
+}
+
+std::optional<Count> scalar_bundles(const PointwiseKernel& kernel) {
+  if (is_floating(kernel.types[0]) && is_floating(kernel.types[1])) {
+    return std::nullopt;
+  }
+  return scalar_loop_bundles + kernel.operands() - 1;
+}
+
+}  // namespace tilesim

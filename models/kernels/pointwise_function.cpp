@@ -1,0 +1,133 @@
+#include "models/kernels/pointwise_function.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "models/core/elements.hpp"
+
+namespace tilesim {
+namespace {
+
+// GELU is the approximation by tanh, as in PopLibs.
+constexpr float gelu_slope = 0.7978845608F;  // The root of 2 / pi.
+constexpr float gelu_cubic = 0.044715F;
+
+float gelu_gate(float x) {
+  return (1 + std::tanh(gelu_slope * x * (1 + gelu_cubic * x * x))) / 2;
+}
+
+float gelu_derivative(float x) {
+  const float gate = gelu_gate(x);
+  return gate + 2 * x * gate * (1 - gate) * gelu_slope * (1 + 3 * gelu_cubic * x * x);
+}
+
+/// By repeated squaring. A negative power truncates, as division does.
+double integer_power(ElementType type, double base, double exponent) {
+  if (exponent < 0 && std::abs(base) != 1) {
+    return 0;
+  }
+  double power = 1;
+  for (auto left = static_cast<Count>(std::abs(exponent)); left > 0; left /= 2) {
+    if (left % 2 == 1) {
+      power = integer_product(type, power, base);
+    }
+    if (left > 1) {
+      base = integer_product(type, base, base);
+    }
+  }
+  return power;
+}
+
+}  // namespace
+
+double pick(PointwiseFunction function, double a, double b, double c) {
+  using enum PointwiseFunction;
+  switch (function) {
+    case Max:
+      return a > b || std::isnan(a) ? a : b;
+    case Min:
+      return a < b || std::isnan(a) ? a : b;
+    case Equal:
+      return a == b ? 1 : 0;
+    case Less:
+      return a < b ? 1 : 0;
+    case Where:
+      return a != 0 ? b : c;
+    case Clip:
+      return pick(Min, pick(Max, a, b, 0), c, 0);
+    default:
+      return a;
+  }
+}
+
+float apply_to_floats(PointwiseFunction function, float a, float b) {
+  using enum PointwiseFunction;
+  switch (function) {
+    case Add:
+      return a + b;
+    case Sub:
+      return a - b;
+    case Mul:
+      return a * b;
+    case Div:
+      return a / b;
+    case ReluGrad:
+      return a > 0 ? b : 0;
+    case GeluGrad:
+      return gelu_derivative(a) * b;
+    case Relu:
+      return a < 0 ? 0 : a;
+    case Gelu:
+      return a * gelu_gate(a);
+    case Sigmoid:
+      return 1 / (1 + std::exp(-a));
+    case Tanh:
+      return std::tanh(a);
+    case Exp:
+      return std::exp(a);
+    case Sqrt:
+      return std::sqrt(a);
+    case Pow:
+      return std::pow(a, b);
+    case Erf:
+      return std::erf(a);
+    case ExactGelu:
+      return a * std::erfc(-a / std::numbers::sqrt2_v<float>) / 2;
+    case Inverse:
+      return 1 / a;
+    case InverseSqrt:
+      return 1 / std::sqrt(a + b);
+    default:
+      return a;
+  }
+}
+
+double integer_product(ElementType type, double a, double b) {
+  const auto low_bits = [](double value) {
+    return static_cast<std::uint32_t>(static_cast<Count>(value));
+  };
+  return rounded(type, is_64_bit(type) ? a * b : low_bits(a) * low_bits(b));
+}
+
+double apply_to_integers(PointwiseFunction function, ElementType type, double a, double b) {
+  using enum PointwiseFunction;
+  switch (function) {
+    case Add:
+      return a + b;
+    case Sub:
+      return a - b;
+    case Mul:
+      return integer_product(type, a, b);
+    case Pow:
+      return integer_power(type, a, b);
+    case Div:
+      return b == 0 ? 0 : (a - std::fmod(a, b)) / b;
+    case Relu:
+      return std::max(a, 0.0);
+    default:
+      return a;
+  }
+}
+
+}  // namespace tilesim

@@ -1,0 +1,67 @@
+#include "models/kernels/product.hpp"
+
+namespace tilesim {
+namespace {
+
+class ProductVertex final : public Vertex {
+ public:
+  explicit ProductVertex(const ProductTask& task) : m_task(task) {}
+
+  Codelet codelet() const override {
+    const ProductKernel& kernel = m_task.kernel;
+    return {"product", index(kernel.unit), kernel.input, kernel.partials};
+  }
+
+  Bytes state_bytes() const override {
+    constexpr Count three_pointers_and_six_counts = 24;
+    return Bytes(three_pointers_and_six_counts);
+  }
+
+  void for_each_operand(const OperandVisitor& visit) const override {
+    const ProductTask& task = m_task;
+    visit({task.streamed, 0, task.groups * task.rows * task.padded_depth()}, Access::Read);
+    visit({task.held, 0, task.groups * task.padded_columns() * task.padded_depth()}, Access::Read);
+    visit({task.partials, 0, task.groups * task.rows * task.padded_columns()}, Access::Write);
+  }
+
+  Work work(const WorkContext& context) const override {
+    return product_work(m_task, context.workers);
+  }
+
+  void run(TileMemory& memory, const WorkContext& /*context*/) const override {
+    multiply(m_task, memory);
+  }
+
+ private:
+  ProductTask m_task;
+};
+
+}  // namespace
+
+ProductKernel ProductKernel::of(ProductUnit unit, ElementType input, ElementType partials,
+                                const TileParameters& tile) {
+  ProductKernel kernel{unit, input, partials, lanes_of(input), word_bytes / size_of(partials)};
+  if (unit == ProductUnit::Vector) {
+    return kernel;
+  }
+  constexpr Count row_bytes = 32;
+  // The pipeline spends so many worker cycles on a row, however many units there are.
+  const Count turns_per_row = input == ElementType::Float ? 8 : 4;
+  kernel.k_grain = row_bytes / size_of(input);
+  const Count macs = tile.amp_units * tile.amp_macs.at(index(kernel.mode())) * turns_per_row;
+  kernel.column_grain = round_up(ceil_div(macs, kernel.k_grain), lanes_of(ElementType::Half));
+  return kernel;
+}
+
+MatrixMode ProductKernel::mode() const {
+  if (input == ElementType::Half) {
+    return partials == ElementType::Half ? MatrixMode::HalfToHalf : MatrixMode::HalfToFloat;
+  }
+  return input == ElementType::Fp8 ? MatrixMode::Fp8ToHalf : MatrixMode::FloatToFloat;
+}
+
+std::unique_ptr<Vertex> make_vertex(const ProductTask& task) {
+  return std::make_unique<ProductVertex>(task);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,124 @@
+// The loops are those of PopLibs's kernels. Their set-up is known only from its estimators.
+#include "models/kernels/product.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Supervisor cycles around the loops. A block's figure leaves out its local sync.
+struct SupervisorCycles {
+  Count entry;
+  Count group;
+  Count k_block;
+  Count column_block;
+  Count weight_block;
+};
+
+/// Deals the rows evenly. `block_for` gives one worker's work on so many.
+template <class BlockFor>
+std::vector<WorkerBlocks> over_rows(Count rows, Count workers, const BlockFor& block_for) {
+  std::vector<WorkerBlocks> blocks;
+  blocks.reserve(workers);
+  for (Count worker = 0; worker < workers; ++worker) {
+    blocks.push_back({block_for(even_share(rows, workers, worker))});
+  }
+  return blocks;
+}
+
+/// Filling and draining the pipeline. Very few rows take a path of their own.
+Count pipeline_bundles(ElementType input, Count rows) {
+  constexpr std::array<Count, 4> half_bundles{19, 22, 27, 19};
+  constexpr std::array<Count, 4> float_bundles{46, 38, 30, 22};
+  constexpr Count fp8_bundles = 32;
+  if (input == ElementType::Fp8) {
+    return fp8_bundles;
+  }
+  const auto& bundles = input == ElementType::Half ? half_bundles : float_bundles;
+  return bundles.at(std::min<Count>(rows, std::ssize(bundles) - 1));
+}
+
+/// One block of weights: load it, run the workers, and wait for them.
+WorkPhase weight_pass(const ProductTask& task, Count workers, Count supervisor) {
+  const ProductKernel& kernel = task.kernel;
+  const Count weights = kernel.k_grain * kernel.column_grain;
+  const auto block_for = [&](Count rows) -> Block {
+    const Count breaks = task.run > 0 && rows > 0 ? (rows - 1) / task.run : 0;
+    // The old partials come in on the second load port.
+    return {.overhead = breaks * pipeline_bundles(kernel.input, task.run) +
+                        pipeline_bundles(kernel.input, rows - breaks * task.run),
+            .stream = {.loaded = rows * kernel.k_grain * size_of(kernel.input),
+                       .stored = rows * kernel.column_grain * size_of(kernel.partials),
+                       .stores_beside_loads = true,
+                       .matrix_macs = rows * weights,
+                       .matrix_mode = kernel.mode()}};
+  };
+  return {.times = checked_product(task.groups * task.column_blocks(), task.k_blocks()),
+          .supervisor = Cycles(supervisor),
+          .supervisor_loaded = weights * size_of(kernel.input),
+          .workers = over_rows(task.rows, workers, block_for)};
+}
+
+/// The float kernel clears each block of partials before it accumulates.
+WorkPhase clearing_pass(const ProductTask& task, Count workers) {
+  const Count row_bytes = task.kernel.column_grain * size_of(task.kernel.partials);
+  return {.times = task.groups * task.column_blocks(),
+          .workers = over_rows(task.rows, workers, [&](Count rows) -> Block {
+            return {.overhead = 1, .stream = {.stored = rows * row_bytes}};
+          })};
+}
+
+Work matrix_work(const ProductTask& task, Count workers) {
+  // The entries include the round of slots that the measured vertex takes to return. The half
+  // kernel saves one on the first block of each column.
+  constexpr SupervisorCycles on_halves{76, 13, 33, -6, 19};
+  constexpr SupervisorCycles on_floats{52, 13, 15, 0, 19};
+  constexpr SupervisorCycles on_fp8{52, 21, 0, 39, 102};
+  const bool floats = task.kernel.input == ElementType::Float;
+  const SupervisorCycles& narrow = task.kernel.input == ElementType::Half ? on_halves : on_fp8;
+  const SupervisorCycles& cycles = floats ? on_floats : narrow;
+  const Count per_group =
+      cycles.group + task.k_blocks() * cycles.k_block + task.column_blocks() * cycles.column_block;
+  Work work;
+  work.phases.push_back({.supervisor = Cycles(cycles.entry) + Cycles(per_group) * task.groups});
+  work.phases.push_back(weight_pass(task, workers, cycles.weight_block));
+  if (floats) {
+    work.phases.push_back(clearing_pass(task, workers));
+  }
+  return work;
+}
+
+Work vector_work(const ProductTask& task, Count workers) {
+  struct Bundles {
+    Count entry;
+    Count row;
+  };
+  constexpr Bundles half_to_float{31, 8};
+  constexpr Bundles half_to_half{45, 17};
+  constexpr Bundles floats{51, 14};
+  constexpr SupervisorCycles cycles{180, 38, 0, 4, 0};
+  const ProductKernel& kernel = task.kernel;
+  const Bundles halves = kernel.partials == ElementType::Half ? half_to_half : half_to_float;
+  const Bundles bundles = kernel.input == ElementType::Float ? floats : halves;
+  const Count row_bytes = task.padded_depth() * kernel.column_grain * size_of(kernel.input);
+  const Count partial_bytes = task.groups * task.rows * task.column_blocks() * word_bytes;
+
+  const WorkPhase clearing{.supervisor = Cycles(cycles.entry) + Cycles(cycles.group) * task.groups,
+                           .workers = {{{.stream = {.stored = ceil_div(partial_bytes, workers)}}}}};
+  const WorkPhase columns{
+      .times = task.groups * task.column_blocks(),
+      .supervisor = Cycles(cycles.column_block),
+      .workers = over_rows(task.rows, workers, [&](Count rows) -> Block {
+        // The weights come in on the second load port.
+        return {.overhead = bundles.entry + rows * bundles.row,
+                .stream = {.loaded = rows * row_bytes, .arithmetic = rows * row_bytes}};
+      })};
+  return {.phases = {clearing, columns}};
+}
+
+}  // namespace
+
+Work product_work(const ProductTask& task, Count workers) {
+  return task.kernel.unit == ProductUnit::Matrix ? matrix_work(task, workers)
+                                                 : vector_work(task, workers);
+}
+
+}  // namespace tilesim

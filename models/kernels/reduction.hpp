@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "models/kernels/reduce_function.hpp"
+#include "models/kernels/reduction_region.hpp"
+#include "models/program/vertex.hpp"
+
+namespace tilesim {
+
+enum class Specialisation : std::uint8_t {
+  Continuous,     ///< Each output reduces one run, and the runs follow each other.
+  SingleInput,    ///< One output, one run, no scale and no update.
+  Strided,        ///< Vectors of outputs, over evenly spaced rows.
+  StridedOuter,   ///< The same, with the rows in evenly spaced groups.
+  ScalarRegions,  ///< Any slices, one output at a time.
+  General,        ///< Any slices, in vectors of outputs.
+};
+
+inline constexpr auto specialisation_names = std::to_array<std::string_view>(
+    {"continuous", "single_input", "strided", "strided_outer", "scalar_regions", "general"});
+
+/// A vertex keeps its counts in 16 bits.
+inline constexpr Count largest_vertex_count = 65'535;
+
+/// One worker vertex. The last two kinds take any regions. The others take one regular region,
+/// laid out as they need it.
+struct ReductionTask {
+  Specialisation kind{};
+  ReduceParameters parameters;
+  std::vector<ReductionRegion> regions;
+};
+
+std::unique_ptr<Vertex> make_vertex(ReductionTask task);
+
+}  // namespace tilesim

@@ -1,0 +1,48 @@
+#include "models/kernels/reduction_vertex.hpp"
+
+namespace tilesim {
+
+Codelet ReductionVertex::codelet() const {
+  // Scalar regions run the general vertex's code.
+  const Specialisation code =
+      m_kind == Specialisation::ScalarRegions ? Specialisation::General : m_kind;
+  return {specialisation_names.at(index(code)), index(m_parameters.function), m_parameters.input,
+          m_parameters.output};
+}
+
+Bytes ReductionVertex::with_scale(Count state_bytes) const {
+  return Bytes(state_bytes + (m_parameters.scale ? word_bytes : 0));
+}
+
+void ReductionVertex::visit_scale(const OperandVisitor& visit) const {
+  if (m_parameters.scale) {
+    visit({*m_parameters.scale, 0, 1}, Access::Read);
+  }
+}
+
+Count ReductionVertex::scale_bundles() const {
+  constexpr Count pointer_and_value = 2;
+  return m_parameters.scale ? pointer_and_value : 0;
+}
+
+Count ReductionVertex::update_bundles() const {
+  constexpr Count load_and_add = 2;
+  constexpr Count converting = 2;
+  if (!m_parameters.update) {
+    return 0;
+  }
+  return load_and_add + (writes_halves() ? converting : 0);
+}
+
+Stream ReductionVertex::stream_of(Count elements) const {
+  Stream stream{.loaded = bytes_of(m_parameters.input, elements).count()};
+  if (m_parameters.function == ReduceFunction::LogAdd) {
+    stream.add_slow(SlowOp::Exp, m_parameters.input, elements);
+    stream.add_slow(SlowOp::Log, m_parameters.input, elements);
+  } else {
+    (is_sum(m_parameters.function) ? stream.accumulated : stream.arithmetic) = stream.loaded;
+  }
+  return stream;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,150 @@
+#include <algorithm>
+
+#include "models/kernels/sparse/bucket_vertex.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Reading a header, and finding that it is another cell's or the bucket's end.
+constexpr Count skipping_cycles = 32;
+constexpr Count clearing_bundles = 12;
+
+/// `cycles` on a tile with 8-byte ports, of which the dense operand's loads scale with them.
+Block with_stream(Count cycles, Count bytes) {
+  return {.overhead = cycles - bytes / vector_word_bytes,
+          .stream = {.loaded = bytes, .arithmetic = bytes}};
+}
+
+class SubgroupWork {
+ public:
+  SubgroupWork(const BucketJob& job, const Subgroup& subgroup, Count workers)
+      : m_job(job),
+        m_kernel(job.kernel),
+        m_subgroup(subgroup),
+        m_rows(subgroup.rows()),
+        m_workers(workers) {
+    m_phase.supervisor = Cycles(supervisor_loop(m_kernel.method).subgroup);
+  }
+
+  WorkPhase phase() && {
+    switch (m_kernel.method) {
+      case SparseMethod::Forward:
+      case SparseMethod::GradA:
+        add_row_shares();
+        break;
+      case SparseMethod::Transpose:
+        add_shared_rows();
+        break;
+      case SparseMethod::GradW:
+      case SparseMethod::GradWBlock:
+        add_entry_shares();
+        break;
+      case SparseMethod::GradWAmpBlock:
+        add_gradient_blocks();
+        break;
+      default:
+        add_product_blocks();
+    }
+    return std::move(m_phase);
+  }
+
+ private:
+  void add_worker(Count batch, Count rows, Count entries) {
+    const RowLoop loop = executed_loop(m_kernel, batch);
+    const Count bytes = entries * m_kernel.block * m_kernel.block * batch * size_of(m_kernel.data);
+    m_phase.workers.push_back(
+        {with_stream(loop.entry + rows * loop.row + entries * loop.item, bytes)});
+  }
+
+  void add_row_shares() {
+    for (const auto& [rows, grains] : m_subgroup.shares()) {
+      add_worker(grains.size() * m_job.batch_grain(), rows.size(),
+                 m_rows[rows.end - 1].entries.end - m_rows[rows.begin].entries.begin);
+    }
+  }
+
+  /// The workers wait for each other after every row, so all take as long as the first.
+  void add_shared_rows() {
+    Count turns = 0;
+    for (const Subgroup::Row& row : m_rows) {
+      turns += ceil_div(row.entries.size(), m_workers);
+    }
+    add_worker(m_job.batch, std::ssize(m_rows), turns);
+  }
+
+  void add_entry_shares() {
+    const auto row_of = [&](Count entry) {
+      return std::ranges::partition_point(
+          m_rows, [&](const auto& row) { return row.entries.end <= entry; });
+    };
+    for (const GridPart& share : m_subgroup.gradient_shares()) {
+      const Interval entries = share.columns;
+      add_worker(m_job.batch, row_of(entries.end - 1) - row_of(entries.begin) + 1, entries.size());
+    }
+  }
+
+  /// The supervisor loads each block, and then the workers stream their shares of the batch.
+  void add_product_blocks() {
+    const Count blocks = m_subgroup.entries();
+    const Count weights = blocks * m_kernel.block * m_kernel.block;
+    const Count batch = ceil_div(m_job.batch, m_workers);
+    const Count per_row = m_kernel.method == SparseMethod::ForwardAmpBlock ? 1 : 0;
+    m_phase.supervisor +=
+        Cycles(std::ssize(m_rows) * per_row + blocks * block_launch_cycles(m_kernel));
+    m_phase.supervisor_loaded = weights * size_of(m_kernel.data);
+
+    const RowLoop loop = executed_loop(m_kernel, batch);
+    const Count streaming = blocks * batch * block_streaming_cycles(m_kernel);
+    m_phase.workers = {{{.overhead = loop.entry + blocks * loop.item - streaming,
+                         .stream = {.loaded = streaming * vector_word_bytes,
+                                    .matrix_macs = weights * batch,
+                                    .matrix_mode = m_kernel.matrix_mode()}}}};
+  }
+
+  /// A launch here is too short for any loop in it to count.
+  void add_gradient_blocks() {
+    const GradientAmpCycles cycles =
+        gradient_amp_cycles(m_kernel, std::ssize(m_rows), m_subgroup.entries(),
+                            m_job.format.batch_grains, m_kernel.passes() > 1);
+    m_phase.supervisor += Cycles(cycles.supervisor);
+    m_phase.workers = {{{.overhead = cycles.worker}}};
+  }
+
+  const BucketJob& m_job;
+  const SparseKernel& m_kernel;
+  const Subgroup& m_subgroup;
+  std::vector<Subgroup::Row> m_rows;
+  Count m_workers;
+  WorkPhase m_phase;
+};
+
+}  // namespace
+
+Work bucket_work(const BucketTask& task, const WorkContext& context) {
+  const BucketJob& job = *task.job;
+  Work work{.phases = {{.supervisor = Cycles(supervisor_loop(job.kernel.method).entry)}}};
+  if (job.clears) {
+    const Count bytes = bytes_of(job.kernel.partials, task.result().run).count();
+    work.phases.front().workers = {
+        {{.overhead = clearing_bundles, .stream = {.stored = ceil_div(bytes, context.workers)}}}};
+  }
+  const BucketVisit visit = job.visit(task.position, context.iteration);
+  Count skipped = 0;
+  for (const MetaWords& words :
+       std::span(*job.meta_info).subspan(visit.first_bucket, job.buckets)) {
+    const std::size_t phases = work.phases.size();
+    for (Subgroup subgroup(words, job.format); subgroup.exists(); subgroup = subgroup.next()) {
+      if (subgroup.cell() == visit.cell) {
+        work.phases.push_back(SubgroupWork(job, subgroup, context.workers).phase());
+      } else {
+        ++skipped;
+      }
+    }
+    // A subgroup that is worked on includes finding the end.
+    skipped += work.phases.size() == phases ? 1 : 0;
+  }
+  work.phases.front().supervisor += Cycles(skipping_cycles) * skipped;
+  return work;
+}
+
+}  // namespace tilesim

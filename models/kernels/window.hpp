@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "models/kernels/product.hpp"
+#include "models/tensor/interval.hpp"
+
+namespace tilesim {
+
+/// How a window slides along one axis of an image.
+struct Slide {
+  Count input = 1;
+  Count output = 1;
+  Count taps = 1;
+  Count stride = 1;
+  Count dilation = 1;
+  Count pad_before = 0;
+  Count pad_after = 0;
+
+  /// It may be on the pads.
+  Count place_of(Count position, Count tap) const {
+    return position * stride + tap * dilation - pad_before;
+  }
+  /// The inputs that some outputs need, halo included. It is empty if they see only pads.
+  Interval inputs_for(Interval outputs) const;
+  /// A window's taps that fall within `places`.
+  Count taps_within(Count position, Interval places) const;
+};
+
+enum class WindowFunction : std::uint8_t {
+  Convolve,
+  Max,
+  Mean,          ///< Of the taps on the image.
+  MeanWithPads,  ///< Of those on its stated pads too.
+};
+
+/// One value for each axis along which the work is divided. Channels count within a group.
+template <class Value>
+struct PerWindowAxis {
+  Value batch{};
+  Value groups{};
+  Value inputs{};
+  Value outputs{};
+  Value rows{};  ///< Of the result.
+  Value columns{};
+
+  auto operator<=>(const PerWindowAxis&) const = default;
+};
+
+/// The matrix kernel holds the weights of a few taps while positions stream past. The channelwise
+/// kernel, for pools and depthwise convolutions, takes a vector of groups at each tap.
+struct WindowKernel {
+  ProductKernel product;  ///< Its unit says which of the two this is.
+  Count group_grain = 1;
+  Count input_grain = 1;
+  Count output_grain = 1;
+
+  bool is_matrix() const { return product.unit == ProductUnit::Matrix; }
+  /// The blocks of weights for one grain of inputs. Where the grain is less than a row of the
+  /// matrix unit, neighbouring taps fill it.
+  Count passes(const std::array<Slide, 2>& slides) const;
+  bool operator==(const WindowKernel&) const = default;
+};
+
+/// A brick of a convolution or a pool. With G, I and O grains of groups, inputs and outputs, each
+/// padded to the full, the variables lie as:
+///   image    [G][I][batch][rows with halo][columns with halo][grain]
+///   weights  [G][O][I][taps][output grain][grain]
+///   result   [G][O][batch][rows][columns][grain]
+/// The pads of the image are not stored, but their taps take their time.
+struct WindowTask {
+  WindowFunction function{};
+  WindowKernel kernel;
+  std::array<Slide, 2> slides;
+  PerWindowAxis<Interval> brick;  ///< Without the padding to grains.
+  VariableId image{};
+  VariableId weights{};  ///< Unused by a pool.
+  VariableId result{};
+
+  PerWindowAxis<Count> grains() const;
+  Count taps() const { return slides[0].taps * slides[1].taps; }
+  Count positions() const { return brick.batch.size() * brick.rows.size() * brick.columns.size(); }
+  Count pixels() const;
+};
+
+/// A supervisor vertex, whose workers divide the positions.
+std::unique_ptr<Vertex> make_vertex(const WindowTask& task);
+
+/// The vertex's values.
+void slide_window(const WindowTask& task, TileMemory& memory);
+
+}  // namespace tilesim

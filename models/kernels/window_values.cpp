@@ -1,0 +1,162 @@
+#include "models/kernels/float_product.hpp"
+#include "models/kernels/window.hpp"
+
+namespace tilesim {
+namespace {
+
+class WindowSlider {
+ public:
+  WindowSlider(const WindowTask& task, TileMemory& memory)
+      : m_task(task),
+        m_kernel(task.kernel),
+        m_brick(task.brick),
+        m_grains(task.grains()),
+        m_rows(task.slides[0].inputs_for(m_brick.rows)),
+        m_columns(task.slides[1].inputs_for(m_brick.columns)),
+        m_memory(memory) {}
+
+  void run() {
+    for (Count group = 0; group < m_grains.groups * m_kernel.group_grain; ++group) {
+      const bool is_real = group < m_brick.groups.size();
+      Values result = Values::Zero(m_task.positions(), m_grains.outputs * m_kernel.output_grain);
+      if (is_real) {
+        result.leftCols(m_brick.outputs.size()) =
+            m_task.function == WindowFunction::Convolve ? convolved(group) : pooled(group);
+      }
+      store(group, result);
+    }
+  }
+
+ private:
+  using Values = FloatMatrix;
+
+  /// Where a channel's first pixel lies in an image of `blocks` grains to a group.
+  Count start_of(Count group, Count channel, Count grain, Count blocks, Count pixels) const {
+    const Count block = group / m_kernel.group_grain * blocks + channel / grain;
+    return block * pixels * grain * m_kernel.group_grain + group % m_kernel.group_grain +
+           channel % grain;
+  }
+
+  /// Pixels by inputs.
+  Values image_of(Count group) const {
+    Values image(m_task.pixels(), m_brick.inputs.size());
+    const Count step = m_kernel.input_grain * m_kernel.group_grain;
+    for (Count input = 0; input < image.cols() && image.rows() > 0; ++input) {
+      const Elements stored = m_memory[m_task.image];
+      const Count start =
+          start_of(group, input, m_kernel.input_grain, m_grains.inputs, image.rows());
+      for (Count pixel = 0; pixel < image.rows(); ++pixel) {
+        image(pixel, input) = static_cast<float>(stored.get(start + pixel * step));
+      }
+    }
+    return image;
+  }
+
+  /// Inputs by outputs.
+  Values weights_of(Count group, Count tap) const {
+    const Elements stored = m_memory[m_task.weights];
+    const Count grain = m_kernel.input_grain * m_kernel.group_grain;
+    Values weights(m_brick.inputs.size(), m_brick.outputs.size());
+    for (Count output = 0; output < weights.cols(); ++output) {
+      const Count column =
+          group / m_kernel.group_grain * m_grains.outputs + output / m_kernel.output_grain;
+      for (Count input = 0; input < weights.rows(); ++input) {
+        const Count block =
+            (column * m_grains.inputs + input / m_kernel.input_grain) * m_task.taps() + tap;
+        const Count row = block * m_kernel.output_grain + output % m_kernel.output_grain;
+        const Count lane = input % m_kernel.input_grain + group % m_kernel.group_grain;
+        weights(input, output) = static_cast<float>(stored.get(row * grain + lane));
+      }
+    }
+    return weights;
+  }
+
+  /// Visits each position's number, and its row and column in the whole result.
+  template <class Visit>
+  void for_each_position(const Visit& visit) const {
+    const Count width = m_brick.columns.size();
+    for (Count position = 0; position < m_task.positions(); ++position) {
+      visit(position, m_brick.rows.begin + position / width % m_brick.rows.size(),
+            m_brick.columns.begin + position % width);
+    }
+  }
+
+  /// What each position sees at one tap.
+  Values seen_at(const Values& image, Count tap, float on_pads) const {
+    const auto& [down, across] = m_task.slides;
+    Values seen = Values::Constant(m_task.positions(), image.cols(), on_pads);
+    for_each_position([&](Count position, Count row, Count column) {
+      const Count y = down.place_of(row, tap / across.taps) - m_rows.begin;
+      const Count x = across.place_of(column, tap % across.taps) - m_columns.begin;
+      const Count sample = position / (m_brick.rows.size() * m_brick.columns.size());
+      if (y >= 0 && y < m_rows.size() && x >= 0 && x < m_columns.size()) {
+        seen.row(position) = image.row((sample * m_rows.size() + y) * m_columns.size() + x);
+      }
+    });
+    return seen;
+  }
+
+  Values convolved(Count group) const {
+    const bool rounds = m_kernel.is_matrix() && m_kernel.product.partials == ElementType::Half;
+    const Values image = image_of(group);
+    Values sums = Values::Zero(m_task.positions(), m_brick.outputs.size());
+    for (Count tap = 0; tap < m_task.taps(); ++tap) {
+      add_product(sums, seen_at(image, tap, 0), weights_of(group, tap));
+      if (rounds) {
+        sums = sums.cast<Eigen::half>().cast<float>();
+      }
+    }
+    return sums;
+  }
+
+  Values pooled(Count group) const {
+    const bool takes_max = m_task.function == WindowFunction::Max;
+    const float neutral = takes_max ? -HUGE_VALF : 0;
+    const Values image = image_of(group);
+    const auto larger = [](float a, float b) { return a > b || std::isnan(a) ? a : b; };
+    Values result = seen_at(image, 0, neutral);
+    for (Count tap = 1; tap < m_task.taps(); ++tap) {
+      const Values seen = seen_at(image, tap, neutral);
+      result = takes_max ? Values(result.binaryExpr(seen, larger)) : Values(result + seen);
+    }
+    const auto counted_taps = [&](const Slide& slide, Count position) {
+      const Interval with_pads{-slide.pad_before, slide.input + slide.pad_after};
+      const bool counts_pads = m_task.function == WindowFunction::MeanWithPads;
+      return slide.taps_within(position, counts_pads ? with_pads : Interval{0, slide.input});
+    };
+    for_each_position([&](Count position, Count row, Count column) {
+      const Count taps =
+          counted_taps(m_task.slides[0], row) * counted_taps(m_task.slides[1], column);
+      result(position, 0) /= takes_max ? 1 : static_cast<float>(std::max<Count>(taps, 1));
+    });
+    return result;
+  }
+
+  void store(Count group, const Values& result) const {
+    const Elements stored = m_memory[m_task.result];
+    const Count step = m_kernel.output_grain * m_kernel.group_grain;
+    for (Count output = 0; output < result.cols(); ++output) {
+      const Count start =
+          start_of(group, output, m_kernel.output_grain, m_grains.outputs, result.rows());
+      for (Count position = 0; position < result.rows(); ++position) {
+        stored.set(start + position * step, result(position, output));
+      }
+    }
+  }
+
+  const WindowTask& m_task;
+  const WindowKernel& m_kernel;
+  const PerWindowAxis<Interval>& m_brick;
+  PerWindowAxis<Count> m_grains;
+  Interval m_rows;  ///< Of the image, on this tile.
+  Interval m_columns;
+  TileMemory& m_memory;
+};
+
+}  // namespace
+
+void slide_window(const WindowTask& task, TileMemory& memory) {
+  WindowSlider(task, memory).run();
+}
+
+}  // namespace tilesim

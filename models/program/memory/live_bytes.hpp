@@ -1,0 +1,10 @@
+#pragma once
+
+#include "models/program/memory/liveness.hpp"
+
+namespace tilesim {
+
+/// By moment: the bytes of the variables that are live on some tiles.
+std::vector<Bytes> live_bytes(const Program& program, const Liveness& liveness, TileSet tiles);
+
+}  // namespace tilesim

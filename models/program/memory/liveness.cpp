@@ -1,0 +1,175 @@
+#include "models/program/memory/liveness.hpp"
+
+#include <map>
+
+namespace tilesim {
+namespace {
+
+class LivenessWalk {
+ public:
+  explicit LivenessWalk(const Program& program)
+      : m_program(program), m_lives(program.variables.size()), m_bodies(program.functions.size()) {}
+
+  Liveness run(Tenancy tenancy) && {
+    const bool is_shared = tenancy == Tenancy::Shared;
+    for (std::size_t i = 0; i < m_lives.size(); ++i) {
+      if ((m_program.variables[i].preloaded && is_shared) || m_program.variables[i].carried) {
+        m_lives[i].include(0);
+      }
+    }
+    walk(m_program.main, nullptr);
+    const Count end = m_moment + 1;
+    for (std::size_t i = 0; i < m_lives.size(); ++i) {
+      if ((m_program.variables[i].kept && is_shared) || m_program.variables[i].carried) {
+        m_lives[i].include(end);
+      }
+    }
+    if (!is_shared) {
+      extend_over_own_ops();
+    }
+    extend_for_later_calls();
+    extend_over_loops();
+    extend_back_to_bodies();
+    m_steps.resize(end + 1);
+    return {std::move(m_lives), {0, end}, std::move(m_steps)};
+  }
+
+ private:
+  using Used = std::vector<VariableId>;
+
+  struct Body {
+    Lifetime moments;
+    Used used;
+  };
+
+  struct LaterCall {
+    Count moment;
+    FunctionId function;
+  };
+
+  /// `used` collects the variables for an enclosing function, if there is one.
+  void walk(const Sequence& sequence, Used* used) {
+    for (const Node& node : sequence) {
+      if (const auto* step = std::get_if<StepId>(&node.content)) {
+        walk_step(m_program[*step], used);
+        m_steps.resize(m_moment);
+        m_steps.emplace_back(*step);
+      } else if (const auto* call = std::get_if<Call>(&node.content)) {
+        walk_call(call->function, used);
+      } else if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
+        walk(guarded->body, used);
+      } else {
+        const Count first = m_moment + 1;
+        walk(std::get<Repeat>(node.content).body, used);
+        m_loops.push_back({first, m_moment});
+      }
+    }
+  }
+
+  void walk_step(const Step& step, Used* used) {
+    ++m_moment;
+    for (const VariableId variable : step.variables) {
+      m_lives[index(variable)].include(m_moment);
+    }
+    if (used != nullptr) {
+      used->insert(used->end(), step.variables.begin(), step.variables.end());
+    }
+  }
+
+  void walk_call(FunctionId function, Used* used) {
+    Body& body = m_bodies[index(function)];
+    if (body.moments.is_used()) {
+      m_later_calls.push_back({++m_moment, function});
+    } else {
+      const Count first = m_moment + 1;
+      walk(m_program[function], &body.used);
+      body.moments = {first, m_moment};
+    }
+    if (used != nullptr) {
+      used->insert(used->end(), body.used.begin(), body.used.end());
+    }
+  }
+
+  /// An op that is alone still starts with all its operands in place, and ends with its whole
+  /// result, even if it works through them in rounds.
+  void extend_over_own_ops() {
+    std::map<OwnerId, Lifetime> ops;
+    for (Count moment = 0; moment < std::ssize(m_steps); ++moment) {
+      if (const std::optional<StepId> step = m_steps[moment]) {
+        ops[m_program[*step].owner].include(moment);
+      }
+    }
+    const auto op_at = [&](Count moment) { return ops.at(m_program[*m_steps[moment]].owner); };
+    for (std::size_t i = 0; i < m_lives.size(); ++i) {
+      const Variable& variable = m_program.variables[i];
+      Lifetime& life = m_lives[i];
+      if (!life.is_used() || variable.carried) {
+        continue;
+      }
+      if (variable.preloaded) {
+        life.include(op_at(life.first).first);
+      }
+      if (variable.kept) {
+        life.include(op_at(life.last).last);
+      }
+    }
+  }
+
+  /// A function's arguments and results are used again at each call. Its own temporaries are not.
+  void extend_for_later_calls() {
+    for (const LaterCall& call : m_later_calls) {
+      const Body& body = m_bodies[index(call.function)];
+      for (const VariableId variable : body.used) {
+        Lifetime& life = m_lives[index(variable)];
+        if (life.first < body.moments.first || life.last > body.moments.last) {
+          life.include(call.moment);
+        }
+      }
+    }
+  }
+
+  /// Inner loops come first, so what they extend can be extended again.
+  void extend_over_loops() {
+    for (const Lifetime& loop : m_loops) {
+      for (Lifetime& life : m_lives) {
+        if (life.first < loop.first && loop.contains(life.last)) {
+          life.last = loop.last;
+        }
+      }
+    }
+  }
+
+  /// The latest body first, since reaching back to one may cross a call of an earlier one.
+  void extend_back_to_bodies() {
+    std::map<Count, std::vector<Count>, std::greater<>> calls_by_body_start;
+    for (const LaterCall& call : m_later_calls) {
+      calls_by_body_start[m_bodies[index(call.function)].moments.first].push_back(call.moment);
+    }
+    for (Lifetime& life : m_lives) {
+      for (auto body = calls_by_body_start.upper_bound(life.first);
+           body != calls_by_body_start.end(); ++body) {
+        const std::vector<Count>& calls = body->second;
+        if (const auto call = std::ranges::lower_bound(calls, life.first);
+            call != calls.end() && life.contains(*call)) {
+          life.include(body->first);
+        }
+      }
+    }
+  }
+
+  const Program& m_program;
+  std::vector<Lifetime> m_lives;
+  std::vector<std::optional<StepId>> m_steps;
+  std::vector<Body> m_bodies;
+  std::vector<Lifetime> m_loops;
+  std::vector<LaterCall> m_later_calls;
+  Count m_moment = 0;
+};
+
+}  // namespace
+
+Liveness find_liveness(const Program& program, Tenancy tenancy) {
+  return LivenessWalk(program).run(tenancy);
+}
+
+}  // namespace tilesim

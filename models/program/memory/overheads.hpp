@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "models/program/memory/usage.hpp"
+#include "models/program/program.hpp"
+
+namespace tilesim {
+
+/// Each tile's code, vertex state and stacks. A step counts once, however often it runs.
+std::vector<TileUsage> count_overheads(const Program& program, const Machine& machine,
+                                       std::optional<OwnerId> only = std::nullopt);
+
+}  // namespace tilesim

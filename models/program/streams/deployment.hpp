@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "models/program/program.hpp"
+#include "models/program/streams/stream.hpp"
+
+namespace tilesim {
+
+/// All that a system runs.
+struct Deployment {
+  std::span<const Program> programs;  ///< One for each chip of a replica.
+  Count replicas = 1;
+  std::span<const HostStream> streams{};
+};
+
+}  // namespace tilesim

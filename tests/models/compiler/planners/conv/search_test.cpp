@@ -1,0 +1,52 @@
+#include "models/compiler/planners/conv/search.hpp"
+
+#include "models/compiler/planners/conv/tiling.hpp"
+#include "tests/support/testing.hpp"
+
+namespace tilesim::conv {
+namespace {
+
+/// 3 x 3, with the image's size kept.
+Layer same_size(Count groups, Count inputs, Count outputs, Count side) {
+  const Slide slide{side, side, 3, 1, 1, 1, 1};
+  return {WindowFunction::Convolve, 1, groups, inputs, outputs, {slide, slide}, ElementType::Half,
+          ElementType::Float};
+}
+
+}  // namespace
+
+TEST_CASE("Each layer gets the kernel that suits it", "[conv]") {
+  const Machine machine = gc200_with(64);
+  const auto kernel_for = [&](const Layer& layer) { return choose(layer, {}, machine, 64).kernel; };
+  CHECK_FALSE(kernel_for(same_size(64, 1, 1, 56)).is_matrix());
+  CHECK(kernel_for(same_size(1, 64, 64, 56)).input_grain == 16);
+  const Layer first = same_size(1, 3, 64, 56);
+  CHECK(kernel_for(first).input_grain == 4);
+  CHECK(kernel_for(first).passes(first.slides) == 3);
+}
+
+TEST_CASE("Ranks rise in price, and a bound of 0 gives the least memory", "[conv]") {
+  const Machine machine = gc200_with(24);
+  const Layer layer = same_size(1, 32, 32, 14);
+  const dense::Prices products = product_model(layer, machine);
+  const auto price = [&](Options options) {
+    return Price(layer, choose(layer, options, machine, 24), products, machine);
+  };
+  for (Count rank = 1; rank < 20; ++rank) {
+    CHECK(price({.rank = rank - 1}).cycles() <= price({.rank = rank}).cycles());
+    CHECK(price({.memory_proportion = 0}).temp_bytes() <= price({.rank = rank}).temp_bytes());
+  }
+}
+
+TEST_CASE("A brick's halo is a row on each side that has a neighbour", "[conv]") {
+  const Layer layer = same_size(1, 16, 8, 12);
+  const Choice choice{kernels_for(layer, gc200_with(3).tile).front(), {1, 1, 1, 1, 3, 1}};
+  std::vector<Slice> slices;
+  Tiling(layer, choice, {tile(0), 3}).image(true, slices);
+  Counts rows;
+  std::ranges::transform(slices, std::back_inserter(rows),
+                         [](const Slice& slice) { return slice.elements / (16 * 12); });
+  CHECK(rows == Counts{5, 6, 5});
+}
+
+}  // namespace tilesim::conv
