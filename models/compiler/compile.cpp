@@ -1,68 +1,54 @@
 #include "models/compiler/compile.hpp"
 
-#include "models/compiler/units.hpp"
+#include "models/compiler/lower/linker.hpp"
+#include "models/compiler/passes/outline.hpp"
 
 namespace tilesim {
 namespace {
 
-/// Each task comes with its unit's estimate for one step, and with a share that starts at 0.
-void divide_among(std::vector<PlannedTask>& tasks, const Unit& unit, OwnerId owner, Count steps) {
-  Count whole = 0;
-  for (const OpId op : unit) {
-    Interval& share = tasks[index(op)].share;
-    share = {whole, checked_sum(whole, share.end)};
-    whole = share.end;
+void list_portions(std::span<const PlannedPortion> portions, const PlannedModule& module,
+                   std::span<const VariableList> variables, std::vector<OnChip>& listed) {
+  for (const auto& [portion, id] : portions) {
+    listed.push_back(
+        {portion, module[id].chip, module[id].layout, module[id].type, variables[index(id)]});
   }
-  for (const OpId op : unit) {
-    PlannedTask& task = tasks[index(op)];
-    task.owner = owner;
-    task.whole = whole;
-    task.bytes = task.bytes * steps;
-    Breakdown all_steps;
-    all_steps.add(task.estimate.cycles, steps);
-    task.estimate.cycles = task.share_of(all_steps);
-  }
-}
-
-void add_unit(Site& site, const Unit& unit) {
-  switch (site.graph[unit.front()].role) {
-    case Role::Planned:
-      add_planned_unit(site, unit);
-      break;
-    case Role::Exchange:
-      add_exchange(site, unit.front());
-      break;
-    case Role::Copy:
-      add_copies(site, unit);
-      break;
-  }
-}
-
-Compiled compile_units(const Workload& workload, const Machine& machine, bool lowers,
-                       const OnProgress& on_progress = {}) {
-  Site site(workload, machine, lowers);
-  const std::vector<Unit>& order = workload.schedule.order;
-  for (Count i = 0; i < std::ssize(order); ++i) {
-    const Op& first = site.graph[order[i].front()];
-    site.charge_to(id_at<OwnerId>(i), first.group.empty() ? first.full_name() : first.group);
-    blaming(first.origin, (first.listed ? "ops." : "") + first.name,
-            [&] { add_unit(site, order[i]); });
-    divide_among(site.compiled.tasks, order[i], id_at<OwnerId>(i), workload.run.steps);
-    if (on_progress) {
-      on_progress(i + 1, std::ssize(order));
-    }
-  }
-  return std::move(site).finish();
 }
 
 }  // namespace
 
 std::vector<PlannedTask> plan_tasks(const Workload& workload, const Machine& machine) {
-  return compile_units(workload, machine, false).tasks;
+  const Module module = outline(workload.schedule, workload.run, machine);
+  return lay_out_module(module, workload, machine, [](const PlannedModule& /*part*/) {}).tasks;
 }
 
-Compiled compile(const Workload& workload, const Machine& machine, const OnProgress& on_progress) {
-  return compile_units(workload, machine, true, on_progress);
+Compiled compile(const Workload& workload, const Machine& machine, const CompileOptions& options) {
+  const Schedule& schedule = workload.schedule;
+  const auto on_lowered = [&](Program& fragment) {
+    if (options.before_release) {
+      options.before_release(fragment);
+      release_code(fragment);
+    }
+  };
+  const auto blame = [&](const InputError& error, const Instruction& instruction) {
+    const Op& op = schedule.graph.ops[index(instruction.owner)];
+    return error.within(op.origin, (op.listed ? "ops." : "") + op.name);
+  };
+  FragmentCache fragments(machine, on_lowered, blame);
+  Linker linker(machine, workload.run, schedule.chips, schedule.lag);
+  Compiled compiled;
+  const auto lower = [&](const PlannedModule& part) {
+    fragments.lower(part);
+    const std::vector<VariableList> variables = linker.link(part, fragments);
+    if (!options.before_release) {
+      list_portions(part.residents, part, variables, compiled.residents);
+      list_portions(part.outputs, part, variables, compiled.outputs);
+    }
+  };
+  const Module module = outline(schedule, workload.run, machine);
+  static_cast<PlanSummary&>(compiled) =
+      lay_out_module(module, workload, machine, lower, options.on_progress);
+  compiled.programs = std::move(linker).finish();
+  return compiled;
 }
 
 }  // namespace tilesim

@@ -1,58 +1,41 @@
 #pragma once
 
-#include "models/compiler/workload.hpp"
+#include "models/compiler/layout/layout_pass.hpp"
 #include "models/program/streams/deployment.hpp"
 
 namespace tilesim {
-
-/// What the planner made of one op of the schedule. Its estimate and bytes are over all the steps.
-struct PlannedTask {
-  Count compute_sets = 0;
-  Estimate estimate{};
-  PlanFacts facts{};
-  bool has_pinned_partition = false;
-  Remedies remedies{};
-  std::vector<std::string> notes{};
-  Bytes bytes{};  ///< That it loads, stores or copies.
-
-  /// The steps of a unit belong to one owner. Each of its ops takes a share of their cycles.
-  OwnerId owner{};
-  Interval share{0, 1};
-  Count whole = 1;
-
-  Breakdown share_of(const Breakdown& cycles) const {
-    return cycles.share(share.begin, share.end, whole);
-  }
-};
 
 /// A part of one of the workload's tensors or outputs, on a chip.
 struct OnChip {
   Portion portion;
   Count chip = 0;
-  Tensor tensor;
+  SharedLayout layout;
+  ElementType type{};
+  VariableList variables;
+
+  Tensor tensor() const { return {layout, type, variables.expanded()}; }
 };
 
-struct Compiled {
-  std::vector<PlannedTask> tasks;  ///< By op of the schedule.
-  std::vector<Program> programs;   ///< By chip of a replica. None if it was only planned.
-  std::vector<OnChip> residents;   ///< What is there before cycle 0.
-  std::vector<OnChip> outputs;     ///< What stays there.
-
-  std::vector<HostStream> streams;
-  std::vector<Descriptor> streamed;  ///< By stream: what it carries.
-  std::vector<Descriptor> slots;     ///< By slot of remote memory: what it holds.
+struct Compiled : PlanSummary {
+  std::vector<Program> programs;  ///< By chip of a replica.
+  std::vector<OnChip> residents;  ///< What is there before cycle 0.
+  std::vector<OnChip> outputs;    ///< What stays there.
 
   Deployment deployment(Count replicas) const { return {programs, replicas, streams}; }
 };
 
-/// Plans each op in turn, without lowering any.
+struct CompileOptions {
+  OnProgress on_progress{};
+  /// For a run that computes no values. Each new piece of the programs is shown to this, on any
+  /// thread, and its vertices and messages are then freed. No residents or outputs are listed.
+  std::function<void(const Program&)> before_release{};
+};
+
+/// Plans a workload without lowering it.
 std::vector<PlannedTask> plan_tasks(const Workload& workload, const Machine& machine);
 
-/// Is told how many of the ops are done, and of how many.
-using OnProgress = std::function<void(Count, Count)>;
-
-/// Plans each op in turn, and lowers it.
+/// Plans a workload, and lowers the plans to a program for each chip.
 Compiled compile(const Workload& workload, const Machine& machine,
-                 const OnProgress& on_progress = {});
+                 const CompileOptions& options = {});
 
 }  // namespace tilesim

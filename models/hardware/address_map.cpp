@@ -9,8 +9,8 @@ constexpr Count buffer_alignment = 64;
 std::map<std::pair<Medium, Count>, Bytes> resource_sizes(std::span<const Program> programs) {
   std::map<std::pair<Medium, Count>, Bytes> sizes;
   for (const Program& program : programs) {
-    for (const Action& action : program.actions) {
-      const auto* transfer = std::get_if<Transfer>(&action.content);
+    for (const std::shared_ptr<Action>& action : program.actions) {
+      const auto* transfer = std::get_if<Transfer>(&action->content);
       if (transfer == nullptr || transfer->is_between_chips()) {
         continue;
       }

@@ -46,18 +46,49 @@ Count matrix_demand(const Stream& stream, const TileParameters& tile) {
   return ceil_div(stream.matrix_macs, rate);
 }
 
-Cycles clocks_of(const WorkerBlocks& blocks, const TileParameters& tile) {
-  return tile.worker_period() * worker_cycles(blocks, tile);
+/// The worker cycles of one turn of a block.
+Count block_cycles(const Block& block, const TileParameters& tile) {
+  const Count streaming =
+      std::max({memory_demand(block.stream, tile), vector_demand(block.stream, tile),
+                matrix_demand(block.stream, tile)});
+  return checked_sum(block.overhead, streaming);
 }
 
-Cycles phase_cycles(const WorkPhase& phase, const TileParameters& tile) {
-  ensure(std::ssize(phase.workers) <= tile.workers, "a vertex uses more workers than there are");
+void count_stream(const Stream& stream, Count times, Counters& counters) {
+  counters.loaded += Bytes(stream.loaded) * times;
+  counters.stored += Bytes(stream.stored) * times;
+  counters.vector_operands += Bytes(stream.arithmetic + stream.accumulated) * times;
+  Count slow = 0;
+  for (const SlowElements& elements : stream.slow) {
+    slow += elements.floats + elements.halves;
+  }
+  counters.slow_elements = checked_sum(counters.slow_elements, checked_product(slow, times));
+  Count& macs = counters.matrix_macs.at(index(stream.matrix_mode));
+  macs = checked_sum(macs, checked_product(stream.matrix_macs, times));
+}
+
+/// The clocks of one worker's blocks. They are counted as if run so many times.
+Cycles run_blocks(const WorkerBlocks& blocks, Count times, const TileParameters& tile,
+                  Counters& counters) {
+  const Count bundles = worker_cycles(blocks, tile);
+  counters.bundles = checked_sum(counters.bundles, checked_product(bundles, times));
+  for (const Block& block : blocks) {
+    count_stream(block.stream, checked_product(block.times, times), counters);
+  }
+  return tile.worker_period() * bundles;
+}
+
+Cycles run_phase(const WorkPhase& phase, const TileParameters& tile, Counters& counters) {
+  ensure(std::ssize(phase.workers) * phase.workers_alike <= tile.workers,
+         "a vertex uses more workers than there are");
+  counters.loaded += Bytes(phase.supervisor_loaded) * phase.times;
   Cycles cycles =
       phase.supervisor + Cycles(ceil_div(phase.supervisor_loaded, tile.load_bytes.count()));
   if (!phase.workers.empty()) {
     Cycles slowest;
     for (const WorkerBlocks& blocks : phase.workers) {
-      slowest = std::max(slowest, clocks_of(blocks, tile));
+      slowest =
+          std::max(slowest, run_blocks(blocks, phase.times * phase.workers_alike, tile, counters));
     }
     cycles += slowest + tile.local_sync_cycles;
   }
@@ -69,17 +100,13 @@ Cycles phase_cycles(const WorkPhase& phase, const TileParameters& tile) {
 Count worker_cycles(const WorkerBlocks& blocks, const TileParameters& tile) {
   Count cycles = 0;
   for (const Block& block : blocks) {
-    const Count streaming =
-        std::max({memory_demand(block.stream, tile), vector_demand(block.stream, tile),
-                  matrix_demand(block.stream, tile)});
-    cycles =
-        checked_sum(cycles, checked_product(block.times, checked_sum(block.overhead, streaming)));
+    cycles = checked_sum(cycles, checked_product(block.times, block_cycles(block, tile)));
   }
   return cycles;
 }
 
 Cycles compute_set_cycles(std::span<const Launch> launches, const TileParameters& tile,
-                          Count iteration) {
+                          Counters& counters, Count iteration) {
   boost::container::small_vector<Cycles, usual_most_workers> slot_free;
   Cycles supervisor = tile.launch_cycles;
   const auto gather_workers = [&] {
@@ -93,7 +120,7 @@ Cycles compute_set_cycles(std::span<const Launch> launches, const TileParameters
     if (work.needs_supervisor()) {
       gather_workers();
       for (const WorkPhase& phase : work.phases) {
-        supervisor += phase_cycles(phase, tile);
+        supervisor += run_phase(phase, tile, counters);
       }
       continue;
     }
@@ -101,7 +128,7 @@ Cycles compute_set_cycles(std::span<const Launch> launches, const TileParameters
     slot_free.resize(tile.workers);
     Cycles& slot = *std::ranges::min_element(slot_free);
     supervisor = std::max(supervisor, slot) + tile.vertex_launch_cycles;
-    slot = supervisor + clocks_of(work.blocks, tile);
+    slot = supervisor + run_blocks(work.blocks, 1, tile, counters);
   }
   gather_workers();
   return supervisor;

@@ -20,10 +20,13 @@ Chip::Chip(const sc_core::sc_module_name& name, const ChipContext& context, Opti
   const Machine& machine = context.machine;
   ensure(machine.tiles > 0 && machine.tile.workers > 0, "a chip needs tiles, and a tile workers");
   Memories memories;
-  if (options.allocation != nullptr) {
-    m_context.memory.emplace(context.program, *options.allocation, machine.tile.workers,
+  if (options.memory_map != nullptr) {
+    m_context.memory.emplace(context.program, *options.memory_map, machine.tile.workers,
                              context.seat.replica);
     memories = std::bind_front(&Chip::memory, this);
+  }
+  if (!m_context.memory && context.recorder == nullptr) {
+    m_calls.emplace(m_context, m_tiles);
   }
   if (context.loaded.has(StepKind::GatewayTransfer)) {
     host_link.emplace("host_link", m_context, m_sync, memories);
@@ -58,6 +61,12 @@ bool Chip::hold(StepId step, TileSetId set, const Release& release) {
     m_context.memory->catch_up();
   }
   const StepKind kind = m_context.steps[index(step)].kind;
+  m_context.counters[index(set)].add(m_context.steps[index(step)].action->counters);
+  if (m_calls && kind == StepKind::FunctionEntry) {
+    m_calls->on_entry(step);
+  } else if (m_calls && kind == StepKind::FunctionReturn) {
+    m_calls->on_return(step);
+  }
   if (kind == StepKind::GatewayTransfer || kind == StepKind::LinkTransfer) {
     (kind == StepKind::LinkTransfer ? link_port : host_link)->start(step, set, release);
     return true;
@@ -76,12 +85,14 @@ void Chip::begin_step(const Release& release, Count skipped_turns) {
   m_sync.resume(m_context.program[*m_context.program.step_sync].tiles, release);
 }
 
-void Chip::add_counters(Profile& profile, Cycles time) const {
+void Chip::add_to(Profile& profile, Cycles time) const {
   for (const std::optional<Tile>& tile : m_tiles) {
     profile.tiles.push_back(tile->states());
     profile.tiles.back()[TileState::Idle] += time - tile->clock();
   }
-  profile.traffic.add(m_context.traffic);
+  for (const Counters& counters : m_context.counters) {
+    profile.counters.add(counters);
+  }
   if (m_context.seat.replica == 0) {
     std::ranges::copy(m_context.ledger.steps(), std::back_inserter(profile.steps));
     profile.chip_cycles.push_back(latest_clock());

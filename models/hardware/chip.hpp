@@ -3,9 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "models/hardware/call_cache.hpp"
 #include "models/hardware/off_chip_port.hpp"
-#include "models/hardware/tile.hpp"
-#include "models/program/memory/allocation.hpp"
 
 namespace tilesim {
 
@@ -16,7 +15,7 @@ namespace tilesim {
 class Chip final : public sc_core::sc_module {
  public:
   struct Options {
-    const Allocation* allocation = nullptr;  ///< Gives the tiles memories.
+    const MemoryMap* memory_map = nullptr;  ///< Gives the tiles memories.
     std::span<const TileId> build_order{};
     /// Is told when all its tiles are at the sync that begins a step. It later calls `begin_step`.
     std::function<void(const Release&)> on_step{};
@@ -35,8 +34,9 @@ class Chip final : public sc_core::sc_module {
   const Cursor& cursor() { return m_tiles.front()->cursor(); }
   void begin_step(const Release& release, Count skipped_turns);
 
-  /// Appends its tiles' counters, as if those that are behind `time` had idled until then.
-  void add_counters(Profile& profile, Cycles time) const;
+  /// Appends its tiles' cycles and its counters, as if those that are behind `time` had idled until
+  /// then.
+  void add_to(Profile& profile, Cycles time) const;
   Cycles latest_clock() const;
 
   /// Who still waits for what, once the kernel has no event left.
@@ -51,6 +51,7 @@ class Chip final : public sc_core::sc_module {
   SyncNetwork m_sync;
   ExchangeFabric m_fabric;
   std::vector<std::optional<Tile>> m_tiles;  ///< Side by side, for the cache, and built in place.
+  std::optional<CallCache> m_calls;  ///< Absent if values or a trace need every call to run.
 };
 
 }  // namespace tilesim

@@ -26,7 +26,7 @@ struct Seat {
 struct ChipContext {
   const Machine& machine;
   Timeline& timeline;
-  LoadedProgram& loaded;
+  const LoadedProgram& loaded;
   const AddressMap& addresses;
   Seat seat;
   bool has_own_host = true;
@@ -34,8 +34,9 @@ struct ChipContext {
   const Program& program = loaded.program;
   std::span<const DecodedStep> steps = loaded.steps;
   StepLedger ledger{program, recorder, seat.number()};
-  Traffic traffic{};
-  std::optional<ChipMemory> memory{};  ///< With values on.
+  std::vector<Counters> counters =
+      std::vector<Counters>(program.tile_sets.size());  ///< By tile set.
+  std::optional<ChipMemory> memory{};                   ///< With values on.
 };
 
 }  // namespace tilesim

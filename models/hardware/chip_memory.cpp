@@ -6,22 +6,29 @@
 
 namespace tilesim {
 
-ChipMemory::ChipMemory(const Program& program, const Allocation& allocation, Count workers,
-                       Count replica)
+ChipMemory::ChipMemory(const Program& program, const MemoryMap& map, Count workers, Count replica)
     : m_program(program),
       m_workers(workers),
       m_replica(replica),
-      m_tiles(allocation.tiles.size()),
+      m_tiles(map.tile_bytes.size()),
       m_owed(m_tiles.size()) {
   for_each_in_parallel(std::ssize(m_tiles), [&](Count tile) {
-    m_tiles[tile].emplace(id_at<TileId>(tile), allocation.tiles[tile].data, program.variables,
-                          allocation.addresses);
+    m_tiles[tile].emplace(id_at<TileId>(tile), program.storages, map);
   });
-  for (const Constant& constant : program.constants) {
-    const Variable& variable = program[constant.variable];
-    const Elements elements = (*this)[variable.tile][constant.variable];
+  for (Count storage = 0; storage < std::ssize(program.storages); ++storage) {
+    if (program.storages[storage].constant) {
+      fill_constant(id_at<StorageId>(storage));
+    }
+  }
+}
+
+void ChipMemory::fill_constant(StorageId id) {
+  const Storage& storage = m_program[id];
+  for (Count position = 0; position < std::ssize(*storage.variables); ++position) {
+    const Variable& variable = (*storage.variables)[position];
+    const Elements elements = (*this)[variable.tile][variable_in(id, position)];
     for (Count i = 0; i < variable.elements; ++i) {
-      elements.set(i, constant.value);
+      elements.set(i, *storage.constant);
     }
   }
 }
@@ -46,7 +53,7 @@ void ChipMemory::catch_up() {
 void ChipMemory::compute(TileId tile, Owed owed) {
   const Step& step = m_program[owed.step];
   TileMemory& memory = *m_tiles[index(tile)];
-  memory.bind(m_program.binding_of(step));
+  memory.bind(step.binding.get());
   for (const Launch& launch : std::get<Compute>(m_program[step.action].content).on(tile)) {
     launch.vertex->run(memory, {m_workers, owed.iteration, m_replica});
   }
@@ -58,7 +65,7 @@ void ChipMemory::deliver(StepId exchange) {
   const Step& step = m_program[exchange];
   const TileSet tiles = m_program[step.tiles];
   for (Count i = 0; i < tiles.size; ++i) {
-    m_tiles[index(tiles.at(i))]->bind(m_program.binding_of(step));
+    m_tiles[index(tiles.at(i))]->bind(step.binding.get());
   }
   // Messages land in words of their own, which no other message reads.
   const auto& content = std::get<Exchange>(m_program[step.action].content);
@@ -91,7 +98,7 @@ void ChipMemory::deliver(const Exchange& exchange, const Message& message,
 TileMemory& ChipMemory::operator[](TileId tile) {
   catch_up();
   TileMemory& memory = *m_tiles.at(index(tile));
-  memory.bind({});
+  memory.bind(nullptr);
   return memory;
 }
 

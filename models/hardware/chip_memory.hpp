@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "models/program/memory/allocation.hpp"
 #include "models/program/program.hpp"
 
 namespace tilesim {
@@ -15,8 +14,8 @@ namespace tilesim {
 ///            vertices wait until someone looks, and then all the tiles run theirs side by side.
 class ChipMemory {
  public:
-  /// The program and the allocation must outlive it.
-  ChipMemory(const Program& program, const Allocation& allocation, Count workers, Count replica);
+  /// The program and the map must outlive it.
+  ChipMemory(const Program& program, const MemoryMap& map, Count workers, Count replica);
 
   void compute_later(TileId tile, StepId step, Count iteration);
 
@@ -34,6 +33,7 @@ class ChipMemory {
     Count iteration = 0;
   };
 
+  void fill_constant(StorageId id);
   void compute(TileId tile, Owed owed);
   void deliver(const Exchange& exchange, const Message& message, std::vector<std::byte>& wire);
 

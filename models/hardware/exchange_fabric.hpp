@@ -35,7 +35,4 @@ class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {
   std::vector<Count> m_last_carried;  ///< Per tile set: a sync's number.
 };
 
-/// The fabric's times for an exchange, which are the same whenever it runs.
-Timetable timetable_of(const Exchange& exchange, const Machine& machine);
-
 }  // namespace tilesim

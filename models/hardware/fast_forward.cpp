@@ -3,8 +3,8 @@
 namespace tilesim {
 namespace {
 
-/// `total` += `part` * `times`, for each counter that runs.
-void add_counters(Profile& total, const Profile& part, Count times) {
+/// `total` += `part` * `times`, for each figure that grows as a run goes on.
+void add_profile(Profile& total, const Profile& part, Count times) {
   total.cycles += part.cycles * times;
   for (std::size_t chip = 0; chip < part.chip_cycles.size(); ++chip) {
     total.chip_cycles[chip] += part.chip_cycles[chip] * times;
@@ -15,7 +15,7 @@ void add_counters(Profile& total, const Profile& part, Count times) {
   for (std::size_t step = 0; step < part.steps.size(); ++step) {
     total.steps[step].add(part.steps[step], times);
   }
-  total.traffic.add(part.traffic, times);
+  total.counters.add(part.counters, times);
 }
 
 }  // namespace
@@ -23,12 +23,12 @@ void add_counters(Profile& total, const Profile& part, Count times) {
 Count FastForward::observe(Snapshot now, Count skippable) {
   const Count turns = m_kept ? now.turn - m_kept->turn : 0;
   if (m_kept) {
-    m_step_cycles = Cycles((now.counters.cycles - m_kept->counters.cycles).count() / turns);
+    m_step_cycles = Cycles((now.profile.cycles - m_kept->profile.cycles).count() / turns);
   }
   if (m_kept && now.outlook == m_kept->outlook) {
-    const Cycles time = now.counters.cycles;
-    m_period = std::move(now.counters);
-    add_counters(*m_period, m_kept->counters, -1);
+    const Cycles time = now.profile.cycles;
+    m_period = std::move(now.profile);
+    add_profile(*m_period, m_kept->profile, -1);
     m_periods_skipped = skippable / turns;
     m_skip = {time, m_period->cycles * m_periods_skipped, m_periods_skipped * turns};
     return m_skip.turns;
@@ -42,7 +42,7 @@ Count FastForward::observe(Snapshot now, Count skippable) {
 
 void FastForward::complete(Profile& profile) const {
   if (m_period) {
-    add_counters(profile, *m_period, m_periods_skipped);
+    add_profile(profile, *m_period, m_periods_skipped);
   }
   profile.step_cycles = m_step_cycles.value_or(profile.step_cycles);
 }

@@ -15,7 +15,7 @@ class FastForward {
   struct Snapshot {
     Count turn = 0;
     std::vector<Cycles> outlook;  ///< What else steers the future, counted from now.
-    Profile counters;
+    Profile profile;
   };
 
   bool is_watching() const { return !m_period; }

@@ -24,13 +24,13 @@ OffChipPort::OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip,
 Memories OffChipPort::memories_for(StepId step) const {
   return [this, step](TileId tile) -> TileMemory& {
     TileMemory& memory = m_memory_of(tile);
-    memory.bind(m_chip.program.binding_of(m_chip.program[step]));
+    memory.bind(m_chip.program[step].binding.get());
     return memory;
   };
 }
 
-Transaction::Handle OffChipPort::transaction_for(const Movement& movement, const Release& release) {
-  const MovementSize& size = m_chip.loaded.size_of(movement);
+Transaction::Handle OffChipPort::transaction_for(const Movement& movement, MovementSize size,
+                                                 const Release& release) {
   Request request;
   request.medium = movement.medium;
   request.chip = m_chip.seat.number();
@@ -48,27 +48,14 @@ Transaction::Handle OffChipPort::transaction_for(const Movement& movement, const
                            has_data ? movement.tensor.payload() : Bytes(0), request);
 }
 
-void OffChipPort::count(const Movement& movement) {
-  Traffic& traffic = m_chip.traffic;
-  const bool comes_in = movement.direction == Direction::In;
-  if (movement.medium == Medium::Host) {
-    (comes_in ? traffic.host_in : traffic.host_out) += movement.tensor.payload();
-  } else if (movement.medium == Medium::Remote) {
-    (comes_in ? traffic.remote_in : traffic.remote_out) += movement.tensor.payload();
-  } else if (!comes_in) {
-    traffic.link += movement.tensor.payload();
-  }
-}
-
 void OffChipPort::start(StepId step, TileSetId set, const Release& release) {
   const Transfer& transfer = transfer_of(m_chip.program, step);
-  m_chip.traffic.external_syncs += transfer.is_between_chips() ? 0 : 1;
   Underway& underway = m_underway[set];
   underway.step = step;
   underway.release = release;
   for (const Movement& movement : transfer.movements) {
-    Posted& posted = underway.posted.emplace_back(Posted{transaction_for(movement, release)});
-    count(movement);
+    const MovementSize size = m_chip.steps[index(step)].action->movements[underway.posted.size()];
+    Posted& posted = underway.posted.emplace_back(Posted{transaction_for(movement, size, release)});
     if (m_memory_of && movement.direction == Direction::Out) {
       gather(movement.tensor, memories_for(step), data_of(*posted.transaction));
     }

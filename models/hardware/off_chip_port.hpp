@@ -42,8 +42,8 @@ class OffChipPort final : public sc_core::sc_module {
     std::deque<Posted> posted{};  ///< By movement.
   };
 
-  Transaction::Handle transaction_for(const Movement& movement, const Release& release);
-  void count(const Movement& movement);
+  Transaction::Handle transaction_for(const Movement& movement, MovementSize size,
+                                      const Release& release);
   void on_response(TileSetId set);
   Memories memories_for(StepId step) const;
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/core/units.hpp"
+#include "models/hardware/counters.hpp"
 
 namespace tilesim {
 
@@ -44,35 +44,13 @@ struct StepCycles {
   bool operator==(const StepCycles&) const = default;
 };
 
-/// Payload bytes. A multicast is sent once, and data between chips count once however far they go.
-struct Traffic {
-  Bytes exchange_sent;
-  Bytes exchange_received;
-  Bytes host_in;
-  Bytes host_out;
-  Bytes remote_in;
-  Bytes remote_out;
-  Bytes link;
-  Count external_syncs = 0;
-
-  void add(const Traffic& other, Count times = 1) {
-    for (const auto bytes :
-         {&Traffic::exchange_sent, &Traffic::exchange_received, &Traffic::host_in,
-          &Traffic::host_out, &Traffic::remote_in, &Traffic::remote_out, &Traffic::link}) {
-      this->*bytes += other.*bytes * times;
-    }
-    external_syncs = checked_sum(external_syncs, checked_product(other.external_syncs, times));
-  }
-  bool operator==(const Traffic&) const = default;
-};
-
 /// What the hardware measured in one run.
 struct Profile {
   Cycles cycles;
   Cycles step_cycles;              ///< One iteration of the step loop, once it is steady.
   std::vector<StateCycles> tiles;  ///< Of each chip that ran a program, in turn.
   StateCycles all_tiles;           ///< Summed over every chip.
-  Traffic traffic;
+  Counters counters;
 
   // Of replica 0.
   std::vector<StepCycles> steps;    ///< Of each chip's program, in turn.

@@ -55,7 +55,8 @@ class StepLedger {
     }
   }
 
-  const std::vector<StepCycles>& steps() const { return m_steps; }
+  std::span<StepCycles> steps() { return m_steps; }
+  std::span<const StepCycles> steps() const { return m_steps; }
 
  private:
   struct SetRecord {

@@ -24,11 +24,21 @@ void SyncNetwork::signal(SyncPoint point, StepId step, Cycles arrival, bool wait
 }
 
 [[gnu::noinline]] void SyncNetwork::complete(SyncPoint point, StepId step, Arrivals all) {
-  if (!all.awaited) {
-    return;
+  if (all.awaited) {
+    release_at(point, step, {all.last, all.last, all.last + m_delay, all.last + m_delay});
   }
+}
+
+void SyncNetwork::pause(SyncPoint point, StepId step) {
+  const auto release_now = [&](Arrivals /*all*/) {
+    const Cycles now = m_timeline.now();
+    release_at(point, step, {now, now, now, now});
+  };
+  m_groups[index(point.set)].syncs.pass(point.number, [](Arrivals& /*so_far*/) {}, release_now);
+}
+
+void SyncNetwork::release_at(SyncPoint point, StepId step, const Release& release) {
   m_groups[index(point.set)].complete = point.number;
-  const Release release{all.last, all.last, all.last + m_delay, all.last + m_delay};
   m_timeline.at(release.time, [this, step, set = point.set, release] {
     if (!m_holder(step, set, release)) {
       resume(set, release);

@@ -29,6 +29,10 @@ class SyncInterface : public virtual sc_core::sc_interface {
   /// Every tile of the set signals at every sync, with its own clock. Not all of them wait.
   virtual void signal(SyncPoint point, StepId step, Cycles arrival, bool waits) = 0;
 
+  /// Every tile of the set waits for the others, but no simulated time passes: each keeps its own
+  /// clock. It lets the chip see all the tiles at one point of the program.
+  virtual void pause(SyncPoint point, StepId step) = 0;
+
   /// Null until the sync that the tile waits for has been released.
   virtual const Release* release_of(SyncPoint point) const = 0;
 
@@ -51,6 +55,7 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
               std::span<const TileSet> sets, Holder holder);
 
   void signal(SyncPoint point, StepId step, Cycles arrival, bool waits) override;
+  void pause(SyncPoint point, StepId step) override;
   const Release* release_of(SyncPoint point) const override;
   const sc_core::sc_event& default_event() const override { return m_released; }
   const sc_core::sc_event& event_of(TileSetId set) const override { return m_events[index(set)]; }
@@ -75,6 +80,7 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
   };
 
   void complete(SyncPoint point, StepId step, Arrivals all);
+  void release_at(SyncPoint point, StepId step, const Release& release);
 
   Cycles m_delay;
   Timeline& m_timeline;

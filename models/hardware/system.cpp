@@ -12,14 +12,15 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
       m_machine(machine),
       m_timeline("timeline", machine.clock),
       m_addresses(deployment),
+      m_decoder(machine),
       m_recorder(options.recorder),
-      m_may_skip(options.allocations.empty() && options.has_own_host) {
+      m_may_skip(options.memory_maps.empty() && options.has_own_host) {
   const Count chips = std::ssize(deployment.programs);
   ensure(chips * deployment.replicas <= machine.chips, "the machine has too few chips");
   m_vanguards.emplace_back("vanguard0");
   m_vanguards.emplace_back("vanguard1");
   for (const Program& program : deployment.programs) {
-    m_programs.emplace_back(program, machine);
+    m_programs.emplace_back(program, options.decoder != nullptr ? *options.decoder : m_decoder);
   }
   try {
     for (Count number = 0; number < chips * deployment.replicas; ++number) {
@@ -50,14 +51,14 @@ void System::dismantle() {
 
 void System::add_chip(Seat seat, const HardwareOptions& options) {
   LoadedProgram& loaded = m_programs[seat.chip];
-  const bool has_values = !options.allocations.empty();
+  const bool has_values = !options.memory_maps.empty();
   const std::string chip_name = fmt::format("chip{}", seat.number());
   const bool is_recorded = options.recorder != nullptr && options.recorder->follows(seat.number());
   m_chips.emplace_back(
       chip_name.c_str(),
       ChipContext{m_machine, m_timeline, loaded, m_addresses, seat, options.has_own_host,
                   is_recorded ? options.recorder : nullptr},
-      Chip::Options{has_values ? &options.allocations[seat.chip] : nullptr, options.build_order,
+      Chip::Options{has_values ? &options.memory_maps[seat.chip] : nullptr, options.build_order,
                     std::bind_front(&System::reach_step, this, seat.number())});
 }
 
@@ -133,8 +134,8 @@ Count System::turns_to_skip(Cycles last_arrival) {
     return 0;
   }
   FastForward::Snapshot now{turn, m_host ? m_host->outlook() : std::vector<Cycles>(),
-                            counters_at(last_arrival)};
-  // What a chip waited for the others is not in the counters yet.
+                            profile_at(last_arrival)};
+  // What a chip waited for the others is not in the profile yet.
   for (const auto& [chip, arrival] : m_at_step) {
     now.outlook.push_back(last_arrival - arrival);
   }
@@ -142,14 +143,14 @@ Count System::turns_to_skip(Cycles last_arrival) {
   return m_fast_forward.observe(std::move(now), m_may_skip ? skippable : 0);
 }
 
-Profile System::counters_at(Cycles time) const {
-  Profile counters;
-  counters.cycles = time;
-  counters.tiles.reserve(m_chips.size() * m_machine.tiles);
+Profile System::profile_at(Cycles time) const {
+  Profile profile;
+  profile.cycles = time;
+  profile.tiles.reserve(m_chips.size() * m_machine.tiles);
   for (const Chip& chip : m_chips) {
-    chip.add_counters(counters, time);
+    chip.add_to(profile, time);
   }
-  return counters;
+  return profile;
 }
 
 /// The kernel returns quietly when events run out, whether or not the programs have ended.
@@ -171,7 +172,7 @@ Profile System::profile() const {
   for (const Chip& chip : m_chips) {
     end = std::max(end, chip.latest_clock());
   }
-  Profile profile = counters_at(end);
+  Profile profile = profile_at(end);
   const Count steps = std::max<Count>(m_programs.front().program.steady_turns.end, 1);
   profile.step_cycles = Cycles(end.count() / steps);
   m_fast_forward.complete(profile);

@@ -7,26 +7,11 @@
 #include "models/hardware/fast_forward.hpp"
 #include "models/hardware/gateway.hpp"
 #include "models/hardware/host.hpp"
+#include "models/hardware/options.hpp"
 #include "models/hardware/remote_memory.hpp"
 #include "models/program/streams/deployment.hpp"
 
 namespace tilesim {
-
-struct HardwareOptions {
-  /// One per program. They give the tiles memories, so that values are computed.
-  std::span<const Allocation> allocations{};
-  /// With values, what feeds the host's streams and takes its outputs.
-  Upstream* upstream = nullptr;
-
-  /// Is told what happens when. Its trace is whole once the profile has been read.
-  Recorder* recorder = nullptr;
-
-  /// Without its own host, the system needs a model bound to each `host_socket`.
-  bool has_own_host = true;
-
-  /// The order in which tiles are built, if not ascending. No result may depend on it.
-  std::vector<TileId> build_order{};
-};
 
 /// The whole machine. Build it while a Kernel lives, run the kernel, then read the profile.
 ///
@@ -65,13 +50,14 @@ class System final : public sc_core::sc_module {
   void reach_step(Count chip, const Release& release);
   void begin_step(Cycles last_arrival);
   Count turns_to_skip(Cycles last_arrival);
-  Profile counters_at(Cycles time) const;
+  Profile profile_at(Cycles time) const;
   void require_finished() const;
 
   const Machine& m_machine;
   std::deque<Vanguard> m_vanguards;
   Timeline m_timeline;
   AddressMap m_addresses;
+  Decoder m_decoder;
   std::deque<LoadedProgram> m_programs;
   std::deque<Chip> m_chips;
   std::optional<ChipLinks> m_links;

@@ -27,7 +27,9 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip)
         next_trigger(m_sync->event_of(m_waiting->sync.set));
         return;
       }
-      leave_sync(*m_waiting, *release);
+      if (!m_waiting->is_pause) {
+        leave_sync(*m_waiting, *release);
+      }
       m_waiting.reset();
     }
     run_ahead();
@@ -56,9 +58,12 @@ void Tile::run_ahead() {
 
 void Tile::compute(StepId id, const DecodedStep& step) {
   const Cycles start = m_clock;
-  if (const Cycles* usual = step.times.of(m_id)) {
-    const std::optional<Count> iteration = m_cursor.varying_iteration();
-    spend(id, TileState::Compute, iteration ? cycles_in_iteration(id, *iteration) : *usual);
+  const std::optional<Count> iteration = m_cursor.varying_iteration();
+  if (m_id == step.tiles.first && !iteration) [[unlikely]] {
+    m_chip.counters[index(step.set)].add(step.action->counters);
+  }
+  if (const Cycles* usual = step.action->times.of(m_id)) {
+    spend(id, TileState::Compute, iteration ? run_iteration(id, *iteration) : *usual);
     if (m_chip.memory) [[unlikely]] {
       m_chip.memory->compute_later(m_id, id, iteration.value_or(0));
     }
@@ -67,18 +72,30 @@ void Tile::compute(StepId id, const DecodedStep& step) {
                                {start, m_clock});
 }
 
-[[gnu::noinline]] Cycles Tile::cycles_in_iteration(StepId id, Count iteration) const {
+[[gnu::noinline]] Cycles Tile::run_iteration(StepId id, Count iteration) {
   const Program& program = m_chip.program;
   const auto launches = std::get<Compute>(program[program[id].action].content).on(m_id);
-  return compute_set_cycles(launches, m_chip.machine.tile, iteration);
+  return compute_set_cycles(launches, m_chip.machine.tile,
+                            m_chip.counters[index(program[id].tiles)], iteration);
+}
+
+void Tile::skip_call(const StateCycles& spent) {
+  m_states.add(spent);
+  m_clock += spent.total();
+  m_cursor.leave_function();
 }
 
 bool Tile::reach_sync(StepId id, const DecodedStep& step) {
   const SyncPoint point{step.set, m_progress[index(step.set)].syncs++};
+  if (step.kind == StepKind::FunctionEntry || step.kind == StepKind::FunctionReturn) [[unlikely]] {
+    m_sync->pause(point, id);
+    m_waiting.emplace(Wait{.step = id, .sync = point, .is_pause = true});
+    return true;
+  }
   const Cycles* exchange_cycles =
       step.kind == StepKind::Exchange ? fabric->time_in(id, m_id) : nullptr;
   const bool waits = step.kind == StepKind::Barrier || exchange_cycles != nullptr ||
-                     step.times.of(m_id) != nullptr;
+                     step.action->times.of(m_id) != nullptr;
   m_sync->signal(point, id, m_clock, waits);
   if (waits) {
     m_waiting.emplace(Wait{id, point, exchange_cycles});

@@ -27,12 +27,16 @@ class Tile final : public sc_core::sc_module {
     StepId step{};
     SyncPoint sync;
     const Cycles* exchange_cycles = nullptr;  ///< Null at a barrier or a transfer.
+    bool is_pause = false;  ///< At a function's entry or return, where no time passes.
   };
 
   Cursor& cursor() { return m_cursor; }
   Cycles clock() const { return m_clock; }
   const StateCycles& states() const { return m_states; }
   const std::optional<Wait>& waiting() const { return m_waiting; }
+
+  /// For a tile that has paused at a function's entry: returns at once, having spent these cycles.
+  void skip_call(const StateCycles& spent);
 
  private:
   SC_HAS_PROCESS(Tile);
@@ -47,7 +51,7 @@ class Tile final : public sc_core::sc_module {
   void wake();
   void run_ahead();
   void compute(StepId id, const DecodedStep& step);
-  Cycles cycles_in_iteration(StepId id, Count iteration) const;
+  Cycles run_iteration(StepId id, Count iteration);
   /// Returns whether the tile must wait.
   bool reach_sync(StepId id, const DecodedStep& step);
   void leave_sync(const Wait& wait, const Release& release);

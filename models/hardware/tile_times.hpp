@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -8,32 +8,41 @@
 
 namespace tilesim {
 
-/// How long an action keeps each of the tiles that take part in it. Copies share the figures.
+/// How long an action keeps each of the tiles that take part in it.
 class TileTimes {
  public:
+  TileTimes() = default;
+  explicit TileTimes(std::span<const std::optional<Cycles>> by_tile) {
+    for (; !by_tile.empty() && !by_tile.front(); ++m_first) {
+      by_tile = by_tile.subspan(1);
+    }
+    while (!by_tile.empty() && !by_tile.back()) {
+      by_tile = by_tile.first(by_tile.size() - 1);
+    }
+    m_times.reserve(by_tile.size());
+    for (const std::optional<Cycles>& time : by_tile) {
+      m_times.push_back(time.value_or(absent));
+    }
+  }
+
   /// Null for a tile that takes no part.
   const Cycles* of(TileId tile) const {
     const auto position = static_cast<std::size_t>(index(tile) - m_first);
     return position < m_times.size() && m_times[position] != absent ? &m_times[position] : nullptr;
   }
 
-  /// Tiles are added in ascending order, before any copy is made.
-  void add(TileId tile, Cycles time) {
-    if (!m_storage) {
-      m_storage = std::make_shared<std::vector<Cycles>>();
-      m_first = index(tile);
-    }
-    m_storage->resize(index(tile) - m_first, absent);
-    m_storage->push_back(time);
-    m_times = *m_storage;
+  /// The times of all the tiles that take part.
+  std::vector<Cycles> all() const {
+    std::vector<Cycles> times = m_times;
+    std::erase(times, absent);
+    return times;
   }
 
  private:
   static constexpr Cycles absent{-1};
 
   Count m_first = 0;
-  std::span<const Cycles> m_times;
-  std::shared_ptr<std::vector<Cycles>> m_storage;
+  std::vector<Cycles> m_times;
 };
 
 }  // namespace tilesim

@@ -102,7 +102,8 @@ Work vector_work(const ProductTask& task, Count workers) {
   const Count partial_bytes = task.groups * task.rows * task.column_blocks() * word_bytes;
 
   const WorkPhase clearing{.supervisor = Cycles(cycles.entry) + Cycles(cycles.group) * task.groups,
-                           .workers = {{{.stream = {.stored = ceil_div(partial_bytes, workers)}}}}};
+                           .workers = {{{.stream = {.stored = ceil_div(partial_bytes, workers)}}}},
+                           .workers_alike = workers};
   const WorkPhase columns{
       .times = task.groups * task.column_blocks(),
       .supervisor = Cycles(cycles.column_block),

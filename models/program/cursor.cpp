@@ -3,7 +3,8 @@
 namespace tilesim {
 
 void Cursor::enter(const Node& node) {
-  Frame inner{.varying_iteration = m_frame.varying_iteration};
+  Frame inner{.varying_iteration = m_frame.varying_iteration,
+              .mirror_distance = m_frame.mirror_distance};
   if (const auto* loop = std::get_if<Repeat>(&node.content)) {
     if (loop->times == 0) {
       return;
@@ -23,6 +24,7 @@ void Cursor::enter(const Node& node) {
   } else {
     const auto& call = std::get<Call>(node.content);
     inner.body = &(*m_program)[call.function];
+    inner.mirror_distance += call.mirror_distance;
     if (call.iteration) {
       inner.varying_iteration = call.iteration;
     }

@@ -13,7 +13,7 @@ class Cursor {
   explicit Cursor(const Program& program)
       : m_program(&program), m_frame{&program.main, program.main.data()} {}
 
-  /// The next step to run, or nothing at the end.
+  /// The next step to run, which in a call that has mirrors is the mirror, or nothing at the end.
   std::optional<StepId> next() {
     while (true) {
       if (m_frame.next == m_frame.body->data() + m_frame.body->size()) {
@@ -21,7 +21,7 @@ class Cursor {
           return std::nullopt;
         }
       } else if (const auto* step = std::get_if<StepId>(&m_frame.next++->content)) {
-        return *step;
+        return id_at<StepId>(index(*step) + m_frame.mirror_distance);
       } else {
         enter(*(m_frame.next - 1));
       }
@@ -36,6 +36,9 @@ class Cursor {
   Count iterations_left() const { return m_frame.iterations_left; }
   void skip_iterations(Count count) { m_frame.iterations_left -= count; }
 
+  /// Returns from the function that the last step lies directly in.
+  void leave_function() { repeat_or_leave(); }
+
  private:
   struct Frame {
     const Sequence* body = nullptr;
@@ -44,6 +47,7 @@ class Cursor {
     Count iterations_left = 0;
     bool work_varies = false;
     std::optional<Count> varying_iteration{};
+    Count mirror_distance = 0;
   };
 
   void enter(const Node& node);

@@ -3,9 +3,57 @@
 #include <algorithm>
 
 namespace tilesim {
+namespace {
+
+/// Marks the actions that run inside a loop or a call whose work varies.
+void mark_varying(const Program& program, const Sequence& sequence, bool varies,
+                  std::vector<bool>& by_action) {
+  for (const Node& node : sequence) {
+    if (const auto* step = std::get_if<StepId>(&node.content)) {
+      const Count action = index(program[*step].action);
+      by_action[action] = by_action[action] || varies;
+    } else if (const auto* call = std::get_if<Call>(&node.content)) {
+      mark_varying(program, program[call->function], varies || call->iteration, by_action);
+    } else if (const auto* loop = std::get_if<Repeat>(&node.content)) {
+      mark_varying(program, loop->body, varies || loop->work_varies, by_action);
+    } else {
+      mark_varying(program, std::get<Guarded>(node.content).body, varies, by_action);
+    }
+  }
+}
+
+}  // namespace
 
 std::span<const Launch> Compute::on(TileId tile) const {
   return std::ranges::equal_range(launches, tile, {}, &Launch::tile);
+}
+
+std::vector<StorageId> Program::storages_of(const Step& step) const {
+  const std::vector<StorageId>& named = (*this)[step.action].storages;
+  if (!step.binding) {
+    return named;
+  }
+  std::vector<StorageId> actual;
+  for (const StorageId storage : named) {
+    for (const VariableList::Run& run : step.binding->by_storage[index(storage)].runs()) {
+      actual.push_back(storage_of(run.first));
+    }
+  }
+  return actual;
+}
+
+void release_code(Program& program) {
+  // Vertices whose work varies are asked for it again in each iteration.
+  std::vector<bool> varies(program.actions.size());
+  mark_varying(program, program.main, false, varies);
+  for (std::size_t i = 0; i < program.actions.size(); ++i) {
+    auto& content = program.actions[i]->content;
+    if (std::holds_alternative<Exchange>(content)) {
+      content = Exchange{};
+    } else if (std::holds_alternative<Compute>(content) && !varies[i]) {
+      content = Compute{};
+    }
+  }
 }
 
 void for_each_access(const Action& action,

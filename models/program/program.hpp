@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "models/program/binding.hpp"
+#include "models/program/code_size.hpp"
 #include "models/program/exchange.hpp"
 #include "models/program/transfer.hpp"
 #include "models/program/vertex.hpp"
@@ -34,11 +34,19 @@ struct Compute {
 /// A sync that every tile of the set waits for.
 struct Barrier {};
 
+/// The first and last steps of a function whose calls are measured apart. They take no time. In
+/// between, the function's tiles meet no other tile and nothing off the chip.
+struct FunctionEntry {
+  Count steps = 0;  ///< Of the whole function, these two included.
+};
+struct FunctionReturn {};
+
 /// What a step does. Steps that do the same to other variables share one, so that a repeated layer
-/// is built, verified and priced once. On the simulated tiles each still has its own code.
+/// is built, verified and priced once. On the simulated tiles each step still has its own code.
 struct Action {
-  std::variant<Compute, Exchange, Barrier, Transfer> content;
-  std::vector<VariableId> variables{};  ///< All that it names, ascending.
+  std::variant<Compute, Exchange, Barrier, Transfer, FunctionEntry, FunctionReturn> content;
+  std::vector<StorageId> storages{};  ///< Those of all the variables that it names.
+  CodeSize code{};
 };
 
 /// What a step's cycles are spent on. The gap to the estimate is explained in these terms.
@@ -59,7 +67,11 @@ struct Step {
   std::string phase;
   Activity activity{};
   ActionId action{};
-  std::vector<VariableId> variables;  ///< In place of the action's.
+  std::shared_ptr<const Binding> binding{};  ///< Null if the action names this program's variables.
+  /// A mirror only collects the cycles of one call to another step's function, and has no code.
+  bool is_mirror = false;
+
+  VariableId actual(VariableId named) const { return binding ? (*binding)(named) : named; }
 };
 
 struct Node;
@@ -74,6 +86,7 @@ struct Repeat {
 struct Call {
   FunctionId function{};
   std::optional<Count> iteration{};  ///< For a body whose work varies, as in an unrolled loop.
+  Count mirror_distance = 0;  ///< From each of the function's steps to this call's mirror of it.
 };
 
 /// A part of the step loop that runs only in some of its turns, as a pipeline fills and drains.
@@ -86,19 +99,11 @@ struct Node {
   std::variant<StepId, Repeat, Call, Guarded> content;
 };
 
-/// A preloaded variable whose elements are all one value.
-struct Constant {
-  VariableId variable{};
-  double value = 0;
-};
-
 /// A bulk-synchronous program for one chip. Nothing in it branches on a value.
 struct Program {
   std::vector<TileSet> tile_sets;
-  std::vector<Label> labels;
-  std::vector<Variable> variables;
-  std::vector<Constant> constants;
-  std::vector<Action> actions;
+  std::vector<Storage> storages;
+  std::vector<std::shared_ptr<Action>> actions;  ///< The programs of several chips may share one.
   std::vector<Step> steps;
   std::vector<Sequence> functions;  ///< Each calls only earlier ones.
   Sequence main;
@@ -106,17 +111,30 @@ struct Program {
   std::optional<StepId> step_sync;
   Interval steady_turns;  ///< Those of the step loop in which every guard behaves alike.
 
-  const Variable& operator[](VariableId id) const { return variables[index(id)]; }
-  const Action& operator[](ActionId id) const { return actions[index(id)]; }
+  const Variable& operator[](VariableId id) const {
+    return (*(*this)[storage_of(id)].variables)[position_in_storage(id)];
+  }
+  const Action& operator[](ActionId id) const { return *actions[index(id)]; }
   const Step& operator[](StepId id) const { return steps[index(id)]; }
-  const Label& operator[](LabelId id) const { return labels[index(id)]; }
+  const Storage& operator[](StorageId id) const { return storages[index(id)]; }
   const TileSet& operator[](TileSetId id) const { return tile_sets[index(id)]; }
   const Sequence& operator[](FunctionId id) const { return functions[index(id)]; }
 
-  Binding binding_of(const Step& step) const {
-    return {(*this)[step.action].variables, step.variables};
-  }
+  /// Those that a step works on. One may come more than once.
+  std::vector<StorageId> storages_of(const Step& step) const;
 };
+
+/// A piece of program that is written against parameters, such as the steps of one op. A builder
+/// can append it any number of times, each time for other tensors.
+struct Fragment {
+  Program program;
+  Count parameters = 0;  ///< Its first so many storages stand for the arguments.
+  std::vector<VariableList> results{};
+};
+
+/// Frees a program's vertices and messages, which are most of its size. What is left is enough for
+/// allocation, and for hardware that has decoded the actions already and computes no values.
+void release_code(Program& program);
 
 /// Visits every region that an action touches, with the tile that touches it.
 void for_each_access(const Action& action,

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "models/program/variable.hpp"
+#include "models/program/storage.hpp"
 
 namespace tilesim {
 

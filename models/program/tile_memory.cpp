@@ -12,17 +12,17 @@ constexpr std::byte unwritten{0xff};
 
 }  // namespace
 
-TileMemory::TileMemory(TileId tile, Bytes size, std::span<const Variable> variables,
-                       std::span<const Count> addresses)
+TileMemory::TileMemory(TileId tile, std::span<const Storage> storages, const MemoryMap& map)
     : m_tile(tile),
-      m_bytes(size.count(), unwritten),
-      m_variables(variables),
-      m_addresses(addresses) {}
+      m_bytes(map.tile_bytes[index(tile)].count(), unwritten),
+      m_storages(storages),
+      m_map(map) {}
 
 Elements TileMemory::operator[](VariableId variable) {
-  variable = m_binding(variable);
-  const Variable& declared = m_variables[index(variable)];
-  const Count address = m_addresses[index(variable)];
+  variable = m_binding != nullptr ? (*m_binding)(variable) : variable;
+  const Variable& declared =
+      (*m_storages[index(storage_of(variable))].variables)[position_in_storage(variable)];
+  const Count address = m_map.address_of(variable);
   const Count size = declared.bytes().count();
   ensure(declared.tile == m_tile, "a tile reached for another tile's memory");
   ensure(address + size <= std::ssize(m_bytes), "a variable lies outside its tile's memory");

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "models/core/elements.hpp"
-#include "models/program/binding.hpp"
 #include "models/program/region.hpp"
+#include "models/program/variable_list.hpp"
 
 namespace tilesim {
 
@@ -13,12 +13,12 @@ namespace tilesim {
 /// allocation shows as a wrong value.
 class TileMemory {
  public:
-  /// `variables` and `addresses` are the whole program's, and must outlive the memory.
-  TileMemory(TileId tile, Bytes size, std::span<const Variable> variables,
-             std::span<const Count> addresses);
+  /// `storages` and `map` are the whole program's, and must outlive the memory.
+  TileMemory(TileId tile, std::span<const Storage> storages, const MemoryMap& map);
 
-  /// Later accesses name their variables as this step's action does.
-  void bind(Binding binding) { m_binding = binding; }
+  /// Later accesses name their variables as this step's action does. With null, each stands for
+  /// itself.
+  void bind(const Binding* binding) { m_binding = binding; }
 
   /// Throws an InternalError for another tile's variable.
   Elements operator[](VariableId variable);
@@ -34,10 +34,10 @@ class TileMemory {
 
  private:
   TileId m_tile;
-  Binding m_binding;
+  const Binding* m_binding = nullptr;
   std::vector<std::byte> m_bytes;
-  std::span<const Variable> m_variables;
-  std::span<const Count> m_addresses;
+  std::span<const Storage> m_storages;
+  const MemoryMap& m_map;
 };
 
 }  // namespace tilesim

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include <fmt/core.h>
@@ -12,19 +13,19 @@
 namespace tilesim {
 namespace {
 
-/// Follows one turn of each loop, since a later turn finds no less written than the first. Of the
-/// step loop it follows each turn in which a guard opens.
+/// Follows one turn of each loop and one call of each function, since a later one finds no less
+/// written than the first. Of the step loop it follows each turn in which a guard opens.
 class DataflowCheck {
  public:
   explicit DataflowCheck(const Program& program)
-      : m_program(program), m_written(program.variables.size()) {}
+      : m_program(program), m_is_followed(program.functions.size()) {}
 
   void follow(const Sequence& sequence, Count turn = 0) {
     for (const Node& node : sequence) {
       if (const auto* step = std::get_if<StepId>(&node.content)) {
         follow(m_program[*step]);
       } else if (const auto* call = std::get_if<Call>(&node.content)) {
-        follow(m_program[call->function]);
+        follow_first_call(call->function);
       } else if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
         if (guarded->turns.begin == turn) {
           follow(guarded->body);
@@ -36,6 +37,13 @@ class DataflowCheck {
   }
 
  private:
+  void follow_first_call(FunctionId function) {
+    if (!m_is_followed[index(function)]) {
+      m_is_followed[index(function)] = true;
+      follow(m_program[function]);
+    }
+  }
+
   void follow_loop(const Repeat& loop) {
     std::set<Count> turns{0};
     for (const Node& node : loop.body) {
@@ -57,10 +65,9 @@ class DataflowCheck {
   };
 
   void follow(const Step& step) {
-    const Binding binding = m_program.binding_of(step);
     std::vector<WrittenRun> writes;
     for_each_access(m_program[step.action], [&](TileId, const Region& region, Access access) {
-      const VariableId variable = binding(region.variable);
+      const VariableId variable = step.actual(region.variable);
       if (access != Access::Write && !is_written(variable, region)) {
         fail(step, variable, "is read before it is written");
       }
@@ -77,7 +84,7 @@ class DataflowCheck {
       fail(step, clash->variable, "has two writers");
     }
     for_each_stretch(std::span(writes), &WrittenRun::variable, [&](std::span<WrittenRun> runs) {
-      add_runs(m_written[index(runs.front().variable)], runs);
+      add_runs(m_written[runs.front().variable], runs);
     });
   }
 
@@ -97,13 +104,13 @@ class DataflowCheck {
     }
   }
 
-  bool is_written(VariableId variable, const Region& region) const {
-    const std::vector<Interval>& written = m_written[index(variable)];
+  bool is_written(VariableId variable, const Region& region) {
+    const std::vector<Interval>& written = m_written[variable];
     const auto covers = [&](Count begin, Count end) {
       const auto holder = std::ranges::upper_bound(written, begin, {}, &Interval::end);
       return holder != written.end() && holder->begin <= begin && end <= holder->end;
     };
-    if (m_program[variable].preloaded || covers(region.offset, region.end())) {
+    if (m_program[storage_of(variable)].is_preloaded || covers(region.offset, region.end())) {
       return true;
     }
     bool whole = true;
@@ -114,11 +121,12 @@ class DataflowCheck {
   [[noreturn]] void fail(const Step& step, VariableId id, const char* fault) const {
     const Variable& variable = m_program[id];
     throw InternalError(fmt::format("in step '{}': on tile {}, '{}' {}", step.phase,
-                                    index(variable.tile), m_program[variable.label].text(), fault));
+                                    index(variable.tile), m_program[storage_of(id)].text(), fault));
   }
 
   const Program& m_program;
-  std::vector<std::vector<Interval>> m_written;
+  std::vector<bool> m_is_followed;  ///< By function.
+  std::unordered_map<VariableId, std::vector<Interval>> m_written;
 };
 
 }  // namespace

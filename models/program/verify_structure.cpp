@@ -11,8 +11,7 @@ namespace tilesim {
 namespace {
 
 /// The rule that a region breaks, or null.
-const char* operand_fault(const Program& program, TileId tile, const Region& region) {
-  const Variable& variable = program[region.variable];
+const char* operand_fault(const Variable& variable, TileId tile, const Region& region) {
   if (variable.tile != tile) {
     return "lies on another tile";
   }
@@ -27,11 +26,11 @@ const char* operand_fault(const Program& program, TileId tile, const Region& reg
 /// Adds up the regions at one end of a message.
 class Payload {
  public:
-  Payload(const Program& program, const Message& message)
-      : m_program(program), m_message(message) {}
+  Payload(const Program& program, const Step& step, const Message& message)
+      : m_program(program), m_step(step), m_message(message) {}
 
   void add(const Region& region) {
-    const ElementType type = m_program[region.variable].type;
+    const ElementType type = m_program[m_step.actual(region.variable)].type;
     const bool travels_in_words = region.loops.empty() ? region.starts_aligned(type, word_bytes)
                                                        : region.is_whole(type, word_bytes);
     ensure(travels_in_words, "a message's data do not lie in whole words");
@@ -50,12 +49,14 @@ class Payload {
 
  private:
   const Program& m_program;
+  const Step& m_step;
   const Message& m_message;
   Bytes m_bytes;
   Count m_words = 0;
 };
 
-void verify_messages(const Program& program, const Exchange& exchange, TileSet tiles) {
+void verify_messages(const Program& program, const Step& step, const Exchange& exchange) {
+  const TileSet tiles = program[step.tiles];
   for (const Message& message : exchange.messages()) {
     const std::span<const TileId> receivers = exchange.receivers(message);
     ensure(!receivers.empty() &&
@@ -65,13 +66,13 @@ void verify_messages(const Program& program, const Exchange& exchange, TileSet t
                tiles.contains(receivers.back()),
            "a message leaves its step's tile set");
     ensure(!std::ranges::binary_search(receivers, message.sender), "a tile sends to itself");
-    Payload sent(program, message);
+    Payload sent(program, step, message);
     for (const Region& region : exchange.sources(message)) {
       sent.add(region);
     }
     sent.verify_length();
     for (Count i = 0; i < message.receiver_count; ++i) {
-      Payload received(program, message);
+      Payload received(program, step, message);
       exchange.for_each_destination(message, i,
                                     [&](const Region& region) { received.add(region); });
       received.verify_length();
@@ -87,27 +88,17 @@ void verify_launches(const Compute& compute, TileSet tiles) {
          "a vertex lies outside its step's tile set");
 }
 
-/// What holds of an action holds of a step whose variables are just like the action's.
-void verify_binding(const Program& program, const Step& step) {
-  const auto alike = [&](VariableId named, VariableId actual) {
-    const Variable& a = program[named];
-    const Variable& b = program[actual];
-    return a.tile == b.tile && a.type == b.type && a.elements == b.elements;
-  };
-  ensure(std::ranges::equal(program[step.action].variables, step.variables, alike),
-         "a step's variables are unlike its action's");
-}
-
 void verify_action(const Program& program, const Step& step) {
   const Action& action = program[step.action];
   for_each_access(action, [&](TileId tile, const Region& region, Access) {
-    if (const char* fault = operand_fault(program, tile, region)) {
+    const VariableId variable = step.actual(region.variable);
+    if (const char* fault = operand_fault(program[variable], tile, region)) {
       throw InternalError(fmt::format("on tile {}, '{}' {}", index(tile),
-                                      program[program[region.variable].label].text(), fault));
+                                      program[storage_of(variable)].text(), fault));
     }
   });
   if (const auto* exchange = std::get_if<Exchange>(&action.content)) {
-    verify_messages(program, *exchange, program[step.tiles]);
+    verify_messages(program, step, *exchange);
   } else if (const auto* compute = std::get_if<Compute>(&action.content)) {
     verify_launches(*compute, program[step.tiles]);
   } else {
@@ -125,9 +116,12 @@ void verify_structure(const Program& program, Count tiles) {
     ensure(set.size > 0 && chip.contains(set.first) && chip.contains(set.at(set.size - 1)),
            "a tile set reaches past the chip");
   }
-  for (const Variable& variable : program.variables) {
-    ensure(chip.contains(variable.tile), "a variable lies on a tile that the chip lacks");
+  for (const Storage& storage : program.storages) {
+    for (const Variable& variable : *storage.variables) {
+      ensure(chip.contains(variable.tile), "a variable lies on a tile that the chip lacks");
+    }
   }
+  // What holds for one step of an action holds for all, since a builder binds only like to like.
   std::set<std::pair<ActionId, TileSetId>> seen;
   std::vector<bool> is_first;
   for (const Step& step : program.steps) {
@@ -139,7 +133,6 @@ void verify_structure(const Program& program, Count tiles) {
       if (is_first[i]) {
         verify_action(program, step);
       }
-      verify_binding(program, step);
     } catch (const InternalError& error) {
       throw InternalError(fmt::format("in step '{}': {}", step.phase, error.what()));
     }

@@ -50,6 +50,7 @@ struct WorkPhase {
   Cycles supervisor{};
   Count supervisor_loaded = 0;  ///< Bytes, such as the matrix unit's weights.
   std::vector<WorkerBlocks> workers{};
+  Count workers_alike = 1;  ///< So many workers run each entry of `workers`.
 };
 
 /// A worker vertex has blocks for the one slot that it is given. A supervisor vertex has phases,

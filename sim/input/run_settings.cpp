@@ -62,8 +62,8 @@ HostOverlap read_host_overlap(const Field& field, Count io_tiles) {
 
 RunSettings read_run_settings(const Field& run, const Machine& machine) {
   run.allow_only({"seed", "steps", "replicas", "io_tiles", "merge_exchanges", "prefetch_depth",
-                  "host_overlap", "batch_serialization", "isolate", "dtype", "sparse_below",
-                  "inputs"});
+                  "host_overlap", "batch_serialization", "isolate", "outline", "dtype",
+                  "sparse_below", "inputs"});
   RunSettings settings;
   const auto read_count = [&](const char* key, Count& count, Count least, Count most) {
     if (const std::optional<Field> field = run.find(key)) {
@@ -88,6 +88,9 @@ RunSettings read_run_settings(const Field& run, const Machine& machine) {
   }
   if (const std::optional<Field> isolate = run.find("isolate")) {
     settings.isolate = isolate->boolean();
+  }
+  if (const std::optional<Field> outline = run.find("outline")) {
+    settings.outline = outline->boolean();
   }
   return settings;
 }

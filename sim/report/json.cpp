@@ -126,7 +126,7 @@ Json memory_json(const MemoryResult& memory) {
 
 void add_simulated_totals(Json& json, const Simulation& simulation, const Machine& machine) {
   const Profile& profile = simulation.profile;
-  const Traffic& traffic = profile.traffic;
+  const Traffic& traffic = profile.counters.traffic;
   json["cycles"] = profile.cycles.count();
   json["seconds"] = machine.seconds(profile.cycles);
   json["step_cycles"] = profile.step_cycles.count();

@@ -1,33 +1,25 @@
 #include "sim/run/measured.hpp"
 
-#include "models/core/parallel.hpp"
-#include "models/hardware/barrel.hpp"
-
 namespace tilesim {
 namespace {
 
 /// Of a compute set's cycles, those that it would take if its tiles were equally busy.
-Cycles if_balanced(Cycles cycles, const Compute& compute, const TileParameters& tile) {
-  std::vector<Cycles> own(compute.launches.size());
-  for_each_in_parallel(std::ssize(own), [&](Count i) {
-    own[i] = compute_set_cycles({&compute.launches[i], 1}, tile);
-  });
+Cycles if_balanced(Cycles cycles, const DecodedAction& compute) {
+  const std::vector<Cycles> own = compute.times.all();
   const Cycles sum = std::accumulate(own.begin(), own.end(), Cycles(0));
   const Cycles slowest = std::max(std::ranges::max(own), Cycles(1));
-  return Cycles(
-      scaled(cycles.count(), sum.count() / std::ssize(compute.launches), slowest.count()));
+  return Cycles(scaled(cycles.count(), sum.count() / std::ssize(own), slowest.count()));
 }
 
-std::map<OwnerId, Breakdown> cycles_by_owner(const Program& program, const Machine& machine,
+std::map<OwnerId, Breakdown> cycles_by_owner(const Program& program, const Decoder& decoder,
                                              std::span<const StepCycles> measured) {
   std::map<OwnerId, Breakdown> by_owner;
   for (std::size_t i = 0; i < program.steps.size(); ++i) {
     const Step& step = program.steps[i];
     const auto [total, in_sync, waited] = measured[i];
-    const Cycles balanced =
-        step.activity == Activity::Imbalance
-            ? if_balanced(total, std::get<Compute>(program[step.action].content), machine.tile)
-            : Cycles(0);
+    const Cycles balanced = step.activity == Activity::Imbalance
+                                ? if_balanced(total, decoder[program.actions[index(step.action)]])
+                                : Cycles(0);
     Breakdown& cycles = by_owner[step.owner];
     cycles.add(step.phase, Activity::Sync, in_sync);
     cycles.add(step.phase, Activity::Kernels, balanced);
@@ -50,14 +42,14 @@ Resource resource_of(const Action& action) {
 
 }  // namespace
 
-std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Machine& machine,
+std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Decoder& decoder,
                                          const Profile& profile,
                                          std::span<const Allocation> allocations) {
   std::vector<SimulatedOp> by_owner(compiled.tasks.size());
   std::span<const StepCycles> measured = profile.steps;
   for (std::size_t chip = 0; chip < compiled.programs.size(); ++chip) {
     const Program& program = compiled.programs[chip];
-    for (const auto& [owner, cycles] : cycles_by_owner(program, machine, measured)) {
+    for (const auto& [owner, cycles] : cycles_by_owner(program, decoder, measured)) {
       SimulatedOp& slowest = by_owner[index(owner)];
       slowest.cycles = cycles.total() >= slowest.cycles.total() ? cycles : slowest.cycles;
       if (const std::vector<Bytes>& bytes = allocations[chip].temp_bytes;
@@ -75,7 +67,7 @@ std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Machine
       cycles.mention(phase.name);
     }
     cycles.add(task.share_of(by_owner[index(task.owner)].cycles));
-    simulated.push_back({std::move(cycles), by_owner[index(task.owner)].temp_bytes});
+    simulated.push_back({std::move(cycles), by_owner[index(task.memory_owner)].temp_bytes});
   }
   return simulated;
 }

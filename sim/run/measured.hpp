@@ -1,12 +1,13 @@
 #pragma once
 
+#include "models/hardware/decoder.hpp"
 #include "sim/run/result.hpp"
 
 /// What the hardware and the allocator measured, in the report's terms. `allocations` are by chip.
 namespace tilesim {
 
 /// By op of the schedule. One that works on several chips counts for as long as on its slowest.
-std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Machine& machine,
+std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Decoder& decoder,
                                          const Profile& profile,
                                          std::span<const Allocation> allocations);
 

@@ -14,14 +14,6 @@
 namespace tilesim {
 namespace {
 
-Compiled compile_verified(const Job& job, const OnProgress& on_progress = {}) {
-  Compiled compiled = compile(job.workload, job.machine, on_progress);
-  for (const Program& program : compiled.programs) {
-    verify_structure(program, job.machine.tiles);
-  }
-  return compiled;
-}
-
 std::vector<Allocation> allocate_chips(const Compiled& compiled, const Job& job) {
   const Tenancy tenancy = job.workload.run.isolate ? Tenancy::Alone : Tenancy::Shared;
   std::vector<Allocation> allocations;
@@ -32,12 +24,12 @@ std::vector<Allocation> allocate_chips(const Compiled& compiled, const Job& job)
   return allocations;
 }
 
-void check_room_for_values(const Workload& workload, std::span<const Allocation> allocations) {
+void check_room_for_values(const Workload& workload, std::span<const MemoryMap> maps) {
   const RunSettings& run = workload.run;
   Bytes needed;
-  for (const Allocation& allocation : allocations) {
-    for (const TileUsage& tile : allocation.tiles) {
-      needed += tile.data * run.replicas;
+  for (const MemoryMap& map : maps) {
+    for (const Bytes bytes : map.tile_bytes) {
+      needed += bytes * run.replicas;
     }
   }
   for (const Source& source : workload.sources) {
@@ -55,18 +47,16 @@ void check_room_for_values(const Workload& workload, std::span<const Allocation>
   }
 }
 
-Profile run_with_values(const Job& job, const Compiled& compiled,
-                        std::span<const Allocation> allocations, const RunOptions& options,
-                        Recorder* recorder, Result& result) {
-  // Values are all loaded before the run and read after it, so each needs an address of its own.
-  std::vector<Allocation> apart;
-  if (job.workload.run.isolate) {
-    for (const Program& program : compiled.programs) {
-      apart.push_back(allocate(program, job.machine));
-    }
-    allocations = apart;
+Profile run_with_values(const Job& job, const Compiled& compiled, const RunOptions& options,
+                        HardwareOptions hardware, Result& result) {
+  // Values are all loaded before the run and read after it, so each needs an address of its own
+  // even with `run.isolate`.
+  std::vector<MemoryMap> maps;
+  for (const Program& program : compiled.programs) {
+    maps.push_back(map_memory(program, job.machine));
   }
-  check_room_for_values(job.workload, allocations);
+  check_room_for_values(job.workload, maps);
+  hardware.memory_maps = maps;
   const SourceValues sources(job.workload);
   std::ranges::copy(sources.notes(), std::back_inserter(result.notes));
   if (options.check) {
@@ -74,7 +64,7 @@ Profile run_with_values(const Job& job, const Compiled& compiled,
                          [&](Count chip) { verify_dataflow(compiled.programs[chip]); });
   }
   ComputedValues computed =
-      simulate_with_values(job.workload, job.machine, compiled, allocations, sources, recorder);
+      simulate_with_values(job.workload, job.machine, compiled, sources, hardware);
   if (options.check) {
     result.checks = check_outputs(job.workload, sources, computed.outputs);
   }
@@ -110,13 +100,20 @@ Result plan_job(const Job& job) {
 }
 
 MemoryResult memory_of(const Job& job) {
-  const Compiled compiled = compile_verified(job);
+  const Compiled compiled =
+      compile(job.workload, job.machine, {.before_release = [](const Program& /*code*/) {}});
   return memory_of(compiled, allocate_chips(compiled, job), job.machine);
 }
 
 Result run_job(const Job& job, const RunOptions& options) {
   const RunSettings& run = job.workload.run;
-  const Compiled compiled = compile_verified(job, options.on_progress);
+  const bool wants_values = options.values || options.check;
+  Decoder decoder(job.machine);
+  CompileOptions compiling{options.on_progress};
+  if (!wants_values) {
+    compiling.before_release = [&](const Program& fragment) { decoder.decode(fragment); };
+  }
+  const Compiled compiled = compile(job.workload, job.machine, compiling);
   Result result = joined_plans(job, compiled.tasks);
   Simulation simulation;
   std::vector<Allocation> allocations;
@@ -124,17 +121,16 @@ Result run_job(const Job& job, const RunOptions& options) {
     allocations = allocate_chips(compiled, job);
     simulation.memory = memory_of(compiled, allocations, job.machine);
   });
-  // Only values need addresses. Times are found meanwhile.
-  const bool wants_values = options.values || options.check;
+  // Only values need the run to fit. Times are found meanwhile.
   if (wants_values) {
     allocating.wait();
   }
   const std::unique_ptr<Recorder> recorder =
       options.details ? std::make_unique<Recorder>(recorder_for(job, options)) : nullptr;
-  simulation.profile =
-      wants_values && simulation.memory.fits
-          ? run_with_values(job, compiled, allocations, options, recorder.get(), result)
-          : simulate(compiled.deployment(run.replicas), job.machine, recorder.get());
+  const HardwareOptions hardware{.recorder = recorder.get(), .decoder = &decoder};
+  simulation.profile = wants_values && simulation.memory.fits
+                           ? run_with_values(job, compiled, options, hardware, result)
+                           : simulate(compiled.deployment(run.replicas), job.machine, hardware);
   allocating.wait();
   if (recorder) {
     const auto [chip, tile] = std::div(index(simulation.memory.fullest_tile), job.machine.tiles);
@@ -144,7 +140,7 @@ Result run_job(const Job& job, const RunOptions& options) {
   }
   simulation.balance = balance_of(compiled, simulation.profile, run.io_tile_set(job.machine));
   const std::vector<SimulatedOp> tasks =
-      simulated_tasks(compiled, job.machine, simulation.profile, allocations);
+      simulated_tasks(compiled, decoder, simulation.profile, allocations);
   if (!simulation.memory.fits) {
     result.memory_bound = memory_bound(job.workload, job.machine);
   }

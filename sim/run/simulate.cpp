@@ -4,9 +4,10 @@
 
 namespace tilesim {
 
-Profile simulate(const Deployment& deployment, const Machine& machine, Recorder* recorder) {
+Profile simulate(const Deployment& deployment, const Machine& machine,
+                 const HardwareOptions& options) {
   const Kernel kernel;
-  const System system("system", machine, deployment, {.recorder = recorder});
+  const System system("system", machine, deployment, options);
   Kernel::run();
   return system.profile();
 }

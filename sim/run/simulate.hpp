@@ -1,7 +1,6 @@
 #pragma once
 
-#include "models/hardware/profile.hpp"
-#include "models/machine/machine.hpp"
+#include "models/hardware/options.hpp"
 #include "models/program/streams/deployment.hpp"
 
 namespace tilesim {
@@ -10,6 +9,6 @@ class Recorder;
 
 /// Builds the hardware and times programs on it. Nothing of a tensor's size is allocated.
 Profile simulate(const Deployment& deployment, const Machine& machine,
-                 Recorder* recorder = nullptr);
+                 const HardwareOptions& options = {});
 
 }  // namespace tilesim

@@ -58,13 +58,15 @@ Array portion_of(const Array& whole, const Portion& portion, Count replica, Coun
 
 void preload(System& system, const Compiled& compiled, const SourceValues& sources,
              Count replicas) {
-  for (const auto& [portion, chip, tensor] : compiled.residents) {
+  for (const OnChip& resident : compiled.residents) {
+    const Portion& portion = resident.portion;
+    const Tensor tensor = resident.tensor();
     auto values = sources.at(portion.tensor);
     if (portion.box != whole_box(values->type().shape)) {
       values = std::make_shared<const Array>(part_of(*values, portion.box));
     }
     for (Count replica = 0; replica < replicas; ++replica) {
-      scatter(values->bytes(), tensor, system.memories_of(replica, chip));
+      scatter(values->bytes(), tensor, system.memories_of(replica, resident.chip));
     }
   }
   for (Count slot = 0; slot < std::ssize(compiled.slots); ++slot) {
@@ -79,8 +81,9 @@ void preload(System& system, const Compiled& compiled, const SourceValues& sourc
 }
 
 void read_back(System& system, const Compiled& compiled, std::vector<std::vector<Array>>& outputs) {
-  for (const auto& [portion, chip, tensor] : compiled.outputs) {
-    gather(tensor, system.memories_of(0, chip), outputs[portion.tensor].front().bytes());
+  for (const OnChip& output : compiled.outputs) {
+    gather(output.tensor(), system.memories_of(0, output.chip),
+           outputs[output.portion.tensor].front().bytes());
   }
   for (Count slot = 0; slot < std::ssize(compiled.slots); ++slot) {
     const Portion& portion = compiled.slots[slot].portion;
@@ -112,9 +115,8 @@ void require_exact_integers(const Workload& workload, const SourceValues& source
 }  // namespace
 
 ComputedValues simulate_with_values(const Workload& workload, const Machine& machine,
-                                    const Compiled& compiled,
-                                    std::span<const Allocation> allocations,
-                                    const SourceValues& sources, Recorder* recorder) {
+                                    const Compiled& compiled, const SourceValues& sources,
+                                    HardwareOptions options) {
   require_exact_integers(workload, sources);
   const RunSettings& run = workload.run;
   ComputedValues computed;
@@ -126,9 +128,9 @@ ComputedValues simulate_with_values(const Workload& workload, const Machine& mac
     }
   }
   Feeder feeder(compiled, sources, run.replicas, computed.outputs);
+  options.upstream = &feeder;
   const Kernel kernel;
-  System system("system", machine, compiled.deployment(run.replicas),
-                {allocations, &feeder, recorder});
+  System system("system", machine, compiled.deployment(run.replicas), options);
   preload(system, compiled, sources, run.replicas);
   Kernel::run();
   computed.profile = system.profile();

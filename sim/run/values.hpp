@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/compiler/compile.hpp"
+#include "models/hardware/options.hpp"
 #include "models/hardware/recorder.hpp"
 #include "models/program/memory/allocation.hpp"
 #include "sim/input/source_values.hpp"
@@ -16,8 +17,7 @@ struct ComputedValues {
 
 /// Simulates with values: fills the tiles and remote memory, serves the streams, and reads back.
 ComputedValues simulate_with_values(const Workload& workload, const Machine& machine,
-                                    const Compiled& compiled,
-                                    std::span<const Allocation> allocations,
-                                    const SourceValues& sources, Recorder* recorder);
+                                    const Compiled& compiled, const SourceValues& sources,
+                                    HardwareOptions options);
 
 }  // namespace tilesim

@@ -67,12 +67,12 @@ void bare_barrier(benchmark::State& state) {
 void compute_and_sync(benchmark::State& state) {
   const Machine machine = load_machine("gc200").machine;
   Builder builder(machine);
-  const LabelId label = builder.tensor_label("data");
+  const StorageId storage = builder.tensor_storage("data");
   builder.repeat(turns, [&] {
     std::vector<Launch> launches;
     for (Count i = 0; i < machine.tiles; ++i) {
       const auto tile = id_at<TileId>(i);
-      const Region all{builder.add_variable(tile, ElementType::Float, i + 1, label), 0, i + 1};
+      const Region all{builder.add_variable(tile, ElementType::Float, i + 1, storage), 0, i + 1};
       launches.push_back({tile, make_vertex(FillTask{all})});
     }
     builder.compute("compute", std::move(launches));

@@ -19,18 +19,18 @@ Work Probe::work(const WorkContext& context) const {
 
 Tensor Rig::input(Layout layout, Array values) {
   const Tensor placed = tensor(std::move(layout), values.type().element);
-  builder.mark_preloaded(placed);
+  builder.mark(VariableList(placed.variables), &Storage::is_preloaded);
   m_inputs.emplace_back(placed, std::move(values));
   return placed;
 }
 
 Tensor Rig::tensor(Layout layout, ElementType type) {
-  return builder.add_tensor(share(std::move(layout)), type, builder.tensor_label("t"));
+  return builder.add_tensor(share(std::move(layout)), type, builder.tensor_storage("t"));
 }
 
 VariableId Rig::variable(Count tile_number, Count elements, const std::string& name) {
   return builder.add_variable(tile(tile_number), ElementType::Float, elements,
-                              builder.tensor_label(name));
+                              builder.tensor_storage(name));
 }
 
 void Rig::launch(Count tile_number, std::unique_ptr<const Vertex> vertex) {
@@ -53,14 +53,14 @@ void Rig::touch(const std::vector<VariableId>& reads, const std::vector<Variable
 
 std::vector<Numbers> Rig::run(const std::vector<Tensor>& outputs) {
   for (const Tensor& output : outputs) {
-    builder.mark_kept(output);
+    builder.mark(VariableList(output.variables), &Storage::is_kept);
   }
   program = finish();
   verify_structure(program, machine.tiles);
   verify_dataflow(program);
-  const std::array allocations{allocate(program, machine)};
+  const std::array maps{map_memory(program, machine)};
   const Kernel kernel;
-  System system("system", machine, {{&program, 1}}, {allocations});
+  System system("system", machine, {{&program, 1}}, {maps});
   for (const auto& [placed, given] : m_inputs) {
     scatter(given.bytes(), placed, system.memories_of(0, 0));
   }

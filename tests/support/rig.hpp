@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "models/compiler/builder/builder.hpp"
+#include "models/hardware/barrel.hpp"
 #include "models/program/memory/allocation.hpp"
 #include "sim/run/simulate.hpp"
 #include "tests/support/jobs.hpp"
@@ -12,6 +13,12 @@ namespace tilesim {
 /// Times the program of one chip.
 inline Profile simulate(const Program& program, const Machine& machine) {
   return simulate(Deployment{{&program, 1}}, machine);
+}
+
+/// The cycles of one tile's launches.
+inline Cycles compute_set_cycles(std::span<const Launch> launches, const TileParameters& tile) {
+  Counters counters;
+  return compute_set_cycles(launches, tile, counters);
 }
 
 /// A vertex that presents given work and touches given regions, and computes nothing.

@@ -75,8 +75,8 @@ TEST_CASE("A multicast is sent once, and keeps no port busy past the run", "[who
   const Profile profile =
       timed_run("ops: [{name: e, op: exchange, pattern: broadcast, tiles: 64, bytes: 1 KiB}]")
           .profile;
-  CHECK(profile.traffic.exchange_sent == Bytes(1024));
-  CHECK(profile.traffic.exchange_received == Bytes(63 * 1024));
+  CHECK(profile.counters.traffic.exchange_sent == Bytes(1024));
+  CHECK(profile.counters.traffic.exchange_received == Bytes(63 * 1024));
   for (const StateCycles& tile : profile.tiles) {
     CHECK(tile[TileState::Exchange] <= profile.cycles);
   }

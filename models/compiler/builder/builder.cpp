@@ -4,20 +4,38 @@
 #include <utility>
 
 #include "models/core/parallel.hpp"
-#include "models/fabric/order.hpp"
 
 namespace tilesim {
 
-Builder::Builder(const Machine& machine) : m_machine(machine) {
+VariableTable variables_for(const Layout& layout, ElementType type) {
+  VariableTable variables;
+  variables.reserve(layout.buffers.size());
+  for (const Buffer& buffer : layout.buffers) {
+    variables.push_back({buffer.tile, type, buffer.elements});
+  }
+  return variables;
+}
+
+Builder::Builder(const Machine& machine) : m_machine(machine), m_fabric(make_fabric(machine)) {
   run_on(machine.all_tiles());
 }
 
-void Builder::run_on(TileSet tiles) {
+TileSetId Builder::id_of(TileSet tiles) {
   std::vector<TileSet>& sets = m_program.tile_sets;
-  m_tiles = id_at<TileSetId>(std::ranges::find(sets, tiles) - sets.begin());
-  if (index(m_tiles) == std::ssize(sets)) {
+  const auto id = id_at<TileSetId>(std::ranges::find(sets, tiles) - sets.begin());
+  if (index(id) == std::ssize(sets)) {
     sets.push_back(tiles);
   }
+  return id;
+}
+
+ActionId Builder::id_of(const std::shared_ptr<Action>& action) {
+  const auto [entry, is_new] =
+      m_action_ids.try_emplace(action.get(), id_at<ActionId>(std::ssize(m_program.actions)));
+  if (is_new) {
+    m_program.actions.push_back(action);
+  }
+  return entry->second;
 }
 
 void Builder::charge_to(OwnerId owner, std::string name) {
@@ -25,62 +43,63 @@ void Builder::charge_to(OwnerId owner, std::string name) {
   m_owner_name = std::move(name);
 }
 
-LabelId Builder::tensor_label(std::string name) {
-  m_program.labels.push_back({std::move(name), {}, Purpose::Tensor, m_owner});
-  return id_at<LabelId>(std::ssize(m_program.labels) - 1);
+VariableList Builder::add_storage(Storage storage) {
+  const auto id = id_at<StorageId>(std::ssize(m_program.storages));
+  const Count size = std::ssize(*storage.variables);
+  m_program.storages.push_back(std::move(storage));
+  m_open_tables.emplace_back();
+  return {variable_in(id, 0), size};
 }
 
-LabelId Builder::temporary_label(std::string_view role, Purpose purpose) {
-  m_program.labels.push_back({m_owner_name, std::string(role), purpose, m_owner});
-  return id_at<LabelId>(std::ssize(m_program.labels) - 1);
+StorageId Builder::add_empty(Storage storage) {
+  const auto table = std::make_shared<VariableTable>();
+  storage.variables = table;
+  add_storage(std::move(storage));
+  m_open_tables.back() = table;
+  return id_at<StorageId>(std::ssize(m_program.storages) - 1);
 }
 
-VariableId Builder::add_variable(TileId tile, ElementType type, Count elements, LabelId label) {
-  m_program.variables.push_back({tile, label, elements, type});
-  return id_at<VariableId>(std::ssize(m_program.variables) - 1);
+StorageId Builder::tensor_storage(std::string name) {
+  return add_empty({std::move(name), {}, Purpose::Tensor, m_owner});
 }
 
-VariableId Builder::add_constant(TileId tile, ElementType type, Count elements, double value,
-                                 LabelId label) {
-  const VariableId id = add_variable(tile, type, elements, label);
-  m_program.variables.back().preloaded = true;
-  m_program.variables.back().kept = true;
-  m_program.constants.push_back({id, value});
+StorageId Builder::temporary_storage(std::string_view role, Purpose purpose) {
+  return add_empty({m_owner_name, std::string(role), purpose, m_owner});
+}
+
+StorageId Builder::constant_storage(std::string_view role, double value) {
+  const StorageId id = temporary_storage(role);
+  Storage& storage = m_program.storages.back();
+  storage.is_preloaded = storage.is_kept = true;
+  storage.constant = value;
   return id;
 }
 
+VariableId Builder::add_variable(TileId tile, ElementType type, Count elements, StorageId storage) {
+  VariableTable& table = *m_open_tables[index(storage)];
+  table.push_back({tile, type, elements});
+  return variable_in(storage, std::ssize(table) - 1);
+}
+
 Region Builder::extend(VariableId variable, Count elements) {
-  Variable& declared = m_program.variables[index(variable)];
+  Variable& declared = (*m_open_tables[index(storage_of(variable))])[position_in_storage(variable)];
   const Count offset = round_up(declared.elements, elements_per_vector(declared.type));
   declared.elements = checked_sum(offset, elements);
   return {variable, offset, elements};
 }
 
-Tensor Builder::add_tensor(SharedLayout layout, ElementType type, LabelId label) {
+Tensor Builder::add_tensor(SharedLayout layout, ElementType type, StorageId storage) {
   Tensor tensor{std::move(layout), type, {}};
   tensor.variables.reserve(tensor.layout->buffers.size());
   for (const Buffer& buffer : tensor.layout->buffers) {
-    tensor.variables.push_back(add_variable(buffer.tile, type, buffer.elements, label));
+    tensor.variables.push_back(add_variable(buffer.tile, type, buffer.elements, storage));
   }
   return tensor;
 }
 
-void Builder::mark_preloaded(const Tensor& tensor) {
-  for (const VariableId id : tensor.variables) {
-    m_program.variables[index(id)].preloaded = true;
-  }
-}
-
-/// A view may leave some buffers unused.
-void Builder::mark_kept(const Tensor& tensor) {
-  for (const Piece& piece : tensor.layout->pieces) {
-    m_program.variables[index(tensor.variables[piece.buffer])].kept = true;
-  }
-}
-
-void Builder::mark_carried(const Tensor& tensor) {
-  for (const Piece& piece : tensor.layout->pieces) {
-    m_program.variables[index(tensor.variables[piece.buffer])].carried = true;
+void Builder::mark(const VariableList& variables, bool Storage::* flag) {
+  for (const VariableList::Run& run : variables.runs()) {
+    m_program.storages[index(storage_of(run.first))].*flag = true;
   }
 }
 
@@ -143,33 +162,73 @@ void Builder::call(FunctionId function, std::optional<Count> iteration) {
   m_program.main.push_back({Call{function, iteration}});
 }
 
-Program Builder::finish() && {
-  for_each_in_parallel(std::ssize(m_program.actions), [&](Count i) {
-    if (auto* exchange = std::get_if<Exchange>(&m_program.actions[i].content)) {
-      order_messages(*exchange, m_machine);
+FunctionId Builder::define_measured(const std::function<void()>& body) {
+  std::vector<Step>& steps = m_program.steps;
+  const Count first = std::ssize(steps);
+  const TileSetId own_tiles = m_tiles;
+  const auto leaves_own_tiles = [&](const Step& step) {
+    return step.tiles != own_tiles ||
+           std::holds_alternative<Transfer>(m_program[step.action].content);
+  };
+  const FunctionId function = define([&] {
+    charge_to(no_owner, {});
+    add_action("call", Activity::Sync, {FunctionEntry{}});
+    body();
+    if (std::ranges::any_of(std::span(steps).subspan(first), leaves_own_tiles)) {
+      // Its time depends on more than its own tiles, so it is not marked as self-contained.
+      m_program.main.erase(m_program.main.begin());
+      return;
     }
+    m_tiles = own_tiles;
+    charge_to(no_owner, {});
+    add_action("call", Activity::Sync, {FunctionReturn{}});
+    m_program.actions[index(steps[first].action)]->content =
+        FunctionEntry{std::ssize(steps) - first};
   });
+  m_measured_steps[function] = {first, std::ssize(steps)};
+  return function;
+}
+
+void Builder::call_measured(FunctionId function, const std::map<OwnerId, OwnerId>& owners) {
+  std::vector<Step>& steps = m_program.steps;
+  const Interval originals = m_measured_steps.at(function);
+  m_program.main.push_back({Call{function, {}, std::ssize(steps) - originals.begin}});
+  for (Count i = originals.begin; i < originals.end; ++i) {
+    Step mirror = steps[i];
+    mirror.owner = mirror.owner == no_owner ? no_owner : owners.at(mirror.owner);
+    mirror.is_mirror = true;
+    steps.push_back(std::move(mirror));
+  }
+}
+
+Program Builder::finish() && {
+  for_each_in_parallel(std::ssize(m_own_actions), [&](Count i) {
+    Action& action = *m_own_actions[i];
+    if (auto* exchange = std::get_if<Exchange>(&action.content)) {
+      m_fabric->order(*exchange);
+    }
+    action.code = code_size_of(action);
+  });
+  for (const std::shared_ptr<VariableTable>& table : m_open_tables) {
+    if (table) {
+      table->shrink_to_fit();
+    }
+  }
   return std::move(m_program);
 }
 
 void Builder::add_action(std::string phase, Activity activity, Action action) {
-  const auto id = id_at<ActionId>(std::ssize(m_program.actions));
-  m_last_named_by.resize(m_program.variables.size(), ActionId{-1});
-  std::vector<VariableId> variables;
+  std::vector<bool> is_named(m_program.storages.size());
   for_each_access(action, [&](TileId, const Region& region, Access) {
-    if (std::exchange(m_last_named_by[index(region.variable)], id) != id) {
-      variables.push_back(region.variable);
+    if (const StorageId storage = storage_of(region.variable); !is_named[index(storage)]) {
+      is_named[index(storage)] = true;
+      action.storages.push_back(storage);
     }
   });
-  std::ranges::sort(variables);
-  action.variables = variables;
-  m_program.actions.push_back(std::move(action));
-  add_step({m_tiles, m_owner, std::move(phase), activity, id, std::move(variables)});
-}
-
-void Builder::add_step(Step step) {
+  const auto shared = std::make_shared<Action>(std::move(action));
+  m_own_actions.push_back(shared.get());
   m_program.main.push_back({id_at<StepId>(std::ssize(m_program.steps))});
-  m_program.steps.push_back(std::move(step));
+  m_program.steps.push_back({m_tiles, m_owner, std::move(phase), activity, id_of(shared)});
 }
 
 Sequence Builder::collect(const std::function<void()>& body) {

@@ -51,7 +51,7 @@ void rearrange(Builder& builder, const Tensor& from, const Tensor& to, const std
     return;
   }
   const Tensor stopover = builder.add_tensor(share(std::move(*squares)), from.type,
-                                             builder.temporary_label("regrouped"));
+                                             builder.temporary_storage("regrouped"));
   copy(from, stopover);
   copy(stopover, to);
 }

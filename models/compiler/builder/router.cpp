@@ -33,6 +33,23 @@ void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string
   builder.compute(phase, std::move(launches), Activity::Rearranging);
 }
 
+Fragment copy_fragment(const Builder& parent, std::span<const VariableTable> tables,
+                       const std::string& phase) {
+  Builder builder = parent.for_fragment();
+  std::vector<Copy> copies;
+  for (const VariableTable& table : tables) {
+    const std::vector<VariableId> from = builder.add_parameter(table);
+    const std::vector<VariableId> to = builder.add_parameter(table);
+    for (std::size_t i = 0; i < table.size(); ++i) {
+      if (const Count elements = table[i].elements; elements > 0) {
+        copies.push_back({{from[i], 0, elements}, {to[i], 0, elements}});
+      }
+    }
+  }
+  copy_on_tiles(builder, std::move(copies), phase);
+  return std::move(builder).finish_fragment();
+}
+
 void Router::add_wave(std::vector<Copy> copies) {
   m_regions.reserve(2 * copies.size());
   for_each_stretch(std::span(copies), &Copy::from,
@@ -64,7 +81,7 @@ bool Router::is_sendable(const Region& region) const {
     return region.starts_aligned(type, word_bytes);
   }
   return region.is_whole(type, word_bytes) &&
-         bytes_of(type, region.run) >= m_builder.machine().exchange.shortest_run;
+         m_builder.fabric().sends_runs_of(bytes_of(type, region.run));
 }
 
 bool Router::is_receivable(const Copy& copy) const {
@@ -76,13 +93,13 @@ bool Router::is_receivable(const Copy& copy) const {
 /// Aligned room for a region's elements, in a buffer on its tile.
 Region Router::stage(const Region& region, std::vector<std::optional<VariableId>>& buffers) {
   const Variable variable = m_builder[region.variable];
-  if (!m_buffer_label) {
-    m_buffer_label = m_builder.temporary_label("messages", Purpose::ExchangeBuffer);
+  if (!m_buffer_storage) {
+    m_buffer_storage = m_builder.temporary_storage("messages", Purpose::ExchangeBuffer);
   }
   buffers.resize(m_builder.machine().tiles);
   std::optional<VariableId>& buffer = buffers[index(variable.tile)];
   if (!buffer || m_builder[*buffer].type != variable.type) {
-    buffer = m_builder.add_variable(variable.tile, variable.type, 0, *m_buffer_label);
+    buffer = m_builder.add_variable(variable.tile, variable.type, 0, *m_buffer_storage);
   }
   return m_builder.extend(*buffer, region.elements());
 }

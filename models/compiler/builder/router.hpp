@@ -12,6 +12,11 @@ namespace tilesim {
 /// Copies within tiles, as one step.
 void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string& phase);
 
+/// One step that copies whole variables within their tiles. The fragment has two parameters for
+/// each table: a source, and then a destination.
+Fragment copy_fragment(const Builder& parent, std::span<const VariableTable> tables,
+                       const std::string& phase);
+
 /// Turns copies between any tiles into steps: an exchange, with on-tile copies before and after it
 /// for data that stay on their tile, and for data that the fabric cannot take as they lie.
 class Router {
@@ -49,7 +54,7 @@ class Router {
   std::vector<Copy> m_local;
   std::vector<Copy> m_unpacking;
 
-  std::optional<LabelId> m_buffer_label;
+  std::optional<StorageId> m_buffer_storage;
   std::vector<std::optional<VariableId>> m_send_buffers;     ///< By tile.
   std::vector<std::optional<VariableId>> m_receive_buffers;  ///< By tile.
 

@@ -41,7 +41,7 @@ void add_partials(Layout& layout, Piece piece, Count row, TileId tile) {
 std::vector<VariableId> Gatherer::add(std::span<const Slice> slices,
                                       std::span<const VariableId> stretches,
                                       std::string_view role) {
-  const LabelId label = m_builder.temporary_label(role, Purpose::ExchangeBuffer);
+  const StorageId storage = m_builder.temporary_storage(role, Purpose::ExchangeBuffer);
   const ElementType type = m_builder[stretches.front()].type;
   std::vector<VariableId> by_tile(m_builder.machine().tiles);
   for (const Slice& slice : slices) {
@@ -53,7 +53,7 @@ std::vector<VariableId> Gatherer::add(std::span<const Slice> slices,
     }
     std::vector<VariableId> targets;
     for (const TileId user : slice.users) {
-      targets.push_back(m_builder.add_variable(user, type, slice.elements, label));
+      targets.push_back(m_builder.add_variable(user, type, slice.elements, storage));
       by_tile[index(user)] = targets.back();
     }
     add_multicasts(own, slice.users, std::move(targets));

@@ -1,5 +1,6 @@
 #include "models/compiler/ir/graph.hpp"
 
+#include <set>
 #include <utility>
 
 namespace tilesim {
@@ -9,7 +10,23 @@ std::vector<ValueId> Op::aliased_inputs(std::size_t result) const {
     const std::optional<Count> input = exchange.aliased_input(static_cast<Count>(result));
     return input ? std::vector{inputs[*input]} : std::vector<ValueId>{};
   }
+  if (role == Role::Update) {
+    return {inputs.front()};
+  }
   return is_view ? inputs : std::vector<ValueId>{};
+}
+
+std::vector<ValueId> Op::modified_inputs() const {
+  if (role == Role::Update) {
+    return {inputs.front()};
+  }
+  std::vector<ValueId> modified;
+  for (Count i = 0; role == Role::Exchange && i < std::ssize(inputs); ++i) {
+    if (exchange.modifies(i)) {
+      modified.push_back(inputs[i]);
+    }
+  }
+  return modified;
 }
 
 ValueId Graph::add(Value value) {
@@ -60,6 +77,20 @@ std::vector<OpId> Graph::op_ids() const {
   return ids;
 }
 
+std::vector<ValueId> Graph::with_views(ValueId value,
+                                       const std::vector<std::vector<OpId>>& readers) const {
+  std::vector<ValueId> found{value};
+  std::set<OpId> seen;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    for (const OpId reader : readers[index(found[i])]) {
+      if ((*this)[reader].is_view && seen.insert(reader).second) {
+        std::ranges::copy((*this)[reader].results, std::back_inserter(found));
+      }
+    }
+  }
+  return found;
+}
+
 Graph with_only(Graph graph, std::span<const OpId> kept) {
   std::vector<std::optional<OpId>> renamed(graph.ops.size());
   for (Count i = 0; i < std::ssize(kept); ++i) {
@@ -93,10 +124,18 @@ std::vector<Count> unit_of_each_op(const Graph& graph, std::span<const Unit> uni
 
 TaskKind kind_of(const Graph& graph, const Op& op) {
   using enum TaskKind;
-  if (op.role == Role::Planned) {
+  if (op.role == Role::Planned || op.role == Role::Call) {
     return op.is_view ? View : Compute;
   }
+  if (op.role == Role::Update) {
+    return Update;
+  }
   if (op.role == Role::Copy) {
+    // Only an update needs a copy that goes nowhere: of state that is about to be overwritten.
+    const Value& result = graph[op.results.front()];
+    if (result.place == graph[op.inputs.front()].place && !result.is_carried) {
+      return Update;
+    }
     if (graph[op.inputs.front()].place.tiles == TileGroup::Io) {
       return ToCompute;
     }

@@ -39,6 +39,8 @@ enum class Role : std::uint8_t {
   Planned,   ///< It has a definition, and so a planner.
   Exchange,  ///< Loads and stores, as its descriptors say.
   Copy,      ///< Brings its input to its result's place.
+  Update,    ///< Overwrites its first input, which is state, with its second.
+  Call,      ///< Runs one of the module's functions.
 };
 
 struct Op {
@@ -59,6 +61,7 @@ struct Op {
   Role role = Role::Planned;
   DefinitionId definition{};
   MultiExchange exchange{};
+  Count callee = 0;
   std::optional<OpId> listed{};  ///< The op of the workload's own graph that it is charged to.
   bool is_helper = false;        ///< It serves that op, and is no slice of it.
 
@@ -69,9 +72,17 @@ struct Op {
   Count lag = 0;            ///< In turn t of the step loop, it works on step t - lag.
 
   std::string full_name() const { return part.empty() ? name : name + "." + part; }
-  bool has_side_effect() const { return results.empty() || exchange.has_side_effect(); }
+  bool has_side_effect() const {
+    return results.empty() || role == Role::Update || exchange.has_side_effect();
+  }
+
+  // What an op does to its inputs' memory. The scheduler, the verifier and the layout pass know of
+  // views, loads in place and updates only through these two.
+
   /// The inputs in whose memory a result lies.
   std::vector<ValueId> aliased_inputs(std::size_t result) const;
+  /// The inputs that it overwrites, each wholly. All their other readers must come first.
+  std::vector<ValueId> modified_inputs() const;
 };
 
 /// What the passes need to know of one of the workload's tensors.
@@ -82,6 +93,7 @@ struct Supply {
   bool is_sharded = false;
   bool is_mapped = false;  ///< The user chose its tiles.
   Origin origin{};
+  bool is_state = false;  ///< Each step updates it.
 };
 
 struct Output {
@@ -89,6 +101,7 @@ struct Output {
   Location location = Location::Chip;
   Portion portion{};
   Origin origin{};
+  std::optional<ValueId> state{};  ///< The tensor that takes this value at the end of each step.
 };
 
 /// Which op reads what. What an op computes is not its concern.
@@ -112,6 +125,9 @@ struct Graph {
   /// Per value: the ops that read it, each once.
   std::vector<std::vector<OpId>> readers() const;
   std::vector<OpId> op_ids() const;
+  /// A value, and all that lie in its memory without overwriting it. `readers` is as above.
+  std::vector<ValueId> with_views(ValueId value,
+                                  const std::vector<std::vector<OpId>>& readers) const;
 };
 
 /// Keeps these ops, in this order, and numbers them anew. Values keep their numbers.
@@ -136,11 +152,12 @@ enum class TaskKind : std::uint8_t {
   ToCompute,
   ToIo,
   ChipCopy,
+  Update,
 };
 
 inline constexpr auto task_kind_names = std::to_array<std::string_view>(
     {"compute", "view", "collective", "host_load", "host_store", "remote_load", "remote_store",
-     "multi_exchange", "to_compute", "to_io", "chip_copy"});
+     "multi_exchange", "to_compute", "to_io", "chip_copy", "update"});
 
 /// It cannot tell a collective from other planned ops.
 TaskKind kind_of(const Graph& graph, const Op& op);

@@ -94,7 +94,7 @@ class CollectivePlan final : public UnitPlan {
   void lower(std::span<MemberTensors> tensors, Builder& builder) const override {
     MemberTensors& own = tensors.front();
     own.results = {
-        collectives::lower(m_plan, own.inputs.front(), builder.tensor_label(own.name), builder)};
+        collectives::lower(m_plan, own.inputs.front(), builder.tensor_storage(own.name), builder)};
   }
 
  private:

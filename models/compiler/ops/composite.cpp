@@ -14,12 +14,21 @@ CompositePlan::CompositePlan(const Member& member, std::span<const TensorType> i
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const SharedLayout layout = or_linear(member.inputs[i], inputs[i], tiles);
     m_terms.push_back({inputs[i], layout, member.expendable[i]});
+    m_inputs_overwritten.emplace_back(i);
     members.front().inputs.push_back({layout});
   }
 }
 
 CompositePlan::Term CompositePlan::add(Step step, pointwise::Input result) {
   members.front().results = {result.layout};
+  const auto* mapping = std::get_if<pointwise::Plan>(&step.plan);
+  std::optional<std::size_t> holder;
+  if (mapping != nullptr && mapping->overwritten) {
+    const std::size_t operand = index(step.operands[*mapping->overwritten]);
+    holder =
+        *m_terms[operand].layout == *mapping->output ? m_inputs_overwritten[operand] : std::nullopt;
+  }
+  members.front().in_place_of = m_inputs_overwritten.emplace_back(holder);
   m_steps.push_back(std::move(step));
   m_terms.push_back(std::move(result));
   return id_at<Term>(std::ssize(m_terms) - 1);
@@ -81,8 +90,8 @@ void CompositePlan::lower(std::span<MemberTensors> tensors, Builder& builder) co
   for (std::size_t i = 0; i < m_steps.size(); ++i) {
     const Step& step = m_steps[i];
     const pointwise::Input& result = m_terms[terms.size()];
-    const LabelId label = leads_to_result(i) ? builder.tensor_label(tensors.front().name)
-                                             : builder.temporary_label(step.phase);
+    const StorageId storage = leads_to_result(i) ? builder.tensor_storage(tensors.front().name)
+                                                 : builder.temporary_storage(step.phase);
     std::vector<Tensor> operands;
     for (const Term term : step.operands) {
       operands.push_back(terms[index(term)]);
@@ -92,14 +101,14 @@ void CompositePlan::lower(std::span<MemberTensors> tensors, Builder& builder) co
         if (*operands[input].layout != *mapping->inputs[input]) {
           const Tensor from = operands[input];
           operands[input] = builder.add_tensor(mapping->inputs[input], from.type,
-                                               builder.temporary_label("rearranged input"));
+                                               builder.temporary_storage("rearranged input"));
           rearrange(builder, from, operands[input], step.phase);
         }
       }
       terms.push_back(
-          pointwise::lower(*mapping, operands, {step.phase, step.phase}, label, builder));
+          pointwise::lower(*mapping, operands, {step.phase, step.phase}, storage, builder));
     } else if (const auto* reducing = std::get_if<reduction::Plan>(&step.plan)) {
-      terms.push_back(builder.add_tensor(result.layout, result.type.element, label));
+      terms.push_back(builder.add_tensor(result.layout, result.type.element, storage));
       reduction::lower(*reducing, std::array{reduction::Operands{operands.front(), terms.back()}},
                        builder);
     } else {

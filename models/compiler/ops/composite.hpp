@@ -44,6 +44,7 @@ class CompositePlan : public UnitPlan {
   const Machine& m_machine;
   TileSet m_tiles;
   std::vector<pointwise::Input> m_terms;
+  std::vector<std::optional<std::size_t>> m_inputs_overwritten;  ///< By term: whose memory it has.
   std::vector<Step> m_steps;
 };
 

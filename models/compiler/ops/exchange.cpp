@@ -169,12 +169,13 @@ class RawExchangePlan final : public UnitPlan {
     Exchange exchange = m_traffic.exchange();
     find_waves(exchange, builder.machine().tiles);
     builder.exchange("exchange", std::move(exchange));
-    const LabelId label = builder.temporary_label("own data");
+    const StorageId sent = builder.constant_storage("own data", 0);
+    const StorageId storage = builder.temporary_storage("own data");
     std::vector<Copy> copies;
     for (const auto& [tile, bytes] : m_traffic.own_copies()) {
       const Count size = bytes.count();
-      copies.push_back({{builder.add_constant(tile, ElementType::Bool, size, 0, label), 0, size},
-                        {builder.add_variable(tile, ElementType::Bool, size, label), 0, size}});
+      copies.push_back({{builder.add_variable(tile, ElementType::Bool, size, sent), 0, size},
+                        {builder.add_variable(tile, ElementType::Bool, size, storage), 0, size}});
     }
     copy_on_tiles(builder, std::move(copies), "copy");
   }

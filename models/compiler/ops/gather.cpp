@@ -73,7 +73,7 @@ class GatherPlan final : public UnitPlan {
     MemberTensors& own = tensors.front();
     const Tensor& table = own.inputs.front();
     own.results = {builder.add_tensor(members.front().results.front(), table.type,
-                                      builder.tensor_label(own.name))};
+                                      builder.tensor_storage(own.name))};
     rearrange(builder, {m_picked, table.type, table.variables}, own.results.front(), phase);
   }
 

@@ -89,7 +89,7 @@ class MatmulPlan final : public UnitPlan {
   MatmulPlan(std::span<const Member> unit, const Machine& machine, TileSet tiles)
       : m_op(dynamic_cast<const Matmul&>(*unit.front().operation)),
         m_choice(dense::choose(m_op.product, m_op.options, machine, tiles.size)),
-        m_plan(dense::plan(m_op.product, m_choice, machine, tiles)) {
+        m_plan(dense::plan(m_op.product, m_choice, machine, tiles, true)) {
     const bool swapped = m_choice.swapped;
     const MatmulShapes& shapes = m_op.shapes;
     const auto wanted = [](Layout layout) {
@@ -124,16 +124,16 @@ class MatmulPlan final : public UnitPlan {
     own.results = {
         {members.front().results.front(), m_op.product.output,
          dense::lower(m_plan, operands[streamed].variables, operands[1 - streamed].variables,
-                      builder.tensor_label(own.name), builder)}};
+                      builder.tensor_storage(own.name), builder)}};
   }
 
  private:
   std::vector<Tensor> widened(std::span<const Tensor> operands, Builder& builder) const {
-    const LabelId label = builder.temporary_label("widened input");
+    const StorageId storage = builder.temporary_storage("widened input");
     std::vector<Tensor> wide;
     std::vector<Launch> launches;
     for (const Tensor& narrow : operands) {
-      wide.push_back(builder.add_tensor(narrow.layout, m_op.product.input, label));
+      wide.push_back(builder.add_tensor(narrow.layout, m_op.product.input, storage));
       for (std::size_t i = 0; i < narrow.variables.size(); ++i) {
         const auto [tile, elements] = narrow.layout->buffers[i];
         const ExpressionTask cast{{narrow.variables[i], 0, elements},

@@ -89,6 +89,8 @@ struct MemberPlan {
   std::vector<SharedLayout> results;
   PlanFacts facts;
   Count weight = 1;  ///< Cycles that ops share are divided in proportion to this.
+  std::optional<std::size_t>
+      in_place_of{};  ///< The input whose memory the first result takes over.
 };
 
 /// One op's tensors, when its plan is lowered.

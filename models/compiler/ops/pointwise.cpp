@@ -244,6 +244,7 @@ class PointwisePlan final : public UnitPlan {
     add_estimate(estimate, m_plan, m_phases, machine);
     compute_sets = 1;
     members.push_back({{}, {m_plan.output}, {{"in_place", m_plan.kernel.in_place}}});
+    members.front().in_place_of = m_plan.overwritten;
     for (const SharedLayout& layout : m_plan.inputs) {
       members.front().inputs.push_back({.layout = layout, .priced = true});
     }
@@ -252,7 +253,7 @@ class PointwisePlan final : public UnitPlan {
   void lower(std::span<MemberTensors> tensors, Builder& builder) const override {
     MemberTensors& own = tensors.front();
     own.results = {
-        pointwise::lower(m_plan, own.inputs, m_phases, builder.tensor_label(own.name), builder)};
+        pointwise::lower(m_plan, own.inputs, m_phases, builder.tensor_storage(own.name), builder)};
   }
 
  private:

@@ -163,6 +163,7 @@ MemberPlan terms_of(const reduction::Request& request, const reduction::Outcome&
        {"worker_quota", outcome.quota}},
       std::max<Count>(contract.input.elements(), 1)};
   if (request.output) {
+    terms.in_place_of = terms.inputs.size();
     terms.inputs.push_back({request.output, true});
   }
   if (request.scale) {
@@ -203,7 +204,7 @@ class ReducePlan final : public UnitPlan {
       const bool updates = inputs.size() > 1 && members[i].inputs[1].overwritten;
       const Tensor result =
           updates ? Tensor{layout, type, inputs[1].variables}
-                  : builder.add_tensor(layout, type, builder.tensor_label(tensors[i].name));
+                  : builder.add_tensor(layout, type, builder.tensor_storage(tensors[i].name));
       operands.push_back({inputs.front(), result});
       if (inputs.size() > (updates ? 2 : 1)) {
         operands.back().scale = inputs.back();

@@ -54,7 +54,7 @@ class BucketPlan final : public SparsePassPlan {
     const auto lower_pass =
         op.pass == Pass::GradWeights ? sparse::lower_weight_gradient : sparse::lower_product;
     mine.results = {{m_plan.result, op.sparse->layer().data,
-                     lower_pass(m_plan, variables, builder.tensor_label(mine.name), builder)}};
+                     lower_pass(m_plan, variables, builder.tensor_storage(mine.name), builder)}};
   }
 
  private:
@@ -103,7 +103,7 @@ class DensePlan final : public SparsePassPlan {
       const std::array operands{product.results.front(),
                                 mine.inputs[own(SparseLayer::meta_info_tensor)]};
       mine.results = {pointwise::lower(*m_masking, operands, {"mask", "mask"},
-                                       builder.tensor_label(mine.name), builder)};
+                                       builder.tensor_storage(mine.name), builder)};
     }
   }
 

@@ -79,7 +79,7 @@ class WindowPlan final : public UnitPlan {
     if (layer.has_weights()) {
       terms.inputs.push_back({.layout = m_plan.weights, .priced = true, .padded = true});
     }
-    estimate = conv::Price(layer, choice, conv::product_model(layer, machine), machine).estimate();
+    estimate = conv::Price(layer, choice, conv::product_model(layer, machine)).estimate();
     compute_sets = m_plan.compute_sets();
     if (unit.front().inputs.size() > 2) {
       plan_bias(machine, tiles);
@@ -88,13 +88,14 @@ class WindowPlan final : public UnitPlan {
 
   void lower(std::span<MemberTensors> tensors, Builder& builder) const override {
     MemberTensors& own = tensors.front();
-    const LabelId label = builder.tensor_label(own.name);
+    const StorageId storage = builder.tensor_storage(own.name);
     const Tensor& weights = own.inputs[m_op.layer.has_weights() ? 1 : 0];
-    own.results = {conv::lower(m_plan, own.inputs[0].variables, weights.variables, label, builder)};
+    own.results = {
+        conv::lower(m_plan, own.inputs[0].variables, weights.variables, storage, builder)};
     if (m_bias) {
       const Tensor bias{m_bias->inputs[1], m_op.layer.type, own.inputs[2].variables};
       own.results = {pointwise::lower(*m_bias, std::array{own.results.front(), bias}, m_bias_phases,
-                                      label, builder)};
+                                      storage, builder)};
     }
   }
 

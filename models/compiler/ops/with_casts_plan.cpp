@@ -29,8 +29,8 @@ SharedLayout without_gaps(const SharedLayout& layout) {
 
 /// Casts the padding too, for kernels that read it.
 Tensor cast_whole_buffers(const pointwise::Plan& plan, const Tensor& from, const std::string& phase,
-                          LabelId label, Builder& builder) {
-  Tensor to = builder.add_tensor(plan.output, plan.kernel.types[0], label);
+                          StorageId storage, Builder& builder) {
+  Tensor to = builder.add_tensor(plan.output, plan.kernel.types[0], storage);
   std::vector<Launch> launches;
   for (std::size_t i = 0; i < to.variables.size(); ++i) {
     if (const auto [tile, elements] = plan.output->buffers[i]; elements > 0) {
@@ -106,7 +106,7 @@ class CastingPlan final : public UnitPlan {
         Tensor& result = tensors[i].results.front();
         result.layout = cast->inputs.front();
         result = pointwise::lower(*cast, std::array{result}, m_result_phases,
-                                  builder.tensor_label(tensors[i].name), builder);
+                                  builder.tensor_storage(tensors[i].name), builder);
       }
     }
   }
@@ -165,6 +165,9 @@ class CastingPlan final : public UnitPlan {
         wanted.layout = given.inputs[input];
       }
       wanted.overwritten = false;
+      if (members[i].in_place_of == input) {
+        members[i].in_place_of.reset();
+      }
       const CastOperation& op = *casting_op(given);
       const ElementType type = op.types().inputs[input];
       m_casts[i].inputs.push_back(
@@ -184,6 +187,7 @@ class CastingPlan final : public UnitPlan {
       notes.push_back(note);
     }
     if (const std::optional<ElementType> type = op->types().result) {
+      members[i].in_place_of.reset();
       SharedLayout& layout = members[i].results.front();
       const ElementType working = op->inner().result_types().front().element;
       m_casts[i].result = cast_plan(layout, working, without_gaps(layout), *type);
@@ -194,10 +198,10 @@ class CastingPlan final : public UnitPlan {
   }
 
   Tensor lowered(const InputCast& cast, const Tensor& input, Builder& builder) const {
-    const LabelId label = builder.temporary_label("widened input");
+    const StorageId storage = builder.temporary_storage("widened input");
     return cast.is_padded
-               ? cast_whole_buffers(cast.plan, input, m_input_phases.compute, label, builder)
-               : pointwise::lower(cast.plan, std::array{input}, m_input_phases, label, builder);
+               ? cast_whole_buffers(cast.plan, input, m_input_phases.compute, storage, builder)
+               : pointwise::lower(cast.plan, std::array{input}, m_input_phases, storage, builder);
   }
 
   pointwise::PhaseNames m_input_phases{"cast_inputs", "cast_inputs"};

@@ -15,29 +15,51 @@ std::vector<bool> equality_of_results(const Op& op, const std::vector<bool>& of_
   return std::vector<bool>(op.results.size(), is_equal);
 }
 
-}  // namespace
+AcrossReplicas across_replicas(const Op& op, const Catalogue& catalogue) {
+  return op.role == Role::Planned ? catalogue[op.definition].kind->across_replicas
+                                  : AcrossReplicas::No;
+}
 
-Graph mark_replica_equality(Graph graph, Count replicas, Catalogue& catalogue) {
-  // Any other tensor stands for each replica's own data, whatever values it is given here.
-  for (Value& value : graph.values) {
-    value.is_replica_equal =
-        replicas == 1 || (value.portion && graph.supplies[value.portion->tensor].is_weight);
-  }
-  for (const OpId id : runnable_ops(graph)) {
-    Op& op = graph[id];
+/// Marks each result by its op's inputs. Returns whether some state turned out to differ between
+/// the replicas, so that its readers must be marked again.
+bool mark_results(Graph& graph, std::span<const OpId> order, const Catalogue& catalogue) {
+  bool is_stale = false;
+  for (const OpId id : order) {
+    const Op& op = graph[id];
     std::vector<bool> of_inputs;
     for (const ValueId input : op.inputs) {
       of_inputs.push_back(graph[input].is_replica_equal);
     }
-    const AcrossReplicas across = op.role == Role::Planned
-                                      ? catalogue[op.definition].kind->across_replicas
-                                      : AcrossReplicas::No;
-    if (across != AcrossReplicas::No && of_inputs.front()) {
-      op.definition = catalogue.reread(op.definition, inputs_of(graph, op.inputs));
-    }
-    const std::vector<bool> of_results = equality_of_results(op, of_inputs, across);
+    const std::vector<bool> of_results =
+        equality_of_results(op, of_inputs, across_replicas(op, catalogue));
     for (std::size_t i = 0; i < of_results.size(); ++i) {
-      graph[op.results[i]].is_replica_equal = replicas == 1 || of_results[i];
+      graph[op.results[i]].is_replica_equal = of_results[i];
+    }
+    if (op.role == Role::Update && of_inputs.front() && !of_results.front()) {
+      graph[op.inputs.front()].is_replica_equal = false;
+      is_stale = true;
+    }
+  }
+  return is_stale;
+}
+
+}  // namespace
+
+Graph mark_replica_equality(Graph graph, Count replicas, Catalogue& catalogue) {
+  // Any tensor but a weight stands for each replica's own data, whatever values it is given here.
+  for (Value& value : graph.values) {
+    value.is_replica_equal =
+        replicas == 1 || (value.portion && graph.supplies[value.portion->tensor].is_weight);
+  }
+  const std::vector<OpId> order = runnable_ops(graph);
+  for (bool is_stale = replicas > 1; is_stale;) {
+    is_stale = mark_results(graph, order, catalogue);
+  }
+  for (const OpId id : order) {
+    Op& op = graph[id];
+    if (across_replicas(op, catalogue) != AcrossReplicas::No &&
+        graph[op.inputs.front()].is_replica_equal) {
+      op.definition = catalogue.reread(op.definition, inputs_of(graph, op.inputs));
     }
   }
   return graph;

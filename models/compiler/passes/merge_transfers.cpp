@@ -53,10 +53,8 @@ class Merger {
     }
     m_run.written.insert(op.results.begin(), op.results.end());
     // Stores read before loads land, so a store of what a load overwrites must not join it.
-    for (Count input = 0; is_exchange && input < std::ssize(op.inputs); ++input) {
-      if (op.exchange.modifies(input)) {
-        m_run.written.insert(op.inputs[input]);
-      }
+    for (const ValueId input : op.modified_inputs()) {
+      m_run.written.insert(input);
     }
   }
 

@@ -16,6 +16,9 @@ Graph prune(Graph graph);
 /// Turns each op that can run on slices of its batch into one clone per slice.
 Graph serialise_batch(Graph graph, const BatchSerialisation& batch, Catalogue& catalogue);
 
+/// Adds the ops that write each step's new state over the old, on every chip that reads it.
+Graph add_updates(Graph graph);
+
 /// Adds a load for each tensor that is not on the chip, and a store for each such output.
 Graph add_transfers(Graph graph, const RunSettings& run, const Machine& machine);
 
@@ -37,6 +40,9 @@ Graph overlap_host(Graph graph);
 
 /// Marks the values that are equal on all replicas, and lets collectives of those work locally.
 Graph mark_replica_equality(Graph graph, Count replicas, Catalogue& catalogue);
+
+/// Makes an op that overwrites an input wait for all the other readers of that memory.
+Graph order_overwrites(Graph graph);
 
 /// A graph, and the order of its ops.
 struct Ordered {

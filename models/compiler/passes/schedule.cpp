@@ -15,14 +15,14 @@ Graph transformed(Graph graph, Catalogue& catalogue, const RunSettings& run,
   if (run.batch.factor > 1) {
     graph = serialise_batch(std::move(graph), run.batch, catalogue);
   }
-  graph = prune(add_transfers(std::move(graph), run, machine));
+  graph = prune(add_transfers(add_updates(std::move(graph)), run, machine));
   graph = shard_weights(std::move(graph), run.replicas, catalogue);
   graph = split_transfers(std::move(graph), run, machine, catalogue);
   graph = add_chip_copies(route_through_io_tiles(std::move(graph)));
   if (run.overlaps_host()) {
     graph = overlap_host(std::move(graph));
   }
-  return mark_replica_equality(std::move(graph), run.replicas, catalogue);
+  return mark_replica_equality(order_overwrites(std::move(graph)), run.replicas, catalogue);
 }
 
 Count sliced_ops(const Graph& graph) {

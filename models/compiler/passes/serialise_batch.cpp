@@ -332,8 +332,9 @@ class Slicer {
   }
 
   static bool can_be_split(const Supply& supply) {
-    return !supply.is_weight && (supply.location == Location::Remote ||
-                                 (supply.location == Location::Chip && !supply.is_mapped));
+    return !supply.is_weight && !supply.is_state &&
+           (supply.location == Location::Remote ||
+            (supply.location == Location::Chip && !supply.is_mapped));
   }
 
   Graph m_graph;

@@ -29,6 +29,7 @@ struct RunSettings {
   HostOverlap host_overlap = HostOverlap::JustInTime;
   BatchSerialisation batch{};
   bool isolate = false;
+  bool outline = true;  ///< Repeated blocks and serial rounds share their code.
 
   /// With one step there is nothing to overlap with.
   bool overlaps_host() const { return host_overlap != HostOverlap::JustInTime && steps > 1; }

@@ -13,6 +13,7 @@ class CorrectedPrices {
   Cycles exchange(Cycles streaming) const { return m_exchange.fixed() + streaming; }
   Cycles streaming(Bytes bytes) const { return m_exchange.streaming(bytes); }
 
+  const Fabric& fabric() const { return m_exchange.fabric(); }
   const TilePrices& tile() const { return m_tile; }
 
   /// One tile's copies, together.

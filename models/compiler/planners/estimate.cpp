@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/fabric/fabric.hpp"
+
 namespace tilesim {
 
 void ExchangeEstimate::send(TileId tile, Bytes bytes) {
@@ -15,8 +17,7 @@ void ExchangeEstimate::add_to(Breakdown& cycles, const std::string& phase, Cycle
   }
   const Bytes busiest = std::max(std::ranges::max(m_sent), std::ranges::max(m_received));
   cycles.add(phase, Activity::Sync, m_machine.sync.cycles);
-  cycles.add(phase, Activity::Exchange,
-             latency + Cycles(ceil_div(busiest.count(), m_machine.exchange.bytes_per_cycle)));
+  cycles.add(phase, Activity::Exchange, latency + make_fabric(m_machine)->streaming(busiest));
 }
 
 }  // namespace tilesim

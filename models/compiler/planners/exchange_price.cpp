@@ -1,15 +1,14 @@
 #include "models/compiler/planners/exchange_price.hpp"
 
-#include "models/fabric/floorplan.hpp"
 #include "models/tensor/regroup.hpp"
 
 namespace tilesim {
 
 ExchangePrices::ExchangePrices(const Machine& machine)
-    : m_tile(machine.tile),
+    : m_fabric(make_fabric(machine)),
+      m_tile(machine.tile),
       m_sync(machine.sync.cycles),
-      m_latency(Floorplan(machine.exchange, machine.tiles).longest_latency()),
-      m_bytes_per_cycle(machine.exchange.bytes_per_cycle) {}
+      m_latency(m_fabric->longest_latency()) {}
 
 void ExchangePrices::add(Breakdown& breakdown, const std::string& phase, Cycles cycles,
                          Count exchanges) const {

@@ -2,7 +2,7 @@
 
 #include "models/compiler/planners/estimate.hpp"
 #include "models/compiler/planners/tile_prices.hpp"
-#include "models/machine/machine.hpp"
+#include "models/fabric/fabric.hpp"
 #include "models/tensor/layout.hpp"
 
 namespace tilesim {
@@ -14,7 +14,8 @@ class ExchangePrices {
 
   /// The sync and the longest latency, which every exchange pays.
   Cycles fixed() const { return m_sync + m_latency; }
-  Cycles streaming(Bytes bytes) const { return Cycles(ceil_div(bytes.count(), m_bytes_per_cycle)); }
+  Cycles streaming(Bytes bytes) const { return m_fabric->streaming(bytes); }
+  const Fabric& fabric() const { return *m_fabric; }
 
   /// Books `cycles`, of which `exchanges` times the fixed price are a part.
   void add(Breakdown& breakdown, const std::string& phase, Cycles cycles, Count exchanges) const;
@@ -28,10 +29,10 @@ class ExchangePrices {
                          const Layout& to, ElementType type) const;
 
  private:
+  std::shared_ptr<const Fabric> m_fabric;
   TilePrices m_tile;
   Cycles m_sync;
   Cycles m_latency;
-  Count m_bytes_per_cycle;
 };
 
 }  // namespace tilesim

@@ -70,6 +70,7 @@ class SubgroupWork {
       turns += ceil_div(row.entries.size(), m_workers);
     }
     add_worker(m_job.batch, std::ssize(m_rows), turns);
+    m_phase.workers_alike = m_workers;
   }
 
   void add_entry_shares() {
@@ -99,6 +100,7 @@ class SubgroupWork {
                          .stream = {.loaded = streaming * vector_word_bytes,
                                     .matrix_macs = weights * batch,
                                     .matrix_mode = m_kernel.matrix_mode()}}}};
+    m_phase.workers_alike = ceil_div(m_job.batch, batch);
   }
 
   /// A launch here is too short for any loop in it to count.
@@ -127,6 +129,7 @@ Work bucket_work(const BucketTask& task, const WorkContext& context) {
     const Count bytes = bytes_of(job.kernel.partials, task.result().run).count();
     work.phases.front().workers = {
         {{.overhead = clearing_bundles, .stream = {.stored = ceil_div(bytes, context.workers)}}}};
+    work.phases.front().workers_alike = context.workers;
   }
   const BucketVisit visit = job.visit(task.position, context.iteration);
   Count skipped = 0;

@@ -8,6 +8,7 @@
 
 #include "models/core/parallel.hpp"
 #include "models/program/memory/arena.hpp"
+#include "models/program/memory/live_bytes.hpp"
 #include "models/program/memory/overheads.hpp"
 
 namespace tilesim {
@@ -24,115 +25,157 @@ Category category_of(Purpose purpose) {
   }
 }
 
-/// What placing a variable needs to know. A tile's variables lie far apart in the program, so these
-/// are fetched first, all at once.
-struct Lodger {
-  Lifetime life;
-  VariableId id{};
-  LabelId label{};
-  Bytes bytes;
-};
-
-/// Of those born together the longest-lived come first, so that the others free one stretch.
-bool is_placed_before(const Lodger& a, const Lodger& b) {
-  return std::tie(a.life.first, b.life.last, a.id) < std::tie(b.life.first, a.life.last, b.id);
+/// A storage's variables on one tile lie together, each on a vector word. Returns where this one
+/// starts, and lengthens the block by it.
+Count add_to_block(Count& block_bytes, const Variable& variable) {
+  const Count start = round_up(block_bytes, vector_word_bytes);
+  block_bytes = checked_sum(start, variable.bytes().count());
+  return start;
 }
 
-/// Places one tile's variables in the order of their birth. Tensors fill the memory from its start,
-/// and temporaries from its end, so that what lasts does not split the room of what does not.
+/// The bytes of a table's block on each tile, up to the last that has one.
+std::vector<Count> blocks_of(const VariableTable& variables) {
+  std::vector<Count> by_tile;
+  for (const Variable& variable : variables) {
+    by_tile.resize(std::max(std::ssize(by_tile), index(variable.tile) + 1));
+    add_to_block(by_tile[index(variable.tile)], variable);
+  }
+  by_tile.shrink_to_fit();
+  return by_tile;
+}
+
+/// A storage, as the allocator sees it.
+struct LiveRange {
+  Lifetime life;
+  StorageId storage{};
+  Purpose purpose{};
+  OwnerId owner{};
+  std::span<const Count> blocks;
+};
+
+/// Of those that start together the longest come first, so that the others free one stretch.
+bool is_placed_before(const LiveRange& a, const LiveRange& b) {
+  return std::tie(a.life.first, b.life.last, a.storage) <
+         std::tie(b.life.first, a.life.last, b.storage);
+}
+
+/// The storages that a program uses, in the order in which they are placed.
+class LiveRanges {
+ public:
+  LiveRanges(const Program& program, const Liveness& liveness) {
+    for (Count i = 0; i < std::ssize(program.storages); ++i) {
+      const Storage& storage = program.storages[i];
+      if (!liveness.of_storages[i].is_used()) {
+        continue;
+      }
+      const auto [entry, is_new] = m_blocks.try_emplace(storage.variables.get());
+      if (is_new) {
+        entry->second = blocks_of(*storage.variables);
+      }
+      m_ranges.push_back({liveness.of_storages[i], id_at<StorageId>(i), storage.purpose,
+                          storage.owner, entry->second});
+    }
+    std::ranges::sort(m_ranges, is_placed_before);
+  }
+
+  std::span<const LiveRange> in_order() const { return m_ranges; }
+
+ private:
+  std::map<const VariableTable*, std::vector<Count>> m_blocks;
+  std::vector<LiveRange> m_ranges;
+};
+
+/// Places the blocks of one tile at a time. Tensors fill the memory from its start, and temporaries
+/// from its end, so that what lasts does not split the room of what does not.
 class TileAllocator {
  public:
-  TileAllocator(const Program& program, Allocation& allocation)
-      : m_program(program),
-        m_allocation(allocation),
-        m_owner_bytes(allocation.temp_bytes.size()),
-        m_most_by_owner(allocation.temp_bytes.size()) {}
+  struct Block {
+    const LiveRange* range = nullptr;
+    Bytes bytes;
+    Count address = 0;  ///< Until the tile is done, a negative one counts back from the end.
+  };
+
+  TileAllocator(std::span<const LiveRange> ranges, Lifetime whole_program, Count owners)
+      : m_ranges(ranges),
+        m_whole_program(whole_program),
+        m_owner_bytes(owners),
+        m_most_by_owner(owners) {}
 
   /// Over the tiles that it has placed.
   std::span<const Bytes> most_by_owner() const { return m_most_by_owner; }
+  /// Of the tile that it placed last.
+  std::span<const Block> blocks() const { return m_blocks; }
 
-  void place_all(std::span<const VariableId> variables, TileUsage& usage) {
-    TileUsage fullest;
+  TileUsage place_tile(Count tile) {
+    m_blocks.clear();
+    m_live = {};
+    m_live_bytes = {};
+    m_tensors = {};
+    TileUsage usage;
     Bytes most_live;
-    fetch(variables);
-    for (Count i = 0; i < std::ssize(m_lodgers); ++i) {
-      const Count moment = m_lodgers[i].life.first;
-      release_dead(moment);
-      place(i);
+    for (const LiveRange& range : m_ranges) {
+      if (tile >= std::ssize(range.blocks) || range.blocks[tile] == 0) {
+        continue;
+      }
+      release_dead(range.life.first);
+      const Block& block = place(range, Bytes(range.blocks[tile]));
       // The last tensor's padding takes room only if temporaries follow it.
-      const Count span = m_temporaries.extent() == 0
-                             ? m_addresses.back() + m_lodgers[i].bytes.count()
-                             : m_tensors.extent() + m_temporaries.extent();
+      const Count span = m_temporaries.extent() == 0 ? block.address + block.bytes.count()
+                                                     : m_tensors.extent() + m_temporaries.extent();
       usage.data = std::max(usage.data, Bytes(span));
       if (m_live_bytes > most_live) {
         most_live = m_live_bytes;
-        fullest = m_live;
-        usage.fullest_moment = moment;
+        usage.categories = m_live.categories;
+        usage.fullest_moment = range.life.first;
       }
     }
     release_dead(INT64_MAX);
     const Count top = usage.data.count() / vector_word_bytes * vector_word_bytes;
-    for (std::size_t i = 0; i < m_lodgers.size(); ++i) {
-      const Count address = m_addresses[i];
-      m_allocation.addresses[index(m_lodgers[i].id)] = address < 0 ? top + address : address;
+    for (Block& block : m_blocks) {
+      block.address += block.address < 0 ? top : 0;
     }
-    m_live = {};
-    m_live_bytes = {};
-    m_tensors = {};
-    usage.categories = fullest.categories;
     usage[Category::Gaps] = usage.data - most_live;
+    return usage;
   }
 
  private:
-  void fetch(std::span<const VariableId> variables) {
-    m_lodgers.clear();
-    m_addresses.clear();
-    for (const VariableId id : variables) {
-      const Variable& variable = m_program[id];
-      m_lodgers.push_back(
-          {m_allocation.liveness.of_variables[index(id)], id, variable.label, variable.bytes()});
-    }
-    std::ranges::sort(m_lodgers, is_placed_before);
-  }
-
-  void place(Count position) {
-    const Lodger& lodger = m_lodgers[position];
-    const Count room = round_up(lodger.bytes.count(), vector_word_bytes);
-    const Count last = lodger.life.last;
-    if (lodger.life == m_allocation.liveness.whole_program) {
-      m_addresses.push_back(m_tensors.settle(room));
-    } else if (m_program[lodger.label].purpose == Purpose::Tensor) {
-      m_addresses.push_back(m_tensors.place(room, last, position));
+  const Block& place(const LiveRange& range, Bytes bytes) {
+    const Count room = round_up(bytes.count(), vector_word_bytes);
+    const Count position = std::ssize(m_blocks);
+    Block& block = m_blocks.emplace_back(Block{&range, bytes});
+    if (range.life == m_whole_program) {
+      block.address = m_tensors.settle(room);
+    } else if (range.purpose == Purpose::Tensor) {
+      block.address = m_tensors.place(room, range.life.last, position);
     } else {
-      m_addresses.push_back(-(m_temporaries.place(room, last, position) + room));
+      block.address = -(m_temporaries.place(room, range.life.last, position) + room);
     }
-    account(lodger, lodger.bytes);
+    account(range, bytes);
+    return block;
   }
 
   void release_dead(Count moment) {
-    const auto release = [&](Count i) { account(m_lodgers[i], m_lodgers[i].bytes * -1); };
+    const auto release = [&](Count i) { account(*m_blocks[i].range, m_blocks[i].bytes * -1); };
     m_tensors.release_dead(moment, release);
     m_temporaries.release_dead(moment, release);
   }
 
-  void account(const Lodger& lodger, Bytes change) {
+  void account(const LiveRange& range, Bytes change) {
     m_live_bytes += change;
-    if (lodger.life == m_allocation.liveness.whole_program) {
+    if (range.life == m_whole_program) {
       m_live[Category::AlwaysLive] += change;
       return;
     }
-    const Label& label = m_program[lodger.label];
-    m_live[category_of(label.purpose)] += change;
-    if (label.purpose != Purpose::Tensor) {
-      Bytes& most = m_most_by_owner[index(label.owner)];
-      most = std::max(most, m_owner_bytes[index(label.owner)] += change);
+    m_live[category_of(range.purpose)] += change;
+    if (range.purpose != Purpose::Tensor) {
+      Bytes& most = m_most_by_owner[index(range.owner)];
+      most = std::max(most, m_owner_bytes[index(range.owner)] += change);
     }
   }
 
-  const Program& m_program;
-  Allocation& m_allocation;
-  std::vector<Lodger> m_lodgers;
-  std::vector<Count> m_addresses;  ///< By lodger. A negative one counts back from the end.
+  std::span<const LiveRange> m_ranges;
+  Lifetime m_whole_program;
+  std::vector<Block> m_blocks;
   Arena m_tensors;
   Arena m_temporaries;
   Bytes m_live_bytes;
@@ -140,6 +183,14 @@ class TileAllocator {
   std::vector<Bytes> m_owner_bytes;
   std::vector<Bytes> m_most_by_owner;
 };
+
+Count owner_count(const Program& program) {
+  Count owners = 0;
+  for (const Storage& storage : program.storages) {
+    owners = std::max(owners, index(storage.owner) + 1);
+  }
+  return owners;
+}
 
 /// If each op is alone, a tile holds only the code of the one that fills it most.
 void add_overheads(Allocation& allocation, const Program& program, const Machine& machine,
@@ -162,25 +213,16 @@ void add_overheads(Allocation& allocation, const Program& program, const Machine
 }  // namespace
 
 Allocation allocate(const Program& program, const Machine& machine, Tenancy tenancy) {
-  Count owners = 0;
-  for (const Label& label : program.labels) {
-    owners = std::max(owners, index(label.owner) + 1);
-  }
-  Allocation allocation{find_liveness(program, tenancy),
-                        std::vector<Count>(program.variables.size()),
-                        std::vector<TileUsage>(machine.tiles), std::vector<Bytes>(owners)};
-  std::vector<std::vector<VariableId>> by_tile(machine.tiles);
-  for (Count i = 0; i < std::ssize(program.variables); ++i) {
-    if (allocation.liveness.of_variables[i].is_used()) {
-      by_tile[index(program.variables[i].tile)].push_back(id_at<VariableId>(i));
-    }
-  }
   constexpr Count tiles_worth_a_thread = 64;
+  const Count owners = owner_count(program);
+  Allocation allocation{find_liveness(program, tenancy), std::vector<TileUsage>(machine.tiles),
+                        std::vector<Bytes>(owners)};
+  const LiveRanges ranges(program, allocation.liveness);
   std::mutex mutex;
   for_stretches_in_parallel(machine.tiles, tiles_worth_a_thread, [&](Count begin, Count end) {
-    TileAllocator allocator(program, allocation);
+    TileAllocator allocator(ranges.in_order(), allocation.liveness.whole_program, owners);
     for (Count tile = begin; tile < end; ++tile) {
-      allocator.place_all(by_tile[tile], allocation.tiles[tile]);
+      allocation.tiles[tile] = allocator.place_tile(tile);
     }
     const std::scoped_lock lock(mutex);
     std::ranges::transform(allocation.temp_bytes, allocator.most_by_owner(),
@@ -190,16 +232,42 @@ Allocation allocate(const Program& program, const Machine& machine, Tenancy tena
   return allocation;
 }
 
+MemoryMap map_memory(const Program& program, const Machine& machine) {
+  const Liveness liveness = find_liveness(program);
+  const LiveRanges ranges(program, liveness);
+  TileAllocator allocator(ranges.in_order(), liveness.whole_program, owner_count(program));
+  MemoryMap map;
+  std::vector<std::vector<Count>> block_addresses(program.storages.size());
+  for (const LiveRange& range : ranges.in_order()) {
+    block_addresses[index(range.storage)].resize(range.blocks.size());
+  }
+  for (Count tile = 0; tile < machine.tiles; ++tile) {
+    map.tile_bytes.push_back(allocator.place_tile(tile).data);
+    for (const TileAllocator::Block& block : allocator.blocks()) {
+      block_addresses[index(block.range->storage)][tile] = block.address;
+    }
+  }
+  map.addresses.resize(program.storages.size());
+  for (const LiveRange& range : ranges.in_order()) {
+    std::vector<Count> ends = std::move(block_addresses[index(range.storage)]);
+    for (const Variable& variable : *program[range.storage].variables) {
+      map.addresses[index(range.storage)].push_back(
+          add_to_block(ends[index(variable.tile)], variable));
+    }
+  }
+  return map;
+}
+
 std::vector<Tenant> tenants_of(const Program& program, const Allocation& allocation, TileId tile) {
   const TileUsage& usage = allocation.tiles[index(tile)];
   std::map<std::pair<std::string, OwnerId>, Bytes> by_name;
-  for (std::size_t i = 0; i < program.variables.size(); ++i) {
-    const Variable& variable = program.variables[i];
-    if (variable.tile == tile &&
-        allocation.liveness.of_variables[i].contains(usage.fullest_moment)) {
-      const Label& label = program[variable.label];
-      by_name[{label.text(), label.purpose == Purpose::Tensor ? no_owner : label.owner}] +=
-          variable.bytes();
+  for (std::size_t i = 0; i < program.storages.size(); ++i) {
+    const Storage& storage = program.storages[i];
+    const bool is_live = allocation.liveness.of_storages[i].contains(usage.fullest_moment);
+    if (const Bytes bytes = is_live ? bytes_on({tile, 1}, *storage.variables) : Bytes(0);
+        bytes > Bytes(0)) {
+      by_name[{storage.text(), storage.purpose == Purpose::Tensor ? no_owner : storage.owner}] +=
+          bytes;
     }
   }
   std::vector<Tenant> tenants;

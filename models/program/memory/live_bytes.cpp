@@ -1,16 +1,29 @@
 #include "models/program/memory/live_bytes.hpp"
 
+#include <map>
 #include <numeric>
 
 namespace tilesim {
 
+Bytes bytes_on(TileSet tiles, const VariableTable& variables) {
+  Bytes bytes;
+  for (const Variable& variable : variables) {
+    bytes += tiles.contains(variable.tile) ? variable.bytes() : Bytes(0);
+  }
+  return bytes;
+}
+
 std::vector<Bytes> live_bytes(const Program& program, const Liveness& liveness, TileSet tiles) {
   std::vector<Bytes> changes(liveness.whole_program.last + 2);
-  for (std::size_t i = 0; i < program.variables.size(); ++i) {
-    const Lifetime& life = liveness.of_variables[i];
-    if (life.is_used() && tiles.contains(program.variables[i].tile)) {
-      changes[life.first] += program.variables[i].bytes();
-      changes[life.last + 1] -= program.variables[i].bytes();
+  std::map<const VariableTable*, Bytes> sizes;
+  for (std::size_t i = 0; i < program.storages.size(); ++i) {
+    const VariableTable* table = program.storages[i].variables.get();
+    if (!sizes.contains(table)) {
+      sizes.emplace(table, bytes_on(tiles, *table));
+    }
+    if (const Lifetime& life = liveness.of_storages[i]; life.is_used()) {
+      changes[life.first] += sizes.at(table);
+      changes[life.last + 1] -= sizes.at(table);
     }
   }
   changes.pop_back();

@@ -1,6 +1,7 @@
 #include "models/program/memory/liveness.hpp"
 
 #include <map>
+#include <set>
 
 namespace tilesim {
 namespace {
@@ -8,19 +9,19 @@ namespace {
 class LivenessWalk {
  public:
   explicit LivenessWalk(const Program& program)
-      : m_program(program), m_lives(program.variables.size()), m_bodies(program.functions.size()) {}
+      : m_program(program), m_lives(program.storages.size()), m_bodies(program.functions.size()) {}
 
   Liveness run(Tenancy tenancy) && {
     const bool is_shared = tenancy == Tenancy::Shared;
     for (std::size_t i = 0; i < m_lives.size(); ++i) {
-      if ((m_program.variables[i].preloaded && is_shared) || m_program.variables[i].carried) {
+      if ((m_program.storages[i].is_preloaded && is_shared) || m_program.storages[i].is_carried) {
         m_lives[i].include(0);
       }
     }
     walk(m_program.main, nullptr);
     const Count end = m_moment + 1;
     for (std::size_t i = 0; i < m_lives.size(); ++i) {
-      if ((m_program.variables[i].kept && is_shared) || m_program.variables[i].carried) {
+      if ((m_program.storages[i].is_kept && is_shared) || m_program.storages[i].is_carried) {
         m_lives[i].include(end);
       }
     }
@@ -35,7 +36,7 @@ class LivenessWalk {
   }
 
  private:
-  using Used = std::vector<VariableId>;
+  using Used = std::set<StorageId>;
 
   struct Body {
     Lifetime moments;
@@ -47,7 +48,7 @@ class LivenessWalk {
     FunctionId function;
   };
 
-  /// `used` collects the variables for an enclosing function, if there is one.
+  /// `used` collects the storages for an enclosing function, if there is one.
   void walk(const Sequence& sequence, Used* used) {
     for (const Node& node : sequence) {
       if (const auto* step = std::get_if<StepId>(&node.content)) {
@@ -68,11 +69,11 @@ class LivenessWalk {
 
   void walk_step(const Step& step, Used* used) {
     ++m_moment;
-    for (const VariableId variable : step.variables) {
-      m_lives[index(variable)].include(m_moment);
-    }
-    if (used != nullptr) {
-      used->insert(used->end(), step.variables.begin(), step.variables.end());
+    for (const StorageId storage : m_program.storages_of(step)) {
+      m_lives[index(storage)].include(m_moment);
+      if (used != nullptr) {
+        used->insert(storage);
+      }
     }
   }
 
@@ -86,7 +87,7 @@ class LivenessWalk {
       body.moments = {first, m_moment};
     }
     if (used != nullptr) {
-      used->insert(used->end(), body.used.begin(), body.used.end());
+      used->insert(body.used.begin(), body.used.end());
     }
   }
 
@@ -101,15 +102,15 @@ class LivenessWalk {
     }
     const auto op_at = [&](Count moment) { return ops.at(m_program[*m_steps[moment]].owner); };
     for (std::size_t i = 0; i < m_lives.size(); ++i) {
-      const Variable& variable = m_program.variables[i];
+      const Storage& storage = m_program.storages[i];
       Lifetime& life = m_lives[i];
-      if (!life.is_used() || variable.carried) {
+      if (!life.is_used() || storage.is_carried) {
         continue;
       }
-      if (variable.preloaded) {
+      if (storage.is_preloaded) {
         life.include(op_at(life.first).first);
       }
-      if (variable.kept) {
+      if (storage.is_kept) {
         life.include(op_at(life.last).last);
       }
     }
@@ -119,8 +120,8 @@ class LivenessWalk {
   void extend_for_later_calls() {
     for (const LaterCall& call : m_later_calls) {
       const Body& body = m_bodies[index(call.function)];
-      for (const VariableId variable : body.used) {
-        Lifetime& life = m_lives[index(variable)];
+      for (const StorageId storage : body.used) {
+        Lifetime& life = m_lives[index(storage)];
         if (life.first < body.moments.first || life.last > body.moments.last) {
           life.include(call.moment);
         }

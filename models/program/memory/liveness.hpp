@@ -7,7 +7,7 @@
 
 namespace tilesim {
 
-/// The first and last moments at which a variable needs its room, both included. Moment 0 is
+/// The first and last moments at which a storage needs its room, both included. Moment 0 is
 /// before the program, and each step of its text is one more.
 struct Lifetime {
   Count first = INT64_MAX;
@@ -23,7 +23,7 @@ struct Lifetime {
 };
 
 struct Liveness {
-  std::vector<Lifetime> of_variables;
+  std::vector<Lifetime> of_storages;
   Lifetime whole_program;
   std::vector<std::optional<StepId>> steps{};  ///< By moment.
 };

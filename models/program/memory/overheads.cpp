@@ -5,70 +5,72 @@
 namespace tilesim {
 namespace {
 
-void count_compute(const Compute& compute, Count steps, const OverheadParameters& sizes,
-                   std::vector<std::vector<Codelet>>& codelets, std::vector<TileUsage>& tiles) {
-  const Launch* previous = nullptr;
-  for (const Launch& launch : compute.launches) {
-    TileUsage& tile = tiles[index(launch.tile)];
-    tile[Category::VertexState] += launch.vertex->state_bytes() * steps;
-    if (previous == nullptr || previous->tile != launch.tile) {
-      tile[Category::ControlCode] += sizes.control_code * steps;
-    }
-    std::vector<Codelet>& held = codelets[index(launch.tile)];
-    const Codelet codelet = launch.vertex->codelet();
-    if (std::ranges::find(held, codelet) == held.end()) {
-      held.push_back(codelet);
-      tile[Category::VertexCode] += sizes.vertex_code;
-    }
-    previous = &launch;
+/// Adds the code of so many steps of one action, apart from its codelets.
+void add_code(const Action& action, Count steps, const OverheadParameters& sizes,
+              std::vector<TileUsage>& tiles) {
+  const bool computes = std::holds_alternative<Compute>(action.content);
+  const Category category = computes ? Category::ControlCode : Category::ExchangeCode;
+  const Bytes per_entry = (computes ? sizes.control_code : sizes.exchange_code) * steps;
+  for (std::size_t tile = 0; tile < action.code.by_tile.size(); ++tile) {
+    const CodeSize::OnTile& code = action.code.by_tile[tile];
+    tiles[tile][Category::VertexState] += Bytes(code.vertex_state) * steps;
+    tiles[tile][category] += per_entry * code.entries;
   }
 }
 
-void count_messages(const Exchange& exchange, Count steps, const OverheadParameters& sizes,
-                    std::vector<TileUsage>& tiles) {
-  const Bytes code = sizes.exchange_code * steps;
-  for (const Message& message : exchange.messages()) {
-    tiles[index(message.sender)][Category::ExchangeCode] += code;
-    for (const TileId receiver : exchange.receivers(message)) {
-      tiles[index(receiver)][Category::ExchangeCode] += code;
+/// A tile holds each codelet once, however many actions run it.
+class HeldCodelets {
+ public:
+  explicit HeldCodelets(Count tiles) : m_tiles(tiles) {}
+
+  void add(const CodeSize::CodeletUse& use, Bytes size, std::vector<TileUsage>& tiles) {
+    auto held = std::ranges::find(m_held, use.codelet, &CodeSize::CodeletUse::codelet);
+    if (held == m_held.end()) {
+      held = m_held.insert(held, {use.codelet, std::vector<bool>(m_tiles)});
+    }
+    for (std::size_t tile = 0; tile < use.by_tile.size(); ++tile) {
+      if (use.by_tile[tile] && !held->by_tile[tile]) {
+        held->by_tile[tile] = true;
+        tiles[tile][Category::VertexCode] += size;
+      }
     }
   }
-}
+
+ private:
+  Count m_tiles;
+  std::vector<CodeSize::CodeletUse> m_held;
+};
 
 }  // namespace
 
 std::vector<TileUsage> count_overheads(const Program& program, const Machine& machine,
                                        std::optional<OwnerId> only) {
-  std::vector<TileUsage> tiles(machine.tiles);
-  std::vector<std::vector<Codelet>> codelets(machine.tiles);
-  std::vector<Count> syncs(program.tile_sets.size());
+  std::vector<Count> control_steps(program.tile_sets.size());
   std::vector<Count> steps(program.actions.size());
   for (const Step& step : program.steps) {
-    if (only && step.owner != only) {
-      continue;
+    const auto& content = program[step.action].content;
+    // Of a call, only the instruction that enters the function is code of its own.
+    const bool has_code = step.is_mirror == std::holds_alternative<FunctionEntry>(content);
+    if (has_code && (!only || step.owner == only)) {
+      ++steps[index(step.action)];
+      control_steps[index(step.tiles)] += std::holds_alternative<Compute>(content) ? 0 : 1;
     }
-    ++steps[index(step.action)];
-    syncs[index(step.tiles)] +=
-        std::holds_alternative<Compute>(program[step.action].content) ? 0 : 1;
   }
+  std::vector<TileUsage> tiles(machine.tiles);
+  HeldCodelets codelets(machine.tiles);
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (steps[i] == 0) {
       continue;
     }
-    if (const auto* compute = std::get_if<Compute>(&program.actions[i].content)) {
-      count_compute(*compute, steps[i], machine.overhead, codelets, tiles);
-    } else if (const auto* exchange = std::get_if<Exchange>(&program.actions[i].content)) {
-      count_messages(*exchange, steps[i], machine.overhead, tiles);
-    } else {
-      for_each_access(program.actions[i], [&](TileId tile, const Region&, Access) {
-        tiles[index(tile)][Category::ExchangeCode] += machine.overhead.exchange_code * steps[i];
-      });
+    add_code(*program.actions[i], steps[i], machine.overhead, tiles);
+    for (const CodeSize::CodeletUse& use : program.actions[i]->code.codelets) {
+      codelets.add(use, machine.overhead.vertex_code, tiles);
     }
   }
-  for (std::size_t set = 0; set < syncs.size(); ++set) {
+  for (std::size_t set = 0; set < control_steps.size(); ++set) {
     for (Count i = 0; i < program.tile_sets[set].size; ++i) {
       tiles[index(program.tile_sets[set].at(i))][Category::ControlCode] +=
-          machine.overhead.control_code * syncs[set];
+          machine.overhead.control_code * control_steps[set];
     }
   }
   for (TileUsage& tile : tiles) {

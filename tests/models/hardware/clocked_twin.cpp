@@ -61,12 +61,17 @@ class ClockedChip {
   }
 
   void add_execution(const Step& step, Count iteration) {
+    const auto& content = m_program[step.action].content;
+    if (std::holds_alternative<FunctionEntry>(content) ||
+        std::holds_alternative<FunctionReturn>(content)) {
+      return;
+    }
     m_executions.push_back({&step, iteration, std::vector<Count>(m_machine.tiles)});
     if (const auto* exchange = std::get_if<Exchange>(&m_program[step.action].content)) {
       m_executions.back().last_word = clock_exchange(*exchange, m_machine);
       for (const Message& message : exchange->messages()) {
-        m_profile.traffic.exchange_sent += message.payload;
-        m_profile.traffic.exchange_received += message.payload * message.receiver_count;
+        m_profile.counters.traffic.exchange_sent += message.payload;
+        m_profile.counters.traffic.exchange_received += message.payload * message.receiver_count;
       }
     }
   }

@@ -97,8 +97,8 @@ outputs: {y: host}
 run: {steps: 12, io_tiles: 32})";
   const Simulation in_turn = timed_run(workload);
   const Simulation overlapped = *checked_run(workload, {"run.host_overlap=inner_loop"}).simulation;
-  CHECK(overlapped.profile.traffic.host_in == in_turn.profile.traffic.host_in);
-  CHECK(overlapped.profile.traffic.host_out == in_turn.profile.traffic.host_out);
+  CHECK(overlapped.profile.counters.traffic.host_in == in_turn.profile.counters.traffic.host_in);
+  CHECK(overlapped.profile.counters.traffic.host_out == in_turn.profile.counters.traffic.host_out);
   CHECK(in_turn.balance.hidden_io == Cycles(0));
   CHECK(overlapped.balance.hidden_io * 4 > overlapped.balance.io * 3);
   CHECK(overlapped.profile.step_cycles * 4 < in_turn.profile.step_cycles * 3);

@@ -11,12 +11,24 @@ class ProgramWriter {
       : m_dice(dice), m_machine(machine), m_builder(machine) {}
 
   Program write() && {
-    m_function = m_builder.define([&] { add_step(); });
+    m_function = m_builder.define([&] { add_step(random_tiles()); });
+    define_measured();
     add_sequence(2);
     return std::move(m_builder).finish();
   }
 
  private:
+  void define_measured() {
+    const TileSet tiles = random_tiles();
+    m_builder.run_on(tiles);
+    m_measured = m_builder.define_measured([&] {
+      m_builder.charge_to(OwnerId{}, "op");
+      for (Count steps = m_dice.between(1, 3); steps > 0; --steps) {
+        add_step(m_dice.one_in(10) ? random_tiles() : tiles);
+      }
+    });
+  }
+
   void add_sequence(Count depth) {
     for (Count nodes = m_dice.between(2, 5); nodes > 0; --nodes) {
       if (depth > 0 && m_dice.one_in(4)) {
@@ -24,18 +36,26 @@ class ProgramWriter {
         m_builder.repeat(times, [&] { add_sequence(depth - 1); }, m_dice.one_in(2));
       } else if (m_dice.one_in(8)) {
         m_builder.call(m_function, m_dice.one_in(2) ? std::optional(maybe(5)) : std::nullopt);
+      } else if (m_dice.one_in(6)) {
+        m_builder.repeat(m_dice.between(1, 3), [&] {
+          m_builder.call_measured(m_measured, {{OwnerId{}, OwnerId{}}});
+          m_builder.call_measured(m_measured, {{OwnerId{}, OwnerId{1}}});
+        });
       } else {
-        add_step();
+        add_step(random_tiles());
       }
     }
   }
 
-  void add_step() {
+  TileSet random_tiles() {
     const Count half = m_machine.tiles / 2;
-    const TileSet tiles = m_dice.among<TileSet>({m_machine.all_tiles(),
-                                                 m_machine.all_tiles(),
-                                                 {tile(0), half},
-                                                 {tile(half), m_machine.tiles - half}});
+    return m_dice.among<TileSet>({m_machine.all_tiles(),
+                                  m_machine.all_tiles(),
+                                  {tile(0), half},
+                                  {tile(half), m_machine.tiles - half}});
+  }
+
+  void add_step(TileSet tiles) {
     m_builder.run_on(tiles);
     if (m_dice.one_in(8)) {
       m_builder.barrier("barrier");
@@ -102,6 +122,7 @@ class ProgramWriter {
   const Machine& m_machine;
   Builder m_builder;
   FunctionId m_function{};
+  FunctionId m_measured{};
 };
 
 }  // namespace

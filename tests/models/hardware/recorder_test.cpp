@@ -31,7 +31,7 @@ TEST_CASE("A trace adds up to the profile, and changes none of it", "[hardware]"
   const Machine machine = random_machine(dice);
   const Program program = random_program(dice, machine);
   Recorder recorder({.tiles = machine.tiles, .chosen_tiles = {0}});
-  const Profile profile = simulate({{&program, 1}}, machine, &recorder);
+  const Profile profile = simulate({{&program, 1}}, machine, {.recorder = &recorder});
   REQUIRE(profile == simulate(program, machine));
   const Trace trace = std::move(recorder).finish();
   REQUIRE(trace.end + trace.skip.cycles == profile.cycles);
@@ -63,7 +63,7 @@ TEST_CASE("A trace that is full says from when it is cut", "[hardware]") {
   rig.builder.repeat(10, [&] { rig.builder.barrier("meet"); });
   const Program program = rig.finish();
   Recorder recorder({.tiles = 2, .chosen_tiles = {1}, .most_runs = 3, .most_state_runs = 5});
-  simulate({{&program, 1}}, rig.machine, &recorder);
+  simulate({{&program, 1}}, rig.machine, {.recorder = &recorder});
   const Trace trace = std::move(recorder).finish();
   CHECK(trace.steps.size() == 3);
   CHECK(trace.cut_at == Cycles(3) * 78);

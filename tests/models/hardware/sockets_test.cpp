@@ -73,7 +73,7 @@ std::vector<StrictHost::Visit> visits_to_host(Ending ending, Count replicas) {
   StrictHost host("host", ending);
   system.host_socket(0).bind(host.socket);
   Kernel::run();
-  REQUIRE(system.profile().traffic.host_out == Bytes(4000) * replicas);
+  REQUIRE(system.profile().counters.traffic.host_out == Bytes(4000) * replicas);
   return host.visits;
 }
 

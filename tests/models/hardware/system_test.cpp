@@ -28,7 +28,34 @@ TEST_CASE("The modules agree with their clock-by-clock twin", "[hardware]") {
   const Profile plain = run_clock_by_clock(program, machine);
   REQUIRE(fast.cycles == plain.cycles);
   CHECK(fast.tiles == plain.tiles);
-  CHECK(fast.traffic == plain.traffic);
+  CHECK(fast.counters.traffic == plain.counters.traffic);
+}
+
+TEST_CASE("Calls that are counted add what they do when simulated", "[hardware]") {
+  FOR_SEEDS(dice, 300);
+  const Machine machine = random_machine(dice);
+  const Program program = random_program(dice, machine);
+  Recorder recorder({.tiles = machine.tiles});  // A trace needs every call to run.
+  CHECK(simulate(program, machine) == simulate({{&program, 1}}, machine, {.recorder = &recorder}));
+}
+
+TEST_CASE("Counters add up over tiles, workers and turns", "[hardware]") {
+  Rig rig(gc200_with(2));
+  const Block block{
+      .times = 2, .overhead = 3, .stream = {.loaded = 80, .arithmetic = 40, .matrix_macs = 64}};
+  rig.builder.repeat(5, [&] {
+    rig.launch(0, std::make_unique<Probe>(Work{.blocks = {block}}));
+    rig.launch(
+        1, std::make_unique<Probe>(Work{.phases = {{.workers = {{block}}, .workers_alike = 6}}}));
+    rig.builder.barrier("sync");
+  });
+  const Counters counters = simulate(rig.finish(), rig.machine).counters;
+  constexpr Count turns = Count{5} * (1 + 6) * 2;
+  CHECK(counters.bundles == turns * (3 + 10));
+  CHECK(counters.loaded == Bytes(turns * 80));
+  CHECK(counters.vector_operands == Bytes(turns * 40));
+  CHECK(counters.matrix_macs[index(MatrixMode::HalfToHalf)] == turns * 64);
+  CHECK(counters.syncs == 5);
 }
 
 TEST_CASE("The order in which tiles are built changes nothing", "[hardware]") {

@@ -1,6 +1,6 @@
 #include "models/hardware/barrel.hpp"
 #include "models/kernels/sparse/bucket_vertex.hpp"
-#include "tests/support/testing.hpp"
+#include "tests/support/rig.hpp"
 
 namespace tilesim {
 namespace {

@@ -1,7 +1,7 @@
 #include "models/kernels/copy.hpp"
 
 #include "models/hardware/barrel.hpp"
-#include "tests/support/testing.hpp"
+#include "tests/support/rig.hpp"
 
 namespace tilesim {
 namespace {

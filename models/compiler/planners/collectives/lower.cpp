@@ -45,7 +45,7 @@ class RingWriter {
 
   Tensor new_box(std::string_view role) {
     return m_builder.add_tensor(m_plan.shard, m_request.input.element,
-                                m_builder.temporary_label(role, Purpose::ExchangeBuffer));
+                                m_builder.temporary_storage(role, Purpose::ExchangeBuffer));
   }
 
  private:
@@ -82,11 +82,11 @@ class RingWriter {
 
 }  // namespace
 
-Tensor lower(const Plan& plan, const Tensor& input, LabelId label, Builder& builder) {
+Tensor lower(const Plan& plan, const Tensor& input, StorageId storage, Builder& builder) {
   const TileSet enclosing = builder.tiles();
   builder.run_on(plan.tiles);
   RingWriter ring(plan, builder);
-  const Tensor result = builder.add_tensor(plan.result, input.type, label);
+  const Tensor result = builder.add_tensor(plan.result, input.type, storage);
   if (plan.request.kind == Kind::AllGather) {
     ring.all_gather(input, result);
   } else if (plan.request.kind == Kind::ReduceScatter) {

@@ -43,6 +43,6 @@ Plan plan(const Request& request, TileSet tiles);
 Estimate estimate(const Plan& plan, const Machine& machine);
 
 /// `input` lies as the plan wants, with its padding written.
-Tensor lower(const Plan& plan, const Tensor& input, LabelId label, Builder& builder);
+Tensor lower(const Plan& plan, const Tensor& input, StorageId storage, Builder& builder);
 
 }  // namespace tilesim::collectives

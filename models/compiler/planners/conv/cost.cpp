@@ -37,8 +37,7 @@ dense::Prices product_model(const Layer& layer, const Machine& machine) {
   return {{.input = layer.type, .partials = layer.partials, .output = layer.type}, machine};
 }
 
-Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& products,
-             const Machine& machine)
+Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& products)
     : m_layer(layer), m_exchange(products.exchange_prices()) {
   const auto& [kernel, parts] = choice;
   const TilePrices& tile = products.tile_prices();
@@ -59,7 +58,7 @@ Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& prod
   const Bytes own_weights(weights.count() / choice.positions());
   m_halo = m_exchange.fixed() + m_exchange.streaming(own_image) + m_exchange.rearranging_call() +
            tile.shared(own_image.count() / 2);
-  const Count speed = parts.outputs % 2 == 0 ? machine.exchange.tiles_per_bus : 1;
+  const Count speed = parts.outputs % 2 == 0 ? m_exchange.fabric().neighbour_speedup() : 1;
   if (const Bytes fetched = Bytes((image - own_image).count() / speed) + weights - own_weights;
       fetched > Bytes(0)) {
     m_fetch = m_exchange.fixed() + m_exchange.streaming(fetched) + tile.copy_call();

@@ -14,8 +14,7 @@ inline constexpr const char* pool = "pool";
 /// The formulas of docs/convolutions.md. They price the fullest tile.
 class Price {
  public:
-  Price(const Layer& layer, const Choice& choice, const dense::Prices& products,
-        const Machine& machine);
+  Price(const Layer& layer, const Choice& choice, const dense::Prices& products);
 
   Cycles cycles() const {
     return m_halo + m_fetch + m_kernel + m_reduction.exchange + m_reduction.compute;

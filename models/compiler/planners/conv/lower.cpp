@@ -5,7 +5,7 @@
 namespace tilesim::conv {
 
 Tensor lower(const Plan& plan, std::span<const VariableId> halos,
-             std::span<const VariableId> weights, LabelId result, Builder& builder) {
+             std::span<const VariableId> weights, StorageId result, Builder& builder) {
   const Tiling& tiling = plan.tiling;
   const Layer& layer = tiling.layer();
   const WindowKernel& kernel = tiling.choice().kernel;
@@ -22,7 +22,7 @@ Tensor lower(const Plan& plan, std::span<const VariableId> halos,
 
   const Tensor partials =
       builder.add_tensor(plan.partials, kernel.product.partials,
-                         plan.reduction ? builder.temporary_label("partials") : result);
+                         plan.reduction ? builder.temporary_storage("partials") : result);
   std::vector<Launch> launches;
   for (Count i = 0; i < tiling.choice().tiles(); ++i) {
     const WindowTask task{layer.function,

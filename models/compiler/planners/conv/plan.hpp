@@ -27,6 +27,6 @@ Plan plan(const Layer& layer, const Choice& choice, const Machine& machine, Tile
 
 /// `halos` and `weights` are the variables of the plan's layouts.
 Tensor lower(const Plan& plan, std::span<const VariableId> halos,
-             std::span<const VariableId> weights, LabelId result, Builder& builder);
+             std::span<const VariableId> weights, StorageId result, Builder& builder);
 
 }  // namespace tilesim::conv

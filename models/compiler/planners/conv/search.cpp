@@ -11,7 +11,7 @@ class Search {
  public:
   Search(const Layer& layer, const Options& options, const Machine& machine, Count tiles)
       : m_layer(layer),
-        m_machine(machine),
+
         m_products(product_model(layer, machine)),
         m_bound(static_cast<Count>(options.memory_proportion *
                                    static_cast<double>(machine.tile.memory.count()))),
@@ -55,7 +55,7 @@ class Search {
   }
 
   void consider(const Choice& choice) {
-    const Price price(m_layer, choice, m_products, m_machine);
+    const Price price(m_layer, choice, m_products);
     const Bytes excess = std::max(price.temp_bytes() - m_bound, Bytes(0));
     const Candidate candidate{{excess, price.cycles(), price.temp_bytes(), m_turn++}, choice};
     if (found() < m_wanted || candidate < m_best.top()) {
@@ -67,7 +67,6 @@ class Search {
   }
 
   const Layer& m_layer;
-  const Machine& m_machine;
   dense::Prices m_products;
   Bytes m_bound;
   Count m_wanted;

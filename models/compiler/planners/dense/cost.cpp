@@ -114,7 +114,7 @@ Cycles Prices::exchange(const Choice& choice, const Share& share) const {
   if (parts.rows == 1 && parts.columns == 1) {
     return {};
   }
-  const Count speed = parts.columns % 2 == 0 ? m_machine.exchange.tiles_per_bus : 1;
+  const Count speed = parts.columns % 2 == 0 ? m_exchange.fabric().neighbour_speedup() : 1;
   const Bytes streamed = share.streamed - Bytes(share.streamed.count() / parts.columns);
   const Bytes held = share.held - Bytes(share.held.count() / parts.rows);
   return m_exchange.fixed() + m_exchange.streaming(Bytes(streamed.count() / speed) + held);

@@ -18,7 +18,7 @@ inline constexpr const char* serial = "serial";
 class Prices {
  public:
   Prices(const Product& product, const Machine& machine)
-      : m_product(product), m_machine(machine), m_tile(machine.tile), m_exchange(machine) {}
+      : m_product(product), m_tile(machine.tile), m_exchange(machine) {}
 
   Cycles cycles(const Choice& choice) const;
   Bytes temp_bytes(const Choice& choice) const;
@@ -57,7 +57,6 @@ class Prices {
   Cycles serial_copies(const Choice& choice, const Share& share) const;
 
   Product m_product;
-  const Machine& m_machine;
   TilePrices m_tile;
   ExchangePrices m_exchange;
 };

@@ -1,109 +1,199 @@
 #include "models/compiler/planners/reduction/lower.hpp"
 
+#include <map>
+
+#include "models/compiler/builder/router.hpp"
 #include "models/compiler/planners/dense/plan.hpp"
 
 namespace tilesim::dense {
 namespace {
 
-class ProductLowering {
- public:
-  ProductLowering(const Plan& plan, LabelId result, Builder& builder)
-      : m_plan(plan), m_choice(plan.tiling.choice()), m_result(result), m_builder(builder) {}
+/// The variables that one round works on.
+struct RoundOperands {
+  std::vector<VariableId> streamed;
+  std::vector<VariableId> held;
+  std::vector<VariableId> sums{};  ///< Those of earlier rounds, if this one adds to them.
+};
 
+void add_multiply(const Plan& plan, Count round, const RoundOperands& by_tile,
+                  const Tensor& partials, Builder& builder) {
+  const Tiling& tiling = plan.tiling;
+  std::vector<Launch> launches;
+  for (Count i = 0; i < tiling.choice().tiles(); ++i) {
+    const Split position = tiling.position_of(i);
+    const TileId tile = tiling.tile_at(position);
+    const Brick brick = tiling.brick_at(position, round);
+    const ProductTask task{tiling.choice().kernel,
+                           by_tile.streamed[index(tile)],
+                           by_tile.held[index(tile)],
+                           partials.variables[i],
+                           brick.groups.size(),
+                           brick.rows.size(),
+                           intersection(brick.depth, {0, tiling.extents().depth}).size(),
+                           intersection(brick.columns, {0, tiling.extents().columns}).size()};
+    launches.push_back({tile, make_vertex(task)});
+  }
+  builder.compute(phase::multiply, std::move(launches));
+}
+
+/// Gathers the operands, multiplies and reduces. Returns the sums, which new ones put in `storage`.
+std::vector<VariableId> add_round(const Plan& plan, Count round, const RoundOperands& operands,
+                                  StorageId storage, Builder& builder) {
+  const RoundPlan& planned = plan.round_plans[plan.plan_of_round[round]];
+  Gatherer gatherer(builder);
+  const RoundOperands by_tile{
+      gatherer.add(plan.streamed.slices_of(round), operands.streamed, "streamed operand"),
+      gatherer.add(plan.held.slices_of(round), operands.held, "held operand")};
+  std::move(gatherer).emit(phase::exchange);
+
+  const Tensor partials =
+      builder.add_tensor(planned.partials, plan.product.partials,
+                         planned.reduction ? builder.temporary_storage("partials") : storage);
+  add_multiply(plan, round, by_tile, partials, builder);
+  if (!planned.reduction) {
+    return partials.variables;
+  }
+  const ElementType type = planned.reduction->outcomes.front().output_type;
+  const Tensor sums = operands.sums.empty() ? builder.add_tensor(planned.sums, type, storage)
+                                            : Tensor{planned.sums, type, operands.sums};
+  reduction::lower(*planned.reduction, std::array{reduction::Operands{partials, sums}}, builder);
+  return sums.variables;
+}
+
+/// Writes the serial rounds of a product. Rounds of one kind are lowered once. If they also share
+/// their code on the tiles, they are calls of one function: each copies its slices of the operands
+/// into the function's own variables, and copies its sums out.
+class SerialRounds {
+ public:
+  SerialRounds(const Plan& plan, StorageId result, Builder& builder)
+      : m_plan(plan), m_result(result), m_builder(builder) {}
+
+  /// Returns the variables of all the sums.
   std::vector<VariableId> run(std::span<const VariableId> streamed,
-                              std::span<const VariableId> held) {
-    m_sums_label = m_plan.last_cast ? m_builder.temporary_label("sums") : m_result;
-    std::vector<Recording> recordings(m_plan.round_plans.size());
-    std::vector<VariableId> result;
-    Tensor sums;
-    for (Count round = 0; round < m_choice.rounds(); ++round) {
-      std::vector arguments{stretches_of(m_plan.streamed, streamed, round),
-                            stretches_of(m_plan.held, held, round)};
-      const bool updates = m_choice.serial_depth > 1 && round > 0;
-      if (updates) {
-        arguments.push_back(sums);
-      }
-      const auto lower = [&] { return std::vector{add_round(round, arguments)}; };
-      sums = m_builder.reuse(recordings[m_plan.plan_of_round[round]], arguments, lower).front();
-      if (!updates) {
-        result.insert(result.end(), sums.variables.begin(), sums.variables.end());
-      }
+                              std::span<const VariableId> held) && {
+    const bool accumulates = m_plan.tiling.choice().serial_depth > 1;
+    VariableList all_sums;
+    for (Count round = 0; round < m_plan.tiling.choice().rounds(); ++round) {
+      const bool updates = accumulates && round > 0;
+      const std::vector arguments{slices_of(m_plan.streamed, streamed, round),
+                                  slices_of(m_plan.held, held, round),
+                                  updates ? all_sums : VariableList()};
+      const VariableList sums = add(round, arguments);
+      all_sums.append(sums, 0, updates ? 0 : sums.size());
     }
-    if (!m_plan.last_cast) {
-      return result;
-    }
-    const Tensor narrow = m_builder.add_tensor(sums.layout, m_plan.product.output, m_result);
-    reduction::lower(*m_plan.last_cast, std::array{reduction::Operands{sums, narrow}}, m_builder);
-    return narrow.variables;
+    return all_sums.expanded();
   }
 
  private:
-  /// The variables that hold a round's slices of an operand.
-  Tensor stretches_of(const Operand& operand, std::span<const VariableId> all, Count round) const {
+  /// What the rounds of one kind share.
+  struct Kind {
+    Fragment body;
+    std::optional<FunctionId> function{};
+    std::vector<VariableList> parameters{};  ///< The function's variables for the operands.
+    std::vector<std::size_t> copied{};       ///< The operands that differ from round to round.
+    Fragment copy_in{};
+    VariableList sums{};
+    Fragment copy_out{};
+  };
+
+  static VariableList slices_of(const Operand& operand, std::span<const VariableId> all,
+                                Count round) {
     const std::span<const Slice> slices = operand.slices_of(round);
-    return {nullptr,
-            m_plan.product.input,
-            {all.begin() + slices.front().buffers.begin, all.begin() + slices.back().buffers.end}};
+    const Interval buffers{slices.front().buffers.begin, slices.back().buffers.end};
+    return VariableList(all.subspan(buffers.begin, buffers.size()));
   }
 
-  /// `arguments` are the two operands' stretches, and the sums so far if the round adds to them.
-  Tensor add_round(Count round, std::span<const Tensor> arguments) {
-    const RoundPlan& planned = m_plan.round_plans[m_plan.plan_of_round[round]];
-    const Product& product = m_plan.product;
-    Gatherer gatherer(m_builder);
-    const std::vector<VariableId> streamed =
-        gatherer.add(m_plan.streamed.slices_of(round), arguments[0].variables, "streamed operand");
-    const std::vector<VariableId> held =
-        gatherer.add(m_plan.held.slices_of(round), arguments[1].variables, "held operand");
-    std::move(gatherer).emit(phase::exchange);
-
-    const LabelId label = planned.reduction ? m_builder.temporary_label("partials") : m_sums_label;
-    const Tensor partials = m_builder.add_tensor(planned.partials, product.partials, label);
-    add_multiply(round, streamed, held, partials);
-    if (!planned.reduction) {
-      return {planned.sums, product.partials, partials.variables};
+  VariableList add(Count round, const std::vector<VariableList>& arguments) {
+    const std::size_t number = m_plan.plan_of_round[round];
+    const bool is_call = m_plan.round_plans[number].is_function;
+    if (!m_kinds.contains(number)) {
+      m_kinds.emplace(number, Kind{lower_body(round, arguments, is_call)});
     }
-    const ElementType type = planned.reduction->outcomes.front().output_type;
-    Tensor sums = arguments.size() > 2 ? arguments.back()
-                                       : m_builder.add_tensor(planned.sums, type, m_sums_label);
-    reduction::lower(*planned.reduction, std::array{reduction::Operands{partials, sums}},
-                     m_builder);
+    Kind& kind = m_kinds.at(number);
+    if (!is_call) {
+      return m_builder.append(kind.body, arguments).front();
+    }
+    if (!kind.function) {
+      define_function(kind, arguments);
+    }
+    return add_call(kind, arguments);
+  }
+
+  Fragment lower_body(Count round, const std::vector<VariableList>& arguments, bool is_call) const {
+    Builder body = m_builder.for_fragment();
+    const auto parameter = [&](std::size_t i) {
+      return body.add_parameter(m_builder.table_of(arguments[i]));
+    };
+    const RoundOperands operands{parameter(0), parameter(1), parameter(2)};
+    const StorageId storage =
+        is_call || m_plan.last_cast ? body.temporary_storage("sums") : body.tensor_storage();
+    const VariableList sums(add_round(m_plan, round, operands, storage, body));
+    return std::move(body).finish_fragment({sums});
+  }
+
+  void define_function(Kind& kind, const std::vector<VariableList>& arguments) {
+    kind.parameters = arguments;
+    std::vector<VariableTable> tables;
+    for (const std::size_t i : {0, 1}) {
+      if ((i == 0 ? m_plan.streamed : m_plan.held).slices.size() > 1) {
+        kind.copied.push_back(i);
+        kind.parameters[i] = add_like(arguments[i], m_builder.temporary_storage("round's slice"));
+        tables.push_back(m_builder.table_of(arguments[i]));
+      }
+    }
+    kind.copy_in = copy_fragment(m_builder, tables, phase::serial);
+    kind.function =
+        m_builder.define([&] { kind.sums = m_builder.append(kind.body, kind.parameters).front(); });
+    kind.copy_out =
+        copy_fragment(m_builder, std::array{m_builder.table_of(kind.sums)}, phase::serial);
+  }
+
+  VariableList add_call(const Kind& kind, const std::vector<VariableList>& arguments) {
+    std::vector<VariableList> pairs;
+    for (const std::size_t i : kind.copied) {
+      pairs.insert(pairs.end(), {arguments[i], kind.parameters[i]});
+    }
+    m_builder.append(kind.copy_in, pairs);
+    m_builder.call(*kind.function);
+    if (kind.sums == arguments.back()) {
+      return kind.sums;
+    }
+    const VariableList sums = add_like(kind.sums, m_result);
+    m_builder.append(kind.copy_out, std::array{kind.sums, sums});
     return sums;
   }
 
-  void add_multiply(Count round, std::span<const VariableId> streamed,
-                    std::span<const VariableId> held, const Tensor& partials) {
-    const Tiling& tiling = m_plan.tiling;
-    std::vector<Launch> launches;
-    for (Count i = 0; i < m_choice.tiles(); ++i) {
-      const Split position = tiling.position_of(i);
-      const TileId tile = tiling.tile_at(position);
-      const Brick brick = tiling.brick_at(position, round);
-      const ProductTask task{m_choice.kernel,
-                             streamed[index(tile)],
-                             held[index(tile)],
-                             partials.variables[i],
-                             brick.groups.size(),
-                             brick.rows.size(),
-                             intersection(brick.depth, {0, tiling.extents().depth}).size(),
-                             intersection(brick.columns, {0, tiling.extents().columns}).size()};
-      launches.push_back({tile, make_vertex(task)});
+  VariableList add_like(const VariableList& others, StorageId storage) {
+    VariableList variables;
+    for (const Variable& other : m_builder.table_of(others)) {
+      variables.append(m_builder.add_variable(other.tile, other.type, other.elements, storage), 1);
     }
-    m_builder.compute(phase::multiply, std::move(launches));
+    return variables;
   }
 
   const Plan& m_plan;
-  const Choice& m_choice;
-  LabelId m_result;
-  LabelId m_sums_label{};
+  StorageId m_result;
   Builder& m_builder;
+  std::map<std::size_t, Kind> m_kinds;  ///< By round plan.
 };
 
 }  // namespace
 
 std::vector<VariableId> lower(const Plan& plan, std::span<const VariableId> streamed,
-                              std::span<const VariableId> held, LabelId result, Builder& builder) {
-  return ProductLowering(plan, result, builder).run(streamed, held);
+                              std::span<const VariableId> held, StorageId result,
+                              Builder& builder) {
+  if (plan.tiling.choice().rounds() == 1) {
+    return add_round(plan, 0, {{streamed.begin(), streamed.end()}, {held.begin(), held.end()}},
+                     result, builder);
+  }
+  std::vector<VariableId> sums = SerialRounds(plan, result, builder).run(streamed, held);
+  if (!plan.last_cast) {
+    return sums;
+  }
+  const Tensor wide{plan.round_plans.front().sums, plan.product.partials, std::move(sums)};
+  const Tensor narrow = builder.add_tensor(wide.layout, plan.product.output, result);
+  reduction::lower(*plan.last_cast, std::array{reduction::Operands{wide, narrow}}, builder);
+  return narrow.variables;
 }
 
 }  // namespace tilesim::dense

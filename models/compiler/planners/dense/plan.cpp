@@ -35,7 +35,8 @@ Count Plan::compute_sets() const {
   return count;
 }
 
-Plan plan(const Product& product, const Choice& choice, const Machine& machine, TileSet tiles) {
+Plan plan(const Product& product, const Choice& choice, const Machine& machine, TileSet tiles,
+          bool outline) {
   const Tiling tiling(product, choice, tiles);
   Plan plan{product, tiling};
   Background operands([&] {
@@ -52,6 +53,7 @@ Plan plan(const Product& product, const Choice& choice, const Machine& machine, 
     if (is_new) {
       plan.round_plans.push_back(plan_round(plan, round, machine, tiles));
     }
+    plan.round_plans[entry->second].is_function = outline && !is_new;
     plan.plan_of_round.push_back(entry->second);
   }
 

@@ -12,6 +12,7 @@ struct RoundPlan {
   SharedLayout partials;
   SharedLayout sums;
   std::optional<reduction::Plan> reduction;  ///< Absent if the partials are the sums already.
+  bool is_function = false;  ///< Whether these rounds share their code on the tiles.
 };
 
 struct Plan {
@@ -27,10 +28,12 @@ struct Plan {
   Count compute_sets() const;
 };
 
-Plan plan(const Product& product, const Choice& choice, const Machine& machine, TileSet tiles);
+/// With `outline`, serial rounds that do the same share their code on the tiles.
+Plan plan(const Product& product, const Choice& choice, const Machine& machine, TileSet tiles,
+          bool outline);
 
 /// Takes the variables of the two operands' buffers, and returns those of the result's.
 std::vector<VariableId> lower(const Plan& plan, std::span<const VariableId> streamed,
-                              std::span<const VariableId> held, LabelId result, Builder& builder);
+                              std::span<const VariableId> held, StorageId result, Builder& builder);
 
 }  // namespace tilesim::dense

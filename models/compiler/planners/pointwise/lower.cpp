@@ -92,17 +92,17 @@ std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operan
 }  // namespace
 
 Tensor lower(const Plan& plan, std::span<const Tensor> inputs, const PhaseNames& phases,
-             LabelId label, Builder& builder) {
+             StorageId storage, Builder& builder) {
   const ElementType type = plan.kernel.types[0];
   std::vector<Tensor> operands{plan.overwritten ? inputs[*plan.overwritten]
-                                                : builder.add_tensor(plan.output, type, label)};
+                                                : builder.add_tensor(plan.output, type, storage)};
   Router router(builder);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (!plan.fetched[i]) {
       operands.push_back(inputs[i]);
       continue;
     }
-    const LabelId fetched = builder.temporary_label("broadcast", Purpose::ExchangeBuffer);
+    const StorageId fetched = builder.temporary_storage("broadcast", Purpose::ExchangeBuffer);
     operands.push_back(builder.add_tensor(plan.fetched[i], inputs[i].type, fetched));
     router.add_wave(copies_between(inputs[i], operands.back()));
   }

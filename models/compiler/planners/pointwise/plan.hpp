@@ -43,8 +43,8 @@ struct PhaseNames {
 void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases,
                   const Machine& machine);
 
-/// `inputs` lie as the plan wants. The result takes the label, unless it overwrites an input.
+/// `inputs` lie as the plan wants. The result takes the storage, unless it overwrites an input.
 Tensor lower(const Plan& plan, std::span<const Tensor> inputs, const PhaseNames& phases,
-             LabelId label, Builder& builder);
+             StorageId storage, Builder& builder);
 
 }  // namespace tilesim::pointwise

@@ -2,7 +2,6 @@
 
 #include "models/compiler/planners/corrected_prices.hpp"
 #include "models/compiler/planners/reduction/round_prices.hpp"
-#include "models/fabric/floorplan.hpp"
 
 namespace tilesim::reduction {
 namespace {
@@ -15,7 +14,6 @@ class CorrectedRounds {
       : m_plan(plan),
         m_machine(machine),
         m_prices(machine),
-        m_floorplan(machine.exchange, machine.tiles),
         m_cycles(cycles),
         m_clocks(machine.tiles) {}
 
@@ -62,20 +60,21 @@ class CorrectedRounds {
   bool needs_packing(const Region& region) const {
     const ElementType type = m_plan[region.variable].type;
     return !region.starts_aligned(type, word_bytes) ||
-           (region.runs() > 1 && bytes_of(type, region.run) < m_machine.exchange.shortest_run);
+           (region.runs() > 1 && !m_prices.fabric().sends_runs_of(bytes_of(type, region.run)));
   }
 
   void add_moves(const Round& round) {
     Tally before;
     Tally after;
-    std::optional<Count> latency;
+    std::optional<Cycles> latency;
     for (const auto& [from, to, is_padded] : round.moves) {
       const Region packed{from.variable, 0, from.elements()};
       const TileId sender = m_plan[from.variable].tile;
       const TileId receiver = m_plan[to.variable].tile;
       const bool stays = sender == receiver;
       if (!stays) {
-        latency = std::max(latency.value_or(0), m_floorplan.latency(sender, receiver));
+        latency =
+            std::max(latency.value_or(Cycles(0)), m_prices.fabric().latency(sender, receiver));
       }
       if (!stays && needs_packing(from)) {
         count(before, from, packed);
@@ -86,8 +85,7 @@ class CorrectedRounds {
     }
     add_copies(before, round);
     if (latency) {
-      exchange_price(m_plan, round, m_machine)
-          .add_to(m_cycles, round.exchange_phase(), Cycles(*latency));
+      exchange_price(m_plan, round, m_machine).add_to(m_cycles, round.exchange_phase(), *latency);
       std::ranges::fill(m_clocks, m_latest);
     }
     add_copies(after, round);
@@ -115,7 +113,6 @@ class CorrectedRounds {
   const Plan& m_plan;
   const Machine& m_machine;
   CorrectedPrices m_prices;
-  Floorplan m_floorplan;
   Breakdown& m_cycles;
   std::vector<Cycles> m_clocks;  ///< By tile, without the exchanges.
   Cycles m_latest;

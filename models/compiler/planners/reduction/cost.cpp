@@ -18,13 +18,7 @@ Cycles compute_set_price(const Round& round, const TilePrices& tile) {
 /// The partials and receive buffers that the busiest tile holds in its busiest round. The vendor's
 /// planner does not see the stand-ins and message buffers that lowering adds.
 Bytes temporary_bytes(const Plan& plan, Count tiles) {
-  std::vector<Interval> lives(plan.variables.size(), {INT64_MAX, 0});
-  for (Count round = 0; round < std::ssize(plan.rounds); ++round) {
-    for_each_variable(plan.rounds[round], [&](VariableId id) {
-      Interval& life = lives[index(id)];
-      life = {std::min(life.begin, round), round + 1};
-    });
-  }
+  const std::vector<Interval> lives = rounds_by_variable(plan);
   Bytes most;
   for (Count round = 0; round < std::ssize(plan.rounds); ++round) {
     std::vector<Bytes> held(tiles);

@@ -1,9 +1,24 @@
 #include "models/compiler/planners/reduction/lower.hpp"
 
+#include <map>
+
 #include "models/compiler/builder/router.hpp"
 
 namespace tilesim::reduction {
 namespace {
+
+StorageId storage_for(const PlanVariable& variable, Builder& builder) {
+  switch (variable.role) {
+    case Role::Received:
+      return builder.temporary_storage("received", Purpose::ExchangeBuffer);
+    case Role::Aligned:
+      return builder.temporary_storage("aligned copies");
+    case Role::Constant:
+      return builder.constant_storage("scale", variable.value);
+    default:
+      return builder.temporary_storage("partials");
+  }
+}
 
 /// The program's variable for each of the plan's.
 std::vector<VariableId> declare_variables(const Plan& plan, std::span<const Operands> operands,
@@ -20,18 +35,20 @@ std::vector<VariableId> declare_variables(const Plan& plan, std::span<const Oper
       bind(outcome.scale, *scale);
     }
   }
-  const std::array<LabelId, 5> labels{LabelId{}, builder.temporary_label("partials"),
-                                      builder.temporary_label("received", Purpose::ExchangeBuffer),
-                                      builder.temporary_label("aligned copies"),
-                                      builder.temporary_label("scale")};
+  // A storage is freed as a whole, so each holds variables that are needed in the same rounds.
+  const std::vector<Interval> lives = rounds_by_variable(plan);
+  std::map<std::tuple<Role, Interval, double>, StorageId> storages;
   for (std::size_t id = 0; id < variables.size(); ++id) {
-    const auto& [tile, type, elements, role, value] = plan.variables[id];
-    const LabelId label = labels.at(index(role));
-    if (role == Role::Constant) {
-      variables[id] = builder.add_constant(tile, type, elements, value, label);
-    } else if (role != Role::Operand) {
-      variables[id] = builder.add_variable(tile, type, elements, label);
+    const PlanVariable& variable = plan.variables[id];
+    if (variable.role == Role::Operand || lives[id].empty()) {
+      continue;
     }
+    const auto [entry, is_new] = storages.try_emplace({variable.role, lives[id], variable.value});
+    if (is_new) {
+      entry->second = storage_for(variable, builder);
+    }
+    variables[id] =
+        builder.add_variable(variable.tile, variable.type, variable.elements, entry->second);
   }
   return variables;
 }

@@ -211,4 +211,15 @@ Plan plan(std::span<const Request> requests, const Machine& machine, TileSet til
   return Planner(requests, machine, tiles).run();
 }
 
+std::vector<Interval> rounds_by_variable(const Plan& plan) {
+  std::vector<Interval> lives(plan.variables.size(), {INT64_MAX, 0});
+  for (Count round = 0; round < std::ssize(plan.rounds); ++round) {
+    for_each_variable(plan.rounds[round], [&](VariableId id) {
+      Interval& life = lives[index(id)];
+      life = {std::min(life.begin, round), round + 1};
+    });
+  }
+  return lives;
+}
+
 }  // namespace tilesim::reduction

@@ -72,4 +72,7 @@ Plan plan_partials(const TypedLayout& partials, const TypedLayout& sums, bool up
 /// For a reduction inside another op, which reports all its steps as one phase.
 Plan in_one_phase(Plan plan, const std::string& phase);
 
+/// From the first round that uses each of the plan's variables to the last.
+std::vector<Interval> rounds_by_variable(const Plan& plan);
+
 }  // namespace tilesim::reduction

@@ -3,6 +3,7 @@
 #include "models/compiler/planners/reduction/local_regions.hpp"
 #include "models/core/random.hpp"
 #include "models/core/stretches.hpp"
+#include "models/fabric/fabric.hpp"
 
 namespace tilesim::reduction {
 namespace {
@@ -296,8 +297,8 @@ class StagePlanner {
     const Count most = std::ranges::max(elements_per_tile(m_draft, m_group.output));
     const Machine& machine = m_draft.machine();
     const auto exchanging = [&](Count elements) {
-      return ceil_div(elements * size_of(m_type), machine.exchange.bytes_per_cycle) +
-             machine.sync.cycles.count();
+      return (make_fabric(machine)->streaming(bytes_of(m_type, elements)) + machine.sync.cycles)
+          .count();
     };
     const auto reducing = [&](Count outputs) {
       return fan_in * ceil_div(outputs, lanes_of(m_type));

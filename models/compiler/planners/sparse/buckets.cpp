@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "models/core/errors.hpp"
+#include "models/fabric/fabric.hpp"
 
 namespace tilesim::sparse {
 namespace {
@@ -35,8 +36,9 @@ std::vector<MetaEntry> entries_of(const CellRows& subgroup, const Pattern& patte
 
 Buckets fill_buckets(const Pattern& pattern, const Geometry& geometry, const Machine& machine) {
   constexpr Count growth_divisor = 8;
-  const Count word_unit = std::lcm(2, machine.exchange.bytes_per_cycle);
-  const BucketSizes planned = geometry.bucket_sizes(machine.exchange.bytes_per_cycle);
+  const Count port_bytes = make_fabric(machine)->port_width().count();
+  const Count word_unit = std::lcm(2, port_bytes);
+  const BucketSizes planned = geometry.bucket_sizes(port_bytes);
   BucketSizes sizes = planned;
   sizes.blocks = std::max(sizes.blocks, ceil_div(pattern.entries(), geometry.buckets()));
   // There are slots for all the values now, so only the meta-info can run out.

@@ -26,7 +26,7 @@ class CorrectedPricer {
         m_partials(m_layer.executed_partials()),
         m_kernel{geometry.method(pass), m_layer.data, m_partials, m_layer.block,
                  SparseKernel::units_for(m_partials, machine.tile)},
-        m_sizes(geometry.bucket_sizes(machine.exchange.bytes_per_cycle)),
+        m_sizes(geometry.bucket_sizes(prices.fabric().port_width().count())),
         m_fullest(std::ranges::max(cells, {}, &CellCount::entries)),
         m_subgroups(geometry, m_kernel, m_fullest, prices.tile()) {
     Count entries = 0;
@@ -83,7 +83,7 @@ class CorrectedPricer {
       if (users > 1) {
         const Bytes part(ceil_div(bytes.count(), users));
         const bool is_paired = by_neighbours && users % 2 == 0 && users > 2;
-        const Count speedup = is_paired ? m_machine.exchange.tiles_per_bus : 1;
+        const Count speedup = is_paired ? m_prices.fabric().neighbour_speedup() : 1;
         streaming += m_prices.streaming(Bytes((users == 2 ? part : bytes).count() / speedup));
         own = {own.descriptors + 1, 0, own.aligned + part};
       }
@@ -215,7 +215,7 @@ class CorrectedPricer {
     price.exchange += m_parts.x > 1 && m_parts.y * m_parts.z > 1
                           ? shifting(bytes_of(meta_info_type, m_sizes.words))
                           : Cycles(0);
-    const Count speedup = m_parts.z % 2 == 0 ? m_machine.exchange.tiles_per_bus : 1;
+    const Count speedup = m_parts.z % 2 == 0 ? m_prices.fabric().neighbour_speedup() : 1;
     const Cycles broadcast = m_parts.z == 1
                                  ? Cycles(0)
                                  : shifting(Bytes((by_row + by_column).count() / speedup)) +

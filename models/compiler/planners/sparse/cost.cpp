@@ -5,6 +5,7 @@
 
 #include "models/compiler/planners/sparse/buckets.hpp"
 #include "models/compiler/planners/sparse/subgroup_prices.hpp"
+#include "models/fabric/fabric.hpp"
 
 namespace tilesim::sparse {
 namespace {
@@ -16,7 +17,7 @@ class Pricer {
         m_layer(geometry.layer),
         m_parts(geometry.partition()),
         m_sizes(sizes),
-        m_machine(machine),
+        m_fabric(make_fabric(machine)),
         m_tile(machine.tile),
         m_workers(machine.tile.workers),
         m_kernel{geometry.method(pass), m_layer.data, m_layer.partials, m_layer.block,
@@ -112,9 +113,8 @@ class Pricer {
 
   Cycles exchanging(Bytes bytes, std::optional<Count> neighbours = std::nullopt) const {
     const bool paired = neighbours && (*neighbours % 2 == 0 || *neighbours == m_parts.product());
-    const ExchangeParameters& fabric = m_machine.exchange;
-    return Cycles(
-        ceil_div(bytes.count(), fabric.bytes_per_cycle * (paired ? fabric.tiles_per_bus : 1)));
+    return m_fabric->streaming(
+        Bytes(ceil_div(bytes.count(), paired ? m_fabric->neighbour_speedup() : 1)));
   }
 
   /// The vendor allows a whole vector's store for each element.
@@ -221,7 +221,7 @@ class Pricer {
   const Layer& m_layer;
   const Xyz& m_parts;
   const BucketSizes& m_sizes;
-  const Machine& m_machine;
+  std::unique_ptr<const Fabric> m_fabric;
   TilePrices m_tile;
   Count m_workers;
   SparseKernel m_kernel;

@@ -34,10 +34,10 @@ LoopWriter::LoopWriter(const PassPlan& plan, Builder& builder)
       m_builder(builder),
       m_job(job_of(plan, builder.machine().tile)) {}
 
-PerBucket LoopWriter::add_variables(ElementType type, Count elements, LabelId label) {
+PerBucket LoopWriter::add_variables(ElementType type, Count elements, StorageId storage) {
   PerBucket variables;
   for (Count bucket = 0; bucket < m_geometry.buckets(); ++bucket) {
-    variables.push_back(m_builder.add_variable(m_plan.tile_of(bucket), type, elements, label));
+    variables.push_back(m_builder.add_variable(m_plan.tile_of(bucket), type, elements, storage));
   }
   return variables;
 }
@@ -45,7 +45,7 @@ PerBucket LoopWriter::add_variables(ElementType type, Count elements, LabelId la
 PerBucket LoopWriter::like(const PerBucket& others, std::string_view role) {
   const Variable model = m_builder[others.front()];
   return add_variables(model.type, model.elements,
-                       m_builder.temporary_label(role, Purpose::ExchangeBuffer));
+                       m_builder.temporary_storage(role, Purpose::ExchangeBuffer));
 }
 
 PerBucket LoopWriter::from_tiles(std::span<const VariableId> by_tile) const {
@@ -125,10 +125,12 @@ void LoopWriter::test(LoopTest kind) {
     constexpr Count extent_words = 3;
     const TileSet tiles = m_plan.tiles;
     const TileId keeper = tiles.at(std::min(m_geometry.buckets(), tiles.size - 1));
-    const LabelId label = m_builder.temporary_label("loop state");
+    const StorageId storage = m_builder.temporary_storage("loop state");
     const Count words = extent_words + ceil_div(m_geometry.partition().x, 2);
-    const LoopTestTask task{m_builder.add_constant(keeper, meta_info_type, words, 1, label),
-                            m_builder.add_variable(keeper, ElementType::Unsigned, 1, label), kind};
+    const LoopTestTask task{m_builder.add_variable(keeper, meta_info_type, words,
+                                                   m_builder.constant_storage("loop state", 1)),
+                            m_builder.add_variable(keeper, ElementType::Unsigned, 1, storage),
+                            kind};
     std::vector<Launch> launches;
     launches.push_back({keeper, make_vertex(task)});
     m_builder.compute(phase::propagation, std::move(launches), Activity::Sync);
@@ -138,7 +140,7 @@ void LoopWriter::test(LoopTest kind) {
       if (tiles.at(i) != keeper) {
         copies.push_back(
             {{task.flag, 0, 1},
-             {m_builder.add_variable(tiles.at(i), ElementType::Unsigned, 1, label), 0, 1}});
+             {m_builder.add_variable(tiles.at(i), ElementType::Unsigned, 1, storage), 0, 1}});
       }
     }
     Router router(m_builder, Activity::Sync);

@@ -31,7 +31,7 @@ class LoopWriter {
 
   /// New variables of the sizes and types of some others, on the pass's tiles.
   PerBucket like(const PerBucket& others, std::string_view role);
-  PerBucket add_variables(ElementType type, Count elements, LabelId label);
+  PerBucket add_variables(ElementType type, Count elements, StorageId storage);
   PerBucket from_tiles(std::span<const VariableId> by_tile) const;
 
   struct Operands {

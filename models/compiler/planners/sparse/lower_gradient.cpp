@@ -18,7 +18,7 @@ class GradientWriter {
         m_builder(builder),
         m_writer(plan, builder) {}
 
-  std::vector<VariableId> run(const PassVariables& variables, LabelId result) {
+  std::vector<VariableId> run(const PassVariables& variables, StorageId result) {
     const Layer& layer = m_geometry.layer;
     const bool buckets_move = m_geometry.choice.buckets_move;
     const PerBucket meta_info =
@@ -37,7 +37,7 @@ class GradientWriter {
     const bool in_result = !converts && !(buckets_move && m_plan.compute_sets() > 1);
     PerBucket sums =
         m_writer.add_variables(layer.executed_partials(), m_plan.buckets->elements(),
-                               in_result ? result : m_builder.temporary_label("partials"));
+                               in_result ? result : m_builder.temporary_storage("partials"));
     if (buckets_move) {
       sums = move_buckets(Cargo({meta_info, sums}), by_row, by_column);
     } else {
@@ -175,9 +175,9 @@ class GradientWriter {
   }
 
   /// Casts the sums to the result, or only copies them.
-  PerBucket stored(const PerBucket& sums, LabelId label) {
+  PerBucket stored(const PerBucket& sums, StorageId storage) {
     const Layer& layer = m_geometry.layer;
-    PerBucket result = m_writer.add_variables(layer.data, m_plan.buckets->elements(), label);
+    PerBucket result = m_writer.add_variables(layer.data, m_plan.buckets->elements(), storage);
     std::vector<Launch> casts;
     std::vector<Copy> copies;
     for (Count i = 0; i < m_geometry.buckets(); ++i) {
@@ -207,7 +207,7 @@ class GradientWriter {
 }  // namespace
 
 std::vector<VariableId> lower_weight_gradient(const PassPlan& plan, const PassVariables& variables,
-                                              LabelId result, Builder& builder) {
+                                              StorageId result, Builder& builder) {
   return GradientWriter(plan, builder).run(variables, result);
 }
 

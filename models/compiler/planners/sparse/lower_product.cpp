@@ -14,14 +14,15 @@ class ProductWriter {
   ProductWriter(const PassPlan& plan, Builder& builder)
       : m_plan(plan), m_geometry(plan.geometry()), m_builder(builder), m_writer(plan, builder) {}
 
-  std::vector<VariableId> run(const PassVariables& variables, LabelId result) {
+  std::vector<VariableId> run(const PassVariables& variables, StorageId result) {
     const PerBucket meta_info(variables.meta_info.begin(), variables.meta_info.end());
     PerBucket values(variables.values.begin(), variables.values.end());
     if (m_geometry.method(m_plan.pass) == SparseMethod::TransposeAmpBlock) {
       values = with_blocks_turned(values);
     }
-    const LabelId label = m_plan.reduction ? m_builder.temporary_label("partials") : result;
-    m_partials = m_builder.add_tensor(m_plan.partials, m_geometry.layer.executed_partials(), label);
+    const StorageId storage = m_plan.reduction ? m_builder.temporary_storage("partials") : result;
+    m_partials =
+        m_builder.add_tensor(m_plan.partials, m_geometry.layer.executed_partials(), storage);
     distribute(is_forward() ? variables.inputs : variables.gradients, meta_info, values);
     propagate(Cargo({meta_info, values}));
     if (!m_plan.reduction) {
@@ -124,7 +125,7 @@ class ProductWriter {
 }  // namespace
 
 std::vector<VariableId> lower_product(const PassPlan& plan, const PassVariables& variables,
-                                      LabelId result, Builder& builder) {
+                                      StorageId result, Builder& builder) {
   return ProductWriter(plan, builder).run(variables, result);
 }
 

@@ -51,8 +51,8 @@ struct PassVariables {
 
 /// Each returns the variables of the result.
 std::vector<VariableId> lower_product(const PassPlan& plan, const PassVariables& variables,
-                                      LabelId result, Builder& builder);
+                                      StorageId result, Builder& builder);
 std::vector<VariableId> lower_weight_gradient(const PassPlan& plan, const PassVariables& variables,
-                                              LabelId result, Builder& builder);
+                                              StorageId result, Builder& builder);
 
 }  // namespace tilesim::sparse

@@ -8,6 +8,7 @@
 #include "models/compiler/planners/plan_rank.hpp"
 #include "models/core/errors.hpp"
 #include "models/core/wording.hpp"
+#include "models/fabric/fabric.hpp"
 
 namespace tilesim::sparse {
 namespace {
@@ -112,8 +113,8 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
 
 PassPricer vendor_pricer(const Machine& machine) {
   return [&machine](const Geometry& geometry, Pass pass) {
-    return price_of(geometry, geometry.bucket_sizes(machine.exchange.bytes_per_cycle), pass,
-                    machine);
+    return price_of(geometry, geometry.bucket_sizes(make_fabric(machine)->port_width().count()),
+                    pass, machine);
   };
 }
 

@@ -36,8 +36,8 @@ TEST_CASE("Rows become columns by way of squares", "[builder]") {
   rearrange(rig.builder, rig.input(rows, values), to, "rearrange");
   CHECK(rig.run({to}).front() == numbers_of(values));
   std::size_t messages = 0;
-  for (const Action& action : rig.program.actions) {
-    const auto* exchange = std::get_if<Exchange>(&action.content);
+  for (const auto& action : rig.program.actions) {
+    const auto* exchange = std::get_if<Exchange>(&action->content);
     messages += exchange != nullptr ? exchange->messages().size() : 0;
   }
   CHECK(messages <= 2 * 300 * 17);
@@ -56,8 +56,8 @@ TEST_CASE("Data that many tiles want are sent once, in one message", "[builder]"
   rearrange(rig.builder, from, rig.tensor(copies, ElementType::Float), "rearrange");
   rig.run({});
   REQUIRE(rig.program.steps.size() == 1);
-  CHECK(std::get<Exchange>(rig.program.actions.front().content).messages().size() == 1);
-  CHECK(rig.profile.traffic == Traffic{Bytes(1024), Bytes(63) * 1024});
+  CHECK(std::get<Exchange>(rig.program.actions.front()->content).messages().size() == 1);
+  CHECK(rig.profile.counters.traffic == Traffic{Bytes(1024), Bytes(63) * 1024});
 }
 
 TEST_CASE("A misaligned half costs a copy, and data for its own tile no message", "[builder]") {

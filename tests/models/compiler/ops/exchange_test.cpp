@@ -11,7 +11,7 @@ Profile exchange_profile(const std::string& keys, const Strings& overrides = {})
 
 TEST_CASE("A multicast is sent once, and no port is more than fully busy", "[ops]") {
   const Profile profile = exchange_profile("pattern: broadcast, bytes: 1 KiB, tiles: 64");
-  CHECK(profile.traffic == Traffic{Bytes(1024), Bytes(1024) * 63});
+  CHECK(profile.counters.traffic == Traffic{Bytes(1024), Bytes(1024) * 63});
   CHECK(profile.tiles[0][TileState::Exchange] == Cycles(1024 / 8));
 }
 

@@ -90,9 +90,9 @@ tensors: {a: {shape: [64], location: remote}, b: {shape: [64], location: remote}
 ops: [{name: y, op: add, inputs: [a, b]}])";
   const Profile together = timed_run(workload).profile;
   const Profile apart = timed_run(workload, {"run.merge_exchanges=false"}).profile;
-  CHECK(together.traffic.external_syncs == 1);
-  CHECK(apart.traffic.external_syncs == 2);
-  CHECK(together.traffic.remote_in == Bytes(512));
+  CHECK(together.counters.traffic.external_syncs == 1);
+  CHECK(apart.counters.traffic.external_syncs == 2);
+  CHECK(together.counters.traffic.remote_in == Bytes(512));
   CHECK((apart.cycles - together.cycles).count() == Approx(8e-6 * 1.33e9).epsilon(0.02));
 }
 

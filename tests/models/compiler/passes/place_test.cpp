@@ -18,7 +18,7 @@ TEST_CASE("Pipeline stages overlap across steps, and chips alone do not", "[pass
     return static_cast<double>(timed_run(two_products, overrides).profile.step_cycles.count());
   };
   const Profile pipelined = timed_run(two_products, {"ops.b.stage=1"}).profile;
-  CHECK(pipelined.traffic.link == Bytes(256) * 256 * 4 * 20);
+  CHECK(pipelined.counters.traffic.link == Bytes(256) * 256 * 4 * 20);
   CHECK(step_of({"ops.b.stage=1"}) < 0.6 * step_of({"ops.b.chip=1"}));
   // Twenty steps through two stages take 21 turns, of which the last has no copy.
   CHECK(pipelined.cycles > pipelined.step_cycles * 20);

@@ -15,7 +15,7 @@ TEST_CASE("Dead variables give their room to later ones, and gaps show", "[memor
   const Program program = rig.finish();
   const Allocation allocation = allocate(program, rig.machine);
 
-  CHECK(allocation.addresses == Counts{0, 408, 0});
+  CHECK(map_memory(program, rig.machine).addresses == std::vector<Counts>{{0}, {408}, {0}});
   const TileUsage& usage = allocation.tiles[1];
   CHECK(usage[Category::Temporary] == Bytes(604));
   CHECK(usage[Category::Gaps] == Bytes(4));
@@ -32,20 +32,21 @@ TEST_CASE("Variables that are live together never share a byte", "[memory]") {
   std::vector<VariableId> variables{rig.variable(0, 1)};
   for (Count step = 0; step < 40; ++step) {
     const VariableId read = variables[dice.between(std::max<Count>(step - 8, 0), step)];
-    const LabelId label =
-        dice.one_in(2) ? rig.builder.tensor_label("t") : rig.builder.temporary_label("t");
+    const StorageId storage =
+        dice.one_in(2) ? rig.builder.tensor_storage("t") : rig.builder.temporary_storage("t");
     variables.push_back(
-        rig.builder.add_variable(tile(0), ElementType::Float, dice.between(1, 99), label));
+        rig.builder.add_variable(tile(0), ElementType::Float, dice.between(1, 99), storage));
     rig.touch({read}, {variables.back()});
   }
   const Program program = rig.finish();
   const Allocation allocation = allocate(program, rig.machine);
+  const MemoryMap map = map_memory(program, rig.machine);
 
   for (Count moment = 0; moment <= allocation.liveness.whole_program.last; ++moment) {
     std::vector<Interval> rooms;
     for (const VariableId id : variables) {
-      if (allocation.liveness.of_variables[index(id)].contains(moment)) {
-        const Count address = allocation.addresses[index(id)];
+      if (allocation.liveness.of_storages[index(storage_of(id))].contains(moment)) {
+        const Count address = map.address_of(id);
         rooms.push_back({address, address + program[id].bytes().count()});
       }
     }

@@ -16,7 +16,7 @@ TEST_CASE("What a loop reads from before it survives the whole loop", "[memory]"
     rig.touch({}, {late});
   });
   const Liveness liveness = find_liveness(rig.finish());
-  CHECK(liveness.of_variables == std::vector<Lifetime>{{1, 4}, {2, 3}, {4, 4}});
+  CHECK(liveness.of_storages == std::vector<Lifetime>{{1, 4}, {2, 3}, {4, 4}});
 }
 
 TEST_CASE("What lives across any call of a function is live during its body", "[memory]") {
@@ -29,7 +29,7 @@ TEST_CASE("What lives across any call of a function is live during its body", "[
   rig.builder.call(function);
   rig.touch({bystander}, {});
   const Liveness liveness = find_liveness(rig.finish());
-  CHECK(liveness.of_variables == std::vector<Lifetime>{{1, 1}, {1, 4}});
+  CHECK(liveness.of_storages == std::vector<Lifetime>{{1, 1}, {1, 4}});
 }
 
 }  // namespace tilesim

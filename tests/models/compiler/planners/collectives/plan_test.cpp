@@ -43,7 +43,7 @@ TEST_CASE("Collectives are right for any shape, type, ring and topology", "[coll
 
 TEST_CASE("A ring all-reduce passes each shard round twice", "[collectives]") {
   const Result result = run_job(job_of(one_collective, {"machine.link.bandwidth=1.33 MB/s"}));
-  CHECK(result.simulation->profile.traffic.link == Bytes(4096) * 4 * 6);
+  CHECK(result.simulation->profile.counters.traffic.link == Bytes(4096) * 4 * 6);
   // Six rounds of 4,096 bytes at 1,000 cycles each dwarf all else.
   CHECK(result.simulation->ops[0].cycles.total().count() == Approx(6 * 4096e3).epsilon(0.002));
   CHECK(result.estimated_cycles().count() == Approx(6 * 4096e3).epsilon(0.002));
@@ -51,7 +51,7 @@ TEST_CASE("A ring all-reduce passes each shard round twice", "[collectives]") {
 
 TEST_CASE("What is equal on all replicas crosses no link", "[collectives]") {
   const Result result = checked_run(one_collective, {"tensors.x.location=broadcast"});
-  CHECK(result.simulation->profile.traffic.link == Bytes(0));
+  CHECK(result.simulation->profile.counters.traffic.link == Bytes(0));
   CHECK(result.transfers.front().is_replica_equal);
 }
 
@@ -61,7 +61,7 @@ machine: {tiles: 4}
 tensors: {w: {shape: [2, 5], weight: true, location: remote, sharded: true}}
 ops: [{name: y, op: tanh, inputs: [w]}]
 run: {replicas: 4})");
-  CHECK(result.simulation->profile.traffic.remote_in == Bytes(4) * 3 * 4);
+  CHECK(result.simulation->profile.counters.traffic.remote_in == Bytes(4) * 3 * 4);
   CHECK(result.outputs.front().values.size() == 10);
   CHECK(result.ops.front().is_replica_equal);
   CHECK(result.transfers.back().bytes == Bytes(40));

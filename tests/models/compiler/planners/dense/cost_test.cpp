@@ -1,7 +1,7 @@
 #include "models/compiler/planners/dense/cost.hpp"
 
 #include "models/hardware/barrel.hpp"
-#include "tests/support/testing.hpp"
+#include "tests/support/rig.hpp"
 
 namespace tilesim::dense {
 namespace {

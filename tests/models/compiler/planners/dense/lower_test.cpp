@@ -1,4 +1,5 @@
 #include "models/compiler/planners/dense/plan.hpp"
+#include "models/program/cursor.hpp"
 #include "tests/support/rig.hpp"
 
 namespace tilesim::dense {
@@ -60,17 +61,20 @@ TEST_CASE("Any kernel, split and number of rounds gives the exact product", "[de
                         partials,
                         output};
   const Plan planned = plan(product, random_choice(dice, product, rig.machine.tile), rig.machine,
-                            rig.machine.all_tiles());
+                            rig.machine.all_tiles(), !dice.one_in(3));
 
   const Array streamed = small_integers(dice, {planned.streamed.layout.shape, input});
   const Array held = small_integers(dice, {planned.held.layout.shape, input});
   const Tensor result{share(planned.result), output,
                       lower(planned, rig.input(planned.streamed.layout, streamed).variables,
                             rig.input(planned.held.layout, held).variables,
-                            rig.builder.tensor_label("y"), rig.builder)};
+                            rig.builder.tensor_storage("y"), rig.builder)};
   CHECK(rig.run({result}).front() == plain_product(product, streamed, held));
-  CHECK(std::ranges::count(rig.program.steps, Activity::Kernels, &Step::activity) ==
-        planned.compute_sets());
+  Count compute_sets = 0;
+  for (Cursor cursor(rig.program); const std::optional<StepId> step = cursor.next();) {
+    compute_sets += rig.program[*step].activity == Activity::Kernels ? 1 : 0;
+  }
+  CHECK(compute_sets == planned.compute_sets());
 }
 
 }  // namespace tilesim::dense

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "models/compiler/ir/graph.hpp"
+
+namespace tilesim {
+
+/// A graph with the order of its ops. Its results are its graph's outputs.
+struct Function {
+  Graph graph;
+  std::vector<Unit> order{};
+  std::vector<ValueId> parameters{};
+  /// By parameter: the result that the last call takes it from, if it is the previous call's. A
+  /// stack of layers passes its activations on so.
+  std::vector<std::optional<Count>> fed_by{};
+};
+
+/// What one step of a run does: a main function, and the functions that its `Call` ops run.
+struct Module {
+  Function main;
+  std::vector<Function> functions{};
+  /// By op of `main`: the ops of the schedule that it runs for. That is one op, or for a call one
+  /// for each op of its function.
+  std::vector<std::vector<OpId>> scheduled_ops{};
+};
+
+}  // namespace tilesim

@@ -1,0 +1,132 @@
+#include "models/compiler/layout/context.hpp"
+
+#include <ranges>
+
+namespace tilesim {
+
+LayoutContext::LayoutContext(ModuleContext& given_shared, const Function& function)
+    : shared(given_shared),
+      graph(function.graph),
+      uses(graph),
+      m_tensors(graph.values.size()),
+      m_first_readers(graph.values.size()) {
+  for (const Unit& unit : std::views::reverse(function.order)) {
+    for (const ValueId input : graph[unit.front()].inputs) {
+      m_first_readers[index(input)] = unit.front();
+    }
+  }
+  if (&function == &shared.module.main) {
+    for (const Output& output : graph.outputs) {
+      m_outputs.emplace(output.value, output.portion);
+    }
+  }
+}
+
+bool LayoutContext::is_resident(ValueId id) const {
+  const Value& value = graph[id];
+  return !value.producer && value.portion &&
+         graph.supplies[value.portion->tensor].location == Location::Chip;
+}
+
+TileSet LayoutContext::tiles_of(TileGroup group) const {
+  const RunSettings& run = shared.workload.run;
+  return group == TileGroup::Io ? run.io_tile_set(shared.machine)
+                                : run.compute_tiles(shared.machine);
+}
+
+void LayoutContext::charge_to(OwnerId owner, std::string name) {
+  m_owner = owner;
+  m_owner_name = std::move(name);
+}
+
+void LayoutContext::emit(Count chip, TileSet tiles, Interval turns, Content content) {
+  instructions.push_back({m_owner, m_owner_name, chip, tiles, turns, std::move(content)});
+}
+
+void LayoutContext::emit_for(const Op& op, Content content) {
+  emit(op.context.chip, tiles_of(TileGroup::Compute), turns_of(op.lag), std::move(content));
+}
+
+TensorId LayoutContext::add_tensor(PlannedTensor tensor) {
+  if (tensor.storage) {
+    tensor.storage->owner = m_owner;
+  }
+  shared.planned.tensors.push_back(std::move(tensor));
+  return id_at<TensorId>(std::ssize(shared.planned.tensors) - 1);
+}
+
+TensorId LayoutContext::add_temporary(Count chip, const SharedLayout& layout, ElementType type,
+                                      std::string role, Purpose purpose) {
+  return add_tensor({layout, type, chip, Storage{m_owner_name, std::move(role), purpose}});
+}
+
+SharedLayout LayoutContext::fixed_layout(ValueId id) {
+  if (const std::optional<TensorId> tensor = find(id)) {
+    return layout_of(*tensor);
+  }
+  return mapped_layout(id);
+}
+
+void LayoutContext::assign(ValueId id, TensorId tensor) {
+  m_tensors[index(id)] = tensor;
+  for (auto [output, end] = m_outputs.equal_range(id); output != end; ++output) {
+    shared.planned.outputs.push_back({output->second, tensor});
+  }
+}
+
+TensorId LayoutContext::allocate(ValueId id, const SharedLayout& layout) {
+  if (const std::optional<TensorId> known = find(id)) {
+    return *known;
+  }
+  const Value& value = graph[id];
+  SharedLayout chosen = mapped_layout(id);
+  if (!chosen) {
+    chosen = layout ? layout : linear_layout_of(id);
+  }
+  Storage storage{.name = value.name, .is_carried = value.is_carried};
+  storage.is_preloaded = is_resident(id) && !value.is_carried;
+  storage.is_kept = storage.is_preloaded && graph.supplies[value.portion->tensor].is_weight;
+  const TensorId tensor = add_tensor({chosen, value.type.element, value.place.chip, storage});
+  if (storage.is_preloaded) {
+    shared.planned.residents.push_back({*value.portion, tensor});
+  }
+  assign(id, tensor);
+  return tensor;
+}
+
+SharedLayout LayoutContext::linear_layout_of(ValueId id) {
+  return shared.cache.canonical(
+      share(linear_layout(graph[id].type, tiles_of(graph[id].place.tiles))));
+}
+
+SharedLayout LayoutContext::mapped_layout(ValueId id) {
+  const std::optional<Portion>& portion = graph[id].portion;
+  if (!portion || !shared.workload.sources[portion->tensor].mapping) {
+    return nullptr;
+  }
+  return shared.cache.canonical(
+      share(shared.workload.sources[portion->tensor].mapping(graph[id].type)));
+}
+
+SharedLayout LayoutContext::preferred_layout(ValueId id) {
+  const std::optional<OpId> first = m_first_readers[index(id)];
+  return first ? preferred_by(graph[*first], id) : nullptr;
+}
+
+SharedLayout LayoutContext::preferred_by(const Op& reader, ValueId id) {
+  const auto position = std::ranges::find(reader.inputs, id) - reader.inputs.begin();
+  if (reader.role == Role::Call) {
+    const Function& callee = shared.module.functions[reader.callee];
+    const ValueId parameter = callee.parameters[position];
+    const auto reads_it = [&](const Op& op) {
+      return std::ranges::count(op.inputs, parameter) > 0;
+    };
+    return preferred_by(*std::ranges::find_if(callee.graph.ops, reads_it), parameter);
+  }
+  if (!shared.cache.chooses_layouts(reader)) {
+    return nullptr;
+  }
+  return shared.cache.preferred_layout(shared.cache.peek(reader)->members.front().inputs[position]);
+}
+
+}  // namespace tilesim

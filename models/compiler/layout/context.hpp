@@ -1,0 +1,90 @@
+#pragma once
+
+#include "models/compiler/ir/module.hpp"
+#include "models/compiler/layout/plan_cache.hpp"
+#include "models/compiler/layout/planned_module.hpp"
+#include "models/compiler/layout/use_counts.hpp"
+#include "models/compiler/planners/exchange_price.hpp"
+#include "models/compiler/workload.hpp"
+
+namespace tilesim {
+
+/// A function whose body has been laid out. All its calls copy into and out of these tensors.
+struct LaidOutFunction {
+  std::vector<std::optional<TensorId>> parameters;  ///< None for one that no plan reads.
+  std::vector<TensorId> results;
+  std::vector<PlannedTask> tasks;  ///< By op of the body, for one step.
+  std::vector<OwnerId> owners;     ///< By op of the body: that of the first call's.
+};
+
+/// What the layout pass shares among all the functions of a module.
+struct ModuleContext {
+  const Workload& workload;
+  const Module& module;
+  const Machine& machine;
+  ExchangePrices prices{machine};
+  PlanCache cache{workload.schedule, machine, workload.run.compute_tiles(machine)};
+  PlannedModule planned{};
+  PlanSummary summary{};
+  std::map<Count, LaidOutFunction> functions{};
+};
+
+/// The layout pass's state within one function: which tensor holds each value, and the instructions
+/// so far.
+class LayoutContext {
+ public:
+  using Content = decltype(Instruction::content);
+
+  LayoutContext(ModuleContext& given_shared, const Function& function);
+
+  ModuleContext& shared;
+  const Graph& graph;
+  UseCounts uses;
+  std::vector<Instruction> instructions;
+
+  TileSet tiles_of(TileGroup group) const;
+  /// The turns of the step loop in which an op of this lag works.
+  Interval turns_of(Count lag) const { return {lag, lag + shared.workload.run.steps}; }
+
+  /// Later instructions and tensors belong to this op.
+  void charge_to(OwnerId owner, std::string name);
+  void emit(Count chip, TileSet tiles, Interval turns, Content content);
+  /// On the compute tiles of an op's chip, in its turns.
+  void emit_for(const Op& op, Content content);
+
+  /// A copy, since adding a tensor moves the others.
+  PlannedTensor operator[](TensorId id) const { return shared.planned[id]; }
+  const SharedLayout& layout_of(TensorId id) const { return shared.planned[id].layout; }
+  TensorId add_tensor(PlannedTensor tensor);
+  TensorId add_temporary(Count chip, const SharedLayout& layout, ElementType type, std::string role,
+                         Purpose purpose);
+
+  /// None for a value that has no tensor yet: an `auto` tensor before its first reader, or a
+  /// carried value, whose readers come before its writer.
+  std::optional<TensorId> find(ValueId id) const { return m_tensors[index(id)]; }
+  /// Where a value lies or the user has mapped it. Null if its next reader may choose.
+  SharedLayout fixed_layout(ValueId id);
+  void assign(ValueId id, TensorId tensor);
+  /// A value's tensor. If it has none, it gets one: as the user mapped it, else in `layout`, else
+  /// linear.
+  TensorId allocate(ValueId id, const SharedLayout& layout = nullptr);
+  /// Whether it is a tensor of the workload that is on the chip before cycle 0.
+  bool is_resident(ValueId id) const;
+
+  SharedLayout linear_layout_of(ValueId id);
+  /// For a part of a tensor that the user has mapped. Otherwise null.
+  SharedLayout mapped_layout(ValueId id);
+  /// What the first reader of a value wants, if that does not depend on how anything lies.
+  SharedLayout preferred_layout(ValueId id);
+
+ private:
+  SharedLayout preferred_by(const Op& reader, ValueId id);
+
+  OwnerId m_owner{};
+  std::string m_owner_name;
+  std::vector<std::optional<TensorId>> m_tensors;    ///< By value.
+  std::vector<std::optional<OpId>> m_first_readers;  ///< By value.
+  std::multimap<ValueId, Portion> m_outputs;         ///< Those of the main function.
+};
+
+}  // namespace tilesim

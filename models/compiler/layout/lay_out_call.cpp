@@ -1,0 +1,148 @@
+// Shared code has fixed addresses on the tiles. So a function has its own tensors for its arguments
+// and results, and each call copies into and out of them.
+#include "models/compiler/layout/lay_out.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr const char* call_phase = "call";
+
+/// The same, without the gaps and unused buffers of a view.
+SharedLayout without_gaps(ModuleContext& shared, const SharedLayout& layout) {
+  return !layout || is_dense(*layout) ? layout : shared.cache.canonical(share(compacted(*layout)));
+}
+
+/// Lays out a function's body. A parameter without a layout takes what its first reader prefers.
+LaidOutFunction lay_out_body(ModuleContext& shared, Count callee,
+                             std::span<const SharedLayout> layouts,
+                             std::span<const OwnerId> owners) {
+  const Function& function = shared.module.functions[callee];
+  LayoutContext context(shared, function);
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    if (layouts[i]) {
+      context.allocate(function.parameters[i], layouts[i]);
+    }
+  }
+  LaidOutFunction body{{}, {}, {}, {owners.begin(), owners.end()}};
+  for (const Unit& unit : function.order) {
+    context.charge_to(owners[body.tasks.size()], function.graph[unit.front()].full_name());
+    body.tasks.push_back(lay_out_op(context, unit).front());
+  }
+  for (const ValueId parameter : function.parameters) {
+    body.parameters.push_back(context.find(parameter));
+    if (body.parameters.back()) {
+      shared.planned.tensors[index(*body.parameters.back())].storage->role = "argument";
+    }
+  }
+  for (const Output& result : function.graph.outputs) {
+    body.results.push_back(context.allocate(result.value));
+  }
+  shared.planned.functions[callee] = std::move(context.instructions);
+  return body;
+}
+
+/// The parameters lie as the first call's arguments do. But one that a call takes from the call
+/// before it lies as that result does, so that all the later calls copy it within the tiles.
+LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
+                                 std::span<const OwnerId> owners) {
+  ModuleContext& shared = caller.shared;
+  std::vector<SharedLayout> layouts;
+  for (const ValueId argument : call.inputs) {
+    const bool is_spread_anew = caller.graph[argument].is_thin;
+    layouts.push_back(is_spread_anew ? nullptr
+                                     : without_gaps(shared, caller.fixed_layout(argument)));
+  }
+  const std::size_t tensors_before = shared.planned.tensors.size();
+  LaidOutFunction trial = lay_out_body(shared, call.callee, layouts, owners);
+  const std::vector<std::optional<Count>>& fed_by = shared.module.functions[call.callee].fed_by;
+  bool is_settled = true;
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    if (fed_by[i] && trial.parameters[i]) {
+      layouts[i] = without_gaps(shared, caller.layout_of(trial.results[*fed_by[i]]));
+      is_settled = is_settled && layouts[i] == caller.layout_of(*trial.parameters[i]);
+    }
+  }
+  if (is_settled) {
+    return trial;
+  }
+  shared.planned.tensors.resize(tensors_before);
+  return lay_out_body(shared, call.callee, layouts, owners);
+}
+
+/// Those that stay on their tiles go in one step, and the others are rearranged.
+void add_copies(LayoutContext& context, const Op& call,
+                std::span<const std::pair<TensorId, TensorId>> pairs, Estimate& estimate) {
+  const ExchangePrices& prices = context.shared.prices;
+  CopyOnTiles local{{}, call_phase};
+  Bytes local_bytes;
+  for (const auto& [from, to] : pairs) {
+    const PlannedTensor& target = context.shared.planned[to];
+    if (context.layout_of(from) == target.layout) {
+      local.from_and_to.emplace_back(from, to);
+      local_bytes += bytes_of(target.type, most_on_a_tile(*target.layout));
+    } else {
+      prices.add_rearrangement(estimate, call_phase, *context.layout_of(from), *target.layout,
+                               target.type);
+      context.emit_for(call, Rearrange{from, to, call_phase});
+    }
+  }
+  if (!local.from_and_to.empty()) {
+    const TilePrices tile(context.shared.machine.tile);
+    estimate.cycles.add(call_phase, Activity::Rearranging,
+                        tile.copy_call() + tile.shared(tile.copying(local_bytes.count())));
+    context.emit_for(call, std::move(local));
+  }
+}
+
+void copy_in(LayoutContext& context, const Op& call, const LaidOutFunction& body,
+             Estimate& estimate) {
+  std::vector<std::pair<TensorId, TensorId>> pairs;
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+    if (const std::optional<TensorId> parameter = body.parameters[i]) {
+      pairs.emplace_back(
+          context.allocate(call.inputs[i], SharedLayout(context.layout_of(*parameter))),
+          *parameter);
+    }
+  }
+  add_copies(context, call, pairs, estimate);
+}
+
+void copy_out(LayoutContext& context, const Op& call, const LaidOutFunction& body,
+              Estimate& estimate) {
+  std::vector<std::pair<TensorId, TensorId>> pairs;
+  for (std::size_t i = 0; i < call.results.size(); ++i) {
+    if (context.uses.is_needed(call.results[i])) {
+      const SharedLayout layout = without_gaps(context.shared, context.layout_of(body.results[i]));
+      pairs.emplace_back(body.results[i], context.allocate(call.results[i], layout));
+    }
+  }
+  add_copies(context, call, pairs, estimate);
+}
+
+}  // namespace
+
+Tasks lay_out_call(LayoutContext& context, const Op& call, std::span<const OwnerId> owners) {
+  ModuleContext& shared = context.shared;
+  if (!shared.functions.contains(call.callee)) {
+    shared.functions.emplace(call.callee, lay_out_function(context, call, owners));
+  }
+  const LaidOutFunction& body = shared.functions.at(call.callee);
+  Tasks tasks = body.tasks;
+  CallFunction instruction{call.callee, {}};
+  std::vector<std::size_t> working;  // The ops that are no views, and so appear in a report.
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    instruction.owners.emplace(body.owners[i], owners[i]);
+    if (!shared.module.functions[call.callee].graph.ops[i].is_view) {
+      working.push_back(i);
+    }
+  }
+  context.charge_to(owners[working.front()], call.name);
+  copy_in(context, call, body, tasks[working.front()].estimate);
+  context.emit_for(call, std::move(instruction));
+  context.charge_to(owners[working.back()], call.name);
+  copy_out(context, call, body, tasks[working.back()].estimate);
+  context.uses.after(call);
+  return tasks;
+}
+
+}  // namespace tilesim

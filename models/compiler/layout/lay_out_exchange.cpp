@@ -1,0 +1,97 @@
+#include "models/compiler/layout/lay_out.hpp"
+#include "models/compiler/layout/transfer_batch.hpp"
+
+namespace tilesim {
+namespace {
+
+/// Gives a descriptor a host stream or a slot of remote memory, and returns its number.
+Count add_resource(ModuleContext& shared, const Descriptor& descriptor) {
+  PlanSummary& summary = shared.summary;
+  if (descriptor.medium == Medium::Remote) {
+    summary.slots.push_back(descriptor);
+    return std::ssize(summary.slots) - 1;
+  }
+  const RunSettings& run = shared.workload.run;
+  // The host rearranges an output, so that has one buffer whatever the run's depth is.
+  const Count depth =
+      descriptor.direction == Direction::Out
+          ? 1
+          : shared.workload.sources[descriptor.portion.tensor].prefetch_depth.value_or(
+                run.prefetch_depth);
+  summary.streams.push_back({descriptor.direction, descriptor.is_uniform, run.steps, depth});
+  summary.streamed.push_back(descriptor);
+  return std::ssize(summary.streams) - 1;
+}
+
+/// The tensor that a store sends.
+TensorId source_of_store(LayoutContext& context, TransferBatch& batch, const Op& op, Count i) {
+  const Descriptor& descriptor = op.exchange[i];
+  const TensorId data = context.allocate(op.inputs[op.exchange.first_input(i)]);
+  return batch.packed(descriptor.place, descriptor.lag, data, Purpose::HostBuffer);
+}
+
+/// The tensor that a load lands in, which is its result where it can be. Remote memory holds a
+/// tensor as the tiles will, but a host stream is row-major.
+TensorId target_of_load(LayoutContext& context, TransferBatch& batch, const Op& op, Count i) {
+  const Descriptor& descriptor = op.exchange[i];
+  const Count output = op.exchange.first_output(i);
+  const ValueId id = op.results[output];
+  const auto add_staging = [&] {
+    return batch.add_staging(descriptor.place.chip, context.linear_layout_of(id),
+                             context.graph[id].type.element, Purpose::HostBuffer);
+  };
+  if (const std::optional<Count> target = op.exchange.aliased_input(output)) {
+    context.assign(id, context.allocate(op.inputs[*target]));
+  } else if (descriptor.place.tiles == TileGroup::Io) {
+    context.assign(id, add_staging());
+  } else {
+    const SharedLayout preferred =
+        context.mapped_layout(id) ? nullptr : context.preferred_layout(id);
+    context.allocate(id, preferred);
+    if (descriptor.medium == Medium::Host && preferred &&
+        preferred != context.linear_layout_of(id)) {
+      return add_staging();
+    }
+  }
+  return context.allocate(id);
+}
+
+void copy_from_staging(LayoutContext& context, TransferBatch& batch, const Op& op, Count i,
+                       TensorId landed) {
+  const Descriptor& descriptor = op.exchange[i];
+  if (descriptor.direction == Direction::Out) {
+    return;
+  }
+  if (const TensorId result = context.allocate(op.results[op.exchange.first_output(i)]);
+      result != landed) {
+    batch.copy(context.tiles_of(descriptor.place.tiles), descriptor.lag, landed, result);
+  }
+}
+
+}  // namespace
+
+Tasks lay_out_exchange(LayoutContext& context, const Op& op) {
+  TransferBatch batch(context);
+  PlannedTask task;
+  for (const Interval segment : op.exchange.segments()) {
+    std::vector<TensorId> moved;
+    for (Count i = segment.begin; i < segment.end; ++i) {
+      const Descriptor& descriptor = op.exchange[i];
+      const auto tensor_for =
+          descriptor.direction == Direction::In ? target_of_load : source_of_store;
+      moved.push_back(tensor_for(context, batch, op, i));
+      const Movement movement{
+          descriptor.direction, descriptor.medium, {}, add_resource(context.shared, descriptor)};
+      task.bytes += batch.add(descriptor.place, descriptor.lag, movement, moved.back());
+    }
+    batch.emit();
+    for (Count i = segment.begin; i < segment.end; ++i) {
+      copy_from_staging(context, batch, op, i, moved[i - segment.begin]);
+    }
+  }
+  context.uses.after(op);
+  task.estimate = batch.estimate();
+  return {task};
+}
+
+}  // namespace tilesim

@@ -1,0 +1,99 @@
+#include "models/compiler/layout/lay_out.hpp"
+
+namespace tilesim {
+namespace {
+
+std::vector<Member> members_of(LayoutContext& context, const Unit& unit) {
+  std::vector<Member> members;
+  for (const OpId id : unit) {
+    const Op& op = context.graph[id];
+    Member& member = members.emplace_back();
+    member.operation = context.shared.workload.schedule.definition_of(op).operation.get();
+    for (const ValueId input : op.inputs) {
+      const bool is_spread_anew = context.graph[input].is_thin && !op.is_view;
+      member.inputs.push_back(is_spread_anew ? nullptr : context.fixed_layout(input));
+      member.expendable.push_back(context.uses.may_overwrite(id, input));
+    }
+  }
+  return members;
+}
+
+/// An input in the layout that a plan wants. It is a copy if it lies otherwise, or if the plan
+/// would overwrite a value that is needed again.
+TensorId input_as_wanted(LayoutContext& context, OpId id, ValueId input, const WantedInput& wanted,
+                         Estimate& estimate) {
+  const Op& op = context.graph[id];
+  const std::optional<TensorId> known = context.find(input);
+  const TensorId tensor =
+      known ? *known : context.allocate(input, context.shared.cache.preferred_layout(wanted));
+  const SharedLayout layout = context.layout_of(tensor);
+  if (layout == wanted.layout && (!wanted.overwritten || context.uses.may_overwrite(id, input))) {
+    return tensor;
+  }
+  const ElementType type = context.graph[input].type.element;
+  const std::string phase(wanted.phase);
+  estimate.cycles.mention(phase);
+  if (wanted.priced) {
+    context.shared.prices.add_rearrangement(estimate, phase, *layout, *wanted.layout, type);
+  }
+  const Count chip = op.context.chip;
+  const TensorId copy = wanted.overwritten
+                            ? context.add_tensor({wanted.layout, type, chip, Storage{op.name}})
+                            : context.add_temporary(chip, wanted.layout, type, "rearranged input",
+                                                    Purpose::Temporary);
+  context.emit_for(op, Rearrange{tensor, copy, phase, wanted.padded});
+  return copy;
+}
+
+void add_results(LayoutContext& context, const Op& op, const MemberPlan& terms,
+                 RunPlan::Operands& operands) {
+  for (std::size_t i = 0; i < op.results.size(); ++i) {
+    PlannedTensor result{terms.results[i], context.graph[op.results[i]].type.element,
+                         op.context.chip};
+    if (i == 0 && terms.in_place_of) {
+      const TensorId input = operands.inputs[*terms.in_place_of].value();
+      result.overwrites = context.shared.planned[input].overwrites.value_or(input);
+    }
+    operands.results.push_back(context.add_tensor(std::move(result)));
+    context.assign(op.results[i], operands.results.back());
+  }
+}
+
+}  // namespace
+
+Tasks lay_out_op(LayoutContext& context, const Unit& unit) {
+  const Op& first = context.graph[unit.front()];
+  RunPlan run{context.shared.cache.plan(first, members_of(context, unit)), {}};
+  const UnitPlan& plan = *run.plan;
+  Estimate estimate;
+  for (std::size_t i = 0; i < unit.size(); ++i) {
+    const Op& op = context.graph[unit[i]];
+    RunPlan::Operands& operands = run.members.emplace_back(RunPlan::Operands{op.full_name(), {}});
+    for (std::size_t input = 0; input < op.inputs.size(); ++input) {
+      const WantedInput& wanted = plan.members[i].inputs[input];
+      operands.inputs.emplace_back();
+      if (wanted.layout) {
+        operands.inputs.back() =
+            input_as_wanted(context, unit[i], op.inputs[input], wanted, estimate);
+      }
+    }
+  }
+  estimate.cycles.add(plan.estimate.cycles);
+  estimate.temp_bytes = std::max(estimate.temp_bytes, plan.estimate.temp_bytes);
+  Tasks tasks;
+  for (std::size_t i = 0; i < unit.size(); ++i) {
+    add_results(context, context.graph[unit[i]], plan.members[i], run.members[i]);
+    context.uses.after(context.graph[unit[i]]);
+    tasks.push_back({.compute_sets = plan.compute_sets,
+                     .estimate = estimate,
+                     .facts = plan.members[i].facts,
+                     .has_pinned_partition = plan.has_pinned_partition,
+                     .remedies = plan.remedies,
+                     .notes = plan.notes,
+                     .share = {0, plan.members[i].weight}});
+  }
+  context.emit_for(first, std::move(run));
+  return tasks;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,112 @@
+#include "models/compiler/layout/transfer_batch.hpp"
+
+#include <set>
+
+namespace tilesim {
+namespace {
+
+constexpr const char* copy_phase = "copy";
+constexpr const char* transfer_phase = "transfer";
+
+}  // namespace
+
+void TransferBatch::copy(TileSet tiles, Count lag, TensorId from, TensorId to) {
+  const PlannedTensor target = m_context[to];
+  const ExchangePrices& prices = m_context.shared.prices;
+  const Count elements = std::max(most_on_a_tile(compacted(*m_context.layout_of(from))),
+                                  most_on_a_tile(*target.layout));
+  prices.add(m_prices[target.chip], copy_phase,
+             prices.fixed() + prices.streaming(bytes_of(target.type, elements)), 1);
+  m_context.emit(target.chip, tiles, m_context.turns_of(lag), Rearrange{from, to, copy_phase});
+}
+
+TensorId TransferBatch::add_staging(Count chip, const SharedLayout& layout, ElementType type,
+                                    Purpose purpose) {
+  return m_context.add_temporary(chip, layout, type, "staging", purpose);
+}
+
+TensorId TransferBatch::packed(Place place, Count lag, TensorId tensor, Purpose purpose) {
+  const PlannedTensor source = m_context[tensor];
+  if (is_dense(*source.layout)) {
+    return tensor;
+  }
+  const SharedLayout layout = m_context.shared.cache.canonical(share(compacted(*source.layout)));
+  const TensorId staging = add_staging(place.chip, layout, source.type, purpose);
+  copy(m_context.tiles_of(place.tiles), lag, tensor, staging);
+  return staging;
+}
+
+Bytes TransferBatch::add(Place place, Count lag, Movement movement, TensorId tensor) {
+  movement.tensor = {m_context.layout_of(tensor), m_context[tensor].type, {}};
+  const Bytes bytes = movement.tensor.payload();
+  if (bytes > Bytes(0)) {
+    m_pending[place].push_back({lag, std::move(movement), tensor});
+  }
+  return bytes;
+}
+
+void TransferBatch::emit() {
+  for (const auto& [place, pending] : std::exchange(m_pending, {})) {
+    emit_transfers(place, pending);
+    price(pending, m_prices[place.chip]);
+  }
+}
+
+void TransferBatch::emit_transfers(Place place, std::span<const PendingMovement> pending) {
+  std::set<Count> changes;
+  for (const PendingMovement& one : pending) {
+    const Interval turns = m_context.turns_of(one.lag);
+    changes.insert({turns.begin, turns.end});
+  }
+  for (auto change = changes.begin(); std::next(change) != changes.end(); ++change) {
+    const Interval turns{*change, *std::next(change)};
+    RunTransfer transfer{{}, {}, transfer_phase};
+    for (const PendingMovement& one : pending) {
+      if (!intersection(m_context.turns_of(one.lag), turns).empty()) {
+        transfer.movements.push_back(one.movement);
+        transfer.tensors.push_back(one.tensor);
+      }
+    }
+    m_context.emit(place.chip, m_context.tiles_of(place.tiles), turns, std::move(transfer));
+  }
+}
+
+/// One sync, and the longer of the two directions at their full rates. It takes prefetch to hide
+/// the host's time wholly, and knows nothing of other chips or of the tiles' ports.
+void TransferBatch::price(std::span<const PendingMovement> pending, Breakdown& cycles) const {
+  const Machine& machine = m_context.shared.machine;
+  Picoseconds latency;
+  std::array<Cycles, 2> by_direction;
+  for (const auto& [lag, movement, tensor] : pending) {
+    std::pair terms{machine.link.bandwidth, machine.link.latency};
+    if (movement.medium == Medium::Remote) {
+      terms = {machine.remote.bandwidth, machine.remote.latency};
+    } else if (movement.medium == Medium::Host) {
+      const bool is_prefetched =
+          movement.direction == Direction::In &&
+          m_context.shared.summary.streams[movement.resource].prefetch_depth > 0;
+      terms = {machine.host.bandwidth,
+               machine.host.latency + (is_prefetched ? Picoseconds(0) : machine.host.buffer_time)};
+    }
+    latency = std::max(latency, terms.second);
+    by_direction.at(index(movement.direction)) +=
+        machine.cycles_of(movement.tensor.payload(), terms.first);
+  }
+  const bool on_link = pending.front().movement.medium == Medium::Link;
+  const bool in_turns = !on_link && machine.gateway.duplex == Duplex::Half;
+  const Cycles streaming =
+      in_turns ? by_direction.front() + by_direction.back() : std::ranges::max(by_direction);
+  cycles.add(transfer_phase, Activity::Sync,
+             on_link ? machine.sync.global_cycles : machine.sync.cycles);
+  cycles.add(transfer_phase, Activity::Exchange, machine.cycles_of(latency) + streaming);
+}
+
+Estimate TransferBatch::estimate() const {
+  Estimate longest;
+  for (const auto& [chip, cycles] : m_prices) {
+    longest.cycles = cycles.total() > longest.cycles.total() ? cycles : longest.cycles;
+  }
+  return longest;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,93 @@
+#include "models/compiler/lower/linker.hpp"
+
+#include "models/compiler/lower/lower_instruction.hpp"
+
+namespace tilesim {
+
+Linker::Linker(const Machine& machine, const RunSettings& run, Count chips, Count lag)
+    : m_steps(run.steps), m_lag(lag) {
+  for (Count chip = 0; chip < chips; ++chip) {
+    m_builders.emplace_back(machine);
+  }
+}
+
+std::shared_ptr<const VariableTable> Linker::table_for(const PlannedTensor& tensor) {
+  std::shared_ptr<const VariableTable>& table = m_tables[tensor.layout][tensor.type];
+  if (!table) {
+    table = std::make_shared<const VariableTable>(variables_for(*tensor.layout, tensor.type));
+  }
+  return table;
+}
+
+std::vector<VariableList> Linker::link(const PlannedModule& module,
+                                       const FragmentCache& fragments) {
+  Current current{module, fragments};
+  for (const PlannedTensor& tensor : module.tensors) {
+    current.variables.emplace_back();
+    if (std::optional<Storage> storage = tensor.storage) {
+      storage->variables = table_for(tensor);
+      current.variables.back() = m_builders[tensor.chip].add_storage(std::move(*storage));
+    }
+  }
+  for (const Instruction& instruction : module.main) {
+    Builder& builder = m_builders[instruction.chip];
+    if (m_lag == 0) {
+      add(instruction, current, builder);
+    } else {
+      builder.guard(instruction.turns, [&] { add(instruction, current, builder); });
+    }
+  }
+  for (const PlannedPortion& output : module.outputs) {
+    Builder& builder = m_builders[module[output.tensor].chip];
+    builder.mark(current.variables[index(output.tensor)], &Storage::is_kept);
+    // Ops that lag further run on after its last step.
+    if (m_lag > 0) {
+      builder.mark(current.variables[index(output.tensor)], &Storage::is_carried);
+    }
+  }
+  return std::move(current.variables);
+}
+
+void Linker::add(const Instruction& instruction, Current& current, Builder& builder) {
+  builder.run_on(instruction.tiles);
+  if (const auto* call = std::get_if<CallFunction>(&instruction.content)) {
+    add_call(*call, current, builder);
+    return;
+  }
+  std::vector<VariableList> arguments;
+  for (const TensorId argument : arguments_of(instruction)) {
+    arguments.push_back(current.variables[index(argument)]);
+  }
+  builder.charge_to(instruction.owner, instruction.owner_name);
+  const std::vector<VariableList> results =
+      builder.append(current.fragments[instruction], arguments);
+  auto result = results.begin();
+  for (const TensorId tensor : results_of(instruction)) {
+    current.variables[index(tensor)] = *result++;
+  }
+}
+
+void Linker::add_call(const CallFunction& call, Current& current, Builder& builder) {
+  if (!current.functions.contains(call.function)) {
+    const auto add_body = [&] {
+      for (const Instruction& instruction : current.module.functions.at(call.function)) {
+        add(instruction, current, builder);
+      }
+    };
+    current.functions.emplace(call.function, builder.define_measured(add_body));
+  }
+  builder.call_measured(current.functions.at(call.function), call.owners);
+}
+
+std::vector<Program> Linker::finish() && {
+  std::vector<Program> programs;
+  for (Builder& builder : m_builders) {
+    if (m_steps > 1) {
+      builder.loop_over_steps(m_steps, m_lag);
+    }
+    programs.push_back(std::move(builder).finish());
+  }
+  return programs;
+}
+
+}  // namespace tilesim

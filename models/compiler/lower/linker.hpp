@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+
+#include "models/compiler/builder/builder.hpp"
+#include "models/compiler/lower/fragment_cache.hpp"
+#include "models/compiler/passes/settings.hpp"
+
+namespace tilesim {
+
+/// Joins the fragments of planned modules into one program for each chip.
+class Linker {
+ public:
+  /// `lag` is the most turns by which any op runs behind the step loop.
+  Linker(const Machine& machine, const RunSettings& run, Count chips, Count lag);
+
+  /// Adds a module after those so far. Returns the variables of each of its tensors.
+  std::vector<VariableList> link(const PlannedModule& module, const FragmentCache& fragments);
+
+  std::vector<Program> finish() &&;
+
+ private:
+  /// The module that is being linked.
+  struct Current {
+    const PlannedModule& module;
+    const FragmentCache& fragments;
+    std::vector<VariableList> variables{};  ///< By tensor.
+    std::map<Count, FunctionId> functions{};
+  };
+
+  std::shared_ptr<const VariableTable> table_for(const PlannedTensor& tensor);
+  static void add(const Instruction& instruction, Current& current, Builder& builder);
+  static void add_call(const CallFunction& call, Current& current, Builder& builder);
+
+  Count m_steps;
+  Count m_lag;
+  std::deque<Builder> m_builders;  ///< By chip.
+  /// Tensors that lie alike share a table. It is looked up by the layout, which it does not keep
+  /// alive.
+  std::map<std::weak_ptr<const Layout>, std::map<ElementType, std::shared_ptr<const VariableTable>>,
+           std::owner_less<>>
+      m_tables;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,125 @@
+#include "models/compiler/lower/lower_instruction.hpp"
+
+#include "models/compiler/builder/rearrange.hpp"
+#include "models/compiler/builder/router.hpp"
+#include "models/program/verifier.hpp"
+
+namespace tilesim {
+namespace {
+
+std::vector<Tensor> add_parameters(Builder& builder, const Instruction& instruction,
+                                   const PlannedModule& module) {
+  std::vector<Tensor> parameters;
+  for (const TensorId argument : arguments_of(instruction)) {
+    parameters.push_back(builder.add_parameter(module[argument].layout, module[argument].type));
+  }
+  return parameters;
+}
+
+std::vector<VariableList> lower_plan(const RunPlan& run, std::vector<Tensor> parameters,
+                                     Builder& builder) {
+  std::vector<MemberTensors> members;
+  auto parameter = parameters.begin();
+  for (const RunPlan::Operands& operands : run.members) {
+    // A lone op's fragment serves other ops too, so its results are named when it is appended.
+    MemberTensors& member =
+        members.emplace_back(MemberTensors{run.members.size() > 1 ? operands.name : "", {}});
+    for (const std::optional<TensorId>& input : operands.inputs) {
+      member.inputs.push_back(input ? std::move(*parameter++) : Tensor{});
+    }
+  }
+  run.plan->lower(members, builder);
+  std::vector<VariableList> results;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (const std::optional<std::size_t> input = run.plan->members[i].in_place_of) {
+      ensure(members[i].results.front().variables == members[i].inputs[*input].variables,
+             "a result does not lie in the input that its plan names");
+    }
+    for (const Tensor& result : members[i].results) {
+      results.emplace_back(result.variables);
+    }
+  }
+  return results;
+}
+
+void lower_rearrangement(const Rearrange& copy, std::span<const Tensor> parameters,
+                         Builder& builder) {
+  if (copy.clears_padding) {
+    clear_padding(builder, parameters.back(), copy.phase);
+  }
+  rearrange(builder, parameters.front(), parameters.back(), copy.phase);
+}
+
+void lower_transfer(const RunTransfer& run, std::vector<Tensor> parameters, Builder& builder) {
+  Transfer transfer{run.movements};
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    transfer.movements[i].tensor = std::move(parameters[i]);
+  }
+  builder.transfer(run.phase, std::move(transfer));
+}
+
+Fragment fragment_of(const Instruction& instruction, const PlannedModule& module,
+                     const Machine& machine) {
+  Builder builder(machine);
+  builder.run_on(instruction.tiles);
+  if (const auto* copies = std::get_if<CopyOnTiles>(&instruction.content)) {
+    std::vector<VariableTable> tables;
+    for (const auto& [from, to] : copies->from_and_to) {
+      tables.push_back(variables_for(*module[to].layout, module[to].type));
+    }
+    return copy_fragment(builder, tables, copies->phase);
+  }
+  std::vector<Tensor> parameters = add_parameters(builder, instruction, module);
+  std::vector<VariableList> results;
+  if (const auto* run = std::get_if<RunPlan>(&instruction.content)) {
+    results = lower_plan(*run, std::move(parameters), builder);
+  } else if (const auto* copy = std::get_if<Rearrange>(&instruction.content)) {
+    lower_rearrangement(*copy, parameters, builder);
+  } else {
+    lower_transfer(std::get<RunTransfer>(instruction.content), std::move(parameters), builder);
+  }
+  return std::move(builder).finish_fragment(std::move(results));
+}
+
+}  // namespace
+
+std::vector<TensorId> arguments_of(const Instruction& instruction) {
+  std::vector<TensorId> arguments;
+  if (const auto* run = std::get_if<RunPlan>(&instruction.content)) {
+    for (const RunPlan::Operands& operands : run->members) {
+      for (const std::optional<TensorId>& input : operands.inputs) {
+        if (input) {
+          arguments.push_back(*input);
+        }
+      }
+    }
+  } else if (const auto* copy = std::get_if<Rearrange>(&instruction.content)) {
+    arguments = {copy->from, copy->to};
+  } else if (const auto* copies = std::get_if<CopyOnTiles>(&instruction.content)) {
+    for (const auto& [from, to] : copies->from_and_to) {
+      arguments.insert(arguments.end(), {from, to});
+    }
+  } else if (const auto* transfer = std::get_if<RunTransfer>(&instruction.content)) {
+    arguments = transfer->tensors;
+  }
+  return arguments;
+}
+
+std::vector<TensorId> results_of(const Instruction& instruction) {
+  std::vector<TensorId> results;
+  if (const auto* run = std::get_if<RunPlan>(&instruction.content)) {
+    for (const RunPlan::Operands& operands : run->members) {
+      std::ranges::copy(operands.results, std::back_inserter(results));
+    }
+  }
+  return results;
+}
+
+Fragment lower_instruction(const Instruction& instruction, const PlannedModule& module,
+                           const Machine& machine) {
+  Fragment fragment = fragment_of(instruction, module, machine);
+  verify_structure(fragment.program, machine.tiles);
+  return fragment;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,99 @@
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "models/compiler/passes/passes.hpp"
+
+namespace tilesim {
+namespace {
+
+Context context_of(const Graph& graph, ValueId value) {
+  return graph[value].producer ? graph[*graph[value].producer].context : Context{};
+}
+
+/// Adds an op of one result, which is like its first input. Returns that.
+ValueId add_op(Graph& graph, Role role, std::vector<ValueId> inputs, const Context& context,
+               const Origin& origin) {
+  const Value model = graph[inputs.front()];
+  Op op{model.name, model.name, origin};
+  op.role = role;
+  op.inputs = std::move(inputs);
+  op.results = {graph.add(Value{model.name, model.type})};
+  op.context = context;
+  op.signature = fmt::format("update {} {}", index(role), index(op.inputs.front()));
+  return graph[graph.add(std::move(op))].results.front();
+}
+
+/// An output or a new state that is a view of some state must be copied before that changes. So
+/// all the updates of a step act as if at once, even those that swap two tensors.
+void copy_views_of_state(Graph& graph) {
+  const std::vector<std::vector<OpId>> readers = graph.readers();
+  std::set<ValueId> in_state;
+  for (const Output& output : graph.outputs) {
+    if (output.state) {
+      const std::vector<ValueId> values = graph.with_views(*output.state, readers);
+      in_state.insert(values.begin(), values.end());
+    }
+  }
+  for (Output& output : graph.outputs) {
+    if (in_state.contains(output.value)) {
+      output.value =
+          add_op(graph, Role::Copy, {output.value}, context_of(graph, output.value), output.origin);
+    }
+  }
+}
+
+/// By chip: where its copy of a state is updated, which is no sooner than it is last read.
+std::map<Count, Context> update_contexts(const Graph& graph, const Output& update,
+                                         const std::vector<std::vector<OpId>>& readers) {
+  const Context source = context_of(graph, update.value);
+  Count last_phase = source.execution_phase;
+  std::optional<Count> stage;
+  if (graph[update.value].producer) {
+    stage = source.stage;
+  }
+  for (const ValueId value : graph.with_views(*update.state, readers)) {
+    for (const OpId id : readers[index(value)]) {
+      const Op& reader = graph[id];
+      last_phase = std::max(last_phase, reader.context.execution_phase);
+      if (reader.context.stage != stage.value_or(reader.context.stage)) {
+        throw InputError(
+            update.origin,
+            fmt::format("'{}' is read by '{}' in stage {}, and also used in stage {}, which works "
+                        "on another step",
+                        graph[*update.state].name, reader.name, reader.context.stage, *stage),
+            "read and update it in one stage");
+      }
+      stage = reader.context.stage;
+    }
+  }
+  std::map<Count, Context> contexts;
+  for (const OpId reader : readers[index(*update.state)]) {
+    const Count chip = graph[reader].context.chip;
+    contexts[chip] = {chip, last_phase, *stage};
+  }
+  if (contexts.empty()) {
+    contexts[source.chip] = source;
+  }
+  return contexts;
+}
+
+}  // namespace
+
+Graph add_updates(Graph graph) {
+  copy_views_of_state(graph);
+  const std::vector<std::vector<OpId>> readers = graph.readers();
+  for (Output& output : graph.outputs) {
+    if (!output.state) {
+      continue;
+    }
+    const std::vector<ValueId> inputs{*output.state, output.value};
+    for (const auto& [chip, context] : update_contexts(graph, output, readers)) {
+      output.value = add_op(graph, Role::Update, inputs, context, output.origin);
+    }
+  }
+  return graph;
+}
+
+}  // namespace tilesim

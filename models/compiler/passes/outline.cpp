@@ -1,0 +1,290 @@
+#include "models/compiler/passes/outline.hpp"
+
+#include <map>
+#include <set>
+
+#include "models/compiler/passes/repeated_blocks.hpp"
+
+namespace tilesim {
+namespace {
+
+/// The values that pass into and out of one stretch of the order.
+struct Boundary {
+  std::vector<ValueId> arguments;  ///< In the order of their first use.
+  std::vector<ValueId> produced;   ///< Every result of its ops.
+};
+
+Boundary boundary_of(const Graph& graph, std::span<const Unit> units) {
+  Boundary boundary;
+  std::set<ValueId> known;
+  for (const Unit& unit : units) {
+    const Op& op = graph[unit.front()];
+    std::ranges::copy_if(op.inputs, std::back_inserter(boundary.arguments),
+                         [&](ValueId input) { return known.insert(input).second; });
+    known.insert(op.results.begin(), op.results.end());
+    std::ranges::copy(op.results, std::back_inserter(boundary.produced));
+  }
+  return boundary;
+}
+
+/// The ops that read state or make its next value. In a function they would work on copies, and so
+/// could not update it in place.
+std::set<OpId> ops_on_state(const Graph& graph) {
+  const std::vector<std::vector<OpId>> readers = graph.readers();
+  std::set<OpId> ops;
+  for (const Op& op : graph.ops) {
+    if (op.role != Role::Update) {
+      continue;
+    }
+    for (const ValueId value : graph.with_views(op.inputs.front(), readers)) {
+      ops.insert(readers[index(value)].begin(), readers[index(value)].end());
+    }
+    if (const std::optional<OpId> producer = graph[op.inputs.back()].producer) {
+      ops.insert(*producer);
+    }
+  }
+  return ops;
+}
+
+std::vector<BlockItem> items_of(const Schedule& schedule) {
+  const Graph& graph = schedule.graph;
+  const std::set<OpId> on_state = ops_on_state(graph);
+  std::map<std::tuple<DefinitionId, Context, Count, std::optional<Count>>, Count> tokens;
+  std::vector<std::optional<std::pair<Count, Count>>> last_mentions(graph.values.size());
+  std::vector<BlockItem> items;
+  for (const Unit& unit : schedule.order) {
+    const Op& op = graph[unit.front()];
+    const Count position = std::ssize(items);
+    BlockItem& item = items.emplace_back();
+    if (op.role != Role::Planned || unit.size() > 1 || op.results.empty() ||
+        on_state.contains(unit.front())) {
+      continue;
+    }
+    item.token =
+        tokens.try_emplace({op.definition, op.context, op.lag, op.slice}, std::ssize(tokens))
+            .first->second;
+    Count operand = 0;
+    for (const ValueId input : op.inputs) {
+      const auto last = std::exchange(last_mentions[index(input)], std::pair(position, operand++));
+      item.inputs.push_back(
+          last ? std::optional(BlockItem::Link{position - last->first, last->second})
+               : std::nullopt);
+    }
+    for (const ValueId result : op.results) {
+      last_mentions[index(result)] = {position, operand++};
+    }
+  }
+  return items;
+}
+
+/// Weighs the code that a function saves on a tile against the memory of its own arguments.
+class OutliningTrade {
+ public:
+  OutliningTrade(const Schedule& schedule, const RunSettings& run, const Machine& machine)
+      : m_schedule(schedule),
+        m_tiles(run.compute_tiles(machine).size),
+        m_large_op(machine.overhead.exchange_code * large_op_messages + Bytes(large_op_state)) {}
+
+  /// In bytes a tile.
+  Count operator()(const RepeatedBlock& block) const {
+    const auto units = std::span(m_schedule.order).subspan(block.starts.front(), block.length);
+    Count large_ops = 0;
+    Count small_ops = 0;
+    for (const Unit& unit : units) {
+      const Op& op = m_schedule.graph[unit.front()];
+      (is_large(op) ? large_ops : small_ops) += op.is_view ? 0 : 1;
+    }
+    const bool is_asked_for = repeats_a_call(block);
+    if (large_ops == 0 || (large_ops + small_ops == 1 && !is_asked_for)) {
+      return 0;
+    }
+    const Bytes code =
+        m_large_op * large_ops + Bytes(m_large_op.count() / small_ops_per_large) * small_ops;
+    // The copies take time, which a few ops' code is not worth, unless the user wrote a `repeat`.
+    const Bytes least_gain = is_asked_for ? Bytes(0) : m_large_op * least_large_ops_saved;
+    return (code * (std::ssize(block.starts) - 1) - argument_bytes(units) - least_gain).count();
+  }
+
+ private:
+  // Typical of the code on a GC200's fullest tile for the ops of BERT and ResNet-50.
+  static constexpr Count large_op_messages = 192;
+  static constexpr Count large_op_state = 512;
+  static constexpr Count small_ops_per_large = 8;
+  static constexpr Count least_large_ops_saved = 4;
+
+  /// A product, a convolution or a norm.
+  bool is_large(const Op& op) const {
+    const std::string_view kind = m_schedule.definition_of(op).kind->name;
+    return kind == "matmul" || kind == "sparse_fc" || kind == "conv" || kind == "layer_norm" ||
+           kind == "softmax";
+  }
+
+  bool repeats_a_call(const RepeatedBlock& block) const {
+    const auto family_at = [&](Count start) -> const std::string& {
+      return m_schedule.graph[m_schedule.order[start].front()].family;
+    };
+    return family_at(block.starts[0]) == family_at(block.starts[1]);
+  }
+
+  Bytes argument_bytes(std::span<const Unit> units) const {
+    Bytes bytes;
+    for (const ValueId argument : boundary_of(m_schedule.graph, units).arguments) {
+      bytes += Bytes(m_schedule.graph[argument].type.bytes().count() / m_tiles);
+    }
+    return bytes;
+  }
+
+  const Schedule& m_schedule;
+  Count m_tiles;
+  Bytes m_large_op;
+};
+
+/// Writes the functions, and puts calls in place of their blocks.
+class Outliner {
+ public:
+  explicit Outliner(const Schedule& schedule)
+      : m_schedule(schedule), m_graph(schedule.graph), m_use_counts(m_graph.use_counts()) {}
+
+  void add(const RepeatedBlock& block) {
+    std::vector<Boundary> calls;
+    for (const Count start : block.starts) {
+      calls.push_back(boundary_of(m_graph, units_of(start, block)));
+    }
+    const std::vector<Count> results = needed_outside(block, calls);
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+      m_calls.emplace(block.starts[i],
+                      std::pair(call_op(block.starts[i], calls[i], results), block.length));
+    }
+    m_functions.push_back(
+        function_of(units_of(block.starts.front(), block), calls.front(), results));
+    m_functions.back().fed_by = feeds(calls[calls.size() - 2], calls.back(), results);
+  }
+
+  Module finish() && {
+    Module module{{m_graph}, std::move(m_functions)};
+    std::vector<OpId> kept;
+    const auto keep = [&](OpId op, std::vector<OpId> scheduled) {
+      module.main.order.back().push_back(id_at<OpId>(std::ssize(kept)));
+      kept.push_back(op);
+      module.scheduled_ops.push_back(std::move(scheduled));
+    };
+    for (Count position = 0; position < std::ssize(m_schedule.order);) {
+      module.main.order.emplace_back();
+      const auto call = m_calls.find(position);
+      if (call == m_calls.end()) {
+        std::ranges::for_each(m_schedule.order[position++], [&](OpId op) { keep(op, {op}); });
+        continue;
+      }
+      std::vector<OpId> replaced;
+      while (std::ssize(replaced) < call->second.second) {
+        replaced.push_back(m_schedule.order[position++].front());
+      }
+      keep(module.main.graph.add(std::move(call->second.first)), std::move(replaced));
+    }
+    module.main.graph = with_only(std::move(module.main.graph), kept);
+    return module;
+  }
+
+ private:
+  std::span<const Unit> units_of(Count start, const RepeatedBlock& block) const {
+    return std::span(m_schedule.order).subspan(start, block.length);
+  }
+
+  /// The positions, among a block's values, of those that some occurrence must hand out.
+  std::vector<Count> needed_outside(const RepeatedBlock& block,
+                                    std::span<const Boundary> calls) const {
+    std::map<ValueId, Count> uses_inside;
+    for (const Unit& unit : units_of(block.starts.front(), block)) {
+      std::ranges::for_each(m_graph[unit.front()].inputs,
+                            [&](ValueId input) { ++uses_inside[input]; });
+    }
+    std::vector<Count> positions;
+    for (Count i = 0; i < std::ssize(calls.front().produced); ++i) {
+      const Count inside = uses_inside[calls.front().produced[i]];
+      const auto is_needed = [&](const Boundary& call) {
+        return m_use_counts[index(call.produced[i])] > inside;
+      };
+      if (std::ranges::any_of(calls, is_needed)) {
+        positions.push_back(i);
+      }
+    }
+    return positions;
+  }
+
+  Op call_op(Count start, const Boundary& boundary, std::span<const Count> results) const {
+    const Op& first = m_graph[m_schedule.order[start].front()];
+    Op call{first.name, first.family, first.origin};
+    call.role = Role::Call;
+    call.callee = std::ssize(m_functions);
+    call.inputs = boundary.arguments;
+    for (const Count position : results) {
+      call.results.push_back(boundary.produced[position]);
+    }
+    call.context = first.context;
+    call.slice = first.slice;
+    call.lag = first.lag;
+    return call;
+  }
+
+  Function function_of(std::span<const Unit> units, const Boundary& boundary,
+                       std::span<const Count> results) const {
+    Function function;
+    std::map<ValueId, ValueId> own;
+    const auto add_value = [&](ValueId outer) {
+      const Value& model = m_graph[outer];
+      return own[outer] = function.graph.add(Value{.name = model.name,
+                                                   .type = model.type,
+                                                   .place = model.place,
+                                                   .is_thin = model.is_thin});
+    };
+    std::ranges::transform(boundary.arguments, std::back_inserter(function.parameters), add_value);
+    for (const Unit& unit : units) {
+      Op op = m_graph[unit.front()];
+      op.after.clear();
+      op.tied_to.reset();
+      std::ranges::transform(op.inputs, op.inputs.begin(),
+                             [&](ValueId input) { return own.at(input); });
+      std::ranges::transform(op.results, op.results.begin(), add_value);
+      function.order.push_back({function.graph.add(std::move(op))});
+    }
+    for (const Count position : results) {
+      function.graph.outputs.push_back({own.at(boundary.produced[position])});
+    }
+    return function;
+  }
+
+  static std::vector<std::optional<Count>> feeds(const Boundary& previous, const Boundary& call,
+                                                 std::span<const Count> results) {
+    std::vector<std::optional<Count>> fed_by;
+    for (const ValueId argument : call.arguments) {
+      const auto result =
+          std::ranges::find(results, argument, [&](Count i) { return previous.produced[i]; });
+      fed_by.push_back(result != results.end() ? std::optional(result - results.begin())
+                                               : std::nullopt);
+    }
+    return fed_by;
+  }
+
+  const Schedule& m_schedule;
+  const Graph& m_graph;
+  std::vector<Count> m_use_counts;
+  std::vector<Function> m_functions;
+  std::map<Count, std::pair<Op, Count>>
+      m_calls;  ///< By position: the op, and how many it replaces.
+};
+
+}  // namespace
+
+Module outline(const Schedule& schedule, const RunSettings& run, const Machine& machine) {
+  Outliner outliner(schedule);
+  // An op that has the chip to itself has no other's code beside it.
+  if (run.outline && !run.isolate) {
+    const BlockGain gain = OutliningTrade(schedule, run, machine);
+    for (const RepeatedBlock& block : find_repeated_blocks(items_of(schedule), gain)) {
+      outliner.add(block);
+    }
+  }
+  return std::move(outliner).finish();
+}
+
+}  // namespace tilesim

@@ -1,0 +1,64 @@
+// The IPU's exchange: any tile reaches any other, and only the ports at the two ends contend.
+#include <mutex>
+
+#include "models/fabric/fabric.hpp"
+#include "models/fabric/order.hpp"
+#include "models/fabric/ports.hpp"
+
+namespace tilesim {
+namespace {
+
+class AllToAllFabric final : public Fabric {
+ public:
+  explicit AllToAllFabric(const Machine& machine) : m_machine(machine) {}
+
+  bool sends_runs_of(Bytes run) const override { return run >= m_machine.exchange.shortest_run; }
+  void order(Exchange& exchange) const override { order_messages(exchange, m_machine); }
+
+  /// Each message starts when its sender is free and every receiver will be as the data land.
+  std::vector<std::optional<Cycles>> time(const Exchange& exchange) const override {
+    Ports ports(floorplan());
+    std::vector<std::optional<Cycles>> last_word(m_machine.tiles);
+    const auto keep_until = [&](TileId tile, Count cycle) {
+      std::optional<Cycles>& last = last_word[index(tile)];
+      last = std::max(last.value_or(Cycles(0)), Cycles(cycle));
+    };
+    for (const Message& message : exchange.messages()) {
+      const Claim claim = claim_of(exchange, message, m_machine);
+      // An empty message brings its tiles to the sync, and takes no port.
+      const bool is_empty = claim.cycles == 0;
+      keep_until(message.sender, is_empty ? 0 : ports.send(claim));
+      for (const TileId receiver : claim.receivers) {
+        keep_until(receiver, is_empty ? 0 : ports.receive_free(receiver));
+      }
+    }
+    return last_word;
+  }
+
+  Bytes port_width() const override { return Bytes(m_machine.exchange.bytes_per_cycle); }
+  Count neighbour_speedup() const override { return m_machine.exchange.tiles_per_bus; }
+  Cycles latency(TileId from, TileId to) const override {
+    return Cycles(floorplan().latency(from, to));
+  }
+  Cycles longest_latency() const override { return Cycles(floorplan().longest_latency()); }
+
+ private:
+  /// It has an entry for each tile, which a planner that only wants a rate should not pay for.
+  const Floorplan& floorplan() const {
+    std::call_once(m_is_laid_out,
+                   [&] { m_floorplan.emplace(m_machine.exchange, m_machine.tiles); });
+    return *m_floorplan;
+  }
+
+  const Machine& m_machine;
+  mutable std::once_flag m_is_laid_out;
+  mutable std::optional<Floorplan> m_floorplan;
+};
+
+}  // namespace
+
+std::unique_ptr<const Fabric> make_fabric(const Machine& machine) {
+  return std::make_unique<AllToAllFabric>(machine);
+}
+
+}  // namespace tilesim

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "models/machine/machine.hpp"
+#include "models/program/exchange.hpp"
+
+namespace tilesim {
+
+/// The network between one chip's tiles, as the compiler and the hardware see it. Only its
+/// implementations read the machine's `exchange` keys, so another network is one more of them.
+class Fabric {
+ public:
+  virtual ~Fabric() = default;
+
+  // For lowering.
+
+  /// Whether strided data in runs of this size can be sent as they lie, without packing.
+  virtual bool sends_runs_of(Bytes run) const = 0;
+  /// Puts the messages in the order in which they should be sent.
+  virtual void order(Exchange& exchange) const = 0;
+
+  // For the hardware.
+
+  /// By tile: the cycles from the sync's release to its own last word, if it has any traffic.
+  virtual std::vector<std::optional<Cycles>> time(const Exchange& exchange) const = 0;
+
+  // For planners.
+
+  /// What one tile's port moves in a cycle.
+  virtual Bytes port_width() const = 0;
+  /// How many times quicker a multicast is when it goes to an even number of neighbouring tiles.
+  virtual Count neighbour_speedup() const = 0;
+  virtual Cycles latency(TileId from, TileId to) const = 0;
+  virtual Cycles longest_latency() const = 0;
+
+  /// The time for so much data to pass one tile's port.
+  Cycles streaming(Bytes bytes) const {
+    return Cycles(ceil_div(bytes.count(), port_width().count()));
+  }
+};
+
+/// The machine must outlive it. It is cheap to make, and safe to share between threads.
+std::unique_ptr<const Fabric> make_fabric(const Machine& machine);
+
+}  // namespace tilesim

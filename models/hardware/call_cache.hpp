@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "models/hardware/tile.hpp"
+
+namespace tilesim {
+
+/// Counts a call instead of simulating it, if its function was entered in the same way before.
+///
+/// State:     for each function, what its last few simulated calls added to the tiles' cycles, to
+///            its steps and to the counters.
+/// Behaviour: a function meets nothing but its own tiles, and nothing in it branches on a value. So
+///            if the tiles' clocks stand as far apart as they did at an earlier call, this call
+///            adds exactly what that one did.
+class CallCache {
+ public:
+  CallCache(ChipContext& chip, std::span<std::optional<Tile>> tiles)
+      : m_chip(chip), m_tiles(tiles) {}
+
+  /// All the function's tiles have paused at its entry. If the call is known, they leave it.
+  void on_entry(StepId entry);
+  /// They have paused at the return of a call that was simulated.
+  void on_return(StepId step);
+
+ private:
+  /// The figures that a call changes, or its changes to them.
+  struct Totals {
+    std::vector<StateCycles> tiles;
+    std::vector<StepCycles> steps;
+    Counters counters;
+  };
+
+  struct KnownCall {
+    std::vector<Cycles> leads;  ///< How far each tile's clock was ahead of the first one's.
+    Totals added;
+  };
+
+  struct OpenCall {
+    StepId entry{};
+    std::vector<Cycles> leads;
+    Totals before;
+  };
+
+  std::span<std::optional<Tile>> tiles_of(StepId entry) const;
+  std::span<StepCycles> steps_of(StepId entry) const;
+  Counters& counters_of(StepId entry) const;
+  Totals totals_of(StepId entry) const;
+  void replay(StepId entry, const Totals& added);
+
+  ChipContext& m_chip;
+  std::span<std::optional<Tile>> m_tiles;
+  std::map<ActionId, std::deque<KnownCall>> m_known;  ///< By the function's entry.
+  std::map<TileSetId, OpenCall> m_open;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+
+#include "models/machine/machine.hpp"
+
+namespace tilesim {
+
+/// Payload bytes. A multicast is sent once, and data between chips count once however far they go.
+struct Traffic {
+  Bytes exchange_sent;
+  Bytes exchange_received;
+  Bytes host_in;
+  Bytes host_out;
+  Bytes remote_in;
+  Bytes remote_out;
+  Bytes link;
+  Count external_syncs = 0;
+
+  void add(const Traffic& other, Count times = 1) {
+    for (const auto bytes :
+         {&Traffic::exchange_sent, &Traffic::exchange_received, &Traffic::host_in,
+          &Traffic::host_out, &Traffic::remote_in, &Traffic::remote_out, &Traffic::link}) {
+      this->*bytes += other.*bytes * times;
+    }
+    external_syncs = checked_sum(external_syncs, checked_product(other.external_syncs, times));
+  }
+  bool operator==(const Traffic&) const = default;
+};
+
+/// How much the hardware did. Counters add up over tiles, steps and chips, and a stretch that is
+/// counted instead of simulated scales them all at once.
+struct Counters {
+  Count bundles = 0;  ///< That workers issued.
+  Bytes loaded;       ///< By the kernels' loops, from their own tile's memory.
+  Bytes stored;
+  Bytes vector_operands;    ///< That passed through the vector unit.
+  Count slow_elements = 0;  ///< That passed through a slow instruction.
+  std::array<Count, matrix_mode_count> matrix_macs{};
+  Count syncs = 0;
+  Traffic traffic;
+
+  void add(const Counters& other, Count times = 1) {
+    const auto add_count = [times](Count& sum, Count part) {
+      sum = checked_sum(sum, checked_product(part, times));
+    };
+    add_count(bundles, other.bundles);
+    loaded += other.loaded * times;
+    stored += other.stored * times;
+    vector_operands += other.vector_operands * times;
+    add_count(slow_elements, other.slow_elements);
+    for (Count mode = 0; mode < matrix_mode_count; ++mode) {
+      add_count(matrix_macs.at(mode), other.matrix_macs.at(mode));
+    }
+    add_count(syncs, other.syncs);
+    traffic.add(other.traffic, times);
+  }
+  bool operator==(const Counters&) const = default;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,137 @@
+#include "models/hardware/decoder.hpp"
+
+#include "models/core/parallel.hpp"
+#include "models/core/stretches.hpp"
+#include "models/hardware/barrel.hpp"
+
+namespace tilesim {
+namespace {
+
+/// The movements of one transfer that go one way, and so share the tiles' ports.
+class PortLoad {
+ public:
+  PortLoad(const Machine& machine, const Fabric& fabric, Bytes packet)
+      : m_machine(machine), m_fabric(fabric), m_packet(packet), m_by_tile(machine.tiles) {}
+
+  /// Returns the movement's bytes on the wire.
+  Bytes add(const Movement& movement) {
+    Bytes total;
+    for_each_buffer(movement.tensor, [&](TileId tile, const Region& whole) {
+      const Count bytes = round_up(bytes_of(movement.tensor.type, whole.run).count(), word_bytes);
+      total += Bytes(bytes);
+      m_packets += movement.medium == Medium::Link ? 0 : ceil_div(bytes, m_packet.count());
+      m_by_tile[index(tile)] += bytes;
+    });
+    return total;
+  }
+
+  bool involves(Count tile) const { return m_by_tile[tile] > 0; }
+
+  Cycles least_cycles() const {
+    const Cycles at_port = m_fabric.streaming(Bytes(std::ranges::max(m_by_tile)));
+    return std::max(at_port, m_machine.gateway.packet_cycles * m_packets);
+  }
+
+ private:
+  const Machine& m_machine;
+  const Fabric& m_fabric;
+  Bytes m_packet;
+  Count m_packets = 0;
+  std::vector<Count> m_by_tile;
+};
+
+void count_movement(const Movement& movement, Traffic& traffic) {
+  const bool comes_in = movement.direction == Direction::In;
+  if (movement.medium == Medium::Host) {
+    (comes_in ? traffic.host_in : traffic.host_out) += movement.tensor.payload();
+  } else if (movement.medium == Medium::Remote) {
+    (comes_in ? traffic.remote_in : traffic.remote_out) += movement.tensor.payload();
+  } else if (!comes_in) {
+    traffic.link += movement.tensor.payload();
+  }
+}
+
+}  // namespace
+
+void Decoder::decode(const Program& program) {
+  for_each_in_parallel(std::ssize(program.actions), [&](Count i) {
+    const std::shared_ptr<const Action> action = program.actions[i];
+    if (const std::scoped_lock lock(m_mutex); m_known.contains(action)) {
+      return;
+    }
+    DecodedAction outcome = decoded(*action);
+    const std::scoped_lock lock(m_mutex);
+    m_known.emplace(action, std::move(outcome));
+  });
+}
+
+const DecodedAction& Decoder::operator[](const std::shared_ptr<const Action>& action) const {
+  const std::scoped_lock lock(m_mutex);
+  return m_known.at(action);
+}
+
+DecodedAction Decoder::decoded(const Action& action) const {
+  if (const auto* compute = std::get_if<Compute>(&action.content)) {
+    return decoded(*compute);
+  }
+  if (const auto* exchange = std::get_if<Exchange>(&action.content)) {
+    return decoded(*exchange);
+  }
+  if (const auto* transfer = std::get_if<Transfer>(&action.content)) {
+    return decoded(*transfer);
+  }
+  if (std::holds_alternative<Barrier>(action.content)) {
+    DecodedAction barrier{StepKind::Barrier};
+    barrier.counters.syncs = 1;
+    return barrier;
+  }
+  const bool enters = std::holds_alternative<FunctionEntry>(action.content);
+  return {enters ? StepKind::FunctionEntry : StepKind::FunctionReturn};
+}
+
+DecodedAction Decoder::decoded(const Compute& compute) const {
+  DecodedAction outcome{StepKind::Compute};
+  std::vector<std::optional<Cycles>> by_tile(m_machine.tiles);
+  for_each_stretch(std::span(compute.launches), &Launch::tile, [&](std::span<const Launch> own) {
+    by_tile[index(own.front().tile)] = compute_set_cycles(own, m_machine.tile, outcome.counters);
+  });
+  outcome.times = TileTimes(by_tile);
+  return outcome;
+}
+
+DecodedAction Decoder::decoded(const Exchange& exchange) const {
+  DecodedAction outcome{StepKind::Exchange, TileTimes(m_fabric->time(exchange))};
+  outcome.counters.syncs = 1;
+  for (const Message& message : exchange.messages()) {
+    outcome.counters.traffic.exchange_sent += message.payload;
+    outcome.counters.traffic.exchange_received += message.payload * message.receiver_count;
+  }
+  return outcome;
+}
+
+DecodedAction Decoder::decoded(const Transfer& transfer) const {
+  const bool is_on_links = transfer.is_between_chips();
+  DecodedAction outcome{is_on_links ? StepKind::LinkTransfer : StepKind::GatewayTransfer};
+  outcome.counters.syncs = 1;
+  outcome.counters.traffic.external_syncs = is_on_links ? 0 : 1;
+  std::array loads{PortLoad(m_machine, *m_fabric, m_machine.gateway.packet_in),
+                   PortLoad(m_machine, *m_fabric, m_machine.gateway.packet_out)};
+  for (const Movement& movement : transfer.movements) {
+    outcome.movements.push_back({loads.at(index(movement.direction)).add(movement), {}});
+    count_movement(movement, outcome.counters.traffic);
+  }
+  for (std::size_t i = 0; i < transfer.movements.size(); ++i) {
+    outcome.movements[i].least_cycles =
+        loads.at(index(transfer.movements[i].direction)).least_cycles();
+  }
+  std::vector<std::optional<Cycles>> takers(m_machine.tiles);
+  for (Count tile = 0; tile < m_machine.tiles; ++tile) {
+    if (loads.front().involves(tile) || loads.back().involves(tile)) {
+      takers[tile] = Cycles(0);
+    }
+  }
+  outcome.times = TileTimes(takers);
+  return outcome;
+}
+
+}  // namespace tilesim
