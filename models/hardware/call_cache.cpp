@@ -28,16 +28,17 @@ CallCache::Totals CallCache::totals_of(StepId entry) const {
 
 void CallCache::on_entry(StepId entry) {
   const std::span<std::optional<Tile>> tiles = tiles_of(entry);
-  std::vector<Cycles> leads;
+  Entrance entrance{{}, tiles.front()->cursor().varying_iteration()};
   for (const std::optional<Tile>& tile : tiles) {
-    leads.push_back(tile->clock() - tiles.front()->clock());
+    entrance.leads.push_back(tile->clock() - tiles.front()->clock());
   }
   const Step& step = m_chip.program[entry];
   const std::deque<KnownCall>& known = m_known[step.action];
-  if (const auto call = std::ranges::find(known, leads, &KnownCall::leads); call != known.end()) {
+  if (const auto call = std::ranges::find(known, entrance, &KnownCall::entrance);
+      call != known.end()) {
     replay(entry, call->added);
   } else {
-    m_open[step.tiles] = {entry, std::move(leads), totals_of(entry)};
+    m_open[step.tiles] = {entry, std::move(entrance), totals_of(entry)};
   }
 }
 
@@ -57,7 +58,7 @@ void CallCache::on_return(StepId step) {
   if (known.size() == most_known) {
     known.pop_front();
   }
-  known.push_back({std::move(call.leads), std::move(added)});
+  known.push_back({std::move(call.entrance), std::move(added)});
 }
 
 void CallCache::replay(StepId entry, const Totals& added) {

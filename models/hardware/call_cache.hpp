@@ -32,14 +32,22 @@ class CallCache {
     Counters counters;
   };
 
+  /// All that steers a call.
+  struct Entrance {
+    std::vector<Cycles> leads;       ///< How far each tile's clock is ahead of the first one's.
+    std::optional<Count> iteration;  ///< Of an enclosing loop whose work varies.
+
+    bool operator==(const Entrance&) const = default;
+  };
+
   struct KnownCall {
-    std::vector<Cycles> leads;  ///< How far each tile's clock was ahead of the first one's.
+    Entrance entrance;
     Totals added;
   };
 
   struct OpenCall {
     StepId entry{};
-    std::vector<Cycles> leads;
+    Entrance entrance;
     Totals before;
   };
 

@@ -1,6 +1,19 @@
 #include "models/hardware/loaded_program.hpp"
 
 namespace tilesim {
+namespace {
+
+/// Whether some of these tiles may sync without the rest. A pause would then hold them in the
+/// kernel past the time of that sync.
+bool may_sync_in_part(TileSet tiles, std::span<const TileSet> sets) {
+  const TileId last = tiles.at(tiles.size - 1);
+  return std::ranges::any_of(sets, [&](const TileSet& other) {
+    const bool overlaps = other.contains(tiles.first) || tiles.contains(other.first);
+    return overlaps && !(other.contains(tiles.first) && other.contains(last));
+  });
+}
+
+}  // namespace
 
 LoadedProgram::LoadedProgram(const Program& loaded, Decoder& decoder) : program(loaded) {
   decoder.decode(program);
@@ -8,6 +21,11 @@ LoadedProgram::LoadedProgram(const Program& loaded, Decoder& decoder) : program(
   for (const Step& step : program.steps) {
     const DecodedAction& action = decoder[program.actions[index(step.action)]];
     steps.push_back({program[step.tiles], step.tiles, action.kind, &action});
+    const bool pauses =
+        action.kind == StepKind::FunctionEntry || action.kind == StepKind::FunctionReturn;
+    if (pauses && may_sync_in_part(program[step.tiles], program.tile_sets)) {
+      steps.back().tiles = {};  // No tile stops there, so every call is simulated.
+    }
   }
 }
 

@@ -93,6 +93,9 @@ class CertainLifetimes {
   }
 
   bool reads_whole(const Op& op, std::size_t input) const {
+    if (op.role == Role::Update) {
+      return input > 0;  // The old state may have been overwritten in place already.
+    }
     return op.role != Role::Planned || m_schedule.definition_of(op).operation->reads_whole(input);
   }
 
@@ -102,7 +105,8 @@ class CertainLifetimes {
       return;
     }
     life.include(0);
-    if (m_graph.supplies[value.portion->tensor].is_weight) {
+    if (const Supply& supply = m_graph.supplies[value.portion->tensor];
+        supply.is_weight && !supply.is_state) {
       life.include(m_last_moment);
     }
   }

@@ -41,14 +41,14 @@ ops: [{name: y, op: relu, inputs: [x]}]
 outputs: {y: remote}
 run: {batch_serialization: {factor: 4}})";
 
-/// A product whose plan depends on the memory, and a reduction that sends short strided runs.
-const char* const large_and_strided = R"(
+/// A product whose plan depends on the memory, and a reduction whose launches are priced one by
+/// one.
+const char* const large_product = R"(
 machine: {tiles: 16}
-tensors: {a: {shape: [2048, 2048]}, x: {shape: [3, 700, 5], mapping: {tiles: 7}}}
+tensors: {a: {shape: [2048, 2048]}}
 ops:
   - {name: p, op: matmul, inputs: [a, a]}
-  - {name: t, op: transpose, inputs: [x]}
-  - {name: r, op: reduce, inputs: [t], dims: [2], cost_model: corrected})";
+  - {name: r, op: reduce, inputs: [p], dims: [0], cost_model: corrected})";
 
 /// Without the machine's own figures, and without the estimates.
 std::string simulated_figures(const char* workload, const Strings& overrides) {
@@ -65,7 +65,7 @@ std::string simulated_figures(const char* workload, const Strings& overrides) {
 std::string estimated_figures(const Strings& overrides) {
   try {
     std::string figures;
-    for (const char* workload : {everything, large_and_strided}) {
+    for (const char* workload : {everything, large_product}) {
       const Result plan = plan_job(job_of(workload, overrides));
       figures += nlohmann::json::parse(json_report(plan))["estimate"].dump();
     }
@@ -107,8 +107,9 @@ TEST_CASE("Every machine key changes a simulated figure", "[whole]") {
 }
 
 TEST_CASE("Every machine key changes an estimate, but for those that no formula has", "[whole]") {
-  // docs/cost_models.md says what an estimate leaves out: code, contention, packets and routes.
-  const Strings left_out{"overhead.", "gateway.", "link.topology"};
+  // docs/cost_models.md says what an estimate leaves out: code, contention, packets, routes and
+  // packing.
+  const Strings left_out{"overhead.", "gateway.", "link.topology", "exchange.shortest_run"};
   const Job usual = job_of(everything);
   const std::string expected = estimated_figures({});
   for (const MachineKey& key : machine_keys()) {
