@@ -13,18 +13,18 @@ constexpr Count halves_per_slow_instruction = 2;
 constexpr Count accumulation_speedup = 2;
 constexpr std::size_t usual_most_workers = 16;
 
-Count memory_demand(const Stream& stream, const TileParameters& tile) {
-  const Count loads = ceil_div(stream.loaded, tile.load_bytes.count());
-  const Count stores = ceil_div(stream.stored, tile.store_bytes.count());
-  return stream.stores_beside_loads ? std::max(loads, stores) : loads + stores;
+Count memory_demand(const Demand& demand, const TileParameters& tile) {
+  const Count loads = ceil_div(demand.loaded, tile.load_bytes.count());
+  const Count stores = ceil_div(demand.stored, tile.store_bytes.count());
+  return demand.stores_beside_loads ? std::max(loads, stores) : loads + stores;
 }
 
-Count vector_demand(const Stream& stream, const TileParameters& tile) {
+Count vector_demand(const Demand& demand, const TileParameters& tile) {
   const Count width = tile.vector_bytes.count();
-  Count cycles = ceil_div(stream.arithmetic, width) +
-                 ceil_div(stream.accumulated, accumulation_speedup * width);
+  Count cycles = ceil_div(demand.arithmetic, width) +
+                 ceil_div(demand.accumulated, accumulation_speedup * width);
   for (Count op = 0; op < slow_op_count; ++op) {
-    const SlowElements& elements = stream.slow.at(op);
+    const SlowElements& elements = demand.slow.at(op);
     if (elements.floats == 0 && elements.halves == 0) {
       continue;
     }
@@ -37,34 +37,34 @@ Count vector_demand(const Stream& stream, const TileParameters& tile) {
   return cycles;
 }
 
-Count matrix_demand(const Stream& stream, const TileParameters& tile) {
-  if (stream.matrix_macs == 0) {
+Count matrix_demand(const Demand& demand, const TileParameters& tile) {
+  if (demand.matrix_macs == 0) {
     return 0;
   }
-  const Count rate = tile.amp_units * tile.amp_macs.at(index(stream.matrix_mode));
+  const Count rate = tile.amp_units * tile.amp_macs.at(index(demand.matrix_mode));
   ensure(rate > 0, "a vertex uses a mode that the matrix unit lacks");
-  return ceil_div(stream.matrix_macs, rate);
+  return ceil_div(demand.matrix_macs, rate);
 }
 
 /// The worker cycles of one turn of a block.
 Count block_cycles(const Block& block, const TileParameters& tile) {
   const Count streaming =
-      std::max({memory_demand(block.stream, tile), vector_demand(block.stream, tile),
-                matrix_demand(block.stream, tile)});
+      std::max({memory_demand(block.demand, tile), vector_demand(block.demand, tile),
+                matrix_demand(block.demand, tile)});
   return checked_sum(block.overhead, streaming);
 }
 
-void count_stream(const Stream& stream, Count times, Counters& counters) {
-  counters.loaded += Bytes(stream.loaded) * times;
-  counters.stored += Bytes(stream.stored) * times;
-  counters.vector_operands += Bytes(stream.arithmetic + stream.accumulated) * times;
+void count_demand(const Demand& demand, Count times, Counters& counters) {
+  counters.loaded += Bytes(demand.loaded) * times;
+  counters.stored += Bytes(demand.stored) * times;
+  counters.vector_operands += Bytes(demand.arithmetic + demand.accumulated) * times;
   Count slow = 0;
-  for (const SlowElements& elements : stream.slow) {
+  for (const SlowElements& elements : demand.slow) {
     slow += elements.floats + elements.halves;
   }
   counters.slow_elements = checked_sum(counters.slow_elements, checked_product(slow, times));
-  Count& macs = counters.matrix_macs.at(index(stream.matrix_mode));
-  macs = checked_sum(macs, checked_product(stream.matrix_macs, times));
+  Count& macs = counters.matrix_macs.at(index(demand.matrix_mode));
+  macs = checked_sum(macs, checked_product(demand.matrix_macs, times));
 }
 
 /// The clocks of one worker's blocks. They are counted as if run so many times.
@@ -73,7 +73,7 @@ Cycles run_blocks(const WorkerBlocks& blocks, Count times, const TileParameters&
   const Count bundles = worker_cycles(blocks, tile);
   counters.bundles = checked_sum(counters.bundles, checked_product(bundles, times));
   for (const Block& block : blocks) {
-    count_stream(block.stream, checked_product(block.times, times), counters);
+    count_demand(block.demand, checked_product(block.times, times), counters);
   }
   return tile.worker_period() * bundles;
 }

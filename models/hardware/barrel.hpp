@@ -10,7 +10,7 @@
 /// clocks, however many of them are busy.
 namespace tilesim {
 
-/// Each block costs its overhead, plus the largest demand of its stream at this tile's rates.
+/// Each block costs its overhead, plus the largest demand on any unit, at this tile's rates.
 Count worker_cycles(const WorkerBlocks& blocks, const TileParameters& tile);
 
 /// From entering a compute set until its last vertex has ended and the workers are gathered. What

@@ -10,7 +10,7 @@ namespace tilesim {
 /// Counts a call instead of simulating it, if its function was entered in the same way before.
 ///
 /// State:     for each function, what its last few simulated calls added to the tiles' cycles, to
-///            its steps and to the counters.
+///            its statements and to the counters.
 /// Behaviour: a function meets nothing but its own tiles, and nothing in it branches on a value. So
 ///            if the tiles' clocks stand as far apart as they did at an earlier call, this call
 ///            adds exactly what that one did.
@@ -20,15 +20,15 @@ class CallCache {
       : m_chip(chip), m_tiles(tiles) {}
 
   /// All the function's tiles have paused at its entry. If the call is known, they leave it.
-  void on_entry(StepId entry);
+  void on_entry(StatementId entry);
   /// They have paused at the return of a call that was simulated.
-  void on_return(StepId step);
+  void on_return(StatementId statement);
 
  private:
   /// The figures that a call changes, or its changes to them.
   struct Totals {
     std::vector<StateCycles> tiles;
-    std::vector<StepCycles> steps;
+    std::vector<StatementCycles> statements;
     Counters counters;
   };
 
@@ -46,16 +46,16 @@ class CallCache {
   };
 
   struct OpenCall {
-    StepId entry{};
+    StatementId entry{};
     Entrance entrance;
     Totals before;
   };
 
-  std::span<std::optional<Tile>> tiles_of(StepId entry) const;
-  std::span<StepCycles> steps_of(StepId entry) const;
-  Counters& counters_of(StepId entry) const;
-  Totals totals_of(StepId entry) const;
-  void replay(StepId entry, const Totals& added);
+  std::span<std::optional<Tile>> tiles_of(StatementId entry) const;
+  std::span<StatementCycles> statements_of(StatementId entry) const;
+  Counters& counters_of(StatementId entry) const;
+  Totals totals_of(StatementId entry) const;
+  void replay(StatementId entry, const Totals& added);
 
   ChipContext& m_chip;
   std::span<std::optional<Tile>> m_tiles;

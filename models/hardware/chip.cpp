@@ -22,16 +22,16 @@ Chip::Chip(const sc_core::sc_module_name& name, const ChipContext& context, Opti
   Memories memories;
   if (options.memory_map != nullptr) {
     m_context.memory.emplace(context.program, *options.memory_map, machine.tile.workers,
-                             context.seat.replica);
+                             context.address.replica);
     memories = std::bind_front(&Chip::memory, this);
   }
   if (!m_context.memory && context.recorder == nullptr) {
     m_calls.emplace(m_context, m_tiles);
   }
-  if (context.loaded.has(StepKind::GatewayTransfer)) {
+  if (context.loaded.has(StatementKind::GatewayTransfer)) {
     host_link.emplace("host_link", m_context, m_sync, memories);
   }
-  if (context.loaded.has(StepKind::LinkTransfer)) {
+  if (context.loaded.has(StatementKind::LinkTransfer)) {
     link_port.emplace("link_port", m_context, m_sync, memories);
   }
   for (Count i = 0; i < machine.tiles; ++i) {
@@ -56,22 +56,22 @@ TileMemory& Chip::memory(TileId tile) {
   return (*m_context.memory)[tile];
 }
 
-bool Chip::hold(StepId step, TileSetId set, const Release& release) {
+bool Chip::hold(StatementId statement, TileSetId set, const Release& release) {
   if (m_context.memory) {
     m_context.memory->catch_up();
   }
-  const StepKind kind = m_context.steps[index(step)].kind;
-  m_context.counters[index(set)].add(m_context.steps[index(step)].action->counters);
-  if (m_calls && kind == StepKind::FunctionEntry) {
-    m_calls->on_entry(step);
-  } else if (m_calls && kind == StepKind::FunctionReturn) {
-    m_calls->on_return(step);
+  const StatementKind kind = m_context.statements[index(statement)].kind;
+  m_context.counters[index(set)].add(m_context.statements[index(statement)].action->counters);
+  if (m_calls && kind == StatementKind::FunctionEntry) {
+    m_calls->on_entry(statement);
+  } else if (m_calls && kind == StatementKind::FunctionReturn) {
+    m_calls->on_return(statement);
   }
-  if (kind == StepKind::GatewayTransfer || kind == StepKind::LinkTransfer) {
-    (kind == StepKind::LinkTransfer ? link_port : host_link)->start(step, set, release);
+  if (kind == StatementKind::GatewayTransfer || kind == StatementKind::LinkTransfer) {
+    (kind == StatementKind::LinkTransfer ? link_port : host_link)->start(statement, set, release);
     return true;
   }
-  if (step == m_context.program.step_sync) {
+  if (statement == m_context.program.step_sync) {
     m_on_step(release);
     return true;
   }
@@ -93,8 +93,8 @@ void Chip::add_to(Profile& profile, Cycles time) const {
   for (const Counters& counters : m_context.counters) {
     profile.counters.add(counters);
   }
-  if (m_context.seat.replica == 0) {
-    std::ranges::copy(m_context.ledger.steps(), std::back_inserter(profile.steps));
+  if (m_context.address.replica == 0) {
+    std::ranges::copy(m_context.ledger.statements(), std::back_inserter(profile.statements));
     profile.chip_cycles.push_back(latest_clock());
   }
 }
@@ -109,16 +109,17 @@ Cycles Chip::latest_clock() const {
 
 std::string Chip::awaited_at(const Tile::Wait& wait) const {
   const Program& program = m_context.program;
-  const std::string& phase = program[wait.step].phase;
+  const std::string& phase = program[wait.statement].phase;
   const std::optional<OffChipPort>& port =
-      m_context.steps[index(wait.step)].kind == StepKind::LinkTransfer ? link_port : host_link;
+      m_context.statements[index(wait.statement)].kind == StatementKind::LinkTransfer ? link_port
+                                                                                      : host_link;
   if (const Count arrivals = m_sync.arrivals(wait.sync); arrivals > 0) {
-    return fmt::format("sync {} of tile set {} (step '{}'), which {} never reached",
+    return fmt::format("sync {} of tile set {} (statement '{}'), which {} never reached",
                        wait.sync.number, index(wait.sync.set), phase,
                        counted(program[wait.sync.set].size - arrivals, "tile"));
   }
   const std::string outside = port ? port->awaited_by(wait.sync.set) : "";
-  return fmt::format("{} (step '{}')", outside.empty() ? "the other chips" : outside, phase);
+  return fmt::format("{} (statement '{}')", outside.empty() ? "the other chips" : outside, phase);
 }
 
 std::vector<std::string> Chip::waits() const {
@@ -131,7 +132,7 @@ std::vector<std::string> Chip::waits() const {
   std::vector<std::string> texts;
   for (const auto& [awaited, tiles] : waiters) {
     texts.push_back(fmt::format("chip {} has {} from {} to {} waiting for {}",
-                                m_context.seat.number(), counted(std::ssize(tiles), "tile"),
+                                m_context.address.number(), counted(std::ssize(tiles), "tile"),
                                 tiles.front(), tiles.back(), awaited));
   }
   return texts;

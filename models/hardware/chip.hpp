@@ -43,7 +43,7 @@ class Chip final : public sc_core::sc_module {
   std::vector<std::string> waits() const;
 
  private:
-  bool hold(StepId step, TileSetId set, const Release& release);
+  bool hold(StatementId statement, TileSetId set, const Release& release);
   std::string awaited_at(const Tile::Wait& wait) const;
 
   ChipContext m_context;

@@ -3,13 +3,13 @@
 #include "models/hardware/address_map.hpp"
 #include "models/hardware/chip_memory.hpp"
 #include "models/hardware/loaded_program.hpp"
-#include "models/hardware/step_ledger.hpp"
+#include "models/hardware/statement_ledger.hpp"
 #include "models/hardware/timeline.hpp"
 
 namespace tilesim {
 
 /// A chip's place in the system. A replica's chips have consecutive numbers.
-struct Seat {
+struct ChipAddress {
   Count replica = 0;
   Count chip = 0;  ///< Within the replica.
   Count replicas = 1;
@@ -27,13 +27,13 @@ struct ChipContext {
   const Machine& machine;
   Timeline& timeline;
   const LoadedProgram& loaded;
-  const AddressMap& addresses;
-  Seat seat;
+  const AddressMap& address_map;
+  ChipAddress address;
   bool has_own_host = true;
   Recorder* recorder = nullptr;
   const Program& program = loaded.program;
-  std::span<const DecodedStep> steps = loaded.steps;
-  StepLedger ledger{program, recorder, seat.number()};
+  std::span<const DecodedStatement> statements = loaded.statements;
+  StatementLedger ledger{program, recorder, address.number()};
   std::vector<Counters> counters =
       std::vector<Counters>(program.tile_sets.size());  ///< By tile set.
   std::optional<ChipMemory> memory{};                   ///< With values on.

@@ -42,25 +42,25 @@ void ChipLinks::begin(Way way, End sender, End receiver) {
 
   const Cycles duration = std::max({m_machine.cycles_of(write.bytes, m_machine.link.bandwidth),
                                     write.least_cycles, read.least_cycles});
-  const auto journey = std::make_shared<Journey>(Journey{
+  const auto movement = std::make_shared<RoutedMovement>(RoutedMovement{
       std::move(sender), std::move(receiver), m_graph.route(way.first, way.second), duration});
-  m_timeline.at(write.began, [this, journey] { cross(journey, 0); });
+  m_timeline.at(write.began, [this, movement] { cross(movement, 0); });
 }
 
-void ChipLinks::cross(const std::shared_ptr<Journey>& journey, std::size_t hop) {
-  const Way link{journey->route[hop], journey->route[hop + 1]};
-  const auto on_grant = [this, journey, hop](Cycles start) {
-    if (hop + 2 < journey->route.size()) {
-      m_timeline.at(start + m_latency, [this, journey, hop] { cross(journey, hop + 1); });
+void ChipLinks::cross(const std::shared_ptr<RoutedMovement>& movement, std::size_t hop) {
+  const Way link{movement->route[hop], movement->route[hop + 1]};
+  const auto on_grant = [this, movement, hop](Cycles start) {
+    if (hop + 2 < movement->route.size()) {
+      m_timeline.at(start + m_latency, [this, movement, hop] { cross(movement, hop + 1); });
       return;
     }
-    m_timeline.at(start + m_latency + journey->duration, [journey] {
-      journey->sender.respond();
-      journey->receiver.respond();
+    m_timeline.at(start + m_latency + movement->duration, [movement] {
+      movement->sender.respond();
+      movement->receiver.respond();
     });
   };
   Wire& wire = m_wires.try_emplace(link, m_timeline).first->second;
-  wire.claim(Request::of(*journey->sender.payload), journey->duration, on_grant);
+  wire.claim(Request::of(*movement->sender.payload), movement->duration, on_grant);
 }
 
 }  // namespace tilesim

@@ -27,7 +27,7 @@ class ChipLinks final : public sc_core::sc_module {
     Continuation respond;
   };
 
-  struct Journey {
+  struct RoutedMovement {
     End sender;
     End receiver;
     std::vector<Count> route;
@@ -39,7 +39,7 @@ class ChipLinks final : public sc_core::sc_module {
 
   void serve(tlm::tlm_generic_payload& payload, Continuation respond);
   void begin(Way way, End sender, End receiver);
-  void cross(const std::shared_ptr<Journey>& journey, std::size_t hop);
+  void cross(const std::shared_ptr<RoutedMovement>& movement, std::size_t hop);
 
   const Machine& m_machine;
   Timeline& m_timeline;

@@ -11,7 +11,7 @@ ChipMemory::ChipMemory(const Program& program, const MemoryMap& map, Count worke
       m_workers(workers),
       m_replica(replica),
       m_tiles(map.tile_bytes.size()),
-      m_owed(m_tiles.size()) {
+      m_pending(m_tiles.size()) {
   for_each_in_parallel(std::ssize(m_tiles), [&](Count tile) {
     m_tiles[tile].emplace(id_at<TileId>(tile), program.storages, map);
   });
@@ -33,42 +33,42 @@ void ChipMemory::fill_constant(StorageId id) {
   }
 }
 
-void ChipMemory::compute_later(TileId tile, StepId step, Count iteration) {
-  std::vector<Owed>& owed = m_owed[index(tile)];
-  if (owed.empty()) {
-    m_owing.push_back(tile);
+void ChipMemory::compute_later(TileId tile, StatementId statement, Count iteration) {
+  std::vector<PendingCompute>& pending = m_pending[index(tile)];
+  if (pending.empty()) {
+    m_pending_tiles.push_back(tile);
   }
-  owed.push_back({step, iteration});
+  pending.push_back({statement, iteration});
 }
 
 void ChipMemory::catch_up() {
-  const std::vector<TileId> tiles = std::exchange(m_owing, {});
+  const std::vector<TileId> tiles = std::exchange(m_pending_tiles, {});
   for_each_in_parallel(std::ssize(tiles), [&](Count i) {
-    for (const Owed owed : std::exchange(m_owed[index(tiles[i])], {})) {
-      compute(tiles[i], owed);
+    for (const PendingCompute pending : std::exchange(m_pending[index(tiles[i])], {})) {
+      compute(tiles[i], pending);
     }
   });
 }
 
-void ChipMemory::compute(TileId tile, Owed owed) {
-  const Step& step = m_program[owed.step];
+void ChipMemory::compute(TileId tile, PendingCompute pending) {
+  const Statement& statement = m_program[pending.statement];
   TileMemory& memory = *m_tiles[index(tile)];
-  memory.bind(step.binding.get());
-  for (const Launch& launch : std::get<Compute>(m_program[step.action].content).on(tile)) {
-    launch.vertex->run(memory, {m_workers, owed.iteration, m_replica});
+  memory.bind(statement.binding.get());
+  for (const Launch& launch : std::get<Compute>(m_program[statement.action].content).on(tile)) {
+    launch.vertex->run(memory, {m_workers, pending.iteration, m_replica});
   }
 }
 
-void ChipMemory::deliver(StepId exchange) {
+void ChipMemory::deliver(StatementId exchange) {
   constexpr Count messages_worth_a_thread = 16;
   catch_up();
-  const Step& step = m_program[exchange];
-  const TileSet tiles = m_program[step.tiles];
+  const Statement& statement = m_program[exchange];
+  const TileSet tiles = m_program[statement.tiles];
   for (Count i = 0; i < tiles.size; ++i) {
-    m_tiles[index(tiles.at(i))]->bind(step.binding.get());
+    m_tiles[index(tiles.at(i))]->bind(statement.binding.get());
   }
   // Messages land in words of their own, which no other message reads.
-  const auto& content = std::get<Exchange>(m_program[step.action].content);
+  const auto& content = std::get<Exchange>(m_program[statement.action].content);
   const std::span<const Message> messages = content.messages();
   const auto deliver_some = [&](Count begin, Count end) {
     std::vector<std::byte> wire;

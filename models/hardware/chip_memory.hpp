@@ -17,32 +17,32 @@ class ChipMemory {
   /// The program and the map must outlive it.
   ChipMemory(const Program& program, const MemoryMap& map, Count workers, Count replica);
 
-  void compute_later(TileId tile, StepId step, Count iteration);
+  void compute_later(TileId tile, StatementId statement, Count iteration);
 
   /// Runs the vertices that are waiting.
   void catch_up();
 
   /// Copies every message of an exchange to its receivers.
-  void deliver(StepId exchange);
+  void deliver(StatementId exchange);
 
   TileMemory& operator[](TileId tile);
 
  private:
-  struct Owed {
-    StepId step{};
+  struct PendingCompute {
+    StatementId statement{};
     Count iteration = 0;
   };
 
   void fill_constant(StorageId id);
-  void compute(TileId tile, Owed owed);
+  void compute(TileId tile, PendingCompute pending);
   void deliver(const Exchange& exchange, const Message& message, std::vector<std::byte>& wire);
 
   const Program& m_program;
   Count m_workers;
   Count m_replica;
   std::vector<std::optional<TileMemory>> m_tiles;
-  std::vector<std::vector<Owed>> m_owed;  ///< By tile.
-  std::vector<TileId> m_owing;
+  std::vector<std::vector<PendingCompute>> m_pending;  ///< By tile.
+  std::vector<TileId> m_pending_tiles;
 };
 
 }  // namespace tilesim

@@ -28,8 +28,8 @@ struct Traffic {
   bool operator==(const Traffic&) const = default;
 };
 
-/// How much the hardware did. Counters add up over tiles, steps and chips, and a stretch that is
-/// counted instead of simulated scales them all at once.
+/// How much the hardware did. Counters add up over tiles, statements and chips, and a stretch that
+/// is counted instead of simulated scales them all at once.
 struct Counters {
   Count bundles = 0;  ///< That workers issued.
   Bytes loaded;       ///< By the kernels' loops, from their own tile's memory.

@@ -81,16 +81,16 @@ DecodedAction Decoder::decoded(const Action& action) const {
     return decoded(*transfer);
   }
   if (std::holds_alternative<Barrier>(action.content)) {
-    DecodedAction barrier{StepKind::Barrier};
+    DecodedAction barrier{StatementKind::Barrier};
     barrier.counters.syncs = 1;
     return barrier;
   }
   const bool enters = std::holds_alternative<FunctionEntry>(action.content);
-  return {enters ? StepKind::FunctionEntry : StepKind::FunctionReturn};
+  return {enters ? StatementKind::FunctionEntry : StatementKind::FunctionReturn};
 }
 
 DecodedAction Decoder::decoded(const Compute& compute) const {
-  DecodedAction outcome{StepKind::Compute};
+  DecodedAction outcome{StatementKind::Compute};
   std::vector<std::optional<Cycles>> by_tile(m_machine.tiles);
   for_each_stretch(std::span(compute.launches), &Launch::tile, [&](std::span<const Launch> own) {
     by_tile[index(own.front().tile)] = compute_set_cycles(own, m_machine.tile, outcome.counters);
@@ -100,7 +100,7 @@ DecodedAction Decoder::decoded(const Compute& compute) const {
 }
 
 DecodedAction Decoder::decoded(const Exchange& exchange) const {
-  DecodedAction outcome{StepKind::Exchange, TileTimes(m_fabric->time(exchange))};
+  DecodedAction outcome{StatementKind::Exchange, TileTimes(m_fabric->time(exchange))};
   outcome.counters.syncs = 1;
   for (const Message& message : exchange.messages()) {
     outcome.counters.traffic.exchange_sent += message.payload;
@@ -111,7 +111,7 @@ DecodedAction Decoder::decoded(const Exchange& exchange) const {
 
 DecodedAction Decoder::decoded(const Transfer& transfer) const {
   const bool is_on_links = transfer.is_between_chips();
-  DecodedAction outcome{is_on_links ? StepKind::LinkTransfer : StepKind::GatewayTransfer};
+  DecodedAction outcome{is_on_links ? StatementKind::LinkTransfer : StatementKind::GatewayTransfer};
   outcome.counters.syncs = 1;
   outcome.counters.traffic.external_syncs = is_on_links ? 0 : 1;
   std::array loads{PortLoad(m_machine, *m_fabric, m_machine.gateway.packet_in),

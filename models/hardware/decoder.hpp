@@ -11,7 +11,7 @@
 
 namespace tilesim {
 
-enum class StepKind : std::uint8_t {
+enum class StatementKind : std::uint8_t {
   Compute,
   Exchange,
   Barrier,
@@ -28,7 +28,7 @@ struct MovementSize {
 
 /// What an action asks of the hardware, which is the same each time it runs.
 struct DecodedAction {
-  StepKind kind{};
+  StatementKind kind{};
   /// How long the vertices or the messages keep each tile. Of a transfer, only who takes part.
   TileTimes times{};
   Counters counters{};

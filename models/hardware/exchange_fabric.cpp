@@ -7,11 +7,11 @@ namespace tilesim {
 ExchangeFabric::ExchangeFabric(const sc_core::sc_module_name& name, ChipContext& chip)
     : sc_module(name), m_chip(chip), m_last_carried(chip.program.tile_sets.size(), -1) {}
 
-const Cycles* ExchangeFabric::time_in(StepId exchange, TileId tile) {
-  return m_chip.steps[index(exchange)].action->times.of(tile);
+const Cycles* ExchangeFabric::time_in(StatementId exchange, TileId tile) {
+  return m_chip.statements[index(exchange)].action->times.of(tile);
 }
 
-void ExchangeFabric::carry(StepId exchange, SyncPoint sync) {
+void ExchangeFabric::carry(StatementId exchange, SyncPoint sync) {
   if (std::exchange(m_last_carried[index(sync.set)], sync.number) == sync.number) {
     return;
   }

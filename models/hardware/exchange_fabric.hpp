@@ -11,10 +11,10 @@ namespace tilesim {
 class FabricInterface : public virtual sc_core::sc_interface {
  public:
   /// Cycles from the release to the tile's own last word. Null if it has no traffic.
-  virtual const Cycles* time_in(StepId exchange, TileId tile) = 0;
+  virtual const Cycles* time_in(StatementId exchange, TileId tile) = 0;
 
   /// Called by each tile with traffic once `sync` is released. The first call moves all the data.
-  virtual void carry(StepId exchange, SyncPoint sync) = 0;
+  virtual void carry(StatementId exchange, SyncPoint sync) = 0;
 };
 
 /// One chip's all-to-all fabric, which has no buffers and no arbitration.
@@ -27,8 +27,8 @@ class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {
  public:
   ExchangeFabric(const sc_core::sc_module_name& name, ChipContext& chip);
 
-  const Cycles* time_in(StepId exchange, TileId tile) override;
-  void carry(StepId exchange, SyncPoint sync) override;
+  const Cycles* time_in(StatementId exchange, TileId tile) override;
+  void carry(StatementId exchange, SyncPoint sync) override;
 
  private:
   ChipContext& m_chip;

@@ -12,8 +12,8 @@ void add_profile(Profile& total, const Profile& part, Count times) {
   for (std::size_t tile = 0; tile < part.tiles.size(); ++tile) {
     total.tiles[tile].add(part.tiles[tile], times);
   }
-  for (std::size_t step = 0; step < part.steps.size(); ++step) {
-    total.steps[step].add(part.steps[step], times);
+  for (std::size_t statement = 0; statement < part.statements.size(); ++statement) {
+    total.statements[statement].add(part.statements[statement], times);
   }
   total.counters.add(part.counters, times);
 }
@@ -25,7 +25,7 @@ Count FastForward::observe(Snapshot now, Count skippable) {
   if (m_kept) {
     m_step_cycles = Cycles((now.profile.cycles - m_kept->profile.cycles).count() / turns);
   }
-  if (m_kept && now.outlook == m_kept->outlook) {
+  if (m_kept && now.pending_waits == m_kept->pending_waits) {
     const Cycles time = now.profile.cycles;
     m_period = std::move(now.profile);
     add_profile(*m_period, m_kept->profile, -1);

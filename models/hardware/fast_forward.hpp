@@ -14,7 +14,7 @@ class FastForward {
   /// The system as a turn begins. Every tile waits and every wire is free.
   struct Snapshot {
     Count turn = 0;
-    std::vector<Cycles> outlook;  ///< What else steers the future, counted from now.
+    std::vector<Cycles> pending_waits;  ///< What else steers the future, counted from now.
     Profile profile;
   };
 

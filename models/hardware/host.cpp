@@ -16,24 +16,24 @@ Host::Host(const sc_core::sc_module_name& name, const Machine& machine, Timeline
       m_splitter(replicas) {
   m_splitter.attach(*this);
   for (Count stream = 0; stream < std::ssize(streams); ++stream) {
-    Lane& lane = m_lanes.emplace_back(Lane{streams[stream]});
-    for (Count replica = 0; replica < (lane.kind.is_broadcast ? 1 : replicas); ++replica) {
-      lane.feeds.push_back({m_splitter.connect(stream, lane.kind, replica)});
+    StreamState& state = m_streams.emplace_back(StreamState{streams[stream]});
+    for (Count replica = 0; replica < (state.kind.is_broadcast ? 1 : replicas); ++replica) {
+      state.ports.push_back({m_splitter.connect(stream, state.kind, replica)});
     }
     m_timeline.at(Cycles(0), [this, stream] {
-      for (Feed& feed : m_lanes[stream].feeds) {
-        prefetch(stream, feed);
+      for (PortState& reader : m_streams[stream].ports) {
+        prefetch(stream, reader);
       }
     });
   }
 }
 
-std::optional<Loan> Host::in(Count stream, bool prefetch) {
-  return noted(stream, m_upstream != nullptr ? m_upstream->in(stream, prefetch) : Loan{});
+std::optional<HostBuffer> Host::in(Count stream, bool prefetch) {
+  return noted(stream, m_upstream != nullptr ? m_upstream->in(stream, prefetch) : HostBuffer{});
 }
 
-std::optional<Loan> Host::out(Count stream) {
-  return noted(stream, m_upstream != nullptr ? m_upstream->out(stream) : Loan{});
+std::optional<HostBuffer> Host::out(Count stream) {
+  return noted(stream, m_upstream != nullptr ? m_upstream->out(stream) : HostBuffer{});
 }
 
 void Host::in_complete(Count stream) {
@@ -48,28 +48,28 @@ void Host::out_complete(Count stream) {
   }
 }
 
-std::optional<Loan> Host::noted(Count stream, std::optional<Loan> loan) {
-  if (Lane& lane = m_lanes[stream]; loan) {
-    Feed& feed = lane.feeds[lane.fetched++ % std::ssize(lane.feeds)];
-    feed.ready.push_back(m_timeline.now() + m_buffer_time);
+std::optional<HostBuffer> Host::noted(Count stream, std::optional<HostBuffer> loan) {
+  if (StreamState& state = m_streams[stream]; loan) {
+    PortState& reader = state.ports[state.fetched++ % std::ssize(state.ports)];
+    reader.ready.push_back(m_timeline.now() + m_buffer_time);
   }
   return loan;
 }
 
-Host::Feed& Host::feed_for(const Request& request) {
-  Lane& lane = m_lanes.at(request.resource);
-  return lane.feeds[lane.kind.is_broadcast ? 0 : request.replica];
+Host::PortState& Host::port_for(const Request& request) {
+  StreamState& state = m_streams.at(request.resource);
+  return state.ports[state.kind.is_broadcast ? 0 : request.replica];
 }
 
 void Host::serve(tlm::tlm_generic_payload& payload, Continuation respond) {
   m_timeline.at(m_timeline.now() + m_latency, [this, &payload, respond = std::move(respond)] {
     const Count stream = Request::of(payload).resource;
-    Feed& feed = feed_for(Request::of(payload));
-    if (feed.held.empty()) {
-      feed.held.push_back(payload.is_write() ? feed.port.out(stream)
-                                             : feed.port.in(stream, false).value());
+    PortState& reader = port_for(Request::of(payload));
+    if (reader.held.empty()) {
+      reader.held.push_back(payload.is_write() ? reader.port.out(stream)
+                                               : reader.port.in(stream, false).value());
     }
-    m_timeline.at(std::max(m_timeline.now(), feed.ready.front()), [this, &payload, respond] {
+    m_timeline.at(std::max(m_timeline.now(), reader.ready.front()), [this, &payload, respond] {
       hand_over(payload);
       respond();
     });
@@ -78,41 +78,41 @@ void Host::serve(tlm::tlm_generic_payload& payload, Continuation respond) {
 
 void Host::hand_over(tlm::tlm_generic_payload& payload) {
   const Count stream = Request::of(payload).resource;
-  Feed& feed = feed_for(Request::of(payload));
-  const Loan loan = feed.held.front();
+  PortState& reader = port_for(Request::of(payload));
+  const HostBuffer loan = reader.held.front();
   const std::span<std::byte> data = data_of(payload);
   ensure(loan.size() == data.size(), "a host buffer is not of its stream's size");
   std::ranges::copy(payload.is_write() ? data : loan, (payload.is_write() ? loan : data).begin());
-  if (m_lanes[stream].kind.is_broadcast && ++feed.readers < m_replicas) {
+  if (m_streams[stream].kind.is_broadcast && ++reader.readers < m_replicas) {
     return;
   }
-  feed.readers = 0;
-  feed.held.pop_front();
-  feed.ready.pop_front();
+  reader.readers = 0;
+  reader.held.pop_front();
+  reader.ready.pop_front();
   if (payload.is_write()) {
-    feed.port.out_complete(stream);
+    reader.port.out_complete(stream);
   } else {
-    feed.port.in_complete(stream);
-    prefetch(stream, feed);
+    reader.port.in_complete(stream);
+    prefetch(stream, reader);
   }
 }
 
-void Host::prefetch(Count stream, Feed& feed) {
-  const HostStream& kind = m_lanes[stream].kind;
-  while (kind.direction == Direction::In && std::ssize(feed.held) < kind.prefetch_depth) {
-    const std::optional<Loan> loan = feed.port.in(stream, true);
+void Host::prefetch(Count stream, PortState& reader) {
+  const HostStream& kind = m_streams[stream].kind;
+  while (kind.direction == Direction::In && std::ssize(reader.held) < kind.prefetch_depth) {
+    const std::optional<HostBuffer> loan = reader.port.in(stream, true);
     if (!loan) {
       return;
     }
-    feed.held.push_back(*loan);
+    reader.held.push_back(*loan);
   }
 }
 
-std::vector<Cycles> Host::outlook() const {
+std::vector<Cycles> Host::pending_waits() const {
   std::vector<Cycles> waits;
-  for (const Lane& lane : m_lanes) {
-    for (const Feed& feed : lane.feeds) {
-      for (const Cycles ready : feed.ready) {
+  for (const StreamState& state : m_streams) {
+    for (const PortState& reader : state.ports) {
+      for (const Cycles ready : reader.ready) {
         waits.push_back(std::max(ready - m_timeline.now(), Cycles(0)));
       }
     }

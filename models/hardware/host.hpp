@@ -25,34 +25,35 @@ class Host final : public sc_core::sc_module, private Upstream {
   Target gateways;
 
   /// How long until each buffer that is fetched is ready: all of its state that steers the future.
-  std::vector<Cycles> outlook() const;
+  std::vector<Cycles> pending_waits() const;
 
  private:
   /// What one port of the splitter has fetched and not yet handed on.
-  struct Feed {
+  struct PortState {
     StreamSplitter::Port port;
     std::deque<Cycles> ready{};
-    std::deque<Loan> held{};  ///< The oldest of those. The rest are still queued in the splitter.
-    Count readers = 0;        ///< That have had the first. Replicas keep in step, so none is ahead.
+    std::deque<HostBuffer>
+        held{};         ///< The oldest of those. The rest are still queued in the splitter.
+    Count readers = 0;  ///< That have had the first. Replicas keep in step, so none is ahead.
   };
 
-  struct Lane {
+  struct StreamState {
     HostStream kind;
-    std::vector<Feed> feeds{};
+    std::vector<PortState> ports{};
     Count fetched = 0;
   };
 
   // Between the splitter and the real upstream, to see each fetch.
-  std::optional<Loan> in(Count stream, bool prefetch) override;
+  std::optional<HostBuffer> in(Count stream, bool prefetch) override;
   void in_complete(Count stream) override;
-  std::optional<Loan> out(Count stream) override;
+  std::optional<HostBuffer> out(Count stream) override;
   void out_complete(Count stream) override;
-  std::optional<Loan> noted(Count stream, std::optional<Loan> loan);
+  std::optional<HostBuffer> noted(Count stream, std::optional<HostBuffer> loan);
 
   void serve(tlm::tlm_generic_payload& payload, Continuation respond);
-  Feed& feed_for(const Request& request);
+  PortState& port_for(const Request& request);
   void hand_over(tlm::tlm_generic_payload& payload);
-  void prefetch(Count stream, Feed& feed);
+  void prefetch(Count stream, PortState& reader);
 
   Timeline& m_timeline;
   Cycles m_latency;
@@ -60,7 +61,7 @@ class Host final : public sc_core::sc_module, private Upstream {
   Count m_replicas;
   Upstream* m_upstream;
   StreamSplitter m_splitter;
-  std::vector<Lane> m_lanes;  ///< By stream.
+  std::vector<StreamState> m_streams;  ///< By stream.
 };
 
 }  // namespace tilesim

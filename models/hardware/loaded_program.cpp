@@ -17,14 +17,14 @@ bool may_sync_in_part(TileSet tiles, std::span<const TileSet> sets) {
 
 LoadedProgram::LoadedProgram(const Program& loaded, Decoder& decoder) : program(loaded) {
   decoder.decode(program);
-  steps.reserve(program.steps.size());
-  for (const Step& step : program.steps) {
-    const DecodedAction& action = decoder[program.actions[index(step.action)]];
-    steps.push_back({program[step.tiles], step.tiles, action.kind, &action});
+  statements.reserve(program.statements.size());
+  for (const Statement& statement : program.statements) {
+    const DecodedAction& action = decoder[program.actions[index(statement.action)]];
+    statements.push_back({program[statement.tiles], statement.tiles, action.kind, &action});
     const bool pauses =
-        action.kind == StepKind::FunctionEntry || action.kind == StepKind::FunctionReturn;
-    if (pauses && may_sync_in_part(program[step.tiles], program.tile_sets)) {
-      steps.back().tiles = {};  // No tile stops there, so every call is simulated.
+        action.kind == StatementKind::FunctionEntry || action.kind == StatementKind::FunctionReturn;
+    if (pauses && may_sync_in_part(program[statement.tiles], program.tile_sets)) {
+      statements.back().tiles = {};  // No tile stops there, so every call is simulated.
     }
   }
 }

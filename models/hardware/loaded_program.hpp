@@ -6,22 +6,24 @@
 
 namespace tilesim {
 
-/// What every tile asks of a step, side by side for the cache.
-struct DecodedStep {
+/// What every tile asks of a statement, side by side for the cache.
+struct DecodedStatement {
   TileSet tiles{};
   TileSetId set{};
-  StepKind kind{};
+  StatementKind kind{};
   const DecodedAction* action = nullptr;
 };
 
-/// A program with its steps decoded. The replicas share it.
+/// A program with its statements decoded. The replicas share it.
 struct LoadedProgram {
   LoadedProgram(const Program& loaded, Decoder& decoder);
 
-  bool has(StepKind kind) const { return std::ranges::count(steps, kind, &DecodedStep::kind) > 0; }
+  bool has(StatementKind kind) const {
+    return std::ranges::count(statements, kind, &DecodedStatement::kind) > 0;
+  }
 
   const Program& program;
-  std::vector<DecodedStep> steps;
+  std::vector<DecodedStatement> statements;
 };
 
 }  // namespace tilesim

@@ -7,8 +7,8 @@
 namespace tilesim {
 namespace {
 
-const Transfer& transfer_of(const Program& program, StepId step) {
-  return std::get<Transfer>(program[program[step].action].content);
+const Transfer& transfer_of(const Program& program, StatementId statement) {
+  return std::get<Transfer>(program[program[statement].action].content);
 }
 
 }  // namespace
@@ -21,10 +21,10 @@ OffChipPort::OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip,
       m_sync(sync),
       m_memory_of(std::move(memory_of)) {}
 
-Memories OffChipPort::memories_for(StepId step) const {
-  return [this, step](TileId tile) -> TileMemory& {
+Memories OffChipPort::memories_for(StatementId statement) const {
+  return [this, statement](TileId tile) -> TileMemory& {
     TileMemory& memory = m_memory_of(tile);
-    memory.bind(m_chip.program[step].binding.get());
+    memory.bind(m_chip.program[statement].binding.get());
     return memory;
   };
 }
@@ -33,10 +33,10 @@ Transaction::Handle OffChipPort::transaction_for(const Movement& movement, Movem
                                                  const Release& release) {
   Request request;
   request.medium = movement.medium;
-  request.chip = m_chip.seat.number();
-  request.replica = m_chip.seat.replica;
+  request.chip = m_chip.address.number();
+  request.replica = m_chip.address.replica;
   request.resource =
-      movement.medium == Medium::Link ? m_chip.seat.number_of(movement.peer) : movement.resource;
+      movement.medium == Medium::Link ? m_chip.address.number_of(movement.peer) : movement.resource;
   request.serial = m_serial++;
   request.bytes = size.bytes;
   request.least_cycles = size.least_cycles;
@@ -44,26 +44,28 @@ Transaction::Handle OffChipPort::transaction_for(const Movement& movement, Movem
   request.began = release.time;
   const bool has_data = m_memory_of || (movement.medium == Medium::Host && !m_chip.has_own_host);
   return Transaction::make(movement.direction,
-                           m_chip.addresses.address_of(movement, request.replica),
+                           m_chip.address_map.address_of(movement, request.replica),
                            has_data ? movement.tensor.payload() : Bytes(0), request);
 }
 
-void OffChipPort::start(StepId step, TileSetId set, const Release& release) {
-  const Transfer& transfer = transfer_of(m_chip.program, step);
-  Underway& underway = m_underway[set];
-  underway.step = step;
-  underway.release = release;
+void OffChipPort::start(StatementId statement, TileSetId set, const Release& release) {
+  const Transfer& transfer = transfer_of(m_chip.program, statement);
+  OpenTransfer& open_transfer = m_open_transfers[set];
+  open_transfer.statement = statement;
+  open_transfer.release = release;
   for (const Movement& movement : transfer.movements) {
-    const MovementSize size = m_chip.steps[index(step)].action->movements[underway.posted.size()];
-    Posted& posted = underway.posted.emplace_back(Posted{transaction_for(movement, size, release)});
+    const MovementSize size =
+        m_chip.statements[index(statement)].action->movements[open_transfer.posted.size()];
+    Posted& posted =
+        open_transfer.posted.emplace_back(Posted{transaction_for(movement, size, release)});
     if (m_memory_of && movement.direction == Direction::Out) {
-      gather(movement.tensor, memories_for(step), data_of(*posted.transaction));
+      gather(movement.tensor, memories_for(statement), data_of(*posted.transaction));
     }
-    outside.post(*posted.transaction, [this, step, set, &movement, &posted] {
+    outside.post(*posted.transaction, [this, statement, set, &movement, &posted] {
       posted.is_answered = true;
       if (m_chip.recorder != nullptr) {
         const Period time{posted.transaction->request().began, m_chip.timeline.now()};
-        m_chip.recorder->note_movement({m_chip.seat.number(), step, movement.medium,
+        m_chip.recorder->note_movement({m_chip.address.number(), statement, movement.medium,
                                         movement.direction, movement.tensor.payload(), time});
       }
       on_response(set);
@@ -72,32 +74,33 @@ void OffChipPort::start(StepId step, TileSetId set, const Release& release) {
 }
 
 void OffChipPort::on_response(TileSetId set) {
-  Underway& underway = m_underway.at(set);
-  if (!std::ranges::all_of(underway.posted, &Posted::is_answered)) {
+  OpenTransfer& open_transfer = m_open_transfers.at(set);
+  if (!std::ranges::all_of(open_transfer.posted, &Posted::is_answered)) {
     return;
   }
-  const Transfer& transfer = transfer_of(m_chip.program, underway.step);
-  Release release = underway.release;
+  const Transfer& transfer = transfer_of(m_chip.program, open_transfer.statement);
+  Release release = open_transfer.release;
   for (std::size_t i = 0; i < transfer.movements.size(); ++i) {
-    const Transaction& transaction = *underway.posted[i].transaction;
+    const Transaction& transaction = *open_transfer.posted[i].transaction;
     release.last_arrival = std::max(release.last_arrival, transaction.request().arrived);
     release.time = std::max(release.time, transaction.request().began);
     if (m_memory_of && transaction.is_read()) {
-      scatter(data_of(transaction), transfer.movements[i].tensor, memories_for(underway.step));
+      scatter(data_of(transaction), transfer.movements[i].tensor,
+              memories_for(open_transfer.statement));
     }
   }
   release.end = m_chip.timeline.now();
-  m_underway.erase(set);
+  m_open_transfers.erase(set);
   m_sync.resume(set, release);
 }
 
 std::string OffChipPort::awaited_by(TileSetId set) const {
-  const auto underway = m_underway.find(set);
-  if (underway == m_underway.end()) {
+  const auto open_transfer = m_open_transfers.find(set);
+  if (open_transfer == m_open_transfers.end()) {
     return {};
   }
   const Transaction& open =
-      *std::ranges::find(underway->second.posted, false, &Posted::is_answered)->transaction;
+      *std::ranges::find(open_transfer->second.posted, false, &Posted::is_answered)->transaction;
   const Count resource = open.request().resource;
   if (open.request().medium == Medium::Link) {
     return fmt::format("chip {} to {}", resource, open.is_write() ? "receive" : "send");

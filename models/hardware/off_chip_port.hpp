@@ -25,7 +25,7 @@ class OffChipPort final : public sc_core::sc_module {
 
   Initiator outside;
 
-  void start(StepId step, TileSetId set, const Release& release);
+  void start(StatementId statement, TileSetId set, const Release& release);
 
   /// What a tile set's transfer still waits for, in words. Empty if it has none under way.
   std::string awaited_by(TileSetId set) const;
@@ -36,8 +36,8 @@ class OffChipPort final : public sc_core::sc_module {
     bool is_answered = false;
   };
 
-  struct Underway {
-    StepId step{};
+  struct OpenTransfer {
+    StatementId statement{};
     Release release;
     std::deque<Posted> posted{};  ///< By movement.
   };
@@ -45,13 +45,13 @@ class OffChipPort final : public sc_core::sc_module {
   Transaction::Handle transaction_for(const Movement& movement, MovementSize size,
                                       const Release& release);
   void on_response(TileSetId set);
-  Memories memories_for(StepId step) const;
+  Memories memories_for(StatementId statement) const;
 
   ChipContext& m_chip;
   SyncNetwork& m_sync;
   Memories m_memory_of;
   Count m_serial = 0;
-  std::map<TileSetId, Underway> m_underway;
+  std::map<TileSetId, OpenTransfer> m_open_transfers;
 };
 
 }  // namespace tilesim

@@ -30,18 +30,18 @@ struct StateCycles {
   bool operator==(const StateCycles&) const = default;
 };
 
-/// How far a step advanced the latest finish time of its tile set, over all its executions.
-struct StepCycles {
+/// How far a statement advanced the latest finish time of its tile set, over all its executions.
+struct StatementCycles {
   Cycles total;
   Cycles in_sync;   ///< The part of that between the last arrival and the release.
   Cycles waited{};  ///< Before all that, for other chips.
 
-  void add(const StepCycles& other, Count times) {
+  void add(const StatementCycles& other, Count times) {
     total += other.total * times;
     in_sync += other.in_sync * times;
     waited += other.waited * times;
   }
-  bool operator==(const StepCycles&) const = default;
+  bool operator==(const StatementCycles&) const = default;
 };
 
 /// What the hardware measured in one run.
@@ -53,8 +53,8 @@ struct Profile {
   Counters counters;
 
   // Of replica 0.
-  std::vector<StepCycles> steps;    ///< Of each chip's program, in turn.
-  std::vector<Cycles> chip_cycles;  ///< When each chip ended.
+  std::vector<StatementCycles> statements;  ///< Of each chip's program, in turn.
+  std::vector<Cycles> chip_cycles;          ///< When each chip ended.
 
   bool operator==(const Profile&) const = default;
 };

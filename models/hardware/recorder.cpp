@@ -77,28 +77,29 @@ bool Recorder::follows(Count chip) const {
 }
 
 bool Recorder::has_room_for(Period time) {
-  if (std::ssize(m_trace.steps) + std::ssize(m_trace.movements) >= m_options.most_runs) {
+  if (std::ssize(m_trace.statements) + std::ssize(m_trace.movements) >= m_options.most_runs) {
     cut(m_trace.cut_at, time);
   }
   return !m_trace.cut_at;
 }
 
-[[gnu::noinline]] void Recorder::note_step(const StepRun& run) {
+[[gnu::noinline]] void Recorder::note_statement(const StatementRun& run) {
   if (run.chip < m_trace.chips && run.time.end > run.time.begin && has_room_for(run.time)) {
-    m_trace.steps.push_back(run);
+    m_trace.statements.push_back(run);
   }
 }
 
-[[gnu::noinline]] void Recorder::note_sync(TileSetId set, const StepRun& run) {
+[[gnu::noinline]] void Recorder::note_sync(TileSetId set, const StatementRun& run) {
   const auto last = m_last_syncs.find({run.chip, set});
-  StepRun* known = last != m_last_syncs.end() ? &m_trace.steps[last->second] : nullptr;
-  if (known != nullptr && known->step == run.step && known->time.begin == run.time.begin) {
+  StatementRun* known = last != m_last_syncs.end() ? &m_trace.statements[last->second] : nullptr;
+  if (known != nullptr && known->statement == run.statement &&
+      known->time.begin == run.time.begin) {
     known->time.end = std::max(known->time.end, run.time.end);
     return;
   }
-  const std::size_t position = m_trace.steps.size();
-  note_step(run);
-  if (position < m_trace.steps.size()) {
+  const std::size_t position = m_trace.statements.size();
+  note_statement(run);
+  if (position < m_trace.statements.size()) {
     m_last_syncs[{run.chip, set}] = position;
   }
 }

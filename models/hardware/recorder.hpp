@@ -12,7 +12,7 @@ class Recorder {
     Count tiles = 1;  ///< Per chip.
     Count io_tiles = 0;
     std::vector<Count> chosen_tiles{};  ///< Numbered through the chips.
-    Count most_runs = 100'000;          ///< Of steps and movements.
+    Count most_runs = 100'000;          ///< Of statements and movements.
     Count most_state_runs = 200'000;
   };
 
@@ -21,9 +21,9 @@ class Recorder {
   bool follows(Count chip) const;
 
   void note_state(Count chip, TileId tile, const StateRun& run);
-  void note_step(const StepRun& run);
+  void note_statement(const StatementRun& run);
   /// Each tile that waited for one sync tells of it, and the one that stayed longest counts.
-  void note_sync(TileSetId set, const StepRun& run);
+  void note_sync(TileSetId set, const StatementRun& run);
   void note_movement(const MovementRun& run);
   void note_end(Cycles end, Skip skip);
 

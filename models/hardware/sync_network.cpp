@@ -16,31 +16,31 @@ SyncNetwork::SyncNetwork(const sc_core::sc_module_name& name, const Machine& mac
   }
 }
 
-void SyncNetwork::signal(SyncPoint point, StepId step, Cycles arrival, bool waits) {
+void SyncNetwork::signal(SyncPoint point, StatementId statement, Cycles arrival, bool waits) {
   m_groups[index(point.set)].syncs.pass(
       point.number,
       [&](Arrivals& so_far) { so_far = {std::max(so_far.last, arrival), so_far.awaited || waits}; },
-      [&](Arrivals all) { complete(point, step, all); });
+      [&](Arrivals all) { complete(point, statement, all); });
 }
 
-[[gnu::noinline]] void SyncNetwork::complete(SyncPoint point, StepId step, Arrivals all) {
+[[gnu::noinline]] void SyncNetwork::complete(SyncPoint point, StatementId statement, Arrivals all) {
   if (all.awaited) {
-    release_at(point, step, {all.last, all.last, all.last + m_delay, all.last + m_delay});
+    release_at(point, statement, {all.last, all.last, all.last + m_delay, all.last + m_delay});
   }
 }
 
-void SyncNetwork::pause(SyncPoint point, StepId step) {
+void SyncNetwork::pause(SyncPoint point, StatementId statement) {
   const auto release_now = [&](Arrivals /*all*/) {
     const Cycles now = m_timeline.now();
-    release_at(point, step, {now, now, now, now});
+    release_at(point, statement, {now, now, now, now});
   };
   m_groups[index(point.set)].syncs.pass(point.number, [](Arrivals& /*so_far*/) {}, release_now);
 }
 
-void SyncNetwork::release_at(SyncPoint point, StepId step, const Release& release) {
+void SyncNetwork::release_at(SyncPoint point, StatementId statement, const Release& release) {
   m_groups[index(point.set)].complete = point.number;
-  m_timeline.at(release.time, [this, step, set = point.set, release] {
-    if (!m_holder(step, set, release)) {
+  m_timeline.at(release.time, [this, statement, set = point.set, release] {
+    if (!m_holder(statement, set, release)) {
       resume(set, release);
     }
   });

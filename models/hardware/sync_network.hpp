@@ -27,11 +27,11 @@ struct Release {
 class SyncInterface : public virtual sc_core::sc_interface {
  public:
   /// Every tile of the set signals at every sync, with its own clock. Not all of them wait.
-  virtual void signal(SyncPoint point, StepId step, Cycles arrival, bool waits) = 0;
+  virtual void signal(SyncPoint point, StatementId statement, Cycles arrival, bool waits) = 0;
 
   /// Every tile of the set waits for the others, but no simulated time passes: each keeps its own
   /// clock. It lets the chip see all the tiles at one point of the program.
-  virtual void pause(SyncPoint point, StepId step) = 0;
+  virtual void pause(SyncPoint point, StatementId statement) = 0;
 
   /// Null until the sync that the tile waits for has been released.
   virtual const Release* release_of(SyncPoint point) const = 0;
@@ -49,13 +49,13 @@ class SyncInterface : public virtual sc_core::sc_interface {
 class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
  public:
   /// Is asked when a release is due, and returns whether it will call `resume` itself.
-  using Holder = std::function<bool(StepId, TileSetId, const Release&)>;
+  using Holder = std::function<bool(StatementId, TileSetId, const Release&)>;
 
   SyncNetwork(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline,
               std::span<const TileSet> sets, Holder holder);
 
-  void signal(SyncPoint point, StepId step, Cycles arrival, bool waits) override;
-  void pause(SyncPoint point, StepId step) override;
+  void signal(SyncPoint point, StatementId statement, Cycles arrival, bool waits) override;
+  void pause(SyncPoint point, StatementId statement) override;
   const Release* release_of(SyncPoint point) const override;
   const sc_core::sc_event& default_event() const override { return m_released; }
   const sc_core::sc_event& event_of(TileSetId set) const override { return m_events[index(set)]; }
@@ -79,8 +79,8 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
     Count released = -1;
   };
 
-  void complete(SyncPoint point, StepId step, Arrivals all);
-  void release_at(SyncPoint point, StepId step, const Release& release);
+  void complete(SyncPoint point, StatementId statement, Arrivals all);
+  void release_at(SyncPoint point, StatementId statement, const Release& release);
 
   Cycles m_delay;
   Timeline& m_timeline;

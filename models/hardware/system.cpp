@@ -17,8 +17,8 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
       m_may_skip(options.memory_maps.empty() && options.has_own_host) {
   const Count chips = std::ssize(deployment.programs);
   ensure(chips * deployment.replicas <= machine.chips, "the machine has too few chips");
-  m_vanguards.emplace_back("vanguard0");
-  m_vanguards.emplace_back("vanguard1");
+  m_early_modules.emplace_back("early0");
+  m_early_modules.emplace_back("early1");
   for (const Program& program : deployment.programs) {
     m_programs.emplace_back(program, options.decoder != nullptr ? *options.decoder : m_decoder);
   }
@@ -43,23 +43,24 @@ void System::dismantle() {
   m_remote.reset();
   m_gateways.clear();
   m_links.reset();
-  m_vanguards.clear();
+  m_early_modules.clear();
   while (!m_chips.empty()) {
     m_chips.pop_back();
   }
 }
 
-void System::add_chip(Seat seat, const HardwareOptions& options) {
-  LoadedProgram& loaded = m_programs[seat.chip];
+void System::add_chip(ChipAddress address, const HardwareOptions& options) {
+  LoadedProgram& loaded = m_programs[address.chip];
   const bool has_values = !options.memory_maps.empty();
-  const std::string chip_name = fmt::format("chip{}", seat.number());
-  const bool is_recorded = options.recorder != nullptr && options.recorder->follows(seat.number());
+  const std::string chip_name = fmt::format("chip{}", address.number());
+  const bool is_recorded =
+      options.recorder != nullptr && options.recorder->follows(address.number());
   m_chips.emplace_back(
       chip_name.c_str(),
-      ChipContext{m_machine, m_timeline, loaded, m_addresses, seat, options.has_own_host,
+      ChipContext{m_machine, m_timeline, loaded, m_addresses, address, options.has_own_host,
                   is_recorded ? options.recorder : nullptr},
-      Chip::Options{has_values ? &options.memory_maps[seat.chip] : nullptr, options.build_order,
-                    std::bind_front(&System::reach_step, this, seat.number())});
+      Chip::Options{has_values ? &options.memory_maps[address.chip] : nullptr, options.build_order,
+                    std::bind_front(&System::reach_step, this, address.number())});
 }
 
 void System::connect(const Deployment& deployment, const HardwareOptions& options) {
@@ -133,11 +134,11 @@ Count System::turns_to_skip(Cycles last_arrival) {
   if (!m_fast_forward.is_watching() || turn < steady.begin || turn > steady.end) {
     return 0;
   }
-  FastForward::Snapshot now{turn, m_host ? m_host->outlook() : std::vector<Cycles>(),
+  FastForward::Snapshot now{turn, m_host ? m_host->pending_waits() : std::vector<Cycles>(),
                             profile_at(last_arrival)};
   // What a chip waited for the others is not in the profile yet.
   for (const auto& [chip, arrival] : m_at_step) {
-    now.outlook.push_back(last_arrival - arrival);
+    now.pending_waits.push_back(last_arrival - arrival);
   }
   const Count skippable = std::min(steady.end - turn, cursor.iterations_left());
   return m_fast_forward.observe(std::move(now), m_may_skip ? skippable : 0);

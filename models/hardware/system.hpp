@@ -40,11 +40,11 @@ class System final : public sc_core::sc_module {
   /// SystemC looks for a dying module from the front of its list, and fills the gap with the
   /// newest. Once an early one has died, the others are each found at once, if the newest die
   /// first. It takes two, since the kernel has a newer module of its own.
-  struct Vanguard final : sc_module {
-    explicit Vanguard(const sc_core::sc_module_name& name) : sc_module(name) {}
+  struct EarlyModule final : sc_module {
+    explicit EarlyModule(const sc_core::sc_module_name& name) : sc_module(name) {}
   };
 
-  void add_chip(Seat seat, const HardwareOptions& options);
+  void add_chip(ChipAddress address, const HardwareOptions& options);
   void connect(const Deployment& deployment, const HardwareOptions& options);
   void dismantle();
   void reach_step(Count chip, const Release& release);
@@ -54,7 +54,7 @@ class System final : public sc_core::sc_module {
   void require_finished() const;
 
   const Machine& m_machine;
-  std::deque<Vanguard> m_vanguards;
+  std::deque<EarlyModule> m_early_modules;
   Timeline m_timeline;
   AddressMap m_addresses;
   Decoder m_decoder;

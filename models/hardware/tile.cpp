@@ -42,37 +42,37 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip)
 }
 
 void Tile::run_ahead() {
-  const std::span<const DecodedStep> steps = m_chip.steps;
-  while (const std::optional<StepId> id = m_cursor.next()) {
-    const DecodedStep& step = steps[index(*id)];
-    if (!step.tiles.contains(m_id)) {
+  const std::span<const DecodedStatement> statements = m_chip.statements;
+  while (const std::optional<StatementId> id = m_cursor.next()) {
+    const DecodedStatement& statement = statements[index(*id)];
+    if (!statement.tiles.contains(m_id)) {
       continue;
     }
-    if (step.kind == StepKind::Compute) {
-      compute(*id, step);
-    } else if (reach_sync(*id, step)) {
+    if (statement.kind == StatementKind::Compute) {
+      compute(*id, statement);
+    } else if (reach_sync(*id, statement)) {
       return;
     }
   }
 }
 
-void Tile::compute(StepId id, const DecodedStep& step) {
+void Tile::compute(StatementId id, const DecodedStatement& statement) {
   const Cycles start = m_clock;
   const std::optional<Count> iteration = m_cursor.varying_iteration();
-  if (m_id == step.tiles.first && !iteration) [[unlikely]] {
-    m_chip.counters[index(step.set)].add(step.action->counters);
+  if (m_id == statement.tiles.first && !iteration) [[unlikely]] {
+    m_chip.counters[index(statement.set)].add(statement.action->counters);
   }
-  if (const Cycles* usual = step.action->times.of(m_id)) {
+  if (const Cycles* usual = statement.action->times.of(m_id)) {
     spend(id, TileState::Compute, iteration ? run_iteration(id, *iteration) : *usual);
     if (m_chip.memory) [[unlikely]] {
       m_chip.memory->compute_later(m_id, id, iteration.value_or(0));
     }
   }
-  m_chip.ledger.report_compute(step.set, m_progress[index(step.set)].compute_sets++, id,
+  m_chip.ledger.report_compute(statement.set, m_progress[index(statement.set)].compute_sets++, id,
                                {start, m_clock});
 }
 
-[[gnu::noinline]] Cycles Tile::run_iteration(StepId id, Count iteration) {
+[[gnu::noinline]] Cycles Tile::run_iteration(StatementId id, Count iteration) {
   const Program& program = m_chip.program;
   const auto launches = std::get<Compute>(program[program[id].action].content).on(m_id);
   return compute_set_cycles(launches, m_chip.machine.tile,
@@ -85,17 +85,18 @@ void Tile::skip_call(const StateCycles& spent) {
   m_cursor.leave_function();
 }
 
-bool Tile::reach_sync(StepId id, const DecodedStep& step) {
-  const SyncPoint point{step.set, m_progress[index(step.set)].syncs++};
-  if (step.kind == StepKind::FunctionEntry || step.kind == StepKind::FunctionReturn) [[unlikely]] {
+bool Tile::reach_sync(StatementId id, const DecodedStatement& statement) {
+  const SyncPoint point{statement.set, m_progress[index(statement.set)].syncs++};
+  if (statement.kind == StatementKind::FunctionEntry ||
+      statement.kind == StatementKind::FunctionReturn) [[unlikely]] {
     m_sync->pause(point, id);
-    m_waiting.emplace(Wait{.step = id, .sync = point, .is_pause = true});
+    m_waiting.emplace(Wait{.statement = id, .sync = point, .is_pause = true});
     return true;
   }
   const Cycles* exchange_cycles =
-      step.kind == StepKind::Exchange ? fabric->time_in(id, m_id) : nullptr;
-  const bool waits = step.kind == StepKind::Barrier || exchange_cycles != nullptr ||
-                     step.action->times.of(m_id) != nullptr;
+      statement.kind == StatementKind::Exchange ? fabric->time_in(id, m_id) : nullptr;
+  const bool waits = statement.kind == StatementKind::Barrier || exchange_cycles != nullptr ||
+                     statement.action->times.of(m_id) != nullptr;
   m_sync->signal(point, id, m_clock, waits);
   if (waits) {
     m_waiting.emplace(Wait{id, point, exchange_cycles});
@@ -105,28 +106,29 @@ bool Tile::reach_sync(StepId id, const DecodedStep& step) {
 
 void Tile::leave_sync(const Wait& wait, const Release& release) {
   const Cycles in_sync = release.time - release.last_arrival;
-  spend(wait.step, TileState::Idle, release.last_arrival - m_clock);
-  spend(wait.step, TileState::Sync, in_sync);
+  spend(wait.statement, TileState::Idle, release.last_arrival - m_clock);
+  spend(wait.statement, TileState::Sync, in_sync);
   if (wait.exchange_cycles != nullptr) {
-    fabric->carry(wait.step, wait.sync);
-    spend(wait.step, TileState::Exchange, *wait.exchange_cycles);
+    fabric->carry(wait.statement, wait.sync);
+    spend(wait.statement, TileState::Exchange, *wait.exchange_cycles);
   } else if (release.end > release.time) {
-    const bool on_link = m_chip.steps[index(wait.step)].kind == StepKind::LinkTransfer;
-    spend(wait.step, on_link ? TileState::Link : TileState::Host, release.end - release.time);
+    const bool on_link =
+        m_chip.statements[index(wait.statement)].kind == StatementKind::LinkTransfer;
+    spend(wait.statement, on_link ? TileState::Link : TileState::Host, release.end - release.time);
   }
   const Cycles waited = release.last_arrival - release.own_last_arrival;
-  m_chip.ledger.report_sync(wait.sync.set, wait.sync.number, wait.step,
+  m_chip.ledger.report_sync(wait.sync.set, wait.sync.number, wait.statement,
                             {m_clock - release.last_arrival, in_sync, waited});
   if (m_chip.recorder != nullptr) [[unlikely]] {
-    m_chip.recorder->note_sync(wait.sync.set,
-                               {m_chip.seat.number(), wait.step, {release.last_arrival, m_clock}});
+    m_chip.recorder->note_sync(
+        wait.sync.set, {m_chip.address.number(), wait.statement, {release.last_arrival, m_clock}});
   }
 }
 
-void Tile::spend(StepId step, TileState state, Cycles cycles) {
+void Tile::spend(StatementId statement, TileState state, Cycles cycles) {
   if (m_chip.recorder != nullptr) [[unlikely]] {
-    m_chip.recorder->note_state(m_chip.seat.number(), m_id,
-                                {state, step, {m_clock, m_clock + cycles}});
+    m_chip.recorder->note_state(m_chip.address.number(), m_id,
+                                {state, statement, {m_clock, m_clock + cycles}});
   }
   m_clock += cycles;
   // No state's sum can overflow before the clock does.

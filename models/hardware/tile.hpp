@@ -24,7 +24,7 @@ class Tile final : public sc_core::sc_module {
   Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip);
 
   struct Wait {
-    StepId step{};
+    StatementId statement{};
     SyncPoint sync;
     const Cycles* exchange_cycles = nullptr;  ///< Null at a barrier or a transfer.
     bool is_pause = false;  ///< At a function's entry or return, where no time passes.
@@ -50,12 +50,12 @@ class Tile final : public sc_core::sc_module {
   void end_of_elaboration() override { m_sync = sync.operator->(); }
   void wake();
   void run_ahead();
-  void compute(StepId id, const DecodedStep& step);
-  Cycles run_iteration(StepId id, Count iteration);
+  void compute(StatementId id, const DecodedStatement& statement);
+  Cycles run_iteration(StatementId id, Count iteration);
   /// Returns whether the tile must wait.
-  bool reach_sync(StepId id, const DecodedStep& step);
+  bool reach_sync(StatementId id, const DecodedStatement& statement);
   void leave_sync(const Wait& wait, const Release& release);
-  void spend(StepId step, TileState state, Cycles cycles);
+  void spend(StatementId statement, TileState state, Cycles cycles);
 
   TileId m_id;
   ChipContext& m_chip;

@@ -17,17 +17,17 @@ struct Period {
   bool operator==(const Period&) const = default;
 };
 
-/// One execution of a step: how far it advanced the latest finish time of its tile set.
-struct StepRun {
+/// One execution of a statement: how far it advanced the latest finish time of its tile set.
+struct StatementRun {
   Count chip = 0;
-  StepId step{};
+  StatementId statement{};
   Period time;
 };
 
 /// One movement, from its sync's release to its response.
 struct MovementRun {
   Count chip = 0;
-  StepId step{};
+  StatementId statement{};
   Medium medium{};
   Direction direction{};
   Bytes bytes;
@@ -36,7 +36,7 @@ struct MovementRun {
 
 struct StateRun {
   TileState state{};
-  StepId step{};
+  StatementId statement{};
   Period time;
 };
 
@@ -56,11 +56,11 @@ struct Skip {
 
 /// What happened when, in a bounded size. Its times leave out the skip.
 struct Trace {
-  Count chips = 0;  ///< The first so many have steps, movements and bands.
+  Count chips = 0;  ///< The first so many have statements, movements and bands.
   Cycles end;
   Skip skip;
 
-  std::vector<StepRun> steps;
+  std::vector<StatementRun> statements;
   std::vector<MovementRun> movements;
   std::optional<Cycles> cut_at;  ///< From then on, some of those are missing.
 

@@ -64,7 +64,7 @@ Block ContinuousReduction::vector_loop(Count output) const {
   const Count tail = (m_length - head) % lanes;
   const Count ends = reads_halves() ? half_head_bundles.at(head) + tail * half_tail_bundles
                                     : (head + tail) * float_end_bundles;
-  return {.overhead = output_bundles() + ends, .stream = stream_of(m_length - head - tail)};
+  return {.overhead = output_bundles() + ends, .demand = demand_of(m_length - head - tail)};
 }
 
 /// Compiled code, which takes one element at a time and works on it as a float or an integer.
@@ -74,8 +74,8 @@ Block ContinuousReduction::scalar_loop() const {
     return {.overhead = output_bundles() + m_length * scalar_loop_bundles};
   }
   Block block{.overhead = output_bundles() + m_length * log_add_bundles};
-  block.stream.add_slow(SlowOp::Exp, ElementType::Float, m_length);
-  block.stream.add_slow(SlowOp::Log, ElementType::Float, m_length);
+  block.demand.add_slow(SlowOp::Exp, ElementType::Float, m_length);
+  block.demand.add_slow(SlowOp::Log, ElementType::Float, m_length);
   return block;
 }
 
@@ -83,7 +83,7 @@ Block ContinuousReduction::single_input_loop() const {
   constexpr Count entry = 17;
   constexpr Count unrolled = 4;
   const Count tail = m_length % unrolled;
-  return {.overhead = entry + tail, .stream = stream_of(m_length - tail)};
+  return {.overhead = entry + tail, .demand = demand_of(m_length - tail)};
 }
 
 Work ContinuousReduction::work(const WorkContext& /*context*/) const {

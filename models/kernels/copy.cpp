@@ -54,8 +54,8 @@ void add_runs(Block& block, const Runs& runs, ElementType type) {
     return units * runs.count;
   };
   const Count streamed = take(vector_word_bytes) * vector_word_bytes;
-  block.stream.loaded += streamed;
-  block.stream.stored += streamed;
+  block.demand.loaded += streamed;
+  block.demand.stored += streamed;
   block.overhead += take(word_bytes) * word_bundles;
   if (bytes >= least_shifted_bytes) {
     // Only the ends of a long misaligned run go element by element.
@@ -145,7 +145,7 @@ void CopyVertex::for_each_operand(const OperandVisitor& visit) const {
 }
 
 Work CopyVertex::work(const WorkContext& context) const {
-  const Block entry{.overhead = copy_entry_bundles, .stream = {.stores_beside_loads = true}};
+  const Block entry{.overhead = copy_entry_bundles, .demand = {.stores_beside_loads = true}};
   std::vector<WorkerBlocks> workers(context.workers, {entry});
   Count next_worker = 0;
   for (const Copy& copy : m_copies) {

@@ -25,7 +25,7 @@ class FillVertex final : public Vertex {
     const Count size = size_of(m_task.type);
     return spread_over_workers(
         m_task.output.run, vector_word_bytes / size, context.workers, [&](Count elements) -> Block {
-          return {.overhead = overhead, .stream = {.stored = elements * size}};
+          return {.overhead = overhead, .demand = {.stored = elements * size}};
         });
   }
 
@@ -96,7 +96,7 @@ class ExpressionVertex final : public Vertex {
     const Count read = bytes_of(m_task.input_type, elements).count();
     const Count written = bytes_of(m_task.output_type, elements).count();
     return {.overhead = m_task.is_cast() ? cast_overhead : entry,
-            .stream = {.loaded = read + (m_task.update ? written : 0),
+            .demand = {.loaded = read + (m_task.update ? written : 0),
                        .stored = written,
                        .stores_beside_loads = m_task.is_cast(),
                        .arithmetic = std::max<Count>(operations, 1) * std::max(read, written)}};

@@ -107,7 +107,7 @@ Block GeneralReduction::pass_over(const GeneralShape& shape, Count lanes, Count 
   return {
       .times = shape.regions,
       .overhead = setup + update_bundles() + shape.slices * slice_bundles + shape.rows * per_row,
-      .stream = stream_of(whole_loads > 0 ? shape.rows * lanes : 0)};
+      .demand = demand_of(whole_loads > 0 ? shape.rows * lanes : 0)};
 }
 
 Work GeneralReduction::assembly_work() const {
@@ -147,8 +147,8 @@ Work GeneralReduction::compiled_work() const {
                       region.elements() * (in_logs ? log_add_bundles : element_bundles) +
                       region.width * update_bundles();
     if (in_logs) {
-      block.stream.add_slow(SlowOp::Exp, ElementType::Float, region.elements());
-      block.stream.add_slow(SlowOp::Log, ElementType::Float, region.elements());
+      block.demand.add_slow(SlowOp::Exp, ElementType::Float, region.elements());
+      block.demand.add_slow(SlowOp::Log, ElementType::Float, region.elements());
     }
   }
   return {.blocks = {block}};

@@ -83,14 +83,14 @@ class PointwiseVertex final : public Vertex {
     const Count elements = vectors * m_kernel.lanes();
     // A second operand comes in on the second load port.
     Block block{.overhead = figures.entry + vectors * figures.per_vector,
-                .stream = {.loaded = elements * size_of(casts ? m_kernel.types[1] : output),
+                .demand = {.loaded = elements * size_of(casts ? m_kernel.types[1] : output),
                            .stored = elements * size_of(output),
                            .stores_beside_loads = casts}};
     for (const SlowOp op : figures.slow) {
-      block.stream.add_slow(op, output, elements);
+      block.demand.add_slow(op, output, elements);
     }
     if (figures.slow.empty()) {
-      block.stream.arithmetic = vectors * vector_word_bytes;
+      block.demand.arithmetic = vectors * vector_word_bytes;
     }
     return block;
   }

@@ -45,7 +45,7 @@ WorkPhase weight_pass(const ProductTask& task, Count workers, Count supervisor) 
     // The old partials come in on the second load port.
     return {.overhead = breaks * pipeline_bundles(kernel.input, task.run) +
                         pipeline_bundles(kernel.input, rows - breaks * task.run),
-            .stream = {.loaded = rows * kernel.k_grain * size_of(kernel.input),
+            .demand = {.loaded = rows * kernel.k_grain * size_of(kernel.input),
                        .stored = rows * kernel.column_grain * size_of(kernel.partials),
                        .stores_beside_loads = true,
                        .matrix_macs = rows * weights,
@@ -62,7 +62,7 @@ WorkPhase clearing_pass(const ProductTask& task, Count workers) {
   const Count row_bytes = task.kernel.column_grain * size_of(task.kernel.partials);
   return {.times = task.groups * task.column_blocks(),
           .workers = over_rows(task.rows, workers, [&](Count rows) -> Block {
-            return {.overhead = 1, .stream = {.stored = rows * row_bytes}};
+            return {.overhead = 1, .demand = {.stored = rows * row_bytes}};
           })};
 }
 
@@ -102,7 +102,7 @@ Work vector_work(const ProductTask& task, Count workers) {
   const Count partial_bytes = task.groups * task.rows * task.column_blocks() * word_bytes;
 
   const WorkPhase clearing{.supervisor = Cycles(cycles.entry) + Cycles(cycles.group) * task.groups,
-                           .workers = {{{.stream = {.stored = ceil_div(partial_bytes, workers)}}}},
+                           .workers = {{{.demand = {.stored = ceil_div(partial_bytes, workers)}}}},
                            .workers_alike = workers};
   const WorkPhase columns{
       .times = task.groups * task.column_blocks(),
@@ -110,7 +110,7 @@ Work vector_work(const ProductTask& task, Count workers) {
       .workers = over_rows(task.rows, workers, [&](Count rows) -> Block {
         // The weights come in on the second load port.
         return {.overhead = bundles.entry + rows * bundles.row,
-                .stream = {.loaded = rows * row_bytes, .arithmetic = rows * row_bytes}};
+                .demand = {.loaded = rows * row_bytes, .arithmetic = rows * row_bytes}};
       })};
   return {.phases = {clearing, columns}};
 }

@@ -34,15 +34,15 @@ Count ReductionVertex::update_bundles() const {
   return load_and_add + (writes_halves() ? converting : 0);
 }
 
-Stream ReductionVertex::stream_of(Count elements) const {
-  Stream stream{.loaded = bytes_of(m_parameters.input, elements).count()};
+Demand ReductionVertex::demand_of(Count elements) const {
+  Demand demand{.loaded = bytes_of(m_parameters.input, elements).count()};
   if (m_parameters.function == ReduceFunction::LogAdd) {
-    stream.add_slow(SlowOp::Exp, m_parameters.input, elements);
-    stream.add_slow(SlowOp::Log, m_parameters.input, elements);
+    demand.add_slow(SlowOp::Exp, m_parameters.input, elements);
+    demand.add_slow(SlowOp::Log, m_parameters.input, elements);
   } else {
-    (is_sum(m_parameters.function) ? stream.accumulated : stream.arithmetic) = stream.loaded;
+    (is_sum(m_parameters.function) ? demand.accumulated : demand.arithmetic) = demand.loaded;
   }
-  return stream;
+  return demand;
 }
 
 }  // namespace tilesim

@@ -30,7 +30,7 @@ class ReductionVertex : public Vertex {
   Count update_bundles() const;
 
   /// Loading so many elements and combining each into a result.
-  Stream stream_of(Count elements) const;
+  Demand demand_of(Count elements) const;
 
  private:
   Specialisation m_kind;

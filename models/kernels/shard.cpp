@@ -64,7 +64,7 @@ class ShardVertex final : public Vertex {
     }
     const Count bytes = bytes_of(m_task.type, elements).count();
     return {.overhead = entry_bundles,
-            .stream = {.loaded = adds() ? 2 * bytes : bytes,
+            .demand = {.loaded = adds() ? 2 * bytes : bytes,
                        .stored = m_task.move == ShardTask::Move::Place ? 2 * bytes : bytes,
                        .stores_beside_loads = true,
                        .arithmetic = computes ? bytes : 0}};

@@ -107,7 +107,7 @@ Work StridedReduction::work(const WorkContext& /*context*/) const {
                      {.times = shape.width / lanes,
                       .overhead = block_bundles() + update_bundles() +
                                   shape.groups * group_bundles + rows * per_row,
-                      .stream = stream_of(rows * lanes)}}};
+                      .demand = demand_of(rows * lanes)}}};
 }
 
 void StridedReduction::run(TileMemory& memory, const WorkContext& /*context*/) const {

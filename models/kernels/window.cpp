@@ -73,7 +73,7 @@ class WindowVertex final : public Vertex {
       const Count bytes = checked_product(share, m_task.taps() * vector_word_bytes);
       return {.overhead = entry_bundles +
                           share * (vector_bundles + m_task.slides[0].taps * tap_row_bundles),
-              .stream = {.loaded = bytes,
+              .demand = {.loaded = bytes,
                          .stored = share * vector_word_bytes,
                          .arithmetic = checked_product(bytes, steps)}};
     });

@@ -13,15 +13,16 @@ class Cursor {
   explicit Cursor(const Program& program)
       : m_program(&program), m_frame{&program.main, program.main.data()} {}
 
-  /// The next step to run, which in a call that has mirrors is the mirror, or nothing at the end.
-  std::optional<StepId> next() {
+  /// The next statement to run, which in a call that has mirrors is the mirror, or nothing at the
+  /// end.
+  std::optional<StatementId> next() {
     while (true) {
       if (m_frame.next == m_frame.body->data() + m_frame.body->size()) {
         if (!repeat_or_leave()) {
           return std::nullopt;
         }
-      } else if (const auto* step = std::get_if<StepId>(&m_frame.next++->content)) {
-        return id_at<StepId>(index(*step) + m_frame.mirror_distance);
+      } else if (const auto* statement = std::get_if<StatementId>(&m_frame.next++->content)) {
+        return id_at<StatementId>(index(*statement) + m_frame.mirror_distance);
       } else {
         enter(*(m_frame.next - 1));
       }
@@ -31,12 +32,12 @@ class Cursor {
   /// The iteration of the innermost enclosing loop whose work varies, if there is one.
   std::optional<Count> varying_iteration() const { return m_frame.varying_iteration; }
 
-  /// These are for a step that lies directly in a loop.
+  /// These are for a statement that lies directly in a loop.
   Count iteration() const { return m_frame.iterations - 1 - m_frame.iterations_left; }
   Count iterations_left() const { return m_frame.iterations_left; }
   void skip_iterations(Count count) { m_frame.iterations_left -= count; }
 
-  /// Returns from the function that the last step lies directly in.
+  /// Returns from the function that the last statement lies directly in.
   void leave_function() { repeat_or_leave(); }
 
  private:

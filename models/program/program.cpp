@@ -9,8 +9,8 @@ namespace {
 void mark_varying(const Program& program, const Sequence& sequence, bool varies,
                   std::vector<bool>& by_action) {
   for (const Node& node : sequence) {
-    if (const auto* step = std::get_if<StepId>(&node.content)) {
-      const Count action = index(program[*step].action);
+    if (const auto* statement = std::get_if<StatementId>(&node.content)) {
+      const Count action = index(program[*statement].action);
       by_action[action] = by_action[action] || varies;
     } else if (const auto* call = std::get_if<Call>(&node.content)) {
       mark_varying(program, program[call->function], varies || call->iteration, by_action);
@@ -28,14 +28,14 @@ std::span<const Launch> Compute::on(TileId tile) const {
   return std::ranges::equal_range(launches, tile, {}, &Launch::tile);
 }
 
-std::vector<StorageId> Program::storages_of(const Step& step) const {
-  const std::vector<StorageId>& named = (*this)[step.action].storages;
-  if (!step.binding) {
+std::vector<StorageId> Program::storages_of(const Statement& statement) const {
+  const std::vector<StorageId>& named = (*this)[statement.action].storages;
+  if (!statement.binding) {
     return named;
   }
   std::vector<StorageId> actual;
   for (const StorageId storage : named) {
-    for (const VariableList::Run& run : step.binding->by_storage[index(storage)].runs()) {
+    for (const VariableList::Run& run : statement.binding->by_storage[index(storage)].runs()) {
       actual.push_back(storage_of(run.first));
     }
   }

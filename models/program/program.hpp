@@ -15,7 +15,7 @@
 namespace tilesim {
 
 enum class ActionId : std::int32_t {};
-enum class StepId : std::int32_t {};
+enum class StatementId : std::int32_t {};
 enum class FunctionId : std::int32_t {};
 enum class TileSetId : std::int32_t {};
 
@@ -34,22 +34,23 @@ struct Compute {
 /// A sync that every tile of the set waits for.
 struct Barrier {};
 
-/// The first and last steps of a function whose calls are measured apart. They take no time. In
-/// between, the function's tiles meet no other tile and nothing off the chip.
+/// The first and last statements of a function whose calls are measured apart. They take no time.
+/// In between, the function's tiles meet no other tile and nothing off the chip.
 struct FunctionEntry {
-  Count steps = 0;  ///< Of the whole function, these two included.
+  Count statements = 0;  ///< Of the whole function, these two included.
 };
 struct FunctionReturn {};
 
-/// What a step does. Steps that do the same to other variables share one, so that a repeated layer
-/// is built, verified and priced once. On the simulated tiles each step still has its own code.
+/// What a statement does. Statements that do the same to other variables share one, so that a
+/// repeated layer is built, verified and priced once. On the simulated tiles each statement still
+/// has its own code.
 struct Action {
   std::variant<Compute, Exchange, Barrier, Transfer, FunctionEntry, FunctionReturn> content;
   std::vector<StorageId> storages{};  ///< Those of all the variables that it names.
   CodeSize code{};
 };
 
-/// What a step's cycles are spent on. The gap to the estimate is explained in these terms.
+/// What a statement's cycles are spent on. The gap to the estimate is explained in these terms.
 enum class Activity : std::uint8_t {
   Kernels,
   Rearranging,
@@ -61,14 +62,15 @@ enum class Activity : std::uint8_t {
 inline constexpr Count activity_count = 6;
 
 /// A leaf of the program. Tiles outside its set skip it, so disjoint sets run side by side.
-struct Step {
+struct Statement {
   TileSetId tiles{};
   OwnerId owner{};
   std::string phase;
   Activity activity{};
   ActionId action{};
   std::shared_ptr<const Binding> binding{};  ///< Null if the action names this program's variables.
-  /// A mirror only collects the cycles of one call to another step's function, and has no code.
+  /// A mirror only collects the cycles of one call to another statement's function, and has no
+  /// code.
   bool is_mirror = false;
 
   VariableId actual(VariableId named) const { return binding ? (*binding)(named) : named; }
@@ -86,7 +88,8 @@ struct Repeat {
 struct Call {
   FunctionId function{};
   std::optional<Count> iteration{};  ///< For a body whose work varies, as in an unrolled loop.
-  Count mirror_distance = 0;  ///< From each of the function's steps to this call's mirror of it.
+  Count mirror_distance =
+      0;  ///< From each of the function's statements to this call's mirror of it.
 };
 
 /// A part of the step loop that runs only in some of its turns, as a pipeline fills and drains.
@@ -96,7 +99,7 @@ struct Guarded {
 };
 
 struct Node {
-  std::variant<StepId, Repeat, Call, Guarded> content;
+  std::variant<StatementId, Repeat, Call, Guarded> content;
 };
 
 /// A bulk-synchronous program for one chip. Nothing in it branches on a value.
@@ -104,28 +107,28 @@ struct Program {
   std::vector<TileSet> tile_sets;
   std::vector<Storage> storages;
   std::vector<std::shared_ptr<Action>> actions;  ///< The programs of several chips may share one.
-  std::vector<Step> steps;
+  std::vector<Statement> statements;
   std::vector<Sequence> functions;  ///< Each calls only earlier ones.
   Sequence main;
   /// The barrier that begins each turn of the step loop, if there is one. All chips meet at it.
-  std::optional<StepId> step_sync;
+  std::optional<StatementId> step_sync;
   Interval steady_turns;  ///< Those of the step loop in which every guard behaves alike.
 
   const Variable& operator[](VariableId id) const {
     return (*(*this)[storage_of(id)].variables)[position_in_storage(id)];
   }
   const Action& operator[](ActionId id) const { return *actions[index(id)]; }
-  const Step& operator[](StepId id) const { return steps[index(id)]; }
+  const Statement& operator[](StatementId id) const { return statements[index(id)]; }
   const Storage& operator[](StorageId id) const { return storages[index(id)]; }
   const TileSet& operator[](TileSetId id) const { return tile_sets[index(id)]; }
   const Sequence& operator[](FunctionId id) const { return functions[index(id)]; }
 
-  /// Those that a step works on. One may come more than once.
-  std::vector<StorageId> storages_of(const Step& step) const;
+  /// Those that a statement works on. One may come more than once.
+  std::vector<StorageId> storages_of(const Statement& statement) const;
 };
 
-/// A piece of program that is written against parameters, such as the steps of one op. A builder
-/// can append it any number of times, each time for other tensors.
+/// A piece of program that is written against parameters, such as the statements of one op. A
+/// builder can append it any number of times, each time for other tensors.
 struct Fragment {
   Program program;
   Count parameters = 0;  ///< Its first so many storages stand for the arguments.

@@ -27,7 +27,7 @@ constexpr Count position_in_storage(VariableId variable) {
   return index(variable) - index(variable_in(storage_of(variable), 0));
 }
 
-/// The op, or merged set of ops, that a step or a storage is charged to.
+/// The op, or merged set of ops, that a statement or a storage is charged to.
 enum class OwnerId : std::int32_t {};
 inline constexpr OwnerId no_owner{-1};
 

@@ -16,8 +16,8 @@ class TileMemory {
   /// `storages` and `map` are the whole program's, and must outlive the memory.
   TileMemory(TileId tile, std::span<const Storage> storages, const MemoryMap& map);
 
-  /// Later accesses name their variables as this step's action does. With null, each stands for
-  /// itself.
+  /// Later accesses name their variables as this statement's action does. With null, each stands
+  /// for itself.
   void bind(const Binding* binding) { m_binding = binding; }
 
   /// Throws an InternalError for another tile's variable.

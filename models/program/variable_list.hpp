@@ -42,8 +42,8 @@ class VariableList {
   boost::container::small_vector<Run, 1> m_runs;
 };
 
-/// Leads from the variables that an action names to those that one of its steps works on. So the
-/// same vertices and messages can serve many tensors.
+/// Leads from the variables that an action names to those that one of its statements works on. So
+/// the same vertices and messages can serve many tensors.
 struct Binding {
   std::vector<VariableList> by_storage;  ///< What stands for each named storage's variables.
 

@@ -22,8 +22,8 @@ class DataflowCheck {
 
   void follow(const Sequence& sequence, Count turn = 0) {
     for (const Node& node : sequence) {
-      if (const auto* step = std::get_if<StepId>(&node.content)) {
-        follow(m_program[*step]);
+      if (const auto* statement = std::get_if<StatementId>(&node.content)) {
+        follow(m_program[*statement]);
       } else if (const auto* call = std::get_if<Call>(&node.content)) {
         follow_first_call(call->function);
       } else if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
@@ -64,12 +64,12 @@ class DataflowCheck {
     auto operator<=>(const WrittenRun&) const = default;
   };
 
-  void follow(const Step& step) {
+  void follow(const Statement& statement) {
     std::vector<WrittenRun> writes;
-    for_each_access(m_program[step.action], [&](TileId, const Region& region, Access access) {
-      const VariableId variable = step.actual(region.variable);
+    for_each_access(m_program[statement.action], [&](TileId, const Region& region, Access access) {
+      const VariableId variable = statement.actual(region.variable);
       if (access != Access::Write && !is_written(variable, region)) {
-        fail(step, variable, "is read before it is written");
+        fail(statement, variable, "is read before it is written");
       }
       if (access != Access::Read) {
         region.for_each_run(
@@ -81,7 +81,7 @@ class DataflowCheck {
       return a.variable == b.variable && b.begin < a.end;
     });
     if (clash != writes.end()) {
-      fail(step, clash->variable, "has two writers");
+      fail(statement, clash->variable, "has two writers");
     }
     for_each_stretch(std::span(writes), &WrittenRun::variable, [&](std::span<WrittenRun> runs) {
       add_runs(m_written[runs.front().variable], runs);
@@ -118,9 +118,9 @@ class DataflowCheck {
     return whole;
   }
 
-  [[noreturn]] void fail(const Step& step, VariableId id, const char* fault) const {
+  [[noreturn]] void fail(const Statement& statement, VariableId id, const char* fault) const {
     const Variable& variable = m_program[id];
-    throw InternalError(fmt::format("in step '{}': on tile {}, '{}' {}", step.phase,
+    throw InternalError(fmt::format("in statement '{}': on tile {}, '{}' {}", statement.phase,
                                     index(variable.tile), m_program[storage_of(id)].text(), fault));
   }
 

@@ -26,11 +26,11 @@ const char* operand_fault(const Variable& variable, TileId tile, const Region& r
 /// Adds up the regions at one end of a message.
 class Payload {
  public:
-  Payload(const Program& program, const Step& step, const Message& message)
-      : m_program(program), m_step(step), m_message(message) {}
+  Payload(const Program& program, const Statement& statement, const Message& message)
+      : m_program(program), m_statement(statement), m_message(message) {}
 
   void add(const Region& region) {
-    const ElementType type = m_program[m_step.actual(region.variable)].type;
+    const ElementType type = m_program[m_statement.actual(region.variable)].type;
     const bool travels_in_words = region.loops.empty() ? region.starts_aligned(type, word_bytes)
                                                        : region.is_whole(type, word_bytes);
     ensure(travels_in_words, "a message's data do not lie in whole words");
@@ -49,14 +49,14 @@ class Payload {
 
  private:
   const Program& m_program;
-  const Step& m_step;
+  const Statement& m_statement;
   const Message& m_message;
   Bytes m_bytes;
   Count m_words = 0;
 };
 
-void verify_messages(const Program& program, const Step& step, const Exchange& exchange) {
-  const TileSet tiles = program[step.tiles];
+void verify_messages(const Program& program, const Statement& statement, const Exchange& exchange) {
+  const TileSet tiles = program[statement.tiles];
   for (const Message& message : exchange.messages()) {
     const std::span<const TileId> receivers = exchange.receivers(message);
     ensure(!receivers.empty() &&
@@ -64,15 +64,15 @@ void verify_messages(const Program& program, const Step& step, const Exchange& e
            "a message's receivers are missing, repeated or out of order");
     ensure(tiles.contains(message.sender) && tiles.contains(receivers.front()) &&
                tiles.contains(receivers.back()),
-           "a message leaves its step's tile set");
+           "a message leaves its statement's tile set");
     ensure(!std::ranges::binary_search(receivers, message.sender), "a tile sends to itself");
-    Payload sent(program, step, message);
+    Payload sent(program, statement, message);
     for (const Region& region : exchange.sources(message)) {
       sent.add(region);
     }
     sent.verify_length();
     for (Count i = 0; i < message.receiver_count; ++i) {
-      Payload received(program, step, message);
+      Payload received(program, statement, message);
       exchange.for_each_destination(message, i,
                                     [&](const Region& region) { received.add(region); });
       received.verify_length();
@@ -85,25 +85,25 @@ void verify_launches(const Compute& compute, TileSet tiles) {
          "a compute set is not in the order of its tiles");
   ensure(compute.launches.empty() || (tiles.contains(compute.launches.front().tile) &&
                                       tiles.contains(compute.launches.back().tile)),
-         "a vertex lies outside its step's tile set");
+         "a vertex lies outside its statement's tile set");
 }
 
-void verify_action(const Program& program, const Step& step) {
-  const Action& action = program[step.action];
+void verify_action(const Program& program, const Statement& statement) {
+  const Action& action = program[statement.action];
   for_each_access(action, [&](TileId tile, const Region& region, Access) {
-    const VariableId variable = step.actual(region.variable);
+    const VariableId variable = statement.actual(region.variable);
     if (const char* fault = operand_fault(program[variable], tile, region)) {
       throw InternalError(fmt::format("on tile {}, '{}' {}", index(tile),
                                       program[storage_of(variable)].text(), fault));
     }
   });
   if (const auto* exchange = std::get_if<Exchange>(&action.content)) {
-    verify_messages(program, step, *exchange);
+    verify_messages(program, statement, *exchange);
   } else if (const auto* compute = std::get_if<Compute>(&action.content)) {
-    verify_launches(*compute, program[step.tiles]);
+    verify_launches(*compute, program[statement.tiles]);
   } else {
     for_each_access(action, [&](TileId tile, const Region&, Access) {
-      ensure(program[step.tiles].contains(tile), "a transfer leaves its step's tile set");
+      ensure(program[statement.tiles].contains(tile), "a transfer leaves its statement's tile set");
     });
   }
 }
@@ -121,20 +121,21 @@ void verify_structure(const Program& program, Count tiles) {
       ensure(chip.contains(variable.tile), "a variable lies on a tile that the chip lacks");
     }
   }
-  // What holds for one step of an action holds for all, since a builder binds only like to like.
+  // What holds for one statement of an action holds for all, since a builder binds only like to
+  // like.
   std::set<std::pair<ActionId, TileSetId>> seen;
   std::vector<bool> is_first;
-  for (const Step& step : program.steps) {
-    is_first.push_back(seen.emplace(step.action, step.tiles).second);
+  for (const Statement& statement : program.statements) {
+    is_first.push_back(seen.emplace(statement.action, statement.tiles).second);
   }
-  for_each_in_parallel(std::ssize(program.steps), [&](Count i) {
-    const Step& step = program.steps[i];
+  for_each_in_parallel(std::ssize(program.statements), [&](Count i) {
+    const Statement& statement = program.statements[i];
     try {
       if (is_first[i]) {
-        verify_action(program, step);
+        verify_action(program, statement);
       }
     } catch (const InternalError& error) {
-      throw InternalError(fmt::format("in step '{}': {}", step.phase, error.what()));
+      throw InternalError(fmt::format("in statement '{}': {}", statement.phase, error.what()));
     }
   });
 }

@@ -18,7 +18,7 @@ struct SlowElements {
 };
 
 /// What a loop asks of the tile's units. It takes as long as the busiest of them needs.
-struct Stream {
+struct Demand {
   Count loaded = 0;                  ///< Bytes.
   Count stored = 0;                  ///< Bytes.
   bool stores_beside_loads = false;  ///< Otherwise each store takes a bundle of its own.
@@ -38,7 +38,7 @@ struct Stream {
 struct Block {
   Count times = 1;
   Count overhead = 0;  ///< Bundles that no wider unit would shorten.
-  Stream stream{};
+  Demand demand{};
 };
 
 /// Most vertices have one block a worker, which then stays off the heap.

@@ -18,7 +18,7 @@ class TraceWriter {
 
   std::string write() && {
     for (const Track& track : tracks_of(m_result)) {
-      add_steps(track);
+      add_statements(track);
     }
     add_movements();
     for (const auto& [tile, runs] : m_trace.tiles) {
@@ -77,13 +77,13 @@ class TraceWriter {
          {"args", std::move(arguments)}});
   }
 
-  void add_steps(const Track& track) {
+  void add_statements(const Track& track) {
     const Lane lane = lane_of(track.chip, track.name);
     for (const OpRun& run : track.ops) {
       add_span(lane, run.op, "op", m_trace.in_whole_run(run.time));
     }
-    for (const StepRun& run : track.steps) {
-      const StepLabel& label = m_details.label_of(run.chip, run.step);
+    for (const StatementRun& run : track.statements) {
+      const StatementLabel& label = m_details.label_of(run.chip, run.statement);
       add_span(lane, label.phase, tile_state_names.at(index(label.state)),
                m_trace.in_whole_run(run.time));
     }
@@ -106,7 +106,7 @@ class TraceWriter {
         lane = lane_of(run.chip, fmt::format("{} ({})", name, next));
       }
       free_from[lane] = run.time.end;
-      add_span(lane, m_details.label_of(run.chip, run.step).op, "movement",
+      add_span(lane, m_details.label_of(run.chip, run.statement).op, "movement",
                m_trace.in_whole_run(run.time), {{"bytes", run.bytes.count()}});
     }
   }
@@ -115,7 +115,7 @@ class TraceWriter {
     const Count chip = tile / m_result.machine.tiles;
     const Lane lane = lane_of(chip, fmt::format("tile {}", tile % m_result.machine.tiles));
     for (const StateRun& run : runs) {
-      const StepLabel& label = m_details.label_of(chip, run.step);
+      const StatementLabel& label = m_details.label_of(chip, run.statement);
       add_span(lane, tile_state_names.at(index(run.state)), "tile", m_trace.in_whole_run(run.time),
                {{"op", label.op}, {"phase", label.phase}});
     }

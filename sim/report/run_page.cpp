@@ -86,7 +86,8 @@ Json live_json(const Result& result) {
   for (Count first = 0; first < moments; first += stride) {
     const auto stretch = std::span(details.live).subspan(first, std::min(stride, moments - first));
     const auto moment = std::ranges::max_element(stretch, {}, &LiveMoment::on_fullest_tile);
-    const StepLabel label = moment->step ? details.label_of(chip, *moment->step) : StepLabel{};
+    const StatementLabel label =
+        moment->statement ? details.label_of(chip, *moment->statement) : StatementLabel{};
     points.push_back({{"moment", first + (moment - stretch.begin())},
                       {"op", label.op},
                       {"phase", label.phase},

@@ -23,18 +23,19 @@ std::vector<Track> tracks_of(const Result& result) {
   const Details& details = *result.details;
   const Trace& trace = details.trace;
   std::map<std::tuple<Count, TileId, Count>, Track> by_set;
-  for (const StepRun& run : trace.steps) {
+  for (const StatementRun& run : trace.statements) {
     if (run.time.begin < trace.cut_at.value_or(trace.end)) {
-      const TileSet tiles = details.label_of(run.chip, run.step).tiles;
+      const TileSet tiles = details.label_of(run.chip, run.statement).tiles;
       by_set.try_emplace({run.chip, tiles.first, tiles.size}, run.chip, name_of_set(tiles, result))
-          .first->second.steps.push_back(run);
+          .first->second.statements.push_back(run);
     }
   }
   std::vector<Track> tracks;
   for (auto& [set, track] : by_set) {
-    std::ranges::stable_sort(track.steps, {}, [](const StepRun& run) { return run.time.begin; });
-    for (const StepRun& run : track.steps) {
-      const std::string& op = details.label_of(run.chip, run.step).op;
+    std::ranges::stable_sort(track.statements, {},
+                             [](const StatementRun& run) { return run.time.begin; });
+    for (const StatementRun& run : track.statements) {
+      const std::string& op = details.label_of(run.chip, run.statement).op;
       if (!track.ops.empty() && track.ops.back().op == op &&
           track.ops.back().time.end == run.time.begin && run.time.begin != trace.skip.at) {
         track.ops.back().time.end = run.time.end;
@@ -59,7 +60,7 @@ std::vector<std::string> omissions_of(const Result& result) {
     omissions.push_back(
         fmt::format("cut at cycle {}, after {}",
                     with_commas(trace.in_whole_run({*trace.cut_at, {}}).begin.count()),
-                    counted(std::ssize(trace.steps) + std::ssize(trace.movements), "span")));
+                    counted(std::ssize(trace.statements) + std::ssize(trace.movements), "span")));
   }
   return omissions;
 }

@@ -4,7 +4,7 @@
 
 namespace tilesim {
 
-/// Consecutive steps of one op.
+/// Consecutive statements of one op.
 struct OpRun {
   std::string_view op;
   Period time;
@@ -14,14 +14,14 @@ struct OpRun {
 struct Track {
   Count chip = 0;
   std::string name;
-  std::vector<StepRun> steps{};
+  std::vector<StatementRun> statements{};
   std::vector<OpRun> ops{};
 };
 
 /// They point into the result, which has details.
 std::vector<Track> tracks_of(const Result& result);
 
-/// In words, what the trace's steps and movements leave out, beside the skip.
+/// In words, what the trace's statements and movements leave out, beside the skip.
 std::vector<std::string> omissions_of(const Result& result);
 
 }  // namespace tilesim

@@ -28,18 +28,18 @@ std::string title_of(const Op& op, const Schedule& schedule) {
 
 }  // namespace
 
-std::vector<std::vector<StepLabel>> step_labels(const Compiled& compiled,
-                                                const Schedule& schedule) {
+std::vector<std::vector<StatementLabel>> statement_labels(const Compiled& compiled,
+                                                          const Schedule& schedule) {
   std::map<OwnerId, std::string> titles;
   for (const OpId id : schedule.graph.op_ids()) {
     titles.emplace(compiled.tasks[index(id)].owner, title_of(schedule.graph[id], schedule));
   }
-  std::vector<std::vector<StepLabel>> labels;
+  std::vector<std::vector<StatementLabel>> labels;
   for (const Program& program : compiled.programs) {
     labels.emplace_back();
-    for (const Step& step : program.steps) {
-      labels.back().push_back(
-          {titles[step.owner], step.phase, state_of(program[step.action]), program[step.tiles]});
+    for (const Statement& statement : program.statements) {
+      labels.back().push_back({titles[statement.owner], statement.phase,
+                               state_of(program[statement.action]), program[statement.tiles]});
     }
   }
   return labels;
@@ -53,7 +53,7 @@ std::vector<LiveMoment> live_moments(const Program& program, const Allocation& a
       live_bytes(program, liveness, {TileId{0}, std::ssize(allocation.tiles)});
   std::vector<LiveMoment> moments;
   for (std::size_t moment = 0; moment < on_tile.size(); ++moment) {
-    moments.push_back({liveness.steps[moment], on_tile[moment], on_chip[moment]});
+    moments.push_back({liveness.statements[moment], on_tile[moment], on_chip[moment]});
   }
   return moments;
 }

@@ -6,8 +6,8 @@
 
 namespace tilesim {
 
-/// What a picture says of a step.
-struct StepLabel {
+/// What a picture says of a statement.
+struct StatementLabel {
   std::string op;  ///< With its slice. Empty for the sync that begins a step.
   std::string phase;
   TileState state{};
@@ -16,7 +16,7 @@ struct StepLabel {
 
 /// One moment of the program of the chip that has the fullest tile.
 struct LiveMoment {
-  std::optional<StepId> step;
+  std::optional<StatementId> statement;
   Bytes on_fullest_tile;
   Bytes on_chip;
 };
@@ -24,15 +24,16 @@ struct LiveMoment {
 /// What only the pictures need.
 struct Details {
   Trace trace;
-  std::vector<std::vector<StepLabel>> labels{};  ///< By chip of a replica, then by step.
+  std::vector<std::vector<StatementLabel>> labels{};  ///< By chip of a replica, then by statement.
   std::vector<LiveMoment> live{};
 
-  const StepLabel& label_of(Count chip, StepId step) const {
-    return labels[chip % std::ssize(labels)][index(step)];
+  const StatementLabel& label_of(Count chip, StatementId statement) const {
+    return labels[chip % std::ssize(labels)][index(statement)];
   }
 };
 
-std::vector<std::vector<StepLabel>> step_labels(const Compiled& compiled, const Schedule& schedule);
+std::vector<std::vector<StatementLabel>> statement_labels(const Compiled& compiled,
+                                                          const Schedule& schedule);
 
 std::vector<LiveMoment> live_moments(const Program& program, const Allocation& allocation,
                                      TileId fullest);

@@ -12,18 +12,19 @@ Cycles if_balanced(Cycles cycles, const DecodedAction& compute) {
 }
 
 std::map<OwnerId, Breakdown> cycles_by_owner(const Program& program, const Decoder& decoder,
-                                             std::span<const StepCycles> measured) {
+                                             std::span<const StatementCycles> measured) {
   std::map<OwnerId, Breakdown> by_owner;
-  for (std::size_t i = 0; i < program.steps.size(); ++i) {
-    const Step& step = program.steps[i];
+  for (std::size_t i = 0; i < program.statements.size(); ++i) {
+    const Statement& statement = program.statements[i];
     const auto [total, in_sync, waited] = measured[i];
-    const Cycles balanced = step.activity == Activity::Imbalance
-                                ? if_balanced(total, decoder[program.actions[index(step.action)]])
-                                : Cycles(0);
-    Breakdown& cycles = by_owner[step.owner];
-    cycles.add(step.phase, Activity::Sync, in_sync);
-    cycles.add(step.phase, Activity::Kernels, balanced);
-    cycles.add(step.phase, step.activity, total - in_sync - balanced);
+    const Cycles balanced =
+        statement.activity == Activity::Imbalance
+            ? if_balanced(total, decoder[program.actions[index(statement.action)]])
+            : Cycles(0);
+    Breakdown& cycles = by_owner[statement.owner];
+    cycles.add(statement.phase, Activity::Sync, in_sync);
+    cycles.add(statement.phase, Activity::Kernels, balanced);
+    cycles.add(statement.phase, statement.activity, total - in_sync - balanced);
   }
   by_owner.erase(no_owner);
   return by_owner;
@@ -46,7 +47,7 @@ std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Decoder
                                          const Profile& profile,
                                          std::span<const Allocation> allocations) {
   std::vector<SimulatedOp> by_owner(compiled.tasks.size());
-  std::span<const StepCycles> measured = profile.steps;
+  std::span<const StatementCycles> measured = profile.statements;
   for (std::size_t chip = 0; chip < compiled.programs.size(); ++chip) {
     const Program& program = compiled.programs[chip];
     for (const auto& [owner, cycles] : cycles_by_owner(program, decoder, measured)) {
@@ -57,7 +58,7 @@ std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Decoder
         slowest.temp_bytes = std::max(slowest.temp_bytes, bytes[index(owner)]);
       }
     }
-    measured = measured.subspan(program.steps.size());
+    measured = measured.subspan(program.statements.size());
   }
   std::vector<SimulatedOp> simulated;
   simulated.reserve(compiled.tasks.size());
@@ -72,25 +73,26 @@ std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Decoder
   return simulated;
 }
 
-/// Steps on disjoint tile sets each count in full, so by as much as a chip's steps add up to more
-/// than its run, they overlapped.
+/// Statements on disjoint tile sets each count in full, so by as much as a chip's statements add up
+/// to more than its run, they overlapped.
 Balance balance_of(const Compiled& compiled, const Profile& profile, TileSet io_tiles) {
   Balance balance;
-  auto measured = profile.steps.begin();
+  auto measured = profile.statements.begin();
   for (std::size_t chip = 0; chip < compiled.programs.size(); ++chip) {
     const Program& program = compiled.programs[chip];
     decltype(balance.busy) busy{};
-    Cycles in_steps;
+    Cycles in_statements;
     Cycles on_io_tiles;
-    for (const Step& step : program.steps) {
-      const StepCycles& cycles = *measured++;
-      busy.at(index(resource_of(program[step.action]))) += cycles.total;
-      in_steps += cycles.total + cycles.waited;
-      on_io_tiles += program[step.tiles] == io_tiles ? cycles.total : Cycles(0);
+    for (const Statement& statement : program.statements) {
+      const StatementCycles& cycles = *measured++;
+      busy.at(index(resource_of(program[statement.action]))) += cycles.total;
+      in_statements += cycles.total + cycles.waited;
+      on_io_tiles += program[statement.tiles] == io_tiles ? cycles.total : Cycles(0);
     }
     std::ranges::transform(balance.busy, busy, balance.busy.begin(), std::ranges::max);
     balance.io += busy[index(Resource::Host)] + busy[index(Resource::Remote)];
-    balance.hidden_io += std::clamp(in_steps - profile.chip_cycles[chip], Cycles(0), on_io_tiles);
+    balance.hidden_io +=
+        std::clamp(in_statements - profile.chip_cycles[chip], Cycles(0), on_io_tiles);
   }
   return balance;
 }

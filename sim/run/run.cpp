@@ -135,7 +135,7 @@ Result run_job(const Job& job, const RunOptions& options) {
   if (recorder) {
     const auto [chip, tile] = std::div(index(simulation.memory.fullest_tile), job.machine.tiles);
     result.details = {
-        std::move(*recorder).finish(), step_labels(compiled, job.workload.schedule),
+        std::move(*recorder).finish(), statement_labels(compiled, job.workload.schedule),
         live_moments(compiled.programs[chip], allocations[chip], id_at<TileId>(tile))};
   }
   simulation.balance = balance_of(compiled, simulation.profile, run.io_tile_set(job.machine));

@@ -18,7 +18,7 @@ class Feeder final : public Upstream {
         m_lent(compiled.streams.size()),
         m_on_loan(compiled.streams.size()) {}
 
-  std::optional<Loan> in(Count stream, bool /*prefetch*/) override {
+  std::optional<HostBuffer> in(Count stream, bool /*prefetch*/) override {
     const Count readers = m_compiled.streams[stream].is_broadcast ? 1 : m_replicas;
     const Count turn = m_lent[stream]++;
     const auto values = m_sources.at(tensor_of(stream), turn / readers, turn % readers);
@@ -26,7 +26,7 @@ class Feeder final : public Upstream {
   }
   void in_complete(Count stream) override { m_on_loan[stream].pop_front(); }
 
-  std::optional<Loan> out(Count stream) override {
+  std::optional<HostBuffer> out(Count stream) override {
     return m_on_loan[stream].emplace_back(m_outputs[tensor_of(stream)].front().type()).bytes();
   }
   void out_complete(Count stream) override {

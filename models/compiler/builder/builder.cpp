@@ -131,8 +131,8 @@ void Builder::barrier(std::string phase) {
 }
 
 void Builder::repeat(Count times, const std::function<void()>& body, bool work_varies) {
-  Sequence steps = collect(body);
-  m_program.main.push_back({Repeat{times, work_varies, std::move(steps)}});
+  Sequence statements = collect(body);
+  m_program.main.push_back({Repeat{times, work_varies, std::move(statements)}});
 }
 
 void Builder::loop_over_steps(Count steps, Count lag) {
@@ -140,7 +140,7 @@ void Builder::loop_over_steps(Count steps, Count lag) {
   repeat(steps + lag, [&] {
     run_on(m_machine.all_tiles());
     charge_to(no_owner, {});
-    m_program.step_sync = id_at<StepId>(std::ssize(m_program.steps));
+    m_program.step_sync = id_at<StatementId>(std::ssize(m_program.statements));
     barrier("step");
     m_program.main.insert(m_program.main.end(), body.begin(), body.end());
   });
@@ -148,8 +148,8 @@ void Builder::loop_over_steps(Count steps, Count lag) {
 }
 
 void Builder::guard(Interval turns, const std::function<void()>& body) {
-  if (Sequence steps = collect(body); !steps.empty()) {
-    m_program.main.push_back({Guarded{turns, std::move(steps)}});
+  if (Sequence statements = collect(body); !statements.empty()) {
+    m_program.main.push_back({Guarded{turns, std::move(statements)}});
   }
 }
 
@@ -163,18 +163,18 @@ void Builder::call(FunctionId function, std::optional<Count> iteration) {
 }
 
 FunctionId Builder::define_measured(const std::function<void()>& body) {
-  std::vector<Step>& steps = m_program.steps;
-  const Count first = std::ssize(steps);
+  std::vector<Statement>& statements = m_program.statements;
+  const Count first = std::ssize(statements);
   const TileSetId own_tiles = m_tiles;
-  const auto leaves_own_tiles = [&](const Step& step) {
-    return step.tiles != own_tiles ||
-           std::holds_alternative<Transfer>(m_program[step.action].content);
+  const auto leaves_own_tiles = [&](const Statement& statement) {
+    return statement.tiles != own_tiles ||
+           std::holds_alternative<Transfer>(m_program[statement.action].content);
   };
   const FunctionId function = define([&] {
     charge_to(no_owner, {});
     add_action("call", Activity::Sync, {FunctionEntry{}});
     body();
-    if (std::ranges::any_of(std::span(steps).subspan(first), leaves_own_tiles)) {
+    if (std::ranges::any_of(std::span(statements).subspan(first), leaves_own_tiles)) {
       // Its time depends on more than its own tiles, so it is not marked as self-contained.
       m_program.main.erase(m_program.main.begin());
       return;
@@ -182,22 +182,22 @@ FunctionId Builder::define_measured(const std::function<void()>& body) {
     m_tiles = own_tiles;
     charge_to(no_owner, {});
     add_action("call", Activity::Sync, {FunctionReturn{}});
-    m_program.actions[index(steps[first].action)]->content =
-        FunctionEntry{std::ssize(steps) - first};
+    m_program.actions[index(statements[first].action)]->content =
+        FunctionEntry{std::ssize(statements) - first};
   });
-  m_measured_steps[function] = {first, std::ssize(steps)};
+  m_measured_statements[function] = {first, std::ssize(statements)};
   return function;
 }
 
 void Builder::call_measured(FunctionId function, const std::map<OwnerId, OwnerId>& owners) {
-  std::vector<Step>& steps = m_program.steps;
-  const Interval originals = m_measured_steps.at(function);
-  m_program.main.push_back({Call{function, {}, std::ssize(steps) - originals.begin}});
+  std::vector<Statement>& statements = m_program.statements;
+  const Interval originals = m_measured_statements.at(function);
+  m_program.main.push_back({Call{function, {}, std::ssize(statements) - originals.begin}});
   for (Count i = originals.begin; i < originals.end; ++i) {
-    Step mirror = steps[i];
+    Statement mirror = statements[i];
     mirror.owner = mirror.owner == no_owner ? no_owner : owners.at(mirror.owner);
     mirror.is_mirror = true;
-    steps.push_back(std::move(mirror));
+    statements.push_back(std::move(mirror));
   }
 }
 
@@ -227,8 +227,8 @@ void Builder::add_action(std::string phase, Activity activity, Action action) {
   });
   const auto shared = std::make_shared<Action>(std::move(action));
   m_own_actions.push_back(shared.get());
-  m_program.main.push_back({id_at<StepId>(std::ssize(m_program.steps))});
-  m_program.steps.push_back({m_tiles, m_owner, std::move(phase), activity, id_of(shared)});
+  m_program.main.push_back({id_at<StatementId>(std::ssize(m_program.statements))});
+  m_program.statements.push_back({m_tiles, m_owner, std::move(phase), activity, id_of(shared)});
 }
 
 Sequence Builder::collect(const std::function<void()>& body) {

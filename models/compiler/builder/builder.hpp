@@ -20,11 +20,11 @@ class Builder {
   const Fabric& fabric() const { return *m_fabric; }
   const Variable& operator[](VariableId id) const { return m_program[id]; }
 
-  /// Later steps run on these tiles. At first that is the whole chip.
+  /// Later statements run on these tiles. At first that is the whole chip.
   void run_on(TileSet tiles) { m_tiles = id_of(tiles); }
   TileSet tiles() const { return m_program[m_tiles]; }
 
-  /// Later steps and storages belong to this op.
+  /// Later statements and storages belong to this op.
   void charge_to(OwnerId owner, std::string name);
 
   // Memory. A storage starts empty, and is filled with variables or with one tensor.
@@ -46,7 +46,7 @@ class Builder {
   /// Sets a flag, such as `&Storage::is_kept`, of each storage that holds one of the variables.
   void mark(const VariableList& variables, bool Storage::* flag);
 
-  // Steps. One that has no vertices, messages or movements is left out.
+  // Statements. One that has no vertices, messages or movements is left out.
 
   void compute(std::string phase, std::vector<Launch> launches,
                Activity activity = Activity::Kernels);
@@ -82,9 +82,9 @@ class Builder {
   std::vector<VariableId> add_parameter(VariableTable variables);
   Tensor add_parameter(SharedLayout layout, ElementType type);
 
-  /// Adds a fragment's steps and storages, with an argument for each parameter. Returns its
-  /// results. The steps share the fragment's actions, so this costs little whatever the number of
-  /// tiles.
+  /// Adds a fragment's statements and storages, with an argument for each parameter. Returns its
+  /// results. The statements share the fragment's actions, so this costs little whatever the number
+  /// of tiles.
   std::vector<VariableList> append(const Fragment& fragment,
                                    std::span<const VariableList> arguments);
 
@@ -101,7 +101,7 @@ class Builder {
   void check_argument(const VariableList& argument, const VariableTable& parameter) const;
   std::shared_ptr<const Binding> bind(const Fragment& fragment,
                                       std::span<const VariableList> arguments);
-  void append_steps(const Program& fragment, const std::shared_ptr<const Binding>& binding);
+  void append_statements(const Program& fragment, const std::shared_ptr<const Binding>& binding);
 
   const Machine& m_machine;
   std::unique_ptr<const Fabric> m_fabric;
@@ -113,7 +113,7 @@ class Builder {
   std::vector<std::shared_ptr<VariableTable>> m_open_tables;  ///< By storage. Null if it is whole.
   std::vector<Action*> m_own_actions;                         ///< Those not from a fragment.
   std::map<const Action*, ActionId> m_action_ids;
-  std::map<FunctionId, Interval> m_measured_steps;
+  std::map<FunctionId, Interval> m_measured_statements;
 };
 
 /// One variable for each buffer of a layout.

@@ -6,16 +6,16 @@
 namespace tilesim {
 namespace {
 
-/// How far a fragment's steps and functions are renumbered when it is appended.
+/// How far a fragment's statements and functions are renumbered when it is appended.
 struct Offsets {
-  Count steps = 0;
+  Count statements = 0;
   Count functions = 0;
 };
 
 Sequence renumbered(Sequence sequence, Offsets offsets) {
   for (Node& node : sequence) {
-    if (auto* step = std::get_if<StepId>(&node.content)) {
-      *step = id_at<StepId>(index(*step) + offsets.steps);
+    if (auto* statement = std::get_if<StatementId>(&node.content)) {
+      *statement = id_at<StatementId>(index(*statement) + offsets.statements);
     } else if (auto* call = std::get_if<Call>(&node.content)) {
       call->function = id_at<FunctionId>(index(call->function) + offsets.functions);
     } else {
@@ -26,7 +26,7 @@ Sequence renumbered(Sequence sequence, Offsets offsets) {
   return sequence;
 }
 
-/// `inner` and then `outer`, for a step that came to its fragment from another.
+/// `inner` and then `outer`, for a statement that came to its fragment from another.
 std::shared_ptr<const Binding> composed(const Binding& inner, const Binding& outer) {
   Binding both;
   for (const VariableList& variables : inner.by_storage) {
@@ -97,26 +97,27 @@ std::shared_ptr<const Binding> Builder::bind(const Fragment& fragment,
   return std::make_shared<const Binding>(std::move(binding));
 }
 
-void Builder::append_steps(const Program& fragment, const std::shared_ptr<const Binding>& binding) {
+void Builder::append_statements(const Program& fragment,
+                                const std::shared_ptr<const Binding>& binding) {
   std::map<const Binding*, std::shared_ptr<const Binding>> bindings{{nullptr, binding}};
-  for (Step step : fragment.steps) {
-    std::shared_ptr<const Binding>& own = bindings[step.binding.get()];
+  for (Statement statement : fragment.statements) {
+    std::shared_ptr<const Binding>& own = bindings[statement.binding.get()];
     if (!own) {
-      own = composed(*step.binding, *binding);
+      own = composed(*statement.binding, *binding);
     }
-    step.tiles = id_of(fragment[step.tiles]);
-    step.owner = m_owner;
-    step.action = id_of(fragment.actions[index(step.action)]);
-    step.binding = own;
-    m_program.steps.push_back(std::move(step));
+    statement.tiles = id_of(fragment[statement.tiles]);
+    statement.owner = m_owner;
+    statement.action = id_of(fragment.actions[index(statement.action)]);
+    statement.binding = own;
+    m_program.statements.push_back(std::move(statement));
   }
 }
 
 std::vector<VariableList> Builder::append(const Fragment& fragment,
                                           std::span<const VariableList> arguments) {
   const std::shared_ptr<const Binding> binding = bind(fragment, arguments);
-  const Offsets offsets{std::ssize(m_program.steps), std::ssize(m_program.functions)};
-  append_steps(fragment.program, binding);
+  const Offsets offsets{std::ssize(m_program.statements), std::ssize(m_program.functions)};
+  append_statements(fragment.program, binding);
   for (const Sequence& function : fragment.program.functions) {
     m_program.functions.push_back(renumbered(function, offsets));
   }

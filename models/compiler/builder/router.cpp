@@ -67,7 +67,7 @@ void Router::add_wave(std::vector<Copy> copies) {
 }
 
 void Router::emit(const std::string& exchange_phase, const std::string& copy_phase) && {
-  // Data that stay on their tile join a step that is needed anyway.
+  // Data that stay on their tile join a statement that is needed anyway.
   std::vector<Copy>& company = m_unpacking.empty() && !m_packing.empty() ? m_packing : m_unpacking;
   std::ranges::move(m_local, std::back_inserter(company));
   copy_on_tiles(m_builder, std::move(m_packing), copy_phase);

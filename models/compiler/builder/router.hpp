@@ -9,16 +9,16 @@
 
 namespace tilesim {
 
-/// Copies within tiles, as one step.
+/// Copies within tiles, as one statement.
 void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string& phase);
 
-/// One step that copies whole variables within their tiles. The fragment has two parameters for
-/// each table: a source, and then a destination.
+/// One statement that copies whole variables within their tiles. The fragment has two parameters
+/// for each table: a source, and then a destination.
 Fragment copy_fragment(const Builder& parent, std::span<const VariableTable> tables,
                        const std::string& phase);
 
-/// Turns copies between any tiles into steps: an exchange, with on-tile copies before and after it
-/// for data that stay on their tile, and for data that the fabric cannot take as they lie.
+/// Turns copies between any tiles into statements: an exchange, with on-tile copies before and
+/// after it for data that stay on their tile, and for data that the fabric cannot take as they lie.
 class Router {
  public:
   explicit Router(Builder& builder, Activity activity = Activity::Exchange)

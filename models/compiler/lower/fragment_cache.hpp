@@ -8,7 +8,7 @@
 namespace tilesim {
 
 /// Lowers each distinct instruction once. So a repeated layer, or the same layer on another chip,
-/// costs the simulator only its storages and its steps.
+/// costs the simulator only its storages and its statements.
 class FragmentCache {
  public:
   /// Is given each new fragment's program, on the thread that made it.

@@ -10,9 +10,9 @@ constexpr Count skipping_cycles = 32;
 constexpr Count clearing_bundles = 12;
 
 /// `cycles` on a tile with 8-byte ports, of which the dense operand's loads scale with them.
-Block with_stream(Count cycles, Count bytes) {
+Block with_demand(Count cycles, Count bytes) {
   return {.overhead = cycles - bytes / vector_word_bytes,
-          .stream = {.loaded = bytes, .arithmetic = bytes}};
+          .demand = {.loaded = bytes, .arithmetic = bytes}};
 }
 
 class SubgroupWork {
@@ -53,7 +53,7 @@ class SubgroupWork {
     const RowLoop loop = executed_loop(m_kernel, batch);
     const Count bytes = entries * m_kernel.block * m_kernel.block * batch * size_of(m_kernel.data);
     m_phase.workers.push_back(
-        {with_stream(loop.entry + rows * loop.row + entries * loop.item, bytes)});
+        {with_demand(loop.entry + rows * loop.row + entries * loop.item, bytes)});
   }
 
   void add_row_shares() {
@@ -97,7 +97,7 @@ class SubgroupWork {
     const RowLoop loop = executed_loop(m_kernel, batch);
     const Count streaming = blocks * batch * block_streaming_cycles(m_kernel);
     m_phase.workers = {{{.overhead = loop.entry + blocks * loop.item - streaming,
-                         .stream = {.loaded = streaming * vector_word_bytes,
+                         .demand = {.loaded = streaming * vector_word_bytes,
                                     .matrix_macs = weights * batch,
                                     .matrix_mode = m_kernel.matrix_mode()}}}};
     m_phase.workers_alike = ceil_div(m_job.batch, batch);
@@ -128,7 +128,7 @@ Work bucket_work(const BucketTask& task, const WorkContext& context) {
   if (job.clears) {
     const Count bytes = bytes_of(job.kernel.partials, task.result().run).count();
     work.phases.front().workers = {
-        {{.overhead = clearing_bundles, .stream = {.stored = ceil_div(bytes, context.workers)}}}};
+        {{.overhead = clearing_bundles, .demand = {.stored = ceil_div(bytes, context.workers)}}}};
     work.phases.front().workers_alike = context.workers;
   }
   const BucketVisit visit = job.visit(task.position, context.iteration);

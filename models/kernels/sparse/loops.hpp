@@ -62,7 +62,7 @@ RowLoop executed_loop(const SparseKernel& kernel, Count batch);
 
 /// The supervisor's cycles for each block of a product, beside loading it.
 Count block_launch_cycles(const SparseKernel& kernel);
-/// Of a product's cycles for each block and batch element, those that stream.
+/// Of a product's cycles for each block and batch element, those that demand.
 Count block_streaming_cycles(const SparseKernel& kernel);
 
 /// GradWAmpBlock loads and launches for each block and batch grain.

@@ -199,8 +199,9 @@ void add_overheads(Allocation& allocation, const Program& program, const Machine
   std::map<OwnerId, std::vector<TileUsage>> by_owner;
   for (Count tile = 0; tile < machine.tiles; ++tile) {
     TileUsage& usage = allocation.tiles[tile];
-    const std::optional<StepId> step = allocation.liveness.steps[usage.fullest_moment];
-    const OwnerId owner = is_alone && step ? program[*step].owner : no_owner;
+    const std::optional<StatementId> statement =
+        allocation.liveness.statements[usage.fullest_moment];
+    const OwnerId owner = is_alone && statement ? program[*statement].owner : no_owner;
     if (!by_owner.contains(owner)) {
       by_owner.emplace(owner, is_alone ? count_overheads(program, machine, owner)
                                        : count_overheads(program, machine));

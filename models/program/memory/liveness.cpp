@@ -31,8 +31,8 @@ class LivenessWalk {
     extend_for_later_calls();
     extend_over_loops();
     extend_back_to_bodies();
-    m_steps.resize(end + 1);
-    return {std::move(m_lives), {0, end}, std::move(m_steps)};
+    m_statements.resize(end + 1);
+    return {std::move(m_lives), {0, end}, std::move(m_statements)};
   }
 
  private:
@@ -51,10 +51,10 @@ class LivenessWalk {
   /// `used` collects the storages for an enclosing function, if there is one.
   void walk(const Sequence& sequence, Used* used) {
     for (const Node& node : sequence) {
-      if (const auto* step = std::get_if<StepId>(&node.content)) {
-        walk_step(m_program[*step], used);
-        m_steps.resize(m_moment);
-        m_steps.emplace_back(*step);
+      if (const auto* statement = std::get_if<StatementId>(&node.content)) {
+        walk_statement(m_program[*statement], used);
+        m_statements.resize(m_moment);
+        m_statements.emplace_back(*statement);
       } else if (const auto* call = std::get_if<Call>(&node.content)) {
         walk_call(call->function, used);
       } else if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
@@ -67,9 +67,9 @@ class LivenessWalk {
     }
   }
 
-  void walk_step(const Step& step, Used* used) {
+  void walk_statement(const Statement& statement, Used* used) {
     ++m_moment;
-    for (const StorageId storage : m_program.storages_of(step)) {
+    for (const StorageId storage : m_program.storages_of(statement)) {
       m_lives[index(storage)].include(m_moment);
       if (used != nullptr) {
         used->insert(storage);
@@ -95,12 +95,12 @@ class LivenessWalk {
   /// result, even if it works through them in rounds.
   void extend_over_own_ops() {
     std::map<OwnerId, Lifetime> ops;
-    for (Count moment = 0; moment < std::ssize(m_steps); ++moment) {
-      if (const std::optional<StepId> step = m_steps[moment]) {
-        ops[m_program[*step].owner].include(moment);
+    for (Count moment = 0; moment < std::ssize(m_statements); ++moment) {
+      if (const std::optional<StatementId> statement = m_statements[moment]) {
+        ops[m_program[*statement].owner].include(moment);
       }
     }
-    const auto op_at = [&](Count moment) { return ops.at(m_program[*m_steps[moment]].owner); };
+    const auto op_at = [&](Count moment) { return ops.at(m_program[*m_statements[moment]].owner); };
     for (std::size_t i = 0; i < m_lives.size(); ++i) {
       const Storage& storage = m_program.storages[i];
       Lifetime& life = m_lives[i];
@@ -160,7 +160,7 @@ class LivenessWalk {
 
   const Program& m_program;
   std::vector<Lifetime> m_lives;
-  std::vector<std::optional<StepId>> m_steps;
+  std::vector<std::optional<StatementId>> m_statements;
   std::vector<Body> m_bodies;
   std::vector<Lifetime> m_loops;
   std::vector<LaterCall> m_later_calls;

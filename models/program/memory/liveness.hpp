@@ -8,7 +8,7 @@
 namespace tilesim {
 
 /// The first and last moments at which a storage needs its room, both included. Moment 0 is
-/// before the program, and each step of its text is one more.
+/// before the program, and each statement of its text is one more.
 struct Lifetime {
   Count first = INT64_MAX;
   Count last = -1;
@@ -25,7 +25,7 @@ struct Lifetime {
 struct Liveness {
   std::vector<Lifetime> of_storages;
   Lifetime whole_program;
-  std::vector<std::optional<StepId>> steps{};  ///< By moment.
+  std::vector<std::optional<StatementId>> statements{};  ///< By moment.
 };
 
 enum class Tenancy : std::uint8_t {
@@ -33,7 +33,7 @@ enum class Tenancy : std::uint8_t {
   Alone,  ///< As if each op had the chip to itself: nothing waits for it, or is kept after it.
 };
 
-/// What is live on entering a loop and used inside survives the whole loop. A function's steps
+/// What is live on entering a loop and used inside survives the whole loop. A function's statements
 /// have the moments of its first call, and whatever lives across a later call is live then too.
 Liveness find_liveness(const Program& program, Tenancy tenancy = Tenancy::Shared);
 

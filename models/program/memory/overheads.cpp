@@ -5,15 +5,15 @@
 namespace tilesim {
 namespace {
 
-/// Adds the code of so many steps of one action, apart from its codelets.
-void add_code(const Action& action, Count steps, const OverheadParameters& sizes,
+/// Adds the code of so many statements of one action, apart from its codelets.
+void add_code(const Action& action, Count statements, const OverheadParameters& sizes,
               std::vector<TileUsage>& tiles) {
   const bool computes = std::holds_alternative<Compute>(action.content);
   const Category category = computes ? Category::ControlCode : Category::ExchangeCode;
-  const Bytes per_entry = (computes ? sizes.control_code : sizes.exchange_code) * steps;
+  const Bytes per_entry = (computes ? sizes.control_code : sizes.exchange_code) * statements;
   for (std::size_t tile = 0; tile < action.code.by_tile.size(); ++tile) {
     const CodeSize::OnTile& code = action.code.by_tile[tile];
-    tiles[tile][Category::VertexState] += Bytes(code.vertex_state) * steps;
+    tiles[tile][Category::VertexState] += Bytes(code.vertex_state) * statements;
     tiles[tile][category] += per_entry * code.entries;
   }
 }
@@ -45,32 +45,33 @@ class HeldCodelets {
 
 std::vector<TileUsage> count_overheads(const Program& program, const Machine& machine,
                                        std::optional<OwnerId> only) {
-  std::vector<Count> control_steps(program.tile_sets.size());
-  std::vector<Count> steps(program.actions.size());
-  for (const Step& step : program.steps) {
-    const auto& content = program[step.action].content;
+  std::vector<Count> control_statements(program.tile_sets.size());
+  std::vector<Count> statements(program.actions.size());
+  for (const Statement& statement : program.statements) {
+    const auto& content = program[statement.action].content;
     // Of a call, only the instruction that enters the function is code of its own.
-    const bool has_code = step.is_mirror == std::holds_alternative<FunctionEntry>(content);
-    if (has_code && (!only || step.owner == only)) {
-      ++steps[index(step.action)];
-      control_steps[index(step.tiles)] += std::holds_alternative<Compute>(content) ? 0 : 1;
+    const bool has_code = statement.is_mirror == std::holds_alternative<FunctionEntry>(content);
+    if (has_code && (!only || statement.owner == only)) {
+      ++statements[index(statement.action)];
+      control_statements[index(statement.tiles)] +=
+          std::holds_alternative<Compute>(content) ? 0 : 1;
     }
   }
   std::vector<TileUsage> tiles(machine.tiles);
   HeldCodelets codelets(machine.tiles);
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (steps[i] == 0) {
+  for (std::size_t i = 0; i < statements.size(); ++i) {
+    if (statements[i] == 0) {
       continue;
     }
-    add_code(*program.actions[i], steps[i], machine.overhead, tiles);
+    add_code(*program.actions[i], statements[i], machine.overhead, tiles);
     for (const CodeSize::CodeletUse& use : program.actions[i]->code.codelets) {
       codelets.add(use, machine.overhead.vertex_code, tiles);
     }
   }
-  for (std::size_t set = 0; set < control_steps.size(); ++set) {
+  for (std::size_t set = 0; set < control_statements.size(); ++set) {
     for (Count i = 0; i < program.tile_sets[set].size; ++i) {
       tiles[index(program.tile_sets[set].at(i))][Category::ControlCode] +=
-          machine.overhead.control_code * control_steps[set];
+          machine.overhead.control_code * control_statements[set];
     }
   }
   for (TileUsage& tile : tiles) {

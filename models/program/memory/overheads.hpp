@@ -7,7 +7,7 @@
 
 namespace tilesim {
 
-/// Each tile's code, vertex state and stacks. A step counts once, however often it runs.
+/// Each tile's code, vertex state and stacks. A statement counts once, however often it runs.
 std::vector<TileUsage> count_overheads(const Program& program, const Machine& machine,
                                        std::optional<OwnerId> only = std::nullopt);
 

@@ -9,7 +9,7 @@ Count StreamSplitter::Port::own(Count stream) const {
   return stream;
 }
 
-std::optional<Loan> StreamSplitter::Port::in(Count stream, bool prefetch) const {
+std::optional<HostBuffer> StreamSplitter::Port::in(Count stream, bool prefetch) const {
   return m_splitter->request(own(stream), Direction::In, m_replica, prefetch);
 }
 
@@ -17,7 +17,7 @@ void StreamSplitter::Port::in_complete(Count stream) const {
   m_splitter->complete(own(stream), Direction::In, m_replica);
 }
 
-Loan StreamSplitter::Port::out(Count stream) const {
+HostBuffer StreamSplitter::Port::out(Count stream) const {
   return m_splitter->request(own(stream), Direction::Out, m_replica, false).value();
 }
 
@@ -81,9 +81,9 @@ bool StreamSplitter::fetch_next(Lane& lane, bool prefetch) {
   if (share.tally.fetched == lane.kind.cap) {
     return false;
   }
-  const std::optional<Loan> loan = lane.kind.direction == Direction::In
-                                       ? m_upstream->in(lane.stream, prefetch)
-                                       : m_upstream->out(lane.stream);
+  const std::optional<HostBuffer> loan = lane.kind.direction == Direction::In
+                                             ? m_upstream->in(lane.stream, prefetch)
+                                             : m_upstream->out(lane.stream);
   ensure(loan || prefetch, "the upstream refused a demand");
   if (loan) {
     share.queue.push_back(*loan);
@@ -93,8 +93,8 @@ bool StreamSplitter::fetch_next(Lane& lane, bool prefetch) {
   return loan.has_value();
 }
 
-std::optional<Loan> StreamSplitter::request(Count stream, Direction direction, Count replica,
-                                            bool prefetch) {
+std::optional<HostBuffer> StreamSplitter::request(Count stream, Direction direction, Count replica,
+                                                  bool prefetch) {
   const std::scoped_lock lock(m_mutex);
   Lane& lane = lane_of(stream, direction);
   Share& share = share_of(lane, replica);
@@ -105,7 +105,7 @@ std::optional<Loan> StreamSplitter::request(Count stream, Direction direction, C
       return std::nullopt;
     }
   }
-  const Loan loan = share.queue.front();
+  const HostBuffer loan = share.queue.front();
   share.queue.pop_front();
   ++share.tally.held;
   return loan;

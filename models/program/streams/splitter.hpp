@@ -20,9 +20,9 @@ class StreamSplitter {
   /// One replica's end of one stream. It has the upstream's four calls.
   class Port {
    public:
-    std::optional<Loan> in(Count stream, bool prefetch) const;
+    std::optional<HostBuffer> in(Count stream, bool prefetch) const;
     void in_complete(Count stream) const;
-    Loan out(Count stream) const;
+    HostBuffer out(Count stream) const;
     void out_complete(Count stream) const;
 
    private:
@@ -62,7 +62,7 @@ class StreamSplitter {
 
  private:
   struct Share {
-    std::deque<Loan> queue{};
+    std::deque<HostBuffer> queue{};
     Tally tally{};
   };
 
@@ -75,7 +75,8 @@ class StreamSplitter {
     Count completion_cursor = 0;
   };
 
-  std::optional<Loan> request(Count stream, Direction direction, Count replica, bool prefetch);
+  std::optional<HostBuffer> request(Count stream, Direction direction, Count replica,
+                                    bool prefetch);
   void complete(Count stream, Direction direction, Count replica);
   /// Returns whether the replica under the cursor got a buffer.
   bool fetch_next(Lane& lane, bool prefetch);

@@ -9,7 +9,7 @@
 namespace tilesim {
 
 /// Bytes that stay their lender's. They are empty while only timing is simulated.
-using Loan = std::span<std::byte>;
+using HostBuffer = std::span<std::byte>;
 
 /// The host's end of a run's streams. It has one order for all replicas, and never learns which
 /// replica a buffer is for.
@@ -18,12 +18,12 @@ class Upstream {
   virtual ~Upstream() = default;
 
   /// Lends the next input buffer. It may refuse a prefetch, but not a demand.
-  virtual std::optional<Loan> in(Count stream, bool prefetch) = 0;
+  virtual std::optional<HostBuffer> in(Count stream, bool prefetch) = 0;
   /// Takes back the oldest input buffer that it lent.
   virtual void in_complete(Count stream) = 0;
 
   /// Lends the next buffer to write to. It may not refuse.
-  virtual std::optional<Loan> out(Count stream) = 0;
+  virtual std::optional<HostBuffer> out(Count stream) = 0;
   /// The oldest output buffer that it lent has been written.
   virtual void out_complete(Count stream) = 0;
 };

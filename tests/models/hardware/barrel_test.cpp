@@ -24,8 +24,8 @@ TEST_CASE("A worker cycle is six clocks, however many workers are busy", "[hardw
 
 TEST_CASE("A stream runs at its busiest unit's peak, and overhead never scales", "[hardware]") {
   TileParameters tile = gc200_with(1).tile;
-  const auto cycles = [&](const Stream& stream) {
-    return worker_cycles({{.overhead = 10, .stream = stream}}, tile) - 10;
+  const auto cycles = [&](const Demand& demand) {
+    return worker_cycles({{.overhead = 10, .demand = stream}}, tile) - 10;
   };
   CHECK(cycles({.loaded = 800, .stored = 400}) == 150);
   CHECK(cycles({.loaded = 800, .stored = 400, .stores_beside_loads = true}) == 100);

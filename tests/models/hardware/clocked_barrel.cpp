@@ -6,8 +6,8 @@
 namespace tilesim {
 namespace {
 
-/// Issues one bundle after another, until no unit has anything left of a stream.
-Count issue_stream(Stream left, const TileParameters& tile) {
+/// Issues one bundle after another, until no unit has anything left of a demand.
+Count issue_demand(Demand left, const TileParameters& tile) {
   Count held = 0;  // Cycles for which slow instructions hold the floating-point pipeline.
   for (Count op = 0; op < slow_op_count; ++op) {
     held += left.slow[op].floats * tile.slow_ops[op].on_float +
@@ -84,7 +84,7 @@ class ClockedBarrel {
   void start(const WorkerBlocks& blocks) {
     Slot& slot = *std::ranges::find_if(m_slots, &Slot::is_free);
     for (const Block& block : blocks) {
-      slot.bundles += block.times * (block.overhead + issue_stream(block.stream, m_tile));
+      slot.bundles += block.times * (block.overhead + issue_demand(block.demand, m_tile));
     }
     m_any_started = true;
   }

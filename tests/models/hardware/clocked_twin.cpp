@@ -16,7 +16,7 @@ class ClockedChip {
 
   Profile run() && {
     while (true) {
-      while (start_steps()) {
+      while (start_statements()) {
       }
       if (std::ranges::all_of(m_tiles, [&](const TileState& tile) { return is_done(tile); })) {
         return m_profile;
@@ -31,9 +31,9 @@ class ClockedChip {
  private:
   using State = tilesim::TileState;
 
-  /// One execution of a step.
+  /// One execution of a statement.
   struct Execution {
-    const Step* step;
+    const Statement* statement;
     Count iteration;
     std::vector<Count> last_word{};
     Count arrivals = 0;
@@ -47,8 +47,8 @@ class ClockedChip {
 
   void unroll(const Sequence& sequence, Count iteration) {
     for (const Node& node : sequence) {
-      if (const auto* step = std::get_if<StepId>(&node.content)) {
-        add_execution(m_program[*step], iteration);
+      if (const auto* statement = std::get_if<StatementId>(&node.content)) {
+        add_execution(m_program[*statement], iteration);
       } else if (const auto* call = std::get_if<Call>(&node.content)) {
         unroll(m_program[call->function], call->iteration.value_or(iteration));
       } else {
@@ -60,14 +60,14 @@ class ClockedChip {
     }
   }
 
-  void add_execution(const Step& step, Count iteration) {
-    const auto& content = m_program[step.action].content;
+  void add_execution(const Statement& statement, Count iteration) {
+    const auto& content = m_program[statement.action].content;
     if (std::holds_alternative<FunctionEntry>(content) ||
         std::holds_alternative<FunctionReturn>(content)) {
       return;
     }
-    m_executions.push_back({&step, iteration, std::vector<Count>(m_machine.tiles)});
-    if (const auto* exchange = std::get_if<Exchange>(&m_program[step.action].content)) {
+    m_executions.push_back({&statement, iteration, std::vector<Count>(m_machine.tiles)});
+    if (const auto* exchange = std::get_if<Exchange>(&m_program[statement.action].content)) {
       m_executions.back().last_word = clock_exchange(*exchange, m_machine);
       for (const Message& message : exchange->messages()) {
         m_profile.counters.traffic.exchange_sent += message.payload;
@@ -80,31 +80,31 @@ class ClockedChip {
     return tile.coming.empty() && tile.awaited == nullptr && tile.next == m_executions.size();
   }
 
-  /// Lets each tile that is free take one step. Returns whether any did.
-  bool start_steps() {
+  /// Lets each tile that is free take one statement. Returns whether any did.
+  bool start_statements() {
     bool any = false;
     for (Count id = 0; id < m_machine.tiles; ++id) {
       TileState& tile = m_tiles[id];
       if (const Execution* sync = tile.awaited) {
-        if (sync->arrivals == m_program[sync->step->tiles].size) {
+        if (sync->arrivals == m_program[sync->statement->tiles].size) {
           tile.coming.insert(tile.coming.end(), m_machine.sync.cycles.count(), State::Sync);
           tile.coming.insert(tile.coming.end(), sync->last_word[id], State::Exchange);
           tile.awaited = nullptr;
           any = true;
         }
       } else if (tile.coming.empty() && !is_done(tile)) {
-        start_step(id_at<TileId>(id), tile, m_executions[tile.next++]);
+        start_statement(id_at<TileId>(id), tile, m_executions[tile.next++]);
         any = true;
       }
     }
     return any;
   }
 
-  void start_step(TileId id, TileState& tile, Execution& execution) {
-    if (!m_program[execution.step->tiles].contains(id)) {
+  void start_statement(TileId id, TileState& tile, Execution& execution) {
+    if (!m_program[execution.statement->tiles].contains(id)) {
       return;
     }
-    const auto* compute = std::get_if<Compute>(&m_program[execution.step->action].content);
+    const auto* compute = std::get_if<Compute>(&m_program[execution.statement->action].content);
     if (compute == nullptr) {
       ++execution.arrivals;
       tile.awaited = execution.last_word[index(id)] >= 0 ? &execution : nullptr;

@@ -11,7 +11,7 @@ class ProgramWriter {
       : m_dice(dice), m_machine(machine), m_builder(machine) {}
 
   Program write() && {
-    m_function = m_builder.define([&] { add_step(random_tiles()); });
+    m_function = m_builder.define([&] { add_statement(random_tiles()); });
     define_measured();
     add_sequence(2);
     return std::move(m_builder).finish();
@@ -23,8 +23,8 @@ class ProgramWriter {
     m_builder.run_on(tiles);
     m_measured = m_builder.define_measured([&] {
       m_builder.charge_to(OwnerId{}, "op");
-      for (Count steps = m_dice.between(1, 3); steps > 0; --steps) {
-        add_step(m_dice.one_in(10) ? random_tiles() : tiles);
+      for (Count statements = m_dice.between(1, 3); statements > 0; --statements) {
+        add_statement(m_dice.one_in(10) ? random_tiles() : tiles);
       }
     });
   }
@@ -42,7 +42,7 @@ class ProgramWriter {
           m_builder.call_measured(m_measured, {{OwnerId{}, OwnerId{1}}});
         });
       } else {
-        add_step(random_tiles());
+        add_statement(random_tiles());
       }
     }
   }
@@ -55,7 +55,7 @@ class ProgramWriter {
                                   {tile(half), m_machine.tiles - half}});
   }
 
-  void add_step(TileSet tiles) {
+  void add_statement(TileSet tiles) {
     m_builder.run_on(tiles);
     if (m_dice.one_in(8)) {
       m_builder.barrier("barrier");
@@ -73,10 +73,10 @@ class ProgramWriter {
     WorkerBlocks blocks(m_dice.between(1, 2));
     for (Block& block : blocks) {
       block = {m_dice.between(0, 2), maybe(5)};
-      block.stream = {maybe(60), maybe(60), m_dice.one_in(2), maybe(40), maybe(90)};
-      block.stream.add_slow(SlowOp::Exp, ElementType::Half, maybe(3));
-      block.stream.add_slow(SlowOp::Log, ElementType::Float, maybe(1));
-      block.stream.matrix_macs = maybe(500);
+      block.demand = {maybe(60), maybe(60), m_dice.one_in(2), maybe(40), maybe(90)};
+      block.demand.add_slow(SlowOp::Exp, ElementType::Half, maybe(3));
+      block.demand.add_slow(SlowOp::Log, ElementType::Float, maybe(1));
+      block.demand.matrix_macs = maybe(500);
     }
     return blocks;
   }

@@ -51,11 +51,11 @@ TEST_CASE("A trace adds up to the profile, and changes none of it", "[hardware]"
   of_tile[TileState::Idle] = profile.cycles - of_tile.total();
   CHECK(of_tile == profile.tiles[0]);
 
-  std::vector<StepCycles> rest = profile.steps;
-  for (const StepRun& run : trace.steps) {
-    rest[index(run.step)].total -= run.time.end - run.time.begin;
+  std::vector<StatementCycles> rest = profile.statements;
+  for (const StatementRun& run : trace.statements) {
+    rest[index(run.statement)].total -= run.time.end - run.time.begin;
   }
-  CHECK(std::ranges::count(rest, Cycles(0), &StepCycles::total) == std::ssize(rest));
+  CHECK(std::ranges::count(rest, Cycles(0), &StatementCycles::total) == std::ssize(rest));
 }
 
 TEST_CASE("A trace that is full says from when it is cut", "[hardware]") {
@@ -65,7 +65,7 @@ TEST_CASE("A trace that is full says from when it is cut", "[hardware]") {
   Recorder recorder({.tiles = 2, .chosen_tiles = {1}, .most_runs = 3, .most_state_runs = 5});
   simulate({{&program, 1}}, rig.machine, {.recorder = &recorder});
   const Trace trace = std::move(recorder).finish();
-  CHECK(trace.steps.size() == 3);
+  CHECK(trace.statements.size() == 3);
   CHECK(trace.cut_at == Cycles(3) * 78);
   CHECK(trace.tiles_cut_at == Cycles(5) * 78);
 }

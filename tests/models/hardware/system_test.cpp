@@ -42,7 +42,7 @@ TEST_CASE("Calls that are counted add what they do when simulated", "[hardware]"
 TEST_CASE("Counters add up over tiles, workers and turns", "[hardware]") {
   Rig rig(gc200_with(2));
   const Block block{
-      .times = 2, .overhead = 3, .stream = {.loaded = 80, .arithmetic = 40, .matrix_macs = 64}};
+      .times = 2, .overhead = 3, .demand = {.loaded = 80, .arithmetic = 40, .matrix_macs = 64}};
   rig.builder.repeat(5, [&] {
     rig.launch(0, std::make_unique<Probe>(Work{.blocks = {block}}));
     rig.launch(
@@ -97,7 +97,8 @@ TEST_CASE("A tile without traffic runs on past an exchange", "[hardware]") {
   CHECK(profile.tiles[1][TileState::Idle] == Cycles(100));
   CHECK(profile.tiles[1][TileState::Sync] == Cycles(78));
   CHECK(profile.tiles[2][TileState::Sync] == Cycles(0));
-  CHECK(profile.steps == std::vector<StepCycles>{{Cycles(100), {}}, {Cycles(149), Cycles(78)}, {}});
+  CHECK(profile.statements ==
+        std::vector<StatementCycles>{{Cycles(100), {}}, {Cycles(149), Cycles(78)}, {}});
 }
 
 TEST_CASE("Disjoint tile sets run side by side", "[hardware]") {

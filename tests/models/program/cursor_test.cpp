@@ -19,14 +19,14 @@ TEST_CASE("A cursor walks loops and calls in order", "[program]") {
   builder.call(function);
   const Program program = rig.finish();
 
-  Counts steps;
+  Counts statements;
   Counts iterations;
   Cursor cursor(program);
-  while (const std::optional<StepId> step = cursor.next()) {
-    steps.push_back(index(*step));
+  while (const std::optional<StatementId> statement = cursor.next()) {
+    statements.push_back(index(*statement));
     iterations.push_back(cursor.varying_iteration().value_or(-1));
   }
-  CHECK(steps == Counts{0, 0, 2, 0, 0, 2, 0});
+  CHECK(statements == Counts{0, 0, 2, 0, 0, 2, 0});
   CHECK(iterations == Counts{0, 0, 0, 1, 1, 1, -1});
 }
 

@@ -36,7 +36,7 @@ TEST_CASE("The verifier refuses messages that the fabric cannot carry", "[progra
     CHECK_THROWS_WITH(send(0), Contains("sends to itself"));
   }
   SECTION("out of its set") {
-    CHECK_THROWS_WITH(send(3), Contains("leaves its step's tile set"));
+    CHECK_THROWS_WITH(send(3), Contains("leaves its statement's tile set"));
   }
 }
 

@@ -26,7 +26,7 @@ TEST_CASE("An appended fragment shares its actions, and works on its own tensors
       outputs.push_back({spread, type.element, to.expanded()});
     }
     const std::vector<Numbers> values = rig.run(outputs);
-    CHECK(rig.program.steps.size() == rig.program.actions.size() * (appends ? 2 : 1));
+    CHECK(rig.program.statements.size() == rig.program.actions.size() * (appends ? 2 : 1));
     return std::tuple(values, rig.profile, allocate(rig.program, rig.machine).tiles[1].total());
   };
   CHECK(run(true) == run(false));

@@ -55,7 +55,7 @@ TEST_CASE("Data that many tiles want are sent once, in one message", "[builder]"
   }
   rearrange(rig.builder, from, rig.tensor(copies, ElementType::Float), "rearrange");
   rig.run({});
-  REQUIRE(rig.program.steps.size() == 1);
+  REQUIRE(rig.program.statements.size() == 1);
   CHECK(std::get<Exchange>(rig.program.actions.front()->content).messages().size() == 1);
   CHECK(rig.profile.counters.traffic == Traffic{Bytes(1024), Bytes(63) * 1024});
 }
@@ -67,8 +67,8 @@ TEST_CASE("A misaligned half costs a copy, and data for its own tile no message"
     const Tensor from = rig.input(source, array_of({{4}, ElementType::Half}));
     rearrange(rig.builder, from, rig.tensor(row_major({4}, tile(receiver)), from.type), "move");
     std::vector<Activity> done;
-    for (const Step& step : rig.finish().steps) {
-      done.push_back(step.activity);
+    for (const Statement& statement : rig.finish().statements) {
+      done.push_back(statement.activity);
     }
     return done;
   };

@@ -30,8 +30,8 @@ TEST_CASE("Variables that are live together never share a byte", "[memory]") {
   FOR_SEEDS(dice, 50);
   Rig rig(gc200_with(1));
   std::vector<VariableId> variables{rig.variable(0, 1)};
-  for (Count step = 0; step < 40; ++step) {
-    const VariableId read = variables[dice.between(std::max<Count>(step - 8, 0), step)];
+  for (Count statement = 0; statement < 40; ++statement) {
+    const VariableId read = variables[dice.between(std::max<Count>(statement - 8, 0), statement)];
     const StorageId storage =
         dice.one_in(2) ? rig.builder.tensor_storage("t") : rig.builder.temporary_storage("t");
     variables.push_back(

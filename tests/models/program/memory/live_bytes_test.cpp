@@ -23,7 +23,7 @@ TEST_CASE("Live bytes rise at a variable's first use, and fall after its last", 
   };
   CHECK(counts_on(1) == Counts{0, 40, 440, 400, 400, 0});
   CHECK(counts_on(2) == Counts{0, 40, 440, 4400, 400, 0});
-  CHECK(liveness.steps[3] == StepId{2});
+  CHECK(liveness.statements[3] == StatementId{2});
 }
 
 }  // namespace tilesim

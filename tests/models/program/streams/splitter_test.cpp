@@ -13,22 +13,24 @@ namespace {
 /// Lends one-byte buffers of one array in turn, and writes down all that it hears.
 class Ledger final : public Upstream {
  public:
-  std::optional<Loan> in(Count /*stream*/, bool prefetch) override {
+  std::optional<HostBuffer> in(Count /*stream*/, bool prefetch) override {
     if (lent == supply || (prefetch && refuses_prefetch)) {
       heard.emplace_back("refused");
       return std::nullopt;
     }
     heard.push_back(fmt::format("{} {}", prefetch ? "prefetch" : "demand", lent));
-    return Loan(&m_bytes.at(lent++), 1);
+    return HostBuffer(&m_bytes.at(lent++), 1);
   }
   void in_complete(Count /*stream*/) override {
     heard.push_back(fmt::format("complete {}", completed++));
   }
-  std::optional<Loan> out(Count stream) override { return in(stream, false); }
+  std::optional<HostBuffer> out(Count stream) override { return in(stream, false); }
   void out_complete(Count stream) override { in_complete(stream); }
 
   /// -1 for nothing.
-  Count number_of(std::optional<Loan> loan) { return loan ? loan->data() - m_bytes.data() : -1; }
+  Count number_of(std::optional<HostBuffer> loan) {
+    return loan ? loan->data() - m_bytes.data() : -1;
+  }
   std::string news() { return fmt::to_string(fmt::join(std::exchange(heard, {}), ", ")); }
 
   Count supply = 4000;

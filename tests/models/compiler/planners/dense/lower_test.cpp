@@ -71,7 +71,7 @@ TEST_CASE("Any kernel, split and number of rounds gives the exact product", "[de
                             rig.builder.tensor_storage("y"), rig.builder)};
   CHECK(rig.run({result}).front() == plain_product(product, streamed, held));
   Count compute_sets = 0;
-  for (Cursor cursor(rig.program); const std::optional<StepId> step = cursor.next();) {
+  for (Cursor cursor(rig.program); const std::optional<StatementId> step = cursor.next();) {
     compute_sets += rig.program[*step].activity == Activity::Kernels ? 1 : 0;
   }
   CHECK(compute_sets == planned.compute_sets());

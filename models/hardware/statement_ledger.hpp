@@ -9,11 +9,11 @@
 
 namespace tilesim {
 
-/// Charges each step with how far it advances the latest finish time of its tile set.
-class StepLedger {
+/// Charges each statement with how far it advances the latest finish time of its tile set.
+class StatementLedger {
  public:
-  StepLedger(const Program& program, Recorder* recorder, Count chip)
-      : m_steps(program.steps.size()), m_recorder(recorder), m_chip(chip) {
+  StatementLedger(const Program& program, Recorder* recorder, Count chip)
+      : m_statements(program.statements.size()), m_recorder(recorder), m_chip(chip) {
     for (const TileSet& set : program.tile_sets) {
       m_sets.push_back({Rendezvous<Span>(set.size)});
     }
@@ -26,37 +26,38 @@ class StepLedger {
   };
 
   /// Every tile of the set reports every compute set. `ordinal` counts them as they run.
-  void report_compute(TileSetId set, Count ordinal, StepId step, Span tile) {
+  void report_compute(TileSetId set, Count ordinal, StatementId statement, Span tile) {
     m_sets[index(set)].compute_sets.pass(
         ordinal,
         [&](Span& latest) {
           latest = {std::max(latest.start, tile.start), std::max(latest.finish, tile.finish)};
         },
         [&](Span latest) {
-          m_steps[index(step)].total += latest.finish - latest.start;
+          m_statements[index(statement)].total += latest.finish - latest.start;
           if (m_recorder != nullptr) {
-            m_recorder->note_step({m_chip, step, {latest.start, latest.finish}});
+            m_recorder->note_statement({m_chip, statement, {latest.start, latest.finish}});
           }
         });
   }
 
   /// Each tile that waited for a sync reports how long it stayed after the last arrival, and how
   /// much of that was the barrier. All report one sync before any can report the next.
-  void report_sync(TileSetId set, Count number, StepId step, StepCycles tile) {
+  void report_sync(TileSetId set, Count number, StatementId statement, StatementCycles tile) {
     SetRecord& record = m_sets[index(set)];
     if (record.sync != number) {
       record.sync = number;
       record.longest_stay = {};
-      m_steps[index(step)].in_sync += tile.in_sync;
-      m_steps[index(step)].waited += tile.waited;
+      m_statements[index(statement)].in_sync += tile.in_sync;
+      m_statements[index(statement)].waited += tile.waited;
     }
     if (tile.total > record.longest_stay) {
-      m_steps[index(step)].total += tile.total - std::exchange(record.longest_stay, tile.total);
+      m_statements[index(statement)].total +=
+          tile.total - std::exchange(record.longest_stay, tile.total);
     }
   }
 
-  std::span<StepCycles> steps() { return m_steps; }
-  std::span<const StepCycles> steps() const { return m_steps; }
+  std::span<StatementCycles> statements() { return m_statements; }
+  std::span<const StatementCycles> statements() const { return m_statements; }
 
  private:
   struct SetRecord {
@@ -66,7 +67,7 @@ class StepLedger {
   };
 
   std::vector<SetRecord> m_sets;
-  std::vector<StepCycles> m_steps;
+  std::vector<StatementCycles> m_statements;
   Recorder* m_recorder;
   Count m_chip;
 };
