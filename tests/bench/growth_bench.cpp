@@ -33,7 +33,7 @@ GROWTH(non_zeros, "tests/bench/sparse.yaml", "ops.y.weights.density", 1.0 / 64);
 GROWTH(slices, "workloads/serialised_layer.yaml", "run.batch_serialization.factor", 16);
 GROWTH(tiles, "tests/bench/product.yaml", "machine.tiles", 1472);
 GROWTH(chips, "tests/bench/replicas.yaml", "run.replicas", 6);
-GROWTH(steps, "tests/bench/demand.yaml", "run.steps", 100'000);
+GROWTH(steps, "tests/bench/stream.yaml", "run.steps", 100'000);
 
 /// No two share a plan, and every result is live to the end.
 std::string distinct_ops(int count) {
