@@ -2,6 +2,7 @@
 // noise added to every result, and the outputs may be off by a few times what that changes.
 #include <algorithm>
 
+#include "models/compiler/ops/reference.hpp"
 #include "models/compiler/schedule/order.hpp"
 #include "models/compiler/workload.hpp"
 #include "models/core/parallel.hpp"
@@ -14,8 +15,7 @@ constexpr double spread_margin = 3;
 class Evaluator {
  public:
   Evaluator(const Workload& workload, std::span<const PerReplica<Array>> sources)
-      : m_workload(workload),
-        m_graph(workload.graph),
+      : m_graph(workload.graph),
         m_replicas(workload.run.replicas),
         m_sources(sources),
         m_results(m_graph.values.size()),
@@ -44,6 +44,8 @@ class Evaluator {
     Array noisy;
     double spread = 0;  ///< How far the noise of its inputs moved it.
   };
+
+  using Results = std::vector<std::shared_ptr<const Result>>;
 
   /// The inputs of one evaluation.
   struct Operands {
@@ -84,36 +86,48 @@ class Evaluator {
     }
   }
 
-  std::shared_ptr<const Result> evaluate_on(OpId id, Count replica, bool is_collective) const {
+  /// By result of the op.
+  Results evaluate_on(OpId id, Count replica, bool is_collective) const {
     Operands operands;
     for (const ValueId input : m_graph[id].inputs) {
       for (Count holder = 0; holder < (is_collective ? m_replicas : 1); ++holder) {
         add_operand(operands, input, is_collective ? holder : replica);
       }
     }
-    const Operation& operation = *m_workload.operations[index(id)];
-    std::optional<Reference> of_noisy;
+    const Operation& operation = *m_graph[id].operation;
+    std::vector<Reference> of_noisy;
     Background second([&] {
       if (operands.coarsest > 0) {
         of_noisy = operation.evaluate_on(replica, operands.noisy);
       }
     });
-    Reference plain = operation.evaluate_on(replica, operands.plain);
+    std::vector<Reference> plain = operation.evaluate_on(replica, operands.plain);
     second.wait();
-    Reference noisy = of_noisy ? std::move(*of_noisy) : plain;
+    Results results;
+    for (std::size_t i = 0; i < plain.size(); ++i) {
+      Reference noisy = of_noisy.empty() ? plain[i] : std::move(of_noisy[i]);
+      const RandomKey key =
+          i == 0 ? RandomKey(index(id)) : RandomKey(index(id)).with(static_cast<Count>(i));
+      results.push_back(with_noise(std::move(plain[i]), std::move(noisy), operands, key));
+    }
+    return results;
+  }
+
+  static std::shared_ptr<const Result> with_noise(Reference plain, Reference noisy,
+                                                  const Operands& operands, RandomKey key) {
     const bool is_exact = plain.tolerance == 0;
     plain.magnitude = std::max(
         {plain.magnitude, root_mean_square(plain.values), is_exact ? operands.magnitude : 0});
     plain.tolerance = std::max(plain.tolerance, operands.coarsest);
     const double spread = largest_finite_error(noisy.values, plain);
     return std::make_shared<const Result>(
-        Result{std::move(plain), shaken(std::move(noisy), RandomKey(index(id))), spread});
+        Result{std::move(plain), shaken(std::move(noisy), key), spread});
   }
 
   void evaluate_op(OpId id) {
     const Op& op = m_graph[id];
-    const AcrossReplicas across = m_workload.kinds[index(id)]->across_replicas;
-    PerReplica<Result> results;
+    const AcrossReplicas across = op.operation->across_replicas();
+    std::vector<Results> results;  // By replica.
     for (Count replica = 0; replica < m_replicas; ++replica) {
       const auto is_shared = [&](ValueId input) { return is_as_on_first(input, replica); };
       const bool is_alike = across == AcrossReplicas::No ? std::ranges::all_of(op.inputs, is_shared)
@@ -122,7 +136,13 @@ class Evaluator {
                             ? results.front()
                             : evaluate_on(id, replica, across != AcrossReplicas::No));
     }
-    m_results[index(op.results.front())] = std::move(results);
+    for (std::size_t i = 0; i < op.results.size(); ++i) {
+      PerReplica<Result>& stored = m_results[index(op.results[i])];
+      stored.clear();
+      for (const Results& of_replica : results) {
+        stored.push_back(of_replica[i]);
+      }
+    }
     for (const ValueId input : op.inputs) {
       if (--m_uses_left[index(input)] == 0) {
         m_results[index(input)].clear();
@@ -130,7 +150,6 @@ class Evaluator {
     }
   }
 
-  const Workload& m_workload;
   const Graph& m_graph;
   Count m_replicas;
   std::span<const PerReplica<Array>> m_sources;

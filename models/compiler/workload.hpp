@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "models/compiler/declarations.hpp"
+#include "models/compiler/ir/source.hpp"
 #include "models/compiler/passes/schedule.hpp"
 
 namespace tilesim {
@@ -12,14 +12,12 @@ struct Workload {
   Graph graph;  ///< As it was written. Its first values are the sources.
   std::vector<Source> sources;
   std::vector<std::string> output_names;  ///< Beside the graph's outputs.
-  std::vector<const OpKind*> kinds;       ///< Per op.
-  /// Per op. Ops with equal keys and input types share one.
-  std::vector<std::shared_ptr<const Operation>> operations;
   RunSettings run;
   Schedule schedule;
 };
 
-Workload resolve(Declarations declarations, const Machine& machine);
+/// Runs the passes over a workload that has just been read, and so fills in its schedule.
+void run_passes(Workload& workload, const Machine& machine);
 
 /// One of something for each replica. Replicas that hold the same may share it.
 template <class Item>

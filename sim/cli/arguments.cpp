@@ -5,9 +5,9 @@
 
 #include "models/core/errors.hpp"
 #include "models/core/version.hpp"
-#include "models/settings/field.hpp"
 #include "sim/cli/commands.hpp"
 #include "sim/cli/examples.hpp"
+#include "sim/input/settings/field.hpp"
 
 namespace tilesim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "models/settings/field.hpp"
+#include "sim/input/settings/field.hpp"
 
 namespace tilesim {
 

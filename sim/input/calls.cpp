@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "models/compiler/ops/keys.hpp"
-#include "models/compiler/ops/table.hpp"
 #include "models/core/limits.hpp"
 #include "sim/input/files.hpp"
+#include "sim/input/ops/keys.hpp"
+#include "sim/input/ops/table.hpp"
 #include "sim/input/params.hpp"
 #include "sim/input/tensors.hpp"
 #include "sim/input/yaml.hpp"
@@ -38,14 +38,15 @@ void add_texts(const Setting& setting, std::set<std::string_view>& texts) {
 /// The names of an op's results.
 std::vector<std::string> results_of(const Field& op) {
   const std::string& name = op.require("name", "name the op's result, as in name: y").text();
-  const OpKind* kind =
-      is_op(op, "call") ? nullptr : &op_kind(op.require("op", "say what the op is"));
-  if (kind == nullptr || kind->parts == nullptr) {
-    return std::vector<std::string>(kind == nullptr ? 1 : kind->result_count, name);
+  if (is_op(op, "call")) {
+    return {name};
   }
+  const OpKind& kind = op_kind(op.require("op", "say what the op is"));
   std::vector<std::string> names;
-  for (const OpPart& part : kind->parts(op)) {
-    names.push_back(part.name.empty() ? name : name + "." + part.name);
+  for (const OpPart& part : kind.parts != nullptr ? kind.parts(op) : std::vector<OpPart>(1)) {
+    for (const std::string_view suffix : kind.results) {
+      names.push_back(qualified_name(qualified_name(name, part.name), suffix));
+    }
   }
   return names;
 }

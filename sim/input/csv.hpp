@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "models/settings/field.hpp"
+#include "sim/input/settings/field.hpp"
 
 namespace tilesim {
 

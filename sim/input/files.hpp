@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "models/settings/field.hpp"
+#include "sim/input/settings/field.hpp"
 
 namespace tilesim {
 

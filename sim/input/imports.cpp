@@ -1,9 +1,9 @@
 #include "sim/input/imports.hpp"
 
-#include "models/compiler/ops/keys.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/layer_lists.hpp"
 #include "sim/input/literal.hpp"
+#include "sim/input/ops/keys.hpp"
 #include "sim/input/sparse_files.hpp"
 #include "sim/input/yaml.hpp"
 
@@ -96,7 +96,7 @@ void Imports::check_all_used() const {
 }
 
 bool Imports::clips(const Source& source) const {
-  const Origin& origin = source.supply.origin;
+  const Origin& origin = source.traits.origin;
   return origin.file && m_clipped.contains({*origin.file, source.name, source.type.element});
 }
 

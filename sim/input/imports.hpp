@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "models/compiler/declarations.hpp"
+#include "sim/input/graph/declarations.hpp"
 #include "sim/input/onnx/translation.hpp"
 
 namespace tilesim {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "models/core/element_type.hpp"
-#include "models/settings/setting.hpp"
+#include "sim/input/settings/setting.hpp"
 
 namespace tilesim {
 

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "models/core/count.hpp"
-#include "models/settings/setting.hpp"
+#include "sim/input/settings/setting.hpp"
 
 namespace tilesim {
 

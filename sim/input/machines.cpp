@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "models/core/limits.hpp"
-#include "models/machine/keys.hpp"
 #include "sim/input/files.hpp"
+#include "sim/input/machine/keys.hpp"
 #include "sim/input/yaml.hpp"
 
 namespace tilesim {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "models/machine/machine.hpp"
-#include "models/settings/field.hpp"
 #include "sim/input/overrides.hpp"
+#include "sim/input/settings/field.hpp"
 
 namespace tilesim {
 

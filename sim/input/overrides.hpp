@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/settings/setting.hpp"
+#include "sim/input/settings/setting.hpp"
 
 namespace tilesim {
 

@@ -9,15 +9,15 @@ namespace {
 
 /// The tensors with the best claim to be carried, in their order of declaration. Returns nullopt
 /// if the call leaves no choice, or if the output's shape is not known.
-std::optional<Words> best_carries(const RepeatedCall& call, const Outline& outline) {
+std::optional<Words> best_carries(const RepeatedCall& call, const GraphPreview& preview) {
   if (call.states_carry || call.outputs.empty()) {
     return std::nullopt;
   }
   const Scoped first_output{call.outputs.front(), call.repeats.front()};
-  if (!outline.names.has_value(first_output)) {
+  if (!preview.names.has_value(first_output)) {
     return Words{};
   }
-  const std::optional<TensorType> output = outline.type_of(first_output);
+  const std::optional<TensorType> output = preview.type_of(first_output);
   if (!output) {
     return std::nullopt;
   }
@@ -25,7 +25,7 @@ std::optional<Words> best_carries(const RepeatedCall& call, const Outline& outli
   Words alike;
   Words mapped;
   for (const CarryCandidate& candidate : call.candidates) {
-    const std::optional<TensorType> type = outline.type_of(candidate.name);
+    const std::optional<TensorType> type = preview.type_of(candidate.name);
     const bool has_shape = type && type->shape == output->shape;
     const std::string& name = candidate.name.field.text();
     if (candidate.is_mapped) {
@@ -70,21 +70,21 @@ class NeededValues {
 };
 
 /// Adds one output of each repeat, if the last repeat's is needed. They go where that one goes.
-void add_earlier_outputs(const RepeatedCall& call, const Field& output, const Outline& outline,
+void add_earlier_outputs(const RepeatedCall& call, const Field& output, const GraphPreview& preview,
                          NeededValues& needed, std::vector<RepeatOutput>& added) {
-  if (!outline.names.has_value({output, call.repeats.back()})) {
+  if (!preview.names.has_value({output, call.repeats.back()})) {
     return;
   }
-  const ValueId last = outline.names.value({output, call.repeats.back()});
+  const ValueId last = preview.names.value({output, call.repeats.back()});
   if (!needed.contains(last)) {
     return;
   }
-  const auto declared = std::ranges::find(outline.graph.outputs, last, &Output::value);
+  const auto declared = std::ranges::find(preview.graph.outputs, last, &Output::value);
   const Location location =
-      declared == outline.graph.outputs.end() ? Location::Chip : declared->location;
+      declared == preview.graph.outputs.end() ? Location::Chip : declared->location;
   // Backwards, since a later repeat may need an earlier one's output anyway.
   for (const Scope& repeat : std::views::reverse(call.repeats)) {
-    const ValueId value = outline.names.value({output, repeat});
+    const ValueId value = preview.names.value({output, repeat});
     if (!needed.contains(value)) {
       needed.add(value);
       added.push_back({{output, repeat}, location});
@@ -94,10 +94,11 @@ void add_earlier_outputs(const RepeatedCall& call, const Field& output, const Ou
 
 }  // namespace
 
-bool choose_carries(std::span<const RepeatedCall> calls, const Outline& outline, Carries& carries) {
+bool choose_carries(std::span<const RepeatedCall> calls, const GraphPreview& preview,
+                    Carries& carries) {
   bool has_changed = false;
   for (const RepeatedCall& call : calls) {
-    if (const std::optional<Words> best = best_carries(call, outline)) {
+    if (const std::optional<Words> best = best_carries(call, preview)) {
       std::optional<std::string>& carry = carries[call.name];
       carry = best->empty() ? std::nullopt : std::optional(std::string(best->front()));
       has_changed = has_changed || carry != call.carry;
@@ -106,10 +107,11 @@ bool choose_carries(std::span<const RepeatedCall> calls, const Outline& outline,
   return has_changed;
 }
 
-std::vector<std::string> carry_notes(std::span<const RepeatedCall> calls, const Outline& outline) {
+std::vector<std::string> carry_notes(std::span<const RepeatedCall> calls,
+                                     const GraphPreview& preview) {
   std::vector<std::string> notes;
   for (const RepeatedCall& call : calls) {
-    const std::optional<Words> best = best_carries(call, outline);
+    const std::optional<Words> best = best_carries(call, preview);
     if (best && best->empty()) {
       notes.push_back(
           fmt::format("{}: no tensor can take a repeat's output, so the repeats run independently",
@@ -124,8 +126,8 @@ std::vector<std::string> carry_notes(std::span<const RepeatedCall> calls, const 
 }
 
 std::vector<RepeatOutput> unread_repeat_outputs(std::span<const RepeatedCall> calls,
-                                                const Outline& outline) {
-  NeededValues needed(outline.graph);
+                                                const GraphPreview& preview) {
+  NeededValues needed(preview.graph);
   std::vector<RepeatOutput> added;
   // An added output may need the last repeat of another call, so go on until none is added.
   std::size_t count_before = 0;
@@ -133,7 +135,7 @@ std::vector<RepeatOutput> unread_repeat_outputs(std::span<const RepeatedCall> ca
     count_before = added.size();
     for (const RepeatedCall& call : std::views::reverse(calls)) {
       for (const Field& output : call.outputs) {
-        add_earlier_outputs(call, output, outline, needed, added);
+        add_earlier_outputs(call, output, preview, needed, added);
       }
     }
   } while (added.size() > count_before);

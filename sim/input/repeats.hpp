@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "models/compiler/outline.hpp"
+#include "sim/input/graph/resolve.hpp"
 
 namespace tilesim {
 
@@ -27,12 +27,14 @@ struct RepeatedCall {
 /// By the name of a call: the tensor that it carries, if any.
 using Carries = std::map<std::string, std::optional<std::string>>;
 
-/// Records each call's default carry, where the outline has the shapes that decide it. Returns
+/// Records each call's default carry, where the preview has the shapes that decide it. Returns
 /// whether any call was expanded with another, so that the workload must be expanded again.
-bool choose_carries(std::span<const RepeatedCall> calls, const Outline& outline, Carries& carries);
+bool choose_carries(std::span<const RepeatedCall> calls, const GraphPreview& preview,
+                    Carries& carries);
 
 /// Notes for the report, on calls that had several tensors to carry, or none.
-std::vector<std::string> carry_notes(std::span<const RepeatedCall> calls, const Outline& outline);
+std::vector<std::string> carry_notes(std::span<const RepeatedCall> calls,
+                                     const GraphPreview& preview);
 
 struct RepeatOutput {
   Scoped name;
@@ -42,6 +44,6 @@ struct RepeatOutput {
 /// What the workload needs of a call's last repeat, every repeat must compute. These are the
 /// earlier repeats' outputs that nothing reads, which would not run unless they became outputs.
 std::vector<RepeatOutput> unread_repeat_outputs(std::span<const RepeatedCall> calls,
-                                                const Outline& outline);
+                                                const GraphPreview& preview);
 
 }  // namespace tilesim

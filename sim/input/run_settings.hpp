@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/compiler/passes/settings.hpp"
-#include "models/settings/field.hpp"
+#include "sim/input/settings/field.hpp"
 
 namespace tilesim {
 

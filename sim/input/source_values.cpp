@@ -21,7 +21,7 @@ Array file_values(const FileData& file, TensorType type) {
 
 Array random_values(const Source& source, RandomKey key) {
   const Shape& shape = source.type.shape;
-  const bool is_matrix = source.supply.is_weight && shape.size() > 1;
+  const bool is_matrix = source.traits.is_weight && shape.size() > 1;
   const double reach =
       is_matrix ? initial_reach(static_cast<double>(source.fan_in.value_or(shape.end()[-2]))) : 1;
   return Array::random(source.type, key, reach);
@@ -89,7 +89,7 @@ Array SourceValues::held_values(const Source& source) {
 SourceValues::SourceValues(const Workload& workload) : m_workload(workload) {
   for (const Source& source : workload.sources) {
     const bool is_drawn_anew =
-        is_streamed(source.supply.location) && std::holds_alternative<RandomData>(source.data);
+        is_streamed(source.traits.location) && std::holds_alternative<RandomData>(source.data);
     m_held.push_back(is_drawn_anew ? nullptr : std::make_shared<const Array>(held_values(source)));
   }
 }
@@ -103,7 +103,7 @@ std::shared_ptr<const Array> SourceValues::at(Count tensor, Count step, Count re
     return m_held[tensor];
   }
   const Source& source = m_workload.sources[tensor];
-  const bool is_broadcast = source.supply.location == Location::Broadcast;
+  const bool is_broadcast = source.traits.location == Location::Broadcast;
   const Count turn = is_broadcast ? step : step * m_workload.run.replicas + replica;
   if (!m_held[tensor]) {
     const RandomKey key = RandomKey(m_workload.run.seed).with(source.name);
@@ -118,7 +118,7 @@ std::shared_ptr<const Array> SourceValues::at(Count tensor, Count step, Count re
 std::vector<PerReplica<Array>> SourceValues::in_step(Count step) const {
   std::vector<PerReplica<Array>> all(m_held.size());
   for (Count tensor = 0; tensor < std::ssize(all); ++tensor) {
-    const bool differs = m_workload.sources[tensor].supply.location == Location::Host;
+    const bool differs = m_workload.sources[tensor].traits.location == Location::Host;
     for (Count replica = 0; replica < m_workload.run.replicas; ++replica) {
       all[tensor].push_back(replica == 0 || differs ? at(tensor, step, replica)
                                                     : all[tensor].front());

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "models/compiler/ops/keys.hpp"
 #include "models/core/limits.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/npy.hpp"
+#include "sim/input/ops/keys.hpp"
 
 namespace tilesim {
 namespace {
@@ -123,23 +123,23 @@ Location read_location(const Field& tensor) {
 }
 
 void read_roles(const Field& tensor, Source& source) {
-  Supply& supply = source.supply;
-  supply.is_weight = read_flag(tensor, "weight");
-  supply.is_sharded = read_flag(tensor, "sharded");
-  if (supply.is_sharded && !(supply.is_weight && supply.location == Location::Remote)) {
+  SourceTraits& traits = source.traits;
+  traits.is_weight = read_flag(tensor, "weight");
+  traits.is_sharded = read_flag(tensor, "sharded");
+  if (traits.is_sharded && !(traits.is_weight && traits.location == Location::Remote)) {
     tensor.find("sharded")->refuse("only a remote weight can be sharded",
                                    "add weight: true and location: remote");
   }
   if (const std::optional<Field> axis = tensor.find("batch_axis")) {
-    if (supply.is_weight) {
+    if (traits.is_weight) {
       axis->refuse("a weight has no batch", "leave out batch_axis or weight");
     }
-    supply.batch_axis = read_axis(*axis, source.type.shape);
-  } else if (!supply.is_weight && !source.type.shape.empty()) {
-    supply.batch_axis = 0;
+    traits.batch_axis = read_axis(*axis, source.type.shape);
+  } else if (!traits.is_weight && !source.type.shape.empty()) {
+    traits.batch_axis = 0;
   }
   if (const std::optional<Field> depth = tensor.find("prefetch_depth")) {
-    if (!is_streamed(supply.location)) {
+    if (!is_streamed(traits.location)) {
       depth->refuse("only the host prefetches", "give the tensor location: host or broadcast");
     }
     source.prefetch_depth = depth->integer(0, limits::prefetch_depth);
@@ -167,13 +167,13 @@ Source read_source(const Field& tensor, const Machine& machine, const RunSetting
   if (data && !is_imported(*data)) {
     source.data = read_data(*data, source.type.element);
   }
-  source.type.shape = shape_of(tensor, source.data, leading_axes(source.supply.location, run));
+  source.type.shape = shape_of(tensor, source.data, leading_axes(source.traits.location, run));
   if (data && is_imported(*data)) {
     source.data = imports.data(*data, source.type);
   }
   if (const std::optional<Field> mapping = tensor.find("mapping")) {
     source.mapping = read_mapping(*mapping, run.compute_tiles(machine));
-    source.supply.is_mapped = source.mapping != nullptr;
+    source.traits.is_mapped = source.mapping != nullptr;
   }
   read_roles(tensor, source);
   return source;

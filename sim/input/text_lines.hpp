@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "models/settings/field.hpp"
+#include "sim/input/settings/field.hpp"
 
 namespace tilesim {
 

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
-#include "models/machine/keys.hpp"
 #include "sim/input/calls.hpp"
+#include "sim/input/graph/resolve.hpp"
+#include "sim/input/machine/keys.hpp"
 #include "sim/input/machines.hpp"
 #include "sim/input/notes.hpp"
 #include "sim/input/params.hpp"
@@ -128,10 +129,10 @@ class Declarer {
       if (calls.empty()) {
         return declarations();
       }
-      const Outline outline = outline_of(declarations(), m_machine);
-      if (!choose_carries(calls, outline, carries)) {
-        std::ranges::copy(carry_notes(calls, outline), std::back_inserter(m_expansion.notes));
-        add_outputs(unread_repeat_outputs(calls, outline));
+      const GraphPreview preview = preview_of(declarations(), m_run.compute_tiles(m_machine).size);
+      if (!choose_carries(calls, preview, carries)) {
+        std::ranges::copy(carry_notes(calls, preview), std::back_inserter(m_expansion.notes));
+        add_outputs(unread_repeat_outputs(calls, preview));
         return declarations();
       }
       if (round > calls.size()) {
@@ -217,7 +218,8 @@ Job load_job(Setting document, const std::optional<std::string>& machine,
 
   Imports imports(run_keys);
   Declarer declarer(job.machine, run, imports);
-  job.workload = resolve(declarer.declare(root, later), job.machine);
+  job.workload = resolve(declarer.declare(root, later), run.compute_tiles(job.machine).size);
+  run_passes(job.workload, job.machine);
   add_notes(job, imports.notes());
   add_notes(job, declarer.notes());
   provide_chips(job, loaded.chips_origin);

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "models/settings/field.hpp"
+#include "sim/input/settings/field.hpp"
 
 namespace tilesim {
 

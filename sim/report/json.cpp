@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/machine/keys.hpp"
+#include "sim/input/machine/keys.hpp"
 #include "sim/report/report.hpp"
 
 namespace tilesim {

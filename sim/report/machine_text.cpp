@@ -4,7 +4,7 @@
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
 
-#include "models/machine/keys.hpp"
+#include "sim/input/machine/keys.hpp"
 #include "sim/input/yaml.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/table.hpp"

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/machine/keys.hpp"
+#include "sim/input/machine/keys.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/page.hpp"
 #include "sim/report/report.hpp"

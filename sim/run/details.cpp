@@ -22,7 +22,7 @@ std::string title_of(const Op& op, const Schedule& schedule) {
   if (op.slice) {
     title += fmt::format("[{}]", *op.slice);
   }
-  const std::string_view kind = task_kind_names.at(index(schedule.kind_of(op)));
+  const std::string_view kind = task_kind_names.at(index(kind_of(schedule.graph, op)));
   return op.listed ? title : fmt::format("{} {}", kind, title);
 }
 

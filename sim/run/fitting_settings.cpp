@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/input/ops/table.hpp"
+
 namespace tilesim {
 namespace {
 
@@ -19,7 +21,8 @@ struct Proposal {
 
 Count planning_work(const Job& job) {
   constexpr Count steps_per_plan = 6;
-  return job.machine.tiles * steps_per_plan * std::ssize(job.workload.schedule.definitions);
+  return job.machine.tiles * steps_per_plan *
+         std::ssize(job.workload.schedule.graph.distinct_operations());
 }
 
 /// Of lowering these plans and allocating their variables.
@@ -81,7 +84,7 @@ class Proposer {
     const Workload& workload = m_job.workload;
     Bytes inputs;
     for (const Source& source : workload.sources) {
-      if (source.supply.location == Location::Chip && !source.supply.is_weight) {
+      if (source.traits.location == Location::Chip && !source.traits.is_weight) {
         inputs += source.type.bytes();
       }
     }
@@ -122,7 +125,7 @@ class Proposer {
   Count largest_factor() const {
     std::optional<Count> smallest;
     for (const Source& source : m_job.workload.sources) {
-      if (const std::optional<Count> axis = source.supply.batch_axis) {
+      if (const std::optional<Count> axis = source.traits.batch_axis) {
         smallest = std::min(smallest.value_or(INT64_MAX), source.type.shape[*axis]);
       }
     }
@@ -144,9 +147,9 @@ class Proposer {
   /// The ops that take a `memory_proportion`.
   std::vector<const PlannedOp*> bounded_ops() const {
     std::set<std::string_view> kinds;
-    for (const OpKind* kind : m_job.workload.kinds) {
-      if (std::ranges::count(kind->keys, "memory_proportion") > 0) {
-        kinds.insert(kind->name);
+    for (const OpKind& kind : op_table()) {
+      if (std::ranges::count(kind.keys, "memory_proportion") > 0) {
+        kinds.insert(kind.name);
       }
     }
     std::vector<const PlannedOp*> ops;

@@ -48,7 +48,7 @@ class CertainLifetimes {
 
   static bool is_resident(const Graph& graph, const Value& value) {
     return !value.producer && value.portion &&
-           graph.supplies[value.portion->tensor].location == Location::Chip;
+           graph.source_traits[value.portion->tensor].location == Location::Chip;
   }
 
  private:
@@ -93,10 +93,10 @@ class CertainLifetimes {
   }
 
   bool reads_whole(const Op& op, std::size_t input) const {
-    if (op.role == Role::Update) {
+    if (op.category == OpCategory::Update) {
       return input > 0;  // The old state may have been overwritten in place already.
     }
-    return op.role != Role::Planned || m_schedule.definition_of(op).operation->reads_whole(input);
+    return op.category != OpCategory::Compute || op.operation->reads_whole(input);
   }
 
   void add_resident(const Value& value, Lifetime& life) const {
@@ -105,8 +105,8 @@ class CertainLifetimes {
       return;
     }
     life.include(0);
-    if (const Supply& supply = m_graph.supplies[value.portion->tensor];
-        supply.is_weight && !supply.is_state) {
+    if (const SourceTraits& traits = m_graph.source_traits[value.portion->tensor];
+        traits.is_weight && !traits.is_state) {
       life.include(m_last_moment);
     }
   }
@@ -132,7 +132,7 @@ MemoryBound bound_from(std::span<const LiveValue> live, Place place, Count tiles
     by_name[value->name] += bytes;
     bound.tensor_bytes += bytes;
     if (CertainLifetimes::is_resident(graph, *value) &&
-        graph.supplies[value->portion->tensor].is_weight) {
+        graph.source_traits[value->portion->tensor].is_weight) {
       bound.weight_bytes += bytes;
     }
   }

@@ -17,10 +17,10 @@ std::vector<Count> list_ops(const Workload& workload, std::vector<PlannedOp>& op
   for (std::size_t i = 0; i < workload.graph.ops.size(); ++i) {
     const Op& op = workload.graph.ops[i];
     if (ops.empty() || op.name != ops.back().name) {
-      ops.push_back({op.name, op.family, op.origin, workload.kinds[i]->name, op.is_view});
+      ops.push_back({op.name, op.family, op.origin, op.operation->name(), op.is_view});
     }
     entries.push_back(std::ssize(ops) - 1);
-    const Count flops = checked_product(workload.operations[i]->flops(), workload.run.steps);
+    const Count flops = checked_product(op.operation->flops(), workload.run.steps);
     ops.back().flops = checked_sum(ops.back().flops, flops);
   }
   return entries;
@@ -31,7 +31,7 @@ void add_task(PlannedOp& whole, const PlannedTask& task, const Op& op, const Gra
   whole.bytes += task.bytes;
   whole.estimate.temp_bytes = std::max(whole.estimate.temp_bytes, task.estimate.temp_bytes);
   add_part(whole.estimate.cycles, task.estimate.cycles, op);
-  if (op.is_helper) {
+  if (op.is_auxiliary) {
     return;
   }
   whole.compute_sets += op.slice.value_or(0) == 0 ? task.compute_sets : 0;
@@ -61,7 +61,7 @@ Result joined_plans(const Job& job, std::span<const PlannedTask> tasks) {
   for (const Unit& unit : schedule.order) {
     for (const OpId id : unit) {
       const Op& op = schedule.graph[id];
-      const TaskKind kind = schedule.kind_of(op);
+      const TaskKind kind = kind_of(schedule.graph, op);
       ScheduledOp& scheduled =
           result.schedule.emplace_back(ScheduledOp{op.full_name(), kind, op.slice});
       if (op.listed) {

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "models/compiler/ops/reference.hpp"
+
 namespace tilesim {
 namespace {
 
@@ -77,9 +79,9 @@ std::vector<NamedArray> outputs_to_dump(const Workload& workload,
   for (std::size_t i = 0; i < computed.size(); ++i) {
     const Output& output = workload.graph.outputs[i];
     const std::optional<OpId> producer = workload.graph[output.value].producer;
-    if (producer && workload.operations[index(*producer)]->has_packed_result()) {
+    if (producer && workload.graph[*producer].has_packed(output.value)) {
       for (Array& values : computed[i]) {
-        values = workload.operations[index(*producer)]->unpacked(values);
+        values = workload.graph[*producer].operation->unpacked(values);
       }
     }
     dumps.push_back({workload.output_names[i], output.location == Location::Host

@@ -34,7 +34,7 @@ void check_room_for_values(const Workload& workload, std::span<const MemoryMap> 
   }
   for (const Source& source : workload.sources) {
     needed +=
-        source.type.bytes() * (source.supply.location == Location::Chip ? 1 : 1 + run.replicas);
+        source.type.bytes() * (source.traits.location == Location::Chip ? 1 : 1 + run.replicas);
   }
   for (const Output& output : workload.graph.outputs) {
     const Bytes each = workload.graph[output.value].type.bytes() + Bytes(sizeof(Array));

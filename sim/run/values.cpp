@@ -102,7 +102,8 @@ void require_exact_integers(const Workload& workload, const SourceValues& source
   const auto is_long_result = [](const Value& value) {
     return value.producer && is_64_bit(value.type.element);
   };
-  if (std::ranges::none_of(workload.operations, &Operation::has_integers_in_floats) &&
+  if (std::ranges::none_of(workload.graph.distinct_operations(),
+                           &Operation::has_integers_in_floats) &&
       std::ranges::none_of(workload.graph.values, is_long_result)) {
     return;
   }

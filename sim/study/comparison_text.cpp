@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "models/machine/keys.hpp"
+#include "sim/input/machine/keys.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/op_tables.hpp"
 #include "sim/report/table.hpp"

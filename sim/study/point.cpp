@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "models/settings/quantity.hpp"
 #include "sim/input/files.hpp"
+#include "sim/input/settings/quantity.hpp"
 #include "sim/input/workload_files.hpp"
 
 namespace tilesim {

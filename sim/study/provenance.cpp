@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/machine/keys.hpp"
+#include "sim/input/machine/keys.hpp"
 
 namespace tilesim {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "models/settings/field.hpp"
+#include "sim/input/settings/field.hpp"
 
 namespace tilesim {
 

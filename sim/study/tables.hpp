@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/input/settings/field.hpp"
 #include "sim/study/axes.hpp"
 
 namespace tilesim {

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "models/machine/keys.hpp"
+#include "sim/input/machine/keys.hpp"
 #include "sim/report/report.hpp"
 #include "tests/support/jobs.hpp"
 

@@ -5,9 +5,9 @@
 #include <valijson/schema_parser.hpp>
 #include <valijson/validator.hpp>
 
-#include "models/compiler/operations.hpp"
-#include "models/compiler/ops/table.hpp"
-#include "models/machine/keys.hpp"
+#include "sim/input/graph/operations.hpp"
+#include "sim/input/machine/keys.hpp"
+#include "sim/input/ops/table.hpp"
 #include "sim/input/yaml.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/scratch.hpp"

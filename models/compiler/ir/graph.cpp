@@ -3,25 +3,27 @@
 #include <set>
 #include <utility>
 
+#include <fmt/core.h>
+
 namespace tilesim {
 
 std::vector<ValueId> Op::aliased_inputs(std::size_t result) const {
-  if (role == Role::Exchange) {
+  if (category == OpCategory::Exchange) {
     const std::optional<Count> input = exchange.aliased_input(static_cast<Count>(result));
     return input ? std::vector{inputs[*input]} : std::vector<ValueId>{};
   }
-  if (role == Role::Update) {
+  if (category == OpCategory::Update) {
     return {inputs.front()};
   }
   return is_view ? inputs : std::vector<ValueId>{};
 }
 
 std::vector<ValueId> Op::modified_inputs() const {
-  if (role == Role::Update) {
+  if (category == OpCategory::Update) {
     return {inputs.front()};
   }
   std::vector<ValueId> modified;
-  for (Count i = 0; role == Role::Exchange && i < std::ssize(inputs); ++i) {
+  for (Count i = 0; category == OpCategory::Exchange && i < std::ssize(inputs); ++i) {
     if (exchange.modifies(i)) {
       modified.push_back(inputs[i]);
     }
@@ -91,6 +93,28 @@ std::vector<ValueId> Graph::with_views(ValueId value,
   return found;
 }
 
+std::vector<SharedOperation> Graph::distinct_operations() const {
+  std::set<const Operation*> seen;
+  std::vector<SharedOperation> operations;
+  for (const Op& op : ops) {
+    if (op.operation && seen.insert(op.operation.get()).second) {
+      operations.push_back(op.operation);
+    }
+  }
+  return operations;
+}
+
+void require_unpacked_inputs(const Graph& graph, const Op& op) {
+  for (const ValueId input : op.inputs) {
+    const Value& value = graph[input];
+    if (value.producer && graph[*value.producer].has_packed(input)) {
+      throw InputError(
+          fmt::format("'{}' lies in sparse buckets, and no op can read those", value.name),
+          "make it an output, or give its layer use_dense: true");
+    }
+  }
+}
+
 Graph with_only(Graph graph, std::span<const OpId> kept) {
   std::vector<std::optional<OpId>> renamed(graph.ops.size());
   for (Count i = 0; i < std::ssize(kept); ++i) {
@@ -124,13 +148,16 @@ std::vector<Count> unit_of_each_op(const Graph& graph, std::span<const Unit> uni
 
 TaskKind kind_of(const Graph& graph, const Op& op) {
   using enum TaskKind;
-  if (op.role == Role::Planned || op.role == Role::Call) {
+  if (op.category == OpCategory::Compute || op.category == OpCategory::Call) {
+    if (op.operation && op.operation->across_replicas() != AcrossReplicas::No) {
+      return Collective;
+    }
     return op.is_view ? View : Compute;
   }
-  if (op.role == Role::Update) {
+  if (op.category == OpCategory::Update) {
     return Update;
   }
-  if (op.role == Role::Copy) {
+  if (op.category == OpCategory::Copy) {
     // Only an update needs a copy that goes nowhere: of state that is about to be overwritten.
     const Value& result = graph[op.results.front()];
     if (result.place == graph[op.inputs.front()].place && !result.is_carried) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/compiler/ir/multi_exchange.hpp"
+#include "models/compiler/ir/operation.hpp"
 #include "models/core/errors.hpp"
 #include "models/tensor/shape.hpp"
 
@@ -16,27 +17,24 @@ namespace tilesim {
 enum class OpId : std::int32_t {};
 enum class ValueId : std::int32_t {};
 
-/// Stands for what an op computes.
-enum class DefinitionId : std::int32_t {};
-
 /// A tensor of the workload, or an op's result.
 struct Value {
   std::string name;
   TensorType type{};
   std::optional<OpId> producer{};
-  bool is_lasting = false;  ///< It stays in memory, as it is, whatever the order of the ops.
+  bool is_lasting = false;  ///< It is live throughout the step, whatever the order of the ops.
 
   // The passes fill these in.
   std::optional<Portion> portion{};  ///< If it holds a part of one of the workload's tensors.
   Place place{};
   std::optional<Count> slice{};
-  bool is_thin = false;     ///< A slice that lies on few of the tiles, so its readers spread it.
+  bool is_thin = false;     ///< A view that lies on few tiles, so its readers spread it anew.
   bool is_carried = false;  ///< It is read one turn of the step loop after it is written.
   bool is_replica_equal = false;
 };
 
-enum class Role : std::uint8_t {
-  Planned,   ///< It has a definition, and so a planner.
+enum class OpCategory : std::uint8_t {
+  Compute,   ///< It has an operation, and so a planner.
   Exchange,  ///< Loads and stores, as its descriptors say.
   Copy,      ///< Brings its input to its result's place.
   Update,    ///< Overwrites its first input, which is state, with its second.
@@ -45,48 +43,52 @@ enum class Role : std::uint8_t {
 
 struct Op {
   std::string name;
-  std::string family;  ///< The name that it shares with its twins in a call's other repeats.
+  std::string family;  ///< Its name without repeat numbers, which all repeats of a call share.
   Origin origin;
-  std::string part{};   ///< Of an op whose parts are scheduled apart. They have one name.
+  std::string part{};   ///< Such as "grad_input", if one listed op is scheduled as several.
   std::string group{};  ///< Ops with one group name run as one merged set.
   std::vector<ValueId> inputs{};
   std::vector<ValueId> results{};
-  bool is_view = false;  ///< Its result lies in its inputs' memory.
+  bool is_view = false;  ///< Its results lie in its inputs' memory.
 
-  std::vector<OpId> after{};      ///< Ops that must run before it, beside those that it reads.
+  std::vector<OpId> after{};      ///< Ops that must run before it, beside its inputs' producers.
   std::optional<OpId> tied_to{};  ///< One of those, which it should follow closely.
   Count priority = 0;
-  Placement asked{};
+  Placement requested{};
 
-  Role role = Role::Planned;
-  DefinitionId definition{};
+  OpCategory category = OpCategory::Compute;
+  SharedOperation operation{};  ///< What a compute op computes. Null for the other categories.
   MultiExchange exchange{};
   Count callee = 0;
-  std::optional<OpId> listed{};  ///< The op of the workload's own graph that it is charged to.
-  bool is_helper = false;        ///< It serves that op, and is no slice of it.
+  std::optional<OpId> listed{};  ///< The op in the user's file that its cycles are charged to.
+  bool is_auxiliary = false;     ///< A pass added it to serve that op, such as to join its slices.
 
   // The passes fill these in.
-  Context context{};
+  ExecutionContext context{};
   std::optional<Count> slice{};
-  std::string signature{};  ///< Equal for ops that do the same, to slices of any size.
+  std::string signature{};  ///< Equal for one op's clones in all slices, whatever their sizes.
   Count lag = 0;            ///< In turn t of the step loop, it works on step t - lag.
 
   std::string full_name() const { return part.empty() ? name : name + "." + part; }
   bool has_side_effect() const {
-    return results.empty() || role == Role::Update || exchange.has_side_effect();
+    return results.empty() || category == OpCategory::Update || exchange.has_side_effect();
   }
 
   // What an op does to its inputs' memory. The scheduler, the verifier and the layout pass know of
   // views, loads in place and updates only through these two.
 
+  /// Whether one of its results is stored in a packed format.
+  bool has_packed(ValueId result) const {
+    return operation && operation->has_packed_result() && result == results.front();
+  }
   /// The inputs in whose memory a result lies.
   std::vector<ValueId> aliased_inputs(std::size_t result) const;
   /// The inputs that it overwrites, each wholly. All their other readers must come first.
   std::vector<ValueId> modified_inputs() const;
 };
 
-/// What the passes need to know of one of the workload's tensors.
-struct Supply {
+/// How one of the workload's tensors is stored and used, as far as the passes need to know.
+struct SourceTraits {
   Location location = Location::Chip;
   std::optional<Count> batch_axis{};
   bool is_weight = false;
@@ -104,11 +106,11 @@ struct Output {
   std::optional<ValueId> state{};  ///< The tensor that takes this value at the end of each step.
 };
 
-/// Which op reads what. What an op computes is not its concern.
+/// Ops, and the values that flow between them.
 struct Graph {
   std::vector<Value> values;
   std::vector<Op> ops;
-  std::vector<Supply> supplies;  ///< By tensor of the workload.
+  std::vector<SourceTraits> source_traits;  ///< By tensor of the workload.
   std::vector<Output> outputs;
 
   Value& operator[](ValueId id) { return values[index(id)]; }
@@ -125,10 +127,15 @@ struct Graph {
   /// Per value: the ops that read it, each once.
   std::vector<std::vector<OpId>> readers() const;
   std::vector<OpId> op_ids() const;
+  /// The operations that the ops hold, each once.
+  std::vector<SharedOperation> distinct_operations() const;
   /// A value, and all that lie in its memory without overwriting it. `readers` is as above.
   std::vector<ValueId> with_views(ValueId value,
                                   const std::vector<std::vector<OpId>>& readers) const;
 };
+
+/// Throws an InputError if the op reads a result that is stored in a packed format.
+void require_unpacked_inputs(const Graph& graph, const Op& op);
 
 /// Keeps these ops, in this order, and numbers them anew. Values keep their numbers.
 Graph with_only(Graph graph, std::span<const OpId> kept);
@@ -159,7 +166,6 @@ inline constexpr auto task_kind_names = std::to_array<std::string_view>(
     {"compute", "view", "collective", "host_load", "host_store", "remote_load", "remote_store",
      "multi_exchange", "to_compute", "to_io", "chip_copy", "update"});
 
-/// It cannot tell a collective from other planned ops.
 TaskKind kind_of(const Graph& graph, const Op& op);
 
 }  // namespace tilesim

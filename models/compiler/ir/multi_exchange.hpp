@@ -50,12 +50,12 @@ class MultiExchange {
   Count first_input(Count descriptor) const { return m_first_inputs.at(descriptor); }
   Count first_output(Count descriptor) const { return m_first_outputs.at(descriptor); }
 
-  /// Whether an input is overwritten. It is then wholly so.
+  /// Whether an input is overwritten, which is always in full.
   bool modifies(Count input_position) const;
   /// The input in whose memory an output lies, element for element.
   std::optional<Count> aliased_input(Count output_position) const;
 
-  /// Without one, the op can go if nothing reads its outputs.
+  /// An op without a side effect is pruned if nothing reads its outputs.
   bool has_side_effect() const;
 
   /// By output, whether it is equal on all replicas, given the same of each input.
@@ -64,7 +64,8 @@ class MultiExchange {
   /// One for each descriptor.
   std::vector<ShardingGroup> sharding_groups() const;
 
-  /// By descriptor, the staging tensor that it uses: one for each resource and direction.
+  /// By descriptor, the staging tensor (landing pad) that it uses: one for each resource and
+  /// direction.
   std::vector<Count> pads() const;
 
   /// Stretches of descriptors that share one sync. A new one starts where a pad is needed again.

@@ -18,15 +18,15 @@ struct Place {
 };
 
 /// Where and when an op runs.
-struct Context {
+struct ExecutionContext {
   Count chip = 0;
   Count execution_phase = 0;
   Count stage = 0;
 
-  auto operator<=>(const Context&) const = default;
+  auto operator<=>(const ExecutionContext&) const = default;
 };
 
-/// What the user said of that.
+/// The parts of an execution context that the user has stated.
 struct Placement {
   std::optional<Count> chip{};
   std::optional<Count> execution_phase{};

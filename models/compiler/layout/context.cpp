@@ -25,7 +25,7 @@ LayoutContext::LayoutContext(ModuleContext& given_shared, const Function& functi
 bool LayoutContext::is_resident(ValueId id) const {
   const Value& value = graph[id];
   return !value.producer && value.portion &&
-         graph.supplies[value.portion->tensor].location == Location::Chip;
+         graph.source_traits[value.portion->tensor].location == Location::Chip;
 }
 
 TileSet LayoutContext::tiles_of(TileGroup group) const {
@@ -85,7 +85,7 @@ TensorId LayoutContext::allocate(ValueId id, const SharedLayout& layout) {
   }
   Storage storage{.name = value.name, .is_carried = value.is_carried};
   storage.is_preloaded = is_resident(id) && !value.is_carried;
-  storage.is_kept = storage.is_preloaded && graph.supplies[value.portion->tensor].is_weight;
+  storage.is_kept = storage.is_preloaded && graph.source_traits[value.portion->tensor].is_weight;
   const TensorId tensor = add_tensor({chosen, value.type.element, value.place.chip, storage});
   if (storage.is_preloaded) {
     shared.planned.residents.push_back({*value.portion, tensor});
@@ -115,7 +115,7 @@ SharedLayout LayoutContext::preferred_layout(ValueId id) {
 
 SharedLayout LayoutContext::preferred_by(const Op& reader, ValueId id) {
   const auto position = std::ranges::find(reader.inputs, id) - reader.inputs.begin();
-  if (reader.role == Role::Call) {
+  if (reader.category == OpCategory::Call) {
     const Function& callee = shared.module.functions[reader.callee];
     const ValueId parameter = callee.parameters[position];
     const auto reads_it = [&](const Op& op) {
@@ -123,7 +123,7 @@ SharedLayout LayoutContext::preferred_by(const Op& reader, ValueId id) {
     };
     return preferred_by(*std::ranges::find_if(callee.graph.ops, reads_it), parameter);
   }
-  if (!shared.cache.chooses_layouts(reader)) {
+  if (!PlanCache::chooses_layouts(reader)) {
     return nullptr;
   }
   return shared.cache.preferred_layout(shared.cache.peek(reader)->members.front().inputs[position]);

@@ -23,7 +23,7 @@ struct ModuleContext {
   const Module& module;
   const Machine& machine;
   ExchangePrices prices{machine};
-  PlanCache cache{workload.schedule, machine, workload.run.compute_tiles(machine)};
+  PlanCache cache{{machine, workload.run.compute_tiles(machine), {workload.run.outline}}};
   PlannedModule planned{};
   PlanSummary summary{};
   std::map<Count, LaidOutFunction> functions{};

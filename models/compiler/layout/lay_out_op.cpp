@@ -3,16 +3,17 @@
 namespace tilesim {
 namespace {
 
-std::vector<Member> members_of(LayoutContext& context, const Unit& unit) {
-  std::vector<Member> members;
+std::vector<PlanRequest> members_of(LayoutContext& context, const Unit& unit) {
+  std::vector<PlanRequest> members;
   for (const OpId id : unit) {
     const Op& op = context.graph[id];
-    Member& member = members.emplace_back();
-    member.operation = context.shared.workload.schedule.definition_of(op).operation.get();
+    PlanRequest& member = members.emplace_back();
+    member.operation = op.operation.get();
+    member.values = op.inputs;
     for (const ValueId input : op.inputs) {
       const bool is_spread_anew = context.graph[input].is_thin && !op.is_view;
       member.inputs.push_back(is_spread_anew ? nullptr : context.fixed_layout(input));
-      member.expendable.push_back(context.uses.may_overwrite(id, input));
+      member.is_last_use.push_back(context.uses.may_overwrite(id, input));
     }
   }
   return members;
@@ -20,8 +21,8 @@ std::vector<Member> members_of(LayoutContext& context, const Unit& unit) {
 
 /// An input in the layout that a plan wants. It is a copy if it lies otherwise, or if the plan
 /// would overwrite a value that is needed again.
-TensorId input_as_wanted(LayoutContext& context, OpId id, ValueId input, const WantedInput& wanted,
-                         Estimate& estimate) {
+TensorId input_as_wanted(LayoutContext& context, OpId id, ValueId input,
+                         const InputRequirement& wanted, Estimate& estimate) {
   const Op& op = context.graph[id];
   const std::optional<TensorId> known = context.find(input);
   const TensorId tensor =
@@ -45,7 +46,7 @@ TensorId input_as_wanted(LayoutContext& context, OpId id, ValueId input, const W
   return copy;
 }
 
-void add_results(LayoutContext& context, const Op& op, const MemberPlan& terms,
+void add_results(LayoutContext& context, const Op& op, const OpLayouts& terms,
                  RunPlan::Operands& operands) {
   for (std::size_t i = 0; i < op.results.size(); ++i) {
     PlannedTensor result{terms.results[i], context.graph[op.results[i]].type.element,
@@ -64,13 +65,13 @@ void add_results(LayoutContext& context, const Op& op, const MemberPlan& terms,
 Tasks lay_out_op(LayoutContext& context, const Unit& unit) {
   const Op& first = context.graph[unit.front()];
   RunPlan run{context.shared.cache.plan(first, members_of(context, unit)), {}};
-  const UnitPlan& plan = *run.plan;
+  const OpPlan& plan = *run.plan;
   Estimate estimate;
   for (std::size_t i = 0; i < unit.size(); ++i) {
     const Op& op = context.graph[unit[i]];
     RunPlan::Operands& operands = run.members.emplace_back(RunPlan::Operands{op.full_name(), {}});
     for (std::size_t input = 0; input < op.inputs.size(); ++input) {
-      const WantedInput& wanted = plan.members[i].inputs[input];
+      const InputRequirement& wanted = plan.members[i].inputs[input];
       operands.inputs.emplace_back();
       if (wanted.layout) {
         operands.inputs.back() =

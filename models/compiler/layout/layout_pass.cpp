@@ -17,7 +17,7 @@ std::vector<Interval> independent_parts(const Module& module) {
       const Op& op = main.graph[id];
       std::ranges::for_each(op.inputs, [&](ValueId value) { visit(last_of_value[index(value)]); });
       std::ranges::for_each(op.results, [&](ValueId value) { visit(last_of_value[index(value)]); });
-      if (op.role == Role::Call) {
+      if (op.category == OpCategory::Call) {
         visit(last_of_function[op.callee]);
       }
     }
@@ -47,7 +47,7 @@ class LayoutPass {
         m_schedule(workload.schedule) {
     m_shared.summary.tasks.resize(m_schedule.graph.ops.size());
     for (const Op& op : m_schedule.graph.ops) {
-      m_ops_left[op.definition] += op.role == Role::Planned ? 1 : 0;
+      m_ops_left[op.operation] += op.category == OpCategory::Compute ? 1 : 0;
     }
   }
 
@@ -66,7 +66,7 @@ class LayoutPass {
       allocate_unread_tensors();
     }
     for (const Op* op : ops) {
-      if (--m_ops_left[op->definition] == 0) {
+      if (--m_ops_left[op->operation] == 0) {
         m_shared.cache.forget(*op);
       }
     }
@@ -89,7 +89,7 @@ class LayoutPass {
     std::vector<const Op*> ops;
     for (const Unit& unit : units) {
       for (const OpId id : scheduled_ops(unit)) {
-        if (m_schedule.graph[id].role == Role::Planned) {
+        if (m_schedule.graph[id].category == OpCategory::Compute) {
           ops.push_back(&m_schedule.graph[id]);
         }
       }
@@ -104,7 +104,7 @@ class LayoutPass {
     const Op& first = m_main.graph[unit.front()];
     const std::vector<OpId> scheduled = scheduled_ops(unit);
     m_ops_done += std::ssize(scheduled);
-    if (first.role == Role::Call) {
+    if (first.category == OpCategory::Call) {
       add_call(first, scheduled);
       return;
     }
@@ -116,12 +116,12 @@ class LayoutPass {
 
   Tasks tasks_of(const Unit& unit) {
     const Op& first = m_main.graph[unit.front()];
-    switch (first.role) {
-      case Role::Exchange:
+    switch (first.category) {
+      case OpCategory::Exchange:
         return lay_out_exchange(m_main, first);
-      case Role::Copy:
+      case OpCategory::Copy:
         return lay_out_copies(m_main, unit);
-      case Role::Update:
+      case OpCategory::Update:
         return lay_out_update(m_main, first);
       default:
         return lay_out_op(m_main, unit);
@@ -170,7 +170,7 @@ class LayoutPass {
   ModuleContext m_shared;
   LayoutContext m_main;
   const Schedule& m_schedule;
-  std::map<DefinitionId, Count> m_ops_left;
+  std::map<SharedOperation, Count> m_ops_left;
   Count m_ops_done = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "models/compiler/layout/plan_cache.hpp"
 
+#include "models/compiler/planners/table.hpp"
 #include "models/core/parallel.hpp"
 
 namespace tilesim {
@@ -17,26 +18,25 @@ SharedLayout PlanCache::canonical(const SharedLayout& layout) {
   return layout;
 }
 
-bool PlanCache::chooses_layouts(const Op& op) const {
-  return op.role == Role::Planned && m_schedule.definition_of(op).kind->chooses_layouts;
+bool PlanCache::chooses_layouts(const Op& op) {
+  return op.category == OpCategory::Compute && tilesim::chooses_layouts(*op.operation);
 }
 
-Member PlanCache::lone_member(const Op& op) const {
+PlanRequest PlanCache::lone_member(const Op& op) {
   const std::size_t inputs = op.inputs.size();
-  return {m_schedule.definition_of(op).operation.get(), std::vector<SharedLayout>(inputs),
-          std::vector<bool>(inputs)};
+  return {op.operation.get(), std::vector<SharedLayout>(inputs), std::vector<bool>(inputs)};
 }
 
-std::unique_ptr<UnitPlan> PlanCache::new_plan(const Op& first,
-                                              std::span<const Member> members) const {
+std::shared_ptr<OpPlan> PlanCache::new_plan(const Op& first, PlanRequests members) const {
   return blaming(first.origin, (first.listed ? "ops." : "") + first.name, [&] {
-    return m_schedule.definition_of(first).kind->plan(members, m_machine, m_tiles);
+    const PlanCandidates candidates = plan_candidates(members, m_target);
+    return requested_candidate(candidates, *first.operation).make_plan();
   });
 }
 
-PlanCache::Plan PlanCache::with_canonical_layouts(std::unique_ptr<UnitPlan> plan) {
-  for (MemberPlan& member : plan->members) {
-    for (WantedInput& input : member.inputs) {
+PlanCache::Plan PlanCache::with_canonical_layouts(std::shared_ptr<OpPlan> plan) {
+  for (OpLayouts& member : plan->members) {
+    for (InputRequirement& input : member.inputs) {
       input.layout = input.layout ? canonical(input.layout) : nullptr;
     }
     for (SharedLayout& result : member.results) {
@@ -46,11 +46,14 @@ PlanCache::Plan PlanCache::with_canonical_layouts(std::unique_ptr<UnitPlan> plan
   return plan;
 }
 
-PlanCache::Plan PlanCache::plan(const Op& first, std::span<const Member> members) {
+PlanCache::Plan PlanCache::plan(const Op& first, PlanRequests members) {
+  if (members.size() > 1) {
+    return with_canonical_layouts(new_plan(first, members));  // Merged sets are not cached.
+  }
   const InputState state = chooses_layouts(first)
                                ? InputState{}
-                               : InputState{members.front().inputs, members.front().expendable};
-  Plan& known = m_plans[first.definition][state];
+                               : InputState{members.front().inputs, members.front().is_last_use};
+  Plan& known = m_plans[first.operation][state];
   if (!known) {
     known = with_canonical_layouts(new_plan(first, members));
   }
@@ -64,16 +67,16 @@ PlanCache::Plan PlanCache::peek(const Op& op) {
 void PlanCache::plan_ahead(std::span<const Op* const> ops) {
   std::vector<const Op*> unplanned;
   for (const Op* op : ops) {
-    if (chooses_layouts(*op) && m_plans.try_emplace(op->definition).second) {
+    if (chooses_layouts(*op) && m_plans.try_emplace(op->operation).second) {
       unplanned.push_back(op);
     }
   }
-  std::vector<std::unique_ptr<UnitPlan>> plans(unplanned.size());
+  std::vector<std::shared_ptr<OpPlan>> plans(unplanned.size());
   for_each_in_parallel(std::ssize(plans), [&](Count i) {
     plans[i] = new_plan(*unplanned[i], std::array{lone_member(*unplanned[i])});
   });
   for (std::size_t i = 0; i < plans.size(); ++i) {
-    m_plans[unplanned[i]->definition][{}] = with_canonical_layouts(std::move(plans[i]));
+    m_plans[unplanned[i]->operation][{}] = with_canonical_layouts(std::move(plans[i]));
   }
 }
 

@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "models/compiler/ir/multi_exchange.hpp"
-#include "models/compiler/ops/operation.hpp"
+#include "models/compiler/planners/planner.hpp"
 #include "models/program/streams/stream.hpp"
 
 /// What the layout pass decides: a plan for each op, a layout for each tensor, and every copy
@@ -32,7 +32,7 @@ struct RunPlan {
     std::vector<TensorId> results{};
   };
 
-  std::shared_ptr<const UnitPlan> plan;
+  std::shared_ptr<const OpPlan> plan;
   std::vector<Operands> members;
 };
 

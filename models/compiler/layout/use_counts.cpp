@@ -10,13 +10,13 @@ UseCounts::UseCounts(const Graph& graph)
       m_holders(graph.values.size()),
       m_updated_states(graph.ops.size()) {
   for (const Op& op : graph.ops) {
-    if (op.role == Role::Update) {
+    if (op.category == OpCategory::Update) {
       mark_update_chain(op);
     }
   }
   for (const Op& op : graph.ops) {
     // The new value may lie in the state's memory, which no later op may then overwrite.
-    if (op.role == Role::Update) {
+    if (op.category == OpCategory::Update) {
       ++m_uses[index(op.inputs.back())];
     }
   }
@@ -38,7 +38,7 @@ void UseCounts::mark_update_chain(const Op& update) {
       continue;
     }
     const Op& op = m_graph[*producer];
-    if (op.role == Role::Planned && !op.is_view && op.results.size() == 1) {
+    if (op.category == OpCategory::Compute && !op.is_view && op.results.size() == 1) {
       m_updated_states[index(*producer)] = update.inputs.front();
       std::ranges::copy_if(op.inputs, std::back_inserter(open),
                            [&](ValueId input) { return m_uses[index(input)] == 1; });

@@ -18,12 +18,12 @@ std::vector<Tensor> add_parameters(Builder& builder, const Instruction& instruct
 
 std::vector<VariableList> lower_plan(const RunPlan& run, std::vector<Tensor> parameters,
                                      Builder& builder) {
-  std::vector<MemberTensors> members;
+  std::vector<OpTensors> members;
   auto parameter = parameters.begin();
   for (const RunPlan::Operands& operands : run.members) {
     // A lone op's fragment serves other ops too, so its results are named when it is appended.
-    MemberTensors& member =
-        members.emplace_back(MemberTensors{run.members.size() > 1 ? operands.name : "", {}});
+    OpTensors& member =
+        members.emplace_back(OpTensors{run.members.size() > 1 ? operands.name : "", {}});
     for (const std::optional<TensorId>& input : operands.inputs) {
       member.inputs.push_back(input ? std::move(*parameter++) : Tensor{});
     }

@@ -18,10 +18,11 @@ std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b) {
 std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Shape& result,
                                          std::size_t input, Count axis) {
   const Count from_end = std::ssize(inputs[input]) - axis;
-  Slicing slicing{{}, std::ssize(result) - from_end};
+  const Count result_axis = std::ssize(result) - from_end;
+  Slicing slicing{{}, {result_axis}};
   for (const Shape& shape : inputs) {
     const Count own = std::ssize(shape) - from_end;
-    const bool is_cut = own >= 0 && shape[own] == result[*slicing.result_axis];
+    const bool is_cut = own >= 0 && shape[own] == result[result_axis];
     slicing.input_axes.push_back(is_cut ? std::optional(own) : std::nullopt);
   }
   return slicing.input_axes[input] ? std::optional(slicing) : std::nullopt;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/compiler/ops/operation.hpp"
+#include "models/compiler/ir/operation.hpp"
 
 namespace tilesim {
 

@@ -1,13 +1,39 @@
 #pragma once
 
-#include "models/compiler/ops/operation.hpp"
+#include "models/compiler/ops/operation_of.hpp"
 
 namespace tilesim {
 
+enum class CollectiveKind : std::uint8_t { AllReduce, AllGather, ReduceScatter };
+
+struct CollectiveAttributes {
+  CollectiveKind kind{};
+  Count replicas = 1;
+  bool is_local = false;  ///< The input is equal on all replicas, so each can work alone.
+  /// For an all-gather of flat shards: the shape of the tensor that they were cut from.
+  std::optional<Shape> unsharded_shape{};
+
+  bool reduces() const { return kind != CollectiveKind::AllGather; }
+  bool gathers() const { return kind != CollectiveKind::ReduceScatter; }
+  bool operator==(const CollectiveAttributes&) const = default;
+};
+
+class Collective final : public OperationOf<Collective, CollectiveAttributes> {
+ public:
+  Collective(CollectiveAttributes given, TensorTypes inputs);
+
+  std::string_view name() const override;
+  std::string attributes_text() const override;
+  TensorTypes result_types() const override;
+  Count flops() const override;
+  std::vector<Reference> evaluate(Arrays inputs) const override;
+  std::vector<Reference> evaluate_on(Count replica, Arrays inputs) const override;
+  AcrossReplicas across_replicas() const override;
+};
+
+SharedOperation make_operation(const CollectiveAttributes& attributes, const TensorTypes& inputs);
+
 /// One replica's flat share of a tensor. The last shares may end in padding.
 TensorType shard_of(const TensorType& whole, Count replicas);
-
-/// An all-gather that turns such shards back into the tensor.
-std::unique_ptr<Operation> make_shard_gather(const TensorType& whole, Count replicas);
 
 }  // namespace tilesim

@@ -1,17 +1,40 @@
 #pragma once
 
 #include "models/compiler/ops/matmul_shapes.hpp"
-#include "models/compiler/ops/operation.hpp"
-#include "models/compiler/planners/dense/search.hpp"
+#include "models/compiler/ops/operation_of.hpp"
 
 namespace tilesim {
 
-/// For other ops that run as dense products.
-std::unique_ptr<Operation> make_matmul(MatmulShapes shapes, ElementType type,
-                                       std::optional<ElementType> partials,
-                                       const dense::Options& options, const Machine& machine);
+struct MatmulAttributes {
+  bool transpose_a = false;
+  bool transpose_b = false;
+  std::optional<ElementType> partials{};
+  SearchOptions search{};
 
-/// The cycles of its best plan on the whole chip.
-Cycles estimate_matmul(const Operation& matmul, const Machine& machine);
+  bool operator==(const MatmulAttributes&) const = default;
+};
+
+class Matmul final : public OperationOf<Matmul, MatmulAttributes> {
+ public:
+  Matmul(MatmulAttributes given, TensorTypes inputs);
+
+  const MatmulShapes& shapes() const { return m_shapes; }
+  ElementType input_type() const { return input_types().front().element; }
+  ElementType output_type() const;
+
+  std::string_view name() const override { return "matmul"; }
+  std::string attributes_text() const override;
+  TensorTypes result_types() const override;
+  Count flops() const override;
+  std::vector<Reference> evaluate(Arrays inputs) const override;
+  std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
+  bool reads_whole(std::size_t /*input*/) const override { return true; }
+  Count plan_rank() const override { return attributes().search.rank; }
+
+ private:
+  MatmulShapes m_shapes;
+};
+
+SharedOperation make_operation(const MatmulAttributes& attributes, const TensorTypes& inputs);
 
 }  // namespace tilesim

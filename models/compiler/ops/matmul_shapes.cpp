@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "models/compiler/ops/broadcast.hpp"
-#include "models/compiler/ops/keys.hpp"
+#include "models/core/wording.hpp"
 #include "models/tensor/views.hpp"
 
 namespace tilesim {
@@ -119,7 +119,7 @@ std::optional<Slicing> MatmulShapes::slicing(std::size_t input, Count axis) cons
   if (cut < 0) {
     return std::nullopt;
   }
-  Slicing slicing;
+  Slicing slicing{{}, {std::nullopt}};
   for (const Axes& axes : operands) {
     const auto own = std::ranges::find(axes, cut);
     slicing.input_axes.push_back(own == axes.end() ? std::nullopt
@@ -127,7 +127,7 @@ std::optional<Slicing> MatmulShapes::slicing(std::size_t input, Count axis) cons
   }
   // The result has the axes before k, but no m if a is a vector.
   if (cut < std::ssize(m_full) - 1) {
-    slicing.result_axis = std::min(cut, std::ssize(m_result) - 1);
+    slicing.result_axes.front() = std::min(cut, std::ssize(m_result) - 1);
   }
   return slicing;
 }

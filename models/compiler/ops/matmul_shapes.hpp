@@ -1,6 +1,7 @@
 #pragma once
 
-#include "models/compiler/ops/operation.hpp"
+#include "models/compiler/ops/reference.hpp"
+#include "models/tensor/layout.hpp"
 
 namespace tilesim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/compiler/ops/reduce_contract.hpp"
 #include "models/compiler/ops/reference.hpp"
-#include "models/compiler/planners/reduction/request.hpp"
 
 namespace tilesim {
 

@@ -3,19 +3,16 @@
 #include <span>
 #include <vector>
 
-#include "models/tensor/array.hpp"
+#include "models/compiler/ir/operation.hpp"
 
 namespace tilesim {
 
-/// What a tensor should hold, by plain arithmetic in double precision, and how near the tiles must
-/// come. An element's error is its distance over the larger of its size and `magnitude`.
-struct Reference {
-  Array values;
-  double magnitude = 0;  ///< The size of the terms behind an element, which cancelling may hide.
-  double tolerance = 0;
-};
-
-using Arrays = std::span<const Array* const>;
+/// The references of an op that has a single result.
+inline std::vector<Reference> one_result(Reference reference) {
+  std::vector<Reference> references;
+  references.push_back(std::move(reference));
+  return references;
+}
 
 /// What one op may lose by rounding in a type.
 double allowance_of(ElementType type);

@@ -4,45 +4,95 @@
 
 #include <fmt/core.h>
 
+#include "models/compiler/ops/with_casts.hpp"
 #include "models/core/elements.hpp"
 #include "models/core/limits.hpp"
+#include "models/core/wording.hpp"
 
 namespace tilesim {
 
-std::vector<TensorType> SparsePass::result_types() const {
-  const auto [x, y, z] = sparse->layer().size;
-  if (pass == Pass::GradWeights) {
-    return {sparse->tensors[SparseLayer::values_tensor].type};
+SparsePass::SparsePass(SparsePassAttributes given, TensorTypes inputs)
+    : OperationOf(std::move(given), std::move(inputs)) {
+  const TensorType& first = input_types().front();
+  const auto [x, y, z] = layer().size;
+  const auto require = [&, x = x, y = y](const char* name, const TensorType& input,
+                                         const Shape& shape) {
+    if (input != TensorType{shape, first.element}) {
+      throw InputError(fmt::format("{} is {} {}, but weights of shape [{}, {}] need {} {}", name,
+                                   name_of(input.element), bracketed(input.shape), x, y,
+                                   name_of(first.element), bracketed(shape)),
+                       "the weights are [out, in], x is [batch, in] and dy is [batch, out]");
+    }
+  };
+  if (pass() != Pass::GradInput) {
+    require("x", first, {z, y});
   }
-  return {{{z, pass == Pass::Forward ? x : y}, sparse->layer().data}};
+  if (pass() != Pass::Forward) {
+    require("dy", input_types().back(), {z, x});
+  }
+}
+
+std::string SparsePass::attributes_text() const {
+  const sparse::Options& options = attributes().common.options;
+  return AttributeText()
+      .add("pass", sparse::pass_names.at(index(pass())))
+      .add("weights", Shape{layer().size.x, layer().size.y})
+      .add("nonzeros", weights().pattern.elements())
+      .add("block", layer().block)
+      .add("partials", layer().partials)
+      .add_unless("memory_proportion", options.memory_proportion, usual_memory_proportion)
+      .add_unless("plan_rank", options.rank, Count{0})
+      .text();
+}
+
+std::span<const OwnWeight> SparsePass::own_weights() const {
+  return attributes().storage ? attributes().storage->tensors : std::span<const OwnWeight>{};
+}
+
+/// Before the layer is planned, its gradient counts as dense if it may turn out so.
+bool SparsePass::has_packed_result() const {
+  const auto& storage = attributes().storage;
+  const bool is_dense =
+      storage ? storage->runs_dense : attributes().common.use_dense != UseDense::Never;
+  return pass() == Pass::GradWeights && !is_dense;
+}
+
+TensorTypes SparsePass::result_types() const {
+  const auto [x, y, z] = layer().size;
+  if (pass() != Pass::GradWeights) {
+    return {{{z, pass() == Pass::Forward ? x : y}, layer().data}};
+  }
+  if (attributes().storage) {
+    return {attributes().storage->tensors[SparseStorage::values_tensor].type};
+  }
+  return {{has_packed_result() ? Shape{weights().pattern.elements()} : Shape{x, y}, layer().data}};
 }
 
 Count SparsePass::flops() const {
-  return element_count({2, sparse->pattern.elements(), sparse->layer().size.z});
+  return element_count({2, weights().pattern.elements(), layer().size.z});
 }
 
-Reference SparsePass::evaluate(Arrays inputs) const {
-  const sparse::Layer& layer = sparse->layer();
+std::vector<Reference> SparsePass::evaluate(Arrays inputs) const {
   Reference result =
-      pass == Pass::GradWeights ? weight_gradient(*inputs[0], *inputs[1]) : product(*inputs[0]);
+      pass() == Pass::GradWeights ? weight_gradient(*inputs[0], *inputs[1]) : product(*inputs[0]);
   // Half partials are rounded again and again.
   const double terms =
-      pass == Pass::GradWeights
-          ? static_cast<double>(layer.size.z)
-          : layer.density * static_cast<double>(std::max(layer.size.x, layer.size.y));
-  result.tolerance = allowance_of_sum(layer.data, layer.partials, terms);
-  return result;
+      pass() == Pass::GradWeights
+          ? static_cast<double>(layer().size.z)
+          : layer().density * static_cast<double>(std::max(layer().size.x, layer().size.y));
+  result.tolerance = allowance_of_sum(layer().data, layer().partials, terms);
+  return one_result(std::move(result));
 }
 
 Array SparsePass::unpacked(const Array& packed) const {
-  const TensorType type{{sparse->layer().size.x, sparse->layer().size.y}, sparse->layer().data};
+  const TensorType type{{layer().size.x, layer().size.y}, layer().data};
   if (type.bytes() > Bytes(limits::value_bytes)) {
     throw InputError(fmt::format("a dense gradient of shape {} is past the limit of {}",
                                  bracketed(type.shape), counted(limits::value_bytes, "byte")),
                      "leave it out of the outputs, or run without --dump");
   }
-  std::vector<double> values(sparse->pattern.elements());
-  sparse->buckets.for_each_element(
+  std::vector<double> values(weights().pattern.elements());
+  attributes().storage->for_each_slot(
       [&](Count element, Count slot) { values[element] = packed.get(slot); });
   return spread(type, values);
 }
@@ -50,7 +100,7 @@ Array SparsePass::unpacked(const Array& packed) const {
 Array SparsePass::spread(const TensorType& type, std::span<const double> values) const {
   Array dense(type);
   auto value = values.begin();
-  sparse->pattern.for_each_element(
+  weights().pattern.for_each_element(
       [&](Count row, Count column) { dense.set(row * type.shape[1] + column, *value++); });
   return dense;
 }
@@ -62,9 +112,10 @@ Reference SparsePass::product(const Array& input) const {
   std::vector<double> sums(type.elements());
   double squares = 0;
   Count element = 0;
-  sparse->pattern.for_each_element([&](Count row, Count column) {
-    const double weight = rounded(type.element, sparse->weight(element++));
-    const auto [from, to] = pass == Pass::Forward ? std::pair(column, row) : std::pair(row, column);
+  weights().pattern.for_each_element([&](Count row, Count column) {
+    const double weight = rounded(type.element, weights().value(element++));
+    const auto [from, to] =
+        pass() == Pass::Forward ? std::pair(column, row) : std::pair(row, column);
     for (Count i = 0; i < batch; ++i) {
       sums[i * type.shape[1] + to] += weight * given[i * input.type().shape[1] + from];
     }
@@ -79,9 +130,9 @@ Reference SparsePass::product(const Array& input) const {
 }
 
 Reference SparsePass::weight_gradient(const Array& x, const Array& dy) const {
-  const sparse::Xyz size = sparse->layer().size;
+  const sparse::Xyz size = layer().size;
   std::vector<double> sums;
-  sparse->pattern.for_each_element([&](Count row, Count column) {
+  weights().pattern.for_each_element([&](Count row, Count column) {
     sums.push_back(0);
     for (Count i = 0; i < size.z; ++i) {
       sums.back() += dy.get(i * size.x + row) * x.get(i * size.y + column);
@@ -89,13 +140,17 @@ Reference SparsePass::weight_gradient(const Array& x, const Array& dy) const {
   });
   const TensorType type = result_types().front();
   Reference result{
-      sparse->runs_dense ? spread(type, sums) : Array(type),
+      has_packed_result() ? Array(type) : spread(type, sums),
       root_mean_square(x) * root_mean_square(dy) * std::sqrt(static_cast<double>(size.z))};
-  if (!sparse->runs_dense) {
-    sparse->buckets.for_each_element(
+  if (has_packed_result()) {
+    attributes().storage->for_each_slot(
         [&](Count element, Count slot) { result.values.set(slot, sums[element]); });
   }
   return result;
+}
+
+SharedOperation make_operation(const SparsePassAttributes& attributes, const TensorTypes& inputs) {
+  return make_with_casts<SparsePass>(TypeRule::Floating, attributes, inputs);
 }
 
 }  // namespace tilesim

@@ -1,40 +1,82 @@
 #pragma once
 
-#include "models/compiler/ops/sparse_layer.hpp"
+#include "models/compiler/ops/operation_of.hpp"
+#include "models/compiler/ops/sparse_attributes.hpp"
+#include "models/compiler/ops/sparse_pattern.hpp"
 
 namespace tilesim {
 
-/// One pass of a layer. Its inputs are x, dy or both, and then the layer's own tensors.
-class SparsePass final : public Operation {
+struct SparseWeights {
+  sparse::Pattern pattern;
+  std::function<float(Count)> value;  ///< By stored element. Random ones are drawn when asked for.
+  double density = 0;
+};
+
+enum class UseDense : std::uint8_t { Never, Always, IfFaster };
+
+/// What the passes of one `sparse_fc` have in common.
+struct SparseLayerAttributes {
+  std::shared_ptr<const SparseWeights> weights;  ///< Layers with equal weights share the object.
+  sparse::Layer layer;
+  sparse::Options options;
+  sparse::Passes passes;  ///< Those that run. The plan may provide for more.
+  UseDense use_dense = UseDense::Never;
+
+  auto operator<=>(const SparseLayerAttributes&) const = default;
+};
+
+/// How a layer's weights are stored on the tiles. That depends on the layer's plan.
+class SparseStorage {
  public:
-  using Pass = sparse::Pass;
+  /// Positions in `tensors`. A dense layer has its matrix as values, and a mask as meta-info.
+  static constexpr std::size_t values_tensor = 0;
+  static constexpr std::size_t meta_info_tensor = 1;
+  static constexpr std::size_t gradient_meta_info_tensor = 2;
 
-  SparsePass(std::shared_ptr<const SparseLayer> shared, Pass which)
-      : sparse(std::move(shared)), pass(which) {}
+  virtual ~SparseStorage() = default;
 
-  std::size_t dense_inputs() const { return pass == Pass::GradWeights ? 2 : 1; }
-  std::span<const OwnTensor> own_tensors() const override { return sparse->tensors; }
-  bool has_packed_result() const override {
-    return pass == Pass::GradWeights && !sparse->runs_dense;
-  }
+  /// Calls `visit` with each element's position in the pattern, and its position in the buckets.
+  virtual void for_each_slot(const std::function<void(Count, Count)>& visit) const = 0;
 
-  std::vector<TensorType> result_types() const override;
+  bool runs_dense = false;
+  std::vector<OwnWeight> tensors;
+};
+
+struct SparsePassAttributes {
+  SparseLayerAttributes common;
+  sparse::Pass pass{};
+  std::shared_ptr<const SparseStorage> storage{};  ///< Null until `plan_sparse_layers` has run.
+
+  bool operator==(const SparsePassAttributes&) const = default;
+};
+
+/// One pass of a `sparse_fc`. Its inputs are x, dy or both, and then the layer's own weights.
+class SparsePass final : public OperationOf<SparsePass, SparsePassAttributes> {
+ public:
+  SparsePass(SparsePassAttributes given, TensorTypes inputs);
+
+  sparse::Pass pass() const { return attributes().pass; }
+
+  std::string_view name() const override { return "sparse_fc"; }
+  std::string attributes_text() const override;
+  TensorTypes result_types() const override;
   Count flops() const override;
-  Reference evaluate(Arrays inputs) const override;
+  std::vector<Reference> evaluate(Arrays inputs) const override;
+  std::span<const OwnWeight> own_weights() const override;
+  bool has_packed_result() const override;
   Array unpacked(const Array& packed) const override;
 
-  std::shared_ptr<const SparseLayer> sparse;
-  Pass pass;
-
  private:
+  using Pass = sparse::Pass;
+
+  const sparse::Layer& layer() const { return attributes().common.layer; }
+  const SparseWeights& weights() const { return *attributes().common.weights; }
   /// A dense matrix, from a value for each of the pattern's elements.
   Array spread(const TensorType& type, std::span<const double> values) const;
   Reference product(const Array& input) const;
   Reference weight_gradient(const Array& x, const Array& dy) const;
 };
 
-/// With buckets, or as a dense product if the layer runs so.
-std::unique_ptr<UnitPlan> plan_sparse_pass(std::span<const Member> unit, const Machine& machine,
-                                           TileSet tiles);
+SharedOperation make_operation(const SparsePassAttributes& attributes, const TensorTypes& inputs);
 
 }  // namespace tilesim

@@ -1,147 +1,146 @@
-// Convolutions and pools.
-#include "models/compiler/ops/keys.hpp"
-#include "models/compiler/ops/table.hpp"
-#include "models/compiler/ops/window_keys.hpp"
+#include "models/compiler/ops/window.hpp"
+
 #include "models/compiler/ops/window_reference.hpp"
-#include "models/compiler/planners/conv/plan.hpp"
-#include "models/compiler/planners/pointwise/plan.hpp"
-#include "models/tensor/views.hpp"
+#include "models/compiler/ops/with_casts.hpp"
+#include "models/core/wording.hpp"
 
 namespace tilesim {
 namespace {
 
-class Window final : public Operation {
- public:
-  Window(const conv::Layer& given_layer, conv::Options given_options, std::size_t input_count)
-      : layer(given_layer), options(given_options), m_input_count(input_count) {}
+constexpr std::size_t image_rank = 4;
 
-  std::vector<TensorType> result_types() const override { return {result_of(layer)}; }
-
-  bool reads_whole(std::size_t input) const override { return input > 0; }
-
-  Count flops() const override {
-    return element_count(
-        {result_of(layer).elements(), layer.inputs, layer.taps(), layer.has_weights() ? 2 : 1});
+std::array<Slide, 2> slides_of(const WindowAttributes& window, const Shape& image,
+                               WindowAttributes::Pair taps) {
+  std::array<Slide, 2> slides;
+  for (std::size_t axis = 0; axis < slides.size(); ++axis) {
+    Slide& slide = slides.at(axis) = {image[2 + axis],
+                                      0,
+                                      taps[axis],
+                                      window.strides[axis],
+                                      window.dilations[axis],
+                                      window.pads[axis],
+                                      window.pads[2 + axis]};
+    const Count reach = checked_product(slide.taps - 1, slide.dilation) + 1;
+    const Count room = slide.input + slide.pad_before + slide.pad_after - reach;
+    // With ceil_mode, even the first window may run past the pads by less than a stride.
+    const bool rounds_up = window.ceil_mode;
+    if (room < (rounds_up ? 1 - slide.stride : 0)) {
+      throw InputError(
+          fmt::format("a window that spans {} does not fit axis {} of the image {}, with its pads",
+                      reach, 2 + axis, bracketed(image)),
+          "pad it more, or make the kernel or its dilation smaller");
+    }
+    slide.output = std::max<Count>(room, 0) / slide.stride + 1;
+    // As in ONNX, a window may run past the pads, but not start in those at the end.
+    if (rounds_up && room % slide.stride > 0 && slide.place_of(slide.output, 0) < slide.input) {
+      ++slide.output;
+    }
   }
-
-  std::optional<Slicing> slicing(std::size_t input, Count axis) const override {
-    Slicing slicing{std::vector<std::optional<Count>>(m_input_count), 0};
-    slicing.input_axes.front() = 0;
-    return input == 0 && axis == 0 ? std::optional(slicing) : std::nullopt;
-  }
-
-  std::optional<Count> fan_in(std::size_t input) const override {
-    return input == 1 ? std::optional(layer.inputs * layer.taps()) : std::nullopt;
-  }
-
-  Reference evaluate(Arrays inputs) const override { return window_reference(layer, inputs); }
-
-  conv::Layer layer;
-  conv::Options options;
-
- private:
-  std::size_t m_input_count;
-};
-
-template <WindowFunction function>
-std::unique_ptr<Operation> read_window(const Field& op, const OpContext& context) {
-  conv::Options options{.rank = read_plan_rank(op)};
-  options.memory_proportion = read_memory_proportion(op, options.memory_proportion);
-  auto window = std::make_unique<Window>(read_window_layer(op, context, function), options,
-                                         context.inputs.size());
-  window->flops();  // Refuses a size past 64 bits before anything is planned.
-  return window;
+  return slides;
 }
 
-PlanFacts facts_of(const conv::Choice& choice) {
-  const auto& [kernel, parts] = choice;
-  return {{"kernel", std::string(kernel.is_matrix() ? "matrix" : "channelwise")},
-          {"partials", std::string(name_of(kernel.product.partials))},
-          {"grains", std::vector{kernel.group_grain, kernel.input_grain, kernel.output_grain}},
-          {"partition", std::vector{parts.batch, parts.groups, parts.inputs, parts.outputs,
-                                    parts.rows, parts.columns}},
-          {"tiles", choice.tiles()}};
+void add_weights(const WindowAttributes& window, const TensorTypes& inputs, conv::Layer& layer) {
+  const Shape& image = inputs[0].shape;
+  const Shape& weights = inputs[1].shape;
+  layer.groups = window.groups;
+  if (weights.size() != image_rank || checked_product(weights[1], layer.groups) != image[1] ||
+      weights[0] % layer.groups != 0) {
+    throw InputError(
+        fmt::format("weights of shape {} do not suit an image of shape {} in {}",
+                    bracketed(weights), bracketed(image), counted(layer.groups, "group")),
+        "make them [filters, channels / groups, rows, columns], with as many filters in each "
+        "group");
+  }
+  layer.inputs = weights[1];
+  layer.outputs = weights[0] / layer.groups;
+  layer.slides = slides_of(window, image, {weights[2], weights[3]});
+  if (inputs.size() > 2 && inputs[2].shape != Shape{weights[0]}) {
+    throw InputError(fmt::format("a bias of shape {} does not suit weights of shape {}",
+                                 bracketed(inputs[2].shape), bracketed(weights)),
+                     "give it one value for each filter");
+  }
 }
 
-class WindowPlan final : public UnitPlan {
- public:
-  WindowPlan(std::span<const Member> unit, const Machine& machine, TileSet tiles)
-      : m_op(dynamic_cast<const Window&>(*unit.front().operation)),
-        m_plan(conv::plan(m_op.layer, conv::choose(m_op.layer, m_op.options, machine, tiles.size),
-                          machine, tiles)) {
-    const conv::Layer& layer = m_op.layer;
-    const conv::Choice& choice = m_plan.tiling.choice();
-    MemberPlan& terms = members.emplace_back(MemberPlan{{}, {m_plan.result}, facts_of(choice)});
-    terms.inputs.push_back({.layout = m_plan.halos,
-                            .padded = true,
-                            .at_rest = [this] { return m_plan.image_at_rest(); },
-                            .phase = conv::phase::halo});
-    if (layer.has_weights()) {
-      terms.inputs.push_back({.layout = m_plan.weights, .priced = true, .padded = true});
-    }
-    estimate = conv::Price(layer, choice, conv::product_model(layer, machine)).estimate();
-    compute_sets = m_plan.compute_sets();
-    if (unit.front().inputs.size() > 2) {
-      plan_bias(machine, tiles);
-    }
+conv::Layer window_layer_of(const WindowAttributes& window, const TensorTypes& inputs) {
+  const TensorType& image = inputs.front();
+  require_float_or_half(image.element);
+  if (image.shape.size() != image_rank) {
+    throw InputError(fmt::format("its input has shape {}", bracketed(image.shape)),
+                     "reshape it to [batch, channels, rows, columns]");
   }
-
-  void lower(std::span<MemberTensors> tensors, Builder& builder) const override {
-    MemberTensors& own = tensors.front();
-    const StorageId storage = builder.tensor_storage(own.name);
-    const Tensor& weights = own.inputs[m_op.layer.has_weights() ? 1 : 0];
-    own.results = {
-        conv::lower(m_plan, own.inputs[0].variables, weights.variables, storage, builder)};
-    if (m_bias) {
-      const Tensor bias{m_bias->inputs[1], m_op.layer.type, own.inputs[2].variables};
-      own.results = {pointwise::lower(*m_bias, std::array{own.results.front(), bias}, m_bias_phases,
-                                      storage, builder)};
-    }
+  const bool in_halves = window.partials == ElementType::Half && image.element == ElementType::Half;
+  conv::Layer layer{.function = window.function,
+                    .batch = image.shape[0],
+                    .groups = image.shape[1],
+                    .type = image.element,
+                    .partials = in_halves ? ElementType::Half : ElementType::Float};
+  if (layer.has_weights()) {
+    add_weights(window, inputs, layer);
+  } else {
+    layer.slides = slides_of(window, image.shape, window.kernel);
   }
-
- private:
-  void plan_bias(const Machine& machine, TileSet tiles) {
-    const TensorType result = result_of(m_op.layer);
-    const Count channels = result.shape[1];
-    const SharedLayout bias = share(linear_layout({{channels}, result.element}, tiles));
-    const TensorType by_channel{{channels, 1, 1}, result.element};
-    m_bias = pointwise::plan(
-        {PointwiseFunction::Add,
-         result,
-         {{result, m_plan.result, true}, {by_channel, share(reshaped(*bias, by_channel.shape))}}},
-        tiles);
-    add_estimate(estimate, *m_bias, m_bias_phases, machine);
-    ++compute_sets;
-    members.front().inputs.push_back({bias});
-    members.front().results = {m_bias->output};
-  }
-
-  const Window& m_op;
-  conv::Plan m_plan;
-  pointwise::PhaseNames m_bias_phases{"bias", "bias"};
-  std::optional<pointwise::Plan> m_bias;
-};
-
-template <WindowFunction function>
-OpKind window_kind(std::string_view name, Words keys, Bounds input_count) {
-  keys.insert(keys.end(),
-              {"kernel", "strides", "pads", "dilations", "memory_proportion", "plan_rank"});
-  return {.name = name,
-          .keys = std::move(keys),
-          .input_count = input_count,
-          .chooses_layouts = true,
-          .type_rule = function == WindowFunction::Mean ? TypeRule::Floating : TypeRule::Product,
-          .read = read_window<function>,
-          .plan = make_plan<WindowPlan>};
+  return layer;
 }
 
 }  // namespace
 
-std::vector<OpKind> window_kinds() {
-  using enum WindowFunction;
-  return {window_kind<Convolve>("conv", {"groups", "partials"}, {2, 3}),
-          window_kind<Max>("max_pool", {"ceil_mode"}, {1, 1}),
-          window_kind<Mean>("avg_pool", {"ceil_mode", "count_include_pad"}, {1, 1})};
+Window::Window(WindowAttributes given, TensorTypes inputs)
+    : OperationOf(std::move(given), std::move(inputs)),
+      m_layer(window_layer_of(attributes(), input_types())) {
+  Window::flops();  // Refuses a size past 64 bits before anything is planned.
+}
+
+std::string_view Window::name() const {
+  if (m_layer.has_weights()) {
+    return "conv";
+  }
+  return m_layer.function == WindowFunction::Max ? "max_pool" : "avg_pool";
+}
+
+std::string Window::attributes_text() const {
+  const WindowAttributes& given = attributes();
+  const WindowAttributes usual;
+  return AttributeText()
+      .add_unless("kernel", given.kernel, usual.kernel)
+      .add_unless("strides", given.strides, usual.strides)
+      .add_unless("dilations", given.dilations, usual.dilations)
+      .add_unless("pads", given.pads, usual.pads)
+      .add_unless("ceil_mode", given.ceil_mode, false)
+      .add_unless("count_include_pad", given.function == WindowFunction::MeanWithPads, false)
+      .add_unless("groups", given.groups, usual.groups)
+      .add("partials", given.partials)
+      .add(given.search)
+      .text();
+}
+
+TensorTypes Window::result_types() const {
+  return {result_of(m_layer)};
+}
+
+Count Window::flops() const {
+  return element_count({result_of(m_layer).elements(), m_layer.inputs, m_layer.taps(),
+                        m_layer.has_weights() ? 2 : 1});
+}
+
+std::optional<Slicing> Window::slicing(std::size_t input, Count axis) const {
+  Slicing slicing{std::vector<std::optional<Count>>(input_types().size()), {0}};
+  slicing.input_axes.front() = 0;
+  return input == 0 && axis == 0 ? std::optional(slicing) : std::nullopt;
+}
+
+std::optional<Count> Window::fan_in(std::size_t input) const {
+  return input == 1 ? std::optional(m_layer.inputs * m_layer.taps()) : std::nullopt;
+}
+
+std::vector<Reference> Window::evaluate(Arrays inputs) const {
+  return one_result(window_reference(m_layer, inputs));
+}
+
+SharedOperation make_operation(const WindowAttributes& attributes, const TensorTypes& inputs) {
+  const bool averages = attributes.function == WindowFunction::Mean ||
+                        attributes.function == WindowFunction::MeanWithPads;
+  return make_with_casts<Window>(averages ? TypeRule::Floating : TypeRule::Product, attributes,
+                                 inputs);
 }
 
 }  // namespace tilesim

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/compiler/ops/reference.hpp"
-#include "models/compiler/planners/conv/choice.hpp"
+#include "models/compiler/ops/window_layer.hpp"
 
 namespace tilesim {
 

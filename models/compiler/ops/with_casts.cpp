@@ -17,60 +17,52 @@ std::vector<const Array*> addresses_of(const std::vector<Array>& arrays) {
   return addresses;
 }
 
-std::unique_ptr<Operation> read_with_casts(const OpKind& kind, const Field& op,
-                                           const OpContext& context) {
-  WorkingTypes types = working_types(kind.type_rule, op, context.inputs);
-  const auto type_of = [](const OpInput& input) { return input.type.element; };
-  const bool casts =
-      types.result || !std::ranges::equal(types.inputs, context.inputs, {}, {}, type_of);
-  // Arithmetic on 64-bit integers needs no cast, but the report must say how it is priced.
-  const bool needs_note = is_64_bit(types.arithmetic) && !kind.is_view;
-  if (!casts && !needs_note) {
-    return kind.read(op, context);
-  }
-  return std::make_unique<CastOperation>(kind, op, context, std::move(types));
-}
-
 }  // namespace
 
-CastOperation::CastOperation(const OpKind& kind, const Field& op, const OpContext& context,
-                             WorkingTypes types)
-    : m_types(std::move(types)) {
-  OpContext working = context;
-  for (std::size_t i = 0; i < context.inputs.size(); ++i) {
-    m_given.push_back(context.inputs[i].type.element);
-    working.inputs[i].type.element = m_types.inputs[i];
-  }
-  Setting keys = op.setting();
-  if (Setting* stated = keys.find("dtype"); stated != nullptr && m_types.result) {
-    stated->text = name_of(m_types.arithmetic);
-  }
-  m_inner = kind.read(Field(keys, op.path()), working);
+CastOperation::CastOperation(SharedOperation inner, TensorTypes inputs, WorkingTypes types)
+    : Operation(std::move(inputs)), m_inner(std::move(inner)), m_types(std::move(types)) {
   const bool compares = m_inner->result_types().front().element == ElementType::Bool;
   if (compares || m_inner->has_packed_result()) {
     m_types.result.reset();
   }
 }
 
-std::vector<TensorType> CastOperation::result_types() const {
-  TensorType type = m_inner->result_types().front();
-  type.element = m_types.result.value_or(type.element);
-  return {type};
+bool CastOperation::has_attributes_of(const Operation& other) const {
+  const auto* cast = dynamic_cast<const CastOperation*>(&other);
+  return cast != nullptr && cast->m_types == m_types && cast->m_inner->equals(*m_inner);
+}
+
+std::string CastOperation::attributes_text() const {
+  const std::string inner = m_inner->attributes_text();
+  return fmt::format("{}{}runs_as={}", inner, inner.empty() ? "" : ", ",
+                     name_of(m_types.arithmetic));
+}
+
+TensorTypes CastOperation::result_types() const {
+  TensorTypes types = m_inner->result_types();
+  types.front().element = m_types.result.value_or(types.front().element);
+  return types;
+}
+
+SharedOperation CastOperation::for_slice(TensorTypes inputs, const TensorTypes& results) const {
+  SharedOperation inner = m_inner->for_slice(after_casts(inputs, m_types), results);
+  return std::make_shared<CastOperation>(std::move(inner), std::move(inputs), m_types);
 }
 
 bool CastOperation::has_integers_in_floats() const {
   return m_types.result && is_integer(*m_types.result) && is_floating(m_types.arithmetic);
 }
 
-Reference CastOperation::evaluate_on(Count replica, Arrays inputs) const {
+std::vector<Reference> CastOperation::evaluate_on(Count replica, Arrays inputs) const {
   std::vector<Array> working;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    // A collective is given its one input once for each replica. Own tensors are never cast.
-    const bool is_own = i + own_tensors().size() >= inputs.size();
+    // A collective is given its one input once for each replica. Own weights are never cast.
+    const bool is_own = i + own_weights().size() >= inputs.size();
     working.push_back(is_own ? *inputs[i]
                              : converted(*inputs[i], m_types.inputs[i % m_types.inputs.size()]));
   }
-  Reference reference = m_inner->evaluate_on(replica, addresses_of(working));
+  std::vector<Reference> references = m_inner->evaluate_on(replica, addresses_of(working));
+  Reference& reference = references.front();
   if (has_integers_in_floats()) {
     require_exact_sums(std::move(working), reference.values);
   }
@@ -79,7 +71,7 @@ Reference CastOperation::evaluate_on(Count replica, Arrays inputs) const {
     reference.tolerance = rounds ? reference.tolerance + allowance_of(*type) : 0;
     reference.values = converted(reference.values, *type);
   }
-  return reference;
+  return references;
 }
 
 /// In whatever order the tiles add, a partial sum lies between the sum of the negative terms and
@@ -91,7 +83,7 @@ void CastOperation::require_exact_sums(std::vector<Array> inputs, const Array& s
       input.set(i, std::abs(input.get(i)));
     }
   }
-  const Array sizes = m_inner->evaluate(addresses_of(inputs)).values;
+  const Array sizes = m_inner->evaluate(addresses_of(inputs)).front().values;
   for (Count i = 0; i < sums.size(); ++i) {
     if ((sizes.get(i) + std::abs(sums.get(i))) / 2 >= exact_in_float) {
       throw InputError(fmt::format("its {} values run as floats, and reach {:.0f}, from where "
@@ -102,22 +94,19 @@ void CastOperation::require_exact_sums(std::vector<Array> inputs, const Array& s
   }
 }
 
-OpKind with_casts(OpKind kind) {
-  if (kind.type_rule == TypeRule::AsGiven) {
-    return kind;
+const Operation& without_casts(const Operation& operation) {
+  const auto* cast = dynamic_cast<const CastOperation*>(&operation);
+  return cast != nullptr ? cast->inner() : operation;
+}
+
+SharedOperation with_casts(SharedOperation inner, TensorTypes inputs, WorkingTypes types) {
+  const bool casts = types.result || inner->input_types() != inputs;
+  // Arithmetic on 64-bit integers needs no cast, but the report must say how it is priced.
+  const bool needs_note = is_64_bit(types.arithmetic) && !inner->is_view();
+  if (!casts && !needs_note) {
+    return inner;
   }
-  const auto plain = std::make_shared<const OpKind>(kind);
-  kind.read = [plain](const Field& op, const OpContext& context) {
-    return read_with_casts(*plain, op, context);
-  };
-  kind.plan = [plain](std::span<const Member> unit, const Machine& machine, TileSet tiles) {
-    const bool casts = std::ranges::any_of(unit, [](const Member& member) {
-      return dynamic_cast<const CastOperation*>(member.operation) != nullptr;
-    });
-    return casts ? plan_with_casts(*plain, unit, machine, tiles)
-                 : plain->plan(unit, machine, tiles);
-  };
-  return kind;
+  return std::make_shared<CastOperation>(std::move(inner), std::move(inputs), std::move(types));
 }
 
 }  // namespace tilesim

@@ -3,12 +3,22 @@
 #include <algorithm>
 #include <numeric>
 
-#include "models/compiler/ops/keys.hpp"
+#include "models/compiler/ops/reduce.hpp"
 
 namespace tilesim {
 namespace {
 
-using ElementTypes = std::vector<ElementType>;
+ElementTypes element_types_of(const TensorTypes& tensors) {
+  ElementTypes types;
+  for (const TensorType& tensor : tensors) {
+    types.push_back(tensor.element);
+  }
+  return types;
+}
+
+bool has_fp8(const ElementTypes& types) {
+  return std::ranges::count(types, ElementType::Fp8) > 0;
+}
 
 /// The nearest type that the tiles compute in, and that holds all the values of this one. None
 /// holds a 64-bit integer, so those stay as they are.
@@ -64,20 +74,20 @@ WorkingTypes for_product(const ElementTypes& given) {
 }
 
 /// The inputs are the tensor to reduce, then any tensor to update, and then any scale.
-WorkingTypes for_reduction(const Field& op, const ElementTypes& given) {
-  const std::string function = op.find("fn") ? op.find("fn")->text() : "add";
-  const bool has_scale_tensor = op.find("scale") && !op.find("scale")->is_number();
+WorkingTypes for_reduction(const ReduceAttributes& reduce, const ElementTypes& given) {
+  const ReduceFunction function = reduce.function;
+  const bool has_scale_tensor = reduce.has_scale_tensor;
   const bool updates = given.size() > (has_scale_tensor ? 2 : 1);
   const bool needs_floats =
-      function == "log_add" || op.find("partials") || op.find("inter_tile_partials");
+      function == ReduceFunction::LogAdd || reduce.partials || reduce.inter_tile_partials;
   const ElementType input = given.front();
-  const std::optional<ElementType> stated = read_type(op, "dtype");
+  const std::optional<ElementType> stated = reduce.dtype;
   const ElementType usual =
       needs_floats && !is_floating(input) ? ElementType::Float : as_number(input);
   const ElementType result = updates ? given[1] : stated.value_or(usual);
 
   const bool is_native = is_float_or_half(input) && is_float_or_half(result);
-  const bool is_logical = function == "and" || function == "or";
+  const bool is_logical = function == ReduceFunction::And || function == ReduceFunction::Or;
   const bool is_unsound = (is_floating(input) && !is_floating(result)) ||
                           result == ElementType::Fp8 || stated.value_or(result) != result;
   WorkingTypes types = unchanged(given);
@@ -93,12 +103,9 @@ WorkingTypes for_reduction(const Field& op, const ElementTypes& given) {
 
 }  // namespace
 
-WorkingTypes working_types(TypeRule rule, const Field& op, std::span<const OpInput> inputs) {
-  ElementTypes given;
-  for (const OpInput& input : inputs) {
-    given.push_back(input.type.element);
-  }
-  if (rule != TypeRule::Product && std::ranges::count(given, ElementType::Fp8) > 0) {
+WorkingTypes working_types(TypeRule rule, const TensorTypes& inputs) {
+  const ElementTypes given = element_types_of(inputs);
+  if (rule != TypeRule::Product && has_fp8(given)) {
     return unchanged(given);
   }
   const ElementType common = common_of(given);
@@ -113,10 +120,27 @@ WorkingTypes working_types(TypeRule rule, const Field& op, std::span<const OpInp
       return elementwise_in(is_floating(common) ? common : ElementType::Float, given);
     case TypeRule::Product:
       return for_product(given);
-    case TypeRule::Reduction:
-      return for_reduction(op, given);
     default:
       return unchanged(given);
+  }
+}
+
+WorkingTypes working_types(const ReduceAttributes& reduce, const TensorTypes& inputs) {
+  const ElementTypes given = element_types_of(inputs);
+  return has_fp8(given) ? unchanged(given) : for_reduction(reduce, given);
+}
+
+TensorTypes after_casts(TensorTypes inputs, const WorkingTypes& types) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    inputs[i].element = types.inputs[i];
+  }
+  return inputs;
+}
+
+void require_float_or_half(ElementType type) {
+  if (!is_float_or_half(type)) {
+    throw InputError(fmt::format("it does not take {} input", name_of(type)),
+                     "cast the input to float or half");
   }
 }
 

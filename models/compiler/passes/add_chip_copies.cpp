@@ -5,22 +5,22 @@
 namespace tilesim {
 namespace {
 
-class Courier {
+class CopyInserter {
  public:
-  explicit Courier(Graph& graph) : m_graph(graph) {}
+  explicit CopyInserter(Graph& graph) : m_graph(graph) {}
 
-  /// The value, as an op in this context can read it.
-  ValueId brought(ValueId value, const Context& to) {
+  /// A value that an op in this context can read: the given one, or a copy.
+  ValueId readable_in(ValueId value, const ExecutionContext& to) {
     if (!m_graph[value].producer) {
       return resident(value, to.chip);
     }
-    const Context from = m_graph[*m_graph[value].producer].context;
+    const ExecutionContext from = m_graph[*m_graph[value].producer].context;
     if (from.stage == to.stage) {
       return from.chip == to.chip ? value : copied(value, from, to.chip, false);
     }
     // It crosses to its reader's chip at once, and waits there one turn in each of a row of
     // buffers.
-    for (Context hop = from; hop.stage < to.stage; ++hop.stage) {
+    for (ExecutionContext hop = from; hop.stage < to.stage; ++hop.stage) {
       value = copied(value, hop, to.chip, true);
       hop.chip = to.chip;
     }
@@ -28,7 +28,7 @@ class Courier {
   }
 
  private:
-  /// What is there before cycle 0 is there on each chip that reads it.
+  /// A preloaded tensor is duplicated on each chip that reads it.
   ValueId resident(ValueId value, Count chip) {
     const auto [home, is_first] = m_homes.try_emplace(value, chip);
     if (home->second == chip) {
@@ -43,7 +43,7 @@ class Courier {
     return entry->second;
   }
 
-  ValueId copied(ValueId value, const Context& from, Count chip, bool is_carried) {
+  ValueId copied(ValueId value, const ExecutionContext& from, Count chip, bool is_carried) {
     const auto [entry, is_new] = m_copies.try_emplace({value, chip, is_carried});
     if (!is_new) {
       return entry->second;
@@ -58,7 +58,7 @@ class Courier {
                                       .is_carried = is_carried});
     const Op& producer = m_graph[*original.producer];
     Op copy{original.name, producer.family, producer.origin};
-    copy.role = Role::Copy;
+    copy.category = OpCategory::Copy;
     copy.inputs = {value};
     copy.results = {entry->second};
     copy.context = from;
@@ -81,16 +81,17 @@ Graph add_chip_copies(Graph graph) {
       graph[result].place.chip = op.context.chip;
     }
   }
-  Courier courier(graph);
+  CopyInserter inserter(graph);
   for (const OpId id : graph.op_ids()) {
     for (std::size_t i = 0; i < graph[id].inputs.size(); ++i) {
-      const ValueId input = courier.brought(graph[id].inputs[i], Context(graph[id].context));
+      const ValueId input =
+          inserter.readable_in(graph[id].inputs[i], ExecutionContext(graph[id].context));
       graph[id].inputs[i] = input;
     }
   }
   for (Op& op : graph.ops) {
     op.lag = op.context.stage;
-    if (op.role == Role::Exchange) {
+    if (op.category == OpCategory::Exchange) {
       op.exchange[0].lag = op.lag;
     }
   }

@@ -5,30 +5,33 @@
 #include "models/compiler/passes/io_budget.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
+#include "models/core/wording.hpp"
 
 namespace tilesim {
 namespace {
 
-class Streamer {
+class TransferInserter {
  public:
-  Streamer(const RunSettings& run, const Machine& machine) : m_run(run), m_machine(machine) {}
+  TransferInserter(const RunSettings& run, const Machine& machine)
+      : m_run(run), m_machine(machine) {}
 
-  Op load(const Graph& graph, ValueId id, const Context& context) const {
+  Op load(const Graph& graph, ValueId id, const ExecutionContext& context) const {
     const Value& value = graph[id];
-    const Supply& supply = graph.supplies[value.portion->tensor];
-    Op op = exchange_for(value, supply.origin, context,
+    const SourceTraits& traits = graph.source_traits[value.portion->tensor];
+    Op op = exchange_for(value, traits.origin, context,
                          {.direction = Direction::In,
-                          .medium = medium_of(supply.location),
+                          .medium = medium_of(traits.location),
                           .portion = *value.portion,
-                          .is_uniform = supply.location == Location::Broadcast ||
-                                        (supply.location == Location::Remote && supply.is_weight)});
+                          .is_uniform = traits.location == Location::Broadcast ||
+                                        (traits.location == Location::Remote && traits.is_weight)});
     op.results = {id};
     return op;
   }
 
   Op store(const Graph& graph, const Output& output) const {
     const Value& value = graph[output.value];
-    const Context context = value.producer ? graph[*value.producer].context : Context{};
+    const ExecutionContext context =
+        value.producer ? graph[*value.producer].context : ExecutionContext{};
     Op op = exchange_for(value, output.origin, context,
                          {.direction = Direction::Out,
                           .medium = medium_of(output.location),
@@ -65,17 +68,18 @@ class Streamer {
     }
   }
 
-  Op exchange_for(const Value& value, const Origin& origin, const Context& context,
+  Op exchange_for(const Value& value, const Origin& origin, const ExecutionContext& context,
                   Descriptor descriptor) const {
     check(value, origin, descriptor.medium);
-    // A host stream cannot be cut, so one that would crowd the IO tiles goes round them if it may.
-    const bool goes_round = descriptor.medium == Medium::Host && !m_run.overlaps_host() &&
-                            value.type.bytes() > io_budget(m_run, m_machine);
-    const bool on_io = m_run.io_tiles > 0 && !goes_round;
+    // A host stream cannot be cut, so one too large for the IO tiles goes straight to the
+    // compute tiles, unless it must overlap with their work.
+    const bool bypasses_io = descriptor.medium == Medium::Host && !m_run.overlaps_host() &&
+                             value.type.bytes() > io_budget(m_run, m_machine);
+    const bool on_io = m_run.io_tiles > 0 && !bypasses_io;
     descriptor.place = {context.chip, on_io ? TileGroup::Io : TileGroup::Compute};
 
     Op op{value.name, value.name, origin};
-    op.role = Role::Exchange;
+    op.category = OpCategory::Exchange;
     op.context = context;
     op.slice = value.slice;
     op.signature =
@@ -89,12 +93,12 @@ class Streamer {
 };
 
 /// By value: the context of the reader that comes first.
-std::vector<std::optional<Context>> first_uses(const Graph& graph) {
-  std::vector<std::optional<Context>> uses(graph.values.size());
+std::vector<std::optional<ExecutionContext>> first_uses(const Graph& graph) {
+  std::vector<std::optional<ExecutionContext>> uses(graph.values.size());
   for (const OpId id : runnable_ops(graph)) {
-    const Context& context = graph[id].context;
+    const ExecutionContext& context = graph[id].context;
     for (const ValueId input : graph[id].inputs) {
-      std::optional<Context>& first = uses[index(input)];
+      std::optional<ExecutionContext>& first = uses[index(input)];
       if (!first || context.execution_phase < first->execution_phase ||
           context.stage < first->stage) {
         first = context;
@@ -117,7 +121,7 @@ std::vector<ValueId> values_to_load(const Graph& graph) {
   std::vector<ValueId> values;
   for (Count i = 0; i < std::ssize(graph.values); ++i) {
     const std::optional<Portion>& portion = graph.values[i].portion;
-    if (portion && graph.supplies[portion->tensor].location != Location::Chip) {
+    if (portion && graph.source_traits[portion->tensor].location != Location::Chip) {
       values.push_back(id_at<ValueId>(i));
     }
   }
@@ -127,14 +131,14 @@ std::vector<ValueId> values_to_load(const Graph& graph) {
   return values;
 }
 
-/// A chip that rests in one execution phase loads from remote memory what the next one needs.
+/// A chip that is idle in one execution phase uses it to load the next phase's remote tensors.
 void preload(Graph& graph) {
-  std::set<Context> busy;
+  std::set<ExecutionContext> busy;
   for (const Op& op : graph.ops) {
     busy.insert(op.context);
   }
   for (Op& op : graph.ops) {
-    const Context before{op.context.chip, op.context.execution_phase - 1};
+    const ExecutionContext before{op.context.chip, op.context.execution_phase - 1};
     if (kind_of(graph, op) == TaskKind::RemoteLoad && !op.slice && before.execution_phase >= 0 &&
         !busy.contains(before)) {
       op.context = before;
@@ -145,18 +149,18 @@ void preload(Graph& graph) {
 }  // namespace
 
 Graph add_transfers(Graph graph, const RunSettings& run, const Machine& machine) {
-  const Streamer streamer(run, machine);
-  const std::vector<std::optional<Context>> uses = first_uses(graph);
+  const TransferInserter inserter(run, machine);
+  const std::vector<std::optional<ExecutionContext>> uses = first_uses(graph);
   for (const ValueId value : values_to_load(graph)) {
     graph[value].is_lasting = false;
-    graph.add(streamer.load(graph, value, uses[index(value)].value_or(Context{})));
+    graph.add(inserter.load(graph, value, uses[index(value)].value_or(ExecutionContext{})));
   }
   preload(graph);
   for (const Output& output : std::exchange(graph.outputs, {})) {
     if (output.location == Location::Chip) {
       graph.outputs.push_back(output);
     } else {
-      graph.add(streamer.store(graph, output));
+      graph.add(inserter.store(graph, output));
     }
   }
   return graph;

@@ -8,20 +8,20 @@
 namespace tilesim {
 namespace {
 
-Context context_of(const Graph& graph, ValueId value) {
-  return graph[value].producer ? graph[*graph[value].producer].context : Context{};
+ExecutionContext context_of(const Graph& graph, ValueId value) {
+  return graph[value].producer ? graph[*graph[value].producer].context : ExecutionContext{};
 }
 
 /// Adds an op of one result, which is like its first input. Returns that.
-ValueId add_op(Graph& graph, Role role, std::vector<ValueId> inputs, const Context& context,
-               const Origin& origin) {
+ValueId add_op(Graph& graph, OpCategory category, std::vector<ValueId> inputs,
+               const ExecutionContext& context, const Origin& origin) {
   const Value model = graph[inputs.front()];
   Op op{model.name, model.name, origin};
-  op.role = role;
+  op.category = category;
   op.inputs = std::move(inputs);
   op.results = {graph.add(Value{model.name, model.type})};
   op.context = context;
-  op.signature = fmt::format("update {} {}", index(role), index(op.inputs.front()));
+  op.signature = fmt::format("update {} {}", index(category), index(op.inputs.front()));
   return graph[graph.add(std::move(op))].results.front();
 }
 
@@ -38,16 +38,16 @@ void copy_views_of_state(Graph& graph) {
   }
   for (Output& output : graph.outputs) {
     if (in_state.contains(output.value)) {
-      output.value =
-          add_op(graph, Role::Copy, {output.value}, context_of(graph, output.value), output.origin);
+      output.value = add_op(graph, OpCategory::Copy, {output.value},
+                            context_of(graph, output.value), output.origin);
     }
   }
 }
 
 /// By chip: where its copy of a state is updated, which is no sooner than it is last read.
-std::map<Count, Context> update_contexts(const Graph& graph, const Output& update,
-                                         const std::vector<std::vector<OpId>>& readers) {
-  const Context source = context_of(graph, update.value);
+std::map<Count, ExecutionContext> update_contexts(const Graph& graph, const Output& update,
+                                                  const std::vector<std::vector<OpId>>& readers) {
+  const ExecutionContext source = context_of(graph, update.value);
   Count last_phase = source.execution_phase;
   std::optional<Count> stage;
   if (graph[update.value].producer) {
@@ -68,7 +68,7 @@ std::map<Count, Context> update_contexts(const Graph& graph, const Output& updat
       stage = reader.context.stage;
     }
   }
-  std::map<Count, Context> contexts;
+  std::map<Count, ExecutionContext> contexts;
   for (const OpId reader : readers[index(*update.state)]) {
     const Count chip = graph[reader].context.chip;
     contexts[chip] = {chip, last_phase, *stage};
@@ -90,7 +90,7 @@ Graph add_updates(Graph graph) {
     }
     const std::vector<ValueId> inputs{*output.state, output.value};
     for (const auto& [chip, context] : update_contexts(graph, output, readers)) {
-      output.value = add_op(graph, Role::Update, inputs, context, output.origin);
+      output.value = add_op(graph, OpCategory::Update, inputs, context, output.origin);
     }
   }
   return graph;

@@ -30,7 +30,7 @@ TransferKinds transfer_kinds(const Graph& graph) {
 /// Whether the ops differ in a chip, phase or stage that `concat_on` leaves out.
 bool has_unjoined_boundary(const Graph& graph, const BatchSerialisation& batch) {
   return std::ranges::any_of(graph.ops, [&](const Op& op) {
-    const Context& first = graph.ops.front().context;
+    const ExecutionContext& first = graph.ops.front().context;
     return (!batch.concat_on_chip && op.context.chip != first.chip) ||
            (!batch.concat_on_phase && op.context.execution_phase != first.execution_phase) ||
            (!batch.concat_on_stage && op.context.stage != first.stage);
@@ -73,7 +73,7 @@ std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& ru
   if (!run.merge_exchanges && !transfers.any) {
     notes.emplace_back("merge_exchanges changes nothing: no tensor or output is off the chip");
   }
-  if (run.replicas == 1 && std::ranges::any_of(graph.supplies, &Supply::is_sharded)) {
+  if (run.replicas == 1 && std::ranges::any_of(graph.source_traits, &SourceTraits::is_sharded)) {
     notes.emplace_back("sharded splits nothing: it needs several replicas");
   }
   note_idle_slicing(graph, run, transfers, notes);

@@ -5,7 +5,7 @@
 
 namespace tilesim {
 
-/// A note for each setting that differs from its default, but has nothing to act on in this graph.
+/// Warns of each setting that differs from its default but has no effect on this graph.
 /// The graph has its loads, stores and slices already.
 std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& run);
 

@@ -7,9 +7,9 @@ namespace tilesim {
 /// The most that one transfer should put on the IO tiles. A load and a store may be there at once,
 /// each with a buffer for its messages.
 inline Bytes io_budget(const RunSettings& run, const Machine& machine) {
-  constexpr Count tenants = 4;
+  constexpr Count buffers_at_once = 4;
   const Bytes room = std::max(machine.tile.memory - machine.overhead.stack, Bytes(0));
-  return Bytes(std::max(room.count() / tenants, vector_word_bytes)) * run.io_tiles;
+  return Bytes(std::max(room.count() / buffers_at_once, vector_word_bytes)) * run.io_tiles;
 }
 
 }  // namespace tilesim

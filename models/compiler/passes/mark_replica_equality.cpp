@@ -1,3 +1,6 @@
+#include "models/compiler/ir/builder.hpp"
+#include "models/compiler/ops/collective.hpp"
+#include "models/compiler/ops/with_casts.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
 
@@ -6,7 +9,7 @@ namespace {
 
 std::vector<bool> equality_of_results(const Op& op, const std::vector<bool>& of_inputs,
                                       AcrossReplicas across) {
-  if (op.role == Role::Exchange) {
+  if (op.category == OpCategory::Exchange) {
     return op.exchange.replica_equality(of_inputs);
   }
   const bool is_equal = across == AcrossReplicas::No
@@ -15,14 +18,13 @@ std::vector<bool> equality_of_results(const Op& op, const std::vector<bool>& of_
   return std::vector<bool>(op.results.size(), is_equal);
 }
 
-AcrossReplicas across_replicas(const Op& op, const Catalogue& catalogue) {
-  return op.role == Role::Planned ? catalogue[op.definition].kind->across_replicas
-                                  : AcrossReplicas::No;
+AcrossReplicas across_replicas(const Op& op) {
+  return op.operation ? op.operation->across_replicas() : AcrossReplicas::No;
 }
 
 /// Marks each result by its op's inputs. Returns whether some state turned out to differ between
 /// the replicas, so that its readers must be marked again.
-bool mark_results(Graph& graph, std::span<const OpId> order, const Catalogue& catalogue) {
+bool mark_results(Graph& graph, std::span<const OpId> order) {
   bool is_stale = false;
   for (const OpId id : order) {
     const Op& op = graph[id];
@@ -30,12 +32,11 @@ bool mark_results(Graph& graph, std::span<const OpId> order, const Catalogue& ca
     for (const ValueId input : op.inputs) {
       of_inputs.push_back(graph[input].is_replica_equal);
     }
-    const std::vector<bool> of_results =
-        equality_of_results(op, of_inputs, across_replicas(op, catalogue));
+    const std::vector<bool> of_results = equality_of_results(op, of_inputs, across_replicas(op));
     for (std::size_t i = 0; i < of_results.size(); ++i) {
       graph[op.results[i]].is_replica_equal = of_results[i];
     }
-    if (op.role == Role::Update && of_inputs.front() && !of_results.front()) {
+    if (op.category == OpCategory::Update && of_inputs.front() && !of_results.front()) {
       graph[op.inputs.front()].is_replica_equal = false;
       is_stale = true;
     }
@@ -45,21 +46,24 @@ bool mark_results(Graph& graph, std::span<const OpId> order, const Catalogue& ca
 
 }  // namespace
 
-Graph mark_replica_equality(Graph graph, Count replicas, Catalogue& catalogue) {
+Graph mark_replica_equality(Graph graph, Count replicas) {
+  ir::Builder builder(graph);
   // Any tensor but a weight stands for each replica's own data, whatever values it is given here.
   for (Value& value : graph.values) {
     value.is_replica_equal =
-        replicas == 1 || (value.portion && graph.supplies[value.portion->tensor].is_weight);
+        replicas == 1 || (value.portion && graph.source_traits[value.portion->tensor].is_weight);
   }
   const std::vector<OpId> order = runnable_ops(graph);
   for (bool is_stale = replicas > 1; is_stale;) {
-    is_stale = mark_results(graph, order, catalogue);
+    is_stale = mark_results(graph, order);
   }
   for (const OpId id : order) {
-    Op& op = graph[id];
-    if (across_replicas(op, catalogue) != AcrossReplicas::No &&
-        graph[op.inputs.front()].is_replica_equal) {
-      op.definition = catalogue.reread(op.definition, inputs_of(graph, op.inputs));
+    const Op& op = graph[id];
+    if (across_replicas(op) != AcrossReplicas::No && graph[op.inputs.front()].is_replica_equal) {
+      CollectiveAttributes local =
+          dynamic_cast<const Collective&>(without_casts(*op.operation)).attributes();
+      local.is_local = true;
+      builder.set_operation(id, make_operation(local, op.operation->input_types()));
     }
   }
   return graph;

@@ -29,12 +29,12 @@ class Merger {
     std::vector<OpId> members;
     std::set<OpId> views_after;
     std::vector<Unit> trailing;
-    std::set<ValueId> written;  ///< Or overwritten, or viewed after that.
+    std::set<ValueId> written;  ///< Values that the run writes or overwrites, and their views.
   };
 
   void add(const Unit& unit) {
     const OpId id = unit.front();
-    const bool is_exchange = m_graph[id].role == Role::Exchange;
+    const bool is_exchange = m_graph[id].category == OpCategory::Exchange;
     if (!m_graph[id].is_view && (!is_exchange || closes_run(m_graph[id]))) {
       close();
     }
@@ -77,11 +77,11 @@ class Merger {
     std::ranges::move(run.trailing, std::back_inserter(m_order));
   }
 
-  /// The order is final, so the members' constraints have done their work.
+  /// The order is final, so the joined op needs none of its members' ordering constraints.
   OpId join(std::span<const OpId> members) {
     const Op& last = m_graph[members.back()];
     Op joined{{}, {}, last.origin};
-    joined.role = Role::Exchange;
+    joined.category = OpCategory::Exchange;
     joined.context = last.context;
     joined.slice = last.slice;
     for (const OpId id : members) {

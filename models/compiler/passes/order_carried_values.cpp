@@ -6,7 +6,7 @@ namespace tilesim {
 namespace {
 
 /// The parts of one turn of the step loop.
-enum class Shift : std::uint8_t { Stores, Loads, Work, EarlyOutputs, Hops, Inputs, Outputs };
+enum class TurnPart : std::uint8_t { Stores, Loads, Work, EarlyOutputs, Hops, Inputs, Outputs };
 
 /// Whether a value lies in the memory of a carried one, as a view of it does.
 bool lies_in_carried(const Graph& graph, ValueId value) {
@@ -27,29 +27,31 @@ bool lies_in_carried(const Graph& graph, ValueId value) {
   return false;
 }
 
-Shift shift_of(const Graph& graph, const Op& op, const std::vector<std::vector<OpId>>& readers) {
+TurnPart turn_part_of(const Graph& graph, const Op& op,
+                      const std::vector<std::vector<OpId>>& readers) {
   const auto writes_carried = [&](const Op& writer) {
     return !writer.results.empty() && graph[writer.results.front()].is_carried;
   };
   const TaskKind kind = kind_of(graph, op);
   if (kind == TaskKind::HostStore && graph[op.inputs.front()].is_carried &&
       graph[op.inputs.front()].place.tiles == TileGroup::Io) {
-    return Shift::Stores;
+    return TurnPart::Stores;
   }
   if (kind == TaskKind::HostLoad) {
     const auto feeds_next_turn = [&](OpId reader) {
       return kind_of(graph, graph[reader]) == TaskKind::ToCompute && writes_carried(graph[reader]);
     };
-    return std::ranges::any_of(readers[index(op.results.front())], feeds_next_turn) ? Shift::Loads
-                                                                                    : Shift::Work;
+    return std::ranges::any_of(readers[index(op.results.front())], feeds_next_turn)
+               ? TurnPart::Loads
+               : TurnPart::Work;
   }
   if (!writes_carried(op)) {
-    return Shift::Work;
+    return TurnPart::Work;
   }
   if (kind == TaskKind::ToIo) {
-    return lies_in_carried(graph, op.inputs.front()) ? Shift::EarlyOutputs : Shift::Outputs;
+    return lies_in_carried(graph, op.inputs.front()) ? TurnPart::EarlyOutputs : TurnPart::Outputs;
   }
-  return kind == TaskKind::ToCompute ? Shift::Inputs : Shift::Hops;
+  return kind == TaskKind::ToCompute ? TurnPart::Inputs : TurnPart::Hops;
 }
 
 }  // namespace
@@ -57,22 +59,22 @@ Shift shift_of(const Graph& graph, const Op& op, const std::vector<std::vector<O
 Ordered order_carried_values(Ordered ordered) {
   const Graph& graph = ordered.graph;
   const std::vector<std::vector<OpId>> readers = graph.readers();
-  std::map<Shift, std::vector<Unit>> shifts;
+  std::map<TurnPart, std::vector<Unit>> parts;
   Unit hops;
   for (Unit& unit : std::exchange(ordered.order, {})) {
-    const Shift shift = shift_of(graph, graph[unit.front()], readers);
-    if (shift == Shift::Hops) {
+    const TurnPart part = turn_part_of(graph, graph[unit.front()], readers);
+    if (part == TurnPart::Hops) {
       hops.push_back(unit.front());
     } else {
-      shifts[shift].push_back(std::move(unit));
+      parts[part].push_back(std::move(unit));
     }
   }
   // They cross the links together. The last stage's come first, to free their buffers.
   std::ranges::stable_sort(hops, std::greater{}, [&](OpId id) { return graph[id].lag; });
   if (!hops.empty()) {
-    shifts[Shift::Hops] = {hops};
+    parts[TurnPart::Hops] = {hops};
   }
-  for (auto& [shift, units] : shifts) {
+  for (auto& [part, units] : parts) {
     std::ranges::move(units, std::back_inserter(ordered.order));
   }
   return ordered;

@@ -14,18 +14,18 @@ using Chain = std::vector<Count>;
 class SliceOrderer {
  public:
   SliceOrderer(const Ordered& base, const BatchSerialisation& batch,
-               std::span<const SliceSeat> seats)
+               std::span<const SlicePosition> positions)
       : m_base(base),
         m_batch(batch),
         m_dependencies(dependencies_of(base.graph, base.order)),
         m_ranks(base.order.size()),
-        m_wishes(base.order.size()) {
+        m_followers(base.order.size()) {
     for (Count unit = 0; unit < std::ssize(base.order); ++unit) {
-      const SliceSeat& seat = seats[index(base.order[unit].front())];
-      m_ranks[unit] = {seat.section, op_of(unit).slice.value_or(batch.factor),
-                       seat.position.value_or(unit), unit};
-      if (seat.position) {
-        m_chains[{seat.section, *op_of(unit).slice}].push_back(unit);
+      const SlicePosition& own = positions[index(base.order[unit].front())];
+      m_ranks[unit] = {own.section, op_of(unit).slice.value_or(batch.factor),
+                       own.position.value_or(unit), unit};
+      if (own.position) {
+        m_chains[{own.section, *op_of(unit).slice}].push_back(unit);
       }
     }
   }
@@ -38,7 +38,7 @@ class SliceOrderer {
         push_transfers_outwards(chain);
       }
       for (std::size_t i = 1; i < chain.size(); ++i) {
-        m_wishes[chain[i - 1]].push_back(chain[i]);
+        m_followers[chain[i - 1]].push_back(chain[i]);
       }
       const auto earlier = m_chains.find({name.first, name.second - 1});
       if (overlaps && earlier != m_chains.end()) {
@@ -86,34 +86,35 @@ class SliceOrderer {
 
   /// The later slice's input arrives before the earlier one's output leaves, or before its work.
   void interleave(const Chain& earlier, const Chain& later) {
-    const auto wish = [&](TaskKind last_of_later, const auto& is_first_of_earlier) {
+    const auto prefer = [&](TaskKind last_of_later, const auto& is_first_of_earlier) {
       const auto before = std::find_if(later.rbegin(), later.rend(),
                                        [&](Count unit) { return is_among(unit, {last_of_later}); });
       const auto after = std::ranges::find_if(earlier, is_first_of_earlier);
       if (before != later.rend() && after != earlier.end()) {
-        m_wishes[*before].push_back(*after);
+        m_followers[*before].push_back(*after);
       }
     };
-    wish(ToCompute, [&](Count unit) { return is_among(unit, {ToIo}); });
+    prefer(ToCompute, [&](Count unit) { return is_among(unit, {ToIo}); });
     if (m_batch.schedule == SliceSchedule::OverlapOnCompute) {
-      wish(RemoteLoad,
-           [&](Count unit) { return !is_among(unit, {RemoteLoad, ToCompute, ToIo, RemoteStore}); });
+      prefer(RemoteLoad, [&](Count unit) {
+        return !is_among(unit, {RemoteLoad, ToCompute, ToIo, RemoteStore});
+      });
     }
   }
 
-  /// Kahn's algorithm by rank. A wish gives way only where the data would otherwise wait for ever.
+  /// Kahn's algorithm by rank. A preferred order gives way only where it would deadlock.
   std::vector<Unit> sorted() const {
     std::vector<Count> needs(m_ranks.size());
-    std::vector<Count> wishes(m_ranks.size());
+    std::vector<Count> leaders(m_ranks.size());
     for (Count unit = 0; unit < std::ssize(m_ranks); ++unit) {
       needs[unit] = static_cast<Count>(boost::in_degree(unit, m_dependencies));
-      std::ranges::for_each(m_wishes[unit], [&](Count next) { ++wishes[next]; });
+      std::ranges::for_each(m_followers[unit], [&](Count next) { ++leaders[next]; });
     }
-    std::set<std::pair<bool, Rank>> ready;  // Those that are still wished later come last.
+    std::set<std::pair<bool, Rank>> ready;  // Those with leaders still to run come last.
     const auto offer = [&](Count unit) {
       if (needs[unit] == 0) {
         ready.erase({true, m_ranks[unit]});
-        ready.emplace(wishes[unit] > 0, m_ranks[unit]);
+        ready.emplace(leaders[unit] > 0, m_ranks[unit]);
       }
     };
     for (Count unit = 0; unit < std::ssize(m_ranks); ++unit) {
@@ -124,8 +125,8 @@ class SliceOrderer {
       const Count unit = ready.extract(ready.begin()).value().second.back();
       order.push_back(m_base.order[unit]);
       needs[unit] = -1;
-      for (const Count next : m_wishes[unit]) {
-        --wishes[next];
+      for (const Count next : m_followers[unit]) {
+        --leaders[next];
         offer(next);
       }
       for (const auto next :
@@ -141,7 +142,7 @@ class SliceOrderer {
   const BatchSerialisation& m_batch;
   Dependencies m_dependencies;
   std::vector<Rank> m_ranks;                          ///< By unit.
-  std::vector<std::vector<Count>> m_wishes;           ///< By unit: those that should follow it.
+  std::vector<std::vector<Count>> m_followers;        ///< By unit: those that preferably follow it.
   std::map<std::pair<Count, Count>, Chain> m_chains;  ///< By section and slice.
 };
 
@@ -151,13 +152,13 @@ Ordered order_slices(Ordered base, const BatchSerialisation& batch) {
   if (batch.schedule == SliceSchedule::Scheduler) {
     return base;
   }
-  const std::vector<SliceSeat> seats = match_slices(base.graph, base.order, batch.factor);
-  for (std::size_t op = 0; op < seats.size(); ++op) {
-    if (!seats[op].position) {
+  const std::vector<SlicePosition> positions = match_slices(base.graph, base.order, batch.factor);
+  for (std::size_t op = 0; op < positions.size(); ++op) {
+    if (!positions[op].position) {
       base.graph.ops[op].slice.reset();
     }
   }
-  base.order = SliceOrderer(base, batch, seats).run();
+  base.order = SliceOrderer(base, batch, positions).run();
   return base;
 }
 

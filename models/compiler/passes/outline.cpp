@@ -33,7 +33,7 @@ std::set<OpId> ops_on_state(const Graph& graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   std::set<OpId> ops;
   for (const Op& op : graph.ops) {
-    if (op.role != Role::Update) {
+    if (op.category != OpCategory::Update) {
       continue;
     }
     for (const ValueId value : graph.with_views(op.inputs.front(), readers)) {
@@ -49,19 +49,20 @@ std::set<OpId> ops_on_state(const Graph& graph) {
 std::vector<BlockItem> items_of(const Schedule& schedule) {
   const Graph& graph = schedule.graph;
   const std::set<OpId> on_state = ops_on_state(graph);
-  std::map<std::tuple<DefinitionId, Context, Count, std::optional<Count>>, Count> tokens;
+  std::map<std::tuple<SharedOperation, ExecutionContext, Count, std::optional<Count>>, Count>
+      tokens;
   std::vector<std::optional<std::pair<Count, Count>>> last_mentions(graph.values.size());
   std::vector<BlockItem> items;
   for (const Unit& unit : schedule.order) {
     const Op& op = graph[unit.front()];
     const Count position = std::ssize(items);
     BlockItem& item = items.emplace_back();
-    if (op.role != Role::Planned || unit.size() > 1 || op.results.empty() ||
+    if (op.category != OpCategory::Compute || unit.size() > 1 || op.results.empty() ||
         on_state.contains(unit.front())) {
       continue;
     }
     item.token =
-        tokens.try_emplace({op.definition, op.context, op.lag, op.slice}, std::ssize(tokens))
+        tokens.try_emplace({op.operation, op.context, op.lag, op.slice}, std::ssize(tokens))
             .first->second;
     Count operand = 0;
     for (const ValueId input : op.inputs) {
@@ -114,7 +115,7 @@ class OutliningTrade {
 
   /// A product, a convolution or a norm.
   bool is_large(const Op& op) const {
-    const std::string_view kind = m_schedule.definition_of(op).kind->name;
+    const std::string_view kind = op.operation->name();
     return kind == "matmul" || kind == "sparse_fc" || kind == "conv" || kind == "layer_norm" ||
            kind == "softmax";
   }
@@ -214,7 +215,7 @@ class Outliner {
   Op call_op(Count start, const Boundary& boundary, std::span<const Count> results) const {
     const Op& first = m_graph[m_schedule.order[start].front()];
     Op call{first.name, first.family, first.origin};
-    call.role = Role::Call;
+    call.category = OpCategory::Call;
     call.callee = std::ssize(m_functions);
     call.inputs = boundary.arguments;
     for (const Count position : results) {

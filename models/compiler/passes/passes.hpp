@@ -1,20 +1,26 @@
 #pragma once
 
-#include "models/compiler/passes/catalogue.hpp"
+#include "models/compiler/ir/source.hpp"
 #include "models/compiler/passes/settings.hpp"
 
 /// The passes from a workload's graph to what one step runs, in their order. Each is in the file of
 /// its name, and throws an InputError for a setting that it cannot honour.
 namespace tilesim {
 
-/// Gives each op a context: the one that it asks for, or else that of its inputs or its readers.
+/// Chooses the plan of each sparse layer. That gives the types and values of the layer's own
+/// weights, which are among the sources, and the type of its packed gradient. `machine` has only
+/// the tiles that compute.
+Graph plan_sparse_layers(Graph graph, std::span<Source> sources, const Machine& machine);
+
+/// Gives each op a chip, phase and stage: those that the user states, or else those of its inputs
+/// or its readers.
 Graph place(Graph graph, const RunSettings& run);
 
 /// Drops the ops that lead to no output and no side effect. An op's parts stay or go together.
 Graph prune(Graph graph);
 
 /// Turns each op that can run on slices of its batch into one clone per slice.
-Graph serialise_batch(Graph graph, const BatchSerialisation& batch, Catalogue& catalogue);
+Graph serialise_batch(Graph graph, const BatchSerialisation& batch);
 
 /// Adds the ops that write each step's new state over the old, on every chip that reads it.
 Graph add_updates(Graph graph);
@@ -23,11 +29,10 @@ Graph add_updates(Graph graph);
 Graph add_transfers(Graph graph, const RunSettings& run, const Machine& machine);
 
 /// A sharded weight is loaded as one flat share per replica, and all-gathered.
-Graph shard_weights(Graph graph, Count replicas, Catalogue& catalogue);
+Graph shard_weights(Graph graph, Count replicas);
 
 /// Cuts the remote transfers that are too large for one transfer, or for the IO tiles.
-Graph split_transfers(Graph graph, const RunSettings& run, const Machine& machine,
-                      Catalogue& catalogue);
+Graph split_transfers(Graph graph, const RunSettings& run, const Machine& machine);
 
 /// Adds the copies between the IO tiles and the compute tiles.
 Graph route_through_io_tiles(Graph graph);
@@ -39,7 +44,7 @@ Graph add_chip_copies(Graph graph);
 Graph overlap_host(Graph graph);
 
 /// Marks the values that are equal on all replicas, and lets collectives of those work locally.
-Graph mark_replica_equality(Graph graph, Count replicas, Catalogue& catalogue);
+Graph mark_replica_equality(Graph graph, Count replicas);
 
 /// Makes an op that overwrites an input wait for all the other readers of that memory.
 Graph order_overwrites(Graph graph);
@@ -51,7 +56,7 @@ struct Ordered {
 };
 
 /// Gives every slice the order of slice 0, and in the overlapping modes interleaves the slices.
-/// Ops that have no twins lose their slice number.
+/// An op with no counterpart in the other slices loses its slice number.
 Ordered order_slices(Ordered base, const BatchSerialisation& batch);
 
 /// Puts whatever writes a carried value after all that reads it, as the step loop needs.

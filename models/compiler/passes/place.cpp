@@ -6,6 +6,7 @@
 
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
+#include "models/core/wording.hpp"
 
 namespace tilesim {
 namespace {
@@ -15,12 +16,12 @@ namespace {
   throw InputError(op.origin, fmt::format("ops.{}: {}", op.name, problem), remedy);
 }
 
-std::pair<Count, Count> moment_of(const Context& context) {
+std::pair<Count, Count> moment_of(const ExecutionContext& context) {
   return {context.execution_phase, context.stage};
 }
 
 /// What an op asks for, with the rest as in `usual`. A stage has the chip of its number.
-Context completed(const Placement& asked, const Context& usual) {
+ExecutionContext completed(const Placement& asked, const ExecutionContext& usual) {
   return {asked.chip.value_or(asked.stage.value_or(usual.chip)),
           asked.execution_phase.value_or(usual.execution_phase), asked.stage.value_or(usual.stage)};
 }
@@ -38,33 +39,34 @@ std::vector<OpId> awaited_by(const Graph& graph, const Op& op) {
 
 bool reads_data(const Graph& graph, const Op& op) {
   return std::ranges::any_of(op.inputs, [&](ValueId input) {
-    return graph[input].portion && !graph.supplies[graph[input].portion->tensor].is_weight;
+    return graph[input].portion && !graph.source_traits[graph[input].portion->tensor].is_weight;
   });
 }
 
-/// Forwards, an op follows the latest op that it waits for, and data enter at 0. Backwards, an op
-/// that works on weights alone joins its earliest reader.
+/// A forward sweep gives each op the context of the latest op that it waits for, and context 0 if
+/// it only reads input data. A backward sweep then moves ops on weights alone to their first
+/// reader.
 void assign_contexts(Graph& graph) {
   const std::vector<OpId> order = runnable_ops(graph);
-  std::vector<bool> is_settled(graph.ops.size());
+  std::vector<bool> is_placed(graph.ops.size());
   for (const OpId id : order) {
     Op& op = graph[id];
-    std::optional<Context> latest;
+    std::optional<ExecutionContext> latest;
     for (const OpId earlier : awaited_by(graph, op)) {
-      const Context& context = graph[earlier].context;
-      if (is_settled[index(earlier)] && (!latest || moment_of(context) > moment_of(*latest))) {
+      const ExecutionContext& context = graph[earlier].context;
+      if (is_placed[index(earlier)] && (!latest || moment_of(context) > moment_of(*latest))) {
         latest = context;
       }
     }
-    const bool asks = op.asked.chip || op.asked.execution_phase || op.asked.stage;
-    is_settled[index(id)] = latest || asks || reads_data(graph, op);
-    op.context = completed(op.asked, latest.value_or(Context{}));
+    const bool asks = op.requested.chip || op.requested.execution_phase || op.requested.stage;
+    is_placed[index(id)] = latest || asks || reads_data(graph, op);
+    op.context = completed(op.requested, latest.value_or(ExecutionContext{}));
   }
   std::vector<bool> has_reader(graph.ops.size());
   for (const OpId id : std::views::reverse(order)) {
     for (const OpId earlier : awaited_by(graph, graph[id])) {
-      Context& context = graph[earlier].context;
-      if (!is_settled[index(earlier)] &&
+      ExecutionContext& context = graph[earlier].context;
+      if (!is_placed[index(earlier)] &&
           (!has_reader[index(earlier)] || moment_of(graph[id].context) <= moment_of(context))) {
         context = graph[id].context;
         has_reader[index(earlier)] = true;
@@ -75,7 +77,7 @@ void assign_contexts(Graph& graph) {
 
 void check_order(const Graph& graph, const Op& op) {
   for (const OpId id : awaited_by(graph, op)) {
-    const Context& earlier = graph[id].context;
+    const ExecutionContext& earlier = graph[id].context;
     const bool by_stage = earlier.stage > op.context.stage;
     if (by_stage || earlier.execution_phase > op.context.execution_phase) {
       const char* key = by_stage ? "stage" : "execution_phase";
@@ -89,7 +91,7 @@ void check_order(const Graph& graph, const Op& op) {
 }
 
 void check_contexts(const Graph& graph) {
-  std::map<std::string_view, Context> of_group;
+  std::map<std::string_view, ExecutionContext> of_group;
   const auto has_phase = [](const Op& op) { return op.context.execution_phase > 0; };
   const bool has_phases = std::ranges::any_of(graph.ops, has_phase);
   for (const Op& op : graph.ops) {

@@ -7,7 +7,7 @@ namespace {
 
 Op copy_beside(const Op& exchange, ValueId from, ValueId to) {
   Op copy{exchange.name, exchange.family, exchange.origin};
-  copy.role = Role::Copy;
+  copy.category = OpCategory::Copy;
   copy.inputs = {from};
   copy.results = {to};
   copy.context = exchange.context;
@@ -36,7 +36,7 @@ Graph route_through_io_tiles(Graph graph) {
   std::map<OpId, OpId> copy_after;  // By load.
   for (const OpId id : graph.op_ids()) {
     Op op = graph[id];
-    if (op.role != Role::Exchange || op.exchange[0].place.tiles != TileGroup::Io) {
+    if (op.category != OpCategory::Exchange || op.exchange[0].place.tiles != TileGroup::Io) {
       continue;
     }
     const bool loads = op.exchange[0].direction == Direction::In;

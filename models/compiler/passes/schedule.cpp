@@ -5,24 +5,24 @@
 #include "models/compiler/passes/idle_settings.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
+#include "models/core/wording.hpp"
 
 namespace tilesim {
 namespace {
 
-Graph transformed(Graph graph, Catalogue& catalogue, const RunSettings& run,
-                  const Machine& machine) {
+Graph transformed(Graph graph, const RunSettings& run, const Machine& machine) {
   graph = place(prune(std::move(graph)), run);
   if (run.batch.factor > 1) {
-    graph = serialise_batch(std::move(graph), run.batch, catalogue);
+    graph = serialise_batch(std::move(graph), run.batch);
   }
   graph = prune(add_transfers(add_updates(std::move(graph)), run, machine));
-  graph = shard_weights(std::move(graph), run.replicas, catalogue);
-  graph = split_transfers(std::move(graph), run, machine, catalogue);
+  graph = shard_weights(std::move(graph), run.replicas);
+  graph = split_transfers(std::move(graph), run, machine);
   graph = add_chip_copies(route_through_io_tiles(std::move(graph)));
   if (run.overlaps_host()) {
     graph = overlap_host(std::move(graph));
   }
-  return mark_replica_equality(order_overwrites(std::move(graph)), run.replicas, catalogue);
+  return mark_replica_equality(order_overwrites(std::move(graph)), run.replicas);
 }
 
 Count sliced_ops(const Graph& graph) {
@@ -31,16 +31,9 @@ Count sliced_ops(const Graph& graph) {
 
 }  // namespace
 
-TaskKind Schedule::kind_of(const Op& op) const {
-  const bool is_collective =
-      op.role == Role::Planned && definition_of(op).kind->across_replicas != AcrossReplicas::No;
-  return is_collective ? TaskKind::Collective : tilesim::kind_of(graph, op);
-}
-
-Schedule make_schedule(Graph graph, Catalogue catalogue, const RunSettings& run,
-                       const Machine& machine) {
+Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machine) {
   Schedule schedule;
-  Ordered ordered{transformed(std::move(graph), catalogue, run, machine), {}};
+  Ordered ordered{transformed(std::move(graph), run, machine), {}};
   schedule.notes = idle_settings(ordered.graph, run);
   ordered.order = best_order(ordered.graph);
   if (const Count sliced = sliced_ops(ordered.graph); sliced > 0) {
@@ -60,7 +53,6 @@ Schedule make_schedule(Graph graph, Catalogue catalogue, const RunSettings& run,
   }
   schedule.graph = std::move(ordered.graph);
   schedule.order = std::move(ordered.order);
-  schedule.definitions = std::move(catalogue).definitions();
   return schedule;
 }
 

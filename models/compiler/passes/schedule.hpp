@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/compiler/passes/catalogue.hpp"
+#include "models/compiler/ir/graph.hpp"
 #include "models/compiler/passes/settings.hpp"
 
 namespace tilesim {
@@ -9,17 +9,12 @@ namespace tilesim {
 struct Schedule {
   Graph graph;
   std::vector<Unit> order;
-  std::vector<Definition> definitions;
   Count chips = 1;
   Count lag = 0;  ///< The largest of any op.
   std::vector<std::string> notes{};
-
-  const Definition& definition_of(const Op& op) const { return definitions[index(op.definition)]; }
-  TaskKind kind_of(const Op& op) const;
 };
 
-/// Runs the passes over a workload's graph, whose ops are defined in the catalogue.
-Schedule make_schedule(Graph graph, Catalogue catalogue, const RunSettings& run,
-                       const Machine& machine);
+/// Runs the passes over a workload's graph.
+Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machine);
 
 }  // namespace tilesim

@@ -3,9 +3,14 @@
 
 #include <fmt/core.h>
 
+#include "models/compiler/ops/pointwise.hpp"
+#include "models/compiler/ops/reduce.hpp"
+#include "models/compiler/ops/views.hpp"
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
 #include "models/core/limits.hpp"
+#include "models/core/wording.hpp"
 
 namespace tilesim {
 namespace {
@@ -35,14 +40,14 @@ using Slices = std::vector<ValueId>;
 /// The original ops stay in the graph until the end. A whole value keeps its number.
 class Slicer {
  public:
-  Slicer(Graph graph, const BatchSerialisation& batch, Catalogue& catalogue)
+  Slicer(Graph graph, const BatchSerialisation& batch)
       : m_graph(std::move(graph)),
         m_batch(batch),
-        m_catalogue(catalogue),
+        m_builder(m_graph),
         m_originals(std::ssize(m_graph.ops)),
         m_batch_axes(m_graph.values.size()) {
-    for (std::size_t tensor = 0; tensor < m_graph.supplies.size(); ++tensor) {
-      m_batch_axes[tensor] = m_graph.supplies[tensor].batch_axis;
+    for (std::size_t tensor = 0; tensor < m_graph.source_traits.size(); ++tensor) {
+      m_batch_axes[tensor] = m_graph.source_traits[tensor].batch_axis;
     }
   }
 
@@ -74,12 +79,12 @@ class Slicer {
 
   struct Choice {
     Slicing slicing;
-    std::vector<Count> sizes;  ///< Of each input that is cut.
-    std::optional<Cut> result;
+    std::vector<Count> sizes;                 ///< Of each input that is cut.
+    std::vector<std::optional<Cut>> results;  ///< None for a partial result.
   };
 
-  /// With the parts blanked whose change does not join the slices.
-  Context boundary_of(const Context& context) const {
+  /// The parts of a context in which a change makes the slices join. The others are 0.
+  ExecutionContext boundary_of(const ExecutionContext& context) const {
     return {m_batch.concat_on_chip ? context.chip : 0,
             m_batch.concat_on_phase ? context.execution_phase : 0,
             m_batch.concat_on_stage ? context.stage : 0};
@@ -103,7 +108,8 @@ class Slicer {
     return cut;
   }
 
-  /// The inputs that have a batch. The one that leads is already in slices, or else has most axes.
+  /// The inputs that have a batch, in the order in which to try cutting along it: those that are
+  /// sliced already come first, and then those with most axes.
   std::vector<std::size_t> leads_of(const Op& op) const {
     std::vector<std::size_t> leads;
     for (std::size_t i = 0; i < op.inputs.size(); ++i) {
@@ -119,26 +125,37 @@ class Slicer {
 
   std::optional<Choice> choice_led_by(const Op& op, std::size_t lead) const {
     const ValueId input = op.inputs[lead];
-    std::optional<Slicing> slicing =
-        m_catalogue[op.definition].operation->slicing(lead, *m_batch_axes[index(input)]);
+    std::optional<Slicing> slicing = op.operation->slicing(lead, *m_batch_axes[index(input)]);
     if (!slicing || !op.group.empty()) {
       return std::nullopt;
     }
     const Cut cut = cut_of(input);
     Choice choice{std::move(*slicing), cut.sizes, {}};
-    if (const std::optional<Count> axis = choice.slicing.result_axis) {
-      // A reshape may merge the batch with what follows it, or split it.
-      const Count from = m_graph[input].type.shape[cut.axis];
-      const Count to = m_graph[op.results.front()].type.shape[*axis];
-      choice.result = {*axis, {}};
-      for (const Count size : cut.sizes) {
-        if (scaled(size, to, from) != scaled_up(size, to, from)) {
-          return std::nullopt;
-        }
-        choice.result->sizes.push_back(scaled(size, to, from));
+    for (std::size_t i = 0; i < op.results.size(); ++i) {
+      const std::optional<Count> axis = choice.slicing.result_axes[i];
+      choice.results.push_back(axis ? cut_of_result(input, cut, op.results[i], *axis)
+                                    : std::nullopt);
+      if (axis && !choice.results.back()) {
+        return std::nullopt;
       }
     }
     return choice;
+  }
+
+  /// A reshape may merge the batch with the axes after it, or split it, so the sizes are scaled.
+  /// None if they do not come out whole.
+  std::optional<Cut> cut_of_result(ValueId input, const Cut& cut, ValueId result,
+                                   Count axis) const {
+    const Count from = m_graph[input].type.shape[cut.axis];
+    const Count to = m_graph[result].type.shape[axis];
+    Cut scaled_cut{axis, {}};
+    for (const Count size : cut.sizes) {
+      if (scaled(size, to, from) != scaled_up(size, to, from)) {
+        return std::nullopt;
+      }
+      scaled_cut.sizes.push_back(scaled(size, to, from));
+    }
+    return scaled_cut;
   }
 
   void add(OpId id, const Op& op) {
@@ -151,21 +168,23 @@ class Slicer {
     }
     std::ranges::for_each(op.inputs, [&](ValueId input) { join(input); });
     follow_clones(m_graph[id]);
-    if (!leads.empty() && !op.results.empty()) {
-      pass_batch_on(op.inputs[leads.front()], op);
-    } else if (const auto axis = m_catalogue[op.definition].operation->new_batch_axis();
+    if (!leads.empty()) {
+      for (const ValueId result : op.results) {
+        pass_batch_on(op.inputs[leads.front()], result);
+      }
+    } else if (const auto axis = op.operation->new_batch_axis();
                axis && m_graph[op.results.front()].type.shape[*axis] >= m_batch.factor) {
       m_batch_axes[index(op.results.front())] = axis;
     }
   }
 
-  /// An op that needs the whole batch may still give one, which can be sliced again.
-  void pass_batch_on(ValueId input, const Op& op) {
+  /// An op that cannot be sliced may still keep the batch axis, so that later ops can be.
+  void pass_batch_on(ValueId input, ValueId result) {
     const Count axis = *m_batch_axes[index(input)];
     const Shape& from = m_graph[input].type.shape;
-    const Shape& to = m_graph[op.results.front()].type.shape;
+    const Shape& to = m_graph[result].type.shape;
     if (from.size() == to.size() && from[axis] == to[axis]) {
-      m_batch_axes[index(op.results.front())] = axis;
+      m_batch_axes[index(result)] = axis;
     }
   }
 
@@ -196,62 +215,73 @@ class Slicer {
       inputs.push_back(axis ? slices_of(op.inputs[i], {*axis, choice.sizes}, op)
                             : Slices(m_batch.factor, join(op.inputs[i])));
     }
-    const ValueId whole = op.results.front();
-    Slices results;
+    std::vector<Slices> results(op.results.size());
     for (Count slice = 0; slice < m_batch.factor; ++slice) {
-      Value result{.name = m_graph[whole].name, .type = m_graph[whole].type, .slice = slice};
-      if (choice.result) {
-        result.type.shape[choice.result->axis] = choice.result->sizes[slice];
+      const OpId clone = add_clone(op, choice, inputs, slice);
+      m_clones[id].push_back(clone);
+      for (std::size_t i = 0; i < results.size(); ++i) {
+        results[i].push_back(m_graph[clone].results[i]);
       }
-      Op clone = op;
-      clone.slice = slice;
-      clone.signature = std::to_string(index(op.definition));
-      std::ranges::transform(inputs, clone.inputs.begin(),
-                             [&](const Slices& all) { return all[slice]; });
-      clone.definition =
-          m_catalogue.reread(op.definition, inputs_of(m_graph, clone.inputs), result.type.shape);
-      result.is_thin = op.is_view && m_graph[clone.inputs.front()].is_thin;
-      clone.results = {results.emplace_back(m_graph.add(std::move(result)))};
-      follow_clones(clone);
-      const OpId clone_id = m_graph.add(std::move(clone));
-      m_clones[id].push_back(clone_id);
     }
-    if (choice.result) {
-      m_batch_axes[index(whole)] = choice.result->axis;
-      m_sliced.emplace(whole, Sliced{id, *choice.result, std::move(results)});
-    } else {
-      combine(op, results, choice.slicing.combiner);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const ValueId whole = op.results[i];
+      if (const std::optional<Cut>& cut = choice.results[i]) {
+        m_batch_axes[index(whole)] = cut->axis;
+        m_sliced.emplace(whole, Sliced{id, *cut, std::move(results[i])});
+      } else {
+        combine(op, results[i], choice.slicing.combiner, whole);
+      }
     }
   }
 
-  /// A sum runs along with the slices, so that only two partial results are ever live.
-  void combine(Op op, const Slices& partials, std::string_view combiner) {
-    const ValueId whole = op.results.front();
-    Shape shape = m_graph[whole].type.shape;
-    const bool sums = combiner == "add";
+  OpId add_clone(const Op& op, const Choice& choice, std::span<const Slices> inputs, Count slice) {
+    Op clone = op;
+    clone.slice = slice;
+    clone.signature = std::to_string(
+        m_signatures.try_emplace(op.operation, std::ssize(m_signatures)).first->second);
+    std::ranges::transform(inputs, clone.inputs.begin(),
+                           [&](const Slices& all) { return all[slice]; });
+    for (std::size_t i = 0; i < op.results.size(); ++i) {
+      const Value& whole = m_graph[op.results[i]];
+      Value result{.name = whole.name, .type = whole.type, .slice = slice};
+      if (const std::optional<Cut>& cut = choice.results[i]) {
+        result.type.shape[cut->axis] = cut->sizes[slice];
+      }
+      result.is_thin = op.is_view && m_graph[clone.inputs.front()].is_thin;
+      clone.results[i] = m_builder.add_value(std::move(result));
+    }
+    follow_clones(clone);
+    const SharedOperation operation = op.operation->for_slice(m_builder.types_of(clone.inputs),
+                                                              m_builder.types_of(clone.results));
+    return m_builder.add_op(std::move(clone), operation);
+  }
+
+  /// Joins partial results into `whole`. A sum is accumulated slice by slice, so that only two
+  /// partial results are ever live. Any other function reduces a stack of them at the end.
+  void combine(Op op, const Slices& partials, ReduceFunction combiner, ValueId whole) {
+    ReshapeAttributes reshape{m_graph[whole].type.shape};
+    const bool sums = combiner == ReduceFunction::Add;
     if (!sums) {
-      shape.insert(shape.begin(), 1);
+      reshape.shape.insert(reshape.shape.begin(), 1);
     }
     Slices steps;
     for (op.slice = 0; *op.slice < m_batch.factor; ++*op.slice) {
       const ValueId partial = partials[*op.slice];
-      steps.push_back(
-          helper(op, sums && !steps.empty()
-                         ? Helper{"combine", "add", {}, {partial, steps.back()}}
-                         : Helper{"combine", "reshape", {{"shape", shape}}, {partial}}));
+      if (sums && !steps.empty()) {
+        steps.push_back(add_auxiliary_op(m_builder, op, {"combine", {partial, steps.back()}},
+                                         PointwiseAttributes{PointwiseFunction::Add}));
+      } else {
+        steps.push_back(add_auxiliary_op(m_builder, op, {"combine", {partial}}, reshape));
+      }
     }
     op.slice.reset();
     if (sums) {
-      helper(op, {"combine", "reshape", {{"shape", shape}}, {steps.back()}, whole});
+      add_auxiliary_op(m_builder, op, {"combine", {steps.back()}, whole}, reshape);
       return;
     }
-    const ValueId stack = helper(op, {"concat", "concat", {}, steps});
-    const Catalogue::Keys keys{{"fn", std::string(combiner)}, {"dims", std::vector<Count>{0}}};
-    helper(op, {"combine", "reduce", keys, {stack}, whole});
-  }
-
-  ValueId helper(const Op& model, const Helper& written) {
-    return add_helper(m_graph, m_catalogue, model, written);
+    const ValueId stack = add_auxiliary_op(m_builder, op, {"concat", steps}, ConcatAttributes{});
+    add_auxiliary_op(m_builder, op, {"combine", {stack}, whole},
+                     ReduceAttributes{.function = combiner, .dims = {0}});
   }
 
   /// Makes sure that the whole value exists, and returns it.
@@ -260,14 +290,14 @@ class Slicer {
     if (found != m_sliced.end() && !std::exchange(found->second.is_joined, true)) {
       const Sliced& sliced = found->second;
       const Op producer = m_graph[sliced.producer];
-      const Catalogue::Keys keys{{"axis", std::to_string(sliced.cut.axis)}};
-      helper(producer, {"concat", "concat", keys, sliced.slices, value});
+      add_auxiliary_op(m_builder, producer, {"concat", sliced.slices, value},
+                       ConcatAttributes{sliced.cut.axis});
     }
     return value;
   }
 
   Slices slices_of(ValueId value, const Cut& cut, Op reader) {
-    const Context boundary = boundary_of(reader.context);
+    const ExecutionContext boundary = boundary_of(reader.context);
     if (const auto own = m_sliced.find(value);
         own != m_sliced.end() && own->second.cut == cut &&
         boundary_of(m_graph[own->second.producer].context) == boundary) {
@@ -277,11 +307,8 @@ class Slicer {
     const auto [entry, is_new] = m_views.try_emplace({value, cut, reader.context});
     reader.name = m_graph[value].name;
     for (reader.slice = 0; is_new && *reader.slice < m_batch.factor; ++*reader.slice) {
-      const Interval side = cut.side(*reader.slice);
-      const Catalogue::Keys keys{{"axis", std::to_string(cut.axis)},
-                                 {"start", std::to_string(side.begin)},
-                                 {"stop", std::to_string(side.end)}};
-      entry->second.push_back(helper(reader, {"slice", "slice", keys, {join(value)}}));
+      const SliceAttributes slice{cut.axis, cut.side(*reader.slice)};
+      entry->second.push_back(add_auxiliary_op(m_builder, reader, {"slice", {join(value)}}, slice));
       m_graph[entry->second.back()].is_thin = true;
     }
     return entry->second;
@@ -315,7 +342,7 @@ class Slicer {
     for (const auto& [key, slices] : m_views) {
       Value& whole = m_graph[std::get<ValueId>(key)];
       if (!whole.portion || uses[index(std::get<ValueId>(key))] != m_batch.factor ||
-          !can_be_split(m_graph.supplies[whole.portion->tensor])) {
+          !can_be_split(m_graph.source_traits[whole.portion->tensor])) {
         continue;
       }
       for (const ValueId id : slices) {
@@ -331,26 +358,27 @@ class Slicer {
     return is_replaced;
   }
 
-  static bool can_be_split(const Supply& supply) {
-    return !supply.is_weight && !supply.is_state &&
-           (supply.location == Location::Remote ||
-            (supply.location == Location::Chip && !supply.is_mapped));
+  static bool can_be_split(const SourceTraits& traits) {
+    return !traits.is_weight && !traits.is_state &&
+           (traits.location == Location::Remote ||
+            (traits.location == Location::Chip && !traits.is_mapped));
   }
 
   Graph m_graph;
   const BatchSerialisation& m_batch;
-  Catalogue& m_catalogue;
+  ir::Builder m_builder;
   Count m_originals;
   std::vector<std::optional<Count>> m_batch_axes;  ///< By original value.
   std::map<ValueId, Sliced> m_sliced;
   std::map<OpId, std::vector<OpId>> m_clones;
-  std::map<std::tuple<ValueId, Cut, Context>, Slices> m_views;
+  std::map<SharedOperation, Count> m_signatures;  ///< A number for each operation that is sliced.
+  std::map<std::tuple<ValueId, Cut, ExecutionContext>, Slices> m_views;
 };
 
 }  // namespace
 
-Graph serialise_batch(Graph graph, const BatchSerialisation& batch, Catalogue& catalogue) {
-  return Slicer(std::move(graph), batch, catalogue).run();
+Graph serialise_batch(Graph graph, const BatchSerialisation& batch) {
+  return Slicer(std::move(graph), batch).run();
 }
 
 }  // namespace tilesim

@@ -1,5 +1,5 @@
+#include "models/compiler/ir/builder.hpp"
 #include "models/compiler/ops/collective.hpp"
-#include "models/compiler/ops/table.hpp"
 #include "models/compiler/passes/passes.hpp"
 
 namespace tilesim {
@@ -7,7 +7,7 @@ namespace {
 
 /// The value becomes the result of an all-gather. Returns the shard that this reads.
 ValueId gathered_from_shard(Graph& graph, ValueId whole, const Op& load, Count replicas,
-                            Catalogue& catalogue, std::map<std::string, DefinitionId>& gathers) {
+                            ir::Builder& builder) {
   const TensorType type = graph[whole].type;
   Value shard{.name = graph[whole].name,
               .type = shard_of(type, replicas),
@@ -15,34 +15,31 @@ ValueId gathered_from_shard(Graph& graph, ValueId whole, const Op& load, Count r
   shard.portion = {std::exchange(graph[whole].portion, {})->tensor, whole_box(shard.type.shape),
                    true};
 
-  const auto [entry, is_new] = gathers.try_emplace(bracketed(type.shape) += name_of(type.element));
-  if (is_new) {
-    entry->second = catalogue.add({&op_kind("all_gather"), make_shard_gather(type, replicas)});
-  }
   Op gather{load.name, load.family, load.origin};
-  gather.inputs = {graph.add(std::move(shard))};
+  gather.inputs = {builder.add_value(std::move(shard))};
   gather.results = {whole};
-  gather.definition = entry->second;
   gather.context = load.context;
-  return graph[graph.add(std::move(gather))].inputs.front();
+  const CollectiveAttributes attributes{
+      .kind = CollectiveKind::AllGather, .replicas = replicas, .unsharded_shape = type.shape};
+  return graph[builder.add_op_with(std::move(gather), attributes)].inputs.front();
 }
 
 }  // namespace
 
-Graph shard_weights(Graph graph, Count replicas, Catalogue& catalogue) {
-  std::map<std::string, DefinitionId> gathers;  // By type.
+Graph shard_weights(Graph graph, Count replicas) {
+  ir::Builder builder(graph);
   for (const OpId id : replicas > 1 ? graph.op_ids() : std::vector<OpId>{}) {
     Op op = graph[id];
     Count next = 0;
     for (const MultiExchange::ShardingGroup& group : op.exchange.sharding_groups()) {
       Descriptor& descriptor = op.exchange[next++];
       if (descriptor.direction == Direction::Out ||
-          !graph.supplies[descriptor.portion.tensor].is_sharded) {
+          !graph.source_traits[descriptor.portion.tensor].is_sharded) {
         continue;
       }
       for (const Count output : group.outputs) {
         ValueId& result = op.results[output];
-        result = gathered_from_shard(graph, result, op, replicas, catalogue, gathers);
+        result = gathered_from_shard(graph, result, op, replicas, builder);
         descriptor.portion = *graph[result].portion;
         descriptor.is_uniform = false;
       }

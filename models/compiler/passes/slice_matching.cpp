@@ -78,21 +78,21 @@ class Matcher {
       : m_graph(graph),
         m_factor(factor),
         m_readers(graph.readers()),
-        m_seats(graph.ops.size()),
+        m_positions(graph.ops.size()),
         m_is_matched(graph.ops.size()) {}
 
-  std::vector<SliceSeat> run(std::span<const Unit> order) && {
+  std::vector<SlicePosition> run(std::span<const Unit> order) && {
     find_sections(order);
     add_first_fronts();
     while (!m_fronts.empty()) {
       trace(m_fronts.extract(m_fronts.begin()).mapped());
     }
-    for (std::size_t op = 0; op < m_seats.size(); ++op) {
+    for (std::size_t op = 0; op < m_positions.size(); ++op) {
       if (!m_is_matched[op]) {
-        m_seats[op].position.reset();
+        m_positions[op].position.reset();
       }
     }
-    return std::move(m_seats);
+    return std::move(m_positions);
   }
 
  private:
@@ -113,12 +113,12 @@ class Matcher {
       section += slice == 0 && is_closed ? 1 : 0;
       is_closed = slice ? *slice > 0 : is_closed;
       for (const OpId op : unit) {
-        m_seats[index(op)] = {section, slice == 0 ? std::optional(position++) : std::nullopt};
+        m_positions[index(op)] = {section, slice == 0 ? std::optional(position++) : std::nullopt};
       }
     }
   }
 
-  /// Slices end at an op that needs them all, or at stores.
+  /// Matching starts where the slices end: at an op that needs them all, or at their stores.
   void add_first_fronts() {
     std::map<std::string_view, std::vector<ValueId>> stored;
     for (const Op& op : m_graph.ops) {
@@ -141,7 +141,7 @@ class Matcher {
       queue.emplace_back(input, 1);
     }
     std::set<ValueId> seen;
-    std::map<std::pair<Context, std::string_view>, std::map<Count, ValueId>> found;
+    std::map<std::pair<ExecutionContext, std::string_view>, std::map<Count, ValueId>> found;
     while (!queue.empty()) {
       const auto [value, distance] = queue.front();
       queue.pop_front();
@@ -173,7 +173,7 @@ class Matcher {
     return producer ? std::vector{*producer} : std::vector<OpId>{};
   }
 
-  /// The least ambiguous goes first.
+  /// Fronts with the fewest ops to choose among are traced first.
   void add_front(Front front) {
     bool is_whole = std::ssize(front.values) == m_factor;
     for (Count slice = 0; is_whole && slice < m_factor; ++slice) {
@@ -189,7 +189,8 @@ class Matcher {
     }
   }
 
-  /// Looks ever further, until the scores differ or stop growing.
+  /// Whether `challenger` resembles `op` more than `best` does. The comparison goes deeper until
+  /// the scores differ or stop growing.
   bool is_closer(OpId op, OpId challenger, OpId best) const {
     std::pair<Count, Count> before;
     for (Count depth = 1;; ++depth) {
@@ -223,7 +224,7 @@ class Matcher {
         if (const auto twin =
                 twin_among(op, slice, next_to(front.values[slice], front.is_forward))) {
           twins.push_back(*twin);
-          m_seats[index(*twin)] = m_seats[index(op)];
+          m_positions[index(*twin)] = m_positions[index(op)];
           m_is_matched[index(*twin)] = m_is_matched[index(op)] = true;
         }
       }
@@ -247,7 +248,7 @@ class Matcher {
   const Graph& m_graph;
   Count m_factor;
   Readers m_readers;
-  std::vector<SliceSeat> m_seats;
+  std::vector<SlicePosition> m_positions;
   std::vector<bool> m_is_matched;
   std::multimap<std::size_t, Front> m_fronts;
   std::set<Front> m_visited;
@@ -255,7 +256,8 @@ class Matcher {
 
 }  // namespace
 
-std::vector<SliceSeat> match_slices(const Graph& graph, std::span<const Unit> order, Count factor) {
+std::vector<SlicePosition> match_slices(const Graph& graph, std::span<const Unit> order,
+                                        Count factor) {
   return Matcher(graph, factor).run(order);
 }
 

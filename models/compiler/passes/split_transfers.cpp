@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
+#include "models/compiler/ops/views.hpp"
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/io_budget.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/core/limits.hpp"
+#include "models/core/wording.hpp"
 
 namespace tilesim {
 namespace {
@@ -33,8 +36,9 @@ Pieces pieces_of(const TensorType& type, Bytes limit) {
   return pieces;
 }
 
-/// The pieces go one after another. A load's are then joined, and a store's are views.
-void add_pieces(Graph& graph, const Op& whole, Bytes limit, Catalogue& catalogue) {
+/// Replaces a transfer by a series of smaller ones. Loaded pieces are then concatenated, and stored
+/// pieces are slices of the tensor.
+void add_pieces(Graph& graph, const Op& whole, Bytes limit, ir::Builder& builder) {
   const bool loads = whole.inputs.empty();
   const ValueId value = loads ? whole.results.front() : whole.inputs.front();
   const auto [axis, sides] = pieces_of(graph[value].type, limit);
@@ -52,36 +56,33 @@ void add_pieces(Graph& graph, const Op& whole, Bytes limit, Catalogue& catalogue
       part.portion = piece.exchange[0].portion;
       piece.results = {parts.emplace_back(graph.add(std::move(part)))};
     } else {
-      const Catalogue::Keys keys{{"axis", std::to_string(axis)},
-                                 {"start", std::to_string(side.begin)},
-                                 {"stop", std::to_string(side.end)}};
-      const Helper view{fmt::format("piece{}", parts.size()), "slice", keys, {value}};
-      piece.inputs = {parts.emplace_back(add_helper(graph, catalogue, whole, view))};
+      const AuxiliaryOp view{fmt::format("piece{}", parts.size()), {value}};
+      piece.inputs = {
+          parts.emplace_back(add_auxiliary_op(builder, whole, view, SliceAttributes{axis, side}))};
     }
     previous = {graph.add(std::move(piece))};
   }
   if (loads) {
     graph[value].portion.reset();
-    add_helper(graph, catalogue, whole,
-               {"concat", "concat", {{"axis", std::to_string(axis)}}, parts, value});
+    add_auxiliary_op(builder, whole, {"concat", parts, value}, ConcatAttributes{axis});
   }
 }
 
 }  // namespace
 
-Graph split_transfers(Graph graph, const RunSettings& run, const Machine& machine,
-                      Catalogue& catalogue) {
+Graph split_transfers(Graph graph, const RunSettings& run, const Machine& machine) {
+  ir::Builder builder(graph);
   const Bytes largest = machine.remote.largest_transfer;
   const Bytes limit = run.io_tiles > 0 ? std::min(largest, io_budget(run, machine)) : largest;
   const auto is_too_large = [&](const Op& op) {
-    return op.role == Role::Exchange && op.exchange[0].medium == Medium::Remote &&
+    return op.category == OpCategory::Exchange && op.exchange[0].medium == Medium::Remote &&
            graph[op.inputs.empty() ? op.results.front() : op.inputs.front()].type.bytes() > limit;
   };
   std::vector<bool> is_cut(graph.ops.size());
   for (const OpId id : graph.op_ids()) {
     if (is_too_large(graph[id])) {
       const Op whole = graph[id];
-      blaming(whole.origin, whole.name, [&] { add_pieces(graph, whole, limit, catalogue); });
+      blaming(whole.origin, whole.name, [&] { add_pieces(graph, whole, limit, builder); });
       is_cut[index(id)] = true;
     }
   }

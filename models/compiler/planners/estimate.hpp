@@ -5,12 +5,10 @@
 #include <variant>
 #include <vector>
 
+#include "models/compiler/ops/search_options.hpp"
 #include "models/compiler/planners/breakdown.hpp"
 
 namespace tilesim {
-
-/// The share of a tile that a planner may fill with temporaries, unless an op says otherwise.
-inline constexpr double usual_memory_proportion = 0.6;
 
 /// What a planner's closed formulas predict. It lists every phase that the lowered op may have,
 /// and those that it does not price are 0.
@@ -18,15 +16,6 @@ struct Estimate {
   Breakdown cycles;
   Bytes temp_bytes;  ///< On the worst tile.
 };
-
-enum class CostModel : std::uint8_t {
-  Vendor,     ///< PopLibs's formulas, with their quirks.
-  Corrected,  ///< With those mended, and with latency, copies, control and propagation priced.
-};
-
-constexpr std::string_view name_of(CostModel model) {
-  return model == CostModel::Vendor ? "vendor" : "corrected";
-}
 
 /// A planner's choices, for the report. A dot in a name nests it.
 using PlanFact =

@@ -87,7 +87,7 @@ void add_tensor_claims(schedule::Problem& problem, const Graph& graph, std::span
   }
 }
 
-/// What each place costs by which an op starts later.
+/// The cost of delaying an op by one position.
 schedule::Weight urgency_of(const Op& op, Count level) {
   schedule::Weight urgency{.level = static_cast<double>(-level)};
   (op.slice ? urgency.slice_priority : urgency.priority) = static_cast<double>(op.priority);

@@ -7,7 +7,7 @@
 
 namespace tilesim::schedule {
 
-/// What an order is judged by. Each part counts only where those before it are equal.
+/// The cost of an order. Its parts are compared lexicographically.
 struct Weight {
   double level = 0;  ///< Of execution phases, pipeline stages and crossings between chips.
   double priority = 0;
@@ -28,8 +28,8 @@ struct Weight {
   auto operator<=>(const Weight&) const = default;
 };
 
-/// Something that costs its weight for each place from the first of its nodes to the last: a
-/// tensor, a tied pair, or with `from_start` a node's priority.
+/// A cost that is paid for each position in the order between the first and the last of some nodes.
+/// It models a tensor's live range, a tied pair, or with `from_start` a node's priority.
 struct Claim {
   Weight weight;
   std::vector<Count> nodes;  ///< Distinct.

@@ -1,6 +1,7 @@
 // Pointwise operators, reductions and normalisations along axes.
 #include <numeric>
 
+#include "models/compiler/ops/reference.hpp"
 #include "sim/input/onnx/site.hpp"
 
 namespace tilesim::onnx {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "models/compiler/ops/reference.hpp"
 #include "models/core/limits.hpp"
 
 namespace tilesim::onnx {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/input/onnx/writer.hpp"
+#include "sim/input/settings/field.hpp"
 
 namespace tilesim::onnx {
 

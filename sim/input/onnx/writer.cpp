@@ -3,8 +3,9 @@
 #include <future>
 #include <ranges>
 
-#include "models/compiler/ops/table.hpp"
-#include "sim/input/machines.hpp"
+#include <fmt/core.h>
+
+#include "sim/input/ops/table.hpp"
 
 namespace tilesim::onnx {
 namespace {
@@ -14,8 +15,9 @@ constexpr Count small_elements = 4'096;
 
 /// Exporters write "to the end" as the largest int64, past the range that is simulated exactly.
 /// These ops move such a value bit for bit, or refuse only if it is their result.
-bool passes_large_integers(std::string_view kind) {
-  return op_kind(kind).is_view || kind == "gather" || kind == "min" || kind == "max" ||
+bool passes_large_integers(const Operation& operation) {
+  const std::string_view kind = operation.name();
+  return operation.is_view() || kind == "gather" || kind == "min" || kind == "max" ||
          kind == "clip" || kind == "where";
 }
 
@@ -62,17 +64,16 @@ bool is_clipped(const Value& value) {
                              [&](Count i) { return !holds(type, values.get(i)); });
 }
 
-Array folded(std::string_view kind, const Operation& operation,
-             std::span<const std::function<Array()>> inputs) {
+Array folded(const Operation& operation, std::span<const std::function<Array()>> inputs) {
   std::deque<Array> arrays;
   std::vector<const Array*> pointers;
   for (const auto& values : inputs) {
     pointers.push_back(&arrays.emplace_back(values()));
-    if (!passes_large_integers(kind)) {
+    if (!passes_large_integers(operation)) {
       require_exact(arrays.back());
     }
   }
-  return operation.evaluate(pointers).values;
+  return operation.evaluate(pointers).front().values;
 }
 
 Literal tensor_keys(const Value& value, Literal::Entries source) {
@@ -105,9 +106,7 @@ Literal op_keys(const Value& value, Literal::Entries source) {
 }  // namespace
 
 Writer::Writer(Origin origin, std::set<std::string> taken)
-    : m_origin(std::move(origin)),
-      m_machine(load_machine(default_machine).machine),
-      m_taken(std::move(taken)) {}
+    : m_origin(std::move(origin)), m_taken(std::move(taken)) {}
 
 Term Writer::add(Value value) {
   check_limits(value.shape());
@@ -166,16 +165,14 @@ Term Writer::integers(Shape shape, const std::vector<Count>& values) {
 
 std::shared_ptr<const Operation> Writer::read(std::string_view kind, const Terms& inputs,
                                               Literal::Entries keys, bool is_widened) {
-  const MatrixReader no_files;
-  OpContext context{{}, m_machine, 0, {}, {}, m_memo, no_files};
+  ReadContext context;
   for (const Value* input : inputs) {
     if (input->type.elements() == 0) {
       throw InputError(fmt::format("its input '{}' has no elements", input->name),
                        "export the model without empty tensors");
     }
     const ElementType type = input->type.element;
-    context.inputs.push_back(
-        {{input->shape(), is_widened ? widened(type) : type}, std::ssize(context.inputs)});
+    context.inputs.push_back({input->shape(), is_widened ? widened(type) : type});
   }
   keys.emplace_back("op", kind);
   Setting op = Literal::map(keys).at(m_origin);
@@ -207,14 +204,15 @@ Term Writer::op(std::string_view kind, const Terms& inputs, const Literal::Entri
     result.basis = std::max(result.basis, input->constant->basis);
   }
   const TensorType type = read(kind, inputs, keys, false)->result_types().front();
-  const bool is_work = is_floating(type.element) || op_kind(kind).type_rule == TypeRule::Product;
+  const bool is_work =
+      is_floating(type.element) || kind == "matmul" || kind == "conv" || kind == "max_pool";
   if (result.basis != Basis::Model && is_work) {
     return op_on_tiles(kind, inputs, keys);
   }
-  const auto fold = [name = op_kind(kind).name, operation = read(kind, inputs, keys, true),
-                     all = std::move(operands), origin = m_origin, stem = m_stem] {
+  const auto fold = [operation = read(kind, inputs, keys, true), all = std::move(operands),
+                     origin = m_origin, stem = m_stem] {
     return blaming(origin, fmt::format("constant '{}'", stem),
-                   [&] { return folded(name, *operation, all); });
+                   [&] { return folded(*operation, all); });
   };
   // Worked out at most once, however many read it.
   result.values = [once = std::async(std::launch::deferred, fold).share()] { return once.get(); };

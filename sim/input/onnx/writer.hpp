@@ -1,9 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <set>
 
-#include "models/compiler/ops/operation.hpp"
+#include "models/compiler/ir/operation.hpp"
 #include "sim/input/literal.hpp"
 #include "sim/input/onnx/model.hpp"
 
@@ -79,8 +80,6 @@ class Writer {
                                         Literal::Entries keys, bool is_widened);
 
   Origin m_origin;
-  Machine m_machine;
-  Memo m_memo;
   std::set<std::string> m_taken;
   std::map<std::string, Count> m_repeats;
   std::string m_stem;

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "models/compiler/builder/builder.hpp"
+#include "models/compiler/ops/collective.hpp"
 #include "models/compiler/planners/estimate.hpp"
 
 /// Collectives pass shards round the ring of replicas, one step to the next replica at a time.
 namespace tilesim::collectives {
 
-enum class Kind : std::uint8_t { AllReduce, AllGather, ReduceScatter };
+using Kind = CollectiveKind;
 
 struct Request {
   Kind kind{};

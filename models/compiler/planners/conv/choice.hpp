@@ -1,26 +1,12 @@
 #pragma once
 
+#include "models/compiler/ops/window_layer.hpp"
 #include "models/kernels/window.hpp"
 
 /// Convolutions and pools: a window that slides over NCHW images.
 namespace tilesim::conv {
 
 using Split = PerWindowAxis<Count>;
-
-/// A pool has a group for each channel.
-struct Layer {
-  WindowFunction function{};
-  Count batch = 1;
-  Count groups = 1;
-  Count inputs = 1;  ///< Of a group.
-  Count outputs = 1;
-  std::array<Slide, 2> slides{};
-  ElementType type{};
-  ElementType partials{};  ///< Of the matrix kernel.
-
-  Count taps() const { return checked_product(slides[0].taps, slides[1].taps); }
-  bool has_weights() const { return function == WindowFunction::Convolve; }
-};
 
 /// All that the planner decides.
 struct Choice {

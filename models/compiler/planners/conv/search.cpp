@@ -9,13 +9,14 @@ namespace {
 
 class Search {
  public:
-  Search(const Layer& layer, const Options& options, const Machine& machine, Count tiles)
+  Search(const Layer& layer, const Options& options, const Machine& machine, Count tiles,
+         Count wanted)
       : m_layer(layer),
 
         m_products(product_model(layer, machine)),
         m_bound(static_cast<Count>(options.memory_proportion *
                                    static_cast<double>(machine.tile.memory.count()))),
-        m_wanted(options.rank + 1) {
+        m_wanted(wanted) {
     for (const WindowKernel& kernel : kernels_for(layer, machine.tile)) {
       const Split grains = grains_of(layer, kernel);
       for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -26,8 +27,15 @@ class Search {
   }
 
   Count found() const { return std::ssize(m_best); }
-  /// The last of those that were kept.
-  const Choice& result() const { return m_best.top().choice; }
+  /// The best comes first.
+  std::vector<Choice> results() && {
+    std::vector<Choice> choices;
+    for (; !m_best.empty(); m_best.pop()) {
+      choices.push_back(m_best.top().choice);
+    }
+    std::ranges::reverse(choices);
+    return choices;
+  }
 
  private:
   static constexpr std::array axes{&Split::batch,   &Split::groups, &Split::inputs,
@@ -93,12 +101,18 @@ std::vector<WindowKernel> kernels_for(const Layer& layer, const TileParameters& 
   return kernels;
 }
 
+std::vector<Choice> best_choices(const Layer& layer, const Options& options, const Machine& machine,
+                                 Count tiles, Count count) {
+  return Search(layer, options, machine, tiles, count).results();
+}
+
 Choice choose(const Layer& layer, const Options& options, const Machine& machine, Count tiles) {
-  const Search search(layer, options, machine, tiles);
-  if (search.found() <= options.rank) {
-    refuse_plan_rank(options.rank, search.found());
+  const std::vector<Choice> choices =
+      best_choices(layer, options, machine, tiles, options.rank + 1);
+  if (std::ssize(choices) <= options.rank) {
+    refuse_plan_rank(options.rank, std::ssize(choices));
   }
-  return search.result();
+  return choices.back();
 }
 
 }  // namespace tilesim::conv

@@ -12,8 +12,12 @@ struct Options {
 
 std::vector<WindowKernel> kernels_for(const Layer& layer, const TileParameters& tile);
 
-/// Plans within the memory bound come first, by their cycles. The others follow, by their memory.
-/// Throws an InputError if there are too few for the rank.
+/// Up to `count` plans. Those within the memory bound come first, by their cycles, and the others
+/// follow, by their memory.
+std::vector<Choice> best_choices(const Layer& layer, const Options& options, const Machine& machine,
+                                 Count tiles, Count count);
+
+/// The one of those that has the options' rank. Throws an InputError if there are too few.
 Choice choose(const Layer& layer, const Options& options, const Machine& machine, Count tiles);
 
 }  // namespace tilesim::conv

@@ -21,12 +21,13 @@ struct Candidate {
 class Search {
  public:
   Search(const Product& product, const Options& options, const Machine& machine, Count tiles,
-         Bytes bound)
+         Bytes bound, Count wanted)
       : m_product(product),
         m_options(options),
         m_model(product, machine),
         m_tiles(tiles),
         m_bound(bound),
+        m_wanted(wanted),
         m_best(Better{bound == Bytes(0)}) {
     for (const ProductKernel& kernel : kernels_for(product, machine.tile)) {
       for (const bool swapped : {true, false}) {
@@ -36,8 +37,15 @@ class Search {
   }
 
   Count found() const { return std::ssize(m_best); }
-  /// The last of those that were kept.
-  const Choice& result() const { return m_best.top().choice; }
+  /// The best comes first.
+  std::vector<Choice> results() && {
+    std::vector<Choice> choices;
+    for (; !m_best.empty(); m_best.pop()) {
+      choices.push_back(m_best.top().choice);
+    }
+    std::ranges::reverse(choices);
+    return choices;
+  }
 
  private:
   struct Better {
@@ -59,7 +67,7 @@ class Search {
   };
 
   bool wants_least_memory() const { return m_bound == Bytes(0); }
-  bool is_full() const { return found() > m_options.rank; }
+  bool is_full() const { return found() >= m_wanted; }
   bool is_beaten(Cycles cycles) const { return is_full() && cycles > m_best.top().cycles; }
 
   /// The pins, as splits of this choice's axes.
@@ -142,7 +150,7 @@ class Search {
       return false;
     }
     m_best.push({m_model.cycles(choice), bytes, choice});
-    if (found() > m_options.rank + 1) {
+    if (found() > m_wanted) {
       m_best.pop();
     }
     return true;
@@ -153,6 +161,7 @@ class Search {
   Prices m_model;
   Count m_tiles;
   Bytes m_bound;
+  Count m_wanted;
   std::priority_queue<Candidate, std::vector<Candidate>, Better> m_best;
 
   // Of the kernel and the swap being searched.
@@ -187,14 +196,12 @@ std::vector<ProductKernel> kernels_for(const Product& product, const TileParamet
   return kernels;
 }
 
-Choice choose(const Product& product, const Options& options, const Machine& machine, Count tiles) {
+std::vector<Choice> best_choices(const Product& product, const Options& options,
+                                 const Machine& machine, Count tiles, Count count) {
   for (const Bytes bound : bounds_to_try(options.memory_proportion, machine.tile.memory)) {
-    const Search search(product, options, machine, tiles, bound);
-    if (search.found() > options.rank) {
-      return search.result();
-    }
+    Search search(product, options, machine, tiles, bound, count);
     if (search.found() > 0) {
-      refuse_plan_rank(options.rank, search.found());
+      return std::move(search).results();
     }
   }
   throw InputError(
@@ -202,6 +209,15 @@ Choice choose(const Product& product, const Options& options, const Machine& mac
                   bracketed(options.partition.value()), product.m, product.k, product.n,
                   counted(tiles, "tile")),
       "keep its product within the tiles, and leave each part a row, a column and 8 bytes of k");
+}
+
+Choice choose(const Product& product, const Options& options, const Machine& machine, Count tiles) {
+  const std::vector<Choice> choices =
+      best_choices(product, options, machine, tiles, options.rank + 1);
+  if (std::ssize(choices) <= options.rank) {
+    refuse_plan_rank(options.rank, std::ssize(choices));
+  }
+  return choices.back();
 }
 
 }  // namespace tilesim::dense

@@ -8,19 +8,18 @@ namespace tilesim::dense {
 /// A product runs in no more rounds than this.
 inline constexpr Count most_rounds = 64;
 
-struct Options {
-  double memory_proportion =
-      usual_memory_proportion;  ///< Of a tile, for temporaries. 0 asks for the least.
-  std::optional<std::array<Count, 3>> partition{};  ///< Pins the parallel splits of m, k and n.
-  Count rank = 0;                                   ///< 0 is the best plan.
-};
+using Options = SearchOptions;
 
 /// The kernels that a tile has for a product's types.
 std::vector<ProductKernel> kernels_for(const Product& product, const TileParameters& tile);
 
-/// The plan with the fewest cycles within the memory bound, and then the least memory. A bound that
-/// no plan meets doubles until it is the whole tile, and then is dropped. Throws an InputError if
-/// the options leave no plan.
+/// Up to `count` plans within the memory bound, by fewest cycles and then least memory. A bound
+/// that no plan meets doubles until it is the whole tile, and then is dropped. Throws an InputError
+/// if the options leave no plan.
+std::vector<Choice> best_choices(const Product& product, const Options& options,
+                                 const Machine& machine, Count tiles, Count count);
+
+/// The one of those that has the options' rank.
 Choice choose(const Product& product, const Options& options, const Machine& machine, Count tiles);
 
 }  // namespace tilesim::dense

@@ -11,7 +11,7 @@ bool is_whole(const Input& input, const Request& request) {
 }
 
 bool can_overwrite(const Input& input, const Request& request) {
-  return input.expendable && input.type == request.output &&
+  return input.is_last_use && input.type == request.output &&
          (!input.layout || is_dense(*input.layout));
 }
 

@@ -8,8 +8,8 @@ namespace tilesim::pointwise {
 
 struct Input {
   TensorType type;
-  SharedLayout layout{};    ///< Null if the planner may choose.
-  bool expendable = false;  ///< Nothing needs it afterwards.
+  SharedLayout layout{};     ///< Null if the planner may choose.
+  bool is_last_use = false;  ///< Nothing needs it afterwards.
 };
 
 struct Request {

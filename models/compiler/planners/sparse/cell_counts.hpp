@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "models/compiler/ops/sparse_pattern.hpp"
 #include "models/compiler/planners/sparse/layer.hpp"
-#include "models/compiler/planners/sparse/pattern.hpp"
 
 namespace tilesim::sparse {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/compiler/planners/sparse/pattern.hpp"
+#include "models/compiler/ops/sparse_pattern.hpp"
 #include "models/compiler/planners/sparse/search.hpp"
 
 namespace tilesim::sparse {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/compiler/ops/sparse_pattern.hpp"
 #include "models/compiler/planners/sparse/layer.hpp"
-#include "models/compiler/planners/sparse/pattern.hpp"
 
 namespace tilesim::sparse {
 

@@ -7,17 +7,6 @@
 
 namespace tilesim::sparse {
 
-struct Options {
-  Passes planned{};  ///< The passes whose cost counts.
-  double memory_proportion = usual_memory_proportion;
-  std::optional<Xyz> partition{};
-  std::optional<bool> buckets_move{};
-  Count rank = 0;
-  CostModel model = CostModel::Vendor;
-
-  auto operator<=>(const Options&) const = default;
-};
-
 /// The cycles of some passes together, and the most temporary bytes of any.
 using Price = std::pair<Cycles, Bytes>;
 using PassPricer = std::function<PassPrice(const Geometry&, Pass)>;

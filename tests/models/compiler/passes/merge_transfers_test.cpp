@@ -38,7 +38,7 @@ class Frozen {
  private:
   static Op exchange(const std::string& name, Direction direction, std::vector<ValueId> inputs) {
     Op op{name, name, {}};
-    op.role = Role::Exchange;
+    op.category = OpCategory::Exchange;
     op.exchange.add({direction, Medium::Remote, {name.front(), {}}, {}, std::ssize(inputs)});
     op.inputs = std::move(inputs);
     return op;

@@ -87,7 +87,7 @@ TEST_CASE("Twins are told apart by their neighbours, whatever the base order", "
   for (const OpId id : graph.op_ids()) {
     order.push_back({id});
   }
-  const std::vector<SliceSeat> seats = match_slices(graph, order, 2);
+  const std::vector<SlicePosition> seats = match_slices(graph, order, 2);
   CHECK(seats[7].position == seats[2].position);
   CHECK(seats[8].position == seats[1].position);
   CHECK_FALSE(seats[12].position);

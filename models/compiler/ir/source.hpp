@@ -1,0 +1,39 @@
+#pragma once
+
+#include <variant>
+
+#include "models/compiler/ir/graph.hpp"
+#include "models/tensor/layout.hpp"
+
+namespace tilesim {
+
+struct RandomData {};
+
+/// Values in a file, which is read only if the run computes values.
+struct FileData {
+  std::string path;
+  Origin origin;
+  Shape leading{};  ///< Its axes for steps and replicas, if it has any.
+};
+
+/// Values that are made on demand. The array may have a wider type than the tensor.
+using GeneratedData = std::function<Array()>;
+using TensorData = std::variant<RandomData, double, FileData, GeneratedData>;
+
+/// Lays out a tensor, or any part of it that is loaded alone.
+using Mapping = std::function<Layout(const TensorType&)>;
+
+/// One of the workload's tensors.
+struct Source {
+  std::string name;
+  SourceTraits traits;
+  TensorType type{};  ///< For one step and replica.
+  TensorData data{};
+  Mapping mapping{};  ///< Null if its first reader may choose.
+  std::optional<Count> prefetch_depth{};
+  std::optional<Count>
+      fan_in{};             ///< Terms per output of the op that reads it, to scale random weights.
+  bool is_clipped = false;  ///< Its model is known to store values past its type's range.
+};
+
+}  // namespace tilesim

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "models/compiler/ops/search_options.hpp"
+#include "models/core/element_type.hpp"
+
+namespace tilesim {
+
+/// Writes an op's attributes as "key=value, key=value".
+class AttributeText {
+ public:
+  template <class Value>
+  AttributeText& add(std::string_view key, const Value& value) {
+    m_text += fmt::format("{}{}={}", m_text.empty() ? "" : ", ", key, value);
+    return *this;
+  }
+  AttributeText& add(std::string_view key, ElementType type) { return add(key, name_of(type)); }
+
+  /// Adds nothing for an absent value.
+  template <class Value>
+  AttributeText& add(std::string_view key, const std::optional<Value>& value) {
+    return value ? add(key, *value) : *this;
+  }
+
+  /// Adds nothing for the default.
+  template <class Value>
+  AttributeText& add_unless(std::string_view key, const Value& value, const Value& usual) {
+    return value == usual ? *this : add(key, value);
+  }
+
+  AttributeText& add(const SearchOptions& options) {
+    return add_unless("memory_proportion", options.memory_proportion, usual_memory_proportion)
+        .add("partition", options.partition)
+        .add_unless("plan_rank", options.rank, Count{0});
+  }
+
+  const std::string& text() const { return m_text; }
+
+ private:
+  std::string m_text;
+};
+
+}  // namespace tilesim

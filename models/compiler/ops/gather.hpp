@@ -1,0 +1,30 @@
+#pragma once
+
+#include "models/compiler/ops/operation_of.hpp"
+
+namespace tilesim {
+
+struct GatherAttributes {
+  Count axis = 0;
+  std::vector<Count> indices;  ///< None is negative.
+
+  bool operator==(const GatherAttributes&) const = default;
+};
+
+/// Picks slices by indices that are known when the program is built.
+class Gather final : public OperationOf<Gather, GatherAttributes> {
+ public:
+  Gather(GatherAttributes given, TensorTypes inputs);
+
+  std::string_view name() const override { return "gather"; }
+  std::string attributes_text() const override;
+  TensorTypes result_types() const override;
+  Count flops() const override;
+  std::vector<Reference> evaluate(Arrays inputs) const override;
+  std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
+  std::optional<Count> new_batch_axis() const override;
+};
+
+SharedOperation make_operation(const GatherAttributes& attributes, const TensorTypes& inputs);
+
+}  // namespace tilesim

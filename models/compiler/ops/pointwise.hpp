@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/compiler/ops/operation_of.hpp"
+#include "models/kernels/pointwise_function.hpp"
+
+namespace tilesim {
+
+struct PointwiseAttributes {
+  PointwiseFunction function{};
+  std::array<double, 2> bounds{};      ///< Of `clip`.
+  std::optional<ElementType> dtype{};  ///< Of `cast`.
+  std::optional<Shape> shape{};        ///< Of `expand`, which is a cast that broadcasts.
+
+  bool operator==(const PointwiseAttributes&) const = default;
+};
+
+/// A function of each element. The inputs broadcast by NumPy's rules.
+class Pointwise final : public OperationOf<Pointwise, PointwiseAttributes> {
+ public:
+  Pointwise(PointwiseAttributes given, TensorTypes inputs);
+
+  std::string_view name() const override;
+  std::string attributes_text() const override;
+  TensorTypes result_types() const override;
+  Count flops() const override;
+  std::vector<Reference> evaluate(Arrays inputs) const override;
+  std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
+  SharedOperation for_slice(TensorTypes inputs, const TensorTypes& results) const override;
+  bool reads_whole(std::size_t /*input*/) const override { return true; }
+
+ private:
+  TensorType m_result;
+};
+
+SharedOperation make_operation(const PointwiseAttributes& attributes, const TensorTypes& inputs);
+
+}  // namespace tilesim

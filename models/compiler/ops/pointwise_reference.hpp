@@ -1,0 +1,10 @@
+#pragma once
+
+#include "models/compiler/ops/pointwise.hpp"
+
+namespace tilesim {
+
+Reference pointwise_reference(const PointwiseAttributes& attributes, const TensorType& type,
+                              Arrays inputs);
+
+}  // namespace tilesim

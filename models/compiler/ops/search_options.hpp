@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "models/core/count.hpp"
+
+namespace tilesim {
+
+/// The share of a tile that a planner may fill with temporaries, unless an op says otherwise.
+inline constexpr double usual_memory_proportion = 0.6;
+
+enum class CostModel : std::uint8_t {
+  Vendor,     ///< PopLibs's formulas, with their quirks.
+  Corrected,  ///< With those mended, and with latency, copies, control and propagation priced.
+};
+
+constexpr std::string_view name_of(CostModel model) {
+  return model == CostModel::Vendor ? "vendor" : "corrected";
+}
+
+/// The attributes by which a user steers the search for an op's plan.
+struct SearchOptions {
+  /// The share of a tile that temporaries may fill. 0 asks for the plan that needs least.
+  double memory_proportion = usual_memory_proportion;
+  std::optional<std::array<Count, 3>> partition{};  ///< Pins a product's splits of m, k and n.
+  Count rank = 0;                                   ///< 0 is the best plan.
+
+  bool operator==(const SearchOptions&) const = default;
+};
+
+}  // namespace tilesim

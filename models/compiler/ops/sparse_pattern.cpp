@@ -1,0 +1,120 @@
+#include "models/compiler/ops/sparse_pattern.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "models/core/stretches.hpp"
+
+namespace tilesim::sparse {
+namespace {
+
+/// Draws a row for each entry. One that is full passes the entry on to the next with room.
+std::vector<Count> row_sizes(const RandomPattern& wanted, RandomKey key) {
+  std::vector<double> running(wanted.rows);
+  for (Count row = 0; row < wanted.rows; ++row) {
+    running[row] =
+        std::pow(static_cast<double>(row + 1), -wanted.skew) + (row > 0 ? running[row - 1] : 0);
+  }
+  std::vector<Count> sizes(wanted.rows);
+  for (Count entry = 0; entry < wanted.entries; ++entry) {
+    const double point = key.with(entry).fraction() * running.back();
+    const auto row = wanted.skew == 0 ? running.begin() + static_cast<Count>(point)
+                                      : std::ranges::lower_bound(running, point);
+    ++sizes[row - running.begin()];
+  }
+  Count excess = 0;
+  for (Count turn = 0; turn < 2 * wanted.rows; ++turn) {
+    Count& size = sizes[turn % wanted.rows];
+    excess += size;
+    size = std::min(excess, wanted.columns);
+    excess -= size;
+  }
+  return sizes;
+}
+
+}  // namespace
+
+Pattern random_pattern(const RandomPattern& wanted, RandomKey key) {
+  Pattern pattern{wanted.edge, wanted.columns};
+  pattern.column_of.reserve(wanted.entries);
+  std::vector<Count> last_taken_by(wanted.columns, -1);
+  const RandomKey column_key = key.with("columns");
+  for (const Count size : row_sizes(wanted, key.with("rows"))) {
+    // Floyd's way to draw distinct numbers.
+    const Count row = pattern.rows();
+    for (Count bound = wanted.columns - size; bound < wanted.columns; ++bound) {
+      const Count drawn = column_key.with(std::ssize(pattern.column_of)).below(bound + 1);
+      const Count column = last_taken_by[drawn] == row ? bound : drawn;
+      last_taken_by[column] = row;
+      pattern.column_of.push_back(static_cast<std::int32_t>(column));
+    }
+    std::sort(pattern.column_of.end() - size, pattern.column_of.end());
+    pattern.end_row();
+  }
+  return pattern;
+}
+
+Pattern structured_pattern(Count rows, Count columns, Count kept, Count group, RandomKey key) {
+  Pattern pattern{1, columns};
+  Count wanted = 0;
+  for (Count row = 0; row < rows; ++row) {
+    for (Count column = 0; column < columns; ++column) {
+      const Count left = std::min(group - column % group, columns - column);
+      wanted = column % group == 0 ? std::min(kept, left) : wanted;
+      if (key.with(row * columns + column).below(left) < wanted) {
+        pattern.column_of.push_back(static_cast<std::int32_t>(column));
+        --wanted;
+      }
+    }
+    pattern.end_row();
+  }
+  return pattern;
+}
+
+Pattern pattern_of(const SparseMatrix& matrix, Count edge) {
+  Pattern pattern{edge, matrix.columns / edge};
+  std::vector<std::int32_t>& columns = pattern.column_of;
+  auto entry = matrix.entries.begin();
+  for (Count row = 0; row < matrix.rows / edge; ++row) {
+    for (; entry != matrix.entries.end() && entry->row / edge == row; ++entry) {
+      columns.push_back(static_cast<std::int32_t>(entry->column / edge));
+    }
+    std::sort(columns.begin() + pattern.entries(), columns.end());
+    columns.erase(std::unique(columns.begin() + pattern.entries(), columns.end()), columns.end());
+    pattern.end_row();
+  }
+  return pattern;
+}
+
+Pattern subdivided(Pattern pattern, Count edge) {
+  const Count parts = pattern.edge / edge;
+  if (parts == 1) {
+    return pattern;
+  }
+  Pattern finer{edge, pattern.columns * parts};
+  for (Count row = 0; row < pattern.rows() * parts; ++row) {
+    const Interval entries = pattern.entries_of(row / parts);
+    for (Count i = entries.begin * parts; i < entries.end * parts; ++i) {
+      finer.column_of.push_back(
+          static_cast<std::int32_t>(pattern.column_of[i / parts] * parts + i % parts));
+    }
+    finer.end_row();
+  }
+  return finer;
+}
+
+std::vector<float> values_of(const SparseMatrix& matrix, const Pattern& pattern) {
+  const Count edge = pattern.edge;
+  std::vector<float> values(pattern.elements());
+  const auto columns = pattern.column_of.begin();
+  for (const auto [row, column, value] : matrix.entries) {
+    const Interval entries = pattern.entries_of(row / edge);
+    const Count entry =
+        std::lower_bound(columns + entries.begin, columns + entries.end, column / edge) - columns;
+    values[(entry * edge + row % edge) * edge + column % edge] = value;
+  }
+  return values;
+}
+
+}  // namespace tilesim::sparse

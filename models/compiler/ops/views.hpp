@@ -1,0 +1,80 @@
+#pragma once
+
+#include <variant>
+
+#include "models/compiler/ops/operation_of.hpp"
+
+namespace tilesim {
+
+struct ReshapeAttributes {
+  Shape shape;
+
+  bool operator==(const ReshapeAttributes&) const = default;
+};
+
+struct TransposeAttributes {
+  std::vector<Count> permutation;  ///< For each axis of the result, the input's.
+
+  bool operator==(const TransposeAttributes&) const = default;
+};
+
+struct SliceAttributes {
+  Count axis = 0;
+  Interval range;
+
+  bool operator==(const SliceAttributes&) const = default;
+};
+
+/// Two results: the indices before `at`, and the rest.
+struct SplitAttributes {
+  Count axis = 0;
+  Count at = 1;
+
+  std::array<SliceAttributes, 2> slices_of(const Shape& input) const {
+    return {{{axis, {0, at}}, {axis, {at, input[axis]}}}};
+  }
+  bool operator==(const SplitAttributes&) const = default;
+};
+
+struct ConcatAttributes {
+  Count axis = 0;
+
+  bool operator==(const ConcatAttributes&) const = default;
+};
+
+using ViewAttributes = std::variant<ReshapeAttributes, TransposeAttributes, SliceAttributes,
+                                    SplitAttributes, ConcatAttributes>;
+
+/// Shows the elements of its inputs in another arrangement, without moving them.
+class View final : public OperationOf<View, ViewAttributes> {
+ public:
+  View(ViewAttributes given, TensorTypes inputs);
+
+  /// The elements that one input gives to a result. They fill `box` in row-major order, and are
+  /// read from `offset` at `strides`.
+  struct Part {
+    Box box;
+    Count offset = 0;
+    std::vector<Count> strides;
+  };
+  struct Result {
+    Shape shape;
+    std::vector<Part> parts;  ///< By input.
+  };
+
+  std::string_view name() const override;
+  std::string attributes_text() const override;
+  TensorTypes result_types() const override;
+  Count flops() const override;
+  std::vector<Reference> evaluate(Arrays inputs) const override;
+  std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
+  SharedOperation for_slice(TensorTypes inputs, const TensorTypes& results) const override;
+  bool is_view() const override { return true; }
+
+ private:
+  std::vector<Result> m_results;
+};
+
+SharedOperation make_operation(const ViewAttributes& attributes, const TensorTypes& inputs);
+
+}  // namespace tilesim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "models/compiler/ir/builder.hpp"
+
+namespace tilesim {
+
+/// An op that a pass adds to serve another, such as the concat that joins its slices.
+struct AuxiliaryOp {
+  std::string part;  ///< Its name within the op that it serves.
+  std::vector<ValueId> inputs;
+  std::optional<ValueId> result{};  ///< The value that it defines, if that exists already.
+};
+
+/// The new op takes the name, context and slice of the op that it serves, and its cycles are
+/// charged to that op. Returns its result.
+template <class Attributes>
+ValueId add_auxiliary_op(ir::Builder& builder, const Op& served, const AuxiliaryOp& auxiliary,
+                         const Attributes& attributes) {
+  Op op{served.name, served.family, served.origin, auxiliary.part};
+  op.inputs = auxiliary.inputs;
+  op.listed = served.listed;
+  op.is_auxiliary = true;
+  op.context = served.context;
+  op.slice = served.slice;
+  op.signature = auxiliary.part;
+  const ValueId result = auxiliary.result ? *auxiliary.result
+                                          : builder.add_value({.name = op.name, .slice = op.slice});
+  op.results = {result};
+  builder.add_op_with(std::move(op), attributes);
+  return result;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,68 @@
+#include <map>
+
+#include "models/compiler/ir/builder.hpp"
+#include "models/compiler/ops/with_casts.hpp"
+#include "models/compiler/passes/passes.hpp"
+#include "models/compiler/planners/sparse/sparse_layer.hpp"
+#include "models/compiler/schedule/order.hpp"
+
+namespace tilesim {
+namespace {
+
+class SparseLayerPlanner {
+ public:
+  SparseLayerPlanner(Graph& graph, std::span<Source> sources, const Machine& machine)
+      : m_graph(graph), m_builder(graph), m_sources(sources), m_machine(machine) {}
+
+  void visit(OpId id) {
+    const Op& op = m_graph[id];
+    require_unpacked_inputs(m_graph, op);
+    const auto* pass = dynamic_cast<const SparsePass*>(&without_casts(*op.operation));
+    if (pass == nullptr) {
+      return;
+    }
+    SparsePassAttributes attributes = pass->attributes();
+    std::shared_ptr<const SparseLayer>& layer = m_layers[attributes.common];
+    if (!layer) {
+      layer = plan_sparse_layer(attributes.common, m_machine, m_plans);
+    }
+    attributes.storage = layer;
+    m_builder.set_operation(id, make_operation(attributes, op.operation->input_types()));
+    define_own_weights(op);
+  }
+
+ private:
+  /// The passes of one listed op read the same sources, so they must have the same layer.
+  void define_own_weights(const Op& op) {
+    const std::span<const OwnWeight> weights = op.operation->own_weights();
+    const std::span<const ValueId> values = std::span(op.inputs).last(weights.size());
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      if (m_defined.try_emplace(values[i], &weights[i]).first->second != &weights[i]) {
+        throw InputError("its inputs differ in batch or dtype", "make them agree");
+      }
+      Source& source = m_sources[index(values[i])];
+      source.type = m_graph[values[i]].type = weights[i].type;
+      source.data = weights[i].values ? TensorData(weights[i].values) : TensorData(0.0);
+    }
+  }
+
+  Graph& m_graph;
+  ir::Builder m_builder;
+  std::span<Source> m_sources;
+  const Machine& m_machine;
+  SparsePlanCache m_plans;
+  std::map<SparseLayerAttributes, std::shared_ptr<const SparseLayer>> m_layers;
+  std::map<ValueId, const OwnWeight*> m_defined;
+};
+
+}  // namespace
+
+Graph plan_sparse_layers(Graph graph, std::span<Source> sources, const Machine& machine) {
+  SparseLayerPlanner planner(graph, sources, machine);
+  for (const OpId id : runnable_ops(graph)) {
+    blaming(graph[id].origin, "ops." + graph[id].name, [&] { planner.visit(id); });
+  }
+  return graph;
+}
+
+}  // namespace tilesim

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "models/compiler/ops/with_casts.hpp"
+
+namespace tilesim {
+
+/// Tells the user in which type the op runs, and what is cast for that.
+std::string note_on_casts(const CastOperation& op);
+
+}  // namespace tilesim

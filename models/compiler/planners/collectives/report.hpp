@@ -1,0 +1,10 @@
+#pragma once
+
+#include "models/compiler/planners/collectives/plan.hpp"
+
+namespace tilesim::collectives {
+
+PlanFacts facts_of(const Plan& plan);
+std::vector<std::string> notes_of(const Plan& plan);
+
+}  // namespace tilesim::collectives

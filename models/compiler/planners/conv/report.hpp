@@ -1,0 +1,10 @@
+#pragma once
+
+#include "models/compiler/planners/conv/choice.hpp"
+#include "models/compiler/planners/estimate.hpp"
+
+namespace tilesim::conv {
+
+PlanFacts facts_of(const Choice& choice);
+
+}  // namespace tilesim::conv

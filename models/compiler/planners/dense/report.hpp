@@ -1,0 +1,13 @@
+#pragma once
+
+#include "models/compiler/planners/dense/choice.hpp"
+#include "models/compiler/planners/estimate.hpp"
+
+namespace tilesim::dense {
+
+PlanFacts facts_of(const Product& product, const Choice& choice);
+
+/// `given` is the type of the operands, which the kernels may need widened.
+std::vector<std::string> notes_of(const Product& product, ElementType given);
+
+}  // namespace tilesim::dense

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "models/compiler/builder/builder.hpp"
+#include "models/compiler/planners/estimate.hpp"
+
+namespace tilesim {
+
+/// How a plan needs one of its inputs to be laid out.
+struct InputRequirement {
+  SharedLayout layout{};  ///< Null if the plan does not read the input.
+  bool overwritten = false;
+  bool priced = false;  ///< Rearranging the input into `layout` counts towards the estimate.
+  bool padded = false;  ///< The op reads whole buffers, so their padding must be cleared.
+  /// The layout in which to store an unplaced input, when `layout` duplicates elements.
+  std::function<SharedLayout()> storage_layout{};
+  std::string_view phase = "rearrange";  ///< The phase that the copy into `layout` is charged to.
+};
+
+/// The layouts that a plan gives one of its ops, and what it reports of that op.
+struct OpLayouts {
+  std::vector<InputRequirement> inputs;
+  std::vector<SharedLayout> results;
+  PlanFacts facts;
+  Count weight = 1;  ///< The cycles of a merged set are divided among its ops in this proportion.
+  /// The input whose memory the first result takes over.
+  std::optional<std::size_t> in_place_of{};
+};
+
+/// One op's tensors, when its plan is lowered.
+struct OpTensors {
+  std::string name;
+  std::vector<Tensor> inputs;  ///< In the layouts that the plan requires.
+  std::vector<Tensor> results{};
+};
+
+/// By activity: advice for the user, when that activity takes longer than was estimated.
+using Remedies = std::array<std::string, activity_count>;
+
+/// The full plan of one op, or of a merged set of ops. It can be reported without being lowered.
+class OpPlan {
+ public:
+  virtual ~OpPlan() = default;
+
+  /// Adds the steps to the program, and fills in each op's results.
+  virtual void lower(std::span<OpTensors> tensors, Builder& builder) const = 0;
+
+  std::vector<OpLayouts> members;  ///< By op.
+  Estimate estimate;
+  Count compute_sets = 0;
+  bool has_pinned_partition = false;  ///< The user's `partition` rules out smaller plans.
+  Remedies remedies;
+  std::vector<std::string> notes;  ///< Where it departs from what the vendor would do.
+};
+
+}  // namespace tilesim

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "models/compiler/ir/graph.hpp"
+#include "models/compiler/planners/op_plan.hpp"
+
+namespace tilesim {
+
+/// An op that is to be planned, and how its inputs lie.
+struct PlanRequest {
+  const Operation* operation = nullptr;
+  std::vector<SharedLayout> inputs;  ///< Null where the planner may choose.
+  std::vector<bool> is_last_use;     ///< By input. If so, the op may overwrite it.
+  /// Which value each input is. It matters only in a merged set, whose ops may share inputs.
+  std::vector<ValueId> values{};
+};
+
+/// One op, or the ops of a merged set.
+using PlanRequests = std::span<const PlanRequest>;
+
+/// The run's options that planners obey.
+struct PlannerOptions {
+  bool outline = true;  ///< Repeated rounds share their code on the tiles.
+};
+
+/// What a plan is made for.
+struct PlanTarget {
+  const Machine& machine;
+  TileSet tiles;
+  PlannerOptions options{};
+};
+
+/// One way to run an op. It refers to the operation and the machine, which must outlive it.
+struct PlanCandidate {
+  Estimate estimate;  ///< Cycles and temporary bytes. Only the full plan adds those of any casts.
+  /// Gives the layouts and the full plan, which may be large and slow to make.
+  std::function<std::shared_ptr<OpPlan>()> make_plan;
+};
+
+/// The best comes first. There is always one.
+using PlanCandidates = std::vector<PlanCandidate>;
+
+/// How many candidates a search should keep: a few, or enough to reach the op's `plan_rank`.
+Count candidates_to_keep(const Operation& operation);
+
+/// For a planner that has nothing to choose between.
+PlanCandidates sole_candidate(std::shared_ptr<OpPlan> plan);
+
+/// The candidate that the op's `plan_rank` names. Throws an InputError if there are too few.
+const PlanCandidate& requested_candidate(const PlanCandidates& candidates,
+                                         const Operation& operation);
+
+/// A pure function. It throws an InputError if the op's attributes leave no plan.
+using Planner = PlanCandidates(PlanRequests requests, const PlanTarget& target);
+
+// Each is defined in the planner.cpp of its family's folder.
+Planner plan_collective;
+Planner plan_gather;
+Planner plan_layer_norm;
+Planner plan_matmul;
+Planner plan_pointwise;
+Planner plan_raw_exchange;
+Planner plan_reduce;
+Planner plan_softmax;
+Planner plan_sparse_pass;
+Planner plan_view;
+Planner plan_window;
+
+/// Plans ops of which some have casts, given the planner of what runs between the casts.
+PlanCandidates plan_with_casts(Planner& inner, PlanRequests requests, const PlanTarget& target);
+
+}  // namespace tilesim

@@ -1,0 +1,46 @@
+#include "models/compiler/planners/planner.hpp"
+
+#include "models/compiler/ops/pointwise.hpp"
+#include "models/compiler/planners/pointwise/plan.hpp"
+
+namespace tilesim {
+namespace {
+
+class PointwisePlan final : public OpPlan {
+ public:
+  PointwisePlan(PlanRequests unit, const Machine& machine, TileSet tiles) {
+    const PlanRequest& member = unit.front();
+    const auto& op = dynamic_cast<const Pointwise&>(*member.operation);
+    pointwise::Request request{
+        op.attributes().function, op.result_types().front(), {}, op.attributes().bounds};
+    for (std::size_t i = 0; i < op.input_types().size(); ++i) {
+      request.inputs.push_back({op.input_types()[i], member.inputs[i], member.is_last_use[i]});
+    }
+    m_plan = pointwise::plan(request, tiles);
+    add_estimate(estimate, m_plan, m_phases, machine);
+    compute_sets = 1;
+    members.push_back({{}, {m_plan.output}, {{"in_place", m_plan.kernel.in_place}}});
+    members.front().in_place_of = m_plan.overwritten;
+    for (const SharedLayout& layout : m_plan.inputs) {
+      members.front().inputs.push_back({.layout = layout, .priced = true});
+    }
+  }
+
+  void lower(std::span<OpTensors> tensors, Builder& builder) const override {
+    OpTensors& own = tensors.front();
+    own.results = {
+        pointwise::lower(m_plan, own.inputs, m_phases, builder.tensor_storage(own.name), builder)};
+  }
+
+ private:
+  pointwise::PhaseNames m_phases{"broadcast", "compute"};
+  pointwise::Plan m_plan;
+};
+
+}  // namespace
+
+PlanCandidates plan_pointwise(PlanRequests requests, const PlanTarget& target) {
+  return sole_candidate(std::make_shared<PointwisePlan>(requests, target.machine, target.tiles));
+}
+
+}  // namespace tilesim

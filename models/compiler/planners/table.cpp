@@ -1,0 +1,60 @@
+#include "models/compiler/planners/table.hpp"
+
+#include <typeindex>
+
+#include "models/compiler/ops/collective.hpp"
+#include "models/compiler/ops/exchange.hpp"
+#include "models/compiler/ops/gather.hpp"
+#include "models/compiler/ops/matmul.hpp"
+#include "models/compiler/ops/normalise.hpp"
+#include "models/compiler/ops/pointwise.hpp"
+#include "models/compiler/ops/reduce.hpp"
+#include "models/compiler/ops/sparse_pass.hpp"
+#include "models/compiler/ops/views.hpp"
+#include "models/compiler/ops/window.hpp"
+#include "models/compiler/ops/with_casts.hpp"
+
+namespace tilesim {
+namespace {
+
+struct PlannerRow {
+  std::type_index operation;
+  Planner* plan = nullptr;
+  bool chooses_layouts = false;
+};
+
+const PlannerRow& planner_of(const Operation& operation) {
+  static const std::vector<PlannerRow> table{
+      {.operation = typeid(Matmul), .plan = plan_matmul, .chooses_layouts = true},
+      {.operation = typeid(Window), .plan = plan_window, .chooses_layouts = true},
+      {.operation = typeid(SparsePass), .plan = plan_sparse_pass, .chooses_layouts = true},
+      {.operation = typeid(Collective), .plan = plan_collective, .chooses_layouts = true},
+      {.operation = typeid(Reduce), .plan = plan_reduce},
+      {.operation = typeid(Pointwise), .plan = plan_pointwise},
+      {.operation = typeid(Softmax), .plan = plan_softmax},
+      {.operation = typeid(LayerNorm), .plan = plan_layer_norm},
+      {.operation = typeid(Gather), .plan = plan_gather},
+      {.operation = typeid(View), .plan = plan_view},
+      {.operation = typeid(RawExchange), .plan = plan_raw_exchange},
+  };
+  const Operation& inner = without_casts(operation);
+  const auto row = std::ranges::find(table, std::type_index(typeid(inner)), &PlannerRow::operation);
+  ensure(row != table.end(), "an operation has no planner");
+  return *row;
+}
+
+}  // namespace
+
+PlanCandidates plan_candidates(PlanRequests requests, const PlanTarget& target) {
+  Planner& planner = *planner_of(*requests.front().operation).plan;
+  const bool has_casts = std::ranges::any_of(requests, [](const PlanRequest& request) {
+    return dynamic_cast<const CastOperation*>(request.operation) != nullptr;
+  });
+  return has_casts ? plan_with_casts(planner, requests, target) : planner(requests, target);
+}
+
+bool chooses_layouts(const Operation& operation) {
+  return planner_of(operation).chooses_layouts;
+}
+
+}  // namespace tilesim

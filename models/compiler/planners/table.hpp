@@ -1,0 +1,13 @@
+#pragma once
+
+#include "models/compiler/planners/planner.hpp"
+
+namespace tilesim {
+
+/// Finds the planner of the ops' operation, and returns its candidates.
+PlanCandidates plan_candidates(PlanRequests requests, const PlanTarget& target);
+
+/// Whether an op's plans are the same however its inputs lie.
+bool chooses_layouts(const Operation& operation);
+
+}  // namespace tilesim

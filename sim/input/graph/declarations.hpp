@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <variant>
+
+#include "models/compiler/ir/source.hpp"
+#include "models/compiler/passes/settings.hpp"
+#include "sim/input/ops/sparse_weights.hpp"
+
+namespace tilesim {
+
+/// The name prefix and the placement that one repeat of a called file gives its ops.
+struct Scope {
+  std::string prefix;     ///< "encoder/3/". Empty in the user's own file.
+  std::string family;     ///< The same for all the repeats: "encoder/*/".
+  Placement placement{};  ///< Of the calls, for the ops that give none of their own.
+};
+
+/// A setting, with the scope in which the names in it are looked up.
+struct Scoped {
+  Field field;
+  Scope scope;
+};
+
+/// A name that stands for another: a called file's mapped tensor, or a call's result.
+struct Alias {
+  Scoped target;
+  Origin origin;
+  /// What a mapped tensor is declared to be.
+  std::optional<Shape> shape{};
+  std::optional<ElementType> type{};
+};
+
+struct DeclaredOutput {
+  Field name;
+  Location location = Location::Chip;
+};
+
+/// An op's `chip`, `execution_phase` and `stage`, or else the outer ones.
+Placement read_placement(const Field& op, Placement outer);
+
+/// A workload as it was written, with its calls expanded. Ops refer to their inputs by name, and
+/// come in any order.
+struct Declarations {
+  std::vector<Source> sources;
+  std::vector<Scoped> ops;
+  std::vector<std::pair<std::string, Alias>> aliases;
+  std::vector<DeclaredOutput> outputs;
+  MatrixReader read_matrix;
+  RunSettings run{};
+};
+
+}  // namespace tilesim

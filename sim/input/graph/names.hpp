@@ -1,0 +1,36 @@
+#pragma once
+
+#include "models/compiler/ir/graph.hpp"
+#include "sim/input/graph/declarations.hpp"
+
+namespace tilesim {
+
+/// What each name of a workload stands for.
+class Names {
+ public:
+  /// Each throws an InputError for a name that is empty or taken.
+  void add(const std::string& name, const Origin& origin, std::optional<ValueId> value,
+           std::optional<OpId> op);
+  void add_alias(const std::string& name, const Alias& alias);
+
+  /// These follow aliases, and refuse a name that stands for nothing of the kind.
+  ValueId value(const Scoped& name) const;
+  OpId op(const Scoped& name) const;
+  bool has_value(const Scoped& name) const { return find(name).value.has_value(); }
+
+ private:
+  struct Entry {
+    Origin origin;
+    std::optional<ValueId> value{};
+    std::optional<OpId> op{};
+    const Scoped* target = nullptr;
+  };
+
+  void add(const std::string& name, const Entry& entry);
+  const Entry& find(const Scoped& name) const;
+  [[noreturn]] void refuse_unknown(const Scoped& name) const;
+
+  std::map<std::string, Entry> m_entries;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,68 @@
+#include "sim/input/graph/operations.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace tilesim {
+
+const Words& graph_keys() {
+  static const Words keys{"name",     "inputs", "after",           "tied_to",
+                          "priority", "chip",   "execution_phase", "stage"};
+  return keys;
+}
+
+OperationReader::OperationReader(const Graph& graph, ir::Builder& builder,
+                                 const Declarations& declarations, Count tiles)
+    : m_graph(graph),
+      m_builder(builder),
+      m_run(declarations.run),
+      m_tiles(tiles),
+      m_sparse_weights(declarations.read_matrix) {}
+
+void OperationReader::expect(ValueId value, const std::string& name, const Alias& alias) {
+  if (m_graph[value].producer) {
+    m_expected.emplace(value, std::pair(name, &alias));
+  } else {
+    check(value, name, alias);
+  }
+}
+
+void OperationReader::check(ValueId id, const std::string& name, const Alias& alias) const {
+  const Value& value = m_graph[id];
+  const TensorType declared{alias.shape.value_or(value.type.shape),
+                            alias.type.value_or(value.type.element)};
+  if (declared != value.type) {
+    throw InputError(
+        alias.origin,
+        fmt::format("'{}' is declared as {} {}, but is given '{}', which is {} {}", name,
+                    name_of(declared.element), bracketed(declared.shape), value.name,
+                    name_of(value.type.element), bracketed(value.type.shape)),
+        "make them agree through the call's params, or leave the shape and dtype out here");
+  }
+}
+
+void OperationReader::read(OpId id, const OpKind& kind, const Field& field) {
+  const Op& op = m_graph[id];
+  const auto inputs = std::span(op.inputs).first(op.inputs.size() - kind.own_weights.size());
+  const ReadContext context{.inputs = m_builder.types_of(inputs),
+                            .part = op.part,
+                            .tiles = m_tiles,
+                            .seed = m_run.seed,
+                            .replicas = m_run.replicas,
+                            .sparse_weights = &m_sparse_weights};
+  blaming(op.origin, field.path(), [&] {
+    require_unpacked_inputs(m_graph, op);
+    m_builder.set_operation(id, kind.read(field, context));
+    for (const ValueId result : op.results) {
+      check_limits(m_graph[result].type.shape);
+    }
+  });
+  for (const ValueId result : op.results) {
+    for (auto [entry, end] = m_expected.equal_range(result); entry != end; ++entry) {
+      check(result, entry->second.first, *entry->second.second);
+    }
+  }
+}
+
+}  // namespace tilesim

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+
+#include "models/compiler/ir/builder.hpp"
+#include "sim/input/graph/declarations.hpp"
+#include "sim/input/ops/op_kind.hpp"
+
+namespace tilesim {
+
+/// The keys of any op. They say where it stands in the graph, and not what it does.
+const Words& graph_keys();
+
+/// Reads what the ops of a connected graph do, and so gives each value its type.
+class OperationReader {
+ public:
+  OperationReader(const Graph& graph, ir::Builder& builder, const Declarations& declarations,
+                  Count tiles);
+
+  /// The value is refused, once its type is known, unless it is as the alias declares.
+  void expect(ValueId value, const std::string& name, const Alias& alias);
+
+  /// The ops that give its inputs must have been read.
+  void read(OpId id, const OpKind& kind, const Field& field);
+
+ private:
+  void check(ValueId id, const std::string& name, const Alias& alias) const;
+
+  const Graph& m_graph;
+  ir::Builder& m_builder;
+  const RunSettings& m_run;
+  Count m_tiles;
+  SparseWeightsReader m_sparse_weights;
+  std::multimap<ValueId, std::pair<std::string, const Alias*>> m_expected;
+};
+
+}  // namespace tilesim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "models/machine/machine.hpp"
+#include "sim/input/settings/quantity.hpp"
+
+namespace tilesim {
+
+/// One figure of a machine, as files, `--set` and reports name it.
+struct MachineKey {
+  std::string_view path;
+  std::string_view meaning;
+  Dimension dimension = Dimension::Plain;
+  Bounds bounds;
+  Words choices;  ///< If any, the value is a position among them.
+  std::function<Count(const Machine&)> get;
+  std::function<void(Machine&, Count)> set;
+
+  /// The value as a user would write it.
+  std::string text(const Machine& machine) const;
+};
+
+/// Every key but `name`, with those of one section together.
+const std::vector<MachineKey>& machine_keys();
+
+/// Applies the figures that `settings` gives, and refuses unknown keys and impossible values.
+void apply_settings(Machine& machine, const Field& settings);
+
+}  // namespace tilesim

@@ -1,0 +1,80 @@
+#include "models/compiler/ops/exchange.hpp"
+
+#include <fmt/core.h>
+
+#include "models/core/limits.hpp"
+#include "sim/input/ops/table.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr Bounds message_size{0, Count{1} << 40};
+
+Bytes read_bytes(const Field& owner) {
+  const Field field = owner.require("bytes", "give the size of a message, as in bytes: 1024");
+  return Bytes(read_quantity(field, Dimension::Size, message_size));
+}
+
+RawMessage read_message(const Field& message, Count tiles) {
+  message.allow_only({"from", "to", "bytes"});
+  const auto tile_of = [&](const Field& field) {
+    return id_at<TileId>(field.integer(0, tiles - 1));
+  };
+  const Field to = message.require("to", "list the receivers, as in to: [1, 2]");
+  std::vector<TileId> receivers;
+  for (const Field& item : to.items()) {
+    receivers.push_back(tile_of(item));
+  }
+  std::ranges::sort(receivers);
+  if (receivers.empty()) {
+    to.refuse("there is no receiver", "list one or more tiles");
+  }
+  if (const auto twice = std::ranges::adjacent_find(receivers); twice != receivers.end()) {
+    to.refuse(fmt::format("tile {} is listed twice", index(*twice)), "list it once");
+  }
+  return {tile_of(message.require("from", "give the sender, as in from: 0")), std::move(receivers),
+          read_bytes(message)};
+}
+
+TrafficPattern read_pattern(const Field& op, const ReadContext& context) {
+  const Field name = op.require("pattern", "give either a pattern or a list of messages");
+  const auto pattern = static_cast<TrafficPattern::Kind>(
+      name.position_among({TrafficPattern::names.begin(), TrafficPattern::names.end()}));
+  const std::optional<Field> given = op.find("tiles");
+  const Count tiles = given ? given->integer(1, context.tiles) : context.tiles;
+  if (pattern == TrafficPattern::Kind::AllToAll && tiles * (tiles - 1) > limits::parts_of_one_op) {
+    name.refuse(fmt::format("all_to_all on {} is past the limit of {} messages",
+                            counted(tiles, "tile"), with_commas(limits::parts_of_one_op)),
+                "set the op's tiles to fewer");
+  }
+  return {pattern, tiles, read_bytes(op), context.seed};
+}
+
+SharedOperation read_exchange(const Field& op, const ReadContext& context) {
+  const std::optional<Field> listed = op.find("messages");
+  if (!listed) {
+    return make_operation(RawExchangeAttributes{read_pattern(op, context)}, context.inputs);
+  }
+  for (const char* key : {"pattern", "bytes", "tiles"}) {
+    if (const std::optional<Field> other = op.find(key)) {
+      other->refuse("it has no meaning beside 'messages'", "leave one of the two out");
+    }
+  }
+  std::vector<RawMessage> messages;
+  for (const Field& message : listed->items()) {
+    messages.push_back(read_message(message, context.tiles));
+  }
+  return make_operation(RawExchangeAttributes{std::move(messages)}, context.inputs);
+}
+
+}  // namespace
+
+OpKind exchange_kind() {
+  return {.name = "exchange",
+          .keys = {"messages", "pattern", "bytes", "tiles"},
+          .input_count = {0, 0},
+          .results = {},
+          .read = read_exchange};
+}
+
+}  // namespace tilesim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "models/compiler/ops/search_options.hpp"
+#include "sim/input/ops/op_kind.hpp"
+
+namespace tilesim {
+
+/// Keys that several ops have.
+
+/// An axis of the shape. Negative ones count from the end.
+Count read_axis(const Field& field, const Shape& shape);
+
+/// The op's `axis`, or else `usual`, which may count from the end.
+Count read_axis_key(const Field& op, const Shape& shape, Count usual = 0);
+
+/// A shape, within the limits.
+Shape read_sizes(const Field& field, Count largest = INT64_MAX);
+
+/// The keys of a planner. `axes` names what a partition splits.
+std::optional<std::array<Count, 3>> read_partition(const Field& op, std::string_view axes);
+Count read_plan_rank(const Field& op);
+double read_memory_proportion(const Field& op);
+CostModel read_cost_model(const Field& op);
+std::optional<ElementType> read_partials(const Field& op);
+
+std::optional<ElementType> read_type(const Field& op, std::string_view key);
+bool read_flag(const Field& op, std::string_view key);
+
+}  // namespace tilesim

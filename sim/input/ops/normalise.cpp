@@ -1,0 +1,34 @@
+#include "models/compiler/ops/normalise.hpp"
+
+#include <cmath>
+
+#include "sim/input/ops/keys.hpp"
+#include "sim/input/ops/table.hpp"
+
+namespace tilesim {
+namespace {
+
+SharedOperation read_softmax(const Field& op, const ReadContext& context) {
+  const SoftmaxAttributes attributes{read_axis_key(op, context.inputs.front().shape, -1)};
+  return operation_at(op, attributes, context);
+}
+
+SharedOperation read_layer_norm(const Field& op, const ReadContext& context) {
+  LayerNormAttributes attributes{read_axis_key(op, context.inputs.front().shape, -1)};
+  if (const std::optional<Field> epsilon = op.find("epsilon")) {
+    attributes.epsilon = epsilon->number(0, HUGE_VAL);
+  }
+  return operation_at(op, attributes, context);
+}
+
+}  // namespace
+
+std::vector<OpKind> normalising_kinds() {
+  return {{.name = "softmax", .keys = {"axis"}, .input_count = {1, 1}, .read = read_softmax},
+          {.name = "layer_norm",
+           .keys = {"axis", "epsilon"},
+           .input_count = {1, 3},
+           .read = read_layer_norm}};
+}
+
+}  // namespace tilesim

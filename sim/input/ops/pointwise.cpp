@@ -1,0 +1,68 @@
+#include "models/compiler/ops/pointwise.hpp"
+
+#include <cmath>
+
+#include "sim/input/ops/keys.hpp"
+#include "sim/input/ops/table.hpp"
+
+namespace tilesim {
+namespace {
+
+PointwiseAttributes read_pointwise(const Field& op, PointwiseFunction function) {
+  using enum PointwiseFunction;
+  PointwiseAttributes attributes{function};
+  if (function == Clip) {
+    const auto bound = [&](const char* key, double otherwise) {
+      return op.find(key) ? op.find(key)->number() : otherwise;
+    };
+    attributes.bounds = {bound("min", -HUGE_VAL), bound("max", HUGE_VAL)};
+  } else if (op.find("approximate") && !read_flag(op, "approximate")) {
+    attributes.function = ExactGelu;
+  } else if (function == Cast && op.require("op", {}).text() == "expand") {
+    attributes.shape =
+        read_sizes(op.require("shape", "give the shape to fill, as in shape: [4, 64]"));
+  } else if (function == Cast) {
+    attributes.dtype = op.require("dtype", "name the type to cast to").element_type();
+  }
+  return attributes;
+}
+
+OpKind pointwise_kind(PointwiseFunction function, std::string_view name, Words keys = {}) {
+  const auto read = [function](const Field& op, const ReadContext& context) {
+    return operation_at(op, read_pointwise(op, function), context);
+  };
+  return {.name = name,
+          .keys = std::move(keys),
+          .input_count = {operand_count(function), operand_count(function)},
+          .read = read};
+}
+
+}  // namespace
+
+std::vector<OpKind> pointwise_kinds() {
+  using enum PointwiseFunction;
+  return {pointwise_kind(Add, "add"),
+          pointwise_kind(Sub, "sub"),
+          pointwise_kind(Mul, "mul"),
+          pointwise_kind(Div, "div"),
+          pointwise_kind(Relu, "relu"),
+          pointwise_kind(Gelu, "gelu", {"approximate"}),
+          pointwise_kind(Erf, "erf"),
+          pointwise_kind(Pow, "pow"),
+          pointwise_kind(Max, "max"),
+          pointwise_kind(Min, "min"),
+          pointwise_kind(Clip, "clip", {"min", "max"}),
+          pointwise_kind(Equal, "equal"),
+          pointwise_kind(Less, "less"),
+          pointwise_kind(Where, "where"),
+          pointwise_kind(Cast, "expand", {"shape"}),
+          pointwise_kind(Sigmoid, "sigmoid"),
+          pointwise_kind(Tanh, "tanh"),
+          pointwise_kind(Exp, "exp"),
+          pointwise_kind(Sqrt, "sqrt"),
+          pointwise_kind(ReluGrad, "relu_grad"),
+          pointwise_kind(GeluGrad, "gelu_grad"),
+          pointwise_kind(Cast, "cast", {"dtype"})};
+}
+
+}  // namespace tilesim

@@ -1,0 +1,78 @@
+#include <fmt/core.h>
+
+#include "models/compiler/ops/sparse_pass.hpp"
+#include "models/compiler/ops/working_types.hpp"
+#include "sim/input/ops/keys.hpp"
+#include "sim/input/ops/sparse_keys.hpp"
+#include "sim/input/ops/table.hpp"
+
+namespace tilesim {
+namespace {
+
+using sparse::Pass;
+
+std::vector<OpPart> passes_of(const Field& op) {
+  const std::array<OpPart, 3> parts{{{"", {0}}, {"grad_input", {1}}, {"grad_weights", {0, 1}}}};
+  const sparse::Passes passes = read_passes(op, "passes");
+  const std::optional<Field> inputs = op.find("inputs");
+  const bool has_dy = inputs && inputs->items().size() > 1;
+  if (!has_dy && (passes.has(Pass::GradInput) || passes.has(Pass::GradWeights))) {
+    inputs.value_or(op).refuse("a gradient pass needs dy", "write inputs: [x, dy]");
+  }
+  if (has_dy && !op.find("passes")) {
+    inputs->refuse("dy is given, but no pass reads it",
+                   "list passes, as in [forward, grad_input], or leave dy out");
+  }
+  std::vector<OpPart> listed;
+  for (const Pass pass : sparse::all_passes) {
+    if (passes.has(pass)) {
+      listed.push_back(parts.at(index(pass)));
+    }
+  }
+  return listed;
+}
+
+/// If the other two passes accept x and dy singly, a mismatch cannot be blamed on either.
+void require_one_batch(const Field& op, const TensorType& x, const TensorType& dy) {
+  const sparse::Passes passes = read_passes(op, "passes");
+  if (passes.has(Pass::Forward) && passes.has(Pass::GradInput) &&
+      (x.shape.front() != dy.shape.front() || x.element != dy.element)) {
+    op.refuse("its inputs differ in batch or dtype", "make them agree");
+  }
+}
+
+SharedOperation read_sparse_pass(const Field& op, const ReadContext& context) {
+  const Pass gradient = context.inputs.size() > 1 ? Pass::GradWeights : Pass::GradInput;
+  const Pass pass = context.part.empty() ? Pass::Forward : gradient;
+  const TensorTypes inputs =
+      after_casts(context.inputs, working_types(TypeRule::Floating, context.inputs));
+  const TensorType& first = inputs.front();
+  require_float_or_half(first.element);
+  if (first.shape.size() != 2 || first.elements() == 0) {
+    op.refuse(fmt::format("an input has shape {}", bracketed(first.shape)),
+              "reshape it to [batch, channels]");
+  }
+  if (pass == Pass::GradWeights) {
+    require_one_batch(op, first, inputs.back());
+  }
+  const sparse::Options options = read_sparse_options(op);
+  const auto weights = context.sparse_weights->read(op, first.element, context.seed);
+  const SparseLayerAttributes common{weights, layer_of(op, *weights, first, options), options,
+                                     read_passes(op, "passes"), read_use_dense(op)};
+  return operation_at(op, SparsePassAttributes{common, pass}, context);
+}
+
+}  // namespace
+
+OpKind sparse_fc_kind() {
+  return {.name = "sparse_fc",
+          .keys = {"weights", "block", "passes", "plan_passes", "partials", "memory_proportion",
+                   "bucket_oversize", "shared_buckets", "use_dense", "partition",
+                   "grad_weights_exchange_buckets", "plan_rank", "cost_model"},
+          .input_count = {1, 2},
+          .own_weights = {"values", "meta-info", "gradient meta-info"},
+          .parts = passes_of,
+          .read = read_sparse_pass};
+}
+
+}  // namespace tilesim

@@ -1,0 +1,77 @@
+#include "sim/input/ops/sparse_keys.hpp"
+
+#include "sim/input/ops/keys.hpp"
+
+namespace tilesim {
+
+sparse::Passes read_passes(const Field& op, std::string_view key) {
+  const std::optional<Field> field = op.find(key);
+  if (!field) {
+    return {};
+  }
+  sparse::Passes passes{{}};
+  for (const Field& name : field->items()) {
+    passes.listed.at(name.position_among({sparse::pass_names.begin(), sparse::pass_names.end()})) =
+        true;
+  }
+  if (field->items().empty()) {
+    field->refuse("it lists no pass", "list one or more of forward, grad_input and grad_weights");
+  }
+  return passes;
+}
+
+sparse::Options read_sparse_options(const Field& op) {
+  sparse::Options options{read_passes(op, op.find("plan_passes") ? "plan_passes" : "passes")};
+  options.planned.listed.at(index(sparse::Pass::Forward)) = true;
+  if (const std::optional<Field> field = op.find("memory_proportion")) {
+    options.memory_proportion = field->number(0, 1);
+    if (options.memory_proportion == 0) {
+      field->refuse("no plan works in no memory", "use more than 0");
+    }
+  }
+  if (const auto partition = read_partition(op, "the outputs, the inputs and the batch")) {
+    options.partition = {(*partition)[0], (*partition)[1], (*partition)[2]};
+  }
+  if (const std::optional<Field> field = op.find("grad_weights_exchange_buckets")) {
+    options.buckets_move = field->boolean();
+  }
+  options.rank = read_plan_rank(op);
+  options.model = read_cost_model(op);
+  return options;
+}
+
+sparse::Layer layer_of(const Field& op, const SparseWeights& weights, const TensorType& dense,
+                       const sparse::Options& options) {
+  const sparse::Pattern& pattern = weights.pattern;
+  // An empty matrix is planned as if it held one block.
+  const double one_block = 1 / static_cast<double>(pattern.rows() * pattern.columns);
+  sparse::Layer layer{
+      {pattern.rows() * pattern.edge, pattern.columns * pattern.edge, dense.shape.front()},
+      pattern.entries() == 0 ? one_block : weights.density,
+      pattern.edge,
+      dense.element,
+      read_partials(op).value_or(ElementType::Float),
+      read_passes(op, "passes")};
+  std::ranges::transform(layer.passes.listed, options.planned.listed, layer.passes.listed.begin(),
+                         std::logical_or{});
+  if (const std::optional<Field> field = op.find("bucket_oversize")) {
+    layer.oversize = field->number(0, sparse::most_bucket_oversize);
+  }
+  if (const std::optional<Field> field = op.find("shared_buckets")) {
+    layer.shared_buckets = field->boolean();
+  }
+  return layer;
+}
+
+UseDense read_use_dense(const Field& op) {
+  const std::optional<Field> field = op.find("use_dense");
+  if (!field) {
+    return UseDense::Never;
+  }
+  if (field->text() == "auto") {
+    return UseDense::IfFaster;
+  }
+  return field->boolean() ? UseDense::Always : UseDense::Never;
+}
+
+}  // namespace tilesim

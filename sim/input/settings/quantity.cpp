@@ -1,0 +1,118 @@
+#include "sim/input/settings/quantity.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <boost/algorithm/string/erase.hpp>
+#include <fmt/format.h>
+
+namespace tilesim {
+namespace {
+
+struct Unit {
+  std::string_view symbol;
+  Count base_units;
+  bool written = true;  ///< Whether `write_quantity` may choose it.
+};
+
+constexpr Count kilo = 1'000;
+constexpr Count mega = kilo * kilo;
+constexpr Count giga = kilo * mega;
+constexpr Count tera = kilo * giga;
+constexpr Count kibi = 1'024;
+constexpr Count mebi = kibi * kibi;
+constexpr Count gibi = kibi * mebi;
+constexpr Count tebi = kibi * gibi;
+constexpr Count bits_per_byte = 8;
+
+/// Each list has its written units in ascending order.
+std::vector<Unit> units_of(Dimension dimension) {
+  if (dimension == Dimension::Frequency) {
+    return {{"Hz", 1}, {"kHz", kilo}, {"MHz", mega}, {"GHz", giga}};
+  }
+  if (dimension == Dimension::Time) {
+    return {{"ps", 1},           {"ns", kilo}, {"us", mega}, {"µs", mega, false},
+            {"μs", mega, false}, {"ms", giga}, {"s", tera}};
+  }
+  const bool binary = dimension == Dimension::Size;
+  std::vector<Unit> units{{"B", 1},
+                          {"kB", kilo, !binary},
+                          {"KiB", kibi, binary},
+                          {"MB", mega, !binary},
+                          {"MiB", mebi, binary},
+                          {"GB", giga, !binary},
+                          {"GiB", gibi, binary},
+                          {"TB", tera, !binary},
+                          {"TiB", tebi, binary},
+                          {"KB", kilo, false}};
+  // Bits are for rates alone: in a size, "kb" is nearly always a slip for bytes.
+  if (dimension == Dimension::Rate) {
+    units.insert(units.end(), {{"kb", kilo / bits_per_byte, false},
+                               {"Mb", mega / bits_per_byte, false},
+                               {"Gb", giga / bits_per_byte, false},
+                               {"Tb", tera / bits_per_byte, false}});
+  }
+  return units;
+}
+
+std::string_view suffix_of(Dimension dimension) {
+  return dimension == Dimension::Rate ? "/s" : "";
+}
+
+Count base_units_of(const Field& field, Dimension dimension, std::string_view symbol) {
+  if (symbol.empty() && dimension == Dimension::Size) {
+    return 1;
+  }
+  std::vector<std::string> symbols;
+  for (const Unit& unit : units_of(dimension)) {
+    symbols.push_back(fmt::format("{}{}", unit.symbol, suffix_of(dimension)));
+    if (symbols.back() == symbol) {
+      return unit.base_units;
+    }
+  }
+  field.refuse(symbol.empty() ? fmt::format("{} has no unit", field.text())
+                              : fmt::format("'{}' is not a unit of this key", symbol),
+               fmt::format("follow the number with one of {}", fmt::join(symbols, ", ")));
+}
+
+}  // namespace
+
+Count read_quantity(const Field& field, Dimension dimension, Bounds bounds) {
+  if (dimension == Dimension::Plain) {
+    return field.integer(bounds.least, bounds.most);
+  }
+  // Figures pasted from a data sheet often have a no-break space before the unit.
+  const std::string text = boost::algorithm::erase_all_copy(field.text(), "\u00a0");
+  const std::size_t number_end = std::min(text.find_first_not_of("0123456789.,+-eE"), text.size());
+  const std::size_t unit_start = std::min(text.find_first_not_of(" \t", number_end), text.size());
+  const std::optional<long double> number = parse_number(text.substr(0, number_end));
+  if (!number) {
+    field.refuse(fmt::format("'{}' does not start with a plain number", field.text()),
+                 "write digits with a decimal point at most, then the unit");
+  }
+  const Count base_units = base_units_of(field, dimension, text.substr(unit_start));
+  const long double value = std::round(*number * static_cast<long double>(base_units));
+  if (value < static_cast<long double>(bounds.least) ||
+      value > static_cast<long double>(bounds.most)) {
+    field.refuse(fmt::format("{} is out of range", field.text()),
+                 fmt::format("use {} to {}", write_quantity(bounds.least, dimension),
+                             write_quantity(bounds.most, dimension)));
+  }
+  return static_cast<Count>(value);
+}
+
+std::string write_quantity(Count value, Dimension dimension) {
+  if (dimension == Dimension::Plain) {
+    return std::to_string(value);
+  }
+  const std::vector<Unit> units = units_of(dimension);
+  Unit best = units.front();
+  for (const Unit& unit : units) {
+    if (unit.written && value != 0 && value % unit.base_units == 0) {
+      best = unit;
+    }
+  }
+  return fmt::format("{} {}{}", value / best.base_units, best.symbol, suffix_of(dimension));
+}
+
+}  // namespace tilesim
