@@ -1,10 +1,11 @@
 // How much a graph magnifies rounding depends on its values. So the reference runs twice, once with
 // noise added to every result, and the outputs may be off by a few times what that changes.
+#include "models/compiler/evaluate.hpp"
+
 #include <algorithm>
 
 #include "models/compiler/ops/reference.hpp"
 #include "models/compiler/schedule/order.hpp"
-#include "models/compiler/workload.hpp"
 #include "models/core/parallel.hpp"
 
 namespace tilesim {
@@ -21,7 +22,10 @@ class Evaluator {
         m_results(m_graph.values.size()),
         m_uses_left(m_graph.use_counts()) {}
 
-  std::vector<PerReplica<Reference>> run() && {
+  std::vector<PerReplica<Reference>> run(ReferenceState& state) && {
+    for (const auto& [value, held] : state) {
+      m_results[index(value)] = held;
+    }
     for (const OpId id : runnable_ops(m_graph)) {
       if (!m_graph[id].results.empty()) {
         blaming(m_graph[id].origin, "ops." + m_graph[id].name, [&] { evaluate_op(id); });
@@ -35,17 +39,16 @@ class Evaluator {
         references.push_back(is_shared ? references.front() : reference_of(output.value, replica));
       }
     }
+    for (const Output& output : m_graph.outputs) {
+      if (output.state) {
+        state[*output.state] = evaluated(output.value);
+      }
+    }
     return outputs;
   }
 
  private:
-  struct Result {
-    Reference plain;
-    Array noisy;
-    double spread = 0;  ///< How far the noise of its inputs moved it.
-  };
-
-  using Results = std::vector<std::shared_ptr<const Result>>;
+  using Results = std::vector<std::shared_ptr<const EvaluatedValue>>;
 
   /// The inputs of one evaluation.
   struct Operands {
@@ -55,13 +58,23 @@ class Evaluator {
     double magnitude = 0;
   };
 
-  /// Null for a source.
-  const Result* result_of(ValueId value, Count replica) const {
-    return m_graph[value].producer ? m_results[index(value)][replica].get() : nullptr;
+  PerReplica<EvaluatedValue> evaluated(ValueId value) const {
+    PerReplica<EvaluatedValue> values = m_results[index(value)];
+    for (Count replica = std::ssize(values); replica < m_replicas; ++replica) {
+      const Array& given = values_of(value, replica);
+      values.push_back(std::make_shared<const EvaluatedValue>(EvaluatedValue{{given}, given}));
+    }
+    return values;
+  }
+
+  /// Null for a source that no step has updated.
+  const EvaluatedValue* result_of(ValueId value, Count replica) const {
+    const PerReplica<EvaluatedValue>& results = m_results[index(value)];
+    return results.empty() ? nullptr : results[replica].get();
   }
 
   const Array& values_of(ValueId value, Count replica) const {
-    const Result* result = result_of(value, replica);
+    const EvaluatedValue* result = result_of(value, replica);
     return result != nullptr ? result->plain.values : *m_sources[index(value)][replica];
   }
 
@@ -70,14 +83,14 @@ class Evaluator {
   }
 
   std::shared_ptr<const Reference> reference_of(ValueId value, Count replica) const {
-    const Result* result = result_of(value, replica);
+    const EvaluatedValue* result = result_of(value, replica);
     Reference reference = result != nullptr ? result->plain : Reference{values_of(value, replica)};
     reference.tolerance += result != nullptr ? spread_margin * result->spread : 0;
     return std::make_shared<const Reference>(std::move(reference));
   }
 
   void add_operand(Operands& operands, ValueId value, Count replica) const {
-    const Result* result = result_of(value, replica);
+    const EvaluatedValue* result = result_of(value, replica);
     operands.plain.push_back(&values_of(value, replica));
     operands.noisy.push_back(result != nullptr ? &result->noisy : operands.plain.back());
     if (result != nullptr) {
@@ -113,15 +126,15 @@ class Evaluator {
     return results;
   }
 
-  static std::shared_ptr<const Result> with_noise(Reference plain, Reference noisy,
-                                                  const Operands& operands, RandomKey key) {
+  static std::shared_ptr<const EvaluatedValue> with_noise(Reference plain, Reference noisy,
+                                                          const Operands& operands, RandomKey key) {
     const bool is_exact = plain.tolerance == 0;
     plain.magnitude = std::max(
         {plain.magnitude, root_mean_square(plain.values), is_exact ? operands.magnitude : 0});
     plain.tolerance = std::max(plain.tolerance, operands.coarsest);
     const double spread = largest_finite_error(noisy.values, plain);
-    return std::make_shared<const Result>(
-        Result{std::move(plain), shaken(std::move(noisy), key), spread});
+    return std::make_shared<const EvaluatedValue>(
+        EvaluatedValue{std::move(plain), shaken(std::move(noisy), key), spread});
   }
 
   void evaluate_op(OpId id) {
@@ -137,7 +150,7 @@ class Evaluator {
                             : evaluate_on(id, replica, across != AcrossReplicas::No));
     }
     for (std::size_t i = 0; i < op.results.size(); ++i) {
-      PerReplica<Result>& stored = m_results[index(op.results[i])];
+      PerReplica<EvaluatedValue>& stored = m_results[index(op.results[i])];
       stored.clear();
       for (const Results& of_replica : results) {
         stored.push_back(of_replica[i]);
@@ -153,15 +166,21 @@ class Evaluator {
   const Graph& m_graph;
   Count m_replicas;
   std::span<const PerReplica<Array>> m_sources;
-  std::vector<PerReplica<Result>> m_results;  ///< By value, while it is needed.
+  std::vector<PerReplica<EvaluatedValue>> m_results;  ///< By value, while it is needed.
   std::vector<Count> m_uses_left;
 };
 
 }  // namespace
 
 std::vector<PerReplica<Reference>> evaluate(const Workload& workload,
-                                            std::span<const PerReplica<Array>> sources) {
-  return Evaluator(workload, sources).run();
+                                            std::span<const PerReplica<Array>> sources,
+                                            ReferenceState& state) {
+  return Evaluator(workload, sources).run(state);
+}
+
+bool has_state(const Workload& workload) {
+  return std::ranges::any_of(workload.graph.outputs,
+                             [](const Output& output) { return output.state.has_value(); });
 }
 
 }  // namespace tilesim

@@ -19,12 +19,4 @@ struct Workload {
 /// Runs the passes over a workload that has just been read, and so fills in its schedule.
 void run_passes(Workload& workload, const Machine& machine);
 
-/// One of something for each replica. Replicas that hold the same may share it.
-template <class Item>
-using PerReplica = std::vector<std::shared_ptr<const Item>>;
-
-/// The plain reference for each output in one step, given the values of each source.
-std::vector<PerReplica<Reference>> evaluate(const Workload& workload,
-                                            std::span<const PerReplica<Array>> sources);
-
 }  // namespace tilesim

@@ -30,8 +30,8 @@ void add_model_options(CLI::App& command, Arguments& arguments) {
       ->type_name("TYPE");
 }
 
-CLI::App& add_workload_command(CLI::App& app, const std::string& name,
-                               const std::string& description, Arguments& arguments) {
+CLI::App& add_job_command(CLI::App& app, const std::string& name, const std::string& description,
+                          Arguments& arguments) {
   CLI::App& command = *app.add_subcommand(name, description);
   command.add_option("workload", arguments.file, "A YAML file, an ONNX model or a CSV layer list")
       ->type_name("FILE")
@@ -43,6 +43,12 @@ CLI::App& add_workload_command(CLI::App& app, const std::string& name,
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   add_set_option(command, arguments);
   add_model_options(command, arguments);
+  return command;
+}
+
+CLI::App& add_workload_command(CLI::App& app, const std::string& name,
+                               const std::string& description, Arguments& arguments) {
+  CLI::App& command = add_job_command(app, name, description, arguments);
   command.add_flag("--json", arguments.json, "Print the JSON report in place of the text");
   command
       .add_option("--out", arguments.out_folder,
@@ -62,6 +68,13 @@ void add_run(CLI::App& app, Arguments& arguments) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->needs("--out");
+}
+
+void add_ir(CLI::App& app, Arguments& arguments) {
+  add_job_command(app, "ir", "Print what the compiler makes of a workload", arguments)
+      .add_option("--after", arguments.stage,
+                  "read, the name of a pass, outline (default) or layout")
+      ->type_name("STAGE");
 }
 
 void add_convert(CLI::App& app, Arguments& arguments) {
@@ -131,6 +144,7 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
   CLI::App app("A cycle-level simulator of tiled, bulk-synchronous accelerators", "tilesim");
   add_run(app, arguments);
   add_workload_command(app, "plan", "Plan and estimate, without simulating", arguments);
+  add_ir(app, arguments);
   add_convert(app, arguments);
   add_machines(app, arguments);
   add_study_commands(app, arguments);
@@ -147,6 +161,7 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
     return Field(word, "the command")
         .choice<Command>({{"run", run_command},
                           {"plan", plan_command},
+                          {"ir", ir_command},
                           {"convert", convert_command},
                           {"machines", machines_command},
                           {"sweep", sweep_command},

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "models/compiler/stages.hpp"
 #include "models/core/limits.hpp"
 #include "sim/cli/output_folders.hpp"
 #include "sim/input/literal.hpp"
@@ -145,6 +146,12 @@ ExitCode plan_command(const Arguments& arguments, Console console) {
                    << arguments.file << ": " << overflow_cause(result) << "\n";
     return ExitCode::DoesNotFit;
   }
+  return ExitCode::Done;
+}
+
+ExitCode ir_command(const Arguments& arguments, Console console) {
+  const Job job = load_file(arguments.file, arguments.machine, overrides_of(arguments));
+  console.out << ir_after(arguments.stage, job.workload, job.machine);
   return ExitCode::Done;
 }
 

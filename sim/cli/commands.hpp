@@ -31,6 +31,7 @@ struct Arguments {
   std::vector<std::string> overrides;
   std::vector<std::string> inputs;
   std::optional<std::string> dtype;
+  std::string stage = "outline";
   bool check = false;
   bool json = false;
   std::optional<std::string> dump_folder;
@@ -44,6 +45,7 @@ struct Arguments {
 
 ExitCode run_command(const Arguments& arguments, Console console);
 ExitCode plan_command(const Arguments& arguments, Console console);
+ExitCode ir_command(const Arguments& arguments, Console console);
 ExitCode convert_command(const Arguments& arguments, Console console);
 ExitCode machines_command(const Arguments& arguments, Console console);
 ExitCode sweep_command(const Arguments& arguments, Console console);

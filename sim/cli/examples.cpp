@@ -21,6 +21,8 @@ constexpr auto examples = std::to_array<Example>({
     {"run", "workloads/mlp.yaml --out out/gc200", "Write a page, a trace and tables"},
     {"run", "workloads/mlp.yaml -m bow --out out/bow", "The same for another machine"},
     {"plan", "workloads/bert_layer.yaml --set params.seq=256", "Estimate a longer sequence"},
+    {"ir", "workloads/bert.yaml", "See the function that twelve layers share"},
+    {"ir", "workloads/mlp.yaml --after layout", "See every tensor and rearrangement"},
     {"convert", "workloads/bert_products.csv", "See what a layer list stands for"},
     {"machines", "", "List the built-in machines"},
     {"machines", "bow > mine.yaml", "Start a machine of your own"},

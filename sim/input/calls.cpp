@@ -140,6 +140,9 @@ class Expander {
         }
       }
     }
+    for (const Field& update : document.entries_under("updates")) {
+      read.insert(update.text());
+    }
     std::vector<Field> unread;
     for (const Field& op : ops_of(document)) {
       std::vector<std::string> names = results_of(op);
@@ -183,6 +186,9 @@ class Expander {
         m_expansion.tensors.push_back({tensor, scope});
         check_count(tensor, std::ssize(m_expansion.tensors), "tensor");
       }
+    }
+    for (const Field& update : document.entries_under("updates")) {
+      m_expansion.updates.push_back({{name_at(update.key(), update), scope}, {update, scope}});
     }
     for (const Field& op : ops_of(document)) {
       check_count(op, ++m_ops, "op");
@@ -343,7 +349,8 @@ class Expander {
 
 void check_workload_keys(const Field& document) {
   check_version(document);
-  document.allow_only({"version", "machine", "params", "tensors", "ops", "outputs", "run"});
+  document.allow_only(
+      {"version", "machine", "params", "tensors", "ops", "outputs", "updates", "run"});
 }
 
 Expansion expand_calls(const Field& document, Imports& imports, const Carries& carries) {

@@ -13,6 +13,7 @@ struct Expansion {
   std::vector<Scoped> ops;
   std::vector<std::pair<std::string, Alias>> aliases;
   std::vector<DeclaredOutput> outputs;
+  std::vector<DeclaredUpdate> updates;
   std::vector<RepeatedCall> repeated_calls;
   std::vector<std::string> notes;  ///< On settings of the calls that have no effect.
   std::deque<Setting> settings;    ///< All that the fields refer to, beside the document.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/compiler/workload.hpp"
+#include "models/compiler/evaluate.hpp"
 
 namespace tilesim {
 

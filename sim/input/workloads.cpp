@@ -168,7 +168,8 @@ class Declarer {
             m_expansion.aliases,
             m_expansion.outputs,
             [this](const Field& weights) { return m_imports.matrix(weights); },
-            m_run};
+            m_run,
+            m_expansion.updates};
   }
 
   const Machine& m_machine;

@@ -49,12 +49,14 @@ std::vector<OutputCheck> check_outputs(const Workload& workload, const SourceVal
                                        std::span<const std::vector<Array>> computed) {
   const RunSettings& run = workload.run;
   const std::vector<Output>& outputs = workload.graph.outputs;
-  const bool sees_every_step = std::ranges::count(outputs, Location::Host, &Output::location) > 0;
+  const bool sees_every_step =
+      has_state(workload) || std::ranges::count(outputs, Location::Host, &Output::location) > 0;
   std::vector<std::optional<OutputCheck>> worst(outputs.size());
   std::vector<PerReplica<Reference>> references;
+  ReferenceState state;
   for (Count step = sees_every_step ? 0 : run.steps - 1; step < run.steps; ++step) {
-    if (references.empty() || sources.change_with_steps()) {
-      references = evaluate(workload, sources.in_step(step));
+    if (references.empty() || has_state(workload) || sources.change_with_steps()) {
+      references = evaluate(workload, sources.in_step(step), state);
     }
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       if (outputs[i].location == Location::Host) {

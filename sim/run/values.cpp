@@ -107,9 +107,10 @@ void require_exact_integers(const Workload& workload, const SourceValues& source
       std::ranges::none_of(workload.graph.values, is_long_result)) {
     return;
   }
-  const Count steps = sources.change_with_steps() ? workload.run.steps : 1;
+  const Count steps = sources.change_with_steps() || has_state(workload) ? workload.run.steps : 1;
+  ReferenceState state;
   for (Count step = 0; step < steps; ++step) {
-    evaluate(workload, sources.in_step(step));
+    evaluate(workload, sources.in_step(step), state);
   }
 }
 

@@ -56,6 +56,51 @@ void growth_in_distinct_ops(benchmark::State& state) {
   record_growth(state, with(usual), with(tenfold * usual));
 }
 
+/// A list of products, whose rows grow by `step` from one to the next.
+Strings layer_list(const TemporaryFolder& folder, int layers, int rows, int step, int width) {
+  std::string text = "Layer,M,N,K\n";
+  for (int i = 0; i < layers; ++i) {
+    text += fmt::format("l{0},{1},{2},{2}\n", i, rows + step * i, width);
+  }
+  const std::filesystem::path file = folder.path() / fmt::format("{}.csv", layers);
+  write_whole(file, text);
+  return run_words(file, {});
+}
+
+void equal_layers(benchmark::State& state) {
+  const TemporaryFolder folder;
+  record_growth(state, layer_list(folder, 10, 1024, 0, 1024),
+                layer_list(folder, 1000, 1024, 0, 1024));
+}
+
+void distinct_layers(benchmark::State& state) {
+  const TemporaryFolder folder;
+  record_growth(state, layer_list(folder, 30, 64, 8, 256), layer_list(folder, 300, 64, 8, 256));
+}
+
+Strings pipeline(const TemporaryFolder& folder, int stages) {
+  std::string tensors = "run: {steps: 100}\ntensors:\n  y0: {shape: [512, 4096], dtype: half}\n";
+  std::string ops = "ops:\n";
+  for (int i = 0; i < stages; ++i) {
+    tensors += fmt::format("  w{}: {{shape: [4096, 4096], dtype: half, weight: true}}\n", i);
+    ops += fmt::format(
+        "  - {{name: h{0}, op: matmul, inputs: [y{0}, w{0}], stage: {0}}}\n"
+        "  - {{name: y{1}, op: gelu, inputs: [h{0}]}}\n",
+        i, i + 1);
+  }
+  const std::filesystem::path file = folder.path() / fmt::format("{}.yaml", stages);
+  write_whole(file, tensors + ops);
+  return run_words(file, {});
+}
+
+void pipeline_stages(benchmark::State& state) {
+  const TemporaryFolder folder;
+  record_growth(state, pipeline(folder, 4), pipeline(folder, 32));
+}
+
+BENCHMARK(equal_layers)->Name("growth/equal_layers_10_to_1000")->Apply(timed_once);
+BENCHMARK(distinct_layers)->Name("growth/distinct_layers_30_to_300")->Apply(timed_once);
+BENCHMARK(pipeline_stages)->Name("growth/stages_4_to_32")->Apply(timed_once);
 BENCHMARK(growth_in_distinct_ops)->Name("growth/distinct_ops")->Apply(timed_once);
 
 }  // namespace

@@ -8,8 +8,8 @@
 namespace tilesim {
 
 std::vector<ValueId> Op::aliased_inputs(std::size_t result) const {
-  if (category == OpCategory::Exchange) {
-    const std::optional<Count> input = exchange.aliased_input(static_cast<Count>(result));
+  if (category == OpCategory::Transfer) {
+    const std::optional<Count> input = transfers.aliased_input(static_cast<Count>(result));
     return input ? std::vector{inputs[*input]} : std::vector<ValueId>{};
   }
   if (category == OpCategory::Update) {
@@ -23,8 +23,8 @@ std::vector<ValueId> Op::modified_inputs() const {
     return {inputs.front()};
   }
   std::vector<ValueId> modified;
-  for (Count i = 0; category == OpCategory::Exchange && i < std::ssize(inputs); ++i) {
-    if (exchange.modifies(i)) {
+  for (Count i = 0; category == OpCategory::Transfer && i < std::ssize(inputs); ++i) {
+    if (transfers.modifies(i)) {
       modified.push_back(inputs[i]);
     }
   }
@@ -168,11 +168,11 @@ TaskKind kind_of(const Graph& graph, const Op& op) {
     }
     return graph[op.results.front()].place.tiles == TileGroup::Io ? ToIo : ChipCopy;
   }
-  if (op.exchange.descriptors().size() > 1) {
-    return MultiExchange;
+  if (op.transfers.descriptors().size() > 1) {
+    return MultiTransfer;
   }
-  const bool loads = op.exchange[0].direction == Direction::In;
-  if (op.exchange[0].medium == Medium::Host) {
+  const bool loads = op.transfers[0].direction == Direction::In;
+  if (op.transfers[0].medium == Medium::Host) {
     return loads ? HostLoad : HostStore;
   }
   return loads ? RemoteLoad : RemoteStore;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "models/compiler/ir/multi_exchange.hpp"
+#include "models/compiler/ir/multi_transfer.hpp"
 #include "models/compiler/ir/operation.hpp"
 #include "models/core/errors.hpp"
 #include "models/tensor/shape.hpp"
@@ -35,7 +35,7 @@ struct Value {
 
 enum class OpCategory : std::uint8_t {
   Compute,   ///< It has an operation, and so a planner.
-  Exchange,  ///< Loads and stores, as its descriptors say.
+  Transfer,  ///< Loads and stores, as its descriptors say.
   Copy,      ///< Brings its input to its result's place.
   Update,    ///< Overwrites its first input, which is state, with its second.
   Call,      ///< Runs one of the module's functions.
@@ -58,7 +58,7 @@ struct Op {
 
   OpCategory category = OpCategory::Compute;
   SharedOperation operation{};  ///< What a compute op computes. Null for the other categories.
-  MultiExchange exchange{};
+  MultiTransfer transfers{};
   Count callee = 0;
   std::optional<OpId> listed{};  ///< The op in the user's file that its cycles are charged to.
   bool is_auxiliary = false;     ///< A pass added it to serve that op, such as to join its slices.
@@ -71,7 +71,7 @@ struct Op {
 
   std::string full_name() const { return part.empty() ? name : name + "." + part; }
   bool has_side_effect() const {
-    return results.empty() || category == OpCategory::Update || exchange.has_side_effect();
+    return results.empty() || category == OpCategory::Update || transfers.has_side_effect();
   }
 
   // What an op does to its inputs' memory. The scheduler, the verifier and the layout pass know of
@@ -155,7 +155,7 @@ enum class TaskKind : std::uint8_t {
   HostStore,
   RemoteLoad,
   RemoteStore,
-  MultiExchange,
+  MultiTransfer,
   ToCompute,
   ToIo,
   ChipCopy,

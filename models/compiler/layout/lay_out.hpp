@@ -13,7 +13,7 @@ Tasks lay_out_op(LayoutContext& context, const Unit& unit);
 
 /// Loads and stores: for each segment the copies into staging buffers, one sync, and the copies
 /// out.
-Tasks lay_out_exchange(LayoutContext& context, const Op& op);
+Tasks lay_out_transfers(LayoutContext& context, const Op& op);
 
 /// Copies between tile sets, chips or stages. Those that cross links do so together.
 Tasks lay_out_copies(LayoutContext& context, const Unit& unit);

@@ -69,7 +69,7 @@ LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
   return lay_out_body(shared, call.callee, layouts, owners);
 }
 
-/// Those that stay on their tiles go in one step, and the others are rearranged.
+/// Those that stay on their tiles go in one compute set, and the others are rearranged.
 void add_copies(LayoutContext& context, const Op& call,
                 std::span<const std::pair<TensorId, TensorId>> pairs, Estimate& estimate) {
   const ExchangePrices& prices = context.shared.prices;

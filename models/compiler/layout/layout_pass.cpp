@@ -117,8 +117,8 @@ class LayoutPass {
   Tasks tasks_of(const Unit& unit) {
     const Op& first = m_main.graph[unit.front()];
     switch (first.category) {
-      case OpCategory::Exchange:
-        return lay_out_exchange(m_main, first);
+      case OpCategory::Transfer:
+        return lay_out_transfers(m_main, first);
       case OpCategory::Copy:
         return lay_out_copies(m_main, unit);
       case OpCategory::Update:
@@ -137,8 +137,8 @@ class LayoutPass {
     }
   }
 
-  /// Tasks that share their steps each come with the whole estimate for one step, and with a weight
-  /// as the end of their share. They are recorded with their own parts, over all the steps.
+  /// Tasks that share their statements each come with the whole estimate for one step, and with a
+  /// weight as the end of their share. They are recorded with their own parts, over all the steps.
   void record(std::span<PlannedTask> tasks, std::span<const OpId> scheduled, OwnerId memory_owner) {
     const Count steps = m_shared.workload.run.steps;
     Count whole = 0;

@@ -3,7 +3,7 @@
 #include <map>
 #include <variant>
 
-#include "models/compiler/ir/multi_exchange.hpp"
+#include "models/compiler/ir/multi_transfer.hpp"
 #include "models/compiler/planners/planner.hpp"
 #include "models/program/streams/stream.hpp"
 
@@ -44,7 +44,7 @@ struct Rearrange {
   bool clears_padding = true;
 };
 
-/// Fills tensors from others that have the same layouts, in one step with no exchange.
+/// Fills tensors from others that have the same layouts, in one compute set with no exchange.
 struct CopyOnTiles {
   std::vector<std::pair<TensorId, TensorId>> from_and_to;
   std::string phase;
@@ -70,6 +70,12 @@ struct Instruction {
   Interval turns;  ///< Of the step loop, in which it runs.
   std::variant<RunPlan, Rearrange, CopyOnTiles, RunTransfer, CallFunction> content;
 };
+
+/// The tensors that an instruction is given, to read or to fill.
+std::vector<TensorId> arguments_of(const Instruction& instruction);
+
+/// The tensors that its plan makes.
+std::vector<TensorId> results_of(const Instruction& instruction);
 
 /// A tensor that holds a part of one of the workload's tensors or outputs.
 struct PlannedPortion {
@@ -98,7 +104,7 @@ struct PlannedTask {
   std::vector<std::string> notes{};
   Bytes bytes{};  ///< That it loads, stores or copies.
 
-  /// The steps of a unit belong to one owner. Each of its ops takes a share of their cycles.
+  /// The statements of a unit belong to one owner. Each of its ops takes a share of their cycles.
   OwnerId owner{};
   Interval share{0, 1};
   Count whole = 1;

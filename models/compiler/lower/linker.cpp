@@ -1,7 +1,5 @@
 #include "models/compiler/lower/linker.hpp"
 
-#include "models/compiler/lower/lower_instruction.hpp"
-
 namespace tilesim {
 
 Linker::Linker(const Machine& machine, const RunSettings& run, Count chips, Count lag)

@@ -4,12 +4,6 @@
 
 namespace tilesim {
 
-/// The tensors that an instruction's fragment takes as its arguments.
-std::vector<TensorId> arguments_of(const Instruction& instruction);
-
-/// The tensors that its fragment's results become.
-std::vector<TensorId> results_of(const Instruction& instruction);
-
 /// The vertices and messages of one instruction, which is not a call. It is a pure function of the
 /// instruction's plan and of its arguments' layouts and types, so instructions that agree in those
 /// can share the fragment.

@@ -91,8 +91,8 @@ Graph add_chip_copies(Graph graph) {
   }
   for (Op& op : graph.ops) {
     op.lag = op.context.stage;
-    if (op.category == OpCategory::Exchange) {
-      op.exchange[0].lag = op.lag;
+    if (op.category == OpCategory::Transfer) {
+      op.transfers[0].lag = op.lag;
     }
   }
   return graph;

@@ -18,7 +18,7 @@ class TransferInserter {
   Op load(const Graph& graph, ValueId id, const ExecutionContext& context) const {
     const Value& value = graph[id];
     const SourceTraits& traits = graph.source_traits[value.portion->tensor];
-    Op op = exchange_for(value, traits.origin, context,
+    Op op = transfer_for(value, traits.origin, context,
                          {.direction = Direction::In,
                           .medium = medium_of(traits.location),
                           .portion = *value.portion,
@@ -32,7 +32,7 @@ class TransferInserter {
     const Value& value = graph[output.value];
     const ExecutionContext context =
         value.producer ? graph[*value.producer].context : ExecutionContext{};
-    Op op = exchange_for(value, output.origin, context,
+    Op op = transfer_for(value, output.origin, context,
                          {.direction = Direction::Out,
                           .medium = medium_of(output.location),
                           .portion = output.portion,
@@ -68,7 +68,7 @@ class TransferInserter {
     }
   }
 
-  Op exchange_for(const Value& value, const Origin& origin, const ExecutionContext& context,
+  Op transfer_for(const Value& value, const Origin& origin, const ExecutionContext& context,
                   Descriptor descriptor) const {
     check(value, origin, descriptor.medium);
     // A host stream cannot be cut, so one too large for the IO tiles goes straight to the
@@ -79,12 +79,12 @@ class TransferInserter {
     descriptor.place = {context.chip, on_io ? TileGroup::Io : TileGroup::Compute};
 
     Op op{value.name, value.name, origin};
-    op.category = OpCategory::Exchange;
+    op.category = OpCategory::Transfer;
     op.context = context;
     op.slice = value.slice;
     op.signature =
-        fmt::format("exchange {} {}", index(descriptor.direction), descriptor.portion.tensor);
-    op.exchange.add(std::move(descriptor));
+        fmt::format("transfer {} {}", index(descriptor.direction), descriptor.portion.tensor);
+    op.transfers.add(std::move(descriptor));
     return op;
   }
 

@@ -16,7 +16,7 @@ struct TransferKinds {
 TransferKinds transfer_kinds(const Graph& graph) {
   TransferKinds kinds;
   for (const Op& op : graph.ops) {
-    for (const Descriptor& descriptor : op.exchange.descriptors()) {
+    for (const Descriptor& descriptor : op.transfers.descriptors()) {
       const bool is_host = descriptor.medium == Medium::Host;
       kinds.any = true;
       kinds.host |= is_host;

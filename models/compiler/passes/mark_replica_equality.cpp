@@ -9,8 +9,8 @@ namespace {
 
 std::vector<bool> equality_of_results(const Op& op, const std::vector<bool>& of_inputs,
                                       AcrossReplicas across) {
-  if (op.category == OpCategory::Exchange) {
-    return op.exchange.replica_equality(of_inputs);
+  if (op.category == OpCategory::Transfer) {
+    return op.transfers.replica_equality(of_inputs);
   }
   const bool is_equal = across == AcrossReplicas::No
                             ? std::ranges::all_of(of_inputs, std::identity{})

@@ -24,7 +24,7 @@ class Merger {
   }
 
  private:
-  /// Neighbouring exchanges. Views take no time, so they go before or after it.
+  /// Neighbouring transfers. Views take no time, so they go before or after it.
   struct Run {
     std::vector<OpId> members;
     std::set<OpId> views_after;
@@ -34,15 +34,15 @@ class Merger {
 
   void add(const Unit& unit) {
     const OpId id = unit.front();
-    const bool is_exchange = m_graph[id].category == OpCategory::Exchange;
-    if (!m_graph[id].is_view && (!is_exchange || closes_run(m_graph[id]))) {
+    const bool is_transfer = m_graph[id].category == OpCategory::Transfer;
+    if (!m_graph[id].is_view && (!is_transfer || closes_run(m_graph[id]))) {
       close();
     }
     const Op& op = m_graph[id];
     const auto is_member = [&](OpId earlier) {
       return std::ranges::count(m_run.members, earlier) > 0;
     };
-    if (is_exchange) {
+    if (is_transfer) {
       m_run.members.push_back(id);
     } else if (depends_on_run(op) || std::ranges::any_of(op.after, is_member)) {
       m_run.views_after.insert(id);
@@ -81,7 +81,7 @@ class Merger {
   OpId join(std::span<const OpId> members) {
     const Op& last = m_graph[members.back()];
     Op joined{{}, {}, last.origin};
-    joined.category = OpCategory::Exchange;
+    joined.category = OpCategory::Transfer;
     joined.context = last.context;
     joined.slice = last.slice;
     for (const OpId id : members) {
@@ -90,8 +90,8 @@ class Merger {
       joined.lag = std::max(joined.lag, member.lag);
       joined.inputs.insert(joined.inputs.end(), member.inputs.begin(), member.inputs.end());
       joined.results.insert(joined.results.end(), member.results.begin(), member.results.end());
-      for (const Descriptor& descriptor : member.exchange.descriptors()) {
-        joined.exchange.add(descriptor);
+      for (const Descriptor& descriptor : member.transfers.descriptors()) {
+        joined.transfers.add(descriptor);
       }
     }
     joined.family = joined.name;

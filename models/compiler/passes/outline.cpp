@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "models/compiler/ir/verifier.hpp"
 #include "models/compiler/passes/repeated_blocks.hpp"
 
 namespace tilesim {
@@ -285,7 +286,9 @@ Module outline(const Schedule& schedule, const RunSettings& run, const Machine& 
       outliner.add(block);
     }
   }
-  return std::move(outliner).finish();
+  Module module = std::move(outliner).finish();
+  ir::verify(module);
+  return module;
 }
 
 }  // namespace tilesim

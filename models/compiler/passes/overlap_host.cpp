@@ -24,8 +24,8 @@ Graph overlap_host(Graph graph) {
       graph.ops.empty() ? 0 : std::ranges::min_element(graph.ops, {}, &Op::lag)->lag;
   for (Op& op : graph.ops) {
     op.lag -= least;
-    if (op.category == OpCategory::Exchange) {
-      op.exchange[0].lag = op.lag;
+    if (op.category == OpCategory::Transfer) {
+      op.transfers[0].lag = op.lag;
     }
   }
   return graph;

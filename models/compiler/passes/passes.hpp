@@ -62,7 +62,7 @@ Ordered order_slices(Ordered base, const BatchSerialisation& batch);
 /// Puts whatever writes a carried value after all that reads it, as the step loop needs.
 Ordered order_carried_values(Ordered ordered);
 
-/// Joins neighbouring loads and stores into multi-exchanges.
+/// Joins neighbouring loads and stores into one op, which is the vendor's multi-exchange.
 Ordered merge_transfers(Ordered ordered);
 
 }  // namespace tilesim

@@ -5,14 +5,14 @@
 namespace tilesim {
 namespace {
 
-Op copy_beside(const Op& exchange, ValueId from, ValueId to) {
-  Op copy{exchange.name, exchange.family, exchange.origin};
+Op copy_beside(const Op& transfer, ValueId from, ValueId to) {
+  Op copy{transfer.name, transfer.family, transfer.origin};
   copy.category = OpCategory::Copy;
   copy.inputs = {from};
   copy.results = {to};
-  copy.context = exchange.context;
-  copy.slice = exchange.slice;
-  copy.signature = "copy for " + exchange.signature;
+  copy.context = transfer.context;
+  copy.slice = transfer.slice;
+  copy.signature = "copy for " + transfer.signature;
   return copy;
 }
 
@@ -21,11 +21,11 @@ void load_in_place(Graph& graph, Op& load, OpId earlier_copy) {
   load.after = {earlier_copy};
   const ValueId target = graph[earlier_copy].inputs.front();
   if (graph[target].type == graph[load.results.front()].type) {
-    Descriptor descriptor = load.exchange[0];
+    Descriptor descriptor = load.transfers[0];
     descriptor.inputs = 1;
     descriptor.in_place = true;
-    load.exchange = {};
-    load.exchange.add(std::move(descriptor));
+    load.transfers = {};
+    load.transfers.add(std::move(descriptor));
     load.inputs = {target};
   }
 }
@@ -36,16 +36,16 @@ Graph route_through_io_tiles(Graph graph) {
   std::map<OpId, OpId> copy_after;  // By load.
   for (const OpId id : graph.op_ids()) {
     Op op = graph[id];
-    if (op.category != OpCategory::Exchange || op.exchange[0].place.tiles != TileGroup::Io) {
+    if (op.category != OpCategory::Transfer || op.transfers[0].place.tiles != TileGroup::Io) {
       continue;
     }
-    const bool loads = op.exchange[0].direction == Direction::In;
+    const bool loads = op.transfers[0].direction == Direction::In;
     ValueId& operand = loads ? op.results.front() : op.inputs.front();
     const ValueId computed = operand;
     operand = graph.add(Value{.name = graph[computed].name,
                               .type = graph[computed].type,
                               .producer = id,
-                              .place = op.exchange[0].place,
+                              .place = op.transfers[0].place,
                               .slice = op.slice});
     if (loads) {
       copy_after[id] = graph.add(copy_beside(op, operand, computed));

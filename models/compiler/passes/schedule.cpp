@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/compiler/ir/verifier.hpp"
 #include "models/compiler/passes/idle_settings.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
@@ -10,19 +11,59 @@
 namespace tilesim {
 namespace {
 
-Graph transformed(Graph graph, const RunSettings& run, const Machine& machine) {
-  graph = place(prune(std::move(graph)), run);
+/// Carries a graph from pass to pass.
+class PassRunner {
+ public:
+  PassRunner(Graph graph, const OnPass& on_pass)
+      : m_state{std::move(graph), {}}, m_on_pass(on_pass) {}
+
+  const Graph& graph() const { return m_state.graph; }
+
+  /// `pass` takes the graph, alone or with its order, and then the `settings`.
+  template <class Pass, class... Settings>
+  void run(std::string_view name, const Pass& pass, const Settings&... settings) {
+    if constexpr (std::is_invocable_r_v<Ordered, Pass, Ordered, Settings...>) {
+      m_state = pass(std::move(m_state), settings...);
+      ir::verify(m_state.graph, m_state.order);
+    } else {
+      m_state.graph = pass(std::move(m_state.graph), settings...);
+      ir::verify(m_state.graph);
+    }
+    if (m_on_pass) {
+      m_on_pass(name, m_state.graph, m_state.order);
+    }
+  }
+
+  Ordered finish() && { return std::move(m_state); }
+
+ private:
+  Ordered m_state;
+  const OnPass& m_on_pass;
+};
+
+void run_graph_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
+  passes.run("prune", prune);
+  passes.run("place", place, run);
   if (run.batch.factor > 1) {
-    graph = serialise_batch(std::move(graph), run.batch);
+    passes.run("serialise_batch", serialise_batch, run.batch);
   }
-  graph = prune(add_transfers(add_updates(std::move(graph)), run, machine));
-  graph = shard_weights(std::move(graph), run.replicas);
-  graph = split_transfers(std::move(graph), run, machine);
-  graph = add_chip_copies(route_through_io_tiles(std::move(graph)));
+  passes.run("add_updates", add_updates);
+  passes.run("add_transfers", add_transfers, run, machine);
+  passes.run("prune_transfers", prune);
+  passes.run("shard_weights", shard_weights, run.replicas);
+  passes.run("split_transfers", split_transfers, run, machine);
+  passes.run("route_through_io_tiles", route_through_io_tiles);
+  passes.run("add_chip_copies", add_chip_copies);
   if (run.overlaps_host()) {
-    graph = overlap_host(std::move(graph));
+    passes.run("overlap_host", overlap_host);
   }
-  return mark_replica_equality(order_overwrites(std::move(graph)), run.replicas);
+  passes.run("order_overwrites", order_overwrites);
+  passes.run("mark_replica_equality", mark_replica_equality, run.replicas);
+}
+
+Ordered in_best_order(Ordered ordered) {
+  ordered.order = best_order(ordered.graph);
+  return ordered;
 }
 
 Count sliced_ops(const Graph& graph) {
@@ -31,22 +72,25 @@ Count sliced_ops(const Graph& graph) {
 
 }  // namespace
 
-Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machine) {
+Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machine,
+                       const OnPass& on_pass) {
+  PassRunner passes(std::move(graph), on_pass);
+  run_graph_passes(passes, run, machine);
   Schedule schedule;
-  Ordered ordered{transformed(std::move(graph), run, machine), {}};
-  schedule.notes = idle_settings(ordered.graph, run);
-  ordered.order = best_order(ordered.graph);
-  if (const Count sliced = sliced_ops(ordered.graph); sliced > 0) {
-    ordered = order_slices(std::move(ordered), run.batch);
-    if (const Count lost = sliced - sliced_ops(ordered.graph); lost > 0) {
+  schedule.notes = idle_settings(passes.graph(), run);
+  passes.run("order", in_best_order);
+  if (const Count sliced = sliced_ops(passes.graph()); sliced > 0) {
+    passes.run("order_slices", order_slices, run.batch);
+    if (const Count lost = sliced - sliced_ops(passes.graph()); lost > 0) {
       schedule.notes.push_back(fmt::format(
           "{} found no twin in the other slices, and ran after them", counted(lost, "op")));
     }
   }
-  ordered = order_carried_values(std::move(ordered));
+  passes.run("order_carried_values", order_carried_values);
   if (run.merge_exchanges) {
-    ordered = merge_transfers(std::move(ordered));
+    passes.run("merge_transfers", merge_transfers);
   }
+  Ordered ordered = std::move(passes).finish();
   for (const Op& op : ordered.graph.ops) {
     schedule.chips = std::max(schedule.chips, op.context.chip + 1);
     schedule.lag = std::max(schedule.lag, op.lag);

@@ -14,7 +14,12 @@ struct Schedule {
   std::vector<std::string> notes{};
 };
 
-/// Runs the passes over a workload's graph.
-Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machine);
+/// Is shown the graph after each pass, with the order of its ops once there is one.
+using OnPass =
+    std::function<void(std::string_view pass, const Graph&, std::span<const Unit> order)>;
+
+/// Runs the passes over a workload's graph, and verifies it after each.
+Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machine,
+                       const OnPass& on_pass = {});
 
 }  // namespace tilesim

@@ -31,8 +31,8 @@ Graph shard_weights(Graph graph, Count replicas) {
   for (const OpId id : replicas > 1 ? graph.op_ids() : std::vector<OpId>{}) {
     Op op = graph[id];
     Count next = 0;
-    for (const MultiExchange::ShardingGroup& group : op.exchange.sharding_groups()) {
-      Descriptor& descriptor = op.exchange[next++];
+    for (const MultiTransfer::ShardingGroup& group : op.transfers.sharding_groups()) {
+      Descriptor& descriptor = op.transfers[next++];
       if (descriptor.direction == Direction::Out ||
           !graph.source_traits[descriptor.portion.tensor].is_sharded) {
         continue;

@@ -48,12 +48,12 @@ void add_pieces(Graph& graph, const Op& whole, Bytes limit, ir::Builder& builder
     Op piece = whole;
     piece.after = previous;
     piece.signature += fmt::format(" piece {}", parts.size());
-    Interval& within = piece.exchange[0].portion.box[axis];
+    Interval& within = piece.transfers[0].portion.box[axis];
     within = {within.begin + side.begin, within.begin + side.end};
     if (loads) {
       Value part = graph[value];
       part.type.shape[axis] = side.size();
-      part.portion = piece.exchange[0].portion;
+      part.portion = piece.transfers[0].portion;
       piece.results = {parts.emplace_back(graph.add(std::move(part)))};
     } else {
       const AuxiliaryOp view{fmt::format("piece{}", parts.size()), {value}};
@@ -75,7 +75,7 @@ Graph split_transfers(Graph graph, const RunSettings& run, const Machine& machin
   const Bytes largest = machine.remote.largest_transfer;
   const Bytes limit = run.io_tiles > 0 ? std::min(largest, io_budget(run, machine)) : largest;
   const auto is_too_large = [&](const Op& op) {
-    return op.category == OpCategory::Exchange && op.exchange[0].medium == Medium::Remote &&
+    return op.category == OpCategory::Transfer && op.transfers[0].medium == Medium::Remote &&
            graph[op.inputs.empty() ? op.results.front() : op.inputs.front()].type.bytes() > limit;
   };
   std::vector<bool> is_cut(graph.ops.size());

@@ -36,6 +36,12 @@ struct DeclaredOutput {
   Location location = Location::Chip;
 };
 
+/// An entry of `updates`: its key names the state, and its value what the next step reads as that.
+struct DeclaredUpdate {
+  Scoped state;
+  Scoped value;
+};
+
 /// An op's `chip`, `execution_phase` and `stage`, or else the outer ones.
 Placement read_placement(const Field& op, Placement outer);
 
@@ -48,6 +54,7 @@ struct Declarations {
   std::vector<DeclaredOutput> outputs;
   MatrixReader read_matrix;
   RunSettings run{};
+  std::vector<DeclaredUpdate> updates{};
 };
 
 }  // namespace tilesim

@@ -9,6 +9,7 @@
 #include "models/core/limits.hpp"
 #include "sim/input/graph/names.hpp"
 #include "sim/input/graph/operations.hpp"
+#include "sim/input/graph/updates.hpp"
 #include "sim/input/ops/table.hpp"
 
 namespace tilesim {
@@ -35,6 +36,7 @@ class Resolver {
       reader.read(op, *node.kind, node.written.field);
     }
     note_fan_ins();
+    declare_updates(m_workload, m_declarations.updates, m_names);
     return std::move(m_workload);
   }
 

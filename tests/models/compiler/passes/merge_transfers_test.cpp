@@ -12,7 +12,7 @@ class Frozen {
  public:
   ValueId load(const std::string& name, std::vector<ValueId> target = {}) {
     Op op = exchange(name, Direction::In, std::move(target));
-    op.exchange[0].in_place = !op.inputs.empty();
+    op.transfers[0].in_place = !op.inputs.empty();
     return add_with_result(std::move(op));
   }
   void store(const std::string& name, ValueId data) { add(exchange(name, Direction::Out, {data})); }
@@ -38,8 +38,8 @@ class Frozen {
  private:
   static Op exchange(const std::string& name, Direction direction, std::vector<ValueId> inputs) {
     Op op{name, name, {}};
-    op.category = OpCategory::Exchange;
-    op.exchange.add({direction, Medium::Remote, {name.front(), {}}, {}, std::ssize(inputs)});
+    op.category = OpCategory::Transfer;
+    op.transfers.add({direction, Medium::Remote, {name.front(), {}}, {}, std::ssize(inputs)});
     op.inputs = std::move(inputs);
     return op;
   }

@@ -23,7 +23,7 @@ struct Descriptor {
 };
 
 /// Descriptors that run as one op. Its inputs and outputs are theirs, in turn.
-class MultiExchange {
+class MultiTransfer {
  public:
   /// An input or an output of the op, as one of a descriptor's.
   struct Operand {
@@ -66,9 +66,10 @@ class MultiExchange {
 
   /// By descriptor, the staging tensor (landing pad) that it uses: one for each resource and
   /// direction.
-  std::vector<Count> pads() const;
+  std::vector<Count> staging_buffers() const;
 
-  /// Stretches of descriptors that share one sync. A new one starts where a pad is needed again.
+  /// Stretches of descriptors that share one sync. A new one starts where a staging tensor is
+  /// needed again.
   std::vector<Interval> segments() const;
 
  private:

@@ -1,4 +1,4 @@
-#include "models/compiler/ir/multi_exchange.hpp"
+#include "models/compiler/ir/multi_transfer.hpp"
 
 #include <map>
 #include <set>
@@ -7,33 +7,33 @@
 
 namespace tilesim {
 
-void MultiExchange::add(Descriptor descriptor) {
+void MultiTransfer::add(Descriptor descriptor) {
   m_first_inputs.push_back(m_first_inputs.back() + descriptor.inputs);
   m_first_outputs.push_back(m_first_outputs.back() + descriptor.outputs());
   m_descriptors.push_back(std::move(descriptor));
 }
 
-MultiExchange::Operand MultiExchange::find(const std::vector<Count>& firsts, Count position) {
-  ensure(position >= 0 && position < firsts.back(), "an exchange has no operand of that index");
+MultiTransfer::Operand MultiTransfer::find(const std::vector<Count>& firsts, Count position) {
+  ensure(position >= 0 && position < firsts.back(), "a transfer has no operand of that index");
   const auto first = std::ranges::upper_bound(firsts, position) - 1;
   return {first - firsts.begin(), position - *first};
 }
 
-bool MultiExchange::modifies(Count input_position) const {
+bool MultiTransfer::modifies(Count input_position) const {
   const Operand operand = input(input_position);
   return m_descriptors[operand.descriptor].in_place && operand.position == 0;
 }
 
-std::optional<Count> MultiExchange::aliased_input(Count output_position) const {
+std::optional<Count> MultiTransfer::aliased_input(Count output_position) const {
   const Count descriptor = output(output_position).descriptor;
   return m_descriptors[descriptor].in_place ? std::optional(first_input(descriptor)) : std::nullopt;
 }
 
-bool MultiExchange::has_side_effect() const {
+bool MultiTransfer::has_side_effect() const {
   return std::ranges::any_of(m_descriptors, &Descriptor::has_side_effect);
 }
 
-std::vector<bool> MultiExchange::replica_equality(const std::vector<bool>& of_inputs) const {
+std::vector<bool> MultiTransfer::replica_equality(const std::vector<bool>& of_inputs) const {
   std::vector<bool> of_outputs;
   for (Count i = 0; i < std::ssize(m_descriptors); ++i) {
     const Descriptor& descriptor = m_descriptors[i];
@@ -45,7 +45,7 @@ std::vector<bool> MultiExchange::replica_equality(const std::vector<bool>& of_in
   return of_outputs;
 }
 
-std::vector<MultiExchange::ShardingGroup> MultiExchange::sharding_groups() const {
+std::vector<MultiTransfer::ShardingGroup> MultiTransfer::sharding_groups() const {
   std::vector<ShardingGroup> groups;
   for (Count i = 0; i < std::ssize(m_descriptors); ++i) {
     groups.push_back({std::vector(m_descriptors[i].inputs > 0 ? 1 : 0, first_input(i)),
@@ -54,26 +54,26 @@ std::vector<MultiExchange::ShardingGroup> MultiExchange::sharding_groups() const
   return groups;
 }
 
-std::vector<Count> MultiExchange::pads() const {
+std::vector<Count> MultiTransfer::staging_buffers() const {
   std::map<std::tuple<Medium, Count, Direction>, Count> known;
-  std::vector<Count> pads;
+  std::vector<Count> buffers;
   for (const Descriptor& descriptor : m_descriptors) {
     const std::tuple key{descriptor.medium, descriptor.portion.tensor, descriptor.direction};
-    pads.push_back(known.try_emplace(key, std::ssize(known)).first->second);
+    buffers.push_back(known.try_emplace(key, std::ssize(known)).first->second);
   }
-  return pads;
+  return buffers;
 }
 
-std::vector<Interval> MultiExchange::segments() const {
+std::vector<Interval> MultiTransfer::segments() const {
   std::vector<Interval> segments;
   std::set<Count> in_use;
-  for (const Count pad : pads()) {
-    if (segments.empty() || in_use.contains(pad)) {
+  for (const Count buffer : staging_buffers()) {
+    if (segments.empty() || in_use.contains(buffer)) {
       const Count begin = segments.empty() ? 0 : segments.back().end;
       segments.push_back({begin, begin});
       in_use.clear();
     }
-    in_use.insert(pad);
+    in_use.insert(buffer);
     ++segments.back().end;
   }
   return segments;

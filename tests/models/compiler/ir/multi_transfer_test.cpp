@@ -1,4 +1,4 @@
-#include "models/compiler/ir/multi_exchange.hpp"
+#include "models/compiler/ir/multi_transfer.hpp"
 
 #include "tests/support/testing.hpp"
 
@@ -13,8 +13,8 @@ Descriptor store_of(Medium medium, Count resource, Count inputs = 1) {
   return {Direction::Out, medium, {resource, {}}, {}, inputs};
 }
 
-MultiExchange exchange_of(std::initializer_list<Descriptor> descriptors) {
-  MultiExchange exchange;
+MultiTransfer exchange_of(std::initializer_list<Descriptor> descriptors) {
+  MultiTransfer exchange;
   for (const Descriptor& descriptor : descriptors) {
     exchange.add(descriptor);
   }
@@ -24,11 +24,11 @@ MultiExchange exchange_of(std::initializer_list<Descriptor> descriptors) {
 }  // namespace
 
 TEST_CASE("An operand of a multi-exchange is one of a descriptor's", "[ir]") {
-  const MultiExchange exchange =
+  const MultiTransfer exchange =
       exchange_of({store_of(Medium::Remote, 0, 2), load_of(Medium::Host, 1),
                    load_of(Medium::Remote, 2, 2), store_of(Medium::Host, 3)});
-  CHECK(exchange.input(4) == MultiExchange::Operand{2, 1});
-  CHECK(exchange.output(1) == MultiExchange::Operand{2, 0});
+  CHECK(exchange.input(4) == MultiTransfer::Operand{2, 1});
+  CHECK(exchange.output(1) == MultiTransfer::Operand{2, 0});
   CHECK_THROWS(exchange.input(6));
   for (Count input = 0; input < 6; ++input) {
     CHECK(exchange.modifies(input) == (input == 2 || input == 3));
@@ -70,11 +70,11 @@ TEST_CASE("Each load has its own replica equality", "[ir]") {
 
 TEST_CASE("A segment ends where a pad is needed again", "[ir]") {
   constexpr Medium remote = Medium::Remote;
-  const MultiExchange exchange =
+  const MultiTransfer exchange =
       exchange_of({load_of(remote, 0), store_of(remote, 0), load_of(remote, 1), load_of(remote, 0),
                    store_of(remote, 1)});
   CHECK(exchange.segments() == std::vector<Interval>{{0, 3}, {3, 5}});
-  CHECK(exchange.pads() == Counts{0, 1, 2, 0, 3});
+  CHECK(exchange.staging_buffers() == Counts{0, 1, 2, 0, 3});
 }
 
 }  // namespace tilesim

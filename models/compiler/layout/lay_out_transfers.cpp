@@ -25,22 +25,22 @@ Count add_resource(ModuleContext& shared, const Descriptor& descriptor) {
 
 /// The tensor that a store sends.
 TensorId source_of_store(LayoutContext& context, TransferBatch& batch, const Op& op, Count i) {
-  const Descriptor& descriptor = op.exchange[i];
-  const TensorId data = context.allocate(op.inputs[op.exchange.first_input(i)]);
+  const Descriptor& descriptor = op.transfers[i];
+  const TensorId data = context.allocate(op.inputs[op.transfers.first_input(i)]);
   return batch.packed(descriptor.place, descriptor.lag, data, Purpose::HostBuffer);
 }
 
 /// The tensor that a load lands in, which is its result where it can be. Remote memory holds a
 /// tensor as the tiles will, but a host stream is row-major.
 TensorId target_of_load(LayoutContext& context, TransferBatch& batch, const Op& op, Count i) {
-  const Descriptor& descriptor = op.exchange[i];
-  const Count output = op.exchange.first_output(i);
+  const Descriptor& descriptor = op.transfers[i];
+  const Count output = op.transfers.first_output(i);
   const ValueId id = op.results[output];
   const auto add_staging = [&] {
     return batch.add_staging(descriptor.place.chip, context.linear_layout_of(id),
                              context.graph[id].type.element, Purpose::HostBuffer);
   };
-  if (const std::optional<Count> target = op.exchange.aliased_input(output)) {
+  if (const std::optional<Count> target = op.transfers.aliased_input(output)) {
     context.assign(id, context.allocate(op.inputs[*target]));
   } else if (descriptor.place.tiles == TileGroup::Io) {
     context.assign(id, add_staging());
@@ -58,11 +58,11 @@ TensorId target_of_load(LayoutContext& context, TransferBatch& batch, const Op& 
 
 void copy_from_staging(LayoutContext& context, TransferBatch& batch, const Op& op, Count i,
                        TensorId landed) {
-  const Descriptor& descriptor = op.exchange[i];
+  const Descriptor& descriptor = op.transfers[i];
   if (descriptor.direction == Direction::Out) {
     return;
   }
-  if (const TensorId result = context.allocate(op.results[op.exchange.first_output(i)]);
+  if (const TensorId result = context.allocate(op.results[op.transfers.first_output(i)]);
       result != landed) {
     batch.copy(context.tiles_of(descriptor.place.tiles), descriptor.lag, landed, result);
   }
@@ -70,13 +70,13 @@ void copy_from_staging(LayoutContext& context, TransferBatch& batch, const Op& o
 
 }  // namespace
 
-Tasks lay_out_exchange(LayoutContext& context, const Op& op) {
+Tasks lay_out_transfers(LayoutContext& context, const Op& op) {
   TransferBatch batch(context);
   PlannedTask task;
-  for (const Interval segment : op.exchange.segments()) {
+  for (const Interval segment : op.transfers.segments()) {
     std::vector<TensorId> moved;
     for (Count i = segment.begin; i < segment.end; ++i) {
-      const Descriptor& descriptor = op.exchange[i];
+      const Descriptor& descriptor = op.transfers[i];
       const auto tensor_for =
           descriptor.direction == Direction::In ? target_of_load : source_of_store;
       moved.push_back(tensor_for(context, batch, op, i));

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "models/compiler/workload.hpp"
+
+namespace tilesim {
+
+/// One of something for each replica. Replicas that hold the same may share it.
+template <class Item>
+using PerReplica = std::vector<std::shared_ptr<const Item>>;
+
+/// A value as the reference computes it, beside a twin that had a rounding's noise added at each
+/// op.
+struct EvaluatedValue {
+  Reference plain;
+  Array noisy;
+  double spread = 0;  ///< How far the noise of its inputs moved it.
+};
+
+/// The tensors that earlier steps have updated. It is empty before the first.
+using ReferenceState = std::map<ValueId, PerReplica<EvaluatedValue>>;
+
+/// The plain reference for each output in one step, given the values of each source. It reads and
+/// advances `state`.
+std::vector<PerReplica<Reference>> evaluate(const Workload& workload,
+                                            std::span<const PerReplica<Array>> sources,
+                                            ReferenceState& state);
+
+/// Whether one step's values depend on the steps before it.
+bool has_state(const Workload& workload);
+
+}  // namespace tilesim

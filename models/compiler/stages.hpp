@@ -1,0 +1,12 @@
+#pragma once
+
+#include "models/compiler/workload.hpp"
+
+namespace tilesim {
+
+/// A workload's IR as text, as it stands after one stage of the compiler: `read`, a pass, `outline`
+/// or `layout`. Throws an InputError that lists the stages, for a name that is none of this
+/// workload's.
+std::string ir_after(std::string_view stage, const Workload& workload, const Machine& machine);
+
+}  // namespace tilesim

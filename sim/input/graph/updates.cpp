@@ -1,0 +1,80 @@
+#include "sim/input/graph/updates.hpp"
+
+#include <map>
+
+#include <fmt/core.h>
+
+namespace tilesim {
+namespace {
+
+void check_update(const Workload& workload, const DeclaredUpdate& update, ValueId state_id,
+                  ValueId value_id) {
+  const Graph& graph = workload.graph;
+  const Value& state = graph[state_id];
+  const Value& value = graph[value_id];
+  const Field& field = update.value.field;
+  if (state.producer) {
+    field.refuse(
+        fmt::format("'{}' is an op's result, and only a tensor can be updated", state.name),
+        "write it as TENSOR: RESULT");
+  }
+  if (workload.sources[index(state_id)].traits.location != Location::Chip) {
+    field.refuse(fmt::format("'{}' is not on the chip, where all state lies", state.name),
+                 "leave its location out");
+  }
+  if (value.producer && graph[*value.producer].has_packed(value_id)) {
+    field.refuse(fmt::format("'{}' lies in sparse buckets, and cannot be state", value.name),
+                 "give its layer use_dense: true");
+  }
+  if (state.type != value.type) {
+    field.refuse(fmt::format("'{}' is {} {}, but its new value '{}' is {} {}", state.name,
+                             name_of(state.type.element), bracketed(state.type.shape), value.name,
+                             name_of(value.type.element), bracketed(value.type.shape)),
+                 "give both one shape and dtype, with a cast or a reshape if need be");
+  }
+}
+
+/// An output that names the state on the chip would be dumped to the same file, so it is the
+/// update.
+Output& output_for(Workload& workload, ValueId state, const DeclaredUpdate& update) {
+  std::vector<Output>& outputs = workload.graph.outputs;
+  const std::string& name = workload.graph[state].name;
+  const auto listed = std::ranges::find(workload.output_names, name);
+  if (listed == workload.output_names.end()) {
+    workload.output_names.push_back(name);
+    return outputs.emplace_back();
+  }
+  Output& output = outputs[listed - workload.output_names.begin()];
+  if (output.location != Location::Chip) {
+    update.value.field.refuse(
+        fmt::format("'{}' is both updated and sent off the chip", name),
+        fmt::format("send '{}' instead, which is its new value", update.value.field.text()));
+  }
+  return output;
+}
+
+}  // namespace
+
+void declare_updates(Workload& workload, std::span<const DeclaredUpdate> updates,
+                     const Names& names) {
+  // In the order of their names, since the order of a map's keys means nothing.
+  std::map<std::string, const DeclaredUpdate*> by_name;
+  for (const DeclaredUpdate& update : updates) {
+    const ValueId state = names.value(update.state);
+    check_update(workload, update, state, names.value(update.value));
+    if (!by_name.emplace(workload.graph[state].name, &update).second) {
+      update.value.field.refuse(
+          fmt::format("'{}' is updated twice in one step", workload.graph[state].name),
+          "keep one update, or give each call a tensor of its own");
+    }
+  }
+  for (const auto& [name, update] : by_name) {
+    const ValueId state = names.value(update->state);
+    workload.sources[index(state)].traits.is_state = true;
+    output_for(workload, state, *update) = {.value = names.value(update->value),
+                                            .origin = update->value.field.origin(),
+                                            .state = state};
+  }
+}
+
+}  // namespace tilesim
