@@ -34,7 +34,7 @@ constexpr Count checked_product(Count a, Count b) {
   return product;
 }
 
-/// For a dividend that is not negative.
+/// Division, rounded up. The dividend must not be negative.
 constexpr Count ceil_div(Count dividend, Count divisor) {
   return dividend / divisor + (dividend % divisor != 0 ? 1 : 0);
 }

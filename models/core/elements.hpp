@@ -16,10 +16,10 @@ Stored load_as(const std::byte* address) {
   return stored;
 }
 
-/// Values travel as doubles, which are exact within the range of every element type.
+/// Reads one element as a double, which is exact within the range of every element type.
 double load_element(ElementType type, const std::byte* address);
 
-/// The same for any of the language's own number types, as files store them.
+/// Reads a built-in C++ number type, as data files store them.
 template <class Stored>
 double load_number(const std::byte* address) {
   return static_cast<double>(load_as<Stored>(address));
@@ -32,10 +32,11 @@ void store_element(ElementType type, std::byte* address, double value);
 /// What `value` becomes when it is stored.
 double rounded(ElementType type, double value);
 
-/// Whether storing keeps a value: exactly in an integer type, and finite in a floating one.
+/// Whether a type can represent a value: exactly if it is an integer type, or else as a finite
+/// number.
 bool holds(ElementType type, double value);
 
-/// A finite value past a floating type's range becomes its largest, and not an infinity.
+/// Clamps a finite value to a floating type's range, so that storing it gives no infinity.
 double saturated(ElementType type, double value);
 
 /// Typed, bounds-checked access to bytes that something else owns.

@@ -21,7 +21,7 @@ class InputError : public std::runtime_error {
  public:
   InputError(const Origin& origin, const std::string& problem, const std::string& remedy);
 
-  /// For code that does not know where its input came from. A caller adds that with `within`.
+  /// An error with no origin, for code that does not know it. A caller adds one with `within`.
   InputError(const std::string& problem, const std::string& remedy);
 
   /// This error, at `origin` unless it has an origin already.
@@ -30,11 +30,11 @@ class InputError : public std::runtime_error {
   /// This error, blamed on `subject` at `origin` unless it has an origin already.
   InputError within(const Origin& origin, const std::string& subject) const;
 
-  /// The input is sound, but this machine cannot hold it.
+  /// This error, marked to say that the input is valid but does not fit the machine.
   InputError as_misfit() const { return of_kind(Kind::Misfit); }
   bool is_misfit() const { return m_kind == Kind::Misfit; }
 
-  /// The input is sound, but a planner cannot meet it.
+  /// This error, marked to say that the input is valid but a planner found no plan for it.
   InputError as_lacking_plan() const { return of_kind(Kind::LacksPlan); }
   bool lacks_plan() const { return m_kind == Kind::LacksPlan; }
 
@@ -60,7 +60,7 @@ inline void ensure(bool condition, const char* broken_rule) {
   }
 }
 
-/// Runs `action`, and blames its unlocated input errors on `subject`.
+/// Runs `action`, and adds `origin` and `subject` to any InputError that has no origin yet.
 template <class Action>
 decltype(auto) blaming(const Origin& origin, const std::string& subject, const Action& action) {
   try {

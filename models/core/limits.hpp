@@ -2,7 +2,8 @@
 
 #include "models/core/count.hpp"
 
-/// Input past these is refused at once. docs/workloads.md lists them for users.
+/// Limits on the size of input, which is refused early if it exceeds them. docs/workloads.md lists
+/// them for users.
 namespace tilesim::limits {
 
 inline constexpr Count text_file_bytes = Count{16} << 20;  ///< YAML or CSV.
@@ -22,9 +23,10 @@ inline constexpr Count sparse_side = Count{1} << 24;
 inline constexpr Count sparse_elements = 200'000'000;
 inline constexpr Count window_side = Count{1} << 20;  ///< A kernel, stride, dilation or pad.
 inline constexpr Count plan_rank = 100'000;
-inline constexpr Count ops = 100'000;            ///< And as many tensors, with every call expanded.
-inline constexpr Count listed_layers = ops / 2;  ///< Each has two tensors.
-inline constexpr Count tiles = 65'536;           ///< Per chip.
+inline constexpr Count ops = 100'000;  ///< Ops, and likewise tensors, with every call expanded.
+/// Rows of a layer list, each of which makes two tensors.
+inline constexpr Count listed_layers = ops / 2;
+inline constexpr Count tiles = 65'536;  ///< Per chip.
 inline constexpr Count chips = 4'096;
 inline constexpr Count simulated_tiles = Count{1} << 20;  ///< Over all the chips that work.
 inline constexpr Count prefetch_depth = 1'024;

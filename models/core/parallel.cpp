@@ -11,8 +11,8 @@
 
 namespace tilesim {
 
-/// Passes memory from one thread to the next. TBB does so already, but out of ThreadSanitizer's
-/// sight.
+/// A release-acquire pair that orders memory between threads. TBB orders it already, but in a way
+/// that ThreadSanitizer cannot see.
 class Handover {
  public:
   void give() { m_turns.fetch_add(1, std::memory_order_release); }
@@ -42,7 +42,7 @@ class Parts {
     m_ended.give();
   }
 
-  /// After all the parts have run.
+  /// The earliest part's error, or null. Call it after all the parts have run.
   std::exception_ptr error() const {
     m_ended.take();
     return m_error;
@@ -91,7 +91,7 @@ void for_stretches_in_parallel(Count count, Count grain,
   }
   using Range = tbb::blocked_range<Count>;
   Parts parts;
-  // Its own context, so that dropping a Background never cuts short a loop inside it.
+  // An isolated context, so that cancelling a Background never cuts short a loop inside it.
   tbb::task_group_context context(tbb::task_group_context::isolated);
   tbb::parallel_for(
       Range(0, count, grain),

@@ -5,19 +5,19 @@
 
 #include "models/core/count.hpp"
 
-/// Work on all the cores that the process may use. No result, and no error, may depend on how many
-/// there are.
+/// Parallel loops and background tasks, on all the cores that the process may use. No result or
+/// error may depend on the number of cores.
 namespace tilesim {
 
 /// The threads that share the work, the caller's included.
 Count thread_count();
 
-/// Changes that for the whole process, while no work is under way. With one, no thread is started
-/// or woken, which is what a forked child needs.
+/// Sets the thread count for the whole process. Call it while no work is running. With 1, no thread
+/// is started or woken, as a forked child requires.
 void set_thread_count(Count threads);
 
-/// Calls `work` with stretches [begin, end) that cover [0, count), of about `grain` or more each.
-/// If several throw, the error is that of the earliest.
+/// Calls `work` on ranges [begin, end) that cover [0, count), each of about `grain` or more. If
+/// several throw, the error of the earliest range is rethrown.
 void for_stretches_in_parallel(Count count, Count grain,
                                const std::function<void(Count, Count)>& work);
 
@@ -31,7 +31,7 @@ void for_each_in_parallel(Count count, const Work& work, Count grain = 1) {
   });
 }
 
-/// Work that another thread does meanwhile, if one is free. It is dropped if nobody waits for it.
+/// A task that runs on another thread, if one is free. It may never run unless `wait` is called.
 class Background {
  public:
   explicit Background(std::function<void()> work);
@@ -39,7 +39,7 @@ class Background {
   Background(const Background&) = delete;
   Background& operator=(const Background&) = delete;
 
-  /// Sees the work done, and throws what it threw.
+  /// Blocks until the task has finished, and rethrows any exception from it.
   void wait();
 
  private:

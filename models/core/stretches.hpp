@@ -6,7 +6,7 @@
 
 namespace tilesim {
 
-/// Calls `visit` with each longest stretch of neighbouring items that have one key.
+/// Groups consecutive items that have equal keys, and calls `visit` with each group.
 template <class Item, class KeyOf, class Visit>
 void for_each_stretch(std::span<Item> items, const KeyOf& key_of, const Visit& visit) {
   while (!items.empty()) {

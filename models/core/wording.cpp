@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t most_listed_choices = 20;
 constexpr std::size_t most_compared_letters = 64;
 
-/// Case does not count.
+/// The edit distance between two words, ignoring case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   const boost::algorithm::is_iequal is_same;
   std::vector<std::size_t> row(b.size() + 1);

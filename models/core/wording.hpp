@@ -20,7 +20,8 @@ std::string counted(Count number, std::string_view noun);
 /// "[4, 5]".
 std::string bracketed(std::span<const Count> numbers);
 
-/// The remedy for a word that is not among `valid`: the nearest one, and the rest if they are few.
+/// A hint for a word that is not in `valid`: the closest match, and the other choices if they are
+/// few.
 std::string suggestion(std::string_view word, const Words& valid);
 
 }  // namespace tilesim

@@ -15,7 +15,8 @@ class AllToAllFabric final : public Fabric {
   bool sends_runs_of(Bytes run) const override { return run >= m_machine.exchange.shortest_run; }
   void order(Exchange& exchange) const override { order_messages(exchange, m_machine); }
 
-  /// Each message starts when its sender is free and every receiver will be as the data land.
+  /// Each message starts once its sender is free and every receiver will be free when the data
+  /// arrive.
   std::vector<std::optional<Cycles>> time(const Exchange& exchange) const override {
     Ports ports(floorplan());
     std::vector<std::optional<Cycles>> last_word(m_machine.tiles);
@@ -43,7 +44,8 @@ class AllToAllFabric final : public Fabric {
   Cycles longest_latency() const override { return Cycles(floorplan().longest_latency()); }
 
  private:
-  /// It has an entry for each tile, which a planner that only wants a rate should not pay for.
+  /// The floorplan is built on first use: it has an entry per tile, and planners often need only a
+  /// rate.
   const Floorplan& floorplan() const {
     std::call_once(m_is_laid_out,
                    [&] { m_floorplan.emplace(m_machine.exchange, m_machine.tiles); });

@@ -9,22 +9,24 @@
 
 namespace tilesim {
 
-/// The network between one chip's tiles, as the compiler and the hardware see it. Only its
-/// implementations read the machine's `exchange` keys, so another network is one more of them.
+/// The interface to the network between one chip's tiles, for the compiler and the hardware. Only
+/// its implementations read the machine's `exchange` keys, so a new kind of network needs only a
+/// new implementation.
 class Fabric {
  public:
   virtual ~Fabric() = default;
 
   // For lowering.
 
-  /// Whether strided data in runs of this size can be sent as they lie, without packing.
+  /// Whether strided data in runs of this size can be sent directly, without packing.
   virtual bool sends_runs_of(Bytes run) const = 0;
   /// Puts the messages in the order in which they should be sent.
   virtual void order(Exchange& exchange) const = 0;
 
   // For the hardware.
 
-  /// By tile: the cycles from the sync's release to its own last word, if it has any traffic.
+  /// By tile: the cycles from the sync's release until it has sent or received its last word. Empty
+  /// for a tile with no traffic.
   virtual std::vector<std::optional<Cycles>> time(const Exchange& exchange) const = 0;
 
   // For planners.
@@ -36,13 +38,14 @@ class Fabric {
   virtual Cycles latency(TileId from, TileId to) const = 0;
   virtual Cycles longest_latency() const = 0;
 
-  /// The time for so much data to pass one tile's port.
+  /// The cycles that `bytes` take to pass through one tile's port.
   Cycles streaming(Bytes bytes) const {
     return Cycles(ceil_div(bytes.count(), port_width().count()));
   }
 };
 
-/// The machine must outlive it. It is cheap to make, and safe to share between threads.
+/// The machine's fabric, which is cheap to make and safe to share between threads. The machine must
+/// outlive it.
 std::unique_ptr<const Fabric> make_fabric(const Machine& machine);
 
 }  // namespace tilesim

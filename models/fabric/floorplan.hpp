@@ -8,8 +8,9 @@
 
 namespace tilesim {
 
-/// Where the tiles stand, and so how long a word takes between two of them. Consecutive ids fill
-/// a column from the spine outwards. The columns go up one side of the spine and down the other.
+/// The tiles' positions on the chip, which set the latency between any two. Tiles stand in columns
+/// on both sides of a central spine. Consecutive ids fill a column from the spine outwards, and the
+/// columns go up one side and down the other.
 class Floorplan {
  public:
   Floorplan(const ExchangeParameters& exchange, Count tiles) {
@@ -25,7 +26,7 @@ class Floorplan {
 
   Count tiles() const { return std::ssize(m_positions); }
 
-  /// No word takes longer.
+  /// An upper bound on the latency between any two tiles, in cycles.
   Count longest_latency() const {
     return std::ranges::max(m_positions, {}, &Position::along_spine).along_spine +
            std::ranges::max(m_positions, {}, &Position::from_spine).from_spine;

@@ -6,7 +6,7 @@
 namespace tilesim {
 namespace {
 
-/// These keep the search linear in the number of messages.
+/// Limits that keep the search linear in the number of messages.
 constexpr std::size_t candidates_per_choice = 32;
 constexpr std::size_t most_receivers_asked = 16;
 constexpr int most_postponements = 8;
@@ -35,7 +35,7 @@ class GreedySearch {
       const Candidate& best = next.candidates.front();
       const Count start = m_ports.earliest_start(best.claim);
       if (delay > 0 && start > next.time && next.postponements < most_postponements) {
-        // Others may fit into the gap before this one's senders are free.
+        // The senders are still busy, so postpone this group: other messages may fit in the gap.
         enqueue(next.candidates, start, next.postponements + 1);
       } else {
         order.push_back(best.message);
@@ -49,7 +49,7 @@ class GreedySearch {
   struct Candidate {
     Claim claim;
     std::int32_t message;
-    TileId receiver;  ///< The first, which stands for the audience.
+    TileId receiver;  ///< The first receiver, which stands for them all.
   };
 
   struct Waiting {
@@ -58,7 +58,7 @@ class GreedySearch {
     int postponements;
     std::span<Candidate> candidates;
 
-    /// The queue's top is its greatest.
+    /// Reversed, so that the priority queue gives the earliest first, and then the busiest.
     bool operator<(const Waiting& other) const {
       return std::tuple(time, -load_left, candidates.data()) >
              std::tuple(other.time, -other.load_left, other.candidates.data());
@@ -72,7 +72,8 @@ class GreedySearch {
     }
   }
 
-  /// Returns how long the audience would wait for it.
+  /// Moves the message that can arrive first to the front. Returns how long its receivers would
+  /// wait.
   Count bring_best_to_front(std::span<Candidate> candidates) const {
     const TileId receiver = candidates.front().receiver;
     const Count listening = m_ports.receive_free(receiver);

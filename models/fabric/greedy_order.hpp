@@ -10,11 +10,11 @@ namespace tilesim {
 /// Messages, by their positions in an exchange.
 using MessageOrder = std::vector<std::int32_t>;
 
-/// The messages of one wave to one set of receivers.
+/// The messages of one wave that go to the same set of receivers.
 using Audience = std::span<std::int32_t>;
 
-/// An order for irregular traffic: the audience that falls free first takes the message that can
-/// reach it first, and the busiest ports win ties.
+/// Orders irregular traffic by list scheduling. The set of receivers that is free first takes the
+/// message that can reach it first, and the busiest ports win ties.
 MessageOrder greedy_order(std::span<const Claim> claims, std::span<const Audience> audiences,
                           PortLoads loads, const Floorplan& floorplan);
 

@@ -9,7 +9,7 @@
 namespace tilesim {
 namespace {
 
-/// Rotation is good enough within a fiftieth of the bound, latency apart.
+/// A rotated order is accepted if it is within 1/50 of the port bound, not counting latency.
 constexpr Count accepted_excess_divisor = 50;
 
 std::vector<Claim> claims_of(const Exchange& exchange, const Machine& machine) {
@@ -30,8 +30,8 @@ Count time_of(const MessageOrder& order, std::span<const Claim> claims,
   return ports.finish();
 }
 
-/// Sorts `order` into audiences, each by sender. Within a wave, a set of receivers is known by its
-/// first tile.
+/// Sorts `order` by set of receivers and then by sender, and returns a group for each set. Within a
+/// wave, a set is identified by its first tile.
 std::vector<Audience> audiences_in(MessageOrder& order, const Exchange& exchange) {
   const auto audience_of = [&](std::int32_t position) {
     const Message& message = exchange.messages()[position];
@@ -49,10 +49,11 @@ std::vector<Audience> audiences_in(MessageOrder& order, const Exchange& exchange
   return audiences;
 }
 
-/// Two ways to start audiences that have the same senders on different ones.
+/// Ways to rotate each group's messages, so that groups with the same senders do not all wait for
+/// the same one first.
 enum class Rotation : std::uint8_t {
   FromReceiver,  ///< Start with the next tile up, which makes an all-to-all a series of shifts.
-  Staggered,     ///< Start one further on than the last audience that had the same first sender.
+  Staggered,     ///< Start one sender later than the previous group that had the same first sender.
 };
 
 void rotate(std::span<const Audience> audiences, std::span<const Claim> claims, Count tiles,
@@ -69,7 +70,7 @@ void rotate(std::span<const Audience> audiences, std::span<const Claim> claims, 
   }
 }
 
-/// Wave by wave; in each turn, every audience takes its next message.
+/// A round-robin order: within each wave, the groups take turns to send their next message.
 MessageOrder in_turns(std::span<const Audience> audiences, const Exchange& exchange) {
   const auto wave_of = [&](Audience audience) { return exchange.messages()[audience[0]].wave; };
   MessageOrder order;

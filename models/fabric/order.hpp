@@ -5,10 +5,10 @@
 
 namespace tilesim {
 
-/// The cycles of the busiest port, which no order can beat.
+/// A lower bound on an exchange's cycles, in any order: the load on its busiest port.
 Cycles port_bound(const Exchange& exchange, const Machine& machine);
 
-/// Orders the messages so that they come near the bound. The fabric derives the times.
+/// Reorders an exchange's messages, so that its time comes close to `port_bound`.
 void order_messages(Exchange& exchange, const Machine& machine);
 
 }  // namespace tilesim

@@ -8,19 +8,21 @@
 
 namespace tilesim {
 
-/// What a message asks of the ports at its ends. Nothing contends in between.
+/// The ports that a message occupies, and for how long. Only the ports at its ends are contended.
 struct Claim {
   TileId sender{};
-  TileId lender{};  ///< The partner whose transmit lane it borrows; else the sender again.
+  /// The sender's bus partner, if a double-rate message takes its send port too. Otherwise the
+  /// sender.
+  TileId lender{};
   Count cycles = 0;
   std::span<const TileId> receivers;
 };
 
-/// A message goes at twice the rate when aligned data reach both tiles of every pair that they
-/// reach at all. The sender counts as reached.
+/// A message's claim. It goes at twice the rate if its data are aligned and it reaches only whole
+/// pairs of tiles, counting the sender as reached.
 Claim claim_of(const Exchange& exchange, const Message& message, const Machine& machine);
 
-/// When each tile's two ports fall free, as messages take them one after another.
+/// Times a sequence of messages, by tracking when each tile's send and receive ports become free.
 class Ports {
  public:
   explicit Ports(const Floorplan& floorplan)
@@ -32,7 +34,8 @@ class Ports {
 
   Count receive_free(TileId tile) const { return m_receive_free[index(tile)]; }
 
-  /// The first cycle at which the sender is free, and each receiver will be when the data land.
+  /// The first cycle at which the sender is free, and every receiver will be free when the data
+  /// arrive.
   Count earliest_start(const Claim& claim) const {
     Count start = send_free(claim);
     for (const TileId receiver : claim.receivers) {
@@ -53,7 +56,7 @@ class Ports {
     return end;
   }
 
-  /// When the last word so far lands.
+  /// The cycle at which the last word sent so far arrives.
   Count finish() const { return std::ranges::max(m_receive_free); }
 
  private:
@@ -62,7 +65,7 @@ class Ports {
   std::vector<Count> m_receive_free;
 };
 
-/// The cycles for which some messages need each port.
+/// The total cycles for which a set of messages occupies each port, by tile.
 struct PortLoads {
   std::vector<Count> send;
   std::vector<Count> receive;

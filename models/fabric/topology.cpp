@@ -16,7 +16,7 @@ struct ChipGraph::Links {
     }
   }
 
-  /// As near a square as the count allows.
+  /// Links the chips as a torus that is as nearly square as their number allows.
   void join_as_torus(Count chips) {
     Count rows = 1;
     for (Count side = 2; side * side <= chips; ++side) {

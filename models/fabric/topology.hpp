@@ -8,8 +8,9 @@
 
 namespace tilesim {
 
-/// Which chips are linked. They are numbered along a path, so that a ring of replicas is one of
-/// neighbours. A ladder is that path folded in two, and a torus is it laid in rows, to and fro.
+/// The graph of links between chips, for finding routes. Chips are numbered along a path, so that
+/// consecutive replicas are neighbours. A ladder folds that path in two, and a torus snakes it
+/// through rows.
 class ChipGraph {
  public:
   ChipGraph(Topology topology, Count chips);
@@ -21,8 +22,9 @@ class ChipGraph {
  private:
   struct Links;
 
-  std::unique_ptr<Links> m_links;                                ///< Null if every pair is linked.
-  mutable std::map<Count, std::vector<std::size_t>> m_previous;  ///< By start, then by chip.
+  std::unique_ptr<Links> m_links;  ///< Null if every pair is linked.
+  /// Cached shortest paths: by start and then by chip, the chip before it.
+  mutable std::map<Count, std::vector<std::size_t>> m_previous;
 };
 
 }  // namespace tilesim

@@ -6,7 +6,8 @@
 namespace tilesim {
 namespace {
 
-/// Traffic that needs more has no such structure. What is left over shares one last wave.
+/// Traffic that needs more waves is too irregular to gain from them, so the rest shares one last
+/// wave.
 constexpr std::int32_t most_waves = 8;
 
 using Group = std::vector<TileId>;

@@ -4,8 +4,9 @@
 
 namespace tilesim {
 
-/// For messages that come from no operand: sorts them into waves whose receiver sets are equal or
-/// disjoint. A multicast within a group counts as going to the whole group, its sender included.
+/// Assigns waves to raw messages, which have no operand to group them by. Within a wave, sets of
+/// receivers are equal or disjoint. A multicast within a group of tiles counts as going to the
+/// whole group, its sender included.
 void find_waves(Exchange& exchange, Count tiles);
 
 }  // namespace tilesim

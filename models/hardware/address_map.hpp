@@ -14,7 +14,7 @@ class AddressMap {
  public:
   explicit AddressMap(const Deployment& deployment);
 
-  /// A movement over a chip link names a chip and no address, and so gets 0.
+  /// The address of a movement's buffer or slot. It is 0 for a chip link, which has no addresses.
   Count address_of(const Movement& movement, Count replica) const;
 
  private:

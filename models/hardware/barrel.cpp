@@ -46,7 +46,7 @@ Count matrix_demand(const Demand& demand, const TileParameters& tile) {
   return ceil_div(demand.matrix_macs, rate);
 }
 
-/// The worker cycles of one turn of a block.
+/// The worker cycles of one repetition of a block.
 Count block_cycles(const Block& block, const TileParameters& tile) {
   const Count streaming =
       std::max({memory_demand(block.demand, tile), vector_demand(block.demand, tile),
@@ -67,7 +67,7 @@ void count_demand(const Demand& demand, Count times, Counters& counters) {
   macs = checked_sum(macs, checked_product(demand.matrix_macs, times));
 }
 
-/// The clocks of one worker's blocks. They are counted as if run so many times.
+/// The clocks of one pass through a worker's blocks. `counters` grow by `times` passes.
 Cycles run_blocks(const WorkerBlocks& blocks, Count times, const TileParameters& tile,
                   Counters& counters) {
   const Count bundles = worker_cycles(blocks, tile);

@@ -5,16 +5,16 @@
 #include "models/hardware/counters.hpp"
 #include "models/program/program.hpp"
 
-/// A tile's supervisor and its barrel of workers, as arithmetic on the work that vertices present.
-/// The workers share the clock in turn, so one worker cycle lasts `TileParameters::worker_period`
-/// clocks, however many of them are busy.
+/// The timing of a tile's supervisor and workers, computed from the work that vertices describe. A
+/// tile is a barrel processor: its workers take turns on the clock, so one worker cycle lasts
+/// `TileParameters::worker_period` clocks, however many of them are busy.
 namespace tilesim {
 
-/// Each block costs its overhead, plus the largest demand on any unit, at this tile's rates.
+/// The worker cycles of some blocks. Each costs its overhead, plus the time of its busiest unit.
 Count worker_cycles(const WorkerBlocks& blocks, const TileParameters& tile);
 
-/// From entering a compute set until its last vertex has ended and the workers are gathered. What
-/// the vertices do is added to `counters`.
+/// The cycles that one tile spends in a compute set, from entry until all its workers have
+/// finished. The vertices' activity is added to `counters`.
 Cycles compute_set_cycles(std::span<const Launch> launches, const TileParameters& tile,
                           Counters& counters, Count iteration = 0);
 

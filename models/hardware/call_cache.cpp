@@ -44,7 +44,7 @@ void CallCache::on_entry(StatementId entry) {
 }
 
 void CallCache::on_return(StatementId statement) {
-  // A network's first call, its steady ones, and a few more for calls that alternate.
+  // Enough entries for a network's first call, its steady state, and calls that alternate.
   constexpr std::size_t most_known = 4;
   OpenCall call = std::move(m_open.extract(m_chip.program[statement].tiles).mapped());
   Totals added = totals_of(call.entry);

@@ -7,11 +7,12 @@
 
 namespace tilesim {
 
-/// Counts a call instead of simulating it, if its function was entered in the same way before.
+/// Speeds up repeated function calls, by replaying the recorded effect of an identical earlier
+/// call.
 ///
 /// State:     for each function, what its last few simulated calls added to the tiles' cycles, to
 ///            its statements and to the counters.
-/// Behaviour: a function meets nothing but its own tiles, and nothing in it branches on a value. So
+/// Behaviour: a function involves only its own tiles, and nothing in it branches on a value. So
 ///            if the tiles' clocks stand as far apart as they did at an earlier call, this call
 ///            adds exactly what that one did.
 class CallCache {
@@ -19,9 +20,10 @@ class CallCache {
   CallCache(ChipContext& chip, std::span<std::optional<Tile>> tiles)
       : m_chip(chip), m_tiles(tiles) {}
 
-  /// All the function's tiles have paused at its entry. If the call is known, they leave it.
+  /// Called when all the function's tiles have paused at its entry. On a cache hit, they skip the
+  /// call.
   void on_entry(StatementId entry);
-  /// They have paused at the return of a call that was simulated.
+  /// Called when they have paused at the return of a simulated call, to record its effect.
   void on_return(StatementId statement);
 
  private:
@@ -32,10 +34,10 @@ class CallCache {
     Counters counters;
   };
 
-  /// All that steers a call.
+  /// The cache key: everything that determines a call's timing.
   struct Entrance {
     std::vector<Cycles> leads;       ///< How far each tile's clock is ahead of the first one's.
-    std::optional<Count> iteration;  ///< Of an enclosing loop whose work varies.
+    std::optional<Count> iteration;  ///< The iteration of an enclosing loop whose work varies.
 
     bool operator==(const Entrance&) const = default;
   };

@@ -43,8 +43,8 @@ Chip::Chip(const sc_core::sc_module_name& name, const ChipContext& context, Opti
   }
 }
 
-/// SystemC searches its list of ports from the newest, so the other order would take quadratic
-/// time.
+/// Destroys the newest tile first. SystemC searches its list of ports from the newest, so the other
+/// order would take quadratic time.
 Chip::~Chip() {
   while (!m_tiles.empty()) {
     m_tiles.pop_back();

@@ -15,9 +15,10 @@ namespace tilesim {
 class Chip final : public sc_core::sc_module {
  public:
   struct Options {
-    const MemoryMap* memory_map = nullptr;  ///< Gives the tiles memories.
+    const MemoryMap* memory_map = nullptr;  ///< If set, the tiles get memories and compute values.
     std::span<const TileId> build_order{};
-    /// Is told when all its tiles are at the sync that begins a step. It later calls `begin_step`.
+    /// Called when all the tiles reach the sync that begins a step. The callee must later call
+    /// `begin_step`.
     std::function<void(const Release&)> on_step{};
   };
 
@@ -30,16 +31,16 @@ class Chip final : public sc_core::sc_module {
 
   TileMemory& memory(TileId tile);
 
-  /// These are for a chip that waits at the sync that begins a step.
+  /// These two may be called only while the chip waits at the sync that begins a step.
   const Cursor& cursor() { return m_tiles.front()->cursor(); }
   void begin_step(const Release& release, Count skipped_turns);
 
-  /// Appends its tiles' cycles and its counters, as if those that are behind `time` had idled until
-  /// then.
+  /// Appends the chip's tile cycles and counters to a profile. Tiles whose clocks are behind `time`
+  /// count as idle until then.
   void add_to(Profile& profile, Cycles time) const;
   Cycles latest_clock() const;
 
-  /// Who still waits for what, once the kernel has no event left.
+  /// Descriptions of what the tiles are still waiting for, to report a deadlock.
   std::vector<std::string> waits() const;
 
  private:
@@ -50,7 +51,8 @@ class Chip final : public sc_core::sc_module {
   std::function<void(const Release&)> m_on_step;
   SyncNetwork m_sync;
   ExchangeFabric m_fabric;
-  std::vector<std::optional<Tile>> m_tiles;  ///< Side by side, for the cache, and built in place.
+  /// Built in place, and contiguous for the CPU's cache.
+  std::vector<std::optional<Tile>> m_tiles;
   std::optional<CallCache> m_calls;  ///< Absent if values or a trace need every call to run.
 };
 

@@ -36,7 +36,7 @@ struct ChipContext {
   StatementLedger ledger{program, recorder, address.number()};
   std::vector<Counters> counters =
       std::vector<Counters>(program.tile_sets.size());  ///< By tile set.
-  std::optional<ChipMemory> memory{};                   ///< With values on.
+  std::optional<ChipMemory> memory{};                   ///< Present only when values are computed.
 };
 
 }  // namespace tilesim

@@ -34,7 +34,7 @@ class ChipLinks final : public sc_core::sc_module {
     Cycles duration;
   };
 
-  /// From one chip to another.
+  /// An ordered pair of chips: source and destination.
   using Way = std::pair<Count, Count>;
 
   void serve(tlm::tlm_generic_payload& payload, Continuation respond);
@@ -45,8 +45,9 @@ class ChipLinks final : public sc_core::sc_module {
   Timeline& m_timeline;
   ChipGraph m_graph;
   Cycles m_latency;
-  std::map<Way, std::deque<End>> m_unmatched;  ///< All writes, or all reads.
-  std::map<Way, Wire> m_wires;                 ///< Between neighbours.
+  /// Requests that await the other chip's: all writes, or all reads.
+  std::map<Way, std::deque<End>> m_unmatched;
+  std::map<Way, Wire> m_wires;  ///< Between neighbours.
 };
 
 }  // namespace tilesim

@@ -67,7 +67,7 @@ void ChipMemory::deliver(StatementId exchange) {
   for (Count i = 0; i < tiles.size; ++i) {
     m_tiles[index(tiles.at(i))]->bind(statement.binding.get());
   }
-  // Messages land in words of their own, which no other message reads.
+  // Messages can be delivered in any order: each writes whole words that no other message reads.
   const auto& content = std::get<Exchange>(m_program[statement.action].content);
   const std::span<const Message> messages = content.messages();
   const auto deliver_some = [&](Count begin, Count end) {

@@ -22,7 +22,7 @@ class ChipMemory {
   /// Runs the vertices that are waiting.
   void catch_up();
 
-  /// Copies every message of an exchange to its receivers.
+  /// Copies the data of every message of an exchange to its receivers.
   void deliver(StatementId exchange);
 
   TileMemory& operator[](TileId tile);

@@ -28,14 +28,14 @@ struct Traffic {
   bool operator==(const Traffic&) const = default;
 };
 
-/// How much the hardware did. Counters add up over tiles, statements and chips, and a stretch that
-/// is counted instead of simulated scales them all at once.
+/// Event counts of the hardware, summed over tiles, statements and chips. Skipped steps and cached
+/// calls add to all of them, just as if they had been simulated.
 struct Counters {
-  Count bundles = 0;  ///< That workers issued.
-  Bytes loaded;       ///< By the kernels' loops, from their own tile's memory.
+  Count bundles = 0;  ///< Instruction bundles that workers issued.
+  Bytes loaded;       ///< Bytes that kernels' loops read from their own tile's memory.
   Bytes stored;
-  Bytes vector_operands;    ///< That passed through the vector unit.
-  Count slow_elements = 0;  ///< That passed through a slow instruction.
+  Bytes vector_operands;    ///< Bytes that passed through the vector unit.
+  Count slow_elements = 0;  ///< Elements that passed through a slow instruction.
   std::array<Count, matrix_mode_count> matrix_macs{};
   Count syncs = 0;
   Traffic traffic;

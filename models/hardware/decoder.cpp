@@ -7,7 +7,7 @@
 namespace tilesim {
 namespace {
 
-/// The movements of one transfer that go one way, and so share the tiles' ports.
+/// The load that a transfer's movements in one direction put on the tiles' ports, which they share.
 class PortLoad {
  public:
   PortLoad(const Machine& machine, const Fabric& fabric, Bytes packet)

@@ -22,21 +22,24 @@ enum class StatementKind : std::uint8_t {
 };
 
 struct MovementSize {
-  Bytes bytes;          ///< Whole words of whole buffers.
-  Cycles least_cycles;  ///< For all that go its way in its transfer.
+  Bytes bytes;  ///< The size on the wire, with each buffer rounded up to whole words.
+  /// The least time that ports and packets allow for all the transfer's movements in this
+  /// direction.
+  Cycles least_cycles;
 };
 
 /// What an action asks of the hardware, which is the same each time it runs.
 struct DecodedAction {
   StatementKind kind{};
-  /// How long the vertices or the messages keep each tile. Of a transfer, only who takes part.
+  /// The time that each tile spends on the vertices or messages. For a transfer, it only shows
+  /// which tiles take part.
   TileTimes times{};
   Counters counters{};
   std::vector<MovementSize> movements{};
 };
 
-/// Runs each action through the tile's barrel or the fabric once, and remembers the outcome. So a
-/// loop is priced once, and all the chips that run an action share that.
+/// Times each action once, on the model of the tile or the fabric, and caches the result. Every
+/// iteration of a loop, and every chip that runs the action, reuses it.
 ///
 /// An action may be decoded as soon as it is compiled, and its vertices and messages freed.
 class Decoder {
@@ -46,7 +49,7 @@ class Decoder {
   /// Decodes the program's actions that are new to it. Several threads may call this at once.
   void decode(const Program& program);
 
-  /// For an action of a program that has been decoded.
+  /// The cached result for an action, whose program must have been decoded.
   const DecodedAction& operator[](const std::shared_ptr<const Action>& action) const;
 
  private:

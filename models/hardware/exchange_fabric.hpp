@@ -10,7 +10,7 @@ namespace tilesim {
 /// What a tile sees of the exchange fabric.
 class FabricInterface : public virtual sc_core::sc_interface {
  public:
-  /// Cycles from the release to the tile's own last word. Null if it has no traffic.
+  /// The cycles from the sync's release until the tile's last word. Null if it has no traffic.
   virtual const Cycles* time_in(StatementId exchange, TileId tile) = 0;
 
   /// Called by each tile with traffic once `sync` is released. The first call moves all the data.
@@ -32,7 +32,8 @@ class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {
 
  private:
   ChipContext& m_chip;
-  std::vector<Count> m_last_carried;  ///< Per tile set: a sync's number.
+  /// By tile set: the number of the last sync whose data were moved.
+  std::vector<Count> m_last_carried;
 };
 
 }  // namespace tilesim

@@ -7,29 +7,31 @@
 
 namespace tilesim {
 
-/// Watches the step loop, and works out what its remaining turns add once it repeats itself.
-/// Durations are integers and nothing branches on a value, so that is exact.
+/// Saves simulating every step of a long run. It detects when the step loop becomes periodic, and
+/// extrapolates the remaining turns. That is exact, since durations are integers and nothing
+/// branches on a value.
 class FastForward {
  public:
-  /// The system as a turn begins. Every tile waits and every wire is free.
+  /// The system's state at the start of a turn, when every tile waits and every wire is free.
   struct Snapshot {
     Count turn = 0;
-    std::vector<Cycles> pending_waits;  ///< What else steers the future, counted from now.
+    /// The waits still in progress, from now, which affect later turns.
+    std::vector<Cycles> pending_waits;
     Profile profile;
   };
 
   bool is_watching() const { return !m_period; }
 
-  /// Returns how many turns to skip, of at most `skippable`.
+  /// Records the start of a turn. Returns how many turns to skip, at most `skippable`.
   Count observe(Snapshot now, Count skippable);
 
-  /// Adds what the skipped turns would have, and says how long a steady one takes if it knows.
+  /// Adds the skipped turns to a profile, and sets its `step_cycles` if a steady state was found.
   void complete(Profile& profile) const;
 
   Skip skip() const { return m_skip; }
 
  private:
-  /// Brent's search for a cycle: one snapshot is kept, for twice as long as the one before.
+  /// Brent's cycle detection: one snapshot is kept at a time, each for twice as long as the last.
   std::optional<Snapshot> m_kept;
   Count m_keep_for = 1;
 

@@ -24,17 +24,19 @@ class Host final : public sc_core::sc_module, private Upstream {
 
   Target gateways;
 
-  /// How long until each buffer that is fetched is ready: all of its state that steers the future.
+  /// The time until each fetched buffer is ready. No other state of the host affects later timing.
   std::vector<Cycles> pending_waits() const;
 
  private:
-  /// What one port of the splitter has fetched and not yet handed on.
+  /// The buffers that one port of the splitter has fetched and not yet delivered.
   struct PortState {
     StreamSplitter::Port port;
     std::deque<Cycles> ready{};
     std::deque<HostBuffer>
-        held{};         ///< The oldest of those. The rest are still queued in the splitter.
-    Count readers = 0;  ///< That have had the first. Replicas keep in step, so none is ahead.
+        held{};  ///< The oldest fetched buffers. The rest are still queued in the splitter.
+    /// How many replicas have read the oldest buffer. They run in lockstep, so none is further
+    /// ahead.
+    Count readers = 0;
   };
 
   struct StreamState {
@@ -43,7 +45,7 @@ class Host final : public sc_core::sc_module, private Upstream {
     Count fetched = 0;
   };
 
-  // Between the splitter and the real upstream, to see each fetch.
+  // The host sits between the splitter and the real upstream, so that it can time each fetch.
   std::optional<HostBuffer> in(Count stream, bool prefetch) override;
   void in_complete(Count stream) override;
   std::optional<HostBuffer> out(Count stream) override;

@@ -25,7 +25,8 @@ class Kernel {
   std::unique_ptr<sc_core::sc_simcontext> m_context;
 };
 
-/// The one place where cycles meet kernel time. Both ways go from time zero, so nothing drifts.
+/// Converts between cycles and SystemC time. Both directions count from time zero, so rounding
+/// errors never accumulate.
 class TimeBase {
  public:
   explicit TimeBase(Hertz clock) : m_clock(clock) {}

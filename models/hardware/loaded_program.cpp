@@ -3,8 +3,8 @@
 namespace tilesim {
 namespace {
 
-/// Whether some of these tiles may sync without the rest. A pause would then hold them in the
-/// kernel past the time of that sync.
+/// Whether some of these tiles may sync without the rest. Pausing them at a function could then
+/// delay that sync.
 bool may_sync_in_part(TileSet tiles, std::span<const TileSet> sets) {
   const TileId last = tiles.at(tiles.size - 1);
   return std::ranges::any_of(sets, [&](const TileSet& other) {

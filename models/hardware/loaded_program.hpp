@@ -6,7 +6,7 @@
 
 namespace tilesim {
 
-/// What every tile asks of a statement, side by side for the cache.
+/// The fields of a statement that every tile reads, packed together for the CPU's cache.
 struct DecodedStatement {
   TileSet tiles{};
   TileSetId set{};

@@ -22,7 +22,7 @@ void Occupancy::add(Count row, Period time) {
   last = {last.count - 1, last.times - time.end.count()};
 }
 
-/// By a time t, a period that began at b has had t - b cycles, less t - e if it ended at e.
+/// By time t, a period that began at b has contributed t - b cycles, minus t - e if it ended at e.
 std::vector<Cycles> Occupancy::of(Count row) const {
   std::vector<Cycles> bins;
   Edges so_far;

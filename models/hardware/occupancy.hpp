@@ -7,8 +7,8 @@
 
 namespace tilesim {
 
-/// For each of some rows, how many cycles of the periods added to it fall in each bin of time. The
-/// bins widen to cover all the periods, and adding one costs the same however long it is.
+/// A histogram of busy cycles over time, with several rows, for charts of a run of unknown length.
+/// The bins widen as the run grows, and adding a period takes constant time.
 class Occupancy {
  public:
   /// `bins` is a power of two.
@@ -21,7 +21,8 @@ class Occupancy {
   std::vector<Cycles> of(Count row) const;
 
  private:
-  /// The beginnings in one bin, less the ends. The sums may wrap, since their differences fit.
+  /// The count and the summed times of the periods that begin in a bin, minus those that end in it.
+  /// The sums may wrap around, since only their differences are used.
   struct Edges {
     std::uint64_t count = 0;
     std::uint64_t times = 0;

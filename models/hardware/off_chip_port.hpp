@@ -19,7 +19,7 @@ namespace tilesim {
 ///             user's own model of the host.
 class OffChipPort final : public sc_core::sc_module {
  public:
-  /// `memory_of` is null without values.
+  /// `memory_of` is null unless values are computed.
   OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip, SyncNetwork& sync,
               Memories memory_of);
 

@@ -7,18 +7,18 @@
 namespace tilesim {
 
 struct HardwareOptions {
-  /// One per program. They give the tiles memories, so that values are computed.
+  /// One memory map per program. If they are given, the tiles get memories and compute values.
   std::span<const MemoryMap> memory_maps{};
-  /// With values, what feeds the host's streams and takes its outputs.
+  /// The source of the host's inputs and the sink of its outputs, when values are computed.
   Upstream* upstream = nullptr;
 
-  /// Is told what happens when. Its trace is whole once the profile has been read.
+  /// An optional recorder of events. Its trace is complete once the profile has been read.
   Recorder* recorder = nullptr;
 
   /// Without its own host, the system needs a model bound to each `host_socket`.
   bool has_own_host = true;
 
-  /// Has decoded the programs' actions already, if their code has been released.
+  /// A decoder that has already seen the programs' actions. It is required after `release_code`.
   Decoder* decoder = nullptr;
 
   /// The order in which tiles are built, if not ascending. No result may depend on it.

@@ -33,8 +33,8 @@ struct StateCycles {
 /// How far a statement advanced the latest finish time of its tile set, over all its executions.
 struct StatementCycles {
   Cycles total;
-  Cycles in_sync;   ///< The part of that between the last arrival and the release.
-  Cycles waited{};  ///< Before all that, for other chips.
+  Cycles in_sync;   ///< The part of `total` between the last tile's arrival and the release.
+  Cycles waited{};  ///< Time spent waiting for other chips, before `total` begins.
 
   void add(const StatementCycles& other, Count times) {
     total += other.total * times;
@@ -48,12 +48,12 @@ struct StatementCycles {
 struct Profile {
   Cycles cycles;
   Cycles step_cycles;              ///< One iteration of the step loop, once it is steady.
-  std::vector<StateCycles> tiles;  ///< Of each chip that ran a program, in turn.
+  std::vector<StateCycles> tiles;  ///< By tile, through all the chips that ran a program.
   StateCycles all_tiles;           ///< Summed over every chip.
   Counters counters;
 
-  // Of replica 0.
-  std::vector<StatementCycles> statements;  ///< Of each chip's program, in turn.
+  // These cover replica 0 only.
+  std::vector<StatementCycles> statements;  ///< By statement, through each chip's program in turn.
   std::vector<Cycles> chip_cycles;          ///< When each chip ended.
 
   bool operator==(const Profile&) const = default;

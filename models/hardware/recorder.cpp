@@ -6,10 +6,10 @@
 namespace tilesim {
 namespace {
 
-/// A tile idles for what the others leave.
+/// Idle time is not recorded: it is whatever the other states leave.
 constexpr Count busy_states = index(TileState::Idle);
 
-/// The compute tiles of all chips make about as many bands as a chart has room for.
+/// Groups the tiles into bands, about as many over all the chips as a chart has room for.
 std::vector<Band> bands_for(const Recorder::Options& options) {
   constexpr Count room = 8;
   const Count compute_tiles = options.tiles - options.io_tiles;
@@ -58,7 +58,8 @@ bool Recorder::follows(Count chip) const {
              m_options.chosen_tiles, [&](Count tile) { return tile / m_options.tiles == chip; });
 }
 
-// What a tile calls stays out of line, so that its loop is no larger when nothing is recorded.
+// The functions that tiles call are not inlined, to keep the tile's loop small when nothing is
+// recorded.
 [[gnu::noinline]] void Recorder::note_state(Count chip, TileId tile, const StateRun& run) {
   if (run.state == TileState::Idle || run.time.begin == run.time.end) {
     return;

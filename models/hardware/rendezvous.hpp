@@ -7,8 +7,9 @@
 
 namespace tilesim {
 
-/// Numbered points that every tile of a set passes in order, each at its own pace. A point is
-/// remembered only until the last tile has passed it.
+/// Combines one record from all the tiles of a set at each numbered point, such as a sync. Tiles
+/// pass the points in order but at their own pace, so records wait in a ring buffer until the last
+/// tile has passed.
 template <class Record>
 class Rendezvous {
  public:
@@ -28,7 +29,7 @@ class Rendezvous {
     }
   }
 
-  /// How many tiles have passed a point that the last one has not.
+  /// How many tiles have passed a point that is not yet complete.
   Count passed(Count point) const { return m_ring[point & m_mask].passed; }
 
  private:

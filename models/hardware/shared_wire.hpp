@@ -7,8 +7,8 @@
 
 namespace tilesim {
 
-/// One direction of a link whose users' packets take turns, so that n movements each go at one nth
-/// of its rate. Progress is rounded down to whole cycles whenever n changes.
+/// One direction of a link whose bandwidth is shared evenly: n movements each go at 1/n of its
+/// rate. Progress is rounded down to whole cycles whenever n changes.
 class SharedWire {
  public:
   explicit SharedWire(Timeline& timeline) : m_timeline(timeline) {}
@@ -22,7 +22,7 @@ class SharedWire {
 
   Timeline& m_timeline;
   Cycles m_counted_to;
-  Cycles m_progress;  ///< What a movement that had always been under way would have had.
+  Cycles m_progress;  ///< Virtual time: the progress of a movement that had always been under way.
   Count m_changes = 0;
   std::multimap<Cycles, std::function<void()>> m_under_way;  ///< By the progress at which they end.
 };

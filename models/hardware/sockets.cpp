@@ -44,7 +44,8 @@ bool Initiator::begin_request(tlm::tlm_generic_payload& payload) {
   return has_ended;
 }
 
-/// The next request waits for the timeline, since a backward call may not call forward.
+/// Schedules the next request on the timeline, since TLM forbids a forward call inside a backward
+/// one.
 void Initiator::end_request(const sc_core::sc_time& delay) {
   m_requesting = nullptr;
   m_timeline.at(m_timeline.after(delay), [this] {

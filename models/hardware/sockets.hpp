@@ -17,8 +17,8 @@ namespace tilesim {
 
 using Continuation = std::function<void()>;
 
-/// Keeps any number of transactions open, but begins a request only when the one before has ended.
-/// A target that delays END_REQ thus holds back those that follow.
+/// The initiator's end of the protocol. It may have many transactions open, but begins a request
+/// only when the previous one has ended, so a target that delays END_REQ holds back the rest.
 class Initiator {
  public:
   Initiator(const char* name, Timeline& timeline);
@@ -40,14 +40,16 @@ class Initiator {
   Timeline& m_timeline;
   std::map<const tlm::tlm_generic_payload*, Continuation> m_open;
   std::deque<tlm::tlm_generic_payload*> m_queued;
-  const tlm::tlm_generic_payload* m_requesting = nullptr;  ///< It awaits END_REQ.
-  bool m_is_blocked = false;  ///< Until the time at which the latest request ends.
+  const tlm::tlm_generic_payload* m_requesting = nullptr;  ///< The request that awaits END_REQ.
+  bool m_is_blocked = false;  ///< True until the time at which the latest request ends.
 };
 
-/// Accepts any number of requests at once, from any number of initiators.
+/// The target's end of the protocol. It accepts any number of requests at once, from any
+/// initiators.
 class Target {
  public:
-  /// Is given each request, and a function to call when it is time to respond.
+  /// The handler of requests. It gets the payload, and a function to call when it is time to
+  /// respond.
   using Server = std::function<void(tlm::tlm_generic_payload&, Continuation)>;
 
   Target(const char* name, Timeline& timeline, Server server);

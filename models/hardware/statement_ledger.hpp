@@ -9,7 +9,8 @@
 
 namespace tilesim {
 
-/// Charges each statement with how far it advances the latest finish time of its tile set.
+/// Attributes a run's cycles to statements, although tiles run them at different times. Each
+/// statement is charged with how far it advances the latest finish time of its tile set.
 class StatementLedger {
  public:
   StatementLedger(const Program& program, Recorder* recorder, Count chip)

@@ -10,17 +10,18 @@
 
 namespace tilesim {
 
-/// Syncs are numbered from 0 in each tile set.
+/// Identifies one sync. Each tile set numbers its syncs from 0.
 struct SyncPoint {
   TileSetId set{};
   Count number = 0;
 };
 
+/// The times of a completed sync. `time` is when its tiles are released.
 struct Release {
-  Cycles own_last_arrival;  ///< On this chip.
-  Cycles last_arrival;      ///< On any chip that takes part.
+  Cycles own_last_arrival;  ///< When the last tile of this chip arrived.
+  Cycles last_arrival;      ///< When the last tile of any participating chip arrived.
   Cycles time;
-  Cycles end;  ///< Of the transfer that follows, if one does. Otherwise `time`.
+  Cycles end;  ///< When the transfer that follows ends, or else `time`.
 };
 
 /// What a tile sees of the sync network. The default event fires at every release.
@@ -48,7 +49,8 @@ class SyncInterface : public virtual sc_core::sc_interface {
 ///             A sync that reaches beyond the chip is held from then until it is resumed.
 class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
  public:
-  /// Is asked when a release is due, and returns whether it will call `resume` itself.
+  /// A hook that is called when a release is due. It returns true to hold the sync, and must then
+  /// call `resume` later.
   using Holder = std::function<bool(StatementId, TileSetId, const Release&)>;
 
   SyncNetwork(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline,
@@ -71,7 +73,8 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
     bool awaited = false;
   };
 
-  /// A set has one release under way at most: its waiters cannot reach the next sync before it.
+  /// The state of one tile set. At most one release is pending, since waiting tiles cannot reach
+  /// the next sync.
   struct Group {
     Rendezvous<Arrivals> syncs;
     Release release{};

@@ -37,7 +37,7 @@ System::~System() {
   dismantle();
 }
 
-/// In the one order that SystemC frees in linear time.
+/// Destroys the modules in the only order that takes SystemC linear time. See EarlyModule.
 void System::dismantle() {
   m_host.reset();
   m_remote.reset();
@@ -112,7 +112,7 @@ void System::reach_step(Count chip, const Release& release) {
   if (m_at_step.size() < m_chips.size()) {
     return;
   }
-  // Replicas that share nothing are alike to the cycle, and need not hear from each other.
+  // Replicas that share nothing have identical timing, and need no global sync.
   const bool is_global = m_chips.size() > 1 && (m_programs.size() > 1 || m_links || m_remote);
   const Cycles time = release.last_arrival + (is_global ? m_machine.sync.global_cycles : Cycles(0));
   m_timeline.at(std::max(time, release.time),
@@ -136,7 +136,7 @@ Count System::turns_to_skip(Cycles last_arrival) {
   }
   FastForward::Snapshot now{turn, m_host ? m_host->pending_waits() : std::vector<Cycles>(),
                             profile_at(last_arrival)};
-  // What a chip waited for the others is not in the profile yet.
+  // The time that each chip waited for the others is not in the profile yet.
   for (const auto& [chip, arrival] : m_at_step) {
     now.pending_waits.push_back(last_arrival - arrival);
   }
@@ -154,7 +154,8 @@ Profile System::profile_at(Cycles time) const {
   return profile;
 }
 
-/// The kernel returns quietly when events run out, whether or not the programs have ended.
+/// Reports a deadlock. The kernel returns quietly when events run out, even if programs are
+/// unfinished.
 void System::require_finished() const {
   constexpr std::size_t most_named = 8;
   m_timeline.rethrow_failure();

@@ -37,9 +37,10 @@ class System final : public sc_core::sc_module {
   Profile profile() const;
 
  private:
-  /// SystemC looks for a dying module from the front of its list, and fills the gap with the
-  /// newest. Once an early one has died, the others are each found at once, if the newest die
-  /// first. It takes two, since the kernel has a newer module of its own.
+  /// A dummy module that makes teardown take linear time. SystemC searches its module list from the
+  /// front for a dying module, and moves the newest into the gap. So once an early module has died,
+  /// the rest are found at once if they die newest first. Two are needed, since the kernel has a
+  /// newer module of its own.
   struct EarlyModule final : sc_module {
     explicit EarlyModule(const sc_core::sc_module_name& name) : sc_module(name) {}
   };

@@ -14,7 +14,7 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip)
   sensitive << sync;
 }
 
-// Flattened, because calls between the small steps below would double its instructions.
+// Flattened, because calls between the small functions below would double the instruction count.
 [[gnu::flatten]] void Tile::wake() {
   if (m_chip.timeline.has_failed()) {
     return;
@@ -23,7 +23,8 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip)
     if (m_waiting) {
       const Release* release = m_sync->release_of(m_waiting->sync);
       if (release == nullptr) {
-        // Another set is at work, and may be for long.
+        // Another set's sync woke this tile. That set may sync many more times, so wait for ours
+        // alone.
         next_trigger(m_sync->event_of(m_waiting->sync.set));
         return;
       }
@@ -131,7 +132,7 @@ void Tile::spend(StatementId statement, TileState state, Cycles cycles) {
                                 {state, statement, {m_clock, m_clock + cycles}});
   }
   m_clock += cycles;
-  // No state's sum can overflow before the clock does.
+  // An unchecked sum is safe, since the clock would overflow first.
   m_states[state] = Cycles(m_states[state].count() + cycles.count());
 }
 

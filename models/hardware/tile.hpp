@@ -9,7 +9,8 @@
 
 namespace tilesim {
 
-/// A supervisor, a barrel of workers and a memory of its own.
+/// One tile: a supervisor thread, worker threads that take turns on its clock, and a private
+/// memory.
 ///
 /// Parameters: `tile.*`.
 /// State:      a cursor in the program, a local clock, and the cycles spent in each state. Its
@@ -35,7 +36,7 @@ class Tile final : public sc_core::sc_module {
   const StateCycles& states() const { return m_states; }
   const std::optional<Wait>& waiting() const { return m_waiting; }
 
-  /// For a tile that has paused at a function's entry: returns at once, having spent these cycles.
+  /// Skips the function at whose entry the tile has paused, and charges it these cycles.
   void skip_call(const StateCycles& spent);
 
  private:
@@ -59,7 +60,7 @@ class Tile final : public sc_core::sc_module {
 
   TileId m_id;
   ChipContext& m_chip;
-  SyncInterface* m_sync = nullptr;  ///< What `sync` is bound to, beside the rest of the hot state.
+  SyncInterface* m_sync = nullptr;  ///< The target of `sync`, cached next to the other hot state.
   Cursor m_cursor;
   Cycles m_clock;
   StateCycles m_states;

@@ -8,7 +8,7 @@
 
 namespace tilesim {
 
-/// How long an action keeps each of the tiles that take part in it.
+/// The cycles that each participating tile spends on one action.
 class TileTimes {
  public:
   TileTimes() = default;

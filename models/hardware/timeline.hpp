@@ -8,7 +8,8 @@
 
 namespace tilesim {
 
-/// The kernel's events, counted in cycles. All that contends meets here, at its true time.
+/// An event queue in cycles, on top of the SystemC kernel. Tiles run ahead on local clocks, so
+/// everything that contends for a shared resource is scheduled here, at its true time.
 class Timeline final : public sc_core::sc_module {
  public:
   Timeline(const sc_core::sc_module_name& name, Hertz clock);
@@ -18,13 +19,14 @@ class Timeline final : public sc_core::sc_module {
   /// The first cycle that starts no sooner than `delay` from now.
   Cycles after(const sc_core::sc_time& delay) const;
 
-  /// Actions of one cycle run in the order in which they were given.
+  /// Schedules a callback. Callbacks of one cycle run in the order in which they were scheduled.
   void at(Cycles cycle, std::function<void()> action);
 
-  /// For a process that has ended.
+  /// An event that never fires, for a finished process to wait on.
   const sc_core::sc_event& never() const { return m_never; }
 
-  /// The kernel would flatten an exception, so a process leaves it here, and the run ends.
+  /// Stores a process's exception and ends the run. If it were thrown, the kernel would lose its
+  /// type.
   void fail(std::exception_ptr failure) { m_failure = std::move(failure); }
   bool has_failed() const { return m_failure != nullptr; }
   void rethrow_failure() const;

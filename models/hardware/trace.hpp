@@ -9,7 +9,7 @@
 
 namespace tilesim {
 
-/// Half-open.
+/// A span of time, which includes `begin` and excludes `end`.
 struct Period {
   Cycles begin;
   Cycles end;
@@ -47,31 +47,31 @@ struct Band {
   std::vector<StateCycles> bins{};
 };
 
-/// The turns of the step loop that were counted and not simulated.
+/// The turns of the step loop that were fast-forwarded instead of simulated.
 struct Skip {
   Cycles at;
   Cycles cycles;
   Count turns = 0;
 };
 
-/// What happened when, in a bounded size. Its times leave out the skip.
+/// A record of what happened when, bounded in size. Its times leave out the skipped turns.
 struct Trace {
-  Count chips = 0;  ///< The first so many have statements, movements and bands.
+  Count chips = 0;  ///< How many chips, from chip 0, have statements, movements and bands.
   Cycles end;
   Skip skip;
 
   std::vector<StatementRun> statements;
   std::vector<MovementRun> movements;
-  std::optional<Cycles> cut_at;  ///< From then on, some of those are missing.
+  std::optional<Cycles> cut_at;  ///< The time from which some statements or movements were dropped.
 
   Cycles bin_cycles;
   std::vector<Band> bands;
 
-  /// For chosen tiles, numbered through the chips. They idle between their runs.
+  /// The states of the chosen tiles, which are numbered across chips. Gaps are idle time.
   std::map<Count, std::vector<StateRun>> tiles;
   std::optional<Cycles> tiles_cut_at;
 
-  /// The same period on the clock of the whole run.
+  /// Converts a period of the trace to the time of the whole run, which includes the skipped turns.
   Period in_whole_run(Period time) const {
     return time.begin < skip.at ? time : Period{time.begin + skip.cycles, time.end + skip.cycles};
   }

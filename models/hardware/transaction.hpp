@@ -10,15 +10,15 @@
 
 namespace tilesim {
 
-/// What every transaction carries beside the generic payload.
+/// The TLM extension that every transaction carries: who asks for what, and its size.
 struct Request final : tlm::tlm_extension<Request> {
   Medium medium{};
-  Count chip = 0;  ///< In the system.
+  Count chip = 0;  ///< The chip's number in the whole system.
   Count replica = 0;
   Count resource = 0;   ///< The host's stream, the slot in remote memory, or the other chip.
   Count serial = 0;     ///< Counts a port's requests.
-  Bytes bytes;          ///< On the wire.
-  Cycles least_cycles;  ///< What the tiles' ports and the packets need, however fast the wire is.
+  Bytes bytes;          ///< The size on the wire.
+  Cycles least_cycles;  ///< The least time that the tiles' ports and the packets allow.
 
   // Over a link, the response gives these for both chips together.
   Cycles arrived;  ///< When the last tile reached the sync.

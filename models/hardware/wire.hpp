@@ -8,13 +8,14 @@
 
 namespace tilesim {
 
-/// One direction of a chip link. It carries one movement at a time, in the order in which they ask,
-/// and those of one cycle in the order of their chips.
+/// One direction of a chip link. It carries one movement at a time, first come first served, and
+/// breaks ties by chip number.
 class Wire {
  public:
   explicit Wire(Timeline& timeline) : m_timeline(timeline) {}
 
-  /// `on_grant` is told, in the next cycle, when the movement starts. It takes a cycle at least.
+  /// Requests the wire, for one cycle at least. `on_grant` is called in the next cycle, with the
+  /// time at which the movement starts.
   void claim(const Request& request, Cycles duration, std::function<void(Cycles)> on_grant);
 
  private:

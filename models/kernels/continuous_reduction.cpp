@@ -38,7 +38,7 @@ void ContinuousReduction::for_each_operand(const OperandVisitor& visit) const {
   visit_scale(visit);
 }
 
-/// Setting up one output, and storing it. A half is stored by rewriting its word.
+/// The bundles to set up and store one output. Storing a half rewrites its whole word.
 Count ContinuousReduction::output_bundles() const {
   constexpr Count float_sum = 12;
   constexpr Count half_sum = 21;
@@ -54,7 +54,7 @@ Count ContinuousReduction::output_bundles() const {
   return (reads_halves() ? half_to_float_sum : float_sum) + update_bundles();
 }
 
-/// The run of one output: the elements before the first aligned vector, whole vectors, the rest.
+/// The loop over one output's run: a misaligned head, whole vectors, and a tail.
 Block ContinuousReduction::vector_loop(Count output) const {
   constexpr std::array<Count, 4> half_head_bundles{0, 3, 5, 8};
   constexpr Count half_tail_bundles = 3;
@@ -95,7 +95,7 @@ Work ContinuousReduction::work(const WorkContext& /*context*/) const {
   if (single && in_assembly) {
     return {.blocks = {single_input_loop()}};
   }
-  // Outputs whose positions are equal modulo the lanes are aligned alike.
+  // Outputs whose positions are equal modulo the number of lanes have the same alignment.
   const Count kinds = in_assembly ? lanes_of(parameters().input) : 1;
   Work work;
   work.blocks.reserve(kinds + 1);

@@ -4,7 +4,8 @@
 
 namespace tilesim {
 
-/// The Continuous vertex, and the SingleInput one, which is its special case with a leaner loop.
+/// The reduction vertex for outputs that each reduce one contiguous run. It covers the Continuous
+/// kind, and SingleInput, a special case with a leaner loop.
 class ContinuousReduction final : public ReductionVertex {
  public:
   explicit ContinuousReduction(const ReductionTask& task);

@@ -20,7 +20,7 @@ constexpr Count subword_bundles = 4;       // A load, then reading, changing and
 
 constexpr Count least_shifted_bytes = 16;
 
-/// A worker is not woken for less than this.
+/// The least work that is worth giving to another worker.
 constexpr Count least_share_bytes = 64;
 
 constexpr Count copy_state_bytes = 4;
@@ -67,7 +67,7 @@ void add_runs(Block& block, const Runs& runs, ElementType type) {
   block.overhead += descriptor_bundles + (runs.count - 1) * next_run_bundles;
 }
 
-/// A copy that turns matrices of `rows` by `columns`: it reads them by rows, and writes by columns.
+/// A copy that transposes matrices of `rows` by `columns`: it reads by rows and writes by columns.
 struct Transposition {
   Count matrices;
   Count rows;
@@ -87,8 +87,8 @@ std::optional<Transposition> transposition_in(const Copy& copy) {
   return gathers ? Transposition{matrices, along, across} : Transposition{matrices, across, along};
 }
 
-/// PopLibs's kernels turn strips of a vector's rows. They may read past the columns, but the rows
-/// that are left over make no whole vector to write, and go element by element.
+/// PopLibs's kernels transpose strips of as many rows as a vector has elements. They may read past
+/// the last column. Leftover rows cannot fill a vector, so they go element by element.
 Count transposition_bundles(const Transposition& shape, ElementType type) {
   constexpr Count matrix_bundles = 12;
   constexpr Count half_strip_bundles = 7;
@@ -102,7 +102,7 @@ Count transposition_bundles(const Transposition& shape, ElementType type) {
                            shape.rows % lanes * shape.columns * per_two_elements / 2);
 }
 
-/// Nothing if the copy is no transposition, or of matrices too small to gain by that.
+/// The bundles of a copy done as a transposition. Empty if it is not one, or is too small to gain.
 std::optional<Count> bundles_as_transposition(const Copy& copy, ElementType type) {
   const std::optional<Transposition> shape = transposition_in(copy);
   if (!shape || is_64_bit(type)) {
@@ -114,7 +114,8 @@ std::optional<Count> bundles_as_transposition(const Copy& copy, ElementType type
                                                                           : std::nullopt;
 }
 
-/// Many runs are dealt whole. A few long ones are each cut into vectors.
+/// One worker's share of a copy. Many runs are shared out whole, and a few long ones are each split
+/// by vectors.
 Runs share_of(Runs runs, ElementType type, Count shares, Count share) {
   if (runs.count >= shares) {
     runs.count = even_share(runs.count, shares, share);

@@ -14,8 +14,8 @@ struct FillTask {
   double value = 0;
 };
 
-/// output = [output +] [scale *] input [squared], over consecutive elements. With none of the
-/// three, it is a cast.
+/// Computes output = [output +] [scale *] input [squared], over consecutive elements. With none of
+/// the optional terms, it is a cast.
 struct ExpressionTask {
   Region input;
   Region output;

@@ -5,14 +5,14 @@
 namespace tilesim {
 namespace {
 
-// A patch of sums fills twelve of AVX2's sixteen registers.
+// The size of a block of sums, chosen to fill twelve of AVX2's sixteen registers.
 constexpr Count patch_rows = 6;
 constexpr Count patch_columns = 16;
 
 using Patch = std::array<std::array<float, patch_columns>, patch_rows>;
 using PatchRows = std::array<const float*, patch_rows>;
 
-// The loader picks a clone before ThreadSanitizer is ready for the code that it has instrumented.
+// No clones under ThreadSanitizer: the loader would pick one before the sanitizer has started.
 #if defined(__x86_64__) && !defined(TILESIM_THREAD_SANITIZER)
 [[gnu::target_clones("avx512f", "avx2", "default")]]
 #endif
@@ -31,7 +31,7 @@ Patch patch_of_product(const PatchRows& rows, std::span<const Count> terms, cons
   return sums;
 }
 
-/// A few columns of a matrix, row after row.
+/// Packs a few columns of a matrix contiguously, row after row.
 void fill_panel(std::span<float> panel, const BlockedView& right, Count first, Count width) {
   for (Count column = 0; column < width; ++column) {
     const float* values = right.data + right.columns[first + column];
@@ -59,7 +59,7 @@ void add_product(FloatMatrix& sums, const BlockedView& left, const BlockedView& 
     const Count width = std::min(patch_columns, column_count - first);
     fill_panel(panel, right, first, width);
     for (Count top = 0; top < row_count; top += patch_rows) {
-      // A ragged patch repeats its last row, and keeps only what is real.
+      // A partial block repeats its last row, and the extra sums are discarded.
       const Count height = std::min(patch_rows, row_count - top);
       PatchRows rows{};
       for (Count row = 0; row < patch_rows; ++row) {

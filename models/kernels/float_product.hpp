@@ -11,7 +11,7 @@ namespace tilesim {
 
 using FloatMatrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-/// A matrix in any order of blocks. An element lies at its row's offset plus its column's.
+/// A view of a matrix in any blocked layout. An element lies at its row's offset plus its column's.
 struct BlockedView {
   const float* data = nullptr;
   std::span<const Count> rows;
@@ -22,9 +22,9 @@ struct BlockedView {
 std::vector<Count> axis_offsets(Count size, Count stride, Count grain = INT64_MAX,
                                 Count grain_stride = 0);
 
-/// sums += left * right, in the widest vectors that this computer has. Eigen's own product is held
-/// to those that the build may assume. The bits are the same on every computer: each sum adds its
-/// terms in order, and none is fused.
+/// Computes sums += left * right with the widest SIMD that this computer has, whereas Eigen is
+/// limited to what the build may assume. The result is identical on every computer: terms are added
+/// in order, with no fused multiply-add.
 void add_product(FloatMatrix& sums, const BlockedView& left, const BlockedView& right);
 void add_product(FloatMatrix& sums, const FloatMatrix& left, const FloatMatrix& right);
 

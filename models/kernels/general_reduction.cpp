@@ -75,8 +75,8 @@ void GeneralReduction::for_each_operand(const OperandVisitor& visit) const {
   visit_scale(visit);
 }
 
-/// A row's bundles on a tile that loads 8 bytes at a time. Slices start aligned, but the rows
-/// after a slice's first are only as aligned as the width leaves them, and halves then shuffle.
+/// The bundles per row, on a tile that loads 8 bytes at a time. Slices start aligned, but the
+/// alignment of later rows depends on the width, and misaligned halves need shuffles.
 Count GeneralReduction::row_bundles(const GeneralShape& shape, Count lanes) const {
   struct ByAlignment {
     Count vector;

@@ -4,18 +4,19 @@
 
 namespace tilesim {
 
-/// How the general vertex's loops see a region. One with an inner factor is, to them, as many
-/// regions as it has outputs.
+/// A region's shape, as the general vertex's loops see it. They treat a region with an inner factor
+/// as one region per output.
 struct GeneralShape {
   Count regions = 1;
   Count width = 0;
-  Count slices = 0;  ///< Of each region.
-  Count rows = 0;    ///< Of each region.
+  Count slices = 0;  ///< Slices per region.
+  Count rows = 0;    ///< Rows per region.
 
   static GeneralShape of(const ReductionRegion& region);
 };
 
-/// The General and ScalarRegions vertices, which read lists of slices by the wrap rule.
+/// The reduction vertex for irregular partials, of the General and ScalarRegions kinds. It reads
+/// lists of slices: see IrregularPartials.
 class GeneralReduction final : public ReductionVertex {
  public:
   explicit GeneralReduction(ReductionTask task);

@@ -16,11 +16,11 @@ using PerOperand = std::array<Value, 4>;
 struct PointwiseKernel {
   PointwiseFunction function{};
   PerOperand<ElementType> types{};
-  std::array<double, 2> constants{};  ///< The operands that follow its tensors.
-  bool in_place = false;              ///< The output lies where an input does.
+  std::array<double, 2> constants{};  ///< Scalar operands, which follow the tensor operands.
+  bool in_place = false;              ///< The output overwrites an input.
 
   Count operands() const { return 1 + operand_count(function); }
-  /// Elements that one turn of the loop takes.
+  /// The elements that one iteration of the loop processes.
   Count lanes() const;
 };
 

@@ -4,8 +4,8 @@
 
 namespace tilesim {
 
-// The figures are PopLibs's: of the assembly for add, sub, mul and half GELU, and of the estimator
-// for the others that are not marked as assumed.
+// The figures come from PopLibs: from its assembly for add, sub, mul and half GELU, and from its
+// estimator for the rest, unless marked as assumed.
 PointwiseFigures figures_of(const PointwiseKernel& kernel) {
   using enum PointwiseFunction;
   const auto by_type = [&](Count floats, Count halves) {

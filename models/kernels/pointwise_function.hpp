@@ -47,14 +47,14 @@ constexpr Count operand_count(PointwiseFunction function) {
   return function < PointwiseFunction::Relu ? 2 : 1;
 }
 
-/// Those that only compare and pick, and so are exact in any type.
+/// Whether a function only compares or selects values, and so is exact in any type.
 constexpr bool only_picks(PointwiseFunction function) {
   using enum PointwiseFunction;
   return function == Max || function == Min || function == Equal || function == Less ||
          function == Where || function == Clip || function == Cast;
 }
 
-/// From a table that has a row for every function.
+/// Looks a function up in a table that lists every function in order.
 template <class Row, std::size_t size>
 Row row_of(const std::array<std::pair<PointwiseFunction, Row>, size>& table,
            PointwiseFunction function) {
@@ -66,13 +66,13 @@ Row row_of(const std::array<std::pair<PointwiseFunction, Row>, size>& table,
 
 double pick(PointwiseFunction function, double a, double b, double c);
 
-/// As a tile computes it, in single precision.
+/// Applies a function in single precision, as a tile does.
 float apply_to_floats(PointwiseFunction function, float a, float b);
 
 /// Division truncates, and gives 0 for a divisor of 0. Storing the result wraps it to the type.
 double apply_to_integers(PointwiseFunction function, ElementType type, double a, double b);
 
-/// Wraps as the type does, although the whole product may be past a double's 53 bits.
+/// Multiplies integers with the type's wraparound. It is exact even past a double's 53 bits.
 double integer_product(ElementType type, double a, double b);
 
 }  // namespace tilesim

@@ -26,12 +26,12 @@ struct ProductKernel {
   bool operator==(const ProductKernel&) const = default;
 };
 
-/// Independent products of [rows, depth] by [depth, columns]. With A grains of depth and O of
-/// columns, each padded to the full, the three variables lie as:
+/// One tile's part of a matrix product: `groups` products of [rows, depth] by [depth, columns].
+/// With depth padded to A grains and columns to O grains, the variables are laid out as:
 ///   streamed  [groups][A][rows][k grain]
 ///   held      [groups][O][A][column grain][k grain]
 ///   partials  [groups][O][rows][column grain]
-/// Padding takes its time, and counts as zero whatever it holds.
+/// Padding costs cycles, and is read as zero whatever it holds.
 struct ProductTask {
   ProductKernel kernel;
   VariableId streamed{};
@@ -41,7 +41,7 @@ struct ProductTask {
   Count rows = 0;
   Count depth = 0;
   Count columns = 0;
-  Count run = 0;  ///< Rows that stream without a break, if not all of them do.
+  Count run = 0;  ///< The rows between restarts of the pipeline, or 0 if it never restarts.
 
   Count k_blocks() const { return ceil_div(depth, kernel.k_grain); }
   Count column_blocks() const { return ceil_div(columns, kernel.column_grain); }
@@ -52,7 +52,7 @@ struct ProductTask {
 /// A supervisor vertex, whose workers divide the rows.
 std::unique_ptr<Vertex> make_vertex(const ProductTask& task);
 
-/// The vertex's two halves.
+/// The vertex's work and its values, separately.
 Work product_work(const ProductTask& task, Count workers);
 void multiply(const ProductTask& task, TileMemory& memory);
 

@@ -4,7 +4,8 @@
 namespace tilesim {
 namespace {
 
-/// A variable's matrix for one group. Floats are read where they lie, and other types are widened.
+/// One group's matrix as floats. Floats are read in place, and other types are converted into
+/// `widened`.
 const float* floats_of(const Elements& variable, Count group, Count size,
                        std::vector<float>& widened) {
   if (variable.type() == ElementType::Float) {

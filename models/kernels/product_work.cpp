@@ -13,7 +13,7 @@ struct SupervisorCycles {
   Count weight_block;
 };
 
-/// Deals the rows evenly. `block_for` gives one worker's work on so many.
+/// Divides the rows evenly among the workers. `block_for` gives the work for a number of rows.
 template <class BlockFor>
 std::vector<WorkerBlocks> over_rows(Count rows, Count workers, const BlockFor& block_for) {
   std::vector<WorkerBlocks> blocks;
@@ -24,7 +24,7 @@ std::vector<WorkerBlocks> over_rows(Count rows, Count workers, const BlockFor& b
   return blocks;
 }
 
-/// Filling and draining the pipeline. Very few rows take a path of their own.
+/// The bundles to fill and drain the pipeline. The kernel has special paths for very few rows.
 Count pipeline_bundles(ElementType input, Count rows) {
   constexpr std::array<Count, 4> half_bundles{19, 22, 27, 19};
   constexpr std::array<Count, 4> float_bundles{46, 38, 30, 22};
@@ -67,7 +67,7 @@ WorkPhase clearing_pass(const ProductTask& task, Count workers) {
 }
 
 Work matrix_work(const ProductTask& task, Count workers) {
-  // The entries include the round of slots that the measured vertex takes to return. The half
+  // The entry costs include the worker cycle that the measured vertex takes to return. The half
   // kernel saves one on the first block of each column.
   constexpr SupervisorCycles on_halves{76, 13, 33, -6, 19};
   constexpr SupervisorCycles on_floats{52, 13, 15, 0, 19};

@@ -14,7 +14,7 @@ enum class ReduceFunction : std::uint8_t { Add, SquareAdd, LogAdd, Mul, Max, Min
 inline constexpr auto reduce_function_names = std::to_array<std::string_view>(
     {"add", "square_add", "log_add", "mul", "max", "min", "and", "or"});
 
-/// The functions that have accumulating instructions.
+/// Whether a function is a sum, for which the tile has accumulating instructions.
 constexpr bool is_sum(ReduceFunction function) {
   return function == ReduceFunction::Add || function == ReduceFunction::SquareAdd;
 }
@@ -23,7 +23,7 @@ constexpr bool is_extreme(ReduceFunction function) {
   return function == ReduceFunction::Max || function == ReduceFunction::Min;
 }
 
-/// What combines partials that `function` has made: raw input is squared only once.
+/// The function that combines the partials of `function`. Only the raw input is squared.
 constexpr ReduceFunction on_partials(ReduceFunction function) {
   return function == ReduceFunction::SquareAdd ? ReduceFunction::Add : function;
 }

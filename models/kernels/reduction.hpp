@@ -8,6 +8,7 @@
 
 namespace tilesim {
 
+/// The kinds of reduction vertex, each specialised for one arrangement of the partials.
 enum class Specialisation : std::uint8_t {
   Continuous,     ///< Each output reduces one run, and the runs follow each other.
   SingleInput,    ///< One output, one run, no scale and no update.
@@ -23,8 +24,8 @@ inline constexpr auto specialisation_names = std::to_array<std::string_view>(
 /// A vertex keeps its counts in 16 bits.
 inline constexpr Count largest_vertex_count = 65'535;
 
-/// One worker vertex. The last two kinds take any regions. The others take one regular region,
-/// laid out as they need it.
+/// The task of one worker's reduction vertex. ScalarRegions and General take any regions. The other
+/// kinds take one regular region, in the arrangement that they need.
 struct ReductionTask {
   Specialisation kind{};
   ReduceParameters parameters;

@@ -8,7 +8,7 @@
 
 namespace tilesim {
 
-/// Rows in one variable. With inner factor I, output j reduces the elements at
+/// Partials in evenly spaced rows of one variable. With inner factor I, output j reduces those at
 ///   offset + q * outer_stride + p * stride + j * I + i,
 /// for q < groups, p < outer and i < I.
 struct RegularPartials {
@@ -36,7 +36,8 @@ struct Slices {
   bool operator==(const Slices&) const = default;
 };
 
-/// The wrap rule: each slice is whole rows, and its element e feeds output (e / I) mod width.
+/// Partials as a list of slices. They obey the wrap rule: each slice is whole rows, and its element
+/// e feeds output (e / I) mod width, where I is the inner factor.
 using IrregularPartials = std::vector<Slices>;
 
 /// Consecutive outputs, and the partials that they reduce.
@@ -44,7 +45,7 @@ struct ReductionRegion {
   VariableId output{};
   Count output_offset = 0;
   Count width = 0;
-  Count inner = 1;  ///< Neighbouring elements that feed one output.
+  Count inner = 1;  ///< The inner factor: how many consecutive elements feed one output.
   std::variant<RegularPartials, IrregularPartials> partials;
 
   const RegularPartials* regular() const { return std::get_if<RegularPartials>(&partials); }
@@ -59,7 +60,7 @@ struct ReductionRegion {
   /// The partials as slices, converted if they are regular.
   IrregularPartials slices() const;
 
-  /// The same partials for some of the outputs.
+  /// The sub-region that computes only the outputs in `part`.
   ReductionRegion columns(Interval part) const;
 
   /// Throws an InternalError if a slice is empty or is not whole rows.

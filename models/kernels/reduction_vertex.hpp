@@ -4,8 +4,8 @@
 
 namespace tilesim {
 
-/// What every reduction vertex has: a function, its types, and perhaps a scale and an update.
-/// Bundle counts in the derived classes are those of PopLibs's assembly, launch apart.
+/// The base of the reduction vertices, which holds the function, the types, the scale and the
+/// update. The derived classes count the bundles of PopLibs's assembly, excluding the launch.
 class ReductionVertex : public Vertex {
  public:
   Codelet codelet() const final;
@@ -23,13 +23,13 @@ class ReductionVertex : public Vertex {
   void visit_scale(const OperandVisitor& visit) const;
   Access output_access() const { return m_parameters.update ? Access::Update : Access::Write; }
 
-  /// Loading the scale, once.
+  /// The bundles to load the scale, once per vertex.
   Count scale_bundles() const;
 
-  /// Reading the old value, for each block of outputs that is stored.
+  /// The bundles to read the old value, per block of outputs stored.
   Count update_bundles() const;
 
-  /// Loading so many elements and combining each into a result.
+  /// The demand of loading `elements` and combining each into a result.
   Demand demand_of(Count elements) const;
 
  private:

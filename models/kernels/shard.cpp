@@ -14,7 +14,7 @@ class ShardVertex final : public Vertex {
   }
   Bytes state_bytes() const override { return Bytes(state_words * word_bytes); }
 
-  /// Which row it touches is known only as it runs, so it claims them all.
+  /// Reports the whole table as an operand, since the row is known only at run time.
   void for_each_operand(const OperandVisitor& visit) const override {
     const bool places = m_task.move == ShardTask::Move::Place;
     visit({m_task.table, 0, m_task.rows * m_task.width}, places ? Access::Write : Access::Read);

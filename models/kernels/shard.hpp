@@ -7,8 +7,8 @@
 
 namespace tilesim {
 
-/// One tile's part in a round of a ring. Its table has a row for each replica, and the row that it
-/// works on is (replica - `rows_back` - iteration) modulo their number.
+/// One tile's work in one round of a ring collective. `table` has a row per replica, and the round
+/// works on row (replica - `rows_back` - iteration) modulo `rows`.
 struct ShardTask {
   enum class Move : std::uint8_t {
     Take,        ///< outbox = factor * row
@@ -18,7 +18,7 @@ struct ShardTask {
 
   Move move{};
   ElementType type{};
-  Count width = 0;  ///< Of a row, and of both boxes.
+  Count width = 0;  ///< The elements in a row, and in `inbox` and `outbox`.
   Count rows = 1;
   Count rows_back = 0;
   VariableId table{};

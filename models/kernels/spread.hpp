@@ -9,7 +9,8 @@ namespace tilesim {
 /// Bundles per element of a compiled scalar loop: a load, the operation and a branch.
 inline constexpr Count scalar_loop_bundles = 3;
 
-/// With the launch and the local sync, this comes within the 9 to 20 clocks that PopLibs allows.
+/// The supervisor's cycles to start its workers. With the launch and the local sync, the total is
+/// within PopLibs's 9 to 20 clocks.
 inline constexpr Cycles starting_workers{5};
 
 /// The work of a supervisor vertex that only starts its workers.
@@ -17,7 +18,8 @@ inline Work on_all_workers(std::vector<WorkerBlocks> workers) {
   return {.phases = {{.supervisor = starting_workers, .workers = std::move(workers)}}};
 }
 
-/// Deals elements to the workers in whole grains. `block_for` gives the work on so many elements.
+/// Divides elements among the workers in whole grains. `block_for` gives the work for a number of
+/// elements.
 template <class BlockFor>
 Work spread_over_workers(Count elements, Count grain, Count workers, const BlockFor& block_for) {
   const Count grains = ceil_div(elements, grain);

@@ -79,7 +79,7 @@ void StridedReduction::for_each_operand(const OperandVisitor& visit) const {
   visit_scale(visit);
 }
 
-/// Setting up one vector of outputs, and storing it.
+/// The bundles to set up and store one vector of outputs.
 Count StridedReduction::block_bundles() const {
   constexpr Count floats = 6;
   constexpr Count half_sum = 9;

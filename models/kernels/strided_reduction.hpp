@@ -11,11 +11,13 @@ namespace tilesim {
 /// where the gap leads from a group's last row to the next group's first.
 using StridedFields = boost::container::static_vector<std::uint16_t, 5>;
 
-/// Nothing if a figure is no whole number of vectors, or needs more than 16 bits.
+/// Encodes a shape as those fields. Empty if one is not a whole number of vectors, or exceeds 16
+/// bits.
 std::optional<StridedFields> encode_strided(const RegularPartials& partials, Count width,
                                             ElementType input);
 
-/// The Strided and StridedOuter vertices. They keep only the encoded fields, and decode them.
+/// The reduction vertex for evenly spaced rows, of the Strided and StridedOuter kinds. It keeps
+/// only the encoded fields, and decodes them to run.
 class StridedReduction final : public ReductionVertex {
  public:
   explicit StridedReduction(const ReductionTask& task);

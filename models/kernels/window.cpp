@@ -45,7 +45,8 @@ class WindowVertex final : public Vertex {
   }
 
  private:
-  /// A product's, but a worker fills the pipeline again for each row that does not follow on.
+  /// The work of a matrix product, except that the pipeline refills at each break between image
+  /// rows.
   Work matrix_work(Count workers) const {
     const ProductKernel& kernel = m_task.kernel.product;
     const PerWindowAxis<Interval>& brick = m_task.brick;

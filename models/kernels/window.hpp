@@ -18,21 +18,21 @@ struct Slide {
   Count pad_before = 0;
   Count pad_after = 0;
 
-  /// It may be on the pads.
+  /// The input index that a tap reads for output `position`. It may fall in the pads.
   Count place_of(Count position, Count tap) const {
     return position * stride + tap * dilation - pad_before;
   }
   /// The inputs that some outputs need, halo included. It is empty if they see only pads.
   Interval inputs_for(Interval outputs) const;
-  /// A window's taps that fall within `places`.
+  /// The number of taps that read inside `places`, for output `position`.
   Count taps_within(Count position, Interval places) const;
 };
 
 enum class WindowFunction : std::uint8_t {
   Convolve,
   Max,
-  Mean,          ///< Of the taps on the image.
-  MeanWithPads,  ///< Of those on its stated pads too.
+  Mean,          ///< The mean of the taps that fall on the image.
+  MeanWithPads,  ///< The mean of the taps on the image and its declared pads.
 };
 
 /// One value for each axis along which the work is divided. Channels count within a group.
@@ -57,18 +57,18 @@ struct WindowKernel {
   Count output_grain = 1;
 
   bool is_matrix() const { return product.unit == ProductUnit::Matrix; }
-  /// The blocks of weights for one grain of inputs. Where the grain is less than a row of the
-  /// matrix unit, neighbouring taps fill it.
+  /// The number of weight blocks for one grain of inputs. If the grain is narrower than a row of
+  /// the matrix unit, neighbouring taps share a block.
   Count passes(const std::array<Slide, 2>& slides) const;
   bool operator==(const WindowKernel&) const = default;
 };
 
-/// A brick of a convolution or a pool. With G, I and O grains of groups, inputs and outputs, each
-/// padded to the full, the variables lie as:
+/// One tile's part of a convolution or a pool. With groups, inputs and outputs padded to G, I and O
+/// grains, the variables are laid out as:
 ///   image    [G][I][batch][rows with halo][columns with halo][grain]
 ///   weights  [G][O][I][taps][output grain][grain]
 ///   result   [G][O][batch][rows][columns][grain]
-/// The pads of the image are not stored, but their taps take their time.
+/// The image's pads are not stored, but taps on them still cost cycles.
 struct WindowTask {
   WindowFunction function{};
   WindowKernel kernel;
@@ -87,7 +87,7 @@ struct WindowTask {
 /// A supervisor vertex, whose workers divide the positions.
 std::unique_ptr<Vertex> make_vertex(const WindowTask& task);
 
-/// The vertex's values.
+/// Computes the vertex's values.
 void slide_window(const WindowTask& task, TileMemory& memory);
 
 }  // namespace tilesim

@@ -37,7 +37,7 @@ class WindowSlider {
            channel % grain;
   }
 
-  /// Pixels by inputs.
+  /// One group's image, as a matrix of pixels by input channels.
   Values image_of(Count group) const {
     Values image(m_task.pixels(), m_brick.inputs.size());
     const Count step = m_kernel.input_grain * m_kernel.group_grain;
@@ -52,7 +52,7 @@ class WindowSlider {
     return image;
   }
 
-  /// Inputs by outputs.
+  /// One tap's weights, as a matrix of input channels by output channels.
   Values weights_of(Count group, Count tap) const {
     const Elements stored = m_memory[m_task.weights];
     const Count grain = m_kernel.input_grain * m_kernel.group_grain;
@@ -81,7 +81,7 @@ class WindowSlider {
     }
   }
 
-  /// What each position sees at one tap.
+  /// The inputs that each output position reads at one tap.
   Values seen_at(const Values& image, Count tap, float on_pads) const {
     const auto& [down, across] = m_task.slides;
     Values seen = Values::Constant(m_task.positions(), image.cols(), on_pads);
@@ -148,7 +148,7 @@ class WindowSlider {
   const WindowKernel& m_kernel;
   const PerWindowAxis<Interval>& m_brick;
   PerWindowAxis<Count> m_grains;
-  Interval m_rows;  ///< Of the image, on this tile.
+  Interval m_rows;  ///< The image rows that this tile holds.
   Interval m_columns;
   TileMemory& m_memory;
 };

@@ -98,7 +98,8 @@ struct LinkParameters {
   Topology topology{};
 };
 
-/// Every hardware figure, as a plain value. keys.cpp says what each means and may be.
+/// The description of a machine: every hardware parameter, as a plain value. keys.cpp gives the
+/// meaning and the range of each.
 struct Machine {
   std::string name;
   Count chips = 0;
@@ -118,7 +119,7 @@ struct Machine {
     return static_cast<double>(cycles.count()) / static_cast<double>(clock.count());
   }
 
-  /// Both round up.
+  /// Both conversions round up to whole cycles.
   Cycles cycles_of(Picoseconds time) const {
     return Cycles(scaled_up(time.count(), clock.count(), picoseconds_per_second));
   }

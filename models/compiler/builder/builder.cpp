@@ -175,7 +175,8 @@ FunctionId Builder::define_measured(const std::function<void()>& body) {
     add_action("call", Activity::Sync, {FunctionEntry{}});
     body();
     if (std::ranges::any_of(std::span(statements).subspan(first), leaves_own_tiles)) {
-      // Its time depends on more than its own tiles, so it is not marked as self-contained.
+      // The call's time depends on more than its own tiles, so it cannot be cached: drop the entry
+      // marker.
       m_program.main.erase(m_program.main.begin());
       return;
     }

@@ -11,7 +11,8 @@
 
 namespace tilesim {
 
-/// Writes a program, or a fragment of one, step by step.
+/// Builds a chip's program, or a reusable fragment of one. Lowering code declares memory and
+/// appends statements through it, and need not keep track of ids, tile sets or owners.
 class Builder {
  public:
   explicit Builder(const Machine& machine);
@@ -20,26 +21,27 @@ class Builder {
   const Fabric& fabric() const { return *m_fabric; }
   const Variable& operator[](VariableId id) const { return m_program[id]; }
 
-  /// Later statements run on these tiles. At first that is the whole chip.
+  /// Sets the tiles on which later statements run. The default is the whole chip.
   void run_on(TileSet tiles) { m_tiles = id_of(tiles); }
   TileSet tiles() const { return m_program[m_tiles]; }
 
-  /// Later statements and storages belong to this op.
+  /// Sets the op to which the cycles and memory of later statements and storages are charged.
   void charge_to(OwnerId owner, std::string name);
 
   // Memory. A storage starts empty, and is filled with variables or with one tensor.
 
-  /// Without a name, it takes that of the op that its fragment is appended for.
+  /// A storage for a tensor. If unnamed, it is named after the op for which its fragment is
+  /// appended.
   StorageId tensor_storage(std::string name = {});
-  /// It is named after the op that is being charged.
+  /// A storage for a temporary, named after the op that `charge_to` set.
   StorageId temporary_storage(std::string_view role, Purpose purpose = Purpose::Temporary);
-  /// Every element holds `value` from before cycle 0.
+  /// A storage whose elements are all preloaded with `value`, at no cost in cycles.
   StorageId constant_storage(std::string_view role, double value);
-  /// A storage whose table is already whole. Returns all its variables.
+  /// Adds a storage whose variable table is already complete, and returns all its variables.
   VariableList add_storage(Storage storage);
 
   VariableId add_variable(TileId tile, ElementType type, Count elements, StorageId storage);
-  /// Lengthens a variable by an aligned stretch, and returns that.
+  /// Grows a variable by `elements`, from an aligned offset, and returns the new region.
   Region extend(VariableId variable, Count elements);
   Tensor add_tensor(SharedLayout layout, ElementType type, StorageId storage);
 
@@ -60,22 +62,22 @@ class Builder {
   FunctionId define(const std::function<void()>& body);
   void call(FunctionId function, std::optional<Count> iteration = std::nullopt);
 
-  /// A function that is called for several ops, with each call's cycles measured apart.
+  /// Defines a function that several ops share. The cycles of each call are measured separately.
   FunctionId define_measured(const std::function<void()>& body);
-  /// `owners` leads from the owners that the body was written for to this call's.
+  /// Calls such a function. `owners` maps the owners in its body to the owners for this call.
   void call_measured(FunctionId function, const std::map<OwnerId, OwnerId>& owners);
 
-  /// All that was added so far becomes the loop over a run's steps, and each turn begins with a
-  /// barrier. It has `lag` more turns than steps, for guarded parts that run behind.
+  /// Wraps everything added so far in the step loop, each turn of which begins with a barrier. The
+  /// loop has `steps + lag` turns, so that the later stages of a pipeline can finish.
   void loop_over_steps(Count steps, Count lag = 0);
-  /// What `body` adds runs only in these turns of that loop.
+  /// Runs the statements that `body` adds only in these turns of the step loop.
   void guard(Interval turns, const std::function<void()>& body);
 
   // Fragments.
 
   /// A new builder for the same machine and tiles.
   Builder for_fragment() const;
-  /// What a parameter must be, to take these variables as its argument.
+  /// The variable table of a parameter that can take these variables as its argument.
   VariableTable table_of(const VariableList& variables) const;
 
   /// Makes this a fragment with one more parameter. Parameters come before any other storage.
@@ -110,8 +112,9 @@ class Builder {
   TileSetId m_tiles{};
   OwnerId m_owner{};
   std::string m_owner_name;
-  std::vector<std::shared_ptr<VariableTable>> m_open_tables;  ///< By storage. Null if it is whole.
-  std::vector<Action*> m_own_actions;                         ///< Those not from a fragment.
+  /// By storage: its table, if variables may still be added, or else null.
+  std::vector<std::shared_ptr<VariableTable>> m_open_tables;
+  std::vector<Action*> m_own_actions;  ///< The actions built here, and not taken from a fragment.
   std::map<const Action*, ActionId> m_action_ids;
   std::map<FunctionId, Interval> m_measured_statements;
 };

@@ -1,4 +1,4 @@
-// The builder's part in making fragments, and in linking them into a program.
+// The Builder's methods for making fragments and appending them to a program.
 #include <algorithm>
 
 #include "models/compiler/builder/builder.hpp"
@@ -26,7 +26,7 @@ Sequence renumbered(Sequence sequence, Offsets offsets) {
   return sequence;
 }
 
-/// `inner` and then `outer`, for a statement that came to its fragment from another.
+/// The binding that applies `inner` and then `outer`, for a statement of a nested fragment.
 std::shared_ptr<const Binding> composed(const Binding& inner, const Binding& outer) {
   Binding both;
   for (const VariableList& variables : inner.by_storage) {

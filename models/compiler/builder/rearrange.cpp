@@ -15,7 +15,8 @@ std::vector<Copy> copies_between(const Tensor& from, const Tensor& to) {
     const VariableId source = from.variables[overlap.from_buffer];
     const VariableId target = to.variables[overlap.to_buffer];
     copies.push_back(copy_of(overlap, source, target));
-    // The data travel in the order of the end that has the longer runs, so that it needs no copy.
+    // Data travel in the order of the end with the longer runs, which spares that end an on-tile
+    // copy.
     if (!copies.back().from.loops.empty()) {
       Overlap turned = overlap;
       std::ranges::sort(turned.loops, std::greater{}, &PairedLoop::to_stride);

@@ -13,7 +13,8 @@ std::vector<Copy> copies_between(const Tensor& from, const Tensor& to);
 /// Zeroes the buffers that have padding.
 void clear_padding(Builder& builder, const Tensor& tensor, const std::string& phase);
 
-/// Fills `to` from `from` with multicasts and local copies, all charged to one phase.
+/// Copies a tensor from one layout into another, with multicasts and on-tile copies. All the cycles
+/// are charged to one phase.
 void rearrange(Builder& builder, const Tensor& from, const Tensor& to, const std::string& phase);
 
 }  // namespace tilesim

@@ -12,7 +12,7 @@ void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string
     const Variable& variable = builder[copy.to.variable];
     return std::pair(variable.tile, variable.type);
   };
-  // Copies are large, so their positions are sorted in their place.
+  // A Copy is large, so sort indices instead.
   using Entry = std::pair<std::pair<TileId, ElementType>, std::size_t>;
   std::vector<Entry> order;
   order.reserve(copies.size());
@@ -67,7 +67,7 @@ void Router::add_wave(std::vector<Copy> copies) {
 }
 
 void Router::emit(const std::string& exchange_phase, const std::string& copy_phase) && {
-  // Data that stay on their tile join a statement that is needed anyway.
+  // Local copies join the packing or unpacking statement, to save a statement of their own.
   std::vector<Copy>& company = m_unpacking.empty() && !m_packing.empty() ? m_packing : m_unpacking;
   std::ranges::move(m_local, std::back_inserter(company));
   copy_on_tiles(m_builder, std::move(m_packing), copy_phase);
@@ -90,7 +90,7 @@ bool Router::is_receivable(const Copy& copy) const {
                                   copy.to.end() == variable.elements);
 }
 
-/// Aligned room for a region's elements, in a buffer on its tile.
+/// Reserves aligned space for a region's elements in a staging buffer on its tile.
 Region Router::stage(const Region& region, std::vector<std::optional<VariableId>>& buffers) {
   const Variable variable = m_builder[region.variable];
   if (!m_buffer_storage) {
@@ -115,7 +115,7 @@ void Router::add_multicast(std::span<Copy> copies) {
     if (receiver_of(copy) == sender) {
       m_local.push_back(std::move(copy));
     } else if (remote > 0 && receiver_of(copies[remote - 1]) == receiver_of(copy)) {
-      add_part({&copy, 1});  // A tile that wants the data twice must hear them twice.
+      add_part({&copy, 1});  // A tile that needs the data twice gets a second message.
     } else if (Copy& place = copies[remote++]; &place != &copy) {
       place = std::move(copy);
     }

@@ -9,7 +9,7 @@
 
 namespace tilesim {
 
-/// Copies within tiles, as one statement.
+/// Adds one statement that makes these copies, each within one tile.
 void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string& phase);
 
 /// One statement that copies whole variables within their tiles. The fragment has two parameters
@@ -17,14 +17,15 @@ void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string
 Fragment copy_fragment(const Builder& parent, std::span<const VariableTable> tables,
                        const std::string& phase);
 
-/// Turns copies between any tiles into statements: an exchange, with on-tile copies before and
-/// after it for data that stay on their tile, and for data that the fabric cannot take as they lie.
+/// Turns copies between any tiles into statements that the hardware can run. It emits one exchange,
+/// with on-tile copies around it that pack and unpack data which are too scattered or misaligned
+/// for the fabric, and that move data which stay on their tile.
 class Router {
  public:
   explicit Router(Builder& builder, Activity activity = Activity::Exchange)
       : m_builder(builder), m_activity(activity) {}
 
-  /// Adds one operand's copies. Neighbours that have the same source become a multicast.
+  /// Adds one operand's copies. Consecutive copies with the same source become one multicast.
   void add_wave(std::vector<Copy> copies);
 
   void emit(const std::string& exchange_phase, const std::string& copy_phase) &&;
@@ -34,7 +35,7 @@ class Router {
   struct Part {
     TileId sender;
     std::int32_t audience;
-    std::size_t first_region;  ///< The source; the destinations follow it.
+    std::size_t first_region;  ///< The source's index in `m_regions`. The destinations follow it.
   };
 
   TileId tile_of(const Region& region) const { return m_builder[region.variable].tile; }
@@ -47,7 +48,7 @@ class Router {
   void add_message(std::span<const Part> parts);
 
   Builder& m_builder;
-  Activity m_activity;  ///< Of the exchange.
+  Activity m_activity;  ///< The activity to which the exchange is charged.
   std::int32_t m_wave = 0;
   Exchange m_exchange;
   std::vector<Copy> m_packing;
@@ -58,7 +59,8 @@ class Router {
   std::vector<std::optional<VariableId>> m_send_buffers;     ///< By tile.
   std::vector<std::optional<VariableId>> m_receive_buffers;  ///< By tile.
 
-  // The wave being added. An audience of one tile has that tile's number; the others follow.
+  // The wave being added. Each set of receivers has a number: a single tile uses its own id, and
+  // larger sets are numbered after the last tile.
   std::vector<Part> m_parts;
   std::vector<Region> m_regions;
   std::map<std::vector<TileId>, std::int32_t> m_audience_numbers;

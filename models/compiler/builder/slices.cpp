@@ -62,7 +62,8 @@ std::vector<VariableId> Gatherer::add(std::span<const Slice> slices,
   return by_tile;
 }
 
-/// User i holds stretch i. The lists keep it at their front, and the others in order behind.
+/// Multicasts stretch i from user i to the other users. The sender is swapped to the front of both
+/// lists, which leaves the receivers behind it in ascending order.
 void Gatherer::add_multicasts(std::span<const VariableId> stretches, std::vector<TileId> users,
                               std::vector<VariableId> targets) {
   Count offset = 0;

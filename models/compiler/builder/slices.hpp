@@ -4,32 +4,35 @@
 
 namespace tilesim {
 
-/// An operand's part that some tiles all need. It lies divided among the first of them.
+/// A part of an operand that several tiles all need. It is stored divided among the first few of
+/// them, and gathered before use.
 struct Slice {
   Count elements = 0;
   std::vector<TileId> users;  ///< Ascending.
-  Interval buffers;           ///< Of the operand's layout: one stretch of the slice each.
+  Interval buffers;  ///< The buffers of the operand's layout that hold the slice, in order.
 };
 
-/// Deals a piece without gaps over the first of the tiles, as new buffers of a layout. What lies
-/// past the layout's shape is padding.
+/// Splits a contiguous piece evenly over the first few `tiles`, adding a buffer to `layout` for
+/// each. Elements outside the layout's shape are padding.
 Slice add_slice(Layout& layout, const Piece& whole, std::vector<TileId> tiles, Count grain,
                 Count least_elements = 1);
 
-/// The same for an operand: as in a linear layout, no tile is given less than 128 bytes.
+/// Like `add_slice`, but gives no tile less than 128 bytes, as in a linear layout.
 Slice add_operand_slice(Layout& layout, const Piece& whole, std::vector<TileId> users,
                         ElementType type, Count grain);
 
-/// Gives a tile a new buffer, for a piece of row `row` of a layout that has one more axis.
+/// Adds a buffer on `tile` for one piece of partials. The layout has an extra leading axis, on
+/// which the piece lies at index `row`.
 void add_partials(Layout& layout, Piece piece, Count row, TileId tile);
 
-/// Brings whole slices to the tiles that use them, as one exchange.
+/// Gives each tile a whole copy of the slices that it uses: an all-gather, in one exchange.
 class Gatherer {
  public:
   explicit Gatherer(Builder& builder) : m_builder(builder) {}
 
-  /// `stretches` are the variables of these slices alone, and each is whole words. Returns each
-  /// tile's variable for its slice. A slice that has one user is used where it lies.
+  /// Adds one operand's slices. `stretches` are the variables of their buffers, in order, each a
+  /// whole number of words. Returns, by tile, the variable that holds its slice. A slice with one
+  /// user is not copied.
   std::vector<VariableId> add(std::span<const Slice> slices, std::span<const VariableId> stretches,
                               std::string_view role);
 

@@ -20,19 +20,20 @@ class Breakdown {
  public:
   void add(const std::string& phase, Activity activity, Cycles cycles);
 
-  /// `prefix` goes before the names of its phases.
+  /// Adds `other`, `times` over, with `prefix` before the names of its phases.
   void add(const Breakdown& other, Count times = 1, const std::string& prefix = {});
-  /// Lists a phase, at no cost.
+  /// Adds a phase with no cycles, so that reports still list it.
   void mention(const std::string& phase) { add(phase, Activity::Kernels, Cycles(0)); }
 
   Cycles total() const;
   Cycles of(Activity activity) const;
   Cycles of(const std::string& phase) const;
 
-  /// In the order of their first mention.
+  /// The cycles of each phase, in the order in which the phases were first added.
   std::vector<PhaseCycles> phases() const;
 
-  /// The share that falls between `begin` and `end` of `whole`. Adjoining shares add up exactly.
+  /// The fraction from `begin / whole` to `end / whole` of these cycles. It is rounded so that
+  /// adjacent shares add up exactly.
   Breakdown share(Count begin, Count end, Count whole) const;
 
  private:

@@ -4,19 +4,20 @@
 
 namespace tilesim {
 
-/// What the corrected cost models allow for the steps that the vendor's leave out.
+/// Prices the work that the vendor's cost models leave out, such as exchange latency and on-tile
+/// copies. The corrected cost models share it.
 class CorrectedPrices {
  public:
   explicit CorrectedPrices(const Machine& machine) : m_tile(machine.tile), m_exchange(machine) {}
 
-  /// With a sync and the longest latency.
+  /// The cycles of an exchange: `streaming`, plus a sync and the longest latency.
   Cycles exchange(Cycles streaming) const { return m_exchange.fixed() + streaming; }
   Cycles streaming(Bytes bytes) const { return m_exchange.streaming(bytes); }
 
   const Fabric& fabric() const { return m_exchange.fabric(); }
   const TilePrices& tile() const { return m_tile; }
 
-  /// One tile's copies, together.
+  /// The totals of the copies that one tile makes in one statement.
   struct Copies {
     Count descriptors = 0;
     Count runs = 0;
@@ -24,7 +25,8 @@ class CorrectedPrices {
     Count misaligned_elements = 0;
   };
 
-  /// By the figures of docs/timing.md, with the work divided evenly. Nothing if there is none.
+  /// The cycles of those copies, by the figures of docs/timing.md, if the workers share them
+  /// evenly.
   Cycles copying(const Copies& copies) const {
     constexpr Count entry = 37;
     constexpr Count per_descriptor = 8;

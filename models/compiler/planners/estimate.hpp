@@ -14,7 +14,7 @@ namespace tilesim {
 /// and those that it does not price are 0.
 struct Estimate {
   Breakdown cycles;
-  Bytes temp_bytes;  ///< On the worst tile.
+  Bytes temp_bytes;  ///< Temporary memory, on the tile that needs most.
 };
 
 /// A planner's choices, for the report. A dot in a name nests it.
@@ -32,7 +32,7 @@ class ExchangeEstimate {
   void send(TileId tile, Bytes bytes);
   void receive(TileId tile, Bytes bytes) { m_received[index(tile)] += bytes; }
 
-  /// Adds nothing if nothing was sent.
+  /// Adds the exchange's price to a phase, unless nothing was sent.
   void add_to(Breakdown& cycles, const std::string& phase, Cycles latency = {}) const;
 
  private:

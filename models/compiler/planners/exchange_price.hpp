@@ -7,7 +7,7 @@
 
 namespace tilesim {
 
-/// What the planners allow for moving data.
+/// The planners' estimates for moving data, between tiles and within them.
 class ExchangePrices {
  public:
   explicit ExchangePrices(const Machine& machine);
@@ -17,13 +17,13 @@ class ExchangePrices {
   Cycles streaming(Bytes bytes) const { return m_fabric->streaming(bytes); }
   const Fabric& fabric() const { return *m_fabric; }
 
-  /// Books `cycles`, of which `exchanges` times the fixed price are a part.
+  /// Adds `cycles` to a phase. They include the fixed price of `exchanges` exchanges.
   void add(Breakdown& breakdown, const std::string& phase, Cycles cycles, Count exchanges) const;
 
-  /// Calling the on-tile copy that rearranges a whole tensor, apart from its data.
+  /// The fixed cost of the on-tile copy that rearranges a whole tensor, whatever its size.
   Cycles rearranging_call() const;
 
-  /// Copying a tensor into a layout that an op wants: an exchange, a strided gather, and a
+  /// Adds the price of copying a tensor into another layout: an exchange, a strided gather, and a
   /// transposition if the fastest axes differ.
   void add_rearrangement(Estimate& estimate, const std::string& phase, const Layout& from,
                          const Layout& to, ElementType type) const;

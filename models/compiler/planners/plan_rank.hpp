@@ -7,7 +7,7 @@
 
 namespace tilesim {
 
-/// For a search that found some plans, but too few to reach the rank.
+/// Throws the InputError for a `plan_rank` beyond the number of plans that a search found.
 [[noreturn]] inline void refuse_plan_rank(Count rank, Count found) {
   throw InputError(
       fmt::format("plan_rank is {}, but the planner has only {}", rank, counted(found, "plan")),

@@ -16,13 +16,13 @@ class TilePrices {
 
   Count workers() const { return m_tile.workers; }
 
-  // In tile clocks.
+  // Prices in tile clocks.
 
   Cycles clocks(Count worker_cycles) const { return m_tile.worker_period() * worker_cycles; }
-  /// Work that divides evenly among all the workers.
+  /// The clocks of work that all the workers share evenly.
   Cycles shared(Count worker_cycles) const;
   Cycles local_sync() const { return m_tile.local_sync_cycles; }
-  /// Entering a compute set, and gathering its workers at the end.
+  /// The cost of entering a compute set, and of waiting for its workers at the end.
   Cycles launch() const { return m_tile.launch_cycles + local_sync(); }
   /// A compute set with one supervisor vertex, which starts all the workers.
   Cycles supervisor_vertex(Count slowest_worker) const;
@@ -30,19 +30,19 @@ class TilePrices {
   Cycles pointwise_vertex(Count slowest_worker) const;
   /// A compute set whose vertices the supervisor starts one by one.
   Cycles worker_vertices(Count slowest_worker, Count vertices) const;
-  /// Calling an on-tile copy, apart from its data.
+  /// The fixed cost of an on-tile copy, whatever its size.
   Cycles copy_call() const;
 
-  // In worker cycles.
+  // Prices in worker cycles.
 
   Count loading(Count bytes) const { return ceil_div(bytes, m_tile.load_bytes.count()); }
   Count storing(Count bytes) const { return ceil_div(bytes, m_tile.store_bytes.count()); }
   Count computing(Count bytes) const { return ceil_div(bytes, m_tile.vector_bytes.count()); }
   /// A loop that loads operands and computes on them at the same time.
   Count streaming(Count bytes) const { return std::max(loading(bytes), computing(bytes)); }
-  /// The same for a sum, since the accumulators are twice as wide as other arithmetic.
+  /// Like `streaming`, for a sum: the accumulators are twice as wide as other arithmetic.
   Count accumulating(Count bytes) const;
-  /// A loop that stores beside its loads.
+  /// A loop that loads and stores at the same time.
   Count copying(Count bytes) const { return std::max(loading(bytes), storing(bytes)); }
   Count slow(SlowOp op, ElementType type, Count elements) const;
   Count multiplying(MatrixMode mode, Count multiply_adds) const;

@@ -11,8 +11,8 @@ class RingWriter {
   RingWriter(const Plan& plan, Builder& builder)
       : m_plan(plan), m_request(plan.request), m_builder(builder) {}
 
-  /// Each replica adds its own row to what it was sent, and sends that on. It is left with the sum
-  /// of the row that has its number.
+  /// Each replica adds its own row to the shard that it received, and passes the sum on. Replica r
+  /// ends with the total of row r.
   void reduce_scatter(const Tensor& table, const Tensor& outbox) {
     if (m_request.is_local) {
       on_each_tile(reducing_phase, {.move = Take, .factor = m_request.replicas}, table, outbox,
@@ -23,7 +23,7 @@ class RingWriter {
     go_round(reducing_phase, {.move = Accumulate, .rows_back = 2}, table, outbox);
   }
 
-  /// Each replica files the shard that it was sent, and sends it on.
+  /// Each replica stores the shard that it received, and passes it on.
   void all_gather(const Tensor& shard, const Tensor& table) {
     const Tensor outbox = new_box("outbox");
     const auto place_own = [&] {
@@ -37,7 +37,7 @@ class RingWriter {
     go_round(gathering_phase, {.move = Place, .rows_back = 1}, table, outbox);
   }
 
-  /// Where every replica holds the same, their sum is a multiple of it.
+  /// Sums an input that is equal on all replicas, by multiplying it by their number.
   void multiply(const Tensor& table, const Tensor& result) {
     on_each_tile(reducing_phase, {.move = Take, .factor = m_request.replicas}, table, result,
                  result, true);

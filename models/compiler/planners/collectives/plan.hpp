@@ -4,7 +4,7 @@
 #include "models/compiler/ops/collective.hpp"
 #include "models/compiler/planners/estimate.hpp"
 
-/// Collectives pass shards round the ring of replicas, one step to the next replica at a time.
+/// The collectives. Each passes shards round the ring of replicas, one hop in each round.
 namespace tilesim::collectives {
 
 using Kind = CollectiveKind;
@@ -20,17 +20,17 @@ struct Request {
   bool gathers() const { return kind != Kind::ReduceScatter; }
 };
 
-/// The whole tensor is a table with a row, or shard, for each replica. Its columns are dealt over
-/// some tiles. What lies past the tensor's end is padding.
+/// How a collective is spread over tiles. The tensor is viewed as a table with one row (a shard)
+/// per replica, whose columns are divided among tiles. Elements past the tensor's end are padding.
 struct Plan {
   Request request;
   TileSet tiles;
   std::vector<Count> widths;  ///< By tile: its columns, padded to whole vectors.
-  SharedLayout shard;         ///< Flat: what crosses a link in one round.
+  SharedLayout shard;         ///< The flat layout of one shard, which crosses a link in each round.
   SharedLayout input;
   SharedLayout result;
 
-  /// Of one of the two halves of an all-reduce.
+  /// The rounds of a reduce-scatter or an all-gather. An all-reduce runs one of each.
   Count rounds() const { return request.is_local ? 0 : request.replicas - 1; }
   Count compute_sets() const;
 };
@@ -43,7 +43,7 @@ Plan plan(const Request& request, TileSet tiles);
 /// Each round is priced as a sync, one hop, and a shard at a link's rate. Kernels are not priced.
 Estimate estimate(const Plan& plan, const Machine& machine);
 
-/// `input` lies as the plan wants, with its padding written.
+/// Emits the collective. `input` must have the plan's layout, with its padding written.
 Tensor lower(const Plan& plan, const Tensor& input, StorageId storage, Builder& builder);
 
 }  // namespace tilesim::collectives

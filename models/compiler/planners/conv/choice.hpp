@@ -13,13 +13,13 @@ struct Choice {
   WindowKernel kernel;
   Split parts{1, 1, 1, 1, 1, 1};
 
-  /// Those that share a part of the weights.
+  /// The number of tiles that need the same part of the weights.
   Count positions() const { return parts.batch * parts.rows * parts.columns; }
   Count tiles() const { return positions() * parts.groups * parts.inputs * parts.outputs; }
   bool operator==(const Choice&) const = default;
 };
 
-/// The whole layer, in the kernel's grains.
+/// The layer's size along each axis, counted in the kernel's grains.
 inline Split grains_of(const Layer& layer, const WindowKernel& kernel) {
   return {layer.batch,
           ceil_div(layer.groups, kernel.group_grain),

@@ -1,10 +1,10 @@
-// The bare figures in this file are the coefficients of the formulas in docs/convolutions.md.
+// The unnamed numbers in this file are the coefficients of the formulas in docs/convolutions.md.
 #include "models/compiler/planners/conv/cost.hpp"
 
 namespace tilesim::conv {
 namespace {
 
-/// The inputs along one axis for so many outputs, away from the pads.
+/// The number of inputs along one axis that `outputs` consecutive outputs read, ignoring pads.
 Count span_of(const Slide& slide, Count outputs) {
   return std::min(slide.place_of(outputs - 1, slide.taps - 1) + slide.pad_before + 1, slide.input);
 }
@@ -53,7 +53,7 @@ Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& prod
   const Bytes weights = pixel * outputs * (layer.has_weights() ? layer.taps() : 0);
   const Count partials = groups * outputs * own.batch * own.rows * own.columns;
 
-  // The image arrives in the order of the op before, and is copied into the kernel's.
+  // The image arrives in the previous op's element order, and must be copied into the kernel's.
   const Bytes own_image(image.count() / parts.outputs);
   const Bytes own_weights(weights.count() / choice.positions());
   m_halo = m_exchange.fixed() + m_exchange.streaming(own_image) + m_exchange.rearranging_call() +

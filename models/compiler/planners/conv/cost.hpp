@@ -11,7 +11,8 @@ inline constexpr const char* halo = "halo";
 inline constexpr const char* pool = "pool";
 }  // namespace phase
 
-/// The formulas of docs/convolutions.md. They price the fullest tile.
+/// The estimated cycles and memory of one choice for a layer. The formulas, given in
+/// docs/convolutions.md, price the tile with the most work.
 class Price {
  public:
   Price(const Layer& layer, const Choice& choice, const dense::Prices& products);
@@ -28,11 +29,11 @@ class Price {
   Cycles m_halo;
   Cycles m_fetch;
   Cycles m_kernel;
-  dense::Prices::Reduction m_reduction;  ///< Without stages, it is the cast.
+  dense::Prices::Reduction m_reduction;  ///< If it has no stages, this is the cost of the cast.
   Bytes m_temp_bytes;
 };
 
-/// For the parts of the price that a convolution has in common with a product.
+/// A dense product's cost model, for the terms that a convolution shares with it.
 dense::Prices product_model(const Layer& layer, const Machine& machine);
 
 }  // namespace tilesim::conv

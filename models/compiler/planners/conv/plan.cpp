@@ -5,7 +5,7 @@
 namespace tilesim::conv {
 namespace {
 
-/// With the groups' axis joined to the one after it.
+/// The layout with its axis of groups merged into the next axis.
 SharedLayout with_groups_joined(Layout layout, std::size_t axis) {
   Shape shape = layout.shape;
   shape[axis + 1] *= shape[axis];

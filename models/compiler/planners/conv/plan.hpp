@@ -6,7 +6,8 @@
 
 namespace tilesim::conv {
 
-/// Its layouts have the user's shapes, but for the partials and their sums.
+/// The layouts and the reduction with which a convolution or a pool runs. The layouts have the
+/// user's shapes, except for `partials` and `sums`.
 struct Plan {
   Tiling tiling;
   SharedLayout halos{};
@@ -18,14 +19,14 @@ struct Plan {
   std::optional<reduction::Plan> reduction{};  ///< Absent if the partials are the sums already.
   SharedLayout result{};
 
-  /// Where an image that has no place yet should lie.
+  /// The layout in which to store an image that has none yet.
   SharedLayout image_at_rest() const;
   Count compute_sets() const { return 1 + (reduction ? reduction->compute_sets() : 0); }
 };
 
 Plan plan(const Layer& layer, const Choice& choice, const Machine& machine, TileSet tiles);
 
-/// `halos` and `weights` are the variables of the plan's layouts.
+/// Emits the layer. `halos` and `weights` are the variables of the plan's layouts of those names.
 Tensor lower(const Plan& plan, std::span<const VariableId> halos,
              std::span<const VariableId> weights, StorageId result, Builder& builder);
 

@@ -42,7 +42,8 @@ class Search {
                                    &Split::outputs, &Split::rows,   &Split::columns};
 
   struct Candidate {
-    std::tuple<Bytes, Cycles, Bytes, Count> key;  ///< Past the bound, cycles, bytes, and its turn.
+    /// The sort key: bytes over the bound, cycles, bytes, and the order of discovery.
+    std::tuple<Bytes, Cycles, Bytes, Count> key;
     Choice choice;
 
     bool operator<(const Candidate& other) const { return key < other.key; }

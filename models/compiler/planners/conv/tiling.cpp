@@ -155,7 +155,7 @@ Layout Tiling::partials() const {
 }
 
 Layout Tiling::sums() const {
-  // Whole pixels, and whole vectors of accumulators.
+  // The grain keeps both pixels and vectors of accumulators whole.
   const WindowKernel& kernel = m_choice.kernel;
   const Count grain =
       std::lcm(kernel.output_grain * kernel.group_grain, 2 * lanes_of(ElementType::Half));

@@ -5,9 +5,9 @@
 
 namespace tilesim::conv {
 
-/// Which tile does which brick, and where its operands lie. An image's layout has the axes
-/// [batch, groups, channels, rows, columns]. Tiles are numbered with the output split fastest, so
-/// that those which need the same inputs are neighbours.
+/// Assigns each tile a brick (a block of the layer's work), and lays out the operands to match. An
+/// image's layout has the axes [batch, groups, channels, rows, columns]. Tiles are numbered with
+/// the output split fastest, so that tiles which need the same inputs are neighbours.
 class Tiling {
  public:
   Tiling(const Layer& layer, const Choice& choice, TileSet tiles)
@@ -20,25 +20,26 @@ class Tiling {
   const Choice& choice() const { return m_choice; }
   TileId tile(Count number) const { return m_tiles.at(number); }
 
-  /// Without the padding to grains.
+  /// The brick of tile `number`, not padded to whole grains.
   PerWindowAxis<Interval> brick_of(Count number) const;
 
-  /// Each brick's part, divided among the tiles that need it. With halos, the pieces overlap. A
-  /// brick that sees only pads has no slice.
+  /// The image's layout: each brick's inputs, divided among the tiles that need them. With halos,
+  /// the pieces overlap. A brick that reads only pads has no slice.
   Layout image(bool with_halos, std::vector<Slice>& slices) const;
-  /// Of [groups, outputs, inputs, rows, columns].
+  /// The weights' layout, with axes [groups, outputs, inputs, rows, columns].
   Layout weights(std::vector<Slice>& slices) const;
 
-  /// With the input split as a first axis, and the channels padded. Buffer i is on tile i.
+  /// The partials' layout: the input split is an extra first axis, and the channels are padded.
+  /// Buffer i is on tile i.
   Layout partials() const;
-  /// Each tile that has partials takes a share.
+  /// The layout of the reduced partials, divided among the tiles that produced them.
   Layout sums() const;
 
  private:
   Split position_of(Count number) const;
   Count number_at(const Split& position) const;
   PerWindowAxis<Interval> padded_brick(const Split& position) const;
-  /// Those whose positions differ from this one only along the axes.
+  /// The tiles whose positions differ from `position` only along `axes`.
   std::vector<TileId> tiles_along(Split position, std::span<Count Split::* const> axes) const;
   Piece image_piece(const Box& box, Count channel_grain) const;
   Piece result_piece(const Split& position) const;

@@ -13,12 +13,13 @@ struct Product {
   Count m = 1;
   Count k = 1;
   Count n = 1;
-  ElementType input{};  ///< As the kernels take it.
+  ElementType input{};  ///< The operands' type, after any cast for the kernels.
   ElementType partials{};
   ElementType output{};
 };
 
-/// One value for each axis of a product. Rows stream past the columns that a tile holds.
+/// One value for each axis of a product. A tile holds a block of columns and streams rows past it.
+/// Depth is the contracted axis, k.
 template <class Value>
 struct PerProductAxis {
   Value groups{};
@@ -31,12 +32,13 @@ struct PerProductAxis {
 
 using Split = PerProductAxis<Count>;
 
-/// All that the planner decides.
+/// The planner's decisions: which kernel runs, and how the product is split over tiles (parallel)
+/// and over rounds (serial).
 struct Choice {
   bool swapped = false;  ///< Whether the rows are n and the columns m.
   ProductKernel kernel;
   Split parallel{1, 1, 1, 1};
-  Count serial_depth = 1;  ///< At most one of the two is above 1.
+  Count serial_depth = 1;  ///< At most one of the two serial splits is above 1.
   Count serial_columns = 1;
 
   Count rounds() const { return serial_depth * serial_columns; }
@@ -51,13 +53,13 @@ struct Choice {
   bool operator==(const Choice&) const = default;
 };
 
-/// The whole product, in elements.
+/// The product's size along each axis, in elements.
 inline Split extents_of(const Product& product, bool swapped) {
   return {product.groups, swapped ? product.n : product.m, product.k,
           swapped ? product.m : product.n};
 }
 
-/// The whole product, in the kernel's grains.
+/// The product's size along each axis, in the kernel's grains.
 inline Split grains_of(const Product& product, const Choice& choice) {
   const Split extents = extents_of(product, choice.swapped);
   return {extents.groups, extents.rows, ceil_div(extents.depth, choice.kernel.k_grain),

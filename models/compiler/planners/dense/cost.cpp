@@ -1,4 +1,4 @@
-// The bare figures in this file are the coefficients of the formulas in docs/products.md.
+// The unnamed numbers in this file are the coefficients of the formulas in docs/products.md.
 #include "models/compiler/planners/dense/cost.hpp"
 
 namespace tilesim::dense {
@@ -148,7 +148,7 @@ Cycles Prices::casting(Count partials) const {
   return m_tile.supervisor_vertex(23 + m_tile.streaming(pairs * vector_word_bytes));
 }
 
-/// Slicing an operand, and storing or accumulating the result.
+/// The copies that serial rounds add: slicing an operand, and storing or accumulating the result.
 Cycles Prices::serial_copies(const Choice& choice, const Share& share) const {
   if (choice.rounds() == 1) {
     return {};

@@ -14,7 +14,8 @@ inline constexpr const char* cast = "cast";
 inline constexpr const char* serial = "serial";
 }  // namespace phase
 
-/// PopLibs's formulas for a product, as docs/products.md gives them. They price the fullest tile.
+/// The cost model with which the planner compares choices for a dense product. It uses PopLibs's
+/// formulas, given in docs/products.md, which price the tile with the most work.
 class Prices {
  public:
   Prices(const Product& product, const Machine& machine)
@@ -22,12 +23,13 @@ class Prices {
 
   Cycles cycles(const Choice& choice) const;
   Bytes temp_bytes(const Choice& choice) const;
-  /// No more than `cycles`, whatever the serial split. It never rises with a parallel split.
+  /// A lower bound on `cycles` for any serial split, for pruning the search. It never rises as a
+  /// parallel split grows.
   Cycles least_cycles(const Choice& choice) const;
   /// The same total as `cycles`, by phase.
   Estimate estimate(const Choice& choice) const;
 
-  // The parts that a convolution shares. They need only the product's types.
+  // Terms that the convolution planner also uses. They depend only on the product's types.
   struct Reduction {
     Count stages = 0;
     Cycles exchange;

@@ -12,7 +12,7 @@ namespace {
 struct RoundOperands {
   std::vector<VariableId> streamed;
   std::vector<VariableId> held;
-  std::vector<VariableId> sums{};  ///< Those of earlier rounds, if this one adds to them.
+  std::vector<VariableId> sums{};  ///< The sums of earlier rounds, if this round adds to them.
 };
 
 void add_multiply(const Plan& plan, Count round, const RoundOperands& by_tile,
@@ -36,7 +36,8 @@ void add_multiply(const Plan& plan, Count round, const RoundOperands& by_tile,
   builder.compute(phase::multiply, std::move(launches));
 }
 
-/// Gathers the operands, multiplies and reduces. Returns the sums, which new ones put in `storage`.
+/// Gathers the operands, multiplies and reduces. Returns the sums, allocating them in `storage` if
+/// they are new.
 std::vector<VariableId> add_round(const Plan& plan, Count round, const RoundOperands& operands,
                                   StorageId storage, Builder& builder) {
   const RoundPlan& planned = plan.round_plans[plan.plan_of_round[round]];

@@ -7,7 +7,7 @@
 
 namespace tilesim::dense {
 
-/// Rounds that do the same, each to its own slices.
+/// The plan shared by serial rounds that do the same work on different slices of the operands.
 struct RoundPlan {
   SharedLayout partials;
   SharedLayout sums;
@@ -15,6 +15,7 @@ struct RoundPlan {
   bool is_function = false;  ///< Whether these rounds share their code on the tiles.
 };
 
+/// The layouts and reductions with which a dense product runs.
 struct Plan {
   Product product;
   Tiling tiling;
@@ -22,17 +23,19 @@ struct Plan {
   Operand held{};
   std::vector<RoundPlan> round_plans{};
   std::vector<std::size_t> plan_of_round{};
-  std::optional<reduction::Plan> last_cast{};  ///< Of sums that rounds have accumulated.
-  Layout result{};                             ///< Of [groups, rows, columns].
+  /// The final cast of the sums that rounds have accumulated.
+  std::optional<reduction::Plan> last_cast{};
+  Layout result{};  ///< Its axes are [groups, rows, columns].
 
   Count compute_sets() const;
 };
 
-/// With `outline`, serial rounds that do the same share their code on the tiles.
+/// Works out the layouts for a choice. With `outline`, identical serial rounds share their code on
+/// the tiles.
 Plan plan(const Product& product, const Choice& choice, const Machine& machine, TileSet tiles,
           bool outline);
 
-/// Takes the variables of the two operands' buffers, and returns those of the result's.
+/// Emits the product. Takes the variables of the two operands, and returns those of the result.
 std::vector<VariableId> lower(const Plan& plan, std::span<const VariableId> streamed,
                               std::span<const VariableId> held, StorageId result, Builder& builder);
 

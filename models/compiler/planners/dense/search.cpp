@@ -17,7 +17,8 @@ struct Candidate {
   Choice choice;
 };
 
-/// Keeps the best few plans within one bound. A bound of 0 asks for the least memory.
+/// A branch-and-bound search for the best few plans within a memory bound. A bound of 0 asks for
+/// the least memory.
 class Search {
  public:
   Search(const Product& product, const Options& options, const Machine& machine, Count tiles,
@@ -70,7 +71,7 @@ class Search {
   bool is_full() const { return found() >= m_wanted; }
   bool is_beaten(Cycles cycles) const { return is_full() && cycles > m_best.top().cycles; }
 
-  /// The pins, as splits of this choice's axes.
+  /// The partition that the user pinned, in terms of this choice's axes.
   std::optional<Split> pins(const Choice& choice) const {
     if (!m_options.partition) {
       return std::nullopt;
@@ -90,7 +91,7 @@ class Search {
     m_depth_splits.end = std::min(m_depth_splits.end, grains.depth + 1);
     m_serial_depths = useful_splits(grains.depth, most_rounds);
     m_serial_columns = useful_splits(grains.columns, most_rounds);
-    // Plans that split the rows and the columns alike tend to be good, and so to cut off most.
+    // Try balanced splits of rows and columns first. They tend to be good, and so prune the most.
     std::ranges::stable_sort(row_splits, {},
                              [&](Count rows) { return std::max(rows, m_tiles / rows); });
     for (const Count groups : useful_splits(grains.groups, m_tiles)) {
@@ -103,7 +104,7 @@ class Search {
     }
   }
 
-  /// The widest splits come first, so that the rest of a branch can be cut off.
+  /// Tries the widest splits first, so that the rest of a branch can be pruned.
   void search_depth_and_columns(Choice choice, const Split& grains) {
     Split& parts = choice.parallel;
     const Count left = m_tiles / (parts.groups * parts.rows);
@@ -164,7 +165,7 @@ class Search {
   Count m_wanted;
   std::priority_queue<Candidate, std::vector<Candidate>, Better> m_best;
 
-  // Of the kernel and the swap being searched.
+  // The splits to try, for the kernel and the swap being searched.
   Interval m_depth_splits;
   std::vector<Count> m_column_splits;
   std::vector<Count> m_serial_depths;

@@ -97,7 +97,7 @@ Operand Tiling::held() const {
   return operand;
 }
 
-/// With the columns counted from the round's first.
+/// One tile's piece of the partials. Columns are counted from the round's first.
 Piece Tiling::partials_piece(const Split& position, Count round) const {
   const Count width = m_choice.kernel.column_grain;
   const Count first = whole_round(round).columns.begin;
@@ -121,7 +121,7 @@ Layout Tiling::partials(Count round) const {
 }
 
 Layout Tiling::sums(Count round) const {
-  // Whole rows of a block, and whole vectors of accumulators.
+  // The grain keeps both a block's rows and vectors of accumulators whole.
   const Count grain = std::lcm(m_choice.kernel.column_grain, 2 * lanes_of(ElementType::Half));
   Layout layout{{m_extents.groups, m_extents.rows, whole_round(round).columns.size()}, {}, {}};
   for (Count tile = 0; tile < m_choice.tiles(); ++tile) {

@@ -5,12 +5,12 @@
 
 namespace tilesim::dense {
 
-/// A part of a product, in elements. Depth and columns run on to a whole grain.
+/// A block of a product's work, in elements. Depth and columns are padded to whole grains.
 using Brick = PerProductAxis<Interval>;
 
-/// Where an operand lies, in the form that the vertices want.
+/// An operand's layout, in the element order that the vertices read.
 struct Operand {
-  Layout layout;                           ///< Of [groups, rows or columns, depth].
+  Layout layout;                           ///< Its axes are [groups, rows or columns, depth].
   std::vector<std::vector<Slice>> slices;  ///< By round. One entry, if all rounds use the same.
 
   std::span<const Slice> slices_of(Count round) const {
@@ -18,8 +18,9 @@ struct Operand {
   }
 };
 
-/// Which tile does which part of a product in which round. Tiles are numbered with the column split
-/// fastest, so that the two on a bus share their streamed slice.
+/// Assigns each tile its brick of a product in each round, and lays out the operands to match.
+/// Tiles are numbered with the column split fastest, so that the two tiles on a bus share their
+/// streamed slice.
 class Tiling {
  public:
   Tiling(const Product& product, const Choice& choice, TileSet tiles)
@@ -35,15 +36,17 @@ class Tiling {
   Split position_of(Count tile) const;
   TileId tile_at(const Split& position) const;
   Brick brick_at(const Split& position, Count round) const;
-  /// All that a round covers.
+  /// The brick that all the tiles together compute in a round.
   Brick whole_round(Count round) const;
 
   Operand streamed() const;
   Operand held() const;
 
-  /// A round's partials, as [depth split, groups, rows, its columns]. Buffer i is on tile i.
+  /// The layout of a round's partials, with axes [depth split, groups, rows, the round's columns].
+  /// Buffer i is on tile i.
   Layout partials(Count round) const;
-  /// Their sums, as [groups, rows, its columns]: each tile that has partials takes a share.
+  /// The layout of their sums, with axes [groups, rows, the round's columns]. It is divided among
+  /// the tiles that produced the partials.
   Layout sums(Count round) const;
 
  private:

@@ -6,7 +6,8 @@
 namespace tilesim::pointwise {
 namespace {
 
-/// Takes in the next faster loop, if all the operands carry on from one to the other.
+/// Appends an inner loop, merging it with the previous one if every operand is contiguous across
+/// both.
 void add_loop(PointwiseLoops& loops, const PointwiseLoop& loop) {
   const auto whole_turn = [&](Count stride) { return stride * loop.count; };
   if (!loops.empty() &&
@@ -46,7 +47,7 @@ Segment segment_of(const Plan& plan, std::span<const Tensor> operands, std::size
   return segment;
 }
 
-/// Joins a plain run to the one before it, if it follows on in every operand.
+/// Merges `next` into `last` if it continues that run in every operand. Returns whether it did.
 bool absorb(Segment& last, const Segment& next, std::size_t operands) {
   const auto is_run = [&](const Segment& segment, std::size_t i) {
     const PointwiseLoop& loop = segment.loops.front();

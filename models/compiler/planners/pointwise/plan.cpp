@@ -15,8 +15,8 @@ bool can_overwrite(const Input& input, const Request& request) {
          (!input.layout || is_dense(*input.layout));
 }
 
-/// The input whose tiles do the work: the one that is spread best, to within a factor of two, and
-/// of those one that can be overwritten.
+/// The layout of the anchor, the input whose tiles do the work. Among the inputs that are spread
+/// best, to within a factor of two, it prefers one that can be overwritten.
 SharedLayout anchor_of(const Request& request) {
   const Input* anchor = nullptr;
   Count anchor_load = 0;
@@ -36,7 +36,7 @@ SharedLayout anchor_of(const Request& request) {
   return anchor != nullptr ? anchor->layout : nullptr;
 }
 
-/// What a piece of the output needs of an input of this shape, with its elements in the same order.
+/// The piece of a broadcast input that an output piece reads, with its elements in the same order.
 Piece projected(const Piece& piece, const Shape& shape) {
   const std::size_t new_axes = piece.box.size() - shape.size();
   Piece part;
@@ -48,7 +48,8 @@ Piece projected(const Piece& piece, const Shape& shape) {
   return compacted(part, 0);
 }
 
-/// One buffer beside each of the output's, with each part that it needs once, aligned.
+/// The layout into which a broadcast input is fetched: one buffer per output buffer, holding one
+/// aligned copy of each part that it needs.
 Layout parts_to_fetch(const Layout& output, const TensorType& input, std::vector<Count>& feeds) {
   const Count alignment = elements_per_vector(input.element);
   Layout fetched{input.shape, output.buffers, {}};

@@ -19,15 +19,17 @@ struct Request {
   std::array<double, 2> constants{};
 };
 
-/// Each tile computes the elements that it holds of one input, the anchor.
+/// How a pointwise op is spread over tiles. The output follows the layout of one input, the anchor,
+/// so that each tile computes the elements that it already holds.
 struct Plan {
   PointwiseKernel kernel;
   SharedLayout output;
-  /// Where each input should lie beforehand.
+  /// The layout that each input must have before the op runs.
   std::vector<SharedLayout> inputs;
-  /// For an input that is broadcast, what each tile fetches of it. Otherwise null.
+  /// By input: the layout of the parts that the tiles fetch of it if it is broadcast, or else null.
   std::vector<SharedLayout> fetched;
-  /// Per input and piece of the output: the piece that feeds it, of `fetched` or else of `inputs`.
+  /// By input and output piece: the index of the input piece that it reads, in `fetched` or else in
+  /// `inputs`.
   std::vector<std::vector<Count>> feeds;
   std::optional<std::size_t> overwritten;  ///< The input that becomes the output.
 };
@@ -43,7 +45,8 @@ struct PhaseNames {
 void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases,
                   const Machine& machine);
 
-/// `inputs` lie as the plan wants. The result takes the storage, unless it overwrites an input.
+/// Emits the op. `inputs` must have the plan's layouts. The result is allocated in `storage`,
+/// unless it overwrites an input.
 Tensor lower(const Plan& plan, std::span<const Tensor> inputs, const PhaseNames& phases,
              StorageId storage, Builder& builder);
 
