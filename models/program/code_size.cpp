@@ -5,7 +5,7 @@
 namespace tilesim {
 namespace {
 
-/// Lengthens a list by tile as far as it must.
+/// A tile's entry in a list by tile, which is grown if need be.
 template <class Item>
 decltype(auto) entry_for(std::vector<Item>& by_tile, TileId tile) {
   if (index(tile) >= std::ssize(by_tile)) {

@@ -9,12 +9,13 @@ namespace tilesim {
 
 struct Action;
 
-/// What one action puts in each tile's memory beside data. The machine's `overhead` keys turn the
-/// counts into bytes.
+/// The code and vertex state that one action adds to each tile's memory. The machine's `overhead`
+/// keys turn the counts into bytes.
 struct CodeSize {
   struct OnTile {
     std::int32_t vertex_state = 0;  ///< In bytes.
-    std::int32_t entries = 0;  ///< 1 in a compute set. Otherwise the messages or buffers it moves.
+    /// 1 for a compute set, or else the number of messages or buffers moved.
+    std::int32_t entries = 0;
   };
 
   struct CodeletUse {

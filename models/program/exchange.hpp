@@ -12,9 +12,10 @@ namespace tilesim {
 /// What one tile sends, once, to one set of other tiles.
 struct Message {
   TileId sender{};
-  std::int32_t wave = 0;  ///< One operand's messages, whose receiver sets are equal or disjoint.
+  /// Its wave: one operand's messages, whose receiver sets are equal or disjoint.
+  std::int32_t wave = 0;
   Bytes payload{};
-  Count words = 0;            ///< On the wire, where each region ends on a whole word.
+  Count words = 0;            ///< The size on the wire, with each region rounded up to whole words.
   bool double_words = false;  ///< The data are whole, aligned 8-byte units at both ends.
 
   // Set by the Exchange.
@@ -25,15 +26,16 @@ struct Message {
   std::int32_t region_count = 0;
 };
 
-/// One sync and the messages that follow it, in the order in which they claim their ports.
+/// A movement of data between one chip's tiles: a sync, and then messages, listed in the order in
+/// which they claim their ports.
 class Exchange {
  public:
-  /// `receivers` ascend. `regions` are the sender's, then as many for each receiver in turn; raw
-  /// traffic has none.
+  /// Adds a message. `receivers` must be ascending. `regions` lists the sender's regions, and then
+  /// as many for each receiver in turn. Raw traffic has none.
   void add(Message message, std::span<const TileId> receivers, std::span<Region> regions = {});
 
-  /// A run that lands at one offset in a variable of each receiver. This keeps no region per
-  /// receiver.
+  /// Adds a message whose one run lands at the same `offset` in each receiver's variable of
+  /// `targets`. This saves storing a region per receiver.
   void add_alike(Message message, std::span<const TileId> receivers, const Region& source,
                  std::span<const VariableId> targets, Count offset);
 
@@ -52,7 +54,8 @@ class Exchange {
   std::span<const Region> sources(const Message& message) const {
     return std::span(m_regions).subspan(message.first_region, message.region_count);
   }
-  /// `receiver` counts among the message's own.
+  /// Visits the regions that one receiver writes. `receiver` is an index into the message's
+  /// receivers.
   template <class Visit>
   void for_each_destination(const Message& message, Count receiver, const Visit& visit) const {
     if (message.lands_alike) {
@@ -67,7 +70,8 @@ class Exchange {
  private:
   std::vector<Message> m_messages;
   std::vector<TileId> m_receivers;
-  std::vector<VariableId> m_targets;  ///< Beside the receivers of messages that land alike.
+  /// Parallel to `m_receivers`, for messages added by `add_alike`.
+  std::vector<VariableId> m_targets;
   std::vector<Region> m_regions;
 };
 

@@ -34,19 +34,20 @@ struct Compute {
 /// A sync that every tile of the set waits for.
 struct Barrier {};
 
-/// The first and last statements of a function whose calls are measured apart. They take no time.
-/// In between, the function's tiles meet no other tile and nothing off the chip.
+/// The marker statements at the start and end of a function whose calls are measured separately.
+/// They take no time. Between them, the function's tiles interact with no other tile and with
+/// nothing off the chip.
 struct FunctionEntry {
-  Count statements = 0;  ///< Of the whole function, these two included.
+  Count statements = 0;  ///< The function's length, including both markers.
 };
 struct FunctionReturn {};
 
-/// What a statement does. Statements that do the same to other variables share one, so that a
-/// repeated layer is built, verified and priced once. On the simulated tiles each statement still
-/// has its own code.
+/// What a statement does. Statements that do the same to different variables share one action, so
+/// that a repeated layer is built, verified and timed once. On the simulated tiles, each statement
+/// still has its own code.
 struct Action {
   std::variant<Compute, Exchange, Barrier, Transfer, FunctionEntry, FunctionReturn> content;
-  std::vector<StorageId> storages{};  ///< Those of all the variables that it names.
+  std::vector<StorageId> storages{};  ///< The storages of all the variables that it names.
   CodeSize code{};
 };
 
@@ -55,9 +56,9 @@ enum class Activity : std::uint8_t {
   Kernels,
   Rearranging,
   Exchange,
-  Sync,  ///< And control.
+  Sync,  ///< Syncs and control code.
   Propagation,
-  Imbalance,  ///< Kernels that were priced as even. What they would then take counts as Kernels.
+  Imbalance,  ///< The time lost to uneven work, in kernels that were priced as evenly spread.
 };
 inline constexpr Count activity_count = 6;
 
@@ -69,8 +70,8 @@ struct Statement {
   Activity activity{};
   ActionId action{};
   std::shared_ptr<const Binding> binding{};  ///< Null if the action names this program's variables.
-  /// A mirror only collects the cycles of one call to another statement's function, and has no
-  /// code.
+  /// A mirror is a copy of a shared function's statement. It has no code, and only collects the
+  /// cycles of one call.
   bool is_mirror = false;
 
   VariableId actual(VariableId named) const { return binding ? (*binding)(named) : named; }
@@ -81,15 +82,15 @@ using Sequence = std::vector<Node>;
 
 struct Repeat {
   Count times = 0;
-  bool work_varies = false;  ///< Its vertices may present other work in each iteration.
+  bool work_varies = false;  ///< Its vertices' work may differ between iterations.
   Sequence body;
 };
 
 struct Call {
   FunctionId function{};
   std::optional<Count> iteration{};  ///< For a body whose work varies, as in an unrolled loop.
-  Count mirror_distance =
-      0;  ///< From each of the function's statements to this call's mirror of it.
+  /// The offset from the id of each of the function's statements to that of this call's mirror.
+  Count mirror_distance = 0;
 };
 
 /// A part of the step loop that runs only in some of its turns, as a pipeline fills and drains.
@@ -112,7 +113,7 @@ struct Program {
   Sequence main;
   /// The barrier that begins each turn of the step loop, if there is one. All chips meet at it.
   std::optional<StatementId> step_sync;
-  Interval steady_turns;  ///< Those of the step loop in which every guard behaves alike.
+  Interval steady_turns;  ///< The turns of the step loop in which no guard opens or closes.
 
   const Variable& operator[](VariableId id) const {
     return (*(*this)[storage_of(id)].variables)[position_in_storage(id)];
@@ -123,7 +124,7 @@ struct Program {
   const TileSet& operator[](TileSetId id) const { return tile_sets[index(id)]; }
   const Sequence& operator[](FunctionId id) const { return functions[index(id)]; }
 
-  /// Those that a statement works on. One may come more than once.
+  /// The storages that a statement works on, possibly with repeats.
   std::vector<StorageId> storages_of(const Statement& statement) const;
 };
 
@@ -131,7 +132,7 @@ struct Program {
 /// builder can append it any number of times, each time for other tensors.
 struct Fragment {
   Program program;
-  Count parameters = 0;  ///< Its first so many storages stand for the arguments.
+  Count parameters = 0;  ///< The number of leading storages that stand for arguments.
   std::vector<VariableList> results{};
 };
 

@@ -15,7 +15,7 @@ struct Loop {
   bool operator==(const Loop&) const = default;
 };
 
-/// Elements of one variable, in an order: runs of neighbours, repeated by a nest of loops.
+/// A strided selection of one variable's elements: a contiguous run, repeated by a nest of loops.
 struct Region {
   VariableId variable{};
   Count offset = 0;
@@ -56,7 +56,7 @@ struct Region {
     return fills(type, starts, unit_bytes);
   }
 
-  /// Whether each run also ends so.
+  /// Whether each run both starts and ends on a multiple of `unit_bytes`.
   bool is_whole(ElementType type, Count unit_bytes) const {
     return starts_aligned(type, unit_bytes) && fills(type, run, unit_bytes);
   }
@@ -82,7 +82,7 @@ struct Region {
   }
 };
 
-/// Two regions of one type and size, on any tiles.
+/// A copy between two regions of the same type and size, on any tiles.
 struct Copy {
   Region from;
   Region to;

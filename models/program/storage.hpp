@@ -44,24 +44,25 @@ struct Variable {
   ElementType type = ElementType::Float;
   Count elements = 0;
 
-  /// Whole words, since the exchange writes no less.
+  /// The size, rounded up to whole words, since the exchange writes no less.
   Bytes bytes() const { return Bytes(round_up(bytes_of(type, elements).count(), word_bytes)); }
   bool operator==(const Variable&) const = default;
 };
 
 using VariableTable = std::vector<Variable>;
 
-/// The memory of one tensor or temporary, on all its tiles. It is allocated and freed as a whole.
-/// Storages that lie alike share one table, so one more costs the simulator only this record.
+/// The memory of one tensor or temporary, over all its tiles. It is allocated and freed as a whole.
+/// Storages with the same layout share one variable table, which keeps the simulator's memory
+/// small.
 struct Storage {
   std::string name;
-  std::string role{};  ///< Of a temporary, within the op that `name` names.
+  std::string role{};  ///< What a temporary is for, within the op that `name` names.
   Purpose purpose = Purpose::Tensor;
   OwnerId owner{};
   bool is_preloaded = false;         ///< It holds its values before cycle 0.
   bool is_kept = false;              ///< It must still hold them when the program ends.
   bool is_carried = false;           ///< It holds them from one turn of the step loop to the next.
-  std::optional<double> constant{};  ///< The value of every element, if it is preloaded so.
+  std::optional<double> constant{};  ///< The value of every element, for a preloaded constant.
   std::shared_ptr<const VariableTable> variables{};
 
   std::string text() const { return role.empty() ? name : name + " (" + role + ")"; }

@@ -8,7 +8,7 @@
 
 namespace tilesim {
 
-/// A layout whose buffers have become variables.
+/// A tensor in a program: a layout, with a variable allocated for each of its buffers.
 struct Tensor {
   SharedLayout layout;
   ElementType type{};
@@ -25,10 +25,10 @@ Copy copy_of(const Overlap& overlap, VariableId from, VariableId to);
 
 using Memories = std::function<TileMemory&(TileId)>;
 
-/// Deals row-major values over a tensor's tiles. Padding becomes zeros.
+/// Writes row-major values into a tensor's variables, and zeros into its padding.
 void scatter(std::span<const std::byte> values, const Tensor& tensor, const Memories& memory_of);
 
-/// The reverse.
+/// Reads a tensor's variables into row-major values.
 void gather(const Tensor& tensor, const Memories& memory_of, std::span<std::byte> values);
 
 }  // namespace tilesim

@@ -16,8 +16,8 @@ class TileMemory {
   /// `storages` and `map` are the whole program's, and must outlive the memory.
   TileMemory(TileId tile, std::span<const Storage> storages, const MemoryMap& map);
 
-  /// Later accesses name their variables as this statement's action does. With null, each stands
-  /// for itself.
+  /// Sets the binding through which later accesses translate their variables. Null means no
+  /// translation.
   void bind(const Binding* binding) { m_binding = binding; }
 
   /// Throws an InternalError for another tile's variable.
@@ -29,7 +29,7 @@ class TileMemory {
   /// Fills a region from the front of `data`, and returns the rest.
   std::span<const std::byte> write(const Region& region, std::span<const std::byte> data);
 
-  /// Spoils what follows a region in its last word, as a write of whole words does.
+  /// Overwrites the rest of a region's last word with garbage, as a write of whole words would.
   void spoil_rest_of_word(const Region& region);
 
  private:

@@ -8,7 +8,7 @@
 
 namespace tilesim {
 
-/// As the chip sees it.
+/// The direction of a movement, as the chip sees it.
 enum class Direction : std::uint8_t { In, Out };
 
 /// What lies at the far end.
@@ -16,8 +16,9 @@ enum class Medium : std::uint8_t { Host, Remote, Link };
 
 /// Another chip, named so that all replicas can run one program.
 struct Peer {
-  std::optional<Count> chip{};  ///< Within its replica. By default, as this one is in its own.
-  Count replicas_on = 0;        ///< How far round the ring of replicas it is. May be negative.
+  /// The chip's number in its replica. By default, the same as this chip's.
+  std::optional<Count> chip{};
+  Count replicas_on = 0;  ///< The offset round the ring of replicas. It may be negative.
 };
 
 /// All the buffers of one tensor, on their way on or off the chip.
@@ -26,11 +27,12 @@ struct Movement {
   Medium medium{};
   Tensor tensor;
   Count resource = 0;  ///< The host's stream, or the slot in remote memory.
-  Peer peer{};         ///< Over a link. Two chips pair their movements in order.
+  Peer peer{};         ///< The other chip, for a link. Two chips pair their movements in order.
 };
 
-/// One sync with the outside, and the movements that follow it at once. They go all over the chip
-/// links, or all through the gateway. What goes out is read before what comes in is written.
+/// A movement of data on or off the chip: one sync, and then movements that all start together.
+/// Either all use the chip links or all use the gateway. Outgoing data are read before incoming
+/// data are written.
 struct Transfer {
   std::vector<Movement> movements;
 

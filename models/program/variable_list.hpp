@@ -9,8 +9,8 @@
 
 namespace tilesim {
 
-/// A list of variables, held as runs of neighbours in their storages. The thousands of variables
-/// of a tensor are usually one run.
+/// A run-length encoded list of variables. The thousands of variables of a tensor are usually
+/// consecutive, and so take one run.
 class VariableList {
  public:
   struct Run {
@@ -42,10 +42,10 @@ class VariableList {
   boost::container::small_vector<Run, 1> m_runs;
 };
 
-/// Leads from the variables that an action names to those that one of its statements works on. So
+/// Maps the variables that an action names to those that one of its statements works on, so that
 /// the same vertices and messages can serve many tensors.
 struct Binding {
-  std::vector<VariableList> by_storage;  ///< What stands for each named storage's variables.
+  std::vector<VariableList> by_storage;  ///< By named storage: the variables that replace its own.
 
   VariableId operator()(VariableId named) const {
     return by_storage[index(storage_of(named))][position_in_storage(named)];

@@ -13,8 +13,8 @@
 namespace tilesim {
 namespace {
 
-/// Follows one turn of each loop and one call of each function, since a later one finds no less
-/// written than the first. Of the step loop it follows each turn in which a guard opens.
+/// Checks one iteration of each loop and one call of each function, since later ones find at least
+/// as much written. In the step loop, it checks each turn in which a guard opens.
 class DataflowCheck {
  public:
   explicit DataflowCheck(const Program& program)

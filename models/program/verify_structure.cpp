@@ -121,8 +121,8 @@ void verify_structure(const Program& program, Count tiles) {
       ensure(chip.contains(variable.tile), "a variable lies on a tile that the chip lacks");
     }
   }
-  // What holds for one statement of an action holds for all, since a builder binds only like to
-  // like.
+  // One statement per action is enough to check, since a builder binds variables only to others of
+  // the same tile, type and size.
   std::set<std::pair<ActionId, TileSetId>> seen;
   std::vector<bool> is_first;
   for (const Statement& statement : program.statements) {

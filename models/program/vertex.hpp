@@ -13,7 +13,7 @@ enum class Access : std::uint8_t { Read, Write, Update };
 
 using OperandVisitor = std::function<void(const Region&, Access)>;
 
-/// Names a vertex's code. A tile holds each once, however many vertices run it.
+/// Identifies a vertex's code. A tile holds each codelet once, however many vertices run it.
 struct Codelet {
   std::string_view name;
   Count variant = 0;
@@ -23,7 +23,8 @@ struct Codelet {
   bool operator==(const Codelet&) const = default;
 };
 
-/// A task on one tile: the values that it computes, and the work that it presents.
+/// One task of a compute set, on one tile. `run` computes its values, and `work` describes its
+/// instructions, so that the tile can time it without values.
 class Vertex {
  public:
   virtual ~Vertex() = default;

@@ -8,7 +8,8 @@
 #include "models/core/element_type.hpp"
 #include "models/machine/machine.hpp"
 
-/// Vertices describe work, and tiles price it. Nothing here is a duration on a given machine.
+/// How a vertex describes its work, for a tile to turn into cycles. Nothing here is a duration on a
+/// particular machine.
 namespace tilesim {
 
 /// How many elements go through one kind of slow instruction.
@@ -23,7 +24,7 @@ struct Demand {
   Count stored = 0;                  ///< Bytes.
   bool stores_beside_loads = false;  ///< Otherwise each store takes a bundle of its own.
   Count arithmetic = 0;              ///< Bytes of operands, at the vector width.
-  Count accumulated = 0;             ///< Bytes of operands, at twice that.
+  Count accumulated = 0;             ///< Bytes of operands, at twice the vector width.
   std::array<SlowElements, slow_op_count> slow{};
   Count matrix_macs = 0;
   MatrixMode matrix_mode{};
@@ -34,14 +35,14 @@ struct Demand {
   }
 };
 
-/// Code that one worker runs `times` over.
+/// A piece of code that one worker runs `times` times.
 struct Block {
   Count times = 1;
-  Count overhead = 0;  ///< Bundles that no wider unit would shorten.
+  Count overhead = 0;  ///< Bundles of set-up and control, which wider units would not shorten.
   Demand demand{};
 };
 
-/// Most vertices have one block a worker, which then stays off the heap.
+/// One worker's blocks. There is usually one, which is then kept off the heap.
 using WorkerBlocks = boost::container::small_vector<Block, 1>;
 
 /// Supervisor work, then blocks on each worker, then a local sync; all of it `times` over.
@@ -50,11 +51,11 @@ struct WorkPhase {
   Cycles supervisor{};
   Count supervisor_loaded = 0;  ///< Bytes, such as the matrix unit's weights.
   std::vector<WorkerBlocks> workers{};
-  Count workers_alike = 1;  ///< So many workers run each entry of `workers`.
+  Count workers_alike = 1;  ///< How many workers run each entry of `workers`.
 };
 
-/// A worker vertex has blocks for the one slot that it is given. A supervisor vertex has phases,
-/// and the tile to itself.
+/// The work of one vertex. A worker vertex has `blocks`, and runs on one worker. A supervisor
+/// vertex has `phases`, and takes the whole tile.
 struct Work {
   WorkerBlocks blocks{};
   std::vector<WorkPhase> phases{};
@@ -65,8 +66,8 @@ struct Work {
 /// What a vertex knows when it starts.
 struct WorkContext {
   Count workers = 0;
-  Count iteration = 0;  ///< Of the innermost loop whose work varies; otherwise 0.
-  Count replica = 0;    ///< It may steer addresses, but never the work.
+  Count iteration = 0;  ///< The iteration of the innermost loop whose work varies, or else 0.
+  Count replica = 0;    ///< It may affect addresses, but never the amount of work.
 };
 
 }  // namespace tilesim

@@ -35,8 +35,8 @@ double random_value(ElementType type, RandomKey key, double reach) {
   return static_cast<double>(lowest + key.below(2 * integer_reach + 1));
 }
 
-/// The same values as one by one, since a half is rounded from a float. A few at a time, because
-/// one thread may be given the whole tensor.
+/// Draws random floats in bulk, with the same values as drawing them one by one. It works in small
+/// batches, since one thread may be given the whole tensor.
 void draw_floats(const Elements& elements, Interval range, RandomKey key, double reach) {
   constexpr Count at_a_time = 1'024;
   std::array<float, at_a_time> values{};

@@ -17,8 +17,8 @@ class Array {
 
   static Array filled(TensorType type, double value);
 
-  /// Floating types are uniform in [-reach, reach), signed integers in [-8, 8], and unsigned
-  /// ones in [0, 16].
+  /// Random values: uniform in [-reach, reach) for floating types, in [-8, 8] for signed integers,
+  /// and in [0, 16] for unsigned ones.
   static Array random(TensorType type, RandomKey key, double reach = 1);
 
   const TensorType& type() const { return m_type; }
@@ -45,11 +45,12 @@ class Array {
 /// The same values, each stored in another type.
 Array converted(const Array& values, ElementType type);
 
-/// The part of an array that lies in a box, and the reverse.
+/// `part_of` copies a box out of an array, and `paste` copies one in.
 Array part_of(const Array& whole, const Box& box);
 void paste(const Array& part, const Box& box, Array& whole);
 
-/// How networks are initialised: random weights within this keep the size of what they multiply.
+/// The bound of uniform random weights that preserve the variance of their inputs (LeCun
+/// initialisation).
 double initial_reach(double terms_per_output);
 
 }  // namespace tilesim

@@ -7,7 +7,7 @@
 
 namespace tilesim {
 
-/// That of an image whose channels are in groups.
+/// The highest common rank: that of an image whose channels are in groups.
 inline constexpr std::size_t usual_rank = 5;
 
 /// One value per axis, kept off the heap for the usual ranks.

@@ -40,7 +40,7 @@ void BoxIndex::build(Interval members) {
   build({middle, members.end});
 }
 
-/// The axis of the newest node along which its boxes cover one another least.
+/// The axis on which to split the newest node: the one along which its boxes overlap least.
 std::size_t BoxIndex::best_axis(Interval members) const {
   const Box& bounds = m_nodes.back().bounds;
   PerAxis<double> cover(bounds.size(), 0.0);

@@ -6,19 +6,20 @@
 
 namespace tilesim {
 
-/// Finds the boxes that meet a given one, through a tree of bounding boxes.
+/// A spatial index that finds the boxes which intersect a given one, through a tree of bounding
+/// boxes.
 class BoxIndex {
  public:
   explicit BoxIndex(std::vector<Box> boxes);
 
-  /// Positions in the constructor's list, ascending.
+  /// The boxes that intersect `box`, as ascending indices into the constructor's list.
   std::vector<Count> meeting(const Box& box) const;
 
  private:
   struct Node {
     Box bounds;
     Interval members;        ///< In m_order.
-    Count second_child = 0;  ///< The first follows its parent. 0 in a leaf.
+    Count second_child = 0;  ///< 0 in a leaf. The first child directly follows its parent.
   };
 
   void build(Interval members);

@@ -23,7 +23,7 @@ inline Interval intersection(Interval a, Interval b) {
   return {std::max(a.begin, b.begin), std::min(a.end, b.end)};
 }
 
-/// Part `position` of `whole`, when its grains are dealt evenly.
+/// Part number `position`, when `whole` is split evenly into `parts` parts of whole grains.
 inline Interval part_of(Interval whole, Count grain, Count parts, Count position) {
   const Count grains = whole.size() / grain;
   const Count before = grains / parts * position + std::min(position, grains % parts);
@@ -52,8 +52,8 @@ std::vector<RunPiece> split_runs(std::span<const Count> sizes, SplitRule rule);
 /// The same for one run.
 std::vector<Interval> split_evenly(Count size, SplitRule rule);
 
-/// Up to `most`, the fewest even parts that give each size of the largest. If asked, the fewest
-/// even number of them too.
+/// The numbers of parts, up to `most`, that are worth trying for an axis: for each size of the
+/// largest part, the fewest parts that give it. `with_even` also adds the fewest even number.
 std::vector<Count> useful_splits(Count extent, Count most, bool with_even = false);
 
 }  // namespace tilesim

@@ -7,7 +7,7 @@
 
 namespace tilesim {
 
-/// Poplar spreads a tensor no thinner than this.
+/// The least that a linear layout puts on a tile, as in Poplar.
 inline constexpr Count least_bytes_per_tile = 128;
 
 /// Room on one tile, padding included. It becomes a variable when a layout is allocated.
@@ -18,8 +18,9 @@ struct Buffer {
   bool operator==(const Buffer&) const = default;
 };
 
-/// Where each element of a tensor lies. It names buffers and not variables, so that planners can
-/// compare and cache layouts. Pieces overlap only in a layout that is copied to, never from.
+/// The mapping of a tensor's elements to tiles and offsets. It names buffers and not variables, so
+/// that planners can compare and cache layouts. Pieces may overlap only in the destination of a
+/// copy.
 struct Layout {
   Shape shape;
   std::vector<Buffer> buffers;
@@ -34,10 +35,10 @@ inline SharedLayout share(Layout layout) {
   return std::make_shared<const Layout>(std::move(layout));
 }
 
-/// The elements of each buffer that some piece uses.
+/// By buffer: how many of its elements the pieces use.
 std::vector<Count> used_elements(const Layout& layout);
 
-/// The most room, in elements, that it takes on any tile.
+/// The most elements, padding included, that the layout puts on one tile.
 Count most_on_a_tile(const Layout& layout);
 
 /// Throws an InputError if a layout, or a copy between two, falls into more parts than the limit.
@@ -59,11 +60,11 @@ struct Stretch {
   Count offset = 0;
 };
 
-/// Deals a tensor's elements over buffers. `order` numbers them: it has one buffer, no gaps, and
-/// its pieces in the order of their offsets.
+/// Distributes a tensor's elements over buffers, as `stretches` say. `order` numbers the elements:
+/// it must have one buffer, no gaps, and its pieces sorted by offset.
 Layout dealt(const Layout& order, std::vector<Buffer> buffers, std::span<const Stretch> stretches);
 
-/// Deals part i of the elements, as `order` numbers them, to tile i of the set.
+/// Puts part i of the elements, as `order` numbers them, on tile i of the set.
 Layout dealt(const Layout& order, std::span<const Interval> parts, TileSet tiles);
 
 /// Row-major over the tiles in 8-byte grains, with at least 128 bytes on each.
@@ -72,7 +73,7 @@ Layout linear_layout(const TensorType& type, TileSet tiles);
 /// Row-major, with the same number of elements on each tile, to within one.
 Layout even_layout(const Shape& shape, TileSet tiles);
 
-/// A tensor's layout, or a linear one if it has no place yet.
+/// `layout`, or a linear layout if it is null.
 inline SharedLayout or_linear(const SharedLayout& layout, const TensorType& type, TileSet tiles) {
   return layout ? layout : share(linear_layout(type, tiles));
 }

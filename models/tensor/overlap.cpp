@@ -17,12 +17,12 @@ bool is_regular(const Piece& piece, std::size_t axis, Interval side) {
          start / block == (start + side.size() - 1) / block;
 }
 
-/// The block that matters along a regular side: the whole side if it crosses no block's end.
+/// The effective block size along a regular side: the whole side, if it lies inside one block.
 Count block_within(const Stride& stride, Interval side) {
   return stride.blocked() ? std::min(stride.block, side.size()) : side.size();
 }
 
-/// Where to cut `side`, if no nest of loops walks it in both pieces.
+/// Where to cut `side`, if no single nest of loops can walk it in both pieces.
 std::optional<Count> needed_cut(const Piece& from, const Piece& to, std::size_t axis,
                                 Interval side) {
   for (const Piece* piece : {&from, &to}) {
@@ -97,7 +97,7 @@ bool is_copy(const Piece& a, const Piece& b) {
   return a.box == b.box && a.strides == b.strides;
 }
 
-/// The pieces, with those that differ only in where they lie next to each other.
+/// The layout's pieces, ordered so that duplicates of the same elements are adjacent.
 std::vector<const Piece*> copies_together(const Layout& layout) {
   std::vector<const Piece*> pieces;
   pieces.reserve(layout.pieces.size());

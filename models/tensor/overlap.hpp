@@ -22,9 +22,9 @@ struct Overlap {
   PerAxis<PairedLoop> loops;  ///< Slowest in `from` first, and merged where both sides allow.
 };
 
-/// Visits all that two layouts of one shape share, at a cost that follows their pieces and not
-/// their elements. Where pieces of `to` are copies of each other, their overlaps with one source
-/// follow each other.
+/// Visits every overlap between two layouts of the same shape. The cost grows with their pieces,
+/// and not their elements. If pieces of `to` duplicate each other, their overlaps with one source
+/// come consecutively, ready to be multicast.
 void for_each_overlap(const Layout& from, const Layout& to,
                       const std::function<void(const Overlap&)>& visit);
 

@@ -6,7 +6,7 @@
 namespace tilesim {
 namespace {
 
-/// For a side that is whole blocks, or lies inside one.
+/// Narrows a piece to `side`, which must be whole blocks or lie inside one.
 Piece narrowed(Piece piece, std::size_t axis, Interval side) {
   Stride& stride = piece.strides[axis];
   piece.offset += stride.distance(side.begin - piece.box[axis].begin);
@@ -17,8 +17,7 @@ Piece narrowed(Piece piece, std::size_t axis, Interval side) {
   return piece;
 }
 
-/// What lies of a side in the piece: up to a block's end, whole blocks, and the rest. Any may be
-/// empty.
+/// Clips `side` to the piece, and cuts it into a head, whole blocks and a tail. Any may be empty.
 std::array<Interval, 3> cut_at_blocks(const Piece& piece, std::size_t axis, Interval side) {
   side = intersection(side, piece.box[axis]);
   const Count block = piece.strides[axis].block;
@@ -31,7 +30,7 @@ std::array<Interval, 3> cut_at_blocks(const Piece& piece, std::size_t axis, Inte
   return {{{side.begin, head_end}, {head_end, tail_begin}, {tail_begin, side.end}}};
 }
 
-/// Adds what lies of a piece inside a box, if it does so already along the axes before `axis`.
+/// Adds the parts of a piece that lie inside a box. The axes before `axis` are already clipped.
 void add_clipped(const Piece& piece, const Box& box, std::size_t axis, std::vector<Piece>& parts) {
   while (axis < box.size() && box[axis] == piece.box[axis]) {
     ++axis;
@@ -127,7 +126,8 @@ PerAxis<Level> levels_of(const Piece& piece) {
                                                 std::greater{}, &Level::stride);
     std::rotate(place, level, level + 1);
   }
-  // An axis's blocks must turn more slowly than its elements, or a range of addresses is no box.
+  // An axis's outer loop must be slower than its inner one, or a range of addresses would not be a
+  // box.
   for (auto level = levels.begin(); level != levels.end(); ++level) {
     const auto outer = std::find_if(level, levels.end(), [&](const Level& other) {
       return other.axis == level->axis && other.outer;

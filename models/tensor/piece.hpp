@@ -23,7 +23,7 @@ struct Stride {
 
   bool blocked() const { return block != 0; }
 
-  /// The distance of the element `position` places from the start of its piece.
+  /// The offset, from the start of its piece, of the element at `position` along this axis.
   Count distance(Count position) const {
     return blocked() ? position / block * block_step + position % block * step : position * step;
   }
@@ -35,7 +35,7 @@ struct Stride {
 struct Piece {
   Box box;
   Count buffer = 0;
-  Count offset = 0;  ///< Of the box's first element.
+  Count offset = 0;  ///< The offset of the box's first element.
   PerAxis<Stride> strides;
 
   /// The address of the first element of `part`, a box inside this one.
@@ -43,7 +43,7 @@ struct Piece {
   bool operator==(const Piece&) const = default;
 };
 
-/// What lies of a piece inside `box`. It is several pieces where the box cuts through blocks.
+/// The part of a piece that lies inside `box`. It is several pieces if the box cuts through blocks.
 std::vector<Piece> clip(const Piece& piece, const Box& box);
 
 /// The same, along one axis.
@@ -58,13 +58,13 @@ struct Level {
   bool outer = false;
 };
 
-/// The loops of more than one turn, slowest in memory first.
+/// A piece's loops of more than one iteration, slowest in memory first.
 PerAxis<Level> levels_of(const Piece& piece);
 
 /// The piece without gaps, from `offset` on, with its elements in the same order.
 Piece compacted(const Piece& piece, Count offset);
 
-/// The parts of a piece without gaps whose addresses lie in `addresses`.
+/// The parts of a piece whose addresses lie in `addresses`. The piece must have no gaps.
 std::vector<Piece> at_addresses(const Piece& piece, Interval addresses);
 
 }  // namespace tilesim

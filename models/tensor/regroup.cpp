@@ -11,7 +11,8 @@ const Piece& largest_piece(const Layout& layout) {
                                    [](const Piece& piece) { return volume(piece.box); });
 }
 
-/// Splits the other axes as far as they go, and then the two that cross, evenly.
+/// The number of parts along each axis. The other axes are split as far as possible, and then `a`
+/// and `b` share the remaining tiles so that the parts are nearly square.
 std::vector<Count> parts_per_axis(const Shape& shape, std::size_t a, std::size_t b, Count tiles) {
   std::vector<Count> parts(shape.size(), 1);
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

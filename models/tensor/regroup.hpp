@@ -9,8 +9,9 @@ namespace tilesim {
 /// The fastest axis in a layout's largest piece, if that has more than one element.
 std::optional<std::size_t> fastest_axis(const Layout& layout);
 
-/// Thin rows and thin columns share only a few elements each, so a copy between them would go
-/// nearly element by element. For such a pair this gives a layout of squares to pass through.
+/// An intermediate layout of square blocks, if a direct copy would be slow. Thin rows and thin
+/// columns share only a few elements each, so a copy between them would go nearly element by
+/// element.
 std::optional<Layout> stopover_between(const Layout& from, const Layout& to, TileSet tiles);
 
 }  // namespace tilesim

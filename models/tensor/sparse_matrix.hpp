@@ -19,7 +19,7 @@ struct SparseMatrix {
 
   Count rows = 0;
   Count columns = 0;
-  std::vector<Entry> entries{};  ///< By row and then column, each place once.
+  std::vector<Entry> entries{};  ///< Sorted by row and then column, with no duplicates.
 };
 
 }  // namespace tilesim

@@ -12,7 +12,7 @@ Layout transposed(Layout layout, std::span<const Count> order);
 
 Layout sliced(Layout layout, std::size_t axis, Interval side);
 
-/// The slices at some indices, which may repeat, side by side.
+/// The slices at `indices` along an axis, concatenated. Indices may repeat.
 Layout picked(const Layout& layout, std::size_t axis, std::span<const Count> indices);
 
 /// The result has the buffers of each layout in turn.
@@ -21,7 +21,7 @@ Layout concatenated(std::span<const Layout* const> layouts, std::size_t axis);
 /// Repeats elements to fill `shape`, by NumPy's rules.
 Layout broadcast(const Layout& layout, const Shape& shape);
 
-/// Keeps the row-major order of the elements. Cuts the pieces that no strides could describe.
+/// Reshapes in row-major order, cutting any piece that strides cannot describe in the new shape.
 Layout reshaped(Layout layout, const Shape& shape);
 
 }  // namespace tilesim

@@ -92,7 +92,8 @@ std::string as_options(const Assignments& assignments) {
   return fmt::to_string(fmt::join(options, " "));
 }
 
-/// Settings that were tried and fit, or else the cause and how near a trial came.
+/// Advises on an overflow: settings that were tried and fit, or else the cause and the nearest
+/// miss.
 void advise(const Job& job, const Result& result, const Arguments& arguments, Console console) {
   const std::optional<FitTrial> trial = find_fitting_settings(
       job, result, [&](const Assignments& changes) { return load(arguments, changes); });

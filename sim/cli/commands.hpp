@@ -21,7 +21,7 @@ enum class ExitCode : std::uint8_t {
 struct Console {
   std::ostream& out;
   std::ostream& errors;
-  bool is_terminal = false;  ///< Of `errors`.
+  bool is_terminal = false;  ///< Whether `errors` is a terminal.
 };
 
 struct Arguments {

@@ -5,7 +5,7 @@
 
 namespace tilesim {
 
-/// What ends a command's help. The empty name is the program itself.
+/// The examples at the end of a command's help. An empty name means the program's own help.
 std::string examples_of(std::string_view command);
 
 }  // namespace tilesim

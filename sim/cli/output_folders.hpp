@@ -7,8 +7,9 @@
 
 namespace tilesim {
 
-/// The folders of `--out` and `--dump`. While it lives, it notes the files that the program reads,
-/// since an array that was dumped earlier may now be an input, and must then stay.
+/// Manages the folders of `--out` and `--dump`, so that no stale output is left in them. It records
+/// the files that the program reads, since an array dumped earlier may now be an input, and must
+/// then be kept.
 class OutputFolders {
  public:
   explicit OutputFolders(const Arguments& arguments);
@@ -16,7 +17,7 @@ class OutputFolders {
   OutputFolders(const OutputFolders&) = delete;
   OutputFolders& operator=(const OutputFolders&) = delete;
 
-  /// Makes them, and refuses what could not be written.
+  /// Creates the folders, and throws an InputError for output that could not be written.
   void prepare(const Job& job) const;
 
   /// Writes the result's files, and removes tilesim's earlier files that those do not replace.

@@ -13,13 +13,13 @@ struct Progress {
   bool was_interrupted = false;
 };
 
-/// Runs the points that the folder lacks.
+/// Runs the points that have no result in the folder yet.
 Progress complete(const Study& study, StudyFolder& folder, const Arguments& arguments,
                   Console console);
 
 void write_results(const Results& results, const StudyFolder& folder);
 
-/// Says what went wrong, if anything did.
+/// Reports any failures, and returns the exit code.
 ExitCode conclude(const Study& study, const Results& results, const Arguments& arguments,
                   Progress progress, Console console);
 

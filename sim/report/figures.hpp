@@ -10,7 +10,7 @@ namespace tilesim {
 
 inline constexpr double percent = 100;
 
-/// 0 where the whole is.
+/// part / whole, or 0 if the whole is 0.
 inline double ratio(Count part, Count whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
@@ -30,7 +30,7 @@ std::string figure_text(double value);
 /// A share as "+4.1%".
 std::string change_text(double share);
 
-/// In UTF-8.
+/// Whether a byte starts a UTF-8 character.
 bool starts_character(char byte);
 
 /// A user's text with its control characters replaced, and cut to `width` characters.

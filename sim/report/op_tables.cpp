@@ -35,7 +35,7 @@ std::string cause_text(const Gap& gap) {
   return gap.total() == Cycles(0) ? "-" : cause_text(gap, index(gap.largest_cause()));
 }
 
-/// Some ops together.
+/// The summed figures of several ops.
 struct OpTotals {
   Breakdown simulated;
   Breakdown estimated;
@@ -83,7 +83,7 @@ struct OpRow {
   }
 };
 
-/// In the order in which they first run. Views take no time, and are left out.
+/// A row per family, in the order in which they first run. Views take no time, and are left out.
 std::vector<OpRow> rows_by_family(const Result& result) {
   std::vector<OpRow> rows;
   std::map<std::string_view, std::size_t> row_of;

@@ -7,13 +7,13 @@ namespace tilesim {
 
 inline constexpr std::size_t op_name_width = 24;
 
-/// A row per op, with its repeats. Of many, the longest.
+/// A table with a row per op, its repeats merged. If there are many, only the longest get rows.
 std::string ops_table(const Result& result);
 
 /// A row per kind of transfer, after an empty line. Nothing if there are none.
 std::string transfers_table(const Result& result);
 
-/// The few causes that open a gap most.
+/// The largest few causes of a gap, as text.
 std::string causes_text(const Gap& gap);
 
 }  // namespace tilesim

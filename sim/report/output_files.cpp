@@ -34,8 +34,8 @@ bool write_all(int file, std::string_view content) {
   return true;
 }
 
-/// The file gets its name only when it is whole, so that not even a kill leaves part of it. NFS has
-/// no nameless files, and there it is named from the start.
+/// Writes an unnamed file and names it once it is complete, so that even a kill leaves no partial
+/// file. NFS has no unnamed files, so there it is named from the start.
 std::error_code write_draft(const std::filesystem::path& draft, std::string_view content) {
   const std::filesystem::path folder = draft.parent_path() / ".";
   unlink(draft.c_str());

@@ -10,7 +10,7 @@ namespace tilesim {
 /// Makes a folder and those above it. Throws an InputError if it cannot be written in.
 void prepare_folder(const std::filesystem::path& folder);
 
-/// Writes beside the target and then renames, so that the file is whole or as it was.
+/// Writes a file atomically, by writing beside it and renaming.
 void write_whole(const std::filesystem::path& path, std::string_view content);
 
 /// A new folder, which is removed with all that it holds.

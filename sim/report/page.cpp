@@ -38,7 +38,7 @@ std::string page_of(const Json& data, const Words& scripts) {
   for (const std::string_view name : names) {
     code += fmt::format("<script>{}</script>\n", web_file(name));
   }
-  // Without a '<', nothing in the data can end their element.
+  // Escaping '<' stops the data from closing their script element.
   return fmt::format(skeleton, web_file("page.css"),
                      boost::algorithm::replace_all_copy(json_line(data), "<", "\\u003c"), code);
 }

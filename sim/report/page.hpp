@@ -4,8 +4,8 @@
 
 namespace tilesim {
 
-/// One HTML file that needs no other. It holds the data, and the scripts of `sim/report/web` that
-/// draw them, which put a user's text only into text nodes.
+/// A self-contained HTML page, with the data and the scripts of `sim/report/web` that draw them.
+/// The scripts put a user's text only into text nodes, so it is never run as markup.
 std::string page_of(const Json& data, const Words& scripts);
 
 }  // namespace tilesim

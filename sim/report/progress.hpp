@@ -8,11 +8,11 @@
 
 namespace tilesim {
 
-/// "██████░░░░  12 of 20 points, 1:05 left". The rest are taken to go at the pace so far.
+/// A line such as "██████░░░░  12 of 20 points, 1:05 left". The time left assumes the pace so far.
 std::string progress_text(Count done, Count total, std::chrono::duration<double> elapsed,
                           std::string_view noun = "point");
 
-/// That line, drawn in place on a terminal and rubbed out at the end.
+/// A progress line that is redrawn in place on a terminal, and erased at the end.
 class ProgressBar {
  public:
   /// Without a terminal it draws nothing.

@@ -10,7 +10,7 @@ namespace tilesim {
 
 inline constexpr int report_version = 1;
 
-/// In the order of `Activity`.
+/// The report's names for the causes of a gap, in the order of `Activity`.
 inline constexpr auto gap_cause_names = std::to_array<std::string_view>(
     {"kernel_pricing", "rearranging", "exchange", "sync", "propagation", "imbalance"});
 
@@ -29,22 +29,23 @@ std::string html_report(const Result& result, std::string_view title);
 std::string perfetto_trace(const Result& result);
 std::string vcd_dump(const Result& result);
 
-/// For a trace whose chosen tiles were cut: where.
+/// A note on where the trace of the chosen tiles was cut short.
 std::string vcd_cut_text(const Trace& trace);
 
-/// The largest few, with their sizes.
+/// The largest few users of a tile's memory, with their sizes.
 std::string tenants_text(std::span<const Tenant> tenants);
 
-/// With its chip, if a replica has several.
+/// Names the fullest tile, and its chip if a replica has several.
 std::string fullest_tile_text(const MemoryResult& memory, const Machine& machine);
 
-/// For a run or a plan that does not fit: the need, the limit and the largest tenants.
+/// The error for a run or a plan that does not fit: the need, the limit and the largest users of
+/// memory.
 std::string overflow_message(const Result& result);
 
-/// For the same: what fills the memory, and the kind of change that would relieve it.
+/// The cause of an overflow: what fills the memory, and the kind of change that would help.
 std::string overflow_cause(const Result& result);
 
-/// For a result whose check failed: the first output that is wrong.
+/// The error for a failed check, which names the first wrong output.
 std::string check_message(std::span<const OutputCheck> checks);
 
 }  // namespace tilesim

@@ -12,7 +12,8 @@
 namespace tilesim {
 namespace {
 
-/// By state, then by item: its whole percentage of the item's cycles. An unused state has none.
+/// By state and then by item: the state's whole percentage of the item's cycles. Unused states are
+/// left out.
 Json shares_json(std::span<const StateCycles> items) {
   Json by_state = Json::object();
   for (std::size_t state = 0; state < tile_state_names.size(); ++state) {
@@ -28,7 +29,7 @@ Json shares_json(std::span<const StateCycles> items) {
   return by_state;
 }
 
-/// A track's longest, if they are too many to draw.
+/// A track's op runs. If there are more than `most`, only the longest are kept.
 Json op_runs_json(std::vector<OpRun> runs, std::size_t most) {
   const auto length = [](const OpRun& run) { return run.time.end - run.time.begin; };
   std::ranges::stable_sort(runs, std::greater{}, length);
@@ -75,7 +76,7 @@ Json timeline_json(const Result& result) {
   return json;
 }
 
-/// Of too many moments, the fullest of each stretch.
+/// Live memory over the program. If there are too many moments, each interval keeps its fullest.
 Json live_json(const Result& result) {
   constexpr Count most_points = 2'000;
   const Details& details = *result.details;

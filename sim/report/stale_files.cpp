@@ -13,7 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// An array file has no room for a mark of its maker, so this hidden file lists them.
+/// A hidden file that lists the arrays which tilesim wrote, since a .npy file cannot name its
+/// maker.
 constexpr const char* array_record_name = ".tilesim.json";
 
 /// A file that tilesim writes, and text near its start by which it is known.
@@ -62,7 +63,8 @@ Json fingerprint_of(const fs::path& path) {
   return {{"bytes", fs::file_size(path)}, {"crc32", checksum.checksum()}};
 }
 
-/// It goes by the folder's own entries, so that no record can name a file elsewhere.
+/// Walks the folder's entries and not the record's, so that a record cannot delete a file
+/// elsewhere.
 void remove_recorded_arrays(const fs::path& folder, const FileNames& spared) {
   const Json record = Json::parse(std::ifstream(folder / array_record_name), nullptr, false);
   if (!record.is_object()) {

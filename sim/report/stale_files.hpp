@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-/// A folder may hold what an earlier command wrote, which would pass for this command's output.
+/// Removal of an earlier command's output files, which could be mistaken for this command's.
 namespace tilesim {
 
 using FileNames = std::set<std::string>;

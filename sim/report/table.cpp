@@ -8,7 +8,7 @@
 namespace tilesim {
 namespace {
 
-/// In terminal cells: fmt pads to that measure, so the padding that it adds gives it away.
+/// A text's width in terminal cells. fmt pads by that width, so it is deduced from the padding.
 std::size_t display_width(const std::string& cell) {
   const std::size_t padded = fmt::formatted_size("{:{}}", cell, 2 * cell.size());
   return 3 * cell.size() - padded;

@@ -18,10 +18,10 @@ struct Track {
   std::vector<OpRun> ops{};
 };
 
-/// They point into the result, which has details.
+/// The tracks of a result, which must have details and must outlive them.
 std::vector<Track> tracks_of(const Result& result);
 
-/// In words, what the trace's statements and movements leave out, beside the skip.
+/// Notes on what the trace's statements and movements leave out, apart from skipped turns.
 std::vector<std::string> omissions_of(const Result& result);
 
 }  // namespace tilesim

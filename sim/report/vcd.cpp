@@ -12,7 +12,7 @@ struct StateChange {
   std::optional<TileState> state;  ///< None while it is unknown.
 };
 
-/// In the order of time, with one for each tile and time at most.
+/// The state changes in time order, with at most one per tile and time.
 std::vector<StateChange> changes_of(const Trace& trace) {
   const Cycles end = trace.tiles_cut_at.value_or(trace.end);
   std::map<std::pair<Cycles, Count>, std::optional<TileState>> states;

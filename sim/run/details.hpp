@@ -6,22 +6,22 @@
 
 namespace tilesim {
 
-/// What a picture says of a statement.
+/// How charts and traces label a statement.
 struct StatementLabel {
-  std::string op;  ///< With its slice. Empty for the sync that begins a step.
+  std::string op;  ///< The op's name and slice. Empty for the sync that begins a step.
   std::string phase;
   TileState state{};
   TileSet tiles;
 };
 
-/// One moment of the program of the chip that has the fullest tile.
+/// The live memory at one moment, on the chip that has the fullest tile.
 struct LiveMoment {
   std::optional<StatementId> statement;
   Bytes on_fullest_tile;
   Bytes on_chip;
 };
 
-/// What only the pictures need.
+/// The data that only charts and traces need.
 struct Details {
   Trace trace;
   std::vector<std::vector<StatementLabel>> labels{};  ///< By chip of a replica, then by statement.

@@ -16,8 +16,8 @@ struct Proposal {
   Count factor = 1;  ///< The batch serialisation factor that the job would have.
 };
 
-// Work is a rough measure of time and memory, in steps on one tile. It is no clock, so that the
-// advice is the same on every computer.
+// The search's budget is counted in work: roughly, statements times tiles. It is not measured by a
+// clock, so that the advice is the same on every computer.
 
 Count planning_work(const Job& job) {
   constexpr Count steps_per_plan = 6;
@@ -25,7 +25,7 @@ Count planning_work(const Job& job) {
          std::ssize(job.workload.schedule.graph.distinct_operations());
 }
 
-/// Of lowering these plans and allocating their variables.
+/// The work of lowering these plans and allocating their variables.
 Count lowering_work(const Result& planned) {
   Count steps = std::ssize(planned.schedule);
   for (const PlannedOp& op : planned.ops) {
@@ -73,7 +73,7 @@ class Proposer {
   }
 
  private:
-  /// What neither smaller plans nor more slices take away.
+  /// The memory that neither smaller plans nor more slices can save.
   Bytes fixed_bytes() const {
     return m_tile[Category::AlwaysLive] + m_tile[Category::Stacks] + program_bytes(m_tile);
   }
@@ -98,7 +98,8 @@ class Proposer {
                  std::ssize(m_result.simulation->memory.per_tile));
   }
 
-  /// Each slice has its own code, and its share of the data.
+  /// The predicted need with `factor` slices. Each slice has its own code, and its share of the
+  /// data.
   Bytes need_with_factor(Count factor) const {
     const Bytes code = program_bytes(m_tile);
     const Bytes sliced = std::max(m_tile.total() - fixed_bytes() - unsliced_bytes(), Bytes(0));
@@ -112,7 +113,7 @@ class Proposer {
             factor};
   }
 
-  /// The power of two below the job's own factor that promises the least need.
+  /// Proposes the power of two below the job's own factor that has the least predicted need.
   std::optional<Proposal> fewer_slices() const {
     Count best = m_factor;
     for (Count factor = 1; factor < m_factor; factor *= 2) {
@@ -132,7 +133,7 @@ class Proposer {
     return smallest.value_or(1);
   }
 
-  /// The first doubling that promises to fit, times `boldness`.
+  /// Proposes the first doubling of the factor that is predicted to fit, times `boldness`.
   std::optional<Proposal> more_slices(Count boldness) const {
     const Count largest = largest_factor();
     for (Count factor = m_factor; factor < largest;) {
@@ -161,15 +162,15 @@ class Proposer {
     return ops;
   }
 
-  /// One lower `memory_proportion`, for every op whose plan is past it. Mending only the op on the
-  /// fullest tile would leave the next largest to overflow.
+  /// Proposes one lower `memory_proportion` for every op whose plan exceeds it. Shrinking only the
+  /// op on the fullest tile would leave the next largest to overflow.
   std::optional<Proposal> smaller_plans(Count boldness) const {
     const Bytes excess = m_tile.total() - m_capacity;
     const Bytes room = std::min(largest_plan_of(m_result) - excess, m_capacity);
     if (room <= Bytes(0) || fixed_bytes() >= m_capacity) {
       return std::nullopt;
     }
-    // A smaller plan has more code and copies, and other tiles are nearly as full: so a margin.
+    // Leave a margin: a smaller plan has more code and copies, and other tiles are nearly as full.
     constexpr Count percent_of_room = 60;
     const Count hundredths =
         std::max<Count>(scaled(room.count(), percent_of_room, m_capacity.count()) / boldness, 1);
@@ -196,8 +197,8 @@ class Proposer {
   Count m_factor;
 };
 
-/// Tries proposals within a budget of work. That is twice the run's own compiling, so that an
-/// overflow costs under three runs. A small job may take more, which is over in a moment.
+/// Tries proposals within a budget of twice the work of the run's own compilation, so that an
+/// overflow costs less than three runs. A small job may take more, since it is quick anyway.
 class Trials {
  public:
   Trials(const Job& job, const Result& result, std::function<Job(const Assignments&)> job_with)
@@ -211,8 +212,8 @@ class Trials {
     m_budget = std::max(scaled(m_planning + m_lowering, percent_of_own_work, 100), least_budget);
   }
 
-  /// None if it would cost too much, if the changed job is refused, or if its plans show that it
-  /// cannot help.
+  /// Tries a proposal. Returns nothing if it would cost too much, if the changed job is refused, or
+  /// if its plans show that it cannot help.
   std::optional<FitTrial> attempt(const Proposal& proposal) {
     constexpr Count most_attempts = 3;
     const Count least_lowering = scaled(m_lowering, proposal.factor, m_factor);
@@ -250,7 +251,7 @@ class Trials {
   }
 
   std::function<Job(const Assignments&)> m_job_with;
-  Count m_factor;  ///< The run's own, as are the next three.
+  Count m_factor;  ///< The original run's value, as are the next three.
   Count m_planning;
   Count m_lowering;
   Bytes m_largest_plan;

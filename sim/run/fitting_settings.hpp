@@ -9,12 +9,12 @@ namespace tilesim {
 /// Changes to a job, each written as for `--set`: KEY=VALUE.
 using Assignments = std::vector<std::string>;
 
-/// Changes with which a job was compiled and allocated again.
+/// The result of compiling and allocating a job again with changed settings.
 struct FitTrial {
   Assignments assignments;
   std::string description;  ///< "smaller plans", or "4 batch slices".
   bool fits = false;
-  Bytes need;  ///< Of the fullest tile.
+  Bytes need;  ///< The memory that the fullest tile needs.
 };
 
 /// Looks for settings with which a run that overflows would fit. It tries what the cause of the

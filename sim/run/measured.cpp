@@ -3,7 +3,7 @@
 namespace tilesim {
 namespace {
 
-/// Of a compute set's cycles, those that it would take if its tiles were equally busy.
+/// The cycles that a compute set would take if its tiles were equally busy.
 Cycles if_balanced(Cycles cycles, const DecodedAction& compute) {
   const std::vector<Cycles> own = compute.times.all();
   const Cycles sum = std::accumulate(own.begin(), own.end(), Cycles(0));
@@ -30,7 +30,7 @@ std::map<OwnerId, Breakdown> cycles_by_owner(const Program& program, const Decod
   return by_owner;
 }
 
-/// A transfer of several movements goes by its largest.
+/// The resource that an action keeps busy. A transfer is classed by its largest movement.
 Resource resource_of(const Action& action) {
   const auto* transfer = std::get_if<Transfer>(&action.content);
   if (transfer == nullptr) {
@@ -73,8 +73,8 @@ std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Decoder
   return simulated;
 }
 
-/// Statements on disjoint tile sets each count in full, so by as much as a chip's statements add up
-/// to more than its run, they overlapped.
+/// Statements on disjoint tile sets each count in full. So the overlap is the amount by which a
+/// chip's statements add up to more than its run.
 Balance balance_of(const Compiled& compiled, const Profile& profile, TileSet io_tiles) {
   Balance balance;
   auto measured = profile.statements.begin();

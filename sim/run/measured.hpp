@@ -6,7 +6,8 @@
 /// What the hardware and the allocator measured, in the report's terms. `allocations` are by chip.
 namespace tilesim {
 
-/// By op of the schedule. One that works on several chips counts for as long as on its slowest.
+/// The simulated cost of each op of the schedule. An op on several chips takes its slowest chip's
+/// time.
 std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Decoder& decoder,
                                          const Profile& profile,
                                          std::span<const Allocation> allocations);

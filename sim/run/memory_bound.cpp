@@ -26,7 +26,7 @@ class CertainLifetimes {
         m_last_moment(start_of(std::ssize(m_schedule.order))),
         m_lives(m_graph.values.size()) {}
 
-  /// By value. One that lies in another's memory has no lifetime.
+  /// The lifetimes, by value. A value stored in another's memory has none.
   std::vector<Lifetime> find() && {
     for (const Output& output : m_graph.outputs) {
       if (!m_is_isolated) {
@@ -57,7 +57,7 @@ class CertainLifetimes {
     last = std::max(last, moment);
   }
 
-  /// All its readers have been added.
+  /// Adds an op. All the readers of its results must have been added already.
   void add_op(const Op& op, Count unit) {
     if (op.is_view) {
       add_view(op);
@@ -78,7 +78,7 @@ class CertainLifetimes {
     }
   }
 
-  /// A view that shows all of its inputs needs them for as long as it is needed itself.
+  /// A view that covers all of its inputs keeps them live for as long as it is live itself.
   void add_view(const Op& view) {
     Count elements = 0;
     for (const ValueId input : view.inputs) {

@@ -17,7 +17,8 @@ struct MemoryBound {
   bool is_mapped = false;         ///< The user's mappings put the tensors on one tile.
 };
 
-/// Works from the schedule and the tensors' sizes, without planning or lowering any op.
+/// Computes the bound from the schedule and the tensors' sizes, without planning or lowering any
+/// op.
 MemoryBound memory_bound(const Workload& workload, const Machine& machine);
 
 }  // namespace tilesim

@@ -11,7 +11,8 @@ void add_part(Breakdown& whole, const Breakdown& part, const Op& op) {
   whole.add(part, 1, op.part.empty() ? "" : op.part + ".");
 }
 
-/// Returns, by op of the workload's graph, its entry. The parts of an op share one.
+/// Fills `ops`, and returns the index in it of each op of the graph. The parts of an op share one
+/// entry.
 std::vector<Count> list_ops(const Workload& workload, std::vector<PlannedOp>& ops) {
   std::vector<Count> entries;
   for (std::size_t i = 0; i < workload.graph.ops.size(); ++i) {
@@ -26,7 +27,7 @@ std::vector<Count> list_ops(const Workload& workload, std::vector<PlannedOp>& op
   return entries;
 }
 
-/// The first slice of the first part speaks for the op's plan.
+/// Adds a task's figures to its op. The plan reported is that of the first slice of the first part.
 void add_task(PlannedOp& whole, const PlannedTask& task, const Op& op, const Graph& graph) {
   whole.bytes += task.bytes;
   whole.estimate.temp_bytes = std::max(whole.estimate.temp_bytes, task.estimate.temp_bytes);

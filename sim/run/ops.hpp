@@ -5,12 +5,11 @@
 
 namespace tilesim {
 
-/// The schedule's ops are slices, parts and helpers of the workload's, or else transfers. This
-/// joins them, so that each op and each transfer is reported once. `tasks` are by op of the
-/// schedule.
+/// A result in which each of the workload's ops and transfers appears once. The schedule splits ops
+/// into slices, parts and helpers, whose plans this joins again. `tasks` are by op of the schedule.
 Result joined_plans(const Job& job, std::span<const PlannedTask> tasks);
 
-/// The same for what was simulated, into the result's simulation.
+/// Joins the simulated figures in the same way, into the result's simulation.
 void join_simulated(Result& result, const Schedule& schedule, std::span<const SimulatedOp> tasks);
 
 }  // namespace tilesim

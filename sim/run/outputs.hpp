@@ -6,11 +6,12 @@
 /// `computed` is by output, as `simulate_with_values` gives it.
 namespace tilesim {
 
-/// Each output against the plain reference, in the step and replica where it does worst.
+/// Compares each output with the reference, and reports its worst step and replica.
 std::vector<OutputCheck> check_outputs(const Workload& workload, const SourceValues& sources,
                                        std::span<const std::vector<Array>> computed);
 
-/// As the user sees them: unpacked, and for the host of shape [steps, replicas, ...].
+/// The outputs as `--dump` writes them: unpacked, and of shape [steps, replicas, ...] if they go to
+/// the host.
 std::vector<NamedArray> outputs_to_dump(const Workload& workload,
                                         std::vector<std::vector<Array>> computed);
 

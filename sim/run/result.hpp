@@ -23,7 +23,8 @@ struct PlannedOp {
   Count flops = 0;
   Bytes bytes{};
   Count compute_sets = 0;
-  bool leads_group = true;  ///< The others of a merged set share its compute sets.
+  /// False for the later ops of a merged set, which share the first's compute sets.
+  bool leads_group = true;
   Estimate estimate{};
   PlanFacts facts{};
   bool has_pinned_partition = false;
@@ -37,12 +38,12 @@ struct SimulatedOp {
   Bytes temp_bytes;
 };
 
-/// Of one replica. Its tiles are numbered through its chips.
+/// The memory use of one replica. Its tiles are numbered across its chips.
 struct MemoryResult {
   bool fits = true;
   TileId fullest_tile{};
   TileUsage fullest;
-  std::vector<Tenant> tenants;  ///< Of the fullest tile.
+  std::vector<Tenant> tenants;  ///< What the fullest tile holds.
   std::vector<Bytes> per_tile;
   Count tiles_over = 0;
 };
@@ -52,11 +53,12 @@ enum class Resource : std::uint8_t { Chip, Host, Remote, Link };
 inline constexpr auto resource_names =
     std::to_array<std::string_view>({"chip", "host", "remote", "link"});
 
-/// Read from the simulated steps of replica 0.
+/// How replica 0's time divides among the resources, from its simulated statements.
 struct Balance {
-  std::array<Cycles, resource_names.size()> busy{};  ///< On the chip that has most of each.
-  Cycles io;         ///< In transfers with the host and remote memory, on all the chips.
-  Cycles hidden_io;  ///< Of that, while the same chip did other work.
+  /// By resource, on the chip where it is busiest.
+  std::array<Cycles, resource_names.size()> busy{};
+  Cycles io;         ///< Time in transfers with the host and remote memory, summed over the chips.
+  Cycles hidden_io;  ///< The part of `io` that overlapped other work on the same chip.
 
   Resource bound() const { return id_at<Resource>(std::ranges::max_element(busy) - busy.begin()); }
 };
@@ -74,7 +76,7 @@ struct OutputCheck {
   double error = 0;
   double tolerance = 0;
   bool is_blank = false;    ///< The reference is all zeros or infinities.
-  bool is_all_nan = false;  ///< Such an output shows nothing, so its error counts as infinite.
+  bool is_all_nan = false;  ///< An all-NaN output proves nothing, so its error counts as infinite.
 
   bool passed() const { return error <= tolerance; }
   /// Whether a wrong program might have passed too.
@@ -87,14 +89,14 @@ struct NamedArray {
 };
 
 struct ScheduledOp {
-  std::string name;  ///< With its part's, if it is one.
+  std::string name;  ///< The op's name, with that of its part if it was split.
   TaskKind kind{};
   std::optional<Count> slice;
-  std::optional<Count> op{};        ///< Among the result's ops, if it is charged to one.
-  std::optional<Count> transfer{};  ///< Or among its transfers.
+  std::optional<Count> op{};        ///< Its index in the result's ops, if it is charged to one.
+  std::optional<Count> transfer{};  ///< Or its index in the result's transfers.
 };
 
-/// All that a report says.
+/// The result of planning or running a job, from which every report is written.
 struct Result {
   Machine machine;
   RunSettings run;
@@ -108,23 +110,23 @@ struct Result {
   std::vector<NamedArray> outputs{};                 ///< If values were asked for.
   std::optional<Details> details{};                  ///< If pictures were asked for.
 
-  Cycles estimated_cycles() const;  ///< Of the ops.
+  Cycles estimated_cycles() const;  ///< Summed over the ops, without transfers.
   Cycles estimated_transfer_cycles() const;
-  Count flops() const;        ///< Of all the replicas.
-  bool check_passed() const;  ///< Also if nothing was checked.
+  Count flops() const;        ///< Summed over all the replicas.
+  bool check_passed() const;  ///< True also if nothing was checked.
   double largest_error() const;
-  /// Whether it is known not to fit. A plan that is not may still overflow when it runs.
+  /// Whether the job is known not to fit. A plan that passes may still overflow when it runs.
   bool overflows() const;
 };
 
-/// Simulated less estimated cycles, by what they were spent on.
+/// Simulated minus estimated cycles, by activity.
 struct Gap {
   std::array<Cycles, activity_count> by_activity{};
 
   Gap(const Breakdown& simulated, const Breakdown& estimated);
   Cycles total() const;
 
-  /// The activity that does most to open the gap, in its direction.
+  /// The activity that contributes most to the gap, with the same sign as the total.
   Activity largest_cause() const;
 };
 

@@ -74,7 +74,7 @@ Profile run_with_values(const Job& job, const Compiled& compiled, const RunOptio
   return std::move(computed.profile);
 }
 
-/// It follows a replica, and at least the chips that contend for the first gateway.
+/// A recorder that traces one replica, and at least the chips that share the first gateway.
 Recorder recorder_for(const Job& job, const RunOptions& options) {
   constexpr Count most_chips = 64;
   const Count each = job.workload.schedule.chips;
@@ -121,7 +121,8 @@ Result run_job(const Job& job, const RunOptions& options) {
     allocations = allocate_chips(compiled, job);
     simulation.memory = memory_of(compiled, allocations, job.machine);
   });
-  // Only values need the run to fit. Times are found meanwhile.
+  // Only a run with values must know first that it fits. Otherwise allocation runs beside the
+  // simulation.
   if (wants_values) {
     allocating.wait();
   }

@@ -10,7 +10,7 @@ struct RunOptions {
   bool values = false;  ///< Compute the outputs.
   bool check = false;  ///< Also compare them with the reference, and verify the program's dataflow.
   bool details = false;               ///< Record what happens when.
-  std::vector<Count> chosen_tiles{};  ///< With details: those whose every state is recorded.
+  std::vector<Count> chosen_tiles{};  ///< With details: the tiles whose every state is recorded.
   OnProgress on_progress{};           ///< When all are done, the simulation begins.
 };
 
@@ -23,7 +23,8 @@ Result plan_job(const Job& job);
 /// Compiles and allocates, without a simulation.
 MemoryResult memory_of(const Job& job);
 
-/// A job that does not fit is still timed, but its values are not computed.
+/// Compiles and simulates a job. One that does not fit is still timed, but its values are not
+/// computed.
 Result run_job(const Job& job, const RunOptions& options = {});
 
 }  // namespace tilesim

@@ -6,7 +6,8 @@
 namespace tilesim {
 namespace {
 
-/// Lends the sources' values step by step and replica by replica, and keeps the outputs so.
+/// The upstream of a run with values. It supplies the inputs and collects the outputs, by step and
+/// then by replica.
 class Feeder final : public Upstream {
  public:
   Feeder(const Compiled& compiled, const SourceValues& sources, Count replicas,
@@ -41,7 +42,8 @@ class Feeder final : public Upstream {
   const SourceValues& m_sources;
   Count m_replicas;
   std::vector<std::vector<Array>>& m_outputs;
-  std::vector<Count> m_lent;                 ///< By stream. For an output, those that are back.
+  /// By stream: the input buffers lent, or the output buffers returned.
+  std::vector<Count> m_lent;
   std::vector<std::deque<Array>> m_on_loan;  ///< By stream.
 };
 
@@ -96,8 +98,8 @@ void read_back(System& system, const Compiled& compiled, std::vector<std::vector
   }
 }
 
-/// Integers that run as floats, and 64-bit ones, are exact only up to a limit. The reference
-/// refuses values past it by the name of their op, so it runs first where there are such.
+/// Integers that run as floats, and 64-bit integers, are exact only up to a limit. If there are
+/// any, the reference runs first, because its error for a value past the limit names the op.
 void require_exact_integers(const Workload& workload, const SourceValues& sources) {
   const auto is_long_result = [](const Value& value) {
     return value.producer && is_64_bit(value.type.element);

@@ -10,8 +10,8 @@ namespace tilesim {
 
 struct ComputedValues {
   Profile profile;
-  /// By output. One that goes to the host has an array for each step and replica, in turn. Any
-  /// other has one: replica 0's last.
+  /// The arrays of each output. An output to the host has one for each step and replica, in turn.
+  /// Any other output has only replica 0's last value.
   std::vector<std::vector<Array>> outputs;
 };
 

@@ -34,7 +34,8 @@ bool is_table(const Field& axis) {
          (!is_study_key(axis.key()) || axis.find("file"));
 }
 
-/// An axis that is named `machine` or `run` may still be one of points.
+/// Whether an axis lists points and not values. Its name cannot tell, even if it is `machine` or
+/// `run`.
 bool holds_points(const Field& axis) {
   const auto is_point = [](const Setting& item) {
     return std::ranges::any_of(item.children, [](const Setting& entry) {

@@ -8,19 +8,20 @@ namespace tilesim {
 struct SweepAxis {
   std::string name;
   std::vector<Choice> choices;
-  std::vector<std::string> notes{};  ///< What its table has that was left out.
+  std::vector<std::string> notes{};  ///< Notes on the parts of its CSV table that were ignored.
 
-  /// All that its choices set, as they first appear.
+  /// The keys that its choices set, in order of first appearance.
   std::vector<std::string> keys() const;
 };
 
-/// Whether a key starts as those that a study can set do.
+/// Whether a key has a prefix that a study may set.
 bool is_study_key(std::string_view key);
 
-/// Refuses any other key.
+/// Throws an InputError unless `is_study_key` holds.
 void check_study_key(const std::string& key, const Origin& origin);
 
-/// One entry of a study's `sweep`: a key and its values, or a name and its points or their table.
+/// Reads one entry of a study's `sweep`: a key with its values, or a name with a list or table of
+/// points.
 SweepAxis read_sweep_axis(const Field& field);
 
 }  // namespace tilesim

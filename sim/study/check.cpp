@@ -56,7 +56,8 @@ class StudyChecker {
     std::string remedy{};  ///< Empty until a point has loaded.
   };
 
-  /// Tries it with every combination of the other axes, or with a sample of very many.
+  /// Requires a choice to load with some combination of the other axes. If there are very many, it
+  /// tries a sample.
   void require_sound(std::size_t axis, Count choice) {
     constexpr Count most_trials = 64;
     const Count length = std::ssize(m_study.axes[axis].choices);

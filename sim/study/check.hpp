@@ -4,9 +4,10 @@
 
 namespace tilesim {
 
-/// Loads points, without running them, until each value of each axis has been in a sound one.
-/// Throws an InputError for a value that is in none, and for a column or a measurement that names
-/// nothing. A fault that only some combinations have is left to their rows.
+/// Finds a study's mistakes before anything runs. It loads points until every value of every axis
+/// has appeared in a valid one. It throws an InputError for a value that never does, and for a
+/// column or measurement with an unknown name. A fault that only some combinations have is reported
+/// in their rows.
 void check_study(const Study& study);
 
 }  // namespace tilesim

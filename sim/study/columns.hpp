@@ -7,12 +7,13 @@ namespace tilesim {
 
 using ParamValues = std::map<std::string, double>;
 
-/// What a name in a column stands for at one point: a param, with or without `params.`; else a path
-/// of the report; else a swept key.
+/// The value of a name in a column's formula, at one point. It is looked up as a param (with or
+/// without `params.`), then as a path in the report, then as a swept key.
 std::optional<double> value_named(const std::string& name, const Point& point,
                                   const ParamValues& params, const Json& report);
 
-/// Each may use those before it. One that lacks a value, or is not finite, has none.
+/// Evaluates the study's columns, each of which may use earlier ones. A column is empty if an
+/// operand is missing or its result is not finite.
 std::vector<std::optional<double>> computed_columns(const Study& study, const Point& point,
                                                     ParamValues params, const Json& report);
 

@@ -55,7 +55,7 @@ Json read_report(const std::filesystem::path& path) {
   return report;
 }
 
-/// Runs a reader of a report, and blames what it finds amiss on the file.
+/// Runs a reader of a report, and attributes its errors to the file.
 auto reading(const std::filesystem::path& path, const auto& read) {
   try {
     return read();
@@ -121,7 +121,8 @@ Side side_of(const Json& report, bool is_simulated) {
   return side;
 }
 
-/// Calls `visit` with each name and what each side has under it, or null: first A's names.
+/// Calls `visit` with each name and each side's item of that name, or null. The names of `a` come
+/// first.
 template <class Item>
 void pair_up(const std::vector<std::pair<std::string, Item>>& a,
              const std::vector<std::pair<std::string, Item>>& b, const auto& visit) {

@@ -65,7 +65,7 @@ void add_pair(Json& sums, const std::string& name, const Json& pair) {
   sum["name"] = is_first ? pair["name"] : Json(name);
 }
 
-/// The repeats of a call, as one.
+/// Merges the ops of each family: the repeats of one op in a repeated call.
 std::vector<Json> by_family(const std::vector<Json>& ops) {
   std::map<std::string, std::vector<const Json*>> members;
   for (const Json& op : ops) {
@@ -87,7 +87,7 @@ std::vector<Json> by_family(const std::vector<Json>& ops) {
   return families;
 }
 
-/// Those that changed, and most first.
+/// The pairs that changed, largest change first.
 std::vector<Json> by_change(std::vector<Json> pairs) {
   std::erase_if(pairs, [](const Json& pair) {
     return change_of(pair) == 0 && pair.value("phases", Json()).empty();

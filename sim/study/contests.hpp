@@ -4,7 +4,8 @@
 
 namespace tilesim {
 
-/// Compares the runs of points that fit, and differ only in one `plan_rank` or one `cost_model`.
+/// Measures how good the planner's choices are. It compares the runs of points that fit and that
+/// differ only in one `plan_rank` or one `cost_model`.
 class Contests {
  public:
   explicit Contests(const Study& study) : m_study(study) {}
@@ -20,14 +21,15 @@ class Contests {
   struct Contest {
     Count first_point = 0;
     std::string label;
-    std::map<Count, double> cycles{};  ///< By rank, or by CostModel. The default is 0.
+    std::map<Count, double> cycles{};  ///< By rank or by CostModel. Key 0 is the default.
   };
 
-  /// Those over one key that have its default and another value, in the order of their points.
+  /// The comparisons over `key` that have both the default and another value, in point order.
   std::vector<Contest> decided(const std::string& key) const;
 
   const Study& m_study;
-  std::map<std::string, std::map<std::string, Contest>> m_contests;  ///< By key, then by the rest.
+  /// By key, and then by the point's other settings.
+  std::map<std::string, std::map<std::string, Contest>> m_contests;
 };
 
 }  // namespace tilesim

@@ -6,7 +6,7 @@
 /// How a validation's figures read in a table.
 namespace tilesim {
 
-/// A share with its sign, and one without. Null is a dash.
+/// A fraction as a percentage, with its sign and without. Null gives a dash.
 std::string error_cell(const Json& share);
 std::string size_cell(const Json& share);
 

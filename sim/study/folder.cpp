@@ -18,14 +18,15 @@ std::string digest_of(std::string_view bytes) {
   return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
 }
 
-/// Empty if it cannot be read.
+/// A file's content, or an empty string if it cannot be read.
 std::string content_of(const fs::path& path) {
   std::ostringstream text;
   text << std::ifstream(path, std::ios::binary).rdbuf();
   return std::move(text).str();
 }
 
-/// It changes when the file does. A large file goes by its size and time, to save reading it.
+/// A fingerprint that changes when the file does. A large file's is its size and time, to save
+/// reading it.
 std::string stamp_of(const fs::path& path) {
   constexpr std::uintmax_t most_read = 1 << 20;
   std::error_code error;
@@ -38,7 +39,7 @@ std::string stamp_of(const fs::path& path) {
              : fmt::format("{} {}", size, fs::last_write_time(path).time_since_epoch().count());
 }
 
-/// An empty object if it is missing or damaged.
+/// A point's record, or an empty object if it is missing or damaged.
 Json record_in(const fs::path& folder) {
   Json record = Json::parse(content_of(folder / record_name), nullptr, false);
   return record.contains("signature") && record["signature"].is_string() ? record : Json::object();

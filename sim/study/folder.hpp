@@ -12,14 +12,16 @@ class StudyFolder {
 
   const std::filesystem::path& path() const { return m_path; }
 
-  /// After an edit of the study: moves each result to its point's new index, and those that have no
-  /// point to `retired`, from where a later edit may bring them back.
+  /// Matches stored results to an edited study. Each moves to its point's new index, or else to
+  /// `retired`, from where a later edit may bring it back.
   void realign() const;
 
-  /// None if it is missing, or if the point, a file that it read or the program has changed.
+  /// A point's stored outcome. Empty if there is none, or if the point, a file that it read or the
+  /// program has changed.
   std::optional<Outcome> outcome_of(Count index);
 
-  /// For a process of its own, since it watches that process's inputs.
+  /// Runs a point and stores its outcome. Call it in a process of its own, since it records every
+  /// file that the process reads.
   void run_and_store(Count index) const;
 
   void store(Count index, const Outcome& outcome) const { store(index, outcome, {}); }

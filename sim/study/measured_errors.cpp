@@ -68,7 +68,8 @@ std::optional<std::string> MeasuredErrors::failure(const std::string& path) cons
     if (!row.simulated) {
       return subject + " gave no such figure; mend the point, or leave it out";
     }
-    // The vendor's model also times what overflows, but a chip has run only what fits.
+    // The vendor's model can time a case that overflows, but silicon can only have run one that
+    // fits.
     if (!row.is_counted() &&
         (counted.empty() || m_study.provenance.origin == MeasuredOn::Silicon)) {
       return subject +

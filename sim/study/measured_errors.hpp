@@ -27,7 +27,8 @@ class MeasuredErrors {
     std::optional<double> estimated;
     Status status{};
 
-    /// A point that does not fit has a true need of memory, but no time that its machine reaches.
+    /// Whether the row counts in the statistics. For a point that does not fit, only memory figures
+    /// do: its machine could never reach its time.
     bool is_counted() const {
       return simulated && (status == Status::Ok || measurement.path.starts_with("memory."));
     }

@@ -18,7 +18,7 @@ struct Outcome {
   std::string report{};  ///< Its JSON text, if it was simulated.
 };
 
-/// Loads and simulates it. Whatever goes wrong is in the outcome.
+/// Loads and simulates a point. Any failure is returned in the outcome.
 Outcome run_point(const Point& point);
 
 }  // namespace tilesim

@@ -14,7 +14,7 @@ inline constexpr std::string_view measured_prefix = "measured.";
 /// The keys that one value of an axis sets together.
 using Choice = std::vector<Override>;
 
-/// A figure from outside, for one path of the report.
+/// A measured figure, to compare with one path of the report.
 struct Measurement {
   std::string path;
   Origin origin;
@@ -24,7 +24,7 @@ struct Measurement {
 /// One run of a study.
 class Point {
  public:
-  /// A key replaces one that is there, but labels are joined.
+  /// Applies a choice. Its keys replace earlier values, except that labels are joined.
   void add(const Choice& choice);
 
   /// A key's value on one line, or nothing if the point does not set it.
@@ -33,7 +33,8 @@ class Point {
 
   std::vector<Measurement> measurements() const;
 
-  /// All that steers its run, but for one key, and but for what its files hold.
+  /// The settings that determine the run, as text, leaving out the key `without`. The contents of
+  /// files are not included.
   std::string recipe(std::string_view without = {}) const;
 
   Job load() const;

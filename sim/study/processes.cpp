@@ -38,7 +38,7 @@ std::string failure_of(int status) {
 }  // namespace
 
 Processes::Processes() {
-  // If it were ignored, as a parent may have left it, the children's ends would be lost.
+  // A parent may have left SIGCHLD ignored, which would lose the children's exit statuses.
   std::signal(SIGCHLD, SIG_DFL);
   sigemptyset(&m_awaited);
   for (const int signal : {SIGINT, SIGTERM, SIGCHLD}) {
@@ -47,7 +47,7 @@ Processes::Processes() {
   for (const int signal : {SIGHUP, SIGQUIT}) {
     struct sigaction current{};
     sigaction(signal, nullptr, &current);
-    if (current.sa_handler != SIG_IGN) {  // As nohup leaves it.
+    if (current.sa_handler != SIG_IGN) {  // An ignored signal stays ignored, as nohup expects.
       sigaddset(&m_awaited, signal);
     }
   }

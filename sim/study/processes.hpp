@@ -16,13 +16,13 @@ namespace tilesim {
 /// The user asked the program to stop.
 struct Interruption {};
 
-/// Child processes, none of which outlives it. While it lives, the signals that ask a program to
-/// stop, such as Ctrl-C and a hang-up, do not end it but are thrown by `wait`.
+/// A pool of child processes, none of which outlives it. While it exists, signals such as Ctrl-C
+/// and a hang-up do not end the program: `wait` throws an Interruption instead.
 class Processes {
  public:
   struct Ending {
     Count task = 0;
-    std::string failure;           ///< In words. Empty after an exit with 0.
+    std::string failure;           ///< Why it failed. Empty after an exit with 0.
     std::optional<int> exit_code;  ///< None if a signal ended it.
   };
 
@@ -38,7 +38,7 @@ class Processes {
 
   /// Returns when some have ended, or after half a second.
   std::vector<Ending> wait();
-  /// The same for work that must finish: a request to stop is dropped.
+  /// Like `wait`, but ignores requests to stop. It is for work that must finish.
   std::vector<Ending> wait_uninterrupted();
 
  private:

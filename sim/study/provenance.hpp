@@ -13,7 +13,7 @@ inline constexpr std::array<std::string_view, 2> measured_on_names{"silicon", "v
 struct Provenance {
   MeasuredOn origin = MeasuredOn::Silicon;
   std::string source{};
-  std::vector<std::string> fitted{};  ///< The machine keys whose values were taken from them.
+  std::vector<std::string> fitted{};  ///< The machine keys that were fitted to these measurements.
 };
 
 Provenance read_provenance(const Field& field);

@@ -9,14 +9,15 @@ std::string name_of_item(const std::string& key, const Json& value, const Json& 
   return parent.is_array() && value.contains("name") ? value["name"].get<std::string>() : key;
 }
 
-/// How far a path gets.
+/// How much of a path was matched: the node reached, and the rest of the path.
 struct Reach {
   const Json* node = nullptr;
   std::string_view last_name;
   std::string_view rest;
 };
 
-/// Names may hold dots themselves, so each that leads the path is tried.
+/// Follows a path as far as possible. Names may contain dots, so every name that is a prefix of the
+/// path is tried.
 Reach follow(const Reach& from) {
   Reach best = from;
   if (from.rest.empty() || !from.node->is_structured()) {

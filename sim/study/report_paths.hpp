@@ -2,14 +2,14 @@
 
 #include "sim/report/json.hpp"
 
-/// A path into a report is dotted. In a list, an item goes by its name or its position.
+/// Paths into a report. A path is dotted, and selects a list's item by its name or its position.
 namespace tilesim {
 
-/// None if there is no number there.
+/// The number at a path, if there is one.
 std::optional<double> figure_at(const Json& report, std::string_view path);
 
-/// Given a report that has no plans or phases yet: what would mend a path, if it can lead to no
-/// number in the whole one.
+/// Checks a path before any run, against a report with no plans or phases yet. Returns a suggested
+/// fix if the path could never lead to a number.
 std::optional<std::string> path_remedy(const Json& blank, std::string_view path);
 
 }  // namespace tilesim

@@ -10,7 +10,7 @@ struct Cost {
   double bytes = 0;
 };
 
-/// By cost: whether no other is as good in both ways, and better in one.
+/// For each cost, whether it is Pareto-optimal: no other is as good in both ways and better in one.
 std::vector<bool> pareto_front(std::span<const Cost> costs);
 
 /// The table of a study: a row for each point that has ended.

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Without a last line that is still being written.
+/// A file's lines, without a last one that is still being written.
 std::vector<std::string> whole_lines_of(const fs::path& path) {
   std::vector<std::string> lines;
   std::ifstream file(path);
@@ -26,8 +26,8 @@ std::vector<std::string> whole_lines_of(const fs::path& path) {
   return lines;
 }
 
-/// The lines that a command prints, or none if it fails. A second Ctrl-C does not cut it short,
-/// since that could leave a job running; a controller that never answers does.
+/// The lines that a command prints, or nothing if it fails or times out. A second Ctrl-C does not
+/// interrupt it, since that could leave a job running.
 std::optional<std::vector<std::string>> answer_of(const std::vector<std::string>& command) {
   constexpr std::chrono::seconds patience{60};
   const TemporaryFolder scratch;

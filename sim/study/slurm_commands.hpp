@@ -8,7 +8,7 @@
 /// Running Slurm's own programs, and reading what they print.
 namespace tilesim {
 
-/// A job number means nothing without its cluster: another may have a job with the same one.
+/// A submitted job. The cluster is needed too, since job numbers are unique only within one.
 struct SlurmJob {
   std::string id;
   std::string cluster;  ///< Empty for the default one.

@@ -7,16 +7,16 @@
 
 namespace tilesim {
 
-/// A figure, and the one that it is judged by.
+/// A predicted value, and the true value against which it is judged.
 struct Trial {
   double value = 0;
   double truth = 0;
 
-  /// Signed, as a share of the truth.
+  /// The signed relative error.
   double error() const { return value / truth - 1; }
 };
 
-/// Of the trials whose truth is not 0.
+/// Statistics of the relative errors, over the pairs whose true value is not 0.
 struct Errors {
   Count cases = 0;
   double mean = 0;
@@ -27,10 +27,10 @@ struct Errors {
 
 Errors errors_of(std::span<const Trial> trials);
 
-/// Spearman's, with ties at their mean rank. None if either side never varies.
+/// Spearman's rank correlation, with ties at their mean rank. Empty if either side never varies.
 std::optional<double> rank_correlation(std::span<const Trial> trials);
 
-/// Both of those. A figure that there is none of is null.
+/// The errors and the rank correlation, as JSON. An undefined figure is null.
 Json errors_json(std::span<const Trial> trials);
 Json or_null(std::optional<double> figure);
 

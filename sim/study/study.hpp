@@ -21,7 +21,7 @@ struct Study {
   std::filesystem::path file;
   Choice common{};  ///< The workload and the machine, unless an axis gives them.
   std::vector<SweepAxis> axes{};
-  std::vector<std::string> keys{};  ///< All that the axes set, as they first appear.
+  std::vector<std::string> keys{};  ///< The keys that the axes set, in order of first appearance.
   std::vector<Column> columns{};
   Provenance provenance{};
   std::map<std::string, double> tolerances{};  ///< By measured path, or one for all under "".

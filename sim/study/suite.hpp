@@ -13,7 +13,7 @@ std::vector<std::filesystem::path> studies_in(const std::filesystem::path& folde
 /// Writes the files of workloads/published, which the program carries.
 void unpack_published_suite(const std::filesystem::path& folder);
 
-/// From the documents of its validations.
+/// A suite's summary, from the documents of its validations.
 Json suite_document(const Json& validations);
 
 }  // namespace tilesim

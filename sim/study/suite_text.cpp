@@ -13,13 +13,13 @@ std::string study_cell(const Json& row) {
   return printable(row["study"].get<std::string>(), op_name_width);
 }
 
-/// Nothing, if it has only a header.
+/// A table under a title, or nothing if it has only a header.
 std::string titled(const std::string& title, const std::vector<TableRow>& rows,
                    std::string_view alignments) {
   return rows.size() > 1 ? fmt::format("\n{}\n{}", title, table_text(rows, alignments)) : "";
 }
 
-/// What a summary would otherwise hide.
+/// Remarks on single studies, which the summary's totals would hide.
 std::string remarks_text(const Json& studies) {
   std::vector<TableRow> rows{{"study", "remark"}};
   for (const Json& study : studies) {

@@ -6,16 +6,17 @@
 
 namespace tilesim {
 
-/// Every `of`-th point, from `first`.
+/// One job's share of a study's points: every `of`-th, from `first`.
 struct Shard {
   Count first = 0;
   Count of = 1;
 };
 
-/// Those of the shard that have no outcome, or an error.
+/// The shard's points that have no outcome yet, or whose outcome is an error.
 std::vector<Count> points_to_run(const Study& study, StudyFolder& folder, Shard shard);
 
-/// Runs each in a process of its own, `jobs` at a time. An Interruption leaves those that ended.
+/// Runs each point in a process of its own, `jobs` at a time. After an Interruption, finished
+/// points stay stored.
 void run_points(std::span<const Count> points, const StudyFolder& folder, Count jobs,
                 std::ostream* terminal);
 
@@ -27,7 +28,7 @@ struct Finished {
   const Json& report;
 };
 
-/// In order, and with one in memory at a time.
+/// Visits the finished points in order, with only one report in memory at a time.
 void for_each_finished(const Study& study, StudyFolder& folder, Shard shard,
                        const std::function<void(const Finished&)>& visit);
 

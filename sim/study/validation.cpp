@@ -34,7 +34,7 @@ Json groups_json(const auto& groups) {
   return list;
 }
 
-/// The two cost models are judged apart.
+/// The suffix that keeps the ops of the two cost models in separate groups.
 std::string suffix_of(const Json& op) {
   const bool is_corrected =
       op.contains("plan") && op["plan"].value("cost_model", "") == name_of(CostModel::Corrected);

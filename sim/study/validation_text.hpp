@@ -7,7 +7,7 @@ namespace tilesim {
 /// A validation's document, for a terminal.
 std::string validation_text(const Json& document);
 
-/// A suite's.
+/// A suite's document, for a terminal.
 std::string suite_text(const Json& document);
 
 }  // namespace tilesim

@@ -25,15 +25,15 @@ Category category_of(Purpose purpose) {
   }
 }
 
-/// A storage's variables on one tile lie together, each on a vector word. Returns where this one
-/// starts, and lengthens the block by it.
+/// Adds a variable to a block, and returns its offset. A block is a storage's variables on one
+/// tile, which lie together, each aligned to a vector word.
 Count add_to_block(Count& block_bytes, const Variable& variable) {
   const Count start = round_up(block_bytes, vector_word_bytes);
   block_bytes = checked_sum(start, variable.bytes().count());
   return start;
 }
 
-/// The bytes of a table's block on each tile, up to the last that has one.
+/// By tile: the size of a table's block, up to the last tile that has one.
 std::vector<Count> blocks_of(const VariableTable& variables) {
   std::vector<Count> by_tile;
   for (const Variable& variable : variables) {
@@ -53,7 +53,8 @@ struct LiveRange {
   std::span<const Count> blocks;
 };
 
-/// Of those that start together the longest come first, so that the others free one stretch.
+/// Orders by start of life, and then longest-lived first, so that short-lived neighbours free one
+/// contiguous gap.
 bool is_placed_before(const LiveRange& a, const LiveRange& b) {
   return std::tie(a.life.first, b.life.last, a.storage) <
          std::tie(b.life.first, a.life.last, b.storage);
@@ -85,8 +86,8 @@ class LiveRanges {
   std::vector<LiveRange> m_ranges;
 };
 
-/// Places the blocks of one tile at a time. Tensors fill the memory from its start, and temporaries
-/// from its end, so that what lasts does not split the room of what does not.
+/// Places the blocks of one tile at a time. Tensors fill the memory from its start and temporaries
+/// from its end, so that long-lived data do not fragment the space of short-lived data.
 class TileAllocator {
  public:
   struct Block {
@@ -101,9 +102,9 @@ class TileAllocator {
         m_owner_bytes(owners),
         m_most_by_owner(owners) {}
 
-  /// Over the tiles that it has placed.
+  /// By owner: the most bytes of temporaries on any tile placed so far.
   std::span<const Bytes> most_by_owner() const { return m_most_by_owner; }
-  /// Of the tile that it placed last.
+  /// The blocks of the tile that was placed last.
   std::span<const Block> blocks() const { return m_blocks; }
 
   TileUsage place_tile(Count tile) {

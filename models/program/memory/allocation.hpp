@@ -16,16 +16,19 @@ struct Allocation {
   std::vector<Bytes> temp_bytes;  ///< Per owner: the most that its temporaries take on any tile.
 };
 
+/// Places every storage in its tiles' memories, reusing space between storages whose lifetimes do
+/// not overlap.
 Allocation allocate(const Program& program, const Machine& machine,
                     Tenancy tenancy = Tenancy::Shared);
 
-/// The addresses of that allocation, with the whole chip shared.
+/// The variables' addresses, as `allocate` places them when all the ops share the chip.
 MemoryMap map_memory(const Program& program, const Machine& machine);
 
+/// Something that takes memory on a tile, as a report lists it.
 struct Tenant {
   std::string name;
   Bytes bytes;
-  OwnerId owner = no_owner;  ///< Of a temporary.
+  OwnerId owner = no_owner;  ///< Set only for a temporary.
 };
 
 /// What a tile holds at its fullest, largest first: storages by name, the rest by category.

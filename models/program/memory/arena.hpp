@@ -8,17 +8,18 @@
 
 namespace tilesim {
 
-/// Room that is counted from one end of a tile's memory. Each newcomer takes the tightest gap, and
-/// of equal ones the first. The work follows the gaps, which are few, and not the residents.
+/// A best-fit allocator for one end of a tile's memory. Each block takes the smallest gap that
+/// fits, and the first of equal ones. Its cost grows with the number of gaps, which is small, and
+/// not with the number of blocks.
 class Arena {
  public:
-  /// Returns how far from the arena's own end the room begins.
+  /// Allocates a block that lives until `last_moment`. Returns its offset from the arena's base.
   Count place(Count size, Count last_moment, Count tag);
 
-  /// The same for good.
+  /// Allocates a block that is never freed.
   Count settle(Count size);
 
-  /// Calls `on_release` with the tag of each resident whose last moment is before this one.
+  /// Frees each block whose last moment is before `moment`, and calls `on_release` with its tag.
   template <class OnRelease>
   void release_dead(Count moment, const OnRelease& on_release) {
     for (; !m_residents.empty() && m_residents.top().last_moment < moment; m_residents.pop()) {
@@ -27,7 +28,7 @@ class Arena {
     }
   }
 
-  /// How far it reaches now.
+  /// The size of the arena now: the end of its furthest live block.
   Count extent() const { return m_extent; }
 
  private:
@@ -42,7 +43,7 @@ class Arena {
   void vacate(Interval room);
 
   std::priority_queue<Resident, std::vector<Resident>, std::greater<>> m_residents;
-  std::vector<Interval> m_gaps;  ///< In order. None touches another, or the extent.
+  std::vector<Interval> m_gaps;  ///< Sorted. No gap touches another, or the arena's end.
   Count m_extent = 0;
 };
 

@@ -91,8 +91,8 @@ class LivenessWalk {
     }
   }
 
-  /// An op that is alone still starts with all its operands in place, and ends with its whole
-  /// result, even if it works through them in rounds.
+  /// Even in isolation, an op starts with all its operands in memory and ends with its whole
+  /// result, although it may work through them in rounds.
   void extend_over_own_ops() {
     std::map<OwnerId, Lifetime> ops;
     for (Count moment = 0; moment < std::ssize(m_statements); ++moment) {
@@ -116,7 +116,8 @@ class LivenessWalk {
     }
   }
 
-  /// A function's arguments and results are used again at each call. Its own temporaries are not.
+  /// Keeps a function's arguments and results live until its later calls. Its own temporaries need
+  /// not be.
   void extend_for_later_calls() {
     for (const LaterCall& call : m_later_calls) {
       const Body& body = m_bodies[index(call.function)];
@@ -129,7 +130,8 @@ class LivenessWalk {
     }
   }
 
-  /// Inner loops come first, so what they extend can be extended again.
+  /// Extends lifetimes to the ends of loops. Inner loops come first, so that outer ones can extend
+  /// them again.
   void extend_over_loops() {
     for (const Lifetime& loop : m_loops) {
       for (Lifetime& life : m_lives) {
@@ -140,7 +142,8 @@ class LivenessWalk {
     }
   }
 
-  /// The latest body first, since reaching back to one may cross a call of an earlier one.
+  /// Extends a lifetime that spans a later call back to the function's body. The latest body comes
+  /// first, since extending back to it may span a call of an earlier function.
   void extend_back_to_bodies() {
     std::map<Count, std::vector<Count>, std::greater<>> calls_by_body_start;
     for (const LaterCall& call : m_later_calls) {

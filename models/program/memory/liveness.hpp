@@ -7,8 +7,8 @@
 
 namespace tilesim {
 
-/// The first and last moments at which a storage needs its room, both included. Moment 0 is
-/// before the program, and each statement of its text is one more.
+/// The first and last moments, inclusive, at which a storage needs its memory. Moments number the
+/// statements in program order, and moment 0 is before the first.
 struct Lifetime {
   Count first = INT64_MAX;
   Count last = -1;
@@ -28,13 +28,15 @@ struct Liveness {
   std::vector<std::optional<StatementId>> statements{};  ///< By moment.
 };
 
+/// Whether ops share the chip's memory, or each is measured in isolation.
 enum class Tenancy : std::uint8_t {
   Shared,
-  Alone,  ///< As if each op had the chip to itself: nothing waits for it, or is kept after it.
+  Alone,  ///< As if each op had the chip to itself: nothing is live before or after its op.
 };
 
-/// What is live on entering a loop and used inside survives the whole loop. A function's statements
-/// have the moments of its first call, and whatever lives across a later call is live then too.
+/// Finds each storage's lifetime. A storage that is live on entering a loop, and used inside, stays
+/// live for the whole loop. A function's statements have the moments of its first call, so whatever
+/// is live across a later call is made live at those moments too.
 Liveness find_liveness(const Program& program, Tenancy tenancy = Tenancy::Shared);
 
 }  // namespace tilesim

@@ -5,7 +5,7 @@
 namespace tilesim {
 namespace {
 
-/// Adds the code of so many statements of one action, apart from its codelets.
+/// Adds the code of `statements` statements that share an action, except for its codelets.
 void add_code(const Action& action, Count statements, const OverheadParameters& sizes,
               std::vector<TileUsage>& tiles) {
   const bool computes = std::holds_alternative<Compute>(action.content);
@@ -49,7 +49,7 @@ std::vector<TileUsage> count_overheads(const Program& program, const Machine& ma
   std::vector<Count> statements(program.actions.size());
   for (const Statement& statement : program.statements) {
     const auto& content = program[statement.action].content;
-    // Of a call, only the instruction that enters the function is code of its own.
+    // A call's only code of its own is the instruction that enters the function.
     const bool has_code = statement.is_mirror == std::holds_alternative<FunctionEntry>(content);
     if (has_code && (!only || statement.owner == only)) {
       ++statements[index(statement.action)];

@@ -25,7 +25,7 @@ inline constexpr auto category_names = std::to_array<std::string_view>(
     {"always_live", "temporary", "exchange_buffers", "vertex_state", "vertex_code", "control_code",
      "exchange_code", "stacks", "host_buffers", "gaps"});
 
-/// One tile's memory, divided as at the moment when most of it is live.
+/// One tile's memory by category, at the moment when most of it is live.
 struct TileUsage {
   std::array<Bytes, category_names.size()> categories{};
   Bytes data;  ///< The span of addresses that its variables take.

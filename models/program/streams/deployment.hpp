@@ -7,7 +7,7 @@
 
 namespace tilesim {
 
-/// All that a system runs.
+/// Everything that a system needs for a run: the programs, the replicas and the host's streams.
 struct Deployment {
   std::span<const Program> programs;  ///< One for each chip of a replica.
   Count replicas = 1;

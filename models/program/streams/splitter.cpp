@@ -99,7 +99,7 @@ std::optional<HostBuffer> StreamSplitter::request(Count stream, Direction direct
   Lane& lane = lane_of(stream, direction);
   Share& share = share_of(lane, replica);
   while (share.queue.empty()) {
-    // What is fetched for another replica cannot be put off, or the order would break.
+    // A fetch for an earlier replica is never a prefetch: a refusal would break the order.
     if (!fetch_next(lane, prefetch && lane.fetch_cursor == replica)) {
       ensure(prefetch, "a replica demanded more buffers than its cap");
       return std::nullopt;

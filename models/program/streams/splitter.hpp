@@ -36,7 +36,7 @@ class StreamSplitter {
     Count m_replica;
   };
 
-  /// Where a port's buffers are. `fetched` is the sum of the rest.
+  /// How many of a port's buffers are at each stage. `fetched` is the sum of the rest.
   struct Tally {
     Count fetched = 0;
     Count queued = 0;
@@ -52,7 +52,7 @@ class StreamSplitter {
   /// A broadcast stream has a port for replica 0 only.
   Port connect(Count stream, const HostStream& kind, Count replica);
 
-  /// Also resets.
+  /// Sets the upstream, and resets the splitter.
   void attach(Upstream& upstream);
 
   /// Forgets every buffer, keeps the ports, and tells the upstream nothing.

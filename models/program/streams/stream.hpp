@@ -8,11 +8,11 @@
 
 namespace tilesim {
 
-/// Bytes that stay their lender's. They are empty while only timing is simulated.
+/// A buffer that the upstream lends and still owns. It is empty when only timing is simulated.
 using HostBuffer = std::span<std::byte>;
 
-/// The host's end of a run's streams. It has one order for all replicas, and never learns which
-/// replica a buffer is for.
+/// The source and sink of the host's streams. It serves all replicas in one sequence, and never
+/// learns which replica a buffer is for.
 class Upstream {
  public:
   virtual ~Upstream() = default;
@@ -28,7 +28,7 @@ class Upstream {
   virtual void out_complete(Count stream) = 0;
 };
 
-/// One tensor's way between the host and every replica.
+/// The settings of a stream, which carries one tensor between the host and every replica.
 struct HostStream {
   Direction direction{};
   bool is_broadcast = false;  ///< All replicas read one buffer.
