@@ -4,6 +4,7 @@
 
 #include "models/compiler/ops/search_options.hpp"
 #include "models/core/element_type.hpp"
+#include "models/tensor/shape.hpp"
 
 namespace tilesim::sparse {
 
@@ -30,20 +31,31 @@ struct Xyz {
   auto operator<=>(const Xyz&) const = default;
 };
 
-/// All that the planner knows of a layer. The pattern is run-time data, so that is not among it.
+/// The parameters that a layer is planned for. The sparsity pattern is run-time data, so it is not
+/// one of them.
 struct Layer {
-  Xyz size;
+  Xyz size;  ///< Of one group.
   double density = 1;
-  Count block = 1;  ///< The edge that the kernels work in.
+  Count block = 1;  ///< The edge of the square blocks that the kernels use.
   ElementType data = ElementType::Half;
-  ElementType partials = ElementType::Float;  ///< As asked for, and as planned.
-  Passes passes{};                            ///< That the buckets must serve.
-  double oversize = 0.3;
+  ElementType partials = ElementType::Float;  ///< As the user asked.
+  Passes passes{};                            ///< The passes that the buckets must support.
+  double oversize = 0.3;  ///< The spare room in a bucket, as a share of its expected contents.
   bool shared_buckets = true;
   Count batch_multiple = 1;  ///< The batch is padded to a multiple of so many grains.
-  bool priced_only = false;  ///< No kernel will read its buckets, so their offsets need not fit.
+  bool priced_only = false;  ///< It runs dense, so the limits of buckets do not apply.
+  Count groups = 1;          ///< Independent layers of this size, whose channels lie side by side.
 
-  /// The kernels widen half partials for floats and for single elements. The planner does not know.
+  /// The channels of all the groups together.
+  Count outputs() const { return groups * size.x; }
+  Count inputs() const { return groups * size.y; }
+  /// The groups' matrices are stacked by rows, so a weight's row is its output channel.
+  Shape weights_shape() const { return {outputs(), size.y}; }
+  /// The input channel that a weight multiplies. Its column counts from the start of its group.
+  Count input_of(Count row, Count column) const { return row / size.x * size.y + column; }
+
+  /// The kernels always use float partials for float data and for 1x1 blocks. PopLibs's planner
+  /// ignores this, and prices `partials`.
   ElementType executed_partials() const {
     return data == ElementType::Float || block == 1 ? ElementType::Float : partials;
   }

@@ -10,25 +10,34 @@
 #include "models/core/wording.hpp"
 
 namespace tilesim {
+namespace {
+
+/// Refuses x or dy unless it has the layer's type and batch, and so many channels.
+void require_operand(const sparse::Layer& layer, std::string_view name, const TensorType& given,
+                     Count channels) {
+  const TensorType needed{{layer.size.z, channels}, layer.data};
+  if (given == needed) {
+    return;
+  }
+  const bool grouped = layer.groups > 1;
+  throw InputError(
+      fmt::format("{} is {} {}, but weights of shape {}{} need {} {}", name, name_of(given.element),
+                  bracketed(given.shape), bracketed(layer.weights_shape()),
+                  grouped ? " in " + counted(layer.groups, "group") : "", name_of(needed.element),
+                  bracketed(needed.shape)),
+      fmt::format("the weights are [out, {}], x is [batch, in] and dy is [batch, out]",
+                  grouped ? "in / groups" : "in"));
+}
+
+}  // namespace
 
 SparsePass::SparsePass(SparsePassAttributes given, TensorTypes inputs)
     : OperationOf(std::move(given), std::move(inputs)) {
-  const TensorType& first = input_types().front();
-  const auto [x, y, z] = layer().size;
-  const auto require = [&, x = x, y = y](const char* name, const TensorType& input,
-                                         const Shape& shape) {
-    if (input != TensorType{shape, first.element}) {
-      throw InputError(fmt::format("{} is {} {}, but weights of shape [{}, {}] need {} {}", name,
-                                   name_of(input.element), bracketed(input.shape), x, y,
-                                   name_of(first.element), bracketed(shape)),
-                       "the weights are [out, in], x is [batch, in] and dy is [batch, out]");
-    }
-  };
   if (pass() != Pass::GradInput) {
-    require("x", first, {z, y});
+    require_operand(layer(), "x", input_types().front(), layer().inputs());
   }
   if (pass() != Pass::Forward) {
-    require("dy", input_types().back(), {z, x});
+    require_operand(layer(), "dy", input_types().back(), layer().outputs());
   }
 }
 
@@ -36,7 +45,8 @@ std::string SparsePass::attributes_text() const {
   const sparse::Options& options = attributes().common.options;
   return AttributeText()
       .add("pass", sparse::pass_names.at(index(pass())))
-      .add("weights", Shape{layer().size.x, layer().size.y})
+      .add("weights", layer().weights_shape())
+      .add_unless("groups", layer().groups, Count{1})
       .add("nonzeros", weights().pattern.elements())
       .add("block", layer().block)
       .add("partials", layer().partials)
@@ -58,14 +68,15 @@ bool SparsePass::has_packed_result() const {
 }
 
 TensorTypes SparsePass::result_types() const {
-  const auto [x, y, z] = layer().size;
   if (pass() != Pass::GradWeights) {
-    return {{{z, pass() == Pass::Forward ? x : y}, layer().data}};
+    return {{{layer().size.z, pass() == Pass::Forward ? layer().outputs() : layer().inputs()},
+             layer().data}};
   }
   if (attributes().storage) {
     return {attributes().storage->tensors[SparseStorage::values_tensor].type};
   }
-  return {{has_packed_result() ? Shape{weights().pattern.elements()} : Shape{x, y}, layer().data}};
+  return {{has_packed_result() ? Shape{weights().pattern.elements()} : layer().weights_shape(),
+           layer().data}};
 }
 
 Count SparsePass::flops() const {
@@ -85,7 +96,7 @@ std::vector<Reference> SparsePass::evaluate(Arrays inputs) const {
 }
 
 Array SparsePass::unpacked(const Array& packed) const {
-  const TensorType type{{layer().size.x, layer().size.y}, layer().data};
+  const TensorType type{layer().weights_shape(), layer().data};
   if (type.bytes() > Bytes(limits::value_bytes)) {
     throw InputError(fmt::format("a dense gradient of shape {} is past the limit of {}",
                                  bracketed(type.shape), counted(limits::value_bytes, "byte")),
@@ -114,8 +125,9 @@ Reference SparsePass::product(const Array& input) const {
   Count element = 0;
   weights().pattern.for_each_element([&](Count row, Count column) {
     const double weight = rounded(type.element, weights().value(element++));
+    const Count channel = layer().input_of(row, column);
     const auto [from, to] =
-        pass() == Pass::Forward ? std::pair(column, row) : std::pair(row, column);
+        pass() == Pass::Forward ? std::pair(channel, row) : std::pair(row, channel);
     for (Count i = 0; i < batch; ++i) {
       sums[i * type.shape[1] + to] += weight * given[i * input.type().shape[1] + from];
     }
@@ -135,7 +147,8 @@ Reference SparsePass::weight_gradient(const Array& x, const Array& dy) const {
   weights().pattern.for_each_element([&](Count row, Count column) {
     sums.push_back(0);
     for (Count i = 0; i < size.z; ++i) {
-      sums.back() += dy.get(i * size.x + row) * x.get(i * size.y + column);
+      sums.back() += dy.get(i * layer().outputs() + row) *
+                     x.get(i * layer().inputs() + layer().input_of(row, column));
     }
   });
   const TensorType type = result_types().front();

@@ -9,7 +9,8 @@
 namespace tilesim::sparse {
 namespace {
 
-/// Draws a row for each entry. One that is full passes the entry on to the next with room.
+/// The number of entries in each row of a group. Each entry draws its row, and a full row passes
+/// its excess on to the next.
 std::vector<Count> row_sizes(const RandomPattern& wanted, RandomKey key) {
   std::vector<double> running(wanted.rows);
   for (Count row = 0; row < wanted.rows; ++row) {
@@ -33,15 +34,32 @@ std::vector<Count> row_sizes(const RandomPattern& wanted, RandomKey key) {
   return sizes;
 }
 
+/// The row sizes of every group in turn. The first group's do not depend on how many follow it.
+std::vector<Count> stacked_row_sizes(const RandomPattern& wanted, RandomKey key) {
+  std::vector<Count> sizes = row_sizes(wanted, key);
+  for (Count group = 1; group < wanted.groups; ++group) {
+    std::ranges::copy(row_sizes(wanted, key.with("group").with(group)), std::back_inserter(sizes));
+  }
+  return sizes;
+}
+
 }  // namespace
 
+Count Pattern::entries_of_fullest_group() const {
+  Count most = 0;
+  for (Count first = 0; first < rows(); first += rows_per_group()) {
+    most = std::max(most, row_starts[first + rows_per_group()] - row_starts[first]);
+  }
+  return most;
+}
+
 Pattern random_pattern(const RandomPattern& wanted, RandomKey key) {
-  Pattern pattern{wanted.edge, wanted.columns};
-  pattern.column_of.reserve(wanted.entries);
+  Pattern pattern{.edge = wanted.edge, .columns = wanted.columns, .groups = wanted.groups};
+  pattern.column_of.reserve(wanted.groups * wanted.entries);
   std::vector<Count> last_taken_by(wanted.columns, -1);
   const RandomKey column_key = key.with("columns");
-  for (const Count size : row_sizes(wanted, key.with("rows"))) {
-    // Floyd's way to draw distinct numbers.
+  for (const Count size : stacked_row_sizes(wanted, key.with("rows"))) {
+    // Floyd's algorithm for sampling without replacement.
     const Count row = pattern.rows();
     for (Count bound = wanted.columns - size; bound < wanted.columns; ++bound) {
       const Count drawn = column_key.with(std::ssize(pattern.column_of)).below(bound + 1);
@@ -92,7 +110,7 @@ Pattern subdivided(Pattern pattern, Count edge) {
   if (parts == 1) {
     return pattern;
   }
-  Pattern finer{edge, pattern.columns * parts};
+  Pattern finer{.edge = edge, .columns = pattern.columns * parts, .groups = pattern.groups};
   for (Count row = 0; row < pattern.rows() * parts; ++row) {
     const Interval entries = pattern.entries_of(row / parts);
     for (Count i = entries.begin * parts; i < entries.end * parts; ++i) {

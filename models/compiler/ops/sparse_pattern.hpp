@@ -9,14 +9,18 @@
 
 namespace tilesim::sparse {
 
-/// Which square blocks of a matrix are stored, by compressed rows. Rows and columns count blocks.
+/// A sparsity pattern in block compressed sparse row (BSR) form. An *entry* is one stored square
+/// block, and rows and columns count blocks.
 struct Pattern {
   Count edge = 1;
   Count columns = 0;
   std::vector<Count> row_starts{0};
   std::vector<std::int32_t> column_of{};  ///< By entry, ascending within a row.
+  Count groups = 1;  ///< The rows are those of so many matrices of one size, stacked.
 
   Count rows() const { return std::ssize(row_starts) - 1; }
+  Count rows_per_group() const { return rows() / groups; }
+  Count entries_of_fullest_group() const;
   Count entries() const { return row_starts.back(); }
   Count elements() const { return entries() * edge * edge; }
   Interval entries_of(Count row) const { return {row_starts[row], row_starts[row + 1]}; }
@@ -34,19 +38,20 @@ struct Pattern {
 };
 
 struct RandomPattern {
-  Count rows = 0;  ///< In blocks.
+  Count rows = 0;  ///< Of one group, in blocks.
   Count columns = 0;
   Count edge = 1;
-  Count entries = 0;
-  double skew = 0;  ///< Row r's share goes as (r + 1) to the minus this, as far as a row can hold.
+  Count entries = 0;  ///< Of one group.
+  double skew = 0;    ///< Row r's share of the entries is proportional to (r + 1)^-skew.
+  Count groups = 1;   ///< Each is drawn on its own.
 };
 
 Pattern random_pattern(const RandomPattern& wanted, RandomKey key);
 
-/// In each row, `kept` of each `group` neighbours, at random.
+/// N:M sparsity: each row keeps `kept` of every `group` consecutive columns, at random.
 Pattern structured_pattern(Count rows, Count columns, Count kept, Count group, RandomKey key);
 
-/// The blocks that have any entry of the matrix, whose sides are multiples of the edge.
+/// The blocks that hold any of the matrix's entries. Its sides must be multiples of `edge`.
 Pattern pattern_of(const SparseMatrix& matrix, Count edge);
 
 /// The same elements in smaller blocks.

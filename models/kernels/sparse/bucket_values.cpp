@@ -50,7 +50,7 @@ class BucketArithmetic {
   }
 
  private:
-  Count place_of(Count line, Count element) const {
+  Count index_of(Count line, Count element) const {
     if (m_job.kernel.method != SparseMethod::GradWAmpBlock) {
       return line * m_job.batch + element;
     }
@@ -65,14 +65,14 @@ class BucketArithmetic {
       std::swap(entry.row, entry.column);
     }
     const bool forward = method == SparseMethod::Forward || method == SparseMethod::ForwardAmpBlock;
-    const bool blocks_turned = method == SparseMethod::TransposeAmpBlock;
+    const bool blocks_transposed = method == SparseMethod::TransposeAmpBlock;
     for (Count i = 0; i < m_edge * m_edge; ++i) {
-      const Count row = entry.row * m_edge + (blocks_turned ? i % m_edge : i / m_edge);
-      const Count column = entry.column * m_edge + (blocks_turned ? i / m_edge : i % m_edge);
+      const Count row = entry.row * m_edge + (blocks_transposed ? i % m_edge : i / m_edge);
+      const Count column = entry.column * m_edge + (blocks_transposed ? i / m_edge : i % m_edge);
       float& value = m_values.at(m_first_value + entry.value * m_edge * m_edge + i);
       for (Count element = batch.begin; element < batch.end; ++element) {
-        float& of_row = m_by_row.at(place_of(row, element));
-        float& of_column = m_by_column.at(place_of(column, element));
+        float& of_row = m_by_row.at(index_of(row, element));
+        float& of_column = m_by_column.at(index_of(column, element));
         if (is_weight_gradient(method)) {
           value += of_row * of_column;
         } else if (forward) {

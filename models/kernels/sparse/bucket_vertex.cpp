@@ -20,7 +20,8 @@ class BucketVertex final : public Vertex {
             kernel.partials};
   }
 
-  /// Two pointers for each bucket, two to the dense operands, and the cell and two counts.
+  /// Two pointers for each bucket, two for the dense operands, and two words for the cell's number
+  /// and two counts.
   Bytes state_bytes() const override { return Bytes(word_bytes) * (2 * m_task.job->buckets + 4); }
 
   void for_each_operand(const OperandVisitor& visit) const override {
@@ -58,7 +59,8 @@ class LoopTestVertex final : public Vertex {
     return {.phases = {{.supervisor = supervisor_cycles(m_task.test)}}};
   }
 
-  /// The outcome is settled when the program is built, so no tile reads the word that it is sent.
+  /// The loops are unrolled when the program is built, so the flag steers nothing. It is written
+  /// and sent only so that its cost is simulated.
   void run(TileMemory& memory, const WorkContext& /*context*/) const override {
     memory[m_task.flag].set(0, memory[m_task.state].get(0));
   }

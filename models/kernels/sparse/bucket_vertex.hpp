@@ -9,10 +9,12 @@
 
 namespace tilesim {
 
-/// What a tile has before it in one iteration.
+/// What a tile works on in one iteration of the propagation loops.
 struct BucketVisit {
-  Count cell = 0;          ///< That its dense operands are for.
-  Count first_bucket = 0;  ///< That its variables hold.
+  static constexpr Count no_cell = -1;  ///< Matches no subgroup, so the tile skips them all.
+
+  Count cell = 0;          ///< The cell whose dense operands it has.
+  Count first_bucket = 0;  ///< The number of the first bucket that it has.
 };
 
 /// What the vertices of one compute set have in common.
@@ -20,24 +22,25 @@ struct BucketJob {
   SparseKernel kernel;
   MetaFormat format;
   Count batch = 0;
-  Count buckets = 1;  ///< That lie end to end in a tile's variables.
+  Count buckets = 1;  ///< How many lie end to end in a tile's variables.
   Count bucket_values = 0;
   Count bucket_words = 0;
-  Count rows = 0;  ///< Of a cell of the matrix, in elements.
+  Count rows = 0;  ///< The size of a cell of the matrix, in elements.
   Count columns = 0;
   bool clears = false;  ///< The result starts from zero.
 
-  /// Timing has no memory to read, so it reads the same words here, by bucket.
+  /// A copy of each bucket's meta-info. Timing reads this, since a run without values has no tile
+  /// memory.
   std::shared_ptr<const std::vector<MetaWords>> meta_info;
-  /// From a task's position and the iteration.
+  /// Gives the visit for a task's `position` and an iteration.
   std::function<BucketVisit(Count, Count)> visit;
 
   Count batch_grain() const { return batch / format.batch_grains; }
 };
 
-/// A product of a bucket, or the gradient of its values. The dense operands have a row of the batch
-/// for each row, or each column, of the cell; GradWAmpBlock has them by block, grain, row and
-/// element.
+/// One tile's work on its buckets: a sparse-dense product, or the gradient of the values. `by_row`
+/// holds a vector over the batch for each row of the cell, and `by_column` one for each column. For
+/// GradWAmpBlock they are ordered by block, batch grain, row and batch element.
 struct BucketTask {
   std::shared_ptr<const BucketJob> job;
   Count position = 0;
@@ -52,21 +55,22 @@ struct BucketTask {
 /// A supervisor vertex. It scans the subgroups, and starts its workers on those of its cell.
 std::unique_ptr<Vertex> make_vertex(BucketTask task);
 
-/// The vertex's two halves.
+/// The vertex's timing, and its arithmetic.
 Work bucket_work(const BucketTask& task, const WorkContext& context);
 void run_bucket(const BucketTask& task, TileMemory& memory, const WorkContext& context);
 
-/// A loop's own test is taken to be a toggle.
+/// The control steps of propagation: toggling between the two buffers, and testing the bitmap of
+/// overflow distances. A loop's exit test is taken to cost as much as a toggle.
 enum class LoopTest : std::uint8_t { Toggle, Bitmap };
 
-/// The supervisor's instructions, as PopLibs counts those of its two vertices.
+/// PopLibs's cycle estimates for its two control vertices.
 constexpr Cycles supervisor_cycles(LoopTest test) {
   constexpr Cycles toggle{36};
   constexpr Cycles bitmap{48};
   return test == LoopTest::Toggle ? toggle : bitmap;
 }
 
-/// The supervisor's part in a test of loop state: it reads `state`, and writes the one word `flag`.
+/// A control step, which runs on the supervisor. It reads `state`, and writes the one word `flag`.
 struct LoopTestTask {
   VariableId state{};
   VariableId flag{};

@@ -9,7 +9,8 @@ namespace {
 constexpr Count skipping_cycles = 32;
 constexpr Count clearing_bundles = 12;
 
-/// `cycles` on a tile with 8-byte ports, of which the dense operand's loads scale with them.
+/// Work that takes `cycles` with 8-byte memory ports. The loads of `bytes` of the dense operand are
+/// kept apart, so that they scale with the ports' width.
 Block with_demand(Count cycles, Count bytes) {
   return {.overhead = cycles - bytes / vector_word_bytes,
           .demand = {.loaded = bytes, .arithmetic = bytes}};
@@ -103,7 +104,7 @@ class SubgroupWork {
     m_phase.workers_alike = ceil_div(m_job.batch, batch);
   }
 
-  /// A launch here is too short for any loop in it to count.
+  /// Each launch is so short that all its cycles count as overhead, whatever the ports' width.
   void add_gradient_blocks() {
     const GradientAmpCycles cycles =
         gradient_amp_cycles(m_kernel, std::ssize(m_rows), m_subgroup.entries(),
@@ -143,7 +144,7 @@ Work bucket_work(const BucketTask& task, const WorkContext& context) {
         ++skipped;
       }
     }
-    // A subgroup that is worked on includes finding the end.
+    // Reading the end marker costs a skip, unless a processed subgroup's cycles already cover it.
     skipped += work.phases.size() == phases ? 1 : 0;
   }
   work.phases.front().supervisor += Cycles(skipping_cycles) * skipped;

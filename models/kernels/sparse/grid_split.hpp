@@ -17,8 +17,8 @@ struct GridPart {
 inline constexpr std::size_t usual_workers = 6;
 using GridParts = boost::container::small_vector<GridPart, usual_workers>;
 
-/// PopLibs's way to share a grid among workers: equal rectangles, of which the last each way takes
-/// the remainder, and then the largest is halved while workers are idle.
+/// Divides a grid among workers as PopLibs does. It cuts equal rectangles, of which the last in
+/// each direction takes the remainder. While a worker is idle, it halves the largest.
 GridParts grid_split(Count rows, Count columns, Count workers);
 
 }  // namespace tilesim

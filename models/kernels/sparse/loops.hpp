@@ -8,11 +8,11 @@
 
 namespace tilesim {
 
-/// PopLibs's eight ways to work on a bucket. The first four are for single elements.
+/// PopLibs's eight kernels for a bucket. The first four are for 1x1 blocks.
 enum class SparseMethod : std::uint8_t {
   Forward,
-  GradA,      ///< On meta-info of its own, which holds the transposed pattern.
-  Transpose,  ///< The same product, on the forward meta-info.
+  GradA,      ///< The input gradient, from separate meta-info for the transposed pattern.
+  Transpose,  ///< The input gradient, from the forward pass's meta-info.
   GradW,
   ForwardAmpBlock,
   TransposeAmpBlock,
@@ -27,7 +27,8 @@ constexpr bool is_weight_gradient(SparseMethod method) {
   return method == SparseMethod::GradW || method >= SparseMethod::GradWBlock;
 }
 
-/// The loops below are in cycles of a tile with 8-byte ports. docs/sparse.md tabulates them.
+/// A kernel and its types. The functions below give its cycles on a tile with 8-byte memory ports,
+/// as docs/sparse.md tabulates them.
 struct SparseKernel {
   SparseMethod method{};
   ElementType data{};
@@ -44,7 +45,7 @@ struct SparseKernel {
 
 struct SupervisorLoop {
   Count entry = 0;
-  Count subgroup = 0;  ///< One of the tile's own cell, without its local sync.
+  Count subgroup = 0;  ///< For each subgroup that it processes, without the local sync.
 };
 SupervisorLoop supervisor_loop(SparseMethod method);
 
@@ -55,17 +56,18 @@ struct RowLoop {
   Count item = 0;
 };
 
-/// For a batch of so many elements, as the vendor's planner has it. Not for GradWAmpBlock.
+/// A worker's loop for a batch of so many elements, as PopLibs's planner estimates it.
+/// GradWAmpBlock has `gradient_amp_cycles` instead.
 RowLoop planned_loop(const SparseKernel& kernel, Count batch);
-/// The same by the assembly's instructions, which differ for larger batches.
+/// The same loop, counted from the assembly's instructions. It differs for larger batches.
 RowLoop executed_loop(const SparseKernel& kernel, Count batch);
 
 /// The supervisor's cycles for each block of a product, beside loading it.
 Count block_launch_cycles(const SparseKernel& kernel);
-/// Of a product's cycles for each block and batch element, those that demand.
+/// The worker cycles of a block product that load the dense operand, per block and batch element.
 Count block_streaming_cycles(const SparseKernel& kernel);
 
-/// GradWAmpBlock loads and launches for each block and batch grain.
+/// The cycles of GradWAmpBlock, which loads and launches once for each block and batch grain.
 struct GradientAmpCycles {
   Count supervisor = 0;
   Count worker = 0;

@@ -6,7 +6,7 @@
 namespace tilesim {
 namespace {
 
-// Places in a header.
+// The positions of a header's fields.
 constexpr Count rows_word = 1;
 constexpr Count entries_word = 2;
 constexpr Count length_word = 4;
@@ -36,7 +36,9 @@ void put_long(MetaWords& words, Count value) {
   put(words, {value % word_range, value / word_range});
 }
 
-/// Few rows are split as a grid. Many are split by their entries, each with the whole batch.
+/// Divides a subgroup among the workers. Up to two rows for each worker are split as a grid of rows
+/// by batch grains. More are split into runs of rows with about equal entries, over the whole
+/// batch.
 GridParts share_rows(std::span<const Count> row_ends, const MetaFormat& format) {
   const Count rows = std::ssize(row_ends);
   if (rows <= 2 * format.workers) {

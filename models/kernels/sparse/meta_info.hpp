@@ -28,7 +28,7 @@ struct MetaFormat {
   Count column_step = 1;
   Count batch_grains = 1;
 
-  /// The header and the tables, if every worker is used.
+  /// The words of a subgroup's header and worker tables, if every worker is used.
   Count fixed_words() const;
   Count words_per_entry() const { return transposed ? 2 : 1; }
   Count most_words(Count rows, Count entries) const {
@@ -45,7 +45,7 @@ struct MetaEntry {
   auto operator<=>(const MetaEntry&) const = default;
 };
 
-/// The entries are in order of rows.
+/// Encodes a subgroup at the end of `words`. The entries must be sorted by row.
 void append_subgroup(MetaWords& words, const MetaFormat& format, Count cell,
                      std::span<const MetaEntry> entries);
 
@@ -54,11 +54,11 @@ class Subgroup {
  public:
   struct Row {
     Count index = 0;
-    Interval entries;  ///< Among the subgroup's.
+    Interval entries;  ///< Positions among the subgroup's entries.
     const MetaWord* words = nullptr;
   };
 
-  /// The first of a bucket.
+  /// The first subgroup of a bucket.
   Subgroup(std::span<const MetaWord> words, const MetaFormat& format)
       : m_words(words), m_format(&format) {}
 
@@ -67,14 +67,14 @@ class Subgroup {
 
   Count cell() const { return m_words.front() - 1; }
   Count entries() const;
-  /// Among the bucket's values.
+  /// The position of its first entry among the bucket's values.
   Count first_value() const { return m_first_value; }
 
   std::vector<Row> rows() const;
   MetaEntry entry(const Row& row, Count position) const;
   /// Each worker's rows and batch grains.
   GridParts shares() const;
-  /// Each worker's entries, as `columns`.
+  /// Each worker's entries in the weight gradient, given in `columns`.
   GridParts gradient_shares() const;
 
  private:

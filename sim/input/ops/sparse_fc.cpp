@@ -66,9 +66,9 @@ SharedOperation read_sparse_pass(const Field& op, const ReadContext& context) {
 
 OpKind sparse_fc_kind() {
   return {.name = "sparse_fc",
-          .keys = {"weights", "block", "passes", "plan_passes", "partials", "memory_proportion",
-                   "bucket_oversize", "shared_buckets", "use_dense", "partition",
-                   "grad_weights_exchange_buckets", "plan_rank", "cost_model"},
+          .keys = {"weights", "groups", "block", "passes", "plan_passes", "partials",
+                   "memory_proportion", "bucket_oversize", "shared_buckets", "use_dense",
+                   "partition", "grad_weights_exchange_buckets", "plan_rank", "cost_model"},
           .input_count = {1, 2},
           .own_weights = {"values", "meta-info", "gradient meta-info"},
           .parts = passes_of,

@@ -44,14 +44,15 @@ sparse::Layer layer_of(const Field& op, const SparseWeights& weights, const Tens
                        const sparse::Options& options) {
   const sparse::Pattern& pattern = weights.pattern;
   // An empty matrix is planned as if it held one block.
-  const double one_block = 1 / static_cast<double>(pattern.rows() * pattern.columns);
-  sparse::Layer layer{
-      {pattern.rows() * pattern.edge, pattern.columns * pattern.edge, dense.shape.front()},
-      pattern.entries() == 0 ? one_block : weights.density,
-      pattern.edge,
-      dense.element,
-      read_partials(op).value_or(ElementType::Float),
-      read_passes(op, "passes")};
+  const double one_block = 1 / static_cast<double>(pattern.rows_per_group() * pattern.columns);
+  sparse::Layer layer{{pattern.rows_per_group() * pattern.edge, pattern.columns * pattern.edge,
+                       dense.shape.front()},
+                      pattern.entries() == 0 ? one_block : weights.density,
+                      pattern.edge,
+                      dense.element,
+                      read_partials(op).value_or(ElementType::Float),
+                      read_passes(op, "passes")};
+  layer.groups = pattern.groups;
   std::ranges::transform(layer.passes.listed, options.planned.listed, layer.passes.listed.begin(),
                          std::logical_or{});
   if (const std::optional<Field> field = op.find("bucket_oversize")) {

@@ -11,6 +11,19 @@
 namespace tilesim {
 namespace {
 
+/// The groups' matrices are stacked by rows, so they must share the rows equally.
+Count read_groups(const Field& op, const Shape& shape) {
+  const std::optional<Field> field = op.find("groups");
+  const Count groups = field ? field->integer(1) : 1;
+  if (shape[0] % groups != 0) {
+    field->refuse(
+        fmt::format("{} cannot share the {} of weights of shape {} equally",
+                    counted(groups, "group"), counted(shape[0], "output"), bracketed(shape)),
+        "give the weights as [out, in / groups], where groups divides out");
+  }
+  return groups;
+}
+
 /// The edge that the user gives, and the one that the kernels work in.
 std::pair<Count, Count> read_block(const Field& op, const Shape& shape, ElementType type) {
   const std::optional<Field> field = op.find("block");
@@ -24,6 +37,11 @@ std::pair<Count, Count> read_block(const Field& op, const Shape& shape, ElementT
     field->refuse(
         fmt::format("weights of shape {} are not whole blocks of {}", bracketed(shape), edge),
         "use a block that divides both sizes");
+  }
+  if (const Count outputs = shape[0] / read_groups(op, shape); outputs % edge != 0) {
+    field->refuse(fmt::format("a group has {}, which is not whole blocks of {}",
+                              counted(outputs, "output"), edge),
+                  "use a block that divides both sizes of a group");
   }
   return {edge, *working};
 }
@@ -63,6 +81,7 @@ SparseWeights weights_from_file(const Field& op, const Field& weights, ElementTy
   }
   const auto [edge, working] = read_block(op, shape, type);
   sparse::Pattern pattern = sparse::pattern_of(matrix, edge);
+  pattern.groups = read_groups(op, shape);
   check_entries(file, static_cast<double>(pattern.elements()));
   pattern = subdivided(std::move(pattern), working);
   const double density =
@@ -93,14 +112,17 @@ SparseWeights random_weights(const Field& op, const Field& weights, ElementType 
   const Field field = weights.require("shape", "give it as in shape: [out, in], or give a file");
   const Shape shape = read_sizes(field, limits::sparse_side);
   if (shape.size() != 2) {
-    field.refuse(fmt::format("{} is no matrix", bracketed(shape)), "give it as [out, in]");
+    field.refuse(fmt::format("{} is no matrix", bracketed(shape)),
+                 op.find("groups") ? "give it as [out, in / groups]" : "give it as [out, in]");
   }
   const std::optional<Field> seed = weights.find("seed");
   const RandomKey key(seed ? seed->integer(0) : run_seed);
   const auto elements = static_cast<double>(element_count(shape));
+  const Count groups = read_groups(op, shape);
   SparseWeights drawn;
   if (weights.find("keep")) {
     drawn.pattern = structured_weights(op, weights, shape, key);
+    drawn.pattern.groups = groups;
     drawn.density = static_cast<double>(drawn.pattern.elements()) / elements;
   } else {
     drawn.density =
@@ -108,7 +130,8 @@ SparseWeights random_weights(const Field& op, const Field& weights, ElementType 
     const std::optional<Field> skew = weights.find("skew");
     const auto [edge, working] = read_block(op, shape, type);
     check_entries(field, elements * drawn.density);
-    sparse::RandomPattern wanted{shape[0] / edge, shape[1] / edge, edge};
+    sparse::RandomPattern wanted{shape[0] / groups / edge, shape[1] / edge, edge};
+    wanted.groups = groups;
     wanted.entries =
         std::llround(static_cast<double>(wanted.rows * wanted.columns) * drawn.density);
     wanted.skew = skew ? skew->number(0, HUGE_VAL) : 0;
@@ -154,7 +177,7 @@ std::shared_ptr<const SparseWeights> SparseWeightsReader::read(const Field& op, 
   }
   for (const Known& known : m_known) {
     if (known.type == type && agree_on("weights", *known.op, op.setting()) &&
-        agree_on("block", *known.op, op.setting())) {
+        agree_on("groups", *known.op, op.setting()) && agree_on("block", *known.op, op.setting())) {
       return known.weights;
     }
   }

@@ -8,8 +8,8 @@ namespace tilesim {
 /// Reads the file that a sparse layer's `weights` name.
 using MatrixReader = std::function<SparseMatrix(const Field&)>;
 
-/// Reads the `weights` and `block` of sparse layers. Patterns are large, so layers that give the
-/// same share one.
+/// Reads the `weights`, `groups` and `block` of sparse layers. Patterns are large, so layers that
+/// give the same share one.
 class SparseWeightsReader {
  public:
   explicit SparseWeightsReader(MatrixReader read_matrix) : m_read_matrix(std::move(read_matrix)) {}

@@ -59,7 +59,8 @@ Layout order_by_axes(const Layout& input, const Contract& contract) {
   return transposed(row_major(sorted_shape), position_of);
 }
 
-/// Removes the fastest loop that `matches`, and returns it, or else a loop of one turn.
+/// Removes and returns the innermost loop that `matches`. If none does, returns a loop of one
+/// iteration.
 template <class Matches>
 PairedLoop take_loop(PerAxis<PairedLoop>& loops, const Matches& matches) {
   const auto found = std::find_if(loops.rbegin(), loops.rend(), matches);
@@ -71,27 +72,29 @@ PairedLoop take_loop(PerAxis<PairedLoop>& loops, const Matches& matches) {
   return loop;
 }
 
-/// Repeats the patches from `first` on, for the further turns of a loop.
-void repeat_patches(std::vector<Patch>& patches, std::size_t first, const PairedLoop& loop) {
-  const std::size_t last = patches.size();
+/// Copies the patterns from `first` on, once for each iteration of a loop after its first.
+void repeat_patterns(std::vector<PartialsPattern>& patterns, std::size_t first,
+                     const PairedLoop& loop) {
+  const std::size_t last = patterns.size();
   for (Count turn = 1; turn < loop.count; ++turn) {
     for (std::size_t i = first; i < last; ++i) {
-      Patch patch = patches[i];
-      patch.columns.begin += turn * loop.to_stride;
-      patch.columns.end += turn * loop.to_stride;
-      patch.rows.offset += turn * loop.from_stride;
-      patches.push_back(patch);
+      PartialsPattern pattern = patterns[i];
+      pattern.columns.begin += turn * loop.to_stride;
+      pattern.columns.end += turn * loop.to_stride;
+      pattern.rows.offset += turn * loop.from_stride;
+      patterns.push_back(pattern);
     }
   }
 }
 
-/// An overlap of the input with the column order: loops that stay on one column run over rows.
-struct PatchNest {
-  Patch first;
-  PerAxis<PairedLoop> repeats;  ///< The loops that a patch cannot describe.
+/// A strided block of the input, as one pattern and the loops that repeat it. Loops that stay on
+/// one column become the pattern's rows.
+struct PatternNest {
+  PartialsPattern first;
+  PerAxis<PairedLoop> repeats;  ///< The loops that a pattern cannot describe.
 };
 
-PatchNest nest_of(const Overlap& overlap, VariableId variable, Count first_column) {
+PatternNest nest_of(const Overlap& overlap, VariableId variable, Count first_column) {
   PerAxis<PairedLoop> loops = overlap.loops;
   const auto over_rows = [](const PairedLoop& loop) { return loop.to_stride == 0; };
   const Count inner = take_loop(loops, [&](const PairedLoop& loop) {
@@ -120,10 +123,10 @@ Layout column_order(const Layout& input, const Contract& contract) {
   return order ? std::move(*order) : order_by_axes(input, contract);
 }
 
-void add_patches(std::vector<Patch>& patches, const PlanTensor& tensor, const Layout& order,
-                 Count first_column) {
-  std::vector<PatchNest> nests;
-  Count total = std::ssize(patches);
+void add_patterns(std::vector<PartialsPattern>& patterns, const PlanTensor& tensor,
+                  const Layout& order, Count first_column) {
+  std::vector<PatternNest> nests;
+  Count total = std::ssize(patterns);
   const auto add_nest = [&](const Overlap& overlap) {
     nests.push_back(nest_of(overlap, tensor.variable(overlap.from_buffer), first_column));
     Count repeats = 1;
@@ -133,11 +136,11 @@ void add_patches(std::vector<Patch>& patches, const PlanTensor& tensor, const La
     check_parts(total += repeats);
   };
   for_each_overlap(*tensor.layout, broadcast(order, tensor.layout->shape), add_nest);
-  for (const PatchNest& nest : nests) {
-    const std::size_t first = patches.size();
-    patches.push_back(nest.first);
+  for (const PatternNest& nest : nests) {
+    const std::size_t first = patterns.size();
+    patterns.push_back(nest.first);
     for (std::size_t level = nest.repeats.size(); level-- > 0;) {
-      repeat_patches(patches, first, nest.repeats[level]);
+      repeat_patterns(patterns, first, nest.repeats[level]);
     }
   }
 }
@@ -154,11 +157,11 @@ void append(std::vector<Span>& spans, const Span& span) {
   spans.push_back(span);
 }
 
-std::vector<Span> spans_of(std::span<const Patch> patches) {
+std::vector<Span> spans_of(std::span<const PartialsPattern> patterns) {
   std::vector<Span> loose;
-  loose.reserve(patches.size());
-  for (const Patch& patch : patches) {
-    loose.push_back({patch.columns, patch.rows.variable, patch.rows.offset});
+  loose.reserve(patterns.size());
+  for (const PartialsPattern& pattern : patterns) {
+    loose.push_back({pattern.columns, pattern.rows.variable, pattern.rows.offset});
   }
   std::ranges::sort(loose, {}, [](const Span& span) {
     return std::tuple(span.variable, span.offset, span.columns.begin);
@@ -189,9 +192,9 @@ std::vector<Copy> moves_between(std::span<const Span> from, std::span<const Span
   return moves;
 }
 
-std::vector<Span> place(Draft& draft, std::span<const Placement> placements, ElementType type,
-                        Role role) {
-  const Count tiles = draft.machine().tiles;
+std::vector<Span> place(PlanBuilder& builder, std::span<const Placement> placements,
+                        ElementType type, Role role) {
+  const Count tiles = builder.machine().tiles;
   std::vector<Count> filled(tiles);
   std::vector<Span> spans;
   spans.reserve(placements.size());
@@ -202,7 +205,7 @@ std::vector<Span> place(Draft& draft, std::span<const Placement> placements, Ele
   std::vector<VariableId> variables(tiles);
   for (Count tile = 0; tile < tiles; ++tile) {
     if (filled[tile] > 0) {
-      variables[tile] = draft.add({id_at<TileId>(tile), type, filled[tile], role});
+      variables[tile] = builder.add({id_at<TileId>(tile), type, filled[tile], role});
     }
   }
   for (std::size_t i = 0; i < spans.size(); ++i) {
@@ -211,20 +214,20 @@ std::vector<Span> place(Draft& draft, std::span<const Placement> placements, Ele
   return spans;
 }
 
-std::vector<Placement> placements_of(const Draft& draft, std::span<const Span> spans) {
+std::vector<Placement> placements_of(const PlanBuilder& builder, std::span<const Span> spans) {
   std::vector<Placement> placements;
   placements.reserve(spans.size());
   for (const Span& span : spans) {
-    placements.push_back({span.columns, draft[span.variable].tile});
+    placements.push_back({span.columns, builder[span.variable].tile});
   }
   return placements;
 }
 
-bool already_placed(const Draft& draft, std::span<const Placement> wanted,
+bool already_placed(const PlanBuilder& builder, std::span<const Placement> wanted,
                     std::span<const Span> spans) {
   return std::ranges::all_of(wanted, [&](const Placement& placement) {
     return std::ranges::all_of(spans_over(spans, placement.columns), [&](const Span& span) {
-      return draft[span.variable].tile == placement.tile;
+      return builder[span.variable].tile == placement.tile;
     });
   });
 }

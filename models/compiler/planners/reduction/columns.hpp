@@ -3,17 +3,19 @@
 #include <span>
 #include <vector>
 
-#include "models/compiler/planners/reduction/draft.hpp"
+#include "models/compiler/planners/reduction/plan_builder.hpp"
 
-/// A reduction numbers its outputs in the order in which its input holds them in memory, and then
-/// works on intervals of those columns.
+/// A reduction sees its input as rows by columns, with one column for each output. The columns are
+/// numbered in the order in which the input holds them in memory, and planning works on intervals
+/// of those numbers.
 namespace tilesim::reduction {
 
-/// The numbering, as a layout of the output without gaps.
+/// The columns' numbers, as a layout of the output without gaps: an element's offset is its number.
 Layout column_order(const Layout& input, const Contract& contract);
 
-/// Input for consecutive columns, as it lies on one tile.
-struct Patch {
+/// PopLibs's description of the partials of consecutive columns, as they lie in one variable.
+/// `inner` neighbouring elements belong to the same column.
+struct PartialsPattern {
   Interval columns;
   Count inner = 1;
   RegularPartials rows;
@@ -21,10 +23,10 @@ struct Patch {
   Count depth() const { return inner * rows.outer * rows.groups; }
 };
 
-/// Adds a tensor's patches, with its columns numbered from `first_column`. `order` has the
-/// tensor's rank, with size 1 on the reduced axes.
-void add_patches(std::vector<Patch>& patches, const PlanTensor& tensor, const Layout& order,
-                 Count first_column);
+/// Appends the patterns that describe a tensor, with its columns numbered from `first_column`.
+/// `order` has the tensor's rank, with size 1 on the reduced axes.
+void add_patterns(std::vector<PartialsPattern>& patterns, const PlanTensor& tensor,
+                  const Layout& order, Count first_column);
 
 /// One value for each of some consecutive columns, side by side in one variable.
 struct Span {
@@ -38,16 +40,17 @@ struct Span {
   }
 };
 
-/// Appends a span, as part of the last one if it carries on from that.
+/// Appends a span, or extends the last one if the two are contiguous.
 void append(std::vector<Span>& spans, const Span& span);
 
-/// Patches of depth 1 as spans, by column.
-std::vector<Span> spans_of(std::span<const Patch> patches);
+/// Converts patterns with one value for each column into spans, sorted by column.
+std::vector<Span> spans_of(std::span<const PartialsPattern> patterns);
 
-/// Those of `spans`, which are disjoint and in order, that hold some of `columns`.
+/// The spans that overlap `columns`. `spans` must be disjoint and sorted.
 std::span<const Span> spans_over(std::span<const Span> spans, Interval columns);
 
-/// The copies that bring every column of `from` to where `to`, in order of columns, wants it.
+/// The copies that move each column from its place in `from` to its place in `to`, which must be
+/// sorted by column.
 std::vector<Copy> moves_between(std::span<const Span> from, std::span<const Span> to);
 
 /// Columns that should lie on a tile.
@@ -57,13 +60,13 @@ struct Placement {
 };
 
 /// Makes one variable on each tile that is named, and returns a span in it for each placement.
-std::vector<Span> place(Draft& draft, std::span<const Placement> placements, ElementType type,
-                        Role role);
+std::vector<Span> place(PlanBuilder& builder, std::span<const Placement> placements,
+                        ElementType type, Role role);
 
-std::vector<Placement> placements_of(const Draft& draft, std::span<const Span> spans);
+std::vector<Placement> placements_of(const PlanBuilder& builder, std::span<const Span> spans);
 
-/// Whether each of the columns has its place in `spans` on the tile that it is wanted on.
-bool already_placed(const Draft& draft, std::span<const Placement> wanted,
+/// Whether `spans` already hold every column on the tile where it is wanted.
+bool already_placed(const PlanBuilder& builder, std::span<const Placement> wanted,
                     std::span<const Span> spans);
 
 std::vector<Placement> on_consecutive_tiles(std::span<const Interval> parts, TileSet tiles);

@@ -56,7 +56,7 @@ class CorrectedRounds {
     return tally;
   }
 
-  /// Whether the fabric cannot take it as it lies.
+  /// Whether a region must be copied into a contiguous, aligned buffer to be exchanged.
   bool needs_packing(const Region& region) const {
     const ElementType type = m_plan[region.variable].type;
     return !region.starts_aligned(type, word_bytes) ||
@@ -114,7 +114,7 @@ class CorrectedRounds {
   const Machine& m_machine;
   CorrectedPrices m_prices;
   Breakdown& m_cycles;
-  std::vector<Cycles> m_clocks;  ///< By tile, without the exchanges.
+  std::vector<Cycles> m_clocks;  ///< Each tile's time so far, without the exchanges.
   Cycles m_latest;
 };
 

@@ -15,8 +15,8 @@ Cycles compute_set_price(const Round& round, const TilePrices& tile) {
   return tile.worker_vertices(slowest, 1) - shortfall;
 }
 
-/// The partials and receive buffers that the busiest tile holds in its busiest round. The vendor's
-/// planner does not see the stand-ins and message buffers that lowering adds.
+/// The bytes of partials and receive buffers on the busiest tile, in its busiest round. PopLibs's
+/// planner does not count aligned copies or message buffers.
 Bytes temporary_bytes(const Plan& plan, Count tiles) {
   const std::vector<Interval> lives = rounds_by_variable(plan);
   Bytes most;

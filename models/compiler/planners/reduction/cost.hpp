@@ -7,7 +7,7 @@
 /// The cost models for reductions. docs/reductions.md lists the vendor's quirks.
 namespace tilesim::reduction {
 
-/// Worker cycles.
+/// A vertex's worker cycles, by the vendor's model and by the corrected one.
 Count estimate_vertex(const ReductionTask& task, const TilePrices& tile);
 Count corrected_vertex(const ReductionTask& task, const TilePrices& tile);
 

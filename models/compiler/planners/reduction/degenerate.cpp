@@ -4,19 +4,20 @@
 namespace tilesim::reduction {
 namespace {
 
-Round fill_round(const Draft& draft, const Contract& contract, std::span<const Span> output) {
+Round fill_round(const PlanBuilder& builder, const Contract& contract,
+                 std::span<const Span> output) {
   Round round{"fill"};
   const ElementType type = contract.output_type();
   for (const Span& span : output) {
     round.tasks.push_back(
-        {draft[span.variable].tile,
+        {builder[span.variable].tile,
          FillTask{span.region(span.columns), type, identity_of(contract.function, type)}});
   }
   return round;
 }
 
 /// One row needs no combining, but may still be cast, squared, scaled or added to the output.
-Round one_row_round(Draft& draft, const Group& group, std::vector<Span> input,
+Round one_row_round(PlanBuilder& builder, const Group& group, std::vector<Span> input,
                     std::span<const Span> output) {
   const Contract& contract = *group.contract;
   ExpressionTask model{.input = {},
@@ -30,18 +31,18 @@ Round one_row_round(Draft& draft, const Group& group, std::vector<Span> input,
     round.moves = moves_between(input, output);
     return round;
   }
-  const std::vector<Placement> wanted = placements_of(draft, output);
-  if (!already_placed(draft, wanted, input)) {
-    std::vector<Span> beside = place(draft, wanted, model.input_type, Role::Received);
+  const std::vector<Placement> wanted = placements_of(builder, output);
+  if (!already_placed(builder, wanted, input)) {
+    std::vector<Span> beside = place(builder, wanted, model.input_type, Role::Received);
     round.moves = moves_between(input, beside);
     input = std::move(beside);
   }
   std::vector<Copy> pairs = moves_between(input, output);
-  const auto tile_of = [&](const Copy& pair) { return draft[pair.to.variable].tile; };
+  const auto tile_of = [&](const Copy& pair) { return builder[pair.to.variable].tile; };
   std::ranges::stable_sort(pairs, {}, tile_of);
   for_each_stretch(std::span(pairs), tile_of, [&](std::span<const Copy> on_tile) {
     const TileId tile = tile_of(on_tile.front());
-    model.scale = group.scale.on(tile, draft, round.moves);
+    model.scale = group.scale.on(tile, builder, round.moves);
     for (const Copy& pair : on_tile) {
       model.input = pair.from;
       model.output = pair.to;
@@ -53,7 +54,7 @@ Round one_row_round(Draft& draft, const Group& group, std::vector<Span> input,
 
 }  // namespace
 
-GroupPlan plan_without_reducing(Draft& draft, const Group& group) {
+GroupPlan plan_without_reducing(PlanBuilder& builder, const Group& group) {
   const Contract& contract = *group.contract;
   const bool has_row = contract.rows() == 1;
   std::vector<Span> input = spans_of(group.input);
@@ -61,16 +62,16 @@ GroupPlan plan_without_reducing(Draft& draft, const Group& group) {
   if (group.output.empty()) {
     const ElementType type = contract.output_type();
     const std::vector<Placement> placements =
-        has_row ? placements_of(draft, input)
-                : on_consecutive_tiles(linear_output_parts(group.columns, type, draft.tiles()),
-                                       draft.tiles());
-    plan.output = place(draft, placements, type, Role::Operand);
+        has_row ? placements_of(builder, input)
+                : on_consecutive_tiles(linear_output_parts(group.columns, type, builder.tiles()),
+                                       builder.tiles());
+    plan.output = place(builder, placements, type, Role::Operand);
   }
   const std::span<const Span> output = group.output.empty() ? plan.output : group.output;
   if (group.columns > 0 && has_row) {
-    plan.rounds.push_back(one_row_round(draft, group, std::move(input), output));
+    plan.rounds.push_back(one_row_round(builder, group, std::move(input), output));
   } else if (group.columns > 0 && !contract.update) {
-    plan.rounds.push_back(fill_round(draft, contract, output));
+    plan.rounds.push_back(fill_round(builder, contract, output));
   }
   return plan;
 }

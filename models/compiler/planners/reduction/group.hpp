@@ -6,23 +6,24 @@ namespace tilesim::reduction {
 
 /// Requests that have merged into one reduction, with their columns side by side.
 struct Group {
-  const Contract* contract = nullptr;  ///< The first member's. They agree on what matters.
+  const Contract* contract = nullptr;  ///< The first request's. Merged ones differ only in shape.
   Count columns = 0;
-  Count quota = 0;
-  std::vector<Patch> input;
-  std::vector<Span> output;  ///< In order. Empty if the reduction is to place its own.
+  Count quota = 0;  ///< The workers that it may use on each tile.
+  std::vector<PartialsPattern> input;
+  std::vector<Span> output;  ///< Sorted by column. Empty if the planner chooses the output's tiles.
   ScaleSource scale;
 };
 
 struct GroupPlan {
   std::vector<Round> rounds;
-  std::vector<Span> output;  ///< If the reduction placed it: one new variable per tile.
+  std::vector<Span> output;  ///< The output, if the planner placed it: one variable on each tile.
 };
 
-/// For a group of two or more rows: on the tiles that hold them, then in stages across tiles.
-GroupPlan plan_stages(Draft& draft, Group group);
+/// Plans a group of two or more rows. Each tile reduces what it holds, and later stages combine the
+/// tiles' partials.
+GroupPlan plan_stages(PlanBuilder& builder, Group group);
 
 /// For a group of one row or none, which needs no reduction vertex.
-GroupPlan plan_without_reducing(Draft& draft, const Group& group);
+GroupPlan plan_without_reducing(PlanBuilder& builder, const Group& group);
 
 }  // namespace tilesim::reduction

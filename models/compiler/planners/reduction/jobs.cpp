@@ -9,15 +9,16 @@ namespace {
 constexpr Count least_job_partials = 64;
 constexpr Count least_fan_in = 2;
 
-/// Joins equally deep neighbours whose cut `may_go`.
-template <class MayGo>
-std::vector<Strip> rejoined(std::span<const Strip> strips, const MayGo& may_go) {
-  std::vector<Strip> fewer;
-  for (const Strip& strip : strips) {
-    if (!fewer.empty() && fewer.back().depth == strip.depth && may_go(strip.columns.begin)) {
-      fewer.back().columns.end = strip.columns.end;
+/// Merges neighbouring ranges of equal depth, where `may_merge` accepts the column between them.
+template <class MayMerge>
+std::vector<ColumnRange> merged_ranges(std::span<const ColumnRange> column_ranges,
+                                       const MayMerge& may_merge) {
+  std::vector<ColumnRange> fewer;
+  for (const ColumnRange& range : column_ranges) {
+    if (!fewer.empty() && fewer.back().depth == range.depth && may_merge(range.columns.begin)) {
+      fewer.back().columns.end = range.columns.end;
     } else {
-      fewer.push_back(strip);
+      fewer.push_back(range);
     }
   }
   return fewer;
@@ -37,7 +38,7 @@ Count fan_in_of(Count depth, Count width, Count partials_per_tile) {
 
 }  // namespace
 
-std::vector<Strip> strips_of(std::span<const Span> partials) {
+std::vector<ColumnRange> column_ranges_of(std::span<const Span> partials) {
   std::vector<std::pair<Count, Count>> changes;
   changes.reserve(2 * partials.size());
   for (const Span& span : partials) {
@@ -45,29 +46,29 @@ std::vector<Strip> strips_of(std::span<const Span> partials) {
     changes.emplace_back(span.columns.end, -1);
   }
   std::ranges::sort(changes);
-  std::vector<Strip> strips;
+  std::vector<ColumnRange> column_ranges;
   Count depth = 0;
   Count begin = 0;
   for (const auto& [column, change] : changes) {
     if (column > begin) {
-      strips.push_back({{begin, column}, depth});
+      column_ranges.push_back({{begin, column}, depth});
     }
     begin = column;
     depth += change;
   }
-  return strips;
+  return column_ranges;
 }
 
-std::vector<Job> middle_jobs(std::span<const Strip> strips, TileSet tiles, Count first_tile,
-                             ReduceFunction function, ElementType type) {
+std::vector<Job> middle_jobs(std::span<const ColumnRange> column_ranges, TileSet tiles,
+                             Count first_tile, ReduceFunction function, ElementType type) {
   const Count grain = grain_of(function, type);
-  const std::vector<Strip> joined =
-      rejoined(strips, [&](Count cut) { return cut % grain != 0 && fills(type, cut, word_bytes); });
+  const std::vector<ColumnRange> joined = merged_ranges(
+      column_ranges, [&](Count cut) { return cut % grain != 0 && fills(type, cut, word_bytes); });
   std::vector<Count> widths;
   Count partials = 0;
-  for (const Strip& strip : joined) {
-    widths.push_back(strip.columns.size());
-    partials += strip.columns.size() * strip.depth;
+  for (const ColumnRange& range : joined) {
+    widths.push_back(range.columns.size());
+    partials += range.columns.size() * range.depth;
   }
   const Count mean_depth = partials / joined.back().columns.end;
   const auto root_of_depth = static_cast<Count>(std::sqrt(static_cast<double>(mean_depth)));
@@ -76,28 +77,29 @@ std::vector<Job> middle_jobs(std::span<const Strip> strips, TileSet tiles, Count
 
   std::vector<Job> jobs;
   for (const RunPiece& piece : split_runs(widths, {grain, tiles.size, least_width})) {
-    const Strip& strip = joined[piece.run];
-    const Interval columns{strip.columns.begin + piece.elements.begin,
-                           strip.columns.begin + piece.elements.end};
+    const ColumnRange& range = joined[piece.run];
+    const Interval columns{range.columns.begin + piece.elements.begin,
+                           range.columns.begin + piece.elements.end};
     const Count fan_in =
-        fan_in_of(strip.depth, columns.size(), std::max<Count>(1, partials / tiles.size));
-    for (Count row = 0; row < strip.depth; row += fan_in) {
+        fan_in_of(range.depth, columns.size(), std::max<Count>(1, partials / tiles.size));
+    for (Count row = 0; row < range.depth; row += fan_in) {
       const TileId tile = tiles.at((first_tile + std::ssize(jobs)) % tiles.size);
-      jobs.push_back({{columns, tile}, {row, std::min(row + fan_in, strip.depth)}});
+      jobs.push_back({{columns, tile}, {row, std::min(row + fan_in, range.depth)}});
     }
   }
   return jobs;
 }
 
-std::vector<Job> final_jobs(std::span<const Strip> strips, std::span<const Placement> outputs) {
-  const std::vector<Strip> joined = rejoined(strips, [](Count) { return true; });
+std::vector<Job> final_jobs(std::span<const ColumnRange> column_ranges,
+                            std::span<const Placement> outputs) {
+  const std::vector<ColumnRange> joined = merged_ranges(column_ranges, [](Count) { return true; });
   std::vector<Job> jobs;
-  auto strip = joined.begin();
+  auto range = joined.begin();
   for (const Placement& output : outputs) {
     for (Count begin = output.columns.begin; begin < output.columns.end;) {
-      const Count end = std::min(strip->columns.end, output.columns.end);
-      jobs.push_back({{{begin, end}, output.tile}, {0, strip->depth}});
-      strip += end == strip->columns.end ? 1 : 0;
+      const Count end = std::min(range->columns.end, output.columns.end);
+      jobs.push_back({{{begin, end}, output.tile}, {0, range->depth}});
+      range += end == range->columns.end ? 1 : 0;
       begin = end;
     }
   }

@@ -8,19 +8,20 @@ namespace tilesim::reduction {
 /// More partials than this for each column need a middle stage, unless they are shallow and wide.
 inline constexpr Count deepest_final_stage = 64;
 
-/// A fan-in under twice the root of the tiles, on over three quarters of them.
+/// Whether the fan-in is below 2 * sqrt(tiles), and over three quarters of the tiles hold partials.
+/// PopLibs then skips the middle stage.
 constexpr bool is_shallow_and_wide(Count fan_in, Count tiles_used, Count tiles) {
   return fan_in * fan_in < 4 * tiles && 4 * tiles_used > 3 * tiles;
 }
 
-/// Consecutive columns whose partials come from the same spans.
-struct Strip {
+/// Consecutive columns whose partials come from the same spans. `depth` is the number of spans.
+struct ColumnRange {
   Interval columns;
   Count depth = 0;
 };
 
 /// Cuts the columns wherever a span begins or ends.
-std::vector<Strip> strips_of(std::span<const Span> partials);
+std::vector<ColumnRange> column_ranges_of(std::span<const Span> partials);
 
 /// One tile fetches some rows of some columns, and reduces them. A column's rows are its spans,
 /// in the order of their tiles.
@@ -29,17 +30,19 @@ struct Job {
   Interval rows;
 };
 
-/// Jobs that spread a deep reduction over the tiles, dealt round from `first_tile`.
-std::vector<Job> middle_jobs(std::span<const Strip> strips, TileSet tiles, Count first_tile,
-                             ReduceFunction function, ElementType type);
+/// Jobs that spread a deep reduction over the tiles, assigned round-robin from `first_tile`.
+std::vector<Job> middle_jobs(std::span<const ColumnRange> column_ranges, TileSet tiles,
+                             Count first_tile, ReduceFunction function, ElementType type);
 
 /// Jobs that finish each column on the tile that should hold it.
-std::vector<Job> final_jobs(std::span<const Strip> strips, std::span<const Placement> outputs);
+std::vector<Job> final_jobs(std::span<const ColumnRange> column_ranges,
+                            std::span<const Placement> outputs);
 
-/// Plans a stage. Jobs are in the order of their columns, and `outputs` has a span for each.
-/// Given a `regular_grain`, a tile whose jobs are equally deep and whole grains wide lays their
-/// partials side by side; otherwise each row is a slice.
-void run_jobs(Draft& draft, Stage& stage, std::span<const Job> jobs, std::span<const Span> partials,
-              std::span<const Span> outputs, std::optional<Count> regular_grain);
+/// Adds the jobs' exchange and vertices to a stage. Jobs are sorted by column, and `outputs` has a
+/// span for each. If `regular_grain` is given, a tile whose jobs are equally deep and whole grains
+/// wide receives regular partials. Otherwise each row is a slice of irregular partials.
+void run_jobs(PlanBuilder& builder, Stage& stage, std::span<const Job> jobs,
+              std::span<const Span> partials, std::span<const Span> outputs,
+              std::optional<Count> regular_grain);
 
 }  // namespace tilesim::reduction

@@ -5,27 +5,28 @@
 namespace tilesim::reduction {
 namespace {
 
-Patch narrowed(Patch patch, Interval columns) {
-  patch.rows.offset += (columns.begin - patch.columns.begin) * patch.inner;
-  patch.columns = columns;
-  return patch;
+PartialsPattern narrowed(PartialsPattern pattern, Interval columns) {
+  pattern.rows.offset += (columns.begin - pattern.columns.begin) * pattern.inner;
+  pattern.columns = columns;
+  return pattern;
 }
 
-/// Takes in the rows of `next`, a patch of the same columns, if they carry on from its own.
-bool absorb(Patch& patch, const Patch& next) {
-  RegularPartials& rows = patch.rows;
+/// Extends a pattern by `next`, which has the same columns, if one stride describes the rows of
+/// both.
+bool extend_rows(PartialsPattern& pattern, const PartialsPattern& next) {
+  RegularPartials& rows = pattern.rows;
   const RegularPartials& more = next.rows;
   if (rows.variable != more.variable || rows.groups > 1 || more.groups > 1) {
     return false;
   }
-  if (patch.columns.size() == 1 && rows.outer == 1 && more.outer == 1 &&
-      rows.offset + patch.inner == more.offset) {
-    patch.inner += next.inner;
+  if (pattern.columns.size() == 1 && rows.outer == 1 && more.outer == 1 &&
+      rows.offset + pattern.inner == more.offset) {
+    pattern.inner += next.inner;
     return true;
   }
   const Count known_stride = more.outer > 1 ? more.stride : more.offset - rows.offset;
   const Count stride = rows.outer > 1 ? rows.stride : known_stride;
-  if (patch.inner != next.inner || (more.outer > 1 && more.stride != stride) ||
+  if (pattern.inner != next.inner || (more.outer > 1 && more.stride != stride) ||
       more.offset != rows.offset + rows.outer * stride) {
     return false;
   }
@@ -34,26 +35,27 @@ bool absorb(Patch& patch, const Patch& next) {
   return true;
 }
 
-ReductionRegion region_of(const Patch& patch) {
-  return {.width = patch.columns.size(), .inner = patch.inner, .partials = patch.rows};
+ReductionRegion region_of(const PartialsPattern& pattern) {
+  return {.width = pattern.columns.size(), .inner = pattern.inner, .partials = pattern.rows};
 }
 
-/// The patches cover the same columns, and have one inner factor unless that is a single column.
-ReductionRegion region_of(std::vector<Patch>& patches) {
-  std::ranges::sort(patches, {}, [](const Patch& patch) {
-    return std::pair(patch.rows.variable, patch.rows.offset);
+/// Combines patterns of the same columns. They have the same inner factor, unless there is only one
+/// column.
+ReductionRegion region_of(std::vector<PartialsPattern>& patterns) {
+  std::ranges::sort(patterns, {}, [](const PartialsPattern& pattern) {
+    return std::pair(pattern.rows.variable, pattern.rows.offset);
   });
   std::size_t last = 0;
-  for (const Patch& patch : std::span(patches).subspan(1)) {
-    if (!absorb(patches[last], patch)) {
-      patches[++last] = patch;
+  for (const PartialsPattern& pattern : std::span(patterns).subspan(1)) {
+    if (!extend_rows(patterns[last], pattern)) {
+      patterns[++last] = pattern;
     }
   }
-  ReductionRegion region = region_of(patches.front());
+  ReductionRegion region = region_of(patterns.front());
   if (last > 0) {
     IrregularPartials slices;
-    for (const Patch& patch : std::span(patches).first(last + 1)) {
-      std::ranges::copy(region_of(patch).slices(), std::back_inserter(slices));
+    for (const PartialsPattern& pattern : std::span(patterns).first(last + 1)) {
+      std::ranges::copy(region_of(pattern).slices(), std::back_inserter(slices));
     }
     region.inner = region.width == 1 ? 1 : region.inner;
     region.partials = std::move(slices);
@@ -61,7 +63,7 @@ ReductionRegion region_of(std::vector<Patch>& patches) {
   return region;
 }
 
-/// Widens a region by the next, if that is its right-hand neighbour in every row.
+/// Extends a region by the columns of `next`, if they follow its own in every row.
 bool widen(LocalRegion& local, const LocalRegion& next) {
   const RegularPartials* rows = local.region.regular();
   if (rows == nullptr || next.region.regular() == nullptr ||
@@ -79,38 +81,39 @@ bool widen(LocalRegion& local, const LocalRegion& next) {
   return true;
 }
 
-/// Sweeps one tile's columns, and cuts them wherever a patch begins or ends.
+/// Sweeps one tile's columns, and cuts them wherever a pattern begins or ends.
 class RegionSweep {
  public:
   explicit RegionSweep(std::vector<LocalRegion>& regions) : m_regions(regions) {}
 
-  void add_tile(TileId tile, std::span<const Patch> patches) {
-    for (Count begin = 0; !patches.empty() || !m_open.empty();) {
-      begin = m_open.empty() ? patches.front().columns.begin : begin;
-      for (; !patches.empty() && patches.front().columns.begin == begin;
-           patches = patches.subspan(1)) {
-        m_open.push_back(patches.front());
+  void add_tile(TileId tile, std::span<const PartialsPattern> patterns) {
+    for (Count begin = 0; !patterns.empty() || !m_open.empty();) {
+      begin = m_open.empty() ? patterns.front().columns.begin : begin;
+      for (; !patterns.empty() && patterns.front().columns.begin == begin;
+           patterns = patterns.subspan(1)) {
+        m_open.push_back(patterns.front());
       }
-      const Count end = next_cut(begin, patches);
+      const Count end = next_cut(begin, patterns);
       add_region({{begin, end}, tile});
-      std::erase_if(m_open, [&](const Patch& patch) { return patch.columns.end == end; });
+      std::erase_if(m_open,
+                    [&](const PartialsPattern& pattern) { return pattern.columns.end == end; });
       begin = end;
     }
   }
 
  private:
-  Count next_cut(Count begin, std::span<const Patch> later) const {
+  Count next_cut(Count begin, std::span<const PartialsPattern> later) const {
     Count cut = later.empty() ? INT64_MAX : later.front().columns.begin;
-    for (const Patch& patch : m_open) {
-      cut = std::min(cut, patch.inner == m_open.front().inner ? patch.columns.end : begin + 1);
+    for (const PartialsPattern& pattern : m_open) {
+      cut = std::min(cut, pattern.inner == m_open.front().inner ? pattern.columns.end : begin + 1);
     }
     return cut;
   }
 
   void add_region(Placement placement) {
     m_narrowed.clear();
-    for (const Patch& patch : m_open) {
-      m_narrowed.push_back(narrowed(patch, placement.columns));
+    for (const PartialsPattern& pattern : m_open) {
+      m_narrowed.push_back(narrowed(pattern, placement.columns));
     }
     LocalRegion local{placement, region_of(m_narrowed)};
     if (m_regions.empty() || !widen(m_regions.back(), local)) {
@@ -120,20 +123,23 @@ class RegionSweep {
   }
 
   std::vector<LocalRegion>& m_regions;
-  std::vector<Patch> m_open;
-  std::vector<Patch> m_narrowed;
+  std::vector<PartialsPattern> m_open;
+  std::vector<PartialsPattern> m_narrowed;
 };
 
 }  // namespace
 
-std::vector<LocalRegion> local_regions(const Draft& draft, std::vector<Patch> patches) {
-  const auto tile_of = [&](const Patch& patch) { return draft[patch.rows.variable].tile; };
-  std::ranges::stable_sort(patches, {}, [&](const Patch& patch) {
-    return std::pair(tile_of(patch), patch.columns.begin);
+std::vector<LocalRegion> local_regions(const PlanBuilder& builder,
+                                       std::vector<PartialsPattern> patterns) {
+  const auto tile_of = [&](const PartialsPattern& pattern) {
+    return builder[pattern.rows.variable].tile;
+  };
+  std::ranges::stable_sort(patterns, {}, [&](const PartialsPattern& pattern) {
+    return std::pair(tile_of(pattern), pattern.columns.begin);
   });
   std::vector<LocalRegion> regions;
   RegionSweep sweep(regions);
-  for_each_stretch(std::span(patches), tile_of, [&](std::span<Patch> on_tile) {
+  for_each_stretch(std::span(patterns), tile_of, [&](std::span<PartialsPattern> on_tile) {
     sweep.add_tile(tile_of(on_tile.front()), on_tile);
   });
   return regions;

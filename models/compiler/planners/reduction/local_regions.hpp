@@ -4,14 +4,16 @@
 
 namespace tilesim::reduction {
 
-/// A region that has a place among the columns, and as yet no output.
+/// A region of one tile's input. Its columns are known, but its output is not yet assigned.
 struct LocalRegion {
   Placement placement;
   ReductionRegion region;
 };
 
-/// Collects each tile's patches into regions, by tile and then by column. Columns that lie alike
-/// share a region, and it is regular wherever strides can describe it.
-std::vector<LocalRegion> local_regions(const Draft& draft, std::vector<Patch> patches);
+/// Collects each tile's patterns into regions, sorted by tile and then by column. Neighbouring
+/// columns with the same layout share a region, whose partials are regular if strides can describe
+/// them.
+std::vector<LocalRegion> local_regions(const PlanBuilder& builder,
+                                       std::vector<PartialsPattern> patterns);
 
 }  // namespace tilesim::reduction

@@ -24,7 +24,7 @@ std::vector<Region> partials_of(const ReductionRegion& region) {
   return parts;
 }
 
-/// Irregular partials that one stride describes after all.
+/// The region's partials in regular form, if a single stride can describe them.
 std::optional<RegularPartials> as_strided(const ReductionRegion& region) {
   if (const RegularPartials* rows = region.regular()) {
     return *rows;
@@ -56,8 +56,8 @@ void append_short_slices(IrregularPartials& slices, const Slices& run, Count uni
 
 class OperandPreparer {
  public:
-  OperandPreparer(Draft& draft, Round& round, TileId tile, const ReductionTask& task)
-      : m_draft(draft),
+  OperandPreparer(PlanBuilder& builder, Round& round, TileId tile, const ReductionTask& task)
+      : m_builder(builder),
         m_round(round),
         m_tile(tile),
         m_kind(task.kind),
@@ -81,21 +81,21 @@ class OperandPreparer {
   }
 
  private:
-  VariableId stand_in(ElementType type, Count elements) {
-    return m_draft.add({m_tile, type, elements, Role::Aligned});
+  VariableId aligned_temporary(ElementType type, Count elements) {
+    return m_builder.add({m_tile, type, elements, Role::Aligned});
   }
 
   bool is_aligned(Count offset) const {
     return fills(m_parameters.input, offset, vector_word_bytes);
   }
 
-  /// Lays the parts end to end in a stand-in.
+  /// Copies the parts end to end into a new temporary.
   VariableId gather(std::vector<Region> parts) {
     Count elements = 0;
     for (const Region& part : parts) {
       elements += part.elements();
     }
-    const VariableId variable = stand_in(m_parameters.input, elements);
+    const VariableId variable = aligned_temporary(m_parameters.input, elements);
     Count offset = 0;
     for (Region& part : parts) {
       const Count size = part.elements();
@@ -147,13 +147,14 @@ class OperandPreparer {
     return joined;
   }
 
-  /// Cuts regions whose rows are longer than a slice may be, unless they cannot fit anyway.
+  /// Cuts regions whose rows are longer than a slice may be. One that exceeds the tile's memory is
+  /// left whole, since the run will be refused.
   void cut_wide_regions(std::vector<ReductionRegion>& regions) const {
     const Count widest = longest_slice + 1 - 2 * vector_word_bytes;
     for (std::size_t i = 0; i < regions.size(); ++i) {
       const Bytes bytes = bytes_of(m_parameters.input, regions[i].elements());
       if (regions[i].inner == 1 && regions[i].width > longest_slice &&
-          bytes <= m_draft.machine().tile.memory) {
+          bytes <= m_builder.machine().tile.memory) {
         regions.push_back(regions[i].columns({widest, regions[i].width}));
         regions[i] = regions[i].columns({0, widest});
       }
@@ -170,8 +171,8 @@ class OperandPreparer {
     for (Slices& run : slices) {
       if (in_vectors && !(is_aligned(run.offset) && (run.count == 1 || is_aligned(run.stride)))) {
         const Count stride = round_up(run.length, lanes);
-        const Slices aligned{stand_in(m_parameters.input, run.count * stride), 0, run.length,
-                             run.count, stride};
+        const Slices aligned{aligned_temporary(m_parameters.input, run.count * stride), 0,
+                             run.length, run.count, stride};
         m_round.gathers.push_back({run.region(), aligned.region()});
         run = aligned;
       }
@@ -188,7 +189,7 @@ class OperandPreparer {
       return;
     }
     const Region wanted = region.outputs();
-    region.output = stand_in(m_parameters.output, region.width);
+    region.output = aligned_temporary(m_parameters.output, region.width);
     region.output_offset = 0;
     if (m_parameters.update) {
       m_round.gathers.push_back({wanted, region.outputs()});
@@ -196,7 +197,7 @@ class OperandPreparer {
     m_round.scatters.push_back({region.outputs(), wanted});
   }
 
-  Draft& m_draft;
+  PlanBuilder& m_builder;
   Round& m_round;
   TileId m_tile;
   Specialisation m_kind;
@@ -205,8 +206,8 @@ class OperandPreparer {
 
 }  // namespace
 
-void add_task(Draft& draft, Round& round, TileId tile, ReductionTask task) {
-  OperandPreparer(draft, round, tile, task).prepare(task.regions);
+void add_task(PlanBuilder& builder, Round& round, TileId tile, ReductionTask task) {
+  OperandPreparer(builder, round, tile, task).prepare(task.regions);
   round.tasks.push_back({tile, std::move(task)});
 }
 

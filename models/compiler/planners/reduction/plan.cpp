@@ -29,8 +29,9 @@ std::vector<Members> merged_groups(std::span<const Request> requests) {
   return groups;
 }
 
-/// Spans that `place` made, as a tensor.
-PlanTensor created_output(const Draft& draft, const Layout& order, std::span<const Span> spans) {
+/// Describes the output spans that `place` created as a tensor.
+PlanTensor created_output(const PlanBuilder& builder, const Layout& order,
+                          std::span<const Span> spans) {
   PlanTensor tensor;
   std::vector<Buffer> buffers;
   std::vector<Stretch> stretches;
@@ -38,7 +39,7 @@ PlanTensor created_output(const Draft& draft, const Layout& order, std::span<con
     const auto [first, last] = std::ranges::minmax(spans, {}, &Span::variable);
     tensor.first = first.variable;
     for (Count id = index(first.variable); id <= index(last.variable); ++id) {
-      const PlanVariable& variable = draft[id_at<VariableId>(id)];
+      const PlanVariable& variable = builder[id_at<VariableId>(id)];
       buffers.push_back({variable.tile, variable.elements});
     }
   }
@@ -66,7 +67,7 @@ void move_all(std::vector<Item>& from, std::vector<Item>& to) {
 class Planner {
  public:
   Planner(std::span<const Request> requests, const Machine& machine, TileSet tiles)
-      : m_requests(requests), m_draft(machine, tiles) {
+      : m_requests(requests), m_builder(machine, tiles) {
     m_plan.outcomes.resize(requests.size());
   }
 
@@ -74,10 +75,10 @@ class Planner {
     const std::vector<Members> groups = merged_groups(m_requests);
     for (Count number = 0; number < std::ssize(groups); ++number) {
       const Count quota = worker_quota(std::ssize(groups[number]), std::ssize(m_requests),
-                                       std::ssize(groups), m_draft.machine().tile.workers);
+                                       std::ssize(groups), m_builder.machine().tile.workers);
       plan_group(groups[number], number, quota);
     }
-    m_plan.variables = std::move(m_draft).take_variables();
+    m_plan.variables = std::move(m_builder).take_variables();
     return std::move(m_plan);
   }
 
@@ -85,7 +86,7 @@ class Planner {
   void plan_group(const Members& members, Count number, Count quota) {
     const Contract& contract = m_requests[members.front()].contract;
     Group group{&contract, 0, quota, {}, {}, scale_of(members.front())};
-    std::vector<Patch> output;
+    std::vector<PartialsPattern> output;
     Layout order;
     for (const Count member : members) {
       const Request& request = m_requests[member];
@@ -95,12 +96,12 @@ class Planner {
     group.output = spans_of(output);
 
     GroupPlan planned = contract.rows() > 1 && group.columns > 0
-                            ? plan_stages(m_draft, std::move(group))
-                            : plan_without_reducing(m_draft, group);
+                            ? plan_stages(m_builder, std::move(group))
+                            : plan_without_reducing(m_builder, group);
     for (const Count member : members) {
       Outcome& outcome = m_plan.outcomes[member];
       if (!outcome.output.layout) {
-        outcome.output = created_output(m_draft, order, planned.output);
+        outcome.output = created_output(m_builder, order, planned.output);
       }
       outcome.group = number;
       outcome.quota = quota;
@@ -123,34 +124,36 @@ class Planner {
     if (!request.scale) {
       return ScaleSource(request.contract.scale->constant);
     }
-    m_plan.outcomes[member].scale = m_draft.add_tensor(request.scale, ElementType::Float);
+    m_plan.outcomes[member].scale = m_builder.add_tensor(request.scale, ElementType::Float);
     return ScaleSource(m_plan.outcomes[member].scale);
   }
 
-  void add_member(Group& group, std::vector<Patch>& output, Count member, const Layout& order) {
+  void add_member(Group& group, std::vector<PartialsPattern>& output, Count member,
+                  const Layout& order) {
     const Request& request = m_requests[member];
     const Contract& contract = request.contract;
     Outcome& outcome = m_plan.outcomes[member];
     outcome.output_type = contract.output_type();
-    outcome.input = m_draft.add_tensor(request.input, contract.input.element);
-    add_patches(group.input, outcome.input, reshaped(order, contract.kept_shape()), group.columns);
+    outcome.input = m_builder.add_tensor(request.input, contract.input.element);
+    add_patterns(group.input, outcome.input, reshaped(order, contract.kept_shape()), group.columns);
 
-    // In a merged set every output has its place beforehand.
+    // When several requests are planned together, each output is mapped linearly in advance.
     SharedLayout layout = request.output;
     if (!layout && m_requests.size() > 1) {
-      const TileSet tiles = m_draft.tiles();
+      const TileSet tiles = m_builder.tiles();
       layout = share(
           dealt(order, linear_output_parts(contract.columns(), outcome.output_type, tiles), tiles));
     }
     if (layout) {
-      outcome.output = m_draft.add_tensor(layout, outcome.output_type);
-      add_patches(output, outcome.output, reshaped(order, layout->shape), group.columns);
+      outcome.output = m_builder.add_tensor(layout, outcome.output_type);
+      add_patterns(output, outcome.output, reshaped(order, layout->shape), group.columns);
     }
     group.columns += contract.columns();
   }
 
-  /// Every group's i-th compute set is one compute set. Copies that end a group are done with the
-  /// next round's, and a group of one row closes the sequence: later groups start after it.
+  /// Merges a group's rounds into the plan's, so that the groups share their i-th compute set. A
+  /// round of copies alone merges in the same way. If `closes` is set, as for a group of one row,
+  /// the rounds are appended instead, and later groups start after them.
   void share_rounds(std::vector<Round> rounds, bool closes) {
     std::size_t position = closes ? m_plan.rounds.size() : m_sequence_start;
     for (Round& round : rounds) {
@@ -172,7 +175,7 @@ class Planner {
   }
 
   std::span<const Request> m_requests;
-  Draft m_draft;
+  PlanBuilder m_builder;
   Plan m_plan;
   std::size_t m_sequence_start = 0;
 };

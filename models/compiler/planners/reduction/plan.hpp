@@ -13,8 +13,8 @@ namespace tilesim::reduction {
 enum class Role : std::uint8_t {
   Operand,   ///< A buffer of an input, a scale or an output.
   Partials,  ///< Written by vertices.
-  Received,  ///< Where other tiles' partials land.
-  Aligned,   ///< Stands in for an operand that a vertex cannot take as it lies.
+  Received,  ///< A buffer that receives other tiles' partials.
+  Aligned,   ///< An aligned copy of an operand that is scattered or misaligned.
   Constant,  ///< A scale.
 };
 
@@ -24,7 +24,7 @@ struct PlanVariable {
   ElementType type{};
   Count elements = 0;
   Role role{};
-  double value = 0;  ///< Of a constant.
+  double value = 0;  ///< Used only if the role is Constant.
 };
 
 /// A tensor's layout, whose buffers are consecutive variables of the plan.
@@ -35,13 +35,13 @@ struct PlanTensor {
   VariableId variable(Count buffer) const { return id_at<VariableId>(index(first) + buffer); }
 };
 
-/// What became of one request.
+/// The planned tensors and stages of one request.
 struct Outcome {
   PlanTensor input;
   PlanTensor scale;
   PlanTensor output;  ///< As supplied, or else in the contract's output shape.
   ElementType output_type{};
-  Count group = 0;  ///< Requests with one number were merged into one reduction.
+  Count group = 0;  ///< Requests with the same number were merged into one reduction.
   Count quota = 0;  ///< The workers that this reduction may use on a tile.
   std::vector<std::string> stages;
 };
@@ -55,8 +55,8 @@ struct Plan {
   Count compute_sets() const;
 };
 
-/// Plans reductions that do not depend on each other. Those that are alike become one, and all of
-/// them share their compute sets.
+/// Plans independent reductions together, as PopLibs's reduceMany does. Compatible ones are merged,
+/// and all of them share their compute sets.
 Plan plan(std::span<const Request> requests, const Machine& machine, TileSet tiles);
 
 struct TypedLayout {
@@ -64,15 +64,15 @@ struct TypedLayout {
   ElementType type{};
 };
 
-/// Sums a product's partials over their first axis into `sums`, or only casts them if they have no
-/// more axes. The stages keep the partials' type.
+/// Sums a product's partials over their first axis into `sums`. If the two have the same rank, it
+/// only casts. Intermediate stages keep the partials' type.
 Plan plan_partials(const TypedLayout& partials, const TypedLayout& sums, bool update,
                    const Machine& machine, TileSet tiles);
 
 /// For a reduction inside another op, which reports all its steps as one phase.
 Plan in_one_phase(Plan plan, const std::string& phase);
 
-/// From the first round that uses each of the plan's variables to the last.
+/// Each variable's live range, from the first round that uses it to the last.
 std::vector<Interval> rounds_by_variable(const Plan& plan);
 
 }  // namespace tilesim::reduction

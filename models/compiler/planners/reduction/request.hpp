@@ -13,16 +13,16 @@ namespace tilesim::reduction {
 struct Request {
   Contract contract;
   SharedLayout input{};
-  SharedLayout output{};  ///< If it is supplied.
-  SharedLayout scale{};   ///< If it is a tensor.
+  SharedLayout output{};  ///< Null unless the caller supplies the output.
+  SharedLayout scale{};   ///< Null unless the scale is a tensor.
 };
 
-/// Columns that one pass of a kernel takes: a vector, or two where it accumulates.
+/// The columns that a kernel processes at a time: two vectors for a sum, and otherwise one.
 constexpr Count grain_of(ReduceFunction function, ElementType type) {
   return lanes_of(type) * (is_sum(function) ? 2 : 1);
 }
 
-/// The layout of an output that nobody has placed: linear, in vectors, and four or more to a tile.
+/// Each tile's columns of a linearly mapped output: whole vectors, and at least four to a tile.
 std::vector<Interval> linear_output_parts(Count columns, ElementType type, TileSet tiles);
 
 }  // namespace tilesim::reduction

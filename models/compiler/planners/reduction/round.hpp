@@ -14,7 +14,8 @@ struct Task {
   std::variant<ReductionTask, ExpressionTask, FillTask> vertex;
 };
 
-/// At most one compute set, with the copies that it needs. They run in the order of the members.
+/// One step of a plan: an exchange, gathering copies, a compute set and scattering copies, in that
+/// order. Any of them may be empty.
 struct Round {
   std::string stage;
   std::vector<Copy> moves{};    ///< Between any tiles.

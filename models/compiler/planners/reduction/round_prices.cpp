@@ -5,7 +5,8 @@
 namespace tilesim::reduction {
 namespace {
 
-/// The bytes of the slowest worker, when a vertex deals `elements` to all of them in vectors.
+/// The bytes that the busiest worker handles, when `elements` are shared among all in whole
+/// vectors.
 Count spread_bytes(Count elements, Count lanes, const TilePrices& tile) {
   return ceil_div(ceil_div(elements, lanes), tile.workers()) * vector_word_bytes;
 }

@@ -10,8 +10,8 @@ namespace tilesim::reduction {
 void for_each_tile(const Round& round,
                    const std::function<void(std::span<const Task* const>)>& visit);
 
-/// Worker cycles. Worker vertices go to the least loaded worker, and the others take the whole
-/// tile.
+/// The worker cycles of one tile's tasks. Each worker vertex goes to the least loaded worker, and a
+/// supervisor vertex occupies them all.
 Count tile_price(std::span<const Task* const> tasks, const TilePrices& tile, CostModel model);
 
 ExchangeEstimate exchange_price(const Plan& plan, const Round& round, const Machine& machine);

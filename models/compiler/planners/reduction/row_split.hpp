@@ -11,16 +11,16 @@ namespace tilesim::reduction {
 /// The cycles that the vendor's heuristics expect of a region. `grain` is the output type's.
 Count rough_cost(const ReductionRegion& region, Count grain);
 
-/// What splitting counts as rows: for a single output, every element is one.
+/// The rows that a region can be split between. If it has one output, each element counts as a row.
 Count splittable_rows(const ReductionRegion& region);
 
-/// How many pieces to cut each region's rows into, so that idle workers share the slowest.
-/// `least` gives the pieces that each needs in any case.
+/// How many pieces to cut each region's rows into, so that idle workers help with the slowest
+/// regions. `least` is each region's minimum.
 std::vector<Count> choose_pieces(std::span<const ReductionRegion> regions,
                                  std::span<const Count> least, Count workers, Count grain);
 
-/// The rows of each piece: even, with extras first. A single output's rows go in whole vectors of
-/// `lanes`, with the fraction last.
+/// The number of rows in each piece. They are as even as possible, with the larger first. A region
+/// with one output is cut in whole vectors of `lanes`, with the remainder last.
 std::vector<Count> piece_rows(const ReductionRegion& region, Count pieces, Count lanes);
 
 /// Cuts a region into pieces with these numbers of rows. They keep its output.

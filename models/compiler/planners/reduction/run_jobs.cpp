@@ -7,7 +7,8 @@
 namespace tilesim::reduction {
 namespace {
 
-/// Says which span supplies which row, for intervals of one depth that are asked for in order.
+/// Finds the span that supplies each row of an interval of columns. Intervals must be asked for in
+/// ascending order, and each must have the same depth throughout.
 class RowSweep {
  public:
   struct Segment {
@@ -15,7 +16,7 @@ class RowSweep {
     const Span* span;
   };
 
-  RowSweep(const Draft& draft, std::span<const Span> spans) : m_draft(draft) {
+  RowSweep(const PlanBuilder& builder, std::span<const Span> spans) : m_builder(builder) {
     m_waiting.reserve(spans.size());
     for (const Span& span : spans) {
       m_waiting.push_back(&span);
@@ -40,7 +41,7 @@ class RowSweep {
   void advance_to(Interval columns) {
     m_columns = columns;
     std::erase_if(m_open, [&](const Span* span) { return span->columns.end <= columns.begin; });
-    const auto tile_of = [&](const Span* span) { return m_draft[span->variable].tile; };
+    const auto tile_of = [&](const Span* span) { return m_builder[span->variable].tile; };
     while (const Span* span = next_before(columns.begin + 1)) {
       m_open.push_back(span);
     }
@@ -73,7 +74,7 @@ class RowSweep {
     }
   }
 
-  const Draft& m_draft;
+  const PlanBuilder& m_builder;
   std::vector<const Span*> m_waiting;
   std::size_t m_next = 0;
   std::vector<const Span*> m_open;
@@ -81,15 +82,16 @@ class RowSweep {
   std::vector<Segment> m_segments;
 };
 
-/// Where one job's rows land on its tile.
-struct Landing {
+/// Where a job's tile receives the job's rows.
+struct ReceiveBuffer {
   RegularPartials rows;
   bool regular = false;
 };
 
-/// Lays out what one tile receives. `own` are its jobs' positions.
-void lay_out(Draft& draft, std::span<const Job> jobs, std::span<const Count> own, ElementType type,
-             std::optional<Count> regular_grain, std::vector<Landing>& landings) {
+/// Lays out one tile's receive buffer. `own` are the indices of its jobs.
+void lay_out(PlanBuilder& builder, std::span<const Job> jobs, std::span<const Count> own,
+             ElementType type, std::optional<Count> regular_grain,
+             std::vector<ReceiveBuffer>& buffers) {
   const Job& first = jobs[own.front()];
   const auto width_of = [&](Count job) { return jobs[job].placement.columns.size(); };
   const bool regular = regular_grain && std::ranges::all_of(own, [&](Count job) {
@@ -104,32 +106,33 @@ void lay_out(Draft& draft, std::span<const Job> jobs, std::span<const Count> own
   for (const Count job : own) {
     const Count depth = jobs[job].rows.size();
     const Count own_stride = width_of(job) == 1 ? 1 : round_up(width_of(job), per_vector);
-    landings[job] = {{{}, next, depth, regular ? total_width : own_stride}, regular};
+    buffers[job] = {{{}, next, depth, regular ? total_width : own_stride}, regular};
     next += regular ? width_of(job) : round_up(depth * own_stride, per_vector);
   }
   const Count elements = regular ? total_width * first.rows.size() : next;
-  const VariableId variable = draft.add({first.placement.tile, type, elements, Role::Received});
+  const VariableId variable = builder.add({first.placement.tile, type, elements, Role::Received});
   for (const Count job : own) {
-    landings[job].rows.variable = variable;
+    buffers[job].rows.variable = variable;
   }
 }
 
-ReductionRegion region_of(const Job& job, const Landing& landing, const Span& output) {
-  const RegularPartials& rows = landing.rows;
+ReductionRegion region_of(const Job& job, const ReceiveBuffer& buffer, const Span& output) {
+  const RegularPartials& rows = buffer.rows;
   ReductionRegion region{output.variable, output.offset, job.placement.columns.size(), 1, rows};
-  if (!landing.regular) {
+  if (!buffer.regular) {
     region.partials =
         IrregularPartials{{rows.variable, rows.offset, region.width, rows.outer, rows.stride}};
   }
   return region;
 }
 
-void add_moves(std::vector<Copy>& moves, const Job& job, const Landing& landing, RowSweep& sweep) {
+void add_moves(std::vector<Copy>& moves, const Job& job, const ReceiveBuffer& buffer,
+               RowSweep& sweep) {
   const Interval columns = job.placement.columns;
-  const bool has_padding = !landing.regular && landing.rows.stride > columns.size();
+  const bool has_padding = !buffer.regular && buffer.rows.stride > columns.size();
   for (const RowSweep::Segment& segment : sweep.segments(columns, job.rows)) {
-    const Span row{columns, landing.rows.variable,
-                   landing.rows.offset + (segment.row - job.rows.begin) * landing.rows.stride};
+    const Span row{columns, buffer.rows.variable,
+                   buffer.rows.offset + (segment.row - job.rows.begin) * buffer.rows.stride};
     const Interval part = intersection(columns, segment.span->columns);
     moves.push_back(
         {segment.span->region(part), row.region(part), has_padding && part.end == columns.end});
@@ -138,8 +141,9 @@ void add_moves(std::vector<Copy>& moves, const Job& job, const Landing& landing,
 
 }  // namespace
 
-void run_jobs(Draft& draft, Stage& stage, std::span<const Job> jobs, std::span<const Span> partials,
-              std::span<const Span> outputs, std::optional<Count> regular_grain) {
+void run_jobs(PlanBuilder& builder, Stage& stage, std::span<const Job> jobs,
+              std::span<const Span> partials, std::span<const Span> outputs,
+              std::optional<Count> regular_grain) {
   Count rows = 0;
   for (const Job& job : jobs) {
     rows += job.rows.size();
@@ -151,21 +155,21 @@ void run_jobs(Draft& draft, Stage& stage, std::span<const Job> jobs, std::span<c
   std::vector<Count> by_tile(jobs.size());
   std::iota(by_tile.begin(), by_tile.end(), 0);
   std::ranges::stable_sort(by_tile, {}, tile_of);
-  const ElementType type = draft[partials.front().variable].type;
-  std::vector<Landing> landings(jobs.size());
+  const ElementType type = builder[partials.front().variable].type;
+  std::vector<ReceiveBuffer> buffers(jobs.size());
   for_each_stretch(std::span(by_tile), tile_of, [&](std::span<const Count> own) {
-    lay_out(draft, jobs, own, type, regular_grain, landings);
+    lay_out(builder, jobs, own, type, regular_grain, buffers);
     std::vector<ReductionRegion> regions;
     regions.reserve(own.size());
     for (const Count job : own) {
-      regions.push_back(region_of(jobs[job], landings[job], outputs[job]));
+      regions.push_back(region_of(jobs[job], buffers[job], outputs[job]));
     }
     stage.reduce_on(tile_of(own.front()), std::move(regions));
   });
 
-  RowSweep sweep(draft, partials);
+  RowSweep sweep(builder, partials);
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    add_moves(stage.moves(), jobs[job], landings[job], sweep);
+    add_moves(stage.moves(), jobs[job], buffers[job], sweep);
   }
 }
 

@@ -32,7 +32,8 @@ Regions cut_by_column(Regions regions, const SharingRules& rules) {
   return cut;
 }
 
-/// Even shares of outputs, on no more workers than the largest share calls for.
+/// Divides outputs evenly among the workers, and then merges shares that together equal the
+/// largest, which saves vertices and costs no time.
 std::vector<Count> scalar_shares(Count outputs, Count workers) {
   std::vector<Count> shares;
   for (Count worker = 0; worker < std::min(workers, outputs); ++worker) {
@@ -49,7 +50,7 @@ std::vector<Count> scalar_shares(Count outputs, Count workers) {
   }
 }
 
-/// The same partials in rows of another width, each element in a column of its own.
+/// Views the same partials as rows of another width, with an inner factor of 1.
 ReductionRegion in_rows_of(ReductionRegion region, Count width) {
   if (auto* rows = std::get_if<RegularPartials>(&region.partials);
       rows != nullptr && width != region.row_length()) {
@@ -61,7 +62,7 @@ ReductionRegion in_rows_of(ReductionRegion region, Count width) {
   return region;
 }
 
-/// The width of whole vectors that a narrow region can be seen at, if there is one.
+/// The width, in whole vectors, at which a region of 2 or 3 columns can be viewed, if there is one.
 std::optional<Count> widened_width(const ReductionRegion& region, ElementType input) {
   const Count wide = std::lcm(region.width, lanes_of(input));
   const bool narrow = (region.width == 2 || region.width == 3) && wide > region.width;
@@ -78,11 +79,12 @@ std::optional<Count> widened_width(const ReductionRegion& region, ElementType in
   return fits ? std::optional(wide) : std::nullopt;
 }
 
-/// Applies the rules in order. Each takes the regions that it matches, and some of the workers.
-class Sharer {
+/// Applies PopLibs's rules for sharing work, in order. Each rule takes the regions that it matches,
+/// and some of the workers.
+class WorkSplitter {
  public:
-  Sharer(Regions regions, const SharingRules& rules,
-         const std::function<VariableId(Count)>& new_partials)
+  WorkSplitter(Regions regions, const SharingRules& rules,
+               const std::function<VariableId(Count)>& new_partials)
       : m_regions(std::move(regions)),
         m_rules(rules),
         m_new_partials(new_partials),
@@ -95,10 +97,10 @@ class Sharer {
       return region.inner > 1 && region.width > 1;
     };
     apply([&](const ReductionRegion& region) { return has_runs(region) && region.rows() == 1; },
-          &Sharer::as_scalars);
-    apply(has_runs, &Sharer::collapse_runs_afterwards);
+          &WorkSplitter::as_scalars);
+    apply(has_runs, &WorkSplitter::collapse_runs_afterwards);
     apply([&](const ReductionRegion& region) { return widened_width(region, m_rules.input); },
-          &Sharer::widen);
+          &WorkSplitter::widen);
     if (!m_regions.empty() && !split_by_rows()) {
       distribute();
     }
@@ -106,11 +108,12 @@ class Sharer {
   }
 
  private:
-  /// Takes a region and the workers that it may have, and returns those that it used.
-  using Treatment = Count (Sharer::*)(const ReductionRegion&, Count);
+  /// A rule's action. It is given a region and the number of workers that it may use, and returns
+  /// the number that it used.
+  using Action = Count (WorkSplitter::*)(const ReductionRegion&, Count);
 
   template <class Matches>
-  void apply(const Matches& matches, Treatment treatment) {
+  void apply(const Matches& matches, Action action) {
     const auto passed_over = [&](const ReductionRegion& region) { return !matches(region); };
     if (std::ranges::all_of(m_regions, passed_over)) {
       return;
@@ -119,20 +122,21 @@ class Sharer {
     const Count others = matching.begin() - m_regions.begin();
     const Count workers = std::max<Count>(1, (m_quota - others) / std::ssize(matching));
     for (const ReductionRegion& region : matching) {
-      m_quota = std::max<Count>(1, m_quota - (this->*treatment)(region, workers));
+      m_quota = std::max<Count>(1, m_quota - (this->*action)(region, workers));
     }
     m_regions.resize(others);
   }
 
-  /// The pieces that keep a count within 16 bits. A region larger than the tile is left whole:
-  /// the run will be refused, and cutting it up would only delay the report.
+  /// The fewest pieces that keep `count` within a vertex's 16-bit field. A region larger than the
+  /// tile is left whole: the run will be refused, and cutting it up would only delay the report.
   Count least_pieces(const ReductionRegion& region, Count count) const {
     const Count usable = largest_vertex_count + 1 - vector_word_bytes;
     const bool fits = bytes_of(m_rules.input, region.elements()) <= m_rules.tile_memory;
     return fits && count > largest_vertex_count ? ceil_div(count, usable) : 1;
   }
 
-  /// Runs too long for one vertex become regions of their own, whose rows can be split.
+  /// If a region's inner factor is too large for one vertex, makes each column a region of its own,
+  /// which can then be split by rows.
   void separate_overlong_runs() {
     for (std::size_t i = 0; i < m_regions.size(); ++i) {
       if (m_regions[i].width > 1 && least_pieces(m_regions[i], m_regions[i].inner) > 1) {
@@ -161,7 +165,8 @@ class Sharer {
     return std::ssize(shares);
   }
 
-  /// First down the rows, with each run spread over columns; then along each run.
+  /// For a region with an inner factor and several rows. The first compute set reduces the rows,
+  /// and the second reduces each column's `inner` neighbours.
   Count collapse_runs_afterwards(const ReductionRegion& region, Count workers) {
     Count parts = std::min(workers, region.width);
     while (parts > 1 && (region.width % parts != 0 ||
@@ -196,7 +201,8 @@ class Sharer {
     return groups;
   }
 
-  /// Gives each piece a worker and a row of new partials, and returns those rows.
+  /// Has one worker reduce each piece, in the first compute set, into a row of new partials.
+  /// Returns those rows.
   RegularPartials reduce_first(Regions pieces) {
     const Count width = pieces.front().width;
     const bool packed = width == 1 || width % lanes_of(m_rules.input) == 0;
@@ -262,7 +268,7 @@ class Sharer {
       }
       return worker_of;
     }
-    // The vendor takes the cheapest first, though the dearest first would balance better.
+    // PopLibs assigns the cheapest regions first, though the reverse would balance better.
     std::vector<Count> order(costs.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](Count region) { return costs[region]; });
@@ -296,7 +302,7 @@ std::vector<Share> share_work(std::vector<ReductionRegion> regions, const Sharin
   if (rules.cut_columns) {
     regions = cut_by_column(std::move(regions), rules);
   }
-  return Sharer(std::move(regions), rules, new_partials).run();
+  return WorkSplitter(std::move(regions), rules, new_partials).run();
 }
 
 }  // namespace tilesim::reduction

@@ -27,7 +27,7 @@ struct SharingRules {
   ElementType input{};
   ElementType partials{};
   ElementType output{};
-  Count quota = 0;  ///< Workers.
+  Count quota = 0;  ///< The workers that may be used.
   bool cut_columns = false;
   Bytes tile_memory;
 };
@@ -35,7 +35,8 @@ struct SharingRules {
 /// The workers that a group of `members` may use, when `requests` merge into `groups`.
 Count worker_quota(Count members, Count requests, Count groups, Count workers);
 
-/// `new_partials` makes a variable of so many elements, for the first pass to write.
+/// Divides a tile's regions among its workers. `new_partials` makes a variable of so many elements,
+/// to hold results between the two compute sets.
 std::vector<Share> share_work(std::vector<ReductionRegion> regions, const SharingRules& rules,
                               const std::function<VariableId(Count)>& new_partials);
 

@@ -111,7 +111,7 @@ bool suits_single_input(RegionList regions, const Selection& selection) {
          packable && region.elements() <= largest_vertex_count;
 }
 
-/// Beside the shape test.
+/// The conditions of the strided vertex, other than the shape test.
 bool suits_strided(RegionList regions, const ReduceParameters& parameters) {
   const Count width = total_width(regions);
   const RegularPartials gathered{.outer = regions.front().rows(), .stride = width};
@@ -120,7 +120,7 @@ bool suits_strided(RegionList regions, const ReduceParameters& parameters) {
          encode_strided(gathered, width, parameters.input);
 }
 
-/// The longest run of several regions, from the first on, that a specialised vertex takes; else 1.
+/// How many regions, from the first on, one specialised vertex can take. It is at least 1.
 std::size_t specialised_run(RegionList regions, const Selection& selection) {
   if (const std::size_t run = continuous_run(regions, selection); run > 1) {
     return run;
@@ -137,8 +137,9 @@ std::size_t specialised_run(RegionList regions, const Selection& selection) {
   return run;
 }
 
-/// The vendor's weights are the bytes of vertex state that it expects.
-bool are_lighter_apart(RegionList leftovers, const Selection& selection) {
+/// Whether a vertex for each leftover region needs no more vertex state than one vertex for them
+/// all. The weights are PopLibs's estimates, in bytes.
+bool prefers_separate_vertices(RegionList leftovers, const Selection& selection) {
   constexpr Count shared_weight = 22;
   constexpr Count shared_weight_per_region = 8;
   constexpr Count specialised_weight = 12;
@@ -156,7 +157,8 @@ Specialisation select(std::span<const ReductionRegion> regions, const Selection&
   if (continuous_run(regions, selection) == regions.size()) {
     return Specialisation::Continuous;
   }
-  // Continuous takes all that this could, so no plan holds it. The vendor's order is kept.
+  // Continuous accepts everything that SingleInput does, so this never matches. It is kept because
+  // PopLibs tests in this order.
   if (suits_single_input(regions, selection)) {
     return Specialisation::SingleInput;
   }
@@ -194,7 +196,7 @@ std::vector<ReductionTask> specialise(std::vector<ReductionRegion> regions,
     }
     rest = rest.subspan(run);
   }
-  if (!are_lighter_apart(leftovers, selection)) {
+  if (!prefers_separate_vertices(leftovers, selection)) {
     add_task(leftovers);
     return tasks;
   }

@@ -7,17 +7,17 @@
 
 namespace tilesim::reduction {
 
-/// What decides which vertex suits a list of regions, beside the regions themselves.
+/// What the choice of vertex depends on, apart from the regions.
 struct Selection {
   ReduceParameters parameters;
-  bool first_stage = false;  ///< The partials are the user's own, so gathering them costs more.
+  bool first_stage = false;  ///< The partials are the input tensor, which may be scattered.
 };
 
 /// The first specialisation whose conditions all the regions meet together.
 Specialisation select(std::span<const ReductionRegion> regions, const Selection& selection);
 
-/// One worker's vertices. Where only a general one would take the whole list, runs that a
-/// specialised one can take are peeled off.
+/// Chooses one worker's vertices. If only a general vertex can take all its regions, each run of
+/// them that suits a specialised vertex gets one of its own.
 std::vector<ReductionTask> specialise(std::vector<ReductionRegion> regions,
                                       const Selection& selection);
 

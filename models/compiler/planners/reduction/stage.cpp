@@ -11,24 +11,24 @@ ScaleSource::ScaleSource(const PlanTensor& tensor) {
   m_tensor = {tensor.variable(piece.buffer), piece.offset, 1};
 }
 
-std::optional<VariableId> ScaleSource::on(TileId tile, Draft& draft,
+std::optional<VariableId> ScaleSource::on(TileId tile, PlanBuilder& builder,
                                           std::vector<Copy>& moves) const {
   if (m_constant) {
-    return draft.add({tile, ElementType::Float, 1, Role::Constant, *m_constant});
+    return builder.add({tile, ElementType::Float, 1, Role::Constant, *m_constant});
   }
   if (!m_tensor) {
     return std::nullopt;
   }
-  if (draft[m_tensor->variable].tile == tile && m_tensor->offset == 0) {
+  if (builder[m_tensor->variable].tile == tile && m_tensor->offset == 0) {
     return m_tensor->variable;
   }
-  const VariableId variable = draft.add({tile, ElementType::Float, 1, Role::Received});
+  const VariableId variable = builder.add({tile, ElementType::Float, 1, Role::Received});
   moves.push_back({*m_tensor, {variable, 0, 1}});
   return variable;
 }
 
-Stage::Stage(Draft& draft, StageSetup setup)
-    : m_draft(draft), m_setup(std::move(setup)), m_rounds{{{m_setup.name}, {m_setup.name}}} {}
+Stage::Stage(PlanBuilder& builder, StageSetup setup)
+    : m_builder(builder), m_setup(std::move(setup)), m_rounds{{{m_setup.name}, {m_setup.name}}} {}
 
 void Stage::reduce_on(TileId tile, std::vector<ReductionRegion> regions) {
   const StageSetup& setup = m_setup;
@@ -38,11 +38,11 @@ void Stage::reduce_on(TileId tile, std::vector<ReductionRegion> regions) {
                            setup.output,
                            setup.quota,
                            setup.cut_columns,
-                           m_draft.machine().tile.memory};
+                           m_builder.machine().tile.memory};
   const auto new_partials = [&](Count elements) {
-    return m_draft.add({tile, setup.partials, elements, Role::Partials});
+    return m_builder.add({tile, setup.partials, elements, Role::Partials});
   };
-  const std::optional<VariableId> scale = setup.scale.on(tile, m_draft, m_scale_moves);
+  const std::optional<VariableId> scale = setup.scale.on(tile, m_builder, m_scale_moves);
   const std::array<Selection, 3> by_pass{{
       {{setup.function, setup.input, setup.output, scale, setup.update}, setup.first},
       {{setup.function, setup.input, setup.partials}, setup.first},
@@ -52,7 +52,7 @@ void Stage::reduce_on(TileId tile, std::vector<ReductionRegion> regions) {
     Round& round = share.pass == Pass::Second ? m_rounds.back() : m_rounds.front();
     for (ReductionTask& task :
          specialise(std::move(share.regions), by_pass.at(index(share.pass)))) {
-      add_task(m_draft, round, tile, std::move(task));
+      add_task(m_builder, round, tile, std::move(task));
     }
   }
 }

@@ -15,7 +15,7 @@ class ScaleSource {
   explicit ScaleSource(const PlanTensor& tensor);
 
   /// The scale's variable on a tile, if there is a scale. Ask once for each tile.
-  std::optional<VariableId> on(TileId tile, Draft& draft, std::vector<Copy>& moves) const;
+  std::optional<VariableId> on(TileId tile, PlanBuilder& builder, std::vector<Copy>& moves) const;
 
  private:
   std::optional<double> m_constant;
@@ -26,10 +26,10 @@ struct StageSetup {
   std::string name;
   ReduceFunction function{};
   ElementType input{};
-  ElementType partials{};  ///< Between a tile's two compute sets.
+  ElementType partials{};  ///< The type of results between a tile's two compute sets.
   ElementType output{};
   Count quota = 0;
-  bool first = false;  ///< It reads the user's tensor where it lies.
+  bool first = false;  ///< The stage reads the input tensor in place.
   bool cut_columns = false;
   ScaleSource scale{};
   bool update = false;
@@ -38,18 +38,18 @@ struct StageSetup {
 /// A stage has one compute set, or two with a local sync between them.
 class Stage {
  public:
-  Stage(Draft& draft, StageSetup setup);
+  Stage(PlanBuilder& builder, StageSetup setup);
 
   /// Copies that must precede the vertices.
   std::vector<Copy>& moves() { return m_rounds.front().moves; }
 
-  /// Adds all that one tile does.
+  /// Adds the vertices that reduce one tile's regions. Call it once for each tile.
   void reduce_on(TileId tile, std::vector<ReductionRegion> regions);
 
   void finish(std::vector<Round>& rounds) &&;
 
  private:
-  Draft& m_draft;
+  PlanBuilder& m_builder;
   StageSetup m_setup;
   std::array<Round, 2> m_rounds;
   std::vector<Copy> m_scale_moves;

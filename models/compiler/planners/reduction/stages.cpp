@@ -8,49 +8,49 @@
 namespace tilesim::reduction {
 namespace {
 
-/// How the partials lie between two stages.
-struct Spread {
-  Count fan_in = 0;  ///< The largest.
+/// Statistics of the partials between two stages, which decide what the next stage is.
+struct PartialsSummary {
+  Count fan_in = 0;  ///< The most partials that any column has.
   Count partials = 0;
   Count tiles_used = 0;
-  bool has_lone_partial = false;  ///< Some tile holds exactly one.
+  bool has_lone_partial = false;  ///< Some tile holds exactly one partial.
 };
 
-std::vector<Count> elements_per_tile(const Draft& draft, std::span<const Span> spans) {
-  std::vector<Count> counts(draft.machine().tiles);
+std::vector<Count> elements_per_tile(const PlanBuilder& builder, std::span<const Span> spans) {
+  std::vector<Count> counts(builder.machine().tiles);
   for (const Span& span : spans) {
-    counts[index(draft[span.variable].tile)] += span.columns.size();
+    counts[index(builder[span.variable].tile)] += span.columns.size();
   }
   return counts;
 }
 
-Spread spread_of(const Draft& draft, std::span<const Span> partials,
-                 std::span<const Strip> strips) {
-  Spread spread{.fan_in = std::ranges::max(strips, {}, &Strip::depth).depth};
-  for (const Count count : elements_per_tile(draft, partials)) {
-    spread.partials += count;
-    spread.tiles_used += count > 0 ? 1 : 0;
-    spread.has_lone_partial = spread.has_lone_partial || count == 1;
+PartialsSummary summary_of(const PlanBuilder& builder, std::span<const Span> partials,
+                           std::span<const ColumnRange> column_ranges) {
+  PartialsSummary summary{.fan_in = std::ranges::max(column_ranges, {}, &ColumnRange::depth).depth};
+  for (const Count count : elements_per_tile(builder, partials)) {
+    summary.partials += count;
+    summary.tiles_used += count > 0 ? 1 : 0;
+    summary.has_lone_partial = summary.has_lone_partial || count == 1;
   }
-  return spread;
+  return summary;
 }
 
-bool needs_middle_stage(const Spread& spread, Count columns, Count tiles) {
-  return !is_shallow_and_wide(spread.fan_in, spread.tiles_used, tiles) &&
-         spread.partials > deepest_final_stage * columns;
+bool needs_middle_stage(const PartialsSummary& summary, Count columns, Count tiles) {
+  return !is_shallow_and_wide(summary.fan_in, summary.tiles_used, tiles) &&
+         summary.partials > deepest_final_stage * columns;
 }
 
 class StagePlanner {
  public:
-  StagePlanner(Draft& draft, Group group)
-      : m_draft(draft),
+  StagePlanner(PlanBuilder& builder, Group group)
+      : m_builder(builder),
         m_group(std::move(group)),
         m_contract(*m_group.contract),
         m_function(m_contract.function),
         m_type(m_contract.input.element) {}
 
   GroupPlan run() && {
-    std::vector<LocalRegion> regions = local_regions(m_draft, m_group.input);
+    std::vector<LocalRegion> regions = local_regions(m_builder, m_group.input);
     Count held_columns = 0;
     Count held_elements = 0;
     for (const LocalRegion& local : regions) {
@@ -78,7 +78,7 @@ class StagePlanner {
             output,          m_group.quota};
   }
 
-  /// The last stage scales and updates. `first` is whether it is also the first.
+  /// The setup of the last stage, which applies the scale and the update. It may also be the first.
   StageSetup last_setup(std::string name, bool first) const {
     StageSetup last = setup(std::move(name), m_contract.output_type());
     last.first = first;
@@ -131,8 +131,8 @@ class StagePlanner {
     first.first = true;
     first.cut_columns = true;
     const std::vector<Span> outputs =
-        place(m_draft, placements_of(regions), first.output, Role::Partials);
-    Stage stage(m_draft, first);
+        place(m_builder, placements_of(regions), first.output, Role::Partials);
+    Stage stage(m_builder, first);
     reduce_locally(stage, regions, [&](const LocalRegion& local) {
       return std::span(outputs).subspan(&local - regions.data(), 1);
     });
@@ -141,14 +141,14 @@ class StagePlanner {
     m_function = on_partials(m_function);
   }
 
-  /// Every column lies on one tile.
+  /// Plans the only stage of a reduction in which each column lies wholly on one tile.
   void finish_on_tiles(std::span<const LocalRegion> regions) {
     std::vector<Placement> placements = placements_of(regions);
     std::ranges::sort(placements, {}, &Placement::columns);
-    if (m_group.output.empty() && are_stranded_in_words(placements)) {
+    if (m_group.output.empty() && has_one_subword_output_per_tile(placements)) {
       create_output(in_whole_words(placements));
     }
-    Stage stage(m_draft, last_setup("local", true));
+    Stage stage(m_builder, last_setup("local", true));
     const std::vector<Span> results = results_on(placements, stage);
     reduce_locally(stage, regions, [&](const LocalRegion& local) {
       return spans_over(results, local.placement.columns);
@@ -157,8 +157,8 @@ class StagePlanner {
   }
 
   /// Whether each tile would hold one output that is narrower than a word.
-  bool are_stranded_in_words(std::span<const Placement> placements) const {
-    std::vector<bool> used(m_draft.machine().tiles);
+  bool has_one_subword_output_per_tile(std::span<const Placement> placements) const {
+    std::vector<bool> used(m_builder.machine().tiles);
     for (const Placement& placement : placements) {
       used[index(placement.tile)] = true;
     }
@@ -177,23 +177,24 @@ class StagePlanner {
   }
 
   void create_output(std::span<const Placement> placements) {
-    m_plan.output = place(m_draft, placements, m_contract.output_type(), Role::Operand);
+    m_plan.output = place(m_builder, placements, m_contract.output_type(), Role::Operand);
     for (const Span& span : m_plan.output) {
       append(m_group.output, span);
     }
   }
 
-  /// Where the last stage's vertices write, if they run on these tiles: in the output if it lies
-  /// there, and otherwise in a stand-in that is moved afterwards.
+  /// Where the last stage writes, if it runs on these tiles. That is the output itself if it lies
+  /// on them, and otherwise a temporary that is copied to it afterwards.
   std::vector<Span> results_on(std::span<const Placement> placements, Stage& stage) {
     if (m_group.output.empty()) {
       create_output(placements);
     }
-    if (already_placed(m_draft, placements, m_group.output)) {
+    if (already_placed(m_builder, placements, m_group.output)) {
       return m_group.output;
     }
     std::vector<Span> results;
-    for (const Span& span : place(m_draft, placements, m_contract.output_type(), Role::Partials)) {
+    for (const Span& span :
+         place(m_builder, placements, m_contract.output_type(), Role::Partials)) {
       append(results, span);
     }
     if (m_contract.update) {
@@ -210,35 +211,37 @@ class StagePlanner {
     }
   }
 
-  /// Returns whether it was the final one.
+  /// Plans one stage across tiles, and returns whether it was the final one.
   bool next_stage(Count number) {
-    const std::vector<Strip> strips = strips_of(m_partials);
-    const Spread spread = spread_of(m_draft, m_partials, strips);
-    const bool middle = needs_middle_stage(spread, m_group.columns, m_draft.tiles().size);
+    const std::vector<ColumnRange> column_ranges = column_ranges_of(m_partials);
+    const PartialsSummary summary = summary_of(m_builder, m_partials, column_ranges);
+    const bool middle = needs_middle_stage(summary, m_group.columns, m_builder.tiles().size);
     const auto owns_lone_output = [&] {
-      return std::ranges::count(elements_per_tile(m_draft, m_group.output), 1) > 0;
+      return std::ranges::count(elements_per_tile(m_builder, m_group.output), 1) > 0;
     };
     if (m_type == ElementType::Half && is_sum(m_function) &&
-        (spread.has_lone_partial || (!middle && owns_lone_output()))) {
+        (summary.has_lone_partial || (!middle && owns_lone_output()))) {
       cast_partials();
     }
     if (middle) {
-      middle_stage(strips, number);
+      middle_stage(column_ranges, number);
     } else {
-      final_stage(strips, spread.fan_in);
+      final_stage(column_ranges, summary.fan_in);
     }
     return !middle;
   }
 
-  /// A lone half cannot travel without a copy at the far end. A float can.
+  /// Casts half partials to float. The exchange moves whole words, so a single half would need an
+  /// extra copy on the receiving tile.
   void cast_partials() {
-    const std::vector<Span> floats = place(m_draft, reduction::placements_of(m_draft, m_partials),
-                                           ElementType::Float, Role::Partials);
+    const std::vector<Span> floats =
+        place(m_builder, reduction::placements_of(m_builder, m_partials), ElementType::Float,
+              Role::Partials);
     Round round{"cast"};
     for (std::size_t i = 0; i < floats.size(); ++i) {
       const Interval columns = floats[i].columns;
       round.tasks.push_back(
-          {m_draft[floats[i].variable].tile,
+          {m_builder[floats[i].variable].tile,
            ExpressionTask{m_partials[i].region(columns), floats[i].region(columns), m_type,
                           ElementType::Float}});
     }
@@ -246,33 +249,35 @@ class StagePlanner {
     take_partials(floats, ElementType::Float);
   }
 
-  void middle_stage(std::span<const Strip> strips, Count number) {
-    // Reductions of other shapes start elsewhere, so that no tile collects all their state.
+  void middle_stage(std::span<const ColumnRange> column_ranges, Count number) {
+    // The first tile depends on the shape, so that the vertex state of many reductions does not
+    // pile up on the same tiles.
     const Count first_tile = RandomKey(number)
                                  .with(m_contract.rows())
                                  .with(m_group.columns)
                                  .with(index(m_contract.function))
-                                 .below(m_draft.tiles().size);
+                                 .below(m_builder.tiles().size);
     const std::vector<Job> jobs =
-        middle_jobs(strips, m_draft.tiles(), first_tile, m_function, m_type);
+        middle_jobs(column_ranges, m_builder.tiles(), first_tile, m_function, m_type);
     std::vector<Placement> placements;
     placements.reserve(jobs.size());
     for (const Job& job : jobs) {
       placements.push_back(job.placement);
     }
     const ElementType type = m_contract.inter_tile_type();
-    const std::vector<Span> outputs = place(m_draft, placements, type, Role::Partials);
-    Stage stage(m_draft, setup("middle", type));
-    run_jobs(m_draft, stage, jobs, m_partials, outputs, std::nullopt);
+    const std::vector<Span> outputs = place(m_builder, placements, type, Role::Partials);
+    Stage stage(m_builder, setup("middle", type));
+    run_jobs(m_builder, stage, jobs, m_partials, outputs, std::nullopt);
     std::move(stage).finish(m_plan.rounds);
     take_partials(outputs, type);
     m_function = on_partials(m_function);
   }
 
-  void final_stage(std::span<const Strip> strips, Count fan_in) {
-    Stage stage(m_draft, last_setup("final", false));
+  void final_stage(std::span<const ColumnRange> column_ranges, Count fan_in) {
+    Stage stage(m_builder, last_setup("final", false));
     const std::vector<Span> results = results_on(final_placements(fan_in), stage);
-    const std::vector<Job> jobs = final_jobs(strips, reduction::placements_of(m_draft, results));
+    const std::vector<Job> jobs =
+        final_jobs(column_ranges, reduction::placements_of(m_builder, results));
     std::vector<Span> outputs;
     outputs.reserve(jobs.size());
     for (const Job& job : jobs) {
@@ -280,13 +285,14 @@ class StagePlanner {
       const Region region = spans_over(results, columns).front().region(columns);
       outputs.push_back({columns, region.variable, region.offset});
     }
-    run_jobs(m_draft, stage, jobs, m_partials, outputs, grain_of(m_function, m_type));
+    run_jobs(m_builder, stage, jobs, m_partials, outputs, grain_of(m_function, m_type));
     finish(std::move(stage));
   }
 
-  /// An output that is placed already is reduced where it lies, or else evenly and then copied.
+  /// The tiles of the final stage. If the output already has tiles, the stage runs either on those,
+  /// or evenly over all tiles with a copy afterwards, whichever PopLibs's formula prices lower.
   std::vector<Placement> final_placements(Count fan_in) const {
-    const TileSet tiles = m_draft.tiles();
+    const TileSet tiles = m_builder.tiles();
     const Count columns = m_group.columns;
     if (m_group.output.empty()) {
       return on_consecutive_tiles(linear_output_parts(columns, m_contract.output_type(), tiles),
@@ -294,8 +300,8 @@ class StagePlanner {
     }
     constexpr Count balanced_grain = 8;
     const Count balanced = balanced_grain * ceil_div(ceil_div(columns, balanced_grain), tiles.size);
-    const Count most = std::ranges::max(elements_per_tile(m_draft, m_group.output));
-    const Machine& machine = m_draft.machine();
+    const Count most = std::ranges::max(elements_per_tile(m_builder, m_group.output));
+    const Machine& machine = m_builder.machine();
     const auto exchanging = [&](Count elements) {
       return (make_fabric(machine)->streaming(bytes_of(m_type, elements)) + machine.sync.cycles)
           .count();
@@ -306,7 +312,7 @@ class StagePlanner {
     // The vendor leaves the fan-in out of the first exchange.
     if (exchanging(most) + reducing(most) <
         exchanging(balanced * fan_in) + reducing(balanced) + exchanging(most)) {
-      return reduction::placements_of(m_draft, m_group.output);
+      return reduction::placements_of(m_builder, m_group.output);
     }
     std::vector<Interval> parts;
     for (Count begin = 0; begin < columns; begin += balanced) {
@@ -315,7 +321,7 @@ class StagePlanner {
     return on_consecutive_tiles(parts, tiles);
   }
 
-  Draft& m_draft;
+  PlanBuilder& m_builder;
   Group m_group;
   const Contract& m_contract;
   GroupPlan m_plan;
@@ -329,8 +335,8 @@ class StagePlanner {
 
 }  // namespace
 
-GroupPlan plan_stages(Draft& draft, Group group) {
-  return StagePlanner(draft, std::move(group)).run();
+GroupPlan plan_stages(PlanBuilder& builder, Group group) {
+  return StagePlanner(builder, std::move(group)).run();
 }
 
 }  // namespace tilesim::reduction

@@ -12,7 +12,7 @@ Count scale_price(const ReduceParameters& parameters) {
   return parameters.scale ? loading : 0;
 }
 
-/// Per block of outputs.
+/// The cost of an update, for each block of outputs.
 Count update_price(const ReduceParameters& parameters) {
   constexpr Count floats = 2;
   constexpr Count halves = 4;
@@ -52,7 +52,8 @@ Count continuous_price(const ReductionRegion& region, const ReduceParameters& pa
       parameters.function == ReduceFunction::LogAdd
           ? scalar_log_add_price(region.inner, tile)
           : vectors_price(ceil_div(region.inner, priced_lanes(parameters)), parameters, tile);
-  // The vertex stores its count less one, and the estimator takes that for the count.
+  // A quirk of PopLibs: the vertex stores the number of outputs minus one, and the estimator uses
+  // that as the number.
   const Count outputs = region.width - 1;
   return fixed + outputs * (per_output + update_price(parameters) + loop);
 }
@@ -74,7 +75,7 @@ Count strided_block_price(const ReduceParameters& parameters) {
   if (is_extreme(parameters.function)) {
     return halves ? half_extreme : float_extreme;
   }
-  // The estimator forgets the stores of a half square_add, which leaves the floats' figure.
+  // PopLibs's estimator leaves out the stores of a half square_add, so it costs the same as floats.
   if (!halves || parameters.function == ReduceFunction::SquareAdd) {
     return float_sum;
   }
@@ -100,7 +101,7 @@ Count strided_price(const ReductionRegion& region, const ReduceParameters& param
 struct GeneralPrices {
   Count region;
   Count block;
-  Count row;  ///< Beside its vectors.
+  Count row;  ///< For each row, apart from loading its vectors.
 };
 
 GeneralPrices general_prices(const ReduceParameters& parameters) {
@@ -175,7 +176,7 @@ Count unscaled_price(const ReductionTask& task, const TilePrices& tile) {
   }
 }
 
-/// It counts every output, and what finishing one really takes.
+/// Unlike PopLibs's estimate, this counts every output, at the cycles that the assembly takes.
 Count corrected_continuous(const ReductionRegion& region, const ReduceParameters& parameters,
                            const TilePrices& tile) {
   constexpr Count fixed = 6;
@@ -195,7 +196,7 @@ Count corrected_continuous(const ReductionRegion& region, const ReduceParameters
   return fixed + region.width * (finish + update_price(parameters) + loop);
 }
 
-/// The vendor allows 6 cycles too many to enter, and 2 for each block.
+/// PopLibs's estimate is 6 cycles too high on entry, and 2 too high for each block.
 Count corrected_strided(const ReductionRegion& region, ReduceParameters parameters,
                         const TilePrices& tile) {
   constexpr Count entry_excess = 6;
@@ -207,7 +208,7 @@ Count corrected_strided(const ReductionRegion& region, ReduceParameters paramete
          region.width / priced_lanes(parameters) * block_excess;
 }
 
-/// The vendor has one price for a row, whatever its width and alignment.
+/// PopLibs prices all rows alike. This allows for their width and alignment.
 Count corrected_general(const ReductionTask& task, const TilePrices& tile) {
   constexpr Count entry_excess = 9;
   constexpr Count misaligned_row = 4;

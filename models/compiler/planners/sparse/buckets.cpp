@@ -10,10 +10,11 @@ namespace tilesim::sparse {
 namespace {
 
 std::vector<MetaEntry> entries_of(const CellRows& subgroup, const Pattern& pattern,
-                                  const Xyz& cell_size, bool transposed) {
+                                  const Geometry& geometry, bool transposed) {
+  const Xyz& cell_size = geometry.per_tile;
   std::vector<MetaEntry> entries;
   for (const RowRun& run : subgroup.rows) {
-    const Count row = run.row % cell_size.x;
+    const Count row = run.row % geometry.grains.x % cell_size.x;
     const Count left = pattern.column_of[run.entries.begin] / cell_size.y * cell_size.y;
     for (Count i = run.entries.begin; i < run.entries.end; ++i) {
       const Count column = pattern.column_of[i] - left;
@@ -40,8 +41,9 @@ Buckets fill_buckets(const Pattern& pattern, const Geometry& geometry, const Mac
   const Count word_unit = std::lcm(2, port_bytes);
   const BucketSizes planned = geometry.bucket_sizes(port_bytes);
   BucketSizes sizes = planned;
-  sizes.blocks = std::max(sizes.blocks, ceil_div(pattern.entries(), geometry.buckets()));
-  // There are slots for all the values now, so only the meta-info can run out.
+  sizes.blocks = std::max(
+      sizes.blocks, ceil_div(pattern.entries_of_fullest_group(), geometry.buckets_per_group()));
+  // Every value now has a slot, so a failure can only mean that the meta-info is too small.
   std::optional<std::vector<Bucket>> contents;
   while (!(contents = partition(pattern, geometry, sizes))) {
     sizes.words = round_up(sizes.words + ceil_div(sizes.words, growth_divisor), word_unit);
@@ -64,7 +66,7 @@ std::vector<MetaWords> encode(const Buckets& buckets, const Pattern& pattern, bo
     MetaWords& words = encoded.emplace_back();
     for (const CellRows& subgroup : bucket) {
       append_subgroup(words, format, subgroup.cell,
-                      entries_of(subgroup, pattern, buckets.geometry.per_tile, transposed));
+                      entries_of(subgroup, pattern, buckets.geometry, transposed));
     }
     words.push_back(0);
   }

@@ -7,11 +7,11 @@
 
 namespace tilesim::sparse {
 
-/// A pattern as it lies on the tiles.
+/// A sparsity pattern, distributed over the buckets of a plan.
 struct Buckets {
   Geometry geometry;
   BucketSizes planned;
-  BucketSizes stored;  ///< Larger, if the pattern did not fit.
+  BucketSizes stored;  ///< Larger than planned if the pattern did not fit.
   std::vector<Bucket> contents;
   Overflow overflow;
 
@@ -36,10 +36,11 @@ struct Buckets {
   }
 };
 
-/// Enlarges the planned buckets until the pattern fits.
+/// Distributes a pattern over the buckets, and enlarges them until it fits.
 Buckets fill_buckets(const Pattern& pattern, const Geometry& geometry, const Machine& machine);
 
-/// Each bucket's meta-info, or the input gradient's own.
+/// Encodes each bucket's meta-info. The transposed form is for an input gradient that does not
+/// share the forward pass's.
 std::vector<MetaWords> encode(const Buckets& buckets, const Pattern& pattern, bool transposed);
 
 /// No element type has 16-bit integers, so the words are stored as the bytes of halves.

@@ -9,22 +9,23 @@ namespace tilesim::sparse {
 
 struct CellCount {
   Count entries = 0;
-  Count rows = 0;  ///< That have any.
+  Count rows = 0;  ///< The rows that have entries.
 
   bool operator==(const CellCount&) const = default;
 };
 
-/// How a pattern falls into the cells of any partition of at most `tiles` cells. It passes over
-/// the pattern once for each width of cell.
+/// Counts a pattern's entries in each cell, for any partition into at most `tiles` cells. It scans
+/// the pattern once for each cell width, and keeps prefix sums.
 class CellCounts {
  public:
   CellCounts(const Pattern& pattern, Count tiles) : m_pattern(pattern), m_tiles(tiles) {}
 
-  /// By cell.
+  /// Indexed by the cell's number.
   std::vector<CellCount> of(const Geometry& geometry);
 
  private:
-  /// By each row at which a cell may end: the counts above it, for each column of cells.
+  /// For each row at which a cell may end, the counts of all the rows above it, in each column of
+  /// cells.
   using Sums = std::map<Count, std::vector<CellCount>>;
 
   Sums sums_for(Count width) const;
@@ -34,18 +35,19 @@ class CellCounts {
   std::map<Count, Sums> m_by_width;
 };
 
-/// How many of some places are hit by so many random throws.
-Count places_hit(Count places, Count throws);
+/// The expected number of distinct values among so many uniform draws from `values` values.
+Count expected_distinct(Count values, Count draws);
 
-/// Where the entries go that their own cells cannot hold.
+/// An estimate of the overflow: the entries that do not fit their own cell's buckets.
 struct Spill {
-  Xyz reach{};  ///< The positions round each ring that are visited. Only x and y count.
+  Xyz reach{};  ///< How many offsets propagation visits along x and y. z is unused.
   Count entries = 0;
-  Count subgroups = 0;  ///< That hold them.
-  Count largest = 0;    ///< The entries of one of those, at most.
+  Count subgroups = 0;  ///< The subgroups that hold those entries.
+  Count largest = 0;    ///< The entries of the largest such subgroup.
 };
 
-/// Takes spills to flow round the rings into the nearest room. It ignores that they go row by row.
+/// Assumes that each cell's excess goes to the nearest cells of its group that have room. The
+/// partitioner moves whole rows where it can, which this ignores.
 Spill expected_spill(std::span<const CellCount> cells, const Xyz& partition, Count bucket_entries);
 
 }  // namespace tilesim::sparse

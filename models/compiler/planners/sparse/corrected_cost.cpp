@@ -15,7 +15,7 @@ namespace {
 class CorrectedPricer {
  public:
   CorrectedPricer(const Geometry& geometry, Pass pass, std::span<const CellCount> cells,
-                  const Machine& machine, const CorrectedPrices& prices)
+                  Count fullest_group, const Machine& machine, const CorrectedPrices& prices)
       : m_geometry(geometry),
         m_layer(geometry.layer),
         m_parts(geometry.partition()),
@@ -29,25 +29,21 @@ class CorrectedPricer {
         m_sizes(geometry.bucket_sizes(prices.fabric().port_width().count())),
         m_fullest(std::ranges::max(cells, {}, &CellCount::entries)),
         m_subgroups(geometry, m_kernel, m_fullest, prices.tile()) {
-    Count entries = 0;
-    for (const CellCount& cell : cells) {
-      entries += cell.entries;
-    }
-    m_sizes.blocks = std::max(m_sizes.blocks, ceil_div(entries, geometry.buckets()));
+    m_sizes.blocks =
+        std::max(m_sizes.blocks, ceil_div(fullest_group, geometry.buckets_per_group()));
     m_spill = expected_spill(cells, m_parts, m_sizes.blocks);
   }
 
   PassPrice price() const {
-    Layer as_executed = m_layer;
-    as_executed.partials = m_partials;
-    PassPrice price =
-        price_of({as_executed, m_geometry.choice, m_workers}, m_sizes, m_pass, m_machine);
+    Geometry as_executed = m_geometry;
+    as_executed.layer.partials = m_partials;
+    PassPrice price = price_of(as_executed, m_sizes, m_pass, m_machine);
     price.control =
         m_parts.x * m_parts.y > 1 ? testing(supervisor_cycles(LoopTest::Toggle)) : Cycles(0);
     if (m_pass == Pass::GradWeights) {
-      mend_gradient(price);
+      correct_gradient(price);
     } else {
-      mend_product(price);
+      correct_product(price);
     }
     return price;
   }
@@ -69,12 +65,17 @@ class CorrectedPricer {
 
   Cycles shifting(Bytes bytes) const { return m_prices.exchange(m_prices.streaming(bytes)); }
 
-  /// Something that so many tiles each hold a part of, and all need.
+  /// An operand that is spread over `users` tiles, each of which needs all of it.
   struct Shared {
     Bytes bytes;
     Count users = 1;
     bool by_neighbours = false;
   };
+
+  /// An operand that all the partitions of an axis need.
+  Shared shared_along(Axis axis, Bytes bytes) const {
+    return {bytes, m_parts.*axis, m_geometry.is_on_consecutive_tiles(axis, m_pass)};
+  }
 
   Cycles gathering(std::initializer_list<Shared> operands) const {
     Cycles streaming;
@@ -95,8 +96,8 @@ class CorrectedPricer {
     return m_machine.tile.launch_cycles + Cycles(supervisor_loop(m_kernel.method).entry);
   }
 
-  /// Clearing so many partials, and the fullest cell's buckets.
-  Cycles at_home(Count partials) const {
+  /// The first compute: clearing the partials, and processing the buckets of the fullest cell.
+  Cycles first_compute(Count partials) const {
     constexpr Count clearing_entry = 12;
     const Count stores = ceil_div(bytes_of(m_partials, partials).count(),
                                   m_workers * m_machine.tile.store_bytes.count());
@@ -107,9 +108,10 @@ class CorrectedPricer {
            m_subgroups.price(entries) * buckets;
   }
 
-  /// Each visit has a compute for each part of the batch, and `within` before each of those.
-  void add_propagation(PassPrice& price, Cycles within, Bytes along_y, Bytes along_x) const {
-    constexpr Cycles passing_over{64};  // A bucket's own subgroup, and its end.
+  /// Adds the propagation loops. A visit has one compute for each part of the batch, and `exchange`
+  /// is the cost of the exchange before each compute.
+  void add_propagation(PassPrice& price, Cycles exchange, Bytes along_y, Bytes along_x) const {
+    constexpr Cycles skipping{64};  // Skipping a bucket's own subgroup, and its end marker.
     const Count visits = m_spill.reach.x * m_spill.reach.y - 1;
     if (visits == 0) {
       return;
@@ -119,19 +121,19 @@ class CorrectedPricer {
     price.control += testing(supervisor_cycles(LoopTest::Toggle)) * (2 * (x_shifts + y_shifts)) +
                      testing(supervisor_cycles(LoopTest::Bitmap)) * x_shifts;
     price.propagation += shifting(along_y) * y_shifts + shifting(along_x) * x_shifts +
-                         (within + launching() + passing_over) * (visits * m_parts.z);
-    const Count busy_visits = places_hit(visits, ceil_div(m_spill.subgroups, m_parts.z));
+                         (exchange + launching() + skipping) * (visits * m_parts.z);
+    const Count busy_visits = expected_distinct(visits, ceil_div(m_spill.subgroups, m_parts.z));
     price.propagation += m_subgroups.price(m_spill.largest) * (busy_visits * m_parts.z);
   }
 
-  /// Buckets that go round their cell at each visit.
-  void add_travelling_buckets(PassPrice& price, Bytes bucket) const {
+  /// Adds the propagation loops of a pass that shifts its buckets, along z as well as x and y.
+  void add_bucket_propagation(PassPrice& price, Bytes bucket) const {
     const Count z_shifts = m_parts.z > 1 ? (m_spill.reach.x * m_spill.reach.y - 1) * m_parts.z : 0;
     price.control += testing(supervisor_cycles(LoopTest::Toggle)) * (2 * z_shifts);
     add_propagation(price, m_parts.z > 1 ? shifting(bucket) : Cycles(0), bucket, bucket);
   }
 
-  /// Strided vertices. Each worker takes so many columns and rows.
+  /// A compute set of strided reduction vertices, each with so many columns and rows.
   Cycles summing(Count columns, Count rows) const {
     constexpr Count entry = 10;
     const Count per_vector = m_partials == ElementType::Half ? 11 : 8;
@@ -141,8 +143,8 @@ class CorrectedPricer {
         entry + vectors * (per_vector + tile.accumulating(rows * vector_word_bytes)), m_workers);
   }
 
-  /// Each tile takes about the root of the depth in rows. Its workers split those, and then one of
-  /// them adds up their sums. Returns the depth that is left.
+  /// Adds a middle stage of the reduction. Each tile takes about sqrt(depth) rows, its workers
+  /// share them, and one worker adds up their sums. Returns the depth that is left.
   Count add_middle_stage(PassPrice& price, Count partials, Count depth) const {
     const auto rows = static_cast<Count>(std::sqrt(static_cast<double>(depth)));
     const Count columns = ceil_div(partials, rows);
@@ -152,8 +154,8 @@ class CorrectedPricer {
     return ceil_div(depth, rows);
   }
 
-  /// The outputs are dealt in whole grains.
-  void mend_reduction(PassPrice& price, Count partials, Count depth) const {
+  /// Prices the reduction as its planner builds it, with whole grains of outputs on each tile.
+  void correct_reduction(PassPrice& price, Count partials, Count depth) const {
     constexpr Count grain = 8;
     const Count outputs = std::min(round_up(ceil_div(partials, depth), grain), partials);
     const Bytes own = bytes_of(m_partials, outputs);
@@ -168,22 +170,21 @@ class CorrectedPricer {
     price.reduce += m_prices.copying({1, 0, own}) + summing(ceil_div(outputs, m_workers), depth);
   }
 
-  void mend_product(PassPrice& price) const {
+  void correct_product(PassPrice& price) const {
     const Xyz extent = m_geometry.extent();
     const bool is_forward = m_pass == Pass::Forward;
     const Count partials = checked_product(is_forward ? extent.x : extent.y, extent.z);
     const Count depth = is_forward ? m_parts.y : m_parts.x;
     const Bytes bucket = bucket_bytes(m_layer.data);
-    const Shared dense = is_forward
-                             ? Shared{slice_bytes(extent.y), m_parts.x, true}
-                             : Shared{slice_bytes(extent.x), m_parts.y, m_parts.x * m_parts.z == 1};
+    const Shared dense = is_forward ? shared_along(&Xyz::x, slice_bytes(extent.y))
+                                    : shared_along(&Xyz::y, slice_bytes(extent.x));
     price.transpose += price.transpose > Cycles(0) ? m_prices.copying({1}) : Cycles(0);
-    price.exchange = gathering({dense, {bucket * m_parts.z, m_parts.z, m_parts.x == 1}});
-    price.multiply = at_home(partials);
-    add_travelling_buckets(price, bucket);
+    price.exchange = gathering({dense, shared_along(&Xyz::z, bucket * m_parts.z)});
+    price.multiply = first_compute(partials);
+    add_bucket_propagation(price, bucket);
     const Bytes partial_bytes = bytes_of(m_partials, partials);
     if (depth > 1) {
-      mend_reduction(price, partials, depth);
+      correct_reduction(price, partials, depth);
     }
     const Bytes fetched =
         (dense.users > 1 ? dense.bytes : Bytes(0)) + bucket * (m_parts.z > 1 ? m_parts.z : 0);
@@ -192,30 +193,30 @@ class CorrectedPricer {
                                 depth > 1 ? partial_bytes : Bytes(0));
   }
 
-  void mend_gradient(PassPrice& price) const {
+  void correct_gradient(PassPrice& price) const {
     const bool buckets_move = m_geometry.choice.buckets_move;
     const Bytes by_row = slice_bytes(m_geometry.extent().x);
     const Bytes by_column = slice_bytes(m_geometry.extent().y);
-    const bool row_is_paired = buckets_move ? m_parts.x * m_parts.z == 1 : m_parts.z == 1;
-    const bool column_is_paired = buckets_move || m_parts.y * m_parts.z == 1;
-    price.exchange =
-        gathering({{by_row, m_parts.y, row_is_paired}, {by_column, m_parts.x, column_is_paired}});
-    price.multiply = at_home(bucket_values()) + launching() * (m_parts.z - 1);
+    price.exchange = gathering({shared_along(&Xyz::y, by_row), shared_along(&Xyz::x, by_column)});
+    price.multiply = first_compute(bucket_values()) + launching() * (m_parts.z - 1);
     if (buckets_move) {
       const Bytes bucket = bucket_bytes(m_partials);
       const Count shifts = m_parts.z > 1 ? m_parts.z : 0;
-      const Count homeward = (m_spill.reach.x > 1 ? m_parts.x - m_spill.reach.x + 1 : 0) +
-                             (m_spill.reach.y > 1 ? m_parts.y - m_spill.reach.y + 1 : 0);
+      const Count return_shifts = (m_spill.reach.x > 1 ? m_parts.x - m_spill.reach.x + 1 : 0) +
+                                  (m_spill.reach.y > 1 ? m_parts.y - m_spill.reach.y + 1 : 0);
       price.move = shifting(bucket) * shifts;
-      price.control += testing(supervisor_cycles(LoopTest::Toggle)) * (2 * (shifts + homeward));
-      price.propagation += shifting(bucket) * homeward;
-      add_travelling_buckets(price, bucket);
+      price.control +=
+          testing(supervisor_cycles(LoopTest::Toggle)) * (2 * (shifts + return_shifts));
+      price.propagation += shifting(bucket) * return_shifts;
+      add_bucket_propagation(price, bucket);
       return;
     }
-    price.exchange += m_parts.x > 1 && m_parts.y * m_parts.z > 1
-                          ? shifting(bytes_of(meta_info_type, m_sizes.words))
-                          : Cycles(0);
-    const Count speedup = m_parts.z % 2 == 0 ? m_prices.fabric().neighbour_speedup() : 1;
+    if (!m_geometry.uses_forward_tiles(m_pass)) {
+      price.exchange += shifting(bytes_of(meta_info_type, m_sizes.words));
+    }
+    const bool is_paired =
+        m_geometry.is_on_consecutive_tiles(&Xyz::z, m_pass) && m_parts.z % 2 == 0;
+    const Count speedup = is_paired ? m_prices.fabric().neighbour_speedup() : 1;
     const Cycles broadcast = m_parts.z == 1
                                  ? Cycles(0)
                                  : shifting(Bytes((by_row + by_column).count() / speedup)) +
@@ -243,10 +244,11 @@ class CorrectedPricer {
 
 PassPricer corrected_pricer(const Pattern& pattern, const Machine& machine) {
   const auto counts = std::make_shared<CellCounts>(pattern, machine.tiles);
-  return
-      [counts, &machine, prices = CorrectedPrices(machine)](const Geometry& geometry, Pass pass) {
-        return CorrectedPricer(geometry, pass, counts->of(geometry), machine, prices).price();
-      };
+  return [counts, fullest_group = pattern.entries_of_fullest_group(), &machine,
+          prices = CorrectedPrices(machine)](const Geometry& geometry, Pass pass) {
+    return CorrectedPricer(geometry, pass, counts->of(geometry), fullest_group, machine, prices)
+        .price();
+  };
 }
 
 }  // namespace tilesim::sparse

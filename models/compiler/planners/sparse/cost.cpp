@@ -17,6 +17,7 @@ class Pricer {
         m_layer(geometry.layer),
         m_parts(geometry.partition()),
         m_sizes(sizes),
+        m_pass(pass),
         m_fabric(make_fabric(machine)),
         m_tile(machine.tile),
         m_workers(machine.tile.workers),
@@ -37,16 +38,19 @@ class Pricer {
     const Count partials = checked_product(rows * m_layer.block, m_batch);
     const Bytes partial_bytes = bytes_of(m_layer.partials, partials);
     const Bytes input = moved_bytes(columns, swapped ? m_geometry.grains.x : m_geometry.grains.y);
-    // The vendor asks whether the batch is split, where it means the depth.
+    // A quirk of PopLibs: it tests for a split batch, though partials are temporary when the summed
+    // axis is split.
     const Bytes kept = converts() || m_parts.z > 1 ? partial_bytes : Bytes(0);
-    const Bytes turned = swapped && m_layer.block > 1 ? bytes_of(m_layer.data, m_values) : Bytes(0);
+    const Bytes transposed =
+        swapped && m_layer.block > 1 ? bytes_of(m_layer.data, m_values) : Bytes(0);
     const Count outputs = ceil_div(partials, depth);
+    const Count distributed = m_geometry.distributed_buckets();
 
     PassPrice price;
-    price.transpose = turned > Bytes(0) ? transposing() : Cycles(0);
-    price.exchange = exchanging(input, swapped ? along_y() : m_parts.x);
-    if (m_parts.z > 1) {
-      price.exchange += exchanging(bucket * m_parts.z, m_parts.x == 1 ? m_parts.z : 1);
+    price.transpose = transposed > Bytes(0) ? transposing() : Cycles(0);
+    price.exchange = broadcasting(input, swapped ? &Xyz::y : &Xyz::x);
+    if (distributed > 1) {
+      price.exchange += broadcasting(bucket * distributed, &Xyz::z);
     }
     price.multiply = clearing(partials) + product_kernel(rows, columns);
     if (depth > 1) {
@@ -58,7 +62,7 @@ class Pricer {
     const Bytes reduced = (depth > 1 ? partial_bytes : Bytes(0)) +
                           bytes_of(m_layer.data, converts() || depth > 1 ? outputs : 0);
     price.temp_bytes =
-        kept + std::max(turned + input + bucket * std::max<Count>(m_parts.z - 1, 2), reduced);
+        kept + std::max(transposed + input + bucket * std::max<Count>(distributed - 1, 2), reduced);
     return price;
   }
 
@@ -70,13 +74,11 @@ class Pricer {
     const Bytes whole = slice_bytes(own.x) + slice_bytes(own.y);
     const Bytes bucket =
         bytes_of(m_layer.partials, m_values) + bytes_of(meta_info_type, m_sizes.words);
-    // The vendor takes the size of the meta-info for that of the partials.
+    // A quirk of PopLibs: it counts the meta-info's bytes where it should count the partials'.
     const Bytes kept = bytes_of(meta_info_type, converts() ? m_sizes.words : 0);
-    const Count across_x = buckets_move || m_parts.y * m_parts.z == 1 ? m_parts.x : 1;
-    const Count across_y = buckets_move || m_parts.z > 1 ? along_y() : m_parts.y;
 
     PassPrice price;
-    price.exchange = exchanging(by_row, across_y) + exchanging(by_column, across_x);
+    price.exchange = broadcasting(by_row, &Xyz::y) + broadcasting(by_column, &Xyz::x);
     Bytes operands = by_row + by_column;
     if (m_geometry.choice.gradient_on_amp) {
       price.regroup = regrouping(own.x) + regrouping(own.y);
@@ -84,7 +86,7 @@ class Pricer {
     }
     if (m_parts.z > 1) {
       const Cycles inputs =
-          exchanging(slice_bytes(own.x), m_parts.z) + exchanging(slice_bytes(own.y), m_parts.z);
+          broadcasting(slice_bytes(own.x), &Xyz::z) + broadcasting(slice_bytes(own.y), &Xyz::z);
       price.move = (buckets_move ? exchanging(bucket) : inputs) * m_parts.z;
     }
     price.multiply = clearing(m_values) + gradient_kernel() * m_parts.z;
@@ -98,26 +100,27 @@ class Pricer {
  private:
   bool converts() const { return m_layer.partials != m_layer.data; }
 
-  /// The neighbouring tiles that a broadcast along y reaches, in the forward mapping.
-  Count along_y() const { return m_parts.x * m_parts.z == 1 ? m_parts.y : 1; }
-
   Bytes slice_bytes(Count grains) const {
     return bytes_of(m_layer.data, grains * m_layer.block) * m_batch;
   }
 
-  /// Nothing if a tile needs no more than its even share of the operand.
+  /// The bytes of an operand that a tile receives: none if its slice is no more than an even share.
   Bytes moved_bytes(Count own, Count all) const {
     const Count share = ceil_div(checked_product(all, m_geometry.grains.z), m_parts.product());
     return own * m_geometry.per_tile.z > share ? slice_bytes(own) : Bytes(0);
   }
 
-  Cycles exchanging(Bytes bytes, std::optional<Count> neighbours = std::nullopt) const {
-    const bool paired = neighbours && (*neighbours % 2 == 0 || *neighbours == m_parts.product());
-    return m_fabric->streaming(
-        Bytes(ceil_div(bytes.count(), paired ? m_fabric->neighbour_speedup() : 1)));
+  Cycles exchanging(Bytes bytes) const { return m_fabric->streaming(bytes); }
+
+  /// A broadcast to the partitions of an axis. It is faster if they fill pairs of neighbouring
+  /// tiles.
+  Cycles broadcasting(Bytes bytes, Axis axis) const {
+    const Count neighbours = m_geometry.is_on_consecutive_tiles(axis, m_pass) ? m_parts.*axis : 1;
+    const bool paired = neighbours % 2 == 0 || neighbours == m_geometry.buckets();
+    return exchanging(Bytes(ceil_div(bytes.count(), paired ? m_fabric->neighbour_speedup() : 1)));
   }
 
-  /// The vendor allows a whole vector's store for each element.
+  /// PopLibs charges a whole vector's store for each element that is cleared.
   Cycles clearing(Count elements) const {
     return m_tile.clocks(m_tile.storing(ceil_div(elements, m_workers) * vector_word_bytes));
   }
@@ -201,14 +204,15 @@ class Pricer {
     const Count entries = rows * per_row;
     const Cycles launch = subgroup_launch();
     if (m_kernel.method == SparseMethod::GradWAmpBlock) {
-      // The vendor charges the second launch only on 4 units.
+      // PopLibs prices the second launch only on tiles with 4 matrix units.
       const bool twice = m_kernel.passes() > 1 && m_kernel.units <= 4;
       const GradientAmpCycles cycles = gradient_amp_cycles(m_kernel, rows, entries, own.z, twice);
       return launch + Cycles(cycles.supervisor) + m_tile.clocks(cycles.worker);
     }
     Count slowest = 0;
     for (Count begin = 0, run = ceil_div(entries, m_workers); begin < entries; begin += run) {
-      // The vendor charges a worker's entries for each row that it touches, and divides back.
+      // A quirk of PopLibs: it charges all of a worker's entries once for each row that they touch,
+      // and then divides by the number of rows that they would fill.
       const Count taken = std::min(run, entries - begin);
       const Count touched = (begin + taken - 1) / per_row - begin / per_row + 1;
       const Cycles cycles = launch + worker_on(m_batch, touched, taken);
@@ -221,12 +225,13 @@ class Pricer {
   const Layer& m_layer;
   const Xyz& m_parts;
   const BucketSizes& m_sizes;
+  Pass m_pass;
   std::unique_ptr<const Fabric> m_fabric;
   TilePrices m_tile;
   Count m_workers;
   SparseKernel m_kernel;
   Count m_batch;
-  Count m_values;  ///< In a bucket.
+  Count m_values;  ///< The number of values in a bucket.
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ inline constexpr const char* reduce = "reduce";
 inline constexpr const char* cast = "cast";
 }  // namespace phase
 
-/// One pass, phase by phase.
+/// The estimated cost of one pass, by phase.
 struct PassPrice {
   Cycles transpose{};
   Cycles exchange{};
@@ -26,7 +26,7 @@ struct PassPrice {
   Cycles reduce_exchange{};
   Cycles reduce{};
   Cycles cast{};
-  Cycles control{};  ///< The tests of the loops.
+  Cycles control{};  ///< The tests that steer the propagation loops.
   Cycles propagation{};
   Bytes temp_bytes{};
 
@@ -37,7 +37,7 @@ struct PassPrice {
   Estimate estimate() const;
 };
 
-/// By the vendor's formulas, as docs/sparse.md gives them, quirks included.
+/// Prices a pass by PopLibs's formulas, quirks included. docs/sparse.md lists them.
 PassPrice price_of(const Geometry& geometry, const BucketSizes& sizes, Pass pass,
                    const Machine& machine);
 

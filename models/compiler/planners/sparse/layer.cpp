@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "models/core/errors.hpp"
+
 namespace tilesim::sparse {
 namespace {
 
@@ -16,6 +18,33 @@ Count grain_of_batch(const Layer& layer, const Choice& choice) {
     return lanes_of(layer.data);
   }
   return choice.gradient_on_amp ? amp_row_bytes / size_of(layer.data) : 1;
+}
+
+/// PopLibs's mappings. All give a position its forward tile, except that a weight gradient whose
+/// inputs move puts each cell on consecutive tiles, since it broadcasts within the cell.
+std::array<Mapping, all_passes.size()> mappings_for(const Choice& choice) {
+  constexpr Mapping forward{{0, 3, 1, 2}};
+  constexpr Mapping grad_input{{0, 1, 3, 2}};
+  constexpr Mapping buckets_move{{0, 3, 2, 1}};
+  constexpr Mapping inputs_move{{0, 1, 3, 2}};
+  return {forward, grad_input, choice.buckets_move ? buckets_move : inputs_move};
+}
+
+PerDimension partitions_of(const Geometry& geometry) {
+  const auto [x, y, z] = geometry.partition();
+  return {geometry.group_split(), x, y, z};
+}
+
+/// A pass's tile strides, with x, y and z in their forward meanings.
+PerDimension tile_strides(const Geometry& geometry, Pass pass) {
+  Mapping mapping = geometry.mappings.at(index(pass));
+  auto& [groups, x, y, z] = mapping.ranks;
+  if (pass == Pass::GradInput) {
+    std::swap(x, y);
+  } else if (pass == Pass::GradWeights) {
+    std::swap(y, z);
+  }
+  return mapping.tile_strides(partitions_of(geometry));
 }
 
 }  // namespace
@@ -46,15 +75,29 @@ Geometry::Geometry(const Layer& given, const Choice& chosen, Count worker_count)
       grains{layer.size.x / layer.block, layer.size.y / layer.block,
              round_up(ceil_div(layer.size.z, batch_grain), layer.batch_multiple)},
       per_tile{ceil_div(grains.x, partition().x), ceil_div(grains.y, partition().y),
-               grains.z / partition().z} {}
+               grains.z / partition().z},
+      mappings(mappings_for(choice)),
+      initial_distribution{1, 1, 1, partition().z} {}
+
+Count Geometry::distributed_buckets() const {
+  const PerDimension partitions = partitions_of(*this);
+  Count count = 1;
+  for (std::size_t i = 0; i < partitions.size(); ++i) {
+    // Buckets are consecutive only if every dimension after a distributed one is taken whole.
+    const Count taken = initial_distribution.at(i);
+    ensure(count == 1 ? partitions.at(i) % taken == 0 : partitions.at(i) == taken,
+           "an initial distribution does not take equal runs of consecutive buckets");
+    count *= taken;
+  }
+  return count;
+}
 
 bool Geometry::offsets_fit() const {
   const Count step = meta_format(false).column_step;
   const auto fits_words = [&](Count rows, Count columns) {
     return rows - 1 <= largest_meta_word && (columns - 1) * step <= largest_meta_word;
   };
-  return partition().x * partition().y <= largest_meta_word &&
-         (layer.block > 1 || per_tile.z <= largest_meta_word) &&
+  return cells() <= largest_meta_word && (layer.block > 1 || per_tile.z <= largest_meta_word) &&
          fits_words(per_tile.x, per_tile.y) &&
          (!layer.has_own_gradient_meta_info() || fits_words(per_tile.y, per_tile.x));
 }
@@ -88,7 +131,8 @@ BucketSizes Geometry::bucket_sizes(Count exchange_bytes) const {
   const double slack = 1 + layer.oversize;
   const Count block_bytes = layer.block * layer.block * size_of(layer.data);
   const Count entries = rounded_up(static_cast<double>(grains.x * grains.y) * layer.density);
-  const Count blocks = std::llround(static_cast<double>(ceil_div(entries, buckets())) * slack);
+  const Count blocks =
+      std::llround(static_cast<double>(ceil_div(entries, buckets_per_group())) * slack);
   // Room for two subgroups' tables, and for the rows of a whole cell.
   const auto words = [&](MetaFormat format, RowShape shape) {
     const Count extra = format.gradient_tables && !format.blocks ? 2 * (workers - 1) : 0;
@@ -113,24 +157,36 @@ Count Geometry::bucket_elements(Count blocks) const {
                   std::max(of_gradient, word_bytes / size_of(layer.data)));
 }
 
-/// Each index goes round its ring, either way.
-Count Geometry::bucket_at(Xyz position) const {
-  const auto wrapped = [](Count index, Count ring) { return (index % ring + ring) % ring; };
-  const Xyz& parts = partition();
-  return (wrapped(position.x, parts.x) * parts.y + wrapped(position.y, parts.y)) * parts.z +
-         wrapped(position.z, parts.z);
-}
-
 Xyz Geometry::position_of(Count bucket) const {
-  const Count cell = bucket / partition().z;
-  return {cell / partition().y, cell % partition().y, bucket % partition().z};
+  const Xyz& parts = partition();
+  const Count cell = cell_of(bucket);
+  return {cell / parts.y % parts.x, cell % parts.y, bucket % parts.z};
 }
 
-Count Geometry::tile_of(Xyz position, Pass pass) const {
-  if (pass == Pass::GradWeights && !choice.buckets_move) {
-    return bucket_at(position);
+Count Geometry::shifted(Count bucket, Xyz offset) const {
+  const Xyz position = position_of(bucket);
+  Count number = group_of(bucket);
+  for (const Axis axis : {&Xyz::x, &Xyz::y, &Xyz::z}) {
+    const Count parts = partition().*axis;
+    number = number * parts + (position.*axis + offset.*axis % parts + parts) % parts;
   }
-  return (position.y * partition().z + position.z) * partition().x + position.x;
+  return number;
+}
+
+Count Geometry::tile_of(Count bucket, Pass pass) const {
+  const auto [x, y, z] = position_of(bucket);
+  const PerDimension indices{group_of(bucket), x, y, z};
+  const PerDimension strides = tile_strides(*this, pass);
+  return std::inner_product(indices.begin(), indices.end(), strides.begin(), Count{0});
+}
+
+bool Geometry::is_on_consecutive_tiles(Axis axis, Pass pass) const {
+  const auto [groups, x, y, z] = tile_strides(*this, pass);
+  return Xyz{x, y, z}.*axis == 1;
+}
+
+bool Geometry::uses_forward_tiles(Pass pass) const {
+  return tile_strides(*this, pass) == tile_strides(*this, Pass::Forward);
 }
 
 }  // namespace tilesim::sparse

@@ -56,6 +56,23 @@ PerBucket LoopWriter::from_tiles(std::span<const VariableId> by_tile) const {
   return variables;
 }
 
+PerBucket LoopWriter::on_pass_tiles(std::span<const VariableId> stored, std::string_view role) {
+  PerBucket sources(stored.begin(), stored.end());
+  if (m_geometry.uses_forward_tiles(m_plan.pass)) {
+    return sources;
+  }
+  PerBucket targets = like(sources, role);
+  std::vector<Copy> copies;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const Count elements = m_builder[sources[i]].elements;
+    copies.push_back({{sources[i], 0, elements}, {targets[i], 0, elements}});
+  }
+  Router router(m_builder, Activity::Rearranging);
+  router.add_wave(std::move(copies));
+  std::move(router).emit(phase::exchange, phase::exchange);
+  return targets;
+}
+
 void LoopWriter::compute(const std::string& phase, Activity activity, BucketJob job,
                          const Operands& operands) {
   const auto shared = std::make_shared<const BucketJob>(std::move(job));
@@ -80,26 +97,26 @@ void LoopWriter::call(const std::string& name, const std::function<void()>& body
   m_builder.call(m_functions.at(name), iteration);
 }
 
-void LoopWriter::shift(const std::string& phase, const std::string& name, Cargo& cargo, Move move,
-                       Count direction) {
-  const Count from = std::exchange(cargo.place, cargo.place == 1 ? 2 : 1);
-  std::vector<PerBucket>& targets = cargo.places.at(cargo.place);
-  for (std::size_t item = targets.size(); item < cargo.places.front().size(); ++item) {
-    targets.push_back(like(cargo.places.front()[item], name + " in flight"));
+void LoopWriter::shift(const std::string& phase, const std::string& name,
+                       PropagationBuffers& buffers, LoopStep step, Count direction) {
+  const Count from = std::exchange(buffers.current, buffers.current == 1 ? 2 : 1);
+  std::vector<PerBucket>& targets = buffers.copies.at(buffers.current);
+  for (std::size_t item = targets.size(); item < buffers.copies.front().size(); ++item) {
+    targets.push_back(like(buffers.copies.front()[item], name + " in flight"));
   }
   test(LoopTest::Toggle);
   test(LoopTest::Toggle);
-  call(fmt::format("{} {} {} {}", phase, name, index(move), from), [&] {
-    const auto axis = std::array{&Xyz::x, &Xyz::y, &Xyz::z}.at(index(move));
+  call(fmt::format("{} {} {} {}", phase, name, index(step), from), [&] {
+    const Axis axis = std::array{&Xyz::x, &Xyz::y, &Xyz::z}.at(index(step));
+    Xyz offset{0, 0, 0};
+    offset.*axis = direction;
     std::vector<Copy> copies;
     for (Count bucket = 0; bucket < m_geometry.buckets(); ++bucket) {
-      Xyz next = m_geometry.position_of(bucket);
-      next.*axis += direction;
+      const Count next = m_geometry.shifted(bucket, offset);
       for (std::size_t item = 0; item < targets.size(); ++item) {
-        const VariableId source = cargo.places.at(from)[item][bucket];
+        const VariableId source = buffers.copies.at(from)[item][bucket];
         const Count elements = m_builder[source].elements;
-        copies.push_back(
-            {{source, 0, elements}, {targets[item][m_geometry.bucket_at(next)], 0, elements}});
+        copies.push_back({{source, 0, elements}, {targets[item][next], 0, elements}});
       }
     }
     Router router(m_builder,
@@ -119,25 +136,26 @@ void LoopWriter::test_bitmap() {
   test(LoopTest::Bitmap);
 }
 
-/// One tile keeps the loops' state and the overflow info, and tells all the others each outcome.
+/// One tile holds the loop counters and the overflow info. It evaluates each test, and broadcasts
+/// the outcome to the other tiles.
 void LoopWriter::test(LoopTest kind) {
   call(kind == LoopTest::Toggle ? "toggle" : "bitmap", [&] {
     constexpr Count extent_words = 3;
     const TileSet tiles = m_plan.tiles;
-    const TileId keeper = tiles.at(std::min(m_geometry.buckets(), tiles.size - 1));
+    const TileId control_tile = tiles.at(std::min(m_geometry.buckets(), tiles.size - 1));
     const StorageId storage = m_builder.temporary_storage("loop state");
     const Count words = extent_words + ceil_div(m_geometry.partition().x, 2);
-    const LoopTestTask task{m_builder.add_variable(keeper, meta_info_type, words,
+    const LoopTestTask task{m_builder.add_variable(control_tile, meta_info_type, words,
                                                    m_builder.constant_storage("loop state", 1)),
-                            m_builder.add_variable(keeper, ElementType::Unsigned, 1, storage),
+                            m_builder.add_variable(control_tile, ElementType::Unsigned, 1, storage),
                             kind};
     std::vector<Launch> launches;
-    launches.push_back({keeper, make_vertex(task)});
+    launches.push_back({control_tile, make_vertex(task)});
     m_builder.compute(phase::propagation, std::move(launches), Activity::Sync);
 
     std::vector<Copy> copies;
     for (Count i = 0; i < tiles.size; ++i) {
-      if (tiles.at(i) != keeper) {
+      if (tiles.at(i) != control_tile) {
         copies.push_back(
             {{task.flag, 0, 1},
              {m_builder.add_variable(tiles.at(i), ElementType::Unsigned, 1, storage), 0, 1}});
@@ -149,21 +167,16 @@ void LoopWriter::test(LoopTest kind) {
   });
 }
 
-Visits travelling_buckets(const Geometry& geometry, const Itinerary& itinerary) {
-  return [geometry, offsets = offsets_of(itinerary)](Count bucket, Count iteration) {
-    const auto [x, y, z] = geometry.position_of(bucket);
-    const Xyz& by = offsets.at(iteration);
-    return BucketVisit{bucket / geometry.partition().z,
-                       geometry.bucket_at({x - by.x, y - by.y, z - by.z})};
+Visits visits_of_shifted_buckets(const Geometry& geometry, const LoopSteps& steps) {
+  return [geometry, offsets = offsets_of(steps)](Count bucket, Count iteration) {
+    const auto [x, y, z] = offsets.at(iteration);
+    return BucketVisit{geometry.cell_of(bucket), geometry.shifted(bucket, {-x, -y, -z})};
   };
 }
 
-Visits travelling_inputs(const Geometry& geometry, const Itinerary& itinerary) {
-  return [geometry, offsets = offsets_of(itinerary)](Count bucket, Count iteration) {
-    const Xyz own = geometry.position_of(bucket);
-    const Xyz& by = offsets.at(iteration);
-    return BucketVisit{geometry.bucket_at({own.x + by.x, own.y + by.y, 0}) / geometry.partition().z,
-                       bucket};
+Visits visits_of_shifted_inputs(const Geometry& geometry, const LoopSteps& steps) {
+  return [geometry, offsets = offsets_of(steps)](Count bucket, Count iteration) {
+    return BucketVisit{geometry.cell_of(geometry.shifted(bucket, offsets.at(iteration))), bucket};
   };
 }
 

@@ -2,22 +2,23 @@
 
 #include <map>
 
-#include "models/compiler/planners/sparse/itinerary.hpp"
 #include "models/compiler/planners/sparse/plan.hpp"
+#include "models/compiler/planners/sparse/propagation.hpp"
 #include "models/kernels/sparse/bucket_vertex.hpp"
 
 namespace tilesim::sparse {
 
-/// One variable beside each bucket, by its number.
+/// One variable for each bucket, indexed by the bucket's number.
 using PerBucket = std::vector<VariableId>;
 
-/// Data that travel round the rings together: at home first, and then in two buffers by turns.
-struct Cargo {
-  std::array<std::vector<PerBucket>, 3> places;
-  Count place = 0;
+/// Tensors that propagation shifts together. They start in their original variables, and then
+/// alternate between two buffers, since an exchange cannot overwrite what it is sending.
+struct PropagationBuffers {
+  std::array<std::vector<PerBucket>, 3> copies;  ///< The originals, and then the two buffers.
+  Count current = 0;                             ///< The copy that holds the data now.
 
-  explicit Cargo(std::vector<PerBucket> home) : places{std::move(home)} {}
-  const PerBucket& operator[](std::size_t item) const { return places.at(place)[item]; }
+  explicit PropagationBuffers(std::vector<PerBucket> originals) : copies{std::move(originals)} {}
+  const PerBucket& operator[](std::size_t item) const { return copies.at(current)[item]; }
 };
 
 /// Writes the steps of one pass. The propagation loops are unrolled into calls, so that the code of
@@ -26,13 +27,17 @@ class LoopWriter {
  public:
   LoopWriter(const PassPlan& plan, Builder& builder);
 
-  /// The job of a compute set that works on one bucket a tile, and clears nothing.
+  /// The default settings of a compute set: one bucket on each tile, and the result is not cleared.
   BucketJob job() const { return m_job; }
 
-  /// New variables of the sizes and types of some others, on the pass's tiles.
+  /// Adds exchange buffers on the pass's tiles, of the same size and type as `others`.
   PerBucket like(const PerBucket& others, std::string_view role);
   PerBucket add_variables(ElementType type, Count elements, StorageId storage);
+  /// Reorders variables that are indexed by tile.
   PerBucket from_tiles(std::span<const VariableId> by_tile) const;
+  /// Buckets are stored on their tiles of the forward pass. If this pass has another mapping, they
+  /// are copied to its tiles; otherwise they are returned as they are.
+  PerBucket on_pass_tiles(std::span<const VariableId> stored, std::string_view role);
 
   struct Operands {
     const PerBucket& meta_info;
@@ -43,16 +48,16 @@ class LoopWriter {
   void compute(const std::string& phase, Activity activity, BucketJob job,
                const Operands& operands);
 
-  /// Runs `body` as a function that is written once for each name.
+  /// Calls the function of this name. On the first call, `body` writes its steps.
   void call(const std::string& name, const std::function<void()>& body,
             std::optional<Count> iteration = std::nullopt);
 
-  /// Sends a cargo to the next tile of a ring, or with a direction of -1 to the one before. Its
-  /// loop's test and the choice of buffer come first.
-  void shift(const std::string& phase, const std::string& name, Cargo& cargo, Move move,
-             Count direction = 1);
+  /// Sends the buffers to the next partition along the step's axis, or to the previous one if
+  /// `direction` is -1. Two control steps come first: the loop's test, and the buffer toggle.
+  void shift(const std::string& phase, const std::string& name, PropagationBuffers& buffers,
+             LoopStep step, Count direction = 1);
 
-  /// The tests that decide whether the loops run at all, and whether an x distance is visited.
+  /// Control steps: whether the loops run at all, and whether a distance along x has any entries.
   void test_entry();
   void test_bitmap();
 
@@ -66,10 +71,12 @@ class LoopWriter {
   std::map<std::string, FunctionId> m_functions;
 };
 
+/// From a bucket's number and the iteration.
 using Visits = std::function<BucketVisit(Count, Count)>;
 
-/// What a tile has before it at each compute of an itinerary, when the one or the other travel.
-Visits travelling_buckets(const Geometry& geometry, const Itinerary& itinerary);
-Visits travelling_inputs(const Geometry& geometry, const Itinerary& itinerary);
+/// Which cell and which bucket each tile has at each compute, when the buckets are shifted and when
+/// the inputs are.
+Visits visits_of_shifted_buckets(const Geometry& geometry, const LoopSteps& steps);
+Visits visits_of_shifted_inputs(const Geometry& geometry, const LoopSteps& steps);
 
 }  // namespace tilesim::sparse

@@ -1,4 +1,5 @@
-// The weight gradient: each bucket must meet every part of the batch, of every cell that it holds.
+// Lowers the weight gradient. An entry's gradient is a sum over the whole batch, so its bucket must
+// be processed with every part of the batch of the entry's cell.
 #include <fmt/core.h>
 
 #include "models/compiler/builder/router.hpp"
@@ -21,8 +22,7 @@ class GradientWriter {
   std::vector<VariableId> run(const PassVariables& variables, StorageId result) {
     const Layer& layer = m_geometry.layer;
     const bool buckets_move = m_geometry.choice.buckets_move;
-    const PerBucket meta_info =
-        on_own_tiles({variables.meta_info.begin(), variables.meta_info.end()});
+    const PerBucket meta_info = m_writer.on_pass_tiles(variables.meta_info, "meta-info");
     Gatherer gatherer(m_builder);
     PerBucket by_row = m_writer.from_tiles(
         gatherer.add(m_plan.gradients.slices, variables.gradients, "dense slices"));
@@ -39,9 +39,9 @@ class GradientWriter {
         m_writer.add_variables(layer.executed_partials(), m_plan.buckets->elements(),
                                in_result ? result : m_builder.temporary_storage("partials"));
     if (buckets_move) {
-      sums = move_buckets(Cargo({meta_info, sums}), by_row, by_column);
+      sums = move_buckets(PropagationBuffers({meta_info, sums}), by_row, by_column);
     } else {
-      move_inputs(meta_info, sums, Cargo({by_row}), Cargo({by_column}));
+      move_inputs(meta_info, sums, PropagationBuffers({by_row}), PropagationBuffers({by_column}));
     }
     return in_result ? sums : stored(sums, result);
   }
@@ -49,25 +49,7 @@ class GradientWriter {
  private:
   Region whole(VariableId variable) const { return {variable, 0, m_builder[variable].elements}; }
 
-  PerBucket on_own_tiles(PerBucket meta_info) {
-    const auto lies_right = [&](const VariableId& id) {
-      return m_builder[id].tile == m_plan.tile_of(&id - meta_info.data());
-    };
-    if (std::ranges::all_of(meta_info, lies_right)) {
-      return meta_info;
-    }
-    PerBucket moved = m_writer.like(meta_info, "meta-info");
-    std::vector<Copy> copies;
-    for (std::size_t i = 0; i < moved.size(); ++i) {
-      copies.push_back({whole(meta_info[i]), whole(moved[i])});
-    }
-    Router router(m_builder, Activity::Rearranging);
-    router.add_wave(std::move(copies));
-    std::move(router).emit(phase::exchange, phase::exchange);
-    return moved;
-  }
-
-  /// The matrix unit takes a block's rows a grain of the batch at a time.
+  /// Reorders the operands by block, batch grain and row, as the matrix unit reads them.
   void regroup(PerBucket& by_row, PerBucket& by_column) {
     const Count edge = m_geometry.layer.block;
     const Count grain = m_geometry.batch_grain;
@@ -87,46 +69,49 @@ class GradientWriter {
     copy_on_tiles(m_builder, std::move(copies), phase::regroup);
   }
 
-  /// The first compute clears the sums. Those of the visit at home are what the planner prices.
+  /// The first compute clears the sums. The first pz work on the tile's own cell, and make up the
+  /// `multiply` phase. Later ones are propagation, which the vendor's planner does not price.
   void compute(const BucketJob& model, const LoopWriter::Operands& operands,
                const std::string& where, Count iteration) {
-    const bool at_home = m_computes < m_parts.z;
+    const bool in_own_cell = m_computes < m_parts.z;
     const bool clears = m_computes++ == 0;
     const auto body = [&] {
       BucketJob job = model;
       job.clears = clears;
-      m_writer.compute(at_home ? phase::multiply : phase::propagation,
-                       at_home ? Activity::Imbalance : Activity::Propagation, job, operands);
+      m_writer.compute(in_own_cell ? phase::multiply : phase::propagation,
+                       in_own_cell ? Activity::Imbalance : Activity::Propagation, job, operands);
     };
-    m_writer.call(fmt::format("compute {} {} {}", clears, at_home, where), body, iteration);
+    m_writer.call(fmt::format("compute {} {} {}", clears, in_own_cell, where), body, iteration);
   }
 
-  PerBucket move_buckets(Cargo buckets, const PerBucket& by_row, const PerBucket& by_column) {
-    const Itinerary itinerary = round_trip(m_parts, m_plan.buckets->overflow);
+  PerBucket move_buckets(PropagationBuffers buckets, const PerBucket& by_row,
+                         const PerBucket& by_column) {
+    const LoopSteps steps = round_trip(m_parts, m_plan.buckets->overflow);
     BucketJob job = m_writer.job();
-    job.visit = travelling_buckets(m_geometry, itinerary);
+    job.visit = visits_of_shifted_buckets(m_geometry, steps);
     m_writer.test_entry();
     Count z_shifts = 0;
-    for (const Move move : itinerary) {
-      if (move == Move::Compute) {
-        compute(job, {buckets[0], buckets[1], by_row, by_column}, std::to_string(buckets.place),
+    for (const LoopStep step : steps) {
+      if (step == LoopStep::Compute) {
+        compute(job, {buckets[0], buckets[1], by_row, by_column}, std::to_string(buckets.current),
                 m_computes);
-      } else if (move == Move::TestBitmap) {
+      } else if (step == LoopStep::TestBitmap) {
         m_writer.test_bitmap();
       } else {
-        const bool priced = move == Move::ShiftZ && z_shifts++ < m_parts.z;
-        m_writer.shift(priced ? phase::move : phase::propagation, "buckets", buckets, move);
+        const bool priced = step == LoopStep::ShiftZ && z_shifts++ < m_parts.z;
+        m_writer.shift(priced ? phase::move : phase::propagation, "buckets", buckets, step);
       }
     }
     return buckets[1];
   }
 
-  /// One part of the batch goes from its tile to all those of its cell.
-  void broadcast(Count part, const Cargo& by_row, const Cargo& by_column) {
-    const bool at_home = m_computes < m_parts.z;
-    const char* name = at_home ? phase::move : phase::propagation;
-    m_writer.call(fmt::format("broadcast {} {} {}", part, by_row.place, by_column.place), [&] {
-      Router router(m_builder, at_home ? Activity::Exchange : Activity::Propagation);
+  /// Broadcasts one part of the batch from its tile to all the tiles of its cell.
+  void broadcast(Count part, const PropagationBuffers& by_row,
+                 const PropagationBuffers& by_column) {
+    const bool in_own_cell = m_computes < m_parts.z;
+    const char* name = in_own_cell ? phase::move : phase::propagation;
+    m_writer.call(fmt::format("broadcast {} {} {}", part, by_row.current, by_column.current), [&] {
+      Router router(m_builder, in_own_cell ? Activity::Exchange : Activity::Propagation);
       for (const auto& [from, to] :
            {std::tie(by_row[0], m_row_part), std::tie(by_column[0], m_column_part)}) {
         std::vector<Copy> copies;
@@ -139,32 +124,32 @@ class GradientWriter {
     });
   }
 
-  void move_inputs(const PerBucket& meta_info, const PerBucket& sums, Cargo by_row,
-                   Cargo by_column) {
-    Itinerary itinerary = visits_abroad(m_parts, m_plan.buckets->overflow, false);
-    if (!itinerary.empty() && m_parts.z > 1) {
-      // The vendor's loops each shift once too often.
-      itinerary.insert(itinerary.end(), m_parts.y > 1 ? 1 : 0, Move::ShiftY);
-      itinerary.insert(itinerary.end(), m_parts.x > 1 ? 1 : 0, Move::ShiftX);
+  void move_inputs(const PerBucket& meta_info, const PerBucket& sums, PropagationBuffers by_row,
+                   PropagationBuffers by_column) {
+    LoopSteps steps = overflow_steps(m_parts, m_plan.buckets->overflow, false);
+    if (!steps.empty() && m_parts.z > 1) {
+      // PopLibs makes one needless shift at the end of each loop, and so do we.
+      steps.insert(steps.end(), m_parts.y > 1 ? 1 : 0, LoopStep::ShiftY);
+      steps.insert(steps.end(), m_parts.x > 1 ? 1 : 0, LoopStep::ShiftX);
     }
-    itinerary.insert(itinerary.begin(), Move::Compute);
+    steps.insert(steps.begin(), LoopStep::Compute);
     BucketJob job = m_writer.job();
-    job.visit = travelling_inputs(m_geometry, itinerary);
+    job.visit = visits_of_shifted_inputs(m_geometry, steps);
     if (m_parts.z > 1) {
       m_row_part = m_writer.like(by_row[0], "part of the batch");
       m_column_part = m_writer.like(by_column[0], "part of the batch");
     }
     m_writer.test_entry();
-    for (const Move move : itinerary) {
-      if (move == Move::TestBitmap) {
+    for (const LoopStep step : steps) {
+      if (step == LoopStep::TestBitmap) {
         m_writer.test_bitmap();
-      } else if (move == Move::ShiftX) {
-        m_writer.shift(phase::propagation, "gradients", by_row, move, -1);
-      } else if (move == Move::ShiftY) {
-        m_writer.shift(phase::propagation, "inputs", by_column, move, -1);
+      } else if (step == LoopStep::ShiftX) {
+        m_writer.shift(phase::propagation, "gradients", by_row, step, -1);
+      } else if (step == LoopStep::ShiftY) {
+        m_writer.shift(phase::propagation, "inputs", by_column, step, -1);
       } else if (m_parts.z == 1) {
         compute(job, {meta_info, sums, by_row[0], by_column[0]},
-                fmt::format("{} {}", by_row.place, by_column.place), m_computes);
+                fmt::format("{} {}", by_row.current, by_column.current), m_computes);
       } else {
         for (Count part = 0; part < m_parts.z; ++part) {
           broadcast(part, by_row, by_column);
@@ -174,7 +159,7 @@ class GradientWriter {
     }
   }
 
-  /// Casts the sums to the result, or only copies them.
+  /// Casts the sums into the result's storage, or copies them if they have its type.
   PerBucket stored(const PerBucket& sums, StorageId storage) {
     const Layer& layer = m_geometry.layer;
     PerBucket result = m_writer.add_variables(layer.data, m_plan.buckets->elements(), storage);

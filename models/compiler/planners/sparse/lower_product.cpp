@@ -1,4 +1,5 @@
-// The forward pass and the input gradient: the dense slices stay, and the buckets travel.
+// Lowers the forward pass and the input gradient. Each tile keeps its dense slice and its partials,
+// and the buckets are exchanged.
 #include <fmt/core.h>
 
 #include "models/compiler/builder/router.hpp"
@@ -9,22 +10,34 @@
 namespace tilesim::sparse {
 namespace {
 
+/// Makes each tile skip the buckets of its own run, which it has processed since the initial
+/// distribution. Their entries would otherwise be added twice.
+Visits without_distributed(Visits visits, Count run) {
+  return [visits = std::move(visits), run](Count bucket, Count iteration) {
+    BucketVisit visit = visits(bucket, iteration);
+    if (visit.first_bucket / run == bucket / run) {
+      visit.cell = BucketVisit::no_cell;
+    }
+    return visit;
+  };
+}
+
 class ProductWriter {
  public:
   ProductWriter(const PassPlan& plan, Builder& builder)
       : m_plan(plan), m_geometry(plan.geometry()), m_builder(builder), m_writer(plan, builder) {}
 
   std::vector<VariableId> run(const PassVariables& variables, StorageId result) {
-    const PerBucket meta_info(variables.meta_info.begin(), variables.meta_info.end());
-    PerBucket values(variables.values.begin(), variables.values.end());
+    const PerBucket meta_info = m_writer.on_pass_tiles(variables.meta_info, "meta-info");
+    PerBucket values = m_writer.on_pass_tiles(variables.values, "values");
     if (m_geometry.method(m_plan.pass) == SparseMethod::TransposeAmpBlock) {
-      values = with_blocks_turned(values);
+      values = transpose_blocks(values);
     }
     const StorageId storage = m_plan.reduction ? m_builder.temporary_storage("partials") : result;
     m_partials =
         m_builder.add_tensor(m_plan.partials, m_geometry.layer.executed_partials(), storage);
     distribute(is_forward() ? variables.inputs : variables.gradients, meta_info, values);
-    propagate(Cargo({meta_info, values}));
+    propagate(PropagationBuffers({meta_info, values}));
     if (!m_plan.reduction) {
       return m_partials.variables;
     }
@@ -42,33 +55,36 @@ class ProductWriter {
             is_forward() ? m_dense : m_partials.variables};
   }
 
-  PerBucket with_blocks_turned(const PerBucket& values) {
+  PerBucket transpose_blocks(const PerBucket& values) {
     const Count edge = m_geometry.layer.block;
     const Count elements = m_plan.buckets->elements();
-    PerBucket turned = m_writer.like(values, "transposed blocks");
+    PerBucket transposed = m_writer.like(values, "transposed blocks");
     std::vector<Copy> copies;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Region by_columns = Region::strided(
-          turned[i], 0, {{elements / (edge * edge), edge * edge}, {edge, 1}, {edge, edge}});
+          transposed[i], 0, {{elements / (edge * edge), edge * edge}, {edge, 1}, {edge, edge}});
       const Region whole{values[i], 0, elements};
       copies.push_back({whole, by_columns});
     }
     copy_on_tiles(m_builder, std::move(copies), phase::transpose);
-    return turned;
+    return transposed;
   }
 
-  /// A cell's buckets, as the slice that all its tiles need.
-  std::vector<Slice> cells_of(const PerBucket& variables) const {
-    const Count buckets = m_geometry.partition().z;
+  /// The initial distribution: the tiles of each run of consecutive buckets all receive the whole
+  /// run. Returns each tile's variable for it.
+  PerBucket gather_buckets(Gatherer& gatherer, PerBucket buckets) const {
+    const Count length = m_geometry.distributed_buckets();
+    const Count elements = length * m_builder[buckets.front()].elements;
+    const auto tile_of = [&](VariableId bucket) { return m_builder[bucket].tile; };
     std::vector<Slice> slices;
-    for (Count first = 0; first < m_geometry.buckets(); first += buckets) {
-      slices.push_back(
-          {buckets * m_builder[variables[first]].elements, {}, {first, first + buckets}});
-      for (Count bucket = first; bucket < first + buckets; ++bucket) {
-        slices.back().users.push_back(m_plan.tile_of(bucket));
-      }
+    for (Count first = 0; first < m_geometry.buckets(); first += length) {
+      // A slice lists its tiles in ascending order. The kernels take the buckets in any order.
+      const std::span<VariableId> run = std::span(buckets).subspan(first, length);
+      std::ranges::sort(run, {}, tile_of);
+      slices.push_back({elements, {}, {first, first + length}});
+      std::ranges::transform(run, std::back_inserter(slices.back().users), tile_of);
     }
-    return slices;
+    return m_writer.from_tiles(gatherer.add(slices, buckets, "cell's buckets"));
   }
 
   void distribute(std::span<const VariableId> dense, const PerBucket& meta_info,
@@ -76,40 +92,38 @@ class ProductWriter {
     Gatherer gatherer(m_builder);
     const Operand& operand = is_forward() ? m_plan.inputs : m_plan.gradients;
     m_dense = m_writer.from_tiles(gatherer.add(operand.slices, dense, "dense slice"));
-    const PerBucket cell_meta_info =
-        m_writer.from_tiles(gatherer.add(cells_of(meta_info), meta_info, "cell's buckets"));
-    const PerBucket cell_values =
-        m_writer.from_tiles(gatherer.add(cells_of(values), values, "cell's buckets"));
+    const PerBucket gathered_meta_info = gather_buckets(gatherer, meta_info);
+    const PerBucket gathered_values = gather_buckets(gatherer, values);
     std::move(gatherer).emit(phase::exchange);
 
     BucketJob job = m_writer.job();
-    job.buckets = m_geometry.partition().z;
+    job.buckets = m_geometry.distributed_buckets();
     job.clears = true;
-    job.visit = [buckets = job.buckets](Count position, Count /*iteration*/) {
-      return BucketVisit{position / buckets, position / buckets * buckets};
+    job.visit = [geometry = m_geometry, run = job.buckets](Count bucket, Count /*iteration*/) {
+      return BucketVisit{geometry.cell_of(bucket), bucket / run * run};
     };
     m_writer.compute(phase::multiply, Activity::Imbalance, job,
-                     operands(cell_meta_info, cell_values));
+                     operands(gathered_meta_info, gathered_values));
   }
 
-  void propagate(Cargo buckets) {
-    const Itinerary itinerary =
-        visits_abroad(m_geometry.partition(), m_plan.buckets->overflow, true);
+  void propagate(PropagationBuffers buckets) {
+    const LoopSteps steps = steps_after_distribution(m_geometry, m_plan.buckets->overflow);
     BucketJob job = m_writer.job();
-    job.visit = travelling_buckets(m_geometry, itinerary);
+    job.visit = without_distributed(visits_of_shifted_buckets(m_geometry, steps),
+                                    m_geometry.distributed_buckets());
     m_writer.test_entry();
     Count iteration = 0;
-    for (const Move move : itinerary) {
-      if (move == Move::Compute) {
+    for (const LoopStep step : steps) {
+      if (step == LoopStep::Compute) {
         const auto body = [&] {
           m_writer.compute(phase::propagation, Activity::Propagation, job,
                            operands(buckets[0], buckets[1]));
         };
-        m_writer.call(fmt::format("compute {}", buckets.place), body, iteration++);
-      } else if (move == Move::TestBitmap) {
+        m_writer.call(fmt::format("compute {}", buckets.current), body, iteration++);
+      } else if (step == LoopStep::TestBitmap) {
         m_writer.test_bitmap();
       } else {
-        m_writer.shift(phase::propagation, "buckets", buckets, move);
+        m_writer.shift(phase::propagation, "buckets", buckets, step);
       }
     }
   }

@@ -8,15 +8,18 @@ namespace {
 
 std::vector<std::vector<RowRun>> rows_by_cell(const Pattern& pattern, const Geometry& geometry) {
   const Xyz& own = geometry.per_tile;
-  std::vector<std::vector<RowRun>> cells(geometry.partition().x * geometry.partition().y);
+  std::vector<std::vector<RowRun>> cells(geometry.cells());
   for (Count row = 0; row < pattern.rows(); ++row) {
+    const Count group = row / geometry.grains.x;
+    const Count x_part = row % geometry.grains.x / own.x;
+    const Count first_cell = (group * geometry.partition().x + x_part) * geometry.partition().y;
     const Interval entries = pattern.entries_of(row);
     for (Count begin = entries.begin, end = begin; begin < entries.end; begin = end) {
       const Count part = pattern.column_of[begin] / own.y;
       while (end < entries.end && pattern.column_of[end] < (part + 1) * own.y) {
         ++end;
       }
-      cells[row / own.x * geometry.partition().y + part].push_back({row, {begin, end}});
+      cells[first_cell + part].push_back({row, {begin, end}});
     }
   }
   return cells;
@@ -41,11 +44,12 @@ class Partitioner {
 
   std::optional<std::vector<Bucket>> run(std::span<const std::vector<RowRun>> cells) && {
     for (Count cell = 0; cell < std::ssize(cells); ++cell) {
-      deal(cell, cells[cell]);
+      fill_cell(cell, cells[cell]);
     }
+    // Spills go to the cell, then to its row of cells, and then anywhere in its group.
     for (const Count scope : {m_parts.z, m_parts.y * m_parts.z, m_parts.product()}) {
       for (const bool splits_rows : {false, true}) {
-        for (Count first = 0; first < m_parts.product(); first += scope) {
+        for (Count first = 0; first < std::ssize(m_buckets); first += scope) {
           sweep({first, first + scope}, splits_rows);
         }
       }
@@ -76,11 +80,11 @@ class Partitioner {
     }
   }
 
-  /// In equal runs, which may cut rows.
-  void deal(Count cell, std::span<const RowRun> rows) {
+  /// Divides a cell's entries among its buckets in equal runs, which may cut rows.
+  void fill_cell(Count cell, std::span<const RowRun> rows) {
     const Count total = entries_in(rows);
     const Count runs = total == 0 ? 0 : ceil_div(total, ceil_div(total, m_parts.z));
-    Count used = 0;  // Of the first row that is left.
+    Count used = 0;  // The entries already taken from the first remaining row.
     for (Count k = 0; k < runs; ++k) {
       std::vector<RowRun> own;
       for (Count wanted = (k + 1) * total / runs - k * total / runs; wanted > 0;) {
@@ -95,7 +99,8 @@ class Partitioner {
     }
   }
 
-  /// Whole rows spill, the last first. The list is served from its back.
+  /// Stores the leading rows that fit. The others become the bucket's overflow list, which is later
+  /// placed last row first.
   void keep_what_fits(Count bucket, std::vector<RowRun> rows) {
     Count kept = std::ssize(rows);
     for (Count entries = entries_in(rows); kept > 0 && !fits(bucket, kept, entries);) {
@@ -106,7 +111,8 @@ class Partitioner {
     store(bucket, bucket / m_parts.z, std::move(rows));
   }
 
-  /// The largest spill first. Each tries its own bucket, and then those below it, round the range.
+  /// Places the overflow of a range of buckets within that range, largest first. Each tries its own
+  /// bucket and then lower numbers, wrapping round.
   void sweep(Interval range, bool splits_rows) {
     std::vector<std::tuple<Count, Count, Count>> queue;
     for (Count owner = range.begin; owner < range.end; ++owner) {
@@ -118,12 +124,14 @@ class Partitioner {
     std::ranges::sort(queue);
     for (const auto& [words, entries, owner] : queue) {
       for (Count step = 0; step < range.size() && !m_spilt[owner].empty(); ++step) {
-        offer(owner, owner - step + (owner - step < range.begin ? range.size() : 0), splits_rows);
+        spill_into(owner, owner - step + (owner - step < range.begin ? range.size() : 0),
+                   splits_rows);
       }
     }
   }
 
-  void offer(Count owner, Count bucket, bool splits_rows) {
+  /// Moves as much of `owner`'s overflow as fits into `bucket`, as a new subgroup.
+  void spill_into(Count owner, Count bucket, bool splits_rows) {
     std::vector<RowRun>& spilt = m_spilt[owner];
     std::vector<RowRun> taken;
     Count entries = 0;
@@ -148,10 +156,14 @@ class Partitioner {
   MetaFormat m_format;
   std::vector<Bucket> m_buckets;
   std::vector<Room> m_room;
-  std::vector<std::vector<RowRun>> m_spilt;  ///< By the bucket that they came from.
+  std::vector<std::vector<RowRun>> m_spilt;  ///< The overflow list of each bucket.
 };
 
 }  // namespace
+
+Count Overflow::visits() const {
+  return std::count(has_x_distance.begin(), has_x_distance.end(), true) * reach.y - 1;
+}
 
 std::optional<std::vector<Bucket>> partition(const Pattern& pattern, const Geometry& geometry,
                                              const BucketSizes& sizes) {
@@ -166,9 +178,8 @@ Overflow overflow_of(std::span<const Bucket> buckets, const Geometry& geometry) 
   for (Count bucket = 0; bucket < std::ssize(buckets); ++bucket) {
     const Xyz holder = geometry.position_of(bucket);
     for (const CellRows& subgroup : buckets[bucket]) {
-      const Xyz owner = geometry.position_of(subgroup.cell * parts.z);
-      const Xyz distance =
-          geometry.position_of(geometry.bucket_at({owner.x - holder.x, owner.y - holder.y, 0}));
+      const Count owner = subgroup.cell * parts.z;
+      const Xyz distance = geometry.position_of(geometry.shifted(owner, {-holder.x, -holder.y, 0}));
       has_x_distance[distance.x] = true;
       furthest = std::max(furthest, distance);
     }

@@ -13,7 +13,7 @@ struct RowRun {
   bool operator==(const RowRun&) const = default;
 };
 
-/// What becomes a subgroup.
+/// The rows of one cell that lie in one bucket. They are encoded as a subgroup.
 struct CellRows {
   Count cell = 0;
   std::vector<RowRun> rows;
@@ -23,16 +23,20 @@ struct CellRows {
 
 using Bucket = std::vector<CellRows>;
 
-/// How far entries lie from their cells, and so how far the buckets must travel.
+/// PopLibs's overflow info: how far entries are stored from their own cells, and so how far
+/// propagation must go.
 struct Overflow {
-  Xyz reach;
-  std::vector<bool> has_x_distance{true};  ///< Up to `reach.x`.
+  Xyz reach;                               ///< The trip count of each propagation loop.
+  std::vector<bool> has_x_distance{true};  ///< By distance along x: whether any entry has it.
+
+  /// How many other cells' buckets each tile must see.
+  Count visits() const;
 
   bool operator==(const Overflow&) const = default;
 };
 
-/// Deals each cell's entries to its buckets, and spills what does not fit into the nearest that
-/// have room. Nothing if some entry finds none.
+/// Divides each cell's entries among its buckets, and spills what does not fit into the nearest
+/// buckets that have room. Returns nothing if some entry fits nowhere.
 std::optional<std::vector<Bucket>> partition(const Pattern& pattern, const Geometry& geometry,
                                              const BucketSizes& sizes);
 

@@ -6,42 +6,41 @@
 
 namespace tilesim::sparse {
 
-/// A dense operand of [batch, channels], with the batch innermost in each slice.
+/// A dense operand of shape [batch, channels], and the slices of it that the tiles need. Within a
+/// slice the batch varies fastest.
 struct Operand {
   SharedLayout layout{};
   std::vector<Slice> slices{};
 };
 
-/// Where one pass's tensors lie.
+/// The layouts of one pass's tensors.
 struct PassPlan {
   Pass pass{};
   const Buckets* buckets = nullptr;
   const Pattern* pattern = nullptr;
   TileSet tiles;
 
-  Operand inputs{};       ///< Absent from the input gradient.
-  Operand gradients{};    ///< Of the outputs. Absent from the forward pass.
-  SharedLayout values{};  ///< Of the weights, which the weight gradient does not read.
+  Operand inputs{};       ///< x. The input gradient does not read it.
+  Operand gradients{};    ///< dy. The forward pass does not read it.
+  SharedLayout values{};  ///< The non-zeros. The weight gradient does not read them.
   SharedLayout meta_info{};
   SharedLayout result{};
 
-  // Of the two products.
-  SharedLayout partials{};  ///< Buffer i is beside bucket i.
-  SharedLayout sums{};
+  // Only the two products, the forward pass and the input gradient, have these.
+  SharedLayout partials{};  ///< Buffer i is on the tile of bucket i.
+  SharedLayout sums{};      ///< The result with its padding.
   std::optional<reduction::Plan> reduction{};
 
   const Geometry& geometry() const { return buckets->geometry; }
   bool reads_transposed_meta_info() const { return geometry().method(pass) == SparseMethod::GradA; }
-  TileId tile_of(Count bucket) const {
-    return tiles.at(geometry().tile_of(geometry().position_of(bucket), pass));
-  }
+  TileId tile_of(Count bucket) const { return tiles.at(geometry().tile_of(bucket, pass)); }
   Count compute_sets() const;
 };
 
 PassPlan plan_pass(Pass pass, const Buckets& buckets, const Pattern& pattern,
                    const Machine& machine, TileSet tiles);
 
-/// The variables of a plan's layouts.
+/// The program's variables for a plan's layouts, one for each buffer.
 struct PassVariables {
   std::span<const VariableId> inputs{};
   std::span<const VariableId> gradients{};
@@ -49,7 +48,7 @@ struct PassVariables {
   std::span<const VariableId> meta_info{};
 };
 
-/// Each returns the variables of the result.
+/// Each adds a pass's steps to the program, and returns the variables of its result.
 std::vector<VariableId> lower_product(const PassPlan& plan, const PassVariables& variables,
                                       StorageId result, Builder& builder);
 std::vector<VariableId> lower_weight_gradient(const PassPlan& plan, const PassVariables& variables,

@@ -1,4 +1,5 @@
 #include "models/compiler/planners/pointwise/plan.hpp"
+#include "models/compiler/planners/sparse/dense_layouts.hpp"
 #include "models/compiler/planners/sparse/plan.hpp"
 #include "models/compiler/planners/sparse/sparse_layer.hpp"
 
@@ -85,16 +86,20 @@ class DensePlan final : public SparsePassPlan {
                        : std::array{std::size_t{0}, own(SparseLayer::values_tensor)}) {
     const OpLayouts& layouts = m_plan->members.front();
     for (std::size_t i = 0; i < m_operands.size(); ++i) {
+      const bool is_weights = m_operands.at(i) == own(SparseLayer::values_tensor);
+      const auto view = is_weights ? sparse::as_weights : sparse::as_activations;
       wanted(m_operands.at(i)) = {
-          .layout = layouts.inputs[i].layout, .priced = is_corrected(), .padded = true};
+          .layout = view(layouts.inputs[i].layout), .priced = is_corrected(), .padded = true};
     }
-    members.front().results = layouts.results;
+    const auto view = op.pass() == Pass::GradWeights ? sparse::as_weights : sparse::as_activations;
+    m_product_layout = view(layouts.results.front());
+    members.front().results = {m_product_layout};
     compute_sets = m_plan->compute_sets;
     estimate = is_corrected() ? m_plan->estimate : estimate;
     if (op.pass() == Pass::GradWeights) {
       const TensorType type = op.result_types().front();
       m_masking = pointwise::plan(
-          {PointwiseFunction::Mul, type, {{type, layouts.results.front(), true}, {type}}}, tiles);
+          {PointwiseFunction::Mul, type, {{type, m_product_layout, true}, {type}}}, tiles);
       wanted(own(SparseLayer::meta_info_tensor)).layout = m_masking->inputs.back();
       members.front().results = {m_masking->output};
       ++compute_sets;
@@ -104,7 +109,11 @@ class DensePlan final : public SparsePassPlan {
   void lower(std::span<OpTensors> tensors, Builder& builder) const override {
     OpTensors& mine = tensors.front();
     OpTensors product{mine.name, {mine.inputs[m_operands[0]], mine.inputs[m_operands[1]]}};
+    for (std::size_t i = 0; i < m_operands.size(); ++i) {
+      product.inputs[i].layout = m_plan->members.front().inputs[i].layout;
+    }
     m_plan->lower({&product, 1}, builder);
+    product.results.front().layout = m_product_layout;
     mine.results = product.results;
     if (m_masking) {
       const std::array operands{product.results.front(),
@@ -118,6 +127,8 @@ class DensePlan final : public SparsePassPlan {
   SharedOperation m_product;
   std::shared_ptr<OpPlan> m_plan;
   std::array<std::size_t, 2> m_operands;  ///< Among the pass's inputs.
+  SharedLayout
+      m_product_layout;  ///< The product's result, viewed in the shape that the pass gives.
   std::optional<pointwise::Plan> m_masking;
 };
 

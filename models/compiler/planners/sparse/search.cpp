@@ -14,7 +14,7 @@ namespace tilesim::sparse {
 namespace {
 
 /// The partitions that divide the batch evenly and leave no part empty, within the tiles.
-std::vector<Xyz> partitions_of(const Xyz& grains, Count tiles) {
+std::vector<Xyz> even_partitions(const Xyz& grains, Count tiles) {
   std::vector<Xyz> partitions;
   const std::vector<Count> x_splits = useful_splits(grains.x, tiles);
   const std::vector<Count> y_splits = useful_splits(grains.y, tiles);
@@ -31,14 +31,20 @@ std::vector<Xyz> partitions_of(const Xyz& grains, Count tiles) {
   return partitions;
 }
 
-/// In the order that settles ties.
+/// The tiles that each group may use. A layer that is only priced is allowed one in any case.
+Count tiles_per_group(const Layer& layer, const Machine& machine) {
+  return std::max<Count>(machine.tiles / layer.groups, layer.priced_only ? 1 : 0);
+}
+
+/// Every feasible candidate. Of two that cost the same, the earlier is chosen.
 std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
                                      const Machine& machine) {
+  const Count tiles = tiles_per_group(layer, machine);
   std::vector<Choice> choices;
   for (const bool on_amp : {false, true}) {
     const Xyz grains = Geometry(layer, {{}, on_amp}, machine.tile.workers).grains;
     const std::vector<Xyz> partitions =
-        options.partition ? std::vector{*options.partition} : partitions_of(grains, machine.tiles);
+        options.partition ? std::vector{*options.partition} : even_partitions(grains, tiles);
     for (const bool move : {false, true}) {
       const bool searched = !move || options.planned.has(Pass::GradWeights);
       if ((on_amp && layer.block == 1) ||
@@ -47,7 +53,7 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
       }
       for (const Xyz& partition : partitions) {
         const Choice choice{partition, on_amp, move};
-        if (partition.product() <= machine.tiles &&
+        if (partition.product() <= tiles &&
             Geometry(layer, choice, machine.tile.workers).is_feasible()) {
           choices.push_back(choice);
         }
@@ -57,45 +63,54 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
   return choices;
 }
 
+[[noreturn]] void refuse_groups(const Layer& layer, const Machine& machine) {
+  throw InputError(fmt::format("each of the {} needs a tile of its own, and the layer has {}",
+                               counted(layer.groups, "group"), counted(machine.tiles, "tile")),
+                   "use more tiles, split the groups among several layers, or set use_dense: true")
+      .as_misfit();
+}
+
 [[noreturn]] void refuse_partition(const Layer& layer, const Xyz& parts, const Machine& machine) {
   const Geometry geometry(layer, {parts}, machine.tile.workers);
   const auto refuse = [&](const std::string& problem, const std::string& remedy) {
     return InputError(fmt::format("partition [{}, {}, {}] {}", parts.x, parts.y, parts.z, problem),
                       remedy);
   };
-  if (parts.product() > machine.tiles) {
-    throw refuse("needs " + counted(parts.product(), "tile"),
-                 "keep its product within " + with_commas(machine.tiles));
+  if (const Count tiles = tiles_per_group(layer, machine); parts.product() > tiles) {
+    const std::string for_each_group =
+        layer.groups > 1 ? " for each of " + counted(layer.groups, "group") : "";
+    throw refuse("needs " + counted(parts.product(), "tile") + for_each_group,
+                 "keep its product within " + with_commas(tiles));
   }
-  // All three axes are mended at once, so that the next try is not refused for another.
-  const Xyz mended{ceil_div(geometry.grains.x, geometry.per_tile.x),
-                   ceil_div(geometry.grains.y, geometry.per_tile.y),
-                   std::gcd(geometry.grains.z, parts.z)};
-  const std::string use_mended = fmt::format("use [{}, {}, {}]", mended.x, mended.y, mended.z);
-  if (mended.z < parts.z) {
+  // The advice corrects all three axes, so that the next try is not refused for another.
+  const Xyz valid{ceil_div(geometry.grains.x, geometry.per_tile.x),
+                  ceil_div(geometry.grains.y, geometry.per_tile.y),
+                  std::gcd(geometry.grains.z, parts.z)};
+  const std::string use_valid = fmt::format("use [{}, {}, {}]", valid.x, valid.y, valid.z);
+  if (valid.z < parts.z) {
     throw refuse(
         fmt::format("does not divide the batch's {} evenly", counted(geometry.grains.z, "grain")),
-        use_mended);
+        use_valid);
   }
-  if (mended.x < parts.x || mended.y < parts.y) {
-    throw refuse("leaves a part empty", use_mended);
+  if (valid.x < parts.x || valid.y < parts.y) {
+    throw refuse("leaves a part empty", use_valid);
   }
   throw refuse("gives a tile more than its 16-bit offsets can reach",
                "keep a tile within 65,536 rows and 64 KiB of input")
       .as_misfit();
 }
 
-/// Even on all the tiles, one tile's rows or its slice of the input are past the reach of a 16-bit
-/// offset.
+/// Refuses a layer in which, however it is split, a tile has more rows or more input than a 16-bit
+/// offset can address.
 [[noreturn]] void refuse_offsets(Layer layer, const Options& options, const Machine& machine) {
   const Count batch = layer.size.z;
-  const Count need =
-      ceil_div(bytes_of(layer.data, checked_product(layer.size.y, batch)).count(), machine.tiles);
+  const Count need = ceil_div(bytes_of(layer.data, checked_product(layer.size.y, batch)).count(),
+                              tiles_per_group(layer, machine));
   std::string remedy = "use more tiles";
   for (Count slices = 2; layer.size.z > 1; slices *= 2) {
     layer.size.z = ceil_div(batch, slices);
     if (!feasible_choices(layer, options, machine).empty()) {
-      // Not run.batch_serialization: the layer is planned for the whole batch before it is sliced.
+      // run.batch_serialization would not help: the whole batch is planned before it is sliced.
       remedy += fmt::format(", or give it a batch of {}", layer.size.z);
       break;
     }
@@ -166,6 +181,9 @@ Layer padded_to_fit(const Layer& layer, const Options& options, const Machine& m
 
 Choice choose(const Layer& layer, const Options& options, const Machine& machine,
               const PassPricer& pricer) {
+  if (tiles_per_group(layer, machine) == 0) {
+    refuse_groups(layer, machine);
+  }
   const std::vector<Choice> choices = feasible_choices(layer, options, machine);
   if (choices.empty() && options.partition) {
     refuse_partition(layer, *options.partition, machine);
@@ -181,7 +199,8 @@ Choice choose(const Layer& layer, const Options& options, const Machine& machine
     least = std::min(least, ranked.back().first.second);
   }
   const std::vector<Bytes> bounds = memory_bounds(options.memory_proportion, machine.tile.memory);
-  // Doubling may pass the tile's size, so the corrected model allows only a little over the least.
+  // A doubled bound may exceed the tile, so the corrected model instead allows an eighth more than
+  // the smallest plan needs.
   constexpr Count slack_parts = 8;
   const Bytes bound = options.model == CostModel::Vendor || least <= bounds.front()
                           ? *std::ranges::lower_bound(bounds, least)

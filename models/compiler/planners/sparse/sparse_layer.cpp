@@ -1,6 +1,7 @@
 #include "models/compiler/planners/sparse/sparse_layer.hpp"
 
 #include "models/compiler/planners/sparse/corrected_cost.hpp"
+#include "models/compiler/planners/sparse/dense_layouts.hpp"
 #include "models/core/elements.hpp"
 
 namespace tilesim {
@@ -61,7 +62,7 @@ void decide_on_dense(SparseLayer& sparse, UseDense use_dense, const Machine& mac
 
 /// The functions refer to the layer, which the workload's ops keep alive.
 std::vector<OwnWeight> dense_tensors(const SparseLayer& sparse, bool has_gradient) {
-  const TensorType type{{sparse.layer().size.x, sparse.layer().size.y}, sparse.layer().data};
+  const TensorType type{sparse.layer().weights_shape(), sparse.layer().data};
   const auto filled = [&sparse, type](bool with_ones) {
     Array array(type);
     Count element = 0;
@@ -120,9 +121,10 @@ std::shared_ptr<const SparseLayer> plan_sparse_layer(const SparseLayerAttributes
 
 SharedOperation dense_pass(const SparseLayer& sparse, Pass pass) {
   const sparse::Layer& layer = sparse.layer();
-  const TensorType x{{layer.size.z, layer.size.y}, layer.data};
-  const TensorType dy{{layer.size.z, layer.size.x}, layer.data};
-  const TensorType weights{{layer.size.x, layer.size.y}, layer.data};
+  const TensorType x{sparse::batched_shape(layer.groups, layer.size.z, layer.size.y), layer.data};
+  const TensorType dy{sparse::batched_shape(layer.groups, layer.size.z, layer.size.x), layer.data};
+  const TensorType weights{sparse::batched_shape(layer.groups, layer.size.x, layer.size.y),
+                           layer.data};
   const std::array<TensorTypes, 3> operands{{{x, weights}, {dy, weights}, {dy, x}}};
   const MatmulAttributes attributes{.transpose_a = pass == Pass::GradWeights,
                                     .transpose_b = pass == Pass::Forward,

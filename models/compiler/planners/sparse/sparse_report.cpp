@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "models/compiler/planners/sparse/itinerary.hpp"
 #include "models/compiler/planners/sparse/sparse_layer.hpp"
 
 namespace tilesim {
@@ -8,6 +7,10 @@ namespace {
 
 std::vector<Count> listed(const sparse::Xyz& xyz) {
   return {xyz.x, xyz.y, xyz.z};
+}
+
+std::vector<Count> listed(const sparse::PerDimension& numbers) {
+  return {numbers.begin(), numbers.end()};
 }
 
 std::vector<Count> start_indices(Count parts, Count extent) {
@@ -42,7 +45,7 @@ Bytes bucket_bytes(const sparse::Geometry& geometry, const sparse::BucketSizes& 
 }
 
 Count entries_of_fullest_cell(const sparse::Buckets& buckets) {
-  std::vector<Count> by_cell(buckets.geometry.partition().x * buckets.geometry.partition().y);
+  std::vector<Count> by_cell(buckets.geometry.cells());
   for (const sparse::Bucket& bucket : buckets.contents) {
     for (const auto& [cell, rows] : bucket) {
       for (const sparse::RowRun& run : rows) {
@@ -109,22 +112,23 @@ PlanFacts facts_of(const SparseLayer& sparse) {
   }
   const bool shares_meta_info =
       layer.passes.has(sparse::Pass::GradInput) && !layer.has_own_gradient_meta_info();
-  const std::vector<Count> z_fastest{0, 1, 3, 2};
+  const auto& [forward, grad_input, grad_weights] = geometry.mappings;
   PlanFacts facts{
-      {"shape", std::vector{layer.size.x, layer.size.y}},
+      {"shape", layer.weights_shape()},
+      {"groups", layer.groups},
       {"nonzeros", sparse.pattern.elements()},
       {"partition", listed(parts)},
+      {"group_split", geometry.group_split()},
       {"grouping", std::vector<Count>{1, layer.block, layer.block, geometry.batch_grain}},
       {"methods", methods},
       {"partials", std::string(name_of(layer.executed_partials()))},
       {"start_indices.x", start_indices(parts.x, geometry.extent().x)},
       {"start_indices.y", start_indices(parts.y, geometry.extent().y)},
       {"start_indices.z", start_indices(parts.z, geometry.extent().z)},
-      {"initial_distribution", std::vector<Count>{1, 1, 1, parts.z}},
-      {"mappings.forward", std::vector<Count>{0, 3, 1, 2}},
-      {"mappings.grad_input", z_fastest},
-      {"mappings.grad_weights",
-       geometry.choice.buckets_move ? std::vector<Count>{0, 3, 2, 1} : z_fastest},
+      {"initial_distribution", listed(geometry.initial_distribution)},
+      {"mappings.forward", listed(forward.ranks)},
+      {"mappings.grad_input", listed(grad_input.ranks)},
+      {"mappings.grad_weights", listed(grad_weights.ranks)},
       {"grad_weights_exchange_buckets", geometry.choice.buckets_move},
       {"shared_buckets", shares_meta_info},
       {"nz_per_bucket", geometry.bucket_elements(buckets.planned.blocks)},
@@ -135,7 +139,7 @@ PlanFacts facts_of(const SparseLayer& sparse) {
       {"stored.meta_info_per_bucket", buckets.stored.words + buckets.stored.gradient_words},
       {"overflow", listed(buckets.overflow.reach)},
       {"spilt_nonzeros", spilt_elements(sparse)},
-      {"visits", std::ssize(offsets_of(visits_abroad(parts, buckets.overflow, false)))},
+      {"visits", buckets.overflow.visits()},
       {"use_dense", sparse.runs_dense},
       {"cost_model", std::string(name_of(sparse.options.model))}};
   if (sparse.dense_estimate > Cycles(0)) {

@@ -23,8 +23,9 @@ Count SubgroupPrices::worker_on(Count batch, Count rows, Count entries) const {
   return loop.entry + rows * loop.row + entries_price(m_kernel, loop, batch, entries, m_tile);
 }
 
-/// Workers take whole rows. Of many, the slowest has half a row more than its share of entries. Of
-/// few, it has rows that are longer than the mean by one deviation.
+/// The cycles of the slowest worker, when workers take whole rows. With many rows it is taken to
+/// have half a row more than an even share. With few, its entries are taken to be one standard
+/// deviation above the mean.
 Count SubgroupPrices::slowest_by_rows(Count rows, Count entries, Count row_length) const {
   const Count workers = m_tile.workers();
   if (rows > 2 * workers) {
@@ -41,18 +42,18 @@ Count SubgroupPrices::slowest_by_rows(Count rows, Count entries, Count row_lengt
   return slowest;
 }
 
-SubgroupPrices::Effort SubgroupPrices::effort_on(Count rows, Count entries) const {
+SubgroupPrices::KernelCycles SubgroupPrices::cycles_on(Count rows, Count entries) const {
   const Count batch = m_geometry.extent().z;
   const Count workers = m_tile.workers();
   switch (m_kernel.method) {
     case SparseMethod::Forward:
       return {0, slowest_by_rows(rows, entries, m_cell.entries / m_cell.rows)};
     case SparseMethod::GradA: {
-      const Count columns = places_hit(m_geometry.per_tile.y, entries);
+      const Count columns = expected_distinct(m_geometry.per_tile.y, entries);
       return {0, slowest_by_rows(columns, entries, entries / columns)};
     }
     case SparseMethod::Transpose: {
-      // Each row is rounded up to a turn of all the workers.
+      // The workers share each row, so a row's length is rounded up to a multiple of their number.
       const Count turns = (entries + rows * (workers - 1) / 2) / workers;
       return {0, worker_on(batch, rows, std::max(rows, turns))};
     }
@@ -79,9 +80,9 @@ Cycles SubgroupPrices::price(Count entries) const {
   }
   const Count cut_row = m_geometry.partition().z > 1 ? 1 : 0;
   const Count rows = scaled_up(entries, m_cell.rows, m_cell.entries) + cut_row;
-  const Effort effort = effort_on(std::min({rows, entries, m_cell.rows}), entries);
-  return Cycles(supervisor_loop(m_kernel.method).subgroup + effort.supervisor) +
-         m_tile.clocks(effort.worker) + m_tile.local_sync();
+  const KernelCycles cycles = cycles_on(std::min({rows, entries, m_cell.rows}), entries);
+  return Cycles(supervisor_loop(m_kernel.method).subgroup + cycles.supervisor) +
+         m_tile.clocks(cycles.worker) + m_tile.local_sync();
 }
 
 }  // namespace tilesim::sparse

@@ -5,12 +5,12 @@
 
 namespace tilesim::sparse {
 
-/// Worker cycles for so many entries of a bucket. The kernels' tables are for 8-byte ports, so the
-/// part of an entry's figure that streams the dense operand is priced again for this tile.
+/// Worker cycles for so many entries of a bucket. The kernels' tables assume 8-byte memory ports,
+/// so the cycles that load the dense operand are rescaled to this tile's ports.
 Count entries_price(const SparseKernel& kernel, const RowLoop& loop, Count batch, Count entries,
                     const TilePrices& tile);
 
-/// What a kernel is expected to take over a subgroup whose rows are as long as a given cell's.
+/// Estimates a kernel's cycles on a subgroup, taking its rows to be as long as a given cell's mean.
 class SubgroupPrices {
  public:
   SubgroupPrices(const Geometry& geometry, const SparseKernel& kernel, CellCount cell,
@@ -20,12 +20,12 @@ class SubgroupPrices {
   Cycles price(Count entries) const;
 
  private:
-  struct Effort {
-    Count supervisor = 0;  ///< In clocks.
-    Count worker = 0;      ///< The slowest one's own cycles.
+  struct KernelCycles {
+    Count supervisor = 0;  ///< In tile cycles.
+    Count worker = 0;      ///< Of the slowest worker, in worker cycles.
   };
 
-  Effort effort_on(Count rows, Count entries) const;
+  KernelCycles cycles_on(Count rows, Count entries) const;
   Count worker_on(Count batch, Count rows, Count entries) const;
   Count slowest_by_rows(Count rows, Count entries, Count row_length) const;
 

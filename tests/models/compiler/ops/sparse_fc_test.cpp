@@ -34,20 +34,47 @@ Array random_matrix(Dice& dice, const Shape& shape, Count block, Count sparsity)
   return matrix;
 }
 
-/// The three passes, by dense arithmetic.
+/// The three passes, by dense arithmetic. The weights are [out, in / groups].
 std::vector<Numbers> dense_passes(const Array& weights, const Array& x, const Array& dy) {
   const Count outputs = weights.type().shape[0];
-  const Count inputs = weights.type().shape[1];
+  const Count columns = weights.type().shape[1];
+  const Count inputs = x.type().shape[1];
+  const Count rows_per_group = outputs / (inputs / columns);
   std::vector<Numbers> results{Numbers(dy.size()), Numbers(x.size()), Numbers(weights.size())};
   for (Count i = 0; i < x.type().shape[0] * weights.size(); ++i) {
     const Count at = i % weights.size();
-    const Count of_dy = i / weights.size() * outputs + at / inputs;
-    const Count of_x = i / weights.size() * inputs + at % inputs;
+    const Count group = at / columns / rows_per_group;
+    const Count of_dy = i / weights.size() * outputs + at / columns;
+    const Count of_x = i / weights.size() * inputs + group * columns + at % columns;
     results[0][of_dy] += weights.get(at) * x.get(of_x);
     results[1][of_x] += weights.get(at) * dy.get(of_dy);
     results[2][at] += weights.get(at) != 0 ? dy.get(of_dy) * x.get(of_x) : 0;
   }
   return results;
+}
+
+/// Gives the layer its weights, x and dy from files.
+Strings file_overrides(const Scratch& scratch, const Array& weights, const Array& x,
+                       const Array& dy) {
+  return {"tensors.x.shape=null", "tensors.dy.shape=null",
+          "tensors.x.data=" + scratch.write("x.npy", to_npy(x)),
+          "tensors.dy.data=" + scratch.write("dy.npy", to_npy(dy)),
+          "ops.y.weights={file: " + scratch.write("w.npy", to_npy(weights)) + "}"};
+}
+
+std::vector<Numbers> output_values(const Result& result) {
+  std::vector<Numbers> values;
+  for (const NamedArray& output : result.outputs) {
+    values.push_back(numbers_of(output.values));
+  }
+  return values;
+}
+
+/// Makes `sparse_layer` three groups of 32 x 48, and then applies some more overrides.
+Strings in_three_groups(const Strings& more = {}) {
+  Strings overrides{"ops.y.groups=3", "params.out=96", "tensors.x.shape=[8, 144]"};
+  overrides.insert(overrides.end(), more.begin(), more.end());
+  return overrides;
 }
 
 Strings random_options(Dice& dice) {
@@ -84,11 +111,8 @@ TEST_CASE("Random patterns match dense arithmetic in all three passes", "[ops]")
   const Array dy = random_matrix(dice, {batch, shape[0]}, 1, 1);
 
   Strings overrides = random_options(dice);
-  overrides.insert(overrides.end(),
-                   {fmt::format("ops.y.block={}", block), "tensors.x.shape=null",
-                    "tensors.dy.shape=null", "tensors.x.data=" + scratch.write("x.npy", to_npy(x)),
-                    "tensors.dy.data=" + scratch.write("dy.npy", to_npy(dy)),
-                    "ops.y.weights={file: " + scratch.write("w.npy", to_npy(weights)) + "}"});
+  std::ranges::copy(file_overrides(scratch, weights, x, dy), std::back_inserter(overrides));
+  overrides.push_back(fmt::format("ops.y.block={}", block));
   if (batch >= 16 && dice.one_in(2)) {
     overrides.insert(
         overrides.end(),
@@ -96,12 +120,90 @@ TEST_CASE("Random patterns match dense arithmetic in all three passes", "[ops]")
                                          dice.between(1, 2), dice.among({2, 4}))});
   }
   const Result result = checked_run(sparse_layer, overrides);
-  std::vector<Numbers> values;
-  for (const NamedArray& output : result.outputs) {
-    values.push_back(numbers_of(output.values));
-  }
-  CHECK(values == dense_passes(weights, x, dy));
+  CHECK(output_values(result) == dense_passes(weights, x, dy));
   CHECK(timed_run(sparse_layer, overrides).profile == result.simulation->profile);
+}
+
+TEST_CASE("Grouped layers match dense arithmetic in all three passes", "[ops]") {
+  FOR_SEEDS(dice, 150);
+  const Scratch scratch;
+  const Count groups = dice.between(2, 5);
+  const Count block = dice.among({1, 1, 1, 4, 8, 16});
+  const Count most = block == 1 ? 25 : 32 / block;
+  const Shape shape{groups * block * dice.between(1, most), block * dice.between(1, most)};
+  const Count batch = dice.among({1, 6, 16, 32});
+  const Array weights = random_matrix(dice, shape, block, dice.among({2, 5, 30}));
+  const Array x = random_matrix(dice, {batch, groups * shape[1]}, 1, 1);
+  const Array dy = random_matrix(dice, {batch, shape[0]}, 1, 1);
+
+  Strings overrides = random_options(dice);
+  std::ranges::copy(file_overrides(scratch, weights, x, dy), std::back_inserter(overrides));
+  overrides.insert(overrides.end(),
+                   {fmt::format("ops.y.groups={}", groups), fmt::format("ops.y.block={}", block),
+                    fmt::format("machine.tiles={}", dice.among({5, 24, 61})),
+                    fmt::format("ops.y.use_dense={}", dice.one_in(4)),
+                    fmt::format("ops.y.cost_model={}", dice.among({"vendor", "corrected"}))});
+  const Result result = checked_run(sparse_layer, overrides);
+  CHECK(output_values(result) == dense_passes(weights, x, dy));
+  CHECK(timed_run(sparse_layer, overrides).profile == result.simulation->profile);
+}
+
+TEST_CASE("Drawn groups spill within their own tiles, and the report has their plan", "[ops]") {
+  const bool buckets_move = GENERATE(false, true);
+  const Result result = checked_run(
+      sparse_layer,
+      in_three_groups({"ops.y.partition=[2, 2, 2]", "ops.y.weights.skew=2",
+                       "ops.y.bucket_oversize=0",
+                       fmt::format("ops.y.grad_weights_exchange_buckets={}", buckets_move)}));
+  CHECK(fact_named<Counts>(result, "shape") == Counts{96, 48});
+  CHECK(fact_named<Count>(result, "groups") == 3);
+  CHECK(fact_named<Count>(result, "group_split") == 3);
+  CHECK(fact_named<Count>(result, "nonzeros") == 3 * 307);  // A fifth of 32 x 48 in each.
+  CHECK(fact_named<Counts>(result, "overflow") == Counts{2, 2, 2});
+  CHECK(fact_named<Count>(result, "visits") == 3);
+  CHECK(fact_named<Counts>(result, "initial_distribution") == Counts{1, 1, 1, 2});
+  CHECK(fact_named<Counts>(result, "mappings.forward") == Counts{0, 3, 1, 2});
+  CHECK(fact_named<Counts>(result, "mappings.grad_input") == Counts{0, 1, 3, 2});
+  CHECK(fact_named<Counts>(result, "mappings.grad_weights") ==
+        (buckets_move ? Counts{0, 3, 2, 1} : Counts{0, 1, 3, 2}));
+}
+
+TEST_CASE("Groups take N:M patterns, subdivided blocks and empty matrices", "[ops]") {
+  const auto nonzeros = [](const Strings& overrides) {
+    return fact_named<Count>(checked_run(sparse_layer, in_three_groups(overrides)), "nonzeros");
+  };
+  CHECK(nonzeros({"ops.y.weights={shape: [96, 48], keep: [2, 4]}"}) == 96 * 24);
+  CHECK(nonzeros({"ops.y.block=16", "ops.y.weights.density=0.5", "params.dtype=float"}) == 96 * 24);
+  CHECK(nonzeros({"ops.y.weights.density=0"}) == 0);
+}
+
+TEST_CASE("A grouped layer's mistakes are named", "[ops]") {
+  const auto [assignment, message] = GENERATE(table<std::string, std::string>({
+      {"ops.y.groups=0", "groups"},
+      {"ops.y.groups=5", "5 groups cannot share the 96 outputs"},
+      {"tensors.x.shape=[8, 48]", "weights of shape [96, 48] in 3 groups need half [8, 144]"},
+      {"tensors.dy.shape=[8, 32]", "need half [8, 96]"},
+      {"ops.y.block=12", "a group has 32 outputs, which is not whole blocks of 12"},
+      {"ops.y.partition=[4, 3, 1]", "needs 12 tiles for each of 3 groups"},
+      {"machine.tiles=2", "each of the 3 groups needs a tile of its own"},
+  }));
+  CHECK_THROWS_WITH(job_of(sparse_layer, in_three_groups({assignment})), Contains(message));
+}
+
+TEST_CASE("Layers that differ only in their groups do not share a pattern", "[ops]") {
+  const Result result = checked_run(R"(
+machine: {tiles: 8}
+tensors: {x: {shape: [8, 32]}, z: {shape: [8, 64]}}
+ops:
+  - &layer {name: a, op: sparse_fc, inputs: [x], weights: {shape: [32, 32], density: 0.2}}
+  - {<<: *layer, name: b, inputs: [z], groups: 2})");
+  CHECK(result.ops[1].facts != result.ops[0].facts);
+}
+
+TEST_CASE("A dense layer may have more groups than tiles", "[ops]") {
+  const Result result =
+      checked_run(sparse_layer, in_three_groups({"machine.tiles=2", "ops.y.use_dense=auto"}));
+  CHECK(fact_named<bool>(result, "use_dense"));
 }
 
 TEST_CASE("The matrix unit's weight gradient, and spills round every ring, are right", "[ops]") {
@@ -225,7 +327,7 @@ TEST_CASE("The oversize that is advised leaves nothing spilt", "[ops]") {
   CHECK(fact_named<Count>(checked_run(sparse_layer, overrides), "spilt_nonzeros") == 0);
 }
 
-TEST_CASE("A partition that is wrong on every axis is mended in one go", "[ops]") {
+TEST_CASE("A partition that is wrong on every axis is corrected in one go", "[ops]") {
   // Parts of two rows and two columns cover the matrix with 5 by 5, and 3 does not divide 4 grains.
   const auto job_with = [](const std::string& partition) {
     return job_of(sparse_layer, {"params.out=10", "params.in=10", "params.batch=16",

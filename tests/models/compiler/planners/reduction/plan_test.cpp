@@ -113,6 +113,31 @@ TEST_CASE("Case 17: 10 x 24 is six strided vertices", "[reduction]") {
   }
 }
 
+TEST_CASE("Reduced axes with a kept one between them take strided-outer vertices", "[reduction]") {
+  const Outcomes outcome = run({sum_of({3, 2, 4, 12}, {0, 2})});
+  CHECK(outcome.plan.compute_sets() == 1);
+  REQUIRE(kinds_of(outcome.vertices(0)) == Kinds(6, Specialisation::StridedOuter));
+  for (const ReductionTask& task : outcome.vertices(0)) {
+    // 4 columns, in 3 groups of 4 rows. Rows are 12 floats apart, and groups 96.
+    CHECK(StridedReduction(task).fields() == StridedFields{1, 3, 6, 2, (96 - 3 * 12) / 2});
+  }
+  // Output (j, c) adds 96 g + 48 j + 12 r + c, over g < 3 and r < 4.
+  Numbers sums;
+  for (Count output = 0; output < 24; ++output) {
+    sums.push_back(static_cast<double>(12 * (96 + 48 * (output / 12) + 18 + output % 12)));
+  }
+  CHECK(outcome.values[0] == sums);
+}
+
+TEST_CASE("A workload's reduce op reaches the strided-outer vertex", "[reduction]") {
+  const Result result = checked_run(R"(
+machine: {tiles: 1}
+tensors: {x: {shape: [3, 2, 4, 24], dtype: half}}
+ops: [{name: y, op: reduce, inputs: [x], dims: [0, 2]}])");
+  const PlanFacts& facts = result.ops[0].facts;
+  CHECK(std::ranges::count(facts, PlanFacts::value_type{"vertices.strided_outer", Count{6}}) == 1);
+}
+
 TEST_CASE("Case 18: seven rows are dealt to four continuous vertices", "[reduction]") {
   const Outcomes outcome = run({sum_of({7, 10}, {1})});
   CHECK(outcome.plan.compute_sets() == 1);

@@ -22,6 +22,15 @@ TEST_CASE("The cells' counts are those of a plain count", "[sparse]") {
   CHECK(counts.of(geometry) == plain);
 }
 
+TEST_CASE("A group's last cells end with the group", "[sparse]") {
+  // Two full groups of 5 x 4, each cut into cells of 3 rows and of 2.
+  const Pattern pattern =
+      random_pattern({.rows = 5, .columns = 4, .entries = 20, .groups = 2}, RandomKey(1));
+  const Geometry geometry = geometry_of({.size = {5, 4, 4}, .groups = 2}, {2, 1, 1});
+  CHECK(CellCounts(pattern, 4).of(geometry) ==
+        std::vector<CellCount>{{12, 3}, {8, 2}, {12, 3}, {8, 2}});
+}
+
 TEST_CASE("A spill is expected to go as far as the nearest room", "[sparse]") {
   const auto spill_of = [](const std::vector<CellCount>& cells) {
     return expected_spill(cells, {2, 3, 1}, 10);

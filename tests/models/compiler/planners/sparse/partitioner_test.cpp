@@ -73,4 +73,24 @@ TEST_CASE("A random pattern has its count, and rows that follow the skew", "[spa
   }
 }
 
+TEST_CASE("Each group is drawn on its own, and its spills stay in its buckets", "[sparse]") {
+  const Pattern pattern = random_pattern(
+      {.rows = 20, .columns = 32, .entries = 160, .skew = 1, .groups = 3}, RandomKey(1));
+  CHECK(pattern.row_starts[20] == 160);
+  CHECK(pattern.row_starts[40] == 320);
+  CHECK(pattern.entries() == 480);
+  const std::span columns(pattern.column_of);
+  CHECK_FALSE(std::ranges::equal(columns.first(160), columns.last(160)));
+
+  const Layer layer{.size = {20, 32, 16}, .density = 0.25, .oversize = 0, .groups = 3};
+  const Buckets buckets = fill_buckets(pattern, geometry_of(layer, {2, 2, 1}), gc200_with(12));
+  CHECK(buckets.overflow.reach == Xyz{2, 2, 1});
+  for (Count bucket = 0; bucket < 12; ++bucket) {
+    for (const CellRows& subgroup : buckets.contents.at(bucket)) {
+      CHECK(subgroup.cell / 4 == bucket / 4);
+      CHECK(subgroup.rows.front().row / 20 == bucket / 4);
+    }
+  }
+}
+
 }  // namespace tilesim::sparse

@@ -89,6 +89,17 @@ TEST_CASE("Sparse case 9: forward alone", "[sparse]") {
   CHECK(planned.price == Price{Cycles(5851), Bytes(15'032)});
 }
 
+TEST_CASE("Each group is planned as one layer on its share of the tiles", "[sparse]") {
+  // Case 9 three times over, with two tiles to spare.
+  Layer layer = base_layer;
+  layer.groups = 3;
+  const Machine machine = gc200_with(50);
+  const Geometry geometry(layer, choose(layer, {}, machine), 6);
+  CHECK(geometry.partition() == Xyz{16, 1, 1});
+  CHECK(geometry.buckets() == 48);
+  CHECK(price_of(geometry, layer.passes, machine) == Price{Cycles(5851), Bytes(15'032)});
+}
+
 TEST_CASE("Sparse case 10: all passes", "[sparse]") {
   Layer layer = base_layer;
   layer.passes = every_pass;

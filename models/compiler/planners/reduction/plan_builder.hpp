@@ -4,10 +4,11 @@
 
 namespace tilesim::reduction {
 
-/// A plan's variables while it is being made, and the machine that it is made for.
-class Draft {
+/// Collects a plan's variables while it is being made, and knows the machine and tiles that it is
+/// for.
+class PlanBuilder {
  public:
-  Draft(const Machine& machine, TileSet tiles) : m_machine(machine), m_tiles(tiles) {}
+  PlanBuilder(const Machine& machine, TileSet tiles) : m_machine(machine), m_tiles(tiles) {}
 
   const Machine& machine() const { return m_machine; }
   TileSet tiles() const { return m_tiles; }

@@ -1,4 +1,4 @@
-#include "models/compiler/planners/reduction/draft.hpp"
+#include "models/compiler/planners/reduction/plan_builder.hpp"
 
 #include <fmt/core.h>
 
@@ -8,12 +8,12 @@
 
 namespace tilesim::reduction {
 
-VariableId Draft::add(PlanVariable variable) {
+VariableId PlanBuilder::add(PlanVariable variable) {
   m_variables.push_back(variable);
   return id_at<VariableId>(std::ssize(m_variables) - 1);
 }
 
-PlanTensor Draft::add_tensor(SharedLayout layout, ElementType type) {
+PlanTensor PlanBuilder::add_tensor(SharedLayout layout, ElementType type) {
   const auto first = id_at<VariableId>(std::ssize(m_variables));
   for (const Buffer& buffer : layout->buffers) {
     add({buffer.tile, type, buffer.elements, Role::Operand});
