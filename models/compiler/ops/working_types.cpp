@@ -73,6 +73,11 @@ WorkingTypes for_product(const ElementTypes& given) {
   return all_as(is_integer(type) ? ElementType::Float : arithmetic_for(type), given, type);
 }
 
+/// An update keeps its tensor's type, unless that is an integer and the sum is not.
+ElementType updated_type(ElementType tensor, ElementType sum) {
+  return is_floating(sum) && !is_floating(tensor) ? promoted(sum, tensor) : tensor;
+}
+
 /// The inputs are the tensor to reduce, then any tensor to update, and then any scale.
 WorkingTypes for_reduction(const ReduceAttributes& reduce, const ElementTypes& given) {
   const ReduceFunction function = reduce.function;
@@ -84,9 +89,10 @@ WorkingTypes for_reduction(const ReduceAttributes& reduce, const ElementTypes& g
   const std::optional<ElementType> stated = reduce.dtype;
   const ElementType usual =
       needs_floats && !is_floating(input) ? ElementType::Float : as_number(input);
-  const ElementType result = updates ? given[1] : stated.value_or(usual);
+  const ElementType result =
+      updates ? updated_type(given[1], stated.value_or(usual)) : stated.value_or(usual);
 
-  const bool is_native = is_float_or_half(input) && is_float_or_half(result);
+  const bool is_native = is_float_or_half(input) && is_float_or_half(updates ? given[1] : result);
   const bool is_logical = function == ReduceFunction::And || function == ReduceFunction::Or;
   const bool is_unsound = (is_floating(input) && !is_floating(result)) ||
                           result == ElementType::Fp8 || stated.value_or(result) != result;

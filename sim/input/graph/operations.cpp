@@ -5,6 +5,14 @@
 #include <fmt/core.h>
 
 namespace tilesim {
+namespace {
+
+/// An op's inputs, without the weights that it creates itself.
+std::span<const ValueId> given_inputs(const Op& op, const OpKind& kind) {
+  return std::span(op.inputs).first(op.inputs.size() - kind.own_weights.size());
+}
+
+}  // namespace
 
 const Words& graph_keys() {
   static const Words keys{"name",     "inputs", "after",           "tied_to",
@@ -18,7 +26,11 @@ OperationReader::OperationReader(const Graph& graph, ir::Builder& builder,
       m_builder(builder),
       m_run(declarations.run),
       m_tiles(tiles),
-      m_sparse_weights(declarations.read_matrix) {}
+      m_sparse_weights(declarations.read_matrix) {
+  for (Count op = 0; op < std::ssize(graph.ops); ++op) {
+    m_parts[graph.ops[op].name].push_back(id_at<OpId>(op));
+  }
+}
 
 void OperationReader::expect(ValueId value, const std::string& name, const Alias& alias) {
   if (m_graph[value].producer) {
@@ -42,11 +54,23 @@ void OperationReader::check(ValueId id, const std::string& name, const Alias& al
   }
 }
 
+ElementType OperationReader::common_type_of_parts(OpId part, const OpKind& kind) const {
+  ElementType type = m_graph[m_graph[part].inputs.front()].type.element;
+  for (const OpId other : m_parts.at(m_graph[part].name)) {
+    for (const ValueId input : given_inputs(m_graph[other], kind)) {
+      const Value& value = m_graph[input];
+      const bool is_typed = !value.producer || m_graph[*value.producer].operation;
+      type = is_typed ? promoted(type, value.type.element) : type;
+    }
+  }
+  return type;
+}
+
 void OperationReader::read(OpId id, const OpKind& kind, const Field& field) {
   const Op& op = m_graph[id];
-  const auto inputs = std::span(op.inputs).first(op.inputs.size() - kind.own_weights.size());
-  const ReadContext context{.inputs = m_builder.types_of(inputs),
+  const ReadContext context{.inputs = m_builder.types_of(given_inputs(op, kind)),
                             .part = op.part,
+                            .common_type = kind.parts != nullptr ? std::optional(common_type_of_parts(id, kind)) : std::nullopt,
                             .tiles = m_tiles,
                             .seed = m_run.seed,
                             .replicas = m_run.replicas,

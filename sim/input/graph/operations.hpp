@@ -25,11 +25,14 @@ class OperationReader {
 
  private:
   void check(ValueId id, const std::string& name, const Alias& alias) const;
+  /// The type that suits the inputs of all an op's parts, as far as they are known yet.
+  ElementType common_type_of_parts(OpId part, const OpKind& kind) const;
 
   const Graph& m_graph;
   ir::Builder& m_builder;
   const RunSettings& m_run;
   Count m_tiles;
+  std::map<std::string, std::vector<OpId>> m_parts;  ///< The parts of each listed op, by its name.
   SparseWeightsReader m_sparse_weights;
   std::multimap<ValueId, std::pair<std::string, const Alias*>> m_expected;
 };

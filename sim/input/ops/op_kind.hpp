@@ -12,6 +12,8 @@ class SparseWeightsReader;
 struct ReadContext {
   TensorTypes inputs;
   std::string part{};  ///< Which of the op's parts is read, if it has several.
+  /// For one of several parts: the type to which the inputs of them all are widened.
+  std::optional<ElementType> common_type{};
   Count tiles = 0;     ///< How many of a chip's tiles compute, and so can be named.
   Count seed = 0;
   Count replicas = 1;

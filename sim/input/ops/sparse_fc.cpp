@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "models/compiler/ops/sparse_pass.hpp"
-#include "models/compiler/ops/working_types.hpp"
+#include "models/compiler/ops/with_casts.hpp"
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/sparse_keys.hpp"
 #include "sim/input/ops/table.hpp"
@@ -37,15 +37,24 @@ void require_one_batch(const Field& op, const TensorType& x, const TensorType& d
   const sparse::Passes passes = read_passes(op, "passes");
   if (passes.has(Pass::Forward) && passes.has(Pass::GradInput) &&
       (x.shape.front() != dy.shape.front() || x.element != dy.element)) {
-    op.refuse("its inputs differ in batch or dtype", "make them agree");
+    op.refuse("its inputs differ in batch or dtype", "give them one batch, and cast the narrower");
   }
+}
+
+/// The passes share their weights, so they must all run in one type.
+TensorTypes widened_inputs(const ReadContext& context) {
+  TensorTypes inputs = context.inputs;
+  for (TensorType& input : inputs) {
+    input.element = context.common_type.value();
+  }
+  return inputs;
 }
 
 SharedOperation read_sparse_pass(const Field& op, const ReadContext& context) {
   const Pass gradient = context.inputs.size() > 1 ? Pass::GradWeights : Pass::GradInput;
   const Pass pass = context.part.empty() ? Pass::Forward : gradient;
-  const TensorTypes inputs =
-      after_casts(context.inputs, working_types(TypeRule::Floating, context.inputs));
+  const WorkingTypes types = working_types(TypeRule::Floating, widened_inputs(context));
+  const TensorTypes inputs = after_casts(context.inputs, types);
   const TensorType& first = inputs.front();
   require_float_or_half(first.element);
   if (first.shape.size() != 2 || first.elements() == 0) {
@@ -59,7 +68,7 @@ SharedOperation read_sparse_pass(const Field& op, const ReadContext& context) {
   const auto weights = context.sparse_weights->read(op, first.element, context.seed);
   const SparseLayerAttributes common{weights, layer_of(op, *weights, first, options), options,
                                      read_passes(op, "passes"), read_use_dense(op)};
-  return operation_at(op, SparsePassAttributes{common, pass}, context);
+  return with_casts(make_operation(SparsePassAttributes{common, pass}, inputs), context.inputs, types);
 }
 
 }  // namespace

@@ -100,4 +100,11 @@ TEST_CASE("A call's settings that have no effect draw a note", "[input]") {
              Contains("stay on the chip"));
 }
 
+TEST_CASE("A weight is carried only if the call says so", "[input]") {
+  const std::string block =
+      "tensors: {x: {shape: [4, 4], weight: true}}\nops: [{name: y, op: add, inputs: [x, x]}]";
+  CHECK_THAT(three_repeats(block, "inputs: {x: a}").notes.at(0), Contains("run independently"));
+  CHECK(first_output(three_repeats(block, "inputs: {x: a}, carry: x")) == 80);
+}
+
 }  // namespace tilesim

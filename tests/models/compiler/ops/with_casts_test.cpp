@@ -159,4 +159,27 @@ TEST_CASE("An output that is all NaN does not pass the check", "[ops]") {
   CHECK(result.checks->front().is_all_nan);
 }
 
+TEST_CASE("All the passes of a sparse layer take the wider of x's and dy's types", "[ops]") {
+  const auto [x, dy] = GENERATE(std::pair("half", "float"), std::pair("float", "half"));
+  const auto outputs_with = [](const char* x_type, const char* dy_type) {
+    return checked_run(
+               typed_workload(filled_as(x_type, "3", "[2, 8]"), filled_as(dy_type, "5", "[2, 8]"),
+                              "sparse_fc, inputs: [a, b], weights: {shape: [8, 8], density: 0.5}, "
+                              "passes: [forward, grad_input, grad_weights]"))
+        .outputs;
+  };
+  const std::vector<NamedArray> mixed = outputs_with(x, dy);
+  const std::vector<NamedArray> floats = outputs_with("float", "float");
+  REQUIRE(mixed.size() == 3);
+  for (std::size_t i = 0; i < mixed.size(); ++i) {
+    CHECK(numbers_of(mixed[i].values) == numbers_of(floats[i].values));
+  }
+}
+
+TEST_CASE("A floating sum widens the integer tensor that it updates", "[ops]") {
+  const std::string keys = GENERATE("", ", dtype: float");
+  CHECK(typed_result(filled_as("float", "1.5", "[3, 3]"), filled_as("int64", "2"),
+                     "reduce, inputs: [a, b], dims: [0]" + keys) == "float 6.5");
+}
+
 }  // namespace tilesim
