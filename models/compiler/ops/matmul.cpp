@@ -1,5 +1,6 @@
 #include "models/compiler/ops/matmul.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "models/compiler/ops/with_casts.hpp"
@@ -13,14 +14,19 @@ Matmul::Matmul(MatmulAttributes given, TensorTypes inputs)
   Matmul::flops();  // Refuses a size past 64 bits before anything is planned.
 }
 
-ElementType Matmul::output_type() const {
+ElementType Matmul::arithmetic_type() const {
   return input_type() == ElementType::Float ? ElementType::Float : ElementType::Half;
+}
+
+ElementType Matmul::output_type() const {
+  return attributes().gives_floats ? ElementType::Float : arithmetic_type();
 }
 
 std::string Matmul::attributes_text() const {
   return AttributeText()
       .add_unless("transpose_a", attributes().transpose_a, false)
       .add_unless("transpose_b", attributes().transpose_b, false)
+      .add_unless("gives_floats", attributes().gives_floats, false)
       .add("partials", attributes().partials)
       .add(attributes().search)
       .text();
@@ -49,7 +55,19 @@ std::vector<Reference> Matmul::evaluate(Arrays inputs) const {
 }
 
 SharedOperation make_operation(const MatmulAttributes& attributes, const TensorTypes& inputs) {
-  return make_with_casts<Matmul>(TypeRule::Product, attributes, inputs);
+  MatmulAttributes working = attributes;
+  WorkingTypes types = working_types(TypeRule::Product, inputs);
+  const auto is_byte = [](const TensorType& input) { return size_of(input.element) == 1; };
+  if (types.result && is_integer(*types.result) && std::ranges::all_of(inputs, is_byte)) {
+    // A half holds every one-byte integer, but their sums need floats.
+    types.arithmetic = ElementType::Half;
+    std::ranges::fill(types.inputs, types.arithmetic);
+    working.gives_floats = true;
+  }
+  if (attributes.gives_floats) {
+    types.result.reset();
+  }
+  return with_casts(std::make_shared<Matmul>(working, after_casts(inputs, types)), inputs, types);
 }
 
 }  // namespace tilesim

@@ -8,6 +8,7 @@ namespace tilesim {
 struct MatmulAttributes {
   bool transpose_a = false;
   bool transpose_b = false;
+  bool gives_floats = false;  ///< The result is float, even if the inputs are narrower.
   std::optional<ElementType> partials{};
   SearchOptions search{};
 
@@ -20,6 +21,8 @@ class Matmul final : public OperationOf<Matmul, MatmulAttributes> {
 
   const MatmulShapes& shapes() const { return m_shapes; }
   ElementType input_type() const { return input_types().front().element; }
+  /// What the inputs are multiplied in, on a machine that has no fp8.
+  ElementType arithmetic_type() const;
   ElementType output_type() const;
 
   std::string_view name() const override { return "matmul"; }

@@ -17,9 +17,9 @@ dense::Product product_of(const Matmul& matmul, const Machine& machine) {
   dense::Product product{shapes.groups(), shapes.m(), shapes.k(), shapes.n()};
   product.output = matmul.output_type();
   // The matrix unit takes fp8 only with half partials.
-  const bool in_fp8 = matmul.input_type() == Fp8 && partials != Float &&
+  const bool in_fp8 = matmul.input_type() == Fp8 && partials != Float && product.output == Half &&
                       machine.tile.amp_macs.at(index(MatrixMode::Fp8ToHalf)) > 0;
-  product.input = in_fp8 ? Fp8 : product.output;
+  product.input = in_fp8 ? Fp8 : matmul.arithmetic_type();
   product.partials = in_fp8 || (partials == Half && product.output == Half) ? Half : Float;
   return product;
 }

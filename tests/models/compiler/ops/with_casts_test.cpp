@@ -182,4 +182,27 @@ TEST_CASE("A floating sum widens the integer tensor that it updates", "[ops]") {
                      "reduce, inputs: [a, b], dims: [0]" + keys) == "float 6.5");
 }
 
+TEST_CASE("A product of bytes multiplies halves, and its sums stay exact", "[ops]") {
+  // 255 x 255 x 201 is 13,070,025, which is far past the largest half, and is 201 modulo 256.
+  const std::string a = filled_as("uint8", "255", "[16, 201]");
+  const std::string b = filled_as("uint8", "255", "[201, 16]");
+  CHECK(typed_result(a, b, "matmul, inputs: [a, b]") == "uint8 201");
+  CHECK(typed_result(a, b, "matmul, inputs: [a, b], partials: half, partition: [1, 4, 2]") ==
+        "uint8 201");
+  CHECK(typed_result(a, b, "matmul, inputs: [a, b], dtype: float") == "float 13070025");
+
+  const auto cycles_as = [](const std::string& type) {
+    const std::string square = filled_as(type, "1", "[256, 256]");
+    return timed_run(typed_workload(square, square, "matmul, inputs: [a, b]")).profile.cycles;
+  };
+  CHECK(cycles_as("int8") * 3 < cycles_as("float") * 2);
+}
+
+TEST_CASE("A product gives floats if its dtype says so", "[ops]") {
+  const std::string operand = filled_as(GENERATE("half", "bfloat16", "float"), "300");
+  CHECK(typed_result(operand, operand, "matmul, inputs: [a, b], dtype: float") == "float 270000");
+  CHECK_THROWS_WITH(typed_result(operand, operand, "matmul, inputs: [a, b], dtype: int"),
+                    Contains("only be widened to float"));
+}
+
 }  // namespace tilesim
