@@ -46,15 +46,23 @@ std::string io_tiles_cause(const RunSettings& run) {
                      run.overlaps_host() ? ", or leave run.host_overlap out" : "");
 }
 
-/// The ways to have fewer bytes on the chip from the start to the end.
-std::string fewer_lasting_bytes(const Result& result) {
-  const bool can_load = result.machine.remote.bandwidth.count() > 0 && !result.run.isolate;
-  return fmt::format("{}use narrower types, or use more tiles or chips",
+/// Serialising the batch is not named, since that may need more. Only a trial can tell.
+constexpr const char* smaller_tensors = "make the largest tensors smaller, or use more tiles";
+
+/// For bytes that stay on the chip. Moving weights away helps only if enough of them lie idle while
+/// the largest op runs, since an op needs its own inputs on the chip wherever they are kept.
+std::string fewer_lasting_bytes(Bytes tile_need, const Result& result) {
+  const MemoryBound& bound = result.memory_bound.value();
+  const Bytes excess = (tile_need - result.machine.tile.memory) * bound.tiles;
+  const Bytes idle = bound.weight_bytes - bound.largest_op.bytes;
+  if (idle < excess) {
+    return smaller_tensors;
+  }
+  const bool can_load =
+      result.machine.remote.bandwidth.count() > 0 && idle - bound.own_weight_bytes >= excess;
+  return fmt::format("{}deal the ops among more chips, or use more tiles",
                      can_load ? "give weights location: remote, " : "");
 }
-
-constexpr const char* fewer_passing_bytes =
-    "use a smaller batch, serialise a batch that is off the chip, or use more tiles";
 
 /// For tensors that are too large whatever the plans are.
 std::string tensors_cause(const MemoryBound& bound, const Result& result) {
@@ -64,12 +72,30 @@ std::string tensors_cause(const MemoryBound& bound, const Result& result) {
   if (bound.is_mapped) {
     return "mappings put too much on one tile; spread those tensors over more";
   }
+  const Bytes room = (result.machine.tile.memory - result.machine.overhead.stack) * bound.tiles;
+  if (bound.largest_op.bytes > room) {
+    return fmt::format(
+        "the inputs of '{}' alone take {}, and its chip has room for {}; make that op smaller, or "
+        "use more tiles",
+        printable(bound.largest_op.name), size_text(bound.largest_op.bytes), size_text(room));
+  }
   if (bound.weight_bytes * 2 > bound.tensor_bytes) {
     return fmt::format("weights alone take {} of the chip; {}", size_text(bound.weight_bytes),
-                       fewer_lasting_bytes(result));
+                       fewer_lasting_bytes(bound.tile_bytes, result));
   }
   return fmt::format("tensors that must be live at once take {} of the chip; {}",
-                     size_text(bound.tensor_bytes), fewer_passing_bytes);
+                     size_text(bound.tensor_bytes), smaller_tensors);
+}
+
+/// What the fullest tile holds of inputs that were cast to a type that it can compute in.
+Bytes widened_bytes(const MemoryResult& memory) {
+  Bytes bytes;
+  for (const Tenant& tenant : memory.tenants) {
+    if (tenant.owner != no_owner && tenant.name.find("widened input") != std::string::npos) {
+      bytes += tenant.bytes;
+    }
+  }
+  return bytes;
 }
 
 /// Whether the fullest tile is far fuller than its chip's mean, which would fit.
@@ -107,12 +133,18 @@ std::string run_cause(const MemoryResult& memory, const Result& result) {
     return "the other tiles are far emptier; spread its tenants over more tiles, by a mapping or "
            "a partition";
   }
+  if (const Bytes widened = widened_bytes(memory); tile.total() - widened <= machine.tile.memory) {
+    return fmt::format(
+        "widened copies of an op's inputs take {} of it; give its inputs one type that the tiles "
+        "compute in, such as half, or use more tiles",
+        bytes_text(widened));
+  }
   if (lasting > passing) {
     return fmt::format("tensors that are always live take {} of it; {}", bytes_text(lasting),
-                       fewer_lasting_bytes(result));
+                       fewer_lasting_bytes(tile.total(), result));
   }
   return fmt::format("inputs, results and temporaries take {} of it; {}", bytes_text(passing),
-                     fewer_passing_bytes);
+                     smaller_tensors);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
 namespace tilesim {
 namespace {
@@ -124,9 +125,46 @@ struct LiveValue {
   Bytes bytes;
 };
 
+/// The workload's tensors that belong to an op, and so cannot be given a location.
+std::set<Count> own_tensors_of(const Workload& workload) {
+  std::set<Count> tensors;
+  for (std::size_t i = 0; i < workload.graph.ops.size(); ++i) {
+    const std::span<const ValueId> inputs = workload.graph.ops[i].inputs;
+    for (const ValueId input : inputs.last(workload.kinds[i]->own_tensors.size())) {
+      tensors.insert(index(input));
+    }
+  }
+  return tensors;
+}
+
+Tenant largest_op_in(const Schedule& schedule, Place place) {
+  const Graph& graph = schedule.graph;
+  Tenant largest{};
+  for (const Op& op : graph.ops) {
+    if (op.role != Role::Planned || op.is_view) {
+      continue;
+    }
+    Bytes bytes;
+    for (const ValueId input : std::set(op.inputs.begin(), op.inputs.end())) {
+      if (graph[input].place == place) {
+        bytes += graph[input].type.bytes();
+      }
+    }
+    if (bytes > largest.bytes) {
+      largest = {op.name, bytes};
+    }
+  }
+  return largest;
+}
+
 MemoryBound bound_from(std::span<const LiveValue> live, Place place, Count tiles,
-                       const Graph& graph, const Machine& machine) {
-  MemoryBound bound{.tile_bytes = machine.overhead.stack, .place = place, .tiles = tiles};
+                       const Workload& workload, const Machine& machine) {
+  const Graph& graph = workload.schedule.graph;
+  const std::set<Count> own_tensors = own_tensors_of(workload);
+  MemoryBound bound{.tile_bytes = machine.overhead.stack,
+                    .place = place,
+                    .tiles = tiles,
+                    .largest_op = largest_op_in(workload.schedule, place)};
   std::map<std::string, Bytes> by_name;
   for (const auto& [value, bytes] : live) {
     by_name[value->name] += bytes;
@@ -134,6 +172,7 @@ MemoryBound bound_from(std::span<const LiveValue> live, Place place, Count tiles
     if (CertainLifetimes::is_resident(graph, *value) &&
         graph.source_traits[value->portion->tensor].is_weight) {
       bound.weight_bytes += bytes;
+      bound.own_weight_bytes += own_tensors.contains(value->portion->tensor) ? bytes : Bytes(0);
     }
   }
   for (const auto& [name, bytes] : by_name) {
@@ -203,7 +242,7 @@ MemoryBound memory_bound(const Workload& workload, const Machine& machine) {
   const std::vector<Lifetime> lives = CertainLifetimes(workload).find();
   std::vector<MemoryBound> bounds;
   const auto add_even_spread = [&](Place place, Count tiles) {
-    bounds.push_back(bound_from(most_live(graph, lives, place), place, tiles, graph, machine));
+    bounds.push_back(bound_from(most_live(graph, lives, place), place, tiles, workload, machine));
   };
   for (Count chip = 0; chip < workload.schedule.chips; ++chip) {
     add_even_spread({chip, TileGroup::Compute}, run.compute_tiles(machine).size);
@@ -212,7 +251,7 @@ MemoryBound memory_bound(const Workload& workload, const Machine& machine) {
     }
     if (!run.isolate) {
       bounds.push_back(
-          bound_from(most_mapped(workload, chip, machine.tiles), {chip}, 1, graph, machine));
+          bound_from(most_mapped(workload, chip, machine.tiles), {chip}, 1, workload, machine));
       bounds.back().is_mapped = true;
     }
   }

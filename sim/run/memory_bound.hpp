@@ -8,11 +8,13 @@ namespace tilesim {
 /// A lower bound on the memory of a workload's fullest tile. It counts only the stacks and the
 /// tensors that must be live together, so no choice of plans can need less.
 struct MemoryBound {
-  Bytes tile_bytes;               ///< The bound.
-  Place place{};                  ///< The chip and the group of tiles that set it.
-  Count tiles = 0;                ///< How many tiles share the tensors.
-  Bytes tensor_bytes{};           ///< Of all those tensors together.
-  Bytes weight_bytes{};           ///< The part of that which is weights.
+  Bytes tile_bytes;          ///< The bound.
+  Place place{};             ///< The chip and the group of tiles that set it.
+  Count tiles = 0;           ///< How many tiles share the tensors.
+  Bytes tensor_bytes{};      ///< Of all those tensors together.
+  Bytes weight_bytes{};      ///< The part of that which is weights.
+  Bytes own_weight_bytes{};  ///< The part of the weights that ops own, as a sparse layer does.
+  Tenant largest_op{};       ///< The op whose inputs take the most of these tiles, and how much.
   std::vector<Tenant> tensors{};  ///< Largest first.
   bool is_mapped = false;         ///< The user's mappings put the tensors on one tile.
 };

@@ -118,4 +118,48 @@ ops: [{name: y, op: conv, inputs: [x, w]}])",
                                Contains("temporaries take " + with_commas(passing)));
 }
 
+TEST_CASE_METHOD(WithOverflow, "An op that is larger than the chip is named as the cause",
+                 "[cli]") {
+  const std::string product =
+      "ops: [{name: y, op: matmul, inputs: [x, w]}]\n"
+      "tensors: {x: {shape: [4, 2048]}, w: {shape: [2048, 2048], weight: true";
+  const std::string workload = GENERATE_COPY(
+      as<std::string>{}, product + "}}", product + ", location: remote}}",
+      "tensors: {x: {shape: [2048, 1024], location: host}}\n"
+      "ops: [{name: y, op: relu, inputs: [x]}]\noutputs: {y: host}",
+      "tensors: {x: {shape: [4, 2048]}}\n"
+      "ops: [{name: y, op: sparse_fc, inputs: [x], weights: {shape: [2048, 2048], density: 0.5}}]");
+  const Reply reply =
+      command({"plan", scratch.write("w.yaml", "machine: {tiles: 8}\n" + workload)});
+  CHECK_THAT(reply.errors, Contains("the inputs of 'y' alone take") && !Contains("remote") &&
+                               !Contains("chips") && !Contains("batch"));
+}
+
+TEST_CASE_METHOD(WithOverflow, "Remote weights are advised only where they help", "[cli]") {
+  const auto ten_layers_of = [&](const std::string& layer) {
+    scratch.write("layer.yaml", layer);
+    return "machine: {tiles: 8}\nops: [{name: net, op: call, file: layer.yaml, repeat: 10}]";
+  };
+  const std::string dense = ten_layers_of(R"(
+tensors: {x: {shape: [4, 400]}, w: {shape: [400, 400], weight: true}}
+ops: [{name: y, op: matmul, inputs: [x, w]}])");
+  CHECK_THAT(run(dense).errors, Contains("give weights location: remote"));
+  CHECK(run(dense, {"--set", "tensors.net/*/w.location=remote"}).code == 0);
+
+  const std::string sparse = ten_layers_of(R"(
+tensors: {x: {shape: [4, 512]}}
+ops: [{name: y, op: sparse_fc, inputs: [x], weights: {shape: [512, 512], density: 0.4}}])");
+  CHECK_THAT(run(sparse).errors, Contains("more chips") && !Contains("location"));
+}
+
+TEST_CASE_METHOD(WithOverflow, "A widened copy of the weights is named as the cause", "[cli]") {
+  const std::string workload = R"(
+machine: {tiles: 8}
+tensors: {x: {shape: [4, 960], dtype: bf16}, w: {shape: [960, 960], dtype: bf16, weight: true}}
+ops: [{name: y, op: matmul, inputs: [x, w]}])";
+  CHECK_THAT(run(workload).errors, Contains("widened copies") && Contains("such as half"));
+  CHECK(run(workload, {"--set", "tensors.x.dtype=half", "--set", "tensors.w.dtype=half"}).code ==
+        0);
+}
+
 }  // namespace tilesim
