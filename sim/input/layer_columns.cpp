@@ -105,11 +105,27 @@ std::vector<LayerColumn> missing_sizes(const LayerColumns& columns) {
   return missing;
 }
 
+/// S is the filter's width beside R. With no R, and another column for that width, it is the
+/// stride.
+bool has_s_for_stride(const CsvRow& header) {
+  const auto is_r = [](const std::string& cell) { return plain_heading(cell) == "r"; };
+  const auto is_other_width = [](const std::string& cell) {
+    const Heading* heading = find_heading(cell, true);
+    return heading != nullptr && plain_heading(cell) != "s" &&
+           heading->also.value_or(heading->column) == LayerColumn::FilterWidth;
+  };
+  return heads_convolutions(header) && std::ranges::none_of(header.cells, is_r) &&
+         std::ranges::any_of(header.cells, is_other_width);
+}
+
 /// Gives the columns of one header their meanings, from left to right.
 class HeaderReader {
  public:
   HeaderReader(const CsvRow& header, std::span<const CsvRow> rows)
-      : m_header(header), m_rows(rows), m_columns{heads_convolutions(header)} {}
+      : m_header(header),
+        m_rows(rows),
+        m_columns{heads_convolutions(header)},
+        m_has_s_for_stride(has_s_for_stride(header)) {}
 
   /// Only what the known headings say. It refuses nothing.
   bool names_every_size() && {
@@ -149,6 +165,11 @@ class HeaderReader {
 
  private:
   const Heading* heading_at(std::size_t column) const {
+    static const Heading stride{std::regex("s"), LayerColumn::StrideHeight,
+                                LayerColumn::StrideWidth};
+    if (m_has_s_for_stride && plain_heading(m_header.cell(column)) == "s") {
+      return &stride;
+    }
     return find_heading(m_header.cell(column), m_columns.lists_convolutions);
   }
 
@@ -265,6 +286,7 @@ class HeaderReader {
   const CsvRow& m_header;
   std::span<const CsvRow> m_rows;
   LayerColumns m_columns;
+  bool m_has_s_for_stride;
   std::map<const Heading*, std::size_t> m_first_uses;
   bool m_has_column = false;
   /// A first column with no known heading. It names the layers, unless another column does.

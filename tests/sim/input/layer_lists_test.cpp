@@ -197,4 +197,13 @@ TEST_CASE("A call runs every layer of a list", "[input]") {
   CHECK(nlohmann::json::parse(command({"run", outer, "--json"}).out)["flops"] == 2 * 10 * 16 * 32);
 }
 
+TEST_CASE("S is the stride where there is no R", "[input]") {
+  const std::string text = GENERATE("Layer,H,W,Cin,Cout,Kernel,S\na,17,17,4,8,3,2",
+                                    "Layer,H,W,Cin,Cout,s,Filter size\na,17,17,4,8,2,3",
+                                    "Layer,H,W,Cin,Cout,Kh,Kw,S\na,17,17,4,8,3,3,2");
+  CHECK(translation(text) == translation(convolutions + "a,17,17,3,3,4,8,2"));
+  CHECK_THAT(run_list("Layer,H,W,Cin,Cout,Kernel,S,Stride\na,17,17,4,8,3,2,1").errors,
+             Contains("second column for stride"));
+}
+
 }  // namespace tilesim
