@@ -34,6 +34,12 @@ std::string plain_heading(std::string_view heading) {
   return plain;
 }
 
+bool heads_remarks(const std::string& heading) {
+  static const Words headings{"remark",  "remarks",  "note",        "notes",
+                              "comment", "comments", "description", "source"};
+  return std::ranges::count(headings, plain_heading(heading)) > 0;
+}
+
 bool is_spreadsheet_error(const std::string& cell) {
   static const std::regex error(R"(#(N/A|N/D|NV|##+|[^ ]+[!?])|Err:\d+)");
   return cell_matches(cell, error);

@@ -9,6 +9,9 @@ namespace tilesim {
 /// gives "numfilters".
 std::string plain_heading(std::string_view heading);
 
+/// Whether a heading says that its column is for people to read, as Remarks and Notes do.
+bool heads_remarks(const std::string& heading);
+
 /// Whether a cell is a spreadsheet's error value, such as #REF! or #N/A.
 bool is_spreadsheet_error(const std::string& cell);
 

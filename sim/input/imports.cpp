@@ -72,7 +72,7 @@ Setting Imports::document(const std::filesystem::path& path, const Origin& named
     }
     document = std::move(translation.document);
   } else if (const std::vector<Field> given = Field(params, "params").entries(); given.empty()) {
-    LayerList list = read_layer_list(path, named_at, type.value_or(ElementType::Half));
+    LayerList list = read_layer_list(path, named_at, type);
     document = std::move(list.workload);
     m_notes.insert(m_notes.end(), list.notes.begin(), list.notes.end());
   } else {

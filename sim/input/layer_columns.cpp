@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "sim/input/cells.hpp"
+#include "sim/input/unread_columns.hpp"
 
 namespace tilesim {
 namespace {
@@ -25,6 +26,7 @@ const std::vector<Heading>& known_headings(bool of_convolutions) {
     headings.push_back({std::regex("b|bs|batch(es|size)?"), Batch});
     headings.push_back({std::regex("g|(num|numberof|n)?groups?|groupcount"), Groups});
     headings.push_back({std::regex("nm|(nm)?spars(e|ity)(ratio|nm)?"), Sparsity});
+    headings.push_back({std::regex("(d|data|elem|element)type|precision"), Dtype});
     return headings;
   };
   static const std::string input = "(ifmap|ifm|input|in|image|i)";
@@ -78,7 +80,8 @@ const Heading* find_heading(const std::string& text, bool of_convolutions) {
 Count named_sizes(const CsvRow& row, bool of_convolutions) {
   return std::ranges::count_if(row.cells, [&](const std::string& cell) {
     const Heading* heading = find_heading(cell, of_convolutions);
-    return heading != nullptr && heading->column != LayerColumn::Name;
+    return heading != nullptr && heading->column != LayerColumn::Name &&
+           heading->column != LayerColumn::Dtype;
   });
 }
 
@@ -139,21 +142,23 @@ class HeaderReader {
 
   LayerColumns read() && {
     const std::vector<std::vector<const CsvRow*>> filled = filled_rows();
+    std::vector<std::size_t> scratch;
     bool is_scratch = false;
     for (std::size_t column = 0; column < filled.size(); ++column) {
       if (filled[column].empty() && m_header.cell(column).empty()) {
         is_scratch = missing_sizes(m_columns).empty();
       } else if (is_scratch) {
-        m_columns.scratch.push_back(column_label(m_header, column));
+        scratch.push_back(column);
       } else if (const Heading* heading = heading_at(column)) {
-        add_known(*heading, column);
+        add_known(*heading, column, filled[column]);
       } else {
         add_unknown(column, filled[column]);
       }
     }
+    add_scratch(scratch, filled);
     if (m_first_column &&
         !m_columns.positions.try_emplace(LayerColumn::Name, *m_first_column).second) {
-      m_columns.remarks.push_back(column_label(m_header, *m_first_column));
+      add_remarks(*m_first_column, filled[*m_first_column]);
     }
     if (const std::vector<LayerColumn> missing = missing_sizes(m_columns); !missing.empty()) {
       throw InputError(m_header.origin,
@@ -227,7 +232,38 @@ class HeaderReader {
     return true;
   }
 
-  void add_known(const Heading& heading, std::size_t column) {
+  void add_remarks(std::size_t column, std::span<const CsvRow* const> rows) {
+    for (const CsvRow* row : rows) {
+      check_unread_cell(m_header.cell(column), without_remark(row->cells[column]), row->origin);
+    }
+    m_columns.remarks.push_back(column_label(m_header, column));
+  }
+
+  /// Refuses a figure that is given nowhere else, since it may be meant for the layers.
+  void add_scratch(std::span<const std::size_t> columns,
+                   std::span<const std::vector<const CsvRow*>> filled) {
+    // Convolutions often have their equivalent products worked out beside them. That N is no batch.
+    const auto has = [&](const char* name) {
+      return std::ranges::any_of(columns, [&](std::size_t column) {
+        return plain_heading(m_header.cell(column)) == name;
+      });
+    };
+    const bool has_products = has("m") && has("n") && has("k");
+    for (const std::size_t column : columns) {
+      const Heading* heading = heading_at(column);
+      const bool is_product_size = has_products && plain_heading(m_header.cell(column)) == "n";
+      if (heading != nullptr && heading->column != LayerColumn::Name && !is_product_size &&
+          !filled[column].empty() && !m_columns.positions.contains(heading->column)) {
+        throw InputError(m_header.origin,
+                         fmt::format("{} stands after an empty column, among the scratch work",
+                                     column_label(m_header, column)),
+                         "remove the empty column to use it, or rename it to leave it out");
+      }
+      m_columns.scratch.push_back(column_label(m_header, column));
+    }
+  }
+
+  void add_known(const Heading& heading, std::size_t column, std::span<const CsvRow* const> rows) {
     m_has_column = true;
     if (assign(heading, column)) {
       return;
@@ -238,7 +274,7 @@ class HeaderReader {
                                    name_of(heading.column)),
                        "keep one of the two, or " + known_columns());
     }
-    m_columns.remarks.push_back(column_label(m_header, column));
+    add_remarks(column, rows);
   }
 
   void add_unknown(std::size_t column, std::span<const CsvRow* const> rows) {
@@ -249,7 +285,7 @@ class HeaderReader {
     if (is_first && (data == rows.end() || heads_row_numbers(column))) {
       m_first_column = column;
     } else if (data == rows.end()) {
-      m_columns.remarks.push_back(column_label(m_header, column));
+      add_remarks(column, rows);
     } else if (!is_unnamed_sparsity(**data, column)) {
       refuse_data(**data, column);
     } else {
@@ -298,7 +334,7 @@ class HeaderReader {
 std::string_view name_of(LayerColumn column) {
   constexpr auto names = std::to_array<std::string_view>(
       {"name", "M", "N", "K", "input height", "input width", "filter height", "filter width",
-       "channels", "filters", "stride", "stride width", "groups", "batch", "sparsity"});
+       "channels", "filters", "stride", "stride width", "groups", "batch", "sparsity", "dtype"});
   return names.at(static_cast<std::size_t>(column));
 }
 

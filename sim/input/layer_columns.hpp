@@ -23,6 +23,7 @@ enum class LayerColumn : std::uint8_t {
   Groups,
   Batch,
   Sparsity,
+  Dtype,
 };
 
 /// As messages call it.

@@ -77,6 +77,10 @@ class LayerRow {
     ListedLayer layer = m_columns.lists_convolutions ? convolution() : product();
     layer.batch = has(Batch) ? size(Batch) : 1;
     layer.keep = sparsity();
+    if (has(Dtype)) {
+      const Setting type = Setting::scalar(m_columns.text(m_row, Dtype), m_row.origin);
+      layer.type = Field(type, m_name + ": dtype").element_type();
+    }
     return layer;
   }
 
@@ -278,7 +282,7 @@ class LayerListReader {
 }  // namespace
 
 LayerList read_layer_list(const std::filesystem::path& path, const Origin& named_at,
-                          ElementType type) {
+                          std::optional<ElementType> type) {
   const CsvTable table = read_csv(path, named_at, [](const CsvRow& row) {
     return may_be_header(row) || looks_like_layer(row);
   });

@@ -14,6 +14,6 @@ struct LayerList {
 
 /// Reads a table of convolutions or products, such as a SCALE-Sim topology file.
 LayerList read_layer_list(const std::filesystem::path& path, const Origin& named_at,
-                          ElementType type);
+                          std::optional<ElementType> type);
 
 }  // namespace tilesim

@@ -52,7 +52,7 @@ void check_layer(const ListedLayer& layer) {
 
 class LayerWriter {
  public:
-  explicit LayerWriter(ElementType type) : m_type(type) {}
+  explicit LayerWriter(std::optional<ElementType> type) : m_type(type) {}
 
   void add(const ListedLayer& listed) {
     check_layer(listed);
@@ -73,8 +73,9 @@ class LayerWriter {
  private:
   std::string add_tensor(const ListedLayer& layer, const Shape& shape, bool is_weight) {
     const std::string name = layer.name + (is_weight ? "/weights" : "/input");
+    const ElementType type = m_type.value_or(layer.type.value_or(ElementType::Half));
     const Literal tensor =
-        Literal::map({{"shape", shape}, {"dtype", name_of(m_type)}, {"weight", is_weight}});
+        Literal::map({{"shape", shape}, {"dtype", name_of(type)}, {"weight", is_weight}});
     m_tensors.emplace_back(name, Literal(tensor.at(layer.origin)));
     return name;
   }
@@ -109,14 +110,14 @@ class LayerWriter {
             {"groups", layer.groups}});
   }
 
-  ElementType m_type;
+  std::optional<ElementType> m_type;
   Literal::Entries m_tensors;
   std::vector<Literal> m_ops;
 };
 
 }  // namespace
 
-Literal workload_of(std::span<const ListedLayer> layers, ElementType type) {
+Literal workload_of(std::span<const ListedLayer> layers, std::optional<ElementType> type) {
   LayerWriter writer(type);
   for (const ListedLayer& layer : layers) {
     blaming(layer.origin, layer.name, [&] { writer.add(layer); });

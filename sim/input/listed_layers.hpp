@@ -26,9 +26,10 @@ struct ListedLayer {
   Count groups = 1;
   Count batch = 1;
   std::optional<std::vector<Count>> keep{};  ///< N and M, if it keeps N weights in each M.
+  std::optional<ElementType> type{};         ///< If its row states one.
 };
 
-/// The workload that runs each layer on its own.
-Literal workload_of(std::span<const ListedLayer> layers, ElementType type);
+/// The workload that runs each layer on its own. A given `type` overrules the layers' own.
+Literal workload_of(std::span<const ListedLayer> layers, std::optional<ElementType> type);
 
 }  // namespace tilesim

@@ -12,13 +12,6 @@
 namespace tilesim {
 namespace {
 
-/// Any other unknown heading may be a misspelt key, whose column must not be dropped.
-bool heads_remarks(const std::string& heading) {
-  static const Words headings{"remark",  "remarks",  "note",        "notes",
-                              "comment", "comments", "description", "source"};
-  return std::ranges::count(headings, plain_heading(heading)) > 0;
-}
-
 /// A heading in lower case and with _ for spaces, but for the name of a param, tensor, op or
 /// output.
 std::string key_of_heading(const std::string& heading) {

@@ -152,7 +152,7 @@ TEST_CASE("What is left out of a list is noted", "[input]") {
   const auto [text, note] = GENERATE_COPY(table<std::string, std::string>({
       {"L,M,N,K\n" + layers + "Total,10,32,64\n", "totals are left out: 4"},
       {"L,M,N,K,,macs\n" + layers + "Sum,,,,,5120\n", "scratch work: 'macs'"},
-      {"L,M,N,K,,Batch\na,10,16,32,,4", "scratch work: 'Batch'"},
+      {"L,M,N,K,,K\na,10,16,32,,4", "scratch work: 'K'"},
       {"L,M,Remarks,N,K\na,10,2nd try,16,32", "no sizes are left out: 'Remarks'"},
       {"# sizes, by, hand, here\nL,M,N,K\nEncoder,#one\n" + layers, "sizes are left out: 1, 3"},
       {"L,M,N,K\na,8,16,32\n#3 down,2,16,32", "run as layers: 3"},
@@ -204,6 +204,40 @@ TEST_CASE("S is the stride where there is no R", "[input]") {
   CHECK(translation(text) == translation(convolutions + "a,17,17,3,3,4,8,2"));
   CHECK_THAT(run_list("Layer,H,W,Cin,Cout,Kernel,S,Stride\na,17,17,4,8,3,2,1").errors,
              Contains("second column for stride"));
+}
+
+TEST_CASE("A dtype column gives each layer its type, unless --dtype overrules it", "[input]") {
+  const std::string list = "L,M,N,K,Data type\na,8,16,32,FP32\nb,8,16,32,int8\nc,8,16,32,";
+  CHECK_THAT(translation(list),
+             Contains("dtype: float") && Contains("dtype: int8") && Contains("dtype: half"));
+  CHECK(run_list(list, "--dtype=half").out ==
+        run_list("L,M,N,K\na,8,16,32\nb,8,16,32\nc,8,16,32").out);
+  CHECK_THAT(run_list("L,M,N,K,dtype\na,8,16,32,int4").errors,
+             Contains("l.csv:2") && Contains("int4"));
+}
+
+TEST_CASE("A column that would change a layer is never left out", "[input]") {
+  const auto [heading, cell] = GENERATE(table<std::string, std::string>({{"Padding", "same"},
+                                                                         {"Type", "maxpool"},
+                                                                         {"Op", "depthwise"},
+                                                                         {"Density", "1/4"},
+                                                                         {"Repeat", "x12"},
+                                                                         {"Heads", "12 heads"},
+                                                                         {"Blocks", "x12"}}));
+  const Reply reply = run_list("Layer,H,W,R,S,C,K," + heading + "\na,16,16,3,3,4,8," + cell);
+  CHECK(reply.code == 2);
+  CHECK_THAT(reply.errors, Contains("l.csv:2") && Contains(heading) && Contains(cell));
+}
+
+TEST_CASE("Columns that agree with how a layer runs are left out", "[input]") {
+  CHECK(translation("Layer,Type,H,W,R,S,C,K,Padding,Notes,,M,N,K\na,Conv2d,16,16,3,3,4,8,valid,x12,"
+                    ",196,8,36") == translation(convolutions + "a,16,16,3,3,4,8,1"));
+}
+
+TEST_CASE("A known heading that stands only among the scratch work is refused", "[input]") {
+  CHECK_THAT(run_list("Layer,H,W,R,S,C,K,,Stride\na,16,16,3,3,4,8,,2").errors,
+             Contains("'Stride' stands after an empty column"));
+  CHECK(run_list("L,M,N,K,,Batch\na,10,16,32,,4").code == 2);
 }
 
 }  // namespace tilesim
