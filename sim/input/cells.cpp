@@ -40,6 +40,15 @@ bool heads_remarks(const std::string& heading) {
   return std::ranges::count(headings, plain_heading(heading)) > 0;
 }
 
+bool names_total(const std::string& name) {
+  static const Words names{"total", "totals", "subtotal", "grandtotal"};
+  return std::ranges::count(names, plain_heading(name)) > 0;
+}
+
+bool may_name_total(const std::string& name) {
+  return names_total(name) || boost::istarts_with(name, "total ") || plain_heading(name) == "sum";
+}
+
 bool is_spreadsheet_error(const std::string& cell) {
   static const std::regex error(R"(#(N/A|N/D|NV|##+|[^ ]+[!?])|Err:\d+)");
   return cell_matches(cell, error);

@@ -12,6 +12,12 @@ std::string plain_heading(std::string_view heading);
 /// Whether a heading says that its column is for people to read, as Remarks and Notes do.
 bool heads_remarks(const std::string& heading);
 
+/// Whether a row's name is that of a total and nothing else, as "Grand total:" is.
+bool names_total(const std::string& name);
+
+/// Whether it may be a total's, as "Total cycles" and "Sum" may, but also that of a row of data.
+bool may_name_total(const std::string& name);
+
 /// Whether a cell is a spreadsheet's error value, such as #REF! or #N/A.
 bool is_spreadsheet_error(const std::string& cell);
 

@@ -76,6 +76,18 @@ const Heading* find_heading(const std::string& text, bool of_convolutions) {
   return nullptr;
 }
 
+/// Brackets are otherwise ignored, which is right for a unit but not for "K (x1024)".
+void check_no_multiplier(const CsvRow& header, std::size_t column) {
+  static const std::regex multiplier(
+      "[(\\[] *(x|\u00d7|\\*|/) *\\d|\\d *(x|\u00d7|k) *[)\\]]|\\d{3}|\\d[e^]\\d|thousand|million",
+      std::regex::icase);
+  if (std::regex_search(header.cell(column), multiplier)) {
+    throw InputError(header.origin,
+                     fmt::format("the heading '{}' has a multiplier", header.cell(column)),
+                     "write the sizes in full, and remove it");
+  }
+}
+
 /// How many of a row's cells name a size of one kind of layer.
 Count named_sizes(const CsvRow& row, bool of_convolutions) {
   return std::ranges::count_if(row.cells, [&](const std::string& cell) {
@@ -265,6 +277,9 @@ class HeaderReader {
 
   void add_known(const Heading& heading, std::size_t column, std::span<const CsvRow* const> rows) {
     m_has_column = true;
+    if (heading.column != LayerColumn::Name) {
+      check_no_multiplier(m_header, column);
+    }
     if (assign(heading, column)) {
       return;
     }

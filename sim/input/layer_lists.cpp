@@ -16,6 +16,8 @@ namespace {
 
 constexpr Count fewest_sizes = 3;  // A product's M, N and K.
 
+using Sizes = std::map<LayerColumn, Count>;
+
 bool starts_with_hash(const CsvRow& row) {
   return row.cells.front().starts_with('#') && !is_spreadsheet_error(row.cells.front());
 }
@@ -70,6 +72,15 @@ class LayerRow {
   bool is_depthwise_by_name() const {
     return m_columns.lists_convolutions && !has(LayerColumn::Groups) &&
            m_name.find("DP") != std::string::npos;
+  }
+
+  /// The sizes that every layer has, as the row gives them.
+  Sizes sizes() const {
+    Sizes sizes;
+    for (const LayerColumn column : m_columns.required()) {
+      sizes[column] = size(column);
+    }
+    return sizes;
   }
 
   ListedLayer layer() const {
@@ -220,7 +231,7 @@ class LayerListReader {
         continue;
       }
       ListedLayer layer = figures.layer();
-      if (is_total(layer)) {
+      if (is_total(layer, figures.sizes())) {
         m_totals.push_back(std::to_string(row.origin.line));
         continue;
       }
@@ -231,16 +242,17 @@ class LayerListReader {
         m_depthwise.push_back(layer.name);
       }
       add_layer(std::move(layer));
+      for (const auto& [column, size] : figures.sizes()) {
+        m_sums[column] = checked_sum(m_sums[column], size);
+      }
     }
   }
 
-  /// A row of totals is known by its name, and by summing the first size of the layers above.
-  bool is_total(const ListedLayer& layer) const {
-    static const Words names{"total", "totals", "subtotal", "grandtotal"};
-    const std::string name = plain_heading(layer.name);
-    const bool is_sum = layer.axes[0].input == m_first_size_sum;
-    if (std::ranges::count(names, name) == 0) {
-      return is_sum && m_layers.size() > 1 && (name.starts_with("total") || name == "sum");
+  /// A row of totals is known by its name, and by summing every size of the layers above.
+  bool is_total(const ListedLayer& layer, const Sizes& sizes) const {
+    const bool is_sum = std::ranges::includes(m_sums, sizes);
+    if (!names_total(layer.name)) {
+      return is_sum && m_layers.size() > 1 && may_name_total(layer.name);
     }
     if (!is_sum) {
       throw InputError(layer.origin,
@@ -261,14 +273,13 @@ class LayerListReader {
     while (!m_names.insert(layer.name).second) {
       layer.name = fmt::format("{} ({})", given, ++m_name_repeats[given] + 1);
     }
-    m_first_size_sum = checked_sum(m_first_size_sum, layer.axes[0].input);
     m_layers.push_back(std::move(layer));
   }
 
   std::vector<ListedLayer> m_layers;
   std::set<std::string> m_names;
   std::map<std::string, Count> m_name_repeats;
-  Count m_first_size_sum = 0;
+  Sizes m_sums;
 
   // The columns, line numbers and layers that each note lists.
   std::vector<std::string> m_scratch;

@@ -70,25 +70,30 @@ Setting cell_value(const std::string& key, const std::string& cell, const CsvRow
   return Setting::scalar(takes_list(key) ? cell : plain_number(cell, row, false), row.origin);
 }
 
-/// A spreadsheet's last row, which says so and sums a column of the rows above.
+/// A spreadsheet's last row, which says so and sums a column of the rows above. If its name could
+/// also be a point's, it must sum all the columns in which it has a number.
 bool is_total(const CsvRow& row, std::span<const CsvRow> above) {
   constexpr long double rounding = 1e-9;
-  if (above.size() < 2 || !boost::istarts_with(row.cells.front(), "total")) {
+  if (above.size() < 2 || !may_name_total(row.cells.front())) {
     return false;
   }
   const auto number_in = [](const CsvRow& any, std::size_t column) {
     return parse_number(plain_number(any.cell(column), any, false)).value_or(0);
   };
+  bool has_sum = false;
+  bool has_other_number = false;
   for (std::size_t column = 1; column < row.cells.size(); ++column) {
     long double sum = 0;
     for (const CsvRow& other : above) {
       sum += number_in(other, column);
     }
     if (std::abs(number_in(row, column) - sum) < rounding * sum) {
-      return true;
+      has_sum = true;
+    } else if (number_in(row, column) != 0) {
+      has_other_number = true;
     }
   }
-  return false;
+  return has_sum && (names_total(row.cells.front()) || !has_other_number);
 }
 
 /// What the columns of a table set.
@@ -111,6 +116,11 @@ class TableColumns {
 
   /// The labels of the columns of remarks and scratch work.
   const std::vector<std::string>& left_out() const { return m_left_out; }
+
+  /// Whether any column is more than a label.
+  bool has_settings() const {
+    return std::ranges::any_of(m_keys, [](const auto& entry) { return entry.second != label_key; });
+  }
 
   Choice choice_in(const CsvRow& row) const {
     if (m_header.cells.size() > 1 && !row.has_separator) {
@@ -169,6 +179,7 @@ void read_axis_table(const Field& file, SweepAxis& axis) {
   const std::span<const CsvRow> body = std::span(table.rows).subspan(1);
   const TableColumns columns(header, body);
   std::vector<std::string> lines_left_out;
+  std::vector<std::string> lines_of_labels;
   for (const CsvRow& title : table.titles) {
     lines_left_out.push_back(std::to_string(title.origin.line));
   }
@@ -178,6 +189,9 @@ void read_axis_table(const Field& file, SweepAxis& axis) {
     }
     const bool ends_in_total = &row == &body.back() && is_total(row, body.first(body.size() - 1));
     Choice choice = ends_in_total ? Choice{} : columns.choice_in(row);
+    if (columns.has_settings() && choice.size() == 1 && choice.front().path == label_key) {
+      lines_of_labels.push_back(std::to_string(row.origin.line));
+    }
     if (choice.empty()) {
       lines_left_out.push_back(std::to_string(row.origin.line));
     } else {
@@ -187,6 +201,12 @@ void read_axis_table(const Field& file, SweepAxis& axis) {
   if (!columns.left_out().empty()) {
     axis.notes.push_back(fmt::format("{}: columns of remarks or scratch work are left out: {}",
                                      file.text(), first_few(columns.left_out())));
+  }
+  if (!lines_of_labels.empty()) {
+    axis.notes.push_back(
+        fmt::format("{}: lines with only a label run as points that change nothing; remove any "
+                    "that are titles: {}",
+                    file.text(), first_few(lines_of_labels)));
   }
   if (!lines_left_out.empty()) {
     axis.notes.push_back(fmt::format("{}: lines of titles, remarks or totals are left out: {}",

@@ -240,4 +240,17 @@ TEST_CASE("A known heading that stands only among the scratch work is refused", 
   CHECK(run_list("L,M,N,K,,Batch\na,10,16,32,,4").code == 2);
 }
 
+TEST_CASE("A layer is no total just because its M is a sum", "[input]") {
+  const std::string layers = "L,M,N,K\nq,8,16,32\nk,8,16,32\n";
+  const std::string name = GENERATE("total_proj", "Total proj", "sum");
+  CHECK(multiply_adds(layers + name + ",16,16,32") == 32 * 16 * 32);
+  CHECK(multiply_adds(layers + "Sum:,16,32,64") == 16 * 16 * 32);
+  CHECK_THAT(run_list(layers + "Total,16,16,32").errors, Contains("is not the total"));
+}
+
+TEST_CASE("A multiplier in a heading is refused", "[input]") {
+  const std::string heading = GENERATE("K (x1024)", "K [1000s]", "K (thousands)", "K (4x)");
+  CHECK_THAT(run_list("L,M,N," + heading + "\na,8,16,32").errors, Contains("has a multiplier"));
+}
+
 }  // namespace tilesim

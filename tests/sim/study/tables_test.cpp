@@ -31,4 +31,16 @@ TEST_CASE_METHOD(WithProduct, "A table's unknown columns and unclear numbers are
   CHECK_THAT(sweep("sweep: {rows: {file: t.csv}}").errors, Contains(message));
 }
 
+TEST_CASE_METHOD(WithProduct, "A point whose label starts with 'total' runs", "[study]") {
+  scratch.write("t.csv", "label,params.n\nsmall,8\nmid,8\ntotal-heavy,16");
+  sweep("sweep: {rows: {file: t.csv}}");
+  CHECK(column("label") == Strings{"small", "mid", "total-heavy"});
+}
+
+TEST_CASE_METHOD(WithProduct, "A row with only a label draws a note", "[study]") {
+  scratch.write("t.csv", "label,params.n\na,8\nSection two,\nb,16");
+  CHECK_THAT(sweep("sweep: {rows: {file: t.csv}}").errors,
+             Contains("only a label") && Contains("titles: 3"));
+}
+
 }  // namespace tilesim
