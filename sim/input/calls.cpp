@@ -35,6 +35,33 @@ void add_texts(const Setting& setting, std::set<std::string_view>& texts) {
   }
 }
 
+/// The names that a file's ops read.
+std::set<std::string_view> names_read_in(const Field& document) {
+  std::set<std::string_view> read;
+  for (const Field& op : ops_of(document)) {
+    for (const char* key : {"inputs", "scale"}) {
+      if (const std::optional<Field> names = op.find(key)) {
+        add_texts(names->setting(), read);
+      }
+    }
+  }
+  for (const Field& update : document.entries_under("updates")) {
+    read.insert(update.text());
+  }
+  return read;
+}
+
+/// The same, and the names of its stated outputs.
+std::set<std::string_view> names_used_in(const Field& document) {
+  std::set<std::string_view> used = names_read_in(document);
+  if (const std::optional<Field> outputs = document.find("outputs")) {
+    for (const Field& output : outputs->is_map() ? outputs->entries() : outputs->items()) {
+      used.insert(outputs->is_map() ? output.key() : output.text());
+    }
+  }
+  return used;
+}
+
 /// The names of an op's results.
 std::vector<std::string> results_of(const Field& op) {
   const std::string& name = op.require("name", "name the op's result, as in name: y").text();
@@ -111,7 +138,8 @@ using Bindings = std::map<std::string, Alias>;
 
 class Expander {
  public:
-  Expander(Imports& imports, const Carries& carries) : m_imports(imports), m_carries(carries) {}
+  Expander(Imports& imports, const Carries& carries, const FirstOutputs& firsts)
+      : m_imports(imports), m_carries(carries), m_firsts(firsts) {}
 
   Expansion run(const Field& document) && {
     m_run = document.setting().find("run");
@@ -132,17 +160,7 @@ class Expander {
 
   /// The results that no op of the file reads. Its calls must have been expanded.
   std::vector<Field> unread_results(const Field& document) {
-    std::set<std::string_view> read;
-    for (const Field& op : ops_of(document)) {
-      for (const char* key : {"inputs", "scale"}) {
-        if (const std::optional<Field> names = op.find(key)) {
-          add_texts(names->setting(), read);
-        }
-      }
-    }
-    for (const Field& update : document.entries_under("updates")) {
-      read.insert(update.text());
-    }
+    const std::set<std::string_view> read = names_read_in(document);
     std::vector<Field> unread;
     for (const Field& op : ops_of(document)) {
       std::vector<std::string> names = results_of(op);
@@ -193,7 +211,7 @@ class Expander {
     for (const Field& op : ops_of(document)) {
       check_count(op, ++m_ops, "op");
       if (is_op(op, "call")) {
-        add_call(op, scope);
+        add_call(op, document, scope);
       } else {
         m_expansion.ops.push_back({op, scope});
       }
@@ -241,9 +259,49 @@ class Expander {
                                            : std::optional(mapped->name.field.text());
   }
 
+  /// What decides the first of a map of outputs. One that the caller uses as NAME.OUTPUT is not it.
+  OutputChoice output_choice(const Field& call, const Field& caller, const Field& document,
+                             const RepeatedCall& expanded, const Bindings& mapped) {
+    const std::string& name = call.require("name", {}).text();
+    const Scope& scope = expanded.repeats.front();
+    const std::set<std::string_view> used = names_used_in(caller);
+    const std::set<std::string_view> read = names_read_in(document);
+    OutputChoice choice{expanded.name, expanded.family, document.require("outputs", {})};
+    choice.is_carried = expanded.repeats.size() > 1 && expanded.carry;
+    choice.is_read = used.contains(name) || m_depth > 1;
+    for (const Field& output : expanded.outputs) {
+      if (!used.contains(name + "." + output.text())) {
+        choice.candidates.push_back({{output, scope}, !read.contains(output.text())});
+      }
+    }
+    if (expanded.states_carry) {
+      choice.mapped_inputs.push_back({call.require("carry", {}), scope});
+      return choice;
+    }
+    for (const CarryCandidate& input : carry_candidates(document, mapped, scope)) {
+      (input.is_mapped ? choice.mapped_inputs : choice.other_inputs).push_back(input.name);
+    }
+    return choice;
+  }
+
+  /// Moves the chosen output to the front, and records a choice that the shapes must confirm.
+  void put_first(OutputChoice choice, std::vector<Field>& outputs) {
+    if (choice.candidates.empty()) {
+      return;
+    }
+    const auto known = m_firsts.find(choice.name);
+    choice.chosen =
+        known != m_firsts.end() ? known->second : choice.candidates.front().name.field.text();
+    const auto first = std::ranges::find(outputs, choice.chosen, &Field::text);
+    std::rotate(outputs.begin(), first, first + 1);
+    if (choice.candidates.size() > 1) {
+      m_expansion.output_choices.push_back(std::move(choice));
+    }
+  }
+
   /// Adds the called file's body once for each repeat.
-  void add_repeats(const Field& call, const Field& document, const Scope& outer,
-                   RepeatedCall& expanded) {
+  void add_repeats(const Field& call, const Field& caller, const Field& document,
+                   const Scope& outer, RepeatedCall& expanded) {
     const std::optional<Field> repeat = call.find("repeat");
     const Count repeats = repeat ? repeat->integer(1, limits::ops) : 1;
     for (Count turn = 0; turn < repeats; ++turn) {
@@ -264,6 +322,10 @@ class Expander {
     }
     add_body(document, expanded.repeats.front(), bindings);
     expanded.outputs = outputs_of(document);
+    if (const std::optional<Field> outputs = document.find("outputs");
+        outputs && outputs->is_map()) {
+      put_first(output_choice(call, caller, document, expanded, bindings), expanded.outputs);
+    }
     for (Count turn = 1; turn < repeats; ++turn) {
       if (expanded.carry && !expanded.outputs.empty()) {
         const Scoped previous_output{expanded.outputs.front(), expanded.repeats[turn - 1]};
@@ -298,7 +360,7 @@ class Expander {
     }
   }
 
-  void add_call(const Field& listed, const Scope& outer) {
+  void add_call(const Field& listed, const Field& caller, const Scope& outer) {
     const std::string& name = listed.require("name", "name the call's result").text();
     const Field call(listed.setting(), "ops." + outer.prefix + name);
     call.allow_only({"name", "op", "inputs", "file", "params", "repeat", "carry", "chip",
@@ -309,7 +371,7 @@ class Expander {
     }
     const Field document = called_document(call);
     RepeatedCall expanded{outer.prefix + name, outer.family + name};
-    add_repeats(call, document, outer, expanded);
+    add_repeats(call, caller, document, outer, expanded);
     note_idle_settings(expanded, document);
     const std::vector<Field>& outputs = expanded.outputs;
     if (!outputs.empty()) {
@@ -337,6 +399,7 @@ class Expander {
 
   Imports& m_imports;
   const Carries& m_carries;
+  const FirstOutputs& m_firsts;
   const Setting* m_run = nullptr;  ///< The `run` keys of the outermost file, if it has any.
   Expansion m_expansion;
   std::map<const Setting*, const Setting*> m_documents;            ///< By call.
@@ -353,8 +416,9 @@ void check_workload_keys(const Field& document) {
       {"version", "machine", "params", "tensors", "ops", "outputs", "updates", "run"});
 }
 
-Expansion expand_calls(const Field& document, Imports& imports, const Carries& carries) {
-  return Expander(imports, carries).run(document);
+Expansion expand_calls(const Field& document, Imports& imports, const Carries& carries,
+                       const FirstOutputs& firsts) {
+  return Expander(imports, carries, firsts).run(document);
 }
 
 }  // namespace tilesim

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "sim/input/first_outputs.hpp"
 #include "sim/input/imports.hpp"
 #include "sim/input/repeats.hpp"
 
@@ -15,6 +16,7 @@ struct Expansion {
   std::vector<DeclaredOutput> outputs;
   std::vector<DeclaredUpdate> updates;
   std::vector<RepeatedCall> repeated_calls;
+  std::vector<OutputChoice> output_choices;
   std::vector<std::string> notes;  ///< On settings of the calls that have no effect.
   std::deque<Setting> settings;    ///< All that the fields refer to, beside the document.
 };
@@ -23,7 +25,9 @@ struct Expansion {
 void check_workload_keys(const Field& document);
 
 /// The document's params are substituted already. A call that neither states its `carry` nor is in
-/// `carries` is expanded with the likeliest one: its first mapped tensor that is no weight.
-Expansion expand_calls(const Field& document, Imports& imports, const Carries& carries);
+/// `carries` is expanded with the likeliest one: its first mapped tensor that is no weight. One
+/// that is not in `firsts` takes the earliest output that might be its first.
+Expansion expand_calls(const Field& document, Imports& imports, const Carries& carries,
+                       const FirstOutputs& firsts);
 
 }  // namespace tilesim

@@ -120,22 +120,27 @@ class Declarer {
 
   /// The result refers to this object's settings. `overrides` are those that reach into calls.
   Declarations declare(const Field& document, std::span<const Override> overrides) {
-    // A default carry depends on shapes, and later shapes on the carries. Each round settles at
-    // least the earliest call that was wrong, and most workloads need only one.
+    // First outputs and default carries depend on shapes, and later shapes on them. Each round
+    // settles at least the earliest choice that was wrong, and most workloads need only one.
     Carries carries;
+    FirstOutputs firsts;
     for (std::size_t round = 0;; ++round) {
-      expand(document, overrides, carries);
+      expand(document, overrides, carries, firsts);
       const std::vector<RepeatedCall>& calls = m_expansion.repeated_calls;
-      if (calls.empty()) {
+      const std::vector<OutputChoice>& choices = m_expansion.output_choices;
+      if (calls.empty() && choices.empty()) {
         return declarations();
       }
       const GraphPreview preview = preview_of(declarations(), m_run.compute_tiles(m_machine).size);
-      if (!choose_carries(calls, preview, carries)) {
-        std::ranges::copy(carry_notes(calls, preview), std::back_inserter(m_expansion.notes));
+      if (!choose_first_outputs(choices, preview, firsts) &&
+          !choose_carries(calls, preview, carries)) {
+        const auto notes = std::back_inserter(m_expansion.notes);
+        std::ranges::copy(first_output_notes(choices, preview), notes);
+        std::ranges::copy(carry_notes(calls, preview), notes);
         add_outputs(unread_repeat_outputs(calls, preview));
         return declarations();
       }
-      if (round > calls.size()) {
+      if (round > calls.size() + 2 * choices.size()) {
         document.refuse("the shapes do not settle which tensor each call carries",
                         "give each repeated call a carry");
       }
@@ -145,8 +150,9 @@ class Declarer {
   const std::vector<std::string>& notes() const { return m_expansion.notes; }
 
  private:
-  void expand(const Field& document, std::span<const Override> overrides, const Carries& carries) {
-    m_expansion = expand_calls(document, m_imports, carries);
+  void expand(const Field& document, std::span<const Override> overrides, const Carries& carries,
+              const FirstOutputs& firsts) {
+    m_expansion = expand_calls(document, m_imports, carries, firsts);
     m_imports.check_all_used();
     for (const Override& change : overrides) {
       apply_inside_calls(m_expansion, change);

@@ -82,14 +82,6 @@ TEST_CASE("Every repeat computes the outputs that are needed of the last", "[inp
   CHECK(three_repeats(block, "inputs: {x: a}", {"outputs=[c]"}).flops() == 0);
 }
 
-TEST_CASE("The first output of a map is that of the first op", "[input]") {
-  const std::string outputs = GENERATE("{y: chip, z: chip}", "{z: chip, y: chip}");
-  const std::string block =
-      "tensors: {x: {}}\n"
-      "ops: [{name: z, op: add, inputs: [x, x]}, {name: y, op: mul, inputs: [x, x]}]\noutputs: ";
-  CHECK(first_output(three_repeats(block + outputs, "inputs: {x: a}")) == 80);
-}
-
 TEST_CASE("A call's settings that have no effect draw a note", "[input]") {
   const std::string block = "tensors: {x: {}}\nops: [{name: y, op: relu, inputs: [x]}]\n";
   CHECK_THAT(three_repeats(block, "inputs: {x: a}, carry: x", {"ops.c.repeat=1"}).notes.at(0),

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+
+#include "sim/input/graph/resolve.hpp"
+
+/// A call's name stands for its file's first output, which also feeds the next repeat. A map of
+/// outputs has no order, so its first is chosen by what the outputs are.
+namespace tilesim {
+
+struct OutputCandidate {
+  Scoped name;          ///< In the first repeat.
+  bool is_end = false;  ///< No op of the called file reads it.
+};
+
+/// A call that leaves several outputs which might be the first.
+struct OutputChoice {
+  std::string name;
+  std::string family;  ///< Its name in all the repeats of the calls around it.
+  Field outputs;       ///< The called file's map.
+  std::vector<OutputCandidate> candidates{};  ///< In the order of their ops.
+  std::vector<Scoped> mapped_inputs{};        ///< The mapped tensors that an output might feed.
+  std::vector<Scoped> other_inputs{};
+  std::string chosen{};  ///< The one that the call was expanded with.
+  bool is_carried = false;
+  bool is_read = false;  ///< An op may read the call's name.
+};
+
+/// By the name of a call: its first output.
+using FirstOutputs = std::map<std::string, std::string>;
+
+/// Records each call's first output, where the preview has the shapes that decide it. Returns
+/// whether any call was expanded with another, so that the workload must be expanded again.
+bool choose_first_outputs(std::span<const OutputChoice> calls, const GraphPreview& preview,
+                          FirstOutputs& firsts);
+
+/// Notes for the report, which name the choices. Refuses a tie on which the results depend.
+std::vector<std::string> first_output_notes(std::span<const OutputChoice> calls,
+                                            const GraphPreview& preview);
+
+}  // namespace tilesim
