@@ -129,7 +129,8 @@ TEST_CASE("A slower tile that lengthens an op's kernels lengthens its estimate",
                "op: conv, inputs: [image, filters]", "op: max_pool, inputs: [image], kernel: 3",
                "op: add, inputs: [h, h]", "op: pow, inputs: [f, f]", "op: erf, inputs: [h]",
                "op: softmax, inputs: [h]", "op: layer_norm, inputs: [f]",
-               "op: reduce, inputs: [h], dims: [0]",
+               "op: all_reduce, inputs: [f]", "op: all_gather, inputs: [h]",
+               "op: reduce_scatter, inputs: [f]", "op: reduce, inputs: [h], dims: [0]",
                "op: reduce, inputs: [f], dims: [1], fn: max, cost_model: corrected",
                "op: reduce, inputs: [f], dims: [0], fn: log_add",
                "op: sparse_fc, inputs: [h], weights: {shape: [256, 256], density: 0.1}",
@@ -137,6 +138,7 @@ TEST_CASE("A slower tile that lengthens an op's kernels lengthens its estimate",
                "cost_model: corrected");
   const std::string workload = R"(
 machine: {tiles: 16}
+run: {replicas: 2}
 tensors:
   f: {shape: [256, 256]}
   h: {shape: [256, 256], dtype: half}

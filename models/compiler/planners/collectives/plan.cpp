@@ -2,6 +2,10 @@
 
 #include <numeric>
 
+#include "models/planning/exchange_price.hpp"
+#include "models/vertices/shard.hpp"
+#include "models/vertices/spread.hpp"
+
 namespace tilesim::collectives {
 namespace {
 
@@ -54,6 +58,38 @@ Count shard_elements(const Request& request) {
   return (request.kind == Kind::AllGather ? request.input : request.result).elements();
 }
 
+/// One compute set, in which the fullest tile moves a row of so many elements.
+Cycles move_price(const TilePrices& tile, const ShardTask& task) {
+  using enum ShardTask::Move;
+  const Count grain = elements_per_vector(task.type);
+  const Count elements = round_up(ceil_div(task.width, tile.workers()), grain);
+  const Count bytes = bytes_of(task.type, elements).count();
+  const bool computes = task.move == Accumulate || task.factor != 1;
+  Count loop = std::max({tile.loading(task.move == Accumulate ? 2 * bytes : bytes),
+                         tile.storing(task.move == Place ? 2 * bytes : bytes),
+                         tile.computing(computes ? bytes : 0)});
+  if (computes && !is_floating(task.type)) {
+    loop = elements * (scalar_loop_bundles + 1);
+  }
+  constexpr Count entry_bundles = 29;  // As for PopLibs's binary op on floats.
+  return tile.supervisor_vertex(entry_bundles + loop);
+}
+
+/// The additions and copies of the reducing half.
+Cycles reducing_price(const Plan& plan, const TilePrices& tile) {
+  using enum ShardTask::Move;
+  const Request& request = plan.request;
+  const ElementType type = request.input.element;
+  const Count width = std::ranges::max(plan.widths);
+  if (request.is_local) {
+    const Count rows = request.gathers() ? request.replicas : 1;
+    return move_price(
+        tile, {.move = Take, .type = type, .width = rows * width, .factor = request.replicas});
+  }
+  return move_price(tile, {Take, type, width}) +
+         move_price(tile, {Accumulate, type, width}) * plan.rounds();
+}
+
 }  // namespace
 
 Count Plan::compute_sets() const {
@@ -92,18 +128,25 @@ Plan plan(const Request& request, TileSet tiles) {
 Estimate estimate(const Plan& plan, const Machine& machine) {
   const ElementType type = plan.request.input.element;
   const Bytes shard = bytes_of(type, element_count(plan.shard->shape));
+  const Count width = std::ranges::max(plan.widths);
+  const TilePrices tile(machine.tile);
+  const Cycles through_link = machine.cycles_of(shard, machine.link.bandwidth);
+  const Cycles through_ports = ExchangePrices(machine).streaming(bytes_of(type, width));
   const Cycles carrying =
-      machine.cycles_of(machine.link.latency) + machine.cycles_of(shard, machine.link.bandwidth);
-  Estimate estimate{{}, bytes_of(type, 2 * std::ranges::max(plan.widths))};
-  const auto add_half = [&](const char* phase) {
+      machine.cycles_of(machine.link.latency) + std::max(through_link, through_ports);
+  Estimate estimate{{}, bytes_of(type, 2 * width)};
+  const auto add_half = [&](const char* phase, Cycles kernels) {
+    estimate.cycles.add(phase, Activity::Kernels, kernels);
     estimate.cycles.add(phase, Activity::Sync, machine.sync.global_cycles * plan.rounds());
     estimate.cycles.add(phase, Activity::Exchange, carrying * plan.rounds());
   };
   if (plan.request.reduces()) {
-    add_half(reducing_phase);
+    add_half(reducing_phase, reducing_price(plan, tile));
   }
-  if (plan.request.gathers()) {
-    add_half(gathering_phase);
+  // A local all-reduce is only a multiplication, so it has nothing to gather.
+  if (plan.request.gathers() && !(plan.request.is_local && plan.request.reduces())) {
+    add_half(gathering_phase,
+             move_price(tile, {ShardTask::Move::Place, type, width}) * plan.request.replicas);
   }
   return estimate;
 }

@@ -40,7 +40,8 @@ inline constexpr const char* gathering_phase = "all_gather";
 
 Plan plan(const Request& request, TileSet tiles);
 
-/// Each round is priced as a sync, one hop, and a shard at a link's rate. Kernels are not priced.
+/// Each round is priced as a sync, one hop, a shard at the rate of a link or of the tiles' ports,
+/// and the kernel that adds or files the shard.
 Estimate estimate(const Plan& plan, const Machine& machine);
 
 /// Emits the collective. `input` must have the plan's layout, with its padding written.

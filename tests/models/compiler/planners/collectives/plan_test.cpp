@@ -67,4 +67,17 @@ run: {replicas: 4})");
   CHECK(result.transfers.back().bytes == Bytes(40));
 }
 
+TEST_CASE("A collective's estimate follows slow tiles and slow ports", "[collectives]") {
+  const std::string change =
+      GENERATE("tile.workers=6", "tile.workers=1", "exchange.bytes_per_cycle=1");
+  const Result result = run_job(job_of(R"(
+machine: {tiles: 4}
+tensors: {x: {shape: [128, 128]}}
+ops: [{name: y, op: all_reduce, inputs: [x]}]
+run: {replicas: 2})",
+                                       {"machine." + change}));
+  CHECK(result.estimated_cycles().count() ==
+        Approx(result.simulation->profile.cycles.count()).epsilon(0.2));
+}
+
 }  // namespace tilesim
