@@ -58,6 +58,21 @@ Term as_type(Writer& writer, Term term, ElementType type) {
   return term->type.element == type ? term : writer.cast(term, type);
 }
 
+/// Floats are exact for small integers only, so a whole exponent is applied in the base's own type.
+Term integer_power(Writer& writer, Term base, Term exponent) {
+  const ElementType type = base->type.element;
+  Term times =
+      is_floating(exponent->type.element) ? writer.cast(exponent, ElementType::Int) : exponent;
+  Term exact = as_type(writer, writer.op("pow", {base, times}), type);
+  if (is_whole(exponent)) {
+    return exact;
+  }
+  Term real = writer.cast(exponent, ElementType::Float);
+  Term has_no_fraction = writer.op("equal", {writer.cast(times, ElementType::Float), real});
+  Term nearest = writer.op("pow", {writer.cast(base, ElementType::Float), real});
+  return writer.op("where", {has_no_fraction, exact, writer.cast(nearest, type)});
+}
+
 /// The result has the base's type, whatever the exponent's.
 Terms power(const NodeSite& site) {
   Writer& writer = site.writer;
@@ -68,15 +83,12 @@ Terms power(const NodeSite& site) {
     return {writer.op("mul", {base, base})};
   }
   const ElementType type = base->type.element;
-  if (!is_floating(type) && is_whole(exponent)) {
-    Term times =
-        is_floating(exponent->type.element) ? writer.cast(exponent, ElementType::Int) : exponent;
-    return {as_type(writer, writer.op("pow", {base, times}), type)};
+  if (!is_floating(type)) {
+    return {integer_power(writer, base, exponent)};
   }
-  const ElementType working = is_floating(type) ? type : ElementType::Float;
-  Term result = writer.op("pow", {writer.cast(base, working), writer.cast(exponent, working)});
+  Term result = writer.op("pow", {writer.cast(base, type), writer.cast(exponent, type)});
   result->model_type = base->model_type;
-  return {as_type(writer, result, type)};
+  return {result};
 }
 
 /// Bounds that are constants become keys. The upper bound applies last, so it wins if they cross.
@@ -125,7 +137,28 @@ Term cast_as_model(const NodeSite& site, Term term, ElementType type) {
   return result;
 }
 
+/// Whether a float is known to hold each of a term's values.
+bool is_exact_in_float(Term term) {
+  const ElementType type = term->type.element;
+  if (!is_integer(type) || size_of(type) < word_bytes) {
+    return true;
+  }
+  if (!term->constant || !term->constant->is_at_hand) {
+    return term->kind == "cast" && is_exact_in_float(term->inputs.front());
+  }
+  return std::ranges::all_of(
+      broadcast_values(term->constant->values(), term->shape()),
+      [](double value) { return rounded(ElementType::Float, value) == value; });
+}
+
 Terms cast(const NodeSite& site) {
+  constexpr Count double_code = 11;
+  if (site.integer("to", 0) == double_code && !is_exact_in_float(site.input(0))) {
+    throw InputError(
+        fmt::format("doubles run as floats, which may not hold the integers of '{}' exactly",
+                    site.input(0)->name),
+        "export the model with integer arithmetic here, or with a cast to float");
+  }
   return {cast_as_model(site, site.input(0), element_type_of(site.integer("to", 0)))};
 }
 

@@ -1,5 +1,7 @@
 // Products, convolutions, pools and batch normalisation.
+#include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "sim/input/onnx/site.hpp"
 
@@ -46,7 +48,8 @@ Term last_two_swapped(Writer& writer, Term term) {
   return permuted(writer, term, order);
 }
 
-Term product(const NodeSite& site, bool transposes_a, bool transposes_b) {
+Term product(const NodeSite& site, bool transposes_a, bool transposes_b,
+             bool gives_floats = false) {
   Writer& writer = site.writer;
   Term a = site.input(0);
   Term b = site.input(1);
@@ -57,14 +60,22 @@ Term product(const NodeSite& site, bool transposes_a, bool transposes_b) {
       keys.emplace_back(key, true);
     }
   }
+  if (gives_floats) {
+    keys.emplace_back("dtype", name_of(ElementType::Float));
+  }
+  // A sparse layer's result has the type of its input.
+  const auto for_sparse = [&](Term x) {
+    return gives_floats ? writer.cast(x, ElementType::Float) : x;
+  };
   Term dense = writer.op("matmul", {a, b}, keys);  // It checks the shapes, even if it never runs.
   if (!dense->constant && b->rank() == 2 && is_pruned(site, b)) {
-    return sparse_layer(writer, transposes_a ? last_two_swapped(writer, a) : a, b, !transposes_b);
+    return sparse_layer(writer, for_sparse(transposes_a ? last_two_swapped(writer, a) : a), b,
+                        !transposes_b);
   }
   if (!dense->constant && a->rank() == 2 && b->rank() > 1 && is_pruned(site, a)) {
     return last_two_swapped(
-        writer,
-        sparse_layer(writer, transposes_b ? b : last_two_swapped(writer, b), a, transposes_a));
+        writer, sparse_layer(writer, for_sparse(transposes_b ? b : last_two_swapped(writer, b)), a,
+                             transposes_a));
   }
   return dense;
 }
@@ -80,12 +91,15 @@ Terms gemm(const NodeSite& site) {
                ? term
                : site.writer.op("mul", {term, site.scalar(site.real(factor, 1), term)});
   };
-  Term result = scaled_by(
-      "alpha", product(site, site.integer("transA", 0) != 0, site.integer("transB", 0) != 0));
-  Term bias = site.optional_input(2);
-  return {bias == nullptr || site.real("beta", 1) == 0
-              ? result
-              : site.writer.op("add", {result, scaled_by("beta", bias)})};
+  // A product of halves may be past their range until alpha has scaled it down.
+  const bool needs_floats =
+      site.input(0)->type.element == ElementType::Half && std::abs(site.real("alpha", 1)) < 1;
+  Term result = scaled_by("alpha", product(site, site.integer("transA", 0) != 0,
+                                           site.integer("transB", 0) != 0, needs_floats));
+  if (Term bias = site.optional_input(2); bias != nullptr && site.real("beta", 1) != 0) {
+    result = site.writer.op("add", {result, scaled_by("beta", bias)});
+  }
+  return {needs_floats ? site.writer.cast(result, ElementType::Half) : result};
 }
 
 /// A signal of one axis is an image of one row.
@@ -161,21 +175,51 @@ std::pair<Term, Term> gain_and_offset(const NodeSite& site, Term bias) {
   if (site.integer("training_mode", 0) != 0) {
     throw InputError("it is in training mode", "export the model for inference");
   }
-  Term variance = writer.op(
-      "add", {site.input(4), site.scalar(site.real("epsilon", usual_epsilon), site.input(4))});
-  Term gain = writer.op("div", {site.input(1), writer.op("sqrt", {variance})});
-  Term mean = bias == nullptr ? site.input(3) : writer.op("sub", {site.input(3), bias});
-  return {gain, writer.op("sub", {site.input(2), writer.op("mul", {mean, gain})})};
+  const auto in_float = [&](Term term) {
+    return term->type.element == ElementType::Float ? term : writer.cast(term, ElementType::Float);
+  };
+  Term variance = in_float(site.input(4));
+  variance =
+      writer.op("add", {variance, site.scalar(site.real("epsilon", usual_epsilon), variance)});
+  Term gain = writer.op("div", {in_float(site.input(1)), writer.op("sqrt", {variance})});
+  Term mean = in_float(site.input(3));
+  if (bias != nullptr) {
+    mean = writer.op("sub", {mean, in_float(bias)});
+  }
+  return {gain, writer.op("sub", {in_float(site.input(2)), writer.op("mul", {mean, gain})})};
+}
+
+/// Whether a gain and an offset can be applied in a type. Results are of about unit size, so a
+/// large offset cancels most of the product, and leaves little but the rounding errors of the two.
+bool suits_type(Term gain, Term offset, ElementType type) {
+  constexpr double largest_offset = 64;
+  const auto is_within = [](Term term, double limit) {
+    if (!term->constant || !term->constant->is_at_hand) {
+      return term->constant.has_value();  // Timing must not need a model's external weights.
+    }
+    const Array values = term->constant->values();
+    return std::ranges::all_of(std::views::iota(Count{0}, values.size()),
+                               [&](Count i) { return std::abs(values.get(i)) <= limit; });
+  };
+  return type == ElementType::Float ||
+         (is_within(gain, range_of(type).highest) && is_within(offset, largest_offset));
+}
+
+/// A batch normalisation of x, as a product and a sum.
+Term normalised(const NodeSite& site, Term x) {
+  Writer& writer = site.writer;
+  const auto [gain, offset] = gain_and_offset(site, nullptr);
+  const ElementType type = x->type.element;
+  const ElementType working = suits_type(gain, offset, type) ? type : ElementType::Float;
+  const auto beside_x = [&](Term term) {
+    return by_channel(writer, writer.cast(term, working), x->rank() - 2);
+  };
+  Term result = writer.op("add", {writer.op("mul", {x, beside_x(gain)}), beside_x(offset)});
+  return working == type ? result : writer.cast(result, type);
 }
 
 Terms batch_normalisation(const NodeSite& site) {
-  Writer& writer = site.writer;
-  Term x = site.input(0);
-  const auto beside_x = [&](Term term) {
-    return by_channel(writer, writer.cast(term, x->type.element), x->rank() - 2);
-  };
-  const auto [gain, offset] = gain_and_offset(site, nullptr);
-  return {writer.op("add", {writer.op("mul", {x, beside_x(gain)}), beside_x(offset)})};
+  return {normalised(site, site.input(0))};
 }
 
 Terms convolution(const NodeSite& site) {
@@ -183,11 +227,14 @@ Terms convolution(const NodeSite& site) {
   Term image = as_image(writer, site.input(0));
   Term weights = as_image(writer, site.input(1));
   Term bias = site.optional_input(2);
-  if (site.normalisation != nullptr) {
-    const auto [gain, offset] = gain_and_offset(*site.normalisation, bias);
-    weights = writer.op("mul",
-                        {weights, by_channel(writer, writer.cast(gain, weights->type.element), 3)});
-    bias = writer.cast(offset, weights->type.element);
+  const NodeSite* unfolded = site.normalisation;
+  if (unfolded != nullptr) {
+    const auto [gain, offset] = gain_and_offset(*unfolded, bias);
+    if (const ElementType type = weights->type.element; suits_type(gain, offset, type)) {
+      weights = writer.op("mul", {weights, by_channel(writer, writer.cast(gain, type), 3)});
+      bias = writer.cast(offset, type);
+      unfolded = nullptr;
+    }
   }
   const std::span<const Count> taps = std::span(weights->shape()).subspan(2);
   Literal::Entries keys = window_keys(site, image, taps);
@@ -201,7 +248,8 @@ Terms convolution(const NodeSite& site) {
     result =
         permuted(writer, bias == nullptr ? pixels : writer.op("add", {pixels, bias}), {0, 3, 1, 2});
   }
-  return {as_given(site, result)};
+  result = as_given(site, result);
+  return {unfolded == nullptr ? result : normalised(*unfolded, result)};
 }
 
 Rule pool(std::string_view kind) {

@@ -18,6 +18,7 @@ enum OnnxType : std::uint8_t {
   Int32 = 6,
   Int64 = 7,
   Float16 = 10,
+  Float64 = 11,
   Uint32 = 12,
   Uint64 = 13,
   Bfloat16 = 16,
@@ -247,6 +248,44 @@ TEST_CASE_METHOD(OnnxModel, "sparse_below is refused without the weights' file",
   const Reply reply = run({"--set", "run.sparse_below=0.5"});
   CHECK(reply.code == 2);
   CHECK_THAT(reply.errors, Contains("'w.bin', which is not there") && Contains("sparse_below"));
+}
+
+TEST_CASE_METHOD(OnnxModel, "A half normalisation with a large mean stays accurate", "[input]") {
+  input("x", {"1", "1", "1", "1"}).constant("one", {1}, {1}).constant("zero", {1}, {0});
+  constant("mean", {1}, {1000}).constant("variance", {1}, {1e-4});
+  if (GENERATE(true, false)) {
+    constant("w", {1, 1, 1, 1}, {1}).node("Conv", {"x", "w"}, {"h"});
+  } else {
+    node("Relu", {"x"}, {"h"});
+  }
+  node("BatchNormalization", {"h", "one", "zero", "mean", "variance"}, {"y"});
+  CHECK(result({"--dtype=half", given({1, 1, 1, 1}, {1001})}).at(0) ==
+        Approx(1 / std::sqrt(1e-4 + 1e-5)).epsilon(0.002));
+}
+
+TEST_CASE_METHOD(OnnxModel, "Gemm's alpha applies before a half product is rounded", "[input]") {
+  input("x", {"1", "1"}).constant("w", {1, 1}, {300});
+  node("Gemm", {"x", "w"}, {"y"}, {"name: 'alpha' f: 0.001"});
+  CHECK(result({"--dtype=half", given({1, 1}, {300})}) == Numbers{90});
+}
+
+TEST_CASE_METHOD(OnnxModel, "An integer passes through a double exactly, or is refused",
+                 "[input]") {
+  const Count value = GENERATE(16777216, 16777217);
+  integers("x", {value}).node("Cast", {"x"}, {"real"}, {cast_to(Float64)});
+  node("Cast", {"real"}, {"y"}, {cast_to(Int64)});
+  if (value == 16777216) {
+    CHECK(result() == Numbers{16777216});
+  } else {
+    CHECK_THAT(run().errors, Contains("doubles run as floats"));
+  }
+}
+
+TEST_CASE_METHOD(TypedModel, "An integer to a whole floating power is exact", "[input]") {
+  define_x(Float32, {10, 2.5});
+  typed("base", Int32, {7, 3});
+  node("Pow", {"base", "x"}, {"y"});
+  CHECK(y() == Numbers{282475249, 15});
 }
 
 }  // namespace tilesim
