@@ -19,17 +19,31 @@ namespace fs = std::filesystem;
 /// What sbatch printed. It is removed once the array is known to be over.
 constexpr const char* job_file_name = "job.id";
 
+/// sbatch takes any start of a long option's name, and a short option after others with no value.
+bool is_sbatch_option(const std::string& word, std::string_view name,
+                      std::optional<char> letter = {}) {
+  if (word.starts_with("--")) {
+    return name.starts_with(word.substr(0, word.find('=')));
+  }
+  const std::size_t after_flags = word.find_first_not_of("HOsvW", 1);
+  return after_flags != std::string::npos && word[after_flags] == letter;
+}
+
 void check_sbatch_option(const std::string& option) {
   const Origin origin = Origin::of("--sbatch=" + option);
   if (!option.starts_with('-') || option == "-" || option == "--") {
     throw InputError(origin, "this is no option of sbatch",
                      "give each as one word, as in --sbatch=--cpus-per-task=4");
   }
-  for (const char* own : {"--array", "-a", "--output", "-o", "--wrap"}) {
-    if (option.starts_with(own)) {
-      throw InputError(origin, "tilesim chooses the array, its script and its logs",
-                       "leave it out; --jobs gives the number of tasks");
-    }
+  if (is_sbatch_option(option, "--array", 'a') || is_sbatch_option(option, "--output", 'o') ||
+      is_sbatch_option(option, "--wrap")) {
+    throw InputError(origin, "tilesim chooses the array, its script and its logs",
+                     "leave it out; --jobs gives the number of tasks");
+  }
+  if (is_sbatch_option(option, "--quiet", 'Q')) {
+    throw InputError(origin,
+                     "sbatch would not name its job, so tilesim could not follow or cancel it",
+                     "leave it out");
   }
 }
 
@@ -86,7 +100,7 @@ class JobArray {
   JobArray(const JobArray&) = delete;
   JobArray& operator=(const JobArray&) = delete;
 
-  /// Returns whether the array is over. Throws an InputError if none was submitted, and an
+  /// Returns whether the array is over. Throws an InputError if sbatch named none, and an
   /// Interruption if sbatch no longer watches it.
   bool wait_a_little() {
     const std::vector<Processes::Ending> endings = m_sbatch.wait();
@@ -131,15 +145,18 @@ class JobArray {
     if (sbatch.exit_code == cannot_run_code) {
       throw InputError(origin, said, "run this on a Slurm login node, or leave --slurm out");
     }
+    // The controller may have taken the job although its answer never came.
+    const std::string look =
+        "see whether squeue lists a job named tilesim before you run this again";
     if (!sbatch.exit_code) {
       throw InputError(origin, fmt::format("sbatch {} before it named a job", sbatch.failure),
-                       "see whether squeue lists one named tilesim, and then run this again");
+                       look);
     }
-    throw InputError(origin,
-                     "sbatch submitted nothing: " + (said.empty() ? "it gave no reason" : said),
-                     said.find("job array") != std::string::npos
-                         ? "keep --jobs within the cluster's MaxArraySize"
-                         : "give what the cluster needs with --sbatch=OPTION");
+    throw InputError(
+        origin, "sbatch named no job: " + (said.empty() ? "it gave no reason" : said),
+        look + (said.find("job array") != std::string::npos
+                    ? ", and keep --jobs within the cluster's MaxArraySize"
+                    : ", and give any option that the cluster needs with --sbatch=OPTION"));
   }
 
   /// sbatch may be in the middle of submitting, and then the job cannot be named yet.

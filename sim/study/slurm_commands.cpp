@@ -5,6 +5,7 @@
 #include <cstring>
 #include <fstream>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -61,7 +62,12 @@ std::vector<std::string> SlurmJob::cancel_command() const {
 
 std::optional<SlurmJob> job_named_in(const fs::path& sbatch_output) {
   std::optional<SlurmJob> job;
-  for (const std::string& line : whole_lines_of(sbatch_output)) {
+  for (std::string line : whole_lines_of(sbatch_output)) {
+    // A site's wrapper may drop --parsable, and sbatch then answers in a sentence.
+    if (constexpr std::string_view lead = "Submitted batch job "; line.starts_with(lead)) {
+      line.erase(0, lead.size());
+      boost::algorithm::replace_first(line, " on cluster ", ";");
+    }
     const std::size_t semicolon = line.find(';');
     const std::string id = line.substr(0, semicolon);
     const bool is_number = !id.empty() && id.find_first_not_of("0123456789") == std::string::npos;

@@ -141,4 +141,26 @@ TEST_CASE_METHOD(WithMockSlurm, "Only a log that this array wrote is named", "[s
   CHECK(calls_of("scancel").empty());
 }
 
+TEST_CASE_METHOD(WithMockSlurm, "If sbatch names no job, the user is sent to squeue", "[study]") {
+  mock("sbatch", GENERATE("exit 0", "echo 'sbatch: error: Socket timed out' >&2; exit 1"));
+  CHECK_THAT(sweep_on_slurm().errors, Contains("squeue") && !Contains("submitted nothing"));
+}
+
+TEST_CASE_METHOD(WithMockSlurm, "A job that sbatch names in a sentence is followed", "[study]") {
+  mock("sbatch", "echo 'Submitted batch job 4711 on cluster other'; exit 1");
+  mock("squeue", "echo 4711");
+  CHECK(sweep_on_slurm().code == 130);
+  CHECK(calls_of("scancel") == "--clusters=other 4711\n");
+}
+
+TEST_CASE_METHOD(WithMockSlurm, "Options that would hide the job are refused in any spelling",
+                 "[study]") {
+  const std::string option =
+      GENERATE("--quiet", "--qui", "-Q", "-vQ", "--arr=0-0", "--out=x", "-Ha0", "--wr=x");
+  CHECK(sweep_on_slurm({"--sbatch=" + option}).code == 2);
+  CHECK(calls_of("sbatch").empty());
+  sweep_on_slurm({"--sbatch=--qos=high", "--sbatch=-Ame", "--sbatch=-pQ"});
+  CHECK_THAT(calls_of("sbatch"), Contains("--qos=high -Ame -pQ"));
+}
+
 }  // namespace tilesim
