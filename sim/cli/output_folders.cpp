@@ -53,6 +53,9 @@ OutputFolders::~OutputFolders() {
 }
 
 void OutputFolders::prepare(const Job& job) const {
+  if (m_reports) {
+    check_folder_for_run(*m_reports);
+  }
   if (m_arrays) {
     check_dump_names(job.workload.output_names);
     prepare_folder(*m_arrays);

@@ -38,17 +38,34 @@ constexpr auto validation_files = std::to_array<KnownFile>({
     {"validation.html", page_mark},
 });
 
-void remove_if_marked(const fs::path& folder, const KnownFile& known) {
+bool is_marked(const fs::path& folder, const KnownFile& known) {
   constexpr std::streamsize opening_size = 256;
   const fs::path path = folder / known.name;
   if (!fs::is_regular_file(fs::symlink_status(path))) {
-    return;
+    return false;
   }
   std::string opening(opening_size, '\0');
   std::ifstream(path, std::ios::binary).read(opening.data(), opening_size);
-  if (opening.find(known.mark) != std::string::npos) {
-    fs::remove(path);
+  return opening.find(known.mark) != std::string::npos;
+}
+
+void remove_if_marked(const fs::path& folder, const KnownFile& known) {
+  if (is_marked(folder, known)) {
+    fs::remove(folder / known.name);
   }
+}
+
+bool holds_any(const fs::path& folder, std::span<const KnownFile> files) {
+  return std::ranges::any_of(files,
+                             [&](const KnownFile& known) { return is_marked(folder, known); });
+}
+
+/// A study that was stopped, or run in shards, has only its points.
+bool holds_study(const fs::path& folder) {
+  const auto is_point = [](const fs::path& point) { return fs::exists(point / "point.json"); };
+  std::error_code has_no_points;
+  return is_marked(folder, {"results.html", page_mark}) || holds_any(folder, validation_files) ||
+         std::ranges::any_of(fs::directory_iterator(folder / "points", has_no_points), is_point);
 }
 
 /// The size and the checksum, which tell whether a file is still as it was written.
@@ -98,6 +115,21 @@ void record_dumped_arrays(const fs::path& folder, const FileNames& arrays) {
   }
   if (!arrays.empty()) {
     write_whole(folder / array_record_name, json_text(record));
+  }
+}
+
+void check_folder_for_run(const fs::path& folder) {
+  if (holds_study(folder)) {
+    throw InputError(Origin::of(folder.string()), "this folder holds a study's results",
+                     "give --out another folder");
+  }
+}
+
+void check_folder_for_study(const fs::path& folder) {
+  // A study can always be resumed, whatever has been put beside it.
+  if (holds_any(folder, report_files) && !holds_study(folder)) {
+    throw InputError(Origin::of(folder.string()), "this folder holds the report of a run or a plan",
+                     "give --out another folder");
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "sim/input/files.hpp"
 #include "sim/report/output_files.hpp"
+#include "sim/report/stale_files.hpp"
 
 namespace tilesim {
 namespace {
@@ -49,6 +50,7 @@ Json record_in(const fs::path& folder) {
 
 StudyFolder::StudyFolder(fs::path path, const Study& study)
     : m_path(std::move(path)), m_study(study), m_program_stamp(stamp_of("/proc/self/exe")) {
+  check_folder_for_study(m_path);
   prepare_folder(m_path / "points");
 }
 

@@ -71,4 +71,19 @@ TEST_CASE_METHOD(WithEarlierRun, "An earlier array that is now an input stays", 
   CHECK(files() == Names{".tilesim.json", "y.npy", "z.npy"});
 }
 
+TEST_CASE_METHOD(WithEarlierRun, "A run and a study refuse each other's folders", "[cli]") {
+  const std::string study = scratch.write("s.yaml", "workload: w.yaml\nsweep: {run.seed: [1, 2]}");
+  const Names of_run = files();
+  CHECK_THAT(command({"sweep", study, "--out", folder}).errors, Contains("report of a run"));
+  CHECK(files() == of_run);
+
+  folder = scratch.path("swept");
+  REQUIRE(command({"sweep", study, "--out", folder}).code == 0);
+  const Names of_study = files();
+  const Reply reply = command({GENERATE("run", "plan"), workload, "--out", folder});
+  CHECK(reply.code == 2);
+  CHECK_THAT(reply.errors, Contains("a study's results"));
+  CHECK(files() == of_study);
+}
+
 }  // namespace tilesim
