@@ -205,4 +205,11 @@ TEST_CASE("A product gives floats if its dtype says so", "[ops]") {
                     Contains("only be widened to float"));
 }
 
+TEST_CASE("A type's name may be in any case", "[ops]") {
+  const auto [written, name] = GENERATE(table<std::string, std::string>(
+      {{"FP16", "half"}, {"Float32", "float"}, {"BF16", "bfloat16"}, {"UInt8", "uint8"}}));
+  const std::string tensor = filled_as(written, "3");
+  CHECK(typed_result(tensor, tensor, "add, inputs: [a, b]") == name + " 6");
+}
+
 }  // namespace tilesim
