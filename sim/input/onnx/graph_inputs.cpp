@@ -64,6 +64,10 @@ std::vector<std::optional<InputFile>> files_of(const Model& model,
     const std::string name = item.text().substr(0, item.text().find('='));
     const auto position = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
     if (name != item.text() && position < names.size()) {
+      if (files[position]) {
+        item.refuse(fmt::format("the input '{}' is given twice", name),
+                    "keep one of the two files");
+      }
       files[position] =
           input_file(item, item.text().substr(name.size() + 1), model.inputs[position].type);
     } else if (name != item.text() && !exists(path_in(item))) {

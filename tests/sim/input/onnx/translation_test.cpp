@@ -131,4 +131,11 @@ TEST_CASE_METHOD(OnnxModel, "A large constant that is read twice is folded once"
   CHECK(result({given({1}, {1})}).back() == static_cast<double>(Count{1} << 40));
 }
 
+TEST_CASE_METHOD(OnnxModel, "An input that is named twice is refused", "[input]") {
+  input("x", {"1"}).node("Relu", {"x"}, {"y"});
+  std::string option = given({1}, {1});
+  option.insert(option.find('=') + 1, "x=");
+  CHECK_THAT(run({option, option}).errors, Contains("'x' is given twice"));
+}
+
 }  // namespace tilesim
