@@ -97,7 +97,7 @@ std::string rates_text(const Result& result, Cycles cycles) {
 
 /// The whole gap of the op that has the widest among those with a remedy, and the planners' notes.
 std::vector<TableRow> explanations(const Result& result) {
-  constexpr std::size_t most_notes = 2;
+  constexpr Count most_notes = 2;
   std::vector<TableRow> rows;
   Cycles widest;
   for (std::size_t i = 0; result.simulation && i < result.ops.size(); ++i) {
@@ -118,11 +118,17 @@ std::vector<TableRow> explanations(const Result& result) {
   for (const std::string& note : result.notes) {
     rows.push_back({"Note        ", note});
   }
-  const std::size_t most_rows = rows.size() + most_notes;
+  Count op_notes = 0;
   for (const PlannedOp& op : result.ops) {
-    for (auto note = op.notes.begin(); note != op.notes.end() && rows.size() < most_rows; ++note) {
-      rows.push_back({"Note        ", printable(op.name, op_name_width) + ": " + *note});
+    for (const std::string& note : op.notes) {
+      if (++op_notes <= most_notes) {
+        rows.push_back({"Note        ", printable(op.name, op_name_width) + ": " + note});
+      }
     }
+  }
+  if (op_notes > most_notes) {
+    rows.push_back({"Note        ", fmt::format("--json has {} on ops",
+                                                counted(op_notes - most_notes, "more note"))});
   }
   return rows;
 }

@@ -73,4 +73,12 @@ TEST_CASE("Figures are rounded for people", "[report]") {
   CHECK(signed_text(1412) == "+1,412");
 }
 
+TEST_CASE("The text report counts the ops' notes that it leaves out", "[report]") {
+  const Result result = plan_job(job_of(R"(
+machine: {tiles: 2}
+tensors: {x: {shape: [8], dtype: bf16}}
+ops: [{name: a, op: exp, inputs: [x]}, {name: b, op: exp, inputs: [a]}, {name: c, op: exp, inputs: [b]}])"));
+  CHECK_THAT(text_report(result, "w"), Contains("--json has 1 more note on ops"));
+}
+
 }  // namespace tilesim
