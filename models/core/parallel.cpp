@@ -13,7 +13,7 @@ namespace tilesim {
 
 /// A release-acquire pair that orders memory between threads. TBB orders it already, but in a way
 /// that ThreadSanitizer cannot see.
-class Handover {
+class HappensBefore {
  public:
   void give() { m_turns.fetch_add(1, std::memory_order_release); }
   void take() const { std::ignore = m_turns.load(std::memory_order_acquire); }
@@ -49,8 +49,8 @@ class Parts {
   }
 
  private:
-  Handover m_started;
-  Handover m_ended;
+  HappensBefore m_started;
+  HappensBefore m_ended;
   std::mutex m_mutex;
   std::exception_ptr m_error;
   Count m_error_position = 0;

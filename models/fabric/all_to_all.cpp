@@ -25,11 +25,11 @@ class AllToAllFabric final : public Fabric {
       last = std::max(last.value_or(Cycles(0)), Cycles(cycle));
     };
     for (const Message& message : exchange.messages()) {
-      const Claim claim = claim_of(exchange, message, m_machine);
+      const PortUse use = port_use_of(exchange, message, m_machine);
       // An empty message brings its tiles to the sync, and takes no port.
-      const bool is_empty = claim.cycles == 0;
-      keep_until(message.sender, is_empty ? 0 : ports.send(claim));
-      for (const TileId receiver : claim.receivers) {
+      const bool is_empty = use.cycles == 0;
+      keep_until(message.sender, is_empty ? 0 : ports.send(use));
+      for (const TileId receiver : use.receivers) {
         keep_until(receiver, is_empty ? 0 : ports.receive_free(receiver));
       }
     }

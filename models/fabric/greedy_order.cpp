@@ -16,30 +16,30 @@ class GreedySearch {
   GreedySearch(PortLoads loads, const Floorplan& floorplan)
       : m_floorplan(floorplan), m_loads(std::move(loads)), m_ports(floorplan) {}
 
-  MessageOrder run(std::span<const Claim> claims, std::span<const Audience> audiences) {
+  MessageOrder run(std::span<const PortUse> uses, std::span<const ReceiverGroup> receiver_sets) {
     std::vector<Candidate> candidates;
-    candidates.reserve(claims.size());
-    for (const Audience audience : audiences) {
-      for (const std::int32_t message : audience) {
-        const Claim& claim = claims[message];
-        candidates.push_back({claim, message, claim.receivers.front()});
+    candidates.reserve(uses.size());
+    for (const ReceiverGroup receiver_set : receiver_sets) {
+      for (const std::int32_t message : receiver_set) {
+        const PortUse& use = uses[message];
+        candidates.push_back({use, message, use.receivers.front()});
       }
-      enqueue(std::span(candidates).last(audience.size()), 0, 0);
+      enqueue(std::span(candidates).last(receiver_set.size()), 0, 0);
     }
     MessageOrder order;
-    order.reserve(claims.size());
+    order.reserve(uses.size());
     while (!m_queue.empty()) {
       const Waiting next = m_queue.top();
       m_queue.pop();
       const Count delay = bring_best_to_front(next.candidates);
       const Candidate& best = next.candidates.front();
-      const Count start = m_ports.earliest_start(best.claim);
+      const Count start = m_ports.earliest_start(best.use);
       if (delay > 0 && start > next.time && next.postponements < most_postponements) {
         // The senders are still busy, so postpone this group: other messages may fit in the gap.
         enqueue(next.candidates, start, next.postponements + 1);
       } else {
         order.push_back(best.message);
-        enqueue(next.candidates.subspan(1), send(best.claim), 0);
+        enqueue(next.candidates.subspan(1), send(best.use), 0);
       }
     }
     return order;
@@ -47,7 +47,7 @@ class GreedySearch {
 
  private:
   struct Candidate {
-    Claim claim;
+    PortUse use;
     std::int32_t message;
     TileId receiver;  ///< The first receiver, which stands for them all.
   };
@@ -81,11 +81,11 @@ class GreedySearch {
     std::pair<Count, Count> best_rank{INT64_MAX, 0};
     for (Candidate& candidate :
          candidates.first(std::min(candidates.size(), candidates_per_choice))) {
-      const TileId sender = candidate.claim.sender;
-      const std::size_t receivers = candidate.claim.receivers.size();
+      const TileId sender = candidate.use.sender;
+      const std::size_t receivers = candidate.use.receivers.size();
       const Count start = receivers > 1 && receivers <= most_receivers_asked
-                              ? m_ports.earliest_start(candidate.claim)
-                              : m_ports.send_free(candidate.claim);
+                              ? m_ports.earliest_start(candidate.use)
+                              : m_ports.send_free(candidate.use);
       const Count landing = start + m_floorplan.latency(sender, receiver);
       const std::pair rank(std::max(landing, listening), -m_loads.send[index(sender)]);
       if (rank < best_rank) {
@@ -97,12 +97,12 @@ class GreedySearch {
     return best_rank.first - listening;
   }
 
-  Count send(const Claim& claim) {
-    m_loads.send[index(claim.sender)] -= claim.cycles;
-    for (const TileId receiver : claim.receivers) {
-      m_loads.receive[index(receiver)] -= claim.cycles;
+  Count send(const PortUse& use) {
+    m_loads.send[index(use.sender)] -= use.cycles;
+    for (const TileId receiver : use.receivers) {
+      m_loads.receive[index(receiver)] -= use.cycles;
     }
-    return m_ports.send(claim);
+    return m_ports.send(use);
   }
 
   const Floorplan& m_floorplan;
@@ -113,9 +113,10 @@ class GreedySearch {
 
 }  // namespace
 
-MessageOrder greedy_order(std::span<const Claim> claims, std::span<const Audience> audiences,
-                          PortLoads loads, const Floorplan& floorplan) {
-  return GreedySearch(std::move(loads), floorplan).run(claims, audiences);
+MessageOrder greedy_order(std::span<const PortUse> uses,
+                          std::span<const ReceiverGroup> receiver_sets, PortLoads loads,
+                          const Floorplan& floorplan) {
+  return GreedySearch(std::move(loads), floorplan).run(uses, receiver_sets);
 }
 
 }  // namespace tilesim

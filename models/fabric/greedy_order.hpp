@@ -11,11 +11,12 @@ namespace tilesim {
 using MessageOrder = std::vector<std::int32_t>;
 
 /// The messages of one wave that go to the same set of receivers.
-using Audience = std::span<std::int32_t>;
+using ReceiverGroup = std::span<std::int32_t>;
 
 /// Orders irregular traffic by list scheduling. The set of receivers that is free first takes the
 /// message that can reach it first, and the busiest ports win ties.
-MessageOrder greedy_order(std::span<const Claim> claims, std::span<const Audience> audiences,
-                          PortLoads loads, const Floorplan& floorplan);
+MessageOrder greedy_order(std::span<const PortUse> uses,
+                          std::span<const ReceiverGroup> receiver_sets, PortLoads loads,
+                          const Floorplan& floorplan);
 
 }  // namespace tilesim

@@ -12,41 +12,41 @@ namespace {
 /// A rotated order is accepted if it is within 1/50 of the port bound, not counting latency.
 constexpr Count accepted_excess_divisor = 50;
 
-std::vector<Claim> claims_of(const Exchange& exchange, const Machine& machine) {
-  std::vector<Claim> claims;
-  claims.reserve(exchange.messages().size());
+std::vector<PortUse> claims_of(const Exchange& exchange, const Machine& machine) {
+  std::vector<PortUse> uses;
+  uses.reserve(exchange.messages().size());
   for (const Message& message : exchange.messages()) {
-    claims.push_back(claim_of(exchange, message, machine));
+    uses.push_back(port_use_of(exchange, message, machine));
   }
-  return claims;
+  return uses;
 }
 
-Count time_of(const MessageOrder& order, std::span<const Claim> claims,
+Count time_of(const MessageOrder& order, std::span<const PortUse> uses,
               const Floorplan& floorplan) {
   Ports ports(floorplan);
   for (const std::int32_t message : order) {
-    ports.send(claims[message]);
+    ports.send(uses[message]);
   }
   return ports.finish();
 }
 
 /// Sorts `order` by set of receivers and then by sender, and returns a group for each set. Within a
 /// wave, a set is identified by its first tile.
-std::vector<Audience> audiences_in(MessageOrder& order, const Exchange& exchange) {
-  const auto audience_of = [&](std::int32_t position) {
+std::vector<ReceiverGroup> receiver_sets_in(MessageOrder& order, const Exchange& exchange) {
+  const auto receiver_set_of = [&](std::int32_t position) {
     const Message& message = exchange.messages()[position];
     return std::pair(message.wave, exchange.receivers(message).front());
   };
   const auto key_of = [&](std::int32_t position) {
-    return std::tuple(audience_of(position), exchange.messages()[position].sender, position);
+    return std::tuple(receiver_set_of(position), exchange.messages()[position].sender, position);
   };
   if (!std::ranges::is_sorted(order, {}, key_of)) {
     std::ranges::sort(order, {}, key_of);
   }
-  std::vector<Audience> audiences;
-  for_each_stretch(std::span(order), audience_of,
-                   [&](Audience audience) { audiences.push_back(audience); });
-  return audiences;
+  std::vector<ReceiverGroup> receiver_sets;
+  for_each_stretch(std::span(order), receiver_set_of,
+                   [&](ReceiverGroup receiver_set) { receiver_sets.push_back(receiver_set); });
+  return receiver_sets;
 }
 
 /// Ways to rotate each group's messages, so that groups with the same senders do not all wait for
@@ -56,32 +56,35 @@ enum class Rotation : std::uint8_t {
   Staggered,     ///< Start one sender later than the previous group that had the same first sender.
 };
 
-void rotate(std::span<const Audience> audiences, std::span<const Claim> claims, Count tiles,
-            Rotation rotation) {
-  const auto sender_of = [&](std::int32_t message) { return claims[message].sender; };
-  std::vector<std::size_t> audiences_led(tiles);
-  for (const Audience audience : audiences) {
-    std::ranges::rotate(audience, std::ranges::is_sorted_until(audience, {}, sender_of));
-    const std::size_t earlier = audiences_led[index(sender_of(audience.front()))]++;
-    const TileId receiver = claims[audience.front()].receivers.front();
-    std::ranges::rotate(audience, rotation == Rotation::FromReceiver
-                                      ? std::ranges::upper_bound(audience, receiver, {}, sender_of)
-                                      : audience.subspan(earlier % audience.size()).begin());
+void rotate(std::span<const ReceiverGroup> receiver_sets, std::span<const PortUse> uses,
+            Count tiles, Rotation rotation) {
+  const auto sender_of = [&](std::int32_t message) { return uses[message].sender; };
+  std::vector<std::size_t> receiver_sets_led(tiles);
+  for (const ReceiverGroup receiver_set : receiver_sets) {
+    std::ranges::rotate(receiver_set, std::ranges::is_sorted_until(receiver_set, {}, sender_of));
+    const std::size_t earlier = receiver_sets_led[index(sender_of(receiver_set.front()))]++;
+    const TileId receiver = uses[receiver_set.front()].receivers.front();
+    std::ranges::rotate(receiver_set,
+                        rotation == Rotation::FromReceiver
+                            ? std::ranges::upper_bound(receiver_set, receiver, {}, sender_of)
+                            : receiver_set.subspan(earlier % receiver_set.size()).begin());
   }
 }
 
 /// A round-robin order: within each wave, the groups take turns to send their next message.
-MessageOrder in_turns(std::span<const Audience> audiences, const Exchange& exchange) {
-  const auto wave_of = [&](Audience audience) { return exchange.messages()[audience[0]].wave; };
+MessageOrder in_turns(std::span<const ReceiverGroup> receiver_sets, const Exchange& exchange) {
+  const auto wave_of = [&](ReceiverGroup receiver_set) {
+    return exchange.messages()[receiver_set[0]].wave;
+  };
   MessageOrder order;
   order.reserve(exchange.messages().size());
-  for_each_stretch(audiences, wave_of, [&](std::span<const Audience> wave) {
-    for (std::vector<Audience> waiting(wave.begin(), wave.end()); !waiting.empty();) {
-      for (Audience& audience : waiting) {
-        order.push_back(audience.front());
-        audience = audience.subspan(1);
+  for_each_stretch(receiver_sets, wave_of, [&](std::span<const ReceiverGroup> wave) {
+    for (std::vector<ReceiverGroup> waiting(wave.begin(), wave.end()); !waiting.empty();) {
+      for (ReceiverGroup& receiver_set : waiting) {
+        order.push_back(receiver_set.front());
+        receiver_set = receiver_set.subspan(1);
       }
-      std::erase_if(waiting, [](Audience audience) { return audience.empty(); });
+      std::erase_if(waiting, [](ReceiverGroup receiver_set) { return receiver_set.empty(); });
     }
   });
   return order;
@@ -95,30 +98,30 @@ Cycles port_bound(const Exchange& exchange, const Machine& machine) {
 
 void order_messages(Exchange& exchange, const Machine& machine) {
   const Floorplan floorplan(machine.exchange, machine.tiles);
-  const std::vector<Claim> claims = claims_of(exchange, machine);
-  MessageOrder by_audience(claims.size());
-  std::iota(by_audience.begin(), by_audience.end(), 0);
-  const std::vector<Audience> audiences = audiences_in(by_audience, exchange);
-  const PortLoads loads(claims, machine.tiles);
+  const std::vector<PortUse> uses = claims_of(exchange, machine);
+  MessageOrder by_receiver_set(uses.size());
+  std::iota(by_receiver_set.begin(), by_receiver_set.end(), 0);
+  const std::vector<ReceiverGroup> receiver_sets = receiver_sets_in(by_receiver_set, exchange);
+  const PortLoads loads(uses, machine.tiles);
   const Count good_enough = checked_sum(
       loads.bound(), loads.bound() / accepted_excess_divisor + floorplan.longest_latency());
 
   MessageOrder best;
   Count best_time = INT64_MAX;
   const auto consider = [&](MessageOrder order) {
-    if (const Count time = time_of(order, claims, floorplan); time < best_time) {
+    if (const Count time = time_of(order, uses, floorplan); time < best_time) {
       best = std::move(order);
       best_time = time;
     }
   };
   for (const Rotation rotation : {Rotation::FromReceiver, Rotation::Staggered}) {
     if (best_time > good_enough) {
-      rotate(audiences, claims, machine.tiles, rotation);
-      consider(in_turns(audiences, exchange));
+      rotate(receiver_sets, uses, machine.tiles, rotation);
+      consider(in_turns(receiver_sets, exchange));
     }
   }
   if (best_time > good_enough) {
-    consider(greedy_order(claims, audiences, loads, floorplan));
+    consider(greedy_order(uses, receiver_sets, loads, floorplan));
   }
   exchange.reorder(best);
 }

@@ -21,7 +21,7 @@ bool reaches_whole_pairs(TileId sender, std::span<const TileId> receivers) {
 
 }  // namespace
 
-Claim claim_of(const Exchange& exchange, const Message& message, const Machine& machine) {
+PortUse port_use_of(const Exchange& exchange, const Message& message, const Machine& machine) {
   const std::span<const TileId> receivers = exchange.receivers(message);
   const TileId partner = partner_of(message.sender);
   const bool paired = message.double_words && machine.exchange.tiles_per_bus == 2 &&
@@ -32,15 +32,15 @@ Claim claim_of(const Exchange& exchange, const Message& message, const Machine& 
           ceil_div(checked_product(message.words, word_bytes), rate), receivers};
 }
 
-PortLoads::PortLoads(std::span<const Claim> claims, Count tiles) : send(tiles), receive(tiles) {
+PortLoads::PortLoads(std::span<const PortUse> uses, Count tiles) : send(tiles), receive(tiles) {
   const auto add = [](Count& load, Count cycles) { load = checked_sum(load, cycles); };
-  for (const Claim& claim : claims) {
-    add(send[index(claim.sender)], claim.cycles);
-    if (claim.lender != claim.sender) {
-      add(send[index(claim.lender)], claim.cycles);
+  for (const PortUse& use : uses) {
+    add(send[index(use.sender)], use.cycles);
+    if (use.lender != use.sender) {
+      add(send[index(use.lender)], use.cycles);
     }
-    for (const TileId receiver : claim.receivers) {
-      add(receive[index(receiver)], claim.cycles);
+    for (const TileId receiver : use.receivers) {
+      add(receive[index(receiver)], use.cycles);
     }
   }
 }

@@ -9,7 +9,7 @@
 namespace tilesim {
 
 /// The ports that a message occupies, and for how long. Only the ports at its ends are contended.
-struct Claim {
+struct PortUse {
   TileId sender{};
   /// The sender's bus partner, if a double-rate message takes its send port too. Otherwise the
   /// sender.
@@ -18,9 +18,9 @@ struct Claim {
   std::span<const TileId> receivers;
 };
 
-/// A message's claim. It goes at twice the rate if its data are aligned and it reaches only whole
-/// pairs of tiles, counting the sender as reached.
-Claim claim_of(const Exchange& exchange, const Message& message, const Machine& machine);
+/// The ports that a message uses. It goes at twice the rate if its data are aligned and it reaches
+/// only whole pairs of tiles, counting the sender as reached.
+PortUse port_use_of(const Exchange& exchange, const Message& message, const Machine& machine);
 
 /// Times a sequence of messages, by tracking when each tile's send and receive ports become free.
 class Ports {
@@ -28,30 +28,29 @@ class Ports {
   explicit Ports(const Floorplan& floorplan)
       : m_floorplan(floorplan), m_send_free(floorplan.tiles()), m_receive_free(floorplan.tiles()) {}
 
-  Count send_free(const Claim& claim) const {
-    return std::max(m_send_free[index(claim.sender)], m_send_free[index(claim.lender)]);
+  Count send_free(const PortUse& use) const {
+    return std::max(m_send_free[index(use.sender)], m_send_free[index(use.lender)]);
   }
 
   Count receive_free(TileId tile) const { return m_receive_free[index(tile)]; }
 
   /// The first cycle at which the sender is free, and every receiver will be free when the data
   /// arrive.
-  Count earliest_start(const Claim& claim) const {
-    Count start = send_free(claim);
-    for (const TileId receiver : claim.receivers) {
-      start = std::max(start, receive_free(receiver) - m_floorplan.latency(claim.sender, receiver));
+  Count earliest_start(const PortUse& use) const {
+    Count start = send_free(use);
+    for (const TileId receiver : use.receivers) {
+      start = std::max(start, receive_free(receiver) - m_floorplan.latency(use.sender, receiver));
     }
     return start;
   }
 
   /// Sends a message at its earliest start, and returns the cycle at which its sender is done.
-  Count send(const Claim& claim) {
-    const Count end = checked_sum(earliest_start(claim), claim.cycles);
-    m_send_free[index(claim.sender)] = end;
-    m_send_free[index(claim.lender)] = end;
-    for (const TileId receiver : claim.receivers) {
-      m_receive_free[index(receiver)] =
-          checked_sum(end, m_floorplan.latency(claim.sender, receiver));
+  Count send(const PortUse& use) {
+    const Count end = checked_sum(earliest_start(use), use.cycles);
+    m_send_free[index(use.sender)] = end;
+    m_send_free[index(use.lender)] = end;
+    for (const TileId receiver : use.receivers) {
+      m_receive_free[index(receiver)] = checked_sum(end, m_floorplan.latency(use.sender, receiver));
     }
     return end;
   }
@@ -70,7 +69,7 @@ struct PortLoads {
   std::vector<Count> send;
   std::vector<Count> receive;
 
-  PortLoads(std::span<const Claim> claims, Count tiles);
+  PortLoads(std::span<const PortUse> uses, Count tiles);
 
   /// No order of the messages can beat the busiest port.
   Count bound() const { return std::max(std::ranges::max(send), std::ranges::max(receive)); }

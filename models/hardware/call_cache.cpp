@@ -29,17 +29,16 @@ CallCache::Totals CallCache::totals_of(StatementId entry) const {
 
 void CallCache::on_entry(StatementId entry) {
   const std::span<std::optional<Tile>> tiles = tiles_of(entry);
-  Entrance entrance{{}, tiles.front()->cursor().varying_iteration()};
+  EntryState state{{}, tiles.front()->cursor().varying_iteration()};
   for (const std::optional<Tile>& tile : tiles) {
-    entrance.leads.push_back(tile->clock() - tiles.front()->clock());
+    state.leads.push_back(tile->clock() - tiles.front()->clock());
   }
   const Statement& statement = m_chip.program[entry];
   const std::deque<KnownCall>& known = m_known[statement.action];
-  if (const auto call = std::ranges::find(known, entrance, &KnownCall::entrance);
-      call != known.end()) {
+  if (const auto call = std::ranges::find(known, state, &KnownCall::state); call != known.end()) {
     replay(entry, call->added);
   } else {
-    m_open[statement.tiles] = {entry, std::move(entrance), totals_of(entry)};
+    m_open[statement.tiles] = {entry, std::move(state), totals_of(entry)};
   }
 }
 
@@ -59,7 +58,7 @@ void CallCache::on_return(StatementId statement) {
   if (known.size() == most_known) {
     known.pop_front();
   }
-  known.push_back({std::move(call.entrance), std::move(added)});
+  known.push_back({std::move(call.state), std::move(added)});
 }
 
 void CallCache::replay(StatementId entry, const Totals& added) {

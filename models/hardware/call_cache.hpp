@@ -35,21 +35,21 @@ class CallCache {
   };
 
   /// The cache key: everything that determines a call's timing.
-  struct Entrance {
+  struct EntryState {
     std::vector<Cycles> leads;       ///< How far each tile's clock is ahead of the first one's.
     std::optional<Count> iteration;  ///< The iteration of an enclosing loop whose work varies.
 
-    bool operator==(const Entrance&) const = default;
+    bool operator==(const EntryState&) const = default;
   };
 
   struct KnownCall {
-    Entrance entrance;
+    EntryState state;
     Totals added;
   };
 
   struct OpenCall {
     StatementId entry{};
-    Entrance entrance;
+    EntryState state;
     Totals before;
   };
 

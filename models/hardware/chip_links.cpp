@@ -15,8 +15,8 @@ ChipLinks::ChipLinks(const sc_core::sc_module_name& name, const Machine& machine
 
 void ChipLinks::serve(tlm::tlm_generic_payload& payload, Continuation respond) {
   const Request& request = Request::of(payload);
-  const Way way = payload.is_write() ? Way(request.chip, request.resource)
-                                     : Way(request.resource, request.chip);
+  const ChipPair way = payload.is_write() ? ChipPair(request.chip, request.resource)
+                                          : ChipPair(request.resource, request.chip);
   End own{&payload, std::move(respond)};
   std::deque<End>& waiting = m_unmatched[way];
   if (waiting.empty() || waiting.front().payload->is_write() == payload.is_write()) {
@@ -31,7 +31,7 @@ void ChipLinks::serve(tlm::tlm_generic_payload& payload, Continuation respond) {
   begin(way, std::move(other), std::move(own));
 }
 
-void ChipLinks::begin(Way way, End sender, End receiver) {
+void ChipLinks::begin(ChipPair way, End sender, End receiver) {
   Request& write = Request::of(*sender.payload);
   Request& read = Request::of(*receiver.payload);
   ensure(write.bytes == read.bytes, "two chips disagree on the size of a transfer");
@@ -48,7 +48,7 @@ void ChipLinks::begin(Way way, End sender, End receiver) {
 }
 
 void ChipLinks::cross(const std::shared_ptr<RoutedMovement>& movement, std::size_t hop) {
-  const Way link{movement->route[hop], movement->route[hop + 1]};
+  const ChipPair link{movement->route[hop], movement->route[hop + 1]};
   const auto on_grant = [this, movement, hop](Cycles start) {
     if (hop + 2 < movement->route.size()) {
       m_timeline.at(start + m_latency, [this, movement, hop] { cross(movement, hop + 1); });
@@ -60,7 +60,7 @@ void ChipLinks::cross(const std::shared_ptr<RoutedMovement>& movement, std::size
     });
   };
   Wire& wire = m_wires.try_emplace(link, m_timeline).first->second;
-  wire.claim(Request::of(*movement->sender.payload), movement->duration, on_grant);
+  wire.reserve(Request::of(*movement->sender.payload), movement->duration, on_grant);
 }
 
 }  // namespace tilesim

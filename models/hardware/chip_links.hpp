@@ -35,10 +35,10 @@ class ChipLinks final : public sc_core::sc_module {
   };
 
   /// An ordered pair of chips: source and destination.
-  using Way = std::pair<Count, Count>;
+  using ChipPair = std::pair<Count, Count>;
 
   void serve(tlm::tlm_generic_payload& payload, Continuation respond);
-  void begin(Way way, End sender, End receiver);
+  void begin(ChipPair way, End sender, End receiver);
   void cross(const std::shared_ptr<RoutedMovement>& movement, std::size_t hop);
 
   const Machine& m_machine;
@@ -46,8 +46,8 @@ class ChipLinks final : public sc_core::sc_module {
   ChipGraph m_graph;
   Cycles m_latency;
   /// Requests that await the other chip's: all writes, or all reads.
-  std::map<Way, std::deque<End>> m_unmatched;
-  std::map<Way, Wire> m_wires;  ///< Between neighbours.
+  std::map<ChipPair, std::deque<End>> m_unmatched;
+  std::map<ChipPair, Wire> m_wires;  ///< Between neighbours.
 };
 
 }  // namespace tilesim

@@ -5,11 +5,11 @@
 namespace tilesim {
 
 SyncNetwork::SyncNetwork(const sc_core::sc_module_name& name, const Machine& machine,
-                         Timeline& timeline, std::span<const TileSet> sets, Holder holder)
+                         Timeline& timeline, std::span<const TileSet> sets, ReleaseHook hook)
     : sc_module(name),
       m_delay(machine.sync.cycles),
       m_timeline(timeline),
-      m_holder(std::move(holder)),
+      m_release_hook(std::move(hook)),
       m_events(sets.size()) {
   for (const TileSet& set : sets) {
     m_groups.push_back({Rendezvous<Arrivals>(set.size)});
@@ -40,7 +40,7 @@ void SyncNetwork::pause(SyncPoint point, StatementId statement) {
 void SyncNetwork::release_at(SyncPoint point, StatementId statement, const Release& release) {
   m_groups[index(point.set)].complete = point.number;
   m_timeline.at(release.time, [this, statement, set = point.set, release] {
-    if (!m_holder(statement, set, release)) {
+    if (!m_release_hook(statement, set, release)) {
       resume(set, release);
     }
   });

@@ -51,10 +51,10 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
  public:
   /// A hook that is called when a release is due. It returns true to hold the sync, and must then
   /// call `resume` later.
-  using Holder = std::function<bool(StatementId, TileSetId, const Release&)>;
+  using ReleaseHook = std::function<bool(StatementId, TileSetId, const Release&)>;
 
   SyncNetwork(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline,
-              std::span<const TileSet> sets, Holder holder);
+              std::span<const TileSet> sets, ReleaseHook hook);
 
   void signal(SyncPoint point, StatementId statement, Cycles arrival, bool waits) override;
   void pause(SyncPoint point, StatementId statement) override;
@@ -87,7 +87,7 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
 
   Cycles m_delay;
   Timeline& m_timeline;
-  Holder m_holder;
+  ReleaseHook m_release_hook;
   std::vector<Group> m_groups;
   std::deque<sc_core::sc_event> m_events;  ///< By set.
   sc_core::sc_event m_released;

@@ -16,19 +16,20 @@ class Wire {
 
   /// Requests the wire, for one cycle at least. `on_grant` is called in the next cycle, with the
   /// time at which the movement starts.
-  void claim(const Request& request, Cycles duration, std::function<void(Cycles)> on_grant);
+  void reserve(const Request& request, Cycles duration, std::function<void(Cycles)> on_grant);
 
  private:
-  struct Claim {
+  struct Reservation {
     Cycles duration;
     std::function<void(Cycles)> on_grant;
   };
 
-  void grant_earlier_claims();
+  void grant_earlier_reservations();
 
   Timeline& m_timeline;
   Cycles m_free;
-  std::map<std::tuple<Cycles, Count, Count>, Claim> m_claims;  ///< By cycle, chip and serial.
+  std::map<std::tuple<Cycles, Count, Count>, Reservation>
+      m_reservations;  ///< By cycle, chip and serial.
 };
 
 }  // namespace tilesim

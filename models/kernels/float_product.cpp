@@ -6,25 +6,25 @@ namespace tilesim {
 namespace {
 
 // The size of a block of sums, chosen to fill twelve of AVX2's sixteen registers.
-constexpr Count patch_rows = 6;
-constexpr Count patch_columns = 16;
+constexpr Count block_rows = 6;
+constexpr Count block_columns = 16;
 
-using Patch = std::array<std::array<float, patch_columns>, patch_rows>;
-using PatchRows = std::array<const float*, patch_rows>;
+using SumBlock = std::array<std::array<float, block_columns>, block_rows>;
+using BlockRows = std::array<const float*, block_rows>;
 
 // No clones under ThreadSanitizer: the loader would pick one before the sanitizer has started.
 #if defined(__x86_64__) && !defined(TILESIM_THREAD_SANITIZER)
 [[gnu::target_clones("avx512f", "avx2", "default")]]
 #endif
-Patch patch_of_product(const PatchRows& rows, std::span<const Count> terms, const float* panel) {
-  Patch sums{};
+SumBlock block_of_product(const BlockRows& rows, std::span<const Count> terms, const float* panel) {
+  SumBlock sums{};
   for (Count k = 0; k < std::ssize(terms); ++k) {
-#pragma GCC unroll patch_rows
-    for (Count row = 0; row < patch_rows; ++row) {
+#pragma GCC unroll block_rows
+    for (Count row = 0; row < block_rows; ++row) {
       const float factor = rows[row][terms[k]];
 #pragma omp simd
-      for (Count column = 0; column < patch_columns; ++column) {
-        sums[row][column] += factor * panel[k * patch_columns + column];
+      for (Count column = 0; column < block_columns; ++column) {
+        sums[row][column] += factor * panel[k * block_columns + column];
       }
     }
   }
@@ -36,7 +36,7 @@ void fill_panel(std::span<float> panel, const BlockedView& right, Count first, C
   for (Count column = 0; column < width; ++column) {
     const float* values = right.data + right.columns[first + column];
     for (Count k = 0; k < std::ssize(right.rows); ++k) {
-      panel[k * patch_columns + column] = values[right.rows[k]];
+      panel[k * block_columns + column] = values[right.rows[k]];
     }
   }
 }
@@ -54,21 +54,21 @@ std::vector<Count> axis_offsets(Count size, Count stride, Count grain, Count gra
 void add_product(FloatMatrix& sums, const BlockedView& left, const BlockedView& right) {
   const Count row_count = std::ssize(left.rows);
   const Count column_count = std::ssize(right.columns);
-  std::vector<float> panel(right.rows.size() * patch_columns);
-  for (Count first = 0; first < column_count; first += patch_columns) {
-    const Count width = std::min(patch_columns, column_count - first);
+  std::vector<float> panel(right.rows.size() * block_columns);
+  for (Count first = 0; first < column_count; first += block_columns) {
+    const Count width = std::min(block_columns, column_count - first);
     fill_panel(panel, right, first, width);
-    for (Count top = 0; top < row_count; top += patch_rows) {
+    for (Count top = 0; top < row_count; top += block_rows) {
       // A partial block repeats its last row, and the extra sums are discarded.
-      const Count height = std::min(patch_rows, row_count - top);
-      PatchRows rows{};
-      for (Count row = 0; row < patch_rows; ++row) {
+      const Count height = std::min(block_rows, row_count - top);
+      BlockRows rows{};
+      for (Count row = 0; row < block_rows; ++row) {
         rows[row] = left.data + left.rows[top + std::min(row, height - 1)];
       }
-      const Patch patch = patch_of_product(rows, left.columns, panel.data());
+      const SumBlock block = block_of_product(rows, left.columns, panel.data());
       for (Count row = 0; row < height; ++row) {
         sums.row(top + row).segment(first, width) +=
-            Eigen::RowVectorXf::Map(patch[row].data(), width);
+            Eigen::RowVectorXf::Map(block[row].data(), width);
       }
     }
   }

@@ -111,7 +111,7 @@ void paste(const Array& part, const Box& box, Array& whole) {
   });
 }
 
-double initial_reach(double terms_per_output) {
+double initial_weight_bound(double terms_per_output) {
   constexpr double uniform_variance_divisor = 3;
   return std::sqrt(uniform_variance_divisor / terms_per_output);
 }

@@ -51,6 +51,6 @@ void paste(const Array& part, const Box& box, Array& whole);
 
 /// The bound of uniform random weights that preserve the variance of their inputs (LeCun
 /// initialisation).
-double initial_reach(double terms_per_output);
+double initial_weight_bound(double terms_per_output);
 
 }  // namespace tilesim

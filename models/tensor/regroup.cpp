@@ -38,7 +38,7 @@ std::optional<std::size_t> fastest_axis(const Layout& layout) {
   return levels.empty() ? std::nullopt : std::optional(levels.back().axis);
 }
 
-std::optional<Layout> stopover_between(const Layout& from, const Layout& to, TileSet tiles) {
+std::optional<Layout> intermediate_layout(const Layout& from, const Layout& to, TileSet tiles) {
   constexpr Count least_shared_elements = 16;
   constexpr Count most_overlaps_per_buffer = 256;
   constexpr Count grain = 4;  // Halves in a vector.

@@ -12,6 +12,6 @@ std::optional<std::size_t> fastest_axis(const Layout& layout);
 /// An intermediate layout of square blocks, if a direct copy would be slow. Thin rows and thin
 /// columns share only a few elements each, so a copy between them would go nearly element by
 /// element.
-std::optional<Layout> stopover_between(const Layout& from, const Layout& to, TileSet tiles);
+std::optional<Layout> intermediate_layout(const Layout& from, const Layout& to, TileSet tiles);
 
 }  // namespace tilesim

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Verdict {
+struct ValidationOutcome {
   ExitCode code{};
   std::string tally;
   std::string complaints;
@@ -24,19 +24,19 @@ struct Verdict {
 };
 
 /// What the command prints, and how it ends.
-struct Answer {
+struct CommandOutput {
   ExitCode code{};
   std::string text;
   std::string complaints;
 };
 
-Verdict validated(const Study& study, const fs::path& path, const Arguments& arguments,
-                  Console console) {
+ValidationOutcome validated(const Study& study, const fs::path& path, const Arguments& arguments,
+                            Console console) {
   StudyFolder folder(path, study);
   const Progress progress = complete(study, folder, arguments, console);
   Results results(study);
   Validation validation(study);
-  for_each_finished(study, folder, {}, [&](const Finished& finished) {
+  for_each_finished(study, folder, {}, [&](const FinishedPoint& finished) {
     results.add(finished);
     validation.add(finished);
   });
@@ -60,7 +60,7 @@ Verdict validated(const Study& study, const fs::path& path, const Arguments& arg
   return {code, results.tally(), complaints.str(), document};
 }
 
-Answer validate_study(const fs::path& out, const Arguments& arguments, Console console) {
+CommandOutput validate_study(const fs::path& out, const Arguments& arguments, Console console) {
   const Study study = read_study(arguments.file);
   check_study(study);
   const auto [code, tally, complaints, document] = validated(study, out, arguments, console);
@@ -71,8 +71,8 @@ Answer validate_study(const fs::path& out, const Arguments& arguments, Console c
   return {code, text, complaints};
 }
 
-Answer validate_suite(const fs::path& suite, const fs::path& out, const Arguments& arguments,
-                      Console console) {
+CommandOutput validate_suite(const fs::path& suite, const fs::path& out, const Arguments& arguments,
+                             Console console) {
   std::vector<Study> studies;
   for (const fs::path& file : studies_in(suite)) {
     check_study(studies.emplace_back(read_study(file)));
@@ -81,13 +81,13 @@ Answer validate_suite(const fs::path& suite, const fs::path& out, const Argument
   std::string complaints;
   ExitCode code = ExitCode::Done;
   for (const Study& study : studies) {
-    const Verdict verdict = validated(study, out / study.file.stem(), arguments, console);
-    if (verdict.code == ExitCode::Interrupted) {
-      return {verdict.code, "", verdict.complaints};
+    const ValidationOutcome outcome = validated(study, out / study.file.stem(), arguments, console);
+    if (outcome.code == ExitCode::Interrupted) {
+      return {outcome.code, "", outcome.complaints};
     }
-    validations.push_back(verdict.document);
-    complaints += verdict.complaints;
-    code = code == ExitCode::Done ? verdict.code : code;
+    validations.push_back(outcome.document);
+    complaints += outcome.complaints;
+    code = code == ExitCode::Done ? outcome.code : code;
   }
   const Json document = suite_document(validations);
   if (arguments.out_folder) {
@@ -97,7 +97,7 @@ Answer validate_suite(const fs::path& suite, const fs::path& out, const Argument
   return {code, arguments.json ? json_text(document) : suite_text(document), complaints};
 }
 
-Answer validate_any(const Arguments& arguments, Console console) {
+CommandOutput validate_any(const Arguments& arguments, Console console) {
   std::optional<TemporaryFolder> scratch;
   const fs::path out =
       arguments.out_folder ? fs::path(*arguments.out_folder) : scratch.emplace().path();
@@ -115,7 +115,7 @@ Answer validate_any(const Arguments& arguments, Console console) {
 
 ExitCode validate_command(const Arguments& arguments, Console console) {
   // A closed pipe ends the program, so nothing is printed until the temporary folder has gone.
-  const Answer answer = validate_any(arguments, console);
+  const CommandOutput answer = validate_any(arguments, console);
   console.out << answer.text << std::flush;
   console.errors << answer.complaints;
   return answer.code;

@@ -23,7 +23,8 @@ Array random_values(const Source& source, RandomKey key) {
   const Shape& shape = source.type.shape;
   const bool is_matrix = source.traits.is_weight && shape.size() > 1;
   const double reach =
-      is_matrix ? initial_reach(static_cast<double>(source.fan_in.value_or(shape.end()[-2]))) : 1;
+      is_matrix ? initial_weight_bound(static_cast<double>(source.fan_in.value_or(shape.end()[-2])))
+                : 1;
   return Array::random(source.type, key, reach);
 }
 

@@ -8,13 +8,12 @@
 
 namespace tilesim {
 
-std::string tenants_text(std::span<const Tenant> tenants) {
-  constexpr std::size_t most_tenants = 3;
+std::string memory_users_text(std::span<const MemoryUser> users) {
+  constexpr std::size_t most_users = 3;
   constexpr std::size_t name_width = 48;
   std::vector<std::string> parts;
-  for (const Tenant& tenant : tenants.first(std::min(tenants.size(), most_tenants))) {
-    parts.push_back(
-        fmt::format("{} {}", printable(tenant.name, name_width), size_text(tenant.bytes)));
+  for (const MemoryUser& user : users.first(std::min(users.size(), most_users))) {
+    parts.push_back(fmt::format("{} {}", printable(user.name, name_width), size_text(user.bytes)));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }

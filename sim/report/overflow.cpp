@@ -16,10 +16,10 @@ std::string bytes_text(Bytes bytes) {
 
 std::string run_overflow(const MemoryResult& memory, const Machine& machine) {
   return fmt::format(
-      "does not fit: {} needs {} and has {} ({} of {} over), and its largest tenants are {}",
+      "does not fit: {} needs {} and has {} ({} of {} over), and its largest users are {}",
       fullest_tile_text(memory, machine), bytes_text(memory.fullest.total()),
       with_commas(machine.tile.memory.count()), with_commas(memory.tiles_over),
-      counted(std::ssize(memory.per_tile), "tile"), tenants_text(memory.tenants));
+      counted(std::ssize(memory.per_tile), "tile"), memory_users_text(memory.users));
 }
 
 std::string plan_overflow(const MemoryBound& bound, const Machine& machine) {
@@ -33,7 +33,7 @@ std::string plan_overflow(const MemoryBound& bound, const Machine& machine) {
   return fmt::format("{}; {} of tensors must be live at once on {}, and the largest are {}", need,
                      size_text(bound.tensor_bytes),
                      counted(bound.tiles, bound.place.tiles == TileGroup::Io ? "IO tile" : "tile"),
-                     tenants_text(bound.tensors));
+                     memory_users_text(bound.tensors));
 }
 
 std::string stacks_cause(const Machine& machine) {
@@ -90,9 +90,9 @@ std::string tensors_cause(const MemoryBound& bound, const Result& result) {
 /// What the fullest tile holds of inputs that were cast to a type that it can compute in.
 Bytes widened_bytes(const MemoryResult& memory) {
   Bytes bytes;
-  for (const Tenant& tenant : memory.tenants) {
-    if (tenant.owner != no_owner && tenant.name.find("widened input") != std::string::npos) {
-      bytes += tenant.bytes;
+  for (const MemoryUser& user : memory.users) {
+    if (user.owner != no_owner && user.name.find("widened input") != std::string::npos) {
+      bytes += user.bytes;
     }
   }
   return bytes;
@@ -130,7 +130,7 @@ std::string run_cause(const MemoryResult& memory, const Result& result) {
     return tensors_cause(*result.memory_bound, result);
   }
   if (is_uneven(memory, machine)) {
-    return "the other tiles are far emptier; spread its tenants over more tiles, by a mapping or "
+    return "the other tiles are far emptier; spread what it holds over more tiles, by a mapping or "
            "a partition";
   }
   if (const Bytes widened = widened_bytes(memory); tile.total() - widened <= machine.tile.memory) {

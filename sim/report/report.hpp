@@ -33,7 +33,7 @@ std::string vcd_dump(const Result& result);
 std::string vcd_cut_text(const Trace& trace);
 
 /// The largest few users of a tile's memory, with their sizes.
-std::string tenants_text(std::span<const Tenant> tenants);
+std::string memory_users_text(std::span<const MemoryUser> users);
 
 /// Names the fullest tile, and its chip if a replica has several.
 std::string fullest_tile_text(const MemoryResult& memory, const Machine& machine);

@@ -109,9 +109,9 @@ void add_pictures(Json& data, const Result& result) {
                   {"shares", shares_json(tiles.first(mapped))}};
   data["timeline"] = timeline_json(result);
   data["live"] = live_json(result);
-  data["tenants"] = Json::array();
-  for (const Tenant& tenant : simulation.memory.tenants) {
-    data["tenants"].push_back({{"name", tenant.name}, {"bytes", tenant.bytes.count()}});
+  data["users"] = Json::array();
+  for (const MemoryUser& user : simulation.memory.users) {
+    data["users"].push_back({{"name", user.name}, {"bytes", user.bytes.count()}});
   }
 }
 

@@ -55,7 +55,7 @@ std::string summary(const Result& result, const Simulation& simulation) {
                    size_text(memory.fullest.total()), size_text(capacity),
                    percent * ratio(memory.fullest.total().count(), capacity.count()),
                    memory.fits ? "" : ": it does not fit")},
-      {"", tenants_text(memory.tenants)}};
+      {"", memory_users_text(memory.users)}};
   if (std::ranges::count(simulation.balance.busy, Cycles(0)) + 1 < std::ssize(resource_names)) {
     rows.push_back({"Bound by", bound_text(simulation)});
   }
@@ -80,7 +80,7 @@ std::string bound_summary(const Result& result, const MemoryBound& bound) {
                    size_text(result.machine.tile.memory),
                    result.overflows() ? "it does not fit" : "only a run tells whether it fits")}};
   if (result.overflows() && !bound.tensors.empty()) {
-    rows.push_back({"", tenants_text(bound.tensors)});
+    rows.push_back({"", memory_users_text(bound.tensors)});
   }
   return table_text(rows, "<<");
 }

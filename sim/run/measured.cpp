@@ -110,8 +110,8 @@ MemoryResult memory_of(const Compiled& compiled, std::span<const Allocation> all
   const Count chip = fullest / machine.tiles;
   memory.fullest_tile = id_at<TileId>(fullest);
   memory.fullest = allocations[chip].tiles[fullest % machine.tiles];
-  memory.tenants = tenants_of(compiled.programs[chip], allocations[chip],
-                              id_at<TileId>(fullest % machine.tiles));
+  memory.users = memory_users_of(compiled.programs[chip], allocations[chip],
+                                 id_at<TileId>(fullest % machine.tiles));
   memory.fits = memory.tiles_over == 0;
   return memory;
 }

@@ -128,20 +128,20 @@ struct LiveValue {
 /// The workload's tensors that belong to an op, and so cannot be given a location.
 std::set<Count> own_tensors_of(const Workload& workload) {
   std::set<Count> tensors;
-  for (std::size_t i = 0; i < workload.graph.ops.size(); ++i) {
-    const std::span<const ValueId> inputs = workload.graph.ops[i].inputs;
-    for (const ValueId input : inputs.last(workload.kinds[i]->own_tensors.size())) {
+  for (const Op& op : workload.graph.ops) {
+    const std::size_t own = op.operation ? op.operation->own_weights().size() : 0;
+    for (const ValueId input : std::span(op.inputs).last(own)) {
       tensors.insert(index(input));
     }
   }
   return tensors;
 }
 
-Tenant largest_op_in(const Schedule& schedule, Place place) {
+MemoryUser largest_op_in(const Schedule& schedule, Place place) {
   const Graph& graph = schedule.graph;
-  Tenant largest{};
+  MemoryUser largest{};
   for (const Op& op : graph.ops) {
-    if (op.role != Role::Planned || op.is_view) {
+    if (op.category != OpCategory::Compute || op.is_view) {
       continue;
     }
     Bytes bytes;
@@ -178,7 +178,7 @@ MemoryBound bound_from(std::span<const LiveValue> live, Place place, Count tiles
   for (const auto& [name, bytes] : by_name) {
     bound.tensors.push_back({name, bytes});
   }
-  std::ranges::stable_sort(bound.tensors, std::greater{}, &Tenant::bytes);
+  std::ranges::stable_sort(bound.tensors, std::greater{}, &MemoryUser::bytes);
   bound.tile_bytes += Bytes(ceil_div(bound.tensor_bytes.count(), tiles));
   return bound;
 }

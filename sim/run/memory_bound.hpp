@@ -14,9 +14,9 @@ struct MemoryBound {
   Bytes tensor_bytes{};      ///< Of all those tensors together.
   Bytes weight_bytes{};      ///< The part of that which is weights.
   Bytes own_weight_bytes{};  ///< The part of the weights that ops own, as a sparse layer does.
-  Tenant largest_op{};       ///< The op whose inputs take the most of these tiles, and how much.
-  std::vector<Tenant> tensors{};  ///< Largest first.
-  bool is_mapped = false;         ///< The user's mappings put the tensors on one tile.
+  MemoryUser largest_op{};   ///< The op whose inputs take the most of these tiles, and how much.
+  std::vector<MemoryUser> tensors{};  ///< Largest first.
+  bool is_mapped = false;             ///< The user's mappings put the tensors on one tile.
 };
 
 /// Computes the bound from the schedule and the tensors' sizes, without planning or lowering any

@@ -43,7 +43,7 @@ struct MemoryResult {
   bool fits = true;
   TileId fullest_tile{};
   TileUsage fullest;
-  std::vector<Tenant> tenants;  ///< What the fullest tile holds.
+  std::vector<MemoryUser> users;  ///< What the fullest tile holds.
   std::vector<Bytes> per_tile;
   Count tiles_over = 0;
 };

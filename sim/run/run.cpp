@@ -15,11 +15,12 @@ namespace tilesim {
 namespace {
 
 std::vector<Allocation> allocate_chips(const Compiled& compiled, const Job& job) {
-  const Tenancy tenancy = job.workload.run.isolate ? Tenancy::Alone : Tenancy::Shared;
+  const MemorySharing sharing =
+      job.workload.run.isolate ? MemorySharing::Alone : MemorySharing::Shared;
   std::vector<Allocation> allocations;
   allocations.reserve(compiled.programs.size());
   for (const Program& program : compiled.programs) {
-    allocations.push_back(allocate(program, job.machine, tenancy));
+    allocations.push_back(allocate(program, job.machine, sharing));
   }
   return allocations;
 }

@@ -8,10 +8,10 @@ namespace {
 
 /// The upstream of a run with values. It supplies the inputs and collects the outputs, by step and
 /// then by replica.
-class Feeder final : public Upstream {
+class SourceUpstream final : public Upstream {
  public:
-  Feeder(const Compiled& compiled, const SourceValues& sources, Count replicas,
-         std::vector<std::vector<Array>>& outputs)
+  SourceUpstream(const Compiled& compiled, const SourceValues& sources, Count replicas,
+                 std::vector<std::vector<Array>>& outputs)
       : m_compiled(compiled),
         m_sources(sources),
         m_replicas(replicas),
@@ -131,8 +131,8 @@ ComputedValues simulate_with_values(const Workload& workload, const Machine& mac
       arrays.emplace_back(workload.graph[output.value].type);
     }
   }
-  Feeder feeder(compiled, sources, run.replicas, computed.outputs);
-  options.upstream = &feeder;
+  SourceUpstream upstream(compiled, sources, run.replicas, computed.outputs);
+  options.upstream = &upstream;
   const Kernel kernel;
   System system("system", machine, compiled.deployment(run.replicas), options);
   preload(system, compiled, sources, run.replicas);

@@ -64,12 +64,12 @@ class StudyChecker {
     const bool samples = m_study.size() / length > most_trials;
     std::minstd_rand engine;
     std::optional<InputError> first_fault;
-    for (Count trial = 0; !m_sound.contains({axis, choice}); ++trial) {
-      if (trial == (samples ? most_trials : m_study.size())) {
+    for (Count prediction = 0; !m_sound.contains({axis, choice}); ++prediction) {
+      if (prediction == (samples ? most_trials : m_study.size())) {
         throw InputError(first_fault.value());
       }
       std::vector<Count> choices =
-          m_study.choices_of(samples ? static_cast<Count>(engine()) % m_study.size() : trial);
+          m_study.choices_of(samples ? static_cast<Count>(engine()) % m_study.size() : prediction);
       if (samples || choices[axis] == choice) {
         choices[axis] = choice;
         const std::optional<InputError> fault = fault_of(choices);

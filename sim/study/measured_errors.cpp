@@ -36,7 +36,7 @@ Json fits_json(Status status) {
 
 }  // namespace
 
-void MeasuredErrors::add(const Finished& finished) {
+void MeasuredErrors::add(const FinishedPoint& finished) {
   const auto& [number, point, outcome, report] = finished;
   for (const Measurement& measurement : point.measurements()) {
     m_rows.push_back({number, point.label(), measurement, figure_at(report, measurement.path),
@@ -45,19 +45,19 @@ void MeasuredErrors::add(const Finished& finished) {
   }
 }
 
-std::vector<Trial> MeasuredErrors::trials(std::optional<double> Row::* side,
-                                          const std::string& path) const {
-  std::vector<Trial> trials;
+std::vector<Prediction> MeasuredErrors::predictions(std::optional<double> Row::* side,
+                                                    const std::string& path) const {
+  std::vector<Prediction> predictions;
   for (const Row& row : m_rows) {
     if (row.*side && row.is_counted() && (path.empty() || path == row.measurement.path)) {
-      trials.push_back({*(row.*side), row.measurement.value});
+      predictions.push_back({*(row.*side), row.measurement.value});
     }
   }
-  return trials;
+  return predictions;
 }
 
 std::optional<std::string> MeasuredErrors::failure(const std::string& path) const {
-  const std::vector<Trial> counted = trials(&Row::simulated, path);
+  const std::vector<Prediction> counted = predictions(&Row::simulated, path);
   for (const Row& row : m_rows) {
     if (!path.empty() && path != row.measurement.path) {
       continue;
@@ -98,8 +98,8 @@ std::optional<std::string> MeasuredErrors::failure() const {
 
 Json MeasuredErrors::summary(const std::string& path) const {
   const bool is_limited = m_study.tolerances.contains(path);
-  return {{"simulation", errors_json(trials(&Row::simulated, path))},
-          {"estimate", errors_json(trials(&Row::estimated, path))},
+  return {{"simulation", errors_json(predictions(&Row::simulated, path))},
+          {"estimate", errors_json(predictions(&Row::estimated, path))},
           {"tolerance", is_limited ? Json(m_study.tolerances.at(path)) : Json()}};
 }
 
@@ -120,7 +120,7 @@ Json MeasuredErrors::json() const {
       json["figures"].emplace_back(Json{{"path", path}}).update(summary(path));
     }
     const auto error_of = [&](std::optional<double> figure) {
-      return figure ? Json(Trial{*figure, row.measurement.value}.error()) : Json();
+      return figure ? Json(Prediction{*figure, row.measurement.value}.error()) : Json();
     };
     json["rows"].push_back({{"point", row.point},
                             {"label", row.label},

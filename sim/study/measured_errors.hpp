@@ -10,7 +10,7 @@ class MeasuredErrors {
  public:
   explicit MeasuredErrors(const Study& study) : m_study(study) {}
 
-  void add(const Finished& finished);
+  void add(const FinishedPoint& finished);
 
   /// Why the simulation misses one of the study's tolerances, if it does.
   std::optional<std::string> failure() const;
@@ -35,7 +35,8 @@ class MeasuredErrors {
   };
 
   // An empty path stands for all.
-  std::vector<Trial> trials(std::optional<double> Row::* side, const std::string& path) const;
+  std::vector<Prediction> predictions(std::optional<double> Row::* side,
+                                      const std::string& path) const;
   std::optional<std::string> failure(const std::string& path) const;
   Json summary(const std::string& path) const;
 

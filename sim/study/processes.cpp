@@ -74,14 +74,14 @@ void Processes::start(Count task, const std::function<void()>& work) {
   m_tasks.emplace(child, task);
 }
 
-std::vector<Processes::Ending> Processes::wait() {
+std::vector<Processes::ExitStatus> Processes::wait() {
   if (await_signal()) {
     throw Interruption{};
   }
   return reap();
 }
 
-std::vector<Processes::Ending> Processes::wait_uninterrupted() {
+std::vector<Processes::ExitStatus> Processes::wait_uninterrupted() {
   await_signal();
   return reap();
 }
@@ -92,8 +92,8 @@ bool Processes::await_signal() {
   return signal > 0 && signal != SIGCHLD;
 }
 
-std::vector<Processes::Ending> Processes::reap() {
-  std::vector<Ending> endings;
+std::vector<Processes::ExitStatus> Processes::reap() {
+  std::vector<ExitStatus> endings;
   std::erase_if(m_tasks, [&](const auto& entry) {
     int status = 0;
     const bool has_ended = waitpid(entry.first, &status, WNOHANG) != 0;

@@ -20,7 +20,7 @@ struct Interruption {};
 /// and a hang-up do not end the program: `wait` throws an Interruption instead.
 class Processes {
  public:
-  struct Ending {
+  struct ExitStatus {
     Count task = 0;
     std::string failure;           ///< Why it failed. Empty after an exit with 0.
     std::optional<int> exit_code;  ///< None if a signal ended it.
@@ -37,14 +37,14 @@ class Processes {
   Count running() const { return std::ssize(m_tasks); }
 
   /// Returns when some have ended, or after half a second.
-  std::vector<Ending> wait();
+  std::vector<ExitStatus> wait();
   /// Like `wait`, but ignores requests to stop. It is for work that must finish.
-  std::vector<Ending> wait_uninterrupted();
+  std::vector<ExitStatus> wait_uninterrupted();
 
  private:
   /// Returns whether the program was asked to stop.
   bool await_signal();
-  std::vector<Ending> reap();
+  std::vector<ExitStatus> reap();
 
   sigset_t m_awaited{};
   sigset_t m_blocked_before{};

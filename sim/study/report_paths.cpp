@@ -10,7 +10,7 @@ std::string name_of_item(const std::string& key, const Json& value, const Json& 
 }
 
 /// How much of a path was matched: the node reached, and the rest of the path.
-struct Reach {
+struct PathMatch {
   const Json* node = nullptr;
   std::string_view last_name;
   std::string_view rest;
@@ -18,8 +18,8 @@ struct Reach {
 
 /// Follows a path as far as possible. Names may contain dots, so every name that is a prefix of the
 /// path is tried.
-Reach follow(const Reach& from) {
-  Reach best = from;
+PathMatch follow(const PathMatch& from) {
+  PathMatch best = from;
   if (from.rest.empty() || !from.node->is_structured()) {
     return best;
   }
@@ -28,7 +28,7 @@ Reach follow(const Reach& from) {
       const std::size_t length = name.size();
       if (from.rest == name || (from.rest.starts_with(name) && from.rest[length] == '.')) {
         const std::string_view rest = from.rest.substr(std::min(length + 1, from.rest.size()));
-        const Reach reach = follow({&value, from.rest.substr(0, length), rest});
+        const PathMatch reach = follow({&value, from.rest.substr(0, length), rest});
         best = reach.rest.size() < best.rest.size() ? reach : best;
       }
     }
@@ -36,7 +36,7 @@ Reach follow(const Reach& from) {
   return best;
 }
 
-std::optional<double> figure_of(const Reach& reach) {
+std::optional<double> figure_of(const PathMatch& reach) {
   if (reach.rest.empty() && reach.node->is_boolean()) {
     return reach.node->get<bool>() ? 1 : 0;
   }
@@ -51,7 +51,7 @@ std::optional<double> figure_at(const Json& report, std::string_view path) {
 }
 
 std::optional<std::string> path_remedy(const Json& blank, std::string_view path) {
-  const Reach reach = follow({&blank, {}, path});
+  const PathMatch reach = follow({&blank, {}, path});
   const Words filled_later{"phases", "plan", "per_tile"};
   if (figure_of(reach) ||
       (!reach.rest.empty() && std::ranges::count(filled_later, reach.last_name) > 0)) {

@@ -60,7 +60,7 @@ std::size_t Results::column_of(std::string_view name) const {
   return std::ranges::find(names, name) - names.begin();
 }
 
-void Results::add(const Finished& finished) {
+void Results::add(const FinishedPoint& finished) {
   const auto& [number, point, outcome, report] = finished;
   std::vector<std::string> cells;
   for (const std::string& key : m_study.keys) {

@@ -18,7 +18,7 @@ class Results {
  public:
   explicit Results(const Study& study) : m_study(study) {}
 
-  void add(const Finished& finished);
+  void add(const FinishedPoint& finished);
 
   Count size() const { return std::ssize(m_rows); }
   Count count_of(Status status) const { return std::ranges::count(m_rows, status, &Row::status); }

@@ -103,7 +103,7 @@ class JobArray {
   /// Returns whether the array is over. Throws an InputError if sbatch named none, and an
   /// Interruption if sbatch no longer watches it.
   bool wait_a_little() {
-    const std::vector<Processes::Ending> endings = m_sbatch.wait();
+    const std::vector<Processes::ExitStatus> endings = m_sbatch.wait();
     if (!endings.empty()) {
       take_ending(endings.front());
     }
@@ -123,7 +123,7 @@ class JobArray {
   }
 
   /// sbatch fails when a task does, but also when it dies or loses touch with the controller.
-  void take_ending(const Processes::Ending& sbatch) {
+  void take_ending(const Processes::ExitStatus& sbatch) {
     const std::optional<SlurmJob> submitted = job();
     if (!submitted) {
       mark_over();
@@ -139,7 +139,7 @@ class JobArray {
     throw Interruption{};
   }
 
-  [[noreturn]] void refuse_submission(const Processes::Ending& sbatch) const {
+  [[noreturn]] void refuse_submission(const Processes::ExitStatus& sbatch) const {
     const Origin origin = Origin::of("--slurm");
     const std::string said = printable(messages_in(m_folder / sbatch_log_name));
     if (sbatch.exit_code == cannot_run_code) {

@@ -10,14 +10,15 @@
 namespace tilesim {
 namespace {
 
-/// Twice each trial's distance from the middle rank.
-std::vector<double> centred_ranks(std::span<const Trial> trials, double Trial::* side) {
+/// Twice each prediction's distance from the middle rank.
+std::vector<double> centred_ranks(std::span<const Prediction> predictions,
+                                  double Prediction::* side) {
   std::vector<double> sorted;
-  std::ranges::transform(trials, std::back_inserter(sorted), side);
+  std::ranges::transform(predictions, std::back_inserter(sorted), side);
   std::ranges::sort(sorted);
   std::vector<double> ranks;
-  for (const Trial& trial : trials) {
-    const auto ties = std::ranges::equal_range(sorted, trial.*side);
+  for (const Prediction& prediction : predictions) {
+    const auto ties = std::ranges::equal_range(sorted, prediction.*side);
     ranks.push_back(
         static_cast<double>((ties.begin() - sorted.begin()) - (sorted.end() - ties.end())));
   }
@@ -30,11 +31,11 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 
 }  // namespace
 
-Errors errors_of(std::span<const Trial> trials) {
+Errors errors_of(std::span<const Prediction> predictions) {
   std::vector<double> errors;
-  for (const Trial& trial : trials) {
-    if (trial.truth != 0) {
-      errors.push_back(trial.error());
+  for (const Prediction& prediction : predictions) {
+    if (prediction.truth != 0) {
+      errors.push_back(prediction.error());
     }
   }
   if (errors.empty()) {
@@ -52,9 +53,9 @@ Errors errors_of(std::span<const Trial> trials) {
   return summary;
 }
 
-std::optional<double> rank_correlation(std::span<const Trial> trials) {
-  const std::vector<double> values = centred_ranks(trials, &Trial::value);
-  const std::vector<double> truths = centred_ranks(trials, &Trial::truth);
+std::optional<double> rank_correlation(std::span<const Prediction> predictions) {
+  const std::vector<double> values = centred_ranks(predictions, &Prediction::value);
+  const std::vector<double> truths = centred_ranks(predictions, &Prediction::truth);
   const double spread = std::sqrt(dot(values, values) * dot(truths, truths));
   return spread > 0 ? std::optional(dot(values, truths) / spread) : std::nullopt;
 }
@@ -63,15 +64,15 @@ Json or_null(std::optional<double> figure) {
   return figure ? Json(*figure) : Json();
 }
 
-Json errors_json(std::span<const Trial> trials) {
-  const Errors errors = errors_of(trials);
+Json errors_json(std::span<const Prediction> predictions) {
+  const Errors errors = errors_of(predictions);
   const auto figure = [&](double value) { return errors.cases > 0 ? Json(value) : Json(); };
   return {{"cases", errors.cases},
           {"mean_error", figure(errors.mean)},
           {"mean_absolute_error", figure(errors.mean_absolute)},
           {"median_absolute_error", figure(errors.median_absolute)},
           {"worst_error", figure(errors.worst)},
-          {"rank_correlation", or_null(rank_correlation(trials))}};
+          {"rank_correlation", or_null(rank_correlation(predictions))}};
 }
 
 }  // namespace tilesim

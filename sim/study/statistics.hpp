@@ -8,7 +8,7 @@
 namespace tilesim {
 
 /// A predicted value, and the true value against which it is judged.
-struct Trial {
+struct Prediction {
   double value = 0;
   double truth = 0;
 
@@ -25,13 +25,13 @@ struct Errors {
   double worst = 0;
 };
 
-Errors errors_of(std::span<const Trial> trials);
+Errors errors_of(std::span<const Prediction> predictions);
 
 /// Spearman's rank correlation, with ties at their mean rank. Empty if either side never varies.
-std::optional<double> rank_correlation(std::span<const Trial> trials);
+std::optional<double> rank_correlation(std::span<const Prediction> predictions);
 
 /// The errors and the rank correlation, as JSON. An undefined figure is null.
-Json errors_json(std::span<const Trial> trials);
+Json errors_json(std::span<const Prediction> predictions);
 Json or_null(std::optional<double> figure);
 
 }  // namespace tilesim

@@ -28,7 +28,7 @@ void run_points(std::span<const Count> points, const StudyFolder& folder, Count 
       processes.start(*next, [&] { folder.run_and_store(*next); });
     }
     progress.show(next - points.begin() - processes.running());
-    for (const Processes::Ending& ending : processes.wait()) {
+    for (const Processes::ExitStatus& ending : processes.wait()) {
       if (!ending.failure.empty()) {
         folder.store(ending.task, {Status::Error, "its process " + ending.failure});
       }
@@ -37,7 +37,7 @@ void run_points(std::span<const Count> points, const StudyFolder& folder, Count 
 }
 
 void for_each_finished(const Study& study, StudyFolder& folder, Shard shard,
-                       const std::function<void(const Finished&)>& visit) {
+                       const std::function<void(const FinishedPoint&)>& visit) {
   for (Count index = shard.first; index < study.size(); index += shard.of) {
     if (const std::optional<Outcome> outcome = folder.outcome_of(index)) {
       const Json report = outcome->report.empty() ? Json() : Json::parse(outcome->report);

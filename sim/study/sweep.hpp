@@ -21,7 +21,7 @@ void run_points(std::span<const Count> points, const StudyFolder& folder, Count 
                 std::ostream* terminal);
 
 /// A point that has ended. Its report is null if it was not simulated.
-struct Finished {
+struct FinishedPoint {
   Count index = 0;
   const Point& point;
   const Outcome& outcome;
@@ -30,6 +30,6 @@ struct Finished {
 
 /// Visits the finished points in order, with only one report in memory at a time.
 void for_each_finished(const Study& study, StudyFolder& folder, Shard shard,
-                       const std::function<void(const Finished&)>& visit);
+                       const std::function<void(const FinishedPoint&)>& visit);
 
 }  // namespace tilesim

@@ -12,23 +12,23 @@ namespace {
 
 constexpr std::size_t most_dots = 20'000;
 
-Json estimate_json(const std::string& name, std::span<const Trial> trials) {
-  Trial sum;
-  for (const Trial& trial : trials) {
-    sum = {sum.value + trial.value, sum.truth + trial.truth};
+Json estimate_json(const std::string& name, std::span<const Prediction> predictions) {
+  Prediction sum;
+  for (const Prediction& prediction : predictions) {
+    sum = {sum.value + prediction.value, sum.truth + prediction.truth};
   }
   Json json{{"name", name}, {"simulated_cycles", sum.truth}, {"estimated_cycles", sum.value}};
-  json.update(errors_json(trials));
+  json.update(errors_json(predictions));
   return json;
 }
 
 Json groups_json(const auto& groups) {
   Json list = Json::array();
   for (const auto& [name, group] : groups) {
-    Json& json = list.emplace_back(estimate_json(name, group.trials));
+    Json& json = list.emplace_back(estimate_json(name, group.predictions));
     json["phases"] = Json::array();
-    for (const auto& [phase, trials] : group.phases) {
-      json["phases"].push_back(estimate_json(phase, trials));
+    for (const auto& [phase, predictions] : group.phases) {
+      json["phases"].push_back(estimate_json(phase, predictions));
     }
   }
   return list;
@@ -45,19 +45,19 @@ std::string suffix_of(const Json& op) {
 
 void Validation::add_op(Count point, const Json& op, const std::string& kind) {
   const Json& estimate = op["estimate"];
-  const Trial trial{estimate["cycles"], op["cycles"]};
-  if (trial.truth == 0) {
+  const Prediction prediction{estimate["cycles"], op["cycles"]};
+  if (prediction.truth == 0) {
     return;
   }
-  m_all_ops.push_back(trial);
+  m_all_ops.push_back(prediction);
   if (m_dots.size() < most_dots) {
-    m_dots.push_back({point, op["name"], kind, trial});
+    m_dots.push_back({point, op["name"], kind, prediction});
   }
   const std::string name = op.value("family", op["name"]);
   for (Group* group : {&m_by_kind[kind], &m_by_name[name + suffix_of(op)]}) {
-    group->trials.push_back(trial);
+    group->predictions.push_back(prediction);
     for (const auto& [phase, cycles] : op["phases"].items()) {
-      const Trial part{estimate["phases"].value(phase, 0.0), cycles};
+      const Prediction part{estimate["phases"].value(phase, 0.0), cycles};
       if (part.value != 0 || part.truth != 0) {
         group->phases[phase].push_back(part);
       }
@@ -65,11 +65,11 @@ void Validation::add_op(Count point, const Json& op, const std::string& kind) {
   }
 }
 
-void Validation::add(const Finished& finished) {
+void Validation::add(const FinishedPoint& finished) {
   const auto& [number, point, outcome, report] = finished;
   ++m_statuses.at(index(outcome.status));
   m_measured.add(finished);
-  m_contests.add(finished);
+  m_comparisons.add(finished);
   if (outcome.status != Status::Ok) {
     return;
   }
@@ -104,16 +104,19 @@ Json Validation::document() const {
             {"kinds", groups_json(m_by_kind)},
             {"ops", groups_json(m_by_name)}}},
           {"measured", measured},
-          {"regret", m_contests.regret()},
-          {"gain", m_contests.gain()}};
+          {"regret", m_comparisons.regret()},
+          {"gain", m_comparisons.gain()}};
 }
 
 std::string Validation::page() const {
   Json data = document();
   data["dots"] = Json::array();
-  for (const auto& [point, name, kind, trial] : m_dots) {
-    data["dots"].push_back(
-        {{"point", point}, {"name", name}, {"kind", kind}, {"x", trial.truth}, {"y", trial.value}});
+  for (const auto& [point, name, kind, prediction] : m_dots) {
+    data["dots"].push_back({{"point", point},
+                            {"name", name},
+                            {"kind", kind},
+                            {"x", prediction.truth},
+                            {"y", prediction.value}});
   }
   return page_of(data, {"errors.js", "validation.js"});
 }

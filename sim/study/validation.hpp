@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/study/contests.hpp"
 #include "sim/study/measured_errors.hpp"
+#include "sim/study/plan_comparisons.hpp"
 
 namespace tilesim {
 
@@ -11,9 +11,10 @@ inline constexpr int validation_version = 1;
 /// the measurements, and the planner's regret and gain. docs/studies.md defines the figures.
 class Validation {
  public:
-  explicit Validation(const Study& study) : m_study(study), m_measured(study), m_contests(study) {}
+  explicit Validation(const Study& study)
+      : m_study(study), m_measured(study), m_comparisons(study) {}
 
-  void add(const Finished& finished);
+  void add(const FinishedPoint& finished);
 
   std::optional<std::string> failure() const { return m_measured.failure(); }
 
@@ -23,27 +24,27 @@ class Validation {
  private:
   /// Estimates, against the simulation.
   struct Group {
-    std::vector<Trial> trials;
-    std::map<std::string, std::vector<Trial>> phases;
+    std::vector<Prediction> predictions;
+    std::map<std::string, std::vector<Prediction>> phases;
   };
 
   struct Dot {
     Count point = 0;
     std::string name;
     std::string kind;
-    Trial trial;
+    Prediction prediction;
   };
 
   void add_op(Count point, const Json& op, const std::string& kind);
 
   const Study& m_study;
   std::array<Count, status_names.size()> m_statuses{};
-  std::vector<Trial> m_all_ops;
+  std::vector<Prediction> m_all_ops;
   std::map<std::string, Group> m_by_kind;
   std::map<std::string, Group> m_by_name;
   std::vector<Dot> m_dots;
   MeasuredErrors m_measured;
-  Contests m_contests;
+  PlanComparisons m_comparisons;
 };
 
 }  // namespace tilesim

@@ -46,15 +46,15 @@ void rearrange(Builder& builder, const Tensor& from, const Tensor& to, const std
     router.add_wave(copies_between(source, target));
     std::move(router).emit(phase, phase);
   };
-  std::optional<Layout> squares = stopover_between(*from.layout, *to.layout, builder.tiles());
+  std::optional<Layout> squares = intermediate_layout(*from.layout, *to.layout, builder.tiles());
   if (!squares) {
     copy(from, to);
     return;
   }
-  const Tensor stopover = builder.add_tensor(share(std::move(*squares)), from.type,
-                                             builder.temporary_storage("regrouped"));
-  copy(from, stopover);
-  copy(stopover, to);
+  const Tensor intermediate = builder.add_tensor(share(std::move(*squares)), from.type,
+                                                 builder.temporary_storage("regrouped"));
+  copy(from, intermediate);
+  copy(intermediate, to);
 }
 
 }  // namespace tilesim

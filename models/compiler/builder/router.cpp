@@ -57,7 +57,9 @@ void Router::add_wave(std::vector<Copy> copies) {
   copies = {};
 
   m_exchange.make_room_for(m_regions.size());
-  const auto message_of = [](const Part& part) { return std::pair(part.audience, part.sender); };
+  const auto message_of = [](const Part& part) {
+    return std::pair(part.receiver_set, part.sender);
+  };
   std::ranges::stable_sort(m_parts, {}, message_of);
   for_each_stretch(std::span(m_parts), message_of,
                    [&](std::span<Part> parts) { add_message(parts); });
@@ -127,7 +129,7 @@ void Router::add_multicast(std::span<Copy> copies) {
 
 void Router::add_part(std::span<Copy> copies) {
   Region& source = copies.front().from;
-  m_parts.push_back({tile_of(source), audience_of(copies), m_regions.size()});
+  m_parts.push_back({tile_of(source), receiver_set_of(copies), m_regions.size()});
   if (is_sendable(source)) {
     m_regions.push_back(std::move(source));
   } else {
@@ -144,7 +146,7 @@ void Router::add_part(std::span<Copy> copies) {
   }
 }
 
-std::int32_t Router::audience_of(std::span<const Copy> copies) {
+std::int32_t Router::receiver_set_of(std::span<const Copy> copies) {
   if (copies.size() == 1) {
     return static_cast<std::int32_t>(tile_of(copies.front().to));
   }
@@ -153,20 +155,22 @@ std::int32_t Router::audience_of(std::span<const Copy> copies) {
   for (const Copy& copy : copies) {
     tiles.push_back(tile_of(copy.to));
   }
-  const auto next = static_cast<std::int32_t>(m_builder.machine().tiles + std::ssize(m_audiences));
-  const auto [entry, is_new] = m_audience_numbers.try_emplace(std::move(tiles), next);
+  const auto next =
+      static_cast<std::int32_t>(m_builder.machine().tiles + std::ssize(m_receiver_sets));
+  const auto [entry, is_new] = m_receiver_set_numbers.try_emplace(std::move(tiles), next);
   if (is_new) {
-    m_audiences.push_back(&entry->first);
+    m_receiver_sets.push_back(&entry->first);
   }
   return entry->second;
 }
 
 void Router::add_message(std::span<const Part> parts) {
-  const Count audience = parts.front().audience;
-  const auto only = id_at<TileId>(audience);
+  const Count receiver_set = parts.front().receiver_set;
+  const auto only = id_at<TileId>(receiver_set);
   const Count tiles = m_builder.machine().tiles;
-  const std::span<const TileId> receivers =
-      audience < tiles ? std::span(&only, 1) : std::span(*m_audiences[audience - tiles]);
+  const std::span<const TileId> receivers = receiver_set < tiles
+                                                ? std::span(&only, 1)
+                                                : std::span(*m_receiver_sets[receiver_set - tiles]);
 
   Message message{.sender = parts.front().sender, .wave = m_wave, .double_words = true};
   m_message_regions.clear();

@@ -34,7 +34,7 @@ class Router {
   /// One source region on its way to one set of receivers.
   struct Part {
     TileId sender;
-    std::int32_t audience;
+    std::int32_t receiver_set;
     std::size_t first_region;  ///< The source's index in `m_regions`. The destinations follow it.
   };
 
@@ -44,7 +44,7 @@ class Router {
   Region stage(const Region& region, std::vector<std::optional<VariableId>>& buffers);
   void add_multicast(std::span<Copy> copies);
   void add_part(std::span<Copy> copies);
-  std::int32_t audience_of(std::span<const Copy> copies);
+  std::int32_t receiver_set_of(std::span<const Copy> copies);
   void add_message(std::span<const Part> parts);
 
   Builder& m_builder;
@@ -63,8 +63,8 @@ class Router {
   // larger sets are numbered after the last tile.
   std::vector<Part> m_parts;
   std::vector<Region> m_regions;
-  std::map<std::vector<TileId>, std::int32_t> m_audience_numbers;
-  std::vector<const std::vector<TileId>*> m_audiences;
+  std::map<std::vector<TileId>, std::int32_t> m_receiver_set_numbers;
+  std::vector<const std::vector<TileId>*> m_receiver_sets;
   std::vector<Region> m_message_regions;
 };
 

@@ -38,7 +38,8 @@ class SparseLayerPlanner {
     const std::span<const ValueId> values = std::span(op.inputs).last(weights.size());
     for (std::size_t i = 0; i < weights.size(); ++i) {
       if (m_defined.try_emplace(values[i], &weights[i]).first->second != &weights[i]) {
-        throw InputError("its inputs differ in batch or dtype", "give them one batch, and cast the narrower");
+        throw InputError("its inputs differ in batch or dtype",
+                         "give them one batch, and cast the narrower");
       }
       Source& source = m_sources[index(values[i])];
       source.type = m_graph[values[i]].type = weights[i].type;

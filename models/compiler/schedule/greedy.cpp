@@ -9,20 +9,20 @@ class Kahn {
  public:
   explicit Kahn(const Problem& problem)
       : m_problem(problem),
-        m_claims_of(problem.claims_by_node()),
+        m_spans_of(problem.spans_by_node()),
         m_awaited(problem.size()),
         m_change(problem.size()),
-        m_taken(problem.claims.size()) {
+        m_taken(problem.spans.size()) {
     for (Count node = 0; node < problem.size(); ++node) {
       for (const Count next : problem.successors[node]) {
         ++m_awaited[next];
       }
     }
-    for (const Claim& claim : problem.claims) {
-      const Count opens = claim.from_start ? 0 : 1;
-      const Count closes = claim.nodes.size() == 1 && !claim.to_end ? 1 : 0;
-      for (const Count node : claim.nodes) {
-        m_change[node] += claim.weight * (opens - closes);
+    for (const WeightedSpan& span : problem.spans) {
+      const Count opens = span.from_start ? 0 : 1;
+      const Count closes = span.nodes.size() == 1 && !span.to_end ? 1 : 0;
+      for (const Count node : span.nodes) {
+        m_change[node] += span.weight * (opens - closes);
       }
     }
   }
@@ -43,14 +43,14 @@ class Kahn {
 
  private:
   void take(Count node) {
-    for (const Count position : m_claims_of[node]) {
-      const Claim& claim = m_problem.claims[position];
+    for (const Count position : m_spans_of[node]) {
+      const WeightedSpan& span = m_problem.spans[position];
       const Count taken = ++m_taken[position];
-      if (taken == 1 && !claim.from_start) {
-        discount(claim);  // The others no longer open it.
+      if (taken == 1 && !span.from_start) {
+        discount(span);  // The others no longer open it.
       }
-      if (taken + 1 == std::ssize(claim.nodes) && !claim.to_end) {
-        discount(claim);  // The one that is left closes it.
+      if (taken + 1 == std::ssize(span.nodes) && !span.to_end) {
+        discount(span);  // The one that is left closes it.
       }
     }
     for (const Count next : m_problem.successors[node]) {
@@ -60,10 +60,10 @@ class Kahn {
     }
   }
 
-  void discount(const Claim& claim) {
-    for (const Count node : claim.nodes) {
+  void discount(const WeightedSpan& span) {
+    for (const Count node : span.nodes) {
       const bool is_ready = m_ready.erase({m_change[node], node}) > 0;
-      m_change[node] += claim.weight * -1;
+      m_change[node] += span.weight * -1;
       if (is_ready) {
         m_ready.emplace(m_change[node], node);
       }
@@ -71,10 +71,10 @@ class Kahn {
   }
 
   const Problem& m_problem;
-  std::vector<std::vector<Count>> m_claims_of;
+  std::vector<std::vector<Count>> m_spans_of;
   std::vector<Count> m_awaited;
-  std::vector<Weight> m_change;  ///< By node: what taking it next would add to the open claims.
-  std::vector<Count> m_taken;    ///< By claim: how many of its nodes are in the order.
+  std::vector<Weight> m_change;  ///< By node: what taking it next would add to the open spans.
+  std::vector<Count> m_taken;    ///< By span: how many of its nodes are in the order.
   std::set<std::pair<Weight, Count>> m_ready;
 };
 

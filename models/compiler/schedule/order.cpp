@@ -49,9 +49,9 @@ void pass_users_on(std::vector<std::set<Count>>& users, Count view,
   last.merge(passed);
 }
 
-/// One claim for each value that has memory of its own, by all that use it or a view of it.
-void add_tensor_claims(schedule::Problem& problem, const Graph& graph, std::span<const Unit> units,
-                       schedule::Order runnable) {
+/// One span for each value that has memory of its own, by all that use it or a view of it.
+void add_tensor_spans(schedule::Problem& problem, const Graph& graph, std::span<const Unit> units,
+                      schedule::Order runnable) {
   std::vector<std::set<Count>> users(graph.values.size());
   std::vector<bool> kept(graph.values.size());
   for (const Output& output : graph.outputs) {
@@ -79,10 +79,10 @@ void add_tensor_claims(schedule::Problem& problem, const Graph& graph, std::span
   for (std::size_t i = 0; i < users.size(); ++i) {
     const Value& value = graph.values[i];
     if (!users[i].empty() && !value.is_lasting) {
-      problem.claims.push_back({{.bytes = static_cast<double>(value.type.bytes().count())},
-                                {users[i].begin(), users[i].end()},
-                                !value.producer,
-                                kept[i]});
+      problem.spans.push_back({{.bytes = static_cast<double>(value.type.bytes().count())},
+                               {users[i].begin(), users[i].end()},
+                               !value.producer,
+                               kept[i]});
     }
   }
 }
@@ -104,10 +104,10 @@ void add_preferences(schedule::Problem& problem, const Graph& graph, std::span<c
     // A graph has phases or stages, and never both.
     const Count level = (op.context.execution_phase + op.context.stage) * round_count + rounds[i];
     if (const schedule::Weight urgency = urgency_of(op, level); urgency != schedule::Weight{}) {
-      problem.claims.push_back({urgency, {unit_of[i]}, true});
+      problem.spans.push_back({urgency, {unit_of[i]}, true});
     }
     if (op.tied_to) {
-      problem.claims.push_back({{.tie = 1}, {unit_of[index(*op.tied_to)], unit_of[i]}});
+      problem.spans.push_back({{.tie = 1}, {unit_of[index(*op.tied_to)], unit_of[i]}});
     }
   }
 }
@@ -139,7 +139,7 @@ std::vector<OpId> runnable_ops(const Graph& graph) {
 std::vector<Unit> best_order(const Graph& graph) {
   const std::vector<Unit> units = units_of(graph);
   schedule::Problem problem = constraints_of(graph, units);
-  add_tensor_claims(problem, graph, units, greedy_order(problem));
+  add_tensor_spans(problem, graph, units, greedy_order(problem));
   add_preferences(problem, graph, units);
   return in_order(units, shifted(problem, greedy_order(problem)));
 }

@@ -2,11 +2,11 @@
 
 namespace tilesim::schedule {
 
-std::vector<std::vector<Count>> Problem::claims_by_node() const {
+std::vector<std::vector<Count>> Problem::spans_by_node() const {
   std::vector<std::vector<Count>> by_node(size());
-  for (Count claim = 0; claim < std::ssize(claims); ++claim) {
-    for (const Count node : claims[claim].nodes) {
-      by_node[node].push_back(claim);
+  for (Count span = 0; span < std::ssize(spans); ++span) {
+    for (const Count node : spans[span].nodes) {
+      by_node[node].push_back(span);
     }
   }
   return by_node;

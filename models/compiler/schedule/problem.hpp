@@ -30,28 +30,28 @@ struct Weight {
 
 /// A cost that is paid for each position in the order between the first and the last of some nodes.
 /// It models a tensor's live range, a tied pair, or with `from_start` a node's priority.
-struct Claim {
+struct WeightedSpan {
   Weight weight;
   std::vector<Count> nodes;  ///< Distinct.
   bool from_start = false;
   bool to_end = false;
 };
 
-/// Nodes to be put in an order, so that the claims cost least.
+/// Nodes to be put in an order, so that the spans cost least.
 struct Problem {
   std::vector<std::vector<Count>> successors;  ///< By node. They form no cycle.
-  std::vector<Claim> claims;
+  std::vector<WeightedSpan> spans;
 
   Count size() const { return std::ssize(successors); }
-  /// By node: the positions of its claims.
-  std::vector<std::vector<Count>> claims_by_node() const;
+  /// By node: the positions of its spans.
+  std::vector<std::vector<Count>> spans_by_node() const;
   std::vector<std::vector<Count>> predecessors() const;
 };
 
 using Order = std::vector<Count>;
 
 /// Kahn's algorithm. Of the nodes that are ready it takes the one that adds least to what is
-/// claimed, and then the first.
+/// spanned, and then the first.
 Order greedy_order(const Problem& problem);
 
 /// Moves blocks of neighbours to strictly better places, until none can or a budget of steps is

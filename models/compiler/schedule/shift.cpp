@@ -13,25 +13,25 @@ constexpr Count base_budget = 2'000'000;
 constexpr Count budget_per_node = 1'000;
 
 /// An order that can move blocks towards its end. Run on the mirrored problem, it moves them back.
-class Mover {
+class BlockShifter {
  public:
-  Mover(const Problem& problem, bool mirrored, Count& budget)
+  BlockShifter(const Problem& problem, bool mirrored, Count& budget)
       : m_problem(problem),
         m_mirrored(mirrored),
         m_budget(budget),
-        m_claims_of(problem.claims_by_node()),
+        m_spans_of(problem.spans_by_node()),
         m_successors(mirrored ? problem.predecessors() : problem.successors),
         m_place(problem.size()),
-        m_claims(problem.claims.size()) {}
+        m_spans(problem.spans.size()) {}
 
   /// Tries every block of one length once. Returns whether any moved.
   bool sweep(Order& order, Count length) {
     m_order = std::move(order);
     flip();
-    for (std::size_t i = 0; i < m_claims.size(); ++i) {
-      const Claim& claim = m_problem.claims[i];
-      m_claims[i].first = (m_mirrored ? claim.to_end : claim.from_start) ? -1 : 0;
-      m_claims[i].last = (m_mirrored ? claim.from_start : claim.to_end) ? size() : 0;
+    for (std::size_t i = 0; i < m_spans.size(); ++i) {
+      const WeightedSpan& span = m_problem.spans[i];
+      m_spans[i].first = (m_mirrored ? span.to_end : span.from_start) ? -1 : 0;
+      m_spans[i].last = (m_mirrored ? span.from_start : span.to_end) ? size() : 0;
     }
     update_places(0, size());
     bool moved = false;
@@ -49,7 +49,7 @@ class Mover {
   }
 
  private:
-  struct ClaimState {
+  struct SpanState {
     Count first = 0;  ///< Places in the order.
     Count last = 0;
     // For the block being tried, if `trial` is the current one.
@@ -72,29 +72,29 @@ class Mover {
     const auto is_inside = [&](Count place) { return begin <= place && place < end; };
     for (Count i = 0; i < end - begin; ++i) {
       m_place[m_order[begin + i]] = begin + i;
-      for (const Count claim : m_claims_of[m_order[begin + i]]) {
-        m_claims[claim].last = is_inside(m_claims[claim].last) ? begin + i : m_claims[claim].last;
+      for (const Count span : m_spans_of[m_order[begin + i]]) {
+        m_spans[span].last = is_inside(m_spans[span].last) ? begin + i : m_spans[span].last;
       }
       const Count mirror = end - 1 - i;
-      for (const Count claim : m_claims_of[m_order[mirror]]) {
-        m_claims[claim].first = is_inside(m_claims[claim].first) ? mirror : m_claims[claim].first;
+      for (const Count span : m_spans_of[m_order[mirror]]) {
+        m_spans[span].first = is_inside(m_spans[span].first) ? mirror : m_spans[span].first;
       }
     }
     m_budget -= end - begin;
   }
 
-  /// Notes the block's claims, and returns what each step forward adds to them at first.
+  /// Notes the block's spans, and returns what each step forward adds to them at first.
   Weight start_trial(Count begin, Count end) {
     ++m_trial;
     Weight slope;
     for (Count place = begin; place < end; ++place) {
-      for (const Count position : m_claims_of[m_order[place]]) {
-        ClaimState& claim = m_claims[position];
-        claim.last_in_block = place;
-        if (claim.trial != m_trial) {
-          claim = {claim.first, claim.last, m_trial, place, place, claim.first >= begin};
-          slope += m_problem.claims[position].weight *
-                   ((claim.last < end ? 1 : 0) - (claim.opened_by_block ? 1 : 0));
+      for (const Count position : m_spans_of[m_order[place]]) {
+        SpanState& span = m_spans[position];
+        span.last_in_block = place;
+        if (span.trial != m_trial) {
+          span = {span.first, span.last, m_trial, place, place, span.first >= begin};
+          slope += m_problem.spans[position].weight *
+                   ((span.last < end ? 1 : 0) - (span.opened_by_block ? 1 : 0));
         }
       }
     }
@@ -122,20 +122,20 @@ class Mover {
     std::pair<Weight, Count> best{{}, end};
     for (Count place = end; place < barrier; ++place) {
       const Count moved = place - end;
-      for (const Count position : m_claims_of[m_order[place]]) {
-        ClaimState& claim = m_claims[position];
-        const Weight& weight = m_problem.claims[position].weight;
-        if (claim.trial != m_trial) {
+      for (const Count position : m_spans_of[m_order[place]]) {
+        SpanState& span = m_spans[position];
+        const Weight& weight = m_problem.spans[position].weight;
+        if (span.trial != m_trial) {
           change +=
-              weight * (length * ((claim.first == place ? 1 : 0) - (claim.last == place ? 1 : 0)));
+              weight * (length * ((span.first == place ? 1 : 0) - (span.last == place ? 1 : 0)));
           continue;
         }
-        if (std::exchange(claim.opened_by_block, false)) {
-          change += weight * (claim.first_in_block + moved - (place - length));
+        if (std::exchange(span.opened_by_block, false)) {
+          change += weight * (span.first_in_block + moved - (place - length));
           slope += weight;
         }
-        if (claim.last == place) {
-          change += weight * (claim.last_in_block + moved - place);
+        if (span.last == place) {
+          change += weight * (span.last_in_block + moved - place);
           slope += weight;
         }
       }
@@ -148,11 +148,11 @@ class Mover {
   const Problem& m_problem;
   bool m_mirrored;
   Count& m_budget;
-  std::vector<std::vector<Count>> m_claims_of;
+  std::vector<std::vector<Count>> m_spans_of;
   std::vector<std::vector<Count>> m_successors;
   Order m_order;
   std::vector<Count> m_place;  ///< By node.
-  std::vector<ClaimState> m_claims;
+  std::vector<SpanState> m_spans;
   Count m_trial = 0;
 };
 
@@ -161,8 +161,8 @@ class Mover {
 Order shifted(const Problem& problem, Order order) {
   constexpr Count lengths_per_doubling = 8;
   Count budget = base_budget + budget_per_node * problem.size();
-  Mover forward(problem, false, budget);
-  Mover backward(problem, true, budget);
+  BlockShifter forward(problem, false, budget);
+  BlockShifter backward(problem, true, budget);
   for (Count length = 1; length < problem.size() && length <= longest_move && budget > 0;) {
     const bool moved_forward = forward.sweep(order, length);
     const bool moved = backward.sweep(order, length) || moved_forward;

@@ -145,7 +145,7 @@ class TileAllocator {
     const Count position = std::ssize(m_blocks);
     Block& block = m_blocks.emplace_back(Block{&range, bytes});
     if (range.life == m_whole_program) {
-      block.address = m_tensors.settle(room);
+      block.address = m_tensors.place_permanently(room);
     } else if (range.purpose == Purpose::Tensor) {
       block.address = m_tensors.place(room, range.life.last, position);
     } else {
@@ -195,8 +195,8 @@ Count owner_count(const Program& program) {
 
 /// If each op is alone, a tile holds only the code of the one that fills it most.
 void add_overheads(Allocation& allocation, const Program& program, const Machine& machine,
-                   Tenancy tenancy) {
-  const bool is_alone = tenancy == Tenancy::Alone;
+                   MemorySharing sharing) {
+  const bool is_alone = sharing == MemorySharing::Alone;
   std::map<OwnerId, std::vector<TileUsage>> by_owner;
   for (Count tile = 0; tile < machine.tiles; ++tile) {
     TileUsage& usage = allocation.tiles[tile];
@@ -214,10 +214,10 @@ void add_overheads(Allocation& allocation, const Program& program, const Machine
 
 }  // namespace
 
-Allocation allocate(const Program& program, const Machine& machine, Tenancy tenancy) {
+Allocation allocate(const Program& program, const Machine& machine, MemorySharing sharing) {
   constexpr Count tiles_worth_a_thread = 64;
   const Count owners = owner_count(program);
-  Allocation allocation{find_liveness(program, tenancy), std::vector<TileUsage>(machine.tiles),
+  Allocation allocation{find_liveness(program, sharing), std::vector<TileUsage>(machine.tiles),
                         std::vector<Bytes>(owners)};
   const LiveRanges ranges(program, allocation.liveness);
   std::mutex mutex;
@@ -230,7 +230,7 @@ Allocation allocate(const Program& program, const Machine& machine, Tenancy tena
     std::ranges::transform(allocation.temp_bytes, allocator.most_by_owner(),
                            allocation.temp_bytes.begin(), std::ranges::max);
   });
-  add_overheads(allocation, program, machine, tenancy);
+  add_overheads(allocation, program, machine, sharing);
   return allocation;
 }
 
@@ -260,7 +260,8 @@ MemoryMap map_memory(const Program& program, const Machine& machine) {
   return map;
 }
 
-std::vector<Tenant> tenants_of(const Program& program, const Allocation& allocation, TileId tile) {
+std::vector<MemoryUser> memory_users_of(const Program& program, const Allocation& allocation,
+                                        TileId tile) {
   const TileUsage& usage = allocation.tiles[index(tile)];
   std::map<std::pair<std::string, OwnerId>, Bytes> by_name;
   for (std::size_t i = 0; i < program.storages.size(); ++i) {
@@ -272,20 +273,20 @@ std::vector<Tenant> tenants_of(const Program& program, const Allocation& allocat
           bytes;
     }
   }
-  std::vector<Tenant> tenants;
-  tenants.reserve(by_name.size() + category_names.size());
-  for (const auto& [tenant, bytes] : by_name) {
-    tenants.push_back({tenant.first, bytes, tenant.second});
+  std::vector<MemoryUser> users;
+  users.reserve(by_name.size() + category_names.size());
+  for (const auto& [user, bytes] : by_name) {
+    users.push_back({user.first, bytes, user.second});
   }
   for (Count i = index(Category::VertexState); i < std::ssize(category_names); ++i) {
     if (usage.categories.at(i) > Bytes(0) && id_at<Category>(i) != Category::HostBuffers) {
       std::string name(category_names.at(i));
       std::ranges::replace(name, '_', ' ');
-      tenants.push_back({name, usage.categories.at(i)});
+      users.push_back({name, usage.categories.at(i)});
     }
   }
-  std::ranges::stable_sort(tenants, std::greater{}, &Tenant::bytes);
-  return tenants;
+  std::ranges::stable_sort(users, std::greater{}, &MemoryUser::bytes);
+  return users;
 }
 
 }  // namespace tilesim

@@ -19,19 +19,20 @@ struct Allocation {
 /// Places every storage in its tiles' memories, reusing space between storages whose lifetimes do
 /// not overlap.
 Allocation allocate(const Program& program, const Machine& machine,
-                    Tenancy tenancy = Tenancy::Shared);
+                    MemorySharing sharing = MemorySharing::Shared);
 
 /// The variables' addresses, as `allocate` places them when all the ops share the chip.
 MemoryMap map_memory(const Program& program, const Machine& machine);
 
 /// Something that takes memory on a tile, as a report lists it.
-struct Tenant {
+struct MemoryUser {
   std::string name;
   Bytes bytes;
   OwnerId owner = no_owner;  ///< Set only for a temporary.
 };
 
 /// What a tile holds at its fullest, largest first: storages by name, the rest by category.
-std::vector<Tenant> tenants_of(const Program& program, const Allocation& allocation, TileId tile);
+std::vector<MemoryUser> memory_users_of(const Program& program, const Allocation& allocation,
+                                        TileId tile);
 
 }  // namespace tilesim

@@ -6,12 +6,12 @@
 namespace tilesim {
 
 Count Arena::place(Count size, Count last_moment, Count tag) {
-  const Count begin = settle(size);
-  m_residents.push({{begin, begin + size}, last_moment, tag});
+  const Count begin = place_permanently(size);
+  m_live.push({{begin, begin + size}, last_moment, tag});
   return begin;
 }
 
-Count Arena::settle(Count size) {
+Count Arena::place_permanently(Count size) {
   auto best = m_gaps.end();
   for (auto gap = m_gaps.begin(); gap != m_gaps.end(); ++gap) {
     if (gap->size() >= size && (best == m_gaps.end() || gap->size() < best->size())) {

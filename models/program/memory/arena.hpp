@@ -17,14 +17,14 @@ class Arena {
   Count place(Count size, Count last_moment, Count tag);
 
   /// Allocates a block that is never freed.
-  Count settle(Count size);
+  Count place_permanently(Count size);
 
   /// Frees each block whose last moment is before `moment`, and calls `on_release` with its tag.
   template <class OnRelease>
   void release_dead(Count moment, const OnRelease& on_release) {
-    for (; !m_residents.empty() && m_residents.top().last_moment < moment; m_residents.pop()) {
-      vacate(m_residents.top().room);
-      on_release(m_residents.top().tag);
+    for (; !m_live.empty() && m_live.top().last_moment < moment; m_live.pop()) {
+      vacate(m_live.top().room);
+      on_release(m_live.top().tag);
     }
   }
 
@@ -32,17 +32,17 @@ class Arena {
   Count extent() const { return m_extent; }
 
  private:
-  struct Resident {
+  struct LiveBlock {
     Interval room;
     Count last_moment = 0;
     Count tag = 0;
 
-    bool operator>(const Resident& other) const { return last_moment > other.last_moment; }
+    bool operator>(const LiveBlock& other) const { return last_moment > other.last_moment; }
   };
 
   void vacate(Interval room);
 
-  std::priority_queue<Resident, std::vector<Resident>, std::greater<>> m_residents;
+  std::priority_queue<LiveBlock, std::vector<LiveBlock>, std::greater<>> m_live;
   std::vector<Interval> m_gaps;  ///< Sorted. No gap touches another, or the arena's end.
   Count m_extent = 0;
 };

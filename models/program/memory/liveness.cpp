@@ -11,8 +11,8 @@ class LivenessWalk {
   explicit LivenessWalk(const Program& program)
       : m_program(program), m_lives(program.storages.size()), m_bodies(program.functions.size()) {}
 
-  Liveness run(Tenancy tenancy) && {
-    const bool is_shared = tenancy == Tenancy::Shared;
+  Liveness run(MemorySharing sharing) && {
+    const bool is_shared = sharing == MemorySharing::Shared;
     for (std::size_t i = 0; i < m_lives.size(); ++i) {
       if ((m_program.storages[i].is_preloaded && is_shared) || m_program.storages[i].is_carried) {
         m_lives[i].include(0);
@@ -172,8 +172,8 @@ class LivenessWalk {
 
 }  // namespace
 
-Liveness find_liveness(const Program& program, Tenancy tenancy) {
-  return LivenessWalk(program).run(tenancy);
+Liveness find_liveness(const Program& program, MemorySharing sharing) {
+  return LivenessWalk(program).run(sharing);
 }
 
 }  // namespace tilesim

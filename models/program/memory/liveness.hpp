@@ -29,7 +29,7 @@ struct Liveness {
 };
 
 /// Whether ops share the chip's memory, or each is measured in isolation.
-enum class Tenancy : std::uint8_t {
+enum class MemorySharing : std::uint8_t {
   Shared,
   Alone,  ///< As if each op had the chip to itself: nothing is live before or after its op.
 };
@@ -37,6 +37,6 @@ enum class Tenancy : std::uint8_t {
 /// Finds each storage's lifetime. A storage that is live on entering a loop, and used inside, stays
 /// live for the whole loop. A function's statements have the moments of its first call, so whatever
 /// is live across a later call is made live at those moments too.
-Liveness find_liveness(const Program& program, Tenancy tenancy = Tenancy::Shared);
+Liveness find_liveness(const Program& program, MemorySharing sharing = MemorySharing::Shared);
 
 }  // namespace tilesim

@@ -70,7 +70,9 @@ void OperationReader::read(OpId id, const OpKind& kind, const Field& field) {
   const Op& op = m_graph[id];
   const ReadContext context{.inputs = m_builder.types_of(given_inputs(op, kind)),
                             .part = op.part,
-                            .common_type = kind.parts != nullptr ? std::optional(common_type_of_parts(id, kind)) : std::nullopt,
+                            .common_type = kind.parts != nullptr
+                                               ? std::optional(common_type_of_parts(id, kind))
+                                               : std::nullopt,
                             .tiles = m_tiles,
                             .seed = m_run.seed,
                             .replicas = m_run.replicas,

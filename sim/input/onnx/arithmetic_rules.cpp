@@ -2,42 +2,46 @@
 #include <numeric>
 
 #include "models/compiler/ops/reference.hpp"
-#include "sim/input/onnx/site.hpp"
+#include "sim/input/onnx/node_context.hpp"
 
 namespace tilesim::onnx {
 namespace {
 
 Rule unary(std::string_view kind) {
-  return [kind](const NodeSite& site) { return Terms{site.writer.op(kind, {site.input(0)})}; };
+  return [kind](const NodeContext& context) {
+    return Terms{context.writer.op(kind, {context.input(0)})};
+  };
 }
 
 Rule binary(std::string_view kind, bool swaps = false) {
-  return [=](const NodeSite& site) {
-    return Terms{site.writer.op(kind, {site.input(swaps ? 1 : 0), site.input(swaps ? 0 : 1)})};
+  return [=](const NodeContext& context) {
+    return Terms{
+        context.writer.op(kind, {context.input(swaps ? 1 : 0), context.input(swaps ? 0 : 1)})};
   };
 }
 
 /// Over any number of inputs, from the left.
 Rule chained(std::string_view kind) {
-  return [kind](const NodeSite& site) {
-    const Terms all = site.all_inputs();
-    const auto join = [&](Term a, Term b) { return site.writer.op(kind, {a, b}); };
+  return [kind](const NodeContext& context) {
+    const Terms all = context.all_inputs();
+    const auto join = [&](Term a, Term b) { return context.writer.op(kind, {a, b}); };
     return Terms{std::accumulate(all.begin() + 1, all.end(), all.front(), join)};
   };
 }
 
 /// With a number as its first operand.
 Rule from_number(std::string_view kind, double number) {
-  return [=](const NodeSite& site) {
-    return Terms{site.writer.op(kind, {site.scalar(number, site.input(0)), site.input(0)})};
+  return [=](const NodeContext& context) {
+    return Terms{
+        context.writer.op(kind, {context.scalar(number, context.input(0)), context.input(0)})};
   };
 }
 
 /// Not the opposite comparison's negation, which would be true of NaN.
 Rule or_equal(const Rule& comparison) {
-  return [comparison](const NodeSite& site) {
-    Term strictly = comparison(site).front();
-    return Terms{site.writer.op("max", {strictly, binary("equal")(site).front()})};
+  return [comparison](const NodeContext& context) {
+    Term strictly = comparison(context).front();
+    return Terms{context.writer.op("max", {strictly, binary("equal")(context).front()})};
   };
 }
 
@@ -74,10 +78,10 @@ Term integer_power(Writer& writer, Term base, Term exponent) {
 }
 
 /// The result has the base's type, whatever the exponent's.
-Terms power(const NodeSite& site) {
-  Writer& writer = site.writer;
-  Term base = site.input(0);
-  Term exponent = site.input(1);
+Terms power(const NodeContext& context) {
+  Writer& writer = context.writer;
+  Term base = context.input(0);
+  Term exponent = context.input(1);
   if (exponent->constant && exponent->constant->fill == 2 && exponent->type.elements() == 1 &&
       exponent->rank() <= base->rank()) {
     return {writer.op("mul", {base, base})};
@@ -92,45 +96,45 @@ Terms power(const NodeSite& site) {
 }
 
 /// Bounds that are constants become keys. The upper bound applies last, so it wins if they cross.
-Terms clip(const NodeSite& site) {
-  Term result = site.input(0);
+Terms clip(const NodeContext& context) {
+  Term result = context.input(0);
   Literal::Entries keys;
   const auto apply_keys = [&] {
     if (!keys.empty()) {
-      result = site.writer.op("clip", {result}, std::exchange(keys, {}));
+      result = context.writer.op("clip", {result}, std::exchange(keys, {}));
     }
   };
   std::size_t position = 0;
   for (const auto& [bound, kind] : {std::pair{"min", "max"}, std::pair{"max", "min"}}) {
-    Term given = site.optional_input(++position);
+    Term given = context.optional_input(++position);
     const bool is_known = given != nullptr && given->constant && given->constant->fill;
-    if (is_known || site.attribute(bound) != nullptr) {
-      keys.emplace_back(bound, is_known ? *given->constant->fill : site.real(bound, 0));
+    if (is_known || context.attribute(bound) != nullptr) {
+      keys.emplace_back(bound, is_known ? *given->constant->fill : context.real(bound, 0));
     } else if (given != nullptr) {
       apply_keys();
-      result = site.writer.op(kind, {result, given});
+      result = context.writer.op(kind, {result, given});
     }
   }
   apply_keys();
   return {result};
 }
 
-Terms gelu(const NodeSite& site) {
-  return {site.writer.op("gelu", {site.input(0)},
-                         {{"approximate", site.text("approximate") == "tanh"}})};
+Terms gelu(const NodeContext& context) {
+  return {context.writer.op("gelu", {context.input(0)},
+                            {{"approximate", context.text("approximate") == "tanh"}})};
 }
 
-Terms silu(const NodeSite& site) {
-  Term x = site.input(0);
-  const double alpha = site.real("alpha", 1);
-  Term gate = site.writer.op("sigmoid",
-                             {alpha == 1 ? x : site.writer.op("mul", {x, site.scalar(alpha, x)})});
-  return {site.writer.op("mul", {x, gate})};
+Terms silu(const NodeContext& context) {
+  Term x = context.input(0);
+  const double alpha = context.real("alpha", 1);
+  Term gate = context.writer.op(
+      "sigmoid", {alpha == 1 ? x : context.writer.op("mul", {x, context.scalar(alpha, x)})});
+  return {context.writer.op("mul", {x, gate})};
 }
 
 /// A cast to one of the model's types.
-Term cast_as_model(const NodeSite& site, Term term, ElementType type) {
-  Term result = site.writer.cast(term, site.running(type));
+Term cast_as_model(const NodeContext& context, Term term, ElementType type) {
+  Term result = context.writer.cast(term, context.running(type));
   if (result != term) {
     result->model_type = type;
   }
@@ -151,26 +155,26 @@ bool is_exact_in_float(Term term) {
       [](double value) { return rounded(ElementType::Float, value) == value; });
 }
 
-Terms cast(const NodeSite& site) {
+Terms cast(const NodeContext& context) {
   constexpr Count double_code = 11;
-  if (site.integer("to", 0) == double_code && !is_exact_in_float(site.input(0))) {
+  if (context.integer("to", 0) == double_code && !is_exact_in_float(context.input(0))) {
     throw InputError(
         fmt::format("doubles run as floats, which may not hold the integers of '{}' exactly",
-                    site.input(0)->name),
+                    context.input(0)->name),
         "export the model with integer arithmetic here, or with a cast to float");
   }
-  return {cast_as_model(site, site.input(0), element_type_of(site.integer("to", 0)))};
+  return {cast_as_model(context, context.input(0), element_type_of(context.integer("to", 0)))};
 }
 
-Terms cast_like(const NodeSite& site) {
-  const Value& like = *site.input(1);
+Terms cast_like(const NodeContext& context) {
+  const Value& like = *context.input(1);
   const ElementType type = like.type.element;
-  return {cast_as_model(site, site.input(0),
+  return {cast_as_model(context, context.input(0),
                         is_floating(type) ? like.model_type.value_or(ElementType::Float) : type)};
 }
 
-Terms where(const NodeSite& site) {
-  return {site.writer.op("where", {site.input(0), site.input(1), site.input(2)})};
+Terms where(const NodeContext& context) {
+  return {context.writer.op("where", {context.input(0), context.input(1), context.input(2)})};
 }
 
 std::vector<Count> axes_from(Count first, Term term) {
@@ -186,7 +190,7 @@ Term reduced(Writer& writer, Term term, std::string_view function, const std::ve
   Literal::Entries keys{{"fn", is_mean ? "add" : function}, {"dims", axes}, {"keep_dims", keeps}};
   double count = 1;
   for (const Count axis : axes) {
-    count *= static_cast<double>(term->shape()[NodeSite::axis_within(axis, term->rank())]);
+    count *= static_cast<double>(term->shape()[NodeContext::axis_within(axis, term->rank())]);
   }
   const ElementType type = term->type.element;
   if (is_mean && is_integer(type)) {
@@ -203,19 +207,20 @@ Term reduced(Writer& writer, Term term, std::string_view function, const std::ve
 }
 
 Rule reduction(std::string_view function) {
-  return [function](const NodeSite& site) {
-    std::vector<Count> axes = site.list("axes", 1);
-    if (axes.empty() && site.integer("noop_with_empty_axes", 0) == 0) {
-      axes = axes_from(0, site.input(0));
+  return [function](const NodeContext& context) {
+    std::vector<Count> axes = context.list("axes", 1);
+    if (axes.empty() && context.integer("noop_with_empty_axes", 0) == 0) {
+      axes = axes_from(0, context.input(0));
     }
-    return Terms{
-        reduced(site.writer, site.input(0), function, axes, site.integer("keepdims", 1) != 0)};
+    return Terms{reduced(context.writer, context.input(0), function, axes,
+                         context.integer("keepdims", 1) != 0)};
   };
 }
 
 Rule global_pool(std::string_view function) {
-  return [function](const NodeSite& site) {
-    return Terms{reduced(site.writer, site.input(0), function, axes_from(2, site.input(0)), true)};
+  return [function](const NodeContext& context) {
+    return Terms{
+        reduced(context.writer, context.input(0), function, axes_from(2, context.input(0)), true)};
   };
 }
 
@@ -226,41 +231,42 @@ Term joined_from(Writer& writer, Term term, Count axis) {
   return writer.reshape(term, shape);
 }
 
-Terms softmax(const NodeSite& site) {
+Terms softmax(const NodeContext& context) {
   // Before opset 13, it works on all the axes from that one on.
   constexpr Count on_one_axis_from = 13;
-  const bool is_on_one_axis = site.node.opset >= on_one_axis_from;
-  Term x = site.input(0);
+  const bool is_on_one_axis = context.node.opset >= on_one_axis_from;
+  Term x = context.input(0);
   const Count axis =
-      NodeSite::axis_within(site.integer("axis", is_on_one_axis ? -1 : 1), x->rank());
-  Term lines = is_on_one_axis ? x : joined_from(site.writer, x, axis);
-  return {site.writer.reshape(site.writer.op("softmax", {lines}, {{"axis", axis}}), x->shape())};
+      NodeContext::axis_within(context.integer("axis", is_on_one_axis ? -1 : 1), x->rank());
+  Term lines = is_on_one_axis ? x : joined_from(context.writer, x, axis);
+  return {
+      context.writer.reshape(context.writer.op("softmax", {lines}, {{"axis", axis}}), x->shape())};
 }
 
 /// The mean and the inverse deviation, worked out in floats and given in the node's `stash_type`.
-Terms statistics_of(const NodeSite& site, Count axis, double epsilon) {
+Terms statistics_of(const NodeContext& context, Count axis, double epsilon) {
   constexpr Count float_code = 1;
-  Writer& writer = site.writer;
-  Term x = as_type(writer, site.input(0), ElementType::Float);
+  Writer& writer = context.writer;
+  Term x = as_type(writer, context.input(0), ElementType::Float);
   Term mean = reduced(writer, x, "mean", axes_from(axis, x), true);
   Term centred = writer.op("sub", {x, mean});
   Term variance =
       reduced(writer, writer.op("mul", {centred, centred}), "mean", axes_from(axis, x), true);
-  Term deviation = writer.op("sqrt", {writer.op("add", {variance, site.scalar(epsilon, x)})});
-  Term inverse = writer.op("div", {site.scalar(1, x), deviation});
-  const ElementType stash = element_type_of(site.integer("stash_type", float_code));
-  return {cast_as_model(site, mean, stash), cast_as_model(site, inverse, stash)};
+  Term deviation = writer.op("sqrt", {writer.op("add", {variance, context.scalar(epsilon, x)})});
+  Term inverse = writer.op("div", {context.scalar(1, x), deviation});
+  const ElementType stash = element_type_of(context.integer("stash_type", float_code));
+  return {cast_as_model(context, mean, stash), cast_as_model(context, inverse, stash)};
 }
 
 /// The mean and the inverse deviation run only if something reads them.
-Terms layer_normalisation(const NodeSite& site) {
+Terms layer_normalisation(const NodeContext& context) {
   constexpr double usual_epsilon = 1e-5;
-  Writer& writer = site.writer;
-  Term x = site.input(0);
-  const Count axis = NodeSite::axis_within(site.integer("axis", -1), x->rank());
-  const double epsilon = site.real("epsilon", usual_epsilon);
+  Writer& writer = context.writer;
+  Term x = context.input(0);
+  const Count axis = NodeContext::axis_within(context.integer("axis", -1), x->rank());
+  const double epsilon = context.real("epsilon", usual_epsilon);
   Terms inputs{joined_from(writer, x, axis)};
-  for (Term given : {site.input(1), site.optional_input(2)}) {
+  for (Term given : {context.input(1), context.optional_input(2)}) {
     if (given == nullptr) {
       continue;
     }
@@ -272,7 +278,7 @@ Terms layer_normalisation(const NodeSite& site) {
         outer));
   }
   Term result = writer.reshape(writer.op("layer_norm", inputs, {{"epsilon", epsilon}}), x->shape());
-  const Terms statistics = statistics_of(site, axis, epsilon);
+  const Terms statistics = statistics_of(context, axis, epsilon);
   return {result, statistics.front(), statistics.back()};
 }
 

@@ -143,7 +143,7 @@ Shape bound_shape(const GraphInput& input, const std::optional<InputFile>& file,
 
 }  // namespace
 
-BoundInputs bind_inputs(const Model& model, const Options& options, const Context& context) {
+BoundInputs bind_inputs(const Model& model, const Options& options, const ModelContext& context) {
   const std::vector<std::optional<InputFile>> files = files_of(model, options.inputs);
   const std::map<std::string, Count> sizes = sizes_of_symbols(model, options.params, files);
   BoundInputs bound;
@@ -161,9 +161,9 @@ BoundInputs bind_inputs(const Model& model, const Options& options, const Contex
           context.writer.add({.name = {}, .type = type, .keys = keys, .model_type = input.type}));
     } else if (files[i]) {
       bound.terms.push_back(
-          context.writer.constant(files[i]->tensor, type.element, Basis::GivenInput));
+          context.writer.constant(files[i]->tensor, type.element, ValueOrigin::GivenInput));
     } else {
-      bound.terms.push_back(context.writer.filled(type, 1, Basis::AssumedInput));
+      bound.terms.push_back(context.writer.filled(type, 1, ValueOrigin::AssumedInput));
     }
   }
   return bound;

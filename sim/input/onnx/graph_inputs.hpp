@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/input/onnx/site.hpp"
+#include "sim/input/onnx/node_context.hpp"
 #include "sim/input/onnx/translation.hpp"
 
 namespace tilesim::onnx {
@@ -11,6 +11,6 @@ struct BoundInputs {
 };
 
 /// Gives each of the model's inputs its shape and its data. One of integers becomes a constant.
-BoundInputs bind_inputs(const Model& model, const Options& options, const Context& context);
+BoundInputs bind_inputs(const Model& model, const Options& options, const ModelContext& context);
 
 }  // namespace tilesim::onnx

@@ -3,13 +3,13 @@
 #include <numeric>
 #include <ranges>
 
-#include "sim/input/onnx/site.hpp"
+#include "sim/input/onnx/node_context.hpp"
 
 namespace tilesim::onnx {
 namespace {
 
-bool is_pruned(const NodeSite& site, Term weights) {
-  if (site.sparse_below == 0 || !weights->constant || !is_floating(weights->type.element) ||
+bool is_pruned(const NodeContext& context, Term weights) {
+  if (context.sparse_below == 0 || !weights->constant || !is_floating(weights->type.element) ||
       weights->constant->fill.value_or(0) != 0) {
     return false;
   }
@@ -18,7 +18,7 @@ bool is_pruned(const NodeSite& site, Term weights) {
   for (Count i = 0; i < values.size(); ++i) {
     nonzeros += values.get(i) != 0 ? 1 : 0;
   }
-  return nonzeros < site.sparse_below * static_cast<double>(values.size());
+  return nonzeros < context.sparse_below * static_cast<double>(values.size());
 }
 
 /// Over the last axis of x. The weights are [out, in], or [in, out] if they are transposed.
@@ -48,11 +48,11 @@ Term last_two_swapped(Writer& writer, Term term) {
   return permuted(writer, term, order);
 }
 
-Term product(const NodeSite& site, bool transposes_a, bool transposes_b,
+Term product(const NodeContext& context, bool transposes_a, bool transposes_b,
              bool gives_floats = false) {
-  Writer& writer = site.writer;
-  Term a = site.input(0);
-  Term b = site.input(1);
+  Writer& writer = context.writer;
+  Term a = context.input(0);
+  Term b = context.input(1);
   Literal::Entries keys;
   for (const auto& [key, is_set] :
        {std::pair{"transpose_a", transposes_a}, std::pair{"transpose_b", transposes_b}}) {
@@ -68,11 +68,11 @@ Term product(const NodeSite& site, bool transposes_a, bool transposes_b,
     return gives_floats ? writer.cast(x, ElementType::Float) : x;
   };
   Term dense = writer.op("matmul", {a, b}, keys);  // It checks the shapes, even if it never runs.
-  if (!dense->constant && b->rank() == 2 && is_pruned(site, b)) {
+  if (!dense->constant && b->rank() == 2 && is_pruned(context, b)) {
     return sparse_layer(writer, for_sparse(transposes_a ? last_two_swapped(writer, a) : a), b,
                         !transposes_b);
   }
-  if (!dense->constant && a->rank() == 2 && b->rank() > 1 && is_pruned(site, a)) {
+  if (!dense->constant && a->rank() == 2 && b->rank() > 1 && is_pruned(context, a)) {
     return last_two_swapped(
         writer, sparse_layer(writer, for_sparse(transposes_b ? b : last_two_swapped(writer, b)), a,
                              transposes_a));
@@ -80,26 +80,26 @@ Term product(const NodeSite& site, bool transposes_a, bool transposes_b,
   return dense;
 }
 
-Terms gemm(const NodeSite& site) {
+Terms gemm(const NodeContext& context) {
   const auto scaled_by = [&](const char* factor, Term term) {
-    if (!is_floating(term->type.element) && !holds(term->type.element, site.real(factor, 1))) {
+    if (!is_floating(term->type.element) && !holds(term->type.element, context.real(factor, 1))) {
       throw InputError(fmt::format("its {} of {} is no {}, as its inputs are", factor,
-                                   site.real(factor, 1), name_of(term->type.element)),
+                                   context.real(factor, 1), name_of(term->type.element)),
                        "export the model with floating inputs here");
     }
-    return site.real(factor, 1) == 1
+    return context.real(factor, 1) == 1
                ? term
-               : site.writer.op("mul", {term, site.scalar(site.real(factor, 1), term)});
+               : context.writer.op("mul", {term, context.scalar(context.real(factor, 1), term)});
   };
   // A product of halves may be past their range until alpha has scaled it down.
   const bool needs_floats =
-      site.input(0)->type.element == ElementType::Half && std::abs(site.real("alpha", 1)) < 1;
-  Term result = scaled_by("alpha", product(site, site.integer("transA", 0) != 0,
-                                           site.integer("transB", 0) != 0, needs_floats));
-  if (Term bias = site.optional_input(2); bias != nullptr && site.real("beta", 1) != 0) {
-    result = site.writer.op("add", {result, scaled_by("beta", bias)});
+      context.input(0)->type.element == ElementType::Half && std::abs(context.real("alpha", 1)) < 1;
+  Term result = scaled_by("alpha", product(context, context.integer("transA", 0) != 0,
+                                           context.integer("transB", 0) != 0, needs_floats));
+  if (Term bias = context.optional_input(2); bias != nullptr && context.real("beta", 1) != 0) {
+    result = context.writer.op("add", {result, scaled_by("beta", bias)});
   }
-  return {needs_floats ? site.writer.cast(result, ElementType::Half) : result};
+  return {needs_floats ? context.writer.cast(result, ElementType::Half) : result};
 }
 
 /// A signal of one axis is an image of one row.
@@ -114,17 +114,17 @@ Term as_image(Writer& writer, Term term) {
 }
 
 /// The reverse, if the node's input is a signal.
-Term as_given(const NodeSite& site, Term image) {
+Term as_given(const NodeContext& context, Term image) {
   Shape shape = image->shape();
-  shape.erase(shape.begin() + 2, shape.end() - (site.input(0)->rank() - 2));
-  return site.writer.reshape(image, shape);
+  shape.erase(shape.begin() + 2, shape.end() - (context.input(0)->rank() - 2));
+  return context.writer.reshape(image, shape);
 }
 
 /// An attribute that has `each` values for a spatial axis, for two such axes.
-std::vector<Count> for_two_axes(const NodeSite& site, const char* name, Count each,
+std::vector<Count> for_two_axes(const NodeContext& context, const char* name, Count each,
                                 Count otherwise) {
-  const Count axes = site.input(0)->rank() - 2;
-  std::vector<Count> values = site.integers(name, std::vector(axes * each, otherwise));
+  const Count axes = context.input(0)->rank() - 2;
+  std::vector<Count> values = context.integers(name, std::vector(axes * each, otherwise));
   if (std::ssize(values) != axes * each || std::ranges::min(values) < otherwise) {
     throw InputError(fmt::format("{} of {} does not suit its input", name, bracketed(values)),
                      "export the model again");
@@ -136,11 +136,11 @@ std::vector<Count> for_two_axes(const NodeSite& site, const char* name, Count ea
 }
 
 /// Only those that differ from their defaults.
-Literal::Entries window_keys(const NodeSite& site, Term image, std::span<const Count> taps) {
-  const std::vector<Count> strides = for_two_axes(site, "strides", 1, 1);
-  const std::vector<Count> dilations = for_two_axes(site, "dilations", 1, 1);
-  std::vector<Count> pads = for_two_axes(site, "pads", 2, 0);
-  const std::string automatic = site.text("auto_pad");
+Literal::Entries window_keys(const NodeContext& context, Term image, std::span<const Count> taps) {
+  const std::vector<Count> strides = for_two_axes(context, "strides", 1, 1);
+  const std::vector<Count> dilations = for_two_axes(context, "dilations", 1, 1);
+  std::vector<Count> pads = for_two_axes(context, "pads", 2, 0);
+  const std::string automatic = context.text("auto_pad");
   for (std::size_t axis = 0; axis < 2 && automatic.starts_with("SAME"); ++axis) {
     const Count size = image->shape()[2 + axis];
     const Count reach = checked_product(taps[axis] - 1, dilations[axis]) + 1;
@@ -169,24 +169,24 @@ Term by_channel(Writer& writer, Term term, Count trailing_axes) {
 }
 
 /// What batch normalisation multiplies each channel by, and then adds. `bias` was added before it.
-std::pair<Term, Term> gain_and_offset(const NodeSite& site, Term bias) {
+std::pair<Term, Term> gain_and_offset(const NodeContext& context, Term bias) {
   constexpr double usual_epsilon = 1e-5;
-  Writer& writer = site.writer;
-  if (site.integer("training_mode", 0) != 0) {
+  Writer& writer = context.writer;
+  if (context.integer("training_mode", 0) != 0) {
     throw InputError("it is in training mode", "export the model for inference");
   }
   const auto in_float = [&](Term term) {
     return term->type.element == ElementType::Float ? term : writer.cast(term, ElementType::Float);
   };
-  Term variance = in_float(site.input(4));
-  variance =
-      writer.op("add", {variance, site.scalar(site.real("epsilon", usual_epsilon), variance)});
-  Term gain = writer.op("div", {in_float(site.input(1)), writer.op("sqrt", {variance})});
-  Term mean = in_float(site.input(3));
+  Term variance = in_float(context.input(4));
+  variance = writer.op(
+      "add", {variance, context.scalar(context.real("epsilon", usual_epsilon), variance)});
+  Term gain = writer.op("div", {in_float(context.input(1)), writer.op("sqrt", {variance})});
+  Term mean = in_float(context.input(3));
   if (bias != nullptr) {
     mean = writer.op("sub", {mean, in_float(bias)});
   }
-  return {gain, writer.op("sub", {in_float(site.input(2)), writer.op("mul", {mean, gain})})};
+  return {gain, writer.op("sub", {in_float(context.input(2)), writer.op("mul", {mean, gain})})};
 }
 
 /// Whether a gain and an offset can be applied in a type. Results are of about unit size, so a
@@ -206,9 +206,9 @@ bool suits_type(Term gain, Term offset, ElementType type) {
 }
 
 /// A batch normalisation of x, as a product and a sum.
-Term normalised(const NodeSite& site, Term x) {
-  Writer& writer = site.writer;
-  const auto [gain, offset] = gain_and_offset(site, nullptr);
+Term normalised(const NodeContext& context, Term x) {
+  Writer& writer = context.writer;
+  const auto [gain, offset] = gain_and_offset(context, nullptr);
   const ElementType type = x->type.element;
   const ElementType working = suits_type(gain, offset, type) ? type : ElementType::Float;
   const auto beside_x = [&](Term term) {
@@ -218,16 +218,16 @@ Term normalised(const NodeSite& site, Term x) {
   return working == type ? result : writer.cast(result, type);
 }
 
-Terms batch_normalisation(const NodeSite& site) {
-  return {normalised(site, site.input(0))};
+Terms batch_normalisation(const NodeContext& context) {
+  return {normalised(context, context.input(0))};
 }
 
-Terms convolution(const NodeSite& site) {
-  Writer& writer = site.writer;
-  Term image = as_image(writer, site.input(0));
-  Term weights = as_image(writer, site.input(1));
-  Term bias = site.optional_input(2);
-  const NodeSite* unfolded = site.normalisation;
+Terms convolution(const NodeContext& context) {
+  Writer& writer = context.writer;
+  Term image = as_image(writer, context.input(0));
+  Term weights = as_image(writer, context.input(1));
+  Term bias = context.optional_input(2);
+  const NodeContext* unfolded = context.normalisation;
   if (unfolded != nullptr) {
     const auto [gain, offset] = gain_and_offset(*unfolded, bias);
     if (const ElementType type = weights->type.element; suits_type(gain, offset, type)) {
@@ -237,45 +237,46 @@ Terms convolution(const NodeSite& site) {
     }
   }
   const std::span<const Count> taps = std::span(weights->shape()).subspan(2);
-  Literal::Entries keys = window_keys(site, image, taps);
-  if (site.integer("group", 1) != 1) {
-    keys.emplace_back("groups", site.integer("group", 1));
+  Literal::Entries keys = window_keys(context, image, taps);
+  if (context.integer("group", 1) != 1) {
+    keys.emplace_back("groups", context.integer("group", 1));
   }
   Term result = writer.op(
       "conv", bias == nullptr ? Terms{image, weights} : Terms{image, weights, bias}, keys);
-  if (!result->constant && keys.empty() && taps[0] * taps[1] == 1 && is_pruned(site, weights)) {
+  if (!result->constant && keys.empty() && taps[0] * taps[1] == 1 && is_pruned(context, weights)) {
     Term pixels = sparse_layer(writer, permuted(writer, image, {0, 2, 3, 1}), weights, false);
     result =
         permuted(writer, bias == nullptr ? pixels : writer.op("add", {pixels, bias}), {0, 3, 1, 2});
   }
-  result = as_given(site, result);
+  result = as_given(context, result);
   return {unfolded == nullptr ? result : normalised(*unfolded, result)};
 }
 
 Rule pool(std::string_view kind) {
-  return [kind](const NodeSite& site) {
-    Term image = as_image(site.writer, site.input(0));
-    const std::vector<Count> taps = for_two_axes(site, "kernel_shape", 1, 1);
-    Literal::Entries keys = window_keys(site, image, taps);
+  return [kind](const NodeContext& context) {
+    Term image = as_image(context.writer, context.input(0));
+    const std::vector<Count> taps = for_two_axes(context, "kernel_shape", 1, 1);
+    Literal::Entries keys = window_keys(context, image, taps);
     keys.emplace(keys.begin(), "kernel", taps);
     for (const char* flag : {"ceil_mode", "count_include_pad"}) {
-      if (site.integer(flag, 0) != 0) {
+      if (context.integer(flag, 0) != 0) {
         keys.emplace_back(flag, true);
       }
     }
-    return Terms{as_given(site, site.writer.op(kind, {image}, keys))};
+    return Terms{as_given(context, context.writer.op(kind, {image}, keys))};
   };
 }
 
 }  // namespace
 
 Rules layer_rules() {
-  return {{"AveragePool", pool("avg_pool")},
-          {"BatchNormalization", batch_normalisation},
-          {"Conv", convolution},
-          {"Gemm", gemm},
-          {"MatMul", [](const NodeSite& site) { return Terms{product(site, false, false)}; }},
-          {"MaxPool", pool("max_pool")}};
+  return {
+      {"AveragePool", pool("avg_pool")},
+      {"BatchNormalization", batch_normalisation},
+      {"Conv", convolution},
+      {"Gemm", gemm},
+      {"MatMul", [](const NodeContext& context) { return Terms{product(context, false, false)}; }},
+      {"MaxPool", pool("max_pool")}};
 }
 
 }  // namespace tilesim::onnx

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "models/core/limits.hpp"
-#include "sim/input/onnx/site.hpp"
+#include "sim/input/onnx/node_context.hpp"
 
 namespace tilesim::onnx {
 namespace {
@@ -12,48 +12,48 @@ Shape list_shape(std::size_t size, bool is_scalar) {
   return is_scalar ? Shape{} : Shape{static_cast<Count>(size)};
 }
 
-Term listed(const NodeSite& site, const std::vector<Count>& numbers, bool is_scalar = false) {
-  return site.writer.integers(list_shape(numbers.size(), is_scalar),
-                              is_scalar ? std::vector{numbers.front()} : numbers);
+Term listed(const NodeContext& context, const std::vector<Count>& numbers, bool is_scalar = false) {
+  return context.writer.integers(list_shape(numbers.size(), is_scalar),
+                                 is_scalar ? std::vector{numbers.front()} : numbers);
 }
 
-Term listed(const NodeSite& site, const std::vector<double>& numbers, bool is_scalar) {
-  Term result = site.writer.listed(
-      {list_shape(numbers.size(), is_scalar), site.running(ElementType::Float)}, numbers);
+Term listed(const NodeContext& context, const std::vector<double>& numbers, bool is_scalar) {
+  Term result = context.writer.listed(
+      {list_shape(numbers.size(), is_scalar), context.running(ElementType::Float)}, numbers);
   result->model_type = ElementType::Float;
   return result;
 }
 
-Terms constant(const NodeSite& site) {
-  for (const auto& [name, attribute] : site.node.attributes) {
+Terms constant(const NodeContext& context) {
+  for (const auto& [name, attribute] : context.node.attributes) {
     if (attribute.tensor) {
-      return {
-          site.writer.constant(*attribute.tensor, site.running(attribute.tensor->type.element))};
+      return {context.writer.constant(*attribute.tensor,
+                                      context.running(attribute.tensor->type.element))};
     }
     if (name == "value_ints" || (name == "value_int" && !attribute.integers.empty())) {
-      return {listed(site, attribute.integers, name == "value_int")};
+      return {listed(context, attribute.integers, name == "value_int")};
     }
     if (name == "value_floats" || (name == "value_float" && !attribute.reals.empty())) {
-      return {listed(site, attribute.reals, name == "value_float")};
+      return {listed(context, attribute.reals, name == "value_float")};
     }
   }
   throw InputError("its value is no tensor or number", "export the model with a plain constant");
 }
 
-Shape sizes_in(const NodeSite& site, std::size_t position) {
-  Shape shape = site.list(position);
+Shape sizes_in(const NodeContext& context, std::size_t position) {
+  Shape shape = context.list(position);
   if (std::ranges::any_of(shape, [](Count size) { return size < 0; })) {
     throw InputError(fmt::format("{} is no shape", bracketed(shape)), "export the model again");
   }
   return shape;
 }
 
-Terms constant_of_shape(const NodeSite& site) {
-  const Attribute* value = site.attribute("value");
+Terms constant_of_shape(const NodeContext& context) {
+  const Attribute* value = context.attribute("value");
   const bool is_given = value != nullptr && value->tensor && value->tensor->type.elements() > 0;
   const ElementType type = is_given ? value->tensor->type.element : ElementType::Float;
-  Term result = site.writer.filled({sizes_in(site, 0), site.running(type)},
-                                   is_given ? value->tensor->values().get(0) : 0);
+  Term result = context.writer.filled({sizes_in(context, 0), context.running(type)},
+                                      is_given ? value->tensor->values().get(0) : 0);
   result->model_type = type;
   return {result};
 }
@@ -64,12 +64,12 @@ Count place_within(Count place, Count size, Interval allowed) {
                     std::max(allowed.begin, allowed.end));
 }
 
-Terms shape_of(const NodeSite& site) {
-  const Shape& shape = site.input(0)->shape();
+Terms shape_of(const NodeContext& context) {
+  const Shape& shape = context.input(0)->shape();
   const Count rank = std::ssize(shape);
-  const Count start = place_within(site.integer("start", 0), rank, {0, rank});
-  const Count end = place_within(site.integer("end", rank), rank, {start, rank});
-  return {listed(site, Shape(shape.begin() + start, shape.begin() + end))};
+  const Count start = place_within(context.integer("start", 0), rank, {0, rank});
+  const Count end = place_within(context.integer("end", rank), rank, {start, rank});
+  return {listed(context, Shape(shape.begin() + start, shape.begin() + end))};
 }
 
 std::vector<double> steps_between(double start, double limit, double step) {
@@ -84,106 +84,109 @@ std::vector<double> steps_between(double start, double limit, double step) {
   return values;
 }
 
-Terms range(const NodeSite& site) {
+Terms range(const NodeContext& context) {
   const auto number = [&](std::size_t position) {
-    return site.numbers(position).empty() ? 0 : site.numbers(position).front();
+    return context.numbers(position).empty() ? 0 : context.numbers(position).front();
   };
   const std::vector<double> values = steps_between(number(0), number(1), number(2));
-  const ElementType type = site.input(0)->type.element;
+  const ElementType type = context.input(0)->type.element;
   if (is_64_bit(type) && !(holds(type, number(0)) && holds(type, number(1)))) {
     throw InputError(fmt::format("its ends are past {:.0f}, up to which {} is simulated exactly",
                                  range_of(type).highest, name_of(type)),
                      "export the model with smaller integers");
   }
-  Term result = site.writer.listed({{std::ssize(values)}, type}, values);
-  result->model_type = site.input(0)->model_type;
+  Term result = context.writer.listed({{std::ssize(values)}, type}, values);
+  result->model_type = context.input(0)->model_type;
   return {result};
 }
 
-Terms triangle(const NodeSite& site) {
-  Writer& writer = site.writer;
-  Term x = site.input(0);
+Terms triangle(const NodeContext& context) {
+  Writer& writer = context.writer;
+  Term x = context.input(0);
   const auto places = [&](Count axis, Count from) {
-    const auto size = static_cast<double>(x->shape()[NodeSite::axis_within(axis, x->rank())]);
+    const auto size = static_cast<double>(x->shape()[NodeContext::axis_within(axis, x->rank())]);
     const std::vector<double> values =
         steps_between(static_cast<double>(from), static_cast<double>(from) + size, 1);
     Shape shape(-axis, 1);
     shape.front() = std::ssize(values);
     return writer.listed({shape, ElementType::Int64}, values);
   };
-  const std::vector<Count> offset = site.list("k", 1);
+  const std::vector<Count> offset = context.list("k", 1);
   Term diagonal = places(-2, offset.empty() ? 0 : offset.front());
   Term columns = places(-1, 0);
-  Term is_cut = writer.op(
-      "less", site.integer("upper", 1) != 0 ? Terms{columns, diagonal} : Terms{diagonal, columns});
-  return {writer.op("where", {is_cut, site.scalar(0, x), x})};
+  Term is_cut = writer.op("less", context.integer("upper", 1) != 0 ? Terms{columns, diagonal}
+                                                                   : Terms{diagonal, columns});
+  return {writer.op("where", {is_cut, context.scalar(0, x), x})};
 }
 
-Terms reshape(const NodeSite& site) {
-  Term x = site.input(0);
-  Shape shape = site.list(1);
+Terms reshape(const NodeContext& context) {
+  Term x = context.input(0);
+  Shape shape = context.list(1);
   for (std::size_t axis = 0; axis < std::min(shape.size(), x->shape().size()); ++axis) {
     shape[axis] =
-        shape[axis] == 0 && site.integer("allowzero", 0) == 0 ? x->shape()[axis] : shape[axis];
+        shape[axis] == 0 && context.integer("allowzero", 0) == 0 ? x->shape()[axis] : shape[axis];
   }
-  return {site.writer.reshape(x, shape)};
+  return {context.writer.reshape(x, shape)};
 }
 
-Terms flatten(const NodeSite& site) {
-  const Shape& shape = site.input(0)->shape();
-  const Count given = site.integer("axis", 1);
+Terms flatten(const NodeContext& context) {
+  const Shape& shape = context.input(0)->shape();
+  const Count given = context.integer("axis", 1);
   const auto cut =
       shape.begin() +
-      (given == std::ssize(shape) ? given : NodeSite::axis_within(given, std::ssize(shape)));
-  return {site.writer.reshape(
-      site.input(0), {element_count({shape.begin(), cut}), element_count({cut, shape.end()})})};
+      (given == std::ssize(shape) ? given : NodeContext::axis_within(given, std::ssize(shape)));
+  return {context.writer.reshape(
+      context.input(0), {element_count({shape.begin(), cut}), element_count({cut, shape.end()})})};
 }
 
-std::set<Count> axes_in(const NodeSite& site, Count rank) {
+std::set<Count> axes_in(const NodeContext& context, Count rank) {
   std::set<Count> axes;
-  for (const Count axis : site.list("axes", 1)) {
-    axes.insert(NodeSite::axis_within(axis, rank));
+  for (const Count axis : context.list("axes", 1)) {
+    axes.insert(NodeContext::axis_within(axis, rank));
   }
   return axes;
 }
 
-Terms squeeze(const NodeSite& site) {
-  Term x = site.input(0);
-  const std::set<Count> axes = axes_in(site, x->rank());
+Terms squeeze(const NodeContext& context) {
+  Term x = context.input(0);
+  const std::set<Count> axes = axes_in(context, x->rank());
   Shape shape;
   for (Count axis = 0; axis < x->rank(); ++axis) {
     if (axes.empty() ? x->shape()[axis] != 1 : !axes.contains(axis)) {
       shape.push_back(x->shape()[axis]);
     }
   }
-  return {site.writer.reshape(x, shape)};
+  return {context.writer.reshape(x, shape)};
 }
 
-Terms unsqueeze(const NodeSite& site) {
-  Shape shape = site.input(0)->shape();
-  for (const Count axis : axes_in(site, std::ssize(shape) + std::ssize(site.list("axes", 1)))) {
+Terms unsqueeze(const NodeContext& context) {
+  Shape shape = context.input(0)->shape();
+  for (const Count axis :
+       axes_in(context, std::ssize(shape) + std::ssize(context.list("axes", 1)))) {
     shape.insert(shape.begin() + std::min(axis, std::ssize(shape)), 1);
   }
-  return {site.writer.reshape(site.input(0), shape)};
+  return {context.writer.reshape(context.input(0), shape)};
 }
 
-Terms transpose(const NodeSite& site) {
-  const std::vector<Count> order = site.integers("perm");
-  return {site.writer.op("transpose", {site.input(0)},
-                         order.empty() ? Literal::Entries{} : Literal::Entries{{"perm", order}})};
+Terms transpose(const NodeContext& context) {
+  const std::vector<Count> order = context.integers("perm");
+  return {
+      context.writer.op("transpose", {context.input(0)},
+                        order.empty() ? Literal::Entries{} : Literal::Entries{{"perm", order}})};
 }
 
-Terms concat(const NodeSite& site) {
-  Terms parts = site.all_inputs();
+Terms concat(const NodeContext& context) {
+  Terms parts = context.all_inputs();
   std::erase_if(parts, [](Term part) { return part->type.elements() == 0; });
-  return {parts.empty() ? site.input(0)
-                        : site.writer.op("concat", parts, {{"axis", site.integer("axis", 0)}})};
+  return {parts.empty()
+              ? context.input(0)
+              : context.writer.op("concat", parts, {{"axis", context.integer("axis", 0)}})};
 }
 
-Terms expand(const NodeSite& site) {
-  Term wide = site.writer.op("expand", {site.input(0)}, {{"shape", site.list(1)}});
-  return {wide->type.elements() == site.input(0)->type.elements()
-              ? site.writer.reshape(site.input(0), wide->shape())
+Terms expand(const NodeContext& context) {
+  Term wide = context.writer.op("expand", {context.input(0)}, {{"shape", context.list(1)}});
+  return {wide->type.elements() == context.input(0)->type.elements()
+              ? context.writer.reshape(context.input(0), wide->shape())
               : wide};
 }
 
@@ -213,29 +216,29 @@ Term stepped(Writer& writer, Term x, Count axis, Interval ends, Count step) {
                          : writer.op("gather", {x}, {{"axis", axis}, {"indices", indices}});
 }
 
-Terms slice(const NodeSite& site) {
-  Term result = site.input(0);
-  const std::vector<Count> starts = site.list("starts", 1);
-  const std::vector<Count> ends = site.list("ends", 2);
-  const std::vector<Count> axes = site.list("axes", 3);
-  const std::vector<Count> steps = site.list("steps", 4);
+Terms slice(const NodeContext& context) {
+  Term result = context.input(0);
+  const std::vector<Count> starts = context.list("starts", 1);
+  const std::vector<Count> ends = context.list("ends", 2);
+  const std::vector<Count> axes = context.list("axes", 3);
+  const std::vector<Count> steps = context.list("steps", 4);
   if (ends.size() != starts.size()) {
     throw InputError("its starts and ends differ in number", "export the model again");
   }
   for (Count i = 0; i < std::ssize(starts); ++i) {
-    const Count axis = NodeSite::axis_within(i < std::ssize(axes) ? axes[i] : i, result->rank());
-    result = stepped(site.writer, result, axis, {starts[i], ends[i]},
+    const Count axis = NodeContext::axis_within(i < std::ssize(axes) ? axes[i] : i, result->rank());
+    result = stepped(context.writer, result, axis, {starts[i], ends[i]},
                      i < std::ssize(steps) ? steps[i] : 1);
   }
   return {result};
 }
 
-Terms split(const NodeSite& site) {
-  Term x = site.input(0);
-  const Count axis = NodeSite::axis_within(site.integer("axis", 0), x->rank());
+Terms split(const NodeContext& context) {
+  Term x = context.input(0);
+  const Count axis = NodeContext::axis_within(context.integer("axis", 0), x->rank());
   const Count size = x->shape()[axis];
-  const Count outputs = std::ssize(site.node.outputs);
-  const std::vector<Count> sizes = site.list("split", 1);
+  const Count outputs = std::ssize(context.node.outputs);
+  const std::vector<Count> sizes = context.list("split", 1);
   if (!sizes.empty() &&
       (std::ssize(sizes) != outputs || std::reduce(sizes.begin(), sizes.end()) != size)) {
     throw InputError(fmt::format("{} is no split of {} into {}", bracketed(sizes), size,
@@ -245,17 +248,17 @@ Terms split(const NodeSite& site) {
   Terms parts;
   for (Count i = 0, start = 0; i < outputs; ++i) {
     const Count stop = std::min(start + (sizes.empty() ? ceil_div(size, outputs) : sizes[i]), size);
-    parts.push_back(part_between(site.writer, x, axis, {std::exchange(start, stop), stop}));
+    parts.push_back(part_between(context.writer, x, axis, {std::exchange(start, stop), stop}));
   }
   return parts;
 }
 
 /// Indices that were not given are spread evenly over the table.
-std::vector<Count> indices_into(const NodeSite& site, Count size) {
-  const Value& given = *site.input(1);
-  if (!given.constant || given.constant->basis != Basis::AssumedInput ||
+std::vector<Count> indices_into(const NodeContext& context, Count size) {
+  const Value& given = *context.input(1);
+  if (!given.constant || given.constant->basis != ValueOrigin::AssumedInput ||
       given.type.elements() > limits::onnx_list) {
-    return site.list(1);
+    return context.list(1);
   }
   std::vector<Count> indices;
   for (Count i = 0; i < given.type.elements(); ++i) {
@@ -264,31 +267,32 @@ std::vector<Count> indices_into(const NodeSite& site, Count size) {
   return indices;
 }
 
-Terms gather(const NodeSite& site) {
-  Writer& writer = site.writer;
-  Term table = site.input(0);
-  const Count axis = NodeSite::axis_within(site.integer("axis", 0), table->rank());
+Terms gather(const NodeContext& context) {
+  Writer& writer = context.writer;
+  Term table = context.input(0);
+  const Count axis = NodeContext::axis_within(context.integer("axis", 0), table->rank());
   const Literal::Entries keys{{"axis", axis},
-                              {"indices", indices_into(site, table->shape()[axis])}};
+                              {"indices", indices_into(context, table->shape()[axis])}};
   Shape shape = table->shape();
-  shape.insert(shape.erase(shape.begin() + axis), site.input(1)->shape().begin(),
-               site.input(1)->shape().end());
+  shape.insert(shape.erase(shape.begin() + axis), context.input(1)->shape().begin(),
+               context.input(1)->shape().end());
   // An embedding stays on the chip, although the tokens are known.
   const bool is_embedding =
-      is_floating(table->type.element) && site.input(1)->constant->basis != Basis::Model;
+      is_floating(table->type.element) && context.input(1)->constant->basis != ValueOrigin::Model;
   return {writer.reshape(is_embedding ? writer.op_on_tiles("gather", {table}, keys)
                                       : writer.op("gather", {table}, keys),
                          shape)};
 }
 
-Terms dropout(const NodeSite& site) {
+Terms dropout(const NodeContext& context) {
   const auto is_zero = [&](std::size_t position) {
-    return site.list(position) == std::vector<Count>{0};
+    return context.list(position) == std::vector<Count>{0};
   };
-  if (site.optional_input(2) != nullptr && !is_zero(2)) {
+  if (context.optional_input(2) != nullptr && !is_zero(2)) {
     throw InputError("it is in training mode", "export the model for inference");
   }
-  return {site.input(0), site.writer.filled({site.input(0)->shape(), ElementType::Bool}, 1)};
+  return {context.input(0),
+          context.writer.filled({context.input(0)->shape(), ElementType::Bool}, 1)};
 }
 
 }  // namespace
@@ -301,13 +305,13 @@ Rules shape_rules() {
           {"Expand", expand},
           {"Flatten", flatten},
           {"Gather", gather},
-          {"Identity", [](const NodeSite& site) { return Terms{site.input(0)}; }},
+          {"Identity", [](const NodeContext& context) { return Terms{context.input(0)}; }},
           {"Range", range},
           {"Reshape", reshape},
           {"Shape", shape_of},
           {"Size",
-           [](const NodeSite& site) {
-             return Terms{listed(site, Shape{site.input(0)->type.elements()}, true)};
+           [](const NodeContext& context) {
+             return Terms{listed(context, Shape{context.input(0)->type.elements()}, true)};
            }},
           {"Slice", slice},
           {"Split", split},

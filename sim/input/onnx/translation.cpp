@@ -169,7 +169,7 @@ class Translator {
                : nullptr;
   }
 
-  NodeSite site_of(const Node& node, std::size_t skipped = 0) const {
+  NodeContext context_of(const Node& node, std::size_t skipped = 0) const {
     Terms inputs(skipped);
     for (const std::string& name : node.inputs | std::views::drop(skipped)) {
       inputs.push_back(name.empty() ? nullptr : term_named(name));
@@ -181,15 +181,15 @@ class Translator {
     if (node.outputs.empty()) {
       throw InputError("it has no output", "export the model again");
     }
-    NodeSite site = site_of(node);
-    std::optional<NodeSite> folded;
+    NodeContext context = context_of(node);
+    std::optional<NodeContext> folded;
     if (const Node* normalisation = normalisation_of(node)) {
       m_folded.insert(normalisation);
-      site.normalisation = &folded.emplace(site_of(*normalisation, 1));
+      context.normalisation = &folded.emplace(context_of(*normalisation, 1));
     }
     const std::vector<std::string>& outputs = folded ? folded->node.outputs : node.outputs;
     m_writer.name_after(outputs.front());
-    const Terms results = all_rules().at(node.type)(site);
+    const Terms results = all_rules().at(node.type)(context);
     for (std::size_t i = 0; i < std::min(outputs.size(), results.size()); ++i) {
       if (!outputs[i].empty()) {
         Writer::round_as_model(results[i]);
@@ -201,7 +201,7 @@ class Translator {
   const Model& m_model;
   Origin m_origin;
   Writer m_writer;
-  Context m_context;
+  ModelContext m_context;
   Literal::Entries m_source;
   std::map<std::string, Term> m_terms;
   std::multimap<std::string, const Node*> m_readers;  ///< Null for an output of the graph.

@@ -81,7 +81,7 @@ Literal tensor_keys(const Value& value, Literal::Entries source) {
   keys.insert(keys.end(), value.keys.begin(), value.keys.end());
   if (const std::optional<Constant>& constant = value.constant) {
     source.emplace_back("constant", value.name);
-    keys.emplace_back("weight", constant->basis == Basis::Model);
+    keys.emplace_back("weight", constant->basis == ValueOrigin::Model);
     // A value that the type cannot hold stays in the model, so that reading it reports that.
     const bool is_number = constant->fill && holds(value.type.element, *constant->fill);
     keys.emplace_back("data", is_number ? Literal(*constant->fill) : Literal::map(source));
@@ -133,13 +133,13 @@ Term Writer::constant(TensorType type, Constant constant) {
   return add({{}, std::move(type), std::move(constant)});
 }
 
-Term Writer::constant(const StoredTensor& tensor, ElementType type, Basis basis) {
+Term Writer::constant(const StoredTensor& tensor, ElementType type, ValueOrigin basis) {
   Term term = constant({tensor.type.shape, type}, {tensor.values, tensor.is_at_hand, basis});
   term->model_type = tensor.type.element;
   return term;
 }
 
-Term Writer::filled(TensorType type, double value, Basis basis) {
+Term Writer::filled(TensorType type, double value, ValueOrigin basis) {
   const TensorType wide{type.shape, widened(type.element)};
   return constant(std::move(type),
                   {[=] { return Array::filled(wide, value); }, true, basis, value});
@@ -206,7 +206,7 @@ Term Writer::op(std::string_view kind, const Terms& inputs, const Literal::Entri
   const TensorType type = read(kind, inputs, keys, false)->result_types().front();
   const bool is_work =
       is_floating(type.element) || kind == "matmul" || kind == "conv" || kind == "max_pool";
-  if (result.basis != Basis::Model && is_work) {
+  if (result.basis != ValueOrigin::Model && is_work) {
     return op_on_tiles(kind, inputs, keys);
   }
   const auto fold = [operation = read(kind, inputs, keys, true), all = std::move(operands),

@@ -11,12 +11,12 @@
 namespace tilesim::onnx {
 
 /// What a constant's values rest on. One that is folded takes the last of its inputs'.
-enum class Basis : std::uint8_t { Model, GivenInput, AssumedInput };
+enum class ValueOrigin : std::uint8_t { Model, GivenInput, AssumedInput };
 
 struct Constant {
   std::function<Array()> values;  ///< Widened.
   bool is_at_hand = true;
-  Basis basis = Basis::Model;
+  ValueOrigin basis = ValueOrigin::Model;
   std::optional<double> fill{};  ///< If it is known that all its values are this.
 };
 
@@ -52,8 +52,9 @@ class Writer {
 
   Term add(Value value);
   Term constant(TensorType type, Constant constant);
-  Term constant(const StoredTensor& tensor, ElementType type, Basis basis = Basis::Model);
-  Term filled(TensorType type, double value, Basis basis = Basis::Model);
+  Term constant(const StoredTensor& tensor, ElementType type,
+                ValueOrigin basis = ValueOrigin::Model);
+  Term filled(TensorType type, double value, ValueOrigin basis = ValueOrigin::Model);
   Term listed(TensorType type, std::vector<double> values);
   /// An int64 constant, which is exact at any size.
   Term integers(Shape shape, const std::vector<Count>& values);

@@ -9,7 +9,9 @@ namespace {
 bool read_gives_floats(const Field& op) {
   const std::optional<ElementType> result = read_type(op, "dtype");
   if (result && result != ElementType::Float) {
-    op.require("dtype", {}).refuse("a product's result can only be widened to float", "write float, or cast the result");
+    op.require("dtype", {})
+        .refuse("a product's result can only be widened to float",
+                "write float, or cast the result");
   }
   return result.has_value();
 }
@@ -18,7 +20,7 @@ SharedOperation read_matmul(const Field& op, const ReadContext& context) {
   const MatmulAttributes attributes{.transpose_a = read_flag(op, "transpose_a"),
                                     .transpose_b = read_flag(op, "transpose_b"),
                                     .gives_floats = read_gives_floats(op),
- .partials = read_partials(op),
+                                    .partials = read_partials(op),
                                     .search = {.memory_proportion = read_memory_proportion(op),
                                                .partition = read_partition(op, "m, k and n"),
                                                .rank = read_plan_rank(op)}};
@@ -29,8 +31,8 @@ SharedOperation read_matmul(const Field& op, const ReadContext& context) {
 
 OpKind matmul_kind() {
   return {.name = "matmul",
-          .keys = {"transpose_a", "transpose_b", "dtype", "partials", "memory_proportion", "partition",
-                   "plan_rank"},
+          .keys = {"transpose_a", "transpose_b", "dtype", "partials", "memory_proportion",
+                   "partition", "plan_rank"},
           .input_count = {2, 2},
           .read = read_matmul};
 }

@@ -14,7 +14,7 @@ struct ReadContext {
   std::string part{};  ///< Which of the op's parts is read, if it has several.
   /// For one of several parts: the type to which the inputs of them all are widened.
   std::optional<ElementType> common_type{};
-  Count tiles = 0;     ///< How many of a chip's tiles compute, and so can be named.
+  Count tiles = 0;  ///< How many of a chip's tiles compute, and so can be named.
   Count seed = 0;
   Count replicas = 1;
   SparseWeightsReader* sparse_weights = nullptr;  ///< Shared by all the ops of a workload.

@@ -68,7 +68,8 @@ SharedOperation read_sparse_pass(const Field& op, const ReadContext& context) {
   const auto weights = context.sparse_weights->read(op, first.element, context.seed);
   const SparseLayerAttributes common{weights, layer_of(op, *weights, first, options), options,
                                      read_passes(op, "passes"), read_use_dense(op)};
-  return with_casts(make_operation(SparsePassAttributes{common, pass}, inputs), context.inputs, types);
+  return with_casts(make_operation(SparsePassAttributes{common, pass}, inputs), context.inputs,
+                    types);
 }
 
 }  // namespace

@@ -137,7 +137,8 @@ SparseWeights random_weights(const Field& op, const Field& weights, ElementType 
     wanted.skew = skew ? skew->number(0, HUGE_VAL) : 0;
     drawn.pattern = subdivided(random_pattern(wanted, key), working);
   }
-  const double reach = initial_reach(std::max(1.0, drawn.density * static_cast<double>(shape[1])));
+  const double reach =
+      initial_weight_bound(std::max(1.0, drawn.density * static_cast<double>(shape[1])));
   drawn.value = [reach, of_values = key.with("values")](Count element) {
     return static_cast<float>((2 * of_values.with(element).fraction() - 1) * reach);
   };

@@ -72,9 +72,9 @@ function tileMemorySection({memory, machine}) {
       stackedBar(categories));
 }
 
-/** @param {!Array<!Object>} live @param {!Array<!Object>} tenants @return {!HTMLElement} */
-function liveBytesSection(live, tenants) {
-  const mostTenants = 5;
+/** @param {!Array<!Object>} live @param {!Array<!Object>} users @return {!HTMLElement} */
+function liveBytesSection(live, users) {
+  const mostUsers = 5;
   const series = figure => live.map(point => ({...point, x: point.moment, y: point[figure]}));
   const datasets = [
     {label: 'mean tile', data: series('mean'), ...inColour(SERIES[1]), borderWidth: 1.5},
@@ -86,8 +86,7 @@ function liveBytesSection(live, tenants) {
   const titleOf =
       point => [point.op, point.phase].filter(Boolean).join(': ') || `step ${point.moment}`;
   const largest =
-      tenants.slice(0, mostTenants).map(({name,
-                                          bytes}) => make('span', `${name} ${sizeText(bytes)}`));
+      users.slice(0, mostUsers).map(({name, bytes}) => make('span', `${name} ${sizeText(bytes)}`));
   return section(
       'Live bytes over the program',
       'The variables that are live at each step, without code or stacks.',

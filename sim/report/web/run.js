@@ -115,7 +115,7 @@ function showRun() {
   const pictures = !data.timeline ? [] : [
     bottleneckSection(report, families),
     timelineSection(data.timeline, stateBar(report.tile_cycles)),
-    make('div.pair', tileMemorySection(report), liveBytesSection(data.live, data.tenants)),
+    make('div.pair', tileMemorySection(report), liveBytesSection(data.live, data.users)),
     heatMapSection(data.heat, report),
   ];
   showPage(

@@ -12,9 +12,10 @@ constexpr Count side = 12;
 constexpr Count all_tiles = side * side;
 constexpr Count message_words = 1024;
 
-void add_message(Exchange& exchange, Count sender, const Counts& audience, bool aligned = false) {
+void add_message(Exchange& exchange, Count sender, const Counts& receiver_set,
+                 bool aligned = false) {
   std::vector<TileId> receivers;
-  for (const Count receiver : audience) {
+  for (const Count receiver : receiver_set) {
     if (receiver != sender) {
       receivers.push_back(tile(receiver));
     }

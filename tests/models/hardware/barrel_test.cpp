@@ -22,10 +22,10 @@ TEST_CASE("A worker cycle is six clocks, however many workers are busy", "[hardw
   CHECK(clocks_of_vertices(7, 100) == launch_and_sync + 12 + 1200);
 }
 
-TEST_CASE("A stream runs at its busiest unit's peak, and overhead never scales", "[hardware]") {
+TEST_CASE("A loop runs at its busiest unit's peak, and overhead never scales", "[hardware]") {
   TileParameters tile = gc200_with(1).tile;
   const auto cycles = [&](const Demand& demand) {
-    return worker_cycles({{.overhead = 10, .demand = stream}}, tile) - 10;
+    return worker_cycles({{.overhead = 10, .demand = demand}}, tile) - 10;
   };
   CHECK(cycles({.loaded = 800, .stored = 400}) == 150);
   CHECK(cycles({.loaded = 800, .stored = 400, .stores_beside_loads = true}) == 100);

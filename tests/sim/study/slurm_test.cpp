@@ -40,7 +40,7 @@ struct WithMockSlurm : WithProduct {
       scratch.write("errors", reply.errors);
       _exit(reply.code);
     });
-    std::vector<Processes::Ending> endings;
+    std::vector<Processes::ExitStatus> endings;
     while (endings.empty()) {
       endings = processes.wait();
     }

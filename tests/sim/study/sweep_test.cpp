@@ -20,7 +20,7 @@ constexpr const char* quick_then_endless = R"(sweep:
       params.n: 65536)";
 
 std::string ending_of(Processes& processes) {
-  std::vector<Processes::Ending> endings;
+  std::vector<Processes::ExitStatus> endings;
   while (endings.empty()) {
     endings = processes.wait();
   }

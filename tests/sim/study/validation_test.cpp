@@ -6,17 +6,17 @@
 namespace tilesim {
 
 TEST_CASE("Errors are shares of the truth, and ties share a rank", "[study]") {
-  const std::vector<Trial> trials{{11, 10}, {10, 20}, {39, 30}, {40, 40}, {5, 0}};
-  const Errors errors = errors_of(trials);
+  const std::vector<Prediction> predictions{{11, 10}, {10, 20}, {39, 30}, {40, 40}, {5, 0}};
+  const Errors errors = errors_of(predictions);
   CHECK(errors.cases == 4);
   CHECK(errors.mean == Approx(-0.025));
   CHECK(errors.mean_absolute == Approx(0.225));
   CHECK(errors.median_absolute == Approx(0.2));
   CHECK(errors.worst == Approx(-0.5));
-  CHECK(rank_correlation(trials).value() == Approx(0.9));
-  CHECK(rank_correlation(std::vector<Trial>{{1, 3}, {1, 2}, {2, 1}}).value() ==
+  CHECK(rank_correlation(predictions).value() == Approx(0.9));
+  CHECK(rank_correlation(std::vector<Prediction>{{1, 3}, {1, 2}, {2, 1}}).value() ==
         Approx(-std::sqrt(0.75)));
-  CHECK_FALSE(rank_correlation(std::vector<Trial>{{1, 3}, {1, 2}}));
+  CHECK_FALSE(rank_correlation(std::vector<Prediction>{{1, 3}, {1, 2}}));
 }
 
 TEST_CASE_METHOD(WithProduct, "The estimate is judged by op and by phase", "[study]") {

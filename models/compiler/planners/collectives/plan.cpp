@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "models/planning/exchange_price.hpp"
-#include "models/vertices/shard.hpp"
-#include "models/vertices/spread.hpp"
+#include "models/compiler/planners/exchange_price.hpp"
+#include "models/kernels/shard.hpp"
+#include "models/kernels/spread.hpp"
 
 namespace tilesim::collectives {
 namespace {

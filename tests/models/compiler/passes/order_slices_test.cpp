@@ -87,10 +87,10 @@ TEST_CASE("Twins are told apart by their neighbours, whatever the base order", "
   for (const OpId id : graph.op_ids()) {
     order.push_back({id});
   }
-  const std::vector<SlicePosition> seats = match_slices(graph, order, 2);
-  CHECK(seats[7].position == seats[2].position);
-  CHECK(seats[8].position == seats[1].position);
-  CHECK_FALSE(seats[12].position);
+  const std::vector<SlicePosition> positions = match_slices(graph, order, 2);
+  CHECK(positions[7].position == positions[2].position);
+  CHECK(positions[8].position == positions[1].position);
+  CHECK_FALSE(positions[12].position);
 
   CHECK(isomorphism_score(graph, OpId{1}, OpId{7}, 1) == 1);
   CHECK(isomorphism_score(graph, OpId{1}, OpId{7}, 2) == 2);

@@ -33,8 +33,8 @@ TEST_CASE("An op that needs the whole batch parts two sections of slices", "[pas
   const Job job = job_of(normalised_over_batch);
   CHECK(rows_of_slices(job, "b") == Counts{4, 4, 4});
   const Schedule& schedule = job.workload.schedule;
-  const std::vector<SlicePosition> seats = match_slices(schedule.graph, schedule.order, 3);
-  CHECK(std::ranges::max(seats, {}, &SlicePosition::section).section == 1);
+  const std::vector<SlicePosition> positions = match_slices(schedule.graph, schedule.order, 3);
+  CHECK(std::ranges::max(positions, {}, &SlicePosition::section).section == 1);
   checked_run(normalised_over_batch);
 }
 

@@ -17,18 +17,18 @@ Problem random_problem(Dice& dice) {
       problem.successors[names[from]].push_back(names[to]);
     }
   }
-  problem.claims.resize(dice.between(0, 12));
-  for (Claim& claim : problem.claims) {
+  problem.spans.resize(dice.between(0, 12));
+  for (WeightedSpan& span : problem.spans) {
     const auto sometimes = [&] {
       return dice.one_in(9) ? static_cast<double>(dice.between(-2, 2)) : 0;
     };
-    claim = {{.priority = sometimes(),
-              .tie = sometimes(),
-              .bytes = static_cast<double>(dice.between(1, 99))},
-             dice.permutation(problem.size()),
-             dice.one_in(5),
-             dice.one_in(5)};
-    claim.nodes.resize(dice.between(1, std::min<Count>(3, problem.size())));
+    span = {{.priority = sometimes(),
+             .tie = sometimes(),
+             .bytes = static_cast<double>(dice.between(1, 99))},
+            dice.permutation(problem.size()),
+            dice.one_in(5),
+            dice.one_in(5)};
+    span.nodes.resize(dice.between(1, std::min<Count>(3, problem.size())));
   }
   return problem;
 }
@@ -43,10 +43,10 @@ std::optional<Weight> cost_of(const Problem& problem, const Order& order) {
     }
   }
   Weight cost;
-  for (const Claim& claim : problem.claims) {
-    const auto [first, last] = std::ranges::minmax(claim.nodes, {}, place);
-    cost += claim.weight * ((claim.to_end ? problem.size() : place(last)) -
-                            (claim.from_start ? -1 : place(first)));
+  for (const WeightedSpan& span : problem.spans) {
+    const auto [first, last] = std::ranges::minmax(span.nodes, {}, place);
+    cost += span.weight *
+            ((span.to_end ? problem.size() : place(last)) - (span.from_start ? -1 : place(first)));
   }
   return cost;
 }

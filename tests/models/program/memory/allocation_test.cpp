@@ -23,7 +23,7 @@ TEST_CASE("Dead variables give their room to later ones, and gaps show", "[memor
   CHECK(usage[Category::VertexCode] == rig.machine.overhead.vertex_code);
   CHECK(usage[Category::ControlCode] == rig.machine.overhead.control_code * 3);
   CHECK(allocation.tiles[0].total() == rig.machine.overhead.stack);
-  CHECK(tenants_of(program, allocation, tile(1))[1].name == "a");
+  CHECK(memory_users_of(program, allocation, tile(1))[1].name == "a");
 }
 
 TEST_CASE("Variables that are live together never share a byte", "[memory]") {

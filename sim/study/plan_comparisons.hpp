@@ -6,11 +6,11 @@ namespace tilesim {
 
 /// Measures how good the planner's choices are. It compares the runs of points that fit and that
 /// differ only in one `plan_rank` or one `cost_model`.
-class Contests {
+class PlanComparisons {
  public:
-  explicit Contests(const Study& study) : m_study(study) {}
+  explicit PlanComparisons(const Study& study) : m_study(study) {}
 
-  void add(const Finished& finished);
+  void add(const FinishedPoint& finished);
 
   /// How much slower the planner's choice runs than the best rank.
   Json regret() const;
@@ -18,18 +18,18 @@ class Contests {
   Json gain() const;
 
  private:
-  struct Contest {
+  struct PlanComparison {
     Count first_point = 0;
     std::string label;
     std::map<Count, double> cycles{};  ///< By rank or by CostModel. Key 0 is the default.
   };
 
   /// The comparisons over `key` that have both the default and another value, in point order.
-  std::vector<Contest> decided(const std::string& key) const;
+  std::vector<PlanComparison> decided(const std::string& key) const;
 
   const Study& m_study;
   /// By key, and then by the point's other settings.
-  std::map<std::string, std::map<std::string, Contest>> m_contests;
+  std::map<std::string, std::map<std::string, PlanComparison>> m_comparisons;
 };
 
 }  // namespace tilesim

@@ -5,7 +5,7 @@
 namespace tilesim::onnx {
 
 /// What holds for a whole model.
-struct Context {
+struct ModelContext {
   Writer& writer;
   std::optional<ElementType> dtype;
   double sparse_below = 0;
@@ -17,11 +17,11 @@ struct Context {
 };
 
 /// One node, as its rule sees it. What is wrong throws an InputError, which the caller locates.
-class NodeSite : public Context {
+class NodeContext : public ModelContext {
  public:
   /// An input that is left out is null.
-  NodeSite(const Context& context, const Node& given_node, Terms given_inputs)
-      : Context(context), node(given_node), inputs(std::move(given_inputs)) {}
+  NodeContext(const ModelContext& context, const Node& given_node, Terms given_inputs)
+      : ModelContext(context), node(given_node), inputs(std::move(given_inputs)) {}
 
   Term input(std::size_t position) const;
   Term optional_input(std::size_t position) const {
@@ -52,12 +52,12 @@ class NodeSite : public Context {
 
   const Node& node;
   Terms inputs;
-  const NodeSite* normalisation =
+  const NodeContext* normalisation =
       nullptr;  ///< For a convolution: the node to fold into it, if any.
 };
 
 /// Gives a node's outputs, or the first of them.
-using Rule = std::function<Terms(const NodeSite&)>;
+using Rule = std::function<Terms(const NodeContext&)>;
 using Rules = std::map<std::string_view, Rule>;
 
 // Each file's rules, by operator.

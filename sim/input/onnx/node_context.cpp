@@ -1,4 +1,4 @@
-#include "sim/input/onnx/site.hpp"
+#include "sim/input/onnx/node_context.hpp"
 
 #include <cmath>
 
@@ -7,14 +7,14 @@
 
 namespace tilesim::onnx {
 
-Term NodeSite::input(std::size_t position) const {
+Term NodeContext::input(std::size_t position) const {
   if (optional_input(position) == nullptr) {
     throw InputError(fmt::format("it lacks input {}", position), "export the model again");
   }
   return inputs[position];
 }
 
-Terms NodeSite::all_inputs() const {
+Terms NodeContext::all_inputs() const {
   Terms all{input(0)};
   while (all.size() < inputs.size()) {
     all.push_back(input(all.size()));
@@ -22,26 +22,27 @@ Terms NodeSite::all_inputs() const {
   return all;
 }
 
-const Attribute* NodeSite::attribute(std::string_view name) const {
+const Attribute* NodeContext::attribute(std::string_view name) const {
   const auto found = node.attributes.find(name);
   return found == node.attributes.end() ? nullptr : &found->second;
 }
 
-Count NodeSite::integer(std::string_view name, Count otherwise) const {
+Count NodeContext::integer(std::string_view name, Count otherwise) const {
   const std::vector<Count> given = integers(name);
   return given.empty() ? otherwise : given.front();
 }
 
-double NodeSite::real(std::string_view name, double otherwise) const {
+double NodeContext::real(std::string_view name, double otherwise) const {
   const Attribute* given = attribute(name);
   return given == nullptr || given->reals.empty() ? otherwise : given->reals.front();
 }
 
-std::string NodeSite::text(std::string_view name) const {
+std::string NodeContext::text(std::string_view name) const {
   return attribute(name) == nullptr ? "" : attribute(name)->text;
 }
 
-std::vector<Count> NodeSite::integers(std::string_view name, std::vector<Count> otherwise) const {
+std::vector<Count> NodeContext::integers(std::string_view name,
+                                         std::vector<Count> otherwise) const {
   std::vector<Count> given =
       attribute(name) == nullptr ? std::move(otherwise) : attribute(name)->integers;
   for (Count& number : given) {
@@ -51,9 +52,9 @@ std::vector<Count> NodeSite::integers(std::string_view name, std::vector<Count> 
   return given;
 }
 
-std::vector<double> NodeSite::numbers(std::size_t position) const {
+std::vector<double> NodeContext::numbers(std::size_t position) const {
   const Value& value = *input(position);
-  if (!value.constant || value.constant->basis == Basis::AssumedInput) {
+  if (!value.constant || value.constant->basis == ValueOrigin::AssumedInput) {
     throw InputError(
         fmt::format("'{}' steers it, and is not known when the program is built", value.name),
         value.constant ? "give the integer inputs with --input"
@@ -67,7 +68,7 @@ std::vector<double> NodeSite::numbers(std::size_t position) const {
   return broadcast_values(value.constant->values(), value.shape());
 }
 
-std::vector<Count> NodeSite::list(std::size_t position) const {
+std::vector<Count> NodeContext::list(std::size_t position) const {
   std::vector<Count> list;
   for (const double number : numbers(position)) {
     list.push_back(std::llround(std::clamp<double>(number, INT32_MIN, INT32_MAX)));
@@ -75,11 +76,11 @@ std::vector<Count> NodeSite::list(std::size_t position) const {
   return list;
 }
 
-std::vector<Count> NodeSite::list(std::string_view name, std::size_t position) const {
+std::vector<Count> NodeContext::list(std::string_view name, std::size_t position) const {
   return optional_input(position) != nullptr ? list(position) : integers(name);
 }
 
-Count NodeSite::axis_within(Count axis, Count rank) {
+Count NodeContext::axis_within(Count axis, Count rank) {
   if (axis < -rank || axis >= rank) {
     throw InputError(fmt::format("a tensor of rank {} has no axis {}", rank, axis),
                      "export the model again");
