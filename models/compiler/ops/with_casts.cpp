@@ -109,4 +109,9 @@ SharedOperation with_casts(SharedOperation inner, TensorTypes inputs, WorkingTyp
   return std::make_shared<CastOperation>(std::move(inner), std::move(inputs), std::move(types));
 }
 
+SharedOperation with_casts_of(const Operation& model, SharedOperation inner) {
+  const auto* cast = dynamic_cast<const CastOperation*>(&model);
+  return cast != nullptr ? with_casts(std::move(inner), cast->input_types(), cast->types()) : inner;
+}
+
 }  // namespace tilesim

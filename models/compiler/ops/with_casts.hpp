@@ -51,6 +51,9 @@ const Operation& without_casts(const Operation& operation);
 /// Wraps `inner`, which takes the working types, in the casts that these inputs need, if any.
 SharedOperation with_casts(SharedOperation inner, TensorTypes inputs, WorkingTypes types);
 
+/// Wraps `inner` in the casts that `model` has, if any.
+SharedOperation with_casts_of(const Operation& model, SharedOperation inner);
+
 /// Makes an operation of the class `Kind`, with the casts that a rule gives it.
 template <class Kind, class Attributes>
 SharedOperation make_with_casts(TypeRule rule, const Attributes& attributes,

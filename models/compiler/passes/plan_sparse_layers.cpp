@@ -27,7 +27,8 @@ class SparseLayerPlanner {
       layer = plan_sparse_layer(attributes.common, m_machine, m_plans);
     }
     attributes.storage = layer;
-    m_builder.set_operation(id, make_operation(attributes, op.operation->input_types()));
+    m_builder.set_operation(
+        id, with_casts_of(*op.operation, make_operation(attributes, pass->input_types())));
     define_own_weights(op);
   }
 

@@ -211,7 +211,7 @@ TEST_CASE("A dtype column gives each layer its type, unless --dtype overrules it
   CHECK_THAT(translation(list),
              Contains("dtype: float") && Contains("dtype: int8") && Contains("dtype: half"));
   CHECK(run_list(list, "--dtype=half").out ==
-        run_list("L,M,N,K\na,8,16,32\nb,8,16,32\nc,8,16,32").out);
+        run_list("L,M,N,K\na,8,16,32\nb,8,16,32\nc,8,16,32", "--dtype=half").out);
   CHECK_THAT(run_list("L,M,N,K,dtype\na,8,16,32,int4").errors,
              Contains("l.csv:2") && Contains("int4"));
 }

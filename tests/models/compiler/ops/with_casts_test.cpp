@@ -192,7 +192,7 @@ TEST_CASE("A product of bytes multiplies halves, and its sums stay exact", "[ops
   CHECK(typed_result(a, b, "matmul, inputs: [a, b], dtype: float") == "float 13070025");
 
   const auto cycles_as = [](const std::string& type) {
-    const std::string square = filled_as(type, "1", "[256, 256]");
+    const std::string square = filled_as(type, "1", "[1024, 1024]");
     return timed_run(typed_workload(square, square, "matmul, inputs: [a, b]")).profile.cycles;
   };
   CHECK(cycles_as("int8") * 3 < cycles_as("float") * 2);

@@ -68,11 +68,10 @@ TEST_CASE_METHOD(TypedModel, "Each of ONNX's integer types wraps at its own widt
 }
 
 TEST_CASE_METHOD(TypedModel, "A 64-bit result that is not exact is refused", "[onnx]") {
-  SECTION("too large") {
+  if (const bool is_too_large = GENERATE(true, false); is_too_large) {
     define_x(Int64, {0x1p40, 3});
     node("Mul", {"x", "x"}, {"y"});
-  }
-  SECTION("wrapped below zero") {
+  } else {  // It wraps below zero.
     define_x(Uint64, {1, 3});
     typed("two", Uint64, {2});
     node("Sub", {"x", "two"}, {"y"});
