@@ -3,7 +3,7 @@
 #include "models/compiler/lower/linker.hpp"
 #include "models/compiler/passes/outline.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 void list_portions(std::span<const PlannedPortion> portions, const PlannedModule& module,
@@ -51,4 +51,4 @@ Compiled compile(const Workload& workload, const Machine& machine, const Compile
   return compiled;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

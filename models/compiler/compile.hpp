@@ -3,7 +3,7 @@
 #include "models/compiler/layout/layout_pass.hpp"
 #include "models/program/streams/deployment.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// A part of one of the workload's tensors or outputs, on a chip.
 struct OnChip {
@@ -38,4 +38,4 @@ std::vector<PlannedTask> plan_tasks(const Workload& workload, const Machine& mac
 Compiled compile(const Workload& workload, const Machine& machine,
                  const CompileOptions& options = {});
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -8,7 +8,7 @@
 #include "models/compiler/schedule/order.hpp"
 #include "models/core/parallel.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 constexpr double spread_margin = 3;
@@ -183,4 +183,4 @@ bool has_state(const Workload& workload) {
                              [](const Output& output) { return output.state.has_value(); });
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

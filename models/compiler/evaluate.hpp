@@ -4,7 +4,7 @@
 
 #include "models/compiler/workload.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// One of something for each replica. Replicas that hold the same may share it.
 template <class Item>
@@ -30,4 +30,4 @@ std::vector<PerReplica<Reference>> evaluate(const Workload& workload,
 /// Whether one step's values depend on the steps before it.
 bool has_state(const Workload& workload);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

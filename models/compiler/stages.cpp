@@ -7,7 +7,7 @@
 #include "models/compiler/layout/printer.hpp"
 #include "models/compiler/passes/outline.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 std::string ir_after_pass(std::string_view stage, const Workload& workload,
@@ -48,4 +48,4 @@ std::string ir_after(std::string_view stage, const Workload& workload, const Mac
   return text;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

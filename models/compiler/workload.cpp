@@ -2,7 +2,7 @@
 
 #include "models/compiler/passes/passes.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// Each source and output starts as one portion, which passes may cut.
@@ -27,4 +27,4 @@ void run_passes(Workload& workload, const Machine& machine) {
   workload.schedule = make_schedule(workload.graph, workload.run, machine);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

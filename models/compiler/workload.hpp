@@ -5,7 +5,7 @@
 #include "models/compiler/ir/source.hpp"
 #include "models/compiler/passes/schedule.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// A workload whose names are resolved and whose shapes agree, and the schedule that runs it.
 struct Workload {
@@ -19,4 +19,4 @@ struct Workload {
 /// Runs the passes over a workload that has just been read, and so fills in its schedule.
 void run_passes(Workload& workload, const Machine& machine);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -3,18 +3,11 @@
 #include <functional>
 #include <memory>
 
-#include "models/core/count.hpp"
+#include "models/core/threads.hpp"
 
 /// Parallel loops and background tasks, on all the cores that the process may use. No result or
 /// error may depend on the number of cores.
 namespace tilesim {
-
-/// The threads that share the work, the caller's included.
-Count thread_count();
-
-/// Sets the thread count for the whole process. Call it while no work is running. With 1, no thread
-/// is started or woken, as a forked child requires.
-void set_thread_count(Count threads);
 
 /// Calls `work` on ranges [begin, end) that cover [0, count), each of about `grain` or more. If
 /// several throw, the error of the earliest range is rethrown.

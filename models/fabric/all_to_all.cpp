@@ -5,7 +5,7 @@
 #include "models/fabric/order.hpp"
 #include "models/fabric/ports.hpp"
 
-namespace tilesim {
+namespace tilesim::fabric {
 namespace {
 
 class AllToAllFabric final : public Fabric {
@@ -63,4 +63,4 @@ std::unique_ptr<const Fabric> make_fabric(const Machine& machine) {
   return std::make_unique<AllToAllFabric>(machine);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

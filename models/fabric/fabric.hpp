@@ -7,7 +7,7 @@
 #include "models/machine/machine.hpp"
 #include "models/program/exchange.hpp"
 
-namespace tilesim {
+namespace tilesim::fabric {
 
 /// The interface to the network between one chip's tiles, for the compiler and the hardware. Only
 /// its implementations read the machine's `exchange` keys, so a new kind of network needs only a
@@ -48,4 +48,4 @@ class Fabric {
 /// outlive it.
 std::unique_ptr<const Fabric> make_fabric(const Machine& machine);
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

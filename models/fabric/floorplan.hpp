@@ -6,7 +6,7 @@
 
 #include "models/machine/machine.hpp"
 
-namespace tilesim {
+namespace tilesim::fabric {
 
 /// The tiles' positions on the chip, which set the latency between any two. Tiles stand in columns
 /// on both sides of a central spine. Consecutive ids fill a column from the spine outwards, and the
@@ -48,4 +48,4 @@ class Floorplan {
   std::vector<Position> m_positions;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

@@ -3,7 +3,7 @@
 #include <queue>
 #include <tuple>
 
-namespace tilesim {
+namespace tilesim::fabric {
 namespace {
 
 /// Limits that keep the search linear in the number of messages.
@@ -119,4 +119,4 @@ MessageOrder greedy_order(std::span<const PortUse> uses,
   return GreedySearch(std::move(loads), floorplan).run(uses, receiver_sets);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

@@ -5,7 +5,7 @@
 
 #include "models/fabric/ports.hpp"
 
-namespace tilesim {
+namespace tilesim::fabric {
 
 /// Messages, by their positions in an exchange.
 using MessageOrder = std::vector<std::int32_t>;
@@ -19,4 +19,4 @@ MessageOrder greedy_order(std::span<const PortUse> uses,
                           std::span<const ReceiverGroup> receiver_sets, PortLoads loads,
                           const Floorplan& floorplan);
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

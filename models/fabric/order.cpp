@@ -6,7 +6,7 @@
 #include "models/core/stretches.hpp"
 #include "models/fabric/greedy_order.hpp"
 
-namespace tilesim {
+namespace tilesim::fabric {
 namespace {
 
 /// A rotated order is accepted if it is within 1/50 of the port bound, not counting latency.
@@ -126,4 +126,4 @@ void order_messages(Exchange& exchange, const Machine& machine) {
   exchange.reorder(best);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

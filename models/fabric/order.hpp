@@ -3,7 +3,7 @@
 #include "models/machine/machine.hpp"
 #include "models/program/exchange.hpp"
 
-namespace tilesim {
+namespace tilesim::fabric {
 
 /// A lower bound on an exchange's cycles, in any order: the load on its busiest port.
 Cycles port_bound(const Exchange& exchange, const Machine& machine);
@@ -11,4 +11,4 @@ Cycles port_bound(const Exchange& exchange, const Machine& machine);
 /// Reorders an exchange's messages, so that its time comes close to `port_bound`.
 void order_messages(Exchange& exchange, const Machine& machine);
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

@@ -1,6 +1,6 @@
 #include "models/fabric/ports.hpp"
 
-namespace tilesim {
+namespace tilesim::fabric {
 namespace {
 
 TileId partner_of(TileId tile) {
@@ -45,4 +45,4 @@ PortLoads::PortLoads(std::span<const PortUse> uses, Count tiles) : send(tiles), 
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

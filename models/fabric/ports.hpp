@@ -6,7 +6,7 @@
 #include "models/fabric/floorplan.hpp"
 #include "models/program/exchange.hpp"
 
-namespace tilesim {
+namespace tilesim::fabric {
 
 /// The ports that a message occupies, and for how long. Only the ports at its ends are contended.
 struct PortUse {
@@ -75,4 +75,4 @@ struct PortLoads {
   Count bound() const { return std::max(std::ranges::max(send), std::ranges::max(receive)); }
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

@@ -5,7 +5,7 @@
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/breadth_first_search.hpp>
 
-namespace tilesim {
+namespace tilesim::fabric {
 
 struct ChipGraph::Links {
   explicit Links(Count chips) : graph(chips) {}
@@ -76,4 +76,4 @@ std::vector<Count> ChipGraph::route(Count from, Count to) const {
   return path;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

@@ -6,7 +6,7 @@
 
 #include "models/machine/machine.hpp"
 
-namespace tilesim {
+namespace tilesim::fabric {
 
 /// The graph of links between chips, for finding routes. Chips are numbered along a path, so that
 /// consecutive replicas are neighbours. A ladder folds that path in two, and a torus snakes it
@@ -27,4 +27,4 @@ class ChipGraph {
   mutable std::map<Count, std::vector<std::size_t>> m_previous;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace tilesim {
+namespace tilesim::fabric {
 namespace {
 
 /// Traffic that needs more waves is too irregular to gain from them, so the rest shares one last
@@ -59,4 +59,4 @@ void find_waves(Exchange& exchange, Count tiles) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::fabric

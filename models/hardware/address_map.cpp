@@ -1,6 +1,6 @@
 #include "models/hardware/address_map.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 namespace {
 
 /// Buffers start on a cache line, as a runtime would place them.
@@ -45,4 +45,4 @@ Count AddressMap::address_of(const Movement& movement, Count replica) const {
   return range.base + replica * range.replica_stride;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -4,7 +4,7 @@
 
 #include "models/program/streams/deployment.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// Where each stream's buffer lies in the host, and each slot in remote memory.
 ///
@@ -26,4 +26,4 @@ class AddressMap {
   std::map<std::pair<Medium, Count>, Range> m_ranges;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

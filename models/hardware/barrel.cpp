@@ -6,7 +6,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 namespace {
 
 constexpr Count halves_per_slow_instruction = 2;
@@ -134,4 +134,4 @@ Cycles compute_set_cycles(std::span<const Launch> launches, const TileParameters
   return supervisor;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

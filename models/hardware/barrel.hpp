@@ -8,7 +8,7 @@
 /// The timing of a tile's supervisor and workers, computed from the work that vertices describe. A
 /// tile is a barrel processor: its workers take turns on the clock, so one worker cycle lasts
 /// `TileParameters::worker_period` clocks, however many of them are busy.
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// The worker cycles of some blocks. Each costs its overhead, plus the time of its busiest unit.
 Count worker_cycles(const WorkerBlocks& blocks, const TileParameters& tile);
@@ -18,4 +18,4 @@ Count worker_cycles(const WorkerBlocks& blocks, const TileParameters& tile);
 Cycles compute_set_cycles(std::span<const Launch> launches, const TileParameters& tile,
                           Counters& counters, Count iteration = 0);
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

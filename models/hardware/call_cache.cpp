@@ -1,6 +1,6 @@
 #include "models/hardware/call_cache.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 std::span<std::optional<Tile>> CallCache::tiles_of(StatementId entry) const {
   const TileSet tiles = m_chip.statements[index(entry)].tiles;
@@ -73,4 +73,4 @@ void CallCache::replay(StatementId entry, const Totals& added) {
   counters_of(entry).add(added.counters);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

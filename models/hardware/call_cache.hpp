@@ -5,7 +5,7 @@
 
 #include "models/hardware/tile.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// Speeds up repeated function calls, by replaying the recorded effect of an identical earlier
 /// call.
@@ -65,4 +65,4 @@ class CallCache {
   std::map<TileSetId, OpenCall> m_open;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -7,7 +7,7 @@
 #include "models/core/errors.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 Chip::Chip(const sc_core::sc_module_name& name, const ChipContext& context, Options options)
     : sc_module(name),
@@ -138,4 +138,4 @@ std::vector<std::string> Chip::waits() const {
   return texts;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -6,7 +6,7 @@
 #include "models/hardware/call_cache.hpp"
 #include "models/hardware/off_chip_port.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// Tiles, joined by one exchange fabric and one sync network, with ports to the outside.
 ///
@@ -56,4 +56,4 @@ class Chip final : public sc_core::sc_module {
   std::optional<CallCache> m_calls;  ///< Absent if values or a trace need every call to run.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -6,7 +6,7 @@
 #include "models/hardware/statement_ledger.hpp"
 #include "models/hardware/timeline.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// A chip's place in the system. A replica's chips have consecutive numbers.
 struct ChipAddress {
@@ -39,4 +39,4 @@ struct ChipContext {
   std::optional<ChipMemory> memory{};                   ///< Present only when values are computed.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

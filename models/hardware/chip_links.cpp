@@ -2,7 +2,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 ChipLinks::ChipLinks(const sc_core::sc_module_name& name, const Machine& machine,
                      Timeline& timeline)
@@ -63,4 +63,4 @@ void ChipLinks::cross(const std::shared_ptr<RoutedMovement>& movement, std::size
   wire.reserve(Request::of(*movement->sender.payload), movement->duration, on_grant);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

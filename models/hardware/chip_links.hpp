@@ -7,7 +7,7 @@
 #include "models/fabric/topology.hpp"
 #include "models/hardware/wire.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// The links between all the chips.
 ///
@@ -43,11 +43,11 @@ class ChipLinks final : public sc_core::sc_module {
 
   const Machine& m_machine;
   Timeline& m_timeline;
-  ChipGraph m_graph;
+  fabric::ChipGraph m_graph;
   Cycles m_latency;
   /// Requests that await the other chip's: all writes, or all reads.
   std::map<ChipPair, std::deque<End>> m_unmatched;
   std::map<ChipPair, Wire> m_wires;  ///< Between neighbours.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

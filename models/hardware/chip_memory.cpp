@@ -4,7 +4,7 @@
 
 #include "models/core/parallel.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 ChipMemory::ChipMemory(const Program& program, const MemoryMap& map, Count workers, Count replica)
     : m_program(program),
@@ -102,4 +102,4 @@ TileMemory& ChipMemory::operator[](TileId tile) {
   return memory;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

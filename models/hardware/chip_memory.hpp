@@ -5,7 +5,7 @@
 
 #include "models/program/program.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// The values in one chip's tiles.
 ///
@@ -45,4 +45,4 @@ class ChipMemory {
   std::vector<TileId> m_pending_tiles;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

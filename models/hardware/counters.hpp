@@ -4,7 +4,7 @@
 
 #include "models/machine/machine.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// Payload bytes. A multicast is sent once, and data between chips count once however far they go.
 struct Traffic {
@@ -58,4 +58,4 @@ struct Counters {
   bool operator==(const Counters&) const = default;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

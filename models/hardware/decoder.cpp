@@ -4,13 +4,13 @@
 #include "models/core/stretches.hpp"
 #include "models/hardware/barrel.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 namespace {
 
 /// The load that a transfer's movements in one direction put on the tiles' ports, which they share.
 class PortLoad {
  public:
-  PortLoad(const Machine& machine, const Fabric& fabric, Bytes packet)
+  PortLoad(const Machine& machine, const fabric::Fabric& fabric, Bytes packet)
       : m_machine(machine), m_fabric(fabric), m_packet(packet), m_by_tile(machine.tiles) {}
 
   /// Returns the movement's bytes on the wire.
@@ -34,7 +34,7 @@ class PortLoad {
 
  private:
   const Machine& m_machine;
-  const Fabric& m_fabric;
+  const fabric::Fabric& m_fabric;
   Bytes m_packet;
   Count m_packets = 0;
   std::vector<Count> m_by_tile;
@@ -134,4 +134,4 @@ DecodedAction Decoder::decoded(const Transfer& transfer) const {
   return outcome;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -9,7 +9,7 @@
 #include "models/hardware/tile_times.hpp"
 #include "models/program/program.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 enum class StatementKind : std::uint8_t {
   Compute,
@@ -44,7 +44,8 @@ struct DecodedAction {
 /// An action may be decoded as soon as it is compiled, and its vertices and messages freed.
 class Decoder {
  public:
-  explicit Decoder(const Machine& machine) : m_machine(machine), m_fabric(make_fabric(machine)) {}
+  explicit Decoder(const Machine& machine)
+      : m_machine(machine), m_fabric(fabric::make_fabric(machine)) {}
 
   /// Decodes the program's actions that are new to it. Several threads may call this at once.
   void decode(const Program& program);
@@ -59,9 +60,9 @@ class Decoder {
   DecodedAction decoded(const Transfer& transfer) const;
 
   const Machine& m_machine;
-  std::unique_ptr<const Fabric> m_fabric;
+  std::unique_ptr<const fabric::Fabric> m_fabric;
   mutable std::mutex m_mutex;
   std::map<std::shared_ptr<const Action>, DecodedAction> m_known;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 ExchangeFabric::ExchangeFabric(const sc_core::sc_module_name& name, ChipContext& chip)
     : sc_module(name), m_chip(chip), m_last_carried(chip.program.tile_sets.size(), -1) {}
@@ -20,4 +20,4 @@ void ExchangeFabric::carry(StatementId exchange, SyncPoint sync) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

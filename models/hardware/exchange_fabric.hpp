@@ -5,7 +5,7 @@
 #include "models/hardware/chip_context.hpp"
 #include "models/hardware/sync_network.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// What a tile sees of the exchange fabric.
 class FabricInterface : public virtual sc_core::sc_interface {
@@ -37,4 +37,4 @@ class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {
   std::vector<Count> m_last_carried;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -1,6 +1,6 @@
 #include "models/hardware/fast_forward.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 namespace {
 
 /// `total` += `part` * `times`, for each figure that grows as a run goes on.
@@ -47,4 +47,4 @@ void FastForward::complete(Profile& profile) const {
   profile.step_cycles = m_step_cycles.value_or(profile.step_cycles);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

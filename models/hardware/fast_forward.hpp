@@ -5,7 +5,7 @@
 
 #include "models/hardware/trace.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// Saves simulating every step of a long run. It detects when the step loop becomes periodic, and
 /// extrapolates the remaining turns. That is exact, since durations are integers and nothing
@@ -41,4 +41,4 @@ class FastForward {
   Skip m_skip;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

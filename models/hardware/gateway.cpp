@@ -1,6 +1,6 @@
 #include "models/hardware/gateway.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 Gateway::Gateway(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline)
     : sc_module(name),
@@ -31,4 +31,4 @@ void Gateway::carry(tlm::tlm_generic_payload& payload, Continuation respond) {
              });
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -4,7 +4,7 @@
 #include "models/hardware/sockets.hpp"
 #include "models/machine/machine.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// Joins a few chips to the host and to their remote memory.
 ///
@@ -30,4 +30,4 @@ class Gateway final : public sc_core::sc_module {
   SharedWire m_outbound;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

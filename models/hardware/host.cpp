@@ -2,7 +2,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 Host::Host(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline,
            std::span<const HostStream> streams, Count replicas, Upstream* upstream)
@@ -120,4 +120,4 @@ std::vector<Cycles> Host::pending_waits() const {
   return waits;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

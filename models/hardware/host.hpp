@@ -7,7 +7,7 @@
 #include "models/machine/machine.hpp"
 #include "models/program/streams/splitter.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// The host's runtime, which serves every replica's streams from one upstream.
 ///
@@ -66,4 +66,4 @@ class Host final : public sc_core::sc_module, private Upstream {
   std::vector<StreamState> m_streams;  ///< By stream.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -5,7 +5,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 Kernel::Kernel() : m_previous(sc_core::sc_curr_simcontext) {
   // The library offers no other way to keep its banner off the terminal.
@@ -46,7 +46,7 @@ Cycles TimeBase::cycle_at(const sc_core::sc_time& time) const {
   return Cycles(scaled(static_cast<Count>(time.value()), m_clock.count(), picoseconds_per_second));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware
 
 /// Debian's library has a `main` that calls this. Ours replaces that `main`, but the linker still
 /// wants the symbol. It is weak, so that a program may have a real one.

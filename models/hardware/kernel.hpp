@@ -6,7 +6,7 @@
 
 #include "models/core/units.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// A fresh SystemC kernel, so that one process can simulate again and again. Modules built while
 /// it lives belong to it, and must be destroyed first. SystemC is not thread-safe.
@@ -41,4 +41,4 @@ class TimeBase {
   Hertz m_clock;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -1,6 +1,6 @@
 #include "models/hardware/loaded_program.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 namespace {
 
 /// Whether some of these tiles may sync without the rest. Pausing them at a function could then
@@ -29,4 +29,4 @@ LoadedProgram::LoadedProgram(const Program& loaded, Decoder& decoder) : program(
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

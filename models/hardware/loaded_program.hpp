@@ -4,7 +4,7 @@
 
 #include "models/hardware/decoder.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// The fields of a statement that every tile reads, packed together for the CPU's cache.
 struct DecodedStatement {
@@ -26,4 +26,4 @@ struct LoadedProgram {
   std::vector<DecodedStatement> statements;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 void Occupancy::cover(Cycles end) {
   for (; (end.count() >> m_shift) >= m_bins; ++m_shift) {
@@ -37,4 +37,4 @@ std::vector<Cycles> Occupancy::of(Count row) const {
   return bins;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -5,7 +5,7 @@
 
 #include "models/hardware/trace.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// A histogram of busy cycles over time, with several rows, for charts of a run of unknown length.
 /// The bins widen as the run grows, and adding a period takes constant time.
@@ -33,4 +33,4 @@ class Occupancy {
   std::vector<Edges> m_edges;  ///< By row, then by bin.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -4,7 +4,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 namespace {
 
 const Transfer& transfer_of(const Program& program, StatementId statement) {
@@ -109,4 +109,4 @@ std::string OffChipPort::awaited_by(TileSetId set) const {
                                                : fmt::format("remote slot {}", resource);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -7,7 +7,7 @@
 #include "models/hardware/sockets.hpp"
 #include "models/hardware/sync_network.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// A chip's end of its host link, or of its chip links.
 ///
@@ -54,4 +54,4 @@ class OffChipPort final : public sc_core::sc_module {
   std::map<TileSetId, OpenTransfer> m_open_transfers;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -4,7 +4,7 @@
 #include "models/hardware/recorder.hpp"
 #include "models/program/streams/stream.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 struct HardwareOptions {
   /// One memory map per program. If they are given, the tiles get memories and compute values.
@@ -25,4 +25,4 @@ struct HardwareOptions {
   std::vector<TileId> build_order{};
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

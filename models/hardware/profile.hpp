@@ -8,7 +8,7 @@
 
 #include "models/hardware/counters.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// Every cycle of every tile is in exactly one of these.
 enum class TileState : std::uint8_t { Compute, Exchange, Host, Link, Sync, Idle };
@@ -59,4 +59,4 @@ struct Profile {
   bool operator==(const Profile&) const = default;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace tilesim {
+namespace tilesim::hardware {
 namespace {
 
 /// Idle time is not recorded: it is whatever the other states leave.
@@ -136,4 +136,4 @@ Trace Recorder::finish() && {
   return std::move(m_trace);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

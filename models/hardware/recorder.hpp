@@ -2,7 +2,7 @@
 
 #include "models/hardware/occupancy.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// Collects a trace of bounded size from the hardware's modules, without affecting the simulation.
 class Recorder {
@@ -41,4 +41,4 @@ class Recorder {
   Count m_state_runs = 0;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -2,7 +2,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 RemoteMemory::RemoteMemory(const sc_core::sc_module_name& name, const Machine& machine,
                            Timeline& timeline)
@@ -25,4 +25,4 @@ void RemoteMemory::serve(tlm::tlm_generic_payload& payload, Continuation respond
   m_timeline.at(m_timeline.now() + m_latency, std::move(respond));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -6,7 +6,7 @@
 #include "models/hardware/sockets.hpp"
 #include "models/machine/machine.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// The streaming memory behind the gateways.
 ///
@@ -29,4 +29,4 @@ class RemoteMemory final : public sc_core::sc_module {
   std::map<std::pair<Count, Count>, std::vector<std::byte>> m_slots;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

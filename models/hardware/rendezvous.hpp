@@ -5,7 +5,7 @@
 
 #include "models/core/count.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// Combines one record from all the tiles of a set at each numbered point, such as a sync. Tiles
 /// pass the points in order but at their own pace, so records wait in a ring buffer until the last
@@ -52,4 +52,4 @@ class Rendezvous {
   std::vector<Point> m_ring;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

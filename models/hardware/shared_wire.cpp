@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 void SharedWire::carry(Cycles alone, std::function<void()> on_end) {
   catch_up();
@@ -35,4 +35,4 @@ void SharedWire::await_next_end() {
   });
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

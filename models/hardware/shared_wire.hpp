@@ -5,7 +5,7 @@
 
 #include "models/hardware/timeline.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// One direction of a link whose bandwidth is shared evenly: n movements each go at 1/n of its
 /// rate. Progress is rounded down to whole cycles whenever n changes.
@@ -27,4 +27,4 @@ class SharedWire {
   std::multimap<Cycles, std::function<void()>> m_under_way;  ///< By the progress at which they end.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

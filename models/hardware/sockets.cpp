@@ -2,7 +2,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 Initiator::Initiator(const char* name, Timeline& timeline) : socket(name), m_timeline(timeline) {
   socket.register_nb_transport_bw(this, &Initiator::on_backward);
@@ -97,4 +97,4 @@ tlm::tlm_sync_enum Target::on_forward(int initiator, tlm::tlm_generic_payload& p
   return tlm::TLM_UPDATED;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -13,7 +13,7 @@
 
 /// The two ends of TLM-2.0's base protocol, as the modules off the chip use it. A transaction is
 /// one movement: a read comes in to the chip, and a write goes out.
-namespace tilesim {
+namespace tilesim::hardware {
 
 using Continuation = std::function<void()>;
 
@@ -64,4 +64,4 @@ class Target {
   Server m_server;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -7,7 +7,7 @@
 #include "models/hardware/rendezvous.hpp"
 #include "models/program/program.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// Attributes a run's cycles to statements, although tiles run them at different times. Each
 /// statement is charged with how far it advances the latest finish time of its tile set.
@@ -73,4 +73,4 @@ class StatementLedger {
   Count m_chip;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

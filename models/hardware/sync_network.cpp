@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 SyncNetwork::SyncNetwork(const sc_core::sc_module_name& name, const Machine& machine,
                          Timeline& timeline, std::span<const TileSet> sets, ReleaseHook hook)
@@ -63,4 +63,4 @@ Count SyncNetwork::arrivals(SyncPoint point) const {
   return m_groups[index(point.set)].syncs.passed(point.number);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

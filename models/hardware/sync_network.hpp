@@ -8,7 +8,7 @@
 #include "models/hardware/timeline.hpp"
 #include "models/program/program.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// Identifies one sync. Each tile set numbers its syncs from 0.
 struct SyncPoint {
@@ -93,4 +93,4 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
   sc_core::sc_event m_released;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -4,7 +4,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 System::System(const sc_core::sc_module_name& name, const Machine& machine,
                const Deployment& deployment, const HardwareOptions& options)
@@ -191,4 +191,4 @@ Profile System::profile() const {
   return profile;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -11,7 +11,7 @@
 #include "models/hardware/remote_memory.hpp"
 #include "models/program/streams/deployment.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// The whole machine. Build it while a Kernel lives, run the kernel, then read the profile.
 ///
@@ -72,4 +72,4 @@ class System final : public sc_core::sc_module {
   std::map<Count, Cycles> m_at_step;  ///< When each chip reached the sync that begins a step.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -2,7 +2,7 @@
 
 #include "models/hardware/barrel.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip)
     : sc_module(name),
@@ -136,4 +136,4 @@ void Tile::spend(StatementId statement, TileState state, Cycles cycles) {
   m_states[state] = Cycles(m_states[state].count() + cycles.count());
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -7,7 +7,7 @@
 #include "models/hardware/exchange_fabric.hpp"
 #include "models/program/cursor.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// One tile: a supervisor thread, worker threads that take turns on its clock, and a private
 /// memory.
@@ -68,4 +68,4 @@ class Tile final : public sc_core::sc_module {
   std::optional<Wait> m_waiting;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -6,7 +6,7 @@
 
 #include "models/core/units.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// The cycles that each participating tile spends on one action.
 class TileTimes {
@@ -45,4 +45,4 @@ class TileTimes {
   std::vector<Cycles> m_times;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

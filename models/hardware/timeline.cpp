@@ -2,7 +2,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 Timeline::Timeline(const sc_core::sc_module_name& name, Hertz clock)
     : sc_module(name), m_time(clock) {
@@ -49,4 +49,4 @@ void Timeline::rethrow_failure() const {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -6,7 +6,7 @@
 
 #include "models/hardware/kernel.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// An event queue in cycles, on top of the SystemC kernel. Tiles run ahead on local clocks, so
 /// everything that contends for a shared resource is scheduled here, at its true time.
@@ -44,4 +44,4 @@ class Timeline final : public sc_core::sc_module {
   std::exception_ptr m_failure;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -7,7 +7,7 @@
 #include "models/hardware/profile.hpp"
 #include "models/program/program.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// A span of time, which includes `begin` and excludes `end`.
 struct Period {
@@ -77,4 +77,4 @@ struct Trace {
   }
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

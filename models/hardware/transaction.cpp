@@ -4,7 +4,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 namespace {
 
 struct HeapManager final : tlm::tlm_mm_interface {
@@ -34,4 +34,4 @@ Transaction::Transaction(Direction direction, Count address, Bytes length, const
   set_extension(new Request(request));  // The payload frees its extensions.
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -2,7 +2,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 void Wire::reserve(const Request& request, Cycles duration, std::function<void(Cycles)> on_grant) {
   ensure(duration > Cycles(0), "a movement takes no time");
@@ -23,4 +23,4 @@ void Wire::grant_earlier_reservations() {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -6,7 +6,7 @@
 
 #include "models/hardware/sockets.hpp"
 
-namespace tilesim {
+namespace tilesim::hardware {
 
 /// One direction of a chip link. It carries one movement at a time, first come first served, and
 /// breaks ties by chip number.
@@ -32,4 +32,4 @@ class Wire {
       m_reservations;  ///< By cycle, chip and serial.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::hardware

@@ -3,7 +3,7 @@
 #include "models/core/errors.hpp"
 #include "models/kernels/spread.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 const ReductionRegion& only_row(const ReductionTask& task) {
@@ -120,4 +120,4 @@ void ContinuousReduction::run(TileMemory& memory, const WorkContext& /*context*/
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -2,7 +2,7 @@
 
 #include "models/kernels/reduction_vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// The reduction vertex for outputs that each reduce one contiguous run. It covers the Continuous
 /// kind, and SingleInput, a special case with a leaner loop.
@@ -29,4 +29,4 @@ class ContinuousReduction final : public ReductionVertex {
   std::uint16_t m_length;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -6,7 +6,7 @@
 
 #include "models/kernels/spread.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 // Poplar's copy kernels are unpublished. The first two figures make a call with one descriptor
@@ -175,4 +175,4 @@ void CopyVertex::run(TileMemory& memory, const WorkContext& /*context*/) const {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -4,7 +4,7 @@
 
 #include "models/program/vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// Copies regions of one type within a tile, on all its workers. No destination may be a source.
 class CopyVertex final : public Vertex {
@@ -23,4 +23,4 @@ class CopyVertex final : public Vertex {
   std::vector<Copy> m_copies;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -4,7 +4,7 @@
 #include "models/kernels/spread.hpp"
 
 // The overheads are those of PopLibs's estimators; no count of the assembly is known.
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 constexpr Count elementwise_state_bytes = 12;
@@ -115,4 +115,4 @@ std::unique_ptr<Vertex> make_vertex(ExpressionTask task) {
   return std::make_unique<ExpressionVertex>(std::move(task));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

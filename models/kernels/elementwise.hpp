@@ -5,7 +5,7 @@
 
 #include "models/program/vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// Sets consecutive elements to one value.
 struct FillTask {
@@ -31,4 +31,4 @@ struct ExpressionTask {
 std::unique_ptr<Vertex> make_vertex(FillTask task);
 std::unique_ptr<Vertex> make_vertex(ExpressionTask task);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 // The size of a block of sums, chosen to fill twelve of AVX2's sixteen registers.
@@ -80,4 +80,4 @@ void add_product(FloatMatrix& sums, const FloatMatrix& left, const FloatMatrix& 
       {right.data(), axis_offsets(right.rows(), right.cols()), axis_offsets(right.cols(), 1)});
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -7,7 +7,7 @@
 
 #include "models/core/count.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 using FloatMatrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
@@ -28,4 +28,4 @@ std::vector<Count> axis_offsets(Count size, Count stride, Count grain = INT64_MA
 void add_product(FloatMatrix& sums, const BlockedView& left, const BlockedView& right);
 void add_product(FloatMatrix& sums, const FloatMatrix& left, const FloatMatrix& right);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 const IrregularPartials& slices_in(const ReductionRegion& region) {
@@ -179,4 +179,4 @@ void GeneralReduction::run(TileMemory& memory, const WorkContext& /*context*/) c
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -2,7 +2,7 @@
 
 #include "models/kernels/reduction_vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// A region's shape, as the general vertex's loops see it. They treat a region with an inner factor
 /// as one region per output.
@@ -35,4 +35,4 @@ class GeneralReduction final : public ReductionVertex {
   std::vector<ReductionRegion> m_regions;  ///< All irregular.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

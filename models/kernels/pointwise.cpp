@@ -3,7 +3,7 @@
 #include "models/kernels/pointwise_figures.hpp"
 #include "models/kernels/spread.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 class PointwiseVertex final : public Vertex {
@@ -138,4 +138,4 @@ std::unique_ptr<Vertex> make_vertex(PointwiseTask task) {
   return std::make_unique<PointwiseVertex>(std::move(task));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

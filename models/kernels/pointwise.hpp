@@ -7,7 +7,7 @@
 #include "models/program/vertex.hpp"
 #include "models/tensor/box.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// One value for the output, and then one for each input.
 template <class Value>
@@ -48,4 +48,4 @@ struct PointwiseTask {
 /// A supervisor vertex, whose workers divide the vectors.
 std::unique_ptr<Vertex> make_vertex(PointwiseTask task);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -2,7 +2,7 @@
 
 #include "models/kernels/spread.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 // The figures come from PopLibs: from its assembly for add, sub, mul and half GELU, and from its
 // estimator for the rest, unless marked as assumed.
@@ -52,4 +52,4 @@ std::optional<Count> scalar_bundles(const PointwiseKernel& kernel) {
   return scalar_loop_bundles + kernel.operands() - 1;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

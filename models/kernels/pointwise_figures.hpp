@@ -6,7 +6,7 @@
 
 #include "models/kernels/pointwise.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// The instructions of a pointwise kernel's loop, for a worker.
 struct PointwiseFigures {
@@ -22,4 +22,4 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel);
 /// types.
 std::optional<Count> scalar_bundles(const PointwiseKernel& kernel);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -6,7 +6,7 @@
 
 #include "models/core/elements.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 // GELU is the approximation by tanh, as in PopLibs.
@@ -130,4 +130,4 @@ double apply_to_integers(PointwiseFunction function, ElementType type, double a,
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

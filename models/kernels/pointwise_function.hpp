@@ -8,7 +8,7 @@
 #include "models/core/errors.hpp"
 #include "models/core/units.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 enum class PointwiseFunction : std::uint8_t {
   // Of two operands.
@@ -75,4 +75,4 @@ double apply_to_integers(PointwiseFunction function, ElementType type, double a,
 /// Multiplies integers with the type's wraparound. It is exact even past a double's 53 bits.
 double integer_product(ElementType type, double a, double b);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

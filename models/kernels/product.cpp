@@ -1,6 +1,6 @@
 #include "models/kernels/product.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 class ProductVertex final : public Vertex {
@@ -64,4 +64,4 @@ std::unique_ptr<Vertex> make_vertex(const ProductTask& task) {
   return std::make_unique<ProductVertex>(task);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -4,7 +4,7 @@
 
 #include "models/program/vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// The matrix unit holds a block of weights while rows stream past it. The vector kernel forms one
 /// dot product after another.
@@ -56,4 +56,4 @@ std::unique_ptr<Vertex> make_vertex(const ProductTask& task);
 Work product_work(const ProductTask& task, Count workers);
 void multiply(const ProductTask& task, TileMemory& memory);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -1,7 +1,7 @@
 #include "models/kernels/float_product.hpp"
 #include "models/kernels/product.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 /// One group's matrix as floats. Floats are read in place, and other types are converted into
@@ -63,4 +63,4 @@ void multiply(const ProductTask& task, TileMemory& memory) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

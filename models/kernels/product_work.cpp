@@ -1,7 +1,7 @@
 // The loops are those of PopLibs's kernels. Their set-up is known only from its estimators.
 #include "models/kernels/product.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 /// Supervisor cycles around the loops. A block's figure leaves out its local sync.
@@ -122,4 +122,4 @@ Work product_work(const ProductTask& task, Count workers) {
                                                  : vector_work(task, workers);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -5,7 +5,7 @@
 
 #include "models/kernels/pointwise_function.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 double lowest_of(ElementType type) {
@@ -110,4 +110,4 @@ void Reducer::store(Count position, double result) const {
   m_output.set(position, result);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -7,7 +7,7 @@
 
 #include "models/program/tile_memory.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 enum class ReduceFunction : std::uint8_t { Add, SquareAdd, LogAdd, Mul, Max, Min, And, Or };
 
@@ -60,4 +60,4 @@ class Reducer {
   double m_start;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -4,7 +4,7 @@
 #include "models/kernels/general_reduction.hpp"
 #include "models/kernels/strided_reduction.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 std::unique_ptr<Vertex> make_vertex(ReductionTask task) {
   switch (task.kind) {
@@ -19,4 +19,4 @@ std::unique_ptr<Vertex> make_vertex(ReductionTask task) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -6,7 +6,7 @@
 #include "models/kernels/reduction_region.hpp"
 #include "models/program/vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// The kinds of reduction vertex, each specialised for one arrangement of the partials.
 enum class Specialisation : std::uint8_t {
@@ -34,4 +34,4 @@ struct ReductionTask {
 
 std::unique_ptr<Vertex> make_vertex(ReductionTask task);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -2,7 +2,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 Count ReductionRegion::elements() const {
   if (const RegularPartials* rows = regular()) {
@@ -67,4 +67,4 @@ void ReductionRegion::check_wrap_rule() const {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -6,7 +6,7 @@
 #include "models/program/region.hpp"
 #include "models/tensor/interval.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// Partials in evenly spaced rows of one variable. With inner factor I, output j reduces those at
 ///   offset + q * outer_stride + p * stride + j * I + i,
@@ -69,4 +69,4 @@ struct ReductionRegion {
   bool operator==(const ReductionRegion&) const = default;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -1,6 +1,6 @@
 #include "models/kernels/reduction_vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 Codelet ReductionVertex::codelet() const {
   // Scalar regions run the general vertex's code.
@@ -45,4 +45,4 @@ Demand ReductionVertex::demand_of(Count elements) const {
   return demand;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

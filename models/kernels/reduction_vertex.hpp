@@ -2,7 +2,7 @@
 
 #include "models/kernels/reduction.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// The base of the reduction vertices, which holds the function, the types, the scale and the
 /// update. The derived classes count the bundles of PopLibs's assembly, excluding the launch.
@@ -37,4 +37,4 @@ class ReductionVertex : public Vertex {
   ReduceParameters m_parameters;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

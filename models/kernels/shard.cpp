@@ -2,7 +2,7 @@
 
 #include "models/kernels/spread.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 class ShardVertex final : public Vertex {
@@ -79,4 +79,4 @@ std::unique_ptr<Vertex> make_vertex(ShardTask task) {
   return std::make_unique<ShardVertex>(task);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

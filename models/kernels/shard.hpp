@@ -5,7 +5,7 @@
 
 #include "models/program/vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// One tile's work in one round of a ring collective. `table` has a row per replica, and the round
 /// works on row (replica - `rows_back` - iteration) modulo `rows`.
@@ -29,4 +29,4 @@ struct ShardTask {
 
 std::unique_ptr<Vertex> make_vertex(ShardTask task);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

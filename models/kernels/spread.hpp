@@ -4,7 +4,7 @@
 
 #include "models/program/work.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// Bundles per element of a compiled scalar loop: a load, the operation and a branch.
 inline constexpr Count scalar_loop_bundles = 3;
@@ -33,4 +33,4 @@ Work spread_over_workers(Count elements, Count grain, Count workers, const Block
   return on_all_workers(std::move(blocks));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

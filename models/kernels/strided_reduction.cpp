@@ -2,7 +2,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 constexpr std::size_t width_field = 0;
@@ -127,4 +127,4 @@ void StridedReduction::run(TileMemory& memory, const WorkContext& /*context*/) c
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -4,7 +4,7 @@
 
 #include "models/kernels/reduction_vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// All that a strided vertex knows of its shape, in units of one vector:
 ///   (width - 1, outer - 1, stride), and with several groups also (groups - 1, gap),
@@ -49,4 +49,4 @@ class StridedReduction final : public ReductionVertex {
   StridedFields m_fields;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

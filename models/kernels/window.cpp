@@ -2,7 +2,7 @@
 
 #include "models/kernels/spread.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 class WindowVertex final : public Vertex {
@@ -122,4 +122,4 @@ std::unique_ptr<Vertex> make_vertex(const WindowTask& task) {
   return std::make_unique<WindowVertex>(task);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -6,7 +6,7 @@
 #include "models/kernels/product.hpp"
 #include "models/tensor/interval.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// How a window slides along one axis of an image.
 struct Slide {
@@ -90,4 +90,4 @@ std::unique_ptr<Vertex> make_vertex(const WindowTask& task);
 /// Computes the vertex's values.
 void slide_window(const WindowTask& task, TileMemory& memory);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

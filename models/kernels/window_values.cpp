@@ -1,7 +1,7 @@
 #include "models/kernels/float_product.hpp"
 #include "models/kernels/window.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 class WindowSlider {
@@ -159,4 +159,4 @@ void slide_window(const WindowTask& task, TileMemory& memory) {
   WindowSlider(task, memory).run();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -4,15 +4,13 @@
 #include <optional>
 #include <vector>
 
+#include "models/program/medium.hpp"
 #include "models/program/tensor.hpp"
 
 namespace tilesim {
 
 /// The direction of a movement, as the chip sees it.
 enum class Direction : std::uint8_t { In, Out };
-
-/// What lies at the far end.
-enum class Medium : std::uint8_t { Host, Remote, Link };
 
 /// Another chip, named so that all replicas can run one program.
 struct Peer {

@@ -49,6 +49,11 @@ Array converted(const Array& values, ElementType type);
 Array part_of(const Array& whole, const Box& box);
 void paste(const Array& part, const Box& box, Array& whole);
 
+struct NamedArray {
+  std::string name;
+  Array values;
+};
+
 /// The bound of uniform random weights that preserve the variance of their inputs (LeCun
 /// initialisation).
 double initial_weight_bound(double terms_per_output);

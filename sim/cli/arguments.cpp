@@ -9,7 +9,7 @@
 #include "sim/cli/examples.hpp"
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim {
+namespace tilesim::cli {
 namespace {
 
 void add_set_option(CLI::App& command, Arguments& arguments) {
@@ -157,8 +157,8 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
 
   using Command = ExitCode (*)(const Arguments&, Console);
   const auto command_named = [](const std::string& name) {
-    const Setting word = Setting::scalar(name, Origin::of("tilesim"));
-    return Field(word, "the command")
+    const input::Setting word = input::Setting::scalar(name, Origin::of("tilesim"));
+    return input::Field(word, "the command")
         .choice<Command>({{"run", run_command},
                           {"plan", plan_command},
                           {"ir", ir_command},
@@ -216,4 +216,4 @@ ExitCode run_program(std::vector<std::string> words, Console console) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::cli

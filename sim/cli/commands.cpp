@@ -16,25 +16,25 @@
 #include "sim/report/report.hpp"
 #include "sim/run/fitting_settings.hpp"
 
-namespace tilesim {
+namespace tilesim::cli {
 namespace {
 
-std::vector<Override> overrides_of(const Arguments& arguments) {
-  std::vector<Override> overrides;
+std::vector<input::Override> overrides_of(const Arguments& arguments) {
+  std::vector<input::Override> overrides;
   overrides.reserve(arguments.overrides.size());
   for (const std::string& assignment : arguments.overrides) {
-    overrides.push_back(Override::parse(assignment));
+    overrides.push_back(input::Override::parse(assignment));
   }
   if (arguments.dtype) {
-    overrides.push_back({"run.dtype", Literal(*arguments.dtype).at(Origin::of("--dtype"))});
+    overrides.push_back({"run.dtype", input::Literal(*arguments.dtype).at(Origin::of("--dtype"))});
   }
   if (!arguments.inputs.empty()) {
-    overrides.push_back({"run.inputs", Literal(arguments.inputs).at(Origin::of("--input"))});
+    overrides.push_back({"run.inputs", input::Literal(arguments.inputs).at(Origin::of("--input"))});
   }
   return overrides;
 }
 
-void check_vcd_tiles(std::span<const Count> tiles, const Job& job) {
+void check_vcd_tiles(std::span<const Count> tiles, const input::Job& job) {
   const Count working = job.workload.schedule.chips * job.workload.run.replicas * job.machine.tiles;
   if (std::ssize(tiles) > limits::chosen_tiles) {
     throw InputError(Origin::of("--vcd"),
@@ -49,31 +49,32 @@ void check_vcd_tiles(std::span<const Count> tiles, const Job& job) {
   }
 }
 
-Job load(const Arguments& arguments, const Assignments& changes = {}) {
-  std::vector<Override> overrides = overrides_of(arguments);
-  std::ranges::transform(changes, std::back_inserter(overrides), Override::parse);
-  return load_file(arguments.file, arguments.machine, overrides);
+input::Job load(const Arguments& arguments, const run::Assignments& changes = {}) {
+  std::vector<input::Override> overrides = overrides_of(arguments);
+  std::ranges::transform(changes, std::back_inserter(overrides), input::Override::parse);
+  return input::load_file(arguments.file, arguments.machine, overrides);
 }
 
 struct FinishedJob {
-  Job job;
-  Result result;
+  input::Job job;
+  run::Result result;
 };
 
 /// Loads the workload, does the work, and writes and prints its result. Whatever can be refused is
 /// refused before the work starts.
 FinishedJob carry_out(const Arguments& arguments, Console console,
-                      const std::function<Result(const Job&)>& work) {
+                      const std::function<run::Result(const input::Job&)>& work) {
   OutputFolders folders(arguments);
   try {
-    Job job = load(arguments);
+    input::Job job = load(arguments);
     check_vcd_tiles(arguments.vcd_tiles, job);
     folders.prepare(job);
-    Result result = work(job);
+    run::Result result = work(job);
     // Files come first, since a closed pipe ends the program.
     const std::string title = std::filesystem::path(arguments.file).filename().string();
     folders.write(result, title, console.errors);
-    console.out << (arguments.json ? json_report(result) : text_report(result, title))
+    console.out << (arguments.json ? report::json_report(result)
+                                   : report::text_report(result, title))
                 << std::flush;
     return {std::move(job), std::move(result)};
   } catch (const InputError& error) {
@@ -84,75 +85,77 @@ FinishedJob carry_out(const Arguments& arguments, Console console,
   }
 }
 
-std::string as_options(const Assignments& assignments) {
+std::string as_options(const run::Assignments& assignments) {
   std::vector<std::string> options;
   for (const std::string& assignment : assignments) {
-    options.push_back("--set " + shell_word(printable(assignment)));
+    options.push_back("--set " + report::shell_word(report::printable(assignment)));
   }
   return fmt::to_string(fmt::join(options, " "));
 }
 
 /// Advises on an overflow: settings that were tried and fit, or else the cause and the nearest
 /// miss.
-void advise(const Job& job, const Result& result, const Arguments& arguments, Console console) {
-  const std::optional<FitTrial> trial = find_fitting_settings(
-      job, result, [&](const Assignments& changes) { return load(arguments, changes); });
+void advise(const input::Job& job, const run::Result& result, const Arguments& arguments,
+            Console console) {
+  const std::optional<run::FitTrial> trial = run::find_fitting_settings(
+      job, result, [&](const run::Assignments& changes) { return load(arguments, changes); });
   if (trial && trial->fits) {
     console.errors << arguments.file << ": it fits with " << as_options(trial->assignments) << "\n";
     return;
   }
-  console.errors << arguments.file << ": " << overflow_cause(result) << "\n";
+  console.errors << arguments.file << ": " << report::overflow_cause(result) << "\n";
   if (trial) {
     console.errors << fmt::format("{}: with {}, a tile would still need {}\n", arguments.file,
                                   trial->description, counted(trial->need.count(), "byte"));
   }
 }
 
-Result run_showing_progress(const Job& job, RunOptions options, Console console) {
-  ProgressBar bar(console.is_terminal ? &console.errors : nullptr,
-                  std::ssize(job.workload.schedule.order), "op");
+run::Result run_showing_progress(const input::Job& job, run::RunOptions options, Console console) {
+  report::ProgressBar bar(console.is_terminal ? &console.errors : nullptr,
+                          std::ssize(job.workload.schedule.order), "op");
   options.on_progress = [&](Count done, Count total) {
     done < total ? bar.show(done) : bar.draw("Simulating");
   };
-  return run_job(job, options);
+  return run::run_job(job, options);
 }
 
 }  // namespace
 
 ExitCode run_command(const Arguments& arguments, Console console) {
-  const RunOptions options{.values = arguments.dump_folder.has_value(),
-                           .check = arguments.check,
-                           .details = arguments.out_folder.has_value(),
-                           .chosen_tiles = arguments.vcd_tiles};
-  const auto [job, result] = carry_out(arguments, console, [&](const Job& loaded) {
+  const run::RunOptions options{.values = arguments.dump_folder.has_value(),
+                                .check = arguments.check,
+                                .details = arguments.out_folder.has_value(),
+                                .chosen_tiles = arguments.vcd_tiles};
+  const auto [job, result] = carry_out(arguments, console, [&](const input::Job& loaded) {
     return run_showing_progress(loaded, options, console);
   });
   if (result.overflows()) {
-    console.errors << arguments.file << ": " << overflow_message(result)
+    console.errors << arguments.file << ": " << report::overflow_message(result)
                    << (options.values || options.check ? ". No values were computed\n" : "\n");
     advise(job, result, arguments, console);
     return ExitCode::DoesNotFit;
   }
   if (result.checks && !result.check_passed()) {
-    console.errors << arguments.file << ": " << check_message(*result.checks) << "\n";
+    console.errors << arguments.file << ": " << report::check_message(*result.checks) << "\n";
     return ExitCode::CheckFailed;
   }
   return ExitCode::Done;
 }
 
 ExitCode plan_command(const Arguments& arguments, Console console) {
-  const Result result = carry_out(arguments, console, plan_job).result;
+  const run::Result result = carry_out(arguments, console, run::plan_job).result;
   if (result.overflows()) {
-    console.errors << arguments.file << ": " << overflow_message(result) << "\n"
-                   << arguments.file << ": " << overflow_cause(result) << "\n";
+    console.errors << arguments.file << ": " << report::overflow_message(result) << "\n"
+                   << arguments.file << ": " << report::overflow_cause(result) << "\n";
     return ExitCode::DoesNotFit;
   }
   return ExitCode::Done;
 }
 
 ExitCode ir_command(const Arguments& arguments, Console console) {
-  const Job job = load_file(arguments.file, arguments.machine, overrides_of(arguments));
-  console.out << ir_after(arguments.stage, job.workload, job.machine);
+  const input::Job job =
+      input::load_file(arguments.file, arguments.machine, overrides_of(arguments));
+  console.out << compiler::ir_after(arguments.stage, job.workload, job.machine);
   return ExitCode::Done;
 }
 
@@ -162,17 +165,18 @@ ExitCode convert_command(const Arguments& arguments, Console console) {
 }
 
 ExitCode machines_command(const Arguments& arguments, Console console) {
-  const std::vector<Override> overrides = overrides_of(arguments);
-  for (const Override& change : overrides) {
-    if (!machine_path(change)) {
+  const std::vector<input::Override> overrides = overrides_of(arguments);
+  for (const input::Override& change : overrides) {
+    if (!input::machine_path(change)) {
       throw InputError(change.value.origin, "only a machine's keys can be set here",
                        "start the key with 'machine.'");
     }
   }
   const bool lists = !arguments.machine && overrides.empty();
-  const std::string choice = arguments.machine.value_or(std::string(default_machine));
-  console.out << (lists ? machine_list() : machine_yaml(load_machine(choice, overrides)));
+  const std::string choice = arguments.machine.value_or(std::string(input::default_machine));
+  console.out << (lists ? report::machine_list()
+                        : report::machine_yaml(input::load_machine(choice, overrides)));
   return ExitCode::Done;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::cli

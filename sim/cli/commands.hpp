@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace tilesim {
+namespace tilesim::cli {
 
 enum class ExitCode : std::uint8_t {
   Done,
@@ -58,4 +58,4 @@ ExitCode report_fault(const std::exception_ptr& fault, std::ostream& errors);
 /// The whole program: parses the words after its name, runs the command, and reports any error.
 ExitCode run_program(std::vector<std::string> words, Console console);
 
-}  // namespace tilesim
+}  // namespace tilesim::cli

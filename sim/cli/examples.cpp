@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace tilesim {
+namespace tilesim::cli {
 namespace {
 
 struct Example {
@@ -48,4 +48,4 @@ std::string examples_of(std::string_view command) {
          "/usr/share/tilesim.";
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::cli

@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace tilesim {
+namespace tilesim::cli {
 
 /// The examples at the end of a command's help. An empty name means the program's own help.
 std::string examples_of(std::string_view command);
 
-}  // namespace tilesim
+}  // namespace tilesim::cli

@@ -15,7 +15,7 @@ namespace {
 /// SystemC's destructors allocate, so they throw again once memory has run out.
 [[noreturn]] void end_with_message() {
   if (const std::exception_ptr fault = std::current_exception()) {
-    std::_Exit(static_cast<int>(tilesim::report_fault(fault, std::cerr)));
+    std::_Exit(static_cast<int>(tilesim::cli::report_fault(fault, std::cerr)));
   }
   std::abort();
 }
@@ -26,6 +26,6 @@ int main(int argc, char** argv) {
   // A file past `ulimit -f` is then an error with a message, as a full disk is.
   std::signal(SIGXFSZ, SIG_IGN);
   std::set_terminate(end_with_message);
-  const tilesim::Console console{std::cout, std::cerr, isatty(STDERR_FILENO) != 0};
-  return static_cast<int>(tilesim::run_program({argv + 1, argv + argc}, console));
+  const tilesim::cli::Console console{std::cout, std::cerr, isatty(STDERR_FILENO) != 0};
+  return static_cast<int>(tilesim::cli::run_program({argv + 1, argv + argc}, console));
 }

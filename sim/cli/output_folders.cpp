@@ -6,7 +6,7 @@
 #include "sim/report/report.hpp"
 #include "sim/report/tracks.hpp"
 
-namespace tilesim {
+namespace tilesim::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -17,27 +17,27 @@ struct PendingFile {
   std::function<std::string()> content;
 };
 
-std::vector<PendingFile> reports_of(const Result& result, const fs::path& folder,
+std::vector<PendingFile> reports_of(const run::Result& result, const fs::path& folder,
                                     std::string_view title) {
   std::vector<PendingFile> files{
-      {folder / "report.json", [&] { return json_report(result); }},
-      {folder / "ops.csv", [&] { return ops_csv(result); }},
-      {folder / "report.html", [&result, title] { return html_report(result, title); }}};
+      {folder / "report.json", [&] { return report::json_report(result); }},
+      {folder / "ops.csv", [&] { return report::ops_csv(result); }},
+      {folder / "report.html", [&result, title] { return report::html_report(result, title); }}};
   if (result.details) {
-    files.push_back({folder / "trace.json", [&] { return perfetto_trace(result); }});
+    files.push_back({folder / "trace.json", [&] { return report::perfetto_trace(result); }});
   }
   if (result.details && !result.details->trace.tiles.empty()) {
-    files.push_back({folder / "tiles.vcd", [&] { return vcd_dump(result); }});
+    files.push_back({folder / "tiles.vcd", [&] { return report::vcd_dump(result); }});
   }
   return files;
 }
 
-void tell_of_omissions(const Result& result, const fs::path& folder, std::ostream& errors) {
-  for (const std::string& omission : omissions_of(result)) {
+void tell_of_omissions(const run::Result& result, const fs::path& folder, std::ostream& errors) {
+  for (const std::string& omission : report::omissions_of(result)) {
     errors << (folder / "trace.json").string() << ": " << omission << "\n";
   }
-  if (const Trace& trace = result.details->trace; trace.tiles_cut_at) {
-    errors << (folder / "tiles.vcd").string() << ": " << vcd_cut_text(trace) << "\n";
+  if (const hardware::Trace& trace = result.details->trace; trace.tiles_cut_at) {
+    errors << (folder / "tiles.vcd").string() << ": " << report::vcd_cut_text(trace) << "\n";
   }
 }
 
@@ -45,48 +45,48 @@ void tell_of_omissions(const Result& result, const fs::path& folder, std::ostrea
 
 OutputFolders::OutputFolders(const Arguments& arguments)
     : m_reports(arguments.out_folder), m_arrays(arguments.dump_folder) {
-  watch_inputs([this](const fs::path& path) { m_inputs.push_back(path); });
+  input::watch_inputs([this](const fs::path& path) { m_inputs.push_back(path); });
 }
 
 OutputFolders::~OutputFolders() {
-  watch_inputs({});
+  input::watch_inputs({});
 }
 
-void OutputFolders::prepare(const Job& job) const {
+void OutputFolders::prepare(const input::Job& job) const {
   if (m_reports) {
-    check_folder_for_run(*m_reports);
+    report::check_folder_for_run(*m_reports);
   }
   if (m_arrays) {
-    check_dump_names(job.workload.output_names);
-    prepare_folder(*m_arrays);
+    report::check_dump_names(job.workload.output_names);
+    report::prepare_folder(*m_arrays);
   }
   if (m_reports) {
-    prepare_folder(*m_reports);
+    report::prepare_folder(*m_reports);
   }
 }
 
-void OutputFolders::write(const Result& result, std::string_view title,
+void OutputFolders::write(const run::Result& result, std::string_view title,
                           std::ostream& errors) const {
   std::vector<PendingFile> files;
   if (m_reports) {
     files = reports_of(result, *m_reports, title);
   }
-  FileNames arrays;
+  report::FileNames arrays;
   for (const NamedArray& output : result.outputs) {
-    const std::string name = dump_file_name(output.name);
+    const std::string name = report::dump_file_name(output.name);
     arrays.insert(name);
-    files.push_back({m_arrays.value() / name, [&] { return to_npy(output.values); }});
+    files.push_back({m_arrays.value() / name, [&] { return input::to_npy(output.values); }});
   }
 
   // Nothing is removed until all is written, so a full disk takes no earlier file away.
   Paths written;
   for (const auto& [path, content] : files) {
-    write_whole(path, content());
+    report::write_whole(path, content());
     written.push_back(path);
   }
   remove_all_but(written);
   if (m_arrays) {
-    record_dumped_arrays(*m_arrays, arrays);
+    report::record_dumped_arrays(*m_arrays, arrays);
   }
   if (m_reports && result.details) {
     tell_of_omissions(result, *m_reports, errors);
@@ -99,15 +99,15 @@ void OutputFolders::remove_all_but(Paths spared) const {
     if (!folder || !fs::is_directory(*folder)) {
       continue;
     }
-    FileNames names;
+    report::FileNames names;
     for (const fs::path& path : spared) {
       const fs::path resolved = fs::weakly_canonical(fs::absolute(path));
       if (resolved.parent_path() == fs::canonical(*folder)) {
         names.insert(resolved.filename().string());
       }
     }
-    remove_stale_files(*folder, names);
+    report::remove_stale_files(*folder, names);
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::cli

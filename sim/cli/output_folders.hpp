@@ -5,7 +5,7 @@
 #include "sim/report/stale_files.hpp"
 #include "sim/run/result.hpp"
 
-namespace tilesim {
+namespace tilesim::cli {
 
 /// Manages the folders of `--out` and `--dump`, so that no stale output is left in them. It records
 /// the files that the program reads, since an array dumped earlier may now be an input, and must
@@ -18,10 +18,10 @@ class OutputFolders {
   OutputFolders& operator=(const OutputFolders&) = delete;
 
   /// Creates the folders, and throws an InputError for output that could not be written.
-  void prepare(const Job& job) const;
+  void prepare(const input::Job& job) const;
 
   /// Writes the result's files, and removes tilesim's earlier files that those do not replace.
-  void write(const Result& result, std::string_view title, std::ostream& errors) const;
+  void write(const run::Result& result, std::string_view title, std::ostream& errors) const;
 
   /// Removes tilesim's earlier files, for a command that ends with nothing to write.
   void clear() const { remove_all_but({}); }
@@ -36,4 +36,4 @@ class OutputFolders {
   Paths m_inputs;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::cli

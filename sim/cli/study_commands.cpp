@@ -6,19 +6,19 @@
 #include "sim/study/check.hpp"
 #include "sim/study/comparison.hpp"
 
-namespace tilesim {
+namespace tilesim::cli {
 
 ExitCode sweep_command(const Arguments& arguments, Console console) {
-  const Shard shard = shard_of(arguments);
-  const Study study = read_study(arguments.file);
-  check_study(study);
-  StudyFolder folder(arguments.out_folder.value(), study);
+  const study::Shard shard = shard_of(arguments);
+  const study::Study study = study::read_study(arguments.file);
+  study::check_study(study);
+  study::StudyFolder folder(arguments.out_folder.value(), study);
   const Progress progress = complete(study, folder, arguments, console);
 
-  Results results(study);
-  for_each_finished(study, folder, shard, std::bind_front(&Results::add, &results));
+  study::Results results(study);
+  study::for_each_finished(study, folder, shard, std::bind_front(&study::Results::add, &results));
   if (!arguments.shard) {
-    remove_stale_validation(folder.path());
+    report::remove_stale_validation(folder.path());
     write_results(results, folder);  // Before any printing, since a closed pipe ends the program.
   }
   console.out << results.table() << "\n" << results.tally();
@@ -35,9 +35,10 @@ ExitCode sweep_command(const Arguments& arguments, Console console) {
 }
 
 ExitCode compare_command(const Arguments& arguments, Console console) {
-  const Json comparison = compare_reports(arguments.file, arguments.other_file);
-  console.out << (arguments.json ? json_text(comparison) : comparison_text(comparison));
+  const report::Json comparison = study::compare_reports(arguments.file, arguments.other_file);
+  console.out << (arguments.json ? report::json_text(comparison)
+                                 : study::comparison_text(comparison));
   return ExitCode::Done;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::cli

@@ -7,14 +7,14 @@
 #include "sim/study/processes.hpp"
 #include "sim/study/slurm.hpp"
 
-namespace tilesim {
+namespace tilesim::cli {
 
-Shard shard_of(const Arguments& arguments) {
+study::Shard shard_of(const Arguments& arguments) {
   if (!arguments.shard) {
     return {};
   }
   std::istringstream text(*arguments.shard);
-  Shard shard;
+  study::Shard shard;
   char slash = 0;
   text >> shard.first >> slash >> shard.of;
   if (!text || !text.eof() || slash != '/' || shard.first < 0 || shard.first >= shard.of ||
@@ -25,42 +25,43 @@ Shard shard_of(const Arguments& arguments) {
   return shard;
 }
 
-Progress complete(const Study& study, StudyFolder& folder, const Arguments& arguments,
+Progress complete(const study::Study& study, study::StudyFolder& folder, const Arguments& arguments,
                   Console console) {
   constexpr Count usual_array_size = 64;
-  const Shard shard = shard_of(arguments);
+  const study::Shard shard = shard_of(arguments);
   if (!arguments.shard) {
     folder.realign();
   }
-  for (const SweepAxis& axis : study.axes) {
+  for (const study::SweepAxis& axis : study.axes) {
     for (const std::string& note : axis.notes) {
       console.errors << "Note: " << note << "\n";
     }
   }
-  const std::vector<Count> points = points_to_run(study, folder, shard);
+  const std::vector<Count> points = study::points_to_run(study, folder, shard);
   const Count own = ceil_div(std::max<Count>(study.size() - shard.first, 0), shard.of);
   Progress progress{own - std::ssize(points)};
   std::ostream* terminal = console.is_terminal ? &console.errors : nullptr;
   try {
     if (!arguments.slurm) {
-      run_points(points, folder, arguments.jobs.value_or(thread_count()), terminal);
+      study::run_points(points, folder, arguments.jobs.value_or(thread_count()), terminal);
     } else if (!points.empty()) {
       const Count shards = std::min(arguments.jobs.value_or(usual_array_size), study.size());
-      run_on_slurm(study, folder, {shards, arguments.sbatch_options}, terminal, console.errors);
+      study::run_on_slurm(study, folder, {shards, arguments.sbatch_options}, terminal,
+                          console.errors);
     }
-  } catch (const Interruption&) {
+  } catch (const study::Interruption&) {
     progress.was_interrupted = true;
   }
   return progress;
 }
 
-void write_results(const Results& results, const StudyFolder& folder) {
-  write_whole(folder.path() / "results.csv", results.csv());
-  write_whole(folder.path() / "results.html", results.page());
+void write_results(const study::Results& results, const study::StudyFolder& folder) {
+  report::write_whole(folder.path() / "results.csv", results.csv());
+  report::write_whole(folder.path() / "results.html", results.page());
 }
 
-ExitCode conclude(const Study& study, const Results& results, const Arguments& arguments,
-                  Progress progress, Console console) {
+ExitCode conclude(const study::Study& study, const study::Results& results,
+                  const Arguments& arguments, Progress progress, Console console) {
   console.out.flush();
   if (progress.was_interrupted) {
     console.errors << (arguments.out_folder
@@ -75,10 +76,10 @@ ExitCode conclude(const Study& study, const Results& results, const Arguments& a
     throw InputError("its files changed while it ran",
                      "run it again, for the points that read them");
   }
-  if (results.count_of(Status::Error) == 0) {
+  if (results.count_of(study::Status::Error) == 0) {
     return ExitCode::Done;
   }
   return results.has_only_input_errors() ? ExitCode::BadInput : ExitCode::InternalError;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::cli

@@ -4,9 +4,9 @@
 #include "sim/study/results.hpp"
 
 /// What `sweep` and `validate` share.
-namespace tilesim {
+namespace tilesim::cli {
 
-Shard shard_of(const Arguments& arguments);
+study::Shard shard_of(const Arguments& arguments);
 
 struct Progress {
   Count reused = 0;
@@ -14,13 +14,13 @@ struct Progress {
 };
 
 /// Runs the points that have no result in the folder yet.
-Progress complete(const Study& study, StudyFolder& folder, const Arguments& arguments,
+Progress complete(const study::Study& study, study::StudyFolder& folder, const Arguments& arguments,
                   Console console);
 
-void write_results(const Results& results, const StudyFolder& folder);
+void write_results(const study::Results& results, const study::StudyFolder& folder);
 
 /// Reports any failures, and returns the exit code.
-ExitCode conclude(const Study& study, const Results& results, const Arguments& arguments,
-                  Progress progress, Console console);
+ExitCode conclude(const study::Study& study, const study::Results& results,
+                  const Arguments& arguments, Progress progress, Console console);
 
-}  // namespace tilesim
+}  // namespace tilesim::cli

@@ -11,7 +11,7 @@
 #include "sim/study/validation.hpp"
 #include "sim/study/validation_text.hpp"
 
-namespace tilesim {
+namespace tilesim::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -20,7 +20,7 @@ struct ValidationOutcome {
   ExitCode code{};
   std::string tally;
   std::string complaints;
-  Json document;
+  report::Json document;
 };
 
 /// What the command prints, and how it ends.
@@ -30,21 +30,21 @@ struct CommandOutput {
   std::string complaints;
 };
 
-ValidationOutcome validated(const Study& study, const fs::path& path, const Arguments& arguments,
-                            Console console) {
-  StudyFolder folder(path, study);
+ValidationOutcome validated(const study::Study& study, const fs::path& path,
+                            const Arguments& arguments, Console console) {
+  study::StudyFolder folder(path, study);
   const Progress progress = complete(study, folder, arguments, console);
-  Results results(study);
-  Validation validation(study);
-  for_each_finished(study, folder, {}, [&](const FinishedPoint& finished) {
+  study::Results results(study);
+  study::Validation validation(study);
+  study::for_each_finished(study, folder, {}, [&](const study::FinishedPoint& finished) {
     results.add(finished);
     validation.add(finished);
   });
-  const Json document = validation.document();
+  const report::Json document = validation.document();
   if (arguments.out_folder) {
     write_results(results, folder);
-    write_whole(path / "validation.json", json_text(document));
-    write_whole(path / "validation.html", validation.page());
+    report::write_whole(path / "validation.json", report::json_text(document));
+    report::write_whole(path / "validation.html", validation.page());
   }
   std::ostringstream complaints;
   ExitCode code = conclude(study, results, arguments, progress, {console.out, complaints});
@@ -61,26 +61,26 @@ ValidationOutcome validated(const Study& study, const fs::path& path, const Argu
 }
 
 CommandOutput validate_study(const fs::path& out, const Arguments& arguments, Console console) {
-  const Study study = read_study(arguments.file);
-  check_study(study);
+  const study::Study study = study::read_study(arguments.file);
+  study::check_study(study);
   const auto [code, tally, complaints, document] = validated(study, out, arguments, console);
   const std::string text = arguments.json
-                               ? json_text(document)
+                               ? report::json_text(document)
                                : fmt::format("{}, {}\n\n{}", study.file.filename().string(), tally,
-                                             validation_text(document));
+                                             study::validation_text(document));
   return {code, text, complaints};
 }
 
 CommandOutput validate_suite(const fs::path& suite, const fs::path& out, const Arguments& arguments,
                              Console console) {
-  std::vector<Study> studies;
-  for (const fs::path& file : studies_in(suite)) {
-    check_study(studies.emplace_back(read_study(file)));
+  std::vector<study::Study> studies;
+  for (const fs::path& file : study::studies_in(suite)) {
+    study::check_study(studies.emplace_back(study::read_study(file)));
   }
-  Json validations = Json::array();
+  report::Json validations = report::Json::array();
   std::string complaints;
   ExitCode code = ExitCode::Done;
-  for (const Study& study : studies) {
+  for (const study::Study& study : studies) {
     const ValidationOutcome outcome = validated(study, out / study.file.stem(), arguments, console);
     if (outcome.code == ExitCode::Interrupted) {
       return {outcome.code, "", outcome.complaints};
@@ -89,20 +89,22 @@ CommandOutput validate_suite(const fs::path& suite, const fs::path& out, const A
     complaints += outcome.complaints;
     code = code == ExitCode::Done ? outcome.code : code;
   }
-  const Json document = suite_document(validations);
+  const report::Json document = study::suite_document(validations);
   if (arguments.out_folder) {
-    write_whole(out / "validation.json", json_text(document));
-    write_whole(out / "validation.html", page_of(document, {"errors.js", "suite.js"}));
+    report::write_whole(out / "validation.json", report::json_text(document));
+    report::write_whole(out / "validation.html",
+                        report::page_of(document, {"errors.js", "suite.js"}));
   }
-  return {code, arguments.json ? json_text(document) : suite_text(document), complaints};
+  return {code, arguments.json ? report::json_text(document) : study::suite_text(document),
+          complaints};
 }
 
 CommandOutput validate_any(const Arguments& arguments, Console console) {
-  std::optional<TemporaryFolder> scratch;
+  std::optional<report::TemporaryFolder> scratch;
   const fs::path out =
       arguments.out_folder ? fs::path(*arguments.out_folder) : scratch.emplace().path();
   if (arguments.file.empty()) {
-    unpack_published_suite(out / "published");
+    study::unpack_published_suite(out / "published");
     return validate_suite(out / "published", out, arguments, console);
   }
   std::error_code ignored;
@@ -121,4 +123,4 @@ ExitCode validate_command(const Arguments& arguments, Console console) {
   return answer.code;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::cli

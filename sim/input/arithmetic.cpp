@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <muParser.h>
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// How many characters at the start of the text make a name or a number.
@@ -70,4 +70,4 @@ double Arithmetic::evaluate(const std::function<double(const std::string&)>& val
   return result;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -4,7 +4,7 @@
 
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// An expression of numbers and names, with + - * / ^, ceil, floor, min, max and sqrt. A name may
 /// have dots, and parts in single quotes: `ops.'bert/0/up'.cycles`.
@@ -23,4 +23,4 @@ class Arithmetic {
   std::vector<std::string> m_names;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -12,7 +12,7 @@
 #include "sim/input/tensors.hpp"
 #include "sim/input/yaml.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 std::vector<Field> ops_of(const Field& document) {
@@ -78,9 +78,10 @@ std::vector<std::string> results_of(const Field& op) {
   return names;
 }
 
-Location output_location(const Field& place) {
-  return place.choice<Location>(
-      {{"chip", Location::Chip}, {"host", Location::Host}, {"remote", Location::Remote}});
+compiler::Location output_location(const Field& place) {
+  return place.choice<compiler::Location>({{"chip", compiler::Location::Chip},
+                                           {"host", compiler::Location::Host},
+                                           {"remote", compiler::Location::Remote}});
 }
 
 /// The place in the file's list of the op that gives a result, or the list's end for a tensor.
@@ -147,7 +148,8 @@ class Expander {
     const std::optional<Field> places = document.find("outputs");
     for (const Field& name : outputs_of(document)) {
       const auto place = places && places->is_map() ? places->find(name.text()) : std::nullopt;
-      m_expansion.outputs.push_back({name, place ? output_location(*place) : Location::Chip});
+      m_expansion.outputs.push_back(
+          {name, place ? output_location(*place) : compiler::Location::Chip});
     }
     return std::move(m_expansion);
   }
@@ -352,7 +354,7 @@ class Expander {
       }
     }
     const auto leaves_chip = [](const Field& place) {
-      return output_location(place) != Location::Chip;
+      return output_location(place) != compiler::Location::Chip;
     };
     const std::optional<Field> places = document.find("outputs");
     if (places && places->is_map() && std::ranges::any_of(places->entries(), leaves_chip)) {
@@ -421,4 +423,4 @@ Expansion expand_calls(const Field& document, Imports& imports, const Carries& c
   return Expander(imports, carries, firsts).run(document);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -6,7 +6,7 @@
 #include "sim/input/imports.hpp"
 #include "sim/input/repeats.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// A workload's tensors and ops, with those of the files that it calls.
 struct Expansion {
@@ -30,4 +30,4 @@ void check_workload_keys(const Field& document);
 Expansion expand_calls(const Field& document, Imports& imports, const Carries& carries,
                        const FirstOutputs& firsts);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -5,7 +5,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// std::regex recurses for each letter, so it is not given text too long to be a number.
@@ -88,4 +88,4 @@ std::string column_label(const CsvRow& header, std::size_t column) {
                                      : fmt::format("'{}'", header.cell(column));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -3,7 +3,7 @@
 #include "sim/input/csv.hpp"
 
 /// What the cells of a table mean, as people and spreadsheets write them.
-namespace tilesim {
+namespace tilesim::input {
 
 /// A heading's letters and digits in lower case, without anything in brackets: "Num. Filters (K)"
 /// gives "numfilters".
@@ -35,4 +35,4 @@ std::string first_few(std::span<const std::string> items);
 /// For a message: a column's heading in quotes, or its number if it has none.
 std::string column_label(const CsvRow& header, std::size_t column);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -11,7 +11,7 @@
 #include "models/core/limits.hpp"
 #include "sim/input/files.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// Gathers what libcsv finds, and counts the lines.
@@ -95,4 +95,4 @@ CsvTable read_csv(const std::filesystem::path& path, const Origin& named_at,
   return best;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -6,7 +6,7 @@
 
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 struct CsvRow {
   Origin origin;
@@ -28,4 +28,4 @@ struct CsvTable {
 CsvTable read_csv(const std::filesystem::path& path, const Origin& named_at,
                   const std::function<bool(const CsvRow&)>& is_header);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

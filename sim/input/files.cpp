@@ -9,7 +9,7 @@
 
 #include "models/core/limits.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 std::function<void(const std::filesystem::path&)> input_watcher;
@@ -65,4 +65,4 @@ std::filesystem::path path_in(const Field& field) {
   return std::filesystem::path(*origin.file).parent_path() / field.text();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

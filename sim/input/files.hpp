@@ -7,7 +7,7 @@
 
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// Opens a file for reading bytes. A failure is blamed on `origin`, where the file was named.
 std::ifstream open_input(const std::filesystem::path& path, const Origin& origin);
@@ -24,4 +24,4 @@ std::filesystem::path path_in(const Field& field);
 /// In either case. `extension` has its dot.
 bool has_extension(const std::filesystem::path& path, std::string_view extension);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

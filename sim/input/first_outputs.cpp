@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 using Candidates = std::vector<OutputCandidate>;
@@ -81,4 +81,4 @@ std::vector<std::string> first_output_notes(std::span<const OutputChoice> calls,
   return notes;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

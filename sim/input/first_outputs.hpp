@@ -6,7 +6,7 @@
 
 /// A call's name stands for its file's first output, which also feeds the next repeat. A map of
 /// outputs has no order, so its first is chosen by what the outputs are.
-namespace tilesim {
+namespace tilesim::input {
 
 struct OutputCandidate {
   Scoped name;          ///< In the first repeat.
@@ -38,4 +38,4 @@ bool choose_first_outputs(std::span<const OutputChoice> calls, const GraphPrevie
 std::vector<std::string> first_output_notes(std::span<const OutputChoice> calls,
                                             const GraphPreview& preview);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -7,7 +7,7 @@
 #include "sim/input/sparse_files.hpp"
 #include "sim/input/yaml.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 std::optional<ElementType> floating_type(const std::optional<Field>& field) {
@@ -95,7 +95,7 @@ void Imports::check_all_used() const {
   }
 }
 
-bool Imports::clips(const Source& source) const {
+bool Imports::clips(const compiler::Source& source) const {
   const Origin& origin = source.traits.origin;
   return origin.file && m_clipped.contains({*origin.file, source.name, source.type.element});
 }
@@ -119,7 +119,7 @@ Array Imports::constant(const Field& reference, Known& known) {
   return found->second();
 }
 
-GeneratedData Imports::data(const Field& field, const TensorType& type) const {
+compiler::GeneratedData Imports::data(const Field& field, const TensorType& type) const {
   if (field.is_map()) {
     field.allow_only({"file", "constant", "params", "inputs"});
     field.require("constant", "name one of the model's constants");
@@ -158,4 +158,4 @@ SparseMatrix Imports::matrix(const Field& weights) const {
   return matrix;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

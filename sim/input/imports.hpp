@@ -7,7 +7,7 @@
 #include "sim/input/graph/declarations.hpp"
 #include "sim/input/onnx/translation.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// Whether a file is an ONNX model or a layer list, by its name.
 bool is_model(const std::filesystem::path& path);
@@ -35,10 +35,10 @@ class Imports {
 
   /// Whether a tensor comes from a model that stores values past the range of `run.dtype`. Only
   /// small constants are known before their values are read.
-  bool clips(const Source& source) const;
+  bool clips(const compiler::Source& source) const;
 
   /// For `data` that is imported. Nothing is read until the result is called.
-  GeneratedData data(const Field& field, const TensorType& type) const;
+  compiler::GeneratedData data(const Field& field, const TensorType& type) const;
 
   /// A sparse layer's `weights`, from any kind of file.
   SparseMatrix matrix(const Field& weights) const;
@@ -58,4 +58,4 @@ class Imports {
   std::shared_ptr<Known> m_known = std::make_shared<Known>();
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -8,7 +8,7 @@
 #include "sim/input/cells.hpp"
 #include "sim/input/unread_columns.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// The spellings of one heading, as `plain_heading` gives them.
@@ -409,4 +409,4 @@ Count data_cells(const CsvRow& row) {
       row.cells, [](const std::string& cell) { return looks_like_data(without_remark(cell)); });
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -4,7 +4,7 @@
 
 #include "sim/input/csv.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// What a column of a layer list holds.
 enum class LayerColumn : std::uint8_t {
@@ -62,4 +62,4 @@ std::string without_remark(const std::string& cell);
 /// How many of a row's cells hold numbers, or errors in place of them.
 Count data_cells(const CsvRow& row);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

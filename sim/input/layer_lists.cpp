@@ -11,7 +11,7 @@
 #include "sim/input/layer_columns.hpp"
 #include "sim/input/listed_layers.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 constexpr Count fewest_sizes = 3;  // A product's M, N and K.
@@ -311,4 +311,4 @@ LayerList read_layer_list(const std::filesystem::path& path, const Origin& named
   return {workload_of(reader.layers(), type).at(origin), reader.notes(path.filename().string())};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

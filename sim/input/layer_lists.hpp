@@ -5,7 +5,7 @@
 #include "models/core/element_type.hpp"
 #include "sim/input/settings/setting.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 struct LayerList {
   Setting workload;
@@ -16,4 +16,4 @@ struct LayerList {
 LayerList read_layer_list(const std::filesystem::path& path, const Origin& named_at,
                           std::optional<ElementType> type);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

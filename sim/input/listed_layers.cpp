@@ -2,7 +2,7 @@
 
 #include "models/tensor/shape.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// SCALE-Sim rounds the output's size up, so the last window may reach past the input.
@@ -125,4 +125,4 @@ Literal workload_of(std::span<const ListedLayer> layers, std::optional<ElementTy
   return writer.document();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -6,7 +6,7 @@
 #include "models/core/element_type.hpp"
 #include "sim/input/literal.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// One spatial axis of a listed convolution. The input's size includes its padding.
 struct ListedAxis {
@@ -32,4 +32,4 @@ struct ListedLayer {
 /// The workload that runs each layer on its own. A given `type` overrules the layers' own.
 Literal workload_of(std::span<const ListedLayer> layers, std::optional<ElementType> type);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 void give_origin(Setting& setting, const Origin& origin) {
@@ -46,4 +46,4 @@ void escape_params(Setting& setting) {
   std::ranges::for_each(setting.children, escape_params);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

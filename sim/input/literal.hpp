@@ -9,7 +9,7 @@
 #include "models/core/count.hpp"
 #include "sim/input/settings/setting.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// Settings as code writes them, for the readers that turn another format into a workload.
 class Literal {
@@ -42,4 +42,4 @@ class Literal {
 /// Doubles each `$`, so that no text is taken for a param.
 void escape_params(Setting& setting);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -11,7 +11,7 @@
 #include "sim/input/machine/keys.hpp"
 #include "sim/input/yaml.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 const BuiltinMachine* find_builtin(std::string_view name) {
@@ -113,4 +113,4 @@ LoadedMachine load_machine(std::string_view choice, std::span<const Override> ov
   return load_machine(Setting::scalar(std::string(choice)), overrides);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

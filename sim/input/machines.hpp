@@ -9,7 +9,7 @@
 #include "sim/input/overrides.hpp"
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 struct BuiltinMachine {
   std::string_view name;
@@ -37,4 +37,4 @@ LoadedMachine load_machine(std::string_view choice, std::span<const Override> ov
 /// The rest of an override's path, if it sets a key of the machine.
 std::optional<std::string_view> machine_path(const Override& change);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace tilesim {
+namespace tilesim::input {
 
 void add_notes(Job& job, const std::vector<std::string>& notes) {
   std::vector<std::string>& all = job.workload.schedule.notes;
@@ -14,4 +14,4 @@ void add_notes(Job& job, const std::vector<std::string>& notes) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

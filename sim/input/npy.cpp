@@ -14,7 +14,7 @@
 #include "sim/input/files.hpp"
 #include "sim/input/yaml.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 constexpr std::string_view npy_magic = "\x93NUMPY";
@@ -243,4 +243,4 @@ std::string to_npy(const Array& array) {
   return file;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

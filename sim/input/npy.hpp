@@ -8,7 +8,7 @@
 #include "models/tensor/array.hpp"
 
 /// NumPy's array files: versions 1 to 3, either byte order, either axis order, any real type.
-namespace tilesim {
+namespace tilesim::input {
 
 /// Reads only the header, and checks that the data are all there.
 Shape read_npy_shape(const std::filesystem::path& path, const Origin& named_at);
@@ -26,4 +26,4 @@ void for_each_npy_nonzero(const std::filesystem::path& path, const Origin& named
 /// A row-major file's bytes. NumPy has no fp8 or bfloat16, so those are written as float.
 std::string to_npy(const Array& array);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -6,7 +6,7 @@
 
 #include "sim/input/yaml.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 bool leads(std::string_view name, std::string_view path) {
@@ -107,4 +107,4 @@ void apply_override(Setting& document, std::string_view path, const Setting& val
   child.key = std::move(key);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -5,7 +5,7 @@
 
 #include "sim/input/settings/setting.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// One `--set KEY=VALUE`.
 struct Override {
@@ -19,4 +19,4 @@ struct Override {
 /// Whether the key exists is left to whoever reads the document.
 void apply_override(Setting& document, std::string_view path, const Setting& value);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

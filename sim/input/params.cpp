@@ -9,7 +9,7 @@
 #include "models/core/limits.hpp"
 #include "sim/input/arithmetic.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// How many characters at the start of the text make a name.
@@ -182,4 +182,4 @@ void Params::substitute(Setting& setting) const {
   setting = std::move(value);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -4,7 +4,7 @@
 
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// The values of one file's params, and what they make of its text.
 class Params {
@@ -29,4 +29,4 @@ class Params {
   mutable std::vector<std::string> m_in_progress;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::input

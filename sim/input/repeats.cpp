@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// The tensors with the best claim to be carried, in their order of declaration. Returns nullopt
@@ -44,20 +44,20 @@ std::optional<Words> best_carries(const RepeatedCall& call, const GraphPreview& 
 /// The values that a growing set of outputs depends on.
 class NeededValues {
  public:
-  explicit NeededValues(const Graph& graph) : m_graph(graph) {
-    for (const Output& output : graph.outputs) {
+  explicit NeededValues(const compiler::Graph& graph) : m_graph(graph) {
+    for (const compiler::Output& output : graph.outputs) {
       add(output.value);
     }
   }
 
-  bool contains(ValueId value) const { return m_values.contains(value); }
+  bool contains(compiler::ValueId value) const { return m_values.contains(value); }
 
-  void add(ValueId output) {
-    std::vector<ValueId> pending{output};
+  void add(compiler::ValueId output) {
+    std::vector<compiler::ValueId> pending{output};
     while (!pending.empty()) {
-      const ValueId value = pending.back();
+      const compiler::ValueId value = pending.back();
       pending.pop_back();
-      const std::optional<OpId> producer = m_graph[value].producer;
+      const std::optional<compiler::OpId> producer = m_graph[value].producer;
       if (m_values.insert(value).second && producer) {
         std::ranges::copy(m_graph[*producer].inputs, std::back_inserter(pending));
       }
@@ -65,8 +65,8 @@ class NeededValues {
   }
 
  private:
-  const Graph& m_graph;
-  std::set<ValueId> m_values;
+  const compiler::Graph& m_graph;
+  std::set<compiler::ValueId> m_values;
 };
 
 /// Adds one output of each repeat, if the last repeat's is needed. They go where that one goes.
@@ -75,16 +75,16 @@ void add_earlier_outputs(const RepeatedCall& call, const Field& output, const Gr
   if (!preview.names.has_value({output, call.repeats.back()})) {
     return;
   }
-  const ValueId last = preview.names.value({output, call.repeats.back()});
+  const compiler::ValueId last = preview.names.value({output, call.repeats.back()});
   if (!needed.contains(last)) {
     return;
   }
-  const auto declared = std::ranges::find(preview.graph.outputs, last, &Output::value);
-  const Location location =
-      declared == preview.graph.outputs.end() ? Location::Chip : declared->location;
+  const auto declared = std::ranges::find(preview.graph.outputs, last, &compiler::Output::value);
+  const compiler::Location location =
+      declared == preview.graph.outputs.end() ? compiler::Location::Chip : declared->location;
   // Backwards, since a later repeat may need an earlier one's output anyway.
   for (const Scope& repeat : std::views::reverse(call.repeats)) {
-    const ValueId value = preview.names.value({output, repeat});
+    const compiler::ValueId value = preview.names.value({output, repeat});
     if (!needed.contains(value)) {
       needed.add(value);
       added.push_back({{output, repeat}, location});
@@ -143,4 +143,4 @@ std::vector<RepeatOutput> unread_repeat_outputs(std::span<const RepeatedCall> ca
   return added;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

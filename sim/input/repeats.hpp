@@ -4,7 +4,7 @@
 
 #include "sim/input/graph/resolve.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// A tensor of a called file that is no weight, and so may take the previous repeat's output.
 struct CarryCandidate {
@@ -38,7 +38,7 @@ std::vector<std::string> carry_notes(std::span<const RepeatedCall> calls,
 
 struct RepeatOutput {
   Scoped name;
-  Location location = Location::Chip;
+  compiler::Location location = compiler::Location::Chip;
 };
 
 /// What the workload needs of a call's last repeat, every repeat must compute. These are the
@@ -46,4 +46,4 @@ struct RepeatOutput {
 std::vector<RepeatOutput> unread_repeat_outputs(std::span<const RepeatedCall> calls,
                                                 const GraphPreview& preview);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -4,7 +4,7 @@
 
 #include "models/core/limits.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 constexpr Count most_steps = 1'000'000'000'000;
@@ -20,21 +20,22 @@ Count read_io_tiles(const Field& field, const Machine& machine) {
   return count;
 }
 
-BatchSerialisation read_batch(const Field& keys) {
-  using enum SliceSchedule;
+compiler::BatchSerialisation read_batch(const Field& keys) {
+  using enum compiler::SliceSchedule;
   if (keys.is_number()) {
     keys.refuse("a number alone is no setting", fmt::format("write {{factor: {}}}", keys.text()));
   }
   keys.allow_only({"factor", "schedule", "concat_on"});
-  BatchSerialisation batch;
+  compiler::BatchSerialisation batch;
   if (const std::optional<Field> factor = keys.find("factor")) {
     batch.factor = factor->integer(1, limits::batch_slices);
   }
   if (const std::optional<Field> schedule = keys.find("schedule")) {
-    batch.schedule = schedule->choice<SliceSchedule>({{"isomorphic", Isomorphic},
-                                                      {"scheduler", Scheduler},
-                                                      {"overlap_on_io", OverlapOnIo},
-                                                      {"overlap_on_compute", OverlapOnCompute}});
+    batch.schedule =
+        schedule->choice<compiler::SliceSchedule>({{"isomorphic", Isomorphic},
+                                                   {"scheduler", Scheduler},
+                                                   {"overlap_on_io", OverlapOnIo},
+                                                   {"overlap_on_compute", OverlapOnCompute}});
   }
   if (const std::optional<Field> changes = keys.find("concat_on")) {
     batch.concat_on_chip = batch.concat_on_phase = batch.concat_on_stage = false;
@@ -47,9 +48,9 @@ BatchSerialisation read_batch(const Field& keys) {
   return batch;
 }
 
-HostOverlap read_host_overlap(const Field& field, Count io_tiles) {
-  using enum HostOverlap;
-  const auto overlap = field.choice<HostOverlap>(
+compiler::HostOverlap read_host_overlap(const Field& field, Count io_tiles) {
+  using enum compiler::HostOverlap;
+  const auto overlap = field.choice<compiler::HostOverlap>(
       {{"just_in_time", JustInTime}, {"inner_loop", InnerLoop}, {"loops", Loops}});
   if (overlap != JustInTime && io_tiles == 0) {
     field.refuse("only IO tiles can transfer while others compute",
@@ -60,11 +61,11 @@ HostOverlap read_host_overlap(const Field& field, Count io_tiles) {
 
 }  // namespace
 
-RunSettings read_run_settings(const Field& run, const Machine& machine) {
+compiler::RunSettings read_run_settings(const Field& run, const Machine& machine) {
   run.allow_only({"seed", "steps", "replicas", "io_tiles", "merge_exchanges", "prefetch_depth",
                   "host_overlap", "batch_serialization", "isolate", "outline", "dtype",
                   "sparse_below", "inputs"});
-  RunSettings settings;
+  compiler::RunSettings settings;
   const auto read_count = [&](const char* key, Count& count, Count least, Count most) {
     if (const std::optional<Field> field = run.find(key)) {
       count = field->integer(least, most);
@@ -95,4 +96,4 @@ RunSettings read_run_settings(const Field& run, const Machine& machine) {
   return settings;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -3,9 +3,9 @@
 #include "models/compiler/passes/settings.hpp"
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// A workload's `run`.
-RunSettings read_run_settings(const Field& run, const Machine& machine);
+compiler::RunSettings read_run_settings(const Field& run, const Machine& machine);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -6,10 +6,10 @@
 
 #include "sim/input/npy.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
-Array file_values(const FileData& file, TensorType type) {
+Array file_values(const compiler::FileData& file, TensorType type) {
   type.shape.insert(type.shape.begin(), file.leading.begin(), file.leading.end());
   Array values = read_npy(file.path, file.origin, type.element);
   if (values.type() != type) {
@@ -19,7 +19,7 @@ Array file_values(const FileData& file, TensorType type) {
   return values;
 }
 
-Array random_values(const Source& source, RandomKey key) {
+Array random_values(const compiler::Source& source, RandomKey key) {
   const Shape& shape = source.type.shape;
   const bool is_matrix = source.traits.is_weight && shape.size() > 1;
   const double reach =
@@ -40,9 +40,9 @@ bool clip_to(ElementType type, Array& values) {
   return clips;
 }
 
-std::vector<std::string> notes_on_clipped(std::span<const Source* const> sources) {
+std::vector<std::string> notes_on_clipped(std::span<const compiler::Source* const> sources) {
   std::map<ElementType, std::vector<std::string_view>> names;
-  for (const Source* source : sources) {
+  for (const compiler::Source* source : sources) {
     names[source->type.element].push_back(source->name);
   }
   std::vector<std::string> notes;
@@ -56,9 +56,9 @@ std::vector<std::string> notes_on_clipped(std::span<const Source* const> sources
 
 }  // namespace
 
-std::vector<std::string> clipping_notes(const Workload& workload) {
-  std::vector<const Source*> clipped;
-  for (const Source& source : workload.sources) {
+std::vector<std::string> clipping_notes(const compiler::Workload& workload) {
+  std::vector<const compiler::Source*> clipped;
+  for (const compiler::Source& source : workload.sources) {
     if (source.is_clipped) {
       clipped.push_back(&source);
     }
@@ -70,14 +70,14 @@ std::vector<std::string> SourceValues::notes() const {
   return notes_on_clipped(m_newly_clipped);
 }
 
-Array SourceValues::held_values(const Source& source) {
-  if (const auto* file = std::get_if<FileData>(&source.data)) {
+Array SourceValues::held_values(const compiler::Source& source) {
+  if (const auto* file = std::get_if<compiler::FileData>(&source.data)) {
     return file_values(*file, source.type);
   }
   if (const auto* number = std::get_if<double>(&source.data)) {
     return Array::filled(source.type, *number);
   }
-  if (const auto* generated = std::get_if<GeneratedData>(&source.data)) {
+  if (const auto* generated = std::get_if<compiler::GeneratedData>(&source.data)) {
     Array stored = (*generated)();
     if (clip_to(source.type.element, stored) && !source.is_clipped) {
       m_newly_clipped.push_back(&source);
@@ -87,10 +87,10 @@ Array SourceValues::held_values(const Source& source) {
   return random_values(source, RandomKey(m_workload.run.seed).with(source.name));
 }
 
-SourceValues::SourceValues(const Workload& workload) : m_workload(workload) {
-  for (const Source& source : workload.sources) {
-    const bool is_drawn_anew =
-        is_streamed(source.traits.location) && std::holds_alternative<RandomData>(source.data);
+SourceValues::SourceValues(const compiler::Workload& workload) : m_workload(workload) {
+  for (const compiler::Source& source : workload.sources) {
+    const bool is_drawn_anew = compiler::is_streamed(source.traits.location) &&
+                               std::holds_alternative<compiler::RandomData>(source.data);
     m_held.push_back(is_drawn_anew ? nullptr : std::make_shared<const Array>(held_values(source)));
   }
 }
@@ -103,8 +103,8 @@ std::shared_ptr<const Array> SourceValues::at(Count tensor, Count step, Count re
   if (!changes(tensor)) {
     return m_held[tensor];
   }
-  const Source& source = m_workload.sources[tensor];
-  const bool is_broadcast = source.traits.location == Location::Broadcast;
+  const compiler::Source& source = m_workload.sources[tensor];
+  const bool is_broadcast = source.traits.location == compiler::Location::Broadcast;
   const Count turn = is_broadcast ? step : step * m_workload.run.replicas + replica;
   if (!m_held[tensor]) {
     const RandomKey key = RandomKey(m_workload.run.seed).with(source.name);
@@ -116,10 +116,10 @@ std::shared_ptr<const Array> SourceValues::at(Count tensor, Count step, Count re
   return std::make_shared<const Array>(std::move(values));
 }
 
-std::vector<PerReplica<Array>> SourceValues::in_step(Count step) const {
-  std::vector<PerReplica<Array>> all(m_held.size());
+std::vector<compiler::PerReplica<Array>> SourceValues::in_step(Count step) const {
+  std::vector<compiler::PerReplica<Array>> all(m_held.size());
   for (Count tensor = 0; tensor < std::ssize(all); ++tensor) {
-    const bool differs = m_workload.sources[tensor].traits.location == Location::Host;
+    const bool differs = m_workload.sources[tensor].traits.location == compiler::Location::Host;
     for (Count replica = 0; replica < m_workload.run.replicas; ++replica) {
       all[tensor].push_back(replica == 0 || differs ? at(tensor, step, replica)
                                                     : all[tensor].front());
@@ -137,4 +137,4 @@ bool SourceValues::change_with_steps() const {
   return false;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

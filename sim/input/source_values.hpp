@@ -2,18 +2,18 @@
 
 #include "models/compiler/evaluate.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// The values of a workload's tensors, from their files, their numbers or the seed.
 class SourceValues {
  public:
-  explicit SourceValues(const Workload& workload);
+  explicit SourceValues(const compiler::Workload& workload);
 
   /// One pointer for all the steps and replicas that have the same.
   std::shared_ptr<const Array> at(Count tensor, Count step = 0, Count replica = 0) const;
 
   /// By tensor.
-  std::vector<PerReplica<Array>> in_step(Count step) const;
+  std::vector<compiler::PerReplica<Array>> in_step(Count step) const;
 
   bool change_with_steps() const;
 
@@ -21,15 +21,15 @@ class SourceValues {
   std::vector<std::string> notes() const;
 
  private:
-  Array held_values(const Source& source);
+  Array held_values(const compiler::Source& source);
   bool changes(Count tensor) const;
 
-  const Workload& m_workload;
+  const compiler::Workload& m_workload;
   std::vector<std::shared_ptr<const Array>> m_held;  ///< By tensor. Null for a random stream.
-  std::vector<const Source*> m_newly_clipped;
+  std::vector<const compiler::Source*> m_newly_clipped;
 };
 
 /// Names the tensors that are known to be clipped before any values are read, if there are such.
-std::vector<std::string> clipping_notes(const Workload& workload);
+std::vector<std::string> clipping_notes(const compiler::Workload& workload);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

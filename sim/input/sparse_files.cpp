@@ -8,7 +8,7 @@
 #include "sim/input/npy.hpp"
 #include "sim/input/text_lines.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 void add_entry(SparseMatrix& matrix, Count row, Count column, float value) {
@@ -243,4 +243,4 @@ SparseMatrix read_sparse_matrix(const std::filesystem::path& path, const Origin&
                    "give a .mtx, .smtx or .npy file, unpacked");
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -9,21 +9,21 @@
 #include "sim/input/npy.hpp"
 #include "sim/input/ops/keys.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
-TensorData read_data(const Field& field, ElementType type) {
+compiler::TensorData read_data(const Field& field, ElementType type) {
   if (field.is_list()) {
     field.refuse("values cannot be listed here", "give a .npy file, one number, or random");
   }
   if (field.text() == "random") {
-    return RandomData{};
+    return compiler::RandomData{};
   }
   if (field.text() == "true" || field.text() == "false") {
     return field.boolean() ? 1.0 : 0.0;
   }
   if (!field.is_number()) {
-    return FileData{path_in(field).string(), field.origin()};
+    return compiler::FileData{path_in(field).string(), field.origin()};
   }
   if (is_64_bit(type) && std::abs(field.number()) > range_of(type).highest) {
     field.refuse(fmt::format("{} is simulated exactly only up to {:.0f}", name_of(type),
@@ -45,21 +45,21 @@ ElementType type_from_data(const Field& data) {
   if (is_imported(data)) {
     return onnx::read_tensor_file(path_in(data), data.origin()).type.element;
   }
-  const TensorData given = read_data(data, ElementType::Float);
-  const auto* file = std::get_if<FileData>(&given);
+  const compiler::TensorData given = read_data(data, ElementType::Float);
+  const auto* file = std::get_if<compiler::FileData>(&given);
   return file != nullptr ? read_npy_type(file->path, file->origin) : ElementType::Float;
 }
 
 /// A stream's file may have a value for each step, and for each replica.
-Shape leading_axes(Location location, const RunSettings& run) {
-  if (location == Location::Host) {
+Shape leading_axes(compiler::Location location, const compiler::RunSettings& run) {
+  if (location == compiler::Location::Host) {
     return {run.steps, run.replicas};
   }
-  return location == Location::Broadcast ? Shape{run.steps} : Shape{};
+  return location == compiler::Location::Broadcast ? Shape{run.steps} : Shape{};
 }
 
-Shape shape_of(const Field& tensor, TensorData& data, const Shape& leading) {
-  auto* file = std::get_if<FileData>(&data);
+Shape shape_of(const Field& tensor, compiler::TensorData& data, const Shape& leading) {
+  auto* file = std::get_if<compiler::FileData>(&data);
   if (file == nullptr) {
     return read_sizes(tensor.require("shape", "give it as in shape: [64, 128], or a data file"));
   }
@@ -90,14 +90,15 @@ Shape shape_of(const Field& tensor, TensorData& data, const Shape& leading) {
   return shape;
 }
 
-Mapping read_mapping(const Field& mapping, TileSet all) {
+compiler::Mapping read_mapping(const Field& mapping, TileSet all) {
   if (!mapping.is_map()) {
     const bool linear = mapping.text() == "linear";
     if (!linear && mapping.text() != "auto") {
       mapping.refuse(fmt::format("'{}' is not known", mapping.text()),
                      "use auto, linear, or a map such as {tiles: 16} or {tile: 0}");
     }
-    return linear ? [all](const TensorType& type) { return linear_layout(type, all); } : Mapping();
+    return linear ? [all](const TensorType& type) { return linear_layout(type, all); }
+                  : compiler::Mapping();
   }
   mapping.allow_only({"tiles", "tile"});
   const std::optional<Field> tile = mapping.find("tile");
@@ -113,20 +114,20 @@ Mapping read_mapping(const Field& mapping, TileSet all) {
   mapping.refuse("it needs exactly one of 'tile' and 'tiles'", "write {tile: 0} or {tiles: 16}");
 }
 
-Location read_location(const Field& tensor) {
-  using enum Location;
+compiler::Location read_location(const Field& tensor) {
+  using enum compiler::Location;
   const std::optional<Field> location = tensor.find("location");
   return !location
              ? Chip
-             : location->choice<Location>(
+             : location->choice<compiler::Location>(
                    {{"chip", Chip}, {"host", Host}, {"broadcast", Broadcast}, {"remote", Remote}});
 }
 
-void read_roles(const Field& tensor, Source& source) {
-  SourceTraits& traits = source.traits;
+void read_roles(const Field& tensor, compiler::Source& source) {
+  compiler::SourceTraits& traits = source.traits;
   traits.is_weight = read_flag(tensor, "weight");
   traits.is_sharded = read_flag(tensor, "sharded");
-  if (traits.is_sharded && !(traits.is_weight && traits.location == Location::Remote)) {
+  if (traits.is_sharded && !(traits.is_weight && traits.location == compiler::Location::Remote)) {
     tensor.find("sharded")->refuse("only a remote weight can be sharded",
                                    "add weight: true and location: remote");
   }
@@ -139,7 +140,7 @@ void read_roles(const Field& tensor, Source& source) {
     traits.batch_axis = 0;
   }
   if (const std::optional<Field> depth = tensor.find("prefetch_depth")) {
-    if (!is_streamed(traits.location)) {
+    if (!compiler::is_streamed(traits.location)) {
       depth->refuse("only the host prefetches", "give the tensor location: host or broadcast");
     }
     source.prefetch_depth = depth->integer(0, limits::prefetch_depth);
@@ -153,10 +154,11 @@ void check_tensor_keys(const Field& tensor) {
                      "sharded", "prefetch_depth"});
 }
 
-Source read_source(const Field& tensor, const Machine& machine, const RunSettings& run,
-                   const Imports& imports) {
+compiler::Source read_source(const Field& tensor, const Machine& machine,
+                             const compiler::RunSettings& run, const Imports& imports) {
   check_tensor_keys(tensor);
-  Source source{tensor.key(), {.location = read_location(tensor), .origin = tensor.origin()}};
+  compiler::Source source{tensor.key(),
+                          {.location = read_location(tensor), .origin = tensor.origin()}};
   const std::optional<Field> data = tensor.find("data");
   if (const std::optional<Field> type = tensor.find("dtype")) {
     source.type.element = type->element_type();
@@ -179,4 +181,4 @@ Source read_source(const Field& tensor, const Machine& machine, const RunSetting
   return source;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

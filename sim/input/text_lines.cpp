@@ -7,7 +7,7 @@
 
 #include "sim/input/files.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// For a message: binary files have long words that no terminal should get.
@@ -84,4 +84,4 @@ void TextLines::refuse(const std::string& problem, const std::string& remedy) co
   throw InputError(m_origin, problem, remedy);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

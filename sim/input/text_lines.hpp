@@ -5,7 +5,7 @@
 
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// A text file of numbers, line by line. What it refuses names the file and the line.
 class TextLines {
@@ -29,4 +29,4 @@ class TextLines {
   Words m_words;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::input

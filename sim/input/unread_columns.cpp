@@ -7,7 +7,7 @@
 
 #include "sim/input/cells.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// A property of a layer that a list cannot state.
@@ -68,4 +68,4 @@ void check_unread_cell(const std::string& heading, const std::string& cell, cons
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

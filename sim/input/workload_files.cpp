@@ -7,14 +7,15 @@
 #include "sim/input/notes.hpp"
 #include "sim/input/yaml.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 struct Imported {
   Setting document;
   std::vector<Override> overrides{};  ///< Those that are still to be applied.
   std::map<std::string, double> params{};
-  std::function<bool(const Source&)> clips{};  ///< Whether `run.dtype` clips a tensor's values.
+  std::function<bool(const compiler::Source&)>
+      clips{};  ///< Whether `run.dtype` clips a tensor's values.
   std::vector<std::string> notes{};
 };
 
@@ -56,12 +57,12 @@ Imported imported(const std::filesystem::path& path, const Origin& named_at,
 Job load_file(const std::filesystem::path& path, const std::optional<std::string>& machine,
               std::span<const Override> overrides, const Origin& named_at) {
   if (!is_model(path)) {
-    return load_job(read_yaml(path, named_at), machine, overrides);
+    return read_job(read_yaml(path, named_at), machine, overrides);
   }
   Imported model = imported(path, named_at, overrides);
-  Job job = load_job(std::move(model.document), machine, model.overrides);
+  Job job = read_job(std::move(model.document), machine, model.overrides);
   job.params = std::move(model.params);
-  for (Source& source : job.workload.sources) {
+  for (compiler::Source& source : job.workload.sources) {
     source.is_clipped = model.clips(source);
   }
   add_notes(job, model.notes);
@@ -76,7 +77,7 @@ std::string converted(const std::filesystem::path& path, std::span<const Overrid
   for (const Override& change : model.overrides) {
     apply_override(model.document, change.path, change.value);
   }
-  load_job(model.document, std::nullopt, {});  // Refuses now what would be refused later.
+  read_job(model.document, std::nullopt, {});  // Refuses now what would be refused later.
   std::string comments;
   for (std::string note : model.notes) {
     std::ranges::replace_if(note, boost::is_cntrl(), ' ');  // A line end would end the comment.
@@ -85,4 +86,4 @@ std::string converted(const std::filesystem::path& path, std::span<const Overrid
   return comments + to_yaml(model.document);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -12,7 +12,7 @@
 #include "sim/input/run_settings.hpp"
 #include "sim/input/tensors.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// Whether an override is for a tensor or an op inside one of the document's calls.
@@ -98,10 +98,11 @@ Prepared prepare_document(Setting& document, std::span<const Override> overrides
 }
 
 /// The repeats of a call read their common settings once.
-std::vector<Source> read_sources(std::span<const Scoped> tensors, const Machine& machine,
-                                 const RunSettings& run, const Imports& imports) {
-  std::map<const Setting*, Source> known;
-  std::vector<Source> sources;
+std::vector<compiler::Source> read_sources(std::span<const Scoped> tensors, const Machine& machine,
+                                           const compiler::RunSettings& run,
+                                           const Imports& imports) {
+  std::map<const Setting*, compiler::Source> known;
+  std::vector<compiler::Source> sources;
   for (const auto& [field, scope] : tensors) {
     if (!known.contains(&field.setting())) {
       known.emplace(&field.setting(), read_source(field, machine, run, imports));
@@ -115,7 +116,7 @@ std::vector<Source> read_sources(std::span<const Scoped> tensors, const Machine&
 /// Turns a document into declarations, with its calls expanded and their repeats wired.
 class Declarer {
  public:
-  Declarer(const Machine& machine, const RunSettings& run, Imports& imports)
+  Declarer(const Machine& machine, const compiler::RunSettings& run, Imports& imports)
       : m_machine(machine), m_run(run), m_imports(imports) {}
 
   /// The result refers to this object's settings. `overrides` are those that reach into calls.
@@ -179,10 +180,10 @@ class Declarer {
   }
 
   const Machine& m_machine;
-  const RunSettings& m_run;
+  const compiler::RunSettings& m_run;
   Imports& m_imports;
   Expansion m_expansion;
-  std::vector<Source> m_sources;
+  std::vector<compiler::Source> m_sources;
 };
 
 /// Unless the user has fixed their number, the machine has as many chips as the workload needs.
@@ -211,7 +212,7 @@ void provide_chips(Job& job, const std::optional<Origin>& stated_at) {
 
 }  // namespace
 
-Job load_job(Setting document, const std::optional<std::string>& machine,
+Job read_job(Setting document, const std::optional<std::string>& machine,
              std::span<const Override> overrides) {
   const auto [params, later] = prepare_document(document, overrides);
   const Field root(document, "");
@@ -221,16 +222,17 @@ Job load_job(Setting document, const std::optional<std::string>& machine,
                       : load_machine(machine.value_or(std::string(default_machine)), overrides);
   Job job{loaded.machine, {}, params.numbers()};
   const std::optional<Field> run_keys = root.find("run");
-  const RunSettings run = run_keys ? read_run_settings(*run_keys, job.machine) : RunSettings{};
+  const compiler::RunSettings run =
+      run_keys ? read_run_settings(*run_keys, job.machine) : compiler::RunSettings{};
 
   Imports imports(run_keys);
   Declarer declarer(job.machine, run, imports);
   job.workload = resolve(declarer.declare(root, later), run.compute_tiles(job.machine).size);
-  run_passes(job.workload, job.machine);
+  compiler::run_passes(job.workload, job.machine);
   add_notes(job, imports.notes());
   add_notes(job, declarer.notes());
   provide_chips(job, loaded.chips_origin);
   return job;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -6,17 +6,17 @@
 #include "models/compiler/workload.hpp"
 #include "sim/input/overrides.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// A workload, and the machine that it was read for.
 struct Job {
   Machine machine;
-  Workload workload;
+  compiler::Workload workload;
   std::map<std::string, double> params{};  ///< Those that are numbers.
 };
 
 /// `machine` is a built-in name or a path, and wins over the workload's own.
-Job load_job(Setting document, const std::optional<std::string>& machine = {},
+Job read_job(Setting document, const std::optional<std::string>& machine = {},
              std::span<const Override> overrides = {});
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -15,7 +15,7 @@
 #include "models/core/limits.hpp"
 #include "sim/input/files.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// Long text counts as several values, so that aliases cannot multiply it without limit.
@@ -285,4 +285,4 @@ void check_version(const Field& document) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -5,7 +5,7 @@
 
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// Parses one YAML document. Aliases and `<<` are expanded; repeated keys and input past the
 /// limits are refused. If `origin` has line 0, the text is no file's and its lines are not kept.
@@ -23,4 +23,4 @@ std::string yaml_text(const std::string& text);
 /// Refuses a document whose `version` is not one that this program reads.
 void check_version(const Field& document);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

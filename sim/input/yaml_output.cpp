@@ -4,7 +4,7 @@
 
 #include "sim/input/yaml.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// Whether every version of YAML reads this as text without quotes. Numbers, dates and times all
@@ -85,4 +85,4 @@ std::string yaml_text(const std::string& text) {
   return out.c_str();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

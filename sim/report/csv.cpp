@@ -5,7 +5,7 @@
 
 #include "sim/report/report.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 std::string csv_cell(std::string text) {
@@ -18,16 +18,16 @@ std::string csv_cell(std::string text) {
   return fmt::format("\"{}\"", boost::algorithm::replace_all_copy(text, "\"", "\"\""));
 }
 
-std::string ops_csv(const Result& result) {
+std::string ops_csv(const run::Result& result) {
   std::string csv = "name,op,flops,compute_sets,estimate_cycles,estimate_temp_bytes";
   csv += result.simulation ? ",cycles,temp_bytes,gap_cycles,largest_cause\n" : "\n";
   for (std::size_t i = 0; i < result.ops.size(); ++i) {
-    const PlannedOp& op = result.ops[i];
+    const run::PlannedOp& op = result.ops[i];
     csv += fmt::format("{},{},{},{},{},{}", csv_cell(op.name), op.kind, op.flops, op.compute_sets,
                        op.estimate.cycles.total().count(), op.estimate.temp_bytes.count());
     if (result.simulation) {
-      const SimulatedOp& simulated = result.simulation->ops[i];
-      const Gap gap(simulated.cycles, op.estimate.cycles);
+      const run::SimulatedOp& simulated = result.simulation->ops[i];
+      const run::Gap gap(simulated.cycles, op.estimate.cycles);
       csv += fmt::format(
           ",{},{},{},{}", simulated.cycles.total().count(), simulated.temp_bytes.count(),
           gap.total().count(),
@@ -38,4 +38,4 @@ std::string ops_csv(const Result& result) {
   return csv;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace tilesim {
+namespace tilesim::report {
 
 /// A user's text, as a cell that a spreadsheet shows and does not run.
 std::string csv_cell(std::string text);
 
-}  // namespace tilesim
+}  // namespace tilesim::report

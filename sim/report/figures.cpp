@@ -9,7 +9,7 @@
 
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 std::string three_figures(double value) {
@@ -100,4 +100,4 @@ std::string shell_word(const std::string& text) {
   return "'" + boost::algorithm::replace_all_copy(text, "'", "'\\''") + "'";
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -6,7 +6,7 @@
 #include "models/core/units.hpp"
 
 /// Numbers and names, as people like to read them.
-namespace tilesim {
+namespace tilesim::report {
 
 inline constexpr double percent = 100;
 
@@ -39,4 +39,4 @@ std::string printable(std::string_view text, std::size_t width = std::string::np
 /// Text that a shell reads back as one word. It is quoted only if it must be.
 std::string shell_word(const std::string& text);
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -9,7 +9,7 @@
 #include "sim/input/machine/keys.hpp"
 #include "sim/report/report.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 Json& at_dotted_path(Json& object, std::string_view path) {
@@ -21,11 +21,11 @@ Json& at_dotted_path(Json& object, std::string_view path) {
 /// Figures are in bytes, hertz and seconds.
 Json machine_json(const Machine& machine) {
   Json json{{"name", machine.name}};
-  for (const MachineKey& key : machine_keys()) {
+  for (const input::MachineKey& key : input::machine_keys()) {
     Json& value = at_dotted_path(json, key.path);
     if (!key.choices.empty()) {
       value = key.text(machine);
-    } else if (key.dimension == Dimension::Time) {
+    } else if (key.dimension == input::Dimension::Time) {
       value = static_cast<double>(key.get(machine)) / picoseconds_per_second;
     } else {
       value = key.get(machine);
@@ -42,15 +42,15 @@ Json named_counts(const auto& names, const auto& quantities) {
   return json;
 }
 
-Json phases_json(const Breakdown& cycles) {
+Json phases_json(const compiler::Breakdown& cycles) {
   Json json = Json::object();
-  for (const PhaseCycles& phase : cycles.phases()) {
+  for (const compiler::PhaseCycles& phase : cycles.phases()) {
     json[phase.name] = phase.cycles.count();
   }
   return json;
 }
 
-Json op_json(const PlannedOp& op, const SimulatedOp* simulated) {
+Json op_json(const run::PlannedOp& op, const run::SimulatedOp* simulated) {
   Json json{{"name", op.name}, {"op", op.kind}, {"flops", op.flops}};
   json["family"] = op.family;
   json["chip"] = op.chip;
@@ -61,8 +61,8 @@ Json op_json(const PlannedOp& op, const SimulatedOp* simulated) {
     json["temp_bytes"] = simulated->temp_bytes.count();
     json["phases"] = phases_json(simulated->cycles);
     json["gap"] =
-        named_counts(gap_cause_names, Gap(simulated->cycles, op.estimate.cycles).by_activity);
-    json["remedy"] = remedy_of(op, *simulated);
+        named_counts(gap_cause_names, run::Gap(simulated->cycles, op.estimate.cycles).by_activity);
+    json["remedy"] = run::remedy_of(op, *simulated);
   }
   json["estimate"] = {{"cycles", op.estimate.cycles.total().count()},
                       {"temp_bytes", op.estimate.temp_bytes.count()},
@@ -75,7 +75,7 @@ Json op_json(const PlannedOp& op, const SimulatedOp* simulated) {
   return json;
 }
 
-Json transfer_json(const PlannedOp& transfer, const SimulatedOp* simulated) {
+Json transfer_json(const run::PlannedOp& transfer, const run::SimulatedOp* simulated) {
   Json json{{"name", transfer.name},
             {"kind", transfer.kind},
             {"chip", transfer.chip},
@@ -91,7 +91,7 @@ Json transfer_json(const PlannedOp& transfer, const SimulatedOp* simulated) {
 }
 
 /// `simulated` is empty for a plan.
-Json list_json(std::span<const PlannedOp> planned, std::span<const SimulatedOp> simulated,
+Json list_json(std::span<const run::PlannedOp> planned, std::span<const run::SimulatedOp> simulated,
                decltype(op_json) entry_json) {
   Json list = Json::array();
   for (std::size_t i = 0; i < planned.size(); ++i) {
@@ -100,17 +100,17 @@ Json list_json(std::span<const PlannedOp> planned, std::span<const SimulatedOp> 
   return list;
 }
 
-Json schedule_json(std::span<const ScheduledOp> schedule) {
+Json schedule_json(std::span<const run::ScheduledOp> schedule) {
   Json list = Json::array();
-  for (const ScheduledOp& op : schedule) {
+  for (const run::ScheduledOp& op : schedule) {
     list.push_back({{"name", op.name},
-                    {"kind", task_kind_names.at(index(op.kind))},
+                    {"kind", compiler::task_kind_names.at(index(op.kind))},
                     {"slice", op.slice ? Json(*op.slice) : Json()}});
   }
   return list;
 }
 
-Json memory_json(const MemoryResult& memory) {
+Json memory_json(const run::MemoryResult& memory) {
   Json per_tile = Json::array();
   for (const Bytes bytes : memory.per_tile) {
     per_tile.push_back(bytes.count());
@@ -124,13 +124,13 @@ Json memory_json(const MemoryResult& memory) {
           {"per_tile", per_tile}};
 }
 
-void add_simulated_totals(Json& json, const Simulation& simulation, const Machine& machine) {
-  const Profile& profile = simulation.profile;
-  const Traffic& traffic = profile.counters.traffic;
+void add_simulated_totals(Json& json, const run::Simulation& simulation, const Machine& machine) {
+  const hardware::Profile& profile = simulation.profile;
+  const hardware::Traffic& traffic = profile.counters.traffic;
   json["cycles"] = profile.cycles.count();
   json["seconds"] = machine.seconds(profile.cycles);
   json["step_cycles"] = profile.step_cycles.count();
-  json["tile_cycles"] = named_counts(tile_state_names, profile.all_tiles.cycles);
+  json["tile_cycles"] = named_counts(hardware::tile_state_names, profile.all_tiles.cycles);
   json["traffic"] = {{"exchange_sent", traffic.exchange_sent.count()},
                      {"exchange_received", traffic.exchange_received.count()},
                      {"host_in", traffic.host_in.count()},
@@ -139,16 +139,16 @@ void add_simulated_totals(Json& json, const Simulation& simulation, const Machin
                      {"remote_out", traffic.remote_out.count()},
                      {"link", traffic.link.count()}};
   json["external_syncs"] = traffic.external_syncs;
-  const Balance& balance = simulation.balance;
+  const run::Balance& balance = simulation.balance;
   json["io"] = {{"cycles", balance.io.count()}, {"hidden_cycles", balance.hidden_io.count()}};
-  json["busy_cycles"] = named_counts(resource_names, balance.busy);
-  json["bound"] = resource_names.at(index(balance.bound()));
+  json["busy_cycles"] = named_counts(run::resource_names, balance.busy);
+  json["bound"] = run::resource_names.at(index(balance.bound()));
 }
 
 }  // namespace
 
-Json report_document(const Result& result) {
-  const Simulation* simulation = result.simulation ? &*result.simulation : nullptr;
+Json report_document(const run::Result& result) {
+  const run::Simulation* simulation = result.simulation ? &*result.simulation : nullptr;
   Json json{{"version", report_version},
             {"machine", machine_json(result.machine)},
             {"seed", result.run.seed},
@@ -166,8 +166,8 @@ Json report_document(const Result& result) {
     const double error = std::min(result.largest_error(), std::numeric_limits<double>::max());
     json["check"] = {{"passed", result.check_passed()}, {"max_error", error}};
   }
-  const Simulation none{};
-  const Simulation& ran = simulation != nullptr ? *simulation : none;
+  const run::Simulation none{};
+  const run::Simulation& ran = simulation != nullptr ? *simulation : none;
   json["notes"] = result.notes;
   json["ops"] = list_json(result.ops, ran.ops, op_json);
   json["transfers"] = list_json(result.transfers, ran.transfers, transfer_json);
@@ -190,8 +190,8 @@ std::string json_line(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string json_report(const Result& result) {
+std::string json_report(const run::Result& result) {
   return json_text(report_document(result));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -4,15 +4,15 @@
 
 #include "sim/run/result.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 
 using Json = nlohmann::ordered_json;
 
 /// What `report.json` holds.
-Json report_document(const Result& result);
+Json report_document(const run::Result& result);
 
 /// Indented, or on one line. Bytes that are not UTF-8 are replaced.
 std::string json_text(const Json& json);
 std::string json_line(const Json& json);
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -9,15 +9,15 @@
 #include "sim/report/figures.hpp"
 #include "sim/report/table.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 
-std::string machine_yaml(const LoadedMachine& loaded) {
+std::string machine_yaml(const input::LoadedMachine& loaded) {
   constexpr int comment_column = 30;
   // With `extends`, the file stays right for keys that a later version adds.
   std::string text =
-      fmt::format("extends: {}\nname: {}\n", loaded.builtin, yaml_text(loaded.machine.name));
+      fmt::format("extends: {}\nname: {}\n", loaded.builtin, input::yaml_text(loaded.machine.name));
   std::vector<std::string> previous;
-  for (const MachineKey& key : machine_keys()) {
+  for (const input::MachineKey& key : input::machine_keys()) {
     std::vector<std::string> parts;
     boost::algorithm::split(parts, key.path, boost::algorithm::is_any_of("."));
     auto depth =
@@ -35,8 +35,8 @@ std::string machine_yaml(const LoadedMachine& loaded) {
 
 std::string machine_list() {
   std::vector<TableRow> rows{{"name", "tiles", "clock", "tile memory", "matrix units"}};
-  for (const BuiltinMachine& entry : builtin_machines()) {
-    const Machine machine = load_machine(entry.name).machine;
+  for (const input::BuiltinMachine& entry : input::builtin_machines()) {
+    const Machine machine = input::load_machine(entry.name).machine;
     rows.push_back({machine.name, with_commas(machine.tiles),
                     si_text(static_cast<double>(machine.clock.count()), "Hz"),
                     size_text(machine.tile.memory), with_commas(machine.tile.amp_units)});
@@ -44,4 +44,4 @@ std::string machine_list() {
   return table_text(rows, "<>>>>");
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -6,7 +6,7 @@
 #include "sim/report/figures.hpp"
 #include "sim/report/report.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 
 std::string memory_users_text(std::span<const MemoryUser> users) {
   constexpr std::size_t most_users = 3;
@@ -18,15 +18,15 @@ std::string memory_users_text(std::span<const MemoryUser> users) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string fullest_tile_text(const MemoryResult& memory, const Machine& machine) {
+std::string fullest_tile_text(const run::MemoryResult& memory, const Machine& machine) {
   const Count tile = index(memory.fullest_tile);
   return std::ssize(memory.per_tile) > machine.tiles
              ? fmt::format("tile {} of chip {}", tile % machine.tiles, tile / machine.tiles)
              : fmt::format("tile {}", tile);
 }
 
-std::string check_message(std::span<const OutputCheck> checks) {
-  const OutputCheck& wrong = *std::ranges::find_if_not(checks, &OutputCheck::passed);
+std::string check_message(std::span<const run::OutputCheck> checks) {
+  const run::OutputCheck& wrong = *std::ranges::find_if_not(checks, &run::OutputCheck::passed);
   if (wrong.is_all_nan) {
     return fmt::format(
         "check failed: every value of output '{}' is NaN, so nothing can be compared; give it "
@@ -39,4 +39,4 @@ std::string check_message(std::span<const OutputCheck> checks) {
       printable(wrong.name), wrong.error, wrong.tolerance);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -12,7 +12,7 @@
 #include "sim/report/report.hpp"
 #include "sim/report/table.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 constexpr std::size_t most_op_rows = 10;
@@ -25,27 +25,28 @@ std::string gap_text(Cycles simulated, Cycles estimated) {
   return signed_text(std::lround(percent * share)) + "%";
 }
 
-std::string cause_text(const Gap& gap, Count cause) {
+std::string cause_text(const run::Gap& gap, Count cause) {
   std::string name(gap_cause_names.at(cause));
   std::ranges::replace(name, '_', ' ');
   return fmt::format("{} {}", name, signed_text(gap.by_activity.at(cause).count()));
 }
 
-std::string cause_text(const Gap& gap) {
+std::string cause_text(const run::Gap& gap) {
   return gap.total() == Cycles(0) ? "-" : cause_text(gap, index(gap.largest_cause()));
 }
 
 /// The summed figures of several ops.
 struct OpTotals {
-  Breakdown simulated;
-  Breakdown estimated;
+  compiler::Breakdown simulated;
+  compiler::Breakdown estimated;
   Bytes temp_bytes;
   Bytes estimated_temp_bytes;
   Count compute_sets = 0;
 
-  void add(const Result& result, Count op) {
-    const PlannedOp& planned = result.ops[op];
-    const SimulatedOp ran = result.simulation ? result.simulation->ops[op] : SimulatedOp{};
+  void add(const run::Result& result, Count op) {
+    const run::PlannedOp& planned = result.ops[op];
+    const run::SimulatedOp ran =
+        result.simulation ? result.simulation->ops[op] : run::SimulatedOp{};
     for (Count i = 0; i < activity_count; ++i) {
       const auto activity = id_at<Activity>(i);
       simulated.add("", activity, ran.cycles.of(activity));
@@ -56,7 +57,7 @@ struct OpTotals {
     compute_sets += planned.leads_group ? planned.compute_sets : 0;
   }
 
-  TableRow row(const Result& result, const std::string& name) const {
+  TableRow row(const run::Result& result, const std::string& name) const {
     const std::string estimate = with_commas(estimated.total().count());
     if (!result.simulation) {
       return {name, estimate, with_commas(estimated_temp_bytes.count()), with_commas(compute_sets)};
@@ -77,23 +78,23 @@ struct OpRow {
   OpTotals totals{};
   std::vector<Count> ops{};
 
-  void add(const Result& result, Count op) {
+  void add(const run::Result& result, Count op) {
     totals.add(result, op);
     ops.push_back(op);
   }
 };
 
 /// A row per family, in the order in which they first run. Views take no time, and are left out.
-std::vector<OpRow> rows_by_family(const Result& result) {
+std::vector<OpRow> rows_by_family(const run::Result& result) {
   std::vector<OpRow> rows;
   std::map<std::string_view, std::size_t> row_of;
   std::set<Count> seen;
-  for (const ScheduledOp& scheduled : result.schedule) {
+  for (const run::ScheduledOp& scheduled : result.schedule) {
     if (!scheduled.op || result.ops[*scheduled.op].is_view || !seen.insert(*scheduled.op).second) {
       continue;
     }
     const Count id = *scheduled.op;
-    const PlannedOp& op = result.ops[id];
+    const run::PlannedOp& op = result.ops[id];
     const auto [entry, is_new] = row_of.try_emplace(op.family, rows.size());
     if (is_new) {
       rows.push_back({op.name});
@@ -106,7 +107,7 @@ std::vector<OpRow> rows_by_family(const Result& result) {
 }
 
 /// Keeps the longest rows, and joins the rest into one.
-std::vector<OpRow> shortened(const Result& result, const std::vector<OpRow>& rows) {
+std::vector<OpRow> shortened(const run::Result& result, const std::vector<OpRow>& rows) {
   const auto length = [&](std::size_t row) {
     const OpTotals& totals = rows[row].totals;
     return (result.simulation ? totals.simulated : totals.estimated).total();
@@ -144,7 +145,7 @@ struct TransferRow {
 
 }  // namespace
 
-std::string causes_text(const Gap& gap) {
+std::string causes_text(const run::Gap& gap) {
   constexpr std::size_t most_causes = 3;
   std::vector<Count> causes(activity_count);
   std::iota(causes.begin(), causes.end(), 0);
@@ -157,7 +158,7 @@ std::string causes_text(const Gap& gap) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string ops_table(const Result& result) {
+std::string ops_table(const run::Result& result) {
   std::vector<TableRow> table{
       result.simulation
           ? TableRow{"op", "cycles", "estimate", "gap", "largest cause", "temp B", "est. B"}
@@ -176,10 +177,10 @@ std::string ops_table(const Result& result) {
   return table_text(table, result.simulation ? "<>>><>>" : "<>>>");
 }
 
-std::string transfers_table(const Result& result) {
+std::string transfers_table(const run::Result& result) {
   std::map<std::string_view, TransferRow> by_kind;
   for (std::size_t i = 0; i < result.transfers.size(); ++i) {
-    const PlannedOp& transfer = result.transfers[i];
+    const run::PlannedOp& transfer = result.transfers[i];
     TransferRow& row = by_kind[transfer.kind];
     row.names.push_back(transfer.name);
     row.bytes += transfer.bytes;
@@ -187,7 +188,7 @@ std::string transfers_table(const Result& result) {
     row.simulated += result.simulation ? result.simulation->transfers[i].cycles.total() : Cycles(0);
   }
   std::vector<TableRow> table{{"transfer", "cycles", "estimate", "gap", "bytes", "of"}};
-  for (const std::string_view kind : task_kind_names) {
+  for (const std::string_view kind : compiler::task_kind_names) {
     if (const auto found = by_kind.find(kind); found != by_kind.end()) {
       const TransferRow& row = found->second;
       table.push_back({std::string(kind), with_commas(row.simulated.count()),
@@ -204,4 +205,4 @@ std::string transfers_table(const Result& result) {
   return by_kind.empty() ? "" : "\n" + table_text(table, result.simulation ? "<>>>><" : "<>><");
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -11,7 +11,7 @@
 #include "models/core/errors.hpp"
 #include "sim/report/figures.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 [[noreturn]] void refuse_path(const std::filesystem::path& path, const std::error_code& error) {
@@ -115,4 +115,4 @@ void check_dump_names(std::span<const std::string> outputs) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace tilesim {
+namespace tilesim::report {
 
 /// Makes a folder and those above it. Throws an InputError if it cannot be written in.
 void prepare_folder(const std::filesystem::path& folder);
@@ -33,4 +33,4 @@ std::string dump_file_name(std::string_view output);
 /// Refuses outputs that would be dumped to one file.
 void check_dump_names(std::span<const std::string> outputs);
 
-}  // namespace tilesim
+}  // namespace tilesim::report

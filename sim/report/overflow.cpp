@@ -7,14 +7,14 @@
 #include "sim/report/report.hpp"
 #include "sim/run/fitting_settings.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 std::string bytes_text(Bytes bytes) {
   return counted(bytes.count(), "byte");
 }
 
-std::string run_overflow(const MemoryResult& memory, const Machine& machine) {
+std::string run_overflow(const run::MemoryResult& memory, const Machine& machine) {
   return fmt::format(
       "does not fit: {} needs {} and has {} ({} of {} over), and its largest users are {}",
       fullest_tile_text(memory, machine), bytes_text(memory.fullest.total()),
@@ -22,7 +22,7 @@ std::string run_overflow(const MemoryResult& memory, const Machine& machine) {
       counted(std::ssize(memory.per_tile), "tile"), memory_users_text(memory.users));
 }
 
-std::string plan_overflow(const MemoryBound& bound, const Machine& machine) {
+std::string plan_overflow(const run::MemoryBound& bound, const Machine& machine) {
   const std::string need =
       fmt::format("does not fit: a tile{} needs at least {} and has {}",
                   machine.chips > 1 ? fmt::format(" of chip {}", bound.place.chip) : "",
@@ -30,10 +30,11 @@ std::string plan_overflow(const MemoryBound& bound, const Machine& machine) {
   if (bound.tensors.empty()) {
     return need;
   }
-  return fmt::format("{}; {} of tensors must be live at once on {}, and the largest are {}", need,
-                     size_text(bound.tensor_bytes),
-                     counted(bound.tiles, bound.place.tiles == TileGroup::Io ? "IO tile" : "tile"),
-                     memory_users_text(bound.tensors));
+  return fmt::format(
+      "{}; {} of tensors must be live at once on {}, and the largest are {}", need,
+      size_text(bound.tensor_bytes),
+      counted(bound.tiles, bound.place.tiles == compiler::TileGroup::Io ? "IO tile" : "tile"),
+      memory_users_text(bound.tensors));
 }
 
 std::string stacks_cause(const Machine& machine) {
@@ -41,7 +42,7 @@ std::string stacks_cause(const Machine& machine) {
                      bytes_text(machine.overhead.stack));
 }
 
-std::string io_tiles_cause(const RunSettings& run) {
+std::string io_tiles_cause(const compiler::RunSettings& run) {
   return fmt::format("the IO tiles cannot hold what passes through them; raise run.io_tiles{}",
                      run.overlaps_host() ? ", or leave run.host_overlap out" : "");
 }
@@ -51,8 +52,8 @@ constexpr const char* smaller_tensors = "make the largest tensors smaller, or us
 
 /// For bytes that stay on the chip. Moving weights away helps only if enough of them lie idle while
 /// the largest op runs, since an op needs its own inputs on the chip wherever they are kept.
-std::string fewer_lasting_bytes(Bytes tile_need, const Result& result) {
-  const MemoryBound& bound = result.memory_bound.value();
+std::string fewer_lasting_bytes(Bytes tile_need, const run::Result& result) {
+  const run::MemoryBound& bound = result.memory_bound.value();
   const Bytes excess = (tile_need - result.machine.tile.memory) * bound.tiles;
   const Bytes idle = bound.weight_bytes - bound.largest_op.bytes;
   if (idle < excess) {
@@ -65,8 +66,8 @@ std::string fewer_lasting_bytes(Bytes tile_need, const Result& result) {
 }
 
 /// For tensors that are too large whatever the plans are.
-std::string tensors_cause(const MemoryBound& bound, const Result& result) {
-  if (bound.place.tiles == TileGroup::Io) {
+std::string tensors_cause(const run::MemoryBound& bound, const run::Result& result) {
+  if (bound.place.tiles == compiler::TileGroup::Io) {
     return io_tiles_cause(result.run);
   }
   if (bound.is_mapped) {
@@ -88,7 +89,7 @@ std::string tensors_cause(const MemoryBound& bound, const Result& result) {
 }
 
 /// What the fullest tile holds of inputs that were cast to a type that it can compute in.
-Bytes widened_bytes(const MemoryResult& memory) {
+Bytes widened_bytes(const run::MemoryResult& memory) {
   Bytes bytes;
   for (const MemoryUser& user : memory.users) {
     if (user.owner != no_owner && user.name.find("widened input") != std::string::npos) {
@@ -99,7 +100,7 @@ Bytes widened_bytes(const MemoryResult& memory) {
 }
 
 /// Whether the fullest tile is far fuller than its chip's mean, which would fit.
-bool is_uneven(const MemoryResult& memory, const Machine& machine) {
+bool is_uneven(const run::MemoryResult& memory, const Machine& machine) {
   constexpr Count far_fuller = 4;
   const Count first = index(memory.fullest_tile) / machine.tiles * machine.tiles;
   Bytes on_chip;
@@ -110,10 +111,10 @@ bool is_uneven(const MemoryResult& memory, const Machine& machine) {
   return mean <= machine.tile.memory && memory.fullest.total() > mean * far_fuller;
 }
 
-std::string run_cause(const MemoryResult& memory, const Result& result) {
+std::string run_cause(const run::MemoryResult& memory, const run::Result& result) {
   const Machine& machine = result.machine;
   const TileUsage& tile = memory.fullest;
-  const Bytes code = program_bytes(tile);
+  const Bytes code = run::program_bytes(tile);
   const Bytes lasting = tile[Category::AlwaysLive];
   const Bytes passing = tile.total() - code - lasting - tile[Category::Stacks];
   if (code + tile[Category::Stacks] > machine.tile.memory || code > std::max(lasting, passing)) {
@@ -149,12 +150,12 @@ std::string run_cause(const MemoryResult& memory, const Result& result) {
 
 }  // namespace
 
-std::string overflow_message(const Result& result) {
+std::string overflow_message(const run::Result& result) {
   return result.simulation ? run_overflow(result.simulation->memory, result.machine)
                            : plan_overflow(result.memory_bound.value(), result.machine);
 }
 
-std::string overflow_cause(const Result& result) {
+std::string overflow_cause(const run::Result& result) {
   if (result.machine.overhead.stack >= result.machine.tile.memory) {
     return stacks_cause(result.machine);
   }
@@ -162,4 +163,4 @@ std::string overflow_cause(const Result& result) {
                            : tensors_cause(result.memory_bound.value(), result);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -3,7 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 std::string_view web_file(std::string_view name) {
@@ -43,4 +43,4 @@ std::string page_of(const Json& data, const Words& scripts) {
                      boost::algorithm::replace_all_copy(json_line(data), "<", "\\u003c"), code);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -8,12 +8,12 @@
 #include "sim/report/report.hpp"
 #include "sim/report/tracks.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 class TraceWriter {
  public:
-  explicit TraceWriter(const Result& result)
+  explicit TraceWriter(const run::Result& result)
       : m_result(result), m_details(*result.details), m_trace(m_details.trace) {}
 
   std::string write() && {
@@ -60,7 +60,7 @@ class TraceWriter {
   }
 
   /// Both ends are whole nanoseconds, as in Perfetto, so that spans that meet do not overlap.
-  void add_span(Lane lane, std::string_view name, std::string_view category, Period time,
+  void add_span(Lane lane, std::string_view name, std::string_view category, hardware::Period time,
                 Json arguments = Json::object()) {
     constexpr double nanoseconds_per_second = 1e9;
     constexpr double per_microsecond = 1e3;
@@ -82,9 +82,9 @@ class TraceWriter {
     for (const OpRun& run : track.ops) {
       add_span(lane, run.op, "op", m_trace.in_whole_run(run.time));
     }
-    for (const StatementRun& run : track.statements) {
-      const StatementLabel& label = m_details.label_of(run.chip, run.statement);
-      add_span(lane, label.phase, tile_state_names.at(index(label.state)),
+    for (const hardware::StatementRun& run : track.statements) {
+      const run::StatementLabel& label = m_details.label_of(run.chip, run.statement);
+      add_span(lane, label.phase, hardware::tile_state_names.at(index(label.state)),
                m_trace.in_whole_run(run.time));
     }
   }
@@ -92,13 +92,14 @@ class TraceWriter {
   /// Movements that share a link at one time take a track each.
   void add_movements() {
     constexpr std::array links{"host link", "remote memory", "chip links"};
-    std::vector<MovementRun> runs = m_trace.movements;
-    std::erase_if(runs, [&](const MovementRun& run) {
+    std::vector<hardware::MovementRun> runs = m_trace.movements;
+    std::erase_if(runs, [&](const hardware::MovementRun& run) {
       return run.time.begin >= m_trace.cut_at.value_or(m_trace.end);
     });
-    std::ranges::stable_sort(runs, {}, [](const MovementRun& run) { return run.time.begin; });
+    std::ranges::stable_sort(runs, {},
+                             [](const hardware::MovementRun& run) { return run.time.begin; });
     std::map<Lane, Cycles> free_from;
-    for (const MovementRun& run : runs) {
+    for (const hardware::MovementRun& run : runs) {
       const std::string name = fmt::format("{} {}", links.at(index(run.medium)),
                                            run.direction == Direction::In ? "in" : "out");
       Lane lane = lane_of(run.chip, name);
@@ -111,18 +112,18 @@ class TraceWriter {
     }
   }
 
-  void add_tile(Count tile, std::span<const StateRun> runs) {
+  void add_tile(Count tile, std::span<const hardware::StateRun> runs) {
     const Count chip = tile / m_result.machine.tiles;
     const Lane lane = lane_of(chip, fmt::format("tile {}", tile % m_result.machine.tiles));
-    for (const StateRun& run : runs) {
-      const StatementLabel& label = m_details.label_of(chip, run.statement);
-      add_span(lane, tile_state_names.at(index(run.state)), "tile", m_trace.in_whole_run(run.time),
-               {{"op", label.op}, {"phase", label.phase}});
+    for (const hardware::StateRun& run : runs) {
+      const run::StatementLabel& label = m_details.label_of(chip, run.statement);
+      add_span(lane, hardware::tile_state_names.at(index(run.state)), "tile",
+               m_trace.in_whole_run(run.time), {{"op", label.op}, {"phase", label.phase}});
     }
   }
 
   void add_notes(std::span<const std::string> notes) {
-    const Skip& skip = m_trace.skip;
+    const hardware::Skip& skip = m_trace.skip;
     if (skip.turns > 0) {
       add_span(lane_of(0, "fast-forward"), counted(skip.turns, "step") + " like those before",
                "note", {skip.at, skip.at + skip.cycles});
@@ -132,18 +133,18 @@ class TraceWriter {
     }
   }
 
-  const Result& m_result;
-  const Details& m_details;
-  const Trace& m_trace;
+  const run::Result& m_result;
+  const run::Details& m_details;
+  const hardware::Trace& m_trace;
   std::map<std::pair<Count, std::string>, Count> m_lanes;
   std::string m_events;
 };
 
 }  // namespace
 
-std::string perfetto_trace(const Result& result) {
+std::string perfetto_trace(const run::Result& result) {
   ensure(result.details.has_value(), "a trace needs a run with RunOptions::details");
   return TraceWriter(result).write();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -4,7 +4,7 @@
 
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 
 std::string progress_text(Count done, Count total, std::chrono::duration<double> elapsed,
                           std::string_view noun) {
@@ -37,4 +37,4 @@ void ProgressBar::draw(const std::string& line) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -6,7 +6,7 @@
 
 #include "models/core/count.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 
 /// A line such as "██████░░░░  12 of 20 points, 1:05 left". The time left assumes the pace so far.
 std::string progress_text(Count done, Count total, std::chrono::duration<double> elapsed,
@@ -32,4 +32,4 @@ class ProgressBar {
   std::string m_line;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::report

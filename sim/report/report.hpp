@@ -6,7 +6,7 @@
 #include "sim/run/result.hpp"
 
 /// docs/reports.md defines every figure.
-namespace tilesim {
+namespace tilesim::report {
 
 inline constexpr int report_version = 1;
 
@@ -15,37 +15,37 @@ inline constexpr auto gap_cause_names = std::to_array<std::string_view>(
     {"kernel_pricing", "rearranging", "exchange", "sync", "propagation", "imbalance"});
 
 /// One screen, for people. `title` names the workload.
-std::string text_report(const Result& result, std::string_view title);
+std::string text_report(const run::Result& result, std::string_view title);
 
-std::string json_report(const Result& result);
+std::string json_report(const run::Result& result);
 
 /// A row per op.
-std::string ops_csv(const Result& result);
+std::string ops_csv(const run::Result& result);
 
 /// One file, with pictures if the result has details.
-std::string html_report(const Result& result, std::string_view title);
+std::string html_report(const run::Result& result, std::string_view title);
 
 /// These need a result with details.
-std::string perfetto_trace(const Result& result);
-std::string vcd_dump(const Result& result);
+std::string perfetto_trace(const run::Result& result);
+std::string vcd_dump(const run::Result& result);
 
 /// A note on where the trace of the chosen tiles was cut short.
-std::string vcd_cut_text(const Trace& trace);
+std::string vcd_cut_text(const hardware::Trace& trace);
 
 /// The largest few users of a tile's memory, with their sizes.
 std::string memory_users_text(std::span<const MemoryUser> users);
 
 /// Names the fullest tile, and its chip if a replica has several.
-std::string fullest_tile_text(const MemoryResult& memory, const Machine& machine);
+std::string fullest_tile_text(const run::MemoryResult& memory, const Machine& machine);
 
 /// The error for a run or a plan that does not fit: the need, the limit and the largest users of
 /// memory.
-std::string overflow_message(const Result& result);
+std::string overflow_message(const run::Result& result);
 
 /// The cause of an overflow: what fills the memory, and the kind of change that would help.
-std::string overflow_cause(const Result& result);
+std::string overflow_cause(const run::Result& result);
 
 /// The error for a failed check, which names the first wrong output.
-std::string check_message(std::span<const OutputCheck> checks);
+std::string check_message(std::span<const run::OutputCheck> checks);
 
-}  // namespace tilesim
+}  // namespace tilesim::report

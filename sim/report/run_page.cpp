@@ -9,21 +9,21 @@
 #include "sim/report/report.hpp"
 #include "sim/report/tracks.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 /// By state and then by item: the state's whole percentage of the item's cycles. Unused states are
 /// left out.
-Json shares_json(std::span<const StateCycles> items) {
+Json shares_json(std::span<const hardware::StateCycles> items) {
   Json by_state = Json::object();
-  for (std::size_t state = 0; state < tile_state_names.size(); ++state) {
+  for (std::size_t state = 0; state < hardware::tile_state_names.size(); ++state) {
     std::vector<long> shares;
-    for (const StateCycles& item : items) {
+    for (const hardware::StateCycles& item : items) {
       const double share = ratio(item.cycles.at(state).count(), item.total().count());
       shares.push_back(std::lround(percent * share));
     }
     if (std::ranges::any_of(shares, std::identity{})) {
-      by_state[std::string(tile_state_names.at(state))] = shares;
+      by_state[std::string(hardware::tile_state_names.at(state))] = shares;
     }
   }
   return by_state;
@@ -43,9 +43,9 @@ Json op_runs_json(std::vector<OpRun> runs, std::size_t most) {
   return list;
 }
 
-Json timeline_json(const Result& result) {
+Json timeline_json(const run::Result& result) {
   constexpr std::size_t most_op_runs = 10'000;
-  const Trace& trace = result.details->trace;
+  const hardware::Trace& trace = result.details->trace;
   const std::vector<Track> tracks = tracks_of(result);
   Json json{{"end", trace.end.count()},
             {"bin", trace.bin_cycles.count()},
@@ -66,7 +66,7 @@ Json timeline_json(const Result& result) {
       })) {
     json["omissions"].push_back("cut to its longest ops");
   }
-  for (const Band& band : trace.bands) {
+  for (const hardware::Band& band : trace.bands) {
     json["bands"].push_back({{"chip", band.chip},
                              {"first", index(band.tiles.first)},
                              {"size", band.tiles.size},
@@ -77,18 +77,18 @@ Json timeline_json(const Result& result) {
 }
 
 /// Live memory over the program. If there are too many moments, each interval keeps its fullest.
-Json live_json(const Result& result) {
+Json live_json(const run::Result& result) {
   constexpr Count most_points = 2'000;
-  const Details& details = *result.details;
+  const run::Details& details = *result.details;
   const Count chip = index(result.simulation->memory.fullest_tile) / result.machine.tiles;
   const Count moments = std::ssize(details.live);
   const Count stride = ceil_div(moments, most_points);
   Json points = Json::array();
   for (Count first = 0; first < moments; first += stride) {
     const auto stretch = std::span(details.live).subspan(first, std::min(stride, moments - first));
-    const auto moment = std::ranges::max_element(stretch, {}, &LiveMoment::on_fullest_tile);
-    const StatementLabel label =
-        moment->statement ? details.label_of(chip, *moment->statement) : StatementLabel{};
+    const auto moment = std::ranges::max_element(stretch, {}, &run::LiveMoment::on_fullest_tile);
+    const run::StatementLabel label =
+        moment->statement ? details.label_of(chip, *moment->statement) : run::StatementLabel{};
     points.push_back({{"moment", first + (moment - stretch.begin())},
                       {"op", label.op},
                       {"phase", label.phase},
@@ -98,9 +98,9 @@ Json live_json(const Result& result) {
   return points;
 }
 
-void add_pictures(Json& data, const Result& result) {
+void add_pictures(Json& data, const run::Result& result) {
   constexpr Count most_mapped_tiles = 1 << 17;
-  const Simulation& simulation = *result.simulation;
+  const run::Simulation& simulation = *result.simulation;
   const std::span tiles = simulation.profile.tiles;
   const Count room = most_mapped_tiles / result.machine.tiles * result.machine.tiles;
   const Count mapped = std::min(std::ssize(tiles), room);
@@ -117,10 +117,10 @@ void add_pictures(Json& data, const Result& result) {
 
 }  // namespace
 
-std::string html_report(const Result& result, std::string_view title) {
+std::string html_report(const run::Result& result, std::string_view title) {
   Json data{{"title", title}, {"report", report_document(result)}};
   data["report"].erase("schedule");
-  for (const MachineKey& key : machine_keys()) {
+  for (const input::MachineKey& key : input::machine_keys()) {
     data["machine"].push_back(
         {{"key", key.path}, {"value", key.text(result.machine)}, {"meaning", key.meaning}});
   }
@@ -130,4 +130,4 @@ std::string html_report(const Result& result, std::string_view title) {
   return page_of(data, {"timeline.js", "heat_map.js", "memory.js", "ops.js", "run.js"});
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

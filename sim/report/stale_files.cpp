@@ -8,7 +8,7 @@
 #include "sim/report/json.hpp"
 #include "sim/report/output_files.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 namespace fs = std::filesystem;
@@ -139,4 +139,4 @@ void remove_stale_validation(const fs::path& folder) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -5,7 +5,7 @@
 #include <string>
 
 /// Removal of an earlier command's output files, which could be mistaken for this command's.
-namespace tilesim {
+namespace tilesim::report {
 
 using FileNames = std::set<std::string>;
 
@@ -25,4 +25,4 @@ void check_folder_for_study(const std::filesystem::path& folder);
 /// Removes an earlier validation's summary from a study's folder.
 void remove_stale_validation(const std::filesystem::path& folder);
 
-}  // namespace tilesim
+}  // namespace tilesim::report

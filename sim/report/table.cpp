@@ -5,7 +5,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 /// A text's width in terminal cells. fmt pads by that width, so it is deduced from the padding.
@@ -35,4 +35,4 @@ std::string table_text(const std::vector<TableRow>& rows, std::string_view align
   return text;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -8,15 +8,15 @@
 #include "sim/report/report.hpp"
 #include "sim/report/table.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 constexpr int bar_width = 40;
 
-std::string tile_time(const StateCycles& states) {
+std::string tile_time(const hardware::StateCycles& states) {
   const Cycles all = states.total();
   std::vector<TableRow> rows;
-  for (std::size_t state = 0; state < tile_state_names.size(); ++state) {
+  for (std::size_t state = 0; state < hardware::tile_state_names.size(); ++state) {
     if (states.cycles.at(state) == Cycles(0)) {
       continue;
     }
@@ -25,16 +25,17 @@ std::string tile_time(const StateCycles& states) {
     for (auto cells = std::lround(share * bar_width); cells > 0; --cells) {
       bar += "█";
     }
-    rows.push_back({rows.empty() ? "Tile time   " : "", std::string(tile_state_names.at(state)),
+    rows.push_back({rows.empty() ? "Tile time   " : "",
+                    std::string(hardware::tile_state_names.at(state)),
                     fmt::format("{:.1f}%", percent * share), bar});
   }
   return table_text(rows, "<<><");
 }
 
-std::string bound_text(const Simulation& simulation) {
-  constexpr std::array<std::string_view, resource_names.size()> names{
+std::string bound_text(const run::Simulation& simulation) {
+  constexpr std::array<std::string_view, run::resource_names.size()> names{
       "work on the chip", "the host link", "remote memory", "the chip links"};
-  const Balance& balance = simulation.balance;
+  const run::Balance& balance = simulation.balance;
   const auto share = [](Cycles part, Cycles whole) {
     return fmt::format("{:.0f}%", percent * ratio(part.count(), whole.count()));
   };
@@ -46,8 +47,8 @@ std::string bound_text(const Simulation& simulation) {
                                                share(balance.hidden_io, balance.io));
 }
 
-std::string summary(const Result& result, const Simulation& simulation) {
-  const MemoryResult& memory = simulation.memory;
+std::string summary(const run::Result& result, const run::Simulation& simulation) {
+  const run::MemoryResult& memory = simulation.memory;
   const Bytes capacity = result.machine.tile.memory;
   std::vector<TableRow> rows{
       {"Fullest tile",
@@ -56,7 +57,8 @@ std::string summary(const Result& result, const Simulation& simulation) {
                    percent * ratio(memory.fullest.total().count(), capacity.count()),
                    memory.fits ? "" : ": it does not fit")},
       {"", memory_users_text(memory.users)}};
-  if (std::ranges::count(simulation.balance.busy, Cycles(0)) + 1 < std::ssize(resource_names)) {
+  if (std::ranges::count(simulation.balance.busy, Cycles(0)) + 1 <
+      std::ssize(run::resource_names)) {
     rows.push_back({"Bound by", bound_text(simulation)});
   }
   if (result.checks) {
@@ -64,7 +66,8 @@ std::string summary(const Result& result, const Simulation& simulation) {
         {"Values",
          fmt::format("{} for {}, largest error {:.2g}", result.check_passed() ? "correct" : "WRONG",
                      counted(std::ssize(*result.checks), "output"), result.largest_error())});
-    if (const Count weak = std::ranges::count_if(*result.checks, &OutputCheck::proves_little)) {
+    if (const Count weak =
+            std::ranges::count_if(*result.checks, &run::OutputCheck::proves_little)) {
       rows.push_back({"", fmt::format("that proves little for {}: all zero, infinite or chaotic",
                                       counted(weak, "output"))});
     }
@@ -73,7 +76,7 @@ std::string summary(const Result& result, const Simulation& simulation) {
 }
 
 /// What a plan can say of memory.
-std::string bound_summary(const Result& result, const MemoryBound& bound) {
+std::string bound_summary(const run::Result& result, const run::MemoryBound& bound) {
   std::vector<TableRow> rows{
       {"Fullest tile",
        fmt::format("needs at least {} of {}: {}", size_text(bound.tile_bytes),
@@ -85,7 +88,7 @@ std::string bound_summary(const Result& result, const MemoryBound& bound) {
   return table_text(rows, "<<");
 }
 
-std::string rates_text(const Result& result, Cycles cycles) {
+std::string rates_text(const run::Result& result, Cycles cycles) {
   std::string text = result.run.steps > 1 ? " for " + counted(result.run.steps, "step") : "";
   text += result.run.replicas > 1 ? " on " + counted(result.run.replicas, "replica") : "";
   if (result.flops() > 0 && cycles > Cycles(0)) {
@@ -96,13 +99,13 @@ std::string rates_text(const Result& result, Cycles cycles) {
 }
 
 /// The whole gap of the op that has the widest among those with a remedy, and the planners' notes.
-std::vector<TableRow> explanations(const Result& result) {
+std::vector<TableRow> explanations(const run::Result& result) {
   constexpr Count most_notes = 2;
   std::vector<TableRow> rows;
   Cycles widest;
   for (std::size_t i = 0; result.simulation && i < result.ops.size(); ++i) {
-    const Gap gap(result.simulation->ops[i].cycles, result.ops[i].estimate.cycles);
-    const std::string remedy = remedy_of(result.ops[i], result.simulation->ops[i]);
+    const run::Gap gap(result.simulation->ops[i].cycles, result.ops[i].estimate.cycles);
+    const std::string remedy = run::remedy_of(result.ops[i], result.simulation->ops[i]);
     if (!remedy.empty() && gap.total() > widest) {
       widest = gap.total();
       rows = {
@@ -110,7 +113,7 @@ std::vector<TableRow> explanations(const Result& result) {
           {"", remedy}};
     }
   }
-  const auto is_elsewhere = [](const PlannedOp& op) { return op.chip > 0; };
+  const auto is_elsewhere = [](const run::PlannedOp& op) { return op.chip > 0; };
   if (!result.simulation &&
       (result.run.io_tiles > 0 || std::ranges::any_of(result.ops, is_elsewhere))) {
     rows.push_back({"Note        ", "this adds up what chips or IO tiles may do side by side"});
@@ -119,7 +122,7 @@ std::vector<TableRow> explanations(const Result& result) {
     rows.push_back({"Note        ", note});
   }
   Count op_notes = 0;
-  for (const PlannedOp& op : result.ops) {
+  for (const run::PlannedOp& op : result.ops) {
     for (const std::string& note : op.notes) {
       if (++op_notes <= most_notes) {
         rows.push_back({"Note        ", printable(op.name, op_name_width) + ": " + note});
@@ -135,7 +138,7 @@ std::vector<TableRow> explanations(const Result& result) {
 
 }  // namespace
 
-std::string text_report(const Result& result, std::string_view title) {
+std::string text_report(const run::Result& result, std::string_view title) {
   const Machine& machine = result.machine;
   const Cycles cycles = result.simulation
                             ? result.simulation->profile.cycles
@@ -155,4 +158,4 @@ std::string text_report(const Result& result, std::string_view title) {
   return text + "\n" + details;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

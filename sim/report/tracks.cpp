@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
-std::string name_of_set(TileSet tiles, const Result& result) {
+std::string name_of_set(TileSet tiles, const run::Result& result) {
   if (tiles == result.run.compute_tiles(result.machine)) {
     return "compute tiles";
   }
@@ -19,11 +19,11 @@ std::string name_of_set(TileSet tiles, const Result& result) {
 
 }  // namespace
 
-std::vector<Track> tracks_of(const Result& result) {
-  const Details& details = *result.details;
-  const Trace& trace = details.trace;
+std::vector<Track> tracks_of(const run::Result& result) {
+  const run::Details& details = *result.details;
+  const hardware::Trace& trace = details.trace;
   std::map<std::tuple<Count, TileId, Count>, Track> by_set;
-  for (const StatementRun& run : trace.statements) {
+  for (const hardware::StatementRun& run : trace.statements) {
     if (run.time.begin < trace.cut_at.value_or(trace.end)) {
       const TileSet tiles = details.label_of(run.chip, run.statement).tiles;
       by_set.try_emplace({run.chip, tiles.first, tiles.size}, run.chip, name_of_set(tiles, result))
@@ -33,8 +33,8 @@ std::vector<Track> tracks_of(const Result& result) {
   std::vector<Track> tracks;
   for (auto& [set, track] : by_set) {
     std::ranges::stable_sort(track.statements, {},
-                             [](const StatementRun& run) { return run.time.begin; });
-    for (const StatementRun& run : track.statements) {
+                             [](const hardware::StatementRun& run) { return run.time.begin; });
+    for (const hardware::StatementRun& run : track.statements) {
       const std::string& op = details.label_of(run.chip, run.statement).op;
       if (!track.ops.empty() && track.ops.back().op == op &&
           track.ops.back().time.end == run.time.begin && run.time.begin != trace.skip.at) {
@@ -48,8 +48,8 @@ std::vector<Track> tracks_of(const Result& result) {
   return tracks;
 }
 
-std::vector<std::string> omissions_of(const Result& result) {
-  const Trace& trace = result.details->trace;
+std::vector<std::string> omissions_of(const run::Result& result) {
+  const hardware::Trace& trace = result.details->trace;
   const Count working = std::ssize(result.details->labels) * result.run.replicas;
   std::vector<std::string> omissions;
   if (trace.chips < working) {
@@ -65,4 +65,4 @@ std::vector<std::string> omissions_of(const Result& result) {
   return omissions;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

@@ -2,26 +2,26 @@
 
 #include "sim/run/result.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 
 /// Consecutive statements of one op.
 struct OpRun {
   std::string_view op;
-  Period time;
+  hardware::Period time;
 };
 
 /// What one tile set of one chip ran, in the order of time and up to the trace's cut.
 struct Track {
   Count chip = 0;
   std::string name;
-  std::vector<StatementRun> statements{};
+  std::vector<hardware::StatementRun> statements{};
   std::vector<OpRun> ops{};
 };
 
 /// The tracks of a result, which must have details and must outlive them.
-std::vector<Track> tracks_of(const Result& result);
+std::vector<Track> tracks_of(const run::Result& result);
 
 /// Notes on what the trace's statements and movements leave out, apart from skipped turns.
-std::vector<std::string> omissions_of(const Result& result);
+std::vector<std::string> omissions_of(const run::Result& result);
 
-}  // namespace tilesim
+}  // namespace tilesim::report

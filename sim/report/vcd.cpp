@@ -3,30 +3,31 @@
 
 #include "sim/report/report.hpp"
 
-namespace tilesim {
+namespace tilesim::report {
 namespace {
 
 struct StateChange {
   Cycles time;
-  Count tile = 0;                  ///< Its position among the chosen.
-  std::optional<TileState> state;  ///< None while it is unknown.
+  Count tile = 0;                            ///< Its position among the chosen.
+  std::optional<hardware::TileState> state;  ///< None while it is unknown.
 };
 
 /// The state changes in time order, with at most one per tile and time.
-std::vector<StateChange> changes_of(const Trace& trace) {
+std::vector<StateChange> changes_of(const hardware::Trace& trace) {
   const Cycles end = trace.tiles_cut_at.value_or(trace.end);
-  std::map<std::pair<Cycles, Count>, std::optional<TileState>> states;
+  std::map<std::pair<Cycles, Count>, std::optional<hardware::TileState>> states;
   Count tile = 0;
   for (const auto& [number, runs] : trace.tiles) {
-    states[{Cycles(0), tile}] = TileState::Idle;
+    states[{Cycles(0), tile}] = hardware::TileState::Idle;
     for (auto run = runs.begin(); run != runs.end() && run->time.begin < end; ++run) {
-      const Period time = trace.in_whole_run({run->time.begin, std::min(run->time.end, end)});
+      const hardware::Period time =
+          trace.in_whole_run({run->time.begin, std::min(run->time.end, end)});
       states[{time.begin, tile}] = run->state;
-      states[{time.end, tile}] = TileState::Idle;
+      states[{time.end, tile}] = hardware::TileState::Idle;
     }
     if (trace.skip.turns > 0 && trace.skip.at < end) {
       states[{trace.skip.at, tile}] = std::nullopt;
-      states.try_emplace({trace.skip.at + trace.skip.cycles, tile}, TileState::Idle);
+      states.try_emplace({trace.skip.at + trace.skip.cycles, tile}, hardware::TileState::Idle);
     }
     states[{trace.in_whole_run({end, end}).end, tile++}] = std::nullopt;
   }
@@ -39,10 +40,10 @@ std::vector<StateChange> changes_of(const Trace& trace) {
 }
 
 std::string wire_code(Count tile, std::size_t state) {
-  return fmt::format("{}{}", tile_state_names.at(state).front(), tile);
+  return fmt::format("{}{}", hardware::tile_state_names.at(state).front(), tile);
 }
 
-std::string declarations(const Trace& trace, const Machine& machine) {
+std::string declarations(const hardware::Trace& trace, const Machine& machine) {
   std::string text = "$version tilesim $end\n$timescale 1 ps $end\n";
   if (trace.skip.turns > 0) {
     text += fmt::format("$comment the wires are x for {} like those before $end\n",
@@ -55,9 +56,9 @@ std::string declarations(const Trace& trace, const Machine& machine) {
   for (const auto& [number, runs] : trace.tiles) {
     text += fmt::format("$scope module chip{}_tile{} $end\n", number / machine.tiles,
                         number % machine.tiles);
-    for (std::size_t state = 0; state < tile_state_names.size(); ++state) {
+    for (std::size_t state = 0; state < hardware::tile_state_names.size(); ++state) {
       text += fmt::format("$var wire 1 {} {} $end\n", wire_code(tile, state),
-                          tile_state_names.at(state));
+                          hardware::tile_state_names.at(state));
     }
     text += "$upscope $end\n";
     ++tile;
@@ -65,7 +66,7 @@ std::string declarations(const Trace& trace, const Machine& machine) {
   return text + "$enddefinitions $end\n";
 }
 
-char level_of(std::size_t wire, std::optional<TileState> state) {
+char level_of(std::size_t wire, std::optional<hardware::TileState> state) {
   if (!state) {
     return 'x';
   }
@@ -74,21 +75,21 @@ char level_of(std::size_t wire, std::optional<TileState> state) {
 
 }  // namespace
 
-std::string vcd_cut_text(const Trace& trace) {
-  const Period rest = trace.in_whole_run({trace.tiles_cut_at.value(), trace.end});
+std::string vcd_cut_text(const hardware::Trace& trace) {
+  const hardware::Period rest = trace.in_whole_run({trace.tiles_cut_at.value(), trace.end});
   return fmt::format("the chosen tiles are cut at cycle {}", with_commas(rest.begin.count()));
 }
 
-std::string vcd_dump(const Result& result) {
-  const Trace& trace = result.details->trace;
+std::string vcd_dump(const run::Result& result) {
+  const hardware::Trace& trace = result.details->trace;
   std::string text = declarations(trace, result.machine);
-  std::vector<std::optional<TileState>> states(trace.tiles.size());
+  std::vector<std::optional<hardware::TileState>> states(trace.tiles.size());
   std::optional<Cycles> now;
   for (const auto& [time, tile, state] : changes_of(trace)) {
     if (std::exchange(now, time) != time) {
       text += fmt::format("#{:.0f}\n", result.machine.seconds(time) * picoseconds_per_second);
     }
-    for (std::size_t wire = 0; wire < tile_state_names.size(); ++wire) {
+    for (std::size_t wire = 0; wire < hardware::tile_state_names.size(); ++wire) {
       if (level_of(wire, state) != level_of(wire, states[tile])) {
         text += fmt::format("{}{}\n", level_of(wire, state), wire_code(tile, wire));
       }
@@ -98,4 +99,4 @@ std::string vcd_dump(const Result& result) {
   return text;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::report

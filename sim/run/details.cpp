@@ -4,34 +4,36 @@
 
 #include "models/program/memory/live_bytes.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 namespace {
 
-TileState state_of(const Action& action) {
+hardware::TileState state_of(const Action& action) {
   if (const auto* transfer = std::get_if<Transfer>(&action.content)) {
-    return transfer->is_between_chips() ? TileState::Link : TileState::Host;
+    return transfer->is_between_chips() ? hardware::TileState::Link : hardware::TileState::Host;
   }
   if (std::holds_alternative<Barrier>(action.content)) {
-    return TileState::Sync;
+    return hardware::TileState::Sync;
   }
-  return std::holds_alternative<Compute>(action.content) ? TileState::Compute : TileState::Exchange;
+  return std::holds_alternative<Compute>(action.content) ? hardware::TileState::Compute
+                                                         : hardware::TileState::Exchange;
 }
 
-std::string title_of(const Op& op, const Schedule& schedule) {
+std::string title_of(const compiler::Op& op, const compiler::Schedule& schedule) {
   std::string title = op.group.empty() ? op.full_name() : op.group;
   if (op.slice) {
     title += fmt::format("[{}]", *op.slice);
   }
-  const std::string_view kind = task_kind_names.at(index(kind_of(schedule.graph, op)));
+  const std::string_view kind =
+      compiler::task_kind_names.at(index(compiler::kind_of(schedule.graph, op)));
   return op.listed ? title : fmt::format("{} {}", kind, title);
 }
 
 }  // namespace
 
-std::vector<std::vector<StatementLabel>> statement_labels(const Compiled& compiled,
-                                                          const Schedule& schedule) {
+std::vector<std::vector<StatementLabel>> statement_labels(const compiler::Compiled& compiled,
+                                                          const compiler::Schedule& schedule) {
   std::map<OwnerId, std::string> titles;
-  for (const OpId id : schedule.graph.op_ids()) {
+  for (const compiler::OpId id : schedule.graph.op_ids()) {
     titles.emplace(compiled.tasks[index(id)].owner, title_of(schedule.graph[id], schedule));
   }
   std::vector<std::vector<StatementLabel>> labels;
@@ -58,4 +60,4 @@ std::vector<LiveMoment> live_moments(const Program& program, const Allocation& a
   return moments;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::run

@@ -4,13 +4,13 @@
 #include "models/hardware/trace.hpp"
 #include "models/program/memory/allocation.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 
 /// How charts and traces label a statement.
 struct StatementLabel {
   std::string op;  ///< The op's name and slice. Empty for the sync that begins a step.
   std::string phase;
-  TileState state{};
+  hardware::TileState state{};
   TileSet tiles;
 };
 
@@ -23,7 +23,7 @@ struct LiveMoment {
 
 /// The data that only charts and traces need.
 struct Details {
-  Trace trace;
+  hardware::Trace trace;
   std::vector<std::vector<StatementLabel>> labels{};  ///< By chip of a replica, then by statement.
   std::vector<LiveMoment> live{};
 
@@ -32,10 +32,10 @@ struct Details {
   }
 };
 
-std::vector<std::vector<StatementLabel>> statement_labels(const Compiled& compiled,
-                                                          const Schedule& schedule);
+std::vector<std::vector<StatementLabel>> statement_labels(const compiler::Compiled& compiled,
+                                                          const compiler::Schedule& schedule);
 
 std::vector<LiveMoment> live_moments(const Program& program, const Allocation& allocation,
                                      TileId fullest);
 
-}  // namespace tilesim
+}  // namespace tilesim::run

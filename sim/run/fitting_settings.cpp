@@ -6,7 +6,7 @@
 
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 namespace {
 
 /// Changes that are worth a trial.
@@ -19,7 +19,7 @@ struct Proposal {
 // The search's budget is counted in work: roughly, statements times tiles. It is not measured by a
 // clock, so that the advice is the same on every computer.
 
-Count planning_work(const Job& job) {
+Count planning_work(const input::Job& job) {
   constexpr Count steps_per_plan = 6;
   return job.machine.tiles * steps_per_plan *
          std::ssize(job.workload.schedule.graph.distinct_operations());
@@ -45,7 +45,7 @@ Bytes largest_plan_of(const Result& result) {
 /// Proposes changes from what fills the fullest tile.
 class Proposer {
  public:
-  Proposer(const Job& job, const Result& result)
+  Proposer(const input::Job& job, const Result& result)
       : m_job(job),
         m_result(result),
         m_tile(result.simulation->memory.fullest),
@@ -81,16 +81,16 @@ class Proposer {
   /// A tile's share of the inputs or of the outputs that lie on the chip, whichever is more. They
   /// stay whole, however the batch is sliced.
   Bytes unsliced_bytes() const {
-    const Workload& workload = m_job.workload;
+    const compiler::Workload& workload = m_job.workload;
     Bytes inputs;
-    for (const Source& source : workload.sources) {
-      if (source.traits.location == Location::Chip && !source.traits.is_weight) {
+    for (const compiler::Source& source : workload.sources) {
+      if (source.traits.location == compiler::Location::Chip && !source.traits.is_weight) {
         inputs += source.type.bytes();
       }
     }
     Bytes outputs;
-    for (const Output& output : workload.graph.outputs) {
-      if (output.location == Location::Chip) {
+    for (const compiler::Output& output : workload.graph.outputs) {
+      if (output.location == compiler::Location::Chip) {
         outputs += workload.graph[output.value].type.bytes();
       }
     }
@@ -125,7 +125,7 @@ class Proposer {
   /// The size of the smallest batch, which no factor may pass.
   Count largest_factor() const {
     std::optional<Count> smallest;
-    for (const Source& source : m_job.workload.sources) {
+    for (const compiler::Source& source : m_job.workload.sources) {
       if (const std::optional<Count> axis = source.traits.batch_axis) {
         smallest = std::min(smallest.value_or(INT64_MAX), source.type.shape[*axis]);
       }
@@ -148,7 +148,7 @@ class Proposer {
   /// The ops that take a `memory_proportion`.
   std::vector<const PlannedOp*> bounded_ops() const {
     std::set<std::string_view> kinds;
-    for (const OpKind& kind : op_table()) {
+    for (const input::OpKind& kind : input::op_table()) {
       if (std::ranges::count(kind.keys, "memory_proportion") > 0) {
         kinds.insert(kind.name);
       }
@@ -190,7 +190,7 @@ class Proposer {
     return families.empty() ? std::nullopt : std::optional(proposal);
   }
 
-  const Job& m_job;
+  const input::Job& m_job;
   const Result& m_result;
   const TileUsage& m_tile;
   Bytes m_capacity;
@@ -201,7 +201,8 @@ class Proposer {
 /// overflow costs less than three runs. A small job may take more, since it is quick anyway.
 class Trials {
  public:
-  Trials(const Job& job, const Result& result, std::function<Job(const Assignments&)> job_with)
+  Trials(const input::Job& job, const Result& result,
+         std::function<input::Job(const Assignments&)> job_with)
       : m_job_with(std::move(job_with)),
         m_factor(job.workload.run.batch.factor),
         m_planning(planning_work(job)),
@@ -233,7 +234,7 @@ class Trials {
 
  private:
   /// The job is first only planned, since a smaller plan may run in many times more rounds.
-  std::optional<FitTrial> attempt(const Proposal& proposal, const Job& job) {
+  std::optional<FitTrial> attempt(const Proposal& proposal, const input::Job& job) {
     m_budget -= m_planning;
     const Result planned = plan_job(job);
     const Count work = m_planning + lowering_work(planned);
@@ -250,7 +251,7 @@ class Trials {
                     memory.fullest.total()};
   }
 
-  std::function<Job(const Assignments&)> m_job_with;
+  std::function<input::Job(const Assignments&)> m_job_with;
   Count m_factor;  ///< The original run's value, as are the next three.
   Count m_planning;
   Count m_lowering;
@@ -268,8 +269,8 @@ Bytes program_bytes(const TileUsage& tile) {
 }
 
 std::optional<FitTrial> find_fitting_settings(
-    const Job& job, const Result& overflowing,
-    const std::function<Job(const Assignments&)>& job_with) {
+    const input::Job& job, const Result& overflowing,
+    const std::function<input::Job(const Assignments&)>& job_with) {
   Trials trials(job, overflowing, job_with);
   Bytes least_need = overflowing.simulation->memory.fullest.total();
   std::optional<FitTrial> nearest;
@@ -285,4 +286,4 @@ std::optional<FitTrial> find_fitting_settings(
   return nearest;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::run

@@ -4,7 +4,7 @@
 
 #include "sim/run/run.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 
 /// Changes to a job, each written as for `--set`: KEY=VALUE.
 using Assignments = std::vector<std::string>;
@@ -23,10 +23,10 @@ struct FitTrial {
 ///
 /// Returns the trial that fits, or else the one that came nearest, if any needed less than the run.
 std::optional<FitTrial> find_fitting_settings(
-    const Job& job, const Result& overflowing,
-    const std::function<Job(const Assignments&)>& job_with);
+    const input::Job& job, const Result& overflowing,
+    const std::function<input::Job(const Assignments&)>& job_with);
 
 /// The part of a tile's need that is the program: its code and its vertices' state.
 Bytes program_bytes(const TileUsage& tile);
 
-}  // namespace tilesim
+}  // namespace tilesim::run

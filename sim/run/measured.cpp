@@ -1,19 +1,20 @@
 #include "sim/run/measured.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 namespace {
 
 /// The cycles that a compute set would take if its tiles were equally busy.
-Cycles if_balanced(Cycles cycles, const DecodedAction& compute) {
+Cycles if_balanced(Cycles cycles, const hardware::DecodedAction& compute) {
   const std::vector<Cycles> own = compute.times.all();
   const Cycles sum = std::accumulate(own.begin(), own.end(), Cycles(0));
   const Cycles slowest = std::max(std::ranges::max(own), Cycles(1));
   return Cycles(scaled(cycles.count(), sum.count() / std::ssize(own), slowest.count()));
 }
 
-std::map<OwnerId, Breakdown> cycles_by_owner(const Program& program, const Decoder& decoder,
-                                             std::span<const StatementCycles> measured) {
-  std::map<OwnerId, Breakdown> by_owner;
+std::map<OwnerId, compiler::Breakdown> cycles_by_owner(
+    const Program& program, const hardware::Decoder& decoder,
+    std::span<const hardware::StatementCycles> measured) {
+  std::map<OwnerId, compiler::Breakdown> by_owner;
   for (std::size_t i = 0; i < program.statements.size(); ++i) {
     const Statement& statement = program.statements[i];
     const auto [total, in_sync, waited] = measured[i];
@@ -21,7 +22,7 @@ std::map<OwnerId, Breakdown> cycles_by_owner(const Program& program, const Decod
         statement.activity == Activity::Imbalance
             ? if_balanced(total, decoder[program.actions[index(statement.action)]])
             : Cycles(0);
-    Breakdown& cycles = by_owner[statement.owner];
+    compiler::Breakdown& cycles = by_owner[statement.owner];
     cycles.add(statement.phase, Activity::Sync, in_sync);
     cycles.add(statement.phase, Activity::Kernels, balanced);
     cycles.add(statement.phase, statement.activity, total - in_sync - balanced);
@@ -43,11 +44,12 @@ Resource resource_of(const Action& action) {
 
 }  // namespace
 
-std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Decoder& decoder,
-                                         const Profile& profile,
+std::vector<SimulatedOp> simulated_tasks(const compiler::Compiled& compiled,
+                                         const hardware::Decoder& decoder,
+                                         const hardware::Profile& profile,
                                          std::span<const Allocation> allocations) {
   std::vector<SimulatedOp> by_owner(compiled.tasks.size());
-  std::span<const StatementCycles> measured = profile.statements;
+  std::span<const hardware::StatementCycles> measured = profile.statements;
   for (std::size_t chip = 0; chip < compiled.programs.size(); ++chip) {
     const Program& program = compiled.programs[chip];
     for (const auto& [owner, cycles] : cycles_by_owner(program, decoder, measured)) {
@@ -62,9 +64,9 @@ std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Decoder
   }
   std::vector<SimulatedOp> simulated;
   simulated.reserve(compiled.tasks.size());
-  for (const PlannedTask& task : compiled.tasks) {
-    Breakdown cycles;
-    for (const PhaseCycles& phase : task.estimate.cycles.phases()) {
+  for (const compiler::PlannedTask& task : compiled.tasks) {
+    compiler::Breakdown cycles;
+    for (const compiler::PhaseCycles& phase : task.estimate.cycles.phases()) {
       cycles.mention(phase.name);
     }
     cycles.add(task.share_of(by_owner[index(task.owner)].cycles));
@@ -75,7 +77,8 @@ std::vector<SimulatedOp> simulated_tasks(const Compiled& compiled, const Decoder
 
 /// Statements on disjoint tile sets each count in full. So the overlap is the amount by which a
 /// chip's statements add up to more than its run.
-Balance balance_of(const Compiled& compiled, const Profile& profile, TileSet io_tiles) {
+Balance balance_of(const compiler::Compiled& compiled, const hardware::Profile& profile,
+                   TileSet io_tiles) {
   Balance balance;
   auto measured = profile.statements.begin();
   for (std::size_t chip = 0; chip < compiled.programs.size(); ++chip) {
@@ -84,7 +87,7 @@ Balance balance_of(const Compiled& compiled, const Profile& profile, TileSet io_
     Cycles in_statements;
     Cycles on_io_tiles;
     for (const Statement& statement : program.statements) {
-      const StatementCycles& cycles = *measured++;
+      const hardware::StatementCycles& cycles = *measured++;
       busy.at(index(resource_of(program[statement.action]))) += cycles.total;
       in_statements += cycles.total + cycles.waited;
       on_io_tiles += program[statement.tiles] == io_tiles ? cycles.total : Cycles(0);
@@ -97,7 +100,7 @@ Balance balance_of(const Compiled& compiled, const Profile& profile, TileSet io_
   return balance;
 }
 
-MemoryResult memory_of(const Compiled& compiled, std::span<const Allocation> allocations,
+MemoryResult memory_of(const compiler::Compiled& compiled, std::span<const Allocation> allocations,
                        const Machine& machine) {
   MemoryResult memory;
   for (const Allocation& allocation : allocations) {
@@ -116,4 +119,4 @@ MemoryResult memory_of(const Compiled& compiled, std::span<const Allocation> all
   return memory;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::run

@@ -5,7 +5,7 @@
 #include <ranges>
 #include <set>
 
-namespace tilesim {
+namespace tilesim::run {
 namespace {
 
 // Each unit of the schedule has two moments: its start and its end.
@@ -20,7 +20,7 @@ constexpr Count end_of(Count unit) {
 /// may live longer, which a lower bound can ignore.
 class CertainLifetimes {
  public:
-  explicit CertainLifetimes(const Workload& workload)
+  explicit CertainLifetimes(const compiler::Workload& workload)
       : m_schedule(workload.schedule),
         m_graph(m_schedule.graph),
         m_is_isolated(workload.run.isolate),
@@ -29,13 +29,13 @@ class CertainLifetimes {
 
   /// The lifetimes, by value. A value stored in another's memory has none.
   std::vector<Lifetime> find() && {
-    for (const Output& output : m_graph.outputs) {
+    for (const compiler::Output& output : m_graph.outputs) {
       if (!m_is_isolated) {
         need_until(output.value, m_last_moment);
       }
     }
     for (Count unit = std::ssize(m_schedule.order) - 1; unit >= 0; --unit) {
-      for (const OpId op : std::views::reverse(m_schedule.order[unit])) {
+      for (const compiler::OpId op : std::views::reverse(m_schedule.order[unit])) {
         add_op(m_graph[op], unit);
       }
     }
@@ -47,19 +47,19 @@ class CertainLifetimes {
     return std::move(m_lives);
   }
 
-  static bool is_resident(const Graph& graph, const Value& value) {
+  static bool is_resident(const compiler::Graph& graph, const compiler::Value& value) {
     return !value.producer && value.portion &&
-           graph.source_traits[value.portion->tensor].location == Location::Chip;
+           graph.source_traits[value.portion->tensor].location == compiler::Location::Chip;
   }
 
  private:
-  void need_until(ValueId value, Count moment) {
+  void need_until(compiler::ValueId value, Count moment) {
     Count& last = m_lives[index(value)].last;
     last = std::max(last, moment);
   }
 
   /// Adds an op. All the readers of its results must have been added already.
-  void add_op(const Op& op, Count unit) {
+  void add_op(const compiler::Op& op, Count unit) {
     if (op.is_view) {
       add_view(op);
       return;
@@ -68,7 +68,7 @@ class CertainLifetimes {
       if (op.aliased_inputs(i).empty()) {
         m_lives[index(op.results[i])].first = end_of(unit);
       }
-      if (std::ranges::count(m_graph.outputs, op.results[i], &Output::value) > 0) {
+      if (std::ranges::count(m_graph.outputs, op.results[i], &compiler::Output::value) > 0) {
         need_until(op.results[i], end_of(unit));
       }
     }
@@ -80,40 +80,40 @@ class CertainLifetimes {
   }
 
   /// A view that covers all of its inputs keeps them live for as long as it is live itself.
-  void add_view(const Op& view) {
+  void add_view(const compiler::Op& view) {
     Count elements = 0;
-    for (const ValueId input : view.inputs) {
+    for (const compiler::ValueId input : view.inputs) {
       elements += m_graph[input].type.elements();
     }
-    const ValueId result = view.results.front();
+    const compiler::ValueId result = view.results.front();
     if (elements == m_graph[result].type.elements()) {
-      for (const ValueId input : view.inputs) {
+      for (const compiler::ValueId input : view.inputs) {
         need_until(input, m_lives[index(result)].last);
       }
     }
   }
 
-  bool reads_whole(const Op& op, std::size_t input) const {
-    if (op.category == OpCategory::Update) {
+  bool reads_whole(const compiler::Op& op, std::size_t input) const {
+    if (op.category == compiler::OpCategory::Update) {
       return input > 0;  // The old state may have been overwritten in place already.
     }
-    return op.category != OpCategory::Compute || op.operation->reads_whole(input);
+    return op.category != compiler::OpCategory::Compute || op.operation->reads_whole(input);
   }
 
-  void add_resident(const Value& value, Lifetime& life) const {
+  void add_resident(const compiler::Value& value, Lifetime& life) const {
     if (m_is_isolated) {
       life = life.last < 0 ? Lifetime{} : Lifetime{life.last, life.last};
       return;
     }
     life.include(0);
-    if (const SourceTraits& traits = m_graph.source_traits[value.portion->tensor];
+    if (const compiler::SourceTraits& traits = m_graph.source_traits[value.portion->tensor];
         traits.is_weight && !traits.is_state) {
       life.include(m_last_moment);
     }
   }
 
-  const Schedule& m_schedule;
-  const Graph& m_graph;
+  const compiler::Schedule& m_schedule;
+  const compiler::Graph& m_graph;
   bool m_is_isolated;
   Count m_last_moment;
   std::vector<Lifetime> m_lives;
@@ -121,31 +121,31 @@ class CertainLifetimes {
 
 /// The bytes of one value that lie on the tiles in question.
 struct LiveValue {
-  const Value* value = nullptr;
+  const compiler::Value* value = nullptr;
   Bytes bytes;
 };
 
 /// The workload's tensors that belong to an op, and so cannot be given a location.
-std::set<Count> own_tensors_of(const Workload& workload) {
+std::set<Count> own_tensors_of(const compiler::Workload& workload) {
   std::set<Count> tensors;
-  for (const Op& op : workload.graph.ops) {
+  for (const compiler::Op& op : workload.graph.ops) {
     const std::size_t own = op.operation ? op.operation->own_weights().size() : 0;
-    for (const ValueId input : std::span(op.inputs).last(own)) {
+    for (const compiler::ValueId input : std::span(op.inputs).last(own)) {
       tensors.insert(index(input));
     }
   }
   return tensors;
 }
 
-MemoryUser largest_op_in(const Schedule& schedule, Place place) {
-  const Graph& graph = schedule.graph;
+MemoryUser largest_op_in(const compiler::Schedule& schedule, compiler::Place place) {
+  const compiler::Graph& graph = schedule.graph;
   MemoryUser largest{};
-  for (const Op& op : graph.ops) {
-    if (op.category != OpCategory::Compute || op.is_view) {
+  for (const compiler::Op& op : graph.ops) {
+    if (op.category != compiler::OpCategory::Compute || op.is_view) {
       continue;
     }
     Bytes bytes;
-    for (const ValueId input : std::set(op.inputs.begin(), op.inputs.end())) {
+    for (const compiler::ValueId input : std::set(op.inputs.begin(), op.inputs.end())) {
       if (graph[input].place == place) {
         bytes += graph[input].type.bytes();
       }
@@ -157,9 +157,9 @@ MemoryUser largest_op_in(const Schedule& schedule, Place place) {
   return largest;
 }
 
-MemoryBound bound_from(std::span<const LiveValue> live, Place place, Count tiles,
-                       const Workload& workload, const Machine& machine) {
-  const Graph& graph = workload.schedule.graph;
+MemoryBound bound_from(std::span<const LiveValue> live, compiler::Place place, Count tiles,
+                       const compiler::Workload& workload, const Machine& machine) {
+  const compiler::Graph& graph = workload.schedule.graph;
   const std::set<Count> own_tensors = own_tensors_of(workload);
   MemoryBound bound{.tile_bytes = machine.overhead.stack,
                     .place = place,
@@ -184,7 +184,8 @@ MemoryBound bound_from(std::span<const LiveValue> live, Place place, Count tiles
 }
 
 /// What is live in one place at its fullest moment.
-std::vector<LiveValue> most_live(const Graph& graph, std::span<const Lifetime> lives, Place place) {
+std::vector<LiveValue> most_live(const compiler::Graph& graph, std::span<const Lifetime> lives,
+                                 compiler::Place place) {
   std::vector<std::size_t> values;
   std::map<Count, Bytes> changes;  // By moment.
   for (std::size_t i = 0; i < lives.size(); ++i) {
@@ -214,15 +215,15 @@ std::vector<LiveValue> most_live(const Graph& graph, std::span<const Lifetime> l
 }
 
 /// What the user's mappings put on a chip's fullest tile, before the program starts.
-std::vector<LiveValue> most_mapped(const Workload& workload, Count chip, Count tiles) {
-  const Graph& graph = workload.schedule.graph;
+std::vector<LiveValue> most_mapped(const compiler::Workload& workload, Count chip, Count tiles) {
+  const compiler::Graph& graph = workload.schedule.graph;
   std::vector<std::vector<LiveValue>> by_tile(tiles);
   std::vector<Bytes> totals(tiles);
-  for (const Value& value : graph.values) {
+  for (const compiler::Value& value : graph.values) {
     if (!CertainLifetimes::is_resident(graph, value) || value.place.chip != chip) {
       continue;
     }
-    if (const Mapping& mapping = workload.sources[value.portion->tensor].mapping) {
+    if (const compiler::Mapping& mapping = workload.sources[value.portion->tensor].mapping) {
       const Layout layout = mapping(value.type);
       for (const auto [tile, elements] : layout.buffers) {
         const Bytes bytes = bytes_of(value.type.element, elements);
@@ -236,18 +237,18 @@ std::vector<LiveValue> most_mapped(const Workload& workload, Count chip, Count t
 
 }  // namespace
 
-MemoryBound memory_bound(const Workload& workload, const Machine& machine) {
-  const Graph& graph = workload.schedule.graph;
-  const RunSettings& run = workload.run;
+MemoryBound memory_bound(const compiler::Workload& workload, const Machine& machine) {
+  const compiler::Graph& graph = workload.schedule.graph;
+  const compiler::RunSettings& run = workload.run;
   const std::vector<Lifetime> lives = CertainLifetimes(workload).find();
   std::vector<MemoryBound> bounds;
-  const auto add_even_spread = [&](Place place, Count tiles) {
+  const auto add_even_spread = [&](compiler::Place place, Count tiles) {
     bounds.push_back(bound_from(most_live(graph, lives, place), place, tiles, workload, machine));
   };
   for (Count chip = 0; chip < workload.schedule.chips; ++chip) {
-    add_even_spread({chip, TileGroup::Compute}, run.compute_tiles(machine).size);
+    add_even_spread({chip, compiler::TileGroup::Compute}, run.compute_tiles(machine).size);
     if (run.io_tiles > 0) {
-      add_even_spread({chip, TileGroup::Io}, run.io_tiles);
+      add_even_spread({chip, compiler::TileGroup::Io}, run.io_tiles);
     }
     if (!run.isolate) {
       bounds.push_back(
@@ -258,4 +259,4 @@ MemoryBound memory_bound(const Workload& workload, const Machine& machine) {
   return *std::ranges::max_element(bounds, {}, &MemoryBound::tile_bytes);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::run

@@ -3,13 +3,13 @@
 #include "models/compiler/workload.hpp"
 #include "models/program/memory/allocation.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 
 /// A lower bound on the memory of a workload's fullest tile. It counts only the stacks and the
 /// tensors that must be live together, so no choice of plans can need less.
 struct MemoryBound {
   Bytes tile_bytes;          ///< The bound.
-  Place place{};             ///< The chip and the group of tiles that set it.
+  compiler::Place place{};   ///< The chip and the group of tiles that set it.
   Count tiles = 0;           ///< How many tiles share the tensors.
   Bytes tensor_bytes{};      ///< Of all those tensors together.
   Bytes weight_bytes{};      ///< The part of that which is weights.
@@ -21,6 +21,6 @@ struct MemoryBound {
 
 /// Computes the bound from the schedule and the tensors' sizes, without planning or lowering any
 /// op.
-MemoryBound memory_bound(const Workload& workload, const Machine& machine);
+MemoryBound memory_bound(const compiler::Workload& workload, const Machine& machine);
 
-}  // namespace tilesim
+}  // namespace tilesim::run

@@ -4,19 +4,19 @@
 
 #include "sim/input/source_values.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 namespace {
 
-void add_part(Breakdown& whole, const Breakdown& part, const Op& op) {
+void add_part(compiler::Breakdown& whole, const compiler::Breakdown& part, const compiler::Op& op) {
   whole.add(part, 1, op.part.empty() ? "" : op.part + ".");
 }
 
 /// Fills `ops`, and returns the index in it of each op of the graph. The parts of an op share one
 /// entry.
-std::vector<Count> list_ops(const Workload& workload, std::vector<PlannedOp>& ops) {
+std::vector<Count> list_ops(const compiler::Workload& workload, std::vector<PlannedOp>& ops) {
   std::vector<Count> entries;
   for (std::size_t i = 0; i < workload.graph.ops.size(); ++i) {
-    const Op& op = workload.graph.ops[i];
+    const compiler::Op& op = workload.graph.ops[i];
     if (ops.empty() || op.name != ops.back().name) {
       ops.push_back({op.name, op.family, op.origin, op.operation->name(), op.is_view});
     }
@@ -28,7 +28,8 @@ std::vector<Count> list_ops(const Workload& workload, std::vector<PlannedOp>& op
 }
 
 /// Adds a task's figures to its op. The plan reported is that of the first slice of the first part.
-void add_task(PlannedOp& whole, const PlannedTask& task, const Op& op, const Graph& graph) {
+void add_task(PlannedOp& whole, const compiler::PlannedTask& task, const compiler::Op& op,
+              const compiler::Graph& graph) {
   whole.bytes += task.bytes;
   whole.estimate.temp_bytes = std::max(whole.estimate.temp_bytes, task.estimate.temp_bytes);
   add_part(whole.estimate.cycles, task.estimate.cycles, op);
@@ -46,23 +47,23 @@ void add_task(PlannedOp& whole, const PlannedTask& task, const Op& op, const Gra
     whole.notes = task.notes;
   }
   whole.owners.push_back(task.owner);
-  for (const ValueId value : op.results.empty() ? op.inputs : op.results) {
+  for (const compiler::ValueId value : op.results.empty() ? op.inputs : op.results) {
     whole.is_replica_equal = whole.is_replica_equal && graph[value].is_replica_equal;
   }
 }
 
 }  // namespace
 
-Result joined_plans(const Job& job, std::span<const PlannedTask> tasks) {
-  const Schedule& schedule = job.workload.schedule;
+Result joined_plans(const input::Job& job, std::span<const compiler::PlannedTask> tasks) {
+  const compiler::Schedule& schedule = job.workload.schedule;
   Result result{.machine = job.machine, .run = job.workload.run, .notes = schedule.notes};
-  std::ranges::copy(clipping_notes(job.workload), std::back_inserter(result.notes));
+  std::ranges::copy(input::clipping_notes(job.workload), std::back_inserter(result.notes));
   const std::vector<Count> entries = list_ops(job.workload, result.ops);
-  std::map<std::tuple<std::string_view, TaskKind, Count>, Count> transfers;
-  for (const Unit& unit : schedule.order) {
-    for (const OpId id : unit) {
-      const Op& op = schedule.graph[id];
-      const TaskKind kind = kind_of(schedule.graph, op);
+  std::map<std::tuple<std::string_view, compiler::TaskKind, Count>, Count> transfers;
+  for (const compiler::Unit& unit : schedule.order) {
+    for (const compiler::OpId id : unit) {
+      const compiler::Op& op = schedule.graph[id];
+      const compiler::TaskKind kind = compiler::kind_of(schedule.graph, op);
       ScheduledOp& scheduled =
           result.schedule.emplace_back(ScheduledOp{op.full_name(), kind, op.slice});
       if (op.listed) {
@@ -73,12 +74,12 @@ Result joined_plans(const Job& job, std::span<const PlannedTask> tasks) {
             transfers.try_emplace({op.name, kind, op.context.chip}, std::ssize(transfers));
         if (is_new) {
           result.transfers.push_back(
-              {op.name, op.family, op.origin, task_kind_names.at(index(kind))});
+              {op.name, op.family, op.origin, compiler::task_kind_names.at(index(kind))});
         }
         scheduled.transfer = entry->second;
         PlannedOp& transfer = result.transfers[entry->second];
         add_task(transfer, tasks[index(id)], op, schedule.graph);
-        if (kind == TaskKind::Collective) {
+        if (kind == compiler::TaskKind::Collective) {
           transfer.bytes += schedule.graph[op.results.front()].type.bytes() * result.run.steps;
         }
       }
@@ -93,13 +94,14 @@ Result joined_plans(const Job& job, std::span<const PlannedTask> tasks) {
   return result;
 }
 
-void join_simulated(Result& result, const Schedule& schedule, std::span<const SimulatedOp> tasks) {
+void join_simulated(Result& result, const compiler::Schedule& schedule,
+                    std::span<const SimulatedOp> tasks) {
   Simulation& simulation = *result.simulation;
   simulation.ops.resize(result.ops.size());
   simulation.transfers.resize(result.transfers.size());
   auto scheduled = result.schedule.begin();
-  for (const Unit& unit : schedule.order) {
-    for (const OpId id : unit) {
+  for (const compiler::Unit& unit : schedule.order) {
+    for (const compiler::OpId id : unit) {
       if (scheduled->op || scheduled->transfer) {
         SimulatedOp& whole = scheduled->op ? simulation.ops[*scheduled->op]
                                            : simulation.transfers[*scheduled->transfer];
@@ -111,4 +113,4 @@ void join_simulated(Result& result, const Schedule& schedule, std::span<const Si
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::run

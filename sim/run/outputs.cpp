@@ -4,7 +4,7 @@
 
 #include "models/compiler/ops/reference.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 namespace {
 
 bool is_all_nan(const Array& values) {
@@ -17,12 +17,12 @@ bool is_all_nan(const Array& values) {
 }
 
 void keep_worst(std::optional<OutputCheck>& worst, const Array& values,
-                const Reference& reference) {
+                const compiler::Reference& reference) {
   const bool shows_nothing = is_all_nan(values);
   const OutputCheck check{{},
-                          shows_nothing ? HUGE_VAL : largest_error(values, reference),
+                          shows_nothing ? HUGE_VAL : compiler::largest_error(values, reference),
                           reference.tolerance,
-                          root_mean_square(reference.values) == 0,
+                          compiler::root_mean_square(reference.values) == 0,
                           shows_nothing};
   const auto badness = [](const OutputCheck& one) { return std::pair(!one.passed(), one.error); };
   const bool is_blank = check.is_blank && (!worst || worst->is_blank);
@@ -32,7 +32,7 @@ void keep_worst(std::optional<OutputCheck>& worst, const Array& values,
   worst->is_blank = is_blank;
 }
 
-Array stacked(std::span<const Array> arrays, const RunSettings& run) {
+Array stacked(std::span<const Array> arrays, const compiler::RunSettings& run) {
   TensorType type = arrays.front().type();
   type.shape.insert(type.shape.begin(), {run.steps, run.replicas});
   Array stack(type);
@@ -45,21 +45,23 @@ Array stacked(std::span<const Array> arrays, const RunSettings& run) {
 
 }  // namespace
 
-std::vector<OutputCheck> check_outputs(const Workload& workload, const SourceValues& sources,
+std::vector<OutputCheck> check_outputs(const compiler::Workload& workload,
+                                       const input::SourceValues& sources,
                                        std::span<const std::vector<Array>> computed) {
-  const RunSettings& run = workload.run;
-  const std::vector<Output>& outputs = workload.graph.outputs;
+  const compiler::RunSettings& run = workload.run;
+  const std::vector<compiler::Output>& outputs = workload.graph.outputs;
   const bool sees_every_step =
-      has_state(workload) || std::ranges::count(outputs, Location::Host, &Output::location) > 0;
+      compiler::has_state(workload) ||
+      std::ranges::count(outputs, compiler::Location::Host, &compiler::Output::location) > 0;
   std::vector<std::optional<OutputCheck>> worst(outputs.size());
-  std::vector<PerReplica<Reference>> references;
-  ReferenceState state;
+  std::vector<compiler::PerReplica<compiler::Reference>> references;
+  compiler::ReferenceState state;
   for (Count step = sees_every_step ? 0 : run.steps - 1; step < run.steps; ++step) {
-    if (references.empty() || has_state(workload) || sources.change_with_steps()) {
-      references = evaluate(workload, sources.in_step(step), state);
+    if (references.empty() || compiler::has_state(workload) || sources.change_with_steps()) {
+      references = compiler::evaluate(workload, sources.in_step(step), state);
     }
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      if (outputs[i].location == Location::Host) {
+      if (outputs[i].location == compiler::Location::Host) {
         for (Count replica = 0; replica < run.replicas; ++replica) {
           keep_worst(worst[i], computed[i][step * run.replicas + replica], *references[i][replica]);
         }
@@ -75,22 +77,22 @@ std::vector<OutputCheck> check_outputs(const Workload& workload, const SourceVal
   return checks;
 }
 
-std::vector<NamedArray> outputs_to_dump(const Workload& workload,
+std::vector<NamedArray> outputs_to_dump(const compiler::Workload& workload,
                                         std::vector<std::vector<Array>> computed) {
   std::vector<NamedArray> dumps;
   for (std::size_t i = 0; i < computed.size(); ++i) {
-    const Output& output = workload.graph.outputs[i];
-    const std::optional<OpId> producer = workload.graph[output.value].producer;
+    const compiler::Output& output = workload.graph.outputs[i];
+    const std::optional<compiler::OpId> producer = workload.graph[output.value].producer;
     if (producer && workload.graph[*producer].has_packed(output.value)) {
       for (Array& values : computed[i]) {
         values = workload.graph[*producer].operation->unpacked(values);
       }
     }
-    dumps.push_back({workload.output_names[i], output.location == Location::Host
+    dumps.push_back({workload.output_names[i], output.location == compiler::Location::Host
                                                    ? stacked(computed[i], workload.run)
                                                    : std::move(computed[i].front())});
   }
   return dumps;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::run

@@ -4,15 +4,16 @@
 #include "sim/run/result.hpp"
 
 /// `computed` is by output, as `simulate_with_values` gives it.
-namespace tilesim {
+namespace tilesim::run {
 
 /// Compares each output with the reference, and reports its worst step and replica.
-std::vector<OutputCheck> check_outputs(const Workload& workload, const SourceValues& sources,
+std::vector<OutputCheck> check_outputs(const compiler::Workload& workload,
+                                       const input::SourceValues& sources,
                                        std::span<const std::vector<Array>> computed);
 
 /// The outputs as `--dump` writes them: unpacked, and of shape [steps, replicas, ...] if they go to
 /// the host.
-std::vector<NamedArray> outputs_to_dump(const Workload& workload,
+std::vector<NamedArray> outputs_to_dump(const compiler::Workload& workload,
                                         std::vector<std::vector<Array>> computed);
 
-}  // namespace tilesim
+}  // namespace tilesim::run

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace tilesim {
+namespace tilesim::run {
 namespace {
 
 Cycles sum_of_estimates(std::span<const PlannedOp> ops) {
@@ -50,7 +50,7 @@ bool Result::overflows() const {
   return memory_bound && memory_bound->tile_bytes > machine.tile.memory;
 }
 
-Gap::Gap(const Breakdown& simulated, const Breakdown& estimated) {
+Gap::Gap(const compiler::Breakdown& simulated, const compiler::Breakdown& estimated) {
   for (Count i = 0; i < activity_count; ++i) {
     by_activity.at(i) = simulated.of(id_at<Activity>(i)) - estimated.of(id_at<Activity>(i));
   }
@@ -71,4 +71,4 @@ std::string remedy_of(const PlannedOp& planned, const SimulatedOp& simulated) {
   return gap.total() > Cycles(0) ? planned.remedies.at(index(gap.largest_cause())) : "";
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::run

@@ -8,7 +8,7 @@
 #include "sim/run/details.hpp"
 #include "sim/run/memory_bound.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 
 /// One op of the workload, or one transfer, with its slices and parts together. Its flops, cycles
 /// and bytes are those of one replica, over all the steps.
@@ -25,16 +25,16 @@ struct PlannedOp {
   Count compute_sets = 0;
   /// False for the later ops of a merged set, which share the first's compute sets.
   bool leads_group = true;
-  Estimate estimate{};
-  PlanFacts facts{};
+  compiler::Estimate estimate{};
+  compiler::PlanFacts facts{};
   bool has_pinned_partition = false;
-  Remedies remedies{};
+  compiler::Remedies remedies{};
   std::vector<std::string> notes{};
   std::vector<OwnerId> owners{};
 };
 
 struct SimulatedOp {
-  Breakdown cycles;
+  compiler::Breakdown cycles;
   Bytes temp_bytes;
 };
 
@@ -64,7 +64,7 @@ struct Balance {
 };
 
 struct Simulation {
-  Profile profile;
+  hardware::Profile profile;
   MemoryResult memory;
   Balance balance{};
   std::vector<SimulatedOp> ops{};
@@ -83,14 +83,9 @@ struct OutputCheck {
   bool proves_little() const { return is_blank || 2 * tolerance > 1; }
 };
 
-struct NamedArray {
-  std::string name;
-  Array values;
-};
-
 struct ScheduledOp {
   std::string name;  ///< The op's name, with that of its part if it was split.
-  TaskKind kind{};
+  compiler::TaskKind kind{};
   std::optional<Count> slice;
   std::optional<Count> op{};        ///< Its index in the result's ops, if it is charged to one.
   std::optional<Count> transfer{};  ///< Or its index in the result's transfers.
@@ -99,7 +94,7 @@ struct ScheduledOp {
 /// The result of planning or running a job, from which every report is written.
 struct Result {
   Machine machine;
-  RunSettings run;
+  compiler::RunSettings run;
   std::vector<PlannedOp> ops{};  ///< As the workload lists them.
   std::vector<PlannedOp> transfers{};
   std::vector<ScheduledOp> schedule{};
@@ -123,7 +118,7 @@ struct Result {
 struct Gap {
   std::array<Cycles, activity_count> by_activity{};
 
-  Gap(const Breakdown& simulated, const Breakdown& estimated);
+  Gap(const compiler::Breakdown& simulated, const compiler::Breakdown& estimated);
   Cycles total() const;
 
   /// The activity that contributes most to the gap, with the same sign as the total.
@@ -133,4 +128,4 @@ struct Gap {
 /// What would shrink an op's gap, if it runs slower than estimated and its planner knows.
 std::string remedy_of(const PlannedOp& planned, const SimulatedOp& simulated);
 
-}  // namespace tilesim
+}  // namespace tilesim::run

@@ -11,10 +11,10 @@
 #include "sim/run/simulate.hpp"
 #include "sim/run/values.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 namespace {
 
-std::vector<Allocation> allocate_chips(const Compiled& compiled, const Job& job) {
+std::vector<Allocation> allocate_chips(const compiler::Compiled& compiled, const input::Job& job) {
   const MemorySharing sharing =
       job.workload.run.isolate ? MemorySharing::Alone : MemorySharing::Shared;
   std::vector<Allocation> allocations;
@@ -25,21 +25,22 @@ std::vector<Allocation> allocate_chips(const Compiled& compiled, const Job& job)
   return allocations;
 }
 
-void check_room_for_values(const Workload& workload, std::span<const MemoryMap> maps) {
-  const RunSettings& run = workload.run;
+void check_room_for_values(const compiler::Workload& workload, std::span<const MemoryMap> maps) {
+  const compiler::RunSettings& run = workload.run;
   Bytes needed;
   for (const MemoryMap& map : maps) {
     for (const Bytes bytes : map.tile_bytes) {
       needed += bytes * run.replicas;
     }
   }
-  for (const Source& source : workload.sources) {
-    needed +=
-        source.type.bytes() * (source.traits.location == Location::Chip ? 1 : 1 + run.replicas);
+  for (const compiler::Source& source : workload.sources) {
+    needed += source.type.bytes() *
+              (source.traits.location == compiler::Location::Chip ? 1 : 1 + run.replicas);
   }
-  for (const Output& output : workload.graph.outputs) {
+  for (const compiler::Output& output : workload.graph.outputs) {
     const Bytes each = workload.graph[output.value].type.bytes() + Bytes(sizeof(Array));
-    needed += output.location == Location::Host ? each * run.steps * run.replicas : Bytes(0);
+    needed +=
+        output.location == compiler::Location::Host ? each * run.steps * run.replicas : Bytes(0);
   }
   if (needed > Bytes(limits::value_bytes)) {
     throw InputError(fmt::format("computing values would take {}, past the limit of {}",
@@ -48,8 +49,9 @@ void check_room_for_values(const Workload& workload, std::span<const MemoryMap> 
   }
 }
 
-Profile run_with_values(const Job& job, const Compiled& compiled, const RunOptions& options,
-                        HardwareOptions hardware, Result& result) {
+hardware::Profile run_with_values(const input::Job& job, const compiler::Compiled& compiled,
+                                  const RunOptions& options, hardware::HardwareOptions hardware,
+                                  Result& result) {
   // Values are all loaded before the run and read after it, so each needs an address of its own
   // even with `run.isolate`.
   std::vector<MemoryMap> maps;
@@ -58,7 +60,7 @@ Profile run_with_values(const Job& job, const Compiled& compiled, const RunOptio
   }
   check_room_for_values(job.workload, maps);
   hardware.memory_maps = maps;
-  const SourceValues sources(job.workload);
+  const input::SourceValues sources(job.workload);
   std::ranges::copy(sources.notes(), std::back_inserter(result.notes));
   if (options.check) {
     for_each_in_parallel(std::ssize(compiled.programs),
@@ -76,45 +78,46 @@ Profile run_with_values(const Job& job, const Compiled& compiled, const RunOptio
 }
 
 /// A recorder that traces one replica, and at least the chips that share the first gateway.
-Recorder recorder_for(const Job& job, const RunOptions& options) {
+hardware::Recorder recorder_for(const input::Job& job, const RunOptions& options) {
   constexpr Count most_chips = 64;
   const Count each = job.workload.schedule.chips;
   const Count working = each * job.workload.run.replicas;
   const Count chips = std::min({std::max(each, job.machine.gateway.chips), working, most_chips});
-  return Recorder({chips, job.machine.tiles, job.workload.run.io_tiles, options.chosen_tiles});
+  return hardware::Recorder(
+      {chips, job.machine.tiles, job.workload.run.io_tiles, options.chosen_tiles});
 }
 
 }  // namespace
 
-Result blank_result(const Job& job) {
-  const Schedule& schedule = job.workload.schedule;
-  Result result = joined_plans(job, std::vector<PlannedTask>(schedule.graph.ops.size()));
+Result blank_result(const input::Job& job) {
+  const compiler::Schedule& schedule = job.workload.schedule;
+  Result result = joined_plans(job, std::vector<compiler::PlannedTask>(schedule.graph.ops.size()));
   result.simulation.emplace();
   join_simulated(result, schedule, std::vector<SimulatedOp>(schedule.graph.ops.size()));
   return result;
 }
 
-Result plan_job(const Job& job) {
-  Result result = joined_plans(job, plan_tasks(job.workload, job.machine));
+Result plan_job(const input::Job& job) {
+  Result result = joined_plans(job, compiler::plan_tasks(job.workload, job.machine));
   result.memory_bound = memory_bound(job.workload, job.machine);
   return result;
 }
 
-MemoryResult memory_of(const Job& job) {
-  const Compiled compiled =
-      compile(job.workload, job.machine, {.before_release = [](const Program& /*code*/) {}});
+MemoryResult memory_of(const input::Job& job) {
+  const compiler::Compiled compiled = compiler::compile(
+      job.workload, job.machine, {.before_release = [](const Program& /*code*/) {}});
   return memory_of(compiled, allocate_chips(compiled, job), job.machine);
 }
 
-Result run_job(const Job& job, const RunOptions& options) {
-  const RunSettings& run = job.workload.run;
+Result run_job(const input::Job& job, const RunOptions& options) {
+  const compiler::RunSettings& run = job.workload.run;
   const bool wants_values = options.values || options.check;
-  Decoder decoder(job.machine);
-  CompileOptions compiling{options.on_progress};
+  hardware::Decoder decoder(job.machine);
+  compiler::CompileOptions compiling{options.on_progress};
   if (!wants_values) {
     compiling.before_release = [&](const Program& fragment) { decoder.decode(fragment); };
   }
-  const Compiled compiled = compile(job.workload, job.machine, compiling);
+  const compiler::Compiled compiled = compiler::compile(job.workload, job.machine, compiling);
   Result result = joined_plans(job, compiled.tasks);
   Simulation simulation;
   std::vector<Allocation> allocations;
@@ -127,9 +130,9 @@ Result run_job(const Job& job, const RunOptions& options) {
   if (wants_values) {
     allocating.wait();
   }
-  const std::unique_ptr<Recorder> recorder =
-      options.details ? std::make_unique<Recorder>(recorder_for(job, options)) : nullptr;
-  const HardwareOptions hardware{.recorder = recorder.get(), .decoder = &decoder};
+  const std::unique_ptr<hardware::Recorder> recorder =
+      options.details ? std::make_unique<hardware::Recorder>(recorder_for(job, options)) : nullptr;
+  const hardware::HardwareOptions hardware{.recorder = recorder.get(), .decoder = &decoder};
   simulation.profile = wants_values && simulation.memory.fits
                            ? run_with_values(job, compiled, options, hardware, result)
                            : simulate(compiled.deployment(run.replicas), job.machine, hardware);
@@ -151,4 +154,4 @@ Result run_job(const Job& job, const RunOptions& options) {
   return result;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::run

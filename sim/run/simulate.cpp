@@ -2,14 +2,14 @@
 
 #include "models/hardware/system.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 
-Profile simulate(const Deployment& deployment, const Machine& machine,
-                 const HardwareOptions& options) {
-  const Kernel kernel;
-  const System system("system", machine, deployment, options);
-  Kernel::run();
+hardware::Profile simulate(const Deployment& deployment, const Machine& machine,
+                           const hardware::HardwareOptions& options) {
+  const hardware::Kernel kernel;
+  const hardware::System system("system", machine, deployment, options);
+  hardware::Kernel::run();
   return system.profile();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::run

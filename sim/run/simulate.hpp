@@ -3,12 +3,10 @@
 #include "models/hardware/options.hpp"
 #include "models/program/streams/deployment.hpp"
 
-namespace tilesim {
-
-class Recorder;
+namespace tilesim::run {
 
 /// Builds the hardware and times programs on it. Nothing of a tensor's size is allocated.
-Profile simulate(const Deployment& deployment, const Machine& machine,
-                 const HardwareOptions& options = {});
+hardware::Profile simulate(const Deployment& deployment, const Machine& machine,
+                           const hardware::HardwareOptions& options = {});
 
-}  // namespace tilesim
+}  // namespace tilesim::run

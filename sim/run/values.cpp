@@ -3,15 +3,15 @@
 #include "models/compiler/ops/collective.hpp"
 #include "models/hardware/system.hpp"
 
-namespace tilesim {
+namespace tilesim::run {
 namespace {
 
 /// The upstream of a run with values. It supplies the inputs and collects the outputs, by step and
 /// then by replica.
 class SourceUpstream final : public Upstream {
  public:
-  SourceUpstream(const Compiled& compiled, const SourceValues& sources, Count replicas,
-                 std::vector<std::vector<Array>>& outputs)
+  SourceUpstream(const compiler::Compiled& compiled, const input::SourceValues& sources,
+                 Count replicas, std::vector<std::vector<Array>>& outputs)
       : m_compiled(compiled),
         m_sources(sources),
         m_replicas(replicas),
@@ -38,8 +38,8 @@ class SourceUpstream final : public Upstream {
  private:
   Count tensor_of(Count stream) const { return m_compiled.streamed[stream].portion.tensor; }
 
-  const Compiled& m_compiled;
-  const SourceValues& m_sources;
+  const compiler::Compiled& m_compiled;
+  const input::SourceValues& m_sources;
   Count m_replicas;
   std::vector<std::vector<Array>>& m_outputs;
   /// By stream: the input buffers lent, or the output buffers returned.
@@ -47,21 +47,22 @@ class SourceUpstream final : public Upstream {
   std::vector<std::deque<Array>> m_on_loan;  ///< By stream.
 };
 
-Array portion_of(const Array& whole, const Portion& portion, Count replica, Count replicas) {
+Array portion_of(const Array& whole, const compiler::Portion& portion, Count replica,
+                 Count replicas) {
   if (!portion.is_shard) {
     return part_of(whole, portion.box);
   }
-  Array shard(shard_of(whole.type(), replicas));
+  Array shard(compiler::shard_of(whole.type(), replicas));
   const Count size = std::ssize(shard.bytes());
   const auto rest = whole.bytes().subspan(std::min(replica * size, std::ssize(whole.bytes())));
   std::ranges::copy(rest.first(std::min(size, std::ssize(rest))), shard.bytes().begin());
   return part_of(shard, portion.box);
 }
 
-void preload(System& system, const Compiled& compiled, const SourceValues& sources,
-             Count replicas) {
-  for (const OnChip& resident : compiled.residents) {
-    const Portion& portion = resident.portion;
+void preload(hardware::System& system, const compiler::Compiled& compiled,
+             const input::SourceValues& sources, Count replicas) {
+  for (const compiler::OnChip& resident : compiled.residents) {
+    const compiler::Portion& portion = resident.portion;
     const Tensor tensor = resident.tensor();
     auto values = sources.at(portion.tensor);
     if (portion.box != whole_box(values->type().shape)) {
@@ -72,7 +73,7 @@ void preload(System& system, const Compiled& compiled, const SourceValues& sourc
     }
   }
   for (Count slot = 0; slot < std::ssize(compiled.slots); ++slot) {
-    const Portion& portion = compiled.slots[slot].portion;
+    const compiler::Portion& portion = compiled.slots[slot].portion;
     const bool is_loaded =
         compiled.slots[slot].direction == Direction::In && volume(portion.box) > 0;
     for (Count replica = 0; is_loaded && replica < replicas; ++replica) {
@@ -82,13 +83,14 @@ void preload(System& system, const Compiled& compiled, const SourceValues& sourc
   }
 }
 
-void read_back(System& system, const Compiled& compiled, std::vector<std::vector<Array>>& outputs) {
-  for (const OnChip& output : compiled.outputs) {
+void read_back(hardware::System& system, const compiler::Compiled& compiled,
+               std::vector<std::vector<Array>>& outputs) {
+  for (const compiler::OnChip& output : compiled.outputs) {
     gather(output.tensor(), system.memories_of(0, output.chip),
            outputs[output.portion.tensor].front().bytes());
   }
   for (Count slot = 0; slot < std::ssize(compiled.slots); ++slot) {
-    const Portion& portion = compiled.slots[slot].portion;
+    const compiler::Portion& portion = compiled.slots[slot].portion;
     if (compiled.slots[slot].direction == Direction::Out && volume(portion.box) > 0) {
       Array& whole = outputs[portion.tensor].front();
       Array part = part_of(whole, portion.box);
@@ -100,32 +102,35 @@ void read_back(System& system, const Compiled& compiled, std::vector<std::vector
 
 /// Integers that run as floats, and 64-bit integers, are exact only up to a limit. If there are
 /// any, the reference runs first, because its error for a value past the limit names the op.
-void require_exact_integers(const Workload& workload, const SourceValues& sources) {
-  const auto is_long_result = [](const Value& value) {
+void require_exact_integers(const compiler::Workload& workload,
+                            const input::SourceValues& sources) {
+  const auto is_long_result = [](const compiler::Value& value) {
     return value.producer && is_64_bit(value.type.element);
   };
   if (std::ranges::none_of(workload.graph.distinct_operations(),
-                           &Operation::has_integers_in_floats) &&
+                           &compiler::Operation::has_integers_in_floats) &&
       std::ranges::none_of(workload.graph.values, is_long_result)) {
     return;
   }
-  const Count steps = sources.change_with_steps() || has_state(workload) ? workload.run.steps : 1;
-  ReferenceState state;
+  const Count steps =
+      sources.change_with_steps() || compiler::has_state(workload) ? workload.run.steps : 1;
+  compiler::ReferenceState state;
   for (Count step = 0; step < steps; ++step) {
-    evaluate(workload, sources.in_step(step), state);
+    compiler::evaluate(workload, sources.in_step(step), state);
   }
 }
 
 }  // namespace
 
-ComputedValues simulate_with_values(const Workload& workload, const Machine& machine,
-                                    const Compiled& compiled, const SourceValues& sources,
-                                    HardwareOptions options) {
+ComputedValues simulate_with_values(const compiler::Workload& workload, const Machine& machine,
+                                    const compiler::Compiled& compiled,
+                                    const input::SourceValues& sources,
+                                    hardware::HardwareOptions options) {
   require_exact_integers(workload, sources);
-  const RunSettings& run = workload.run;
+  const compiler::RunSettings& run = workload.run;
   ComputedValues computed;
-  for (const Output& output : workload.graph.outputs) {
-    const Count count = output.location == Location::Host ? run.steps * run.replicas : 1;
+  for (const compiler::Output& output : workload.graph.outputs) {
+    const Count count = output.location == compiler::Location::Host ? run.steps * run.replicas : 1;
     std::vector<Array>& arrays = computed.outputs.emplace_back();
     for (Count i = 0; i < count; ++i) {
       arrays.emplace_back(workload.graph[output.value].type);
@@ -133,13 +138,13 @@ ComputedValues simulate_with_values(const Workload& workload, const Machine& mac
   }
   SourceUpstream upstream(compiled, sources, run.replicas, computed.outputs);
   options.upstream = &upstream;
-  const Kernel kernel;
-  System system("system", machine, compiled.deployment(run.replicas), options);
+  const hardware::Kernel kernel;
+  hardware::System system("system", machine, compiled.deployment(run.replicas), options);
   preload(system, compiled, sources, run.replicas);
-  Kernel::run();
+  hardware::Kernel::run();
   computed.profile = system.profile();
   read_back(system, compiled, computed.outputs);
   return computed;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::run

@@ -4,7 +4,7 @@
 
 #include "sim/study/tables.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 const Words key_roots{workload_key, machine_key, label_key, "params",  "tensors",
@@ -14,14 +14,14 @@ std::string_view root_of(std::string_view key) {
   return key.substr(0, key.find('.'));
 }
 
-std::vector<Choice> listed_choices(const Field& axis) {
+std::vector<Choice> listed_choices(const input::Field& axis) {
   std::vector<Choice> choices;
-  for (const Field& point : axis.items()) {
+  for (const input::Field& point : axis.items()) {
     if (!point.is_map()) {
       check_study_key(axis.key(), axis.origin());
     }
     Choice& choice = choices.emplace_back();
-    for (const Setting& entry : point.setting().children) {
+    for (const input::Setting& entry : point.setting().children) {
       check_study_key(entry.key, entry.origin);
       choice.push_back({entry.key, entry});
     }
@@ -29,16 +29,16 @@ std::vector<Choice> listed_choices(const Field& axis) {
   return choices;
 }
 
-bool is_table(const Field& axis) {
+bool is_table(const input::Field& axis) {
   return axis.is_map() && axis.key().find('.') == std::string::npos &&
          (!is_study_key(axis.key()) || axis.find("file"));
 }
 
 /// Whether an axis lists points and not values. Its name cannot tell, even if it is `machine` or
 /// `run`.
-bool holds_points(const Field& axis) {
-  const auto is_point = [](const Setting& item) {
-    return std::ranges::any_of(item.children, [](const Setting& entry) {
+bool holds_points(const input::Field& axis) {
+  const auto is_point = [](const input::Setting& item) {
+    return std::ranges::any_of(item.children, [](const input::Setting& entry) {
       return entry.key == label_key || (is_study_key(entry.key) && root_of(entry.key) != entry.key);
     });
   };
@@ -62,7 +62,7 @@ void check_study_key(const std::string& key, const Origin& origin) {
 std::vector<std::string> SweepAxis::keys() const {
   std::vector<std::string> all;
   for (const Choice& choice : choices) {
-    for (const Override& change : choice) {
+    for (const input::Override& change : choice) {
       if (std::ranges::count(all, change.path) == 0) {
         all.push_back(change.path);
       }
@@ -71,7 +71,7 @@ std::vector<std::string> SweepAxis::keys() const {
   return all;
 }
 
-SweepAxis read_sweep_axis(const Field& field) {
+SweepAxis read_sweep_axis(const input::Field& field) {
   SweepAxis axis{field.key(), {}};
   if (is_table(field)) {
     field.allow_only({"file"});
@@ -79,7 +79,7 @@ SweepAxis read_sweep_axis(const Field& field) {
   } else if (!is_study_key(axis.name) || holds_points(field)) {
     axis.choices = listed_choices(field);
   } else {
-    for (const Field& value : field.is_map() ? std::vector{field} : field.items()) {
+    for (const input::Field& value : field.is_map() ? std::vector{field} : field.items()) {
       axis.choices.push_back({{axis.name, value.setting()}});
     }
   }
@@ -89,4 +89,4 @@ SweepAxis read_sweep_axis(const Field& field) {
   return axis;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

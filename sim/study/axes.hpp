@@ -3,7 +3,7 @@
 #include "sim/input/settings/field.hpp"
 #include "sim/study/point.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 struct SweepAxis {
   std::string name;
@@ -22,6 +22,6 @@ void check_study_key(const std::string& key, const Origin& origin);
 
 /// Reads one entry of a study's `sweep`: a key with its values, or a name with a list or table of
 /// points.
-SweepAxis read_sweep_axis(const Field& field);
+SweepAxis read_sweep_axis(const input::Field& field);
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -10,7 +10,7 @@
 #include "sim/study/columns.hpp"
 #include "sim/study/report_paths.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 class StudyChecker {
@@ -95,11 +95,11 @@ class StudyChecker {
   }
 
   void look_up_names(const Point& point, std::span<const Measurement> measurements,
-                     const Job& job) {
+                     const input::Job& job) {
     if (measurements.empty() && m_unknown.empty()) {
       return;
     }
-    const Json blank = report_document(blank_result(job));
+    const report::Json blank = report::report_document(run::blank_result(job));
     for (const auto& [path, origin, value] : measurements) {
       if (const std::optional<std::string> remedy = path_remedy(blank, path)) {
         throw InputError(origin, fmt::format("measured.{}: a report has no such figure", path),
@@ -136,4 +136,4 @@ void check_study(const Study& study) {
   StudyChecker(study).run();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

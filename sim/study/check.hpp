@@ -2,7 +2,7 @@
 
 #include "sim/study/study.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 /// Finds a study's mistakes before anything runs. It loads points until every value of every axis
 /// has appeared in a valid one. It throws an InputError for a value that never does, and for a
@@ -10,4 +10,4 @@ namespace tilesim {
 /// in their rows.
 void check_study(const Study& study);
 
-}  // namespace tilesim
+}  // namespace tilesim::study

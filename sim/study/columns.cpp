@@ -4,10 +4,10 @@
 
 #include "sim/study/report_paths.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 std::optional<double> value_named(const std::string& name, const Point& point,
-                                  const ParamValues& params, const Json& report) {
+                                  const ParamValues& params, const report::Json& report) {
   constexpr std::string_view prefix = "params.";
   if (const auto param = params.find(name.substr(name.starts_with(prefix) ? prefix.size() : 0));
       param != params.end()) {
@@ -21,12 +21,13 @@ std::optional<double> value_named(const std::string& name, const Point& point,
       return measurement.value;
     }
   }
-  const std::optional<long double> swept = parse_number(point.text_of(name));
+  const std::optional<long double> swept = input::parse_number(point.text_of(name));
   return swept ? std::optional(static_cast<double>(*swept)) : std::nullopt;
 }
 
 std::vector<std::optional<double>> computed_columns(const Study& study, const Point& point,
-                                                    ParamValues params, const Json& report) {
+                                                    ParamValues params,
+                                                    const report::Json& report) {
   std::vector<std::optional<double>> values;
   for (const Column& column : study.columns) {
     bool is_whole = true;
@@ -43,4 +44,4 @@ std::vector<std::optional<double>> computed_columns(const Study& study, const Po
   return values;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -6,13 +6,13 @@
 #include "sim/input/files.hpp"
 #include "sim/report/report.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 constexpr int comparison_version = 1;
 
 /// Named figures, in their order.
-using Figures = std::vector<std::pair<std::string, Json>>;
+using Figures = std::vector<std::pair<std::string, report::Json>>;
 
 /// An op or a transfer.
 struct Entry {
@@ -36,20 +36,21 @@ struct Side {
                    "give a report.json, as tilesim run --out writes it");
 }
 
-Json read_report(const std::filesystem::path& path) {
+report::Json read_report(const std::filesystem::path& path) {
   constexpr int deepest = 16;
-  const auto within_limit = [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+  const auto within_limit = [&](int depth, report::Json::parse_event_t /*event*/,
+                                report::Json& /*parsed*/) {
     if (depth > deepest) {
       refuse_report(path, "it is nested too deeply");
     }
     return true;
   };
-  std::ifstream file = open_input(path, {});
-  Json report = Json::parse(file, within_limit);
-  if (report.at("version") != report_version) {
+  std::ifstream file = input::open_input(path, {});
+  report::Json report = report::Json::parse(file, within_limit);
+  if (report.at("version") != report::report_version) {
     throw InputError(
         Origin::of(path.string()),
-        fmt::format("this program does not read version {}", json_line(report["version"])),
+        fmt::format("this program does not read version {}", report::json_line(report["version"])),
         "use a newer tilesim");
   }
   return report;
@@ -59,13 +60,13 @@ Json read_report(const std::filesystem::path& path) {
 auto reading(const std::filesystem::path& path, const auto& read) {
   try {
     return read();
-  } catch (const Json::exception& error) {
+  } catch (const report::Json::exception& error) {
     const std::string_view message = error.what();
     refuse_report(path, std::string(message.substr(message.find(']') + 2)));
   }
 }
 
-Figures counts_in(const Json& object, const std::string& prefix = {}) {
+Figures counts_in(const report::Json& object, const std::string& prefix = {}) {
   Figures figures;
   for (const auto& [name, value] : object.items()) {
     figures.emplace_back(prefix + name, value.get<Count>());
@@ -73,13 +74,13 @@ Figures counts_in(const Json& object, const std::string& prefix = {}) {
   return figures;
 }
 
-Entry entry_of(const Json& op, const char* kind_key, bool is_simulated) {
-  const Json& figures = is_simulated ? op : op.at("estimate");
+Entry entry_of(const report::Json& op, const char* kind_key, bool is_simulated) {
+  const report::Json& figures = is_simulated ? op : op.at("estimate");
   return {op.at(kind_key), figures.at("cycles"), counts_in(figures.at("phases")),
           op.value("family", "")};
 }
 
-Figures totals_of(const Json& report, bool is_simulated) {
+Figures totals_of(const report::Json& report, bool is_simulated) {
   Figures totals{{"estimate.cycles", report.at("estimate").at("cycles").get<Count>()}};
   if (is_simulated) {
     totals.insert(totals.begin(), {{"cycles", report.at("cycles").get<Count>()},
@@ -95,22 +96,24 @@ Figures totals_of(const Json& report, bool is_simulated) {
   return totals;
 }
 
-Side side_of(const Json& report, bool is_simulated) {
+Side side_of(const report::Json& report, bool is_simulated) {
   Side side;
-  if (const Json fits = report.value(Json::json_pointer("/memory/fits"), Json()); !fits.is_null()) {
+  if (const report::Json fits =
+          report.value(report::Json::json_pointer("/memory/fits"), report::Json());
+      !fits.is_null()) {
     side.fits = fits.get<bool>();
   }
   side.totals = totals_of(report, is_simulated);
-  const Json machine = report.at("machine").flatten();
+  const report::Json machine = report.at("machine").flatten();
   for (const auto& [pointer, value] : machine.items()) {
     std::string key = pointer.substr(std::min<std::size_t>(pointer.size(), 1));
     std::ranges::replace(key, '/', '.');
     side.machine.emplace_back(key, value);
   }
-  for (const Json& op : report.at("ops")) {
+  for (const report::Json& op : report.at("ops")) {
     side.ops.emplace_back(op.at("name"), entry_of(op, "op", is_simulated));
   }
-  for (const Json& transfer : report.at("transfers")) {
+  for (const report::Json& transfer : report.at("transfers")) {
     const Count chip = transfer.at("chip");
     const Entry entry = entry_of(transfer, "kind", is_simulated);
     side.transfers.emplace_back(
@@ -141,21 +144,22 @@ void pair_up(const std::vector<std::pair<std::string, Item>>& a,
   }
 }
 
-Json figures_json(const Figures& a, const Figures& b, bool keeps_equal) {
-  Json list = Json::array();
-  pair_up(a, b, [&](const std::string& name, const Json* before, const Json* after) {
-    const Json pair{{"name", name},
-                    {"a", before != nullptr ? *before : Json()},
-                    {"b", after != nullptr ? *after : Json()}};
-    if (keeps_equal || pair["a"] != pair["b"]) {
-      list.push_back(pair);
-    }
-  });
+report::Json figures_json(const Figures& a, const Figures& b, bool keeps_equal) {
+  report::Json list = report::Json::array();
+  pair_up(a, b,
+          [&](const std::string& name, const report::Json* before, const report::Json* after) {
+            const report::Json pair{{"name", name},
+                                    {"a", before != nullptr ? *before : report::Json()},
+                                    {"b", after != nullptr ? *after : report::Json()}};
+            if (keeps_equal || pair["a"] != pair["b"]) {
+              list.push_back(pair);
+            }
+          });
   return list;
 }
 
-Json entries_json(const auto& a, const auto& b) {
-  Json list = Json::array();
+report::Json entries_json(const auto& a, const auto& b) {
+  report::Json list = report::Json::array();
   pair_up(a, b, [&](const std::string& name, const Entry* before, const Entry* after) {
     const Entry none{};
     const Entry& first = before != nullptr ? *before : none;
@@ -164,8 +168,8 @@ Json entries_json(const auto& a, const auto& b) {
     list.push_back({{"name", name},
                     {"op", after != nullptr ? second.kind : first.kind},
                     {"family", family.empty() ? name : family},
-                    {"a", before != nullptr ? Json(first.cycles) : Json()},
-                    {"b", after != nullptr ? Json(second.cycles) : Json()},
+                    {"a", before != nullptr ? report::Json(first.cycles) : report::Json()},
+                    {"b", after != nullptr ? report::Json(second.cycles) : report::Json()},
                     {"change", checked_sum(second.cycles, checked_product(first.cycles, -1))},
                     {"phases", figures_json(first.phases, second.phases, false)}});
   });
@@ -174,17 +178,19 @@ Json entries_json(const auto& a, const auto& b) {
 
 }  // namespace
 
-Json compare_reports(const std::filesystem::path& a, const std::filesystem::path& b) {
+report::Json compare_reports(const std::filesystem::path& a, const std::filesystem::path& b) {
   const auto file_in = [](const std::filesystem::path& path) {
     std::error_code unknown;
     return std::filesystem::is_directory(path, unknown) ? path / "report.json" : path;
   };
-  const Json first = reading(file_in(a), [&] { return read_report(file_in(a)); });
-  const Json second = reading(file_in(b), [&] { return read_report(file_in(b)); });
+  const report::Json first = reading(file_in(a), [&] { return read_report(file_in(a)); });
+  const report::Json second = reading(file_in(b), [&] { return read_report(file_in(b)); });
   const bool is_simulated = first.contains("cycles") && second.contains("cycles");
   const Side before = reading(file_in(a), [&] { return side_of(first, is_simulated); });
   const Side after = reading(file_in(b), [&] { return side_of(second, is_simulated); });
-  const auto fits = [](const Side& side) { return side.fits ? Json(*side.fits) : Json(); };
+  const auto fits = [](const Side& side) {
+    return side.fits ? report::Json(*side.fits) : report::Json();
+  };
   return {{"version", comparison_version},
           {"a", a.string()},
           {"b", b.string()},
@@ -196,4 +202,4 @@ Json compare_reports(const std::filesystem::path& a, const std::filesystem::path
           {"transfers", entries_json(before.transfers, after.transfers)}};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

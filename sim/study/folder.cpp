@@ -7,7 +7,7 @@
 #include "sim/report/output_files.hpp"
 #include "sim/report/stale_files.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 namespace fs = std::filesystem;
@@ -41,17 +41,18 @@ std::string stamp_of(const fs::path& path) {
 }
 
 /// A point's record, or an empty object if it is missing or damaged.
-Json record_in(const fs::path& folder) {
-  Json record = Json::parse(content_of(folder / record_name), nullptr, false);
-  return record.contains("signature") && record["signature"].is_string() ? record : Json::object();
+report::Json record_in(const fs::path& folder) {
+  report::Json record = report::Json::parse(content_of(folder / record_name), nullptr, false);
+  return record.contains("signature") && record["signature"].is_string() ? record
+                                                                         : report::Json::object();
 }
 
 }  // namespace
 
 StudyFolder::StudyFolder(fs::path path, const Study& study)
     : m_path(std::move(path)), m_study(study), m_program_stamp(stamp_of("/proc/self/exe")) {
-  check_folder_for_study(m_path);
-  prepare_folder(m_path / "points");
+  report::check_folder_for_study(m_path);
+  report::prepare_folder(m_path / "points");
 }
 
 fs::path StudyFolder::folder_of(Count index) const {
@@ -71,7 +72,7 @@ void StudyFolder::realign() const {
     const bool is_ours = folder == folder_of(index) && !signature.empty() &&
                          std::ranges::all_of(signature, [](char c) { return std::isxdigit(c); });
     if (is_ours && (index >= m_study.size() || signature != signature_of(index))) {
-      prepare_folder(retired);
+      report::prepare_folder(retired);
       fs::remove_all(retired / signature);
       fs::rename(folder, retired / signature);
     }
@@ -93,7 +94,7 @@ bool StudyFolder::are_unchanged(const Stamps& inputs) {
 }
 
 std::optional<Outcome> StudyFolder::outcome_of(Count index) {
-  const Json record = record_in(folder_of(index));
+  const report::Json record = record_in(folder_of(index));
   try {
     Outcome outcome{.reason = record.at("reason"),
                     .is_input_error = record.at("input_error"),
@@ -106,18 +107,18 @@ std::optional<Outcome> StudyFolder::outcome_of(Count index) {
         record.at("program") == m_program_stamp &&
         record.at("report") == digest_of(outcome.report) && are_unchanged(record.at("inputs"));
     return is_current ? std::optional(std::move(outcome)) : std::nullopt;
-  } catch (const Json::exception&) {
+  } catch (const report::Json::exception&) {
     return std::nullopt;
   }
 }
 
 void StudyFolder::run_and_store(Count index) const {
   Stamps inputs;
-  watch_inputs([&](const fs::path& path) {
+  input::watch_inputs([&](const fs::path& path) {
     inputs.try_emplace(fs::absolute(path).string(), stamp_of(path));
   });
   const Outcome outcome = run_point(m_study.point(index));
-  watch_inputs({});
+  input::watch_inputs({});
   try {
     store(index, outcome, inputs);
   } catch (const InputError& unwritten) {
@@ -132,14 +133,15 @@ void StudyFolder::forget(Count index) const {
 
 void StudyFolder::store(Count index, const Outcome& outcome, const Stamps& inputs) const {
   const fs::path folder = folder_of(index);
-  prepare_folder(folder);
+  report::prepare_folder(folder);
   if (outcome.report.empty()) {
     fs::remove(folder / report_name);
   } else {
-    write_whole(folder / report_name, outcome.report);
+    report::write_whole(folder / report_name, outcome.report);
   }
-  write_whole(folder / record_name,
-              json_text({{"status", status_names.at(tilesim::index(outcome.status))},
+  report::write_whole(
+      folder / record_name,
+      report::json_text({{"status", status_names.at(tilesim::index(outcome.status))},
                          {"reason", outcome.reason},
                          {"input_error", outcome.is_input_error},
                          {"params", outcome.params},
@@ -149,4 +151,4 @@ void StudyFolder::store(Count index, const Outcome& outcome, const Stamps& input
                          {"report", digest_of(outcome.report)}}));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -2,7 +2,7 @@
 
 #include "sim/study/outcome.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 /// A study's results on disk. `points/INDEX` holds a point's `report.json`, and a `point.json` that
 /// is written last and says what it was made from. Processes may work on different points at once.
@@ -43,4 +43,4 @@ class StudyFolder {
   Stamps m_known_stamps;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -8,11 +8,11 @@
 #include "sim/report/figures.hpp"
 #include "sim/study/report_paths.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 /// The planner's figure for a path of the report, if it has one.
-std::optional<double> estimate_at(const Json& report, const std::string& path) {
+std::optional<double> estimate_at(const report::Json& report, const std::string& path) {
   if (path == "cycles" || path == "seconds" || path == "step_cycles") {
     const double cycles =
         *figure_at(report, "estimate.cycles") + *figure_at(report, "estimate.transfer_cycles");
@@ -29,9 +29,9 @@ std::optional<double> estimate_at(const Json& report, const std::string& path) {
 }
 
 /// Null for a point that did not get as far as its memory.
-Json fits_json(Status status) {
+report::Json fits_json(Status status) {
   const bool is_known = status == Status::Ok || status == Status::DoesNotFit;
-  return is_known ? Json(status == Status::Ok) : Json();
+  return is_known ? report::Json(status == Status::Ok) : report::Json();
 }
 
 }  // namespace
@@ -83,8 +83,8 @@ std::optional<std::string> MeasuredErrors::failure(const std::string& path) cons
   }
   return fmt::format(
       "{}: the simulation's mean absolute error{} is {:.3g}%, past the tolerance of {:g}%",
-      m_study.file.string(), path.empty() ? "" : " in " + path, percent * error,
-      percent * tolerance);
+      m_study.file.string(), path.empty() ? "" : " in " + path, report::percent * error,
+      report::percent * tolerance);
 }
 
 std::optional<std::string> MeasuredErrors::failure() const {
@@ -96,31 +96,32 @@ std::optional<std::string> MeasuredErrors::failure() const {
   return std::nullopt;
 }
 
-Json MeasuredErrors::summary(const std::string& path) const {
+report::Json MeasuredErrors::summary(const std::string& path) const {
   const bool is_limited = m_study.tolerances.contains(path);
   return {{"simulation", errors_json(predictions(&Row::simulated, path))},
           {"estimate", errors_json(predictions(&Row::estimated, path))},
-          {"tolerance", is_limited ? Json(m_study.tolerances.at(path)) : Json()}};
+          {"tolerance", is_limited ? report::Json(m_study.tolerances.at(path)) : report::Json()}};
 }
 
-Json MeasuredErrors::json() const {
+report::Json MeasuredErrors::json() const {
   if (m_rows.empty()) {
     return {};
   }
   const Provenance& provenance = m_study.provenance;
-  Json json{{"origin", measured_on_names.at(index(provenance.origin))},
-            {"source", provenance.source},
-            {"fitted", provenance.fitted}};
+  report::Json json{{"origin", measured_on_names.at(index(provenance.origin))},
+                    {"source", provenance.source},
+                    {"fitted", provenance.fitted}};
   json.update(summary(""));
-  json["passed"] = m_study.tolerances.empty() ? Json() : Json(!failure());
+  json["passed"] = m_study.tolerances.empty() ? report::Json() : report::Json(!failure());
   std::set<std::string> paths;
   for (const Row& row : m_rows) {
     const std::string& path = row.measurement.path;
     if (paths.insert(path).second) {
-      json["figures"].emplace_back(Json{{"path", path}}).update(summary(path));
+      json["figures"].emplace_back(report::Json{{"path", path}}).update(summary(path));
     }
     const auto error_of = [&](std::optional<double> figure) {
-      return figure ? Json(Prediction{*figure, row.measurement.value}.error()) : Json();
+      return figure ? report::Json(Prediction{*figure, row.measurement.value}.error())
+                    : report::Json();
     };
     json["rows"].push_back({{"point", row.point},
                             {"label", row.label},
@@ -136,4 +137,4 @@ Json MeasuredErrors::json() const {
   return json;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -3,7 +3,7 @@
 #include "sim/study/statistics.hpp"
 #include "sim/study/sweep.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 /// The errors of the simulation and of the estimate against a study's measurements.
 class MeasuredErrors {
@@ -16,7 +16,7 @@ class MeasuredErrors {
   std::optional<std::string> failure() const;
 
   /// Null if nothing was measured.
-  Json json() const;
+  report::Json json() const;
 
  private:
   struct Row {
@@ -38,10 +38,10 @@ class MeasuredErrors {
   std::vector<Prediction> predictions(std::optional<double> Row::* side,
                                       const std::string& path) const;
   std::optional<std::string> failure(const std::string& path) const;
-  Json summary(const std::string& path) const;
+  report::Json summary(const std::string& path) const;
 
   const Study& m_study;
   std::vector<Row> m_rows;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -3,17 +3,19 @@
 #include "sim/report/report.hpp"
 #include "sim/run/run.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
-Outcome simulated(const Job& job) {
+Outcome simulated(const input::Job& job) {
   try {
-    const Result result = run_job(job);
-    const MemoryResult& memory = result.simulation->memory;
+    const run::Result result = run::run_job(job);
+    const run::MemoryResult& memory = result.simulation->memory;
     return {.status = memory.fits ? Status::Ok : Status::DoesNotFit,
-            .reason = memory.fits ? "" : overflow_message(result) + "; " + overflow_cause(result),
+            .reason = memory.fits ? ""
+                                  : report::overflow_message(result) + "; " +
+                                        report::overflow_cause(result),
             .params = job.params,
-            .report = json_report(result)};
+            .report = report::json_report(result)};
   } catch (const InputError& error) {
     return {.status = Status::NoPlan, .reason = error.what(), .params = job.params};
   }
@@ -36,4 +38,4 @@ Outcome run_point(const Point& point) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -2,7 +2,7 @@
 
 #include "sim/study/columns.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 enum class Status : std::uint8_t { Ok, DoesNotFit, NoPlan, Error };
 
@@ -21,4 +21,4 @@ struct Outcome {
 /// Loads and simulates a point. Any failure is returned in the outcome.
 Outcome run_point(const Point& point);
 
-}  // namespace tilesim
+}  // namespace tilesim::study

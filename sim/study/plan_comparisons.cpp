@@ -6,7 +6,7 @@
 
 #include "sim/study/statistics.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 constexpr std::string_view rank_key = "plan_rank";
@@ -14,9 +14,9 @@ constexpr std::string_view model_key = "cost_model";
 
 Count plan_number_of(const Point& point, const std::string& key) {
   if (key.ends_with(model_key)) {
-    return point.text_of(key) == name_of(CostModel::Corrected) ? 1 : 0;
+    return point.text_of(key) == name_of(compiler::CostModel::Corrected) ? 1 : 0;
   }
-  return static_cast<Count>(parse_number(point.text_of(key)).value_or(0));
+  return static_cast<Count>(input::parse_number(point.text_of(key)).value_or(0));
 }
 
 }  // namespace
@@ -46,10 +46,10 @@ std::vector<PlanComparisons::PlanComparison> PlanComparisons::decided(
   return comparisons;
 }
 
-Json PlanComparisons::regret() const {
-  Json list = Json::array();
+report::Json PlanComparisons::regret() const {
+  report::Json list = report::Json::array();
   for (const auto& [key, all] : m_comparisons) {
-    Json rows;
+    report::Json rows;
     std::vector<Prediction> predictions;
     for (const PlanComparison& comparison :
          key.ends_with(rank_key) ? decided(key) : std::vector<PlanComparison>{}) {
@@ -74,10 +74,10 @@ Json PlanComparisons::regret() const {
   return list;
 }
 
-Json PlanComparisons::gain() const {
-  Json list = Json::array();
+report::Json PlanComparisons::gain() const {
+  report::Json list = report::Json::array();
   for (const auto& [key, all] : m_comparisons) {
-    Json rows;
+    report::Json rows;
     std::vector<double> gains;
     double logarithms = 0;
     for (const PlanComparison& comparison :
@@ -102,4 +102,4 @@ Json PlanComparisons::gain() const {
   return list;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -2,7 +2,7 @@
 
 #include "sim/study/sweep.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 /// Measures how good the planner's choices are. It compares the runs of points that fit and that
 /// differ only in one `plan_rank` or one `cost_model`.
@@ -13,9 +13,9 @@ class PlanComparisons {
   void add(const FinishedPoint& finished);
 
   /// How much slower the planner's choice runs than the best rank.
-  Json regret() const;
+  report::Json regret() const;
   /// How many times faster the corrected model's plan runs than the vendor's.
-  Json gain() const;
+  report::Json gain() const;
 
  private:
   struct PlanComparison {
@@ -32,4 +32,4 @@ class PlanComparisons {
   std::map<std::string, std::map<std::string, PlanComparison>> m_comparisons;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -4,7 +4,7 @@
 
 #include "sim/input/workloads.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 inline constexpr std::string_view workload_key = "workload";
 inline constexpr std::string_view machine_key = "machine";
@@ -12,7 +12,7 @@ inline constexpr std::string_view label_key = "label";
 inline constexpr std::string_view measured_prefix = "measured.";
 
 /// The keys that one value of an axis sets together.
-using Choice = std::vector<Override>;
+using Choice = std::vector<input::Override>;
 
 /// A measured figure, to compare with one path of the report.
 struct Measurement {
@@ -37,11 +37,11 @@ class Point {
   /// files are not included.
   std::string recipe(std::string_view without = {}) const;
 
-  Job load() const;
+  input::Job load() const;
 
  private:
   /// In order, so that a whole value is set before its parts.
-  std::map<std::string, Setting, std::less<>> m_settings;
+  std::map<std::string, input::Setting, std::less<>> m_settings;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::study

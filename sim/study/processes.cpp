@@ -10,7 +10,7 @@
 #include "models/core/errors.hpp"
 #include "models/core/parallel.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 std::string failure_of(int status) {
@@ -106,4 +106,4 @@ std::vector<Processes::ExitStatus> Processes::reap() {
   return endings;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

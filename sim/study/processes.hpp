@@ -11,7 +11,7 @@
 
 #include "models/core/count.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 /// The user asked the program to stop.
 struct Interruption {};
@@ -51,4 +51,4 @@ class Processes {
   std::map<pid_t, Count> m_tasks;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::study

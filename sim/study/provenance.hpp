@@ -4,7 +4,7 @@
 
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 enum class MeasuredOn : std::uint8_t { Silicon, VendorModel };
 inline constexpr std::array<std::string_view, 2> measured_on_names{"silicon", "vendor_model"};
@@ -16,6 +16,6 @@ struct Provenance {
   std::vector<std::string> fitted{};  ///< The machine keys that were fitted to these measurements.
 };
 
-Provenance read_provenance(const Field& field);
+Provenance read_provenance(const input::Field& field);
 
-}  // namespace tilesim
+}  // namespace tilesim::study

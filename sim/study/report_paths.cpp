@@ -2,16 +2,17 @@
 
 #include <nlohmann/json.hpp>
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
-std::string name_of_item(const std::string& key, const Json& value, const Json& parent) {
+std::string name_of_item(const std::string& key, const report::Json& value,
+                         const report::Json& parent) {
   return parent.is_array() && value.contains("name") ? value["name"].get<std::string>() : key;
 }
 
 /// How much of a path was matched: the node reached, and the rest of the path.
 struct PathMatch {
-  const Json* node = nullptr;
+  const report::Json* node = nullptr;
   std::string_view last_name;
   std::string_view rest;
 };
@@ -46,11 +47,11 @@ std::optional<double> figure_of(const PathMatch& reach) {
 
 }  // namespace
 
-std::optional<double> figure_at(const Json& report, std::string_view path) {
+std::optional<double> figure_at(const report::Json& report, std::string_view path) {
   return figure_of(follow({&report, {}, path}));
 }
 
-std::optional<std::string> path_remedy(const Json& blank, std::string_view path) {
+std::optional<std::string> path_remedy(const report::Json& blank, std::string_view path) {
   const PathMatch reach = follow({&blank, {}, path});
   const Words filled_later{"phases", "plan", "per_tile"};
   if (figure_of(reach) ||
@@ -67,4 +68,4 @@ std::optional<std::string> path_remedy(const Json& blank, std::string_view path)
   return suggestion(reach.rest.substr(0, reach.rest.find('.')), Words(names.begin(), names.end()));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -10,22 +10,23 @@
 #include "sim/report/page.hpp"
 #include "sim/report/table.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 std::string csv_line(std::span<const std::string> cells) {
   std::vector<std::string> written;
   for (const std::string& cell : cells) {
-    written.push_back(parse_number(cell) ? cell : csv_cell(cell));
+    written.push_back(input::parse_number(cell) ? cell : report::csv_cell(cell));
   }
   return fmt::format("{}\n", fmt::join(written, ","));
 }
 
 /// The result columns after `status` and `reason`.
-std::vector<std::string> figure_cells(const Json& report) {
+std::vector<std::string> figure_cells(const report::Json& report) {
   std::vector<std::string> cells;
   for (const auto& [column, pointer] : reported_figures()) {
-    cells.push_back(report.is_null() ? "" : json_line(report.at(Json::json_pointer(pointer))));
+    cells.push_back(
+        report.is_null() ? "" : report::json_line(report.at(report::Json::json_pointer(pointer))));
   }
   return cells;
 }
@@ -86,27 +87,27 @@ std::string Results::csv() const {
 }
 
 std::string Results::page() const {
-  Json data{{"title", m_study.file.filename().string()},
-            {"size", m_study.size()},
-            {"columns", header()},
-            {"keys", m_study.keys},
-            {"axes", Json::array()},
-            {"rows", Json::array()},
-            {"front", Json::array()}};
+  report::Json data{{"title", m_study.file.filename().string()},
+                    {"size", m_study.size()},
+                    {"columns", header()},
+                    {"keys", m_study.keys},
+                    {"axes", report::Json::array()},
+                    {"rows", report::Json::array()},
+                    {"front", report::Json::array()}};
   for (const SweepAxis& axis : m_study.axes) {
     data["axes"].push_back(
         {{"name", axis.name}, {"size", axis.choices.size()}, {"keys", axis.keys()}});
   }
-  data["formulas"] = Json::array();
+  data["formulas"] = report::Json::array();
   for (const Column& column : m_study.columns) {
-    data["formulas"].push_back(Json::array({column.name, column.text}));
+    data["formulas"].push_back(report::Json::array({column.name, column.text}));
   }
   const std::size_t seconds = column_of("seconds");
   const std::size_t bytes = column_of("peak_tile_bytes");
   std::vector<Cost> costs;
   std::vector<Count> fitting;
   for (const auto& [number, status, cells] : m_rows) {
-    data["rows"].push_back(Json::array({number, cells}));
+    data["rows"].push_back(report::Json::array({number, cells}));
     if (status == Status::Ok) {
       costs.push_back({std::stod(cells[seconds]), std::stod(cells[bytes])});
       fitting.push_back(number);
@@ -118,7 +119,7 @@ std::string Results::page() const {
       data["front"].push_back(fitting[i]);
     }
   }
-  return page_of(data, {"sweep.js"});
+  return report::page_of(data, {"sweep.js"});
 }
 
 std::string Results::table() const {
@@ -138,19 +139,19 @@ std::string Results::table() const {
   names.insert(names.end(), {"status", "cycles", "peak_tile_bytes"});
   std::ranges::transform(m_study.columns, std::back_inserter(names), &Column::name);
 
-  std::vector<TableRow> rows(1 + std::min(m_rows.size(), most_rows));
+  std::vector<report::TableRow> rows(1 + std::min(m_rows.size(), most_rows));
   for (const std::string& name : names) {
     const bool is_figure = rows.front().size() >= words;
-    rows.front().push_back(printable(name, cell_width));
+    rows.front().push_back(report::printable(name, cell_width));
     for (std::size_t row = 1; row < rows.size(); ++row) {
       const std::string& cell = m_rows[row - 1].cells[column_of(name)];
       rows[row].push_back(is_figure && !cell.empty()
-                              ? figure_text(std::strtod(cell.c_str(), nullptr))
-                              : printable(cell, cell_width));
+                              ? report::figure_text(std::strtod(cell.c_str(), nullptr))
+                              : report::printable(cell, cell_width));
     }
   }
   const std::string text =
-      table_text(rows, std::string(words, '<') + std::string(names.size() - words, '>'));
+      report::table_text(rows, std::string(words, '<') + std::string(names.size() - words, '>'));
   return m_rows.size() > most_rows
              ? fmt::format("{}  and {} more\n", text, m_rows.size() - most_rows)
              : text;
@@ -187,4 +188,4 @@ std::vector<std::string> Results::complaints() const {
   return lines;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

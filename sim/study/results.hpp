@@ -2,7 +2,7 @@
 
 #include "sim/study/sweep.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 /// What a run costs.
 struct Cost {
@@ -49,4 +49,4 @@ class Results {
   bool m_has_only_input_errors = true;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::study

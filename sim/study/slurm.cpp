@@ -11,7 +11,7 @@
 #include "sim/study/processes.hpp"
 #include "sim/study/slurm_commands.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 namespace fs = std::filesystem;
@@ -67,8 +67,8 @@ class JobArray {
   JobArray(fs::path folder, const std::string& script, const SlurmOptions& options,
            std::ostream& errors)
       : m_folder(std::move(folder)), m_errors(errors) {
-    prepare_folder(m_folder);
-    write_whole(m_folder / "job.sh", script);
+    report::prepare_folder(m_folder);
+    report::write_whole(m_folder / "job.sh", script);
     fs::remove(m_folder / job_file_name);
     for (Count task = 0; task < options.shards; ++task) {
       fs::remove(log_of(task));
@@ -141,7 +141,7 @@ class JobArray {
 
   [[noreturn]] void refuse_submission(const Processes::ExitStatus& sbatch) const {
     const Origin origin = Origin::of("--slurm");
-    const std::string said = printable(messages_in(m_folder / sbatch_log_name));
+    const std::string said = report::printable(messages_in(m_folder / sbatch_log_name));
     if (sbatch.exit_code == cannot_run_code) {
       throw InputError(origin, said, "run this on a Slurm login node, or leave --slurm out");
     }
@@ -199,7 +199,9 @@ std::string why_unfinished(const fs::path& log) {
 }  // namespace
 
 std::string slurm_script(const Study& study, const fs::path& folder, Count shards) {
-  const auto word = [](const fs::path& path) { return shell_word(fs::absolute(path).string()); };
+  const auto word = [](const fs::path& path) {
+    return report::shell_word(fs::absolute(path).string());
+  };
   return fmt::format(R"(#!/bin/sh
 #SBATCH --job-name=tilesim
 exec {} sweep {} --out {} \
@@ -225,7 +227,7 @@ void run_on_slurm(const Study& study, StudyFolder& folder, const SlurmOptions& o
     folder.forget(index);  // An earlier error would pass for this array's.
   }
   JobArray array(own, slurm_script(study, folder.path(), options.shards), options, errors);
-  ProgressBar progress(terminal, total);
+  report::ProgressBar progress(terminal, total);
   while (!array.wait_a_little()) {
     if (terminal != nullptr) {
       std::erase_if(open, [&](Count index) { return folder.outcome_of(index).has_value(); });
@@ -239,4 +241,4 @@ void run_on_slurm(const Study& study, StudyFolder& folder, const SlurmOptions& o
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -2,7 +2,7 @@
 
 #include "sim/study/sweep.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 struct SlurmOptions {
   Count shards = 1;
@@ -18,4 +18,4 @@ std::string slurm_script(const Study& study, const std::filesystem::path& folder
 void run_on_slurm(const Study& study, StudyFolder& folder, const SlurmOptions& options,
                   std::ostream* terminal, std::ostream& errors);
 
-}  // namespace tilesim
+}  // namespace tilesim::study

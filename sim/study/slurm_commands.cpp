@@ -12,7 +12,7 @@
 #include "sim/report/output_files.hpp"
 #include "sim/study/processes.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 namespace fs = std::filesystem;
@@ -31,7 +31,7 @@ std::vector<std::string> whole_lines_of(const fs::path& path) {
 /// interrupt it, since that could leave a job running.
 std::optional<std::vector<std::string>> answer_of(const std::vector<std::string>& command) {
   constexpr std::chrono::seconds patience{60};
-  const TemporaryFolder scratch;
+  const report::TemporaryFolder scratch;
   const fs::path output = scratch.path() / "output";
   Processes processes;
   processes.start(0, [&] { become_command(command, output, "/dev/null"); });
@@ -118,4 +118,4 @@ std::string messages_in(const fs::path& file) {
   return fmt::to_string(fmt::join(whole_lines_of(file), "; "));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

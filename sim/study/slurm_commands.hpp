@@ -6,7 +6,7 @@
 #include <vector>
 
 /// Running Slurm's own programs, and reading what they print.
-namespace tilesim {
+namespace tilesim::study {
 
 /// A submitted job. The cluster is needed too, since job numbers are unique only within one.
 struct SlurmJob {
@@ -42,4 +42,4 @@ bool cancel(const SlurmJob& job);
 /// A program's messages, on one line.
 std::string messages_in(const std::filesystem::path& file);
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -7,7 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 /// Twice each prediction's distance from the middle rank.
@@ -60,13 +60,15 @@ std::optional<double> rank_correlation(std::span<const Prediction> predictions) 
   return spread > 0 ? std::optional(dot(values, truths) / spread) : std::nullopt;
 }
 
-Json or_null(std::optional<double> figure) {
-  return figure ? Json(*figure) : Json();
+report::Json or_null(std::optional<double> figure) {
+  return figure ? report::Json(*figure) : report::Json();
 }
 
-Json errors_json(std::span<const Prediction> predictions) {
+report::Json errors_json(std::span<const Prediction> predictions) {
   const Errors errors = errors_of(predictions);
-  const auto figure = [&](double value) { return errors.cases > 0 ? Json(value) : Json(); };
+  const auto figure = [&](double value) {
+    return errors.cases > 0 ? report::Json(value) : report::Json();
+  };
   return {{"cases", errors.cases},
           {"mean_error", figure(errors.mean)},
           {"mean_absolute_error", figure(errors.mean_absolute)},
@@ -75,4 +77,4 @@ Json errors_json(std::span<const Prediction> predictions) {
           {"rank_correlation", or_null(rank_correlation(predictions))}};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

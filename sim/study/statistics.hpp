@@ -5,7 +5,7 @@
 
 #include "sim/report/json.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 /// A predicted value, and the true value against which it is judged.
 struct Prediction {
@@ -31,7 +31,7 @@ Errors errors_of(std::span<const Prediction> predictions);
 std::optional<double> rank_correlation(std::span<const Prediction> predictions);
 
 /// The errors and the rank correlation, as JSON. An undefined figure is null.
-Json errors_json(std::span<const Prediction> predictions);
-Json or_null(std::optional<double> figure);
+report::Json errors_json(std::span<const Prediction> predictions);
+report::Json or_null(std::optional<double> figure);
 
-}  // namespace tilesim
+}  // namespace tilesim::study

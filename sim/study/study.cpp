@@ -6,10 +6,10 @@
 #include "models/hardware/profile.hpp"
 #include "sim/input/yaml.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
-void add_axis(Study& study, const Field& field) {
+void add_axis(Study& study, const input::Field& field) {
   const SweepAxis& axis = study.axes.emplace_back(read_sweep_axis(field));
   if (study.size() > limits::study_points) {
     field.refuse(
@@ -25,20 +25,20 @@ void add_axis(Study& study, const Field& field) {
   }
 }
 
-Column read_column(const Field& field, const Study& study) {
+Column read_column(const input::Field& field, const Study& study) {
   if (std::ranges::count(result_columns(), field.key()) > 0 ||
       std::ranges::count(study.keys, field.key()) > 0) {
     field.refuse("the table has this column already", "give it another name");
   }
-  return {field.key(), field.origin(), field.text(), Arithmetic(field, field.text())};
+  return {field.key(), field.origin(), field.text(), input::Arithmetic(field, field.text())};
 }
 
-void read_tolerances(const Field& field, Study& study) {
+void read_tolerances(const input::Field& field, Study& study) {
   if (!field.is_map()) {
     study.tolerances[""] = field.number(0, 1);
     return;
   }
-  for (const Field& entry : field.entries()) {
+  for (const input::Field& entry : field.entries()) {
     if (std::ranges::count(study.keys, std::string(measured_prefix) + entry.key()) == 0) {
       entry.refuse(fmt::format("no point has measured.{}", entry.key()),
                    "name a measured path, without 'measured.'");
@@ -48,7 +48,7 @@ void read_tolerances(const Field& field, Study& study) {
 }
 
 bool gives_workload(const Choice& choice) {
-  return std::ranges::count(choice, workload_key, &Override::path) > 0;
+  return std::ranges::count(choice, workload_key, &input::Override::path) > 0;
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ std::vector<ReportedFigure> reported_figures() {
                                       {"estimate_cycles", "/estimate/cycles"},
                                       {"flops", "/flops"},
                                       {"peak_tile_bytes", "/memory/peak_tile_bytes"}};
-  for (const std::string_view state : tile_state_names) {
+  for (const std::string_view state : hardware::tile_state_names) {
     figures.push_back({state, fmt::format("/tile_cycles/{}", state)});
   }
   return figures;
@@ -98,22 +98,22 @@ Point Study::point(std::span<const Count> choices) const {
 }
 
 Study read_study(const std::filesystem::path& file) {
-  const Setting document = read_yaml(file, {});
-  const Field root(document, "");
+  const input::Setting document = input::read_yaml(file, {});
+  const input::Field root(document, "");
   if (root.is_map() && root.find("ops")) {
     root.refuse("this is a workload, not a study",
                 "use tilesim run, or write a study that names it under 'workload'");
   }
-  check_version(root);
+  input::check_version(root);
   root.allow_only(
       {"version", workload_key, machine_key, "sweep", "columns", "measurements", "tolerance"});
   Study study{file};
   for (const std::string_view key : {workload_key, machine_key}) {
-    if (const std::optional<Field> field = root.find(key)) {
+    if (const std::optional<input::Field> field = root.find(key)) {
       study.common.push_back({std::string(key), field->setting()});
     }
   }
-  for (const Field& axis : root.entries_under("sweep")) {
+  for (const input::Field& axis : root.entries_under("sweep")) {
     add_axis(study, axis);
   }
   if (std::ranges::none_of(study.axes, [](const SweepAxis& axis) {
@@ -121,16 +121,16 @@ Study read_study(const std::filesystem::path& file) {
       })) {
     root.require(workload_key, "name a workload's file here, or in every point of one axis");
   }
-  for (const Field& column : root.entries_under("columns")) {
+  for (const input::Field& column : root.entries_under("columns")) {
     study.columns.push_back(read_column(column, study));
   }
-  if (const std::optional<Field> tolerance = root.find("tolerance")) {
+  if (const std::optional<input::Field> tolerance = root.find("tolerance")) {
     read_tolerances(*tolerance, study);
   }
-  if (const std::optional<Field> measurements = root.find("measurements")) {
+  if (const std::optional<input::Field> measurements = root.find("measurements")) {
     study.provenance = read_provenance(*measurements);
   }
   return study;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

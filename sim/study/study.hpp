@@ -7,13 +7,13 @@
 #include "sim/study/point.hpp"
 #include "sim/study/provenance.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 struct Column {
   std::string name;
   Origin origin;
   std::string text;
-  Arithmetic formula;
+  input::Arithmetic formula;
 };
 
 /// A workload, and the ways in which it is varied. Its points are made as they are asked for.
@@ -48,4 +48,4 @@ std::vector<ReportedFigure> reported_figures();
 /// The columns of every study's table, after its swept keys.
 Words result_columns();
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -5,21 +5,22 @@
 #include "sim/report/output_files.hpp"
 #include "sim/study/validation.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
-std::string name_of_study(const Json& validation) {
+std::string name_of_study(const report::Json& validation) {
   return std::filesystem::path(validation["study"].get<std::string>()).stem().string();
 }
 
-Json family_json(const Json& validation, const Json& figure) {
-  const Json& measured = validation["measured"];
-  Json family{{"study", name_of_study(validation)},
-              {"path", figure["path"]},
-              {"origin", measured["origin"]},
-              {"fitted", measured["fitted"]},
-              {"source", measured["source"]},
-              {"tolerance", (figure["tolerance"].is_null() ? measured : figure)["tolerance"]}};
+report::Json family_json(const report::Json& validation, const report::Json& figure) {
+  const report::Json& measured = validation["measured"];
+  report::Json family{
+      {"study", name_of_study(validation)},
+      {"path", figure["path"]},
+      {"origin", measured["origin"]},
+      {"fitted", measured["fitted"]},
+      {"source", measured["source"]},
+      {"tolerance", (figure["tolerance"].is_null() ? measured : figure)["tolerance"]}};
   family.update(figure["simulation"]);
   return family;
 }
@@ -47,34 +48,34 @@ void unpack_published_suite(const std::filesystem::path& folder) {
 #include "published_files.inc"
   };
   for (const auto& [name, text] : files) {
-    prepare_folder((folder / name).parent_path());
-    write_whole(folder / name, text);
+    report::prepare_folder((folder / name).parent_path());
+    report::write_whole(folder / name, text);
   }
 }
 
-Json suite_document(const Json& validations) {
-  Json families = Json::array();
-  Json estimates = Json::array();
-  Json gains = Json::array();
+report::Json suite_document(const report::Json& validations) {
+  report::Json families = report::Json::array();
+  report::Json estimates = report::Json::array();
+  report::Json gains = report::Json::array();
   bool has_passed = true;
-  for (const Json& validation : validations) {
-    const auto named = [&](Json row, const char* detail) {
+  for (const report::Json& validation : validations) {
+    const auto named = [&](report::Json row, const char* detail) {
       row.erase(detail);
       row["study"] = name_of_study(validation);
       return row;
     };
     has_passed = has_passed && validation["complete"] == true;
-    if (const Json& measured = validation["measured"]; !measured.is_null()) {
+    if (const report::Json& measured = validation["measured"]; !measured.is_null()) {
       has_passed = has_passed && measured["passed"] != false;
-      for (const Json& figure : measured["figures"]) {
+      for (const report::Json& figure : measured["figures"]) {
         families.push_back(family_json(validation, figure));
       }
       continue;
     }
-    for (const Json& kind : validation["estimate"]["kinds"]) {
+    for (const report::Json& kind : validation["estimate"]["kinds"]) {
       estimates.push_back(named(kind, "phases"));
     }
-    for (const Json& gain : validation["gain"]) {
+    for (const report::Json& gain : validation["gain"]) {
       gains.push_back(named(gain, "rows"));
     }
   }
@@ -82,4 +83,4 @@ Json suite_document(const Json& validations) {
           {"estimates", estimates},        {"gains", gains},       {"studies", validations}};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

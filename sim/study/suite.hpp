@@ -5,7 +5,7 @@
 #include "sim/report/json.hpp"
 
 /// A suite is a folder of studies that are validated together.
-namespace tilesim {
+namespace tilesim::study {
 
 /// The YAML files directly in the folder, in order of their names. There is at least one.
 std::vector<std::filesystem::path> studies_in(const std::filesystem::path& folder);
@@ -14,6 +14,6 @@ std::vector<std::filesystem::path> studies_in(const std::filesystem::path& folde
 void unpack_published_suite(const std::filesystem::path& folder);
 
 /// A suite's summary, from the documents of its validations.
-Json suite_document(const Json& validations);
+report::Json suite_document(const report::Json& validations);
 
-}  // namespace tilesim
+}  // namespace tilesim::study

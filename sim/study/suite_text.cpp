@@ -6,30 +6,31 @@
 #include "sim/study/error_cells.hpp"
 #include "sim/study/validation_text.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
-std::string study_cell(const Json& row) {
-  return printable(row["study"].get<std::string>(), op_name_width);
+std::string study_cell(const report::Json& row) {
+  return report::printable(row["study"].get<std::string>(), report::op_name_width);
 }
 
 /// A table under a title, or nothing if it has only a header.
-std::string titled(const std::string& title, const std::vector<TableRow>& rows,
+std::string titled(const std::string& title, const std::vector<report::TableRow>& rows,
                    std::string_view alignments) {
-  return rows.size() > 1 ? fmt::format("\n{}\n{}", title, table_text(rows, alignments)) : "";
+  return rows.size() > 1 ? fmt::format("\n{}\n{}", title, report::table_text(rows, alignments))
+                         : "";
 }
 
 /// Remarks on single studies, which the summary's totals would hide.
-std::string remarks_text(const Json& studies) {
-  std::vector<TableRow> rows{{"study", "remark"}};
-  for (const Json& study : studies) {
+std::string remarks_text(const report::Json& studies) {
+  std::vector<report::TableRow> rows{{"study", "remark"}};
+  for (const report::Json& study : studies) {
     for (const auto& [status, count] : study["points"].items()) {
       if (status != "ok" && count > 0) {
         rows.push_back({study_cell(study), fmt::format("{}: {}, with no time counted", status,
                                                        counted(count, "point"))});
       }
     }
-    for (const Json& regret : study["regret"]) {
+    for (const report::Json& regret : study["regret"]) {
       rows.push_back(
           {study_cell(study), "the planner's mean regret is " + size_cell(regret["mean"])});
     }
@@ -37,13 +38,13 @@ std::string remarks_text(const Json& studies) {
   return titled("Also", rows, "<<");
 }
 
-std::string families_text(const std::string& title, const Json& families,
-                          const std::function<bool(const Json&)>& belongs) {
-  std::vector<TableRow> rows{
+std::string families_text(const std::string& title, const report::Json& families,
+                          const std::function<bool(const report::Json&)>& belongs) {
+  std::vector<report::TableRow> rows{
       {"study", "figure", "cases", "mean abs", "mean", "worst", "limit", ""}};
-  for (const Json& family : families) {
+  for (const report::Json& family : families) {
     if (belongs(family)) {
-      rows.push_back({study_cell(family), printable(family["path"].get<std::string>()),
+      rows.push_back({study_cell(family), report::printable(family["path"].get<std::string>()),
                       with_commas(family["cases"]), size_cell(family["mean_absolute_error"]),
                       error_cell(family["mean_error"]), error_cell(family["worst_error"]),
                       size_cell(family["tolerance"]), fitted_cell(family)});
@@ -54,27 +55,29 @@ std::string families_text(const std::string& title, const Json& families,
 
 }  // namespace
 
-std::string suite_text(const Json& document) {
-  std::vector<TableRow> estimates{errors_header("study and op")};
-  for (const Json& row : document["estimates"]) {
+std::string suite_text(const report::Json& document) {
+  std::vector<report::TableRow> estimates{errors_header("study and op")};
+  for (const report::Json& row : document["estimates"]) {
     estimates.push_back(errors_row("", row));
     estimates.back().front() =
         fmt::format("{}: {}", study_cell(row), row["name"].get<std::string>());
   }
-  std::vector<TableRow> gains{{"study", "cases", "mean", "least", "most"}};
-  for (const Json& row : document["gains"]) {
+  std::vector<report::TableRow> gains{{"study", "cases", "mean", "least", "most"}};
+  for (const report::Json& row : document["gains"]) {
     gains.push_back({study_cell(row), with_commas(row["cases"]), times_cell(row["mean"]),
                      times_cell(row["least"]), times_cell(row["most"])});
   }
-  const Json& families = document["families"];
-  const auto on_silicon = [](const Json& family) { return family["origin"] == "silicon"; };
+  const report::Json& families = document["families"];
+  const auto on_silicon = [](const report::Json& family) { return family["origin"] == "silicon"; };
   const std::string text =
-      families_text(
-          "The simulation against silicon", families,
-          [&](const Json& family) { return on_silicon(family) && family["fitted"].empty(); }) +
-      families_text(
-          "Against silicon that these machine keys were fitted to", families,
-          [&](const Json& family) { return on_silicon(family) && !family["fitted"].empty(); }) +
+      families_text("The simulation against silicon", families,
+                    [&](const report::Json& family) {
+                      return on_silicon(family) && family["fitted"].empty();
+                    }) +
+      families_text("Against silicon that these machine keys were fitted to", families,
+                    [&](const report::Json& family) {
+                      return on_silicon(family) && !family["fitted"].empty();
+                    }) +
       families_text("Against the vendor's model, which is no ground truth", families,
                     std::not_fn(on_silicon)) +
       titled("The estimate against the simulation", estimates, "<>>>>>>") +
@@ -82,4 +85,4 @@ std::string suite_text(const Json& document) {
   return text.empty() ? "No point was simulated\n" : text.substr(1);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

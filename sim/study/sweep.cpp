@@ -5,7 +5,7 @@
 #include "sim/report/progress.hpp"
 #include "sim/study/processes.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 std::vector<Count> points_to_run(const Study& study, StudyFolder& folder, Shard shard) {
   std::vector<Count> points;
@@ -21,7 +21,7 @@ std::vector<Count> points_to_run(const Study& study, StudyFolder& folder, Shard 
 void run_points(std::span<const Count> points, const StudyFolder& folder, Count jobs,
                 std::ostream* terminal) {
   Processes processes;
-  ProgressBar progress(terminal, std::ssize(points));
+  report::ProgressBar progress(terminal, std::ssize(points));
   auto next = points.begin();
   while (next != points.end() || processes.running() > 0) {
     for (; next != points.end() && processes.running() < jobs; ++next) {
@@ -40,10 +40,11 @@ void for_each_finished(const Study& study, StudyFolder& folder, Shard shard,
                        const std::function<void(const FinishedPoint&)>& visit) {
   for (Count index = shard.first; index < study.size(); index += shard.of) {
     if (const std::optional<Outcome> outcome = folder.outcome_of(index)) {
-      const Json report = outcome->report.empty() ? Json() : Json::parse(outcome->report);
+      const report::Json report =
+          outcome->report.empty() ? report::Json() : report::Json::parse(outcome->report);
       visit({index, study.point(index), *outcome, report});
     }
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

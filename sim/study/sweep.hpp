@@ -4,7 +4,7 @@
 
 #include "sim/study/folder.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 /// One job's share of a study's points: every `of`-th, from `first`.
 struct Shard {
@@ -25,11 +25,11 @@ struct FinishedPoint {
   Count index = 0;
   const Point& point;
   const Outcome& outcome;
-  const Json& report;
+  const report::Json& report;
 };
 
 /// Visits the finished points in order, with only one report in memory at a time.
 void for_each_finished(const Study& study, StudyFolder& folder, Shard shard,
                        const std::function<void(const FinishedPoint&)>& visit);
 
-}  // namespace tilesim
+}  // namespace tilesim::study

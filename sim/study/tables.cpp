@@ -9,7 +9,7 @@
 #include "sim/input/files.hpp"
 #include "sim/input/yaml.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 /// A heading in lower case and with _ for spaces, but for the name of a param, tensor, op or
@@ -28,7 +28,7 @@ std::string key_of_heading(const std::string& heading) {
 }
 
 /// A title may hold a word such as "Machine" too, so a key in capitals needs more to go with it.
-bool is_table_header(const CsvRow& row) {
+bool is_table_header(const input::CsvRow& row) {
   const auto is_heading = [](const std::string& cell) {
     return is_study_key(key_of_heading(cell));
   };
@@ -36,16 +36,16 @@ bool is_table_header(const CsvRow& row) {
     return is_study_key(cell) || (is_heading(cell) && cell.find('.') != std::string::npos);
   };
   const auto belongs_in_header = [&](const std::string& cell) {
-    return cell.empty() || is_heading(cell) || heads_remarks(cell);
+    return cell.empty() || is_heading(cell) || input::heads_remarks(cell);
   };
   return std::ranges::any_of(row.cells, is_surely_key) ||
          (std::ranges::any_of(row.cells, is_heading) &&
           std::ranges::all_of(row.cells, belongs_in_header));
 }
 
-void move_to(Setting& setting, const Origin& origin) {
+void move_to(input::Setting& setting, const Origin& origin) {
   setting.origin = origin;
-  for (Setting& child : setting.children) {
+  for (input::Setting& child : setting.children) {
     move_to(child, origin);
   }
 }
@@ -58,33 +58,35 @@ bool takes_list(const std::string& key) {
 }
 
 /// A list or a map is YAML. Anything else is text or a number, as a spreadsheet shows it.
-Setting cell_value(const std::string& key, const std::string& cell, const CsvRow& row) {
+input::Setting cell_value(const std::string& key, const std::string& cell,
+                          const input::CsvRow& row) {
   if (key == label_key) {
-    return Setting::scalar(cell, row.origin);
+    return input::Setting::scalar(cell, row.origin);
   }
   if (cell.starts_with('[') || cell.starts_with('{') || cell == "null") {
-    Setting value = parse_yaml(cell, Origin::of(row.origin.text()));
+    input::Setting value = input::parse_yaml(cell, Origin::of(row.origin.text()));
     move_to(value, row.origin);
     return value;
   }
-  return Setting::scalar(takes_list(key) ? cell : plain_number(cell, row, false), row.origin);
+  return input::Setting::scalar(takes_list(key) ? cell : input::plain_number(cell, row, false),
+                                row.origin);
 }
 
 /// A spreadsheet's last row, which says so and sums a column of the rows above. If its name could
 /// also be a point's, it must sum all the columns in which it has a number.
-bool is_total(const CsvRow& row, std::span<const CsvRow> above) {
+bool is_total(const input::CsvRow& row, std::span<const input::CsvRow> above) {
   constexpr long double rounding = 1e-9;
-  if (above.size() < 2 || !may_name_total(row.cells.front())) {
+  if (above.size() < 2 || !input::may_name_total(row.cells.front())) {
     return false;
   }
-  const auto number_in = [](const CsvRow& any, std::size_t column) {
-    return parse_number(plain_number(any.cell(column), any, false)).value_or(0);
+  const auto number_in = [](const input::CsvRow& any, std::size_t column) {
+    return input::parse_number(input::plain_number(any.cell(column), any, false)).value_or(0);
   };
   bool has_sum = false;
   bool has_other_number = false;
   for (std::size_t column = 1; column < row.cells.size(); ++column) {
     long double sum = 0;
-    for (const CsvRow& other : above) {
+    for (const input::CsvRow& other : above) {
       sum += number_in(other, column);
     }
     if (std::abs(number_in(row, column) - sum) < rounding * sum) {
@@ -93,15 +95,16 @@ bool is_total(const CsvRow& row, std::span<const CsvRow> above) {
       has_other_number = true;
     }
   }
-  return has_sum && (names_total(row.cells.front()) || !has_other_number);
+  return has_sum && (input::names_total(row.cells.front()) || !has_other_number);
 }
 
 /// What the columns of a table set.
 class TableColumns {
  public:
-  TableColumns(const CsvRow& header, std::span<const CsvRow> rows) : m_header(header) {
-    std::vector<const CsvRow*> first_filled(header.cells.size());
-    for (const CsvRow& row : rows) {
+  TableColumns(const input::CsvRow& header, std::span<const input::CsvRow> rows)
+      : m_header(header) {
+    std::vector<const input::CsvRow*> first_filled(header.cells.size());
+    for (const input::CsvRow& row : rows) {
       first_filled.resize(std::max(first_filled.size(), row.cells.size()));
       for (std::size_t column = 0; column < row.cells.size(); ++column) {
         if (first_filled[column] == nullptr && !row.cells[column].empty()) {
@@ -122,7 +125,7 @@ class TableColumns {
     return std::ranges::any_of(m_keys, [](const auto& entry) { return entry.second != label_key; });
   }
 
-  Choice choice_in(const CsvRow& row) const {
+  Choice choice_in(const input::CsvRow& row) const {
     if (m_header.cells.size() > 1 && !row.has_separator) {
       throw InputError(row.origin,
                        fmt::format("'{}' stands alone, like a remark", row.cells.front()),
@@ -139,13 +142,13 @@ class TableColumns {
 
  private:
   /// `filled` is the first row that has something in the column, or null.
-  void add(std::size_t column, const CsvRow* filled) {
+  void add(std::size_t column, const input::CsvRow* filled) {
     const std::string& heading = m_header.cell(column);
     const std::string key = key_of_heading(heading);
     if (heading.empty() && filled == nullptr) {
       m_is_scratch = !m_keys.empty();
-    } else if (!is_study_key(key) && (m_is_scratch || heads_remarks(heading))) {
-      m_left_out.push_back(column_label(m_header, column));
+    } else if (!is_study_key(key) && (m_is_scratch || input::heads_remarks(heading))) {
+      m_left_out.push_back(input::column_label(m_header, column));
     } else if (heading.empty()) {
       throw InputError(
           filled->origin,
@@ -161,7 +164,7 @@ class TableColumns {
     }
   }
 
-  const CsvRow& m_header;
+  const input::CsvRow& m_header;
   std::map<std::size_t, std::string> m_keys;  ///< By column.
   std::vector<std::string> m_left_out;
   bool m_is_scratch = false;  ///< An empty, unnamed column has been passed.
@@ -169,21 +172,22 @@ class TableColumns {
 
 }  // namespace
 
-void read_axis_table(const Field& file, SweepAxis& axis) {
-  const CsvTable table = read_csv(path_in(file), file.origin(), is_table_header);
+void read_axis_table(const input::Field& file, SweepAxis& axis) {
+  const input::CsvTable table =
+      input::read_csv(input::path_in(file), file.origin(), is_table_header);
   if (table.rows.empty()) {
-    throw InputError(Origin::of(path_in(file).string(), 1), "no row of the table holds keys",
+    throw InputError(Origin::of(input::path_in(file).string(), 1), "no row of the table holds keys",
                      "head its columns as for --set, as in params.n or machine.tiles");
   }
-  const CsvRow& header = table.rows.front();
-  const std::span<const CsvRow> body = std::span(table.rows).subspan(1);
+  const input::CsvRow& header = table.rows.front();
+  const std::span<const input::CsvRow> body = std::span(table.rows).subspan(1);
   const TableColumns columns(header, body);
   std::vector<std::string> lines_left_out;
   std::vector<std::string> lines_of_labels;
-  for (const CsvRow& title : table.titles) {
+  for (const input::CsvRow& title : table.titles) {
     lines_left_out.push_back(std::to_string(title.origin.line));
   }
-  for (const CsvRow& row : body) {
+  for (const input::CsvRow& row : body) {
     if (row.cells == header.cells) {
       continue;
     }
@@ -200,18 +204,18 @@ void read_axis_table(const Field& file, SweepAxis& axis) {
   }
   if (!columns.left_out().empty()) {
     axis.notes.push_back(fmt::format("{}: columns of remarks or scratch work are left out: {}",
-                                     file.text(), first_few(columns.left_out())));
+                                     file.text(), input::first_few(columns.left_out())));
   }
   if (!lines_of_labels.empty()) {
     axis.notes.push_back(
         fmt::format("{}: lines with only a label run as points that change nothing; remove any "
                     "that are titles: {}",
-                    file.text(), first_few(lines_of_labels)));
+                    file.text(), input::first_few(lines_of_labels)));
   }
   if (!lines_left_out.empty()) {
     axis.notes.push_back(fmt::format("{}: lines of titles, remarks or totals are left out: {}",
-                                     file.text(), first_few(lines_left_out)));
+                                     file.text(), input::first_few(lines_left_out)));
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -7,26 +7,27 @@
 
 #include "sim/report/page.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 constexpr std::size_t most_dots = 20'000;
 
-Json estimate_json(const std::string& name, std::span<const Prediction> predictions) {
+report::Json estimate_json(const std::string& name, std::span<const Prediction> predictions) {
   Prediction sum;
   for (const Prediction& prediction : predictions) {
     sum = {sum.value + prediction.value, sum.truth + prediction.truth};
   }
-  Json json{{"name", name}, {"simulated_cycles", sum.truth}, {"estimated_cycles", sum.value}};
+  report::Json json{
+      {"name", name}, {"simulated_cycles", sum.truth}, {"estimated_cycles", sum.value}};
   json.update(errors_json(predictions));
   return json;
 }
 
-Json groups_json(const auto& groups) {
-  Json list = Json::array();
+report::Json groups_json(const auto& groups) {
+  report::Json list = report::Json::array();
   for (const auto& [name, group] : groups) {
-    Json& json = list.emplace_back(estimate_json(name, group.predictions));
-    json["phases"] = Json::array();
+    report::Json& json = list.emplace_back(estimate_json(name, group.predictions));
+    json["phases"] = report::Json::array();
     for (const auto& [phase, predictions] : group.phases) {
       json["phases"].push_back(estimate_json(phase, predictions));
     }
@@ -35,16 +36,16 @@ Json groups_json(const auto& groups) {
 }
 
 /// The suffix that keeps the ops of the two cost models in separate groups.
-std::string suffix_of(const Json& op) {
-  const bool is_corrected =
-      op.contains("plan") && op["plan"].value("cost_model", "") == name_of(CostModel::Corrected);
+std::string suffix_of(const report::Json& op) {
+  const bool is_corrected = op.contains("plan") && op["plan"].value("cost_model", "") ==
+                                                       name_of(compiler::CostModel::Corrected);
   return is_corrected ? ", corrected" : "";
 }
 
 }  // namespace
 
-void Validation::add_op(Count point, const Json& op, const std::string& kind) {
-  const Json& estimate = op["estimate"];
+void Validation::add_op(Count point, const report::Json& op, const std::string& kind) {
+  const report::Json& estimate = op["estimate"];
   const Prediction prediction{estimate["cycles"], op["cycles"]};
   if (prediction.truth == 0) {
     return;
@@ -73,25 +74,25 @@ void Validation::add(const FinishedPoint& finished) {
   if (outcome.status != Status::Ok) {
     return;
   }
-  for (const Json& op : report["ops"]) {
+  for (const report::Json& op : report["ops"]) {
     add_op(number, op, op["op"].get<std::string>() + suffix_of(op));
   }
-  for (const Json& transfer : report["transfers"]) {
-    Json named = transfer;
+  for (const report::Json& transfer : report["transfers"]) {
+    report::Json named = transfer;
     named["name"] = fmt::format("{} {}", transfer["kind"].get<std::string>(),
                                 transfer["name"].get<std::string>());
     add_op(number, named, transfer["kind"]);
   }
 }
 
-Json Validation::document() const {
-  Json points = Json::object();
+report::Json Validation::document() const {
+  report::Json points = report::Json::object();
   for (std::size_t status = 0; status < status_names.size(); ++status) {
     points[std::string(status_names.at(status))] = m_statuses.at(status);
   }
   const bool is_complete = std::reduce(m_statuses.begin(), m_statuses.end()) == m_study.size() &&
                            m_statuses.at(index(Status::Error)) == 0;
-  Json measured = m_measured.json();
+  report::Json measured = m_measured.json();
   if (!is_complete && !m_study.tolerances.empty() && !measured.is_null()) {
     measured["passed"] = false;
   }
@@ -109,8 +110,8 @@ Json Validation::document() const {
 }
 
 std::string Validation::page() const {
-  Json data = document();
-  data["dots"] = Json::array();
+  report::Json data = document();
+  data["dots"] = report::Json::array();
   for (const auto& [point, name, kind, prediction] : m_dots) {
     data["dots"].push_back({{"point", point},
                             {"name", name},
@@ -118,7 +119,7 @@ std::string Validation::page() const {
                             {"x", prediction.truth},
                             {"y", prediction.value}});
   }
-  return page_of(data, {"errors.js", "validation.js"});
+  return report::page_of(data, {"errors.js", "validation.js"});
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

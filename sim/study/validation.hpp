@@ -3,7 +3,7 @@
 #include "sim/study/measured_errors.hpp"
 #include "sim/study/plan_comparisons.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 inline constexpr int validation_version = 1;
 
@@ -18,7 +18,7 @@ class Validation {
 
   std::optional<std::string> failure() const { return m_measured.failure(); }
 
-  Json document() const;
+  report::Json document() const;
   std::string page() const;
 
  private:
@@ -35,7 +35,7 @@ class Validation {
     Prediction prediction;
   };
 
-  void add_op(Count point, const Json& op, const std::string& kind);
+  void add_op(Count point, const report::Json& op, const std::string& kind);
 
   const Study& m_study;
   std::array<Count, status_names.size()> m_statuses{};
@@ -47,4 +47,4 @@ class Validation {
   PlanComparisons m_comparisons;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::study

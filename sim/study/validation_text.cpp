@@ -9,22 +9,24 @@
 #include "sim/report/op_tables.hpp"
 #include "sim/study/error_cells.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 namespace {
 
 constexpr std::size_t most_listed = 10;
 
-std::string figure_cell(const Json& figure) {
-  return figure.is_null() ? "-" : figure_text(figure);
+std::string figure_cell(const report::Json& figure) {
+  return figure.is_null() ? "-" : report::figure_text(figure);
 }
 
-std::string point_cell(const Json& row) {
-  const std::string label = printable(row["label"].get<std::string>(), op_name_width);
+std::string point_cell(const report::Json& row) {
+  const std::string label =
+      report::printable(row["label"].get<std::string>(), report::op_name_width);
   return label.empty() ? with_commas(row["point"]) : label;
 }
 
 /// The few that are largest in size, in their own order.
-std::vector<Json> largest(const Json& list, const std::function<double(const Json&)>& size_of) {
+std::vector<report::Json> largest(const report::Json& list,
+                                  const std::function<double(const report::Json&)>& size_of) {
   std::multimap<double, std::size_t, std::greater<>> by_size;
   for (std::size_t i = 0; i < list.size(); ++i) {
     by_size.emplace(std::abs(size_of(list[i])), i);
@@ -34,25 +36,26 @@ std::vector<Json> largest(const Json& list, const std::function<double(const Jso
     kept.push_back(entry->second);
   }
   std::ranges::sort(kept);
-  std::vector<Json> items;
+  std::vector<report::Json> items;
   std::ranges::transform(kept, std::back_inserter(items), [&](std::size_t i) { return list[i]; });
   return items;
 }
 
-double cycles_off(const Json& group) {
+double cycles_off(const report::Json& group) {
   return group["estimated_cycles"].get<double>() - group["simulated_cycles"].get<double>();
 }
 
-std::string estimate_text(const Json& estimate) {
-  std::vector<TableRow> rows{errors_header("op and phase")};
+std::string estimate_text(const report::Json& estimate) {
+  std::vector<report::TableRow> rows{errors_header("op and phase")};
   rows.back().emplace_back("cycles off");
-  const auto add = [&](const std::string& name, const Json& group) {
+  const auto add = [&](const std::string& name, const report::Json& group) {
     rows.push_back(errors_row(name, group));
-    rows.back().push_back(signed_text(std::llround(cycles_off(group))));
+    rows.back().push_back(report::signed_text(std::llround(cycles_off(group))));
   };
-  for (const Json& kind : estimate["kinds"]) {
+  for (const report::Json& kind : estimate["kinds"]) {
     add(kind["name"], kind);
-    for (const Json& phase : kind["phases"].size() > 1 ? kind["phases"] : Json::array()) {
+    for (const report::Json& phase :
+         kind["phases"].size() > 1 ? kind["phases"] : report::Json::array()) {
       add("  " + phase["name"].get<std::string>(), phase);
     }
   }
@@ -60,14 +63,14 @@ std::string estimate_text(const Json& estimate) {
   rows.emplace_back(rows.front().size());
   rows.emplace_back(rows.front().size()).front() =
       estimate["ops"].size() > most_listed ? "the ops that are most off" : "by name";
-  for (const Json& op : largest(estimate["ops"], cycles_off)) {
+  for (const report::Json& op : largest(estimate["ops"], cycles_off)) {
     add("  " + op["name"].get<std::string>(), op);
   }
-  return "The estimate against the simulation\n" + table_text(rows, "<>>>>>>>");
+  return "The estimate against the simulation\n" + report::table_text(rows, "<>>>>>>>");
 }
 
-std::string provenance_text(const Json& measured) {
-  const std::string source = printable(measured["source"].get<std::string>());
+std::string provenance_text(const report::Json& measured) {
+  const std::string source = report::printable(measured["source"].get<std::string>());
   return (source.empty() ? "" : fmt::format("  Source: {}\n", source)) +
          (measured["origin"] == "silicon" ? ""
                                           : "  They are the vendor's model's, not silicon's\n") +
@@ -76,60 +79,63 @@ std::string provenance_text(const Json& measured) {
               : fmt::format("  Fitted to them: {}\n", fitted_cell(measured)));
 }
 
-std::string measured_text(const Json& measured) {
-  std::vector<TableRow> rows{
+std::string measured_text(const report::Json& measured) {
+  std::vector<report::TableRow> rows{
       {"point", "figure", "measured", "simulated", "error", "estimate", "error"}};
-  const auto error_size = [](const Json& row) {
+  const auto error_size = [](const report::Json& row) {
     return row["simulated"].is_null() ? HUGE_VAL : row["simulation_error"].get<double>();
   };
-  for (const Json& row : largest(measured["rows"], error_size)) {
+  for (const report::Json& row : largest(measured["rows"], error_size)) {
     const std::string remark = row["fits"] == false ? " (does not fit)" : "";
-    rows.push_back({point_cell(row) + remark, printable(row["path"].get<std::string>()),
+    rows.push_back({point_cell(row) + remark, report::printable(row["path"].get<std::string>()),
                     figure_cell(row["measured"]), figure_cell(row["simulated"]),
                     error_cell(row["simulation_error"]), figure_cell(row["estimated"]),
                     error_cell(row["estimate_error"])});
   }
-  std::vector<TableRow> summary{errors_header(""),
-                                errors_row("simulation", measured["simulation"])};
-  for (const Json& figure : measured["figures"].size() > 1 ? measured["figures"] : Json::array()) {
+  std::vector<report::TableRow> summary{errors_header(""),
+                                        errors_row("simulation", measured["simulation"])};
+  for (const report::Json& figure :
+       measured["figures"].size() > 1 ? measured["figures"] : report::Json::array()) {
     summary.push_back(errors_row("  " + figure["path"].get<std::string>(), figure["simulation"]));
   }
   summary.push_back(errors_row("estimate", measured["estimate"]));
   return fmt::format("\nAgainst the measurements\n{}{}\n{}{}", provenance_text(measured),
-                     table_text(summary, "<>>>>>>"),
+                     report::table_text(summary, "<>>>>>>"),
                      measured["rows"].size() > most_listed ? "  The widest errors:\n" : "",
-                     table_text(rows, "<<>>>>>"));
+                     report::table_text(rows, "<<>>>>>"));
 }
 
-std::string regret_text(const Json& regret) {
-  std::vector<TableRow> rows{{"point", "its choice", "best", "at rank", "regret"}};
-  for (const Json& row : largest(regret["rows"], [](const Json& own) { return own["regret"]; })) {
+std::string regret_text(const report::Json& regret) {
+  std::vector<report::TableRow> rows{{"point", "its choice", "best", "at rank", "regret"}};
+  for (const report::Json& row :
+       largest(regret["rows"], [](const report::Json& own) { return own["regret"]; })) {
     rows.push_back({point_cell(row), figure_cell(row["chosen_cycles"]),
                     figure_cell(row["best_cycles"]), with_commas(row["best_rank"]),
                     size_cell(row["regret"])});
   }
   return fmt::format("\nThe planner's regret over {}: {} on average and {} at worst, in {}\n{}",
-                     printable(regret["key"].get<std::string>()), size_cell(regret["mean"]),
+                     report::printable(regret["key"].get<std::string>()), size_cell(regret["mean"]),
                      size_cell(regret["worst"]), counted(regret["cases"], "case"),
-                     table_text(rows, "<>>>>"));
+                     report::table_text(rows, "<>>>>"));
 }
 
-std::string gain_text(const Json& gain) {
-  std::vector<TableRow> rows{{"point", "vendor", "corrected", "gain"}};
-  for (const Json& row :
-       largest(gain["rows"], [](const Json& own) { return std::log(own["gain"].get<double>()); })) {
+std::string gain_text(const report::Json& gain) {
+  std::vector<report::TableRow> rows{{"point", "vendor", "corrected", "gain"}};
+  for (const report::Json& row : largest(gain["rows"], [](const report::Json& own) {
+         return std::log(own["gain"].get<double>());
+       })) {
     rows.push_back({point_cell(row), figure_cell(row["vendor_cycles"]),
                     figure_cell(row["corrected_cycles"]), times_cell(row["gain"])});
   }
   return fmt::format("\nThe corrected plans' gain over {}: {} on average, from {} to {}, in {}\n{}",
-                     printable(gain["key"].get<std::string>()), times_cell(gain["mean"]),
+                     report::printable(gain["key"].get<std::string>()), times_cell(gain["mean"]),
                      times_cell(gain["least"]), times_cell(gain["most"]),
-                     counted(gain["cases"], "case"), table_text(rows, "<>>>"));
+                     counted(gain["cases"], "case"), report::table_text(rows, "<>>>"));
 }
 
 }  // namespace
 
-std::string validation_text(const Json& document) {
+std::string validation_text(const report::Json& document) {
   std::string text =
       document["complete"] == true ? "" : "Some points are missing or failed, and are left out\n\n";
   if (const Count overflowing = document["points"]["does_not_fit"]; overflowing > 0) {
@@ -138,13 +144,13 @@ std::string validation_text(const Json& document) {
   }
   text += estimate_text(document["estimate"]);
   text += document["measured"].is_null() ? "" : measured_text(document["measured"]);
-  for (const Json& regret : document["regret"]) {
+  for (const report::Json& regret : document["regret"]) {
     text += regret_text(regret);
   }
-  for (const Json& gain : document["gain"]) {
+  for (const report::Json& gain : document["gain"]) {
     text += gain_text(gain);
   }
   return text;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -2,12 +2,12 @@
 
 #include "sim/report/json.hpp"
 
-namespace tilesim {
+namespace tilesim::study {
 
 /// A validation's document, for a terminal.
-std::string validation_text(const Json& document);
+std::string validation_text(const report::Json& document);
 
 /// A suite's document, for a terminal.
-std::string suite_text(const Json& document);
+std::string suite_text(const report::Json& document);
 
-}  // namespace tilesim
+}  // namespace tilesim::study

@@ -27,7 +27,7 @@ class ClockedTile : public sc_core::sc_module {
 
 double clocked_rate(Count tiles) {
   constexpr double cycles = 10'000;
-  const Kernel kernel;
+  const hardware::Kernel kernel;
   const sc_core::sc_clock clock("clock", 1, sc_core::SC_NS);
   Count wakings = 0;
   std::deque<ClockedTile> modules;
@@ -43,7 +43,7 @@ double clocked_rate(Count tiles) {
 }  // namespace
 
 double clocked_floor() {
-  const Count tiles = load_machine(default_machine).machine.tiles;
+  const Count tiles = load_machine(input::default_machine).machine.tiles;
   return std::max({clocked_rate(tiles), clocked_rate(tiles), clocked_rate(tiles)});
 }
 

@@ -47,38 +47,39 @@ std::string distinct_ops(int count) {
 
 void growth_in_distinct_ops(benchmark::State& state) {
   constexpr int usual = 1'000;
-  const TemporaryFolder folder;
+  const report::TemporaryFolder folder;
   const auto with = [&](int count) {
     const std::filesystem::path file = folder.path() / fmt::format("{}.yaml", count);
-    write_whole(file, distinct_ops(count));
+    report::write_whole(file, distinct_ops(count));
     return run_words(file, {});
   };
   record_growth(state, with(usual), with(tenfold * usual));
 }
 
 /// A list of products, whose rows grow by `step` from one to the next.
-Strings layer_list(const TemporaryFolder& folder, int layers, int rows, int step, int width) {
+Strings layer_list(const report::TemporaryFolder& folder, int layers, int rows, int step,
+                   int width) {
   std::string text = "Layer,M,N,K\n";
   for (int i = 0; i < layers; ++i) {
     text += fmt::format("l{0},{1},{2},{2}\n", i, rows + step * i, width);
   }
   const std::filesystem::path file = folder.path() / fmt::format("{}.csv", layers);
-  write_whole(file, text);
+  report::write_whole(file, text);
   return run_words(file, {});
 }
 
 void equal_layers(benchmark::State& state) {
-  const TemporaryFolder folder;
+  const report::TemporaryFolder folder;
   record_growth(state, layer_list(folder, 10, 1024, 0, 1024),
                 layer_list(folder, 1000, 1024, 0, 1024));
 }
 
 void distinct_layers(benchmark::State& state) {
-  const TemporaryFolder folder;
+  const report::TemporaryFolder folder;
   record_growth(state, layer_list(folder, 30, 64, 8, 256), layer_list(folder, 300, 64, 8, 256));
 }
 
-Strings pipeline(const TemporaryFolder& folder, int stages) {
+Strings pipeline(const report::TemporaryFolder& folder, int stages) {
   std::string tensors = "run: {steps: 100}\ntensors:\n  y0: {shape: [512, 4096], dtype: half}\n";
   std::string ops = "ops:\n";
   for (int i = 0; i < stages; ++i) {
@@ -89,12 +90,12 @@ Strings pipeline(const TemporaryFolder& folder, int stages) {
         i, i + 1);
   }
   const std::filesystem::path file = folder.path() / fmt::format("{}.yaml", stages);
-  write_whole(file, tensors + ops);
+  report::write_whole(file, tensors + ops);
   return run_words(file, {});
 }
 
 void pipeline_stages(benchmark::State& state) {
-  const TemporaryFolder folder;
+  const report::TemporaryFolder folder;
   record_growth(state, pipeline(folder, 4), pipeline(folder, 32));
 }
 

@@ -7,6 +7,7 @@
 #include "models/kernels/elementwise.hpp"
 #include "sim/input/machines.hpp"
 #include "sim/run/simulate.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace tilesim {
 namespace {

@@ -18,6 +18,7 @@
 #include "sim/run/run.hpp"
 #include "sim/study/comparison.hpp"
 #include "sim/study/study.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace tilesim {
 namespace {
@@ -90,7 +91,7 @@ ops: [{name: y, op: reduce, inputs: [x], dims: [0]}])",
                                              {});
   std::string assignment;
   std::getline(std::ifstream(file), assignment, '\0');
-  load_job(workload, {}, std::array{Override::parse(assignment)});
+  read_job(workload, {}, std::array{Override::parse(assignment)});
 }
 
 void read_report(const Path& file) {

@@ -9,6 +9,7 @@
 #include "sim/report/output_files.hpp"
 #include "sim/report/report.hpp"
 #include "sim/run/run.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace tilesim {
 namespace {
@@ -34,7 +35,7 @@ machine: {tiles: 2}
 tensors: {x: {shape: [4, 4], location: host}}
 ops: [{name: y, op: relu, inputs: [x]}])",
                                       {});
-  write_seed(corpus / "report" / "run", json_report(run_job(load_job(workload))));
+  write_seed(corpus / "report" / "run", json_report(run_job(read_job(workload))));
 }
 
 /// `text` is a model in protobuf's text format.

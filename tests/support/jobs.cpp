@@ -10,7 +10,7 @@ Job job_of(const std::string& yaml, const Strings& overrides) {
   for (const std::string& assignment : overrides) {
     changes.push_back(Override::parse(assignment));
   }
-  return load_job(parse_yaml(yaml, Origin::of("job.yaml", 1)), std::nullopt, changes);
+  return read_job(parse_yaml(yaml, Origin::of("job.yaml", 1)), std::nullopt, changes);
 }
 
 Result checked_run(const std::string& yaml, const Strings& overrides) {

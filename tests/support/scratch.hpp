@@ -4,6 +4,7 @@
 #include <string>
 
 #include "sim/report/output_files.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace tilesim {
 

@@ -8,6 +8,7 @@
 
 #include "models/core/units.hpp"
 #include "models/machine/machine.hpp"
+#include "tests/support/namespaces.hpp"
 
 template <class Unit>
 struct Catch::StringMaker<tilesim::Quantity<Unit>> {

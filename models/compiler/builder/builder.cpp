@@ -5,7 +5,7 @@
 
 #include "models/core/parallel.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 VariableTable variables_for(const Layout& layout, ElementType type) {
   VariableTable variables;
@@ -16,7 +16,8 @@ VariableTable variables_for(const Layout& layout, ElementType type) {
   return variables;
 }
 
-Builder::Builder(const Machine& machine) : m_machine(machine), m_fabric(make_fabric(machine)) {
+Builder::Builder(const Machine& machine)
+    : m_machine(machine), m_fabric(fabric::make_fabric(machine)) {
   run_on(machine.all_tiles());
 }
 
@@ -238,4 +239,4 @@ Sequence Builder::collect(const std::function<void()>& body) {
   return std::exchange(m_program.main, std::move(enclosing));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

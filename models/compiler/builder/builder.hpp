@@ -9,7 +9,7 @@
 #include "models/fabric/fabric.hpp"
 #include "models/program/program.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Builds a chip's program, or a reusable fragment of one. Lowering code declares memory and
 /// appends statements through it, and need not keep track of ids, tile sets or owners.
@@ -18,7 +18,7 @@ class Builder {
   explicit Builder(const Machine& machine);
 
   const Machine& machine() const { return m_machine; }
-  const Fabric& fabric() const { return *m_fabric; }
+  const fabric::Fabric& fabric() const { return *m_fabric; }
   const Variable& operator[](VariableId id) const { return m_program[id]; }
 
   /// Sets the tiles on which later statements run. The default is the whole chip.
@@ -106,7 +106,7 @@ class Builder {
   void append_statements(const Program& fragment, const std::shared_ptr<const Binding>& binding);
 
   const Machine& m_machine;
-  std::unique_ptr<const Fabric> m_fabric;
+  std::unique_ptr<const fabric::Fabric> m_fabric;
   Program m_program;
   Count m_parameters = 0;
   TileSetId m_tiles{};
@@ -122,4 +122,4 @@ class Builder {
 /// One variable for each buffer of a layout.
 VariableTable variables_for(const Layout& layout, ElementType type);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

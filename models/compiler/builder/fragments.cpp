@@ -3,7 +3,7 @@
 
 #include "models/compiler/builder/builder.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// How far a fragment's statements and functions are renumbered when it is appended.
@@ -129,4 +129,4 @@ std::vector<VariableList> Builder::append(const Fragment& fragment,
   return results;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

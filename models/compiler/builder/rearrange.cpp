@@ -5,7 +5,7 @@
 #include "models/kernels/elementwise.hpp"
 #include "models/tensor/regroup.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 std::vector<Copy> copies_between(const Tensor& from, const Tensor& to) {
   ensure(from.type == to.type, "a rearrangement cannot change the type");
@@ -33,8 +33,8 @@ void clear_padding(Builder& builder, const Tensor& tensor, const std::string& ph
   std::vector<Launch> launches;
   for (std::size_t i = 0; i < used.size(); ++i) {
     if (const auto [tile, elements] = tensor.layout->buffers[i]; used[i] < elements) {
-      launches.push_back(
-          {tile, make_vertex(FillTask{{tensor.variables[i], 0, elements}, tensor.type})});
+      launches.push_back({tile, kernels::make_vertex(kernels::FillTask{
+                                    {tensor.variables[i], 0, elements}, tensor.type})});
     }
   }
   builder.compute(phase, std::move(launches), Activity::Rearranging);
@@ -57,4 +57,4 @@ void rearrange(Builder& builder, const Tensor& from, const Tensor& to, const std
   copy(intermediate, to);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -5,7 +5,7 @@
 
 #include "models/compiler/builder/builder.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// The copies that fill `to` from `from`, ready for a Router. `to` may hold an element many times.
 std::vector<Copy> copies_between(const Tensor& from, const Tensor& to);
@@ -17,4 +17,4 @@ void clear_padding(Builder& builder, const Tensor& tensor, const std::string& ph
 /// are charged to one phase.
 void rearrange(Builder& builder, const Tensor& from, const Tensor& to, const std::string& phase);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -5,7 +5,7 @@
 #include "models/core/stretches.hpp"
 #include "models/kernels/copy.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string& phase) {
   const auto vertex_of = [&](const Copy& copy) {
@@ -28,7 +28,7 @@ void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string
     for (const Entry& entry : together) {
       own.push_back(std::move(copies[entry.second]));
     }
-    launches.push_back({tile, std::make_unique<CopyVertex>(type, std::move(own))});
+    launches.push_back({tile, std::make_unique<kernels::CopyVertex>(type, std::move(own))});
   });
   builder.compute(phase, std::move(launches), Activity::Rearranging);
 }
@@ -190,4 +190,4 @@ void Router::add_message(std::span<const Part> parts) {
   m_exchange.add(message, receivers, m_message_regions);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -7,7 +7,7 @@
 
 #include "models/compiler/builder/builder.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Adds one statement that makes these copies, each within one tile.
 void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string& phase);
@@ -68,4 +68,4 @@ class Router {
   std::vector<Region> m_message_regions;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/builder/router.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 Slice add_slice(Layout& layout, const Piece& whole, std::vector<TileId> tiles, Count grain,
                 Count least_elements) {
@@ -88,4 +88,4 @@ void Gatherer::emit(const std::string& phase) && {
   copy_on_tiles(m_builder, std::move(m_own_parts), phase);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

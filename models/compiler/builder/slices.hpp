@@ -2,7 +2,7 @@
 
 #include "models/compiler/builder/builder.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// A part of an operand that several tiles all need. It is stored divided among the first few of
 /// them, and gathered before use.
@@ -48,4 +48,4 @@ class Gatherer {
   std::vector<Copy> m_own_parts;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -3,7 +3,7 @@
 #include <boost/container_hash/hash.hpp>
 #include <fmt/core.h>
 
-namespace tilesim::ir {
+namespace tilesim::compiler::ir {
 
 std::size_t Builder::Hash::operator()(const SharedOperation& operation) const {
   std::size_t hash = std::hash<std::string_view>{}(operation->name());
@@ -58,4 +58,4 @@ TensorTypes Builder::types_of(std::span<const ValueId> values) const {
   return types;
 }
 
-}  // namespace tilesim::ir
+}  // namespace tilesim::compiler::ir

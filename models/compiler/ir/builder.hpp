@@ -4,7 +4,7 @@
 
 #include "models/compiler/ir/graph.hpp"
 
-namespace tilesim::ir {
+namespace tilesim::compiler::ir {
 
 /// Adds values and ops to a graph, for readers and passes alike. It infers the types of results,
 /// and interns operations: ops with equal attributes and input types hold the same object, so
@@ -48,4 +48,4 @@ class Builder {
   std::unordered_set<SharedOperation, Hash, Equal> m_operations;
 };
 
-}  // namespace tilesim::ir
+}  // namespace tilesim::compiler::ir

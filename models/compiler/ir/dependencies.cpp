@@ -3,7 +3,7 @@
 #include <boost/graph/strong_components.hpp>
 #include <fmt/format.h>
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 [[noreturn]] void refuse_cycle(const Graph& graph, std::span<const OpId> ops) {
@@ -63,4 +63,4 @@ Dependencies dependencies_of(const Graph& graph, std::span<const Unit> units) {
   return dependencies;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -6,7 +6,7 @@
 
 #include "models/compiler/ir/graph.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// A vertex for each unit, and an edge to each unit that must wait for it.
 using Dependencies = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS>;
@@ -14,4 +14,4 @@ using Dependencies = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidi
 /// Throws an InputError that names the ops, if some wait for each other.
 Dependencies dependencies_of(const Graph& graph, std::span<const Unit> units);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 std::vector<ValueId> Op::aliased_inputs(std::size_t result) const {
   if (category == OpCategory::Transfer) {
@@ -178,4 +178,4 @@ TaskKind kind_of(const Graph& graph, const Op& op) {
   return loads ? RemoteLoad : RemoteStore;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -12,7 +12,7 @@
 #include "models/core/errors.hpp"
 #include "models/tensor/shape.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 enum class OpId : std::int32_t {};
 enum class ValueId : std::int32_t {};
@@ -168,4 +168,4 @@ inline constexpr auto task_kind_names = std::to_array<std::string_view>(
 
 TaskKind kind_of(const Graph& graph, const Op& op);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

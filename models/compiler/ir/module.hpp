@@ -2,7 +2,7 @@
 
 #include "models/compiler/ir/graph.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// A graph with the order of its ops. Its results are its graph's outputs.
 struct Function {
@@ -23,4 +23,4 @@ struct Module {
   std::vector<std::vector<OpId>> scheduled_ops{};
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

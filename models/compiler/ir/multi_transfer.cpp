@@ -5,7 +5,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 void MultiTransfer::add(Descriptor descriptor) {
   m_first_inputs.push_back(m_first_inputs.back() + descriptor.inputs);
@@ -79,4 +79,4 @@ std::vector<Interval> MultiTransfer::segments() const {
   return segments;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -5,7 +5,7 @@
 #include "models/compiler/ir/place.hpp"
 #include "models/program/transfer.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// One load from, or store to, the host or remote memory.
 struct Descriptor {
@@ -80,4 +80,4 @@ class MultiTransfer {
   std::vector<Count> m_first_outputs{0};
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

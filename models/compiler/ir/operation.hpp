@@ -10,7 +10,7 @@
 #include "models/kernels/reduce_function.hpp"
 #include "models/tensor/array.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 using TensorTypes = std::vector<TensorType>;
 using Arrays = std::span<const Array* const>;
@@ -35,7 +35,8 @@ struct Slicing {
   std::vector<std::optional<Count>> input_axes;
   /// The axis along which each result is joined. None if each slice gives a partial result.
   std::vector<std::optional<Count>> result_axes{};
-  ReduceFunction combiner = ReduceFunction::Add;  ///< The reduction that joins partial results.
+  kernels::ReduceFunction combiner =
+      kernels::ReduceFunction::Add;  ///< The reduction that joins partial results.
 };
 
 /// Whether an op reads other replicas' data, and if so whether all then hold the same result.
@@ -109,4 +110,4 @@ class Operation {
   TensorTypes m_inputs;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

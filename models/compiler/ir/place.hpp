@@ -5,7 +5,7 @@
 
 #include "models/tensor/box.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 enum class TileGroup : std::uint8_t { Compute, Io };
 
@@ -47,4 +47,4 @@ struct Portion {
   bool is_shard = false;  ///< The box is then of this replica's flat share.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -6,7 +6,7 @@
 
 #include "models/core/wording.hpp"
 
-namespace tilesim::ir {
+namespace tilesim::compiler::ir {
 namespace {
 
 /// Slices and copies share their value's name, so its number goes with it.
@@ -111,4 +111,4 @@ std::string to_text(const Module& module) {
   return text + to_text(module.main.graph, module.main.order);
 }
 
-}  // namespace tilesim::ir
+}  // namespace tilesim::compiler::ir

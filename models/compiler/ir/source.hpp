@@ -5,7 +5,7 @@
 #include "models/compiler/ir/graph.hpp"
 #include "models/tensor/layout.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 struct RandomData {};
 
@@ -36,4 +36,4 @@ struct Source {
   bool is_clipped = false;  ///< Its model is known to store values past its type's range.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace tilesim::ir {
+namespace tilesim::compiler::ir {
 namespace {
 
 void require(bool holds, const Op& op, std::string_view fault) {
@@ -130,4 +130,4 @@ void verify(const Module& module) {
   }
 }
 
-}  // namespace tilesim::ir
+}  // namespace tilesim::compiler::ir

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 LayoutContext::LayoutContext(ModuleContext& given_shared, const Function& function)
     : shared(given_shared),
@@ -129,4 +129,4 @@ SharedLayout LayoutContext::preferred_by(const Op& reader, ValueId id) {
   return shared.cache.preferred_layout(shared.cache.peek(reader)->members.front().inputs[position]);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -7,7 +7,7 @@
 #include "models/compiler/planners/exchange_price.hpp"
 #include "models/compiler/workload.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// A function whose body has been laid out. All its calls copy into and out of these tensors.
 struct LaidOutFunction {
@@ -87,4 +87,4 @@ class LayoutContext {
   std::multimap<ValueId, Portion> m_outputs;         ///< Those of the main function.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -4,7 +4,7 @@
 
 /// Each of these lays out one unit of a function's order: it gives the results their tensors, and
 /// adds the instructions. It returns a task for each op that the unit runs, for one step.
-namespace tilesim {
+namespace tilesim::compiler {
 
 using Tasks = std::vector<PlannedTask>;
 
@@ -25,4 +25,4 @@ Tasks lay_out_update(LayoutContext& context, const Op& op);
 /// are those of the ops that this call stands for.
 Tasks lay_out_call(LayoutContext& context, const Op& call, std::span<const OwnerId> owners);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

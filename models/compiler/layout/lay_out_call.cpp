@@ -2,7 +2,7 @@
 // and results, and each call copies into and out of them.
 #include "models/compiler/layout/lay_out.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 constexpr const char* call_phase = "call";
@@ -145,4 +145,4 @@ Tasks lay_out_call(LayoutContext& context, const Op& call, std::span<const Owner
   return tasks;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

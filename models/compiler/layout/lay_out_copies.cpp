@@ -1,7 +1,7 @@
 #include "models/compiler/layout/lay_out.hpp"
 #include "models/compiler/layout/transfer_batch.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// Returns what the copy's chip has of its input: the input itself, or what came over the link.
@@ -91,4 +91,4 @@ Tasks lay_out_update(LayoutContext& context, const Op& op) {
   return {{.estimate = batch.estimate(), .bytes = context.graph[op.inputs.back()].type.bytes()}};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -1,6 +1,6 @@
 #include "models/compiler/layout/lay_out.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 std::vector<PlanRequest> members_of(LayoutContext& context, const Unit& unit) {
@@ -97,4 +97,4 @@ Tasks lay_out_op(LayoutContext& context, const Unit& unit) {
   return tasks;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

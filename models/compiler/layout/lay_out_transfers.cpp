@@ -1,7 +1,7 @@
 #include "models/compiler/layout/lay_out.hpp"
 #include "models/compiler/layout/transfer_batch.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// Gives a descriptor a host stream or a slot of remote memory, and returns its number.
@@ -94,4 +94,4 @@ Tasks lay_out_transfers(LayoutContext& context, const Op& op) {
   return {task};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

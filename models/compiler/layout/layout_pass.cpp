@@ -2,7 +2,7 @@
 
 #include "models/compiler/layout/lay_out.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// Stretches of the main function's order that share no value and no function.
@@ -186,4 +186,4 @@ PlanSummary lay_out_module(const Module& module, const Workload& workload, const
   return std::move(pass).finish();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -6,7 +6,7 @@
 #include "models/compiler/layout/planned_module.hpp"
 #include "models/compiler/workload.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Is told how many of the ops are done, and of how many.
 using OnProgress = std::function<void(Count, Count)>;
@@ -20,4 +20,4 @@ PlanSummary lay_out_module(const Module& module, const Workload& workload, const
                            const std::function<void(const PlannedModule&)>& take,
                            const OnProgress& on_progress = {});
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

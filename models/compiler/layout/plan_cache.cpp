@@ -3,7 +3,7 @@
 #include "models/compiler/planners/table.hpp"
 #include "models/core/parallel.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 SharedLayout PlanCache::canonical(const SharedLayout& layout) {
   std::vector<std::weak_ptr<const Layout>>& alike =
@@ -19,7 +19,7 @@ SharedLayout PlanCache::canonical(const SharedLayout& layout) {
 }
 
 bool PlanCache::chooses_layouts(const Op& op) {
-  return op.category == OpCategory::Compute && tilesim::chooses_layouts(*op.operation);
+  return op.category == OpCategory::Compute && compiler::chooses_layouts(*op.operation);
 }
 
 PlanRequest PlanCache::lone_member(const Op& op) {
@@ -80,4 +80,4 @@ void PlanCache::plan_ahead(std::span<const Op* const> ops) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

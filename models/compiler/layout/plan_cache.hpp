@@ -4,7 +4,7 @@
 
 #include "models/compiler/planners/planner.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Plans each operation once for each way in which its inputs lie. It also makes equal layouts one
 /// object, so that they can be compared by their addresses.
@@ -48,4 +48,4 @@ class PlanCache {
   std::map<std::pair<Shape, std::size_t>, std::vector<std::weak_ptr<const Layout>>> m_layouts;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

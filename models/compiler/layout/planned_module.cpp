@@ -1,6 +1,6 @@
 #include "models/compiler/layout/planned_module.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 std::vector<TensorId> arguments_of(const Instruction& instruction) {
   std::vector<TensorId> arguments;
@@ -34,4 +34,4 @@ std::vector<TensorId> results_of(const Instruction& instruction) {
   return results;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

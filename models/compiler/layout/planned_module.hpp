@@ -9,7 +9,7 @@
 
 /// What the layout pass decides: a plan for each op, a layout for each tensor, and every copy
 /// between them. Lowering turns this into programs, and chooses nothing.
-namespace tilesim {
+namespace tilesim::compiler {
 
 enum class TensorId : std::int32_t {};
 
@@ -123,4 +123,4 @@ struct PlanSummary {
   std::vector<Descriptor> slots;     ///< By slot of remote memory: what it holds.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

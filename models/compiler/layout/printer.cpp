@@ -4,7 +4,7 @@
 
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 std::string tensor_list(std::span<const TensorId> tensors) {
@@ -57,4 +57,4 @@ std::string to_text(const PlannedModule& module) {
   return text + function_text("main", module.main);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

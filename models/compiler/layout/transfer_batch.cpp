@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 constexpr const char* copy_phase = "copy";
@@ -109,4 +109,4 @@ Estimate TransferBatch::estimate() const {
   return longest;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -4,7 +4,7 @@
 
 #include "models/compiler/layout/context.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Movements that leave their chips together, with the on-chip copies before and after them. It
 /// adds the instructions, and prices them.
@@ -43,4 +43,4 @@ class TransferBatch {
   std::map<Count, Breakdown> m_prices;  ///< By chip.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

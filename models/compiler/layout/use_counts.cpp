@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 UseCounts::UseCounts(const Graph& graph)
     : m_graph(graph),
@@ -79,4 +79,4 @@ void UseCounts::after(const Op& op) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/ir/graph.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Follows which values are still needed as a graph's ops run, and so which may be overwritten. A
 /// result that lies in its inputs' memory, as a view does, keeps that memory needed.
@@ -29,4 +29,4 @@ class UseCounts {
       m_updated_states;  ///< By op: the state that it works towards.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

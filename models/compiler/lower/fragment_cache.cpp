@@ -3,7 +3,7 @@
 #include "models/compiler/lower/lower_instruction.hpp"
 #include "models/core/parallel.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 std::pair<FragmentCache::Entry*, bool> FragmentCache::entry_for(const Instruction& instruction,
                                                                 const PlannedModule& module) {
@@ -66,4 +66,4 @@ void FragmentCache::lower(const PlannedModule& module) {
   });
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

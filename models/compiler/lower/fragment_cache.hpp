@@ -5,7 +5,7 @@
 
 #include "models/compiler/layout/planned_module.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Lowers each distinct instruction once. So a repeated layer, or the same layer on another chip,
 /// costs the simulator only its storages and its statements.
@@ -57,4 +57,4 @@ class FragmentCache {
   std::map<const Instruction*, const Fragment*> m_by_instruction;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

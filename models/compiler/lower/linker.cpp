@@ -1,6 +1,6 @@
 #include "models/compiler/lower/linker.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 Linker::Linker(const Machine& machine, const RunSettings& run, Count chips, Count lag)
     : m_steps(run.steps), m_lag(lag) {
@@ -88,4 +88,4 @@ std::vector<Program> Linker::finish() && {
   return programs;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -6,7 +6,7 @@
 #include "models/compiler/lower/fragment_cache.hpp"
 #include "models/compiler/passes/settings.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Joins the fragments of planned modules into one program for each chip.
 class Linker {
@@ -42,4 +42,4 @@ class Linker {
       m_tables;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -4,7 +4,7 @@
 #include "models/compiler/builder/router.hpp"
 #include "models/program/verifier.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 std::vector<Tensor> add_parameters(Builder& builder, const Instruction& instruction,
@@ -90,4 +90,4 @@ Fragment lower_instruction(const Instruction& instruction, const PlannedModule& 
   return fragment;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

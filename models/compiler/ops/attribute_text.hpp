@@ -9,7 +9,7 @@
 #include "models/compiler/ops/search_options.hpp"
 #include "models/core/element_type.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Writes an op's attributes as "key=value, key=value".
 class AttributeText {
@@ -45,4 +45,4 @@ class AttributeText {
   std::string m_text;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

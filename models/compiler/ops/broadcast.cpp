@@ -1,6 +1,6 @@
 #include "models/compiler/ops/broadcast.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b) {
   Shape shape = a.size() > b.size() ? a : b;
@@ -28,4 +28,4 @@ std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Sh
   return slicing.input_axes[input] ? std::optional(slicing) : std::nullopt;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

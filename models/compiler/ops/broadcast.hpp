@@ -2,7 +2,7 @@
 
 #include "models/compiler/ir/operation.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// By NumPy's rules, if the shapes agree.
 std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b);
@@ -12,4 +12,4 @@ std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b);
 std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Shape& result,
                                          std::size_t input, Count axis);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -4,7 +4,7 @@
 
 #include "models/compiler/ops/with_casts.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 Collective::Collective(CollectiveAttributes given, TensorTypes inputs)
     : OperationOf(std::move(given), std::move(inputs)) {
@@ -92,4 +92,4 @@ TensorType shard_of(const TensorType& whole, Count replicas) {
   return {{ceil_div(whole.elements(), replicas)}, whole.element};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/ops/operation_of.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 enum class CollectiveKind : std::uint8_t { AllReduce, AllGather, ReduceScatter };
 
@@ -36,4 +36,4 @@ SharedOperation make_operation(const CollectiveAttributes& attributes, const Ten
 /// One replica's flat share of a tensor. The last shares may end in padding.
 TensorType shard_of(const TensorType& whole, Count replicas);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

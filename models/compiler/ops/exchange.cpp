@@ -1,6 +1,6 @@
 #include "models/compiler/ops/exchange.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 RawExchange::RawExchange(RawExchangeAttributes given, TensorTypes inputs)
     : OperationOf(std::move(given), std::move(inputs)) {}
@@ -34,4 +34,4 @@ SharedOperation make_operation(const RawExchangeAttributes& attributes, const Te
   return std::make_shared<RawExchange>(attributes, inputs);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -5,7 +5,7 @@
 #include "models/compiler/ops/operation_of.hpp"
 #include "models/core/units.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 struct RawMessage {
   TileId sender{};
@@ -49,4 +49,4 @@ class RawExchange final : public OperationOf<RawExchange, RawExchangeAttributes>
 
 SharedOperation make_operation(const RawExchangeAttributes& attributes, const TensorTypes& inputs);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

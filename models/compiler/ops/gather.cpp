@@ -1,6 +1,6 @@
 #include "models/compiler/ops/gather.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 Gather::Gather(GatherAttributes given, TensorTypes inputs)
     : OperationOf(std::move(given), std::move(inputs)) {}
@@ -48,4 +48,4 @@ SharedOperation make_operation(const GatherAttributes& attributes, const TensorT
   return std::make_shared<Gather>(attributes, inputs);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/ops/operation_of.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 struct GatherAttributes {
   Count axis = 0;
@@ -27,4 +27,4 @@ class Gather final : public OperationOf<Gather, GatherAttributes> {
 
 SharedOperation make_operation(const GatherAttributes& attributes, const TensorTypes& inputs);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -5,7 +5,7 @@
 
 #include "models/compiler/ops/with_casts.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 Matmul::Matmul(MatmulAttributes given, TensorTypes inputs)
     : OperationOf(std::move(given), std::move(inputs)),
@@ -70,4 +70,4 @@ SharedOperation make_operation(const MatmulAttributes& attributes, const TensorT
   return with_casts(std::make_shared<Matmul>(working, after_casts(inputs, types)), inputs, types);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -3,7 +3,7 @@
 #include "models/compiler/ops/matmul_shapes.hpp"
 #include "models/compiler/ops/operation_of.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 struct MatmulAttributes {
   bool transpose_a = false;
@@ -40,4 +40,4 @@ class Matmul final : public OperationOf<Matmul, MatmulAttributes> {
 
 SharedOperation make_operation(const MatmulAttributes& attributes, const TensorTypes& inputs);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -7,7 +7,7 @@
 #include "models/core/wording.hpp"
 #include "models/tensor/views.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 Shape batch_of(const Shape& shape) {
@@ -186,4 +186,4 @@ Array MatmulShapes::multiply(const Array& a, const Array& b, ElementType type) c
   return result;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -3,7 +3,7 @@
 #include "models/compiler/ops/reference.hpp"
 #include "models/tensor/layout.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// NumPy's matmul, seen as independent products of [m, k] by [k, n]. A batch axis that only a has
 /// joins m, and one that only b has joins n, so that nothing is broadcast.
@@ -54,4 +54,4 @@ class MatmulShapes {
   Shape m_result;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

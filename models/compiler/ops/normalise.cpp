@@ -8,7 +8,7 @@
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// Both ops pass over each element this many times, before any scale and bias.
@@ -160,4 +160,4 @@ SharedOperation make_operation(const LayerNormAttributes& attributes, const Tens
   return make_with_casts<LayerNorm>(TypeRule::Floating, attributes, inputs);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/ops/operation_of.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 struct SoftmaxAttributes {
   Count axis = 0;
@@ -53,4 +53,4 @@ class LayerNorm final : public OperationOf<LayerNorm, LayerNormAttributes> {
 
 SharedOperation make_operation(const LayerNormAttributes& attributes, const TensorTypes& inputs);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -3,7 +3,7 @@
 #include "models/compiler/ops/attribute_text.hpp"
 #include "models/compiler/ops/reference.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// The base of an operation that is defined by a plain, comparable struct of attributes. `Derived`
 /// must be constructible from those and its input types.
@@ -29,4 +29,4 @@ class OperationOf : public Operation {
   Attributes m_attributes;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

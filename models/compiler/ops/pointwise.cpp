@@ -5,12 +5,12 @@
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 constexpr auto pointwise_op_names = [] {
-  using enum PointwiseFunction;
-  return std::to_array<std::pair<PointwiseFunction, std::string_view>>(
+  using enum kernels::PointwiseFunction;
+  return std::to_array<std::pair<kernels::PointwiseFunction, std::string_view>>(
       {{Add, "add"},
        {Sub, "sub"},
        {Mul, "mul"},
@@ -37,9 +37,9 @@ constexpr auto pointwise_op_names = [] {
        {Clip, "clip"}});
 }();
 
-constexpr TypeRule type_rule_of(PointwiseFunction function) {
-  using enum PointwiseFunction;
-  if (only_picks(function)) {
+constexpr TypeRule type_rule_of(kernels::PointwiseFunction function) {
+  using enum kernels::PointwiseFunction;
+  if (kernels::only_picks(function)) {
     return function == Cast ? TypeRule::AsGiven : TypeRule::Picking;
   }
   const bool takes_integers = function == Add || function == Sub || function == Mul ||
@@ -65,15 +65,15 @@ Shape broadcast_with(const Shape& a, const Shape& b) {
 }
 
 /// The type that the function computes in. The condition of `where` does not count.
-ElementType working_type(PointwiseFunction function, const TensorTypes& inputs) {
-  using enum PointwiseFunction;
+ElementType working_type(kernels::PointwiseFunction function, const TensorTypes& inputs) {
+  using enum kernels::PointwiseFunction;
   if (function == Where && inputs.front().element != ElementType::Bool) {
     throw InputError(fmt::format("its condition is {}", name_of(inputs.front().element)),
                      "cast it to bool");
   }
   const ElementType type =
       common_type(inputs[function == Where ? 1 : 0].element, inputs.back().element);
-  if (!only_picks(function) && !is_integer(type)) {
+  if (!kernels::only_picks(function) && !is_integer(type)) {
     require_float_or_half(type);
   }
   return type;
@@ -83,27 +83,28 @@ ElementType working_type(PointwiseFunction function, const TensorTypes& inputs) 
 
 Pointwise::Pointwise(PointwiseAttributes given, TensorTypes inputs)
     : OperationOf(std::move(given), std::move(inputs)) {
-  const PointwiseFunction function = attributes().function;
+  const kernels::PointwiseFunction function = attributes().function;
   for (const TensorType& input : input_types()) {
     m_result.shape = broadcast_with(m_result.shape, input.shape);
   }
   m_result.shape = broadcast_with(m_result.shape, attributes().shape.value_or(Shape{}));
   m_result.element = attributes().dtype.value_or(working_type(function, input_types()));
-  if (function == PointwiseFunction::Equal || function == PointwiseFunction::Less) {
+  if (function == kernels::PointwiseFunction::Equal ||
+      function == kernels::PointwiseFunction::Less) {
     m_result.element = ElementType::Bool;
   }
 }
 
 std::string_view Pointwise::name() const {
-  return attributes().shape ? "expand" : row_of(pointwise_op_names, attributes().function);
+  return attributes().shape ? "expand" : kernels::row_of(pointwise_op_names, attributes().function);
 }
 
 std::string Pointwise::attributes_text() const {
   const auto& [function, bounds, dtype, shape] = attributes();
   AttributeText text;
-  if (function == PointwiseFunction::Clip) {
+  if (function == kernels::PointwiseFunction::Clip) {
     text.add("min", bounds[0]).add("max", bounds[1]);
-  } else if (function == PointwiseFunction::ExactGelu) {
+  } else if (function == kernels::PointwiseFunction::ExactGelu) {
     text.add("approximate", false);
   }
   return text.add("dtype", dtype).add("shape", shape).text();
@@ -114,7 +115,7 @@ TensorTypes Pointwise::result_types() const {
 }
 
 Count Pointwise::flops() const {
-  const bool casts = attributes().function == PointwiseFunction::Cast;
+  const bool casts = attributes().function == kernels::PointwiseFunction::Cast;
   return is_floating(m_result.element) && !casts ? m_result.elements() : 0;
 }
 
@@ -142,4 +143,4 @@ SharedOperation make_operation(const PointwiseAttributes& attributes, const Tens
   return make_with_casts<Pointwise>(type_rule_of(attributes.function), attributes, inputs);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

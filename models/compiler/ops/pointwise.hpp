@@ -3,10 +3,10 @@
 #include "models/compiler/ops/operation_of.hpp"
 #include "models/kernels/pointwise_function.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 struct PointwiseAttributes {
-  PointwiseFunction function{};
+  kernels::PointwiseFunction function{};
   std::array<double, 2> bounds{};      ///< Of `clip`.
   std::optional<ElementType> dtype{};  ///< Of `cast`.
   std::optional<Shape> shape{};        ///< Of `expand`, which is a cast that broadcasts.
@@ -34,4 +34,4 @@ class Pointwise final : public OperationOf<Pointwise, PointwiseAttributes> {
 
 SharedOperation make_operation(const PointwiseAttributes& attributes, const TensorTypes& inputs);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

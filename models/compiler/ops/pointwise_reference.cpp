@@ -4,7 +4,7 @@
 #include <limits>
 #include <numbers>
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 double plain_gelu_gate(double x) {
@@ -12,8 +12,8 @@ double plain_gelu_gate(double x) {
   return (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + cubic * x * x * x))) / 2;
 }
 
-double plain_pick(PointwiseFunction function, double a, double b, double c) {
-  using enum PointwiseFunction;
+double plain_pick(kernels::PointwiseFunction function, double a, double b, double c) {
+  using enum kernels::PointwiseFunction;
   switch (function) {
     case Max:
       return std::isunordered(a, b) ? a + b : std::max(a, b);
@@ -33,8 +33,8 @@ double plain_pick(PointwiseFunction function, double a, double b, double c) {
 }
 
 /// This shares no arithmetic with the vertex, so that the two can check each other.
-double plain_value(PointwiseFunction function, double a, double b, double c) {
-  using enum PointwiseFunction;
+double plain_value(kernels::PointwiseFunction function, double a, double b, double c) {
+  using enum kernels::PointwiseFunction;
   constexpr double nudge = 1e-5;
   switch (function) {
     case Add:
@@ -74,10 +74,10 @@ double plain_value(PointwiseFunction function, double a, double b, double c) {
 }
 
 /// Of 32-bit integers, whose products and powers wrap long after they outgrow a double's 53 bits.
-double plain_wrapped_value(PointwiseFunction function, double a, double b) {
+double plain_wrapped_value(kernels::PointwiseFunction function, double a, double b) {
   const auto base = static_cast<std::uint32_t>(std::llround(a));
   const auto other = static_cast<std::uint32_t>(std::llround(b));
-  if (function == PointwiseFunction::Mul) {
+  if (function == kernels::PointwiseFunction::Mul) {
     return base * other;
   }
   std::uint32_t power = 1;
@@ -87,9 +87,9 @@ double plain_wrapped_value(PointwiseFunction function, double a, double b) {
   return power;
 }
 
-double plain_integer_value(PointwiseFunction function, ElementType type, double a, double b,
-                           double c) {
-  using enum PointwiseFunction;
+double plain_integer_value(kernels::PointwiseFunction function, ElementType type, double a,
+                           double b, double c) {
+  using enum kernels::PointwiseFunction;
   if ((function == Div && b == 0) || (function == Pow && a == 0 && b < 0)) {
     return 0;
   }
@@ -101,8 +101,8 @@ double plain_integer_value(PointwiseFunction function, ElementType type, double 
 
 Reference pointwise_reference(const PointwiseAttributes& attributes, const TensorType& type,
                               Arrays inputs) {
-  using enum PointwiseFunction;
-  const PointwiseFunction function = attributes.function;
+  using enum kernels::PointwiseFunction;
+  const kernels::PointwiseFunction function = attributes.function;
   const std::vector<double> a = broadcast_values(*inputs.front(), type.shape);
   const auto operand = [&](std::size_t i) {
     return i < inputs.size() ? broadcast_values(*inputs[i], type.shape)
@@ -110,8 +110,8 @@ Reference pointwise_reference(const PointwiseAttributes& attributes, const Tenso
   };
   const std::vector<double> b = operand(1);
   const std::vector<double> c = function == Where || function == Clip ? operand(2) : b;
-  const bool exact =
-      function == Relu || function == ReluGrad || (only_picks(function) && function != Cast);
+  const bool exact = function == Relu || function == ReluGrad ||
+                     (kernels::only_picks(function) && function != Cast);
   Reference result{Array(type), 0, exact ? 0 : allowance_of(type.element)};
   for (Count i = 0; i < std::ssize(a); ++i) {
     result.values.set(i, is_integer(type.element)
@@ -125,4 +125,4 @@ Reference pointwise_reference(const PointwiseAttributes& attributes, const Tenso
   return result;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,9 +2,9 @@
 
 #include "models/compiler/ops/pointwise.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 Reference pointwise_reference(const PointwiseAttributes& attributes, const TensorType& type,
                               Arrays inputs);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

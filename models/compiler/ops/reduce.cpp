@@ -3,7 +3,7 @@
 #include "models/compiler/ops/reduce_reference.hpp"
 #include "models/compiler/ops/with_casts.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 reduction::Contract contract_of(const ReduceAttributes& attributes,
@@ -44,7 +44,7 @@ Reduce::Reduce(ReduceAttributes given, TensorTypes inputs)
 std::string Reduce::attributes_text() const {
   const ReduceAttributes& given = attributes();
   return AttributeText()
-      .add("fn", reduce_function_names.at(index(given.function)))
+      .add("fn", kernels::reduce_function_names.at(index(given.function)))
       .add("dims", given.dims)
       .add_unless("keep_dims", given.keep_dims, false)
       .add("scale", given.scale)
@@ -61,12 +61,12 @@ TensorTypes Reduce::result_types() const {
 }
 
 Count Reduce::flops() const {
-  const Count per_element = m_contract.function == ReduceFunction::SquareAdd ? 2 : 1;
+  const Count per_element = m_contract.function == kernels::ReduceFunction::SquareAdd ? 2 : 1;
   return is_floating(m_contract.input.element) ? m_contract.input.elements() * per_element : 0;
 }
 
 std::optional<Slicing> Reduce::slicing(std::size_t input, Count axis) const {
-  const ReduceFunction function = m_contract.function;
+  const kernels::ReduceFunction function = m_contract.function;
   const bool keeps_dims = m_shape == m_contract.kept_shape();
   const bool updates_oddly =
       m_contract.update && (m_contract.supplied_output->shape != m_shape ||
@@ -82,9 +82,9 @@ std::optional<Slicing> Reduce::slicing(std::size_t input, Count axis) const {
     for (Count before = 0; before < axis; ++before) {
       *result_axis += keeps_dims || !m_contract.reduces(before) ? 1 : 0;
     }
-  } else if (m_contract.update || function == ReduceFunction::LogAdd) {
+  } else if (m_contract.update || function == kernels::ReduceFunction::LogAdd) {
     return std::nullopt;  // An update must count once, and a slice of one row has no log-sum.
-  } else if (function != ReduceFunction::SquareAdd) {
+  } else if (function != kernels::ReduceFunction::SquareAdd) {
     slicing.combiner = function;
   }
   slicing.input_axes.resize(m_contract.update ? 2 : 1, result_axis);
@@ -105,4 +105,4 @@ SharedOperation make_operation(const ReduceAttributes& attributes, const TensorT
   return with_casts(std::make_shared<Reduce>(working, after_casts(inputs, types)), inputs, types);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

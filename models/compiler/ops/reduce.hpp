@@ -3,10 +3,10 @@
 #include "models/compiler/ops/operation_of.hpp"
 #include "models/compiler/ops/reduce_contract.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 struct ReduceAttributes {
-  ReduceFunction function = ReduceFunction::Add;
+  kernels::ReduceFunction function = kernels::ReduceFunction::Add;
   std::vector<Count> dims;
   bool keep_dims = false;
   std::optional<double> scale{};
@@ -42,4 +42,4 @@ class Reduce final : public OperationOf<Reduce, ReduceAttributes> {
 
 SharedOperation make_operation(const ReduceAttributes& attributes, const TensorTypes& inputs);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -7,21 +7,22 @@
 #include "models/core/errors.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
-std::string_view name_of(ReduceFunction function) {
-  return reduce_function_names.at(index(function));
+std::string_view name_of(kernels::ReduceFunction function) {
+  return kernels::reduce_function_names.at(index(function));
 }
 
 /// Whether halves are worked on as floats, so that input and output types may differ.
-bool converts(ReduceFunction function) {
-  return is_sum(function) || function == ReduceFunction::Mul || function == ReduceFunction::LogAdd;
+bool converts(kernels::ReduceFunction function) {
+  return kernels::is_sum(function) || function == kernels::ReduceFunction::Mul ||
+         function == kernels::ReduceFunction::LogAdd;
 }
 
 void check_types(const Contract& contract) {
   using enum ElementType;
-  const ReduceFunction function = contract.function;
+  const kernels::ReduceFunction function = contract.function;
   const ElementType input = contract.input.element;
   const auto require_input = [&](bool allowed, const char* types) {
     if (!allowed) {
@@ -30,9 +31,9 @@ void check_types(const Contract& contract) {
           fmt::format("give it a tensor whose dtype is {}", types));
     }
   };
-  if (function == ReduceFunction::And || function == ReduceFunction::Or) {
+  if (function == kernels::ReduceFunction::And || function == kernels::ReduceFunction::Or) {
     require_input(input == Bool, "bool");
-  } else if (function == ReduceFunction::LogAdd) {
+  } else if (function == kernels::ReduceFunction::LogAdd) {
     require_input(is_float_or_half(input), "float or half");
   } else {
     require_input(is_float_or_half(input) || is_integer(input), "float, half or an integer type");
@@ -74,7 +75,8 @@ void check_output(const Contract& contract) {
 }
 
 void check_scale_and_update(const Contract& contract) {
-  const bool linear = is_sum(contract.function) || contract.function == ReduceFunction::LogAdd;
+  const bool linear =
+      kernels::is_sum(contract.function) || contract.function == kernels::ReduceFunction::LogAdd;
   if (!linear && (contract.scale || contract.update)) {
     throw InputError(fmt::format("fn {} takes no {}", name_of(contract.function),
                                  contract.scale ? "scale" : "tensor to update"),
@@ -153,11 +155,11 @@ void Contract::check() const {
   check_types(*this);
   check_output(*this);
   check_scale_and_update(*this);
-  if (function == ReduceFunction::LogAdd && rows() < 2 && columns() > 0) {
+  if (function == kernels::ReduceFunction::LogAdd && rows() < 2 && columns() > 0) {
     throw InputError(fmt::format("fn log_add over dims {} of shape {} has {} per output",
                                  bracketed(dims), bracketed(input.shape), counted(rows(), "value")),
                      "it needs two or more");
   }
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -6,7 +6,7 @@
 #include "models/kernels/reduce_function.hpp"
 #include "models/tensor/shape.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// A constant, or a tensor of one float.
 struct Scale {
@@ -22,7 +22,7 @@ struct Scale {
 struct Contract {
   TensorType input{};
   std::vector<Count> dims{};  ///< Repeats count once.
-  ReduceFunction function = ReduceFunction::Add;
+  kernels::ReduceFunction function = kernels::ReduceFunction::Add;
   std::optional<ElementType> stated_type{};  ///< Of the output.
   std::optional<TensorType> supplied_output{};
   bool update = false;
@@ -48,4 +48,4 @@ struct Contract {
   void check() const;
 };
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -5,7 +5,7 @@
 #include <limits>
 
 // This shares no arithmetic with the vertices, so that the two can check each other.
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 using reduction::Contract;
@@ -16,36 +16,37 @@ double log_sum(double a, double b) {
                             : larger + std::log(std::exp(a - larger) + std::exp(b - larger));
 }
 
-double combined(ReduceFunction function, double so_far, double value) {
+double combined(kernels::ReduceFunction function, double so_far, double value) {
   if (std::isnan(so_far) || std::isnan(value)) {
     return so_far + value;
   }
   switch (function) {
-    case ReduceFunction::Add:
+    case kernels::ReduceFunction::Add:
       return so_far + value;
-    case ReduceFunction::SquareAdd:
+    case kernels::ReduceFunction::SquareAdd:
       return so_far + value * value;
-    case ReduceFunction::LogAdd:
+    case kernels::ReduceFunction::LogAdd:
       return log_sum(so_far, value);
-    case ReduceFunction::Mul:
+    case kernels::ReduceFunction::Mul:
       return so_far * value;
-    case ReduceFunction::Max:
-    case ReduceFunction::Or:
+    case kernels::ReduceFunction::Max:
+    case kernels::ReduceFunction::Or:
       return std::max(so_far, value);
     default:
       return std::min(so_far, value);
   }
 }
 
-double combined_integers(ReduceFunction function, ElementType type, double so_far, double value) {
+double combined_integers(kernels::ReduceFunction function, ElementType type, double so_far,
+                         double value) {
   if (is_64_bit(type)) {
     // Doubles are exact wherever `rounded` accepts their result.
     return rounded(type, combined(function, so_far, value));
   }
   const auto a = static_cast<std::uint32_t>(std::llround(so_far));
   const auto b = static_cast<std::uint32_t>(std::llround(value));
-  const std::uint32_t term = function == ReduceFunction::SquareAdd ? b * b : b;
-  return rounded(type, function == ReduceFunction::Mul ? a * b : a + term);
+  const std::uint32_t term = function == kernels::ReduceFunction::SquareAdd ? b * b : b;
+  return rounded(type, function == kernels::ReduceFunction::Mul ? a * b : a + term);
 }
 
 struct Totals {
@@ -54,10 +55,10 @@ struct Totals {
 };
 
 Totals totals_of(const Contract& contract, const Array& input) {
-  const ReduceFunction function = contract.function;
+  const kernels::ReduceFunction function = contract.function;
   const ElementType type = contract.input.element;
-  const double start = identity_of(function, type);
-  const bool wraps = is_integer(type) && !is_extreme(function);
+  const double start = kernels::identity_of(function, type);
+  const bool wraps = is_integer(type) && !kernels::is_extreme(function);
   std::vector<double> results(contract.columns(), start);
   std::vector<double> squares(contract.columns());
   const Shape& shape = contract.input.shape;
@@ -68,20 +69,20 @@ Totals totals_of(const Contract& contract, const Array& input) {
         results[output] = wraps ? combined_integers(function, type, results[output], value)
                                 : combined(function, results[output], value);
         // Independent errors add as squares.
-        const double term = function == ReduceFunction::SquareAdd ? value * value : value;
+        const double term = function == kernels::ReduceFunction::SquareAdd ? value * value : value;
         squares[output] += std::isfinite(term) ? term * term : 0;
       });
-  if (is_sum(function) && !squares.empty()) {
+  if (kernels::is_sum(function) && !squares.empty()) {
     return {std::move(results), std::sqrt(std::ranges::max(squares))};
   }
-  return {std::move(results), function == ReduceFunction::LogAdd ? 1.0 : 0.0};
+  return {std::move(results), function == kernels::ReduceFunction::LogAdd ? 1.0 : 0.0};
 }
 
 }  // namespace
 
 Reference reduce_reference(const reduction::Contract& contract, const Shape& result_shape,
                            Arrays inputs) {
-  const bool in_logs = contract.function == ReduceFunction::LogAdd;
+  const bool in_logs = contract.function == kernels::ReduceFunction::LogAdd;
   double scale = in_logs ? 0 : 1;
   if (const std::optional<reduction::Scale>& given = contract.scale) {
     scale = given->tensor ? inputs.back()->get(0) : rounded(ElementType::Float, given->constant);
@@ -91,7 +92,7 @@ Reference reduce_reference(const reduction::Contract& contract, const Shape& res
       {contract.output_type(), contract.in_vertex_type(), contract.inter_tile_type()}, {}, size_of);
   Reference result{Array({result_shape, contract.output_type()}),
                    totals.magnitude * (in_logs ? 1 : std::abs(scale)), allowance_of(coarsest)};
-  if (contract.function == ReduceFunction::Mul && is_floating(coarsest)) {
+  if (contract.function == kernels::ReduceFunction::Mul && is_floating(coarsest)) {
     // Every factor rounds the whole product.
     result.tolerance +=
         static_cast<double>(contract.rows()) * std::numeric_limits<float>::epsilon();
@@ -108,4 +109,4 @@ Reference reduce_reference(const reduction::Contract& contract, const Shape& res
   return result;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 struct Precision {
@@ -111,4 +111,4 @@ std::vector<double> broadcast_values(const Array& values, const Shape& shape) {
   return wide;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -5,7 +5,7 @@
 
 #include "models/compiler/ir/operation.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// The references of an op that has a single result.
 inline std::vector<Reference> one_result(Reference reference) {
@@ -56,4 +56,4 @@ std::vector<Count> broadcast_strides(const Shape& shape, std::size_t rank);
 /// An array's values, repeated to fill a shape.
 std::vector<double> broadcast_values(const Array& values, const Shape& shape);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

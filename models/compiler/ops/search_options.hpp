@@ -6,7 +6,7 @@
 
 #include "models/core/count.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// The share of a tile that a planner may fill with temporaries, unless an op says otherwise.
 inline constexpr double usual_memory_proportion = 0.6;
@@ -30,4 +30,4 @@ struct SearchOptions {
   bool operator==(const SearchOptions&) const = default;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -6,7 +6,7 @@
 #include "models/core/element_type.hpp"
 #include "models/tensor/shape.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 // In the names here, x runs over a layer's outputs, y over its inputs and z over its batch.
 
@@ -78,4 +78,4 @@ struct Options {
 
 inline constexpr double most_bucket_oversize = 1000;
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

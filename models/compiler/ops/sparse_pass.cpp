@@ -9,7 +9,7 @@
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// Refuses x or dy unless it has the layer's type and batch, and so many channels.
@@ -166,4 +166,4 @@ SharedOperation make_operation(const SparsePassAttributes& attributes, const Ten
   return make_with_casts<SparsePass>(TypeRule::Floating, attributes, inputs);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

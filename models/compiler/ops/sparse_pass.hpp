@@ -4,7 +4,7 @@
 #include "models/compiler/ops/sparse_attributes.hpp"
 #include "models/compiler/ops/sparse_pattern.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 struct SparseWeights {
   sparse::Pattern pattern;
@@ -79,4 +79,4 @@ class SparsePass final : public OperationOf<SparsePass, SparsePassAttributes> {
 
 SharedOperation make_operation(const SparsePassAttributes& attributes, const TensorTypes& inputs);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

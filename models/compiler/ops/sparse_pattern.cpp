@@ -6,7 +6,7 @@
 
 #include "models/core/stretches.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 /// The number of entries in each row of a group. Each entry draws its row, and a full row passes
@@ -135,4 +135,4 @@ std::vector<float> values_of(const SparseMatrix& matrix, const Pattern& pattern)
   return values;
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -7,7 +7,7 @@
 #include "models/tensor/interval.hpp"
 #include "models/tensor/sparse_matrix.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 /// A sparsity pattern in block compressed sparse row (BSR) form. An *entry* is one stored square
 /// block, and rows and columns count blocks.
@@ -60,4 +60,4 @@ Pattern subdivided(Pattern pattern, Count edge);
 /// The matrix's value for each stored element.
 std::vector<float> values_of(const SparseMatrix& matrix, const Pattern& pattern);
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -5,7 +5,7 @@
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 using ViewResults = std::vector<View::Result>;
@@ -215,4 +215,4 @@ SharedOperation make_operation(const ViewAttributes& attributes, const TensorTyp
   return make_with_casts<View>(joins ? TypeRule::Joining : TypeRule::AsGiven, attributes, inputs);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

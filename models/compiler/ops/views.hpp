@@ -4,7 +4,7 @@
 
 #include "models/compiler/ops/operation_of.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 struct ReshapeAttributes {
   Shape shape;
@@ -77,4 +77,4 @@ class View final : public OperationOf<View, ViewAttributes> {
 
 SharedOperation make_operation(const ViewAttributes& attributes, const TensorTypes& inputs);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

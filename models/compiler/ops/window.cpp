@@ -4,22 +4,22 @@
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 constexpr std::size_t image_rank = 4;
 
-std::array<Slide, 2> slides_of(const WindowAttributes& window, const Shape& image,
-                               WindowAttributes::Pair taps) {
-  std::array<Slide, 2> slides;
+std::array<kernels::Slide, 2> slides_of(const WindowAttributes& window, const Shape& image,
+                                        WindowAttributes::Pair taps) {
+  std::array<kernels::Slide, 2> slides;
   for (std::size_t axis = 0; axis < slides.size(); ++axis) {
-    Slide& slide = slides.at(axis) = {image[2 + axis],
-                                      0,
-                                      taps[axis],
-                                      window.strides[axis],
-                                      window.dilations[axis],
-                                      window.pads[axis],
-                                      window.pads[2 + axis]};
+    kernels::Slide& slide = slides.at(axis) = {image[2 + axis],
+                                               0,
+                                               taps[axis],
+                                               window.strides[axis],
+                                               window.dilations[axis],
+                                               window.pads[axis],
+                                               window.pads[2 + axis]};
     const Count reach = checked_product(slide.taps - 1, slide.dilation) + 1;
     const Count room = slide.input + slide.pad_before + slide.pad_after - reach;
     // With ceil_mode, even the first window may run past the pads by less than a stride.
@@ -94,7 +94,7 @@ std::string_view Window::name() const {
   if (m_layer.has_weights()) {
     return "conv";
   }
-  return m_layer.function == WindowFunction::Max ? "max_pool" : "avg_pool";
+  return m_layer.function == kernels::WindowFunction::Max ? "max_pool" : "avg_pool";
 }
 
 std::string Window::attributes_text() const {
@@ -106,7 +106,8 @@ std::string Window::attributes_text() const {
       .add_unless("dilations", given.dilations, usual.dilations)
       .add_unless("pads", given.pads, usual.pads)
       .add_unless("ceil_mode", given.ceil_mode, false)
-      .add_unless("count_include_pad", given.function == WindowFunction::MeanWithPads, false)
+      .add_unless("count_include_pad", given.function == kernels::WindowFunction::MeanWithPads,
+                  false)
       .add_unless("groups", given.groups, usual.groups)
       .add("partials", given.partials)
       .add(given.search)
@@ -137,10 +138,10 @@ std::vector<Reference> Window::evaluate(Arrays inputs) const {
 }
 
 SharedOperation make_operation(const WindowAttributes& attributes, const TensorTypes& inputs) {
-  const bool averages = attributes.function == WindowFunction::Mean ||
-                        attributes.function == WindowFunction::MeanWithPads;
+  const bool averages = attributes.function == kernels::WindowFunction::Mean ||
+                        attributes.function == kernels::WindowFunction::MeanWithPads;
   return make_with_casts<Window>(averages ? TypeRule::Floating : TypeRule::Product, attributes,
                                  inputs);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

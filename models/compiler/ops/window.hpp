@@ -3,12 +3,12 @@
 #include "models/compiler/ops/operation_of.hpp"
 #include "models/compiler/ops/window_layer.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 struct WindowAttributes {
   using Pair = std::array<Count, 2>;  ///< Down, and across.
 
-  WindowFunction function{};
+  kernels::WindowFunction function{};
   Pair kernel{1, 1};  ///< Of a pool. A convolution has its weights' size.
   Pair strides{1, 1};
   Pair dilations{1, 1};
@@ -45,4 +45,4 @@ class Window final : public OperationOf<Window, WindowAttributes> {
 
 SharedOperation make_operation(const WindowAttributes& attributes, const TensorTypes& inputs);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

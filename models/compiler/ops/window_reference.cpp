@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// One channel of the image, and one of the result.
@@ -30,8 +30,8 @@ void for_each_sight(const conv::Layer& layer, Count tap, Planes planes, const Vi
 
 /// For each result, the taps that a mean is taken over.
 std::vector<double> mean_divisors(conv::Layer layer) {
-  for (Slide& slide : layer.slides) {
-    if (layer.function == WindowFunction::MeanWithPads) {
+  for (kernels::Slide& slide : layer.slides) {
+    if (layer.function == kernels::WindowFunction::MeanWithPads) {
       slide.input += std::exchange(slide.pad_before, 0) + slide.pad_after;
     }
   }
@@ -44,7 +44,7 @@ std::vector<double> mean_divisors(conv::Layer layer) {
 }
 
 void pool_plane(const conv::Layer& layer, Planes planes, std::span<const double> divisors) {
-  const bool takes_max = layer.function == WindowFunction::Max;
+  const bool takes_max = layer.function == kernels::WindowFunction::Max;
   std::ranges::fill(planes.result, takes_max ? -HUGE_VAL : 0);
   for (Count tap = 0; tap < layer.taps(); ++tap) {
     for_each_sight(layer, tap, planes, [&](double& result, double pixel) {
@@ -96,7 +96,7 @@ Reference window_reference(const conv::Layer& layer, Arrays inputs) {
       reference.values.set(plane * std::ssize(result) + i, result[i]);
     }
   }
-  if (layer.function != WindowFunction::Max) {
+  if (layer.function != kernels::WindowFunction::Max) {
     const auto terms = static_cast<double>(layer.inputs * layer.taps());
     const double gain = layer.has_weights() ? root_mean_square(*inputs[1]) * std::sqrt(terms) : 1;
     reference.magnitude = root_mean_square(*inputs[0]) * gain;
@@ -106,4 +106,4 @@ Reference window_reference(const conv::Layer& layer, Arrays inputs) {
   return reference;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 std::vector<const Array*> addresses_of(const std::vector<Array>& arrays) {
@@ -114,4 +114,4 @@ SharedOperation with_casts_of(const Operation& model, SharedOperation inner) {
   return cast != nullptr ? with_casts(std::move(inner), cast->input_types(), cast->types()) : inner;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -3,7 +3,7 @@
 #include "models/compiler/ops/reference.hpp"
 #include "models/compiler/ops/working_types.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// An op whose kernels work in other types than its tensors have. Each op is written only for the
 /// types that the tiles compute in. Any other input is cast to one of those first, and the result
@@ -65,4 +65,4 @@ SharedOperation make_with_casts(TypeRule rule, const Attributes& attributes,
   return with_casts(std::make_shared<Kind>(attributes, after_casts(inputs, types)), inputs, types);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

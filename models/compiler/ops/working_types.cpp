@@ -5,7 +5,7 @@
 
 #include "models/compiler/ops/reduce.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 ElementTypes element_types_of(const TensorTypes& tensors) {
@@ -80,11 +80,11 @@ ElementType updated_type(ElementType tensor, ElementType sum) {
 
 /// The inputs are the tensor to reduce, then any tensor to update, and then any scale.
 WorkingTypes for_reduction(const ReduceAttributes& reduce, const ElementTypes& given) {
-  const ReduceFunction function = reduce.function;
+  const kernels::ReduceFunction function = reduce.function;
   const bool has_scale_tensor = reduce.has_scale_tensor;
   const bool updates = given.size() > (has_scale_tensor ? 2 : 1);
   const bool needs_floats =
-      function == ReduceFunction::LogAdd || reduce.partials || reduce.inter_tile_partials;
+      function == kernels::ReduceFunction::LogAdd || reduce.partials || reduce.inter_tile_partials;
   const ElementType input = given.front();
   const std::optional<ElementType> stated = reduce.dtype;
   const ElementType usual =
@@ -93,7 +93,8 @@ WorkingTypes for_reduction(const ReduceAttributes& reduce, const ElementTypes& g
       updates ? updated_type(given[1], stated.value_or(usual)) : stated.value_or(usual);
 
   const bool is_native = is_float_or_half(input) && is_float_or_half(updates ? given[1] : result);
-  const bool is_logical = function == ReduceFunction::And || function == ReduceFunction::Or;
+  const bool is_logical =
+      function == kernels::ReduceFunction::And || function == kernels::ReduceFunction::Or;
   const bool is_unsound = (is_floating(input) && !is_floating(result)) ||
                           result == ElementType::Fp8 || stated.value_or(result) != result;
   WorkingTypes types = unchanged(given);
@@ -150,4 +151,4 @@ void require_float_or_half(ElementType type) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/ir/operation.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 using ElementTypes = std::vector<ElementType>;
 
@@ -38,4 +38,4 @@ TensorTypes after_casts(TensorTypes inputs, const WorkingTypes& types);
 /// Throws an InputError unless the type is float or half.
 void require_float_or_half(ElementType type);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/passes/passes.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 class CopyInserter {
@@ -98,4 +98,4 @@ Graph add_chip_copies(Graph graph) {
   return graph;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

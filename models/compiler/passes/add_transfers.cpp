@@ -7,7 +7,7 @@
 #include "models/compiler/schedule/order.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 class TransferInserter {
@@ -166,4 +166,4 @@ Graph add_transfers(Graph graph, const RunSettings& run, const Machine& machine)
   return graph;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

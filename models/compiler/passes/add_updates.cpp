@@ -5,7 +5,7 @@
 
 #include "models/compiler/passes/passes.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 ExecutionContext context_of(const Graph& graph, ValueId value) {
@@ -96,4 +96,4 @@ Graph add_updates(Graph graph) {
   return graph;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/ir/builder.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// An op that a pass adds to serve another, such as the concat that joins its slices.
 struct AuxiliaryOp {
@@ -30,4 +30,4 @@ ValueId add_auxiliary_op(ir::Builder& builder, const Op& served, const Auxiliary
   return result;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

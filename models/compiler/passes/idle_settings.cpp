@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// The kinds of transfer off the chip that a graph has.
@@ -80,4 +80,4 @@ std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& ru
   return notes;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

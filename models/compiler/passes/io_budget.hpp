@@ -2,7 +2,7 @@
 
 #include "models/compiler/passes/settings.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// The most that one transfer should put on the IO tiles. A load and a store may be there at once,
 /// each with a buffer for its messages.
@@ -12,4 +12,4 @@ inline Bytes io_budget(const RunSettings& run, const Machine& machine) {
   return Bytes(std::max(room.count() / buffers_at_once, vector_word_bytes)) * run.io_tiles;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -4,7 +4,7 @@
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 std::vector<bool> equality_of_results(const Op& op, const std::vector<bool>& of_inputs,
@@ -69,4 +69,4 @@ Graph mark_replica_equality(Graph graph, Count replicas) {
   return graph;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

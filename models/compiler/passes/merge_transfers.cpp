@@ -2,7 +2,7 @@
 
 #include "models/compiler/passes/passes.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 class Merger {
@@ -109,4 +109,4 @@ Ordered merge_transfers(Ordered ordered) {
   return Merger(std::move(ordered.graph)).run(ordered.order);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

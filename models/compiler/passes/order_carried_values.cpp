@@ -2,7 +2,7 @@
 
 #include "models/compiler/passes/passes.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// The parts of one turn of the step loop.
@@ -80,4 +80,4 @@ Ordered order_carried_values(Ordered ordered) {
   return ordered;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -1,6 +1,6 @@
 #include "models/compiler/passes/passes.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 Graph order_overwrites(Graph graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
@@ -15,4 +15,4 @@ Graph order_overwrites(Graph graph) {
   return graph;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

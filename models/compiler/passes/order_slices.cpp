@@ -5,7 +5,7 @@
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/passes/slice_matching.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// Positions in the base order: the units of one slice in one section.
@@ -162,4 +162,4 @@ Ordered order_slices(Ordered base, const BatchSerialisation& batch) {
   return base;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

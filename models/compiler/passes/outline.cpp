@@ -6,7 +6,7 @@
 #include "models/compiler/ir/verifier.hpp"
 #include "models/compiler/passes/repeated_blocks.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// The values that pass into and out of one stretch of the order.
@@ -291,4 +291,4 @@ Module outline(const Schedule& schedule, const RunSettings& run, const Machine& 
   return module;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

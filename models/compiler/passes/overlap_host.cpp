@@ -1,6 +1,6 @@
 #include "models/compiler/passes/passes.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 Graph overlap_host(Graph graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
@@ -31,4 +31,4 @@ Graph overlap_host(Graph graph) {
   return graph;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

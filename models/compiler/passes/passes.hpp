@@ -5,7 +5,7 @@
 
 /// The passes from a workload's graph to what one step runs, in their order. Each is in the file of
 /// its name, and throws an InputError for a setting that it cannot honour.
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Chooses the plan of each sparse layer. That gives the types and values of the layer's own
 /// weights, which are among the sources, and the type of its packed gradient. `machine` has only
@@ -65,4 +65,4 @@ Ordered order_carried_values(Ordered ordered);
 /// Joins neighbouring loads and stores into one op, which is the vendor's multi-exchange.
 Ordered merge_transfers(Ordered ordered);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

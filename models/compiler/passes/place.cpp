@@ -8,7 +8,7 @@
 #include "models/compiler/schedule/order.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 [[noreturn]] void refuse_placement(const Op& op, const std::string& problem,
@@ -138,4 +138,4 @@ Graph place(Graph graph, const RunSettings& run) {
   return graph;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

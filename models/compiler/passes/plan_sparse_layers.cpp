@@ -6,7 +6,7 @@
 #include "models/compiler/planners/sparse/sparse_layer.hpp"
 #include "models/compiler/schedule/order.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 class SparseLayerPlanner {
@@ -67,4 +67,4 @@ Graph plan_sparse_layers(Graph graph, std::span<Source> sources, const Machine& 
   return graph;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

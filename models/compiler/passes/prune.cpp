@@ -2,7 +2,7 @@
 
 #include "models/compiler/passes/passes.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 Graph prune(Graph graph) {
   std::multimap<std::string_view, OpId> parts;
@@ -40,4 +40,4 @@ Graph prune(Graph graph) {
   return with_only(std::move(graph), live);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

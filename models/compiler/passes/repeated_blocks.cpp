@@ -7,7 +7,7 @@
 
 #include <boost/container_hash/hash.hpp>
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 class BlockFinder {
@@ -155,4 +155,4 @@ std::vector<RepeatedBlock> find_repeated_blocks(std::span<const BlockItem> items
   return BlockFinder(items, gain).run();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -8,7 +8,7 @@
 #include "models/core/count.hpp"
 
 /// Finds stretches of a sequence of ops that recur: the same ops, wired together in the same way.
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// One op of the sequence, as far as matching is concerned.
 struct BlockItem {
@@ -36,4 +36,4 @@ using BlockGain = std::function<Count(const RepeatedBlock&)>;
 std::vector<RepeatedBlock> find_repeated_blocks(std::span<const BlockItem> items,
                                                 const BlockGain& gain);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/passes/passes.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 Op copy_beside(const Op& transfer, ValueId from, ValueId to) {
@@ -60,4 +60,4 @@ Graph route_through_io_tiles(Graph graph) {
   return graph;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -8,7 +8,7 @@
 #include "models/compiler/schedule/order.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// Carries a graph from pass to pass.
@@ -100,4 +100,4 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
   return schedule;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

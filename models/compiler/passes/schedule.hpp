@@ -3,7 +3,7 @@
 #include "models/compiler/ir/graph.hpp"
 #include "models/compiler/passes/settings.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// All that one replica does in one turn of the step loop.
 struct Schedule {
@@ -22,4 +22,4 @@ using OnPass =
 Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machine,
                        const OnPass& on_pass = {});
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -12,7 +12,7 @@
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 constexpr const char* factor_key = "run.batch_serialization.factor";
@@ -258,9 +258,9 @@ class Slicer {
 
   /// Joins partial results into `whole`. A sum is accumulated slice by slice, so that only two
   /// partial results are ever live. Any other function reduces a stack of them at the end.
-  void combine(Op op, const Slices& partials, ReduceFunction combiner, ValueId whole) {
+  void combine(Op op, const Slices& partials, kernels::ReduceFunction combiner, ValueId whole) {
     ReshapeAttributes reshape{m_graph[whole].type.shape};
-    const bool sums = combiner == ReduceFunction::Add;
+    const bool sums = combiner == kernels::ReduceFunction::Add;
     if (!sums) {
       reshape.shape.insert(reshape.shape.begin(), 1);
     }
@@ -269,7 +269,7 @@ class Slicer {
       const ValueId partial = partials[*op.slice];
       if (sums && !steps.empty()) {
         steps.push_back(add_auxiliary_op(m_builder, op, {"combine", {partial, steps.back()}},
-                                         PointwiseAttributes{PointwiseFunction::Add}));
+                                         PointwiseAttributes{kernels::PointwiseFunction::Add}));
       } else {
         steps.push_back(add_auxiliary_op(m_builder, op, {"combine", {partial}}, reshape));
       }
@@ -381,4 +381,4 @@ Graph serialise_batch(Graph graph, const BatchSerialisation& batch) {
   return Slicer(std::move(graph), batch).run();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

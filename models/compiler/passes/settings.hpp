@@ -4,7 +4,7 @@
 
 #include "models/machine/machine.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 enum class SliceSchedule : std::uint8_t { Isomorphic, Scheduler, OverlapOnIo, OverlapOnCompute };
 enum class HostOverlap : std::uint8_t { JustInTime, InnerLoop, Loops };
@@ -43,4 +43,4 @@ struct RunSettings {
   }
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

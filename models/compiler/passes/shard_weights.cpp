@@ -2,7 +2,7 @@
 #include "models/compiler/ops/collective.hpp"
 #include "models/compiler/passes/passes.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// The value becomes the result of an all-gather. Returns the shard that this reads.
@@ -49,4 +49,4 @@ Graph shard_weights(Graph graph, Count replicas) {
   return graph;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

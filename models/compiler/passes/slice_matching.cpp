@@ -5,7 +5,7 @@
 #include <ranges>
 #include <set>
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 using Readers = std::vector<std::vector<OpId>>;
@@ -265,4 +265,4 @@ Count isomorphism_score(const Graph& graph, OpId a, OpId b, Count depth) {
   return Comparison(graph, graph.readers()).score(a, b, depth);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

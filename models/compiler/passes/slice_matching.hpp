@@ -2,7 +2,7 @@
 
 #include "models/compiler/ir/graph.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// An op's position in the order of its slice. *Twins* are the same op in different slices.
 struct SlicePosition {
@@ -18,4 +18,4 @@ std::vector<SlicePosition> match_slices(const Graph& graph, std::span<const Unit
 /// How far the graph round two ops looks alike, to a depth.
 Count isomorphism_score(const Graph& graph, OpId a, OpId b, Count depth);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -7,7 +7,7 @@
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// A cut of a tensor into parts that keep within a limit, as far as one axis allows.
@@ -92,4 +92,4 @@ Graph split_transfers(Graph graph, const RunSettings& run, const Machine& machin
   return with_only(std::move(graph), kept);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

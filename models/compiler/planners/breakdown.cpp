@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 void Breakdown::add(const std::string& phase, Activity activity, Cycles cycles) {
   auto found = std::ranges::find(m_phases, phase, &Phase::name);
@@ -64,4 +64,4 @@ Breakdown Breakdown::share(Count begin, Count end, Count whole) const {
   return part;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -6,7 +6,7 @@
 
 #include "models/program/program.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 struct PhaseCycles {
   std::string name;
@@ -45,4 +45,4 @@ class Breakdown {
   std::vector<Phase> m_phases;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/planners/exchange_price.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Prices the work that the vendor's cost models leave out, such as exchange latency and on-tile
 /// copies. The corrected cost models share it.
@@ -14,7 +14,7 @@ class CorrectedPrices {
   Cycles exchange(Cycles streaming) const { return m_exchange.fixed() + streaming; }
   Cycles streaming(Bytes bytes) const { return m_exchange.streaming(bytes); }
 
-  const Fabric& fabric() const { return m_exchange.fabric(); }
+  const fabric::Fabric& fabric() const { return m_exchange.fabric(); }
   const TilePrices& tile() const { return m_tile; }
 
   /// The totals of the copies that one tile makes in one statement.
@@ -51,4 +51,4 @@ class CorrectedPrices {
   ExchangePrices m_exchange;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -4,7 +4,7 @@
 
 #include "models/fabric/fabric.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 void ExchangeEstimate::send(TileId tile, Bytes bytes) {
   m_sent[index(tile)] += bytes;
@@ -17,7 +17,8 @@ void ExchangeEstimate::add_to(Breakdown& cycles, const std::string& phase, Cycle
   }
   const Bytes busiest = std::max(std::ranges::max(m_sent), std::ranges::max(m_received));
   cycles.add(phase, Activity::Sync, m_machine.sync.cycles);
-  cycles.add(phase, Activity::Exchange, latency + make_fabric(m_machine)->streaming(busiest));
+  cycles.add(phase, Activity::Exchange,
+             latency + fabric::make_fabric(m_machine)->streaming(busiest));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -8,7 +8,7 @@
 #include "models/compiler/ops/search_options.hpp"
 #include "models/compiler/planners/breakdown.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// What a planner's closed formulas predict. It lists every phase that the lowered op may have,
 /// and those that it does not price are 0.
@@ -42,4 +42,4 @@ class ExchangeEstimate {
   bool m_any = false;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

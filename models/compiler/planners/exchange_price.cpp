@@ -2,10 +2,10 @@
 
 #include "models/tensor/regroup.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 ExchangePrices::ExchangePrices(const Machine& machine)
-    : m_fabric(make_fabric(machine)),
+    : m_fabric(fabric::make_fabric(machine)),
       m_tile(machine.tile),
       m_sync(machine.sync.cycles),
       m_latency(m_fabric->longest_latency()) {}
@@ -57,4 +57,4 @@ void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& ph
   estimate.temp_bytes = std::max(estimate.temp_bytes, bytes_of(type, elements) * 2);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -5,7 +5,7 @@
 #include "models/fabric/fabric.hpp"
 #include "models/tensor/layout.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// The planners' estimates for moving data, between tiles and within them.
 class ExchangePrices {
@@ -15,7 +15,7 @@ class ExchangePrices {
   /// The sync and the longest latency, which every exchange pays.
   Cycles fixed() const { return m_sync + m_latency; }
   Cycles streaming(Bytes bytes) const { return m_fabric->streaming(bytes); }
-  const Fabric& fabric() const { return *m_fabric; }
+  const fabric::Fabric& fabric() const { return *m_fabric; }
 
   /// Adds `cycles` to a phase. They include the fixed price of `exchanges` exchanges.
   void add(Breakdown& breakdown, const std::string& phase, Cycles cycles, Count exchanges) const;
@@ -29,10 +29,10 @@ class ExchangePrices {
                          const Layout& to, ElementType type) const;
 
  private:
-  std::shared_ptr<const Fabric> m_fabric;
+  std::shared_ptr<const fabric::Fabric> m_fabric;
   TilePrices m_tile;
   Cycles m_sync;
   Cycles m_latency;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -8,7 +8,7 @@
 #include "models/compiler/builder/builder.hpp"
 #include "models/compiler/planners/estimate.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// How a plan needs one of its inputs to be laid out.
 struct InputRequirement {
@@ -57,4 +57,4 @@ class OpPlan {
   std::vector<std::string> notes;  ///< Where it departs from what the vendor would do.
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -5,7 +5,7 @@
 #include "models/core/errors.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Throws the InputError for a `plan_rank` beyond the number of plans that a search found.
 [[noreturn]] inline void refuse_plan_rank(Count rank, Count found) {
@@ -14,4 +14,4 @@ namespace tilesim {
       fmt::format("use 0 to {}", found - 1));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/planners/plan_rank.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 Count candidates_to_keep(const Operation& operation) {
   constexpr Count usual_count = 3;
@@ -22,4 +22,4 @@ const PlanCandidate& requested_candidate(const PlanCandidates& candidates,
   return candidates[operation.plan_rank()];
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -3,7 +3,7 @@
 #include "models/compiler/ir/graph.hpp"
 #include "models/compiler/planners/op_plan.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// An op that is to be planned, and how its inputs lie.
 struct PlanRequest {
@@ -68,4 +68,4 @@ Planner plan_window;
 /// Plans ops of which some have casts, given the planner of what runs between the casts.
 PlanCandidates plan_with_casts(Planner& inner, PlanRequests requests, const PlanTarget& target);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

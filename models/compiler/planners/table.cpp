@@ -14,7 +14,7 @@
 #include "models/compiler/ops/window.hpp"
 #include "models/compiler/ops/with_casts.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 struct PlannerRow {
@@ -57,4 +57,4 @@ bool chooses_layouts(const Operation& operation) {
   return planner_of(operation).chooses_layouts;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/planners/planner.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Finds the planner of the ops' operation, and returns its candidates.
 PlanCandidates plan_candidates(PlanRequests requests, const PlanTarget& target);
@@ -10,4 +10,4 @@ PlanCandidates plan_candidates(PlanRequests requests, const PlanTarget& target);
 /// Whether an op's plans are the same however its inputs lie.
 bool chooses_layouts(const Operation& operation);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,14 +2,14 @@
 
 #include "models/kernels/spread.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 Cycles TilePrices::shared(Count worker_cycles) const {
   return Cycles(scaled(worker_cycles, m_tile.worker_period().count(), m_tile.workers));
 }
 
 Cycles TilePrices::supervisor_vertex(Count slowest_worker) const {
-  return launch() + starting_workers + clocks(slowest_worker);
+  return launch() + kernels::starting_workers + clocks(slowest_worker);
 }
 
 Cycles TilePrices::pointwise_vertex(Count slowest_worker) const {
@@ -42,4 +42,4 @@ Count TilePrices::multiplying(MatrixMode mode, Count multiply_adds) const {
   return ceil_div(multiply_adds, m_tile.amp_units * m_tile.amp_macs.at(index(mode)));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

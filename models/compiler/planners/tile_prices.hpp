@@ -3,7 +3,7 @@
 #include "models/core/element_type.hpp"
 #include "models/machine/machine.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// The terms of a cost formula that depend on the tile.
 ///
@@ -51,4 +51,4 @@ class TilePrices {
   TileParameters m_tile;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

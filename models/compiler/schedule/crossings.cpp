@@ -5,7 +5,7 @@
 
 #include "models/compiler/schedule/order.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 std::vector<Count> crossing_rounds(const Graph& graph) {
   const auto crosses = [&](const Op& op) { return kind_of(graph, op) == TaskKind::ChipCopy; };
@@ -47,4 +47,4 @@ std::vector<Count> crossing_rounds(const Graph& graph) {
   return rounds;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

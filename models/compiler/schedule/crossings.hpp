@@ -2,7 +2,7 @@
 
 #include "models/compiler/ir/graph.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// A copy makes two chips wait for each other, so chips work side by side only if the copies come
 /// in rounds. By op: 2n - 1 for a copy that ends a path of n, and 2n for the work that follows
@@ -10,4 +10,4 @@ namespace tilesim {
 /// stages have orders of their own, so with those it is all 0.
 std::vector<Count> crossing_rounds(const Graph& graph);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/schedule/problem.hpp"
 
-namespace tilesim::schedule {
+namespace tilesim::compiler::schedule {
 namespace {
 
 class Kahn {
@@ -84,4 +84,4 @@ Order greedy_order(const Problem& problem) {
   return Kahn(problem).run();
 }
 
-}  // namespace tilesim::schedule
+}  // namespace tilesim::compiler::schedule

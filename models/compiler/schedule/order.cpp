@@ -8,7 +8,7 @@
 #include "models/compiler/schedule/crossings.hpp"
 #include "models/compiler/schedule/problem.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 std::vector<Unit> units_of(const Graph& graph) {
@@ -144,4 +144,4 @@ std::vector<Unit> best_order(const Graph& graph) {
   return in_order(units, shifted(problem, greedy_order(problem)));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/ir/graph.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// Each op alone, or with the rest of its group, in an order that they can run in. Throws an
 /// InputError if there is none. It needs no value's type.
@@ -17,4 +17,4 @@ std::vector<OpId> runnable_ops(const Graph& graph);
 /// optimum.
 std::vector<Unit> best_order(const Graph& graph);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

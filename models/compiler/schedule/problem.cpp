@@ -1,6 +1,6 @@
 #include "models/compiler/schedule/problem.hpp"
 
-namespace tilesim::schedule {
+namespace tilesim::compiler::schedule {
 
 std::vector<std::vector<Count>> Problem::spans_by_node() const {
   std::vector<std::vector<Count>> by_node(size());
@@ -22,4 +22,4 @@ std::vector<std::vector<Count>> Problem::predecessors() const {
   return before;
 }
 
-}  // namespace tilesim::schedule
+}  // namespace tilesim::compiler::schedule

@@ -5,7 +5,7 @@
 
 #include "models/core/count.hpp"
 
-namespace tilesim::schedule {
+namespace tilesim::compiler::schedule {
 
 /// The cost of an order. Its parts are compared lexicographically.
 struct Weight {
@@ -58,4 +58,4 @@ Order greedy_order(const Problem& problem);
 /// spent. The budget follows the problem's size, so the result is the same on every computer.
 Order shifted(const Problem& problem, Order order);
 
-}  // namespace tilesim::schedule
+}  // namespace tilesim::compiler::schedule

@@ -4,7 +4,7 @@
 
 #include "models/compiler/schedule/problem.hpp"
 
-namespace tilesim::schedule {
+namespace tilesim::compiler::schedule {
 namespace {
 
 /// No block moves further at once, so that a wide graph does not take quadratic time.
@@ -171,4 +171,4 @@ Order shifted(const Problem& problem, Order order) {
   return order;
 }
 
-}  // namespace tilesim::schedule
+}  // namespace tilesim::compiler::schedule

@@ -3,7 +3,7 @@
 
 #include "models/kernels/sparse/bucket_vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 std::vector<float> floats_of(const Elements& elements) {
@@ -117,4 +117,4 @@ void run_bucket(const BucketTask& task, TileMemory& memory, const WorkContext& c
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -1,6 +1,6 @@
 #include "models/kernels/sparse/bucket_vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 std::array<Region, 3> operands_of(const BucketTask& task) {
@@ -89,4 +89,4 @@ std::unique_ptr<Vertex> make_vertex(const LoopTestTask& task) {
   return std::make_unique<LoopTestVertex>(task);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -7,7 +7,7 @@
 #include "models/kernels/sparse/meta_info.hpp"
 #include "models/program/vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// What a tile works on in one iteration of the propagation loops.
 struct BucketVisit {
@@ -78,4 +78,4 @@ struct LoopTestTask {
 };
 std::unique_ptr<Vertex> make_vertex(const LoopTestTask& task);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

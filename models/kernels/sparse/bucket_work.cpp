@@ -2,7 +2,7 @@
 
 #include "models/kernels/sparse/bucket_vertex.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 /// Reading a header, and finding that it is another cell's or the bucket's end.
@@ -151,4 +151,4 @@ Work bucket_work(const BucketTask& task, const WorkContext& context) {
   return work;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

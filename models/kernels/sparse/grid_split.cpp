@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 GridParts grid_split(Count rows, Count columns, Count workers) {
   const Count share = ceil_div(rows * columns, workers);
@@ -29,4 +29,4 @@ GridParts grid_split(Count rows, Count columns, Count workers) {
   return parts;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -4,7 +4,7 @@
 
 #include "models/tensor/interval.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// One worker's part of a grid.
 struct GridPart {
@@ -21,4 +21,4 @@ using GridParts = boost::container::small_vector<GridPart, usual_workers>;
 /// each direction takes the remainder. While a worker is idle, it halves the largest.
 GridParts grid_split(Count rows, Count columns, Count workers);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

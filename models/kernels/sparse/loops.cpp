@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 constexpr Count largest_block = 16;
@@ -151,4 +151,4 @@ GradientAmpCycles gradient_amp_cycles(const SparseKernel& kernel, Count rows, Co
           checked_product(blocks, batch_grains * per_grain + loops.amp_overlap) + 5};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

@@ -6,7 +6,7 @@
 #include "models/core/element_type.hpp"
 #include "models/machine/machine.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// PopLibs's eight kernels for a bucket. The first four are for 1x1 blocks.
 enum class SparseMethod : std::uint8_t {
@@ -75,4 +75,4 @@ struct GradientAmpCycles {
 GradientAmpCycles gradient_amp_cycles(const SparseKernel& kernel, Count rows, Count blocks,
                                       Count batch_grains, bool launches_twice);
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

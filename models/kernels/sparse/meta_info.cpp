@@ -3,7 +3,7 @@
 #include "models/core/errors.hpp"
 #include "models/core/stretches.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 namespace {
 
 // The positions of a header's fields.
@@ -159,4 +159,4 @@ GridParts Subgroup::gradient_shares() const {
   return parts;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

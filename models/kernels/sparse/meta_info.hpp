@@ -5,7 +5,7 @@
 
 #include "models/kernels/sparse/grid_split.hpp"
 
-namespace tilesim {
+namespace tilesim::kernels {
 
 /// A bucket's meta-info is 16-bit words: subgroups, and then a zero. A subgroup has entries of one
 /// cell of the matrix, whose values follow those of the subgroup before. It is
@@ -87,4 +87,4 @@ class Subgroup {
   Count m_first_value = 0;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::kernels

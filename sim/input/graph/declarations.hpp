@@ -7,13 +7,13 @@
 #include "models/compiler/passes/settings.hpp"
 #include "sim/input/ops/sparse_weights.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// The name prefix and the placement that one repeat of a called file gives its ops.
 struct Scope {
-  std::string prefix;     ///< "encoder/3/". Empty in the user's own file.
-  std::string family;     ///< The same for all the repeats: "encoder/*/".
-  Placement placement{};  ///< Of the calls, for the ops that give none of their own.
+  std::string prefix;               ///< "encoder/3/". Empty in the user's own file.
+  std::string family;               ///< The same for all the repeats: "encoder/*/".
+  compiler::Placement placement{};  ///< Of the calls, for the ops that give none of their own.
 };
 
 /// A setting, with the scope in which the names in it are looked up.
@@ -33,7 +33,7 @@ struct Alias {
 
 struct DeclaredOutput {
   Field name;
-  Location location = Location::Chip;
+  compiler::Location location = compiler::Location::Chip;
 };
 
 /// An entry of `updates`: its key names the state, and its value what the next step reads as that.
@@ -43,18 +43,18 @@ struct DeclaredUpdate {
 };
 
 /// An op's `chip`, `execution_phase` and `stage`, or else the outer ones.
-Placement read_placement(const Field& op, Placement outer);
+compiler::Placement read_placement(const Field& op, compiler::Placement outer);
 
 /// A workload as it was written, with its calls expanded. Ops refer to their inputs by name, and
 /// come in any order.
 struct Declarations {
-  std::vector<Source> sources;
+  std::vector<compiler::Source> sources;
   std::vector<Scoped> ops;
   std::vector<std::pair<std::string, Alias>> aliases;
   std::vector<DeclaredOutput> outputs;
   MatrixReader read_matrix;
-  RunSettings run{};
+  compiler::RunSettings run{};
   std::vector<DeclaredUpdate> updates{};
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::input

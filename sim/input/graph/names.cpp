@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace tilesim {
+namespace tilesim::input {
 
 void Names::add(const std::string& name, const Entry& entry) {
   if (name.empty()) {
@@ -16,8 +16,8 @@ void Names::add(const std::string& name, const Entry& entry) {
   }
 }
 
-void Names::add(const std::string& name, const Origin& origin, std::optional<ValueId> value,
-                std::optional<OpId> op) {
+void Names::add(const std::string& name, const Origin& origin,
+                std::optional<compiler::ValueId> value, std::optional<compiler::OpId> op) {
   add(name, {origin, value, op});
 }
 
@@ -52,20 +52,20 @@ const Names::Entry& Names::find(const Scoped& name) const {
                     "give the call an input other than its own result");
 }
 
-ValueId Names::value(const Scoped& name) const {
-  const std::optional<ValueId> value = find(name).value;
+compiler::ValueId Names::value(const Scoped& name) const {
+  const std::optional<compiler::ValueId> value = find(name).value;
   if (!value) {
     name.field.refuse(fmt::format("op '{}' has no result", name.field.text()), "leave it out here");
   }
   return *value;
 }
 
-OpId Names::op(const Scoped& name) const {
-  const std::optional<OpId> op = find(name).op;
+compiler::OpId Names::op(const Scoped& name) const {
+  const std::optional<compiler::OpId> op = find(name).op;
   if (!op) {
     name.field.refuse(fmt::format("'{}' is a tensor, not an op", name.field.text()), "name an op");
   }
   return *op;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

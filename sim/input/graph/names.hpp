@@ -3,26 +3,26 @@
 #include "models/compiler/ir/graph.hpp"
 #include "sim/input/graph/declarations.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// What each name of a workload stands for.
 class Names {
  public:
   /// Each throws an InputError for a name that is empty or taken.
-  void add(const std::string& name, const Origin& origin, std::optional<ValueId> value,
-           std::optional<OpId> op);
+  void add(const std::string& name, const Origin& origin, std::optional<compiler::ValueId> value,
+           std::optional<compiler::OpId> op);
   void add_alias(const std::string& name, const Alias& alias);
 
   /// These follow aliases, and refuse a name that stands for nothing of the kind.
-  ValueId value(const Scoped& name) const;
-  OpId op(const Scoped& name) const;
+  compiler::ValueId value(const Scoped& name) const;
+  compiler::OpId op(const Scoped& name) const;
   bool has_value(const Scoped& name) const { return find(name).value.has_value(); }
 
  private:
   struct Entry {
     Origin origin;
-    std::optional<ValueId> value{};
-    std::optional<OpId> op{};
+    std::optional<compiler::ValueId> value{};
+    std::optional<compiler::OpId> op{};
     const Scoped* target = nullptr;
   };
 
@@ -33,4 +33,4 @@ class Names {
   std::map<std::string, Entry> m_entries;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// An op's inputs, without the weights that it creates itself.
-std::span<const ValueId> given_inputs(const Op& op, const OpKind& kind) {
+std::span<const compiler::ValueId> given_inputs(const compiler::Op& op, const OpKind& kind) {
   return std::span(op.inputs).first(op.inputs.size() - kind.own_weights.size());
 }
 
@@ -20,7 +20,7 @@ const Words& graph_keys() {
   return keys;
 }
 
-OperationReader::OperationReader(const Graph& graph, ir::Builder& builder,
+OperationReader::OperationReader(const compiler::Graph& graph, compiler::ir::Builder& builder,
                                  const Declarations& declarations, Count tiles)
     : m_graph(graph),
       m_builder(builder),
@@ -28,11 +28,11 @@ OperationReader::OperationReader(const Graph& graph, ir::Builder& builder,
       m_tiles(tiles),
       m_sparse_weights(declarations.read_matrix) {
   for (Count op = 0; op < std::ssize(graph.ops); ++op) {
-    m_parts[graph.ops[op].name].push_back(id_at<OpId>(op));
+    m_parts[graph.ops[op].name].push_back(id_at<compiler::OpId>(op));
   }
 }
 
-void OperationReader::expect(ValueId value, const std::string& name, const Alias& alias) {
+void OperationReader::expect(compiler::ValueId value, const std::string& name, const Alias& alias) {
   if (m_graph[value].producer) {
     m_expected.emplace(value, std::pair(name, &alias));
   } else {
@@ -40,8 +40,9 @@ void OperationReader::expect(ValueId value, const std::string& name, const Alias
   }
 }
 
-void OperationReader::check(ValueId id, const std::string& name, const Alias& alias) const {
-  const Value& value = m_graph[id];
+void OperationReader::check(compiler::ValueId id, const std::string& name,
+                            const Alias& alias) const {
+  const compiler::Value& value = m_graph[id];
   const TensorType declared{alias.shape.value_or(value.type.shape),
                             alias.type.value_or(value.type.element)};
   if (declared != value.type) {
@@ -54,11 +55,11 @@ void OperationReader::check(ValueId id, const std::string& name, const Alias& al
   }
 }
 
-ElementType OperationReader::common_type_of_parts(OpId part, const OpKind& kind) const {
+ElementType OperationReader::common_type_of_parts(compiler::OpId part, const OpKind& kind) const {
   ElementType type = m_graph[m_graph[part].inputs.front()].type.element;
-  for (const OpId other : m_parts.at(m_graph[part].name)) {
-    for (const ValueId input : given_inputs(m_graph[other], kind)) {
-      const Value& value = m_graph[input];
+  for (const compiler::OpId other : m_parts.at(m_graph[part].name)) {
+    for (const compiler::ValueId input : given_inputs(m_graph[other], kind)) {
+      const compiler::Value& value = m_graph[input];
       const bool is_typed = !value.producer || m_graph[*value.producer].operation;
       type = is_typed ? promoted(type, value.type.element) : type;
     }
@@ -66,8 +67,8 @@ ElementType OperationReader::common_type_of_parts(OpId part, const OpKind& kind)
   return type;
 }
 
-void OperationReader::read(OpId id, const OpKind& kind, const Field& field) {
-  const Op& op = m_graph[id];
+void OperationReader::read(compiler::OpId id, const OpKind& kind, const Field& field) {
+  const compiler::Op& op = m_graph[id];
   const ReadContext context{.inputs = m_builder.types_of(given_inputs(op, kind)),
                             .part = op.part,
                             .common_type = kind.parts != nullptr
@@ -78,17 +79,17 @@ void OperationReader::read(OpId id, const OpKind& kind, const Field& field) {
                             .replicas = m_run.replicas,
                             .sparse_weights = &m_sparse_weights};
   blaming(op.origin, field.path(), [&] {
-    require_unpacked_inputs(m_graph, op);
+    compiler::require_unpacked_inputs(m_graph, op);
     m_builder.set_operation(id, kind.read(field, context));
-    for (const ValueId result : op.results) {
+    for (const compiler::ValueId result : op.results) {
       check_limits(m_graph[result].type.shape);
     }
   });
-  for (const ValueId result : op.results) {
+  for (const compiler::ValueId result : op.results) {
     for (auto [entry, end] = m_expected.equal_range(result); entry != end; ++entry) {
       check(result, entry->second.first, *entry->second.second);
     }
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -6,7 +6,7 @@
 #include "sim/input/graph/declarations.hpp"
 #include "sim/input/ops/op_kind.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// The keys of any op. They say where it stands in the graph, and not what it does.
 const Words& graph_keys();
@@ -14,27 +14,28 @@ const Words& graph_keys();
 /// Reads what the ops of a connected graph do, and so gives each value its type.
 class OperationReader {
  public:
-  OperationReader(const Graph& graph, ir::Builder& builder, const Declarations& declarations,
-                  Count tiles);
+  OperationReader(const compiler::Graph& graph, compiler::ir::Builder& builder,
+                  const Declarations& declarations, Count tiles);
 
   /// The value is refused, once its type is known, unless it is as the alias declares.
-  void expect(ValueId value, const std::string& name, const Alias& alias);
+  void expect(compiler::ValueId value, const std::string& name, const Alias& alias);
 
   /// The ops that give its inputs must have been read.
-  void read(OpId id, const OpKind& kind, const Field& field);
+  void read(compiler::OpId id, const OpKind& kind, const Field& field);
 
  private:
-  void check(ValueId id, const std::string& name, const Alias& alias) const;
+  void check(compiler::ValueId id, const std::string& name, const Alias& alias) const;
   /// The type that suits the inputs of all an op's parts, as far as they are known yet.
-  ElementType common_type_of_parts(OpId part, const OpKind& kind) const;
+  ElementType common_type_of_parts(compiler::OpId part, const OpKind& kind) const;
 
-  const Graph& m_graph;
-  ir::Builder& m_builder;
-  const RunSettings& m_run;
+  const compiler::Graph& m_graph;
+  compiler::ir::Builder& m_builder;
+  const compiler::RunSettings& m_run;
   Count m_tiles;
-  std::map<std::string, std::vector<OpId>> m_parts;  ///< The parts of each listed op, by its name.
+  std::map<std::string, std::vector<compiler::OpId>>
+      m_parts;  ///< The parts of each listed op, by its name.
   SparseWeightsReader m_sparse_weights;
-  std::multimap<ValueId, std::pair<std::string, const Alias*>> m_expected;
+  std::multimap<compiler::ValueId, std::pair<std::string, const Alias*>> m_expected;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::input

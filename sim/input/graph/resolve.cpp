@@ -12,7 +12,7 @@
 #include "sim/input/graph/updates.hpp"
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 constexpr Count largest_priority = 1'000'000;
@@ -23,7 +23,7 @@ class Resolver {
  public:
   explicit Resolver(Declarations declarations) : m_declarations(std::move(declarations)) {}
 
-  Workload run(Count tiles) && {
+  compiler::Workload run(Count tiles) && {
     connect_all();
     OperationReader reader(m_graph, m_builder, m_declarations, tiles);
     for (const auto& [name, alias] : m_declarations.aliases) {
@@ -31,7 +31,7 @@ class Resolver {
         reader.expect(m_names.value(alias.target), name, alias);
       }
     }
-    for (const OpId op : runnable_ops(m_graph)) {
+    for (const compiler::OpId op : compiler::runnable_ops(m_graph)) {
       const Node& node = m_nodes[index(op)];
       reader.read(op, *node.kind, node.written.field);
     }
@@ -42,13 +42,13 @@ class Resolver {
 
   GraphPreview preview(Count tiles) && {
     connect_all();
-    std::set<ValueId> typed;
-    const auto is_typed = [&](ValueId value) { return typed.contains(value); };
+    std::set<compiler::ValueId> typed;
+    const auto is_typed = [&](compiler::ValueId value) { return typed.contains(value); };
     for (Count source = 0; source < std::ssize(m_workload.sources); ++source) {
-      typed.insert(id_at<ValueId>(source));
+      typed.insert(id_at<compiler::ValueId>(source));
     }
     OperationReader reader(m_graph, m_builder, m_declarations, tiles);
-    for (const OpId op : runnable_ops(m_graph)) {
+    for (const compiler::OpId op : compiler::runnable_ops(m_graph)) {
       if (!std::ranges::all_of(m_graph[op].inputs, is_typed)) {
         continue;
       }
@@ -69,7 +69,7 @@ class Resolver {
     std::string name;
     const OpKind* kind = nullptr;
     std::optional<OpPart> part{};
-    std::vector<ValueId> own_weights{};
+    std::vector<compiler::ValueId> own_weights{};
   };
 
   void connect_all() {
@@ -83,9 +83,10 @@ class Resolver {
 
   void declare_all() {
     m_workload.sources = std::move(m_declarations.sources);
-    for (const Source& source : m_workload.sources) {
+    for (const compiler::Source& source : m_workload.sources) {
       const bool lasts = source.traits.is_weight || m_workload.run.steps > 1;
-      const ValueId value = m_builder.add_value(Value{source.name, source.type, {}, lasts});
+      const compiler::ValueId value =
+          m_builder.add_value(compiler::Value{source.name, source.type, {}, lasts});
       m_names.add(source.name, source.traits.origin, value, {});
     }
     for (const Scoped& op : m_declarations.ops) {
@@ -101,7 +102,7 @@ class Resolver {
 
   void note_fan_ins() {
     for (std::size_t i = 0; i < m_graph.ops.size(); ++i) {
-      const std::vector<ValueId>& inputs = m_graph.ops[i].inputs;
+      const std::vector<compiler::ValueId>& inputs = m_graph.ops[i].inputs;
       for (std::size_t input = 0; input < inputs.size(); ++input) {
         const std::optional<Count> terms = m_graph.ops[i].operation->fan_in(input);
         if (terms && index(inputs[input]) < std::ssize(m_workload.sources)) {
@@ -128,7 +129,7 @@ class Resolver {
     for (const std::string_view role : kind.own_weights) {
       const std::string label = fmt::format("{}{} ({})", declared.scope.prefix, node.name, role);
       m_workload.sources.push_back({label, {.is_weight = true, .origin = field.origin()}});
-      node.own_weights.push_back(m_builder.add_value(Value{label, {}, {}, true}));
+      node.own_weights.push_back(m_builder.add_value(compiler::Value{label, {}, {}, true}));
     }
     if (kind.parts == nullptr) {
       m_nodes.push_back(node);
@@ -142,8 +143,8 @@ class Resolver {
 
   void add_op(const Node& node) {
     const auto& [field, scope] = node.written;
-    const auto id = id_at<OpId>(std::ssize(m_graph.ops));
-    Op op{scope.prefix + node.name, scope.family + node.name, field.origin()};
+    const auto id = id_at<compiler::OpId>(std::ssize(m_graph.ops));
+    compiler::Op op{scope.prefix + node.name, scope.family + node.name, field.origin()};
     op.part = node.part ? node.part->name : "";
     op.requested = read_placement(field, scope.placement);
     op.listed = id;
@@ -155,7 +156,7 @@ class Resolver {
     for (const std::string_view suffix : node.kind->results) {
       result_names.push_back(qualified_name(name, suffix));
     }
-    const std::vector<ValueId>& results =
+    const std::vector<compiler::ValueId>& results =
         m_graph[m_builder.declare_op(std::move(op), result_names)].results;
     for (std::size_t i = 0; i < results.size(); ++i) {
       m_names.add(result_names[i], field.origin(), results[i], id);
@@ -165,10 +166,10 @@ class Resolver {
     }
   }
 
-  std::vector<ValueId> listed_inputs(const Node& node) const {
+  std::vector<compiler::ValueId> listed_inputs(const Node& node) const {
     const auto& [field, scope] = node.written;
     const std::optional<Field> inputs = field.find("inputs");
-    std::vector<ValueId> values;
+    std::vector<compiler::ValueId> values;
     for (const Field& input : inputs ? inputs->items() : std::vector<Field>{}) {
       values.push_back(m_names.value({input, scope}));
     }
@@ -183,11 +184,11 @@ class Resolver {
     return values;
   }
 
-  void connect(Op& op, const Node& node) const {
+  void connect(compiler::Op& op, const Node& node) const {
     const auto& [field, scope] = node.written;
     op.inputs = listed_inputs(node);
     if (node.part) {
-      const std::vector<ValueId> listed = std::exchange(op.inputs, {});
+      const std::vector<compiler::ValueId> listed = std::exchange(op.inputs, {});
       for (const Count position : node.part->inputs) {
         op.inputs.push_back(listed.at(position));
       }
@@ -201,7 +202,7 @@ class Resolver {
     add_ordering(op, node.written);
   }
 
-  void add_ordering(Op& op, const Scoped& declared) const {
+  void add_ordering(compiler::Op& op, const Scoped& declared) const {
     const auto& [field, scope] = declared;
     if (const std::optional<Field> after = field.find("after")) {
       for (const Field& earlier : after->items()) {
@@ -229,16 +230,16 @@ class Resolver {
   }
 
   Declarations m_declarations;
-  Workload m_workload;
-  Graph& m_graph = m_workload.graph;
-  ir::Builder m_builder{m_graph};
+  compiler::Workload m_workload;
+  compiler::Graph& m_graph = m_workload.graph;
+  compiler::ir::Builder m_builder{m_graph};
   std::vector<Node> m_nodes;  ///< By op.
   Names m_names;
 };
 
 }  // namespace
 
-Placement read_placement(const Field& op, Placement outer) {
+compiler::Placement read_placement(const Field& op, compiler::Placement outer) {
   const auto read = [&](const char* key, Count count, std::optional<Count> otherwise) {
     const std::optional<Field> field = op.find(key);
     return field ? field->integer(0, count - 1) : otherwise;
@@ -252,8 +253,8 @@ GraphPreview preview_of(Declarations declarations, Count tiles) {
   return Resolver(std::move(declarations)).preview(tiles);
 }
 
-Workload resolve(Declarations declarations, Count tiles) {
+compiler::Workload resolve(Declarations declarations, Count tiles) {
   return Resolver(std::move(declarations)).run(tiles);
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -4,21 +4,21 @@
 
 #include <fmt/core.h>
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
-void check_update(const Workload& workload, const DeclaredUpdate& update, ValueId state_id,
-                  ValueId value_id) {
-  const Graph& graph = workload.graph;
-  const Value& state = graph[state_id];
-  const Value& value = graph[value_id];
+void check_update(const compiler::Workload& workload, const DeclaredUpdate& update,
+                  compiler::ValueId state_id, compiler::ValueId value_id) {
+  const compiler::Graph& graph = workload.graph;
+  const compiler::Value& state = graph[state_id];
+  const compiler::Value& value = graph[value_id];
   const Field& field = update.value.field;
   if (state.producer) {
     field.refuse(
         fmt::format("'{}' is an op's result, and only a tensor can be updated", state.name),
         "write it as TENSOR: RESULT");
   }
-  if (workload.sources[index(state_id)].traits.location != Location::Chip) {
+  if (workload.sources[index(state_id)].traits.location != compiler::Location::Chip) {
     field.refuse(fmt::format("'{}' is not on the chip, where all state lies", state.name),
                  "leave its location out");
   }
@@ -36,16 +36,17 @@ void check_update(const Workload& workload, const DeclaredUpdate& update, ValueI
 
 /// An output that names the state on the chip would be dumped to the same file, so it is the
 /// update.
-Output& output_for(Workload& workload, ValueId state, const DeclaredUpdate& update) {
-  std::vector<Output>& outputs = workload.graph.outputs;
+compiler::Output& output_for(compiler::Workload& workload, compiler::ValueId state,
+                             const DeclaredUpdate& update) {
+  std::vector<compiler::Output>& outputs = workload.graph.outputs;
   const std::string& name = workload.graph[state].name;
   const auto listed = std::ranges::find(workload.output_names, name);
   if (listed == workload.output_names.end()) {
     workload.output_names.push_back(name);
     return outputs.emplace_back();
   }
-  Output& output = outputs[listed - workload.output_names.begin()];
-  if (output.location != Location::Chip) {
+  compiler::Output& output = outputs[listed - workload.output_names.begin()];
+  if (output.location != compiler::Location::Chip) {
     update.value.field.refuse(
         fmt::format("'{}' is both updated and sent off the chip", name),
         fmt::format("send '{}' instead, which is its new value", update.value.field.text()));
@@ -55,12 +56,12 @@ Output& output_for(Workload& workload, ValueId state, const DeclaredUpdate& upda
 
 }  // namespace
 
-void declare_updates(Workload& workload, std::span<const DeclaredUpdate> updates,
+void declare_updates(compiler::Workload& workload, std::span<const DeclaredUpdate> updates,
                      const Names& names) {
   // In the order of their names, since the order of a map's keys means nothing.
   std::map<std::string, const DeclaredUpdate*> by_name;
   for (const DeclaredUpdate& update : updates) {
-    const ValueId state = names.value(update.state);
+    const compiler::ValueId state = names.value(update.state);
     check_update(workload, update, state, names.value(update.value));
     if (!by_name.emplace(workload.graph[state].name, &update).second) {
       update.value.field.refuse(
@@ -69,7 +70,7 @@ void declare_updates(Workload& workload, std::span<const DeclaredUpdate> updates
     }
   }
   for (const auto& [name, update] : by_name) {
-    const ValueId state = names.value(update->state);
+    const compiler::ValueId state = names.value(update->state);
     workload.sources[index(state)].traits.is_state = true;
     output_for(workload, state, *update) = {.value = names.value(update->value),
                                             .origin = update->value.field.origin(),
@@ -77,4 +78,4 @@ void declare_updates(Workload& workload, std::span<const DeclaredUpdate> updates
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

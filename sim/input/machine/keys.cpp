@@ -4,7 +4,7 @@
 
 #include "models/core/limits.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 // Bounds are wide enough for any what-if, and keep products of figures inside 64 bits.
@@ -234,4 +234,4 @@ void apply_settings(Machine& machine, const Field& settings) {
   }
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -7,7 +7,7 @@
 #include "models/machine/machine.hpp"
 #include "sim/input/settings/quantity.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// One figure of a machine, as files, `--set` and reports name it.
 struct MachineKey {
@@ -29,4 +29,4 @@ const std::vector<MachineKey>& machine_keys();
 /// Applies the figures that `settings` gives, and refuses unknown keys and impossible values.
 void apply_settings(Machine& machine, const Field& settings);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

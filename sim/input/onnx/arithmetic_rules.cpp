@@ -4,7 +4,7 @@
 #include "models/compiler/ops/reference.hpp"
 #include "sim/input/onnx/node_context.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 namespace {
 
 Rule unary(std::string_view kind) {
@@ -53,7 +53,7 @@ bool is_whole(Term term) {
   if (!term->constant || !term->constant->is_at_hand) {
     return false;
   }
-  return std::ranges::all_of(broadcast_values(term->constant->values(), term->shape()),
+  return std::ranges::all_of(compiler::broadcast_values(term->constant->values(), term->shape()),
                              [](double value) { return holds(ElementType::Int, value); });
 }
 
@@ -151,7 +151,7 @@ bool is_exact_in_float(Term term) {
     return term->kind == "cast" && is_exact_in_float(term->inputs.front());
   }
   return std::ranges::all_of(
-      broadcast_values(term->constant->values(), term->shape()),
+      compiler::broadcast_values(term->constant->values(), term->shape()),
       [](double value) { return rounded(ElementType::Float, value) == value; });
 }
 
@@ -328,4 +328,4 @@ Rules arithmetic_rules() {
           {"Where", where}};
 }
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

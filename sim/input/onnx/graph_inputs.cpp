@@ -8,7 +8,7 @@
 #include "sim/input/files.hpp"
 #include "sim/input/npy.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 namespace {
 
 struct InputFile {
@@ -169,4 +169,4 @@ BoundInputs bind_inputs(const Model& model, const Options& options, const ModelC
   return bound;
 }
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

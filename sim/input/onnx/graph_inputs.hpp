@@ -3,7 +3,7 @@
 #include "sim/input/onnx/node_context.hpp"
 #include "sim/input/onnx/translation.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 
 struct BoundInputs {
   Terms terms;                     ///< By input of the model.
@@ -13,4 +13,4 @@ struct BoundInputs {
 /// Gives each of the model's inputs its shape and its data. One of integers becomes a constant.
 BoundInputs bind_inputs(const Model& model, const Options& options, const ModelContext& context);
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

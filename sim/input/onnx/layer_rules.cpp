@@ -5,7 +5,7 @@
 
 #include "sim/input/onnx/node_context.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 namespace {
 
 bool is_pruned(const NodeContext& context, Term weights) {
@@ -279,4 +279,4 @@ Rules layer_rules() {
       {"MaxPool", pool("max_pool")}};
 }
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

@@ -6,7 +6,7 @@
 #include "sim/input/files.hpp"
 #include "sim/input/onnx/nodes.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 namespace {
 
 [[noreturn]] void refuse_as_damaged(const std::filesystem::path& path, std::string_view what) {
@@ -94,4 +94,4 @@ StoredTensor read_tensor_file(const std::filesystem::path& path, const Origin& n
   return stored_tensor(message, path);
 }
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

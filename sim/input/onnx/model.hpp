@@ -9,7 +9,7 @@
 #include "models/tensor/array.hpp"
 
 /// An ONNX file's contents, without protobuf.
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 
 /// The type for one of ONNX's codes; a double is a float. Throws an InputError if there is none.
 ElementType element_type_of(Count code);
@@ -67,4 +67,4 @@ Model read_model(const std::filesystem::path& path, const Origin& named_at);
 /// A .pb file of one tensor.
 StoredTensor read_tensor_file(const std::filesystem::path& path, const Origin& named_at);
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

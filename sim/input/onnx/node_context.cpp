@@ -5,7 +5,7 @@
 #include "models/compiler/ops/reference.hpp"
 #include "models/core/limits.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 
 Term NodeContext::input(std::size_t position) const {
   if (optional_input(position) == nullptr) {
@@ -65,7 +65,7 @@ std::vector<double> NodeContext::numbers(std::size_t position) const {
                                  counted(limits::onnx_list, "value")),
                      "split the model");
   }
-  return broadcast_values(value.constant->values(), value.shape());
+  return compiler::broadcast_values(value.constant->values(), value.shape());
 }
 
 std::vector<Count> NodeContext::list(std::size_t position) const {
@@ -88,4 +88,4 @@ Count NodeContext::axis_within(Count axis, Count rank) {
   return axis < 0 ? axis + rank : axis;
 }
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

@@ -2,7 +2,7 @@
 
 #include "sim/input/onnx/writer.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 
 /// What holds for a whole model.
 struct ModelContext {
@@ -65,4 +65,4 @@ Rules arithmetic_rules();
 Rules layer_rules();
 Rules shape_rules();
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

@@ -6,7 +6,7 @@
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 namespace {
 
 // The numbers of fields that are newer than the ONNX library that tilesim is built with.
@@ -193,4 +193,4 @@ std::vector<Node> read_nodes(const std::shared_ptr<const ::onnx::ModelProto>& mo
   return NodeReader(model, file).run();
 }
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

@@ -2,7 +2,7 @@
 
 #include "sim/input/onnx/stored_tensor.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 
 /// The version of the standard operators that a model or a function imports.
 Count standard_opset(const google::protobuf::RepeatedPtrField<::onnx::OperatorSetIdProto>& imports,
@@ -12,4 +12,4 @@ Count standard_opset(const google::protobuf::RepeatedPtrField<::onnx::OperatorSe
 std::vector<Node> read_nodes(const std::shared_ptr<const ::onnx::ModelProto>& model,
                              const std::filesystem::path& file);
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

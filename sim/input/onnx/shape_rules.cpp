@@ -5,7 +5,7 @@
 #include "models/core/limits.hpp"
 #include "sim/input/onnx/node_context.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 namespace {
 
 Shape list_shape(std::size_t size, bool is_scalar) {
@@ -321,4 +321,4 @@ Rules shape_rules() {
           {"Unsqueeze", unsqueeze}};
 }
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

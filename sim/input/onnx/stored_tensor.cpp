@@ -7,7 +7,7 @@
 #include "models/core/limits.hpp"
 #include "sim/input/files.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 namespace {
 
 using Message = ::onnx::TensorProto;
@@ -220,4 +220,4 @@ StoredTensor stored_sparse_tensor(const std::shared_ptr<const ::onnx::SparseTens
           values};
 }
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

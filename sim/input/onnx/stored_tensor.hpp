@@ -6,7 +6,7 @@
 
 #include "sim/input/onnx/model.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 
 /// Checks the tensor's shape and size now, and decodes it when asked. `file` holds the message.
 StoredTensor stored_tensor(std::shared_ptr<const ::onnx::TensorProto> message,
@@ -16,4 +16,4 @@ StoredTensor stored_tensor(std::shared_ptr<const ::onnx::TensorProto> message,
 StoredTensor stored_sparse_tensor(const std::shared_ptr<const ::onnx::SparseTensorProto>& message,
                                   const std::filesystem::path& file);
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

@@ -6,7 +6,7 @@
 
 #include "sim/input/onnx/graph_inputs.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 namespace {
 
 const Rules& all_rules() {
@@ -221,4 +221,4 @@ Translation translate(const std::filesystem::path& path, const Origin& named_at,
   }
 }
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

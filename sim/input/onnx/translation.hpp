@@ -3,7 +3,7 @@
 #include "sim/input/onnx/writer.hpp"
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 
 struct Options {
   Field params;                   ///< A map of the symbolic dimensions.
@@ -24,4 +24,4 @@ struct Translation {
 Translation translate(const std::filesystem::path& path, const Origin& named_at,
                       const Options& options);
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

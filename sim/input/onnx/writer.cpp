@@ -7,7 +7,7 @@
 
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 namespace {
 
 /// A constant up to this size is worked out at once, and any other only if values are asked for.
@@ -15,7 +15,7 @@ constexpr Count small_elements = 4'096;
 
 /// Exporters write "to the end" as the largest int64, past the range that is simulated exactly.
 /// These ops move such a value bit for bit, or refuse only if it is their result.
-bool passes_large_integers(const Operation& operation) {
+bool passes_large_integers(const compiler::Operation& operation) {
   const std::string_view kind = operation.name();
   return operation.is_view() || kind == "gather" || kind == "min" || kind == "max" ||
          kind == "clip" || kind == "where";
@@ -64,7 +64,7 @@ bool is_clipped(const Value& value) {
                              [&](Count i) { return !holds(type, values.get(i)); });
 }
 
-Array folded(const Operation& operation, std::span<const std::function<Array()>> inputs) {
+Array folded(const compiler::Operation& operation, std::span<const std::function<Array()>> inputs) {
   std::deque<Array> arrays;
   std::vector<const Array*> pointers;
   for (const auto& values : inputs) {
@@ -163,8 +163,8 @@ Term Writer::integers(Shape shape, const std::vector<Count>& values) {
   return constant(array.type(), {[array] { return array; }});
 }
 
-std::shared_ptr<const Operation> Writer::read(std::string_view kind, const Terms& inputs,
-                                              Literal::Entries keys, bool is_widened) {
+std::shared_ptr<const compiler::Operation> Writer::read(std::string_view kind, const Terms& inputs,
+                                                        Literal::Entries keys, bool is_widened) {
   ReadContext context;
   for (const Value* input : inputs) {
     if (input->type.elements() == 0) {
@@ -286,4 +286,4 @@ Constants Writer::constants() const {
   return constants;
 }
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

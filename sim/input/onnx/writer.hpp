@@ -8,7 +8,7 @@
 #include "sim/input/literal.hpp"
 #include "sim/input/onnx/model.hpp"
 
-namespace tilesim::onnx {
+namespace tilesim::input::onnx {
 
 /// What a constant's values rest on. One that is folded takes the last of its inputs'.
 enum class ValueOrigin : std::uint8_t { Model, GivenInput, AssumedInput };
@@ -77,8 +77,8 @@ class Writer {
   std::vector<std::string> clipped() const;
 
  private:
-  std::shared_ptr<const Operation> read(std::string_view kind, const Terms& inputs,
-                                        Literal::Entries keys, bool is_widened);
+  std::shared_ptr<const compiler::Operation> read(std::string_view kind, const Terms& inputs,
+                                                  Literal::Entries keys, bool is_widened);
 
   Origin m_origin;
   std::set<std::string> m_taken;
@@ -87,4 +87,4 @@ class Writer {
   std::deque<Value> m_values;  ///< Each after those that it reads.
 };
 
-}  // namespace tilesim::onnx
+}  // namespace tilesim::input::onnx

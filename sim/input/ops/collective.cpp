@@ -3,12 +3,12 @@
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
-OpKind collective_kind(std::string_view name, CollectiveKind kind) {
+OpKind collective_kind(std::string_view name, compiler::CollectiveKind kind) {
   const auto read = [kind](const Field& op, const ReadContext& context) {
-    return operation_at(op, CollectiveAttributes{kind, context.replicas}, context);
+    return operation_at(op, compiler::CollectiveAttributes{kind, context.replicas}, context);
   };
   return {.name = name, .input_count = {1, 1}, .read = read};
 }
@@ -16,9 +16,9 @@ OpKind collective_kind(std::string_view name, CollectiveKind kind) {
 }  // namespace
 
 std::vector<OpKind> collective_kinds() {
-  using enum CollectiveKind;
+  using enum compiler::CollectiveKind;
   return {collective_kind("all_reduce", AllReduce), collective_kind("all_gather", AllGather),
           collective_kind("reduce_scatter", ReduceScatter)};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -5,7 +5,7 @@
 #include "models/core/limits.hpp"
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 constexpr Bounds message_size{0, Count{1} << 40};
@@ -15,7 +15,7 @@ Bytes read_bytes(const Field& owner) {
   return Bytes(read_quantity(field, Dimension::Size, message_size));
 }
 
-RawMessage read_message(const Field& message, Count tiles) {
+compiler::RawMessage read_message(const Field& message, Count tiles) {
   message.allow_only({"from", "to", "bytes"});
   const auto tile_of = [&](const Field& field) {
     return id_at<TileId>(field.integer(0, tiles - 1));
@@ -36,13 +36,14 @@ RawMessage read_message(const Field& message, Count tiles) {
           read_bytes(message)};
 }
 
-TrafficPattern read_pattern(const Field& op, const ReadContext& context) {
+compiler::TrafficPattern read_pattern(const Field& op, const ReadContext& context) {
   const Field name = op.require("pattern", "give either a pattern or a list of messages");
-  const auto pattern = static_cast<TrafficPattern::Kind>(
-      name.position_among({TrafficPattern::names.begin(), TrafficPattern::names.end()}));
+  const auto pattern = static_cast<compiler::TrafficPattern::Kind>(name.position_among(
+      {compiler::TrafficPattern::names.begin(), compiler::TrafficPattern::names.end()}));
   const std::optional<Field> given = op.find("tiles");
   const Count tiles = given ? given->integer(1, context.tiles) : context.tiles;
-  if (pattern == TrafficPattern::Kind::AllToAll && tiles * (tiles - 1) > limits::parts_of_one_op) {
+  if (pattern == compiler::TrafficPattern::Kind::AllToAll &&
+      tiles * (tiles - 1) > limits::parts_of_one_op) {
     name.refuse(fmt::format("all_to_all on {} is past the limit of {} messages",
                             counted(tiles, "tile"), with_commas(limits::parts_of_one_op)),
                 "set the op's tiles to fewer");
@@ -50,21 +51,23 @@ TrafficPattern read_pattern(const Field& op, const ReadContext& context) {
   return {pattern, tiles, read_bytes(op), context.seed};
 }
 
-SharedOperation read_exchange(const Field& op, const ReadContext& context) {
+compiler::SharedOperation read_exchange(const Field& op, const ReadContext& context) {
   const std::optional<Field> listed = op.find("messages");
   if (!listed) {
-    return make_operation(RawExchangeAttributes{read_pattern(op, context)}, context.inputs);
+    return compiler::make_operation(compiler::RawExchangeAttributes{read_pattern(op, context)},
+                                    context.inputs);
   }
   for (const char* key : {"pattern", "bytes", "tiles"}) {
     if (const std::optional<Field> other = op.find(key)) {
       other->refuse("it has no meaning beside 'messages'", "leave one of the two out");
     }
   }
-  std::vector<RawMessage> messages;
+  std::vector<compiler::RawMessage> messages;
   for (const Field& message : listed->items()) {
     messages.push_back(read_message(message, context.tiles));
   }
-  return make_operation(RawExchangeAttributes{std::move(messages)}, context.inputs);
+  return compiler::make_operation(compiler::RawExchangeAttributes{std::move(messages)},
+                                  context.inputs);
 }
 
 }  // namespace
@@ -77,4 +80,4 @@ OpKind exchange_kind() {
           .read = read_exchange};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

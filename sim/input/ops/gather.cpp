@@ -3,10 +3,10 @@
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
-SharedOperation read_gather(const Field& op, const ReadContext& context) {
+compiler::SharedOperation read_gather(const Field& op, const ReadContext& context) {
   const Shape& shape = context.inputs.front().shape;
   const Count axis = read_axis_key(op, shape);
   const Count size = shape[axis];
@@ -18,7 +18,7 @@ SharedOperation read_gather(const Field& op, const ReadContext& context) {
   if (indices.empty()) {
     listed.refuse("there are none", "list one or more");
   }
-  return operation_at(op, GatherAttributes{axis, std::move(indices)}, context);
+  return operation_at(op, compiler::GatherAttributes{axis, std::move(indices)}, context);
 }
 
 }  // namespace
@@ -28,4 +28,4 @@ OpKind gather_kind() {
       .name = "gather", .keys = {"axis", "indices"}, .input_count = {1, 1}, .read = read_gather};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

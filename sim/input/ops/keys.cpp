@@ -4,7 +4,7 @@
 
 #include "models/core/limits.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 Count read_axis(const Field& field, const Shape& shape) {
   const Count rank = std::ssize(shape);
@@ -51,16 +51,16 @@ std::optional<std::array<Count, 3>> read_partition(const Field& op, std::string_
   return partition;
 }
 
-CostModel read_cost_model(const Field& op) {
+compiler::CostModel read_cost_model(const Field& op) {
   const std::optional<Field> field = op.find("cost_model");
-  return field ? field->choice<CostModel>(
-                     {{"vendor", CostModel::Vendor}, {"corrected", CostModel::Corrected}})
-               : CostModel::Vendor;
+  return field ? field->choice<compiler::CostModel>({{"vendor", compiler::CostModel::Vendor},
+                                                     {"corrected", compiler::CostModel::Corrected}})
+               : compiler::CostModel::Vendor;
 }
 
 double read_memory_proportion(const Field& op) {
   const std::optional<Field> field = op.find("memory_proportion");
-  return field ? field->number(0, 1) : usual_memory_proportion;
+  return field ? field->number(0, 1) : compiler::usual_memory_proportion;
 }
 
 Count read_plan_rank(const Field& op) {
@@ -86,4 +86,4 @@ bool read_flag(const Field& op, std::string_view key) {
   return field && field->boolean();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

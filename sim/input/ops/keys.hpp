@@ -3,7 +3,7 @@
 #include "models/compiler/ops/search_options.hpp"
 #include "sim/input/ops/op_kind.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// Keys that several ops have.
 
@@ -20,10 +20,10 @@ Shape read_sizes(const Field& field, Count largest = INT64_MAX);
 std::optional<std::array<Count, 3>> read_partition(const Field& op, std::string_view axes);
 Count read_plan_rank(const Field& op);
 double read_memory_proportion(const Field& op);
-CostModel read_cost_model(const Field& op);
+compiler::CostModel read_cost_model(const Field& op);
 std::optional<ElementType> read_partials(const Field& op);
 
 std::optional<ElementType> read_type(const Field& op, std::string_view key);
 bool read_flag(const Field& op, std::string_view key);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

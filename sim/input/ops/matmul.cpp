@@ -3,7 +3,7 @@
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 bool read_gives_floats(const Field& op) {
@@ -16,15 +16,16 @@ bool read_gives_floats(const Field& op) {
   return result.has_value();
 }
 
-SharedOperation read_matmul(const Field& op, const ReadContext& context) {
-  const MatmulAttributes attributes{.transpose_a = read_flag(op, "transpose_a"),
-                                    .transpose_b = read_flag(op, "transpose_b"),
-                                    .gives_floats = read_gives_floats(op),
-                                    .partials = read_partials(op),
-                                    .search = {.memory_proportion = read_memory_proportion(op),
-                                               .partition = read_partition(op, "m, k and n"),
-                                               .rank = read_plan_rank(op)}};
-  return make_operation(attributes, context.inputs);
+compiler::SharedOperation read_matmul(const Field& op, const ReadContext& context) {
+  const compiler::MatmulAttributes attributes{
+      .transpose_a = read_flag(op, "transpose_a"),
+      .transpose_b = read_flag(op, "transpose_b"),
+      .gives_floats = read_gives_floats(op),
+      .partials = read_partials(op),
+      .search = {.memory_proportion = read_memory_proportion(op),
+                 .partition = read_partition(op, "m, k and n"),
+                 .rank = read_plan_rank(op)}};
+  return compiler::make_operation(attributes, context.inputs);
 }
 
 }  // namespace
@@ -37,4 +38,4 @@ OpKind matmul_kind() {
           .read = read_matmul};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

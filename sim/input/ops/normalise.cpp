@@ -5,16 +5,16 @@
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
-SharedOperation read_softmax(const Field& op, const ReadContext& context) {
-  const SoftmaxAttributes attributes{read_axis_key(op, context.inputs.front().shape, -1)};
+compiler::SharedOperation read_softmax(const Field& op, const ReadContext& context) {
+  const compiler::SoftmaxAttributes attributes{read_axis_key(op, context.inputs.front().shape, -1)};
   return operation_at(op, attributes, context);
 }
 
-SharedOperation read_layer_norm(const Field& op, const ReadContext& context) {
-  LayerNormAttributes attributes{read_axis_key(op, context.inputs.front().shape, -1)};
+compiler::SharedOperation read_layer_norm(const Field& op, const ReadContext& context) {
+  compiler::LayerNormAttributes attributes{read_axis_key(op, context.inputs.front().shape, -1)};
   if (const std::optional<Field> epsilon = op.find("epsilon")) {
     attributes.epsilon = epsilon->number(0, HUGE_VAL);
   }
@@ -31,4 +31,4 @@ std::vector<OpKind> normalising_kinds() {
            .read = read_layer_norm}};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

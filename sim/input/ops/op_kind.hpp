@@ -4,13 +4,13 @@
 #include "models/tensor/sparse_matrix.hpp"
 #include "sim/input/settings/quantity.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 class SparseWeightsReader;
 
 /// What reading an op may depend on, beside its keys.
 struct ReadContext {
-  TensorTypes inputs;
+  compiler::TensorTypes inputs;
   std::string part{};  ///< Which of the op's parts is read, if it has several.
   /// For one of several parts: the type to which the inputs of them all are widened.
   std::optional<ElementType> common_type{};
@@ -36,7 +36,7 @@ struct OpKind {
   Words own_weights{};  ///< Names of the weights that the op creates itself.
   std::vector<OpPart> (*parts)(const Field& op) = nullptr;  ///< Null for an op of one part.
   /// Turns the keys into attributes, and those into an operation.
-  std::function<SharedOperation(const Field& op, const ReadContext& context)> read{};
+  std::function<compiler::SharedOperation(const Field& op, const ReadContext& context)> read{};
 };
 
 /// "op.suffix", or "op" if the suffix is empty.
@@ -46,10 +46,10 @@ inline std::string qualified_name(const std::string& op, std::string_view suffix
 
 /// Makes an operation, and blames the op's line for inputs that do not suit it.
 template <class Attributes>
-SharedOperation operation_at(const Field& op, const Attributes& attributes,
-                             const ReadContext& context) {
+compiler::SharedOperation operation_at(const Field& op, const Attributes& attributes,
+                                       const ReadContext& context) {
   return blaming(op.origin(), op.path(),
                  [&] { return make_operation(attributes, context.inputs); });
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

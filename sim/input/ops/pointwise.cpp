@@ -5,12 +5,12 @@
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
-PointwiseAttributes read_pointwise(const Field& op, PointwiseFunction function) {
-  using enum PointwiseFunction;
-  PointwiseAttributes attributes{function};
+compiler::PointwiseAttributes read_pointwise(const Field& op, kernels::PointwiseFunction function) {
+  using enum kernels::PointwiseFunction;
+  compiler::PointwiseAttributes attributes{function};
   if (function == Clip) {
     const auto bound = [&](const char* key, double otherwise) {
       return op.find(key) ? op.find(key)->number() : otherwise;
@@ -27,20 +27,20 @@ PointwiseAttributes read_pointwise(const Field& op, PointwiseFunction function) 
   return attributes;
 }
 
-OpKind pointwise_kind(PointwiseFunction function, std::string_view name, Words keys = {}) {
+OpKind pointwise_kind(kernels::PointwiseFunction function, std::string_view name, Words keys = {}) {
   const auto read = [function](const Field& op, const ReadContext& context) {
     return operation_at(op, read_pointwise(op, function), context);
   };
   return {.name = name,
           .keys = std::move(keys),
-          .input_count = {operand_count(function), operand_count(function)},
+          .input_count = {kernels::operand_count(function), kernels::operand_count(function)},
           .read = read};
 }
 
 }  // namespace
 
 std::vector<OpKind> pointwise_kinds() {
-  using enum PointwiseFunction;
+  using enum kernels::PointwiseFunction;
   return {pointwise_kind(Add, "add"),
           pointwise_kind(Sub, "sub"),
           pointwise_kind(Mul, "mul"),
@@ -65,4 +65,4 @@ std::vector<OpKind> pointwise_kinds() {
           pointwise_kind(Cast, "cast", {"dtype"})};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -7,7 +7,7 @@
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 std::vector<Count> read_dims(const Field& op, const Shape& shape) {
@@ -18,16 +18,16 @@ std::vector<Count> read_dims(const Field& op, const Shape& shape) {
   return dims;
 }
 
-SharedOperation read_reduce(const Field& op, const ReadContext& context) {
-  ReduceAttributes attributes{.dims = read_dims(op, context.inputs.front().shape),
-                              .keep_dims = read_flag(op, "keep_dims"),
-                              .dtype = read_type(op, "dtype"),
-                              .partials = read_type(op, "partials"),
-                              .inter_tile_partials = read_type(op, "inter_tile_partials"),
-                              .cost_model = read_cost_model(op)};
+compiler::SharedOperation read_reduce(const Field& op, const ReadContext& context) {
+  compiler::ReduceAttributes attributes{.dims = read_dims(op, context.inputs.front().shape),
+                                        .keep_dims = read_flag(op, "keep_dims"),
+                                        .dtype = read_type(op, "dtype"),
+                                        .partials = read_type(op, "partials"),
+                                        .inter_tile_partials = read_type(op, "inter_tile_partials"),
+                                        .cost_model = read_cost_model(op)};
   if (const std::optional<Field> function = op.find("fn")) {
-    const Words names(reduce_function_names.begin(), reduce_function_names.end());
-    attributes.function = static_cast<ReduceFunction>(function->position_among(names));
+    const Words names(kernels::reduce_function_names.begin(), kernels::reduce_function_names.end());
+    attributes.function = static_cast<kernels::ReduceFunction>(function->position_among(names));
   }
   if (const std::optional<Field> scale = op.find("scale"); scale && scale->is_number()) {
     if (!std::isfinite(rounded(ElementType::Float, scale->number()))) {
@@ -37,7 +37,7 @@ SharedOperation read_reduce(const Field& op, const ReadContext& context) {
   } else if (scale) {
     attributes.has_scale_tensor = true;
   }
-  return make_operation(attributes, context.inputs);
+  return compiler::make_operation(attributes, context.inputs);
 }
 
 }  // namespace
@@ -52,4 +52,4 @@ OpKind reduce_kind() {
           .read = read_reduce};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

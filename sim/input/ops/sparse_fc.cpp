@@ -6,14 +6,14 @@
 #include "sim/input/ops/sparse_keys.hpp"
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
-using sparse::Pass;
+using compiler::sparse::Pass;
 
 std::vector<OpPart> passes_of(const Field& op) {
   const std::array<OpPart, 3> parts{{{"", {0}}, {"grad_input", {1}}, {"grad_weights", {0, 1}}}};
-  const sparse::Passes passes = read_passes(op, "passes");
+  const compiler::sparse::Passes passes = read_passes(op, "passes");
   const std::optional<Field> inputs = op.find("inputs");
   const bool has_dy = inputs && inputs->items().size() > 1;
   if (!has_dy && (passes.has(Pass::GradInput) || passes.has(Pass::GradWeights))) {
@@ -24,7 +24,7 @@ std::vector<OpPart> passes_of(const Field& op) {
                    "list passes, as in [forward, grad_input], or leave dy out");
   }
   std::vector<OpPart> listed;
-  for (const Pass pass : sparse::all_passes) {
+  for (const Pass pass : compiler::sparse::all_passes) {
     if (passes.has(pass)) {
       listed.push_back(parts.at(index(pass)));
     }
@@ -34,7 +34,7 @@ std::vector<OpPart> passes_of(const Field& op) {
 
 /// If the other two passes accept x and dy singly, a mismatch cannot be blamed on either.
 void require_one_batch(const Field& op, const TensorType& x, const TensorType& dy) {
-  const sparse::Passes passes = read_passes(op, "passes");
+  const compiler::sparse::Passes passes = read_passes(op, "passes");
   if (passes.has(Pass::Forward) && passes.has(Pass::GradInput) &&
       (x.shape.front() != dy.shape.front() || x.element != dy.element)) {
     op.refuse("its inputs differ in batch or dtype", "give them one batch, and cast the narrower");
@@ -42,21 +42,22 @@ void require_one_batch(const Field& op, const TensorType& x, const TensorType& d
 }
 
 /// The passes share their weights, so they must all run in one type.
-TensorTypes widened_inputs(const ReadContext& context) {
-  TensorTypes inputs = context.inputs;
+compiler::TensorTypes widened_inputs(const ReadContext& context) {
+  compiler::TensorTypes inputs = context.inputs;
   for (TensorType& input : inputs) {
     input.element = context.common_type.value();
   }
   return inputs;
 }
 
-SharedOperation read_sparse_pass(const Field& op, const ReadContext& context) {
+compiler::SharedOperation read_sparse_pass(const Field& op, const ReadContext& context) {
   const Pass gradient = context.inputs.size() > 1 ? Pass::GradWeights : Pass::GradInput;
   const Pass pass = context.part.empty() ? Pass::Forward : gradient;
-  const WorkingTypes types = working_types(TypeRule::Floating, widened_inputs(context));
-  const TensorTypes inputs = after_casts(context.inputs, types);
+  const compiler::WorkingTypes types =
+      compiler::working_types(compiler::TypeRule::Floating, widened_inputs(context));
+  const compiler::TensorTypes inputs = compiler::after_casts(context.inputs, types);
   const TensorType& first = inputs.front();
-  require_float_or_half(first.element);
+  compiler::require_float_or_half(first.element);
   if (first.shape.size() != 2 || first.elements() == 0) {
     op.refuse(fmt::format("an input has shape {}", bracketed(first.shape)),
               "reshape it to [batch, channels]");
@@ -64,12 +65,14 @@ SharedOperation read_sparse_pass(const Field& op, const ReadContext& context) {
   if (pass == Pass::GradWeights) {
     require_one_batch(op, first, inputs.back());
   }
-  const sparse::Options options = read_sparse_options(op);
+  const compiler::sparse::Options options = read_sparse_options(op);
   const auto weights = context.sparse_weights->read(op, first.element, context.seed);
-  const SparseLayerAttributes common{weights, layer_of(op, *weights, first, options), options,
-                                     read_passes(op, "passes"), read_use_dense(op)};
-  return with_casts(make_operation(SparsePassAttributes{common, pass}, inputs), context.inputs,
-                    types);
+  const compiler::SparseLayerAttributes common{weights, layer_of(op, *weights, first, options),
+                                               options, read_passes(op, "passes"),
+                                               read_use_dense(op)};
+  return compiler::with_casts(
+      compiler::make_operation(compiler::SparsePassAttributes{common, pass}, inputs),
+      context.inputs, types);
 }
 
 }  // namespace
@@ -85,4 +88,4 @@ OpKind sparse_fc_kind() {
           .read = read_sparse_pass};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

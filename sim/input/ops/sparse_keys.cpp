@@ -2,17 +2,17 @@
 
 #include "sim/input/ops/keys.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
-sparse::Passes read_passes(const Field& op, std::string_view key) {
+compiler::sparse::Passes read_passes(const Field& op, std::string_view key) {
   const std::optional<Field> field = op.find(key);
   if (!field) {
     return {};
   }
-  sparse::Passes passes{{}};
+  compiler::sparse::Passes passes{{}};
   for (const Field& name : field->items()) {
-    passes.listed.at(name.position_among({sparse::pass_names.begin(), sparse::pass_names.end()})) =
-        true;
+    passes.listed.at(name.position_among(
+        {compiler::sparse::pass_names.begin(), compiler::sparse::pass_names.end()})) = true;
   }
   if (field->items().empty()) {
     field->refuse("it lists no pass", "list one or more of forward, grad_input and grad_weights");
@@ -20,9 +20,10 @@ sparse::Passes read_passes(const Field& op, std::string_view key) {
   return passes;
 }
 
-sparse::Options read_sparse_options(const Field& op) {
-  sparse::Options options{read_passes(op, op.find("plan_passes") ? "plan_passes" : "passes")};
-  options.planned.listed.at(index(sparse::Pass::Forward)) = true;
+compiler::sparse::Options read_sparse_options(const Field& op) {
+  compiler::sparse::Options options{
+      read_passes(op, op.find("plan_passes") ? "plan_passes" : "passes")};
+  options.planned.listed.at(index(compiler::sparse::Pass::Forward)) = true;
   if (const std::optional<Field> field = op.find("memory_proportion")) {
     options.memory_proportion = field->number(0, 1);
     if (options.memory_proportion == 0) {
@@ -40,23 +41,24 @@ sparse::Options read_sparse_options(const Field& op) {
   return options;
 }
 
-sparse::Layer layer_of(const Field& op, const SparseWeights& weights, const TensorType& dense,
-                       const sparse::Options& options) {
-  const sparse::Pattern& pattern = weights.pattern;
+compiler::sparse::Layer layer_of(const Field& op, const compiler::SparseWeights& weights,
+                                 const TensorType& dense,
+                                 const compiler::sparse::Options& options) {
+  const compiler::sparse::Pattern& pattern = weights.pattern;
   // An empty matrix is planned as if it held one block.
   const double one_block = 1 / static_cast<double>(pattern.rows_per_group() * pattern.columns);
-  sparse::Layer layer{{pattern.rows_per_group() * pattern.edge, pattern.columns * pattern.edge,
-                       dense.shape.front()},
-                      pattern.entries() == 0 ? one_block : weights.density,
-                      pattern.edge,
-                      dense.element,
-                      read_partials(op).value_or(ElementType::Float),
-                      read_passes(op, "passes")};
+  compiler::sparse::Layer layer{{pattern.rows_per_group() * pattern.edge,
+                                 pattern.columns * pattern.edge, dense.shape.front()},
+                                pattern.entries() == 0 ? one_block : weights.density,
+                                pattern.edge,
+                                dense.element,
+                                read_partials(op).value_or(ElementType::Float),
+                                read_passes(op, "passes")};
   layer.groups = pattern.groups;
   std::ranges::transform(layer.passes.listed, options.planned.listed, layer.passes.listed.begin(),
                          std::logical_or{});
   if (const std::optional<Field> field = op.find("bucket_oversize")) {
-    layer.oversize = field->number(0, sparse::most_bucket_oversize);
+    layer.oversize = field->number(0, compiler::sparse::most_bucket_oversize);
   }
   if (const std::optional<Field> field = op.find("shared_buckets")) {
     layer.shared_buckets = field->boolean();
@@ -64,15 +66,15 @@ sparse::Layer layer_of(const Field& op, const SparseWeights& weights, const Tens
   return layer;
 }
 
-UseDense read_use_dense(const Field& op) {
+compiler::UseDense read_use_dense(const Field& op) {
   const std::optional<Field> field = op.find("use_dense");
   if (!field) {
-    return UseDense::Never;
+    return compiler::UseDense::Never;
   }
   if (field->text() == "auto") {
-    return UseDense::IfFaster;
+    return compiler::UseDense::IfFaster;
   }
-  return field->boolean() ? UseDense::Always : UseDense::Never;
+  return field->boolean() ? compiler::UseDense::Always : compiler::UseDense::Never;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

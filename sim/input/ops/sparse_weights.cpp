@@ -8,7 +8,7 @@
 #include "models/core/limits.hpp"
 #include "sim/input/ops/keys.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 /// The groups' matrices are stacked by rows, so they must share the rows equally.
@@ -28,7 +28,7 @@ Count read_groups(const Field& op, const Shape& shape) {
 std::pair<Count, Count> read_block(const Field& op, const Shape& shape, ElementType type) {
   const std::optional<Field> field = op.find("block");
   const Count edge = field ? field->integer(1) : 1;
-  const std::optional<Count> working = sparse::working_block(edge, type);
+  const std::optional<Count> working = compiler::sparse::working_block(edge, type);
   if (!working) {
     field->refuse(fmt::format("there is no kernel for blocks of {}", edge),
                   "use 1 or a multiple of 4");
@@ -54,8 +54,8 @@ void check_entries(const Field& field, double elements) {
   }
 }
 
-SparseWeights weights_from_file(const Field& op, const Field& weights, ElementType type,
-                                const MatrixReader& read_matrix) {
+compiler::SparseWeights weights_from_file(const Field& op, const Field& weights, ElementType type,
+                                          const MatrixReader& read_matrix) {
   for (const char* key : {"density", "keep", "seed", "skew"}) {
     if (const std::optional<Field> other = weights.find(key)) {
       other->refuse("it has no meaning beside 'file'", "leave one of the two out");
@@ -80,7 +80,7 @@ SparseWeights weights_from_file(const Field& op, const Field& weights, ElementTy
     }
   }
   const auto [edge, working] = read_block(op, shape, type);
-  sparse::Pattern pattern = sparse::pattern_of(matrix, edge);
+  compiler::sparse::Pattern pattern = compiler::sparse::pattern_of(matrix, edge);
   pattern.groups = read_groups(op, shape);
   check_entries(file, static_cast<double>(pattern.elements()));
   pattern = subdivided(std::move(pattern), working);
@@ -90,8 +90,8 @@ SparseWeights weights_from_file(const Field& op, const Field& weights, ElementTy
   return {std::move(pattern), [values](Count element) { return (*values)[element]; }, density};
 }
 
-sparse::Pattern structured_weights(const Field& op, const Field& weights, const Shape& shape,
-                                   RandomKey key) {
+compiler::sparse::Pattern structured_weights(const Field& op, const Field& weights,
+                                             const Shape& shape, RandomKey key) {
   const Field keep = weights.require("keep", {});
   const std::vector<Field> items = keep.items();
   if (items.size() != 2 || weights.find("density") || weights.find("skew") || op.find("block")) {
@@ -104,11 +104,12 @@ sparse::Pattern structured_weights(const Field& op, const Field& weights, const 
                             counted(limits::sparse_elements, "element")),
                 "give a density in its place, or make the layer smaller");
   }
-  return sparse::structured_pattern(shape[0], shape[1], items[0].integer(0, group), group, key);
+  return compiler::sparse::structured_pattern(shape[0], shape[1], items[0].integer(0, group), group,
+                                              key);
 }
 
-SparseWeights random_weights(const Field& op, const Field& weights, ElementType type,
-                             Count run_seed) {
+compiler::SparseWeights random_weights(const Field& op, const Field& weights, ElementType type,
+                                       Count run_seed) {
   const Field field = weights.require("shape", "give it as in shape: [out, in], or give a file");
   const Shape shape = read_sizes(field, limits::sparse_side);
   if (shape.size() != 2) {
@@ -119,7 +120,7 @@ SparseWeights random_weights(const Field& op, const Field& weights, ElementType 
   const RandomKey key(seed ? seed->integer(0) : run_seed);
   const auto elements = static_cast<double>(element_count(shape));
   const Count groups = read_groups(op, shape);
-  SparseWeights drawn;
+  compiler::SparseWeights drawn;
   if (weights.find("keep")) {
     drawn.pattern = structured_weights(op, weights, shape, key);
     drawn.pattern.groups = groups;
@@ -130,7 +131,7 @@ SparseWeights random_weights(const Field& op, const Field& weights, ElementType 
     const std::optional<Field> skew = weights.find("skew");
     const auto [edge, working] = read_block(op, shape, type);
     check_entries(field, elements * drawn.density);
-    sparse::RandomPattern wanted{shape[0] / groups / edge, shape[1] / edge, edge};
+    compiler::sparse::RandomPattern wanted{shape[0] / groups / edge, shape[1] / edge, edge};
     wanted.groups = groups;
     wanted.entries =
         std::llround(static_cast<double>(wanted.rows * wanted.columns) * drawn.density);
@@ -167,8 +168,9 @@ bool agree_on(std::string_view key, const Setting& a, const Setting& b) {
 
 }  // namespace
 
-std::shared_ptr<const SparseWeights> SparseWeightsReader::read(const Field& op, ElementType type,
-                                                               Count run_seed) {
+std::shared_ptr<const compiler::SparseWeights> SparseWeightsReader::read(const Field& op,
+                                                                         ElementType type,
+                                                                         Count run_seed) {
   const Field weights =
       op.require("weights", "give them as in weights: {shape: [out, in], density: 0.1}");
   if (weights.find("constant")) {
@@ -182,11 +184,11 @@ std::shared_ptr<const SparseWeights> SparseWeightsReader::read(const Field& op, 
       return known.weights;
     }
   }
-  auto fresh = std::make_shared<const SparseWeights>(
+  auto fresh = std::make_shared<const compiler::SparseWeights>(
       weights.find("file") ? weights_from_file(op, weights, type, m_read_matrix)
                            : random_weights(op, weights, type, run_seed));
   m_known.push_back({&op.setting(), type, fresh});
   return fresh;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -1,6 +1,6 @@
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 std::vector<OpKind> all_kinds() {
@@ -35,4 +35,4 @@ const OpKind& op_kind(const Field& name) {
   return table.at(name.position_among(names));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

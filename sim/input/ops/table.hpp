@@ -2,7 +2,7 @@
 
 #include "sim/input/ops/op_kind.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 const std::vector<OpKind>& op_table();
 
@@ -22,4 +22,4 @@ std::vector<OpKind> pointwise_kinds();
 std::vector<OpKind> view_kinds();
 std::vector<OpKind> window_kinds();
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -9,10 +9,10 @@
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
-SharedOperation read_reshape(const Field& op, const ReadContext& context) {
+compiler::SharedOperation read_reshape(const Field& op, const ReadContext& context) {
   const TensorType& input = context.inputs.front();
   const Field field = op.require("shape", "give the new shape, as in shape: [64, -1]");
   Shape asked;
@@ -30,10 +30,10 @@ SharedOperation read_reshape(const Field& op, const ReadContext& context) {
                  fmt::format("make the sizes multiply to {}; one of them may be -1",
                              with_commas(input.elements())));
   }
-  return operation_at(op, ReshapeAttributes{shape}, context);
+  return operation_at(op, compiler::ReshapeAttributes{shape}, context);
 }
 
-SharedOperation read_transpose(const Field& op, const ReadContext& context) {
+compiler::SharedOperation read_transpose(const Field& op, const ReadContext& context) {
   const Shape& input = context.inputs.front().shape;
   std::vector<Count> order(input.size());
   std::iota(order.rbegin(), order.rend(), 0);
@@ -49,7 +49,7 @@ SharedOperation read_transpose(const Field& op, const ReadContext& context) {
     }
     order = given;
   }
-  return operation_at(op, TransposeAttributes{order}, context);
+  return operation_at(op, compiler::TransposeAttributes{order}, context);
 }
 
 /// A position along an axis of this size. A negative one counts from the end.
@@ -58,27 +58,28 @@ Count read_position(const Field& field, Count size) {
   return given < 0 ? given + size : given;
 }
 
-SharedOperation read_slice(const Field& op, const ReadContext& context) {
+compiler::SharedOperation read_slice(const Field& op, const ReadContext& context) {
   const Shape& input = context.inputs.front().shape;
   const Count axis = read_axis_key(op, input);
   const auto bound = [&](const char* key, Count otherwise) {
     const std::optional<Field> field = op.find(key);
     return field ? read_position(*field, input[axis]) : otherwise;
   };
-  return operation_at(op, SliceAttributes{axis, {bound("start", 0), bound("stop", input[axis])}},
-                      context);
+  return operation_at(
+      op, compiler::SliceAttributes{axis, {bound("start", 0), bound("stop", input[axis])}},
+      context);
 }
 
-SharedOperation read_split(const Field& op, const ReadContext& context) {
+compiler::SharedOperation read_split(const Field& op, const ReadContext& context) {
   const Shape& input = context.inputs.front().shape;
   const Count axis = read_axis_key(op, input);
   const Field at = op.require("at", "give the index at which the rest starts, as in at: 64");
-  return operation_at(op, SplitAttributes{axis, read_position(at, input[axis])}, context);
+  return operation_at(op, compiler::SplitAttributes{axis, read_position(at, input[axis])}, context);
 }
 
-SharedOperation read_concat(const Field& op, const ReadContext& context) {
-  return operation_at(op, ConcatAttributes{read_axis_key(op, context.inputs.front().shape)},
-                      context);
+compiler::SharedOperation read_concat(const Field& op, const ReadContext& context) {
+  return operation_at(
+      op, compiler::ConcatAttributes{read_axis_key(op, context.inputs.front().shape)}, context);
 }
 
 }  // namespace
@@ -99,4 +100,4 @@ std::vector<OpKind> view_kinds() {
       {.name = "concat", .keys = {"axis"}, .input_count = {1, limits::ops}, .read = read_concat}};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

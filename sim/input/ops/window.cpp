@@ -6,7 +6,7 @@
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 constexpr std::size_t axes_of_an_image = 4;
@@ -41,9 +41,11 @@ void check_stated_kernel(const Field& op, const Shape& weights) {
   }
 }
 
-WindowAttributes read_window(const Field& op, const TensorTypes& inputs, WindowFunction function) {
-  WindowAttributes window{
-      .function = read_flag(op, "count_include_pad") ? WindowFunction::MeanWithPads : function,
+compiler::WindowAttributes read_window(const Field& op, const compiler::TensorTypes& inputs,
+                                       kernels::WindowFunction function) {
+  compiler::WindowAttributes window{
+      .function =
+          read_flag(op, "count_include_pad") ? kernels::WindowFunction::MeanWithPads : function,
       .strides = read_sides<2>(op, "strides", 1),
       .dilations = read_sides<2>(op, "dilations", 1),
       .pads = read_sides<4>(op, "pads", 0),
@@ -56,7 +58,7 @@ WindowAttributes read_window(const Field& op, const TensorTypes& inputs, WindowF
   if (!is_image(inputs.front())) {
     return window;  // The operation refuses it.
   }
-  if (function != WindowFunction::Convolve) {
+  if (function != kernels::WindowFunction::Convolve) {
     op.require("kernel", "give the window's size, as in kernel: [2, 2]");
     window.kernel = read_sides<2>(op, "kernel", 1);
     return window;
@@ -70,7 +72,8 @@ WindowAttributes read_window(const Field& op, const TensorTypes& inputs, WindowF
   return window;
 }
 
-OpKind window_kind(WindowFunction function, std::string_view name, Words keys, Bounds input_count) {
+OpKind window_kind(kernels::WindowFunction function, std::string_view name, Words keys,
+                   Bounds input_count) {
   keys.insert(keys.end(),
               {"kernel", "strides", "pads", "dilations", "memory_proportion", "plan_rank"});
   const auto read = [function](const Field& op, const ReadContext& context) {
@@ -82,10 +85,10 @@ OpKind window_kind(WindowFunction function, std::string_view name, Words keys, B
 }  // namespace
 
 std::vector<OpKind> window_kinds() {
-  using enum WindowFunction;
+  using enum kernels::WindowFunction;
   return {window_kind(Convolve, "conv", {"groups", "partials"}, {2, 3}),
           window_kind(Max, "max_pool", {"ceil_mode"}, {1, 1}),
           window_kind(Mean, "avg_pool", {"ceil_mode", "count_include_pad"}, {1, 1})};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

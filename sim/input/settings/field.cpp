@@ -8,7 +8,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
-namespace tilesim {
+namespace tilesim::input {
 
 std::optional<long double> parse_number(std::string_view text) {
   if (text.starts_with('+')) {
@@ -189,4 +189,4 @@ std::size_t Field::position_among(const Words& names) const {
   return found - names.begin();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

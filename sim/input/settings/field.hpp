@@ -7,7 +7,7 @@
 #include "models/core/wording.hpp"
 #include "sim/input/settings/setting.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 template <class Value>
 using Choices = std::vector<std::pair<std::string_view, Value>>;
@@ -70,4 +70,4 @@ class Field {
 /// A decimal number, or YAML's `.inf` or `.nan`.
 std::optional<long double> parse_number(std::string_view text);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

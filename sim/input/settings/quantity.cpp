@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <fmt/format.h>
 
-namespace tilesim {
+namespace tilesim::input {
 namespace {
 
 struct Unit {
@@ -115,4 +115,4 @@ std::string write_quantity(Count value, Dimension dimension) {
   return fmt::format("{} {}{}", value / best.base_units, best.symbol, suffix_of(dimension));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

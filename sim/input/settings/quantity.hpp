@@ -5,7 +5,7 @@
 
 #include "sim/input/settings/field.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// What a number measures. The base units are the byte, the hertz, the byte per second and the
 /// picosecond; a plain number has none.
@@ -22,4 +22,4 @@ Count read_quantity(const Field& field, Dimension dimension, Bounds bounds);
 /// The shortest exact text that `read_quantity` reads back.
 std::string write_quantity(Count value, Dimension dimension);
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tilesim {
+namespace tilesim::input {
 
 const Setting* Setting::find(std::string_view name) const {
   const auto found = std::ranges::find(children, name, &Setting::key);
@@ -14,4 +14,4 @@ Setting* Setting::find(std::string_view name) {
   return kind == Kind::Map && found != children.end() ? &*found : nullptr;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::input

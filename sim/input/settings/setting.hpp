@@ -7,7 +7,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim {
+namespace tilesim::input {
 
 /// What a user wrote, before it means anything: a tree of text that remembers its lines.
 /// Files and `--set` produce it; machines and ops read it through `Field`.
@@ -29,4 +29,4 @@ struct Setting {
   Setting* find(std::string_view name);
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::input

@@ -17,7 +17,7 @@ std::string substituted(const std::string& value) {
 }  // namespace
 
 TEST_CASE("A workload that is no file's refuses an unknown param too", "[input]") {
-  CHECK_THROWS_WITH(load_job(parse_yaml("ops: []"), {}, std::array{Override::parse("params.n=1")}),
+  CHECK_THROWS_WITH(read_job(parse_yaml("ops: []"), {}, std::array{Override::parse("params.n=1")}),
                     Contains("the YAML declares no such param"));
 }
 

@@ -63,7 +63,7 @@ TEST_CASE("The shipped workloads that leave the chip pass their check, made smal
   std::vector<Override> changes{Override::parse("machine.tiles=40")};
   std::ranges::transform(overrides, std::back_inserter(changes), Override::parse);
   const Setting document = read_yaml(project_file("workloads/" + name + ".yaml"), {});
-  const Result result = run_job(load_job(document, std::nullopt, changes), {.check = true});
+  const Result result = run_job(read_job(document, std::nullopt, changes), {.check = true});
   CHECK(result.check_passed());
   CHECK_FALSE(result.checks->front().proves_little());
 }

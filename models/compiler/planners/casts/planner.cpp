@@ -7,14 +7,14 @@
 #include "models/compiler/planners/casts/report.hpp"
 #include "models/compiler/planners/pointwise/plan.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// A cast on the tiles that hold the elements, between two layouts with matching pieces.
 pointwise::Plan cast_plan(const SharedLayout& from, ElementType from_type, const SharedLayout& to,
                           ElementType to_type) {
   pointwise::Plan plan{};
-  plan.kernel = {PointwiseFunction::Cast, {to_type, from_type}};
+  plan.kernel = {kernels::PointwiseFunction::Cast, {to_type, from_type}};
   plan.output = to;
   plan.inputs = {from};
   plan.fetched = {nullptr};
@@ -35,9 +35,10 @@ Tensor cast_whole_buffers(const pointwise::Plan& plan, const Tensor& from, const
   std::vector<Launch> launches;
   for (std::size_t i = 0; i < to.variables.size(); ++i) {
     if (const auto [tile, elements] = plan.output->buffers[i]; elements > 0) {
-      Segment segment{.variables = {to.variables[i], from.variables[i]}};
+      kernels::Segment segment{.variables = {to.variables[i], from.variables[i]}};
       segment.loops.push_back({elements, {1, 1}});
-      launches.push_back({tile, make_vertex(PointwiseTask{plan.kernel, {segment}})});
+      launches.push_back(
+          {tile, kernels::make_vertex(kernels::PointwiseTask{plan.kernel, {segment}})});
     }
   }
   builder.compute(phase, std::move(launches));
@@ -201,4 +202,4 @@ PlanCandidates plan_with_casts(Planner& inner, PlanRequests requests, const Plan
   return candidates;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 std::string note_on_casts(const CastOperation& op) {
   const WorkingTypes& types = op.types();
@@ -28,4 +28,4 @@ std::string note_on_casts(const CastOperation& op) {
   return casts.empty() ? how : fmt::format("{}: {}", how, fmt::join(casts, ", and "));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

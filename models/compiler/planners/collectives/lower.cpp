@@ -1,10 +1,10 @@
 #include "models/compiler/planners/collectives/plan.hpp"
 #include "models/kernels/shard.hpp"
 
-namespace tilesim::collectives {
+namespace tilesim::compiler::collectives {
 namespace {
 
-using enum ShardTask::Move;
+using enum kernels::ShardTask::Move;
 
 class RingWriter {
  public:
@@ -49,7 +49,7 @@ class RingWriter {
   }
 
  private:
-  void go_round(const char* phase, const ShardTask& task, const Tensor& table,
+  void go_round(const char* phase, const kernels::ShardTask& task, const Tensor& table,
                 const Tensor& outbox) {
     const Tensor inbox = new_box("inbox");
     const auto round = [&] {
@@ -60,8 +60,8 @@ class RingWriter {
     m_builder.repeat(m_plan.rounds(), round, true);
   }
 
-  void on_each_tile(const char* phase, ShardTask task, const Tensor& table, const Tensor& inbox,
-                    const Tensor& outbox, bool as_one_row = false) {
+  void on_each_tile(const char* phase, kernels::ShardTask task, const Tensor& table,
+                    const Tensor& inbox, const Tensor& outbox, bool as_one_row = false) {
     task.type = table.type;
     task.rows = as_one_row ? 1 : m_request.replicas;
     std::vector<Launch> launches;
@@ -70,7 +70,7 @@ class RingWriter {
       task.table = table.variables[tile];
       task.inbox = inbox.variables[tile];
       task.outbox = outbox.variables[tile];
-      launches.push_back({m_plan.tiles.at(tile), make_vertex(task)});
+      launches.push_back({m_plan.tiles.at(tile), kernels::make_vertex(task)});
     }
     m_builder.compute(phase, std::move(launches));
   }
@@ -102,4 +102,4 @@ Tensor lower(const Plan& plan, const Tensor& input, StorageId storage, Builder& 
   return result;
 }
 
-}  // namespace tilesim::collectives
+}  // namespace tilesim::compiler::collectives

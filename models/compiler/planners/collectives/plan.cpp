@@ -6,7 +6,7 @@
 #include "models/kernels/shard.hpp"
 #include "models/kernels/spread.hpp"
 
-namespace tilesim::collectives {
+namespace tilesim::compiler::collectives {
 namespace {
 
 /// Row r of the table starts `r * row_step` elements into the tensor.
@@ -59,8 +59,8 @@ Count shard_elements(const Request& request) {
 }
 
 /// One compute set, in which the fullest tile moves a row of so many elements.
-Cycles move_price(const TilePrices& tile, const ShardTask& task) {
-  using enum ShardTask::Move;
+Cycles move_price(const TilePrices& tile, const kernels::ShardTask& task) {
+  using enum kernels::ShardTask::Move;
   const Count grain = elements_per_vector(task.type);
   const Count elements = round_up(ceil_div(task.width, tile.workers()), grain);
   const Count bytes = bytes_of(task.type, elements).count();
@@ -69,7 +69,7 @@ Cycles move_price(const TilePrices& tile, const ShardTask& task) {
                          tile.storing(task.move == Place ? 2 * bytes : bytes),
                          tile.computing(computes ? bytes : 0)});
   if (computes && !is_floating(task.type)) {
-    loop = elements * (scalar_loop_bundles + 1);
+    loop = elements * (kernels::scalar_loop_bundles + 1);
   }
   constexpr Count entry_bundles = 29;  // As for PopLibs's binary op on floats.
   return tile.supervisor_vertex(entry_bundles + loop);
@@ -77,7 +77,7 @@ Cycles move_price(const TilePrices& tile, const ShardTask& task) {
 
 /// The additions and copies of the reducing half.
 Cycles reducing_price(const Plan& plan, const TilePrices& tile) {
-  using enum ShardTask::Move;
+  using enum kernels::ShardTask::Move;
   const Request& request = plan.request;
   const ElementType type = request.input.element;
   const Count width = std::ranges::max(plan.widths);
@@ -145,10 +145,10 @@ Estimate estimate(const Plan& plan, const Machine& machine) {
   }
   // A local all-reduce is only a multiplication, so it has nothing to gather.
   if (plan.request.gathers() && !(plan.request.is_local && plan.request.reduces())) {
-    add_half(gathering_phase,
-             move_price(tile, {ShardTask::Move::Place, type, width}) * plan.request.replicas);
+    add_half(gathering_phase, move_price(tile, {kernels::ShardTask::Move::Place, type, width}) *
+                                  plan.request.replicas);
   }
   return estimate;
 }
 
-}  // namespace tilesim::collectives
+}  // namespace tilesim::compiler::collectives

@@ -5,7 +5,7 @@
 #include "models/compiler/planners/estimate.hpp"
 
 /// The collectives. Each passes shards round the ring of replicas, one hop in each round.
-namespace tilesim::collectives {
+namespace tilesim::compiler::collectives {
 
 using Kind = CollectiveKind;
 
@@ -47,4 +47,4 @@ Estimate estimate(const Plan& plan, const Machine& machine);
 /// Emits the collective. `input` must have the plan's layout, with its padding written.
 Tensor lower(const Plan& plan, const Tensor& input, StorageId storage, Builder& builder);
 
-}  // namespace tilesim::collectives
+}  // namespace tilesim::compiler::collectives

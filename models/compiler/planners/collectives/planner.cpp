@@ -2,7 +2,7 @@
 
 #include "models/compiler/planners/collectives/report.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 collectives::Request request_of(const Collective& op) {
@@ -40,4 +40,4 @@ PlanCandidates plan_collective(PlanRequests requests, const PlanTarget& target) 
   return sole_candidate(std::make_shared<CollectivePlan>(requests, target.machine, target.tiles));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

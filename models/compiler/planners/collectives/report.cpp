@@ -1,6 +1,6 @@
 #include "models/compiler/planners/collectives/report.hpp"
 
-namespace tilesim::collectives {
+namespace tilesim::compiler::collectives {
 
 PlanFacts facts_of(const Plan& plan) {
   const Count halves = plan.request.reduces() && plan.request.gathers() ? 2 : 1;
@@ -16,4 +16,4 @@ std::vector<std::string> notes_of(const Plan& plan) {
   return {};
 }
 
-}  // namespace tilesim::collectives
+}  // namespace tilesim::compiler::collectives

@@ -2,9 +2,9 @@
 
 #include "models/compiler/planners/collectives/plan.hpp"
 
-namespace tilesim::collectives {
+namespace tilesim::compiler::collectives {
 
 PlanFacts facts_of(const Plan& plan);
 std::vector<std::string> notes_of(const Plan& plan);
 
-}  // namespace tilesim::collectives
+}  // namespace tilesim::compiler::collectives

@@ -4,13 +4,13 @@
 #include "models/kernels/window.hpp"
 
 /// Convolutions and pools: a window that slides over NCHW images.
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 
-using Split = PerWindowAxis<Count>;
+using Split = kernels::PerWindowAxis<Count>;
 
 /// All that the planner decides.
 struct Choice {
-  WindowKernel kernel;
+  kernels::WindowKernel kernel;
   Split parts{1, 1, 1, 1, 1, 1};
 
   /// The number of tiles that need the same part of the weights.
@@ -20,7 +20,7 @@ struct Choice {
 };
 
 /// The layer's size along each axis, counted in the kernel's grains.
-inline Split grains_of(const Layer& layer, const WindowKernel& kernel) {
+inline Split grains_of(const Layer& layer, const kernels::WindowKernel& kernel) {
   return {layer.batch,
           ceil_div(layer.groups, kernel.group_grain),
           ceil_div(layer.inputs, kernel.input_grain),
@@ -29,4 +29,4 @@ inline Split grains_of(const Layer& layer, const WindowKernel& kernel) {
           layer.slides[1].output};
 }
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

@@ -1,15 +1,15 @@
 // The unnamed numbers in this file are the coefficients of the formulas in docs/convolutions.md.
 #include "models/compiler/planners/conv/cost.hpp"
 
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 namespace {
 
 /// The number of inputs along one axis that `outputs` consecutive outputs read, ignoring pads.
-Count span_of(const Slide& slide, Count outputs) {
+Count span_of(const kernels::Slide& slide, Count outputs) {
   return std::min(slide.place_of(outputs - 1, slide.taps - 1) + slide.pad_before + 1, slide.input);
 }
 
-Cycles matrix_price(const Layer& layer, const WindowKernel& kernel, const Split& own,
+Cycles matrix_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
                     const dense::Prices& products) {
   const TilePrices& tile = products.tile_prices();
   const Count positions = own.batch * own.rows * own.columns;
@@ -93,4 +93,4 @@ Estimate Price::estimate() const {
   return estimate;
 }
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

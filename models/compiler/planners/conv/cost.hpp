@@ -3,7 +3,7 @@
 #include "models/compiler/planners/conv/choice.hpp"
 #include "models/compiler/planners/dense/cost.hpp"
 
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 
 namespace phase {
 using namespace dense::phase;
@@ -36,4 +36,4 @@ class Price {
 /// A dense product's cost model, for the terms that a convolution shares with it.
 dense::Prices product_model(const Layer& layer, const Machine& machine);
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

@@ -2,13 +2,13 @@
 
 #include "models/compiler/planners/conv/plan.hpp"
 
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 
 Tensor lower(const Plan& plan, std::span<const VariableId> halos,
              std::span<const VariableId> weights, StorageId result, Builder& builder) {
   const Tiling& tiling = plan.tiling;
   const Layer& layer = tiling.layer();
-  const WindowKernel& kernel = tiling.choice().kernel;
+  const kernels::WindowKernel& kernel = tiling.choice().kernel;
 
   Gatherer gatherer(builder);
   const auto gathered = [&](std::span<const Slice> slices, std::span<const VariableId> stretches,
@@ -25,14 +25,14 @@ Tensor lower(const Plan& plan, std::span<const VariableId> halos,
                          plan.reduction ? builder.temporary_storage("partials") : result);
   std::vector<Launch> launches;
   for (Count i = 0; i < tiling.choice().tiles(); ++i) {
-    const WindowTask task{layer.function,
-                          kernel,
-                          layer.slides,
-                          tiling.brick_of(i),
-                          image_by_tile[index(tiling.tile(i))],
-                          weights_by_tile[index(tiling.tile(i))],
-                          partials.variables[i]};
-    launches.push_back({tiling.tile(i), make_vertex(task)});
+    const kernels::WindowTask task{layer.function,
+                                   kernel,
+                                   layer.slides,
+                                   tiling.brick_of(i),
+                                   image_by_tile[index(tiling.tile(i))],
+                                   weights_by_tile[index(tiling.tile(i))],
+                                   partials.variables[i]};
+    launches.push_back({tiling.tile(i), kernels::make_vertex(task)});
   }
   builder.compute(layer.has_weights() ? phase::multiply : phase::pool, std::move(launches));
   if (!plan.reduction) {
@@ -43,4 +43,4 @@ Tensor lower(const Plan& plan, std::span<const VariableId> halos,
   return {plan.result, layer.type, sums.variables};
 }
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

@@ -2,7 +2,7 @@
 
 #include "models/tensor/views.hpp"
 
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 namespace {
 
 /// The layout with its axis of groups merged into the next axis.
@@ -40,4 +40,4 @@ Plan plan(const Layer& layer, const Choice& choice, const Machine& machine, Tile
   return plan;
 }
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

@@ -4,7 +4,7 @@
 #include "models/compiler/planners/conv/tiling.hpp"
 #include "models/compiler/planners/reduction/plan.hpp"
 
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 
 /// The layouts and the reduction with which a convolution or a pool runs. The layouts have the
 /// user's shapes, except for `partials` and `sums`.
@@ -30,4 +30,4 @@ Plan plan(const Layer& layer, const Choice& choice, const Machine& machine, Tile
 Tensor lower(const Plan& plan, std::span<const VariableId> halos,
              std::span<const VariableId> weights, StorageId result, Builder& builder);
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

@@ -7,7 +7,7 @@
 #include "models/compiler/planners/pointwise/plan.hpp"
 #include "models/tensor/views.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 Estimate estimate_of(const conv::Layer& layer, const conv::Choice& choice, const Machine& machine) {
@@ -54,7 +54,7 @@ class WindowPlan final : public OpPlan {
     const SharedLayout bias = share(linear_layout({{channels}, result.element}, tiles));
     const TensorType by_channel{{channels, 1, 1}, result.element};
     m_bias = pointwise::plan(
-        {PointwiseFunction::Add,
+        {kernels::PointwiseFunction::Add,
          result,
          {{result, m_plan.result, true}, {by_channel, share(reshaped(*bias, by_channel.shape))}}},
         tiles);
@@ -86,4 +86,4 @@ PlanCandidates plan_window(PlanRequests requests, const PlanTarget& target) {
   return candidates;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -1,6 +1,6 @@
 #include "models/compiler/planners/conv/report.hpp"
 
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 
 PlanFacts facts_of(const Choice& choice) {
   const auto& [kernel, parts] = choice;
@@ -12,4 +12,4 @@ PlanFacts facts_of(const Choice& choice) {
           {"tiles", choice.tiles()}};
 }
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

@@ -3,8 +3,8 @@
 #include "models/compiler/planners/conv/choice.hpp"
 #include "models/compiler/planners/estimate.hpp"
 
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 
 PlanFacts facts_of(const Choice& choice);
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

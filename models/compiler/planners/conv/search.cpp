@@ -4,7 +4,7 @@
 
 #include "models/compiler/planners/plan_rank.hpp"
 
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 namespace {
 
 class Search {
@@ -17,7 +17,7 @@ class Search {
         m_bound(static_cast<Count>(options.memory_proportion *
                                    static_cast<double>(machine.tile.memory.count()))),
         m_wanted(wanted) {
-    for (const WindowKernel& kernel : kernels_for(layer, machine.tile)) {
+    for (const kernels::WindowKernel& kernel : kernels_for(layer, machine.tile)) {
       const Split grains = grains_of(layer, kernel);
       for (std::size_t i = 0; i < axes.size(); ++i) {
         m_splits.at(i) = useful_splits(grains.*axes.at(i), tiles);
@@ -86,15 +86,17 @@ class Search {
 
 }  // namespace
 
-std::vector<WindowKernel> kernels_for(const Layer& layer, const TileParameters& tile) {
+std::vector<kernels::WindowKernel> kernels_for(const Layer& layer, const TileParameters& tile) {
   const Count lanes = lanes_of(layer.type);
-  std::vector<WindowKernel> kernels;
+  std::vector<kernels::WindowKernel> kernels;
   if (layer.inputs == 1) {
     kernels.push_back(
-        {ProductKernel::of(ProductUnit::Vector, layer.type, layer.type, tile), lanes});
+        {kernels::ProductKernel::of(kernels::ProductUnit::Vector, layer.type, layer.type, tile),
+         lanes});
   }
   if (layer.has_weights()) {
-    const auto matrix = ProductKernel::of(ProductUnit::Matrix, layer.type, layer.partials, tile);
+    const auto matrix =
+        kernels::ProductKernel::of(kernels::ProductUnit::Matrix, layer.type, layer.partials, tile);
     for (Count grain = matrix.k_grain; grain >= lanes; grain /= 2) {
       kernels.push_back({matrix, 1, grain, matrix.column_grain});
     }
@@ -116,4 +118,4 @@ Choice choose(const Layer& layer, const Options& options, const Machine& machine
   return choices.back();
 }
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <ranges>
 
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 namespace {
 
 constexpr std::array slowest_first{&Split::batch,   &Split::groups, &Split::rows,
@@ -43,11 +43,11 @@ std::vector<TileId> Tiling::tiles_along(Split position,
   return tiles;
 }
 
-PerWindowAxis<Interval> Tiling::padded_brick(const Split& position) const {
+kernels::PerWindowAxis<Interval> Tiling::padded_brick(const Split& position) const {
   const auto side = [&](Count Split::* axis, Count grain) {
     return part_of({0, m_grains.*axis * grain}, grain, m_choice.parts.*axis, position.*axis);
   };
-  const WindowKernel& kernel = m_choice.kernel;
+  const kernels::WindowKernel& kernel = m_choice.kernel;
   return {side(&Split::batch, 1),
           side(&Split::groups, kernel.group_grain),
           side(&Split::inputs, kernel.input_grain),
@@ -56,8 +56,8 @@ PerWindowAxis<Interval> Tiling::padded_brick(const Split& position) const {
           side(&Split::columns, 1)};
 }
 
-PerWindowAxis<Interval> Tiling::brick_of(Count number) const {
-  PerWindowAxis<Interval> brick = padded_brick(position_of(number));
+kernels::PerWindowAxis<Interval> Tiling::brick_of(Count number) const {
+  kernels::PerWindowAxis<Interval> brick = padded_brick(position_of(number));
   brick.groups.end = std::min(brick.groups.end, m_layer.groups);
   brick.inputs.end = std::min(brick.inputs.end, m_layer.inputs);
   brick.outputs.end = std::min(brick.outputs.end, m_layer.outputs);
@@ -81,13 +81,13 @@ Piece Tiling::image_piece(const Box& box, Count channel_grain) const {
 }
 
 Layout Tiling::image(bool with_halos, std::vector<Slice>& slices) const {
-  const WindowKernel& kernel = m_choice.kernel;
+  const kernels::WindowKernel& kernel = m_choice.kernel;
   const Split& parts = m_choice.parts;
   const auto& [down, across] = m_layer.slides;
   Layout layout{{m_layer.batch, m_layer.groups, m_layer.inputs, down.input, across.input}, {}, {}};
   for (Count number = 0; number < m_choice.tiles(); number += parts.outputs) {
     const Split position = position_of(number);
-    const PerWindowAxis<Interval> brick = padded_brick(position);
+    const kernels::PerWindowAxis<Interval> brick = padded_brick(position);
     const Box box{brick.batch, brick.groups, brick.inputs,
                   with_halos ? down.inputs_for(brick.rows)
                              : part_of({0, down.input}, 1, parts.rows, position.rows),
@@ -103,7 +103,7 @@ Layout Tiling::image(bool with_halos, std::vector<Slice>& slices) const {
 }
 
 Layout Tiling::weights(std::vector<Slice>& slices) const {
-  const WindowKernel& kernel = m_choice.kernel;
+  const kernels::WindowKernel& kernel = m_choice.kernel;
   const Interval rows{0, m_layer.slides[0].taps};
   const Interval columns{0, m_layer.slides[1].taps};
   const Count grain = kernel.input_grain * kernel.group_grain;
@@ -114,7 +114,7 @@ Layout Tiling::weights(std::vector<Slice>& slices) const {
     if (position.batch + position.rows + position.columns > 0) {
       continue;
     }
-    const PerWindowAxis<Interval> brick = padded_brick(position);
+    const kernels::PerWindowAxis<Interval> brick = padded_brick(position);
     const Count per_input_block = tap * m_layer.taps();
     const Count per_output_block = per_input_block * (brick.inputs.size() / kernel.input_grain);
     const Count per_group_block = per_output_block * (brick.outputs.size() / kernel.output_grain);
@@ -139,7 +139,7 @@ Shape Tiling::padded_result_shape() const {
 }
 
 Piece Tiling::result_piece(const Split& position) const {
-  const PerWindowAxis<Interval> brick = padded_brick(position);
+  const kernels::PerWindowAxis<Interval> brick = padded_brick(position);
   return image_piece({brick.batch, brick.groups, brick.outputs, brick.rows, brick.columns},
                      m_choice.kernel.output_grain);
 }
@@ -156,7 +156,7 @@ Layout Tiling::partials() const {
 
 Layout Tiling::sums() const {
   // The grain keeps both pixels and vectors of accumulators whole.
-  const WindowKernel& kernel = m_choice.kernel;
+  const kernels::WindowKernel& kernel = m_choice.kernel;
   const Count grain =
       std::lcm(kernel.output_grain * kernel.group_grain, 2 * lanes_of(ElementType::Half));
   Layout layout{padded_result_shape(), {}, {}};
@@ -168,4 +168,4 @@ Layout Tiling::sums() const {
   return layout;
 }
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

@@ -3,7 +3,7 @@
 #include "models/compiler/builder/slices.hpp"
 #include "models/compiler/planners/conv/choice.hpp"
 
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 
 /// Assigns each tile a brick (a block of the layer's work), and lays out the operands to match. An
 /// image's layout has the axes [batch, groups, channels, rows, columns]. Tiles are numbered with
@@ -21,7 +21,7 @@ class Tiling {
   TileId tile(Count number) const { return m_tiles.at(number); }
 
   /// The brick of tile `number`, not padded to whole grains.
-  PerWindowAxis<Interval> brick_of(Count number) const;
+  kernels::PerWindowAxis<Interval> brick_of(Count number) const;
 
   /// The image's layout: each brick's inputs, divided among the tiles that need them. With halos,
   /// the pieces overlap. A brick that reads only pads has no slice.
@@ -38,7 +38,7 @@ class Tiling {
  private:
   Split position_of(Count number) const;
   Count number_at(const Split& position) const;
-  PerWindowAxis<Interval> padded_brick(const Split& position) const;
+  kernels::PerWindowAxis<Interval> padded_brick(const Split& position) const;
   /// The tiles whose positions differ from `position` only along `axes`.
   std::vector<TileId> tiles_along(Split position, std::span<Count Split::* const> axes) const;
   Piece image_piece(const Box& box, Count channel_grain) const;
@@ -51,4 +51,4 @@ class Tiling {
   TileSet m_tiles;
 };
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

@@ -5,7 +5,7 @@
 
 #include "models/kernels/product.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 
 /// `groups` independent products of [m, k] by [k, n].
 struct Product {
@@ -36,7 +36,7 @@ using Split = PerProductAxis<Count>;
 /// and over rounds (serial).
 struct Choice {
   bool swapped = false;  ///< Whether the rows are n and the columns m.
-  ProductKernel kernel;
+  kernels::ProductKernel kernel;
   Split parallel{1, 1, 1, 1};
   Count serial_depth = 1;  ///< At most one of the two serial splits is above 1.
   Count serial_columns = 1;
@@ -66,4 +66,4 @@ inline Split grains_of(const Product& product, const Choice& choice) {
           ceil_div(extents.columns, choice.kernel.column_grain)};
 }
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

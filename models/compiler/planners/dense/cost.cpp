@@ -1,7 +1,7 @@
 // The unnamed numbers in this file are the coefficients of the formulas in docs/products.md.
 #include "models/compiler/planners/dense/cost.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 namespace {
 
 /// The least whole number whose `degree`th power reaches `value`.
@@ -73,13 +73,13 @@ Prices::Share Prices::share_of(const Choice& choice) const {
 }
 
 /// Worker cycles for one row against one block of weights.
-Count Prices::row_cycles(const ProductKernel& kernel) const {
+Count Prices::row_cycles(const kernels::ProductKernel& kernel) const {
   return std::max({m_tile.multiplying(kernel.mode(), kernel.k_grain * kernel.column_grain),
                    m_tile.loading(kernel.k_grain * size_of(kernel.input)),
                    m_tile.storing(kernel.column_grain * size_of(kernel.partials))});
 }
 
-Cycles Prices::matrix_cycles(const ProductKernel& kernel, const Split& grains) const {
+Cycles Prices::matrix_cycles(const kernels::ProductKernel& kernel, const Split& grains) const {
   const Count rows = ceil_div(grains.rows, m_tile.workers());
   const Count streaming = rows * row_cycles(kernel);
   const Cycles load(m_tile.loading(kernel.k_grain * kernel.column_grain * size_of(kernel.input)));
@@ -89,7 +89,7 @@ Cycles Prices::matrix_cycles(const ProductKernel& kernel, const Split& grains) c
   return terms.entry + (terms.per_group + column * grains.columns) * grains.groups;
 }
 
-Cycles Prices::vector_cycles(const ProductKernel& kernel, const Share& share) const {
+Cycles Prices::vector_cycles(const kernels::ProductKernel& kernel, const Share& share) const {
   const Split& grains = share.grains;
   const Count dots = m_tile.streaming(grains.depth * vector_word_bytes * kernel.column_grain);
   const Count rows = ceil_div(grains.rows, m_tile.workers());
@@ -104,7 +104,7 @@ Cycles Prices::vector_cycles(const ProductKernel& kernel, const Share& share) co
 }
 
 Cycles Prices::multiply(const Choice& choice, const Share& share) const {
-  return m_tile.launch() + (choice.kernel.unit == ProductUnit::Matrix
+  return m_tile.launch() + (choice.kernel.unit == kernels::ProductUnit::Matrix
                                 ? matrix_cycles(choice.kernel, share.grains)
                                 : vector_cycles(choice.kernel, share));
 }
@@ -182,7 +182,7 @@ Cycles Prices::least_cycles(const Choice& choice) const {
   const Split grains = share_of(one_round).grains;
   const Count rows =
       checked_product(checked_product(grains.groups * grains.rows, grains.columns), grains.depth);
-  if (choice.kernel.unit == ProductUnit::Matrix) {
+  if (choice.kernel.unit == kernels::ProductUnit::Matrix) {
     return m_tile.shared(checked_product(rows, row_cycles(choice.kernel)));
   }
   return m_tile.shared(
@@ -213,4 +213,4 @@ Estimate Prices::estimate(const Choice& choice) const {
   return estimate;
 }
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

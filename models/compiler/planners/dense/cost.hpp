@@ -4,7 +4,7 @@
 #include "models/compiler/planners/estimate.hpp"
 #include "models/compiler/planners/exchange_price.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 
 namespace phase {
 inline constexpr const char* exchange = "exchange";
@@ -35,7 +35,7 @@ class Prices {
     Cycles exchange;
     Cycles compute;
   };
-  Cycles matrix_cycles(const ProductKernel& kernel, const Split& grains) const;
+  Cycles matrix_cycles(const kernels::ProductKernel& kernel, const Split& grains) const;
   Reduction reduction(Count depth, Count partials) const;
   Cycles casting(Count partials) const;
   const TilePrices& tile_prices() const { return m_tile; }
@@ -51,8 +51,8 @@ class Prices {
   };
 
   Share share_of(const Choice& choice) const;
-  Count row_cycles(const ProductKernel& kernel) const;
-  Cycles vector_cycles(const ProductKernel& kernel, const Share& share) const;
+  Count row_cycles(const kernels::ProductKernel& kernel) const;
+  Cycles vector_cycles(const kernels::ProductKernel& kernel, const Share& share) const;
   Cycles multiply(const Choice& choice, const Share& share) const;
   Cycles exchange(const Choice& choice, const Share& share) const;
   Cycles cast(const Choice& choice, const Share& share) const;
@@ -63,4 +63,4 @@ class Prices {
   ExchangePrices m_exchange;
 };
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

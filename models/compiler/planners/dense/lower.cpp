@@ -5,7 +5,7 @@
 #include "models/compiler/builder/router.hpp"
 #include "models/compiler/planners/dense/plan.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 namespace {
 
 /// The variables that one round works on.
@@ -23,15 +23,16 @@ void add_multiply(const Plan& plan, Count round, const RoundOperands& by_tile,
     const Split position = tiling.position_of(i);
     const TileId tile = tiling.tile_at(position);
     const Brick brick = tiling.brick_at(position, round);
-    const ProductTask task{tiling.choice().kernel,
-                           by_tile.streamed[index(tile)],
-                           by_tile.held[index(tile)],
-                           partials.variables[i],
-                           brick.groups.size(),
-                           brick.rows.size(),
-                           intersection(brick.depth, {0, tiling.extents().depth}).size(),
-                           intersection(brick.columns, {0, tiling.extents().columns}).size()};
-    launches.push_back({tile, make_vertex(task)});
+    const kernels::ProductTask task{
+        tiling.choice().kernel,
+        by_tile.streamed[index(tile)],
+        by_tile.held[index(tile)],
+        partials.variables[i],
+        brick.groups.size(),
+        brick.rows.size(),
+        intersection(brick.depth, {0, tiling.extents().depth}).size(),
+        intersection(brick.columns, {0, tiling.extents().columns}).size()};
+    launches.push_back({tile, kernels::make_vertex(task)});
   }
   builder.compute(phase::multiply, std::move(launches));
 }
@@ -197,4 +198,4 @@ std::vector<VariableId> lower(const Plan& plan, std::span<const VariableId> stre
   return narrow.variables;
 }
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

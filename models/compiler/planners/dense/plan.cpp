@@ -5,7 +5,7 @@
 #include "models/core/parallel.hpp"
 #include "models/tensor/views.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 namespace {
 
 RoundPlan plan_round(const Plan& plan, Count round, const Machine& machine, TileSet tiles) {
@@ -73,4 +73,4 @@ Plan plan(const Product& product, const Choice& choice, const Machine& machine, 
   return plan;
 }
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

@@ -5,7 +5,7 @@
 #include "models/compiler/planners/dense/tiling.hpp"
 #include "models/compiler/planners/reduction/plan.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 
 /// The plan shared by serial rounds that do the same work on different slices of the operands.
 struct RoundPlan {
@@ -39,4 +39,4 @@ Plan plan(const Product& product, const Choice& choice, const Machine& machine, 
 std::vector<VariableId> lower(const Plan& plan, std::span<const VariableId> streamed,
                               std::span<const VariableId> held, StorageId result, Builder& builder);
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

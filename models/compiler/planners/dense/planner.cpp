@@ -6,7 +6,7 @@
 #include "models/kernels/elementwise.hpp"
 #include "models/tensor/views.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// The product with the types in which this machine's kernels run it.
@@ -77,11 +77,11 @@ class MatmulPlan final : public OpPlan {
       wide.push_back(builder.add_tensor(narrow.layout, m_plan.product.input, storage));
       for (std::size_t i = 0; i < narrow.variables.size(); ++i) {
         const auto [tile, elements] = narrow.layout->buffers[i];
-        const ExpressionTask cast{{narrow.variables[i], 0, elements},
-                                  {wide.back().variables[i], 0, elements},
-                                  narrow.type,
-                                  wide.back().type};
-        launches.push_back({tile, make_vertex(cast)});
+        const kernels::ExpressionTask cast{{narrow.variables[i], 0, elements},
+                                           {wide.back().variables[i], 0, elements},
+                                           narrow.type,
+                                           wide.back().type};
+        launches.push_back({tile, kernels::make_vertex(cast)});
       }
     }
     builder.compute(dense::phase::cast, std::move(launches));
@@ -111,4 +111,4 @@ PlanCandidates plan_matmul(PlanRequests requests, const PlanTarget& target) {
   return candidates;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -1,6 +1,6 @@
 #include "models/compiler/planners/dense/report.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 
 PlanFacts facts_of(const Product& product, const Choice& choice) {
   const auto [m, k, n] = choice.partition();
@@ -12,7 +12,8 @@ PlanFacts facts_of(const Product& product, const Choice& choice) {
   return {{"groups", product.groups},
           {"shape", std::vector{product.m, product.k, product.n}},
           {"padded_shape", padded},
-          {"kernel", std::string(choice.kernel.unit == ProductUnit::Matrix ? "matrix" : "vector")},
+          {"kernel",
+           std::string(choice.kernel.unit == kernels::ProductUnit::Matrix ? "matrix" : "vector")},
           {"input", std::string(name_of(product.input))},
           {"partials", std::string(name_of(product.partials))},
           {"swapped", choice.swapped},
@@ -29,4 +30,4 @@ std::vector<std::string> notes_of(const Product& product, ElementType given) {
   return {};
 }
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

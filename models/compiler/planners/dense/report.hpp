@@ -3,11 +3,11 @@
 #include "models/compiler/planners/dense/choice.hpp"
 #include "models/compiler/planners/estimate.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 
 PlanFacts facts_of(const Product& product, const Choice& choice);
 
 /// `given` is the type of the operands, which the kernels may need widened.
 std::vector<std::string> notes_of(const Product& product, ElementType given);
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

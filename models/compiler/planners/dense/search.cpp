@@ -8,7 +8,7 @@
 #include "models/core/errors.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 namespace {
 
 struct Candidate {
@@ -30,7 +30,7 @@ class Search {
         m_bound(bound),
         m_wanted(wanted),
         m_best(Better{bound == Bytes(0)}) {
-    for (const ProductKernel& kernel : kernels_for(product, machine.tile)) {
+    for (const kernels::ProductKernel& kernel : kernels_for(product, machine.tile)) {
       for (const bool swapped : {true, false}) {
         search_groups_and_rows({swapped, kernel});
       }
@@ -53,7 +53,7 @@ class Search {
     bool memory_first;
 
     bool operator()(const Candidate& a, const Candidate& b) const { return key(a) < key(b); }
-    std::tuple<Count, Cycles, Bytes, bool, ProductUnit, Split, Count, Count> key(
+    std::tuple<Count, Cycles, Bytes, bool, kernels::ProductUnit, Split, Count, Count> key(
         const Candidate& plan) const {
       const Choice& choice = plan.choice;
       return {memory_first ? plan.bytes.count() : 0,
@@ -187,12 +187,13 @@ std::vector<Bytes> bounds_to_try(double proportion, Bytes memory) {
 
 }  // namespace
 
-std::vector<ProductKernel> kernels_for(const Product& product, const TileParameters& tile) {
-  std::vector kernels{
-      ProductKernel::of(ProductUnit::Matrix, product.input, product.partials, tile)};
+std::vector<kernels::ProductKernel> kernels_for(const Product& product,
+                                                const TileParameters& tile) {
+  std::vector kernels{kernels::ProductKernel::of(kernels::ProductUnit::Matrix, product.input,
+                                                 product.partials, tile)};
   if (product.input != ElementType::Fp8) {
-    kernels.push_back(
-        ProductKernel::of(ProductUnit::Vector, product.input, product.partials, tile));
+    kernels.push_back(kernels::ProductKernel::of(kernels::ProductUnit::Vector, product.input,
+                                                 product.partials, tile));
   }
   return kernels;
 }
@@ -221,4 +222,4 @@ Choice choose(const Product& product, const Options& options, const Machine& mac
   return choices.back();
 }
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

@@ -3,7 +3,7 @@
 #include "models/compiler/planners/dense/cost.hpp"
 #include "models/compiler/planners/estimate.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 
 /// A product runs in no more rounds than this.
 inline constexpr Count most_rounds = 64;
@@ -11,7 +11,7 @@ inline constexpr Count most_rounds = 64;
 using Options = SearchOptions;
 
 /// The kernels that a tile has for a product's types.
-std::vector<ProductKernel> kernels_for(const Product& product, const TileParameters& tile);
+std::vector<kernels::ProductKernel> kernels_for(const Product& product, const TileParameters& tile);
 
 /// Up to `count` plans within the memory bound, by fewest cycles and then least memory. A bound
 /// that no plan meets doubles until it is the whole tile, and then is dropped. Throws an InputError
@@ -22,4 +22,4 @@ std::vector<Choice> best_choices(const Product& product, const Options& options,
 /// The one of those that has the options' rank.
 Choice choose(const Product& product, const Options& options, const Machine& machine, Count tiles);
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

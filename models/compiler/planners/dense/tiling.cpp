@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 
 Split Tiling::position_of(Count tile) const {
   const Split& parts = m_choice.parallel;
@@ -37,7 +37,7 @@ Brick Tiling::brick_at(const Split& position, Count round) const {
 }
 
 void Tiling::add_part(Operand& operand, const Piece& whole, std::vector<TileId> users) const {
-  const ProductKernel& kernel = m_choice.kernel;
+  const kernels::ProductKernel& kernel = m_choice.kernel;
   // A vector's worth of rows, so that a stretch can be transposed in whole vectors.
   const Count grain = kernel.k_grain * lanes_of(kernel.input);
   operand.slices.back().push_back(
@@ -139,4 +139,4 @@ Layout Tiling::sums(Count round) const {
   return layout;
 }
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

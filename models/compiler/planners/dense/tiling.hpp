@@ -3,7 +3,7 @@
 #include "models/compiler/builder/slices.hpp"
 #include "models/compiler/planners/dense/choice.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 
 /// A block of a product's work, in elements. Depth and columns are padded to whole grains.
 using Brick = PerProductAxis<Interval>;
@@ -59,4 +59,4 @@ class Tiling {
   TileSet m_tiles;
 };
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

@@ -4,7 +4,7 @@
 #include "models/compiler/ops/exchange.hpp"
 #include "models/fabric/waves.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// The messages of a raw exchange.
@@ -110,7 +110,7 @@ class RawExchangePlan final : public OpPlan {
 
   void lower(std::span<OpTensors> /*tensors*/, Builder& builder) const override {
     Exchange exchange = m_traffic.exchange();
-    find_waves(exchange, builder.machine().tiles);
+    fabric::find_waves(exchange, builder.machine().tiles);
     builder.exchange("exchange", std::move(exchange));
     const StorageId sent = builder.constant_storage("own data", 0);
     const StorageId storage = builder.temporary_storage("own data");
@@ -133,4 +133,4 @@ PlanCandidates plan_raw_exchange(PlanRequests requests, const PlanTarget& target
   return sole_candidate(std::make_shared<RawExchangePlan>(requests, target.machine));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -5,7 +5,7 @@
 #include "models/compiler/planners/exchange_price.hpp"
 #include "models/tensor/views.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 class GatherPlan final : public OpPlan {
@@ -40,4 +40,4 @@ PlanCandidates plan_gather(PlanRequests requests, const PlanTarget& target) {
   return sole_candidate(std::make_shared<GatherPlan>(requests, target.machine, target.tiles));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

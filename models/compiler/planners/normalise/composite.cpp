@@ -5,7 +5,7 @@
 #include "models/compiler/planners/reduction/lower.hpp"
 #include "models/tensor/views.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 CompositePlan::CompositePlan(const PlanRequest& member, std::span<const TensorType> inputs,
                              const Machine& machine, TileSet tiles)
@@ -55,7 +55,8 @@ CompositePlan::Term CompositePlan::reduce(const std::string& phase, Term term, C
   return add({{term}, phase, std::move(plan)}, {type, layout, true});
 }
 
-CompositePlan::Term CompositePlan::map(const std::string& phase, PointwiseFunction function, Term a,
+CompositePlan::Term CompositePlan::map(const std::string& phase,
+                                       kernels::PointwiseFunction function, Term a,
                                        std::optional<Term> b, double constant) {
   pointwise::Request request{function, m_terms[index(a)].type, {m_terms[index(a)]}, {constant}};
   std::vector operands{a};
@@ -118,4 +119,4 @@ void CompositePlan::lower(std::span<OpTensors> tensors, Builder& builder) const 
   tensors.front().results = {terms.back()};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

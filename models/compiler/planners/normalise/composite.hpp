@@ -6,7 +6,7 @@
 #include "models/compiler/planners/pointwise/plan.hpp"
 #include "models/compiler/planners/reduction/plan.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// The plan of an op that is a series of reductions and pointwise steps. A derived constructor
 /// lists them, and the last is the result.
@@ -27,7 +27,7 @@ class CompositePlan : public OpPlan {
   /// Over one axis, which is kept. `contract` says how.
   Term reduce(const std::string& phase, Term term, Count axis, reduction::Contract contract);
   /// The result has the type of `a`, which is never used again and so may be overwritten.
-  Term map(const std::string& phase, PointwiseFunction function, Term a,
+  Term map(const std::string& phase, kernels::PointwiseFunction function, Term a,
            std::optional<Term> b = std::nullopt, double constant = 0);
 
  private:
@@ -48,4 +48,4 @@ class CompositePlan : public OpPlan {
   std::vector<Step> m_steps;
 };
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

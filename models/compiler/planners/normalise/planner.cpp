@@ -2,7 +2,7 @@
 #include "models/compiler/ops/normalise.hpp"
 #include "models/compiler/planners/normalise/composite.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 class SoftmaxPlan final : public CompositePlan {
@@ -14,9 +14,10 @@ class SoftmaxPlan final : public CompositePlan {
  private:
   SoftmaxPlan(const PlanRequest& member, const Softmax& op, const Machine& machine, TileSet tiles)
       : CompositePlan(member, op.input_types(), machine, tiles) {
-    using enum PointwiseFunction;
+    using enum kernels::PointwiseFunction;
     const Term x{0};
-    const Term largest = reduce("max", x, op.attributes().axis, {.function = ReduceFunction::Max});
+    const Term largest =
+        reduce("max", x, op.attributes().axis, {.function = kernels::ReduceFunction::Max});
     const Term powers = map("exp", Exp, map("subtract", Sub, x, largest));
     const Term sums =
         reduce("sum", powers, op.attributes().axis, {.stated_type = ElementType::Float});
@@ -34,16 +35,16 @@ class LayerNormPlan final : public CompositePlan {
   LayerNormPlan(const PlanRequest& member, const LayerNorm& op, const Machine& machine,
                 TileSet tiles)
       : CompositePlan(member, op.input_types(), machine, tiles) {
-    using enum PointwiseFunction;
-    const auto mean_of = [&](const char* phase, Term term, ReduceFunction function) {
+    using enum kernels::PointwiseFunction;
+    const auto mean_of = [&](const char* phase, Term term, kernels::ReduceFunction function) {
       return reduce(phase, term, op.attributes().axis,
                     {.function = function,
                      .stated_type = ElementType::Float,
                      .scale = reduction::Scale{1 / static_cast<double>(op.length())}});
     };
     const Term x{0};
-    const Term centred = map("centre", Sub, x, mean_of("mean", x, ReduceFunction::Add));
-    const Term variance = mean_of("variance", centred, ReduceFunction::SquareAdd);
+    const Term centred = map("centre", Sub, x, mean_of("mean", x, kernels::ReduceFunction::Add));
+    const Term variance = mean_of("variance", centred, kernels::ReduceFunction::SquareAdd);
     Term y = map("normalise", Mul, centred,
                  map("normalise", InverseSqrt, variance, {}, op.attributes().epsilon));
     for (std::size_t i = 1; i < op.input_types().size(); ++i) {
@@ -63,4 +64,4 @@ PlanCandidates plan_layer_norm(PlanRequests requests, const PlanTarget& target) 
   return sole_candidate(std::make_shared<LayerNormPlan>(requests, target.machine, target.tiles));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,17 +2,17 @@
 #include "models/compiler/planners/pointwise/plan.hpp"
 #include "models/kernels/pointwise_figures.hpp"
 
-namespace tilesim::pointwise {
+namespace tilesim::compiler::pointwise {
 namespace {
 
 /// Worker cycles for so many vectors, by PopLibs's estimators.
-Count loop_price(const PointwiseKernel& kernel, Count vectors, const TilePrices& tile) {
-  const PointwiseFigures figures = figures_of(kernel);
-  if (const std::optional<Count> per_element = scalar_bundles(kernel)) {
+Count loop_price(const kernels::PointwiseKernel& kernel, Count vectors, const TilePrices& tile) {
+  const kernels::PointwiseFigures figures = kernels::figures_of(kernel);
+  if (const std::optional<Count> per_element = kernels::scalar_bundles(kernel)) {
     return figures.entry + vectors * *per_element;
   }
   const Count bytes = vectors * vector_word_bytes;
-  const Count memory = kernel.function == PointwiseFunction::Cast
+  const Count memory = kernel.function == kernels::PointwiseFunction::Cast
                            ? tile.copying(bytes)
                            : tile.loading(bytes) + tile.storing(bytes);
   Count arithmetic = figures.slow.empty() ? tile.computing(bytes) : 0;
@@ -27,7 +27,7 @@ Count loop_price(const PointwiseKernel& kernel, Count vectors, const TilePrices&
 
 void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases,
                   const Machine& machine) {
-  const PointwiseKernel& kernel = plan.kernel;
+  const kernels::PointwiseKernel& kernel = plan.kernel;
   Bytes fetched;
   for (std::size_t i = 0; i < plan.fetched.size(); ++i) {
     if (plan.fetched[i]) {
@@ -47,4 +47,4 @@ void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases
                       tile.pointwise_vertex(loop_price(kernel, vectors, tile)));
 }
 
-}  // namespace tilesim::pointwise
+}  // namespace tilesim::compiler::pointwise

@@ -3,12 +3,12 @@
 #include "models/compiler/planners/pointwise/plan.hpp"
 #include "models/core/stretches.hpp"
 
-namespace tilesim::pointwise {
+namespace tilesim::compiler::pointwise {
 namespace {
 
 /// Appends an inner loop, merging it with the previous one if every operand is contiguous across
 /// both.
-void add_loop(PointwiseLoops& loops, const PointwiseLoop& loop) {
+void add_loop(kernels::PointwiseLoops& loops, const kernels::PointwiseLoop& loop) {
   const auto whole_turn = [&](Count stride) { return stride * loop.count; };
   if (!loops.empty() &&
       std::ranges::equal(loops.back().strides, loop.strides, {}, {}, whole_turn)) {
@@ -19,10 +19,11 @@ void add_loop(PointwiseLoops& loops, const PointwiseLoop& loop) {
 }
 
 /// `operands` are the output and then the inputs, on the tiles that use them.
-Segment segment_of(const Plan& plan, std::span<const Tensor> operands, std::size_t position) {
+kernels::Segment segment_of(const Plan& plan, std::span<const Tensor> operands,
+                            std::size_t position) {
   const Piece& output = plan.output->pieces[position];
-  Segment segment;
-  PerOperand<const Piece*> pieces{&output};
+  kernels::Segment segment;
+  kernels::PerOperand<const Piece*> pieces{&output};
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (i > 0) {
       pieces.at(i) = &operands[i].layout->pieces[plan.feeds[i - 1][position]];
@@ -31,7 +32,7 @@ Segment segment_of(const Plan& plan, std::span<const Tensor> operands, std::size
     segment.offsets.at(i) = pieces.at(i)->offset;
   }
   for (const Level& level : levels_of(output)) {
-    PointwiseLoop loop{level.count};
+    kernels::PointwiseLoop loop{level.count};
     for (std::size_t i = 0; i < operands.size(); ++i) {
       const PerAxis<Stride>& strides = pieces.at(i)->strides;
       const std::size_t new_axes = output.box.size() - strides.size();
@@ -48,12 +49,12 @@ Segment segment_of(const Plan& plan, std::span<const Tensor> operands, std::size
 }
 
 /// Merges `next` into `last` if it continues that run in every operand. Returns whether it did.
-bool absorb(Segment& last, const Segment& next, std::size_t operands) {
-  const auto is_run = [&](const Segment& segment, std::size_t i) {
-    const PointwiseLoop& loop = segment.loops.front();
+bool absorb(kernels::Segment& last, const kernels::Segment& next, std::size_t operands) {
+  const auto is_run = [&](const kernels::Segment& segment, std::size_t i) {
+    const kernels::PointwiseLoop& loop = segment.loops.front();
     return segment.loops.size() == 1 && (loop.count == 1 || loop.strides.at(i) == 1);
   };
-  PointwiseLoop joined{last.loops.front().count + next.loops.front().count};
+  kernels::PointwiseLoop joined{last.loops.front().count + next.loops.front().count};
   for (std::size_t i = 0; i < operands; ++i) {
     if (!is_run(last, i) || !is_run(next, i) || last.variables.at(i) != next.variables.at(i) ||
         last.offsets.at(i) + last.loops.front().count != next.offsets.at(i)) {
@@ -77,15 +78,15 @@ std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operan
   });
   std::vector<Launch> launches;
   for_each_stretch(std::span(pieces), tile_of, [&](std::span<const Piece*> on_tile) {
-    PointwiseTask task{plan.kernel, {}};
+    kernels::PointwiseTask task{plan.kernel, {}};
     task.segments.reserve(on_tile.size());
     for (const Piece* piece : on_tile) {
-      Segment segment = segment_of(plan, operands, piece - output.pieces.data());
+      kernels::Segment segment = segment_of(plan, operands, piece - output.pieces.data());
       if (task.segments.empty() || !absorb(task.segments.back(), segment, operands.size())) {
         task.segments.push_back(std::move(segment));
       }
     }
-    launches.push_back({tile_of(on_tile.front()), make_vertex(std::move(task))});
+    launches.push_back({tile_of(on_tile.front()), kernels::make_vertex(std::move(task))});
   });
   return launches;
 }
@@ -112,4 +113,4 @@ Tensor lower(const Plan& plan, std::span<const Tensor> inputs, const PhaseNames&
   return operands.front();
 }
 
-}  // namespace tilesim::pointwise
+}  // namespace tilesim::compiler::pointwise

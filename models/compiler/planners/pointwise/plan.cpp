@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-namespace tilesim::pointwise {
+namespace tilesim::compiler::pointwise {
 namespace {
 
 bool is_whole(const Input& input, const Request& request) {
@@ -108,4 +108,4 @@ Plan plan(const Request& request, TileSet tiles) {
   return plan;
 }
 
-}  // namespace tilesim::pointwise
+}  // namespace tilesim::compiler::pointwise

@@ -4,7 +4,7 @@
 #include "models/compiler/planners/estimate.hpp"
 #include "models/kernels/pointwise.hpp"
 
-namespace tilesim::pointwise {
+namespace tilesim::compiler::pointwise {
 
 struct Input {
   TensorType type;
@@ -13,7 +13,7 @@ struct Input {
 };
 
 struct Request {
-  PointwiseFunction function{};
+  kernels::PointwiseFunction function{};
   TensorType output;
   std::vector<Input> inputs;  ///< They broadcast to the output's shape.
   std::array<double, 2> constants{};
@@ -22,7 +22,7 @@ struct Request {
 /// How a pointwise op is spread over tiles. The output follows the layout of one input, the anchor,
 /// so that each tile computes the elements that it already holds.
 struct Plan {
-  PointwiseKernel kernel;
+  kernels::PointwiseKernel kernel;
   SharedLayout output;
   /// The layout that each input must have before the op runs.
   std::vector<SharedLayout> inputs;
@@ -50,4 +50,4 @@ void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases
 Tensor lower(const Plan& plan, std::span<const Tensor> inputs, const PhaseNames& phases,
              StorageId storage, Builder& builder);
 
-}  // namespace tilesim::pointwise
+}  // namespace tilesim::compiler::pointwise

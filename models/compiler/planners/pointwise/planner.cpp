@@ -3,7 +3,7 @@
 #include "models/compiler/ops/pointwise.hpp"
 #include "models/compiler/planners/pointwise/plan.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 class PointwisePlan final : public OpPlan {
@@ -43,4 +43,4 @@ PlanCandidates plan_pointwise(PlanRequests requests, const PlanTarget& target) {
   return sole_candidate(std::make_shared<PointwisePlan>(requests, target.machine, target.tiles));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

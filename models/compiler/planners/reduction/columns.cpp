@@ -6,7 +6,7 @@
 #include "models/tensor/overlap.hpp"
 #include "models/tensor/views.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 Piece without_reduced_axes(const Piece& piece, const Contract& contract) {
@@ -241,4 +241,4 @@ std::vector<Placement> on_consecutive_tiles(std::span<const Interval> parts, Til
   return placements;
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -8,7 +8,7 @@
 /// A reduction sees its input as rows by columns, with one column for each output. The columns are
 /// numbered in the order in which the input holds them in memory, and planning works on intervals
 /// of those numbers.
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// The columns' numbers, as a layout of the output without gaps: an element's offset is its number.
 Layout column_order(const Layout& input, const Contract& contract);
@@ -18,7 +18,7 @@ Layout column_order(const Layout& input, const Contract& contract);
 struct PartialsPattern {
   Interval columns;
   Count inner = 1;
-  RegularPartials rows;
+  kernels::RegularPartials rows;
 
   Count depth() const { return inner * rows.outer * rows.groups; }
 };
@@ -71,4 +71,4 @@ bool already_placed(const PlanBuilder& builder, std::span<const Placement> wante
 
 std::vector<Placement> on_consecutive_tiles(std::span<const Interval> parts, TileSet tiles);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -3,7 +3,7 @@
 #include "models/compiler/planners/corrected_prices.hpp"
 #include "models/compiler/planners/reduction/round_prices.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 /// The corrected price of the rounds. Between two syncs each tile goes at its own pace, so a step
@@ -129,4 +129,4 @@ Breakdown corrected_cycles(const Plan& plan, const Machine& machine) {
   return cycles;
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -2,7 +2,7 @@
 
 #include "models/compiler/planners/reduction/round_prices.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 Cycles compute_set_price(const Round& round, const TilePrices& tile) {
@@ -55,4 +55,4 @@ Estimate estimate(const Plan& plan, const Machine& machine, CostModel model) {
   return estimate;
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -5,14 +5,14 @@
 #include "models/compiler/planners/tile_prices.hpp"
 
 /// The cost models for reductions. docs/reductions.md lists the vendor's quirks.
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// A vertex's worker cycles, by the vendor's model and by the corrected one.
-Count estimate_vertex(const ReductionTask& task, const TilePrices& tile);
-Count corrected_vertex(const ReductionTask& task, const TilePrices& tile);
+Count estimate_vertex(const kernels::ReductionTask& task, const TilePrices& tile);
+Count corrected_vertex(const kernels::ReductionTask& task, const TilePrices& tile);
 
 Breakdown corrected_cycles(const Plan& plan, const Machine& machine);
 
 Estimate estimate(const Plan& plan, const Machine& machine, CostModel model = CostModel::Vendor);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -1,7 +1,7 @@
 #include "models/compiler/planners/reduction/group.hpp"
 #include "models/core/stretches.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 Round fill_round(const PlanBuilder& builder, const Contract& contract,
@@ -9,9 +9,9 @@ Round fill_round(const PlanBuilder& builder, const Contract& contract,
   Round round{"fill"};
   const ElementType type = contract.output_type();
   for (const Span& span : output) {
-    round.tasks.push_back(
-        {builder[span.variable].tile,
-         FillTask{span.region(span.columns), type, identity_of(contract.function, type)}});
+    round.tasks.push_back({builder[span.variable].tile,
+                           kernels::FillTask{span.region(span.columns), type,
+                                             kernels::identity_of(contract.function, type)}});
   }
   return round;
 }
@@ -20,12 +20,12 @@ Round fill_round(const PlanBuilder& builder, const Contract& contract,
 Round one_row_round(PlanBuilder& builder, const Group& group, std::vector<Span> input,
                     std::span<const Span> output) {
   const Contract& contract = *group.contract;
-  ExpressionTask model{.input = {},
-                       .output = {},
-                       .input_type = contract.input.element,
-                       .output_type = contract.output_type(),
-                       .square = contract.function == ReduceFunction::SquareAdd,
-                       .update = contract.update};
+  kernels::ExpressionTask model{.input = {},
+                                .output = {},
+                                .input_type = contract.input.element,
+                                .output_type = contract.output_type(),
+                                .square = contract.function == kernels::ReduceFunction::SquareAdd,
+                                .update = contract.update};
   Round round{"elementwise"};
   if (model.is_cast() && !contract.scale && model.input_type == model.output_type) {
     round.moves = moves_between(input, output);
@@ -76,4 +76,4 @@ GroupPlan plan_without_reducing(PlanBuilder& builder, const Group& group) {
   return plan;
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -2,7 +2,7 @@
 
 #include "models/compiler/planners/reduction/stage.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// Requests that have merged into one reduction, with their columns side by side.
 struct Group {
@@ -26,4 +26,4 @@ GroupPlan plan_stages(PlanBuilder& builder, Group group);
 /// For a group of one row or none, which needs no reduction vertex.
 GroupPlan plan_without_reducing(PlanBuilder& builder, const Group& group);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

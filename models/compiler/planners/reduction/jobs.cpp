@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 /// Below this many partials, a job is not worth a tile.
@@ -60,7 +60,7 @@ std::vector<ColumnRange> column_ranges_of(std::span<const Span> partials) {
 }
 
 std::vector<Job> middle_jobs(std::span<const ColumnRange> column_ranges, TileSet tiles,
-                             Count first_tile, ReduceFunction function, ElementType type) {
+                             Count first_tile, kernels::ReduceFunction function, ElementType type) {
   const Count grain = grain_of(function, type);
   const std::vector<ColumnRange> joined = merged_ranges(
       column_ranges, [&](Count cut) { return cut % grain != 0 && fills(type, cut, word_bytes); });
@@ -106,4 +106,4 @@ std::vector<Job> final_jobs(std::span<const ColumnRange> column_ranges,
   return jobs;
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

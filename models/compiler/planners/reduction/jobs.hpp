@@ -3,7 +3,7 @@
 #include "models/compiler/planners/reduction/stage.hpp"
 
 /// The stages that reduce partials from several tiles.
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// More partials than this for each column need a middle stage, unless they are shallow and wide.
 inline constexpr Count deepest_final_stage = 64;
@@ -32,7 +32,7 @@ struct Job {
 
 /// Jobs that spread a deep reduction over the tiles, assigned round-robin from `first_tile`.
 std::vector<Job> middle_jobs(std::span<const ColumnRange> column_ranges, TileSet tiles,
-                             Count first_tile, ReduceFunction function, ElementType type);
+                             Count first_tile, kernels::ReduceFunction function, ElementType type);
 
 /// Jobs that finish each column on the tile that should hold it.
 std::vector<Job> final_jobs(std::span<const ColumnRange> column_ranges,
@@ -45,4 +45,4 @@ void run_jobs(PlanBuilder& builder, Stage& stage, std::span<const Job> jobs,
               std::span<const Span> partials, std::span<const Span> outputs,
               std::optional<Count> regular_grain);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -2,7 +2,7 @@
 
 #include "models/core/stretches.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 PartialsPattern narrowed(PartialsPattern pattern, Interval columns) {
@@ -14,8 +14,8 @@ PartialsPattern narrowed(PartialsPattern pattern, Interval columns) {
 /// Extends a pattern by `next`, which has the same columns, if one stride describes the rows of
 /// both.
 bool extend_rows(PartialsPattern& pattern, const PartialsPattern& next) {
-  RegularPartials& rows = pattern.rows;
-  const RegularPartials& more = next.rows;
+  kernels::RegularPartials& rows = pattern.rows;
+  const kernels::RegularPartials& more = next.rows;
   if (rows.variable != more.variable || rows.groups > 1 || more.groups > 1) {
     return false;
   }
@@ -35,13 +35,13 @@ bool extend_rows(PartialsPattern& pattern, const PartialsPattern& next) {
   return true;
 }
 
-ReductionRegion region_of(const PartialsPattern& pattern) {
+kernels::ReductionRegion region_of(const PartialsPattern& pattern) {
   return {.width = pattern.columns.size(), .inner = pattern.inner, .partials = pattern.rows};
 }
 
 /// Combines patterns of the same columns. They have the same inner factor, unless there is only one
 /// column.
-ReductionRegion region_of(std::vector<PartialsPattern>& patterns) {
+kernels::ReductionRegion region_of(std::vector<PartialsPattern>& patterns) {
   std::ranges::sort(patterns, {}, [](const PartialsPattern& pattern) {
     return std::pair(pattern.rows.variable, pattern.rows.offset);
   });
@@ -51,9 +51,9 @@ ReductionRegion region_of(std::vector<PartialsPattern>& patterns) {
       patterns[++last] = pattern;
     }
   }
-  ReductionRegion region = region_of(patterns.front());
+  kernels::ReductionRegion region = region_of(patterns.front());
   if (last > 0) {
-    IrregularPartials slices;
+    kernels::IrregularPartials slices;
     for (const PartialsPattern& pattern : std::span(patterns).first(last + 1)) {
       std::ranges::copy(region_of(pattern).slices(), std::back_inserter(slices));
     }
@@ -65,13 +65,13 @@ ReductionRegion region_of(std::vector<PartialsPattern>& patterns) {
 
 /// Extends a region by the columns of `next`, if they follow its own in every row.
 bool widen(LocalRegion& local, const LocalRegion& next) {
-  const RegularPartials* rows = local.region.regular();
+  const kernels::RegularPartials* rows = local.region.regular();
   if (rows == nullptr || next.region.regular() == nullptr ||
       local.placement.columns.end != next.placement.columns.begin ||
       local.region.inner != next.region.inner) {
     return false;
   }
-  RegularPartials beside = *rows;
+  kernels::RegularPartials beside = *rows;
   beside.offset += local.region.row_length();
   if (beside != *next.region.regular()) {
     return false;
@@ -145,4 +145,4 @@ std::vector<LocalRegion> local_regions(const PlanBuilder& builder,
   return regions;
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

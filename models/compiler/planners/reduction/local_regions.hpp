@@ -2,12 +2,12 @@
 
 #include "models/compiler/planners/reduction/columns.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// A region of one tile's input. Its columns are known, but its output is not yet assigned.
 struct LocalRegion {
   Placement placement;
-  ReductionRegion region;
+  kernels::ReductionRegion region;
 };
 
 /// Collects each tile's patterns into regions, sorted by tile and then by column. Neighbouring
@@ -16,4 +16,4 @@ struct LocalRegion {
 std::vector<LocalRegion> local_regions(const PlanBuilder& builder,
                                        std::vector<PartialsPattern> patterns);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

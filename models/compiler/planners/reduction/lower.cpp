@@ -4,7 +4,7 @@
 
 #include "models/compiler/builder/router.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 StorageId storage_for(const PlanVariable& variable, Builder& builder) {
@@ -67,7 +67,7 @@ void lower(const Plan& plan, std::span<const Operands> operands, Builder& builde
     std::vector<Launch> launches;
     launches.reserve(round.tasks.size());
     for (Task& task : round.tasks) {
-      const auto make = [](auto& vertex) { return make_vertex(std::move(vertex)); };
+      const auto make = [](auto& vertex) { return kernels::make_vertex(std::move(vertex)); };
       launches.push_back({task.tile, std::visit(make, task.vertex)});
     }
     builder.compute(round.compute_phase(), std::move(launches));
@@ -75,4 +75,4 @@ void lower(const Plan& plan, std::span<const Operands> operands, Builder& builde
   }
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

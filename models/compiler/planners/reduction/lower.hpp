@@ -4,7 +4,7 @@
 
 #include "models/compiler/planners/reduction/plan.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// One request's tensors, in the layouts that it was planned for.
 struct Operands {
@@ -16,4 +16,4 @@ struct Operands {
 /// Adds the plan's variables and steps to the program.
 void lower(const Plan& plan, std::span<const Operands> operands, Builder& builder);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -4,41 +4,42 @@
 
 #include "models/kernels/strided_reduction.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 /// A general vertex keeps a slice's length in 14 bits.
 constexpr Count longest_slice = (1 << 14) - 1;
 
-std::vector<Region> partials_of(const ReductionRegion& region) {
-  if (const RegularPartials* rows = region.regular()) {
+std::vector<Region> partials_of(const kernels::ReductionRegion& region) {
+  if (const kernels::RegularPartials* rows = region.regular()) {
     return {Region::strided(rows->variable, rows->offset,
                             {{rows->groups, rows->outer_stride},
                              {rows->outer, rows->stride},
                              {region.row_length(), 1}})};
   }
   std::vector<Region> parts;
-  for (const Slices& run : std::get<IrregularPartials>(region.partials)) {
+  for (const kernels::Slices& run : std::get<kernels::IrregularPartials>(region.partials)) {
     parts.push_back(run.region());
   }
   return parts;
 }
 
 /// The region's partials in regular form, if a single stride can describe them.
-std::optional<RegularPartials> as_strided(const ReductionRegion& region) {
-  if (const RegularPartials* rows = region.regular()) {
+std::optional<kernels::RegularPartials> as_strided(const kernels::ReductionRegion& region) {
+  if (const kernels::RegularPartials* rows = region.regular()) {
     return *rows;
   }
-  const auto& slices = std::get<IrregularPartials>(region.partials);
-  const Slices& run = slices.front();
+  const auto& slices = std::get<kernels::IrregularPartials>(region.partials);
+  const kernels::Slices& run = slices.front();
   if (slices.size() > 1 || (run.count > 1 && run.length != region.width)) {
     return std::nullopt;
   }
-  return RegularPartials{run.variable, run.offset, region.rows(),
-                         run.count > 1 ? run.stride : region.width};
+  return kernels::RegularPartials{run.variable, run.offset, region.rows(),
+                                  run.count > 1 ? run.stride : region.width};
 }
 
-void append_short_slices(IrregularPartials& slices, const Slices& run, Count unit) {
+void append_short_slices(kernels::IrregularPartials& slices, const kernels::Slices& run,
+                         Count unit) {
   const Count length = longest_slice / unit * unit;
   if (run.length <= longest_slice || length == 0) {
     slices.push_back(run);
@@ -56,26 +57,28 @@ void append_short_slices(IrregularPartials& slices, const Slices& run, Count uni
 
 class OperandPreparer {
  public:
-  OperandPreparer(PlanBuilder& builder, Round& round, TileId tile, const ReductionTask& task)
+  OperandPreparer(PlanBuilder& builder, Round& round, TileId tile,
+                  const kernels::ReductionTask& task)
       : m_builder(builder),
         m_round(round),
         m_tile(tile),
         m_kind(task.kind),
         m_parameters(task.parameters) {}
 
-  void prepare(std::vector<ReductionRegion>& regions) {
-    if (m_kind == Specialisation::General || m_kind == Specialisation::ScalarRegions) {
+  void prepare(std::vector<kernels::ReductionRegion>& regions) {
+    if (m_kind == kernels::Specialisation::General ||
+        m_kind == kernels::Specialisation::ScalarRegions) {
       cut_wide_regions(regions);
-      for (ReductionRegion& region : regions) {
+      for (kernels::ReductionRegion& region : regions) {
         region.partials = usable_slices(region);
       }
     } else {
-      const bool strided =
-          m_kind == Specialisation::Strided || m_kind == Specialisation::StridedOuter;
+      const bool strided = m_kind == kernels::Specialisation::Strided ||
+                           m_kind == kernels::Specialisation::StridedOuter;
       regions.front() = strided ? as_one_grid(regions) : as_one_run(regions);
       regions.resize(1);
     }
-    for (ReductionRegion& region : regions) {
+    for (kernels::ReductionRegion& region : regions) {
       align_output(region);
     }
   }
@@ -105,12 +108,12 @@ class OperandPreparer {
     return variable;
   }
 
-  ReductionRegion as_one_run(std::span<const ReductionRegion> regions) {
-    const ReductionRegion& first = regions.front();
-    ReductionRegion joined{
+  kernels::ReductionRegion as_one_run(std::span<const kernels::ReductionRegion> regions) {
+    const kernels::ReductionRegion& first = regions.front();
+    kernels::ReductionRegion joined{
         first.output, first.output_offset, 0, first.elements() / first.width, {}};
     std::vector<Region> parts;
-    for (const ReductionRegion& region : regions) {
+    for (const kernels::ReductionRegion& region : regions) {
       joined.width += region.width;
       for (Region& part : partials_of(region)) {
         if (!parts.empty() && parts.back().loops.empty() && part.loops.empty() &&
@@ -122,24 +125,24 @@ class OperandPreparer {
       }
     }
     const bool usable = parts.size() == 1 && parts[0].loops.empty() && is_aligned(parts[0].offset);
-    joined.partials = usable ? RegularPartials{parts[0].variable, parts[0].offset}
-                             : RegularPartials{gather(std::move(parts))};
+    joined.partials = usable ? kernels::RegularPartials{parts[0].variable, parts[0].offset}
+                             : kernels::RegularPartials{gather(std::move(parts))};
     return joined;
   }
 
-  ReductionRegion as_one_grid(std::span<const ReductionRegion> regions) {
-    ReductionRegion joined = regions.front();
-    for (const ReductionRegion& region : regions.subspan(1)) {
+  kernels::ReductionRegion as_one_grid(std::span<const kernels::ReductionRegion> regions) {
+    kernels::ReductionRegion joined = regions.front();
+    for (const kernels::ReductionRegion& region : regions.subspan(1)) {
       joined.width += region.width;
     }
-    const std::optional<RegularPartials> rows = as_strided(joined);
+    const std::optional<kernels::RegularPartials> rows = as_strided(joined);
     if (rows && is_aligned(rows->offset) &&
-        encode_strided(*rows, joined.width, m_parameters.input)) {
+        kernels::encode_strided(*rows, joined.width, m_parameters.input)) {
       joined.partials = *rows;
       return joined;
     }
-    RegularPartials gathered{gather(partials_of(joined)), 0, joined.rows(), joined.width};
-    if (rows && m_kind == Specialisation::StridedOuter) {
+    kernels::RegularPartials gathered{gather(partials_of(joined)), 0, joined.rows(), joined.width};
+    if (rows && m_kind == kernels::Specialisation::StridedOuter) {
       gathered = {gathered.variable,         0, rows->outer, joined.width, rows->groups,
                   rows->outer * joined.width};
     }
@@ -149,7 +152,7 @@ class OperandPreparer {
 
   /// Cuts regions whose rows are longer than a slice may be. One that exceeds the tile's memory is
   /// left whole, since the run will be refused.
-  void cut_wide_regions(std::vector<ReductionRegion>& regions) const {
+  void cut_wide_regions(std::vector<kernels::ReductionRegion>& regions) const {
     const Count widest = longest_slice + 1 - 2 * vector_word_bytes;
     for (std::size_t i = 0; i < regions.size(); ++i) {
       const Bytes bytes = bytes_of(m_parameters.input, regions[i].elements());
@@ -162,17 +165,18 @@ class OperandPreparer {
   }
 
   /// Vector code needs each slice aligned. Scalar code takes them as they lie.
-  IrregularPartials usable_slices(ReductionRegion& region) {
-    IrregularPartials slices = region.slices();
+  kernels::IrregularPartials usable_slices(kernels::ReductionRegion& region) {
+    kernels::IrregularPartials slices = region.slices();
     region.inner = region.width == 1 ? 1 : region.inner;
-    const bool in_vectors = m_kind == Specialisation::General && is_floating(m_parameters.input);
+    const bool in_vectors =
+        m_kind == kernels::Specialisation::General && is_floating(m_parameters.input);
     const Count lanes = lanes_of(m_parameters.input);
-    IrregularPartials usable;
-    for (Slices& run : slices) {
+    kernels::IrregularPartials usable;
+    for (kernels::Slices& run : slices) {
       if (in_vectors && !(is_aligned(run.offset) && (run.count == 1 || is_aligned(run.stride)))) {
         const Count stride = round_up(run.length, lanes);
-        const Slices aligned{aligned_temporary(m_parameters.input, run.count * stride), 0,
-                             run.length, run.count, stride};
+        const kernels::Slices aligned{aligned_temporary(m_parameters.input, run.count * stride), 0,
+                                      run.length, run.count, stride};
         m_round.gathers.push_back({run.region(), aligned.region()});
         run = aligned;
       }
@@ -182,8 +186,9 @@ class OperandPreparer {
   }
 
   /// Two workers must never share a word, since a narrower store rewrites all of it.
-  void align_output(ReductionRegion& region) {
-    const bool in_vectors = m_kind == Specialisation::General && is_floating(m_parameters.output);
+  void align_output(kernels::ReductionRegion& region) {
+    const bool in_vectors =
+        m_kind == kernels::Specialisation::General && is_floating(m_parameters.output);
     if (fills(m_parameters.output, region.output_offset,
               in_vectors ? vector_word_bytes : word_bytes)) {
       return;
@@ -200,15 +205,15 @@ class OperandPreparer {
   PlanBuilder& m_builder;
   Round& m_round;
   TileId m_tile;
-  Specialisation m_kind;
-  ReduceParameters m_parameters;
+  kernels::Specialisation m_kind;
+  kernels::ReduceParameters m_parameters;
 };
 
 }  // namespace
 
-void add_task(PlanBuilder& builder, Round& round, TileId tile, ReductionTask task) {
+void add_task(PlanBuilder& builder, Round& round, TileId tile, kernels::ReductionTask task) {
   OperandPreparer(builder, round, tile, task).prepare(task.regions);
   round.tasks.push_back({tile, std::move(task)});
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

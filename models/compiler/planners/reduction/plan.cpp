@@ -4,7 +4,7 @@
 #include "models/compiler/planners/reduction/sharing.hpp"
 #include "models/tensor/views.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 using Members = std::vector<Count>;
@@ -225,4 +225,4 @@ std::vector<Interval> rounds_by_variable(const Plan& plan) {
   return lives;
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -8,7 +8,7 @@
 #include "models/compiler/planners/reduction/request.hpp"
 #include "models/compiler/planners/reduction/round.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 enum class Role : std::uint8_t {
   Operand,   ///< A buffer of an input, a scale or an output.
@@ -75,4 +75,4 @@ Plan in_one_phase(Plan plan, const std::string& phase);
 /// Each variable's live range, from the first round that uses it to the last.
 std::vector<Interval> rounds_by_variable(const Plan& plan);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

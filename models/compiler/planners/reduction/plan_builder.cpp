@@ -6,7 +6,7 @@
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 VariableId PlanBuilder::add(PlanVariable variable) {
   m_variables.push_back(variable);
@@ -30,4 +30,4 @@ void check_parts(Count parts) {
   }
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -2,7 +2,7 @@
 
 #include "models/compiler/planners/reduction/plan.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// Collects a plan's variables while it is being made, and knows the machine and tiles that it is
 /// for.
@@ -28,4 +28,4 @@ class PlanBuilder {
 /// Throws an InputError if a reduction would fall into more parts than the limit.
 void check_parts(Count parts);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

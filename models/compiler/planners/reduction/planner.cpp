@@ -6,7 +6,7 @@
 #include "models/compiler/planners/reduction/report.hpp"
 #include "models/tensor/views.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 /// Tensors that have no place yet are laid out linearly.
@@ -101,4 +101,4 @@ PlanCandidates plan_reduce(PlanRequests requests, const PlanTarget& target) {
   return sole_candidate(std::make_shared<ReducePlan>(requests, target.machine, target.tiles));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 PlanFacts facts_of(const Contract& contract, const Outcome& outcome) {
   return {{"rows", contract.rows()},
@@ -14,20 +14,21 @@ PlanFacts facts_of(const Contract& contract, const Outcome& outcome) {
 }
 
 PlanFacts shared_facts_of(const Plan& plan, CostModel model) {
-  std::array<Count, specialisation_names.size()> counts{};
+  std::array<Count, kernels::specialisation_names.size()> counts{};
   for (const Round& round : plan.rounds) {
     for (const Task& task : round.tasks) {
-      if (const auto* vertex = std::get_if<ReductionTask>(&task.vertex)) {
+      if (const auto* vertex = std::get_if<kernels::ReductionTask>(&task.vertex)) {
         ++counts.at(index(vertex->kind));
       }
     }
   }
   PlanFacts facts;
   for (std::size_t kind = 0; kind < counts.size(); ++kind) {
-    facts.emplace_back(fmt::format("vertices.{}", specialisation_names.at(kind)), counts.at(kind));
+    facts.emplace_back(fmt::format("vertices.{}", kernels::specialisation_names.at(kind)),
+                       counts.at(kind));
   }
-  facts.emplace_back("cost_model", std::string(tilesim::name_of(model)));
+  facts.emplace_back("cost_model", std::string(name_of(model)));
   return facts;
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

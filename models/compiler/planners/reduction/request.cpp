@@ -1,6 +1,6 @@
 #include "models/compiler/planners/reduction/request.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 std::vector<Interval> linear_output_parts(Count columns, ElementType type, TileSet tiles) {
   constexpr Count least_vectors_per_tile = 4;
@@ -8,4 +8,4 @@ std::vector<Interval> linear_output_parts(Count columns, ElementType type, TileS
   return split_evenly(columns, {lanes, tiles.size, least_vectors_per_tile * lanes});
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -7,7 +7,7 @@
 #include "models/compiler/ops/reduce_contract.hpp"
 #include "models/kernels/reduce_function.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// A contract, and where its tensors lie.
 struct Request {
@@ -18,11 +18,11 @@ struct Request {
 };
 
 /// The columns that a kernel processes at a time: two vectors for a sum, and otherwise one.
-constexpr Count grain_of(ReduceFunction function, ElementType type) {
-  return lanes_of(type) * (is_sum(function) ? 2 : 1);
+constexpr Count grain_of(kernels::ReduceFunction function, ElementType type) {
+  return lanes_of(type) * (kernels::is_sum(function) ? 2 : 1);
 }
 
 /// Each tile's columns of a linearly mapped output: whole vectors, and at least four to a tile.
 std::vector<Interval> linear_output_parts(Count columns, ElementType type, TileSet tiles);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -7,11 +7,11 @@
 #include "models/kernels/elementwise.hpp"
 #include "models/kernels/reduction.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 struct Task {
   TileId tile{};
-  std::variant<ReductionTask, ExpressionTask, FillTask> vertex;
+  std::variant<kernels::ReductionTask, kernels::ExpressionTask, kernels::FillTask> vertex;
 };
 
 /// One step of a plan: an exchange, gathering copies, a compute set and scattering copies, in that
@@ -35,11 +35,11 @@ concept Is = std::is_same_v<std::remove_const_t<Given>, Wanted>;
 
 // These visit each mention of a variable, so that it can be read or renamed.
 
-void for_each_variable(Is<FillTask> auto& task, const auto& visit) {
+void for_each_variable(Is<kernels::FillTask> auto& task, const auto& visit) {
   visit(task.output.variable);
 }
 
-void for_each_variable(Is<ExpressionTask> auto& task, const auto& visit) {
+void for_each_variable(Is<kernels::ExpressionTask> auto& task, const auto& visit) {
   visit(task.input.variable);
   visit(task.output.variable);
   if (task.scale) {
@@ -47,14 +47,14 @@ void for_each_variable(Is<ExpressionTask> auto& task, const auto& visit) {
   }
 }
 
-void for_each_variable(Is<ReductionTask> auto& task, const auto& visit) {
+void for_each_variable(Is<kernels::ReductionTask> auto& task, const auto& visit) {
   for (auto& region : task.regions) {
     visit(region.output);
-    if (auto* rows = std::get_if<RegularPartials>(&region.partials)) {
+    if (auto* rows = std::get_if<kernels::RegularPartials>(&region.partials)) {
       visit(rows->variable);
       continue;
     }
-    for (auto& run : std::get<IrregularPartials>(region.partials)) {
+    for (auto& run : std::get<kernels::IrregularPartials>(region.partials)) {
       visit(run.variable);
     }
   }
@@ -75,4 +75,4 @@ void for_each_variable(Is<Round> auto& round, const auto& visit) {
   }
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

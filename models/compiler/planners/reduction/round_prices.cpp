@@ -2,7 +2,7 @@
 
 #include "models/core/stretches.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 /// The bytes that the busiest worker handles, when `elements` are shared among all in whole
@@ -11,14 +11,14 @@ Count spread_bytes(Count elements, Count lanes, const TilePrices& tile) {
   return ceil_div(ceil_div(elements, lanes), tile.workers()) * vector_word_bytes;
 }
 
-Count price_of(const FillTask& task, const TilePrices& tile) {
+Count price_of(const kernels::FillTask& task, const TilePrices& tile) {
   constexpr Count word_overhead = 23;
   constexpr Count half_overhead = 26;
   return (task.type == ElementType::Half ? half_overhead : word_overhead) +
          tile.storing(spread_bytes(task.output.run, elements_per_vector(task.type), tile));
 }
 
-Count price_of(const ExpressionTask& task, const TilePrices& tile) {
+Count price_of(const kernels::ExpressionTask& task, const TilePrices& tile) {
   constexpr Count cast_overhead = 38;
   constexpr Count unary_overhead = 17;
   constexpr Count in_place_overhead = 58;
@@ -37,13 +37,13 @@ Count tile_price(std::span<const Task* const> tasks, const TilePrices& tile, Cos
   std::vector<Count> loads(tile.workers());
   Count on_all = 0;
   for (const Task* task : tasks) {
-    if (const auto* vertex = std::get_if<ReductionTask>(&task->vertex)) {
+    if (const auto* vertex = std::get_if<kernels::ReductionTask>(&task->vertex)) {
       *std::ranges::min_element(loads) +=
           (model == CostModel::Vendor ? estimate_vertex : corrected_vertex)(*vertex, tile);
-    } else if (const auto* fill = std::get_if<FillTask>(&task->vertex)) {
+    } else if (const auto* fill = std::get_if<kernels::FillTask>(&task->vertex)) {
       on_all += price_of(*fill, tile);
     } else {
-      on_all += price_of(std::get<ExpressionTask>(task->vertex), tile);
+      on_all += price_of(std::get<kernels::ExpressionTask>(task->vertex), tile);
     }
   }
   return on_all + std::ranges::max(loads);
@@ -79,4 +79,4 @@ ExchangeEstimate exchange_price(const Plan& plan, const Round& round, const Mach
   return exchange;
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

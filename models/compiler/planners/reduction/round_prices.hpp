@@ -5,7 +5,7 @@
 #include "models/compiler/planners/reduction/cost.hpp"
 
 /// What the two cost models share.
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 void for_each_tile(const Round& round,
                    const std::function<void(std::span<const Task* const>)>& visit);
@@ -16,4 +16,4 @@ Count tile_price(std::span<const Task* const> tasks, const TilePrices& tile, Cos
 
 ExchangeEstimate exchange_price(const Plan& plan, const Round& round, const Machine& machine);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 constexpr Count rough_vertex_cost = 30;
@@ -17,12 +17,12 @@ Count cost_in_pieces(Count cost, Count pieces) {
 /// Takes elements off the front of a list of slices.
 class SliceReader {
  public:
-  explicit SliceReader(IrregularPartials slices) : m_slices(std::move(slices)) {}
+  explicit SliceReader(kernels::IrregularPartials slices) : m_slices(std::move(slices)) {}
 
-  IrregularPartials take(Count elements) {
-    IrregularPartials taken;
+  kernels::IrregularPartials take(Count elements) {
+    kernels::IrregularPartials taken;
     while (elements > 0) {
-      const Slices& run = m_slices[m_run];
+      const kernels::Slices& run = m_slices[m_run];
       const Count start = run.offset + m_read / run.length * run.stride + m_read % run.length;
       const Count whole = std::min(elements, run.count * run.length - m_read) / run.length;
       if (m_read % run.length == 0 && whole > 0) {
@@ -42,23 +42,23 @@ class SliceReader {
   }
 
  private:
-  IrregularPartials m_slices;
+  kernels::IrregularPartials m_slices;
   std::size_t m_run = 0;
   Count m_read = 0;
 };
 
 }  // namespace
 
-Count rough_cost(const ReductionRegion& region, Count grain) {
+Count rough_cost(const kernels::ReductionRegion& region, Count grain) {
   const Count rate = grain % region.width == 0 ? grain : std::gcd(region.width, grain);
   return ceil_div(region.elements(), rate);
 }
 
-Count splittable_rows(const ReductionRegion& region) {
+Count splittable_rows(const kernels::ReductionRegion& region) {
   return region.elements() / region.width;
 }
 
-std::vector<Count> choose_pieces(std::span<const ReductionRegion> regions,
+std::vector<Count> choose_pieces(std::span<const kernels::ReductionRegion> regions,
                                  std::span<const Count> least, Count workers, Count grain) {
   std::vector<Count> pieces(least.begin(), least.end());
   std::vector<Count> costs;
@@ -90,7 +90,7 @@ std::vector<Count> choose_pieces(std::span<const ReductionRegion> regions,
   return pieces;
 }
 
-std::vector<Count> piece_rows(const ReductionRegion& region, Count pieces, Count lanes) {
+std::vector<Count> piece_rows(const kernels::ReductionRegion& region, Count pieces, Count lanes) {
   const Count rows = splittable_rows(region);
   const Count unit = region.width == 1 && rows >= pieces * lanes ? lanes : 1;
   std::vector<Count> shares;
@@ -102,10 +102,10 @@ std::vector<Count> piece_rows(const ReductionRegion& region, Count pieces, Count
   return shares;
 }
 
-std::vector<ReductionRegion> split_rows(const ReductionRegion& region,
-                                        std::span<const Count> rows) {
-  std::vector<ReductionRegion> pieces;
-  const RegularPartials* regular = region.regular();
+std::vector<kernels::ReductionRegion> split_rows(const kernels::ReductionRegion& region,
+                                                 std::span<const Count> rows) {
+  std::vector<kernels::ReductionRegion> pieces;
+  const kernels::RegularPartials* regular = region.regular();
   if (regular == nullptr || regular->groups > 1 || (region.inner > 1 && regular->outer > 1)) {
     SliceReader reader(region.slices());
     for (const Count count : rows) {
@@ -115,7 +115,7 @@ std::vector<ReductionRegion> split_rows(const ReductionRegion& region,
     return pieces;
   }
   const bool along_inner = region.inner > 1;
-  RegularPartials next = *regular;
+  kernels::RegularPartials next = *regular;
   for (const Count count : rows) {
     next.outer = along_inner ? 1 : count;
     pieces.push_back(
@@ -125,4 +125,4 @@ std::vector<ReductionRegion> split_rows(const ReductionRegion& region,
   return pieces;
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -4,7 +4,7 @@
 #include "models/compiler/planners/reduction/jobs.hpp"
 #include "models/core/stretches.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 /// Finds the span that supplies each row of an interval of columns. Intervals must be asked for in
@@ -84,7 +84,7 @@ class RowSweep {
 
 /// Where a job's tile receives the job's rows.
 struct ReceiveBuffer {
-  RegularPartials rows;
+  kernels::RegularPartials rows;
   bool regular = false;
 };
 
@@ -116,12 +116,14 @@ void lay_out(PlanBuilder& builder, std::span<const Job> jobs, std::span<const Co
   }
 }
 
-ReductionRegion region_of(const Job& job, const ReceiveBuffer& buffer, const Span& output) {
-  const RegularPartials& rows = buffer.rows;
-  ReductionRegion region{output.variable, output.offset, job.placement.columns.size(), 1, rows};
+kernels::ReductionRegion region_of(const Job& job, const ReceiveBuffer& buffer,
+                                   const Span& output) {
+  const kernels::RegularPartials& rows = buffer.rows;
+  kernels::ReductionRegion region{output.variable, output.offset, job.placement.columns.size(), 1,
+                                  rows};
   if (!buffer.regular) {
-    region.partials =
-        IrregularPartials{{rows.variable, rows.offset, region.width, rows.outer, rows.stride}};
+    region.partials = kernels::IrregularPartials{
+        {rows.variable, rows.offset, region.width, rows.outer, rows.stride}};
   }
   return region;
 }
@@ -159,7 +161,7 @@ void run_jobs(PlanBuilder& builder, Stage& stage, std::span<const Job> jobs,
   std::vector<ReceiveBuffer> buffers(jobs.size());
   for_each_stretch(std::span(by_tile), tile_of, [&](std::span<const Count> own) {
     lay_out(builder, jobs, own, type, regular_grain, buffers);
-    std::vector<ReductionRegion> regions;
+    std::vector<kernels::ReductionRegion> regions;
     regions.reserve(own.size());
     for (const Count job : own) {
       regions.push_back(region_of(jobs[job], buffers[job], outputs[job]));
@@ -173,4 +175,4 @@ void run_jobs(PlanBuilder& builder, Stage& stage, std::span<const Job> jobs,
   }
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

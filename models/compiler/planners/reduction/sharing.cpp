@@ -7,17 +7,17 @@
 #include "models/compiler/planners/reduction/row_split.hpp"
 #include "models/kernels/reduction.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
-using Regions = std::vector<ReductionRegion>;
+using Regions = std::vector<kernels::ReductionRegion>;
 
 Regions cut_by_column(Regions regions, const SharingRules& rules) {
   constexpr Count widened_later = 3;
   Regions cut;
   Regions cuttable;
   std::vector<Count> widths;
-  for (ReductionRegion& region : regions) {
+  for (kernels::ReductionRegion& region : regions) {
     if (region.inner > 1 || region.width == widened_later) {
       cut.push_back(std::move(region));
     } else {
@@ -51,8 +51,8 @@ std::vector<Count> scalar_shares(Count outputs, Count workers) {
 }
 
 /// Views the same partials as rows of another width, with an inner factor of 1.
-ReductionRegion in_rows_of(ReductionRegion region, Count width) {
-  if (auto* rows = std::get_if<RegularPartials>(&region.partials);
+kernels::ReductionRegion in_rows_of(kernels::ReductionRegion region, Count width) {
+  if (auto* rows = std::get_if<kernels::RegularPartials>(&region.partials);
       rows != nullptr && width != region.row_length()) {
     rows->outer = rows->outer * region.row_length() / width;
     rows->stride = width;
@@ -63,19 +63,20 @@ ReductionRegion in_rows_of(ReductionRegion region, Count width) {
 }
 
 /// The width, in whole vectors, at which a region of 2 or 3 columns can be viewed, if there is one.
-std::optional<Count> widened_width(const ReductionRegion& region, ElementType input) {
+std::optional<Count> widened_width(const kernels::ReductionRegion& region, ElementType input) {
   const Count wide = std::lcm(region.width, lanes_of(input));
   const bool narrow = (region.width == 2 || region.width == 3) && wide > region.width;
   if (!narrow || region.inner > 1) {
     return std::nullopt;
   }
-  if (const RegularPartials* rows = region.regular()) {
+  if (const kernels::RegularPartials* rows = region.regular()) {
     const Count run = rows->outer * region.width;
     const bool fits = rows->stride == region.width && run > wide && run % wide == 0;
     return fits ? std::optional(wide) : std::nullopt;
   }
-  const bool fits = std::ranges::all_of(std::get<IrregularPartials>(region.partials),
-                                        [&](const Slices& run) { return run.length % wide == 0; });
+  const bool fits =
+      std::ranges::all_of(std::get<kernels::IrregularPartials>(region.partials),
+                          [&](const kernels::Slices& run) { return run.length % wide == 0; });
   return fits ? std::optional(wide) : std::nullopt;
 }
 
@@ -93,14 +94,20 @@ class WorkSplitter {
 
   std::vector<Share> run() && {
     separate_overlong_runs();
-    const auto has_runs = [](const ReductionRegion& region) {
+    const auto has_runs = [](const kernels::ReductionRegion& region) {
       return region.inner > 1 && region.width > 1;
     };
-    apply([&](const ReductionRegion& region) { return has_runs(region) && region.rows() == 1; },
-          &WorkSplitter::as_scalars);
+    apply(
+        [&](const kernels::ReductionRegion& region) {
+          return has_runs(region) && region.rows() == 1;
+        },
+        &WorkSplitter::as_scalars);
     apply(has_runs, &WorkSplitter::collapse_runs_afterwards);
-    apply([&](const ReductionRegion& region) { return widened_width(region, m_rules.input); },
-          &WorkSplitter::widen);
+    apply(
+        [&](const kernels::ReductionRegion& region) {
+          return widened_width(region, m_rules.input);
+        },
+        &WorkSplitter::widen);
     if (!m_regions.empty() && !split_by_rows()) {
       distribute();
     }
@@ -110,18 +117,20 @@ class WorkSplitter {
  private:
   /// A rule's action. It is given a region and the number of workers that it may use, and returns
   /// the number that it used.
-  using Action = Count (WorkSplitter::*)(const ReductionRegion&, Count);
+  using Action = Count (WorkSplitter::*)(const kernels::ReductionRegion&, Count);
 
   template <class Matches>
   void apply(const Matches& matches, Action action) {
-    const auto passed_over = [&](const ReductionRegion& region) { return !matches(region); };
+    const auto passed_over = [&](const kernels::ReductionRegion& region) {
+      return !matches(region);
+    };
     if (std::ranges::all_of(m_regions, passed_over)) {
       return;
     }
     const auto matching = std::ranges::stable_partition(m_regions, passed_over);
     const Count others = matching.begin() - m_regions.begin();
     const Count workers = std::max<Count>(1, (m_quota - others) / std::ssize(matching));
-    for (const ReductionRegion& region : matching) {
+    for (const kernels::ReductionRegion& region : matching) {
       m_quota = std::max<Count>(1, m_quota - (this->*action)(region, workers));
     }
     m_regions.resize(others);
@@ -129,10 +138,10 @@ class WorkSplitter {
 
   /// The fewest pieces that keep `count` within a vertex's 16-bit field. A region larger than the
   /// tile is left whole: the run will be refused, and cutting it up would only delay the report.
-  Count least_pieces(const ReductionRegion& region, Count count) const {
-    const Count usable = largest_vertex_count + 1 - vector_word_bytes;
+  Count least_pieces(const kernels::ReductionRegion& region, Count count) const {
+    const Count usable = kernels::largest_vertex_count + 1 - vector_word_bytes;
     const bool fits = bytes_of(m_rules.input, region.elements()) <= m_rules.tile_memory;
-    return fits && count > largest_vertex_count ? ceil_div(count, usable) : 1;
+    return fits && count > kernels::largest_vertex_count ? ceil_div(count, usable) : 1;
   }
 
   /// If a region's inner factor is too large for one vertex, makes each column a region of its own,
@@ -140,7 +149,7 @@ class WorkSplitter {
   void separate_overlong_runs() {
     for (std::size_t i = 0; i < m_regions.size(); ++i) {
       if (m_regions[i].width > 1 && least_pieces(m_regions[i], m_regions[i].inner) > 1) {
-        const ReductionRegion region = m_regions[i];
+        const kernels::ReductionRegion region = m_regions[i];
         m_regions[i] = region.columns({0, 1});
         for (Count column = 1; column < region.width; ++column) {
           m_regions.push_back(region.columns({column, column + 1}));
@@ -149,12 +158,12 @@ class WorkSplitter {
     }
   }
 
-  void add(Pass pass, ReductionRegion region) {
+  void add(Pass pass, kernels::ReductionRegion region) {
     m_shares.push_back({pass, {}});
     m_shares.back().regions.push_back(std::move(region));
   }
 
-  Count as_scalars(const ReductionRegion& region, Count workers) {
+  Count as_scalars(const kernels::ReductionRegion& region, Count workers) {
     const std::vector<Count> shares =
         scalar_shares(region.width, std::max(workers, least_pieces(region, region.width)));
     Count begin = 0;
@@ -167,7 +176,7 @@ class WorkSplitter {
 
   /// For a region with an inner factor and several rows. The first compute set reduces the rows,
   /// and the second reduces each column's `inner` neighbours.
-  Count collapse_runs_afterwards(const ReductionRegion& region, Count workers) {
+  Count collapse_runs_afterwards(const kernels::ReductionRegion& region, Count workers) {
     Count parts = std::min(workers, region.width);
     while (parts > 1 && (region.width % parts != 0 ||
                          region.row_length() / parts % lanes_of(m_rules.input) != 0)) {
@@ -175,27 +184,27 @@ class WorkSplitter {
     }
     const Count width = region.width / parts;
     for (Count begin = 0; begin < region.width; begin += width) {
-      ReductionRegion part = region.columns({begin, begin + width});
-      const ReductionRegion wide = in_rows_of(part, part.row_length());
+      kernels::ReductionRegion part = region.columns({begin, begin + width});
+      const kernels::ReductionRegion wide = in_rows_of(part, part.row_length());
       part.partials = reduce_first({wide});
       add(Pass::Second, std::move(part));
     }
     return parts;
   }
 
-  Count widen(const ReductionRegion& region, Count workers) {
+  Count widen(const kernels::ReductionRegion& region, Count workers) {
     constexpr Count least_rows_per_group = 4;
-    const ReductionRegion wide =
+    const kernels::ReductionRegion wide =
         in_rows_of(region, widened_width(region, m_rules.input).value_or(region.width));
     const Count rows = wide.rows();
     const Count groups =
         std::max(rows > least_rows_per_group * workers ? workers : 1, least_pieces(wide, rows));
     std::vector<Count> group_rows(groups, rows / groups);
     group_rows.back() += rows % groups;
-    const RegularPartials widened = reduce_first(split_rows(wide, group_rows));
+    const kernels::RegularPartials widened = reduce_first(split_rows(wide, group_rows));
     for (Count column = 0; column < region.width; ++column) {
-      const RegularPartials rest{widened.variable, column, groups * wide.width / region.width,
-                                 region.width};
+      const kernels::RegularPartials rest{widened.variable, column,
+                                          groups * wide.width / region.width, region.width};
       add(Pass::Second, {region.output, region.output_offset + column, 1, 1, rest});
     }
     return groups;
@@ -203,14 +212,14 @@ class WorkSplitter {
 
   /// Has one worker reduce each piece, in the first compute set, into a row of new partials.
   /// Returns those rows.
-  RegularPartials reduce_first(Regions pieces) {
+  kernels::RegularPartials reduce_first(Regions pieces) {
     const Count width = pieces.front().width;
     const bool packed = width == 1 || width % lanes_of(m_rules.input) == 0;
     const Count stride = packed ? width : round_up(width, elements_per_vector(m_rules.partials));
-    const RegularPartials rows{m_new_partials(stride * std::ssize(pieces)), 0, std::ssize(pieces),
-                               stride};
+    const kernels::RegularPartials rows{m_new_partials(stride * std::ssize(pieces)), 0,
+                                        std::ssize(pieces), stride};
     Count offset = 0;
-    for (ReductionRegion& piece : pieces) {
+    for (kernels::ReductionRegion& piece : pieces) {
       piece.output = rows.variable;
       piece.output_offset = std::exchange(offset, offset + stride);
       add(Pass::First, std::move(piece));
@@ -221,7 +230,7 @@ class WorkSplitter {
   bool split_by_rows() {
     std::vector<Count> least;
     least.reserve(m_regions.size());
-    for (const ReductionRegion& region : m_regions) {
+    for (const kernels::ReductionRegion& region : m_regions) {
       least.push_back(least_pieces(region, splittable_rows(region)));
     }
     const std::vector<Count> pieces = choose_pieces(m_regions, least, m_quota, m_cost_grain);
@@ -229,7 +238,7 @@ class WorkSplitter {
       return false;
     }
     for (std::size_t i = 0; i < m_regions.size(); ++i) {
-      ReductionRegion& region = m_regions[i];
+      kernels::ReductionRegion& region = m_regions[i];
       if (pieces[i] > 1) {
         const std::vector<Count> rows = piece_rows(region, pieces[i], lanes_of(m_rules.input));
         region.partials = reduce_first(split_rows(region, rows));
@@ -255,7 +264,7 @@ class WorkSplitter {
     constexpr Count tolerance_divisor = 10;
     std::vector<Count> costs;
     costs.reserve(m_regions.size());
-    for (const ReductionRegion& region : m_regions) {
+    for (const kernels::ReductionRegion& region : m_regions) {
       costs.push_back(rough_cost(region, m_cost_grain));
     }
     const Count mean = std::reduce(costs.begin(), costs.end()) / std::ssize(costs);
@@ -297,7 +306,8 @@ Count worker_quota(Count members, Count requests, Count groups, Count workers) {
                           : ceil_div(workers * members, requests);
 }
 
-std::vector<Share> share_work(std::vector<ReductionRegion> regions, const SharingRules& rules,
+std::vector<Share> share_work(std::vector<kernels::ReductionRegion> regions,
+                              const SharingRules& rules,
                               const std::function<VariableId(Count)>& new_partials) {
   if (rules.cut_columns) {
     regions = cut_by_column(std::move(regions), rules);
@@ -305,4 +315,4 @@ std::vector<Share> share_work(std::vector<ReductionRegion> regions, const Sharin
   return WorkSplitter(std::move(regions), rules, new_partials).run();
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

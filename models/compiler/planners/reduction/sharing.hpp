@@ -8,7 +8,7 @@
 #include "models/kernels/reduction_region.hpp"
 
 /// How one tile's regions are divided among its workers.
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 enum class Pass : std::uint8_t {
   Only,    ///< From the stage's input to its output, in the first compute set.
@@ -19,11 +19,11 @@ enum class Pass : std::uint8_t {
 /// One worker's regions.
 struct Share {
   Pass pass{};
-  std::vector<ReductionRegion> regions;
+  std::vector<kernels::ReductionRegion> regions;
 };
 
 struct SharingRules {
-  ReduceFunction function{};
+  kernels::ReduceFunction function{};
   ElementType input{};
   ElementType partials{};
   ElementType output{};
@@ -37,7 +37,8 @@ Count worker_quota(Count members, Count requests, Count groups, Count workers);
 
 /// Divides a tile's regions among its workers. `new_partials` makes a variable of so many elements,
 /// to hold results between the two compute sets.
-std::vector<Share> share_work(std::vector<ReductionRegion> regions, const SharingRules& rules,
+std::vector<Share> share_work(std::vector<kernels::ReductionRegion> regions,
+                              const SharingRules& rules,
                               const std::function<VariableId(Count)>& new_partials);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -4,45 +4,46 @@
 
 #include "models/kernels/strided_reduction.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
-using RegionList = std::span<const ReductionRegion>;
+using RegionList = std::span<const kernels::ReductionRegion>;
 
-bool has_fast_kernels(ReduceFunction function) {
-  return is_sum(function) || is_extreme(function) || function == ReduceFunction::LogAdd;
+bool has_fast_kernels(kernels::ReduceFunction function) {
+  return kernels::is_sum(function) || kernels::is_extreme(function) ||
+         function == kernels::ReduceFunction::LogAdd;
 }
 
-bool is_specialised(Specialisation kind) {
-  return kind != Specialisation::General && kind != Specialisation::ScalarRegions;
+bool is_specialised(kernels::Specialisation kind) {
+  return kind != kernels::Specialisation::General && kind != kernels::Specialisation::ScalarRegions;
 }
 
 /// Whether all slices but the last are whole words, so that they can be laid end to end cheaply.
-bool is_packable(const ReductionRegion& region, ElementType type) {
-  const auto* slices = std::get_if<IrregularPartials>(&region.partials);
-  return slices == nullptr || std::ranges::all_of(*slices, [&](const Slices& run) {
+bool is_packable(const kernels::ReductionRegion& region, ElementType type) {
+  const auto* slices = std::get_if<kernels::IrregularPartials>(&region.partials);
+  return slices == nullptr || std::ranges::all_of(*slices, [&](const kernels::Slices& run) {
            return fills(type, run.length, word_bytes) ||
                   (&run == &slices->back() && run.count == 1);
          });
 }
 
-bool outputs_adjoin(const ReductionRegion& a, const ReductionRegion& b) {
+bool outputs_adjoin(const kernels::ReductionRegion& a, const kernels::ReductionRegion& b) {
   return a.output == b.output && a.output_offset + a.width == b.output_offset;
 }
 
 /// Whether each row of `b` starts where the same row of `a` ends.
-bool side_by_side(const ReductionRegion& a, const ReductionRegion& b) {
+bool side_by_side(const kernels::ReductionRegion& a, const kernels::ReductionRegion& b) {
   if (a.regular() == nullptr || b.regular() == nullptr) {
     return false;
   }
-  RegularPartials beside = *a.regular();
+  kernels::RegularPartials beside = *a.regular();
   beside.offset += a.row_length();
   return beside == *b.regular();
 }
 
 Count total_width(RegionList regions) {
   Count width = 0;
-  for (const ReductionRegion& region : regions) {
+  for (const kernels::ReductionRegion& region : regions) {
     width += region.width;
   }
   return width;
@@ -52,10 +53,10 @@ Count total_width(RegionList regions) {
 std::size_t continuous_run(RegionList regions, const Selection& selection) {
   const ElementType input = selection.parameters.input;
   const Count length = regions.front().elements() / regions.front().width;
-  if (!has_fast_kernels(selection.parameters.function) || length > largest_vertex_count) {
+  if (!has_fast_kernels(selection.parameters.function) || length > kernels::largest_vertex_count) {
     return 0;
   }
-  const auto follows = [&](const ReductionRegion& a, const ReductionRegion& b) {
+  const auto follows = [&](const kernels::ReductionRegion& a, const kernels::ReductionRegion& b) {
     const Count last_slice = a.regular() != nullptr ? a.inner : a.slices().back().length;
     const bool contiguous = a.rows() == 1 && side_by_side(a, b);
     return outputs_adjoin(a, b) &&
@@ -63,10 +64,11 @@ std::size_t continuous_run(RegionList regions, const Selection& selection) {
   };
   Count outputs = 0;
   for (std::size_t i = 0; i < regions.size(); ++i) {
-    const ReductionRegion& region = regions[i];
+    const kernels::ReductionRegion& region = regions[i];
     outputs += region.width;
     if (!region.is_scalar() || region.elements() != length * region.width ||
-        outputs > largest_vertex_count || (selection.first_stage && !is_packable(region, input)) ||
+        outputs > kernels::largest_vertex_count ||
+        (selection.first_stage && !is_packable(region, input)) ||
         (i > 0 && !follows(regions[i - 1], region))) {
       return i;
     }
@@ -76,7 +78,7 @@ std::size_t continuous_run(RegionList regions, const Selection& selection) {
 
 /// How many regions, from the first on, could be seen as one wider one.
 std::size_t side_by_side_run(RegionList regions, ElementType input) {
-  const RegularPartials* rows = regions.front().regular();
+  const kernels::RegularPartials* rows = regions.front().regular();
   if (rows == nullptr || regions.front().inner > 1 ||
       !fills(input, rows->stride, vector_word_bytes)) {
     return 1;
@@ -88,8 +90,8 @@ std::size_t side_by_side_run(RegionList regions, ElementType input) {
 }
 
 bool passes_shape_test(RegionList regions, const Selection& selection) {
-  const ReduceParameters& parameters = selection.parameters;
-  const ReductionRegion& first = regions.front();
+  const kernels::ReduceParameters& parameters = selection.parameters;
+  const kernels::ReductionRegion& first = regions.front();
   if (first.inner > 1 || !fills(parameters.output, first.width, word_bytes) ||
       !fills(parameters.input, total_width(regions), vector_word_bytes)) {
     return false;
@@ -102,22 +104,23 @@ bool passes_shape_test(RegionList regions, const Selection& selection) {
 }
 
 bool suits_single_input(RegionList regions, const Selection& selection) {
-  const ReduceParameters& parameters = selection.parameters;
-  const ReductionRegion& region = regions.front();
+  const kernels::ReduceParameters& parameters = selection.parameters;
+  const kernels::ReductionRegion& region = regions.front();
   const bool packable = region.regular() != nullptr ? size_of(parameters.input) == word_bytes
                                                     : is_packable(region, parameters.input);
-  return (is_sum(parameters.function) || parameters.function == ReduceFunction::LogAdd) &&
+  return (kernels::is_sum(parameters.function) ||
+          parameters.function == kernels::ReduceFunction::LogAdd) &&
          regions.size() == 1 && region.width == 1 && !parameters.scale && !parameters.update &&
-         packable && region.elements() <= largest_vertex_count;
+         packable && region.elements() <= kernels::largest_vertex_count;
 }
 
 /// The conditions of the strided vertex, other than the shape test.
-bool suits_strided(RegionList regions, const ReduceParameters& parameters) {
+bool suits_strided(RegionList regions, const kernels::ReduceParameters& parameters) {
   const Count width = total_width(regions);
-  const RegularPartials gathered{.outer = regions.front().rows(), .stride = width};
+  const kernels::RegularPartials gathered{.outer = regions.front().rows(), .stride = width};
   return has_fast_kernels(parameters.function) && is_float_or_half(parameters.output) &&
          fills(parameters.input, regions.front().width, vector_word_bytes) &&
-         encode_strided(gathered, width, parameters.input);
+         kernels::encode_strided(gathered, width, parameters.input);
 }
 
 /// How many regions, from the first on, one specialised vertex can take. It is at least 1.
@@ -145,7 +148,7 @@ bool prefers_separate_vertices(RegionList leftovers, const Selection& selection)
   constexpr Count specialised_weight = 12;
   constexpr Count general_weight = 30;
   Count apart = 0;
-  for (const ReductionRegion& region : leftovers) {
+  for (const kernels::ReductionRegion& region : leftovers) {
     apart += is_specialised(select({&region, 1}, selection)) ? specialised_weight : general_weight;
   }
   return apart <= shared_weight + shared_weight_per_region * std::ssize(leftovers);
@@ -153,40 +156,42 @@ bool prefers_separate_vertices(RegionList leftovers, const Selection& selection)
 
 }  // namespace
 
-Specialisation select(std::span<const ReductionRegion> regions, const Selection& selection) {
+kernels::Specialisation select(std::span<const kernels::ReductionRegion> regions,
+                               const Selection& selection) {
   if (continuous_run(regions, selection) == regions.size()) {
-    return Specialisation::Continuous;
+    return kernels::Specialisation::Continuous;
   }
   // Continuous accepts everything that SingleInput does, so this never matches. It is kept because
   // PopLibs tests in this order.
   if (suits_single_input(regions, selection)) {
-    return Specialisation::SingleInput;
+    return kernels::Specialisation::SingleInput;
   }
   if (!passes_shape_test(regions, selection)) {
-    const bool scalar = std::ranges::all_of(regions, &ReductionRegion::is_scalar);
-    return scalar ? Specialisation::ScalarRegions : Specialisation::General;
+    const bool scalar = std::ranges::all_of(regions, &kernels::ReductionRegion::is_scalar);
+    return scalar ? kernels::Specialisation::ScalarRegions : kernels::Specialisation::General;
   }
   if (!suits_strided(regions, selection.parameters)) {
-    return Specialisation::General;
+    return kernels::Specialisation::General;
   }
-  const RegularPartials* rows = regions.front().regular();
-  const bool outer = rows != nullptr && rows->groups > 1 &&
-                     encode_strided(*rows, total_width(regions), selection.parameters.input);
-  return outer ? Specialisation::StridedOuter : Specialisation::Strided;
+  const kernels::RegularPartials* rows = regions.front().regular();
+  const bool outer =
+      rows != nullptr && rows->groups > 1 &&
+      kernels::encode_strided(*rows, total_width(regions), selection.parameters.input);
+  return outer ? kernels::Specialisation::StridedOuter : kernels::Specialisation::Strided;
 }
 
-std::vector<ReductionTask> specialise(std::vector<ReductionRegion> regions,
-                                      const Selection& selection) {
-  std::vector<ReductionTask> tasks;
+std::vector<kernels::ReductionTask> specialise(std::vector<kernels::ReductionRegion> regions,
+                                               const Selection& selection) {
+  std::vector<kernels::ReductionTask> tasks;
   const auto add_task = [&](RegionList list) {
     tasks.push_back({select(list, selection), selection.parameters, {list.begin(), list.end()}});
   };
-  if (const Specialisation kind = select(regions, selection);
+  if (const kernels::Specialisation kind = select(regions, selection);
       is_specialised(kind) || regions.size() == 1) {
     tasks.push_back({kind, selection.parameters, std::move(regions)});
     return tasks;
   }
-  std::vector<ReductionRegion> leftovers;
+  std::vector<kernels::ReductionRegion> leftovers;
   for (RegionList rest = regions; !rest.empty();) {
     const std::size_t run = specialised_run(rest, selection);
     if (run > 1) {
@@ -200,10 +205,10 @@ std::vector<ReductionTask> specialise(std::vector<ReductionRegion> regions,
     add_task(leftovers);
     return tasks;
   }
-  for (const ReductionRegion& region : leftovers) {
+  for (const kernels::ReductionRegion& region : leftovers) {
     add_task({&region, 1});
   }
   return tasks;
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -5,20 +5,21 @@
 
 #include "models/kernels/reduction.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// What the choice of vertex depends on, apart from the regions.
 struct Selection {
-  ReduceParameters parameters;
+  kernels::ReduceParameters parameters;
   bool first_stage = false;  ///< The partials are the input tensor, which may be scattered.
 };
 
 /// The first specialisation whose conditions all the regions meet together.
-Specialisation select(std::span<const ReductionRegion> regions, const Selection& selection);
+kernels::Specialisation select(std::span<const kernels::ReductionRegion> regions,
+                               const Selection& selection);
 
 /// Chooses one worker's vertices. If only a general vertex can take all its regions, each run of
 /// them that suits a specialised vertex gets one of its own.
-std::vector<ReductionTask> specialise(std::vector<ReductionRegion> regions,
-                                      const Selection& selection);
+std::vector<kernels::ReductionTask> specialise(std::vector<kernels::ReductionRegion> regions,
+                                               const Selection& selection);
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -4,7 +4,7 @@
 #include "models/compiler/planners/reduction/sharing.hpp"
 #include "models/compiler/planners/reduction/specialise.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 ScaleSource::ScaleSource(const PlanTensor& tensor) {
   const Piece& piece = tensor.layout->pieces.front();
@@ -30,7 +30,7 @@ std::optional<VariableId> ScaleSource::on(TileId tile, PlanBuilder& builder,
 Stage::Stage(PlanBuilder& builder, StageSetup setup)
     : m_builder(builder), m_setup(std::move(setup)), m_rounds{{{m_setup.name}, {m_setup.name}}} {}
 
-void Stage::reduce_on(TileId tile, std::vector<ReductionRegion> regions) {
+void Stage::reduce_on(TileId tile, std::vector<kernels::ReductionRegion> regions) {
   const StageSetup& setup = m_setup;
   const SharingRules rules{setup.function,
                            setup.input,
@@ -46,11 +46,11 @@ void Stage::reduce_on(TileId tile, std::vector<ReductionRegion> regions) {
   const std::array<Selection, 3> by_pass{{
       {{setup.function, setup.input, setup.output, scale, setup.update}, setup.first},
       {{setup.function, setup.input, setup.partials}, setup.first},
-      {{on_partials(setup.function), setup.partials, setup.output, scale, setup.update}},
+      {{kernels::on_partials(setup.function), setup.partials, setup.output, scale, setup.update}},
   }};
   for (Share& share : share_work(std::move(regions), rules, new_partials)) {
     Round& round = share.pass == Pass::Second ? m_rounds.back() : m_rounds.front();
-    for (ReductionTask& task :
+    for (kernels::ReductionTask& task :
          specialise(std::move(share.regions), by_pass.at(index(share.pass)))) {
       add_task(m_builder, round, tile, std::move(task));
     }
@@ -66,4 +66,4 @@ void Stage::finish(std::vector<Round>& rounds) && {
   }
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -5,7 +5,7 @@
 
 #include "models/compiler/planners/reduction/columns.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// Brings a reduction's scale to the tiles that apply it.
 class ScaleSource {
@@ -24,7 +24,7 @@ class ScaleSource {
 
 struct StageSetup {
   std::string name;
-  ReduceFunction function{};
+  kernels::ReduceFunction function{};
   ElementType input{};
   ElementType partials{};  ///< The type of results between a tile's two compute sets.
   ElementType output{};
@@ -44,7 +44,7 @@ class Stage {
   std::vector<Copy>& moves() { return m_rounds.front().moves; }
 
   /// Adds the vertices that reduce one tile's regions. Call it once for each tile.
-  void reduce_on(TileId tile, std::vector<ReductionRegion> regions);
+  void reduce_on(TileId tile, std::vector<kernels::ReductionRegion> regions);
 
   void finish(std::vector<Round>& rounds) &&;
 
@@ -55,4 +55,4 @@ class Stage {
   std::vector<Copy> m_scale_moves;
 };
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

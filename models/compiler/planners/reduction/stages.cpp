@@ -5,7 +5,7 @@
 #include "models/core/stretches.hpp"
 #include "models/fabric/fabric.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 /// Statistics of the partials between two stages, which decide what the next stage is.
@@ -111,7 +111,7 @@ class StagePlanner {
                              const OutputsOf& outputs_of) {
     const auto tile_of = [](const LocalRegion& local) { return local.placement.tile; };
     for_each_stretch(regions, tile_of, [&](std::span<const LocalRegion> on_tile) {
-      std::vector<ReductionRegion> bound;
+      std::vector<kernels::ReductionRegion> bound;
       for (const LocalRegion& local : on_tile) {
         const Interval columns = local.placement.columns;
         for (const Span& span : outputs_of(local)) {
@@ -138,7 +138,7 @@ class StagePlanner {
     });
     std::move(stage).finish(m_plan.rounds);
     take_partials(outputs, first.output);
-    m_function = on_partials(m_function);
+    m_function = kernels::on_partials(m_function);
   }
 
   /// Plans the only stage of a reduction in which each column lies wholly on one tile.
@@ -219,7 +219,7 @@ class StagePlanner {
     const auto owns_lone_output = [&] {
       return std::ranges::count(elements_per_tile(m_builder, m_group.output), 1) > 0;
     };
-    if (m_type == ElementType::Half && is_sum(m_function) &&
+    if (m_type == ElementType::Half && kernels::is_sum(m_function) &&
         (summary.has_lone_partial || (!middle && owns_lone_output()))) {
       cast_partials();
     }
@@ -242,8 +242,8 @@ class StagePlanner {
       const Interval columns = floats[i].columns;
       round.tasks.push_back(
           {m_builder[floats[i].variable].tile,
-           ExpressionTask{m_partials[i].region(columns), floats[i].region(columns), m_type,
-                          ElementType::Float}});
+           kernels::ExpressionTask{m_partials[i].region(columns), floats[i].region(columns), m_type,
+                                   ElementType::Float}});
     }
     m_plan.rounds.push_back(std::move(round));
     take_partials(floats, ElementType::Float);
@@ -270,7 +270,7 @@ class StagePlanner {
     run_jobs(m_builder, stage, jobs, m_partials, outputs, std::nullopt);
     std::move(stage).finish(m_plan.rounds);
     take_partials(outputs, type);
-    m_function = on_partials(m_function);
+    m_function = kernels::on_partials(m_function);
   }
 
   void final_stage(std::span<const ColumnRange> column_ranges, Count fan_in) {
@@ -303,7 +303,8 @@ class StagePlanner {
     const Count most = std::ranges::max(elements_per_tile(m_builder, m_group.output));
     const Machine& machine = m_builder.machine();
     const auto exchanging = [&](Count elements) {
-      return (make_fabric(machine)->streaming(bytes_of(m_type, elements)) + machine.sync.cycles)
+      return (fabric::make_fabric(machine)->streaming(bytes_of(m_type, elements)) +
+              machine.sync.cycles)
           .count();
     };
     const auto reducing = [&](Count outputs) {
@@ -328,7 +329,7 @@ class StagePlanner {
   std::vector<Copy> m_output_moves;
 
   // What the next stage reduces.
-  ReduceFunction m_function;
+  kernels::ReduceFunction m_function;
   ElementType m_type;
   std::vector<Span> m_partials;
 };
@@ -339,4 +340,4 @@ GroupPlan plan_stages(PlanBuilder& builder, Group group) {
   return StagePlanner(builder, std::move(group)).run();
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

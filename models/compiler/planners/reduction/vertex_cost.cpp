@@ -4,16 +4,16 @@
 #include "models/kernels/general_reduction.hpp"
 
 // The figures are those of PopLibs's cycle estimators.
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
-Count scale_price(const ReduceParameters& parameters) {
+Count scale_price(const kernels::ReduceParameters& parameters) {
   constexpr Count loading = 2;
   return parameters.scale ? loading : 0;
 }
 
 /// The cost of an update, for each block of outputs.
-Count update_price(const ReduceParameters& parameters) {
+Count update_price(const kernels::ReduceParameters& parameters) {
   constexpr Count floats = 2;
   constexpr Count halves = 4;
   if (!parameters.update) {
@@ -23,14 +23,15 @@ Count update_price(const ReduceParameters& parameters) {
 }
 
 /// Integers are priced as if they had the floats' assembly.
-Count priced_lanes(const ReduceParameters& parameters) {
+Count priced_lanes(const kernels::ReduceParameters& parameters) {
   return lanes_of(parameters.input == ElementType::Half ? ElementType::Half : ElementType::Float);
 }
 
 /// Loading so many vectors, and combining them with the result.
-Count vectors_price(Count vectors, const ReduceParameters& parameters, const TilePrices& tile) {
+Count vectors_price(Count vectors, const kernels::ReduceParameters& parameters,
+                    const TilePrices& tile) {
   const Count bytes = vectors * vector_word_bytes;
-  return is_sum(parameters.function) ? tile.accumulating(bytes) : tile.streaming(bytes);
+  return kernels::is_sum(parameters.function) ? tile.accumulating(bytes) : tile.streaming(bytes);
 }
 
 /// The slow instructions of `log_add`.
@@ -44,12 +45,12 @@ Count scalar_log_add_price(Count elements, const TilePrices& tile) {
   return elements * bundles + log_add_price(ElementType::Float, elements, tile);
 }
 
-Count continuous_price(const ReductionRegion& region, const ReduceParameters& parameters,
-                       const TilePrices& tile) {
+Count continuous_price(const kernels::ReductionRegion& region,
+                       const kernels::ReduceParameters& parameters, const TilePrices& tile) {
   constexpr Count fixed = 17;
   constexpr Count per_output = 12;
   const Count loop =
-      parameters.function == ReduceFunction::LogAdd
+      parameters.function == kernels::ReduceFunction::LogAdd
           ? scalar_log_add_price(region.inner, tile)
           : vectors_price(ceil_div(region.inner, priced_lanes(parameters)), parameters, tile);
   // A quirk of PopLibs: the vertex stores the number of outputs minus one, and the estimator uses
@@ -58,38 +59,38 @@ Count continuous_price(const ReductionRegion& region, const ReduceParameters& pa
   return fixed + outputs * (per_output + update_price(parameters) + loop);
 }
 
-Count single_input_price(const ReductionRegion& region, const TilePrices& tile) {
+Count single_input_price(const kernels::ReductionRegion& region, const TilePrices& tile) {
   constexpr Count fixed = 17;
   constexpr Count unrolled = 4;
   const Count tail = region.inner % unrolled;
   return fixed + tile.accumulating((region.inner - tail) * word_bytes) + tail;
 }
 
-Count strided_block_price(const ReduceParameters& parameters) {
+Count strided_block_price(const kernels::ReduceParameters& parameters) {
   constexpr Count float_sum = 8;
   constexpr Count half_sum = 11;
   constexpr Count half_to_float_sum = 10;
   constexpr Count float_extreme = 7;
   constexpr Count half_extreme = 11;
   const bool halves = parameters.input == ElementType::Half;
-  if (is_extreme(parameters.function)) {
+  if (kernels::is_extreme(parameters.function)) {
     return halves ? half_extreme : float_extreme;
   }
   // PopLibs's estimator leaves out the stores of a half square_add, so it costs the same as floats.
-  if (!halves || parameters.function == ReduceFunction::SquareAdd) {
+  if (!halves || parameters.function == kernels::ReduceFunction::SquareAdd) {
     return float_sum;
   }
   return parameters.output == ElementType::Half ? half_sum : half_to_float_sum;
 }
 
-Count strided_price(const ReductionRegion& region, const ReduceParameters& parameters,
-                    const TilePrices& tile) {
+Count strided_price(const kernels::ReductionRegion& region,
+                    const kernels::ReduceParameters& parameters, const TilePrices& tile) {
   constexpr Count fixed = 16;
   constexpr Count per_group = 2;
   constexpr Count log_add_row = 5;
   const Count rows = region.rows();
   const Count loop =
-      parameters.function == ReduceFunction::LogAdd
+      parameters.function == kernels::ReduceFunction::LogAdd
           ? rows * (log_add_row + log_add_price(parameters.input, priced_lanes(parameters), tile))
           : vectors_price(rows, parameters, tile);
   const Count groups = region.regular()->groups;
@@ -104,34 +105,34 @@ struct GeneralPrices {
   Count row;  ///< For each row, apart from loading its vectors.
 };
 
-GeneralPrices general_prices(const ReduceParameters& parameters) {
+GeneralPrices general_prices(const kernels::ReduceParameters& parameters) {
   constexpr GeneralPrices float_sum{28, 11, 7};
   constexpr GeneralPrices half_sum{30, 15, 7};
   constexpr GeneralPrices half_to_float_sum{30, 11, 7};
   constexpr GeneralPrices float_other{26, 8, 5};
   constexpr GeneralPrices half_other{28, 12, 5};
   if (parameters.input != ElementType::Half) {
-    return is_sum(parameters.function) ? float_sum : float_other;
+    return kernels::is_sum(parameters.function) ? float_sum : float_other;
   }
-  if (!is_sum(parameters.function)) {
+  if (!kernels::is_sum(parameters.function)) {
     return half_other;
   }
   return parameters.output == ElementType::Half ? half_sum : half_to_float_sum;
 }
 
-Count general_price(const ReductionTask& task, const TilePrices& tile) {
+Count general_price(const kernels::ReductionTask& task, const TilePrices& tile) {
   constexpr Count fixed = 33;
   constexpr Count per_slice = 10;
   constexpr Count leftover_setup = 7;
   constexpr Count leftover_row = 6;
-  const ReduceParameters& parameters = task.parameters;
+  const kernels::ReduceParameters& parameters = task.parameters;
   const GeneralPrices prices = general_prices(parameters);
-  const Count vectors = is_sum(parameters.function) ? 2 : 1;
+  const Count vectors = kernels::is_sum(parameters.function) ? 2 : 1;
   const Count lanes = priced_lanes(parameters) * vectors;
   const Count per_row = prices.row + vectors_price(vectors, parameters, tile);
   Count cycles = fixed;
-  for (const ReductionRegion& region : task.regions) {
-    const GeneralShape shape = GeneralShape::of(region);
+  for (const kernels::ReductionRegion& region : task.regions) {
+    const kernels::GeneralShape shape = kernels::GeneralShape::of(region);
     const Count per_pass = update_price(parameters) + shape.slices * per_slice;
     const Count blocks = shape.width / lanes * (prices.block + per_pass + shape.rows * per_row);
     const Count leftovers = std::popcount(static_cast<std::uint64_t>(shape.width % lanes)) *
@@ -141,44 +142,45 @@ Count general_price(const ReductionTask& task, const TilePrices& tile) {
   return cycles;
 }
 
-Count guessed_price(const ReductionTask& task, const TilePrices& tile) {
+Count guessed_price(const kernels::ReductionTask& task, const TilePrices& tile) {
   constexpr Count fixed = 31;
   constexpr Count per_region = 8;
   constexpr Count per_slice = 22;
   constexpr Count logical_element = 25;
   constexpr Count log_add_bundles = 27;
   const Count log_add_element = log_add_bundles + log_add_price(ElementType::Float, 1, tile);
-  const Count per_element =
-      task.parameters.function == ReduceFunction::LogAdd ? log_add_element : logical_element;
+  const Count per_element = task.parameters.function == kernels::ReduceFunction::LogAdd
+                                ? log_add_element
+                                : logical_element;
   Count cycles = fixed;
-  for (const ReductionRegion& region : task.regions) {
-    const GeneralShape shape = GeneralShape::of(region);
+  for (const kernels::ReductionRegion& region : task.regions) {
+    const kernels::GeneralShape shape = kernels::GeneralShape::of(region);
     cycles +=
         shape.regions * (per_region + shape.slices * per_slice) + region.elements() * per_element;
   }
   return cycles;
 }
 
-Count unscaled_price(const ReductionTask& task, const TilePrices& tile) {
-  const ReduceParameters& parameters = task.parameters;
+Count unscaled_price(const kernels::ReductionTask& task, const TilePrices& tile) {
+  const kernels::ReduceParameters& parameters = task.parameters;
   switch (task.kind) {
-    case Specialisation::Continuous:
+    case kernels::Specialisation::Continuous:
       return continuous_price(task.regions.front(), parameters, tile);
-    case Specialisation::SingleInput:
+    case kernels::Specialisation::SingleInput:
       return single_input_price(task.regions.front(), tile);
-    case Specialisation::Strided:
-    case Specialisation::StridedOuter:
+    case kernels::Specialisation::Strided:
+    case kernels::Specialisation::StridedOuter:
       return strided_price(task.regions.front(), parameters, tile);
     default:
-      const bool guessed =
-          parameters.input == ElementType::Bool || parameters.function == ReduceFunction::LogAdd;
+      const bool guessed = parameters.input == ElementType::Bool ||
+                           parameters.function == kernels::ReduceFunction::LogAdd;
       return guessed ? guessed_price(task, tile) : general_price(task, tile);
   }
 }
 
 /// Unlike PopLibs's estimate, this counts every output, at the cycles that the assembly takes.
-Count corrected_continuous(const ReductionRegion& region, const ReduceParameters& parameters,
-                           const TilePrices& tile) {
+Count corrected_continuous(const kernels::ReductionRegion& region,
+                           const kernels::ReduceParameters& parameters, const TilePrices& tile) {
   constexpr Count fixed = 6;
   constexpr Count float_output = 12;
   constexpr Count half_output = 20;
@@ -187,7 +189,7 @@ Count corrected_continuous(const ReductionRegion& region, const ReduceParameters
   const Count lanes = priced_lanes(parameters);
   Count loop = vectors_price(region.inner / lanes, parameters, tile) +
                (region.inner % lanes != 0 ? ragged_ends * lanes / 4 : 0);
-  if (parameters.function == ReduceFunction::LogAdd) {
+  if (parameters.function == kernels::ReduceFunction::LogAdd) {
     loop = scalar_log_add_price(region.inner, tile);
   } else if (!is_floating(parameters.input)) {
     loop = region.inner * integer_element;
@@ -197,35 +199,35 @@ Count corrected_continuous(const ReductionRegion& region, const ReduceParameters
 }
 
 /// PopLibs's estimate is 6 cycles too high on entry, and 2 too high for each block.
-Count corrected_strided(const ReductionRegion& region, ReduceParameters parameters,
-                        const TilePrices& tile) {
+Count corrected_strided(const kernels::ReductionRegion& region,
+                        kernels::ReduceParameters parameters, const TilePrices& tile) {
   constexpr Count entry_excess = 6;
   constexpr Count block_excess = 2;
-  if (parameters.function == ReduceFunction::SquareAdd) {
-    parameters.function = ReduceFunction::Add;
+  if (parameters.function == kernels::ReduceFunction::SquareAdd) {
+    parameters.function = kernels::ReduceFunction::Add;
   }
   return strided_price(region, parameters, tile) - entry_excess -
          region.width / priced_lanes(parameters) * block_excess;
 }
 
 /// PopLibs prices all rows alike. This allows for their width and alignment.
-Count corrected_general(const ReductionTask& task, const TilePrices& tile) {
+Count corrected_general(const kernels::ReductionTask& task, const TilePrices& tile) {
   constexpr Count entry_excess = 9;
   constexpr Count misaligned_row = 4;
   constexpr Count narrow_row_excess = 2;
-  const ReduceParameters& parameters = task.parameters;
-  if (!is_floating(parameters.input) || parameters.function == ReduceFunction::LogAdd) {
+  const kernels::ReduceParameters& parameters = task.parameters;
+  if (!is_floating(parameters.input) || parameters.function == kernels::ReduceFunction::LogAdd) {
     return guessed_price(task, tile);
   }
   const bool halves = parameters.input == ElementType::Half;
-  const Count lanes = priced_lanes(parameters) * (is_sum(parameters.function) ? 2 : 1);
+  const Count lanes = priced_lanes(parameters) * (kernels::is_sum(parameters.function) ? 2 : 1);
   Count cycles = general_price(task, tile) - entry_excess;
-  for (const ReductionRegion& region : task.regions) {
-    const GeneralShape shape = GeneralShape::of(region);
+  for (const kernels::ReductionRegion& region : task.regions) {
+    const kernels::GeneralShape shape = kernels::GeneralShape::of(region);
     const bool is_aligned =
         shape.rows == shape.slices || fills(parameters.input, shape.width, vector_word_bytes);
     const Count of_halves = is_aligned ? 0 : misaligned_row;
-    const Count of_floats = is_sum(parameters.function) ? -narrow_row_excess : -1;
+    const Count of_floats = kernels::is_sum(parameters.function) ? -narrow_row_excess : -1;
     const Count per_row = shape.width / lanes * (halves ? of_halves : of_floats) -
                           shape.width % 2 * narrow_row_excess;
     cycles += shape.regions * shape.rows * per_row;
@@ -235,22 +237,22 @@ Count corrected_general(const ReductionTask& task, const TilePrices& tile) {
 
 }  // namespace
 
-Count corrected_vertex(const ReductionTask& task, const TilePrices& tile) {
+Count corrected_vertex(const kernels::ReductionTask& task, const TilePrices& tile) {
   const Count scale = scale_price(task.parameters);
   switch (task.kind) {
-    case Specialisation::Continuous:
-    case Specialisation::SingleInput:
+    case kernels::Specialisation::Continuous:
+    case kernels::Specialisation::SingleInput:
       return scale + corrected_continuous(task.regions.front(), task.parameters, tile);
-    case Specialisation::Strided:
-    case Specialisation::StridedOuter:
+    case kernels::Specialisation::Strided:
+    case kernels::Specialisation::StridedOuter:
       return scale + corrected_strided(task.regions.front(), task.parameters, tile);
     default:
       return scale + corrected_general(task, tile);
   }
 }
 
-Count estimate_vertex(const ReductionTask& task, const TilePrices& tile) {
+Count estimate_vertex(const kernels::ReductionTask& task, const TilePrices& tile) {
   return unscaled_price(task, tile) + scale_price(task.parameters);
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -6,13 +6,13 @@
 #include "models/core/errors.hpp"
 #include "models/fabric/fabric.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
-std::vector<MetaEntry> entries_of(const CellRows& subgroup, const Pattern& pattern,
-                                  const Geometry& geometry, bool transposed) {
+std::vector<kernels::MetaEntry> entries_of(const CellRows& subgroup, const Pattern& pattern,
+                                           const Geometry& geometry, bool transposed) {
   const Xyz& cell_size = geometry.per_tile;
-  std::vector<MetaEntry> entries;
+  std::vector<kernels::MetaEntry> entries;
   for (const RowRun& run : subgroup.rows) {
     const Count row = run.row % geometry.grains.x % cell_size.x;
     const Count left = pattern.column_of[run.entries.begin] / cell_size.y * cell_size.y;
@@ -22,7 +22,7 @@ std::vector<MetaEntry> entries_of(const CellRows& subgroup, const Pattern& patte
           {transposed ? column : row, transposed ? row : column, std::ssize(entries)});
     }
   }
-  if (transposed && std::ssize(entries) - 1 > largest_meta_word) {
+  if (transposed && std::ssize(entries) - 1 > kernels::largest_meta_word) {
     throw InputError("a bucket has more entries than the input gradient's 16-bit offsets can reach",
                      "set shared_buckets: true, or use more tiles")
         .as_misfit();
@@ -37,7 +37,7 @@ std::vector<MetaEntry> entries_of(const CellRows& subgroup, const Pattern& patte
 
 Buckets fill_buckets(const Pattern& pattern, const Geometry& geometry, const Machine& machine) {
   constexpr Count growth_divisor = 8;
-  const Count port_bytes = make_fabric(machine)->port_width().count();
+  const Count port_bytes = fabric::make_fabric(machine)->port_width().count();
   const Count word_unit = std::lcm(2, port_bytes);
   const BucketSizes planned = geometry.bucket_sizes(port_bytes);
   BucketSizes sizes = planned;
@@ -51,7 +51,7 @@ Buckets fill_buckets(const Pattern& pattern, const Geometry& geometry, const Mac
   Buckets buckets{geometry, planned, sizes, std::move(*contents), {}};
   buckets.overflow = overflow_of(buckets.contents, geometry);
   if (geometry.layer.has_own_gradient_meta_info() && !geometry.layer.priced_only) {
-    for (const MetaWords& words : encode(buckets, pattern, true)) {
+    for (const kernels::MetaWords& words : encode(buckets, pattern, true)) {
       buckets.stored.gradient_words =
           std::max(buckets.stored.gradient_words, round_up(std::ssize(words), word_unit));
     }
@@ -59,28 +59,29 @@ Buckets fill_buckets(const Pattern& pattern, const Geometry& geometry, const Mac
   return buckets;
 }
 
-std::vector<MetaWords> encode(const Buckets& buckets, const Pattern& pattern, bool transposed) {
-  const MetaFormat format = buckets.geometry.meta_format(transposed);
-  std::vector<MetaWords> encoded;
+std::vector<kernels::MetaWords> encode(const Buckets& buckets, const Pattern& pattern,
+                                       bool transposed) {
+  const kernels::MetaFormat format = buckets.geometry.meta_format(transposed);
+  std::vector<kernels::MetaWords> encoded;
   for (const Bucket& bucket : buckets.contents) {
-    MetaWords& words = encoded.emplace_back();
+    kernels::MetaWords& words = encoded.emplace_back();
     for (const CellRows& subgroup : bucket) {
-      append_subgroup(words, format, subgroup.cell,
-                      entries_of(subgroup, pattern, buckets.geometry, transposed));
+      kernels::append_subgroup(words, format, subgroup.cell,
+                               entries_of(subgroup, pattern, buckets.geometry, transposed));
     }
     words.push_back(0);
   }
   return encoded;
 }
 
-Array meta_info_array(std::span<const MetaWords> buckets, Count words) {
+Array meta_info_array(std::span<const kernels::MetaWords> buckets, Count words) {
   Array array({{std::ssize(buckets), words}, meta_info_type});
   for (Count i = 0; i < std::ssize(buckets); ++i) {
     ensure(std::ssize(buckets[i]) <= words, "meta-info overruns its bucket");
     std::ranges::copy(std::as_bytes(std::span(buckets[i])),
-                      &array.bytes()[i * words * sizeof(MetaWord)]);
+                      &array.bytes()[i * words * sizeof(kernels::MetaWord)]);
   }
   return array;
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -5,7 +5,7 @@
 #include "models/compiler/planners/sparse/partitioner.hpp"
 #include "models/tensor/array.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 /// A sparsity pattern, distributed over the buckets of a plan.
 struct Buckets {
@@ -41,10 +41,11 @@ Buckets fill_buckets(const Pattern& pattern, const Geometry& geometry, const Mac
 
 /// Encodes each bucket's meta-info. The transposed form is for an input gradient that does not
 /// share the forward pass's.
-std::vector<MetaWords> encode(const Buckets& buckets, const Pattern& pattern, bool transposed);
+std::vector<kernels::MetaWords> encode(const Buckets& buckets, const Pattern& pattern,
+                                       bool transposed);
 
 /// No element type has 16-bit integers, so the words are stored as the bytes of halves.
 inline constexpr ElementType meta_info_type = ElementType::Half;
-Array meta_info_array(std::span<const MetaWords> buckets, Count words);
+Array meta_info_array(std::span<const kernels::MetaWords> buckets, Count words);
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 /// The furthest that any surplus moves, if each goes to ever lower indices, wrapping round, until
@@ -119,4 +119,4 @@ Spill expected_spill(std::span<const CellCount> cells, const Xyz& partition, Cou
   return all;
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

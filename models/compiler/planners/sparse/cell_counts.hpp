@@ -5,7 +5,7 @@
 #include "models/compiler/ops/sparse_pattern.hpp"
 #include "models/compiler/planners/sparse/layer.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 struct CellCount {
   Count entries = 0;
@@ -50,4 +50,4 @@ struct Spill {
 /// partitioner moves whole rows where it can, which this ignores.
 Spill expected_spill(std::span<const CellCount> cells, const Xyz& partition, Count bucket_entries);
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

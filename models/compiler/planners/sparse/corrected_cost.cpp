@@ -9,7 +9,7 @@
 #include "models/compiler/planners/sparse/subgroup_prices.hpp"
 #include "models/kernels/sparse/bucket_vertex.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 class CorrectedPricer {
@@ -25,7 +25,7 @@ class CorrectedPricer {
         m_workers(machine.tile.workers),
         m_partials(m_layer.executed_partials()),
         m_kernel{geometry.method(pass), m_layer.data, m_partials, m_layer.block,
-                 SparseKernel::units_for(m_partials, machine.tile)},
+                 kernels::SparseKernel::units_for(m_partials, machine.tile)},
         m_sizes(geometry.bucket_sizes(prices.fabric().port_width().count())),
         m_fullest(std::ranges::max(cells, {}, &CellCount::entries)),
         m_subgroups(geometry, m_kernel, m_fullest, prices.tile()) {
@@ -38,8 +38,9 @@ class CorrectedPricer {
     Geometry as_executed = m_geometry;
     as_executed.layer.partials = m_partials;
     PassPrice price = price_of(as_executed, m_sizes, m_pass, m_machine);
-    price.control =
-        m_parts.x * m_parts.y > 1 ? testing(supervisor_cycles(LoopTest::Toggle)) : Cycles(0);
+    price.control = m_parts.x * m_parts.y > 1
+                        ? testing(kernels::supervisor_cycles(kernels::LoopTest::Toggle))
+                        : Cycles(0);
     if (m_pass == Pass::GradWeights) {
       correct_gradient(price);
     } else {
@@ -54,7 +55,7 @@ class CorrectedPricer {
   }
   Count bucket_values() const { return m_geometry.bucket_elements(m_sizes.blocks); }
   Bytes bucket_bytes(ElementType type) const {
-    const bool is_own = m_kernel.method == SparseMethod::GradA;
+    const bool is_own = m_kernel.method == kernels::SparseMethod::GradA;
     return bytes_of(type, bucket_values()) +
            bytes_of(meta_info_type, is_own ? m_sizes.gradient_words : m_sizes.words);
   }
@@ -93,7 +94,7 @@ class CorrectedPricer {
   }
 
   Cycles launching() const {
-    return m_machine.tile.launch_cycles + Cycles(supervisor_loop(m_kernel.method).entry);
+    return m_machine.tile.launch_cycles + Cycles(kernels::supervisor_loop(m_kernel.method).entry);
   }
 
   /// The first compute: clearing the partials, and processing the buckets of the fullest cell.
@@ -118,8 +119,9 @@ class CorrectedPricer {
     }
     const Count x_shifts = m_spill.reach.x - 1;
     const Count y_shifts = m_parts.y > 1 ? visits : 0;
-    price.control += testing(supervisor_cycles(LoopTest::Toggle)) * (2 * (x_shifts + y_shifts)) +
-                     testing(supervisor_cycles(LoopTest::Bitmap)) * x_shifts;
+    price.control += testing(kernels::supervisor_cycles(kernels::LoopTest::Toggle)) *
+                         (2 * (x_shifts + y_shifts)) +
+                     testing(kernels::supervisor_cycles(kernels::LoopTest::Bitmap)) * x_shifts;
     price.propagation += shifting(along_y) * y_shifts + shifting(along_x) * x_shifts +
                          (exchange + launching() + skipping) * (visits * m_parts.z);
     const Count busy_visits = expected_distinct(visits, ceil_div(m_spill.subgroups, m_parts.z));
@@ -129,7 +131,8 @@ class CorrectedPricer {
   /// Adds the propagation loops of a pass that shifts its buckets, along z as well as x and y.
   void add_bucket_propagation(PassPrice& price, Bytes bucket) const {
     const Count z_shifts = m_parts.z > 1 ? (m_spill.reach.x * m_spill.reach.y - 1) * m_parts.z : 0;
-    price.control += testing(supervisor_cycles(LoopTest::Toggle)) * (2 * z_shifts);
+    price.control +=
+        testing(kernels::supervisor_cycles(kernels::LoopTest::Toggle)) * (2 * z_shifts);
     add_propagation(price, m_parts.z > 1 ? shifting(bucket) : Cycles(0), bucket, bucket);
   }
 
@@ -205,8 +208,8 @@ class CorrectedPricer {
       const Count return_shifts = (m_spill.reach.x > 1 ? m_parts.x - m_spill.reach.x + 1 : 0) +
                                   (m_spill.reach.y > 1 ? m_parts.y - m_spill.reach.y + 1 : 0);
       price.move = shifting(bucket) * shifts;
-      price.control +=
-          testing(supervisor_cycles(LoopTest::Toggle)) * (2 * (shifts + return_shifts));
+      price.control += testing(kernels::supervisor_cycles(kernels::LoopTest::Toggle)) *
+                       (2 * (shifts + return_shifts));
       price.propagation += shifting(bucket) * return_shifts;
       add_bucket_propagation(price, bucket);
       return;
@@ -233,7 +236,7 @@ class CorrectedPricer {
   const CorrectedPrices& m_prices;
   Count m_workers;
   ElementType m_partials;
-  SparseKernel m_kernel;
+  kernels::SparseKernel m_kernel;
   BucketSizes m_sizes;
   CellCount m_fullest;
   SubgroupPrices m_subgroups;
@@ -251,4 +254,4 @@ PassPricer corrected_pricer(const Pattern& pattern, const Machine& machine) {
   };
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

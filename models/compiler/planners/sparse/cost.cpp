@@ -7,7 +7,7 @@
 #include "models/compiler/planners/sparse/subgroup_prices.hpp"
 #include "models/fabric/fabric.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 class Pricer {
@@ -18,11 +18,11 @@ class Pricer {
         m_parts(geometry.partition()),
         m_sizes(sizes),
         m_pass(pass),
-        m_fabric(make_fabric(machine)),
+        m_fabric(fabric::make_fabric(machine)),
         m_tile(machine.tile),
         m_workers(machine.tile.workers),
         m_kernel{geometry.method(pass), m_layer.data, m_layer.partials, m_layer.block,
-                 SparseKernel::units_for(m_layer.partials, machine.tile)},
+                 kernels::SparseKernel::units_for(m_layer.partials, machine.tile)},
         m_batch(geometry.extent().z),
         m_values(sizes.blocks * m_layer.block * m_layer.block) {}
 
@@ -164,36 +164,36 @@ class Pricer {
   }
 
   Cycles worker_on(Count batch, Count rows, Count entries_per_row) const {
-    const RowLoop loop = planned_loop(m_kernel, batch);
+    const kernels::RowLoop loop = kernels::planned_loop(m_kernel, batch);
     const Count entries = checked_product(rows, entries_per_row);
     return m_tile.clocks(loop.entry + rows * loop.row +
                          entries_price(m_kernel, loop, batch, entries, m_tile));
   }
 
   Cycles subgroup_launch() const {
-    return Cycles(supervisor_loop(m_kernel.method).subgroup) + m_tile.local_sync();
+    return Cycles(kernels::supervisor_loop(m_kernel.method).subgroup) + m_tile.local_sync();
   }
 
   Cycles product_kernel(Count rows, Count columns) const {
     const auto [filled, entries] = expected_shape(rows, columns, m_layer.density);
     Cycles supervisor =
-        Cycles(supervisor_loop(m_kernel.method).entry) + subgroup_launch() * m_parts.z;
+        Cycles(kernels::supervisor_loop(m_kernel.method).entry) + subgroup_launch() * m_parts.z;
     Cycles slowest;
-    if (m_kernel.method == SparseMethod::Transpose) {
+    if (m_kernel.method == kernels::SparseMethod::Transpose) {
       // The vendor takes each row to be full.
       slowest = worker_on(m_batch, entries, ceil_div(rows, m_workers));
     } else {
       const bool blocks = m_layer.block > 1;
-      for (const GridPart& part :
-           grid_split(blocks ? 1 : filled, m_geometry.per_tile.z, m_workers)) {
+      for (const kernels::GridPart& part :
+           kernels::grid_split(blocks ? 1 : filled, m_geometry.per_tile.z, m_workers)) {
         slowest = std::max(slowest, worker_on(part.columns.size() * m_geometry.batch_grain,
                                               blocks ? filled : part.rows.size(), entries));
       }
     }
     if (m_layer.block > 1) {
       const Count loading = m_tile.loading(m_layer.block * m_layer.block * size_of(m_layer.data));
-      supervisor += Cycles(m_kernel.method == SparseMethod::ForwardAmpBlock ? filled : 0) +
-                    Cycles(loading + block_launch_cycles(m_kernel)) * (filled * entries);
+      supervisor += Cycles(m_kernel.method == kernels::SparseMethod::ForwardAmpBlock ? filled : 0) +
+                    Cycles(loading + kernels::block_launch_cycles(m_kernel)) * (filled * entries);
     }
     return supervisor + slowest;
   }
@@ -203,10 +203,11 @@ class Pricer {
     const auto [rows, per_row] = expected_shape(ceil_div(own.x, m_parts.z), own.y, m_layer.density);
     const Count entries = rows * per_row;
     const Cycles launch = subgroup_launch();
-    if (m_kernel.method == SparseMethod::GradWAmpBlock) {
+    if (m_kernel.method == kernels::SparseMethod::GradWAmpBlock) {
       // PopLibs prices the second launch only on tiles with 4 matrix units.
       const bool twice = m_kernel.passes() > 1 && m_kernel.units <= 4;
-      const GradientAmpCycles cycles = gradient_amp_cycles(m_kernel, rows, entries, own.z, twice);
+      const kernels::GradientAmpCycles cycles =
+          kernels::gradient_amp_cycles(m_kernel, rows, entries, own.z, twice);
       return launch + Cycles(cycles.supervisor) + m_tile.clocks(cycles.worker);
     }
     Count slowest = 0;
@@ -226,10 +227,10 @@ class Pricer {
   const Xyz& m_parts;
   const BucketSizes& m_sizes;
   Pass m_pass;
-  std::unique_ptr<const Fabric> m_fabric;
+  std::unique_ptr<const fabric::Fabric> m_fabric;
   TilePrices m_tile;
   Count m_workers;
-  SparseKernel m_kernel;
+  kernels::SparseKernel m_kernel;
   Count m_batch;
   Count m_values;  ///< The number of values in a bucket.
 };
@@ -263,4 +264,4 @@ PassPrice price_of(const Geometry& geometry, const BucketSizes& sizes, Pass pass
                                    : pricer.product(pass == Pass::GradInput);
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -3,7 +3,7 @@
 #include "models/compiler/planners/estimate.hpp"
 #include "models/compiler/planners/sparse/layer.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 namespace phase {
 inline constexpr const char* transpose = "transpose";
@@ -41,4 +41,4 @@ struct PassPrice {
 PassPrice price_of(const Geometry& geometry, const BucketSizes& sizes, Pass pass,
                    const Machine& machine);
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -4,7 +4,7 @@
 
 #include "models/tensor/views.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 Shape batched_shape(Count groups, Count rows, Count columns) {
   return groups == 1 ? Shape{rows, columns} : Shape{groups, rows, columns};
@@ -27,4 +27,4 @@ SharedLayout as_weights(const SharedLayout& batched) {
   return share(reshaped(*batched, {shape[0] * shape[1], shape[2]}));
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

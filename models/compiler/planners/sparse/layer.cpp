@@ -5,7 +5,7 @@
 
 #include "models/core/errors.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 Count rounded_up(double value) {
@@ -95,9 +95,11 @@ Count Geometry::distributed_buckets() const {
 bool Geometry::offsets_fit() const {
   const Count step = meta_format(false).column_step;
   const auto fits_words = [&](Count rows, Count columns) {
-    return rows - 1 <= largest_meta_word && (columns - 1) * step <= largest_meta_word;
+    return rows - 1 <= kernels::largest_meta_word &&
+           (columns - 1) * step <= kernels::largest_meta_word;
   };
-  return cells() <= largest_meta_word && (layer.block > 1 || per_tile.z <= largest_meta_word) &&
+  return cells() <= kernels::largest_meta_word &&
+         (layer.block > 1 || per_tile.z <= kernels::largest_meta_word) &&
          fits_words(per_tile.x, per_tile.y) &&
          (!layer.has_own_gradient_meta_info() || fits_words(per_tile.y, per_tile.x));
 }
@@ -109,15 +111,15 @@ bool Geometry::is_feasible() const {
          (!choice.gradient_on_amp || (layer.block > 1 && layer.size.z % batch_grain == 0));
 }
 
-SparseMethod Geometry::method(Pass pass) const {
-  using enum SparseMethod;
+kernels::SparseMethod Geometry::method(Pass pass) const {
+  using enum kernels::SparseMethod;
   const std::array of_elements{Forward, layer.shared_buckets ? Transpose : GradA, GradW};
   const std::array of_blocks{ForwardAmpBlock, TransposeAmpBlock,
                              choice.gradient_on_amp ? GradWAmpBlock : GradWBlock};
   return (layer.block == 1 ? of_elements : of_blocks).at(index(pass));
 }
 
-MetaFormat Geometry::meta_format(bool transposed) const {
+kernels::MetaFormat Geometry::meta_format(bool transposed) const {
   const bool blocks = layer.block > 1;
   return {.blocks = blocks,
           .gradient_tables = !transposed && layer.passes.has(Pass::GradWeights),
@@ -134,7 +136,7 @@ BucketSizes Geometry::bucket_sizes(Count exchange_bytes) const {
   const Count blocks =
       std::llround(static_cast<double>(ceil_div(entries, buckets_per_group())) * slack);
   // Room for two subgroups' tables, and for the rows of a whole cell.
-  const auto words = [&](MetaFormat format, RowShape shape) {
+  const auto words = [&](kernels::MetaFormat format, RowShape shape) {
     const Count extra = format.gradient_tables && !format.blocks ? 2 * (workers - 1) : 0;
     const Count of_rows = shape.rows * (2 + format.words_per_entry() * shape.entries);
     return round_up(
@@ -189,4 +191,4 @@ bool Geometry::uses_forward_tiles(Pass pass) const {
   return tile_strides(*this, pass) == tile_strides(*this, Pass::Forward);
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -8,7 +8,7 @@
 #include "models/kernels/sparse/meta_info.hpp"
 
 /// In the names here, x runs over a layer's outputs, y over its inputs and z over its batch.
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 /// One of x, y and z.
 using Axis = Count Xyz::*;
@@ -84,8 +84,8 @@ struct Geometry {
   bool offsets_fit() const;
   /// Whether the offsets fit, the batch divides evenly, and no partition is empty.
   bool is_feasible() const;
-  SparseMethod method(Pass pass) const;
-  MetaFormat meta_format(bool transposed) const;
+  kernels::SparseMethod method(Pass pass) const;
+  kernels::MetaFormat meta_format(bool transposed) const;
   BucketSizes bucket_sizes(Count exchange_bytes) const;
   /// The length of a bucket's values, with padding, if it holds so many blocks.
   Count bucket_elements(Count blocks) const;
@@ -106,4 +106,4 @@ struct Geometry {
   bool uses_forward_tiles(Pass pass) const;
 };
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -5,23 +5,23 @@
 #include "models/compiler/builder/router.hpp"
 #include "models/compiler/planners/sparse/cost.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
-BucketJob job_of(const PassPlan& plan, const TileParameters& tile) {
+kernels::BucketJob job_of(const PassPlan& plan, const TileParameters& tile) {
   const Geometry& geometry = plan.geometry();
   const Layer& layer = geometry.layer;
   const bool transposed = plan.reads_transposed_meta_info();
   const ElementType partials = layer.executed_partials();
   return {.kernel = {geometry.method(plan.pass), layer.data, partials, layer.block,
-                     SparseKernel::units_for(partials, tile)},
+                     kernels::SparseKernel::units_for(partials, tile)},
           .format = geometry.meta_format(transposed),
           .batch = geometry.extent().z,
           .bucket_values = plan.buckets->elements(),
           .bucket_words = plan.meta_info->shape.back(),
           .rows = geometry.extent().x,
           .columns = geometry.extent().y,
-          .meta_info = std::make_shared<std::vector<MetaWords>>(
+          .meta_info = std::make_shared<std::vector<kernels::MetaWords>>(
               encode(*plan.buckets, *plan.pattern, transposed)),
           .visit = {}};
 }
@@ -73,18 +73,18 @@ PerBucket LoopWriter::on_pass_tiles(std::span<const VariableId> stored, std::str
   return targets;
 }
 
-void LoopWriter::compute(const std::string& phase, Activity activity, BucketJob job,
+void LoopWriter::compute(const std::string& phase, Activity activity, kernels::BucketJob job,
                          const Operands& operands) {
-  const auto shared = std::make_shared<const BucketJob>(std::move(job));
+  const auto shared = std::make_shared<const kernels::BucketJob>(std::move(job));
   std::vector<Launch> launches;
   for (Count i = 0; i < m_geometry.buckets(); ++i) {
-    const BucketTask task{shared,
-                          i,
-                          operands.meta_info[i],
-                          operands.values[i],
-                          operands.by_row[i],
-                          operands.by_column[i]};
-    launches.push_back({m_plan.tile_of(i), make_vertex(task)});
+    const kernels::BucketTask task{shared,
+                                   i,
+                                   operands.meta_info[i],
+                                   operands.values[i],
+                                   operands.by_row[i],
+                                   operands.by_column[i]};
+    launches.push_back({m_plan.tile_of(i), kernels::make_vertex(task)});
   }
   m_builder.compute(phase, std::move(launches), activity);
 }
@@ -104,8 +104,8 @@ void LoopWriter::shift(const std::string& phase, const std::string& name,
   for (std::size_t item = targets.size(); item < buffers.copies.front().size(); ++item) {
     targets.push_back(like(buffers.copies.front()[item], name + " in flight"));
   }
-  test(LoopTest::Toggle);
-  test(LoopTest::Toggle);
+  test(kernels::LoopTest::Toggle);
+  test(kernels::LoopTest::Toggle);
   call(fmt::format("{} {} {} {}", phase, name, index(step), from), [&] {
     const Axis axis = std::array{&Xyz::x, &Xyz::y, &Xyz::z}.at(index(step));
     Xyz offset{0, 0, 0};
@@ -128,29 +128,29 @@ void LoopWriter::shift(const std::string& phase, const std::string& name,
 
 void LoopWriter::test_entry() {
   if (m_geometry.partition().x * m_geometry.partition().y > 1) {
-    test(LoopTest::Toggle);
+    test(kernels::LoopTest::Toggle);
   }
 }
 
 void LoopWriter::test_bitmap() {
-  test(LoopTest::Bitmap);
+  test(kernels::LoopTest::Bitmap);
 }
 
 /// One tile holds the loop counters and the overflow info. It evaluates each test, and broadcasts
 /// the outcome to the other tiles.
-void LoopWriter::test(LoopTest kind) {
-  call(kind == LoopTest::Toggle ? "toggle" : "bitmap", [&] {
+void LoopWriter::test(kernels::LoopTest kind) {
+  call(kind == kernels::LoopTest::Toggle ? "toggle" : "bitmap", [&] {
     constexpr Count extent_words = 3;
     const TileSet tiles = m_plan.tiles;
     const TileId control_tile = tiles.at(std::min(m_geometry.buckets(), tiles.size - 1));
     const StorageId storage = m_builder.temporary_storage("loop state");
     const Count words = extent_words + ceil_div(m_geometry.partition().x, 2);
-    const LoopTestTask task{m_builder.add_variable(control_tile, meta_info_type, words,
-                                                   m_builder.constant_storage("loop state", 1)),
-                            m_builder.add_variable(control_tile, ElementType::Unsigned, 1, storage),
-                            kind};
+    const kernels::LoopTestTask task{
+        m_builder.add_variable(control_tile, meta_info_type, words,
+                               m_builder.constant_storage("loop state", 1)),
+        m_builder.add_variable(control_tile, ElementType::Unsigned, 1, storage), kind};
     std::vector<Launch> launches;
-    launches.push_back({control_tile, make_vertex(task)});
+    launches.push_back({control_tile, kernels::make_vertex(task)});
     m_builder.compute(phase::propagation, std::move(launches), Activity::Sync);
 
     std::vector<Copy> copies;
@@ -170,14 +170,15 @@ void LoopWriter::test(LoopTest kind) {
 Visits visits_of_shifted_buckets(const Geometry& geometry, const LoopSteps& steps) {
   return [geometry, offsets = offsets_of(steps)](Count bucket, Count iteration) {
     const auto [x, y, z] = offsets.at(iteration);
-    return BucketVisit{geometry.cell_of(bucket), geometry.shifted(bucket, {-x, -y, -z})};
+    return kernels::BucketVisit{geometry.cell_of(bucket), geometry.shifted(bucket, {-x, -y, -z})};
   };
 }
 
 Visits visits_of_shifted_inputs(const Geometry& geometry, const LoopSteps& steps) {
   return [geometry, offsets = offsets_of(steps)](Count bucket, Count iteration) {
-    return BucketVisit{geometry.cell_of(geometry.shifted(bucket, offsets.at(iteration))), bucket};
+    return kernels::BucketVisit{geometry.cell_of(geometry.shifted(bucket, offsets.at(iteration))),
+                                bucket};
   };
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -6,7 +6,7 @@
 #include "models/compiler/planners/sparse/propagation.hpp"
 #include "models/kernels/sparse/bucket_vertex.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 /// One variable for each bucket, indexed by the bucket's number.
 using PerBucket = std::vector<VariableId>;
@@ -28,7 +28,7 @@ class LoopWriter {
   LoopWriter(const PassPlan& plan, Builder& builder);
 
   /// The default settings of a compute set: one bucket on each tile, and the result is not cleared.
-  BucketJob job() const { return m_job; }
+  kernels::BucketJob job() const { return m_job; }
 
   /// Adds exchange buffers on the pass's tiles, of the same size and type as `others`.
   PerBucket like(const PerBucket& others, std::string_view role);
@@ -45,7 +45,7 @@ class LoopWriter {
     const PerBucket& by_row;
     const PerBucket& by_column;
   };
-  void compute(const std::string& phase, Activity activity, BucketJob job,
+  void compute(const std::string& phase, Activity activity, kernels::BucketJob job,
                const Operands& operands);
 
   /// Calls the function of this name. On the first call, `body` writes its steps.
@@ -62,21 +62,21 @@ class LoopWriter {
   void test_bitmap();
 
  private:
-  void test(LoopTest kind);
+  void test(kernels::LoopTest kind);
 
   const PassPlan& m_plan;
   const Geometry& m_geometry;
   Builder& m_builder;
-  BucketJob m_job;
+  kernels::BucketJob m_job;
   std::map<std::string, FunctionId> m_functions;
 };
 
 /// From a bucket's number and the iteration.
-using Visits = std::function<BucketVisit(Count, Count)>;
+using Visits = std::function<kernels::BucketVisit(Count, Count)>;
 
 /// Which cell and which bucket each tile has at each compute, when the buckets are shifted and when
 /// the inputs are.
 Visits visits_of_shifted_buckets(const Geometry& geometry, const LoopSteps& steps);
 Visits visits_of_shifted_inputs(const Geometry& geometry, const LoopSteps& steps);
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

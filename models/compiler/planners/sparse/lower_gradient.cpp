@@ -7,7 +7,7 @@
 #include "models/compiler/planners/sparse/loop_writer.hpp"
 #include "models/kernels/elementwise.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 class GradientWriter {
@@ -71,12 +71,12 @@ class GradientWriter {
 
   /// The first compute clears the sums. The first pz work on the tile's own cell, and make up the
   /// `multiply` phase. Later ones are propagation, which the vendor's planner does not price.
-  void compute(const BucketJob& model, const LoopWriter::Operands& operands,
+  void compute(const kernels::BucketJob& model, const LoopWriter::Operands& operands,
                const std::string& where, Count iteration) {
     const bool in_own_cell = m_computes < m_parts.z;
     const bool clears = m_computes++ == 0;
     const auto body = [&] {
-      BucketJob job = model;
+      kernels::BucketJob job = model;
       job.clears = clears;
       m_writer.compute(in_own_cell ? phase::multiply : phase::propagation,
                        in_own_cell ? Activity::Imbalance : Activity::Propagation, job, operands);
@@ -87,7 +87,7 @@ class GradientWriter {
   PerBucket move_buckets(PropagationBuffers buckets, const PerBucket& by_row,
                          const PerBucket& by_column) {
     const LoopSteps steps = round_trip(m_parts, m_plan.buckets->overflow);
-    BucketJob job = m_writer.job();
+    kernels::BucketJob job = m_writer.job();
     job.visit = visits_of_shifted_buckets(m_geometry, steps);
     m_writer.test_entry();
     Count z_shifts = 0;
@@ -133,7 +133,7 @@ class GradientWriter {
       steps.insert(steps.end(), m_parts.x > 1 ? 1 : 0, LoopStep::ShiftX);
     }
     steps.insert(steps.begin(), LoopStep::Compute);
-    BucketJob job = m_writer.job();
+    kernels::BucketJob job = m_writer.job();
     job.visit = visits_of_shifted_inputs(m_geometry, steps);
     if (m_parts.z > 1) {
       m_row_part = m_writer.like(by_row[0], "part of the batch");
@@ -169,9 +169,9 @@ class GradientWriter {
       if (layer.executed_partials() == layer.data) {
         copies.push_back({whole(sums[i]), whole(result[i])});
       } else {
-        const ExpressionTask cast{whole(sums[i]), whole(result[i]), layer.executed_partials(),
-                                  layer.data};
-        casts.push_back({m_plan.tile_of(i), make_vertex(cast)});
+        const kernels::ExpressionTask cast{whole(sums[i]), whole(result[i]),
+                                           layer.executed_partials(), layer.data};
+        casts.push_back({m_plan.tile_of(i), kernels::make_vertex(cast)});
       }
     }
     copy_on_tiles(m_builder, std::move(copies), phase::cast);
@@ -196,4 +196,4 @@ std::vector<VariableId> lower_weight_gradient(const PassPlan& plan, const PassVa
   return GradientWriter(plan, builder).run(variables, result);
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -7,16 +7,16 @@
 #include "models/compiler/planners/sparse/cost.hpp"
 #include "models/compiler/planners/sparse/loop_writer.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 /// Makes each tile skip the buckets of its own run, which it has processed since the initial
 /// distribution. Their entries would otherwise be added twice.
 Visits without_distributed(Visits visits, Count run) {
   return [visits = std::move(visits), run](Count bucket, Count iteration) {
-    BucketVisit visit = visits(bucket, iteration);
+    kernels::BucketVisit visit = visits(bucket, iteration);
     if (visit.first_bucket / run == bucket / run) {
-      visit.cell = BucketVisit::no_cell;
+      visit.cell = kernels::BucketVisit::no_cell;
     }
     return visit;
   };
@@ -30,7 +30,7 @@ class ProductWriter {
   std::vector<VariableId> run(const PassVariables& variables, StorageId result) {
     const PerBucket meta_info = m_writer.on_pass_tiles(variables.meta_info, "meta-info");
     PerBucket values = m_writer.on_pass_tiles(variables.values, "values");
-    if (m_geometry.method(m_plan.pass) == SparseMethod::TransposeAmpBlock) {
+    if (m_geometry.method(m_plan.pass) == kernels::SparseMethod::TransposeAmpBlock) {
       values = transpose_blocks(values);
     }
     const StorageId storage = m_plan.reduction ? m_builder.temporary_storage("partials") : result;
@@ -96,11 +96,11 @@ class ProductWriter {
     const PerBucket gathered_values = gather_buckets(gatherer, values);
     std::move(gatherer).emit(phase::exchange);
 
-    BucketJob job = m_writer.job();
+    kernels::BucketJob job = m_writer.job();
     job.buckets = m_geometry.distributed_buckets();
     job.clears = true;
     job.visit = [geometry = m_geometry, run = job.buckets](Count bucket, Count /*iteration*/) {
-      return BucketVisit{geometry.cell_of(bucket), bucket / run * run};
+      return kernels::BucketVisit{geometry.cell_of(bucket), bucket / run * run};
     };
     m_writer.compute(phase::multiply, Activity::Imbalance, job,
                      operands(gathered_meta_info, gathered_values));
@@ -108,7 +108,7 @@ class ProductWriter {
 
   void propagate(PropagationBuffers buckets) {
     const LoopSteps steps = steps_after_distribution(m_geometry, m_plan.buckets->overflow);
-    BucketJob job = m_writer.job();
+    kernels::BucketJob job = m_writer.job();
     job.visit = without_distributed(visits_of_shifted_buckets(m_geometry, steps),
                                     m_geometry.distributed_buckets());
     m_writer.test_entry();
@@ -143,4 +143,4 @@ std::vector<VariableId> lower_product(const PassPlan& plan, const PassVariables&
   return ProductWriter(plan, builder).run(variables, result);
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

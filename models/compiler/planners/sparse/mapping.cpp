@@ -1,6 +1,6 @@
 #include "models/compiler/planners/sparse/mapping.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 PerDimension Mapping::tile_strides(const PerDimension& partitions) const {
   PerDimension strides{};
@@ -15,4 +15,4 @@ PerDimension Mapping::tile_strides(const PerDimension& partitions) const {
   return strides;
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

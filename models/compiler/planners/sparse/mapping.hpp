@@ -4,7 +4,7 @@
 
 #include "models/core/count.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 /// A number for each dimension of a layer, in the order groups, x, y, z.
 using PerDimension = std::array<Count, 4>;
@@ -22,4 +22,4 @@ struct Mapping {
   bool operator==(const Mapping&) const = default;
 };
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 std::vector<std::vector<RowRun>> rows_by_cell(const Pattern& pattern, const Geometry& geometry) {
@@ -153,7 +153,7 @@ class Partitioner {
   }
 
   Xyz m_parts;
-  MetaFormat m_format;
+  kernels::MetaFormat m_format;
   std::vector<Bucket> m_buckets;
   std::vector<Room> m_room;
   std::vector<std::vector<RowRun>> m_spilt;  ///< The overflow list of each bucket.
@@ -188,4 +188,4 @@ Overflow overflow_of(std::span<const Bucket> buckets, const Geometry& geometry) 
   return {{furthest.x + 1, furthest.x == 0 ? furthest.y + 1 : parts.y, parts.z}, has_x_distance};
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

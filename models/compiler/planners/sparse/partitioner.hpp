@@ -3,7 +3,7 @@
 #include "models/compiler/ops/sparse_pattern.hpp"
 #include "models/compiler/planners/sparse/layer.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 /// Neighbouring entries of one row of the pattern, within one cell.
 struct RowRun {
@@ -42,4 +42,4 @@ std::optional<std::vector<Bucket>> partition(const Pattern& pattern, const Geome
 
 Overflow overflow_of(std::span<const Bucket> buckets, const Geometry& geometry);
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -4,7 +4,7 @@
 #include "models/compiler/planners/sparse/propagation.hpp"
 #include "models/tensor/views.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 Axis other_than(Axis axis) {
@@ -107,7 +107,7 @@ Layout sums_of_group(const PassPlan& plan, Count group, Axis axis) {
   Layout sums{padded_shape(plan.geometry(), axis), {}, {}};
   for_each_slice(plan, group, axis, [&](const Piece& whole, std::vector<TileId> holders) {
     add_slice(sums, whole, std::move(holders),
-              reduction::grain_of(ReduceFunction::Add, ElementType::Half));
+              reduction::grain_of(kernels::ReduceFunction::Add, ElementType::Half));
   });
   return sums;
 }
@@ -171,4 +171,4 @@ PassPlan plan_pass(Pass pass, const Buckets& buckets, const Pattern& pattern,
   return plan;
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -4,7 +4,7 @@
 #include "models/compiler/planners/reduction/plan.hpp"
 #include "models/compiler/planners/sparse/buckets.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 /// A dense operand of shape [batch, channels], and the slices of it that the tiles need. Within a
 /// slice the batch varies fastest.
@@ -32,7 +32,9 @@ struct PassPlan {
   std::optional<reduction::Plan> reduction{};
 
   const Geometry& geometry() const { return buckets->geometry; }
-  bool reads_transposed_meta_info() const { return geometry().method(pass) == SparseMethod::GradA; }
+  bool reads_transposed_meta_info() const {
+    return geometry().method(pass) == kernels::SparseMethod::GradA;
+  }
   TileId tile_of(Count bucket) const { return tiles.at(geometry().tile_of(bucket, pass)); }
   Count compute_sets() const;
 };
@@ -54,4 +56,4 @@ std::vector<VariableId> lower_product(const PassPlan& plan, const PassVariables&
 std::vector<VariableId> lower_weight_gradient(const PassPlan& plan, const PassVariables& variables,
                                               StorageId result, Builder& builder);
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -3,7 +3,7 @@
 #include "models/compiler/planners/sparse/plan.hpp"
 #include "models/compiler/planners/sparse/sparse_layer.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 using sparse::Pass;
@@ -99,7 +99,7 @@ class DensePlan final : public SparsePassPlan {
     if (op.pass() == Pass::GradWeights) {
       const TensorType type = op.result_types().front();
       m_masking = pointwise::plan(
-          {PointwiseFunction::Mul, type, {{type, m_product_layout, true}, {type}}}, tiles);
+          {kernels::PointwiseFunction::Mul, type, {{type, m_product_layout, true}, {type}}}, tiles);
       wanted(own(SparseLayer::meta_info_tensor)).layout = m_masking->inputs.back();
       members.front().results = {m_masking->output};
       ++compute_sets;
@@ -155,4 +155,4 @@ PlanCandidates plan_sparse_pass(PlanRequests requests, const PlanTarget& target)
            }}};
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 /// The steps of every visit, starting with the tile's own cell. Nothing shifts after the last
@@ -83,4 +83,4 @@ std::vector<Xyz> offsets_of(const LoopSteps& steps) {
   return offsets;
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

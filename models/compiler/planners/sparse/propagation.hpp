@@ -6,7 +6,7 @@
 /// operands. Propagation brings the two together: every tile passes its buckets (or its operands)
 /// to the next partition, in a cycle, and computes again. The loops nest with x outermost, then y,
 /// then z. A *visit* is the work at one offset in x and y.
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 /// `TestBitmap` asks whether any entry overflowed by the current distance along x.
 enum class LoopStep : std::uint8_t { ShiftX, ShiftY, ShiftZ, Compute, TestBitmap };
@@ -29,4 +29,4 @@ LoopSteps round_trip(const Xyz& partition, const Overflow& overflow);
 /// For each `Compute`, the number of shifts along each axis that came before it.
 std::vector<Xyz> offsets_of(const LoopSteps& steps);
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

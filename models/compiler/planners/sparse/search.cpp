@@ -10,7 +10,7 @@
 #include "models/core/wording.hpp"
 #include "models/fabric/fabric.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 /// The partitions that divide the batch evenly and leave no part empty, within the tiles.
@@ -119,7 +119,8 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
       fmt::format(
           "no plan keeps a bucket's 16-bit offsets within their limit of {}: on {}, one would have "
           "over that many rows or bytes of input, and the input alone is {} a tile",
-          with_commas(largest_meta_word), counted(machine.tiles, "tile"), counted(need, "byte")),
+          with_commas(kernels::largest_meta_word), counted(machine.tiles, "tile"),
+          counted(need, "byte")),
       remedy + ", or set use_dense: true")
       .as_misfit();
 }
@@ -128,8 +129,9 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
 
 PassPricer vendor_pricer(const Machine& machine) {
   return [&machine](const Geometry& geometry, Pass pass) {
-    return price_of(geometry, geometry.bucket_sizes(make_fabric(machine)->port_width().count()),
-                    pass, machine);
+    return price_of(geometry,
+                    geometry.bucket_sizes(fabric::make_fabric(machine)->port_width().count()), pass,
+                    machine);
   };
 }
 
@@ -213,4 +215,4 @@ Choice choose(const Layer& layer, const Options& options, const Machine& machine
   return choices[ranked[options.rank].second];
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -5,7 +5,7 @@
 #include "models/compiler/planners/estimate.hpp"
 #include "models/compiler/planners/sparse/cost.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 /// The total cycles of some passes, and the largest of their temporary bytes.
 using Price = std::pair<Cycles, Bytes>;
@@ -29,4 +29,4 @@ Layer padded_to_fit(const Layer& layer, const Options& options, const Machine& m
 Choice choose(const Layer& layer, const Options& options, const Machine& machine,
               const PassPricer& pricer);
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -4,7 +4,7 @@
 #include "models/compiler/planners/sparse/dense_layouts.hpp"
 #include "models/core/elements.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 using sparse::Pass;
@@ -137,4 +137,4 @@ PlanCandidate best_dense_plan(const Operation& product, const PlanTarget& target
   return plan_matmul(std::array{PlanRequest{&product, {}, {}}}, target).front();
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -8,7 +8,7 @@
 #include "models/compiler/planners/sparse/buckets.hpp"
 #include "models/compiler/planners/sparse/search.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 
 /// The plan that the passes of one `sparse_fc` share, and its weights as that plan stores them.
 struct SparseLayer final : SparseStorage {
@@ -51,4 +51,4 @@ PlanFacts facts_of(const SparseLayer& sparse);
 std::vector<std::string> departures_of(const SparseLayer& sparse);
 Remedies remedies_for(const SparseLayer& sparse, const Machine& machine);
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -2,7 +2,7 @@
 
 #include "models/compiler/planners/sparse/sparse_layer.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 std::vector<Count> listed(const sparse::Xyz& xyz) {
@@ -107,7 +107,7 @@ PlanFacts facts_of(const SparseLayer& sparse) {
   std::vector<std::string> methods;
   for (const sparse::Pass pass : sparse::all_passes) {
     if (layer.passes.has(pass)) {
-      methods.emplace_back(sparse_method_names.at(index(geometry.method(pass))));
+      methods.emplace_back(kernels::sparse_method_names.at(index(geometry.method(pass))));
     }
   }
   const bool shares_meta_info =
@@ -194,4 +194,4 @@ Remedies remedies_for(const SparseLayer& sparse, const Machine& machine) {
   return remedies;
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

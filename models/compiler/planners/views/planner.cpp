@@ -3,7 +3,7 @@
 #include "models/compiler/ops/views.hpp"
 #include "models/tensor/views.hpp"
 
-namespace tilesim {
+namespace tilesim::compiler {
 namespace {
 
 using Layouts = std::span<const Layout* const>;
@@ -66,4 +66,4 @@ PlanCandidates plan_view(PlanRequests requests, const PlanTarget& target) {
   return sole_candidate(std::make_shared<ViewPlan>(requests, target.tiles));
 }
 
-}  // namespace tilesim
+}  // namespace tilesim::compiler

@@ -4,7 +4,7 @@
 
 #include "tests/support/testing.hpp"
 
-namespace tilesim::schedule {
+namespace tilesim::compiler::schedule {
 namespace {
 
 Problem random_problem(Dice& dice) {
@@ -88,4 +88,4 @@ TEST_CASE("No move of any block improves a shifted order", "[schedule]") {
   }
 }
 
-}  // namespace tilesim::schedule
+}  // namespace tilesim::compiler::schedule

@@ -3,7 +3,7 @@
 #include "models/compiler/planners/conv/tiling.hpp"
 #include "tests/support/testing.hpp"
 
-namespace tilesim::conv {
+namespace tilesim::compiler::conv {
 namespace {
 
 /// 3 x 3, with the image's size kept.
@@ -49,4 +49,4 @@ TEST_CASE("A brick's halo is a row on each side that has a neighbour", "[conv]")
   CHECK(rows == Counts{5, 6, 5});
 }
 
-}  // namespace tilesim::conv
+}  // namespace tilesim::compiler::conv

@@ -3,7 +3,7 @@
 #include "models/hardware/barrel.hpp"
 #include "tests/support/rig.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 namespace {
 
 using enum ElementType;
@@ -83,4 +83,4 @@ TEST_CASE("The estimate prices exchange, reduction and memory by their formulas"
   CHECK(model.estimate(choice).cycles.total() == model.cycles(choice));
 }
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

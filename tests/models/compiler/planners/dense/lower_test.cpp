@@ -2,7 +2,7 @@
 #include "models/program/cursor.hpp"
 #include "tests/support/rig.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 namespace {
 
 Array small_integers(Dice& dice, const TensorType& type) {
@@ -77,4 +77,4 @@ TEST_CASE("Any kernel, split and number of rounds gives the exact product", "[de
   CHECK(compute_sets == planned.compute_sets());
 }
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

@@ -2,7 +2,7 @@
 
 #include "tests/support/testing.hpp"
 
-namespace tilesim::dense {
+namespace tilesim::compiler::dense {
 namespace {
 
 using Price = std::pair<Cycles, Bytes>;
@@ -116,4 +116,4 @@ TEST_CASE("One row swaps, and takes the vector kernel", "[dense]") {
   CHECK(choice.kernel.unit == ProductUnit::Vector);
 }
 
-}  // namespace tilesim::dense
+}  // namespace tilesim::compiler::dense

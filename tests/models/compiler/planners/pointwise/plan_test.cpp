@@ -4,7 +4,7 @@
 #include "tests/support/layouts.hpp"
 #include "tests/support/rig.hpp"
 
-namespace tilesim::pointwise {
+namespace tilesim::compiler::pointwise {
 namespace {
 
 Plan plan_of(PointwiseFunction function, const TensorType& type, bool in_place = false) {
@@ -91,4 +91,4 @@ TEST_CASE("Inputs of any layout broadcast as in NumPy", "[pointwise]") {
   CHECK(rig.run({lower(planned, inputs, {}, {}, rig.builder)}).front() == wanted);
 }
 
-}  // namespace tilesim::pointwise
+}  // namespace tilesim::compiler::pointwise

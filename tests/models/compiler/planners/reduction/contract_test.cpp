@@ -3,7 +3,7 @@
 
 #include "tests/models/compiler/planners/reduction/trial.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 Contract with_function(ReduceFunction function, Contract contract) {
@@ -114,4 +114,4 @@ TEST_CASE("Partials are float for half sums, and never narrower than the output"
   CHECK(halves.in_vertex_type() == ElementType::Float);
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -5,7 +5,7 @@
 #include "tests/models/compiler/planners/reduction/trial.hpp"
 #include "tests/support/layouts.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 using Kinds = std::vector<Specialisation>;
@@ -221,4 +221,4 @@ TEST_CASE("Merged reductions of any layout match reducing element by element", "
   CHECK(run(trials, machine).values == wanted);
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

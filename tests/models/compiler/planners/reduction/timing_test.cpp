@@ -3,7 +3,7 @@
 #include "models/hardware/barrel.hpp"
 #include "tests/support/testing.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 namespace {
 
 using enum ElementType;
@@ -131,4 +131,4 @@ TEST_CASE("A vertex's state follows its kind", "[reduction]") {
   CHECK(state_of({General, {}, {sliced_region(2)}}) == 20 + 6 + 3 * 4);
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

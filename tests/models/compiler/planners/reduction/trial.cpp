@@ -3,7 +3,7 @@
 #include "models/compiler/planners/reduction/lower.hpp"
 #include "tests/support/rig.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 std::vector<ReductionTask> Outcomes::vertices(Count compute_set) const {
   std::vector<ReductionTask> found;
@@ -50,4 +50,4 @@ Outcomes run(const std::vector<Trial>& trials, const Machine& machine) {
   return {std::move(planned), std::move(values), rig.profile.cycles};
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

@@ -3,7 +3,7 @@
 #include "models/compiler/planners/reduction/plan.hpp"
 #include "tests/support/jobs.hpp"
 
-namespace tilesim::reduction {
+namespace tilesim::compiler::reduction {
 
 /// One reduction with its values. By default a float sum over axis 0 of 0, 1, 2, ... on one tile.
 struct Trial {
@@ -35,4 +35,4 @@ inline Outcomes run(const Trial& trial, const Machine& machine = gc200_with(8)) 
   return run(std::vector{trial}, machine);
 }
 
-}  // namespace tilesim::reduction
+}  // namespace tilesim::compiler::reduction

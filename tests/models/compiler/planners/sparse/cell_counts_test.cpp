@@ -4,7 +4,7 @@
 
 #include "tests/models/compiler/planners/sparse/layers.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 TEST_CASE("The cells' counts are those of a plain count", "[sparse]") {
   const Pattern pattern =
@@ -49,4 +49,4 @@ TEST_CASE("A spill is expected to go as far as the nearest room", "[sparse]") {
   CHECK(next_row.reach.y == 3);
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

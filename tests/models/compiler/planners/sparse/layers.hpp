@@ -4,7 +4,7 @@
 #include "tests/support/testing.hpp"
 
 // The numbered cases in this folder are worked examples of PopLibs's behaviour.
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 
 inline constexpr Passes every_pass{{true, true, true}};
 
@@ -23,4 +23,4 @@ inline Geometry geometry_of(const Layer& layer, Xyz partition) {
   return {layer, {partition}, 6};
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

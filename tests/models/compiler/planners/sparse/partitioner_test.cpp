@@ -1,7 +1,7 @@
 #include "models/compiler/planners/sparse/buckets.hpp"
 #include "tests/models/compiler/planners/sparse/layers.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 constexpr Count cell_width = 16;
@@ -93,4 +93,4 @@ TEST_CASE("Each group is drawn on its own, and its spills stay in its buckets", 
   }
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

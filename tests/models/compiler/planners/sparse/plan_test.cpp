@@ -3,7 +3,7 @@
 #include "tests/models/compiler/planners/sparse/layers.hpp"
 #include "tests/support/rig.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 /// Two groups of 12 x 18 on 24 tiles. Its buckets have no slack, so an uneven pattern spills.
@@ -138,4 +138,4 @@ TEST_CASE("Propagation brings the buckets that the initial distribution does not
   CHECK_THROWS_WITH(run_with({1, 2, 1, 2}), Contains("consecutive buckets"));
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

@@ -2,7 +2,7 @@
 
 #include "tests/support/testing.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 std::string letters_of(const LoopSteps& steps) {
@@ -32,4 +32,4 @@ TEST_CASE("Sparse case 17: buckets that carry their gradient return to their til
   CHECK(letters_of(round_trip({1, 4, 1}, {{1, 2, 1}})) == "cYcYYY");
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

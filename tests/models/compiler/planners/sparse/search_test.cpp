@@ -1,7 +1,7 @@
 #include "models/core/errors.hpp"
 #include "tests/models/compiler/planners/sparse/layers.hpp"
 
-namespace tilesim::sparse {
+namespace tilesim::compiler::sparse {
 namespace {
 
 struct Planned {
@@ -149,4 +149,4 @@ TEST_CASE("Sparse plans of higher rank are other plans, and no quicker", "[spars
   CHECK_THROWS_WITH(Planned(base_layer, {.partition = Xyz{1, 1, 3}}), Contains("[1, 1, 3]"));
 }
 
-}  // namespace tilesim::sparse
+}  // namespace tilesim::compiler::sparse

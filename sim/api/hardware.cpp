@@ -1,0 +1,36 @@
+#include "tilesim/hardware.hpp"
+
+#include "models/compiler/compile.hpp"
+#include "models/hardware/system.hpp"
+
+namespace tilesim {
+
+Compiled::Compiled(compiler::Compiled&& compiled)
+    : m_compiled(std::make_shared<compiler::Compiled>(std::move(compiled))) {}
+
+Compiled compile(const Workload& workload, const Machine& machine) {
+  return Compiled(compiler::compile(*workload, machine));
+}
+
+System::System(const sc_core::sc_module_name& name, const Machine& machine,
+               ReplicatedPrograms programs, const HardwareOptions& options)
+    : m_programs(std::move(programs)),
+      m_system(std::make_unique<hardware::System>(
+          name, machine, m_programs.compiled->deployment(m_programs.replicas),
+          hardware::HardwareOptions{.has_own_host = options.has_own_host})) {}
+
+System::~System() = default;
+
+Count System::gateways() const {
+  return m_system->gateways();
+}
+
+tlm::tlm_initiator_socket<>& System::host_socket(Count gateway) {
+  return m_system->host_socket(gateway);
+}
+
+Profile System::profile() const {
+  return m_system->profile();
+}
+
+}  // namespace tilesim
