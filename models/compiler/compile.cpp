@@ -46,7 +46,7 @@ Compiled compile(const Workload& workload, const Machine& machine, const Compile
   };
   const Module module = outline(schedule, workload.run, machine);
   static_cast<PlanSummary&>(compiled) =
-      lay_out_module(module, workload, machine, lower, options.on_progress);
+      lay_out_module(module, workload, machine, lower, options.layout);
   compiled.programs = std::move(linker).finish();
   return compiled;
 }

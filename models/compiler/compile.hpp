@@ -25,7 +25,7 @@ struct Compiled : PlanSummary {
 };
 
 struct CompileOptions {
-  OnProgress on_progress{};
+  LayoutOptions layout{};
   /// For a run that computes no values. Each new piece of the programs is shown to this, on any
   /// thread, and its vertices and messages are then freed. No residents or outputs are listed.
   std::function<void(const Program&)> before_release{};

@@ -1,7 +1,7 @@
-#include "tilesim/hardware.hpp"
+#include <tilesim/hardware.hpp>
 
-#include "models/compiler/compile.hpp"
 #include "models/hardware/system.hpp"
+#include "sim/run/build.hpp"
 
 namespace tilesim {
 
@@ -9,7 +9,7 @@ Compiled::Compiled(compiler::Compiled&& compiled)
     : m_compiled(std::make_shared<compiler::Compiled>(std::move(compiled))) {}
 
 Compiled compile(const Workload& workload, const Machine& machine) {
-  return Compiled(compiler::compile(*workload, machine));
+  return Compiled(run::build_to_fit({machine, *workload}, {}).compiled);
 }
 
 System::System(const sc_core::sc_module_name& name, const Machine& machine,

@@ -1,4 +1,4 @@
-#include "tilesim/tilesim.hpp"
+#include <tilesim/tilesim.hpp>
 
 #include "sim/input/workload_files.hpp"
 #include "sim/input/yaml.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "models/core/element_type.hpp"
 #include "sim/input/settings/setting.hpp"

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "models/core/wording.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/table.hpp"

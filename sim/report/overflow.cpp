@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "models/core/wording.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/report.hpp"
 #include "sim/run/fitting_settings.hpp"

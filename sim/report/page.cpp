@@ -8,6 +8,7 @@ namespace {
 
 std::string_view web_file(std::string_view name) {
   static const std::map<std::string_view, std::string_view> files{
+#include "models/core/wording.hpp"
 #include "web_files.inc"
   };
   return files.at(name);

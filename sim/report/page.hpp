@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/core/wording.hpp"
 #include "sim/report/json.hpp"
 
 namespace tilesim::report {

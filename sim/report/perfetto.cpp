@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "models/core/wording.hpp"
 #include "sim/report/json.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/tracks.hpp"

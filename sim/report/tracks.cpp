@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "models/core/wording.hpp"
+
 namespace tilesim::report {
 namespace {
 

@@ -1,6 +1,7 @@
 // A value change dump (IEEE 1364), in which each chosen tile has a wire for each state.
 #include <fmt/core.h>
 
+#include "models/core/wording.hpp"
 #include "sim/report/report.hpp"
 
 namespace tilesim::report {

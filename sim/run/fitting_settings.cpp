@@ -4,7 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "sim/input/ops/table.hpp"
+#include "models/core/wording.hpp"
+#include "sim/run/build.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -145,17 +146,11 @@ class Proposer {
     return std::nullopt;
   }
 
-  /// The ops that take a `memory_proportion`.
+  /// The ops that take a `memory_proportion`, but whose plans the compiler cannot shrink itself.
   std::vector<const PlannedOp*> bounded_ops() const {
-    std::set<std::string_view> kinds;
-    for (const input::OpKind& kind : input::op_table()) {
-      if (std::ranges::count(kind.keys, "memory_proportion") > 0) {
-        kinds.insert(kind.name);
-      }
-    }
     std::vector<const PlannedOp*> ops;
     for (const PlannedOp& op : m_result.ops) {
-      if (kinds.contains(op.kind) && !op.owners.empty()) {
+      if ((op.kind == "sparse_fc" || op.has_pinned_partition) && !op.owners.empty()) {
         ops.push_back(&op);
       }
     }
@@ -236,7 +231,7 @@ class Trials {
   /// The job is first only planned, since a smaller plan may run in many times more rounds.
   std::optional<FitTrial> attempt(const Proposal& proposal, const input::Job& job) {
     m_budget -= m_planning;
-    const Result planned = plan_job(job);
+    const Result planned = plan_quickest(job);
     const Count work = m_planning + lowering_work(planned);
     if (proposal.factor == m_factor && largest_plan_of(planned) >= m_largest_plan) {
       m_has_no_smaller_plan = true;
@@ -246,7 +241,7 @@ class Trials {
       return std::nullopt;
     }
     m_budget -= work;
-    const MemoryResult memory = memory_of(job);
+    const MemoryResult memory = build_to_fit(job, {KeptCode::None}).memory;
     return FitTrial{proposal.assignments, proposal.description, memory.fits,
                     memory.fullest.total()};
   }

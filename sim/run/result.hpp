@@ -46,6 +46,8 @@ struct MemoryResult {
   std::vector<MemoryUser> users;  ///< What the fullest tile holds.
   std::vector<Bytes> per_tile;
   Count tiles_over = 0;
+  /// If ops took smaller plans to fit: what the fullest tile needed with their quickest.
+  std::optional<Bytes> unshrunk_need{};
 };
 
 /// What a run may spend its time on.

@@ -4,7 +4,9 @@
 
 #include "models/core/limits.hpp"
 #include "models/core/parallel.hpp"
+#include "models/core/wording.hpp"
 #include "models/program/verifier.hpp"
+#include "sim/run/build.hpp"
 #include "sim/run/measured.hpp"
 #include "sim/run/ops.hpp"
 #include "sim/run/outputs.hpp"
@@ -13,17 +15,6 @@
 
 namespace tilesim::run {
 namespace {
-
-std::vector<Allocation> allocate_chips(const compiler::Compiled& compiled, const input::Job& job) {
-  const MemorySharing sharing =
-      job.workload.run.isolate ? MemorySharing::Alone : MemorySharing::Shared;
-  std::vector<Allocation> allocations;
-  allocations.reserve(compiled.programs.size());
-  for (const Program& program : compiled.programs) {
-    allocations.push_back(allocate(program, job.machine, sharing));
-  }
-  return allocations;
-}
 
 void check_room_for_values(const compiler::Workload& workload, std::span<const MemoryMap> maps) {
   const compiler::RunSettings& run = workload.run;
@@ -87,6 +78,65 @@ hardware::Recorder recorder_for(const input::Job& job, const RunOptions& options
       {chips, job.machine.tiles, job.workload.run.io_tiles, options.chosen_tiles});
 }
 
+void note_smaller_plans(Result& result, const MemoryResult& memory) {
+  if (memory.unshrunk_need) {
+    result.notes.push_back(fmt::format(
+        "with the quickest plans a tile would need {}, so some ops take smaller and slower ones",
+        counted(memory.unshrunk_need->count(), "byte")));
+  }
+}
+
+/// Simulates a build. It reads no allocation, unless it computes values.
+Result simulated(const input::Job& job, const Build& build, const RunOptions& options,
+                 bool with_values) {
+  Result result = joined_plans(job, build.compiled.tasks);
+  const std::unique_ptr<hardware::Recorder> recorder =
+      options.details ? std::make_unique<hardware::Recorder>(recorder_for(job, options)) : nullptr;
+  const hardware::HardwareOptions hardware{.recorder = recorder.get(),
+                                           .decoder = build.decoder.get()};
+  const Deployment deployment = build.compiled.deployment(job.workload.run.replicas);
+  const hardware::Profile profile =
+      with_values ? run_with_values(job, build.compiled, options, hardware, result)
+                  : simulate(deployment, job.machine, hardware);
+  result.simulation = {profile, {}};
+  if (recorder) {
+    result.details = {std::move(*recorder).finish(),
+                      statement_labels(build.compiled, job.workload.schedule)};
+  }
+  return result;
+}
+
+/// Adds to a simulated result all that needs the build's allocation.
+void add_memory_and_ops(Result& result, const input::Job& job, const Build& build) {
+  const compiler::Compiled& compiled = build.compiled;
+  Simulation& simulation = *result.simulation;
+  simulation.memory = build.memory;
+  simulation.balance =
+      balance_of(compiled, simulation.profile, job.workload.run.io_tile_set(job.machine));
+  note_smaller_plans(result, build.memory);
+  if (!build.memory.fits) {
+    result.memory_bound = memory_bound(job.workload, job.machine);
+  }
+  if (result.details) {
+    const auto [chip, tile] = std::div(index(build.memory.fullest_tile), job.machine.tiles);
+    result.details->live =
+        live_moments(compiled.programs[chip], build.allocations[chip], id_at<TileId>(tile));
+  }
+  join_simulated(result, job.workload.schedule,
+                 simulated_tasks(compiled, *build.decoder, simulation.profile, build.allocations));
+}
+
+/// Whether the plans leave so little room that only allocating can tell if they must shrink.
+bool may_overflow(const Result& planned) {
+  constexpr Count percent_with_code_and_gaps = 150;
+  Bytes largest;
+  for (const PlannedOp& op : planned.ops) {
+    largest = std::max(largest, op.estimate.temp_bytes);
+  }
+  const Bytes need = planned.memory_bound->tile_bytes + largest;
+  return need * percent_with_code_and_gaps > planned.machine.tile.memory * 100;
+}
+
 }  // namespace
 
 Result blank_result(const input::Job& job) {
@@ -97,61 +147,41 @@ Result blank_result(const input::Job& job) {
   return result;
 }
 
-Result plan_job(const input::Job& job) {
+Result plan_quickest(const input::Job& job) {
   Result result = joined_plans(job, compiler::plan_tasks(job.workload, job.machine));
   result.memory_bound = memory_bound(job.workload, job.machine);
   return result;
 }
 
-MemoryResult memory_of(const input::Job& job) {
-  const compiler::Compiled compiled = compiler::compile(
-      job.workload, job.machine, {.before_release = [](const Program& /*code*/) {}});
-  return memory_of(compiled, allocate_chips(compiled, job), job.machine);
+Result plan_job(const input::Job& job) {
+  Result quickest = plan_quickest(job);
+  if (quickest.overflows() || !may_overflow(quickest)) {
+    return quickest;
+  }
+  const Build build = build_to_fit(job, {KeptCode::None});
+  Result result = joined_plans(job, build.compiled.tasks);
+  result.memory_bound = std::move(quickest.memory_bound);
+  note_smaller_plans(result, build.memory);
+  return result;
 }
 
 Result run_job(const input::Job& job, const RunOptions& options) {
-  const compiler::RunSettings& run = job.workload.run;
   const bool wants_values = options.values || options.check;
-  hardware::Decoder decoder(job.machine);
-  compiler::CompileOptions compiling{options.on_progress};
+  const BuildOptions building{wants_values ? KeptCode::All : KeptCode::Timings,
+                              {options.on_progress}};
+  Build build = compile(job, building);
+  Background allocating([&] { allocate(build, job); });
+  // Most jobs fit, so one that is only timed is simulated while it is allocated.
+  std::optional<Result> result;
   if (!wants_values) {
-    compiling.before_release = [&](const Program& fragment) { decoder.decode(fragment); };
+    result = simulated(job, build, options, false);
   }
-  const compiler::Compiled compiled = compiler::compile(job.workload, job.machine, compiling);
-  Result result = joined_plans(job, compiled.tasks);
-  Simulation simulation;
-  std::vector<Allocation> allocations;
-  Background allocating([&] {
-    allocations = allocate_chips(compiled, job);
-    simulation.memory = memory_of(compiled, allocations, job.machine);
-  });
-  // Only a run with values must know first that it fits. Otherwise allocation runs beside the
-  // simulation.
-  if (wants_values) {
-    allocating.wait();
-  }
-  const std::unique_ptr<hardware::Recorder> recorder =
-      options.details ? std::make_unique<hardware::Recorder>(recorder_for(job, options)) : nullptr;
-  const hardware::HardwareOptions hardware{.recorder = recorder.get(), .decoder = &decoder};
-  simulation.profile = wants_values && simulation.memory.fits
-                           ? run_with_values(job, compiled, options, hardware, result)
-                           : simulate(compiled.deployment(run.replicas), job.machine, hardware);
   allocating.wait();
-  if (recorder) {
-    const auto [chip, tile] = std::div(index(simulation.memory.fullest_tile), job.machine.tiles);
-    result.details = {
-        std::move(*recorder).finish(), statement_labels(compiled, job.workload.schedule),
-        live_moments(compiled.programs[chip], allocations[chip], id_at<TileId>(tile))};
+  if (shrink_to_fit(build, job, building) || wants_values) {
+    result = simulated(job, build, options, wants_values && build.memory.fits);
   }
-  simulation.balance = balance_of(compiled, simulation.profile, run.io_tile_set(job.machine));
-  const std::vector<SimulatedOp> tasks =
-      simulated_tasks(compiled, decoder, simulation.profile, allocations);
-  if (!simulation.memory.fits) {
-    result.memory_bound = memory_bound(job.workload, job.machine);
-  }
-  result.simulation = std::move(simulation);
-  join_simulated(result, job.workload.schedule, tasks);
-  return result;
+  add_memory_and_ops(*result, job, build);
+  return std::move(*result);
 }
 
 }  // namespace tilesim::run

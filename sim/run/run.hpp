@@ -10,11 +10,11 @@ namespace tilesim::run {
 /// A result with every op and transfer, but with no plan, and 0 for every figure.
 Result blank_result(const input::Job& job);
 
-/// Plans and estimates, without a simulation.
+/// Plans and estimates, without a simulation. The plans are those that a run would take.
 Result plan_job(const input::Job& job);
 
-/// Compiles and allocates, without a simulation.
-MemoryResult memory_of(const input::Job& job);
+/// The same, but each op keeps its quickest plan, whether or not the whole then fits.
+Result plan_quickest(const input::Job& job);
 
 /// Compiles and simulates a job. One that does not fit is still timed, but its values are not
 /// computed.

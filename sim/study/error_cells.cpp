@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "models/core/wording.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/op_tables.hpp"
 

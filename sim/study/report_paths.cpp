@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "models/core/wording.hpp"
+
 namespace tilesim::study {
 namespace {
 

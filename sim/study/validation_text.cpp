@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "models/core/wording.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/op_tables.hpp"
 #include "sim/study/error_cells.hpp"

@@ -43,7 +43,7 @@ double clocked_rate(Count tiles) {
 }  // namespace
 
 double clocked_floor() {
-  const Count tiles = load_machine(input::default_machine).machine.tiles;
+  const Count tiles = input::load_machine(input::default_machine).machine.tiles;
   return std::max({clocked_rate(tiles), clocked_rate(tiles), clocked_rate(tiles)});
 }
 

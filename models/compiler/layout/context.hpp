@@ -22,8 +22,9 @@ struct ModuleContext {
   const Workload& workload;
   const Module& module;
   const Machine& machine;
+  const TempLimits& limits;
   ExchangePrices prices{machine};
-  PlanCache cache{{machine, workload.run.compute_tiles(machine), {workload.run.outline}}};
+  PlanCache cache{{machine, workload.run.compute_tiles(machine), {workload.run.outline}}, limits};
   PlannedModule planned{};
   PlanSummary summary{};
   std::map<Count, LaidOutFunction> functions{};

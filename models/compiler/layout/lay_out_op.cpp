@@ -89,6 +89,8 @@ Tasks lay_out_op(LayoutContext& context, const Unit& unit) {
                      .estimate = estimate,
                      .facts = plan.members[i].facts,
                      .has_pinned_partition = plan.has_pinned_partition,
+                     .shrinkable_bytes =
+                         plan.can_shrink ? std::optional(plan.estimate.temp_bytes) : std::nullopt,
                      .remedies = plan.remedies,
                      .notes = plan.notes,
                      .share = {0, plan.members[i].weight}});

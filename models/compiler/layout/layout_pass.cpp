@@ -41,8 +41,9 @@ std::vector<Interval> independent_parts(const Module& module) {
 
 class LayoutPass {
  public:
-  LayoutPass(const Module& module, const Workload& workload, const Machine& machine)
-      : m_shared{workload, module, machine},
+  LayoutPass(const Module& module, const Workload& workload, const Machine& machine,
+             const TempLimits& limits)
+      : m_shared{workload, module, machine, limits},
         m_main(m_shared, module.main),
         m_schedule(workload.schedule) {
     m_shared.summary.tasks.resize(m_schedule.graph.ops.size());
@@ -178,10 +179,10 @@ class LayoutPass {
 
 PlanSummary lay_out_module(const Module& module, const Workload& workload, const Machine& machine,
                            const std::function<void(const PlannedModule&)>& take,
-                           const OnProgress& on_progress) {
-  LayoutPass pass(module, workload, machine);
+                           const LayoutOptions& options) {
+  LayoutPass pass(module, workload, machine, options.temp_limits);
   for (const Interval part : independent_parts(module)) {
-    take(pass.lay_out(part, on_progress));
+    take(pass.lay_out(part, options.on_progress));
   }
   return std::move(pass).finish();
 }

@@ -11,6 +11,11 @@ namespace tilesim::compiler {
 /// Is told how many of the ops are done, and of how many.
 using OnProgress = std::function<void(Count, Count)>;
 
+struct LayoutOptions {
+  OnProgress on_progress{};
+  TempLimits temp_limits{};
+};
+
 /// Chooses a plan for every op and a layout for every value.
 ///
 /// Plans and layouts are large. So wherever the module falls into parts that share no tensor, as a
@@ -18,6 +23,6 @@ using OnProgress = std::function<void(Count, Count)>;
 /// connected network is one part.
 PlanSummary lay_out_module(const Module& module, const Workload& workload, const Machine& machine,
                            const std::function<void(const PlannedModule&)>& take,
-                           const OnProgress& on_progress = {});
+                           const LayoutOptions& options = {});
 
 }  // namespace tilesim::compiler

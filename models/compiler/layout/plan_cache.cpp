@@ -28,10 +28,19 @@ PlanRequest PlanCache::lone_member(const Op& op) {
 }
 
 std::shared_ptr<OpPlan> PlanCache::new_plan(const Op& first, PlanRequests members) const {
-  return blaming(first.origin, (first.listed ? "ops." : "") + first.name, [&] {
-    const PlanCandidates candidates = plan_candidates(members, m_target);
-    return requested_candidate(candidates, *first.operation).make_plan();
-  });
+  PlanTarget target = m_target;
+  if (const auto limit = m_limits.find(first.operation); limit != m_limits.end()) {
+    target.temp_limit = limit->second;
+  }
+  std::shared_ptr<OpPlan> plan =
+      blaming(first.origin, (first.listed ? "ops." : "") + first.name, [&] {
+        const PlanCandidates candidates = plan_candidates(members, target);
+        return requested_candidate(candidates, *first.operation).make_plan();
+      });
+  if (target.temp_limit) {
+    plan->notes.emplace_back("it takes a smaller plan, so that the whole workload fits");
+  }
+  return plan;
 }
 
 PlanCache::Plan PlanCache::with_canonical_layouts(std::shared_ptr<OpPlan> plan) {

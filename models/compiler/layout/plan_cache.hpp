@@ -12,7 +12,8 @@ class PlanCache {
  public:
   using Plan = std::shared_ptr<const OpPlan>;
 
-  explicit PlanCache(const PlanTarget& target) : m_target(target) {}
+  PlanCache(const PlanTarget& target, const TempLimits& limits)
+      : m_target(target), m_limits(limits) {}
 
   /// `first` is the first member's op.
   Plan plan(const Op& first, PlanRequests members);
@@ -43,6 +44,7 @@ class PlanCache {
   Plan with_canonical_layouts(std::shared_ptr<OpPlan> plan);
 
   PlanTarget m_target;
+  const TempLimits& m_limits;
   std::map<SharedOperation, std::map<InputState, Plan>> m_plans;
   /// By shape and number of pieces.
   std::map<std::pair<Shape, std::size_t>, std::vector<std::weak_ptr<const Layout>>> m_layouts;

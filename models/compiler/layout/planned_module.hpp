@@ -100,6 +100,8 @@ struct PlannedTask {
   Estimate estimate{};
   PlanFacts facts{};
   bool has_pinned_partition = false;
+  /// The temporaries of its plan alone, if its planner could find a smaller one.
+  std::optional<Bytes> shrinkable_bytes{};
   Remedies remedies{};
   std::vector<std::string> notes{};
   Bytes bytes{};  ///< That it loads, stores or copies.

@@ -26,6 +26,8 @@ struct SearchOptions {
   double memory_proportion = usual_memory_proportion;
   std::optional<std::array<Count, 3>> partition{};  ///< Pins a product's splits of m, k and n.
   Count rank = 0;                                   ///< 0 is the best plan.
+  /// If no plan is within the bound, take the smallest instead of raising the bound.
+  bool is_bound_firm = false;
 
   bool operator==(const SearchOptions&) const = default;
 };

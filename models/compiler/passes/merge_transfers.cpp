@@ -1,4 +1,5 @@
 #include <set>
+#include <utility>
 
 #include "models/compiler/passes/passes.hpp"
 

@@ -1,4 +1,5 @@
 #include <map>
+#include <utility>
 
 #include "models/compiler/passes/passes.hpp"
 

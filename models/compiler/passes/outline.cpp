@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <utility>
 
 #include "models/compiler/ir/verifier.hpp"
 #include "models/compiler/passes/repeated_blocks.hpp"

@@ -1,5 +1,6 @@
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include <fmt/core.h>
 

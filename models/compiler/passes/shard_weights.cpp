@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "models/compiler/ir/builder.hpp"
 #include "models/compiler/ops/collective.hpp"
 #include "models/compiler/passes/passes.hpp"

@@ -53,6 +53,7 @@ class OpPlan {
   Estimate estimate;
   Count compute_sets = 0;
   bool has_pinned_partition = false;  ///< The user's `partition` rules out smaller plans.
+  bool can_shrink = false;            ///< Its planner obeys a `temp_limit`.
   Remedies remedies;
   std::vector<std::string> notes;  ///< Where it departs from what the vendor would do.
 };

@@ -4,6 +4,16 @@
 
 namespace tilesim::compiler {
 
+SearchOptions within_limit(SearchOptions options, const PlanTarget& target) {
+  if (target.temp_limit) {
+    const double share = static_cast<double>(target.temp_limit->count()) /
+                         static_cast<double>(target.machine.tile.memory.count());
+    options.memory_proportion = std::min(options.memory_proportion, share);
+    options.is_bound_firm = true;
+  }
+  return options;
+}
+
 Count candidates_to_keep(const Operation& operation) {
   constexpr Count usual_count = 3;
   return std::max(usual_count, operation.plan_rank() + 1);

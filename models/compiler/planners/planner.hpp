@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "models/compiler/ir/graph.hpp"
 #include "models/compiler/planners/op_plan.hpp"
 
@@ -27,7 +29,12 @@ struct PlanTarget {
   const Machine& machine;
   TileSet tiles;
   PlannerOptions options{};
+  /// A bound on temporaries that the rest of the workload sets, beside the op's own.
+  std::optional<Bytes> temp_limit{};
 };
+
+/// By operation: the bound on its temporaries, where the whole would not fit without one.
+using TempLimits = std::map<SharedOperation, Bytes>;
 
 /// One way to run an op. It refers to the operation and the machine, which must outlive it.
 struct PlanCandidate {
@@ -38,6 +45,9 @@ struct PlanCandidate {
 
 /// The best comes first. There is always one.
 using PlanCandidates = std::vector<PlanCandidate>;
+
+/// An op's options, with its bound on memory lowered to the target's limit.
+SearchOptions within_limit(SearchOptions options, const PlanTarget& target);
 
 /// How many candidates a search should keep: a few, or enough to reach the op's `plan_rank`.
 Count candidates_to_keep(const Operation& operation);

@@ -100,10 +100,13 @@ class TileAllocator {
       : m_ranges(ranges),
         m_whole_program(whole_program),
         m_owner_bytes(owners),
-        m_most_by_owner(owners) {}
+        m_most_by_owner(owners),
+        m_spans(whole_program.last + 1) {}
 
   /// By owner: the most bytes of temporaries on any tile placed so far.
   std::span<const Bytes> most_by_owner() const { return m_most_by_owner; }
+  /// By moment: the widest span on any tile placed so far.
+  std::span<const Bytes> spans() const { return m_spans; }
   /// The blocks of the tile that was placed last.
   std::span<const Block> blocks() const { return m_blocks; }
 
@@ -124,6 +127,7 @@ class TileAllocator {
       const Count span = m_temporaries.extent() == 0 ? block.address + block.bytes.count()
                                                      : m_tensors.extent() + m_temporaries.extent();
       usage.data = std::max(usage.data, Bytes(span));
+      m_spans[range.life.first] = std::max(m_spans[range.life.first], Bytes(span));
       if (m_live_bytes > most_live) {
         most_live = m_live_bytes;
         usage.categories = m_live.categories;
@@ -183,6 +187,7 @@ class TileAllocator {
   TileUsage m_live;
   std::vector<Bytes> m_owner_bytes;
   std::vector<Bytes> m_most_by_owner;
+  std::vector<Bytes> m_spans;
 };
 
 Count owner_count(const Program& program) {
@@ -217,8 +222,11 @@ void add_overheads(Allocation& allocation, const Program& program, const Machine
 Allocation allocate(const Program& program, const Machine& machine, MemorySharing sharing) {
   constexpr Count tiles_worth_a_thread = 64;
   const Count owners = owner_count(program);
-  Allocation allocation{find_liveness(program, sharing), std::vector<TileUsage>(machine.tiles),
-                        std::vector<Bytes>(owners)};
+  Allocation allocation{find_liveness(program, sharing),
+                        std::vector<TileUsage>(machine.tiles),
+                        std::vector<Bytes>(owners),
+                        {}};
+  allocation.spans.resize(allocation.liveness.whole_program.last + 1);
   const LiveRanges ranges(program, allocation.liveness);
   std::mutex mutex;
   for_stretches_in_parallel(machine.tiles, tiles_worth_a_thread, [&](Count begin, Count end) {
@@ -229,6 +237,8 @@ Allocation allocate(const Program& program, const Machine& machine, MemorySharin
     const std::scoped_lock lock(mutex);
     std::ranges::transform(allocation.temp_bytes, allocator.most_by_owner(),
                            allocation.temp_bytes.begin(), std::ranges::max);
+    std::ranges::transform(allocation.spans, allocator.spans(), allocation.spans.begin(),
+                           std::ranges::max);
   });
   add_overheads(allocation, program, machine, sharing);
   return allocation;

@@ -14,6 +14,8 @@ struct Allocation {
   Liveness liveness;
   std::vector<TileUsage> tiles;
   std::vector<Bytes> temp_bytes;  ///< Per owner: the most that its temporaries take on any tile.
+  /// Per moment: the widest span of addresses on any tile, if a storage is placed then.
+  std::vector<Bytes> spans;
 };
 
 /// Places every storage in its tiles' memories, reusing space between storages whose lifetimes do

@@ -1,5 +1,6 @@
 // Pointwise operators, reductions and normalisations along axes.
 #include <numeric>
+#include <utility>
 
 #include "models/compiler/ops/reference.hpp"
 #include "sim/input/onnx/node_context.hpp"

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "models/core/wording.hpp"
 #include "sim/input/onnx/node_context.hpp"
 
 namespace tilesim::input::onnx {

@@ -4,6 +4,7 @@
 
 #include "models/compiler/ops/reference.hpp"
 #include "models/core/limits.hpp"
+#include "models/core/wording.hpp"
 
 namespace tilesim::input::onnx {
 

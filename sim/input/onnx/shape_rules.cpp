@@ -1,8 +1,10 @@
 // Operators that make constants, or only rearrange.
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "models/core/limits.hpp"
+#include "models/core/wording.hpp"
 #include "sim/input/onnx/node_context.hpp"
 
 namespace tilesim::input::onnx {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/run/build.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/random_graph.hpp"
 
@@ -27,7 +28,7 @@ Count bound_of(const std::string& workload, const Strings& overrides = {}) {
 void check_bound_holds(const std::string& workload, const Strings& overrides) {
   CAPTURE(workload, overrides);
   CHECK(bound_of(workload, overrides) <=
-        memory_of(job_of(workload, overrides)).fullest.total().count());
+        build_to_fit(job_of(workload, overrides), {KeptCode::None}).memory.fullest.total().count());
 }
 
 /// Without these the real need is close to the bound, and so tests it.
@@ -69,7 +70,7 @@ machine: {tiles: 4}
 run: {isolate: true}
 tensors: {x: {shape: [1, 2048]}, w: {shape: [2048, 2048], weight: true}}
 ops: [{name: y, op: matmul, inputs: [x, w]}])");
-  CHECK(memory_of(job).fullest.total() > Bytes(4 << 20));
+  CHECK(build_to_fit(job, {KeptCode::None}).memory.fullest.total() > Bytes(4 << 20));
   CHECK(plan_job(job).overflows());
 }
 

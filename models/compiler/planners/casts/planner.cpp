@@ -83,6 +83,7 @@ class CastingPlan final : public OpPlan {
     members = m_inner->members;
     compute_sets = m_inner->compute_sets;
     has_pinned_partition = m_inner->has_pinned_partition;
+    can_shrink = m_inner->can_shrink;
     remedies = m_inner->remedies;
     notes = m_inner->notes;
 

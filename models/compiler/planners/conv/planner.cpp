@@ -29,6 +29,7 @@ class WindowPlan final : public OpPlan {
     }
     estimate = estimate_of(layer, choice, machine);
     compute_sets = m_plan.compute_sets();
+    can_shrink = op.plan_rank() == 0;
     if (op.input_types().size() > 2) {
       plan_bias(machine, tiles);
     }
@@ -74,7 +75,7 @@ class WindowPlan final : public OpPlan {
 
 PlanCandidates plan_window(PlanRequests requests, const PlanTarget& target) {
   const auto& op = dynamic_cast<const Window&>(*requests.front().operation);
-  const conv::Options options{op.attributes().search.memory_proportion};
+  const conv::Options options{within_limit(op.attributes().search, target).memory_proportion};
   PlanCandidates candidates;
   for (const conv::Choice& choice : conv::best_choices(op.layer(), options, target.machine,
                                                        target.tiles.size, candidates_to_keep(op))) {

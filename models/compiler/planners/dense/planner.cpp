@@ -55,6 +55,7 @@ class MatmulPlan final : public OpPlan {
     }
     notes = notes_of(product, op.input_type());
     has_pinned_partition = op.attributes().search.partition.has_value();
+    can_shrink = op.plan_rank() == 0;
   }
 
   void lower(std::span<OpTensors> tensors, Builder& builder) const override {
@@ -101,8 +102,8 @@ PlanCandidates plan_matmul(PlanRequests requests, const PlanTarget& target) {
   const dense::Prices prices(product, target.machine);
   PlanCandidates candidates;
   for (const dense::Choice& choice :
-       dense::best_choices(product, op.attributes().search, target.machine, target.tiles.size,
-                           candidates_to_keep(op))) {
+       dense::best_choices(product, within_limit(op.attributes().search, target), target.machine,
+                           target.tiles.size, candidates_to_keep(op))) {
     const auto make_plan = [&op, product, choice, target] {
       return std::make_shared<MatmulPlan>(op, product, choice, target);
     };

@@ -172,11 +172,15 @@ class Search {
   std::vector<Count> m_serial_columns;
 };
 
-std::vector<Bytes> bounds_to_try(double proportion, Bytes memory) {
+std::vector<Bytes> bounds_to_try(const Options& options, Bytes memory) {
+  const double proportion = options.memory_proportion;
   if (proportion == 0) {
     return {Bytes(0)};
   }
   const auto first = static_cast<Count>(proportion * static_cast<double>(memory.count()));
+  if (options.is_bound_firm) {
+    return {Bytes(first), Bytes(0)};
+  }
   std::vector<Bytes> bounds;
   for (Bytes bound(std::max<Count>(first, 1)); bound < memory; bound = bound * 2) {
     bounds.push_back(bound);
@@ -200,7 +204,7 @@ std::vector<kernels::ProductKernel> kernels_for(const Product& product,
 
 std::vector<Choice> best_choices(const Product& product, const Options& options,
                                  const Machine& machine, Count tiles, Count count) {
-  for (const Bytes bound : bounds_to_try(options.memory_proportion, machine.tile.memory)) {
+  for (const Bytes bound : bounds_to_try(options, machine.tile.memory)) {
     Search search(product, options, machine, tiles, bound, count);
     if (search.found() > 0) {
       return std::move(search).results();

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "models/compiler/planners/sparse/sparse_layer.hpp"
+#include "models/core/wording.hpp"
 
 namespace tilesim::compiler {
 namespace {

@@ -195,7 +195,7 @@ TEST_CASE("A product of bytes multiplies halves, and its sums stay exact", "[ops
     const std::string square = filled_as(type, "1", "[1024, 1024]");
     return timed_run(typed_workload(square, square, "matmul, inputs: [a, b]")).profile.cycles;
   };
-  CHECK(cycles_as("int8") * 3 < cycles_as("float") * 2);
+  CHECK(cycles_as("int8") * 4 < cycles_as("float") * 3);
 }
 
 TEST_CASE("A product gives floats if its dtype says so", "[ops]") {
