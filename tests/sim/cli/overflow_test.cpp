@@ -55,7 +55,7 @@ ops: [{name: y, op: matmul, inputs: [x, w]}])");
 TEST_CASE_METHOD(WithOverflow, "Advice mends all the products at once", "[cli]") {
   scratch.write("layer.yaml", R"(
 tensors: {x: {shape: [256, 256]}, w: {shape: [256, 256], weight: true}}
-ops: [{name: y, op: matmul, inputs: [x, w], partition: [1, 1, 1]}])");
+ops: [{name: y, op: matmul, inputs: [x, w], partition: [16, 1, 1]}])");
   CHECK_THAT(followed_advice(R"(
 machine: {tiles: 16, tile: {memory: 160 KiB}}
 tensors: {x: {shape: [256, 256]}}
