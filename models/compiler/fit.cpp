@@ -1,5 +1,7 @@
 #include "models/compiler/fit.hpp"
 
+#include <numeric>
+
 namespace tilesim::compiler {
 namespace {
 
@@ -24,11 +26,11 @@ std::map<OwnerId, Bytes> excess_by_owner(const Program& program, const Allocatio
   return excess;
 }
 
-/// A planner's bound is on its estimate, so that falls in the proportion that the true bytes must.
-Bytes limit_for(Bytes estimated, Bytes allocated, Bytes excess) {
-  constexpr Count percent_kept = 95;  // A smaller plan often has more code and copies.
-  const Count needed = scaled(estimated.count(), (allocated - excess).count(), allocated.count());
-  return Bytes(scaled(needed, percent_kept, 100));
+/// The gaps and the code change with the plan too, so one step never goes below half.
+Bytes limit_for(Bytes estimated, Bytes excess) {
+  constexpr Count percent_kept = 95;
+  const Bytes lower = std::max(estimated - excess, Bytes(estimated.count() / 2));
+  return Bytes(scaled(lower.count(), percent_kept, 100));
 }
 
 }  // namespace
@@ -45,7 +47,8 @@ std::optional<TempLimits> tighter_limits(TempLimits limits, const Schedule& sche
         return std::nullopt;
       }
       const std::optional<Bytes> estimated = compiled.tasks[index(owner)].shrinkable_bytes;
-      if (!estimated) {
+      const SharedOperation& operation = schedule.graph.ops[index(owner)].operation;
+      if (!estimated || operation->plan_rank() > 0) {
         continue;  // Smaller plans nearby may still leave it fewer gaps.
       }
       const Bytes allocated =
@@ -53,14 +56,32 @@ std::optional<TempLimits> tighter_limits(TempLimits limits, const Schedule& sche
       if (allocated <= excess) {
         return std::nullopt;
       }
-      const Bytes lower = limit_for(*estimated, allocated, excess);
-      const auto [limit, is_new] =
-          limits.try_emplace(schedule.graph.ops[index(owner)].operation, lower);
+      const Bytes lower = limit_for(*estimated, excess);
+      const auto [limit, is_new] = limits.try_emplace(operation, lower);
       has_changed = has_changed || is_new || lower < limit->second;
       limit->second = std::min(limit->second, lower);
     }
   }
   return has_changed ? std::optional(std::move(limits)) : std::nullopt;
+}
+
+TempLimits bytes_taken(const TempLimits& limits, const Schedule& schedule,
+                       const Compiled& compiled) {
+  TempLimits taken;
+  for (std::size_t op = 0; op < compiled.tasks.size(); ++op) {
+    const SharedOperation& operation = schedule.graph.ops[op].operation;
+    if (limits.contains(operation) && compiled.tasks[op].shrinkable_bytes) {
+      taken[operation] = *compiled.tasks[op].shrinkable_bytes;
+    }
+  }
+  return taken;
+}
+
+TempLimits halfway(TempLimits low, const TempLimits& high) {
+  for (auto& [operation, limit] : low) {
+    limit = Bytes(std::midpoint(limit.count(), high.at(operation).count()));
+  }
+  return low;
 }
 
 }  // namespace tilesim::compiler

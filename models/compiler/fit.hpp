@@ -14,4 +14,11 @@ std::optional<TempLimits> tighter_limits(TempLimits limits, const Schedule& sche
                                          const Compiled& compiled,
                                          std::span<const Allocation> allocations, Bytes memory);
 
+/// For each operation that has a limit: what its plan in `compiled` takes.
+TempLimits bytes_taken(const TempLimits& limits, const Schedule& schedule,
+                       const Compiled& compiled);
+
+/// The limits between two sets of limits for the same operations.
+TempLimits halfway(TempLimits low, const TempLimits& high);
+
 }  // namespace tilesim::compiler

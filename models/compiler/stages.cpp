@@ -30,7 +30,8 @@ std::string ir_after_pass(std::string_view stage, const Workload& workload,
 
 }  // namespace
 
-std::string ir_after(std::string_view stage, const Workload& workload, const Machine& machine) {
+std::string ir_after(std::string_view stage, const Workload& workload, const Machine& machine,
+                     const TempLimits& limits) {
   if (stage == "read") {
     return ir::to_text(workload.graph);
   }
@@ -42,9 +43,10 @@ std::string ir_after(std::string_view stage, const Workload& workload, const Mac
     return ir::to_text(module);
   }
   std::string text;
-  lay_out_module(module, workload, machine, [&](const PlannedModule& part) {
-    text += (text.empty() ? "" : "\n") + to_text(part);
-  });
+  lay_out_module(
+      module, workload, machine,
+      [&](const PlannedModule& part) { text += (text.empty() ? "" : "\n") + to_text(part); },
+      {.temp_limits = limits});
   return text;
 }
 

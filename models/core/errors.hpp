@@ -32,7 +32,7 @@ class InputError : public std::runtime_error {
 
   /// This error, marked to say that the input is valid but does not fit the machine.
   InputError as_misfit() const { return of_kind(Kind::Misfit); }
-  bool is_misfit() const { return m_kind == Kind::Misfit; }
+  bool is_capacity_error() const { return m_kind == Kind::Misfit; }
 
   /// This error, marked to say that the input is valid but a planner found no plan for it.
   InputError as_lacking_plan() const { return of_kind(Kind::LacksPlan); }

@@ -83,7 +83,8 @@ Cycles run_phase(const WorkPhase& phase, const TileParameters& tile, Counters& c
          "a vertex uses more workers than there are");
   counters.loaded += Bytes(phase.supervisor_loaded) * phase.times;
   Cycles cycles =
-      phase.supervisor + Cycles(ceil_div(phase.supervisor_loaded, tile.load_bytes.count()));
+      phase.supervisor +
+      Cycles(ceil_div(phase.supervisor_loaded, tile.load_bytes.count() * phase.supervisor_ports));
   if (!phase.workers.empty()) {
     Cycles slowest;
     for (const WorkerBlocks& blocks : phase.workers) {

@@ -28,7 +28,7 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip)
         next_trigger(m_sync->event_of(m_waiting->sync.set));
         return;
       }
-      if (!m_waiting->is_pause) {
+      if (!m_waiting->is_call_boundary) {
         leave_sync(*m_waiting, *release);
       }
       m_waiting.reset();
@@ -91,7 +91,7 @@ bool Tile::reach_sync(StatementId id, const DecodedStatement& statement) {
   if (statement.kind == StatementKind::FunctionEntry ||
       statement.kind == StatementKind::FunctionReturn) [[unlikely]] {
     m_sync->pause(point, id);
-    m_waiting.emplace(Wait{.statement = id, .sync = point, .is_pause = true});
+    m_waiting.emplace(Wait{.statement = id, .sync = point, .is_call_boundary = true});
     return true;
   }
   const Cycles* exchange_cycles =

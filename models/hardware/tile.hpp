@@ -28,7 +28,7 @@ class Tile final : public sc_core::sc_module {
     StatementId statement{};
     SyncPoint sync;
     const Cycles* exchange_cycles = nullptr;  ///< Null at a barrier or a transfer.
-    bool is_pause = false;  ///< At a function's entry or return, where no time passes.
+    bool is_call_boundary = false;  ///< At a function's entry or return, where no time passes.
   };
 
   Cursor& cursor() { return m_cursor; }

@@ -56,6 +56,14 @@ class PointwiseVertex final : public Vertex {
       turning += (runs - 1) * next_run_bundles;
     }
     const PointwiseFigures figures = figures_of(m_kernel);
+    // The general loop takes two bundles a vector, and the other one.
+    const Count general = figures.entry + ceil_div(2 * vectors + turning, context.workers);
+    if (const std::optional<Block> bias = bias_block(context.workers);
+        bias && bias->overhead + bias->demand.loaded / vector_word_bytes < general) {
+      return {.phases = {{.supervisor = BiasFigures::supervisor,
+                          .workers = {{*bias}},
+                          .workers_alike = context.workers}}};
+    }
     return spread_over_workers(vectors, 1, context.workers, [&](Count share) {
       Block block = block_for(figures, share);
       block.overhead += ceil_div(turning, context.workers);
@@ -74,6 +82,37 @@ class PointwiseVertex final : public Vertex {
   }
 
  private:
+  /// A worker's share in the kernel for biases, if that can take all the segments.
+  std::optional<Block> bias_block(Count workers) const {
+    if (!BiasFigures::suits(m_kernel)) {
+      return std::nullopt;
+    }
+    Count strips = 0;
+    Count rows = 0;
+    bool is_broadcast = false;
+    for (const Segment& segment : m_segments) {
+      const PointwiseLoop& run = segment.loops.back();
+      if (run.count % BiasFigures::strip_elements != 0 ||
+          std::ranges::count(run.strides, 1) < m_kernel.operands()) {
+        return std::nullopt;
+      }
+      Count own_strips = run.count / BiasFigures::strip_elements;
+      Count own_rows = 1;
+      for (const PointwiseLoop& loop : std::span(segment.loops.data(), segment.loops.size() - 1)) {
+        (loop.strides[2] == 0 ? own_rows : own_strips) *= loop.count;
+      }
+      is_broadcast = is_broadcast || own_rows > 1;
+      strips += own_strips;
+      rows += own_strips * ceil_div(own_rows, workers);
+    }
+    const Count bytes = bytes_of(ElementType::Half, rows * BiasFigures::strip_elements).count();
+    const Block block{
+        .overhead = BiasFigures::entry + strips * BiasFigures::per_strip,
+        .demand = {
+            .loaded = bytes, .stored = bytes, .stores_beside_loads = true, .arithmetic = bytes}};
+    return is_broadcast ? std::optional(block) : std::nullopt;
+  }
+
   Block block_for(const PointwiseFigures& figures, Count vectors) const {
     const ElementType output = m_kernel.types[0];
     if (const std::optional<Count> per_element = scalar_bundles(m_kernel)) {
@@ -116,7 +155,8 @@ class PointwiseVertex final : public Vertex {
       return pick(m_kernel.function, a, b, c);
     }
     if (is_floating(m_kernel.types[0])) {
-      return apply_to_floats(m_kernel.function, static_cast<float>(a), static_cast<float>(b));
+      return apply_to_floats(m_kernel.function, static_cast<float>(a), static_cast<float>(b),
+                             static_cast<float>(c));
     }
     return apply_to_integers(m_kernel.function, m_kernel.types[0], a, b);
   }

@@ -27,8 +27,9 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
       {Pow, {binary, by_type(4, 6), {SlowOp::Log, SlowOp::Exp}}},  // Assumed
       {Equal, {binary}},
       {Less, {binary}},
+      {InverseDeviation, {binary, 3, {SlowOp::Sqrt}}},  // Assumed, as the root and three more
       {Where, {binary}},
-      {Relu, {unary, 1}},
+      {Relu, {unary, kernel.in_place ? 0 : 1}},
       {Gelu, {30, by_type(0, 6), {SlowOp::Tanh}, by_type(0, -3)}},
       {Sigmoid, {unary, by_type(2, 4) - saved, {SlowOp::Tanh}}},
       {Tanh, {unary, 2 - saved, {SlowOp::Tanh}}},
@@ -43,6 +44,13 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
       {Clip, {unary, 1}},                                      // Assumed, as ReLU
   });
   return row_of(table, kernel.function);
+}
+
+bool BiasFigures::suits(const PointwiseKernel& kernel) {
+  const bool has_function =
+      kernel.function == PointwiseFunction::Add || kernel.function == PointwiseFunction::Mul;
+  return has_function && std::ranges::count(std::span(kernel.types).first(kernel.operands()),
+                                            ElementType::Half) == kernel.operands();
 }
 
 std::optional<Count> scalar_bundles(const PointwiseKernel& kernel) {

@@ -16,6 +16,17 @@ struct PointwiseFigures {
   Count estimator_excess = 0;  ///< The extra cycles per vector that PopLibs's estimator charges.
 };
 
+/// The kernel that adds or multiplies a vector along the innermost axis, such as a bias. It keeps 8
+/// halves of that in registers while the rows pass.
+struct BiasFigures {
+  static constexpr Cycles supervisor{24};
+  static constexpr Count entry = 31;
+  static constexpr Count per_strip = 13;
+  static constexpr Count strip_elements = 8;
+
+  static bool suits(const PointwiseKernel& kernel);
+};
+
 PointwiseFigures figures_of(const PointwiseKernel& kernel);
 
 /// The bundles per element for integers and booleans, which have no vector code. Empty for other

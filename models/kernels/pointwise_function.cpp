@@ -61,7 +61,7 @@ double pick(PointwiseFunction function, double a, double b, double c) {
   }
 }
 
-float apply_to_floats(PointwiseFunction function, float a, float b) {
+float apply_to_floats(PointwiseFunction function, float a, float b, float c) {
   using enum PointwiseFunction;
   switch (function) {
     case Add:
@@ -96,6 +96,8 @@ float apply_to_floats(PointwiseFunction function, float a, float b) {
       return a * std::erfc(-a / std::numbers::sqrt2_v<float>) / 2;
     case Inverse:
       return 1 / a;
+    case InverseDeviation:
+      return 1 / std::sqrt(std::max(a - b * b, 0.0F) + c);
     case InverseSqrt:
       return 1 / std::sqrt(a + b);
     default:

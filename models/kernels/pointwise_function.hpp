@@ -23,6 +23,7 @@ enum class PointwiseFunction : std::uint8_t {
   Pow,
   Equal,
   Less,
+  InverseDeviation,  ///< Of a mean square and a mean, with a constant added to the variance.
   // Of three.
   Where,
   // Of one.
@@ -67,7 +68,7 @@ Row row_of(const std::array<std::pair<PointwiseFunction, Row>, size>& table,
 double pick(PointwiseFunction function, double a, double b, double c);
 
 /// Applies a function in single precision, as a tile does.
-float apply_to_floats(PointwiseFunction function, float a, float b);
+float apply_to_floats(PointwiseFunction function, float a, float b, float c = 0);
 
 /// Division truncates, and gives 0 for a divisor of 0. Storing the result wraps it to the type.
 double apply_to_integers(PointwiseFunction function, ElementType type, double a, double b);

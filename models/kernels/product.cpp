@@ -36,6 +36,11 @@ class ProductVertex final : public Vertex {
   ProductTask m_task;
 };
 
+/// The worker cycles that the pipeline spends on a row, however many units there are.
+Count turns_per_row(ElementType input) {
+  return input == ElementType::Float ? 8 : 4;
+}
+
 }  // namespace
 
 ProductKernel ProductKernel::of(ProductUnit unit, ElementType input, ElementType partials,
@@ -45,11 +50,18 @@ ProductKernel ProductKernel::of(ProductUnit unit, ElementType input, ElementType
     return kernel;
   }
   constexpr Count row_bytes = 32;
-  // The pipeline spends so many worker cycles on a row, however many units there are.
-  const Count turns_per_row = input == ElementType::Float ? 8 : 4;
   kernel.k_grain = row_bytes / size_of(input);
-  const Count macs = tile.amp_units * tile.amp_macs.at(index(kernel.mode())) * turns_per_row;
+  const Count macs = tile.amp_units * tile.amp_macs.at(index(kernel.mode())) * turns_per_row(input);
   kernel.column_grain = round_up(ceil_div(macs, kernel.k_grain), lanes_of(ElementType::Half));
+  return kernel;
+}
+
+std::optional<ProductKernel> ProductKernel::narrower() const {
+  if (column_grain * size_of(partials) <= turns_per_row(input) * vector_word_bytes) {
+    return std::nullopt;
+  }
+  ProductKernel kernel = *this;
+  kernel.column_grain = round_up(column_grain / 2, lanes_of(ElementType::Half));
   return kernel;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "models/program/vertex.hpp"
 
@@ -17,10 +18,15 @@ struct ProductKernel {
   ElementType partials{};
   Count k_grain = 0;
   Count column_grain = 0;
+  Count weight_ports = 1;  ///< The load ports through which the matrix unit takes its weights.
 
   /// A block of weights has one column for each matrix unit that the types can use.
   static ProductKernel of(ProductUnit unit, ElementType input, ElementType partials,
                           const TileParameters& tile);
+
+  /// The kernel with half as many columns to a block, if this one has more than it can store at the
+  /// pipeline's pace. It leaves some matrix units idle, and pads less.
+  std::optional<ProductKernel> narrower() const;
 
   MatrixMode mode() const;
   bool operator==(const ProductKernel&) const = default;
@@ -41,7 +47,6 @@ struct ProductTask {
   Count rows = 0;
   Count depth = 0;
   Count columns = 0;
-  Count run = 0;  ///< The rows between restarts of the pipeline, or 0 if it never restarts.
 
   Count k_blocks() const { return ceil_div(depth, kernel.k_grain); }
   Count column_blocks() const { return ceil_div(columns, kernel.column_grain); }

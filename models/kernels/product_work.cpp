@@ -41,10 +41,8 @@ WorkPhase weight_pass(const ProductTask& task, Count workers, Count supervisor) 
   const ProductKernel& kernel = task.kernel;
   const Count weights = kernel.k_grain * kernel.column_grain;
   const auto block_for = [&](Count rows) -> Block {
-    const Count breaks = task.run > 0 && rows > 0 ? (rows - 1) / task.run : 0;
     // The old partials come in on the second load port.
-    return {.overhead = breaks * pipeline_bundles(kernel.input, task.run) +
-                        pipeline_bundles(kernel.input, rows - breaks * task.run),
+    return {.overhead = pipeline_bundles(kernel.input, rows),
             .demand = {.loaded = rows * kernel.k_grain * size_of(kernel.input),
                        .stored = rows * kernel.column_grain * size_of(kernel.partials),
                        .stores_beside_loads = true,
@@ -54,6 +52,7 @@ WorkPhase weight_pass(const ProductTask& task, Count workers, Count supervisor) 
   return {.times = checked_product(task.groups * task.column_blocks(), task.k_blocks()),
           .supervisor = Cycles(supervisor),
           .supervisor_loaded = weights * size_of(kernel.input),
+          .supervisor_ports = kernel.weight_ports,
           .workers = over_rows(task.rows, workers, block_for)};
 }
 

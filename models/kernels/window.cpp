@@ -1,7 +1,5 @@
 #include "models/kernels/window.hpp"
 
-#include "models/kernels/spread.hpp"
-
 namespace tilesim::kernels {
 namespace {
 
@@ -36,8 +34,7 @@ class WindowVertex final : public Vertex {
   }
 
   Work work(const WorkContext& context) const override {
-    return m_task.kernel.is_matrix() ? matrix_work(context.workers)
-                                     : channelwise_work(context.workers);
+    return window_work(m_task, context.workers);
   }
 
   void run(TileMemory& memory, const WorkContext& /*context*/) const override {
@@ -45,41 +42,6 @@ class WindowVertex final : public Vertex {
   }
 
  private:
-  /// The work of a matrix product, except that the pipeline refills at each break between image
-  /// rows.
-  Work matrix_work(Count workers) const {
-    const ProductKernel& kernel = m_task.kernel.product;
-    const PerWindowAxis<Interval>& brick = m_task.brick;
-    const bool follows_on = m_task.pixels() == m_task.positions() && m_task.taps() == 1;
-    const Count blocks = m_task.grains().inputs * m_task.kernel.passes(m_task.slides);
-    return product_work({.kernel = kernel,
-                         .groups = brick.groups.size(),
-                         .rows = m_task.positions(),
-                         .depth = checked_product(blocks, kernel.k_grain),
-                         .columns = brick.outputs.size(),
-                         .run = follows_on ? 0 : brick.columns.size()},
-                        workers);
-  }
-
-  /// No such kernel's figures are published, so these count the instructions of a plain loop.
-  Work channelwise_work(Count workers) const {
-    constexpr Count entry_bundles = 30;
-    constexpr Count vector_bundles = 3;   // Clearing, finishing, and stepping to the next.
-    constexpr Count tap_row_bundles = 1;  // Stepping to the window's next row.
-    // A convolution multiplies and then accumulates. Its weights come in on the second load port.
-    const Count steps = m_task.function == WindowFunction::Convolve ? 2 : 1;
-    const PerWindowAxis<Count> grains = m_task.grains();
-    const Count vectors = grains.groups * grains.outputs * m_task.positions();
-    return spread_over_workers(vectors, 1, workers, [&](Count share) -> Block {
-      const Count bytes = checked_product(share, m_task.taps() * vector_word_bytes);
-      return {.overhead = entry_bundles +
-                          share * (vector_bundles + m_task.slides[0].taps * tap_row_bundles),
-              .demand = {.loaded = bytes,
-                         .stored = share * vector_word_bytes,
-                         .arithmetic = checked_product(bytes, steps)}};
-    });
-  }
-
   WindowTask m_task;
 };
 
@@ -98,10 +60,12 @@ Count Slide::taps_within(Count position, Interval places) const {
   return taps_before(places.end) - taps_before(places.begin);
 }
 
-Count WindowKernel::passes(const std::array<Slide, 2>& slides) const {
-  const Count together = product.k_grain / input_grain;
-  return std::min(ceil_div(slides[0].taps, together) * slides[1].taps,
-                  slides[0].taps * ceil_div(slides[1].taps, together));
+Count Slide::outputs_reading(Interval outputs, Interval some_taps) const {
+  const auto first_from = [&](Count place, Count tap) {
+    return ceil_div(std::max<Count>(place - place_of(0, tap), 0), stride);
+  };
+  const Interval reading{first_from(0, some_taps.end - 1), first_from(input, some_taps.begin)};
+  return std::max<Count>(intersection(outputs, reading).size(), 0);
 }
 
 PerWindowAxis<Count> WindowTask::grains() const {

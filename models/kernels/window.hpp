@@ -24,6 +24,8 @@ struct Slide {
   }
   /// The inputs that some outputs need, halo included. It is empty if they see only pads.
   Interval inputs_for(Interval outputs) const;
+  /// How many of `outputs` read the image at one or more of these taps.
+  Count outputs_reading(Interval outputs, Interval some_taps) const;
   /// The number of taps that read inside `places`, for output `position`.
   Count taps_within(Count position, Interval places) const;
 };
@@ -48,18 +50,30 @@ struct PerWindowAxis {
   auto operator<=>(const PerWindowAxis&) const = default;
 };
 
+/// How a kernel that takes a vector of groups at a time runs.
+enum class ChannelwiseLoop : std::uint8_t {
+  Plain,           ///< One tap after another, on the vector unit.
+  Sliding,         ///< A depthwise convolution on the matrix unit, which holds four taps of a row.
+  SlidingInFloats  ///< The same with float sums, which takes two passes.
+};
+
 /// The matrix kernel holds the weights of a few taps while positions stream past. The channelwise
-/// kernel, for pools and depthwise convolutions, takes a vector of groups at each tap.
+/// kernel, for pools and depthwise convolutions, takes a vector of groups at a time.
 struct WindowKernel {
   ProductKernel product;  ///< Its unit says which of the two this is.
   Count group_grain = 1;
   Count input_grain = 1;
   Count output_grain = 1;
+  ChannelwiseLoop loop = ChannelwiseLoop::Plain;
 
   bool is_matrix() const { return product.unit == ProductUnit::Matrix; }
-  /// The number of weight blocks for one grain of inputs. If the grain is narrower than a row of
-  /// the matrix unit, neighbouring taps share a block.
-  Count passes(const std::array<Slide, 2>& slides) const;
+  /// The rows of the window that share a block of weights, when the grain of inputs does not fill
+  /// one.
+  Count rows_per_block() const { return product.k_grain / input_grain; }
+  /// The number of weight blocks for one grain of inputs.
+  Count passes(const std::array<Slide, 2>& slides) const {
+    return ceil_div(slides[0].taps, rows_per_block()) * slides[1].taps;
+  }
   bool operator==(const WindowKernel&) const = default;
 };
 
@@ -68,7 +82,7 @@ struct WindowKernel {
 ///   image    [G][I][batch][rows with halo][columns with halo][grain]
 ///   weights  [G][O][I][taps][output grain][grain]
 ///   result   [G][O][batch][rows][columns][grain]
-/// The image's pads are not stored, but taps on them still cost cycles.
+/// The image's pads are not stored.
 struct WindowTask {
   WindowFunction function{};
   WindowKernel kernel;
@@ -87,7 +101,8 @@ struct WindowTask {
 /// A supervisor vertex, whose workers divide the positions.
 std::unique_ptr<Vertex> make_vertex(const WindowTask& task);
 
-/// Computes the vertex's values.
+/// The vertex's work and its values, separately.
+Work window_work(const WindowTask& task, Count workers);
 void slide_window(const WindowTask& task, TileMemory& memory);
 
 }  // namespace tilesim::kernels

@@ -72,7 +72,7 @@ struct Statement {
   std::shared_ptr<const Binding> binding{};  ///< Null if the action names this program's variables.
   /// A mirror is a copy of a shared function's statement. It has no code, and only collects the
   /// cycles of one call.
-  bool is_mirror = false;
+  bool is_call_site_copy = false;
 
   VariableId actual(VariableId named) const { return binding ? (*binding)(named) : named; }
 };

@@ -50,6 +50,7 @@ struct WorkPhase {
   Count times = 1;
   Cycles supervisor{};
   Count supervisor_loaded = 0;  ///< Bytes, such as the matrix unit's weights.
+  Count supervisor_ports = 1;   ///< The load ports that those bytes pass through.
   std::vector<WorkerBlocks> workers{};
   Count workers_alike = 1;  ///< How many workers run each entry of `workers`.
 };

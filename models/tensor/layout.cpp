@@ -101,6 +101,32 @@ Layout linear_layout(const TensorType& type, TileSet tiles) {
   return dealt(row_major(type.shape), split_evenly(type.elements(), rule), tiles);
 }
 
+Layout linear_layout_at_end(const TensorType& type, TileSet tiles) {
+  Layout layout = linear_layout(type, tiles);
+  const Count unused = tiles.size - std::ssize(layout.buffers);
+  for (Count i = 0; i < std::ssize(layout.buffers); ++i) {
+    layout.buffers[i].tile = tiles.at(unused + i);
+  }
+  return layout;
+}
+
+Layout spread_evenly(const Layout& layout, ElementType type, TileSet tiles) {
+  constexpr Count grain = 16;  // A block of a product's result.
+  Layout order = layout;
+  std::ranges::sort(order.pieces, {},
+                    [](const Piece& piece) { return std::pair(piece.buffer, piece.offset); });
+  Count elements = 0;
+  for (Piece& piece : order.pieces) {
+    piece = compacted(piece, elements);
+    piece.buffer = 0;
+    elements += volume(piece.box);
+  }
+  order.buffers = {{TileId{}, elements}};
+  return dealt(order,
+               split_evenly(elements, {grain, tiles.size, least_bytes_per_tile / size_of(type)}),
+               tiles);
+}
+
 Layout even_layout(const Shape& shape, TileSet tiles) {
   const Count elements = element_count(shape);
   std::vector<Interval> parts;

@@ -70,6 +70,12 @@ Layout dealt(const Layout& order, std::span<const Interval> parts, TileSet tiles
 /// Row-major over the tiles in 8-byte grains, with at least 128 bytes on each.
 Layout linear_layout(const TensorType& type, TileSet tiles);
 
+/// The same, on the last tiles of the set. Biases lie so, since activations crowd the first.
+Layout linear_layout_at_end(const TensorType& type, TileSet tiles);
+
+/// The same elements in the same order, dealt evenly over the tiles.
+Layout spread_evenly(const Layout& layout, ElementType type, TileSet tiles);
+
 /// Row-major, with the same number of elements on each tile, to within one.
 Layout even_layout(const Shape& shape, TileSet tiles);
 

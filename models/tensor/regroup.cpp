@@ -38,6 +38,23 @@ std::optional<std::size_t> fastest_axis(const Layout& layout) {
   return levels.empty() ? std::nullopt : std::optional(levels.back().axis);
 }
 
+Count common_run(const Layout& a, const Layout& b) {
+  if (a.pieces.empty() || b.pieces.empty()) {
+    return 0;
+  }
+  const PerAxis<Level> in_a = levels_of(largest_piece(a));
+  const PerAxis<Level> in_b = levels_of(largest_piece(b));
+  Count run = 1;
+  for (auto x = in_a.rbegin(), y = in_b.rbegin(); x != in_a.rend() && y != in_b.rend(); ++x, ++y) {
+    if (x->axis != y->axis || x->index_step != y->index_step || x->stride != run ||
+        y->stride != run) {
+      break;
+    }
+    run *= std::min(x->count, y->count);
+  }
+  return run;
+}
+
 std::optional<Layout> intermediate_layout(const Layout& from, const Layout& to, TileSet tiles) {
   constexpr Count least_shared_elements = 16;
   constexpr Count most_overlaps_per_buffer = 256;

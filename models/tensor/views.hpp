@@ -21,6 +21,19 @@ Layout concatenated(std::span<const Layout* const> layouts, std::size_t axis);
 /// Repeats elements to fill `shape`, by NumPy's rules.
 Layout broadcast(const Layout& layout, const Shape& shape);
 
+/// Where the windows along an axis start, and how their taps are spaced.
+struct WindowSteps {
+  Count windows = 1;
+  Count taps = 1;
+  Count stride = 1;
+  Count dilation = 1;
+  Count first = 0;  ///< The index of the first window's first tap. It is negative in a pad.
+};
+
+/// Replaces an axis with two: [windows, taps]. Elements may repeat, and taps that fall outside the
+/// axis have no piece.
+Layout windowed(const Layout& layout, std::size_t axis, const WindowSteps& steps);
+
 /// Reshapes in row-major order, cutting any piece that strides cannot describe in the new shape.
 Layout reshaped(Layout layout, const Shape& shape);
 

@@ -206,7 +206,7 @@ ExitCode run_program(std::vector<std::string> words, Console console) {
     return code;
   } catch (const InputError& error) {
     console.errors << error.at(Origin::of(arguments.file)).what() << "\n";
-    return error.is_misfit() ? ExitCode::DoesNotFit : ExitCode::BadInput;
+    return error.is_capacity_error() ? ExitCode::DoesNotFit : ExitCode::BadInput;
   } catch (const std::filesystem::filesystem_error& error) {
     console.errors << error.path1().string() << ": " << error.code().message()
                    << "; choose a folder that can be written and has room\n";

@@ -14,6 +14,7 @@
 #include "sim/report/machine_text.hpp"
 #include "sim/report/progress.hpp"
 #include "sim/report/report.hpp"
+#include "sim/run/build.hpp"
 #include "sim/run/fitting_settings.hpp"
 
 namespace tilesim::cli {
@@ -78,7 +79,7 @@ FinishedJob carry_out(const Arguments& arguments, Console console,
                 << std::flush;
     return {std::move(job), std::move(result)};
   } catch (const InputError& error) {
-    if (error.is_misfit()) {
+    if (error.is_capacity_error()) {
       folders.clear();
     }
     throw;
@@ -155,7 +156,10 @@ ExitCode plan_command(const Arguments& arguments, Console console) {
 ExitCode ir_command(const Arguments& arguments, Console console) {
   const input::Job job =
       input::load_file(arguments.file, arguments.machine, overrides_of(arguments));
-  console.out << compiler::ir_after(arguments.stage, job.workload, job.machine);
+  const compiler::TempLimits limits = arguments.stage == "layout"
+                                          ? run::build_to_fit(job, {run::KeptCode::None}).limits
+                                          : compiler::TempLimits{};
+  console.out << compiler::ir_after(arguments.stage, job.workload, job.machine, limits);
   return ExitCode::Done;
 }
 

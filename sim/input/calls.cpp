@@ -45,15 +45,15 @@ std::set<std::string_view> names_read_in(const Field& document) {
       }
     }
   }
-  for (const Field& update : document.entries_under("updates")) {
-    read.insert(update.text());
-  }
   return read;
 }
 
-/// The same, and the names of its stated outputs.
+/// The same, and the names of its updates and its stated outputs.
 std::set<std::string_view> names_used_in(const Field& document) {
   std::set<std::string_view> used = names_read_in(document);
+  for (const Field& update : document.entries_under("updates")) {
+    used.insert(update.text());
+  }
   if (const std::optional<Field> outputs = document.find("outputs")) {
     for (const Field& output : outputs->is_map() ? outputs->entries() : outputs->items()) {
       used.insert(outputs->is_map() ? output.key() : output.text());
@@ -175,7 +175,12 @@ class Expander {
         }
       }
     }
-    return unread;
+    // A new value of state is no output, unless a call would otherwise stand for nothing.
+    std::vector<Field> others = unread;
+    for (const Field& update : document.entries_under("updates")) {
+      std::erase_if(others, [&](const Field& name) { return name.text() == update.text(); });
+    }
+    return others.empty() && m_depth > 0 ? unread : others;
   }
 
   std::vector<Field> outputs_of(const Field& document) {
@@ -238,12 +243,13 @@ class Expander {
     return {*known, ""};
   }
 
-  /// The tensors of the called file that are no weights.
+  /// The tensors of the called file that are neither weights nor state.
   std::vector<CarryCandidate> carry_candidates(const Field& document, const Bindings& mapped,
                                                const Scope& first_repeat) {
     std::vector<CarryCandidate> candidates;
     for (const Field& tensor : document.entries_under("tensors")) {
-      if (!read_flag(tensor, "weight")) {
+      const std::optional<Field> updates = document.find("updates");
+      if (!read_flag(tensor, "weight") && !(updates && updates->find(tensor.key()))) {
         candidates.push_back({{name_at(tensor.key(), tensor), first_repeat},
                               mapped.contains(tensor.key()),
                               stated_type_of(tensor)});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
+#include "sim/input/ops/keys.hpp"
 
 namespace tilesim::input {
 namespace {
@@ -62,9 +63,26 @@ compiler::HostOverlap read_host_overlap(const Field& field, Count io_tiles) {
 }  // namespace
 
 compiler::RunSettings read_run_settings(const Field& run, const Machine& machine) {
-  run.allow_only({"seed", "steps", "replicas", "io_tiles", "merge_exchanges", "prefetch_depth",
-                  "host_overlap", "batch_serialization", "isolate", "outline", "dtype",
-                  "sparse_below", "inputs"});
+  run.allow_only({"seed",
+                  "steps",
+                  "replicas",
+                  "io_tiles",
+                  "merge_exchanges",
+                  "prefetch_depth",
+                  "host_overlap",
+                  "batch_serialization",
+                  "isolate",
+                  "outline",
+                  "dtype",
+                  "sparse_below",
+                  "inputs",
+                  "partials",
+                  "memory_proportion",
+                  "cost_model",
+                  "wide_weight_loads",
+                  "fast_reduce",
+                  "staged_reduce",
+                  "stable_softmax"});
   compiler::RunSettings settings;
   const auto read_count = [&](const char* key, Count& count, Count least, Count most) {
     if (const std::optional<Field> field = run.find(key)) {
@@ -93,6 +111,8 @@ compiler::RunSettings read_run_settings(const Field& run, const Machine& machine
   if (const std::optional<Field> outline = run.find("outline")) {
     settings.outline = outline->boolean();
   }
+  settings.op_defaults =
+      read_op_options(run, {.stable_softmax = read_flag(run, "stable_softmax", true)});
   return settings;
 }
 

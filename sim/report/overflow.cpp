@@ -149,10 +149,19 @@ std::string run_cause(const run::MemoryResult& memory, const run::Result& result
                      smaller_tensors);
 }
 
+/// Null for a plan that has only its lower bound.
+const run::MemoryResult* allocated_memory(const run::Result& result) {
+  if (result.simulation) {
+    return &result.simulation->memory;
+  }
+  return result.planned_overflow ? &*result.planned_overflow : nullptr;
+}
+
 }  // namespace
 
 std::string overflow_message(const run::Result& result) {
-  return result.simulation ? run_overflow(result.simulation->memory, result.machine)
+  const run::MemoryResult* memory = allocated_memory(result);
+  return memory != nullptr ? run_overflow(*memory, result.machine)
                            : plan_overflow(result.memory_bound.value(), result.machine);
 }
 
@@ -160,7 +169,8 @@ std::string overflow_cause(const run::Result& result) {
   if (result.machine.overhead.stack >= result.machine.tile.memory) {
     return stacks_cause(result.machine);
   }
-  return result.simulation ? run_cause(result.simulation->memory, result)
+  const run::MemoryResult* memory = allocated_memory(result);
+  return memory != nullptr ? run_cause(*memory, result)
                            : tensors_cause(result.memory_bound.value(), result);
 }
 

@@ -78,10 +78,12 @@ std::string summary(const run::Result& result, const run::Simulation& simulation
 
 /// What a plan can say of memory.
 std::string bound_summary(const run::Result& result, const run::MemoryBound& bound) {
+  const Bytes need =
+      result.planned_overflow ? result.planned_overflow->fullest.total() : bound.tile_bytes;
   std::vector<TableRow> rows{
       {"Fullest tile",
-       fmt::format("needs at least {} of {}: {}", size_text(bound.tile_bytes),
-                   size_text(result.machine.tile.memory),
+       fmt::format("needs {}{} of {}: {}", result.planned_overflow ? "" : "at least ",
+                   size_text(need), size_text(result.machine.tile.memory),
                    result.overflows() ? "it does not fit" : "only a run tells whether it fits")}};
   if (result.overflows() && !bound.tensors.empty()) {
     rows.push_back({"", memory_users_text(bound.tensors)});

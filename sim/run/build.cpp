@@ -4,6 +4,88 @@
 #include "sim/run/measured.hpp"
 
 namespace tilesim::run {
+namespace {
+
+Cycles estimate_of(const Build& build) {
+  Cycles cycles;
+  for (const compiler::PlannedTask& task : build.compiled.tasks) {
+    cycles += task.estimate.cycles.total();
+  }
+  return cycles;
+}
+
+/// Searches for the limits on plans with which a job fits, and loses least time.
+class FitSearch {
+ public:
+  FitSearch(const input::Job& job, BuildOptions options)
+      : m_job(job), m_options(std::move(options)) {}
+
+  /// Lowers the limits for as long as that brings the fullest tile clearly nearer to fitting.
+  std::optional<Build> run(const Build& quickest) {
+    constexpr Count most_attempts = 6;
+    constexpr Count percent_left = 80;
+    std::optional<Build> over;
+    for (Count attempt = 0; attempt < most_attempts; ++attempt) {
+      const Build& last = over ? *over : quickest;
+      const std::optional<compiler::TempLimits> limits =
+          compiler::tighter_limits(last.limits, m_job.workload.schedule, last.compiled,
+                                   last.allocations, m_job.machine.tile.memory);
+      if (!limits) {
+        break;
+      }
+      Build next = build_with(*limits);
+      if (next.memory.fits) {
+        return relaxed(std::move(next),
+                       compiler::bytes_taken(*limits, m_job.workload.schedule, last.compiled),
+                       estimate_of(last));
+      }
+      if (attempt > 0 && excess_of(next) * 100 > excess_of(last) * percent_left) {
+        break;
+      }
+      over = std::move(next);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Bytes excess_of(const Build& build) const {
+    return build.memory.fullest.total() - m_job.machine.tile.memory;
+  }
+
+  Build build_with(compiler::TempLimits limits) {
+    m_options.layout.temp_limits = std::move(limits);
+    Build build = compile(m_job, m_options);
+    allocate(build, m_job);
+    return build;
+  }
+
+  /// The last step may have gone further than it had to. This bisects between the plans that fit
+  /// and those that did not, while the time between them matters.
+  Build relaxed(Build fitting, compiler::TempLimits too_much, Cycles too_quick) {
+    constexpr Count most_attempts = 3;
+    constexpr Count percent_worth_trying = 103;
+    compiler::TempLimits enough =
+        compiler::bytes_taken(fitting.limits, m_job.workload.schedule, fitting.compiled);
+    for (Count attempt = 0;
+         attempt < most_attempts && estimate_of(fitting) * 100 > too_quick * percent_worth_trying;
+         ++attempt) {
+      Build between = build_with(compiler::halfway(enough, too_much));
+      if (between.memory.fits) {
+        enough = between.limits;
+        fitting = std::move(between);
+      } else {
+        too_much = between.limits;
+        too_quick = estimate_of(between);
+      }
+    }
+    return fitting;
+  }
+
+  const input::Job& m_job;
+  BuildOptions m_options;
+};
+
+}  // namespace
 
 Build compile(const input::Job& job, const BuildOptions& options) {
   auto decoder = std::make_unique<hardware::Decoder>(job.machine);
@@ -16,7 +98,7 @@ Build compile(const input::Job& job, const BuildOptions& options) {
     };
   }
   compiler::Compiled compiled = compiler::compile(job.workload, job.machine, compiling);
-  return {std::move(decoder), std::move(compiled)};
+  return {std::move(decoder), std::move(compiled), options.layout.temp_limits};
 }
 
 void allocate(Build& build, const input::Job& job) {
@@ -29,30 +111,16 @@ void allocate(Build& build, const input::Job& job) {
 }
 
 bool shrink_to_fit(Build& build, const input::Job& job, BuildOptions options) {
-  constexpr Count most_attempts = 4;
-  const Bytes memory = job.machine.tile.memory;
-  if (build.memory.fits || memory_bound(job.workload, job.machine).tile_bytes > memory) {
+  if (build.memory.fits ||
+      memory_bound(job.workload, job.machine).tile_bytes > job.machine.tile.memory) {
     return false;
   }
-  std::optional<Build> smaller;
-  for (Count attempt = 0; attempt < most_attempts; ++attempt) {
-    const Build& last = smaller ? *smaller : build;
-    std::optional<compiler::TempLimits> limits = compiler::tighter_limits(
-        options.layout.temp_limits, job.workload.schedule, last.compiled, last.allocations, memory);
-    if (!limits) {
-      return false;
-    }
-    options.layout.temp_limits = std::move(*limits);
-    smaller.reset();
-    smaller = compile(job, options);
-    allocate(*smaller, job);
-    if (smaller->memory.fits) {
-      smaller->memory.unshrunk_need = build.memory.fullest.total();
-      build = std::move(*smaller);
-      return true;
-    }
+  std::optional<Build> smaller = FitSearch(job, std::move(options)).run(build);
+  if (smaller) {
+    smaller->memory.unshrunk_need = build.memory.fullest.total();
+    build = std::move(*smaller);
   }
-  return false;
+  return smaller.has_value();
 }
 
 Build build_to_fit(const input::Job& job, const BuildOptions& options) {

@@ -23,6 +23,7 @@ struct BuildOptions {
 struct Build {
   std::unique_ptr<hardware::Decoder> decoder;
   compiler::Compiled compiled;
+  compiler::TempLimits limits;
   std::vector<Allocation> allocations{};  ///< By chip. `allocate` fills this and the next.
   MemoryResult memory{};
 };

@@ -57,11 +57,11 @@ class Proposer {
   std::vector<Proposal> proposals() const {
     std::vector<std::optional<Proposal>> all{fewer_slices()};
     const bool tensors_fit = m_result.memory_bound.value().tile_bytes <= m_capacity;
-    for (const Count boldness : {1, 2, 4}) {
+    for (const Count multiplier : {1, 2, 4}) {
       if (tensors_fit) {
-        all.push_back(smaller_plans(boldness));
+        all.push_back(smaller_plans(multiplier));
       }
-      all.push_back(more_slices(boldness));
+      all.push_back(more_slices(multiplier));
     }
     std::vector<Proposal> distinct;
     for (const std::optional<Proposal>& proposal : all) {
@@ -134,13 +134,13 @@ class Proposer {
     return smallest.value_or(1);
   }
 
-  /// Proposes the first doubling of the factor that is predicted to fit, times `boldness`.
-  std::optional<Proposal> more_slices(Count boldness) const {
+  /// Proposes the first doubling of the factor that is predicted to fit, times `multiplier`.
+  std::optional<Proposal> more_slices(Count multiplier) const {
     const Count largest = largest_factor();
     for (Count factor = m_factor; factor < largest;) {
       factor = std::min(2 * factor, largest);
       if (need_with_factor(factor) <= m_capacity) {
-        return with_factor(std::min(factor * boldness, largest));
+        return with_factor(std::min(factor * multiplier, largest));
       }
     }
     return std::nullopt;
@@ -159,7 +159,7 @@ class Proposer {
 
   /// Proposes one lower `memory_proportion` for every op whose plan exceeds it. Shrinking only the
   /// op on the fullest tile would leave the next largest to overflow.
-  std::optional<Proposal> smaller_plans(Count boldness) const {
+  std::optional<Proposal> smaller_plans(Count multiplier) const {
     const Bytes excess = m_tile.total() - m_capacity;
     const Bytes room = std::min(largest_plan_of(m_result) - excess, m_capacity);
     if (room <= Bytes(0) || fixed_bytes() >= m_capacity) {
@@ -168,7 +168,7 @@ class Proposer {
     // Leave a margin: a smaller plan has more code and copies, and other tiles are nearly as full.
     constexpr Count percent_of_room = 60;
     const Count hundredths =
-        std::max<Count>(scaled(room.count(), percent_of_room, m_capacity.count()) / boldness, 1);
+        std::max<Count>(scaled(room.count(), percent_of_room, m_capacity.count()) / multiplier, 1);
 
     Proposal proposal{{}, "smaller plans", m_factor};
     std::set<std::string_view> families;

@@ -47,7 +47,7 @@ bool Result::overflows() const {
   if (simulation) {
     return !simulation->memory.fits;
   }
-  return memory_bound && memory_bound->tile_bytes > machine.tile.memory;
+  return planned_overflow || (memory_bound && memory_bound->tile_bytes > machine.tile.memory);
 }
 
 Gap::Gap(const compiler::Breakdown& simulated, const compiler::Breakdown& estimated) {

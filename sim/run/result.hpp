@@ -102,6 +102,7 @@ struct Result {
   std::vector<ScheduledOp> schedule{};
   std::vector<std::string> notes{};
   std::optional<MemoryBound> memory_bound{};         ///< In a plan, or a run that overflows.
+  std::optional<MemoryResult> planned_overflow{};    ///< If a plan was allocated, and does not fit.
   std::optional<Simulation> simulation{};            ///< Absent from a plan.
   std::optional<std::vector<OutputCheck>> checks{};  ///< If values were checked.
   std::vector<NamedArray> outputs{};                 ///< If values were asked for.

@@ -128,13 +128,18 @@ void add_memory_and_ops(Result& result, const input::Job& job, const Build& buil
 
 /// Whether the plans leave so little room that only allocating can tell if they must shrink.
 bool may_overflow(const Result& planned) {
-  constexpr Count percent_with_code_and_gaps = 150;
+  // Both are generous, since a wrong guess here costs only time.
+  constexpr Count percent_with_gaps = 150;
+  constexpr Bytes code_per_compute_set{512};
   Bytes largest;
+  Bytes code;
   for (const PlannedOp& op : planned.ops) {
     largest = std::max(largest, op.estimate.temp_bytes);
+    code += code_per_compute_set *
+            (planned.run.isolate ? 0 : op.compute_sets * planned.run.batch.factor);
   }
-  const Bytes need = planned.memory_bound->tile_bytes + largest;
-  return need * percent_with_code_and_gaps > planned.machine.tile.memory * 100;
+  const Bytes need = planned.memory_bound->tile_bytes + largest + code;
+  return need * percent_with_gaps > planned.machine.tile.memory * 100;
 }
 
 }  // namespace
@@ -162,6 +167,9 @@ Result plan_job(const input::Job& job) {
   Result result = joined_plans(job, build.compiled.tasks);
   result.memory_bound = std::move(quickest.memory_bound);
   note_smaller_plans(result, build.memory);
+  if (!build.memory.fits) {
+    result.planned_overflow = build.memory;
+  }
   return result;
 }
 

@@ -84,7 +84,7 @@ class StudyChecker {
       const std::vector<Measurement> measurements = point.measurements();
       look_up_names(point, measurements, point.load());
     } catch (const InputError& error) {
-      if (!error.is_misfit() && !error.lacks_plan()) {
+      if (!error.is_capacity_error() && !error.lacks_plan()) {
         return error;
       }
     }

@@ -30,7 +30,7 @@ Outcome run_point(const Point& point) {
     if (error.lacks_plan()) {
       return {Status::NoPlan, error.what()};
     }
-    return {error.is_misfit() ? Status::DoesNotFit : Status::Error, error.what(), true};
+    return {error.is_capacity_error() ? Status::DoesNotFit : Status::Error, error.what(), true};
   } catch (const std::bad_alloc&) {
     return {Status::Error, "this computer ran out of memory; try fewer --jobs"};
   } catch (const std::exception& error) {

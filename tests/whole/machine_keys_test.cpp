@@ -57,7 +57,7 @@ std::string simulated_figures(const char* workload, const Strings& overrides) {
     nlohmann::json report = nlohmann::json::parse(json_report(run_job(job)));
     return nlohmann::json{report["cycles"], report["tile_cycles"], report["memory"]}.dump();
   } catch (const InputError& error) {
-    REQUIRE(error.is_misfit());
+    REQUIRE(error.is_capacity_error());
     return "does not fit";
   }
 }
@@ -71,7 +71,7 @@ std::string estimated_figures(const Strings& overrides) {
     }
     return figures;
   } catch (const InputError& error) {
-    REQUIRE(error.is_misfit());
+    REQUIRE(error.is_capacity_error());
     return "does not fit";
   }
 }

@@ -198,7 +198,7 @@ void Builder::call_measured(FunctionId function, const std::map<OwnerId, OwnerId
   for (Count i = originals.begin; i < originals.end; ++i) {
     Statement mirror = statements[i];
     mirror.owner = mirror.owner == no_owner ? no_owner : owners.at(mirror.owner);
-    mirror.is_mirror = true;
+    mirror.is_call_site_copy = true;
     statements.push_back(std::move(mirror));
   }
 }

@@ -28,11 +28,12 @@ std::vector<Copy> copies_between(const Tensor& from, const Tensor& to) {
   return copies;
 }
 
-void clear_padding(Builder& builder, const Tensor& tensor, const std::string& phase) {
+void clear_padding(Builder& builder, const Tensor& tensor, const std::string& phase,
+                   bool clears_all) {
   const std::vector<Count> used = used_elements(*tensor.layout);
   std::vector<Launch> launches;
   for (std::size_t i = 0; i < used.size(); ++i) {
-    if (const auto [tile, elements] = tensor.layout->buffers[i]; used[i] < elements) {
+    if (const auto [tile, elements] = tensor.layout->buffers[i]; clears_all || used[i] < elements) {
       launches.push_back({tile, kernels::make_vertex(kernels::FillTask{
                                     {tensor.variables[i], 0, elements}, tensor.type})});
     }

@@ -10,8 +10,9 @@ namespace tilesim::compiler {
 /// The copies that fill `to` from `from`, ready for a Router. `to` may hold an element many times.
 std::vector<Copy> copies_between(const Tensor& from, const Tensor& to);
 
-/// Zeroes the buffers that have padding.
-void clear_padding(Builder& builder, const Tensor& tensor, const std::string& phase);
+/// Zeroes the buffers that have padding, or else all of them.
+void clear_padding(Builder& builder, const Tensor& tensor, const std::string& phase,
+                   bool clears_all = false);
 
 /// Copies a tensor from one layout into another, with multicasts and on-tile copies. All the cycles
 /// are charged to one phase.

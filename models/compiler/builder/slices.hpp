@@ -4,22 +4,38 @@
 
 namespace tilesim::compiler {
 
-/// A part of an operand that several tiles all need. It is stored divided among the first few of
+/// A part of an operand that several tiles all need. It is stored divided among a few of
 /// them, and gathered before use.
 struct Slice {
   Count elements = 0;
   std::vector<TileId> users;  ///< Ascending.
-  Interval buffers;  ///< The buffers of the operand's layout that hold the slice, in order.
+  Interval buffers;        ///< The buffers of the operand's layout that hold the slice, in order.
+  Piece whole{};           ///< How the slice lies once it is gathered.
+  Count first_holder = 0;  ///< The user that has the first of those buffers. The next ones follow.
 };
 
-/// Splits a contiguous piece evenly over the first few `tiles`, adding a buffer to `layout` for
+/// Which of a slice's users store it, when it is too small to need them all. Weights take the last,
+/// since activations crowd the first.
+enum class Holders : std::uint8_t { First, Last };
+
+/// Splits a contiguous piece evenly over a few of `tiles`, adding a buffer to `layout` for
 /// each. Elements outside the layout's shape are padding.
 Slice add_slice(Layout& layout, const Piece& whole, std::vector<TileId> tiles, Count grain,
-                Count least_elements = 1);
+                Count least_elements = 1, Holders holders = Holders::First);
 
 /// Like `add_slice`, but gives no tile less than 128 bytes, as in a linear layout.
 Slice add_operand_slice(Layout& layout, const Piece& whole, std::vector<TileId> users,
-                        ElementType type, Count grain);
+                        ElementType type, Count grain, Holders holders = Holders::First);
+
+/// The layout of an operand once its slices are gathered: a buffer for each user of each slice.
+Layout gathered_layout(const Shape& shape, std::span<const Slice> slices);
+
+/// By tile: its variable, among those of such a layout.
+std::vector<VariableId> by_tile(std::span<const Slice> slices, std::span<const VariableId> gathered,
+                                Count tiles);
+
+/// PopLibs sends an operand straight from where it lies if each slice has only a few users.
+bool has_few_users(std::span<const Slice> slices);
 
 /// Adds a buffer on `tile` for one piece of partials. The layout has an extra leading axis, on
 /// which the piece lies at index `row`.
@@ -39,7 +55,7 @@ class Gatherer {
   void emit(const std::string& phase) &&;
 
  private:
-  void add_multicasts(std::span<const VariableId> stretches, std::vector<TileId> users,
+  void add_multicasts(std::span<const VariableId> stretches, const Slice& slice,
                       std::vector<VariableId> targets);
 
   Builder& m_builder;

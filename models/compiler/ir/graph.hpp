@@ -74,13 +74,14 @@ struct Op {
     return results.empty() || category == OpCategory::Update || transfers.has_side_effect();
   }
 
-  // What an op does to its inputs' memory. The scheduler, the verifier and the layout pass know of
-  // views, loads in place and updates only through these two.
-
   /// Whether one of its results is stored in a packed format.
   bool has_packed(ValueId result) const {
     return operation && operation->has_packed_result() && result == results.front();
   }
+
+  // What an op does to its inputs' memory. The scheduler, the verifier and the layout pass know of
+  // views, loads in place and updates only through these two.
+
   /// The inputs in whose memory a result lies.
   std::vector<ValueId> aliased_inputs(std::size_t result) const;
   /// The inputs that it overwrites, each wholly. All their other readers must come first.

@@ -9,9 +9,9 @@ struct Function {
   Graph graph;
   std::vector<Unit> order{};
   std::vector<ValueId> parameters{};
-  /// By parameter: the result that the last call takes it from, if it is the previous call's. A
-  /// stack of layers passes its activations on so.
-  std::vector<std::optional<Count>> fed_by{};
+  /// By parameter: the result that each call passes to it from the call before, as a stack of
+  /// layers passes its activations on. None if the argument comes from elsewhere.
+  std::vector<std::optional<Count>> previous_results{};
 };
 
 /// What one step of a run does: a main function, and the functions that its `Call` ops run.

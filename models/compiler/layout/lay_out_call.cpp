@@ -54,11 +54,12 @@ LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
   }
   const std::size_t tensors_before = shared.planned.tensors.size();
   LaidOutFunction trial = lay_out_body(shared, call.callee, layouts, owners);
-  const std::vector<std::optional<Count>>& fed_by = shared.module.functions[call.callee].fed_by;
+  const std::vector<std::optional<Count>>& previous_results =
+      shared.module.functions[call.callee].previous_results;
   bool is_settled = true;
   for (std::size_t i = 0; i < layouts.size(); ++i) {
-    if (fed_by[i] && trial.parameters[i]) {
-      layouts[i] = without_gaps(shared, caller.layout_of(trial.results[*fed_by[i]]));
+    if (previous_results[i] && trial.parameters[i]) {
+      layouts[i] = without_gaps(shared, caller.layout_of(trial.results[*previous_results[i]]));
       is_settled = is_settled && layouts[i] == caller.layout_of(*trial.parameters[i]);
     }
   }

@@ -1,4 +1,5 @@
 #include "models/compiler/layout/lay_out.hpp"
+#include "models/tensor/regroup.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -19,6 +20,16 @@ std::vector<PlanRequest> members_of(LayoutContext& context, const Unit& unit) {
   return members;
 }
 
+/// Sends an operand from where it lies to all the tiles that read it. The plan's estimate has that
+/// exchange already.
+TensorId send_straight(LayoutContext& context, const Op& op, TensorId operand,
+                       const SharedLayout& gathered) {
+  const TensorId copy = context.add_temporary(op.context.chip, gathered, context[operand].type,
+                                              "gathered operand", Purpose::ExchangeBuffer);
+  context.emit_for(op, Rearrange{operand, copy, "exchange"});
+  return copy;
+}
+
 /// An input in the layout that a plan wants. It is a copy if it lies otherwise, or if the plan
 /// would overwrite a value that is needed again.
 TensorId input_as_wanted(LayoutContext& context, OpId id, ValueId input,
@@ -28,10 +39,19 @@ TensorId input_as_wanted(LayoutContext& context, OpId id, ValueId input,
   const TensorId tensor =
       known ? *known : context.allocate(input, context.shared.cache.preferred_layout(wanted));
   const SharedLayout layout = context.layout_of(tensor);
-  if (layout == wanted.layout && (!wanted.overwritten || context.uses.may_overwrite(id, input))) {
+  if ((wanted.sufficient_axis && wanted.sufficient_axis == fastest_axis(*layout)) ||
+      (layout == wanted.layout && (!wanted.overwritten || context.uses.may_overwrite(id, input)))) {
     return tensor;
   }
   const ElementType type = context.graph[input].type.element;
+  if (wanted.gathered_layout) {
+    // Data that must be unpacked are better unpacked once, before they are multicast.
+    const SharedLayout gathered = wanted.gathered_layout();
+    if (context.shared.prices.fabric().sends_runs_of(
+            bytes_of(type, common_run(*layout, *gathered)))) {
+      return send_straight(context, op, tensor, context.shared.cache.canonical(gathered));
+    }
+  }
   const std::string phase(wanted.phase);
   estimate.cycles.mention(phase);
   if (wanted.priced) {
@@ -89,8 +109,7 @@ Tasks lay_out_op(LayoutContext& context, const Unit& unit) {
                      .estimate = estimate,
                      .facts = plan.members[i].facts,
                      .has_pinned_partition = plan.has_pinned_partition,
-                     .shrinkable_bytes =
-                         plan.can_shrink ? std::optional(plan.estimate.temp_bytes) : std::nullopt,
+                     .shrinkable_bytes = plan.shrinkable_bytes,
                      .remedies = plan.remedies,
                      .notes = plan.notes,
                      .share = {0, plan.members[i].weight}});

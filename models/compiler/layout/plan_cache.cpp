@@ -32,6 +32,9 @@ std::shared_ptr<OpPlan> PlanCache::new_plan(const Op& first, PlanRequests member
   if (const auto limit = m_limits.find(first.operation); limit != m_limits.end()) {
     target.temp_limit = limit->second;
   }
+  if (const auto found = m_neighbours.find(first.operation); found != m_neighbours.end()) {
+    target.neighbours = found->second;
+  }
   std::shared_ptr<OpPlan> plan =
       blaming(first.origin, (first.listed ? "ops." : "") + first.name, [&] {
         const PlanCandidates candidates = plan_candidates(members, target);

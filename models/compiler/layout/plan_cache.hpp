@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "models/compiler/layout/neighbours.hpp"
 #include "models/compiler/planners/planner.hpp"
 
 namespace tilesim::compiler {
@@ -12,8 +13,8 @@ class PlanCache {
  public:
   using Plan = std::shared_ptr<const OpPlan>;
 
-  PlanCache(const PlanTarget& target, const TempLimits& limits)
-      : m_target(target), m_limits(limits) {}
+  PlanCache(const PlanTarget& target, const TempLimits& limits, NeighbourTable neighbours)
+      : m_target(target), m_limits(limits), m_neighbours(std::move(neighbours)) {}
 
   /// `first` is the first member's op.
   Plan plan(const Op& first, PlanRequests members);
@@ -45,6 +46,7 @@ class PlanCache {
 
   PlanTarget m_target;
   const TempLimits& m_limits;
+  NeighbourTable m_neighbours;
   std::map<SharedOperation, std::map<InputState, Plan>> m_plans;
   /// By shape and number of pieces.
   std::map<std::pair<Shape, std::size_t>, std::vector<std::weak_ptr<const Layout>>> m_layouts;

@@ -15,6 +15,13 @@ std::string tensor_list(std::span<const TensorId> tensors) {
   return text;
 }
 
+std::string memory_text(const PlannedTensor& tensor) {
+  if (tensor.overwrites) {
+    return fmt::format(": in place of t{}", index(*tensor.overwrites));
+  }
+  return tensor.storage ? ": " + tensor.storage->text() : "";
+}
+
 std::string instruction_kind(const Instruction& instruction) {
   if (const auto* run = std::get_if<RunPlan>(&instruction.content)) {
     return fmt::format("plan of {}",
@@ -48,8 +55,7 @@ std::string to_text(const PlannedModule& module) {
     const PlannedTensor& tensor = module.tensors[i];
     text += fmt::format("  t{} {}{} on chip {}, in {}{}\n", i, name_of(tensor.type),
                         bracketed(tensor.layout->shape), tensor.chip,
-                        counted(std::ssize(tensor.layout->buffers), "buffer"),
-                        tensor.storage ? ": " + tensor.storage->text() : "");
+                        counted(std::ssize(tensor.layout->buffers), "buffer"), memory_text(tensor));
   }
   for (const auto& [number, body] : module.functions) {
     text += function_text(fmt::format("f{}", number), body);

@@ -36,7 +36,11 @@ class AttributeText {
   AttributeText& add(const SearchOptions& options) {
     return add_unless("memory_proportion", options.memory_proportion, usual_memory_proportion)
         .add("partition", options.partition)
-        .add_unless("plan_rank", options.rank, Count{0});
+        .add_unless("plan_rank", options.rank, Count{0})
+        .add_unless("cost_model", name_of(options.cost_model), name_of(CostModel::Corrected))
+        .add_unless("wide_weight_loads", options.kernels.wide_weight_loads, false)
+        .add_unless("fast_reduce", options.kernels.fast_reduce, false)
+        .add_unless("staged_reduce", options.kernels.staged_reduce, true);
   }
 
   const std::string& text() const { return m_text; }

@@ -14,12 +14,9 @@ Matmul::Matmul(MatmulAttributes given, TensorTypes inputs)
   Matmul::flops();  // Refuses a size past 64 bits before anything is planned.
 }
 
-ElementType Matmul::arithmetic_type() const {
-  return input_type() == ElementType::Float ? ElementType::Float : ElementType::Half;
-}
-
 ElementType Matmul::output_type() const {
-  return attributes().gives_floats ? ElementType::Float : arithmetic_type();
+  const bool is_wide = attributes().gives_floats || input_type() == ElementType::Float;
+  return is_wide ? ElementType::Float : ElementType::Half;
 }
 
 std::string Matmul::attributes_text() const {

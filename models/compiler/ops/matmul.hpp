@@ -21,8 +21,6 @@ class Matmul final : public OperationOf<Matmul, MatmulAttributes> {
 
   const MatmulShapes& shapes() const { return m_shapes; }
   ElementType input_type() const { return input_types().front().element; }
-  /// What the inputs are multiplied in, on a machine that has no fp8.
-  ElementType arithmetic_type() const;
   ElementType output_type() const;
 
   std::string_view name() const override { return "matmul"; }

@@ -53,7 +53,10 @@ Softmax::Softmax(SoftmaxAttributes given, TensorTypes inputs)
 }
 
 std::string Softmax::attributes_text() const {
-  return AttributeText().add("axis", attributes().axis).text();
+  return AttributeText()
+      .add("axis", attributes().axis)
+      .add_unless("stable", attributes().is_stable, true)
+      .text();
 }
 
 TensorTypes Softmax::result_types() const {

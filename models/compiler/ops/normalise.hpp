@@ -6,6 +6,7 @@ namespace tilesim::compiler {
 
 struct SoftmaxAttributes {
   Count axis = 0;
+  bool is_stable = true;  ///< It subtracts the maximum first, so that no power overflows.
 
   bool operator==(const SoftmaxAttributes&) const = default;
 };

@@ -22,6 +22,7 @@ constexpr auto pointwise_op_names = [] {
        {Pow, "pow"},
        {Equal, "equal"},
        {Less, "less"},
+       {InverseDeviation, "inverse_deviation"},
        {Where, "where"},
        {Relu, "relu"},
        {Gelu, "gelu"},

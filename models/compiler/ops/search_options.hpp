@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "models/core/count.hpp"
+#include "models/core/element_type.hpp"
 
 namespace tilesim::compiler {
 
@@ -20,16 +20,36 @@ constexpr std::string_view name_of(CostModel model) {
   return model == CostModel::Vendor ? "vendor" : "corrected";
 }
 
+/// The library's switches for the kernels of products and convolutions.
+struct KernelOptions {
+  bool wide_weight_loads = false;  ///< The matrix unit loads its weights through both load ports.
+  bool fast_reduce = false;        ///< Partials are summed through both load ports.
+  bool staged_reduce = true;       ///< Many partials are summed in two or three stages.
+
+  bool operator==(const KernelOptions&) const = default;
+};
+
 /// The attributes by which a user steers the search for an op's plan.
 struct SearchOptions {
   /// The share of a tile that temporaries may fill. 0 asks for the plan that needs least.
   double memory_proportion = usual_memory_proportion;
   std::optional<std::array<Count, 3>> partition{};  ///< Pins a product's splits of m, k and n.
   Count rank = 0;                                   ///< 0 is the best plan.
+  CostModel cost_model = CostModel::Corrected;
+  KernelOptions kernels{};
   /// If no plan is within the bound, take the smallest instead of raising the bound.
   bool is_bound_firm = false;
 
   bool operator==(const SearchOptions&) const = default;
+};
+
+/// What a run sets for every op that has such a choice, and does not state it.
+struct OpDefaults {
+  std::optional<ElementType> partials{};
+  double memory_proportion = usual_memory_proportion;
+  std::optional<CostModel> cost_model{};
+  KernelOptions kernels{};
+  bool stable_softmax = true;
 };
 
 }  // namespace tilesim::compiler

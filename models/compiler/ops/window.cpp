@@ -63,17 +63,24 @@ void add_weights(const WindowAttributes& window, const TensorTypes& inputs, conv
 
 conv::Layer window_layer_of(const WindowAttributes& window, const TensorTypes& inputs) {
   const TensorType& image = inputs.front();
-  require_float_or_half(image.element);
+  const bool in_fp8 =
+      image.element == ElementType::Fp8 && window.function == kernels::WindowFunction::Convolve;
+  if (!in_fp8) {
+    require_float_or_half(image.element);
+  }
   if (image.shape.size() != image_rank) {
     throw InputError(fmt::format("its input has shape {}", bracketed(image.shape)),
                      "reshape it to [batch, channels, rows, columns]");
   }
-  const bool in_halves = window.partials == ElementType::Half && image.element == ElementType::Half;
+  const ElementType usual = in_fp8 ? ElementType::Half : ElementType::Float;
+  const bool in_halves =
+      window.partials.value_or(usual) == ElementType::Half && image.element != ElementType::Float;
   conv::Layer layer{.function = window.function,
                     .batch = image.shape[0],
                     .groups = image.shape[1],
                     .type = image.element,
-                    .partials = in_halves ? ElementType::Half : ElementType::Float};
+                    .partials = in_halves ? ElementType::Half : ElementType::Float,
+                    .options = window.search.kernels};
   if (layer.has_weights()) {
     add_weights(window, inputs, layer);
   } else {
@@ -138,6 +145,14 @@ std::vector<Reference> Window::evaluate(Arrays inputs) const {
 }
 
 SharedOperation make_operation(const WindowAttributes& attributes, const TensorTypes& inputs) {
+  const auto is_fp8 = [&](std::size_t input) { return inputs[input].element == ElementType::Fp8; };
+  if (inputs.size() > 2 && is_fp8(0) && is_fp8(1)) {
+    // The bias is added to the result, so it does not widen the operands.
+    const WorkingTypes types{{ElementType::Fp8, ElementType::Fp8, ElementType::Half},
+                             ElementType::Fp8};
+    return with_casts(std::make_shared<Window>(attributes, after_casts(inputs, types)), inputs,
+                      types);
+  }
   const bool averages = attributes.function == kernels::WindowFunction::Mean ||
                         attributes.function == kernels::WindowFunction::MeanWithPads;
   return make_with_casts<Window>(averages ? TypeRule::Floating : TypeRule::Product, attributes,

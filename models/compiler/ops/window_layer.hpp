@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/compiler/ops/search_options.hpp"
 #include "models/kernels/window.hpp"
 
 namespace tilesim::compiler::conv {
@@ -14,7 +15,9 @@ struct Layer {
   std::array<kernels::Slide, 2> slides{};
   ElementType type{};
   ElementType partials{};  ///< Of the matrix kernel.
+  KernelOptions options{};
 
+  ElementType result_type() const { return type == ElementType::Fp8 ? ElementType::Half : type; }
   Count taps() const { return checked_product(slides[0].taps, slides[1].taps); }
   bool has_weights() const { return function == kernels::WindowFunction::Convolve; }
 };

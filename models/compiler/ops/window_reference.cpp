@@ -69,7 +69,7 @@ void convolve_plane(const conv::Layer& layer, Planes planes, const Array& weight
 TensorType result_of(const conv::Layer& layer) {
   return {
       {layer.batch, layer.groups * layer.outputs, layer.slides[0].output, layer.slides[1].output},
-      layer.type};
+      layer.result_type()};
 }
 
 Reference window_reference(const conv::Layer& layer, Arrays inputs) {
@@ -101,7 +101,7 @@ Reference window_reference(const conv::Layer& layer, Arrays inputs) {
     const double gain = layer.has_weights() ? root_mean_square(*inputs[1]) * std::sqrt(terms) : 1;
     reference.magnitude = root_mean_square(*inputs[0]) * gain;
     reference.tolerance =
-        allowance_of_sum(layer.type, layer.partials, terms) * (inputs.size() > 2 ? 2 : 1);
+        allowance_of_sum(layer.result_type(), layer.partials, terms) * (inputs.size() > 2 ? 2 : 1);
   }
   return reference;
 }

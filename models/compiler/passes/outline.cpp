@@ -160,7 +160,7 @@ class Outliner {
     }
     m_functions.push_back(
         function_of(units_of(block.starts.front(), block), calls.front(), results));
-    m_functions.back().fed_by = feeds(calls[calls.size() - 2], calls.back(), results);
+    m_functions.back().previous_results = feeds(calls[calls.size() - 2], calls.back(), results);
   }
 
   Module finish() && {
@@ -258,14 +258,14 @@ class Outliner {
 
   static std::vector<std::optional<Count>> feeds(const Boundary& previous, const Boundary& call,
                                                  std::span<const Count> results) {
-    std::vector<std::optional<Count>> fed_by;
+    std::vector<std::optional<Count>> previous_results;
     for (const ValueId argument : call.arguments) {
       const auto result =
           std::ranges::find(results, argument, [&](Count i) { return previous.produced[i]; });
-      fed_by.push_back(result != results.end() ? std::optional(result - results.begin())
-                                               : std::nullopt);
+      previous_results.push_back(result != results.end() ? std::optional(result - results.begin())
+                                                         : std::nullopt);
     }
-    return fed_by;
+    return previous_results;
   }
 
   const Schedule& m_schedule;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "models/compiler/ops/search_options.hpp"
 #include "models/machine/machine.hpp"
 
 namespace tilesim::compiler {
@@ -30,6 +31,7 @@ struct RunSettings {
   BatchSerialisation batch{};
   bool isolate = false;
   bool outline = true;  ///< Repeated blocks and serial rounds share their code.
+  OpDefaults op_defaults{};
 
   /// With one step there is nothing to overlap with.
   bool overlaps_host() const { return host_overlap != HostOverlap::JustInTime && steps > 1; }

@@ -3,6 +3,12 @@
 #include "models/tensor/regroup.hpp"
 
 namespace tilesim::compiler {
+namespace {
+
+/// PopLibs's empirical rates are given here in worker cycles for so many elements, on 8-byte ports.
+constexpr Count rate_elements = 300;
+
+}  // namespace
 
 ExchangePrices::ExchangePrices(const Machine& machine)
     : m_fabric(fabric::make_fabric(machine)),
@@ -23,13 +29,30 @@ Cycles ExchangePrices::rearranging_call() const {
   return m_tile.launch() + supervisor + m_tile.clocks(set_up_bundles);
 }
 
+Cycles ExchangePrices::copying_elements(Count elements, ElementType type, bool is_aligned) const {
+  constexpr Count aligned_copy_rate = 375;
+  constexpr Count misaligned_copy_rate = 500;
+  const Count bytes = bytes_of(type, elements).count();
+  const Count overhead =
+      scaled(elements, is_aligned ? aligned_copy_rate : misaligned_copy_rate, rate_elements) -
+      ceil_div(bytes, vector_word_bytes);
+  return rearranging_call() + m_tile.shared(overhead + m_tile.copying(bytes));
+}
+
+Cycles ExchangePrices::copying_in_pieces(Bytes bytes, Count piece_bytes) const {
+  // PopLibs's fit to 10,000 copies, in worker cycles per 100 bytes.
+  constexpr Count in_vector_words = 44;
+  constexpr Count in_words = 310;
+  constexpr Count in_halves = 510;
+  const Count narrow = piece_bytes % word_bytes == 0 ? in_words : in_halves;
+  const Count rate = piece_bytes % vector_word_bytes == 0 ? in_vector_words : narrow;
+  const Count overhead = scaled(bytes.count(), rate, 100) - bytes.count() / vector_word_bytes;
+  return rearranging_call() + m_tile.shared(overhead + m_tile.copying(bytes.count()));
+}
+
 void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& phase,
                                        const Layout& from, const Layout& to,
                                        ElementType type) const {
-  // PopLibs's empirical figures. The rates are in worker cycles per 300 elements, on 8-byte ports.
-  constexpr Count rate_elements = 300;
-  constexpr Count aligned_copy_rate = 375;
-  constexpr Count misaligned_copy_rate = 500;
   constexpr Cycles transposition_supervisor{3};
   constexpr Count transposition_bundles = 39;  // With the launch, 250 clocks on a GC200.
   constexpr Count half_transposition_rate = 108;
@@ -41,11 +64,7 @@ void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& ph
   const std::optional<std::size_t> source = fastest_axis(from);
   const std::optional<std::size_t> target = fastest_axis(to);
   const bool aligned = !target || fills(type, to.shape[*target], vector_word_bytes);
-  const Count bytes = bytes_of(type, elements).count();
-  const Count overhead =
-      scaled(elements, aligned ? aligned_copy_rate : misaligned_copy_rate, rate_elements) -
-      ceil_div(bytes, vector_word_bytes);
-  Cycles copying = rearranging_call() + m_tile.shared(overhead + m_tile.copying(bytes));
+  Cycles copying = copying_elements(elements, type, aligned);
   if (source && target && source != target) {
     const Count rate =
         size_of(type) >= word_bytes ? float_transposition_rate : half_transposition_rate;

@@ -23,6 +23,13 @@ class ExchangePrices {
   /// The fixed cost of the on-tile copy that rearranges a whole tensor, whatever its size.
   Cycles rearranging_call() const;
 
+  /// What PopLibs's planner allows for that copy, whatever the size of its pieces.
+  Cycles copying_elements(Count elements, ElementType type, bool is_aligned) const;
+
+  /// The copy that rearranges so many bytes on a tile, if the two layouts share only pieces of this
+  /// size.
+  Cycles copying_in_pieces(Bytes bytes, Count piece_bytes) const;
+
   /// Adds the price of copying a tensor into another layout: an exchange, a strided gather, and a
   /// transposition if the fastest axes differ.
   void add_rearrangement(Estimate& estimate, const std::string& phase, const Layout& from,

@@ -19,6 +19,12 @@ struct InputRequirement {
   /// The layout in which to store an unplaced input, when `layout` duplicates elements.
   std::function<SharedLayout()> storage_layout{};
   std::string_view phase = "rearrange";  ///< The phase that the copy into `layout` is charged to.
+  /// A second layout that the plan accepts, in which each tile has all that it reads. An input that
+  /// lies otherwise may be sent straight into this, which saves the plan's own exchange.
+  std::function<SharedLayout()> gathered_layout{};
+  /// If set, the plan copies the input itself, and so takes any layout in which this axis is
+  /// fastest.
+  std::optional<std::size_t> sufficient_axis{};
 };
 
 /// The layouts that a plan gives one of its ops, and what it reports of that op.
@@ -53,7 +59,8 @@ class OpPlan {
   Estimate estimate;
   Count compute_sets = 0;
   bool has_pinned_partition = false;  ///< The user's `partition` rules out smaller plans.
-  bool can_shrink = false;            ///< Its planner obeys a `temp_limit`.
+  /// The temporaries that a `temp_limit` would bound, if its planner obeys one.
+  std::optional<Bytes> shrinkable_bytes;
   Remedies remedies;
   std::vector<std::string> notes;  ///< Where it departs from what the vendor would do.
 };

@@ -24,6 +24,18 @@ struct PlannerOptions {
   bool outline = true;  ///< Repeated rounds share their code on the tiles.
 };
 
+/// What the ops around a product or a convolution add to the cost of its plans. A plan that is
+/// quickest alone may leave its result on few tiles, or transposed.
+struct Neighbours {
+  std::vector<bool> is_computed{};  ///< By input. If so, it must be rearranged for any plan.
+  /// The passes that pointwise ops and norms make over the result, before the next product.
+  Count passes = 0;
+  bool is_read = false;
+  /// By axis of the result: the percentage that its readers must transpose if that axis lies
+  /// fastest.
+  std::vector<Count> percent_transposed{};
+};
+
 /// What a plan is made for.
 struct PlanTarget {
   const Machine& machine;
@@ -31,6 +43,7 @@ struct PlanTarget {
   PlannerOptions options{};
   /// A bound on temporaries that the rest of the workload sets, beside the op's own.
   std::optional<Bytes> temp_limit{};
+  Neighbours neighbours{};
 };
 
 /// By operation: the bound on its temporaries, where the whole would not fit without one.

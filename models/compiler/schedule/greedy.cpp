@@ -73,9 +73,9 @@ class Kahn {
   const Problem& m_problem;
   std::vector<std::vector<Count>> m_spans_of;
   std::vector<Count> m_awaited;
-  std::vector<Weight> m_change;  ///< By node: what taking it next would add to the open spans.
-  std::vector<Count> m_taken;    ///< By span: how many of its nodes are in the order.
-  std::set<std::pair<Weight, Count>> m_ready;
+  std::vector<OrderCost> m_change;  ///< By node: what taking it next would add to the open spans.
+  std::vector<Count> m_taken;       ///< By span: how many of its nodes are in the order.
+  std::set<std::pair<OrderCost, Count>> m_ready;
 };
 
 }  // namespace

@@ -88,8 +88,8 @@ void add_tensor_spans(schedule::Problem& problem, const Graph& graph, std::span<
 }
 
 /// The cost of delaying an op by one position.
-schedule::Weight urgency_of(const Op& op, Count level) {
-  schedule::Weight urgency{.level = static_cast<double>(-level)};
+schedule::OrderCost urgency_of(const Op& op, Count level) {
+  schedule::OrderCost urgency{.level = static_cast<double>(-level)};
   (op.slice ? urgency.slice_priority : urgency.priority) = static_cast<double>(op.priority);
   urgency.slice = op.slice ? -static_cast<double>(*op.slice + 1) : 0;
   return urgency;
@@ -103,7 +103,8 @@ void add_preferences(schedule::Problem& problem, const Graph& graph, std::span<c
     const Op& op = graph.ops[i];
     // A graph has phases or stages, and never both.
     const Count level = (op.context.execution_phase + op.context.stage) * round_count + rounds[i];
-    if (const schedule::Weight urgency = urgency_of(op, level); urgency != schedule::Weight{}) {
+    if (const schedule::OrderCost urgency = urgency_of(op, level);
+        urgency != schedule::OrderCost{}) {
       problem.spans.push_back({urgency, {unit_of[i]}, true});
     }
     if (op.tied_to) {

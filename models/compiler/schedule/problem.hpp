@@ -8,7 +8,7 @@
 namespace tilesim::compiler::schedule {
 
 /// The cost of an order. Its parts are compared lexicographically.
-struct Weight {
+struct OrderCost {
   double level = 0;  ///< Of execution phases, pipeline stages and crossings between chips.
   double priority = 0;
   double slice = 0;
@@ -16,22 +16,22 @@ struct Weight {
   double tie = 0;
   double bytes = 0;
 
-  Weight& operator+=(const Weight& other) {
+  OrderCost& operator+=(const OrderCost& other) {
     return *this = {level + other.level, priority + other.priority,
                     slice + other.slice, slice_priority + other.slice_priority,
                     tie + other.tie,     bytes + other.bytes};
   }
-  Weight operator*(Count times) const {
+  OrderCost operator*(Count times) const {
     const auto by = static_cast<double>(times);
     return {level * by, priority * by, slice * by, slice_priority * by, tie * by, bytes * by};
   }
-  auto operator<=>(const Weight&) const = default;
+  auto operator<=>(const OrderCost&) const = default;
 };
 
 /// A cost that is paid for each position in the order between the first and the last of some nodes.
 /// It models a tensor's live range, a tied pair, or with `from_start` a node's priority.
 struct WeightedSpan {
-  Weight weight;
+  OrderCost weight;
   std::vector<Count> nodes;  ///< Distinct.
   bool from_start = false;
   bool to_end = false;

@@ -84,9 +84,9 @@ class BlockShifter {
   }
 
   /// Notes the block's spans, and returns what each step forward adds to them at first.
-  Weight start_trial(Count begin, Count end) {
+  OrderCost start_trial(Count begin, Count end) {
     ++m_trial;
-    Weight slope;
+    OrderCost slope;
     for (Count place = begin; place < end; ++place) {
       for (const Count position : m_spans_of[m_order[place]]) {
         SpanState& span = m_spans[position];
@@ -117,14 +117,14 @@ class BlockShifter {
     const Count length = end - begin;
     const Count barrier = barrier_of(begin, end);
     m_budget -= length + barrier - end;
-    Weight slope = start_trial(begin, end);
-    Weight change;
-    std::pair<Weight, Count> best{{}, end};
+    OrderCost slope = start_trial(begin, end);
+    OrderCost change;
+    std::pair<OrderCost, Count> best{{}, end};
     for (Count place = end; place < barrier; ++place) {
       const Count moved = place - end;
       for (const Count position : m_spans_of[m_order[place]]) {
         SpanState& span = m_spans[position];
-        const Weight& weight = m_problem.spans[position].weight;
+        const OrderCost& weight = m_problem.spans[position].weight;
         if (span.trial != m_trial) {
           change +=
               weight * (length * ((span.first == place ? 1 : 0) - (span.last == place ? 1 : 0)));

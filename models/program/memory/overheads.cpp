@@ -50,7 +50,8 @@ std::vector<TileUsage> count_overheads(const Program& program, const Machine& ma
   for (const Statement& statement : program.statements) {
     const auto& content = program[statement.action].content;
     // A call's only code of its own is the instruction that enters the function.
-    const bool has_code = statement.is_mirror == std::holds_alternative<FunctionEntry>(content);
+    const bool has_code =
+        statement.is_call_site_copy == std::holds_alternative<FunctionEntry>(content);
     if (has_code && (!only || statement.owner == only)) {
       ++statements[index(statement.action)];
       control_statements[index(statement.tiles)] +=

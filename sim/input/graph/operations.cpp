@@ -77,6 +77,7 @@ void OperationReader::read(compiler::OpId id, const OpKind& kind, const Field& f
                             .tiles = m_tiles,
                             .seed = m_run.seed,
                             .replicas = m_run.replicas,
+                            .defaults = m_run.op_defaults,
                             .sparse_weights = &m_sparse_weights};
   blaming(op.origin, field.path(), [&] {
     compiler::require_unpacked_inputs(m_graph, op);

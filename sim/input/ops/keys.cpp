@@ -51,29 +51,43 @@ std::optional<std::array<Count, 3>> read_partition(const Field& op, std::string_
   return partition;
 }
 
-compiler::CostModel read_cost_model(const Field& op) {
-  const std::optional<Field> field = op.find("cost_model");
-  return field ? field->choice<compiler::CostModel>({{"vendor", compiler::CostModel::Vendor},
-                                                     {"corrected", compiler::CostModel::Corrected}})
-               : compiler::CostModel::Vendor;
-}
-
-double read_memory_proportion(const Field& op) {
-  const std::optional<Field> field = op.find("memory_proportion");
-  return field ? field->number(0, 1) : compiler::usual_memory_proportion;
-}
-
 Count read_plan_rank(const Field& op) {
   const std::optional<Field> field = op.find("plan_rank");
   return field ? field->integer(0, limits::plan_rank) : 0;
 }
 
-std::optional<ElementType> read_partials(const Field& op) {
-  const std::optional<ElementType> type = read_type(op, "partials");
-  if (type && !is_float_or_half(*type)) {
-    op.require("partials", {}).refuse("partials cannot have this type", "use float or half");
+std::optional<compiler::CostModel> read_cost_model(const Field& keys,
+                                                   std::optional<compiler::CostModel> inherited) {
+  using enum compiler::CostModel;
+  const std::optional<Field> field = keys.find("cost_model");
+  return field ? field->choice<compiler::CostModel>({{"vendor", Vendor}, {"corrected", Corrected}})
+               : inherited;
+}
+
+compiler::OpDefaults read_op_options(const Field& keys, compiler::OpDefaults inherited) {
+  compiler::OpDefaults options = inherited;
+  if (const std::optional<Field> field = keys.find("partials")) {
+    options.partials = field->element_type();
+    if (!is_float_or_half(*options.partials)) {
+      field->refuse("partials cannot have this type", "use float or half");
+    }
   }
-  return type;
+  if (const std::optional<Field> field = keys.find("memory_proportion")) {
+    options.memory_proportion = field->number(0, 1);
+  }
+  options.cost_model = read_cost_model(keys, inherited.cost_model);
+  const compiler::KernelOptions& usual = inherited.kernels;
+  options.kernels = {read_flag(keys, "wide_weight_loads", usual.wide_weight_loads),
+                     read_flag(keys, "fast_reduce", usual.fast_reduce),
+                     read_flag(keys, "staged_reduce", usual.staged_reduce)};
+  return options;
+}
+
+compiler::SearchOptions search_options(const Field& op, const compiler::OpDefaults& options) {
+  return {.memory_proportion = options.memory_proportion,
+          .rank = read_plan_rank(op),
+          .cost_model = options.cost_model.value_or(compiler::CostModel::Corrected),
+          .kernels = options.kernels};
 }
 
 std::optional<ElementType> read_type(const Field& op, std::string_view key) {
@@ -81,9 +95,9 @@ std::optional<ElementType> read_type(const Field& op, std::string_view key) {
   return field ? std::optional(field->element_type()) : std::nullopt;
 }
 
-bool read_flag(const Field& op, std::string_view key) {
+bool read_flag(const Field& op, std::string_view key, bool usual) {
   const std::optional<Field> field = op.find(key);
-  return field && field->boolean();
+  return field ? field->boolean() : usual;
 }
 
 }  // namespace tilesim::input

@@ -19,11 +19,16 @@ Shape read_sizes(const Field& field, Count largest = INT64_MAX);
 /// The keys of a planner. `axes` names what a partition splits.
 std::optional<std::array<Count, 3>> read_partition(const Field& op, std::string_view axes);
 Count read_plan_rank(const Field& op);
-double read_memory_proportion(const Field& op);
-compiler::CostModel read_cost_model(const Field& op);
-std::optional<ElementType> read_partials(const Field& op);
+std::optional<compiler::CostModel> read_cost_model(const Field& keys,
+                                                   std::optional<compiler::CostModel> inherited);
+
+/// The keys that a run and an op both take, each with `inherited` as its default.
+compiler::OpDefaults read_op_options(const Field& keys, compiler::OpDefaults inherited);
+
+/// The options of a product's or a convolution's search, but for its partition.
+compiler::SearchOptions search_options(const Field& op, const compiler::OpDefaults& options);
 
 std::optional<ElementType> read_type(const Field& op, std::string_view key);
-bool read_flag(const Field& op, std::string_view key);
+bool read_flag(const Field& op, std::string_view key, bool usual = false);
 
 }  // namespace tilesim::input

@@ -17,25 +17,25 @@ bool read_gives_floats(const Field& op) {
 }
 
 compiler::SharedOperation read_matmul(const Field& op, const ReadContext& context) {
-  const compiler::MatmulAttributes attributes{
-      .transpose_a = read_flag(op, "transpose_a"),
-      .transpose_b = read_flag(op, "transpose_b"),
-      .gives_floats = read_gives_floats(op),
-      .partials = read_partials(op),
-      .search = {.memory_proportion = read_memory_proportion(op),
-                 .partition = read_partition(op, "m, k and n"),
-                 .rank = read_plan_rank(op)}};
+  const compiler::OpDefaults options = read_op_options(op, context.defaults);
+  compiler::MatmulAttributes attributes{.transpose_a = read_flag(op, "transpose_a"),
+                                        .transpose_b = read_flag(op, "transpose_b"),
+                                        .gives_floats = read_gives_floats(op),
+                                        .partials = options.partials,
+                                        .search = search_options(op, options)};
+  attributes.search.partition = read_partition(op, "m, k and n");
   return compiler::make_operation(attributes, context.inputs);
 }
 
 }  // namespace
 
 OpKind matmul_kind() {
-  return {.name = "matmul",
-          .keys = {"transpose_a", "transpose_b", "dtype", "partials", "memory_proportion",
-                   "partition", "plan_rank"},
-          .input_count = {2, 2},
-          .read = read_matmul};
+  return {
+      .name = "matmul",
+      .keys = {"transpose_a", "transpose_b", "dtype", "partials", "memory_proportion", "partition",
+               "plan_rank", "cost_model", "wide_weight_loads", "fast_reduce", "staged_reduce"},
+      .input_count = {2, 2},
+      .read = read_matmul};
 }
 
 }  // namespace tilesim::input

@@ -9,7 +9,9 @@ namespace tilesim::input {
 namespace {
 
 compiler::SharedOperation read_softmax(const Field& op, const ReadContext& context) {
-  const compiler::SoftmaxAttributes attributes{read_axis_key(op, context.inputs.front().shape, -1)};
+  const compiler::SoftmaxAttributes attributes{
+      read_axis_key(op, context.inputs.front().shape, -1),
+      read_flag(op, "stable", context.defaults.stable_softmax)};
   return operation_at(op, attributes, context);
 }
 
@@ -24,11 +26,12 @@ compiler::SharedOperation read_layer_norm(const Field& op, const ReadContext& co
 }  // namespace
 
 std::vector<OpKind> normalising_kinds() {
-  return {{.name = "softmax", .keys = {"axis"}, .input_count = {1, 1}, .read = read_softmax},
-          {.name = "layer_norm",
-           .keys = {"axis", "epsilon"},
-           .input_count = {1, 3},
-           .read = read_layer_norm}};
+  return {
+      {.name = "softmax", .keys = {"axis", "stable"}, .input_count = {1, 1}, .read = read_softmax},
+      {.name = "layer_norm",
+       .keys = {"axis", "epsilon"},
+       .input_count = {1, 3},
+       .read = read_layer_norm}};
 }
 
 }  // namespace tilesim::input

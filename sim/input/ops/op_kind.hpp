@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/compiler/ir/operation.hpp"
+#include "models/compiler/ops/search_options.hpp"
 #include "models/tensor/sparse_matrix.hpp"
 #include "sim/input/settings/quantity.hpp"
 
@@ -17,6 +18,7 @@ struct ReadContext {
   Count tiles = 0;  ///< How many of a chip's tiles compute, and so can be named.
   Count seed = 0;
   Count replicas = 1;
+  compiler::OpDefaults defaults{};
   SparseWeightsReader* sparse_weights = nullptr;  ///< Shared by all the ops of a workload.
 };
 

@@ -19,12 +19,17 @@ std::vector<Count> read_dims(const Field& op, const Shape& shape) {
 }
 
 compiler::SharedOperation read_reduce(const Field& op, const ReadContext& context) {
-  compiler::ReduceAttributes attributes{.dims = read_dims(op, context.inputs.front().shape),
-                                        .keep_dims = read_flag(op, "keep_dims"),
-                                        .dtype = read_type(op, "dtype"),
-                                        .partials = read_type(op, "partials"),
-                                        .inter_tile_partials = read_type(op, "inter_tile_partials"),
-                                        .cost_model = read_cost_model(op)};
+  compiler::ReduceAttributes attributes{
+      .dims = read_dims(op, context.inputs.front().shape),
+      .keep_dims = read_flag(op, "keep_dims"),
+      .dtype = read_type(op, "dtype"),
+      .partials = read_type(op, "partials"),
+      .inter_tile_partials = read_type(op, "inter_tile_partials"),
+      .cost_model =
+          read_cost_model(op, context.defaults.cost_model).value_or(compiler::CostModel::Vendor)};
+  if (!attributes.partials && context.inputs.front().element == ElementType::Half) {
+    attributes.partials = context.defaults.partials;
+  }
   if (const std::optional<Field> function = op.find("fn")) {
     const Words names(kernels::reduce_function_names.begin(), kernels::reduce_function_names.end());
     attributes.function = static_cast<kernels::ReduceFunction>(function->position_among(names));

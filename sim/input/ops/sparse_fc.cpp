@@ -65,11 +65,12 @@ compiler::SharedOperation read_sparse_pass(const Field& op, const ReadContext& c
   if (pass == Pass::GradWeights) {
     require_one_batch(op, first, inputs.back());
   }
-  const compiler::sparse::Options options = read_sparse_options(op);
+  const compiler::OpDefaults keys = read_op_options(op, context.defaults);
+  const compiler::sparse::Options options = read_sparse_options(op, keys);
   const auto weights = context.sparse_weights->read(op, first.element, context.seed);
-  const compiler::SparseLayerAttributes common{weights, layer_of(op, *weights, first, options),
-                                               options, read_passes(op, "passes"),
-                                               read_use_dense(op)};
+  const compiler::SparseLayerAttributes common{
+      weights, layer_of(op, *weights, first, options, keys), options, read_passes(op, "passes"),
+      read_use_dense(op)};
   return compiler::with_casts(
       compiler::make_operation(compiler::SparsePassAttributes{common, pass}, inputs),
       context.inputs, types);

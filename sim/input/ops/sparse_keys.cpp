@@ -20,16 +20,17 @@ compiler::sparse::Passes read_passes(const Field& op, std::string_view key) {
   return passes;
 }
 
-compiler::sparse::Options read_sparse_options(const Field& op) {
+compiler::sparse::Options read_sparse_options(const Field& op, const compiler::OpDefaults& common) {
   compiler::sparse::Options options{
       read_passes(op, op.find("plan_passes") ? "plan_passes" : "passes")};
   options.planned.listed.at(index(compiler::sparse::Pass::Forward)) = true;
-  if (const std::optional<Field> field = op.find("memory_proportion")) {
-    options.memory_proportion = field->number(0, 1);
-    if (options.memory_proportion == 0) {
-      field->refuse("no plan works in no memory", "use more than 0");
-    }
+  if (const std::optional<Field> field = op.find("memory_proportion");
+      field && field->number() == 0) {
+    field->refuse("no plan works in no memory", "use more than 0");
   }
+  // A run's 0 asks for the least memory. The search raises any bound until a plan meets it.
+  constexpr double least_proportion = 1e-6;
+  options.memory_proportion = std::max(common.memory_proportion, least_proportion);
   if (const auto partition = read_partition(op, "the outputs, the inputs and the batch")) {
     options.partition = {(*partition)[0], (*partition)[1], (*partition)[2]};
   }
@@ -37,13 +38,13 @@ compiler::sparse::Options read_sparse_options(const Field& op) {
     options.buckets_move = field->boolean();
   }
   options.rank = read_plan_rank(op);
-  options.model = read_cost_model(op);
+  options.model = common.cost_model.value_or(compiler::CostModel::Vendor);
   return options;
 }
 
 compiler::sparse::Layer layer_of(const Field& op, const compiler::SparseWeights& weights,
-                                 const TensorType& dense,
-                                 const compiler::sparse::Options& options) {
+                                 const TensorType& dense, const compiler::sparse::Options& options,
+                                 const compiler::OpDefaults& common) {
   const compiler::sparse::Pattern& pattern = weights.pattern;
   // An empty matrix is planned as if it held one block.
   const double one_block = 1 / static_cast<double>(pattern.rows_per_group() * pattern.columns);
@@ -52,7 +53,7 @@ compiler::sparse::Layer layer_of(const Field& op, const compiler::SparseWeights&
                                 pattern.entries() == 0 ? one_block : weights.density,
                                 pattern.edge,
                                 dense.element,
-                                read_partials(op).value_or(ElementType::Float),
+                                common.partials.value_or(ElementType::Float),
                                 read_passes(op, "passes")};
   layer.groups = pattern.groups;
   std::ranges::transform(layer.passes.listed, options.planned.listed, layer.passes.listed.begin(),

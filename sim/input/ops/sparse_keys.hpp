@@ -8,11 +8,12 @@ namespace tilesim::input {
 /// The passes that a key lists, in their usual order.
 compiler::sparse::Passes read_passes(const Field& op, std::string_view key);
 
-compiler::sparse::Options read_sparse_options(const Field& op);
+compiler::sparse::Options read_sparse_options(const Field& op, const compiler::OpDefaults& common);
 
 /// For a batch of the type and size of `dense`.
 compiler::sparse::Layer layer_of(const Field& op, const compiler::SparseWeights& weights,
-                                 const TensorType& dense, const compiler::sparse::Options& options);
+                                 const TensorType& dense, const compiler::sparse::Options& options,
+                                 const compiler::OpDefaults& common);
 
 compiler::UseDense read_use_dense(const Field& op);
 

@@ -41,17 +41,18 @@ void check_stated_kernel(const Field& op, const Shape& weights) {
   }
 }
 
-compiler::WindowAttributes read_window(const Field& op, const compiler::TensorTypes& inputs,
+compiler::WindowAttributes read_window(const Field& op, const ReadContext& context,
                                        kernels::WindowFunction function) {
-  compiler::WindowAttributes window{
-      .function =
-          read_flag(op, "count_include_pad") ? kernels::WindowFunction::MeanWithPads : function,
-      .strides = read_sides<2>(op, "strides", 1),
-      .dilations = read_sides<2>(op, "dilations", 1),
-      .pads = read_sides<4>(op, "pads", 0),
-      .ceil_mode = read_flag(op, "ceil_mode"),
-      .partials = read_partials(op),
-      .search = {.memory_proportion = read_memory_proportion(op), .rank = read_plan_rank(op)}};
+  const compiler::TensorTypes& inputs = context.inputs;
+  const compiler::OpDefaults options = read_op_options(op, context.defaults);
+  compiler::WindowAttributes window{.function = read_flag(op, "count_include_pad")
+                                                    ? kernels::WindowFunction::MeanWithPads
+                                                    : function,
+                                    .strides = read_sides<2>(op, "strides", 1),
+                                    .dilations = read_sides<2>(op, "dilations", 1),
+                                    .pads = read_sides<4>(op, "pads", 0),
+                                    .ceil_mode = read_flag(op, "ceil_mode"),
+                                    .search = search_options(op, options)};
   const auto is_image = [](const TensorType& input) {
     return input.shape.size() == axes_of_an_image;
   };
@@ -63,6 +64,7 @@ compiler::WindowAttributes read_window(const Field& op, const compiler::TensorTy
     window.kernel = read_sides<2>(op, "kernel", 1);
     return window;
   }
+  window.partials = options.partials;
   if (const std::optional<Field> groups = op.find("groups")) {
     window.groups = groups->integer(1, inputs.front().shape[1]);
   }
@@ -74,10 +76,10 @@ compiler::WindowAttributes read_window(const Field& op, const compiler::TensorTy
 
 OpKind window_kind(kernels::WindowFunction function, std::string_view name, Words keys,
                    Bounds input_count) {
-  keys.insert(keys.end(),
-              {"kernel", "strides", "pads", "dilations", "memory_proportion", "plan_rank"});
+  keys.insert(keys.end(), {"kernel", "strides", "pads", "dilations", "memory_proportion",
+                           "plan_rank", "cost_model"});
   const auto read = [function](const Field& op, const ReadContext& context) {
-    return operation_at(op, read_window(op, context.inputs, function), context);
+    return operation_at(op, read_window(op, context, function), context);
   };
   return {.name = name, .keys = std::move(keys), .input_count = input_count, .read = read};
 }
@@ -86,7 +88,9 @@ OpKind window_kind(kernels::WindowFunction function, std::string_view name, Word
 
 std::vector<OpKind> window_kinds() {
   using enum kernels::WindowFunction;
-  return {window_kind(Convolve, "conv", {"groups", "partials"}, {2, 3}),
+  return {window_kind(Convolve, "conv",
+                      {"groups", "partials", "wide_weight_loads", "fast_reduce", "staged_reduce"},
+                      {2, 3}),
           window_kind(Max, "max_pool", {"ceil_mode"}, {1, 1}),
           window_kind(Mean, "avg_pool", {"ceil_mode", "count_include_pad"}, {1, 1})};
 }

@@ -67,17 +67,18 @@ function measuredSection(measured) {
     term('point'), 'figure', term('measured'), term('simulated'), term('error'),
     term('op_estimate', 'estimate'), term('error')
   ];
-  const rows = new Table(header, 'ttnnnnn')
-                   .fill(
-                       measured.rows,
-                       row =>
-                           [`${row.point} ${row.label}${row.fits === false ? ' (does not fit)' : ''}`,
-                            row.path,
-                            figureText(row.measured),
-                            figureText(row.simulated),
-                            changeText(row.simulation_error),
-                            figureText(row.estimated),
-                            changeText(row.estimate_error),
+  const rows =
+      new Table(header, 'ttnnnnn')
+          .fill(
+              measured.rows,
+              row =>
+                  [`${row.point} ${row.label}${row.fits === false ? ' (does not fit)' : ''}`,
+                   row.path,
+                   figureText(row.measured),
+                   figureText(row.simulated),
+                   changeText(row.simulation_error),
+                   figureText(row.estimated),
+                   changeText(row.estimate_error),
   ]);
   const plot = scatterPlot(
       [['simulation', dotsOf('simulated')], ['estimate', dotsOf('estimated')]], 'measured',

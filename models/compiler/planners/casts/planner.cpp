@@ -83,7 +83,7 @@ class CastingPlan final : public OpPlan {
     members = m_inner->members;
     compute_sets = m_inner->compute_sets;
     has_pinned_partition = m_inner->has_pinned_partition;
-    can_shrink = m_inner->can_shrink;
+    shrinkable_bytes = m_inner->shrinkable_bytes;
     remedies = m_inner->remedies;
     notes = m_inner->notes;
 
@@ -142,6 +142,8 @@ class CastingPlan final : public OpPlan {
         wanted.layout = given.inputs[input];
       }
       wanted.overwritten = false;
+      wanted.sufficient_axis.reset();
+      wanted.gathered_layout = nullptr;
       if (members[i].in_place_of == input) {
         members[i].in_place_of.reset();
       }

@@ -1,5 +1,6 @@
-// The unnamed numbers in this file are the coefficients of the formulas in docs/convolutions.md.
 #include "models/compiler/planners/conv/cost.hpp"
+
+#include "models/kernels/window_figures.hpp"
 
 namespace tilesim::compiler::conv {
 namespace {
@@ -9,32 +10,116 @@ Count span_of(const kernels::Slide& slide, Count outputs) {
   return std::min(slide.place_of(outputs - 1, slide.taps - 1) + slide.pad_before + 1, slide.input);
 }
 
-Cycles matrix_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                    const dense::Prices& products) {
-  const TilePrices& tile = products.tile_prices();
-  const Count positions = own.batch * own.rows * own.columns;
-  const dense::Split grains{own.groups, positions,
-                            checked_product(own.inputs, kernel.passes(layer.slides)), own.outputs};
-  const bool follows_on = layer.taps() == 1 && layer.slides[0].stride * layer.slides[1].stride == 1;
-  const Count restarts = follows_on ? 0 : (ceil_div(positions, tile.workers()) - 1) / own.columns;
-  return tile.launch() + products.matrix_cycles(kernel.product, grains) +
-         tile.clocks(restarts * 19) * grains.groups * grains.depth * grains.columns;
+/// The busiest worker's positions, and the runs that they fall into if no tap is on a pad.
+struct WorkerShare {
+  Count positions = 0;
+  Count runs = 0;
+};
+
+WorkerShare worker_share(const Split& own, const TilePrices& tile) {
+  const Count rows = own.batch * own.rows;
+  const Count positions = ceil_div(rows * own.columns, tile.workers());
+  const bool is_aligned = positions % own.columns == 0 || own.columns % positions == 0;
+  const Count runs = ceil_div(positions, own.columns) + (is_aligned ? 0 : 1);
+  return {positions, std::min({runs, rows, positions})};
 }
 
-Cycles channelwise_price(const Layer& layer, const Split& own, const TilePrices& tile) {
+Cycles matrix_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
+                    const dense::Prices& products) {
+  using Clocks = kernels::MatrixWindowClocks;
+  const TilePrices& tile = products.tile_prices();
+  const kernels::ProductKernel& product = kernel.product;
+  const auto [positions, runs] = worker_share(own, tile);
+  const kernels::RunLoop loop = kernels::matrix_run_loop(product.input);
+  const Count worker = loop.entry + runs * loop.bundles_for(std::min(positions, own.columns)) +
+                       positions * products.row_cycles(product);
+  const Count weight_bytes = product.k_grain * product.column_grain * size_of(product.input);
+  const Cycles block = Cycles(Clocks::weight_block(kernel.rows_per_block()) +
+                              tile.loading(weight_bytes / weight_ports_of(kernel))) +
+                       tile.clocks(worker) + tile.local_sync();
+  const Cycles turn(Clocks::loop_turn);
+  const Cycles window = (turn + block * layer.slides[1].taps) *
+                        ceil_div(layer.slides[0].taps, kernel.rows_per_block());
+  const Count partial_bytes =
+      own.batch * own.rows * own.columns * product.column_grain * size_of(product.partials);
+  const Cycles clearing =
+      Cycles(Clocks::output_block) +
+      tile.clocks(Clocks::clearing_bundles + tile.storing(ceil_div(partial_bytes, tile.workers())));
+  const Cycles group = Cycles(Clocks::group) + tile.local_sync() + clearing * own.outputs +
+                       (turn + (turn + window) * own.outputs) * own.inputs;
+  return tile.launch() + Cycles(Clocks::entry) + group * own.groups;
+}
+
+Cycles sliding_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
+                     const TilePrices& tile) {
+  using Figures = kernels::SlidingFigures;
+  const Figures figures = Figures::of(kernel.loop, layer.slides[1].stride);
+  const auto [positions, runs] = worker_share(own, tile);
+  const Count bytes = positions * vector_word_bytes;
+  const Count worker =
+      figures.loop.entry + runs * figures.loop.per_run +
+      std::max(tile.loading(bytes * figures.words_per_position), tile.storing(bytes));
+  const Count pieces = layer.slides[0].taps * ceil_div(layer.slides[1].taps, Figures::taps);
+  return tile.launch() + (Cycles(Figures::supervisor) + tile.local_sync() + tile.clocks(worker)) *
+                             pieces * own.groups * own.outputs;
+}
+
+Cycles pool_price(const Layer& layer, const Split& own, const TilePrices& tile) {
+  using Figures = kernels::PoolFigures;
+  const auto [positions, runs] = worker_share(own, tile);
+  const Count per_tap = Figures::per_run + own.groups * Figures::per_vector_and_run(layer.function);
+  const Count result_bytes = positions * own.groups * vector_word_bytes;
+  const Count tap_bytes = checked_product(result_bytes, layer.taps());
+  const Count memory =
+      tile.loading(checked_product(tap_bytes, 2)) + tile.storing(tap_bytes + result_bytes);
+  return tile.supervisor_vertex(
+      Figures::entry +
+      checked_product(runs, Figures::per_row + checked_product(layer.taps(), per_tap)) +
+      std::max(memory, tile.computing(tap_bytes)));
+}
+
+Cycles depthwise_price(const Layer& layer, const Split& own, const TilePrices& tile) {
+  using Figures = kernels::DepthwiseFigures;
   const Count vectors =
       ceil_div(own.groups * own.outputs * own.batch * own.rows * own.columns, tile.workers());
   const Count loaded = checked_product(vectors, layer.taps() * vector_word_bytes);
-  const Count computed = checked_product(loaded, layer.has_weights() ? 2 : 1);
-  return tile.pointwise_vertex(30 + vectors * (3 + layer.slides[0].taps) +
-                               std::max(tile.loading(loaded), tile.computing(computed)) +
-                               tile.storing(vectors * vector_word_bytes));
+  const Count memory = tile.loading(loaded) + tile.storing(vectors * vector_word_bytes);
+  return tile.supervisor_vertex(
+      Figures::entry +
+      vectors * (Figures::per_vector + layer.slides[0].taps * Figures::per_tap_row) +
+      std::max(memory, tile.computing(checked_product(loaded, Figures::steps))));
+}
+
+Cycles kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
+                    const dense::Prices& products) {
+  const TilePrices& tile = products.tile_prices();
+  if (kernel.is_matrix()) {
+    return matrix_price(layer, kernel, own, products);
+  }
+  if (!layer.has_weights()) {
+    return pool_price(layer, own, tile);
+  }
+  return kernel.loop == kernels::ChannelwiseLoop::Plain ? depthwise_price(layer, own, tile)
+                                                        : sliding_price(layer, kernel, own, tile);
 }
 
 }  // namespace
 
-dense::Prices product_model(const Layer& layer, const Machine& machine) {
-  return {{.input = layer.type, .partials = layer.partials, .output = layer.type}, machine};
+dense::Prices product_model(const Layer& layer, const Machine& machine, CostModel model,
+                            const dense::Surroundings& surroundings) {
+  return {{.input = layer.type, .partials = layer.partials, .output = layer.type},
+          machine,
+          model,
+          surroundings};
+}
+
+partial_sums::Plan summing_of(const Layer& layer, const Choice& choice) {
+  const kernels::WindowKernel& kernel = choice.kernel;
+  return {.fan_in = choice.parts.inputs,
+          .grain = partial_sums::grain_for(kernel.output_grain * kernel.group_grain),
+          .partials = kernel.product.partials,
+          .output = layer.type,
+          .options = layer.options};
 }
 
 Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& products)
@@ -55,20 +140,12 @@ Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& prod
 
   // The image arrives in the previous op's element order, and must be copied into the kernel's.
   const Bytes own_image(image.count() / parts.outputs);
-  const Bytes own_weights(weights.count() / choice.positions());
   m_halo = m_exchange.fixed() + m_exchange.streaming(own_image) + m_exchange.rearranging_call() +
            tile.shared(own_image.count() / 2);
-  const Count speed = parts.outputs % 2 == 0 ? m_exchange.fabric().neighbour_speedup() : 1;
-  if (const Bytes fetched = Bytes((image - own_image).count() / speed) + weights - own_weights;
-      fetched > Bytes(0)) {
-    m_fetch = m_exchange.fixed() + m_exchange.streaming(fetched) + tile.copy_call();
-  }
-  m_kernel = kernel.is_matrix() ? matrix_price(layer, kernel, own, products)
-                                : channelwise_price(layer, own, tile);
-  m_reduction = products.reduction(parts.inputs, partials);
-  if (parts.inputs == 1 && kernel.product.partials != layer.type) {
-    m_reduction.compute = products.casting(partials);
-  }
+  m_fetch = products.gathering({image, parts.outputs, true}, {weights, choice.positions()});
+  m_kernel = kernel_price(layer, kernel, own, products);
+  m_summing = price_of(summing_of(layer, choice), partials, tile, m_exchange, products.model());
+  m_reading = products.reading_result(ceil_div(partials, parts.inputs), false);
   const Bytes result = bytes_of(kernel.product.partials, partials);
   m_temp_bytes = std::max({own_image * 2,
                            (parts.outputs > 1 ? own_image : Bytes(0)) + image + weights + result,
@@ -83,13 +160,7 @@ Estimate Price::estimate() const {
     m_exchange.add(cycles, phase::exchange, m_fetch, 1);
   }
   cycles.add(m_layer.has_weights() ? phase::multiply : phase::pool, Activity::Kernels, m_kernel);
-  if (m_reduction.stages > 0) {
-    m_exchange.add(cycles, phase::reduce, m_reduction.exchange, m_reduction.stages);
-  }
-  if (m_reduction.compute > Cycles(0)) {
-    cycles.add(m_reduction.stages > 0 ? phase::reduce : phase::cast, Activity::Kernels,
-               m_reduction.compute);
-  }
+  m_summing.add_to(cycles, m_exchange);
   return estimate;
 }
 

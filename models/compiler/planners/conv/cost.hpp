@@ -8,6 +8,7 @@ namespace tilesim::compiler::conv {
 namespace phase {
 using namespace dense::phase;
 inline constexpr const char* halo = "halo";
+inline constexpr const char* expand = "expand";
 inline constexpr const char* pool = "pool";
 }  // namespace phase
 
@@ -17,9 +18,8 @@ class Price {
  public:
   Price(const Layer& layer, const Choice& choice, const dense::Prices& products);
 
-  Cycles cycles() const {
-    return m_halo + m_fetch + m_kernel + m_reduction.exchange + m_reduction.compute;
-  }
+  /// What choices are ranked by: the estimate, and what later ops pay for the result's layout.
+  Cycles cycles() const { return m_halo + m_fetch + m_kernel + m_summing.total() + m_reading; }
   Bytes temp_bytes() const { return m_temp_bytes; }
   Estimate estimate() const;
 
@@ -29,11 +29,16 @@ class Price {
   Cycles m_halo;
   Cycles m_fetch;
   Cycles m_kernel;
-  dense::Prices::Reduction m_reduction;  ///< If it has no stages, this is the cost of the cast.
+  partial_sums::Price m_summing;
+  Cycles m_reading;
   Bytes m_temp_bytes;
 };
 
 /// A dense product's cost model, for the terms that a convolution shares with it.
-dense::Prices product_model(const Layer& layer, const Machine& machine);
+dense::Prices product_model(const Layer& layer, const Machine& machine,
+                            CostModel model = CostModel::Vendor,
+                            const dense::Surroundings& surroundings = {});
+
+partial_sums::Plan summing_of(const Layer& layer, const Choice& choice);
 
 }  // namespace tilesim::compiler::conv

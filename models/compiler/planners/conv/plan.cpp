@@ -20,21 +20,22 @@ SharedLayout Plan::image_at_rest() const {
   return with_groups_joined(tiling.image(false, unused), 1);
 }
 
-Plan plan(const Layer& layer, const Choice& choice, const Machine& machine, TileSet tiles) {
+SharedLayout Plan::gathered_image() const {
+  const Layer& layer = tiling.layer();
+  const Shape shape{layer.batch, layer.groups, layer.inputs, layer.slides[0].input,
+                    layer.slides[1].input};
+  return with_groups_joined(gathered_layout(shape, image_slices), 1);
+}
+
+Plan plan(const Layer& layer, const Choice& choice, TileSet tiles) {
   Plan plan{{layer, choice, tiles}};
   plan.halos = with_groups_joined(plan.tiling.image(true, plan.image_slices), 1);
   if (layer.has_weights()) {
     plan.weights = with_groups_joined(plan.tiling.weights(plan.weight_slices), 0);
   }
   plan.partials = share(plan.tiling.partials());
-  plan.sums = share(plan.tiling.sums());
-  const ElementType partials = choice.kernel.product.partials;
-  if (choice.parts.inputs > 1 || partials != layer.type) {
-    plan.reduction =
-        in_one_phase(reduction::plan_partials({plan.partials, partials}, {plan.sums, layer.type},
-                                              false, machine, tiles),
-                     choice.parts.inputs > 1 ? phase::reduce : phase::cast);
-  }
+  plan.sums = share(plan.tiling.sums(plan.sum_slices));
+  plan.summing = summing_of(layer, choice);
   plan.result = with_groups_joined(
       sliced(sliced(*plan.sums, 1, {0, layer.groups}), 2, {0, layer.outputs}), 1);
   return plan;

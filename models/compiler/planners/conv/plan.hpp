@@ -2,7 +2,6 @@
 
 #include "models/compiler/planners/conv/search.hpp"
 #include "models/compiler/planners/conv/tiling.hpp"
-#include "models/compiler/planners/reduction/plan.hpp"
 
 namespace tilesim::compiler::conv {
 
@@ -16,18 +15,21 @@ struct Plan {
   std::vector<Slice> weight_slices{};
   SharedLayout partials{};
   SharedLayout sums{};
-  std::optional<reduction::Plan> reduction{};  ///< Absent if the partials are the sums already.
+  std::vector<Slice> sum_slices{};
+  partial_sums::Plan summing{};
   SharedLayout result{};
 
   /// The layout in which to store an image that has none yet.
   SharedLayout image_at_rest() const;
-  Count compute_sets() const { return 1 + (reduction ? reduction->compute_sets() : 0); }
+  /// The layout in which each tile has all its pixels.
+  SharedLayout gathered_image() const;
+  Count compute_sets() const { return 1 + summing.compute_sets(); }
 };
 
-Plan plan(const Layer& layer, const Choice& choice, const Machine& machine, TileSet tiles);
+Plan plan(const Layer& layer, const Choice& choice, TileSet tiles);
 
-/// Emits the layer. `halos` and `weights` are the variables of the plan's layouts of those names.
-Tensor lower(const Plan& plan, std::span<const VariableId> halos,
-             std::span<const VariableId> weights, StorageId result, Builder& builder);
+/// Emits the layer. The image lies as `halos` or as `gathered_image` says.
+Tensor lower(const Plan& plan, const Tensor& image, std::span<const VariableId> weights,
+             StorageId result, Builder& builder);
 
 }  // namespace tilesim::compiler::conv

@@ -5,6 +5,6 @@
 
 namespace tilesim::compiler::conv {
 
-PlanFacts facts_of(const Choice& choice);
+PlanFacts facts_of(const Choice& choice, CostModel model);
 
 }  // namespace tilesim::compiler::conv

@@ -9,11 +9,10 @@ namespace {
 
 class Search {
  public:
-  Search(const Layer& layer, const Options& options, const Machine& machine, Count tiles,
-         Count wanted)
+  Search(const Layer& layer, const Options& options, const dense::Prices& products,
+         const Machine& machine, Count tiles, Count wanted)
       : m_layer(layer),
-
-        m_products(product_model(layer, machine)),
+        m_products(products),
         m_bound(static_cast<Count>(options.memory_proportion *
                                    static_cast<double>(machine.tile.memory.count()))),
         m_wanted(wanted) {
@@ -76,7 +75,7 @@ class Search {
   }
 
   const Layer& m_layer;
-  dense::Prices m_products;
+  const dense::Prices& m_products;
   Bytes m_bound;
   Count m_wanted;
   Count m_turn = 0;
@@ -94,24 +93,36 @@ std::vector<kernels::WindowKernel> kernels_for(const Layer& layer, const TilePar
         {kernels::ProductKernel::of(kernels::ProductUnit::Vector, layer.type, layer.type, tile),
          lanes});
   }
-  if (layer.has_weights()) {
-    const auto matrix =
-        kernels::ProductKernel::of(kernels::ProductUnit::Matrix, layer.type, layer.partials, tile);
-    for (Count grain = matrix.k_grain; grain >= lanes; grain /= 2) {
+  if (!layer.has_weights()) {
+    return kernels;
+  }
+  const kernels::Slide& across = layer.slides[1];
+  if (layer.inputs == 1 && layer.type == ElementType::Half && across.stride <= 2 &&
+      across.dilation == 1) {
+    using enum kernels::ChannelwiseLoop;
+    kernels.push_back(kernels.front());
+    kernels.back().loop = layer.partials == ElementType::Half ? Sliding : SlidingInFloats;
+  }
+  const dense::Product types{
+      .input = layer.type, .partials = layer.partials, .options = layer.options};
+  for (const kernels::ProductKernel& matrix : dense::kernels_for(types, tile)) {
+    for (Count grain = matrix.k_grain;
+         matrix.unit == kernels::ProductUnit::Matrix && grain >= lanes; grain /= 2) {
       kernels.push_back({matrix, 1, grain, matrix.column_grain});
     }
   }
   return kernels;
 }
 
-std::vector<Choice> best_choices(const Layer& layer, const Options& options, const Machine& machine,
-                                 Count tiles, Count count) {
-  return Search(layer, options, machine, tiles, count).results();
+std::vector<Choice> best_choices(const Layer& layer, const Options& options,
+                                 const dense::Prices& products, const Machine& machine, Count tiles,
+                                 Count count) {
+  return Search(layer, options, products, machine, tiles, count).results();
 }
 
 Choice choose(const Layer& layer, const Options& options, const Machine& machine, Count tiles) {
   const std::vector<Choice> choices =
-      best_choices(layer, options, machine, tiles, options.rank + 1);
+      best_choices(layer, options, product_model(layer, machine), machine, tiles, options.rank + 1);
   if (std::ssize(choices) <= options.rank) {
     refuse_plan_rank(options.rank, std::ssize(choices));
   }

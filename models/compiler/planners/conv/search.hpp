@@ -14,8 +14,9 @@ std::vector<kernels::WindowKernel> kernels_for(const Layer& layer, const TilePar
 
 /// Up to `count` plans. Those within the memory bound come first, by their cycles, and the others
 /// follow, by their memory.
-std::vector<Choice> best_choices(const Layer& layer, const Options& options, const Machine& machine,
-                                 Count tiles, Count count);
+std::vector<Choice> best_choices(const Layer& layer, const Options& options,
+                                 const dense::Prices& products, const Machine& machine, Count tiles,
+                                 Count count);
 
 /// The one of those that has the options' rank. Throws an InputError if there are too few.
 Choice choose(const Layer& layer, const Options& options, const Machine& machine, Count tiles);

@@ -1,7 +1,8 @@
 #include "models/compiler/planners/conv/tiling.hpp"
 
-#include <numeric>
 #include <ranges>
+
+#include "models/compiler/planners/conv/cost.hpp"
 
 namespace tilesim::compiler::conv {
 namespace {
@@ -127,8 +128,8 @@ Layout Tiling::weights(std::vector<Slice>& slices) const {
          Stride::in_blocks(1, kernel.input_grain, per_input_block, brick.inputs),
          {tap * columns.end},
          {tap}}};
-    slices.push_back(
-        add_operand_slice(layout, whole, tiles_along(position, over_positions), m_layer.type, tap));
+    slices.push_back(add_operand_slice(layout, whole, tiles_along(position, over_positions),
+                                       m_layer.type, tap, Holders::Last));
   }
   return layout;
 }
@@ -154,15 +155,13 @@ Layout Tiling::partials() const {
   return layout;
 }
 
-Layout Tiling::sums() const {
-  // The grain keeps both pixels and vectors of accumulators whole.
-  const kernels::WindowKernel& kernel = m_choice.kernel;
-  const Count grain =
-      std::lcm(kernel.output_grain * kernel.group_grain, 2 * lanes_of(ElementType::Half));
+Layout Tiling::sums(std::vector<Slice>& slices) const {
+  const Count grain = summing_of(m_layer, m_choice).grain;
   Layout layout{padded_result_shape(), {}, {}};
   for (Count number = 0; number < m_choice.tiles(); ++number) {
     if (const Split position = position_of(number); position.inputs == 0) {
-      add_slice(layout, result_piece(position), tiles_along(position, over_inputs), grain);
+      slices.push_back(
+          add_slice(layout, result_piece(position), tiles_along(position, over_inputs), grain));
     }
   }
   return layout;

@@ -33,7 +33,7 @@ class Tiling {
   /// Buffer i is on tile i.
   Layout partials() const;
   /// The layout of the reduced partials, divided among the tiles that produced them.
-  Layout sums() const;
+  Layout sums(std::vector<Slice>& slices) const;
 
  private:
   Split position_of(Count number) const;

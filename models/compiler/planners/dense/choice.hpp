@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "models/compiler/ops/search_options.hpp"
 #include "models/kernels/product.hpp"
 
 namespace tilesim::compiler::dense {
@@ -16,6 +17,7 @@ struct Product {
   ElementType input{};  ///< The operands' type, after any cast for the kernels.
   ElementType partials{};
   ElementType output{};
+  KernelOptions options{};
 };
 
 /// One value for each axis of a product. A tile holds a block of columns and streams rows past it.

@@ -4,27 +4,6 @@
 namespace tilesim::compiler::dense {
 namespace {
 
-/// The least whole number whose `degree`th power reaches `value`.
-Count root_up(Count value, Count degree) {
-  const auto power = [&](Count base) {
-    return base * (degree > 1 ? base : 1) * (degree > 2 ? base : 1);
-  };
-  Count root = degree == 1 ? value : 1;
-  while (power(root) < value) {
-    ++root;
-  }
-  return root;
-}
-
-Count stage_count(Count depth) {
-  constexpr Count two_stages_from = 16;
-  constexpr Count three_stages_from = 125;
-  if (depth < two_stages_from) {
-    return depth > 1 ? 1 : 0;
-  }
-  return depth < three_stages_from ? 2 : 3;
-}
-
 /// The matrix kernel's cost at each level of its loops.
 struct KernelTerms {
   Cycles entry;
@@ -61,6 +40,16 @@ KernelTerms terms_of(ElementType input, Count depth, Count rows, Count streaming
 
 }  // namespace
 
+partial_sums::Plan summing_of(const Product& product, const Choice& choice, bool is_first_round) {
+  const bool accumulates = choice.serial_depth > 1;
+  return {.fan_in = choice.parallel.depth,
+          .grain = partial_sums::grain_for(choice.kernel.column_grain),
+          .partials = product.partials,
+          .output = accumulates ? product.partials : product.output,
+          .updates = accumulates && !is_first_round,
+          .options = product.options};
+}
+
 Prices::Share Prices::share_of(const Choice& choice) const {
   const Split all = grains_of(m_product, choice);
   const Split& parts = choice.parallel;
@@ -69,10 +58,15 @@ Prices::Share Prices::share_of(const Choice& choice) const {
                   ceil_div(all.columns, choice.serial_columns * parts.columns)};
   const Count columns = own.columns * choice.kernel.column_grain;
   const Bytes per_row = bytes_of(m_product.input, own.groups * own.depth * choice.kernel.k_grain);
-  return {own, per_row * own.rows, per_row * columns, own.groups * own.rows * columns};
+  const Count partials = own.groups * own.rows * columns;
+  return {
+      own,
+      {per_row * own.rows, parts.columns, true},
+      {per_row * columns, parts.rows, parts.columns * parts.depth == 1},
+      partials,
+      std::min(round_up(ceil_div(partials, parts.depth), choice.kernel.column_grain), partials)};
 }
 
-/// Worker cycles for one row against one block of weights.
 Count Prices::row_cycles(const kernels::ProductKernel& kernel) const {
   return std::max({m_tile.multiplying(kernel.mode(), kernel.k_grain * kernel.column_grain),
                    m_tile.loading(kernel.k_grain * size_of(kernel.input)),
@@ -82,7 +76,8 @@ Count Prices::row_cycles(const kernels::ProductKernel& kernel) const {
 Cycles Prices::matrix_cycles(const kernels::ProductKernel& kernel, const Split& grains) const {
   const Count rows = ceil_div(grains.rows, m_tile.workers());
   const Count streaming = rows * row_cycles(kernel);
-  const Cycles load(m_tile.loading(kernel.k_grain * kernel.column_grain * size_of(kernel.input)));
+  const Cycles load(m_tile.loading(kernel.k_grain * kernel.column_grain * size_of(kernel.input) /
+                                   kernel.weight_ports));
   const KernelTerms terms = terms_of(kernel.input, grains.depth, rows, streaming, m_tile);
   const Cycles block = terms.per_block + load + m_tile.clocks(terms.per_worker);
   const Cycles column = terms.per_column + block * grains.depth;
@@ -109,62 +104,106 @@ Cycles Prices::multiply(const Choice& choice, const Share& share) const {
                                 : vector_cycles(choice.kernel, share));
 }
 
-Cycles Prices::exchange(const Choice& choice, const Share& share) const {
-  const Split& parts = choice.parallel;
-  if (parts.rows == 1 && parts.columns == 1) {
+Cycles Prices::gathering(const Gathering& first, const Gathering& second) const {
+  const bool is_vendor = m_model == CostModel::Vendor;
+  Bytes on_wire;
+  CorrectedPrices::Copies own_parts;
+  for (const Gathering* operand : {&first, &second}) {
+    if (operand->users == 1 || operand->slice == Bytes(0)) {
+      continue;
+    }
+    const bool is_paired =
+        operand->are_neighbours && operand->users % 2 == 0 && (operand == &first || !is_vendor);
+    const Count speed = is_paired ? m_exchange.fabric().neighbour_speedup() : 1;
+    if (is_vendor) {
+      on_wire += Bytes((operand->slice.count() - operand->slice.count() / operand->users) / speed);
+      continue;
+    }
+    // Multicasts that share a receiver take turns, so the whole slice passes, unless two tiles swap
+    // halves.
+    on_wire += Bytes(operand->slice.count() / (operand->users == 2 ? 2 : speed));
+    own_parts = {own_parts.descriptors + 1, own_parts.runs + 1,
+                 own_parts.aligned + operand->own_part()};
+  }
+  if (on_wire == Bytes(0)) {
     return {};
   }
-  const Count speed = parts.columns % 2 == 0 ? m_exchange.fabric().neighbour_speedup() : 1;
-  const Bytes streamed = share.streamed - Bytes(share.streamed.count() / parts.columns);
-  const Bytes held = share.held - Bytes(share.held.count() / parts.rows);
-  return m_exchange.fixed() + m_exchange.streaming(Bytes(streamed.count() / speed) + held);
+  return m_exchange.fixed() + m_exchange.streaming(on_wire) + m_corrected.copying(own_parts);
 }
 
-Prices::Reduction Prices::reduction(Count depth, Count partials) const {
-  const Count vector = 2 * lanes_of(m_product.partials);
-  Reduction price{stage_count(depth), {}, {}};
-  for (Count left = price.stages; left > 0; --left) {
-    const Count fan_in = root_up(depth, left);
-    depth = ceil_div(depth, fan_in);
-    partials = std::max(vector, ceil_div(partials, fan_in));
-    price.exchange += m_exchange.fixed() +
-                      m_exchange.streaming(bytes_of(m_product.partials, partials) * (fan_in - 1));
-    const Count turns = ceil_div(partials, m_tile.workers() * vector);
-    const Count per_partial = 1 + m_tile.accumulating(vector * size_of(m_product.partials));
-    price.compute += m_tile.supervisor_vertex(29 + turns * (per_partial * fan_in + 7));
-  }
-  return price;
+partial_sums::Price Prices::summing(const Choice& choice, const Share& share) const {
+  return price_of(summing_of(m_product, choice, false), share.partials, m_tile, m_exchange,
+                  m_model);
 }
 
-Cycles Prices::cast(const Choice& choice, const Share& share) const {
-  if (choice.parallel.depth > 1 || m_product.partials == m_product.output) {
+Cycles Prices::last_cast(const Choice& choice, const Share& share) const {
+  if (choice.serial_depth == 1) {
     return {};
   }
-  return casting(share.partials);
+  const partial_sums::Plan cast{.partials = m_product.partials, .output = m_product.output};
+  return price_of(cast, share.sums, m_tile, m_exchange, m_model).compute;
 }
 
-Cycles Prices::casting(Count partials) const {
-  const Count pairs = ceil_div(partials, 2 * m_tile.workers());
-  return m_tile.supervisor_vertex(23 + m_tile.streaming(pairs * vector_word_bytes));
-}
-
-/// The copies that serial rounds add: slicing an operand, and storing or accumulating the result.
+/// The copies that a serial round adds: its slices of the operands in, and its sums out.
 Cycles Prices::serial_copies(const Choice& choice, const Share& share) const {
   if (choice.rounds() == 1) {
     return {};
   }
-  const Count bytes = share.held.count() / choice.parallel.rows +
-                      bytes_of(m_product.partials, share.partials).count() / choice.parallel.depth;
-  return m_tile.copy_call() * 2 + m_tile.shared(m_tile.copying(bytes));
+  const Bytes held = share.held.own_part();
+  if (m_model == CostModel::Vendor) {
+    const Bytes sums = bytes_of(m_product.partials, share.sums);
+    return m_tile.copy_call() * 2 + m_tile.shared(m_tile.copying((held + sums).count()));
+  }
+  if (choice.serial_depth > 1) {
+    return m_corrected.copying({2, 2, held + share.streamed.own_part()});
+  }
+  return m_corrected.copying({1, 1, held}) +
+         m_corrected.copying({1, 1, bytes_of(m_product.output, share.sums)});
+}
+
+/// PopLibs allows an exchange for slicing the operands of a round. Here their slices are on the
+/// tiles already.
+Cycles Prices::serial_sync(const Choice& choice) const {
+  return choice.rounds() > 1 && m_model == CostModel::Vendor ? m_exchange.fixed() : Cycles(0);
+}
+
+Cycles Prices::reading_result(Count elements, bool swapped) const {
+  if (!m_surroundings.is_read) {
+    return {};
+  }
+  const Bytes bytes = bytes_of(m_product.output, elements);
+  const Count percent =
+      swapped ? m_surroundings.percent_transposed_if_m : m_surroundings.percent_transposed_if_n;
+  const Count pass = m_tile.loading(bytes.count()) + m_tile.storing(bytes.count());
+  const Cycles transposing = m_exchange.copying_in_pieces(bytes, vector_word_bytes) * 2;
+  return m_tile.shared(pass * m_surroundings.passes) + m_exchange.streaming(bytes) +
+         Cycles(scaled(transposing.count(), percent, 100));
+}
+
+Bytes Prices::stored_bytes_of_a(const Choice& choice) const {
+  const Share share = share_of(choice);
+  return choice.swapped ? share.held.own_part() * choice.rounds()
+                        : share.streamed.own_part() * choice.serial_depth;
+}
+
+Cycles Prices::cost_to_neighbours(const Choice& choice, const Share& share) const {
+  const auto arriving = [&](bool is_computed, Bytes stored) {
+    return is_computed
+               ? m_exchange.streaming(stored) + m_tile.shared(m_tile.copying(stored.count()))
+               : Cycles(0);
+  };
+  const auto [is_a, is_b] = std::pair(m_surroundings.is_a_computed, m_surroundings.is_b_computed);
+  return arriving(choice.swapped ? is_b : is_a, share.streamed.own_part() * choice.serial_depth) +
+         arriving(choice.swapped ? is_a : is_b, share.held.own_part() * choice.rounds()) +
+         reading_result(share.sums * choice.serial_columns, choice.swapped);
 }
 
 Cycles Prices::cycles(const Choice& choice) const {
   const Share share = share_of(choice);
-  const Reduction reduced = reduction(choice.parallel.depth, share.partials);
-  const Cycles looping = choice.rounds() > 1 ? m_exchange.fixed() : Cycles(0);
-  return (exchange(choice, share) + multiply(choice, share) + reduced.exchange + reduced.compute +
-          cast(choice, share) + serial_copies(choice, share) + looping) *
-         choice.rounds();
+  const Cycles round = gathering(share.streamed, share.held) + multiply(choice, share) +
+                       summing(choice, share).total() + serial_copies(choice, share) +
+                       serial_sync(choice);
+  return round * choice.rounds() + last_cast(choice, share) + cost_to_neighbours(choice, share);
 }
 
 Bytes Prices::temp_bytes(const Choice& choice) const {
@@ -172,8 +211,15 @@ Bytes Prices::temp_bytes(const Choice& choice) const {
   const Bytes partials = bytes_of(m_product.partials, share.partials);
   const Count depth = choice.parallel.depth;
   const Bytes accumulator(choice.serial_depth > 1 ? ceil_div(partials.count(), depth) : 0);
-  return std::max(share.streamed + share.held + partials, partials * (depth > 1 ? 2 : 1)) +
-         accumulator;
+  Bytes own_slices;
+  if (choice.rounds() > 1 && m_model == CostModel::Corrected) {
+    own_slices = choice.parallel.rows > 1 ? share.held.own_part() : Bytes(0);
+    own_slices += choice.serial_depth > 1 && choice.parallel.columns > 1 ? share.streamed.own_part()
+                                                                         : Bytes(0);
+  }
+  return std::max(share.streamed.slice + share.held.slice + partials,
+                  partials * (depth > 1 ? 2 : 1)) +
+         accumulator + own_slices;
 }
 
 Cycles Prices::least_cycles(const Choice& choice) const {
@@ -192,24 +238,22 @@ Cycles Prices::least_cycles(const Choice& choice) const {
 Estimate Prices::estimate(const Choice& choice) const {
   const Share share = share_of(choice);
   Breakdown round;
-  if (const Cycles cycles = exchange(choice, share); cycles > Cycles(0)) {
+  if (const Cycles cycles = gathering(share.streamed, share.held); cycles > Cycles(0)) {
     m_exchange.add(round, phase::exchange, cycles, 1);
   }
   round.add(phase::multiply, Activity::Kernels, multiply(choice, share));
-  if (const Reduction reduced = reduction(choice.parallel.depth, share.partials);
-      reduced.stages > 0) {
-    m_exchange.add(round, phase::reduce, reduced.exchange, reduced.stages);
-    round.add(phase::reduce, Activity::Kernels, reduced.compute);
-  }
-  if (const Cycles cycles = cast(choice, share); cycles > Cycles(0)) {
-    round.add(phase::cast, Activity::Kernels, cycles);
+  summing(choice, share).add_to(round, m_exchange);
+  if (const Cycles sync = serial_sync(choice); sync > Cycles(0)) {
+    m_exchange.add(round, phase::serial, sync, 1);
   }
   if (choice.rounds() > 1) {
-    m_exchange.add(round, phase::serial, m_exchange.fixed(), 1);
     round.add(phase::serial, Activity::Rearranging, serial_copies(choice, share));
   }
   Estimate estimate{{}, temp_bytes(choice)};
   estimate.cycles.add(round, choice.rounds());
+  if (const Cycles cast = last_cast(choice, share); cast > Cycles(0)) {
+    estimate.cycles.add(partial_sums::cast_phase, Activity::Kernels, cast);
+  }
   return estimate;
 }
 

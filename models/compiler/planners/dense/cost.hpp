@@ -1,43 +1,73 @@
 #pragma once
 
+#include "models/compiler/planners/corrected_prices.hpp"
 #include "models/compiler/planners/dense/choice.hpp"
 #include "models/compiler/planners/estimate.hpp"
-#include "models/compiler/planners/exchange_price.hpp"
+#include "models/compiler/planners/partial_sums/plan.hpp"
 
 namespace tilesim::compiler::dense {
 
 namespace phase {
 inline constexpr const char* exchange = "exchange";
 inline constexpr const char* multiply = "multiply";
-inline constexpr const char* reduce = "reduce";
-inline constexpr const char* cast = "cast";
 inline constexpr const char* serial = "serial";
 }  // namespace phase
 
-/// The cost model with which the planner compares choices for a dense product. It uses PopLibs's
-/// formulas, given in docs/products.md, which price the tile with the most work.
+/// The op's `Neighbours`, in terms of its product.
+struct Surroundings {
+  bool is_a_computed = false;
+  bool is_b_computed = false;
+  bool is_read = false;
+  Count passes = 0;
+  Count percent_transposed_if_n = 0;  ///< If n lies fastest in the result.
+  Count percent_transposed_if_m = 0;
+};
+
+/// How the partials of one round are summed.
+partial_sums::Plan summing_of(const Product& product, const Choice& choice, bool is_first_round);
+
+/// The cost models with which the planner compares choices for a dense product. Their formulas,
+/// given in docs/products.md, price the tile with the most work.
 class Prices {
  public:
-  Prices(const Product& product, const Machine& machine)
-      : m_product(product), m_tile(machine.tile), m_exchange(machine) {}
+  Prices(const Product& product, const Machine& machine, CostModel model = CostModel::Vendor,
+         const Surroundings& surroundings = {})
+      : m_product(product),
+        m_model(model),
+        m_surroundings(model == CostModel::Vendor ? Surroundings{} : surroundings),
+        m_tile(machine.tile),
+        m_exchange(machine),
+        m_corrected(machine) {}
 
+  const Product& product() const { return m_product; }
+  CostModel model() const { return m_model; }
+
+  /// What choices are ranked by: the estimate, and what the choice costs the ops around it.
   Cycles cycles(const Choice& choice) const;
   Bytes temp_bytes(const Choice& choice) const;
   /// A lower bound on `cycles` for any serial split, for pruning the search. It never rises as a
   /// parallel split grows.
   Cycles least_cycles(const Choice& choice) const;
-  /// The same total as `cycles`, by phase.
   Estimate estimate(const Choice& choice) const;
+  /// The most that a tile stores of the operand a, before that is gathered.
+  Bytes stored_bytes_of_a(const Choice& choice) const;
 
   // Terms that the convolution planner also uses. They depend only on the product's types.
-  struct Reduction {
-    Count stages = 0;
-    Cycles exchange;
-    Cycles compute;
+
+  /// One operand's slice on a tile, and the tiles that need the same.
+  struct Gathering {
+    Bytes slice;
+    Count users = 1;
+    bool are_neighbours = false;
+
+    Bytes own_part() const { return Bytes(ceil_div(slice.count(), users)); }
   };
+  Cycles gathering(const Gathering& first, const Gathering& second) const;
   Cycles matrix_cycles(const kernels::ProductKernel& kernel, const Split& grains) const;
-  Reduction reduction(Count depth, Count partials) const;
-  Cycles casting(Count partials) const;
+  /// Worker cycles for one row against one block of weights.
+  Count row_cycles(const kernels::ProductKernel& kernel) const;
+  /// What later ops pay for a result of which the fullest tile has so many elements.
+  Cycles reading_result(Count elements, bool swapped) const;
   const TilePrices& tile_prices() const { return m_tile; }
   const ExchangePrices& exchange_prices() const { return m_exchange; }
 
@@ -45,22 +75,27 @@ class Prices {
   /// The fullest tile's share of one round.
   struct Share {
     Split grains;
-    Bytes streamed;
-    Bytes held;
+    Gathering streamed;
+    Gathering held;
     Count partials = 0;
+    Count sums = 0;
   };
 
   Share share_of(const Choice& choice) const;
-  Count row_cycles(const kernels::ProductKernel& kernel) const;
   Cycles vector_cycles(const kernels::ProductKernel& kernel, const Share& share) const;
   Cycles multiply(const Choice& choice, const Share& share) const;
-  Cycles exchange(const Choice& choice, const Share& share) const;
-  Cycles cast(const Choice& choice, const Share& share) const;
+  partial_sums::Price summing(const Choice& choice, const Share& share) const;
+  Cycles last_cast(const Choice& choice, const Share& share) const;
   Cycles serial_copies(const Choice& choice, const Share& share) const;
+  Cycles serial_sync(const Choice& choice) const;
+  Cycles cost_to_neighbours(const Choice& choice, const Share& share) const;
 
   Product m_product;
+  CostModel m_model;
+  Surroundings m_surroundings;
   TilePrices m_tile;
   ExchangePrices m_exchange;
+  CorrectedPrices m_corrected;
 };
 
 }  // namespace tilesim::compiler::dense

@@ -1,5 +1,3 @@
-#include "models/compiler/planners/reduction/lower.hpp"
-
 #include <map>
 
 #include "models/compiler/builder/router.hpp"
@@ -13,6 +11,8 @@ struct RoundOperands {
   std::vector<VariableId> streamed;
   std::vector<VariableId> held;
   std::vector<VariableId> sums{};  ///< The sums of earlier rounds, if this round adds to them.
+  bool is_streamed_gathered = false;
+  bool is_held_gathered = false;
 };
 
 void add_multiply(const Plan& plan, Count round, const RoundOperands& by_tile,
@@ -43,22 +43,27 @@ std::vector<VariableId> add_round(const Plan& plan, Count round, const RoundOper
                                   StorageId storage, Builder& builder) {
   const RoundPlan& planned = plan.round_plans[plan.plan_of_round[round]];
   Gatherer gatherer(builder);
-  const RoundOperands by_tile{
-      gatherer.add(plan.streamed.slices_of(round), operands.streamed, "streamed operand"),
-      gatherer.add(plan.held.slices_of(round), operands.held, "held operand")};
+  const auto gather = [&](const Operand& operand, std::span<const VariableId> variables,
+                          bool is_gathered, std::string_view role) {
+    return is_gathered ? by_tile(operand.slices_of(round), variables, builder.machine().tiles)
+                       : gatherer.add(operand.slices_of(round), variables, role);
+  };
+  const RoundOperands of_tiles{
+      gather(plan.streamed, operands.streamed, operands.is_streamed_gathered, "streamed operand"),
+      gather(plan.held, operands.held, operands.is_held_gathered, "held operand")};
   std::move(gatherer).emit(phase::exchange);
 
-  const Tensor partials =
-      builder.add_tensor(planned.partials, plan.product.partials,
-                         planned.reduction ? builder.temporary_storage("partials") : storage);
-  add_multiply(plan, round, by_tile, partials, builder);
-  if (!planned.reduction) {
+  const Tensor partials = builder.add_tensor(
+      planned.partials, plan.product.partials,
+      planned.summing.is_idle() ? storage : builder.temporary_storage("partials"));
+  add_multiply(plan, round, of_tiles, partials, builder);
+  if (planned.summing.is_idle()) {
     return partials.variables;
   }
-  const ElementType type = planned.reduction->outcomes.front().output_type;
+  const ElementType type = planned.summing.output;
   const Tensor sums = operands.sums.empty() ? builder.add_tensor(planned.sums, type, storage)
                                             : Tensor{planned.sums, type, operands.sums};
-  reduction::lower(*planned.reduction, std::array{reduction::Operands{partials, sums}}, builder);
+  partial_sums::lower(planned.summing, partials, planned.sum_slices, sums, builder);
   return sums.variables;
 }
 
@@ -128,7 +133,7 @@ class SerialRounds {
     };
     const RoundOperands operands{parameter(0), parameter(1), parameter(2)};
     const StorageId storage =
-        is_call || m_plan.last_cast ? body.temporary_storage("sums") : body.tensor_storage();
+        is_call || m_plan.has_last_cast() ? body.temporary_storage("sums") : body.tensor_storage();
     const VariableList sums(add_round(m_plan, round, operands, storage, body));
     return std::move(body).finish_fragment({sums});
   }
@@ -181,20 +186,24 @@ class SerialRounds {
 
 }  // namespace
 
-std::vector<VariableId> lower(const Plan& plan, std::span<const VariableId> streamed,
-                              std::span<const VariableId> held, StorageId result,
-                              Builder& builder) {
+std::vector<VariableId> lower(const Plan& plan, const OperandVariables& streamed,
+                              const OperandVariables& held, StorageId result, Builder& builder) {
   if (plan.tiling.choice().rounds() == 1) {
-    return add_round(plan, 0, {{streamed.begin(), streamed.end()}, {held.begin(), held.end()}},
-                     result, builder);
+    const RoundOperands operands{{streamed.variables.begin(), streamed.variables.end()},
+                                 {held.variables.begin(), held.variables.end()},
+                                 {},
+                                 streamed.is_gathered,
+                                 held.is_gathered};
+    return add_round(plan, 0, operands, result, builder);
   }
-  std::vector<VariableId> sums = SerialRounds(plan, result, builder).run(streamed, held);
-  if (!plan.last_cast) {
+  std::vector<VariableId> sums =
+      SerialRounds(plan, result, builder).run(streamed.variables, held.variables);
+  if (!plan.has_last_cast()) {
     return sums;
   }
   const Tensor wide{plan.round_plans.front().sums, plan.product.partials, std::move(sums)};
   const Tensor narrow = builder.add_tensor(wide.layout, plan.product.output, result);
-  reduction::lower(*plan.last_cast, std::array{reduction::Operands{wide, narrow}}, builder);
+  partial_sums::lower_cast(wide, narrow, builder);
   return narrow.variables;
 }
 

@@ -3,7 +3,6 @@
 #include "models/compiler/builder/builder.hpp"
 #include "models/compiler/planners/dense/search.hpp"
 #include "models/compiler/planners/dense/tiling.hpp"
-#include "models/compiler/planners/reduction/plan.hpp"
 
 namespace tilesim::compiler::dense {
 
@@ -11,7 +10,8 @@ namespace tilesim::compiler::dense {
 struct RoundPlan {
   SharedLayout partials;
   SharedLayout sums;
-  std::optional<reduction::Plan> reduction;  ///< Absent if the partials are the sums already.
+  std::vector<Slice> sum_slices;
+  partial_sums::Plan summing;
   bool is_function = false;  ///< Whether these rounds share their code on the tiles.
 };
 
@@ -23,20 +23,27 @@ struct Plan {
   Operand held{};
   std::vector<RoundPlan> round_plans{};
   std::vector<std::size_t> plan_of_round{};
-  /// The final cast of the sums that rounds have accumulated.
-  std::optional<reduction::Plan> last_cast{};
   Layout result{};  ///< Its axes are [groups, rows, columns].
 
+  /// Whether the sums that rounds have accumulated are cast at the end.
+  bool has_last_cast() const {
+    return tiling.choice().serial_depth > 1 && product.partials != product.output;
+  }
   Count compute_sets() const;
 };
 
 /// Works out the layouts for a choice. With `outline`, identical serial rounds share their code on
 /// the tiles.
-Plan plan(const Product& product, const Choice& choice, const Machine& machine, TileSet tiles,
-          bool outline);
+Plan plan(const Product& product, const Choice& choice, TileSet tiles, bool outline);
 
-/// Emits the product. Takes the variables of the two operands, and returns those of the result.
-std::vector<VariableId> lower(const Plan& plan, std::span<const VariableId> streamed,
-                              std::span<const VariableId> held, StorageId result, Builder& builder);
+struct OperandVariables {
+  std::span<const VariableId> variables;
+  bool is_gathered =
+      false;  ///< They are those of the `gathered_layout`, which needs a single round.
+};
+
+/// Emits the product, and returns the variables of the result.
+std::vector<VariableId> lower(const Plan& plan, const OperandVariables& streamed,
+                              const OperandVariables& held, StorageId result, Builder& builder);
 
 }  // namespace tilesim::compiler::dense

@@ -2,7 +2,7 @@
 
 namespace tilesim::compiler::dense {
 
-PlanFacts facts_of(const Product& product, const Choice& choice) {
+PlanFacts facts_of(const Product& product, const Choice& choice, CostModel model) {
   const auto [m, k, n] = choice.partition();
   const std::vector<Count> serial{choice.swapped ? choice.serial_columns : 1, choice.serial_depth,
                                   choice.swapped ? 1 : choice.serial_columns};
@@ -20,7 +20,8 @@ PlanFacts facts_of(const Product& product, const Choice& choice) {
           {"partition", std::vector{m, k, n}},
           {"group_split", choice.parallel.groups},
           {"serial", serial},
-          {"tiles", choice.tiles()}};
+          {"tiles", choice.tiles()},
+          {"cost_model", std::string(name_of(model))}};
 }
 
 std::vector<std::string> notes_of(const Product& product, ElementType given) {

@@ -5,7 +5,7 @@
 
 namespace tilesim::compiler::dense {
 
-PlanFacts facts_of(const Product& product, const Choice& choice);
+PlanFacts facts_of(const Product& product, const Choice& choice, CostModel model);
 
 /// `given` is the type of the operands, which the kernels may need widened.
 std::vector<std::string> notes_of(const Product& product, ElementType given);

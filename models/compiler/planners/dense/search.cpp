@@ -21,16 +21,16 @@ struct Candidate {
 /// the least memory.
 class Search {
  public:
-  Search(const Product& product, const Options& options, const Machine& machine, Count tiles,
+  Search(const Prices& prices, const Options& options, const Machine& machine, Count tiles,
          Bytes bound, Count wanted)
-      : m_product(product),
+      : m_product(prices.product()),
         m_options(options),
-        m_model(product, machine),
+        m_model(prices),
         m_tiles(tiles),
         m_bound(bound),
         m_wanted(wanted),
         m_best(Better{bound == Bytes(0)}) {
-    for (const kernels::ProductKernel& kernel : kernels_for(product, machine.tile)) {
+    for (const kernels::ProductKernel& kernel : kernels_for(m_product, machine.tile)) {
       for (const bool swapped : {true, false}) {
         search_groups_and_rows({swapped, kernel});
       }
@@ -53,7 +53,7 @@ class Search {
     bool memory_first;
 
     bool operator()(const Candidate& a, const Candidate& b) const { return key(a) < key(b); }
-    std::tuple<Count, Cycles, Bytes, bool, kernels::ProductUnit, Split, Count, Count> key(
+    std::tuple<Count, Cycles, Bytes, bool, kernels::ProductUnit, Count, Split, Count, Count> key(
         const Candidate& plan) const {
       const Choice& choice = plan.choice;
       return {memory_first ? plan.bytes.count() : 0,
@@ -61,6 +61,7 @@ class Search {
               plan.bytes,
               !choice.swapped,
               choice.kernel.unit,
+              choice.kernel.column_grain,
               choice.parallel,
               choice.serial_depth,
               choice.serial_columns};
@@ -159,7 +160,7 @@ class Search {
 
   const Product& m_product;
   const Options& m_options;
-  Prices m_model;
+  const Prices& m_model;
   Count m_tiles;
   Bytes m_bound;
   Count m_wanted;
@@ -195,6 +196,10 @@ std::vector<kernels::ProductKernel> kernels_for(const Product& product,
                                                 const TileParameters& tile) {
   std::vector kernels{kernels::ProductKernel::of(kernels::ProductUnit::Matrix, product.input,
                                                  product.partials, tile)};
+  kernels.front().weight_ports = product.options.wide_weight_loads ? 2 : 1;
+  while (const std::optional<kernels::ProductKernel> narrower = kernels.back().narrower()) {
+    kernels.push_back(*narrower);
+  }
   if (product.input != ElementType::Fp8) {
     kernels.push_back(kernels::ProductKernel::of(kernels::ProductUnit::Vector, product.input,
                                                  product.partials, tile));
@@ -202,10 +207,11 @@ std::vector<kernels::ProductKernel> kernels_for(const Product& product,
   return kernels;
 }
 
-std::vector<Choice> best_choices(const Product& product, const Options& options,
+std::vector<Choice> best_choices(const Prices& prices, const Options& options,
                                  const Machine& machine, Count tiles, Count count) {
+  const Product& product = prices.product();
   for (const Bytes bound : bounds_to_try(options, machine.tile.memory)) {
-    Search search(product, options, machine, tiles, bound, count);
+    Search search(prices, options, machine, tiles, bound, count);
     if (search.found() > 0) {
       return std::move(search).results();
     }
@@ -218,8 +224,8 @@ std::vector<Choice> best_choices(const Product& product, const Options& options,
 }
 
 Choice choose(const Product& product, const Options& options, const Machine& machine, Count tiles) {
-  const std::vector<Choice> choices =
-      best_choices(product, options, machine, tiles, options.rank + 1);
+  const std::vector<Choice> choices = best_choices({product, machine, options.cost_model}, options,
+                                                   machine, tiles, options.rank + 1);
   if (std::ssize(choices) <= options.rank) {
     refuse_plan_rank(options.rank, std::ssize(choices));
   }

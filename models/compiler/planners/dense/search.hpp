@@ -16,7 +16,7 @@ std::vector<kernels::ProductKernel> kernels_for(const Product& product, const Ti
 /// Up to `count` plans within the memory bound, by fewest cycles and then least memory. A bound
 /// that no plan meets doubles until it is the whole tile, and then is dropped. Throws an InputError
 /// if the options leave no plan.
-std::vector<Choice> best_choices(const Product& product, const Options& options,
+std::vector<Choice> best_choices(const Prices& prices, const Options& options,
                                  const Machine& machine, Count tiles, Count count);
 
 /// The one of those that has the options' rank.

@@ -1,6 +1,6 @@
 #include "models/compiler/planners/dense/tiling.hpp"
 
-#include <numeric>
+#include "models/compiler/planners/partial_sums/plan.hpp"
 
 namespace tilesim::compiler::dense {
 
@@ -36,12 +36,14 @@ Brick Tiling::brick_at(const Split& position, Count round) const {
           part_of(whole.columns, m_choice.kernel.column_grain, parts.columns, position.columns)};
 }
 
-void Tiling::add_part(Operand& operand, const Piece& whole, std::vector<TileId> users) const {
+void Tiling::add_part(Operand& operand, const Piece& whole, std::vector<TileId> users,
+                      bool is_b) const {
   const kernels::ProductKernel& kernel = m_choice.kernel;
   // A vector's worth of rows, so that a stretch can be transposed in whole vectors.
   const Count grain = kernel.k_grain * lanes_of(kernel.input);
-  operand.slices.back().push_back(
-      add_operand_slice(operand.layout, whole, std::move(users), kernel.input, grain));
+  operand.slices.back().push_back(add_operand_slice(operand.layout, whole, std::move(users),
+                                                    kernel.input, grain,
+                                                    is_b ? Holders::Last : Holders::First));
 }
 
 Operand Tiling::streamed() const {
@@ -62,7 +64,7 @@ Operand Tiling::streamed() const {
       for (; position.columns < m_choice.parallel.columns; ++position.columns) {
         users.push_back(tile_at(position));
       }
-      add_part(operand, whole, std::move(users));
+      add_part(operand, whole, std::move(users), m_choice.swapped);
     }
   }
   return operand;
@@ -91,7 +93,7 @@ Operand Tiling::held() const {
       for (; position.rows < m_choice.parallel.rows; ++position.rows) {
         users.push_back(tile_at(position));
       }
-      add_part(operand, whole, std::move(users));
+      add_part(operand, whole, std::move(users), !m_choice.swapped);
     }
   }
   return operand;
@@ -120,9 +122,8 @@ Layout Tiling::partials(Count round) const {
   return layout;
 }
 
-Layout Tiling::sums(Count round) const {
-  // The grain keeps both a block's rows and vectors of accumulators whole.
-  const Count grain = std::lcm(m_choice.kernel.column_grain, 2 * lanes_of(ElementType::Half));
+Layout Tiling::sums(Count round, std::vector<Slice>& slices) const {
+  const Count grain = partial_sums::grain_for(m_choice.kernel.column_grain);
   Layout layout{{m_extents.groups, m_extents.rows, whole_round(round).columns.size()}, {}, {}};
   for (Count tile = 0; tile < m_choice.tiles(); ++tile) {
     Split position = position_of(tile);
@@ -134,7 +135,7 @@ Layout Tiling::sums(Count round) const {
     for (; position.depth < m_choice.parallel.depth; ++position.depth) {
       holders.push_back(tile_at(position));
     }
-    add_slice(layout, whole, std::move(holders), grain);
+    slices.push_back(add_slice(layout, whole, std::move(holders), grain));
   }
   return layout;
 }

@@ -47,11 +47,11 @@ class Tiling {
   Layout partials(Count round) const;
   /// The layout of their sums, with axes [groups, rows, the round's columns]. It is divided among
   /// the tiles that produced the partials.
-  Layout sums(Count round) const;
+  Layout sums(Count round, std::vector<Slice>& slices) const;
 
  private:
   Piece partials_piece(const Split& position, Count round) const;
-  void add_part(Operand& operand, const Piece& whole, std::vector<TileId> users) const;
+  void add_part(Operand& operand, const Piece& whole, std::vector<TileId> users, bool is_b) const;
 
   Choice m_choice;
   Split m_extents;

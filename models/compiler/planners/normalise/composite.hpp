@@ -18,28 +18,37 @@ class CompositePlan : public OpPlan {
   /// Names a tensor: one of the op's inputs, which come first, or a step's result.
   enum class Term : std::int32_t {};
 
-  /// Inputs that have no place yet are laid out linearly.
-  CompositePlan(const PlanRequest& member, std::span<const TensorType> inputs,
-                const Machine& machine, TileSet tiles);
+  /// Inputs that have no place yet are laid out linearly. The first is spread if it lies on few
+  /// tiles.
+  CompositePlan(const PlanRequest& member, const PlanTarget& target);
 
   /// The same elements in another shape.
   Term reshape(Term term, const Shape& shape);
   /// Over one axis, which is kept. `contract` says how.
   Term reduce(const std::string& phase, Term term, Count axis, reduction::Contract contract);
-  /// The result has the type of `a`, which is never used again and so may be overwritten.
+  /// Several reductions of one term, which share their compute sets.
+  std::vector<Term> reduce_together(const std::string& phase, Term term, Count axis,
+                                    std::vector<reduction::Contract> contracts);
+  /// `a` is never used again, and so may be overwritten. The result has its type, unless one is
+  /// given.
   Term map(const std::string& phase, kernels::PointwiseFunction function, Term a,
-           std::optional<Term> b = std::nullopt, double constant = 0);
+           std::optional<Term> b = std::nullopt, double constant = 0,
+           std::optional<ElementType> type = {});
 
  private:
   struct Step {
     std::vector<Term> operands;
     std::string phase;
     std::variant<std::monostate, reduction::Plan, pointwise::Plan> plan;  ///< None for a view.
+    std::vector<Term> results{};
   };
 
+  Term view(Term term, Layout layout);
   Term add(Step step, pointwise::Input result);
-  /// Whether a step's variables end up holding the result.
-  bool leads_to_result(std::size_t step) const;
+  /// The term in whose variables the result ends up.
+  Term holder_of_result() const;
+  void lower_step(const Step& step, StorageId storage, std::vector<Tensor>& terms,
+                  Builder& builder) const;
 
   const Machine& m_machine;
   TileSet m_tiles;

@@ -7,61 +7,79 @@ namespace {
 
 class SoftmaxPlan final : public CompositePlan {
  public:
-  SoftmaxPlan(PlanRequests unit, const Machine& machine, TileSet tiles)
-      : SoftmaxPlan(unit.front(), dynamic_cast<const Softmax&>(*unit.front().operation), machine,
-                    tiles) {}
-
- private:
-  SoftmaxPlan(const PlanRequest& member, const Softmax& op, const Machine& machine, TileSet tiles)
-      : CompositePlan(member, op.input_types(), machine, tiles) {
+  SoftmaxPlan(const PlanRequest& member, const PlanTarget& target) : CompositePlan(member, target) {
     using enum kernels::PointwiseFunction;
-    const Term x{0};
-    const Term largest =
-        reduce("max", x, op.attributes().axis, {.function = kernels::ReduceFunction::Max});
-    const Term powers = map("exp", Exp, map("subtract", Sub, x, largest));
-    const Term sums =
-        reduce("sum", powers, op.attributes().axis, {.stated_type = ElementType::Float});
-    map("normalise", Mul, powers, map("normalise", Inverse, sums));
+    const auto& op = dynamic_cast<const Softmax&>(*member.operation);
+    const Count axis = op.attributes().axis;
+    Term x{0};
+    if (op.attributes().is_stable) {
+      x = map("subtract", Sub, x,
+              reduce("max", x, axis, {.function = kernels::ReduceFunction::Max}));
+    }
+    const Term powers = map("exp", Exp, x);
+    Term factors =
+        map("normalise", Inverse, reduce("sum", powers, axis, {.stated_type = ElementType::Float}));
+    if (const ElementType type = op.input_types().front().element; type != ElementType::Float) {
+      factors = map("normalise", Cast, factors, {}, 0, type);
+    }
+    map("normalise", Mul, powers, factors);
   }
 };
 
 class LayerNormPlan final : public CompositePlan {
  public:
-  LayerNormPlan(PlanRequests unit, const Machine& machine, TileSet tiles)
-      : LayerNormPlan(unit.front(), dynamic_cast<const LayerNorm&>(*unit.front().operation),
-                      machine, tiles) {}
-
- private:
-  LayerNormPlan(const PlanRequest& member, const LayerNorm& op, const Machine& machine,
-                TileSet tiles)
-      : CompositePlan(member, op.input_types(), machine, tiles) {
+  LayerNormPlan(const PlanRequest& member, const PlanTarget& target)
+      : CompositePlan(member, target), m_op(dynamic_cast<const LayerNorm&>(*member.operation)) {
     using enum kernels::PointwiseFunction;
-    const auto mean_of = [&](const char* phase, Term term, kernels::ReduceFunction function) {
-      return reduce(phase, term, op.attributes().axis,
-                    {.function = function,
-                     .stated_type = ElementType::Float,
-                     .scale = reduction::Scale{1 / static_cast<double>(op.length())}});
-    };
-    const Term x{0};
-    const Term centred = map("centre", Sub, x, mean_of("mean", x, kernels::ReduceFunction::Add));
-    const Term variance = mean_of("variance", centred, kernels::ReduceFunction::SquareAdd);
-    Term y = map("normalise", Mul, centred,
-                 map("normalise", InverseSqrt, variance, {}, op.attributes().epsilon));
-    for (std::size_t i = 1; i < op.input_types().size(); ++i) {
-      const Term factor = reshape(static_cast<Term>(i), op.aligned_shape(i));
+    // A mean square less a squared mean loses the low bits of floats. Halves have none to lose.
+    Term y = m_op.input_types().front().element == ElementType::Half ? by_raw_moments()
+                                                                     : by_central_moments();
+    for (std::size_t i = 1; i < m_op.input_types().size(); ++i) {
+      const Term factor = reshape(static_cast<Term>(i), m_op.aligned_shape(i));
       y = i == 1 ? map("scale", Mul, y, factor) : map("bias", Add, y, factor);
     }
   }
+
+ private:
+  static constexpr Term x{0};
+
+  reduction::Contract mean_of(kernels::ReduceFunction function) const {
+    return {.function = function,
+            .stated_type = ElementType::Float,
+            .scale = reduction::Scale{1 / static_cast<double>(m_op.length())}};
+  }
+
+  Term by_raw_moments() {
+    using enum kernels::PointwiseFunction;
+    const std::vector<Term> means = reduce_together(
+        "statistics", x, m_op.attributes().axis,
+        {mean_of(kernels::ReduceFunction::Add), mean_of(kernels::ReduceFunction::SquareAdd)});
+    const Term factors =
+        map("statistics", InverseDeviation, means[1], means[0], m_op.attributes().epsilon);
+    return map("normalise", Mul, map("centre", Sub, x, means[0]), factors);
+  }
+
+  Term by_central_moments() {
+    using enum kernels::PointwiseFunction;
+    const auto [axis, epsilon] = m_op.attributes();
+    const Term centred =
+        map("centre", Sub, x, reduce("mean", x, axis, mean_of(kernels::ReduceFunction::Add)));
+    const Term variance =
+        reduce("variance", centred, axis, mean_of(kernels::ReduceFunction::SquareAdd));
+    return map("normalise", Mul, centred, map("normalise", InverseSqrt, variance, {}, epsilon));
+  }
+
+  const LayerNorm& m_op;
 };
 
 }  // namespace
 
 PlanCandidates plan_softmax(PlanRequests requests, const PlanTarget& target) {
-  return sole_candidate(std::make_shared<SoftmaxPlan>(requests, target.machine, target.tiles));
+  return sole_candidate(std::make_shared<SoftmaxPlan>(requests.front(), target));
 }
 
 PlanCandidates plan_layer_norm(PlanRequests requests, const PlanTarget& target) {
-  return sole_candidate(std::make_shared<LayerNormPlan>(requests, target.machine, target.tiles));
+  return sole_candidate(std::make_shared<LayerNormPlan>(requests.front(), target));
 }
 
 }  // namespace tilesim::compiler

@@ -1,6 +1,7 @@
 #include "models/compiler/planners/exchange_price.hpp"
 #include "models/compiler/planners/pointwise/plan.hpp"
 #include "models/kernels/pointwise_figures.hpp"
+#include "models/tensor/regroup.hpp"
 
 namespace tilesim::compiler::pointwise {
 namespace {
@@ -23,7 +24,50 @@ Count loop_price(const kernels::PointwiseKernel& kernel, Count vectors, const Ti
          std::max(memory, arithmetic);
 }
 
+/// The price of the kernel for biases, if a vector that lies along the fastest axis serves many
+/// rows.
+std::optional<Cycles> bias_price(const Plan& plan, const TilePrices& tile) {
+  using Figures = kernels::BiasFigures;
+  if (!Figures::suits(plan.kernel) || !plan.fetched.back()) {
+    return std::nullopt;
+  }
+  const std::optional<std::size_t> output = fastest_axis(*plan.output);
+  const std::optional<std::size_t> bias = fastest_axis(*plan.fetched.back());
+  if (!output || !bias ||
+      plan.output->shape.size() - *output != plan.fetched.back()->shape.size() - *bias) {
+    return std::nullopt;
+  }
+  const Count strips = ceil_div(most_on_a_tile(*plan.fetched.back()), Figures::strip_elements);
+  const Count bytes =
+      bytes_of(ElementType::Half, ceil_div(most_on_a_tile(*plan.output), tile.workers())).count();
+  return tile.launch() + Figures::supervisor +
+         tile.clocks(Figures::entry + strips * Figures::per_strip +
+                     std::max(tile.copying(bytes), tile.computing(bytes)));
+}
+
 }  // namespace
+
+SharedLayout spread_if_quicker(const SharedLayout& layout, ElementType type,
+                               Count cycles_per_vector, const PlanTarget& target) {
+  if (!layout || layout->pieces.empty()) {
+    return layout;
+  }
+  const TilePrices tile(target.machine.tile);
+  const ExchangePrices exchange(target.machine);
+  const Bytes now = bytes_of(type, std::ranges::max(used_elements(*layout)));
+  const Bytes even =
+      std::max(bytes_of(type, ceil_div(element_count(layout->shape), target.tiles.size)),
+               Bytes(least_bytes_per_tile));
+  const Cycles gain = tile.shared((now - even).count() / vector_word_bytes * cycles_per_vector);
+  const Cycles cost = exchange.fixed() + exchange.streaming(now) +
+                      exchange.copying_in_pieces(even, vector_word_bytes);
+  return gain > cost ? share(spread_evenly(*layout, type, target.tiles)) : layout;
+}
+
+Count cycles_per_vector(const kernels::PointwiseKernel& kernel, const Machine& machine) {
+  const TilePrices tile(machine.tile);
+  return loop_price(kernel, 1, tile) - loop_price(kernel, 0, tile);
+}
 
 void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases,
                   const Machine& machine) {
@@ -43,8 +87,9 @@ void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases
 
   const TilePrices tile(machine.tile);
   const Count vectors = ceil_div(most_on_a_tile(*plan.output), kernel.lanes() * tile.workers());
+  const Cycles general = tile.pointwise_vertex(loop_price(kernel, vectors, tile));
   estimate.cycles.add(phases.compute, Activity::Kernels,
-                      tile.pointwise_vertex(loop_price(kernel, vectors, tile)));
+                      std::min(general, bias_price(plan, tile).value_or(general)));
 }
 
 }  // namespace tilesim::compiler::pointwise

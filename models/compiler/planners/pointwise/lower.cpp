@@ -66,6 +66,31 @@ bool absorb(kernels::Segment& last, const kernels::Segment& next, std::size_t op
   return true;
 }
 
+/// Merges `next` into `last` if it is more rows of the same matrix. Returns whether it did.
+bool absorb_rows(kernels::Segment& last, const kernels::Segment& next, std::size_t operands) {
+  const std::size_t depth = std::max(last.loops.size(), next.loops.size());
+  if (depth != 2 || last.variables != next.variables ||
+      last.loops.back().count != next.loops.back().count ||
+      last.loops.back().strides != next.loops.back().strides) {
+    return false;
+  }
+  kernels::PointwiseLoop rows = (last.loops.size() == depth ? last : next).loops.front();
+  const auto rows_of = [&](const kernels::Segment& segment) {
+    return segment.loops.size() == depth ? segment.loops.front().count : 1;
+  };
+  if (next.loops.size() == depth && next.loops.front().strides != rows.strides) {
+    return false;
+  }
+  for (std::size_t i = 0; i < operands; ++i) {
+    if (last.offsets.at(i) + rows_of(last) * rows.strides.at(i) != next.offsets.at(i)) {
+      return false;
+    }
+  }
+  rows.count = rows_of(last) + rows_of(next);
+  last.loops = {rows, next.loops.back()};
+  return true;
+}
+
 std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operands) {
   const Layout& output = *plan.output;
   const auto tile_of = [&](const Piece* piece) { return output.buffers[piece->buffer].tile; };
@@ -82,7 +107,8 @@ std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operan
     task.segments.reserve(on_tile.size());
     for (const Piece* piece : on_tile) {
       kernels::Segment segment = segment_of(plan, operands, piece - output.pieces.data());
-      if (task.segments.empty() || !absorb(task.segments.back(), segment, operands.size())) {
+      if (task.segments.empty() || !(absorb(task.segments.back(), segment, operands.size()) ||
+                                     absorb_rows(task.segments.back(), segment, operands.size()))) {
         task.segments.push_back(std::move(segment));
       }
     }

@@ -91,7 +91,8 @@ Plan plan(const Request& request, TileSet tiles) {
     plan.kernel.types.at(i + 1) = input.type.element;
     std::vector<Count>& feeds = plan.feeds.emplace_back();
     if (!is_whole(input, request)) {
-      plan.inputs.push_back(or_linear(input.layout, input.type, tiles));
+      plan.inputs.push_back(input.layout ? input.layout
+                                         : share(linear_layout_at_end(input.type, tiles)));
       plan.fetched.push_back(share(parts_to_fetch(*plan.output, input.type, feeds)));
       continue;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/compiler/builder/builder.hpp"
-#include "models/compiler/planners/estimate.hpp"
+#include "models/compiler/planners/planner.hpp"
 #include "models/kernels/pointwise.hpp"
 
 namespace tilesim::compiler::pointwise {
@@ -44,6 +44,14 @@ struct PhaseNames {
 /// Adds the plan's price to an estimate.
 void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases,
                   const Machine& machine);
+
+/// The estimated worker cycles of a kernel's loop.
+Count cycles_per_vector(const kernels::PointwiseKernel& kernel, const Machine& machine);
+
+/// A layout that has the tensor on all the tiles, if moving it there saves more than it costs, for
+/// work of so many worker cycles a vector. Otherwise the given layout, which may be null.
+SharedLayout spread_if_quicker(const SharedLayout& layout, ElementType type,
+                               Count cycles_per_vector, const PlanTarget& target);
 
 /// Emits the op. `inputs` must have the plan's layouts. The result is allocated in `storage`,
 /// unless it overwrites an input.

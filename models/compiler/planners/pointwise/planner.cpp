@@ -8,7 +8,7 @@ namespace {
 
 class PointwisePlan final : public OpPlan {
  public:
-  PointwisePlan(PlanRequests unit, const Machine& machine, TileSet tiles) {
+  PointwisePlan(PlanRequests unit, const PlanTarget& target) {
     const PlanRequest& member = unit.front();
     const auto& op = dynamic_cast<const Pointwise&>(*member.operation);
     pointwise::Request request{
@@ -16,8 +16,19 @@ class PointwisePlan final : public OpPlan {
     for (std::size_t i = 0; i < op.input_types().size(); ++i) {
       request.inputs.push_back({op.input_types()[i], member.inputs[i], member.is_last_use[i]});
     }
-    m_plan = pointwise::plan(request, tiles);
-    add_estimate(estimate, m_plan, m_phases, machine);
+    m_plan = pointwise::plan(request, target.tiles);
+    const SharedLayout spread = pointwise::spread_if_quicker(
+        m_plan.output, request.output.element,
+        pointwise::cycles_per_vector(m_plan.kernel, target.machine), target);
+    if (spread != m_plan.output) {
+      for (pointwise::Input& input : request.inputs) {
+        if (input.type.shape == request.output.shape) {
+          input = {input.type, spread, false};
+        }
+      }
+      m_plan = pointwise::plan(request, target.tiles);
+    }
+    add_estimate(estimate, m_plan, m_phases, target.machine);
     compute_sets = 1;
     members.push_back({{}, {m_plan.output}, {{"in_place", m_plan.kernel.in_place}}});
     members.front().in_place_of = m_plan.overwritten;
@@ -40,7 +51,7 @@ class PointwisePlan final : public OpPlan {
 }  // namespace
 
 PlanCandidates plan_pointwise(PlanRequests requests, const PlanTarget& target) {
-  return sole_candidate(std::make_shared<PointwisePlan>(requests, target.machine, target.tiles));
+  return sole_candidate(std::make_shared<PointwisePlan>(requests, target));
 }
 
 }  // namespace tilesim::compiler

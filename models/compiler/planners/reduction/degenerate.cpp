@@ -20,12 +20,11 @@ Round fill_round(const PlanBuilder& builder, const Contract& contract,
 Round one_row_round(PlanBuilder& builder, const Group& group, std::vector<Span> input,
                     std::span<const Span> output) {
   const Contract& contract = *group.contract;
-  kernels::ExpressionTask model{.input = {},
-                                .output = {},
-                                .input_type = contract.input.element,
-                                .output_type = contract.output_type(),
-                                .square = contract.function == kernels::ReduceFunction::SquareAdd,
-                                .update = contract.update};
+  kernels::ExpressionTask model;
+  model.input_type = contract.input.element;
+  model.output_type = contract.output_type();
+  model.square = contract.function == kernels::ReduceFunction::SquareAdd;
+  model.update = contract.update;
   Round round{"elementwise"};
   if (model.is_cast() && !contract.scale && model.input_type == model.output_type) {
     round.moves = moves_between(input, output);

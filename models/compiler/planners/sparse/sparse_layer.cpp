@@ -32,7 +32,7 @@ sparse::Geometry geometry_for(sparse::Layer layer, const sparse::Options& option
   try {
     return geometry_for(layer, options, pricer, machine, plans);
   } catch (const InputError& error) {
-    if (!error.is_misfit()) {
+    if (!error.is_capacity_error()) {
       throw error.as_lacking_plan();
     }
     if (use_dense == UseDense::Never) {
@@ -126,10 +126,12 @@ SharedOperation dense_pass(const SparseLayer& sparse, Pass pass) {
   const TensorType weights{sparse::batched_shape(layer.groups, layer.size.x, layer.size.y),
                            layer.data};
   const std::array<TensorTypes, 3> operands{{{x, weights}, {dy, weights}, {dy, x}}};
-  const MatmulAttributes attributes{.transpose_a = pass == Pass::GradWeights,
-                                    .transpose_b = pass == Pass::Forward,
-                                    .partials = layer.partials,
-                                    .search = {sparse.options.memory_proportion}};
+  const MatmulAttributes attributes{
+      .transpose_a = pass == Pass::GradWeights,
+      .transpose_b = pass == Pass::Forward,
+      .partials = layer.partials,
+      .search = {.memory_proportion = sparse.options.memory_proportion,
+                 .cost_model = sparse.options.model}};
   return make_operation(attributes, operands.at(index(pass)));
 }
 

@@ -35,7 +35,8 @@ TEST_CASE("Equal layers become calls of one function", "[passes]") {
   const Module module = module_of(spelt_out(6));
   REQUIRE(module.functions.size() == 1);
   CHECK(module.functions.front().graph.ops.size() == 3);
-  CHECK(module.functions.front().fed_by == std::vector<std::optional<Count>>{0, std::nullopt});
+  CHECK(module.functions.front().previous_results ==
+        std::vector<std::optional<Count>>{0, std::nullopt});
   CHECK(std::ranges::count(module.main.graph.ops, OpCategory::Call, &Op::category) == 6);
   CHECK(module.main.graph.ops.size() == 6);
   CHECK(module_of(spelt_out(6), {"run.outline=false"}).functions.empty());

@@ -34,7 +34,7 @@ Problem random_problem(Dice& dice) {
 }
 
 /// The plain cost of an order, if it keeps the constraints.
-std::optional<Weight> cost_of(const Problem& problem, const Order& order) {
+std::optional<OrderCost> cost_of(const Problem& problem, const Order& order) {
   const auto place = [&](Count node) { return std::ranges::find(order, node) - order.begin(); };
   for (Count node = 0; node < problem.size(); ++node) {
     if (std::ranges::any_of(problem.successors[node],
@@ -42,7 +42,7 @@ std::optional<Weight> cost_of(const Problem& problem, const Order& order) {
       return std::nullopt;
     }
   }
-  Weight cost;
+  OrderCost cost;
   for (const WeightedSpan& span : problem.spans) {
     const auto [first, last] = std::ranges::minmax(span.nodes, {}, place);
     cost += span.weight *
@@ -74,7 +74,7 @@ TEST_CASE("No move of any block improves a shifted order", "[schedule]") {
   const Order order = shifted(problem, start);
   REQUIRE(std::ssize(order) == problem.size());
   REQUIRE(cost_of(problem, order));
-  const Weight cost = *cost_of(problem, order);
+  const OrderCost cost = *cost_of(problem, order);
   CHECK(cost <= cost_of(problem, start).value());
 
   for (auto begin = 0; begin < problem.size(); ++begin) {

@@ -60,14 +60,14 @@ TEST_CASE("Any kernel, split and number of rounds gives the exact product", "[de
                         input,
                         partials,
                         output};
-  const Plan planned = plan(product, random_choice(dice, product, rig.machine.tile), rig.machine,
+  const Plan planned = plan(product, random_choice(dice, product, rig.machine.tile),
                             rig.machine.all_tiles(), !dice.one_in(3));
 
   const Array streamed = small_integers(dice, {planned.streamed.layout.shape, input});
   const Array held = small_integers(dice, {planned.held.layout.shape, input});
   const Tensor result{share(planned.result), output,
-                      lower(planned, rig.input(planned.streamed.layout, streamed).variables,
-                            rig.input(planned.held.layout, held).variables,
+                      lower(planned, {rig.input(planned.streamed.layout, streamed).variables},
+                            {rig.input(planned.held.layout, held).variables},
                             rig.builder.tensor_storage("y"), rig.builder)};
   CHECK(rig.run({result}).front() == plain_product(product, streamed, held));
   Count compute_sets = 0;

@@ -58,7 +58,7 @@ TEST_CASE("Sparse case 4: offsets must fit 16 bits", "[sparse]") {
     choose(sized({8, 513, 64}), {}, gc200_with(1));
     FAIL("a plan was found");
   } catch (const InputError& error) {
-    CHECK(error.is_misfit());
+    CHECK(error.is_capacity_error());
     CHECK_THAT(error.what(), Contains("65,535") && Contains("a batch of 32"));
   }
 }

@@ -1,0 +1,148 @@
+#include "models/compiler/layout/neighbours.hpp"
+
+#include "models/compiler/ops/matmul.hpp"
+#include "models/compiler/ops/normalise.hpp"
+#include "models/compiler/ops/pointwise.hpp"
+#include "models/compiler/ops/views.hpp"
+#include "models/compiler/ops/window.hpp"
+#include "models/compiler/ops/with_casts.hpp"
+
+namespace tilesim::compiler {
+namespace {
+
+/// A walk visits at most so many ops, so that the whole stays linear in the ops.
+constexpr Count most_visits = 24;
+constexpr Count whole_percent = 100;
+
+template <class Kind>
+const Kind* as(const Op& op) {
+  return op.operation ? dynamic_cast<const Kind*>(&without_casts(*op.operation)) : nullptr;
+}
+
+/// The passes over its first input of an op whose result lies as that does. 0 for any other op.
+Count passes_of(const Op& op) {
+  constexpr Count passes_of_a_norm = 6;
+  if (as<Softmax>(op) != nullptr || as<LayerNorm>(op) != nullptr) {
+    return passes_of_a_norm;
+  }
+  return as<Pointwise>(op) != nullptr ? 1 : 0;
+}
+
+/// The axis of an input that a product or a window needs to lie fastest.
+std::optional<Count> wanted_axis(const Op& op, std::size_t input, Count rank) {
+  if (const auto* matmul = as<Matmul>(op)) {
+    const MatmulAttributes& attributes = matmul->attributes();
+    const bool is_last = input == 0 ? !attributes.transpose_a : attributes.transpose_b;
+    return std::max<Count>(rank - (is_last ? 1 : 2), 0);
+  }
+  return as<Window>(op) != nullptr ? std::optional<Count>(1) : std::nullopt;
+}
+
+/// The axis of an op's result that runs along an axis of its input.
+Count axis_after(const Op& op, const Shape& input, const Shape& result, Count axis) {
+  const auto* view = as<View>(op);
+  if (view != nullptr) {
+    if (const auto* transpose = std::get_if<TransposeAttributes>(&view->attributes())) {
+      return std::ranges::find(transpose->permutation, axis) - transpose->permutation.begin();
+    }
+    if (std::holds_alternative<ReshapeAttributes>(view->attributes())) {
+      const Count stride = row_major_strides(input)[axis];
+      const std::vector<Count> strides = row_major_strides(result);
+      return std::ranges::find_if(strides, [&](Count other) { return other <= stride; }) -
+             strides.begin();
+    }
+  }
+  return axis + std::ssize(result) - std::ssize(input);
+}
+
+/// Follows a result to the products and windows that read it.
+class ReaderWalk {
+ public:
+  ReaderWalk(const Graph& graph, const std::vector<std::vector<OpId>>& readers, ValueId start,
+             Count axis)
+      : m_graph(graph),
+        m_readers(readers),
+        m_elements(std::max<Count>(graph[start].type.elements(), 1)) {
+    visit(start, axis, 0);
+  }
+
+  Count passes() const { return m_passes; }
+  Count percent_transposed() const { return std::min(m_percent_transposed, whole_percent); }
+
+ private:
+  void visit(ValueId value, Count axis, Count passes) {
+    const Shape& shape = m_graph[value].type.shape;
+    m_passes = std::max(m_passes, passes);
+    for (const OpId id : m_readers[index(value)]) {
+      const Op& op = m_graph[id];
+      const auto input =
+          static_cast<std::size_t>(std::ranges::find(op.inputs, value) - op.inputs.begin());
+      if (++m_visits > most_visits || shape.empty()) {
+        return;
+      }
+      if (const std::optional<Count> wanted = wanted_axis(op, input, std::ssize(shape))) {
+        const bool is_transposed =
+            *wanted != axis && *wanted < std::ssize(shape) && shape[*wanted] > 1;
+        m_percent_transposed +=
+            is_transposed ? scaled(whole_percent, element_count(shape), m_elements) : 0;
+      } else if (as<View>(op) != nullptr ||
+                 (passes_of(op) > 0 && m_graph[op.results.front()].type.shape == shape)) {
+        for (const ValueId result : op.results) {
+          visit(result, axis_after(op, shape, m_graph[result].type.shape, axis),
+                passes + passes_of(op));
+        }
+      }
+    }
+  }
+
+  const Graph& m_graph;
+  const std::vector<std::vector<OpId>>& m_readers;
+  Count m_elements;
+  Count m_visits = 0;
+  Count m_passes = 0;
+  Count m_percent_transposed = 0;
+};
+
+/// Whether a value is computed on the chip, and so lies as its producer left it.
+bool is_computed(const Graph& graph, ValueId value) {
+  for (Count views = 0; graph[value].producer && views < most_visits; ++views) {
+    const Op& producer = graph[*graph[value].producer];
+    if (!producer.is_view) {
+      return producer.category == OpCategory::Compute;
+    }
+    value = producer.inputs.front();
+  }
+  return false;
+}
+
+}  // namespace
+
+NeighbourTable find_neighbours(const Graph& graph) {
+  const std::vector<std::vector<OpId>> readers = graph.readers();
+  NeighbourTable table;
+  for (const Op& op : graph.ops) {
+    if (as<Matmul>(op) == nullptr && as<Window>(op) == nullptr) {
+      continue;
+    }
+    Neighbours& neighbours = table[op.operation];
+    neighbours.is_computed.resize(op.inputs.size());
+    for (std::size_t i = 0; i < op.inputs.size(); ++i) {
+      neighbours.is_computed[i] = neighbours.is_computed[i] || is_computed(graph, op.inputs[i]);
+    }
+    const ValueId result = op.results.front();
+    neighbours.is_read =
+        neighbours.is_read || std::ranges::any_of(readers[index(result)], [&](OpId id) {
+          return graph[id].category == OpCategory::Compute;
+        });
+    neighbours.percent_transposed.resize(graph[result].type.shape.size());
+    for (Count axis = 0; axis < std::ssize(neighbours.percent_transposed); ++axis) {
+      const ReaderWalk walk(graph, readers, result, axis);
+      Count& percent = neighbours.percent_transposed[axis];
+      percent = std::max(percent, walk.percent_transposed());
+      neighbours.passes = std::max(neighbours.passes, walk.passes());
+    }
+  }
+  return table;
+}
+
+}  // namespace tilesim::compiler

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/compiler/planners/planner.hpp"
+
+namespace tilesim::compiler {
+
+using NeighbourTable = std::map<SharedOperation, Neighbours>;
+
+/// For each product and convolution, what feeds it and what reads its result, looking through views
+/// and the ops that keep a layout. Ops that share an operation share a plan, so they are taken
+/// together.
+NeighbourTable find_neighbours(const Graph& graph);
+
+}  // namespace tilesim::compiler

@@ -1,0 +1,221 @@
+#include "models/compiler/planners/conv/as_product.hpp"
+
+#include <numeric>
+
+#include "models/compiler/builder/rearrange.hpp"
+#include "models/compiler/builder/router.hpp"
+#include "models/compiler/ops/window_reference.hpp"
+#include "models/compiler/planners/conv/bias.hpp"
+#include "models/compiler/planners/conv/cost.hpp"
+#include "models/compiler/planners/dense/product_plan.hpp"
+#include "models/compiler/planners/dense/report.hpp"
+#include "models/tensor/regroup.hpp"
+#include "models/tensor/views.hpp"
+
+namespace tilesim::compiler::conv {
+namespace {
+
+Shape image_shape(const Layer& layer) {
+  return {layer.batch, layer.groups * layer.inputs, layer.slides[0].input, layer.slides[1].input};
+}
+
+/// From [groups, m, k] to [batch, groups, channels, rows, taps down, columns, taps across].
+Layout operand_as_windows(const Layer& layer, Layout operand) {
+  const auto& [down, across] = layer.slides;
+  const Shape split{layer.groups, layer.batch, down.output, across.output,
+                    down.taps,    across.taps, layer.inputs};
+  return transposed(reshaped(std::move(operand), split), std::array<Count, 7>{1, 0, 6, 2, 4, 3, 5});
+}
+
+/// An image, seen with those same axes.
+Layout image_as_windows(const Layer& layer, const Layout& image) {
+  constexpr std::size_t rows_axis = 3;
+  Layout view = reshaped(image, {layer.batch, layer.groups, layer.inputs, layer.slides[0].input,
+                                 layer.slides[1].input});
+  for (const std::size_t axis : {1, 0}) {
+    const kernels::Slide& slide = layer.slides.at(axis);
+    view = windowed(view, rows_axis + axis,
+                    {slide.output, slide.taps, slide.stride, slide.dilation, -slide.pad_before});
+  }
+  return view;
+}
+
+/// From [groups, n, k] to the weights' own axes.
+Layout operand_as_weights(const Layer& layer, Layout operand) {
+  const auto& [down, across] = layer.slides;
+  Layout split = reshaped(std::move(operand),
+                          {layer.groups, layer.outputs, down.taps, across.taps, layer.inputs});
+  return reshaped(transposed(std::move(split), std::array<Count, 5>{0, 1, 4, 2, 3}),
+                  {layer.groups * layer.outputs, layer.inputs, down.taps, across.taps});
+}
+
+/// From [groups, m, n] to the result's own axes.
+Layout product_as_result(const Layer& layer, Layout product) {
+  const auto& [down, across] = layer.slides;
+  Layout split = reshaped(std::move(product),
+                          {layer.groups, layer.batch, down.output, across.output, layer.outputs});
+  return reshaped(transposed(std::move(split), std::array<Count, 5>{1, 0, 4, 2, 3}),
+                  result_of(layer).shape);
+}
+
+/// Whole pixels dealt evenly over the tiles, with the channels fastest.
+Layout pixel_layout(const Layer& layer, TileSet tiles) {
+  const Shape image = image_shape(layer);
+  const Shape shape{image[0], image[2], image[3], image[1]};
+  const SplitRule rule{image[1] * elements_per_vector(layer.type), tiles.size,
+                       least_bytes_per_tile / size_of(layer.type)};
+  const Layout pixels = dealt(row_major(shape), split_evenly(element_count(shape), rule), tiles);
+  return transposed(pixels, std::array<Count, 4>{0, 3, 1, 2});
+}
+
+/// Adds the price of the copy into the expanded form.
+void add_expansion(Estimate& estimate, const Layer& layer, const dense::Prices& prices,
+                   const dense::Choice& choice) {
+  const ExchangePrices& exchange = prices.exchange_prices();
+  const Bytes bytes = prices.stored_bytes_of_a(choice);
+  // With one channel, the taps of a row are neighbours, but a window may start at any of them.
+  const Count piece =
+      layer.inputs == 1 ? std::gcd(layer.slides[1].taps, layer.slides[1].input) : layer.inputs;
+  const Cycles copying =
+      prices.model() == CostModel::Vendor
+          ? exchange.copying_elements(bytes.count() / size_of(layer.type), layer.type,
+                                      fills(layer.type, piece, vector_word_bytes))
+          : exchange.copying_in_pieces(bytes, piece * size_of(layer.type));
+  exchange.add(estimate.cycles, phase::expand, exchange.fixed() + exchange.streaming(bytes), 1);
+  estimate.cycles.add(phase::expand, Activity::Rearranging, copying);
+}
+
+Estimate estimate_as_product(const Layer& layer, const dense::Prices& prices,
+                             const dense::Choice& choice) {
+  Estimate product = prices.estimate(choice);
+  if (is_flat(layer)) {
+    return product;
+  }
+  Estimate estimate{{}, product.temp_bytes + prices.stored_bytes_of_a(choice)};
+  add_expansion(estimate, layer, prices, choice);
+  estimate.cycles.add(product.cycles);
+  return estimate;
+}
+
+class ProductFormPlan final : public dense::ProductPlan {
+ public:
+  ProductFormPlan(const Window& op, const dense::Prices& prices, const dense::Choice& choice,
+                  const PlanTarget& target)
+      : ProductPlan(prices, choice, op.layer().type, target), m_layer(op.layer()) {
+    const auto as_weights = [this](Layout operand) {
+      return operand_as_weights(m_layer, std::move(operand));
+    };
+    m_result = share(product_as_result(m_layer, take_result()));
+    members.push_back({{image_requirement(target.tiles), take_requirement(Side::B, as_weights)},
+                       {m_result},
+                       facts_of(prices.product(), choice, prices.model())});
+    PlanFacts& facts = members.front().facts;
+    facts.emplace(facts.begin(), "form", std::string(is_flat(m_layer) ? "flat" : "expanded"));
+    estimate = estimate_as_product(m_layer, prices, choice);
+    shrinkable_bytes = prices.temp_bytes(choice);
+    if (op.input_types().size() > 2) {
+      m_bias.emplace(*this, result_of(m_layer), target);
+    }
+  }
+
+  void lower(std::span<OpTensors> tensors, Builder& builder) const override {
+    OpTensors& own = tensors.front();
+    const StorageId storage = builder.tensor_storage(own.name);
+    const Tensor image = m_expanded ? expand(own.inputs[0], builder) : own.inputs[0];
+    const Tensor result{m_result, m_layer.result_type(),
+                        multiply({image, own.inputs[1]}, storage, builder)};
+    own.results = {m_bias ? m_bias->lower(result, own.inputs[2], storage, builder) : result};
+  }
+
+ private:
+  InputRequirement image_requirement(TileSet tiles) {
+    if (is_flat(m_layer)) {
+      return take_requirement(Side::A, [this](Layout operand) {
+        return reshaped(operand_as_windows(m_layer, std::move(operand)), image_shape(m_layer));
+      });
+    }
+    m_expanded = share(operand_as_windows(m_layer, take_layout(Side::A)));
+    const SharedLayout pixels = share(pixel_layout(m_layer, tiles));
+    return {.layout = pixels, .priced = true, .sufficient_axis = fastest_axis(*pixels)};
+  }
+
+  /// Copies each window into a row of the operand. Taps on the pads are zeros.
+  Tensor expand(const Tensor& image, Builder& builder) const {
+    Tensor expanded =
+        builder.add_tensor(m_expanded, image.type, builder.temporary_storage("expanded image"));
+    const bool has_pads = std::ranges::any_of(m_layer.slides, [](const kernels::Slide& slide) {
+      return slide.pad_before + slide.pad_after > 0;
+    });
+    clear_padding(builder, expanded, phase::expand, has_pads);
+    const Tensor windows{share(image_as_windows(m_layer, *image.layout)), image.type,
+                         image.variables};
+    Router router(builder);
+    router.add_wave(copies_between(windows, expanded));
+    std::move(router).emit(phase::expand, phase::expand);
+    return expanded;
+  }
+
+  const Layer& m_layer;
+  SharedLayout m_expanded;  ///< Null for a flat layer.
+  SharedLayout m_result;
+  std::optional<Bias> m_bias;
+};
+
+}  // namespace
+
+bool is_flat(const Layer& layer) {
+  return layer.has_weights() && std::ranges::all_of(layer.slides, [](const kernels::Slide& slide) {
+           const bool is_dense = slide.dilation == 1 || slide.taps == 1;
+           const bool adjoin = slide.stride == slide.taps || slide.output == 1;
+           return is_dense && adjoin && slide.pad_before + slide.pad_after == 0 &&
+                  slide.output * slide.taps == slide.input;
+         });
+}
+
+bool is_worth_expanding(const Layer& layer) {
+  // Past this, a pixel is copied so often that the copy costs more than any kernel could save.
+  constexpr Count most_copies = 64;
+  const auto copies = [](const kernels::Slide& slide) {
+    return std::min(slide.taps, slide.output);
+  };
+  const bool is_depthwise = layer.groups > 1 && layer.inputs == 1;
+  return layer.has_weights() && !is_depthwise &&
+         (is_flat(layer) || copies(layer.slides[0]) * copies(layer.slides[1]) <= most_copies);
+}
+
+std::vector<RankedCandidate> product_candidates(const Window& op, const PlanTarget& target) {
+  constexpr Count channels_axis = 1;
+  constexpr Count columns_axis = 3;
+  const Layer& layer = op.layer();
+  const SearchOptions options = within_limit(op.attributes().search, target);
+  const dense::Product sizes{
+      .groups = layer.groups,
+      .m = element_count({layer.batch, layer.slides[0].output, layer.slides[1].output}),
+      .k = checked_product(layer.inputs, layer.taps()),
+      .n = layer.outputs,
+      .output = layer.result_type(),
+      .options = layer.options};
+  const dense::Product product =
+      with_types(sizes, layer.type, op.attributes().partials, target.machine);
+  dense::Surroundings surroundings =
+      dense::surroundings_of(target.neighbours, columns_axis, channels_axis);
+  surroundings.is_a_computed = surroundings.is_a_computed || !is_flat(layer);
+  const dense::Prices prices(product, target.machine, options.cost_model, surroundings);
+  // The other form's price has the image's arrival in its estimate, as an expansion's does.
+  surroundings.is_a_computed = surroundings.is_a_computed && is_flat(layer);
+  const dense::Prices ranking(product, target.machine, options.cost_model, surroundings);
+
+  std::vector<RankedCandidate> candidates;
+  for (const dense::Choice& choice :
+       best_choices(prices, options, target.machine, target.tiles.size, candidates_to_keep(op))) {
+    Estimate estimate = estimate_as_product(layer, prices, choice);
+    const Cycles cycles = ranking.cycles(choice) + estimate.cycles.of(phase::expand);
+    const auto make_plan = [&op, prices, choice, target] {
+      return std::make_shared<ProductFormPlan>(op, prices, choice, target);
+    };
+    candidates.push_back({cycles, {std::move(estimate), make_plan}});
+  }
+  return candidates;
+}
+
+}  // namespace tilesim::compiler::conv

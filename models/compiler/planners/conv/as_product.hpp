@@ -1,0 +1,25 @@
+#pragma once
+
+#include "models/compiler/ops/window.hpp"
+#include "models/compiler/planners/planner.hpp"
+
+/// A convolution as a dense product. The batch and the image's positions flatten into m, and the
+/// window's taps expand into k, beside the input channels.
+namespace tilesim::compiler::conv {
+
+/// A candidate, with the cycles by which it is ranked against those of the other form.
+struct RankedCandidate {
+  Cycles cycles;
+  PlanCandidate candidate;
+};
+
+/// Whether each pixel is in exactly one window, as with a 1 x 1 kernel. The image then is the
+/// product's operand already.
+bool is_flat(const Layer& layer);
+
+/// Whether the product is worth pricing beside the windowed kernels.
+bool is_worth_expanding(const Layer& layer);
+
+std::vector<RankedCandidate> product_candidates(const Window& op, const PlanTarget& target);
+
+}  // namespace tilesim::compiler::conv

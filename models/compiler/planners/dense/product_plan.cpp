@@ -1,0 +1,88 @@
+#include "models/compiler/planners/dense/product_plan.hpp"
+
+#include "models/compiler/planners/dense/report.hpp"
+#include "models/tensor/views.hpp"
+
+namespace tilesim::compiler::dense {
+
+Product with_types(Product product, ElementType given, std::optional<ElementType> partials,
+                   const Machine& machine) {
+  using enum ElementType;
+  // The matrix unit takes fp8 only with half partials.
+  const bool in_fp8 = given == Fp8 && partials != Float && product.output == Half &&
+                      machine.tile.amp_macs.at(index(MatrixMode::Fp8ToHalf)) > 0;
+  product.input = given == Fp8 && !in_fp8 ? Half : given;
+  product.partials = in_fp8 || (partials == Half && product.output == Half) ? Half : Float;
+  return product;
+}
+
+Surroundings surroundings_of(const Neighbours& neighbours, Count m_axis, Count n_axis) {
+  const auto is_computed = [&](std::size_t input) {
+    return input < neighbours.is_computed.size() && neighbours.is_computed[input];
+  };
+  const auto percent = [&](Count axis) {
+    return axis >= 0 && axis < std::ssize(neighbours.percent_transposed)
+               ? neighbours.percent_transposed[axis]
+               : 0;
+  };
+  return {is_computed(0),    is_computed(1),  neighbours.is_read,
+          neighbours.passes, percent(n_axis), percent(m_axis)};
+}
+
+ProductPlan::ProductPlan(const Prices& prices, const Choice& choice, ElementType given,
+                         const PlanTarget& target)
+    : m_plan(plan(prices.product(), choice, target.tiles, target.options.outline)) {
+  estimate = prices.estimate(choice);
+  compute_sets = m_plan.compute_sets();
+  if (given != m_plan.product.input) {
+    estimate.cycles.mention(partial_sums::cast_phase);
+    compute_sets += 2;
+  }
+  notes = notes_of(m_plan.product, given);
+}
+
+Layout ProductPlan::take_layout(Side side) {
+  Layout& layout = operand(side).layout;
+  return {layout.shape, std::move(layout.buffers), std::move(layout.pieces)};
+}
+
+InputRequirement ProductPlan::take_requirement(Side side, const Unfold& unfold) {
+  InputRequirement input{
+      .layout = share(unfold(take_layout(side))), .priced = true, .padded = true};
+  if (m_plan.tiling.choice().rounds() == 1 && has_few_users(operand(side).slices_of(0))) {
+    input.gathered_layout = [this, side, unfold] {
+      SharedLayout& known = m_gathered.at(index(side));
+      if (!known) {
+        known =
+            share(unfold(gathered_layout(operand(side).layout.shape, operand(side).slices_of(0))));
+      }
+      return known;
+    };
+  }
+  return input;
+}
+
+Layout ProductPlan::take_result() {
+  const bool swapped = m_plan.tiling.choice().swapped;
+  return swapped ? transposed(std::move(m_plan.result), std::array<Count, 3>{0, 2, 1})
+                 : std::move(m_plan.result);
+}
+
+std::vector<VariableId> ProductPlan::multiply(std::array<Tensor, 2> operands, StorageId result,
+                                              Builder& builder) const {
+  std::array<OperandVariables, 2> sides;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    Tensor& tensor = operands.at(i);
+    if (tensor.type != m_plan.product.input) {
+      const Tensor narrow = tensor;
+      tensor = builder.add_tensor(narrow.layout, m_plan.product.input,
+                                  builder.temporary_storage("widened input"));
+      partial_sums::lower_cast(narrow, tensor, builder);
+    }
+    sides.at(i) = {tensor.variables, m_gathered.at(i) && *m_gathered.at(i) == *tensor.layout};
+  }
+  const std::size_t streamed = is_streamed(Side::A) ? 0 : 1;
+  return dense::lower(m_plan, sides.at(streamed), sides.at(1 - streamed), result, builder);
+}
+
+}  // namespace tilesim::compiler::dense

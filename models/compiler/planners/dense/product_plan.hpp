@@ -1,0 +1,48 @@
+#pragma once
+
+#include "models/compiler/planners/dense/plan.hpp"
+#include "models/compiler/planners/planner.hpp"
+
+namespace tilesim::compiler::dense {
+
+/// Fills in the types in which this machine's kernels run a product of `given` operands.
+Product with_types(Product product, ElementType given, std::optional<ElementType> partials,
+                   const Machine& machine);
+
+/// `m_axis` and `n_axis` are the axes of the op's result that lie fastest in a swapped plan and in
+/// any other.
+Surroundings surroundings_of(const Neighbours& neighbours, Count m_axis, Count n_axis);
+
+/// What the plans of all the ops that run as one dense product have in common. A derived class maps
+/// the product's axes to those of its op.
+class ProductPlan : public OpPlan {
+ protected:
+  enum class Side : std::uint8_t { A, B };
+  /// Turns a layout of [groups, m or n, k] into one of the op's input.
+  using Unfold = std::function<Layout(Layout)>;
+
+  /// The operands come in the type `given`, and are widened if the product's is another.
+  ProductPlan(const Prices& prices, const Choice& choice, ElementType given,
+              const PlanTarget& target);
+
+  /// Each of these three may be called once for a side, since it moves the layout out of the plan.
+  InputRequirement take_requirement(Side side, const Unfold& unfold);
+  Layout take_layout(Side side);
+  /// Its axes are [groups, m, n].
+  Layout take_result();
+
+  /// Emits the product, and returns the variables of its result.
+  std::vector<VariableId> multiply(std::array<Tensor, 2> operands, StorageId result,
+                                   Builder& builder) const;
+
+  const Plan& product_plan() const { return m_plan; }
+
+ private:
+  bool is_streamed(Side side) const { return (side == Side::B) == m_plan.tiling.choice().swapped; }
+  Operand& operand(Side side) { return is_streamed(side) ? m_plan.streamed : m_plan.held; }
+
+  Plan m_plan;
+  std::array<SharedLayout, 2> m_gathered;  ///< By side, once the layout pass has asked for it.
+};
+
+}  // namespace tilesim::compiler::dense

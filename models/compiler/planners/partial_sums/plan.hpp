@@ -1,0 +1,56 @@
+#pragma once
+
+#include <boost/container/static_vector.hpp>
+
+#include "models/compiler/builder/slices.hpp"
+#include "models/compiler/planners/exchange_price.hpp"
+
+/// Summing the partials of a product or a convolution, as PopLibs does. The tiles that hold
+/// partials of the same outputs each take a share of those, receive the other tiles' slices of it,
+/// and add them to their own. Nothing is copied before or after.
+namespace tilesim::compiler::partial_sums {
+
+inline constexpr const char* reduce_phase = "reduce";
+inline constexpr const char* cast_phase = "cast";
+
+struct Plan {
+  Count fan_in = 1;  ///< The tiles that hold partials of each output.
+  Count grain = 1;   ///< A tile's share is a multiple of this.
+  ElementType partials{};
+  ElementType output{};
+  bool updates = false;  ///< The sums are added to those of earlier rounds.
+  KernelOptions options{};
+
+  /// Whether the partials are the result already.
+  bool is_idle() const { return fan_in == 1 && partials == output && !updates; }
+  /// The slices that a tile adds in each stage, first stage first. Empty for a fan-in of 1.
+  boost::container::static_vector<Count, 3> stages() const;
+  Count compute_sets() const { return is_idle() ? 0 : std::max<Count>(std::ssize(stages()), 1); }
+};
+
+/// The grain that keeps both a kernel's block of outputs and a vector of accumulators whole.
+Count grain_for(Count block);
+
+struct Price {
+  Count exchanges = 0;
+  Cycles exchange{};
+  Cycles compute{};
+  bool only_casts = false;
+
+  Cycles total() const { return exchange + compute; }
+  void add_to(Breakdown& cycles, const ExchangePrices& prices) const;
+};
+
+/// For `elements` partials on each tile.
+Price price_of(const Plan& plan, Count elements, const TilePrices& tile,
+               const ExchangePrices& exchange, CostModel model);
+
+/// Emits the sums. `partials` has one buffer on each tile. `slices` say which tiles hold partials
+/// of the same outputs, and which buffers of `sums` take their shares.
+void lower(const Plan& plan, const Tensor& partials, std::span<const Slice> slices,
+           const Tensor& sums, Builder& builder);
+
+/// Emits a cast of each buffer into the same buffer of another tensor.
+void lower_cast(const Tensor& from, const Tensor& to, Builder& builder);
+
+}  // namespace tilesim::compiler::partial_sums

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "models/kernels/window.hpp"
+
+/// The instructions of the kernels that slide a window, from PopLibs's estimators. The vertices and
+/// the planner both read them here. A *run* is a worker's stretch of one row of outputs.
+namespace tilesim::kernels {
+
+/// A worker's loop over its runs, for one block of weights or one tap.
+struct RunLoop {
+  Count entry = 0;
+  Count per_run = 0;
+  std::array<Count, 2> short_run_extra{};  ///< For runs of one and of two positions.
+
+  Count bundles_for(Count run) const {
+    return run == 0 ? 0 : per_run + (run <= 2 ? short_run_extra.at(run - 1) : 0);
+  }
+};
+
+/// The supervisor's clocks in the matrix kernel, at each level of its loops. Local syncs are left
+/// out.
+struct MatrixWindowClocks {
+  static constexpr Count entry = 218;
+  static constexpr Count group = 11;
+  static constexpr Count output_block = 23;
+  static constexpr Count loop_turn = 14;  ///< Of the inputs, the outputs, or the window's rows.
+  static constexpr Count clearing_bundles = 5;
+
+  static constexpr Count weight_block(Count rows_per_block) {
+    if (rows_per_block == 1) {
+      return 24;
+    }
+    return rows_per_block == 2 ? 55 : 69;
+  }
+};
+
+constexpr RunLoop matrix_run_loop(ElementType input) {
+  return input == ElementType::Float ? RunLoop{18, 15, {4, 7}} : RunLoop{18, 16, {3, 4}};
+}
+
+/// The wide load needs 16 consecutive bytes of a block, which four rows of the window do not give.
+inline Count weight_ports_of(const WindowKernel& kernel) {
+  return kernel.rows_per_block() > 2 ? 1 : kernel.product.weight_ports;
+}
+
+struct SlidingFigures {
+  static constexpr Count taps = 4;
+  static constexpr Count supervisor =
+      117;  ///< Clocks for each piece of the window, without the local sync.
+
+  RunLoop loop;
+  Count words_per_position = 1;  ///< Vector words that it loads.
+
+  /// The figures for float sums at a stride of 2 are assumed, from the other three.
+  static constexpr SlidingFigures of(ChannelwiseLoop loop, Count stride) {
+    const bool in_floats = loop == ChannelwiseLoop::SlidingInFloats;
+    return {{17, (in_floats ? 32 : 21) - stride}, stride * (in_floats ? 2 : 1)};
+  }
+};
+
+struct PoolFigures {
+  static constexpr Count entry = 30;  ///< Assumed, as for a pointwise kernel.
+  static constexpr Count per_row = 15;
+  static constexpr Count per_run = 23;
+
+  static constexpr Count per_vector_and_run(WindowFunction function) {
+    return function == WindowFunction::Max ? 4 : 5;
+  }
+};
+
+/// No figures of the plain depthwise loop are published, so these count its instructions.
+struct DepthwiseFigures {
+  static constexpr Count entry = 30;
+  static constexpr Count per_vector = 3;   ///< Clearing, finishing, and stepping to the next.
+  static constexpr Count per_tap_row = 1;  ///< Stepping to the window's next row.
+  static constexpr Count steps = 2;        ///< It multiplies, and then accumulates.
+};
+
+}  // namespace tilesim::kernels

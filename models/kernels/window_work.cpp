@@ -1,0 +1,170 @@
+#include <map>
+
+#include "models/kernels/spread.hpp"
+#include "models/kernels/window_figures.hpp"
+
+namespace tilesim::kernels {
+namespace {
+
+/// Positions in rows of one length, of which a worker takes a consecutive share.
+struct Field {
+  Count rows = 0;
+  Count columns = 0;
+
+  auto operator<=>(const Field&) const = default;
+};
+
+/// A share of a field, as its first run, its whole rows and its last run.
+struct WorkerRuns {
+  Count first = 0;
+  Count whole_rows = 0;
+  Count last = 0;
+  Count positions = 0;
+
+  Count runs() const { return (first > 0 ? 1 : 0) + whole_rows + (last > 0 ? 1 : 0); }
+};
+
+/// Deals a field evenly and in order. `block_for` gives the work of a share.
+template <class BlockFor>
+std::vector<WorkerBlocks> over_field(const Field& field, Count workers, const BlockFor& block_for) {
+  std::vector<WorkerBlocks> blocks;
+  blocks.reserve(workers);
+  const Count width = std::max<Count>(field.columns, 1);
+  for (Count worker = 0; worker < workers; ++worker) {
+    const Interval share = part_of({0, field.rows * field.columns}, 1, workers, worker);
+    const Count first = std::min(round_up(share.begin, width), share.end) - share.begin;
+    const Count rest = share.size() - first;
+    blocks.push_back({block_for(WorkerRuns{first, rest / width, rest % width, share.size()})});
+  }
+  return blocks;
+}
+
+Count loop_bundles(const RunLoop& loop, const WorkerRuns& runs, Count columns) {
+  return loop.entry + loop.bundles_for(runs.first) + runs.whole_rows * loop.bundles_for(columns) +
+         loop.bundles_for(runs.last);
+}
+
+/// Cuts the window into pieces of so many taps down and across. Gives the fields that they compute,
+/// without the positions that would read only pads, and how many pieces have each.
+std::map<Field, Count> fields_of(const WindowTask& task, std::array<Count, 2> piece) {
+  const auto counts_along = [&](std::size_t axis, Interval outputs) {
+    const Slide& slide = task.slides.at(axis);
+    std::map<Count, Count> counts;
+    for (Count tap = 0; tap < slide.taps; tap += piece.at(axis)) {
+      ++counts[slide.outputs_reading(outputs, {tap, std::min(tap + piece.at(axis), slide.taps)})];
+    }
+    return counts;
+  };
+  const std::map<Count, Count> across = counts_along(1, task.brick.columns);
+  std::map<Field, Count> fields;
+  for (const auto& [rows, pieces_down] : counts_along(0, task.brick.rows)) {
+    for (const auto& [columns, pieces_across] : across) {
+      fields[{rows * task.brick.batch.size(), columns}] += pieces_down * pieces_across;
+    }
+  }
+  return fields;
+}
+
+Work windowed_matrix_work(const WindowTask& task, Count workers) {
+  using Clocks = MatrixWindowClocks;
+  const ProductKernel& kernel = task.kernel.product;
+  const PerWindowAxis<Count> grains = task.grains();
+  const Count together = task.kernel.rows_per_block();
+  const Count turns =
+      grains.inputs * (1 + grains.outputs * (1 + ceil_div(task.slides[0].taps, together)));
+  const Count per_group =
+      Clocks::group + Clocks::output_block * grains.outputs + Clocks::loop_turn * turns;
+  const Count row_bytes = kernel.column_grain * size_of(kernel.partials);
+  const Block clearing{grains.outputs,
+                       Clocks::clearing_bundles,
+                       {.stored = ceil_div(task.positions() * row_bytes, workers)}};
+  Work work;
+  work.phases.push_back({.supervisor = Cycles(Clocks::entry)});
+  work.phases.push_back({.times = grains.groups,
+                         .supervisor = Cycles(per_group),
+                         .workers = {{clearing}},
+                         .workers_alike = workers});
+
+  const Count weights = kernel.k_grain * kernel.column_grain;
+  for (const std::pair<const Field, Count>& entry : fields_of(task, {together, 1})) {
+    const auto block_for = [&](const WorkerRuns& runs) -> Block {
+      return {.overhead = loop_bundles(matrix_run_loop(kernel.input), runs, entry.first.columns),
+              .demand = {.loaded = runs.positions * kernel.k_grain * size_of(kernel.input),
+                         .stored = runs.positions * row_bytes,
+                         .stores_beside_loads = true,
+                         .matrix_macs = runs.positions * weights,
+                         .matrix_mode = kernel.mode()}};
+    };
+    work.phases.push_back(
+        {.times = checked_product(grains.groups * grains.inputs * grains.outputs, entry.second),
+         .supervisor = Cycles(Clocks::weight_block(together)),
+         .supervisor_loaded = weights * size_of(kernel.input),
+         .supervisor_ports = weight_ports_of(task.kernel),
+         .workers = over_field(entry.first, workers, block_for)});
+  }
+  return work;
+}
+
+Work sliding_work(const WindowTask& task, Count workers) {
+  const SlidingFigures figures = SlidingFigures::of(task.kernel.loop, task.slides[1].stride);
+  Work work;
+  for (const std::pair<const Field, Count>& entry : fields_of(task, {1, SlidingFigures::taps})) {
+    const auto block_for = [&](const WorkerRuns& runs) -> Block {
+      return {.overhead = loop_bundles(figures.loop, runs, entry.first.columns),
+              .demand = {.loaded = runs.positions * figures.words_per_position * vector_word_bytes,
+                         .stored = runs.positions * vector_word_bytes,
+                         .stores_beside_loads = true}};
+    };
+    work.phases.push_back({.times = task.grains().groups * task.grains().outputs * entry.second,
+                           .supervisor = Cycles(SlidingFigures::supervisor),
+                           .workers = over_field(entry.first, workers, block_for)});
+  }
+  return work;
+}
+
+/// Each tap loads an input and the result so far, and stores that again.
+Work pool_work(const WindowTask& task, Count workers) {
+  const Count vectors = task.grains().groups;
+  const Count per_tap =
+      PoolFigures::per_run + vectors * PoolFigures::per_vector_and_run(task.function);
+  const Field field{task.brick.batch.size() * task.brick.rows.size(), task.brick.columns.size()};
+  return on_all_workers(over_field(field, workers, [&](const WorkerRuns& runs) -> Block {
+    const Count result_bytes = runs.positions * vectors * vector_word_bytes;
+    const Count tap_bytes = checked_product(result_bytes, task.taps());
+    return {.overhead = PoolFigures::entry +
+                        checked_product(runs.runs(), PoolFigures::per_row +
+                                                         checked_product(task.taps(), per_tap)),
+            .demand = {.loaded = checked_product(tap_bytes, 2),
+                       .stored = tap_bytes + result_bytes,
+                       .arithmetic = tap_bytes}};
+  }));
+}
+
+/// The weights come in on the second load port.
+Work depthwise_work(const WindowTask& task, Count workers) {
+  using Figures = DepthwiseFigures;
+  const Count vectors = task.grains().groups * task.grains().outputs * task.positions();
+  return spread_over_workers(vectors, 1, workers, [&](Count share) -> Block {
+    const Count bytes = checked_product(share, task.taps() * vector_word_bytes);
+    return {.overhead = Figures::entry +
+                        share * (Figures::per_vector + task.slides[0].taps * Figures::per_tap_row),
+            .demand = {.loaded = bytes,
+                       .stored = share * vector_word_bytes,
+                       .arithmetic = checked_product(bytes, Figures::steps)}};
+  });
+}
+
+}  // namespace
+
+Work window_work(const WindowTask& task, Count workers) {
+  if (task.kernel.is_matrix()) {
+    return windowed_matrix_work(task, workers);
+  }
+  if (task.function != WindowFunction::Convolve) {
+    return pool_work(task, workers);
+  }
+  return task.kernel.loop == ChannelwiseLoop::Plain ? depthwise_work(task, workers)
+                                                    : sliding_work(task, workers);
+}
+
+}  // namespace tilesim::kernels
