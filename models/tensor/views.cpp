@@ -1,5 +1,8 @@
 #include "models/tensor/views.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "models/tensor/box_index.hpp"
 
 namespace tilesim {
@@ -102,6 +105,15 @@ Layout broadcast(const Layout& layout, const Shape& shape) {
     view.pieces.push_back(std::move(wide));
   }
   return view;
+}
+
+bool repeats_elements(const Layout& layout) {
+  const auto stands_still = [](const Piece& piece) {
+    return std::ranges::count(levels_of(piece), 0, &Level::stride) > 0;
+  };
+  return !std::ranges::equal(used_elements(layout), layout.buffers, std::less_equal{}, {},
+                             &Buffer::elements) ||
+         std::ranges::any_of(layout.pieces, stands_still);
 }
 
 }  // namespace tilesim

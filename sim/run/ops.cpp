@@ -88,7 +88,9 @@ Result joined_plans(const input::Job& job, std::span<const compiler::PlannedTask
   for (PlannedOp& op : result.ops) {
     if (op.owners.empty()) {
       op.flops = 0;
-      op.notes = {"no output needs it, so it does not run"};
+      if (!op.is_view) {  // A view may have been folded into its readers.
+        op.notes = {"no output needs it, so it does not run"};
+      }
     }
   }
   return result;

@@ -37,7 +37,7 @@ std::string GraphWriter::add_square() {
   const std::string axis = fmt::format("axis: {}", m_dice.between(0, 1));
   const Count cut = m_dice.between(1, m_side - 1);
   const auto column_sums = [&] { return add("reduce", {any()}, "dims: [0], scale: 0.2"); };
-  switch (m_dice.between(0, 9)) {
+  switch (m_dice.between(0, 11)) {
     case 0:
       return add("matmul", {any(), "w"}, fmt::format("transpose_b: {}", m_dice.one_in(2)));
     case 1:
@@ -60,6 +60,11 @@ std::string GraphWriter::add_square() {
       return add("reduce",
                  {add("reshape", {any()}, fmt::format("shape: [{0}, 1, {0}]", m_side)), any()},
                  "dims: [1]");
+    case 8:
+      return add("expand", {column_sums()}, fmt::format("shape: [{0}, {0}]", m_side));
+    case 9:
+      return add("expand", {add("slice", {any()}, axis + ", stop: 1")},
+                 fmt::format("shape: [{0}, {0}]", m_side));
     default:
       return add(m_dice.among({"relu", "tanh", "gelu"}), {any()});
   }

@@ -1,9 +1,11 @@
 #include "models/compiler/builder/rearrange.hpp"
 
+#include "models/compiler/builder/repeated_copy.hpp"
 #include "models/compiler/builder/router.hpp"
 #include "models/core/errors.hpp"
 #include "models/kernels/elementwise.hpp"
 #include "models/tensor/regroup.hpp"
+#include "models/tensor/views.hpp"
 
 namespace tilesim::compiler {
 
@@ -42,6 +44,10 @@ void clear_padding(Builder& builder, const Tensor& tensor, const std::string& ph
 }
 
 void rearrange(Builder& builder, const Tensor& from, const Tensor& to, const std::string& phase) {
+  if (repeats_elements(*from.layout)) {
+    copy_repeated(builder, from, to, phase);
+    return;
+  }
   const auto copy = [&](const Tensor& source, const Tensor& target) {
     Router router(builder);
     router.add_wave(copies_between(source, target));

@@ -158,10 +158,10 @@ TaskKind kind_of(const Graph& graph, const Op& op) {
     return Update;
   }
   if (op.category == OpCategory::Copy) {
-    // Only an update needs a copy that goes nowhere: of state that is about to be overwritten.
+    // A copy that goes nowhere writes out an expansion, or saves state that is to be overwritten.
     const Value& result = graph[op.results.front()];
     if (result.place == graph[op.inputs.front()].place && !result.is_carried) {
-      return Update;
+      return graph[op.inputs.front()].is_thin ? Expansion : Update;
     }
     if (graph[op.inputs.front()].place.tiles == TileGroup::Io) {
       return ToCompute;

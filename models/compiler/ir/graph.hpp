@@ -28,7 +28,8 @@ struct Value {
   std::optional<Portion> portion{};  ///< If it holds a part of one of the workload's tensors.
   Place place{};
   std::optional<Count> slice{};
-  bool is_thin = false;     ///< A view that lies on few tiles, so its readers spread it anew.
+  /// A view that lies on few tiles or repeats elements, so its readers spread it anew.
+  bool is_thin = false;
   bool is_carried = false;  ///< It is read one turn of the step loop after it is written.
   bool is_replica_equal = false;
 };
@@ -161,11 +162,12 @@ enum class TaskKind : std::uint8_t {
   ToIo,
   ChipCopy,
   Update,
+  Expansion,
 };
 
 inline constexpr auto task_kind_names = std::to_array<std::string_view>(
     {"compute", "view", "collective", "host_load", "host_store", "remote_load", "remote_store",
-     "multi_exchange", "to_compute", "to_io", "chip_copy", "update"});
+     "multi_exchange", "to_compute", "to_io", "chip_copy", "update", "expansion"});
 
 TaskKind kind_of(const Graph& graph, const Op& op);
 

@@ -12,6 +12,12 @@ SharedLayout without_gaps(ModuleContext& shared, const SharedLayout& layout) {
   return !layout || is_dense(*layout) ? layout : shared.cache.canonical(share(compacted(*layout)));
 }
 
+/// Such a result may repeat elements, so no other tensor can take its layout.
+bool is_thin_result(const ModuleContext& shared, const Op& call, Count position) {
+  const Graph& body = shared.module.functions[call.callee].graph;
+  return body[body.outputs[position].value].is_thin;
+}
+
 /// Lays out a function's body. A parameter without a layout takes what its first reader prefers.
 LaidOutFunction lay_out_body(ModuleContext& shared, Count callee,
                              std::span<const SharedLayout> layouts,
@@ -58,8 +64,8 @@ LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
       shared.module.functions[call.callee].previous_results;
   bool is_settled = true;
   for (std::size_t i = 0; i < layouts.size(); ++i) {
-    if (previous_results[i] && trial.parameters[i]) {
-      layouts[i] = without_gaps(shared, caller.layout_of(trial.results[*previous_results[i]]));
+    if (fed_by[i] && trial.parameters[i] && !is_thin_result(shared, call, *fed_by[i])) {
+      layouts[i] = without_gaps(shared, caller.layout_of(trial.results[*fed_by[i]]));
       is_settled = is_settled && layouts[i] == caller.layout_of(*trial.parameters[i]);
     }
   }
@@ -113,7 +119,10 @@ void copy_out(LayoutContext& context, const Op& call, const LaidOutFunction& bod
   std::vector<std::pair<TensorId, TensorId>> pairs;
   for (std::size_t i = 0; i < call.results.size(); ++i) {
     if (context.uses.is_needed(call.results[i])) {
-      const SharedLayout layout = without_gaps(context.shared, context.layout_of(body.results[i]));
+      const SharedLayout layout =
+          is_thin_result(context.shared, call, static_cast<Count>(i))
+              ? context.preferred_layout(call.results[i])
+              : without_gaps(context.shared, context.layout_of(body.results[i]));
       pairs.emplace_back(body.results[i], context.allocate(call.results[i], layout));
     }
   }

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "models/tensor/views.hpp"
+
 namespace tilesim::compiler {
 namespace {
 
@@ -13,10 +15,18 @@ constexpr const char* transfer_phase = "transfer";
 void TransferBatch::copy(TileSet tiles, Count lag, TensorId from, TensorId to) {
   const PlannedTensor target = m_context[to];
   const ExchangePrices& prices = m_context.shared.prices;
-  const Count elements = std::max(most_on_a_tile(compacted(*m_context.layout_of(from))),
-                                  most_on_a_tile(*target.layout));
-  prices.add(m_prices[target.chip], copy_phase,
-             prices.fixed() + prices.streaming(bytes_of(target.type, elements)), 1);
+  const Layout& source = *m_context.layout_of(from);
+  if (repeats_elements(source)) {
+    // Little is sent. The time goes on writing out the repeats.
+    Estimate estimate;
+    prices.add_rearrangement(estimate, copy_phase, source, *target.layout, target.type);
+    m_prices[target.chip].add(estimate.cycles);
+  } else {
+    const Count elements =
+        std::max(most_on_a_tile(compacted(source)), most_on_a_tile(*target.layout));
+    prices.add(m_prices[target.chip], copy_phase,
+               prices.fixed() + prices.streaming(bytes_of(target.type, elements)), 1);
+  }
   m_context.emit(target.chip, tiles, m_context.turns_of(lag), Rearrange{from, to, copy_phase});
 }
 

@@ -1,5 +1,10 @@
 #include "models/compiler/ops/broadcast.hpp"
 
+#include <fmt/core.h>
+
+#include "models/core/errors.hpp"
+#include "models/core/wording.hpp"
+
 namespace tilesim::compiler {
 
 std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b) {
@@ -13,6 +18,15 @@ std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b) {
     size = size == 1 ? shorter[i] : size;
   }
   return shape;
+}
+
+Shape broadcast_with(const Shape& a, const Shape& b) {
+  const std::optional<Shape> shape = broadcast_shape(a, b);
+  if (!shape) {
+    throw InputError(fmt::format("shapes {} and {} do not broadcast", bracketed(a), bracketed(b)),
+                     "from the last axis back, each pair of sizes must be equal or include a 1");
+  }
+  return *shape;
 }
 
 std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Shape& result,

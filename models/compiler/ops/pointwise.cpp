@@ -56,15 +56,6 @@ ElementType common_type(ElementType a, ElementType b) {
   return a == b ? a : ElementType::Float;
 }
 
-Shape broadcast_with(const Shape& a, const Shape& b) {
-  const std::optional<Shape> shape = broadcast_shape(a, b);
-  if (!shape) {
-    throw InputError(fmt::format("shapes {} and {} do not broadcast", bracketed(a), bracketed(b)),
-                     "from the last axis back, each pair of sizes must be equal or include a 1");
-  }
-  return *shape;
-}
-
 /// The type that the function computes in. The condition of `where` does not count.
 ElementType working_type(kernels::PointwiseFunction function, const TensorTypes& inputs) {
   using enum kernels::PointwiseFunction;
@@ -88,7 +79,6 @@ Pointwise::Pointwise(PointwiseAttributes given, TensorTypes inputs)
   for (const TensorType& input : input_types()) {
     m_result.shape = broadcast_with(m_result.shape, input.shape);
   }
-  m_result.shape = broadcast_with(m_result.shape, attributes().shape.value_or(Shape{}));
   m_result.element = attributes().dtype.value_or(working_type(function, input_types()));
   if (function == kernels::PointwiseFunction::Equal ||
       function == kernels::PointwiseFunction::Less) {
@@ -97,18 +87,18 @@ Pointwise::Pointwise(PointwiseAttributes given, TensorTypes inputs)
 }
 
 std::string_view Pointwise::name() const {
-  return attributes().shape ? "expand" : kernels::row_of(pointwise_op_names, attributes().function);
+  return kernels::row_of(pointwise_op_names, attributes().function);
 }
 
 std::string Pointwise::attributes_text() const {
-  const auto& [function, bounds, dtype, shape] = attributes();
+  const auto& [function, bounds, dtype] = attributes();
   AttributeText text;
   if (function == kernels::PointwiseFunction::Clip) {
     text.add("min", bounds[0]).add("max", bounds[1]);
   } else if (function == kernels::PointwiseFunction::ExactGelu) {
     text.add("approximate", false);
   }
-  return text.add("dtype", dtype).add("shape", shape).text();
+  return text.add("dtype", dtype).text();
 }
 
 TensorTypes Pointwise::result_types() const {
@@ -130,14 +120,6 @@ std::optional<Slicing> Pointwise::slicing(std::size_t input, Count axis) const {
     shapes.push_back(operand.shape);
   }
   return broadcast_slicing(shapes, m_result.shape, input, axis);
-}
-
-SharedOperation Pointwise::for_slice(TensorTypes inputs, const TensorTypes& results) const {
-  PointwiseAttributes sliced = attributes();
-  if (sliced.shape) {
-    sliced.shape = results.front().shape;
-  }
-  return std::make_shared<Pointwise>(std::move(sliced), std::move(inputs));
 }
 
 SharedOperation make_operation(const PointwiseAttributes& attributes, const TensorTypes& inputs) {

@@ -9,7 +9,6 @@ struct PointwiseAttributes {
   kernels::PointwiseFunction function{};
   std::array<double, 2> bounds{};      ///< Of `clip`.
   std::optional<ElementType> dtype{};  ///< Of `cast`.
-  std::optional<Shape> shape{};        ///< Of `expand`, which is a cast that broadcasts.
 
   bool operator==(const PointwiseAttributes&) const = default;
 };
@@ -25,7 +24,6 @@ class Pointwise final : public OperationOf<Pointwise, PointwiseAttributes> {
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
   std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
-  SharedOperation for_slice(TensorTypes inputs, const TensorTypes& results) const override;
   bool reads_whole(std::size_t /*input*/) const override { return true; }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/compiler/ops/broadcast.hpp"
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/core/wording.hpp"
 
@@ -81,6 +82,12 @@ ViewResults results_of_view(const ConcatAttributes& concat, const TensorTypes& i
   return {{shape, std::move(parts)}};
 }
 
+ViewResults results_of_view(const ExpandAttributes& expand, const TensorTypes& inputs) {
+  const Shape& input = inputs.front().shape;
+  const Shape shape = broadcast_with(input, expand.shape);
+  return {strided_view(shape, 0, broadcast_strides(input, shape.size()))};
+}
+
 // The axis of the results along which a cut of the inputs shows, if there is one.
 
 /// For a reshape, it is the last axis that has as many elements before it as the input's has.
@@ -99,6 +106,12 @@ std::optional<Count> axis_in_view(const ReshapeAttributes& reshape, const Shape&
 std::optional<Count> axis_in_view(const TransposeAttributes& transpose, const Shape& /*input*/,
                                   Count axis) {
   return std::ranges::find(transpose.permutation, axis) - transpose.permutation.begin();
+}
+
+std::optional<Count> axis_in_view(const ExpandAttributes& expand, const Shape& input, Count axis) {
+  const Shape shape = broadcast_with(input, expand.shape);
+  const Count shown = axis + std::ssize(shape) - std::ssize(input);
+  return shape[shown] == input[axis] ? std::optional(shown) : std::nullopt;
 }
 
 /// The other views change one axis, and can be cut along the rest.
@@ -128,6 +141,10 @@ std::string text_of_view(const SplitAttributes& split) {
 
 std::string text_of_view(const ConcatAttributes& concat) {
   return AttributeText().add("axis", concat.axis).text();
+}
+
+std::string text_of_view(const ExpandAttributes& expand) {
+  return AttributeText().add("shape", expand.shape).text();
 }
 
 Reference view_reference(const View::Result& view, ElementType type, Arrays inputs) {
@@ -161,7 +178,7 @@ View::View(ViewAttributes given, TensorTypes inputs)
 }
 
 std::string_view View::name() const {
-  constexpr std::array names{"reshape", "transpose", "slice", "split", "concat"};
+  constexpr std::array names{"reshape", "transpose", "slice", "split", "concat", "expand"};
   static_assert(names.size() == std::variant_size_v<ViewAttributes>);
   return names.at(attributes().index());
 }
@@ -206,6 +223,8 @@ SharedOperation View::for_slice(TensorTypes inputs, const TensorTypes& results) 
   ViewAttributes sliced = attributes();
   if (auto* reshape = std::get_if<ReshapeAttributes>(&sliced)) {
     reshape->shape = results.front().shape;
+  } else if (auto* expand = std::get_if<ExpandAttributes>(&sliced)) {
+    expand->shape = results.front().shape;
   }
   return std::make_shared<View>(std::move(sliced), std::move(inputs));
 }

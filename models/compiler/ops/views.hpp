@@ -42,8 +42,15 @@ struct ConcatAttributes {
   bool operator==(const ConcatAttributes&) const = default;
 };
 
+/// Repeats elements, by NumPy's rules.
+struct ExpandAttributes {
+  Shape shape;  ///< The input and this broadcast to the result.
+
+  bool operator==(const ExpandAttributes&) const = default;
+};
+
 using ViewAttributes = std::variant<ReshapeAttributes, TransposeAttributes, SliceAttributes,
-                                    SplitAttributes, ConcatAttributes>;
+                                    SplitAttributes, ConcatAttributes, ExpandAttributes>;
 
 /// Shows the elements of its inputs in another arrangement, without moving them.
 class View final : public OperationOf<View, ViewAttributes> {
@@ -74,6 +81,13 @@ class View final : public OperationOf<View, ViewAttributes> {
  private:
   std::vector<Result> m_results;
 };
+
+/// The attributes of an operation, if it is that kind of view and has no casts. Otherwise null.
+template <class Attributes>
+const Attributes* view_attributes(const SharedOperation& operation) {
+  const auto* view = dynamic_cast<const View*>(operation.get());
+  return view != nullptr ? std::get_if<Attributes>(&view->attributes()) : nullptr;
+}
 
 SharedOperation make_operation(const ViewAttributes& attributes, const TensorTypes& inputs);
 

@@ -19,8 +19,16 @@ Graph place(Graph graph, const RunSettings& run);
 /// Drops the ops that lead to no output and no side effect. An op's parts stay or go together.
 Graph prune(Graph graph);
 
+/// Lets products and pointwise ops, which broadcast for nothing, read the tensor behind an
+/// `expand`.
+Graph fold_expansions(Graph graph);
+
 /// Turns each op that can run on slices of its batch into one clone per slice.
 Graph serialise_batch(Graph graph, const BatchSerialisation& batch);
+
+/// Marks the views that repeat elements, so that their readers take copies. Adds the copy itself
+/// where no plan would: for an output, a `concat`, and another chip or stage.
+Graph copy_expansions(Graph graph);
 
 /// Adds the ops that write each step's new state over the old, on every chip that reads it.
 Graph add_updates(Graph graph);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/compiler/ir/verifier.hpp"
+#include "models/compiler/ops/views.hpp"
 #include "models/compiler/passes/idle_settings.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
@@ -44,8 +45,17 @@ class PassRunner {
 void run_graph_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
   passes.run("prune", prune);
   passes.run("place", place, run);
+  const bool expands = std::ranges::any_of(passes.graph().ops, [](const Op& op) {
+    return view_attributes<ExpandAttributes>(op.operation) != nullptr;
+  });
+  if (expands) {
+    passes.run("fold_expansions", fold_expansions);
+  }
   if (run.batch.factor > 1) {
     passes.run("serialise_batch", serialise_batch, run.batch);
+  }
+  if (expands) {
+    passes.run("copy_expansions", copy_expansions);
   }
   passes.run("add_updates", add_updates);
   passes.run("add_transfers", add_transfers, run, machine);

@@ -18,9 +18,6 @@ compiler::PointwiseAttributes read_pointwise(const Field& op, kernels::Pointwise
     attributes.bounds = {bound("min", -HUGE_VAL), bound("max", HUGE_VAL)};
   } else if (op.find("approximate") && !read_flag(op, "approximate")) {
     attributes.function = ExactGelu;
-  } else if (function == Cast && op.require("op", {}).text() == "expand") {
-    attributes.shape =
-        read_sizes(op.require("shape", "give the shape to fill, as in shape: [4, 64]"));
   } else if (function == Cast) {
     attributes.dtype = op.require("dtype", "name the type to cast to").element_type();
   }
@@ -55,7 +52,6 @@ std::vector<OpKind> pointwise_kinds() {
           pointwise_kind(Equal, "equal"),
           pointwise_kind(Less, "less"),
           pointwise_kind(Where, "where"),
-          pointwise_kind(Cast, "expand", {"shape"}),
           pointwise_kind(Sigmoid, "sigmoid"),
           pointwise_kind(Tanh, "tanh"),
           pointwise_kind(Exp, "exp"),

@@ -82,11 +82,17 @@ compiler::SharedOperation read_concat(const Field& op, const ReadContext& contex
       op, compiler::ConcatAttributes{read_axis_key(op, context.inputs.front().shape)}, context);
 }
 
+compiler::SharedOperation read_expand(const Field& op, const ReadContext& context) {
+  const Field shape = op.require("shape", "give the shape to fill, as in shape: [4, 64]");
+  return operation_at(op, compiler::ExpandAttributes{read_sizes(shape)}, context);
+}
+
 }  // namespace
 
 std::vector<OpKind> view_kinds() {
   return {
       {.name = "reshape", .keys = {"shape"}, .input_count = {1, 1}, .read = read_reshape},
+      {.name = "expand", .keys = {"shape"}, .input_count = {1, 1}, .read = read_expand},
       {.name = "transpose", .keys = {"perm"}, .input_count = {1, 1}, .read = read_transpose},
       {.name = "slice",
        .keys = {"axis", "start", "stop"},

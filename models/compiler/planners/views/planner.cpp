@@ -1,5 +1,6 @@
 #include "models/compiler/planners/planner.hpp"
 
+#include "models/compiler/ops/broadcast.hpp"
 #include "models/compiler/ops/views.hpp"
 #include "models/tensor/views.hpp"
 
@@ -27,6 +28,11 @@ std::vector<SharedLayout> viewed(const SplitAttributes& split, Layouts inputs) {
 
 std::vector<SharedLayout> viewed(const ConcatAttributes& concat, Layouts inputs) {
   return {share(concatenated(inputs, concat.axis))};
+}
+
+std::vector<SharedLayout> viewed(const ExpandAttributes& expand, Layouts inputs) {
+  const Layout& input = *inputs.front();
+  return {share(broadcast(input, broadcast_with(input.shape, expand.shape)))};
 }
 
 class ViewPlan final : public OpPlan {

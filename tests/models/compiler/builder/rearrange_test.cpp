@@ -60,6 +60,16 @@ TEST_CASE("Data that many tiles want are sent once, in one message", "[builder]"
   CHECK(rig.profile.counters.traffic == Traffic{Bytes(1024), Bytes(63) * 1024});
 }
 
+TEST_CASE("A row that is repeated on many tiles is sent once", "[builder]") {
+  Rig rig(gc200_with(8));
+  Tensor from = rig.input(row_major({16}), array_of({{16}, ElementType::Float}));
+  from.layout = share(broadcast(*from.layout, {32, 16}));
+  const Tensor to = rig.tensor(even_layout({32, 16}, rig.machine.all_tiles()), from.type);
+  rearrange(rig.builder, from, to, "rearrange");
+  CHECK(rig.run({to}).front().at(31 * 16 + 5) == 5);
+  CHECK(rig.profile.counters.traffic == Traffic{Bytes(64), Bytes(7) * 64});
+}
+
 TEST_CASE("A misaligned half costs a copy, and data for its own tile no message", "[builder]") {
   const auto activities = [](Count first, Count receiver) {
     Rig rig(gc200_with(2));
