@@ -108,20 +108,49 @@ SharedLayout LayoutContext::mapped_layout(ValueId id) {
       share(shared.workload.sources[portion->tensor].mapping(graph[id].type)));
 }
 
-SharedLayout LayoutContext::preferred_layout(ValueId id) {
-  const std::optional<OpId> first = m_first_readers[index(id)];
-  return first ? preferred_by(graph[*first], id) : nullptr;
+SharedLayout LayoutContext::layout_for_planning(const Op& op, ValueId input) {
+  if (!op.is_view) {
+    return graph[input].is_thin ? nullptr : fixed_layout(input);
+  }
+  const SharedLayout fixed = fixed_layout(input);
+  return fixed || !PlanCache::can_look_through(op) ? fixed : preferred_by(graph, &op, input);
 }
 
-SharedLayout LayoutContext::preferred_by(const Op& reader, ValueId id) {
+SharedLayout LayoutContext::preferred_layout(ValueId id) {
+  return preferred_by(graph, first_reader(graph, id), id);
+}
+
+const Op* LayoutContext::first_reader(const Graph& within, ValueId id) const {
+  if (&within == &graph) {
+    const std::optional<OpId> first = m_first_readers[index(id)];
+    return first ? &graph[*first] : nullptr;
+  }
+  // A function lists its ops in their order.
+  const auto first = std::ranges::find_if(
+      within.ops, [&](const Op& op) { return std::ranges::count(op.inputs, id) > 0; });
+  return first != within.ops.end() ? &*first : nullptr;
+}
+
+SharedLayout LayoutContext::preferred_by(const Graph& within, const Op* reader, ValueId id) {
+  std::vector<const Op*> views;
+  while (reader != nullptr && PlanCache::can_look_through(*reader)) {
+    views.push_back(reader);
+    id = reader->results.front();
+    reader = first_reader(within, id);
+  }
+  SharedLayout layout = reader != nullptr ? wanted_by(*reader, id) : nullptr;
+  for (const Op* view : std::views::reverse(views)) {
+    layout = layout ? shared.cache.layout_before_view(*view, layout) : nullptr;
+  }
+  return layout;
+}
+
+SharedLayout LayoutContext::wanted_by(const Op& reader, ValueId id) {
   const auto position = std::ranges::find(reader.inputs, id) - reader.inputs.begin();
   if (reader.category == OpCategory::Call) {
     const Function& callee = shared.module.functions[reader.callee];
     const ValueId parameter = callee.parameters[position];
-    const auto reads_it = [&](const Op& op) {
-      return std::ranges::count(op.inputs, parameter) > 0;
-    };
-    return preferred_by(*std::ranges::find_if(callee.graph.ops, reads_it), parameter);
+    return preferred_by(callee.graph, first_reader(callee.graph, parameter), parameter);
   }
   if (!PlanCache::chooses_layouts(reader)) {
     return nullptr;

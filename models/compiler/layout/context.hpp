@@ -77,11 +77,17 @@ class LayoutContext {
   SharedLayout linear_layout_of(ValueId id);
   /// For a part of a tensor that the user has mapped. Otherwise null.
   SharedLayout mapped_layout(ValueId id);
-  /// What the first reader of a value wants, if that does not depend on how anything lies.
+  /// How an op's planner is to take an input to lie. Null if the planner may choose.
+  SharedLayout layout_for_planning(const Op& op, ValueId input);
+  /// What the first reader of a value wants, if that does not depend on how anything lies. A
+  /// reshape or a transpose wants what its own first reader does.
   SharedLayout preferred_layout(ValueId id);
 
  private:
-  SharedLayout preferred_by(const Op& reader, ValueId id);
+  /// `within` is this function's graph, or that of one which it calls. Null if nothing reads it.
+  const Op* first_reader(const Graph& within, ValueId id) const;
+  SharedLayout preferred_by(const Graph& within, const Op* reader, ValueId id);
+  SharedLayout wanted_by(const Op& reader, ValueId id);
 
   OwnerId m_owner{};
   std::string m_owner_name;

@@ -12,8 +12,7 @@ std::vector<PlanRequest> members_of(LayoutContext& context, const Unit& unit) {
     member.operation = op.operation.get();
     member.values = op.inputs;
     for (const ValueId input : op.inputs) {
-      const bool is_spread_anew = context.graph[input].is_thin && !op.is_view;
-      member.inputs.push_back(is_spread_anew ? nullptr : context.fixed_layout(input));
+      member.inputs.push_back(context.layout_for_planning(op, input));
       member.is_last_use.push_back(context.uses.may_overwrite(id, input));
     }
   }

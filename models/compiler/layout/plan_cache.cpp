@@ -1,9 +1,27 @@
 #include "models/compiler/layout/plan_cache.hpp"
 
+#include "models/compiler/ops/views.hpp"
 #include "models/compiler/planners/table.hpp"
 #include "models/core/parallel.hpp"
+#include "models/tensor/views.hpp"
 
 namespace tilesim::compiler {
+namespace {
+
+/// Undoes a reshape or a transpose.
+Layout unviewed(const Op& view, const Layout& result) {
+  const auto* transpose = view_attributes<TransposeAttributes>(view.operation);
+  if (transpose == nullptr) {
+    return reshaped(result, view.operation->input_types().front().shape);
+  }
+  std::vector<Count> inverse(transpose->permutation.size());
+  for (Count axis = 0; axis < std::ssize(inverse); ++axis) {
+    inverse[transpose->permutation[axis]] = axis;
+  }
+  return transposed(result, inverse);
+}
+
+}  // namespace
 
 SharedLayout PlanCache::canonical(const SharedLayout& layout) {
   std::vector<std::weak_ptr<const Layout>>& alike =
@@ -74,6 +92,29 @@ PlanCache::Plan PlanCache::plan(const Op& first, PlanRequests members) {
 
 PlanCache::Plan PlanCache::peek(const Op& op) {
   return plan(op, std::array{lone_member(op)});
+}
+
+bool PlanCache::can_look_through(const Op& op) {
+  return view_attributes<ReshapeAttributes>(op.operation) != nullptr ||
+         view_attributes<TransposeAttributes>(op.operation) != nullptr;
+}
+
+SharedLayout PlanCache::layout_before_view(const Op& view, const SharedLayout& result) {
+  PlanRequest request = lone_member(view);
+  std::shared_ptr<OpPlan> plan;
+  try {
+    request.inputs = {canonical(share(unviewed(view, *result)))};
+    plan = new_plan(view, std::array{request});
+  } catch (const InputError&) {
+    return nullptr;  // The limit on pieces. A linear layout may well be within it.
+  }
+  // A reshape and its inverse leave each element in its place, but may cut the pieces. The reader
+  // would then see another layout than its own, and copy it.
+  plan->members.front().results = {result};
+  for (const bool is_last_use : {false, true}) {
+    m_plans[view.operation][{request.inputs, {is_last_use}}] = plan;
+  }
+  return request.inputs.front();
 }
 
 void PlanCache::plan_ahead(std::span<const Op* const> ops) {

@@ -26,6 +26,12 @@ class PlanCache {
   /// Plans those of the ops that choose their layouts, side by side on all the cores.
   void plan_ahead(std::span<const Op* const> ops);
 
+  /// Whether an op is a view that can be undone: a reshape or a transpose.
+  static bool can_look_through(const Op& op);
+  /// The layout of such a view's input from which its plan gives exactly `result`. Null if that
+  /// would have too many pieces.
+  SharedLayout layout_before_view(const Op& view, const SharedLayout& result);
+
   /// Frees the plans of an op's operation, which are large.
   void forget(const Op& op) { m_plans.erase(op.operation); }
 
