@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "sim/input/onnx/graph_inputs.hpp"
+#include "sim/input/onnx/rewriter.hpp"
 
 namespace tilesim::input::onnx {
 namespace {
@@ -114,7 +115,10 @@ class Translator {
     Terms outputs;
     std::ranges::transform(m_model.outputs, std::back_inserter(outputs),
                            std::bind_front(&Translator::output_named, this));
-    return {m_writer.document(outputs, m_source), m_writer.constants(), m_writer.clipped()};
+    // A rewrite may leave constants that it made and then found unsuitable.
+    std::vector<std::string> clipped = m_writer.clipped();
+    rewrite(m_writer, outputs);
+    return {m_writer.document(outputs, m_source), m_writer.constants(), std::move(clipped)};
   }
 
  private:

@@ -183,12 +183,14 @@ std::shared_ptr<const compiler::Operation> Writer::read(std::string_view kind, c
 }
 
 Term Writer::op_on_tiles(std::string_view kind, const Terms& inputs, const Literal::Entries& keys) {
+  const compiler::SharedOperation operation = read(kind, inputs, keys, false);
   return add({.name = {},
-              .type = read(kind, inputs, keys, false)->result_types().front(),
+              .type = operation->result_types().front(),
               .kind = std::string(kind),
               .inputs = inputs,
               .keys = keys,
-              .model_type = model_type_from(inputs)});
+              .model_type = model_type_from(inputs),
+              .operation = operation});
 }
 
 Term Writer::op(std::string_view kind, const Terms& inputs, const Literal::Entries& keys) {
@@ -244,20 +246,40 @@ void Writer::round_as_model(Term term) {
   }
 }
 
-Setting Writer::document(const Terms& outputs, const Literal::Entries& source) const {
-  std::set<const Value*> needed(outputs.begin(), outputs.end());
-  for (const Value& value : std::views::reverse(m_values)) {
-    if (needed.contains(&value)) {
-      needed.insert(value.inputs.begin(), value.inputs.end());
+Terms Writer::needed_by(const Terms& outputs) {
+  std::set<Term> unlisted;
+  for (Terms open = outputs; !open.empty();) {
+    Term term = open.back();
+    open.pop_back();
+    if (unlisted.insert(term).second) {
+      open.insert(open.end(), term->inputs.begin(), term->inputs.end());
     }
   }
+  // They keep their order, but a rewritten op may read values that were added after it.
+  const auto is_unlisted = [&](Term term) { return unlisted.contains(term); };
+  Terms needed;
+  for (Value& value : m_values) {
+    for (Terms open{&value}; is_unlisted(&value);) {
+      const Terms& inputs = open.back()->inputs;
+      if (const auto input = std::ranges::find_if(inputs, is_unlisted); input != inputs.end()) {
+        open.push_back(*input);
+      } else {
+        unlisted.erase(needed.emplace_back(open.back()));
+        open.pop_back();
+      }
+    }
+  }
+  return needed;
+}
+
+Setting Writer::document(const Terms& outputs, const Literal::Entries& source) {
   Literal::Entries tensors;
   std::vector<Literal> ops;
-  for (const Value& value : m_values) {
-    if (value.kind.empty() && needed.contains(&value)) {
-      tensors.emplace_back(value.name, tensor_keys(value, source));
-    } else if (needed.contains(&value)) {
-      ops.push_back(op_keys(value, source));
+  for (const Value* value : needed_by(outputs)) {
+    if (value->kind.empty()) {
+      tensors.emplace_back(value->name, tensor_keys(*value, source));
+    } else {
+      ops.push_back(op_keys(*value, source));
     }
   }
   std::vector<std::string> names;

@@ -32,6 +32,7 @@ struct Value {
   Value* weights = nullptr;  ///< The constant that a sparse layer's pattern comes from.
   /// Its type in the model, which `dtype` does not change. None for a number that a rule brings.
   std::optional<ElementType> model_type{};
+  compiler::SharedOperation operation{};  ///< What `kind` and `keys` mean. Null for a sparse layer.
 
   const Shape& shape() const { return type.shape; }
   Count rank() const { return std::ssize(type.shape); }
@@ -70,8 +71,10 @@ class Writer {
   /// it.
   static void round_as_model(Term term);
 
+  /// The values that the outputs need, each after those that it reads.
+  Terms needed_by(const Terms& outputs);
   /// Only what the outputs need. `source` is the entries by which a constant finds its model.
-  Setting document(const Terms& outputs, const Literal::Entries& source) const;
+  Setting document(const Terms& outputs, const Literal::Entries& source);
   Constants constants() const;
   /// The names of the small constants that hold values past the range of the type they run in.
   std::vector<std::string> clipped() const;
@@ -84,7 +87,7 @@ class Writer {
   std::set<std::string> m_taken;
   std::map<std::string, Count> m_repeats;
   std::string m_stem;
-  std::deque<Value> m_values;  ///< Each after those that it reads.
+  std::deque<Value> m_values;
 };
 
 }  // namespace tilesim::input::onnx

@@ -1,0 +1,71 @@
+// Casts, reshapes and transposes that follow their like, or do nothing.
+#include <algorithm>
+
+#include "models/compiler/ops/views.hpp"
+#include "sim/input/onnx/rewriter.hpp"
+
+namespace tilesim::input::onnx {
+namespace {
+
+Replacement as_reshape(Terms absorbed, Term source, const Shape& shape) {
+  return {std::move(absorbed), "reshape", {source}, {{"shape", shape}}};
+}
+
+/// Whether a cast is known to keep every value.
+bool is_lossless(ElementType from, ElementType to) {
+  if (is_integer(from) && is_integer(to)) {
+    return range_of(to).contains(range_of(from).lowest) &&
+           range_of(to).contains(range_of(from).highest);
+  }
+  return from == ElementType::Bool || (is_floating(from) && to == ElementType::Float);
+}
+
+/// Null for any other op.
+const std::vector<Count>* permutation_of(const Value* term) {
+  const auto* transpose = compiler::view_attributes<compiler::TransposeAttributes>(term->operation);
+  return transpose != nullptr ? &transpose->permutation : nullptr;
+}
+
+}  // namespace
+
+std::optional<Replacement> join_casts(const RewriteContext& /*context*/, Term op) {
+  if (op->kind != "cast" || op->inputs.front()->kind != "cast") {
+    return std::nullopt;
+  }
+  Term first = op->inputs.front();
+  Term source = first->inputs.front();
+  if (!is_lossless(source->type.element, first->type.element)) {
+    return std::nullopt;
+  }
+  return source->type == op->type ? as_reshape({first}, source, op->shape())
+                                  : Replacement{{first}, "cast", {source}, op->keys};
+}
+
+std::optional<Replacement> join_reshapes(const RewriteContext& /*context*/, Term op) {
+  if (op->kind != "reshape" || op->inputs.front()->kind != "reshape") {
+    return std::nullopt;
+  }
+  return as_reshape(op->inputs, op->inputs.front()->inputs.front(), op->shape());
+}
+
+std::optional<Replacement> join_transposes(const RewriteContext& /*context*/, Term op) {
+  if (permutation_of(op) == nullptr) {
+    return std::nullopt;
+  }
+  std::vector<Count> order = *permutation_of(op);
+  Term source = op->inputs.front();
+  Terms absorbed;
+  if (const std::vector<Count>* first = permutation_of(source)) {
+    std::ranges::transform(order, order.begin(), [&](Count axis) { return (*first)[axis]; });
+    absorbed = {source};
+    source = source->inputs.front();
+  }
+  if (std::ranges::is_sorted(order)) {
+    return as_reshape(absorbed, source, op->shape());
+  }
+  return absorbed.empty()
+             ? std::nullopt
+             : std::optional(Replacement{absorbed, "transpose", {source}, {{"perm", order}}});
+}
+
+}  // namespace tilesim::input::onnx

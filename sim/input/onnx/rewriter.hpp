@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "models/compiler/ops/with_casts.hpp"
+#include "sim/input/onnx/writer.hpp"
+
+/// Exporters spell out what the vendor's stack runs as one op. These rules turn the translated ops
+/// into those that PopRT leaves.
+///
+/// A constant's values are looked up by its name in a translation without `dtype`. So a rule that
+/// needs a new one, other than a single number, must make it before it looks at any type.
+namespace tilesim::input::onnx {
+
+/// An op to put in the place of another, whose name and type it keeps.
+struct Replacement {
+  Terms absorbed;  ///< The ops behind the old one that go too. Nothing else may read them.
+  std::string_view kind;
+  Terms inputs;
+  Literal::Entries keys{};
+};
+
+/// What a rule may know of the graph, beyond the op that it is given and those behind it.
+struct RewriteContext {
+  Writer& writer;
+  std::map<Term, Count> uses{};  ///< By ops that are needed, and as an output.
+  /// The values that lead to a comparison or to a cast to an integer, where the last bit may count.
+  std::set<const Value*> decisive{};
+  /// By value that one softmax alone reads: its axis.
+  std::map<const Value*, Count> softmax_axes{};
+};
+
+using RewriteRule = std::optional<Replacement>(const RewriteContext& context, Term op);
+
+// In idle_rewrites.cpp.
+RewriteRule join_casts;
+RewriteRule join_reshapes;
+RewriteRule join_transposes;
+// In norm_rewrites.cpp.
+RewriteRule find_layer_norm;
+RewriteRule absorb_scale_or_bias;
+// In gelu_rewrites.cpp.
+RewriteRule find_gelu;
+// In attention_rewrites.cpp.
+RewriteRule multiply_by_inverse;
+RewriteRule add_mask;
+RewriteRule scale_queries;
+// In projection_rewrites.cpp. It joins several ops, so it first surveys all the values.
+std::function<RewriteRule> projection_merger(const Terms& terms);
+
+/// Applies each rule in turn to all that the outputs need.
+void rewrite(Writer& writer, const Terms& outputs);
+
+/// The value of a floating constant whose elements are known to be all the same.
+std::optional<double> number_in(const Value* term);
+
+/// Null unless the term is the result of that class of operation.
+template <class Operation>
+const Operation* operation_of(const Value* term) {
+  return term->operation
+             ? dynamic_cast<const Operation*>(&compiler::without_casts(*term->operation))
+             : nullptr;
+}
+
+}  // namespace tilesim::input::onnx
