@@ -15,7 +15,7 @@ std::string GraphWriter::write() {
     m_squares.emplace_back(name);
   }
   for (Count ops = m_dice.between(2, 10); ops > 0; --ops) {
-    m_squares.push_back(add_square());
+    m_squares.push_back(m_expands && m_dice.one_in(5) ? add_expansion() : add_square());
   }
   return fmt::format("{}ops:\n{}outputs: [{}, {}]", text, m_ops, m_squares.back(), any());
 }
@@ -33,11 +33,17 @@ std::string GraphWriter::add(const std::string& kind, const Strings& inputs,
   return name;
 }
 
+std::string GraphWriter::add_expansion() {
+  const std::string line =
+      add("slice", {any()}, fmt::format("axis: {}, stop: 1", m_dice.between(0, 1)));
+  return add("expand", {line}, fmt::format("shape: [{0}, {0}]", m_side));
+}
+
 std::string GraphWriter::add_square() {
   const std::string axis = fmt::format("axis: {}", m_dice.between(0, 1));
   const Count cut = m_dice.between(1, m_side - 1);
   const auto column_sums = [&] { return add("reduce", {any()}, "dims: [0], scale: 0.2"); };
-  switch (m_dice.between(0, 11)) {
+  switch (m_dice.between(0, 9)) {
     case 0:
       return add("matmul", {any(), "w"}, fmt::format("transpose_b: {}", m_dice.one_in(2)));
     case 1:
@@ -60,17 +66,13 @@ std::string GraphWriter::add_square() {
       return add("reduce",
                  {add("reshape", {any()}, fmt::format("shape: [{0}, 1, {0}]", m_side)), any()},
                  "dims: [1]");
-    case 8:
-      return add("expand", {column_sums()}, fmt::format("shape: [{0}, {0}]", m_side));
-    case 9:
-      return add("expand", {add("slice", {any()}, axis + ", stop: 1")},
-                 fmt::format("shape: [{0}, {0}]", m_side));
     default:
       return add(m_dice.among({"relu", "tanh", "gelu"}), {any()});
   }
 }
 
 std::string GraphWriter::write_with_end() {
+  m_expands = true;
   std::string workload = write();
   return workload.insert(workload.find("outputs:"), "- {name: end, op: add}\n");
 }

@@ -11,7 +11,8 @@ class GraphWriter {
 
   /// Returns the workload. Its ops are v0, v1 and so on, and read only those before them.
   std::string write();
-  /// The same with one more op, `end`, which `random_supplies` connects.
+  /// The same with one more op, `end`, which `random_supplies` connects. It may also have
+  /// expansions, whose equal rows leave too wide a tolerance for `write`.
   std::string write_with_end();
 
   Count ops() const { return m_count; }
@@ -21,6 +22,7 @@ class GraphWriter {
  private:
   std::string any();
   std::string add(const std::string& kind, const Strings& inputs, const std::string& keys = "");
+  std::string add_expansion();
   std::string add_square();
 
   Dice& m_dice;
@@ -28,6 +30,7 @@ class GraphWriter {
   Strings m_squares;
   std::string m_ops;
   Count m_count = 0;
+  bool m_expands = false;
 };
 
 /// Where the data lie, with an output that depends on a batch.

@@ -12,6 +12,7 @@ TEST_CASE("Random graphs are right, and fast-forward to the cycles of running ev
   const std::string workload = GraphWriter(dice).write();
   const Strings overrides{fmt::format("machine.tiles={}", dice.among({1, 3, 16})),
                           fmt::format("run.steps={}", dice.among({1, 1, 1, 2, 6}))};
+  CAPTURE(workload, overrides);
   const Result every_step = checked_run(workload, overrides);
   const OutputCheck& check = every_step.checks->front();
   CHECK((check.tolerance < 0.5 || check.is_blank));

@@ -19,7 +19,7 @@ Counts rows_of_slices(const Job& job, const std::string& name) {
   const Graph& graph = job.workload.schedule.graph;
   Counts rows;
   for (const Op& op : graph.ops) {
-    if (op.full_name() == name) {
+    if (op.operation && op.full_name() == name) {
       rows.push_back(graph[op.results.front()].type.shape.front());
     }
   }

@@ -104,11 +104,11 @@ TEST_CASE_METHOD(RewrittenModel, "GELU by erf becomes one op, if its constants a
 TEST_CASE_METHOD(RewrittenModel, "GELU by tanh becomes one op, however it is grouped", "[onnx]") {
   input("x", {"2"}).constant("one", {}, {1}).constant("half", {}, {0.5}).constant("three", {}, {3});
   constant("cubic", {}, {0.044715}).constant("slope", {}, {0.7978845608});
-  SECTION("with a cube") {
+  const bool has_cube = GENERATE(true, false);
+  if (has_cube) {
     node("Pow", {"x", "three"}, {"cube"}).node("Mul", {"cubic", "cube"}, {"small"});
     node("Add", {"x", "small"}, {"inner"}).node("Mul", {"inner", "slope"}, {"u"});
-  }
-  SECTION("with x taken out") {
+  } else {
     node("Mul", {"x", "cubic"}, {"part"}).node("Mul", {"part", "x"}, {"small"});
     node("Add", {"one", "small"}, {"inner"}).node("Mul", {"x", "slope"}, {"line"});
     node("Mul", {"line", "inner"}, {"u"});
