@@ -64,8 +64,9 @@ LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
       shared.module.functions[call.callee].previous_results;
   bool is_settled = true;
   for (std::size_t i = 0; i < layouts.size(); ++i) {
-    if (fed_by[i] && trial.parameters[i] && !is_thin_result(shared, call, *fed_by[i])) {
-      layouts[i] = without_gaps(shared, caller.layout_of(trial.results[*fed_by[i]]));
+    if (previous_results[i] && trial.parameters[i] &&
+        !is_thin_result(shared, call, *previous_results[i])) {
+      layouts[i] = without_gaps(shared, caller.layout_of(trial.results[*previous_results[i]]));
       is_settled = is_settled && layouts[i] == caller.layout_of(*trial.parameters[i]);
     }
   }
