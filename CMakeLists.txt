@@ -30,8 +30,10 @@ file(GLOB machine_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/configs/*.yaml"
 tilesim_embed(builtin_machines NAME_WE ${machine_files})
 file(GLOB web_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/sim/report/web/*")
 tilesim_embed(web_files NAME ${web_files} "${TILESIM_CHART_JS}")
-file(GLOB_RECURSE published_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/workloads/published/*")
-tilesim_embed(published_files "${PROJECT_SOURCE_DIR}/workloads/published" ${published_files})
+file(GLOB_RECURSE published_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/workloads/published/*"
+  "${PROJECT_SOURCE_DIR}/workloads/resnet/*")
+tilesim_embed(published_files "${PROJECT_SOURCE_DIR}/workloads" ${published_files}
+  "${PROJECT_SOURCE_DIR}/workloads/resnet50.yaml")
 file(CONFIGURE OUTPUT generated/version.inc CONTENT "\"${PROJECT_VERSION}\"\n")
 
 add_library(tilesim_library STATIC)

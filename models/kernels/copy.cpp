@@ -18,6 +18,12 @@ constexpr Count word_bundles = 2;          // A load and a store.
 constexpr Count shifted_word_bundles = 3;  // A shift between the two.
 constexpr Count subword_bundles = 4;       // A load, then reading, changing and writing a word.
 
+/// The step to the next run, if runs are narrower than a vector word. With these, the plain loop
+/// takes the 3.1 and 5.1 clocks a byte that PopLibs fitted to Poplar's copies of lone words and
+/// halves.
+constexpr Count next_word_run_bundles = 10;
+constexpr Count next_subword_run_bundles = 6;
+
 constexpr Count least_shifted_bytes = 16;
 
 /// The least work that is worth giving to another worker.
@@ -46,6 +52,13 @@ Runs runs_of(const Copy& copy, ElementType type) {
   return {count, run, size_of(type)};
 }
 
+Count step_bundles(Count run_bytes) {
+  if (run_bytes >= vector_word_bytes) {
+    return next_run_bundles;
+  }
+  return run_bytes >= word_bytes ? next_word_run_bundles : next_subword_run_bundles;
+}
+
 void add_runs(Block& block, const Runs& runs, ElementType type) {
   Count bytes = runs.elements * size_of(type);
   const auto take = [&](Count unit) {
@@ -64,7 +77,8 @@ void add_runs(Block& block, const Runs& runs, ElementType type) {
     bytes -= shifted_words * word_bytes;
   }
   block.overhead += take(size_of(type)) * subword_bundles;
-  block.overhead += descriptor_bundles + (runs.count - 1) * next_run_bundles;
+  block.overhead +=
+      descriptor_bundles + (runs.count - 1) * step_bundles(runs.elements * size_of(type));
 }
 
 /// A copy that transposes matrices of `rows` by `columns`: it reads by rows and writes by columns.
@@ -110,8 +124,9 @@ std::optional<Count> bundles_as_transposition(const Copy& copy, ElementType type
   }
   const Count one_by_one = size_of(type) == word_bytes ? word_bundles : subword_bundles;
   const Count bundles = transposition_bundles(*shape, type);
-  return bundles < copy.from.elements() * (one_by_one + next_run_bundles) ? std::optional(bundles)
-                                                                          : std::nullopt;
+  return bundles < copy.from.elements() * (one_by_one + step_bundles(size_of(type)))
+             ? std::optional(bundles)
+             : std::nullopt;
 }
 
 /// One worker's share of a copy. Many runs are shared out whole, and a few long ones are each split

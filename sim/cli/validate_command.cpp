@@ -104,8 +104,8 @@ CommandOutput validate_any(const Arguments& arguments, Console console) {
   const fs::path out =
       arguments.out_folder ? fs::path(*arguments.out_folder) : scratch.emplace().path();
   if (arguments.file.empty()) {
-    study::unpack_published_suite(out / "published");
-    return validate_suite(out / "published", out, arguments, console);
+    return validate_suite(study::unpack_published_suite(out / "workloads"), out, arguments,
+                          console);
   }
   std::error_code ignored;
   return fs::is_directory(arguments.file, ignored)

@@ -23,13 +23,14 @@ class FitSearch {
   /// Lowers the limits for as long as that brings the fullest tile clearly nearer to fitting.
   std::optional<Build> run(const Build& quickest) {
     constexpr Count most_attempts = 6;
-    constexpr Count percent_left = 80;
     std::optional<Build> over;
     for (Count attempt = 0; attempt < most_attempts; ++attempt) {
       const Build& last = over ? *over : quickest;
-      const std::optional<compiler::TempLimits> limits =
-          compiler::tighter_limits(last.limits, m_job.workload.schedule, last.compiled,
-                                   last.allocations, m_job.machine.tile.memory);
+      // New plans also move the weights and change the code, so each attempt aims a little lower.
+      const Bytes aim =
+          m_job.machine.tile.memory - Bytes(m_job.machine.tile.memory.count() / 100) * attempt;
+      const std::optional<compiler::TempLimits> limits = compiler::tighter_limits(
+          last.limits, m_job.workload.schedule, last.compiled, last.allocations, aim);
       if (!limits) {
         break;
       }
@@ -39,7 +40,7 @@ class FitSearch {
                        compiler::bytes_taken(*limits, m_job.workload.schedule, last.compiled),
                        estimate_of(last));
       }
-      if (attempt > 0 && excess_of(next) * 100 > excess_of(last) * percent_left) {
+      if (attempt > 0 && !is_promising(last, next)) {
         break;
       }
       over = std::move(next);
@@ -50,6 +51,13 @@ class FitSearch {
  private:
   Bytes excess_of(const Build& build) const {
     return build.memory.fullest.total() - m_job.machine.tile.memory;
+  }
+
+  bool is_promising(const Build& last, const Build& next) const {
+    constexpr Count percent_left = 80;
+    constexpr Count percent_of_a_near_miss = 5;
+    return excess_of(next) * 100 <= std::max(excess_of(last) * percent_left,
+                                             m_job.machine.tile.memory * percent_of_a_near_miss);
   }
 
   Build build_with(compiler::TempLimits limits) {

@@ -43,7 +43,7 @@ std::vector<std::filesystem::path> studies_in(const std::filesystem::path& folde
   return files;
 }
 
-void unpack_published_suite(const std::filesystem::path& folder) {
+std::filesystem::path unpack_published_suite(const std::filesystem::path& folder) {
   static const std::map<std::string_view, std::string_view> files{
 #include "published_files.inc"
   };
@@ -51,6 +51,7 @@ void unpack_published_suite(const std::filesystem::path& folder) {
     report::prepare_folder((folder / name).parent_path());
     report::write_whole(folder / name, text);
   }
+  return folder / "published";
 }
 
 report::Json suite_document(const report::Json& validations) {

@@ -107,9 +107,8 @@ TEST_CASE("Every machine key changes a simulated figure", "[whole]") {
 }
 
 TEST_CASE("Every machine key changes an estimate, but for those that no formula has", "[whole]") {
-  // docs/cost_models.md says what an estimate leaves out: code, contention, packets, routes and
-  // packing.
-  const Strings left_out{"overhead.", "gateway.", "link.topology", "exchange.shortest_run"};
+  // docs/cost_models.md says what an estimate leaves out: code, contention, packets and routes.
+  const Strings left_out{"overhead.", "gateway.", "link.topology"};
   const Job usual = job_of(everything);
   const std::string expected = estimated_figures({});
   for (const MachineKey& key : machine_keys()) {

@@ -7,3 +7,4 @@ workload:
   ops: [{name: y, op: matmul, inputs: [a, b]}]
 sweep:
   case: {file: products.csv}
+  ops.y.cost_model: [vendor, corrected]

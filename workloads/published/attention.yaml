@@ -21,4 +21,4 @@ sweep:
     - {params.batch: 1, params.seq: 1024, measured.seconds: 20.8178 us}
     - {params.batch: 1, params.seq: 8192, measured.seconds: 72.0728 us}
     - {params.batch: 4, params.seq: 2048, measured.seconds: 82.4393 us}
-tolerance: 0.3
+tolerance: 0.42

@@ -4,5 +4,6 @@ measurements:
 machine: c600
 workload: cases/product.yaml
 sweep:
+  run.cost_model: vendor  # One phase's time follows the plan, so this takes the plan that PopLibs would.
   case: {file: cases/multiply_step.csv}
 tolerance: 0.04

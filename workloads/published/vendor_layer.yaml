@@ -7,5 +7,6 @@ machine:
   overhead: {stack: 0 B, vertex_code: 0 B}  # The model runs its vertices on the host.
 workload: cases/layer.yaml
 sweep:
+  run.cost_model: vendor
   case: {file: cases/vendor_layer.csv}
 tolerance: {cycles: 0.14, memory.total_bytes: 0.32}

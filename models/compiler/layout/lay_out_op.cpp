@@ -32,7 +32,7 @@ TensorId send_straight(LayoutContext& context, const Op& op, TensorId operand,
 /// An input in the layout that a plan wants. It is a copy if it lies otherwise, or if the plan
 /// would overwrite a value that is needed again.
 TensorId input_as_wanted(LayoutContext& context, OpId id, ValueId input,
-                         const InputRequirement& wanted, Estimate& estimate) {
+                         const InputRequirement& wanted, CostModel model, Estimate& estimate) {
   const Op& op = context.graph[id];
   const std::optional<TensorId> known = context.find(input);
   const TensorId tensor =
@@ -54,7 +54,7 @@ TensorId input_as_wanted(LayoutContext& context, OpId id, ValueId input,
   const std::string phase(wanted.phase);
   estimate.cycles.mention(phase);
   if (wanted.priced) {
-    context.shared.prices.add_rearrangement(estimate, phase, *layout, *wanted.layout, type);
+    context.shared.prices.add_rearrangement(estimate, phase, *layout, *wanted.layout, type, model);
   }
   const Count chip = op.context.chip;
   const TensorId copy = wanted.overwritten
@@ -94,7 +94,7 @@ Tasks lay_out_op(LayoutContext& context, const Unit& unit) {
       operands.inputs.emplace_back();
       if (wanted.layout) {
         operands.inputs.back() =
-            input_as_wanted(context, unit[i], op.inputs[input], wanted, estimate);
+            input_as_wanted(context, unit[i], op.inputs[input], wanted, plan.cost_model, estimate);
       }
     }
   }

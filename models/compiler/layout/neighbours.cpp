@@ -125,6 +125,7 @@ NeighbourTable find_neighbours(const Graph& graph) {
       continue;
     }
     Neighbours& neighbours = table[op.operation];
+    ++neighbours.ops;
     neighbours.is_computed.resize(op.inputs.size());
     for (std::size_t i = 0; i < op.inputs.size(); ++i) {
       neighbours.is_computed[i] = neighbours.is_computed[i] || is_computed(graph, op.inputs[i]);

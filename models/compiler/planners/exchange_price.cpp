@@ -51,8 +51,8 @@ Cycles ExchangePrices::copying_in_pieces(Bytes bytes, Count piece_bytes) const {
 }
 
 void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& phase,
-                                       const Layout& from, const Layout& to,
-                                       ElementType type) const {
+                                       const Layout& from, const Layout& to, ElementType type,
+                                       CostModel model) const {
   constexpr Cycles transposition_supervisor{3};
   constexpr Count transposition_bundles = 39;  // With the launch, 250 clocks on a GC200.
   constexpr Count half_transposition_rate = 108;
@@ -65,7 +65,15 @@ void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& ph
   const std::optional<std::size_t> target = fastest_axis(to);
   const bool aligned = !target || fills(type, to.shape[*target], vector_word_bytes);
   Cycles copying = copying_elements(elements, type, aligned);
-  if (source && target && source != target) {
+  const bool transposes = source && target && source != target;
+  if (model == CostModel::Corrected) {
+    const Bytes piece =
+        bytes_of(type, transposes && aligned ? elements_per_vector(type) : common_run(from, to));
+    copying = m_fabric->sends_runs_of(piece)
+                  ? m_tile.copy_call()
+                  : copying_in_pieces(bytes_of(type, elements), piece.count());
+  }
+  if (transposes) {
     const Count rate =
         size_of(type) >= word_bytes ? float_transposition_rate : half_transposition_rate;
     copying += m_tile.launch() + transposition_supervisor + m_tile.clocks(transposition_bundles) +

@@ -31,9 +31,11 @@ class ExchangePrices {
   Cycles copying_in_pieces(Bytes bytes, Count piece_bytes) const;
 
   /// Adds the price of copying a tensor into another layout: an exchange, a strided gather, and a
-  /// transposition if the fastest axes differ.
+  /// transposition if the fastest axes differ. The corrected model prices the gather by the pieces
+  /// that the two layouts share, and leaves it out if the exchange can carry those.
   void add_rearrangement(Estimate& estimate, const std::string& phase, const Layout& from,
-                         const Layout& to, ElementType type) const;
+                         const Layout& to, ElementType type,
+                         CostModel model = CostModel::Vendor) const;
 
  private:
   std::shared_ptr<const fabric::Fabric> m_fabric;

@@ -57,6 +57,7 @@ class OpPlan {
 
   std::vector<OpLayouts> members;  ///< By op.
   Estimate estimate;
+  CostModel cost_model = CostModel::Vendor;  ///< It also prices the rearranging of its inputs.
   Count compute_sets = 0;
   bool has_pinned_partition = false;  ///< The user's `partition` rules out smaller plans.
   /// The temporaries that a `temp_limit` would bound, if its planner obeys one.

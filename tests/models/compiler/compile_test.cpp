@@ -46,7 +46,8 @@ ops:
 
 TEST_CASE("A chain of pointwise ops needs the room of one tensor", "[compiler]") {
   const Simulation simulation = timed_run(R"(
-tensors: {x: {shape: [1000], mapping: {tile: 0}}}
+machine: {tiles: 1}
+tensors: {x: {shape: [1000]}}
 ops: [{name: a, op: exp, inputs: [x]}, {name: b, op: softmax, inputs: [a]}, {name: c, op: relu, inputs: [b]}])");
   CHECK(simulation.memory.fullest.data < Bytes(4100));
 }

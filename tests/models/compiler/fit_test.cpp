@@ -1,11 +1,14 @@
+#include <fmt/core.h>
+
 #include "tests/support/jobs.hpp"
 
 namespace tilesim {
 namespace {
 
-/// Its operands and result take 384 KiB of each tile, and its quickest plan 320 more.
+/// Its operands and result take 384 KiB of each tile, which leaves too little for its quickest
+/// plan.
 const std::string large_product = R"(
-machine: {tiles: 16}
+machine: {tiles: 16, tile: {memory: 450 KiB}}
 tensors:
   a: {shape: [1024, 1024], dtype: half}
   b: {shape: [1024, 1024], dtype: half}
@@ -31,10 +34,26 @@ TEST_CASE("Less memory costs time, until nothing fits", "[compiler]") {
   const auto with_memory = [](const std::string& memory) {
     return *run_job(job_of(large_product, {"machine.tile.memory=" + memory})).simulation;
   };
-  const Simulation tight = with_memory("480KiB");
+  const Simulation tight = with_memory("450KiB");
   CHECK(tight.memory.fits);
   CHECK(tight.profile.cycles > with_memory("2MiB").profile.cycles);
   CHECK_FALSE(with_memory("380KiB").memory.fits);
+}
+
+TEST_CASE("More memory is never much slower, with casts too", "[compiler]") {
+  const std::string type = GENERATE("half", "int8");
+  std::optional<Cycles> best;
+  for (Count kib = 44; kib <= 72; kib += 4) {
+    CAPTURE(type, kib);
+    const Simulation run = timed_run(fmt::format(R"(
+machine: {{tiles: 16, tile: {{memory: {0} KiB}}}}
+tensors: {{x: {{shape: [128, 256], dtype: {1}}}, w: {{shape: [256, 256], dtype: {1}, weight: true}}}}
+ops: [{{name: y, op: matmul, inputs: [x, w]}}])",
+                                                 kib, type));
+    REQUIRE(run.memory.fits);
+    CHECK(run.profile.cycles * 100 <= best.value_or(run.profile.cycles) * 104);
+    best = std::min(best.value_or(run.profile.cycles), run.profile.cycles);
+  }
 }
 
 TEST_CASE("Smaller plans compute the same values", "[compiler]") {

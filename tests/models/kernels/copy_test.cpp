@@ -25,6 +25,12 @@ TEST_CASE("A transposition goes in strips of a vector's rows", "[kernels]") {
   CHECK(clocks_of_copy(ElementType::Float, columns) == 288 + 12 + 48 * (3 + 144));
 }
 
+TEST_CASE("A copy in small pieces takes about what PopLibs fitted to Poplar's", "[kernels]") {
+  const auto [halves, clocks_a_byte] = GENERATE(table<Count, double>({{4, 0.44}, {2, 3.1}}));
+  const Count clocks = clocks_of_copy(ElementType::Half, {{}, 0, halves, {{6000 / halves, 16}}});
+  CHECK(static_cast<double>(clocks - 288) / 12'000 == Approx(clocks_a_byte).epsilon(0.15));
+}
+
 TEST_CASE("Misaligned and scattered copies are slower", "[kernels]") {
   const Count aligned = clocks_of_copy(ElementType::Half, {{}, 0, 6000});
   const Count shifted = clocks_of_copy(ElementType::Half, {{}, 1, 6000});

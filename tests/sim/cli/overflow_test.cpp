@@ -52,15 +52,16 @@ ops: [{name: y, op: matmul, inputs: [x, w]}])");
   CHECK(memory_with("16", 0)["fits"].is_null());
 }
 
-TEST_CASE_METHOD(WithOverflow, "Advice mends all the products at once", "[cli]") {
+TEST_CASE_METHOD(WithOverflow, "Products that overflow shrink without being asked", "[cli]") {
   scratch.write("layer.yaml", R"(
 tensors: {x: {shape: [256, 256]}, w: {shape: [256, 256], weight: true}}
-ops: [{name: y, op: matmul, inputs: [x, w], partition: [16, 1, 1]}])");
-  CHECK_THAT(followed_advice(R"(
+ops: [{name: y, op: matmul, inputs: [x, w], memory_proportion: 1}])");
+  const Reply reply = run(R"(
 machine: {tiles: 16, tile: {memory: 160 KiB}}
 tensors: {x: {shape: [256, 256]}}
-ops: [{name: net, op: call, file: layer.yaml, repeat: 3, inputs: {x: x}}])"),
-             Contains("ops.net/*/y.memory_proportion="));
+ops: [{name: net, op: call, file: layer.yaml, repeat: 3, inputs: {x: x}}])");
+  CHECK(reply.code == 0);
+  CHECK_THAT(reply.out, Contains("smaller and slower"));
 }
 
 TEST_CASE_METHOD(WithOverflow, "Advice lifts a partition that overflows", "[cli]") {

@@ -99,4 +99,14 @@ TEST_CASE("A weight is carried only if the call says so", "[input]") {
   CHECK(first_output(three_repeats(block, "inputs: {x: a}, carry: x")) == 80);
 }
 
+TEST_CASE("Repeats chain through a file that has only updates, and never carry its state",
+          "[input]") {
+  const std::string block = R"(
+tensors: {sum: {shape: [4, 4], data: 1}, x: {shape: [4, 4], data: 10}}
+ops: [{name: next, op: add, inputs: [sum, x]}]
+updates: {sum: next})";
+  const std::string keys = GENERATE("inputs: {x: a}", "params: {}");
+  CHECK(first_output(three_repeats(block, keys)) == 10 + 3);
+}
+
 }  // namespace tilesim

@@ -42,8 +42,7 @@ TEST_CASE_METHOD(WithProduct, "Provenance and tolerances name what exists", "[st
 
 TEST_CASE("The program carries the published studies, and they are sound", "[study]") {
   const Scratch scratch;
-  unpack_published_suite(scratch.path(""));
-  const auto files = studies_in(scratch.path(""));
+  const auto files = studies_in(unpack_published_suite(scratch.path("")));
   CHECK(files.size() == studies_in(project_file("workloads/published")).size());
   for (const auto& file : files) {
     CAPTURE(file);

@@ -51,7 +51,8 @@ TEST_CASE_METHOD(WithProduct, "A validation fails past its tolerance, or without
 }
 
 TEST_CASE_METHOD(WithProduct, "Regret is the choice against the best of the ranks", "[study]") {
-  const std::string file = study("sweep: {ops.y.plan_rank: [0, 1, 2, 3], params.n: [3, 5, 7, 9]}");
+  const std::string file = study(
+      "sweep: {ops.y.plan_rank: [0, 1, 2, 3], params.n: [3, 5, 7, 9], run.cost_model: vendor}");
   const auto regret = nlohmann::json::parse(command({"validate", file, "--json"}).out)["regret"][0];
   REQUIRE(regret["cases"] == 4);
   CHECK(regret["worst"] > 0);
@@ -60,7 +61,7 @@ TEST_CASE_METHOD(WithProduct, "Regret is the choice against the best of the rank
     for (const int rank : {0, 1, 2, 3}) {
       cycles.push_back(static_cast<double>(
           cycles_of({fmt::format("params.n={}", 3 + 2 * row["point"].get<int>()),
-                     fmt::format("ops.y.plan_rank={}", rank)})));
+                     fmt::format("ops.y.plan_rank={}", rank), "run.cost_model=vendor"})));
     }
     CHECK(row["regret"] == Approx(cycles[0] / std::ranges::min(cycles) - 1));
   }

@@ -82,6 +82,7 @@ class CastingPlan final : public OpPlan {
       : m_inner(std::move(inner)), m_casts(unit.size()) {
     members = m_inner->members;
     compute_sets = m_inner->compute_sets;
+    cost_model = m_inner->cost_model;
     has_pinned_partition = m_inner->has_pinned_partition;
     shrinkable_bytes = m_inner->shrinkable_bytes;
     remedies = m_inner->remedies;

@@ -222,6 +222,19 @@ Bytes Prices::temp_bytes(const Choice& choice) const {
          accumulator + own_slices;
 }
 
+Bytes Prices::footprint(const Choice& choice, Count tiles) const {
+  if (m_surroundings.is_b_computed) {
+    return temp_bytes(choice);
+  }
+  const Share share = share_of(choice);
+  const Bytes stretch = (choice.swapped ? share.streamed : share.held).own_part();
+  const Count stored = round_up(stretch.count(), least_bytes_per_tile) *
+                       (choice.swapped ? choice.serial_depth : choice.rounds());
+  const Count even =
+      bytes_of(m_product.input, m_product.groups * m_product.k * m_product.n).count() / tiles;
+  return temp_bytes(choice) + Bytes(std::max<Count>(stored - even, 0)) * m_surroundings.ops;
+}
+
 Cycles Prices::least_cycles(const Choice& choice) const {
   Choice one_round = choice;
   one_round.serial_depth = one_round.serial_columns = 1;

@@ -21,6 +21,7 @@ struct Surroundings {
   Count passes = 0;
   Count percent_transposed_if_n = 0;  ///< If n lies fastest in the result.
   Count percent_transposed_if_m = 0;
+  Count ops = 0;
 };
 
 /// How the partials of one round are summed.
@@ -45,6 +46,9 @@ class Prices {
   /// What choices are ranked by: the estimate, and what the choice costs the ops around it.
   Cycles cycles(const Choice& choice) const;
   Bytes temp_bytes(const Choice& choice) const;
+  /// The same, and what the fullest tile stores of the ops' weights beyond an even share of
+  /// `tiles`.
+  Bytes footprint(const Choice& choice, Count tiles) const;
   /// A lower bound on `cycles` for any serial split, for pruning the search. It never rises as a
   /// parallel split grows.
   Cycles least_cycles(const Choice& choice) const;

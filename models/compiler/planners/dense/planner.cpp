@@ -34,7 +34,7 @@ class MatmulPlan final : public dense::ProductPlan {
                        {share(shapes.layout_of_result(take_result()))},
                        facts_of(prices.product(), choice, prices.model())});
     has_pinned_partition = op.attributes().search.partition.has_value();
-    shrinkable_bytes = estimate.temp_bytes;
+    shrinkable_bytes = prices.footprint(choice, target.tiles.size);
   }
 
   void lower(std::span<OpTensors> tensors, Builder& builder) const override {

@@ -25,14 +25,15 @@ Surroundings surroundings_of(const Neighbours& neighbours, Count m_axis, Count n
                ? neighbours.percent_transposed[axis]
                : 0;
   };
-  return {is_computed(0),    is_computed(1),  neighbours.is_read,
-          neighbours.passes, percent(n_axis), percent(m_axis)};
+  return {is_computed(0),  is_computed(1),  neighbours.is_read, neighbours.passes,
+          percent(n_axis), percent(m_axis), neighbours.ops};
 }
 
 ProductPlan::ProductPlan(const Prices& prices, const Choice& choice, ElementType given,
                          const PlanTarget& target)
     : m_plan(plan(prices.product(), choice, target.tiles, target.options.outline)) {
   estimate = prices.estimate(choice);
+  cost_model = prices.model();
   compute_sets = m_plan.compute_sets();
   if (given != m_plan.product.input) {
     estimate.cycles.mention(partial_sums::cast_phase);

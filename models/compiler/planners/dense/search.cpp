@@ -147,7 +147,9 @@ class Search {
 
   /// Returns whether the choice is within the bound.
   bool consider(const Choice& choice) {
-    const Bytes bytes = m_model.temp_bytes(choice);
+    // A firm bound is there to make the whole fit, so weights that lie unevenly count against it.
+    const Bytes bytes =
+        m_options.is_bound_firm ? m_model.footprint(choice, m_tiles) : m_model.temp_bytes(choice);
     if (wants_least_memory() ? is_full() && bytes > m_best.top().bytes : bytes > m_bound) {
       return false;
     }

@@ -13,8 +13,10 @@ class SoftmaxPlan final : public CompositePlan {
     const Count axis = op.attributes().axis;
     Term x{0};
     if (op.attributes().is_stable) {
+      const Term compared =
+          has_lone_maxima(op) ? map("max", Cast, x, {}, 0, ElementType::Float) : x;
       x = map("subtract", Sub, x,
-              reduce("max", x, axis, {.function = kernels::ReduceFunction::Max}));
+              reduce("max", compared, axis, {.function = kernels::ReduceFunction::Max}));
     }
     const Term powers = map("exp", Exp, x);
     Term factors =
@@ -23,6 +25,21 @@ class SoftmaxPlan final : public CompositePlan {
       factors = map("normalise", Cast, factors, {}, 0, type);
     }
     map("normalise", Mul, powers, factors);
+  }
+
+ private:
+  /// Whether tiles would exchange their maxima as lone halves, and have so little that widening it
+  /// is cheaper. The exchange moves whole words, so each lone half is packed and unpacked.
+  bool has_lone_maxima(const Softmax& op) const {
+    constexpr Count most_elements = 1024;
+    const Layout& layout = *members.front().inputs.front().layout;
+    const Count axis = op.attributes().axis;
+    const auto has_part_of_a_line = [&](const Piece& piece) {
+      return piece.box[axis].size() < layout.shape[axis];
+    };
+    return op.input_types().front().element == ElementType::Half &&
+           most_on_a_tile(layout) <= most_elements &&
+           std::ranges::any_of(layout.pieces, has_part_of_a_line);
   }
 };
 

@@ -9,7 +9,7 @@ namespace {
 constexpr const char* with_state = R"(
 machine: {tiles: 4}
 tensors: {total: {shape: [4]}, x: {shape: [4]}}
-ops: [{name: next, op: add, inputs: [total, x]}, {name: seen, op: relu, inputs: [total], priority: -1}]
+ops: [{name: next, op: add, inputs: [total, x]}, {name: seen, op: relu, inputs: [total], after: [next]}]
 updates: {total: next})";
 
 }  // namespace

@@ -108,4 +108,13 @@ TEST_CASE("An impossible update is refused by name", "[passes]") {
   CHECK_THROWS_WITH(job_of(counter, setting), Contains(message));
 }
 
+TEST_CASE("Other readers of a state go first, so that its update is free", "[passes]") {
+  const std::string next = "{name: next, op: add, inputs: [total, x]}";
+  const std::string seen = "{name: seen, op: relu, inputs: [total]}";
+  const auto cycles_with = [](const std::string& ops) {
+    return timed_run(counter, {"ops=[" + ops + "]"}).profile.cycles.count();
+  };
+  CHECK(cycles_with(next + ", " + seen) == cycles_with(seen + ", " + next));
+}
+
 }  // namespace tilesim

@@ -70,17 +70,26 @@ TEST_CASE("The estimate prices exchange, reduction and memory by their formulas"
 
   const Estimate estimate = model.estimate(choice);
   CHECK(estimate.cycles.of("exchange") == Cycles(fixed + streamed / 2 / 8 + held * 3 / 4 / 4));
-  CHECK(estimate.cycles.of("reduce") == Cycles(fixed + 480 * 3 + 6 * (32 + 20 * 19)));
+  CHECK(estimate.cycles.of("reduce") == Cycles(fixed + 480 * 3 + 33 + 6 * (20 + 20 * (2 * 3 + 7))));
   CHECK(estimate.temp_bytes == Bytes(streamed + held + 4 * partials));
   CHECK(estimate.cycles.total() == model.cycles(choice));
 
   choice.parallel.depth = 16;
-  CHECK(model.estimate(choice).cycles.of("reduce") ==
-        Cycles(2 * fixed + (480 + 120) * 3 + 6 * (64 + (20 + 5) * 19)));
+  CHECK(
+      model.estimate(choice).cycles.of("reduce") ==
+      Cycles(2 * fixed + (480 + 120) * 3 + 2 * 33 + 6 * (40 + 20 * (2 * 3 + 8) + 5 * (2 * 3 + 7))));
   choice.parallel.depth = 1;
   choice.serial_depth = 4;
   CHECK(model.temp_bytes(choice) == Bytes(streamed + held + 8 * partials));
   CHECK(model.estimate(choice).cycles.total() == model.cycles(choice));
+}
+
+TEST_CASE("Wide loads halve the time to load a block of weights", "[dense]") {
+  const TileParameters tile = gc200_with(1).tile;
+  ProductTask task{ProductKernel::of(Matrix, Half, Half, tile), {}, {}, {}, 1, 60, 3 * 16, 5 * 16};
+  const Count narrow = simulated_clocks(task, tile);
+  task.kernel.weight_ports = 2;
+  CHECK(narrow - simulated_clocks(task, tile) == 3 * 5 * (64 - 32));
 }
 
 }  // namespace tilesim::compiler::dense

@@ -1,0 +1,51 @@
+#include "tests/support/jobs.hpp"
+
+namespace tilesim {
+namespace {
+
+const std::string with_every_choice = R"(
+machine: {tiles: 64}
+tensors:
+  x: {shape: [64, 2048], dtype: half}
+  w: {shape: [2048, 32], dtype: half}
+  image: {shape: [1, 256, 8, 8], dtype: half}
+  filters: {shape: [32, 256, 3, 3], dtype: half}
+ops:
+  - {name: product, op: matmul, inputs: [x, w], partition: [1, 32, 2]}
+  - {name: conv, op: conv, inputs: [image, filters]}
+  - {name: shares, op: softmax, inputs: [x]}
+)";
+
+std::pair<Count, Count> figures_with(const Strings& overrides) {
+  const Result result = run_job(job_of(with_every_choice, overrides));
+  return {result.simulation->profile.cycles.count(), result.estimated_cycles().count()};
+}
+
+}  // namespace
+
+TEST_CASE("A run's option is the default of each op, and an op's own key wins", "[input]") {
+  const auto [key, value, usual] = GENERATE(table<std::string, std::string, std::string>({
+      {"partials", "half", "float"},
+      {"memory_proportion", "0.005", "0.6"},
+      {"cost_model", "vendor", "corrected"},
+      {"wide_weight_loads", "true", "false"},
+      {"fast_reduce", "true", "false"},
+      {"staged_reduce", "false", "true"},
+  }));
+  CAPTURE(key);
+  const std::string for_run = "run." + key + "=" + value;
+  CHECK(figures_with({for_run}) != figures_with({}));
+  CHECK(figures_with({for_run}) ==
+        figures_with({"ops.product." + key + "=" + value, "ops.conv." + key + "=" + value}));
+  CHECK(figures_with({for_run, "ops.product." + key + "=" + usual,
+                      "ops.conv." + key + "=" + usual}) == figures_with({}));
+}
+
+TEST_CASE("A softmax may leave out its maximum", "[input]") {
+  CHECK(figures_with({"run.stable_softmax=false"}) < figures_with({}));
+  CHECK(figures_with({"run.stable_softmax=false"}) == figures_with({"ops.shares.stable=false"}));
+  const Job job = job_of(with_every_choice, {"ops.shares.stable=false", "outputs=[shares]"});
+  CHECK(run_job(job, {.check = true}).check_passed());
+}
+
+}  // namespace tilesim

@@ -1,0 +1,2 @@
+tensors: {x: {}}
+ops: [{name: gelu, op: gelu, inputs: [x]}]

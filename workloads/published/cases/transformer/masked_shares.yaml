@@ -1,0 +1,4 @@
+tensors: {scores: {}, mask: {}}
+ops:
+  - {name: masked, op: add, inputs: [scores, mask]}
+  - {name: softmax, op: softmax, inputs: [masked]}

@@ -1,0 +1,2 @@
+tensors: {scores: {}, mask: {}}
+ops: [{name: softmax, op: softmax, inputs: [scores]}]
