@@ -1,5 +1,7 @@
 #include "models/tensor/layout.hpp"
 
+#include <numeric>
+
 #include "models/core/errors.hpp"
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
@@ -99,6 +101,28 @@ Layout linear_layout(const TensorType& type, TileSet tiles) {
                        .most_parts = tiles.size,
                        .least_size = least_bytes_per_tile / size};
   return dealt(row_major(type.shape), split_evenly(type.elements(), rule), tiles);
+}
+
+Layout row_aligned_layout(const TensorType& type, TileSet tiles) {
+  constexpr Count spare_bytes = 256;  // They take less time than a kernel takes to start.
+  constexpr Count shares_per_spare = 16;
+  Layout linear = linear_layout(type, tiles);
+  if (type.shape.size() < 2 || linear.buffers.size() < 2) {
+    return linear;
+  }
+  const Count row = type.shape.back();
+  const Count least = most_on_a_tile(linear);
+  const Count most =
+      least + std::max(least / shares_per_spare, spare_bytes / size_of(type.element));
+  const Count grain = elements_per_vector(type.element);
+  const Count step = least > row ? std::lcm(row, grain) : grain;
+  for (Count share = round_up(least, step); share <= most; share += step) {
+    if (share % row == 0 || row % share == 0) {
+      return dealt(row_major(type.shape),
+                   split_evenly(type.elements(), {share, ceil_div(type.elements(), share)}), tiles);
+    }
+  }
+  return linear;
 }
 
 Layout linear_layout_at_end(const TensorType& type, TileSet tiles) {

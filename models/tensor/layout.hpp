@@ -70,7 +70,11 @@ Layout dealt(const Layout& order, std::span<const Interval> parts, TileSet tiles
 /// Row-major over the tiles in 8-byte grains, with at least 128 bytes on each.
 Layout linear_layout(const TensorType& type, TileSet tiles);
 
-/// The same, on the last tiles of the set. Biases lie so, since activations crowd the first.
+/// Row-major too, but each tile has whole rows or an equal part of one, where that costs little
+/// balance. Tiles then need the same parts of a bias, and reduce regular blocks.
+Layout row_aligned_layout(const TensorType& type, TileSet tiles);
+
+/// A linear layout on the last tiles of the set. Biases lie so, since activations crowd the first.
 Layout linear_layout_at_end(const TensorType& type, TileSet tiles);
 
 /// The same elements in the same order, dealt evenly over the tiles.

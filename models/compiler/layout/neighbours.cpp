@@ -66,6 +66,7 @@ class ReaderWalk {
     visit(start, axis, 0);
   }
 
+  bool meets_softmax() const { return m_meets_softmax; }
   Count passes() const { return m_passes; }
   Count percent_transposed() const { return std::min(m_percent_transposed, whole_percent); }
 
@@ -80,6 +81,7 @@ class ReaderWalk {
       if (++m_visits > most_visits || shape.empty()) {
         return;
       }
+      m_meets_softmax = m_meets_softmax || as<Softmax>(op) != nullptr;
       if (const std::optional<Count> wanted = wanted_axis(op, input, std::ssize(shape))) {
         const bool is_transposed =
             *wanted != axis && *wanted < std::ssize(shape) && shape[*wanted] > 1;
@@ -99,6 +101,7 @@ class ReaderWalk {
   const std::vector<std::vector<OpId>>& m_readers;
   Count m_elements;
   Count m_visits = 0;
+  bool m_meets_softmax = false;
   Count m_passes = 0;
   Count m_percent_transposed = 0;
 };
@@ -140,6 +143,7 @@ NeighbourTable find_neighbours(const Graph& graph) {
       const ReaderWalk walk(graph, readers, result, axis);
       Count& percent = neighbours.percent_transposed[axis];
       percent = std::max(percent, walk.percent_transposed());
+      neighbours.feeds_softmax = neighbours.feeds_softmax || walk.meets_softmax();
       neighbours.passes = std::max(neighbours.passes, walk.passes());
     }
   }

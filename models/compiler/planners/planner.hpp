@@ -31,6 +31,7 @@ struct Neighbours {
   /// The passes that pointwise ops and norms make over the result, before the next product.
   Count passes = 0;
   bool is_read = false;
+  bool feeds_softmax = false;
   Count ops = 0;  ///< How many ops share the plan, each with its own weights.
   /// By axis of the result: the percentage that its readers must transpose if that axis lies
   /// fastest.

@@ -101,10 +101,10 @@ class Resolver {
   }
 
   void note_fan_ins() {
-    for (std::size_t i = 0; i < m_graph.ops.size(); ++i) {
-      const std::vector<compiler::ValueId>& inputs = m_graph.ops[i].inputs;
+    for (const compiler::Op& op : m_graph.ops) {
+      const std::vector<compiler::ValueId>& inputs = op.inputs;
       for (std::size_t input = 0; input < inputs.size(); ++input) {
-        const std::optional<Count> terms = m_graph.ops[i].operation->fan_in(input);
+        const std::optional<Count> terms = op.operation->fan_in(input);
         if (terms && index(inputs[input]) < std::ssize(m_workload.sources)) {
           m_workload.sources[index(inputs[input])].fan_in = terms;
         }

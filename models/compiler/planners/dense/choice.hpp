@@ -42,6 +42,7 @@ struct Choice {
   Split parallel{1, 1, 1, 1};
   Count serial_depth = 1;  ///< At most one of the two serial splits is above 1.
   Count serial_columns = 1;
+  Count row_grain = 1;  ///< Tiles take rows in multiples of this.
 
   Count rounds() const { return serial_depth * serial_columns; }
   Count tiles() const {
@@ -64,7 +65,8 @@ inline Split extents_of(const Product& product, bool swapped) {
 /// The product's size along each axis, in the kernel's grains.
 inline Split grains_of(const Product& product, const Choice& choice) {
   const Split extents = extents_of(product, choice.swapped);
-  return {extents.groups, extents.rows, ceil_div(extents.depth, choice.kernel.k_grain),
+  return {extents.groups, ceil_div(extents.rows, choice.row_grain),
+          ceil_div(extents.depth, choice.kernel.k_grain),
           ceil_div(extents.columns, choice.kernel.column_grain)};
 }
 

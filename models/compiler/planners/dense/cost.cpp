@@ -53,7 +53,9 @@ partial_sums::Plan summing_of(const Product& product, const Choice& choice, bool
 Prices::Share Prices::share_of(const Choice& choice) const {
   const Split all = grains_of(m_product, choice);
   const Split& parts = choice.parallel;
-  const Split own{ceil_div(all.groups, parts.groups), ceil_div(all.rows, parts.rows),
+  const Count rows = std::min(ceil_div(all.rows, parts.rows) * choice.row_grain,
+                              extents_of(m_product, choice.swapped).rows);
+  const Split own{ceil_div(all.groups, parts.groups), rows,
                   ceil_div(all.depth, choice.serial_depth * parts.depth),
                   ceil_div(all.columns, choice.serial_columns * parts.columns)};
   const Count columns = own.columns * choice.kernel.column_grain;
@@ -233,6 +235,10 @@ Bytes Prices::footprint(const Choice& choice, Count tiles) const {
   const Count even =
       bytes_of(m_product.input, m_product.groups * m_product.k * m_product.n).count() / tiles;
   return temp_bytes(choice) + Bytes(std::max<Count>(stored - even, 0)) * m_surroundings.ops;
+}
+
+Count Prices::row_grain(bool swapped) const {
+  return m_surroundings.feeds_softmax && !swapped ? lanes_of(ElementType::Half) : 1;
 }
 
 Cycles Prices::least_cycles(const Choice& choice) const {

@@ -22,6 +22,7 @@ struct Surroundings {
   Count percent_transposed_if_n = 0;  ///< If n lies fastest in the result.
   Count percent_transposed_if_m = 0;
   Count ops = 0;
+  bool feeds_softmax = false;
 };
 
 /// How the partials of one round are summed.
@@ -49,6 +50,8 @@ class Prices {
   /// The same, and what the fullest tile stores of the ops' weights beyond an even share of
   /// `tiles`.
   Bytes footprint(const Choice& choice, Count tiles) const;
+  /// A softmax finds its statistics several times quicker if each tile has whole vectors of rows.
+  Count row_grain(bool swapped) const;
   /// A lower bound on `cycles` for any serial split, for pruning the search. It never rises as a
   /// parallel split grows.
   Cycles least_cycles(const Choice& choice) const;

@@ -26,7 +26,7 @@ Surroundings surroundings_of(const Neighbours& neighbours, Count m_axis, Count n
                : 0;
   };
   return {is_computed(0),  is_computed(1),  neighbours.is_read, neighbours.passes,
-          percent(n_axis), percent(m_axis), neighbours.ops};
+          percent(n_axis), percent(m_axis), neighbours.ops,     neighbours.feeds_softmax};
 }
 
 ProductPlan::ProductPlan(const Prices& prices, const Choice& choice, ElementType given,

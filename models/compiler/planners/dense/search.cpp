@@ -32,7 +32,9 @@ class Search {
         m_best(Better{bound == Bytes(0)}) {
     for (const kernels::ProductKernel& kernel : kernels_for(m_product, machine.tile)) {
       for (const bool swapped : {true, false}) {
-        search_groups_and_rows({swapped, kernel});
+        search_groups_and_rows({.swapped = swapped,
+                                .kernel = kernel,
+                                .row_grain = options.partition ? 1 : prices.row_grain(swapped)});
       }
     }
   }

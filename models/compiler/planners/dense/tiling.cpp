@@ -22,7 +22,7 @@ Brick Tiling::whole_round(Count round) const {
     return part_of({0, grains * grain}, grain, rounds, round % rounds);
   };
   return {{0, m_grains.groups},
-          {0, m_grains.rows},
+          {0, m_extents.rows},
           share(m_grains.depth, m_choice.kernel.k_grain, m_choice.serial_depth),
           share(m_grains.columns, m_choice.kernel.column_grain, m_choice.serial_columns)};
 }
@@ -30,8 +30,9 @@ Brick Tiling::whole_round(Count round) const {
 Brick Tiling::brick_at(const Split& position, Count round) const {
   const Brick whole = whole_round(round);
   const Split& parts = m_choice.parallel;
-  return {part_of(whole.groups, 1, parts.groups, position.groups),
-          part_of(whole.rows, 1, parts.rows, position.rows),
+  const Interval rows = part_of({0, m_grains.rows * m_choice.row_grain}, m_choice.row_grain,
+                                parts.rows, position.rows);
+  return {part_of(whole.groups, 1, parts.groups, position.groups), intersection(rows, whole.rows),
           part_of(whole.depth, m_choice.kernel.k_grain, parts.depth, position.depth),
           part_of(whole.columns, m_choice.kernel.column_grain, parts.columns, position.columns)};
 }

@@ -40,7 +40,7 @@ CompositePlan::CompositePlan(const PlanRequest& member, const PlanTarget& target
                : given;
     const bool is_spread = layout != given;
     if (!layout) {
-      layout = share(i == 0 ? linear_layout(inputs[i], m_tiles)
+      layout = share(i == 0 ? row_aligned_layout(inputs[i], m_tiles)
                             : linear_layout_at_end(inputs[i], m_tiles));
     }
     m_terms.push_back({inputs[i], layout, member.is_last_use[i] || is_spread});
@@ -134,6 +134,22 @@ CompositePlan::Term CompositePlan::map(const std::string& phase,
   ++compute_sets;
   const SharedLayout layout = plan.output;
   return add({std::move(operands), phase, std::move(plan)}, {request.output, layout, true});
+}
+
+Cycles CompositePlan::price_of_reducing(reduction::Contract contract, ElementType as_type) const {
+  contract.input = {m_terms.front().type.shape, as_type};
+  const std::array requests{reduction::Request{contract, m_terms.front().layout}};
+  return reduction::corrected_cycles(reduction::plan(requests, m_machine, m_tiles), m_machine)
+      .total();
+}
+
+Cycles CompositePlan::price_of_cast() const {
+  const TensorType wide{m_terms.front().type.shape, ElementType::Float};
+  Estimate price;
+  add_estimate(
+      price, pointwise::plan({kernels::PointwiseFunction::Cast, wide, {m_terms.front()}}, m_tiles),
+      {}, m_machine);
+  return price.cycles.total();
 }
 
 CompositePlan::Term CompositePlan::holder_of_result() const {

@@ -18,7 +18,7 @@ class CompositePlan : public OpPlan {
   /// Names a tensor: one of the op's inputs, which come first, or a step's result.
   enum class Term : std::int32_t {};
 
-  /// Inputs that have no place yet are laid out linearly. The first is spread if it lies on few
+  /// Inputs that have no place yet are laid out row by row. The first is spread if it lies on few
   /// tiles.
   CompositePlan(const PlanRequest& member, const PlanTarget& target);
 
@@ -34,6 +34,10 @@ class CompositePlan : public OpPlan {
   Term map(const std::string& phase, kernels::PointwiseFunction function, Term a,
            std::optional<Term> b = std::nullopt, double constant = 0,
            std::optional<ElementType> type = {});
+
+  // For choosing between ways to treat the first input, by the corrected cost model.
+  Cycles price_of_reducing(reduction::Contract contract, ElementType as_type) const;
+  Cycles price_of_cast() const;
 
  private:
   struct Step {

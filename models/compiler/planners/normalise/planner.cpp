@@ -14,7 +14,7 @@ class SoftmaxPlan final : public CompositePlan {
     Term x{0};
     if (op.attributes().is_stable) {
       const Term compared =
-          has_lone_maxima(op) ? map("max", Cast, x, {}, 0, ElementType::Float) : x;
+          is_quicker_widened(op) ? map("max", Cast, x, {}, 0, ElementType::Float) : x;
       x = map("subtract", Sub, x,
               reduce("max", compared, axis, {.function = kernels::ReduceFunction::Max}));
     }
@@ -28,18 +28,16 @@ class SoftmaxPlan final : public CompositePlan {
   }
 
  private:
-  /// Whether tiles would exchange their maxima as lone halves, and have so little that widening it
-  /// is cheaper. The exchange moves whole words, so each lone half is packed and unpacked.
-  bool has_lone_maxima(const Softmax& op) const {
-    constexpr Count most_elements = 1024;
-    const Layout& layout = *members.front().inputs.front().layout;
-    const Count axis = op.attributes().axis;
-    const auto has_part_of_a_line = [&](const Piece& piece) {
-      return piece.box[axis].size() < layout.shape[axis];
-    };
-    return op.input_types().front().element == ElementType::Half &&
-           most_on_a_tile(layout) <= most_elements &&
-           std::ranges::any_of(layout.pieces, has_part_of_a_line);
+  /// The exchange moves whole words, so tiles that send their maxima as lone halves pack and unpack
+  /// each. It may then be quicker to widen the input first.
+  bool is_quicker_widened(const Softmax& op) const {
+    if (op.input_types().front().element != ElementType::Half) {
+      return false;
+    }
+    const reduction::Contract maximum{.dims = {op.attributes().axis},
+                                      .function = kernels::ReduceFunction::Max};
+    return price_of_cast() + price_of_reducing(maximum, ElementType::Float) <
+           price_of_reducing(maximum, ElementType::Half);
   }
 };
 

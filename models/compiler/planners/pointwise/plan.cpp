@@ -82,7 +82,7 @@ Layout parts_to_fetch(const Layout& output, const TensorType& input, std::vector
 
 Plan plan(const Request& request, TileSet tiles) {
   const SharedLayout placed = anchor_of(request);
-  const SharedLayout anchor = or_linear(placed, request.output, tiles);
+  const SharedLayout anchor = placed ? placed : share(row_aligned_layout(request.output, tiles));
   Plan plan;
   plan.kernel = {request.function, {request.output.element}, request.constants};
   plan.output = is_dense(*anchor) ? anchor : share(compacted(*anchor));

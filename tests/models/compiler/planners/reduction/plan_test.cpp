@@ -124,7 +124,8 @@ TEST_CASE("Reduced axes with a kept one between them take strided-outer vertices
   // Output (j, c) adds 96 g + 48 j + 12 r + c, over g < 3 and r < 4.
   Numbers sums;
   for (Count output = 0; output < 24; ++output) {
-    sums.push_back(static_cast<double>(12 * (96 + 48 * (output / 12) + 18 + output % 12)));
+    const Count sum = 12 * (96 + 48 * (output / 12) + 18 + output % 12);
+    sums.push_back(static_cast<double>(sum));
   }
   CHECK(outcome.values[0] == sums);
 }
