@@ -24,7 +24,7 @@ std::string run_overflow(const run::MemoryResult& memory, const Machine& machine
 }
 
 std::string plan_overflow(const run::MemoryBound& bound, const Machine& machine) {
-  const std::string need =
+  std::string need =
       fmt::format("does not fit: a tile{} needs at least {} and has {}",
                   machine.chips > 1 ? fmt::format(" of chip {}", bound.place.chip) : "",
                   bytes_text(bound.tile_bytes), with_commas(machine.tile.memory.count()));
