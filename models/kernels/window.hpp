@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 
 #include "models/kernels/product.hpp"
 #include "models/tensor/interval.hpp"
@@ -91,6 +92,8 @@ struct WindowTask {
   VariableId image{};
   VariableId weights{};  ///< Unused by a pool.
   VariableId result{};
+  /// If groups were merged: the inputs and outputs of each. Weights off that diagonal are padding.
+  std::optional<std::array<Count, 2>> diagonal_block{};
 
   PerWindowAxis<Count> grains() const;
   Count taps() const { return slides[0].taps * slides[1].taps; }

@@ -1,10 +1,38 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+
 #include "models/kernels/window.hpp"
 
 /// The instructions of the kernels that slide a window, from PopLibs's estimators. The vertices and
 /// the planner both read them here. A *run* is a worker's stretch of one row of outputs.
 namespace tilesim::kernels {
+
+/// A worker's share of a field, as its first run, its whole rows and its last run.
+struct WorkerRuns {
+  Count first = 0;
+  Count whole_rows = 0;
+  Count last = 0;
+  Count positions = 0;
+
+  Count runs() const { return (first > 0 ? 1 : 0) + whole_rows + (last > 0 ? 1 : 0); }
+};
+
+/// Positions in rows of one length. They are dealt to the workers evenly and in order.
+struct Field {
+  Count rows = 0;
+  Count columns = 0;
+
+  WorkerRuns share_of(Count workers, Count worker) const {
+    const Count width = std::max<Count>(columns, 1);
+    const Interval share = part_of({0, rows * columns}, 1, workers, worker);
+    const Count first = std::min(round_up(share.begin, width), share.end) - share.begin;
+    const Count rest = share.size() - first;
+    return {first, rest / width, rest % width, share.size()};
+  }
+  auto operator<=>(const Field&) const = default;
+};
 
 /// A worker's loop over its runs, for one block of weights or one tap.
 struct RunLoop {
@@ -14,6 +42,10 @@ struct RunLoop {
 
   Count bundles_for(Count run) const {
     return run == 0 ? 0 : per_run + (run <= 2 ? short_run_extra.at(run - 1) : 0);
+  }
+  Count bundles_for(const WorkerRuns& runs, Count columns) const {
+    return entry + bundles_for(runs.first) + runs.whole_rows * bundles_for(columns) +
+           bundles_for(runs.last);
   }
 };
 
@@ -45,8 +77,8 @@ inline Count weight_ports_of(const WindowKernel& kernel) {
 
 struct SlidingFigures {
   static constexpr Count taps = 4;
-  static constexpr Count supervisor =
-      117;  ///< Clocks for each piece of the window, without the local sync.
+  /// Clocks for each piece of the window, without the local sync.
+  static constexpr Count supervisor = 117;
 
   RunLoop loop;
   Count words_per_position = 1;  ///< Vector words that it loads.

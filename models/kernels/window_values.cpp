@@ -52,6 +52,12 @@ class WindowSlider {
     return image;
   }
 
+  bool is_connected(Count input, Count output) const {
+    const std::optional<std::array<Count, 2>>& block = m_task.diagonal_block;
+    return !block || (m_brick.inputs.begin + input) / block->front() ==
+                         (m_brick.outputs.begin + output) / block->back();
+  }
+
   /// One tap's weights, as a matrix of input channels by output channels.
   Values weights_of(Count group, Count tap) const {
     const Elements stored = m_memory[m_task.weights];
@@ -65,7 +71,8 @@ class WindowSlider {
             (column * m_grains.inputs + input / m_kernel.input_grain) * m_task.taps() + tap;
         const Count row = block * m_kernel.output_grain + output % m_kernel.output_grain;
         const Count lane = input % m_kernel.input_grain + group % m_kernel.group_grain;
-        weights(input, output) = static_cast<float>(stored.get(row * grain + lane));
+        weights(input, output) =
+            is_connected(input, output) ? static_cast<float>(stored.get(row * grain + lane)) : 0;
       }
     }
     return weights;

@@ -6,42 +6,15 @@
 namespace tilesim::kernels {
 namespace {
 
-/// Positions in rows of one length, of which a worker takes a consecutive share.
-struct Field {
-  Count rows = 0;
-  Count columns = 0;
-
-  auto operator<=>(const Field&) const = default;
-};
-
-/// A share of a field, as its first run, its whole rows and its last run.
-struct WorkerRuns {
-  Count first = 0;
-  Count whole_rows = 0;
-  Count last = 0;
-  Count positions = 0;
-
-  Count runs() const { return (first > 0 ? 1 : 0) + whole_rows + (last > 0 ? 1 : 0); }
-};
-
 /// Deals a field evenly and in order. `block_for` gives the work of a share.
 template <class BlockFor>
 std::vector<WorkerBlocks> over_field(const Field& field, Count workers, const BlockFor& block_for) {
   std::vector<WorkerBlocks> blocks;
   blocks.reserve(workers);
-  const Count width = std::max<Count>(field.columns, 1);
   for (Count worker = 0; worker < workers; ++worker) {
-    const Interval share = part_of({0, field.rows * field.columns}, 1, workers, worker);
-    const Count first = std::min(round_up(share.begin, width), share.end) - share.begin;
-    const Count rest = share.size() - first;
-    blocks.push_back({block_for(WorkerRuns{first, rest / width, rest % width, share.size()})});
+    blocks.push_back({block_for(field.share_of(workers, worker))});
   }
   return blocks;
-}
-
-Count loop_bundles(const RunLoop& loop, const WorkerRuns& runs, Count columns) {
-  return loop.entry + loop.bundles_for(runs.first) + runs.whole_rows * loop.bundles_for(columns) +
-         loop.bundles_for(runs.last);
 }
 
 /// Cuts the window into pieces of so many taps down and across. Gives the fields that they compute,
@@ -88,7 +61,7 @@ Work windowed_matrix_work(const WindowTask& task, Count workers) {
   const Count weights = kernel.k_grain * kernel.column_grain;
   for (const std::pair<const Field, Count>& entry : fields_of(task, {together, 1})) {
     const auto block_for = [&](const WorkerRuns& runs) -> Block {
-      return {.overhead = loop_bundles(matrix_run_loop(kernel.input), runs, entry.first.columns),
+      return {.overhead = matrix_run_loop(kernel.input).bundles_for(runs, entry.first.columns),
               .demand = {.loaded = runs.positions * kernel.k_grain * size_of(kernel.input),
                          .stored = runs.positions * row_bytes,
                          .stores_beside_loads = true,
@@ -110,7 +83,7 @@ Work sliding_work(const WindowTask& task, Count workers) {
   Work work;
   for (const std::pair<const Field, Count>& entry : fields_of(task, {1, SlidingFigures::taps})) {
     const auto block_for = [&](const WorkerRuns& runs) -> Block {
-      return {.overhead = loop_bundles(figures.loop, runs, entry.first.columns),
+      return {.overhead = figures.loop.bundles_for(runs, entry.first.columns),
               .demand = {.loaded = runs.positions * figures.words_per_position * vector_word_bytes,
                          .stored = runs.positions * vector_word_bytes,
                          .stores_beside_loads = true}};

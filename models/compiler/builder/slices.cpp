@@ -68,10 +68,13 @@ std::vector<VariableId> by_tile(std::span<const Slice> slices, std::span<const V
   return variables;
 }
 
-bool has_few_users(std::span<const Slice> slices) {
+bool are_few_users(Count users) {
   constexpr Count most_users = 7;
-  return !slices.empty() && std::ssize(slices.front().users) > 1 &&
-         std::ssize(slices.front().users) <= most_users;
+  return users > 1 && users <= most_users;
+}
+
+bool has_few_users(std::span<const Slice> slices) {
+  return !slices.empty() && are_few_users(std::ssize(slices.front().users));
 }
 
 void add_partials(Layout& layout, Piece piece, Count row, TileId tile) {

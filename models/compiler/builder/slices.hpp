@@ -35,6 +35,7 @@ std::vector<VariableId> by_tile(std::span<const Slice> slices, std::span<const V
                                 Count tiles);
 
 /// PopLibs sends an operand straight from where it lies if each slice has only a few users.
+bool are_few_users(Count users);
 bool has_few_users(std::span<const Slice> slices);
 
 /// Adds a buffer on `tile` for one piece of partials. The layout has an extra leading axis, on

@@ -1,23 +1,17 @@
 #include "models/compiler/planners/conv/as_product.hpp"
 
-#include <numeric>
+#include <algorithm>
 
-#include "models/compiler/builder/rearrange.hpp"
-#include "models/compiler/builder/router.hpp"
 #include "models/compiler/ops/window_reference.hpp"
 #include "models/compiler/planners/conv/bias.hpp"
 #include "models/compiler/planners/conv/cost.hpp"
+#include "models/compiler/planners/conv/expansion.hpp"
 #include "models/compiler/planners/dense/product_plan.hpp"
 #include "models/compiler/planners/dense/report.hpp"
-#include "models/tensor/regroup.hpp"
 #include "models/tensor/views.hpp"
 
 namespace tilesim::compiler::conv {
 namespace {
-
-Shape image_shape(const Layer& layer) {
-  return {layer.batch, layer.groups * layer.inputs, layer.slides[0].input, layer.slides[1].input};
-}
 
 /// From [groups, m, k] to [batch, groups, channels, rows, taps down, columns, taps across].
 Layout operand_as_windows(const Layer& layer, Layout operand) {
@@ -25,19 +19,6 @@ Layout operand_as_windows(const Layer& layer, Layout operand) {
   const Shape split{layer.groups, layer.batch, down.output, across.output,
                     down.taps,    across.taps, layer.inputs};
   return transposed(reshaped(std::move(operand), split), std::array<Count, 7>{1, 0, 6, 2, 4, 3, 5});
-}
-
-/// An image, seen with those same axes.
-Layout image_as_windows(const Layer& layer, const Layout& image) {
-  constexpr std::size_t rows_axis = 3;
-  Layout view = reshaped(image, {layer.batch, layer.groups, layer.inputs, layer.slides[0].input,
-                                 layer.slides[1].input});
-  for (const std::size_t axis : {1, 0}) {
-    const kernels::Slide& slide = layer.slides.at(axis);
-    view = windowed(view, rows_axis + axis,
-                    {slide.output, slide.taps, slide.stride, slide.dilation, -slide.pad_before});
-  }
-  return view;
 }
 
 /// From [groups, n, k] to the weights' own axes.
@@ -58,41 +39,16 @@ Layout product_as_result(const Layer& layer, Layout product) {
                   result_of(layer).shape);
 }
 
-/// Whole pixels dealt evenly over the tiles, with the channels fastest.
-Layout pixel_layout(const Layer& layer, TileSet tiles) {
-  const Shape image = image_shape(layer);
-  const Shape shape{image[0], image[2], image[3], image[1]};
-  const SplitRule rule{image[1] * elements_per_vector(layer.type), tiles.size,
-                       least_bytes_per_tile / size_of(layer.type)};
-  const Layout pixels = dealt(row_major(shape), split_evenly(element_count(shape), rule), tiles);
-  return transposed(pixels, std::array<Count, 4>{0, 3, 1, 2});
-}
-
-/// Adds the price of the copy into the expanded form.
-void add_expansion(Estimate& estimate, const Layer& layer, const dense::Prices& prices,
-                   const dense::Choice& choice) {
-  const ExchangePrices& exchange = prices.exchange_prices();
-  const Bytes bytes = prices.stored_bytes_of_a(choice);
-  // With one channel, the taps of a row are neighbours, but a window may start at any of them.
-  const Count piece =
-      layer.inputs == 1 ? std::gcd(layer.slides[1].taps, layer.slides[1].input) : layer.inputs;
-  const Cycles copying =
-      prices.model() == CostModel::Vendor
-          ? exchange.copying_elements(bytes.count() / size_of(layer.type), layer.type,
-                                      fills(layer.type, piece, vector_word_bytes))
-          : exchange.copying_in_pieces(bytes, piece * size_of(layer.type));
-  exchange.add(estimate.cycles, phase::expand, exchange.fixed() + exchange.streaming(bytes), 1);
-  estimate.cycles.add(phase::expand, Activity::Rearranging, copying);
-}
-
 Estimate estimate_as_product(const Layer& layer, const dense::Prices& prices,
-                             const dense::Choice& choice) {
+                             const dense::Choice& choice, Count tiles) {
   Estimate product = prices.estimate(choice);
   if (is_flat(layer)) {
     return product;
   }
-  Estimate estimate{{}, product.temp_bytes + prices.stored_bytes_of_a(choice)};
-  add_expansion(estimate, layer, prices, choice);
+  const Bytes stored = prices.stored_bytes_of_a(choice);
+  Estimate estimate{{}, product.temp_bytes + stored};
+  price_of_expanding(layer, stored, choice.kernel.k_grain, tiles, prices)
+      .add_to(estimate.cycles, phase::expand, prices.exchange_prices());
   estimate.cycles.add(product.cycles);
   return estimate;
 }
@@ -111,7 +67,7 @@ class ProductFormPlan final : public dense::ProductPlan {
                        facts_of(prices.product(), choice, prices.model())});
     PlanFacts& facts = members.front().facts;
     facts.emplace(facts.begin(), "form", std::string(is_flat(m_layer) ? "flat" : "expanded"));
-    estimate = estimate_as_product(m_layer, prices, choice);
+    estimate = estimate_as_product(m_layer, prices, choice, target.tiles.size);
     shrinkable_bytes = prices.temp_bytes(choice);
     if (op.input_types().size() > 2) {
       m_bias.emplace(*this, result_of(m_layer), target);
@@ -121,7 +77,7 @@ class ProductFormPlan final : public dense::ProductPlan {
   void lower(std::span<OpTensors> tensors, Builder& builder) const override {
     OpTensors& own = tensors.front();
     const StorageId storage = builder.tensor_storage(own.name);
-    const Tensor image = m_expanded ? expand(own.inputs[0], builder) : own.inputs[0];
+    const Tensor image = m_expansion ? m_expansion->lower(own.inputs[0], builder) : own.inputs[0];
     const Tensor result{m_result, m_layer.result_type(),
                         multiply({image, own.inputs[1]}, storage, builder)};
     own.results = {m_bias ? m_bias->lower(result, own.inputs[2], storage, builder) : result};
@@ -134,29 +90,12 @@ class ProductFormPlan final : public dense::ProductPlan {
         return reshaped(operand_as_windows(m_layer, std::move(operand)), image_shape(m_layer));
       });
     }
-    m_expanded = share(operand_as_windows(m_layer, take_layout(Side::A)));
-    const SharedLayout pixels = share(pixel_layout(m_layer, tiles));
-    return {.layout = pixels, .priced = true, .sufficient_axis = fastest_axis(*pixels)};
-  }
-
-  /// Copies each window into a row of the operand. Taps on the pads are zeros.
-  Tensor expand(const Tensor& image, Builder& builder) const {
-    Tensor expanded =
-        builder.add_tensor(m_expanded, image.type, builder.temporary_storage("expanded image"));
-    const bool has_pads = std::ranges::any_of(m_layer.slides, [](const kernels::Slide& slide) {
-      return slide.pad_before + slide.pad_after > 0;
-    });
-    clear_padding(builder, expanded, phase::expand, has_pads);
-    const Tensor windows{share(image_as_windows(m_layer, *image.layout)), image.type,
-                         image.variables};
-    Router router(builder);
-    router.add_wave(copies_between(windows, expanded));
-    std::move(router).emit(phase::expand, phase::expand);
-    return expanded;
+    m_expansion.emplace(m_layer, operand_as_windows(m_layer, take_layout(Side::A)));
+    return m_expansion->requirement(product_plan().tiling.choice().kernel.k_grain, tiles);
   }
 
   const Layer& m_layer;
-  SharedLayout m_expanded;  ///< Null for a flat layer.
+  std::optional<Expansion> m_expansion;  ///< A flat layer has none.
   SharedLayout m_result;
   std::optional<Bias> m_bias;
 };
@@ -173,14 +112,8 @@ bool is_flat(const Layer& layer) {
 }
 
 bool is_worth_expanding(const Layer& layer) {
-  // Past this, a pixel is copied so often that the copy costs more than any kernel could save.
-  constexpr Count most_copies = 64;
-  const auto copies = [](const kernels::Slide& slide) {
-    return std::min(slide.taps, slide.output);
-  };
   const bool is_depthwise = layer.groups > 1 && layer.inputs == 1;
-  return layer.has_weights() && !is_depthwise &&
-         (is_flat(layer) || copies(layer.slides[0]) * copies(layer.slides[1]) <= most_copies);
+  return layer.has_weights() && !is_depthwise && (is_flat(layer) || has_few_copies(layer));
 }
 
 std::vector<RankedCandidate> product_candidates(const Window& op, const PlanTarget& target) {
@@ -208,7 +141,7 @@ std::vector<RankedCandidate> product_candidates(const Window& op, const PlanTarg
   std::vector<RankedCandidate> candidates;
   for (const dense::Choice& choice :
        best_choices(prices, options, target.machine, target.tiles.size, candidates_to_keep(op))) {
-    Estimate estimate = estimate_as_product(layer, prices, choice);
+    Estimate estimate = estimate_as_product(layer, prices, choice, target.tiles.size);
     const Cycles cycles = ranking.cycles(choice) + estimate.cycles.of(phase::expand);
     const auto make_plan = [&op, prices, choice, target] {
       return std::make_shared<ProductFormPlan>(op, prices, choice, target);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "models/compiler/ops/window_layer.hpp"
 #include "models/kernels/window.hpp"
 
@@ -8,16 +10,42 @@ namespace tilesim::compiler::conv {
 
 using Split = kernels::PerWindowAxis<Count>;
 
+/// How a convolution is reshaped for the windowed kernel. It does at most one of the two.
+struct Form {
+  std::optional<std::size_t> expanded_axis{};  ///< Its taps become input channels.
+  Count merged_groups = 1;  ///< So many groups become one, with block-diagonal weights.
+
+  bool operator==(const Form&) const = default;
+};
+
 /// All that the planner decides.
 struct Choice {
   kernels::WindowKernel kernel;
   Split parts{1, 1, 1, 1, 1, 1};
+  Form form{};
+  /// Rounds divide the channels exactly. At most one of the two is above 1.
+  Count serial_inputs = 1;
+  Count serial_outputs = 1;
 
+  Count rounds() const { return serial_inputs * serial_outputs; }
   /// The number of tiles that need the same part of the weights.
   Count positions() const { return parts.batch * parts.rows * parts.columns; }
   Count tiles() const { return positions() * parts.groups * parts.inputs * parts.outputs; }
   bool operator==(const Choice&) const = default;
 };
+
+/// The layer that the kernel sees in each round.
+inline Layer round_of(Layer layer, const Choice& choice) {
+  if (choice.form.expanded_axis) {
+    kernels::Slide& slide = layer.slides.at(*choice.form.expanded_axis);
+    layer.inputs *= slide.taps;
+    slide = {slide.output, slide.output};
+  }
+  layer.groups /= choice.form.merged_groups;
+  layer.inputs = layer.inputs * choice.form.merged_groups / choice.serial_inputs;
+  layer.outputs = layer.outputs * choice.form.merged_groups / choice.serial_outputs;
+  return layer;
+}
 
 /// The layer's size along each axis, counted in the kernel's grains.
 inline Split grains_of(const Layer& layer, const kernels::WindowKernel& kernel) {
@@ -27,6 +55,17 @@ inline Split grains_of(const Layer& layer, const kernels::WindowKernel& kernel) 
           ceil_div(layer.outputs, kernel.output_grain),
           layer.slides[0].output,
           layer.slides[1].output};
+}
+
+/// Whether the image's channels fall short of a whole number of the kernel's grains.
+inline bool pads_channels(const Layer& layer, const kernels::WindowKernel& kernel) {
+  return layer.inputs % kernel.input_grain != 0 || layer.groups % kernel.group_grain != 0;
+}
+
+/// Whether an image may go from where it lies to all the tiles that read it. Each of them would
+/// have to unpack a padded grain, so that is better done once, before the image is multicast.
+inline bool may_gather_straight(const Layer& round, const Choice& choice) {
+  return choice.rounds() == 1 && !choice.form.expanded_axis && !pads_channels(round, choice.kernel);
 }
 
 }  // namespace tilesim::compiler::conv

@@ -1,6 +1,10 @@
 #include "models/compiler/planners/conv/cost.hpp"
 
-#include "models/kernels/window_figures.hpp"
+#include <algorithm>
+
+#include "models/compiler/builder/slices.hpp"
+#include "models/compiler/planners/conv/expansion.hpp"
+#include "models/compiler/planners/conv/kernel_price.hpp"
 
 namespace tilesim::compiler::conv {
 namespace {
@@ -8,99 +12,6 @@ namespace {
 /// The number of inputs along one axis that `outputs` consecutive outputs read, ignoring pads.
 Count span_of(const kernels::Slide& slide, Count outputs) {
   return std::min(slide.place_of(outputs - 1, slide.taps - 1) + slide.pad_before + 1, slide.input);
-}
-
-/// The busiest worker's positions, and the runs that they fall into if no tap is on a pad.
-struct WorkerShare {
-  Count positions = 0;
-  Count runs = 0;
-};
-
-WorkerShare worker_share(const Split& own, const TilePrices& tile) {
-  const Count rows = own.batch * own.rows;
-  const Count positions = ceil_div(rows * own.columns, tile.workers());
-  const bool is_aligned = positions % own.columns == 0 || own.columns % positions == 0;
-  const Count runs = ceil_div(positions, own.columns) + (is_aligned ? 0 : 1);
-  return {positions, std::min({runs, rows, positions})};
-}
-
-Cycles matrix_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                    const dense::Prices& products) {
-  using Clocks = kernels::MatrixWindowClocks;
-  const TilePrices& tile = products.tile_prices();
-  const kernels::ProductKernel& product = kernel.product;
-  const auto [positions, runs] = worker_share(own, tile);
-  const kernels::RunLoop loop = kernels::matrix_run_loop(product.input);
-  const Count worker = loop.entry + runs * loop.bundles_for(std::min(positions, own.columns)) +
-                       positions * products.row_cycles(product);
-  const Count weight_bytes = product.k_grain * product.column_grain * size_of(product.input);
-  const Cycles block = Cycles(Clocks::weight_block(kernel.rows_per_block()) +
-                              tile.loading(weight_bytes / weight_ports_of(kernel))) +
-                       tile.clocks(worker) + tile.local_sync();
-  const Cycles turn(Clocks::loop_turn);
-  const Cycles window = (turn + block * layer.slides[1].taps) *
-                        ceil_div(layer.slides[0].taps, kernel.rows_per_block());
-  const Count partial_bytes =
-      own.batch * own.rows * own.columns * product.column_grain * size_of(product.partials);
-  const Cycles clearing =
-      Cycles(Clocks::output_block) +
-      tile.clocks(Clocks::clearing_bundles + tile.storing(ceil_div(partial_bytes, tile.workers())));
-  const Cycles group = Cycles(Clocks::group) + tile.local_sync() + clearing * own.outputs +
-                       (turn + (turn + window) * own.outputs) * own.inputs;
-  return tile.launch() + Cycles(Clocks::entry) + group * own.groups;
-}
-
-Cycles sliding_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                     const TilePrices& tile) {
-  using Figures = kernels::SlidingFigures;
-  const Figures figures = Figures::of(kernel.loop, layer.slides[1].stride);
-  const auto [positions, runs] = worker_share(own, tile);
-  const Count bytes = positions * vector_word_bytes;
-  const Count worker =
-      figures.loop.entry + runs * figures.loop.per_run +
-      std::max(tile.loading(bytes * figures.words_per_position), tile.storing(bytes));
-  const Count pieces = layer.slides[0].taps * ceil_div(layer.slides[1].taps, Figures::taps);
-  return tile.launch() + (Cycles(Figures::supervisor) + tile.local_sync() + tile.clocks(worker)) *
-                             pieces * own.groups * own.outputs;
-}
-
-Cycles pool_price(const Layer& layer, const Split& own, const TilePrices& tile) {
-  using Figures = kernels::PoolFigures;
-  const auto [positions, runs] = worker_share(own, tile);
-  const Count per_tap = Figures::per_run + own.groups * Figures::per_vector_and_run(layer.function);
-  const Count result_bytes = positions * own.groups * vector_word_bytes;
-  const Count tap_bytes = checked_product(result_bytes, layer.taps());
-  const Count memory =
-      tile.loading(checked_product(tap_bytes, 2)) + tile.storing(tap_bytes + result_bytes);
-  return tile.supervisor_vertex(
-      Figures::entry +
-      checked_product(runs, Figures::per_row + checked_product(layer.taps(), per_tap)) +
-      std::max(memory, tile.computing(tap_bytes)));
-}
-
-Cycles depthwise_price(const Layer& layer, const Split& own, const TilePrices& tile) {
-  using Figures = kernels::DepthwiseFigures;
-  const Count vectors =
-      ceil_div(own.groups * own.outputs * own.batch * own.rows * own.columns, tile.workers());
-  const Count loaded = checked_product(vectors, layer.taps() * vector_word_bytes);
-  const Count memory = tile.loading(loaded) + tile.storing(vectors * vector_word_bytes);
-  return tile.supervisor_vertex(
-      Figures::entry +
-      vectors * (Figures::per_vector + layer.slides[0].taps * Figures::per_tap_row) +
-      std::max(memory, tile.computing(checked_product(loaded, Figures::steps))));
-}
-
-Cycles kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                    const dense::Prices& products) {
-  const TilePrices& tile = products.tile_prices();
-  if (kernel.is_matrix()) {
-    return matrix_price(layer, kernel, own, products);
-  }
-  if (!layer.has_weights()) {
-    return pool_price(layer, own, tile);
-  }
-  return kernel.loop == kernels::ChannelwiseLoop::Plain ? depthwise_price(layer, own, tile)
-                                                        : sliding_price(layer, kernel, own, tile);
 }
 
 }  // namespace
@@ -113,54 +24,185 @@ dense::Prices product_model(const Layer& layer, const Machine& machine, CostMode
           surroundings};
 }
 
-partial_sums::Plan summing_of(const Layer& layer, const Choice& choice) {
+partial_sums::Plan summing_of(const Layer& layer, const Choice& choice, bool is_first_round) {
   const kernels::WindowKernel& kernel = choice.kernel;
+  const bool accumulates = choice.serial_inputs > 1;
   return {.fan_in = choice.parts.inputs,
           .grain = partial_sums::grain_for(kernel.output_grain * kernel.group_grain),
           .partials = kernel.product.partials,
-          .output = layer.type,
+          .output = accumulates ? kernel.product.partials : layer.type,
+          .updates = accumulates && !is_first_round,
           .options = layer.options};
 }
 
-Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& products)
-    : m_layer(layer), m_exchange(products.exchange_prices()) {
-  const auto& [kernel, parts] = choice;
-  const TilePrices& tile = products.tile_prices();
-  const Split all = grains_of(layer, kernel);
-  const Split own{ceil_div(all.batch, parts.batch),   ceil_div(all.groups, parts.groups),
-                  ceil_div(all.inputs, parts.inputs), ceil_div(all.outputs, parts.outputs),
-                  ceil_div(all.rows, parts.rows),     ceil_div(all.columns, parts.columns)};
-  const Count groups = own.groups * kernel.group_grain;
-  const Count outputs = own.outputs * kernel.output_grain;
-  const Bytes pixel = bytes_of(layer.type, groups * own.inputs * kernel.input_grain);
-  const Bytes image = pixel * own.batch * span_of(layer.slides[0], own.rows) *
-                      span_of(layer.slides[1], own.columns);
-  const Bytes weights = pixel * outputs * (layer.has_weights() ? layer.taps() : 0);
-  const Count partials = groups * outputs * own.batch * own.rows * own.columns;
+Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& products, Count tiles)
+    : m_layer(layer),
+      m_choice(choice),
+      m_products(products),
+      m_tiles(tiles),
+      m_round(round_of(layer, choice)) {
+  const kernels::WindowKernel& kernel = choice.kernel;
+  const Split& parts = choice.parts;
+  const Split all = grains_of(m_round, kernel);
+  m_own = {ceil_div(all.batch, parts.batch),   ceil_div(all.groups, parts.groups),
+           ceil_div(all.inputs, parts.inputs), ceil_div(all.outputs, parts.outputs),
+           ceil_div(all.rows, parts.rows),     ceil_div(all.columns, parts.columns)};
+  const Count groups = m_own.groups * kernel.group_grain;
+  const Count outputs = m_own.outputs * kernel.output_grain;
+  const Bytes pixel = bytes_of(layer.type, groups * m_own.inputs * kernel.input_grain);
+  m_image = pixel * m_own.batch * span_of(m_round.slides[0], m_own.rows) *
+            span_of(m_round.slides[1], m_own.columns);
+  m_weights = pixel * outputs * (layer.has_weights() ? m_round.taps() : 0);
+  m_partials = groups * outputs * m_own.batch * m_own.rows * m_own.columns;
+}
 
-  // The image arrives in the previous op's element order, and must be copied into the kernel's.
-  const Bytes own_image(image.count() / parts.outputs);
-  m_halo = m_exchange.fixed() + m_exchange.streaming(own_image) + m_exchange.rearranging_call() +
-           tile.shared(own_image.count() / 2);
-  m_fetch = products.gathering({image, parts.outputs, true}, {weights, choice.positions()});
-  m_kernel = kernel_price(layer, kernel, own, products);
-  m_summing = price_of(summing_of(layer, choice), partials, tile, m_exchange, products.model());
-  m_reading = products.reading_result(ceil_div(partials, parts.inputs), false);
-  const Bytes result = bytes_of(kernel.product.partials, partials);
-  m_temp_bytes = std::max({own_image * 2,
-                           (parts.outputs > 1 ? own_image : Bytes(0)) + image + weights + result,
-                           result * (parts.inputs > 1 ? 2 : 1)});
+/// Whether a computed image is likely to share whole rows with the bricks. Its producer is taken to
+/// have this kernel's grain of outputs.
+bool Price::keeps_rows_whole() const {
+  const kernels::WindowKernel& kernel = m_choice.kernel;
+  const Count row = kernel.input_grain * span_of(m_round.slides[1], m_own.columns);
+  return kernel.is_matrix() && kernel.input_grain == kernel.output_grain &&
+         m_products.exchange_prices().fabric().sends_runs_of(bytes_of(m_layer.type, row));
+}
+
+/// Whether the layout pass is likely to skip the halos, and send the image to all its readers.
+bool Price::is_sent_straight() const {
+  return m_products.model() == CostModel::Corrected && may_gather_straight(m_round, m_choice) &&
+         are_few_users(m_choice.parts.outputs) &&
+         (!m_products.surroundings().is_a_computed || keeps_rows_whole());
+}
+
+/// An image that was laid out for this plan is copied row by row, and only its halos must travel.
+ArrivalPrice Price::halos_of_resting_image() const {
+  const CorrectedPrices& prices = m_products.corrected_prices();
+  const Bytes bytes = own_image() * m_choice.serial_inputs;
+  const Count down = span_of(m_round.slides[0], m_own.rows);
+  const Count across = span_of(m_round.slides[1], m_own.columns);
+  const Count inner = std::min(m_own.rows * m_round.slides[0].stride, down) *
+                      std::min(m_own.columns * m_round.slides[1].stride, across);
+  const Bytes halos(bytes.count() - scaled(bytes.count(), inner, down * across));
+  const Count rows = std::max<Count>(m_own.groups * m_own.inputs * m_own.batch * down, 1);
+  // A tile's share of a slice shifts when halos join it, so then most of it moves.
+  ArrivalPrice price{prices.exchange(prices.streaming(m_choice.parts.outputs > 1 ? bytes : halos)),
+                     prices.copying({1, rows, bytes})};
+  if (m_choice.parts.columns > 1) {
+    // The halos at the sides are a few pixels wide, so they are packed.
+    price.copying += prices.copying({2, 2 * rows, halos});
+  }
+  return price;
+}
+
+ArrivalPrice Price::arrival() const {
+  const ExchangePrices& exchange = m_products.exchange_prices();
+  const kernels::WindowKernel& kernel = m_choice.kernel;
+  const Bytes bytes = own_image() * m_choice.serial_inputs;
+  const Count grain = kernel.input_grain * kernel.group_grain;
+  if (const std::optional<std::size_t> axis = m_choice.form.expanded_axis) {
+    return price_of_expanding(along_one_axis(m_layer, *axis), bytes, grain, m_tiles, m_products);
+  }
+  if (m_products.model() == CostModel::Vendor) {
+    return {exchange.fixed() + exchange.streaming(bytes),
+            exchange.rearranging_call() + m_products.tile_prices().shared(bytes.count() / 2)};
+  }
+  if (is_sent_straight()) {
+    return {};
+  }
+  const bool is_padded = pads_channels(m_round, kernel);
+  if (!is_padded && !m_products.surroundings().is_a_computed) {
+    return halos_of_resting_image();
+  }
+  // The tiles that hold the last channels are the slowest, if those do not fill a grain.
+  const Count channels = kernel.is_matrix() ? m_round.inputs : m_round.groups;
+  const Count last_run = (is_padded ? channels % grain : grain) * size_of(m_layer.type);
+  const Count grain_bytes = grain * size_of(m_layer.type);
+  const Bytes last_block(std::min(m_image.count() / (m_own.groups * m_own.inputs), bytes.count()));
+  ArrivalPrice price =
+      price_of({bytes, bytes, grain_bytes, grain_bytes, keeps_rows_whole()}, m_products);
+  if (is_padded) {
+    const Bytes real(scaled(last_block.count(), last_run, grain_bytes));
+    const Arrival last{real, real, last_run, last_run, false, true};
+    price.copying = std::max(price.copying, price_of(last, m_products).copying);
+  }
+  return price;
+}
+
+Cycles Price::fetch() const {
+  return m_products.gathering({m_image, m_choice.parts.outputs, true},
+                              {m_weights, m_choice.positions()}) +
+         (is_sent_straight() && m_choice.positions() > 1 ? m_products.exchange_prices().fixed()
+                                                         : Cycles(0));
+}
+
+/// A smaller brick may be slower, since its workers' shares may break into more runs.
+Cycles Price::kernel() const {
+  const Count least_rows = m_round.slides[0].output / m_choice.parts.rows;
+  const Count least_columns = m_round.slides[1].output / m_choice.parts.columns;
+  Cycles slowest;
+  Split brick = m_own;
+  for (brick.rows = least_rows; brick.rows <= m_own.rows; ++brick.rows) {
+    for (brick.columns = least_columns; brick.columns <= m_own.columns; ++brick.columns) {
+      slowest = std::max(slowest, kernel_price(m_round, m_choice.kernel, brick, m_products));
+    }
+  }
+  return slowest;
+}
+
+partial_sums::Price Price::summing() const {
+  return price_of(summing_of(m_round, m_choice, false), m_partials, m_products.tile_prices(),
+                  m_products.exchange_prices(), m_products.model());
+}
+
+Cycles Price::last_cast() const {
+  if (m_choice.serial_inputs == 1) {
+    return {};
+  }
+  const partial_sums::Plan cast{.partials = m_choice.kernel.product.partials,
+                                .output = m_layer.type};
+  return price_of(cast, ceil_div(m_partials, m_choice.parts.inputs), m_products.tile_prices(),
+                  m_products.exchange_prices(), m_products.model())
+      .compute;
+}
+
+Cycles Price::cycles() const {
+  const Count sums = ceil_div(m_partials, m_choice.parts.inputs) * m_choice.serial_outputs;
+  return arrival().total() + (fetch() + kernel() + summing().total()) * m_choice.rounds() +
+         last_cast() + m_products.reading_result(sums, false);
+}
+
+Cycles Price::least_cycles() const {
+  const Cycles least_kernel = least_kernel_price(
+      m_round, m_choice.kernel, m_own, m_own.batch * m_own.rows * m_own.columns, m_products);
+  return (fetch() + least_kernel + summing().total()) * m_choice.rounds();
+}
+
+Bytes Price::temp_bytes() const {
+  const Split& parts = m_choice.parts;
+  const Bytes halos = own_image() * m_choice.serial_inputs;
+  const Bytes result = bytes_of(m_choice.kernel.product.partials, m_partials);
+  const Bytes gathered = parts.outputs > 1 ? m_image : Bytes(0);
+  const Bytes kept(m_choice.serial_inputs > 1 ? ceil_div(result.count(), parts.inputs) : 0);
+  const Bytes summing = result * (parts.inputs > 1 ? 2 : 1);
+  return std::max({halos * 2, halos + gathered + m_weights + result + kept,
+                   summing + kept + (m_choice.rounds() > 1 ? halos : Bytes(0))});
 }
 
 Estimate Price::estimate() const {
-  Estimate estimate{{}, m_temp_bytes};
-  Breakdown& cycles = estimate.cycles;
-  m_exchange.add(cycles, phase::halo, m_halo, 1);
-  if (m_fetch > Cycles(0)) {
-    m_exchange.add(cycles, phase::exchange, m_fetch, 1);
+  const ExchangePrices& exchange = m_products.exchange_prices();
+  Breakdown round;
+  if (const Cycles cycles = fetch(); cycles > Cycles(0)) {
+    exchange.add(round, phase::exchange, cycles, 1);
   }
-  cycles.add(m_layer.has_weights() ? phase::multiply : phase::pool, Activity::Kernels, m_kernel);
-  m_summing.add_to(cycles, m_exchange);
+  round.add(m_layer.has_weights() ? phase::multiply : phase::pool, Activity::Kernels, kernel());
+  summing().add_to(round, exchange);
+
+  Estimate estimate{{}, temp_bytes()};
+  arrival().add_to(estimate.cycles, m_choice.form.expanded_axis ? phase::expand : phase::halo,
+                   exchange);
+  estimate.cycles.mention(phase::exchange);
+  estimate.cycles.add(round, m_choice.rounds());
+  if (const Cycles cast = last_cast(); cast > Cycles(0)) {
+    estimate.cycles.add(partial_sums::cast_phase, Activity::Kernels, cast);
+  }
   return estimate;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/compiler/planners/conv/arrival.hpp"
 #include "models/compiler/planners/conv/choice.hpp"
 #include "models/compiler/planners/dense/cost.hpp"
 
@@ -16,22 +17,38 @@ inline constexpr const char* pool = "pool";
 /// docs/convolutions.md, price the tile with the most work.
 class Price {
  public:
-  Price(const Layer& layer, const Choice& choice, const dense::Prices& products);
+  /// The op may use so many tiles.
+  Price(const Layer& layer, const Choice& choice, const dense::Prices& products, Count tiles);
 
   /// What choices are ranked by: the estimate, and what later ops pay for the result's layout.
-  Cycles cycles() const { return m_halo + m_fetch + m_kernel + m_summing.total() + m_reading; }
-  Bytes temp_bytes() const { return m_temp_bytes; }
+  Cycles cycles() const;
+  /// A lower bound on that, which is much quicker to work out.
+  Cycles least_cycles() const;
+  Bytes temp_bytes() const;
   Estimate estimate() const;
 
  private:
+  Bytes own_image() const { return Bytes(m_image.count() / m_choice.parts.outputs); }
+  bool keeps_rows_whole() const;
+  bool is_sent_straight() const;
+  ArrivalPrice arrival() const;
+  ArrivalPrice halos_of_resting_image() const;
+  Cycles fetch() const;
+  Cycles kernel() const;
+  partial_sums::Price summing() const;
+  Cycles last_cast() const;
+
   const Layer& m_layer;
-  const ExchangePrices& m_exchange;
-  Cycles m_halo;
-  Cycles m_fetch;
-  Cycles m_kernel;
-  partial_sums::Price m_summing;
-  Cycles m_reading;
-  Bytes m_temp_bytes;
+  Choice m_choice;
+  const dense::Prices& m_products;
+  Count m_tiles;
+  Layer m_round;
+
+  // The fullest tile's share of a round.
+  Split m_own;  ///< In grains.
+  Bytes m_image;
+  Bytes m_weights;
+  Count m_partials = 0;
 };
 
 /// A dense product's cost model, for the terms that a convolution shares with it.
@@ -39,6 +56,6 @@ dense::Prices product_model(const Layer& layer, const Machine& machine,
                             CostModel model = CostModel::Vendor,
                             const dense::Surroundings& surroundings = {});
 
-partial_sums::Plan summing_of(const Layer& layer, const Choice& choice);
+partial_sums::Plan summing_of(const Layer& layer, const Choice& choice, bool is_first_round = true);
 
 }  // namespace tilesim::compiler::conv

@@ -1,47 +1,106 @@
 #include "models/compiler/planners/conv/plan.hpp"
 
 namespace tilesim::compiler::conv {
+namespace {
+
+using Variables = std::vector<VariableId>;
+
+/// Writes the rounds of a layer: each gathers its operands, runs the kernel and sums the partials.
+class RoundWriter {
+ public:
+  RoundWriter(const Plan& plan, const Tensor& image, std::span<const VariableId> weights,
+              Builder& builder)
+      : m_plan(plan),
+        m_choice(plan.tiling.choice()),
+        m_image(image.variables),
+        m_weights(weights),
+        m_is_gathered(*image.layout != *plan.halos),
+        m_builder(builder) {}
+
+  /// Adds the round's sums to `sums`, or appends them if they are new. New ones go in `storage`.
+  void add(Count round, StorageId storage, Variables& sums) {
+    const partial_sums::Plan summing = m_plan.summing(round);
+    const Tensor partials =
+        multiply(round, summing.is_idle() ? std::optional(storage) : std::nullopt);
+    if (summing.is_idle()) {
+      sums.insert(sums.end(), partials.variables.begin(), partials.variables.end());
+      return;
+    }
+    const Tensor own = summing.updates ? Tensor{m_plan.sums, summing.output, sums}
+                                       : m_builder.add_tensor(m_plan.sums, summing.output, storage);
+    partial_sums::lower(summing, partials, m_plan.sum_slices, own, m_builder);
+    if (!summing.updates) {
+      sums.insert(sums.end(), own.variables.begin(), own.variables.end());
+    }
+  }
+
+ private:
+  /// The image's and the weights' variables, by tile.
+  std::array<Variables, 2> gather(Count round) {
+    const Count tiles = m_builder.machine().tiles;
+    Gatherer gatherer(m_builder);
+    const auto gathered = [&](std::span<const Slice> slices, std::span<const VariableId> all,
+                              Count part, std::string_view role) {
+      return slices.empty()
+                 ? Variables(tiles)
+                 : gatherer.add(slices, all.subspan(part * slices.back().buffers.end), role);
+    };
+    std::array operands{m_is_gathered ? by_tile(m_plan.image_slices, m_image, tiles)
+                                      : gathered(m_plan.image_slices, m_image,
+                                                 round % m_choice.serial_inputs, "image"),
+                        gathered(m_plan.weight_slices, m_weights, round, "weights")};
+    std::move(gatherer).emit(phase::exchange);
+    return operands;
+  }
+
+  /// The partials are a temporary, unless they are given a storage.
+  Tensor multiply(Count round, std::optional<StorageId> storage) {
+    const Tiling& tiling = m_plan.tiling;
+    const Layer& layer = m_plan.layer;
+    const auto [image, weights] = gather(round);
+    Tensor partials =
+        m_builder.add_tensor(m_plan.partials, m_choice.kernel.product.partials,
+                             storage ? *storage : m_builder.temporary_storage("partials"));
+    kernels::WindowTask task{layer.function, m_choice.kernel, tiling.layer().slides, {}};
+    if (m_choice.form.merged_groups > 1) {
+      task.diagonal_block = std::array{layer.inputs, layer.outputs};
+    }
+    std::vector<Launch> launches;
+    for (Count i = 0; i < m_choice.tiles(); ++i) {
+      task.brick = tiling.brick_of(i);
+      task.image = image[index(tiling.tile(i))];
+      task.weights = weights[index(tiling.tile(i))];
+      task.result = partials.variables[i];
+      launches.push_back({tiling.tile(i), kernels::make_vertex(task)});
+    }
+    m_builder.compute(layer.has_weights() ? phase::multiply : phase::pool, std::move(launches));
+    return partials;
+  }
+
+  const Plan& m_plan;
+  const Choice& m_choice;
+  std::span<const VariableId> m_image;
+  std::span<const VariableId> m_weights;
+  bool m_is_gathered;
+  Builder& m_builder;
+};
+
+}  // namespace
 
 Tensor lower(const Plan& plan, const Tensor& image, std::span<const VariableId> weights,
              StorageId result, Builder& builder) {
-  const Tiling& tiling = plan.tiling;
-  const Layer& layer = tiling.layer();
-  const kernels::WindowKernel& kernel = tiling.choice().kernel;
-
-  Gatherer gatherer(builder);
-  const auto gathered = [&](std::span<const Slice> slices, std::span<const VariableId> stretches,
-                            std::string_view role) {
-    return slices.empty() ? std::vector<VariableId>(builder.machine().tiles)
-                          : gatherer.add(slices, stretches, role);
-  };
-  const std::vector<VariableId> image_by_tile =
-      *image.layout == *plan.halos
-          ? gathered(plan.image_slices, image.variables, "image")
-          : by_tile(plan.image_slices, image.variables, builder.machine().tiles);
-  const std::vector<VariableId> weights_by_tile = gathered(plan.weight_slices, weights, "weights");
-  std::move(gatherer).emit(phase::exchange);
-
-  const Tensor partials =
-      builder.add_tensor(plan.partials, kernel.product.partials,
-                         plan.summing.is_idle() ? result : builder.temporary_storage("partials"));
-  std::vector<Launch> launches;
-  for (Count i = 0; i < tiling.choice().tiles(); ++i) {
-    const kernels::WindowTask task{layer.function,
-                                   kernel,
-                                   layer.slides,
-                                   tiling.brick_of(i),
-                                   image_by_tile[index(tiling.tile(i))],
-                                   weights_by_tile[index(tiling.tile(i))],
-                                   partials.variables[i]};
-    launches.push_back({tiling.tile(i), kernels::make_vertex(task)});
+  const StorageId storage = plan.has_last_cast() ? builder.temporary_storage("sums") : result;
+  RoundWriter writer(plan, image, weights, builder);
+  Variables sums;
+  for (Count round = 0; round < plan.tiling.choice().rounds(); ++round) {
+    writer.add(round, storage, sums);
   }
-  builder.compute(layer.has_weights() ? phase::multiply : phase::pool, std::move(launches));
-  if (plan.summing.is_idle()) {
-    return {plan.result, layer.type, partials.variables};
+  if (plan.has_last_cast()) {
+    const Tensor narrow = builder.add_tensor(plan.sums, plan.layer.type, result);
+    partial_sums::lower_cast({plan.sums, plan.summing(0).output, sums}, narrow, builder);
+    sums = narrow.variables;
   }
-  const Tensor sums = builder.add_tensor(plan.sums, layer.type, result);
-  partial_sums::lower(plan.summing, partials, plan.sum_slices, sums, builder);
-  return {plan.result, layer.type, sums.variables};
+  return {plan.result, plan.layer.type, std::move(sums)};
 }
 
 }  // namespace tilesim::compiler::conv

@@ -6,24 +6,29 @@
 namespace tilesim::compiler::conv {
 
 /// The layouts and the reduction with which a convolution or a pool runs. The layouts have the
-/// user's shapes, except for `partials` and `sums`.
+/// user's shapes, except for `partials` and `sums`, which like the slices are those of one round.
 struct Plan {
-  Tiling tiling;
-  SharedLayout halos{};
+  Layer layer;
+  Tiling tiling;         ///< Of one round.
+  SharedLayout halos{};  ///< If an axis is expanded, this has the expanded shape.
   std::vector<Slice> image_slices{};
   SharedLayout weights{};  ///< Null for a pool.
   std::vector<Slice> weight_slices{};
   SharedLayout partials{};
   SharedLayout sums{};
   std::vector<Slice> sum_slices{};
-  partial_sums::Plan summing{};
   SharedLayout result{};
 
   /// The layout in which to store an image that has none yet.
   SharedLayout image_at_rest() const;
   /// The layout in which each tile has all its pixels.
   SharedLayout gathered_image() const;
-  Count compute_sets() const { return 1 + summing.compute_sets(); }
+  /// `halos` with the axes that an `Expansion` fills.
+  Layout halos_as_windows() const;
+  partial_sums::Plan summing(Count round) const;
+  /// Whether the sums that rounds have accumulated are cast at the end.
+  bool has_last_cast() const { return summing(0).output != layer.type; }
+  Count compute_sets() const;
 };
 
 Plan plan(const Layer& layer, const Choice& choice, TileSet tiles);

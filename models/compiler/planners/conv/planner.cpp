@@ -4,6 +4,7 @@
 #include "models/compiler/ops/window_reference.hpp"
 #include "models/compiler/planners/conv/as_product.hpp"
 #include "models/compiler/planners/conv/bias.hpp"
+#include "models/compiler/planners/conv/expansion.hpp"
 #include "models/compiler/planners/conv/plan.hpp"
 #include "models/compiler/planners/conv/report.hpp"
 #include "models/compiler/planners/dense/product_plan.hpp"
@@ -17,13 +18,7 @@ class WindowPlan final : public OpPlan {
       : m_op(op), m_plan(conv::plan(op.layer(), choice, target.tiles)) {
     OpLayouts& layouts = members.emplace_back(
         OpLayouts{{}, {m_plan.result}, facts_of(choice, op.attributes().search.cost_model)});
-    layouts.inputs.push_back({.layout = m_plan.halos,
-                              .padded = true,
-                              .storage_layout = [this] { return m_plan.image_at_rest(); },
-                              .phase = conv::phase::halo});
-    if (has_few_users(m_plan.image_slices)) {
-      layouts.inputs.front().gathered_layout = [this] { return m_plan.gathered_image(); };
-    }
+    layouts.inputs.push_back(image_requirement(target.tiles));
     if (op.layer().has_weights()) {
       layouts.inputs.push_back({.layout = m_plan.weights, .priced = true, .padded = true});
     }
@@ -39,13 +34,33 @@ class WindowPlan final : public OpPlan {
     OpTensors& own = tensors.front();
     const StorageId storage = builder.tensor_storage(own.name);
     const Tensor& weights = own.inputs[m_op.layer().has_weights() ? 1 : 0];
-    const Tensor result = conv::lower(m_plan, own.inputs[0], weights.variables, storage, builder);
+    const Tensor image = m_expansion ? Tensor{m_plan.halos, m_plan.layer.type,
+                                              m_expansion->lower(own.inputs[0], builder).variables}
+                                     : own.inputs[0];
+    const Tensor result = conv::lower(m_plan, image, weights.variables, storage, builder);
     own.results = {m_bias ? m_bias->lower(result, own.inputs[2], storage, builder) : result};
   }
 
  private:
+  InputRequirement image_requirement(TileSet tiles) {
+    const conv::Choice& choice = m_plan.tiling.choice();
+    if (const std::optional<std::size_t> axis = choice.form.expanded_axis) {
+      m_expansion.emplace(along_one_axis(m_plan.layer, *axis), m_plan.halos_as_windows());
+      return m_expansion->requirement(choice.kernel.input_grain, tiles);
+    }
+    InputRequirement image{.layout = m_plan.halos,
+                           .padded = true,
+                           .storage_layout = [this] { return m_plan.image_at_rest(); },
+                           .phase = conv::phase::halo};
+    if (may_gather_straight(m_plan.tiling.layer(), choice) && has_few_users(m_plan.image_slices)) {
+      image.gathered_layout = [this] { return m_plan.gathered_image(); };
+    }
+    return image;
+  }
+
   const Window& m_op;
   conv::Plan m_plan;
+  std::optional<conv::Expansion> m_expansion;
   std::optional<conv::Bias> m_bias;
 };
 
@@ -59,7 +74,7 @@ std::vector<conv::RankedCandidate> windowed_candidates(const Window& op, const P
   for (const conv::Choice& choice :
        conv::best_choices(op.layer(), {options.memory_proportion}, products, target.machine,
                           target.tiles.size, candidates_to_keep(op))) {
-    const conv::Price price(op.layer(), choice, products);
+    const conv::Price price(op.layer(), choice, products, target.tiles.size);
     const auto make_plan = [&op, choice, estimate = price.estimate(), target] {
       return std::make_shared<WindowPlan>(op, choice, estimate, target);
     };

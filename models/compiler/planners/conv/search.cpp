@@ -1,27 +1,56 @@
 #include "models/compiler/planners/conv/search.hpp"
 
+#include <algorithm>
 #include <queue>
+#include <tuple>
 
+#include "models/compiler/planners/conv/expansion.hpp"
+#include "models/compiler/planners/conv/kernel_price.hpp"
 #include "models/compiler/planners/plan_rank.hpp"
 
 namespace tilesim::compiler::conv {
 namespace {
 
+/// Each round has its own code on the tiles, so more would seldom save memory.
+constexpr Count most_windowed_rounds = 16;
+
+/// The forms in which a kernel may run a layer. The plain one comes first.
+std::vector<Form> forms_for(const Layer& layer, const kernels::WindowKernel& kernel) {
+  constexpr Count most_inputs_to_merge = 2;
+  std::vector<Form> forms{{}};
+  if (!kernel.is_matrix()) {
+    return forms;
+  }
+  const Count merged = kernel.input_grain / layer.inputs;
+  if (layer.inputs <= most_inputs_to_merge && merged > 1 && layer.groups % merged == 0) {
+    forms.push_back({.merged_groups = merged});
+  }
+  // With taps along only one axis, expanding that gives a dense product, which is quicker.
+  if (layer.slides[0].taps > 1 && layer.slides[1].taps > 1) {
+    for (const std::size_t axis : {0, 1}) {
+      if (has_few_copies(along_one_axis(layer, axis))) {
+        forms.push_back({.expanded_axis = axis});
+      }
+    }
+  }
+  return forms;
+}
+
+/// A branch-and-bound search for the best few choices.
 class Search {
  public:
   Search(const Layer& layer, const Options& options, const dense::Prices& products,
          const Machine& machine, Count tiles, Count wanted)
       : m_layer(layer),
         m_products(products),
+        m_tiles(tiles),
         m_bound(static_cast<Count>(options.memory_proportion *
                                    static_cast<double>(machine.tile.memory.count()))),
         m_wanted(wanted) {
     for (const kernels::WindowKernel& kernel : kernels_for(layer, machine.tile)) {
-      const Split grains = grains_of(layer, kernel);
-      for (std::size_t i = 0; i < axes.size(); ++i) {
-        m_splits.at(i) = useful_splits(grains.*axes.at(i), tiles);
+      for (const Form& form : forms_for(layer, kernel)) {
+        search({.kernel = kernel, .form = form});
       }
-      split_from(0, {kernel}, tiles);
     }
   }
 
@@ -37,8 +66,10 @@ class Search {
   }
 
  private:
-  static constexpr std::array axes{&Split::batch,   &Split::groups, &Split::inputs,
-                                   &Split::outputs, &Split::rows,   &Split::columns};
+  /// The channels come first, since they settle most of a kernel's overhead.
+  static constexpr std::array axes{&Split::groups, &Split::inputs, &Split::outputs,
+                                   &Split::batch,  &Split::rows,   &Split::columns};
+  static constexpr std::size_t channel_axes = 3;
 
   struct Candidate {
     /// The sort key: bytes over the bound, cycles, bytes, and the order of discovery.
@@ -48,38 +79,93 @@ class Search {
     bool operator<(const Candidate& other) const { return key < other.key; }
   };
 
-  void split_from(std::size_t axis, Choice choice, Count tiles_left) {
+  bool is_full() const { return found() >= m_wanted; }
+  Bytes worst_excess() const { return std::get<0>(m_best.top().key); }
+  /// Whether nothing that takes so long can be among the best, however little memory it needs.
+  bool is_beaten(Cycles cycles) const {
+    return is_full() && worst_excess() == Bytes(0) && cycles > std::get<1>(m_best.top().key);
+  }
+
+  void search(const Choice& choice) {
+    m_round = round_of(m_layer, choice);
+    m_grains = grains_of(m_round, choice.kernel);
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      m_splits.at(i) = useful_splits(m_grains.*axes.at(i), m_tiles);
+    }
+    split_from(0, choice, m_grains, m_tiles);
+  }
+
+  /// `own` is the largest brick so far. The widest splits are tried first, so as to prune the rest.
+  void split_from(std::size_t axis, Choice choice, Split own, Count tiles_left) {
+    if (axis >= channel_axes) {
+      const Count positions =
+          ceil_div(own.batch * own.rows * own.columns, axis < axes.size() ? tiles_left : 1);
+      if (is_beaten(least_kernel_price(m_round, choice.kernel, own, positions, m_products))) {
+        return;
+      }
+    }
     if (axis == axes.size()) {
-      consider(choice);
+      search_rounds(choice);
       return;
     }
-    for (const Count parts : m_splits.at(axis)) {
-      if (parts > tiles_left) {
-        break;
-      }
+    const std::vector<Count>& splits = m_splits.at(axis);
+    for (auto split = std::ranges::upper_bound(splits, tiles_left); split != splits.begin();) {
+      const Count parts = *--split;
       choice.parts.*axes.at(axis) = parts;
-      split_from(axis + 1, choice, tiles_left / parts);
+      own.*axes.at(axis) = ceil_div(m_grains.*axes.at(axis), parts);
+      split_from(axis + 1, choice, own, tiles_left / parts);
     }
   }
 
-  void consider(const Choice& choice) {
-    const Price price(m_layer, choice, m_products);
-    const Bytes excess = std::max(price.temp_bytes() - m_bound, Bytes(0));
-    const Candidate candidate{{excess, price.cycles(), price.temp_bytes(), m_turn++}, choice};
-    if (found() < m_wanted || candidate < m_best.top()) {
-      m_best.push(candidate);
+  /// Rounds only add cycles, so they are tried only to save memory. Each uses all the tiles.
+  void search_rounds(const Choice& choice) {
+    if (consider(choice) || !choice.kernel.is_matrix() || choice.form.merged_groups > 1) {
+      return;
     }
+    const auto try_rounds = [&](Count Choice::* serial, Count channels, Count grain, Count parts) {
+      Choice in_rounds = choice;
+      const Count most = std::min(most_windowed_rounds, channels / (grain * parts));
+      for (Count& rounds = in_rounds.*serial = 2; rounds <= most; ++rounds) {
+        if (channels % (rounds * grain) == 0 && consider(in_rounds)) {
+          return;
+        }
+      }
+    };
+    const kernels::WindowKernel& kernel = choice.kernel;
+    try_rounds(&Choice::serial_inputs, m_round.inputs, kernel.input_grain, choice.parts.inputs);
+    try_rounds(&Choice::serial_outputs, m_round.outputs, kernel.output_grain, choice.parts.outputs);
+  }
+
+  /// Returns whether more rounds would be useless: the choice fits, or is too slow already.
+  bool consider(const Choice& choice) {
+    const Price price(m_layer, choice, m_products, m_tiles);
+    if (is_beaten(price.least_cycles())) {
+      return true;
+    }
+    const Bytes bytes = price.temp_bytes();
+    const Bytes excess = std::max(bytes - m_bound, Bytes(0));
+    if (is_full() && excess > worst_excess()) {
+      return false;
+    }
+    m_best.push({{excess, price.cycles(), bytes, m_turn++}, choice});
     if (found() > m_wanted) {
       m_best.pop();
     }
+    return excess == Bytes(0);
   }
 
   const Layer& m_layer;
   const dense::Prices& m_products;
+  Count m_tiles;
   Bytes m_bound;
   Count m_wanted;
   Count m_turn = 0;
-  std::array<std::vector<Count>, axes.size()> m_splits;  ///< For the kernel being searched.
+
+  // For the kernel and the form being searched.
+  Layer m_round;
+  Split m_grains;
+  std::array<std::vector<Count>, axes.size()> m_splits;
+
   std::priority_queue<Candidate> m_best;
 };
 

@@ -42,6 +42,7 @@ class Prices {
         m_corrected(machine) {}
 
   const Product& product() const { return m_product; }
+  const Surroundings& surroundings() const { return m_surroundings; }
   CostModel model() const { return m_model; }
 
   /// What choices are ranked by: the estimate, and what the choice costs the ops around it.
@@ -77,6 +78,7 @@ class Prices {
   Cycles reading_result(Count elements, bool swapped) const;
   const TilePrices& tile_prices() const { return m_tile; }
   const ExchangePrices& exchange_prices() const { return m_exchange; }
+  const CorrectedPrices& corrected_prices() const { return m_corrected; }
 
  private:
   /// The fullest tile's share of one round.

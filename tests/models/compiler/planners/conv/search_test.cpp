@@ -30,7 +30,7 @@ TEST_CASE("Ranks rise in price, and a bound of 0 gives the least memory", "[conv
   const Layer layer = same_size(1, 32, 32, 14);
   const dense::Prices products = product_model(layer, machine);
   const auto price = [&](Options options) {
-    return Price(layer, choose(layer, options, machine, 24), products);
+    return Price(layer, choose(layer, options, machine, 24), products, 24);
   };
   for (Count rank = 1; rank < 20; ++rank) {
     CHECK(price({.rank = rank - 1}).cycles() <= price({.rank = rank}).cycles());

@@ -1,0 +1,47 @@
+#include "models/compiler/planners/conv/arrival.hpp"
+
+#include <algorithm>
+
+namespace tilesim::compiler::conv {
+namespace {
+
+Cycles packing(Bytes bytes, const Arrival& arrival, const CorrectedPrices& prices) {
+  // A half that is stored alone costs as much as two words.
+  constexpr Count words_per_lone_half = 2;
+  const Count runs = ceil_div(bytes.count(), arrival.run_bytes);
+  if (arrival.alignment_bytes % vector_word_bytes == 0) {
+    return prices.copying({1, runs, bytes});
+  }
+  const Count words = arrival.alignment_bytes % word_bytes == 0
+                          ? bytes.count() / word_bytes
+                          : bytes.count() / size_of(ElementType::Half) * words_per_lone_half;
+  return prices.copying({1, runs, Bytes(0), words});
+}
+
+}  // namespace
+
+void ArrivalPrice::add_to(Breakdown& cycles, const std::string& phase,
+                          const ExchangePrices& prices) const {
+  cycles.mention(phase);
+  if (exchange > Cycles(0)) {
+    prices.add(cycles, phase, exchange, 1);
+  }
+  cycles.add(phase, Activity::Rearranging, copying);
+}
+
+ArrivalPrice price_of(const Arrival& arrival, const dense::Prices& prices) {
+  const CorrectedPrices& corrected = prices.corrected_prices();
+  const TilePrices& tile = prices.tile_prices();
+  // Even a direct exchange leaves a copy, of the data that stay on their tile.
+  ArrivalPrice price{
+      corrected.exchange(corrected.streaming(std::max(arrival.received, arrival.sent))),
+      arrival.is_direct ? tile.copy_call()
+                        : packing(arrival.sent, arrival, corrected) +
+                              packing(arrival.received, arrival, corrected)};
+  if (arrival.clears) {
+    price.copying += tile.copy_call() + tile.shared(tile.storing(arrival.received.count()));
+  }
+  return price;
+}
+
+}  // namespace tilesim::compiler::conv

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "models/compiler/ops/window_layer.hpp"
+#include "models/compiler/planners/conv/arrival.hpp"
+#include "models/compiler/planners/op_plan.hpp"
+
+/// Expanding an axis of an image: each window along it is copied out, and its taps become channels.
+namespace tilesim::compiler::conv {
+
+Shape image_shape(const Layer& layer);
+
+/// The layer with its window along one axis only. Expanding all of this expands that axis.
+Layer along_one_axis(Layer layer, std::size_t axis);
+
+/// Whether a pixel is copied few enough times for any kernel to save what the copy costs.
+bool has_few_copies(const Layer& layer);
+
+/// The price of expanding both axes, if the fullest tile stores so many bytes of the result.
+/// `block` is the number of channels that the kernel reads together.
+ArrivalPrice price_of_expanding(const Layer& layer, Bytes stored, Count block, Count tiles,
+                                const dense::Prices& prices);
+
+class Expansion {
+ public:
+  /// `windows` is the layout to fill. Its axes are [batch, groups, channels, rows, taps down,
+  /// columns, taps across].
+  Expansion(const Layer& layer, Layout windows)
+      : m_layer(layer), m_windows(share(std::move(windows))) {}
+
+  /// Any layout with the channels fastest will do.
+  InputRequirement requirement(Count block, TileSet tiles) const;
+
+  /// Emits the copy. Taps on the pads are zeros.
+  Tensor lower(const Tensor& image, Builder& builder) const;
+
+ private:
+  Layer m_layer;
+  SharedLayout m_windows;
+};
+
+}  // namespace tilesim::compiler::conv

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "models/compiler/planners/conv/choice.hpp"
+#include "models/compiler/planners/dense/cost.hpp"
+
+namespace tilesim::compiler::conv {
+
+/// The kernel's cycles for a brick of so many grains, if no tap falls on a pad.
+Cycles kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
+                    const dense::Prices& products);
+
+/// A lower bound on that for any brick with these channels and at least so many positions.
+Cycles least_kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
+                          Count positions, const dense::Prices& products);
+
+}  // namespace tilesim::compiler::conv
