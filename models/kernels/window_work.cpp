@@ -17,6 +17,11 @@ std::vector<WorkerBlocks> over_field(const Field& field, Count workers, const Bl
   return blocks;
 }
 
+/// The supervisor ends by waiting for its workers once more, which takes a local sync.
+WorkPhase last_wait() {
+  return {.workers = {WorkerBlocks{}}};
+}
+
 /// Cuts the window into pieces of so many taps down and across. Gives the fields that they compute,
 /// without the positions that would read only pads, and how many pieces have each.
 std::map<Field, Count> fields_of(const WindowTask& task, std::array<Count, 2> piece) {
@@ -75,6 +80,7 @@ Work windowed_matrix_work(const WindowTask& task, Count workers) {
          .supervisor_ports = weight_ports_of(task.kernel),
          .workers = over_field(entry.first, workers, block_for)});
   }
+  work.phases.push_back(last_wait());
   return work;
 }
 
@@ -92,6 +98,7 @@ Work sliding_work(const WindowTask& task, Count workers) {
                            .supervisor = Cycles(SlidingFigures::supervisor),
                            .workers = over_field(entry.first, workers, block_for)});
   }
+  work.phases.push_back(last_wait());
   return work;
 }
 

@@ -6,15 +6,21 @@ namespace tilesim::compiler::conv {
 namespace {
 
 Cycles packing(Bytes bytes, const Arrival& arrival, const CorrectedPrices& prices) {
-  // A half that is stored alone costs as much as two words.
-  constexpr Count words_per_lone_half = 2;
+  // Both of these count in plain copies of a word.
+  constexpr Count per_lone_half = 2;
+  constexpr Count per_two_shifted_words = 3;
+  constexpr Count least_shifted_bytes = 16;
   const Count runs = ceil_div(bytes.count(), arrival.run_bytes);
   if (arrival.alignment_bytes % vector_word_bytes == 0) {
     return prices.copying({1, runs, bytes});
   }
-  const Count words = arrival.alignment_bytes % word_bytes == 0
-                          ? bytes.count() / word_bytes
-                          : bytes.count() / size_of(ElementType::Half) * words_per_lone_half;
+  Count words = bytes.count() / word_bytes;
+  if (arrival.alignment_bytes % word_bytes != 0) {
+    // A long run is shifted word by word, and only a half at each end is stored alone.
+    words = arrival.run_bytes < least_shifted_bytes
+                ? 2 * words * per_lone_half
+                : words * per_two_shifted_words / 2 + 2 * runs * per_lone_half;
+  }
   return prices.copying({1, runs, Bytes(0), words});
 }
 

@@ -67,9 +67,17 @@ bool Price::keeps_rows_whole() const {
 
 /// Whether the layout pass is likely to skip the halos, and send the image to all its readers.
 bool Price::is_sent_straight() const {
-  return m_products.model() == CostModel::Corrected && may_gather_straight(m_round, m_choice) &&
-         are_few_users(m_choice.parts.outputs) &&
-         (!m_products.surroundings().is_a_computed || keeps_rows_whole());
+  if (m_products.model() == CostModel::Vendor || !may_gather_straight(m_round, m_choice) ||
+      !are_few_users(m_choice.parts.outputs)) {
+    return false;
+  }
+  if (m_products.surroundings().is_a_computed) {
+    return keeps_rows_whole();
+  }
+  const Count row = m_choice.kernel.input_grain * m_choice.kernel.group_grain *
+                    ceil_div(m_round.slides[1].input, m_choice.parts.columns);
+  return m_choice.parts.columns == 1 ||
+         m_products.exchange_prices().fabric().sends_runs_of(bytes_of(m_layer.type, row));
 }
 
 /// An image that was laid out for this plan is copied row by row, and only its halos must travel.
@@ -86,8 +94,8 @@ ArrivalPrice Price::halos_of_resting_image() const {
   ArrivalPrice price{prices.exchange(prices.streaming(m_choice.parts.outputs > 1 ? bytes : halos)),
                      prices.copying({1, rows, bytes})};
   if (m_choice.parts.columns > 1) {
-    // The halos at the sides are a few pixels wide, so they are packed.
-    price.copying += prices.copying({2, 2 * rows, halos});
+    // The halos at the sides are a few pixels wide, so they are packed and unpacked.
+    price.copying += prices.copying({2, 2 * rows, halos}) * 2;
   }
   return price;
 }
@@ -105,7 +113,13 @@ ArrivalPrice Price::arrival() const {
             exchange.rearranging_call() + m_products.tile_prices().shared(bytes.count() / 2)};
   }
   if (is_sent_straight()) {
-    return {};
+    // Only the halos at the sides are too narrow to be sent as they lie.
+    return {.copying =
+                m_choice.parts.columns > 1 ? m_products.tile_prices().copy_call() : Cycles(0)};
+  }
+  const bool is_split = m_choice.parts.rows * m_choice.parts.columns > 1;
+  if (!is_split && !m_products.surroundings().is_a_computed) {
+    return {};  // With no halos, the image is created as the kernel reads it.
   }
   const bool is_padded = pads_channels(m_round, kernel);
   if (!is_padded && !m_products.surroundings().is_a_computed) {
@@ -127,10 +141,11 @@ ArrivalPrice Price::arrival() const {
 }
 
 Cycles Price::fetch() const {
-  return m_products.gathering({m_image, m_choice.parts.outputs, true},
-                              {m_weights, m_choice.positions()}) +
-         (is_sent_straight() && m_choice.positions() > 1 ? m_products.exchange_prices().fixed()
-                                                         : Cycles(0));
+  const Cycles gathering = m_products.gathering({m_image, m_choice.parts.outputs, true},
+                                                {m_weights, m_choice.positions()});
+  // Multicasts from outside a slice's readers wait for each other, by about one tile's share.
+  return is_sent_straight() ? gathering + m_products.exchange_prices().streaming(own_image())
+                            : gathering;
 }
 
 /// A smaller brick may be slower, since its workers' shares may break into more runs.

@@ -30,16 +30,42 @@ Layout image_as_windows(const Layer& layer, const Layout& image) {
   return view;
 }
 
+/// The channels that lie together in an image at rest.
+Count resting_channels(const Layer& layer, Count block) {
+  return layer.inputs % block == 0 ? block : layer.inputs;
+}
+
+SplitRule resting_rule(const Layer& layer, Count block, Count tiles) {
+  return {std::lcm(resting_channels(layer, block), elements_per_vector(layer.type)), tiles,
+          least_bytes_per_tile / size_of(layer.type)};
+}
+
 /// The image dealt evenly over the tiles as [blocks][pixels][channels of a block]. A tile sends
 /// each of its pixels many times, so the shares must be small.
 Layout pixel_layout(const Layer& layer, Count block, TileSet tiles) {
   const Shape image = image_shape(layer);
-  const Count together = layer.inputs % block == 0 ? block : layer.inputs;
+  const Count together = resting_channels(layer, block);
   const Shape shape{image[1] / together, image[0], image[2], image[3], together};
-  const SplitRule rule{std::lcm(together, elements_per_vector(layer.type)), tiles.size,
-                       least_bytes_per_tile / size_of(layer.type)};
-  const Layout pixels = dealt(row_major(shape), split_evenly(element_count(shape), rule), tiles);
+  const Layout pixels =
+      dealt(row_major(shape),
+            split_evenly(element_count(shape), resting_rule(layer, block, tiles.size)), tiles);
   return reshaped(transposed(pixels, std::array<Count, 5>{1, 0, 4, 2, 3}), image);
+}
+
+/// What the busiest holder of an image in that layout sends.
+Bytes most_sent(const Layer& layer, Count block, Count tiles) {
+  const auto& [down, across] = layer.slides;
+  const SplitRule rule = resting_rule(layer, block, tiles);
+  const Count elements = element_count(image_shape(layer));
+  const Count share = std::min(
+      round_up(std::max(ceil_div(elements, tiles), rule.least_size), rule.grain), elements);
+  const Count widened = scaled(share, across.output * across.taps, across.input);
+  // With a stride, some rows are in more windows than others, and a small share may be all of
+  // those.
+  const bool is_small = share < resting_channels(layer, block) * across.input * down.stride;
+  return bytes_of(layer.type,
+                  is_small ? widened * std::min(ceil_div(down.taps, down.stride), down.output)
+                           : scaled(widened, down.output * down.taps, down.input));
 }
 
 }  // namespace
@@ -65,7 +91,7 @@ bool has_few_copies(const Layer& layer) {
 ArrivalPrice price_of_expanding(const Layer& layer, Bytes stored, Count block, Count tiles,
                                 const dense::Prices& prices) {
   const ExchangePrices& exchange = prices.exchange_prices();
-  const auto& [down, across] = layer.slides;
+  const kernels::Slide& across = layer.slides[1];
   const Count size = size_of(layer.type);
   // With one channel, the taps of a row are neighbours, but a window may start at any of them.
   const Count run = layer.inputs == 1 ? across.taps : layer.inputs;
@@ -75,15 +101,11 @@ ArrivalPrice price_of_expanding(const Layer& layer, Bytes stored, Count block, C
             exchange.copying_elements(stored.count() / size, layer.type,
                                       fills(layer.type, alignment, vector_word_bytes))};
   }
-  const Count pixel = layer.batch * layer.groups * layer.inputs * size;
-  const Count senders =
-      std::min(tiles, ceil_div(pixel * down.input * across.input, least_bytes_per_tile));
-  const Count expanded = checked_product(pixel * down.output * across.output, layer.taps());
   const bool keeps_rows_whole =
       layer.inputs % block == 0 && across.stride == 1 &&
       exchange.fabric().sends_runs_of(Bytes(across.output * block * size));
   return price_of({.received = stored,
-                   .sent = Bytes(ceil_div(expanded, senders)),
+                   .sent = most_sent(layer, block, tiles),
                    .run_bytes = std::min(run, block) * size,
                    .alignment_bytes = alignment * size,
                    .is_direct = keeps_rows_whole,

@@ -38,6 +38,22 @@ TEST_CASE("Ranks rise in price, and a bound of 0 gives the least memory", "[conv
   }
 }
 
+TEST_CASE("Pruning loses none of the best choices", "[conv]") {
+  FOR_SEEDS(dice, 12);
+  const Count tiles = dice.between(2, 40);
+  const Machine machine = gc200_with(tiles);
+  const bool is_depthwise = dice.one_in(3);
+  const Layer layer = same_size(is_depthwise ? 16 : 1, is_depthwise ? 1 : dice.between(1, 50),
+                                is_depthwise ? 1 : dice.between(1, 50), dice.between(3, 20));
+  const dense::Prices products = product_model(layer, machine, CostModel::Corrected);
+  // A search that wants more choices than there are never prunes.
+  constexpr Count more_than_all = 1'000'000;
+  constexpr Count wanted = 3;
+  std::vector<Choice> all = best_choices(layer, {}, products, machine, tiles, more_than_all);
+  all.resize(wanted);
+  CHECK(best_choices(layer, {}, products, machine, tiles, wanted) == all);
+}
+
 TEST_CASE("A brick's halo is a row on each side that has a neighbour", "[conv]") {
   const Layer layer = same_size(1, 16, 8, 12);
   const Choice choice{kernels_for(layer, gc200_with(3).tile).front(), {1, 1, 1, 1, 3, 1}};
