@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "models/kernels/window.hpp"
 
@@ -33,6 +34,11 @@ struct Field {
   }
   auto operator<=>(const Field&) const = default;
 };
+
+/// Cuts the window into pieces of so many taps down and across. Gives the fields that they compute,
+/// without the positions that would read only pads, and how many pieces have each.
+std::map<Field, Count> fields_of(const std::array<Slide, 2>& slides,
+                                 const PerWindowAxis<Interval>& brick, std::array<Count, 2> piece);
 
 /// A worker's loop over its runs, for one block of weights or one tap.
 struct RunLoop {

@@ -22,27 +22,6 @@ WorkPhase last_wait() {
   return {.workers = {WorkerBlocks{}}};
 }
 
-/// Cuts the window into pieces of so many taps down and across. Gives the fields that they compute,
-/// without the positions that would read only pads, and how many pieces have each.
-std::map<Field, Count> fields_of(const WindowTask& task, std::array<Count, 2> piece) {
-  const auto counts_along = [&](std::size_t axis, Interval outputs) {
-    const Slide& slide = task.slides.at(axis);
-    std::map<Count, Count> counts;
-    for (Count tap = 0; tap < slide.taps; tap += piece.at(axis)) {
-      ++counts[slide.outputs_reading(outputs, {tap, std::min(tap + piece.at(axis), slide.taps)})];
-    }
-    return counts;
-  };
-  const std::map<Count, Count> across = counts_along(1, task.brick.columns);
-  std::map<Field, Count> fields;
-  for (const auto& [rows, pieces_down] : counts_along(0, task.brick.rows)) {
-    for (const auto& [columns, pieces_across] : across) {
-      fields[{rows * task.brick.batch.size(), columns}] += pieces_down * pieces_across;
-    }
-  }
-  return fields;
-}
-
 Work windowed_matrix_work(const WindowTask& task, Count workers) {
   using Clocks = MatrixWindowClocks;
   const ProductKernel& kernel = task.kernel.product;
@@ -64,7 +43,8 @@ Work windowed_matrix_work(const WindowTask& task, Count workers) {
                          .workers_alike = workers});
 
   const Count weights = kernel.k_grain * kernel.column_grain;
-  for (const std::pair<const Field, Count>& entry : fields_of(task, {together, 1})) {
+  for (const std::pair<const Field, Count>& entry :
+       fields_of(task.slides, task.brick, {together, 1})) {
     const auto block_for = [&](const WorkerRuns& runs) -> Block {
       return {.overhead = matrix_run_loop(kernel.input).bundles_for(runs, entry.first.columns),
               .demand = {.loaded = runs.positions * kernel.k_grain * size_of(kernel.input),
@@ -87,7 +67,8 @@ Work windowed_matrix_work(const WindowTask& task, Count workers) {
 Work sliding_work(const WindowTask& task, Count workers) {
   const SlidingFigures figures = SlidingFigures::of(task.kernel.loop, task.slides[1].stride);
   Work work;
-  for (const std::pair<const Field, Count>& entry : fields_of(task, {1, SlidingFigures::taps})) {
+  for (const std::pair<const Field, Count>& entry :
+       fields_of(task.slides, task.brick, {1, SlidingFigures::taps})) {
     const auto block_for = [&](const WorkerRuns& runs) -> Block {
       return {.overhead = figures.loop.bundles_for(runs, entry.first.columns),
               .demand = {.loaded = runs.positions * figures.words_per_position * vector_word_bytes,
@@ -135,6 +116,26 @@ Work depthwise_work(const WindowTask& task, Count workers) {
 }
 
 }  // namespace
+
+std::map<Field, Count> fields_of(const std::array<Slide, 2>& slides,
+                                 const PerWindowAxis<Interval>& brick, std::array<Count, 2> piece) {
+  const auto counts_along = [&](std::size_t axis, Interval outputs) {
+    const Slide& slide = slides.at(axis);
+    std::map<Count, Count> counts;
+    for (Count tap = 0; tap < slide.taps; tap += piece.at(axis)) {
+      ++counts[slide.outputs_reading(outputs, {tap, std::min(tap + piece.at(axis), slide.taps)})];
+    }
+    return counts;
+  };
+  const std::map<Count, Count> across = counts_along(1, brick.columns);
+  std::map<Field, Count> fields;
+  for (const auto& [rows, pieces_down] : counts_along(0, brick.rows)) {
+    for (const auto& [columns, pieces_across] : across) {
+      fields[{rows * brick.batch.size(), columns}] += pieces_down * pieces_across;
+    }
+  }
+  return fields;
+}
 
 Work window_work(const WindowTask& task, Count workers) {
   if (task.kernel.is_matrix()) {

@@ -11,8 +11,9 @@ Cycles packing(Bytes bytes, const Arrival& arrival, const CorrectedPrices& price
   constexpr Count per_two_shifted_words = 3;
   constexpr Count least_shifted_bytes = 16;
   const Count runs = ceil_div(bytes.count(), arrival.run_bytes);
+  const Count pieces = arrival.runs_per_piece ? ceil_div(runs, *arrival.runs_per_piece) : 1;
   if (arrival.alignment_bytes % vector_word_bytes == 0) {
-    return prices.copying({1, runs, bytes});
+    return prices.copying({pieces, runs, bytes});
   }
   Count words = bytes.count() / word_bytes;
   if (arrival.alignment_bytes % word_bytes != 0) {
@@ -21,7 +22,7 @@ Cycles packing(Bytes bytes, const Arrival& arrival, const CorrectedPrices& price
                 ? 2 * words * per_lone_half
                 : words * per_two_shifted_words / 2 + 2 * runs * per_lone_half;
   }
-  return prices.copying({1, runs, Bytes(0), words});
+  return prices.copying({pieces, runs, Bytes(0), words});
 }
 
 }  // namespace

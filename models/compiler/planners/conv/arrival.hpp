@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "models/compiler/planners/dense/cost.hpp"
 
 namespace tilesim::compiler::conv {
@@ -12,6 +14,9 @@ struct Arrival {
   Count alignment_bytes = 0;  ///< Every run starts on a multiple of this.
   bool is_direct = false;     ///< The fabric takes the runs as they lie, without packing.
   bool clears = false;        ///< The destination is zeroed first.
+  /// The runs that one sender has for one receiver, if those are few. Each piece needs a
+  /// descriptor.
+  std::optional<Count> runs_per_piece{};
 };
 
 struct ArrivalPrice {

@@ -14,6 +14,15 @@ Count span_of(const kernels::Slide& slide, Count outputs) {
   return std::min(slide.place_of(outputs - 1, slide.taps - 1) + slide.pad_before + 1, slide.input);
 }
 
+/// Of the parts of an axis, those at its ends and their neighbours. The rest are like one of them.
+std::vector<Interval> telling_parts(const kernels::Slide& slide, Count parts) {
+  std::vector<Interval> telling;
+  for (Count part = 0; part < parts; part = part == 1 ? std::max<Count>(2, parts - 2) : part + 1) {
+    telling.push_back(part_of({0, slide.output}, 1, parts, part));
+  }
+  return telling;
+}
+
 }  // namespace
 
 dense::Prices product_model(const Layer& layer, const Machine& machine, CostModel model,
@@ -57,11 +66,13 @@ Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& prod
 }
 
 /// Whether a computed image is likely to share whole rows with the bricks. Its producer is taken to
-/// have this kernel's grain of outputs.
+/// have the usual grain of outputs, whose partials are as many bytes as a block's inputs.
 bool Price::keeps_rows_whole() const {
   const kernels::WindowKernel& kernel = m_choice.kernel;
+  const kernels::ProductKernel& product = kernel.product;
+  const Count usual_grain = product.k_grain * size_of(product.input) / size_of(product.partials);
   const Count row = kernel.input_grain * span_of(m_round.slides[1], m_own.columns);
-  return kernel.is_matrix() && kernel.input_grain == kernel.output_grain &&
+  return kernel.is_matrix() && kernel.input_grain == usual_grain &&
          m_products.exchange_prices().fabric().sends_runs_of(bytes_of(m_layer.type, row));
 }
 
@@ -122,16 +133,16 @@ ArrivalPrice Price::arrival() const {
     return {};  // With no halos, the image is created as the kernel reads it.
   }
   const bool is_padded = pads_channels(m_round, kernel);
-  if (!is_padded && !m_products.surroundings().is_a_computed) {
-    return halos_of_resting_image();
-  }
+
   // The tiles that hold the last channels are the slowest, if those do not fill a grain.
   const Count channels = kernel.is_matrix() ? m_round.inputs : m_round.groups;
   const Count last_run = (is_padded ? channels % grain : grain) * size_of(m_layer.type);
   const Count grain_bytes = grain * size_of(m_layer.type);
   const Bytes last_block(std::min(m_image.count() / (m_own.groups * m_own.inputs), bytes.count()));
   ArrivalPrice price =
-      price_of({bytes, bytes, grain_bytes, grain_bytes, keeps_rows_whole()}, m_products);
+      m_products.surroundings().is_a_computed
+          ? price_of({bytes, bytes, grain_bytes, grain_bytes, keeps_rows_whole()}, m_products)
+          : halos_of_resting_image();
   if (is_padded) {
     const Bytes real(scaled(last_block.count(), last_run, grain_bytes));
     const Arrival last{real, real, last_run, last_run, false, true};
@@ -149,7 +160,7 @@ Cycles Price::fetch() const {
 }
 
 /// A smaller brick may be slower, since its workers' shares may break into more runs.
-Cycles Price::kernel() const {
+Cycles Price::kernel_without_pads() const {
   const Count least_rows = m_round.slides[0].output / m_choice.parts.rows;
   const Count least_columns = m_round.slides[1].output / m_choice.parts.columns;
   Cycles slowest;
@@ -157,6 +168,24 @@ Cycles Price::kernel() const {
   for (brick.rows = least_rows; brick.rows <= m_own.rows; ++brick.rows) {
     for (brick.columns = least_columns; brick.columns <= m_own.columns; ++brick.columns) {
       slowest = std::max(slowest, kernel_price(m_round, m_choice.kernel, brick, m_products));
+    }
+  }
+  return slowest;
+}
+
+/// Pads take positions away from some taps, but may also break a worker's share into more runs.
+Cycles Price::kernel() const {
+  if (m_products.model() == CostModel::Vendor) {
+    return kernel_without_pads();
+  }
+  Cycles slowest;
+  Split brick = m_own;
+  for (const Interval rows : telling_parts(m_round.slides[0], m_choice.parts.rows)) {
+    for (const Interval columns : telling_parts(m_round.slides[1], m_choice.parts.columns)) {
+      brick.rows = rows.size();
+      brick.columns = columns.size();
+      slowest = std::max(
+          slowest, kernel_price(m_round, m_choice.kernel, brick, m_products, Place{rows, columns}));
     }
   }
   return slowest;
@@ -179,8 +208,16 @@ Cycles Price::last_cast() const {
 }
 
 Cycles Price::cycles() const {
+  return cycles_with(kernel());
+}
+
+Cycles Price::cycles_without_pads() const {
+  return cycles_with(kernel_without_pads());
+}
+
+Cycles Price::cycles_with(Cycles kernel_cycles) const {
   const Count sums = ceil_div(m_partials, m_choice.parts.inputs) * m_choice.serial_outputs;
-  return arrival().total() + (fetch() + kernel() + summing().total()) * m_choice.rounds() +
+  return arrival().total() + (fetch() + kernel_cycles + summing().total()) * m_choice.rounds() +
          last_cast() + m_products.reading_result(sums, false);
 }
 

@@ -22,7 +22,9 @@ class Price {
 
   /// What choices are ranked by: the estimate, and what later ops pay for the result's layout.
   Cycles cycles() const;
-  /// A lower bound on that, which is much quicker to work out.
+  /// The same if no tap fell on a pad, which is quicker to work out.
+  Cycles cycles_without_pads() const;
+  /// A lower bound on that, which is quicker still.
   Cycles least_cycles() const;
   Bytes temp_bytes() const;
   Estimate estimate() const;
@@ -35,6 +37,8 @@ class Price {
   ArrivalPrice halos_of_resting_image() const;
   Cycles fetch() const;
   Cycles kernel() const;
+  Cycles kernel_without_pads() const;
+  Cycles cycles_with(Cycles kernel_cycles) const;
   partial_sums::Price summing() const;
   Cycles last_cast() const;
 

@@ -52,13 +52,18 @@ Layout pixel_layout(const Layer& layer, Count block, TileSet tiles) {
   return reshaped(transposed(pixels, std::array<Count, 5>{1, 0, 4, 2, 3}), image);
 }
 
-/// What the busiest holder of an image in that layout sends.
-Bytes most_sent(const Layer& layer, Count block, Count tiles) {
-  const auto& [down, across] = layer.slides;
+/// The elements that the fullest tile has in that layout.
+Count resting_share(const Layer& layer, Count block, Count tiles) {
   const SplitRule rule = resting_rule(layer, block, tiles);
   const Count elements = element_count(image_shape(layer));
-  const Count share = std::min(
-      round_up(std::max(ceil_div(elements, tiles), rule.least_size), rule.grain), elements);
+  return std::min(round_up(std::max(ceil_div(elements, tiles), rule.least_size), rule.grain),
+                  elements);
+}
+
+/// What the busiest of those tiles sends.
+Bytes most_sent(const Layer& layer, Count block, Count tiles) {
+  const auto& [down, across] = layer.slides;
+  const Count share = resting_share(layer, block, tiles);
   const Count widened = scaled(share, across.output * across.taps, across.input);
   // With a stride, some rows are in more windows than others, and a small share may be all of
   // those.
@@ -101,6 +106,8 @@ ArrivalPrice price_of_expanding(const Layer& layer, Bytes stored, Count block, C
             exchange.copying_elements(stored.count() / size, layer.type,
                                       fills(layer.type, alignment, vector_word_bytes))};
   }
+  const Count pixels_of_a_sender =
+      ceil_div(resting_share(layer, block, tiles), resting_channels(layer, block));
   const bool keeps_rows_whole =
       layer.inputs % block == 0 && across.stride == 1 &&
       exchange.fabric().sends_runs_of(Bytes(across.output * block * size));
@@ -109,7 +116,8 @@ ArrivalPrice price_of_expanding(const Layer& layer, Bytes stored, Count block, C
                    .run_bytes = std::min(run, block) * size,
                    .alignment_bytes = alignment * size,
                    .is_direct = keeps_rows_whole,
-                   .clears = has_pads(layer) || run * layer.taps() % block != 0},
+                   .clears = has_pads(layer) || run * layer.taps() % block != 0,
+                   .runs_per_piece = ceil_div(pixels_of_a_sender, across.stride)},
                   prices);
 }
 

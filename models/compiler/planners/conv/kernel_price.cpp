@@ -7,15 +7,32 @@
 namespace tilesim::compiler::conv {
 namespace {
 
-/// The most that `price` gives for any worker's share of a brick.
+/// The most that `price` gives for any worker's share of a field.
 template <class WorkerPrice>
-Count slowest_worker(const Split& own, const TilePrices& tile, const WorkerPrice& price) {
-  const kernels::Field field{own.batch * own.rows, own.columns};
+Count slowest_worker(const kernels::Field& field, const TilePrices& tile,
+                     const WorkerPrice& price) {
   Count slowest = 0;
   for (Count worker = 0; worker < tile.workers(); ++worker) {
-    slowest = std::max(slowest, price(field.share_of(tile.workers(), worker)));
+    slowest = std::max(slowest, price(field.share_of(tile.workers(), worker), field.columns));
   }
   return slowest;
+}
+
+/// The slowest workers' clocks, summed over the pieces into which a kernel cuts the window.
+template <class WorkerPrice>
+Cycles over_window(const Layer& layer, const Split& own, const std::optional<Place>& place,
+                   std::array<Count, 2> piece, const TilePrices& tile, const WorkerPrice& price) {
+  if (!place) {
+    return tile.clocks(slowest_worker({own.batch * own.rows, own.columns}, tile, price)) *
+           ceil_div(layer.slides[0].taps, piece[0]) * ceil_div(layer.slides[1].taps, piece[1]);
+  }
+  Cycles total;
+  const kernels::PerWindowAxis<Interval> brick{
+      .batch = {0, own.batch}, .rows = place->front(), .columns = place->back()};
+  for (const auto& [field, pieces] : fields_of(layer.slides, brick, piece)) {
+    total += tile.clocks(slowest_worker(field, tile, price)) * pieces;
+  }
+  return total;
 }
 
 /// The supervisor's part of one block of weights.
@@ -28,19 +45,19 @@ Cycles weight_block_price(const kernels::WindowKernel& kernel, const TilePrices&
 }
 
 Cycles matrix_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                    const dense::Prices& products) {
+                    const dense::Prices& products, const std::optional<Place>& place) {
   using Clocks = kernels::MatrixWindowClocks;
   const TilePrices& tile = products.tile_prices();
   const kernels::ProductKernel& product = kernel.product;
   const kernels::RunLoop loop = kernels::matrix_run_loop(product.input);
   const Count per_position = products.row_cycles(product);
-  const Count worker = slowest_worker(own, tile, [&](const kernels::WorkerRuns& runs) {
-    return loop.bundles_for(runs, own.columns) + runs.positions * per_position;
-  });
-  const Cycles block = weight_block_price(kernel, tile) + tile.clocks(worker);
+  const auto worker = [&](const kernels::WorkerRuns& runs, Count columns) {
+    return loop.bundles_for(runs, columns) + runs.positions * per_position;
+  };
   const Cycles turn(Clocks::loop_turn);
-  const Cycles window = (turn + block * layer.slides[1].taps) *
-                        ceil_div(layer.slides[0].taps, kernel.rows_per_block());
+  const Cycles window = (turn + weight_block_price(kernel, tile) * layer.slides[1].taps) *
+                            ceil_div(layer.slides[0].taps, kernel.rows_per_block()) +
+                        over_window(layer, own, place, {kernel.rows_per_block(), 1}, tile, worker);
   const Count partial_bytes =
       own.batch * own.rows * own.columns * product.column_grain * size_of(product.partials);
   const Cycles clearing =
@@ -52,31 +69,33 @@ Cycles matrix_price(const Layer& layer, const kernels::WindowKernel& kernel, con
 }
 
 Cycles sliding_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                     const TilePrices& tile) {
+                     const TilePrices& tile, const std::optional<Place>& place) {
   using Figures = kernels::SlidingFigures;
   const Figures figures = Figures::of(kernel.loop, layer.slides[1].stride);
-  const Count worker = slowest_worker(own, tile, [&](const kernels::WorkerRuns& runs) {
+  const auto worker = [&](const kernels::WorkerRuns& runs, Count columns) {
     const Count bytes = runs.positions * vector_word_bytes;
-    return figures.loop.bundles_for(runs, own.columns) +
+    return figures.loop.bundles_for(runs, columns) +
            std::max(tile.loading(bytes * figures.words_per_position), tile.storing(bytes));
-  });
+  };
   const Count pieces = layer.slides[0].taps * ceil_div(layer.slides[1].taps, Figures::taps);
-  return tile.launch() + (Cycles(Figures::supervisor) + tile.local_sync() + tile.clocks(worker)) *
-                             pieces * own.groups * own.outputs;
+  const Cycles window = (Cycles(Figures::supervisor) + tile.local_sync()) * pieces +
+                        over_window(layer, own, place, {1, Figures::taps}, tile, worker);
+  return tile.launch() + window * own.groups * own.outputs;
 }
 
 Cycles pool_price(const Layer& layer, const Split& own, const TilePrices& tile) {
   using Figures = kernels::PoolFigures;
   const Count per_tap = Figures::per_run + own.groups * Figures::per_vector_and_run(layer.function);
   const Count per_row = Figures::per_row + checked_product(layer.taps(), per_tap);
-  return tile.supervisor_vertex(slowest_worker(own, tile, [&](const kernels::WorkerRuns& runs) {
+  const auto worker = [&](const kernels::WorkerRuns& runs, Count /*columns*/) {
     const Count result_bytes = runs.positions * own.groups * vector_word_bytes;
     const Count tap_bytes = checked_product(result_bytes, layer.taps());
     const Count memory =
         tile.loading(checked_product(tap_bytes, 2)) + tile.storing(tap_bytes + result_bytes);
     return Figures::entry + checked_product(runs.runs(), per_row) +
            std::max(memory, tile.computing(tap_bytes));
-  }));
+  };
+  return tile.supervisor_vertex(slowest_worker({own.batch * own.rows, own.columns}, tile, worker));
 }
 
 Cycles depthwise_price(const Layer& layer, const Split& own, const TilePrices& tile) {
@@ -94,16 +113,17 @@ Cycles depthwise_price(const Layer& layer, const Split& own, const TilePrices& t
 }  // namespace
 
 Cycles kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                    const dense::Prices& products) {
+                    const dense::Prices& products, const std::optional<Place>& place) {
   const TilePrices& tile = products.tile_prices();
   if (kernel.is_matrix()) {
-    return matrix_price(layer, kernel, own, products);
+    return matrix_price(layer, kernel, own, products, place);
   }
   if (!layer.has_weights()) {
     return pool_price(layer, own, tile);
   }
-  return kernel.loop == kernels::ChannelwiseLoop::Plain ? depthwise_price(layer, own, tile)
-                                                        : sliding_price(layer, kernel, own, tile);
+  return kernel.loop == kernels::ChannelwiseLoop::Plain
+             ? depthwise_price(layer, own, tile)
+             : sliding_price(layer, kernel, own, tile, place);
 }
 
 Cycles least_kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,

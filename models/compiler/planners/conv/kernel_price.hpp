@@ -1,13 +1,19 @@
 #pragma once
 
+#include <array>
+#include <optional>
+
 #include "models/compiler/planners/conv/choice.hpp"
 #include "models/compiler/planners/dense/cost.hpp"
 
 namespace tilesim::compiler::conv {
 
-/// The kernel's cycles for a brick of so many grains, if no tap falls on a pad.
+/// The rows and the columns of the result that a brick computes.
+using Place = std::array<Interval, 2>;
+
+/// The kernel's cycles for a brick of so many grains. Without a place, no tap falls on a pad.
 Cycles kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                    const dense::Prices& products);
+                    const dense::Prices& products, const std::optional<Place>& place = {});
 
 /// A lower bound on that for any brick with these channels and at least so many positions.
 Cycles least_kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <ranges>
 #include <tuple>
 
 #include "models/compiler/planners/conv/expansion.hpp"
@@ -13,6 +14,26 @@ namespace {
 
 /// Each round has its own code on the tiles, so more would seldom save memory.
 constexpr Count most_windowed_rounds = 16;
+
+/// Those of a product. If the narrowest of them pads the outputs, narrower ones may pad
+/// less: they stream no quicker, but have fewer weights to load and partials to clear.
+std::vector<kernels::ProductKernel> matrix_kernels_for(const Layer& layer,
+                                                       const TileParameters& tile) {
+  std::vector<kernels::ProductKernel> kernels = dense::kernels_for(
+      {.input = layer.type, .partials = layer.partials, .options = layer.options}, tile);
+  std::erase_if(kernels, [](const kernels::ProductKernel& kernel) {
+    return kernel.unit != kernels::ProductUnit::Matrix;
+  });
+  constexpr Count least_grain = lanes_of(ElementType::Half);
+  for (kernels::ProductKernel narrow = kernels.back(); narrow.column_grain > least_grain;) {
+    narrow.column_grain = round_up(narrow.column_grain / 2, least_grain);
+    if (round_up(layer.outputs, narrow.column_grain) <
+        round_up(layer.outputs, kernels.back().column_grain)) {
+      kernels.push_back(narrow);
+    }
+  }
+  return kernels;
+}
 
 /// The forms in which a kernel may run a layer. The plain one comes first.
 std::vector<Form> forms_for(const Layer& layer, const kernels::WindowKernel& kernel) {
@@ -54,6 +75,7 @@ class Search {
     }
   }
 
+  Bytes bound() const { return m_bound; }
   Count found() const { return std::ssize(m_best); }
   /// The best comes first.
   std::vector<Choice> results() && {
@@ -147,7 +169,7 @@ class Search {
     if (is_full() && excess > worst_excess()) {
       return false;
     }
-    m_best.push({{excess, price.cycles(), bytes, m_turn++}, choice});
+    m_best.push({{excess, price.cycles_without_pads(), bytes, m_turn++}, choice});
     if (found() > m_wanted) {
       m_best.pop();
     }
@@ -189,11 +211,8 @@ std::vector<kernels::WindowKernel> kernels_for(const Layer& layer, const TilePar
     kernels.push_back(kernels.front());
     kernels.back().loop = layer.partials == ElementType::Half ? Sliding : SlidingInFloats;
   }
-  const dense::Product types{
-      .input = layer.type, .partials = layer.partials, .options = layer.options};
-  for (const kernels::ProductKernel& matrix : dense::kernels_for(types, tile)) {
-    for (Count grain = matrix.k_grain;
-         matrix.unit == kernels::ProductUnit::Matrix && grain >= lanes; grain /= 2) {
+  for (const kernels::ProductKernel& matrix : matrix_kernels_for(layer, tile)) {
+    for (Count grain = matrix.k_grain; grain >= lanes; grain /= 2) {
       kernels.push_back({matrix, 1, grain, matrix.column_grain});
     }
   }
@@ -203,7 +222,20 @@ std::vector<kernels::WindowKernel> kernels_for(const Layer& layer, const TilePar
 std::vector<Choice> best_choices(const Layer& layer, const Options& options,
                                  const dense::Prices& products, const Machine& machine, Count tiles,
                                  Count count) {
-  return Search(layer, options, products, machine, tiles, count).results();
+  // Pricing the pads is slow, so only the best few choices are ranked again with them.
+  constexpr Count finalists = 16;
+  Search search(layer, options, products, machine, tiles, std::max(count, finalists));
+  const Bytes bound = search.bound();
+  std::vector<Choice> choices = std::move(search).results();
+  std::vector<std::pair<std::pair<Bytes, Cycles>, Choice>> ranked;
+  for (const Choice& choice : choices | std::views::take(finalists)) {
+    const Price price(layer, choice, products, tiles);
+    ranked.push_back({{std::max(price.temp_bytes(), bound), price.cycles()}, choice});
+  }
+  std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
+  std::ranges::copy(ranked | std::views::values, choices.begin());
+  choices.resize(static_cast<std::size_t>(std::min(count, std::ssize(choices))));
+  return choices;
 }
 
 Choice choose(const Layer& layer, const Options& options, const Machine& machine, Count tiles) {

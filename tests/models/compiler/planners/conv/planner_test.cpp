@@ -66,15 +66,15 @@ TEST_CASE("The sliding kernel takes a cycle for each position and row of the win
               Cycles(13 + 3 * (123 + 6 * (17 + 20 + 40))));
 }
 
-TEST_CASE("Without pads, a windowed kernel takes as long as its estimate", "[conv]") {
+TEST_CASE("On one tile, a windowed kernel takes as long as its estimate", "[conv]") {
   FOR_SEEDS(dice, 20);
   const Count groups = dice.among<Count>({1, 1, 6});
   const Count inputs = groups > 1 ? 1 : dice.between(1, 40);
   const std::string workload = convolution_of(
       1, {dice.between(1, 2), groups * inputs, dice.between(5, 12), dice.between(5, 20)},
       {groups * dice.between(1, 20), inputs, dice.between(2, 5), dice.between(2, 5)},
-      fmt::format("groups: {}, strides: {}, partials: {}", groups, dice.between(1, 2),
-                  dice.among({"half", "float"})),
+      fmt::format("groups: {}, pads: {}, strides: {}, partials: {}", groups, dice.between(0, 2),
+                  dice.between(1, 2), dice.among({"half", "float"})),
       dice.among({"half", "float"}));
   CAPTURE(workload);
   const Strings rank = rank_with(workload, {form_is("windowed")});
