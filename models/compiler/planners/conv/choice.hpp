@@ -62,10 +62,18 @@ inline bool pads_channels(const Layer& layer, const kernels::WindowKernel& kerne
   return layer.inputs % kernel.input_grain != 0 || layer.groups % kernel.group_grain != 0;
 }
 
+/// Whether the parts of an axis are so thin that every pixel is in a neighbour's halo too.
+inline bool is_all_halo(const kernels::Slide& slide, Count parts) {
+  return parts > 1 &&
+         (slide.output / parts + 1) * slide.stride <= (slide.taps - 1) * slide.dilation + 1;
+}
+
 /// Whether an image may go from where it lies to all the tiles that read it. Each of them would
-/// have to unpack a padded grain, so that is better done once, before the image is multicast.
+/// have to unpack a padded grain. And if every multicast spans two bricks, each waits for the last.
 inline bool may_gather_straight(const Layer& round, const Choice& choice) {
-  return choice.rounds() == 1 && !choice.form.expanded_axis && !pads_channels(round, choice.kernel);
+  return choice.rounds() == 1 && !choice.form.expanded_axis &&
+         !pads_channels(round, choice.kernel) && !is_all_halo(round.slides[0], choice.parts.rows) &&
+         !is_all_halo(round.slides[1], choice.parts.columns);
 }
 
 }  // namespace tilesim::compiler::conv
