@@ -68,7 +68,7 @@ class ProductFormPlan final : public dense::ProductPlan {
     PlanFacts& facts = members.front().facts;
     facts.emplace(facts.begin(), "form", std::string(is_flat(m_layer) ? "flat" : "expanded"));
     estimate = estimate_as_product(m_layer, prices, choice, target.tiles.size);
-    shrinkable_bytes = prices.temp_bytes(choice);
+    shrinkable_bytes = prices.footprint(choice, target.tiles.size);
     if (op.input_types().size() > 2) {
       m_bias.emplace(*this, result_of(m_layer), target);
     }
