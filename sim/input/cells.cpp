@@ -62,6 +62,9 @@ bool looks_like_data(const std::string& cell) {
 std::string plain_number(const std::string& cell, const CsvRow& row, bool is_whole) {
   static const std::regex grouped("-?[1-9]\\d{0,2}(([,' ]|\u202f|\u2019)\\d{3})+(\\.\\d+)?");
   static const std::regex decimal_comma(R"(-?\d+,\d+([eE][-+]?\d+)?)");
+  if (boost::all(cell, boost::is_digit())) {
+    return cell;  // Most cells are so, and the patterns are slow.
+  }
   if (is_ambiguous_number(cell, row.separator, is_whole)) {
     throw InputError(row.origin, fmt::format("'{}' may have thousands or a fraction", cell),
                      is_whole ? "write it in digits alone"
