@@ -231,7 +231,8 @@ class LayerListReader {
         continue;
       }
       ListedLayer layer = figures.layer();
-      if (is_total(layer, figures.sizes())) {
+      const Sizes sizes = figures.sizes();
+      if (is_total(layer, sizes)) {
         m_totals.push_back(std::to_string(row.origin.line));
         continue;
       }
@@ -242,7 +243,7 @@ class LayerListReader {
         m_depthwise.push_back(layer.name);
       }
       add_layer(std::move(layer));
-      for (const auto& [column, size] : figures.sizes()) {
+      for (const auto& [column, size] : sizes) {
         m_sums[column] = checked_sum(m_sums[column], size);
       }
     }

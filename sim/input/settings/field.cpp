@@ -14,6 +14,12 @@ std::optional<long double> parse_number(std::string_view text) {
   if (text.starts_with('+')) {
     text.remove_prefix(1);
   }
+  // Most numbers are whole, and those parse many times quicker so.
+  const char* const last = text.data() + text.size();
+  if (std::uint64_t whole = 0;
+      std::from_chars(text.data(), last, whole) == std::from_chars_result{last, {}}) {
+    return whole;
+  }
   const std::string lower = boost::algorithm::to_lower_copy(std::string(text));
   if (lower == ".inf" || lower == "-.inf") {
     return lower == ".inf" ? HUGE_VALL : -HUGE_VALL;
@@ -22,8 +28,8 @@ std::optional<long double> parse_number(std::string_view text) {
     return std::nanl("");
   }
   long double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value)) {
+  const auto [end, error] = std::from_chars(text.data(), last, value);
+  if (error != std::errc{} || end != last || !std::isfinite(value)) {
     return std::nullopt;
   }
   return value;
