@@ -37,14 +37,16 @@ Bytes limit_for(Bytes estimated, Bytes excess) {
 
 std::optional<TempLimits> tighter_limits(TempLimits limits, const Schedule& schedule,
                                          const Compiled& compiled,
-                                         std::span<const Allocation> allocations, Bytes memory) {
+                                         std::span<const Allocation> allocations,
+                                         const FitStep& step) {
+  const bool is_first = limits.empty();
   bool has_changed = false;
   for (std::size_t chip = 0; chip < allocations.size(); ++chip) {
     const Allocation& allocation = allocations[chip];
     for (const auto& [owner, excess] :
-         excess_by_owner(compiled.programs[chip], allocation, memory)) {
+         excess_by_owner(compiled.programs[chip], allocation, step.memory)) {
       if (owner == no_owner) {
-        return std::nullopt;
+        continue;  // What is there before the first op, which smaller plans may spread better.
       }
       const std::optional<Bytes> estimated = compiled.tasks[index(owner)].shrinkable_bytes;
       const SharedOperation& operation = schedule.graph.ops[index(owner)].operation;
@@ -53,10 +55,10 @@ std::optional<TempLimits> tighter_limits(TempLimits limits, const Schedule& sche
       }
       const Bytes allocated =
           allocation.temp_bytes[index(compiled.tasks[index(owner)].memory_owner)];
-      if (allocated <= excess) {
+      if (is_first && allocated <= excess) {
         return std::nullopt;
       }
-      const Bytes lower = limit_for(*estimated, excess);
+      const Bytes lower = limit_for(*estimated, step.is_small ? Bytes(0) : excess);
       const auto [limit, is_new] = limits.try_emplace(operation, lower);
       has_changed = has_changed || is_new || lower < limit->second;
       limit->second = std::min(limit->second, lower);

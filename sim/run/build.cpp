@@ -20,27 +20,34 @@ class FitSearch {
   FitSearch(const input::Job& job, BuildOptions options)
       : m_job(job), m_options(std::move(options)) {}
 
-  /// Lowers the limits for as long as that brings the fullest tile clearly nearer to fitting.
+  /// Lowers the limits in small steps while compiling is cheap, and then in large ones for as long
+  /// as they bring the fullest tile clearly nearer to fitting.
   std::optional<Build> run(const Build& quickest) {
-    constexpr Count most_attempts = 6;
+    constexpr Count most_large_steps = 6;
+    constexpr Count work_for_small_steps = 150'000;
+    const Bytes memory = m_job.machine.tile.memory;
     std::optional<Build> over;
-    for (Count attempt = 0; attempt < most_attempts; ++attempt) {
+    for (Count large_steps = 0, work = 0; large_steps < most_large_steps;) {
       const Build& last = over ? *over : quickest;
-      // New plans also move the weights and change the code, so each attempt aims a little lower.
-      const Bytes aim =
-          m_job.machine.tile.memory - Bytes(m_job.machine.tile.memory.count() / 100) * attempt;
+      work += work_of(last);
+      // New plans also move the weights and change the code, so each large step aims 1% lower.
+      const compiler::FitStep step{memory - Bytes(memory.count() / 100) * large_steps,
+                                   work <= work_for_small_steps};
       const std::optional<compiler::TempLimits> limits = compiler::tighter_limits(
-          last.limits, m_job.workload.schedule, last.compiled, last.allocations, aim);
+          last.limits, m_job.workload.schedule, last.compiled, last.allocations, step);
       if (!limits) {
         break;
       }
       Build next = build_with(*limits);
       if (next.memory.fits) {
-        return relaxed(std::move(next),
-                       compiler::bytes_taken(*limits, m_job.workload.schedule, last.compiled),
-                       estimate_of(last));
+        return step.is_small
+                   ? std::move(next)
+                   : relaxed(std::move(next),
+                             compiler::bytes_taken(*limits, m_job.workload.schedule, last.compiled),
+                             estimate_of(last));
       }
-      if (attempt > 0 && !is_promising(last, next)) {
+      large_steps += step.is_small ? 0 : 1;
+      if (large_steps > 1 && !is_promising(last, next)) {
         break;
       }
       over = std::move(next);
@@ -49,6 +56,16 @@ class FitSearch {
   }
 
  private:
+  /// What compiling costs, in statements times tiles. A clock would make results differ between
+  /// computers.
+  Count work_of(const Build& build) const {
+    Count statements = 0;
+    for (const Program& program : build.compiled.programs) {
+      statements += std::ssize(program.statements);
+    }
+    return statements * m_job.machine.tiles;
+  }
+
   Bytes excess_of(const Build& build) const {
     return build.memory.fullest.total() - m_job.machine.tile.memory;
   }
@@ -80,7 +97,9 @@ class FitSearch {
       Build between = build_with(compiler::halfway(enough, too_much));
       if (between.memory.fits) {
         enough = between.limits;
-        fitting = std::move(between);
+        if (estimate_of(between) < estimate_of(fitting)) {
+          fitting = std::move(between);
+        }
       } else {
         too_much = between.limits;
         too_quick = estimate_of(between);

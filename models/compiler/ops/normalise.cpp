@@ -114,7 +114,11 @@ Shape LayerNorm::aligned_shape(std::size_t input) const {
 }
 
 std::string LayerNorm::attributes_text() const {
-  return AttributeText().add("axis", attributes().axis).add("epsilon", attributes().epsilon).text();
+  return AttributeText()
+      .add("axis", attributes().axis)
+      .add("epsilon", attributes().epsilon)
+      .add("stable", attributes().is_stable)
+      .text();
 }
 
 TensorTypes LayerNorm::result_types() const {

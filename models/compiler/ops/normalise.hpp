@@ -29,6 +29,7 @@ SharedOperation make_operation(const SoftmaxAttributes& attributes, const Tensor
 struct LayerNormAttributes {
   Count axis = 0;
   double epsilon = 1e-5;
+  bool is_stable = false;  ///< It takes the variance of the centred values, in a second pass.
 
   bool operator==(const LayerNormAttributes&) const = default;
 };

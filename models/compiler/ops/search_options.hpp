@@ -26,7 +26,7 @@ struct KernelOptions {
   bool fast_reduce = false;        ///< Partials are summed through both load ports.
   bool staged_reduce = true;       ///< Many partials are summed in two or three stages.
 
-  bool operator==(const KernelOptions&) const = default;
+  auto operator<=>(const KernelOptions&) const = default;
 };
 
 /// The attributes by which a user steers the search for an op's plan.

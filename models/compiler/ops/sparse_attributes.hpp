@@ -72,6 +72,7 @@ struct Options {
   std::optional<bool> buckets_move{};
   Count rank = 0;
   CostModel model = CostModel::Vendor;
+  KernelOptions dense_kernels{};  ///< For a layer that runs as dense products.
 
   auto operator<=>(const Options&) const = default;
 };

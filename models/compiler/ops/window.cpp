@@ -72,9 +72,8 @@ conv::Layer window_layer_of(const WindowAttributes& window, const TensorTypes& i
     throw InputError(fmt::format("its input has shape {}", bracketed(image.shape)),
                      "reshape it to [batch, channels, rows, columns]");
   }
-  const ElementType usual = in_fp8 ? ElementType::Half : ElementType::Float;
   const bool in_halves =
-      window.partials.value_or(usual) == ElementType::Half && image.element != ElementType::Float;
+      window.partials == ElementType::Half && image.element != ElementType::Float;
   conv::Layer layer{.function = window.function,
                     .batch = image.shape[0],
                     .groups = image.shape[1],
@@ -87,6 +86,23 @@ conv::Layer window_layer_of(const WindowAttributes& window, const TensorTypes& i
     layer.slides = slides_of(window, image.shape, window.kernel);
   }
   return layer;
+}
+
+/// Only the product's kernel takes fp8. A layer with few channels or a large window expands badly
+/// into a product, so it is widened and runs as half. A bias is added to the result, and widens
+/// nothing.
+SharedOperation fp8_convolution(WindowAttributes attributes, const TensorTypes& inputs) {
+  constexpr Count least_channels = 16;
+  constexpr Count most_taps = 25;
+  const Shape& weights = inputs[1].shape;
+  const bool suits_fp8 = weights.size() == image_rank && weights[1] >= least_channels &&
+                         checked_product(weights[2], weights[3]) <= most_taps;
+  const ElementType operands = suits_fp8 ? ElementType::Fp8 : ElementType::Half;
+  WorkingTypes types{{operands, operands}, operands};
+  types.inputs.resize(inputs.size(), ElementType::Half);
+  attributes.partials = attributes.partials.value_or(ElementType::Half);
+  return with_casts(std::make_shared<Window>(attributes, after_casts(inputs, types)), inputs,
+                    types);
 }
 
 }  // namespace
@@ -146,12 +162,8 @@ std::vector<Reference> Window::evaluate(Arrays inputs) const {
 
 SharedOperation make_operation(const WindowAttributes& attributes, const TensorTypes& inputs) {
   const auto is_fp8 = [&](std::size_t input) { return inputs[input].element == ElementType::Fp8; };
-  if (inputs.size() > 2 && is_fp8(0) && is_fp8(1)) {
-    // The bias is added to the result, so it does not widen the operands.
-    const WorkingTypes types{{ElementType::Fp8, ElementType::Fp8, ElementType::Half},
-                             ElementType::Fp8};
-    return with_casts(std::make_shared<Window>(attributes, after_casts(inputs, types)), inputs,
-                      types);
+  if (inputs.size() > 1 && is_fp8(0) && is_fp8(1)) {
+    return fp8_convolution(attributes, inputs);
   }
   const bool averages = attributes.function == kernels::WindowFunction::Mean ||
                         attributes.function == kernels::WindowFunction::MeanWithPads;

@@ -17,6 +17,9 @@ compiler::SharedOperation read_softmax(const Field& op, const ReadContext& conte
 
 compiler::SharedOperation read_layer_norm(const Field& op, const ReadContext& context) {
   compiler::LayerNormAttributes attributes{read_axis_key(op, context.inputs.front().shape, -1)};
+  // A mean square less a squared mean loses the low bits of floats. Halves seldom have any to lose.
+  attributes.is_stable =
+      read_flag(op, "stable", context.inputs.front().element != ElementType::Half);
   if (const std::optional<Field> epsilon = op.find("epsilon")) {
     attributes.epsilon = epsilon->number(0, HUGE_VAL);
   }
@@ -29,7 +32,7 @@ std::vector<OpKind> normalising_kinds() {
   return {
       {.name = "softmax", .keys = {"axis", "stable"}, .input_count = {1, 1}, .read = read_softmax},
       {.name = "layer_norm",
-       .keys = {"axis", "epsilon"},
+       .keys = {"axis", "epsilon", "stable"},
        .input_count = {1, 3},
        .read = read_layer_norm}};
 }

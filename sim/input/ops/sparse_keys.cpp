@@ -37,6 +37,7 @@ compiler::sparse::Options read_sparse_options(const Field& op, const compiler::O
   if (const std::optional<Field> field = op.find("grad_weights_exchange_buckets")) {
     options.buckets_move = field->boolean();
   }
+  options.dense_kernels = common.kernels;
   options.rank = read_plan_rank(op);
   options.model = common.cost_model.value_or(compiler::CostModel::Vendor);
   return options;

@@ -43,7 +43,7 @@ TEST_CASE("Less memory costs time, until nothing fits", "[compiler]") {
 TEST_CASE("More memory is never much slower, with casts too", "[compiler]") {
   const std::string type = GENERATE("half", "int8");
   std::optional<Cycles> best;
-  for (Count kib = 44; kib <= 72; kib += 4) {
+  for (Count kib = type == "half" ? 26 : 38; kib <= 60; ++kib) {
     CAPTURE(type, kib);
     const Simulation run = timed_run(fmt::format(R"(
 machine: {{tiles: 16, tile: {{memory: {0} KiB}}}}

@@ -41,6 +41,24 @@ TEST_CASE("A run's option is the default of each op, and an op's own key wins", 
                       "ops.conv." + key + "=" + usual}) == figures_with({}));
 }
 
+TEST_CASE("A sparse layer that runs dense takes the run's kernel options", "[input]") {
+  const std::string layer = R"(
+machine: {tiles: 16}
+tensors: {x: {shape: [64, 256], dtype: half}}
+ops: [{name: y, op: sparse_fc, inputs: [x], weights: {shape: [256, 256], density: 0.5}, use_dense: true}])";
+  CHECK(timed_run(layer, {"run.wide_weight_loads=true"}).profile.cycles <
+        timed_run(layer).profile.cycles);
+}
+
+TEST_CASE("A stable layer norm is slower, and right for a mean far from 0", "[input]") {
+  const std::string norm = R"(
+machine: {tiles: 16}
+tensors: {noise: {shape: [4, 768], dtype: half}, mean: {shape: [], dtype: half, data: 500}}
+ops: [{name: x, op: add, inputs: [noise, mean]}, {name: y, op: layer_norm, inputs: [x], stable: true}])";
+  CHECK(checked_run(norm).simulation->profile.cycles >
+        timed_run(norm, {"ops.y.stable=false"}).profile.cycles);
+}
+
 TEST_CASE("A softmax may leave out its maximum", "[input]") {
   CHECK(figures_with({"run.stable_softmax=false"}) < figures_with({}));
   CHECK(figures_with({"run.stable_softmax=false"}) == figures_with({"ops.shares.stable=false"}));

@@ -46,9 +46,7 @@ class LayerNormPlan final : public CompositePlan {
   LayerNormPlan(const PlanRequest& member, const PlanTarget& target)
       : CompositePlan(member, target), m_op(dynamic_cast<const LayerNorm&>(*member.operation)) {
     using enum kernels::PointwiseFunction;
-    // A mean square less a squared mean loses the low bits of floats. Halves have none to lose.
-    Term y = m_op.input_types().front().element == ElementType::Half ? by_raw_moments()
-                                                                     : by_central_moments();
+    Term y = m_op.attributes().is_stable ? by_central_moments() : by_raw_moments();
     for (std::size_t i = 1; i < m_op.input_types().size(); ++i) {
       const Term factor = reshape(static_cast<Term>(i), m_op.aligned_shape(i));
       y = i == 1 ? map("scale", Mul, y, factor) : map("bias", Add, y, factor);
@@ -76,12 +74,13 @@ class LayerNormPlan final : public CompositePlan {
 
   Term by_central_moments() {
     using enum kernels::PointwiseFunction;
-    const auto [axis, epsilon] = m_op.attributes();
+    const Count axis = m_op.attributes().axis;
     const Term centred =
         map("centre", Sub, x, reduce("mean", x, axis, mean_of(kernels::ReduceFunction::Add)));
     const Term variance =
         reduce("variance", centred, axis, mean_of(kernels::ReduceFunction::SquareAdd));
-    return map("normalise", Mul, centred, map("normalise", InverseSqrt, variance, {}, epsilon));
+    return map("normalise", Mul, centred,
+               map("normalise", InverseSqrt, variance, {}, m_op.attributes().epsilon));
   }
 
   const LayerNorm& m_op;

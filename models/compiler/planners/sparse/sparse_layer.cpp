@@ -131,7 +131,8 @@ SharedOperation dense_pass(const SparseLayer& sparse, Pass pass) {
       .transpose_b = pass == Pass::Forward,
       .partials = layer.partials,
       .search = {.memory_proportion = sparse.options.memory_proportion,
-                 .cost_model = sparse.options.model}};
+                 .cost_model = sparse.options.model,
+                 .kernels = sparse.options.dense_kernels}};
   return make_operation(attributes, operands.at(index(pass)));
 }
 
