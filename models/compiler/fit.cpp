@@ -5,7 +5,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// What the tile with the widest data has left for them, after its code and stacks.
+/// The memory that the fullest tile has for data, after its code and stacks.
 Bytes room_for_data(const Allocation& allocation, Bytes memory) {
   const TileUsage& fullest = std::ranges::max(allocation.tiles, {}, &TileUsage::total);
   return memory - (fullest.total() - fullest.data);

@@ -8,6 +8,7 @@
 #include "models/compiler/planners/conv/plan.hpp"
 #include "models/compiler/planners/conv/report.hpp"
 #include "models/compiler/planners/dense/product_plan.hpp"
+#include "models/compiler/planners/search_helpers.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -99,8 +100,7 @@ PlanCandidates plan_window(PlanRequests requests, const PlanTarget& target) {
     std::ranges::move(conv::product_candidates(op, target), std::back_inserter(ranked));
   }
   const double proportion = within_limit(op.attributes().search, target).memory_proportion;
-  const Bytes bound(
-      static_cast<Count>(proportion * static_cast<double>(target.machine.tile.memory.count())));
+  const Bytes bound = bytes_allowed(proportion, target.machine.tile.memory);
   std::ranges::stable_sort(ranked, {}, [&](const conv::RankedCandidate& plan) {
     return std::pair(std::max(plan.candidate.estimate.temp_bytes, bound), plan.cycles);
   });

@@ -8,6 +8,7 @@
 #include "models/compiler/planners/conv/expansion.hpp"
 #include "models/compiler/planners/conv/kernel_price.hpp"
 #include "models/compiler/planners/plan_rank.hpp"
+#include "models/compiler/planners/search_helpers.hpp"
 
 namespace tilesim::compiler::conv {
 namespace {
@@ -65,8 +66,7 @@ class Search {
       : m_layer(layer),
         m_products(products),
         m_tiles(tiles),
-        m_bound(static_cast<Count>(options.memory_proportion *
-                                   static_cast<double>(machine.tile.memory.count()))),
+        m_bound(bytes_allowed(options.memory_proportion, machine.tile.memory)),
         m_wanted(wanted) {
     for (const kernels::WindowKernel& kernel : kernels_for(layer, machine.tile)) {
       for (const Form& form : forms_for(layer, kernel)) {
@@ -77,15 +77,7 @@ class Search {
 
   Bytes bound() const { return m_bound; }
   Count found() const { return std::ssize(m_best); }
-  /// The best comes first.
-  std::vector<Choice> results() && {
-    std::vector<Choice> choices;
-    for (; !m_best.empty(); m_best.pop()) {
-      choices.push_back(m_best.top().choice);
-    }
-    std::ranges::reverse(choices);
-    return choices;
-  }
+  std::vector<Choice> results() && { return best_first(std::move(m_best)); }
 
  private:
   /// The channels come first, since they settle most of a kernel's overhead.

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "models/compiler/planners/plan_rank.hpp"
+#include "models/compiler/planners/search_helpers.hpp"
 #include "models/core/errors.hpp"
 #include "models/core/wording.hpp"
 
@@ -40,15 +41,7 @@ class Search {
   }
 
   Count found() const { return std::ssize(m_best); }
-  /// The best comes first.
-  std::vector<Choice> results() && {
-    std::vector<Choice> choices;
-    for (; !m_best.empty(); m_best.pop()) {
-      choices.push_back(m_best.top().choice);
-    }
-    std::ranges::reverse(choices);
-    return choices;
-  }
+  std::vector<Choice> results() && { return best_first(std::move(m_best)); }
 
  private:
   struct Better {
@@ -182,7 +175,7 @@ std::vector<Bytes> bounds_to_try(const Options& options, Bytes memory) {
   if (proportion == 0) {
     return {Bytes(0)};
   }
-  const auto first = static_cast<Count>(proportion * static_cast<double>(memory.count()));
+  const Count first = bytes_allowed(proportion, memory).count();
   if (options.is_bound_firm) {
     return {Bytes(first), Bytes(0)};
   }

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "models/compiler/planners/plan_rank.hpp"
+#include "models/compiler/planners/search_helpers.hpp"
 #include "models/core/errors.hpp"
 #include "models/core/wording.hpp"
 #include "models/fabric/fabric.hpp"
@@ -151,7 +152,7 @@ Price price_of(const Geometry& geometry, const Passes& passes, const PassPricer&
 }
 
 std::vector<Bytes> memory_bounds(double proportion, Bytes memory) {
-  const auto first = static_cast<Count>(proportion * static_cast<double>(memory.count()));
+  const Count first = bytes_allowed(proportion, memory).count();
   std::vector<Bytes> bounds;
   for (Bytes bound(std::max<Count>(first, 1)); bound < memory * 2; bound = bound * 2) {
     bounds.push_back(bound);
