@@ -47,6 +47,11 @@ exchange:
 sync:
   cycles: 78                 # fitted: one word on the longest path takes the 238 cycles that STACK measured per exchange
   global_cycles: 600         # inferred: STACK, which attributes it to Poplar, for the C600
+  card_latency: 28 ns        # assumed: as on the GC2; POPLIBS's test model has 30
+library:
+  copy_entry: 37             # fitted: a call with one descriptor takes the 288 cycles that STACK measured
+  reduction_slowdown: 1      # documented: POPLIBS's kernels run at the units' rates
+  reduction_cycles: 0        # documented: POPLIBS's estimators have no such cost
 overhead:
   stack: 3168 B              # documented: TENSORFLOW's sample report, for the GC2
   vertex_code: 400 B         # assumed: 50 bundles of 8 bytes
@@ -54,11 +59,13 @@ overhead:
   exchange_code: 8 B         # assumed: two instructions
 host:
   bandwidth: 5.5 GB/s        # documented: EXAMPLES, as a working figure
+  gateway_bandwidth: 11 GB/s # assumed: twice a chip's, much as on the GC2, and within the gateway's 100 Gb/s adapter
   latency: 8.81 us           # assumed: as on the GC2
   buffer_time: 52 us         # fitted: with the latency, the 81,000 cycles that a stream copy waits in EXAMPLES's profile
   largest_transfer: 128 MiB  # assumed: as for remote memory
 remote:
   bandwidth: 7.1 GB/s        # fitted: SPARQ's largest transfers, on Bow
+  gateway_bandwidth: 14.2 GB/s  # assumed: twice a chip's; EXAMPLES's Llama 2 run needs at least 11.3
   latency: 8 us              # fitted: SPARQ's smallest transfers, on Bow
   largest_transfer: 128 MiB  # documented: COOKBOOK
 gateway:
@@ -67,7 +74,15 @@ gateway:
   packet_in: 1 KiB           # inferred: STACK, on the C600
   packet_out: 256 B          # inferred: the same
   packet_cycles: 18          # inferred: the same, for packets from a tile
+  link_bandwidth: 25 GB/s    # documented: BOW2000, two links of 100 Gb/s
+  link_latency: 2 us         # assumed: a quarter of remote memory's, which also passes a gateway and back
 link:
   bandwidth: 32 GB/s         # assumed: the GC2's nominal 64 GB/s for both directions
-  latency: 160 ns            # assumed: as on the GC2
+  latency: 132 ns            # assumed: as on the GC2
   topology: ladder           # assumed: as on the GC2
+  domain_chips: 64           # documented: POD64
+  rung_width: 2              # assumed: as on the GC2
+  rung_extra_latency: 70 ns  # assumed: as on the GC2
+  packet_time: 1.55 ns       # assumed: as on the GC2
+  turning_packet_time: 0 ns  # assumed: no slower, since the GC2's delay has no known cause
+  return_packet_time: 0 ns   # assumed: the same

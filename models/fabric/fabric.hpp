@@ -42,6 +42,11 @@ class Fabric {
   Cycles streaming(Bytes bytes) const {
     return Cycles(ceil_div(bytes.count(), port_width().count()));
   }
+  /// The plain bytes that hold a port as long as this multicast does, if it reaches whole pairs.
+  Bytes multicast_load(Bytes bytes) const {
+    const bool is_aligned = bytes.count() % vector_word_bytes == 0;
+    return is_aligned ? Bytes(bytes.count() / neighbour_speedup()) : bytes;
+  }
 };
 
 /// The machine's fabric, which is cheap to make and safe to share between threads. The machine must

@@ -37,8 +37,8 @@ struct ChipGraph::Links {
   boost::adjacency_list<boost::setS, boost::vecS, boost::undirectedS> graph;
 };
 
-ChipGraph::ChipGraph(Topology topology, Count chips) {
-  if (topology == Topology::Full) {
+ChipGraph::ChipGraph(Topology topology, Count chips) : m_topology(topology), m_chips(chips) {
+  if (topology == Topology::Full || topology == Topology::Ladder) {
     return;
   }
   m_links = std::make_unique<Links>(chips);
@@ -47,17 +47,45 @@ ChipGraph::ChipGraph(Topology topology, Count chips) {
   }
   if (topology == Topology::Torus) {
     m_links->join_as_torus(chips);
-    return;
-  }
-  const Count rungs = topology == Topology::Ladder ? chips / 2 : 1;
-  for (Count chip = 0; chip < rungs; ++chip) {
-    m_links->join(chip, chips - 1 - chip);
+  } else {
+    m_links->join(0, chips - 1);
   }
 }
 
 ChipGraph::~ChipGraph() = default;
 
+bool ChipGraph::is_rung(Count one, Count other) const {
+  return m_topology == Topology::Ladder && one + other == m_chips - 1;
+}
+
+Count ChipGraph::card_of(Count chip) const {
+  return m_topology == Topology::Ladder ? std::min(chip, m_chips - 1 - chip) : 0;
+}
+
+std::vector<Count> ChipGraph::ladder_route(Count from, Count to) const {
+  const bool goes_down = card_of(from) > card_of(to);
+  const Count lower = goes_down ? to : from;
+  const Count upper = goes_down ? from : to;
+  // With an odd count, the last card has one chip, which ends both rails.
+  const bool ends_both_rails = 2 * upper == m_chips - 1;
+  const bool changes_side = !ends_both_rails && (lower == card_of(lower)) != (upper == card_of(upper));
+  std::vector<Count> path{lower};
+  if (changes_side) {
+    path.push_back(m_chips - 1 - lower);
+  }
+  while (path.back() != upper) {
+    path.push_back(path.back() + (upper > path.back() ? 1 : -1));
+  }
+  if (goes_down) {
+    std::ranges::reverse(path);
+  }
+  return path;
+}
+
 std::vector<Count> ChipGraph::route(Count from, Count to) const {
+  if (m_topology == Topology::Ladder) {
+    return ladder_route(from, to);
+  }
   if (!m_links || boost::edge(from, to, m_links->graph).second) {
     return {from, to};
   }

@@ -51,7 +51,9 @@ Count block_cycles(const Block& block, const TileParameters& tile) {
   const Count streaming =
       std::max({memory_demand(block.demand, tile), vector_demand(block.demand, tile),
                 matrix_demand(block.demand, tile)});
-  return checked_sum(block.overhead, streaming);
+  const Count slowdown = block.demand.is_reduction ? tile.library.reduction_slowdown : 1;
+  const Count entry = block.enters_copy ? tile.library.copy_entry : 0;
+  return checked_sum(block.overhead + entry, checked_product(streaming, slowdown));
 }
 
 void count_demand(const Demand& demand, Count times, Counters& counters) {
@@ -110,6 +112,9 @@ Cycles compute_set_cycles(std::span<const Launch> launches, const TileParameters
                           Counters& counters, Count iteration) {
   boost::container::small_vector<Cycles, usual_most_workers> slot_free;
   Cycles supervisor = tile.launch_cycles;
+  if (std::ranges::any_of(launches, &Vertex::is_reduction, &Launch::vertex)) {
+    supervisor += tile.library.reduction_cycles;
+  }
   const auto gather_workers = [&] {
     if (!slot_free.empty()) {
       supervisor = std::max(supervisor, std::ranges::max(slot_free)) + tile.local_sync_cycles;

@@ -12,13 +12,11 @@ namespace tilesim::hardware {
 struct ChipAddress {
   Count replica = 0;
   Count chip = 0;  ///< Within the replica.
-  Count replicas = 1;
   Count chips_per_replica = 1;
 
   Count number() const { return number_of({}); }
   Count number_of(Peer peer) const {
-    return (replica + replicas + peer.replicas_on) % replicas * chips_per_replica +
-           peer.chip.value_or(chip);
+    return peer.replica_for(replica) * chips_per_replica + peer.chip.value_or(chip);
   }
 };
 

@@ -8,10 +8,8 @@ ChipLinks::ChipLinks(const sc_core::sc_module_name& name, const Machine& machine
                      Timeline& timeline)
     : sc_module(name),
       chips("chips", timeline, std::bind_front(&ChipLinks::serve, this)),
-      m_machine(machine),
       m_timeline(timeline),
-      m_graph(machine.link.topology, machine.chips),
-      m_latency(std::max(machine.cycles_of(machine.link.latency), Cycles(1))) {}
+      m_network(machine) {}
 
 void ChipLinks::serve(tlm::tlm_generic_payload& payload, Continuation respond) {
   const Request& request = Request::of(payload);
@@ -38,29 +36,30 @@ void ChipLinks::begin(ChipPair way, End sender, End receiver) {
   std::ranges::copy(data_of(*sender.payload), data_of(*receiver.payload).begin());
   write.arrived = read.arrived = std::max(write.arrived, read.arrived);
   write.began = read.began =
-      std::max(m_timeline.now(), write.arrived + m_machine.sync.global_cycles);
+      std::max(m_timeline.now(), write.arrived + m_network.sync(way.first, way.second));
 
-  const Cycles duration = std::max({m_machine.cycles_of(write.bytes, m_machine.link.bandwidth),
-                                    write.least_cycles, read.least_cycles});
-  const auto movement = std::make_shared<RoutedMovement>(RoutedMovement{
-      std::move(sender), std::move(receiver), m_graph.route(way.first, way.second), duration});
+  fabric::Route route = m_network.route(way.first, way.second, {write.bytes, write.sending_tiles});
+  const auto movement = std::make_shared<RoutedMovement>(
+      RoutedMovement{std::move(sender), std::move(receiver), std::move(route.hops),
+                     std::max(write.least_cycles, read.least_cycles), write.began + route.issuing});
   m_timeline.at(write.began, [this, movement] { cross(movement, 0); });
 }
 
-void ChipLinks::cross(const std::shared_ptr<RoutedMovement>& movement, std::size_t hop) {
-  const ChipPair link{movement->route[hop], movement->route[hop + 1]};
-  const auto on_grant = [this, movement, hop](Cycles start) {
-    if (hop + 2 < movement->route.size()) {
-      m_timeline.at(start + m_latency, [this, movement, hop] { cross(movement, hop + 1); });
+void ChipLinks::cross(const std::shared_ptr<RoutedMovement>& movement, std::size_t position) {
+  const fabric::Hop& hop = movement->hops[position];
+  const auto on_grant = [this, movement, position, &hop](Cycles start) {
+    movement->tail = std::max(movement->tail, start + hop.holding) + hop.latency;
+    if (position + 1 < movement->hops.size()) {
+      m_timeline.at(start + hop.latency, [this, movement, position] { cross(movement, position + 1); });
       return;
     }
-    m_timeline.at(start + m_latency + movement->duration, [movement] {
+    m_timeline.at(movement->tail + movement->at_ports, [movement] {
       movement->sender.respond();
       movement->receiver.respond();
     });
   };
-  Wire& wire = m_wires.try_emplace(link, m_timeline).first->second;
-  wire.reserve(Request::of(*movement->sender.payload), movement->duration, on_grant);
+  Wire& wire = m_wires.try_emplace(hop.link, m_timeline).first->second;
+  wire.reserve(Request::of(*movement->sender.payload), hop.holding, on_grant);
 }
 
 }  // namespace tilesim::hardware

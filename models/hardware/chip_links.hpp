@@ -4,17 +4,18 @@
 #include <map>
 #include <memory>
 
-#include "models/fabric/topology.hpp"
+#include "models/fabric/link_network.hpp"
 #include "models/hardware/wire.hpp"
 
 namespace tilesim::hardware {
 
 /// The links between all the chips.
 ///
-/// Parameters: `link.*`, `sync.global_cycles`.
+/// Parameters: `link.*`, `gateway.link_*`, `sync.global_cycles`, `sync.card_latency`.
 /// Behaviour:  a chip's writes to another meet that one's reads from it, in order. The two chips
-///             sync, and the data follow a shortest route. They hold each link of it for their
-///             whole length, and their head reaches the next link one latency after it started.
+///             sync, and the data follow their route. They hold each link for their bytes or their
+///             packets, and their head reaches the next link one latency after it started. The
+///             time of the busiest tile's port adds to that on the links.
 class ChipLinks final : public sc_core::sc_module {
  public:
   ChipLinks(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline);
@@ -30,8 +31,9 @@ class ChipLinks final : public sc_core::sc_module {
   struct RoutedMovement {
     End sender;
     End receiver;
-    std::vector<Count> route;
-    Cycles duration;
+    std::vector<fabric::Hop> hops;
+    Cycles at_ports;
+    Cycles tail;  ///< When its last byte reaches the next link.
   };
 
   /// An ordered pair of chips: source and destination.
@@ -39,15 +41,13 @@ class ChipLinks final : public sc_core::sc_module {
 
   void serve(tlm::tlm_generic_payload& payload, Continuation respond);
   void begin(ChipPair way, End sender, End receiver);
-  void cross(const std::shared_ptr<RoutedMovement>& movement, std::size_t hop);
+  void cross(const std::shared_ptr<RoutedMovement>& movement, std::size_t position);
 
-  const Machine& m_machine;
   Timeline& m_timeline;
-  fabric::ChipGraph m_graph;
-  Cycles m_latency;
+  fabric::LinkNetwork m_network;
   /// Requests that await the other chip's: all writes, or all reads.
   std::map<ChipPair, std::deque<End>> m_unmatched;
-  std::map<ChipPair, Wire> m_wires;  ///< Between neighbours.
+  std::map<fabric::LinkId, Wire> m_wires;
 };
 
 }  // namespace tilesim::hardware

@@ -11,21 +11,32 @@ namespace {
 class PortLoad {
  public:
   PortLoad(const Machine& machine, const fabric::Fabric& fabric, Bytes packet)
-      : m_machine(machine), m_fabric(fabric), m_packet(packet), m_by_tile(machine.tiles) {}
+      : m_machine(machine), m_fabric(fabric), m_packet(packet), m_by_tile(machine.tiles), m_involves(machine.tiles) {}
 
-  /// Returns the movement's bytes on the wire.
-  Bytes add(const Movement& movement) {
-    Bytes total;
-    for_each_buffer(movement.tensor, [&](TileId tile, const Region& whole) {
-      const Count bytes = round_up(bytes_of(movement.tensor.type, whole.run).count(), word_bytes);
-      total += Bytes(bytes);
+  /// Returns the movement's size, but for its least time, which depends on all the movements.
+  MovementSize add(const Movement& movement) {
+    MovementSize size{};
+    std::vector<bool> has_part(m_machine.tiles);
+    const auto add_part = [&](TileId tile, Bytes payload) {
+      const Count bytes = round_up(payload.count(), word_bytes);
+      size.bytes += Bytes(bytes);
+      has_part[index(tile)] = m_involves[index(tile)] = true;
       m_packets += movement.medium == Medium::Link ? 0 : ceil_div(bytes, m_packet.count());
-      m_by_tile[index(tile)] += bytes;
+      Count& at_port = m_by_tile[index(tile)];
+      at_port = movement.raw.is_multicast ? m_fabric.multicast_load(Bytes(bytes)).count()
+                                          : checked_sum(at_port, bytes);
+    };
+    for_each_buffer(movement.tensor, [&](TileId tile, const Region& whole) {
+      add_part(tile, bytes_of(movement.tensor.type, whole.run));
     });
-    return total;
+    for (const auto& [tile, bytes] : movement.raw.by_tile) {
+      add_part(tile, bytes);
+    }
+    size.tiles = std::count(has_part.begin(), has_part.end(), true);
+    return size;
   }
 
-  bool involves(Count tile) const { return m_by_tile[tile] > 0; }
+  bool involves(Count tile) const { return m_involves[tile]; }
 
   Cycles least_cycles() const {
     const Cycles at_port = m_fabric.streaming(Bytes(std::ranges::max(m_by_tile)));
@@ -38,16 +49,17 @@ class PortLoad {
   Bytes m_packet;
   Count m_packets = 0;
   std::vector<Count> m_by_tile;
+  std::vector<bool> m_involves;
 };
 
 void count_movement(const Movement& movement, Traffic& traffic) {
   const bool comes_in = movement.direction == Direction::In;
   if (movement.medium == Medium::Host) {
-    (comes_in ? traffic.host_in : traffic.host_out) += movement.tensor.payload();
+    (comes_in ? traffic.host_in : traffic.host_out) += movement.payload();
   } else if (movement.medium == Medium::Remote) {
-    (comes_in ? traffic.remote_in : traffic.remote_out) += movement.tensor.payload();
+    (comes_in ? traffic.remote_in : traffic.remote_out) += movement.payload();
   } else if (!comes_in) {
-    traffic.link += movement.tensor.payload();
+    traffic.link += movement.payload();
   }
 }
 
@@ -96,6 +108,7 @@ DecodedAction Decoder::decoded(const Compute& compute) const {
     by_tile[index(own.front().tile)] = compute_set_cycles(own, m_machine.tile, outcome.counters);
   });
   outcome.times = TileTimes(by_tile);
+  outcome.work_varies = std::ranges::any_of(compute.launches, &Vertex::work_varies, &Launch::vertex);
   return outcome;
 }
 
@@ -117,7 +130,7 @@ DecodedAction Decoder::decoded(const Transfer& transfer) const {
   std::array loads{PortLoad(m_machine, *m_fabric, m_machine.gateway.packet_in),
                    PortLoad(m_machine, *m_fabric, m_machine.gateway.packet_out)};
   for (const Movement& movement : transfer.movements) {
-    outcome.movements.push_back({loads.at(index(movement.direction)).add(movement), {}});
+    outcome.movements.push_back(loads.at(index(movement.direction)).add(movement));
     count_movement(movement, outcome.counters.traffic);
   }
   for (std::size_t i = 0; i < transfer.movements.size(); ++i) {

@@ -25,7 +25,8 @@ struct MovementSize {
   Bytes bytes;  ///< The size on the wire, with each buffer rounded up to whole words.
   /// The least time that ports and packets allow for all the transfer's movements in this
   /// direction.
-  Cycles least_cycles;
+  Cycles least_cycles{};
+  Count tiles = 0;  ///< How many have a part in it.
 };
 
 /// What an action asks of the hardware, which is the same each time it runs.
@@ -36,6 +37,7 @@ struct DecodedAction {
   TileTimes times{};
   Counters counters{};
   std::vector<MovementSize> movements{};
+  bool work_varies = false;  ///< The times and counters are then those of the first iteration.
 };
 
 /// Times each action once, on the model of the tile or the fabric, and caches the result. Every

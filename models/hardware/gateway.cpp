@@ -1,5 +1,7 @@
 #include "models/hardware/gateway.hpp"
 
+#include <memory>
+
 namespace tilesim::hardware {
 
 Gateway::Gateway(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline)
@@ -9,8 +11,7 @@ Gateway::Gateway(const sc_core::sc_module_name& name, const Machine& machine, Ti
       remote("remote", timeline),
       m_machine(machine),
       m_timeline(timeline),
-      m_inbound(timeline),
-      m_outbound(timeline) {}
+      m_shared(timeline) {}
 
 void Gateway::serve(tlm::tlm_generic_payload& payload, Continuation respond) {
   Initiator& far_end = Request::of(payload).medium == Medium::Host ? host : remote;
@@ -20,15 +21,22 @@ void Gateway::serve(tlm::tlm_generic_payload& payload, Continuation respond) {
 
 void Gateway::carry(tlm::tlm_generic_payload& payload, Continuation respond) {
   const Request& request = Request::of(payload);
-  const BytesPerSecond rate =
-      request.medium == Medium::Host ? m_machine.host.bandwidth : m_machine.remote.bandwidth;
   const Cycles earliest = m_timeline.now() + request.least_cycles;
-  const bool has_own_wire = payload.is_write() && m_machine.gateway.duplex == Duplex::Full;
-  SharedWire& wire = has_own_wire ? m_outbound : m_inbound;
-  wire.carry(m_machine.cycles_of(request.bytes, rate),
-             [this, earliest, respond = std::move(respond)] {
-               m_timeline.at(std::max(m_timeline.now(), earliest), respond);
-             });
+  const auto wires_left = std::make_shared<Count>(2);
+  const auto on_end = [this, earliest, wires_left, respond = std::move(respond)] {
+    if (--*wires_left == 0) {
+      m_timeline.at(std::max(m_timeline.now(), earliest), respond);
+    }
+  };
+  const bool is_outbound = payload.is_write() && m_machine.gateway.duplex == Duplex::Full;
+  const auto pass = [&](Wires& wires, BytesPerSecond rate) {
+    SharedWire& wire = is_outbound ? wires.outbound : wires.inbound;
+    wire.carry(m_machine.cycles_of(request.bytes, rate), on_end);
+  };
+  const bool is_host = request.medium == Medium::Host;
+  pass(m_of_chip.try_emplace(request.chip, m_timeline).first->second,
+       is_host ? m_machine.host.bandwidth : m_machine.remote.bandwidth);
+  pass(m_shared, is_host ? m_machine.host.gateway_bandwidth : m_machine.remote.gateway_bandwidth);
 }
 
 }  // namespace tilesim::hardware

@@ -40,6 +40,7 @@ Transaction::Handle OffChipPort::transaction_for(const Movement& movement, Movem
   request.serial = m_serial++;
   request.bytes = size.bytes;
   request.least_cycles = size.least_cycles;
+  request.sending_tiles = size.tiles;
   request.arrived = release.last_arrival;
   request.began = release.time;
   const bool has_data = m_memory_of || (movement.medium == Medium::Host && !m_chip.has_own_host);
@@ -66,7 +67,7 @@ void OffChipPort::start(StatementId statement, TileSetId set, const Release& rel
       if (m_chip.recorder != nullptr) {
         const Period time{posted.transaction->request().began, m_chip.timeline.now()};
         m_chip.recorder->note_movement({m_chip.address.number(), statement, movement.medium,
-                                        movement.direction, movement.tensor.payload(), time});
+                                        movement.direction, movement.payload(), time});
       }
       on_response(set);
     });

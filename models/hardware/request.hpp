@@ -15,7 +15,8 @@ struct Request final : tlm::tlm_extension<Request> {
   Count resource = 0;   ///< The host's stream, the slot in remote memory, or the other chip.
   Count serial = 0;     ///< Counts a port's requests.
   Bytes bytes;          ///< The size on the wire.
-  Cycles least_cycles;  ///< The least time that the tiles' ports and the packets allow.
+  Cycles least_cycles;  ///< The least time that the tiles' ports and a gateway's packets allow.
+  Count sending_tiles = 0;  ///< Over a link, each sends its own packet.
 
   // Over a link, the response gives these for both chips together.
   Cycles arrived;  ///< When the last tile reached the sync.

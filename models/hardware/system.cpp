@@ -17,6 +17,10 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
       m_may_skip(options.memory_maps.empty() && options.has_own_host) {
   const Count chips = std::ssize(deployment.programs);
   ensure(chips * deployment.replicas <= machine.chips, "the machine has too few chips");
+  const fabric::LinkNetwork network(machine);
+  for (Count number = 1; number < chips * deployment.replicas; ++number) {
+    m_global_sync = std::max(m_global_sync, network.sync(0, number));
+  }
   m_early_modules.emplace_back("early0");
   m_early_modules.emplace_back("early1");
   for (const Program& program : deployment.programs) {
@@ -24,7 +28,7 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
   }
   try {
     for (Count number = 0; number < chips * deployment.replicas; ++number) {
-      add_chip({number / chips, number % chips, deployment.replicas, chips}, options);
+      add_chip({number / chips, number % chips, chips}, options);
     }
     connect(deployment, options);
   } catch (...) {
@@ -114,7 +118,7 @@ void System::reach_step(Count chip, const Release& release) {
   }
   // Replicas that share nothing have identical timing, and need no global sync.
   const bool is_global = m_chips.size() > 1 && (m_programs.size() > 1 || m_links || m_remote);
-  const Cycles time = release.last_arrival + (is_global ? m_machine.sync.global_cycles : Cycles(0));
+  const Cycles time = release.last_arrival + (is_global ? m_global_sync : Cycles(0));
   m_timeline.at(std::max(time, release.time),
                 [this, release] { begin_step(release.last_arrival); });
 }

@@ -15,7 +15,7 @@ namespace tilesim::hardware {
 
 /// The whole machine. Build it while a Kernel lives, run the kernel, then read the profile.
 ///
-/// Parameters: `chips`, `gateway.chips`, `sync.global_cycles`.
+/// Parameters: `chips`, `gateway.chips`, `sync.global_cycles`, `sync.card_latency`.
 /// Behaviour:  each replica takes the next chips. Those left over idle, so they are counted and not
 ///             built. All chips meet at the sync that begins a step. With its own host and without
 ///             values, the step loop is fast-forwarded.
@@ -68,6 +68,7 @@ class System final : public sc_core::sc_module {
 
   Recorder* m_recorder;
   bool m_may_skip;
+  Cycles m_global_sync;  ///< Of all the chips that work.
   FastForward m_fast_forward;
   std::map<Count, Cycles> m_at_step;  ///< When each chip reached the sync that begins a step.
 };

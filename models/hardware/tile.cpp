@@ -60,11 +60,12 @@ void Tile::run_ahead() {
 void Tile::compute(StatementId id, const DecodedStatement& statement) {
   const Cycles start = m_clock;
   const std::optional<Count> iteration = m_cursor.varying_iteration();
-  if (m_id == statement.tiles.first && !iteration) [[unlikely]] {
+  const bool is_timed_anew = iteration && statement.action->work_varies;
+  if (m_id == statement.tiles.first && !is_timed_anew) [[unlikely]] {
     m_chip.counters[index(statement.set)].add(statement.action->counters);
   }
   if (const Cycles* usual = statement.action->times.of(m_id)) {
-    spend(id, TileState::Compute, iteration ? run_iteration(id, *iteration) : *usual);
+    spend(id, TileState::Compute, is_timed_anew ? run_iteration(id, *iteration) : *usual);
     if (m_chip.memory) [[unlikely]] {
       m_chip.memory->compute_later(m_id, id, iteration.value_or(0));
     }

@@ -9,9 +9,8 @@
 namespace tilesim::kernels {
 namespace {
 
-// Poplar's copy kernels are unpublished. The first two figures make a call with one descriptor
-// take the 288 cycles measured on a C600; the others count the instructions of a plain loop.
-constexpr Count copy_entry_bundles = 37;
+// Poplar's copy kernels are unpublished. These figures count the instructions of a plain loop, and
+// the machine's `library.copy_entry` is the rest of a measured call.
 constexpr Count descriptor_bundles = 8;
 constexpr Count next_run_bundles = 2;
 constexpr Count word_bundles = 2;          // A load and a store.
@@ -161,7 +160,7 @@ void CopyVertex::for_each_operand(const OperandVisitor& visit) const {
 }
 
 Work CopyVertex::work(const WorkContext& context) const {
-  const Block entry{.overhead = copy_entry_bundles, .demand = {.stores_beside_loads = true}};
+  const Block entry{.demand = {.stores_beside_loads = true}, .enters_copy = true};
   std::vector<WorkerBlocks> workers(context.workers, {entry});
   Count next_worker = 0;
   for (const Copy& copy : m_copies) {

@@ -99,7 +99,8 @@ class ExpressionVertex final : public Vertex {
             .demand = {.loaded = read + (m_task.update ? written : 0),
                        .stored = written,
                        .stores_beside_loads = m_task.is_cast(),
-                       .arithmetic = std::max<Count>(operations, 1) * std::max(read, written)}};
+                       .arithmetic = std::max<Count>(operations, 1) * std::max(read, written),
+ .is_reduction = m_task.is_of_partials}};
   }
 
   ExpressionTask m_task;

@@ -17,6 +17,8 @@ class PartialSumVertex final : public Vertex {
     return {"partial sum", 0, m_task.shape.partials, m_task.shape.output};
   }
 
+  bool is_reduction() const override { return true; }
+
   Bytes state_bytes() const override {
     constexpr Count three_pointers_and_two_counts = 16;
     return Bytes(three_pointers_and_two_counts);
@@ -37,7 +39,8 @@ class PartialSumVertex final : public Vertex {
       return {.overhead = loop.entry + share * loop.bundles_per_turn,
               .demand = {.loaded = share * loop.per_turn.loaded,
                          .stored = share * loop.per_turn.stored,
-                         .accumulated = share * loop.per_turn.accumulated}};
+                         .accumulated = share * loop.per_turn.accumulated,
+ .is_reduction = true}};
     });
     work.phases.front().supervisor = loop.supervisor;
     return work;

@@ -35,7 +35,7 @@ Count ReductionVertex::update_bundles() const {
 }
 
 Demand ReductionVertex::demand_of(Count elements) const {
-  Demand demand{.loaded = bytes_of(m_parameters.input, elements).count()};
+  Demand demand{.loaded = bytes_of(m_parameters.input, elements).count(), .is_reduction = true};
   if (m_parameters.function == ReduceFunction::LogAdd) {
     demand.add_slow(SlowOp::Exp, m_parameters.input, elements);
     demand.add_slow(SlowOp::Log, m_parameters.input, elements);

@@ -9,6 +9,7 @@ namespace tilesim::kernels {
 class ReductionVertex : public Vertex {
  public:
   Codelet codelet() const final;
+  bool is_reduction() const final { return true; }
 
  protected:
   explicit ReductionVertex(const ReductionTask& task)

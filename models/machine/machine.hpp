@@ -23,6 +23,13 @@ struct SlowOpCycles {
 enum class MatrixMode : std::uint8_t { HalfToHalf, HalfToFloat, FloatToFloat, Fp8ToHalf };
 inline constexpr Count matrix_mode_count = 4;
 
+/// The costs that differ between releases of the vendor's library.
+struct LibraryParameters {
+  Count copy_entry = 0;  ///< Worker cycles.
+  Count reduction_slowdown = 1;
+  Cycles reduction_cycles;
+};
+
 struct TileParameters {
   Bytes memory;
   Count workers = 0;
@@ -36,6 +43,7 @@ struct TileParameters {
   Cycles launch_cycles;
   Cycles vertex_launch_cycles;
   Cycles local_sync_cycles;
+  LibraryParameters library;
 
   /// The clocks of one worker cycle. Workers take turns, and a worker's next bundle cannot start
   /// before its last has left the pipeline.
@@ -56,6 +64,7 @@ struct ExchangeParameters {
 struct SyncParameters {
   Cycles cycles;
   Cycles global_cycles;
+  Picoseconds card_latency;
 };
 
 /// Tile memory that a program takes beside its data.
@@ -68,6 +77,7 @@ struct OverheadParameters {
 
 struct HostParameters {
   BytesPerSecond bandwidth;
+  BytesPerSecond gateway_bandwidth;
   Picoseconds latency;
   Picoseconds buffer_time;
   Bytes largest_transfer;
@@ -75,19 +85,22 @@ struct HostParameters {
 
 struct RemoteParameters {
   BytesPerSecond bandwidth;
+  BytesPerSecond gateway_bandwidth;
   Picoseconds latency;
   Bytes largest_transfer;
 };
 
 enum class Duplex : std::uint8_t { Full, Half };
 
-/// The way from a chip to the host and to remote memory.
+/// The way from a chip to the host, to remote memory and to other link domains.
 struct GatewayParameters {
   Count chips = 0;
   Duplex duplex{};
   Bytes packet_in;
   Bytes packet_out;
   Cycles packet_cycles;
+  BytesPerSecond link_bandwidth;
+  Picoseconds link_latency;
 };
 
 enum class Topology : std::uint8_t { Ladder, Ring, Torus, Full };
@@ -96,6 +109,12 @@ struct LinkParameters {
   BytesPerSecond bandwidth;
   Picoseconds latency;
   Topology topology{};
+  Count domain_chips = 0;
+  Count rung_width = 0;
+  Picoseconds rung_extra_latency;
+  Picoseconds packet_time;
+  Picoseconds turning_packet_time;
+  Picoseconds return_packet_time;
 };
 
 /// The description of a machine: every hardware parameter, as a plain value. keys.cpp gives the

@@ -6,6 +6,7 @@
 
 #include "models/program/medium.hpp"
 #include "models/program/tensor.hpp"
+#include "models/program/replica_group.hpp"
 
 namespace tilesim {
 
@@ -16,7 +17,19 @@ enum class Direction : std::uint8_t { In, Out };
 struct Peer {
   /// The chip's number in its replica. By default, the same as this chip's.
   std::optional<Count> chip{};
-  Count replicas_on = 0;  ///< The offset round the ring of replicas. It may be negative.
+  ReplicaGroup group{};
+  Count offset = 0;  ///< Of its replica, round the group's ring. It may be negative.
+
+  Count replica_for(Count own_replica) const {
+    return group.member(own_replica, group.rank_after(own_replica, offset));
+  }
+};
+
+/// Bytes that only measure the links. They belong to no tensor, and need no buffers.
+struct RawData {
+  std::vector<std::pair<TileId, Bytes>> by_tile{};
+  /// All the transfer's movements carry the same data, which pass the tiles' ports once.
+  bool is_multicast = false;
 };
 
 /// All the buffers of one tensor, on their way on or off the chip.
@@ -26,6 +39,15 @@ struct Movement {
   Tensor tensor;
   Count resource = 0;  ///< The host's stream, or the slot in remote memory.
   Peer peer{};         ///< The other chip, for a link. Two chips pair their movements in order.
+  RawData raw{};       ///< In place of a tensor, which is then empty.
+
+  Bytes payload() const {
+    Bytes bytes = tensor.payload();
+    for (const auto& [tile, part] : raw.by_tile) {
+      bytes += part;
+    }
+    return bytes;
+  }
 };
 
 /// A movement of data on or off the chip: one sync, and then movements that all start together.

@@ -33,6 +33,10 @@ class Vertex {
   virtual Bytes state_bytes() const = 0;
   virtual void for_each_operand(const OperandVisitor& visit) const = 0;
   virtual Work work(const WorkContext& context) const = 0;
+  /// Whether its compute set is a stage of a reduction.
+  virtual bool is_reduction() const { return false; }
+  /// Whether the iteration changes the amount of its work, and not only its addresses.
+  virtual bool work_varies() const { return false; }
   virtual void run(TileMemory& memory, const WorkContext& context) const = 0;
 };
 

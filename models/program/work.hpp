@@ -28,6 +28,7 @@ struct Demand {
   std::array<SlowElements, slow_op_count> slow{};
   Count matrix_macs = 0;
   MatrixMode matrix_mode{};
+  bool is_reduction = false;  ///< An older library's reduction loops leave the units part idle.
 
   void add_slow(SlowOp op, ElementType type, Count elements) {
     SlowElements& counts = slow.at(index(op));
@@ -40,6 +41,7 @@ struct Block {
   Count times = 1;
   Count overhead = 0;  ///< Bundles of set-up and control, which wider units would not shorten.
   Demand demand{};
+  bool enters_copy = false;  ///< It begins with the library's entry to a copy.
 };
 
 /// One worker's blocks. There is usually one, which is then kept off the heap.

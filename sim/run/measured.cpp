@@ -37,8 +37,7 @@ Resource resource_of(const Action& action) {
   if (transfer == nullptr) {
     return Resource::Chip;
   }
-  const auto size = [](const Movement& movement) { return movement.tensor.payload(); };
-  const Medium medium = std::ranges::max_element(transfer->movements, {}, size)->medium;
+  const Medium medium = std::ranges::max_element(transfer->movements, {}, &Movement::payload)->medium;
   return std::array{Resource::Host, Resource::Remote, Resource::Link}.at(index(medium));
 }
 

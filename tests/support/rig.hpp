@@ -34,6 +34,7 @@ class Probe final : public Vertex {
   Bytes state_bytes() const override { return Bytes(4); }
   void for_each_operand(const OperandVisitor& visit) const override;
   Work work(const WorkContext& context) const override;
+  bool work_varies() const override { return m_growth != 0; }
   void run(TileMemory& /*memory*/, const WorkContext& /*context*/) const override {}
 
  private:

@@ -81,6 +81,8 @@ class Operation {
   /// Whether the results lie in the inputs' memory.
   virtual bool is_view() const { return false; }
   virtual AcrossReplicas across_replicas() const { return AcrossReplicas::No; }
+  /// The chips that a replica needs, if the op itself names some.
+  virtual Count chips_reached() const { return 0; }
   /// Whether every element of an input is certain to be read. A strided window may skip some.
   virtual bool reads_whole(std::size_t /*input*/) const { return false; }
   /// How many values of an input add into each output, if its shape alone does not tell.

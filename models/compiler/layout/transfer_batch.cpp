@@ -3,12 +3,21 @@
 #include <set>
 
 #include "models/tensor/views.hpp"
+#include "models/compiler/planners/link_price.hpp"
 
 namespace tilesim::compiler {
 namespace {
 
 constexpr const char* copy_phase = "copy";
 constexpr const char* transfer_phase = "transfer";
+
+Count count_tiles(const Layout& layout) {
+  std::set<TileId> tiles;
+  for (const Buffer& buffer : layout.buffers) {
+    tiles.insert(buffer.tile);
+  }
+  return std::ssize(tiles);
+}
 
 }  // namespace
 
@@ -58,7 +67,11 @@ Bytes TransferBatch::add(Place place, Count lag, Movement movement, TensorId ten
 void TransferBatch::emit() {
   for (const auto& [place, pending] : std::exchange(m_pending, {})) {
     emit_transfers(place, pending);
-    price(pending, m_prices[place.chip]);
+    if (pending.front().movement.medium == Medium::Link) {
+      price_on_links(place.chip, pending);
+    } else {
+      price_at_gateway(place.chip, pending);
+    }
   }
 }
 
@@ -81,34 +94,52 @@ void TransferBatch::emit_transfers(Place place, std::span<const PendingMovement>
   }
 }
 
+/// It knows only of this chip's own movements.
+void TransferBatch::price_on_links(Count chip, std::span<const PendingMovement> pending) {
+  LinkPrice price(m_context.shared.machine);
+  std::array<Bytes, 2> at_port;
+  for (const auto& [lag, movement, tensor] : pending) {
+    const Layout& layout = *movement.tensor.layout;
+    const fabric::Flow flow{movement.payload(), count_tiles(layout)};
+    const Count other = movement.peer.chip.value();
+    const bool sends = movement.direction == Direction::Out;
+    price.add(sends ? chip : other, sends ? other : chip, flow);
+    at_port.at(index(movement.direction)) += bytes_of(movement.tensor.type, most_on_a_tile(layout));
+  }
+  price.add_to(m_prices[chip], transfer_phase, std::ranges::max(at_port));
+}
+
 /// One sync, and the longer of the two directions at their full rates. It takes prefetch to hide
-/// the host's time wholly, and knows nothing of other chips or of the tiles' ports.
-void TransferBatch::price(std::span<const PendingMovement> pending, Breakdown& cycles) const {
+/// the host's time wholly, and knows nothing of packets or of the tiles' ports.
+void TransferBatch::price_at_gateway(Count chip, std::span<const PendingMovement> pending) {
   const Machine& machine = m_context.shared.machine;
+  const Workload& workload = m_context.shared.workload;
+  const Count replicas_sharing =
+      std::clamp<Count>(machine.gateway.chips / workload.schedule.chips, 1, workload.run.replicas);
+  const auto streaming_of = [&](Bytes bytes, const auto& medium) {
+    return std::max(machine.cycles_of(bytes, medium.bandwidth),
+                    machine.cycles_of(bytes * replicas_sharing, medium.gateway_bandwidth));
+  };
   Picoseconds latency;
   std::array<Cycles, 2> by_direction;
   for (const auto& [lag, movement, tensor] : pending) {
-    std::pair terms{machine.link.bandwidth, machine.link.latency};
+    Cycles& streaming = by_direction.at(index(movement.direction));
     if (movement.medium == Medium::Remote) {
-      terms = {machine.remote.bandwidth, machine.remote.latency};
-    } else if (movement.medium == Medium::Host) {
-      const bool is_prefetched =
-          movement.direction == Direction::In &&
-          m_context.shared.summary.streams[movement.resource].prefetch_depth > 0;
-      terms = {machine.host.bandwidth,
-               machine.host.latency + (is_prefetched ? Picoseconds(0) : machine.host.buffer_time)};
+      latency = std::max(latency, machine.remote.latency);
+      streaming += streaming_of(movement.payload(), machine.remote);
+      continue;
     }
-    latency = std::max(latency, terms.second);
-    by_direction.at(index(movement.direction)) +=
-        machine.cycles_of(movement.tensor.payload(), terms.first);
+    const bool is_prefetched = movement.direction == Direction::In &&
+        m_context.shared.summary.streams[movement.resource].prefetch_depth > 0;
+    const Picoseconds waiting = is_prefetched ? Picoseconds(0) : machine.host.buffer_time;
+    latency = std::max(latency, machine.host.latency + waiting);
+    streaming += streaming_of(movement.payload(), machine.host);
   }
-  const bool on_link = pending.front().movement.medium == Medium::Link;
-  const bool in_turns = !on_link && machine.gateway.duplex == Duplex::Half;
-  const Cycles streaming =
-      in_turns ? by_direction.front() + by_direction.back() : std::ranges::max(by_direction);
-  cycles.add(transfer_phase, Activity::Sync,
-             on_link ? machine.sync.global_cycles : machine.sync.cycles);
-  cycles.add(transfer_phase, Activity::Exchange, machine.cycles_of(latency) + streaming);
+  const Cycles streaming = machine.gateway.duplex == Duplex::Half
+                               ? by_direction.front() + by_direction.back()
+                               : std::ranges::max(by_direction);
+  m_prices[chip].add(transfer_phase, Activity::Sync, machine.sync.cycles);
+  m_prices[chip].add(transfer_phase, Activity::Exchange, machine.cycles_of(latency) + streaming);
 }
 
 Estimate TransferBatch::estimate() const {

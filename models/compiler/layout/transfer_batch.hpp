@@ -36,7 +36,8 @@ class TransferBatch {
   };
 
   void emit_transfers(Place place, std::span<const PendingMovement> pending);
-  void price(std::span<const PendingMovement> pending, Breakdown& cycles) const;
+  void price_on_links(Count chip, std::span<const PendingMovement> pending);
+  void price_at_gateway(Count chip, std::span<const PendingMovement> pending);
 
   LayoutContext& m_context;
   std::map<Place, std::vector<PendingMovement>> m_pending;

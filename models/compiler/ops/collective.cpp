@@ -25,7 +25,9 @@ std::string_view Collective::name() const {
 
 std::string Collective::attributes_text() const {
   return AttributeText()
-      .add("replicas", attributes().replicas)
+      .add("replicas", attributes().group.size)
+      .add_unless("stride", attributes().group.stride, Count{1})
+      .add_unless("method", collective_method_names.at(index(attributes().method)), collective_method_names.front())
       .add_unless("local", attributes().is_local, false)
       .add("shape", attributes().unsharded_shape)
       .text();
@@ -39,27 +41,34 @@ TensorTypes Collective::result_types() const {
   } else if (given.kind != CollectiveKind::AllReduce) {
     Shape& shape = result.shape;
     shape.resize(std::max<std::size_t>(shape.size(), 1), 1);
-    shape[0] = given.gathers() ? checked_product(shape[0], given.replicas)
-                               : ceil_div(shape[0], given.replicas);
+    shape[0] = given.gathers() ? checked_product(shape[0], given.group.size)
+                               : ceil_div(shape[0], given.group.size);
   }
   return {result};
 }
 
 AcrossReplicas Collective::across_replicas() const {
-  return attributes().gathers() ? AcrossReplicas::Equalises : AcrossReplicas::Scatters;
+  const bool has_one_group = attributes().group.size == attributes().replicas;
+  return attributes().gathers() && has_one_group ? AcrossReplicas::Equalises : AcrossReplicas::Scatters;
 }
 
 Count Collective::flops() const {
   const Count elements = input_types().front().elements();
   const bool adds = attributes().reduces() && is_floating(input_types().front().element);
-  return adds ? elements - ceil_div(elements, attributes().replicas) : 0;
+  return adds ? elements - ceil_div(elements, attributes().group.size) : 0;
 }
 
 std::vector<Reference> Collective::evaluate(Arrays inputs) const {
   return evaluate_on(0, inputs);
 }
 
-std::vector<Reference> Collective::evaluate_on(Count replica, Arrays inputs) const {
+std::vector<Reference> Collective::evaluate_on(Count replica, Arrays of_all) const {
+  const ReplicaGroup& group = attributes().group;
+  std::vector<const Array*> inputs;
+  inputs.reserve(group.size);
+  for (Count rank = 0; rank < group.size; ++rank) {
+    inputs.push_back(of_all[group.member(replica, rank)]);
+  }
   Reference result{Array(result_types().front())};
   const Count given = input_types().front().elements();
   if (!attributes().reduces()) {
@@ -68,7 +77,7 @@ std::vector<Reference> Collective::evaluate_on(Count replica, Arrays inputs) con
     }
     return one_result(std::move(result));
   }
-  const Count start = attributes().gathers() ? 0 : replica * result.values.size();
+  const Count start = attributes().gathers() ? 0 : group.rank_of(replica) * result.values.size();
   for (Count i = 0; i < result.values.size() && start + i < given; ++i) {
     double sum = 0;
     for (const Array* input : inputs) {
@@ -76,7 +85,7 @@ std::vector<Reference> Collective::evaluate_on(Count replica, Arrays inputs) con
     }
     result.values.set(i, sum);
   }
-  const auto terms = static_cast<double>(attributes().replicas);
+  const auto terms = static_cast<double>(group.size);
   const ElementType type = input_types().front().element;
   result.magnitude = root_mean_square(*inputs.front()) * std::sqrt(terms);
   result.tolerance = is_floating(type) ? allowance_of_sum(type, type, terms) : 0;
@@ -86,6 +95,12 @@ std::vector<Reference> Collective::evaluate_on(Count replica, Arrays inputs) con
 SharedOperation make_operation(const CollectiveAttributes& attributes, const TensorTypes& inputs) {
   const TypeRule rule = attributes.reduces() ? TypeRule::Arithmetic : TypeRule::AsGiven;
   return make_with_casts<Collective>(rule, attributes, inputs);
+}
+
+const CollectiveAttributes* collective_attributes(const SharedOperation& operation) {
+  const auto* collective =
+      operation ? dynamic_cast<const Collective*>(&without_casts(*operation)) : nullptr;
+  return collective != nullptr ? &collective->attributes() : nullptr;
 }
 
 TensorType shard_of(const TensorType& whole, Count replicas) {

@@ -1,14 +1,21 @@
 #pragma once
 
 #include "models/compiler/ops/operation_of.hpp"
+#include "models/program/replica_group.hpp"
 
 namespace tilesim::compiler {
 
 enum class CollectiveKind : std::uint8_t { AllReduce, AllGather, ReduceScatter };
 
+enum class CollectiveMethod : std::uint8_t { Auto, Ring, RingPair, MeetInMiddle, Direct };
+inline constexpr auto collective_method_names =
+    std::to_array<std::string_view>({"auto", "ring", "ring_pair", "meet_in_middle", "direct"});
+
 struct CollectiveAttributes {
   CollectiveKind kind{};
-  Count replicas = 1;
+  Count replicas = 1;  ///< Of the whole run.
+  ReplicaGroup group{.size = replicas};
+  CollectiveMethod method = CollectiveMethod::Auto;
   bool is_local = false;  ///< The input is equal on all replicas, so each can work alone.
   /// For an all-gather of flat shards: the shape of the tensor that they were cut from.
   std::optional<Shape> unsharded_shape{};
@@ -27,11 +34,14 @@ class Collective final : public OperationOf<Collective, CollectiveAttributes> {
   TensorTypes result_types() const override;
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
-  std::vector<Reference> evaluate_on(Count replica, Arrays inputs) const override;
+  std::vector<Reference> evaluate_on(Count replica, Arrays of_all) const override;
   AcrossReplicas across_replicas() const override;
 };
 
 SharedOperation make_operation(const CollectiveAttributes& attributes, const TensorTypes& inputs);
+
+/// Null for any other operation.
+const CollectiveAttributes* collective_attributes(const SharedOperation& operation);
 
 /// One replica's flat share of a tensor. The last shares may end in padding.
 TensorType shard_of(const TensorType& whole, Count replicas);

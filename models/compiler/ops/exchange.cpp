@@ -10,12 +10,18 @@ std::string RawExchange::attributes_text() const {
     return AttributeText()
         .add("pattern", TrafficPattern::names.at(index(pattern->kind)))
         .add("tiles", pattern->tiles)
+        .add_unless("chips", pattern->chips, std::vector<Count>{})
         .add("bytes", pattern->bytes.count())
         .text();
   }
   return AttributeText()
       .add("messages", std::get<std::vector<RawMessage>>(attributes().traffic).size())
       .text();
+}
+
+Count RawExchange::chips_reached() const {
+  const auto* pattern = std::get_if<TrafficPattern>(&attributes().traffic);
+  return pattern != nullptr && !pattern->chips.empty() ? std::ranges::max(pattern->chips) + 1 : 0;
 }
 
 TensorTypes RawExchange::result_types() const {

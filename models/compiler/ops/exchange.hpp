@@ -15,16 +15,17 @@ struct RawMessage {
   bool operator==(const RawMessage&) const = default;
 };
 
-/// Messages of one size among the first `tiles` tiles.
+/// Messages of one size among the first `tiles` tiles of some chips.
 struct TrafficPattern {
-  enum class Kind : std::uint8_t { Broadcast, Gather, Scatter, AllToAll, Permutation };
+  enum class Kind : std::uint8_t { Broadcast, Gather, Scatter, AllToAll, Permutation, Mirror };
   static constexpr auto names = std::to_array<std::string_view>(
-      {"broadcast", "gather", "scatter", "all_to_all", "permutation"});
+      {"broadcast", "gather", "scatter", "all_to_all", "permutation", "mirror"});
 
   Kind kind{};
   Count tiles = 1;
   Bytes bytes;
   Count seed = 0;  ///< Of a permutation.
+  std::vector<Count> chips{};  ///< None for the op's own chip.
 
   bool operator==(const TrafficPattern&) const = default;
 };
@@ -45,6 +46,7 @@ class RawExchange final : public OperationOf<RawExchange, RawExchangeAttributes>
   TensorTypes result_types() const override;
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
+  Count chips_reached() const override;
 };
 
 SharedOperation make_operation(const RawExchangeAttributes& attributes, const TensorTypes& inputs);

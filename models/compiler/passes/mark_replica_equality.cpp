@@ -1,6 +1,5 @@
 #include "models/compiler/ir/builder.hpp"
 #include "models/compiler/ops/collective.hpp"
-#include "models/compiler/ops/with_casts.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
 
@@ -60,8 +59,7 @@ Graph mark_replica_equality(Graph graph, Count replicas) {
   for (const OpId id : order) {
     const Op& op = graph[id];
     if (across_replicas(op) != AcrossReplicas::No && graph[op.inputs.front()].is_replica_equal) {
-      CollectiveAttributes local =
-          dynamic_cast<const Collective&>(without_casts(*op.operation)).attributes();
+      CollectiveAttributes local = *collective_attributes(op.operation);
       local.is_local = true;
       builder.set_operation(id, make_operation(local, op.operation->input_types()));
     }

@@ -70,6 +70,9 @@ Ordered order_slices(Ordered base, const BatchSerialisation& batch);
 /// Puts whatever writes a carried value after all that reads it, as the step loop needs.
 Ordered order_carried_values(Ordered ordered);
 
+/// Lets neighbouring small collectives of one kind share their rounds.
+Ordered merge_collectives(Ordered ordered);
+
 /// Joins neighbouring loads and stores into one op, which is the vendor's multi-exchange.
 Ordered merge_transfers(Ordered ordered);
 

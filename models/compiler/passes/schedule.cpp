@@ -96,6 +96,9 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
           "{} found no twin in the other slices, and ran after them", counted(lost, "op")));
     }
   }
+  if (run.merge_exchanges && run.replicas > 1) {
+    passes.run("merge_collectives", merge_collectives);
+  }
   passes.run("order_carried_values", order_carried_values);
   if (run.merge_exchanges) {
     passes.run("merge_transfers", merge_transfers);
@@ -103,6 +106,7 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
   Ordered ordered = std::move(passes).finish();
   for (const Op& op : ordered.graph.ops) {
     schedule.chips = std::max(schedule.chips, op.context.chip + 1);
+    schedule.chips = std::max(schedule.chips, op.operation ? op.operation->chips_reached() : 0);
     schedule.lag = std::max(schedule.lag, op.lag);
   }
   schedule.graph = std::move(ordered.graph);

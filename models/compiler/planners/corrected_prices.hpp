@@ -28,7 +28,6 @@ class CorrectedPrices {
   /// The cycles of those copies, by the figures of docs/timing.md, if the workers share them
   /// evenly.
   Cycles copying(const Copies& copies) const {
-    constexpr Count entry = 37;
     constexpr Count per_descriptor = 8;
     constexpr Count per_run = 2;
     constexpr Count per_misaligned_element = 2;
@@ -42,7 +41,7 @@ class CorrectedPrices {
     const Count work = m_tile.copying(copies.aligned.count()) +
                        copies.misaligned_elements * per_misaligned_element +
                        std::max<Count>(copies.runs - shares, 0) * per_run;
-    return m_tile.supervisor_vertex(entry + ceil_div(shares, m_tile.workers()) * per_descriptor +
+    return m_tile.supervisor_vertex(m_tile.entering_copy() + ceil_div(shares, m_tile.workers()) * per_descriptor +
                                     ceil_div(work, std::min(shares, m_tile.workers())));
   }
 

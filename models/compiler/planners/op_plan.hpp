@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <vector>
+#include <map>
 
 #include "models/compiler/builder/builder.hpp"
 #include "models/compiler/planners/estimate.hpp"
@@ -56,6 +57,8 @@ class OpPlan {
   virtual void lower(std::span<OpTensors> tensors, Builder& builder) const = 0;
 
   std::vector<OpLayouts> members;  ///< By op.
+  /// For an op that spans chips: what each of them runs, beside this plan. They have no tensors.
+  std::map<Count, std::shared_ptr<const OpPlan>> by_chip;
   Estimate estimate;
   CostModel cost_model = CostModel::Vendor;  ///< It also prices the rearranging of its inputs.
   Count compute_sets = 0;

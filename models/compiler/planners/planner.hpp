@@ -22,6 +22,7 @@ using PlanRequests = std::span<const PlanRequest>;
 /// The run's options that planners obey.
 struct PlannerOptions {
   bool outline = true;  ///< Repeated rounds share their code on the tiles.
+  Count chips_per_replica = 1;
 };
 
 /// What the ops around a product or a convolution add to the cost of its plans. A plan that is

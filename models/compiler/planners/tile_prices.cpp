@@ -24,8 +24,8 @@ Cycles TilePrices::worker_vertices(Count slowest_worker, Count vertices) const {
 
 Cycles TilePrices::copy_call() const {
   // With a GC200's launch this makes PopLibs's empirical 288 clocks.
-  constexpr Count set_up_bundles = 45;
-  return supervisor_vertex(set_up_bundles);
+  constexpr Count descriptor_bundles = 8;
+  return supervisor_vertex(entering_copy() + descriptor_bundles);
 }
 
 Count TilePrices::accumulating(Count bytes) const {

@@ -34,6 +34,7 @@ class BucketVertex final : public Vertex {
   }
 
   Work work(const WorkContext& context) const override { return bucket_work(m_task, context); }
+  bool work_varies() const override { return true; }
 
   void run(TileMemory& memory, const WorkContext& context) const override {
     run_bucket(m_task, memory, context);

@@ -19,6 +19,7 @@ constexpr Bounds optional_rate{0, rate.most};
 constexpr Bounds duration{0, picoseconds_per_second};
 constexpr Bounds transfer_size{word_bytes, memory_size.most};
 constexpr Bounds worker_count{1, 1024};
+constexpr Bounds link_count{1, 8};
 
 template <class Value>
 constexpr Dimension dimension_of = Dimension::Plain;
@@ -119,6 +120,15 @@ std::vector<MachineKey> fabric_and_overhead_keys() {
 
       key("sync.cycles", MEMBER(sync.cycles), delay, "from the last arrival to the release"),
       key("sync.global_cycles", MEMBER(sync.global_cycles), delay, "the same, for several chips"),
+      key("sync.card_latency", MEMBER(sync.card_latency), duration,
+          "more for each card between the first and the furthest chip of such a sync"),
+
+      key("library.copy_entry", MEMBER(tile.library.copy_entry), optional_width,
+          "worker cycles to enter an on-tile copy"),
+      key("library.reduction_slowdown", MEMBER(tile.library.reduction_slowdown), width,
+          "reduction loops take so many times what the tile's units need"),
+      key("library.reduction_cycles", MEMBER(tile.library.reduction_cycles), delay,
+          "more for each compute set of a reduction"),
 
       key("overhead.stack", MEMBER(overhead.stack), code_size, "stacks, per tile"),
       key("overhead.vertex_code", MEMBER(overhead.vertex_code), code_size,
@@ -132,14 +142,18 @@ std::vector<MachineKey> fabric_and_overhead_keys() {
 
 std::vector<MachineKey> off_chip_keys() {
   return {
-      key("host.bandwidth", MEMBER(host.bandwidth), rate, "through one gateway, each way"),
+      key("host.bandwidth", MEMBER(host.bandwidth), rate, "for one chip, each way"),
+      key("host.gateway_bandwidth", MEMBER(host.gateway_bandwidth), rate,
+          "for all the chips of a gateway together, each way"),
       key("host.latency", MEMBER(host.latency), duration, "a sync with the host"),
       key("host.buffer_time", MEMBER(host.buffer_time), duration,
-          "for the host to traits or take a buffer"),
+          "for the host to prepare or take a buffer"),
       key("host.largest_transfer", MEMBER(host.largest_transfer), transfer_size,
           "one step of one stream"),
       key("remote.bandwidth", MEMBER(remote.bandwidth), optional_rate,
-          "through one gateway, each way; 0 B/s if there is no remote memory"),
+          "for one chip, each way; 0 B/s if there is no remote memory"),
+      key("remote.gateway_bandwidth", MEMBER(remote.gateway_bandwidth), optional_rate,
+          "for all the chips of a gateway together, each way"),
       key("remote.latency", MEMBER(remote.latency), duration, "a sync with remote memory"),
       key("remote.largest_transfer", MEMBER(remote.largest_transfer), transfer_size,
           "a larger tensor goes in pieces"),
@@ -150,10 +164,31 @@ std::vector<MachineKey> off_chip_keys() {
       key("gateway.packet_out", MEMBER(gateway.packet_out), transfer_size, "from a tile"),
       key("gateway.packet_cycles", MEMBER(gateway.packet_cycles), delay,
           "the least time of one packet"),
+      key("gateway.link_bandwidth", MEMBER(gateway.link_bandwidth), rate,
+          "between one gateway and other link domains, each way"),
+      key("gateway.link_latency", MEMBER(gateway.link_latency), duration,
+          "from a chip to one of another link domain"),
+  };
+}
+
+std::vector<MachineKey> link_keys() {
+  return {
       key("link.bandwidth", MEMBER(link.bandwidth), rate, "one chip link, each way"),
       key("link.latency", MEMBER(link.latency), duration, "one hop"),
-      key("link.topology", MEMBER(link.topology), {}, "how the chips are joined",
+      key("link.topology", MEMBER(link.topology), {}, "how the chips of a link domain are joined",
           {"ladder", "ring", "torus", "full"}),
+      key("link.domain_chips", MEMBER(link.domain_chips), {1, limits::chips},
+          "the most chips that links join; gateways join these link domains"),
+      key("link.rung_width", MEMBER(link.rung_width), link_count,
+          "links side by side in a ladder's rung, between the two chips of a card"),
+      key("link.rung_extra_latency", MEMBER(link.rung_extra_latency), duration,
+          "more for a hop over a rung"),
+      key("link.packet_time", MEMBER(link.packet_time), duration,
+          "the least that one tile's data take on a link"),
+      key("link.turning_packet_time", MEMBER(link.turning_packet_time), duration,
+          "the least to send them on a route with both a rung and a rail"),
+      key("link.return_packet_time", MEMBER(link.return_packet_time), duration,
+          "the least to send them from a card's second chip to its first"),
   };
 }
 
@@ -210,6 +245,21 @@ void apply_section(Machine& machine, const Field& section, const std::string& pr
   }
 }
 
+/// A bandwidth that is given alone is the gateway's too, so that no inherited limit hides it.
+template <class Parameters>
+void complete_bandwidths(Parameters& parameters, const std::optional<Field>& section) {
+  const std::optional<Field> of_gateway =
+      section ? section->find("gateway_bandwidth") : std::nullopt;
+  if (section && section->find("bandwidth") && !of_gateway) {
+    parameters.gateway_bandwidth = parameters.bandwidth;
+  }
+  if (of_gateway && parameters.gateway_bandwidth == BytesPerSecond(0) &&
+      parameters.bandwidth > BytesPerSecond(0)) {
+    of_gateway->refuse("nothing could pass the gateway",
+                       "give a rate above 0, or set bandwidth to 0 B/s for no remote memory");
+  }
+}
+
 }  // namespace
 
 std::string MachineKey::text(const Machine& machine) const {
@@ -222,6 +272,7 @@ const std::vector<MachineKey>& machine_keys() {
     std::vector<MachineKey> all = chip_and_tile_keys();
     std::ranges::move(fabric_and_overhead_keys(), std::back_inserter(all));
     std::ranges::move(off_chip_keys(), std::back_inserter(all));
+    std::ranges::move(link_keys(), std::back_inserter(all));
     return all;
   }();
   return keys;
@@ -229,6 +280,8 @@ const std::vector<MachineKey>& machine_keys() {
 
 void apply_settings(Machine& machine, const Field& settings) {
   apply_section(machine, settings, "");
+  complete_bandwidths(machine.host, settings.find("host"));
+  complete_bandwidths(machine.remote, settings.find("remote"));
   if (const std::optional<Field> name = settings.find("name")) {
     machine.name = name->text();
   }

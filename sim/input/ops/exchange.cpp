@@ -36,19 +36,45 @@ compiler::RawMessage read_message(const Field& message, Count tiles) {
           read_bytes(message)};
 }
 
+std::vector<Count> read_chips(const Field& op) {
+  const std::optional<Field> listed = op.find("chips");
+  if (!listed) {
+    return {};
+  }
+  if (const std::optional<Field> own = op.find("chip")) {
+    own->refuse("it has no meaning beside 'chips'", "leave one of the two out");
+  }
+  std::vector<Count> chips;
+  for (const Field& item : listed->items()) {
+    const Count chip = item.integer(0, limits::chips - 1);
+    if (std::ranges::count(chips, chip) > 0) {
+      item.refuse(fmt::format("chip {} is listed twice", chip), "list it once");
+    }
+    chips.push_back(chip);
+  }
+  if (chips.empty()) {
+    listed->refuse("there is no chip", "list one or more chips, or leave the key out");
+  }
+  return chips;
+}
+
 compiler::TrafficPattern read_pattern(const Field& op, const ReadContext& context) {
+  using Pattern = compiler::TrafficPattern;
   const Field name = op.require("pattern", "give either a pattern or a list of messages");
-  const auto pattern = static_cast<compiler::TrafficPattern::Kind>(name.position_among(
-      {compiler::TrafficPattern::names.begin(), compiler::TrafficPattern::names.end()}));
-  const std::optional<Field> given = op.find("tiles");
-  const Count tiles = given ? given->integer(1, context.tiles) : context.tiles;
-  if (pattern == compiler::TrafficPattern::Kind::AllToAll &&
-      tiles * (tiles - 1) > limits::parts_of_one_op) {
-    name.refuse(fmt::format("all_to_all on {} is past the limit of {} messages",
-                            counted(tiles, "tile"), with_commas(limits::parts_of_one_op)),
+  const std::optional<Field> tiles = op.find("tiles");
+  const Pattern pattern{
+      static_cast<Pattern::Kind>(name.position_among({Pattern::names.begin(), Pattern::names.end()})),
+      tiles ? tiles->integer(1, context.tiles) : context.tiles, read_bytes(op), context.seed, read_chips(op)};
+  if (pattern.kind == Pattern::Kind::Mirror && pattern.chips.empty()) {
+    name.refuse("mirror pairs the chips of a list", "list them, as in chips: [0, 1]");
+  }
+  const Count ends = pattern.tiles * std::max<Count>(std::ssize(pattern.chips), 1);
+  if ((pattern.kind == Pattern::Kind::AllToAll ? ends * (ends - 1) : ends) > limits::parts_of_one_op) {
+    name.refuse(fmt::format("{} on {} is past the limit of {} messages", name.text(),
+                            counted(ends, "tile"), with_commas(limits::parts_of_one_op)),
                 "set the op's tiles to fewer");
   }
-  return {pattern, tiles, read_bytes(op), context.seed};
+  return pattern;
 }
 
 compiler::SharedOperation read_exchange(const Field& op, const ReadContext& context) {
@@ -57,7 +83,7 @@ compiler::SharedOperation read_exchange(const Field& op, const ReadContext& cont
     return compiler::make_operation(compiler::RawExchangeAttributes{read_pattern(op, context)},
                                     context.inputs);
   }
-  for (const char* key : {"pattern", "bytes", "tiles"}) {
+  for (const char* key : {"pattern", "bytes", "tiles", "chips"}) {
     if (const std::optional<Field> other = op.find(key)) {
       other->refuse("it has no meaning beside 'messages'", "leave one of the two out");
     }
@@ -74,7 +100,7 @@ compiler::SharedOperation read_exchange(const Field& op, const ReadContext& cont
 
 OpKind exchange_kind() {
   return {.name = "exchange",
-          .keys = {"messages", "pattern", "bytes", "tiles"},
+          .keys = {"messages", "pattern", "bytes", "tiles", "chips"},
           .input_count = {0, 0},
           .results = {},
           .read = read_exchange};

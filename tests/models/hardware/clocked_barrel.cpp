@@ -84,7 +84,9 @@ class ClockedBarrel {
   void start(const WorkerBlocks& blocks) {
     Slot& slot = *std::ranges::find_if(m_slots, &Slot::is_free);
     for (const Block& block : blocks) {
-      slot.bundles += block.times * (block.overhead + issue_demand(block.demand, m_tile));
+      const Count entry = block.enters_copy ? m_tile.library.copy_entry : 0;
+      const Count slowdown = block.demand.is_reduction ? m_tile.library.reduction_slowdown : 1;
+      slot.bundles += block.times * (entry + block.overhead + slowdown * issue_demand(block.demand, m_tile));
     }
     m_any_started = true;
   }
@@ -111,6 +113,9 @@ Count clock_compute_set(std::span<const Launch> launches, const TileParameters& 
                         Count iteration) {
   ClockedBarrel barrel(tile);
   barrel.pass(tile.launch_cycles);
+  if (std::ranges::any_of(launches, &Vertex::is_reduction, &Launch::vertex)) {
+    barrel.pass(tile.library.reduction_cycles);
+  }
   for (const Launch& launch : launches) {
     const Work work = launch.vertex->work({tile.workers, iteration});
     if (work.phases.empty()) {

@@ -1,50 +1,41 @@
 #pragma once
 
-#include "models/compiler/builder/builder.hpp"
-#include "models/compiler/ops/collective.hpp"
-#include "models/compiler/planners/estimate.hpp"
+#include "models/compiler/planners/collectives/algorithm.hpp"
+#include "models/compiler/planners/planner.hpp"
 
-/// The collectives. Each passes shards round the ring of replicas, one hop in each round.
 namespace tilesim::compiler::collectives {
 
-using Kind = CollectiveKind;
-
-struct Request {
-  Kind kind{};
-  TensorType input;
-  TensorType result;
-  Count replicas = 1;
-  bool is_local = false;  ///< The input is equal on all replicas, so each can work alone.
-
-  bool reduces() const { return kind != Kind::AllGather; }
-  bool gathers() const { return kind != Kind::ReduceScatter; }
-};
-
-/// How a collective is spread over tiles. The tensor is viewed as a table with one row (a shard)
-/// per replica, whose columns are divided among tiles. Elements past the tensor's end are padding.
-struct Plan {
-  Request request;
+/// How one tensor is spread over tiles. It is viewed as a table with one row (a shard) for each
+/// member of the group, whose columns are divided among the tiles. Elements past its end are padding.
+struct Table {
+  ElementType type{};
   TileSet tiles;
   std::vector<Count> widths;  ///< By tile: its columns, padded to whole vectors.
-  SharedLayout shard;         ///< The flat layout of one shard, which crosses a link in each round.
   SharedLayout input;
   SharedLayout result;
 
-  /// The rounds of a reduce-scatter or an all-gather. An all-reduce runs one of each.
-  Count rounds() const { return request.is_local ? 0 : request.replicas - 1; }
-  Count compute_sets() const;
+  Count columns(Interval of_tiles) const;
 };
 
-inline constexpr const char* reducing_phase = "reduce_scatter";
-inline constexpr const char* gathering_phase = "all_gather";
+/// A collective, or several merged ones, which then share their rounds.
+struct Plan {
+  CollectiveAttributes collective;
+  Count chips_per_replica = 1;
+  std::vector<Phase> phases;  ///< None if each replica can work alone.
+  std::vector<Table> tables;  ///< By op.
 
-Plan plan(const Request& request, TileSet tiles);
+  Count rounds() const;
+  Count compute_sets() const { return rounds() + std::max<Count>(std::ssize(phases), 1); }
+};
 
-/// Each round is priced as a sync, one hop, a shard at the rate of a link or of the tiles' ports,
-/// and the kernel that adds or files the shard.
+/// The ops differ only in their tensors.
+Plan plan(std::span<const Collective* const> ops, const PlanTarget& target);
+
+/// Each round is priced by the flows of all the replicas, and by the kernel that adds or files the
+/// shards.
 Estimate estimate(const Plan& plan, const Machine& machine);
 
-/// Emits the collective. `input` must have the plan's layout, with its padding written.
-Tensor lower(const Plan& plan, const Tensor& input, StorageId storage, Builder& builder);
+/// Emits the collective. The inputs must have the plan's layouts, with their padding written.
+void lower(const Plan& plan, std::span<OpTensors> tensors, Builder& builder);
 
 }  // namespace tilesim::compiler::collectives

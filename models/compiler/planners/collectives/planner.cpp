@@ -5,29 +5,31 @@
 namespace tilesim::compiler {
 namespace {
 
-collectives::Request request_of(const Collective& op) {
-  const CollectiveAttributes& attributes = op.attributes();
-  return {attributes.kind, op.input_types().front(), op.result_types().front(), attributes.replicas,
-          attributes.is_local};
+std::vector<const Collective*> collectives_of(PlanRequests requests) {
+  std::vector<const Collective*> ops;
+  for (const PlanRequest& request : requests) {
+    ops.push_back(&dynamic_cast<const Collective&>(*request.operation));
+  }
+  return ops;
 }
 
 class CollectivePlan final : public OpPlan {
  public:
-  CollectivePlan(PlanRequests requests, const Machine& machine, TileSet tiles)
-      : m_plan(collectives::plan(
-            request_of(dynamic_cast<const Collective&>(*requests.front().operation)), tiles)) {
-    estimate = collectives::estimate(m_plan, machine);
+  CollectivePlan(PlanRequests requests, const PlanTarget& target)
+      : m_plan(collectives::plan(collectives_of(requests), target)) {
+    estimate = collectives::estimate(m_plan, target.machine);
     compute_sets = m_plan.compute_sets();
-    members.push_back({{{.layout = m_plan.input, .priced = true, .padded = true}},
-                       {m_plan.result},
-                       facts_of(m_plan)});
+    for (const collectives::Table& table : m_plan.tables) {
+      members.push_back({{{.layout = table.input, .priced = true, .padded = true}},
+                         {table.result},
+                         facts_of(m_plan, table),
+                         table.columns({0, table.tiles.size}) * size_of(table.type)});
+    }
     notes = notes_of(m_plan);
   }
 
   void lower(std::span<OpTensors> tensors, Builder& builder) const override {
-    OpTensors& own = tensors.front();
-    own.results = {
-        collectives::lower(m_plan, own.inputs.front(), builder.tensor_storage(own.name), builder)};
+    collectives::lower(m_plan, tensors, builder);
   }
 
  private:
@@ -37,7 +39,7 @@ class CollectivePlan final : public OpPlan {
 }  // namespace
 
 PlanCandidates plan_collective(PlanRequests requests, const PlanTarget& target) {
-  return sole_candidate(std::make_shared<CollectivePlan>(requests, target.machine, target.tiles));
+  return sole_candidate(std::make_shared<CollectivePlan>(requests, target));
 }
 
 }  // namespace tilesim::compiler

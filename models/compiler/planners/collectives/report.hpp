@@ -4,7 +4,7 @@
 
 namespace tilesim::compiler::collectives {
 
-PlanFacts facts_of(const Plan& plan);
+PlanFacts facts_of(const Plan& plan, const Table& table);
 std::vector<std::string> notes_of(const Plan& plan);
 
 }  // namespace tilesim::compiler::collectives

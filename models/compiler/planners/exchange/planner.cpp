@@ -1,99 +1,39 @@
 #include "models/compiler/planners/planner.hpp"
 
+#include <set>
+
 #include "models/compiler/builder/router.hpp"
-#include "models/compiler/ops/exchange.hpp"
+#include "models/compiler/planners/exchange/traffic.hpp"
+#include "models/compiler/planners/link_price.hpp"
 #include "models/fabric/waves.hpp"
 
 namespace tilesim::compiler {
 namespace {
 
-/// The messages of a raw exchange.
-class RawTraffic {
+constexpr const char* link_phase = "link";
+
+/// Copies so many bytes within a tile. Long data pass through two small buffers again and again, so
+/// that raw traffic of any size fits.
+void add_own_copy(std::vector<Copy>& copies, TileId tile, Bytes bytes, StorageId from, StorageId to,
+                  Builder& builder) {
+  constexpr Count most_buffer_bytes = 4096;
+  const Count size = std::min(bytes.count(), most_buffer_bytes);
+  const VariableId source = builder.add_variable(tile, ElementType::Bool, size, from);
+  const VariableId target = builder.add_variable(tile, ElementType::Bool, size, to);
+  Copy& whole_buffers = copies.emplace_back(Copy{{source, 0, size}, {target, 0, size}});
+  if (const Count times = bytes.count() / size; times > 1) {
+    whole_buffers.from.loops = whole_buffers.to.loops = {{times, 0}};
+  }
+  if (const Count rest = bytes.count() % size; rest > 0) {
+    copies.push_back({{source, 0, rest}, {target, 0, rest}});
+  }
+}
+
+/// One chip's part of a raw exchange.
+class ChipTrafficPlan final : public OpPlan {
  public:
-  struct OwnCopy {
-    TileId tile;
-    Bytes bytes;
-  };
-
-  /// `receivers` ascend. What a tile addresses to itself is a copy, not a message.
-  void add(TileId sender, std::vector<TileId> receivers, Bytes bytes) {
-    if (std::erase(receivers, sender) > 0 && bytes > Bytes(0)) {
-      m_own_copies.push_back({sender, bytes});
-    }
-    if (!receivers.empty()) {
-      m_exchange.add({.sender = sender,
-                      .payload = bytes,
-                      .words = ceil_div(bytes.count(), word_bytes),
-                      .double_words = bytes.count() % vector_word_bytes == 0},
-                     receivers);
-    }
-  }
-
-  const Exchange& exchange() const { return m_exchange; }
-  const std::vector<OwnCopy>& own_copies() const { return m_own_copies; }
-
- private:
-  Exchange m_exchange;
-  std::vector<OwnCopy> m_own_copies;
-};
-
-/// Sattolo's shuffle, which leaves no tile in its own place.
-void shuffle_without_fixed_points(std::vector<TileId>& tiles, RandomKey key) {
-  for (Count i = std::ssize(tiles) - 1; i > 0; --i) {
-    std::swap(tiles[i], tiles[key.with(i).below(i)]);
-  }
-}
-
-void add_pattern(RawTraffic& traffic, const TrafficPattern& pattern) {
-  using enum TrafficPattern::Kind;
-  const Bytes bytes = pattern.bytes;
-  std::vector<TileId> tiles;
-  tiles.reserve(pattern.tiles);
-  for (Count tile = 0; tile < pattern.tiles; ++tile) {
-    tiles.push_back(id_at<TileId>(tile));
-  }
-  const auto send = [&](TileId from, TileId to) {
-    if (from != to) {
-      traffic.add(from, {to}, bytes);
-    }
-  };
-  if (pattern.kind == Broadcast) {
-    traffic.add(tiles.front(), {tiles.begin() + 1, tiles.end()}, bytes);
-    return;
-  }
-  std::vector<TileId> shuffled = tiles;
-  shuffle_without_fixed_points(shuffled, RandomKey(pattern.seed));
-  for (const TileId tile : tiles) {
-    if (pattern.kind == Gather) {
-      send(tile, tiles.front());
-    } else if (pattern.kind == Scatter) {
-      send(tiles.front(), tile);
-    } else if (pattern.kind == Permutation) {
-      send(tile, shuffled[index(tile)]);
-    } else {
-      std::ranges::for_each(tiles, [&](TileId sender) { send(sender, tile); });
-    }
-  }
-}
-
-RawTraffic traffic_of(const RawExchangeAttributes& attributes) {
-  RawTraffic traffic;
-  if (const auto* pattern = std::get_if<TrafficPattern>(&attributes.traffic)) {
-    add_pattern(traffic, *pattern);
-    return traffic;
-  }
-  for (const RawMessage& message : std::get<std::vector<RawMessage>>(attributes.traffic)) {
-    traffic.add(message.sender, message.receivers, message.bytes);
-  }
-  return traffic;
-}
-
-class RawExchangePlan final : public OpPlan {
- public:
-  RawExchangePlan(PlanRequests unit, const Machine& machine)
-      : m_traffic(
-            traffic_of(dynamic_cast<const RawExchange&>(*unit.front().operation).attributes())) {
-    const Exchange& exchange = m_traffic.exchange();
+  ChipTrafficPlan(raw::ChipTraffic traffic, const Machine& machine) : m_traffic(std::move(traffic)) {
+    const Exchange& exchange = m_traffic.exchange;
     ExchangeEstimate price(machine);
     for (const Message& message : exchange.messages()) {
       price.send(message.sender, message.payload);
@@ -102,35 +42,113 @@ class RawExchangePlan final : public OpPlan {
       }
     }
     price.add_to(estimate.cycles, "exchange");
-    if (!m_traffic.own_copies().empty()) {
+    if (!m_traffic.own_copies.empty()) {
       estimate.cycles.mention("copy");
     }
-    members.push_back({{}, {}, {{"messages", std::ssize(exchange.messages())}}});
   }
 
   void lower(std::span<OpTensors> /*tensors*/, Builder& builder) const override {
-    Exchange exchange = m_traffic.exchange();
+    builder.transfer(link_phase, link_transfer());
+    Exchange exchange = m_traffic.exchange;
     fabric::find_waves(exchange, builder.machine().tiles);
     builder.exchange("exchange", std::move(exchange));
-    const StorageId sent = builder.constant_storage("own data", 0);
-    const StorageId storage = builder.temporary_storage("own data");
+    const StorageId from = builder.constant_storage("own data", 0);
+    const StorageId to = builder.temporary_storage("own data");
     std::vector<Copy> copies;
-    for (const auto& [tile, bytes] : m_traffic.own_copies()) {
-      const Count size = bytes.count();
-      copies.push_back({{builder.add_variable(tile, ElementType::Bool, size, sent), 0, size},
-                        {builder.add_variable(tile, ElementType::Bool, size, storage), 0, size}});
+    for (const auto& [tile, bytes] : m_traffic.own_copies) {
+      add_own_copy(copies, tile, bytes, from, to, builder);
     }
     copy_on_tiles(builder, std::move(copies), "copy");
   }
 
  private:
-  RawTraffic m_traffic;
+  Transfer link_transfer() const {
+    const Tensor empty{share(Layout{{0}, {}, {}}), ElementType::Bool, {}};
+    Transfer transfer;
+    for (const auto& [chip, data] : m_traffic.sent) {
+      transfer.movements.push_back({Direction::Out, Medium::Link, empty, 0, {chip}, data});
+    }
+    for (const auto& [chip, data] : m_traffic.received) {
+      transfer.movements.push_back({Direction::In, Medium::Link, empty, 0, {chip}, data});
+    }
+    return transfer;
+  }
+
+  raw::ChipTraffic m_traffic;
+};
+
+/// The most bytes that pass one tile's port, on their way to or from these chips.
+Bytes busiest_port(const std::map<Count, RawData>& by_chip, const fabric::Fabric& fabric) {
+  std::map<TileId, Bytes> loads;
+  Bytes most;
+  for (const auto& [chip, data] : by_chip) {
+    for (const auto& [tile, bytes] : data.by_tile) {
+      most = std::max(most, data.is_multicast ? fabric.multicast_load(bytes) : loads[tile] += bytes);
+    }
+  }
+  return most;
+}
+
+fabric::Flow flow_of(const RawData& data) {
+  std::set<TileId> senders;
+  Bytes total;
+  for (const auto& [tile, bytes] : data.by_tile) {
+    senders.insert(tile);
+    total += bytes;
+  }
+  return {total, std::ssize(senders)};
+}
+
+Breakdown price_on_links(const std::map<Count, raw::ChipTraffic>& by_chip, const Machine& machine) {
+  const std::unique_ptr<const fabric::Fabric> fabric = fabric::make_fabric(machine);
+  LinkPrice price(machine);
+  Bytes at_port;
+  for (const auto& [chip, traffic] : by_chip) {
+    for (const auto& [other, data] : traffic.sent) {
+      price.add(chip, other, flow_of(data));
+    }
+    at_port = std::max({at_port, busiest_port(traffic.sent, *fabric), busiest_port(traffic.received, *fabric)});
+  }
+  Breakdown cycles;
+  price.add_to(cycles, link_phase, at_port);
+  return cycles;
+}
+
+class RawExchangePlan final : public OpPlan {
+ public:
+  RawExchangePlan(const RawExchange& op, const Machine& machine) {
+    std::map<Count, raw::ChipTraffic> traffic = raw::traffic_of(op.attributes());
+    estimate.cycles = price_on_links(traffic, machine);
+    Count messages = 0;
+    Breakdown slowest;
+    for (auto& [chip, own] : traffic) {
+      messages += std::ssize(own.exchange.messages());
+      for (const auto& [other, data] : own.sent) {
+        messages += std::ssize(data.by_tile);
+      }
+      const auto part = std::make_shared<const ChipTrafficPlan>(std::move(own), machine);
+      slowest = part->estimate.cycles.total() >= slowest.total() ? part->estimate.cycles : slowest;
+      (op.chips_reached() > 0 ? by_chip[chip] : m_on_own_chip) = part;
+    }
+    estimate.cycles.add(slowest);
+    members.push_back({{}, {}, {{"messages", messages}}});
+  }
+
+  void lower(std::span<OpTensors> tensors, Builder& builder) const override {
+    if (m_on_own_chip) {
+      m_on_own_chip->lower(tensors, builder);
+    }
+  }
+
+ private:
+  std::shared_ptr<const OpPlan> m_on_own_chip;  ///< Null if the op names its chips.
 };
 
 }  // namespace
 
 PlanCandidates plan_raw_exchange(PlanRequests requests, const PlanTarget& target) {
-  return sole_candidate(std::make_shared<RawExchangePlan>(requests, target.machine));
+  const auto& op = dynamic_cast<const RawExchange&>(*requests.front().operation);
+  return sole_candidate(std::make_shared<RawExchangePlan>(op, target.machine));
 }
 
 }  // namespace tilesim::compiler

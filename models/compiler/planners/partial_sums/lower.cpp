@@ -163,8 +163,8 @@ void lower_cast(const Tensor& from, const Tensor& to, Builder& builder) {
   std::vector<Launch> launches;
   for (std::size_t i = 0; i < from.variables.size(); ++i) {
     const auto [tile, elements] = from.layout->buffers[i];
-    const kernels::ExpressionTask cast{
-        {from.variables[i], 0, elements}, {to.variables[i], 0, elements}, from.type, to.type};
+    const kernels::ExpressionTask cast{.input = {from.variables[i], 0, elements},
+        .output = {to.variables[i], 0, elements}, .input_type = from.type, .output_type = to.type, .is_of_partials = true};
     launches.push_back({tile, kernels::make_vertex(cast)});
   }
   builder.compute(cast_phase, std::move(launches));

@@ -32,15 +32,15 @@ Cycles summing(const kernels::PartialSumShape& shape, const TilePrices& tile) {
   const Count memory =
       tile.loading(turns * loop.per_turn.loaded) + tile.storing(turns * loop.per_turn.stored);
   const Count adding = tile.computing(turns * loop.per_turn.accumulated / 2);
-  return tile.launch() + loop.supervisor +
-         tile.clocks(loop.entry + turns * loop.bundles_per_turn + std::max(memory, adding));
+  return tile.launch() + tile.reduction_stage() + loop.supervisor +
+         tile.clocks(loop.entry + turns * loop.bundles_per_turn + tile.reducing(std::max(memory, adding)));
 }
 
 Cycles casting(Count elements, const TilePrices& tile, CostModel model) {
   // PopLibs's planner allows less to enter the kernel than its estimator for the kernel does.
   const Count entry = model == CostModel::Vendor ? 23 : 38;
   const Count pairs = ceil_div(elements, 2 * tile.workers());
-  return tile.supervisor_vertex(entry + tile.streaming(pairs * vector_word_bytes));
+  return tile.supervisor_vertex(entry + tile.reducing(tile.streaming(pairs * vector_word_bytes)));
 }
 
 }  // namespace

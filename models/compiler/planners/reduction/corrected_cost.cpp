@@ -20,10 +20,11 @@ class CorrectedRounds {
   void add(const Round& round) {
     add_moves(round);
     add_copies(tally_of(round.gathers), round);
+    const Cycles stage = stage_price(round, m_prices.tile());
     std::map<TileId, Cycles> by_tile;
     for_each_tile(round, [&](std::span<const Task* const> tasks) {
       const TilePrices& tile = m_prices.tile();
-      by_tile[tasks.front()->tile] =
+      by_tile[tasks.front()->tile] = stage +
           tile.worker_vertices(tile_price(tasks, tile, CostModel::Corrected),
                                std::min(std::ssize(tasks), tile.workers()));
     });

@@ -12,7 +12,7 @@ Cycles compute_set_price(const Round& round, const TilePrices& tile) {
   for_each_tile(round, [&](std::span<const Task* const> on_tile) {
     slowest = std::max(slowest, tile_price(on_tile, tile, CostModel::Vendor));
   });
-  return tile.worker_vertices(slowest, 1) - shortfall;
+  return tile.worker_vertices(slowest, 1) - shortfall + stage_price(round, tile);
 }
 
 /// The bytes of partials and receive buffers on the busiest tile, in its busiest round. PopLibs's

@@ -49,6 +49,13 @@ Count tile_price(std::span<const Task* const> tasks, const TilePrices& tile, Cos
   return on_all + std::ranges::max(loads);
 }
 
+Cycles stage_price(const Round& round, const TilePrices& tile) {
+  const bool reduces = std::ranges::any_of(round.tasks, [](const Task& task) {
+    return std::holds_alternative<kernels::ReductionTask>(task.vertex);
+  });
+  return reduces ? tile.reduction_stage() : Cycles(0);
+}
+
 void for_each_tile(const Round& round,
                    const std::function<void(std::span<const Task* const>)>& visit) {
   std::vector<const Task*> tasks;

@@ -31,7 +31,7 @@ Count priced_lanes(const kernels::ReduceParameters& parameters) {
 Count vectors_price(Count vectors, const kernels::ReduceParameters& parameters,
                     const TilePrices& tile) {
   const Count bytes = vectors * vector_word_bytes;
-  return kernels::is_sum(parameters.function) ? tile.accumulating(bytes) : tile.streaming(bytes);
+  return tile.reducing(kernels::is_sum(parameters.function) ? tile.accumulating(bytes) : tile.streaming(bytes));
 }
 
 /// The slow instructions of `log_add`.
@@ -63,7 +63,7 @@ Count single_input_price(const kernels::ReductionRegion& region, const TilePrice
   constexpr Count fixed = 17;
   constexpr Count unrolled = 4;
   const Count tail = region.inner % unrolled;
-  return fixed + tile.accumulating((region.inner - tail) * word_bytes) + tail;
+  return fixed + tile.reducing(tile.accumulating((region.inner - tail) * word_bytes)) + tail;
 }
 
 Count strided_block_price(const kernels::ReduceParameters& parameters) {

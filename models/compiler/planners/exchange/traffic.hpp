@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+
+#include "models/compiler/ops/exchange.hpp"
+#include "models/program/exchange.hpp"
+#include "models/program/transfer.hpp"
+
+namespace tilesim::compiler::raw {
+
+/// What one chip does in a raw exchange: first its part on the links, and then its own exchange.
+struct ChipTraffic {
+  std::map<Count, RawData> sent;      ///< By the other chip.
+  std::map<Count, RawData> received;  ///< By the other chip.
+  Exchange exchange;
+  std::vector<std::pair<TileId, Bytes>> own_copies;  ///< What tiles address to themselves.
+};
+
+/// By chip. Traffic that names no chips is all on chip 0.
+std::map<Count, ChipTraffic> traffic_of(const RawExchangeAttributes& attributes);
+
+}  // namespace tilesim::compiler::raw
