@@ -28,7 +28,8 @@ inline constexpr Count ops = 100'000;  ///< Ops, and likewise tensors, with ever
 inline constexpr Count listed_layers = ops / 2;
 inline constexpr Count tiles = 65'536;  ///< Per chip.
 inline constexpr Count chips = 4'096;
-inline constexpr Count simulated_tiles = Count{1} << 20;  ///< Over all the chips that work.
+inline constexpr Count simulated_tiles = Count{1}
+                                         << 20;  ///< Of one replica, or with values of all.
 inline constexpr Count prefetch_depth = 1'024;
 inline constexpr Count batch_slices = 4'096;
 inline constexpr Count pipeline_stages = 1'024;

@@ -65,7 +65,8 @@ Cycles LinkNetwork::sync(Count one, Count other) const {
   const auto cards_out = [&](Count chip) {
     return domain_of(chip).card_of(chip % m_machine.link.domain_chips);
   };
-  const Picoseconds chain = m_machine.sync.card_latency * std::max(cards_out(one), cards_out(other));
+  const Picoseconds chain =
+      m_machine.sync.card_latency * std::max(cards_out(one), cards_out(other));
   const Picoseconds crossing =
       share_domain(one, other) ? Picoseconds(0) : m_machine.gateway.link_latency;
   return m_machine.sync.global_cycles + m_machine.cycles_of(chain + crossing);

@@ -68,7 +68,8 @@ std::vector<Count> ChipGraph::ladder_route(Count from, Count to) const {
   const Count upper = goes_down ? from : to;
   // With an odd count, the last card has one chip, which ends both rails.
   const bool ends_both_rails = 2 * upper == m_chips - 1;
-  const bool changes_side = !ends_both_rails && (lower == card_of(lower)) != (upper == card_of(upper));
+  const bool changes_side =
+      !ends_both_rails && (lower == card_of(lower)) != (upper == card_of(upper));
   std::vector<Count> path{lower};
   if (changes_side) {
     path.push_back(m_chips - 1 - lower);

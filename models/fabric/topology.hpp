@@ -9,9 +9,9 @@
 namespace tilesim::fabric {
 
 /// The graph of links between the chips of one link domain, for finding routes. Chips are numbered
-/// along a path, so that consecutive replicas are neighbours. A torus snakes that path through rows.
-/// A ladder folds it in two: chips i and n - 1 - i share card i and are joined by a rung, and rails
-/// join each chip to the like chip of the next card.
+/// along a path, so that consecutive replicas are neighbours. A torus snakes that path through
+/// rows. A ladder folds it in two: chips i and n - 1 - i share card i and are joined by a rung, and
+/// rails join each chip to the like chip of the next card.
 class ChipGraph {
  public:
   ChipGraph(Topology topology, Count chips);

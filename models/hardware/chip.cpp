@@ -93,10 +93,8 @@ void Chip::add_to(Profile& profile, Cycles time) const {
   for (const Counters& counters : m_context.counters) {
     profile.counters.add(counters);
   }
-  if (m_context.address.replica == 0) {
-    std::ranges::copy(m_context.ledger.statements(), std::back_inserter(profile.statements));
-    profile.chip_cycles.push_back(latest_clock());
-  }
+  std::ranges::copy(m_context.ledger.statements(), std::back_inserter(profile.statements));
+  profile.chip_cycles.push_back(latest_clock());
 }
 
 Cycles Chip::latest_clock() const {

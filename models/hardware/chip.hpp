@@ -29,6 +29,7 @@ class Chip final : public sc_core::sc_module {
   std::optional<OffChipPort> host_link;
   std::optional<OffChipPort> link_port;
 
+  const ChipContext& context() const { return m_context; }
   TileMemory& memory(TileId tile);
 
   /// These two may be called only while the chip waits at the sync that begins a step.

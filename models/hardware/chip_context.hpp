@@ -3,6 +3,7 @@
 #include "models/hardware/address_map.hpp"
 #include "models/hardware/chip_memory.hpp"
 #include "models/hardware/loaded_program.hpp"
+#include "models/hardware/lockstep.hpp"
 #include "models/hardware/statement_ledger.hpp"
 #include "models/hardware/timeline.hpp"
 
@@ -15,6 +16,7 @@ struct ChipAddress {
   Count chips_per_replica = 1;
 
   Count number() const { return number_of({}); }
+  ChipAddress in_replica(Count other) const { return {other, chip, chips_per_replica}; }
   Count number_of(Peer peer) const {
     return peer.replica_for(replica) * chips_per_replica + peer.chip.value_or(chip);
   }
@@ -26,7 +28,10 @@ struct ChipContext {
   Timeline& timeline;
   const LoadedProgram& loaded;
   const AddressMap& address_map;
+  Lockstep& lockstep;
   ChipAddress address;
+  /// The replicas whose transfers the chip makes: its own, and any that are not built.
+  std::span<const Count> stands_for;
   bool has_own_host = true;
   Recorder* recorder = nullptr;
   const Program& program = loaded.program;

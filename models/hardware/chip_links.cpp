@@ -50,7 +50,8 @@ void ChipLinks::cross(const std::shared_ptr<RoutedMovement>& movement, std::size
   const auto on_grant = [this, movement, position, &hop](Cycles start) {
     movement->tail = std::max(movement->tail, start + hop.holding) + hop.latency;
     if (position + 1 < movement->hops.size()) {
-      m_timeline.at(start + hop.latency, [this, movement, position] { cross(movement, position + 1); });
+      m_timeline.at(start + hop.latency,
+                    [this, movement, position] { cross(movement, position + 1); });
       return;
     }
     m_timeline.at(movement->tail + movement->at_ports, [movement] {

@@ -11,7 +11,11 @@ namespace {
 class PortLoad {
  public:
   PortLoad(const Machine& machine, const fabric::Fabric& fabric, Bytes packet)
-      : m_machine(machine), m_fabric(fabric), m_packet(packet), m_by_tile(machine.tiles), m_involves(machine.tiles) {}
+      : m_machine(machine),
+        m_fabric(fabric),
+        m_packet(packet),
+        m_by_tile(machine.tiles),
+        m_involves(machine.tiles) {}
 
   /// Returns the movement's size, but for its least time, which depends on all the movements.
   MovementSize add(const Movement& movement) {
@@ -108,7 +112,8 @@ DecodedAction Decoder::decoded(const Compute& compute) const {
     by_tile[index(own.front().tile)] = compute_set_cycles(own, m_machine.tile, outcome.counters);
   });
   outcome.times = TileTimes(by_tile);
-  outcome.work_varies = std::ranges::any_of(compute.launches, &Vertex::work_varies, &Launch::vertex);
+  outcome.work_varies =
+      std::ranges::any_of(compute.launches, &Vertex::work_varies, &Launch::vertex);
   return outcome;
 }
 

@@ -15,11 +15,11 @@ const Transfer& transfer_of(const Program& program, StatementId statement) {
 
 OffChipPort::OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip, SyncNetwork& sync,
                          Memories memory_of)
-    : sc_module(name),
-      outside("outside", chip.timeline),
-      m_chip(chip),
-      m_sync(sync),
-      m_memory_of(std::move(memory_of)) {}
+    : sc_module(name), m_chip(chip), m_sync(sync), m_memory_of(std::move(memory_of)) {
+  for (const Count replica : chip.stands_for) {
+    outside.emplace_back(fmt::format("outside{}", replica).c_str(), chip.timeline);
+  }
+}
 
 Memories OffChipPort::memories_for(StatementId statement) const {
   return [this, statement](TileId tile) -> TileMemory& {
@@ -30,13 +30,13 @@ Memories OffChipPort::memories_for(StatementId statement) const {
 }
 
 Transaction::Handle OffChipPort::transaction_for(const Movement& movement, MovementSize size,
-                                                 const Release& release) {
+                                                 ChipAddress address, const Release& release) {
   Request request;
   request.medium = movement.medium;
-  request.chip = m_chip.address.number();
-  request.replica = m_chip.address.replica;
+  request.chip = address.number();
+  request.replica = address.replica;
   request.resource =
-      movement.medium == Medium::Link ? m_chip.address.number_of(movement.peer) : movement.resource;
+      movement.medium == Medium::Link ? address.number_of(movement.peer) : movement.resource;
   request.serial = m_serial++;
   request.bytes = size.bytes;
   request.least_cycles = size.least_cycles;
@@ -54,45 +54,56 @@ void OffChipPort::start(StatementId statement, TileSetId set, const Release& rel
   OpenTransfer& open_transfer = m_open_transfers[set];
   open_transfer.statement = statement;
   open_transfer.release = release;
-  for (const Movement& movement : transfer.movements) {
-    const MovementSize size =
-        m_chip.statements[index(statement)].action->movements[open_transfer.posted.size()];
-    Posted& posted =
-        open_transfer.posted.emplace_back(Posted{transaction_for(movement, size, release)});
-    if (m_memory_of && movement.direction == Direction::Out) {
-      gather(movement.tensor, memories_for(statement), data_of(*posted.transaction));
+  open_transfer.unanswered = std::ssize(outside) * std::ssize(transfer.movements);
+  const std::vector<MovementSize>& sizes = m_chip.statements[index(statement)].action->movements;
+  for (std::size_t replica = 0; replica < outside.size(); ++replica) {
+    const ChipAddress address = m_chip.address.in_replica(m_chip.stands_for[replica]);
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      const Movement& movement = transfer.movements[i];
+      open_transfer.posted.push_back(
+          {movement, transaction_for(movement, sizes[i], address, release)});
+      post(outside[replica], set, open_transfer.posted.back());
     }
-    outside.post(*posted.transaction, [this, statement, set, &movement, &posted] {
-      posted.is_answered = true;
-      if (m_chip.recorder != nullptr) {
-        const Period time{posted.transaction->request().began, m_chip.timeline.now()};
-        m_chip.recorder->note_movement({m_chip.address.number(), statement, movement.medium,
-                                        movement.direction, movement.payload(), time});
-      }
-      on_response(set);
-    });
   }
 }
 
-void OffChipPort::on_response(TileSetId set) {
+void OffChipPort::post(Initiator& initiator, TileSetId set, Posted& posted) {
+  const Movement& movement = posted.movement;
   OpenTransfer& open_transfer = m_open_transfers.at(set);
-  if (!std::ranges::all_of(open_transfer.posted, &Posted::is_answered)) {
-    return;
+  if (m_memory_of && movement.direction == Direction::Out) {
+    gather(movement.tensor, memories_for(open_transfer.statement), data_of(*posted.transaction));
   }
-  const Transfer& transfer = transfer_of(m_chip.program, open_transfer.statement);
+  initiator.post(*posted.transaction, [this, set, &open_transfer, &movement, &posted] {
+    posted.is_answered = true;
+    const Request& request = posted.transaction->request();
+    if (m_chip.recorder != nullptr && request.replica == m_chip.address.replica) {
+      m_chip.recorder->note_movement({request.chip,
+                                      open_transfer.statement,
+                                      movement.medium,
+                                      movement.direction,
+                                      movement.payload(),
+                                      {request.began, m_chip.timeline.now()}});
+    }
+    if (--open_transfer.unanswered == 0) {
+      finish(set);
+    }
+  });
+}
+
+void OffChipPort::finish(TileSetId set) {
+  const OpenTransfer open_transfer = std::move(m_open_transfers.extract(set).mapped());
   Release release = open_transfer.release;
-  for (std::size_t i = 0; i < transfer.movements.size(); ++i) {
-    const Transaction& transaction = *open_transfer.posted[i].transaction;
+  for (const Posted& posted : open_transfer.posted) {
+    const Transaction& transaction = *posted.transaction;
     release.last_arrival = std::max(release.last_arrival, transaction.request().arrived);
     release.time = std::max(release.time, transaction.request().began);
     if (m_memory_of && transaction.is_read()) {
-      scatter(data_of(transaction), transfer.movements[i].tensor,
-              memories_for(open_transfer.statement));
+      scatter(data_of(transaction), posted.movement.tensor, memories_for(open_transfer.statement));
     }
   }
   release.end = m_chip.timeline.now();
-  m_open_transfers.erase(set);
-  m_sync.resume(set, release);
+  m_chip.lockstep.finish(m_chip.address.chip, set, release,
+                         [this, set](const Release& latest) { m_sync.resume(set, latest); });
 }
 
 std::string OffChipPort::awaited_by(TileSetId set) const {

@@ -16,14 +16,15 @@ namespace tilesim::hardware {
 ///             lets the tiles go on when all are answered. A movement is no quicker than its
 ///             busiest tile's port, or through the gateway than its packets. No packet spans two
 ///             buffers. A payload has data when values are computed, and always on its way to a
-///             user's own model of the host.
+///             user's own model of the host. It has a socket for each replica that the chip stands
+///             for, and makes the transactions of them all.
 class OffChipPort final : public sc_core::sc_module {
  public:
   /// `memory_of` is null unless values are computed.
   OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip, SyncNetwork& sync,
               Memories memory_of);
 
-  Initiator outside;
+  std::deque<Initiator> outside;  ///< In the order of `stands_for`.
 
   void start(StatementId statement, TileSetId set, const Release& release);
 
@@ -32,6 +33,7 @@ class OffChipPort final : public sc_core::sc_module {
 
  private:
   struct Posted {
+    const Movement& movement;
     Transaction::Handle transaction;
     bool is_answered = false;
   };
@@ -39,12 +41,14 @@ class OffChipPort final : public sc_core::sc_module {
   struct OpenTransfer {
     StatementId statement{};
     Release release;
-    std::deque<Posted> posted{};  ///< By movement.
+    std::deque<Posted> posted{};  ///< By replica, and then by movement.
+    Count unanswered = 0;
   };
 
   Transaction::Handle transaction_for(const Movement& movement, MovementSize size,
-                                      const Release& release);
-  void on_response(TileSetId set);
+                                      ChipAddress address, const Release& release);
+  void post(Initiator& initiator, TileSetId set, Posted& posted);
+  void finish(TileSetId set);
   Memories memories_for(StatementId statement) const;
 
   ChipContext& m_chip;

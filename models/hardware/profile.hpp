@@ -47,12 +47,12 @@ struct StatementCycles {
 /// What the hardware measured in one run.
 struct Profile {
   Cycles cycles;
-  Cycles step_cycles;              ///< One iteration of the step loop, once it is steady.
-  std::vector<StateCycles> tiles;  ///< By tile, through all the chips that ran a program.
-  StateCycles all_tiles;           ///< Summed over every chip.
+  Cycles step_cycles;     ///< One iteration of the step loop, once it is steady.
+  StateCycles all_tiles;  ///< Summed over every chip.
   Counters counters;
 
-  // These cover replica 0 only.
+  // These cover one replica. All have the same.
+  std::vector<StateCycles> tiles;           ///< By tile, chip after chip.
   std::vector<StatementCycles> statements;  ///< By statement, through each chip's program in turn.
   std::vector<Cycles> chip_cycles;          ///< When each chip ended.
 

@@ -12,10 +12,10 @@ struct Request final : tlm::tlm_extension<Request> {
   Medium medium{};
   Count chip = 0;  ///< The chip's number in the whole system.
   Count replica = 0;
-  Count resource = 0;   ///< The host's stream, the slot in remote memory, or the other chip.
-  Count serial = 0;     ///< Counts a port's requests.
-  Bytes bytes;          ///< The size on the wire.
-  Cycles least_cycles;  ///< The least time that the tiles' ports and a gateway's packets allow.
+  Count resource = 0;       ///< The host's stream, the slot in remote memory, or the other chip.
+  Count serial = 0;         ///< Counts a port's requests.
+  Bytes bytes;              ///< The size on the wire.
+  Cycles least_cycles;      ///< The least time that the tiles' ports and a gateway's packets allow.
   Count sending_tiles = 0;  ///< Over a link, each sends its own packet.
 
   // Over a link, the response gives these for both chips together.

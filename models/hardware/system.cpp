@@ -5,6 +5,23 @@
 #include "models/core/errors.hpp"
 
 namespace tilesim::hardware {
+namespace {
+
+std::vector<std::vector<Count>> replicas_to_build(const Deployment& deployment,
+                                                  const HardwareOptions& options) {
+  const Count chips = std::ssize(deployment.programs);
+  std::vector<std::vector<Count>> built{{0}};
+  for (Count replica = 1; replica < deployment.replicas; ++replica) {
+    bool is_wanted = !options.memory_maps.empty();
+    for (Count chip = 0; options.recorder != nullptr && chip < chips; ++chip) {
+      is_wanted = is_wanted || options.recorder->follows(replica * chips + chip);
+    }
+    (is_wanted ? built.emplace_back() : built.front()).push_back(replica);
+  }
+  return built;
+}
+
+}  // namespace
 
 System::System(const sc_core::sc_module_name& name, const Machine& machine,
                const Deployment& deployment, const HardwareOptions& options)
@@ -13,6 +30,9 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
       m_timeline("timeline", machine.clock),
       m_addresses(deployment),
       m_decoder(machine),
+      m_replicas(deployment.replicas),
+      m_built(replicas_to_build(deployment, options)),
+      m_lockstep(std::ssize(m_built)),
       m_recorder(options.recorder),
       m_may_skip(options.memory_maps.empty() && options.has_own_host) {
   const Count chips = std::ssize(deployment.programs);
@@ -27,8 +47,10 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
     m_programs.emplace_back(program, options.decoder != nullptr ? *options.decoder : m_decoder);
   }
   try {
-    for (Count number = 0; number < chips * deployment.replicas; ++number) {
-      add_chip({number / chips, number % chips, chips}, options);
+    for (const std::vector<Count>& replicas : m_built) {
+      for (Count chip = 0; chip < chips; ++chip) {
+        add_chip({replicas.front(), chip, chips}, replicas, options);
+      }
     }
     connect(deployment, options);
   } catch (...) {
@@ -53,7 +75,8 @@ void System::dismantle() {
   }
 }
 
-void System::add_chip(ChipAddress address, const HardwareOptions& options) {
+void System::add_chip(ChipAddress address, std::span<const Count> stands_for,
+                      const HardwareOptions& options) {
   LoadedProgram& loaded = m_programs[address.chip];
   const bool has_values = !options.memory_maps.empty();
   const std::string chip_name = fmt::format("chip{}", address.number());
@@ -61,25 +84,30 @@ void System::add_chip(ChipAddress address, const HardwareOptions& options) {
       options.recorder != nullptr && options.recorder->follows(address.number());
   m_chips.emplace_back(
       chip_name.c_str(),
-      ChipContext{m_machine, m_timeline, loaded, m_addresses, address, options.has_own_host,
-                  is_recorded ? options.recorder : nullptr},
+      ChipContext{m_machine, m_timeline, loaded, m_addresses, m_lockstep, address, stands_for,
+                  options.has_own_host, is_recorded ? options.recorder : nullptr},
       Chip::Options{has_values ? &options.memory_maps[address.chip] : nullptr, options.build_order,
-                    std::bind_front(&System::reach_step, this, address.number())});
+                    std::bind_front(&System::reach_step, this, std::ssize(m_chips))});
+}
+
+Gateway& System::gateway_of(Count chip) {
+  const Count number = chip / m_machine.gateway.chips;
+  const std::string gateway_name = fmt::format("gateway{}", number);
+  return m_gateways.try_emplace(number, gateway_name.c_str(), m_machine, m_timeline).first->second;
 }
 
 void System::connect(const Deployment& deployment, const HardwareOptions& options) {
-  for (Count number = 0; number < std::ssize(m_chips); ++number) {
-    Chip& chip = m_chips[number];
-    if (chip.link_port) {
-      ChipLinks& links = m_links ? *m_links : m_links.emplace("links", m_machine, m_timeline);
-      chip.link_port->outside.socket.bind(links.chips.socket);
-    }
-    if (chip.host_link) {
-      const Count behind = number / m_machine.gateway.chips;
-      const std::string gateway_name = fmt::format("gateway{}", behind);
-      const auto gateway =
-          m_gateways.try_emplace(behind, gateway_name.c_str(), m_machine, m_timeline);
-      chip.host_link->outside.socket.bind(gateway.first->second.chips.socket);
+  for (Chip& chip : m_chips) {
+    const ChipContext& context = chip.context();
+    for (std::size_t i = 0; i < context.stands_for.size(); ++i) {
+      if (chip.link_port) {
+        ChipLinks& links = m_links ? *m_links : m_links.emplace("links", m_machine, m_timeline);
+        chip.link_port->outside[i].socket.bind(links.chips.socket);
+      }
+      if (chip.host_link) {
+        Gateway& gateway = gateway_of(context.address.in_replica(context.stands_for[i]).number());
+        chip.host_link->outside[i].socket.bind(gateway.chips.socket);
+      }
     }
   }
   if (m_gateways.empty()) {
@@ -117,7 +145,7 @@ void System::reach_step(Count chip, const Release& release) {
     return;
   }
   // Replicas that share nothing have identical timing, and need no global sync.
-  const bool is_global = m_chips.size() > 1 && (m_programs.size() > 1 || m_links || m_remote);
+  const bool is_global = m_programs.size() > 1 || (m_replicas > 1 && (m_links || m_remote));
   const Cycles time = release.last_arrival + (is_global ? m_global_sync : Cycles(0));
   m_timeline.at(std::max(time, release.time),
                 [this, release] { begin_step(release.last_arrival); });
@@ -151,9 +179,9 @@ Count System::turns_to_skip(Cycles last_arrival) {
 Profile System::profile_at(Cycles time) const {
   Profile profile;
   profile.cycles = time;
-  profile.tiles.reserve(m_chips.size() * m_machine.tiles);
-  for (const Chip& chip : m_chips) {
-    chip.add_to(profile, time);
+  profile.tiles.reserve(m_programs.size() * m_machine.tiles);
+  for (std::size_t chip = 0; chip < m_programs.size(); ++chip) {
+    m_chips[chip].add_to(profile, time);
   }
   return profile;
 }
@@ -188,9 +216,11 @@ Profile System::profile() const {
   for (const StateCycles& states : profile.tiles) {
     ensure(std::ranges::min(states.cycles) >= Cycles(0), "a tile spent negative cycles");
     ensure(states.total() == profile.cycles, "a tile's cycles do not add up to the run's");
-    profile.all_tiles.add(states);
+    profile.all_tiles.add(states, m_replicas);
   }
-  const Count spare_chips = m_machine.chips - std::ssize(m_chips);
+  const Counters of_one_replica = std::exchange(profile.counters, {});
+  profile.counters.add(of_one_replica, m_replicas);
+  const Count spare_chips = m_machine.chips - m_replicas * std::ssize(m_programs);
   profile.all_tiles[TileState::Idle] += profile.cycles * (m_machine.tiles * spare_chips);
   return profile;
 }

@@ -17,8 +17,9 @@ namespace tilesim::hardware {
 ///
 /// Parameters: `chips`, `gateway.chips`, `sync.global_cycles`, `sync.card_latency`.
 /// Behaviour:  each replica takes the next chips. Those left over idle, so they are counted and not
-///             built. All chips meet at the sync that begins a step. With its own host and without
-///             values, the step loop is fast-forwarded.
+///             built. Replicas run in lockstep, so the first stands for all whose values or
+///             trace are not wanted. All chips meet at the sync that begins a step. With its own
+///             host and without values, the step loop is fast-forwarded.
 class System final : public sc_core::sc_module {
  public:
   System(const sc_core::sc_module_name& name, const Machine& machine, const Deployment& deployment,
@@ -45,7 +46,9 @@ class System final : public sc_core::sc_module {
     explicit EarlyModule(const sc_core::sc_module_name& name) : sc_module(name) {}
   };
 
-  void add_chip(ChipAddress address, const HardwareOptions& options);
+  void add_chip(ChipAddress address, std::span<const Count> stands_for,
+                const HardwareOptions& options);
+  Gateway& gateway_of(Count chip);
   void connect(const Deployment& deployment, const HardwareOptions& options);
   void dismantle();
   void reach_step(Count chip, const Release& release);
@@ -60,7 +63,11 @@ class System final : public sc_core::sc_module {
   AddressMap m_addresses;
   Decoder m_decoder;
   std::deque<LoadedProgram> m_programs;
-  std::deque<Chip> m_chips;
+  Count m_replicas;
+  /// For each replica that is built, those that it stands for. Its own number comes first.
+  std::vector<std::vector<Count>> m_built;
+  Lockstep m_lockstep;
+  std::deque<Chip> m_chips;  ///< Of the replicas that are built.
   std::optional<ChipLinks> m_links;
   std::map<Count, Gateway> m_gateways;
   std::optional<RemoteMemory> m_remote;

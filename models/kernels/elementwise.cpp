@@ -100,7 +100,7 @@ class ExpressionVertex final : public Vertex {
                        .stored = written,
                        .stores_beside_loads = m_task.is_cast(),
                        .arithmetic = std::max<Count>(operations, 1) * std::max(read, written),
- .is_reduction = m_task.is_of_partials}};
+                       .is_reduction = m_task.is_of_partials}};
   }
 
   ExpressionTask m_task;

@@ -24,7 +24,8 @@ struct ExpressionTask {
   bool square = false;
   std::optional<VariableId> scale{};
   bool update = false;
-  bool is_of_partials = false;  ///< It stands for the reduction of a product whose sum is not split.
+  bool is_of_partials =
+      false;  ///< It stands for the reduction of a product whose sum is not split.
 
   bool is_cast() const { return !square && !scale && !update; }
 };

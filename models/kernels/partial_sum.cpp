@@ -40,7 +40,7 @@ class PartialSumVertex final : public Vertex {
               .demand = {.loaded = share * loop.per_turn.loaded,
                          .stored = share * loop.per_turn.stored,
                          .accumulated = share * loop.per_turn.accumulated,
- .is_reduction = true}};
+                         .is_reduction = true}};
     });
     work.phases.front().supervisor = loop.supervisor;
     return work;

@@ -21,7 +21,8 @@ class ShardVertex final : public Vertex {
   /// Reports the whole table as an operand, since the rows are known only at run time.
   void for_each_operand(const OperandVisitor& visit) const override {
     const bool places = m_task.move == ShardTask::Move::Place;
-    visit({m_task.table, 0, m_task.group.size * m_task.width}, places ? Access::Write : Access::Read);
+    visit({m_task.table, 0, m_task.group.size * m_task.width},
+          places ? Access::Write : Access::Read);
     for (const ShardTask::Slot& slot : m_task.slots) {
       if (slot.inbox) {
         visit({*slot.inbox, 0, m_task.width}, Access::Read);

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "models/program/medium.hpp"
-#include "models/program/tensor.hpp"
 #include "models/program/replica_group.hpp"
+#include "models/program/tensor.hpp"
 
 namespace tilesim {
 

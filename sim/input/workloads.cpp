@@ -193,10 +193,10 @@ void provide_chips(Job& job, const std::optional<Origin>& stated_at) {
   const std::string need =
       fmt::format("the workload needs {} ({} of {})", counted(needed, "chip"),
                   counted(job.workload.run.replicas, "replica"), with_commas(each));
-  if (needed > limits::chips || needed * job.machine.tiles > limits::simulated_tiles) {
+  if (needed > limits::chips || each * job.machine.tiles > limits::simulated_tiles) {
     throw InputError(
-        fmt::format("{}, past the limit of {} or {} in all", need, counted(limits::chips, "chip"),
-                    counted(limits::simulated_tiles, "tile")),
+        fmt::format("{}, past the limit of {} in all or {} in a replica", need,
+                    counted(limits::chips, "chip"), counted(limits::simulated_tiles, "tile")),
         "lower run.replicas, or the ops' chip");
   }
   if (needed > job.machine.chips && stated_at) {

@@ -37,7 +37,8 @@ Resource resource_of(const Action& action) {
   if (transfer == nullptr) {
     return Resource::Chip;
   }
-  const Medium medium = std::ranges::max_element(transfer->movements, {}, &Movement::payload)->medium;
+  const Medium medium =
+      std::ranges::max_element(transfer->movements, {}, &Movement::payload)->medium;
   return std::array{Resource::Host, Resource::Remote, Resource::Link}.at(index(medium));
 }
 

@@ -18,6 +18,12 @@ namespace {
 
 void check_room_for_values(const compiler::Workload& workload, std::span<const MemoryMap> maps) {
   const compiler::RunSettings& run = workload.run;
+  const Count tiles = run.replicas * std::ssize(maps) * std::ssize(maps.front().tile_bytes);
+  if (tiles > limits::simulated_tiles) {
+    throw InputError(fmt::format("computing values on {} is past the limit of {}",
+                                 counted(tiles, "tile"), with_commas(limits::simulated_tiles)),
+                     "run without --check and --dump, which gives the same cycles");
+  }
   Bytes needed;
   for (const MemoryMap& map : maps) {
     for (const Bytes bytes : map.tile_bytes) {

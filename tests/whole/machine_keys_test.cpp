@@ -7,9 +7,9 @@
 namespace tilesim {
 namespace {
 
-/// Between them, these two use every part of a machine.
+/// Between them, these use every part of a machine.
 const char* const everything = R"(
-machine: {tiles: 80, tile: {amp_macs: {fp8_half: 16}}}
+machine: {tiles: 80, tile: {amp_macs: {fp8_half: 16}}, link: {domain_chips: 6}}
 tensors:
   f: {shape: [64, 64], location: host}
   h: {shape: [64, 64], dtype: half, location: remote}
@@ -41,6 +41,20 @@ ops: [{name: y, op: relu, inputs: [x]}]
 outputs: {y: remote}
 run: {batch_serialization: {factor: 4}})";
 
+/// One word from each tile across a card and back, and on a route that turns.
+const char* const short_packets = R"(
+machine: {tiles: 80, chips: 4, link: {packet_time: 4 ns, turning_packet_time: 8 ns, return_packet_time: 8 ns}}
+ops:
+  - {name: across, op: exchange, pattern: mirror, chips: [0, 3], bytes: 4}
+  - {name: turning, op: exchange, pattern: mirror, chips: [0, 2], bytes: 4})";
+
+/// Four chips that load through one gateway.
+const char* const shared_gateway = R"(
+machine: {tiles: 80}
+tensors: {h: {shape: [512, 512], location: host}, r: {shape: [512, 512], location: remote}}
+ops: [{name: y, op: add, inputs: [h, r]}]
+run: {replicas: 4})";
+
 /// A product whose plan depends on the memory, and a reduction whose launches are priced one by
 /// one.
 const char* const large_product = R"(
@@ -65,7 +79,7 @@ std::string simulated_figures(const char* workload, const Strings& overrides) {
 std::string estimated_figures(const Strings& overrides) {
   try {
     std::string figures;
-    for (const char* workload : {everything, large_product}) {
+    for (const char* workload : {everything, large_product, short_packets, shared_gateway}) {
       const Result plan = plan_job(job_of(workload, overrides));
       figures += nlohmann::json::parse(json_report(plan))["estimate"].dump();
     }
@@ -94,7 +108,8 @@ TEST_CASE("Every machine key changes a simulated figure", "[whole]") {
   const Job usual = job_of(everything);
   const auto figures_with = [](const Strings& overrides) {
     return simulated_figures(everything, overrides) +
-           simulated_figures(load_beside_store, overrides);
+           simulated_figures(load_beside_store, overrides) +
+           simulated_figures(short_packets, overrides);
   };
   const std::string expected = figures_with({});
   REQUIRE_THAT(expected, !Contains("does not fit"));
@@ -107,8 +122,8 @@ TEST_CASE("Every machine key changes a simulated figure", "[whole]") {
 }
 
 TEST_CASE("Every machine key changes an estimate, but for those that no formula has", "[whole]") {
-  // docs/cost_models.md says what an estimate leaves out: code, contention, packets and routes.
-  const Strings left_out{"overhead.", "gateway.", "link.topology"};
+  // docs/cost_models.md says what an estimate leaves out: code, and a gateway's packets.
+  const Strings left_out{"overhead.", "gateway.packet_"};
   const Job usual = job_of(everything);
   const std::string expected = estimated_figures({});
   for (const MachineKey& key : machine_keys()) {

@@ -1,7 +1,8 @@
 # One word between two idle GC2s, with its sync.
 measurements:
-  source: Jia et al., arXiv 1912.03413, at second hand through two public reading notes
-workload: cases/link.yaml
+  source: Jia et al., arXiv 1912.03413
+  fitted: [sync.global_cycles, sync.card_latency, link.latency, link.rung_extra_latency]
+workload: cases/gc2/link.yaml
 sweep:
-  case: {file: cases/link_latency.csv}
-tolerance: 0.13
+  case: {file: cases/gc2/link_latency.csv}
+tolerance: 0.025

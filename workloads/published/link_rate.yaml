@@ -1,7 +1,9 @@
-# The rates of long messages between GC2s, as the cycles of one such message.
+# Long messages between two GC2s. Where the source gives no size, a lone one has 100 KiB and
+# each of many 16 KiB.
 measurements:
-  source: Jia et al., arXiv 1912.03413, at second hand through two public reading notes
-workload: cases/link.yaml
+  source: Jia et al., arXiv 1912.03413
+  fitted: [link.bandwidth]
+workload: cases/gc2/link.yaml
 sweep:
-  case: {file: cases/link_rate.csv}
-tolerance: 0.38
+  case: {file: cases/gc2/link_rate.csv}
+tolerance: 0.02

@@ -1,7 +1,8 @@
 # One word from every tile of a GC2 to another chip, with its sync.
 measurements:
-  source: Jia et al., arXiv 1912.03413, at second hand through two public reading notes
-workload: cases/link.yaml
+  source: Jia et al., arXiv 1912.03413
+  fitted: [link.packet_time, link.turning_packet_time]
+workload: cases/gc2/link.yaml
 sweep:
-  case: {file: cases/link_under_load.csv}
-tolerance: 0.8
+  case: {file: cases/gc2/link_under_load.csv}
+tolerance: 0.02

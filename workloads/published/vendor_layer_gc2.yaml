@@ -4,6 +4,7 @@ measurements:
   source: graphcore/poplibs at f7a1b1f, tests/benchmark_results.csv
 machine:
   extends: gc2
+  library: {copy_entry: 37, reduction_slowdown: 1, reduction_cycles: 0}  # A later SDK than the gc2's.
   overhead: {stack: 0 B, vertex_code: 0 B}  # The model runs its vertices on the host.
 workload: cases/layer.yaml
 sweep:

@@ -24,7 +24,9 @@ struct ModuleContext {
   const Machine& machine;
   const TempLimits& limits;
   ExchangePrices prices{machine};
-  PlanCache cache{{machine, workload.run.compute_tiles(machine), {workload.run.outline, workload.schedule.chips}},
+  PlanCache cache{{machine,
+                   workload.run.compute_tiles(machine),
+                   {workload.run.outline, workload.schedule.chips}},
                   limits,
                   find_neighbours(workload.schedule.graph)};
   PlannedModule planned{};

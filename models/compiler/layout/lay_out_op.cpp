@@ -114,7 +114,8 @@ Tasks lay_out_op(LayoutContext& context, const Unit& unit) {
                      .share = {0, plan.members[i].weight}});
   }
   for (const auto& [chip, part] : plan.by_chip) {
-    context.emit(chip, context.tiles_of(TileGroup::Compute), context.turns_of(first.lag), RunPlan{part, {}});
+    context.emit(chip, context.tiles_of(TileGroup::Compute), context.turns_of(first.lag),
+                 RunPlan{part, {}});
   }
   context.emit_for(first, std::move(run));
   return tasks;

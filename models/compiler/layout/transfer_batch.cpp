@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "models/tensor/views.hpp"
 #include "models/compiler/planners/link_price.hpp"
+#include "models/tensor/views.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -129,7 +129,8 @@ void TransferBatch::price_at_gateway(Count chip, std::span<const PendingMovement
       streaming += streaming_of(movement.payload(), machine.remote);
       continue;
     }
-    const bool is_prefetched = movement.direction == Direction::In &&
+    const bool is_prefetched =
+        movement.direction == Direction::In &&
         m_context.shared.summary.streams[movement.resource].prefetch_depth > 0;
     const Picoseconds waiting = is_prefetched ? Picoseconds(0) : machine.host.buffer_time;
     latency = std::max(latency, machine.host.latency + waiting);

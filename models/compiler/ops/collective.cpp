@@ -27,7 +27,8 @@ std::string Collective::attributes_text() const {
   return AttributeText()
       .add("replicas", attributes().group.size)
       .add_unless("stride", attributes().group.stride, Count{1})
-      .add_unless("method", collective_method_names.at(index(attributes().method)), collective_method_names.front())
+      .add_unless("method", collective_method_names.at(index(attributes().method)),
+                  collective_method_names.front())
       .add_unless("local", attributes().is_local, false)
       .add("shape", attributes().unsharded_shape)
       .text();
@@ -49,7 +50,8 @@ TensorTypes Collective::result_types() const {
 
 AcrossReplicas Collective::across_replicas() const {
   const bool has_one_group = attributes().group.size == attributes().replicas;
-  return attributes().gathers() && has_one_group ? AcrossReplicas::Equalises : AcrossReplicas::Scatters;
+  return attributes().gathers() && has_one_group ? AcrossReplicas::Equalises
+                                                 : AcrossReplicas::Scatters;
 }
 
 Count Collective::flops() const {

@@ -24,7 +24,7 @@ struct TrafficPattern {
   Kind kind{};
   Count tiles = 1;
   Bytes bytes;
-  Count seed = 0;  ///< Of a permutation.
+  Count seed = 0;              ///< Of a permutation.
   std::vector<Count> chips{};  ///< None for the op's own chip.
 
   bool operator==(const TrafficPattern&) const = default;

@@ -70,9 +70,10 @@ std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& ru
   if (run.prefetch_depth != RunSettings{}.prefetch_depth && !transfers.host_load) {
     notes.emplace_back("prefetch_depth changes nothing: no tensor comes from the host");
   }
-  const bool has_collectives = run.replicas > 1 && std::ranges::any_of(graph.ops, [&](const Op& op) {
-    return kind_of(graph, op) == TaskKind::Collective;
-  });
+  const bool has_collectives =
+      run.replicas > 1 && std::ranges::any_of(graph.ops, [&](const Op& op) {
+        return kind_of(graph, op) == TaskKind::Collective;
+      });
   if (!run.merge_exchanges && !transfers.any && !has_collectives) {
     notes.emplace_back("merge_exchanges changes nothing: no tensor or output is off the chip");
   }

@@ -54,7 +54,8 @@ class MergedCollective {
     const bool waits = std::ranges::any_of(unit, [&](OpId id) { return must_wait(m_graph[id]); });
     if (collective_attributes(op.operation) != nullptr) {
       const bool joins = !waits && is_small_collective(m_graph, op) &&
-                         can_share_rounds(op, m_graph[m_members.front()]) && m_shards < most_merged_shards;
+                         can_share_rounds(op, m_graph[m_members.front()]) &&
+                         m_shards < most_merged_shards;
       if (joins) {
         join(unit.front());
       }
@@ -90,7 +91,8 @@ class MergedCollective {
 
 /// Merges the collective that `rest` begins with, and appends the units up to the last that joins
 /// it. Returns how many those are.
-std::size_t append_merged(const Graph& graph, std::span<const Unit> rest, std::vector<Unit>& order) {
+std::size_t append_merged(const Graph& graph, std::span<const Unit> rest,
+                          std::vector<Unit>& order) {
   MergedCollective merged(graph, rest.front().front());
   std::size_t length = 1;
   for (std::size_t next = 1; next < rest.size() && merged.pass(rest[next]); ++next) {

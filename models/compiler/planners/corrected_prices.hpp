@@ -41,7 +41,8 @@ class CorrectedPrices {
     const Count work = m_tile.copying(copies.aligned.count()) +
                        copies.misaligned_elements * per_misaligned_element +
                        std::max<Count>(copies.runs - shares, 0) * per_run;
-    return m_tile.supervisor_vertex(m_tile.entering_copy() + ceil_div(shares, m_tile.workers()) * per_descriptor +
+    return m_tile.supervisor_vertex(m_tile.entering_copy() +
+                                    ceil_div(shares, m_tile.workers()) * per_descriptor +
                                     ceil_div(work, std::min(shares, m_tile.workers())));
   }
 

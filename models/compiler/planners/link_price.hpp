@@ -15,7 +15,8 @@ class LinkPrice {
 
   void add(Count from, Count to, fabric::Flow flow);
 
-  /// Adds the price to a phase, `times` over. `at_port` is the most that one tile sends or receives.
+  /// Adds the price to a phase, `times` over. `at_port` is the most that one tile sends or
+  /// receives.
   void add_to(Breakdown& cycles, const std::string& phase, Bytes at_port, Count times = 1) const;
 
  private:

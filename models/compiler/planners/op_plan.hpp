@@ -1,10 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
-#include <map>
 
 #include "models/compiler/builder/builder.hpp"
 #include "models/compiler/planners/estimate.hpp"

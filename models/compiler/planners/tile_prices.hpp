@@ -39,7 +39,9 @@ class TilePrices {
 
   Count entering_copy() const { return m_tile.library.copy_entry; }
   /// A reduction's loop, which asks so many worker cycles of the tile's units.
-  Count reducing(Count loop) const { return checked_product(loop, m_tile.library.reduction_slowdown); }
+  Count reducing(Count loop) const {
+    return checked_product(loop, m_tile.library.reduction_slowdown);
+  }
   Count loading(Count bytes) const { return ceil_div(bytes, m_tile.load_bytes.count()); }
   Count storing(Count bytes) const { return ceil_div(bytes, m_tile.store_bytes.count()); }
   Count computing(Count bytes) const { return ceil_div(bytes, m_tile.vector_bytes.count()); }

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "models/core/limits.hpp"
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
-#include "models/core/limits.hpp"
 
 namespace tilesim::input {
 namespace {

@@ -16,6 +16,14 @@ TEST_CASE("Routes between chips are as short as their topology allows", "[fabric
   CHECK(hops(Topology::Full, 0, 10) == 1);
 }
 
+TEST_CASE("A route on a ladder turns on its lower card", "[fabric]") {
+  const ChipGraph ladder(Topology::Ladder, 16);
+  CHECK(ladder.route(1, 12) == Counts{1, 14, 13, 12});
+  CHECK(ladder.route(12, 1) == Counts{12, 13, 14, 1});
+  CHECK(ladder.route(14, 3) == Counts{14, 1, 2, 3});
+  CHECK(ChipGraph(Topology::Ladder, 5).route(4, 2) == Counts{4, 3, 2});
+}
+
 TEST_CASE("Each chip is linked to the next, and on a ladder the last to the first", "[fabric]") {
   const Count chips = GENERATE(2, 3, 6, 7, 12);
   for (const Topology topology : {Topology::Ladder, Topology::Ring, Topology::Torus}) {

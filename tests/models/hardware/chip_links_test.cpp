@@ -10,13 +10,15 @@ class Ring {
   Ring() : m_machine(gc200_with(1)) {
     m_machine.chips = 6;
     m_machine.clock = Hertz(1'000'000'000);
-    m_machine.link = {BytesPerSecond(1'000'000'000), Picoseconds(50'000), Topology::Ring};
+    m_machine.link.bandwidth = BytesPerSecond(1'000'000'000);
+    m_machine.link.latency = Picoseconds(50'000);
+    m_machine.link.topology = Topology::Ring;
     for (Count chip = 0; chip < m_machine.chips; ++chip) {
       m_rigs.emplace_back(m_machine);
     }
   }
 
-  /// Of 1,000 bytes.
+  /// Of 1,000 bytes, which hold a tile's port for 250 cycles.
   void move(Count chip, Direction direction, Count peer) {
     Rig& rig = m_rigs[chip];
     const Tensor tensor = rig.tensor(row_major({250}, tile(0)), ElementType::Float);
@@ -42,21 +44,22 @@ class Ring {
 
 }  // namespace
 
-TEST_CASE_METHOD(Ring, "A copy takes a global sync, each hop, and its bytes once", "[hardware]") {
+TEST_CASE_METHOD(Ring, "A copy takes a global sync, each hop, its bytes once, and its port's time",
+                 "[hardware]") {
   const Count hops = GENERATE(1, 2, 3);
   send(0, hops);
-  CHECK(cycles() == 600 + 50 * hops + 1000);
+  CHECK(cycles() == 600 + 50 * hops + 1000 + 250);
 }
 
 TEST_CASE_METHOD(Ring, "Copies that need one link take turns on it", "[hardware]") {
   send(0, 2);
   SECTION("both cross from 1 to 2") {
     send(1, 3);
-    CHECK(cycles() == 600 + 1000 + 50 + 1000);
+    CHECK(cycles() == 600 + 1000 + 50 + 1000 + 250);
   }
   SECTION("the other way is free") {
     send(3, 1);
-    CHECK(cycles() == 600 + 2 * 50 + 1000);
+    CHECK(cycles() == 600 + 2 * 50 + 1000 + 250);
   }
 }
 

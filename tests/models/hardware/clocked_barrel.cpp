@@ -86,7 +86,8 @@ class ClockedBarrel {
     for (const Block& block : blocks) {
       const Count entry = block.enters_copy ? m_tile.library.copy_entry : 0;
       const Count slowdown = block.demand.is_reduction ? m_tile.library.reduction_slowdown : 1;
-      slot.bundles += block.times * (entry + block.overhead + slowdown * issue_demand(block.demand, m_tile));
+      slot.bundles +=
+          block.times * (entry + block.overhead + slowdown * issue_demand(block.demand, m_tile));
     }
     m_any_started = true;
   }

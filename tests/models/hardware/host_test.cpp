@@ -75,6 +75,20 @@ TEST_CASE("The chips of a gateway share its rate", "[hardware]") {
   CHECK(cycles_with({"run.replicas=4", "machine.gateway.chips=1"}) == 100 + 2000 + 4000);
 }
 
+TEST_CASE("A chip has its own rate, within its gateway's", "[hardware]") {
+  const std::string medium = GENERATE("host", "remote");
+  const auto streaming = [&](const std::string& replicas) {
+    const Count waiting = 100 + (medium == "host" ? 2000 : 3000);
+    return cycles_with({"tensors.x.location=" + medium,
+                        "machine." + medium + ".gateway_bandwidth=2 GB/s",
+                        "run.replicas=" + replicas}) -
+           waiting;
+  };
+  CHECK(streaming("1") == 4000);
+  CHECK(streaming("2") == 4000);
+  CHECK(streaming("4") == 8000);
+}
+
 TEST_CASE("Each buffer of prefetch divides the wait for a slow host", "[hardware]") {
   const auto per_step = [](const std::string& depth) {
     const Count cycles = cycles_with(

@@ -55,7 +55,9 @@ TEST_CASE("The program carries the published studies, and they are sound", "[stu
 
 TEST_CASE("The simulation has not drifted from the quicker published cases", "[study]") {
   const std::string name =
-      GENERATE("amp_vertex", "attention", "dense_layer", "exchange", "link_latency",
+      GENERATE("amp_vertex", "attention", "dense_layer", "exchange_latency", "exchange_rate",
+               "host_latency", "host_rate", "link_rate", "link_under_load", "link_mirror_rate",
+               "broadcast_chips", "gather_chips", "scatter_chips", "reduction", "conv_grouped",
                "multiply_step", "remote_stream", "sparse_layer", "vendor_reduce");
   const Reply reply = command({"validate", project_file("workloads/published/" + name + ".yaml")});
   CAPTURE(name, reply.errors);

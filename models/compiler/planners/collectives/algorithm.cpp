@@ -30,7 +30,8 @@ CollectiveMethod automatic_method(const Phase& phase, Bytes shard, Topology topo
     return Ring;
   }
   const Bytes row = shard * phase.shards_per_row;
-  return prefers_middle(phase, phase.reduces ? row * phase.group.size : row) ? MeetInMiddle : RingPair;
+  return prefers_middle(phase, phase.reduces ? row * phase.group.size : row) ? MeetInMiddle
+                                                                             : RingPair;
 }
 
 /// The members in each of the equal parts into which link domains cut a group.
@@ -47,9 +48,11 @@ Count members_per_domain(ReplicaGroup group, const Machine& machine, Count chips
 /// The phases of a reduce-scatter, without their methods. An all-gather has them in reverse.
 std::vector<Phase> levels_of(ReplicaGroup group, Count per_domain) {
   const Count domains = group.size / per_domain;
-  std::vector<Phase> levels{{.group = {group.stride, per_domain}, .lanes = {}, .shards_per_row = domains}};
+  std::vector<Phase> levels{
+      {.group = {group.stride, per_domain}, .lanes = {}, .shards_per_row = domains}};
   if (domains > 1) {
-    levels.push_back({.group = {group.stride * per_domain, domains}, .lanes = {}, .crosses_domains = true});
+    levels.push_back(
+        {.group = {group.stride * per_domain, domains}, .lanes = {}, .crosses_domains = true});
   }
   return levels;
 }

@@ -11,14 +11,16 @@ namespace {
 /// The clocks of one vertex, without its compute set's launch.
 Cycles vertex_price(const kernels::ShardTask& task, const TilePrices& tile) {
   const kernels::ShardPasses passes = kernels::ShardPasses::of(task);
-  const Count elements = round_up(ceil_div(task.width, tile.workers()), elements_per_vector(task.type));
+  const Count elements =
+      round_up(ceil_div(task.width, tile.workers()), elements_per_vector(task.type));
   const Count bytes = bytes_of(task.type, elements).count();
   Count loop = std::max({tile.loading(passes.loads * bytes), tile.storing(passes.stores * bytes),
                          tile.computing(passes.operations * bytes)});
   if (passes.operations > 0 && !is_floating(task.type)) {
     loop = elements * passes.operations * (kernels::scalar_loop_bundles + 1);
   }
-  const Count entry = kernels::shard_entry_bundles + (std::ssize(task.slots) - 1) * kernels::shard_slot_bundles;
+  const Count entry =
+      kernels::shard_entry_bundles + (std::ssize(task.slots) - 1) * kernels::shard_slot_bundles;
   return tile.supervisor_vertex(entry + loop) - tile.launch();
 }
 
@@ -43,8 +45,9 @@ auto on_busiest_tile(const Plan& plan, const Amount& of_first_tile) {
 
 Cycles compute_set_price(const Plan& plan, const TilePrices& tile,
                          const std::function<kernels::ShardTask(const Table&)>& task_of) {
-  return tile.launch() +
-         on_busiest_tile(plan, [&](const Table& table) { return vertex_price(task_of(table), tile); });
+  return tile.launch() + on_busiest_tile(plan, [&](const Table& table) {
+           return vertex_price(task_of(table), tile);
+         });
 }
 
 /// What a tile sends in one of these rounds, and so the size of its inboxes too.
@@ -55,7 +58,8 @@ Bytes sent_by_a_tile(const Plan& plan, const Phase& phase, const Rounds& rounds)
   });
 }
 
-LinkPrice round_price(const Plan& plan, const Phase& phase, const Rounds& rounds, const Machine& machine) {
+LinkPrice round_price(const Plan& plan, const Phase& phase, const Rounds& rounds,
+                      const Machine& machine) {
   LinkPrice price(machine);
   for (const Lane& lane : phase.lanes) {
     fabric::Flow flow;
@@ -69,7 +73,8 @@ LinkPrice round_price(const Plan& plan, const Phase& phase, const Rounds& rounds
     }
     const Peer peer{.group = phase.group, .offset = lane.offset};
     for (Count replica = 0; replica < plan.collective.replicas; ++replica) {
-      price.add(replica * plan.chips_per_replica, peer.replica_for(replica) * plan.chips_per_replica, flow);
+      price.add(replica * plan.chips_per_replica,
+                peer.replica_for(replica) * plan.chips_per_replica, flow);
     }
   }
   return price;
@@ -81,9 +86,11 @@ void add_phase(Estimate& estimate, const Plan& plan, const Phase& phase, const M
   estimate.cycles.add(phase.name(), Activity::Kernels, compute_set_price(plan, tile, opening));
   for (const Rounds& rounds : phase.rounds()) {
     const Bytes sent = sent_by_a_tile(plan, phase, rounds);
-    round_price(plan, phase, rounds, machine).add_to(estimate.cycles, phase.name(), sent, rounds.times);
+    round_price(plan, phase, rounds, machine)
+        .add_to(estimate.cycles, phase.name(), sent, rounds.times);
     const auto after = [&](const Table& table) { return task_after(rounds, phase, table, 0); };
-    estimate.cycles.add(phase.name(), Activity::Kernels, compute_set_price(plan, tile, after) * rounds.times);
+    estimate.cycles.add(phase.name(), Activity::Kernels,
+                        compute_set_price(plan, tile, after) * rounds.times);
     estimate.temp_bytes = std::max(estimate.temp_bytes, sent * 2);
   }
 }

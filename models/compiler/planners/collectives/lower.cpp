@@ -6,8 +6,9 @@ namespace tilesim::compiler::collectives {
 namespace {
 
 /// Adds a compute set with a vertex on each tile of each table.
-void compute_on_tables(const Plan& plan, const char* phase, Builder& builder,
-                       const std::function<kernels::ShardTask(std::size_t op, Count tile)>& task_of) {
+void compute_on_tables(
+    const Plan& plan, const char* phase, Builder& builder,
+    const std::function<kernels::ShardTask(std::size_t op, Count tile)>& task_of) {
   std::vector<Launch> launches;
   for (std::size_t op = 0; op < plan.tables.size(); ++op) {
     const TileSet tiles = plan.tables[op].tiles;
@@ -73,12 +74,15 @@ class PhaseWriter {
       SharedLayout& layout = layouts[lane.part];
       layout = layout ? layout : shards_layout(table, boxes.tiles, m_phase.shards_per_row);
       const auto new_box = [&](std::string_view role) {
-        return m_builder.add_tensor(layout, table.type, m_builder.temporary_storage(role, Purpose::ExchangeBuffer));
+        return m_builder.add_tensor(layout, table.type,
+                                    m_builder.temporary_storage(role, Purpose::ExchangeBuffer));
       };
       const auto shard = m_shards[op].variables.begin();
       boxes.in = new_box("inbox");
-      boxes.out = has_outbox(m_phase, lane) ? new_box("outbox")
-                      : Tensor{layout, table.type, {shard + boxes.tiles.begin, shard + boxes.tiles.end}};
+      boxes.out =
+          has_outbox(m_phase, lane)
+              ? new_box("outbox")
+              : Tensor{layout, table.type, {shard + boxes.tiles.begin, shard + boxes.tiles.end}};
     }
   }
 
@@ -89,7 +93,8 @@ class PhaseWriter {
         return (boxes.*box).variables[tile - boxes.tiles.begin];
       };
     };
-    return {m_tables[op].variables[tile], m_shards[op].variables[tile], box_of(&Boxes::in), box_of(&Boxes::out)};
+    return {m_tables[op].variables[tile], m_shards[op].variables[tile], box_of(&Boxes::in),
+            box_of(&Boxes::out)};
   }
 
   void write_round(const Rounds& rounds) {
@@ -133,8 +138,9 @@ std::vector<Tensor> add_intermediates(const Plan& plan, const Phase& phase, Buil
   const Count shards = phase.shards_per_row * (phase.reduces ? 1 : phase.group.size);
   std::vector<Tensor> tensors;
   for (const Table& table : plan.tables) {
-    tensors.push_back(builder.add_tensor(shards_layout(table, {0, table.tiles.size}, shards), table.type,
-                                         builder.temporary_storage("shards", Purpose::ExchangeBuffer)));
+    tensors.push_back(
+        builder.add_tensor(shards_layout(table, {0, table.tiles.size}, shards), table.type,
+                           builder.temporary_storage("shards", Purpose::ExchangeBuffer)));
   }
   return tensors;
 }
@@ -147,15 +153,18 @@ void lower(const Plan& plan, std::span<OpTensors> tensors, Builder& builder) {
   for (std::size_t op = 0; op < tensors.size(); ++op) {
     const Table& table = plan.tables[op];
     inputs.push_back(tensors[op].inputs.front());
-    results.push_back(builder.add_tensor(table.result, table.type, builder.tensor_storage(tensors[op].name)));
+    results.push_back(
+        builder.add_tensor(table.result, table.type, builder.tensor_storage(tensors[op].name)));
     tensors[op].results = {results.back()};
   }
   const TileSet enclosing = builder.tiles();
   builder.run_on(tiles_in_use(plan));
   if (plan.phases.empty()) {
-    compute_on_tables(plan, local_phase_name(plan.collective), builder, [&](std::size_t op, Count tile) {
-      return local_task(plan.collective, plan.tables[op], tile, inputs[op].variables[tile], results[op].variables[tile]);
-    });
+    compute_on_tables(plan, local_phase_name(plan.collective), builder,
+                      [&](std::size_t op, Count tile) {
+                        return local_task(plan.collective, plan.tables[op], tile,
+                                          inputs[op].variables[tile], results[op].variables[tile]);
+                      });
   }
   for (const Phase& phase : plan.phases) {
     const bool is_last = &phase == &plan.phases.back();

@@ -81,7 +81,8 @@ Table table_of(const Collective& op, TileSet tiles, Count next, Count per_domain
   const Rows one{.length = shard.elements()};
   const Rows all{collective.group.size, shard.elements(), per_domain};
   table.input = share(table_layout(input, table, collective.reduces() ? all : one));
-  table.result = share(table_layout(op.result_types().front().shape, table, collective.gathers() ? all : one));
+  table.result =
+      share(table_layout(op.result_types().front().shape, table, collective.gathers() ? all : one));
   return table;
 }
 

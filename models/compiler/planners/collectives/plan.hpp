@@ -6,7 +6,8 @@
 namespace tilesim::compiler::collectives {
 
 /// How one tensor is spread over tiles. It is viewed as a table with one row (a shard) for each
-/// member of the group, whose columns are divided among the tiles. Elements past its end are padding.
+/// member of the group, whose columns are divided among the tiles. Elements past its end are
+/// padding.
 struct Table {
   ElementType type{};
   TileSet tiles;

@@ -20,9 +20,9 @@ std::string methods_of(const Plan& plan) {
 PlanFacts facts_of(const Plan& plan, const Table& table) {
   const auto outer = std::ranges::find(plan.phases, true, &Phase::crosses_domains);
   PlanFacts facts{{"method", methods_of(plan)},
-          {"rounds", plan.rounds()},
-          {"shard_elements", table.columns({0, table.tiles.size})},
-          {"tiles", table.tiles.size}};
+                  {"rounds", plan.rounds()},
+                  {"shard_elements", table.columns({0, table.tiles.size})},
+                  {"tiles", table.tiles.size}};
   if (outer != plan.phases.end()) {
     facts.emplace_back("domain_groups", outer->group.size);
   }
@@ -36,7 +36,9 @@ std::vector<std::string> notes_of(const Plan& plan) {
   if (plan.collective.is_local && plan.collective.group.size > 1) {
     return {"its input is equal on all replicas, so nothing crosses a link"};
   }
-  const auto is_pair = [](const Phase& phase) { return phase.method == CollectiveMethod::RingPair; };
+  const auto is_pair = [](const Phase& phase) {
+    return phase.method == CollectiveMethod::RingPair;
+  };
   if (std::ranges::any_of(plan.phases, is_pair) && plan.tables.front().tiles.size == 1) {
     return {"its shard lies on one tile, so it cannot be halved and goes one way round the ring"};
   }

@@ -5,12 +5,16 @@ namespace {
 
 using enum kernels::ShardTask::Move;
 
-kernels::ShardTask task_without_slots(const Phase& phase, const Table& table, Count tile, VariableId rows) {
-  return {.type = table.type, .width = table.widths[tile] * phase.shards_per_row,
-          .group = phase.group, .table = rows};
+kernels::ShardTask task_without_slots(const Phase& phase, const Table& table, Count tile,
+                                      VariableId rows) {
+  return {.type = table.type,
+          .width = table.widths[tile] * phase.shards_per_row,
+          .group = phase.group,
+          .table = rows};
 }
 
-std::vector<std::size_t> lanes_on_tile(const Phase& phase, const Table& table, Count tile, Count least_rounds) {
+std::vector<std::size_t> lanes_on_tile(const Phase& phase, const Table& table, Count tile,
+                                       Count least_rounds) {
   std::vector<std::size_t> lanes;
   for (std::size_t i = 0; i < phase.lanes.size(); ++i) {
     const Interval tiles = phase.lanes[i].tiles_among(table.tiles.size);
@@ -50,7 +54,8 @@ kernels::ShardTask task_after(const Rounds& rounds, const Phase& phase, const Ta
     const Lane& lane = phase.lanes[i];
     const Count hops_to_go = rounds.left - 1;
     const Count hops = phase.reduces ? hops_to_go : hops_to_go - lane.rounds;
-    task.slots.push_back({.offset = lane.offset * hops, .step = -lane.offset, .inbox = buffers.inbox(i)});
+    task.slots.push_back(
+        {.offset = lane.offset * hops, .step = -lane.offset, .inbox = buffers.inbox(i)});
     if (!rounds.are_last()) {
       task.slots.back().outbox = buffers.outbox(i);
     }
@@ -65,7 +70,8 @@ kernels::ShardTask task_after(const Rounds& rounds, const Phase& phase, const Ta
 kernels::ShardTask local_task(const CollectiveAttributes& collective, const Table& table,
                               Count tile, VariableId input, VariableId result) {
   const Count members = collective.group.size;
-  kernels::ShardTask task{.move = Take, .type = table.type, .width = table.widths[tile], .group = collective.group};
+  kernels::ShardTask task{
+      .move = Take, .type = table.type, .width = table.widths[tile], .group = collective.group};
   if (!collective.reduces()) {
     task.move = Place;
     task.table = result;

@@ -32,7 +32,8 @@ void add_own_copy(std::vector<Copy>& copies, TileId tile, Bytes bytes, StorageId
 /// One chip's part of a raw exchange.
 class ChipTrafficPlan final : public OpPlan {
  public:
-  ChipTrafficPlan(raw::ChipTraffic traffic, const Machine& machine) : m_traffic(std::move(traffic)) {
+  ChipTrafficPlan(raw::ChipTraffic traffic, const Machine& machine)
+      : m_traffic(std::move(traffic)) {
     const Exchange& exchange = m_traffic.exchange;
     ExchangeEstimate price(machine);
     for (const Message& message : exchange.messages()) {
@@ -83,7 +84,8 @@ Bytes busiest_port(const std::map<Count, RawData>& by_chip, const fabric::Fabric
   Bytes most;
   for (const auto& [chip, data] : by_chip) {
     for (const auto& [tile, bytes] : data.by_tile) {
-      most = std::max(most, data.is_multicast ? fabric.multicast_load(bytes) : loads[tile] += bytes);
+      most =
+          std::max(most, data.is_multicast ? fabric.multicast_load(bytes) : loads[tile] += bytes);
     }
   }
   return most;
@@ -107,7 +109,8 @@ Breakdown price_on_links(const std::map<Count, raw::ChipTraffic>& by_chip, const
     for (const auto& [other, data] : traffic.sent) {
       price.add(chip, other, flow_of(data));
     }
-    at_port = std::max({at_port, busiest_port(traffic.sent, *fabric), busiest_port(traffic.received, *fabric)});
+    at_port = std::max(
+        {at_port, busiest_port(traffic.sent, *fabric), busiest_port(traffic.received, *fabric)});
   }
   Breakdown cycles;
   price.add_to(cycles, link_phase, at_port);

@@ -52,7 +52,8 @@ class PatternWriter {
       std::ranges::for_each(m_chips, [&](Count chip) { broadcast_to(chip); });
       return std::move(m_traffic);
     }
-    const std::vector<End> shuffled = shuffled_without_fixed_points(m_ends, RandomKey(m_pattern.seed));
+    const std::vector<End> shuffled =
+        shuffled_without_fixed_points(m_ends, RandomKey(m_pattern.seed));
     for (Count i = 0; i < std::ssize(m_ends); ++i) {
       add_messages_of(i, shuffled[i]);
     }

@@ -164,7 +164,10 @@ void lower_cast(const Tensor& from, const Tensor& to, Builder& builder) {
   for (std::size_t i = 0; i < from.variables.size(); ++i) {
     const auto [tile, elements] = from.layout->buffers[i];
     const kernels::ExpressionTask cast{.input = {from.variables[i], 0, elements},
-        .output = {to.variables[i], 0, elements}, .input_type = from.type, .output_type = to.type, .is_of_partials = true};
+                                       .output = {to.variables[i], 0, elements},
+                                       .input_type = from.type,
+                                       .output_type = to.type,
+                                       .is_of_partials = true};
     launches.push_back({tile, kernels::make_vertex(cast)});
   }
   builder.compute(cast_phase, std::move(launches));

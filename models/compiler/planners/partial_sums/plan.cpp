@@ -33,7 +33,8 @@ Cycles summing(const kernels::PartialSumShape& shape, const TilePrices& tile) {
       tile.loading(turns * loop.per_turn.loaded) + tile.storing(turns * loop.per_turn.stored);
   const Count adding = tile.computing(turns * loop.per_turn.accumulated / 2);
   return tile.launch() + tile.reduction_stage() + loop.supervisor +
-         tile.clocks(loop.entry + turns * loop.bundles_per_turn + tile.reducing(std::max(memory, adding)));
+         tile.clocks(loop.entry + turns * loop.bundles_per_turn +
+                     tile.reducing(std::max(memory, adding)));
 }
 
 Cycles casting(Count elements, const TilePrices& tile, CostModel model) {

@@ -24,9 +24,9 @@ class CorrectedRounds {
     std::map<TileId, Cycles> by_tile;
     for_each_tile(round, [&](std::span<const Task* const> tasks) {
       const TilePrices& tile = m_prices.tile();
-      by_tile[tasks.front()->tile] = stage +
-          tile.worker_vertices(tile_price(tasks, tile, CostModel::Corrected),
-                               std::min(std::ssize(tasks), tile.workers()));
+      by_tile[tasks.front()->tile] =
+          stage + tile.worker_vertices(tile_price(tasks, tile, CostModel::Corrected),
+                                       std::min(std::ssize(tasks), tile.workers()));
     });
     advance(by_tile, round.compute_phase(), Activity::Kernels);
     add_copies(tally_of(round.scatters), round);

@@ -31,7 +31,8 @@ Count priced_lanes(const kernels::ReduceParameters& parameters) {
 Count vectors_price(Count vectors, const kernels::ReduceParameters& parameters,
                     const TilePrices& tile) {
   const Count bytes = vectors * vector_word_bytes;
-  return tile.reducing(kernels::is_sum(parameters.function) ? tile.accumulating(bytes) : tile.streaming(bytes));
+  return tile.reducing(kernels::is_sum(parameters.function) ? tile.accumulating(bytes)
+                                                            : tile.streaming(bytes));
 }
 
 /// The slow instructions of `log_add`.

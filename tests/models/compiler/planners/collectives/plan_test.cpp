@@ -29,24 +29,72 @@ TEST_CASE("Each collective gives each replica its part", "[collectives]") {
   CHECK(numbers_of(result.outputs.front().values) == expected);
 }
 
-TEST_CASE("Collectives are right for any shape, type, ring and topology", "[collectives]") {
-  FOR_SEEDS(dice, 100);
-  checked_run(
-      one_collective,
-      {fmt::format("ops.y.op={}", dice.among({"all_reduce", "all_gather", "reduce_scatter"})),
-       fmt::format("tensors.x.shape=[{}, {}]", dice.between(1, 30), dice.between(1, 50)),
-       fmt::format("tensors.x.dtype={}", dice.among({"float", "half", "int"})),
-       fmt::format("tensors.x.location={}", dice.among({"host", "host", "broadcast"})),
-       fmt::format("machine.link.topology={}", dice.among({"ladder", "ring", "torus", "full"})),
-       fmt::format("run.replicas={}", dice.between(1, 7)), "run.steps=2"});
+TEST_CASE("Collectives are right for any shape, type, group, method and topology",
+          "[collectives]") {
+  FOR_SEEDS(dice, 200);
+  const Count stride = dice.between(1, 2);
+  const Count size = dice.between(1, 8);
+  const Strings overrides{
+      fmt::format("ops.y.op={}", dice.among({"all_reduce", "all_gather", "reduce_scatter"})),
+      fmt::format("ops.y.method={}",
+                  dice.among({"auto", "ring", "ring_pair", "meet_in_middle", "direct"})),
+      fmt::format("ops.y.replica_group={{stride: {}, size: {}}}", stride, size),
+      fmt::format("tensors.x.shape=[{}, {}]", dice.between(1, 30), dice.between(1, 50)),
+      fmt::format("tensors.x.dtype={}", dice.among({"float", "half", "int"})),
+      fmt::format("tensors.x.location={}", dice.among({"host", "host", "host", "broadcast"})),
+      fmt::format("machine.link.topology={}", dice.among({"ladder", "ring", "torus", "full"})),
+      fmt::format("machine.link.domain_chips={}", dice.among({2, 4, 64})),
+      fmt::format("run.replicas={}", stride * size * dice.between(1, 2)),
+      "run.steps=2"};
+  // With values every replica is built. Without, one stands for all.
+  CHECK(checked_run(one_collective, overrides).simulation->profile ==
+        timed_run(one_collective, overrides).profile);
 }
 
-TEST_CASE("A ring all-reduce passes each shard round twice", "[collectives]") {
-  const Result result = run_job(job_of(one_collective, {"machine.link.bandwidth=1.33 MB/s"}));
-  CHECK(result.simulation->profile.counters.traffic.link == Bytes(4096) * 4 * 6);
-  // Six rounds of 4,096 bytes at 1,000 cycles each dwarf all else.
-  CHECK(result.simulation->ops[0].cycles.total().count() == Approx(6 * 4096e3).epsilon(0.002));
-  CHECK(result.estimated_cycles().count() == Approx(6 * 4096e3).epsilon(0.002));
+TEST_CASE("Each method sums 8 MiB over 8 replicas in its own rounds", "[collectives]") {
+  // A link takes a cycle for a byte, which dwarfs all else.
+  const auto [method, rounds, bytes_on_a_link] =
+      GENERATE(table<std::string, Count, Count>({{"ring", 14, 1 << 20},
+                                                 {"ring_pair", 14, 1 << 19},
+                                                 {"meet_in_middle", 8, 1 << 20},
+                                                 {"direct", 2, 1 << 20}}));
+  const Result result = run_job(job_of(R"(
+machine: {clock: 1 GHz, link: {bandwidth: 1 GB/s, topology: full}}
+tensors: {x: {shape: [2097152]}}
+ops: [{name: y, op: all_reduce, inputs: [x]}]
+run: {replicas: 8})",
+                                       {"ops.y.method=" + method}));
+  CHECK(result.simulation->profile.counters.traffic.link == Bytes(14 << 20) * 8);
+  CHECK(result.simulation->profile.cycles.count() ==
+        Approx(rounds * bytes_on_a_link).epsilon(0.01));
+  CHECK(result.estimated_cycles().count() == Approx(rounds * bytes_on_a_link).epsilon(0.01));
+}
+
+TEST_CASE("A collective's estimate allows for its routes, and for all the groups on them",
+          "[collectives]") {
+  FOR_SEEDS(dice, 30);
+  const Result result = run_job(job_of(
+      R"(
+machine: {tiles: 64}
+tensors: {x: {shape: [65536]}}
+ops: [{name: y, op: all_reduce, inputs: [x]}]
+run: {replicas: 16})",
+      {fmt::format("ops.y.method={}",
+                   dice.among({"ring", "ring_pair", "meet_in_middle", "direct"})),
+       fmt::format("ops.y.replica_group={{stride: {}, size: 4}}", dice.among({1, 2, 4})),
+       fmt::format("machine.link.topology={}", dice.among({"ladder", "ring", "torus", "full"})),
+       fmt::format("machine.link.domain_chips={}", dice.among({8, 64}))}));
+  CHECK(result.estimated_cycles().count() ==
+        Approx(result.simulation->profile.cycles.count()).epsilon(0.2));
+}
+
+TEST_CASE("A group or a method that cannot be is refused by name", "[collectives]") {
+  CHECK_THROWS_WITH(job_of(one_collective, {"ops.y.replica_group={size: 3}"}),
+                    Contains("ops.y.replica_group") && Contains("do not divide 4 replicas"));
+  CHECK_THROWS_WITH(job_of(one_collective, {"ops.y.replica_group={stride: 8}"}),
+                    Contains("stride of 8"));
+  CHECK_THROWS_WITH(job_of(one_collective, {"ops.y.method=rings"}),
+                    Contains("'rings'") && Contains("ring"));
 }
 
 TEST_CASE("What is equal on all replicas crosses no link", "[collectives]") {

@@ -1,0 +1,7 @@
+# Convolutions of six networks on a GC2, under SDK 1.0.49.
+measurements:
+  source: Jia et al., arXiv 1912.03413
+workload: cases/gc2/conv.yaml
+sweep:
+  case: {file: cases/gc2/conv.csv}
+tolerance: 0.16
