@@ -17,6 +17,15 @@ std::optional<ElementType> floating_type(const std::optional<Field>& field) {
   return field ? std::optional(field->element_type()) : std::nullopt;
 }
 
+bool wants_static_layers(const std::optional<Field>& field, const std::optional<Field>& density) {
+  const bool is_wanted = field && field->boolean();
+  if (is_wanted && !density) {
+    field->refuse("no product runs sparse without run.sparse_below",
+                  "give that too, as in --set run.sparse_below=0.2");
+  }
+  return is_wanted;
+}
+
 /// Refuses stored values that do not suit the tensor. Floating ones are clipped to its type later.
 Array checked_against(Array stored, const TensorType& type, const Field& field) {
   if (stored.type().shape != type.shape) {
@@ -47,7 +56,7 @@ bool is_imported(const Field& data) {
 }
 
 const Words& import_keys() {
-  static const Words keys{"dtype", "sparse_below", "inputs"};
+  static const Words keys{"dtype", "sparse_below", "sparse_static", "inputs"};
   return keys;
 }
 
@@ -65,7 +74,8 @@ Setting Imports::document(const std::filesystem::path& path, const Origin& named
   if (has_extension(path, ".onnx")) {
     const std::optional<Field> density = take("sparse_below");
     const onnx::Options options{Field(params, "params"), take("inputs"), type,
-                                density ? density->number(0, 1) : 0};
+                                density ? density->number(0, 1) : 0,
+                                wants_static_layers(take("sparse_static"), density)};
     onnx::Translation translation = onnx::translate(path, named_at, options);
     for (const std::string& name : translation.clipped) {
       m_clipped.emplace(path.string(), name, type.value_or(ElementType::Float));

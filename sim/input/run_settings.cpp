@@ -75,6 +75,7 @@ compiler::RunSettings read_run_settings(const Field& run, const Machine& machine
                   "outline",
                   "dtype",
                   "sparse_below",
+                  "sparse_static",
                   "inputs",
                   "partials",
                   "memory_proportion",

@@ -31,8 +31,8 @@ struct Xyz {
   auto operator<=>(const Xyz&) const = default;
 };
 
-/// The parameters that a layer is planned for. The sparsity pattern is run-time data, so it is not
-/// one of them.
+/// The parameters that a layer is planned for. The sparsity pattern is not one of them, since
+/// for a dynamic layer it is run-time data.
 struct Layer {
   Xyz size;  ///< Of one group.
   double density = 1;
@@ -45,6 +45,7 @@ struct Layer {
   Count batch_multiple = 1;  ///< The batch is padded to a multiple of so many grains.
   bool priced_only = false;  ///< It runs dense, so the limits of buckets do not apply.
   Count groups = 1;          ///< Independent layers of this size, whose channels lie side by side.
+  bool is_static = false;    ///< It is planned for its pattern, and has no buckets.
 
   /// The channels of all the groups together.
   Count outputs() const { return groups * size.x; }
@@ -68,7 +69,7 @@ struct Layer {
 struct Options {
   Passes planned{};  ///< The passes whose cost counts.
   double memory_proportion = usual_memory_proportion;
-  std::optional<Xyz> partition{};
+  std::optional<Xyz> partition{};  ///< A static layer's is its bands in y, and its parts in z.
   std::optional<bool> buckets_move{};
   Count rank = 0;
   CostModel model = CostModel::Vendor;
@@ -77,6 +78,8 @@ struct Options {
   auto operator<=>(const Options&) const = default;
 };
 
+/// Stands for a run's `memory_proportion` of 0, which asks for the plan that needs least.
+inline constexpr double least_memory_proportion = 1e-6;
 inline constexpr double most_bucket_oversize = 1000;
 
 }  // namespace tilesim::compiler::sparse

@@ -45,6 +45,7 @@ std::string SparsePass::attributes_text() const {
   const sparse::Options& options = attributes().common.options;
   return AttributeText()
       .add("pass", sparse::pass_names.at(index(pass())))
+      .add_unless("static", layer().is_static, false)
       .add("weights", layer().weights_shape())
       .add_unless("groups", layer().groups, Count{1})
       .add("nonzeros", weights().pattern.elements())

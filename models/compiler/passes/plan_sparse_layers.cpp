@@ -4,6 +4,7 @@
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/planners/sparse/sparse_layer.hpp"
+#include "models/compiler/planners/static_sparse/static_layer.hpp"
 #include "models/compiler/schedule/order.hpp"
 
 namespace tilesim::compiler {
@@ -22,9 +23,9 @@ class SparseLayerPlanner {
       return;
     }
     SparsePassAttributes attributes = pass->attributes();
-    std::shared_ptr<const SparseLayer>& layer = m_layers[attributes.common];
+    std::shared_ptr<const SparseStorage>& layer = m_layers[attributes.common];
     if (!layer) {
-      layer = plan_sparse_layer(attributes.common, m_machine, m_plans);
+      layer = plan(attributes.common);
     }
     attributes.storage = layer;
     m_builder.set_operation(
@@ -33,6 +34,13 @@ class SparseLayerPlanner {
   }
 
  private:
+  std::shared_ptr<const SparseStorage> plan(const SparseLayerAttributes& attributes) {
+    if (attributes.layer.is_static) {
+      return std::make_shared<static_sparse::StaticLayer>(attributes, m_machine);
+    }
+    return plan_sparse_layer(attributes, m_machine, m_plans);
+  }
+
   /// The passes of one listed op read the same sources, so they must have the same layer.
   void define_own_weights(const Op& op) {
     const std::span<const OwnWeight> weights = op.operation->own_weights();
@@ -53,7 +61,7 @@ class SparseLayerPlanner {
   std::span<Source> m_sources;
   const Machine& m_machine;
   SparsePlanCache m_plans;
-  std::map<SparseLayerAttributes, std::shared_ptr<const SparseLayer>> m_layers;
+  std::map<SparseLayerAttributes, std::shared_ptr<const SparseStorage>> m_layers;
   std::map<ValueId, const OwnWeight*> m_defined;
 };
 

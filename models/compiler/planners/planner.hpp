@@ -88,6 +88,7 @@ Planner plan_raw_exchange;
 Planner plan_reduce;
 Planner plan_softmax;
 Planner plan_sparse_pass;
+Planner plan_static_sparse;
 Planner plan_view;
 Planner plan_window;
 

@@ -23,11 +23,17 @@ struct PlannerRow {
   bool chooses_layouts = false;
 };
 
+PlanCandidates plan_sparse(PlanRequests requests, const PlanTarget& target) {
+  const auto& op = dynamic_cast<const SparsePass&>(*requests.front().operation);
+  return op.attributes().common.layer.is_static ? plan_static_sparse(requests, target)
+                                                : plan_sparse_pass(requests, target);
+}
+
 const PlannerRow& planner_of(const Operation& operation) {
   static const std::vector<PlannerRow> table{
       {.operation = typeid(Matmul), .plan = plan_matmul, .chooses_layouts = true},
       {.operation = typeid(Window), .plan = plan_window, .chooses_layouts = true},
-      {.operation = typeid(SparsePass), .plan = plan_sparse_pass, .chooses_layouts = true},
+      {.operation = typeid(SparsePass), .plan = plan_sparse, .chooses_layouts = true},
       {.operation = typeid(Collective), .plan = plan_collective, .chooses_layouts = true},
       {.operation = typeid(Reduce), .plan = plan_reduce},
       {.operation = typeid(Pointwise), .plan = plan_pointwise},

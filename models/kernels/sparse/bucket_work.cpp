@@ -7,7 +7,6 @@ namespace {
 
 /// Reading a header, and finding that it is another cell's or the bucket's end.
 constexpr Count skipping_cycles = 32;
-constexpr Count clearing_bundles = 12;
 
 /// Work that takes `cycles` with 8-byte memory ports. The loads of `bytes` of the dense operand are
 /// kept apart, so that they scale with the ports' width.
@@ -53,8 +52,7 @@ class SubgroupWork {
   void add_worker(Count batch, Count rows, Count entries) {
     const RowLoop loop = executed_loop(m_kernel, batch);
     const Count bytes = entries * m_kernel.block * m_kernel.block * batch * size_of(m_kernel.data);
-    m_phase.workers.push_back(
-        {with_demand(loop.entry + rows * loop.row + entries * loop.item, bytes)});
+    m_phase.workers.push_back({with_demand(loop.cycles(rows, entries), bytes)});
   }
 
   void add_row_shares() {
@@ -125,13 +123,9 @@ class SubgroupWork {
 
 Work bucket_work(const BucketTask& task, const WorkContext& context) {
   const BucketJob& job = *task.job;
-  Work work{.phases = {{.supervisor = Cycles(supervisor_loop(job.kernel.method).entry)}}};
-  if (job.clears) {
-    const Count bytes = bytes_of(job.kernel.partials, task.result().run).count();
-    work.phases.front().workers = {
-        {{.overhead = clearing_bundles, .demand = {.stored = ceil_div(bytes, context.workers)}}}};
-    work.phases.front().workers_alike = context.workers;
-  }
+  const Bytes result = bytes_of(job.kernel.partials, task.result().run);
+  Work work{.phases = {job.clears ? clearing(result, context.workers) : WorkPhase{}}};
+  work.phases.front().supervisor = Cycles(supervisor_loop(job.kernel.method).entry);
   const BucketVisit visit = job.visit(task.position, context.iteration);
   Count skipped = 0;
   for (const MetaWords& words :

@@ -105,6 +105,12 @@ SupervisorLoop supervisor_loop(SparseMethod method) {
   return table.at(index(method));
 }
 
+WorkPhase clearing(Bytes bytes, Count workers) {
+  const Block each{.overhead = clearing_bundles,
+                   .demand = {.stored = ceil_div(bytes.count(), workers)}};
+  return {.workers = {{each}}, .workers_alike = workers};
+}
+
 RowLoop planned_loop(const SparseKernel& kernel, Count batch) {
   if (kernel.method == SparseMethod::GradWBlock) {
     const BlockLoops& loops = block_loops(kernel.block, kernel.data, kernel.partials);

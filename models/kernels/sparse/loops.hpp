@@ -5,6 +5,7 @@
 
 #include "models/core/element_type.hpp"
 #include "models/machine/machine.hpp"
+#include "models/program/work.hpp"
 
 namespace tilesim::kernels {
 
@@ -54,7 +55,15 @@ struct RowLoop {
   Count entry = 0;
   Count row = 0;
   Count item = 0;
+
+  Count cycles(Count rows, Count entries) const { return entry + rows * row + entries * item; }
 };
+
+/// A worker's cycles to clear its share of the partials, beside the stores.
+inline constexpr Count clearing_bundles = 12;
+
+/// The work of clearing so many bytes of partials.
+WorkPhase clearing(Bytes bytes, Count workers);
 
 /// A worker's loop for a batch of so many elements, as PopLibs's planner estimates it.
 /// GradWAmpBlock has `gradient_amp_cycles` instead.

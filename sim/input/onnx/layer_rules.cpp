@@ -23,7 +23,12 @@ bool is_pruned(const NodeContext& context, Term weights) {
 }
 
 /// Over the last axis of x. The weights are [out, in], or [in, out] if they are transposed.
-Term sparse_layer(Writer& writer, Term x, Term weights, bool is_transposed) {
+Term sparse_layer(const NodeContext& context, Term x, Term weights, bool is_transposed) {
+  Writer& writer = context.writer;
+  Literal::Entries keys{{"transposed", is_transposed}};
+  if (context.sparse_static) {
+    keys.emplace_back("static", true);
+  }
   Shape shape = x->shape();
   const Count batch = x->type.elements() / shape.back();
   Term rows = writer.reshape(x, {batch, shape.back()});
@@ -32,7 +37,7 @@ Term sparse_layer(Writer& writer, Term x, Term weights, bool is_transposed) {
                                     .type = {{batch, shape.back()}, x->type.element},
                                     .kind = "sparse_fc",
                                     .inputs = {rows},
-                                    .keys = {{"transposed", is_transposed}},
+                                    .keys = keys,
                                     .weights = weights,
                                     .model_type = x->model_type}),
                         shape);
@@ -70,12 +75,12 @@ Term product(const NodeContext& context, bool transposes_a, bool transposes_b,
   };
   Term dense = writer.op("matmul", {a, b}, keys);  // It checks the shapes, even if it never runs.
   if (!dense->constant && b->rank() == 2 && is_pruned(context, b)) {
-    return sparse_layer(writer, for_sparse(transposes_a ? last_two_swapped(writer, a) : a), b,
+    return sparse_layer(context, for_sparse(transposes_a ? last_two_swapped(writer, a) : a), b,
                         !transposes_b);
   }
   if (!dense->constant && a->rank() == 2 && b->rank() > 1 && is_pruned(context, a)) {
     return last_two_swapped(
-        writer, sparse_layer(writer, for_sparse(transposes_b ? b : last_two_swapped(writer, b)), a,
+        writer, sparse_layer(context, for_sparse(transposes_b ? b : last_two_swapped(writer, b)), a,
                              transposes_a));
   }
   return dense;
@@ -245,7 +250,7 @@ Terms convolution(const NodeContext& context) {
   Term result = writer.op(
       "conv", bias == nullptr ? Terms{image, weights} : Terms{image, weights, bias}, keys);
   if (!result->constant && keys.empty() && taps[0] * taps[1] == 1 && is_pruned(context, weights)) {
-    Term pixels = sparse_layer(writer, permuted(writer, image, {0, 2, 3, 1}), weights, false);
+    Term pixels = sparse_layer(context, permuted(writer, image, {0, 2, 3, 1}), weights, false);
     result =
         permuted(writer, bias == nullptr ? pixels : writer.op("add", {pixels, bias}), {0, 3, 1, 2});
   }

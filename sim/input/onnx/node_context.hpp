@@ -9,6 +9,7 @@ struct ModelContext {
   Writer& writer;
   std::optional<ElementType> dtype;
   double sparse_below = 0;
+  bool sparse_static = false;
 
   /// The type that a tensor of the model runs in.
   ElementType running(ElementType stored) const {

@@ -80,7 +80,7 @@ class Translator {
       : m_model(model),
         m_origin(Origin::of(path.string())),
         m_writer(m_origin, names_in(model)),
-        m_context{m_writer, options.dtype, options.sparse_below},
+        m_context{m_writer, options.dtype, options.sparse_below, options.sparse_static},
         m_source{{"file", std::filesystem::absolute(path).lexically_normal().string()}} {
     const BoundInputs bound = bind_inputs(model, options, m_context);
     for (std::size_t i = 0; i < bound.terms.size(); ++i) {

@@ -10,11 +10,12 @@ struct Options {
   std::optional<Field> inputs{};  ///< A list of FILE, or NAME=FILE.
   std::optional<ElementType> dtype{};
   double sparse_below = 0;
+  bool sparse_static = false;
 };
 
 struct Translation {
   Setting document;
-  /// What the document's `data` refer to. They do not depend on `dtype` or `sparse_below`.
+  /// What the document's `data` refer to. They do not depend on `dtype` or the sparse options.
   Constants constants;
   /// The small constants whose values are past the range of `dtype`.
   std::vector<std::string> clipped;

@@ -98,7 +98,9 @@ Literal op_keys(const Value& value, Literal::Entries source) {
     return Literal::map(keys);
   }
   source.emplace_back("constant", value.weights->name);
-  source.insert(source.end(), value.keys.begin(), value.keys.end());
+  for (const auto& key : value.keys) {
+    (key.first == "transposed" ? source : keys).push_back(key);
+  }
   keys.emplace_back("weights", Literal::map(source));
   return Literal::map(keys);
 }

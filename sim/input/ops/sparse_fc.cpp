@@ -13,6 +13,7 @@ using compiler::sparse::Pass;
 
 std::vector<OpPart> passes_of(const Field& op) {
   const std::array<OpPart, 3> parts{{{"", {0}}, {"grad_input", {1}}, {"grad_weights", {0, 1}}}};
+  refuse_dynamic_keys_if_static(op);
   const compiler::sparse::Passes passes = read_passes(op, "passes");
   const std::optional<Field> inputs = op.find("inputs");
   const bool has_dy = inputs && inputs->items().size() > 1;
@@ -80,7 +81,7 @@ compiler::SharedOperation read_sparse_pass(const Field& op, const ReadContext& c
 
 OpKind sparse_fc_kind() {
   return {.name = "sparse_fc",
-          .keys = {"weights", "groups", "block", "passes", "plan_passes", "partials",
+          .keys = {"weights", "groups", "block", "static", "passes", "plan_passes", "partials",
                    "memory_proportion", "bucket_oversize", "shared_buckets", "use_dense",
                    "partition", "grad_weights_exchange_buckets", "plan_rank", "cost_model"},
           .input_count = {1, 2},

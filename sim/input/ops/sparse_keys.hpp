@@ -8,6 +8,9 @@ namespace tilesim::input {
 /// The passes that a key lists, in their usual order.
 compiler::sparse::Passes read_passes(const Field& op, std::string_view key);
 
+/// Refuses what only a dynamic layer can do, if the layer is static.
+void refuse_dynamic_keys_if_static(const Field& op);
+
 compiler::sparse::Options read_sparse_options(const Field& op, const compiler::OpDefaults& common);
 
 /// For a batch of the type and size of `dense`.

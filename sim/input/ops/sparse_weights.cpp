@@ -28,7 +28,8 @@ Count read_groups(const Field& op, const Shape& shape) {
 std::pair<Count, Count> read_block(const Field& op, const Shape& shape, ElementType type) {
   const std::optional<Field> field = op.find("block");
   const Count edge = field ? field->integer(1) : 1;
-  const std::optional<Count> working = compiler::sparse::working_block(edge, type);
+  const std::optional<Count> working =
+      compiler::sparse::working_block(edge, type, read_flag(op, "static"));
   if (!working) {
     field->refuse(fmt::format("there is no kernel for blocks of {}", edge),
                   "use 1 or a multiple of 4");
@@ -179,8 +180,9 @@ std::shared_ptr<const compiler::SparseWeights> SparseWeightsReader::read(const F
     weights.allow_only({"shape", "density", "keep", "seed", "skew", "file"});
   }
   for (const Known& known : m_known) {
-    if (known.type == type && agree_on("weights", *known.op, op.setting()) &&
-        agree_on("groups", *known.op, op.setting()) && agree_on("block", *known.op, op.setting())) {
+    const auto agrees = [&](const char* key) { return agree_on(key, *known.op, op.setting()); };
+    if (known.type == type &&
+        std::ranges::all_of(std::array{"weights", "groups", "block", "static"}, agrees)) {
       return known.weights;
     }
   }

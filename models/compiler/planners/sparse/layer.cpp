@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "models/core/errors.hpp"
+#include "models/kernels/static_sparse/loops.hpp"
 
 namespace tilesim::compiler::sparse {
 namespace {
@@ -49,10 +50,12 @@ PerDimension tile_strides(const Geometry& geometry, Pass pass) {
 
 }  // namespace
 
-std::optional<Count> working_block(Count edge, ElementType data) {
+std::optional<Count> working_block(Count edge, ElementType data, bool is_static) {
   constexpr Count smallest = 4;
   constexpr Count longest_row_bytes = 32;
-  for (Count block = longest_row_bytes / size_of(data); block >= smallest; block /= 2) {
+  const Count largest =
+      is_static ? kernels::largest_static_block : longest_row_bytes / size_of(data);
+  for (Count block = largest; block >= smallest; block /= 2) {
     if (edge % block == 0) {
       return block;
     }

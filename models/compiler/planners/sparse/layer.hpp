@@ -14,7 +14,7 @@ namespace tilesim::compiler::sparse {
 using Axis = Count Xyz::*;
 
 /// The largest block edge that has a kernel and divides the user's edge, if there is one.
-std::optional<Count> working_block(Count edge, ElementType data);
+std::optional<Count> working_block(Count edge, ElementType data, bool is_static = false);
 
 /// One candidate of the planner's search.
 struct Choice {

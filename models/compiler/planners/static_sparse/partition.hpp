@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/compiler/planners/static_sparse/matrix.hpp"
+
+namespace tilesim::compiler::static_sparse {
+
+/// A candidate of the planner's search: the most parts of the batch, and the most bands of columns.
+struct Split {
+  Count parts = 1;
+  Count bands = 1;
+
+  bool operator==(const Split&) const = default;
+};
+
+/// Neighbouring columns, and their entries. Both are positions in the order of a Matrix's columns.
+struct Band {
+  Interval columns;
+  Interval entries;
+
+  bool operator==(const Band&) const = default;
+};
+
+/// Some of the batch, and the tiles that multiply the whole matrix by it.
+struct Part {
+  Interval batch;
+  Interval tiles;  ///< Positions among the layer's tiles.
+
+  bool operator==(const Part&) const = default;
+};
+
+/// All the parts but the last are of one size, and have as many tiles.
+struct Partition {
+  Split split;
+  std::vector<Part> parts;
+  std::vector<Band> bands;
+};
+
+/// Sweeps the columns, and closes a band once it has its even share of the entries. So there may be
+/// fewer bands than `most`.
+std::vector<Band> bands_of(const Matrix& matrix, Count most);
+
+/// Pads the batch to whole grains, and gives each part whole pairs of tiles. An odd tile goes to
+/// the last. None if that is left without grains or tiles.
+std::optional<std::vector<Part>> parts_of(Count batch, Count grain, Count parts, Count tiles);
+
+/// By band: its tiles, among so many of one part. None if the last band is left without any.
+std::optional<std::vector<Count>> tiles_by_band(std::span<const Band> bands, Count tiles);
+
+}  // namespace tilesim::compiler::static_sparse
