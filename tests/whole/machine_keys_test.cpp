@@ -138,18 +138,19 @@ TEST_CASE("Every machine key changes an estimate, but for those that no formula 
 }
 
 TEST_CASE("A slower tile that lengthens an op's kernels lengthens its estimate", "[whole]") {
-  const std::string op =
-      GENERATE("op: matmul, inputs: [h, h]", "op: matmul, inputs: [f, f]",
-               "op: conv, inputs: [image, filters]", "op: max_pool, inputs: [image], kernel: 3",
-               "op: add, inputs: [h, h]", "op: pow, inputs: [f, f]", "op: erf, inputs: [h]",
-               "op: softmax, inputs: [h]", "op: layer_norm, inputs: [f]",
-               "op: all_reduce, inputs: [f]", "op: all_gather, inputs: [h]",
-               "op: reduce_scatter, inputs: [f]", "op: reduce, inputs: [h], dims: [0]",
-               "op: reduce, inputs: [f], dims: [1], fn: max, cost_model: corrected",
-               "op: reduce, inputs: [f], dims: [0], fn: log_add",
-               "op: sparse_fc, inputs: [h], weights: {shape: [256, 256], density: 0.1}",
-               "op: sparse_fc, inputs: [h], weights: {shape: [256, 256], density: 0.1}, block: 8, "
-               "cost_model: corrected");
+  const std::string op = GENERATE(
+      "op: matmul, inputs: [h, h]", "op: matmul, inputs: [f, f]",
+      "op: conv, inputs: [image, filters]", "op: max_pool, inputs: [image], kernel: 3",
+      "op: add, inputs: [h, h]", "op: pow, inputs: [f, f]", "op: erf, inputs: [h]",
+      "op: softmax, inputs: [h]", "op: layer_norm, inputs: [f]", "op: all_reduce, inputs: [f]",
+      "op: all_gather, inputs: [h]", "op: reduce_scatter, inputs: [f]",
+      "op: reduce, inputs: [h], dims: [0]",
+      "op: reduce, inputs: [f], dims: [1], fn: max, cost_model: corrected",
+      "op: reduce, inputs: [f], dims: [0], fn: log_add",
+      "op: sparse_fc, inputs: [h], weights: {shape: [256, 256], density: 0.1}",
+      "op: sparse_fc, inputs: [h], weights: {shape: [256, 256], density: 0.1}, static: true",
+      "op: sparse_fc, inputs: [h], weights: {shape: [256, 256], density: 0.1}, block: 8, "
+      "cost_model: corrected");
   const std::string workload = R"(
 machine: {tiles: 16}
 run: {replicas: 2}

@@ -58,7 +58,7 @@ TEST_CASE("The simulation has not drifted from the quicker published cases", "[s
       GENERATE("amp_vertex", "attention", "dense_layer", "exchange_latency", "exchange_rate",
                "host_latency", "host_rate", "link_rate", "link_under_load", "link_mirror_rate",
                "broadcast_chips", "gather_chips", "scatter_chips", "reduction", "conv_grouped",
-               "multiply_step", "remote_stream", "sparse_layer", "vendor_reduce");
+               "multiply_step", "remote_stream", "sparse_layer", "static_layer", "vendor_reduce");
   const Reply reply = command({"validate", project_file("workloads/published/" + name + ".yaml")});
   CAPTURE(name, reply.errors);
   CHECK(reply.code == 0);

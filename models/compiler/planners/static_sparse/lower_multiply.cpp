@@ -43,15 +43,19 @@ class MultiplyWriter {
         m_builder(builder) {}
 
   std::vector<VariableId> run() {
-    Router router(m_builder);
-    const std::vector<Region> dense = fetch_inputs(router);
-    const std::vector<Region> values =
-        m_planned.fetches_values() ? fetch_values(router) : resident_values();
-    std::move(router).emit(sparse::phase::exchange, sparse::phase::exchange);
-    return multiply(dense, values);
+    const std::vector<Region> dense = fetch_inputs();
+    return multiply(dense, m_planned.fetches_values() ? fetch_values() : resident_values());
   }
 
  private:
+  /// Each operand has an exchange of its own. Multicasts of x stay within a band, and those of the
+  /// values cross all the parts, so in one exchange each kind would keep the other waiting.
+  void exchange(std::vector<Copy> copies) {
+    Router router(m_builder);
+    router.add_wave(std::move(copies));
+    std::move(router).emit(sparse::phase::exchange, sparse::phase::exchange);
+  }
+
   Region add_variable(const TileJob& job, Count elements, StorageId storage) {
     return {m_builder.add_variable(m_plan.tile_of(job), m_planned.layer.data, elements, storage), 0,
             elements};
@@ -64,7 +68,7 @@ class MultiplyWriter {
     return {entries.begin * m_planned.block_elements(), entries.end * m_planned.block_elements()};
   }
 
-  std::vector<Region> fetch_inputs(Router& router) {
+  std::vector<Region> fetch_inputs() {
     const StorageId storage = m_builder.temporary_storage("dense slice", Purpose::ExchangeBuffer);
     std::vector<Region> slices;
     std::vector<Copy> copies;
@@ -81,12 +85,12 @@ class MultiplyWriter {
       }
       add_copies(std::move(fetches), m_plan.inputs, m_operands.inputs, copies);
     });
-    router.add_wave(std::move(copies));
+    exchange(std::move(copies));
     return slices;
   }
 
   /// A tile fetches the whole vectors that its values lie in, so that nothing need be realigned.
-  std::vector<Region> fetch_values(Router& router) {
+  std::vector<Region> fetch_values() {
     const StorageId storage = m_builder.temporary_storage("values", Purpose::ExchangeBuffer);
     const Count lanes = lanes_of(m_planned.layer.data);
     std::vector<Region> values;
@@ -99,7 +103,7 @@ class MultiplyWriter {
     }
     std::vector<Copy> copies;
     add_copies(std::move(fetches), m_plan.values, m_operands.values, copies);
-    router.add_wave(std::move(copies));
+    exchange(std::move(copies));
     return values;
   }
 

@@ -122,6 +122,12 @@ TEST_CASE_METHOD(OnnxModel, "A product below the density runs sparse, with the s
         (form == 0 ? Numbers{12, 2} : Numbers{4, 9}));
   CHECK_THAT(run({"--set", "run.sparse_below=0.3"}).out, Contains("\"nonzeros\": 2"));
   CHECK_THAT(run({"--set", "run.sparse_below=0.25"}).out, !Contains("sparse_fc"));
+
+  CHECK(result({data, "--set", "run.sparse_below=0.3", "--set", "run.sparse_static=true"}) ==
+        (form == 0 ? Numbers{12, 2} : Numbers{4, 9}));
+  CHECK_THAT(run({"--set", "run.sparse_below=0.3", "--set", "run.sparse_static=true"}).out,
+             Contains("\"static\": true"));
+  CHECK_THAT(run({"--set", "run.sparse_static=true"}).errors, Contains("without run.sparse_below"));
 }
 
 }  // namespace tilesim
