@@ -19,13 +19,14 @@ struct Checkerboard {
 
 }  // namespace
 
-TEST_CASE("The static planner prices kernels as PopLibs does", "[static]") {
+TEST_CASE("The static planner prices kernels as PopLibs does", "[static_sparse]") {
   const TilePrices prices(gc200_with(1).tile);
   CHECK(kernel_price({ElementType::Half, 1}, {10, 20, 16}, prices) == Cycles(9378));
   CHECK(kernel_price({ElementType::Half, 16}, {4, 3, 8}, prices) == Cycles(4544));
 }
 
-TEST_CASE_METHOD(Checkerboard, "A static estimate agrees with one worked by hand", "[static]") {
+TEST_CASE_METHOD(Checkerboard, "A static estimate agrees with one worked by hand",
+                 "[static_sparse]") {
   // Z = 4, T = 2, e = 32, R = C = 8 and D = 3. So S = V = P = 64 and Q = 43.
   const Price price = chosen({.partition = sparse::Xyz{1, 2, 2}}).price;
   CHECK(price.fetch_inputs == Cycles(8));
@@ -37,7 +38,8 @@ TEST_CASE_METHOD(Checkerboard, "A static estimate agrees with one worked by hand
   CHECK(price.temp_bytes == Bytes(192));
 }
 
-TEST_CASE_METHOD(Checkerboard, "The static search ranks every split by its price", "[static]") {
+TEST_CASE_METHOD(Checkerboard, "The static search ranks every split by its price",
+                 "[static_sparse]") {
   std::vector<Cycles> totals;
   for (const auto& [parts, bands] : {Split{1, 1}, {1, 2}, {1, 3}, {1, 4}, {2, 1}, {2, 2}}) {
     totals.push_back(chosen({.partition = sparse::Xyz{1, bands, parts}}).price.total());

@@ -6,7 +6,7 @@
 
 namespace tilesim::compiler::static_sparse {
 
-TEST_CASE("Nearly empty rows come last, and are left out of the density", "[static]") {
+TEST_CASE("Nearly empty rows come last, and are left out of the density", "[static_sparse]") {
   // The mean is 41 / 4, so a row of one entry is pruned.
   const sparse::Pattern pattern = pattern_where(
       4, 20, [](Count row, Count column) { return row >= 2 || (row == 0 && column == 0); });
@@ -17,7 +17,7 @@ TEST_CASE("Nearly empty rows come last, and are left out of the density", "[stat
   CHECK(matrix.density() == 1);
 }
 
-TEST_CASE("Parts of the batch take whole grains, and whole pairs of tiles", "[static]") {
+TEST_CASE("Parts of the batch take whole grains, and whole pairs of tiles", "[static_sparse]") {
   using Parts = std::vector<Part>;
   CHECK(parts_of(18, 4, 3, 17) ==
         Parts{{{0, 8}, {0, 6}}, {{8, 16}, {6, 12}}, {{16, 20}, {12, 17}}});
@@ -28,7 +28,7 @@ TEST_CASE("Parts of the batch take whole grains, and whole pairs of tiles", "[st
   CHECK_FALSE(parts_of(12, 4, 3, 8));
 }
 
-TEST_CASE("Bands close at their share of the entries, which they deal in runs", "[static]") {
+TEST_CASE("Bands close at their share of the entries, which they deal in runs", "[static_sparse]") {
   // The columns have 4, 3, 2 and 1 entries.
   const sparse::Pattern pattern =
       pattern_where(4, 4, [](Count row, Count column) { return column <= row; });

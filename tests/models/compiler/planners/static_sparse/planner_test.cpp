@@ -53,7 +53,7 @@ Fact static_fact(const Result& result, const std::string& name) {
 
 }  // namespace
 
-TEST_CASE("Static layers of random patterns match dense arithmetic", "[static]") {
+TEST_CASE("Static layers of random patterns match dense arithmetic", "[static_sparse]") {
   FOR_SEEDS(dice, 200);
   const Scratch scratch;
   const Count block = dice.among({1, 1, 1, 4, 8, 16, 12, 32});
@@ -73,7 +73,7 @@ TEST_CASE("Static layers of random patterns match dense arithmetic", "[static]")
   CHECK(numbers_of(result.outputs[0].values) == times_transposed(x, weights));
 }
 
-TEST_CASE("Every pinned split of a static layer gives the right values", "[static]") {
+TEST_CASE("Every pinned split of a static layer gives the right values", "[static_sparse]") {
   const Count parts = GENERATE(1, 2, 3);
   const Count bands = GENERATE(1, 2, 4);
   const Result result =
@@ -83,7 +83,7 @@ TEST_CASE("Every pinned split of a static layer gives the right values", "[stati
   CHECK(static_fact<bool>(result, "resident_values") == (parts == 1));
 }
 
-TEST_CASE("A static layer may be empty, grouped, or of float blocks of 16", "[static]") {
+TEST_CASE("A static layer may be empty, grouped, or of float blocks of 16", "[static_sparse]") {
   CHECK(numbers_of(checked_run(static_layer, {"ops.y.weights.density=0"}).outputs[0].values) ==
         Numbers(256));
   const Result grouped =
@@ -93,7 +93,7 @@ TEST_CASE("A static layer may be empty, grouped, or of float blocks of 16", "[st
   CHECK(static_fact<Count>(blocks, "block") == 16);
 }
 
-TEST_CASE("A static layer reads another's result where it lies", "[static]") {
+TEST_CASE("A static layer reads another's result where it lies", "[static_sparse]") {
   const Result result = checked_run(R"(
 machine: {tiles: 24}
 tensors: {x: {shape: [6, 64], dtype: half}}
@@ -106,7 +106,7 @@ ops:
   CHECK(result.ops[1].estimate.cycles.phases().size() == 3);
 }
 
-TEST_CASE("What a static layer cannot do is refused by name", "[static]") {
+TEST_CASE("What a static layer cannot do is refused by name", "[static_sparse]") {
   const auto [setting, cause] = GENERATE(table<std::string, std::string>({
       {"bucket_oversize=1", "no buckets"},
       {"shared_buckets=true", "no buckets"},
@@ -124,13 +124,13 @@ TEST_CASE("What a static layer cannot do is refused by name", "[static]") {
                     Contains(setting.substr(0, setting.find('='))) && Contains(cause));
 }
 
-TEST_CASE("A static layer ignores the run's choices that it does not have", "[static]") {
+TEST_CASE("A static layer ignores the run's choices that it does not have", "[static_sparse]") {
   CHECK(
       timed_run(static_layer, {"run.partials=float", "run.cost_model=corrected"}).profile.cycles ==
       timed_run(static_layer).profile.cycles);
 }
 
-TEST_CASE("A static layer whose offsets pass 16 bits is refused", "[static]") {
+TEST_CASE("A static layer whose offsets pass 16 bits is refused", "[static_sparse]") {
   CHECK_NOTHROW(timed_run(static_layer, {"machine.tiles=1", "params.batch=680"}));
   CHECK_THROWS_WITH(timed_run(static_layer, {"machine.tiles=1", "params.batch=684"}),
                     Contains("16 bits"));
