@@ -91,7 +91,8 @@ class MultiplyWriter {
 
   /// A tile fetches the whole vectors that its values lie in, so that nothing need be realigned.
   std::vector<Region> fetch_values() {
-    const StorageId storage = m_builder.temporary_storage("values", Purpose::ExchangeBuffer);
+    const StorageId storage =
+        m_builder.temporary_storage("fetched values", Purpose::ExchangeBuffer);
     const Count lanes = lanes_of(m_planned.layer.data);
     std::vector<Region> values;
     std::vector<Fetch> fetches;
