@@ -9,17 +9,20 @@
 namespace tilesim::input {
 namespace {
 
-Array file_values(const compiler::FileData& file, TensorType type) {
-  type.shape.insert(type.shape.begin(), file.leading.begin(), file.leading.end());
-  Array values = read_npy(file.path, file.origin, type.element);
-  if (values.type() != type) {
-    throw InputError(file.origin, fmt::format("'{}' changed during the run", file.path),
-                     "run again");
+Array random_indices(const TensorType& type, Count range, RandomKey key) {
+  const auto bound =
+      static_cast<Count>(std::min(static_cast<double>(range), range_of(type.element).highest));
+  Array indices(type);
+  for (Count i = 0; i < indices.size(); ++i) {
+    indices.set(i, static_cast<double>(key.with(i).below(bound)));
   }
-  return values;
+  return indices;
 }
 
 Array random_values(const compiler::Source& source, RandomKey key) {
+  if (source.index_range && is_integer(source.type.element)) {
+    return random_indices(source.type, *source.index_range, key);
+  }
   const Shape& shape = source.type.shape;
   const bool is_matrix = source.traits.is_weight && shape.size() > 1;
   const double reach =
@@ -55,6 +58,16 @@ std::vector<std::string> notes_on_clipped(std::span<const compiler::Source* cons
 }
 
 }  // namespace
+
+Array file_values(const compiler::FileData& file, TensorType type) {
+  type.shape.insert(type.shape.begin(), file.leading.begin(), file.leading.end());
+  Array values = read_npy(file.path, file.origin, type.element);
+  if (values.type() != type) {
+    throw InputError(file.origin, fmt::format("'{}' changed during the run", file.path),
+                     "run again");
+  }
+  return values;
+}
 
 std::vector<std::string> clipping_notes(const compiler::Workload& workload) {
   std::vector<const compiler::Source*> clipped;

@@ -29,6 +29,9 @@ class SourceValues {
   std::vector<const compiler::Source*> m_newly_clipped;
 };
 
+/// `type` is for one step and replica.
+Array file_values(const compiler::FileData& file, TensorType type);
+
 /// Names the tensors that are known to be clipped before any values are read, if there are such.
 std::vector<std::string> clipping_notes(const compiler::Workload& workload);
 

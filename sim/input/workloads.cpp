@@ -10,6 +10,7 @@
 #include "sim/input/notes.hpp"
 #include "sim/input/params.hpp"
 #include "sim/input/run_settings.hpp"
+#include "sim/input/source_values.hpp"
 #include "sim/input/tensors.hpp"
 
 namespace tilesim::input {
@@ -176,7 +177,8 @@ class Declarer {
             m_expansion.outputs,
             [this](const Field& weights) { return m_imports.matrix(weights); },
             m_run,
-            m_expansion.updates};
+            m_expansion.updates,
+            file_values};
   }
 
   const Machine& m_machine;

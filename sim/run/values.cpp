@@ -1,6 +1,7 @@
 #include "sim/run/values.hpp"
 
 #include "models/compiler/ops/collective.hpp"
+#include "models/compiler/ops/lookup.hpp"
 #include "models/hardware/system.hpp"
 
 namespace tilesim::run {
@@ -100,15 +101,17 @@ void read_back(hardware::System& system, const compiler::Compiled& compiled,
   }
 }
 
-/// Integers that run as floats, and 64-bit integers, are exact only up to a limit. If there are
-/// any, the reference runs first, because its error for a value past the limit names the op.
-void require_exact_integers(const compiler::Workload& workload,
+/// Integers that run as floats, and 64-bit integers, are exact only up to a limit, and indices must
+/// be in range. If there are any, the reference runs first, because its error names the op.
+void require_valid_integers(const compiler::Workload& workload,
                             const input::SourceValues& sources) {
   const auto is_long_result = [](const compiler::Value& value) {
     return value.producer && is_64_bit(value.type.element);
   };
-  if (std::ranges::none_of(workload.graph.distinct_operations(),
-                           &compiler::Operation::has_integers_in_floats) &&
+  const auto has_limits = [](const compiler::SharedOperation& operation) {
+    return operation->has_integers_in_floats() || compiler::indexed_size(operation);
+  };
+  if (std::ranges::none_of(workload.graph.distinct_operations(), has_limits) &&
       std::ranges::none_of(workload.graph.values, is_long_result)) {
     return;
   }
@@ -126,7 +129,7 @@ ComputedValues simulate_with_values(const compiler::Workload& workload, const Ma
                                     const compiler::Compiled& compiled,
                                     const input::SourceValues& sources,
                                     hardware::HardwareOptions options) {
-  require_exact_integers(workload, sources);
+  require_valid_integers(workload, sources);
   const compiler::RunSettings& run = workload.run;
   ComputedValues computed;
   for (const compiler::Output& output : workload.graph.outputs) {

@@ -41,11 +41,12 @@ ops: [{name: y, op: relu, inputs: [x]}]
 outputs: {y: remote}
 run: {batch_serialization: {factor: 4}})";
 
-/// One word from each tile across a card and back, and on a route that turns.
-const char* const short_packets = R"(
+/// Single words and long messages across a card and back, and words on a route that turns.
+const char* const on_a_ladder = R"(
 machine: {tiles: 80, chips: 4, link: {packet_time: 4 ns, turning_packet_time: 8 ns, return_packet_time: 8 ns}}
 ops:
   - {name: across, op: exchange, pattern: mirror, chips: [0, 3], bytes: 4}
+  - {name: long, op: exchange, pattern: mirror, chips: [0, 3], bytes: 1 KiB}
   - {name: turning, op: exchange, pattern: mirror, chips: [0, 2], bytes: 4})";
 
 /// Four chips that load through one gateway.
@@ -79,7 +80,8 @@ std::string simulated_figures(const char* workload, const Strings& overrides) {
 std::string estimated_figures(const Strings& overrides) {
   try {
     std::string figures;
-    for (const char* workload : {everything, large_product, short_packets, shared_gateway}) {
+    for (const char* workload :
+         {everything, large_product, on_a_ladder, shared_gateway, load_beside_store}) {
       const Result plan = plan_job(job_of(workload, overrides));
       figures += nlohmann::json::parse(json_report(plan))["estimate"].dump();
     }
@@ -109,7 +111,7 @@ TEST_CASE("Every machine key changes a simulated figure", "[whole]") {
   const auto figures_with = [](const Strings& overrides) {
     return simulated_figures(everything, overrides) +
            simulated_figures(load_beside_store, overrides) +
-           simulated_figures(short_packets, overrides);
+           simulated_figures(on_a_ladder, overrides);
   };
   const std::string expected = figures_with({});
   REQUIRE_THAT(expected, !Contains("does not fit"));

@@ -32,7 +32,9 @@ struct Source {
   Mapping mapping{};  ///< Null if its first reader may choose.
   std::optional<Count> prefetch_depth{};
   std::optional<Count>
-      fan_in{};             ///< Terms per output of the op that reads it, to scale random weights.
+      fan_in{};  ///< Terms per output of the op that reads it, to scale random weights.
+  std::optional<Count>
+      index_range{};        ///< If it holds indices: the size of the axis that they point into.
   bool is_clipped = false;  ///< Its model is known to store values past its type's range.
 };
 

@@ -2,7 +2,17 @@
 
 #include <ranges>
 
+#include "models/compiler/ops/lookup.hpp"
+
 namespace tilesim::compiler {
+namespace {
+
+/// A scatter's table may lie as the readers of its result want it.
+bool changes_in_place(const Op& op, ValueId input) {
+  return is_scatter(op.operation) && op.inputs.front() == input;
+}
+
+}  // namespace
 
 LayoutContext::LayoutContext(ModuleContext& given_shared, const Function& function)
     : shared(given_shared),
@@ -109,6 +119,9 @@ SharedLayout LayoutContext::mapped_layout(ValueId id) {
 }
 
 SharedLayout LayoutContext::layout_for_planning(const Op& op, ValueId input) {
+  if (changes_in_place(op, input) && !fixed_layout(input)) {
+    return preferred_by(graph, &op, input);
+  }
   if (!op.is_view) {
     return graph[input].is_thin ? nullptr : fixed_layout(input);
   }
@@ -133,8 +146,11 @@ const Op* LayoutContext::first_reader(const Graph& within, ValueId id) const {
 
 SharedLayout LayoutContext::preferred_by(const Graph& within, const Op* reader, ValueId id) {
   std::vector<const Op*> views;
-  while (reader != nullptr && PlanCache::can_look_through(*reader)) {
-    views.push_back(reader);
+  while (reader != nullptr &&
+         (PlanCache::can_look_through(*reader) || changes_in_place(*reader, id))) {
+    if (reader->is_view) {
+      views.push_back(reader);
+    }
     id = reader->results.front();
     reader = first_reader(within, id);
   }

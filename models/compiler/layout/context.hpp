@@ -82,7 +82,7 @@ class LayoutContext {
   /// How an op's planner is to take an input to lie. Null if the planner may choose.
   SharedLayout layout_for_planning(const Op& op, ValueId input);
   /// What the first reader of a value wants, if that does not depend on how anything lies. A
-  /// reshape or a transpose wants what its own first reader does.
+  /// reshape, a transpose or a scatter wants what its own first reader does.
   SharedLayout preferred_layout(ValueId id);
 
  private:

@@ -78,17 +78,20 @@ const PlanCandidate& requested_candidate(const PlanCandidates& candidates,
 /// A pure function. It throws an InputError if the op's attributes leave no plan.
 using Planner = PlanCandidates(PlanRequests requests, const PlanTarget& target);
 
-// Each is defined in the planner.cpp of its family's folder.
+// Each is defined in its family's folder.
 Planner plan_collective;
 Planner plan_gather;
 Planner plan_layer_norm;
+Planner plan_lookup;
 Planner plan_matmul;
 Planner plan_pointwise;
 Planner plan_raw_exchange;
 Planner plan_reduce;
+Planner plan_scatter;
 Planner plan_softmax;
 Planner plan_sparse_pass;
 Planner plan_static_sparse;
+Planner plan_top_k;
 Planner plan_view;
 Planner plan_window;
 

@@ -5,11 +5,13 @@
 #include "models/compiler/ops/collective.hpp"
 #include "models/compiler/ops/exchange.hpp"
 #include "models/compiler/ops/gather.hpp"
+#include "models/compiler/ops/lookup.hpp"
 #include "models/compiler/ops/matmul.hpp"
 #include "models/compiler/ops/normalise.hpp"
 #include "models/compiler/ops/pointwise.hpp"
 #include "models/compiler/ops/reduce.hpp"
 #include "models/compiler/ops/sparse_pass.hpp"
+#include "models/compiler/ops/top_k.hpp"
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/ops/window.hpp"
 #include "models/compiler/ops/with_casts.hpp"
@@ -40,6 +42,9 @@ const PlannerRow& planner_of(const Operation& operation) {
       {.operation = typeid(Softmax), .plan = plan_softmax},
       {.operation = typeid(LayerNorm), .plan = plan_layer_norm},
       {.operation = typeid(Gather), .plan = plan_gather},
+      {.operation = typeid(Lookup), .plan = plan_lookup},
+      {.operation = typeid(Scatter), .plan = plan_scatter},
+      {.operation = typeid(TopK), .plan = plan_top_k, .chooses_layouts = true},
       {.operation = typeid(View), .plan = plan_view},
       {.operation = typeid(RawExchange), .plan = plan_raw_exchange},
   };

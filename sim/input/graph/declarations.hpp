@@ -55,6 +55,8 @@ struct Declarations {
   MatrixReader read_matrix;
   compiler::RunSettings run{};
   std::vector<DeclaredUpdate> updates{};
+  /// The values of a tensor's file, with any axes for steps and replicas.
+  std::function<Array(const compiler::FileData&, TensorType)> read_file{};
 };
 
 }  // namespace tilesim::input

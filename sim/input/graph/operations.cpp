@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/input/graph/index_sources.hpp"
+
 namespace tilesim::input {
 namespace {
 
@@ -20,15 +22,17 @@ const Words& graph_keys() {
   return keys;
 }
 
-OperationReader::OperationReader(const compiler::Graph& graph, compiler::ir::Builder& builder,
+OperationReader::OperationReader(const compiler::Workload& workload, compiler::ir::Builder& builder,
                                  const Declarations& declarations, Count tiles)
-    : m_graph(graph),
+    : m_graph(workload.graph),
+      m_sources(workload.sources),
+      m_declarations(declarations),
       m_builder(builder),
       m_run(declarations.run),
       m_tiles(tiles),
       m_sparse_weights(declarations.read_matrix) {
-  for (Count op = 0; op < std::ssize(graph.ops); ++op) {
-    m_parts[graph.ops[op].name].push_back(id_at<compiler::OpId>(op));
+  for (Count op = 0; op < std::ssize(m_graph.ops); ++op) {
+    m_parts[m_graph.ops[op].name].push_back(id_at<compiler::OpId>(op));
   }
 }
 
@@ -67,18 +71,33 @@ ElementType OperationReader::common_type_of_parts(compiler::OpId part, const OpK
   return type;
 }
 
+std::optional<Array> OperationReader::stored_values(compiler::ValueId value) const {
+  const std::optional<Count> source = source_behind(m_graph, value);
+  if (!source) {
+    return std::nullopt;
+  }
+  const compiler::Source& stored = m_sources[*source];
+  if (const auto* generated = std::get_if<compiler::GeneratedData>(&stored.data)) {
+    return (*generated)();
+  }
+  const auto* file = std::get_if<compiler::FileData>(&stored.data);
+  return file != nullptr ? std::optional(m_declarations.read_file(*file, stored.type))
+                         : std::nullopt;
+}
+
 void OperationReader::read(compiler::OpId id, const OpKind& kind, const Field& field) {
   const compiler::Op& op = m_graph[id];
-  const ReadContext context{.inputs = m_builder.types_of(given_inputs(op, kind)),
-                            .part = op.part,
-                            .common_type = kind.parts != nullptr
-                                               ? std::optional(common_type_of_parts(id, kind))
-                                               : std::nullopt,
-                            .tiles = m_tiles,
-                            .seed = m_run.seed,
-                            .replicas = m_run.replicas,
-                            .defaults = m_run.op_defaults,
-                            .sparse_weights = &m_sparse_weights};
+  const ReadContext context{
+      .inputs = m_builder.types_of(given_inputs(op, kind)),
+      .part = op.part,
+      .common_type =
+          kind.parts != nullptr ? std::optional(common_type_of_parts(id, kind)) : std::nullopt,
+      .tiles = m_tiles,
+      .seed = m_run.seed,
+      .replicas = m_run.replicas,
+      .defaults = m_run.op_defaults,
+      .sparse_weights = &m_sparse_weights,
+      .stored_values = [&](std::size_t input) { return stored_values(op.inputs[input]); }};
   blaming(op.origin, field.path(), [&] {
     compiler::require_unpacked_inputs(m_graph, op);
     m_builder.set_operation(id, kind.read(field, context));

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "models/compiler/ir/builder.hpp"
+#include "models/compiler/workload.hpp"
 #include "sim/input/graph/declarations.hpp"
 #include "sim/input/ops/op_kind.hpp"
 
@@ -14,7 +15,7 @@ const Words& graph_keys();
 /// Reads what the ops of a connected graph do, and so gives each value its type.
 class OperationReader {
  public:
-  OperationReader(const compiler::Graph& graph, compiler::ir::Builder& builder,
+  OperationReader(const compiler::Workload& workload, compiler::ir::Builder& builder,
                   const Declarations& declarations, Count tiles);
 
   /// The value is refused, once its type is known, unless it is as the alias declares.
@@ -27,8 +28,11 @@ class OperationReader {
   void check(compiler::ValueId id, const std::string& name, const Alias& alias) const;
   /// The type that suits the inputs of all an op's parts, as far as they are known yet.
   ElementType common_type_of_parts(compiler::OpId part, const OpKind& kind) const;
+  std::optional<Array> stored_values(compiler::ValueId value) const;
 
   const compiler::Graph& m_graph;
+  const std::vector<compiler::Source>& m_sources;
+  const Declarations& m_declarations;
   compiler::ir::Builder& m_builder;
   const compiler::RunSettings& m_run;
   Count m_tiles;

@@ -7,6 +7,7 @@
 
 #include "models/compiler/schedule/order.hpp"
 #include "models/core/limits.hpp"
+#include "sim/input/graph/index_sources.hpp"
 #include "sim/input/graph/names.hpp"
 #include "sim/input/graph/operations.hpp"
 #include "sim/input/graph/updates.hpp"
@@ -25,7 +26,7 @@ class Resolver {
 
   compiler::Workload run(Count tiles) && {
     connect_all();
-    OperationReader reader(m_graph, m_builder, m_declarations, tiles);
+    OperationReader reader(m_workload, m_builder, m_declarations, tiles);
     for (const auto& [name, alias] : m_declarations.aliases) {
       if (m_names.has_value(alias.target)) {
         reader.expect(m_names.value(alias.target), name, alias);
@@ -36,6 +37,7 @@ class Resolver {
       reader.read(op, *node.kind, node.written.field);
     }
     note_fan_ins();
+    note_index_ranges(m_workload);
     declare_updates(m_workload, m_declarations.updates, m_names);
     return std::move(m_workload);
   }
@@ -47,7 +49,7 @@ class Resolver {
     for (Count source = 0; source < std::ssize(m_workload.sources); ++source) {
       typed.insert(id_at<compiler::ValueId>(source));
     }
-    OperationReader reader(m_graph, m_builder, m_declarations, tiles);
+    OperationReader reader(m_workload, m_builder, m_declarations, tiles);
     for (const compiler::OpId op : compiler::runnable_ops(m_graph)) {
       if (!std::ranges::all_of(m_graph[op].inputs, is_typed)) {
         continue;

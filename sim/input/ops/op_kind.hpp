@@ -20,6 +20,10 @@ struct ReadContext {
   Count replicas = 1;
   compiler::OpDefaults defaults{};
   SparseWeightsReader* sparse_weights = nullptr;  ///< Shared by all the ops of a workload.
+  /// Reads an input's values, if a file gives them.
+  std::function<std::optional<Array>(std::size_t input)> stored_values = [](std::size_t) {
+    return std::nullopt;
+  };
 };
 
 /// A part of a listed op that is scheduled on its own, such as one pass of a sparse layer.

@@ -4,10 +4,9 @@ namespace tilesim::input {
 namespace {
 
 std::vector<OpKind> all_kinds() {
-  std::vector<OpKind> table{matmul_kind(), sparse_fc_kind(), reduce_kind(), gather_kind(),
-                            exchange_kind()};
-  for (const std::vector<OpKind>& family :
-       {window_kinds(), pointwise_kinds(), normalising_kinds(), view_kinds(), collective_kinds()}) {
+  std::vector<OpKind> table{matmul_kind(), sparse_fc_kind(), reduce_kind(), exchange_kind()};
+  for (const std::vector<OpKind>& family : {window_kinds(), pointwise_kinds(), normalising_kinds(),
+                                            view_kinds(), indexing_kinds(), collective_kinds()}) {
     table.insert(table.end(), family.begin(), family.end());
   }
   return table;

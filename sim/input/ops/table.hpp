@@ -12,7 +12,6 @@ const OpKind& op_kind(std::string_view name);
 
 // Each family's reader defines its rows.
 OpKind exchange_kind();
-OpKind gather_kind();
 OpKind matmul_kind();
 OpKind reduce_kind();
 OpKind sparse_fc_kind();
@@ -20,6 +19,7 @@ std::vector<OpKind> collective_kinds();
 std::vector<OpKind> normalising_kinds();
 std::vector<OpKind> pointwise_kinds();
 std::vector<OpKind> view_kinds();
+std::vector<OpKind> indexing_kinds();
 std::vector<OpKind> window_kinds();
 
 }  // namespace tilesim::input

@@ -107,9 +107,9 @@ TEST_CASE("Latency follows the GC2's published map", "[fabric]") {
   CHECK(floorplan.latency(tile(1), tile(0)) == 59);
   CHECK(floorplan.latency(tile(0), tile(4)) == 61);
   CHECK(floorplan.latency(tile(0), tile(75)) == 95);
-  CHECK(floorplan.latency(tile(0), tile(76)) == 59 + 9);
+  CHECK(floorplan.latency(tile(0), tile(76)) == 59 + 12);
   CHECK(floorplan.latency(tile(0), tile(15 * Count{76})) == 59);
-  CHECK(floorplan.longest_latency() == Approx(157).margin(1));
+  CHECK(floorplan.longest_latency() == 95 + 7 * 12);
 }
 
 }  // namespace tilesim

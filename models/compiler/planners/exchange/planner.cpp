@@ -12,21 +12,23 @@ namespace {
 
 constexpr const char* link_phase = "link";
 
-/// Copies so many bytes within a tile. Long data pass through two small buffers again and again, so
-/// that raw traffic of any size fits.
-void add_own_copy(std::vector<Copy>& copies, TileId tile, Bytes bytes, StorageId from, StorageId to,
-                  Builder& builder) {
-  constexpr Count most_buffer_bytes = 4096;
-  const Count size = std::min(bytes.count(), most_buffer_bytes);
-  const VariableId source = builder.add_variable(tile, ElementType::Bool, size, from);
-  const VariableId target = builder.add_variable(tile, ElementType::Bool, size, to);
-  Copy& whole_buffers = copies.emplace_back(Copy{{source, 0, size}, {target, 0, size}});
-  if (const Count times = bytes.count() / size; times > 1) {
-    whole_buffers.from.loops = whole_buffers.to.loops = {{times, 0}};
+/// Long data pass through the same two buffers again and again, so that traffic of any size fits.
+void lower_own_copies(std::span<const std::pair<TileId, Bytes>> own_copies, Builder& builder) {
+  constexpr Count buffers_in_memory = 4;
+  const Count most_bytes = ceil_div(builder.machine().tile.memory.count(), buffers_in_memory);
+  Count times = 1;
+  for (const auto& [tile, bytes] : own_copies) {
+    times = std::max(times, ceil_div(bytes.count(), most_bytes));
   }
-  if (const Count rest = bytes.count() % size; rest > 0) {
-    copies.push_back({{source, 0, rest}, {target, 0, rest}});
+  const StorageId from = builder.constant_storage("own data", 0);
+  const StorageId to = builder.temporary_storage("own data");
+  std::vector<Copy> copies;
+  for (const auto& [tile, bytes] : own_copies) {
+    const Count size = ceil_div(bytes.count(), times);
+    copies.push_back({{builder.add_variable(tile, ElementType::Bool, size, from), 0, size},
+                      {builder.add_variable(tile, ElementType::Bool, size, to), 0, size}});
   }
+  builder.repeat(times, [&] { copy_on_tiles(builder, std::move(copies), "copy"); });
 }
 
 /// One chip's part of a raw exchange.
@@ -53,13 +55,7 @@ class ChipTrafficPlan final : public OpPlan {
     Exchange exchange = m_traffic.exchange;
     fabric::find_waves(exchange, builder.machine().tiles);
     builder.exchange("exchange", std::move(exchange));
-    const StorageId from = builder.constant_storage("own data", 0);
-    const StorageId to = builder.temporary_storage("own data");
-    std::vector<Copy> copies;
-    for (const auto& [tile, bytes] : m_traffic.own_copies) {
-      add_own_copy(copies, tile, bytes, from, to, builder);
-    }
-    copy_on_tiles(builder, std::move(copies), "copy");
+    lower_own_copies(m_traffic.own_copies, builder);
   }
 
  private:

@@ -1,0 +1,175 @@
+// A scatter works on its table in any layout. Each piece of the table gets all the indices, and its
+// own columns of all the slices.
+#include <map>
+
+#include "models/compiler/builder/rearrange.hpp"
+#include "models/compiler/builder/router.hpp"
+#include "models/compiler/ops/lookup.hpp"
+#include "models/compiler/planners/exchange_price.hpp"
+#include "models/compiler/planners/lookup/grid.hpp"
+#include "models/kernels/indexed.hpp"
+#include "models/tensor/views.hpp"
+
+namespace tilesim::compiler {
+namespace lookup {
+namespace {
+
+constexpr const char* send_phase = "exchange";
+constexpr const char* update_phase = "update";
+
+/// What one tile receives and does, over its pieces of the table.
+struct UpdateLoad {
+  Count elements = 0;
+  Count worker_cycles = 0;
+};
+
+class ScatterPlan final : public OpPlan {
+ public:
+  ScatterPlan(const PlanRequest& request, const PlanTarget& target)
+      : m_op(dynamic_cast<const Scatter&>(*request.operation)),
+        m_axis(m_op.attributes().indexing.axis),
+        m_problem(Problem::of(m_op.input_types(), m_op.attributes().indexing.axis)),
+        m_tile(target.machine.tile),
+        m_prices(target.machine) {
+    const SharedLayout table = table_layout_for(request, target);
+    estimate = price_of(*table);
+    compute_sets = 1;
+    members.push_back({{{.layout = table, .overwritten = true, .priced = true}}, {table}, {}});
+    for (std::size_t input = indices_input; input < request.inputs.size(); ++input) {
+      members.front().inputs.push_back(
+          {or_linear(request.inputs[input], m_op.input_types()[input], target.tiles)});
+    }
+    members.front().facts = {
+        {"in_place", request.is_last_use.front() &&
+                         (!request.inputs.front() || table == request.inputs.front())}};
+    members.front().in_place_of = 0;
+  }
+
+  void lower(std::span<OpTensors> tensors, Builder& builder) const override {
+    OpTensors& own = tensors.front();
+    const Tensor& table = own.inputs.front();
+    Layout indices_layout{{m_problem.lookups}, {}, {}};
+    Layout slices_layout{m_op.input_types().back().shape, {}, {}};
+    std::map<TileId, std::vector<std::size_t>> pieces_by_tile;
+    for (std::size_t i = 0; i < table.layout->pieces.size(); ++i) {
+      const Piece& piece = table.layout->pieces[i];
+      const TileId tile = table.layout->buffers[piece.buffer].tile;
+      pieces_by_tile[tile].push_back(i);
+      Box box = piece.box;
+      box[m_axis] = {0, m_problem.lookups};
+      add_row_major(slices_layout, tile, box);
+    }
+    for (const auto& [tile, pieces] : pieces_by_tile) {
+      add_row_major(indices_layout, tile, {{0, m_problem.lookups}});
+    }
+    Router router(builder);
+    const Tensor indices =
+        sent(own.inputs[indices_input], std::move(indices_layout), router, builder);
+    const Tensor slices = sent(own.inputs.back(), std::move(slices_layout), router, builder);
+    std::move(router).emit(send_phase, send_phase);
+
+    kernels::IndexedTask task{.move = move(),
+                              .type = table.type,
+                              .axis = m_axis,
+                              .rows = m_problem.rows,
+                              .lookups = {0, m_problem.lookups},
+                              .expected = shared_indices(m_op.attributes().indexing.expected)};
+    std::vector<Launch> launches;
+    for (const auto& [tile, pieces] : pieces_by_tile) {
+      task.indices = indices.variables[launches.size()];
+      task.blocks.clear();
+      for (const std::size_t i : pieces) {
+        const Piece& piece = table.layout->pieces[i];
+        task.blocks.push_back(
+            {table.variables[piece.buffer], piece, slices.variables[i], slices.layout->pieces[i]});
+      }
+      launches.push_back({tile, kernels::make_vertex(task)});
+    }
+    builder.compute(update_phase, std::move(launches));
+    own.results = {table};
+  }
+
+ private:
+  kernels::IndexedLoop::Move move() const {
+    return m_op.attributes().adds ? kernels::IndexedLoop::Move::Add
+                                  : kernels::IndexedLoop::Move::Set;
+  }
+
+  static Tensor sent(const Tensor& from, Layout layout, Router& router, Builder& builder) {
+    Tensor to = builder.add_tensor(share(std::move(layout)), from.type,
+                                   builder.temporary_storage("updates", Purpose::ExchangeBuffer));
+    router.add_wave(copies_between(from, to));
+    return to;
+  }
+
+  /// The table stays as it lies, unless moving it into a grid of the scatter's own is quicker.
+  SharedLayout table_layout_for(const PlanRequest& request, const PlanTarget& target) const {
+    const Part part = best_part(m_problem, target, false, [&](const Part& tried) {
+      return price_of(load_of(tried.rows, tried.outer * tried.inner, tried.inner));
+    });
+    SharedLayout own =
+        share(reshaped(table_layout(m_problem, cells_of(m_problem, part, target.tiles)),
+                       m_op.input_types().front().shape));
+    const SharedLayout& placed = request.inputs.front();
+    if (!placed) {
+      return own;
+    }
+    // Whatever gave the table its layout is likely to want it back.
+    Estimate moved = price_of(*own);
+    m_prices.add_rearrangement(moved, "", *placed, *own, m_problem.type, CostModel::Corrected);
+    m_prices.add_rearrangement(moved, "", *own, *placed, m_problem.type, CostModel::Corrected);
+    if (moved.cycles.total() < price_of(*placed).cycles.total()) {
+      return own;
+    }
+    return request.is_last_use.front() || is_dense(*placed) ? placed : share(compacted(*placed));
+  }
+
+  /// For a piece with so many rows, and so many elements in each.
+  UpdateLoad load_of(Count rows, Count elements, Count run) const {
+    const Count hits =
+        scaled_up(m_problem.lookups, ceil_div(rows, m_tile.workers()), m_problem.rows);
+    return {checked_product(elements, m_problem.lookups),
+            kernels::IndexedLoop::of(move(), m_problem.type, elements, run)
+                .cycles(m_problem.lookups, hits)};
+  }
+
+  Estimate price_of(const UpdateLoad& busiest) const {
+    Estimate price{{},
+                   bytes_of(m_problem.type, busiest.elements) +
+                       bytes_of(m_problem.index_type, m_problem.lookups)};
+    m_prices.add(price.cycles, send_phase, m_prices.fixed() + m_prices.streaming(price.temp_bytes),
+                 1);
+    price.cycles.add(update_phase, Activity::Kernels,
+                     m_tile.supervisor_vertex(busiest.worker_cycles));
+    return price;
+  }
+
+  Estimate price_of(const Layout& table) const {
+    std::map<TileId, UpdateLoad> by_tile;
+    UpdateLoad busiest;
+    for (const Piece& piece : table.pieces) {
+      const auto [elements, run] = kernels::slice_size_and_run(piece, m_axis);
+      const UpdateLoad added = load_of(piece.box[m_axis].size(), elements, run);
+      UpdateLoad& load = by_tile[table.buffers[piece.buffer].tile];
+      load = {load.elements + added.elements, load.worker_cycles + added.worker_cycles};
+      busiest = {std::max(busiest.elements, load.elements),
+                 std::max(busiest.worker_cycles, load.worker_cycles)};
+    }
+    return price_of(busiest);
+  }
+
+  const Scatter& m_op;
+  std::size_t m_axis;
+  Problem m_problem;
+  TilePrices m_tile;
+  ExchangePrices m_prices;
+};
+
+}  // namespace
+}  // namespace lookup
+
+PlanCandidates plan_scatter(PlanRequests requests, const PlanTarget& target) {
+  return sole_candidate(std::make_shared<lookup::ScatterPlan>(requests.front(), target));
+}
+
+}  // namespace tilesim::compiler
