@@ -14,6 +14,11 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
   const Count binary = kernel.in_place ? 58 : by_type(29, 26);
   const Count unary = kernel.in_place ? 55 : 17;
   const Count saved = kernel.in_place ? 2 : 0;
+  // Assumed. A tile has no sine, so it takes six bundles to reduce the angle and ten for a
+  // polynomial of five terms. Four halves make two vectors of floats, with a cast each way.
+  const Count sine = by_type(16, 2 * (16 + 2));
+  // Assumed. An instruction rounds one float.
+  const Count rounding = by_type(2, 2 * (2 + 2));
   const auto table = std::to_array<std::pair<PointwiseFunction, PointwiseFigures>>({
       {Add, {binary, 0, {}, 1}},
       {Sub, {binary, 0, {}, 1}},
@@ -25,6 +30,7 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
       {Max, {binary, 1, {}, by_type(0, 1)}},                       // Assumed, as ReLU
       {Min, {binary, 1, {}, by_type(0, 1)}},                       // The same
       {Pow, {binary, by_type(4, 6), {SlowOp::Log, SlowOp::Exp}}},  // Assumed
+      {Fmod, {binary, by_type(8, 19), {SlowOp::Divide}}},  // Assumed: divide, round, two more
       {Equal, {binary}},
       {Less, {binary}},
       {InverseDeviation, {binary, 3, {SlowOp::Sqrt}}},  // Assumed, as the root and three more
@@ -41,7 +47,15 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
       {Erf, {30, by_type(14, 12), {SlowOp::Divide, SlowOp::Exp}}},  // Assumed, with a quintic
       {ExactGelu,
        {30, by_type(18, 16), {SlowOp::Divide, SlowOp::Exp}}},  // Assumed, erf and four more
-      {Clip, {unary, 1}},                                      // Assumed, as ReLU
+      {Silu, {30, by_type(1, 3), {SlowOp::Tanh}}},
+      {Sin, {30, sine}},
+      {Cos, {30, sine}},
+      {Log, {17, 0, {SlowOp::Log}}},
+      {Abs, {unary}},  // Assumed, as squaring, which is also one instruction
+      {Floor, {unary, rounding}},
+      {Ceil, {unary, rounding}},
+      {Round, {unary, rounding}},
+      {Clip, {unary, 1}},  // Assumed, as ReLU
   });
   return row_of(table, kernel.function);
 }

@@ -39,6 +39,41 @@ double integer_power(ElementType type, double base, double exponent) {
   return power;
 }
 
+/// Applies one of the functions that the C library has.
+float apply_elementary(PointwiseFunction function, float a, float b) {
+  using enum PointwiseFunction;
+  switch (function) {
+    case Tanh:
+      return std::tanh(a);
+    case Exp:
+      return std::exp(a);
+    case Log:
+      return std::log(a);
+    case Sqrt:
+      return std::sqrt(a);
+    case Pow:
+      return std::pow(a, b);
+    case Fmod:
+      return std::fmod(a, b);
+    case Erf:
+      return std::erf(a);
+    case Sin:
+      return std::sin(a);
+    case Cos:
+      return std::cos(a);
+    case Abs:
+      return std::abs(a);
+    case Floor:
+      return std::floor(a);
+    case Ceil:
+      return std::ceil(a);
+    case Round:
+      return std::nearbyint(a);
+    default:
+      return a;
+  }
+}
+
 }  // namespace
 
 double pick(PointwiseFunction function, double a, double b, double c) {
@@ -82,16 +117,8 @@ float apply_to_floats(PointwiseFunction function, float a, float b, float c) {
       return a * gelu_gate(a);
     case Sigmoid:
       return 1 / (1 + std::exp(-a));
-    case Tanh:
-      return std::tanh(a);
-    case Exp:
-      return std::exp(a);
-    case Sqrt:
-      return std::sqrt(a);
-    case Pow:
-      return std::pow(a, b);
-    case Erf:
-      return std::erf(a);
+    case Silu:
+      return a / (1 + std::exp(-a));
     case ExactGelu:
       return a * std::erfc(-a / std::numbers::sqrt2_v<float>) / 2;
     case Inverse:
@@ -101,7 +128,7 @@ float apply_to_floats(PointwiseFunction function, float a, float b, float c) {
     case InverseSqrt:
       return 1 / std::sqrt(a + b);
     default:
-      return a;
+      return apply_elementary(function, a, b);
   }
 }
 
@@ -125,8 +152,12 @@ double apply_to_integers(PointwiseFunction function, ElementType type, double a,
       return integer_power(type, a, b);
     case Div:
       return b == 0 ? 0 : (a - std::fmod(a, b)) / b;
+    case Fmod:
+      return b == 0 ? 0 : std::fmod(a, b);
     case Relu:
       return std::max(a, 0.0);
+    case Abs:
+      return std::abs(a);
     default:
       return a;
   }

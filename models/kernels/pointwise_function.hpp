@@ -21,6 +21,7 @@ enum class PointwiseFunction : std::uint8_t {
   Max,
   Min,
   Pow,
+  Fmod,  ///< The remainder of a division that truncates.
   Equal,
   Less,
   InverseDeviation,  ///< Of a mean square and a mean, with a constant added to the variance.
@@ -38,7 +39,15 @@ enum class PointwiseFunction : std::uint8_t {
   InverseSqrt,  ///< Of the operand plus a constant.
   Erf,
   ExactGelu,
-  Clip,  ///< Between two constants.
+  Silu,
+  Sin,
+  Cos,
+  Log,
+  Abs,
+  Floor,
+  Ceil,
+  Round,  ///< To the nearest whole number, and from a tie to the even one.
+  Clip,   ///< Between two constants.
 };
 
 constexpr Count operand_count(PointwiseFunction function) {
@@ -70,7 +79,7 @@ double pick(PointwiseFunction function, double a, double b, double c);
 /// Applies a function in single precision, as a tile does.
 float apply_to_floats(PointwiseFunction function, float a, float b, float c = 0);
 
-/// Division truncates, and gives 0 for a divisor of 0. Storing the result wraps it to the type.
+/// Division truncates. A divisor of 0 gives 0. Storing the result wraps it to the type.
 double apply_to_integers(PointwiseFunction function, ElementType type, double a, double b);
 
 /// Multiplies integers with the type's wraparound. It is exact even past a double's 53 bits.

@@ -11,8 +11,10 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Both ops pass over each element this many times, before any scale and bias.
+/// These ops pass over each element this many times, before any scale and bias.
 constexpr Count normalising_steps = 5;
+/// Without a mean to find and to subtract.
+constexpr Count uncentred_steps = 3;
 
 /// Lets `edit` change each line along the axis in turn, and returns all the values.
 template <class Edit>
@@ -114,11 +116,12 @@ Shape LayerNorm::aligned_shape(std::size_t input) const {
 }
 
 std::string LayerNorm::attributes_text() const {
-  return AttributeText()
-      .add("axis", attributes().axis)
-      .add("epsilon", attributes().epsilon)
-      .add("stable", attributes().is_stable)
-      .text();
+  AttributeText text;
+  text.add("axis", attributes().axis).add("epsilon", attributes().epsilon);
+  if (attributes().is_centred) {
+    text.add("stable", attributes().is_stable);
+  }
+  return text.text();
 }
 
 TensorTypes LayerNorm::result_types() const {
@@ -126,7 +129,8 @@ TensorTypes LayerNorm::result_types() const {
 }
 
 Count LayerNorm::flops() const {
-  return input_types().front().elements() * (normalising_steps + std::ssize(input_types()) - 1);
+  const Count steps = attributes().is_centred ? normalising_steps : uncentred_steps;
+  return input_types().front().elements() * (steps + std::ssize(input_types()) - 1);
 }
 
 std::optional<Slicing> LayerNorm::slicing(std::size_t input, Count axis) const {
@@ -145,7 +149,8 @@ std::vector<Reference> LayerNorm::evaluate(Arrays inputs) const {
   const auto size = static_cast<double>(length());
   std::vector<double> values =
       edit_lines(*inputs.front(), attributes().axis, [&](std::vector<double>& line) {
-        const double mean = std::accumulate(line.begin(), line.end(), 0.0) / size;
+        const double mean =
+            attributes().is_centred ? std::accumulate(line.begin(), line.end(), 0.0) / size : 0;
         std::ranges::for_each(line, [&](double& value) { value -= mean; });
         const double variance =
             std::inner_product(line.begin(), line.end(), line.begin(), 0.0) / size;

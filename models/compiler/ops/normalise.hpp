@@ -30,6 +30,7 @@ struct LayerNormAttributes {
   Count axis = 0;
   double epsilon = 1e-5;
   bool is_stable = false;  ///< It takes the variance of the centred values, in a second pass.
+  bool is_centred = true;  ///< Otherwise it is `rms_norm`, which does not subtract the mean.
 
   bool operator==(const LayerNormAttributes&) const = default;
 };
@@ -44,7 +45,9 @@ class LayerNorm final : public OperationOf<LayerNorm, LayerNormAttributes> {
   /// An input's shape for broadcasting. A scale or bias of rank 1 lies along the axis.
   Shape aligned_shape(std::size_t input) const;
 
-  std::string_view name() const override { return "layer_norm"; }
+  std::string_view name() const override {
+    return attributes().is_centred ? "layer_norm" : "rms_norm";
+  }
   std::string attributes_text() const override;
   TensorTypes result_types() const override;
   Count flops() const override;

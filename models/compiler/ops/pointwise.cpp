@@ -20,6 +20,7 @@ constexpr auto pointwise_op_names = [] {
        {Max, "max"},
        {Min, "min"},
        {Pow, "pow"},
+       {Fmod, "fmod"},
        {Equal, "equal"},
        {Less, "less"},
        {InverseDeviation, "inverse_deviation"},
@@ -35,6 +36,14 @@ constexpr auto pointwise_op_names = [] {
        {InverseSqrt, "inverse_sqrt"},
        {Erf, "erf"},
        {ExactGelu, "gelu"},
+       {Silu, "silu"},
+       {Sin, "sin"},
+       {Cos, "cos"},
+       {Log, "log"},
+       {Abs, "abs"},
+       {Floor, "floor"},
+       {Ceil, "ceil"},
+       {Round, "round"},
        {Clip, "clip"}});
 }();
 
@@ -44,7 +53,8 @@ constexpr TypeRule type_rule_of(kernels::PointwiseFunction function) {
     return function == Cast ? TypeRule::AsGiven : TypeRule::Picking;
   }
   const bool takes_integers = function == Add || function == Sub || function == Mul ||
-                              function == Div || function == Pow || function == Relu;
+                              function == Div || function == Pow || function == Fmod ||
+                              function == Relu || function == Abs;
   return takes_integers ? TypeRule::Arithmetic : TypeRule::Floating;
 }
 

@@ -32,6 +32,25 @@ double plain_pick(kernels::PointwiseFunction function, double a, double b, doubl
   }
 }
 
+/// The functions whose results need no rounding.
+double plain_exact_value(kernels::PointwiseFunction function, double a, double b, double c) {
+  using enum kernels::PointwiseFunction;
+  switch (function) {
+    case Abs:
+      return std::max(a, -a);
+    case Floor:
+      return std::floor(a);
+    case Ceil:
+      return -std::floor(-a);
+    case Round:
+      return std::isinf(a) ? a : a - std::remainder(a, 1.0);
+    case Fmod:
+      return std::fmod(a, b);
+    default:
+      return plain_pick(function, a, b, c);
+  }
+}
+
 /// This shares no arithmetic with the vertex, so that the two can check each other.
 double plain_value(kernels::PointwiseFunction function, double a, double b, double c) {
   using enum kernels::PointwiseFunction;
@@ -68,8 +87,16 @@ double plain_value(kernels::PointwiseFunction function, double a, double b, doub
       return std::erf(a);
     case ExactGelu:
       return a * (1 + std::erf(a / std::numbers::sqrt2)) / 2;
+    case Silu:
+      return a * (1 + std::tanh(a / 2)) / 2;
+    case Sin:
+      return std::sin(a);
+    case Cos:
+      return std::cos(a);
+    case Log:
+      return std::log(a);
     default:
-      return plain_pick(function, a, b, c);
+      return plain_exact_value(function, a, b, c);
   }
 }
 
@@ -90,7 +117,7 @@ double plain_wrapped_value(kernels::PointwiseFunction function, double a, double
 double plain_integer_value(kernels::PointwiseFunction function, ElementType type, double a,
                            double b, double c) {
   using enum kernels::PointwiseFunction;
-  if ((function == Div && b == 0) || (function == Pow && a == 0 && b < 0)) {
+  if (((function == Div || function == Fmod) && b == 0) || (function == Pow && a == 0 && b < 0)) {
     return 0;
   }
   const bool may_wrap = !is_64_bit(type) && (function == Mul || (function == Pow && b > 0));
@@ -110,7 +137,7 @@ Reference pointwise_reference(const PointwiseAttributes& attributes, const Tenso
   };
   const std::vector<double> b = operand(1);
   const std::vector<double> c = function == Where || function == Clip ? operand(2) : b;
-  const bool exact = function == Relu || function == ReluGrad ||
+  const bool exact = function == Relu || function == ReluGrad || function == Abs ||
                      (kernels::only_picks(function) && function != Cast);
   Reference result{Array(type), 0, exact ? 0 : allowance_of(type.element)};
   for (Count i = 0; i < std::ssize(a); ++i) {
@@ -119,8 +146,10 @@ Reference pointwise_reference(const PointwiseAttributes& attributes, const Tenso
                              : plain_value(function, a[i], b[i], c[i]));
   }
   if (function == Add || function == Sub || function == Gelu || function == ExactGelu ||
-      function == GeluGrad) {
+      function == GeluGrad || function == Silu) {
     result.magnitude = root_mean_square(*inputs.back());
+  } else if (function == Sin || function == Cos || function == Log) {
+    result.magnitude = 1;  // Near a zero, these pass on their input's error whole.
   }
   return result;
 }

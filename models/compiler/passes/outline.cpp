@@ -119,7 +119,7 @@ class OutliningTrade {
   bool is_large(const Op& op) const {
     const std::string_view kind = op.operation->name();
     return kind == "matmul" || kind == "sparse_fc" || kind == "conv" || kind == "layer_norm" ||
-           kind == "softmax";
+           kind == "rms_norm" || kind == "softmax";
   }
 
   bool repeats_a_call(const RepeatedBlock& block) const {

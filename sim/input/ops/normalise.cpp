@@ -15,14 +15,25 @@ compiler::SharedOperation read_softmax(const Field& op, const ReadContext& conte
   return operation_at(op, attributes, context);
 }
 
-compiler::SharedOperation read_layer_norm(const Field& op, const ReadContext& context) {
+compiler::LayerNormAttributes read_norm_keys(const Field& op, const ReadContext& context) {
   compiler::LayerNormAttributes attributes{read_axis_key(op, context.inputs.front().shape, -1)};
-  // A mean square less a squared mean loses the low bits of floats. Halves seldom have any to lose.
-  attributes.is_stable =
-      read_flag(op, "stable", context.inputs.front().element != ElementType::Half);
   if (const std::optional<Field> epsilon = op.find("epsilon")) {
     attributes.epsilon = epsilon->number(0, HUGE_VAL);
   }
+  return attributes;
+}
+
+compiler::SharedOperation read_layer_norm(const Field& op, const ReadContext& context) {
+  compiler::LayerNormAttributes attributes = read_norm_keys(op, context);
+  // A mean square less a squared mean loses the low bits of floats. Halves seldom have any to lose.
+  attributes.is_stable =
+      read_flag(op, "stable", context.inputs.front().element != ElementType::Half);
+  return operation_at(op, attributes, context);
+}
+
+compiler::SharedOperation read_rms_norm(const Field& op, const ReadContext& context) {
+  compiler::LayerNormAttributes attributes = read_norm_keys(op, context);
+  attributes.is_centred = false;
   return operation_at(op, attributes, context);
 }
 
@@ -34,7 +45,11 @@ std::vector<OpKind> normalising_kinds() {
       {.name = "layer_norm",
        .keys = {"axis", "epsilon", "stable"},
        .input_count = {1, 3},
-       .read = read_layer_norm}};
+       .read = read_layer_norm},
+      {.name = "rms_norm",
+       .keys = {"axis", "epsilon"},
+       .input_count = {1, 2},
+       .read = read_rms_norm}};
 }
 
 }  // namespace tilesim::input

@@ -1,4 +1,4 @@
-// Softmax and layer normalisation, in the steps that PopLibs takes. Their statistics are floats.
+// Softmax and the norms, in the steps that PopLibs takes. Their statistics are floats.
 #include "models/compiler/ops/normalise.hpp"
 #include "models/compiler/planners/normalise/composite.hpp"
 
@@ -46,7 +46,7 @@ class LayerNormPlan final : public CompositePlan {
   LayerNormPlan(const PlanRequest& member, const PlanTarget& target)
       : CompositePlan(member, target), m_op(dynamic_cast<const LayerNorm&>(*member.operation)) {
     using enum kernels::PointwiseFunction;
-    Term y = m_op.attributes().is_stable ? by_central_moments() : by_raw_moments();
+    Term y = normalised();
     for (std::size_t i = 1; i < m_op.input_types().size(); ++i) {
       const Term factor = reshape(static_cast<Term>(i), m_op.aligned_shape(i));
       y = i == 1 ? map("scale", Mul, y, factor) : map("bias", Add, y, factor);
@@ -62,6 +62,13 @@ class LayerNormPlan final : public CompositePlan {
             .scale = reduction::Scale{1 / static_cast<double>(m_op.length())}};
   }
 
+  Term normalised() {
+    if (!m_op.attributes().is_centred) {
+      return over_root_mean_square(x, "statistics");
+    }
+    return m_op.attributes().is_stable ? by_central_moments() : by_raw_moments();
+  }
+
   Term by_raw_moments() {
     using enum kernels::PointwiseFunction;
     const std::vector<Term> means = reduce_together(
@@ -73,14 +80,19 @@ class LayerNormPlan final : public CompositePlan {
   }
 
   Term by_central_moments() {
+    const Term mean =
+        reduce("mean", x, m_op.attributes().axis, mean_of(kernels::ReduceFunction::Add));
+    return over_root_mean_square(map("centre", kernels::PointwiseFunction::Sub, x, mean),
+                                 "variance");
+  }
+
+  /// `phase` names the reduction.
+  Term over_root_mean_square(Term term, const std::string& phase) {
     using enum kernels::PointwiseFunction;
-    const Count axis = m_op.attributes().axis;
-    const Term centred =
-        map("centre", Sub, x, reduce("mean", x, axis, mean_of(kernels::ReduceFunction::Add)));
-    const Term variance =
-        reduce("variance", centred, axis, mean_of(kernels::ReduceFunction::SquareAdd));
-    return map("normalise", Mul, centred,
-               map("normalise", InverseSqrt, variance, {}, m_op.attributes().epsilon));
+    const Term mean_square =
+        reduce(phase, term, m_op.attributes().axis, mean_of(kernels::ReduceFunction::SquareAdd));
+    return map("normalise", Mul, term,
+               map("normalise", InverseSqrt, mean_square, {}, m_op.attributes().epsilon));
   }
 
   const LayerNorm& m_op;
