@@ -34,6 +34,8 @@ file(GLOB_RECURSE published_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/workl
   "${PROJECT_SOURCE_DIR}/workloads/resnet/*")
 tilesim_embed(published_files "${PROJECT_SOURCE_DIR}/workloads" ${published_files}
   "${PROJECT_SOURCE_DIR}/workloads/resnet50.yaml")
+file(GLOB model_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/workloads/language_model/*")
+tilesim_embed(builtin_workloads "${PROJECT_SOURCE_DIR}/workloads" ${model_files})
 file(CONFIGURE OUTPUT generated/version.inc CONTENT "\"${PROJECT_VERSION}\"\n")
 
 add_library(tilesim_library STATIC)

@@ -32,7 +32,10 @@ Chip::Chip(const sc_core::sc_module_name& name, const ChipContext& context, Opti
     host_link.emplace("host_link", m_context, m_sync, memories);
   }
   if (context.loaded.has(StatementKind::LinkTransfer)) {
-    link_port.emplace("link_port", m_context, m_sync, memories);
+    const bool is_alone = m_calls && context.address.chips_per_replica == 1 &&
+                          context.lockstep.has_one_replica() &&
+                          context.loaded.has_serial_link_transfers();
+    link_port.emplace("link_port", m_context, m_sync, memories, is_alone);
   }
   for (Count i = 0; i < machine.tiles; ++i) {
     const TileId id = options.build_order.empty() ? id_at<TileId>(i) : options.build_order[i];

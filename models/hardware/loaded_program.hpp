@@ -22,6 +22,14 @@ struct LoadedProgram {
     return std::ranges::count(statements, kind, &DecodedStatement::kind) > 0;
   }
 
+  /// Whether tile 0 takes part in every transfer over the links, so that no two can overlap.
+  bool has_serial_link_transfers() const {
+    return std::ranges::all_of(statements, [](const DecodedStatement& statement) {
+      return statement.kind != StatementKind::LinkTransfer ||
+             statement.action->times.of(TileId{0}) != nullptr;
+    });
+  }
+
   const Program& program;
   std::vector<DecodedStatement> statements;
 };

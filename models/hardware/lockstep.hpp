@@ -17,6 +17,8 @@ class Lockstep {
   /// `replicas` counts those whose chips are built.
   explicit Lockstep(Count replicas) : m_replicas(replicas) {}
 
+  bool has_one_replica() const { return m_replicas == 1; }
+
   /// `chip` counts within the replica. When all have finished, each is resumed with the latest
   /// times.
   void finish(Count chip, TileSetId set, const Release& release, Resume resume);

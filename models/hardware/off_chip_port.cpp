@@ -14,8 +14,12 @@ const Transfer& transfer_of(const Program& program, StatementId statement) {
 }  // namespace
 
 OffChipPort::OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip, SyncNetwork& sync,
-                         Memories memory_of)
-    : sc_module(name), m_chip(chip), m_sync(sync), m_memory_of(std::move(memory_of)) {
+                         Memories memory_of, bool is_alone)
+    : sc_module(name),
+      m_chip(chip),
+      m_sync(sync),
+      m_memory_of(std::move(memory_of)),
+      m_is_alone(is_alone) {
   for (const Count replica : chip.stands_for) {
     outside.emplace_back(fmt::format("outside{}", replica).c_str(), chip.timeline);
   }
@@ -50,6 +54,13 @@ Transaction::Handle OffChipPort::transaction_for(const Movement& movement, Movem
 }
 
 void OffChipPort::start(StatementId statement, TileSetId set, const Release& release) {
+  if (const auto known = m_known.find(m_chip.program[statement].action); known != m_known.end()) {
+    const Cycles arrival = release.last_arrival;
+    const Release again{arrival, arrival, arrival + known->second.first,
+                        arrival + known->second.second};
+    m_chip.timeline.at(again.end, [this, set, again] { m_sync.resume(set, again); });
+    return;
+  }
   const Transfer& transfer = transfer_of(m_chip.program, statement);
   OpenTransfer& open_transfer = m_open_transfers[set];
   open_transfer.statement = statement;
@@ -102,6 +113,10 @@ void OffChipPort::finish(TileSetId set) {
     }
   }
   release.end = m_chip.timeline.now();
+  if (m_is_alone) {
+    m_known[m_chip.program[open_transfer.statement].action] = {release.time - release.last_arrival,
+                                                               release.end - release.last_arrival};
+  }
   m_chip.lockstep.finish(m_chip.address.chip, set, release,
                          [this, set](const Release& latest) { m_sync.resume(set, latest); });
 }

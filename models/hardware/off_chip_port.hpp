@@ -20,9 +20,11 @@ namespace tilesim::hardware {
 ///             for, and makes the transactions of them all.
 class OffChipPort final : public sc_core::sc_module {
  public:
-  /// `memory_of` is null unless values are computed.
+  /// `memory_of` is null unless values are computed. A port that `is_alone` has all that lies
+  /// behind it to itself, one transfer at a time. An action then always takes as long, and is
+  /// simulated once.
   OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip, SyncNetwork& sync,
-              Memories memory_of);
+              Memories memory_of, bool is_alone = false);
 
   std::deque<Initiator> outside;  ///< In the order of `stands_for`.
 
@@ -54,6 +56,9 @@ class OffChipPort final : public sc_core::sc_module {
   ChipContext& m_chip;
   SyncNetwork& m_sync;
   Memories m_memory_of;
+  bool m_is_alone;
+  /// By action: the cycles from the last tile's arrival to the release, and to the end.
+  std::map<ActionId, std::pair<Cycles, Cycles>> m_known;
   Count m_serial = 0;
   std::map<TileSetId, OpenTransfer> m_open_transfers;
 };

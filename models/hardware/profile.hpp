@@ -47,8 +47,9 @@ struct StatementCycles {
 /// What the hardware measured in one run.
 struct Profile {
   Cycles cycles;
-  Cycles step_cycles;     ///< One iteration of the step loop, once it is steady.
-  StateCycles all_tiles;  ///< Summed over every chip.
+  Cycles step_cycles;        ///< One iteration of the step loop, once it is steady.
+  Cycles first_step_cycles;  ///< Until the first step has left the last stage of any pipeline.
+  StateCycles all_tiles;     ///< Summed over every chip.
   Counters counters;
 
   // These cover one replica. All have the same.

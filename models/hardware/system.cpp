@@ -152,6 +152,9 @@ void System::reach_step(Count chip, const Release& release) {
 }
 
 void System::begin_step(Cycles last_arrival) {
+  if (m_chips.front().cursor().iteration() == m_programs.front().program.steady_turns.begin + 1) {
+    m_first_step_end = last_arrival;
+  }
   const Count skipped = turns_to_skip(last_arrival);
   const Cycles now = m_timeline.now();
   for (const auto& [chip, arrival] : std::exchange(m_at_step, {})) {
@@ -210,6 +213,7 @@ Profile System::profile() const {
   const Count steps = std::max<Count>(m_programs.front().program.steady_turns.end, 1);
   profile.step_cycles = Cycles(end.count() / steps);
   m_fast_forward.complete(profile);
+  profile.first_step_cycles = m_first_step_end.value_or(end);
   if (m_recorder != nullptr) {
     m_recorder->note_end(end, m_fast_forward.skip());
   }

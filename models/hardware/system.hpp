@@ -77,6 +77,7 @@ class System final : public sc_core::sc_module {
   bool m_may_skip;
   Cycles m_global_sync;  ///< Of all the chips that work.
   FastForward m_fast_forward;
+  std::optional<Cycles> m_first_step_end;
   std::map<Count, Cycles> m_at_step;  ///< When each chip reached the sync that begins a step.
 };
 

@@ -68,11 +68,11 @@ class IndexedVertex final : public Vertex {
       const auto [elements, run] = slice_size_and_run(block.of_table, m_task.axis);
       const IndexedLoop loop = IndexedLoop::of(m_task.move, m_task.type, elements, run);
       for (Count worker = 0; worker < context.workers; ++worker) {
-        Interval rows = block.of_table.box[m_task.axis];
-        Interval lookups = m_task.lookups;
-        Interval& divided = m_task.move == Slice ? lookups : rows;
-        divided = part_of(divided, 1, context.workers, worker);
-        workers[worker].front().overhead += loop.cycles(lookups.size(), hits_among(lookups, rows));
+        const Interval rows = block.of_table.box[m_task.axis];
+        const auto [scanned, hits] = m_task.move == Slice
+                                         ? scan(worker, context.workers, rows)
+                                         : scan(0, 1, part_of(rows, 1, context.workers, worker));
+        workers[worker].front().overhead += loop.cycles(scanned, hits);
       }
     }
     return on_all_workers(std::move(workers));
@@ -85,12 +85,19 @@ class IndexedVertex final : public Vertex {
   }
 
  private:
-  Count hits_among(Interval lookups, Interval rows) const {
+  /// How many indices there are from the tile's `first` on, `step` apart, and how many hit the
+  /// rows.
+  std::pair<Count, Count> scan(Count first, Count step, Interval rows) const {
+    const Count scanned = even_share(m_task.lookups.size(), step, first);
     if (!m_task.expected) {
-      return scaled_up(lookups.size(), rows.size(), m_task.rows);
+      return {scanned, scaled_up(scanned, rows.size(), m_task.rows)};
     }
-    return std::ranges::count_if(std::span(*m_task.expected).subspan(lookups.begin, lookups.size()),
-                                 [&](Count row) { return rows.begin <= row && row < rows.end; });
+    Count hits = 0;
+    for (Count i = m_task.lookups.begin + first; i < m_task.lookups.end; i += step) {
+      const Count row = (*m_task.expected)[i];
+      hits += rows.begin <= row && row < rows.end ? 1 : 0;
+    }
+    return {scanned, hits};
   }
 
   void run_block(TileMemory& memory, const IndexedBlock& block) const {

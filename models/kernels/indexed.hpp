@@ -51,8 +51,8 @@ struct IndexedTask {
 /// The elements of one slice of a piece, and how many of them lie together.
 std::pair<Count, Count> slice_size_and_run(const Piece& piece, std::size_t axis);
 
-/// A supervisor vertex. To slice, the workers divide the lookups. To update, they divide the rows,
-/// so that no two write to one, and each scans all the indices.
+/// A supervisor vertex. To slice, the workers take the lookups in turn. To update, they divide the
+/// rows, so that no two write to one, and each scans all the indices.
 std::unique_ptr<Vertex> make_vertex(IndexedTask task);
 
 /// The second stage of a gather whose table is split by rows: for each lookup, it keeps the

@@ -10,6 +10,11 @@ struct ReplicaGroup {
   Count stride = 1;
   Count size = 1;
 
+  /// The number of a replica's group.
+  Count group_of(Count replica) const {
+    return replica / (stride * size) * stride + replica % stride;
+  }
+
   /// A replica's position within its group.
   Count rank_of(Count replica) const { return replica / stride % size; }
 

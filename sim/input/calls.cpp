@@ -6,6 +6,7 @@
 
 #include "models/core/limits.hpp"
 #include "sim/input/files.hpp"
+#include "sim/input/language_models.hpp"
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
 #include "sim/input/params.hpp"
@@ -236,6 +237,9 @@ class Expander {
       Setting& document = m_expansion.settings.emplace_back(
           imports ? m_imports.document(path_in(file), file.origin(), given)
                   : read_yaml(path_in(file), file.origin()));
+      if (is_model_config(document)) {
+        document = language_model(document).workload;
+      }
       check_workload_keys({document, ""});
       Params({document, ""}, imports ? none : given).substitute(document);
       known = &document;

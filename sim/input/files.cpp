@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cerrno>
+#include <map>
 #include <system_error>
 
 #include <boost/algorithm/string/predicate.hpp>
@@ -13,6 +14,18 @@ namespace tilesim::input {
 namespace {
 
 std::function<void(const std::filesystem::path&)> input_watcher;
+
+std::string builtin_text(std::string_view path, const Origin& named_at) {
+  static const std::map<std::string_view, std::string_view> files{
+#include "builtin_workloads.inc"
+  };
+  const auto found = files.find(path.substr(builtin_prefix.size()));
+  if (found == files.end()) {
+    throw InputError(named_at, fmt::format("the program carries no file '{}'", path),
+                     "check its name in workloads/language_model");
+  }
+  return std::string(found->second);
+}
 
 }  // namespace
 
@@ -38,6 +51,9 @@ std::ifstream open_input(const std::filesystem::path& path, const Origin& origin
 }
 
 std::string read_text(const std::filesystem::path& path, const Origin& named_at) {
+  if (path.native().starts_with(builtin_prefix)) {
+    return builtin_text(path.native(), named_at);
+  }
   std::ifstream file = open_input(path, named_at);
   std::string text;
   std::array<char, BUFSIZ> chunk{};
@@ -59,7 +75,7 @@ bool has_extension(const std::filesystem::path& path, std::string_view extension
 
 std::filesystem::path path_in(const Field& field) {
   const Origin& origin = field.origin();
-  if (origin.line == 0) {
+  if (origin.line == 0 || field.text().starts_with(builtin_prefix)) {
     return field.text();
   }
   return std::filesystem::path(*origin.file).parent_path() / field.text();

@@ -9,6 +9,9 @@
 
 namespace tilesim::input {
 
+/// Begins the path of a workload that the program carries.
+inline constexpr std::string_view builtin_prefix = "builtin:";
+
 /// Opens a file for reading bytes. A failure is blamed on `origin`, where the file was named.
 std::ifstream open_input(const std::filesystem::path& path, const Origin& origin);
 

@@ -73,6 +73,7 @@ compiler::RunSettings read_run_settings(const Field& run, const Machine& machine
                   "batch_serialization",
                   "isolate",
                   "outline",
+                  "tokens_per_replica",
                   "dtype",
                   "sparse_below",
                   "sparse_static",
@@ -111,6 +112,9 @@ compiler::RunSettings read_run_settings(const Field& run, const Machine& machine
   }
   if (const std::optional<Field> outline = run.find("outline")) {
     settings.outline = outline->boolean();
+  }
+  if (const std::optional<Field> tokens = run.find("tokens_per_replica")) {
+    settings.tokens_per_replica = tokens->number(0, static_cast<double>(limits::tensor_elements));
   }
   settings.op_defaults =
       read_op_options(run, {.stable_softmax = read_flag(run, "stable_softmax", true)});

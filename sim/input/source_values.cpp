@@ -31,6 +31,21 @@ Array random_values(const compiler::Source& source, RandomKey key) {
   return Array::random(source.type, key, reach);
 }
 
+Array ramp_values(const TensorType& type) {
+  Array values(type);
+  for (Count i = 0; i < values.size(); ++i) {
+    values.set(i, static_cast<double>(i));
+  }
+  return values;
+}
+
+/// Whether a tensor's values are made for each step, replica or group, when they are asked for.
+bool is_made_anew(const compiler::Source& source) {
+  const bool varies = compiler::is_streamed(source.traits.location) || source.traits.replica_group;
+  return (varies && std::holds_alternative<compiler::RandomData>(source.data)) ||
+         std::holds_alternative<compiler::GroupData>(source.data);
+}
+
 /// Saturates the values that would overflow a narrower type. Returns whether there were any.
 bool clip_to(ElementType type, Array& values) {
   bool clips = false;
@@ -90,6 +105,9 @@ Array SourceValues::held_values(const compiler::Source& source) {
   if (const auto* number = std::get_if<double>(&source.data)) {
     return Array::filled(source.type, *number);
   }
+  if (std::holds_alternative<compiler::RampData>(source.data)) {
+    return ramp_values(source.type);
+  }
   if (const auto* generated = std::get_if<compiler::GeneratedData>(&source.data)) {
     Array stored = (*generated)();
     if (clip_to(source.type.element, stored) && !source.is_clipped) {
@@ -102,9 +120,8 @@ Array SourceValues::held_values(const compiler::Source& source) {
 
 SourceValues::SourceValues(const compiler::Workload& workload) : m_workload(workload) {
   for (const compiler::Source& source : workload.sources) {
-    const bool is_drawn_anew = compiler::is_streamed(source.traits.location) &&
-                               std::holds_alternative<compiler::RandomData>(source.data);
-    m_held.push_back(is_drawn_anew ? nullptr : std::make_shared<const Array>(held_values(source)));
+    m_held.push_back(is_made_anew(source) ? nullptr
+                                          : std::make_shared<const Array>(held_values(source)));
   }
 }
 
@@ -118,7 +135,13 @@ std::shared_ptr<const Array> SourceValues::at(Count tensor, Count step, Count re
   }
   const compiler::Source& source = m_workload.sources[tensor];
   const bool is_broadcast = source.traits.location == compiler::Location::Broadcast;
-  const Count turn = is_broadcast ? step : step * m_workload.run.replicas + replica;
+  const std::optional<ReplicaGroup>& group = source.traits.replica_group;
+  const Count in_stream = is_broadcast ? step : step * m_workload.run.replicas + replica;
+  const Count turn = group ? group->group_of(replica) : in_stream;
+  if (std::holds_alternative<compiler::GroupData>(source.data)) {
+    return std::make_shared<const Array>(
+        Array::filled(source.type, group ? static_cast<double>(turn) : 0));
+  }
   if (!m_held[tensor]) {
     const RandomKey key = RandomKey(m_workload.run.seed).with(source.name);
     return std::make_shared<const Array>(random_values(source, key.with(turn)));
@@ -132,7 +155,8 @@ std::shared_ptr<const Array> SourceValues::at(Count tensor, Count step, Count re
 std::vector<compiler::PerReplica<Array>> SourceValues::in_step(Count step) const {
   std::vector<compiler::PerReplica<Array>> all(m_held.size());
   for (Count tensor = 0; tensor < std::ssize(all); ++tensor) {
-    const bool differs = m_workload.sources[tensor].traits.location == compiler::Location::Host;
+    const compiler::SourceTraits& traits = m_workload.sources[tensor].traits;
+    const bool differs = traits.location == compiler::Location::Host || traits.replica_group;
     for (Count replica = 0; replica < m_workload.run.replicas; ++replica) {
       all[tensor].push_back(replica == 0 || differs ? at(tensor, step, replica)
                                                     : all[tensor].front());
@@ -143,7 +167,7 @@ std::vector<compiler::PerReplica<Array>> SourceValues::in_step(Count step) const
 
 bool SourceValues::change_with_steps() const {
   for (Count tensor = 0; tensor < std::ssize(m_held); ++tensor) {
-    if (changes(tensor)) {
+    if (changes(tensor) && compiler::is_streamed(m_workload.sources[tensor].traits.location)) {
       return true;
     }
   }

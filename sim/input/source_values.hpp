@@ -25,7 +25,7 @@ class SourceValues {
   bool changes(Count tensor) const;
 
   const compiler::Workload& m_workload;
-  std::vector<std::shared_ptr<const Array>> m_held;  ///< By tensor. Null for a random stream.
+  std::vector<std::shared_ptr<const Array>> m_held;  ///< By tensor. Null if they are made anew.
   std::vector<const compiler::Source*> m_newly_clipped;
 };
 

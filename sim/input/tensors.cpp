@@ -14,10 +14,16 @@ namespace {
 
 compiler::TensorData read_data(const Field& field, ElementType type) {
   if (field.is_list()) {
-    field.refuse("values cannot be listed here", "give a .npy file, one number, or random");
+    field.refuse("values cannot be listed here", "give a .npy file, one number, ramp or random");
   }
   if (field.text() == "random") {
     return compiler::RandomData{};
+  }
+  if (field.text() == "ramp") {
+    return compiler::RampData{};
+  }
+  if (field.text() == "group") {
+    return compiler::GroupData{};
   }
   if (field.text() == "true" || field.text() == "false") {
     return field.boolean() ? 1.0 : 0.0;
@@ -50,12 +56,45 @@ ElementType type_from_data(const Field& data) {
   return file != nullptr ? read_npy_type(file->path, file->origin) : ElementType::Float;
 }
 
-/// A stream's file may have a value for each step, and for each replica.
-Shape leading_axes(compiler::Location location, const compiler::RunSettings& run) {
-  if (location == compiler::Location::Host) {
+/// A stream's file may have a value for each step, and for each replica. That of a weight which
+/// differs between groups of replicas may have one for each group.
+Shape leading_axes(const compiler::SourceTraits& traits, const compiler::RunSettings& run) {
+  if (traits.replica_group) {
+    return {run.replicas / traits.replica_group->size};
+  }
+  if (traits.location == compiler::Location::Host) {
     return {run.steps, run.replicas};
   }
-  return location == compiler::Location::Broadcast ? Shape{run.steps} : Shape{};
+  return traits.location == compiler::Location::Broadcast ? Shape{run.steps} : Shape{};
+}
+
+/// None if the tensor is equal on all the replicas.
+std::optional<ReplicaGroup> read_own_group(const Field& tensor, compiler::Location location,
+                                           Count replicas) {
+  const std::optional<Field> field = tensor.find("replica_group");
+  if (!field) {
+    return std::nullopt;
+  }
+  if (!read_flag(tensor, "weight") || read_flag(tensor, "sharded") ||
+      compiler::is_streamed(location)) {
+    field->refuse("only a weight on the chip or in remote memory, and not sharded, has a group",
+                  "add weight: true, or leave the key out");
+  }
+  const ReplicaGroup group = read_replica_group(*field, replicas);
+  return group.size < replicas ? std::optional(group) : std::nullopt;
+}
+
+/// Refuses counted values that the tensor's type cannot hold.
+void check_counted_data(const Field& data, const compiler::Source& source, Count replicas) {
+  const bool is_ramp = std::holds_alternative<compiler::RampData>(source.data);
+  if (!is_ramp && !std::holds_alternative<compiler::GroupData>(source.data)) {
+    return;
+  }
+  const Count last = (is_ramp ? source.type.elements() : replicas) - 1;
+  if (!holds(source.type.element, static_cast<double>(last))) {
+    data.refuse(fmt::format("dtype {} cannot hold {}", name_of(source.type.element), last),
+                "give a wider dtype");
+  }
 }
 
 Shape shape_of(const Field& tensor, compiler::TensorData& data, const Shape& leading) {
@@ -78,13 +117,14 @@ Shape shape_of(const Field& tensor, compiler::TensorData& data, const Shape& lea
   Shape whole_run = leading;
   whole_run.insert(whole_run.end(), shape.begin(), shape.end());
   if (whole_run != found) {
+    const char* turns = leading.size() > 1 ? "steps and replicas" : "steps";
     stated->refuse(
         fmt::format("it is {}, but '{}' has shape {}", bracketed(shape), file->path,
                     bracketed(found)),
         leading.empty()
             ? "leave the shape out, or make them agree"
-            : fmt::format("give a file of that shape, or of {} for this run's steps{}",
-                          bracketed(whole_run), leading.size() > 1 ? " and replicas" : ""));
+            : fmt::format("give a file of that shape, or of {} for this run's {}",
+                          bracketed(whole_run), tensor.find("replica_group") ? "groups" : turns));
   }
   file->leading = leading;
   return shape;
@@ -151,7 +191,7 @@ void read_roles(const Field& tensor, compiler::Source& source) {
 
 void check_tensor_keys(const Field& tensor) {
   tensor.allow_only({"shape", "dtype", "data", "location", "mapping", "weight", "batch_axis",
-                     "sharded", "prefetch_depth"});
+                     "sharded", "prefetch_depth", "replica_group"});
 }
 
 compiler::Source read_source(const Field& tensor, const Machine& machine,
@@ -159,6 +199,7 @@ compiler::Source read_source(const Field& tensor, const Machine& machine,
   check_tensor_keys(tensor);
   compiler::Source source{tensor.key(),
                           {.location = read_location(tensor), .origin = tensor.origin()}};
+  source.traits.replica_group = read_own_group(tensor, source.traits.location, run.replicas);
   const std::optional<Field> data = tensor.find("data");
   if (const std::optional<Field> type = tensor.find("dtype")) {
     source.type.element = type->element_type();
@@ -169,7 +210,10 @@ compiler::Source read_source(const Field& tensor, const Machine& machine,
   if (data && !is_imported(*data)) {
     source.data = read_data(*data, source.type.element);
   }
-  source.type.shape = shape_of(tensor, source.data, leading_axes(source.traits.location, run));
+  source.type.shape = shape_of(tensor, source.data, leading_axes(source.traits, run));
+  if (data) {
+    check_counted_data(*data, source, run.replicas);
+  }
   if (data && is_imported(*data)) {
     source.data = imports.data(*data, source.type);
   }

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/classification.hpp>
 
 #include "sim/input/imports.hpp"
+#include "sim/input/language_models.hpp"
 #include "sim/input/literal.hpp"
 #include "sim/input/notes.hpp"
 #include "sim/input/yaml.hpp"
@@ -52,12 +53,47 @@ Imported imported(const std::filesystem::path& path, const Origin& named_at,
   return result;
 }
 
+/// `run.dtype` is the model's param of that name.
+Imported from_config(const Setting& config, std::span<const Override> overrides) {
+  LanguageModel model = language_model(config);
+  Imported result{.document = std::move(model.workload),
+                  .overrides = {overrides.begin(), overrides.end()},
+                  .notes = std::move(model.notes)};
+  for (Override& change : result.overrides) {
+    change.path = change.path == "run.dtype" ? "params.dtype" : change.path;
+  }
+  return result;
+}
+
+Job load_document(Setting document, const std::optional<std::string>& machine,
+                  std::span<const Override> overrides) {
+  if (!is_model_config(document)) {
+    return read_job(std::move(document), machine, overrides);
+  }
+  Imported model = from_config(document, overrides);
+  Job job = read_job(std::move(model.document), machine, model.overrides);
+  add_notes(job, model.notes);
+  return job;
+}
+
+Imported to_convert(const std::filesystem::path& path, std::span<const Override> overrides) {
+  if (is_model(path)) {
+    return imported(path, {}, overrides);
+  }
+  if (has_extension(path, ".json")) {
+    if (const Setting config = read_yaml(path, {}); is_model_config(config)) {
+      return from_config(config, overrides);
+    }
+  }
+  throw InputError("this is no model to convert", "give a .onnx or .csv file, or a config.json");
+}
+
 }  // namespace
 
 Job load_file(const std::filesystem::path& path, const std::optional<std::string>& machine,
               std::span<const Override> overrides, const Origin& named_at) {
   if (!is_model(path)) {
-    return read_job(read_yaml(path, named_at), machine, overrides);
+    return load_document(read_yaml(path, named_at), machine, overrides);
   }
   Imported model = imported(path, named_at, overrides);
   Job job = read_job(std::move(model.document), machine, model.overrides);
@@ -70,10 +106,7 @@ Job load_file(const std::filesystem::path& path, const std::optional<std::string
 }
 
 std::string converted(const std::filesystem::path& path, std::span<const Override> overrides) {
-  if (!is_model(path)) {
-    throw InputError("this is no model to convert", "give a .onnx or .csv file");
-  }
-  Imported model = imported(path, {}, overrides);
+  Imported model = to_convert(path, overrides);
   for (const Override& change : model.overrides) {
     apply_override(model.document, change.path, change.value);
   }

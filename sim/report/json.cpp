@@ -161,6 +161,11 @@ Json report_document(const run::Result& result) {
   if (simulation != nullptr) {
     add_simulated_totals(json, *simulation, result.machine);
   }
+  if (const std::optional<run::TokenRates> tokens = result.token_rates()) {
+    json["tokens"] = {{"per_step", tokens->per_step},
+                      {"per_second", tokens->per_second},
+                      {"seconds_to_first", tokens->seconds_to_first}};
+  }
   if (result.checks) {
     // JSON has no infinity.
     const double error = std::min(result.largest_error(), std::numeric_limits<double>::max());

@@ -62,6 +62,11 @@ std::string summary(const run::Result& result, const run::Simulation& simulation
       std::ssize(run::resource_names)) {
     rows.push_back({"Bound by", bound_text(simulation)});
   }
+  if (const std::optional<run::TokenRates> tokens = result.token_rates()) {
+    rows.push_back({"Tokens", fmt::format("{} a second, and the first after {}",
+                                          si_text(tokens->per_second, "tokens"),
+                                          si_text(tokens->seconds_to_first, "s"))});
+  }
   if (result.checks) {
     rows.push_back(
         {"Values",

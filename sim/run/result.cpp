@@ -1,6 +1,7 @@
 #include "sim/run/result.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace tilesim::run {
@@ -48,6 +49,17 @@ bool Result::overflows() const {
     return !simulation->memory.fits;
   }
   return planned_overflow || (memory_bound && memory_bound->tile_bytes > machine.tile.memory);
+}
+
+std::optional<TokenRates> Result::token_rates() const {
+  if (!simulation || !run.tokens_per_replica) {
+    return std::nullopt;
+  }
+  const hardware::Profile& profile = simulation->profile;
+  const double per_step = std::round(*run.tokens_per_replica * static_cast<double>(run.replicas));
+  const Cycles step = std::max(profile.step_cycles, Cycles(1));
+  return TokenRates{per_step, per_step / machine.seconds(step),
+                    machine.seconds(profile.first_step_cycles)};
 }
 
 Gap::Gap(const compiler::Breakdown& simulated, const compiler::Breakdown& estimated) {

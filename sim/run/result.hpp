@@ -93,6 +93,13 @@ struct ScheduledOp {
   std::optional<Count> transfer{};  ///< Or its index in the result's transfers.
 };
 
+/// How quickly a language model serves.
+struct TokenRates {
+  double per_step = 0;  ///< Over all the replicas.
+  double per_second = 0;
+  double seconds_to_first = 0;  ///< Until the first step has passed through all its chips.
+};
+
 /// The result of planning or running a job, from which every report is written.
 struct Result {
   Machine machine;
@@ -110,7 +117,9 @@ struct Result {
 
   Cycles estimated_cycles() const;  ///< Summed over the ops, without transfers.
   Cycles estimated_transfer_cycles() const;
-  Count flops() const;        ///< Summed over all the replicas.
+  Count flops() const;  ///< Summed over all the replicas.
+  /// None unless a language model was simulated.
+  std::optional<TokenRates> token_rates() const;
   bool check_passed() const;  ///< True also if nothing was checked.
   double largest_error() const;
   /// Whether the job is known not to fit. A plan that passes may still overflow when it runs.

@@ -65,11 +65,14 @@ void preload(hardware::System& system, const compiler::Compiled& compiled,
   for (const compiler::OnChip& resident : compiled.residents) {
     const compiler::Portion& portion = resident.portion;
     const Tensor tensor = resident.tensor();
-    auto values = sources.at(portion.tensor);
-    if (portion.box != whole_box(values->type().shape)) {
-      values = std::make_shared<const Array>(part_of(*values, portion.box));
-    }
+    std::shared_ptr<const Array> whole;
+    std::shared_ptr<const Array> values;
     for (Count replica = 0; replica < replicas; ++replica) {
+      if (auto own = sources.at(portion.tensor, 0, replica); own != whole) {
+        whole = std::move(own);
+        const bool is_whole = portion.box == whole_box(whole->type().shape);
+        values = is_whole ? whole : std::make_shared<const Array>(part_of(*whole, portion.box));
+      }
       scatter(values->bytes(), tensor, system.memories_of(replica, resident.chip));
     }
   }
@@ -78,7 +81,8 @@ void preload(hardware::System& system, const compiler::Compiled& compiled,
     const bool is_loaded =
         compiled.slots[slot].direction == Direction::In && volume(portion.box) > 0;
     for (Count replica = 0; is_loaded && replica < replicas; ++replica) {
-      const Array values = portion_of(*sources.at(portion.tensor), portion, replica, replicas);
+      const Array values =
+          portion_of(*sources.at(portion.tensor, 0, replica), portion, replica, replicas);
       system.remote_slot(replica, slot).assign(values.bytes().begin(), values.bytes().end());
     }
   }
@@ -95,7 +99,8 @@ void read_back(hardware::System& system, const compiler::Compiled& compiled,
     if (compiled.slots[slot].direction == Direction::Out && volume(portion.box) > 0) {
       Array& whole = outputs[portion.tensor].front();
       Array part = part_of(whole, portion.box);
-      std::ranges::copy(system.remote_slot(0, slot), part.bytes().begin());
+      std::ranges::copy(system.remote_slot(0, compiled.slots[slot].shared_slot.value_or(slot)),
+                        part.bytes().begin());
       paste(part, portion.box, whole);
     }
   }

@@ -98,6 +98,10 @@ struct SourceTraits {
   bool is_mapped = false;  ///< The user chose its tiles.
   Origin origin{};
   bool is_state = false;  ///< Each step updates it.
+  /// For a weight that differs between replicas: the groups within which it is equal.
+  std::optional<ReplicaGroup> replica_group{};
+
+  bool is_equal_on_replicas() const { return is_weight && !replica_group; }
 };
 
 struct Output {

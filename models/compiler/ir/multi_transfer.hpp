@@ -17,6 +17,10 @@ struct Descriptor {
   bool in_place = false;    ///< A load that overwrites its target, and gives that as its output.
   bool is_uniform = false;  ///< The resource holds the same for every replica.
   Count lag = 0;            ///< As for an op.
+  /// For a store of new state: the workload's tensor that it overwrites in remote memory.
+  std::optional<Count> state{};
+  /// The slot from which that part of the state is loaded. The layout pass finds it.
+  std::optional<Count> shared_slot{};
 
   Count outputs() const { return direction == Direction::In ? 1 : 0; }
   bool has_side_effect() const { return medium == Medium::Host || direction == Direction::Out; }

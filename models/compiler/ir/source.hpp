@@ -8,17 +8,21 @@
 namespace tilesim::compiler {
 
 struct RandomData {};
+/// 0, 1, 2 and so on, in row-major order.
+struct RampData {};
+/// The number of the replica's group, in every element.
+struct GroupData {};
 
 /// Values in a file, which is read only if the run computes values.
 struct FileData {
   std::string path;
   Origin origin;
-  Shape leading{};  ///< Its axes for steps and replicas, if it has any.
+  Shape leading{};  ///< Its axes for steps, replicas or groups, if it has any.
 };
 
 /// Values that are made on demand. The array may have a wider type than the tensor.
 using GeneratedData = std::function<Array()>;
-using TensorData = std::variant<RandomData, double, FileData, GeneratedData>;
+using TensorData = std::variant<RandomData, RampData, GroupData, double, FileData, GeneratedData>;
 
 /// Lays out a tensor, or any part of it that is loaded alone.
 using Mapping = std::function<Layout(const TensorType&)>;

@@ -21,8 +21,12 @@ LayoutContext::LayoutContext(ModuleContext& given_shared, const Function& functi
       m_tensors(graph.values.size()),
       m_first_readers(graph.values.size()) {
   for (const Unit& unit : std::views::reverse(function.order)) {
-    for (const ValueId input : graph[unit.front()].inputs) {
-      m_first_readers[index(input)] = unit.front();
+    const Op& op = graph[unit.front()];
+    // Updates and stores take a value however it lies, so they count only if nothing else reads it.
+    const bool takes_any = op.category == OpCategory::Update || op.category == OpCategory::Transfer;
+    for (const ValueId input : op.inputs) {
+      std::optional<OpId>& first = m_first_readers[index(input)];
+      first = takes_any && first ? first : unit.front();
     }
   }
   if (&function == &shared.module.main) {

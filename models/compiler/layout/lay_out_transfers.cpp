@@ -4,12 +4,31 @@
 namespace tilesim::compiler {
 namespace {
 
+/// The slot from which the part of the state that a store overwrites was loaded, if it was.
+std::optional<Count> slot_of_state(const PlanSummary& summary, const Descriptor& store) {
+  for (Count slot = 0; slot < std::ssize(summary.slots); ++slot) {
+    const Descriptor& load = summary.slots[slot];
+    if (load.direction == Direction::Out || load.portion.tensor != store.state ||
+        !intersects(load.portion.box, store.portion.box)) {
+      continue;
+    }
+    if (load.portion.box != store.portion.box) {
+      throw InputError("this remote state is loaded and stored in different slices",
+                       "put it on the chip, or run without batch_serialization");
+    }
+    return slot;
+  }
+  return std::nullopt;
+}
+
 /// Gives a descriptor a host stream or a slot of remote memory, and returns its number.
 Count add_resource(ModuleContext& shared, const Descriptor& descriptor) {
   PlanSummary& summary = shared.summary;
   if (descriptor.medium == Medium::Remote) {
-    summary.slots.push_back(descriptor);
-    return std::ssize(summary.slots) - 1;
+    const std::optional<Count> loaded =
+        descriptor.state ? slot_of_state(summary, descriptor) : std::nullopt;
+    summary.slots.emplace_back(descriptor).shared_slot = loaded;
+    return loaded.value_or(std::ssize(summary.slots) - 1);
   }
   const RunSettings& run = shared.workload.run;
   // The host rearranges an output, so that has one buffer whatever the run's depth is.

@@ -24,7 +24,8 @@ class TransferInserter {
                           .medium = medium_of(traits.location),
                           .portion = *value.portion,
                           .is_uniform = traits.location == Location::Broadcast ||
-                                        (traits.location == Location::Remote && traits.is_weight)});
+                                        (traits.location == Location::Remote &&
+                                         traits.is_equal_on_replicas() && !traits.is_state)});
     op.results = {id};
     return op;
   }
@@ -39,6 +40,9 @@ class TransferInserter {
                           .portion = output.portion,
                           .inputs = 1});
     op.inputs = {output.value};
+    if (output.state) {
+      op.transfers[0].state = index(*output.state);
+    }
     return op;
   }
 

@@ -89,7 +89,11 @@ Graph add_updates(Graph graph) {
       continue;
     }
     const std::vector<ValueId> inputs{*output.state, output.value};
-    for (const auto& [chip, context] : update_contexts(graph, output, readers)) {
+    const std::map<Count, ExecutionContext> contexts = update_contexts(graph, output, readers);
+    if (output.location == Location::Remote) {
+      continue;  // Its store is the update.
+    }
+    for (const auto& [chip, context] : contexts) {
       output.value = add_op(graph, OpCategory::Update, inputs, context, output.origin);
     }
   }

@@ -50,7 +50,8 @@ Graph mark_replica_equality(Graph graph, Count replicas) {
   // Any tensor but a weight stands for each replica's own data, whatever values it is given here.
   for (Value& value : graph.values) {
     value.is_replica_equal =
-        replicas == 1 || (value.portion && graph.source_traits[value.portion->tensor].is_weight);
+        replicas == 1 ||
+        (value.portion && graph.source_traits[value.portion->tensor].is_equal_on_replicas());
   }
   const std::vector<OpId> order = runnable_ops(graph);
   for (bool is_stale = replicas > 1; is_stale;) {

@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "models/compiler/passes/passes.hpp"
@@ -58,9 +59,30 @@ void put_readers_first(Graph& graph, const Op& update, const OpLists& readers,
   }
 }
 
+/// New state is stored in remote memory only after the old has been loaded.
+void put_loads_before_stores(Graph& graph) {
+  std::multimap<Count, OpId> loads;
+  for (const OpId id : graph.op_ids()) {
+    if (kind_of(graph, graph[id]) == TaskKind::RemoteLoad) {
+      loads.emplace(graph[id].transfers[0].portion.tensor, id);
+    }
+  }
+  for (Op& op : graph.ops) {
+    if (kind_of(graph, op) != TaskKind::RemoteStore || !op.transfers[0].state) {
+      continue;
+    }
+    for (auto [load, end] = loads.equal_range(*op.transfers[0].state); load != end; ++load) {
+      if (intersects(graph[load->second].transfers[0].portion.box, op.transfers[0].portion.box)) {
+        op.after.push_back(load->second);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Graph order_overwrites(Graph graph) {
+  put_loads_before_stores(graph);
   const OpLists readers = graph.readers();
   for (const OpId writer : graph.op_ids()) {
     for (const ValueId target : graph[writer].modified_inputs()) {

@@ -19,6 +19,9 @@ Graph place(Graph graph, const RunSettings& run);
 /// Drops the ops that lead to no output and no side effect. An op's parts stay or go together.
 Graph prune(Graph graph);
 
+/// A collective whose groups have one replica each becomes a view of its input.
+Graph drop_lone_collectives(Graph graph);
+
 /// Lets products and pointwise ops, which broadcast for nothing, read the tensor behind an
 /// `expand`.
 Graph fold_expansions(Graph graph);

@@ -44,6 +44,7 @@ class PassRunner {
 
 void run_graph_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
   passes.run("prune", prune);
+  passes.run("drop_lone_collectives", drop_lone_collectives);
   passes.run("place", place, run);
   const bool expands = std::ranges::any_of(passes.graph().ops, [](const Op& op) {
     return view_attributes<ExpandAttributes>(op.operation) != nullptr;

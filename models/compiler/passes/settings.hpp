@@ -32,6 +32,7 @@ struct RunSettings {
   bool isolate = false;
   bool outline = true;  ///< Repeated blocks and serial rounds share their code.
   OpDefaults op_defaults{};
+  std::optional<double> tokens_per_replica{};  ///< In one step of a language model.
 
   /// With one step there is nothing to overlap with.
   bool overlaps_host() const { return host_overlap != HostOverlap::JustInTime && steps > 1; }

@@ -18,9 +18,11 @@ void check_update(const compiler::Workload& workload, const DeclaredUpdate& upda
         fmt::format("'{}' is an op's result, and only a tensor can be updated", state.name),
         "write it as TENSOR: RESULT");
   }
-  if (workload.sources[index(state_id)].traits.location != compiler::Location::Chip) {
-    field.refuse(fmt::format("'{}' is not on the chip, where all state lies", state.name),
-                 "leave its location out");
+  const compiler::SourceTraits& traits = workload.sources[index(state_id)].traits;
+  if (compiler::is_streamed(traits.location) || traits.is_sharded) {
+    field.refuse(fmt::format("'{}' is {}, and so cannot be state", state.name,
+                             traits.is_sharded ? "sharded" : "streamed from the host"),
+                 "put it on the chip, or whole in remote memory");
   }
   if (value.producer && graph[*value.producer].has_packed(value_id)) {
     field.refuse(fmt::format("'{}' lies in sparse buckets, and cannot be state", value.name),
@@ -71,8 +73,10 @@ void declare_updates(compiler::Workload& workload, std::span<const DeclaredUpdat
   }
   for (const auto& [name, update] : by_name) {
     const compiler::ValueId state = names.value(update->state);
-    workload.sources[index(state)].traits.is_state = true;
+    compiler::SourceTraits& traits = workload.sources[index(state)].traits;
+    traits.is_state = true;
     output_for(workload, state, *update) = {.value = names.value(update->value),
+                                            .location = traits.location,
                                             .origin = update->value.field.origin(),
                                             .state = state};
   }

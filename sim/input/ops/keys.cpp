@@ -100,4 +100,18 @@ bool read_flag(const Field& op, std::string_view key, bool usual) {
   return field ? field->boolean() : usual;
 }
 
+ReplicaGroup read_replica_group(const Field& field, Count replicas) {
+  field.allow_only({"stride", "size"});
+  const std::optional<Field> stride = field.find("stride");
+  const std::optional<Field> size = field.find("size");
+  ReplicaGroup group{.stride = stride ? stride->integer(1, limits::chips) : 1};
+  group.size = size ? size->integer(1, limits::chips) : std::max<Count>(replicas / group.stride, 1);
+  if (replicas % (group.stride * group.size) != 0) {
+    field.refuse(fmt::format("groups of {} with a stride of {} do not divide {}", group.size,
+                             group.stride, counted(replicas, "replica")),
+                 "make run.replicas a multiple of the stride times the size");
+  }
+  return group;
+}
+
 }  // namespace tilesim::input

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/compiler/ops/search_options.hpp"
+#include "models/program/replica_group.hpp"
 #include "sim/input/ops/op_kind.hpp"
 
 namespace tilesim::input {
@@ -27,6 +28,8 @@ compiler::OpDefaults read_op_options(const Field& keys, compiler::OpDefaults inh
 
 /// The options of a product's or a convolution's search, but for its partition.
 compiler::SearchOptions search_options(const Field& op, const compiler::OpDefaults& options);
+
+ReplicaGroup read_replica_group(const Field& field, Count replicas);
 
 std::optional<ElementType> read_type(const Field& op, std::string_view key);
 bool read_flag(const Field& op, std::string_view key, bool usual = false);

@@ -1,0 +1,186 @@
+#include "sim/input/language_models.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "sim/input/files.hpp"
+#include "sim/input/literal.hpp"
+#include "sim/input/ops/keys.hpp"
+#include "sim/input/overrides.hpp"
+#include "sim/input/yaml.hpp"
+
+namespace tilesim::input {
+namespace {
+
+using ModelParams = Literal::Entries;
+
+constexpr Count largest_size = Count{1} << 24;
+
+Count size_in(const Field& config, std::string_view key) {
+  return config.require(key, "a config of this model_type has it").integer(1, largest_size);
+}
+
+Count size_in(const Field& config, std::string_view key, Count usual) {
+  return config.find(key) ? size_in(config, key) : usual;
+}
+
+double number_in(const Field& config, std::string_view key, double usual) {
+  const std::optional<Field> field = config.find(key);
+  return field ? field->number(0, HUGE_VAL) : usual;
+}
+
+const char* activation_in(const Field& config, std::string_view key, const char* usual) {
+  const std::optional<Field> name = config.find(key);
+  return !name ? usual
+               : name->choice<const char*>({{"silu", "silu"},
+                                            {"swish", "silu"},
+                                            {"relu", "relu"},
+                                            {"gelu", "gelu"},
+                                            {"gelu_new", "gelu"},
+                                            {"gelu_fast", "gelu"},
+                                            {"gelu_pytorch_tanh", "gelu"}});
+}
+
+const char* bias_block(bool has_bias) {
+  return has_bias ? "bias" : "none";
+}
+
+const char* head_block(const Field& config, bool is_usually_tied) {
+  return read_flag(config, "tie_word_embeddings", is_usually_tied) ? "tied_head" : "own_head";
+}
+
+ModelParams llama_params(const Field& config) {
+  constexpr double usual_epsilon = 1e-6;
+  constexpr double usual_rotary_base = 10'000;
+  const Count width = size_in(config, "hidden_size");
+  const Count heads = size_in(config, "num_attention_heads");
+  const Count kv_heads = size_in(config, "num_key_value_heads", heads);
+  if (heads % kv_heads != 0) {
+    config.require("num_key_value_heads", {})
+        .refuse(fmt::format("it does not divide the {} heads", heads), "correct the config");
+  }
+  const Count head_size = size_in(config, "head_dim", width / heads);
+  if (head_size == 0 || head_size % 2 != 0) {
+    config.refuse(fmt::format("a head of {} features cannot be rotated in pairs", head_size),
+                  "correct hidden_size or head_dim");
+  }
+  return {{"width", width},
+          {"layers", size_in(config, "num_hidden_layers")},
+          {"heads", heads},
+          {"kv_heads", kv_heads},
+          {"head_size", head_size},
+          {"hidden", size_in(config, "intermediate_size")},
+          {"vocabulary", size_in(config, "vocab_size")},
+          {"epsilon", number_in(config, "rms_norm_eps", usual_epsilon)},
+          {"rotary_base", number_in(config.find("rope_parameters").value_or(config), "rope_theta",
+                                    usual_rotary_base)},
+          {"activation", activation_in(config, "hidden_act", "silu")},
+          {"qkv_bias", bias_block(read_flag(config, "attention_bias"))},
+          {"out_bias", bias_block(read_flag(config, "attention_bias"))},
+          {"hidden_bias", bias_block(read_flag(config, "mlp_bias"))},
+          {"head", head_block(config, false)}};
+}
+
+/// Later entries replace earlier ones.
+ModelParams with(ModelParams params, const ModelParams& changes) {
+  params.insert(params.end(), changes.begin(), changes.end());
+  return params;
+}
+
+ModelParams mistral_params(const Field& config) {
+  return with(llama_params(config), {{"window", size_in(config, "sliding_window", largest_size)}});
+}
+
+ModelParams mixtral_params(const Field& config) {
+  const Count experts = size_in(config, "num_local_experts");
+  const Count chosen = config.require("num_experts_per_tok", "a config of this model_type has it")
+                           .integer(1, experts);
+  return with(mistral_params(config),
+              {{"feed_forward", "experts"}, {"experts", experts}, {"chosen_experts", chosen}});
+}
+
+ModelParams qwen2_params(const Field& config) {
+  return with(llama_params(config), {{"qkv_bias", "bias"}});
+}
+
+ModelParams qwen3_params(const Field& config) {
+  return with(llama_params(config), {{"head_norm", "rms_norm"}});
+}
+
+ModelParams gpt2_params(const Field& config) {
+  constexpr double usual_epsilon = 1e-5;
+  constexpr Count usual_widening = 4;
+  const Count width = size_in(config, "n_embd");
+  const Count heads = size_in(config, "n_head");
+  if (width % heads != 0) {
+    config.require("n_head", {})
+        .refuse(fmt::format("it does not divide the width of {}", width), "correct the config");
+  }
+  return {{"width", width},
+          {"layers", size_in(config, "n_layer")},
+          {"heads", heads},
+          {"kv_heads", heads},
+          {"head_size", width / heads},
+          {"hidden", size_in(config, "n_inner", usual_widening * width)},
+          {"vocabulary", size_in(config, "vocab_size")},
+          {"epsilon", number_in(config, "layer_norm_epsilon", usual_epsilon)},
+          {"activation", activation_in(config, "activation_function", "gelu")},
+          {"norm", "layer_norm"},
+          {"positions", "learned_positions"},
+          {"rotation", "no_rotation"},
+          {"feed_forward", "plain"},
+          {"qkv_bias", "bias"},
+          {"out_bias", "bias"},
+          {"hidden_bias", "bias"},
+          {"head", head_block(config, true)}};
+}
+
+ModelParams params_of(const Field& config) {
+  using Reader = ModelParams (*)(const Field&);
+  const Field type =
+      config.require("model_type", "name the architecture, as in \"model_type\": \"llama\"");
+  return type.choice<Reader>({{"llama", llama_params},
+                              {"mistral", mistral_params},
+                              {"mixtral", mixtral_params},
+                              {"qwen2", qwen2_params},
+                              {"qwen3", qwen3_params},
+                              {"gpt2", gpt2_params}})(config);
+}
+
+/// The tiles have no arithmetic for bfloat16, so such a model is served in half, as is one that
+/// states no type.
+void add_type(const Field& config, ModelParams& params, std::vector<std::string>& notes) {
+  const std::optional<Field> stated =
+      config.find("torch_dtype") ? config.find("torch_dtype") : config.find("dtype");
+  const ElementType type = stated ? stated->element_type() : ElementType::Half;
+  params.emplace_back("dtype", type == ElementType::Float ? "float" : "half");
+  if (!is_float_or_half(type)) {
+    notes.push_back(
+        fmt::format("the config's {} runs as half, unless params.dtype is set", name_of(type)));
+  }
+  if (config.find("quantization_config")) {
+    notes.emplace_back(
+        "the config's quantisation is left out, so the weights have their full size");
+  }
+}
+
+}  // namespace
+
+bool is_model_config(const Setting& document) {
+  return document.kind == Setting::Kind::Map && document.find("ops") == nullptr &&
+         (document.find("model_type") != nullptr || document.find("architectures") != nullptr);
+}
+
+LanguageModel language_model(const Setting& config) {
+  const std::string folder = fmt::format("{}language_model", builtin_prefix);
+  LanguageModel model{read_yaml(folder + "/model.yaml", config.origin), {}};
+  ModelParams params = with(params_of({config, ""}), {{"folder", folder}});
+  add_type({config, ""}, params, model.notes);
+  for (const auto& [name, value] : params) {
+    apply_override(model.workload, "params." + name, value.at(config.origin));
+  }
+  return model;
+}
+
+}  // namespace tilesim::input

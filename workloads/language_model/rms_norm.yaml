@@ -1,0 +1,6 @@
+# Over the last axis.
+params: {width: 1, dtype: half, epsilon: 1e-5, shards: 1}
+tensors:
+  x: {}
+  scale: {shape: [$width], dtype: $dtype, weight: true}
+ops: [{name: y, op: rms_norm, inputs: [x, scale], epsilon: $epsilon}]
