@@ -19,7 +19,14 @@ struct Expansion {
   std::vector<OutputChoice> output_choices;
   std::vector<std::string> notes;  ///< On settings of the calls that have no effect.
   std::deque<Setting> settings;    ///< All that the fields refer to, beside the document.
+
+  /// A name that no file spells out. Errors about it point to `place`.
+  Field name_at(const std::string& name, const Field& place);
 };
+
+/// A file's ops. Refuses a file that has none.
+std::vector<Field> ops_of(const Field& document);
+bool is_call(const Field& op);
 
 /// Refuses keys that no workload has.
 void check_workload_keys(const Field& document);
