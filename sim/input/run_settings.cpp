@@ -84,7 +84,8 @@ compiler::RunSettings read_run_settings(const Field& run, const Machine& machine
                   "wide_weight_loads",
                   "fast_reduce",
                   "staged_reduce",
-                  "stable_softmax"});
+                  "stable_softmax",
+                  "stable_norm"});
   compiler::RunSettings settings;
   const auto read_count = [&](const char* key, Count& count, Count least, Count most) {
     if (const std::optional<Field> field = run.find(key)) {
@@ -117,7 +118,8 @@ compiler::RunSettings read_run_settings(const Field& run, const Machine& machine
     settings.tokens_per_replica = tokens->number(0, static_cast<double>(limits::tensor_elements));
   }
   settings.op_defaults =
-      read_op_options(run, {.stable_softmax = read_flag(run, "stable_softmax", true)});
+      read_op_options(run, {.stable_softmax = read_flag(run, "stable_softmax", true),
+                            .stable_norm = read_flag(run, "stable_norm", true)});
   return settings;
 }
 

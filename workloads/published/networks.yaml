@@ -7,6 +7,7 @@ measurements:
 machine: c600
 sweep:
   run.partials: half
+  run.stable_norm: false  # The library takes both moments in one reduction.
   network:
     - label: ResNet-50, batch 4
       workload: ../resnet50.yaml

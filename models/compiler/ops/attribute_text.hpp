@@ -20,6 +20,7 @@ class AttributeText {
     return *this;
   }
   AttributeText& add(std::string_view key, ElementType type) { return add(key, name_of(type)); }
+  AttributeText& add(std::string_view key, CostModel model) { return add(key, name_of(model)); }
 
   /// Adds nothing for an absent value.
   template <class Value>
@@ -37,7 +38,7 @@ class AttributeText {
     return add_unless("memory_proportion", options.memory_proportion, usual_memory_proportion)
         .add("partition", options.partition)
         .add_unless("plan_rank", options.rank, Count{0})
-        .add_unless("cost_model", name_of(options.cost_model), name_of(CostModel::Corrected))
+        .add_unless("cost_model", options.cost_model, CostModel::Corrected)
         .add_unless("wide_weight_loads", options.kernels.wide_weight_loads, false)
         .add_unless("fast_reduce", options.kernels.fast_reduce, false)
         .add_unless("staged_reduce", options.kernels.staged_reduce, true);

@@ -9,6 +9,7 @@ std::string Gather::attributes_text() const {
   return AttributeText()
       .add("axis", attributes().axis)
       .add("index_count", attributes().indices.size())
+      .add_unless("cost_model", attributes().cost_model, CostModel::Vendor)
       .text();
 }
 
@@ -32,7 +33,7 @@ std::optional<Count> Gather::new_batch_axis() const {
 }
 
 std::vector<Reference> Gather::evaluate(Arrays inputs) const {
-  const auto& [axis, indices] = attributes();
+  const auto& [axis, indices, cost_model] = attributes();
   const TensorType& input = input_types().front();
   Reference reference{Array(result_types().front())};
   const Count inner = row_major_strides(input.shape)[axis];

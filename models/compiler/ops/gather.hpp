@@ -1,12 +1,14 @@
 #pragma once
 
 #include "models/compiler/ops/operation_of.hpp"
+#include "models/compiler/ops/search_options.hpp"
 
 namespace tilesim::compiler {
 
 struct GatherAttributes {
   Count axis = 0;
   std::vector<Count> indices;  ///< None is negative.
+  CostModel cost_model = CostModel::Vendor;
 
   bool operator==(const GatherAttributes&) const = default;
 };

@@ -58,6 +58,7 @@ std::string Softmax::attributes_text() const {
   return AttributeText()
       .add("axis", attributes().axis)
       .add_unless("stable", attributes().is_stable, true)
+      .add_unless("cost_model", attributes().cost_model, CostModel::Vendor)
       .text();
 }
 
@@ -116,12 +117,12 @@ Shape LayerNorm::aligned_shape(std::size_t input) const {
 }
 
 std::string LayerNorm::attributes_text() const {
-  AttributeText text;
-  text.add("axis", attributes().axis).add("epsilon", attributes().epsilon);
-  if (attributes().is_centred) {
-    text.add("stable", attributes().is_stable);
-  }
-  return text.text();
+  return AttributeText()
+      .add("axis", attributes().axis)
+      .add("epsilon", attributes().epsilon)
+      .add_unless("stable", attributes().is_stable, true)
+      .add_unless("cost_model", attributes().cost_model, CostModel::Vendor)
+      .text();
 }
 
 TensorTypes LayerNorm::result_types() const {

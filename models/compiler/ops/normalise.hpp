@@ -1,12 +1,14 @@
 #pragma once
 
 #include "models/compiler/ops/operation_of.hpp"
+#include "models/compiler/ops/search_options.hpp"
 
 namespace tilesim::compiler {
 
 struct SoftmaxAttributes {
   Count axis = 0;
   bool is_stable = true;  ///< It subtracts the maximum first, so that no power overflows.
+  CostModel cost_model = CostModel::Vendor;
 
   bool operator==(const SoftmaxAttributes&) const = default;
 };
@@ -29,8 +31,9 @@ SharedOperation make_operation(const SoftmaxAttributes& attributes, const Tensor
 struct LayerNormAttributes {
   Count axis = 0;
   double epsilon = 1e-5;
-  bool is_stable = false;  ///< It takes the variance of the centred values, in a second pass.
+  bool is_stable = true;  ///< It takes the variance of the centred values, in a second pass.
   bool is_centred = true;  ///< Otherwise it is `rms_norm`, which does not subtract the mean.
+  CostModel cost_model = CostModel::Vendor;
 
   bool operator==(const LayerNormAttributes&) const = default;
 };

@@ -101,14 +101,14 @@ std::string_view Pointwise::name() const {
 }
 
 std::string Pointwise::attributes_text() const {
-  const auto& [function, bounds, dtype] = attributes();
+  const auto& [function, bounds, dtype, cost_model] = attributes();
   AttributeText text;
   if (function == kernels::PointwiseFunction::Clip) {
     text.add("min", bounds[0]).add("max", bounds[1]);
   } else if (function == kernels::PointwiseFunction::ExactGelu) {
     text.add("approximate", false);
   }
-  return text.add("dtype", dtype).text();
+  return text.add("dtype", dtype).add_unless("cost_model", cost_model, CostModel::Vendor).text();
 }
 
 TensorTypes Pointwise::result_types() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/compiler/ops/operation_of.hpp"
+#include "models/compiler/ops/search_options.hpp"
 #include "models/kernels/pointwise_function.hpp"
 
 namespace tilesim::compiler {
@@ -9,6 +10,7 @@ struct PointwiseAttributes {
   kernels::PointwiseFunction function{};
   std::array<double, 2> bounds{};      ///< Of `clip`.
   std::optional<ElementType> dtype{};  ///< Of `cast`.
+  CostModel cost_model = CostModel::Vendor;
 
   bool operator==(const PointwiseAttributes&) const = default;
 };

@@ -52,7 +52,7 @@ std::string Reduce::attributes_text() const {
       .add("dtype", given.dtype)
       .add("partials", given.partials)
       .add("inter_tile_partials", given.inter_tile_partials)
-      .add_unless("cost_model", name_of(given.cost_model), name_of(CostModel::Vendor))
+      .add_unless("cost_model", given.cost_model, CostModel::Vendor)
       .text();
 }
 

@@ -50,6 +50,7 @@ struct OpDefaults {
   std::optional<CostModel> cost_model{};
   KernelOptions kernels{};
   bool stable_softmax = true;
+  bool stable_norm = true;
 };
 
 }  // namespace tilesim::compiler

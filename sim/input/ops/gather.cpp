@@ -35,7 +35,9 @@ compiler::SharedOperation read_listed_gather(const Field& op, const ReadContext&
   if (indices.empty()) {
     listed.refuse("there are none", "list one or more");
   }
-  return operation_at(op, compiler::GatherAttributes{axis, std::move(indices)}, context);
+  const compiler::GatherAttributes attributes{axis, std::move(indices),
+                                              read_cost_model_or_vendor(op, context.defaults)};
+  return operation_at(op, attributes, context);
 }
 
 compiler::SharedOperation read_gather(const Field& op, const ReadContext& context) {
@@ -44,6 +46,9 @@ compiler::SharedOperation read_gather(const Field& op, const ReadContext& contex
   }
   if (const std::optional<Field> listed = op.find("indices")) {
     listed->refuse("the second input gives the indices already", "leave one of the two out");
+  }
+  if (const std::optional<Field> model = op.find("cost_model")) {
+    model->refuse("a gather by a tensor of indices has only one estimate", "leave the key out");
   }
   return operation_at(op, compiler::LookupAttributes{read_indexing(op, context)}, context);
 }
@@ -64,14 +69,16 @@ compiler::SharedOperation read_top_k(const Field& op, const ReadContext& context
 }  // namespace
 
 std::vector<OpKind> indexing_kinds() {
-  return {
-      {.name = "gather", .keys = {"axis", "indices"}, .input_count = {1, 2}, .read = read_gather},
-      {.name = "scatter", .keys = {"axis", "fn"}, .input_count = {3, 3}, .read = read_scatter},
-      {.name = "top_k",
-       .keys = {"k", "axis"},
-       .input_count = {1, 1},
-       .results = {"", "indices"},
-       .read = read_top_k}};
+  return {{.name = "gather",
+           .keys = {"axis", "indices", "cost_model"},
+           .input_count = {1, 2},
+           .read = read_gather},
+          {.name = "scatter", .keys = {"axis", "fn"}, .input_count = {3, 3}, .read = read_scatter},
+          {.name = "top_k",
+           .keys = {"k", "axis"},
+           .input_count = {1, 1},
+           .results = {"", "indices"},
+           .read = read_top_k}};
 }
 
 }  // namespace tilesim::input

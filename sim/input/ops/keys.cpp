@@ -64,6 +64,11 @@ std::optional<compiler::CostModel> read_cost_model(const Field& keys,
                : inherited;
 }
 
+compiler::CostModel read_cost_model_or_vendor(const Field& op,
+                                              const compiler::OpDefaults& defaults) {
+  return read_cost_model(op, defaults.cost_model).value_or(compiler::CostModel::Vendor);
+}
+
 compiler::OpDefaults read_op_options(const Field& keys, compiler::OpDefaults inherited) {
   compiler::OpDefaults options = inherited;
   if (const std::optional<Field> field = keys.find("partials")) {

@@ -23,6 +23,9 @@ Count read_plan_rank(const Field& op);
 std::optional<compiler::CostModel> read_cost_model(const Field& keys,
                                                    std::optional<compiler::CostModel> inherited);
 
+/// The model of an op that keeps the vendor's, unless it or the run says otherwise.
+compiler::CostModel read_cost_model_or_vendor(const Field& op,
+                                              const compiler::OpDefaults& defaults);
 /// The keys that a run and an op both take, each with `inherited` as its default.
 compiler::OpDefaults read_op_options(const Field& keys, compiler::OpDefaults inherited);
 

@@ -11,12 +11,15 @@ namespace {
 compiler::SharedOperation read_softmax(const Field& op, const ReadContext& context) {
   const compiler::SoftmaxAttributes attributes{
       read_axis_key(op, context.inputs.front().shape, -1),
-      read_flag(op, "stable", context.defaults.stable_softmax)};
+      read_flag(op, "stable", context.defaults.stable_softmax),
+      read_cost_model_or_vendor(op, context.defaults)};
   return operation_at(op, attributes, context);
 }
 
 compiler::LayerNormAttributes read_norm_keys(const Field& op, const ReadContext& context) {
-  compiler::LayerNormAttributes attributes{read_axis_key(op, context.inputs.front().shape, -1)};
+  compiler::LayerNormAttributes attributes{
+      .axis = read_axis_key(op, context.inputs.front().shape, -1),
+      .cost_model = read_cost_model_or_vendor(op, context.defaults)};
   if (const std::optional<Field> epsilon = op.find("epsilon")) {
     attributes.epsilon = epsilon->number(0, HUGE_VAL);
   }
@@ -25,9 +28,7 @@ compiler::LayerNormAttributes read_norm_keys(const Field& op, const ReadContext&
 
 compiler::SharedOperation read_layer_norm(const Field& op, const ReadContext& context) {
   compiler::LayerNormAttributes attributes = read_norm_keys(op, context);
-  // A mean square less a squared mean loses the low bits of floats. Halves seldom have any to lose.
-  attributes.is_stable =
-      read_flag(op, "stable", context.inputs.front().element != ElementType::Half);
+  attributes.is_stable = read_flag(op, "stable", context.defaults.stable_norm);
   return operation_at(op, attributes, context);
 }
 
@@ -40,16 +41,15 @@ compiler::SharedOperation read_rms_norm(const Field& op, const ReadContext& cont
 }  // namespace
 
 std::vector<OpKind> normalising_kinds() {
-  return {
-      {.name = "softmax", .keys = {"axis", "stable"}, .input_count = {1, 1}, .read = read_softmax},
-      {.name = "layer_norm",
-       .keys = {"axis", "epsilon", "stable"},
-       .input_count = {1, 3},
-       .read = read_layer_norm},
-      {.name = "rms_norm",
-       .keys = {"axis", "epsilon"},
-       .input_count = {1, 2},
-       .read = read_rms_norm}};
+  return {{.name = "softmax",
+           .keys = {"axis", "stable", "cost_model"},
+           .input_count = {1, 1},
+           .read = read_softmax},
+          {.name = "layer_norm",
+           .keys = {"axis", "epsilon", "stable", "cost_model"},
+           .input_count = {1, 3},
+           .read = read_layer_norm},
+ {.name = "rms_norm", .keys = {"axis", "epsilon", "cost_model"}, .input_count = {1, 2}, .read = read_rms_norm}};
 }
 
 }  // namespace tilesim::input

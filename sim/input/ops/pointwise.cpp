@@ -26,8 +26,11 @@ compiler::PointwiseAttributes read_pointwise(const Field& op, kernels::Pointwise
 
 OpKind pointwise_kind(kernels::PointwiseFunction function, std::string_view name, Words keys = {}) {
   const auto read = [function](const Field& op, const ReadContext& context) {
-    return operation_at(op, read_pointwise(op, function), context);
+    compiler::PointwiseAttributes attributes = read_pointwise(op, function);
+    attributes.cost_model = read_cost_model_or_vendor(op, context.defaults);
+    return operation_at(op, attributes, context);
   };
+  keys.emplace_back("cost_model");
   return {.name = name,
           .keys = std::move(keys),
           .input_count = {kernels::operand_count(function), kernels::operand_count(function)},

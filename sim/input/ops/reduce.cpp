@@ -25,8 +25,7 @@ compiler::SharedOperation read_reduce(const Field& op, const ReadContext& contex
       .dtype = read_type(op, "dtype"),
       .partials = read_type(op, "partials"),
       .inter_tile_partials = read_type(op, "inter_tile_partials"),
-      .cost_model =
-          read_cost_model(op, context.defaults.cost_model).value_or(compiler::CostModel::Vendor)};
+      .cost_model = read_cost_model_or_vendor(op, context.defaults)};
   if (!attributes.partials && context.inputs.front().element == ElementType::Half) {
     attributes.partials = context.defaults.partials;
   }

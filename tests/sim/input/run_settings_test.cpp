@@ -50,13 +50,43 @@ ops: [{name: y, op: sparse_fc, inputs: [x], weights: {shape: [256, 256], density
         timed_run(layer).profile.cycles);
 }
 
-TEST_CASE("A stable layer norm is slower, and right for a mean far from 0", "[input]") {
+TEST_CASE("A layer norm is right for a mean far from 0, unless it is told to be quick", "[input]") {
   const std::string norm = R"(
 machine: {tiles: 16}
 tensors: {noise: {shape: [4, 768], dtype: half}, mean: {shape: [], dtype: half, data: 500}}
-ops: [{name: x, op: add, inputs: [noise, mean]}, {name: y, op: layer_norm, inputs: [x], stable: true}])";
-  CHECK(checked_run(norm).simulation->profile.cycles >
-        timed_run(norm, {"ops.y.stable=false"}).profile.cycles);
+ops: [{name: x, op: add, inputs: [noise, mean]}, {name: y, op: layer_norm, inputs: [x]}])";
+  const Cycles stable = checked_run(norm).simulation->profile.cycles;
+  const Cycles quick = timed_run(norm, {"run.stable_norm=false"}).profile.cycles;
+  CHECK(quick < stable);
+  CHECK(timed_run(norm, {"ops.y.stable=false"}).profile.cycles == quick);
+  CHECK(timed_run(norm, {"run.stable_norm=false", "ops.y.stable=true"}).profile.cycles == stable);
+}
+
+TEST_CASE("The corrected model prices a small op better, and does not change it", "[input]") {
+  const std::string op = GENERATE("softmax", "layer_norm", "gelu");
+  const std::string workload = R"(
+machine: {tiles: 16}
+tensors: {x: {shape: [64, 2048], dtype: half}}
+ops: [{name: y, inputs: [x], op: )" +
+                               op + "}]";
+  CAPTURE(op);
+  const Cycles simulated = timed_run(workload).profile.cycles;
+  const auto error_with = [&](const Strings& overrides) {
+    const Result result = run_job(job_of(workload, overrides));
+    CHECK(result.simulation->profile.cycles == simulated);
+    return std::abs((result.estimated_cycles() - simulated).count());
+  };
+  CHECK(error_with({"ops.y.cost_model=corrected"}) < error_with({}));
+  CHECK(error_with({"run.cost_model=corrected"}) == error_with({"ops.y.cost_model=corrected"}));
+}
+
+TEST_CASE("A gather's estimate follows the cost model", "[input]") {
+  const std::string workload = R"(
+tensors: {x: {shape: [64, 2048], dtype: half}}
+ops: [{name: y, op: gather, inputs: [x], indices: [5, 0, 9]}])";
+  // Whole rows move by exchange alone, which the vendor's model does not know.
+  CHECK(plan_job(job_of(workload, {"run.cost_model=corrected"})).ops[0].estimate.cycles.total() <
+        plan_job(job_of(workload)).ops[0].estimate.cycles.total());
 }
 
 TEST_CASE("A softmax may leave out its maximum", "[input]") {

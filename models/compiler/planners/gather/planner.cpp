@@ -16,9 +16,9 @@ class GatherPlan final : public OpPlan {
     const SharedLayout table = or_linear(placed, op.input_types().front(), tiles);
     m_picked = share(picked(*table, op.attributes().axis, op.attributes().indices));
     members.push_back({{{table}}, {share(linear_layout(op.result_types().front(), tiles))}, {}});
-    ExchangePrices(machine).add_rearrangement(estimate, phase, *m_picked,
-                                              *members.front().results.front(),
-                                              op.input_types().front().element);
+    ExchangePrices(machine).add_rearrangement(
+        estimate, phase, *m_picked, *members.front().results.front(),
+        op.input_types().front().element, op.attributes().cost_model);
   }
 
   void lower(std::span<OpTensors> tensors, Builder& builder) const override {

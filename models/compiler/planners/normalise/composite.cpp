@@ -28,10 +28,11 @@ std::optional<std::size_t> axis_to_pad(Shape shape, Count reduced) {
 
 }  // namespace
 
-CompositePlan::CompositePlan(const PlanRequest& member, const PlanTarget& target)
+CompositePlan::CompositePlan(const PlanRequest& member, const PlanTarget& target, CostModel model)
     : m_machine(target.machine), m_tiles(target.tiles) {
   constexpr Count cycles_per_vector = 14;  // About six passes, of two or three each.
   const TensorTypes& inputs = member.operation->input_types();
+  cost_model = model;
   members.emplace_back();
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const SharedLayout& given = member.inputs[i];
@@ -95,7 +96,7 @@ std::vector<CompositePlan::Term> CompositePlan::reduce_together(
     requests.push_back({contract, m_terms[index(term)].layout});
   }
   reduction::Plan plan = in_one_phase(reduction::plan(requests, m_machine, m_tiles), phase);
-  const Estimate price = reduction::estimate(plan, m_machine);
+  const Estimate price = reduction::estimate(plan, m_machine, cost_model);
   estimate.cycles.add(price.cycles);
   estimate.temp_bytes = std::max(estimate.temp_bytes, price.temp_bytes);
   compute_sets += plan.compute_sets();
@@ -130,7 +131,7 @@ CompositePlan::Term CompositePlan::map(const std::string& phase,
     request.inputs.back().is_last_use = false;
   }
   pointwise::Plan plan = pointwise::plan(request, m_tiles);
-  add_estimate(estimate, plan, {phase, phase}, m_machine);
+  add_estimate(estimate, plan, {phase, phase}, m_machine, cost_model);
   ++compute_sets;
   const SharedLayout layout = plan.output;
   return add({std::move(operands), phase, std::move(plan)}, {request.output, layout, true});

@@ -19,8 +19,8 @@ class CompositePlan : public OpPlan {
   enum class Term : std::int32_t {};
 
   /// Inputs that have no place yet are laid out row by row. The first is spread if it lies on few
-  /// tiles.
-  CompositePlan(const PlanRequest& member, const PlanTarget& target);
+  /// tiles. `model` prices all the steps.
+  CompositePlan(const PlanRequest& member, const PlanTarget& target, CostModel model);
 
   /// The same elements in another shape.
   Term reshape(Term term, const Shape& shape);

@@ -7,9 +7,9 @@ namespace {
 
 class SoftmaxPlan final : public CompositePlan {
  public:
-  SoftmaxPlan(const PlanRequest& member, const PlanTarget& target) : CompositePlan(member, target) {
+  SoftmaxPlan(const Softmax& op, const PlanRequest& member, const PlanTarget& target)
+      : CompositePlan(member, target, op.attributes().cost_model) {
     using enum kernels::PointwiseFunction;
-    const auto& op = dynamic_cast<const Softmax&>(*member.operation);
     const Count axis = op.attributes().axis;
     Term x{0};
     if (op.attributes().is_stable) {
@@ -43,8 +43,8 @@ class SoftmaxPlan final : public CompositePlan {
 
 class LayerNormPlan final : public CompositePlan {
  public:
-  LayerNormPlan(const PlanRequest& member, const PlanTarget& target)
-      : CompositePlan(member, target), m_op(dynamic_cast<const LayerNorm&>(*member.operation)) {
+  LayerNormPlan(const LayerNorm& op, const PlanRequest& member, const PlanTarget& target)
+      : CompositePlan(member, target, op.attributes().cost_model), m_op(op) {
     using enum kernels::PointwiseFunction;
     Term y = normalised();
     for (std::size_t i = 1; i < m_op.input_types().size(); ++i) {
@@ -101,11 +101,13 @@ class LayerNormPlan final : public CompositePlan {
 }  // namespace
 
 PlanCandidates plan_softmax(PlanRequests requests, const PlanTarget& target) {
-  return sole_candidate(std::make_shared<SoftmaxPlan>(requests.front(), target));
+  const auto& op = dynamic_cast<const Softmax&>(*requests.front().operation);
+  return sole_candidate(std::make_shared<SoftmaxPlan>(op, requests.front(), target));
 }
 
 PlanCandidates plan_layer_norm(PlanRequests requests, const PlanTarget& target) {
-  return sole_candidate(std::make_shared<LayerNormPlan>(requests.front(), target));
+  const auto& op = dynamic_cast<const LayerNorm&>(*requests.front().operation);
+  return sole_candidate(std::make_shared<LayerNormPlan>(op, requests.front(), target));
 }
 
 }  // namespace tilesim::compiler

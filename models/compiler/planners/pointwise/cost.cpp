@@ -6,8 +6,10 @@
 namespace tilesim::compiler::pointwise {
 namespace {
 
-/// Worker cycles for so many vectors, by PopLibs's estimators.
-Count loop_price(const kernels::PointwiseKernel& kernel, Count vectors, const TilePrices& tile) {
+/// Worker cycles for so many vectors, by PopLibs's estimators. The corrected model takes the
+/// assembly's count where that differs.
+Count loop_price(const kernels::PointwiseKernel& kernel, Count vectors, const TilePrices& tile,
+                 CostModel model = CostModel::Vendor) {
   const kernels::PointwiseFigures figures = kernels::figures_of(kernel);
   if (const std::optional<Count> per_element = kernels::scalar_bundles(kernel)) {
     return figures.entry + vectors * *per_element;
@@ -20,8 +22,8 @@ Count loop_price(const kernels::PointwiseKernel& kernel, Count vectors, const Ti
   for (const SlowOp op : figures.slow) {
     arithmetic += tile.slow(op, kernel.types[0], vectors * kernel.lanes());
   }
-  return figures.entry + vectors * (figures.per_vector + figures.estimator_excess) +
-         std::max(memory, arithmetic);
+  const Count excess = model == CostModel::Vendor ? figures.estimator_excess : 0;
+  return figures.entry + vectors * (figures.per_vector + excess) + std::max(memory, arithmetic);
 }
 
 /// The price of the kernel for biases, if a vector that lies along the fastest axis serves many
@@ -69,8 +71,21 @@ Count cycles_per_vector(const kernels::PointwiseKernel& kernel, const Machine& m
   return loop_price(kernel, 1, tile) - loop_price(kernel, 0, tile);
 }
 
+CastPrice::CastPrice(ElementType from, ElementType to, const TilePrices& tile)
+    : m_from(from), m_to(to) {
+  const kernels::PointwiseKernel kernel{kernels::PointwiseFunction::Cast, {to, from}};
+  m_lanes = kernel.lanes();
+  m_entry = loop_price(kernel, 0, tile);
+  m_per_vector = loop_price(kernel, 1, tile) - m_entry;
+}
+
+Cycles CastPrice::cycles(Bytes made, const TilePrices& tile) const {
+  const Count vectors = ceil_div(made.count() / size_of(m_to), m_lanes * tile.workers());
+  return tile.pointwise_vertex(m_entry + vectors * m_per_vector);
+}
+
 void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases,
-                  const Machine& machine) {
+                  const Machine& machine, CostModel model) {
   const kernels::PointwiseKernel& kernel = plan.kernel;
   Bytes fetched;
   for (std::size_t i = 0; i < plan.fetched.size(); ++i) {
@@ -87,7 +102,7 @@ void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases
 
   const TilePrices tile(machine.tile);
   const Count vectors = ceil_div(most_on_a_tile(*plan.output), kernel.lanes() * tile.workers());
-  const Cycles general = tile.pointwise_vertex(loop_price(kernel, vectors, tile));
+  const Cycles general = tile.pointwise_vertex(loop_price(kernel, vectors, tile, model));
   estimate.cycles.add(phases.compute, Activity::Kernels,
                       std::min(general, bias_price(plan, tile).value_or(general)));
 }

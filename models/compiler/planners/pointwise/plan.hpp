@@ -2,6 +2,7 @@
 
 #include "models/compiler/builder/builder.hpp"
 #include "models/compiler/planners/planner.hpp"
+#include "models/compiler/planners/tile_prices.hpp"
 #include "models/kernels/pointwise.hpp"
 
 namespace tilesim::compiler::pointwise {
@@ -43,7 +44,25 @@ struct PhaseNames {
 
 /// Adds the plan's price to an estimate.
 void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases,
-                  const Machine& machine);
+                  const Machine& machine, CostModel model = CostModel::Vendor);
+
+/// The price of casting one run of elements, worked out ahead for a search that asks many times.
+class CastPrice {
+ public:
+  CastPrice(ElementType from, ElementType to, const TilePrices& tile);
+
+  /// The cycles to make so many bytes of the new type.
+  Cycles cycles(Bytes made, const TilePrices& tile) const;
+  /// What the same elements take before the cast.
+  Bytes bytes_before(Bytes made) const { return bytes_of(m_from, made.count() / size_of(m_to)); }
+
+ private:
+  ElementType m_from;
+  ElementType m_to;
+  Count m_lanes;
+  Count m_entry;  ///< In worker cycles.
+  Count m_per_vector;
+};
 
 /// The estimated worker cycles of a kernel's loop.
 Count cycles_per_vector(const kernels::PointwiseKernel& kernel, const Machine& machine);

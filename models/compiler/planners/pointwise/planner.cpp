@@ -28,7 +28,8 @@ class PointwisePlan final : public OpPlan {
       }
       m_plan = pointwise::plan(request, target.tiles);
     }
-    add_estimate(estimate, m_plan, m_phases, target.machine);
+    cost_model = op.attributes().cost_model;
+    add_estimate(estimate, m_plan, m_phases, target.machine, cost_model);
     compute_sets = 1;
     members.push_back({{}, {m_plan.output}, {{"in_place", m_plan.kernel.in_place}}});
     members.front().in_place_of = m_plan.overwritten;
