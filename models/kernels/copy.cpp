@@ -39,12 +39,22 @@ struct Runs {
   Count unit_bytes;  ///< The widest access that every run starts aligned to.
 };
 
+/// How many times in a row a copy reads each element. It loads such a one once, and stores it as a
+/// run.
+Count repeats_in(const Region& from) {
+  const bool repeats = from.run == 1 && !from.loops.empty() && from.loops.back().stride == 0;
+  return repeats ? from.loops.back().count : 1;
+}
+
 Runs runs_of(const Copy& copy, ElementType type) {
-  const Count run = std::gcd(copy.from.run, copy.to.run);
+  const Count repeats = repeats_in(copy.from);
+  const Count source_run = copy.from.run * repeats;
+  const Count run = std::gcd(source_run, copy.to.run);
   const Count count = copy.from.elements() / run;
   for (const Count unit : {vector_word_bytes, word_bytes}) {
-    if (copy.from.starts_aligned(type, unit) && copy.to.starts_aligned(type, unit) &&
-        (copy.from.run == copy.to.run || fills(type, run, unit))) {
+    if ((repeats > 1 || copy.from.starts_aligned(type, unit)) &&
+        copy.to.starts_aligned(type, unit) &&
+        (source_run == copy.to.run || fills(type, run, unit))) {
       return {count, run, unit};
     }
   }
@@ -118,7 +128,8 @@ Count transposition_bundles(const Transposition& shape, ElementType type) {
 /// The bundles of a copy done as a transposition. Empty if it is not one, or is too small to gain.
 std::optional<Count> bundles_as_transposition(const Copy& copy, ElementType type) {
   const std::optional<Transposition> shape = transposition_in(copy);
-  if (!shape || is_64_bit(type)) {
+  const bool fills_vectors = repeats_in(copy.from) >= elements_per_vector(type);
+  if (!shape || is_64_bit(type) || fills_vectors) {
     return std::nullopt;
   }
   const Count one_by_one = size_of(type) == word_bytes ? word_bundles : subword_bundles;

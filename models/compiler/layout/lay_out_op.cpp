@@ -1,5 +1,6 @@
 #include "models/compiler/layout/lay_out.hpp"
 #include "models/tensor/regroup.hpp"
+#include "models/tensor/views.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -53,7 +54,7 @@ TensorId input_as_wanted(LayoutContext& context, OpId id, ValueId input,
   }
   const std::string phase(wanted.phase);
   estimate.cycles.mention(phase);
-  if (wanted.priced) {
+  if (wanted.priced || repeats_elements(*layout)) {
     context.shared.prices.add_rearrangement(estimate, phase, *layout, *wanted.layout, type, model);
   }
   const Count chip = op.context.chip;

@@ -1,6 +1,7 @@
 #include "models/compiler/planners/exchange_price.hpp"
 
 #include "models/tensor/regroup.hpp"
+#include "models/tensor/views.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -50,6 +51,26 @@ Cycles ExchangePrices::copying_in_pieces(Bytes bytes, Count piece_bytes) const {
   return rearranging_call() + m_tile.shared(overhead + m_tile.copying(bytes.count()));
 }
 
+/// A tile fetches no more than the distinct elements, and then writes out its share.
+void ExchangePrices::add_expansion(Estimate& estimate, const std::string& phase, const Layout& from,
+                                   const Layout& to, ElementType type) const {
+  Count distinct = 0;
+  for (const Buffer& buffer : from.buffers) {
+    distinct += buffer.elements;
+  }
+  const Count elements = most_on_a_tile(to);
+  const Bytes written = bytes_of(type, elements);
+  const Bytes fetched = bytes_of(type, std::min(elements, distinct));
+  const std::optional<std::size_t> axis = fastest_axis(to);
+  const bool is_aligned = !axis || fills(type, to.shape[*axis], vector_word_bytes);
+  add(estimate.cycles, phase, fixed() + streaming(fetched), 1);
+  estimate.cycles.add(phase, Activity::Rearranging,
+                      is_aligned
+                          ? m_tile.copy_call() + m_tile.shared(m_tile.copying(written.count()))
+                          : copying_elements(elements, type, false));
+  estimate.temp_bytes = std::max(estimate.temp_bytes, written + fetched);
+}
+
 void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& phase,
                                        const Layout& from, const Layout& to, ElementType type,
                                        CostModel model) const {
@@ -58,6 +79,10 @@ void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& ph
   constexpr Count half_transposition_rate = 108;
   constexpr Count float_transposition_rate = 270;
   if (to.pieces.empty()) {
+    return;
+  }
+  if (repeats_elements(from)) {
+    add_expansion(estimate, phase, from, to, type);
     return;
   }
   const Count elements = most_on_a_tile(to);

@@ -38,6 +38,9 @@ class ExchangePrices {
                          CostModel model = CostModel::Vendor) const;
 
  private:
+  void add_expansion(Estimate& estimate, const std::string& phase, const Layout& from,
+                     const Layout& to, ElementType type) const;
+
   std::shared_ptr<const fabric::Fabric> m_fabric;
   TilePrices m_tile;
   Cycles m_sync;

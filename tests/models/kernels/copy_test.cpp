@@ -31,6 +31,10 @@ TEST_CASE("A copy in small pieces takes about what PopLibs fitted to Poplar's", 
   CHECK(static_cast<double>(clocks - 288) / 12'000 == Approx(clocks_a_byte).epsilon(0.15));
 }
 
+TEST_CASE("An element that repeats is stored as quickly as a run is copied", "[kernels]") {
+  CHECK(clocks_of_copy(ElementType::Half, Region::strided({}, 1, {{6000, 0}})) == 288 + 1500);
+}
+
 TEST_CASE("Misaligned and scattered copies are slower", "[kernels]") {
   const Count aligned = clocks_of_copy(ElementType::Half, {{}, 0, 6000});
   const Count shifted = clocks_of_copy(ElementType::Half, {{}, 1, 6000});

@@ -37,6 +37,21 @@ TEST_CASE("An output that repeats elements is written out", "[passes]") {
   CHECK(copy->bytes == Bytes(16));
 }
 
+TEST_CASE("The copy of an expansion is quick, and is in its reader's estimate", "[passes]") {
+  const std::string source = GENERATE("[1, 197]", "[600, 1]", "[1]");
+  const Result result = checked_run(fmt::format(R"(
+tensors: {{x: {{shape: {}, dtype: half}}}}
+ops:
+  - {{name: wide, op: expand, inputs: [x], shape: [600, 197]}}
+  - {{name: y, op: reduce, inputs: [wide], dims: [1]}})",
+                                                source));
+  CAPTURE(source);
+  // An exchange and two small copies.
+  const Cycles copy = result.simulation->ops.back().cycles.of("rearrange");
+  CHECK(copy < Cycles(1500));
+  CHECK(result.ops.back().estimate.cycles.of("rearrange") * 2 > copy);
+}
+
 TEST_CASE("A concat joins a copy of an expansion", "[passes]") {
   const Result result =
       checked_run(repeated_row, {"ops.y.op=concat", "ops.y.inputs=[part, state]"});
