@@ -73,6 +73,9 @@ struct MatrixWindowClocks {
 };
 
 constexpr RunLoop matrix_run_loop(ElementType input) {
+  if (input == ElementType::Fp8) {
+    return {18, 31, {-1, 0}};
+  }
   return input == ElementType::Float ? RunLoop{18, 15, {4, 7}} : RunLoop{18, 16, {3, 4}};
 }
 

@@ -1,6 +1,7 @@
 #include "models/compiler/builder/slices.hpp"
 
 #include "models/compiler/builder/router.hpp"
+#include "models/kernels/pointwise.hpp"
 
 namespace tilesim::compiler {
 
@@ -86,21 +87,24 @@ void add_partials(Layout& layout, Piece piece, Count row, TileId tile) {
 }
 
 std::vector<VariableId> Gatherer::add(std::span<const Slice> slices,
-                                      std::span<const VariableId> stretches,
-                                      std::string_view role) {
-  const StorageId storage = m_builder.temporary_storage(role, Purpose::ExchangeBuffer);
-  const ElementType type = m_builder[stretches.front()].type;
+                                      std::span<const VariableId> stretches, std::string_view role,
+                                      std::optional<ElementType> type) {
+  const ElementType stored = m_builder[stretches.front()].type;
+  const bool casts = type && *type != stored;
+  const StorageId storage = casts ? m_builder.temporary_storage("widened input")
+                                  : m_builder.temporary_storage(role, Purpose::ExchangeBuffer);
   std::vector<VariableId> of_tiles(m_builder.machine().tiles);
   for (const Slice& slice : slices) {
     const std::span<const VariableId> own = stretches.first(slice.buffers.size());
     stretches = stretches.subspan(own.size());
-    if (slice.users.size() == 1) {
+    if (slice.users.size() == 1 && !casts) {
       of_tiles[index(slice.users.front())] = own.front();
       continue;
     }
     std::vector<VariableId> targets;
     for (const TileId user : slice.users) {
-      targets.push_back(m_builder.add_variable(user, type, slice.elements, storage));
+      targets.push_back(
+          m_builder.add_variable(user, type.value_or(stored), slice.elements, storage));
       of_tiles[index(user)] = targets.back();
     }
     add_multicasts(own, slice, std::move(targets));
@@ -121,21 +125,41 @@ void Gatherer::add_multicasts(std::span<const VariableId> stretches, const Slice
     if (user < slice.first_holder) {
       continue;
     }
-    const Count i = user - slice.first_holder;
-    const Variable& variable = m_builder[stretches[i]];
-    const Region source{stretches[i], 0, variable.elements};
-    const Region own{targets.front(), offset, source.run};
-    const Bytes bytes = variable.bytes();
-    m_exchange.add_alike({users.front(), m_wave, bytes, bytes.count() / word_bytes,
-                          own.is_whole(variable.type, vector_word_bytes)},
-                         std::span(users).subspan(1), source, std::span(targets).subspan(1),
-                         offset);
-    m_own_parts.push_back({source, own});
-    offset += source.run;
+    const VariableId stretch = stretches[user - slice.first_holder];
+    const Region own{targets.front(), offset, m_builder[stretch].elements};
+    const Region source = fill_own_part({stretch, 0, own.run}, own);
+    const ElementType type = m_builder[own.variable].type;
+    const Bytes bytes = bytes_of(type, own.run);
+    if (users.size() > 1) {
+      m_exchange.add_alike({users.front(), m_wave, bytes, bytes.count() / word_bytes,
+                            own.is_whole(type, vector_word_bytes)},
+                           std::span(users).subspan(1), source, std::span(targets).subspan(1),
+                           offset);
+    }
+    offset += own.run;
   }
 }
 
+/// Copies or casts a stretch into its holder's slice. Returns what that tile is to send.
+Region Gatherer::fill_own_part(const Region& stretch, const Region& own) {
+  const Variable from = m_builder[stretch.variable];
+  const ElementType type = m_builder[own.variable].type;
+  if (from.type == type) {
+    m_own_parts.push_back({stretch, own});
+    return stretch;
+  }
+  kernels::Segment segment{{own.variable, stretch.variable}, {own.offset, stretch.offset}};
+  segment.loops.push_back({own.run, {1, 1}});
+  const kernels::PointwiseKernel cast{kernels::PointwiseFunction::Cast, {type, from.type}};
+  m_casts[m_wave].push_back(
+      {from.tile, kernels::make_vertex(kernels::PointwiseTask{cast, {segment}})});
+  return own;
+}
+
 void Gatherer::emit(const std::string& phase) && {
+  for (auto& [wave, launches] : m_casts) {
+    m_builder.compute(input_cast_phase, std::move(launches));
+  }
   m_builder.exchange(phase, std::move(m_exchange));
   copy_on_tiles(m_builder, std::move(m_own_parts), phase);
 }

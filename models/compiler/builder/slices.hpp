@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "models/compiler/builder/builder.hpp"
 
 namespace tilesim::compiler {
@@ -42,6 +44,8 @@ bool has_few_users(std::span<const Slice> slices);
 /// which the piece lies at index `row`.
 void add_partials(Layout& layout, Piece piece, Count row, TileId tile);
 
+inline constexpr const char* input_cast_phase = "cast_inputs";
+
 /// Gives each tile a whole copy of the slices that it uses: an all-gather, in one exchange.
 class Gatherer {
  public:
@@ -49,20 +53,23 @@ class Gatherer {
 
   /// Adds one operand's slices. `stretches` are the variables of their buffers, in order, each a
   /// whole number of words. Returns, by tile, the variable that holds its slice. A slice with one
-  /// user is not copied.
+  /// user is not copied, unless the kernels read it as another `type`. Each stretch is then cast by
+  /// its holder, straight into that tile's copy of the slice, and sent from there.
   std::vector<VariableId> add(std::span<const Slice> slices, std::span<const VariableId> stretches,
-                              std::string_view role);
+                              std::string_view role, std::optional<ElementType> type = {});
 
   void emit(const std::string& phase) &&;
 
  private:
   void add_multicasts(std::span<const VariableId> stretches, const Slice& slice,
                       std::vector<VariableId> targets);
+  Region fill_own_part(const Region& stretch, const Region& own);
 
   Builder& m_builder;
   std::int32_t m_wave = 0;
   Exchange m_exchange;
   std::vector<Copy> m_own_parts;
+  std::map<std::int32_t, std::vector<Launch>> m_casts;  ///< By wave.
 };
 
 }  // namespace tilesim::compiler

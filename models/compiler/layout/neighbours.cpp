@@ -13,6 +13,9 @@ namespace {
 /// A walk visits at most so many ops, so that the whole stays linear in the ops.
 constexpr Count most_visits = 24;
 constexpr Count whole_percent = 100;
+/// Copying lone halves takes 5.1 clocks a byte, and so about six times as long as a transposition,
+/// which is two copies at 0.44.
+constexpr Count percent_for_lone_halves = 6 * whole_percent;
 
 template <class Kind>
 const Kind* as(const Op& op) {
@@ -62,15 +65,26 @@ class ReaderWalk {
              Count axis)
       : m_graph(graph),
         m_readers(readers),
-        m_elements(std::max<Count>(graph[start].type.elements(), 1)) {
+        m_elements(std::max<Count>(graph[start].type.elements(), 1)),
+        m_length(graph[start].type.shape[axis]) {
     visit(start, axis, 0);
   }
 
   bool meets_softmax() const { return m_meets_softmax; }
   Count passes() const { return m_passes; }
-  Count percent_transposed() const { return std::min(m_percent_transposed, whole_percent); }
+  Count percent_transposed() const { return std::min(m_percent_transposed, m_dearest_percent); }
 
  private:
+  /// What a reader pays for each element, as a percentage of a transposition.
+  Count percent_to_read(const Shape& shape, Count fastest, Count wanted) const {
+    // Cutting the fastest axis into odd lengths, such as 197 tokens, misaligns all but the first.
+    if (fastest < std::ssize(shape) && shape[fastest] > 1 && shape[fastest] < m_length &&
+        shape[fastest] % lanes_of(ElementType::Half) != 0) {
+      return percent_for_lone_halves;
+    }
+    return wanted != fastest && wanted < std::ssize(shape) && shape[wanted] > 1 ? whole_percent : 0;
+  }
+
   void visit(ValueId value, Count axis, Count passes) {
     const Shape& shape = m_graph[value].type.shape;
     m_passes = std::max(m_passes, passes);
@@ -83,10 +97,9 @@ class ReaderWalk {
       }
       m_meets_softmax = m_meets_softmax || as<Softmax>(op) != nullptr;
       if (const std::optional<Count> wanted = wanted_axis(op, input, std::ssize(shape))) {
-        const bool is_transposed =
-            *wanted != axis && *wanted < std::ssize(shape) && shape[*wanted] > 1;
-        m_percent_transposed +=
-            is_transposed ? scaled(whole_percent, element_count(shape), m_elements) : 0;
+        const Count percent = percent_to_read(shape, axis, *wanted);
+        m_percent_transposed += scaled(percent, element_count(shape), m_elements);
+        m_dearest_percent = std::max(m_dearest_percent, percent);
       } else if (as<View>(op) != nullptr ||
                  (passes_of(op) > 0 && m_graph[op.results.front()].type.shape == shape)) {
         for (const ValueId result : op.results) {
@@ -100,10 +113,12 @@ class ReaderWalk {
   const Graph& m_graph;
   const std::vector<std::vector<OpId>>& m_readers;
   Count m_elements;
+  Count m_length;  ///< Of the fastest axis, at the start.
   Count m_visits = 0;
   bool m_meets_softmax = false;
   Count m_passes = 0;
   Count m_percent_transposed = 0;
+  Count m_dearest_percent = 0;
 };
 
 /// Whether a value is computed on the chip, and so lies as its producer left it.

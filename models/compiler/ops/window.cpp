@@ -88,15 +88,11 @@ conv::Layer window_layer_of(const WindowAttributes& window, const TensorTypes& i
   return layer;
 }
 
-/// Only the product's kernel takes fp8. A layer with few channels or a large window expands badly
-/// into a product, so it is widened and runs as half. A bias is added to the result, and widens
-/// nothing.
+/// A layer whose channels fit the narrowest grain of halves gains nothing from the fp8 kernels, and
+/// has more kernels to choose from as half. A bias is added to the result, and widens nothing.
 SharedOperation fp8_convolution(WindowAttributes attributes, const TensorTypes& inputs) {
-  constexpr Count least_channels = 16;
-  constexpr Count most_taps = 25;
   const Shape& weights = inputs[1].shape;
-  const bool suits_fp8 = weights.size() == image_rank && weights[1] >= least_channels &&
-                         checked_product(weights[2], weights[3]) <= most_taps;
+  const bool suits_fp8 = weights.size() == image_rank && weights[1] > lanes_of(ElementType::Half);
   const ElementType operands = suits_fp8 ? ElementType::Fp8 : ElementType::Half;
   WorkingTypes types{{operands, operands}, operands};
   types.inputs.resize(inputs.size(), ElementType::Half);

@@ -26,6 +26,7 @@ struct InputRequirement {
   /// If set, the plan copies the input itself, and so takes any layout in which this axis is
   /// fastest.
   std::optional<std::size_t> sufficient_axis{};
+  bool is_cast_by_plan = false;  ///< The plan takes the input in the type in which it is stored.
 };
 
 /// The layouts that a plan gives one of its ops, and what it reports of that op.

@@ -14,6 +14,13 @@ struct PlanRequest {
   std::vector<bool> is_last_use;     ///< By input. If so, the op may overwrite it.
   /// Which value each input is. It matters only in a merged set, whose ops may share inputs.
   std::vector<ValueId> values{};
+  /// The op with its casts, if `operation` is what runs between them.
+  const Operation* with_casts = nullptr;
+
+  /// An input's type before any cast.
+  ElementType stored_type(std::size_t input) const {
+    return (with_casts != nullptr ? with_casts : operation)->input_types()[input].element;
+  }
 };
 
 /// One op, or the ops of a merged set.

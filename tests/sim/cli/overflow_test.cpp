@@ -153,14 +153,13 @@ ops: [{name: y, op: sparse_fc, inputs: [x], weights: {shape: [512, 512], density
   CHECK_THAT(run(sparse).errors, Contains("more chips") && !Contains("location"));
 }
 
-TEST_CASE_METHOD(WithOverflow, "A widened copy of the weights is named as the cause", "[cli]") {
+TEST_CASE_METHOD(WithOverflow, "A widened copy of an input is named as the cause", "[cli]") {
   const std::string workload = R"(
 machine: {tiles: 8}
-tensors: {x: {shape: [4, 960], dtype: bf16}, w: {shape: [960, 960], dtype: bf16, weight: true}}
-ops: [{name: y, op: matmul, inputs: [x, w]}])";
+tensors: {x: {shape: [1, 1000000], dtype: bf16}}
+ops: [{name: y, op: reduce, inputs: [x], dims: [1]}])";
   CHECK_THAT(run(workload).errors, Contains("widened copies") && Contains("such as half"));
-  CHECK(run(workload, {"--set", "tensors.x.dtype=half", "--set", "tensors.w.dtype=half"}).code ==
-        0);
+  CHECK(run(workload, {"--set", "tensors.x.dtype=half"}).code == 0);
 }
 
 }  // namespace tilesim

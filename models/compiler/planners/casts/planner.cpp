@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "models/compiler/builder/slices.hpp"
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/compiler/planners/casts/report.hpp"
 #include "models/compiler/planners/pointwise/plan.hpp"
@@ -66,6 +67,7 @@ PlanRequest between_casts(const PlanRequest& member) {
   PlanRequest working = member;
   if (const CastOperation* op = casting_op(member)) {
     working.operation = &op->inner();
+    working.with_casts = op;
   }
   for (const std::size_t input : inputs_to_cast(member)) {
     working.inputs[input] = without_gaps(member.inputs[input]);
@@ -136,7 +138,7 @@ class CastingPlan final : public OpPlan {
     for (const std::size_t input : inputs_to_cast(given)) {
       InputRequirement& wanted = members[i].inputs[input];
       const SharedLayout target = wanted.layout;
-      if (!target) {
+      if (!target || wanted.is_cast_by_plan) {
         continue;
       }
       if (target == working.inputs[input] && !wanted.padded) {
@@ -185,7 +187,7 @@ class CastingPlan final : public OpPlan {
                : pointwise::lower(cast.plan, std::array{input}, m_input_phases, storage, builder);
   }
 
-  pointwise::PhaseNames m_input_phases{"cast_inputs", "cast_inputs"};
+  pointwise::PhaseNames m_input_phases{input_cast_phase, input_cast_phase};
   pointwise::PhaseNames m_result_phases{"cast_result", "cast_result"};
   std::shared_ptr<OpPlan> m_inner;
   std::vector<MemberCasts> m_casts;  ///< By member.

@@ -45,6 +45,11 @@ ArrivalPrice price_of(const Arrival& arrival, const dense::Prices& prices) {
       arrival.is_direct ? tile.copy_call()
                         : packing(arrival.sent, arrival, corrected) +
                               packing(arrival.received, arrival, corrected)};
+  if (arrival.fetched_whole) {
+    // Multicasts to overlapping sets of tiles wait for each other, which about doubles their time.
+    price = {corrected.exchange(corrected.streaming(*arrival.fetched_whole * 2)),
+             packing(arrival.received, arrival, corrected)};
+  }
   if (arrival.clears) {
     price.copying += tile.copy_call() + tile.shared(tile.storing(arrival.received.count()));
   }

@@ -17,6 +17,8 @@ struct Arrival {
   /// The runs that one sender has for one receiver, if those are few. Each piece needs a
   /// descriptor.
   std::optional<Count> runs_per_piece{};
+  /// What the receiver fetches, if it takes the senders' whole buffers and they pack nothing.
+  std::optional<Bytes> fetched_whole{};
 };
 
 struct ArrivalPrice {

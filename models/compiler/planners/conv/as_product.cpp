@@ -39,6 +39,20 @@ Layout product_as_result(const Layer& layer, Layout product) {
                   result_of(layer).shape);
 }
 
+/// A tile stores a stretch of its slice, which has the positions next to a block of k.
+ExpandedShare expanded_share(const Layer& layer, const dense::Product& product,
+                             const dense::Choice& choice, Bytes stored) {
+  const auto& [down, across] = layer.slides;
+  const Count block = choice.kernel.k_grain;
+  const Count blocks = std::max<Count>(stored.count() / (block * size_of(layer.type)), 1);
+  const Count positions = std::min(blocks, ceil_div(product.m, choice.partition().front()));
+  const Count taps = ceil_div(ceil_div(blocks, positions) * block, layer.inputs) + 1;
+  return {stored,
+          block,
+          {ceil_div(positions, across.output), std::min(positions, across.output)},
+          {std::min(ceil_div(taps, across.taps) + 1, down.taps), std::min(taps, across.taps)}};
+}
+
 Estimate estimate_as_product(const Layer& layer, const dense::Prices& prices,
                              const dense::Choice& choice, Count tiles) {
   Estimate product = prices.estimate(choice);
@@ -47,7 +61,7 @@ Estimate estimate_as_product(const Layer& layer, const dense::Prices& prices,
   }
   const Bytes stored = prices.stored_bytes_of_a(choice);
   Estimate estimate{{}, product.temp_bytes + stored};
-  price_of_expanding(layer, stored, choice.kernel.k_grain, tiles, prices)
+  price_of_expanding(layer, expanded_share(layer, prices.product(), choice, stored), tiles, prices)
       .add_to(estimate.cycles, phase::expand, prices.exchange_prices());
   estimate.cycles.add(product.cycles);
   return estimate;
@@ -116,20 +130,17 @@ bool is_worth_expanding(const Layer& layer) {
   return layer.has_weights() && !is_depthwise && (is_flat(layer) || has_few_copies(layer));
 }
 
-std::vector<RankedCandidate> product_candidates(const Window& op, const PlanTarget& target) {
+std::vector<RankedCandidate> product_candidates(const Window& op, const dense::Product& types,
+                                                const SearchOptions& options,
+                                                const PlanTarget& target) {
   constexpr Count channels_axis = 1;
   constexpr Count columns_axis = 3;
   const Layer& layer = op.layer();
-  const SearchOptions options = within_limit(op.attributes().search, target);
-  const dense::Product sizes{
-      .groups = layer.groups,
-      .m = element_count({layer.batch, layer.slides[0].output, layer.slides[1].output}),
-      .k = checked_product(layer.inputs, layer.taps()),
-      .n = layer.outputs,
-      .output = layer.result_type(),
-      .options = layer.options};
-  const dense::Product product =
-      with_types(sizes, layer.type, op.attributes().partials, target.machine);
+  dense::Product product = types;
+  product.groups = layer.groups;
+  product.m = element_count({layer.batch, layer.slides[0].output, layer.slides[1].output});
+  product.k = checked_product(layer.inputs, layer.taps());
+  product.n = layer.outputs;
   dense::Surroundings surroundings =
       dense::surroundings_of(target.neighbours, columns_axis, channels_axis);
   surroundings.is_a_computed = surroundings.is_a_computed || !is_flat(layer);
@@ -146,7 +157,8 @@ std::vector<RankedCandidate> product_candidates(const Window& op, const PlanTarg
     const auto make_plan = [&op, prices, choice, target] {
       return std::make_shared<ProductFormPlan>(op, prices, choice, target);
     };
-    candidates.push_back({cycles, {std::move(estimate), make_plan}});
+    candidates.push_back(
+        {cycles, {std::move(estimate), make_plan}, prices.widened_weights(choice)});
   }
   return candidates;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/compiler/ops/window.hpp"
+#include "models/compiler/planners/dense/choice.hpp"
 #include "models/compiler/planners/planner.hpp"
 
 /// A convolution as a dense product. The batch and the image's positions flatten into m, and the
@@ -11,6 +12,7 @@ namespace tilesim::compiler::conv {
 struct RankedCandidate {
   Cycles cycles;
   PlanCandidate candidate;
+  Bytes widened_weights;  ///< As in `dense::WideningNeeds`.
 };
 
 /// Whether each pixel is in exactly one window, as with a 1 x 1 kernel. The image then is the
@@ -20,6 +22,9 @@ bool is_flat(const Layer& layer);
 /// Whether the product is worth pricing beside the windowed kernels.
 bool is_worth_expanding(const Layer& layer);
 
-std::vector<RankedCandidate> product_candidates(const Window& op, const PlanTarget& target);
+/// `types` is a product that has only its types filled in.
+std::vector<RankedCandidate> product_candidates(const Window& op, const dense::Product& types,
+                                                const SearchOptions& options,
+                                                const PlanTarget& target);
 
 }  // namespace tilesim::compiler::conv

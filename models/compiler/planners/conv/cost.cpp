@@ -25,21 +25,13 @@ std::vector<Interval> telling_parts(const kernels::Slide& slide, Count parts) {
 
 }  // namespace
 
-dense::Prices product_model(const Layer& layer, const Machine& machine, CostModel model,
-                            const dense::Surroundings& surroundings) {
-  return {{.input = layer.type, .partials = layer.partials, .output = layer.type},
-          machine,
-          model,
-          surroundings};
-}
-
 partial_sums::Plan summing_of(const Layer& layer, const Choice& choice, bool is_first_round) {
   const kernels::WindowKernel& kernel = choice.kernel;
   const bool accumulates = choice.serial_inputs > 1;
   return {.fan_in = choice.parts.inputs,
           .grain = partial_sums::grain_for(kernel.output_grain * kernel.group_grain),
           .partials = kernel.product.partials,
-          .output = accumulates ? kernel.product.partials : layer.type,
+          .output = accumulates ? kernel.product.partials : layer.result_type(),
           .updates = accumulates && !is_first_round,
           .options = layer.options};
 }
@@ -65,6 +57,14 @@ Price::Price(const Layer& layer, const Choice& choice, const dense::Prices& prod
   m_partials = groups * outputs * m_own.batch * m_own.rows * m_own.columns;
 }
 
+dense::Prices::Gathering Price::image_slice() const {
+  return {m_image, m_choice.parts.outputs, true, m_products.cast_of(0)};
+}
+
+dense::Prices::Gathering Price::weights_slice() const {
+  return {m_weights, m_choice.positions(), false, m_products.cast_of(1)};
+}
+
 /// Whether a computed image is likely to share whole rows with the bricks. Its producer is taken to
 /// have the usual grain of outputs, whose partials are as many bytes as a block's inputs.
 bool Price::keeps_rows_whole() const {
@@ -79,7 +79,7 @@ bool Price::keeps_rows_whole() const {
 /// Whether the layout pass is likely to skip the halos, and send the image to all its readers.
 bool Price::is_sent_straight() const {
   if (m_products.model() == CostModel::Vendor || !may_gather_straight(m_round, m_choice) ||
-      !are_few_users(m_choice.parts.outputs)) {
+      !are_few_users(m_choice.parts.outputs) || m_products.cast_of(0) != nullptr) {
     return false;
   }
   if (m_products.surroundings().is_a_computed) {
@@ -111,13 +111,28 @@ ArrivalPrice Price::halos_of_resting_image() const {
   return price;
 }
 
+ExpandedShare Price::expanded_share(std::size_t axis) const {
+  const Count block = m_choice.kernel.input_grain;
+  // A small slice is stored on only a few of its users.
+  const Bytes stored = std::max(own_image(), std::min(m_image, Bytes(least_bytes_per_tile)));
+  ExpandedShare share{stored * m_choice.serial_inputs,
+                      block,
+                      {m_own.batch * span_of(m_round.slides[0], m_own.rows),
+                       span_of(m_round.slides[1], m_own.columns)}};
+  const Count channels = m_own.inputs * block * m_choice.serial_inputs;
+  share.taps.at(axis) =
+      std::min(ceil_div(channels, m_layer.inputs) + 1, m_layer.slides.at(axis).taps);
+  return share;
+}
+
 ArrivalPrice Price::arrival() const {
   const ExchangePrices& exchange = m_products.exchange_prices();
   const kernels::WindowKernel& kernel = m_choice.kernel;
   const Bytes bytes = own_image() * m_choice.serial_inputs;
   const Count grain = kernel.input_grain * kernel.group_grain;
   if (const std::optional<std::size_t> axis = m_choice.form.expanded_axis) {
-    return price_of_expanding(along_one_axis(m_layer, *axis), bytes, grain, m_tiles, m_products);
+    return price_of_expanding(along_one_axis(m_layer, *axis), expanded_share(*axis), m_tiles,
+                              m_products);
   }
   if (m_products.model() == CostModel::Vendor) {
     return {exchange.fixed() + exchange.streaming(bytes),
@@ -152,8 +167,7 @@ ArrivalPrice Price::arrival() const {
 }
 
 Cycles Price::fetch() const {
-  const Cycles gathering = m_products.gathering({m_image, m_choice.parts.outputs, true},
-                                                {m_weights, m_choice.positions()});
+  const Cycles gathering = m_products.gathering(image_slice(), weights_slice());
   // Multicasts from outside a slice's readers wait for each other, by about one tile's share.
   return is_sent_straight() ? gathering + m_products.exchange_prices().streaming(own_image())
                             : gathering;
@@ -201,7 +215,7 @@ Cycles Price::last_cast() const {
     return {};
   }
   const partial_sums::Plan cast{.partials = m_choice.kernel.product.partials,
-                                .output = m_layer.type};
+                                .output = m_layer.result_type()};
   return price_of(cast, ceil_div(m_partials, m_choice.parts.inputs), m_products.tile_prices(),
                   m_products.exchange_prices(), m_products.model())
       .compute;
@@ -217,8 +231,9 @@ Cycles Price::cycles_without_pads() const {
 
 Cycles Price::cycles_with(Cycles kernel_cycles) const {
   const Count sums = ceil_div(m_partials, m_choice.parts.inputs) * m_choice.serial_outputs;
-  return arrival().total() + (fetch() + kernel_cycles + summing().total()) * m_choice.rounds() +
-         last_cast() + m_products.reading_result(sums, false);
+  return arrival().total() +
+         (casts() + fetch() + kernel_cycles + summing().total()) * m_choice.rounds() + last_cast() +
+         m_products.reading_result(sums, false);
 }
 
 Cycles Price::least_cycles() const {
@@ -231,7 +246,7 @@ Bytes Price::temp_bytes() const {
   const Split& parts = m_choice.parts;
   const Bytes halos = own_image() * m_choice.serial_inputs;
   const Bytes result = bytes_of(m_choice.kernel.product.partials, m_partials);
-  const Bytes gathered = parts.outputs > 1 ? m_image : Bytes(0);
+  const Bytes gathered = image_slice().is_copied() ? m_image : Bytes(0);
   const Bytes kept(m_choice.serial_inputs > 1 ? ceil_div(result.count(), parts.inputs) : 0);
   const Bytes summing = result * (parts.inputs > 1 ? 2 : 1);
   return std::max({halos * 2, halos + gathered + m_weights + result + kept,
@@ -241,6 +256,9 @@ Bytes Price::temp_bytes() const {
 Estimate Price::estimate() const {
   const ExchangePrices& exchange = m_products.exchange_prices();
   Breakdown round;
+  if (m_products.product().casts() > 0) {
+    round.add(input_cast_phase, Activity::Kernels, casts());
+  }
   if (const Cycles cycles = fetch(); cycles > Cycles(0)) {
     exchange.add(round, phase::exchange, cycles, 1);
   }

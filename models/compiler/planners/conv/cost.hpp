@@ -2,6 +2,7 @@
 
 #include "models/compiler/planners/conv/arrival.hpp"
 #include "models/compiler/planners/conv/choice.hpp"
+#include "models/compiler/planners/conv/expansion.hpp"
 #include "models/compiler/planners/dense/cost.hpp"
 
 namespace tilesim::compiler::conv {
@@ -27,14 +28,19 @@ class Price {
   /// A lower bound on that, which is quicker still.
   Cycles least_cycles() const;
   Bytes temp_bytes() const;
+  Bytes widened_weights() const { return m_products.widened_weights(1, weights_slice()); }
   Estimate estimate() const;
 
  private:
   Bytes own_image() const { return Bytes(m_image.count() / m_choice.parts.outputs); }
+  dense::Prices::Gathering image_slice() const;
+  dense::Prices::Gathering weights_slice() const;
   bool keeps_rows_whole() const;
   bool is_sent_straight() const;
+  ExpandedShare expanded_share(std::size_t axis) const;
   ArrivalPrice arrival() const;
   ArrivalPrice halos_of_resting_image() const;
+  Cycles casts() const { return m_products.casting(image_slice(), weights_slice()); }
   Cycles fetch() const;
   Cycles kernel() const;
   Cycles kernel_without_pads() const;
@@ -54,11 +60,6 @@ class Price {
   Bytes m_weights;
   Count m_partials = 0;
 };
-
-/// A dense product's cost model, for the terms that a convolution shares with it.
-dense::Prices product_model(const Layer& layer, const Machine& machine,
-                            CostModel model = CostModel::Vendor,
-                            const dense::Surroundings& surroundings = {});
 
 partial_sums::Plan summing_of(const Layer& layer, const Choice& choice, bool is_first_round = true);
 

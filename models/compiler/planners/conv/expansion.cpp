@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "models/compiler/builder/rearrange.hpp"
+#include "models/compiler/builder/repeated_copy.hpp"
 #include "models/compiler/builder/router.hpp"
 #include "models/compiler/planners/conv/cost.hpp"
 #include "models/tensor/regroup.hpp"
@@ -73,6 +74,29 @@ Bytes most_sent(const Layer& layer, Count block, Count tiles) {
                            : scaled(widened, down.output * down.taps, down.input));
 }
 
+/// The mean length of the pieces of a line that is cut both every `a` and every `b`.
+Count mean_overlap(Count a, Count b) {
+  return a * b / (a + b - std::gcd(a, b));
+}
+
+/// Whether a pixel's channels end inside a vector word, so that no copy of them is quick.
+bool has_odd_pixels(const Layer& layer) {
+  return !fills(layer.type, layer.inputs, vector_word_bytes);
+}
+
+/// What a tile receives if it fetches the whole of each resting share that its windows reach.
+Bytes fetched_whole(const Layer& layer, const ExpandedShare& share, Count tiles) {
+  const auto reach = [&](std::size_t axis) {
+    const kernels::Slide& slide = layer.slides.at(axis);
+    return (share.outputs.at(axis) - 1) * slide.stride +
+           (share.taps.at(axis) - 1) * slide.dilation + 1;
+  };
+  const Count buffer = resting_share(layer, share.block, tiles);
+  const Count row =
+      std::min(reach(1) * layer.inputs + buffer, layer.slides[1].input * layer.inputs);
+  return bytes_of(layer.type, std::min(reach(0) * row + buffer, element_count(image_shape(layer))));
+}
+
 }  // namespace
 
 Shape image_shape(const Layer& layer) {
@@ -93,8 +117,10 @@ bool has_few_copies(const Layer& layer) {
   return copies(layer.slides[0]) * copies(layer.slides[1]) <= most_copies;
 }
 
-ArrivalPrice price_of_expanding(const Layer& layer, Bytes stored, Count block, Count tiles,
+ArrivalPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, Count tiles,
                                 const dense::Prices& prices) {
+  const Bytes stored = share.stored;
+  const Count block = share.block;
   const ExchangePrices& exchange = prices.exchange_prices();
   const kernels::Slide& across = layer.slides[1];
   const Count size = size_of(layer.type);
@@ -108,22 +134,32 @@ ArrivalPrice price_of_expanding(const Layer& layer, Bytes stored, Count block, C
   }
   const Count pixels_of_a_sender =
       ceil_div(resting_share(layer, block, tiles), resting_channels(layer, block));
+  const Count positions =
+      share.outputs[1] < across.output ? share.outputs[1] : share.outputs[0] * share.outputs[1];
   const bool keeps_rows_whole =
       layer.inputs % block == 0 && across.stride == 1 &&
       exchange.fabric().sends_runs_of(Bytes(across.output * block * size));
-  return price_of({.received = stored,
-                   .sent = most_sent(layer, block, tiles),
-                   .run_bytes = std::min(run, block) * size,
-                   .alignment_bytes = alignment * size,
-                   .is_direct = keeps_rows_whole,
-                   .clears = has_pads(layer) || run * layer.taps() % block != 0,
-                   .runs_per_piece = ceil_div(pixels_of_a_sender, across.stride)},
-                  prices);
+  Arrival arrival{
+      .received = stored,
+      .sent = most_sent(layer, block, tiles),
+      .run_bytes = mean_overlap(run, block) * size,
+      .alignment_bytes = alignment * size,
+      .is_direct = keeps_rows_whole,
+      .clears = has_pads(layer) || run * layer.taps() % block != 0,
+      .runs_per_piece = mean_overlap(ceil_div(pixels_of_a_sender, across.stride), positions)};
+  if (const Bytes whole = fetched_whole(layer, share, tiles);
+      has_odd_pixels(layer) && whole <= stored * 2 + most_excess_fetched) {
+    arrival.fetched_whole = whole;
+  }
+  return price_of(arrival, prices);
 }
 
 InputRequirement Expansion::requirement(Count block, TileSet tiles) const {
   const SharedLayout pixels = share(pixel_layout(m_layer, block, tiles));
-  return {.layout = pixels, .priced = true, .sufficient_axis = fastest_axis(*pixels)};
+  return {.layout = pixels,
+          .priced = true,
+          .sufficient_axis = fastest_axis(*pixels),
+          .is_cast_by_plan = true};
 }
 
 Tensor Expansion::lower(const Tensor& image, Builder& builder) const {
@@ -132,6 +168,10 @@ Tensor Expansion::lower(const Tensor& image, Builder& builder) const {
   clear_padding(builder, expanded, phase::expand, has_pads(m_layer));
   const Tensor windows{share(image_as_windows(m_layer, *image.layout)), image.type,
                        image.variables};
+  if (has_odd_pixels(m_layer)) {
+    copy_repeated(builder, windows, expanded, phase::expand);
+    return expanded;
+  }
   Router router(builder);
   router.add_wave(copies_between(windows, expanded));
   std::move(router).emit(phase::expand, phase::expand);

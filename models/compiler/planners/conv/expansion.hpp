@@ -15,9 +15,16 @@ Layer along_one_axis(Layer layer, std::size_t axis);
 /// Whether a pixel is copied few enough times for any kernel to save what the copy costs.
 bool has_few_copies(const Layer& layer);
 
-/// The price of expanding both axes, if the fullest tile stores so many bytes of the result.
-/// `block` is the number of channels that the kernel reads together.
-ArrivalPrice price_of_expanding(const Layer& layer, Bytes stored, Count block, Count tiles,
+/// How a plan deals the expanded image to its tiles.
+struct ExpandedShare {
+  Bytes stored;                        ///< On the fullest tile.
+  Count block = 1;                     ///< The channels that the kernel reads together.
+  std::array<Count, 2> outputs{1, 1};  ///< The rows and the columns of windows that a tile has.
+  std::array<Count, 2> taps{1, 1};     ///< How many taps it has of each, down and across.
+};
+
+/// The price of expanding both axes.
+ArrivalPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, Count tiles,
                                 const dense::Prices& prices);
 
 class Expansion {

@@ -136,7 +136,8 @@ Cycles least_kernel_price(const Layer& layer, const kernels::WindowKernel& kerne
     return tile.clocks(tile.loading(share * vector_word_bytes)) * blocks * layer.slides[0].taps;
   }
   const kernels::RunLoop loop = kernels::matrix_run_loop(kernel.product.input);
-  const Count worker = loop.entry + loop.per_run + share * products.row_cycles(kernel.product);
+  const Count least_run = std::min(loop.bundles_for(1), loop.per_run);
+  const Count worker = loop.entry + least_run + share * products.row_cycles(kernel.product);
   return (weight_block_price(kernel, tile) + tile.clocks(worker)) * blocks *
          kernel.passes(layer.slides);
 }

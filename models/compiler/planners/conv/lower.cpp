@@ -41,9 +41,9 @@ class RoundWriter {
     Gatherer gatherer(m_builder);
     const auto gathered = [&](std::span<const Slice> slices, std::span<const VariableId> all,
                               Count part, std::string_view role) {
-      return slices.empty()
-                 ? Variables(tiles)
-                 : gatherer.add(slices, all.subspan(part * slices.back().buffers.end), role);
+      return slices.empty() ? Variables(tiles)
+                            : gatherer.add(slices, all.subspan(part * slices.back().buffers.end),
+                                           role, m_plan.layer.type);
     };
     std::array operands{m_is_gathered ? by_tile(m_plan.image_slices, m_image, tiles)
                                       : gathered(m_plan.image_slices, m_image,
@@ -96,11 +96,11 @@ Tensor lower(const Plan& plan, const Tensor& image, std::span<const VariableId> 
     writer.add(round, storage, sums);
   }
   if (plan.has_last_cast()) {
-    const Tensor narrow = builder.add_tensor(plan.sums, plan.layer.type, result);
+    const Tensor narrow = builder.add_tensor(plan.sums, plan.layer.result_type(), result);
     partial_sums::lower_cast({plan.sums, plan.summing(0).output, sums}, narrow, builder);
     sums = narrow.variables;
   }
-  return {plan.result, plan.layer.type, std::move(sums)};
+  return {plan.result, plan.layer.result_type(), std::move(sums)};
 }
 
 }  // namespace tilesim::compiler::conv

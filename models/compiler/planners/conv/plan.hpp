@@ -27,7 +27,7 @@ struct Plan {
   Layout halos_as_windows() const;
   partial_sums::Plan summing(Count round) const;
   /// Whether the sums that rounds have accumulated are cast at the end.
-  bool has_last_cast() const { return summing(0).output != layer.type; }
+  bool has_last_cast() const { return summing(0).output != layer.result_type(); }
   Count compute_sets() const;
 };
 

@@ -7,24 +7,35 @@
 #include "models/compiler/planners/conv/expansion.hpp"
 #include "models/compiler/planners/conv/plan.hpp"
 #include "models/compiler/planners/conv/report.hpp"
+#include "models/compiler/planners/dense/narrow_weights.hpp"
 #include "models/compiler/planners/dense/product_plan.hpp"
+#include "models/compiler/planners/dense/report.hpp"
 #include "models/compiler/planners/search_helpers.hpp"
 
 namespace tilesim::compiler {
 namespace {
 
+/// An fp8 layer runs as half where the matrix unit cannot take it.
+conv::Layer as_kernels_run(conv::Layer layer, const dense::Product& types) {
+  layer.type = types.input;
+  return layer;
+}
+
 class WindowPlan final : public OpPlan {
  public:
-  WindowPlan(const Window& op, const conv::Choice& choice, Estimate price, const PlanTarget& target)
-      : m_op(op), m_plan(conv::plan(op.layer(), choice, target.tiles)) {
+  WindowPlan(const Window& op, const dense::Product& types, const conv::Choice& choice,
+             Estimate price, const PlanTarget& target)
+      : m_op(op), m_plan(conv::plan(as_kernels_run(op.layer(), types), choice, target.tiles)) {
     OpLayouts& layouts = members.emplace_back(
         OpLayouts{{}, {m_plan.result}, facts_of(choice, op.attributes().search.cost_model)});
-    layouts.inputs.push_back(image_requirement(target.tiles));
+    layouts.inputs.push_back(image_requirement(types.cast_from[0].has_value(), target.tiles));
     if (op.layer().has_weights()) {
-      layouts.inputs.push_back({.layout = m_plan.weights, .priced = true, .padded = true});
+      layouts.inputs.push_back(
+          {.layout = m_plan.weights, .priced = true, .padded = true, .is_cast_by_plan = true});
     }
     estimate = std::move(price);
-    compute_sets = m_plan.compute_sets();
+    compute_sets = m_plan.compute_sets() + types.casts() * choice.rounds();
+    notes = notes_of(types, op.layer().type);
     shrinkable_bytes = estimate.temp_bytes;
     if (op.input_types().size() > 2) {
       m_bias.emplace(*this, result_of(op.layer()), target);
@@ -35,7 +46,7 @@ class WindowPlan final : public OpPlan {
     OpTensors& own = tensors.front();
     const StorageId storage = builder.tensor_storage(own.name);
     const Tensor& weights = own.inputs[m_op.layer().has_weights() ? 1 : 0];
-    const Tensor image = m_expansion ? Tensor{m_plan.halos, m_plan.layer.type,
+    const Tensor image = m_expansion ? Tensor{m_plan.halos, own.inputs[0].type,
                                               m_expansion->lower(own.inputs[0], builder).variables}
                                      : own.inputs[0];
     const Tensor result = conv::lower(m_plan, image, weights.variables, storage, builder);
@@ -43,7 +54,7 @@ class WindowPlan final : public OpPlan {
   }
 
  private:
-  InputRequirement image_requirement(TileSet tiles) {
+  InputRequirement image_requirement(bool is_cast, TileSet tiles) {
     const conv::Choice& choice = m_plan.tiling.choice();
     if (const std::optional<std::size_t> axis = choice.form.expanded_axis) {
       m_expansion.emplace(along_one_axis(m_plan.layer, *axis), m_plan.halos_as_windows());
@@ -52,8 +63,10 @@ class WindowPlan final : public OpPlan {
     InputRequirement image{.layout = m_plan.halos,
                            .padded = true,
                            .storage_layout = [this] { return m_plan.image_at_rest(); },
-                           .phase = conv::phase::halo};
-    if (may_gather_straight(m_plan.tiling.layer(), choice) && has_few_users(m_plan.image_slices)) {
+                           .phase = conv::phase::halo,
+                           .is_cast_by_plan = true};
+    if (!is_cast && may_gather_straight(m_plan.tiling.layer(), choice) &&
+        has_few_users(m_plan.image_slices)) {
       image.gathered_layout = [this] { return m_plan.gathered_image(); };
     }
     return image;
@@ -65,23 +78,47 @@ class WindowPlan final : public OpPlan {
   std::optional<conv::Bias> m_bias;
 };
 
-std::vector<conv::RankedCandidate> windowed_candidates(const Window& op, const PlanTarget& target) {
+std::vector<conv::RankedCandidate> windowed_candidates(const Window& op,
+                                                       const dense::Product& types,
+                                                       const SearchOptions& options,
+                                                       const PlanTarget& target) {
   constexpr Count channels_axis = 1;
-  const SearchOptions options = within_limit(op.attributes().search, target);
-  const dense::Prices products =
-      conv::product_model(op.layer(), target.machine, options.cost_model,
-                          dense::surroundings_of(target.neighbours, channels_axis, channels_axis));
+  const conv::Layer layer = as_kernels_run(op.layer(), types);
+  const dense::Prices products(
+      types, target.machine, options.cost_model,
+      dense::surroundings_of(target.neighbours, channels_axis, channels_axis));
   std::vector<conv::RankedCandidate> candidates;
   for (const conv::Choice& choice :
-       conv::best_choices(op.layer(), {options.memory_proportion}, products, target.machine,
+       conv::best_choices(layer, options.memory_proportion, products, target.machine,
                           target.tiles.size, candidates_to_keep(op))) {
-    const conv::Price price(op.layer(), choice, products, target.tiles.size);
-    const auto make_plan = [&op, choice, estimate = price.estimate(), target] {
-      return std::make_shared<WindowPlan>(op, choice, estimate, target);
+    const conv::Price price(layer, choice, products, target.tiles.size);
+    const auto make_plan = [&op, types, choice, estimate = price.estimate(), target] {
+      return std::make_shared<WindowPlan>(op, types, choice, estimate, target);
     };
-    candidates.push_back({price.cycles(), {price.estimate(), make_plan}});
+    candidates.push_back({price.cycles(), {price.estimate(), make_plan}, price.widened_weights()});
   }
   return candidates;
+}
+
+/// The candidates of both forms, best first.
+std::vector<conv::RankedCandidate> ranked_candidates(const Window& op, const dense::Product& types,
+                                                     const SearchOptions& options,
+                                                     const PlanTarget& target) {
+  const bool may_be_product = conv::is_worth_expanding(op.layer());
+  std::vector<conv::RankedCandidate> ranked;
+  // The product's kernel is always the better one for a flat layer.
+  if (!may_be_product || !conv::is_flat(op.layer())) {
+    ranked = windowed_candidates(op, types, options, target);
+  }
+  if (may_be_product) {
+    std::ranges::move(conv::product_candidates(op, types, options, target),
+                      std::back_inserter(ranked));
+  }
+  const Bytes bound = bytes_allowed(options.memory_proportion, target.machine.tile.memory);
+  std::ranges::stable_sort(ranked, {}, [&](const conv::RankedCandidate& plan) {
+    return std::pair(std::max(plan.candidate.estimate.temp_bytes, bound), plan.cycles);
+  });
+  return ranked;
 }
 
 }  // namespace
@@ -89,23 +126,17 @@ std::vector<conv::RankedCandidate> windowed_candidates(const Window& op, const P
 PlanCandidates plan_window(PlanRequests requests, const PlanTarget& target) {
   const auto& op = dynamic_cast<const Window&>(*requests.front().operation);
   const conv::Layer& layer = op.layer();
-  // Only the product's kernel takes fp8, and it is always the better one for a flat layer.
-  const bool is_product =
-      layer.type == ElementType::Fp8 || (conv::is_flat(layer) && conv::is_worth_expanding(layer));
-  std::vector<conv::RankedCandidate> ranked;
-  if (!is_product) {
-    ranked = windowed_candidates(op, target);
-  }
-  if (is_product || conv::is_worth_expanding(layer)) {
-    std::ranges::move(conv::product_candidates(op, target), std::back_inserter(ranked));
-  }
-  const double proportion = within_limit(op.attributes().search, target).memory_proportion;
-  const Bytes bound = bytes_allowed(proportion, target.machine.tile.memory);
-  std::ranges::stable_sort(ranked, {}, [&](const conv::RankedCandidate& plan) {
-    return std::pair(std::max(plan.candidate.estimate.temp_bytes, bound), plan.cycles);
-  });
+  const dense::Product types =
+      dense::with_types({.output = layer.result_type(), .options = layer.options}, requests.front(),
+                        op.attributes().partials, target.machine);
+  const auto needs_of_best = [&](const SearchOptions& options) {
+    const conv::RankedCandidate best = ranked_candidates(op, types, options, target).front();
+    return dense::WideningNeeds{best.candidate.estimate.temp_bytes, best.widened_weights};
+  };
+  const SearchOptions options = dense::keeping_saving(
+      within_limit(op.attributes().search, target), types, requests.front(), target, needs_of_best);
   PlanCandidates candidates;
-  for (conv::RankedCandidate& plan : ranked) {
+  for (conv::RankedCandidate& plan : ranked_candidates(op, types, options, target)) {
     candidates.push_back(std::move(plan.candidate));
   }
   return candidates;

@@ -7,7 +7,6 @@
 
 #include "models/compiler/planners/conv/expansion.hpp"
 #include "models/compiler/planners/conv/kernel_price.hpp"
-#include "models/compiler/planners/plan_rank.hpp"
 #include "models/compiler/planners/search_helpers.hpp"
 
 namespace tilesim::compiler::conv {
@@ -61,12 +60,12 @@ std::vector<Form> forms_for(const Layer& layer, const kernels::WindowKernel& ker
 /// A branch-and-bound search for the best few choices.
 class Search {
  public:
-  Search(const Layer& layer, const Options& options, const dense::Prices& products,
+  Search(const Layer& layer, double memory_proportion, const dense::Prices& products,
          const Machine& machine, Count tiles, Count wanted)
       : m_layer(layer),
         m_products(products),
         m_tiles(tiles),
-        m_bound(bytes_allowed(options.memory_proportion, machine.tile.memory)),
+        m_bound(bytes_allowed(memory_proportion, machine.tile.memory)),
         m_wanted(wanted) {
     for (const kernels::WindowKernel& kernel : kernels_for(layer, machine.tile)) {
       for (const Form& form : forms_for(layer, kernel)) {
@@ -188,7 +187,7 @@ class Search {
 std::vector<kernels::WindowKernel> kernels_for(const Layer& layer, const TileParameters& tile) {
   const Count lanes = lanes_of(layer.type);
   std::vector<kernels::WindowKernel> kernels;
-  if (layer.inputs == 1) {
+  if (layer.inputs == 1 && layer.type != ElementType::Fp8) {
     kernels.push_back(
         {kernels::ProductKernel::of(kernels::ProductUnit::Vector, layer.type, layer.type, tile),
          lanes});
@@ -211,12 +210,12 @@ std::vector<kernels::WindowKernel> kernels_for(const Layer& layer, const TilePar
   return kernels;
 }
 
-std::vector<Choice> best_choices(const Layer& layer, const Options& options,
+std::vector<Choice> best_choices(const Layer& layer, double memory_proportion,
                                  const dense::Prices& products, const Machine& machine, Count tiles,
                                  Count count) {
   // Pricing the pads is slow, so only the best few choices are ranked again with them.
   constexpr Count finalists = 16;
-  Search search(layer, options, products, machine, tiles, std::max(count, finalists));
+  Search search(layer, memory_proportion, products, machine, tiles, std::max(count, finalists));
   const Bytes bound = search.bound();
   std::vector<Choice> choices = std::move(search).results();
   std::vector<std::pair<std::pair<Bytes, Cycles>, Choice>> ranked;
@@ -228,15 +227,6 @@ std::vector<Choice> best_choices(const Layer& layer, const Options& options,
   std::ranges::copy(ranked | std::views::values, choices.begin());
   choices.resize(static_cast<std::size_t>(std::min(count, std::ssize(choices))));
   return choices;
-}
-
-Choice choose(const Layer& layer, const Options& options, const Machine& machine, Count tiles) {
-  const std::vector<Choice> choices =
-      best_choices(layer, options, product_model(layer, machine), machine, tiles, options.rank + 1);
-  if (std::ssize(choices) <= options.rank) {
-    refuse_plan_rank(options.rank, std::ssize(choices));
-  }
-  return choices.back();
 }
 
 }  // namespace tilesim::compiler::conv

@@ -18,6 +18,10 @@ struct Product {
   ElementType partials{};
   ElementType output{};
   KernelOptions options{};
+  /// For a and for b: the type in which it is stored, if the tiles must cast it to `input`.
+  std::array<std::optional<ElementType>, 2> cast_from{};
+
+  Count casts() const { return (cast_from[0] ? 1 : 0) + (cast_from[1] ? 1 : 0); }
 };
 
 /// One value for each axis of a product. A tile holds a block of columns and streams rows past it.
@@ -55,6 +59,12 @@ struct Choice {
   }
   bool operator==(const Choice&) const = default;
 };
+
+/// Rounds over the columns all read the same streamed slice. If that needs a cast, it is cast and
+/// gathered once, before them.
+inline bool gathers_streamed_first(const Product& product, const Choice& choice) {
+  return choice.serial_columns > 1 && product.cast_from.at(choice.swapped ? 1 : 0).has_value();
+}
 
 /// The product's size along each axis, in elements.
 inline Split extents_of(const Product& product, bool swapped) {

@@ -1,6 +1,8 @@
 // The unnamed numbers in this file are the coefficients of the formulas in docs/products.md.
 #include "models/compiler/planners/dense/cost.hpp"
 
+#include "models/compiler/builder/slices.hpp"
+
 namespace tilesim::compiler::dense {
 namespace {
 
@@ -50,6 +52,26 @@ partial_sums::Plan summing_of(const Product& product, const Choice& choice, bool
           .options = product.options};
 }
 
+Prices::Prices(const Product& product, const Machine& machine, CostModel model,
+               const Surroundings& surroundings)
+    : m_product(product),
+      m_model(model),
+      m_surroundings(model == CostModel::Vendor ? Surroundings{} : surroundings),
+      m_tile(machine.tile),
+      m_exchange(machine),
+      m_corrected(machine) {
+  for (std::size_t operand = 0; operand < m_casts.size(); ++operand) {
+    if (const std::optional<ElementType> stored = product.cast_from.at(operand)) {
+      m_casts.at(operand).emplace(*stored, product.input, m_tile);
+    }
+  }
+}
+
+const pointwise::CastPrice* Prices::cast_of(std::size_t operand) const {
+  const std::optional<pointwise::CastPrice>& cast = m_casts.at(operand);
+  return cast ? &*cast : nullptr;
+}
+
 Prices::Share Prices::share_of(const Choice& choice) const {
   const Split all = grains_of(m_product, choice);
   const Split& parts = choice.parallel;
@@ -61,12 +83,13 @@ Prices::Share Prices::share_of(const Choice& choice) const {
   const Count columns = own.columns * choice.kernel.column_grain;
   const Bytes per_row = bytes_of(m_product.input, own.groups * own.depth * choice.kernel.k_grain);
   const Count partials = own.groups * own.rows * columns;
-  return {
-      own,
-      {per_row * own.rows, parts.columns, true},
-      {per_row * columns, parts.rows, parts.columns * parts.depth == 1},
-      partials,
-      std::min(round_up(ceil_div(partials, parts.depth), choice.kernel.column_grain), partials)};
+  return {own,
+          {per_row * own.rows, parts.columns, true, cast_of(choice.swapped ? 1 : 0)},
+          {per_row * columns, parts.rows, parts.columns * parts.depth == 1,
+           cast_of(choice.swapped ? 0 : 1)},
+          partials,
+          std::min(round_up(ceil_div(partials, parts.depth), choice.kernel.column_grain), partials),
+          gathers_streamed_first(m_product, choice)};
 }
 
 Count Prices::row_cycles(const kernels::ProductKernel& kernel) const {
@@ -106,6 +129,16 @@ Cycles Prices::multiply(const Choice& choice, const Share& share) const {
                                 : vector_cycles(choice.kernel, share));
 }
 
+Cycles Prices::casting(const Gathering& first, const Gathering& second) const {
+  Cycles cycles;
+  for (const Gathering* operand : {&first, &second}) {
+    if (operand->cast != nullptr) {
+      cycles += operand->cast->cycles(operand->own_part(), m_tile);
+    }
+  }
+  return cycles;
+}
+
 Cycles Prices::gathering(const Gathering& first, const Gathering& second) const {
   const bool is_vendor = m_model == CostModel::Vendor;
   Bytes on_wire;
@@ -124,8 +157,10 @@ Cycles Prices::gathering(const Gathering& first, const Gathering& second) const 
     // Multicasts that share a receiver take turns, so the whole slice passes, unless two tiles swap
     // halves.
     on_wire += Bytes(operand->slice.count() / (operand->users == 2 ? 2 : speed));
-    own_parts = {own_parts.descriptors + 1, own_parts.runs + 1,
-                 own_parts.aligned + operand->own_part()};
+    if (operand->cast == nullptr) {
+      own_parts = {own_parts.descriptors + 1, own_parts.runs + 1,
+                   own_parts.aligned + operand->own_part()};
+    }
   }
   if (on_wire == Bytes(0)) {
     return {};
@@ -151,13 +186,13 @@ Cycles Prices::serial_copies(const Choice& choice, const Share& share) const {
   if (choice.rounds() == 1) {
     return {};
   }
-  const Bytes held = share.held.own_part();
+  const Bytes held = share.held.stored_part();
   if (m_model == CostModel::Vendor) {
     const Bytes sums = bytes_of(m_product.partials, share.sums);
     return m_tile.copy_call() * 2 + m_tile.shared(m_tile.copying((held + sums).count()));
   }
   if (choice.serial_depth > 1) {
-    return m_corrected.copying({2, 2, held + share.streamed.own_part()});
+    return m_corrected.copying({2, 2, held + share.streamed.stored_part()});
   }
   return m_corrected.copying({1, 1, held}) +
          m_corrected.copying({1, 1, bytes_of(m_product.output, share.sums)});
@@ -184,8 +219,24 @@ Cycles Prices::reading_result(Count elements, bool swapped) const {
 
 Bytes Prices::stored_bytes_of_a(const Choice& choice) const {
   const Share share = share_of(choice);
-  return choice.swapped ? share.held.own_part() * choice.rounds()
-                        : share.streamed.own_part() * choice.serial_depth;
+  const Gathering& a = choice.swapped ? share.held : share.streamed;
+  // A small slice is stored on only a few of its users.
+  const Bytes least = std::min(a.slice, Bytes(least_bytes_per_tile));
+  return std::max(a.stored_part(), least) *
+         (choice.swapped ? choice.rounds() : choice.serial_depth);
+}
+
+Bytes Prices::widened_weights(std::size_t operand, const Gathering& slice) const {
+  const bool is_computed =
+      operand == 0 ? m_surroundings.is_a_computed : m_surroundings.is_b_computed;
+  const bool is_narrow = slice.stored_part() < slice.own_part();
+  return slice.users == 1 && is_narrow && !is_computed ? slice.slice : Bytes(0);
+}
+
+Bytes Prices::widened_weights(const Choice& choice) const {
+  const Share share = share_of(choice);
+  return widened_weights(0, choice.swapped ? share.held : share.streamed) +
+         widened_weights(1, choice.swapped ? share.streamed : share.held);
 }
 
 Cycles Prices::cost_to_neighbours(const Choice& choice, const Share& share) const {
@@ -195,17 +246,22 @@ Cycles Prices::cost_to_neighbours(const Choice& choice, const Share& share) cons
                : Cycles(0);
   };
   const auto [is_a, is_b] = std::pair(m_surroundings.is_a_computed, m_surroundings.is_b_computed);
-  return arriving(choice.swapped ? is_b : is_a, share.streamed.own_part() * choice.serial_depth) +
-         arriving(choice.swapped ? is_a : is_b, share.held.own_part() * choice.rounds()) +
+  return arriving(choice.swapped ? is_b : is_a,
+                  share.streamed.stored_part() * choice.serial_depth) +
+         arriving(choice.swapped ? is_a : is_b, share.held.stored_part() * choice.rounds()) +
          reading_result(share.sums * choice.serial_columns, choice.swapped);
 }
 
 Cycles Prices::cycles(const Choice& choice) const {
   const Share share = share_of(choice);
-  const Cycles round = gathering(share.streamed, share.held) + multiply(choice, share) +
+  const auto fetch = [&](const Gathering& first, const Gathering& second) {
+    return casting(first, second) + gathering(first, second);
+  };
+  const Cycles round = fetch(share.streamed_in_round(), share.held) + multiply(choice, share) +
                        summing(choice, share).total() + serial_copies(choice, share) +
                        serial_sync(choice);
-  return round * choice.rounds() + last_cast(choice, share) + cost_to_neighbours(choice, share);
+  return fetch(share.streamed_first(), {}) + round * choice.rounds() + last_cast(choice, share) +
+         cost_to_neighbours(choice, share);
 }
 
 Bytes Prices::temp_bytes(const Choice& choice) const {
@@ -215,12 +271,13 @@ Bytes Prices::temp_bytes(const Choice& choice) const {
   const Bytes accumulator(choice.serial_depth > 1 ? ceil_div(partials.count(), depth) : 0);
   Bytes own_slices;
   if (choice.rounds() > 1 && m_model == CostModel::Corrected) {
-    own_slices = choice.parallel.rows > 1 ? share.held.own_part() : Bytes(0);
-    own_slices += choice.serial_depth > 1 && choice.parallel.columns > 1 ? share.streamed.own_part()
-                                                                         : Bytes(0);
+    own_slices = share.held.is_copied() ? share.held.stored_part() : Bytes(0);
+    own_slices += choice.serial_depth > 1 && share.streamed.is_copied()
+                      ? share.streamed.stored_part()
+                      : Bytes(0);
   }
   return std::max(share.streamed.slice + share.held.slice + partials,
-                  partials * (depth > 1 ? 2 : 1)) +
+                  share.streamed_first().slice + partials * (depth > 1 ? 2 : 1)) +
          accumulator + own_slices;
 }
 
@@ -229,11 +286,11 @@ Bytes Prices::footprint(const Choice& choice, Count tiles) const {
     return temp_bytes(choice);
   }
   const Share share = share_of(choice);
-  const Bytes stretch = (choice.swapped ? share.streamed : share.held).own_part();
+  const Bytes stretch = (choice.swapped ? share.streamed : share.held).stored_part();
   const Count stored = round_up(stretch.count(), least_bytes_per_tile) *
                        (choice.swapped ? choice.serial_depth : choice.rounds());
-  const Count even =
-      bytes_of(m_product.input, m_product.groups * m_product.k * m_product.n).count() / tiles;
+  const ElementType type = m_product.cast_from[1].value_or(m_product.input);
+  const Count even = bytes_of(type, m_product.groups * m_product.k * m_product.n).count() / tiles;
   return temp_bytes(choice) + Bytes(std::max<Count>(stored - even, 0)) * m_surroundings.ops;
 }
 
@@ -254,12 +311,19 @@ Cycles Prices::least_cycles(const Choice& choice) const {
       m_tile.streaming(checked_product(rows, vector_word_bytes * choice.kernel.column_grain)));
 }
 
+void Prices::add_fetch(Breakdown& cycles, const Gathering& first, const Gathering& second) const {
+  if (const Cycles casts = casting(first, second); casts > Cycles(0)) {
+    cycles.add(input_cast_phase, Activity::Kernels, casts);
+  }
+  if (const Cycles exchange = gathering(first, second); exchange > Cycles(0)) {
+    m_exchange.add(cycles, phase::exchange, exchange, 1);
+  }
+}
+
 Estimate Prices::estimate(const Choice& choice) const {
   const Share share = share_of(choice);
   Breakdown round;
-  if (const Cycles cycles = gathering(share.streamed, share.held); cycles > Cycles(0)) {
-    m_exchange.add(round, phase::exchange, cycles, 1);
-  }
+  add_fetch(round, share.streamed_in_round(), share.held);
   round.add(phase::multiply, Activity::Kernels, multiply(choice, share));
   summing(choice, share).add_to(round, m_exchange);
   if (const Cycles sync = serial_sync(choice); sync > Cycles(0)) {
@@ -269,6 +333,7 @@ Estimate Prices::estimate(const Choice& choice) const {
     round.add(phase::serial, Activity::Rearranging, serial_copies(choice, share));
   }
   Estimate estimate{{}, temp_bytes(choice)};
+  add_fetch(estimate.cycles, share.streamed_first(), {});
   estimate.cycles.add(round, choice.rounds());
   if (const Cycles cast = last_cast(choice, share); cast > Cycles(0)) {
     estimate.cycles.add(partial_sums::cast_phase, Activity::Kernels, cast);

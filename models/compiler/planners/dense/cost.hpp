@@ -4,6 +4,7 @@
 #include "models/compiler/planners/dense/choice.hpp"
 #include "models/compiler/planners/estimate.hpp"
 #include "models/compiler/planners/partial_sums/plan.hpp"
+#include "models/compiler/planners/pointwise/plan.hpp"
 
 namespace tilesim::compiler::dense {
 
@@ -33,13 +34,7 @@ partial_sums::Plan summing_of(const Product& product, const Choice& choice, bool
 class Prices {
  public:
   Prices(const Product& product, const Machine& machine, CostModel model = CostModel::Vendor,
-         const Surroundings& surroundings = {})
-      : m_product(product),
-        m_model(model),
-        m_surroundings(model == CostModel::Vendor ? Surroundings{} : surroundings),
-        m_tile(machine.tile),
-        m_exchange(machine),
-        m_corrected(machine) {}
+         const Surroundings& surroundings = {});
 
   const Product& product() const { return m_product; }
   const Surroundings& surroundings() const { return m_surroundings; }
@@ -59,6 +54,7 @@ class Prices {
   Estimate estimate(const Choice& choice) const;
   /// The most that a tile stores of the operand a, before that is gathered.
   Bytes stored_bytes_of_a(const Choice& choice) const;
+  Bytes widened_weights(const Choice& choice) const;
 
   // Terms that the convolution planner also uses. They depend only on the product's types.
 
@@ -67,10 +63,23 @@ class Prices {
     Bytes slice;
     Count users = 1;
     bool are_neighbours = false;
+    const pointwise::CastPrice* cast = nullptr;  ///< Null if it is stored as the kernel reads it.
 
     Bytes own_part() const { return Bytes(ceil_div(slice.count(), users)); }
+    Bytes stored_part() const {
+      return cast != nullptr ? cast->bytes_before(own_part()) : own_part();
+    }
+    /// Whether the kernel reads a temporary, and not the operand as it is stored.
+    bool is_copied() const { return users > 1 || cast != nullptr; }
   };
+
+  /// The cast of operand 0, which is a, or of operand 1. Null if it has none.
+  const pointwise::CastPrice* cast_of(std::size_t operand) const;
+  Cycles casting(const Gathering& first, const Gathering& second) const;
   Cycles gathering(const Gathering& first, const Gathering& second) const;
+  /// The bytes of a slice that would need no temporary, were its operand not stored narrower.
+  /// Operands that other ops compute do not count.
+  Bytes widened_weights(std::size_t operand, const Gathering& slice) const;
   Cycles matrix_cycles(const kernels::ProductKernel& kernel, const Split& grains) const;
   /// Worker cycles for one row against one block of weights.
   Count row_cycles(const kernels::ProductKernel& kernel) const;
@@ -88,9 +97,15 @@ class Prices {
     Gathering held;
     Count partials = 0;
     Count sums = 0;
+    bool is_streamed_first = false;  ///< As `gathers_streamed_first` says.
+
+    /// What is gathered of the streamed operand before the rounds, and in each of them.
+    Gathering streamed_first() const { return is_streamed_first ? streamed : Gathering{}; }
+    Gathering streamed_in_round() const { return is_streamed_first ? Gathering{} : streamed; }
   };
 
   Share share_of(const Choice& choice) const;
+  void add_fetch(Breakdown& cycles, const Gathering& first, const Gathering& second) const;
   Cycles vector_cycles(const kernels::ProductKernel& kernel, const Share& share) const;
   Cycles multiply(const Choice& choice, const Share& share) const;
   partial_sums::Price summing(const Choice& choice, const Share& share) const;
@@ -105,6 +120,7 @@ class Prices {
   TilePrices m_tile;
   ExchangePrices m_exchange;
   CorrectedPrices m_corrected;
+  std::array<std::optional<pointwise::CastPrice>, 2> m_casts;
 };
 
 }  // namespace tilesim::compiler::dense

@@ -45,8 +45,9 @@ std::vector<VariableId> add_round(const Plan& plan, Count round, const RoundOper
   Gatherer gatherer(builder);
   const auto gather = [&](const Operand& operand, std::span<const VariableId> variables,
                           bool is_gathered, std::string_view role) {
-    return is_gathered ? by_tile(operand.slices_of(round), variables, builder.machine().tiles)
-                       : gatherer.add(operand.slices_of(round), variables, role);
+    return is_gathered
+               ? by_tile(operand.slices_of(round), variables, builder.machine().tiles)
+               : gatherer.add(operand.slices_of(round), variables, role, plan.product.input);
   };
   const RoundOperands of_tiles{
       gather(plan.streamed, operands.streamed, operands.is_streamed_gathered, "streamed operand"),
@@ -67,6 +68,23 @@ std::vector<VariableId> add_round(const Plan& plan, Count round, const RoundOper
   return sums.variables;
 }
 
+/// Gathers the streamed operand for all the rounds. Returns a variable for each user of each slice.
+VariableList gather_streamed(const Plan& plan, std::span<const VariableId> stored,
+                             Builder& builder) {
+  const std::span<const Slice> slices = plan.streamed.slices_of(0);
+  Gatherer gatherer(builder);
+  const std::vector<VariableId> of_tiles =
+      gatherer.add(slices, stored, "streamed operand", plan.product.input);
+  std::move(gatherer).emit(phase::exchange);
+  VariableList gathered;
+  for (const Slice& slice : slices) {
+    for (const TileId user : slice.users) {
+      gathered.append(of_tiles[index(user)], 1);
+    }
+  }
+  return gathered;
+}
+
 /// Writes the serial rounds of a product. Rounds of one kind are lowered once. If they also share
 /// their code on the tiles, they are calls of one function: each copies its slices of the operands
 /// into the function's own variables, and copies its sums out.
@@ -79,12 +97,15 @@ class SerialRounds {
   std::vector<VariableId> run(std::span<const VariableId> streamed,
                               std::span<const VariableId> held) && {
     const bool accumulates = m_plan.tiling.choice().serial_depth > 1;
+    const std::optional<VariableList> gathered =
+        is_streamed_gathered() ? std::optional(gather_streamed(m_plan, streamed, m_builder))
+                               : std::nullopt;
     VariableList all_sums;
     for (Count round = 0; round < m_plan.tiling.choice().rounds(); ++round) {
       const bool updates = accumulates && round > 0;
-      const std::vector arguments{slices_of(m_plan.streamed, streamed, round),
-                                  slices_of(m_plan.held, held, round),
-                                  updates ? all_sums : VariableList()};
+      const std::vector arguments{
+          gathered ? *gathered : slices_of(m_plan.streamed, streamed, round),
+          slices_of(m_plan.held, held, round), updates ? all_sums : VariableList()};
       const VariableList sums = add(round, arguments);
       all_sums.append(sums, 0, updates ? 0 : sums.size());
     }
@@ -102,6 +123,10 @@ class SerialRounds {
     VariableList sums{};
     Fragment copy_out{};
   };
+
+  bool is_streamed_gathered() const {
+    return gathers_streamed_first(m_plan.product, m_plan.tiling.choice());
+  }
 
   static VariableList slices_of(const Operand& operand, std::span<const VariableId> all,
                                 Count round) {
@@ -131,7 +156,7 @@ class SerialRounds {
     const auto parameter = [&](std::size_t i) {
       return body.add_parameter(m_builder.table_of(arguments[i]));
     };
-    const RoundOperands operands{parameter(0), parameter(1), parameter(2)};
+    const RoundOperands operands{parameter(0), parameter(1), parameter(2), is_streamed_gathered()};
     const StorageId storage =
         is_call || m_plan.has_last_cast() ? body.temporary_storage("sums") : body.tensor_storage();
     const VariableList sums(add_round(m_plan, round, operands, storage, body));

@@ -20,9 +20,10 @@ RoundPlan plan_round(const Plan& plan, Count round) {
 }  // namespace
 
 Count Plan::compute_sets() const {
-  Count count = has_last_cast() ? 1 : 0;
+  const Count early_casts = gathers_streamed_first(product, tiling.choice()) ? 1 : 0;
+  Count count = early_casts + (has_last_cast() ? 1 : 0);
   for (const std::size_t position : plan_of_round) {
-    count += 1 + round_plans[position].summing.compute_sets();
+    count += product.casts() - early_casts + 1 + round_plans[position].summing.compute_sets();
   }
   return count;
 }

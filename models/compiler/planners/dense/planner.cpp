@@ -1,13 +1,15 @@
 #include "models/compiler/planners/planner.hpp"
 
 #include "models/compiler/ops/matmul.hpp"
+#include "models/compiler/planners/dense/narrow_weights.hpp"
 #include "models/compiler/planners/dense/product_plan.hpp"
 #include "models/compiler/planners/dense/report.hpp"
 
 namespace tilesim::compiler {
 namespace {
 
-dense::Prices prices_of(const Matmul& matmul, const PlanTarget& target) {
+dense::Prices prices_of(const Matmul& matmul, const PlanRequest& request,
+                        const PlanTarget& target) {
   const MatmulShapes& shapes = matmul.shapes();
   const MatmulAttributes& attributes = matmul.attributes();
   const dense::Product sizes{.groups = shapes.groups(),
@@ -17,8 +19,8 @@ dense::Prices prices_of(const Matmul& matmul, const PlanTarget& target) {
                              .output = matmul.output_type(),
                              .options = attributes.search.kernels};
   const Count rank = std::ssize(shapes.result());
-  return {with_types(sizes, matmul.input_type(), attributes.partials, target.machine),
-          target.machine, attributes.search.cost_model,
+  return {with_types(sizes, request, attributes.partials, target.machine), target.machine,
+          attributes.search.cost_model,
           dense::surroundings_of(target.neighbours, rank - 2, rank - 1)};
 }
 
@@ -49,11 +51,20 @@ class MatmulPlan final : public dense::ProductPlan {
 
 PlanCandidates plan_matmul(PlanRequests requests, const PlanTarget& target) {
   const auto& op = dynamic_cast<const Matmul&>(*requests.front().operation);
-  const dense::Prices prices = prices_of(op, target);
+  const dense::Prices prices = prices_of(op, requests.front(), target);
+  const auto search = [&](const SearchOptions& options) {
+    return dense::best_choices(prices, options, target.machine, target.tiles.size,
+                               candidates_to_keep(op));
+  };
+  const auto needs_of_best = [&](const SearchOptions& options) {
+    const dense::Choice best = search(options).front();
+    return dense::WideningNeeds{prices.temp_bytes(best), prices.widened_weights(best)};
+  };
+  const SearchOptions options =
+      dense::keeping_saving(within_limit(op.attributes().search, target), prices.product(),
+                            requests.front(), target, needs_of_best);
   PlanCandidates candidates;
-  for (const dense::Choice& choice :
-       dense::best_choices(prices, within_limit(op.attributes().search, target), target.machine,
-                           target.tiles.size, candidates_to_keep(op))) {
+  for (const dense::Choice& choice : search(options)) {
     const auto make_plan = [&op, prices, choice, target] {
       return std::make_shared<MatmulPlan>(op, prices, choice, target);
     };

@@ -5,14 +5,21 @@
 
 namespace tilesim::compiler::dense {
 
-Product with_types(Product product, ElementType given, std::optional<ElementType> partials,
+Product with_types(Product product, const PlanRequest& request, std::optional<ElementType> partials,
                    const Machine& machine) {
   using enum ElementType;
+  const TensorTypes& inputs = request.operation->input_types();
+  const ElementType given = inputs.front().element;
   // The matrix unit takes fp8 only with half partials.
   const bool in_fp8 = given == Fp8 && partials != Float && product.output == Half &&
                       machine.tile.amp_macs.at(index(MatrixMode::Fp8ToHalf)) > 0;
   product.input = given == Fp8 && !in_fp8 ? Half : given;
   product.partials = in_fp8 || (partials == Half && product.output == Half) ? Half : Float;
+  for (std::size_t i = 0; i < std::min(inputs.size(), product.cast_from.size()); ++i) {
+    if (request.stored_type(i) != product.input) {
+      product.cast_from.at(i) = request.stored_type(i);
+    }
+  }
   return product;
 }
 
@@ -35,10 +42,6 @@ ProductPlan::ProductPlan(const Prices& prices, const Choice& choice, ElementType
   estimate = prices.estimate(choice);
   cost_model = prices.model();
   compute_sets = m_plan.compute_sets();
-  if (given != m_plan.product.input) {
-    estimate.cycles.mention(partial_sums::cast_phase);
-    compute_sets += 2;
-  }
   notes = notes_of(m_plan.product, given);
 }
 
@@ -48,9 +51,13 @@ Layout ProductPlan::take_layout(Side side) {
 }
 
 InputRequirement ProductPlan::take_requirement(Side side, const Unfold& unfold) {
-  InputRequirement input{
-      .layout = share(unfold(take_layout(side))), .priced = true, .padded = true};
-  if (m_plan.tiling.choice().rounds() == 1 && has_few_users(operand(side).slices_of(0))) {
+  InputRequirement input{.layout = share(unfold(take_layout(side))),
+                         .priced = true,
+                         .padded = true,
+                         .is_cast_by_plan = true};
+  const bool is_cast = m_plan.product.cast_from.at(index(side)).has_value();
+  if (m_plan.tiling.choice().rounds() == 1 && !is_cast &&
+      has_few_users(operand(side).slices_of(0))) {
     input.gathered_layout = [this, side, unfold] {
       SharedLayout& known = m_gathered.at(index(side));
       if (!known) {
@@ -69,17 +76,11 @@ Layout ProductPlan::take_result() {
                  : std::move(m_plan.result);
 }
 
-std::vector<VariableId> ProductPlan::multiply(std::array<Tensor, 2> operands, StorageId result,
-                                              Builder& builder) const {
+std::vector<VariableId> ProductPlan::multiply(const std::array<Tensor, 2>& operands,
+                                              StorageId result, Builder& builder) const {
   std::array<OperandVariables, 2> sides;
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    Tensor& tensor = operands.at(i);
-    if (tensor.type != m_plan.product.input) {
-      const Tensor narrow = tensor;
-      tensor = builder.add_tensor(narrow.layout, m_plan.product.input,
-                                  builder.temporary_storage("widened input"));
-      partial_sums::lower_cast(narrow, tensor, builder);
-    }
+    const Tensor& tensor = operands.at(i);
     sides.at(i) = {tensor.variables, m_gathered.at(i) && *m_gathered.at(i) == *tensor.layout};
   }
   const std::size_t streamed = is_streamed(Side::A) ? 0 : 1;

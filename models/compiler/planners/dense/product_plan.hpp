@@ -5,8 +5,8 @@
 
 namespace tilesim::compiler::dense {
 
-/// Fills in the types in which this machine's kernels run a product of `given` operands.
-Product with_types(Product product, ElementType given, std::optional<ElementType> partials,
+/// Fills in the types in which this machine's kernels run the product of an op's first two inputs.
+Product with_types(Product product, const PlanRequest& request, std::optional<ElementType> partials,
                    const Machine& machine);
 
 /// `m_axis` and `n_axis` are the axes of the op's result that lie fastest in a swapped plan and in
@@ -21,7 +21,7 @@ class ProductPlan : public OpPlan {
   /// Turns a layout of [groups, m or n, k] into one of the op's input.
   using Unfold = std::function<Layout(Layout)>;
 
-  /// The operands come in the type `given`, and are widened if the product's is another.
+  /// `given` is the type of the op's operands, which this machine's kernels may lack.
   ProductPlan(const Prices& prices, const Choice& choice, ElementType given,
               const PlanTarget& target);
 
@@ -32,7 +32,7 @@ class ProductPlan : public OpPlan {
   Layout take_result();
 
   /// Emits the product, and returns the variables of its result.
-  std::vector<VariableId> multiply(std::array<Tensor, 2> operands, StorageId result,
+  std::vector<VariableId> multiply(const std::array<Tensor, 2>& operands, StorageId result,
                                    Builder& builder) const;
 
   const Plan& product_plan() const { return m_plan; }

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "models/compiler/planners/plan_rank.hpp"
 #include "models/compiler/planners/search_helpers.hpp"
 #include "models/core/errors.hpp"
 #include "models/core/wording.hpp"
@@ -218,15 +217,6 @@ std::vector<Choice> best_choices(const Prices& prices, const Options& options,
                   bracketed(options.partition.value()), product.m, product.k, product.n,
                   counted(tiles, "tile")),
       "keep its product within the tiles, and leave each part a row, a column and 8 bytes of k");
-}
-
-Choice choose(const Product& product, const Options& options, const Machine& machine, Count tiles) {
-  const std::vector<Choice> choices = best_choices({product, machine, options.cost_model}, options,
-                                                   machine, tiles, options.rank + 1);
-  if (std::ssize(choices) <= options.rank) {
-    refuse_plan_rank(options.rank, std::ssize(choices));
-  }
-  return choices.back();
 }
 
 }  // namespace tilesim::compiler::dense

@@ -19,7 +19,4 @@ std::vector<kernels::ProductKernel> kernels_for(const Product& product, const Ti
 std::vector<Choice> best_choices(const Prices& prices, const Options& options,
                                  const Machine& machine, Count tiles, Count count);
 
-/// The one of those that has the options' rank.
-Choice choose(const Product& product, const Options& options, const Machine& machine, Count tiles);
-
 }  // namespace tilesim::compiler::dense

@@ -77,6 +77,24 @@ TEST_CASE("fp8 uses the matrix unit where it can, and else is widened", "[ops]")
   CHECK(fact_of(checked_run(workload), "input") == "half");
 }
 
+TEST_CASE("fp8 weights need less memory than half ones", "[ops]") {
+  const Count rows = GENERATE(1, 16, 256);
+  const auto fullest_tile = [&](const std::string& type) {
+    const std::string workload = fmt::format(R"(machine: {{tiles: 16}}
+tensors: {{x: {{shape: [{}, 512], dtype: half}}, w: {{shape: [512, 768], dtype: {}, weight: true}}}}
+ops: [{{name: y, op: matmul, inputs: [x, w]}}])",
+                                             rows, type);
+    return checked_run(workload).simulation->memory.fullest.total();
+  };
+  CAPTURE(rows);
+  CHECK(fullest_tile("fp8") < fullest_tile("half"));
+}
+
+TEST_CASE("A rank past the last plan is refused", "[ops]") {
+  const Job job = job_of(matmul_of({2, 4}, {4, 2}, "dtype: half"), {"ops.y.plan_rank=99"});
+  CHECK_THROWS_WITH(plan_job(job), Contains("has only"));
+}
+
 TEST_CASE("Only an operand that lies otherwise is rearranged", "[ops]") {
   const auto rearranging = [](const char* mapping) {
     const Result result = checked_run(matmul_of({64, 96}, {96, 80}, mapping), {"machine.tiles=16"});

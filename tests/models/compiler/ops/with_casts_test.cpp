@@ -193,7 +193,8 @@ TEST_CASE("A product of bytes multiplies halves, and its sums stay exact", "[ops
 
   const auto cycles_as = [](const std::string& type) {
     const std::string square = filled_as(type, "1", "[1024, 1024]");
-    return timed_run(typed_workload(square, square, "matmul, inputs: [a, b]")).profile.cycles;
+    return timed_run(typed_workload(square, square, "matmul, inputs: [a, b]"), {"machine.tiles=64"})
+        .profile.cycles;
   };
   CHECK(cycles_as("int8") * 4 < cycles_as("float") * 3);
 }

@@ -23,14 +23,15 @@ PlanFacts::value_type form_is(const std::string& name) {
   return {"form", name};
 }
 
-/// The setting that picks the best plan with all these facts.
-Strings rank_with(const std::string& workload, const PlanFacts& wanted) {
+/// The settings, and one more that picks the best plan with all these facts.
+Strings rank_with(const std::string& workload, const PlanFacts& wanted, Strings settings = {}) {
+  settings.emplace_back();
   for (Count rank = 0;; ++rank) {
-    Strings setting{fmt::format("ops.y.plan_rank={}", rank)};
-    const PlanFacts facts = plan_job(job_of(workload, setting)).ops[0].facts;
+    settings.back() = fmt::format("ops.y.plan_rank={}", rank);
+    const PlanFacts facts = plan_job(job_of(workload, settings)).ops[0].facts;
     if (std::ranges::all_of(wanted,
                             [&](const auto& fact) { return std::ranges::count(facts, fact); })) {
-      return setting;
+      return settings;
     }
   }
 }
@@ -48,6 +49,32 @@ TEST_CASE("A brick of 6 x 28 under a 3 x 3 window takes PopLibs's 9,773 cycles",
   const std::string workload = convolution_of(1, {1, 16, 8, 30}, {16, 16, 3, 3}, "partials: half");
   check_phase(workload, rank_with(workload, {form_is("windowed"), {"grains", Counts{1, 16, 16}}}),
               "multiply", Cycles(9773));
+}
+
+TEST_CASE("The fp8 kernel takes 32 inputs to a block, and 31 + 4n for a run", "[conv]") {
+  const auto [columns, run] = GENERATE(table<Count, Count>({{28, 31 + 4 * 28}, {2, 39}, {1, 34}}));
+  const std::string workload =
+      convolution_of(1, {1, 32, 8, columns + 2}, {16, 32, 3, 3}, "", "fp8");
+  const std::string fp8_unit = "machine.tile.amp_macs.fp8_half=8";
+  const Strings settings =
+      rank_with(workload, {form_is("windowed"), {"grains", Counts{1, 32, 16}}}, {fp8_unit});
+  // Each of the six workers has one row.
+  const Count clearing = 6 * (5 + ceil_div(2 * 6 * columns, 3));
+  const Count window = 3 * (14 + 3 * (12 + 64 + 18 + 6 * (18 + run)));
+  check_phase(workload, settings, "multiply",
+              Cycles(13 + 218 + 17 + 23 + clearing + 14 + 14 + window));
+}
+
+TEST_CASE("A 3 x 3 layer is quicker in fp8 than in half, if the machine has the unit", "[conv]") {
+  const auto cycles_in = [](const char* type, Count macs) {
+    const std::string workload =
+        convolution_of(16, {1, 64, 28, 28}, {32, 64, 3, 3}, "pads: 1, partials: half", type);
+    const Result result =
+        checked_run(workload, {fmt::format("machine.tile.amp_macs.fp8_half={}", macs)});
+    return result.simulation->profile.cycles;
+  };
+  CHECK(cycles_in("fp8", 8) * 4 < cycles_in("half", 8) * 3);
+  CHECK(cycles_in("fp8", 0) > cycles_in("half", 0));
 }
 
 TEST_CASE("A pool takes 3 cycles for each position, tap and vector", "[conv]") {
@@ -84,12 +111,20 @@ TEST_CASE("On one tile, a windowed kernel takes as long as its estimate", "[conv
 
 TEST_CASE("Each form of a convolution gives the reference's values", "[conv]") {
   const std::string form = GENERATE("windowed", "expanded", "expanded_down", "expanded_across");
-  const Count inputs = GENERATE(3, 16);
+  const auto [inputs, image, weights, fp8_macs] =
+      GENERATE(table<Count, std::string, std::string, Count>({{3, "half", "half", 0},
+                                                              {16, "half", "half", 0},
+                                                              {19, "fp8", "fp8", 8},
+                                                              {19, "fp8", "fp8", 0},
+                                                              {16, "half", "fp8", 0},
+                                                              {3, "half", "float", 0}}));
   const std::string workload =
       convolution_of(3, {2, 2 * inputs, 9, 8}, {10, inputs, 3, 2},
                      "groups: 2, strides: [2, 1], dilations: [1, 2], pads: [1, 0, 2, 1]");
-  CAPTURE(form, inputs);
-  CHECK(checked_run(workload, rank_with(workload, {form_is(form)})).check_passed());
+  const Strings types{"tensors.x.dtype=" + image, "tensors.w.dtype=" + weights,
+                      fmt::format("machine.tile.amp_macs.fp8_half={}", fp8_macs)};
+  CAPTURE(form, types);
+  CHECK(checked_run(workload, rank_with(workload, {form_is(form)}, types)).check_passed());
 }
 
 TEST_CASE("Windows that adjoin make a flat product", "[conv]") {

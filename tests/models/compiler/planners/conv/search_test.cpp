@@ -13,11 +13,21 @@ Layer same_size(Count groups, Count inputs, Count outputs, Count side) {
           ElementType::Float};
 }
 
+dense::Prices product_model(const Layer& layer, const Machine& machine,
+                            CostModel model = CostModel::Vendor) {
+  return {{.input = layer.type, .partials = layer.partials, .output = layer.type}, machine, model};
+}
+
 }  // namespace
 
 TEST_CASE("Each layer gets the kernel that suits it", "[conv]") {
   const Machine machine = gc200_with(64);
-  const auto kernel_for = [&](const Layer& layer) { return choose(layer, {}, machine, 64).kernel; };
+  const auto kernel_for = [&](const Layer& layer) {
+    return best_choices(layer, usual_memory_proportion, product_model(layer, machine), machine, 64,
+                        1)
+        .front()
+        .kernel;
+  };
   CHECK_FALSE(kernel_for(same_size(64, 1, 1, 56)).is_matrix());
   CHECK(kernel_for(same_size(1, 64, 64, 56)).input_grain == 16);
   const Layer first = same_size(1, 3, 64, 56);
@@ -29,12 +39,13 @@ TEST_CASE("Ranks rise in price, and a bound of 0 gives the least memory", "[conv
   const Machine machine = gc200_with(24);
   const Layer layer = same_size(1, 32, 32, 14);
   const dense::Prices products = product_model(layer, machine);
-  const auto price = [&](Options options) {
-    return Price(layer, choose(layer, options, machine, 24), products, 24);
+  const auto price = [&](double proportion, Count rank) {
+    return Price(layer, best_choices(layer, proportion, products, machine, 24, rank + 1).at(rank),
+                 products, 24);
   };
   for (Count rank = 1; rank < 20; ++rank) {
-    CHECK(price({.rank = rank - 1}).cycles() <= price({.rank = rank}).cycles());
-    CHECK(price({.memory_proportion = 0}).temp_bytes() <= price({.rank = rank}).temp_bytes());
+    CHECK(price(1, rank - 1).cycles() <= price(1, rank).cycles());
+    CHECK(price(0, 0).temp_bytes() <= price(1, rank).temp_bytes());
   }
 }
 
@@ -49,9 +60,10 @@ TEST_CASE("Pruning loses none of the best choices", "[conv]") {
   // A search that wants more choices than there are never prunes.
   constexpr Count more_than_all = 1'000'000;
   constexpr Count wanted = 3;
-  std::vector<Choice> all = best_choices(layer, {}, products, machine, tiles, more_than_all);
+  std::vector<Choice> all =
+      best_choices(layer, usual_memory_proportion, products, machine, tiles, more_than_all);
   all.resize(wanted);
-  CHECK(best_choices(layer, {}, products, machine, tiles, wanted) == all);
+  CHECK(best_choices(layer, usual_memory_proportion, products, machine, tiles, wanted) == all);
 }
 
 TEST_CASE("A brick's halo is a row on each side that has a neighbour", "[conv]") {

@@ -53,18 +53,25 @@ TEST_CASE("Any kernel, split and number of rounds gives the exact product", "[de
   rig.machine.tile.workers = dice.among({1, 6, 6, 12});
   const auto [input, partials, output] = dice.among<std::array<ElementType, 3>>(
       {{Float, Float, Float}, {Half, Float, Half}, {Half, Half, Half}, {Fp8, Half, Half}});
-  const Product product{dice.between(1, 3),
-                        dice.between(1, 12),
-                        dice.between(1, 140),
-                        dice.between(1, 70),
-                        input,
-                        partials,
-                        output};
-  const Plan planned = plan(product, random_choice(dice, product, rig.machine.tile),
-                            rig.machine.all_tiles(), !dice.one_in(3));
+  Product product{dice.between(1, 3),
+                  dice.between(1, 12),
+                  dice.between(1, 140),
+                  dice.between(1, 70),
+                  input,
+                  partials,
+                  output};
+  for (std::optional<ElementType>& stored : product.cast_from) {
+    stored = input != Fp8 && dice.one_in(3) ? std::optional(Fp8) : std::nullopt;
+  }
+  const Choice choice = random_choice(dice, product, rig.machine.tile);
+  const Plan planned = plan(product, choice, rig.machine.all_tiles(), !dice.one_in(3));
 
-  const Array streamed = small_integers(dice, {planned.streamed.layout.shape, input});
-  const Array held = small_integers(dice, {planned.held.layout.shape, input});
+  const auto type_of = [&](bool is_b) {
+    return product.cast_from.at(is_b ? 1 : 0).value_or(product.input);
+  };
+  const Array streamed =
+      small_integers(dice, {planned.streamed.layout.shape, type_of(choice.swapped)});
+  const Array held = small_integers(dice, {planned.held.layout.shape, type_of(!choice.swapped)});
   const Tensor result{share(planned.result), output,
                       lower(planned, {rig.input(planned.streamed.layout, streamed).variables},
                             {rig.input(planned.held.layout, held).variables},
