@@ -66,13 +66,13 @@ class IndexedVertex final : public Vertex {
     std::vector<WorkerBlocks> workers(context.workers, {Block{}});
     for (const IndexedBlock& block : m_task.blocks) {
       const auto [elements, run] = slice_size_and_run(block.of_table, m_task.axis);
-      const IndexedLoop loop = IndexedLoop::of(m_task.move, m_task.type, elements, run);
+      const IndexedShare share = IndexedShare::of(m_task.move, m_task.type, elements, run,
+                                                  m_task.lookups.size(), context.workers);
       for (Count worker = 0; worker < context.workers; ++worker) {
-        const Interval rows = block.of_table.box[m_task.axis];
-        const auto [scanned, hits] = m_task.move == Slice
-                                         ? scan(worker, context.workers, rows)
-                                         : scan(0, 1, part_of(rows, 1, context.workers, worker));
-        workers[worker].front().overhead += loop.cycles(scanned, hits);
+        const Interval rows =
+            part_of(block.of_table.box[m_task.axis], 1, share.row_parts, worker % share.row_parts);
+        const auto [scanned, hits] = scan(worker % share.lookup_parts, share.lookup_parts, rows);
+        workers[worker].front().overhead += share.loop.cycles(scanned, hits);
       }
     }
     return on_all_workers(std::move(workers));
@@ -186,7 +186,7 @@ IndexedLoop IndexedLoop::of(Move move, ElementType type, Count elements, Count r
   constexpr Count per_added_word = 3;
   constexpr Count per_further_run = 2;
   constexpr Count per_partial_word = 2;
-  const Count runs = elements / run;
+  const Count runs = ceil_div(elements, run);
   IndexedLoop loop = copying;
   if (move == Add) {
     loop = type == ElementType::Half ? adding_halves : adding_words;
@@ -197,6 +197,16 @@ IndexedLoop IndexedLoop::of(Move move, ElementType type, Count elements, Count r
   loop.per_hit +=
       (runs - 1) * (per_further_run + (fills(type, run, word_bytes) ? 0 : per_partial_word));
   return loop;
+}
+
+IndexedShare IndexedShare::of(IndexedLoop::Move move, ElementType type, Count elements, Count run,
+                              Count lookups, Count workers) {
+  const Count columns = round_up(ceil_div(elements, workers), elements_per_vector(type));
+  if (lookups < workers && columns < elements) {
+    return {IndexedLoop::of(move, type, columns, std::min(run, columns))};
+  }
+  const IndexedLoop loop = IndexedLoop::of(move, type, elements, run);
+  return move == Slice ? IndexedShare{loop, workers, 1} : IndexedShare{loop, 1, workers};
 }
 
 std::pair<Count, Count> slice_size_and_run(const Piece& piece, std::size_t axis) {

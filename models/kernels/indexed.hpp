@@ -26,6 +26,24 @@ struct IndexedLoop {
   }
 };
 
+/// How a tile's workers divide an indexed loop. With fewer lookups than workers they divide the
+/// columns. Otherwise they take the lookups in turn to slice, and divide the rows to update, so
+/// that no two write to one place.
+struct IndexedShare {
+  IndexedLoop loop;
+  Count lookup_parts = 1;
+  Count row_parts = 1;
+
+  static IndexedShare of(IndexedLoop::Move move, ElementType type, Count elements, Count run,
+                         Count lookups, Count workers);
+
+  /// The busiest worker's cycles, for evenly spread indices of a tile that has some of the rows.
+  Count cycles(Count lookups, Count own_rows, Count rows) const {
+    const Count scanned = ceil_div(lookups, lookup_parts);
+    return loop.cycles(scanned, scaled_up(scanned, ceil_div(own_rows, row_parts), rows));
+  }
+};
+
 /// A piece of a table, and the piece of the slices that goes with it. Their boxes are equal, except
 /// that along the axis the one spans rows and the other lookups.
 struct IndexedBlock {
@@ -51,8 +69,7 @@ struct IndexedTask {
 /// The elements of one slice of a piece, and how many of them lie together.
 std::pair<Count, Count> slice_size_and_run(const Piece& piece, std::size_t axis);
 
-/// A supervisor vertex. To slice, the workers take the lookups in turn. To update, they divide the
-/// rows, so that no two write to one, and each scans all the indices.
+/// A supervisor vertex.
 std::unique_ptr<Vertex> make_vertex(IndexedTask task);
 
 /// The second stage of a gather whose table is split by rows: for each lookup, it keeps the

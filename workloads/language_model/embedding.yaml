@@ -1,5 +1,5 @@
 # Each replica has a stretch of the vocabulary. It gives zeros for the other words, and the sum has them all.
-params: {own_words: 1, shards: 1, dtype: half}
+params: {own_words: 1, shards: 1, method: auto, dtype: half}
 tensors:
   ids: {}
   words: {}
@@ -15,5 +15,5 @@ ops:
   - {name: row_is_own, op: reshape, inputs: [is_own], shape: [-1, 1]}
   - {name: rows, op: gather, inputs: [words, valid]}
   - {name: own_rows, op: where, inputs: [row_is_own, rows, zero]}
-  - {name: y, op: all_reduce, inputs: [own_rows], replica_group: {size: $shards}}
+  - {name: y, op: all_reduce, inputs: [own_rows], replica_group: {size: $shards}, method: $method}
 outputs: [y]

@@ -5,6 +5,7 @@ params:
   tokens: 1
   length: 1
   shards: 1
+  method: auto
   weights: chip
   cache: chip
   dtype: half
@@ -71,7 +72,7 @@ ops:
   - {name: token_context, op: transpose, inputs: [head_context], perm: [0, 2, 1, 3]}
   - {name: joined, op: reshape, inputs: [token_context], shape: [$(batch * tokens), -1]}
   - {name: out, op: matmul, inputs: [joined, w_out]}
-  - {name: out_sum, op: all_reduce, inputs: [out], replica_group: {size: $shards}}
+  - {name: out_sum, op: all_reduce, inputs: [out], replica_group: {size: $shards}, method: $method}
   - {name: out_bias, op: call, file: $out_bias.yaml, inputs: {x: out_sum}, params: *row}
   - {name: attended, op: add, inputs: [x, out_bias]}
 
@@ -82,7 +83,7 @@ ops:
     inputs: {x: norm2}
     params: {width: $width, hidden: $hidden, experts: $experts, chosen_experts: $chosen_experts, activation: $activation,
              bias: $hidden_bias, shards: $shards, weights: $weights, dtype: $dtype}
-  - {name: ff_sum, op: all_reduce, inputs: [ff], replica_group: {size: $shards}}
+  - {name: ff_sum, op: all_reduce, inputs: [ff], replica_group: {size: $shards}, method: $method}
   - {name: ff_bias, op: call, file: $hidden_bias.yaml, inputs: {x: ff_sum}, params: *row}
   - {name: y, op: add, inputs: [attended, ff_bias]}
 

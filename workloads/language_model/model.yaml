@@ -10,6 +10,7 @@ params:
   weights: chip
   cache: chip
   dtype: half
+  method: auto          # Of the collectives.
   # Sizes
   width: 4096
   layers: 32
@@ -63,7 +64,7 @@ ops:
     op: call
     file: $folder/embedding.yaml
     inputs: {ids: ids, words: words}
-    params: {own_words: $own_words, shards: $tensor_parallel, dtype: $dtype}
+    params: {own_words: $own_words, shards: $tensor_parallel, method: $method, dtype: $dtype}
   - name: placed
     op: call
     file: $folder/$positions.yaml
@@ -80,6 +81,7 @@ ops:
       tokens: $tokens
       length: $length
       shards: $tensor_parallel
+      method: $method
       weights: $weights
       cache: $cache
       dtype: $dtype
@@ -109,7 +111,7 @@ ops:
     inputs: {x: last_norm, words: words}
     params: {width: $width, own_words: $own_words, shards: $tensor_parallel, weights: $weights, dtype: $dtype}
   - {name: by_word, op: transpose, inputs: [head]}
-  - {name: all_words, op: all_gather, inputs: [by_word], replica_group: {size: $tensor_parallel}}
+  - {name: all_words, op: all_gather, inputs: [by_word], replica_group: {size: $tensor_parallel}, method: $method}
   - {name: real_words, op: slice, inputs: [all_words], stop: $vocabulary}
   - {name: logits, op: transpose, inputs: [real_words]}
 

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "models/compiler/planners/exchange_price.hpp"
+
 namespace tilesim::compiler::collectives {
 namespace {
 
@@ -64,26 +66,72 @@ TensorType shard_type(const Collective& op) {
 }
 
 /// It takes the tiles from `next` on if there are enough, so that merged ops work side by side.
-Table table_of(const Collective& op, TileSet tiles, Count next, Count per_domain) {
+Table table_of(const Collective& op, TileSet tiles, Count next, Bytes least_part) {
   const TensorType shard = shard_type(op);
-  const Layout linear = linear_layout(shard, tiles);
-  const Count used = std::ssize(linear.buffers);
+  const Count grain = elements_per_vector(shard.element);
+  const std::vector<Interval> parts = split_evenly(
+      shard.elements(), {grain, tiles.size, least_part.count() / size_of(shard.element)});
+  const Count used = std::ssize(parts);
   Table table{shard.element, {tiles.at(next + used <= tiles.size ? next : 0), used}, {}, {}, {}};
-  for (const Piece& piece : linear.pieces) {
-    table.widths.push_back(round_up(piece.box.front().size(), elements_per_vector(shard.element)));
+  for (const Interval part : parts) {
+    table.widths.push_back(round_up(part.size(), grain));
   }
+  return table;
+}
+
+void add_layouts(Table& table, const Collective& op, Count per_domain) {
+  const TensorType shard = shard_type(op);
   const CollectiveAttributes& collective = op.attributes();
   const Shape& input = op.input_types().front().shape;
   if (collective.kind == CollectiveKind::AllReduce) {
     table.input = table.result = share(stretch_per_tile(input, table, collective.group.size));
-    return table;
+    return;
   }
   const Rows one{.length = shard.elements()};
   const Rows all{collective.group.size, shard.elements(), per_domain};
   table.input = share(table_layout(input, table, collective.reduces() ? all : one));
   table.result =
       share(table_layout(op.result_types().front().shape, table, collective.gathers() ? all : one));
-  return table;
+}
+
+std::vector<Table> tables_of(std::span<const Collective* const> ops, TileSet tiles,
+                             Bytes least_part) {
+  std::vector<Table> tables;
+  Count next = 0;
+  for (const Collective* op : ops) {
+    const Table& table = tables.emplace_back(table_of(*op, tiles, next, least_part));
+    next = index(table.tiles.first) - index(tiles.first) + table.tiles.size;
+  }
+  return tables;
+}
+
+/// The estimate, and the time that the tensors take to reach the tables' tiles and to leave them.
+Cycles price_with_neighbours(const Plan& plan, const Machine& machine) {
+  const ExchangePrices prices(machine);
+  Cycles cycles = estimate(plan, machine).cycles.total();
+  for (const Table& table : plan.tables) {
+    const Bytes on_a_tile = bytes_of(table.type, table.widths.front() * plan.collective.group.size);
+    cycles +=
+        (prices.streaming(on_a_tile) + prices.copying_in_pieces(on_a_tile, vector_word_bytes)) * 2;
+  }
+  return cycles;
+}
+
+/// More tiles send more packets, but each has less of the tensor to take in.
+void spread_over_tiles(Plan& plan, std::span<const Collective* const> ops,
+                       const PlanTarget& target) {
+  plan.tables = tables_of(ops, target.tiles, Bytes(least_bytes_per_tile));
+  Cycles least = price_with_neighbours(plan, target.machine);
+  for (Count part = least_bytes_per_tile / 2; part >= vector_word_bytes; part /= 2) {
+    Plan wider = plan;
+    wider.tables = tables_of(ops, target.tiles, Bytes(part));
+    const Cycles price = price_with_neighbours(wider, target.machine);
+    if (price >= least) {
+      return;
+    }
+    least = price;
+    plan = std::move(wider);
+  }
 }
 
 }  // namespace
@@ -109,10 +157,9 @@ Plan plan(std::span<const Collective* const> ops, const PlanTarget& target) {
   plan.phases = phases_of(plan.collective, shards, target.machine, plan.chips_per_replica);
   const auto inner = std::ranges::find(plan.phases, false, &Phase::crosses_domains);
   const Count per_domain = (inner != plan.phases.end() ? inner->group : plan.collective.group).size;
-  Count next = 0;
-  for (const Collective* op : ops) {
-    const Table& table = plan.tables.emplace_back(table_of(*op, target.tiles, next, per_domain));
-    next = index(table.tiles.first) - index(target.tiles.first) + table.tiles.size;
+  spread_over_tiles(plan, ops, target);
+  for (std::size_t op = 0; op < ops.size(); ++op) {
+    add_layouts(plan.tables[op], *ops[op], per_domain);
   }
   return plan;
 }

@@ -35,10 +35,11 @@ Estimate gather_price(const Problem& problem, const Part& part, const PlanTarget
   const Bytes indices = bytes_of(problem.index_type, part.lookups);
   Estimate estimate{{}, indices + bytes_of(problem.type, part.slice_elements())};
   prices.add(estimate.cycles, indices_phase, prices.fixed() + prices.streaming(indices), 1);
-  const Count scanned = ceil_div(part.lookups, tile.workers());
-  estimate.cycles.add(
-      slice_phase, Activity::Kernels,
-      tile.supervisor_vertex(loop.cycles(scanned, scaled_up(scanned, part.rows, problem.rows))));
+  const auto share =
+      kernels::IndexedShare::of(kernels::IndexedLoop::Move::Slice, problem.type,
+                                part.outer * part.inner, part.inner, part.lookups, tile.workers());
+  estimate.cycles.add(slice_phase, Activity::Kernels,
+                      tile.supervisor_vertex(share.cycles(part.lookups, part.rows, problem.rows)));
   Count held = part.lookups;
   if (const Count row_parts = ceil_div(problem.rows, part.rows); row_parts > 1) {
     held = ceil_div(part.lookups, row_parts);

@@ -126,11 +126,10 @@ class ScatterPlan final : public OpPlan {
 
   /// For a piece with so many rows, and so many elements in each.
   UpdateLoad load_of(Count rows, Count elements, Count run) const {
-    const Count hits =
-        scaled_up(m_problem.lookups, ceil_div(rows, m_tile.workers()), m_problem.rows);
+    const auto share = kernels::IndexedShare::of(move(), m_problem.type, elements, run,
+                                                 m_problem.lookups, m_tile.workers());
     return {checked_product(elements, m_problem.lookups),
-            kernels::IndexedLoop::of(move(), m_problem.type, elements, run)
-                .cycles(m_problem.lookups, hits)};
+            share.cycles(m_problem.lookups, rows, m_problem.rows)};
   }
 
   Estimate price_of(const UpdateLoad& busiest) const {
