@@ -172,6 +172,22 @@ bool is_model_config(const Setting& document) {
          (document.find("model_type") != nullptr || document.find("architectures") != nullptr);
 }
 
+void check_model_param(std::string_view name, const Field& value) {
+  const Words counts{"batch", "tokens", "context", "tensor_parallel", "data_parallel"};
+  if (value.setting().kind == Setting::Kind::Null ||
+      value.setting().text.find('$') != std::string::npos) {
+    return;
+  }
+  if (std::ranges::count(counts, name) > 0) {
+    value.integer(1, largest_size);
+  } else if (name == "weights" || name == "cache") {
+    value.position_among({"chip", "remote"});
+  } else if (name == "dtype" && !is_float_or_half(value.element_type()) &&
+             value.element_type() != ElementType::Bfloat16) {
+    value.refuse("a language model cannot run in this type", "use half, float or bfloat16");
+  }
+}
+
 LanguageModel language_model(const Setting& config) {
   const std::string folder = fmt::format("{}language_model", builtin_prefix);
   LanguageModel model{read_yaml(folder + "/model.yaml", config.origin), {}};

@@ -15,6 +15,10 @@ struct LanguageModel {
   std::vector<std::string> notes;  ///< Where it departs from the config.
 };
 
+/// Refuses a value that one of the model's run-time params cannot take, before it does so less
+/// clearly deep in the model.
+void check_model_param(std::string_view name, const Field& value);
+
 /// The shipped language model, with the config's sizes and blocks as the defaults of its params.
 LanguageModel language_model(const Setting& config);
 

@@ -61,6 +61,9 @@ Imported from_config(const Setting& config, std::span<const Override> overrides)
                   .notes = std::move(model.notes)};
   for (Override& change : result.overrides) {
     change.path = change.path == "run.dtype" ? "params.dtype" : change.path;
+    if (is_under(change, "params")) {
+      check_model_param(change.path.substr(change.path.find('.') + 1), {change.value, change.path});
+    }
   }
   return result;
 }

@@ -195,11 +195,14 @@ void provide_chips(Job& job, const std::optional<Origin>& stated_at) {
   const std::string need =
       fmt::format("the workload needs {} ({} of {})", counted(needed, "chip"),
                   counted(job.workload.run.replicas, "replica"), with_commas(each));
-  if (needed > limits::chips || each * job.machine.tiles > limits::simulated_tiles) {
-    throw InputError(
-        fmt::format("{}, past the limit of {} in all or {} in a replica", need,
-                    counted(limits::chips, "chip"), counted(limits::simulated_tiles, "tile")),
-        "lower run.replicas, or the ops' chip");
+  if (needed > limits::chips) {
+    throw InputError(fmt::format("{}, past the limit of {}", need, counted(limits::chips, "chip")),
+                     "lower run.replicas, or the chips that the ops name");
+  }
+  if (each * job.machine.tiles > limits::simulated_tiles) {
+    throw InputError(fmt::format("{}, past the limit of {} in a replica", need,
+                                 counted(limits::simulated_tiles, "tile")),
+                     "lower the chips that the ops name, or the machine's tiles");
   }
   if (needed > job.machine.chips && stated_at) {
     throw InputError(*stated_at, fmt::format("chips is {}, but {}", job.machine.chips, need),

@@ -1,5 +1,7 @@
 #include "sim/run/measured.hpp"
 
+#include <set>
+
 namespace tilesim::run {
 namespace {
 
@@ -40,6 +42,18 @@ Resource resource_of(const Action& action) {
   const Medium medium =
       std::ranges::max_element(transfer->movements, {}, &Movement::payload)->medium;
   return std::array{Resource::Host, Resource::Remote, Resource::Link}.at(index(medium));
+}
+
+/// The ops that exchange with other replicas.
+std::set<OwnerId> collectives_in(const Program& program) {
+  std::set<OwnerId> owners;
+  for (const Statement& statement : program.statements) {
+    const auto* transfer = std::get_if<Transfer>(&program[statement.action].content);
+    if (transfer != nullptr && transfer->movements.front().peer.group.size > 1) {
+      owners.insert(statement.owner);
+    }
+  }
+  return owners;
 }
 
 }  // namespace
@@ -84,11 +98,15 @@ Balance balance_of(const compiler::Compiled& compiled, const hardware::Profile& 
   for (std::size_t chip = 0; chip < compiled.programs.size(); ++chip) {
     const Program& program = compiled.programs[chip];
     decltype(balance.busy) busy{};
+    const std::set<OwnerId> collectives = collectives_in(program);
     Cycles in_statements;
     Cycles on_io_tiles;
     for (const Statement& statement : program.statements) {
       const hardware::StatementCycles& cycles = *measured++;
-      busy.at(index(resource_of(program[statement.action]))) += cycles.total;
+      const Resource resource = collectives.contains(statement.owner)
+                                    ? Resource::Link
+                                    : resource_of(program[statement.action]);
+      busy.at(index(resource)) += cycles.total;
       in_statements += cycles.total + cycles.waited;
       on_io_tiles += program[statement.tiles] == io_tiles ? cycles.total : Cycles(0);
     }

@@ -12,10 +12,7 @@ std::optional<Count> slot_of_state(const PlanSummary& summary, const Descriptor&
         !intersects(load.portion.box, store.portion.box)) {
       continue;
     }
-    if (load.portion.box != store.portion.box) {
-      throw InputError("this remote state is loaded and stored in different slices",
-                       "put it on the chip, or run without batch_serialization");
-    }
+    ensure(load.portion.box == store.portion.box, "state is loaded and stored in different parts");
     return slot;
   }
   return std::nullopt;

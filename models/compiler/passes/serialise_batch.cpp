@@ -319,7 +319,7 @@ class Slicer {
   void deliver_outputs() {
     for (const Output& output : std::exchange(m_graph.outputs, {})) {
       const auto sliced = m_sliced.find(output.value);
-      if (sliced == m_sliced.end() || output.location != Location::Remote) {
+      if (sliced == m_sliced.end() || output.location != Location::Remote || output.state) {
         join(output.value);
         m_graph.outputs.push_back(output);
         continue;

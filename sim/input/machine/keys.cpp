@@ -245,13 +245,20 @@ void apply_section(Machine& machine, const Field& section, const std::string& pr
   }
 }
 
-/// A bandwidth that is given alone is the gateway's too, so that no inherited limit hides it.
+/// If only a chip's bandwidth is given, its gateway's changes in proportion, so that no inherited
+/// limit hides the change.
 template <class Parameters>
-void complete_bandwidths(Parameters& parameters, const std::optional<Field>& section) {
+void complete_bandwidths(Parameters& parameters, const Parameters& inherited,
+                         const std::optional<Field>& section) {
   const std::optional<Field> of_gateway =
       section ? section->find("gateway_bandwidth") : std::nullopt;
-  if (section && section->find("bandwidth") && !of_gateway) {
+  if (!of_gateway && inherited.bandwidth == BytesPerSecond(0)) {
     parameters.gateway_bandwidth = parameters.bandwidth;
+  } else if (!of_gateway) {
+    const Count in_proportion =
+        scaled_up(parameters.bandwidth.count(), inherited.gateway_bandwidth.count(),
+                  inherited.bandwidth.count());
+    parameters.gateway_bandwidth = BytesPerSecond(std::min(in_proportion, rate.most));
   }
   if (of_gateway && parameters.gateway_bandwidth == BytesPerSecond(0) &&
       parameters.bandwidth > BytesPerSecond(0)) {
@@ -279,9 +286,10 @@ const std::vector<MachineKey>& machine_keys() {
 }
 
 void apply_settings(Machine& machine, const Field& settings) {
+  const Machine inherited = machine;
   apply_section(machine, settings, "");
-  complete_bandwidths(machine.host, settings.find("host"));
-  complete_bandwidths(machine.remote, settings.find("remote"));
+  complete_bandwidths(machine.host, inherited.host, settings.find("host"));
+  complete_bandwidths(machine.remote, inherited.remote, settings.find("remote"));
   if (const std::optional<Field> name = settings.find("name")) {
     machine.name = name->text();
   }

@@ -12,8 +12,8 @@ machine:
   tiles: 8
   clock: 1 GHz
   sync: {cycles: 100}
-  host: {bandwidth: 1 GB/s, latency: 2 us, buffer_time: 0 us}
-  remote: {bandwidth: 1 GB/s, latency: 3 us}
+  host: {bandwidth: 1 GB/s, gateway_bandwidth: 1 GB/s, latency: 2 us, buffer_time: 0 us}
+  remote: {bandwidth: 1 GB/s, gateway_bandwidth: 1 GB/s, latency: 3 us}
 tensors: {x: {shape: [1000], location: host}}
 ops: [{name: y, op: reshape, inputs: [x], shape: [1000]}])";
 
@@ -58,8 +58,8 @@ TEST_CASE("A load takes a sync, the latency, and its bytes at the link's rate", 
   CHECK(cycles_with({}) == 100 + 2000 + 4000);
   CHECK(cycles_with({"tensors.x.location=remote"}) == 100 + 3000 + 4000);
   // One tile takes 4 bytes a cycle, however fast the link is.
-  CHECK(cycles_with({"tensors.x.mapping={tile: 0}", "machine.host.bandwidth=100 GB/s"}) ==
-        100 + 2000 + 1000);
+  CHECK(cycles_with({"tensors.x.mapping={tile: 0}", "machine.host.bandwidth=100 GB/s",
+                     "machine.host.gateway_bandwidth=100 GB/s"}) == 100 + 2000 + 1000);
 }
 
 TEST_CASE("A slower host, bound to the socket, lengthens the run", "[hardware]") {

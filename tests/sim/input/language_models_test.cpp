@@ -96,6 +96,8 @@ TEST_CASE("A config that cannot be served is refused by name", "[input]") {
   CHECK_THAT(run_config(config_of("mamba"), {}).errors,
              Contains("config.json:1") && Contains("'mamba'") && Contains("llama"));
   CHECK_THAT(run_config(R"({"model_type": "llama"})", {}).errors, Contains("hidden_size"));
+  CHECK_THAT(run_config(config_of("llama"), {"params.weights=host"}).errors,
+             Contains("params.weights") && Contains("remote"));
   CHECK_THAT(run_config(config_of("llama"), {"run.steps=9"}, "--check").errors,
              Contains("all_keys") && Contains("is 8"));
 }

@@ -1,5 +1,6 @@
 #include "sim/input/machines.hpp"
 
+#include "tests/support/jobs.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/testing.hpp"
 
@@ -27,6 +28,19 @@ TEST_CASE("A machine extends another, by a path from its own file", "[input]") {
   CHECK(load_machine(path, std::array{Override::parse("machine.tiles=null")}).machine.tiles == 64);
   CHECK_THROWS_WITH(load_machine(scratch.write("loop.yaml", "extends: loop.yaml")),
                     Contains("extends itself"));
+}
+
+TEST_CASE("A gateway's rate follows its chips', unless it is given", "[input]") {
+  const auto of_gateway = [](const Strings& overrides) {
+    return job_of("ops: [{name: y, op: exchange, pattern: gather, bytes: 4}]", overrides)
+        .machine.remote.gateway_bandwidth;
+  };
+  CHECK(of_gateway({"machine.remote.bandwidth=7.1 GB/s"}) == of_gateway({}));
+  CHECK(of_gateway({"machine.remote.bandwidth=10 B/s"}) == BytesPerSecond(20));
+  CHECK(of_gateway({"machine.remote={bandwidth: 10 B/s, gateway_bandwidth: 15 B/s}"}) ==
+        BytesPerSecond(15));
+  CHECK_THROWS_WITH(of_gateway({"machine.remote.gateway_bandwidth=0 B/s"}),
+                    Contains("nothing could pass"));
 }
 
 }  // namespace tilesim

@@ -15,8 +15,8 @@ constexpr const char* quick_then_endless = R"(sweep:
   p:
     - {params.n: 8}
     - machine.tiles: 1472
-      run.replicas: 700
-      ops: [{name: y, op: all_reduce, inputs: [a]}]
+      run.replicas: 2039
+      ops: [{name: y, op: all_reduce, inputs: [a], method: ring, chip: 1}]
       params.n: 65536)";
 
 std::string ending_of(Processes& processes) {

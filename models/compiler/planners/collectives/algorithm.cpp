@@ -34,15 +34,16 @@ CollectiveMethod automatic_method(const Phase& phase, Bytes shard, Topology topo
                                                                              : RingPair;
 }
 
-/// The members in each of the equal parts into which link domains cut a group.
-Count members_per_domain(ReplicaGroup group, const Machine& machine, Count chips_per_replica) {
-  const Count spacing = group.stride * chips_per_replica;
+/// The members in each of the equal parts into which link domains cut every group. It is 1 if they
+/// cannot be cut so that each part stays within a domain.
+Count members_per_domain(const CollectiveAttributes& collective, const Machine& machine,
+                         Count chips_per_replica) {
+  const Count spacing = collective.group.stride * chips_per_replica;
   const Count domain = machine.link.domain_chips;
-  if (spacing * group.size <= domain || domain % spacing != 0) {
-    return group.size;
+  if (collective.replicas * chips_per_replica <= domain) {
+    return collective.group.size;
   }
-  const Count members = std::gcd(domain / spacing, group.size);
-  return members > 1 ? members : group.size;
+  return domain % spacing == 0 ? std::gcd(domain / spacing, collective.group.size) : 1;
 }
 
 /// The phases of a reduce-scatter, without their methods. An all-gather has them in reverse.
@@ -104,8 +105,13 @@ std::vector<Phase> phases_of(const CollectiveAttributes& collective, Bytes shard
   if (collective.is_local || collective.group.size == 1) {
     return {};
   }
+  const Count per_domain = members_per_domain(collective, machine, chips_per_replica);
   const std::vector<Phase> levels =
-      levels_of(collective.group, members_per_domain(collective.group, machine, chips_per_replica));
+      levels_of(collective.group, per_domain > 1 ? per_domain : collective.group.size);
+  // Sent direct, most of such a group's data would pass the gateways. A ring's seldom do.
+  const bool is_cut_unevenly =
+      per_domain == 1 && collective.group.stride * chips_per_replica < machine.link.domain_chips;
+  const Topology topology = is_cut_unevenly ? Topology::Ring : machine.link.topology;
   std::vector<Phase> phases;
   if (collective.reduces()) {
     phases = levels;
@@ -116,7 +122,7 @@ std::vector<Phase> phases_of(const CollectiveAttributes& collective, Bytes shard
   }
   for (Phase& phase : phases) {
     phase.method = collective.method == CollectiveMethod::Auto
-                       ? automatic_method(phase, shard, machine.link.topology, chips_per_replica)
+                       ? automatic_method(phase, shard, topology, chips_per_replica)
                        : collective.method;
     phase.lanes = lanes_of(phase.method, phase.group.size);
   }

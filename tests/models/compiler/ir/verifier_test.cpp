@@ -47,7 +47,7 @@ TEST_CASE("The IR is printed after any stage", "[ir]") {
   CHECK_THAT(after("add_updates"), Contains("= update(%0:total, %2:next)"));
   CHECK_THAT(after("layout"), Contains("t0 float[4] on chip 0, in 1 buffer: total"));
   CHECK_THROWS_WITH(after("serialise_batch"),
-                    Contains("use one of: read, prune, place, add_updates"));
+                    Contains("use one of: read, prune, drop_lone_collectives"));
 }
 
 }  // namespace tilesim

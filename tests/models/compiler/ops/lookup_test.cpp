@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "models/core/wording.hpp"
 #include "models/kernels/indexed.hpp"
 #include "sim/input/npy.hpp"
 #include "tests/support/jobs.hpp"

@@ -98,7 +98,7 @@ TEST_CASE("An impossible update is refused by name", "[passes]") {
   const auto [setting, message] = GENERATE(table<Strings, std::string>({
       {{"updates={next: total}"}, "only a tensor can be updated"},
       {{"updates={total: nxt}"}, "'next'"},
-      {{"tensors.total.location=host"}, "'total' is not on the chip"},
+      {{"tensors.total.location=host"}, "'total' is streamed from the host"},
       {{"tensors.total.shape=[16]"}, "its new value 'next' is float [16, 16]"},
       {{"outputs={total: host}"}, "send 'next' instead"},
       {{"ops=[{name: a, op: relu, inputs: [total]}, {name: next, op: relu, inputs: [a], stage: "

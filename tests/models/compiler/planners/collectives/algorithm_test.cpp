@@ -53,4 +53,14 @@ TEST_CASE("An all-reduce over four domains sums only shards between them", "[col
   CHECK(phases_for(CollectiveKind::AllReduce, 64, 1024).size() == 2);
 }
 
+TEST_CASE("Groups that straddle domains are cut into parts that do not", "[collectives]") {
+  const auto phases = collectives::phases_of({CollectiveKind::ReduceScatter, 96, {1, 48}},
+                                             Bytes(1024), gc200_with(1), 1);
+  REQUIRE(phases.size() == 2);
+  CHECK(phases[0].group == ReplicaGroup{1, 16});
+  CHECK(phases[1].group == ReplicaGroup{16, 3});
+  CHECK(phases_for(CollectiveKind::AllReduce, 127, 1024, Topology::Full).front().method ==
+        MeetInMiddle);
+}
+
 }  // namespace tilesim
