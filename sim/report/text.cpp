@@ -13,6 +13,7 @@ namespace tilesim::report {
 namespace {
 
 constexpr int bar_width = 40;
+constexpr double few_tokens = 100;  ///< A lower rate is given with decimals.
 
 std::string tile_time(const hardware::StateCycles& states) {
   const Cycles all = states.total();
@@ -64,7 +65,8 @@ std::string summary(const run::Result& result, const run::Simulation& simulation
   }
   if (const std::optional<run::TokenRates> tokens = result.token_rates()) {
     rows.push_back({"Tokens", fmt::format("{} a second, and the first after {}",
-                                          si_text(tokens->per_second, "tokens"),
+                                          fmt::format("{:.{}f}", tokens->per_second,
+                                                      tokens->per_second < few_tokens ? 2 : 0),
                                           si_text(tokens->seconds_to_first, "s"))});
   }
   if (result.checks) {

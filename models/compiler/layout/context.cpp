@@ -3,6 +3,8 @@
 #include <ranges>
 
 #include "models/compiler/ops/lookup.hpp"
+#include "models/compiler/ops/views.hpp"
+#include "models/tensor/views.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -158,11 +160,32 @@ SharedLayout LayoutContext::preferred_by(const Graph& within, const Op* reader, 
     id = reader->results.front();
     reader = first_reader(within, id);
   }
-  SharedLayout layout = reader != nullptr ? wanted_by(*reader, id) : nullptr;
+  SharedLayout layout;
+  if (reader != nullptr) {
+    const bool is_piece = reader->is_auxiliary && within[id].portion &&
+                          view_attributes<ConcatAttributes>(reader->operation) != nullptr;
+    layout = is_piece ? wanted_of_piece(*reader, id) : wanted_by(*reader, id);
+  }
   for (const Op* view : std::views::reverse(views)) {
     layout = layout ? shared.cache.layout_before_view(*view, layout) : nullptr;
   }
   return layout;
+}
+
+SharedLayout LayoutContext::wanted_of_piece(const Op& concat, ValueId piece) {
+  const SharedLayout whole = preferred_layout(concat.results.front());
+  if (!whole) {
+    return nullptr;
+  }
+  const Count axis = view_attributes<ConcatAttributes>(concat.operation)->axis;
+  Interval side;
+  for (const ValueId input : concat.inputs) {
+    side = {side.end, side.end + graph[input].type.shape[axis]};
+    if (input == piece) {
+      break;
+    }
+  }
+  return shared.cache.canonical(share(compacted(sliced(*whole, axis, side))));
 }
 
 SharedLayout LayoutContext::wanted_by(const Op& reader, ValueId id) {

@@ -90,6 +90,8 @@ class LayoutContext {
   const Op* first_reader(const Graph& within, ValueId id) const;
   SharedLayout preferred_by(const Graph& within, const Op* reader, ValueId id);
   SharedLayout wanted_by(const Op& reader, ValueId id);
+  /// A piece of a tensor that is loaded in several lands on the tiles that want it of the whole.
+  SharedLayout wanted_of_piece(const Op& concat, ValueId piece);
 
   OwnerId m_owner{};
   std::string m_owner_name;

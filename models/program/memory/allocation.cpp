@@ -267,6 +267,9 @@ MemoryMap map_memory(const Program& program, const Machine& machine) {
           add_to_block(ends[index(variable.tile)], variable));
     }
   }
+  for (const auto& [storage, holder] : liveness.lies_in) {
+    map.addresses[index(storage)] = map.addresses[index(holder)];
+  }
   return map;
 }
 

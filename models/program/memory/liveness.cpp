@@ -2,6 +2,8 @@
 
 #include <map>
 #include <set>
+#include <span>
+#include <utility>
 
 namespace tilesim {
 namespace {
@@ -30,9 +32,11 @@ class LivenessWalk {
     }
     extend_for_later_calls();
     extend_over_loops();
+    const std::vector<Lifetime> true_lives = m_lives;
     extend_back_to_bodies();
+    std::map<StorageId, StorageId> lies_in = share_extended(true_lives);
     m_statements.resize(end + 1);
-    return {std::move(m_lives), {0, end}, std::move(m_statements)};
+    return {std::move(m_lives), {0, end}, std::move(m_statements), std::move(lies_in)};
   }
 
  private:
@@ -159,6 +163,44 @@ class LivenessWalk {
         }
       }
     }
+  }
+
+  /// The storages outside all functions whose lifetimes were extended back, in their true order.
+  std::vector<StorageId> extended_storages(std::span<const Lifetime> true_lives) const {
+    Used in_bodies;
+    for (const Body& body : m_bodies) {
+      in_bodies.insert(body.used.begin(), body.used.end());
+    }
+    std::vector<StorageId> extended;
+    for (Count i = 0; i < std::ssize(m_lives); ++i) {
+      if (m_lives[i] != true_lives[i] && !in_bodies.contains(id_at<StorageId>(i))) {
+        extended.push_back(id_at<StorageId>(i));
+      }
+    }
+    std::ranges::stable_sort(extended, {},
+                             [&](StorageId id) { return true_lives[index(id)].first; });
+    return extended;
+  }
+
+  /// Lets each extended storage lie in an earlier one that has the same variables and is dead.
+  std::map<StorageId, StorageId> share_extended(std::span<const Lifetime> true_lives) {
+    std::map<StorageId, StorageId> lies_in;
+    std::map<const VariableTable*, std::vector<StorageId>> holders;
+    for (const StorageId storage : extended_storages(true_lives)) {
+      std::vector<StorageId>& alike = holders[m_program[storage].variables.get()];
+      const auto dead = std::ranges::find_if(alike, [&](StorageId holder) {
+        return m_lives[index(holder)].last < true_lives[index(storage)].first;
+      });
+      if (dead == alike.end()) {
+        alike.push_back(storage);
+        continue;
+      }
+      const Lifetime life = std::exchange(m_lives[index(storage)], {});
+      m_lives[index(*dead)].include(life.first);
+      m_lives[index(*dead)].include(life.last);
+      lies_in.emplace(storage, *dead);
+    }
+    return lies_in;
   }
 
   const Program& m_program;

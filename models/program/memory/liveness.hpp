@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "models/program/program.hpp"
@@ -26,6 +27,8 @@ struct Liveness {
   std::vector<Lifetime> of_storages;
   Lifetime whole_program;
   std::vector<std::optional<StatementId>> statements{};  ///< By moment.
+  /// Storages that take over another's memory, and so count as unused. Its lifetime covers theirs.
+  std::map<StorageId, StorageId> lies_in{};
 };
 
 /// Whether ops share the chip's memory, or each is measured in isolation.
@@ -36,7 +39,8 @@ enum class MemorySharing : std::uint8_t {
 
 /// Finds each storage's lifetime. A storage that is live on entering a loop, and used inside, stays
 /// live for the whole loop. A function's statements have the moments of its first call, so whatever
-/// is live across a later call is made live at those moments too.
+/// is live across a later call is made live at those moments too. Such storages would then all be
+/// live together, so those that are alike and come one after another share their memory.
 Liveness find_liveness(const Program& program, MemorySharing sharing = MemorySharing::Shared);
 
 }  // namespace tilesim

@@ -72,6 +72,17 @@ TEST_CASE("A remote cache is loaded and stored whole in each step", "[input]") {
   CHECK(report["traffic"]["remote_out"] == report["traffic"]["remote_in"]);
 }
 
+TEST_CASE("With remote weights, more layers keep no more activations", "[input]") {
+  // Loads cut a layer into several functions, and the residual lives across their calls.
+  const auto temporaries = [](const std::string& layers) {
+    const Strings settings{"params.weights=remote", "params.tokens=8", "params.batch=8",
+                           "params.layers=" + layers};
+    CHECK(run_config(config_of("llama"), settings, "--check").code == 0);
+    return report_of("llama", settings)["memory"]["categories"]["temporary"].get<double>();
+  };
+  CHECK(temporaries("24") == Approx(temporaries("12")).epsilon(0.1));
+}
+
 TEST_CASE("The report gives tokens a second, and the time to the first", "[input]") {
   const Strings three_groups{"params.batch=2", "params.tensor_parallel=2",
                              "params.data_parallel=3"};
