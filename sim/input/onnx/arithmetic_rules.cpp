@@ -1,9 +1,11 @@
-// Pointwise operators, reductions and normalisations along axes.
+// Pointwise arithmetic, logic and casts.
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "models/compiler/ops/reference.hpp"
-#include "sim/input/onnx/node_context.hpp"
+#include "sim/input/onnx/rules.hpp"
+#include "sim/input/onnx/terms.hpp"
 
 namespace tilesim::input::onnx {
 namespace {
@@ -56,11 +58,6 @@ bool is_whole(Term term) {
   }
   return std::ranges::all_of(compiler::broadcast_values(term->constant->values(), term->shape()),
                              [](double value) { return holds(ElementType::Int, value); });
-}
-
-/// A cast, unless the term has that type already.
-Term as_type(Writer& writer, Term term, ElementType type) {
-  return term->type.element == type ? term : writer.cast(term, type);
 }
 
 /// Floats are exact for small integers only, so a whole exponent is applied in the base's own type.
@@ -120,28 +117,6 @@ Terms clip(const NodeContext& context) {
   return {result};
 }
 
-Terms gelu(const NodeContext& context) {
-  return {context.writer.op("gelu", {context.input(0)},
-                            {{"approximate", context.text("approximate") == "tanh"}})};
-}
-
-Terms silu(const NodeContext& context) {
-  Term x = context.input(0);
-  const double alpha = context.real("alpha", 1);
-  Term gate = context.writer.op(
-      "sigmoid", {alpha == 1 ? x : context.writer.op("mul", {x, context.scalar(alpha, x)})});
-  return {context.writer.op("mul", {x, gate})};
-}
-
-/// A cast to one of the model's types.
-Term cast_as_model(const NodeContext& context, Term term, ElementType type) {
-  Term result = context.writer.cast(term, context.running(type));
-  if (result != term) {
-    result->model_type = type;
-  }
-  return result;
-}
-
 /// Whether a float is known to hold each of a term's values.
 bool is_exact_in_float(Term term) {
   const ElementType type = term->type.element;
@@ -164,169 +139,119 @@ Terms cast(const NodeContext& context) {
                     context.input(0)->name),
         "export the model with integer arithmetic here, or with a cast to float");
   }
-  return {cast_as_model(context, context.input(0), element_type_of(context.integer("to", 0)))};
-}
-
-Terms cast_like(const NodeContext& context) {
-  const Value& like = *context.input(1);
-  const ElementType type = like.type.element;
-  return {cast_as_model(context, context.input(0),
-                        is_floating(type) ? like.model_type.value_or(ElementType::Float) : type)};
+  return {context.cast_as_model(context.input(0), element_type_of(context.integer("to", 0)))};
 }
 
 Terms where(const NodeContext& context) {
   return {context.writer.op("where", {context.input(0), context.input(1), context.input(2)})};
 }
 
-std::vector<Count> axes_from(Count first, Term term) {
-  std::vector<Count> axes(std::max<Count>(term->rank() - first, 0));
-  std::iota(axes.begin(), axes.end(), first);
-  return axes;
+Terms cast_like(const NodeContext& context) {
+  return {context.cast_like(context.input(0), context.input(1))};
 }
 
-/// `function` is one of `reduce`'s, or "mean".
-Term reduced(Writer& writer, Term term, std::string_view function, const std::vector<Count>& axes,
-             bool keeps) {
-  const bool is_mean = function == "mean";
-  Literal::Entries keys{{"fn", is_mean ? "add" : function}, {"dims", axes}, {"keep_dims", keeps}};
-  double count = 1;
-  for (const Count axis : axes) {
-    count *= static_cast<double>(term->shape()[NodeContext::axis_within(axis, term->rank())]);
-  }
-  const ElementType type = term->type.element;
-  if (is_mean && is_integer(type)) {
-    // The sum must not wrap, and a rounded reciprocal would truncate to one too few.
-    keys.emplace_back("dtype", name_of(ElementType::Int64));
-    Term sum = writer.op("reduce", {term}, keys);
-    return as_type(writer, writer.op("div", {sum, writer.filled({{}, ElementType::Int64}, count)}),
-                   type);
-  }
-  if (is_mean) {
-    keys.emplace_back("scale", 1 / count);
-  }
-  return as_type(writer, writer.op("reduce", {term}, keys), type);
+Term differing(const NodeContext& context, Term a, Term b) {
+  return context.with_number("equal", context.op("equal", {a, b}), 0);
 }
 
-Rule reduction(std::string_view function) {
-  return [function](const NodeContext& context) {
-    std::vector<Count> axes = context.list("axes", 1);
-    if (axes.empty() && context.integer("noop_with_empty_axes", 0) == 0) {
-      axes = axes_from(0, context.input(0));
-    }
-    return Terms{reduced(context.writer, context.input(0), function, axes,
-                         context.integer("keepdims", 1) != 0)};
-  };
+Terms exclusive_or(const NodeContext& context) {
+  return {differing(context, context.input(0), context.input(1))};
 }
 
-Rule global_pool(std::string_view function) {
-  return [function](const NodeContext& context) {
-    return Terms{
-        reduced(context.writer, context.input(0), function, axes_from(2, context.input(0)), true)};
-  };
+Terms is_nan(const NodeContext& context) {
+  return {differing(context, context.input(0), context.input(0))};
 }
 
-/// With all the axes from one on joined.
-Term joined_from(Writer& writer, Term term, Count axis) {
-  Shape shape(term->shape().begin(), term->shape().begin() + axis);
-  shape.push_back(element_count({term->shape().begin() + axis, term->shape().end()}));
-  return writer.reshape(term, shape);
-}
-
-Terms softmax(const NodeContext& context) {
-  // Before opset 13, it works on all the axes from that one on.
-  constexpr Count on_one_axis_from = 13;
-  const bool is_on_one_axis = context.node.opset >= on_one_axis_from;
+Terms is_infinite(const NodeContext& context) {
   Term x = context.input(0);
-  const Count axis =
-      NodeContext::axis_within(context.integer("axis", is_on_one_axis ? -1 : 1), x->rank());
-  Term lines = is_on_one_axis ? x : joined_from(context.writer, x, axis);
-  return {
-      context.writer.reshape(context.writer.op("softmax", {lines}, {{"axis", axis}}), x->shape())};
-}
-
-/// The mean and the inverse deviation, worked out in floats and given in the node's `stash_type`.
-Terms statistics_of(const NodeContext& context, Count axis, double epsilon) {
-  constexpr Count float_code = 1;
-  Writer& writer = context.writer;
-  Term x = as_type(writer, context.input(0), ElementType::Float);
-  Term mean = reduced(writer, x, "mean", axes_from(axis, x), true);
-  Term centred = writer.op("sub", {x, mean});
-  Term variance =
-      reduced(writer, writer.op("mul", {centred, centred}), "mean", axes_from(axis, x), true);
-  Term deviation = writer.op("sqrt", {writer.op("add", {variance, context.scalar(epsilon, x)})});
-  Term inverse = writer.op("div", {context.scalar(1, x), deviation});
-  const ElementType stash = element_type_of(context.integer("stash_type", float_code));
-  return {cast_as_model(context, mean, stash), cast_as_model(context, inverse, stash)};
-}
-
-/// The mean and the inverse deviation run only if something reads them.
-Terms layer_normalisation(const NodeContext& context) {
-  constexpr double usual_epsilon = 1e-5;
-  Writer& writer = context.writer;
-  Term x = context.input(0);
-  const Count axis = NodeContext::axis_within(context.integer("axis", -1), x->rank());
-  const double epsilon = context.real("epsilon", usual_epsilon);
-  Terms inputs{joined_from(writer, x, axis)};
-  for (Term given : {context.input(1), context.optional_input(2)}) {
-    if (given == nullptr) {
-      continue;
-    }
-    const Count outer = std::max<Count>(given->rank() - (x->rank() - axis), 0);
-    Shape shape(given->shape().begin(), given->shape().begin() + outer);
-    shape.insert(shape.end(), x->shape().begin() + axis, x->shape().end());
-    inputs.push_back(joined_from(
-        writer, shape == given->shape() ? given : writer.op("expand", {given}, {{"shape", shape}}),
-        outer));
+  const bool finds_positive = context.integer("detect_positive", 1) != 0;
+  const bool finds_negative = context.integer("detect_negative", 1) != 0;
+  if (!finds_positive && !finds_negative) {
+    return {context.writer.filled({x->shape(), ElementType::Bool}, 0)};
   }
-  Term result = writer.reshape(writer.op("layer_norm", inputs, {{"epsilon", epsilon}}), x->shape());
-  const Terms statistics = statistics_of(context, axis, epsilon);
-  return {result, statistics.front(), statistics.back()};
+  Term compared = finds_positive && finds_negative ? context.op("abs", {x}) : x;
+  return {context.with_number("equal", compared, finds_positive ? HUGE_VAL : -HUGE_VAL)};
+}
+
+Terms sign(const NodeContext& context) {
+  Term x = context.input(0);
+  if (is_integer(x->type.element)) {
+    return {context.op("clip", {x}, {{"min", -1}, {"max", 1}})};
+  }
+  Term up_to_zero =
+      context.op("where", {context.with_number("less", x, 0), context.scalar(-1, x), x});
+  Term is_positive = context.op("less", {context.scalar(0, x), x});
+  return {context.op("where", {is_positive, context.scalar(1, x), up_to_zero})};
+}
+
+/// Without `fmod`, the remainder has the divisor's sign.
+Terms modulo(const NodeContext& context) {
+  Term divisor = context.input(1);
+  Term rest = context.op("fmod", {context.input(0), divisor});
+  if (context.flag("fmod") || range_of(rest->type.element).lowest == 0) {
+    return {rest};
+  }
+  Term signs_agree = context.op(
+      "equal", {context.with_number("less", rest, 0), context.with_number("less", divisor, 0)});
+  Term is_right = context.op("max", {signs_agree, context.with_number("equal", rest, 0)});
+  return {context.op("where", {is_right, rest, context.op("add", {rest, divisor})})};
+}
+
+Terms mean_of_inputs(const NodeContext& context) {
+  return {context.with_number("div", chained("add")(context).front(),
+                              static_cast<double>(context.inputs.size()))};
+}
+
+Terms tangent(const NodeContext& context) {
+  return {context.op(
+      "div", {context.op("sin", {context.input(0)}), context.op("cos", {context.input(0)})})};
 }
 
 }  // namespace
 
 Rules arithmetic_rules() {
-  return {{"Add", binary("add")},
+  return {{"Abs", unary("abs")},
+          {"Add", binary("add")},
           {"And", binary("min")},
           {"Cast", cast},
           {"CastLike", cast_like},
+          {"Ceil", unary("ceil")},
           {"Clip", clip},
+          {"Cos", unary("cos")},
           {"Div", binary("div")},
           {"Equal", binary("equal")},
           {"Erf", unary("erf")},
           {"Exp", unary("exp")},
-          {"Gelu", gelu},
-          {"GlobalAveragePool", global_pool("mean")},
-          {"GlobalMaxPool", global_pool("max")},
+          {"Floor", unary("floor")},
           {"Greater", binary("less", true)},
           {"GreaterOrEqual", or_equal(binary("less", true))},
-          {"LayerNormalization", layer_normalisation},
+          {"IsInf", is_infinite},
+          {"IsNaN", is_nan},
           {"Less", binary("less")},
           {"LessOrEqual", or_equal(binary("less"))},
+          {"Log", unary("log")},
           {"Max", chained("max")},
+          {"Mean", mean_of_inputs},
           {"Min", chained("min")},
+          {"Mod", modulo},
           {"Mul", binary("mul")},
           {"Neg", from_number("mul", -1)},
           {"Not", from_number("equal", 0)},
           {"Or", binary("max")},
           {"Pow", power},
           {"Reciprocal", from_number("div", 1)},
-          {"ReduceMax", reduction("max")},
-          {"ReduceMean", reduction("mean")},
-          {"ReduceMin", reduction("min")},
-          {"ReduceProd", reduction("mul")},
-          {"ReduceSum", reduction("add")},
-          {"ReduceSumSquare", reduction("square_add")},
           {"Relu", unary("relu")},
+          {"Round", unary("round")},
           {"Sigmoid", unary("sigmoid")},
-          {"Silu", silu},
-          {"Softmax", softmax},
+          {"Sign", sign},
+          {"Sin", unary("sin")},
           {"Sqrt", unary("sqrt")},
           {"Sub", binary("sub")},
           {"Sum", chained("add")},
-          {"Swish", silu},
+          {"Tan", tangent},
           {"Tanh", unary("tanh")},
-          {"Where", where}};
+          {"Where", where},
+          {"Xor", exclusive_or}};
 }
 
 }  // namespace tilesim::input::onnx

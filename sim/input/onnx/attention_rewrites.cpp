@@ -46,12 +46,29 @@ bool keeps_some_of_each_line(const Value& condition, bool kept, Count axis_from_
   return keeps;
 }
 
+/// The least scale is that of heads of 1,024. A smaller one might leave half queries subnormal, and
+/// one over 1 might make them overflow.
+bool suits_queries(double scale) {
+  constexpr double least_scale = 1.0 / 32;
+  return scale >= least_scale && scale <= 1;
+}
+
+/// The x and the number of an op that is x times a number. Otherwise the term itself and 1.
+std::pair<Term, double> as_scaled(Term term) {
+  for (std::size_t i = 0; term->kind == "mul" && i < term->inputs.size(); ++i) {
+    const std::optional<double> number = number_in(term->inputs[i]);
+    if (number && term->inputs[1 - i]->type == term->type) {
+      return {term->inputs[1 - i], *number};
+    }
+  }
+  return {term, 1};
+}
+
 }  // namespace
 
 std::optional<Replacement> multiply_by_inverse(const RewriteContext& context, Term op) {
   const ElementType type = op->type.element;
-  if (op->kind != "div" || !is_floating(type) || !can_be_inspected(op->inputs[1]) ||
-      op->inputs[1]->constant->basis != ValueOrigin::Model) {
+  if (op->kind != "div" || !is_floating(type) || !can_be_inspected(op->inputs[1])) {
     return std::nullopt;
   }
   Writer& writer = context.writer;
@@ -93,11 +110,9 @@ std::optional<Replacement> add_mask(const RewriteContext& context, Term op) {
   Term zero = writer.filled({{}, type}, 0);
   Term lowest = writer.filled({{}, type}, -HUGE_VAL);
   Term mask = writer.op("where", {condition, kept ? zero : lowest, kept ? lowest : zero});
-  // A mask that rests on the model's inputs is made on the tiles, so it must be the smaller.
-  const bool saves_work = mask->constant || mask->type.elements() < op->type.elements();
   const auto softmax = context.softmax_axes.find(op);
   if (softmax == context.softmax_axes.end() || !is_float_or_half(type) ||
-      !(*fill <= range_of(type).lowest) || !saves_work ||
+      !(*fill <= range_of(type).lowest) ||
       !keeps_some_of_each_line(*condition, kept, op->rank() - softmax->second)) {
     return std::nullopt;
   }
@@ -105,14 +120,10 @@ std::optional<Replacement> add_mask(const RewriteContext& context, Term op) {
 }
 
 std::optional<Replacement> scale_queries(const RewriteContext& context, Term op) {
-  // That of heads of 1,024. A smaller one might leave half queries subnormal, and one over 1 might
-  // make them overflow.
-  constexpr double least_scale = 1.0 / 32;
   for (std::size_t i = 0; op->kind == "mul" && i < op->inputs.size(); ++i) {
     Term scores = op->inputs[i];
     const double scale = number_in(op->inputs[1 - i]).value_or(0);
-    if (scores->kind != "matmul" || scale < least_scale || scale > 1 ||
-        context.decisive.contains(op)) {
+    if (scores->kind != "matmul" || !suits_queries(scale) || context.decisive.contains(op)) {
       continue;
     }
     Term queries = scores->inputs[0];
@@ -124,6 +135,24 @@ std::optional<Replacement> scale_queries(const RewriteContext& context, Term op)
     }
   }
   return std::nullopt;
+}
+
+/// PyTorch scales the queries and the keys each by the root of the scale, and so would pass over
+/// the whole of a cache.
+std::optional<Replacement> scale_queries_for_keys(const RewriteContext& context, Term op) {
+  if (op->kind != "matmul" || context.decisive.contains(op)) {
+    return std::nullopt;
+  }
+  const auto [queries, query_scale] = as_scaled(op->inputs[0]);
+  const auto [keys, key_scale] = as_scaled(op->inputs[1]);
+  const ElementType type = queries->type.element;
+  if (keys == op->inputs[1] || queries->constant || !is_float_or_half(type) ||
+      queries->type.elements() > keys->type.elements() || !suits_queries(query_scale * key_scale)) {
+    return std::nullopt;
+  }
+  Term scaled = context.writer.op(
+      "mul", {queries, context.writer.filled({{}, type}, query_scale * key_scale)});
+  return Replacement{{op->inputs[1]}, "matmul", {scaled, keys}, op->keys};
 }
 
 }  // namespace tilesim::input::onnx

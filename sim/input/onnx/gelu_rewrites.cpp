@@ -140,4 +140,15 @@ std::optional<Replacement> find_gelu(const RewriteContext& /*context*/, Term op)
   return std::nullopt;
 }
 
+std::optional<Replacement> find_silu(const RewriteContext& /*context*/, Term op) {
+  for (std::size_t i = 0; op->kind == "mul" && i < op->inputs.size(); ++i) {
+    Term gate = op->inputs[i];
+    Term x = op->inputs[1 - i];
+    if (gate->kind == "sigmoid" && gate->inputs.front() == x) {
+      return Replacement{{gate}, "silu", {x}};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace tilesim::input::onnx

@@ -156,15 +156,12 @@ BoundInputs bind_inputs(const Model& model, const Options& options, const ModelC
       bound.files.push_back(input.name + "=" + files[i]->path.string());
     }
     context.writer.name_after(input.name);
-    if (is_floating(type.element)) {
-      bound.terms.push_back(
-          context.writer.add({.name = {}, .type = type, .keys = keys, .model_type = input.type}));
-    } else if (files[i]) {
-      bound.terms.push_back(
-          context.writer.constant(files[i]->tensor, type.element, ValueOrigin::GivenInput));
-    } else {
-      bound.terms.push_back(context.writer.filled(type, 1, ValueOrigin::AssumedInput));
-    }
+    bound.terms.push_back(
+        context.writer.add({.name = {},
+                            .type = type,
+                            .keys = keys,
+                            .model_type = input.type,
+                            .given = files[i] ? files[i]->tensor.values : nullptr}));
   }
   return bound;
 }

@@ -10,7 +10,7 @@ struct BoundInputs {
   std::vector<std::string> files;  ///< As NAME=FILE, with absolute paths.
 };
 
-/// Gives each of the model's inputs its shape and its data. One of integers becomes a constant.
+/// Gives each of the model's inputs its shape and its data.
 BoundInputs bind_inputs(const Model& model, const Options& options, const ModelContext& context);
 
 }  // namespace tilesim::input::onnx

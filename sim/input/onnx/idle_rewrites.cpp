@@ -1,4 +1,4 @@
-// Casts, reshapes and transposes that follow their like, or do nothing.
+// Casts, reshapes and transposes that follow their like, or do nothing, and needless negations.
 #include <algorithm>
 
 #include "models/compiler/ops/views.hpp"
@@ -66,6 +66,22 @@ std::optional<Replacement> join_transposes(const RewriteContext& /*context*/, Te
   return absorbed.empty()
              ? std::nullopt
              : std::optional(Replacement{absorbed, "transpose", {source}, {{"perm", order}}});
+}
+
+/// A negation is a comparison of booleans with false.
+std::optional<Replacement> drop_negation(const RewriteContext& /*context*/, Term op) {
+  if (op->kind != "where" || op->inputs.front()->kind != "equal") {
+    return std::nullopt;
+  }
+  Term negation = op->inputs.front();
+  for (std::size_t i = 0; i < negation->inputs.size(); ++i) {
+    const std::optional<Constant>& constant = negation->inputs[i]->constant;
+    Term condition = negation->inputs[1 - i];
+    if (constant && constant->fill == 0 && condition->type == negation->type) {
+      return Replacement{{negation}, "where", {condition, op->inputs[2], op->inputs[1]}};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace tilesim::input::onnx

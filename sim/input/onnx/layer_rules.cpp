@@ -1,10 +1,10 @@
 // Products, convolutions, pools and batch normalisation.
 #include <cmath>
-#include <numeric>
 #include <ranges>
 
 #include "models/core/wording.hpp"
-#include "sim/input/onnx/node_context.hpp"
+#include "sim/input/onnx/rules.hpp"
+#include "sim/input/onnx/terms.hpp"
 
 namespace tilesim::input::onnx {
 namespace {
@@ -41,17 +41,6 @@ Term sparse_layer(const NodeContext& context, Term x, Term weights, bool is_tran
                                     .weights = weights,
                                     .model_type = x->model_type}),
                         shape);
-}
-
-Term permuted(Writer& writer, Term term, const std::vector<Count>& order) {
-  return writer.op("transpose", {term}, {{"perm", order}});
-}
-
-Term last_two_swapped(Writer& writer, Term term) {
-  std::vector<Count> order(term->rank());
-  std::iota(order.begin(), order.end(), 0);
-  std::reverse(order.end() - 2, order.end());
-  return permuted(writer, term, order);
 }
 
 Term product(const NodeContext& context, bool transposes_a, bool transposes_b,
@@ -167,13 +156,6 @@ Literal::Entries window_keys(const NodeContext& context, Term image, std::span<c
   return keys;
 }
 
-/// With a size of 1 on each of so many axes after its own.
-Term by_channel(Writer& writer, Term term, Count trailing_axes) {
-  Shape shape(std::max<Count>(trailing_axes, 0) + 1, 1);
-  shape.front() = term->type.elements();
-  return writer.reshape(term, shape);
-}
-
 /// What batch normalisation multiplies each channel by, and then adds. `bias` was added before it.
 std::pair<Term, Term> gain_and_offset(const NodeContext& context, Term bias) {
   constexpr double usual_epsilon = 1e-5;
@@ -218,7 +200,7 @@ Term normalised(const NodeContext& context, Term x) {
   const ElementType type = x->type.element;
   const ElementType working = suits_type(gain, offset, type) ? type : ElementType::Float;
   const auto beside_x = [&](Term term) {
-    return by_channel(writer, writer.cast(term, working), x->rank() - 2);
+    return along(writer, writer.cast(term, working), 1, x->rank());
   };
   Term result = writer.op("add", {writer.op("mul", {x, beside_x(gain)}), beside_x(offset)});
   return working == type ? result : writer.cast(result, type);
@@ -237,7 +219,8 @@ Terms convolution(const NodeContext& context) {
   if (unfolded != nullptr) {
     const auto [gain, offset] = gain_and_offset(*unfolded, bias);
     if (const ElementType type = weights->type.element; suits_type(gain, offset, type)) {
-      weights = writer.op("mul", {weights, by_channel(writer, writer.cast(gain, type), 3)});
+      weights =
+          writer.op("mul", {weights, along(writer, writer.cast(gain, type), 0, weights->rank())});
       bias = writer.cast(offset, type);
       unfolded = nullptr;
     }

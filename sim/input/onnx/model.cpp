@@ -36,6 +36,11 @@ std::shared_ptr<const Parsed> parsed(const std::filesystem::path& path, const Or
 }
 
 GraphInput input_of(const ::onnx::ValueInfoProto& value) {
+  if (value.type().has_sequence_type() || value.type().has_map_type() ||
+      value.type().has_optional_type()) {
+    throw InputError("it is a sequence, a map or an optional value",
+                     "export the model with tensors as its inputs");
+  }
   const auto& tensor = value.type().tensor_type();
   GraphInput input{value.name(), element_type_of(tensor.elem_type()), {}};
   if (!tensor.has_shape()) {
@@ -55,6 +60,17 @@ GraphInput input_of(const ::onnx::ValueInfoProto& value) {
 }
 
 }  // namespace
+
+void for_each_node(const std::vector<Node>& nodes, const std::function<void(const Node&)>& visit) {
+  for (const Node& node : nodes) {
+    visit(node);
+    for (const auto& [name, attribute] : node.attributes) {
+      if (attribute.graph) {
+        for_each_node(attribute.graph->nodes, visit);
+      }
+    }
+  }
+}
 
 Model read_model(const std::filesystem::path& path, const Origin& named_at) {
   const auto message = parsed<::onnx::ModelProto>(path, named_at, "model");

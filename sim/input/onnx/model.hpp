@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "models/core/errors.hpp"
@@ -26,12 +27,18 @@ struct StoredTensor {
   std::function<Array()> values;  ///< Widened. Throws an InputError if they cannot be had.
 };
 
+struct Subgraph;
+
 struct Attribute {
-  std::vector<Count> integers;
-  std::vector<double> reals;
-  std::string text;
-  std::optional<StoredTensor> tensor;
+  std::vector<Count> integers{};
+  std::vector<double> reals{};
+  std::string text{};
+  std::optional<StoredTensor> tensor{};
+  std::vector<std::string> texts{};
+  std::shared_ptr<const Subgraph> graph{};
 };
+
+using Attributes = std::map<std::string, Attribute, std::less<>>;
 
 struct Node {
   std::string name;  ///< Its own, or else its first output's.
@@ -39,9 +46,20 @@ struct Node {
   std::string domain;  ///< Empty for the standard one.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
-  std::map<std::string, Attribute, std::less<>> attributes;
+  Attributes attributes;
   Count opset = 0;  ///< Of the model, or of the local function that it comes from.
 };
+
+/// A branch of an If, or the body of a Loop. It may also read the values of the graphs around it.
+struct Subgraph {
+  std::vector<std::string> inputs;
+  std::vector<StoredTensor> initializers;
+  std::vector<Node> nodes;
+  std::vector<std::string> outputs;
+};
+
+/// Visits each node, and then those of its subgraphs.
+void for_each_node(const std::vector<Node>& nodes, const std::function<void(const Node&)>& visit);
 
 struct Dimension {
   Count size = 0;

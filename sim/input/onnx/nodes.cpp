@@ -1,5 +1,7 @@
 #include "sim/input/onnx/nodes.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 #include <google/protobuf/unknown_field_set.h>
 
@@ -36,7 +38,7 @@ std::string plain_domain(const std::string& domain) {
 struct CallScope {
   std::string prefix{};  ///< Of its inner values. Empty in the graph itself.
   std::map<std::string, std::string> arguments{};
-  std::map<std::string, Attribute, std::less<>> attributes{};
+  Attributes attributes{};
   Count opset = 0;
   Count depth = 0;
 
@@ -75,7 +77,8 @@ class NodeReader {
     Attribute attribute{{given->ints().begin(), given->ints().end()},
                         {given->floats().begin(), given->floats().end()},
                         given->s(),
-                        {}};
+                        {},
+                        {given->strings().begin(), given->strings().end()}};
     // Writers leave out a value of 0.
     if (given->has_i() || given->type() == ::onnx::AttributeProto::INT) {
       attribute.integers = {given->i()};
@@ -91,7 +94,32 @@ class NodeReader {
     return attribute;
   }
 
-  Node node_of(const ::onnx::NodeProto& message, const CallScope& scope) const {
+  Subgraph subgraph_of(const ::onnx::GraphProto& message, const CallScope& scope) {
+    if (++m_nesting > limits::call_nesting) {
+      throw InputError(fmt::format("its subgraphs lie over {} deep", limits::call_nesting),
+                       "export the model with fewer branches and loops");
+    }
+    Subgraph graph;
+    for (const auto& input : message.input()) {
+      graph.inputs.push_back(scope.resolved(input.name()));
+    }
+    for (const auto& tensor : message.initializer()) {
+      graph.initializers.push_back(stored_tensor({m_model, &tensor}, m_file));
+      graph.initializers.back().name = scope.resolved(tensor.name());
+    }
+    std::vector<Node> outer_nodes = std::exchange(m_nodes, {});
+    for (const ::onnx::NodeProto& node : message.node()) {
+      add(node, scope);
+    }
+    graph.nodes = std::exchange(m_nodes, std::move(outer_nodes));
+    for (const auto& output : message.output()) {
+      graph.outputs.push_back(scope.resolved(output.name()));
+    }
+    --m_nesting;
+    return graph;
+  }
+
+  Node node_of(const ::onnx::NodeProto& message, const CallScope& scope) {
     Node node{{}, message.op_type(), plain_domain(message.domain()), {}, {}, {}, scope.opset};
     for (const std::string& name : message.input()) {
       node.inputs.push_back(scope.resolved(name));
@@ -102,7 +130,10 @@ class NodeReader {
     const bool is_nameless = message.name().empty() && !node.outputs.empty();
     node.name = is_nameless ? node.outputs.front() : scope.prefix + message.name();
     for (const ::onnx::AttributeProto& given : message.attribute()) {
-      if (given.ref_attr_name().empty()) {
+      if (given.has_g()) {
+        node.attributes[given.name()].graph =
+            std::make_shared<Subgraph>(subgraph_of(given.g(), scope));
+      } else if (given.ref_attr_name().empty()) {
         node.attributes[given.name()] = attribute_of({m_model, &given});
       } else if (scope.attributes.contains(given.ref_attr_name())) {
         node.attributes[given.name()] = scope.attributes.at(given.ref_attr_name());
@@ -174,7 +205,8 @@ class NodeReader {
   std::filesystem::path m_file;
   std::map<FunctionKey, const ::onnx::FunctionProto*> m_functions;
   std::vector<Node> m_nodes;
-  Count m_count = 0;  ///< Of the nodes so far, with the calls.
+  Count m_count = 0;    ///< Of the nodes so far, with the calls.
+  Count m_nesting = 0;  ///< Of the subgraph that is being read.
 };
 
 }  // namespace

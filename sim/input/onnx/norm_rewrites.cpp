@@ -1,5 +1,5 @@
 // Before opset 17, a layer norm is exported as (x - mean) / sqrt(variance + epsilon) * scale +
-// bias.
+// bias. An RMS norm is the same without the mean and the bias.
 #include <cmath>
 #include <utility>
 
@@ -15,15 +15,23 @@ class NormMatcher {
  public:
   std::optional<Replacement> match(Term op) {
     const auto [centred, deviation] = quotient_in(op);
-    if (deviation == nullptr || deviation->kind != "sqrt" || !is_centred(centred)) {
+    if (deviation == nullptr || deviation->kind != "sqrt") {
       return std::nullopt;
     }
     Term variance = without_epsilon(take(deviation)->inputs.front());
-    if (!is_mean(variance) || !is_square_of_centred(variance->inputs.front())) {
+    if (!is_mean(variance) || !is_square(variance->inputs.front())) {
       return std::nullopt;
     }
-    return Replacement{
-        m_absorbed, "layer_norm", {m_x}, {{"axis", *m_axis}, {"epsilon", m_epsilon}}};
+    Term squared = take(variance->inputs.front())->inputs.front();
+    const Literal::Entries keys{{"axis", *m_axis}, {"epsilon", m_epsilon}};
+    const Terms uncentred = m_absorbed;
+    if (is_centred(centred) && is_centred(squared)) {
+      return Replacement{m_absorbed, "layer_norm", {m_x}, keys};
+    }
+    if (squared == centred && is_floating(centred->type.element)) {
+      return Replacement{uncentred, "rms_norm", {centred}, keys};
+    }
+    return std::nullopt;
   }
 
  private:
@@ -81,9 +89,7 @@ class NormMatcher {
            op->inputs[1]->inputs.front() == m_x;
   }
 
-  bool is_square_of_centred(Term op) {
-    return op->kind == "mul" && op->inputs[0] == op->inputs[1] && is_centred(take(op)->inputs[0]);
-  }
+  static bool is_square(Term op) { return op->kind == "mul" && op->inputs[0] == op->inputs[1]; }
 
   Terms m_absorbed;
   Term m_x = nullptr;
@@ -102,7 +108,7 @@ bool lies_along(const Value* term, const Value* norm, Count axis) {
 
 }  // namespace
 
-std::optional<Replacement> find_layer_norm(const RewriteContext& /*context*/, Term op) {
+std::optional<Replacement> find_norm(const RewriteContext& /*context*/, Term op) {
   return NormMatcher().match(op);
 }
 
@@ -116,9 +122,11 @@ std::optional<Replacement> absorb_scale_or_bias(const RewriteContext& /*context*
     Term norm = op->inputs[i];
     Term other = op->inputs[1 - i];
     const auto* operation = operation_of<compiler::LayerNorm>(norm);
-    if (operation != nullptr && norm->inputs.size() == inputs_so_far && other != norm &&
+    const bool can_take_it =
+        operation != nullptr && (op->kind == "mul" || operation->attributes().is_centred);
+    if (can_take_it && norm->inputs.size() == inputs_so_far && other != norm &&
         lies_along(other, norm, operation->attributes().axis)) {
-      Replacement wider{{norm}, "layer_norm", norm->inputs, norm->keys};
+      Replacement wider{{norm}, operation->name(), norm->inputs, norm->keys};
       wider.inputs.push_back(other);
       return wider;
     }

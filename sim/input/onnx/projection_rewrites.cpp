@@ -36,8 +36,8 @@ struct Projection {
 
 std::optional<Projection> projection_in(Term op) {
   const auto is_stored = [](const Value* term, Count rank) {
-    return term->constant && term->constant->basis == ValueOrigin::Model && term->rank() == rank &&
-           is_floating(term->type.element) && term->model_type != ElementType::Fp8;
+    return term->constant && term->rank() == rank && is_floating(term->type.element) &&
+           term->model_type != ElementType::Fp8;
   };
   for (std::size_t i = 0; op->kind == "add" && i < op->inputs.size(); ++i) {
     const Projection found{op, behind_casts_and_views(op->inputs[i]), op->inputs[1 - i]};

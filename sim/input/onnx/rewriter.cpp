@@ -22,12 +22,16 @@ struct NamedRule {
 constexpr auto rewrite_rules = std::to_array<NamedRule>({{"casts", join_casts},
                                                          {"transposes", join_transposes},
                                                          {"reshapes", join_reshapes},
-                                                         {"norm", find_layer_norm},
+                                                         {"negation", drop_negation},
+                                                         {"pads", absorb_pads},
+                                                         {"norm", find_norm},
                                                          {"affine", absorb_scale_or_bias},
                                                          {"gelu", find_gelu},
+                                                         {"silu", find_silu},
                                                          {"inverse", multiply_by_inverse},
                                                          {"mask", add_mask},
-                                                         {"scaled", scale_queries}});
+                                                         {"scaled", scale_queries},
+                                                         {"keys", scale_queries_for_keys}});
 
 bool is_idle_reshape(const Value* term) {
   return term->kind == "reshape" && term->type == term->inputs.front()->type;

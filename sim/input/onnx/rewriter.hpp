@@ -39,15 +39,20 @@ using RewriteRule = std::optional<Replacement>(const RewriteContext& context, Te
 RewriteRule join_casts;
 RewriteRule join_reshapes;
 RewriteRule join_transposes;
+RewriteRule drop_negation;
 // In norm_rewrites.cpp.
-RewriteRule find_layer_norm;
+RewriteRule find_norm;
 RewriteRule absorb_scale_or_bias;
 // In gelu_rewrites.cpp.
 RewriteRule find_gelu;
+RewriteRule find_silu;
+// In pad_rewrites.cpp.
+RewriteRule absorb_pads;
 // In attention_rewrites.cpp.
 RewriteRule multiply_by_inverse;
 RewriteRule add_mask;
 RewriteRule scale_queries;
+RewriteRule scale_queries_for_keys;
 // In projection_rewrites.cpp. It joins several ops, so it first surveys all the values.
 std::function<RewriteRule> projection_merger(const Terms& terms);
 

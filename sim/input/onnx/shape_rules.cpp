@@ -5,7 +5,8 @@
 
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
-#include "sim/input/onnx/node_context.hpp"
+#include "sim/input/onnx/rules.hpp"
+#include "sim/input/onnx/terms.hpp"
 
 namespace tilesim::input::onnx {
 namespace {
@@ -178,30 +179,11 @@ Terms transpose(const NodeContext& context) {
 }
 
 Terms concat(const NodeContext& context) {
-  Terms parts = context.all_inputs();
-  std::erase_if(parts, [](Term part) { return part->type.elements() == 0; });
-  return {parts.empty()
-              ? context.input(0)
-              : context.writer.op("concat", parts, {{"axis", context.integer("axis", 0)}})};
+  return {concatenated(context.writer, context.all_inputs(), context.integer("axis", 0))};
 }
 
 Terms expand(const NodeContext& context) {
-  Term wide = context.writer.op("expand", {context.input(0)}, {{"shape", context.list(1)}});
-  return {wide->type.elements() == context.input(0)->type.elements()
-              ? context.writer.reshape(context.input(0), wide->shape())
-              : wide};
-}
-
-/// An empty part is a constant, since shape arithmetic may still join it to others.
-Term part_between(Writer& writer, Term x, Count axis, Interval side) {
-  if (side.empty()) {
-    TensorType type = x->type;
-    type.shape[axis] = 0;
-    return writer.listed(type, {});
-  }
-  return side == Interval{0, x->shape()[axis]}
-             ? x
-             : writer.op("slice", {x}, {{"axis", axis}, {"start", side.begin}, {"stop", side.end}});
+  return {expanded(context.writer, context.input(0), context.list(1))};
 }
 
 Term stepped(Writer& writer, Term x, Count axis, Interval ends, Count step) {
@@ -255,35 +237,10 @@ Terms split(const NodeContext& context) {
   return parts;
 }
 
-/// Indices that were not given are spread evenly over the table.
-std::vector<Count> indices_into(const NodeContext& context, Count size) {
-  const Value& given = *context.input(1);
-  if (!given.constant || given.constant->basis != ValueOrigin::AssumedInput ||
-      given.type.elements() > limits::onnx_list) {
-    return context.list(1);
-  }
-  std::vector<Count> indices;
-  for (Count i = 0; i < given.type.elements(); ++i) {
-    indices.push_back(scaled(size, i, given.type.elements()));
-  }
-  return indices;
-}
-
-Terms gather(const NodeContext& context) {
-  Writer& writer = context.writer;
-  Term table = context.input(0);
-  const Count axis = NodeContext::axis_within(context.integer("axis", 0), table->rank());
-  const Literal::Entries keys{{"axis", axis},
-                              {"indices", indices_into(context, table->shape()[axis])}};
-  Shape shape = table->shape();
-  shape.insert(shape.erase(shape.begin() + axis), context.input(1)->shape().begin(),
-               context.input(1)->shape().end());
-  // An embedding stays on the chip, although the tokens are known.
-  const bool is_embedding =
-      is_floating(table->type.element) && context.input(1)->constant->basis != ValueOrigin::Model;
-  return {writer.reshape(is_embedding ? writer.op_on_tiles("gather", {table}, keys)
-                                      : writer.op("gather", {table}, keys),
-                         shape)};
+/// It passes on a sequence too.
+Terms identity(const NodeContext& context) {
+  const bool is_given = !context.inputs.empty() && context.inputs.front() != nullptr;
+  return {is_given ? context.inputs.front() : context.input(0)};
 }
 
 Terms dropout(const NodeContext& context) {
@@ -306,8 +263,7 @@ Rules shape_rules() {
           {"Dropout", dropout},
           {"Expand", expand},
           {"Flatten", flatten},
-          {"Gather", gather},
-          {"Identity", [](const NodeContext& context) { return Terms{context.input(0)}; }},
+          {"Identity", identity},
           {"Range", range},
           {"Reshape", reshape},
           {"Shape", shape_of},

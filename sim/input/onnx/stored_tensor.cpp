@@ -22,6 +22,18 @@ template <ElementType type>
 constexpr Encoding native{type, size_of(type),
                           [](const std::byte* bytes) { return load_element(type, bytes); }};
 
+/// The name of a type that tilesim lacks. Most are newer than the ONNX library it is built with.
+std::string unsupported_type_name(Count code) {
+  static const std::map<Count, std::string> names{{0, "undefined"},     {8, "string"},
+                                                  {14, "complex64"},    {15, "complex128"},
+                                                  {17, "float8e4m3fn"}, {18, "float8e4m3fnuz"},
+                                                  {19, "float8e5m2"},   {20, "float8e5m2fnuz"},
+                                                  {21, "uint4"},        {22, "int4"},
+                                                  {23, "float4e2m1"},   {24, "float8e8m0"},
+                                                  {25, "uint2"},        {26, "int2"}};
+  return names.contains(code) ? names.at(code) : fmt::format("with the unknown code {}", code);
+}
+
 const Encoding& encoding_of(Count code) {
   using enum ElementType;
   static const std::map<Count, Encoding> encodings{
@@ -39,8 +51,9 @@ const Encoding& encoding_of(Count code) {
       {Message::UINT64, native<Uint64>},
       {Message::BOOL, native<Bool>}};
   if (!encodings.contains(code)) {
-    throw InputError(fmt::format("ONNX's element type {} is not supported", code),
-                     "export it with floats, halves, bfloats, integers or booleans");
+    throw InputError(
+        fmt::format("ONNX's element type {} is not supported", unsupported_type_name(code)),
+        "export it with floats, halves, bfloats, integers or booleans");
   }
   return encodings.at(code);
 }

@@ -6,62 +6,10 @@
 
 #include "sim/input/onnx/graph_inputs.hpp"
 #include "sim/input/onnx/rewriter.hpp"
+#include "sim/input/onnx/rules.hpp"
 
 namespace tilesim::input::onnx {
 namespace {
-
-const Rules& all_rules() {
-  static const Rules rules = [] {
-    Rules all = arithmetic_rules();
-    all.merge(layer_rules());
-    all.merge(shape_rules());
-    return all;
-  }();
-  return rules;
-}
-
-/// Empty if the node is supported.
-std::string unsupported_part(const Node& node) {
-  // These mean the same in every domain that has them.
-  const bool is_known = node.domain.empty() || node.type == "Silu" || node.type == "Gelu";
-  if (!is_known || !all_rules().contains(node.type)) {
-    return node.domain.empty() ? node.type : node.domain + "." + node.type;
-  }
-  const auto kernel = node.attributes.find("kernel_shape");
-  if (kernel != node.attributes.end() && kernel->second.integers.size() > 2) {
-    return node.type + " on over two spatial axes";
-  }
-  const bool has_more_outputs = node.outputs.size() > 1 && !node.outputs[1].empty();
-  return has_more_outputs && (node.type == "MaxPool" || node.type == "BatchNormalization")
-             ? node.type + " with further outputs"
-             : "";
-}
-
-void check_support(const Model& model) {
-  constexpr Count oldest_opset = 7;
-  constexpr std::size_t most_named = 20;
-  std::map<std::string, std::vector<std::string>> nodes;
-  for (const Node& node : model.nodes) {
-    nodes[node.type.empty() ? "a nameless one" : unsupported_part(node)].push_back(node.name);
-  }
-  nodes.erase("");
-  std::vector<std::string> lines;
-  for (const auto& [type, names] : nodes) {
-    const std::span<const std::string> named =
-        std::span(names).first(std::min(names.size(), most_named));
-    lines.push_back(fmt::format(
-        "{} at '{}'{}", type, fmt::join(named, "', '"),
-        names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : ""));
-  }
-  if (!lines.empty()) {
-    throw InputError(fmt::format("these operators are not supported: {}", fmt::join(lines, "; ")),
-                     "export the model without them; docs/models.md lists those that are");
-  }
-  if (model.opset > 0 && model.opset < oldest_opset) {
-    throw InputError(fmt::format("opset {} is too old", model.opset),
-                     fmt::format("export it with {} or later", oldest_opset));
-  }
-}
 
 std::set<std::string> names_in(const Model& model) {
   std::set<std::string> names;
@@ -80,7 +28,8 @@ class Translator {
       : m_model(model),
         m_origin(Origin::of(path.string())),
         m_writer(m_origin, names_in(model)),
-        m_context{m_writer, options.dtype, options.sparse_below, options.sparse_static},
+        m_context{m_writer, options.dtype, options.sparse_below, options.sparse_static,
+                  std::bind_front(&Translator::run_subgraph, this)},
         m_source{{"file", std::filesystem::absolute(path).lexically_normal().string()}} {
     const BoundInputs bound = bind_inputs(model, options, m_context);
     for (std::size_t i = 0; i < bound.terms.size(); ++i) {
@@ -92,26 +41,15 @@ class Translator {
     if (!bound.files.empty()) {
       m_source.emplace_back("inputs", bound.files);
     }
-    for (const Node& node : model.nodes) {
-      for (const std::string& input : node.inputs) {
-        m_readers.emplace(input, &node);
-      }
-    }
+    for_each_node(model.nodes, [&](const Node& node) { note_reads(node); });
     for (const std::string& output : model.outputs) {
       m_readers.emplace(output, nullptr);
     }
   }
 
   Translation run() && {
-    for (const StoredTensor& tensor : m_model.initializers) {
-      m_writer.name_after(tensor.name);
-      define(tensor.name, m_writer.constant(tensor, m_context.running(tensor.type.element)));
-    }
-    for (const Node& node : m_model.nodes) {
-      if (!m_folded.contains(&node)) {
-        blaming(m_origin, fmt::format("node '{}' ({})", node.name, node.type), [&] { add(node); });
-      }
-    }
+    add_all(m_model.initializers, m_model.nodes);
+    rename_fixed_inputs();
     Terms outputs;
     std::ranges::transform(m_model.outputs, std::back_inserter(outputs),
                            std::bind_front(&Translator::output_named, this));
@@ -122,32 +60,88 @@ class Translator {
   }
 
  private:
-  void define(const std::string& name, Term term) {
-    if (name.empty() || !m_terms.emplace(name, term).second) {
-      throw InputError(fmt::format("the name '{}' is empty or is defined twice", name),
-                       "export the model again");
+  /// The values of the graph, or of one run of a subgraph, by name.
+  using Scope = std::map<std::string, Term>;
+
+  bool is_in_subgraph() const { return m_scopes.size() > 1; }
+
+  void note_reads(const Node& node) {
+    for (const std::string& input : node.inputs) {
+      m_readers.emplace(input, &node);
     }
-    if (!std::exchange(term->is_named, true)) {
+    for (const auto& [name, attribute] : node.attributes) {
+      for (std::size_t i = 0; attribute.graph && i < attribute.graph->outputs.size(); ++i) {
+        m_readers.emplace(attribute.graph->outputs[i], nullptr);
+      }
+    }
+  }
+
+  void add_all(const std::vector<StoredTensor>& initializers, const std::vector<Node>& nodes) {
+    for (const StoredTensor& tensor : initializers) {
+      m_writer.name_after(tensor.name);
+      define(tensor.name, m_writer.constant(tensor, m_context.running(tensor.type.element)));
+    }
+    for (const Node& node : nodes) {
+      if (!m_folded.contains(&node)) {
+        blaming(m_origin, fmt::format("node '{}' ({})", node.name, node.type), [&] { add(node); });
+      }
+    }
+  }
+
+  Terms run_subgraph(const Subgraph& graph, const Terms& inputs) {
+    require_sound(inputs.size() == graph.inputs.size(),
+                  "its subgraph has the wrong number of inputs");
+    m_scopes.emplace_back();
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      define(graph.inputs[i], inputs[i]);
+    }
+    add_all(graph.initializers, graph.nodes);
+    Terms outputs;
+    for (const std::string& name : graph.outputs) {
+      outputs.push_back(term_named(name));
+    }
+    m_scopes.pop_back();
+    return outputs;
+  }
+
+  /// A subgraph may run many times, so its values keep the numbered names that they were made with.
+  void define(const std::string& name, Term term) {
+    require_sound(!name.empty() && m_scopes.back().emplace(name, term).second,
+                  fmt::format("the name '{}' is empty or is defined twice", name));
+    if (!is_in_subgraph() && !std::exchange(term->is_named, true)) {
       term->name = name;
     }
   }
 
   Term term_named(const std::string& name) const {
-    if (!m_terms.contains(name)) {
-      throw InputError(fmt::format("nothing before it defines '{}'", name),
-                       "export the model again, with its nodes in order");
+    for (const Scope& scope : std::views::reverse(m_scopes)) {
+      if (const auto found = scope.find(name); found != scope.end()) {
+        return found->second;
+      }
     }
-    return m_terms.at(name);
+    throw InputError(fmt::format("nothing before it defines '{}'", name),
+                     "export the model again, with its nodes in order");
+  }
+
+  /// The program is right only for the values in their files, so no `call` may find and map them.
+  void rename_fixed_inputs() const {
+    for (const GraphInput& input : m_model.inputs) {
+      if (Term term = term_named(input.name); term->fixed) {
+        term->name += "/fixed";
+      }
+    }
   }
 
   /// An output is an op's result, and has the model's name even if it only repeats another value.
   Term output_named(const std::string& name) {
     Term term = term_named(name);
+    refuse_if(term->kind == sequence_kind, fmt::format("a sequence as the output '{}'", name));
     if (term->name == name && !term->kind.empty()) {
       return term;
     }
     m_writer.name_after(name);
-    Term view = m_terms[name] = m_writer.op_on_tiles("reshape", {term}, {{"shape", term->shape()}});
+    Term view = m_scopes.front()[name] =
+        m_writer.op_on_tiles("reshape", {term}, {{"shape", term->shape()}});
     if (term->name == name) {
       std::swap(term->name, view->name);
     }
@@ -155,19 +149,24 @@ class Translator {
     return view;
   }
 
+  bool is_in_main_graph(const Node* node) const {
+    const std::vector<Node>& nodes = m_model.nodes;
+    return std::less_equal{}(nodes.data(), node) && std::less{}(node, nodes.data() + nodes.size());
+  }
+
   /// The batch normalisation that alone reads a convolution, if both have constants for the rest.
   const Node* normalisation_of(const Node& node) const {
     const auto is_constant = [&](const std::string& name) {
-      return name.empty() || (m_terms.contains(name) && m_terms.at(name)->constant);
+      return name.empty() || (m_scopes.front().contains(name) && term_named(name)->constant);
     };
     const auto has_constants = [&](const Node& own) {
       return std::ranges::all_of(own.inputs | std::views::drop(1), is_constant);
     };
-    if (node.type != "Conv" || m_readers.count(node.outputs.front()) != 1) {
+    if (node.type != "Conv" || is_in_subgraph() || m_readers.count(node.outputs.front()) != 1) {
       return nullptr;
     }
     const Node* reader = m_readers.find(node.outputs.front())->second;
-    return reader != nullptr && reader->type == "BatchNormalization" &&
+    return is_in_main_graph(reader) && reader->type == "BatchNormalization" &&
                    reader->outputs.size() == 1 && has_constants(node) && has_constants(*reader)
                ? reader
                : nullptr;
@@ -193,12 +192,15 @@ class Translator {
     }
     const std::vector<std::string>& outputs = folded ? folded->node.outputs : node.outputs;
     m_writer.name_after(outputs.front());
-    const Terms results = all_rules().at(node.type)(context);
-    for (std::size_t i = 0; i < std::min(outputs.size(), results.size()); ++i) {
-      if (!outputs[i].empty()) {
+    const Terms results = (*rule_for(node))(context);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      const bool is_made = i < results.size() && results[i] != nullptr;
+      if (is_made && !outputs[i].empty()) {
         Writer::round_as_model(results[i]);
         define(outputs[i], results[i]);
       }
+      refuse_if(!is_made && !outputs[i].empty() && m_readers.contains(outputs[i]),
+                fmt::format("its output '{}'", outputs[i]));
     }
   }
 
@@ -207,8 +209,8 @@ class Translator {
   Writer m_writer;
   ModelContext m_context;
   Literal::Entries m_source;
-  std::map<std::string, Term> m_terms;
-  std::multimap<std::string, const Node*> m_readers;  ///< Null for an output of the graph.
+  std::vector<Scope> m_scopes{1};                     ///< The innermost is the last.
+  std::multimap<std::string, const Node*> m_readers;  ///< Null for an output of a graph.
   std::set<const Node*> m_folded;
 };
 

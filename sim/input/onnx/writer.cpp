@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "models/core/limits.hpp"
+#include "models/core/wording.hpp"
 #include "sim/input/ops/table.hpp"
 
 namespace tilesim::input::onnx {
@@ -12,6 +14,13 @@ namespace {
 
 /// A constant up to this size is worked out at once, and any other only if values are asked for.
 constexpr Count small_elements = 4'096;
+
+/// Of one translation. Most values are constants that no op needs in the end.
+constexpr Count most_values = 10 * limits::ops;
+
+bool is_constant(const Value* term) {
+  return term->constant.has_value();
+}
 
 /// Exporters write "to the end" as the largest int64, past the range that is simulated exactly.
 /// These ops move such a value bit for bit, or refuse only if it is their result.
@@ -64,7 +73,8 @@ bool is_clipped(const Value& value) {
                              [&](Count i) { return !holds(type, values.get(i)); });
 }
 
-Array folded(const compiler::Operation& operation, std::span<const std::function<Array()>> inputs) {
+Array folded(const compiler::Operation& operation, std::span<const std::function<Array()>> inputs,
+             std::size_t result) {
   std::deque<Array> arrays;
   std::vector<const Array*> pointers;
   for (const auto& values : inputs) {
@@ -73,18 +83,35 @@ Array folded(const compiler::Operation& operation, std::span<const std::function
       require_exact(arrays.back());
     }
   }
-  return operation.evaluate(pointers).front().values;
+  return operation.evaluate(pointers)[result].values;
 }
 
-Literal tensor_keys(const Value& value, Literal::Entries source) {
+/// The values that are read as indices, directly or through views and casts.
+std::set<const Value*> indices_among(const Terms& needed) {
+  std::set<const Value*> indices;
+  for (const Value* value : std::views::reverse(needed)) {
+    const bool keeps_values =
+        value->kind == "cast" || (value->operation && value->operation->is_view());
+    if (keeps_values && indices.contains(value)) {
+      indices.insert(value->inputs.begin(), value->inputs.end());
+    } else if ((value->kind == "gather" || value->kind == "scatter") && value->inputs.size() > 1) {
+      indices.insert(value->inputs[1]);
+    }
+  }
+  return indices;
+}
+
+Literal tensor_keys(const Value& value, bool is_index, Literal::Entries source) {
   Literal::Entries keys{{"shape", value.shape()}, {"dtype", name_of(value.type.element)}};
   keys.insert(keys.end(), value.keys.begin(), value.keys.end());
   if (const std::optional<Constant>& constant = value.constant) {
     source.emplace_back("constant", value.name);
-    keys.emplace_back("weight", constant->basis == ValueOrigin::Model);
+    keys.emplace_back("weight", true);
     // A value that the type cannot hold stays in the model, so that reading it reports that.
     const bool is_number = constant->fill && holds(value.type.element, *constant->fill);
     keys.emplace_back("data", is_number ? Literal(*constant->fill) : Literal::map(source));
+  } else if (!value.given && !is_floating(value.type.element) && !is_index) {
+    keys.emplace_back("data", 1);  // It is most likely a mask, which random integers would spoil.
   }
   return Literal::map(keys);
 }
@@ -92,6 +119,11 @@ Literal tensor_keys(const Value& value, Literal::Entries source) {
 Literal op_keys(const Value& value, Literal::Entries source) {
   std::vector<std::string> inputs;
   std::ranges::transform(value.inputs, std::back_inserter(inputs), &Value::name);
+  if (value.kind == top_k_indices) {
+    inputs.front() += ".indices";
+    return Literal::map(
+        {{"name", value.name}, {"op", "reshape"}, {"inputs", inputs}, {"shape", value.shape()}});
+  }
   Literal::Entries keys{{"name", value.name}, {"op", value.kind}, {"inputs", inputs}};
   if (value.weights == nullptr) {
     keys.insert(keys.end(), value.keys.begin(), value.keys.end());
@@ -112,6 +144,10 @@ Writer::Writer(Origin origin, std::set<std::string> taken)
 
 Term Writer::add(Value value) {
   check_limits(value.shape());
+  if (std::ssize(m_values) == most_values) {
+    throw InputError("its translation is past the limit of " + counted(most_values, "value"),
+                     "shorten its loops and sequences, or split the model");
+  }
   const std::string wanted =
       fmt::format("{}/{}", m_stem, value.kind.empty() ? "constant" : value.kind);
   value.name = wanted;
@@ -135,16 +171,15 @@ Term Writer::constant(TensorType type, Constant constant) {
   return add({{}, std::move(type), std::move(constant)});
 }
 
-Term Writer::constant(const StoredTensor& tensor, ElementType type, ValueOrigin basis) {
-  Term term = constant({tensor.type.shape, type}, {tensor.values, tensor.is_at_hand, basis});
+Term Writer::constant(const StoredTensor& tensor, ElementType type) {
+  Term term = constant({tensor.type.shape, type}, {tensor.values, tensor.is_at_hand});
   term->model_type = tensor.type.element;
   return term;
 }
 
-Term Writer::filled(TensorType type, double value, ValueOrigin basis) {
+Term Writer::filled(TensorType type, double value) {
   const TensorType wide{type.shape, widened(type.element)};
-  return constant(std::move(type),
-                  {[=] { return Array::filled(wide, value); }, true, basis, value});
+  return constant(std::move(type), {[=] { return Array::filled(wide, value); }, true, value});
 }
 
 Term Writer::listed(TensorType type, std::vector<double> values) {
@@ -196,33 +231,76 @@ Term Writer::op_on_tiles(std::string_view kind, const Terms& inputs, const Liter
 }
 
 Term Writer::op(std::string_view kind, const Terms& inputs, const Literal::Entries& keys) {
-  if (!std::ranges::all_of(inputs,
-                           [](const Value* input) { return input->constant.has_value(); })) {
-    return op_on_tiles(kind, inputs, keys);
-  }
-  Constant result;
+  return std::ranges::all_of(inputs, is_constant) ? fold(kind, inputs, keys, 0)
+                                                  : op_on_tiles(kind, inputs, keys);
+}
+
+Term Writer::fold(std::string_view kind, const Terms& inputs, const Literal::Entries& keys,
+                  std::size_t result) {
+  Constant made;
   std::vector<std::function<Array()>> operands;
   for (const Value* input : inputs) {
     operands.push_back(input->constant->values);
-    result.is_at_hand = result.is_at_hand && input->constant->is_at_hand;
-    result.basis = std::max(result.basis, input->constant->basis);
+    made.is_at_hand = made.is_at_hand && input->constant->is_at_hand;
   }
-  const TensorType type = read(kind, inputs, keys, false)->result_types().front();
-  const bool is_work =
-      is_floating(type.element) || kind == "matmul" || kind == "conv" || kind == "max_pool";
-  if (result.basis != ValueOrigin::Model && is_work) {
-    return op_on_tiles(kind, inputs, keys);
-  }
-  const auto fold = [operation = read(kind, inputs, keys, true), all = std::move(operands),
-                     origin = m_origin, stem = m_stem] {
+  const TensorType type = read(kind, inputs, keys, false)->result_types()[result];
+  const auto evaluate = [operation = read(kind, inputs, keys, true), all = std::move(operands),
+                         result, origin = m_origin, stem = m_stem] {
     return blaming(origin, fmt::format("constant '{}'", stem),
-                   [&] { return folded(*operation, all); });
+                   [&] { return folded(*operation, all, result); });
   };
   // Worked out at most once, however many read it.
-  result.values = [once = std::async(std::launch::deferred, fold).share()] { return once.get(); };
-  Term term = constant(type, std::move(result));
+  made.values = [once = std::async(std::launch::deferred, evaluate).share()] { return once.get(); };
+  Term term = constant(type, std::move(made));
   term->model_type = model_type_from(inputs);
   return term;
+}
+
+Terms Writer::top_k(Term term, Count k, Count axis) {
+  const Literal::Entries keys{{"k", k}, {"axis", axis}};
+  Term values = op("top_k", {term}, keys);
+  if (values->constant) {
+    return {values, fold("top_k", {term}, keys, 1)};
+  }
+  return {values, add({.name = {},
+                       .type = values->operation->result_types().back(),
+                       .kind = std::string(top_k_indices),
+                       .inputs = {values}})};
+}
+
+Array Writer::values_to_fix(const Value& term) {
+  if (term.constant || term.given) {
+    return term.constant ? term.constant->values() : term.given();
+  }
+  const bool is_second_result = term.kind == top_k_indices;
+  const Value& op = is_second_result ? *term.inputs.front() : term;
+  if (!op.operation) {
+    throw InputError(
+        fmt::format("'{}' steers it, and is not known when the program is built", term.name),
+        op.kind.empty() ? "give that input with --input" : "leave out run.sparse_below");
+  }
+  std::vector<std::function<Array()>> operands;
+  for (const Value* input : op.inputs) {
+    operands.emplace_back([input] { return *input->fixed; });
+  }
+  Array values =
+      folded(*read(op.kind, op.inputs, op.keys, true), operands, is_second_result ? 1 : 0);
+  const ElementType type = term.model_type.value_or(ElementType::Float);
+  return is_floating(term.type.element) && is_floating(type) ? rounded_to(type, values) : values;
+}
+
+const Array& Writer::fix(Term term) {
+  const auto is_open = [](const Value* input) { return !input->fixed; };
+  for (Terms open{term}; is_open(term);) {
+    const Terms& inputs = open.back()->inputs;
+    if (const auto input = std::ranges::find_if(inputs, is_open); input != inputs.end()) {
+      open.push_back(*input);
+    } else {
+      open.back()->fixed = std::make_shared<const Array>(values_to_fix(*open.back()));
+      open.pop_back();
+    }
+  }
+  return *term->fixed;
 }
 
 Term Writer::reshape(Term term, const Shape& shape) {
@@ -277,9 +355,11 @@ Terms Writer::needed_by(const Terms& outputs) {
 Setting Writer::document(const Terms& outputs, const Literal::Entries& source) {
   Literal::Entries tensors;
   std::vector<Literal> ops;
-  for (const Value* value : needed_by(outputs)) {
+  const Terms needed = needed_by(outputs);
+  const std::set<const Value*> indices = indices_among(needed);
+  for (const Value* value : needed) {
     if (value->kind.empty()) {
-      tensors.emplace_back(value->name, tensor_keys(*value, source));
+      tensors.emplace_back(value->name, tensor_keys(*value, indices.contains(value), source));
     } else {
       ops.push_back(op_keys(*value, source));
     }

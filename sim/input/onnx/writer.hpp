@@ -10,15 +10,15 @@
 
 namespace tilesim::input::onnx {
 
-/// What a constant's values rest on. One that is folded takes the last of its inputs'.
-enum class ValueOrigin : std::uint8_t { Model, GivenInput, AssumedInput };
-
 struct Constant {
   std::function<Array()> values;  ///< Widened.
   bool is_at_hand = true;
-  ValueOrigin basis = ValueOrigin::Model;
   std::optional<double> fill{};  ///< If it is known that all its values are this.
 };
+
+/// Kinds of values that are no op of the workload.
+inline constexpr std::string_view top_k_indices = "indices";   ///< The second result of its input.
+inline constexpr std::string_view sequence_kind = "sequence";  ///< A list of its inputs.
 
 /// A tensor of the workload, or an op's result.
 struct Value {
@@ -33,6 +33,9 @@ struct Value {
   /// Its type in the model, which `dtype` does not change. None for a number that a rule brings.
   std::optional<ElementType> model_type{};
   compiler::SharedOperation operation{};  ///< What `kind` and `keys` mean. Null for a sparse layer.
+  std::function<Array()>
+      given{};  ///< Of an input of the model that has a file: its values, widened.
+  std::shared_ptr<const Array> fixed{};  ///< Its values, once something that it steers has asked.
 
   const Shape& shape() const { return type.shape; }
   Count rank() const { return std::ssize(type.shape); }
@@ -53,16 +56,22 @@ class Writer {
 
   Term add(Value value);
   Term constant(TensorType type, Constant constant);
-  Term constant(const StoredTensor& tensor, ElementType type,
-                ValueOrigin basis = ValueOrigin::Model);
-  Term filled(TensorType type, double value, ValueOrigin basis = ValueOrigin::Model);
+  Term constant(const StoredTensor& tensor, ElementType type);
+  Term filled(TensorType type, double value);
   Term listed(TensorType type, std::vector<double> values);
   /// An int64 constant, which is exact at any size.
   Term integers(Shape shape, const std::vector<Count>& values);
 
-  /// A constant, if all its inputs are. Floating work on a graph's inputs is for the tiles.
+  /// A constant, if all its inputs are.
   Term op(std::string_view kind, const Terms& inputs, const Literal::Entries& keys = {});
   Term op_on_tiles(std::string_view kind, const Terms& inputs, const Literal::Entries& keys = {});
+
+  /// The k largest values along an axis, and then their indices.
+  Terms top_k(Term term, Count k, Count axis);
+
+  /// The values of a term that steers a shape or a branch. They may rest on inputs that have files,
+  /// which then keep those values. Throws an InputError if they rest on any other input.
+  const Array& fix(Term term);
 
   Term reshape(Term term, const Shape& shape);
   Term cast(Term term, ElementType type);
@@ -82,6 +91,11 @@ class Writer {
  private:
   std::shared_ptr<const compiler::Operation> read(std::string_view kind, const Terms& inputs,
                                                   Literal::Entries keys, bool is_widened);
+  /// The constant that is one of the results of an op on constants.
+  Term fold(std::string_view kind, const Terms& inputs, const Literal::Entries& keys,
+            std::size_t result);
+  /// Those of the term's inputs must be fixed already.
+  Array values_to_fix(const Value& term);
 
   Origin m_origin;
   std::set<std::string> m_taken;

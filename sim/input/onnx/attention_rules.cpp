@@ -1,0 +1,90 @@
+// The standard operators for attention and rotary positions.
+#include <cmath>
+
+#include "sim/input/onnx/attention.hpp"
+#include "sim/input/onnx/rules.hpp"
+#include "sim/input/onnx/terms.hpp"
+
+namespace tilesim::input::onnx {
+namespace {
+
+/// Keys past the end of a short mask are hidden.
+void add_given_mask(const NodeContext& context, Attention& attention, Term mask) {
+  const Count last = NodeContext::axis_within(-1, mask->rank());
+  const Count missing = attention.keys->shape()[2] - mask->shape().back();
+  const Margins margins{0, mask->shape().back() == 1 ? 0 : std::max<Count>(missing, 0)};
+  if (mask->type.element == ElementType::Bool) {
+    attention.add_mask(context, padded(context.writer, mask, last, margins));
+  } else {
+    Term bias = context.cast_like(mask, context.input(0));
+    attention.add_bias(context.writer, padded(context.writer, bias, last, margins,
+                                              context.scalar(-HUGE_VAL, bias)));
+  }
+}
+
+/// A query that sees no key gives zeros, where its softmax is no number.
+Term without_blind_queries(const NodeContext& context, Term term, Term bias) {
+  Term best = reduced(context.writer, bias, "max", {bias->rank() - 1}, true);
+  return context.op("where",
+                    {context.with_number("equal", best, -HUGE_VAL), context.scalar(0, term), term});
+}
+
+Terms standard_attention(const NodeContext& context) {
+  enum Input : std::uint8_t { Queries, Keys, Values, Mask, PastKeys, PastValues, End };
+  constexpr Count scores_mode = 0;
+  constexpr Count weights_mode = 3;
+  context.allow_only({"is_causal", "kv_num_heads", "q_num_heads", "qk_matmul_output_mode", "scale",
+                      "softcap", "softmax_precision"});
+  context.allow_inputs_before(End);
+  Writer& writer = context.writer;
+  const auto with_cache = [&](Input given, Input past) {
+    return appended(writer, context.optional_input(past),
+                    split_heads(writer, context.input(given), context.integer("kv_num_heads", 0)));
+  };
+  Attention attention{
+      split_heads(writer, context.input(Queries), context.integer("q_num_heads", 0)),
+      with_cache(Keys, PastKeys), with_cache(Values, PastValues)};
+  Term mask = context.optional_input(Mask);
+  if (mask != nullptr) {
+    add_given_mask(context, attention, mask);
+  }
+  if (context.flag("is_causal")) {
+    const Value* past = context.optional_input(PastKeys);
+    attention.add_causal_mask(context, past == nullptr ? 0 : sizes_between(past, {2, 3}).front());
+  }
+  auto [scores, weights, result] = attend(context, attention);
+  if (mask != nullptr) {
+    weights = without_blind_queries(context, weights, attention.bias);
+    result = without_blind_queries(context, result, attention.bias);
+  }
+  const Count mode = context.integer("qk_matmul_output_mode", scores_mode);
+  Term shown = mode == weights_mode ? weights : nullptr;
+  return {context.input(Queries)->rank() == 3 ? joined_heads(writer, result) : result,
+          attention.keys, attention.values, mode == scores_mode ? scores : shown};
+}
+
+Terms standard_rotary(const NodeContext& context) {
+  Writer& writer = context.writer;
+  Term x = context.input(0);
+  Term heads = split_heads(writer, x, context.integer("num_heads", 0));
+  const Count stated = context.integer("rotary_embedding_dim", 0);
+  const Count pairs = (stated == 0 ? heads->shape().back() : stated) / 2;
+  const auto by_token = [&](Term table) {
+    Term positions = context.optional_input(3);
+    return part_between(writer,
+                        positions == nullptr ? table : context.apply("Gather", {table, positions}),
+                        2, {0, pairs});
+  };
+  Term result = rotated(
+      writer, heads,
+      {by_token(context.input(1)), by_token(context.input(2)), context.flag("interleaved")});
+  return {x->rank() == 3 ? joined_heads(writer, result) : result};
+}
+
+}  // namespace
+
+Rules attention_rules() {
+  return {{"Attention", standard_attention}, {"RotaryEmbedding", standard_rotary}};
+}
+
+}  // namespace tilesim::input::onnx

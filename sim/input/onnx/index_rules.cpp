@@ -1,0 +1,214 @@
+// Operators that read or write at indices. Those with several coordinates flatten their table.
+#include <cmath>
+
+#include "models/core/limits.hpp"
+#include "sim/input/onnx/rules.hpp"
+#include "sim/input/onnx/terms.hpp"
+
+namespace tilesim::input::onnx {
+namespace {
+
+/// Constant indices are known to the planner, and any others are read on the tiles.
+Term looked_up(Writer& writer, Term table, Term indices, Count axis) {
+  if (!indices->constant || !indices->constant->is_at_hand ||
+      indices->type.elements() > limits::onnx_list) {
+    return writer.op("gather", {table, indices}, {{"axis", axis}});
+  }
+  const Count size = table->shape()[axis];
+  const Array values = indices->constant->values();
+  std::vector<Count> known;
+  for (Count i = 0; i < values.size(); ++i) {
+    const double given = values.get(i);
+    require_sound(given >= static_cast<double>(-size) && given < static_cast<double>(size),
+                  fmt::format("its index {:.0f} is outside an axis of {}", given, size));
+    known.push_back(static_cast<Count>(given) + (given < 0 ? size : 0));
+  }
+  Term slices = picked(writer, table, axis, known);
+  return known.empty() ? slices : with_axes(writer, slices, {axis, axis + 1}, indices->shape());
+}
+
+Terms gather(const NodeContext& context) {
+  return {looked_up(context.writer, context.input(0), context.input(1), context.axis(0))};
+}
+
+/// Builds the positions of elements in a row-major table, from their coordinates.
+class FlatPositions {
+ public:
+  FlatPositions(Writer& writer, Shape table)
+      : m_writer(writer), m_table(std::move(table)), m_strides(row_major_strides(m_table)) {}
+
+  /// Looking each offset up counts a negative index from the end, and finds one that is out of
+  /// range.
+  void add_indices(Count axis, Term indices) {
+    add(looked_up(m_writer, offsets(axis, m_table[axis]), indices, 0));
+  }
+
+  /// The coordinate is the element's own, along that axis of a tensor of some shape.
+  void add_own_coordinate(Count axis, const Shape& shape) {
+    require_sound(shape[axis] <= m_table[axis], "its indices are larger than its table");
+    if (shape[axis] > 1) {
+      add(along(m_writer, offsets(axis, shape[axis]), axis, std::ssize(shape)));
+    }
+  }
+
+  Term sum() const { return m_sum; }
+
+ private:
+  Term offsets(Count axis, Count count) const {
+    Term line = progression(m_writer, count, 0, m_strides[axis]);
+    return element_count(m_table) > INT32_MAX ? as_type(m_writer, line, ElementType::Int64) : line;
+  }
+
+  void add(Term part) { m_sum = m_sum == nullptr ? part : m_writer.op("add", {part, m_sum}); }
+
+  Writer& m_writer;
+  Shape m_table;
+  std::vector<Count> m_strides;
+  Term m_sum = nullptr;
+};
+
+/// A table with its indexed axes joined into the first, and indices into that axis.
+struct FlatAccess {
+  Term table = nullptr;
+  Term indices = nullptr;
+};
+
+/// Each index replaces one coordinate of its own position.
+FlatAccess by_elements(const NodeContext& context) {
+  Term table = context.input(0);
+  Term indices = context.input(1);
+  require_sound(indices->rank() == table->rank(), "its table and its indices differ in rank");
+  const Count indexed = context.axis(0);
+  if (table->rank() == 1) {
+    return {table, indices};
+  }
+  FlatPositions positions(context.writer, table->shape());
+  for (Count axis = 0; axis < table->rank(); ++axis) {
+    if (axis != indexed) {
+      positions.add_own_coordinate(axis, indices->shape());
+    }
+  }
+  positions.add_indices(indexed, indices);
+  return {joined_from(context.writer, table, 0), positions.sum()};
+}
+
+/// The last axis of the indices holds coordinates, which follow those of the batch.
+FlatAccess by_coordinates(const NodeContext& context) {
+  Writer& writer = context.writer;
+  Term table = context.input(0);
+  Term indices = context.input(1);
+  const Count last = NodeContext::axis_within(-1, indices->rank());
+  const Count batch_axes = context.integer("batch_dims", 0);
+  const Interval indexed{0, batch_axes + indices->shape().back()};
+  require_sound(batch_axes >= 0 && batch_axes <= last && indexed.end > batch_axes,
+                "its indices do not suit its batch_dims");
+  if (indexed.end == 1 && table->rank() > 0) {
+    return {table, slice_at(writer, indices, last, 0)};
+  }
+  const Shape sizes = sizes_between(table, indexed);
+  FlatPositions positions(writer, sizes);
+  for (Count axis = 0; axis < batch_axes; ++axis) {
+    positions.add_own_coordinate(axis, sizes_between(indices, {0, last}));
+  }
+  for (Count axis = batch_axes; axis < indexed.end; ++axis) {
+    positions.add_indices(axis, slice_at(writer, indices, last, axis - batch_axes));
+  }
+  return {with_axes(writer, table, indexed, {element_count(sizes)}), positions.sum()};
+}
+
+using AccessRule = FlatAccess(const NodeContext&);
+
+Rule gathering(AccessRule* access_of) {
+  return [access_of](const NodeContext& context) {
+    const auto [table, indices] = access_of(context);
+    return Terms{looked_up(context.writer, table, indices, 0)};
+  };
+}
+
+/// A `scatter` only sets or adds. For `mul`, `min` and `max`, every row is compared with every
+/// index, and takes the reduction of the updates that name it.
+Term combined(const NodeContext& context, const FlatAccess& access, Term rows,
+              const std::string& function) {
+  Writer& writer = context.writer;
+  const auto [table, indices] = access;
+  const ElementType type = table->type.element;
+  const ValueRange range = is_floating(type) ? ValueRange{-HUGE_VAL, HUGE_VAL} : range_of(type);
+  const std::map<std::string, double> identities{
+      {"mul", 1}, {"min", range.highest}, {"max", range.lowest}};
+  Term places = progression(writer, table->shape().front());
+  Term named = along(writer, looked_up(writer, places, indices, 0), 0, table->rank() + 1);
+  Term is_named = context.op("equal", {named, along(writer, places, 0, table->rank())});
+  Term updates = context.op("where", {is_named, with_axes(writer, rows, {1, 1}, {1}),
+                                      context.scalar(identities.at(function), table)});
+  return context.op(function, {table, reduced(writer, updates, function, {0}, false)});
+}
+
+Rule scattering(AccessRule* access_of) {
+  return [access_of](const NodeContext& context) {
+    Writer& writer = context.writer;
+    if (context.input(1)->type.elements() == 0) {
+      return Terms{context.input(0)};
+    }
+    FlatAccess access = access_of(context);
+    access.indices = joined_from(writer, access.indices, 0);
+    Term rows = writer.reshape(context.input(2),
+                               followed_by(access.indices->shape(),
+                                           sizes_between(access.table, {1, access.table->rank()})));
+    const std::string function = context.choice("reduction", {"none", "add", "mul", "min", "max"});
+    Term changed = function == "none" || function == "add"
+                       ? context.op("scatter", {access.table, access.indices, rows},
+                                    {{"fn", function == "add" ? "add" : "set"}})
+                       : combined(context, access, rows, function);
+    return Terms{writer.reshape(changed, context.input(0)->shape())};
+  };
+}
+
+/// An index that is out of range gives a line that is all off.
+Terms one_hot(const NodeContext& context) {
+  Writer& writer = context.writer;
+  const std::vector<double> given = context.numbers(1);
+  require_sound(given.size() == 1 && given.front() >= 1 && given.front() <= INT32_MAX,
+                "its depth is not one number of 1 or more");
+  const auto depth = static_cast<Count>(given.front());
+  const Count rank = context.input(0)->rank() + 1;
+  const Count axis = NodeContext::axis_within(context.integer("axis", -1), rank);
+  Term indices =
+      with_axes(writer, writer.cast(context.input(0), ElementType::Int64), {axis, axis}, {1});
+  Term from_end = context.with_number("add", indices, static_cast<double>(depth));
+  Term places = context.op("where", {context.with_number("less", indices, 0), from_end, indices});
+  Term is_on = context.op("equal", {places, along(writer, progression(writer, depth), axis, rank)});
+  return {context.op("where", {is_on, slice_at(writer, context.input(2), 0, 1),
+                               slice_at(writer, context.input(2), 0, 0)})};
+}
+
+/// The input's values steer the result's shape.
+Terms nonzero(const NodeContext& context) {
+  const Shape& shape = context.input(0)->shape();
+  const std::vector<double> values = context.numbers(0);
+  const std::vector<Count> strides = row_major_strides(shape);
+  std::vector<Count> coordinates;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    for (Count i = 0; i < std::ssize(values); ++i) {
+      if (values[i] != 0) {
+        coordinates.push_back(i / strides[axis] % shape[axis]);
+      }
+    }
+  }
+  const Count found = std::ssize(values) - std::ranges::count(values, 0.0);
+  return {context.writer.integers({std::ssize(shape), found}, coordinates)};
+}
+
+}  // namespace
+
+Rules index_rules() {
+  return {{"Gather", gather},
+          {"GatherElements", gathering(by_elements)},
+          {"GatherND", gathering(by_coordinates)},
+          {"NonZero", nonzero},
+          {"OneHot", one_hot},
+          {"Scatter", scattering(by_elements)},
+          {"ScatterElements", scattering(by_elements)},
+          {"ScatterND", scattering(by_coordinates)}};
+}
+
+}  // namespace tilesim::input::onnx
