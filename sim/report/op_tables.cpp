@@ -85,13 +85,19 @@ struct OpRow {
   }
 };
 
-/// A row per family, in the order in which they first run. Views take no time, and are left out.
+/// Only a concat that appends has any work.
+bool is_free_view(const run::PlannedOp& op) {
+  return op.is_view && op.estimate.cycles.total() == Cycles(0);
+}
+
+/// A row per family, in the order in which they first run. Views that take no time are left out.
 std::vector<OpRow> rows_by_family(const run::Result& result) {
   std::vector<OpRow> rows;
   std::map<std::string_view, std::size_t> row_of;
   std::set<Count> seen;
   for (const run::ScheduledOp& scheduled : result.schedule) {
-    if (!scheduled.op || result.ops[*scheduled.op].is_view || !seen.insert(*scheduled.op).second) {
+    if (!scheduled.op || is_free_view(result.ops[*scheduled.op]) ||
+        !seen.insert(*scheduled.op).second) {
       continue;
     }
     const Count id = *scheduled.op;

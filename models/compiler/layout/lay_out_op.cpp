@@ -1,4 +1,5 @@
 #include "models/compiler/layout/lay_out.hpp"
+#include "models/compiler/planners/views/append.hpp"
 #include "models/tensor/regroup.hpp"
 #include "models/tensor/views.hpp"
 
@@ -18,6 +19,22 @@ std::vector<PlanRequest> members_of(LayoutContext& context, const Unit& unit) {
     }
   }
   return members;
+}
+
+/// A plain concat would leave a cache linear, and its reader would rearrange all of it each step.
+std::shared_ptr<const OpPlan> plan_of_unit(LayoutContext& context, const Unit& unit) {
+  const Op& first = context.graph[unit.front()];
+  const std::vector<PlanRequest> members = members_of(context, unit);
+  const auto is_unplaced = [&](ValueId cache) {
+    return !context.fixed_layout(cache) && !context.graph[cache].is_carried &&
+           std::ranges::count(first.inputs, cache) == 1;
+  };
+  if (is_append(first.operation) && is_unplaced(first.inputs.front())) {
+    if (const SharedLayout whole = context.preferred_layout(first.results.front())) {
+      return context.shared.cache.append(members.front(), whole);
+    }
+  }
+  return context.shared.cache.plan(first, members);
 }
 
 /// Sends an operand from where it lies to all the tiles that read it. The plan's estimate has that
@@ -84,7 +101,7 @@ void add_results(LayoutContext& context, const Op& op, const OpLayouts& terms,
 
 Tasks lay_out_op(LayoutContext& context, const Unit& unit) {
   const Op& first = context.graph[unit.front()];
-  RunPlan run{context.shared.cache.plan(first, members_of(context, unit)), {}};
+  RunPlan run{plan_of_unit(context, unit), {}};
   const OpPlan& plan = *run.plan;
   Estimate estimate;
   for (std::size_t i = 0; i < unit.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/planners/table.hpp"
+#include "models/compiler/planners/views/append.hpp"
 #include "models/core/parallel.hpp"
 #include "models/tensor/views.hpp"
 
@@ -88,6 +89,10 @@ PlanCache::Plan PlanCache::plan(const Op& first, PlanRequests members) {
     known = with_canonical_layouts(new_plan(first, members));
   }
   return known;
+}
+
+PlanCache::Plan PlanCache::append(const PlanRequest& concat, const SharedLayout& whole) {
+  return with_canonical_layouts(plan_append(concat, whole, m_target));
 }
 
 PlanCache::Plan PlanCache::peek(const Op& op) {

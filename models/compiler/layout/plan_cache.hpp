@@ -23,6 +23,8 @@ class PlanCache {
   static bool chooses_layouts(const Op& op);
   /// The plan of such an op, ahead of its turn.
   Plan peek(const Op& op);
+  /// The plan of a concat that creates its first input within `whole`. It is not cached.
+  Plan append(const PlanRequest& concat, const SharedLayout& whole);
   /// Plans those of the ops that choose their layouts, side by side on all the cores.
   void plan_ahead(std::span<const Op* const> ops);
 

@@ -6,6 +6,7 @@
 
 #include "models/compiler/ir/verifier.hpp"
 #include "models/compiler/passes/repeated_blocks.hpp"
+#include "models/compiler/planners/views/append.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -105,7 +106,9 @@ class OutliningTrade {
         m_large_op * large_ops + Bytes(m_large_op.count() / small_ops_per_large) * small_ops;
     // The copies take time, which a few ops' code is not worth, unless the user wrote a `repeat`.
     const Bytes least_gain = is_asked_for ? Bytes(0) : m_large_op * least_large_ops_saved;
-    return (code * (std::ssize(block.starts) - 1) - argument_bytes(units) - least_gain).count();
+    const Count calls = std::ssize(block.starts);
+    return (code * (calls - 1) - argument_bytes(units) - cache_bytes(units) * calls - least_gain)
+        .count();
   }
 
  private:
@@ -133,6 +136,19 @@ class OutliningTrade {
     Bytes bytes;
     for (const ValueId argument : boundary_of(m_schedule.graph, units).arguments) {
       bytes += Bytes(m_schedule.graph[argument].type.bytes().count() / m_tiles);
+    }
+    return bytes;
+  }
+
+  /// A cache is appended to in place, but a call would copy it out into memory of its own.
+  Bytes cache_bytes(std::span<const Unit> units) const {
+    const Graph& graph = m_schedule.graph;
+    Bytes bytes;
+    for (const Unit& unit : units) {
+      const Op& op = graph[unit.front()];
+      if (is_append(op.operation) && !graph[op.inputs.front()].producer) {
+        bytes += Bytes(graph[op.results.front()].type.bytes().count() / m_tiles);
+      }
     }
     return bytes;
   }
