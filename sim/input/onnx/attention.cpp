@@ -68,16 +68,15 @@ Attended attend(const NodeContext& context, const Attention& attention) {
       "matmul",
       {context.with_number("mul", attention.queries, scale), for_each_head(attention.keys)},
       {{"transpose_b", true}});
-  Term logits = scores;
+  Term capped = scores;
   if (const double cap = context.real("softcap", 0); cap > 0) {
-    logits = context.with_number(
-        "mul", context.op("tanh", {context.with_number("div", logits, cap)}), cap);
+    capped = context.with_number(
+        "mul", context.op("tanh", {context.with_number("div", scores, cap)}), cap);
   }
-  if (attention.bias != nullptr) {
-    logits = context.op("add", {logits, attention.bias});
-  }
-  Term weights = context.op("softmax", {logits});
-  return {scores, weights, context.op("matmul", {weights, for_each_head(attention.values)})};
+  Term masked = attention.bias == nullptr ? capped : context.op("add", {capped, attention.bias});
+  Term weights = context.op("softmax", {masked});
+  return {{scores, capped, masked, weights},
+          context.op("matmul", {weights, for_each_head(attention.values)})};
 }
 
 Term rotated(Writer& writer, Term heads, const Rotation& rotation) {

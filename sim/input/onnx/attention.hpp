@@ -36,8 +36,7 @@ struct Attention {
 };
 
 struct Attended {
-  Term scores = nullptr;   ///< Scaled, but neither capped nor masked.
-  Term weights = nullptr;  ///< After the softmax.
+  Terms stages;  ///< The scores once scaled, once capped, once masked, and after the softmax.
   Term result = nullptr;
 };
 

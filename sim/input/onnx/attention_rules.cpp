@@ -30,9 +30,7 @@ Term without_blind_queries(const NodeContext& context, Term term, Term bias) {
 }
 
 Terms standard_attention(const NodeContext& context) {
-  enum Input : std::uint8_t { Queries, Keys, Values, Mask, PastKeys, PastValues, End };
-  constexpr Count scores_mode = 0;
-  constexpr Count weights_mode = 3;
+  enum Input : std::uint8_t { Queries, Keys, Values, Mask, PastKeys, PastValues, Lengths, End };
   context.allow_only({"is_causal", "kv_num_heads", "q_num_heads", "qk_matmul_output_mode", "scale",
                       "softcap", "softmax_precision"});
   context.allow_inputs_before(End);
@@ -48,19 +46,24 @@ Terms standard_attention(const NodeContext& context) {
   if (mask != nullptr) {
     add_given_mask(context, attention, mask);
   }
+  if (Term lengths = context.optional_input(Lengths)) {
+    refuse_if(context.flag("is_causal"), "is_causal together with nonpad_kv_seqlen");
+    attention.add_mask(
+        context, lies_before(writer, attention.keys->shape()[2], along(writer, lengths, 0, 4)));
+  }
   if (context.flag("is_causal")) {
     const Value* past = context.optional_input(PastKeys);
     attention.add_causal_mask(context, past == nullptr ? 0 : sizes_between(past, {2, 3}).front());
   }
-  auto [scores, weights, result] = attend(context, attention);
+  auto [stages, result] = attend(context, attention);
   if (mask != nullptr) {
-    weights = without_blind_queries(context, weights, attention.bias);
+    stages.back() = without_blind_queries(context, stages.back(), attention.bias);
     result = without_blind_queries(context, result, attention.bias);
   }
-  const Count mode = context.integer("qk_matmul_output_mode", scores_mode);
-  Term shown = mode == weights_mode ? weights : nullptr;
+  const Count stage = context.integer("qk_matmul_output_mode", 0);
+  require_sound(stage >= 0 && stage < std::ssize(stages), "its qk_matmul_output_mode is unknown");
   return {context.input(Queries)->rank() == 3 ? joined_heads(writer, result) : result,
-          attention.keys, attention.values, mode == scores_mode ? scores : shown};
+          attention.keys, attention.values, stages[stage]};
 }
 
 Terms standard_rotary(const NodeContext& context) {

@@ -8,23 +8,32 @@
 namespace tilesim::input::onnx {
 namespace {
 
-/// Constant indices are known to the planner, and any others are read on the tiles.
-Term looked_up(Writer& writer, Term table, Term indices, Count axis) {
+/// Indices into an axis of some size, counted from its front. None unless they are constant.
+std::optional<std::vector<Count>> known_indices(const Value* indices, Count size) {
   if (!indices->constant || !indices->constant->is_at_hand ||
       indices->type.elements() > limits::onnx_list) {
-    return writer.op("gather", {table, indices}, {{"axis", axis}});
+    return std::nullopt;
   }
-  const Count size = table->shape()[axis];
   const Array values = indices->constant->values();
   std::vector<Count> known;
   for (Count i = 0; i < values.size(); ++i) {
     const double given = values.get(i);
-    require_sound(given >= static_cast<double>(-size) && given < static_cast<double>(size),
-                  fmt::format("its index {:.0f} is outside an axis of {}", given, size));
+    if (!(given >= static_cast<double>(-size) && given < static_cast<double>(size))) {
+      throw InputError(fmt::format("its index {:.0f} is outside an axis of {}", given, size),
+                       "export the model again");
+    }
     known.push_back(static_cast<Count>(given) + (given < 0 ? size : 0));
   }
-  Term slices = picked(writer, table, axis, known);
-  return known.empty() ? slices : with_axes(writer, slices, {axis, axis + 1}, indices->shape());
+  return known;
+}
+
+/// Constant indices are known to the planner, and any others are read on the tiles.
+Term looked_up(Writer& writer, Term table, Term indices, Count axis) {
+  const auto known = known_indices(indices, table->shape()[axis]);
+  if (!known || table->constant) {
+    return writer.op("gather", {table, indices}, {{"axis", axis}});
+  }
+  return with_axes(writer, picked(writer, table, axis, *known), {axis, axis + 1}, indices->shape());
 }
 
 Terms gather(const NodeContext& context) {
@@ -131,6 +140,9 @@ Term combined(const NodeContext& context, const FlatAccess& access, Term rows,
               const std::string& function) {
   Writer& writer = context.writer;
   const auto [table, indices] = access;
+  if (function == "add") {
+    return context.op("scatter", {table, indices, rows}, {{"fn", function}});
+  }
   const ElementType type = table->type.element;
   const ValueRange range = is_floating(type) ? ValueRange{-HUGE_VAL, HUGE_VAL} : range_of(type);
   const std::map<std::string, double> identities{
@@ -141,6 +153,22 @@ Term combined(const NodeContext& context, const FlatAccess& access, Term rows,
   Term updates = context.op("where", {is_named, with_axes(writer, rows, {1, 1}, {1}),
                                       context.scalar(identities.at(function), table)});
   return context.op(function, {table, reduced(writer, updates, function, {0}, false)});
+}
+
+/// An assignment to a slice is exported as a scatter. If its rows are consecutive, it is a view.
+Term with_rows_set(Writer& writer, const FlatAccess& access, Term rows) {
+  const auto [table, indices] = access;
+  const Count size = table->shape().front();
+  if (const auto known = known_indices(indices, size)) {
+    if (const Interval run{known->front(), known->front() + std::ssize(*known)};
+        *known == counting(run)) {
+      return concatenated(writer,
+                          {part_between(writer, table, 0, {0, run.begin}), rows,
+                           part_between(writer, table, 0, {run.end, size})},
+                          0);
+    }
+  }
+  return writer.op("scatter", {table, indices, rows});
 }
 
 Rule scattering(AccessRule* access_of) {
@@ -155,12 +183,36 @@ Rule scattering(AccessRule* access_of) {
                                followed_by(access.indices->shape(),
                                            sizes_between(access.table, {1, access.table->rank()})));
     const std::string function = context.choice("reduction", {"none", "add", "mul", "min", "max"});
-    Term changed = function == "none" || function == "add"
-                       ? context.op("scatter", {access.table, access.indices, rows},
-                                    {{"fn", function == "add" ? "add" : "set"}})
-                       : combined(context, access, rows, function);
+    Term changed = function == "none" ? with_rows_set(writer, access, rows)
+                                      : combined(context, access, rows, function);
     return Terms{writer.reshape(changed, context.input(0)->shape())};
   };
+}
+
+/// A router sets a few elements in each of many lines. A `scatter` would have each tile scan the
+/// indices of all the lines, so each line instead compares its own indices with its positions.
+Terms scatter_elements(const NodeContext& context) {
+  constexpr Count most_passes = 8;
+  Writer& writer = context.writer;
+  Term table = context.input(0);
+  const Count axis = context.axis(0);
+  const Count passes = sizes_between(context.input(1), {axis, axis + 1}).front();
+  Shape of_all_lines = table->shape();
+  of_all_lines[axis] = passes;
+  if (context.text("reduction", "none") != "none" || context.input(1)->shape() != of_all_lines ||
+      passes > most_passes || context.input(1)->type.elements() <= passes) {
+    return scattering(by_elements)(context);
+  }
+  Term places = progression(writer, table->shape()[axis]);
+  Term named = looked_up(writer, places, context.input(1), 0);
+  for (Count pass = 0; pass < passes; ++pass) {
+    const Interval side{pass, pass + 1};
+    Term is_named = context.op("equal", {part_between(writer, named, axis, side),
+                                         along(writer, places, axis, table->rank())});
+    table =
+        context.op("where", {is_named, part_between(writer, context.input(2), axis, side), table});
+  }
+  return {table};
 }
 
 /// An index that is out of range gives a line that is all off.
@@ -206,8 +258,8 @@ Rules index_rules() {
           {"GatherND", gathering(by_coordinates)},
           {"NonZero", nonzero},
           {"OneHot", one_hot},
-          {"Scatter", scattering(by_elements)},
-          {"ScatterElements", scattering(by_elements)},
+          {"Scatter", scatter_elements},
+          {"ScatterElements", scatter_elements},
           {"ScatterND", scattering(by_coordinates)}};
 }
 

@@ -1,6 +1,6 @@
 // Resize works one axis at a time. Each output slice is an input slice, or a weighted sum of a few.
+#include <array>
 #include <cmath>
-#include <numeric>
 
 #include "models/core/limits.hpp"
 #include "sim/input/onnx/rules.hpp"
@@ -17,16 +17,22 @@ struct Resizing {
   Count from = 0;
   Count to = 0;
   double scale = 1;
+  std::array<double, 2> crop{0, 1};  ///< The part that is kept, in fractions of the axis.
 };
+
+bool crops(const NodeContext& context) {
+  return context.text("coordinate_transformation_mode") == "tf_crop_and_resize";
+}
 
 /// Where each output slice lies along the input's axis.
 std::vector<double> source_coordinates(const NodeContext& context, const Resizing& resizing) {
   const std::string mode =
       context.node.opset < modern_resize_opset
           ? "asymmetric"
-          : context.choice("coordinate_transformation_mode",
-                           {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
-                            "align_corners", "asymmetric", "tf_half_pixel_for_nn"});
+          : context.choice(
+                "coordinate_transformation_mode",
+                {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
+                 "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"});
   const auto from = static_cast<double>(resizing.from);
   const double unrounded = resizing.scale * from;
   double step = 1 / resizing.scale;
@@ -34,6 +40,10 @@ std::vector<double> source_coordinates(const NodeContext& context, const Resizin
   if (mode == "align_corners") {
     step = resizing.to == 1 ? 0 : (from - 1) / (unrounded - 1);
     first = 0;
+  } else if (crops(context)) {
+    const auto [start, end] = resizing.crop;
+    step = resizing.to == 1 ? 0 : (end - start) * (from - 1) / (unrounded - 1);
+    first = (resizing.to == 1 ? (start + end) / 2 : start) * (from - 1);
   } else if (mode == "asymmetric" || (mode == "pytorch_half_pixel" && resizing.to == 1)) {
     first = 0;
   } else if (mode == "half_pixel_symmetric") {
@@ -193,19 +203,43 @@ std::vector<Resizing> resizings_of(const NodeContext& context) {
   if (scales.empty()) {
     keep_aspect_ratio(context, all);
   }
+  if (crops(context)) {
+    refuse_if(!scales.empty(), "tf_crop_and_resize with scales");
+    const std::vector<double> region = context.numbers(1);
+    const auto is_near = [](double fraction) { return std::abs(fraction) <= INT16_MAX; };
+    require_sound(region.size() == 2 * all.size() && std::ranges::all_of(region, is_near),
+                  "its roi does not suit its axes");
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all[i].crop = {region[i], region[all.size() + i]};
+    }
+  }
   return all;
+}
+
+/// Fills the slices that a crop takes from outside the input.
+Term extrapolated(const NodeContext& context, Term x, const Resizing& resizing) {
+  std::vector<double> is_inside;
+  for (const double coordinate : source_coordinates(context, resizing)) {
+    is_inside.push_back(
+        coordinate >= 0 && coordinate <= static_cast<double>(resizing.from - 1) ? 1 : 0);
+  }
+  Term line = context.writer.listed({{resizing.to}, ElementType::Bool}, is_inside);
+  return context.op("where", {along(context.writer, line, resizing.axis, x->rank()), x,
+                              context.scalar(context.real("extrapolation_value", 0), x)});
 }
 
 Terms resize(const NodeContext& context) {
   const bool is_nearest = context.choice("mode", {"nearest", "linear", "cubic"}) == "nearest";
-  refuse_if(context.text("coordinate_transformation_mode") == "tf_crop_and_resize",
-            "tf_crop_and_resize");
   Term result = context.input(0);
   for (const Resizing& resizing : resizings_of(context)) {
     require_sound(resizing.to > 0, "it leaves nothing of an axis");
-    if (resizing.scale != 1) {
+    const bool is_cropped = resizing.crop != Resizing().crop;
+    if (resizing.scale != 1 || is_cropped) {
       result = is_nearest ? to_nearest(context, result, resizing)
                           : interpolated(context, result, resizing);
+    }
+    if (is_cropped) {
+      result = extrapolated(context, result, resizing);
     }
   }
   return {result};

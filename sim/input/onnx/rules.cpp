@@ -10,9 +10,9 @@ const Rules& all_rules() {
     Rules all;
     for (const auto family :
          {activation_rules, arithmetic_rules, attention_rules, control_rules, einsum_rules,
-          fused_attention_rules, fused_rules, index_rules, layer_rules, norm_rules, pad_rules,
-          quantisation_rules, recurrent_rules, reduction_rules, resize_rules, sequence_rules,
-          shape_rules, transposed_convolution_rules}) {
+          fused_attention_rules, fused_quantisation_rules, fused_rules, index_rules, layer_rules,
+          norm_rules, pad_rules, quantisation_rules, recurrent_rules, reduction_rules, resize_rules,
+          sequence_rules, shape_rules, transposed_convolution_rules}) {
       all.merge(family());
     }
     return all;

@@ -16,6 +16,7 @@ Rules attention_rules();
 Rules control_rules();
 Rules einsum_rules();
 Rules fused_attention_rules();
+Rules fused_quantisation_rules();
 Rules fused_rules();
 Rules index_rules();
 Rules layer_rules();

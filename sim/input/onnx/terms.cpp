@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "models/compiler/ops/broadcast.hpp"
 #include "models/core/limits.hpp"
 #include "sim/input/onnx/node_context.hpp"
 
@@ -61,6 +62,9 @@ Term along(Writer& writer, Term term, Count axis, Count rank) {
 }
 
 Term expanded(Writer& writer, Term term, const Shape& shape) {
+  if (!shape.empty() && std::ranges::min(shape) == 0) {
+    return writer.listed({compiler::broadcast_with(term->shape(), shape), term->type.element}, {});
+  }
   Term wide = writer.op("expand", {term}, {{"shape", shape}});
   return wide->type.elements() == term->type.elements() ? writer.reshape(term, wide->shape())
                                                         : wide;

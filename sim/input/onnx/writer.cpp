@@ -86,57 +86,6 @@ Array folded(const compiler::Operation& operation, std::span<const std::function
   return operation.evaluate(pointers)[result].values;
 }
 
-/// The values that are read as indices, directly or through views and casts.
-std::set<const Value*> indices_among(const Terms& needed) {
-  std::set<const Value*> indices;
-  for (const Value* value : std::views::reverse(needed)) {
-    const bool keeps_values =
-        value->kind == "cast" || (value->operation && value->operation->is_view());
-    if (keeps_values && indices.contains(value)) {
-      indices.insert(value->inputs.begin(), value->inputs.end());
-    } else if ((value->kind == "gather" || value->kind == "scatter") && value->inputs.size() > 1) {
-      indices.insert(value->inputs[1]);
-    }
-  }
-  return indices;
-}
-
-Literal tensor_keys(const Value& value, bool is_index, Literal::Entries source) {
-  Literal::Entries keys{{"shape", value.shape()}, {"dtype", name_of(value.type.element)}};
-  keys.insert(keys.end(), value.keys.begin(), value.keys.end());
-  if (const std::optional<Constant>& constant = value.constant) {
-    source.emplace_back("constant", value.name);
-    keys.emplace_back("weight", true);
-    // A value that the type cannot hold stays in the model, so that reading it reports that.
-    const bool is_number = constant->fill && holds(value.type.element, *constant->fill);
-    keys.emplace_back("data", is_number ? Literal(*constant->fill) : Literal::map(source));
-  } else if (!value.given && !is_floating(value.type.element) && !is_index) {
-    keys.emplace_back("data", 1);  // It is most likely a mask, which random integers would spoil.
-  }
-  return Literal::map(keys);
-}
-
-Literal op_keys(const Value& value, Literal::Entries source) {
-  std::vector<std::string> inputs;
-  std::ranges::transform(value.inputs, std::back_inserter(inputs), &Value::name);
-  if (value.kind == top_k_indices) {
-    inputs.front() += ".indices";
-    return Literal::map(
-        {{"name", value.name}, {"op", "reshape"}, {"inputs", inputs}, {"shape", value.shape()}});
-  }
-  Literal::Entries keys{{"name", value.name}, {"op", value.kind}, {"inputs", inputs}};
-  if (value.weights == nullptr) {
-    keys.insert(keys.end(), value.keys.begin(), value.keys.end());
-    return Literal::map(keys);
-  }
-  source.emplace_back("constant", value.weights->name);
-  for (const auto& key : value.keys) {
-    (key.first == "transposed" ? source : keys).push_back(key);
-  }
-  keys.emplace_back("weights", Literal::map(source));
-  return Literal::map(keys);
-}
-
 }  // namespace
 
 Writer::Writer(Origin origin, std::set<std::string> taken)
@@ -230,7 +179,28 @@ Term Writer::op_on_tiles(std::string_view kind, const Terms& inputs, const Liter
               .operation = operation});
 }
 
+/// No op takes an empty tensor. So its reader is given a large prime for each size of 0, and any
+/// multiple of that in the result is 0 again.
+Term Writer::empty_result(std::string_view kind, const Terms& inputs,
+                          const Literal::Entries& keys) {
+  constexpr Count stand_in = 16'777'259;
+  std::deque<Value> enlarged;
+  Terms operands;
+  for (const Value* input : inputs) {
+    operands.push_back(&enlarged.emplace_back(Value{input->name, input->type}));
+    std::ranges::replace(enlarged.back().type.shape, 0, stand_in);
+  }
+  TensorType type = read(kind, operands, keys, false)->result_types().front();
+  std::ranges::replace_if(type.shape, [](Count size) { return size % stand_in == 0; }, 0);
+  return type.elements() == 0 ? listed(type, {}) : nullptr;
+}
+
 Term Writer::op(std::string_view kind, const Terms& inputs, const Literal::Entries& keys) {
+  const auto is_empty = [](const Value* input) { return input->type.elements() == 0; };
+  if (Term empty =
+          std::ranges::any_of(inputs, is_empty) ? empty_result(kind, inputs, keys) : nullptr) {
+    return empty;
+  }
   return std::ranges::all_of(inputs, is_constant) ? fold(kind, inputs, keys, 0)
                                                   : op_on_tiles(kind, inputs, keys);
 }
@@ -304,6 +274,9 @@ const Array& Writer::fix(Term term) {
 }
 
 Term Writer::reshape(Term term, const Shape& shape) {
+  if (term->type.elements() == 0 && !shape.empty() && std::ranges::min(shape) == 0) {
+    return listed({shape, term->type.element}, {});
+  }
   return term->shape() == shape ? term : op("reshape", {term}, {{"shape", shape}});
 }
 
@@ -324,50 +297,6 @@ void Writer::round_as_model(Term term) {
   if (constant.fill) {
     constant.fill = rounded(type, *constant.fill);
   }
-}
-
-Terms Writer::needed_by(const Terms& outputs) {
-  std::set<Term> unlisted;
-  for (Terms open = outputs; !open.empty();) {
-    Term term = open.back();
-    open.pop_back();
-    if (unlisted.insert(term).second) {
-      open.insert(open.end(), term->inputs.begin(), term->inputs.end());
-    }
-  }
-  // They keep their order, but a rewritten op may read values that were added after it.
-  const auto is_unlisted = [&](Term term) { return unlisted.contains(term); };
-  Terms needed;
-  for (Value& value : m_values) {
-    for (Terms open{&value}; is_unlisted(&value);) {
-      const Terms& inputs = open.back()->inputs;
-      if (const auto input = std::ranges::find_if(inputs, is_unlisted); input != inputs.end()) {
-        open.push_back(*input);
-      } else {
-        unlisted.erase(needed.emplace_back(open.back()));
-        open.pop_back();
-      }
-    }
-  }
-  return needed;
-}
-
-Setting Writer::document(const Terms& outputs, const Literal::Entries& source) {
-  Literal::Entries tensors;
-  std::vector<Literal> ops;
-  const Terms needed = needed_by(outputs);
-  const std::set<const Value*> indices = indices_among(needed);
-  for (const Value* value : needed) {
-    if (value->kind.empty()) {
-      tensors.emplace_back(value->name, tensor_keys(*value, indices.contains(value), source));
-    } else {
-      ops.push_back(op_keys(*value, source));
-    }
-  }
-  std::vector<std::string> names;
-  std::ranges::transform(outputs, std::back_inserter(names), &Value::name);
-  return Literal::map({{"tensors", Literal::map(tensors)}, {"ops", ops}, {"outputs", names}})
-      .at(m_origin);
 }
 
 std::vector<std::string> Writer::clipped() const {

@@ -94,6 +94,8 @@ class Writer {
   /// The constant that is one of the results of an op on constants.
   Term fold(std::string_view kind, const Terms& inputs, const Literal::Entries& keys,
             std::size_t result);
+  /// The result of an op that has an empty input. Null unless it is empty too.
+  Term empty_result(std::string_view kind, const Terms& inputs, const Literal::Entries& keys);
   /// Those of the term's inputs must be fixed already.
   Array values_to_fix(const Value& term);
 

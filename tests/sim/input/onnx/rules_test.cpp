@@ -64,12 +64,13 @@ TEST_CASE_METHOD(OnnxModel, "A causal mask stays finite in halves", "[onnx]") {
   CHECK(result({given({2, 2}, {1, 2, 3, 4}), "--dtype=half"}) == Numbers{1, -65504, 3, 4});
 }
 
-TEST_CASE_METHOD(OnnxModel, "An embedding stays on the chip, and its tokens are constants",
+TEST_CASE_METHOD(OnnxModel, "An embedding stays on the chip, and reads its tokens there",
                  "[onnx]") {
   input("tokens", {"1", "2"}, longs).constant("table", {4, 2}, {0, 1, 2, 3, 4, 5, 6, 7});
   node("Gather", {"table", "tokens"}, {"y"});
   CHECK(result({given({1, 2}, {3, -4})}) == Numbers{6, 7, 0, 1});
-  CHECK(result() == Numbers{0, 1, 4, 5});
+  CHECK_THAT(run({given({1, 2}, {3, 4}), "--check"}).errors, Contains("index 1 is 4"));
+  CHECK(run({"--check"}).code == 0);
   CHECK(report()["ops"][0]["op"] == "gather");
 }
 

@@ -21,15 +21,32 @@ struct WithLayer : OnnxModel {
 
 TEST_CASE_METHOD(OnnxModel, "Every operator that is not supported is listed, with its nodes",
                  "[onnx]") {
-  input("x", {"2"})
-      .node("LSTM", {"x"}, {"a"})
-      .node("TopK", {"a"}, {"b"})
-      .node("LSTM", {"b"}, {"y"});
+  input("x", {"2"}).node("Det", {"x"}, {"a"}).node("DFT", {"a"}, {"b"}).node("Det", {"b"}, {"y"});
   raw("node { op_type: 'Relu' domain: 'other' name: 'odd' }");
   const Reply reply = run();
   CHECK(reply.code == 2);
-  CHECK_THAT(reply.errors, Contains("m.onnx") && Contains("LSTM at 'a', 'y'") &&
-                               Contains("TopK at 'b'") && Contains("other.Relu at 'odd'"));
+  CHECK_THAT(reply.errors, Contains("m.onnx") && Contains("Det at 'a', 'y'") &&
+                               Contains("DFT at 'b'") && Contains("other.Relu at 'odd'"));
+}
+
+TEST_CASE_METHOD(OnnxModel, "A type that is not supported is named in words", "[onnx]") {
+  constexpr int four_bit_integers = 22;
+  input("x", {"2"}, four_bit_integers).node("Identity", {"x"}, {"y"});
+  CHECK_THAT(run().errors, Contains("input 'x'") && Contains("int4 is not supported"));
+}
+
+TEST_CASE_METHOD(OnnxModel, "An input that steers a shape must be given, and cannot be mapped",
+                 "[onnx]") {
+  input("n", {"1"}, longs).constant("x", {4}, {5, 6, 7, 8}).integers("one", {1});
+  node("Add", {"n", "one"}, {"end"}).node("Slice", {"x", "one", "end"}, {"part"});
+  node("Cast", {"n"}, {"real"}, {"name: 'to' i: 1"}).node("Mul", {"part", "real"}, {"y"});
+  CHECK_THAT(run().errors, Contains("'n' steers it") && Contains("--input"));
+  const std::string option = given({1}, {2});
+  CHECK(result({option}) == Numbers{12, 14});
+  const std::string caller = scratch.write("w.yaml", R"(machine: {tiles: 8}
+tensors: {other: {shape: [1], dtype: int64, data: 3}}
+ops: [{name: y, op: call, file: m.onnx, inputs: {n: other}}])");
+  CHECK(command({"run", caller, option}).code == 2);
 }
 
 TEST_CASE_METHOD(WithLayer, "A symbolic dimension is bound by params", "[onnx]") {
@@ -118,7 +135,8 @@ TEST_CASE_METHOD(OnnxModel, "Floating work on an integer input runs on the tiles
 TEST_CASE_METHOD(OnnxModel, "A model that is fed tokens can be sliced", "[onnx]") {
   input("ids", {"2", "2"}, longs).constant("table", {4, 1}, {-1, 2, -3, 4});
   node("Gather", {"table", "ids"}, {"e"}).node("Relu", {"e"}, {"y"});
-  CHECK(result({"--set", "run.batch_serialization.factor=2"}) == Numbers{0, 2, 0, 4});
+  CHECK(result({given({2, 2}, {0, 1, 2, 3}), "--set", "run.batch_serialization.factor=2"}) ==
+        Numbers{0, 2, 0, 4});
 }
 
 TEST_CASE_METHOD(OnnxModel, "A large constant that is read twice is folded once", "[onnx]") {
