@@ -17,14 +17,21 @@ class Evaluator {
  public:
   Evaluator(const Workload& workload, std::span<const PerReplica<Array>> sources)
       : m_graph(workload.graph),
+        m_schedule(workload.schedule),
         m_replicas(workload.run.replicas),
         m_sources(sources),
         m_results(m_graph.values.size()),
         m_uses_left(m_graph.use_counts()) {}
 
   std::vector<PerReplica<Reference>> run(ReferenceState& state) && {
-    for (const auto& [value, held] : state) {
-      m_results[index(value)] = held;
+    const Count step = state.steps_done++;
+    const auto held_in = [&](ValueId tensor) -> PerReplica<EvaluatedValue>& {
+      return state.updated[{tensor, step % m_schedule.copies_of(index(tensor))}];
+    };
+    for (const Output& output : m_graph.outputs) {
+      if (output.state) {
+        m_results[index(*output.state)] = held_in(*output.state);
+      }
     }
     for (const OpId id : runnable_ops(m_graph)) {
       if (!m_graph[id].results.empty()) {
@@ -41,7 +48,7 @@ class Evaluator {
     }
     for (const Output& output : m_graph.outputs) {
       if (output.state) {
-        state[*output.state] = evaluated(output.value);
+        held_in(*output.state) = evaluated(output.value);
       }
     }
     return outputs;
@@ -164,6 +171,7 @@ class Evaluator {
   }
 
   const Graph& m_graph;
+  const Schedule& m_schedule;
   Count m_replicas;
   std::span<const PerReplica<Array>> m_sources;
   std::vector<PerReplica<EvaluatedValue>> m_results;  ///< By value, while it is needed.

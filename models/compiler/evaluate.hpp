@@ -18,8 +18,12 @@ struct EvaluatedValue {
   double spread = 0;  ///< How far the noise of its inputs moved it.
 };
 
-/// The tensors that earlier steps have updated. It is empty before the first.
-using ReferenceState = std::map<ValueId, PerReplica<EvaluatedValue>>;
+/// What earlier steps have left.
+struct ReferenceState {
+  Count steps_done = 0;
+  /// By tensor, and by its copy for a request in flight. Those not yet updated are missing.
+  std::map<std::pair<ValueId, Count>, PerReplica<EvaluatedValue>> updated{};
+};
 
 /// The plain reference for each output in one step, given the values of each source. It reads and
 /// advances `state`.

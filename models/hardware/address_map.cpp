@@ -15,8 +15,10 @@ std::map<std::pair<Medium, Count>, Bytes> resource_sizes(std::span<const Program
         continue;
       }
       for (const Movement& movement : transfer->movements) {
-        Bytes& size = sizes[{movement.medium, movement.resource}];
-        size = std::max(size, movement.tensor.payload());
+        for (Count slot = 0; slot < movement.slots; ++slot) {
+          Bytes& size = sizes[{movement.medium, movement.resource + slot}];
+          size = std::max(size, movement.tensor.payload());
+        }
       }
     }
   }
@@ -37,11 +39,11 @@ AddressMap::AddressMap(const Deployment& deployment) {
   }
 }
 
-Count AddressMap::address_of(const Movement& movement, Count replica) const {
-  if (movement.medium == Medium::Link) {
+Count AddressMap::address_of(Medium medium, Count resource, Count replica) const {
+  if (medium == Medium::Link) {
     return 0;
   }
-  const Range& range = m_ranges.at({movement.medium, movement.resource});
+  const Range& range = m_ranges.at({medium, resource});
   return range.base + replica * range.replica_stride;
 }
 

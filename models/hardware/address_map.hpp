@@ -14,8 +14,8 @@ class AddressMap {
  public:
   explicit AddressMap(const Deployment& deployment);
 
-  /// The address of a movement's buffer or slot. It is 0 for a chip link, which has no addresses.
-  Count address_of(const Movement& movement, Count replica) const;
+  /// The address of a stream's buffer or a slot. It is 0 for a chip link, which has no addresses.
+  Count address_of(Medium medium, Count resource, Count replica) const;
 
  private:
   struct Range {

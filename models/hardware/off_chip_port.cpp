@@ -33,14 +33,24 @@ Memories OffChipPort::memories_for(StatementId statement) const {
   };
 }
 
+Count OffChipPort::next_resource(const Movement& movement, ChipAddress address) {
+  if (movement.medium == Medium::Link) {
+    return address.number_of(movement.peer);
+  }
+  if (movement.slots == 1) {
+    return movement.resource;
+  }
+  Count& uses = m_slot_uses[{address.replica, movement.direction, movement.resource}];
+  return movement.resource + uses++ % movement.slots;
+}
+
 Transaction::Handle OffChipPort::transaction_for(const Movement& movement, MovementSize size,
                                                  ChipAddress address, const Release& release) {
   Request request;
   request.medium = movement.medium;
   request.chip = address.number();
   request.replica = address.replica;
-  request.resource =
-      movement.medium == Medium::Link ? address.number_of(movement.peer) : movement.resource;
+  request.resource = next_resource(movement, address);
   request.serial = m_serial++;
   request.bytes = size.bytes;
   request.least_cycles = size.least_cycles;
@@ -48,9 +58,10 @@ Transaction::Handle OffChipPort::transaction_for(const Movement& movement, Movem
   request.arrived = release.last_arrival;
   request.began = release.time;
   const bool has_data = m_memory_of || (movement.medium == Medium::Host && !m_chip.has_own_host);
-  return Transaction::make(movement.direction,
-                           m_chip.address_map.address_of(movement, request.replica),
-                           has_data ? movement.tensor.payload() : Bytes(0), request);
+  return Transaction::make(
+      movement.direction,
+      m_chip.address_map.address_of(request.medium, request.resource, request.replica),
+      has_data ? movement.tensor.payload() : Bytes(0), request);
 }
 
 void OffChipPort::start(StatementId statement, TileSetId set, const Release& release) {

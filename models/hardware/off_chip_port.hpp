@@ -47,6 +47,7 @@ class OffChipPort final : public sc_core::sc_module {
     Count unanswered = 0;
   };
 
+  Count next_resource(const Movement& movement, ChipAddress address);
   Transaction::Handle transaction_for(const Movement& movement, MovementSize size,
                                       ChipAddress address, const Release& release);
   void post(Initiator& initiator, TileSetId set, Posted& posted);
@@ -60,6 +61,8 @@ class OffChipPort final : public sc_core::sc_module {
   /// By action: the cycles from the last tile's arrival to the release, and to the end.
   std::map<ActionId, std::pair<Cycles, Cycles>> m_known;
   Count m_serial = 0;
+  /// By replica, direction and first slot: how often a movement with several slots has run.
+  std::map<std::tuple<Count, Direction, Count>, Count> m_slot_uses;
   std::map<TileSetId, OpenTransfer> m_open_transfers;
 };
 

@@ -47,7 +47,7 @@ struct StatementCycles {
 /// What the hardware measured in one run.
 struct Profile {
   Cycles cycles;
-  Cycles step_cycles;        ///< One iteration of the step loop, once it is steady.
+  Cycles step_cycles;  ///< One iteration of the step loop, once it is steady, or else the longest.
   Cycles first_step_cycles;  ///< Until the first step has left the last stage of any pipeline.
   StateCycles all_tiles;     ///< Summed over every chip.
   Counters counters;

@@ -155,6 +155,8 @@ void System::begin_step(Cycles last_arrival) {
   if (m_chips.front().cursor().iteration() == m_programs.front().program.steady_turns.begin + 1) {
     m_first_step_end = last_arrival;
   }
+  m_longest_turn =
+      std::max(m_longest_turn, last_arrival - std::exchange(m_turn_began, last_arrival));
   const Count skipped = turns_to_skip(last_arrival);
   const Cycles now = m_timeline.now();
   for (const auto& [chip, arrival] : std::exchange(m_at_step, {})) {
@@ -210,8 +212,8 @@ Profile System::profile() const {
     end = std::max(end, chip.latest_clock());
   }
   Profile profile = profile_at(end);
-  const Count steps = std::max<Count>(m_programs.front().program.steady_turns.end, 1);
-  profile.step_cycles = Cycles(end.count() / steps);
+  // This stands only if no steady turn was seen whole. A pipeline's slowest stage sets its pace.
+  profile.step_cycles = std::max(m_longest_turn, end - m_turn_began);
   m_fast_forward.complete(profile);
   profile.first_step_cycles = m_first_step_end.value_or(end);
   if (m_recorder != nullptr) {

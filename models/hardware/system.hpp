@@ -78,6 +78,8 @@ class System final : public sc_core::sc_module {
   Cycles m_global_sync;  ///< Of all the chips that work.
   FastForward m_fast_forward;
   std::optional<Cycles> m_first_step_end;
+  Cycles m_turn_began;
+  Cycles m_longest_turn;
   std::map<Count, Cycles> m_at_step;  ///< When each chip reached the sync that begins a step.
 };
 

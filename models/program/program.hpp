@@ -113,7 +113,9 @@ struct Program {
   Sequence main;
   /// The barrier that begins each turn of the step loop, if there is one. All chips meet at it.
   std::optional<StatementId> step_sync;
-  Interval steady_turns;  ///< The turns of the step loop in which no guard opens or closes.
+  /// The turns of the step loop in which no guard opens or closes. It is empty if a pipeline has
+  /// too few steps to fill.
+  Interval steady_turns;
 
   const Variable& operator[](VariableId id) const {
     return (*(*this)[storage_of(id)].variables)[position_in_storage(id)];

@@ -40,6 +40,7 @@ struct Movement {
   Count resource = 0;  ///< The host's stream, or the slot in remote memory.
   Peer peer{};         ///< The other chip, for a link. Two chips pair their movements in order.
   RawData raw{};       ///< In place of a tensor, which is then empty.
+  Count slots = 1;  ///< It uses so many slots in turn, from `resource` on: one each time it runs.
 
   Bytes payload() const {
     Bytes bytes = tensor.payload();

@@ -16,6 +16,7 @@
 #include "sim/report/report.hpp"
 #include "sim/run/build.hpp"
 #include "sim/run/fitting_settings.hpp"
+#include "sim/run/spread_to_fit.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -156,10 +157,15 @@ ExitCode plan_command(const Arguments& arguments, Console console) {
 ExitCode ir_command(const Arguments& arguments, Console console) {
   const input::Job job =
       input::load_file(arguments.file, arguments.machine, overrides_of(arguments));
-  const compiler::TempLimits limits = arguments.stage == "layout"
-                                          ? run::build_to_fit(job, {run::KeptCode::None}).limits
-                                          : compiler::TempLimits{};
-  console.out << compiler::ir_after(arguments.stage, job.workload, job.machine, limits);
+  compiler::TempLimits limits;
+  std::unique_ptr<const input::Job> respread;
+  if (arguments.stage == "layout" || job.workload.run.place.is_automatic()) {
+    run::Build build = run::build_to_fit(job, {run::KeptCode::None});
+    respread = run::spread_to_fit(build, job, {run::KeptCode::None});
+    limits = build.limits;
+  }
+  const input::Job& placed = respread ? *respread : job;
+  console.out << compiler::ir_after(arguments.stage, placed.workload, placed.machine, limits);
   return ExitCode::Done;
 }
 

@@ -60,6 +60,20 @@ compiler::HostOverlap read_host_overlap(const Field& field, Count io_tiles) {
   return overlap;
 }
 
+compiler::PlaceSettings read_place(const Field& run) {
+  using enum compiler::PlaceMode;
+  compiler::PlaceSettings place;
+  if (const std::optional<Field> mode = run.find("place")) {
+    place.mode = mode->choice<compiler::PlaceMode>(
+        {{"manual", Manual}, {"chips", Chips}, {"stages", Stages}});
+  }
+  if (const std::optional<Field> chips = run.find("chips_per_replica")) {
+    place.chips = chips->integer(1, place.mode == Stages ? limits::pipeline_stages : limits::chips);
+    place.chips_origin = chips->origin();
+  }
+  return place;
+}
+
 }  // namespace
 
 compiler::RunSettings read_run_settings(const Field& run, const Machine& machine) {
@@ -71,6 +85,8 @@ compiler::RunSettings read_run_settings(const Field& run, const Machine& machine
                   "prefetch_depth",
                   "host_overlap",
                   "batch_serialization",
+                  "place",
+                  "chips_per_replica",
                   "isolate",
                   "outline",
                   "tokens_per_replica",
@@ -99,21 +115,16 @@ compiler::RunSettings read_run_settings(const Field& run, const Machine& machine
   if (const std::optional<Field> tiles = run.find("io_tiles")) {
     settings.io_tiles = read_io_tiles(*tiles, machine);
   }
-  if (const std::optional<Field> merges = run.find("merge_exchanges")) {
-    settings.merge_exchanges = merges->boolean();
-  }
+  settings.merge_exchanges = read_flag(run, "merge_exchanges", true);
   if (const std::optional<Field> overlap = run.find("host_overlap")) {
     settings.host_overlap = read_host_overlap(*overlap, settings.io_tiles);
   }
   if (const std::optional<Field> batch = run.find("batch_serialization")) {
     settings.batch = read_batch(*batch);
   }
-  if (const std::optional<Field> isolate = run.find("isolate")) {
-    settings.isolate = isolate->boolean();
-  }
-  if (const std::optional<Field> outline = run.find("outline")) {
-    settings.outline = outline->boolean();
-  }
+  settings.place = read_place(run);
+  settings.isolate = read_flag(run, "isolate");
+  settings.outline = read_flag(run, "outline", true);
   if (const std::optional<Field> tokens = run.find("tokens_per_replica")) {
     settings.tokens_per_replica = tokens->number(0, static_cast<double>(limits::tensor_elements));
   }

@@ -166,6 +166,7 @@ compiler::Location read_location(const Field& tensor) {
 void read_roles(const Field& tensor, compiler::Source& source) {
   compiler::SourceTraits& traits = source.traits;
   traits.is_weight = read_flag(tensor, "weight");
+  traits.is_per_request = read_flag(tensor, "per_request");
   traits.is_sharded = read_flag(tensor, "sharded");
   if (traits.is_sharded && !(traits.is_weight && traits.location == compiler::Location::Remote)) {
     tensor.find("sharded")->refuse("only a remote weight can be sharded",
@@ -191,7 +192,7 @@ void read_roles(const Field& tensor, compiler::Source& source) {
 
 void check_tensor_keys(const Field& tensor) {
   tensor.allow_only({"shape", "dtype", "data", "location", "mapping", "weight", "batch_axis",
-                     "sharded", "prefetch_depth", "replica_group"});
+                     "sharded", "prefetch_depth", "replica_group", "per_request"});
 }
 
 compiler::Source read_source(const Field& tensor, const Machine& machine,

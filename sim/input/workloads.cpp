@@ -209,9 +209,6 @@ void provide_chips(Job& job, const std::optional<Origin>& stated_at) {
                      "raise chips, or leave it out")
         .as_misfit();
   }
-  if (needed < job.machine.chips && stated_at) {
-    add_notes(job, {fmt::format("chips is {}, but {}, so the rest idle", job.machine.chips, need)});
-  }
   job.machine.chips = std::max(job.machine.chips, needed);
 }
 
@@ -227,8 +224,11 @@ Job read_job(Setting document, const std::optional<std::string>& machine,
                       : load_machine(machine.value_or(std::string(default_machine)), overrides);
   Job job{loaded.machine, {}, params.numbers()};
   const std::optional<Field> run_keys = root.find("run");
-  const compiler::RunSettings run =
+  compiler::RunSettings run =
       run_keys ? read_run_settings(*run_keys, job.machine) : compiler::RunSettings{};
+  if (loaded.chips_origin) {
+    run.place.machine_chips = job.machine.chips;
+  }
 
   Imports imports(run_keys);
   Declarer declarer(job.machine, run, imports);

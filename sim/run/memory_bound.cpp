@@ -214,6 +214,21 @@ std::vector<LiveValue> most_live(const compiler::Graph& graph, std::span<const L
   return live;
 }
 
+/// The copies of state for the other requests in flight, which are live throughout.
+void add_waiting_copies(std::vector<LiveValue>& live, const compiler::Schedule& schedule,
+                        compiler::Place place) {
+  for (const compiler::Op& op : schedule.graph.ops) {
+    if (op.category != compiler::OpCategory::Update) {
+      continue;
+    }
+    const compiler::Value& state = schedule.graph[op.inputs.front()];
+    if (const Count waiting = schedule.copies_of(state.portion->tensor) - 1;
+        waiting > 0 && state.place == place) {
+      live.push_back({&state, state.type.bytes() * waiting});
+    }
+  }
+}
+
 /// What the user's mappings put on a chip's fullest tile, before the program starts.
 std::vector<LiveValue> most_mapped(const compiler::Workload& workload, Count chip, Count tiles) {
   const compiler::Graph& graph = workload.schedule.graph;
@@ -226,7 +241,8 @@ std::vector<LiveValue> most_mapped(const compiler::Workload& workload, Count chi
     if (const compiler::Mapping& mapping = workload.sources[value.portion->tensor].mapping) {
       const Layout layout = mapping(value.type);
       for (const auto [tile, elements] : layout.buffers) {
-        const Bytes bytes = bytes_of(value.type.element, elements);
+        const Bytes bytes = bytes_of(value.type.element, elements) *
+                            workload.schedule.copies_of(value.portion->tensor);
         by_tile[index(tile)].push_back({&value, bytes});
         totals[index(tile)] += bytes;
       }
@@ -243,7 +259,9 @@ MemoryBound memory_bound(const compiler::Workload& workload, const Machine& mach
   const std::vector<Lifetime> lives = CertainLifetimes(workload).find();
   std::vector<MemoryBound> bounds;
   const auto add_even_spread = [&](compiler::Place place, Count tiles) {
-    bounds.push_back(bound_from(most_live(graph, lives, place), place, tiles, workload, machine));
+    std::vector<LiveValue> live = most_live(graph, lives, place);
+    add_waiting_copies(live, workload.schedule, place);
+    bounds.push_back(bound_from(live, place, tiles, workload, machine));
   };
   for (Count chip = 0; chip < workload.schedule.chips; ++chip) {
     add_even_spread({chip, compiler::TileGroup::Compute}, run.compute_tiles(machine).size);

@@ -2,6 +2,9 @@
 
 #include <map>
 
+#include <fmt/core.h>
+
+#include "models/core/wording.hpp"
 #include "sim/input/source_values.hpp"
 
 namespace tilesim::run {
@@ -52,11 +55,31 @@ void add_task(PlannedOp& whole, const compiler::PlannedTask& task, const compile
   }
 }
 
+/// These depend on the placement, which may change after the workload is read.
+void note_chips(Result& result, const compiler::Schedule& schedule) {
+  const compiler::RunSettings& run = result.run;
+  if (!schedule.spread.note.empty()) {
+    result.notes.push_back(schedule.spread.note);
+  }
+  if (const Count needed = schedule.chips * run.replicas; run.place.machine_chips > needed) {
+    result.notes.push_back(fmt::format(
+        "chips is {}, but the workload needs {} ({} of {}), so the rest idle", result.machine.chips,
+        counted(needed, "chip"), counted(run.replicas, "replica"), with_commas(schedule.chips)));
+  }
+  if (run.steps < schedule.stages) {
+    result.notes.push_back(fmt::format(
+        "{} cannot fill {} stages, so a step's time is that of the longest turn. To count what "
+        "stages lose by sharing a chip, a link or a gateway, set run.steps to {} or more",
+        counted(run.steps, "step"), schedule.stages, schedule.lag + 1));
+  }
+}
+
 }  // namespace
 
 Result joined_plans(const input::Job& job, std::span<const compiler::PlannedTask> tasks) {
   const compiler::Schedule& schedule = job.workload.schedule;
   Result result{.machine = job.machine, .run = job.workload.run, .notes = schedule.notes};
+  note_chips(result, schedule);
   std::ranges::copy(input::clipping_notes(job.workload), std::back_inserter(result.notes));
   const std::vector<Count> entries = list_ops(job.workload, result.ops);
   std::map<std::tuple<std::string_view, compiler::TaskKind, Count>, Count> transfers;

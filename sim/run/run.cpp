@@ -11,6 +11,7 @@
 #include "sim/run/ops.hpp"
 #include "sim/run/outputs.hpp"
 #include "sim/run/simulate.hpp"
+#include "sim/run/spread_to_fit.hpp"
 #include "sim/run/values.hpp"
 
 namespace tilesim::run {
@@ -31,8 +32,10 @@ void check_room_for_values(const compiler::Workload& workload, std::span<const M
     }
   }
   for (const compiler::Source& source : workload.sources) {
-    needed += source.type.bytes() *
-              (source.traits.location == compiler::Location::Chip ? 1 : 1 + run.replicas);
+    const Count slots =
+        run.replicas * (source.traits.is_per_request ? workload.schedule.stages : 1);
+    needed +=
+        source.type.bytes() * (source.traits.location == compiler::Location::Chip ? 1 : 1 + slots);
   }
   for (const compiler::Output& output : workload.graph.outputs) {
     const Bytes each = workload.graph[output.value].type.bytes() + Bytes(sizeof(Array));
@@ -166,12 +169,14 @@ Result plan_quickest(const input::Job& job) {
 
 Result plan_job(const input::Job& job) {
   Result quickest = plan_quickest(job);
-  if (quickest.overflows() || !may_overflow(quickest)) {
+  if ((quickest.overflows() && !job.workload.schedule.spread.may_fit) || !may_overflow(quickest)) {
     return quickest;
   }
-  const Build build = build_to_fit(job, {KeptCode::None});
-  Result result = joined_plans(job, build.compiled.tasks);
-  result.memory_bound = std::move(quickest.memory_bound);
+  Build build = build_to_fit(job, {KeptCode::None});
+  const std::unique_ptr<const input::Job> respread = spread_to_fit(build, job, {KeptCode::None});
+  const input::Job& placed = respread ? *respread : job;
+  Result result = joined_plans(placed, build.compiled.tasks);
+  result.memory_bound = memory_bound(placed.workload, placed.machine);
   note_smaller_plans(result, build.memory);
   if (!build.memory.fits) {
     result.planned_overflow = build.memory;
@@ -185,16 +190,20 @@ Result run_job(const input::Job& job, const RunOptions& options) {
                               {options.on_progress}};
   Build build = compile(job, building);
   Background allocating([&] { allocate(build, job); });
-  // Most jobs fit, so one that is only timed is simulated while it is allocated.
+  // Most jobs fit, so one that is only timed is simulated while it is allocated. Automatic
+  // placement fills chips to the brim, and so is less sure.
   std::optional<Result> result;
-  if (!wants_values) {
+  if (!wants_values && !job.workload.run.place.is_automatic()) {
     result = simulated(job, build, options, false);
   }
   allocating.wait();
-  if (shrink_to_fit(build, job, building) || wants_values) {
-    result = simulated(job, build, options, wants_values && build.memory.fits);
+  const bool has_shrunk = shrink_to_fit(build, job, building);
+  const std::unique_ptr<const input::Job> respread = spread_to_fit(build, job, building);
+  const input::Job& placed = respread ? *respread : job;
+  if (has_shrunk || respread || !result) {
+    result = simulated(placed, build, options, wants_values && build.memory.fits);
   }
-  add_memory_and_ops(*result, job, build);
+  add_memory_and_ops(*result, placed, build);
   return std::move(*result);
 }
 

@@ -35,7 +35,7 @@ tensors:
   turns: {}
   w_qkv: &matrix {shape: [$width, $qkv_width], dtype: $dtype, weight: true, location: $weights, replica_group: {stride: $shards}}
   w_out: {<<: *matrix, shape: [$(heads * head_size), $width]}
-  keys: &cache {shape: [$batch, $kv_heads, $length, $head_size], dtype: $dtype, data: 0, location: $cache}
+  keys: &cache {shape: [$batch, $kv_heads, $length, $head_size], dtype: $dtype, data: 0, location: $cache, per_request: true}
   values: *cache
   scale: {shape: [], dtype: $dtype, data: $(1 / sqrt(head_size)), weight: true}
   hidden_score: {shape: [], dtype: $dtype, data: -30000, weight: true}

@@ -49,7 +49,7 @@ run:
 tensors:
   ids: {shape: [$(batch * tokens)], dtype: unsigned}
   words: {shape: [$own_words, $width], dtype: $dtype, weight: true, location: $weights, replica_group: {stride: $tensor_parallel}}
-  places: {shape: [$tokens], dtype: int, data: ramp, weight: true}
+  places: {shape: [$tokens], dtype: int, data: ramp, weight: true, per_request: true}
   advance: {shape: [], dtype: int, data: $tokens, weight: true}
   slots: {shape: [$length], dtype: int, data: ramp, weight: true}
 

@@ -70,6 +70,17 @@ std::vector<std::vector<OpId>> Graph::readers() const {
   return by_value;
 }
 
+std::vector<OpId> Graph::awaited_by(const Op& op) const {
+  std::vector<OpId> earlier;
+  for (const ValueId input : op.inputs) {
+    if (const std::optional<OpId> producer = (*this)[input].producer) {
+      earlier.push_back(*producer);
+    }
+  }
+  earlier.insert(earlier.end(), op.after.begin(), op.after.end());
+  return earlier;
+}
+
 std::vector<OpId> Graph::op_ids() const {
   std::vector<OpId> ids;
   ids.reserve(ops.size());

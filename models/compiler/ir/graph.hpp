@@ -97,7 +97,8 @@ struct SourceTraits {
   bool is_sharded = false;
   bool is_mapped = false;  ///< The user chose its tiles.
   Origin origin{};
-  bool is_state = false;  ///< Each step updates it.
+  bool is_state = false;        ///< Each step updates it.
+  bool is_per_request = false;  ///< State of which each request in a pipeline has its own copy.
   /// For a weight that differs between replicas: the groups within which it is equal.
   std::optional<ReplicaGroup> replica_group{};
 
@@ -132,6 +133,8 @@ struct Graph {
   std::vector<Count> use_counts() const;
   /// Per value: the ops that read it, each once.
   std::vector<std::vector<OpId>> readers() const;
+  /// The producers of an op's inputs, and the others that must run before it.
+  std::vector<OpId> awaited_by(const Op& op) const;
   std::vector<OpId> op_ids() const;
   /// The operations that the ops hold, each once.
   std::vector<SharedOperation> distinct_operations() const;

@@ -19,7 +19,7 @@ struct Descriptor {
   Count lag = 0;            ///< As for an op.
   /// For a store of new state: the workload's tensor that it overwrites in remote memory.
   std::optional<Count> state{};
-  /// The slot from which that part of the state is loaded. The layout pass finds it.
+  /// The slot from which the last step loads that part of the state. The layout pass finds it.
   std::optional<Count> shared_slot{};
 
   Count outputs() const { return direction == Direction::In ? 1 : 0; }

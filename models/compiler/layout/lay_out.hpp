@@ -18,7 +18,8 @@ Tasks lay_out_transfers(LayoutContext& context, const Op& op);
 /// Copies between tile sets, chips or stages. Those that cross links do so together.
 Tasks lay_out_copies(LayoutContext& context, const Unit& unit);
 
-/// Nothing if the new state was computed in the old one's memory, and otherwise a copy.
+/// Nothing if the new state was computed in the old one's memory, and otherwise a copy. State that
+/// each request has for itself is also swapped.
 Tasks lay_out_update(LayoutContext& context, const Op& op);
 
 /// The copies in, the call and the copies out. The function is laid out at its first call. `owners`

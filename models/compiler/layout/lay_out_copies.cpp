@@ -1,5 +1,6 @@
 #include "models/compiler/layout/lay_out.hpp"
 #include "models/compiler/layout/transfer_batch.hpp"
+#include "models/compiler/planners/tile_prices.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -42,6 +43,52 @@ void copy_to_result(LayoutContext& context, TransferBatch& batch, const Op& op, 
              known ? *known : context.allocate(id, context.preferred_layout(id)));
 }
 
+/// Nothing if the new state was computed in the old one's memory.
+PlannedTask copy_to_state(LayoutContext& context, const Op& op, TensorId value, TensorId state) {
+  const PlannedTensor made = context[value];
+  if (made.overwrites == state && made.layout == context.layout_of(state)) {
+    return {};
+  }
+  TransferBatch batch(context);
+  const TileSet tiles = context.tiles_of(TileGroup::Compute);
+  TensorId source = value;
+  if (made.overwrites == state) {
+    // It lies in the state's memory in another order, so a direct copy would spoil its own source.
+    source = batch.add_staging(made.chip, context.linear_layout_of(op.inputs.back()), made.type,
+                               Purpose::Temporary);
+    batch.copy(tiles, op.lag, value, source);
+  }
+  batch.copy(tiles, op.lag, source, state);
+  return {.estimate = batch.estimate(), .bytes = context.graph[op.inputs.back()].type.bytes()};
+}
+
+/// Code has fixed addresses, so the requests' copies of a state take turns in one tensor. The swap
+/// opens the turn, since results that were made in the state's memory may be read until its end.
+void swap_between_requests(LayoutContext& context, const Op& update, TensorId state,
+                           PlannedTask& task) {
+  const Value& value = context.graph[update.inputs.front()];
+  const Count copies = context.shared.workload.schedule.copies_of(value.portion->tensor);
+  if (copies == 1) {
+    return;
+  }
+  PlannedTensor waiting = context[state];
+  waiting.storage->role = "waiting request";
+  waiting.storage->is_carried = true;
+  SwapState swap{{state}};
+  while (std::ssize(swap.copies) < copies) {
+    swap.copies.push_back(context.add_tensor(waiting));
+    context.shared.planned.residents.push_back({*value.portion, swap.copies.back()});
+  }
+  context.emit_for(update, std::move(swap));
+  std::ranges::rotate(context.instructions, context.instructions.end() - 1);
+
+  const TilePrices tile(context.shared.machine.tile);
+  const Bytes both_ways = bytes_of(waiting.type, most_on_a_tile(*waiting.layout)) * 2;
+  task.estimate.cycles.add(SwapState::phase, Activity::Rearranging,
+                           tile.copy_call() + tile.shared(tile.copying(both_ways.count())));
+  task.bytes += value.type.bytes() * 2;
+}
+
 }  // namespace
 
 Tasks lay_out_copies(LayoutContext& context, const Unit& unit) {
@@ -75,20 +122,9 @@ Tasks lay_out_update(LayoutContext& context, const Op& op) {
       context.allocate(op.inputs.front(), is_dense(*made.layout) ? made.layout : nullptr);
   context.assign(op.results.front(), state);
   context.uses.after(op);
-  if (made.overwrites == state && made.layout == context.layout_of(state)) {
-    return {PlannedTask{}};
-  }
-  TransferBatch batch(context);
-  const TileSet tiles = context.tiles_of(TileGroup::Compute);
-  TensorId source = value;
-  if (made.overwrites == state) {
-    // It lies in the state's memory in another order, so a direct copy would spoil its own source.
-    source = batch.add_staging(made.chip, context.linear_layout_of(op.inputs.back()), made.type,
-                               Purpose::Temporary);
-    batch.copy(tiles, op.lag, value, source);
-  }
-  batch.copy(tiles, op.lag, source, state);
-  return {{.estimate = batch.estimate(), .bytes = context.graph[op.inputs.back()].type.bytes()}};
+  PlannedTask task = copy_to_state(context, op, value, state);
+  swap_between_requests(context, op, state, task);
+  return {task};
 }
 
 }  // namespace tilesim::compiler

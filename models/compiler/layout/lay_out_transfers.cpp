@@ -18,15 +18,30 @@ std::optional<Count> slot_of_state(const PlanSummary& summary, const Descriptor&
   return std::nullopt;
 }
 
-/// Gives a descriptor a host stream or a slot of remote memory, and returns its number.
-Count add_resource(ModuleContext& shared, const Descriptor& descriptor) {
-  PlanSummary& summary = shared.summary;
-  if (descriptor.medium == Medium::Remote) {
-    const std::optional<Count> loaded =
-        descriptor.state ? slot_of_state(summary, descriptor) : std::nullopt;
-    summary.slots.emplace_back(descriptor).shared_slot = loaded;
-    return loaded.value_or(std::ssize(summary.slots) - 1);
+/// Gives a descriptor its slots of remote memory: one, or one for each request in flight.
+Movement remote_movement(ModuleContext& shared, const Descriptor& descriptor) {
+  const Workload& workload = shared.workload;
+  std::vector<Descriptor>& slots = shared.summary.slots;
+  Movement movement{descriptor.direction, Medium::Remote, {}, std::ssize(slots)};
+  if (descriptor.direction == Direction::In) {
+    movement.slots = workload.schedule.copies_of(descriptor.portion.tensor);
+    slots.insert(slots.end(), static_cast<std::size_t>(movement.slots), descriptor);
+    return movement;
   }
+  const std::optional<Count> loaded =
+      descriptor.state ? slot_of_state(shared.summary, descriptor) : std::nullopt;
+  slots.push_back(descriptor);
+  if (loaded) {
+    movement.resource = *loaded;
+    movement.slots = workload.schedule.copies_of(*descriptor.state);
+    slots.back().shared_slot = *loaded + (workload.run.steps - 1) % movement.slots;
+  }
+  return movement;
+}
+
+/// Gives a descriptor a stream of its own.
+Movement host_movement(ModuleContext& shared, const Descriptor& descriptor) {
+  PlanSummary& summary = shared.summary;
   const RunSettings& run = shared.workload.run;
   // The host rearranges an output, so that has one buffer whatever the run's depth is.
   const Count depth =
@@ -36,7 +51,7 @@ Count add_resource(ModuleContext& shared, const Descriptor& descriptor) {
                 run.prefetch_depth);
   summary.streams.push_back({descriptor.direction, descriptor.is_uniform, run.steps, depth});
   summary.streamed.push_back(descriptor);
-  return std::ssize(summary.streams) - 1;
+  return {descriptor.direction, Medium::Host, {}, std::ssize(summary.streams) - 1};
 }
 
 /// The tensor that a store sends.
@@ -96,8 +111,9 @@ Tasks lay_out_transfers(LayoutContext& context, const Op& op) {
       const auto tensor_for =
           descriptor.direction == Direction::In ? target_of_load : source_of_store;
       moved.push_back(tensor_for(context, batch, op, i));
-      const Movement movement{
-          descriptor.direction, descriptor.medium, {}, add_resource(context.shared, descriptor)};
+      const auto movement_for =
+          descriptor.medium == Medium::Remote ? remote_movement : host_movement;
+      const Movement movement = movement_for(context.shared, descriptor);
       task.bytes += batch.add(descriptor.place, descriptor.lag, movement, moved.back());
     }
     batch.emit();

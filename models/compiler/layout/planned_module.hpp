@@ -50,6 +50,13 @@ struct CopyOnTiles {
   std::string phase;
 };
 
+/// Swaps the working copy of some state with the copy that has waited longest. All lie alike.
+struct SwapState {
+  static constexpr const char* phase = "swap";
+
+  std::vector<TensorId> copies;  ///< The working one comes first.
+};
+
 /// One sync with the outside, and its movements.
 struct RunTransfer {
   std::vector<Movement> movements;  ///< Their tensors have no variables yet.
@@ -68,7 +75,7 @@ struct Instruction {
   Count chip = 0;
   TileSet tiles;
   Interval turns;  ///< Of the step loop, in which it runs.
-  std::variant<RunPlan, Rearrange, CopyOnTiles, RunTransfer, CallFunction> content;
+  std::variant<RunPlan, Rearrange, CopyOnTiles, SwapState, RunTransfer, CallFunction> content;
 };
 
 /// The tensors that an instruction is given, to read or to fill.

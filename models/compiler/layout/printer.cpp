@@ -33,6 +33,9 @@ std::string instruction_kind(const Instruction& instruction) {
   if (std::holds_alternative<RunTransfer>(instruction.content)) {
     return "transfer";
   }
+  if (std::holds_alternative<SwapState>(instruction.content)) {
+    return "swap state";
+  }
   return std::holds_alternative<Rearrange>(instruction.content) ? "rearrange" : "copy on tiles";
 }
 

@@ -26,8 +26,8 @@ std::pair<FragmentCache::Entry*, bool> FragmentCache::entry_for(const Instructio
   } else if (const auto* copy = std::get_if<Rearrange>(&instruction.content)) {
     key.phase = copy->phase;
     key.clears_padding = copy->clears_padding;
-  } else {
-    key.phase = std::get<CopyOnTiles>(instruction.content).phase;
+  } else if (const auto* copies = std::get_if<CopyOnTiles>(&instruction.content)) {
+    key.phase = copies->phase;
   }
   const auto [found, is_new] = m_entries.try_emplace(std::move(key), std::move(entry));
   return {&found->second, is_new};

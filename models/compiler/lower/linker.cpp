@@ -80,7 +80,7 @@ void Linker::add_call(const CallFunction& call, Current& current, Builder& build
 std::vector<Program> Linker::finish() && {
   std::vector<Program> programs;
   for (Builder& builder : m_builders) {
-    if (m_steps > 1) {
+    if (m_steps + m_lag > 1) {
       builder.loop_over_steps(m_steps, m_lag);
     }
     programs.push_back(std::move(builder).finish());

@@ -9,7 +9,8 @@ class CopyInserter {
  public:
   explicit CopyInserter(Graph& graph) : m_graph(graph) {}
 
-  /// A value that an op in this context can read: the given one, or a copy.
+  /// A value that an op in this context can read: the given one, or a copy. Readers must come in
+  /// the order of their stages.
   ValueId readable_in(ValueId value, const ExecutionContext& to) {
     if (!m_graph[value].producer) {
       return resident(value, to.chip);
@@ -18,16 +19,29 @@ class CopyInserter {
     if (from.stage == to.stage) {
       return from.chip == to.chip ? value : copied(value, from, to.chip, false);
     }
-    // It crosses to its reader's chip at once, and waits there one turn in each of a row of
-    // buffers.
-    for (ExecutionContext hop = from; hop.stage < to.stage; ++hop.stage) {
-      value = copied(value, hop, to.chip, true);
-      hop.chip = to.chip;
+    // It comes from the latest stage that has it. It crosses to its reader's chip at once, and
+    // waits there one turn in each of a row of buffers.
+    std::vector<Holder>& holders =
+        m_holders.try_emplace(value, 1, Holder{value, from}).first->second;
+    const bool has_arrived = holders.back().context.stage == to.stage;
+    Holder holder = holders[holders.size() - (has_arrived ? 2 : 1)];
+    for (; holder.context.stage < to.stage; ++holder.context.stage) {
+      holder.value = copied(holder.value, holder.context, to.chip, true);
+      holder.context.chip = to.chip;
     }
-    return value;
+    if (!has_arrived) {
+      holders.push_back(holder);
+    }
+    return holder.value;
   }
 
  private:
+  /// A value or its copy, and where that can be read.
+  struct Holder {
+    ValueId value{};
+    ExecutionContext context;
+  };
+
   /// A preloaded tensor is duplicated on each chip that reads it.
   ValueId resident(ValueId value, Count chip) {
     const auto [home, is_first] = m_homes.try_emplace(value, chip);
@@ -70,6 +84,7 @@ class CopyInserter {
 
   Graph& m_graph;
   std::map<ValueId, Count> m_homes;
+  std::map<ValueId, std::vector<Holder>> m_holders;  ///< One for each stage that has the value.
   std::map<std::tuple<ValueId, Count, bool>, ValueId> m_copies;
 };
 
@@ -82,7 +97,9 @@ Graph add_chip_copies(Graph graph) {
     }
   }
   CopyInserter inserter(graph);
-  for (const OpId id : graph.op_ids()) {
+  std::vector<OpId> by_stage = graph.op_ids();
+  std::ranges::stable_sort(by_stage, {}, [&](OpId id) { return graph[id].context.stage; });
+  for (const OpId id : by_stage) {
     for (std::size_t i = 0; i < graph[id].inputs.size(); ++i) {
       const ValueId input =
           inserter.readable_in(graph[id].inputs[i], ExecutionContext(graph[id].context));

@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 #include <utility>
 
@@ -97,6 +98,26 @@ class TransferInserter {
   const Machine& m_machine;
 };
 
+/// Each stage that reads a remote weight loads it for itself. Passing it on would take a buffer of
+/// its size for each stage in between.
+void separate_remote_weights(Graph& graph) {
+  std::map<ValueId, std::map<Count, ValueId>> by_stage;
+  for (Op& op : graph.ops) {
+    for (ValueId& input : op.inputs) {
+      const std::optional<Portion>& portion = graph[input].portion;
+      const SourceTraits* traits = portion ? &graph.source_traits[portion->tensor] : nullptr;
+      if (traits == nullptr || traits->location != Location::Remote || !traits->is_weight) {
+        continue;
+      }
+      std::map<Count, ValueId>& loaded = by_stage[input];
+      if (!loaded.contains(op.context.stage)) {
+        loaded.emplace(op.context.stage, loaded.empty() ? input : graph.add(graph[input]));
+      }
+      input = loaded.at(op.context.stage);
+    }
+  }
+}
+
 /// By value: the context of the reader that comes first.
 std::vector<std::optional<ExecutionContext>> first_uses(const Graph& graph) {
   std::vector<std::optional<ExecutionContext>> uses(graph.values.size());
@@ -154,6 +175,7 @@ void preload(Graph& graph) {
 }  // namespace
 
 Graph add_transfers(Graph graph, const RunSettings& run, const Machine& machine) {
+  separate_remote_weights(graph);
   const TransferInserter inserter(run, machine);
   const std::vector<std::optional<ExecutionContext>> uses = first_uses(graph);
   for (const ValueId value : values_to_load(graph)) {

@@ -80,6 +80,10 @@ std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& ru
   if (run.replicas == 1 && std::ranges::any_of(graph.source_traits, &SourceTraits::is_sharded)) {
     notes.emplace_back("sharded splits nothing: it needs several replicas");
   }
+  if (run.place.chips && !run.place.is_automatic()) {
+    notes.emplace_back(
+        "chips_per_replica changes nothing: it needs run.place to be chips or stages");
+  }
   note_idle_slicing(graph, run, transfers, notes);
   return notes;
 }

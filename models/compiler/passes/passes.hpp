@@ -14,7 +14,7 @@ Graph plan_sparse_layers(Graph graph, std::span<Source> sources, const Machine& 
 
 /// Gives each op a chip, phase and stage: those that the user states, or else those of its inputs
 /// or its readers.
-Graph place(Graph graph, const RunSettings& run);
+Graph place(Graph graph);
 
 /// Drops the ops that lead to no output and no side effect. An op's parts stay or go together.
 Graph prune(Graph graph);

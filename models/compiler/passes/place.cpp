@@ -6,7 +6,6 @@
 
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
-#include "models/core/wording.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -26,17 +25,6 @@ ExecutionContext completed(const Placement& asked, const ExecutionContext& usual
           asked.execution_phase.value_or(usual.execution_phase), asked.stage.value_or(usual.stage)};
 }
 
-std::vector<OpId> awaited_by(const Graph& graph, const Op& op) {
-  std::vector<OpId> earlier;
-  for (const ValueId input : op.inputs) {
-    if (graph[input].producer) {
-      earlier.push_back(*graph[input].producer);
-    }
-  }
-  earlier.insert(earlier.end(), op.after.begin(), op.after.end());
-  return earlier;
-}
-
 bool reads_data(const Graph& graph, const Op& op) {
   return std::ranges::any_of(op.inputs, [&](ValueId input) {
     return graph[input].portion && !graph.source_traits[graph[input].portion->tensor].is_weight;
@@ -52,7 +40,7 @@ void assign_contexts(Graph& graph) {
   for (const OpId id : order) {
     Op& op = graph[id];
     std::optional<ExecutionContext> latest;
-    for (const OpId earlier : awaited_by(graph, op)) {
+    for (const OpId earlier : graph.awaited_by(op)) {
       const ExecutionContext& context = graph[earlier].context;
       if (is_placed[index(earlier)] && (!latest || moment_of(context) > moment_of(*latest))) {
         latest = context;
@@ -64,7 +52,7 @@ void assign_contexts(Graph& graph) {
   }
   std::vector<bool> has_reader(graph.ops.size());
   for (const OpId id : std::views::reverse(order)) {
-    for (const OpId earlier : awaited_by(graph, graph[id])) {
+    for (const OpId earlier : graph.awaited_by(graph[id])) {
       ExecutionContext& context = graph[earlier].context;
       if (!is_placed[index(earlier)] &&
           (!has_reader[index(earlier)] || moment_of(graph[id].context) <= moment_of(context))) {
@@ -76,7 +64,7 @@ void assign_contexts(Graph& graph) {
 }
 
 void check_order(const Graph& graph, const Op& op) {
-  for (const OpId id : awaited_by(graph, op)) {
+  for (const OpId id : graph.awaited_by(op)) {
     const ExecutionContext& earlier = graph[id].context;
     const bool by_stage = earlier.stage > op.context.stage;
     if (by_stage || earlier.execution_phase > op.context.execution_phase) {
@@ -109,7 +97,7 @@ void check_contexts(const Graph& graph) {
 }
 
 /// So that stages count from 0 without gaps.
-void renumber_stages(Graph& graph, Count steps) {
+void renumber_stages(Graph& graph) {
   std::map<Count, Count> numbers;
   for (const Op& op : graph.ops) {
     numbers.emplace(op.context.stage, 0);
@@ -120,21 +108,15 @@ void renumber_stages(Graph& graph, Count steps) {
   }
   for (Op& op : graph.ops) {
     op.context.stage = numbers.at(op.context.stage);
-    if (op.context.stage >= steps) {
-      refuse_placement(
-          op,
-          fmt::format("a pipeline of {} stages cannot fill in {}", next, counted(steps, "step")),
-          fmt::format("set run.steps to {} or more", next));
-    }
   }
 }
 
 }  // namespace
 
-Graph place(Graph graph, const RunSettings& run) {
+Graph place(Graph graph) {
   assign_contexts(graph);
   check_contexts(graph);
-  renumber_stages(graph, run.steps);
+  renumber_stages(graph);
   return graph;
 }
 

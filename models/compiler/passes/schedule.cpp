@@ -6,6 +6,7 @@
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/passes/idle_settings.hpp"
 #include "models/compiler/passes/passes.hpp"
+#include "models/compiler/passes/spread.hpp"
 #include "models/compiler/schedule/order.hpp"
 #include "models/core/wording.hpp"
 
@@ -42,10 +43,19 @@ class PassRunner {
   const OnPass& m_on_pass;
 };
 
-void run_graph_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
+Spread run_placing_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
   passes.run("prune", prune);
   passes.run("drop_lone_collectives", drop_lone_collectives);
-  passes.run("place", place, run);
+  SpreadChoice choice;
+  if (run.place.is_automatic()) {
+    choice = choose_spread(passes.graph(), run, machine);
+    passes.run("spread", spread, choice.placements);
+  }
+  passes.run("place", place);
+  return choice.summary;
+}
+
+void run_graph_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
   const bool expands = std::ranges::any_of(passes.graph().ops, [](const Op& op) {
     return view_attributes<ExpandAttributes>(op.operation) != nullptr;
   });
@@ -86,8 +96,9 @@ Count sliced_ops(const Graph& graph) {
 Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machine,
                        const OnPass& on_pass) {
   PassRunner passes(std::move(graph), on_pass);
-  run_graph_passes(passes, run, machine);
   Schedule schedule;
+  schedule.spread = run_placing_passes(passes, run, machine);
+  run_graph_passes(passes, run, machine);
   schedule.notes = idle_settings(passes.graph(), run);
   passes.run("order", in_best_order);
   if (const Count sliced = sliced_ops(passes.graph()); sliced > 0) {
@@ -109,6 +120,7 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
     schedule.chips = std::max(schedule.chips, op.context.chip + 1);
     schedule.chips = std::max(schedule.chips, op.operation ? op.operation->chips_reached() : 0);
     schedule.lag = std::max(schedule.lag, op.lag);
+    schedule.stages = std::max(schedule.stages, op.context.stage + 1);
   }
   schedule.graph = std::move(ordered.graph);
   schedule.order = std::move(ordered.order);

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "models/compiler/ops/search_options.hpp"
+#include "models/core/errors.hpp"
 #include "models/machine/machine.hpp"
+#include "models/tensor/interval.hpp"
 
 namespace tilesim::compiler {
 
@@ -19,6 +23,25 @@ struct BatchSerialisation {
   bool concat_on_stage = true;
 };
 
+enum class PlaceMode : std::uint8_t { Manual, Chips, Stages };
+
+/// A stretch of ops that overflowed its chip, and so takes more memory than was counted.
+struct Crowding {
+  Interval items;  ///< Of the workload's `OpChain`.
+  double factor = 1;
+};
+
+/// How ops are spread over the chips of a replica.
+struct PlaceSettings {
+  PlaceMode mode = PlaceMode::Manual;
+  std::optional<Count> chips{};          ///< Of a replica. By default, the fewest that fit.
+  Origin chips_origin{};                 ///< Where the user gave that.
+  std::optional<Count> machine_chips{};  ///< Of all replicas, if the user has fixed their number.
+  std::vector<Crowding> crowdings{};     ///< What earlier attempts have shown.
+
+  bool is_automatic() const { return mode != PlaceMode::Manual; }
+};
+
 /// A workload's `run` keys.
 struct RunSettings {
   Count seed = 0;
@@ -29,6 +52,7 @@ struct RunSettings {
   Count prefetch_depth = 1;
   HostOverlap host_overlap = HostOverlap::JustInTime;
   BatchSerialisation batch{};
+  PlaceSettings place{};
   bool isolate = false;
   bool outline = true;  ///< Repeated blocks and serial rounds share their code.
   OpDefaults op_defaults{};

@@ -80,6 +80,14 @@ void declare_updates(compiler::Workload& workload, std::span<const DeclaredUpdat
                                             .origin = update->value.field.origin(),
                                             .state = state};
   }
+  for (const compiler::Source& source : workload.sources) {
+    if (source.traits.is_per_request && !source.traits.is_state) {
+      throw InputError(
+          source.traits.origin,
+          fmt::format("tensors.{}: it is per_request, but no step updates it", source.name),
+          "list it under updates, or leave per_request out");
+    }
+  }
 }
 
 }  // namespace tilesim::input

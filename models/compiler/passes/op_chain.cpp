@@ -1,0 +1,283 @@
+#include "models/compiler/passes/op_chain.hpp"
+
+#include <map>
+#include <numeric>
+#include <ranges>
+#include <set>
+
+#include "models/compiler/schedule/order.hpp"
+
+namespace tilesim::compiler {
+namespace {
+
+/// The first and the last of some items.
+struct ItemRange {
+  Count first = INT64_MAX;
+  Count last = -1;
+
+  void include(Count item) {
+    first = std::min(first, item);
+    last = std::max(last, item);
+  }
+};
+
+/// For each cut, the sum of the amounts of the ranges that it would divide.
+class CutTotals {
+ public:
+  explicit CutTotals(const OpChain& chain) : m_changes(chain.size() + 1) {}
+
+  void add(ItemRange range, Count amount = 1) {
+    if (range.first < range.last) {
+      m_changes[range.first + 1] += amount;
+      m_changes[range.last + 1] -= amount;
+    }
+  }
+
+  std::vector<Count> totals() && {
+    std::partial_sum(m_changes.begin(), m_changes.end(), m_changes.begin());
+    return std::move(m_changes);
+  }
+
+ private:
+  std::vector<Count> m_changes;
+};
+
+void forbid_cuts(OpChain& chain, CutTotals divided) {
+  const std::vector<Count> totals = std::move(divided).totals();
+  for (std::size_t i = 0; i < chain.size(); ++i) {
+    chain[i].cut.is_allowed = chain[i].cut.is_allowed && totals[i] == 0;
+  }
+}
+
+/// Null for an op's result.
+const SourceTraits* traits_of_tensor(const Graph& graph, ValueId value) {
+  return graph[value].portion ? &graph.source_traits[graph[value].portion->tensor] : nullptr;
+}
+
+bool stays_on_chip(const Graph& graph, ValueId value) {
+  const SourceTraits* traits = traits_of_tensor(graph, value);
+  return traits != nullptr && traits->location == Location::Chip;
+}
+
+bool reads_input_data(const Graph& graph, const Op& op) {
+  return std::ranges::any_of(op.inputs, [&](ValueId input) {
+    const SourceTraits* traits = traits_of_tensor(graph, input);
+    return traits != nullptr && !traits->is_weight;
+  });
+}
+
+OpChain in_chain_order(const Graph& graph) {
+  const std::vector<Unit> units = runnable_order(graph);
+  const std::vector<Count> unit_of = unit_of_each_op(graph, units);
+  const Count count = std::ssize(units);
+  std::vector<bool> has_data(units.size());
+  for (Count unit = 0; unit < count; ++unit) {
+    has_data[unit] =
+        std::ranges::any_of(units[unit],
+                            [&](OpId op) { return reads_input_data(graph, graph[op]); }) ||
+        std::ranges::any_of(items_before(units[unit], graph, unit_of),
+                            [&](Count earlier) { return static_cast<bool>(has_data[earlier]); });
+  }
+  std::vector<Count> needed_at(units.size(), count);
+  std::multimap<Count, ChainItem> by_need;
+  for (Count unit = count - 1; unit >= 0; --unit) {
+    if (has_data[unit] || needed_at[unit] == count) {
+      needed_at[unit] = unit;
+    }
+    for (const Count earlier : items_before(units[unit], graph, unit_of)) {
+      needed_at[earlier] = std::min(needed_at[earlier], needed_at[unit]);
+    }
+  }
+  for (Count unit = 0; unit < count; ++unit) {
+    by_need.emplace(needed_at[unit], ChainItem{units[unit]});
+  }
+  OpChain chain;
+  std::ranges::move(std::views::values(by_need), std::back_inserter(chain));
+  return chain;
+}
+
+/// By value: the bytes that it takes beside the tensors which stay on the chip. It errs low.
+std::vector<Bytes> own_bytes_of_values(const OpChain& chain, const Graph& graph, Count slices) {
+  std::vector<Bytes> bytes;
+  for (Count i = 0; i < std::ssize(graph.values); ++i) {
+    const SourceTraits* traits = traits_of_tensor(graph, id_at<ValueId>(i));
+    const Count parts = traits != nullptr && traits->is_weight ? 1 : slices;
+    bytes.emplace_back(
+        stays_on_chip(graph, id_at<ValueId>(i)) ? 0 : graph.values[i].type.bytes().count() / parts);
+  }
+  for (const Output& output : graph.outputs) {
+    if (output.state && output.location == Location::Chip) {
+      bytes[index(output.value)] = Bytes(0);  // It may be made in place.
+    }
+  }
+  for (const ChainItem& item : chain) {
+    if (const Op& view = graph[item.ops.front()]; view.is_view) {
+      Bytes viewed;
+      std::ranges::for_each(view.inputs, [&](ValueId input) { viewed += bytes[index(input)]; });
+      for (const ValueId result : view.results) {
+        bytes[index(result)] = std::min(bytes[index(result)], viewed);
+      }
+    }
+  }
+  return bytes;
+}
+
+void add_working_bytes(OpChain& chain, const Graph& graph, Count slices) {
+  const std::vector<Bytes> bytes = own_bytes_of_values(chain, graph, slices);
+  const auto sum_over = [&](const std::vector<ValueId>& values) {
+    Bytes sum;
+    for (const ValueId value : std::set(values.begin(), values.end())) {
+      sum += bytes[index(value)];
+    }
+    return sum;
+  };
+  for (ChainItem& item : chain) {
+    for (const OpId op : item.ops) {
+      item.working =
+          std::max({item.working, sum_over(graph[op].inputs), sum_over(graph[op].results)});
+    }
+  }
+}
+
+void add_resident_uses(OpChain& chain, const SourceTraits& traits, Bytes bytes,
+                       const std::set<Count>& readers) {
+  std::optional<Count> previous;
+  for (const Count item : readers) {
+    if (previous) {
+      chain[*previous].residents.back().next_reader = item;
+    }
+    chain[item].residents.push_back({bytes, traits.is_per_request, previous});
+    previous = item;
+  }
+}
+
+/// Each value either stays on its readers' chips, or crosses the cuts on its way to them.
+void add_values(OpChain& chain, const Graph& graph, std::span<const Count> item_of) {
+  const std::vector<std::vector<OpId>> readers = graph.readers();
+  CutTotals crossing(chain);
+  for (Count i = 0; i < std::ssize(graph.values); ++i) {
+    const Value& value = graph.values[i];
+    const SourceTraits* traits = traits_of_tensor(graph, id_at<ValueId>(i));
+    std::set<Count> items;
+    std::ranges::for_each(readers[i], [&](OpId op) { items.insert(item_of[index(op)]); });
+    if (stays_on_chip(graph, id_at<ValueId>(i))) {
+      add_resident_uses(chain, *traits, value.type.bytes(), items);
+    } else if (!items.empty() && (traits == nullptr || !traits->is_weight)) {
+      const Count first = value.producer ? item_of[index(*value.producer)] : *items.begin();
+      crossing.add({first, *items.rbegin()}, value.type.bytes().count());
+    }
+  }
+  const std::vector<Count> totals = std::move(crossing).totals();
+  for (std::size_t i = 0; i < chain.size(); ++i) {
+    chain[i].cut.crossing = Bytes(totals[i]);
+  }
+}
+
+/// By the name of a call, and then by the number of a repeat: that repeat's items.
+using RepeatRanges = std::map<std::string_view, std::map<std::string_view, ItemRange>>;
+
+/// An op's family is its name with a `*` for the number of each repeat that it lies in.
+void include_in_repeats(RepeatRanges& calls, const Op& op, Count item) {
+  const std::string_view name = op.name;
+  std::size_t at = 0;
+  for (std::size_t i = 0; i < op.family.size() && at < name.size(); ++i, ++at) {
+    if (op.family[i] == '*' && name[at] != '*') {
+      const std::string_view number = name.substr(at, name.find('/', at) - at);
+      calls[name.substr(0, at)][number].include(item);
+      at += number.size() - 1;
+    }
+  }
+}
+
+void count_repeats(OpChain& chain, const Graph& graph, std::span<const Count> item_of) {
+  RepeatRanges calls;
+  for (const OpId op : graph.op_ids()) {
+    include_in_repeats(calls, graph[op], item_of[index(op)]);
+  }
+  CutTotals divided(chain);
+  for (const auto& [call, repeats] : calls) {
+    for (const auto& [number, range] : repeats) {
+      divided.add(range, repeats.size() > 1 ? 1 : 0);
+    }
+  }
+  const std::vector<Count> totals = std::move(divided).totals();
+  for (std::size_t i = 0; i < chain.size(); ++i) {
+    chain[i].cut.repeats = totals[i];
+  }
+}
+
+/// A view of a tensor also stays with what follows it, or the tensor would cross in every step.
+void keep_parts_together(OpChain& chain, const Graph& graph, std::span<const Count> item_of) {
+  std::map<std::string_view, ItemRange> by_name;
+  CutTotals divided(chain);
+  for (const OpId id : graph.op_ids()) {
+    const Op& op = graph[id];
+    const Count item = item_of[index(id)];
+    by_name[op.name].include(item);
+    if (op.is_view && stays_on_chip(graph, op.inputs.front())) {
+      divided.add({item, std::min(item + 1, std::ssize(chain) - 1)});
+    }
+  }
+  for (const auto& [name, range] : by_name) {
+    divided.add(range);
+  }
+  forbid_cuts(chain, std::move(divided));
+}
+
+}  // namespace
+
+std::vector<Count> item_of_each_op(const OpChain& chain, const Graph& graph) {
+  std::vector<Unit> units;
+  std::ranges::transform(chain, std::back_inserter(units), &ChainItem::ops);
+  return unit_of_each_op(graph, units);
+}
+
+std::vector<Count> items_before(const Unit& ops, const Graph& graph,
+                                std::span<const Count> item_of) {
+  std::vector<Count> items;
+  for (const OpId op : ops) {
+    for (const OpId earlier : graph.awaited_by(graph[op])) {
+      items.push_back(item_of[index(earlier)]);
+    }
+  }
+  return items;
+}
+
+OpChain chain_of(const Graph& graph, const RunSettings& run) {
+  OpChain chain = in_chain_order(graph);
+  const std::vector<Count> item_of = item_of_each_op(chain, graph);
+  add_working_bytes(chain, graph, run.batch.factor);
+  add_values(chain, graph, item_of);
+  count_repeats(chain, graph, item_of);
+  keep_parts_together(chain, graph, item_of);
+  for (const Crowding& crowding : run.place.crowdings) {
+    for (Count item = crowding.items.begin; item < crowding.items.end; ++item) {
+      chain[item].crowding *= crowding.factor;
+    }
+  }
+  return chain;
+}
+
+OpChain with_state_together(OpChain chain, const Graph& graph) {
+  const std::vector<Count> item_of = item_of_each_op(chain, graph);
+  const std::vector<std::vector<OpId>> readers = graph.readers();
+  CutTotals divided(chain);
+  for (const Output& update : graph.outputs) {
+    if (!update.state) {
+      continue;
+    }
+    // A new value that no op makes is copied in the first stage.
+    const std::optional<OpId> writer = graph[update.value].producer;
+    ItemRange range;
+    range.include(writer ? item_of[index(*writer)] : 0);
+    for (const ValueId value : graph.with_views(*update.state, readers)) {
+      std::ranges::for_each(readers[index(value)],
+                            [&](OpId op) { range.include(item_of[index(op)]); });
+    }
+    divided.add(range);
+  }
+  forbid_cuts(chain, std::move(divided));
+  return chain;
+}
+
+}  // namespace tilesim::compiler

@@ -1,0 +1,221 @@
+#include "models/compiler/passes/spread.hpp"
+
+#include <bit>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "models/compiler/passes/chain_cutter.hpp"
+#include "models/compiler/passes/spread_ops.hpp"
+#include "models/core/limits.hpp"
+#include "models/core/wording.hpp"
+
+namespace tilesim::compiler {
+namespace {
+
+/// Chooses how many chips a chain takes, and where it is cut.
+class Spreader {
+ public:
+  Spreader(OpChain chain, const Graph& graph, const RunSettings& run, const Machine& machine)
+      : m_chain(std::move(chain)),
+        m_graph(graph),
+        m_run(run),
+        m_machine(machine),
+        m_pins(pinned_chips(m_chain, graph)),
+        m_blocks(ChainCutter(m_chain, {}).blocks()) {}
+
+  /// The number of chips that was asked for, or else the fewest. None if the chain does not fit.
+  std::optional<Count> fitting_chips() const {
+    const std::optional<Count> asked = m_run.place.chips;
+    // More stages also mean more state, so a count may fit although a larger one does not.
+    for (Count chips = asked.value_or(fewest_chips()); chips <= asked.value_or(most_chips());
+         ++chips) {
+      if (ChainCutter(m_chain, target_for(chips)).fits()) {
+        return chips;
+      }
+    }
+    return std::nullopt;
+  }
+
+  SpreadChoice choose() && {
+    check_request();
+    const std::optional<Count> fitting = fitting_chips();
+    CutTarget target = target_for(fitting.value_or(m_run.place.chips.value_or(fewest_chips())));
+    // What cannot fit is spread so that it overflows least, and the run then reports by how much.
+    constexpr double room_step = 1.05;
+    while (!ChainCutter(m_chain, target).fits()) {
+      target.room *= room_step;
+    }
+    if (target.chips > 1) {
+      estimate_times(m_chain, m_graph, m_run, m_machine);
+    }
+    Spread summary{best_shares(target), fitting.has_value()};
+    summary.note = note_on(summary.shares);
+    return {placements_for(summary.shares, m_chain, m_graph, m_run.place.mode), summary};
+  }
+
+ private:
+  bool is_pipeline() const { return m_run.place.mode == PlaceMode::Stages; }
+
+  double chip_room() const {
+    const Bytes on_tile = std::max(m_machine.tile.memory - m_machine.overhead.stack, Bytes(1));
+    return static_cast<double>(on_tile.count()) *
+           static_cast<double>(m_run.compute_tiles(m_machine).size);
+  }
+
+  Count most_chips() const {
+    const Count in_machine = m_run.place.machine_chips.value_or(limits::chips) / m_run.replicas;
+    return std::min({m_blocks, std::max<Count>(in_machine, 1),
+                     limits::simulated_tiles / m_machine.tiles,
+                     is_pipeline() ? limits::pipeline_stages : limits::chips});
+  }
+
+  /// Enough for the pinned ops and for one copy of each tensor, if there can be so many.
+  Count fewest_chips() const {
+    double bytes = 0;
+    for (const ChainItem& item : m_chain) {
+      for (const ResidentUse& use : item.residents) {
+        bytes += use.previous_reader ? 0 : static_cast<double>(use.bytes.count());
+      }
+    }
+    const Count for_pins = std::ranges::max(m_pins).value_or(0) + 1;
+    const auto for_tensors = static_cast<Count>(std::ceil(bytes / chip_room()));
+    return std::min(std::max(for_pins, for_tensors), most_chips());
+  }
+
+  /// Pins that run against the chain's order cannot steer the cuts. They are applied afterwards.
+  CutTarget target_for(Count chips) const {
+    CutTarget target{chips, is_pipeline() ? chips : 1, chip_room(), m_pins};
+    if (!ChainCutter(m_chain, target).has_stretch_for_each()) {
+      target.pins = {};
+    }
+    return target;
+  }
+
+  void check_request() const {
+    const std::optional<Count> chips = m_run.place.chips;
+    if (!chips) {
+      return;
+    }
+    if (*chips > m_blocks) {
+      throw InputError(
+          m_run.place.chips_origin,
+          fmt::format("run.chips_per_replica: {} cannot all have work, since the ops form only {}",
+                      counted(*chips, "chip"), counted(m_blocks, "part")),
+          fmt::format("use {} or fewer. A group stays together, as do all the ops from "
+                      "the first to the last on one piece of state",
+                      m_blocks));
+    }
+    for (const Op& op : m_graph.ops) {
+      if (const Count chip = op.requested.chip.value_or(op.requested.stage.value_or(0));
+          chip >= *chips) {
+        throw InputError(
+            op.origin,
+            fmt::format("ops.{}: it asks for chip {}, but run.chips_per_replica is {}", op.name,
+                        chip, *chips),
+            fmt::format("set its chip below {}, or raise run.chips_per_replica", *chips));
+      }
+    }
+  }
+
+  /// The limits on cuts that are worth a trial, strictest first: each depth within repeats, with
+  /// the most bytes that cross in each power of two.
+  std::vector<ChainCut> cut_limits() const {
+    constexpr Count deepest = 2;
+    std::map<int, Bytes, std::greater<>> crossings;
+    std::set<Count> depths;
+    for (const ChainItem& item : m_chain) {
+      const auto bytes = static_cast<std::uint64_t>(item.cut.crossing.count());
+      Bytes& most = crossings[std::countl_zero(bytes)];
+      most = std::max(most, item.cut.crossing);
+      depths.insert(item.cut.repeats < deepest ? item.cut.repeats : INT64_MAX);
+    }
+    std::vector<ChainCut> found;
+    for (const Count depth : depths) {
+      for (const auto& [leading_zeros, bytes] : crossings) {
+        found.push_back({true, depth, bytes});
+      }
+    }
+    return found;
+  }
+
+  /// The slowest chip's time, and that of the largest copy between chips. A cut through a repeat
+  /// keeps it from sharing code, and so must gain clearly.
+  double cost_of(std::span<const ChipShare> shares, Cycles time) const {
+    constexpr double cost_within_repeat = 1.05;
+    ChainCut worst;
+    for (const ChipShare& share : shares) {
+      worst.repeats = std::max(worst.repeats, m_chain[share.items.begin].cut.repeats);
+      worst.crossing = std::max(worst.crossing, m_chain[share.items.begin].cut.crossing);
+    }
+    const Cycles turn = time + m_machine.cycles_of(worst.crossing, m_machine.link.bandwidth);
+    return static_cast<double>(turn.count()) * std::pow(cost_within_repeat, worst.repeats);
+  }
+
+  std::vector<ChipShare> best_shares(const CutTarget& target) const {
+    std::vector<ChipShare> best;
+    double least_cost = HUGE_VAL;
+    for (const ChainCut& limit : cut_limits()) {
+      const ChainCutter cutter(m_chain, target, limit);
+      if (!cutter.fits()) {
+        continue;
+      }
+      const Cycles time = cutter.least_time();
+      std::vector<ChipShare> shares = cutter.shares(time);
+      if (const double cost = cost_of(shares, time); cost < least_cost) {
+        least_cost = cost;
+        best = std::move(shares);
+      }
+    }
+    return best;
+  }
+
+  std::string note_on(std::span<const ChipShare> shares) const {
+    constexpr std::size_t most_named = 8;
+    const std::string chosen =
+        fmt::format("run.place spread the ops over {}",
+                    counted(std::ssize(shares), is_pipeline() ? "stage" : "chip"));
+    if (shares.size() == 1) {
+      return "run.place put all the ops on one chip";
+    }
+    std::vector<std::string> firsts;
+    for (const ChipShare& share : shares.first(std::min(shares.size(), most_named))) {
+      firsts.push_back(m_graph[m_chain[share.items.begin].ops.front()].name);
+    }
+    return fmt::format("{}, which begin at {}{}", chosen, fmt::join(firsts, ", "),
+                       shares.size() > most_named ? " and so on" : "");
+  }
+
+  OpChain m_chain;
+  const Graph& m_graph;
+  const RunSettings& m_run;
+  const Machine& m_machine;
+  std::vector<std::optional<Count>> m_pins;  ///< By item.
+  Count m_blocks;                            ///< One more than the allowed cuts.
+};
+
+}  // namespace
+
+SpreadChoice choose_spread(const Graph& graph, const RunSettings& run, const Machine& machine) {
+  if (graph.ops.empty()) {
+    return {};
+  }
+  OpChain chain = chain_of(graph, run);
+  Spreader keeping_state(with_state_together(chain, graph), graph, run, machine);
+  // Without a pipeline, several chips can each keep a copy of some state, if nothing else fits.
+  if (run.place.mode == PlaceMode::Chips && !keeping_state.fitting_chips()) {
+    return Spreader(std::move(chain), graph, run, machine).choose();
+  }
+  return std::move(keeping_state).choose();
+}
+
+Graph spread(Graph graph, const std::vector<Placement>& placements) {
+  for (std::size_t op = 0; op < placements.size(); ++op) {
+    graph.ops[op].requested = placements[op];
+  }
+  return graph;
+}
+
+}  // namespace tilesim::compiler
