@@ -38,14 +38,16 @@ void CallCache::on_entry(StatementId entry) {
   if (const auto call = std::ranges::find(known, state, &KnownCall::state); call != known.end()) {
     replay(entry, call->added);
   } else {
-    m_open[statement.tiles] = {entry, std::move(state), totals_of(entry)};
+    m_open[statement.tiles].push_back({entry, std::move(state), totals_of(entry)});
   }
 }
 
 void CallCache::on_return(StatementId statement) {
   // Enough entries for a network's first call, its steady state, and calls that alternate.
   constexpr std::size_t most_known = 4;
-  OpenCall call = std::move(m_open.extract(m_chip.program[statement].tiles).mapped());
+  std::vector<OpenCall>& open = m_open.at(m_chip.program[statement].tiles);
+  OpenCall call = std::move(open.back());
+  open.pop_back();
   Totals added = totals_of(call.entry);
   for (std::size_t i = 0; i < added.tiles.size(); ++i) {
     added.tiles[i].add(call.before.tiles[i], -1);

@@ -62,7 +62,7 @@ class CallCache {
   ChipContext& m_chip;
   std::span<std::optional<Tile>> m_tiles;
   std::map<ActionId, std::deque<KnownCall>> m_known;  ///< By the function's entry.
-  std::map<TileSetId, OpenCall> m_open;
+  std::map<TileSetId, std::vector<OpenCall>> m_open;  ///< The innermost comes last.
 };
 
 }  // namespace tilesim::hardware

@@ -149,14 +149,8 @@ void Builder::loop_over_steps(Count steps, Count lag) {
 }
 
 void Builder::guard(Interval turns, const std::function<void()>& body) {
-  Sequence statements = collect(body);
-  Sequence& main = m_program.main;
-  // Neighbours share a guard, so that a chip which has no work in a turn passes it quickly.
-  auto* last = main.empty() ? nullptr : std::get_if<Guarded>(&main.back().content);
-  if (last != nullptr && last->turns == turns) {
-    std::ranges::move(statements, std::back_inserter(last->body));
-  } else if (!statements.empty()) {
-    main.push_back({Guarded{turns, std::move(statements)}});
+  if (Sequence statements = collect(body); !statements.empty()) {
+    m_program.main.push_back({Guarded{turns, std::move(statements)}});
   }
 }
 

@@ -1,5 +1,7 @@
 #include "models/compiler/lower/linker.hpp"
 
+#include "models/core/stretches.hpp"
+
 namespace tilesim::compiler {
 
 Linker::Linker(const Machine& machine, const RunSettings& run, Count chips, Count lag)
@@ -27,13 +29,16 @@ std::vector<VariableList> Linker::link(const PlannedModule& module,
       current.variables.back() = m_builders[tensor.chip].add_storage(std::move(*storage));
     }
   }
+  std::map<Count, std::vector<const Instruction*>> by_chip;
   for (const Instruction& instruction : module.main) {
-    Builder& builder = m_builders[instruction.chip];
     if (m_lag == 0) {
-      add(instruction, current, builder);
+      add(instruction, current, m_builders[instruction.chip]);
     } else {
-      builder.guard(instruction.turns, [&] { add(instruction, current, builder); });
+      by_chip[instruction.chip].push_back(&instruction);
     }
+  }
+  for (const auto& [chip, instructions] : by_chip) {
+    add_pipelined(instructions, current);
   }
   for (const PlannedPortion& output : module.outputs) {
     Builder& builder = m_builders[module[output.tensor].chip];
@@ -44,6 +49,39 @@ std::vector<VariableList> Linker::link(const PlannedModule& module,
     }
   }
   return std::move(current.variables);
+}
+
+/// The turns in which a pipeline fills and drains all differ, but each stage does the same in all
+/// of them. So its work between transfers becomes a function, which is simulated only once.
+void Linker::add_pipelined(std::span<const Instruction* const> instructions, Current& current) {
+  constexpr std::size_t least_worth_a_function = 4;
+  Builder& builder = m_builders[instructions.front()->chip];
+  const auto kind_of = [&](const Instruction* one) {
+    return std::tuple(one->turns, one->tiles.first, one->tiles.size, leaves_chip(*one, current));
+  };
+  for_each_stretch(instructions, kind_of, [&](std::span<const Instruction* const> stretch) {
+    const Instruction& first = *stretch.front();
+    const std::function<void()> add_all = [&] {
+      std::ranges::for_each(stretch, [&](const Instruction* one) { add(*one, current, builder); });
+    };
+    builder.run_on(first.tiles);
+    if (stretch.size() < least_worth_a_function || leaves_chip(first, current)) {
+      builder.guard(first.turns, add_all);
+    } else {
+      builder.guard(first.turns, [&] { builder.call(builder.define_measured(add_all)); });
+    }
+  });
+}
+
+bool Linker::leaves_chip(const Instruction& instruction, const Current& current) {
+  if (const auto* call = std::get_if<CallFunction>(&instruction.content)) {
+    return std::ranges::any_of(
+        current.module.functions.at(call->function),
+        [&](const Instruction& inner) { return leaves_chip(inner, current); });
+  }
+  return std::ranges::any_of(
+      current.fragments[instruction].program.actions,
+      [](const auto& action) { return std::holds_alternative<Transfer>(action->content); });
 }
 
 void Linker::add(const Instruction& instruction, Current& current, Builder& builder) {

@@ -29,6 +29,9 @@ class Linker {
   };
 
   std::shared_ptr<const VariableTable> table_for(const PlannedTensor& tensor);
+  /// Adds one chip's instructions, each guarded by its turns.
+  void add_pipelined(std::span<const Instruction* const> instructions, Current& current);
+  static bool leaves_chip(const Instruction& instruction, const Current& current);
   static void add(const Instruction& instruction, Current& current, Builder& builder);
   static void add_call(const CallFunction& call, Current& current, Builder& builder);
 

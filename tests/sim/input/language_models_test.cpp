@@ -55,6 +55,20 @@ TEST_CASE("Each architecture decodes rightly, alone and tensor-parallel", "[inpu
   CHECK_THAT(reply.out, Contains("correct for"));
 }
 
+TEST_CASE("A pipeline decodes rightly, alone and tensor-parallel", "[input]") {
+  const std::string type = GENERATE("llama", "gpt2");
+  const auto [shards, location] =
+      GENERATE(table<std::string, std::string>({{"1", "chip"}, {"2", "chip"}, {"2", "remote"}}));
+  const Reply reply = run_config(config_of(type),
+                                 {"run.steps=7", "run.place=stages", "run.chips_per_replica=3",
+                                  "params.tensor_parallel=" + shards, "params.cache=" + location,
+                                  "params.weights=" + location},
+                                 "--check");
+  CAPTURE(type, shards, location, reply.out, reply.errors);
+  CHECK(reply.code == 0);
+  CHECK_THAT(reply.out, Contains("correct for") && Contains("over 3 stages"));
+}
+
 TEST_CASE("A prompt goes in by chunks, with the weights and the cache in remote memory",
           "[input]") {
   const Reply reply = run_config(config_of("llama"),

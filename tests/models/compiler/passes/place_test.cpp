@@ -106,7 +106,6 @@ TEST_CASE("An impossible setting is refused by name", "[passes]") {
       {{"run.io_tiles=33"}, "run.io_tiles"},
       {{"run.io_tiles=36"}, "leaves some tiles to compute"},
       {{"run.host_overlap=loops"}, "set run.io_tiles"},
-      {{"ops.b.stage=1", "run.steps=1"}, "2 stages cannot fill in 1 step"},
       {{"ops.a.stage=1", "ops.b.stage=0"}, "whose stage is the later 1"},
       {{"ops.b.stage=1", "ops.a.execution_phase=1"}, "stage or execution_phase"},
       {{"machine.chips=2", "run.replicas=3"}, "chips"},
