@@ -66,12 +66,6 @@ void note_chips(Result& result, const compiler::Schedule& schedule) {
         "chips is {}, but the workload needs {} ({} of {}), so the rest idle", result.machine.chips,
         counted(needed, "chip"), counted(run.replicas, "replica"), with_commas(schedule.chips)));
   }
-  if (run.steps < schedule.stages) {
-    result.notes.push_back(fmt::format(
-        "{} cannot fill {} stages, so a step's time is that of the longest turn. To count what "
-        "stages lose by sharing a chip, a link or a gateway, set run.steps to {} or more",
-        counted(run.steps, "step"), schedule.stages, schedule.lag + 1));
-  }
 }
 
 }  // namespace

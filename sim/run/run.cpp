@@ -1,5 +1,7 @@
 #include "sim/run/run.hpp"
 
+#include <map>
+
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
@@ -95,6 +97,32 @@ void note_smaller_plans(Result& result, const MemoryResult& memory) {
   }
 }
 
+/// Whether a pipeline's stages may slow each other, on one chip, at a gateway or on the links that
+/// collectives use.
+bool stages_contend(const compiler::Workload& workload) {
+  const compiler::Graph& graph = workload.schedule.graph;
+  std::map<Count, Count> stage_on_chip;
+  return std::ranges::any_of(graph.ops, [&](const compiler::Op& op) {
+    const Count first = stage_on_chip.try_emplace(op.context.chip, op.context.stage).first->second;
+    return first != op.context.stage || op.category == compiler::OpCategory::Transfer ||
+           kind_of(graph, op) == compiler::TaskKind::Collective;
+  });
+}
+
+/// A run with too few steps never has all its stages at work. Its longest turn is as long as a full
+/// pipeline's, unless they contend. Then this times the same plans with enough steps.
+Cycles full_step_cycles(const input::Job& job, const Build& build, Cycles longest_turn) {
+  const compiler::Schedule& schedule = job.workload.schedule;
+  if (job.workload.run.steps >= schedule.stages || !stages_contend(job.workload)) {
+    return longest_turn;
+  }
+  input::Job longer = job;
+  longer.workload.run.steps = schedule.lag + 1;
+  const Build full = compile(longer, {KeptCode::Timings, {.temp_limits = build.limits}});
+  const Deployment deployment = full.compiled.deployment(job.workload.run.replicas);
+  return simulate(deployment, job.machine, {.decoder = full.decoder.get()}).step_cycles;
+}
+
 /// Simulates a build. It reads no allocation, unless it computes values.
 Result simulated(const input::Job& job, const Build& build, const RunOptions& options,
                  bool with_values) {
@@ -108,6 +136,7 @@ Result simulated(const input::Job& job, const Build& build, const RunOptions& op
       with_values ? run_with_values(job, build.compiled, options, hardware, result)
                   : simulate(deployment, job.machine, hardware);
   result.simulation = {profile, {}};
+  result.simulation->profile.step_cycles = full_step_cycles(job, build, profile.step_cycles);
   if (recorder) {
     result.details = {std::move(*recorder).finish(),
                       statement_labels(build.compiled, job.workload.schedule)};

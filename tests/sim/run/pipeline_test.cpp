@@ -63,6 +63,14 @@ TEST_CASE("One step passes through every stage, and the slowest sets the pace", 
   CHECK(full.first_step_cycles <= full.step_cycles * 3);
 }
 
+TEST_CASE("Stages that share a chip have a full pipeline's pace, even with one step", "[run]") {
+  const auto step_with = [](const std::string& steps) {
+    return timed_run(three_stage_sum, {"ops.same.chip=0", "run.steps=" + steps})
+        .profile.step_cycles;
+  };
+  CHECK(step_with("1") == step_with("9"));
+}
+
 TEST_CASE("A pipeline takes as long when its stages are replayed as with values", "[run]") {
   const Strings steps{"run.steps=" + std::string(GENERATE("2", "9"))};
   CHECK(timed_run(three_stage_sum, steps).profile ==
