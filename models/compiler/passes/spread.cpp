@@ -103,9 +103,9 @@ class Spreader {
       throw InputError(
           m_run.place.chips_origin,
           fmt::format("run.chips_per_replica: {} cannot all have work, since the ops form only {}",
-                      counted(*chips, "chip"), counted(m_blocks, "part")),
-          fmt::format("use {} or fewer. A group stays together, as do all the ops from "
-                      "the first to the last on one piece of state",
+                      counted(*chips, "chip"), counted(m_blocks, "block")),
+          fmt::format("use {} or fewer. No cut may fall within a group, between the parts of an "
+                      "op, or between the ops on one piece of state",
                       m_blocks));
     }
     for (const Op& op : m_graph.ops) {

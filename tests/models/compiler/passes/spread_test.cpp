@@ -125,7 +125,7 @@ TEST_CASE("An impossible placement is refused by name", "[passes]") {
   const auto [overrides, message] = GENERATE(table<Strings, std::string>({
       {{"run.place=auto"}, "run.place"},
       {{"run.chips_per_replica=0"}, "run.chips_per_replica"},
-      {{"run.chips_per_replica=5"}, "only 4 parts"},
+      {{"run.chips_per_replica=5"}, "only 4 blocks"},
       {{"run.chips_per_replica=2", "ops.c.chip=2"}, "ops.c: it asks for chip 2"},
       {{"run.chips_per_replica=3", "machine.chips=2"}, "chips is 2"},
       {{"tensors.x.per_request=true"}, "no step updates it"},
