@@ -165,11 +165,17 @@ class LivenessWalk {
     }
   }
 
-  /// The storages outside all functions whose lifetimes were extended back, in their true order.
+  /// The storages whose lifetimes were extended back, in their true order. Those of a function that
+  /// is called more than once are left out.
   std::vector<StorageId> extended_storages(std::span<const Lifetime> true_lives) const {
+    std::set<FunctionId> shared;
+    for (const LaterCall& call : m_later_calls) {
+      shared.insert(call.function);
+    }
     Used in_bodies;
-    for (const Body& body : m_bodies) {
-      in_bodies.insert(body.used.begin(), body.used.end());
+    for (const FunctionId function : shared) {
+      const Used& used = m_bodies[index(function)].used;
+      in_bodies.insert(used.begin(), used.end());
     }
     std::vector<StorageId> extended;
     for (Count i = 0; i < std::ssize(m_lives); ++i) {
