@@ -31,7 +31,7 @@ SharedOperation make_operation(const SoftmaxAttributes& attributes, const Tensor
 struct LayerNormAttributes {
   Count axis = 0;
   double epsilon = 1e-5;
-  bool is_stable = true;  ///< It takes the variance of the centred values, in a second pass.
+  bool is_stable = true;   ///< It takes the variance of the centred values, in a second pass.
   bool is_centred = true;  ///< Otherwise it is `rms_norm`, which does not subtract the mean.
   CostModel cost_model = CostModel::Vendor;
 

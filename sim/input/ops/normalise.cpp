@@ -49,7 +49,10 @@ std::vector<OpKind> normalising_kinds() {
            .keys = {"axis", "epsilon", "stable", "cost_model"},
            .input_count = {1, 3},
            .read = read_layer_norm},
- {.name = "rms_norm", .keys = {"axis", "epsilon", "cost_model"}, .input_count = {1, 2}, .read = read_rms_norm}};
+          {.name = "rms_norm",
+           .keys = {"axis", "epsilon", "cost_model"},
+           .input_count = {1, 2},
+           .read = read_rms_norm}};
 }
 
 }  // namespace tilesim::input
