@@ -1,6 +1,8 @@
 #include "sim/input/language_models.hpp"
 
 #include <cmath>
+#include <map>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -136,24 +138,35 @@ ModelParams gpt2_params(const Field& config) {
           {"head", head_block(config, true)}};
 }
 
+/// A similar name is not suggested, since it would simulate a different model.
 ModelParams params_of(const Field& config) {
   using Reader = ModelParams (*)(const Field&);
+  const std::map<std::string, Reader> readers{
+      {"llama", llama_params}, {"mistral", mistral_params}, {"mixtral", mixtral_params},
+      {"qwen2", qwen2_params}, {"qwen3", qwen3_params},     {"gpt2", gpt2_params}};
   const Field type =
       config.require("model_type", "name the architecture, as in \"model_type\": \"llama\"");
-  return type.choice<Reader>({{"llama", llama_params},
-                              {"mistral", mistral_params},
-                              {"mixtral", mixtral_params},
-                              {"qwen2", qwen2_params},
-                              {"qwen3", qwen3_params},
-                              {"gpt2", gpt2_params}})(config);
+  if (!readers.contains(type.text())) {
+    type.refuse(
+        fmt::format("the architecture '{}' is not known, only {}", type.text(),
+                    fmt::join(std::views::keys(readers), ", ")),
+        config.find("text_config")
+            ? "to run its language model alone, save text_config as a file of its own"
+            : "export the model to ONNX, or adapt the workload in workloads/language_model");
+  }
+  return readers.at(type.text())(config);
 }
 
-/// The tiles have no arithmetic for bfloat16, so such a model is served in half, as is one that
-/// states no type.
-void add_type(const Field& config, ModelParams& params, std::vector<std::string>& notes) {
+/// Half if the config leaves it open.
+ElementType type_in(const Field& config) {
   const std::optional<Field> stated =
       config.find("torch_dtype") ? config.find("torch_dtype") : config.find("dtype");
-  const ElementType type = stated ? stated->element_type() : ElementType::Half;
+  return stated && stated->text() != "auto" ? stated->element_type() : ElementType::Half;
+}
+
+/// The tiles have no arithmetic for bfloat16, so such a model is served in half.
+void add_type(const Field& config, ModelParams& params, std::vector<std::string>& notes) {
+  const ElementType type = type_in(config);
   params.emplace_back("dtype", type == ElementType::Float ? "float" : "half");
   if (!is_float_or_half(type)) {
     notes.push_back(
@@ -173,7 +186,8 @@ bool is_model_config(const Setting& document) {
 }
 
 void check_model_param(std::string_view name, const Field& value) {
-  const Words counts{"batch", "tokens", "context", "tensor_parallel", "data_parallel"};
+  const Words counts{"batch",         "tokens", "context", "tensor_parallel",
+                     "data_parallel", "heads",  "kv_heads"};
   if (value.setting().kind == Setting::Kind::Null ||
       value.setting().text.find('$') != std::string::npos) {
     return;
@@ -193,6 +207,9 @@ LanguageModel language_model(const Setting& config) {
   LanguageModel model{read_yaml(folder + "/model.yaml", config.origin), {}};
   ModelParams params = with(params_of({config, ""}), {{"folder", folder}});
   add_type({config, ""}, params, model.notes);
+  if (read_flag({config, ""}, "use_sliding_window")) {
+    model.notes.emplace_back("use_sliding_window is left out, so every layer keeps a whole cache");
+  }
   for (const auto& [name, value] : params) {
     apply_override(model.workload, "params." + name, value.at(config.origin));
   }

@@ -64,6 +64,10 @@ Imported from_config(const Setting& config, std::span<const Override> overrides)
     if (is_under(change, "params")) {
       check_model_param(change.path.substr(change.path.find('.') + 1), {change.value, change.path});
     }
+    if (change.path == "params.folder") {
+      // A relative path would be taken from the model that the program carries.
+      change.value.text = std::filesystem::absolute(change.value.text).string();
+    }
   }
   return result;
 }

@@ -62,7 +62,7 @@ std::string fewer_lasting_bytes(Bytes tile_need, const run::Result& result) {
   }
   const bool can_load =
       result.machine.remote.bandwidth.count() > 0 && idle - bound.own_weight_bytes >= excess;
-  return fmt::format("{}deal the ops among more chips, or use more tiles",
+  return fmt::format("{}deal the ops among more chips with run.place, or use more tiles",
                      can_load ? "give weights location: remote, " : "");
 }
 
@@ -157,6 +157,14 @@ const run::MemoryResult* allocated_memory(const run::Result& result) {
   return result.planned_overflow ? &*result.planned_overflow : nullptr;
 }
 
+std::string language_model_advice(const compiler::RunSettings& run) {
+  if (!run.tokens_per_replica) {
+    return "";
+  }
+  return "; for a config.json, raise params.tensor_parallel, set run.place=chips, lower "
+         "params.context, or set params.weights or params.cache to remote";
+}
+
 }  // namespace
 
 std::string overflow_message(const run::Result& result) {
@@ -170,8 +178,9 @@ std::string overflow_cause(const run::Result& result) {
     return stacks_cause(result.machine);
   }
   const run::MemoryResult* memory = allocated_memory(result);
-  return memory != nullptr ? run_cause(*memory, result)
-                           : tensors_cause(result.memory_bound.value(), result);
+  const std::string cause = memory != nullptr ? run_cause(*memory, result)
+                                              : tensors_cause(result.memory_bound.value(), result);
+  return cause + language_model_advice(result.run);
 }
 
 }  // namespace tilesim::report

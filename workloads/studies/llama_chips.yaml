@@ -17,4 +17,5 @@ sweep:
 columns:
   chips: $(machine.chips)
   tokens_a_second: $(tokens.per_second)
-  ms_a_token: $(1000 * tokens.seconds_to_first)
+  # Each stage of a pipeline holds one request, and they share that rate.
+  ms_a_token: $(1000 * machine.chips / params.tensor_parallel / tokens.per_second)

@@ -1,5 +1,7 @@
 #include "sim/input/language_models.hpp"
 
+#include <filesystem>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -117,9 +119,23 @@ TEST_CASE("A config converts to a workload that runs the same anywhere", "[input
         plan_job(load_file(config)).estimated_cycles());
 }
 
+TEST_CASE("A copy of the model's folder is named from the current folder", "[input]") {
+  const std::filesystem::path folder =
+      std::filesystem::relative(project_file("workloads/language_model"));
+  CHECK(report_of("llama", {"params.folder=" + folder.string()})["cycles"] ==
+        report_of("llama", {})["cycles"]);
+}
+
+TEST_CASE("A model that does not fit is told which params to change", "[input]") {
+  CHECK_THAT(run_config(config_of("llama"), {"params.vocabulary=1000000"}).errors,
+             Contains("does not fit") && Contains("params.tensor_parallel"));
+}
+
 TEST_CASE("A config that cannot be served is refused by name", "[input]") {
   CHECK_THAT(run_config(config_of("mamba"), {}).errors,
              Contains("config.json:1") && Contains("'mamba'") && Contains("llama"));
+  CHECK_THAT(run_config(config_of("qwen3_moe"), {}).errors,
+             Contains("'qwen3_moe'") && !Contains("did you mean"));
   CHECK_THAT(run_config(R"({"model_type": "llama"})", {}).errors, Contains("hidden_size"));
   CHECK_THAT(run_config(config_of("llama"), {"params.weights=host"}).errors,
              Contains("params.weights") && Contains("remote"));

@@ -122,14 +122,16 @@ class MultiplyWriter {
     std::vector<Launch> launches;
     for (std::size_t i = 0; i < m_jobs.size(); ++i) {
       const TileJob& job = m_jobs[i];
-      kernels::StaticProductTask task{
-          .format = job.format,
-          .row_sizes = job.share->row_sizes,
-          .meta_info = {m_operands.meta_info[i], 0, job.meta_words()},
-          .values = values[i],
-          .dense = dense[i],
-          .partials = add_variable(job, std::ssize(job.share->rows) * line_length(job), storage)};
-      partials.push_back(task.partials.variable);
+      const Region meta_info{m_operands.meta_info[i], 0, job.meta_words()};
+      const Region sums =
+          add_variable(job, std::ssize(job.share->rows) * line_length(job), storage);
+      kernels::StaticProductTask task{.format = job.format,
+                                      .row_sizes = job.share->row_sizes,
+                                      .meta_info = meta_info,
+                                      .values = values[i],
+                                      .dense = dense[i],
+                                      .partials = sums};
+      partials.push_back(sums.variable);
       launches.push_back({m_plan.tile_of(job), kernels::make_vertex(std::move(task))});
     }
     m_builder.compute(sparse::phase::multiply, std::move(launches), Activity::Imbalance);
