@@ -8,6 +8,7 @@ trap 'rm -rf "$PWD"' EXIT
 
 cat >w.yaml <<'YAML'
 machine: {tiles: 40}
+run: {replicas: 2}
 params: {n: 64}
 tensors:
   x: {shape: [$n, 64], location: remote}
