@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/classification.hpp>
 
+#include "sim/input/files.hpp"
 #include "sim/input/imports.hpp"
 #include "sim/input/language_models.hpp"
 #include "sim/input/literal.hpp"
