@@ -1,0 +1,64 @@
+#pragma once
+
+#include "models/compiler/ir/graph.hpp"
+#include "models/compiler/ops/lookup.hpp"
+
+namespace tilesim::compiler {
+
+/// What a gradient rule sees of one forward op, and how it adds the ops of the backward pass.
+class GradientContext {
+ public:
+  virtual ~GradientContext() = default;
+
+  /// The forward op's operation, without its casts.
+  virtual const Operation& operation() const = 0;
+  template <class Kind>
+  const Kind& operation_as() const {
+    return dynamic_cast<const Kind&>(operation());
+  }
+
+  /// The forward op's inputs, with its own weights.
+  virtual std::size_t input_count() const = 0;
+  virtual TensorType input_type(std::size_t input) const = 0;
+  virtual TensorType type_of(ValueId value) const = 0;
+
+  /// A value of the forward pass. Asking for one keeps it in memory, or has it recomputed.
+  virtual ValueId input(std::size_t input) = 0;
+  virtual ValueId result(std::size_t result = 0) = 0;
+
+  /// The gradient of the loss by a result. It is zeros if the loss does not depend on that result.
+  virtual ValueId gradient(std::size_t result = 0) = 0;
+
+  /// Whether an input depends on a trained weight, and so needs its gradient.
+  virtual bool needs(std::size_t input) const = 0;
+
+  /// Adds to an input's gradient. The value is cast to the input's type, and summed over the axes
+  /// along which that input was broadcast.
+  virtual void give(std::size_t input, ValueId gradient) = 0;
+  /// The same for a range of one axis of the input. The rest gets nothing.
+  virtual void give_range(std::size_t input, Count axis, Interval range, ValueId gradient) = 0;
+  /// The same for the slices of the input that a lookup picked. They are scattered straight into
+  /// the sum so far, since a whole table of zeros would be large.
+  virtual void give_slices(std::size_t input, const ScatterAttributes& scatter, ValueId indices,
+                           ValueId slices) = 0;
+
+  /// A tensor whose elements all have one value.
+  virtual ValueId filled(const TensorType& type, double value) = 0;
+
+  /// Adds an op, and returns its first result. `part` names it after the forward op, as in
+  /// "grad_input". The steps of one formula may share a name, and are then reported as one op.
+  template <class Attributes>
+  ValueId add(std::string_view part, const Attributes& attributes,
+              const std::vector<ValueId>& inputs) {
+    TensorTypes types;
+    for (const ValueId value : inputs) {
+      types.push_back(type_of(value));
+    }
+    return add_operation(part, make_operation(attributes, types), inputs).front();
+  }
+  virtual std::vector<ValueId> add_operation(std::string_view part,
+                                             const SharedOperation& operation,
+                                             const std::vector<ValueId>& inputs) = 0;
+};
+
+}  // namespace tilesim::compiler
