@@ -34,7 +34,7 @@ Compiled compile(const Workload& workload, const Machine& machine, const Compile
     return error.within(op.origin, (op.listed ? "ops." : "") + op.name);
   };
   FragmentCache fragments(machine, on_lowered, blame);
-  Linker linker(machine, workload.run, schedule.chips, schedule.lag);
+  Linker linker(machine, schedule.chips, schedule.timetable);
   Compiled compiled;
   const auto lower = [&](const PlannedModule& part) {
     fragments.lower(part);

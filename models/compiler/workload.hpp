@@ -9,11 +9,12 @@ namespace tilesim::compiler {
 
 /// A workload whose names are resolved and whose shapes agree, and the schedule that runs it.
 struct Workload {
-  Graph graph;  ///< As it was written. Its first values are the sources.
+  Graph graph;  ///< As it was written. Its first values are the sources that were written too.
   std::vector<Source> sources;
   std::vector<std::string> output_names;  ///< Beside the graph's outputs.
   RunSettings run;
   Schedule schedule;
+  std::optional<ValueId> loss{};  ///< What training lowers.
 };
 
 /// Runs the passes over a workload that has just been read, and so fills in its schedule.

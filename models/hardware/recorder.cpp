@@ -111,9 +111,9 @@ void Recorder::note_movement(const MovementRun& run) {
   }
 }
 
-void Recorder::note_end(Cycles end, Skip skip) {
+void Recorder::note_end(Cycles end, std::vector<Skip> skips) {
   m_trace.end = end;
-  m_trace.skip = skip;
+  m_trace.skips = std::move(skips);
 }
 
 Trace Recorder::finish() && {

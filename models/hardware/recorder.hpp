@@ -26,7 +26,7 @@ class Recorder {
   /// Records a sync. Every tile that waited reports it, and the longest stay is kept.
   void note_sync(TileSetId set, const StatementRun& run);
   void note_movement(const MovementRun& run);
-  void note_end(Cycles end, Skip skip);
+  void note_end(Cycles end, std::vector<Skip> skips);
 
   Trace finish() &&;
 

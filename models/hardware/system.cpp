@@ -34,7 +34,8 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
       m_built(replicas_to_build(deployment, options)),
       m_lockstep(std::ssize(m_built)),
       m_recorder(options.recorder),
-      m_may_skip(options.memory_maps.empty() && options.has_own_host) {
+      m_fast_forward(deployment.programs.front().timetable,
+                     options.memory_maps.empty() && options.has_own_host) {
   const Count chips = std::ssize(deployment.programs);
   ensure(chips * deployment.replicas <= machine.chips, "the machine has too few chips");
   const fabric::LinkNetwork network(machine);
@@ -152,23 +153,29 @@ void System::reach_step(Count chip, const Release& release) {
 }
 
 void System::begin_step(Cycles last_arrival) {
-  if (m_chips.front().cursor().iteration() == m_programs.front().program.steady_turns.begin + 1) {
-    m_first_step_end = last_arrival;
-  }
-  m_longest_turn =
-      std::max(m_longest_turn, last_arrival - std::exchange(m_turn_began, last_arrival));
-  const Count skipped = turns_to_skip(last_arrival);
+  const Count turn = m_chips.front().cursor().iteration();
+  time_steps(turn, last_arrival);
+  const Count skipped = turns_to_skip(turn, last_arrival);
   const Cycles now = m_timeline.now();
   for (const auto& [chip, arrival] : std::exchange(m_at_step, {})) {
     m_chips[chip].begin_step({arrival, last_arrival, now, now}, skipped);
   }
 }
 
-Count System::turns_to_skip(Cycles last_arrival) {
-  const Cursor& cursor = m_chips.front().cursor();
-  const Interval steady = m_programs.front().program.steady_turns;
-  const Count turn = cursor.iteration();
-  if (!m_fast_forward.is_watching() || turn < steady.begin || turn > steady.end) {
+void System::time_steps(Count turn, Cycles last_arrival) {
+  const Timetable& timetable = m_programs.front().program.timetable;
+  if (turn % timetable.period() != 0) {
+    return;
+  }
+  const Cycles time = last_arrival + m_fast_forward.skipped_cycles();
+  if (turn / timetable.period() == timetable.steady_steps().begin + 1) {
+    m_first_step_end = time;
+  }
+  m_longest_step = std::max(m_longest_step, time - std::exchange(m_step_began, time));
+}
+
+Count System::turns_to_skip(Count turn, Cycles last_arrival) {
+  if (!m_fast_forward.watches(turn)) {
     return 0;
   }
   FastForward::Snapshot now{turn, m_host ? m_host->pending_waits() : std::vector<Cycles>(),
@@ -177,8 +184,7 @@ Count System::turns_to_skip(Cycles last_arrival) {
   for (const auto& [chip, arrival] : m_at_step) {
     now.pending_waits.push_back(last_arrival - arrival);
   }
-  const Count skippable = std::min(steady.end - turn, cursor.iterations_left());
-  return m_fast_forward.observe(std::move(now), m_may_skip ? skippable : 0);
+  return m_fast_forward.observe(std::move(now));
 }
 
 Profile System::profile_at(Cycles time) const {
@@ -212,12 +218,13 @@ Profile System::profile() const {
     end = std::max(end, chip.latest_clock());
   }
   Profile profile = profile_at(end);
-  // This stands only if no steady turn was seen whole. A pipeline's slowest stage sets its pace.
-  profile.step_cycles = std::max(m_longest_turn, end - m_turn_began);
+  // This stands only if no steady step was seen whole. A pipeline's slowest stage sets its pace.
+  const Cycles whole_run = end + m_fast_forward.skipped_cycles();
+  profile.step_cycles = std::max(m_longest_step, whole_run - m_step_began);
   m_fast_forward.complete(profile);
-  profile.first_step_cycles = m_first_step_end.value_or(end);
+  profile.first_step_cycles = m_first_step_end.value_or(whole_run);
   if (m_recorder != nullptr) {
-    m_recorder->note_end(end, m_fast_forward.skip());
+    m_recorder->note_end(end, m_fast_forward.skips());
   }
   for (const StateCycles& states : profile.tiles) {
     ensure(std::ranges::min(states.cycles) >= Cycles(0), "a tile spent negative cycles");

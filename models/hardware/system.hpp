@@ -53,7 +53,8 @@ class System final : public sc_core::sc_module {
   void dismantle();
   void reach_step(Count chip, const Release& release);
   void begin_step(Cycles last_arrival);
-  Count turns_to_skip(Cycles last_arrival);
+  void time_steps(Count turn, Cycles last_arrival);
+  Count turns_to_skip(Count turn, Cycles last_arrival);
   Profile profile_at(Cycles time) const;
   void require_finished() const;
 
@@ -74,12 +75,11 @@ class System final : public sc_core::sc_module {
   std::optional<Host> m_host;
 
   Recorder* m_recorder;
-  bool m_may_skip;
   Cycles m_global_sync;  ///< Of all the chips that work.
   FastForward m_fast_forward;
   std::optional<Cycles> m_first_step_end;
-  Cycles m_turn_began;
-  Cycles m_longest_turn;
+  Cycles m_step_began;
+  Cycles m_longest_step;
   std::map<Count, Cycles> m_at_step;  ///< When each chip reached the sync that begins a step.
 };
 

@@ -47,18 +47,19 @@ struct Band {
   std::vector<StateCycles> bins{};
 };
 
-/// The turns of the step loop that were fast-forwarded instead of simulated.
+/// Turns of the step loop that were fast-forwarded instead of simulated.
 struct Skip {
   Cycles at;
   Cycles cycles;
-  Count turns = 0;
+  Count count = 0;
+  const char* unit = "step";  ///< What it counts: steps, or turns within a training step.
 };
 
 /// A record of what happened when, bounded in size. Its times leave out the skipped turns.
 struct Trace {
   Count chips = 0;  ///< How many chips, from chip 0, have statements, movements and bands.
   Cycles end;
-  Skip skip;
+  std::vector<Skip> skips;  ///< In order.
 
   std::vector<StatementRun> statements;
   std::vector<MovementRun> movements;
@@ -73,7 +74,21 @@ struct Trace {
 
   /// Converts a period of the trace to the time of the whole run, which includes the skipped turns.
   Period in_whole_run(Period time) const {
-    return time.begin < skip.at ? time : Period{time.begin + skip.cycles, time.end + skip.cycles};
+    Cycles skipped;
+    for (const Skip& skip : skips) {
+      skipped += skip.at <= time.begin ? skip.cycles : Cycles(0);
+    }
+    return {time.begin + skipped, time.end + skipped};
+  }
+  Cycles end_of_whole_run() const { return in_whole_run({end, end}).end; }
+
+  /// When one of its skips took place in the whole run.
+  Period period_of(const Skip& skip) const {
+    Cycles begin = skip.at;
+    for (const Skip* earlier = skips.data(); earlier != &skip; ++earlier) {
+      begin += earlier->cycles;
+    }
+    return {begin, begin + skip.cycles};
   }
 };
 

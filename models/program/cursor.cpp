@@ -17,7 +17,7 @@ void Cursor::enter(const Node& node) {
       inner.varying_iteration = 0;
     }
   } else if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
-    if (iteration() < guarded->turns.begin || iteration() >= guarded->turns.end) {
+    if (!guarded->turns.contains(iteration())) {
       return;
     }
     inner.body = &guarded->body;

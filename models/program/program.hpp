@@ -9,6 +9,7 @@
 
 #include "models/program/code_size.hpp"
 #include "models/program/exchange.hpp"
+#include "models/program/timetable.hpp"
 #include "models/program/transfer.hpp"
 #include "models/program/vertex.hpp"
 
@@ -95,7 +96,7 @@ struct Call {
 
 /// A part of the step loop that runs only in some of its turns, as a pipeline fills and drains.
 struct Guarded {
-  Interval turns;
+  Turns turns;
   Sequence body;
 };
 
@@ -113,9 +114,7 @@ struct Program {
   Sequence main;
   /// The barrier that begins each turn of the step loop, if there is one. All chips meet at it.
   std::optional<StatementId> step_sync;
-  /// The turns of the step loop in which no guard opens or closes. It is empty if a pipeline has
-  /// too few steps to fill.
-  Interval steady_turns;
+  Timetable timetable;
 
   const Variable& operator[](VariableId id) const {
     return (*(*this)[storage_of(id)].variables)[position_in_storage(id)];

@@ -27,7 +27,7 @@ class DataflowCheck {
       } else if (const auto* call = std::get_if<Call>(&node.content)) {
         follow_first_call(call->function);
       } else if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
-        if (guarded->turns.begin == turn) {
+        if (guarded->turns.first == turn) {
           follow(guarded->body);
         }
       } else if (const auto& loop = std::get<Repeat>(node.content); loop.times > 0) {
@@ -48,7 +48,7 @@ class DataflowCheck {
     std::set<Count> turns{0};
     for (const Node& node : loop.body) {
       if (const auto* guarded = std::get_if<Guarded>(&node.content)) {
-        turns.insert(guarded->turns.begin);
+        turns.insert(guarded->turns.first);
       }
     }
     for (const Count turn : turns) {

@@ -143,8 +143,10 @@ class Expander {
     const std::optional<Field> repeat = call.find("repeat");
     const Count repeats = repeat ? repeat->integer(1, limits::ops) : 1;
     for (Count turn = 0; turn < repeats; ++turn) {
-      expanded.repeats.push_back({fmt::format("{}/{}/", expanded.name, turn),
-                                  expanded.family + "/*/", read_placement(call, outer.placement)});
+      const std::string prefix = fmt::format("{}/{}/", expanded.name, turn);
+      expanded.repeats.push_back(
+          {prefix, expanded.family + "/*/", read_placement(call, outer.placement),
+           repeats > 1 || outer.call_repeat.empty() ? prefix : outer.call_repeat});
     }
     Bindings bindings;
     for (const Field& mapping : call.entries_under("inputs")) {

@@ -124,13 +124,12 @@ class TraceWriter {
   }
 
   void add_notes(std::span<const std::string> notes) {
-    const hardware::Skip& skip = m_trace.skip;
-    if (skip.turns > 0) {
-      add_span(lane_of(0, "fast-forward"), counted(skip.turns, "step") + " like those before",
-               "note", {skip.at, skip.at + skip.cycles});
+    for (const hardware::Skip& skip : m_trace.skips) {
+      add_span(lane_of(0, "fast-forward"), counted(skip.count, skip.unit) + " like those before",
+               "note", m_trace.period_of(skip));
     }
     for (const std::string& note : notes) {
-      add_span(lane_of(0, "notes"), note, "note", {{}, m_trace.end + skip.cycles});
+      add_span(lane_of(0, "notes"), note, "note", {{}, m_trace.end_of_whole_run()});
     }
   }
 

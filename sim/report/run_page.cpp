@@ -47,15 +47,13 @@ Json timeline_json(const run::Result& result) {
   constexpr std::size_t most_op_runs = 10'000;
   const hardware::Trace& trace = result.details->trace;
   const std::vector<Track> tracks = tracks_of(result);
-  Json json{{"end", trace.end.count()},
-            {"bin", trace.bin_cycles.count()},
-            {"skip",
-             {{"at", trace.skip.at.count()},
-              {"cycles", trace.skip.cycles.count()},
-              {"steps", trace.skip.turns}}},
-            {"omissions", omissions_of(result)},
-            {"tracks", Json::array()},
-            {"bands", Json::array()}};
+  Json json{{"end", trace.end.count()}, {"bin", trace.bin_cycles.count()},
+            {"skips", Json::array()},   {"omissions", omissions_of(result)},
+            {"tracks", Json::array()},  {"bands", Json::array()}};
+  for (const auto& [at, cycles, count, unit] : trace.skips) {
+    json["skips"].push_back(
+        {{"at", at.count()}, {"cycles", cycles.count()}, {"count", count}, {"unit", unit}});
+  }
   for (const Track& track : tracks) {
     json["tracks"].push_back({{"chip", track.chip},
                               {"name", track.name},

@@ -39,7 +39,8 @@ std::vector<Track> tracks_of(const run::Result& result) {
     for (const hardware::StatementRun& run : track.statements) {
       const std::string& op = details.label_of(run.chip, run.statement).op;
       if (!track.ops.empty() && track.ops.back().op == op &&
-          track.ops.back().time.end == run.time.begin && run.time.begin != trace.skip.at) {
+          track.ops.back().time.end == run.time.begin &&
+          std::ranges::count(trace.skips, run.time.begin, &hardware::Skip::at) == 0) {
         track.ops.back().time.end = run.time.end;
       } else if (!op.empty()) {
         track.ops.push_back({op, run.time});

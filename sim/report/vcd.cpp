@@ -26,9 +26,11 @@ std::vector<StateChange> changes_of(const hardware::Trace& trace) {
       states[{time.begin, tile}] = run->state;
       states[{time.end, tile}] = hardware::TileState::Idle;
     }
-    if (trace.skip.turns > 0 && trace.skip.at < end) {
-      states[{trace.skip.at, tile}] = std::nullopt;
-      states.try_emplace({trace.skip.at + trace.skip.cycles, tile}, hardware::TileState::Idle);
+    for (const hardware::Skip& skip : trace.skips) {
+      if (const hardware::Period time = trace.period_of(skip); skip.at < end) {
+        states[{time.begin, tile}] = std::nullopt;
+        states.try_emplace({time.end, tile}, hardware::TileState::Idle);
+      }
     }
     states[{trace.in_whole_run({end, end}).end, tile++}] = std::nullopt;
   }
@@ -46,9 +48,9 @@ std::string wire_code(Count tile, std::size_t state) {
 
 std::string declarations(const hardware::Trace& trace, const Machine& machine) {
   std::string text = "$version tilesim $end\n$timescale 1 ps $end\n";
-  if (trace.skip.turns > 0) {
+  for (const hardware::Skip& skip : trace.skips) {
     text += fmt::format("$comment the wires are x for {} like those before $end\n",
-                        counted(trace.skip.turns, "step"));
+                        counted(skip.count, skip.unit));
   }
   if (trace.tiles_cut_at) {
     text += fmt::format("$comment {} $end\n", vcd_cut_text(trace));

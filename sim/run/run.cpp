@@ -113,11 +113,12 @@ bool stages_contend(const compiler::Workload& workload) {
 /// pipeline's, unless they contend. Then this times the same plans with enough steps.
 Cycles full_step_cycles(const input::Job& job, const Build& build, Cycles longest_turn) {
   const compiler::Schedule& schedule = job.workload.schedule;
-  if (job.workload.run.steps >= schedule.stages || !stages_contend(job.workload)) {
+  if (job.workload.run.train || job.workload.run.steps >= schedule.stages ||
+      !stages_contend(job.workload)) {
     return longest_turn;
   }
   input::Job longer = job;
-  longer.workload.run.steps = schedule.lag + 1;
+  longer.workload.run.steps = longer.workload.schedule.timetable.steps = schedule.timetable.lag + 1;
   const Build full = compile(longer, {KeptCode::Timings, {.temp_limits = build.limits}});
   const Deployment deployment = full.compiled.deployment(job.workload.run.replicas);
   return simulate(deployment, job.machine, {.decoder = full.decoder.get()}).step_cycles;

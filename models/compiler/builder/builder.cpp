@@ -136,19 +136,19 @@ void Builder::repeat(Count times, const std::function<void()>& body, bool work_v
   m_program.main.push_back({Repeat{times, work_varies, std::move(statements)}});
 }
 
-void Builder::loop_over_steps(Count steps, Count lag) {
+void Builder::loop_over_steps(const Timetable& timetable) {
   const Sequence body = std::exchange(m_program.main, {});
-  repeat(steps + lag, [&] {
+  repeat(timetable.turns(), [&] {
     run_on(m_machine.all_tiles());
     charge_to(no_owner, {});
     m_program.step_sync = id_at<StatementId>(std::ssize(m_program.statements));
     barrier("step");
     m_program.main.insert(m_program.main.end(), body.begin(), body.end());
   });
-  m_program.steady_turns = {lag, steps};
+  m_program.timetable = timetable;
 }
 
-void Builder::guard(Interval turns, const std::function<void()>& body) {
+void Builder::guard(Turns turns, const std::function<void()>& body) {
   if (Sequence statements = collect(body); !statements.empty()) {
     m_program.main.push_back({Guarded{turns, std::move(statements)}});
   }

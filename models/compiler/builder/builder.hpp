@@ -67,11 +67,10 @@ class Builder {
   /// Calls such a function. `owners` maps the owners in its body to the owners for this call.
   void call_measured(FunctionId function, const std::map<OwnerId, OwnerId>& owners);
 
-  /// Wraps everything added so far in the step loop, each turn of which begins with a barrier. The
-  /// loop has `steps + lag` turns, so that the later stages of a pipeline can finish.
-  void loop_over_steps(Count steps, Count lag = 0);
+  /// Wraps everything added so far in the step loop, each turn of which begins with a barrier.
+  void loop_over_steps(const Timetable& timetable);
   /// Runs the statements that `body` adds only in these turns of the step loop.
-  void guard(Interval turns, const std::function<void()>& body);
+  void guard(Turns turns, const std::function<void()>& body);
 
   // Fragments.
 

@@ -1,5 +1,6 @@
 #include "models/compiler/ir/graph.hpp"
 
+#include <map>
 #include <set>
 #include <utility>
 
@@ -115,6 +116,24 @@ std::vector<SharedOperation> Graph::distinct_operations() const {
   return operations;
 }
 
+SourceRole Graph::role_of(ValueId value) const {
+  const std::optional<Portion>& portion = (*this)[value].portion;
+  return portion ? source_traits[portion->tensor].role : SourceRole::Given;
+}
+
+std::vector<ValueId> Graph::first_aliases() const {
+  std::map<std::pair<Count, Count>, ValueId> firsts;  // By tensor and chip.
+  std::vector<ValueId> aliases;
+  for (const Value& value : values) {
+    const auto id = id_at<ValueId>(std::ssize(aliases));
+    const bool may_share = role_of(id) != SourceRole::Given && !value.producer;
+    aliases.push_back(
+        may_share ? firsts.try_emplace({value.portion->tensor, value.place.chip}, id).first->second
+                  : id);
+  }
+  return aliases;
+}
+
 void require_unpacked_inputs(const Graph& graph, const Op& op) {
   for (const ValueId input : op.inputs) {
     const Value& value = graph[input];
@@ -169,8 +188,11 @@ TaskKind kind_of(const Graph& graph, const Op& op) {
     return Update;
   }
   if (op.category == OpCategory::Copy) {
-    // A copy that goes nowhere writes out an expansion, or saves state that is to be overwritten.
     const Value& result = graph[op.results.front()];
+    if (result.slots > 0 || graph[op.inputs.front()].slots > 0) {
+      return result.slots > 0 ? Stash : Restore;
+    }
+    // A copy that goes nowhere writes out an expansion, or saves state that is to be overwritten.
     if (result.place == graph[op.inputs.front()].place && !result.is_carried) {
       return graph[op.inputs.front()].is_thin ? Expansion : Update;
     }

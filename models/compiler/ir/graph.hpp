@@ -32,6 +32,8 @@ struct Value {
   bool is_thin = false;
   bool is_carried = false;  ///< It is read one turn of the step loop after it is written.
   bool is_replica_equal = false;
+  /// Above 0, it is a stash: a ring in which a value waits for so many micro-batches at once.
+  Count slots = 0;
 };
 
 enum class OpCategory : std::uint8_t {
@@ -56,6 +58,8 @@ struct Op {
   std::optional<OpId> tied_to{};  ///< One of those, which it should follow closely.
   Count priority = 0;
   Placement requested{};
+  /// The repeat of a call that it belongs to, if any. Recomputation keeps only the inputs of each.
+  std::string call_repeat{};
 
   OpCategory category = OpCategory::Compute;
   SharedOperation operation{};  ///< What a compute op computes. Null for the other categories.
@@ -68,7 +72,7 @@ struct Op {
   ExecutionContext context{};
   std::optional<Count> slice{};
   std::string signature{};  ///< Equal for one op's clones in all slices, whatever their sizes.
-  Count lag = 0;            ///< In turn t of the step loop, it works on step t - lag.
+  Count lag = 0;            ///< The turn of the step loop in which it first works.
 
   std::string full_name() const { return part.empty() ? name : name + "." + part; }
   bool has_side_effect() const {
@@ -89,6 +93,9 @@ struct Op {
   std::vector<ValueId> modified_inputs() const;
 };
 
+/// What one of the workload's tensors is for. Training adds those of the last three kinds.
+enum class SourceRole : std::uint8_t { Given, TrainedWeight, Accumulator, OptimiserState, Scalar };
+
 /// How one of the workload's tensors is stored and used, as far as the passes need to know.
 struct SourceTraits {
   Location location = Location::Chip;
@@ -101,6 +108,8 @@ struct SourceTraits {
   bool is_per_request = false;  ///< State of which each request in a pipeline has its own copy.
   /// For a weight that differs between replicas: the groups within which it is equal.
   std::optional<ReplicaGroup> replica_group{};
+  bool is_frozen = false;  ///< A weight that training leaves as it is.
+  SourceRole role = SourceRole::Given;
 
   bool is_equal_on_replicas() const { return is_weight && !replica_group; }
 };
@@ -113,12 +122,15 @@ struct Output {
   std::optional<ValueId> state{};  ///< The tensor that takes this value at the end of each step.
 };
 
+struct Training;
+
 /// Ops, and the values that flow between them.
 struct Graph {
   std::vector<Value> values;
   std::vector<Op> ops;
   std::vector<SourceTraits> source_traits;  ///< By tensor of the workload.
   std::vector<Output> outputs;
+  std::shared_ptr<const Training> training{};  ///< What a training step trains, and with what.
 
   Value& operator[](ValueId id) { return values[index(id)]; }
   const Value& operator[](ValueId id) const { return values[index(id)]; }
@@ -138,6 +150,11 @@ struct Graph {
   std::vector<OpId> op_ids() const;
   /// The operations that the ops hold, each once.
   std::vector<SharedOperation> distinct_operations() const;
+  /// By value: the first that stands for the same memory. Each stage of a training step has a
+  /// value of its own for a weight or an accumulator, since it works in other turns than the rest.
+  std::vector<ValueId> first_aliases() const;
+  /// The role of the workload's tensor that a value holds. `Given` for any other value.
+  SourceRole role_of(ValueId value) const;
   /// A value, and all that lie in its memory without overwriting it. `readers` is as above.
   std::vector<ValueId> with_views(ValueId value,
                                   const std::vector<std::vector<OpId>>& readers) const;
@@ -170,11 +187,14 @@ enum class TaskKind : std::uint8_t {
   ChipCopy,
   Update,
   Expansion,
+  Stash,
+  Restore,
 };
 
 inline constexpr auto task_kind_names = std::to_array<std::string_view>(
     {"compute", "view", "collective", "host_load", "host_store", "remote_load", "remote_store",
-     "multi_exchange", "to_compute", "to_io", "chip_copy", "update", "expansion"});
+     "multi_exchange", "to_compute", "to_io", "chip_copy", "update", "expansion", "stash",
+     "restore"});
 
 TaskKind kind_of(const Graph& graph, const Op& op);
 

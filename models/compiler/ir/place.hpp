@@ -17,11 +17,15 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
+/// The part of a training step that an op belongs to. In inference every op is `Forward`.
+enum class OpRole : std::uint8_t { Forward, Recomputation, Backward, Update };
+
 /// Where and when an op runs.
 struct ExecutionContext {
   Count chip = 0;
   Count execution_phase = 0;
   Count stage = 0;
+  OpRole role = OpRole::Forward;
 
   auto operator<=>(const ExecutionContext&) const = default;
 };

@@ -20,6 +20,7 @@ LayoutContext::LayoutContext(ModuleContext& given_shared, const Function& functi
     : shared(given_shared),
       graph(function.graph),
       uses(graph),
+      m_aliases(graph.first_aliases()),
       m_tensors(graph.values.size()),
       m_first_readers(graph.values.size()) {
   for (const Unit& unit : std::views::reverse(function.order)) {
@@ -29,6 +30,9 @@ LayoutContext::LayoutContext(ModuleContext& given_shared, const Function& functi
     for (const ValueId input : op.inputs) {
       std::optional<OpId>& first = m_first_readers[index(input)];
       first = takes_any && first ? first : unit.front();
+    }
+    if (op.category == OpCategory::Update) {
+      m_replaced_states.emplace(op.inputs.back(), op.inputs.front());
     }
   }
   if (&function == &shared.module.main) {
@@ -44,6 +48,12 @@ bool LayoutContext::is_resident(ValueId id) const {
          graph.source_traits[value.portion->tensor].location == Location::Chip;
 }
 
+std::optional<TensorId> LayoutContext::state_replaced_by(ValueId id) const {
+  const auto state = m_replaced_states.find(id);
+  const bool is_free = state != m_replaced_states.end() && uses.awaits_only_update(state->second);
+  return is_free ? find(state->second) : std::nullopt;
+}
+
 TileSet LayoutContext::tiles_of(TileGroup group) const {
   const RunSettings& run = shared.workload.run;
   return group == TileGroup::Io ? run.io_tile_set(shared.machine)
@@ -55,7 +65,7 @@ void LayoutContext::charge_to(OwnerId owner, std::string name) {
   m_owner_name = std::move(name);
 }
 
-void LayoutContext::emit(Count chip, TileSet tiles, Interval turns, Content content) {
+void LayoutContext::emit(Count chip, TileSet tiles, Turns turns, Content content) {
   instructions.push_back({m_owner, m_owner_name, chip, tiles, turns, std::move(content)});
 }
 
@@ -84,7 +94,7 @@ SharedLayout LayoutContext::fixed_layout(ValueId id) {
 }
 
 void LayoutContext::assign(ValueId id, TensorId tensor) {
-  m_tensors[index(id)] = tensor;
+  m_tensors[index(m_aliases[index(id)])] = tensor;
   for (auto [output, end] = m_outputs.equal_range(id); output != end; ++output) {
     shared.planned.outputs.push_back({output->second, tensor});
   }

@@ -46,14 +46,15 @@ class LayoutContext {
   const Graph& graph;
   UseCounts uses;
   std::vector<Instruction> instructions;
+  std::map<ValueId, std::vector<TensorId>> stash_slots;
 
   TileSet tiles_of(TileGroup group) const;
   /// The turns of the step loop in which an op of this lag works.
-  Interval turns_of(Count lag) const { return {lag, lag + shared.workload.run.steps}; }
+  Turns turns_of(Count lag) const { return shared.workload.schedule.timetable.turns_of(lag); }
 
   /// Later instructions and tensors belong to this op.
   void charge_to(OwnerId owner, std::string name);
-  void emit(Count chip, TileSet tiles, Interval turns, Content content);
+  void emit(Count chip, TileSet tiles, Turns turns, Content content);
   /// On the compute tiles of an op's chip, in its turns.
   void emit_for(const Op& op, Content content);
 
@@ -66,13 +67,15 @@ class LayoutContext {
 
   /// None for a value that has no tensor yet: an `auto` tensor before its first reader, or a
   /// carried value, whose readers come before its writer.
-  std::optional<TensorId> find(ValueId id) const { return m_tensors[index(id)]; }
+  std::optional<TensorId> find(ValueId id) const { return m_tensors[index(m_aliases[index(id)])]; }
   /// Where a value lies or the user has mapped it. Null if its next reader may choose.
   SharedLayout fixed_layout(ValueId id);
   void assign(ValueId id, TensorId tensor);
   /// A value's tensor. If it has none, it gets one: as the user mapped it, else in `layout`, else
   /// linear.
   TensorId allocate(ValueId id, const SharedLayout& layout = nullptr);
+  /// The accumulator or weight that a value is to overwrite, if nothing reads that any more.
+  std::optional<TensorId> state_replaced_by(ValueId id) const;
   /// Whether it is a tensor of the workload that is on the chip before cycle 0.
   bool is_resident(ValueId id) const;
 
@@ -95,8 +98,10 @@ class LayoutContext {
 
   OwnerId m_owner{};
   std::string m_owner_name;
+  std::vector<ValueId> m_aliases;                    ///< By value: the first that has its memory.
   std::vector<std::optional<TensorId>> m_tensors;    ///< By value.
   std::vector<std::optional<OpId>> m_first_readers;  ///< By value.
+  std::map<ValueId, ValueId> m_replaced_states;      ///< By the value that an update writes.
   std::multimap<ValueId, Portion> m_outputs;         ///< Those of the main function.
 };
 

@@ -119,7 +119,10 @@ void copy_out(LayoutContext& context, const Op& call, const LaidOutFunction& bod
               Estimate& estimate) {
   std::vector<std::pair<TensorId, TensorId>> pairs;
   for (std::size_t i = 0; i < call.results.size(); ++i) {
-    if (context.uses.is_needed(call.results[i])) {
+    if (const std::optional<TensorId> state = context.state_replaced_by(call.results[i])) {
+      context.assign(call.results[i], *state);
+      pairs.emplace_back(body.results[i], *state);
+    } else if (context.uses.is_needed(call.results[i])) {
       const SharedLayout layout =
           is_thin_result(context.shared, call, static_cast<Count>(i))
               ? context.preferred_layout(call.results[i])
@@ -151,8 +154,8 @@ Tasks lay_out_call(LayoutContext& context, const Op& call, std::span<const Owner
   copy_in(context, call, body, tasks[working.front()].estimate);
   context.emit_for(call, std::move(instruction));
   context.charge_to(owners[working.back()], call.name);
-  copy_out(context, call, body, tasks[working.back()].estimate);
   context.uses.after(call);
+  copy_out(context, call, body, tasks[working.back()].estimate);
   return tasks;
 }
 

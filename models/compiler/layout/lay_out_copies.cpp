@@ -1,9 +1,64 @@
+#include <map>
+#include <utility>
+
 #include "models/compiler/layout/lay_out.hpp"
 #include "models/compiler/layout/transfer_batch.hpp"
 #include "models/compiler/planners/tile_prices.hpp"
 
 namespace tilesim::compiler {
 namespace {
+
+/// Returns its estimate.
+Breakdown emit_ring_copy(LayoutContext& context, const Op& op, RingCopy copy) {
+  const PlannedTensor working = context[copy.tensors.front()];
+  const Count ways = copy.access == kernels::RingAccess::Swap ? 2 : 1;
+  const Bytes bytes = bytes_of(working.type, most_on_a_tile(*working.layout)) * ways;
+  const TilePrices tile(context.shared.machine.tile);
+  Breakdown cycles;
+  cycles.add(copy.phase(), Activity::Rearranging,
+             tile.copy_call() + tile.shared(tile.copying(bytes.count())));
+  context.emit_for(op, std::move(copy));
+  return cycles;
+}
+
+/// A copy that lists a stash's slots, and still lacks its working tensor. The first copy to or from
+/// a stash gives it its layout.
+RingCopy ring_copy_for(LayoutContext& context, kernels::RingAccess access, ValueId stash,
+                       const SharedLayout& layout) {
+  std::vector<TensorId>& slots = context.stash_slots[stash];
+  const Value& value = context.graph[stash];
+  const Storage storage{.name = value.name, .role = "stash", .is_carried = true};
+  while (std::ssize(slots) < value.slots) {
+    slots.push_back(context.add_tensor({layout, value.type.element, value.place.chip, storage}));
+  }
+  return {access, slots};
+}
+
+Breakdown lay_out_stash(LayoutContext& context, TransferBatch& batch, const Op& op) {
+  const Place place = context.graph[op.inputs.front()].place;
+  TensorId source =
+      batch.packed(place, op.lag, context.allocate(op.inputs.front()), Purpose::Temporary);
+  RingCopy copy = ring_copy_for(context, kernels::RingAccess::Store, op.results.front(),
+                                SharedLayout(context.layout_of(source)));
+  const PlannedTensor slot = context[copy.tensors.front()];
+  if (slot.layout != context.layout_of(source)) {
+    const TensorId staging =
+        batch.add_staging(place.chip, slot.layout, slot.type, Purpose::Temporary);
+    batch.copy(context.tiles_of(place.tiles), op.lag, std::exchange(source, staging), staging);
+  }
+  copy.tensors.insert(copy.tensors.begin(), source);
+  return emit_ring_copy(context, op, std::move(copy));
+}
+
+Breakdown lay_out_restore(LayoutContext& context, const Op& op) {
+  const ValueId result = op.results.front();
+  const SharedLayout preferred = context.preferred_layout(result);
+  RingCopy copy = ring_copy_for(context, kernels::RingAccess::Load, op.inputs.front(),
+                                preferred ? preferred : context.linear_layout_of(result));
+  const SharedLayout layout = context.layout_of(copy.tensors.front());
+  copy.tensors.insert(copy.tensors.begin(), context.allocate(result, layout));
+  return emit_ring_copy(context, op, std::move(copy));
+}
 
 /// Returns what the copy's chip has of its input: the input itself, or what came over the link.
 TensorId bring_to_chip(LayoutContext& context, TransferBatch& batch, const Op& op) {
@@ -46,7 +101,7 @@ void copy_to_result(LayoutContext& context, TransferBatch& batch, const Op& op, 
 /// Nothing if the new state was computed in the old one's memory.
 PlannedTask copy_to_state(LayoutContext& context, const Op& op, TensorId value, TensorId state) {
   const PlannedTensor made = context[value];
-  if (made.overwrites == state && made.layout == context.layout_of(state)) {
+  if (value == state || (made.overwrites == state && made.layout == context.layout_of(state))) {
     return {};
   }
   TransferBatch batch(context);
@@ -74,18 +129,13 @@ void swap_between_requests(LayoutContext& context, const Op& update, TensorId st
   PlannedTensor waiting = context[state];
   waiting.storage->role = "waiting request";
   waiting.storage->is_carried = true;
-  SwapState swap{{state}};
-  while (std::ssize(swap.copies) < copies) {
-    swap.copies.push_back(context.add_tensor(waiting));
-    context.shared.planned.residents.push_back({*value.portion, swap.copies.back()});
+  RingCopy swap{kernels::RingAccess::Swap, {state}};
+  while (std::ssize(swap.tensors) < copies) {
+    swap.tensors.push_back(context.add_tensor(waiting));
+    context.shared.planned.residents.push_back({*value.portion, swap.tensors.back()});
   }
-  context.emit_for(update, std::move(swap));
+  task.estimate.cycles.add(emit_ring_copy(context, update, std::move(swap)));
   std::ranges::rotate(context.instructions, context.instructions.end() - 1);
-
-  const TilePrices tile(context.shared.machine.tile);
-  const Bytes both_ways = bytes_of(waiting.type, most_on_a_tile(*waiting.layout)) * 2;
-  task.estimate.cycles.add(SwapState::phase, Activity::Rearranging,
-                           tile.copy_call() + tile.shared(tile.copying(both_ways.count())));
   task.bytes += value.type.bytes() * 2;
 }
 
@@ -93,21 +143,32 @@ void swap_between_requests(LayoutContext& context, const Op& update, TensorId st
 
 Tasks lay_out_copies(LayoutContext& context, const Unit& unit) {
   TransferBatch batch(context);
-  std::vector<TensorId> brought;
+  std::map<OpId, TensorId> brought;
   for (const OpId id : unit) {
-    brought.push_back(bring_to_chip(context, batch, context.graph[id]));
+    if (const Op& op = context.graph[id]; kind_of(context.graph, op) != TaskKind::Restore) {
+      brought[id] = bring_to_chip(context, batch, op);
+    }
   }
   batch.emit();
-  for (std::size_t i = 0; i < unit.size(); ++i) {
-    copy_to_result(context, batch, context.graph[unit[i]], brought[i]);
+  Breakdown in_rings;
+  for (const OpId id : unit) {
+    const Op& op = context.graph[id];
+    if (const TaskKind kind = kind_of(context.graph, op); kind == TaskKind::Stash) {
+      in_rings.add(lay_out_stash(context, batch, op));
+    } else if (kind == TaskKind::Restore) {
+      in_rings.add(lay_out_restore(context, op));
+    } else {
+      copy_to_result(context, batch, op, brought.at(id));
+    }
   }
+  Estimate estimate = batch.estimate();
+  estimate.cycles.add(in_rings);
   Tasks tasks;
   for (const OpId id : unit) {
     const Op& op = context.graph[id];
     const Bytes bytes = context.graph[op.inputs.front()].type.bytes();
-    tasks.push_back({.estimate = batch.estimate(),
-                     .bytes = bytes,
-                     .share = {0, std::max<Count>(bytes.count(), 1)}});
+    tasks.push_back(
+        {.estimate = estimate, .bytes = bytes, .share = {0, std::max<Count>(bytes.count(), 1)}});
     context.uses.after(op);
   }
   return tasks;

@@ -49,7 +49,8 @@ Movement host_movement(ModuleContext& shared, const Descriptor& descriptor) {
           ? 1
           : shared.workload.sources[descriptor.portion.tensor].prefetch_depth.value_or(
                 run.prefetch_depth);
-  summary.streams.push_back({descriptor.direction, descriptor.is_uniform, run.steps, depth});
+  summary.streams.push_back(
+      {descriptor.direction, descriptor.is_uniform, run.micro_batches(), depth});
   summary.streamed.push_back(descriptor);
   return {descriptor.direction, Medium::Host, {}, std::ssize(summary.streams) - 1};
 }

@@ -12,11 +12,15 @@ std::vector<Interval> independent_parts(const Module& module) {
   const Function& main = module.main;
   std::vector<Count> last_of_value(main.graph.values.size());
   std::vector<Count> last_of_function(module.functions.size());
+  const std::vector<ValueId> aliases = main.graph.first_aliases();
   const auto for_each_last = [&](Count position, const auto& visit) {
+    const auto visit_value = [&](ValueId value) {
+      visit(last_of_value[index(aliases[index(value)])]);
+    };
     for (const OpId id : main.order[position]) {
       const Op& op = main.graph[id];
-      std::ranges::for_each(op.inputs, [&](ValueId value) { visit(last_of_value[index(value)]); });
-      std::ranges::for_each(op.results, [&](ValueId value) { visit(last_of_value[index(value)]); });
+      std::ranges::for_each(op.inputs, visit_value);
+      std::ranges::for_each(op.results, visit_value);
       if (op.category == OpCategory::Call) {
         visit(last_of_function[op.callee]);
       }
@@ -141,7 +145,6 @@ class LayoutPass {
   /// Tasks that share their statements each come with the whole estimate for one step, and with a
   /// weight as the end of their share. They are recorded with their own parts, over all the steps.
   void record(std::span<PlannedTask> tasks, std::span<const OpId> scheduled, OwnerId memory_owner) {
-    const Count steps = m_shared.workload.run.steps;
     Count whole = 0;
     for (PlannedTask& task : tasks) {
       task.share = {whole, checked_sum(whole, task.share.end)};
@@ -152,9 +155,10 @@ class LayoutPass {
       task.owner = owner_of(scheduled.front());
       task.memory_owner = memory_owner;
       task.whole = whole;
-      task.bytes = task.bytes * steps;
+      const Count runs = m_schedule.runs_of(m_schedule.graph[scheduled[i]]);
+      task.bytes = task.bytes * runs;
       Breakdown all_steps;
-      all_steps.add(task.estimate.cycles, steps);
+      all_steps.add(task.estimate.cycles, runs);
       task.estimate.cycles = task.share_of(all_steps);
     }
   }

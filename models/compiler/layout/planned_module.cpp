@@ -18,8 +18,8 @@ std::vector<TensorId> arguments_of(const Instruction& instruction) {
     for (const auto& [from, to] : copies->from_and_to) {
       arguments.insert(arguments.end(), {from, to});
     }
-  } else if (const auto* swap = std::get_if<SwapState>(&instruction.content)) {
-    arguments = swap->copies;
+  } else if (const auto* ring = std::get_if<RingCopy>(&instruction.content)) {
+    arguments = ring->tensors;
   } else if (const auto* transfer = std::get_if<RunTransfer>(&instruction.content)) {
     arguments = transfer->tensors;
   }

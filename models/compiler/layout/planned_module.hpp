@@ -5,6 +5,7 @@
 
 #include "models/compiler/ir/multi_transfer.hpp"
 #include "models/compiler/planners/planner.hpp"
+#include "models/kernels/ring.hpp"
 #include "models/program/streams/stream.hpp"
 
 /// What the layout pass decides: a plan for each op, a layout for each tensor, and every copy
@@ -50,11 +51,12 @@ struct CopyOnTiles {
   std::string phase;
 };
 
-/// Swaps the working copy of some state with the copy that has waited longest. All lie alike.
-struct SwapState {
-  static constexpr const char* phase = "swap";
+/// Copies between a tensor and the next slot of a ring. All lie alike.
+struct RingCopy {
+  kernels::RingAccess access{};
+  std::vector<TensorId> tensors;  ///< The working one, and then the slots.
 
-  std::vector<TensorId> copies;  ///< The working one comes first.
+  const char* phase() const { return std::array{"swap", "stash", "restore"}.at(index(access)); }
 };
 
 /// One sync with the outside, and its movements.
@@ -74,8 +76,8 @@ struct Instruction {
   std::string owner_name;
   Count chip = 0;
   TileSet tiles;
-  Interval turns;  ///< Of the step loop, in which it runs.
-  std::variant<RunPlan, Rearrange, CopyOnTiles, SwapState, RunTransfer, CallFunction> content;
+  Turns turns;  ///< Of the step loop, in which it runs.
+  std::variant<RunPlan, Rearrange, CopyOnTiles, RingCopy, RunTransfer, CallFunction> content;
 };
 
 /// The tensors that an instruction is given, to read or to fill.

@@ -33,8 +33,8 @@ std::string instruction_kind(const Instruction& instruction) {
   if (std::holds_alternative<RunTransfer>(instruction.content)) {
     return "transfer";
   }
-  if (std::holds_alternative<SwapState>(instruction.content)) {
-    return "swap state";
+  if (const auto* ring = std::get_if<RingCopy>(&instruction.content)) {
+    return ring->phase();
   }
   return std::holds_alternative<Rearrange>(instruction.content) ? "rearrange" : "copy on tiles";
 }

@@ -19,6 +19,25 @@ Count count_tiles(const Layout& layout) {
   return std::ssize(tiles);
 }
 
+/// Cuts sets of turns, which differ only in their first and their count, wherever one of them
+/// begins or ends. Each piece then lies wholly inside or outside each set.
+std::vector<Turns> cut_at_ends(std::span<const Turns> sets) {
+  const Count stride = sets.front().stride;
+  std::map<Count, std::set<Count>> changes;  // Sets that interleave never meet.
+  for (const Turns& turns : sets) {
+    changes[turns.first % stride].insert({turns.first, turns.first + turns.count * stride});
+  }
+  std::vector<Turns> pieces;
+  for (const auto& [offset, ends] : changes) {
+    for (auto end = std::next(ends.begin()); end != ends.end(); ++end) {
+      Turns& piece = pieces.emplace_back(sets.front());
+      piece.first = *std::prev(end);
+      piece.count = (*end - piece.first) / stride;
+    }
+  }
+  return pieces;
+}
+
 }  // namespace
 
 void TransferBatch::copy(TileSet tiles, Count lag, TensorId from, TensorId to) {
@@ -76,16 +95,14 @@ void TransferBatch::emit() {
 }
 
 void TransferBatch::emit_transfers(Place place, std::span<const PendingMovement> pending) {
-  std::set<Count> changes;
+  std::vector<Turns> all;
   for (const PendingMovement& one : pending) {
-    const Interval turns = m_context.turns_of(one.lag);
-    changes.insert({turns.begin, turns.end});
+    all.push_back(m_context.turns_of(one.lag));
   }
-  for (auto change = changes.begin(); std::next(change) != changes.end(); ++change) {
-    const Interval turns{*change, *std::next(change)};
+  for (const Turns& turns : cut_at_ends(all)) {
     RunTransfer transfer{{}, {}, transfer_phase};
     for (const PendingMovement& one : pending) {
-      if (!intersection(m_context.turns_of(one.lag), turns).empty()) {
+      if (m_context.turns_of(one.lag).contains(turns.first)) {
         transfer.movements.push_back(one.movement);
         transfer.tensors.push_back(one.tensor);
       }

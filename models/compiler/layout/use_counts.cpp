@@ -49,8 +49,7 @@ void UseCounts::mark_update_chain(const Op& update) {
 bool UseCounts::may_overwrite(OpId op, ValueId input) const {
   if (m_updated_states[index(op)] == input) {
     constexpr Count this_op_and_the_update = 2;
-    return m_uses_of_memory[index(input)] ==
-           this_op_and_the_update + (m_graph[input].is_lasting ? 1 : 0);
+    return readers_left(input) == this_op_and_the_update;
   }
   return std::ranges::all_of(m_holders[index(input)],
                              [&](ValueId holder) { return m_uses_of_memory[index(holder)] == 1; });

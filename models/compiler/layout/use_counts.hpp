@@ -16,10 +16,16 @@ class UseCounts {
   /// input's memory, and for state if the op works towards that state's update.
   bool may_overwrite(OpId op, ValueId input) const;
 
+  /// Whether the memory of some state has no reader left but its update.
+  bool awaits_only_update(ValueId state) const { return readers_left(state) == 1; }
+
   void after(const Op& op);
 
  private:
   void mark_update_chain(const Op& update);
+  Count readers_left(ValueId state) const {
+    return m_uses_of_memory[index(state)] - (m_graph[state].is_lasting ? 1 : 0);
+  }
 
   const Graph& m_graph;
   std::vector<Count> m_uses;                    ///< By value.

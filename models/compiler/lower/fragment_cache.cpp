@@ -28,6 +28,8 @@ std::pair<FragmentCache::Entry*, bool> FragmentCache::entry_for(const Instructio
     key.clears_padding = copy->clears_padding;
   } else if (const auto* copies = std::get_if<CopyOnTiles>(&instruction.content)) {
     key.phase = copies->phase;
+  } else if (const auto* ring = std::get_if<RingCopy>(&instruction.content)) {
+    key.phase = ring->phase();
   }
   const auto [found, is_new] = m_entries.try_emplace(std::move(key), std::move(entry));
   return {&found->second, is_new};

@@ -4,8 +4,8 @@
 
 namespace tilesim::compiler {
 
-Linker::Linker(const Machine& machine, const RunSettings& run, Count chips, Count lag)
-    : m_steps(run.steps), m_lag(lag) {
+Linker::Linker(const Machine& machine, Count chips, const Timetable& timetable)
+    : m_timetable(timetable), m_has_guards(timetable.lag > 0 || timetable.update_lag) {
   for (Count chip = 0; chip < chips; ++chip) {
     m_builders.emplace_back(machine);
   }
@@ -31,7 +31,7 @@ std::vector<VariableList> Linker::link(const PlannedModule& module,
   }
   std::map<Count, std::vector<const Instruction*>> by_chip;
   for (const Instruction& instruction : module.main) {
-    if (m_lag == 0) {
+    if (!m_has_guards) {
       add(instruction, current, m_builders[instruction.chip]);
     } else {
       by_chip[instruction.chip].push_back(&instruction);
@@ -44,7 +44,7 @@ std::vector<VariableList> Linker::link(const PlannedModule& module,
     Builder& builder = m_builders[module[output.tensor].chip];
     builder.mark(current.variables[index(output.tensor)], &Storage::is_kept);
     // Ops that lag further run on after its last step.
-    if (m_lag > 0) {
+    if (m_has_guards) {
       builder.mark(current.variables[index(output.tensor)], &Storage::is_carried);
     }
   }
@@ -118,8 +118,8 @@ void Linker::add_call(const CallFunction& call, Current& current, Builder& build
 std::vector<Program> Linker::finish() && {
   std::vector<Program> programs;
   for (Builder& builder : m_builders) {
-    if (m_steps + m_lag > 1) {
-      builder.loop_over_steps(m_steps, m_lag);
+    if (m_timetable.turns() > 1) {
+      builder.loop_over_steps(m_timetable);
     }
     programs.push_back(std::move(builder).finish());
   }

@@ -4,15 +4,13 @@
 
 #include "models/compiler/builder/builder.hpp"
 #include "models/compiler/lower/fragment_cache.hpp"
-#include "models/compiler/passes/settings.hpp"
 
 namespace tilesim::compiler {
 
 /// Joins the fragments of planned modules into one program for each chip.
 class Linker {
  public:
-  /// `lag` is the most turns by which any op runs behind the step loop.
-  Linker(const Machine& machine, const RunSettings& run, Count chips, Count lag);
+  Linker(const Machine& machine, Count chips, const Timetable& timetable);
 
   /// Adds a module after those so far. Returns the variables of each of its tensors.
   std::vector<VariableList> link(const PlannedModule& module, const FragmentCache& fragments);
@@ -35,8 +33,8 @@ class Linker {
   static void add(const Instruction& instruction, Current& current, Builder& builder);
   static void add_call(const CallFunction& call, Current& current, Builder& builder);
 
-  Count m_steps;
-  Count m_lag;
+  Timetable m_timetable;
+  bool m_has_guards;               ///< Some instructions run in only some of the turns.
   std::deque<Builder> m_builders;  ///< By chip.
   /// Tensors that lie alike share a table. It is looked up by the layout, which it does not keep
   /// alive.

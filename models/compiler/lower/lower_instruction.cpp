@@ -2,7 +2,7 @@
 
 #include "models/compiler/builder/rearrange.hpp"
 #include "models/compiler/builder/router.hpp"
-#include "models/kernels/swap.hpp"
+#include "models/kernels/ring.hpp"
 #include "models/program/verifier.hpp"
 
 namespace tilesim::compiler {
@@ -52,26 +52,26 @@ void lower_rearrangement(const Rearrange& copy, std::span<const Tensor> paramete
 }
 
 /// Each tile counts the turns itself, so no exchange or sync is needed.
-void lower_swap(std::span<const Tensor> copies, Builder& builder) {
+void lower_ring_copy(const RingCopy& ring, std::span<const Tensor> copies, Builder& builder) {
   const Tensor& working = copies.front();
-  std::map<TileId, std::vector<kernels::SwappedBuffer>> by_tile;
+  std::map<TileId, std::vector<kernels::RingBuffer>> by_tile;
   for (std::size_t i = 0; i < working.variables.size(); ++i) {
     if (const auto [tile, elements] = working.layout->buffers[i]; elements > 0) {
-      kernels::SwappedBuffer buffer{elements, working.variables[i]};
-      for (const Tensor& waiting : copies.subspan(1)) {
-        buffer.waiting.push_back(waiting.variables[i]);
+      kernels::RingBuffer buffer{elements, working.variables[i]};
+      for (const Tensor& slot : copies.subspan(1)) {
+        buffer.slots.push_back(slot.variables[i]);
       }
       by_tile[tile].push_back(std::move(buffer));
     }
   }
-  const StorageId counters = builder.constant_storage("oldest request", 0);
+  const StorageId counters = builder.constant_storage("next slot", 0);
   std::vector<Launch> launches;
   for (auto& [tile, buffers] : by_tile) {
     const VariableId counter = builder.add_variable(tile, ElementType::Int, 1, counters);
-    launches.push_back(
-        {tile, std::make_unique<kernels::SwapVertex>(working.type, std::move(buffers), counter)});
+    launches.push_back({tile, std::make_unique<kernels::RingVertex>(ring.access, working.type,
+                                                                    std::move(buffers), counter)});
   }
-  builder.compute(SwapState::phase, std::move(launches), Activity::Rearranging);
+  builder.compute(ring.phase(), std::move(launches), Activity::Rearranging);
 }
 
 void lower_transfer(const RunTransfer& run, std::vector<Tensor> parameters, Builder& builder) {
@@ -99,8 +99,8 @@ Fragment fragment_of(const Instruction& instruction, const PlannedModule& module
     results = lower_plan(*run, std::move(parameters), builder);
   } else if (const auto* copy = std::get_if<Rearrange>(&instruction.content)) {
     lower_rearrangement(*copy, parameters, builder);
-  } else if (std::holds_alternative<SwapState>(instruction.content)) {
-    lower_swap(parameters, builder);
+  } else if (const auto* ring = std::get_if<RingCopy>(&instruction.content)) {
+    lower_ring_copy(*ring, parameters, builder);
   } else {
     lower_transfer(std::get<RunTransfer>(instruction.content), std::move(parameters), builder);
   }

@@ -119,7 +119,8 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
   for (const Op& op : ordered.graph.ops) {
     schedule.chips = std::max(schedule.chips, op.context.chip + 1);
     schedule.chips = std::max(schedule.chips, op.operation ? op.operation->chips_reached() : 0);
-    schedule.lag = std::max(schedule.lag, op.lag);
+    schedule.timetable.lag = std::max(schedule.timetable.lag, op.lag);
+    schedule.timetable.steps = run.steps;
     schedule.stages = std::max(schedule.stages, op.context.stage + 1);
   }
   schedule.graph = std::move(ordered.graph);

@@ -2,6 +2,7 @@
 
 #include "models/compiler/ir/graph.hpp"
 #include "models/compiler/passes/settings.hpp"
+#include "models/program/timetable.hpp"
 
 namespace tilesim::compiler {
 
@@ -24,10 +25,13 @@ struct Schedule {
   Graph graph;
   std::vector<Unit> order;
   Count chips = 1;
-  Count lag = 0;  ///< The largest of any op.
+  Timetable timetable{};
   std::vector<std::string> notes{};
-  Count stages = 1;  ///< Of its pipeline, which has as many requests in flight.
+  Count stages = 1;  ///< The forward stages of its pipeline, which has as many requests in flight.
   Spread spread{};
+
+  /// How often an op runs in the whole run.
+  Count runs_of(const Op& op) const { return timetable.turns_of(op.lag).size(); }
 
   /// How many copies there are of one of the workload's tensors, for the requests in flight.
   Count copies_of(Count tensor) const {

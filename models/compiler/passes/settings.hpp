@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/compiler/ops/search_options.hpp"
+#include "models/compiler/passes/train_settings.hpp"
 #include "models/core/errors.hpp"
 #include "models/machine/machine.hpp"
 #include "models/tensor/interval.hpp"
@@ -42,7 +43,7 @@ struct PlaceSettings {
   bool is_automatic() const { return mode != PlaceMode::Manual; }
 };
 
-/// A workload's `run` keys.
+/// A workload's `run` and `train` keys.
 struct RunSettings {
   Count seed = 0;
   Count steps = 1;
@@ -57,9 +58,15 @@ struct RunSettings {
   bool outline = true;  ///< Repeated blocks and serial rounds share their code.
   OpDefaults op_defaults{};
   std::optional<double> tokens_per_replica{};  ///< In one step of a language model.
+  std::optional<TrainSettings> train{};
 
-  /// With one step there is nothing to overlap with.
-  bool overlaps_host() const { return host_overlap != HostOverlap::JustInTime && steps > 1; }
+  /// Of one replica in the whole run. In inference each step is one.
+  Count micro_batches() const { return checked_product(steps, train ? train->accumulation : 1); }
+
+  /// With one micro-batch there is nothing to overlap with.
+  bool overlaps_host() const {
+    return host_overlap != HostOverlap::JustInTime && micro_batches() > 1;
+  }
 
   /// The IO tiles are a chip's last.
   TileSet compute_tiles(const Machine& machine) const {

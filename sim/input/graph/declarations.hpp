@@ -14,6 +14,8 @@ struct Scope {
   std::string prefix;               ///< "encoder/3/". Empty in the user's own file.
   std::string family;               ///< The same for all the repeats: "encoder/*/".
   compiler::Placement placement{};  ///< Of the calls, for the ops that give none of their own.
+  /// The prefix of the innermost call that repeats, or failing that of the outermost call.
+  std::string call_repeat{};
 };
 
 /// A setting, with the scope in which the names in it are looked up.
@@ -57,6 +59,7 @@ struct Declarations {
   std::vector<DeclaredUpdate> updates{};
   /// The values of a tensor's file, with any axes for steps and replicas.
   std::function<Array(const compiler::FileData&, TensorType)> read_file{};
+  std::optional<Field> loss{};  ///< The name of what training lowers.
 };
 
 }  // namespace tilesim::input

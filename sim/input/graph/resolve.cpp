@@ -149,6 +149,7 @@ class Resolver {
     compiler::Op op{scope.prefix + node.name, scope.family + node.name, field.origin()};
     op.part = node.part ? node.part->name : "";
     op.requested = read_placement(field, scope.placement);
+    op.call_repeat = scope.call_repeat;
     op.listed = id;
     if (const std::optional<Field> group = field.find("group")) {
       op.group = scope.prefix + group->text();

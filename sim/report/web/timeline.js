@@ -54,8 +54,8 @@ class Timeline {
 
   /** @param {number} cycle @return {number} With the steps that were not simulated. */
   inWholeRun(cycle) {
-    const {skip} = this.timeline;
-    return cycle + (cycle < skip.at ? 0 : skip.cycles);
+    const earlier = this.timeline.skips.filter(skip => skip.at <= cycle);
+    return earlier.reduce((sum, skip) => sum + skip.cycles, cycle);
   }
 
   /**
@@ -132,8 +132,7 @@ class Timeline {
       pen.fillRect(x, bottom + 2, 1, 4);
       pen.fillText(withCommas(this.inWholeRun(cycle)), x, bottom + 16);
     }
-    const {skip} = this.timeline;
-    if (skip.steps > 0 && skip.at > begin) {
+    for (const skip of this.timeline.skips.filter(one => one.at > begin)) {
       pen.fillStyle = '#fff';
       pen.fillRect(this.xOf(skip.at) - 4, 0, 8, bottom);
       pen.fillStyle = INK.strong;
@@ -183,12 +182,14 @@ class Timeline {
 
 /** @param {!Object} timeline @param {!HTMLElement} legend @return {!HTMLElement} */
 function timelineSection(timeline, legend) {
-  const {skip, bin, omissions} = timeline;
+  const {skips, bin, omissions} = timeline;
   const sentences =
       [`The share of each group of tiles in each state, in bins of ${counted(bin, 'cycle')}.`];
-  if (skip.steps > 0) {
+  if (skips.length > 0) {
+    const counts = skips.map(skip => counted(skip.count, skip.unit)).join(', ');
     sentences.push(
-        `The black line stands for ${counted(skip.steps, 'step')} like those before it.`);
+        skips.length === 1 ? `The black line stands for ${counts} like those before it.` :
+                             `The black lines stand for ${counts}, each like those before it.`);
   }
   sentences.push(...omissions.map(omission => `It is ${omission}.`));
   sentences.push('Drag to zoom, and double-click to go back.');

@@ -34,8 +34,8 @@ TEST_CASE("A trace adds up to the profile, and changes none of it", "[hardware]"
   const Profile profile = simulate({{&program, 1}}, machine, {.recorder = &recorder});
   REQUIRE(profile == simulate(program, machine));
   const Trace trace = std::move(recorder).finish();
-  REQUIRE(trace.end + trace.skip.cycles == profile.cycles);
-  if (trace.skip.turns > 0) {
+  REQUIRE(trace.end_of_whole_run() == profile.cycles);
+  if (!trace.skips.empty()) {
     return;
   }
   StateCycles in_bands;

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "models/tensor/interval.hpp"
+
+namespace tilesim {
+
+/// Some turns of the step loop: `count` of them from `first`, which lie `stride` apart. That
+/// pattern comes `repeats` times, every `period` turns.
+struct Turns {
+  Count first = 0;
+  Count count = 1;
+  Count stride = 1;
+  Count repeats = 1;
+  Count period = 0;
+
+  bool contains(Count turn) const;
+  Count size() const { return checked_product(count, repeats); }
+  /// The turn after the last.
+  Count end() const { return first + (repeats - 1) * period + (count - 1) * stride + 1; }
+
+  auto operator<=>(const Turns&) const = default;
+};
+
+/// Says in which turns of the step loop each part of a program runs. An op's *lag* is the turn in
+/// which it first works.
+///
+/// In inference one step enters the pipeline in each turn. In training a step has several
+/// micro-batches, which enter one after another, and ends with a turn for the update.
+struct Timetable {
+  Count steps = 1;
+  Count lag = 0;  ///< The largest of any op but those of the update.
+
+  // For training.
+  Count micro_batches = 1;  ///< In a step.
+  Count stride = 1;         ///< The turns from one micro-batch to the next.
+  std::optional<Count> update_lag{};
+  /// Whether the update shares its turn with the first of the next step, which only loads.
+  bool overlaps_steps = false;
+
+  /// The turns from one step to the next.
+  Count period() const { return update_lag ? *update_lag + (overlaps_steps ? 0 : 1) : 1; }
+  Count turns() const { return turns_of(update_lag.value_or(lag)).end(); }
+  Turns turns_of(Count op_lag) const;
+
+  /// The steps in whose turns the same ops run. It is empty if a pipeline has too few to fill.
+  Interval steady_steps() const;
+  /// The turns of one training step in which its pipeline is full.
+  Interval full_turns(Count step) const;
+};
+
+}  // namespace tilesim
