@@ -114,7 +114,7 @@ class PointwiseVertex final : public Vertex {
   }
 
   Block block_for(const PointwiseFigures& figures, Count vectors) const {
-    const ElementType output = m_kernel.types[0];
+    const ElementType type = m_kernel.vector_type();
     if (const std::optional<Count> per_element = scalar_bundles(m_kernel)) {
       return {.overhead = figures.entry + vectors * *per_element};
     }
@@ -122,11 +122,11 @@ class PointwiseVertex final : public Vertex {
     const Count elements = vectors * m_kernel.lanes();
     // A second operand comes in on the second load port.
     Block block{.overhead = figures.entry + vectors * figures.per_vector,
-                .demand = {.loaded = elements * size_of(casts ? m_kernel.types[1] : output),
-                           .stored = elements * size_of(output),
+                .demand = {.loaded = elements * size_of(casts ? m_kernel.types[1] : type),
+                           .stored = elements * size_of(type),
                            .stores_beside_loads = casts}};
     for (const SlowOp op : figures.slow) {
-      block.demand.add_slow(op, output, elements);
+      block.demand.add_slow(op, type, elements);
     }
     if (figures.slow.empty()) {
       block.demand.arithmetic = vectors * vector_word_bytes;
@@ -154,6 +154,10 @@ class PointwiseVertex final : public Vertex {
     if (only_picks(m_kernel.function)) {
       return pick(m_kernel.function, a, b, c);
     }
+    if (is_update(m_kernel.function)) {
+      return apply_update(m_kernel.function, m_kernel.constants, static_cast<float>(a),
+                          static_cast<float>(b), static_cast<float>(c));
+    }
     if (is_floating(m_kernel.types[0])) {
       return apply_to_floats(m_kernel.function, static_cast<float>(a), static_cast<float>(b),
                              static_cast<float>(c));
@@ -167,8 +171,20 @@ class PointwiseVertex final : public Vertex {
 
 }  // namespace
 
+Count PointwiseKernel::half_operands() const {
+  return std::ranges::count(std::span(types).first(operands()), ElementType::Half);
+}
+
+ElementType PointwiseKernel::vector_type() const {
+  // One instruction gives a·x + b·y for four halves, through accumulators that are floats.
+  const bool is_linear =
+      function == PointwiseFunction::Affine || function == PointwiseFunction::ScaledAdd;
+  const bool stays_in_halves = is_linear && half_operands() == operands();
+  return is_update(function) && !stays_in_halves ? ElementType::Float : types[0];
+}
+
 Count PointwiseKernel::lanes() const {
-  const Count output = lanes_of(types[0]);
+  const Count output = lanes_of(vector_type());
   return function == PointwiseFunction::Cast || function == PointwiseFunction::Where
              ? std::min(output, lanes_of(types[1]))
              : output;

@@ -16,10 +16,13 @@ using PerOperand = std::array<Value, 4>;
 struct PointwiseKernel {
   PointwiseFunction function{};
   PerOperand<ElementType> types{};
-  std::array<double, 2> constants{};  ///< Scalar operands, which follow the tensor operands.
+  std::array<double, 2> constants{};  ///< An update's c0 and c1, or else the last operands.
   bool in_place = false;              ///< The output overwrites an input.
 
   Count operands() const { return 1 + operand_count(function); }
+  Count half_operands() const;
+  /// The type of the vectors in the loop's registers.
+  ElementType vector_type() const;
   /// The elements that one iteration of the loop processes.
   Count lanes() const;
 };

@@ -19,6 +19,9 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
   const Count sine = by_type(16, 2 * (16 + 2));
   // Assumed. An instruction rounds one float.
   const Count rounding = by_type(2, 2 * (2 + 2));
+  // Assumed. An update takes a bundle for each multiplication or addition, of which its load and
+  // store hide two, and one to convert each operand that is not of the vectors' type.
+  const Count conversions = kernel.vector_type() == ElementType::Float ? kernel.half_operands() : 0;
   const auto table = std::to_array<std::pair<PointwiseFunction, PointwiseFigures>>({
       {Add, {binary, 0, {}, 1}},
       {Sub, {binary, 0, {}, 1}},
@@ -26,7 +29,11 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
       {Div, {binary, by_type(4, 9), {SlowOp::Divide}}},
       {ReluGrad, {binary, 1, {}, by_type(0, 1)}},  // Assumed, as ReLU
       {GeluGrad,
-       {30, by_type(6, 12), {SlowOp::Tanh}, by_type(0, -3)}},      // Assumed, GELU and six more
+       {30, by_type(6, 12), {SlowOp::Tanh}, by_type(0, -3)}},  // Assumed, GELU and six more
+      {ExactGeluGrad, {30, by_type(22, 20), {SlowOp::Divide, SlowOp::Exp}}},  // Assumed, four more
+      {SiluGrad, {30, by_type(5, 7), {SlowOp::Tanh}}},             // Assumed, SiLU and four more
+      {SigmoidGrad, {binary, 1}},                                  // Assumed: three instructions
+      {TanhGrad, {binary, 1}},                                     // The same
       {Max, {binary, 1, {}, by_type(0, 1)}},                       // Assumed, as ReLU
       {Min, {binary, 1, {}, by_type(0, 1)}},                       // The same
       {Pow, {binary, by_type(4, 6), {SlowOp::Log, SlowOp::Exp}}},  // Assumed
@@ -34,7 +41,14 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
       {Equal, {binary}},
       {Less, {binary}},
       {InverseDeviation, {binary, 3, {SlowOp::Sqrt}}},  // Assumed, as the root and three more
+      {ScaledAdd, {binary, conversions}},
+      {ScaledSquareAdd, {binary, 1 + conversions}},
+      {TrustRatio, {binary, 8 + conversions, {SlowOp::Divide, SlowOp::Sqrt}}},  // As division, and
+                                                                                // four to choose
       {Where, {binary}},
+      {AddProduct, {binary, 1 + conversions}},
+      {OverRoot,
+       {binary, 7 + conversions, {SlowOp::Sqrt, SlowOp::Divide}}},  // As division, and three more
       {Relu, {unary, kernel.in_place ? 0 : 1}},
       {Gelu, {30, by_type(0, 6), {SlowOp::Tanh}, by_type(0, -3)}},
       {Sigmoid, {unary, by_type(2, 4) - saved, {SlowOp::Tanh}}},
@@ -55,6 +69,7 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
       {Floor, {unary, rounding}},
       {Ceil, {unary, rounding}},
       {Round, {unary, rounding}},
+      {Affine, {unary, conversions}},
       {Clip, {unary, 1}},  // Assumed, as ReLU
   });
   return row_of(table, kernel.function);
@@ -63,8 +78,7 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
 bool BiasFigures::suits(const PointwiseKernel& kernel) {
   const bool has_function =
       kernel.function == PointwiseFunction::Add || kernel.function == PointwiseFunction::Mul;
-  return has_function && std::ranges::count(std::span(kernel.types).first(kernel.operands()),
-                                            ElementType::Half) == kernel.operands();
+  return has_function && kernel.half_operands() == kernel.operands();
 }
 
 std::optional<Count> scalar_bundles(const PointwiseKernel& kernel) {

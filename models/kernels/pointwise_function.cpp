@@ -22,6 +22,20 @@ float gelu_derivative(float x) {
   return gate + 2 * x * gate * (1 - gate) * gelu_slope * (1 + 3 * gelu_cubic * x * x);
 }
 
+float exact_gelu_gate(float x) {
+  return std::erfc(-x / std::numbers::sqrt2_v<float>) / 2;
+}
+
+float exact_gelu_derivative(float x) {
+  constexpr float peak_density = std::numbers::inv_sqrtpi_v<float> / std::numbers::sqrt2_v<float>;
+  return exact_gelu_gate(x) + x * peak_density * std::exp(-x * x / 2);
+}
+
+float silu_derivative(float x) {
+  const float gate = 1 / (1 + std::exp(-x));
+  return gate * (1 + x * (1 - gate));
+}
+
 /// By repeated squaring. A negative power truncates, as division does.
 double integer_power(ElementType type, double base, double exponent) {
   if (exponent < 0 && std::abs(base) != 1) {
@@ -111,6 +125,14 @@ float apply_to_floats(PointwiseFunction function, float a, float b, float c) {
       return a > 0 ? b : 0;
     case GeluGrad:
       return gelu_derivative(a) * b;
+    case ExactGeluGrad:
+      return exact_gelu_derivative(a) * b;
+    case SiluGrad:
+      return silu_derivative(a) * b;
+    case SigmoidGrad:
+      return a * (1 - a) * b;
+    case TanhGrad:
+      return (1 - a * a) * b;
     case Relu:
       return a < 0 ? 0 : a;
     case Gelu:
@@ -120,7 +142,7 @@ float apply_to_floats(PointwiseFunction function, float a, float b, float c) {
     case Silu:
       return a / (1 + std::exp(-a));
     case ExactGelu:
-      return a * std::erfc(-a / std::numbers::sqrt2_v<float>) / 2;
+      return a * exact_gelu_gate(a);
     case Inverse:
       return 1 / a;
     case InverseDeviation:
@@ -129,6 +151,27 @@ float apply_to_floats(PointwiseFunction function, float a, float b, float c) {
       return 1 / std::sqrt(a + b);
     default:
       return apply_elementary(function, a, b);
+  }
+}
+
+float apply_update(PointwiseFunction function, const std::array<double, 2>& constants, float x,
+                   float y, float z) {
+  using enum PointwiseFunction;
+  const auto c0 = static_cast<float>(constants[0]);
+  const auto c1 = static_cast<float>(constants[1]);
+  switch (function) {
+    case ScaledAdd:
+      return c0 * x + c1 * y;
+    case ScaledSquareAdd:
+      return c0 * x + c1 * y * y;
+    case AddProduct:
+      return c0 * x + c1 * y * z;
+    case OverRoot:
+      return x == 0 ? 0 : x / (std::sqrt(y) + z);
+    case TrustRatio:
+      return x > 0 && y > 0 ? std::sqrt(x / y) : 1;
+    default:
+      return c0 * x + c1;
   }
 }
 

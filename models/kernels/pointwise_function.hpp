@@ -18,6 +18,10 @@ enum class PointwiseFunction : std::uint8_t {
   Div,
   ReluGrad,  ///< Of x and dy.
   GeluGrad,
+  ExactGeluGrad,
+  SiluGrad,
+  SigmoidGrad,  ///< Of y and dy.
+  TanhGrad,     ///< The same.
   Max,
   Min,
   Pow,
@@ -25,8 +29,13 @@ enum class PointwiseFunction : std::uint8_t {
   Equal,
   Less,
   InverseDeviation,  ///< Of a mean square and a mean, with a constant added to the variance.
+  ScaledAdd,         ///< c0·x + c1·y, where c0 and c1 are the constants.
+  ScaledSquareAdd,   ///< c0·x + c1·y².
+  TrustRatio,        ///< √(x / y) if both are positive, or else 1.
   // Of three.
   Where,
+  AddProduct,  ///< c0·x + c1·y·z.
+  OverRoot,    ///< x / (√y + z), or 0 where x is 0.
   // Of one.
   Relu,
   Gelu,
@@ -46,15 +55,24 @@ enum class PointwiseFunction : std::uint8_t {
   Abs,
   Floor,
   Ceil,
-  Round,  ///< To the nearest whole number, and from a tie to the even one.
-  Clip,   ///< Between two constants.
+  Round,   ///< To the nearest whole number, and from a tie to the even one.
+  Affine,  ///< c0·x + c1.
+  Clip,    ///< Between two constants.
 };
 
 constexpr Count operand_count(PointwiseFunction function) {
-  if (function == PointwiseFunction::Where) {
-    return 3;
+  if (function < PointwiseFunction::Where) {
+    return 2;
   }
-  return function < PointwiseFunction::Relu ? 2 : 1;
+  return function < PointwiseFunction::Relu ? 3 : 1;
+}
+
+/// Whether a function is of the kind that updates a tensor, as an optimiser does. It reads halves
+/// and floats in any mix, computes in floats, and by default gives its first operand's type.
+constexpr bool is_update(PointwiseFunction function) {
+  using enum PointwiseFunction;
+  return function == Affine || function == ScaledAdd || function == ScaledSquareAdd ||
+         function == AddProduct || function == OverRoot || function == TrustRatio;
 }
 
 /// Whether a function only compares or selects values, and so is exact in any type.
@@ -78,6 +96,10 @@ double pick(PointwiseFunction function, double a, double b, double c);
 
 /// Applies a function in single precision, as a tile does.
 float apply_to_floats(PointwiseFunction function, float a, float b, float c = 0);
+
+/// Applies a function for which `is_update` holds, in single precision.
+float apply_update(PointwiseFunction function, const std::array<double, 2>& constants, float x,
+                   float y, float z);
 
 /// Division truncates. A divisor of 0 gives 0. Storing the result wraps it to the type.
 double apply_to_integers(PointwiseFunction function, ElementType type, double a, double b);

@@ -17,6 +17,10 @@ constexpr auto pointwise_op_names = [] {
        {Div, "div"},
        {ReluGrad, "relu_grad"},
        {GeluGrad, "gelu_grad"},
+       {ExactGeluGrad, "gelu_grad"},
+       {SiluGrad, "silu_grad"},
+       {SigmoidGrad, "sigmoid_grad"},
+       {TanhGrad, "tanh_grad"},
        {Max, "max"},
        {Min, "min"},
        {Pow, "pow"},
@@ -24,7 +28,12 @@ constexpr auto pointwise_op_names = [] {
        {Equal, "equal"},
        {Less, "less"},
        {InverseDeviation, "inverse_deviation"},
+       {ScaledAdd, "scaled_add"},
+       {ScaledSquareAdd, "scaled_square_add"},
+       {TrustRatio, "trust_ratio"},
        {Where, "where"},
+       {AddProduct, "add_product"},
+       {OverRoot, "over_root"},
        {Relu, "relu"},
        {Gelu, "gelu"},
        {Sigmoid, "sigmoid"},
@@ -44,6 +53,7 @@ constexpr auto pointwise_op_names = [] {
        {Floor, "floor"},
        {Ceil, "ceil"},
        {Round, "round"},
+       {Affine, "affine"},
        {Clip, "clip"}});
 }();
 
@@ -69,6 +79,9 @@ ElementType common_type(ElementType a, ElementType b) {
 /// The type that the function computes in. The condition of `where` does not count.
 ElementType working_type(kernels::PointwiseFunction function, const TensorTypes& inputs) {
   using enum kernels::PointwiseFunction;
+  if (kernels::is_update(function)) {
+    return inputs.front().element;
+  }
   if (function == Where && inputs.front().element != ElementType::Bool) {
     throw InputError(fmt::format("its condition is {}", name_of(inputs.front().element)),
                      "cast it to bool");
@@ -79,6 +92,23 @@ ElementType working_type(kernels::PointwiseFunction function, const TensorTypes&
     require_float_or_half(type);
   }
   return type;
+}
+
+/// An update's kernel reads and writes halves and floats. Any other type passes through a float.
+SharedOperation make_update(PointwiseAttributes attributes, const TensorTypes& inputs) {
+  WorkingTypes types{{}, ElementType::Float};
+  for (const TensorType& input : inputs) {
+    types.inputs.push_back(is_float_or_half(input.element) ? input.element : ElementType::Float);
+  }
+  const ElementType first = inputs.front().element;
+  const ElementType result =
+      attributes.dtype.value_or(is_floating(first) ? first : ElementType::Float);
+  if (!is_float_or_half(result)) {
+    types.result = result;
+    attributes.dtype = ElementType::Float;
+  }
+  return with_casts(std::make_shared<Pointwise>(attributes, after_casts(inputs, types)), inputs,
+                    types);
 }
 
 }  // namespace
@@ -101,12 +131,15 @@ std::string_view Pointwise::name() const {
 }
 
 std::string Pointwise::attributes_text() const {
-  const auto& [function, bounds, dtype, cost_model] = attributes();
+  using enum kernels::PointwiseFunction;
+  const auto& [function, constants, dtype, cost_model] = attributes();
   AttributeText text;
-  if (function == kernels::PointwiseFunction::Clip) {
-    text.add("min", bounds[0]).add("max", bounds[1]);
-  } else if (function == kernels::PointwiseFunction::ExactGelu) {
+  if (function == Clip) {
+    text.add("min", constants[0]).add("max", constants[1]);
+  } else if (function == ExactGelu || function == ExactGeluGrad) {
     text.add("approximate", false);
+  } else {
+    text.add_unless("constants", constants, {});
   }
   return text.add("dtype", dtype).add_unless("cost_model", cost_model, CostModel::Vendor).text();
 }
@@ -133,6 +166,9 @@ std::optional<Slicing> Pointwise::slicing(std::size_t input, Count axis) const {
 }
 
 SharedOperation make_operation(const PointwiseAttributes& attributes, const TensorTypes& inputs) {
+  if (kernels::is_update(attributes.function)) {
+    return make_update(attributes, inputs);
+  }
   return make_with_casts<Pointwise>(type_rule_of(attributes.function), attributes, inputs);
 }
 

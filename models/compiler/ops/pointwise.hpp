@@ -8,8 +8,8 @@ namespace tilesim::compiler {
 
 struct PointwiseAttributes {
   kernels::PointwiseFunction function{};
-  std::array<double, 2> bounds{};      ///< Of `clip`.
-  std::optional<ElementType> dtype{};  ///< Of `cast`.
+  std::array<double, 2> constants{};   ///< The bounds of `clip`, or an update's c0 and c1.
+  std::optional<ElementType> dtype{};  ///< The result's, for `cast` and optionally for an update.
   CostModel cost_model = CostModel::Vendor;
 
   bool operator==(const PointwiseAttributes&) const = default;

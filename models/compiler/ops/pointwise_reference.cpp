@@ -1,5 +1,6 @@
 #include "models/compiler/ops/pointwise_reference.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -10,6 +11,14 @@ namespace {
 double plain_gelu_gate(double x) {
   constexpr double cubic = 0.044715;
   return (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + cubic * x * x * x))) / 2;
+}
+
+double plain_exact_gelu_gate(double x) {
+  return (1 + std::erf(x / std::numbers::sqrt2)) / 2;
+}
+
+double plain_silu_gate(double x) {
+  return (1 + std::tanh(x / 2)) / 2;
 }
 
 double plain_pick(kernels::PointwiseFunction function, double a, double b, double c) {
@@ -51,10 +60,34 @@ double plain_exact_value(kernels::PointwiseFunction function, double a, double b
   }
 }
 
+/// The gradients of activations, and then all the functions above.
+double plain_gradient(kernels::PointwiseFunction function, double a, double b, double c) {
+  using enum kernels::PointwiseFunction;
+  const auto through_gate = [&](double (*gate)(double)) {
+    constexpr double nudge = 1e-5;
+    return b * (gate(a) + a * (gate(a + nudge) - gate(a - nudge)) / (2 * nudge));
+  };
+  switch (function) {
+    case ReluGrad:
+      return a > 0 ? b : 0;
+    case GeluGrad:
+      return through_gate(plain_gelu_gate);
+    case ExactGeluGrad:
+      return through_gate(plain_exact_gelu_gate);
+    case SiluGrad:
+      return through_gate(plain_silu_gate);
+    case SigmoidGrad:
+      return b * (a - a * a);
+    case TanhGrad:
+      return b * (1 - a) * (1 + a);
+    default:
+      return plain_exact_value(function, a, b, c);
+  }
+}
+
 /// This shares no arithmetic with the vertex, so that the two can check each other.
 double plain_value(kernels::PointwiseFunction function, double a, double b, double c) {
   using enum kernels::PointwiseFunction;
-  constexpr double nudge = 1e-5;
   switch (function) {
     case Add:
       return a + b;
@@ -64,11 +97,6 @@ double plain_value(kernels::PointwiseFunction function, double a, double b, doub
       return a * b;
     case Div:
       return a / b;
-    case ReluGrad:
-      return a > 0 ? b : 0;
-    case GeluGrad:
-      return b * (plain_gelu_gate(a) +
-                  a * (plain_gelu_gate(a + nudge) - plain_gelu_gate(a - nudge)) / (2 * nudge));
     case Relu:
       return std::max(a, 0.0);
     case Gelu:
@@ -86,9 +114,9 @@ double plain_value(kernels::PointwiseFunction function, double a, double b, doub
     case Erf:
       return std::erf(a);
     case ExactGelu:
-      return a * (1 + std::erf(a / std::numbers::sqrt2)) / 2;
+      return a * plain_exact_gelu_gate(a);
     case Silu:
-      return a * (1 + std::tanh(a / 2)) / 2;
+      return a * plain_silu_gate(a);
     case Sin:
       return std::sin(a);
     case Cos:
@@ -96,7 +124,7 @@ double plain_value(kernels::PointwiseFunction function, double a, double b, doub
     case Log:
       return std::log(a);
     default:
-      return plain_exact_value(function, a, b, c);
+      return plain_gradient(function, a, b, c);
   }
 }
 
@@ -124,16 +152,68 @@ double plain_integer_value(kernels::PointwiseFunction function, ElementType type
   return may_wrap ? plain_wrapped_value(function, a, b) : plain_value(function, a, b, c);
 }
 
+/// An update's value, as the sum of what it keeps of x and what it adds.
+std::pair<double, double> plain_update_terms(const PointwiseAttributes& attributes, double x,
+                                             double y, double z) {
+  using enum kernels::PointwiseFunction;
+  const auto [c0, c1] = attributes.constants;
+  switch (attributes.function) {
+    case ScaledAdd:
+      return {c0 * x, c1 * y};
+    case ScaledSquareAdd:
+      return {c0 * x, c1 * y * y};
+    case AddProduct:
+      return {c0 * x, c1 * y * z};
+    case OverRoot:
+      return {x == 0 ? 0 : x / (std::sqrt(y) + z), 0};
+    case TrustRatio:
+      return {std::min(x, y) > 0 ? std::sqrt(x) / std::sqrt(y) : 1, 0};
+    default:
+      return {c0 * x, c1};
+  }
+}
+
+Reference update_reference(const PointwiseAttributes& attributes, const TensorType& type,
+                           Arrays inputs) {
+  const auto operand = [&](std::size_t i) {
+    return broadcast_values(*inputs[std::min(i, inputs.size() - 1)], type.shape);
+  };
+  const std::vector<double> x = operand(0);
+  const std::vector<double> y = operand(1);
+  const std::vector<double> z = operand(2);
+  Reference result{Array(type), 0, allowance_of(type.element)};
+  Array additions({type.shape, ElementType::Float});
+  for (Count i = 0; i < std::ssize(x); ++i) {
+    const auto [kept, added] = plain_update_terms(attributes, x[i], y[i], z[i]);
+    result.values.set(i, kept + added);
+    additions.set(i, added);
+  }
+  // Where the terms cancel they are of one size, so either will do.
+  result.magnitude = root_mean_square(additions);
+  return result;
+}
+
+/// Whether a result may be far smaller than the last operand, whose rounding it still carries.
+bool may_cancel(kernels::PointwiseFunction function) {
+  using enum kernels::PointwiseFunction;
+  constexpr std::array functions{Add,      Sub,           Gelu,     ExactGelu,   Silu,
+                                 GeluGrad, ExactGeluGrad, SiluGrad, SigmoidGrad, TanhGrad};
+  return std::ranges::count(functions, function) > 0;
+}
+
 }  // namespace
 
 Reference pointwise_reference(const PointwiseAttributes& attributes, const TensorType& type,
                               Arrays inputs) {
   using enum kernels::PointwiseFunction;
   const kernels::PointwiseFunction function = attributes.function;
+  if (kernels::is_update(function)) {
+    return update_reference(attributes, type, inputs);
+  }
   const std::vector<double> a = broadcast_values(*inputs.front(), type.shape);
   const auto operand = [&](std::size_t i) {
     return i < inputs.size() ? broadcast_values(*inputs[i], type.shape)
-                             : std::vector(a.size(), attributes.bounds.at(i - 1));
+                             : std::vector(a.size(), attributes.constants.at(i - 1));
   };
   const std::vector<double> b = operand(1);
   const std::vector<double> c = function == Where || function == Clip ? operand(2) : b;
@@ -145,8 +225,7 @@ Reference pointwise_reference(const PointwiseAttributes& attributes, const Tenso
                              ? plain_integer_value(function, type.element, a[i], b[i], c[i])
                              : plain_value(function, a[i], b[i], c[i]));
   }
-  if (function == Add || function == Sub || function == Gelu || function == ExactGelu ||
-      function == GeluGrad || function == Silu) {
+  if (may_cancel(function)) {
     result.magnitude = root_mean_square(*inputs.back());
   } else if (function == Sin || function == Cos || function == Log) {
     result.magnitude = 1;  // Near a zero, these pass on their input's error whole.

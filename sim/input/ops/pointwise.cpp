@@ -15,7 +15,7 @@ compiler::PointwiseAttributes read_pointwise(const Field& op, kernels::Pointwise
     const auto bound = [&](const char* key, double otherwise) {
       return op.find(key) ? op.find(key)->number() : otherwise;
     };
-    attributes.bounds = {bound("min", -HUGE_VAL), bound("max", HUGE_VAL)};
+    attributes.constants = {bound("min", -HUGE_VAL), bound("max", HUGE_VAL)};
   } else if (op.find("approximate") && !read_flag(op, "approximate")) {
     attributes.function = ExactGelu;
   } else if (function == Cast) {

@@ -20,7 +20,7 @@ Count loop_price(const kernels::PointwiseKernel& kernel, Count vectors, const Ti
                            : tile.loading(bytes) + tile.storing(bytes);
   Count arithmetic = figures.slow.empty() ? tile.computing(bytes) : 0;
   for (const SlowOp op : figures.slow) {
-    arithmetic += tile.slow(op, kernel.types[0], vectors * kernel.lanes());
+    arithmetic += tile.slow(op, kernel.vector_type(), vectors * kernel.lanes());
   }
   const Count excess = model == CostModel::Vendor ? figures.estimator_excess : 0;
   return figures.entry + vectors * (figures.per_vector + excess) + std::max(memory, arithmetic);

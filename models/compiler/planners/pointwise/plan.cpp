@@ -16,8 +16,13 @@ bool can_overwrite(const Input& input, const Request& request) {
 }
 
 /// The layout of the anchor, the input whose tiles do the work. Among the inputs that are spread
-/// best, to within a factor of two, it prefers one that can be overwritten.
+/// best, to within a factor of two, it prefers one that can be overwritten. An update stays where
+/// the tensor that it overwrites lies.
 SharedLayout anchor_of(const Request& request) {
+  const Input& first = request.inputs.front();
+  if (kernels::is_update(request.function) && first.layout && can_overwrite(first, request)) {
+    return first.layout;
+  }
   const Input* anchor = nullptr;
   Count anchor_load = 0;
   for (const Input& input : request.inputs) {

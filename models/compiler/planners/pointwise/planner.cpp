@@ -12,7 +12,7 @@ class PointwisePlan final : public OpPlan {
     const PlanRequest& member = unit.front();
     const auto& op = dynamic_cast<const Pointwise&>(*member.operation);
     pointwise::Request request{
-        op.attributes().function, op.result_types().front(), {}, op.attributes().bounds};
+        op.attributes().function, op.result_types().front(), {}, op.attributes().constants};
     for (std::size_t i = 0; i < op.input_types().size(); ++i) {
       request.inputs.push_back({op.input_types()[i], member.inputs[i], member.is_last_use[i]});
     }
