@@ -22,6 +22,8 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
   // Assumed. An update takes a bundle for each multiplication or addition, of which its load and
   // store hide two, and one to convert each operand that is not of the vectors' type.
   const Count conversions = kernel.vector_type() == ElementType::Float ? kernel.half_operands() : 0;
+  // Assumed. A worker mixes a seed for its random generator, sets it and warms it up.
+  constexpr Count seeding = 30;
   const auto table = std::to_array<std::pair<PointwiseFunction, PointwiseFigures>>({
       {Add, {binary, 0, {}, 1}},
       {Sub, {binary, 0, {}, 1}},
@@ -69,6 +71,7 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
       {Floor, {unary, rounding}},
       {Ceil, {unary, rounding}},
       {Round, {unary, rounding}},
+      {DropoutScale, {unary + seeding, 1}},  // Assumed: one instruction masks a vector at random
       {Affine, {unary, conversions}},
       {Clip, {unary, 1}},  // Assumed, as ReLU
   });

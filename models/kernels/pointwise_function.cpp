@@ -118,6 +118,7 @@ float apply_to_floats(PointwiseFunction function, float a, float b, float c) {
     case Sub:
       return a - b;
     case Mul:
+    case DropoutScale:
       return a * b;
     case Div:
       return a / b;

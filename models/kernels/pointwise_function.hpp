@@ -55,9 +55,10 @@ enum class PointwiseFunction : std::uint8_t {
   Abs,
   Floor,
   Ceil,
-  Round,   ///< To the nearest whole number, and from a tie to the even one.
-  Affine,  ///< c0·x + c1.
-  Clip,    ///< Between two constants.
+  Round,         ///< To the nearest whole number, and from a tie to the even one.
+  DropoutScale,  ///< c0·x, in a loop that also draws a random mask.
+  Affine,        ///< c0·x + c1.
+  Clip,          ///< Between two constants.
 };
 
 constexpr Count operand_count(PointwiseFunction function) {

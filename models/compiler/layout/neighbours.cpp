@@ -1,5 +1,6 @@
 #include "models/compiler/layout/neighbours.hpp"
 
+#include "models/compiler/ops/dropout.hpp"
 #include "models/compiler/ops/matmul.hpp"
 #include "models/compiler/ops/normalise.hpp"
 #include "models/compiler/ops/pointwise.hpp"
@@ -28,7 +29,8 @@ Count passes_of(const Op& op) {
   if (as<Softmax>(op) != nullptr || as<LayerNorm>(op) != nullptr) {
     return passes_of_a_norm;
   }
-  return as<Pointwise>(op) != nullptr ? 1 : 0;
+  const bool drops = as<Dropout>(op) != nullptr && !op.is_view;
+  return as<Pointwise>(op) != nullptr || drops ? 1 : 0;
 }
 
 /// The axis of an input that a product or a window needs to lie fastest.
@@ -100,7 +102,7 @@ class ReaderWalk {
         const Count percent = percent_to_read(shape, axis, *wanted);
         m_percent_transposed += scaled(percent, element_count(shape), m_elements);
         m_dearest_percent = std::max(m_dearest_percent, percent);
-      } else if (as<View>(op) != nullptr ||
+      } else if (op.is_view ||
                  (passes_of(op) > 0 && m_graph[op.results.front()].type.shape == shape)) {
         for (const ValueId result : op.results) {
           visit(result, axis_after(op, shape, m_graph[result].type.shape, axis),

@@ -1,5 +1,6 @@
 #include "models/compiler/layout/plan_cache.hpp"
 
+#include "models/compiler/ops/dropout.hpp"
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/planners/table.hpp"
 #include "models/compiler/planners/views/append.hpp"
@@ -101,7 +102,8 @@ PlanCache::Plan PlanCache::peek(const Op& op) {
 
 bool PlanCache::can_look_through(const Op& op) {
   return view_attributes<ReshapeAttributes>(op.operation) != nullptr ||
-         view_attributes<TransposeAttributes>(op.operation) != nullptr;
+         view_attributes<TransposeAttributes>(op.operation) != nullptr ||
+         is_idle_dropout(op.operation);
 }
 
 SharedLayout PlanCache::layout_before_view(const Op& view, const SharedLayout& result) {

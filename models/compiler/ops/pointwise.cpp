@@ -53,6 +53,7 @@ constexpr auto pointwise_op_names = [] {
        {Floor, "floor"},
        {Ceil, "ceil"},
        {Round, "round"},
+       {DropoutScale, "dropout_scale"},
        {Affine, "affine"},
        {Clip, "clip"}});
 }();

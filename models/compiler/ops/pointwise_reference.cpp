@@ -94,6 +94,7 @@ double plain_value(kernels::PointwiseFunction function, double a, double b, doub
     case Sub:
       return a - b;
     case Mul:
+    case DropoutScale:
       return a * b;
     case Div:
       return a / b;

@@ -87,6 +87,7 @@ using Planner = PlanCandidates(PlanRequests requests, const PlanTarget& target);
 
 // Each is defined in its family's folder.
 Planner plan_collective;
+Planner plan_dropout;
 Planner plan_gather;
 Planner plan_layer_norm;
 Planner plan_lookup;

@@ -3,6 +3,7 @@
 #include <typeindex>
 
 #include "models/compiler/ops/collective.hpp"
+#include "models/compiler/ops/dropout.hpp"
 #include "models/compiler/ops/exchange.hpp"
 #include "models/compiler/ops/gather.hpp"
 #include "models/compiler/ops/lookup.hpp"
@@ -41,6 +42,7 @@ const PlannerRow& planner_of(const Operation& operation) {
       {.operation = typeid(Pointwise), .plan = plan_pointwise},
       {.operation = typeid(Softmax), .plan = plan_softmax},
       {.operation = typeid(LayerNorm), .plan = plan_layer_norm},
+      {.operation = typeid(Dropout), .plan = plan_dropout},
       {.operation = typeid(Gather), .plan = plan_gather},
       {.operation = typeid(Lookup), .plan = plan_lookup},
       {.operation = typeid(Scatter), .plan = plan_scatter},

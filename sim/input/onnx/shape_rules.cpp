@@ -243,6 +243,16 @@ Terms identity(const NodeContext& context) {
   return {is_given ? context.inputs.front() : context.input(0)};
 }
 
+/// 0 if it is known only at run time, as inference does not need it.
+double dropout_ratio(const NodeContext& context) {
+  constexpr double usual_ratio = 0.5;
+  const Value* given = context.optional_input(1);
+  if (given == nullptr) {
+    return context.real("ratio", usual_ratio);
+  }
+  return given->constant && given->type.elements() == 1 ? context.numbers(1).front() : 0;
+}
+
 Terms dropout(const NodeContext& context) {
   const auto is_zero = [&](std::size_t position) {
     return context.list(position) == std::vector<Count>{0};
@@ -250,8 +260,10 @@ Terms dropout(const NodeContext& context) {
   if (context.optional_input(2) != nullptr && !is_zero(2)) {
     throw InputError("it is in training mode", "export the model for inference");
   }
-  return {context.input(0),
-          context.writer.filled({context.input(0)->shape(), ElementType::Bool}, 1)};
+  Term x = context.input(0);
+  const double ratio = dropout_ratio(context);
+  return {ratio > 0 ? context.op("dropout", {x}, {{"rate", ratio}}) : x,
+          context.writer.filled({x->shape(), ElementType::Bool}, 1)};
 }
 
 }  // namespace

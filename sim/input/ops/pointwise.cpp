@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "models/compiler/ops/dropout.hpp"
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
 
@@ -37,6 +38,14 @@ OpKind pointwise_kind(kernels::PointwiseFunction function, std::string_view name
           .read = read};
 }
 
+compiler::SharedOperation read_dropout(const Field& op, const ReadContext& context) {
+  const Field rate = op.require("rate", "give the share to drop, as in rate: 0.1");
+  if (rate.number(0, 1) == 1) {
+    rate.refuse("a rate of 1 would drop everything", "use at least 0, and less than 1");
+  }
+  return operation_at(op, compiler::DropoutAttributes{rate.number()}, context);
+}
+
 }  // namespace
 
 std::vector<OpKind> pointwise_kinds() {
@@ -70,7 +79,8 @@ std::vector<OpKind> pointwise_kinds() {
           pointwise_kind(Fmod, "fmod"),
           pointwise_kind(ReluGrad, "relu_grad"),
           pointwise_kind(GeluGrad, "gelu_grad"),
-          pointwise_kind(Cast, "cast", {"dtype"})};
+          pointwise_kind(Cast, "cast", {"dtype"}),
+          {.name = "dropout", .keys = {"rate"}, .input_count = {1, 1}, .read = read_dropout}};
 }
 
 }  // namespace tilesim::input

@@ -91,6 +91,8 @@ bool absorb_rows(kernels::Segment& last, const kernels::Segment& next, std::size
   return true;
 }
 
+}  // namespace
+
 std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operands) {
   const Layout& output = *plan.output;
   const auto tile_of = [&](const Piece* piece) { return output.buffers[piece->buffer].tile; };
@@ -117,10 +119,8 @@ std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operan
   return launches;
 }
 
-}  // namespace
-
-Tensor lower(const Plan& plan, std::span<const Tensor> inputs, const PhaseNames& phases,
-             StorageId storage, Builder& builder) {
+std::vector<Tensor> fetch_operands(const Plan& plan, std::span<const Tensor> inputs,
+                                   const PhaseNames& phases, StorageId storage, Builder& builder) {
   const ElementType type = plan.kernel.types[0];
   std::vector<Tensor> operands{plan.overwritten ? inputs[*plan.overwritten]
                                                 : builder.add_tensor(plan.output, type, storage)};
@@ -135,6 +135,12 @@ Tensor lower(const Plan& plan, std::span<const Tensor> inputs, const PhaseNames&
     router.add_wave(copies_between(inputs[i], operands.back()));
   }
   std::move(router).emit(phases.broadcast, phases.broadcast);
+  return operands;
+}
+
+Tensor lower(const Plan& plan, std::span<const Tensor> inputs, const PhaseNames& phases,
+             StorageId storage, Builder& builder) {
+  const std::vector<Tensor> operands = fetch_operands(plan, inputs, phases, storage, builder);
   builder.compute(phases.compute, launches_of(plan, operands));
   return operands.front();
 }

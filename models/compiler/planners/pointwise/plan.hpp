@@ -77,4 +77,10 @@ SharedLayout spread_if_quicker(const SharedLayout& layout, ElementType type,
 Tensor lower(const Plan& plan, std::span<const Tensor> inputs, const PhaseNames& phases,
              StorageId storage, Builder& builder);
 
+/// The two steps of `lower`. The first emits the broadcasts, and returns the output and then the
+/// inputs, on the tiles that use them. The second gives one vertex for each of those tiles.
+std::vector<Tensor> fetch_operands(const Plan& plan, std::span<const Tensor> inputs,
+                                   const PhaseNames& phases, StorageId storage, Builder& builder);
+std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operands);
+
 }  // namespace tilesim::compiler::pointwise
