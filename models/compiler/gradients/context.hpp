@@ -44,6 +44,8 @@ class GradientContext {
 
   /// A tensor whose elements all have one value.
   virtual ValueId filled(const TensorType& type, double value) = 0;
+  /// A tensor of given values, such as indices.
+  virtual ValueId constant(const Array& values) = 0;
 
   /// Adds an op, and returns its first result. `part` names it after the forward op, as in
   /// "grad_input". The steps of one formula may share a name, and are then reported as one op.

@@ -5,15 +5,40 @@
 
 #include <fmt/core.h>
 
+#include "models/compiler/ops/collective.hpp"
+#include "models/compiler/ops/dropout.hpp"
+#include "models/compiler/ops/gather.hpp"
+#include "models/compiler/ops/lookup.hpp"
+#include "models/compiler/ops/matmul.hpp"
+#include "models/compiler/ops/pointwise.hpp"
+#include "models/compiler/ops/reduce.hpp"
+#include "models/compiler/ops/top_k.hpp"
+#include "models/compiler/ops/views.hpp"
+
 namespace tilesim::compiler {
 
+void refuse_gradient(const Operation& operation) {
+  throw InputError(fmt::format("{} has no gradient", operation.name()),
+                   "freeze the weights before it, or keep it off the way to the loss");
+}
+
 void add_gradients(GradientContext& context) {
-  static const std::map<std::type_index, GradientRule*> rules{};
+  static const std::map<std::type_index, GradientRule*> rules{
+      {typeid(Collective), collective_gradients},
+      {typeid(Dropout), dropout_gradients},
+      {typeid(Gather), gather_gradients},
+      {typeid(Lookup), lookup_gradients},
+      {typeid(Matmul), matmul_gradients},
+      {typeid(Pointwise), pointwise_gradients},
+      {typeid(Reduce), reduce_gradients},
+      {typeid(Scatter), scatter_gradients},
+      {typeid(TopK), top_k_gradients},
+      {typeid(View), view_gradients},
+  };
   const Operation& operation = context.operation();
   const auto rule = rules.find(typeid(operation));
   if (rule == rules.end()) {
-    throw InputError(fmt::format("{} has no gradient", operation.name()),
-                     "freeze the weights before it, or keep it off the way to the loss");
+    refuse_gradient(operation);
   }
   rule->second(context);
 }

@@ -4,12 +4,26 @@
 
 namespace tilesim::compiler {
 
-/// Gives each input that needs it its gradient. It throws an InputError if the op has none.
+/// Gives each input that needs it its gradient; at least one does. It throws an InputError if the
+/// op has none.
 using GradientRule = void(GradientContext& context);
 
 /// Applies the rule of the context's operation.
 GradientRule add_gradients;
 
+/// Throws the InputError for an operation that has no gradient.
+[[noreturn]] void refuse_gradient(const Operation& operation);
+
 // Each is defined in the file of its family.
+GradientRule collective_gradients;
+GradientRule dropout_gradients;
+GradientRule gather_gradients;
+GradientRule lookup_gradients;
+GradientRule matmul_gradients;
+GradientRule pointwise_gradients;
+GradientRule reduce_gradients;
+GradientRule scatter_gradients;
+GradientRule top_k_gradients;
+GradientRule view_gradients;
 
 }  // namespace tilesim::compiler

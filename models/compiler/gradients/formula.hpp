@@ -1,0 +1,53 @@
+#pragma once
+
+#include "models/compiler/gradients/context.hpp"
+#include "models/kernels/pointwise_function.hpp"
+
+namespace tilesim::compiler {
+
+/// Writes the small steps of a gradient, all under one part's name. A step that would change
+/// nothing adds no op.
+class Formula {
+ public:
+  explicit Formula(GradientContext& context, std::string_view part = "grad")
+      : m_context(context), m_part(part) {}
+
+  template <class Attributes>
+  ValueId add(const Attributes& attributes, const std::vector<ValueId>& inputs) const {
+    return m_context.add(m_part, attributes, inputs);
+  }
+
+  ValueId apply(kernels::PointwiseFunction function, const std::vector<ValueId>& inputs) const;
+  /// factor·x + offset.
+  ValueId affine(ValueId x, double factor, double offset = 0) const;
+  ValueId cast(ValueId x, ElementType type) const;
+
+  /// A scalar of another value's element type.
+  ValueId scalar(double value, ValueId like) const;
+  ValueId is_zero(ValueId x) const;
+  /// x where the condition holds, and 0 elsewhere.
+  ValueId only_where(ValueId condition, ValueId x) const;
+  /// 0 where the condition holds, and x elsewhere.
+  ValueId except_where(ValueId condition, ValueId x) const;
+
+  ValueId reshape(ValueId x, const Shape& shape) const;
+  ValueId transpose(ValueId x, const std::vector<Count>& permutation) const;
+  ValueId expand(ValueId x, const Shape& shape) const;
+  ValueId slice(ValueId x, Count axis, Interval range) const;
+
+ private:
+  Shape shape_of(ValueId x) const { return m_context.type_of(x).shape; }
+
+  GradientContext& m_context;
+  std::string_view m_part;
+};
+
+/// Gives an input its gradient if it needs one. Only then is `make` called.
+template <class Make>
+void give_if_needed(GradientContext& context, std::size_t input, const Make& make) {
+  if (context.needs(input)) {
+    context.give(input, make());
+  }
+}
+
+}  // namespace tilesim::compiler
