@@ -213,6 +213,23 @@ std::vector<ValueId> EagerGradients::evaluate(const Operation& operation,
   return results;
 }
 
+EagerGradients gradients_of_sum(const SharedOperation& operation, const std::vector<Array>& inputs,
+                                std::set<std::size_t> frozen) {
+  std::vector<Replicated> replicated;
+  replicated.reserve(inputs.size());
+  for (const Array& values : inputs) {
+    replicated.push_back({values});
+  }
+  const Replicated ones{Array::filled(operation->result_types().front(), 1)};
+  return {operation, replicated, {ones}, std::move(frozen)};
+}
+
+EagerGradients gradients_at_zero(const SharedOperation& operation, std::set<std::size_t> frozen) {
+  const TensorTypes& types = operation->input_types();
+  return gradients_of_sum(operation, std::vector<Array>(types.begin(), types.end()),
+                          std::move(frozen));
+}
+
 void check_gradients(const SharedOperation& operation, int seed, const GradientCheck& check) {
   // The references round to floats, and the differences magnify that a thousand times.
   constexpr double tolerance = 2e-3;

@@ -66,6 +66,13 @@ class EagerGradients final : public GradientContext {
   std::vector<Step> m_steps;
 };
 
+/// Runs the rule of an op on one replica, where the gradient of its first result is all ones.
+EagerGradients gradients_of_sum(const SharedOperation& operation, const std::vector<Array>& inputs,
+                                std::set<std::size_t> frozen = {});
+/// The same for inputs of zeros, to see what steps a rule takes and what it keeps.
+EagerGradients gradients_at_zero(const SharedOperation& operation,
+                                 std::set<std::size_t> frozen = {});
+
 struct GradientCheck {
   /// Floating inputs are drawn from here. All their values differ, and none is the range's middle.
   std::pair<double, double> range{-1, 1};

@@ -29,15 +29,19 @@ TEST_CASE("Each kernel takes its cycles per vector", "[pointwise]") {
   using enum PointwiseFunction;
   using Both = std::pair<Count, Count>;
   using Row = std::tuple<PointwiseFunction, Both, Both>;
-  const auto [function, on_floats, on_halves] = GENERATE(values<Row>({{Add, {2, 3}, {2, 3}},
-                                                                      {Mul, {2, 3}, {2, 3}},
-                                                                      {Div, {10, 10}, {21, 21}},
-                                                                      {Relu, {3, 3}, {3, 3}},
-                                                                      {Exp, {6, 6}, {4, 4}},
-                                                                      {Sqrt, {10, 10}, {23, 23}},
-                                                                      {Tanh, {12, 12}, {4, 4}},
-                                                                      {Sigmoid, {12, 12}, {6, 6}},
-                                                                      {Gelu, {10, 10}, {8, 5}}}));
+  const auto [function, on_floats, on_halves] =
+      GENERATE(values<Row>({{Add, {2, 3}, {2, 3}},
+                            {Mul, {2, 3}, {2, 3}},
+                            {Div, {10, 10}, {21, 21}},
+                            {Relu, {3, 3}, {3, 3}},
+                            {Exp, {6, 6}, {4, 4}},
+                            {Sqrt, {10, 10}, {23, 23}},
+                            {Tanh, {12, 12}, {4, 4}},
+                            {Sigmoid, {12, 12}, {6, 6}},
+                            {Gelu, {10, 10}, {8, 5}},
+                            {ScaledAdd, {2, 2}, {2, 2}},
+                            {ScaledSquareAdd, {3, 3}, {12, 12}},
+                            {DropoutScale, {3, 3}, {3, 3}}}));
   const auto per_vector = [function = function](ElementType type) {
     const Both few = worker_cycles_of(plan_of(function, {{60 * lanes_of(type)}, type}));
     const Both many = worker_cycles_of(plan_of(function, {{120 * lanes_of(type)}, type}));
@@ -58,6 +62,15 @@ TEST_CASE("The input that is spread best does the work", "[pointwise]") {
   const Request request{
       PointwiseFunction::Add, type, {{type, share(row_major(type.shape)), true}, {type, spread}}};
   CHECK(plan(request, {tile(0), 16}).output == spread);
+}
+
+TEST_CASE("An update runs where the tensor that it overwrites lies", "[pointwise]") {
+  const TensorType type{{64, 64}};
+  const SharedLayout spread = share(even_layout(type.shape, {tile(0), 16}));
+  const Request request{PointwiseFunction::ScaledAdd,
+                        type,
+                        {{type, share(row_major(type.shape)), true}, {type, spread, true}}};
+  CHECK(plan(request, {tile(0), 16}).overwritten == 0);
 }
 
 TEST_CASE("Inputs of any layout broadcast as in NumPy", "[pointwise]") {
