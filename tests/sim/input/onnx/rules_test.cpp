@@ -47,6 +47,14 @@ TEST_CASE_METHOD(OnnxModel, "Slice steps backwards, and Split takes uneven parts
   CHECK(result({given({7}, {})}) == Numbers{1, 5, 3});
 }
 
+TEST_CASE_METHOD(OnnxModel, "Dropout is an op, unless its ratio is 0", "[onnx]") {
+  const double ratio = GENERATE(0.0, 0.25);
+  input("x", {"2"}).constant("ratio", {}, {ratio});
+  node("Dropout", {"x", "ratio"}, {"kept"}).node("Relu", {"kept"}, {"y"});
+  CHECK(result({given({2}, {-1, 3})}) == Numbers{0, 3});
+  CHECK(report({})["ops"].size() == (ratio > 0 ? 2 : 1));
+}
+
 TEST_CASE_METHOD(OnnxModel, "NaN is neither at least nor at most anything", "[onnx]") {
   const bool is_at_least = GENERATE(true, false);
   input("x", {"4"}).constant("two", {}, {2});

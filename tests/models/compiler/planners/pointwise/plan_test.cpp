@@ -41,6 +41,12 @@ TEST_CASE("Each kernel takes its cycles per vector", "[pointwise]") {
                             {Gelu, {10, 10}, {8, 5}},
                             {ScaledAdd, {2, 2}, {2, 2}},
                             {ScaledSquareAdd, {3, 3}, {12, 12}},
+                            {AddProduct, {3, 3}, {14, 14}},
+                            {OverRoot, {23, 23}, {54, 54}},
+                            {TrustRatio, {24, 24}, {54, 54}},
+                            {SigmoidGrad, {3, 3}, {3, 3}},
+                            {SiluGrad, {15, 15}, {9, 9}},
+                            {ExactGeluGrad, {34, 34}, {36, 36}},
                             {DropoutScale, {3, 3}, {3, 3}}}));
   const auto per_vector = [function = function](ElementType type) {
     const Both few = worker_cycles_of(plan_of(function, {{60 * lanes_of(type)}, type}));
