@@ -2,11 +2,12 @@
 
 #include "models/compiler/ops/dropout.hpp"
 #include "models/compiler/ops/matmul.hpp"
-#include "models/compiler/ops/normalise.hpp"
+#include "models/compiler/ops/normalise_gradients.hpp"
 #include "models/compiler/ops/pointwise.hpp"
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/ops/window.hpp"
 #include "models/compiler/ops/with_casts.hpp"
+#include "models/compiler/ops/cross_entropy.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -26,11 +27,19 @@ const Kind* as(const Op& op) {
 /// The passes over its first input of an op whose result lies as that does. 0 for any other op.
 Count passes_of(const Op& op) {
   constexpr Count passes_of_a_norm = 6;
-  if (as<Softmax>(op) != nullptr || as<LayerNorm>(op) != nullptr) {
+  constexpr Count passes_of_a_softmax_gradient = 3;
+  constexpr Count passes_of_a_norm_gradient = 12;
+  if (as<Softmax>(op) != nullptr || as<Norm>(op) != nullptr || as<CrossEntropy>(op) != nullptr) {
     return passes_of_a_norm;
   }
+  if (as<SoftmaxGradient>(op) != nullptr) {
+    return passes_of_a_softmax_gradient;
+  }
+  if (as<NormGradient>(op) != nullptr) {
+    return passes_of_a_norm_gradient;
+  }
   const bool drops = as<Dropout>(op) != nullptr && !op.is_view;
-  return as<Pointwise>(op) != nullptr || drops ? 1 : 0;
+  return as<Pointwise>(op) != nullptr || as<CrossEntropyGradient>(op) != nullptr || drops ? 1 : 0;
 }
 
 /// The axis of an input that a product or a window needs to lie fastest.
@@ -102,12 +111,21 @@ class ReaderWalk {
         const Count percent = percent_to_read(shape, axis, *wanted);
         m_percent_transposed += scaled(percent, element_count(shape), m_elements);
         m_dearest_percent = std::max(m_dearest_percent, percent);
-      } else if (op.is_view ||
-                 (passes_of(op) > 0 && m_graph[op.results.front()].type.shape == shape)) {
-        for (const ValueId result : op.results) {
-          visit(result, axis_after(op, shape, m_graph[result].type.shape, axis),
-                passes + passes_of(op));
-        }
+      } else {
+        pass_through(op, shape, axis, passes + passes_of(op));
+      }
+    }
+  }
+
+  /// Goes on to the results that lie as the op's input does.
+  void pass_through(const Op& op, const Shape& shape, Count axis, Count passes) {
+    if (as<CrossEntropy>(op) != nullptr) {
+      m_passes = std::max(m_passes, passes);  // It has no such result, unless it is trained.
+    }
+    for (const ValueId result : op.results) {
+      const Shape& after = m_graph[result].type.shape;
+      if (op.is_view || (passes_of(op) > 0 && after == shape)) {
+        visit(result, axis_after(op, shape, after, axis), passes);
       }
     }
   }

@@ -4,6 +4,7 @@
 
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/core/wording.hpp"
+#include "models/compiler/ops/cross_entropy.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -176,6 +177,9 @@ std::optional<Count> indexed_size(const SharedOperation& operation) {
   }
   if (const auto* scatter = dynamic_cast<const Scatter*>(inner)) {
     return inner->input_types().front().shape[scatter->attributes().indexing.axis];
+  }
+  if (dynamic_cast<const CrossEntropy*>(inner) != nullptr) {
+    return inner->input_types().front().shape.back();
   }
   return std::nullopt;
 }

@@ -60,7 +60,7 @@ SharedOperation make_operation(const ScatterAttributes& attributes, const Tensor
 
 inline constexpr std::size_t indices_input = 1;
 
-/// The size of the axis that an op's indices point into. None for an op that has no such input.
+/// The size of the axis that an op's indices or labels point into. None if it has no such input.
 std::optional<Count> indexed_size(const SharedOperation& operation);
 
 bool is_scatter(const SharedOperation& operation);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "models/compiler/ops/broadcast.hpp"
 #include "models/compiler/ops/with_casts.hpp"
@@ -16,38 +15,22 @@ constexpr Count normalising_steps = 5;
 /// Without a mean to find and to subtract.
 constexpr Count uncentred_steps = 3;
 
-/// Lets `edit` change each line along the axis in turn, and returns all the values.
-template <class Edit>
-std::vector<double> edit_lines(const Array& input, Count axis, const Edit& edit) {
+}  // namespace
+
+Doubles softmax_of(const Array& input, Count axis) {
   const Shape& shape = input.type().shape;
-  std::vector<double> values = broadcast_values(input, shape);
   const std::vector<Count> strides = row_major_strides(shape);
   Shape starts = shape;
   starts[axis] = 1;
-  std::vector<double> line(shape[axis]);
+  Doubles values = doubles_of(input);
   for_each_position(starts, strides, [&](Count start) {
-    for (Count i = 0; i < shape[axis]; ++i) {
-      line[i] = values[start + i * strides[axis]];
-    }
-    edit(line);
-    for (Count i = 0; i < shape[axis]; ++i) {
-      values[start + i * strides[axis]] = line[i];
-    }
+    const std::slice positions(start, shape[axis], strides[axis]);
+    const Doubles line = values[positions];
+    const Doubles powers = std::exp(line - line.max());
+    values[positions] = powers / powers.sum();
   });
   return values;
 }
-
-/// The tolerance is doubled, since the tiles round after each step and the reference only once.
-std::vector<Reference> normalised_reference(const TensorType& type, std::span<const double> values,
-                                            double magnitude) {
-  Reference result{Array(type), magnitude, 2 * allowance_of(type.element)};
-  for (Count i = 0; i < std::ssize(values); ++i) {
-    result.values.set(i, values[i]);
-  }
-  return one_result(std::move(result));
-}
-
-}  // namespace
 
 Softmax::Softmax(SoftmaxAttributes given, TensorTypes inputs)
     : OperationOf(std::move(given), std::move(inputs)) {
@@ -75,102 +58,149 @@ std::optional<Slicing> Softmax::slicing(std::size_t /*input*/, Count axis) const
 }
 
 std::vector<Reference> Softmax::evaluate(Arrays inputs) const {
-  const auto edit = [](std::vector<double>& line) {
-    const double largest = std::ranges::max(line);
-    double sum = 0;
-    for (double& value : line) {
-      value = std::exp(value - largest);
-      sum += value;
-    }
-    std::ranges::for_each(line, [&](double& value) { value /= sum; });
-  };
-  return normalised_reference(input_types().front(),
-                              edit_lines(*inputs.front(), attributes().axis, edit), 0);
+  const TensorType& type = input_types().front();
+  return one_result(
+      reference_of_steps(type, softmax_of(*inputs.front(), attributes().axis), 0, type.element));
 }
 
 SharedOperation make_operation(const SoftmaxAttributes& attributes, const TensorTypes& inputs) {
   return make_with_casts<Softmax>(TypeRule::Floating, attributes, inputs);
 }
 
-LayerNorm::LayerNorm(LayerNormAttributes given, TensorTypes inputs)
-    : OperationOf(std::move(given), std::move(inputs)) {
-  for (const TensorType& input : input_types()) {
-    require_float_or_half(input.element);
-  }
-  const Shape& shape = input_types().front().shape;
-  for (std::size_t i = 1; i < input_types().size(); ++i) {
-    if (broadcast_shape(shape, aligned_shape(i)) != shape) {
-      throw InputError(fmt::format("its {} has shape {}, which does not fit the input's {}",
-                                   i == 1 ? "scale" : "bias", bracketed(input_types()[i].shape),
-                                   bracketed(shape)),
-                       fmt::format("give it the shape [{}]", length()));
+std::vector<Count> NormAttributes::reduced_axes(const Shape& input) const {
+  std::vector<Count> axes;
+  for (Count other = 0; other < std::ssize(input); ++other) {
+    if (kind == NormKind::Batch ? other != axis : other == axis) {
+      axes.push_back(other);
     }
   }
+  return axes;
 }
 
-Shape LayerNorm::aligned_shape(std::size_t input) const {
-  Shape shape = input_types()[input].shape;
-  if (shape.size() == 1) {
-    shape.resize(input_types().front().shape.size() - attributes().axis, 1);
+Shape NormAttributes::statistics_shape(const Shape& input) const {
+  Shape shape = input;
+  for (const Count reduced : reduced_axes(input)) {
+    shape[reduced] = 1;
   }
   return shape;
 }
 
-std::string LayerNorm::attributes_text() const {
+Count NormAttributes::group_size(const Shape& input) const {
+  Count size = 1;
+  for (const Count reduced : reduced_axes(input)) {
+    size *= input[reduced];
+  }
+  return size;
+}
+
+Shape NormAttributes::aligned_shape(Shape parameter, const Shape& input) const {
+  if (parameter.size() == 1) {
+    parameter.resize(input.size() - axis, 1);
+  }
+  return parameter;
+}
+
+Norm::Norm(NormAttributes given, TensorTypes inputs)
+    : OperationOf(std::move(given), std::move(inputs)) {
+  for (const TensorType& input : input_types()) {
+    require_float_or_half(input.element);
+  }
+  if (attributes().kind == NormKind::Batch && shape().size() < 2) {
+    throw InputError(fmt::format("its input has shape {}", bracketed(shape())),
+                     "give it the shape [batch, channels, ...]");
+  }
+  for (std::size_t i = 1; i < input_types().size(); ++i) {
+    if (broadcast_shape(shape(), aligned_shape(i)) != shape()) {
+      throw InputError(fmt::format("its {} has shape {}, which does not fit the input's {}",
+                                   i == 1 ? "scale" : "bias", bracketed(input_types()[i].shape),
+                                   bracketed(shape())),
+                       fmt::format("give it the shape [{}]", shape()[attributes().axis]));
+    }
+  }
+}
+
+Shape Norm::aligned_shape(std::size_t input) const {
+  return attributes().aligned_shape(input_types()[input].shape, shape());
+}
+
+std::string_view Norm::name() const {
+  constexpr auto names = std::to_array<std::string_view>({"layer_norm", "rms_norm", "batch_norm"});
+  return names.at(index(attributes().kind));
+}
+
+std::string Norm::attributes_text() const {
   return AttributeText()
       .add("axis", attributes().axis)
       .add("epsilon", attributes().epsilon)
       .add_unless("stable", attributes().is_stable, true)
       .add_unless("cost_model", attributes().cost_model, CostModel::Vendor)
+      .add_unless("keeps_statistics", attributes().keeps_statistics, false)
       .text();
 }
 
-TensorTypes LayerNorm::result_types() const {
-  return {input_types().front()};
+TensorTypes Norm::result_types() const {
+  TensorTypes types{input_types().front()};
+  if (attributes().keeps_statistics) {
+    const TensorType statistic{attributes().statistics_shape(shape()), ElementType::Float};
+    types.insert(types.end(), attributes().is_centred() ? 2 : 1, statistic);
+  }
+  return types;
 }
 
-Count LayerNorm::flops() const {
-  const Count steps = attributes().is_centred ? normalising_steps : uncentred_steps;
+Count Norm::flops() const {
+  const Count steps = attributes().is_centred() ? normalising_steps : uncentred_steps;
   return input_types().front().elements() * (steps + std::ssize(input_types()) - 1);
 }
 
-std::optional<Slicing> LayerNorm::slicing(std::size_t input, Count axis) const {
-  if (input > 0 || axis == attributes().axis) {
+std::optional<Slicing> Norm::slicing(std::size_t input, Count axis) const {
+  if (input > 0 || std::ranges::count(attributes().reduced_axes(shape()), axis) > 0) {
     return std::nullopt;
   }
   std::vector<Shape> shapes;
   for (std::size_t i = 0; i < input_types().size(); ++i) {
     shapes.push_back(aligned_shape(i));
   }
-  return broadcast_slicing(shapes, input_types().front().shape, input, axis);
-}
-
-std::vector<Reference> LayerNorm::evaluate(Arrays inputs) const {
-  const TensorType& type = input_types().front();
-  const auto size = static_cast<double>(length());
-  std::vector<double> values =
-      edit_lines(*inputs.front(), attributes().axis, [&](std::vector<double>& line) {
-        const double mean =
-            attributes().is_centred ? std::accumulate(line.begin(), line.end(), 0.0) / size : 0;
-        std::ranges::for_each(line, [&](double& value) { value -= mean; });
-        const double variance =
-            std::inner_product(line.begin(), line.end(), line.begin(), 0.0) / size;
-        std::ranges::for_each(
-            line, [&](double& value) { value /= std::sqrt(variance + attributes().epsilon); });
-      });
-  for (std::size_t i = 1; i < inputs.size(); ++i) {
-    auto value = values.begin();
-    const auto apply = [&](Count position) {
-      *value = i == 1 ? *value * inputs[i]->get(position) : *value + inputs[i]->get(position);
-      ++value;
-    };
-    for_each_position(type.shape, broadcast_strides(aligned_shape(i), type.shape.size()), apply);
+  std::optional<Slicing> cut = broadcast_slicing(shapes, shape(), input, axis);
+  if (cut) {
+    cut->result_axes.resize(result_types().size(), axis);
   }
-  return normalised_reference(type, values, inputs.size() > 1 ? root_mean_square(*inputs[1]) : 1);
+  return cut;
 }
 
-SharedOperation make_operation(const LayerNormAttributes& attributes, const TensorTypes& inputs) {
-  return make_with_casts<LayerNorm>(TypeRule::Floating, attributes, inputs);
+std::vector<Reference> Norm::evaluate(Arrays inputs) const {
+  const TensorTypes types = result_types();
+  const ElementType working = types.front().element;
+  const Shape groups = attributes().statistics_shape(shape());
+  const auto size = static_cast<double>(attributes().group_size(shape()));
+  Doubles values = doubles_of(*inputs.front());
+  const Doubles mean = summed_to(values, shape(), groups) / size;
+  if (attributes().is_centred()) {
+    values -= repeated_to(mean, groups, shape());
+  }
+  const Doubles variance = summed_to(values * values, shape(), groups) / size;
+  const Doubles inverse_deviation = 1.0 / std::sqrt(variance + attributes().epsilon);
+  values *= repeated_to(inverse_deviation, groups, shape());
+  if (inputs.size() > 1) {
+    values *= repeated_to(doubles_of(*inputs[1]), aligned_shape(1), shape());
+  }
+  if (inputs.size() > 2) {
+    values += repeated_to(doubles_of(*inputs[2]), aligned_shape(2), shape());
+  }
+
+  const double magnitude = inputs.size() > 1 ? root_mean_square(*inputs[1]) : 1;
+  std::vector references = one_result(reference_of_steps(types[0], values, magnitude, working));
+  if (types.size() > 1) {
+    references.push_back(reference_of_steps(types[1], inverse_deviation, 0, working));
+  }
+  if (types.size() > 2) {
+    references.push_back(
+        reference_of_steps(types[2], mean, root_mean_square(*inputs.front()), ElementType::Float));
+  }
+  return references;
+}
+
+SharedOperation make_operation(const NormAttributes& attributes, const TensorTypes& inputs) {
+  return make_with_casts<Norm>(TypeRule::Floating, attributes, inputs);
 }
 
 }  // namespace tilesim::compiler

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/compiler/ops/double_values.hpp"
 #include "models/compiler/ops/operation_of.hpp"
 #include "models/compiler/ops/search_options.hpp"
 
@@ -28,29 +29,47 @@ class Softmax final : public OperationOf<Softmax, SoftmaxAttributes> {
 
 SharedOperation make_operation(const SoftmaxAttributes& attributes, const TensorTypes& inputs);
 
-struct LayerNormAttributes {
-  Count axis = 0;
-  double epsilon = 1e-5;
-  bool is_stable = true;   ///< It takes the variance of the centred values, in a second pass.
-  bool is_centred = true;  ///< Otherwise it is `rms_norm`, which does not subtract the mean.
-  CostModel cost_model = CostModel::Vendor;
+/// The exact softmax along an axis.
+Doubles softmax_of(const Array& input, Count axis);
 
-  bool operator==(const LayerNormAttributes&) const = default;
+enum class NormKind : std::uint8_t {
+  Layer,  ///< Over the axis.
+  Rms,    ///< The same, but it does not subtract the mean.
+  Batch,  ///< Over all the other axes.
+};
+
+struct NormAttributes {
+  NormKind kind = NormKind::Layer;
+  Count axis = 0;  ///< A scale or bias of rank 1 lies along it.
+  double epsilon = 1e-5;
+  bool is_stable = true;  ///< It takes the variance of the centred values, in a second pass.
+  CostModel cost_model = CostModel::Vendor;
+  /// For its gradient, it also gives the inverse deviation, and then any mean.
+  bool keeps_statistics = false;
+
+  bool is_centred() const { return kind != NormKind::Rms; }
+  /// The axes of an input that are normalised together.
+  std::vector<Count> reduced_axes(const Shape& input) const;
+  /// The input's shape, with those axes at size 1.
+  Shape statistics_shape(const Shape& input) const;
+  /// The number of elements that are normalised together.
+  Count group_size(const Shape& input) const;
+  /// The shape in which a scale or a bias is broadcast to the input.
+  Shape aligned_shape(Shape parameter, const Shape& input) const;
+
+  bool operator==(const NormAttributes&) const = default;
 };
 
 /// Its inputs are the tensor to normalise, and then optionally a scale and a bias.
-class LayerNorm final : public OperationOf<LayerNorm, LayerNormAttributes> {
+class Norm final : public OperationOf<Norm, NormAttributes> {
  public:
-  LayerNorm(LayerNormAttributes given, TensorTypes inputs);
+  Norm(NormAttributes given, TensorTypes inputs);
 
-  /// The number of elements that are normalised together.
-  Count length() const { return input_types().front().shape[attributes().axis]; }
-  /// An input's shape for broadcasting. A scale or bias of rank 1 lies along the axis.
+  const Shape& shape() const { return input_types().front().shape; }
+  /// An input's shape for broadcasting.
   Shape aligned_shape(std::size_t input) const;
 
-  std::string_view name() const override {
-    return attributes().is_centred ? "layer_norm" : "rms_norm";
-  }
+  std::string_view name() const override;
   std::string attributes_text() const override;
   TensorTypes result_types() const override;
   Count flops() const override;
@@ -59,6 +78,6 @@ class LayerNorm final : public OperationOf<LayerNorm, LayerNormAttributes> {
   bool reads_whole(std::size_t /*input*/) const override { return true; }
 };
 
-SharedOperation make_operation(const LayerNormAttributes& attributes, const TensorTypes& inputs);
+SharedOperation make_operation(const NormAttributes& attributes, const TensorTypes& inputs);
 
 }  // namespace tilesim::compiler

@@ -121,8 +121,9 @@ class OutliningTrade {
   /// A product, a convolution or a norm.
   bool is_large(const Op& op) const {
     const std::string_view kind = op.operation->name();
-    return kind == "matmul" || kind == "sparse_fc" || kind == "conv" || kind == "layer_norm" ||
-           kind == "rms_norm" || kind == "softmax";
+    return kind == "matmul" || kind == "sparse_fc" || kind == "conv" ||
+           kind.find("_norm") != std::string_view::npos || kind.starts_with("softmax") ||
+           kind.starts_with("cross_entropy");
   }
 
   bool repeats_a_call(const RepeatedBlock& block) const {

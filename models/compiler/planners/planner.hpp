@@ -87,16 +87,20 @@ using Planner = PlanCandidates(PlanRequests requests, const PlanTarget& target);
 
 // Each is defined in its family's folder.
 Planner plan_collective;
+Planner plan_cross_entropy;
+Planner plan_cross_entropy_gradient;
 Planner plan_dropout;
 Planner plan_gather;
-Planner plan_layer_norm;
 Planner plan_lookup;
 Planner plan_matmul;
+Planner plan_norm;
+Planner plan_norm_gradient;
 Planner plan_pointwise;
 Planner plan_raw_exchange;
 Planner plan_reduce;
 Planner plan_scatter;
 Planner plan_softmax;
+Planner plan_softmax_gradient;
 Planner plan_sparse_pass;
 Planner plan_static_sparse;
 Planner plan_top_k;

@@ -8,7 +8,7 @@
 #include "models/compiler/ops/gather.hpp"
 #include "models/compiler/ops/lookup.hpp"
 #include "models/compiler/ops/matmul.hpp"
-#include "models/compiler/ops/normalise.hpp"
+#include "models/compiler/ops/normalise_gradients.hpp"
 #include "models/compiler/ops/pointwise.hpp"
 #include "models/compiler/ops/reduce.hpp"
 #include "models/compiler/ops/sparse_pass.hpp"
@@ -16,6 +16,7 @@
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/ops/window.hpp"
 #include "models/compiler/ops/with_casts.hpp"
+#include "models/compiler/ops/cross_entropy.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -41,7 +42,11 @@ const PlannerRow& planner_of(const Operation& operation) {
       {.operation = typeid(Reduce), .plan = plan_reduce},
       {.operation = typeid(Pointwise), .plan = plan_pointwise},
       {.operation = typeid(Softmax), .plan = plan_softmax},
-      {.operation = typeid(LayerNorm), .plan = plan_layer_norm},
+      {.operation = typeid(SoftmaxGradient), .plan = plan_softmax_gradient},
+      {.operation = typeid(Norm), .plan = plan_norm},
+      {.operation = typeid(NormGradient), .plan = plan_norm_gradient},
+      {.operation = typeid(CrossEntropy), .plan = plan_cross_entropy},
+      {.operation = typeid(CrossEntropyGradient), .plan = plan_cross_entropy_gradient},
       {.operation = typeid(Dropout), .plan = plan_dropout},
       {.operation = typeid(Gather), .plan = plan_gather},
       {.operation = typeid(Lookup), .plan = plan_lookup},

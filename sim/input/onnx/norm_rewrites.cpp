@@ -121,9 +121,9 @@ std::optional<Replacement> absorb_scale_or_bias(const RewriteContext& /*context*
   for (std::size_t i = 0; i < op->inputs.size(); ++i) {
     Term norm = op->inputs[i];
     Term other = op->inputs[1 - i];
-    const auto* operation = operation_of<compiler::LayerNorm>(norm);
+    const auto* operation = operation_of<compiler::Norm>(norm);
     const bool can_take_it =
-        operation != nullptr && (op->kind == "mul" || operation->attributes().is_centred);
+        operation != nullptr && (op->kind == "mul" || operation->attributes().is_centred());
     if (can_take_it && norm->inputs.size() == inputs_so_far && other != norm &&
         lies_along(other, norm, operation->attributes().axis)) {
       Replacement wider{{norm}, operation->name(), norm->inputs, norm->keys};

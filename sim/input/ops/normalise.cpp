@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "models/compiler/ops/cross_entropy.hpp"
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
 
@@ -16,26 +17,28 @@ compiler::SharedOperation read_softmax(const Field& op, const ReadContext& conte
   return operation_at(op, attributes, context);
 }
 
-compiler::LayerNormAttributes read_norm_keys(const Field& op, const ReadContext& context) {
-  compiler::LayerNormAttributes attributes{
-      .axis = read_axis_key(op, context.inputs.front().shape, -1),
+template <compiler::NormKind kind>
+compiler::SharedOperation read_norm(const Field& op, const ReadContext& context) {
+  constexpr Count channels_axis = 1;
+  compiler::NormAttributes attributes{
+      .kind = kind,
+      .axis = kind == compiler::NormKind::Batch
+                  ? channels_axis
+                  : read_axis_key(op, context.inputs.front().shape, -1),
       .cost_model = read_cost_model_or_vendor(op, context.defaults)};
   if (const std::optional<Field> epsilon = op.find("epsilon")) {
     attributes.epsilon = epsilon->number(0, HUGE_VAL);
   }
-  return attributes;
-}
-
-compiler::SharedOperation read_layer_norm(const Field& op, const ReadContext& context) {
-  compiler::LayerNormAttributes attributes = read_norm_keys(op, context);
-  attributes.is_stable = read_flag(op, "stable", context.defaults.stable_norm);
+  if (attributes.is_centred()) {
+    attributes.is_stable = read_flag(op, "stable", context.defaults.stable_norm);
+  }
   return operation_at(op, attributes, context);
 }
 
-compiler::SharedOperation read_rms_norm(const Field& op, const ReadContext& context) {
-  compiler::LayerNormAttributes attributes = read_norm_keys(op, context);
-  attributes.is_centred = false;
-  return operation_at(op, attributes, context);
+compiler::SharedOperation read_cross_entropy(const Field& op, const ReadContext& context) {
+  return operation_at(
+      op, compiler::CrossEntropyAttributes{read_cost_model_or_vendor(op, context.defaults)},
+      context);
 }
 
 }  // namespace
@@ -48,11 +51,19 @@ std::vector<OpKind> normalising_kinds() {
           {.name = "layer_norm",
            .keys = {"axis", "epsilon", "stable", "cost_model"},
            .input_count = {1, 3},
-           .read = read_layer_norm},
+           .read = read_norm<compiler::NormKind::Layer>},
           {.name = "rms_norm",
            .keys = {"axis", "epsilon", "cost_model"},
            .input_count = {1, 2},
-           .read = read_rms_norm}};
+           .read = read_norm<compiler::NormKind::Rms>},
+          {.name = "batch_norm",
+           .keys = {"epsilon", "stable", "cost_model"},
+           .input_count = {1, 3},
+           .read = read_norm<compiler::NormKind::Batch>},
+          {.name = "cross_entropy",
+           .keys = {"cost_model"},
+           .input_count = {2, 2},
+           .read = read_cross_entropy}};
 }
 
 }  // namespace tilesim::input

@@ -1,11 +1,8 @@
 #include "models/compiler/planners/normalise/composite.hpp"
 
 #include <numeric>
-#include <ranges>
 
-#include "models/compiler/builder/rearrange.hpp"
 #include "models/compiler/planners/reduction/cost.hpp"
-#include "models/compiler/planners/reduction/lower.hpp"
 #include "models/tensor/views.hpp"
 
 namespace tilesim::compiler {
@@ -16,11 +13,10 @@ constexpr Count statistics_grain = 4;
 
 /// A reduction finishes a ragged end of its outputs in a slow general vertex. Repeating the last
 /// few lines of a long kept axis avoids that. Returns the axis, if there is one and it is needed.
-std::optional<std::size_t> axis_to_pad(Shape shape, Count reduced) {
+std::optional<std::size_t> axis_to_pad(const Shape& shape) {
   constexpr Count least_size = 4 * statistics_grain;
-  shape[reduced] = 1;
   const auto longest = std::ranges::max_element(shape);
-  if (element_count(shape) % statistics_grain == 0 || *longest < least_size) {
+  if (shape.empty() || element_count(shape) % statistics_grain == 0 || *longest < least_size) {
     return std::nullopt;
   }
   return longest - shape.begin();
@@ -29,7 +25,7 @@ std::optional<std::size_t> axis_to_pad(Shape shape, Count reduced) {
 }  // namespace
 
 CompositePlan::CompositePlan(const PlanRequest& member, const PlanTarget& target, CostModel model)
-    : m_machine(target.machine), m_tiles(target.tiles) {
+    : m_machine(target.machine), m_tiles(target.tiles), m_given(member.inputs) {
   constexpr Count cycles_per_vector = 14;  // About six passes, of two or three each.
   const TensorTypes& inputs = member.operation->input_types();
   cost_model = model;
@@ -44,55 +40,78 @@ CompositePlan::CompositePlan(const PlanRequest& member, const PlanTarget& target
       layout = share(i == 0 ? row_aligned_layout(inputs[i], m_tiles)
                             : linear_layout_at_end(inputs[i], m_tiles));
     }
-    m_terms.push_back({inputs[i], layout, member.is_last_use[i] || is_spread});
-    m_inputs_overwritten.emplace_back(i);
+    add_term({inputs[i], layout, member.is_last_use[i] || is_spread});
     members.front().inputs.push_back(
         {.layout = layout, .overwritten = is_spread, .priced = is_spread});
   }
 }
 
-CompositePlan::Term CompositePlan::add(Step step, pointwise::Input result) {
-  members.front().results = {result.layout};
-  const auto* mapping = std::get_if<pointwise::Plan>(&step.plan);
-  std::optional<std::size_t> holder;
-  if (mapping != nullptr && mapping->overwritten) {
-    const std::size_t operand = index(step.operands[*mapping->overwritten]);
-    holder =
-        *m_terms[operand].layout == *mapping->output ? m_inputs_overwritten[operand] : std::nullopt;
+CompositePlan::Term CompositePlan::input_laid_as_first(std::size_t input) {
+  const SharedLayout& first = m_terms.front().layout;
+  const SharedLayout& given = m_given[input];
+  const SharedLayout dense = is_dense(*first) ? first : share(compacted(*first));
+  if (!given || (*given != *first && *given != *dense)) {
+    const bool is_copied = given != nullptr;
+    m_terms[input].layout = dense;
+    m_terms[input].is_last_use = m_terms[input].is_last_use || is_copied;
+    members.front().inputs[input] = {.layout = dense, .overwritten = is_copied, .priced = true};
   }
-  members.front().in_place_of = m_inputs_overwritten.emplace_back(holder);
-  step.results.push_back(id_at<Term>(std::ssize(m_terms)));
-  m_terms.push_back(std::move(result));
+  return static_cast<Term>(input);
+}
+
+CompositePlan::Term CompositePlan::input_to_change(std::size_t input) {
+  m_terms[input].is_last_use = true;
+  members.front().inputs[input].overwritten = true;
+  members.front().inputs[input].priced = true;
+  return static_cast<Term>(input);
+}
+
+CompositePlan::Term CompositePlan::add_term(pointwise::Input tensor, std::optional<Term> holder) {
+  const Term term = id_at<Term>(std::ssize(m_terms));
+  m_terms.push_back(std::move(tensor));
+  m_holders.push_back(holder ? m_holders[index(*holder)] : term);
+  return term;
+}
+
+CompositePlan::Term CompositePlan::add(Step step, pointwise::Input result,
+                                       std::optional<Term> holder) {
+  step.results = {add_term(std::move(result), holder)};
   return m_steps.emplace_back(std::move(step)).results.back();
 }
 
 CompositePlan::Term CompositePlan::view(Term term, Layout layout) {
   const TensorType type{layout.shape, m_terms[index(term)].type.element};
-  return add({{term}, {}, {}}, {type, share(std::move(layout))});
+  return add({{term}, {}, {}}, {type, share(std::move(layout))}, term);
+}
+
+CompositePlan::Term CompositePlan::spared(Term term) {
+  return add({{term}, {}, {}}, {m_terms[index(term)].type, m_terms[index(term)].layout}, term);
 }
 
 CompositePlan::Term CompositePlan::reshape(Term term, const Shape& shape) {
   return view(term, reshaped(*m_terms[index(term)].layout, shape));
 }
 
-CompositePlan::Term CompositePlan::reduce(const std::string& phase, Term term, Count axis,
+CompositePlan::Term CompositePlan::reduce(const std::string& phase, Term term,
                                           reduction::Contract contract) {
-  return reduce_together(phase, term, axis, {std::move(contract)}).front();
+  return reduce_together(phase, {{term, std::move(contract)}}).front();
 }
 
-std::vector<CompositePlan::Term> CompositePlan::reduce_together(
-    const std::string& phase, Term term, Count axis, std::vector<reduction::Contract> contracts) {
-  const Shape shape = m_terms[index(term)].type.shape;
-  const std::optional<std::size_t> padded = axis_to_pad(shape, axis);
-  if (padded) {
-    std::vector<Count> indices(round_up(shape[*padded], statistics_grain), shape[*padded] - 1);
-    std::iota(indices.begin(), indices.begin() + shape[*padded], 0);
-    term = view(term, picked(*m_terms[index(term)].layout, *padded, indices));
-  }
+std::vector<CompositePlan::Term> CompositePlan::reduce_together(const std::string& phase,
+                                                                std::vector<Reduction> reductions) {
+  Step step{{}, phase, {}};
+  std::vector<Shape> shapes;
   std::vector<reduction::Request> requests;
-  for (reduction::Contract& contract : contracts) {
+  for (auto& [term, contract] : reductions) {
     contract.input = m_terms[index(term)].type;
-    contract.dims = {axis};
+    const Shape& shape = shapes.emplace_back(contract.kept_shape());
+    if (const std::optional<std::size_t> padded = axis_to_pad(shape)) {
+      std::vector<Count> indices(round_up(shape[*padded], statistics_grain), shape[*padded] - 1);
+      std::iota(indices.begin(), indices.begin() + shape[*padded], 0);
+      term = view(term, picked(*m_terms[index(term)].layout, *padded, indices));
+      contract.input = m_terms[index(term)].type;
+    }
+    step.operands.push_back(term);
     requests.push_back({contract, m_terms[index(term)].layout});
   }
   reduction::Plan plan = in_one_phase(reduction::plan(requests, m_machine, m_tiles), phase);
@@ -100,20 +119,34 @@ std::vector<CompositePlan::Term> CompositePlan::reduce_together(
   estimate.cycles.add(price.cycles);
   estimate.temp_bytes = std::max(estimate.temp_bytes, price.temp_bytes);
   compute_sets += plan.compute_sets();
-  std::vector<Term> results;
-  for (std::size_t i = 0; i < contracts.size(); ++i) {
-    const TensorType type{contracts[i].kept_shape(), contracts[i].output_type()};
-    results.push_back(id_at<Term>(std::ssize(m_terms)));
-    m_terms.push_back({type, share(reshaped(*plan.outcomes[i].output.layout, type.shape)), true});
-    m_inputs_overwritten.emplace_back();
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const TensorType type{requests[i].contract.kept_shape(), requests[i].contract.output_type()};
+    const SharedLayout layout = share(reshaped(*plan.outcomes[i].output.layout, type.shape));
+    step.results.push_back(add_term({type, layout, true}));
   }
-  m_steps.push_back({{term}, phase, std::move(plan), results});
-  for (Term& result : results) {
-    if (padded) {
-      result = view(result, sliced(*m_terms[index(result)].layout, *padded, {0, shape[*padded]}));
+  step.plan = std::move(plan);
+  std::vector<Term> results = m_steps.emplace_back(std::move(step)).results;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (const std::optional<std::size_t> padded = axis_to_pad(shapes[i])) {
+      const Interval wanted{0, shapes[i][*padded]};
+      results[i] = view(results[i], sliced(*m_terms[index(results[i])].layout, *padded, wanted));
     }
   }
   return results;
+}
+
+CompositePlan::Term CompositePlan::add_map(const std::string& phase, std::vector<Term> operands,
+                                           pointwise::Request request) {
+  for (const Term operand : operands) {
+    request.inputs.push_back(m_terms[index(operand)]);
+    request.inputs.back().is_last_use &= request.inputs.size() == 1;
+  }
+  pointwise::Plan plan = pointwise::plan(request, m_tiles);
+  add_estimate(estimate, plan, {phase, phase}, m_machine, cost_model);
+  ++compute_sets;
+  const SharedLayout layout = plan.output;
+  const auto holder = plan.overwritten ? std::optional(operands.front()) : std::nullopt;
+  return add({std::move(operands), phase, std::move(plan)}, {request.output, layout, true}, holder);
 }
 
 CompositePlan::Term CompositePlan::map(const std::string& phase,
@@ -121,20 +154,54 @@ CompositePlan::Term CompositePlan::map(const std::string& phase,
                                        std::optional<Term> b, double constant,
                                        std::optional<ElementType> type) {
   // A constant is the operand after the last tensor, which is the second or the third.
-  pointwise::Request request{
-      function, m_terms[index(a)].type, {m_terms[index(a)]}, {constant, constant}};
+  pointwise::Request request{function, m_terms[index(a)].type, {}, {constant, constant}};
   request.output.element = type.value_or(request.output.element);
-  std::vector operands{a};
-  if (b) {
-    operands.push_back(*b);
-    request.inputs.push_back(m_terms[index(*b)]);
-    request.inputs.back().is_last_use = false;
-  }
-  pointwise::Plan plan = pointwise::plan(request, m_tiles);
-  add_estimate(estimate, plan, {phase, phase}, m_machine, cost_model);
+  return add_map(phase, b ? std::vector{a, *b} : std::vector{a}, std::move(request));
+}
+
+CompositePlan::Term CompositePlan::subtract_product(const std::string& phase, Term a, Term b,
+                                                    Term c) {
+  return add_map(phase, {a, b, c},
+                 {kernels::PointwiseFunction::AddProduct, m_terms[index(a)].type, {}, {1, -1}});
+}
+
+labels::Plan CompositePlan::plan_at_labels(const std::string& phase, kernels::AtLabel action,
+                                           Term scores, Term labels) {
+  labels::Plan plan = labels::plan(action, m_terms[index(scores)].layout);
+  add_estimate(estimate, plan, m_terms[index(labels)].type.element, phase, m_machine);
   ++compute_sets;
-  const SharedLayout layout = plan.output;
-  return add({std::move(operands), phase, std::move(plan)}, {request.output, layout, true});
+  return plan;
+}
+
+CompositePlan::Term CompositePlan::pick_at_labels(const std::string& phase, Term scores,
+                                                  Term labels) {
+  labels::Plan plan = plan_at_labels(phase, kernels::AtLabel::Pick, scores, labels);
+  const pointwise::Input picks{{plan.picks->shape, ElementType::Float}, plan.picks, true};
+  const Term by_piece = add({{scores, labels}, phase, std::move(plan)}, picks, std::nullopt);
+  return picks.type.shape.back() == 1 ? by_piece : reduce(phase, by_piece, {.dims = {1}});
+}
+
+CompositePlan::Term CompositePlan::subtract_one_at_labels(const std::string& phase, Term scores,
+                                                          Term labels) {
+  labels::Plan plan = plan_at_labels(phase, kernels::AtLabel::SubtractOne, scores, labels);
+  return add({{scores, labels}, phase, std::move(plan)}, m_terms[index(scores)], scores);
+}
+
+void CompositePlan::count_as_temporary(Term term) {
+  if (!is_input(m_holders[index(term)])) {
+    const pointwise::Input& tensor = m_terms[index(term)];
+    estimate.temp_bytes += bytes_of(tensor.type.element, most_on_a_tile(*tensor.layout));
+  }
+}
+
+void CompositePlan::set_results(std::vector<Term> results) {
+  m_results = std::move(results);
+  for (const Term result : m_results) {
+    members.front().results.push_back(m_terms[index(result)].layout);
+  }
+  if (const Term holder = m_holders[index(m_results.front())]; is_input(holder)) {
+    members.front().in_place_of = index(holder);
+  }
 }
 
 Cycles CompositePlan::price_of_reducing(reduction::Contract contract, ElementType as_type) const {
@@ -151,61 +218,6 @@ Cycles CompositePlan::price_of_cast() const {
       price, pointwise::plan({kernels::PointwiseFunction::Cast, wide, {m_terms.front()}}, m_tiles),
       {}, m_machine);
   return price.cycles.total();
-}
-
-CompositePlan::Term CompositePlan::holder_of_result() const {
-  Term holder = m_steps.back().results.back();
-  for (const Step& step : std::views::reverse(m_steps)) {
-    const auto* plan = std::get_if<pointwise::Plan>(&step.plan);
-    if (step.results.back() == holder && plan != nullptr && plan->overwritten) {
-      holder = step.operands.front();
-    }
-  }
-  return holder;
-}
-
-void CompositePlan::lower_step(const Step& step, StorageId storage, std::vector<Tensor>& terms,
-                               Builder& builder) const {
-  std::vector<Tensor> operands;
-  for (const Term term : step.operands) {
-    operands.push_back(terms[index(term)]);
-  }
-  if (const auto* mapping = std::get_if<pointwise::Plan>(&step.plan)) {
-    for (std::size_t input = 0; input < operands.size(); ++input) {
-      if (*operands[input].layout != *mapping->inputs[input]) {
-        const Tensor from = operands[input];
-        operands[input] = builder.add_tensor(mapping->inputs[input], from.type,
-                                             builder.temporary_storage("rearranged input"));
-        rearrange(builder, from, operands[input], step.phase);
-      }
-    }
-    terms.push_back(
-        pointwise::lower(*mapping, operands, {step.phase, step.phase}, storage, builder));
-  } else if (const auto* reducing = std::get_if<reduction::Plan>(&step.plan)) {
-    std::vector<reduction::Operands> reductions;
-    for (const Term term : step.results) {
-      const pointwise::Input& result = m_terms[index(term)];
-      const StorageId own = reductions.empty() ? storage : builder.temporary_storage(step.phase);
-      terms.push_back(builder.add_tensor(result.layout, result.type.element, own));
-      reductions.push_back({operands.front(), terms.back()});
-    }
-    reduction::lower(*reducing, reductions, builder);
-  } else {
-    const pointwise::Input& view = m_terms[terms.size()];
-    terms.push_back({view.layout, view.type.element, operands.front().variables});
-  }
-}
-
-void CompositePlan::lower(std::span<OpTensors> tensors, Builder& builder) const {
-  std::vector<Tensor> terms = tensors.front().inputs;
-  const Term holder = holder_of_result();
-  for (const Step& step : m_steps) {
-    const StorageId storage = step.results.back() == holder
-                                  ? builder.tensor_storage(tensors.front().name)
-                                  : builder.temporary_storage(step.phase);
-    lower_step(step, storage, terms, builder);
-  }
-  tensors.front().results = {terms.back()};
 }
 
 }  // namespace tilesim::compiler

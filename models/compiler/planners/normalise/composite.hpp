@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "models/compiler/planners/normalise/labels.hpp"
 #include "models/compiler/planners/planner.hpp"
 #include "models/compiler/planners/pointwise/plan.hpp"
 #include "models/compiler/planners/reduction/plan.hpp"
@@ -9,7 +10,7 @@
 namespace tilesim::compiler {
 
 /// The plan of an op that is a series of reductions and pointwise steps. A derived constructor
-/// lists them, and the last is the result.
+/// lists them, and ends by naming the results.
 class CompositePlan : public OpPlan {
  public:
   void lower(std::span<OpTensors> tensors, Builder& builder) const final;
@@ -18,22 +19,44 @@ class CompositePlan : public OpPlan {
   /// Names a tensor: one of the op's inputs, which come first, or a step's result.
   enum class Term : std::int32_t {};
 
+  /// A term, and how to reduce it. The reduced axes are kept, at size 1.
+  struct Reduction {
+    Term term{};
+    reduction::Contract contract{};
+  };
+
   /// Inputs that have no place yet are laid out row by row. The first is spread if it lies on few
   /// tiles. `model` prices all the steps.
   CompositePlan(const PlanRequest& member, const PlanTarget& target, CostModel model);
 
+  /// An input of the first one's shape. If it lies otherwise, it is rearranged once, beforehand.
+  Term input_laid_as_first(std::size_t input);
+  /// An input that may be changed. It is copied if something else needs it.
+  Term input_to_change(std::size_t input);
+
   /// The same elements in another shape.
   Term reshape(Term term, const Shape& shape);
-  /// Over one axis, which is kept. `contract` says how.
-  Term reduce(const std::string& phase, Term term, Count axis, reduction::Contract contract);
-  /// Several reductions of one term, which share their compute sets.
-  std::vector<Term> reduce_together(const std::string& phase, Term term, Count axis,
-                                    std::vector<reduction::Contract> contracts);
+  Term reduce(const std::string& phase, Term term, reduction::Contract contract);
+  /// Several reductions, which share their compute sets.
+  std::vector<Term> reduce_together(const std::string& phase, std::vector<Reduction> reductions);
   /// `a` is never used again, and so may be overwritten. The result has its type, unless one is
   /// given.
   Term map(const std::string& phase, kernels::PointwiseFunction function, Term a,
            std::optional<Term> b = std::nullopt, double constant = 0,
            std::optional<ElementType> type = {});
+  /// Gives a - b * c. It may overwrite `a`.
+  Term subtract_product(const std::string& phase, Term a, Term b, Term c);
+  /// The same term, which a step will not overwrite.
+  Term spared(Term term);
+  /// Floats [n, 1]: the element of each row that its label names.
+  Term pick_at_labels(const std::string& phase, Term scores, Term labels);
+  /// It overwrites `scores`.
+  Term subtract_one_at_labels(const std::string& phase, Term scores, Term labels);
+
+  /// Adds a term that lives through the op to the estimate of its temporaries, unless it lies in an
+  /// input's memory.
+  void count_as_temporary(Term term);
+  void set_results(std::vector<Term> results);
 
   // For choosing between ways to treat the first input, by the corrected cost model.
   Cycles price_of_reducing(reduction::Contract contract, ElementType as_type) const;
@@ -43,22 +66,38 @@ class CompositePlan : public OpPlan {
   struct Step {
     std::vector<Term> operands;
     std::string phase;
-    std::variant<std::monostate, reduction::Plan, pointwise::Plan> plan;  ///< None for a view.
+    /// None for a view.
+    std::variant<std::monostate, reduction::Plan, pointwise::Plan, labels::Plan> plan;
     std::vector<Term> results{};
   };
 
+  /// `holder` is the term whose memory it takes over, if it has none of its own.
+  Term add_term(pointwise::Input tensor, std::optional<Term> holder = {});
+  Term add(Step step, pointwise::Input result, std::optional<Term> holder);
   Term view(Term term, Layout layout);
-  Term add(Step step, pointwise::Input result);
-  /// The term in whose variables the result ends up.
-  Term holder_of_result() const;
-  void lower_step(const Step& step, StorageId storage, std::vector<Tensor>& terms,
+  Term add_map(const std::string& phase, std::vector<Term> operands, pointwise::Request request);
+  labels::Plan plan_at_labels(const std::string& phase, kernels::AtLabel action, Term scores,
+                              Term labels);
+  bool is_input(Term term) const { return index(term) < std::ssize(members.front().inputs); }
+
+  /// `storages` has one for each of the step's results.
+  void lower_step(const Step& step, std::span<const StorageId> storages, std::vector<Tensor>& terms,
                   Builder& builder) const;
 
   const Machine& m_machine;
   TileSet m_tiles;
+  std::vector<SharedLayout> m_given;  ///< By input: how it lies before the op, or null.
   std::vector<pointwise::Input> m_terms;
-  std::vector<std::optional<std::size_t>> m_inputs_overwritten;  ///< By term: whose memory it has.
+  std::vector<Term> m_holders;  ///< By term: the one that first had its memory.
   std::vector<Step> m_steps;
+  std::vector<Term> m_results;
 };
+
+/// The planner of an operation of the class `Kind`, whose only plan is a `Plan`.
+template <class Plan, class Kind>
+PlanCandidates composite_candidate(PlanRequests requests, const PlanTarget& target) {
+  const auto& op = dynamic_cast<const Kind&>(*requests.front().operation);
+  return sole_candidate(std::make_shared<Plan>(op, requests.front(), target));
+}
 
 }  // namespace tilesim::compiler

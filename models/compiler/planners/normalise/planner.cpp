@@ -1,113 +1,179 @@
-// Softmax and the norms, in the steps that PopLibs takes. Their statistics are floats.
-#include "models/compiler/ops/normalise.hpp"
+// The norms and their gradients, in the steps that PopLibs takes. Their statistics are floats.
+#include "models/compiler/ops/normalise_gradients.hpp"
 #include "models/compiler/planners/normalise/composite.hpp"
 
 namespace tilesim::compiler {
 namespace {
 
-class SoftmaxPlan final : public CompositePlan {
- public:
-  SoftmaxPlan(const Softmax& op, const PlanRequest& member, const PlanTarget& target)
-      : CompositePlan(member, target, op.attributes().cost_model) {
-    using enum kernels::PointwiseFunction;
-    const Count axis = op.attributes().axis;
-    Term x{0};
-    if (op.attributes().is_stable) {
-      const Term compared =
-          is_quicker_widened(op) ? map("max", Cast, x, {}, 0, ElementType::Float) : x;
-      x = map("subtract", Sub, x,
-              reduce("max", compared, axis, {.function = kernels::ReduceFunction::Max}));
-    }
-    const Term powers = map("exp", Exp, x);
-    Term factors =
-        map("normalise", Inverse, reduce("sum", powers, axis, {.stated_type = ElementType::Float}));
-    if (const ElementType type = op.input_types().front().element; type != ElementType::Float) {
-      factors = map("normalise", Cast, factors, {}, 0, type);
-    }
-    map("normalise", Mul, powers, factors);
-  }
+/// A mean over the elements that a norm takes together.
+reduction::Contract group_mean(const NormAttributes& norm, const Shape& shape,
+                               kernels::ReduceFunction function = kernels::ReduceFunction::Add) {
+  return {.dims = norm.reduced_axes(shape),
+          .function = function,
+          .stated_type = ElementType::Float,
+          .scale = reduction::Scale{1 / static_cast<double>(norm.group_size(shape))}};
+}
 
- private:
-  /// The exchange moves whole words, so tiles that send their maxima as lone halves pack and unpack
-  /// each. It may then be quicker to widen the input first.
-  bool is_quicker_widened(const Softmax& op) const {
-    if (op.input_types().front().element != ElementType::Half) {
-      return false;
-    }
-    const reduction::Contract maximum{.dims = {op.attributes().axis},
-                                      .function = kernels::ReduceFunction::Max};
-    return price_of_cast() + price_of_reducing(maximum, ElementType::Float) <
-           price_of_reducing(maximum, ElementType::Half);
-  }
-};
-
-class LayerNormPlan final : public CompositePlan {
+class NormPlan final : public CompositePlan {
  public:
-  LayerNormPlan(const LayerNorm& op, const PlanRequest& member, const PlanTarget& target)
+  NormPlan(const Norm& op, const PlanRequest& member, const PlanTarget& target)
       : CompositePlan(member, target, op.attributes().cost_model), m_op(op) {
     using enum kernels::PointwiseFunction;
-    Term y = normalised();
+    std::vector<Term> results = whitened();
+    Term& y = results.front();
     for (std::size_t i = 1; i < m_op.input_types().size(); ++i) {
       const Term factor = reshape(static_cast<Term>(i), m_op.aligned_shape(i));
       y = i == 1 ? map("scale", Mul, y, factor) : map("bias", Add, y, factor);
     }
+    results.resize(op.result_types().size());
+    set_results(std::move(results));
   }
 
  private:
   static constexpr Term x{0};
 
   reduction::Contract mean_of(kernels::ReduceFunction function) const {
-    return {.function = function,
-            .stated_type = ElementType::Float,
-            .scale = reduction::Scale{1 / static_cast<double>(m_op.length())}};
+    return group_mean(m_op.attributes(), m_op.shape(), function);
   }
 
-  Term normalised() {
-    if (!m_op.attributes().is_centred) {
+  /// The whitened input, then the inverse deviation, and then any mean.
+  std::vector<Term> whitened() {
+    if (!m_op.attributes().is_centred()) {
       return over_root_mean_square(x, "statistics");
     }
     return m_op.attributes().is_stable ? by_central_moments() : by_raw_moments();
   }
 
-  Term by_raw_moments() {
+  std::vector<Term> by_raw_moments() {
     using enum kernels::PointwiseFunction;
-    const std::vector<Term> means = reduce_together(
-        "statistics", x, m_op.attributes().axis,
-        {mean_of(kernels::ReduceFunction::Add), mean_of(kernels::ReduceFunction::SquareAdd)});
+    const std::vector<Term> means =
+        reduce_together("statistics", {{x, mean_of(kernels::ReduceFunction::Add)},
+                                       {x, mean_of(kernels::ReduceFunction::SquareAdd)}});
     const Term factors =
         map("statistics", InverseDeviation, means[1], means[0], m_op.attributes().epsilon);
-    return map("normalise", Mul, map("centre", Sub, x, means[0]), factors);
+    return {map("normalise", Mul, map("centre", Sub, x, means[0]), factors), factors, means[0]};
   }
 
-  Term by_central_moments() {
-    const Term mean =
-        reduce("mean", x, m_op.attributes().axis, mean_of(kernels::ReduceFunction::Add));
-    return over_root_mean_square(map("centre", kernels::PointwiseFunction::Sub, x, mean),
-                                 "variance");
+  std::vector<Term> by_central_moments() {
+    const Term mean = reduce("mean", x, mean_of(kernels::ReduceFunction::Add));
+    std::vector<Term> terms =
+        over_root_mean_square(map("centre", kernels::PointwiseFunction::Sub, x, mean), "variance");
+    terms.push_back(mean);
+    return terms;
   }
 
   /// `phase` names the reduction.
-  Term over_root_mean_square(Term term, const std::string& phase) {
+  std::vector<Term> over_root_mean_square(Term term, const std::string& phase) {
     using enum kernels::PointwiseFunction;
-    const Term mean_square =
-        reduce(phase, term, m_op.attributes().axis, mean_of(kernels::ReduceFunction::SquareAdd));
-    return map("normalise", Mul, term,
-               map("normalise", InverseSqrt, mean_square, {}, m_op.attributes().epsilon));
+    const Term mean_square = reduce(phase, term, mean_of(kernels::ReduceFunction::SquareAdd));
+    const Term factors = map("normalise", InverseSqrt, mean_square, {}, m_op.attributes().epsilon);
+    return {map("normalise", Mul, term, factors), factors};
   }
 
-  const LayerNorm& m_op;
+  const Norm& m_op;
+};
+
+/// It follows popnn's normWhiten, normParamGradients, normGradients and normStatisticsGradients.
+class NormGradientPlan final : public CompositePlan {
+ public:
+  NormGradientPlan(const NormGradient& op, const PlanRequest& member, const PlanTarget& target)
+      : CompositePlan(member, target, op.norm().cost_model),
+        m_op(op),
+        m_dy(input_laid_as_first(1)),
+        m_whitened(whitened()),
+        m_products(map("multiply", kernels::PointwiseFunction::Mul, spared(m_dy), m_whitened)) {
+    std::vector<Term> results = parameter_gradients();
+    if (op.attributes().of_input) {
+      results.insert(results.begin(), input_gradient());
+    }
+    count_as_temporary(m_whitened);
+    count_as_temporary(m_products);
+    set_results(std::move(results));
+  }
+
+ private:
+  static constexpr Term x{0};
+  static constexpr Term inverse_deviation{NormGradient::inverse_deviation_input};
+  static constexpr Term mean{NormGradient::mean_input};
+
+  Term whitened() {
+    using enum kernels::PointwiseFunction;
+    const Term centred = m_op.norm().is_centred() ? map("whiten", Sub, x, mean) : x;
+    return map("whiten", Mul, centred, inverse_deviation);
+  }
+
+  /// The sum over the axes along which a scale or a bias is repeated.
+  reduction::Contract sum_for(const TensorType& parameter) const {
+    const Shape aligned = m_op.norm().aligned_shape(parameter.shape, m_op.shape());
+    const std::vector<Count> strides = broadcast_strides(aligned, m_op.shape().size());
+    reduction::Contract sum{.stated_type = parameter.element};
+    for (Count axis = 0; axis < std::ssize(strides); ++axis) {
+      if (strides[axis] == 0) {
+        sum.dims.push_back(axis);
+      }
+    }
+    return sum;
+  }
+
+  std::vector<Term> parameter_gradients() {
+    std::vector<Reduction> sums;
+    std::vector<Shape> shapes;
+    for (const auto& [parameter, terms] : {std::pair(m_op.attributes().of_scale, m_products),
+                                           std::pair(m_op.attributes().of_bias, m_dy)}) {
+      if (parameter) {
+        sums.push_back({terms, sum_for(*parameter)});
+        shapes.push_back(parameter->shape);
+      }
+    }
+    if (sums.empty()) {
+      return {};
+    }
+    std::vector<Term> gradients = reduce_together("parameters", std::move(sums));
+    for (std::size_t i = 0; i < gradients.size(); ++i) {
+      gradients[i] = reshape(gradients[i], shapes[i]);
+    }
+    return gradients;
+  }
+
+  /// With g = dy * scale, it is (g - mean(g) - whitened * mean(g * whitened)) / deviation.
+  Term input_gradient() {
+    using enum kernels::PointwiseFunction;
+    Term g = m_dy;
+    Term products = m_products;
+    if (const std::optional<std::size_t> input = m_op.scale_input()) {
+      const Shape& shape = m_op.input_types()[*input].shape;
+      const Term scale =
+          reshape(static_cast<Term>(*input), m_op.norm().aligned_shape(shape, m_op.shape()));
+      g = map("scale", Mul, g, scale);
+      products = map("scale", Mul, products, scale);
+    }
+    const reduction::Contract over_group = group_mean(m_op.norm(), m_op.shape());
+    std::vector<Reduction> wanted{{products, over_group}};
+    if (m_op.norm().is_centred()) {
+      wanted.push_back({g, over_group});
+    }
+    const std::vector<Term> means = reduce_together("statistics", std::move(wanted));
+    g = subtract_product("subtract", g, m_whitened, means.front());
+    if (m_op.norm().is_centred()) {
+      g = map("subtract", Sub, g, means.back());
+    }
+    return map("normalise", Mul, g, inverse_deviation);
+  }
+
+  const NormGradient& m_op;
+  Term m_dy;
+  Term m_whitened;
+  Term m_products;  ///< Of dy and the whitened input.
 };
 
 }  // namespace
 
-PlanCandidates plan_softmax(PlanRequests requests, const PlanTarget& target) {
-  const auto& op = dynamic_cast<const Softmax&>(*requests.front().operation);
-  return sole_candidate(std::make_shared<SoftmaxPlan>(op, requests.front(), target));
+PlanCandidates plan_norm(PlanRequests requests, const PlanTarget& target) {
+  return composite_candidate<NormPlan, Norm>(requests, target);
 }
 
-PlanCandidates plan_layer_norm(PlanRequests requests, const PlanTarget& target) {
-  const auto& op = dynamic_cast<const LayerNorm&>(*requests.front().operation);
-  return sole_candidate(std::make_shared<LayerNormPlan>(op, requests.front(), target));
+PlanCandidates plan_norm_gradient(PlanRequests requests, const PlanTarget& target) {
+  return composite_candidate<NormGradientPlan, NormGradient>(requests, target);
 }
 
 }  // namespace tilesim::compiler

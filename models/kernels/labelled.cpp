@@ -1,0 +1,97 @@
+#include "models/kernels/labelled.hpp"
+
+#include "models/kernels/spread.hpp"
+
+namespace tilesim::kernels {
+namespace {
+
+class LabelledVertex final : public Vertex {
+ public:
+  explicit LabelledVertex(LabelledTask task) : m_task(std::move(task)) {}
+
+  Codelet codelet() const override {
+    return {"labelled", index(m_task.action), m_task.type, m_task.type};
+  }
+
+  /// For each block: three pointers, its rows, its range of classes and their strides.
+  Bytes state_bytes() const override {
+    constexpr Count words_per_block = 7;
+    return Bytes(word_bytes) * words_per_block * std::ssize(m_task.blocks);
+  }
+
+  void for_each_operand(const OperandVisitor& visit) const override {
+    for (const LabelledBlock& block : m_task.blocks) {
+      std::vector<Loop> loops;
+      for (const Level& level : levels_of(block.piece)) {
+        loops.push_back({level.count, level.stride});
+      }
+      visit({block.labels, 0, block.rows.size()}, Access::Read);
+      visit(Region::strided(block.scores, block.piece.offset, loops),
+            picks() ? Access::Read : Access::Update);
+      if (picks()) {
+        visit(block.picks, Access::Write);
+      }
+    }
+  }
+
+  Work work(const WorkContext& context) const override {
+    std::vector<WorkerBlocks> workers(context.workers, {Block{}});
+    for (const LabelledBlock& block : m_task.blocks) {
+      for (Count worker = 0; worker < context.workers; ++worker) {
+        workers[worker].front().overhead +=
+            labelled_block_cycles(even_share(block.rows.size(), context.workers, worker));
+      }
+    }
+    return on_all_workers(std::move(workers));
+  }
+
+  void run(TileMemory& memory, const WorkContext& /*context*/) const override {
+    for (const LabelledBlock& block : m_task.blocks) {
+      for (Count row = 0; row < block.rows.size(); ++row) {
+        run_row(memory, block, row);
+      }
+    }
+  }
+
+ private:
+  bool picks() const { return m_task.action == AtLabel::Pick; }
+
+  void run_row(TileMemory& memory, const LabelledBlock& block, Count row) const {
+    const Elements scores = memory[block.scores];
+    const auto label = static_cast<Count>(memory[block.labels].get(row));
+    const Interval classes = block.piece.box[1];
+    std::optional<Count> address;
+    if (classes.begin <= label && label < classes.end) {
+      const Count in_tensor = block.rows.begin + row;
+      address = block.piece.offset_of({{in_tensor, in_tensor + 1}, {label, label + 1}});
+    }
+    if (picks()) {
+      const Elements picked = memory[block.picks.variable];
+      const Count width = block.picks.elements() / block.rows.size();
+      for (Count column = 0; column < width; ++column) {
+        picked.set(block.picks.offset + row * width + column,
+                   address && column == 0 ? scores.get(*address) : 0);
+      }
+    } else if (address) {
+      scores.set(*address, scores.get(*address) - 1);
+    }
+  }
+
+  LabelledTask m_task;
+};
+
+}  // namespace
+
+Count labelled_block_cycles(Count rows) {
+  // Assumed, as PopLibs's multiSlice, which also tests each index against the tile's range. Each
+  // row costs what a hit of one element does there.
+  constexpr Count entry = 30;
+  constexpr Count per_row = 21;
+  return entry + rows * per_row;
+}
+
+std::unique_ptr<Vertex> make_vertex(LabelledTask task) {
+  return std::make_unique<LabelledVertex>(std::move(task));
+}
+
+}  // namespace tilesim::kernels
