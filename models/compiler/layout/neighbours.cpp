@@ -27,8 +27,8 @@ const Kind* as(const Op& op) {
 /// The passes over its first input of an op whose result lies as that does. 0 for any other op.
 Count passes_of(const Op& op) {
   constexpr Count passes_of_a_norm = 6;
-  constexpr Count passes_of_a_softmax_gradient = 3;
-  constexpr Count passes_of_a_norm_gradient = 12;
+  constexpr Count passes_of_a_softmax_gradient = 4;
+  constexpr Count passes_of_a_norm_gradient = 13;
   if (as<Softmax>(op) != nullptr || as<Norm>(op) != nullptr || as<CrossEntropy>(op) != nullptr) {
     return passes_of_a_norm;
   }

@@ -160,9 +160,6 @@ Literal::Entries window_keys(const NodeContext& context, Term image, std::span<c
 std::pair<Term, Term> gain_and_offset(const NodeContext& context, Term bias) {
   constexpr double usual_epsilon = 1e-5;
   Writer& writer = context.writer;
-  if (context.integer("training_mode", 0) != 0) {
-    throw InputError("it is in training mode", "export the model for inference");
-  }
   const auto in_float = [&](Term term) {
     return term->type.element == ElementType::Float ? term : writer.cast(term, ElementType::Float);
   };
@@ -206,8 +203,33 @@ Term normalised(const NodeContext& context, Term x) {
   return working == type ? result : writer.cast(result, type);
 }
 
+/// The running mean and variance are worked out only if something reads them.
+Terms normalised_by_batch(const NodeContext& context) {
+  constexpr double usual_epsilon = 1e-5;
+  constexpr double usual_momentum = 0.9;
+  Writer& writer = context.writer;
+  Term x = context.input(0);
+  Term result = context.op("batch_norm", {x, context.input(1), context.input(2)},
+                           {{"epsilon", context.real("epsilon", usual_epsilon)}});
+
+  std::vector<Count> axes = counting({0, x->rank()});
+  std::erase(axes, 1);
+  Term wide = as_type(writer, x, ElementType::Float);
+  Term mean = reduced(writer, wide, "mean", axes, false);
+  Term centred = context.op("sub", {wide, along(writer, mean, 1, x->rank())});
+  Term variance = reduced(writer, context.op("mul", {centred, centred}), "mean", axes, false);
+  const auto running = [&](Term before, Term now) {
+    const double momentum = context.real("momentum", usual_momentum);
+    return context.cast_like(context.op("add", {context.with_number("mul", before, momentum),
+                                                context.with_number("mul", now, 1 - momentum)}),
+                             before);
+  };
+  return {result, running(context.input(3), mean), running(context.input(4), variance)};
+}
+
 Terms batch_normalisation(const NodeContext& context) {
-  return {normalised(context, context.input(0))};
+  return context.flag("training_mode") ? normalised_by_batch(context)
+                                       : Terms{normalised(context, context.input(0))};
 }
 
 Terms convolution(const NodeContext& context) {

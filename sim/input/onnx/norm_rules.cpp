@@ -34,6 +34,53 @@ Term log_softmax(const NodeContext& context, Term x, Count axis) {
   return context.op("sub", {shifted, context.op("log", {sum})});
 }
 
+/// The labels with any ignored ones at 0, and the weight of each in the loss, if they have any.
+std::pair<Term, Term> labels_and_weights(const NodeContext& context) {
+  Writer& writer = context.writer;
+  Term labels = writer.reshape(context.input(1), {-1});
+  Term ignored = nullptr;
+  if (context.attribute("ignore_index") != nullptr) {
+    const auto ignore_index = static_cast<double>(context.integer("ignore_index", 0));
+    ignored = context.with_number("equal", labels, ignore_index);
+    labels = context.op("where", {ignored, context.scalar(0, labels), labels});
+  }
+  Term weights = context.optional_input(2);
+  if (weights != nullptr) {
+    weights = as_type(writer, context.apply("Gather", {weights, labels}), ElementType::Float);
+  }
+  if (ignored != nullptr) {
+    Term counted = writer.cast(context.apply("Not", {ignored}), ElementType::Float);
+    weights = weights != nullptr ? context.op("mul", {weights, counted}) : counted;
+  }
+  return {labels, weights};
+}
+
+/// The scores are [batch, classes, ...]. Their logarithms run only if something reads them.
+Terms cross_entropy_loss(const NodeContext& context) {
+  Writer& writer = context.writer;
+  Term scores = context.input(0);
+  require_sound(scores->rank() >= 2, "its scores have no axis of classes");
+  std::vector<Count> classes_last = counting({0, scores->rank()});
+  std::rotate(classes_last.begin() + 1, classes_last.begin() + 2, classes_last.end());
+  Term rows = writer.reshape(permuted(writer, scores, classes_last), {-1, scores->shape()[1]});
+  const auto [labels, weights] = labels_and_weights(context);
+  Term loss = as_type(writer, context.op("cross_entropy", {rows, labels}), ElementType::Float);
+  if (weights != nullptr) {
+    loss = context.op("mul", {loss, weights});
+  }
+  const std::string reduction = context.choice("reduction", {"mean", "sum", "none"});
+  const auto total = [&](Term term) { return reduced(writer, term, "add", {0}, false); };
+  if (reduction == "none") {
+    loss = writer.reshape(loss, context.input(1)->shape());
+  } else if (reduction == "sum") {
+    loss = total(loss);
+  } else {
+    loss = weights != nullptr ? context.op("div", {total(loss), total(weights)})
+                              : reduced(writer, loss, "mean", {0}, false);
+  }
+  return {as_type(writer, loss, scores->type.element), log_softmax(context, scores, 1)};
+}
+
 /// The mean and the inverse deviation, worked out in floats and given in the node's `stash_type`.
 Terms statistics_of(const NodeContext& context, Count axis, double epsilon) {
   constexpr Count float_code = 1;
@@ -149,7 +196,8 @@ Rules norm_rules() {
           {"LpNormalization", unit_length},
           {"RMSNormalization", rms_normalisation},
           {"SimplifiedLayerNormalization", rms_normalisation},
-          {"Softmax", over_lines(softmax)}};
+          {"Softmax", over_lines(softmax)},
+          {"SoftmaxCrossEntropyLoss", cross_entropy_loss}};
 }
 
 }  // namespace tilesim::input::onnx

@@ -34,12 +34,18 @@ std::string unsupported_part(const Node& node) {
     return node.type + " on over two spatial axes";
   }
   const bool has_more_outputs = node.outputs.size() > 1 && !node.outputs[1].empty();
-  return has_more_outputs && (node.type == "MaxPool" || node.type == "BatchNormalization")
+  const bool is_old_norm = node.type == "BatchNormalization" && !is_in_training_mode(node);
+  return has_more_outputs && (node.type == "MaxPool" || is_old_norm)
              ? node.type + " with further outputs"
              : "";
 }
 
 }  // namespace
+
+bool is_in_training_mode(const Node& node) {
+  const auto mode = node.attributes.find("training_mode");
+  return mode != node.attributes.end() && mode->second.integers == std::vector<Count>{1};
+}
 
 const Rule* rule_for(const Node& node) {
   // These mean the same in every domain that has them.

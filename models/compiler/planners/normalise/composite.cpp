@@ -135,34 +135,26 @@ std::vector<CompositePlan::Term> CompositePlan::reduce_together(const std::strin
   return results;
 }
 
-CompositePlan::Term CompositePlan::add_map(const std::string& phase, std::vector<Term> operands,
-                                           pointwise::Request request) {
-  for (const Term operand : operands) {
-    request.inputs.push_back(m_terms[index(operand)]);
-    request.inputs.back().is_last_use &= request.inputs.size() == 1;
-  }
-  pointwise::Plan plan = pointwise::plan(request, m_tiles);
-  add_estimate(estimate, plan, {phase, phase}, m_machine, cost_model);
-  ++compute_sets;
-  const SharedLayout layout = plan.output;
-  const auto holder = plan.overwritten ? std::optional(operands.front()) : std::nullopt;
-  return add({std::move(operands), phase, std::move(plan)}, {request.output, layout, true}, holder);
-}
-
 CompositePlan::Term CompositePlan::map(const std::string& phase,
                                        kernels::PointwiseFunction function, Term a,
                                        std::optional<Term> b, double constant,
                                        std::optional<ElementType> type) {
   // A constant is the operand after the last tensor, which is the second or the third.
-  pointwise::Request request{function, m_terms[index(a)].type, {}, {constant, constant}};
+  pointwise::Request request{
+      function, m_terms[index(a)].type, {m_terms[index(a)]}, {constant, constant}};
   request.output.element = type.value_or(request.output.element);
-  return add_map(phase, b ? std::vector{a, *b} : std::vector{a}, std::move(request));
-}
-
-CompositePlan::Term CompositePlan::subtract_product(const std::string& phase, Term a, Term b,
-                                                    Term c) {
-  return add_map(phase, {a, b, c},
-                 {kernels::PointwiseFunction::AddProduct, m_terms[index(a)].type, {}, {1, -1}});
+  std::vector operands{a};
+  if (b) {
+    operands.push_back(*b);
+    request.inputs.push_back(m_terms[index(*b)]);
+    request.inputs.back().is_last_use = false;
+  }
+  pointwise::Plan plan = pointwise::plan(request, m_tiles);
+  add_estimate(estimate, plan, {phase, phase}, m_machine, cost_model);
+  ++compute_sets;
+  const SharedLayout layout = plan.output;
+  const std::optional<Term> holder = plan.overwritten ? std::optional(a) : std::nullopt;
+  return add({std::move(operands), phase, std::move(plan)}, {request.output, layout, true}, holder);
 }
 
 labels::Plan CompositePlan::plan_at_labels(const std::string& phase, kernels::AtLabel action,

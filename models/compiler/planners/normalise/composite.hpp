@@ -44,8 +44,6 @@ class CompositePlan : public OpPlan {
   Term map(const std::string& phase, kernels::PointwiseFunction function, Term a,
            std::optional<Term> b = std::nullopt, double constant = 0,
            std::optional<ElementType> type = {});
-  /// Gives a - b * c. It may overwrite `a`.
-  Term subtract_product(const std::string& phase, Term a, Term b, Term c);
   /// The same term, which a step will not overwrite.
   Term spared(Term term);
   /// Floats [n, 1]: the element of each row that its label names.
@@ -75,7 +73,6 @@ class CompositePlan : public OpPlan {
   Term add_term(pointwise::Input tensor, std::optional<Term> holder = {});
   Term add(Step step, pointwise::Input result, std::optional<Term> holder);
   Term view(Term term, Layout layout);
-  Term add_map(const std::string& phase, std::vector<Term> operands, pointwise::Request request);
   labels::Plan plan_at_labels(const std::string& phase, kernels::AtLabel action, Term scores,
                               Term labels);
   bool is_input(Term term) const { return index(term) < std::ssize(members.front().inputs); }

@@ -153,7 +153,7 @@ class NormGradientPlan final : public CompositePlan {
       wanted.push_back({g, over_group});
     }
     const std::vector<Term> means = reduce_together("statistics", std::move(wanted));
-    g = subtract_product("subtract", g, m_whitened, means.front());
+    g = map("subtract", Sub, g, map("subtract", Mul, m_whitened, means.front()));
     if (m_op.norm().is_centred()) {
       g = map("subtract", Sub, g, means.back());
     }

@@ -89,11 +89,14 @@ class SoftmaxGradientPlan final : public CompositePlan {
   SoftmaxGradientPlan(const SoftmaxGradient& op, const PlanRequest& member,
                       const PlanTarget& target)
       : CompositePlan(member, target, op.attributes().softmax.cost_model) {
+    using enum kernels::PointwiseFunction;
     constexpr Term y{0};
-    const Term products = map("multiply", kernels::PointwiseFunction::Mul, input_laid_as_first(1), y);
+    const Term products = map("multiply", Mul, input_laid_as_first(1), y);
     const Term sums = reduce(
         "sum", products, {.dims = {op.attributes().softmax.axis}, .stated_type = ElementType::Float});
-    set_results({subtract_product("subtract", products, y, sums)});
+    const Term shares = map("subtract", Mul, y, sums);
+    count_as_temporary(shares);
+    set_results({map("subtract", Sub, products, shares)});
   }
 };
 
