@@ -30,6 +30,9 @@ Rules sequence_rules();
 Rules shape_rules();
 Rules transposed_convolution_rules();
 
+/// Whether a BatchNormalization takes the statistics of its own batch.
+bool is_in_training_mode(const Node& node);
+
 /// Null if the operator is not supported.
 const Rule* rule_for(const Node& node);
 

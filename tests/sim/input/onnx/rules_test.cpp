@@ -29,6 +29,38 @@ TEST_CASE_METHOD(OnnxModel, "Batch normalisation is folded into a convolution th
   CHECK(report()["ops"].size() == (is_read_again ? 6 : 3));
 }
 
+TEST_CASE_METHOD(OnnxModel, "Batch normalisation in training mode takes the batch's statistics",
+                 "[onnx]") {
+  input("x", {"2", "1", "1"}).constant("w", {1, 1, 1}, {2});
+  constant("scale", {1}, {3}).constant("shift", {1}, {1});
+  constant("mean", {1}, {10}).constant("variance", {1}, {20});
+  node("Conv", {"x", "w"}, {"h"});
+  // h is [2, 6], with a mean and a variance of 4.
+  const auto [outputs, wanted] = GENERATE(table<Strings, Numbers>(
+      {{{"y"}, {-1, 3}}, {{"n", "y", "v"}, {7}}, {{"n", "m", "y"}, {12}}}));
+  node("BatchNormalization", {"h", "scale", "shift", "mean", "variance"}, outputs,
+       {"name: 'epsilon' f: 5", "name: 'momentum' f: 0.5", "name: 'training_mode' i: 1"});
+  CHECK_THAT(result({given({2, 1, 1}, {1, 3})}), Catch::Approx(wanted).margin(1e-5));
+}
+
+TEST_CASE_METHOD(OnnxModel, "A cross-entropy loss weighs, ignores and reduces", "[onnx]") {
+  input("x", {"1", "2", "3"}).integers("line", {1, 0, 1}).integers("shape", {1, 3});
+  constant("weights", {2}, {3, 1}).node("Reshape", {"line", "shape"}, {"labels"});
+  const Strings plain{"x", "labels"};
+  const Strings weighed{"x", "labels", "weights"};
+  // The three losses are log(2), log(1 + e) and log(1 + 1 / e).
+  const auto [inputs, attributes, wanted] = GENERATE_COPY(table<Strings, Strings, Numbers>({
+      {plain, {"name: 'reduction' s: 'none'"}, {0.693147, 1.313262, 0.313262}},
+      {plain, {"name: 'reduction' s: 'sum'"}, {2.319671}},
+      {plain, {}, {0.773224}},
+      {plain, {"name: 'ignore_index' i: 0"}, {0.503204}},
+      {weighed, {}, {0.989239}},
+      {weighed, {"name: 'ignore_index' i: 1"}, {1.313262}},
+  }));
+  node("SoftmaxCrossEntropyLoss", inputs, {"y"}, attributes);
+  CHECK_THAT(result({given({1, 2, 3}, {0, 0, 0, 0, 1, 1})}), Catch::Approx(wanted).margin(1e-5));
+}
+
 TEST_CASE_METHOD(OnnxModel, "Shape arithmetic is folded away", "[onnx]") {
   input("x", {"batch", "6"}).integers("zero", {0}).integers("rest", {-1, 2});
   node("Shape", {"x"}, {"shape"}).node("Gather", {"shape", "zero"}, {"first"});
