@@ -114,9 +114,10 @@ Numbers central_differences(Array& values, const std::function<double()>& loss) 
 
 }  // namespace
 
-EagerGradients::EagerGradients(SharedOperation operation, const std::vector<Replicated>& inputs,
+EagerGradients::EagerGradients(const SharedOperation& operation,
+                               const std::vector<Replicated>& inputs,
                                const std::vector<Replicated>& seeds, std::set<std::size_t> frozen)
-    : m_operation(std::move(operation)),
+    : m_operation(for_training(operation)),
       m_frozen(std::move(frozen)),
       m_replicas(inputs.front().size()) {
   for (const Replicated& values : inputs) {

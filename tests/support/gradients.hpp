@@ -21,7 +21,7 @@ class EagerGradients final : public GradientContext {
 
   /// `inputs` end with the op's own weights. `seeds` are the gradients of its first results, and
   /// the rest get zeros. Floating inputs need a gradient, unless they are `frozen`.
-  EagerGradients(SharedOperation operation, const std::vector<Replicated>& inputs,
+  EagerGradients(const SharedOperation& operation, const std::vector<Replicated>& inputs,
                  const std::vector<Replicated>& seeds, std::set<std::size_t> frozen = {});
 
   /// The sum of all that the rule gave an input.

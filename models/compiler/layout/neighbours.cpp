@@ -1,5 +1,6 @@
 #include "models/compiler/layout/neighbours.hpp"
 
+#include "models/compiler/ops/cross_entropy.hpp"
 #include "models/compiler/ops/dropout.hpp"
 #include "models/compiler/ops/matmul.hpp"
 #include "models/compiler/ops/normalise_gradients.hpp"
@@ -7,7 +8,6 @@
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/ops/window.hpp"
 #include "models/compiler/ops/with_casts.hpp"
-#include "models/compiler/ops/cross_entropy.hpp"
 
 namespace tilesim::compiler {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "models/compiler/ops/cross_entropy.hpp"
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/core/wording.hpp"
-#include "models/compiler/ops/cross_entropy.hpp"
 
 namespace tilesim::compiler {
 namespace {

@@ -3,6 +3,7 @@
 #include <typeindex>
 
 #include "models/compiler/ops/collective.hpp"
+#include "models/compiler/ops/cross_entropy.hpp"
 #include "models/compiler/ops/dropout.hpp"
 #include "models/compiler/ops/exchange.hpp"
 #include "models/compiler/ops/gather.hpp"
@@ -16,7 +17,6 @@
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/ops/window.hpp"
 #include "models/compiler/ops/with_casts.hpp"
-#include "models/compiler/ops/cross_entropy.hpp"
 
 namespace tilesim::compiler {
 namespace {

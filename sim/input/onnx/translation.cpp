@@ -167,7 +167,8 @@ class Translator {
     }
     const Node* reader = m_readers.find(node.outputs.front())->second;
     return is_in_main_graph(reader) && reader->type == "BatchNormalization" &&
-                   reader->outputs.size() == 1 && !is_in_training_mode(*reader) && has_constants(node) && has_constants(*reader)
+                   reader->outputs.size() == 1 && !is_in_training_mode(*reader) &&
+                   has_constants(node) && has_constants(*reader)
                ? reader
                : nullptr;
   }

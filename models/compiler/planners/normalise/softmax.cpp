@@ -92,8 +92,9 @@ class SoftmaxGradientPlan final : public CompositePlan {
     using enum kernels::PointwiseFunction;
     constexpr Term y{0};
     const Term products = map("multiply", Mul, input_laid_as_first(1), y);
-    const Term sums = reduce(
-        "sum", products, {.dims = {op.attributes().softmax.axis}, .stated_type = ElementType::Float});
+    const Term sums =
+        reduce("sum", products,
+               {.dims = {op.attributes().softmax.axis}, .stated_type = ElementType::Float});
     const Term shares = map("subtract", Mul, y, sums);
     count_as_temporary(shares);
     set_results({map("subtract", Sub, products, shares)});

@@ -36,8 +36,8 @@ TEST_CASE_METHOD(OnnxModel, "Batch normalisation in training mode takes the batc
   constant("mean", {1}, {10}).constant("variance", {1}, {20});
   node("Conv", {"x", "w"}, {"h"});
   // h is [2, 6], with a mean and a variance of 4.
-  const auto [outputs, wanted] = GENERATE(table<Strings, Numbers>(
-      {{{"y"}, {-1, 3}}, {{"n", "y", "v"}, {7}}, {{"n", "m", "y"}, {12}}}));
+  const auto [outputs, wanted] = GENERATE(
+      table<Strings, Numbers>({{{"y"}, {-1, 3}}, {{"n", "y", "v"}, {7}}, {{"n", "m", "y"}, {12}}}));
   node("BatchNormalization", {"h", "scale", "shift", "mean", "variance"}, outputs,
        {"name: 'epsilon' f: 5", "name: 'momentum' f: 0.5", "name: 'training_mode' i: 1"});
   CHECK_THAT(result({given({2, 1, 1}, {1, 3})}), Catch::Approx(wanted).margin(1e-5));
