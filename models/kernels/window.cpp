@@ -47,10 +47,18 @@ class WindowVertex final : public Vertex {
 
 }  // namespace
 
+Slide Slide::transposed() const {
+  const Count reach = (taps - 1) * dilation;
+  Slide back{output, input, taps, spread, dilation, reach - pad_before, 0, stride, !is_flipped};
+  back.pad_after = back.place_of(input - 1, taps - 1) + 1 - back.extent();
+  return back;
+}
+
 Interval Slide::inputs_for(Interval outputs) const {
   const Interval places = intersection(
-      {place_of(outputs.begin, 0), place_of(outputs.end - 1, taps - 1) + 1}, {0, input});
-  return places.empty() ? Interval{} : places;
+      {place_of(outputs.begin, 0), place_of(outputs.end - 1, taps - 1) + 1}, {0, extent()});
+  return places.empty() ? Interval{}
+                        : Interval{ceil_div(places.begin, spread), ceil_div(places.end, spread)};
 }
 
 Count Slide::taps_within(Count position, Interval places) const {
@@ -64,8 +72,13 @@ Count Slide::outputs_reading(Interval outputs, Interval some_taps) const {
   const auto first_from = [&](Count place, Count tap) {
     return ceil_div(std::max<Count>(place - place_of(0, tap), 0), stride);
   };
-  const Interval reading{first_from(0, some_taps.end - 1), first_from(input, some_taps.begin)};
-  return std::max<Count>(intersection(outputs, reading).size(), 0);
+  const Interval reading = intersection(
+      outputs, {first_from(0, some_taps.end - 1), first_from(extent(), some_taps.begin)});
+  if (reading.empty() || spread == 1 || some_taps.size() > 1) {
+    return std::max<Count>(reading.size(), 0);
+  }
+  return ceil_div(place_of(reading.end, some_taps.begin), spread) -
+         ceil_div(place_of(reading.begin, some_taps.begin), spread);
 }
 
 PerWindowAxis<Count> WindowTask::grains() const {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <numeric>
 #include <optional>
 
 #include "models/kernels/product.hpp"
@@ -18,8 +19,22 @@ struct Slide {
   Count dilation = 1;
   Count pad_before = 0;
   Count pad_after = 0;
+  /// Neighbouring inputs lie so many places apart. The zeros between them are neither stored nor
+  /// multiplied. At most one of this and the stride is above 1.
+  Count spread = 1;
+  bool is_flipped = false;  ///< The first tap has the last weight.
 
-  /// The input index that a tap reads for output `position`. It may fall in the pads.
+  /// The slide that carries each output back to the inputs that it read, as a gradient needs. Its
+  /// pads may be negative.
+  Slide transposed() const;
+
+  /// The places from the first input to the last.
+  Count extent() const { return (input - 1) * spread + 1; }
+  /// The most taps of one output that can meet an input.
+  Count live_taps() const { return ceil_div(taps, spread / std::gcd(spread, dilation)); }
+  Count weight_of(Count tap) const { return is_flipped ? taps - 1 - tap : tap; }
+
+  /// The place that a tap reads for output `position`. It may fall in the pads.
   Count place_of(Count position, Count tap) const {
     return position * stride + tap * dilation - pad_before;
   }
@@ -97,6 +112,7 @@ struct WindowTask {
 
   PerWindowAxis<Count> grains() const;
   Count taps() const { return slides[0].taps * slides[1].taps; }
+  Count live_taps() const { return slides[0].live_taps() * slides[1].live_taps(); }
   Count positions() const { return brick.batch.size() * brick.rows.size() * brick.columns.size(); }
   Count pixels() const;
 };

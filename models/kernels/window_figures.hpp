@@ -109,6 +109,19 @@ struct PoolFigures {
   }
 };
 
+/// No figures of a pool's gradient are published. Its loops are taken to be a pool's, with these
+/// vectors for each tap.
+struct PoolGradientFigures {
+  static constexpr Count steps_to_find = 3;  ///< It compares, and keeps the maximum and its tap.
+
+  /// The gradient and the sum so far. A maximum's also loads the tap that won.
+  static constexpr Count loads(WindowFunction function) {
+    return function == WindowFunction::Max ? 3 : 2;
+  }
+  /// It scales and adds, or it compares, masks and adds.
+  static constexpr Count steps(WindowFunction function) { return loads(function); }
+};
+
 /// No figures of the plain depthwise loop are published, so these count its instructions.
 struct DepthwiseFigures {
   static constexpr Count entry = 30;

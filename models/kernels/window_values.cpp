@@ -62,13 +62,16 @@ class WindowSlider {
   Values weights_of(Count group, Count tap) const {
     const Elements stored = m_memory[m_task.weights];
     const Count grain = m_kernel.input_grain * m_kernel.group_grain;
+    const auto& [down, across] = m_task.slides;
+    const Count weight =
+        down.weight_of(tap / across.taps) * across.taps + across.weight_of(tap % across.taps);
     Values weights(m_brick.inputs.size(), m_brick.outputs.size());
     for (Count output = 0; output < weights.cols(); ++output) {
       const Count column =
           group / m_kernel.group_grain * m_grains.outputs + output / m_kernel.output_grain;
       for (Count input = 0; input < weights.rows(); ++input) {
         const Count block =
-            (column * m_grains.inputs + input / m_kernel.input_grain) * m_task.taps() + tap;
+            (column * m_grains.inputs + input / m_kernel.input_grain) * m_task.taps() + weight;
         const Count row = block * m_kernel.output_grain + output % m_kernel.output_grain;
         const Count lane = input % m_kernel.input_grain + group % m_kernel.group_grain;
         weights(input, output) =
@@ -90,11 +93,16 @@ class WindowSlider {
 
   /// The inputs that each output position reads at one tap.
   Values seen_at(const Values& image, Count tap, float on_pads) const {
-    const auto& [down, across] = m_task.slides;
+    const Slide& down = m_task.slides[0];
+    const Slide& across = m_task.slides[1];
+    // Negative between the inputs of a spread image.
+    const auto held_at = [](const Slide& slide, Count place, Interval held) {
+      return place % slide.spread == 0 ? place / slide.spread - held.begin : -1;
+    };
     Values seen = Values::Constant(m_task.positions(), image.cols(), on_pads);
     for_each_position([&](Count position, Count row, Count column) {
-      const Count y = down.place_of(row, tap / across.taps) - m_rows.begin;
-      const Count x = across.place_of(column, tap % across.taps) - m_columns.begin;
+      const Count y = held_at(down, down.place_of(row, tap / across.taps), m_rows);
+      const Count x = held_at(across, across.place_of(column, tap % across.taps), m_columns);
       const Count sample = position / (m_brick.rows.size() * m_brick.columns.size());
       if (y >= 0 && y < m_rows.size() && x >= 0 && x < m_columns.size()) {
         seen.row(position) = image.row((sample * m_rows.size() + y) * m_columns.size() + x);

@@ -4,7 +4,7 @@
 #include "models/compiler/ops/normalise.hpp"
 #include "models/compiler/ops/pointwise.hpp"
 #include "models/compiler/ops/views.hpp"
-#include "models/compiler/ops/window.hpp"
+#include "models/compiler/ops/window_gradient.hpp"
 #include "models/compiler/ops/with_casts.hpp"
 
 namespace tilesim::compiler {
@@ -20,6 +20,10 @@ constexpr Count percent_for_lone_halves = 6 * whole_percent;
 template <class Kind>
 const Kind* as(const Op& op) {
   return op.operation ? dynamic_cast<const Kind*>(&without_casts(*op.operation)) : nullptr;
+}
+
+bool slides_a_window(const Op& op) {
+  return as<Window>(op) != nullptr || as<WindowGradient>(op) != nullptr;
 }
 
 /// The passes over its first input of an op whose result lies as that does. 0 for any other op.
@@ -38,7 +42,7 @@ std::optional<Count> wanted_axis(const Op& op, std::size_t input, Count rank) {
     const bool is_last = input == 0 ? !attributes.transpose_a : attributes.transpose_b;
     return std::max<Count>(rank - (is_last ? 1 : 2), 0);
   }
-  return as<Window>(op) != nullptr ? std::optional<Count>(1) : std::nullopt;
+  return slides_a_window(op) ? std::optional<Count>(1) : std::nullopt;
 }
 
 /// The axis of an op's result that runs along an axis of its input.
@@ -139,7 +143,7 @@ NeighbourTable find_neighbours(const Graph& graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   NeighbourTable table;
   for (const Op& op : graph.ops) {
-    if (as<Matmul>(op) == nullptr && as<Window>(op) == nullptr) {
+    if (as<Matmul>(op) == nullptr && !slides_a_window(op)) {
       continue;
     }
     Neighbours& neighbours = table[op.operation];

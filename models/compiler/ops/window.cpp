@@ -116,8 +116,7 @@ std::string_view Window::name() const {
   return m_layer.function == kernels::WindowFunction::Max ? "max_pool" : "avg_pool";
 }
 
-std::string Window::attributes_text() const {
-  const WindowAttributes& given = attributes();
+AttributeText text_of(const WindowAttributes& given) {
   const WindowAttributes usual;
   return AttributeText()
       .add_unless("kernel", given.kernel, usual.kernel)
@@ -129,8 +128,11 @@ std::string Window::attributes_text() const {
                   false)
       .add_unless("groups", given.groups, usual.groups)
       .add("partials", given.partials)
-      .add(given.search)
-      .text();
+      .add(given.search);
+}
+
+std::string Window::attributes_text() const {
+  return text_of(attributes()).text();
 }
 
 TensorTypes Window::result_types() const {

@@ -21,6 +21,8 @@ struct WindowAttributes {
   bool operator==(const WindowAttributes&) const = default;
 };
 
+AttributeText text_of(const WindowAttributes& given);
+
 /// A convolution or a pool over NCHW images. A convolution also takes weights, and optionally a
 /// bias.
 class Window final : public OperationOf<Window, WindowAttributes> {

@@ -2,6 +2,7 @@
 
 #include "models/compiler/ops/search_options.hpp"
 #include "models/kernels/window.hpp"
+#include "models/tensor/shape.hpp"
 
 namespace tilesim::compiler::conv {
 
@@ -16,10 +17,26 @@ struct Layer {
   ElementType type{};
   ElementType partials{};  ///< Of the matrix kernel.
   KernelOptions options{};
+  bool is_transposed = false;  ///< Its weights are given as [inputs, outputs of a group, ...].
 
+  /// The convolution that gives this one's image its gradient, with the same weights.
+  Layer transposed() const {
+    Layer back = *this;
+    std::swap(back.inputs, back.outputs);
+    back.slides = {slides[0].transposed(), slides[1].transposed()};
+    back.is_transposed = !is_transposed;
+    return back;
+  }
+
+  /// The places that each pixel of a spread image stands for.
+  Count spread() const { return slides[0].spread * slides[1].spread; }
   ElementType result_type() const { return type == ElementType::Fp8 ? ElementType::Half : type; }
   Count taps() const { return checked_product(slides[0].taps, slides[1].taps); }
   bool has_weights() const { return function == kernels::WindowFunction::Convolve; }
 };
+
+inline Shape image_shape(const Layer& layer) {
+  return {layer.batch, layer.groups * layer.inputs, layer.slides[0].input, layer.slides[1].input};
+}
 
 }  // namespace tilesim::compiler::conv

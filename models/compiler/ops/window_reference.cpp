@@ -12,9 +12,10 @@ struct Planes {
   std::span<double> result;
 };
 
-/// Calls `visit` with each result, and with the pixel that it sees at one tap, if it sees one.
+/// Calls `visit` with the number of each result, and that of the pixel which it sees at one tap, if
+/// it sees one.
 template <class Visit>
-void for_each_sight(const conv::Layer& layer, Count tap, Planes planes, const Visit& visit) {
+void for_each_sight(const conv::Layer& layer, Count tap, const Visit& visit) {
   const auto& [down, across] = layer.slides;
   for (Count row = 0; row < down.output; ++row) {
     const Count y = row * down.stride + tap / across.taps * down.dilation - down.pad_before;
@@ -22,10 +23,66 @@ void for_each_sight(const conv::Layer& layer, Count tap, Planes planes, const Vi
       const Count x =
           column * across.stride + tap % across.taps * across.dilation - across.pad_before;
       if (x >= 0 && x < across.input) {
-        visit(planes.result[row * across.output + column], planes.image[y * across.input + x]);
+        visit(row * across.output + column, y * across.input + x);
       }
     }
   }
+}
+
+/// The same with their values.
+template <class Visit>
+void for_each_sight(const conv::Layer& layer, Count tap, Planes planes, const Visit& visit) {
+  for_each_sight(layer, tap, [&](Count result, Count pixel) {
+    visit(planes.result[result], planes.image[pixel]);
+  });
+}
+
+/// Calls `visit` with the numbers of the result, the pixel and the weight of each multiplication.
+template <class Visit>
+void for_each_product(const conv::Layer& layer, const Visit& visit) {
+  const Count pixels = layer.slides[0].input * layer.slides[1].input;
+  const Count results = layer.slides[0].output * layer.slides[1].output;
+  const Count channels = layer.groups * layer.outputs;
+  const Count per_filter = layer.inputs * layer.taps();
+  for (Count plane = 0; plane < layer.batch * channels; ++plane) {
+    for (Count weight = 0; weight < per_filter; ++weight) {
+      const Count source = plane / layer.outputs * layer.inputs + weight / layer.taps();
+      for_each_sight(layer, weight % layer.taps(), [&](Count result, Count pixel) {
+        visit(plane * results + result, source * pixels + pixel,
+              plane % channels * per_filter + weight);
+      });
+    }
+  }
+}
+
+std::vector<double> doubles_of(const Array& array) {
+  return broadcast_values(array, array.type().shape);
+}
+
+/// Sums that each have so many terms of about this size.
+Reference reference_of_sums(const conv::Layer& layer, const Shape& shape,
+                            std::span<const double> sums, Count terms, double size) {
+  const auto count = static_cast<double>(terms);
+  Reference reference{Array({shape, layer.type}), size * std::sqrt(count),
+                      allowance_of_sum(layer.type, layer.partials, count)};
+  for (Count i = 0; i < std::ssize(sums); ++i) {
+    reference.values.set(i, sums[i]);
+  }
+  return reference;
+}
+
+/// For each result, the first of its largest pixels. It is negative for a window of only pads.
+std::vector<Count> first_maxima(const conv::Layer& layer, std::span<const double> image) {
+  std::vector<Count> maxima(layer.slides[0].output * layer.slides[1].output, -1);
+  for (Count tap = 0; tap < layer.taps(); ++tap) {
+    for_each_sight(layer, tap, [&](Count result, Count pixel) {
+      Count& best = maxima[result];
+      if (best < 0 || image[pixel] > image[best] || std::isnan(image[pixel])) {
+        best = pixel;
+      }
+    });
+  }
+  return maxima;
 }
 
 /// For each result, the taps that a mean is taken over.
@@ -35,10 +92,9 @@ std::vector<double> mean_divisors(conv::Layer layer) {
       slide.input += std::exchange(slide.pad_before, 0) + slide.pad_after;
     }
   }
-  const std::vector<double> image(layer.slides[0].input * layer.slides[1].input);
   std::vector<double> divisors(layer.slides[0].output * layer.slides[1].output);
   for (Count tap = 0; tap < layer.taps(); ++tap) {
-    for_each_sight(layer, tap, {image, divisors}, [](double& taps, double) { ++taps; });
+    for_each_sight(layer, tap, [&](Count result, Count /*pixel*/) { ++divisors[result]; });
   }
   return divisors;
 }
@@ -73,7 +129,7 @@ TensorType result_of(const conv::Layer& layer) {
 }
 
 Reference window_reference(const conv::Layer& layer, Arrays inputs) {
-  const std::vector<double> image = broadcast_values(*inputs[0], inputs[0]->type().shape);
+  const std::vector<double> image = doubles_of(*inputs[0]);
   const std::vector<double> divisors =
       layer.has_weights() ? std::vector<double>{} : mean_divisors(layer);
   const Count pixels = layer.slides[0].input * layer.slides[1].input;
@@ -104,6 +160,58 @@ Reference window_reference(const conv::Layer& layer, Arrays inputs) {
         allowance_of_sum(layer.result_type(), layer.partials, terms) * (inputs.size() > 2 ? 2 : 1);
   }
   return reference;
+}
+
+Reference image_gradient_reference(const conv::Layer& layer, const Array& dy,
+                                   const Array& weights) {
+  const std::vector<double> by_result = doubles_of(dy);
+  const std::vector<double> by_weight = doubles_of(weights);
+  std::vector<double> sums(element_count(image_shape(layer)));
+  for_each_product(layer, [&](Count result, Count pixel, Count weight) {
+    sums[pixel] += by_result[result] * by_weight[weight];
+  });
+  return reference_of_sums(layer, image_shape(layer), sums, layer.outputs * layer.taps(),
+                           root_mean_square(dy) * root_mean_square(weights));
+}
+
+Reference weights_gradient_reference(const conv::Layer& layer, const Array& image,
+                                     const Array& dy) {
+  const auto& [down, across] = layer.slides;
+  const Shape shape{layer.groups * layer.outputs, layer.inputs, down.taps, across.taps};
+  const std::vector<double> by_result = doubles_of(dy);
+  const std::vector<double> by_pixel = doubles_of(image);
+  std::vector<double> sums(element_count(shape));
+  for_each_product(layer, [&](Count result, Count pixel, Count weight) {
+    sums[weight] += by_result[result] * by_pixel[pixel];
+  });
+  return reference_of_sums(layer, shape, sums, layer.batch * down.output * across.output,
+                           root_mean_square(dy) * root_mean_square(image));
+}
+
+Reference pool_gradient_reference(const conv::Layer& layer, Arrays inputs) {
+  const bool takes_max = layer.function == kernels::WindowFunction::Max;
+  const std::vector<double> dy = doubles_of(*inputs.front());
+  const std::vector<double> image = takes_max ? doubles_of(*inputs[1]) : std::vector<double>{};
+  const std::vector<double> divisors = mean_divisors(layer);
+  const Count pixels = layer.slides[0].input * layer.slides[1].input;
+  std::vector<double> sums(element_count(image_shape(layer)));
+  for (Count plane = 0; plane < layer.batch * layer.groups; ++plane) {
+    const std::vector<Count> maxima =
+        takes_max ? first_maxima(layer, std::span(image).subspan(plane * pixels, pixels))
+                  : std::vector<Count>{};
+    const auto add_share = [&](Count result, Count pixel) {
+      if (!takes_max || maxima[result] == pixel) {
+        sums[plane * pixels + pixel] +=
+            dy[plane * std::ssize(divisors) + result] / (takes_max ? 1 : divisors[result]);
+      }
+    };
+    for (Count tap = 0; tap < layer.taps(); ++tap) {
+      for_each_sight(layer, tap, add_share);
+    }
+  }
+  const double share = takes_max ? 1 : 1 / std::max(std::ranges::max(divisors), 1.0);
+  return reference_of_sums(layer, image_shape(layer), sums, layer.taps(),
+                           root_mean_square(*inputs.front()) * share);
 }
 
 }  // namespace tilesim::compiler

@@ -10,4 +10,11 @@ TensorType result_of(const conv::Layer& layer);
 /// The inputs are the image and, of a convolution, the weights and any bias.
 Reference window_reference(const conv::Layer& layer, Arrays inputs);
 
+// The gradients of a layer, from dy, that of its result.
+
+Reference image_gradient_reference(const conv::Layer& layer, const Array& dy, const Array& weights);
+Reference weights_gradient_reference(const conv::Layer& layer, const Array& image, const Array& dy);
+/// The inputs are dy and, for a maximum, the image.
+Reference pool_gradient_reference(const conv::Layer& layer, Arrays inputs);
+
 }  // namespace tilesim::compiler

@@ -121,7 +121,7 @@ class OutliningTrade {
   /// A product, a convolution or a norm.
   bool is_large(const Op& op) const {
     const std::string_view kind = op.operation->name();
-    return kind == "matmul" || kind == "sparse_fc" || kind == "conv" || kind == "layer_norm" ||
+    return kind == "matmul" || kind == "sparse_fc" || kind.starts_with("conv") || kind == "layer_norm" ||
            kind == "rms_norm" || kind == "softmax";
   }
 

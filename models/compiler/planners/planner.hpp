@@ -101,6 +101,7 @@ Planner plan_static_sparse;
 Planner plan_top_k;
 Planner plan_view;
 Planner plan_window;
+Planner plan_window_gradient;
 
 /// Plans ops of which some have casts, given the planner of what runs between the casts.
 PlanCandidates plan_with_casts(Planner& inner, PlanRequests requests, const PlanTarget& target);

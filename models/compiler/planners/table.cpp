@@ -13,7 +13,7 @@
 #include "models/compiler/ops/sparse_pass.hpp"
 #include "models/compiler/ops/top_k.hpp"
 #include "models/compiler/ops/views.hpp"
-#include "models/compiler/ops/window.hpp"
+#include "models/compiler/ops/window_gradient.hpp"
 #include "models/compiler/ops/with_casts.hpp"
 
 namespace tilesim::compiler {
@@ -35,6 +35,7 @@ const PlannerRow& planner_of(const Operation& operation) {
   static const std::vector<PlannerRow> table{
       {.operation = typeid(Matmul), .plan = plan_matmul, .chooses_layouts = true},
       {.operation = typeid(Window), .plan = plan_window, .chooses_layouts = true},
+      {.operation = typeid(WindowGradient), .plan = plan_window_gradient, .chooses_layouts = true},
       {.operation = typeid(SparsePass), .plan = plan_sparse, .chooses_layouts = true},
       {.operation = typeid(Collective), .plan = plan_collective, .chooses_layouts = true},
       {.operation = typeid(Reduce), .plan = plan_reduce},

@@ -9,6 +9,7 @@
 #include "models/compiler/planners/dense/product_plan.hpp"
 #include "models/compiler/planners/dense/report.hpp"
 #include "models/tensor/views.hpp"
+#include "models/compiler/planners/conv/plan.hpp"
 
 namespace tilesim::compiler::conv {
 namespace {
@@ -56,7 +57,11 @@ ExpandedShare expanded_share(const Layer& layer, const dense::Product& product,
 Estimate estimate_as_product(const Layer& layer, const dense::Prices& prices,
                              const dense::Choice& choice, Count tiles) {
   Estimate product = prices.estimate(choice);
-  if (is_flat(layer)) {
+  if (layer.spread() > 1) {
+    price_of_spreading(layer, choice.kernel.column_grain, tiles, prices)
+        .add_to(product.cycles, phase::spread, prices.exchange_prices());
+  }
+  if (is_flat(without_gaps(layer))) {
     return product;
   }
   const Bytes stored = prices.stored_bytes_of_a(choice);
@@ -69,21 +74,24 @@ Estimate estimate_as_product(const Layer& layer, const dense::Prices& prices,
 
 class ProductFormPlan final : public dense::ProductPlan {
  public:
-  ProductFormPlan(const Window& op, const dense::Prices& prices, const dense::Choice& choice,
+  ProductFormPlan(const Problem& problem, const dense::Prices& prices, const dense::Choice& choice,
                   const PlanTarget& target)
-      : ProductPlan(prices, choice, op.layer().type, target), m_layer(op.layer()) {
+      : ProductPlan(prices, choice, problem.layer.type, target), m_layer(without_gaps(problem.layer)) {
     const auto as_weights = [this](Layout operand) {
-      return operand_as_weights(m_layer, std::move(operand));
+      return as_given_weights(m_layer, operand_as_weights(m_layer, std::move(operand)));
     };
     m_result = share(product_as_result(m_layer, take_result()));
+    if (problem.layer.spread() > 1) {
+      m_spreading.emplace(problem.layer, choice.kernel.column_grain, target.tiles);
+    }
     members.push_back({{image_requirement(target.tiles), take_requirement(Side::B, as_weights)},
-                       {m_result},
+                       {m_spreading ? m_spreading->result() : m_result},
                        facts_of(prices.product(), choice, prices.model())});
     PlanFacts& facts = members.front().facts;
     facts.emplace(facts.begin(), "form", std::string(is_flat(m_layer) ? "flat" : "expanded"));
-    estimate = estimate_as_product(m_layer, prices, choice, target.tiles.size);
+    estimate = estimate_as_product(problem.layer, prices, choice, target.tiles.size);
     shrinkable_bytes = prices.footprint(choice, target.tiles.size);
-    if (op.input_types().size() > 2) {
+    if (problem.has_bias) {
       m_bias.emplace(*this, result_of(m_layer), target);
     }
   }
@@ -92,8 +100,11 @@ class ProductFormPlan final : public dense::ProductPlan {
     OpTensors& own = tensors.front();
     const StorageId storage = builder.tensor_storage(own.name);
     const Tensor image = m_expansion ? m_expansion->lower(own.inputs[0], builder) : own.inputs[0];
-    const Tensor result{m_result, m_layer.result_type(),
-                        multiply({image, own.inputs[1]}, storage, builder)};
+    const StorageId sums = m_spreading ? builder.temporary_storage("sums") : storage;
+    Tensor result{m_result, m_layer.result_type(), multiply({image, own.inputs[1]}, sums, builder)};
+    if (m_spreading) {
+      result = m_spreading->lower(result, storage, builder);
+    }
     own.results = {m_bias ? m_bias->lower(result, own.inputs[2], storage, builder) : result};
   }
 
@@ -104,11 +115,12 @@ class ProductFormPlan final : public dense::ProductPlan {
         return reshaped(operand_as_windows(m_layer, std::move(operand)), image_shape(m_layer));
       });
     }
-    m_expansion.emplace(m_layer, operand_as_windows(m_layer, take_layout(Side::A)));
+    m_expansion.emplace(m_layer, share(operand_as_windows(m_layer, take_layout(Side::A))));
     return m_expansion->requirement(product_plan().tiling.choice().kernel.k_grain, tiles);
   }
 
-  const Layer& m_layer;
+  Layer m_layer;
+  std::optional<Spreading> m_spreading;
   std::optional<Expansion> m_expansion;  ///< A flat layer has none.
   SharedLayout m_result;
   std::optional<Bias> m_bias;
@@ -120,22 +132,25 @@ bool is_flat(const Layer& layer) {
   return layer.has_weights() && std::ranges::all_of(layer.slides, [](const kernels::Slide& slide) {
            const bool is_dense = slide.dilation == 1 || slide.taps == 1;
            const bool adjoin = slide.stride == slide.taps || slide.output == 1;
-           return is_dense && adjoin && slide.pad_before + slide.pad_after == 0 &&
+           const bool is_plain = slide.spread == 1 && (!slide.is_flipped || slide.taps == 1);
+           return is_dense && adjoin && is_plain && slide.pad_before == 0 && slide.pad_after == 0 &&
                   slide.output * slide.taps == slide.input;
          });
 }
 
 bool is_worth_expanding(const Layer& layer) {
   const bool is_depthwise = layer.groups > 1 && layer.inputs == 1;
-  return layer.has_weights() && !is_depthwise && (is_flat(layer) || has_few_copies(layer));
+  const Layer packed = without_gaps(layer);
+  return layer.has_weights() && !is_depthwise && packed.spread() == 1 &&
+         (is_flat(packed) || has_few_copies(packed));
 }
 
-std::vector<RankedCandidate> product_candidates(const Window& op, const dense::Product& types,
+std::vector<RankedCandidate> product_candidates(const Problem& problem, const dense::Product& types,
                                                 const SearchOptions& options,
                                                 const PlanTarget& target) {
   constexpr Count channels_axis = 1;
   constexpr Count columns_axis = 3;
-  const Layer& layer = op.layer();
+  const Layer layer = without_gaps(problem.layer);
   dense::Product product = types;
   product.groups = layer.groups;
   product.m = element_count({layer.batch, layer.slides[0].output, layer.slides[1].output});
@@ -144,6 +159,8 @@ std::vector<RankedCandidate> product_candidates(const Window& op, const dense::P
   dense::Surroundings surroundings =
       dense::surroundings_of(target.neighbours, columns_axis, channels_axis);
   surroundings.is_a_computed = surroundings.is_a_computed || !is_flat(layer);
+  // Transposed weights are copied from the forward op's, as a computed operand is.
+  surroundings.is_b_computed = surroundings.is_b_computed || layer.is_transposed;
   const dense::Prices prices(product, target.machine, options.cost_model, surroundings);
   // The other form's price has the image's arrival in its estimate, as an expansion's does.
   surroundings.is_a_computed = surroundings.is_a_computed && is_flat(layer);
@@ -151,11 +168,11 @@ std::vector<RankedCandidate> product_candidates(const Window& op, const dense::P
 
   std::vector<RankedCandidate> candidates;
   for (const dense::Choice& choice :
-       best_choices(prices, options, target.machine, target.tiles.size, candidates_to_keep(op))) {
-    Estimate estimate = estimate_as_product(layer, prices, choice, target.tiles.size);
+       best_choices(prices, options, target.machine, target.tiles.size, problem.candidates)) {
+    Estimate estimate = estimate_as_product(problem.layer, prices, choice, target.tiles.size);
     const Cycles cycles = ranking.cycles(choice) + estimate.cycles.of(phase::expand);
-    const auto make_plan = [&op, prices, choice, target] {
-      return std::make_shared<ProductFormPlan>(op, prices, choice, target);
+    const auto make_plan = [problem, prices, choice, target] {
+      return std::make_shared<ProductFormPlan>(problem, prices, choice, target);
     };
     candidates.push_back(
         {cycles, {std::move(estimate), make_plan}, prices.widened_weights(choice)});

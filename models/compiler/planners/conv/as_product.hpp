@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/compiler/ops/window.hpp"
+#include "models/compiler/planners/conv/choice.hpp"
 #include "models/compiler/planners/dense/choice.hpp"
 #include "models/compiler/planners/planner.hpp"
 
@@ -23,7 +23,7 @@ bool is_flat(const Layer& layer);
 bool is_worth_expanding(const Layer& layer);
 
 /// `types` is a product that has only its types filled in.
-std::vector<RankedCandidate> product_candidates(const Window& op, const dense::Product& types,
+std::vector<RankedCandidate> product_candidates(const Problem& problem, const dense::Product& types,
                                                 const SearchOptions& options,
                                                 const PlanTarget& target);
 

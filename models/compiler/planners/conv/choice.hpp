@@ -10,6 +10,15 @@ namespace tilesim::compiler::conv {
 
 using Split = kernels::PerWindowAxis<Count>;
 
+/// A layer that is to be planned, with what its op asks of the search.
+struct Problem {
+  Layer layer;
+  SearchOptions search{};
+  std::optional<ElementType> partials{};
+  Count candidates = 1;  ///< How many to keep.
+  bool has_bias = false;
+};
+
 /// How a convolution is reshaped for the windowed kernel. It does at most one of the two.
 struct Form {
   std::optional<std::size_t> expanded_axis{};  ///< Its taps become input channels.

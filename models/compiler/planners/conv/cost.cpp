@@ -11,7 +11,8 @@ namespace {
 
 /// The number of inputs along one axis that `outputs` consecutive outputs read, ignoring pads.
 Count span_of(const kernels::Slide& slide, Count outputs) {
-  return std::min(slide.place_of(outputs - 1, slide.taps - 1) + slide.pad_before + 1, slide.input);
+  const Count places = slide.place_of(outputs - 1, slide.taps - 1) + slide.pad_before + 1;
+  return std::min(ceil_div(places, slide.spread), slide.input);
 }
 
 /// Of the parts of an axis, those at its ends and their neighbours. The rest are like one of them.
@@ -97,8 +98,11 @@ ArrivalPrice Price::halos_of_resting_image() const {
   const Bytes bytes = own_image() * m_choice.serial_inputs;
   const Count down = span_of(m_round.slides[0], m_own.rows);
   const Count across = span_of(m_round.slides[1], m_own.columns);
-  const Count inner = std::min(m_own.rows * m_round.slides[0].stride, down) *
-                      std::min(m_own.columns * m_round.slides[1].stride, across);
+  const auto without_halo = [](const kernels::Slide& slide, Count outputs) {
+    return ceil_div(outputs * slide.stride, slide.spread);
+  };
+  const Count inner = std::min(without_halo(m_round.slides[0], m_own.rows), down) *
+                      std::min(without_halo(m_round.slides[1], m_own.columns), across);
   const Bytes halos(bytes.count() - scaled(bytes.count(), inner, down * across));
   const Count rows = std::max<Count>(m_own.groups * m_own.inputs * m_own.batch * down, 1);
   // A tile's share of a slice shifts when halos join it, so then most of it moves.

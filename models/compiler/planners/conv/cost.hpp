@@ -11,6 +11,7 @@ namespace phase {
 using namespace dense::phase;
 inline constexpr const char* halo = "halo";
 inline constexpr const char* expand = "expand";
+inline constexpr const char* spread = "spread";
 inline constexpr const char* pool = "pool";
 }  // namespace phase
 

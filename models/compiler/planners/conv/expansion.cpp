@@ -15,7 +15,7 @@ namespace {
 
 bool has_pads(const Layer& layer) {
   return std::ranges::any_of(layer.slides, [](const kernels::Slide& slide) {
-    return slide.pad_before + slide.pad_after > 0;
+    return slide.pad_before > 0 || slide.pad_after > 0;
   });
 }
 
@@ -27,6 +27,11 @@ Layout image_as_windows(const Layer& layer, const Layout& image) {
     const kernels::Slide& slide = layer.slides.at(axis);
     view = windowed(view, rows_axis + axis,
                     {slide.output, slide.taps, slide.stride, slide.dilation, -slide.pad_before});
+    if (slide.is_flipped && slide.taps > 1) {
+      std::vector<Count> backwards(slide.taps);
+      std::iota(backwards.rbegin(), backwards.rend(), 0);
+      view = picked(view, rows_axis + axis + 1, backwards);
+    }
   }
   return view;
 }
@@ -98,10 +103,6 @@ Bytes fetched_whole(const Layer& layer, const ExpandedShare& share, Count tiles)
 }
 
 }  // namespace
-
-Shape image_shape(const Layer& layer) {
-  return {layer.batch, layer.groups * layer.inputs, layer.slides[0].input, layer.slides[1].input};
-}
 
 Layer along_one_axis(Layer layer, std::size_t axis) {
   kernels::Slide& other = layer.slides.at(1 - axis);
@@ -176,6 +177,41 @@ Tensor Expansion::lower(const Tensor& image, Builder& builder) const {
   router.add_wave(copies_between(windows, expanded));
   std::move(router).emit(phase::expand, phase::expand);
   return expanded;
+}
+
+Layer without_gaps(Layer layer) {
+  if (layer.taps() == 1 && layer.spread() > 1) {
+    for (kernels::Slide& slide : layer.slides) {
+      slide = {slide.input, slide.input};
+    }
+  }
+  return layer;
+}
+
+Spreading::Spreading(const Layer& layer, Count block, TileSet tiles)
+    : m_forward(layer.transposed()), m_result(share(pixel_layout(m_forward, block, tiles))) {}
+
+Tensor Spreading::lower(const Tensor& packed, StorageId storage, Builder& builder) const {
+  Tensor image = builder.add_tensor(m_result, packed.type, storage);
+  clear_padding(builder, image, phase::spread, true);
+  const SharedLayout read =
+      share(reshaped(image_as_windows(m_forward, *m_result), packed.layout->shape));
+  Router router(builder);
+  router.add_wave(copies_between(packed, {read, image.type, image.variables}));
+  std::move(router).emit(phase::spread, phase::spread);
+  return image;
+}
+
+ArrivalPrice price_of_spreading(const Layer& layer, Count block, Count tiles,
+                                const dense::Prices& prices) {
+  const Layer forward = layer.transposed();
+  const TilePrices& tile = prices.tile_prices();
+  const Bytes whole = bytes_of(layer.result_type(), resting_share(forward, block, tiles));
+  const Bytes moved(ceil_div(whole.count(), layer.spread()));
+  const Count run = resting_channels(forward, block) * size_of(layer.result_type());
+  ArrivalPrice price = price_of({moved, moved, run, run}, prices);
+  price.copying += tile.copy_call() + tile.shared(tile.storing(whole.count()));
+  return price;
 }
 
 }  // namespace tilesim::compiler::conv

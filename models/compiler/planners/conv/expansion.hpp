@@ -7,8 +7,6 @@
 /// Expanding an axis of an image: each window along it is copied out, and its taps become channels.
 namespace tilesim::compiler::conv {
 
-Shape image_shape(const Layer& layer);
-
 /// The layer with its window along one axis only. Expanding all of this expands that axis.
 Layer along_one_axis(Layer layer, std::size_t axis);
 
@@ -31,8 +29,8 @@ class Expansion {
  public:
   /// `windows` is the layout to fill. Its axes are [batch, groups, channels, rows, taps down,
   /// columns, taps across].
-  Expansion(const Layer& layer, Layout windows)
-      : m_layer(layer), m_windows(share(std::move(windows))) {}
+  Expansion(const Layer& layer, SharedLayout windows)
+      : m_layer(layer), m_windows(std::move(windows)) {}
 
   /// Any layout with the channels fastest will do.
   InputRequirement requirement(Count block, TileSet tiles) const;
@@ -44,5 +42,26 @@ class Expansion {
   Layer m_layer;
   SharedLayout m_windows;
 };
+
+/// The gradient of a strided 1 x 1 convolution is zero at the pixels that the stride skips. For such
+/// a layer, this gives the flat one that computes the rest. Any other is returned as it is.
+Layer without_gaps(Layer layer);
+
+/// Copies the result of that flat layer into an image of zeros, which undoes an expansion.
+class Spreading {
+ public:
+  /// The image has so many channels together.
+  Spreading(const Layer& layer, Count block, TileSet tiles);
+
+  const SharedLayout& result() const { return m_result; }
+  Tensor lower(const Tensor& packed, StorageId storage, Builder& builder) const;
+
+ private:
+  Layer m_forward;
+  SharedLayout m_result;
+};
+
+ArrivalPrice price_of_spreading(const Layer& layer, Count block, Count tiles,
+                                const dense::Prices& prices);
 
 }  // namespace tilesim::compiler::conv

@@ -23,7 +23,9 @@ template <class WorkerPrice>
 Cycles over_window(const Layer& layer, const Split& own, const std::optional<Place>& place,
                    std::array<Count, 2> piece, const TilePrices& tile, const WorkerPrice& price) {
   if (!place) {
-    return tile.clocks(slowest_worker({own.batch * own.rows, own.columns}, tile, price)) *
+    const kernels::Field field{own.batch * ceil_div(own.rows, layer.slides[0].spread),
+                               ceil_div(own.columns, layer.slides[1].spread)};
+    return tile.clocks(slowest_worker(field, tile, price)) *
            ceil_div(layer.slides[0].taps, piece[0]) * ceil_div(layer.slides[1].taps, piece[1]);
   }
   Cycles total;
@@ -102,11 +104,13 @@ Cycles depthwise_price(const Layer& layer, const Split& own, const TilePrices& t
   using Figures = kernels::DepthwiseFigures;
   const Count vectors =
       ceil_div(own.groups * own.outputs * own.batch * own.rows * own.columns, tile.workers());
-  const Count loaded = checked_product(vectors, layer.taps() * vector_word_bytes);
+  const Count rows = layer.slides[0].live_taps();
+  const Count loaded =
+      checked_product(vectors, rows * layer.slides[1].live_taps() * vector_word_bytes);
   const Count memory = tile.loading(loaded) + tile.storing(vectors * vector_word_bytes);
   return tile.supervisor_vertex(
       Figures::entry +
-      vectors * (Figures::per_vector + layer.slides[0].taps * Figures::per_tap_row) +
+      vectors * (Figures::per_vector + rows * Figures::per_tap_row) +
       std::max(memory, tile.computing(checked_product(loaded, Figures::steps))));
 }
 
@@ -129,7 +133,7 @@ Cycles kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, con
 Cycles least_kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
                           Count positions, const dense::Prices& products) {
   const TilePrices& tile = products.tile_prices();
-  const Count share = ceil_div(positions, tile.workers());
+  const Count share = ceil_div(positions, layer.spread() * tile.workers());
   const Count blocks = own.groups * own.inputs * own.outputs;
   if (!kernel.is_matrix()) {
     // Each of these kernels loads a vector for each position and row of the window.

@@ -102,12 +102,26 @@ Count Plan::compute_sets() const {
   return count;
 }
 
+Layout as_given_weights(const Layer& layer, Layout weights) {
+  if (!layer.is_transposed) {
+    return weights;
+  }
+  const auto& [down, across] = layer.slides;
+  Layout split = reshaped(std::move(weights),
+                          {layer.groups, layer.outputs, layer.inputs, down.taps, across.taps});
+  return reshaped(transposed(std::move(split), std::array<Count, 5>{0, 2, 1, 3, 4}),
+                  {layer.groups * layer.inputs, layer.outputs, down.taps, across.taps});
+}
+
 Plan plan(const Layer& layer, const Choice& choice, TileSet tiles) {
   const Layer round = round_of(layer, choice);
   Plan plan{layer, {round, choice, tiles}};
   plan.halos = image_of(plan.tiling, true, plan.image_slices);
   if (layer.has_weights()) {
     plan.weights = weights_of(plan);
+  }
+  if (layer.is_transposed) {
+    plan.weights = share(as_given_weights(layer, *plan.weights));
   }
   plan.partials = share(plan.tiling.partials());
   plan.sums = share(plan.tiling.sums(plan.sum_slices));

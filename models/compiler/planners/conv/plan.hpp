@@ -31,6 +31,9 @@ struct Plan {
   Count compute_sets() const;
 };
 
+/// Turns a layout of the weights that a layer's kernels see into one of those that its op is given.
+Layout as_given_weights(const Layer& layer, Layout weights);
+
 Plan plan(const Layer& layer, const Choice& choice, TileSet tiles);
 
 /// Emits the layer. The image lies as `halos` or as `gathered_image` says.

@@ -47,7 +47,7 @@ std::vector<Form> forms_for(const Layer& layer, const kernels::WindowKernel& ker
     forms.push_back({.merged_groups = merged});
   }
   // With taps along only one axis, expanding that gives a dense product, which is quicker.
-  if (layer.slides[0].taps > 1 && layer.slides[1].taps > 1) {
+  if (layer.slides[0].taps > 1 && layer.slides[1].taps > 1 && layer.spread() == 1) {
     for (const std::size_t axis : {0, 1}) {
       if (has_few_copies(along_one_axis(layer, axis))) {
         forms.push_back({.expanded_axis = axis});
@@ -197,13 +197,15 @@ std::vector<kernels::WindowKernel> kernels_for(const Layer& layer, const TilePar
   }
   const kernels::Slide& across = layer.slides[1];
   if (layer.inputs == 1 && layer.type == ElementType::Half && across.stride <= 2 &&
-      across.dilation == 1) {
+      across.dilation == 1 && across.spread == 1) {
     using enum kernels::ChannelwiseLoop;
     kernels.push_back(kernels.front());
     kernels.back().loop = layer.partials == ElementType::Half ? Sliding : SlidingInFloats;
   }
   for (const kernels::ProductKernel& matrix : matrix_kernels_for(layer, tile)) {
-    for (Count grain = matrix.k_grain; grain >= lanes; grain /= 2) {
+    // Rows of the window that share a block would meet the zeros between the rows of a spread image.
+    const Count least_grain = layer.slides[0].spread > 1 ? matrix.k_grain : lanes;
+    for (Count grain = matrix.k_grain; grain >= least_grain; grain /= 2) {
       kernels.push_back({matrix, 1, grain, matrix.column_grain});
     }
   }
