@@ -96,10 +96,11 @@ class PoolGradientVertex final : public Vertex {
   Block summing(Count pixels) const {
     const auto& [down, across] = m_task.slides;
     const Count runs = ceil_div(pixels, m_task.pixels[1].size());
-    const Count tap_runs = runs * std::min(down.transposed().live_taps(), m_windows[0].size()) *
-                           across.taps;
+    const Count tap_runs =
+        runs * std::min(down.transposed().live_taps(), m_windows[0].size()) * across.taps;
     const Count reached = ceil_div(checked_product(pixels, taps()), down.stride * across.stride);
-    const Count visited = bytes(std::min(reached, pixels * m_windows[0].size() * m_windows[1].size()));
+    const Count visited =
+        bytes(std::min(reached, pixels * m_windows[0].size() * m_windows[1].size()));
     return {.overhead =
                 PoolFigures::entry + runs * PoolFigures::per_row + tap_runs * PoolFigures::per_run,
             .demand = {.loaded = visited * PoolGradientFigures::loads(m_task.function),

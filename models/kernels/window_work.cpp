@@ -107,8 +107,8 @@ Work depthwise_work(const WindowTask& task, Count workers) {
   const Count vectors = task.grains().groups * task.grains().outputs * task.positions();
   return spread_over_workers(vectors, 1, workers, [&](Count share) -> Block {
     const Count bytes = checked_product(share, task.live_taps() * vector_word_bytes);
-    return {.overhead = Figures::entry +
-                        share * (Figures::per_vector + task.slides[0].live_taps() * Figures::per_tap_row),
+    return {.overhead = Figures::entry + share * (Figures::per_vector + task.slides[0].live_taps() *
+                                                                            Figures::per_tap_row),
             .demand = {.loaded = bytes,
                        .stored = share * vector_word_bytes,
                        .arithmetic = checked_product(bytes, Figures::steps)}};

@@ -14,6 +14,7 @@
 #include "models/compiler/ops/reduce.hpp"
 #include "models/compiler/ops/top_k.hpp"
 #include "models/compiler/ops/views.hpp"
+#include "models/compiler/ops/window_gradient.hpp"
 
 namespace tilesim::compiler {
 
@@ -34,6 +35,8 @@ void add_gradients(GradientContext& context) {
       {typeid(Scatter), scatter_gradients},
       {typeid(TopK), top_k_gradients},
       {typeid(View), view_gradients},
+      {typeid(Window), window_gradients},
+      {typeid(WindowGradient), window_gradient_gradients},
   };
   const Operation& operation = context.operation();
   const auto rule = rules.find(typeid(operation));

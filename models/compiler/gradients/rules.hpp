@@ -25,5 +25,7 @@ GradientRule reduce_gradients;
 GradientRule scatter_gradients;
 GradientRule top_k_gradients;
 GradientRule view_gradients;
+GradientRule window_gradients;
+GradientRule window_gradient_gradients;
 
 }  // namespace tilesim::compiler

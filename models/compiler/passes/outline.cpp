@@ -121,8 +121,8 @@ class OutliningTrade {
   /// A product, a convolution or a norm.
   bool is_large(const Op& op) const {
     const std::string_view kind = op.operation->name();
-    return kind == "matmul" || kind == "sparse_fc" || kind.starts_with("conv") || kind == "layer_norm" ||
-           kind == "rms_norm" || kind == "softmax";
+    return kind == "matmul" || kind == "sparse_fc" || kind.starts_with("conv") ||
+           kind == "layer_norm" || kind == "rms_norm" || kind == "softmax";
   }
 
   bool repeats_a_call(const RepeatedBlock& block) const {

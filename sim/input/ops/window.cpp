@@ -1,7 +1,6 @@
-#include "models/compiler/ops/window_gradient.hpp"
-
 #include <fmt/core.h>
 
+#include "models/compiler/ops/window_gradient.hpp"
 #include "models/core/limits.hpp"
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/ops/table.hpp"
@@ -138,16 +137,15 @@ std::vector<OpKind> window_kinds() {
                    "fast_reduce", "staged_reduce", "cost_model"};
   Words with_image = conv;
   with_image.emplace_back("image");
-  return {
-      window_kind("conv", read_convolution, conv, {2, 3}),
-      window_kind("max_pool", read_max_pool, {"ceil_mode", "cost_model"}, {1, 1}),
-      window_kind("avg_pool", read_avg_pool, {"ceil_mode", "count_include_pad", "cost_model"},
-                  {1, 1}),
-      window_kind("conv_grad_input", read_conv_grad_input, with_image, {2, 2}),
-      window_kind("conv_grad_weights", read_conv_grad_weights, conv, {2, 2}),
-      window_kind("max_pool_grad", read_max_pool_grad, {"ceil_mode"}, {2, 2}),
-      window_kind("avg_pool_grad", read_avg_pool_grad, {"ceil_mode", "count_include_pad", "image"},
-                  {1, 1})};
+  return {window_kind("conv", read_convolution, conv, {2, 3}),
+          window_kind("max_pool", read_max_pool, {"ceil_mode", "cost_model"}, {1, 1}),
+          window_kind("avg_pool", read_avg_pool, {"ceil_mode", "count_include_pad", "cost_model"},
+                      {1, 1}),
+          window_kind("conv_grad_input", read_conv_grad_input, with_image, {2, 2}),
+          window_kind("conv_grad_weights", read_conv_grad_weights, conv, {2, 2}),
+          window_kind("max_pool_grad", read_max_pool_grad, {"ceil_mode"}, {2, 2}),
+          window_kind("avg_pool_grad", read_avg_pool_grad,
+                      {"ceil_mode", "count_include_pad", "image"}, {1, 1})};
 }
 
 }  // namespace tilesim::input

@@ -6,10 +6,10 @@
 #include "models/compiler/planners/conv/bias.hpp"
 #include "models/compiler/planners/conv/cost.hpp"
 #include "models/compiler/planners/conv/expansion.hpp"
+#include "models/compiler/planners/conv/plan.hpp"
 #include "models/compiler/planners/dense/product_plan.hpp"
 #include "models/compiler/planners/dense/report.hpp"
 #include "models/tensor/views.hpp"
-#include "models/compiler/planners/conv/plan.hpp"
 
 namespace tilesim::compiler::conv {
 namespace {
@@ -76,7 +76,8 @@ class ProductFormPlan final : public dense::ProductPlan {
  public:
   ProductFormPlan(const Problem& problem, const dense::Prices& prices, const dense::Choice& choice,
                   const PlanTarget& target)
-      : ProductPlan(prices, choice, problem.layer.type, target), m_layer(without_gaps(problem.layer)) {
+      : ProductPlan(prices, choice, problem.layer.type, target),
+        m_layer(without_gaps(problem.layer)) {
     const auto as_weights = [this](Layout operand) {
       return as_given_weights(m_layer, operand_as_weights(m_layer, std::move(operand)));
     };

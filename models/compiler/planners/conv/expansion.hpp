@@ -43,8 +43,8 @@ class Expansion {
   SharedLayout m_windows;
 };
 
-/// The gradient of a strided 1 x 1 convolution is zero at the pixels that the stride skips. For such
-/// a layer, this gives the flat one that computes the rest. Any other is returned as it is.
+/// The gradient of a strided 1 x 1 convolution is zero at the pixels that the stride skips. For
+/// such a layer, this gives the flat one that computes the rest. Any other is returned as it is.
 Layer without_gaps(Layer layer);
 
 /// Copies the result of that flat layer into an image of zeros, which undoes an expansion.

@@ -109,8 +109,7 @@ Cycles depthwise_price(const Layer& layer, const Split& own, const TilePrices& t
       checked_product(vectors, rows * layer.slides[1].live_taps() * vector_word_bytes);
   const Count memory = tile.loading(loaded) + tile.storing(vectors * vector_word_bytes);
   return tile.supervisor_vertex(
-      Figures::entry +
-      vectors * (Figures::per_vector + rows * Figures::per_tap_row) +
+      Figures::entry + vectors * (Figures::per_vector + rows * Figures::per_tap_row) +
       std::max(memory, tile.computing(checked_product(loaded, Figures::steps))));
 }
 

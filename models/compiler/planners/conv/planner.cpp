@@ -6,13 +6,13 @@
 #include "models/compiler/planners/conv/bias.hpp"
 #include "models/compiler/planners/conv/expansion.hpp"
 #include "models/compiler/planners/conv/plan.hpp"
+#include "models/compiler/planners/conv/pool_gradient.hpp"
 #include "models/compiler/planners/conv/report.hpp"
+#include "models/compiler/planners/conv/weights_gradient.hpp"
 #include "models/compiler/planners/dense/narrow_weights.hpp"
 #include "models/compiler/planners/dense/product_plan.hpp"
 #include "models/compiler/planners/dense/report.hpp"
 #include "models/compiler/planners/search_helpers.hpp"
-#include "models/compiler/planners/conv/pool_gradient.hpp"
-#include "models/compiler/planners/conv/weights_gradient.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -102,7 +102,8 @@ std::vector<conv::RankedCandidate> windowed_candidates(const conv::Problem& prob
 }
 
 /// The candidates of both forms, best first.
-std::vector<conv::RankedCandidate> ranked_candidates(const conv::Problem& problem, const dense::Product& types,
+std::vector<conv::RankedCandidate> ranked_candidates(const conv::Problem& problem,
+                                                     const dense::Product& types,
                                                      const SearchOptions& options,
                                                      const PlanTarget& target) {
   const bool may_be_product = conv::is_worth_expanding(problem.layer);

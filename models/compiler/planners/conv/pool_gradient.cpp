@@ -102,7 +102,8 @@ class PoolGradientPrice {
     const Count memory = tile.loading(visited * Figures::loads(m_layer.function)) +
                          tile.storing(visited + bytes(pixels).count());
     return PoolFigures::entry +
-           ceil_div(pixels, m_pixels[1]) * (PoolFigures::per_row + tap_runs * PoolFigures::per_run) +
+           ceil_div(pixels, m_pixels[1]) *
+               (PoolFigures::per_row + tap_runs * PoolFigures::per_run) +
            std::max(memory, tile.computing(visited * Figures::steps(m_layer.function)));
   }
 
@@ -131,13 +132,14 @@ class PoolGradientPlan final : public OpPlan {
       : m_layer(layer), m_parts(parts), m_block(channel_block(layer)), m_tiles(tiles) {
     const auto own_pixels = [](const kernels::Slide& /*slide*/, Interval pixels) { return pixels; };
     const SharedLayout result = laid_out(image_shape(layer), own_pixels, m_result_slices);
-    OpLayouts& layouts = members.emplace_back(OpLayouts{
-        {},
-        {result},
-        {{"form", std::string("windowed")},
-         {"grains", std::vector<Count>{m_block, 1, 1}},
-         {"partition", std::vector<Count>{parts.batch, parts.groups, 1, 1, parts.rows, parts.columns}},
-         {"tiles", bricks()}}});
+    OpLayouts& layouts = members.emplace_back(
+        OpLayouts{{},
+                  {result},
+                  {{"form", std::string("windowed")},
+                   {"grains", std::vector<Count>{m_block, 1, 1}},
+                   {"partition",
+                    std::vector<Count>{parts.batch, parts.groups, 1, 1, parts.rows, parts.columns}},
+                   {"tiles", bricks()}}});
     const TensorType dy = result_of(layer);
     layouts.inputs.push_back(
         {.layout = laid_out(dy.shape, kernels::windows_touching, m_gradient_slices),
@@ -164,7 +166,7 @@ class PoolGradientPlan final : public OpPlan {
     const auto images = by_tile(m_image_slices, own.inputs.back().variables, tiles);
     std::vector<VariableId> winners(tiles);
     if (takes_max) {
-      const Tensor scratch = builder.add_tensor(own.inputs.front().layout, ElementType::Int32,
+      const Tensor scratch = builder.add_tensor(own.inputs.front().layout, ElementType::Int,
                                                 builder.temporary_storage("maxima"));
       winners = by_tile(m_gradient_slices, scratch.variables, tiles);
     }
@@ -281,7 +283,8 @@ PlanCandidates pool_gradient_candidates(const Problem& problem, const PlanTarget
     const Estimate estimate =
         PoolGradientPrice(layer, parts, prices).estimate(ExchangePrices(target.machine));
     candidates.push_back({estimate, [layer, parts, estimate, tiles = target.tiles] {
-                            return std::make_shared<PoolGradientPlan>(layer, parts, estimate, tiles);
+                            return std::make_shared<PoolGradientPlan>(layer, parts, estimate,
+                                                                      tiles);
                           }});
   }
   return candidates;

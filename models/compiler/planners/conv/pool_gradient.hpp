@@ -5,8 +5,8 @@
 
 namespace tilesim::compiler::conv {
 
-/// The plans for the gradient of a pool. Each tile has a brick of the image, and fetches the windows
-/// that touch it, so that nothing is summed across tiles.
+/// The plans for the gradient of a pool. Each tile has a brick of the image, and fetches the
+/// windows that touch it, so that nothing is summed across tiles.
 PlanCandidates pool_gradient_candidates(const Problem& problem, const PlanTarget& target);
 
 }  // namespace tilesim::compiler::conv

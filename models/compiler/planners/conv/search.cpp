@@ -203,7 +203,8 @@ std::vector<kernels::WindowKernel> kernels_for(const Layer& layer, const TilePar
     kernels.back().loop = layer.partials == ElementType::Half ? Sliding : SlidingInFloats;
   }
   for (const kernels::ProductKernel& matrix : matrix_kernels_for(layer, tile)) {
-    // Rows of the window that share a block would meet the zeros between the rows of a spread image.
+    // Rows of the window that share a block would meet the zeros between the rows of a spread
+    // image.
     const Count least_grain = layer.slides[0].spread > 1 ? matrix.k_grain : lanes;
     for (Count grain = matrix.k_grain; grain >= least_grain; grain /= 2) {
       kernels.push_back({matrix, 1, grain, matrix.column_grain});

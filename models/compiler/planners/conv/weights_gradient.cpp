@@ -67,8 +67,9 @@ Layout products_as_weights(const Layer& round, TapRounds rounds, Layout product)
   const auto& [down, across] = round.slides;
   Layout split = reshaped(std::move(product),
                           {round.groups, down.taps, across.taps, round.inputs, round.outputs});
-  const Layout part = reshaped(transposed(std::move(split), std::array<Count, 5>{0, 4, 3, 1, 2}),
-                               {round.groups * round.outputs, round.inputs, down.taps, across.taps});
+  const Layout part =
+      reshaped(transposed(std::move(split), std::array<Count, 5>{0, 4, 3, 1, 2}),
+               {round.groups * round.outputs, round.inputs, down.taps, across.taps});
   const Layout row = concatenated(std::vector<const Layout*>(rounds[1], &part), 3);
   return concatenated(std::vector<const Layout*>(rounds[0], &row), 2);
 }
