@@ -32,5 +32,7 @@ GradientRule scatter_gradients;
 GradientRule softmax_gradients;
 GradientRule top_k_gradients;
 GradientRule view_gradients;
+GradientRule window_gradients;
+GradientRule window_gradient_gradients;
 
 }  // namespace tilesim::compiler

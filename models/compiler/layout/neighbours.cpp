@@ -6,7 +6,7 @@
 #include "models/compiler/ops/normalise_gradients.hpp"
 #include "models/compiler/ops/pointwise.hpp"
 #include "models/compiler/ops/views.hpp"
-#include "models/compiler/ops/window.hpp"
+#include "models/compiler/ops/window_gradient.hpp"
 #include "models/compiler/ops/with_casts.hpp"
 
 namespace tilesim::compiler {
@@ -22,6 +22,10 @@ constexpr Count percent_for_lone_halves = 6 * whole_percent;
 template <class Kind>
 const Kind* as(const Op& op) {
   return op.operation ? dynamic_cast<const Kind*>(&without_casts(*op.operation)) : nullptr;
+}
+
+bool slides_a_window(const Op& op) {
+  return as<Window>(op) != nullptr || as<WindowGradient>(op) != nullptr;
 }
 
 /// The passes over its first input of an op whose result lies as that does. 0 for any other op.
@@ -49,7 +53,7 @@ std::optional<Count> wanted_axis(const Op& op, std::size_t input, Count rank) {
     const bool is_last = input == 0 ? !attributes.transpose_a : attributes.transpose_b;
     return std::max<Count>(rank - (is_last ? 1 : 2), 0);
   }
-  return as<Window>(op) != nullptr ? std::optional<Count>(1) : std::nullopt;
+  return slides_a_window(op) ? std::optional<Count>(1) : std::nullopt;
 }
 
 /// The axis of an op's result that runs along an axis of its input.
@@ -159,7 +163,7 @@ NeighbourTable find_neighbours(const Graph& graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   NeighbourTable table;
   for (const Op& op : graph.ops) {
-    if (as<Matmul>(op) == nullptr && as<Window>(op) == nullptr) {
+    if (as<Matmul>(op) == nullptr && !slides_a_window(op)) {
       continue;
     }
     Neighbours& neighbours = table[op.operation];

@@ -121,7 +121,7 @@ class OutliningTrade {
   /// A product, a convolution or a norm.
   bool is_large(const Op& op) const {
     const std::string_view kind = op.operation->name();
-    return kind == "matmul" || kind == "sparse_fc" || kind == "conv" ||
+    return kind == "matmul" || kind == "sparse_fc" || kind.starts_with("conv") ||
            kind.find("_norm") != std::string_view::npos || kind.starts_with("softmax") ||
            kind.starts_with("cross_entropy");
   }
