@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "models/compiler/ops/reference.hpp"
+#include "models/compiler/passes/training/training.hpp"
 #include "models/compiler/schedule/order.hpp"
 #include "models/core/parallel.hpp"
 
@@ -13,41 +14,53 @@ namespace {
 
 constexpr double spread_margin = 3;
 
+/// The first values of a tensor that training adds.
+PerReplica<Array> first_values_of(const Source& source, Count replicas) {
+  PerReplica<Array> values;
+  for (Count replica = 0; replica < replicas; ++replica) {
+    const auto* generated = std::get_if<GeneratedData>(&source.data);
+    const auto* number = std::get_if<double>(&source.data);
+    values.push_back(std::make_shared<const Array>(
+        generated != nullptr
+            ? (*generated)()
+            : Array::filled(source.type,
+                            number != nullptr ? *number : static_cast<double>(replica))));
+  }
+  return values;
+}
+
 class Evaluator {
  public:
-  Evaluator(const Workload& workload, std::span<const PerReplica<Array>> sources)
-      : m_graph(workload.graph),
-        m_schedule(workload.schedule),
+  Evaluator(const Workload& workload, std::span<const PerReplica<Array>> sources,
+            ReferenceState& state)
+      : m_workload(workload),
+        m_graph(state.training_step ? *state.training_step : workload.graph),
+        m_state(state),
+        m_micro_batch(state.micro_batches_done++),
         m_replicas(workload.run.replicas),
-        m_sources(sources),
+        m_sources(sources.begin(), sources.begin() + std::ssize(workload.graph.source_traits)),
         m_results(m_graph.values.size()),
-        m_uses_left(m_graph.use_counts()) {}
-
-  std::vector<PerReplica<Reference>> run(ReferenceState& state) && {
-    const Count step = state.steps_done++;
-    const auto held_in = [&](ValueId tensor) -> PerReplica<EvaluatedValue>& {
-      return state.updated[{tensor, step % m_schedule.copies_of(index(tensor))}];
-    };
-    for (const Output& output : m_graph.outputs) {
-      if (output.state) {
-        m_results[index(*output.state)] = held_in(*output.state);
+        m_uses_left(m_graph.use_counts()) {
+    if (state.training_step) {
+      for (const Source& source : m_graph.training->sources) {
+        m_sources.push_back(first_values_of(source, m_replicas));
       }
     }
-    for (const OpId id : runnable_ops(m_graph)) {
-      if (!m_graph[id].results.empty()) {
-        blaming(m_graph[id].origin, "ops." + m_graph[id].name, [&] { evaluate_op(id); });
-      }
+  }
+
+  std::vector<PerReplica<Reference>> run() && {
+    const std::optional<TrainSettings>& train = m_workload.run.train;
+    const std::vector<OpId> order = runnable_ops(m_graph);
+    evaluate_ops(order, false);
+    if (train && (m_micro_batch + 1) % train->accumulation == 0) {
+      evaluate_ops(order, true);
     }
     std::vector<PerReplica<Reference>> outputs;
     for (const Output& output : m_graph.outputs) {
-      PerReplica<Reference>& references = outputs.emplace_back();
-      for (Count replica = 0; replica < m_replicas; ++replica) {
-        const bool is_shared = replica > 0 && is_as_on_first(output.value, replica);
-        references.push_back(is_shared ? references.front() : reference_of(output.value, replica));
-      }
+      outputs.push_back(references_of(shown_by(output)));
     }
     for (const Output& output : m_graph.outputs) {
-      if (output.state) {
+      if (output.state && m_graph.role_of(*output.state) == SourceRole::Given) {
         held_in(*output.state) = evaluated(output.value);
       }
     }
@@ -64,6 +77,62 @@ class Evaluator {
     double coarsest = 0;
     double magnitude = 0;
   };
+
+  PerReplica<EvaluatedValue>& held_in(ValueId state) {
+    const Count tensor = m_graph[state].portion->tensor;
+    const bool is_per_request = m_graph.source_traits[tensor].is_per_request;
+    return m_state
+        .updated[{tensor, is_per_request ? m_micro_batch % m_workload.schedule.stages : 0}];
+  }
+
+  /// Evaluates the ops of the update, or else all the others. They start from the state as it is.
+  void evaluate_ops(std::span<const OpId> order, bool of_update) {
+    for (const OpId id : order) {
+      if ((m_graph[id].context.role == OpRole::Update) == of_update) {
+        std::ranges::for_each(m_graph[id].inputs, [&](ValueId input) { recall(input); });
+      }
+    }
+    for (const OpId id : order) {
+      const Op& op = m_graph[id];
+      if ((op.context.role == OpRole::Update) != of_update || op.results.empty()) {
+        continue;
+      }
+      if (op.category == OpCategory::Compute) {
+        blaming(op.origin, "ops." + op.name, [&] { evaluate_op(id); });
+        continue;
+      }
+      m_results[index(op.results.front())] = evaluated(op.inputs.back());
+      if (op.category == OpCategory::Update) {
+        held_in(op.inputs.front()) = m_results[index(op.results.front())];
+      }
+    }
+  }
+
+  /// Gives a value of some state what earlier micro-batches have left there.
+  void recall(ValueId value) {
+    const std::optional<Portion>& portion = m_graph[value].portion;
+    if (portion && m_graph.source_traits[portion->tensor].is_state) {
+      m_results[index(value)] = held_in(value);
+    }
+  }
+
+  /// Until a step's update has run, a trained weight's output shows the weight as it is.
+  ValueId shown_by(const Output& output) {
+    const std::optional<OpId> producer = m_graph[output.value].producer;
+    const bool is_update = producer && m_graph[*producer].category == OpCategory::Update;
+    const ValueId shown = is_update ? m_graph[*producer].inputs.front() : output.value;
+    recall(shown);
+    return shown;
+  }
+
+  PerReplica<Reference> references_of(ValueId value) const {
+    PerReplica<Reference> references;
+    for (Count replica = 0; replica < m_replicas; ++replica) {
+      const bool is_shared = replica > 0 && is_as_on_first(value, replica);
+      references.push_back(is_shared ? references.front() : reference_of(value, replica));
+    }
+    return references;
+  }
 
   PerReplica<EvaluatedValue> evaluated(ValueId value) const {
     PerReplica<EvaluatedValue> values = m_results[index(value)];
@@ -82,7 +151,8 @@ class Evaluator {
 
   const Array& values_of(ValueId value, Count replica) const {
     const EvaluatedValue* result = result_of(value, replica);
-    return result != nullptr ? result->plain.values : *m_sources[index(value)][replica];
+    return result != nullptr ? result->plain.values
+                             : *m_sources[m_graph[value].portion->tensor][replica];
   }
 
   bool is_as_on_first(ValueId value, Count replica) const {
@@ -170,10 +240,12 @@ class Evaluator {
     }
   }
 
+  const Workload& m_workload;
   const Graph& m_graph;
-  const Schedule& m_schedule;
+  ReferenceState& m_state;
+  Count m_micro_batch;
   Count m_replicas;
-  std::span<const PerReplica<Array>> m_sources;
+  std::vector<PerReplica<Array>> m_sources;           ///< By tensor.
   std::vector<PerReplica<EvaluatedValue>> m_results;  ///< By value, while it is needed.
   std::vector<Count> m_uses_left;
 };
@@ -183,7 +255,10 @@ class Evaluator {
 std::vector<PerReplica<Reference>> evaluate(const Workload& workload,
                                             std::span<const PerReplica<Array>> sources,
                                             ReferenceState& state) {
-  return Evaluator(workload, sources).run(state);
+  if (workload.run.train && !state.training_step) {
+    state.training_step = plain_training_step(workload.graph, workload.run);
+  }
+  return Evaluator(workload, sources, state).run();
 }
 
 bool has_state(const Workload& workload) {

@@ -18,15 +18,16 @@ struct EvaluatedValue {
   double spread = 0;  ///< How far the noise of its inputs moved it.
 };
 
-/// What earlier steps have left.
+/// What earlier micro-batches have left.
 struct ReferenceState {
-  Count steps_done = 0;
+  Count micro_batches_done = 0;
   /// By tensor, and by its copy for a request in flight. Those not yet updated are missing.
-  std::map<std::pair<ValueId, Count>, PerReplica<EvaluatedValue>> updated{};
+  std::map<std::pair<Count, Count>, PerReplica<EvaluatedValue>> updated{};
+  std::optional<Graph> training_step{};
 };
 
-/// The plain reference for each output in one step, given the values of each source. It reads and
-/// advances `state`.
+/// The plain reference for each output in one micro-batch, given the values of each source. It
+/// reads and advances `state`. A training step's last micro-batch includes the update.
 std::vector<PerReplica<Reference>> evaluate(const Workload& workload,
                                             std::span<const PerReplica<Array>> sources,
                                             ReferenceState& state);

@@ -1,6 +1,7 @@
 #include "models/compiler/workload.hpp"
 
 #include "models/compiler/passes/passes.hpp"
+#include "models/compiler/passes/training/training.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -24,7 +25,15 @@ void run_passes(Workload& workload, const Machine& machine) {
   compute_part.tiles = workload.run.compute_tiles(machine).size;
   workload.graph = plan_sparse_layers(std::move(workload.graph), workload.sources, compute_part);
   add_portions(workload.graph, workload.sources);
+  reschedule(workload, machine);
+}
+
+void reschedule(Workload& workload, const Machine& machine) {
   workload.schedule = make_schedule(workload.graph, workload.run, machine);
+  if (const std::shared_ptr<const Training>& training = workload.schedule.graph.training) {
+    workload.sources.resize(workload.graph.source_traits.size());
+    std::ranges::copy(training->sources, std::back_inserter(workload.sources));
+  }
 }
 
 }  // namespace tilesim::compiler

@@ -10,14 +10,16 @@ namespace tilesim::compiler {
 /// A workload whose names are resolved and whose shapes agree, and the schedule that runs it.
 struct Workload {
   Graph graph;  ///< As it was written. Its first values are the sources that were written too.
-  std::vector<Source> sources;
+  std::vector<Source> sources;  ///< Those of the graph, and then any that training has added.
   std::vector<std::string> output_names;  ///< Beside the graph's outputs.
   RunSettings run;
   Schedule schedule;
-  std::optional<ValueId> loss{};  ///< What training lowers.
 };
 
 /// Runs the passes over a workload that has just been read, and so fills in its schedule.
 void run_passes(Workload& workload, const Machine& machine);
+
+/// Makes the schedule anew, after a change to the settings.
+void reschedule(Workload& workload, const Machine& machine);
 
 }  // namespace tilesim::compiler

@@ -32,6 +32,7 @@ inline constexpr Count simulated_tiles = Count{1}
                                          << 20;  ///< Of one replica, or with values of all.
 inline constexpr Count prefetch_depth = 1'024;
 inline constexpr Count batch_slices = 4'096;
+inline constexpr Count accumulation = 1'000'000;  ///< Micro-batches in a training step.
 inline constexpr Count pipeline_stages = 1'024;
 inline constexpr Count execution_phases = 10'000;
 inline constexpr Count study_points = 1'000'000;

@@ -261,7 +261,7 @@ bool is_call(const Field& op) {
 void check_workload_keys(const Field& document) {
   check_version(document);
   document.allow_only(
-      {"version", "machine", "params", "tensors", "ops", "outputs", "updates", "run"});
+      {"version", "machine", "params", "tensors", "ops", "outputs", "updates", "run", "train"});
 }
 
 Expansion expand_calls(const Field& document, Imports& imports, const Carries& carries,

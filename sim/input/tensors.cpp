@@ -63,9 +63,9 @@ Shape leading_axes(const compiler::SourceTraits& traits, const compiler::RunSett
     return {run.replicas / traits.replica_group->size};
   }
   if (traits.location == compiler::Location::Host) {
-    return {run.steps, run.replicas};
+    return {run.micro_batches(), run.replicas};
   }
-  return traits.location == compiler::Location::Broadcast ? Shape{run.steps} : Shape{};
+  return traits.location == compiler::Location::Broadcast ? Shape{run.micro_batches()} : Shape{};
 }
 
 /// None if the tensor is equal on all the replicas.
@@ -167,6 +167,11 @@ void read_roles(const Field& tensor, compiler::Source& source) {
   compiler::SourceTraits& traits = source.traits;
   traits.is_weight = read_flag(tensor, "weight");
   traits.is_per_request = read_flag(tensor, "per_request");
+  traits.is_frozen = read_flag(tensor, "frozen");
+  if (traits.is_frozen && !traits.is_weight) {
+    tensor.find("frozen")->refuse("only a weight is ever trained",
+                                  "add weight: true, or leave frozen out");
+  }
   traits.is_sharded = read_flag(tensor, "sharded");
   if (traits.is_sharded && !(traits.is_weight && traits.location == compiler::Location::Remote)) {
     tensor.find("sharded")->refuse("only a remote weight can be sharded",
@@ -192,7 +197,7 @@ void read_roles(const Field& tensor, compiler::Source& source) {
 
 void check_tensor_keys(const Field& tensor) {
   tensor.allow_only({"shape", "dtype", "data", "location", "mapping", "weight", "batch_axis",
-                     "sharded", "prefetch_depth", "replica_group", "per_request"});
+                     "sharded", "prefetch_depth", "replica_group", "per_request", "frozen"});
 }
 
 compiler::Source read_source(const Field& tensor, const Machine& machine,

@@ -12,6 +12,7 @@
 #include "sim/input/run_settings.hpp"
 #include "sim/input/source_values.hpp"
 #include "sim/input/tensors.hpp"
+#include "sim/input/train_settings.hpp"
 
 namespace tilesim::input {
 namespace {
@@ -230,9 +231,18 @@ Job read_job(Setting document, const std::optional<std::string>& machine,
     run.place.machine_chips = job.machine.chips;
   }
 
+  const std::optional<Field> train_keys = root.find("train");
+  if (train_keys) {
+    run.train = read_train_settings(*train_keys);
+  }
+
   Imports imports(run_keys);
   Declarer declarer(job.machine, run, imports);
-  job.workload = resolve(declarer.declare(root, later), run.compute_tiles(job.machine).size);
+  Declarations declarations = declarer.declare(root, later);
+  if (train_keys) {
+    declarations.loss = train_keys->require("loss", "name the result to lower, as in loss: y");
+  }
+  job.workload = resolve(std::move(declarations), run.compute_tiles(job.machine).size);
   compiler::run_passes(job.workload, job.machine);
   add_notes(job, imports.notes());
   add_notes(job, declarer.notes());

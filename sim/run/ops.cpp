@@ -11,7 +11,7 @@ namespace tilesim::run {
 namespace {
 
 void add_part(compiler::Breakdown& whole, const compiler::Breakdown& part, const compiler::Op& op) {
-  whole.add(part, 1, op.part.empty() ? "" : op.part + ".");
+  whole.add(part, 1, op.part.empty() || !op.listed ? "" : op.part + ".");
 }
 
 /// Fills `ops`, and returns the index in it of each op of the graph. The parts of an op share one
@@ -24,7 +24,7 @@ std::vector<Count> list_ops(const compiler::Workload& workload, std::vector<Plan
       ops.push_back({op.name, op.family, op.origin, op.operation->name(), op.is_view});
     }
     entries.push_back(std::ssize(ops) - 1);
-    const Count flops = checked_product(op.operation->flops(), workload.run.steps);
+    const Count flops = checked_product(op.operation->flops(), workload.run.micro_batches());
     ops.back().flops = checked_sum(ops.back().flops, flops);
   }
   return entries;
@@ -39,6 +39,7 @@ void add_task(PlannedOp& whole, const compiler::PlannedTask& task, const compile
   if (op.is_auxiliary) {
     return;
   }
+  whole.is_view = whole.is_view && op.is_view;  // A dropout is a view until it is trained.
   whole.compute_sets += op.slice.value_or(0) == 0 ? task.compute_sets : 0;
   if (whole.owners.empty()) {
     whole.chip = op.context.chip;
@@ -54,6 +55,36 @@ void add_task(PlannedOp& whole, const compiler::PlannedTask& task, const compile
     whole.is_replica_equal = whole.is_replica_equal && graph[value].is_replica_equal;
   }
 }
+
+/// Whether training added the op: to a backward pass, to a recomputation or to the update.
+bool is_training_work(const compiler::Op& op, compiler::TaskKind kind) {
+  return !op.listed && kind == compiler::TaskKind::Compute;
+}
+
+/// The ops that training adds follow the listed ones. The steps of one formula share an entry.
+class TrainingEntries {
+ public:
+  TrainingEntries(const compiler::Schedule& schedule, std::vector<PlannedOp>& ops)
+      : m_schedule(schedule), m_ops(ops) {}
+
+  /// Returns the op's entry. Recomputed flops do no useful work, and are not counted.
+  Count add(const compiler::Op& op) {
+    const auto [entry, is_new] = m_entries.try_emplace(op.full_name(), std::ssize(m_ops));
+    if (is_new) {
+      m_ops.push_back({op.full_name(), op.family + "." + op.part, op.origin, op.operation->name()});
+    }
+    if (op.context.role != compiler::OpRole::Recomputation) {
+      Count& flops = m_ops[entry->second].flops;
+      flops = checked_sum(flops, checked_product(op.operation->flops(), m_schedule.runs_of(op)));
+    }
+    return entry->second;
+  }
+
+ private:
+  const compiler::Schedule& m_schedule;
+  std::vector<PlannedOp>& m_ops;
+  std::map<std::string, Count> m_entries;
+};
 
 /// These depend on the placement, which may change after the workload is read.
 void note_chips(Result& result, const compiler::Schedule& schedule) {
@@ -76,6 +107,7 @@ Result joined_plans(const input::Job& job, std::span<const compiler::PlannedTask
   note_chips(result, schedule);
   std::ranges::copy(input::clipping_notes(job.workload), std::back_inserter(result.notes));
   const std::vector<Count> entries = list_ops(job.workload, result.ops);
+  TrainingEntries training(schedule, result.ops);
   std::map<std::tuple<std::string_view, compiler::TaskKind, Count>, Count> transfers;
   for (const compiler::Unit& unit : schedule.order) {
     for (const compiler::OpId id : unit) {
@@ -83,8 +115,8 @@ Result joined_plans(const input::Job& job, std::span<const compiler::PlannedTask
       const compiler::TaskKind kind = compiler::kind_of(schedule.graph, op);
       ScheduledOp& scheduled =
           result.schedule.emplace_back(ScheduledOp{op.full_name(), kind, op.slice});
-      if (op.listed) {
-        scheduled.op = entries[index(*op.listed)];
+      if (op.listed || is_training_work(op, kind)) {
+        scheduled.op = op.listed ? entries[index(*op.listed)] : training.add(op);
         add_task(result.ops[*scheduled.op], tasks[index(id)], op, schedule.graph);
       } else if (!op.is_view) {
         const auto [entry, is_new] =
@@ -97,7 +129,7 @@ Result joined_plans(const input::Job& job, std::span<const compiler::PlannedTask
         PlannedOp& transfer = result.transfers[entry->second];
         add_task(transfer, tasks[index(id)], op, schedule.graph);
         if (kind == compiler::TaskKind::Collective) {
-          transfer.bytes += schedule.graph[op.results.front()].type.bytes() * result.run.steps;
+          transfer.bytes += schedule.graph[op.results.front()].type.bytes() * schedule.runs_of(op);
         }
       }
     }

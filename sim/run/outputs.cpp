@@ -34,7 +34,7 @@ void keep_worst(std::optional<OutputCheck>& worst, const Array& values,
 
 Array stacked(std::span<const Array> arrays, const compiler::RunSettings& run) {
   TensorType type = arrays.front().type();
-  type.shape.insert(type.shape.begin(), {run.steps, run.replicas});
+  type.shape.insert(type.shape.begin(), {run.micro_batches(), run.replicas});
   Array stack(type);
   auto next = stack.bytes().begin();
   for (const Array& array : arrays) {
@@ -56,7 +56,8 @@ std::vector<OutputCheck> check_outputs(const compiler::Workload& workload,
   std::vector<std::optional<OutputCheck>> worst(outputs.size());
   std::vector<compiler::PerReplica<compiler::Reference>> references;
   compiler::ReferenceState state;
-  for (Count step = sees_every_step ? 0 : run.steps - 1; step < run.steps; ++step) {
+  for (Count step = sees_every_step ? 0 : run.micro_batches() - 1; step < run.micro_batches();
+       ++step) {
     if (references.empty() || compiler::has_state(workload) || sources.change_with_steps()) {
       references = compiler::evaluate(workload, sources.in_step(step), state);
     }
@@ -65,7 +66,7 @@ std::vector<OutputCheck> check_outputs(const compiler::Workload& workload,
         for (Count replica = 0; replica < run.replicas; ++replica) {
           keep_worst(worst[i], computed[i][step * run.replicas + replica], *references[i][replica]);
         }
-      } else if (step == run.steps - 1) {
+      } else if (step == run.micro_batches() - 1) {
         keep_worst(worst[i], computed[i].front(), *references[i].front());
       }
     }

@@ -41,8 +41,9 @@ void check_room_for_values(const compiler::Workload& workload, std::span<const M
   }
   for (const compiler::Output& output : workload.graph.outputs) {
     const Bytes each = workload.graph[output.value].type.bytes() + Bytes(sizeof(Array));
-    needed +=
-        output.location == compiler::Location::Host ? each * run.steps * run.replicas : Bytes(0);
+    needed += output.location == compiler::Location::Host
+                  ? each * run.micro_batches() * run.replicas
+                  : Bytes(0);
   }
   if (needed > Bytes(limits::value_bytes)) {
     throw InputError(fmt::format("computing values would take {}, past the limit of {}",

@@ -36,7 +36,7 @@ std::unique_ptr<const input::Job> placed_again(const input::Job& job,
   auto next = std::make_unique<input::Job>(job);
   compiler::Workload& workload = next->workload;
   std::ranges::copy(crowdings, std::back_inserter(workload.run.place.crowdings));
-  workload.schedule = compiler::make_schedule(workload.graph, workload.run, next->machine);
+  compiler::reschedule(workload, next->machine);
   workload.schedule.notes = job.workload.schedule.notes;
   next->machine.chips =
       std::max(next->machine.chips, workload.schedule.chips * workload.run.replicas);

@@ -88,20 +88,39 @@ void preload(hardware::System& system, const compiler::Compiled& compiled,
   }
 }
 
-void read_back(hardware::System& system, const compiler::Compiled& compiled,
+/// The reverse of `portion_of`.
+void paste_portion(std::span<const std::byte> stored, const compiler::Portion& portion,
+                   Count replica, Count replicas, Array& whole) {
+  Array part = portion_of(whole, portion, replica, replicas);
+  std::ranges::copy(stored, part.bytes().begin());
+  if (!portion.is_shard) {
+    paste(part, portion.box, whole);
+    return;
+  }
+  const Count first =
+      replica * compiler::shard_of(whole.type(), replicas).elements() + portion.box.front().begin;
+  for (Count i = 0; i < part.size() && first + i < whole.size(); ++i) {
+    whole.set(first + i, part.get(i));
+  }
+}
+
+void read_back(hardware::System& system, const compiler::Compiled& compiled, Count replicas,
                std::vector<std::vector<Array>>& outputs) {
   for (const compiler::OnChip& output : compiled.outputs) {
     gather(output.tensor(), system.memories_of(0, output.chip),
            outputs[output.portion.tensor].front().bytes());
   }
   for (Count slot = 0; slot < std::ssize(compiled.slots); ++slot) {
-    const compiler::Portion& portion = compiled.slots[slot].portion;
-    if (compiled.slots[slot].direction == Direction::Out && volume(portion.box) > 0) {
-      Array& whole = outputs[portion.tensor].front();
-      Array part = part_of(whole, portion.box);
-      std::ranges::copy(system.remote_slot(0, compiled.slots[slot].shared_slot.value_or(slot)),
-                        part.bytes().begin());
-      paste(part, portion.box, whole);
+    const compiler::Descriptor& store = compiled.slots[slot];
+    const compiler::Portion& portion = store.portion;
+    // The optimiser's state is stored too, but is no output.
+    if (store.direction == Direction::In || volume(portion.box) == 0 ||
+        portion.tensor >= std::ssize(outputs)) {
+      continue;
+    }
+    for (Count replica = 0; replica < (portion.is_shard ? replicas : 1); ++replica) {
+      paste_portion(system.remote_slot(replica, store.shared_slot.value_or(slot)), portion, replica,
+                    replicas, outputs[portion.tensor].front());
     }
   }
 }
@@ -120,8 +139,9 @@ void require_valid_integers(const compiler::Workload& workload,
       std::ranges::none_of(workload.graph.values, is_long_result)) {
     return;
   }
-  const Count steps =
-      sources.change_with_steps() || compiler::has_state(workload) ? workload.run.steps : 1;
+  const Count steps = sources.change_with_steps() || compiler::has_state(workload)
+                          ? workload.run.micro_batches()
+                          : 1;
   compiler::ReferenceState state;
   for (Count step = 0; step < steps; ++step) {
     compiler::evaluate(workload, sources.in_step(step), state);
@@ -138,7 +158,8 @@ ComputedValues simulate_with_values(const compiler::Workload& workload, const Ma
   const compiler::RunSettings& run = workload.run;
   ComputedValues computed;
   for (const compiler::Output& output : workload.graph.outputs) {
-    const Count count = output.location == compiler::Location::Host ? run.steps * run.replicas : 1;
+    const Count count =
+        output.location == compiler::Location::Host ? run.micro_batches() * run.replicas : 1;
     std::vector<Array>& arrays = computed.outputs.emplace_back();
     for (Count i = 0; i < count; ++i) {
       arrays.emplace_back(workload.graph[output.value].type);
@@ -151,7 +172,7 @@ ComputedValues simulate_with_values(const compiler::Workload& workload, const Ma
   preload(system, compiled, sources, run.replicas);
   hardware::Kernel::run();
   computed.profile = system.profile();
-  read_back(system, compiled, computed.outputs);
+  read_back(system, compiled, run.replicas, computed.outputs);
   return computed;
 }
 

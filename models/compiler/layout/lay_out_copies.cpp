@@ -52,7 +52,8 @@ Breakdown lay_out_stash(LayoutContext& context, TransferBatch& batch, const Op& 
 
 Breakdown lay_out_restore(LayoutContext& context, const Op& op) {
   const ValueId result = op.results.front();
-  const SharedLayout preferred = context.preferred_layout(result);
+  const SharedLayout fixed = context.fixed_layout(result);
+  const SharedLayout preferred = fixed ? fixed : context.preferred_layout(result);
   RingCopy copy = ring_copy_for(context, kernels::RingAccess::Load, op.inputs.front(),
                                 preferred ? preferred : context.linear_layout_of(result));
   const SharedLayout layout = context.layout_of(copy.tensors.front());

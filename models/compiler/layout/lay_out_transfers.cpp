@@ -4,15 +4,15 @@
 namespace tilesim::compiler {
 namespace {
 
-/// The slot from which the part of the state that a store overwrites was loaded, if it was.
-std::optional<Count> slot_of_state(const PlanSummary& summary, const Descriptor& store) {
+/// The slot from which a part of some state has been loaded, if it has.
+std::optional<Count> slot_of_state(const PlanSummary& summary, Count tensor, const Box& part) {
   for (Count slot = 0; slot < std::ssize(summary.slots); ++slot) {
     const Descriptor& load = summary.slots[slot];
-    if (load.direction == Direction::Out || load.portion.tensor != store.state ||
-        !intersects(load.portion.box, store.portion.box)) {
+    if (load.direction == Direction::Out || load.portion.tensor != tensor ||
+        !intersects(load.portion.box, part)) {
       continue;
     }
-    ensure(load.portion.box == store.portion.box, "state is loaded and stored in different parts");
+    ensure(load.portion.box == part, "state is loaded and stored in different parts");
     return slot;
   }
   return std::nullopt;
@@ -25,11 +25,20 @@ Movement remote_movement(ModuleContext& shared, const Descriptor& descriptor) {
   Movement movement{descriptor.direction, Medium::Remote, {}, std::ssize(slots)};
   if (descriptor.direction == Direction::In) {
     movement.slots = workload.schedule.copies_of(descriptor.portion.tensor);
+    // Each pass of a training step loads a trained weight from the one place where it is stored.
+    const Portion& part = descriptor.portion;
+    if (workload.sources[part.tensor].traits.role == SourceRole::TrainedWeight) {
+      if (const std::optional<Count> slot = slot_of_state(shared.summary, part.tensor, part.box)) {
+        movement.resource = *slot;
+        return movement;
+      }
+    }
     slots.insert(slots.end(), static_cast<std::size_t>(movement.slots), descriptor);
     return movement;
   }
   const std::optional<Count> loaded =
-      descriptor.state ? slot_of_state(shared.summary, descriptor) : std::nullopt;
+      descriptor.state ? slot_of_state(shared.summary, *descriptor.state, descriptor.portion.box)
+                       : std::nullopt;
   slots.push_back(descriptor);
   if (loaded) {
     movement.resource = *loaded;

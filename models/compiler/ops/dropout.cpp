@@ -66,6 +66,11 @@ std::optional<Slicing> Dropout::slicing(std::size_t /*input*/, Count axis) const
   return is_view() ? std::optional(Slicing{{axis}, {axis}}) : std::nullopt;
 }
 
+SharedOperation Dropout::for_slice(TensorTypes inputs, const TensorTypes& /*results*/) const {
+  return std::make_shared<Dropout>(DropoutAttributes{attributes().rate, whole_shape()},
+                                   std::move(inputs));
+}
+
 SharedOperation make_operation(const DropoutAttributes& attributes, const TensorTypes& inputs) {
   using enum ElementType;
   const ElementType type = inputs.front().element;

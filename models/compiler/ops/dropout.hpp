@@ -34,6 +34,7 @@ class Dropout final : public OperationOf<Dropout, DropoutAttributes> {
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
   std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
+  SharedOperation for_slice(TensorTypes inputs, const TensorTypes& results) const override;
   bool is_view() const override { return input_types().size() == 1; }
   bool reads_whole(std::size_t /*input*/) const override { return !is_view(); }
 };

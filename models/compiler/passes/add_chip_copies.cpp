@@ -15,6 +15,9 @@ class CopyInserter {
     if (!m_graph[value].producer) {
       return resident(value, to.chip);
     }
+    if (m_graph[value].slots > 0 || m_graph[value].is_carried) {
+      return value;  // It waits in a stash.
+    }
     const ExecutionContext from = m_graph[*m_graph[value].producer].context;
     if (from.stage == to.stage) {
       return from.chip == to.chip ? value : copied(value, from, to.chip, false);

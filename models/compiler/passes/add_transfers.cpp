@@ -42,7 +42,7 @@ class TransferInserter {
                           .inputs = 1});
     op.inputs = {output.value};
     if (output.state) {
-      op.transfers[0].state = index(*output.state);
+      op.transfers[0].state = graph[*output.state].portion->tensor;
     }
     return op;
   }
@@ -88,6 +88,10 @@ class TransferInserter {
     op.category = OpCategory::Transfer;
     op.context = context;
     op.slice = value.slice;
+    if (context.role == OpRole::Update) {
+      // A batch of weights loads all its state at once, and stores it likewise.
+      op.priority = descriptor.direction == Direction::In ? 1 : -1;
+    }
     op.signature =
         fmt::format("transfer {} {}", index(descriptor.direction), descriptor.portion.tensor);
     op.transfers.add(std::move(descriptor));
@@ -99,9 +103,10 @@ class TransferInserter {
 };
 
 /// Each stage that reads a remote weight loads it for itself. Passing it on would take a buffer of
-/// its size for each stage in between.
+/// its size for each stage in between. The backward pass loads it again, too.
 void separate_remote_weights(Graph& graph) {
-  std::map<ValueId, std::map<Count, ValueId>> by_stage;
+  using Reader = std::pair<Count, bool>;  // A stage, and whether it is of the forward pass.
+  std::map<ValueId, std::map<Reader, ValueId>> by_reader;
   for (Op& op : graph.ops) {
     for (ValueId& input : op.inputs) {
       const std::optional<Portion>& portion = graph[input].portion;
@@ -109,11 +114,12 @@ void separate_remote_weights(Graph& graph) {
       if (traits == nullptr || traits->location != Location::Remote || !traits->is_weight) {
         continue;
       }
-      std::map<Count, ValueId>& loaded = by_stage[input];
-      if (!loaded.contains(op.context.stage)) {
-        loaded.emplace(op.context.stage, loaded.empty() ? input : graph.add(graph[input]));
+      std::map<Reader, ValueId>& loaded = by_reader[input];
+      const Reader reader{op.context.stage, op.context.role == OpRole::Forward};
+      if (!loaded.contains(reader)) {
+        loaded.emplace(reader, loaded.empty() ? input : graph.add(graph[input]));
       }
-      input = loaded.at(op.context.stage);
+      input = loaded.at(reader);
     }
   }
 }
@@ -126,7 +132,8 @@ std::vector<std::optional<ExecutionContext>> first_uses(const Graph& graph) {
     for (const ValueId input : graph[id].inputs) {
       std::optional<ExecutionContext>& first = uses[index(input)];
       if (!first || context.execution_phase < first->execution_phase ||
-          context.stage < first->stage) {
+          context.stage < first->stage ||
+          (context.role == OpRole::Forward && first->role != OpRole::Forward)) {
         first = context;
       }
     }
@@ -159,15 +166,15 @@ std::vector<ValueId> values_to_load(const Graph& graph) {
 
 /// A chip that is idle in one execution phase uses it to load the next phase's remote tensors.
 void preload(Graph& graph) {
-  std::set<ExecutionContext> busy;
+  std::set<std::pair<Count, Count>> busy;  // Each is a chip and a phase.
   for (const Op& op : graph.ops) {
-    busy.insert(op.context);
+    busy.emplace(op.context.chip, op.context.execution_phase);
   }
   for (Op& op : graph.ops) {
-    const ExecutionContext before{op.context.chip, op.context.execution_phase - 1};
-    if (kind_of(graph, op) == TaskKind::RemoteLoad && !op.slice && before.execution_phase >= 0 &&
-        !busy.contains(before)) {
-      op.context = before;
+    const Count before = op.context.execution_phase - 1;
+    if (kind_of(graph, op) == TaskKind::RemoteLoad && !op.slice && before >= 0 &&
+        op.context.role != OpRole::Update && !busy.contains({op.context.chip, before})) {
+      op.context.execution_phase = before;
     }
   }
 }

@@ -63,8 +63,8 @@ class ExpansionCopier {
   /// A concat could, but its readers would then have to copy all its other inputs too.
   bool can_read(const Op& reader, ValueId input) const {
     const ExecutionContext& source = m_graph[*m_graph[input].producer].context;
-    return reader.operation->name() != "concat" && reader.context.chip == source.chip &&
-           reader.context.stage == source.stage;
+    return reader.operation && reader.operation->name() != "concat" &&
+           reader.context.chip == source.chip && reader.context.stage == source.stage;
   }
 
   Graph& m_graph;

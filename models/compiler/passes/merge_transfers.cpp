@@ -65,9 +65,13 @@ class Merger {
   }
 
   bool closes_run(const Op& op) const {
-    return !m_run.members.empty() &&
-           (m_graph[m_run.members.back()].slice.has_value() != op.slice.has_value() ||
-            depends_on_run(op));
+    if (m_run.members.empty()) {
+      return false;
+    }
+    const auto kind_of_run = [](const Op& member) {
+      return std::pair(member.slice.has_value(), member.context.role == OpRole::Update);
+    };
+    return kind_of_run(m_graph[m_run.members.back()]) != kind_of_run(op) || depends_on_run(op);
   }
 
   void close() {

@@ -7,7 +7,16 @@ namespace tilesim::compiler {
 namespace {
 
 /// The parts of one turn of the step loop.
-enum class TurnPart : std::uint8_t { Stores, Loads, Work, EarlyOutputs, Hops, Inputs, Outputs };
+enum class TurnPart : std::uint8_t {
+  Stores,
+  Loads,
+  Work,
+  Update,
+  EarlyOutputs,
+  Hops,
+  Inputs,
+  Outputs
+};
 
 /// Whether a value lies in the memory of a carried one, as a view of it does.
 bool lies_in_carried(const Graph& graph, ValueId value) {
@@ -33,6 +42,9 @@ TurnPart turn_part_of(const Graph& graph, const Op& op,
   const auto writes_carried = [&](const Op& writer) {
     return !writer.results.empty() && graph[writer.results.front()].is_carried;
   };
+  if (op.context.role == OpRole::Update) {
+    return TurnPart::Update;
+  }
   const TaskKind kind = kind_of(graph, op);
   if (kind == TaskKind::HostStore && graph[op.inputs.front()].is_carried &&
       graph[op.inputs.front()].place.tiles == TileGroup::Io) {

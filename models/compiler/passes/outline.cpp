@@ -31,12 +31,13 @@ Boundary boundary_of(const Graph& graph, std::span<const Unit> units) {
 }
 
 /// The ops that read state or make its next value. In a function they would work on copies, and so
-/// could not update it in place.
+/// could not update it in place. An accumulator is worth the copies, since its sum is one op among
+/// many of a layer's backward pass.
 std::set<OpId> ops_on_state(const Graph& graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   std::set<OpId> ops;
   for (const Op& op : graph.ops) {
-    if (op.category != OpCategory::Update) {
+    if (op.category != OpCategory::Update || op.context.role == OpRole::Backward) {
       continue;
     }
     for (const ValueId value : graph.with_views(op.inputs.front(), readers)) {

@@ -7,6 +7,8 @@
 #include "models/compiler/passes/idle_settings.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/passes/spread.hpp"
+#include "models/compiler/passes/training/pipeline.hpp"
+#include "models/compiler/passes/training/training.hpp"
 #include "models/compiler/schedule/order.hpp"
 #include "models/core/wording.hpp"
 
@@ -55,28 +57,54 @@ Spread run_placing_passes(PassRunner& passes, const RunSettings& run, const Mach
   return choice.summary;
 }
 
-void run_graph_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
-  const bool expands = std::ranges::any_of(passes.graph().ops, [](const Op& op) {
+bool has_expansions(const Graph& graph) {
+  return std::ranges::any_of(graph.ops, [](const Op& op) {
     return view_attributes<ExpandAttributes>(op.operation) != nullptr;
   });
-  if (expands) {
+}
+
+void run_training_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
+  // Small enough to leave room for the rest, and large enough that a batch's syncs cost little.
+  constexpr Count batches_in_memory = 16;
+  const Bytes chip_memory = machine.tile.memory * run.compute_tiles(machine).size;
+  passes.run("seed_dropouts", seed_dropouts, run);
+  passes.run("differentiate", differentiate, run);
+  passes.run("add_optimiser", add_optimiser, run, Bytes(chip_memory.count() / batches_in_memory));
+}
+
+/// The passes that decide what is computed.
+void run_compute_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
+  if (has_expansions(passes.graph())) {
     passes.run("fold_expansions", fold_expansions);
   }
   if (run.batch.factor > 1) {
     passes.run("serialise_batch", serialise_batch, run.batch);
   }
-  if (expands) {
+  if (run.train) {
+    run_training_passes(passes, run, machine);
+  }
+  if (has_expansions(passes.graph())) {
     passes.run("copy_expansions", copy_expansions);
   }
+}
+
+/// The passes that bring each value to where and when it is read.
+void run_moving_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
   passes.run("add_updates", add_updates);
   passes.run("add_transfers", add_transfers, run, machine);
   passes.run("prune_transfers", prune);
   passes.run("shard_weights", shard_weights, run.replicas);
   passes.run("split_transfers", split_transfers, run, machine);
   passes.run("route_through_io_tiles", route_through_io_tiles);
+  if (run.train) {
+    passes.run("add_stashes", add_stashes, *run.train);
+  }
   passes.run("add_chip_copies", add_chip_copies);
   if (run.overlaps_host()) {
     passes.run("overlap_host", overlap_host);
+  }
+  if (run.train) {
+    passes.run("time_update", time_update, run);
   }
   passes.run("order_overwrites", order_overwrites);
   passes.run("mark_replica_equality", mark_replica_equality, run.replicas);
@@ -98,7 +126,8 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
   PassRunner passes(std::move(graph), on_pass);
   Schedule schedule;
   schedule.spread = run_placing_passes(passes, run, machine);
-  run_graph_passes(passes, run, machine);
+  run_compute_passes(passes, run, machine);
+  run_moving_passes(passes, run, machine);
   schedule.notes = idle_settings(passes.graph(), run);
   passes.run("order", in_best_order);
   if (const Count sliced = sliced_ops(passes.graph()); sliced > 0) {
@@ -119,10 +148,11 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
   for (const Op& op : ordered.graph.ops) {
     schedule.chips = std::max(schedule.chips, op.context.chip + 1);
     schedule.chips = std::max(schedule.chips, op.operation ? op.operation->chips_reached() : 0);
-    schedule.timetable.lag = std::max(schedule.timetable.lag, op.lag);
-    schedule.timetable.steps = run.steps;
-    schedule.stages = std::max(schedule.stages, op.context.stage + 1);
+    if (op.context.role == OpRole::Forward) {
+      schedule.stages = std::max(schedule.stages, op.context.stage + 1);
+    }
   }
+  schedule.timetable = timetable_of(ordered.graph, run);
   schedule.graph = std::move(ordered.graph);
   schedule.order = std::move(ordered.order);
   return schedule;

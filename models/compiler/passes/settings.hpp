@@ -65,6 +65,9 @@ struct RunSettings {
 
   /// With one micro-batch there is nothing to overlap with.
   bool overlaps_host() const {
+    if (train && host_overlap == HostOverlap::InnerLoop) {
+      return train->accumulation > 1;
+    }
     return host_overlap != HostOverlap::JustInTime && micro_batches() > 1;
   }
 

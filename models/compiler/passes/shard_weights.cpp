@@ -2,6 +2,9 @@
 
 #include "models/compiler/ir/builder.hpp"
 #include "models/compiler/ops/collective.hpp"
+#include "models/compiler/ops/pointwise.hpp"
+#include "models/compiler/ops/views.hpp"
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/passes.hpp"
 
 namespace tilesim::compiler {
@@ -26,6 +29,24 @@ ValueId gathered_from_shard(Graph& graph, ValueId whole, const Op& load, Count r
   return graph[builder.add_op_with(std::move(gather), attributes)].inputs.front();
 }
 
+/// A trained weight is equal on all the replicas, so each can cut out its own share by itself.
+/// That is what a reduce-scatter does with equal inputs, except that it also multiplies them.
+void store_own_shard(Graph& graph, Op& store, Count replicas, ir::Builder& builder) {
+  using enum kernels::PointwiseFunction;
+  const TensorType type = graph[store.inputs.front()].type;
+  const auto apply = [&](const auto& attributes) {
+    store.inputs = {add_auxiliary_op(builder, store, {"update", store.inputs}, attributes)};
+  };
+  apply(ReshapeAttributes{{type.elements()}});
+  apply(PointwiseAttributes{Affine, {1 / static_cast<double>(replicas), 0}, ElementType::Float});
+  apply(CollectiveAttributes{.kind = CollectiveKind::ReduceScatter, .replicas = replicas});
+  if (type.element != ElementType::Float) {
+    apply(PointwiseAttributes{.function = Cast, .dtype = type.element});
+  }
+  Portion& portion = store.transfers[0].portion;
+  portion = {portion.tensor, whole_box(shard_of(type, replicas).shape), true};
+}
+
 }  // namespace
 
 Graph shard_weights(Graph graph, Count replicas) {
@@ -45,6 +66,10 @@ Graph shard_weights(Graph graph, Count replicas) {
         descriptor.portion = *graph[result].portion;
         descriptor.is_uniform = false;
       }
+    }
+    if (kind_of(graph, op) == TaskKind::RemoteStore && op.transfers[0].state &&
+        graph.source_traits[*op.transfers[0].state].is_sharded) {
+      store_own_shard(graph, op, replicas, builder);
     }
     graph[id] = std::move(op);
   }

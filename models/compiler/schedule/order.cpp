@@ -101,7 +101,8 @@ void add_preferences(schedule::Problem& problem, const Graph& graph, std::span<c
   const Count round_count = rounds.empty() ? 0 : std::ranges::max(rounds) + 1;
   for (std::size_t i = 0; i < graph.ops.size(); ++i) {
     const Op& op = graph.ops[i];
-    // A graph has phases or stages, and never both.
+    // A graph has phases or stages, but not both. Only a training step's update adds phases to
+    // stages.
     const Count level = (op.context.execution_phase + op.context.stage) * round_count + rounds[i];
     if (const schedule::OrderCost urgency = urgency_of(op, level);
         urgency != schedule::OrderCost{}) {

@@ -10,6 +10,7 @@
 #include "sim/input/graph/index_sources.hpp"
 #include "sim/input/graph/names.hpp"
 #include "sim/input/graph/operations.hpp"
+#include "sim/input/graph/trained_weights.hpp"
 #include "sim/input/graph/updates.hpp"
 #include "sim/input/ops/table.hpp"
 
@@ -39,6 +40,9 @@ class Resolver {
     note_fan_ins();
     note_index_ranges(m_workload);
     declare_updates(m_workload, m_declarations.updates, m_names);
+    if (const std::optional<Field>& loss = m_declarations.loss) {
+      declare_training(m_workload, *loss, m_names.value({*loss, {}}));
+    }
     return std::move(m_workload);
   }
 
@@ -86,7 +90,8 @@ class Resolver {
   void declare_all() {
     m_workload.sources = std::move(m_declarations.sources);
     for (const compiler::Source& source : m_workload.sources) {
-      const bool lasts = source.traits.is_weight || m_workload.run.steps > 1;
+      const bool lasts =
+          source.traits.is_weight || m_workload.run.steps > 1 || m_workload.run.train;
       const compiler::ValueId value =
           m_builder.add_value(compiler::Value{source.name, source.type, {}, lasts});
       m_names.add(source.name, source.traits.origin, value, {});

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+
+#include "models/compiler/ir/builder.hpp"
+#include "models/compiler/passes/training/training.hpp"
+
+namespace tilesim::compiler {
+
+/// An op that has the name, place and slice of another, and as yet nothing to do.
+Op part_of_op(const Op& whole, std::string_view part);
+
+/// Adds tensors and ops to the graph of a training step.
+class TrainingEditor {
+ public:
+  explicit TrainingEditor(Graph given);
+  TrainingEditor(const TrainingEditor&) = delete;
+  TrainingEditor& operator=(const TrainingEditor&) = delete;
+
+  Graph graph;
+  Training training;
+
+  /// Adds a tensor that lasts from step to step, and returns a value for it.
+  ValueId add_tensor(Source source);
+  /// Another value for the same tensor. Ops that work in different turns of the step loop each
+  /// read their own, since no copy must carry a tensor from one to the next.
+  ValueId alias_of(ValueId tensor);
+  /// A scalar that never changes. Equal ones are shared.
+  ValueId scalar(ElementType type, double value);
+
+  /// Adds an op whose results are new values, named after it.
+  OpId add(Op op, const SharedOperation& operation);
+  /// The same, with the operation made from its attributes. Returns the first result.
+  template <class Attributes>
+  ValueId add_with(Op op, const Attributes& attributes, std::vector<ValueId> inputs) {
+    op.inputs = std::move(inputs);
+    const SharedOperation operation = make_operation(attributes, types_of(op.inputs));
+    return graph[add(std::move(op), operation)].results.front();
+  }
+  /// Adds a copy or an update, whose result is like its first input. Returns that.
+  ValueId add_move(Op op, OpCategory category, std::vector<ValueId> inputs);
+
+  /// Replaces what an op computes. It gains a value for each result that it lacks.
+  void set_operation(OpId id, const SharedOperation& operation);
+
+  TensorTypes types_of(std::span<const ValueId> values) const { return m_builder.types_of(values); }
+  /// The workload's output of this number.
+  Output& output(Count number);
+
+  Graph finish() &&;
+
+ private:
+  ir::Builder m_builder{graph};
+  std::map<std::pair<ElementType, double>, ValueId> m_scalars;
+};
+
+}  // namespace tilesim::compiler

@@ -1,0 +1,106 @@
+#include "models/compiler/passes/training/forward_values.hpp"
+
+#include "models/compiler/schedule/order.hpp"
+
+namespace tilesim::compiler {
+
+ForwardValues::ForwardValues(TrainingEditor& editor, BackwardWriter& writer, Recompute recompute)
+    : m_editor(editor),
+      m_graph(editor.graph),
+      m_writer(writer),
+      m_recompute(recompute),
+      m_is_of_weights(m_graph.values.size()) {
+  for (Count i = 0; i < std::ssize(m_graph.values); ++i) {
+    const std::optional<Portion>& portion = m_graph.values[i].portion;
+    m_is_of_weights[i] =
+        portion && m_graph.source_traits[portion->tensor].is_weight && !is_state(id_at<ValueId>(i));
+  }
+  for (const OpId id : runnable_ops(m_graph)) {
+    const bool is_of_weights = std::ranges::all_of(
+        m_graph[id].inputs, [&](ValueId input) { return m_is_of_weights[index(input)]; });
+    for (const ValueId result : m_graph[id].results) {
+      m_is_of_weights[index(result)] = is_of_weights;
+    }
+  }
+}
+
+ValueId ForwardValues::get(ValueId value) {
+  // A chain of recomputed ops may be too long for recursion.
+  for (std::vector open{value}; !open.empty();) {
+    const ValueId next = open.back();
+    if (m_known.contains(key_of(next))) {
+      open.pop_back();
+    } else if (!is_recomputed(next)) {
+      m_known.emplace(key_of(next), kept(next));
+    } else {
+      const Op producer = m_graph[*m_graph[next].producer];
+      const auto missing = std::ranges::find_if(
+          producer.inputs, [&](ValueId input) { return !m_known.contains(key_of(input)); });
+      if (missing != producer.inputs.end()) {
+        open.push_back(*missing);
+      } else {
+        recompute(producer);
+      }
+    }
+  }
+  return m_known.at(key_of(value));
+}
+
+ForwardValues::Key ForwardValues::key_of(ValueId value) const {
+  return {value, m_writer.context(), m_writer.served().call_repeat};
+}
+
+/// Whether each micro-batch changes it. Trained weights stay as they are throughout a step.
+bool ForwardValues::is_state(ValueId value) const {
+  const std::optional<Portion>& portion = m_graph[value].portion;
+  return portion && m_graph.source_traits[portion->tensor].is_state &&
+         m_graph.role_of(value) != SourceRole::TrainedWeight;
+}
+
+bool ForwardValues::waits_in_stash() const {
+  return m_writer.context().stage != m_writer.served().context.stage;
+}
+
+bool ForwardValues::is_recomputed(ValueId value) const {
+  if (!m_graph[value].producer) {
+    return false;
+  }
+  if (m_is_of_weights[index(value)] && waits_in_stash()) {
+    return true;
+  }
+  const Op& producer = m_graph[*m_graph[value].producer];
+  const Op& served = m_writer.served();
+  if (producer.context != served.context) {
+    return false;
+  }
+  if (producer.is_view) {
+    return true;
+  }
+  const bool is_covered = m_recompute == Recompute::Stages ||
+                          (m_recompute == Recompute::Calls && !served.call_repeat.empty());
+  return is_covered && producer.call_repeat == served.call_repeat &&
+         std::ranges::none_of(producer.inputs, [&](ValueId input) { return is_state(input); });
+}
+
+/// Later micro-batches change state before the backward stage runs, so that reads a copy.
+ValueId ForwardValues::kept(ValueId value) {
+  if (!is_state(value) || !waits_in_stash()) {
+    return value;
+  }
+  return m_editor.add_move(part_of_op(m_writer.served(), "keep"), OpCategory::Copy, {value});
+}
+
+void ForwardValues::recompute(const Op& original) {
+  Op op = part_of_op(original, "recompute");
+  op.context = m_writer.context(OpRole::Recomputation);
+  for (const ValueId input : original.inputs) {
+    op.inputs.push_back(m_known.at(key_of(input)));
+  }
+  const std::vector<ValueId> results = m_writer.append(std::move(op), original.operation);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    m_graph[results[i]].is_thin = m_graph[original.results[i]].is_thin;
+    m_known.emplace(key_of(original.results[i]), results[i]);
+  }
+}
+
+}  // namespace tilesim::compiler

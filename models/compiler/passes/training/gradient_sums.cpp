@@ -1,0 +1,160 @@
+#include "models/compiler/passes/training/gradient_sums.hpp"
+
+#include "models/compiler/ops/pointwise.hpp"
+#include "models/compiler/ops/reduce.hpp"
+#include "models/compiler/ops/views.hpp"
+
+namespace tilesim::compiler {
+
+TensorType gradient_type_of(TensorType type) {
+  if (type.element == ElementType::Fp8) {
+    type.element = ElementType::Half;
+  }
+  return type;
+}
+
+void GradientSums::add(ValueId value, ValueId gradient) {
+  add_term(sum_of(value), unbroadcast(gradient, gradient_type_of(type_of(value))));
+}
+
+void GradientSums::add_range(ValueId value, Count axis, Interval range, ValueId gradient) {
+  const ElementType type = gradient_type_of(type_of(value)).element;
+  sum_of(value).ranges.push_back({axis, range, cast(gradient, type)});
+}
+
+void GradientSums::add_slices(ValueId value, const ScatterAttributes& scatter, ValueId indices,
+                              ValueId slices) {
+  const TensorType type = gradient_type_of(type_of(value));
+  Sum& sum = sum_of(value);
+  const ValueId table = sum.total ? *sum.total : m_writer.filled(type, 0);
+  sum.total = m_writer.add("grad", scatter, {table, indices, cast(slices, type.element)});
+}
+
+ValueId GradientSums::total_of(ValueId value) {
+  return close(sum_of(value), gradient_type_of(type_of(value)));
+}
+
+std::vector<LocalGradient> GradientSums::finish(ValueId weight) {
+  std::vector<LocalGradient> gradients;
+  for (auto entry = m_sums.lower_bound({weight, {}});
+       entry != m_sums.end() && entry->first.first == weight; ++entry) {
+    Sum& sum = entry->second;
+    sum.last_reader.slice.reset();
+    m_writer.serve(sum.last_reader);
+    const Count chip = m_writer.context().chip;
+    const ValueId total = close(sum, gradient_type_of(type_of(weight)));
+    if (!sum.accumulator) {
+      gradients.push_back({chip, total});
+      continue;
+    }
+    // It comes last in its stage, and so breaks no repeated block.
+    Op update = part_of_op(sum.last_reader, "accumulate");
+    update.context = m_writer.context();
+    update.priority = -1;
+    m_editor.add_move(std::move(update), OpCategory::Update, {*sum.accumulator, total});
+    if (gradients.empty() || gradients.back().chip != chip) {
+      gradients.push_back({chip, m_editor.alias_of(*sum.accumulator)});
+    }
+  }
+  return gradients;
+}
+
+GradientSums::Sum& GradientSums::sum_of(ValueId value) {
+  if (m_editor.graph.role_of(value) != SourceRole::TrainedWeight) {
+    return m_sums[{value, {}}];
+  }
+  const ExecutionContext context = m_writer.context();
+  Sum& sum = m_sums[{value, {context.chip, context.stage}}];
+  sum.last_reader = m_writer.served();
+  if (m_has_accumulators && !sum.accumulator) {
+    sum.total = sum.accumulator = accumulator_of(value, context.chip);
+  }
+  return sum;
+}
+
+ValueId GradientSums::accumulator_of(ValueId weight, Count chip) {
+  if (const auto known = m_accumulators.find({weight, chip}); known != m_accumulators.end()) {
+    return m_editor.alias_of(known->second);
+  }
+  const Source accumulator{.name = m_editor.graph[weight].name + " (gradient)",
+                           .traits = {.is_state = true, .role = SourceRole::Accumulator},
+                           .type = gradient_type_of(type_of(weight)),
+                           .data = 0.0};
+  return m_accumulators[{weight, chip}] = m_editor.add_tensor(accumulator);
+}
+
+ValueId GradientSums::cast(ValueId gradient, ElementType type) {
+  if (type_of(gradient).element == type) {
+    return gradient;
+  }
+  const PointwiseAttributes cast{.function = kernels::PointwiseFunction::Cast, .dtype = type};
+  return m_writer.add("grad", cast, {gradient});
+}
+
+/// Sums a gradient over the axes along which a tensor of this type was broadcast.
+ValueId GradientSums::unbroadcast(ValueId gradient, const TensorType& type) {
+  const TensorType given = type_of(gradient);
+  const Count added_axes = std::ssize(given.shape) - std::ssize(type.shape);
+  ReduceAttributes sum;
+  for (Count axis = 0; axis < std::ssize(given.shape); ++axis) {
+    if (given.shape[axis] != (axis < added_axes ? 1 : type.shape[axis - added_axes])) {
+      sum.dims.push_back(axis);
+    }
+  }
+  if (is_float_or_half(given.element) && is_float_or_half(type.element)) {
+    sum.dtype = type.element;
+  }
+  if (!sum.dims.empty()) {
+    gradient = m_writer.add("grad", sum, {gradient});
+  }
+  if (type_of(gradient).shape != type.shape) {
+    gradient = m_writer.add("grad", ReshapeAttributes{type.shape}, {gradient});
+  }
+  return cast(gradient, type.element);
+}
+
+void GradientSums::add_term(Sum& sum, ValueId term) {
+  const PointwiseAttributes plus{kernels::PointwiseFunction::Add};
+  const char* part = sum.accumulator ? "accumulate" : "sum";
+  sum.total = sum.total ? m_writer.add(part, plus, {*sum.total, term}) : term;
+}
+
+/// Takes from the sorted ranges the first, and as many as fit after it on its axis. Joins those
+/// into one term, with zeros in the gaps.
+ValueId GradientSums::joined(std::vector<Range>& ranges, const TensorType& type) {
+  const Count axis = ranges.front().axis;
+  std::vector<ValueId> parts;
+  Count end = 0;
+  const auto fill_to = [&](Count position) {
+    if (position > end) {
+      TensorType gap = type;
+      gap.shape[axis] = position - end;
+      parts.push_back(m_writer.filled(gap, 0));
+    }
+  };
+  for (const Range& range : std::exchange(ranges, {})) {
+    if (range.axis != axis || range.side.begin < end) {
+      ranges.push_back(range);
+      continue;
+    }
+    fill_to(range.side.begin);
+    parts.push_back(range.gradient);
+    end = range.side.end;
+  }
+  fill_to(type.shape[axis]);
+  return parts.size() == 1 ? parts.front() : m_writer.add("grad", ConcatAttributes{axis}, parts);
+}
+
+ValueId GradientSums::close(Sum& sum, const TensorType& type) {
+  std::ranges::stable_sort(
+      sum.ranges, {}, [](const Range& range) { return std::pair(range.axis, range.side.begin); });
+  while (!sum.ranges.empty()) {
+    add_term(sum, joined(sum.ranges, type));
+  }
+  if (!sum.total) {
+    sum.total = m_writer.filled(type, 0);
+  }
+  return *sum.total;
+}
+
+}  // namespace tilesim::compiler

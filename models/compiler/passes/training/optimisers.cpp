@@ -1,0 +1,181 @@
+// With sharded state, each replica reduces and works on only its share of a gradient. It turns that
+// into its share of the step's direction, and an all-gather joins the shares.
+#include "models/compiler/passes/training/optimisers.hpp"
+
+#include "models/compiler/ops/collective.hpp"
+#include "models/compiler/ops/reduce.hpp"
+#include "models/compiler/ops/views.hpp"
+
+namespace tilesim::compiler {
+namespace {
+
+class WeightUpdate {
+ public:
+  WeightUpdate(UpdateWriter& writer, const UpdateInputs& inputs, const RunSettings& run)
+      : m_writer(writer),
+        m_inputs(inputs),
+        m_replicas(run.replicas),
+        m_train(*run.train),
+        m_gradient_type(writer.type_of(inputs.gradient)),
+        m_is_sharded(m_train.state.is_sharded && inputs.group.size > 1 &&
+                     m_train.optimiser != Optimiser::Sgd) {}
+
+  ValueId run() {
+    m_writer.enter(UpdatePhase::Reduce);
+    switch (m_train.optimiser) {
+      case Optimiser::Sgd:
+        return sgd();
+      case Optimiser::Momentum:
+        return momentum();
+      case Optimiser::AdamW:
+        return adamw();
+      default:
+        return lamb();
+    }
+  }
+
+ private:
+  using enum kernels::PointwiseFunction;
+  static constexpr Count before_other_ops = 1;
+
+  double rate() const { return m_train.learning_rate; }
+  /// What is left of a weight after one step's decay.
+  double retained() const { return 1 - rate() * m_train.weight_decay; }
+
+  ValueId sgd() {
+    const ValueId gradient = reduced(m_inputs.gradient);
+    m_writer.enter(UpdatePhase::UpdateWeights);
+    return m_writer.apply(ScaledAdd, {m_inputs.weight, gradient},
+                          {retained(), -rate() * m_inputs.gradient_factor});
+  }
+
+  ValueId momentum() {
+    ValueId gradient = m_inputs.gradient;
+    if (m_train.weight_decay != 0) {
+      // Each replica adds its part of the decay before the reduction, while it has the whole.
+      const double part = m_train.weight_decay / static_cast<double>(m_inputs.group.size);
+      gradient = m_writer.apply(ScaledAdd, {gradient, m_inputs.weight},
+                                {1, part / m_inputs.gradient_factor});
+    }
+    gradient = reduced(gradient);
+    m_writer.enter(UpdatePhase::UpdateState);
+    ValueId velocity = advanced("v", m_train.state.v, ScaledAdd, gradient,
+                                {m_train.momentum, m_inputs.gradient_factor});
+    if (m_is_sharded && m_train.state.v != m_gradient_type.element) {
+      velocity = m_writer.apply(Cast, {velocity}, {}, m_gradient_type.element);
+    }
+    return m_writer.apply(ScaledAdd, {m_inputs.weight, gathered(velocity)}, {1, -rate()});
+  }
+
+  ValueId adamw() {
+    return m_writer.apply(AddProduct,
+                          {m_inputs.weight, adam_direction(), m_inputs.correction.factor},
+                          {retained(), -rate()});
+  }
+
+  ValueId lamb() {
+    const ValueId step =
+        m_writer.apply(AddProduct, {m_inputs.weight, adam_direction(), m_inputs.correction.factor},
+                       {m_train.weight_decay, 1}, m_gradient_type.element);
+    const ValueId trust =
+        m_writer.apply(TrustRatio, {sum_of_squares(m_inputs.weight), sum_of_squares(step)});
+    return m_writer.apply(AddProduct, {m_inputs.weight, step, trust}, {1, -rate()});
+  }
+
+  /// m / (√v + epsilon), of the whole weight.
+  ValueId adam_direction() {
+    const ValueId gradient = reduced(m_inputs.gradient);
+    m_writer.enter(UpdatePhase::UpdateState);
+    const double factor = m_inputs.gradient_factor;
+    const auto [beta1, beta2] = m_train.betas;
+    const ValueId m =
+        advanced("m", m_train.state.m, ScaledAdd, gradient, {beta1, (1 - beta1) * factor});
+    const ValueId v = advanced("v", m_train.state.v, ScaledSquareAdd, gradient,
+                               {beta2, (1 - beta2) * factor * factor});
+    return gathered(
+        m_writer.apply(OverRoot, {m, v, m_inputs.correction.epsilon}, {}, m_gradient_type.element));
+  }
+
+  /// Adds a tensor of state, and its update by a function of itself and the gradient.
+  ValueId advanced(const std::string& name, ElementType type, kernels::PointwiseFunction function,
+                   ValueId gradient, std::array<double, 2> constants) {
+    SourceTraits traits{.location = m_train.state.is_remote ? Location::Remote : Location::Chip,
+                        .role = SourceRole::OptimiserState};
+    if (m_is_sharded || m_inputs.group.size < m_replicas) {
+      traits.replica_group = m_is_sharded ? ReplicaGroup{} : m_inputs.group;
+    }
+    const ValueId state =
+        m_writer.add_state(name, {m_writer.type_of(gradient).shape, type}, traits);
+    const ValueId value = m_writer.apply(function, {state, gradient}, constants);
+    m_writer.store(state, value);
+    return value;
+  }
+
+  ValueId sum_of_squares(ValueId value) {
+    ReduceAttributes sum{.function = kernels::ReduceFunction::SquareAdd,
+                         .dims = {},
+                         .dtype = ElementType::Float};
+    for (Count axis = 0; axis < std::ssize(m_gradient_type.shape); ++axis) {
+      sum.dims.push_back(axis);
+    }
+    return m_writer.add(sum, {value});
+  }
+
+  ValueId reduced(ValueId gradient) {
+    if (m_inputs.group.size == 1) {
+      return gradient;
+    }
+    if (!m_is_sharded) {
+      return m_writer.add(collective(CollectiveKind::AllReduce), {gradient});
+    }
+    const ValueId flat = m_writer.add(ReshapeAttributes{{m_gradient_type.elements()}}, {gradient});
+    return m_writer.add(collective(CollectiveKind::ReduceScatter), {flat});
+  }
+
+  /// Enters the last phase, with the whole of a direction.
+  ValueId gathered(ValueId direction) {
+    m_writer.enter(UpdatePhase::UpdateWeights);
+    if (!m_is_sharded) {
+      return direction;
+    }
+    CollectiveAttributes gather = collective(CollectiveKind::AllGather);
+    gather.unsharded_shape = m_gradient_type.shape;
+    return m_writer.add(gather, {direction}, before_other_ops);
+  }
+
+  CollectiveAttributes collective(CollectiveKind kind) const {
+    return {.kind = kind, .replicas = m_replicas, .group = m_inputs.group};
+  }
+
+  UpdateWriter& m_writer;
+  const UpdateInputs& m_inputs;
+  Count m_replicas;
+  const TrainSettings& m_train;
+  TensorType m_gradient_type;
+  bool m_is_sharded;
+};
+
+}  // namespace
+
+BiasCorrection add_bias_correction(UpdateWriter& writer, const TrainSettings& train) {
+  using enum kernels::PointwiseFunction;
+  // 1 - β^t is what an average with decay β makes of t ones.
+  const auto correction_for = [&](const std::string& moment, double beta) {
+    const ValueId state =
+        writer.add_state(moment, {{}, ElementType::Float}, {.role = SourceRole::OptimiserState});
+    const ValueId value = writer.apply(Affine, {state}, {beta, 1 - beta});
+    writer.store(state, value);
+    return value;
+  };
+  const ValueId of_m = correction_for("m", train.betas[0]);
+  const ValueId root_of_v = writer.apply(Sqrt, {correction_for("v", train.betas[1])});
+  return {writer.apply(Div, {root_of_v, of_m}),
+          writer.apply(Affine, {root_of_v}, {train.epsilon, 0})};
+}
+
+ValueId add_weight_update(UpdateWriter& writer, const UpdateInputs& inputs,
+                          const RunSettings& run) {
+  return WeightUpdate(writer, inputs, run).run();
+}
+
+}  // namespace tilesim::compiler

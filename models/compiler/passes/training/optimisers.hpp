@@ -1,0 +1,33 @@
+#pragma once
+
+#include "models/compiler/passes/training/update_writer.hpp"
+
+namespace tilesim::compiler {
+
+/// Adam's bias correction in step t, folded into two scalars:
+/// m̂ / (√v̂ + ε) = factor · m / (√v + epsilon).
+struct BiasCorrection {
+  ValueId factor{};
+  ValueId epsilon{};
+};
+
+/// Adds the ops that advance the correction by one step.
+BiasCorrection add_bias_correction(UpdateWriter& writer, const TrainSettings& train);
+
+constexpr bool has_moments(Optimiser optimiser) {
+  return optimiser == Optimiser::AdamW || optimiser == Optimiser::Lamb;
+}
+
+/// What one weight's update starts from.
+struct UpdateInputs {
+  ValueId weight{};
+  ValueId gradient{};          ///< This replica's sum.
+  double gradient_factor = 1;  ///< As in `Training`.
+  ReplicaGroup group{};        ///< The replicas that hold the same weight.
+  BiasCorrection correction{};
+};
+
+/// Adds the ops that reduce the gradient and update the optimiser's state. Returns the new weight.
+ValueId add_weight_update(UpdateWriter& writer, const UpdateInputs& inputs, const RunSettings& run);
+
+}  // namespace tilesim::compiler

@@ -1,0 +1,36 @@
+#include "models/compiler/passes/training/update_writer.hpp"
+
+#include <fmt/core.h>
+
+namespace tilesim::compiler {
+
+UpdateWriter UpdateWriter::on_chip(Count chip) const {
+  UpdateWriter writer = *this;
+  writer.m_model.context.chip = chip;
+  return writer;
+}
+
+ValueId UpdateWriter::add_state(const std::string& name, const TensorType& type,
+                                SourceTraits traits) {
+  traits.origin = m_model.origin;
+  traits.is_weight = traits.is_state = true;
+  return m_editor.add_tensor({fmt::format("{} ({})", m_model.name, name), traits, type, 0.0});
+}
+
+ValueId UpdateWriter::overwrite(ValueId state, ValueId value) {
+  return m_editor.add_move(m_model, OpCategory::Update, {state, value});
+}
+
+void UpdateWriter::store(ValueId state, ValueId value) {
+  Graph& graph = m_editor.graph;
+  const Portion& portion = *graph[state].portion;
+  if (graph.source_traits[portion.tensor].location == Location::Chip) {
+    overwrite(state, value);
+    return;
+  }
+  // Its number lies past those of the outputs that the user sees.
+  graph.outputs.push_back(
+      {value, Location::Remote, {std::ssize(graph.outputs), portion.box}, m_model.origin, state});
+}
+
+}  // namespace tilesim::compiler

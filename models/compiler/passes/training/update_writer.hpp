@@ -1,0 +1,53 @@
+#pragma once
+
+#include "models/compiler/ops/pointwise.hpp"
+#include "models/compiler/passes/training/editor.hpp"
+
+namespace tilesim::compiler {
+
+/// The parts of the update of one batch of weights. Each is an execution phase, so that the
+/// batch's collectives, loads and stores are neighbours, which can merge.
+enum class UpdatePhase : std::uint8_t { Reduce, UpdateState, UpdateWeights };
+inline constexpr Count phases_per_update = 3;
+
+/// Adds the ops of one weight's update, under that weight's name.
+class UpdateWriter {
+ public:
+  /// The ops are parts of `model`, which has the context of the first phase.
+  UpdateWriter(TrainingEditor& editor, Op model)
+      : m_editor(editor),
+        m_model(std::move(model)),
+        m_first_phase(m_model.context.execution_phase) {}
+
+  void enter(UpdatePhase phase) { m_model.context.execution_phase = m_first_phase + index(phase); }
+  Count chip() const { return m_model.context.chip; }
+  /// A writer of the same phase for another chip.
+  UpdateWriter on_chip(Count chip) const;
+
+  TensorType type_of(ValueId value) const { return m_editor.graph[value].type; }
+
+  template <class Attributes>
+  ValueId add(const Attributes& attributes, std::vector<ValueId> inputs, Count priority = 0) {
+    Op op = m_model;
+    op.priority = priority;
+    return m_editor.add_with(std::move(op), attributes, std::move(inputs));
+  }
+  ValueId apply(kernels::PointwiseFunction function, std::vector<ValueId> inputs,
+                std::array<double, 2> constants = {}, std::optional<ElementType> dtype = {}) {
+    return add(PointwiseAttributes{function, constants, dtype}, std::move(inputs));
+  }
+
+  /// Adds state that starts at zero.
+  ValueId add_state(const std::string& name, const TensorType& type, SourceTraits traits);
+  /// Writes a tensor's new value over the old one, on the chip. Returns the result.
+  ValueId overwrite(ValueId state, ValueId value);
+  /// The same for state of `add_state`, which may be remote.
+  void store(ValueId state, ValueId value);
+
+ private:
+  TrainingEditor& m_editor;
+  Op m_model;
+  Count m_first_phase;
+};
+
+}  // namespace tilesim::compiler

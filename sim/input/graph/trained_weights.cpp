@@ -1,0 +1,98 @@
+#include "sim/input/graph/trained_weights.hpp"
+
+#include <fmt/core.h>
+
+#include "models/compiler/passes/training/training.hpp"
+
+namespace tilesim::input {
+namespace {
+
+/// Returns the number of the output that holds the loss.
+Count declare_loss(compiler::Workload& workload, const Field& name, compiler::ValueId loss) {
+  const compiler::Value& value = workload.graph[loss];
+  if (!value.producer || !is_floating(value.type.element) || value.type.elements() == 0) {
+    name.refuse(fmt::format("'{}' is no floating result of an op", name.text()),
+                "name a result such as that of cross_entropy");
+  }
+  std::vector<compiler::Output>& outputs = workload.graph.outputs;
+  const auto listed = std::ranges::find_if(outputs, [&](const compiler::Output& output) {
+    return output.value == loss && !output.state;
+  });
+  if (listed == outputs.end()) {
+    outputs.push_back({.value = loss, .origin = name.origin()});
+    workload.output_names.push_back(name.text());
+    return std::ssize(outputs) - 1;
+  }
+  if (listed->location == compiler::Location::Remote) {
+    name.refuse("the loss is an output to remote memory",
+                "send it to the host, or keep it on the chip");
+  }
+  return listed - outputs.begin();
+}
+
+/// The floating weights that are not frozen, and that no entry of `updates` changes.
+std::vector<compiler::ValueId> trainable_weights(const compiler::Workload& workload) {
+  std::vector<compiler::ValueId> weights;
+  for (Count i = 0; i < std::ssize(workload.sources); ++i) {
+    const compiler::Source& source = workload.sources[i];
+    if (source.traits.is_per_request) {
+      throw InputError(
+          source.traits.origin,
+          fmt::format("tensors.{}: it is per_request, but training has no requests", source.name),
+          "leave out per_request or train");
+    }
+    if (source.traits.is_weight && !source.traits.is_frozen && !source.traits.is_state &&
+        is_floating(source.type.element)) {
+      weights.push_back(id_at<compiler::ValueId>(i));
+    }
+  }
+  return weights;
+}
+
+/// Returns the number of the output that shows the trained weight.
+Count declare_weight(compiler::Workload& workload, compiler::ValueId weight) {
+  compiler::Source& source = workload.sources[index(weight)];
+  compiler::SourceTraits& traits = source.traits;
+  const auto refuse = [&](const char* problem, const char* remedy) {
+    throw InputError(traits.origin, fmt::format("tensors.{}: {}", source.name, problem), remedy);
+  };
+  if (compiler::is_streamed(traits.location)) {
+    refuse("it is streamed from the host, and so cannot be trained",
+           "add frozen: true, or put it on the chip or in remote memory");
+  }
+  traits.is_state = true;
+  traits.role = compiler::SourceRole::TrainedWeight;
+
+  std::vector<std::string>& names = workload.output_names;
+  const Count number = std::ranges::find(names, source.name) - names.begin();
+  if (number == std::ssize(names)) {
+    names.push_back(source.name);
+    workload.graph.outputs.emplace_back();
+  } else if (workload.graph.outputs[number].location != compiler::Location::Chip) {
+    refuse("it is both trained and sent off the chip",
+           "leave it out of outputs; --dump writes every trained weight");
+  }
+  workload.graph.outputs[number] = {
+      .value = weight, .location = traits.location, .origin = traits.origin, .state = weight};
+  return number;
+}
+
+}  // namespace
+
+void declare_training(compiler::Workload& workload, const Field& name, compiler::ValueId loss) {
+  compiler::Training training{.loss_output = declare_loss(workload, name, loss)};
+  const std::vector<compiler::ValueId> candidates = trainable_weights(workload);
+  const std::vector<bool> active = compiler::active_values(workload.graph, candidates, loss);
+  for (const compiler::ValueId weight : candidates) {
+    if (active[index(weight)]) {
+      training.weights.push_back({weight, declare_weight(workload, weight)});
+    }
+  }
+  if (training.weights.empty()) {
+    name.refuse(fmt::format("'{}' depends on no weight that can be trained", name.text()),
+                "give a floating tensor before it weight: true, without frozen");
+  }
+  workload.graph.training = std::make_shared<const compiler::Training>(std::move(training));
+}
+
+}  // namespace tilesim::input
