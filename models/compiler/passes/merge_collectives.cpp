@@ -6,8 +6,6 @@
 namespace tilesim::compiler {
 namespace {
 
-/// A link carries this in about the time of a round's sync and latency.
-constexpr Bytes small_shard{Count{32} * 1024};
 /// Beyond this, a round's fixed costs are too small a share to be worth more buffers.
 constexpr Bytes most_merged_shards{Count{1024} * 1024};
 
@@ -25,7 +23,7 @@ Bytes largest_shard(const Graph& graph, const Op& op, Count members) {
 bool is_small_collective(const Graph& graph, const Op& op) {
   const CollectiveAttributes* collective = collective_attributes(op.operation);
   return collective != nullptr && !collective->is_local && collective->group.size > 1 &&
-         largest_shard(graph, op, collective->group.size) <= small_shard;
+         largest_shard(graph, op, collective->group.size) <= largest_merged_shard;
 }
 
 bool can_share_rounds(const Op& one, const Op& other) {
@@ -64,7 +62,7 @@ class MergedCollective {
     if (waits) {
       m_held_back.insert(unit.begin(), unit.end());
     }
-    return !waits || largest_shard(m_graph, op, m_group_size) <= small_shard;
+    return !waits || largest_shard(m_graph, op, m_group_size) <= largest_merged_shard;
   }
 
  private:

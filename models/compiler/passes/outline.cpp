@@ -31,13 +31,13 @@ Boundary boundary_of(const Graph& graph, std::span<const Unit> units) {
 }
 
 /// The ops that read state or make its next value. In a function they would work on copies, and so
-/// could not update it in place. An accumulator is worth the copies, since its sum is one op among
-/// many of a layer's backward pass.
+/// could not update it in place. Training's accumulators and weights are worth the copies, since
+/// every layer has much code for them.
 std::set<OpId> ops_on_state(const Graph& graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   std::set<OpId> ops;
   for (const Op& op : graph.ops) {
-    if (op.category != OpCategory::Update || op.context.role == OpRole::Backward) {
+    if (op.category != OpCategory::Update || op.context.role != OpRole::Forward) {
       continue;
     }
     for (const ValueId value : graph.with_views(op.inputs.front(), readers)) {
@@ -61,13 +61,18 @@ std::vector<BlockItem> items_of(const Schedule& schedule) {
     const Op& op = graph[unit.front()];
     const Count position = std::ssize(items);
     BlockItem& item = items.emplace_back();
+    const Op& before = graph[schedule.order[std::max<Count>(position - 1, 0)].front()];
+    item.is_first = before.context.chip != op.context.chip || before.lag != op.lag;
     if (op.category != OpCategory::Compute || unit.size() > 1 || op.results.empty() ||
         on_state.contains(unit.front())) {
       continue;
     }
-    item.token =
-        tokens.try_emplace({op.operation, op.context, op.lag, op.slice}, std::ssize(tokens))
-            .first->second;
+    ExecutionContext context = op.context;
+    if (context.role == OpRole::Update) {
+      context.execution_phase = 0;  // All its batches of weights may share functions.
+    }
+    item.token = tokens.try_emplace({op.operation, context, op.lag, op.slice}, std::ssize(tokens))
+                     .first->second;
     Count operand = 0;
     for (const ValueId input : op.inputs) {
       const auto last = std::exchange(last_mentions[index(input)], std::pair(position, operand++));
@@ -119,9 +124,12 @@ class OutliningTrade {
   static constexpr Count small_ops_per_large = 8;
   static constexpr Count least_large_ops_saved = 4;
 
-  /// A product, a convolution or a norm.
+  /// A product, a convolution or a norm. In an update, a collective or a reduction.
   bool is_large(const Op& op) const {
     const std::string_view kind = op.operation->name();
+    if (op.context.role == OpRole::Update) {
+      return kind == "reduce" || op.operation->across_replicas() != AcrossReplicas::No;
+    }
     return kind == "matmul" || kind == "sparse_fc" || kind.starts_with("conv") ||
            kind.find("_norm") != std::string_view::npos || kind.starts_with("softmax") ||
            kind.starts_with("cross_entropy");

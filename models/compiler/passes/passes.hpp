@@ -73,6 +73,9 @@ Ordered order_slices(Ordered base, const BatchSerialisation& batch);
 /// Puts whatever writes a carried value after all that reads it, as the step loop needs.
 Ordered order_carried_values(Ordered ordered);
 
+/// A link carries this in about the time of a round's sync and latency.
+inline constexpr Bytes largest_merged_shard{Count{32} * 1024};
+
 /// Lets neighbouring small collectives of one kind share their rounds.
 Ordered merge_collectives(Ordered ordered);
 

@@ -29,14 +29,20 @@ class OptimiserAdder {
         m_batch_bytes(batch_bytes),
         m_readers(m_graph.readers()) {
     for (const Op& op : m_graph.ops) {
-      m_start.stage = std::max(m_start.stage, op.context.stage);
-      m_start.execution_phase = std::max(m_start.execution_phase, op.context.execution_phase + 1);
+      m_batch.stage = std::max(m_batch.stage, op.context.stage);
+      m_batch.execution_phase = std::max(m_batch.execution_phase, op.context.execution_phase + 1);
     }
   }
 
   Graph run() && {
     copy_views_of_weights();
-    for (const TrainedWeight& weight : m_editor.training.weights) {
+    // On each chip weights of one shape follow each other, and the small ones share a batch.
+    std::vector<TrainedWeight> weights = m_editor.training.weights;
+    std::ranges::stable_sort(weights, std::greater{}, [&](const TrainedWeight& weight) {
+      const TensorType& type = m_graph[weight.value].type;
+      return std::tuple(-*chips_reading(weight).begin(), type.elements(), type.shape);
+    });
+    for (const TrainedWeight& weight : weights) {
       const SourceTraits traits = m_graph.source_traits[m_graph[weight.value].portion->tensor];
       blaming(traits.origin, "tensors." + m_graph[weight.value].name,
               [&] { add_update(weight, traits); });
@@ -45,11 +51,13 @@ class OptimiserAdder {
   }
 
  private:
-  /// The weights that one chip has updated so far.
-  struct Batches {
-    Count closed = 0;
-    Bytes open_bytes;
-  };
+  std::set<Count> chips_reading(const TrainedWeight& weight) const {
+    std::set<Count> chips;
+    for (const OpId reader : m_readers[index(weight.value)]) {
+      chips.insert(m_graph[reader].context.chip);
+    }
+    return chips;
+  }
 
   /// An output shows what the forward pass saw, so it cannot lie in memory that the update changes.
   void copy_views_of_weights() {
@@ -67,10 +75,7 @@ class OptimiserAdder {
   }
 
   void add_update(const TrainedWeight& weight, const SourceTraits& traits) {
-    std::set<Count> chips;
-    for (const OpId reader : m_readers[index(weight.value)]) {
-      chips.insert(m_graph[reader].context.chip);
-    }
+    std::set<Count> chips = chips_reading(weight);
     const Count home = *chips.begin();
     const Value value = m_graph[weight.value];
     UpdateWriter writer(m_editor, model_op(value.name, traits.origin, next_context(home, value)));
@@ -109,15 +114,13 @@ class OptimiserAdder {
     // Beside its gradient's size, an update takes up to two floats of state for each element.
     const Bytes bytes =
         weight.type.bytes() + bytes_of(ElementType::Float, weight.type.elements()) * 2;
-    Batches& batches = m_batches[chip];
-    if (batches.open_bytes > Bytes(0) && bytes > m_batch_bytes - batches.open_bytes) {
-      batches = {batches.closed + 1, Bytes(0)};
+    if (chip != m_batch.chip || (m_filled > Bytes(0) && bytes > m_batch_bytes - m_filled)) {
+      m_batch.chip = chip;
+      m_batch.execution_phase += phases_per_update;
+      m_filled = Bytes(0);
     }
-    batches.open_bytes += bytes;
-    ExecutionContext context = m_start;
-    context.chip = chip;
-    context.execution_phase += batches.closed * phases_per_update;
-    return context;
+    m_filled += bytes;
+    return m_batch;
   }
 
   ValueId sum_over_chips(UpdateWriter& writer, const TrainedWeight& weight) {
@@ -147,9 +150,7 @@ class OptimiserAdder {
   BiasCorrection correction_on(Count chip) {
     const auto [entry, is_new] = m_corrections.try_emplace(chip);
     if (is_new && has_moments(m_run.train->optimiser)) {
-      UpdateWriter writer =
-          UpdateWriter(m_editor, model_op("bias correction", m_run.train->origin, m_start))
-              .on_chip(chip);
+      UpdateWriter writer(m_editor, model_op("bias correction", m_run.train->origin, m_batch));
       entry->second = add_bias_correction(writer, *m_run.train);
     }
     return entry->second;
@@ -159,10 +160,10 @@ class OptimiserAdder {
   Graph& m_graph = m_editor.graph;
   const RunSettings& m_run;
   Bytes m_batch_bytes;
-  std::vector<std::vector<OpId>> m_readers;  ///< By value, before the update.
-  ExecutionContext m_start{.role = OpRole::Update};
-  std::map<Count, Batches> m_batches;             ///< By chip.
-  std::map<Count, BiasCorrection> m_corrections;  ///< By chip.
+  std::vector<std::vector<OpId>> m_readers;          ///< By value, before the update.
+  ExecutionContext m_batch{.role = OpRole::Update};  ///< The first phase of the open batch.
+  Bytes m_filled;                                    ///< Of the open batch.
+  std::map<Count, BiasCorrection> m_corrections;     ///< By chip.
 };
 
 }  // namespace

@@ -4,22 +4,14 @@
 
 namespace tilesim::compiler {
 
-std::vector<ValueId> BackwardWriter::append(Op op, const SharedOperation& operation) {
-  const std::pair sequence(context(), op.slice);
-  if (const auto last = m_last_ops.find(sequence); last != m_last_ops.end()) {
-    op.after = {last->second};
-  }
-  const OpId id = m_last_ops[sequence] = m_editor.add(std::move(op), operation);
-  return m_editor.graph[id].results;
-}
-
 std::vector<ValueId> BackwardWriter::add_operation(std::string_view part,
                                                    const SharedOperation& operation,
                                                    std::vector<ValueId> inputs) {
   Op op = part_of_op(m_served, part);
   op.context = context();
   op.inputs = std::move(inputs);
-  return append(std::move(op), operation);
+  const OpId id = m_editor.append(std::move(op), operation);
+  return m_editor.graph[id].results;
 }
 
 ValueId BackwardWriter::filled(const TensorType& type, double value) {

@@ -7,8 +7,8 @@ namespace tilesim::compiler {
 
 /// Adds the ops of the backward pass, each as a part of the forward op that is being served.
 ///
-/// They run in the order in which they are added. That frees each layer's values before the next
-/// layer's are recomputed, and gives equal layers equal orders, so that they share their code.
+/// They run in the order in which they are added, which frees each layer's values before the next
+/// layer's are recomputed.
 class BackwardWriter {
  public:
   BackwardWriter(TrainingEditor& editor, const TrainingPipeline& pipeline)
@@ -20,9 +20,6 @@ class BackwardWriter {
   ExecutionContext context(OpRole role = OpRole::Backward) const {
     return m_pipeline.mirrored(m_served.context, role);
   }
-
-  /// Adds an op after the last one of its chip, stage and slice. Returns its results.
-  std::vector<ValueId> append(Op op, const SharedOperation& operation);
 
   std::vector<ValueId> add_operation(std::string_view part, const SharedOperation& operation,
                                      std::vector<ValueId> inputs);
@@ -40,7 +37,6 @@ class BackwardWriter {
   TrainingEditor& m_editor;
   const TrainingPipeline& m_pipeline;
   Op m_served;
-  std::map<std::pair<ExecutionContext, std::optional<Count>>, OpId> m_last_ops;
 };
 
 }  // namespace tilesim::compiler

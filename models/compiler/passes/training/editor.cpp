@@ -46,6 +46,15 @@ OpId TrainingEditor::add(Op op, const SharedOperation& operation) {
   return id;
 }
 
+OpId TrainingEditor::append(Op op, const SharedOperation& operation) {
+  std::pair sequence(op.context, op.slice);
+  sequence.first.role = {};
+  if (const auto last = m_last_appended.find(sequence); last != m_last_appended.end()) {
+    op.after = {last->second};
+  }
+  return m_last_appended[sequence] = add(std::move(op), operation);
+}
+
 ValueId TrainingEditor::add_move(Op op, OpCategory category, std::vector<ValueId> inputs) {
   const Value model = graph[inputs.front()];
   op.category = category;

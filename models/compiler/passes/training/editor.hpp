@@ -30,7 +30,10 @@ class TrainingEditor {
 
   /// Adds an op whose results are new values, named after it.
   OpId add(Op op, const SharedOperation& operation);
-  /// The same, with the operation made from its attributes. Returns the first result.
+  /// The same, after the last op that was so added for its chip, stage, phase and slice. Equal
+  /// layers then get equal orders, and can share their code.
+  OpId append(Op op, const SharedOperation& operation);
+  /// Adds an op with the operation made from its attributes. Returns the first result.
   template <class Attributes>
   ValueId add_with(Op op, const Attributes& attributes, std::vector<ValueId> inputs) {
     op.inputs = std::move(inputs);
@@ -52,6 +55,7 @@ class TrainingEditor {
  private:
   ir::Builder m_builder{graph};
   std::map<std::pair<ElementType, double>, ValueId> m_scalars;
+  std::map<std::pair<ExecutionContext, std::optional<Count>>, OpId> m_last_appended;
 };
 
 }  // namespace tilesim::compiler

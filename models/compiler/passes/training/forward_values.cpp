@@ -96,7 +96,8 @@ void ForwardValues::recompute(const Op& original) {
   for (const ValueId input : original.inputs) {
     op.inputs.push_back(m_known.at(key_of(input)));
   }
-  const std::vector<ValueId> results = m_writer.append(std::move(op), original.operation);
+  const OpId id = m_editor.append(std::move(op), original.operation);
+  const std::vector<ValueId>& results = m_graph[id].results;
   for (std::size_t i = 0; i < results.size(); ++i) {
     m_graph[results[i]].is_thin = m_graph[original.results[i]].is_thin;
     m_known.emplace(key_of(original.results[i]), results[i]);

@@ -5,6 +5,7 @@
 #include "models/compiler/ops/collective.hpp"
 #include "models/compiler/ops/reduce.hpp"
 #include "models/compiler/ops/views.hpp"
+#include "models/compiler/passes/passes.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -18,10 +19,12 @@ class WeightUpdate {
         m_train(*run.train),
         m_gradient_type(writer.type_of(inputs.gradient)),
         m_is_sharded(m_train.state.is_sharded && inputs.group.size > 1 &&
-                     m_train.optimiser != Optimiser::Sgd) {}
+                     m_train.optimiser != Optimiser::Sgd),
+        m_is_small(inputs.group.size > 1 &&
+                   m_gradient_type.bytes() <= largest_merged_shard * inputs.group.size) {}
 
   ValueId run() {
-    m_writer.enter(UpdatePhase::Reduce);
+    enter(UpdatePhase::ReduceSmall);
     switch (m_train.optimiser) {
       case Optimiser::Sgd:
         return sgd();
@@ -36,7 +39,9 @@ class WeightUpdate {
 
  private:
   using enum kernels::PointwiseFunction;
-  static constexpr Count before_other_ops = 1;
+
+  /// A large weight's ops stay together, so that weights of one shape can share them as a function.
+  void enter(UpdatePhase phase) { m_writer.enter(m_is_small ? phase : UpdatePhase::Main); }
 
   double rate() const { return m_train.learning_rate; }
   /// What is left of a weight after one step's decay.
@@ -44,7 +49,7 @@ class WeightUpdate {
 
   ValueId sgd() {
     const ValueId gradient = reduced(m_inputs.gradient);
-    m_writer.enter(UpdatePhase::UpdateWeights);
+    enter(UpdatePhase::FinishSmall);
     return m_writer.apply(ScaledAdd, {m_inputs.weight, gradient},
                           {retained(), -rate() * m_inputs.gradient_factor});
   }
@@ -58,7 +63,7 @@ class WeightUpdate {
                                 {1, part / m_inputs.gradient_factor});
     }
     gradient = reduced(gradient);
-    m_writer.enter(UpdatePhase::UpdateState);
+    enter(UpdatePhase::Main);
     ValueId velocity = advanced("v", m_train.state.v, ScaledAdd, gradient,
                                 {m_train.momentum, m_inputs.gradient_factor});
     if (m_is_sharded && m_train.state.v != m_gradient_type.element) {
@@ -85,7 +90,7 @@ class WeightUpdate {
   /// m / (√v + epsilon), of the whole weight.
   ValueId adam_direction() {
     const ValueId gradient = reduced(m_inputs.gradient);
-    m_writer.enter(UpdatePhase::UpdateState);
+    enter(UpdatePhase::Main);
     const double factor = m_inputs.gradient_factor;
     const auto [beta1, beta2] = m_train.betas;
     const ValueId m =
@@ -112,9 +117,8 @@ class WeightUpdate {
   }
 
   ValueId sum_of_squares(ValueId value) {
-    ReduceAttributes sum{.function = kernels::ReduceFunction::SquareAdd,
-                         .dims = {},
-                         .dtype = ElementType::Float};
+    ReduceAttributes sum{
+        .function = kernels::ReduceFunction::SquareAdd, .dims = {}, .dtype = ElementType::Float};
     for (Count axis = 0; axis < std::ssize(m_gradient_type.shape); ++axis) {
       sum.dims.push_back(axis);
     }
@@ -126,21 +130,25 @@ class WeightUpdate {
       return gradient;
     }
     if (!m_is_sharded) {
-      return m_writer.add(collective(CollectiveKind::AllReduce), {gradient});
+      return add_collective(collective(CollectiveKind::AllReduce), gradient);
     }
     const ValueId flat = m_writer.add(ReshapeAttributes{{m_gradient_type.elements()}}, {gradient});
-    return m_writer.add(collective(CollectiveKind::ReduceScatter), {flat});
+    return add_collective(collective(CollectiveKind::ReduceScatter), flat);
   }
 
   /// Enters the last phase, with the whole of a direction.
   ValueId gathered(ValueId direction) {
-    m_writer.enter(UpdatePhase::UpdateWeights);
+    enter(UpdatePhase::FinishSmall);
     if (!m_is_sharded) {
       return direction;
     }
     CollectiveAttributes gather = collective(CollectiveKind::AllGather);
     gather.unsharded_shape = m_gradient_type.shape;
-    return m_writer.add(gather, {direction}, before_other_ops);
+    return add_collective(gather, direction);
+  }
+
+  ValueId add_collective(const CollectiveAttributes& attributes, ValueId input) {
+    return m_is_small ? m_writer.add_merged(attributes, input) : m_writer.add(attributes, {input});
   }
 
   CollectiveAttributes collective(CollectiveKind kind) const {
@@ -153,6 +161,7 @@ class WeightUpdate {
   const TrainSettings& m_train;
   TensorType m_gradient_type;
   bool m_is_sharded;
+  bool m_is_small;  ///< Its collectives merge with others.
 };
 
 }  // namespace

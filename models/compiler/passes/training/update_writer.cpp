@@ -10,6 +10,12 @@ UpdateWriter UpdateWriter::on_chip(Count chip) const {
   return writer;
 }
 
+ValueId UpdateWriter::add_merged(const CollectiveAttributes& attributes, ValueId input) {
+  Op op = m_model;
+  op.priority = op.context.execution_phase == m_first_phase ? -1 : 1;
+  return m_editor.add_with(std::move(op), attributes, {input});
+}
+
 ValueId UpdateWriter::add_state(const std::string& name, const TensorType& type,
                                 SourceTraits traits) {
   traits.origin = m_model.origin;
@@ -18,7 +24,10 @@ ValueId UpdateWriter::add_state(const std::string& name, const TensorType& type,
 }
 
 ValueId UpdateWriter::overwrite(ValueId state, ValueId value) {
-  return m_editor.add_move(m_model, OpCategory::Update, {state, value});
+  // It comes last in its phase, and so breaks no repeated block.
+  Op op = m_model;
+  op.priority = -1;
+  return m_editor.add_move(std::move(op), OpCategory::Update, {state, value});
 }
 
 void UpdateWriter::store(ValueId state, ValueId value) {

@@ -1,13 +1,14 @@
 #pragma once
 
+#include "models/compiler/ops/collective.hpp"
 #include "models/compiler/ops/pointwise.hpp"
 #include "models/compiler/passes/training/editor.hpp"
 
 namespace tilesim::compiler {
 
-/// The parts of the update of one batch of weights. Each is an execution phase, so that the
-/// batch's collectives, loads and stores are neighbours, which can merge.
-enum class UpdatePhase : std::uint8_t { Reduce, UpdateState, UpdateWeights };
+/// The parts of the update of one batch of weights. Each is an execution phase, so that the batch's
+/// loads, stores and small collectives are neighbours, which can merge.
+enum class UpdatePhase : std::uint8_t { ReduceSmall, Main, FinishSmall };
 inline constexpr Count phases_per_update = 3;
 
 /// Adds the ops of one weight's update, under that weight's name.
@@ -27,11 +28,16 @@ class UpdateWriter {
   TensorType type_of(ValueId value) const { return m_editor.graph[value].type; }
 
   template <class Attributes>
-  ValueId add(const Attributes& attributes, std::vector<ValueId> inputs, Count priority = 0) {
+  ValueId add(const Attributes& attributes, std::vector<ValueId> inputs) {
     Op op = m_model;
-    op.priority = priority;
-    return m_editor.add_with(std::move(op), attributes, std::move(inputs));
+    op.inputs = std::move(inputs);
+    const SharedOperation operation = make_operation(attributes, m_editor.types_of(op.inputs));
+    const OpId id = m_editor.append(std::move(op), operation);
+    return m_editor.graph[id].results.front();
   }
+  /// Adds a collective that runs with all the others of its phase: last in the first phase, and
+  /// first in the last.
+  ValueId add_merged(const CollectiveAttributes& attributes, ValueId input);
   ValueId apply(kernels::PointwiseFunction function, std::vector<ValueId> inputs,
                 std::array<double, 2> constants = {}, std::optional<ElementType> dtype = {}) {
     return add(PointwiseAttributes{function, constants, dtype}, std::move(inputs));
