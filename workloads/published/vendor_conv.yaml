@@ -6,4 +6,4 @@ machine: gc200
 workload: cases/conv_passes.yaml
 sweep:
   case: {file: cases/vendor_conv.csv}
-tolerance: 0.3
+tolerance: 0.1

@@ -55,7 +55,7 @@ void for_each_product(const conv::Layer& layer, const Visit& visit) {
   }
 }
 
-std::vector<double> doubles_of(const Array& array) {
+std::vector<double> elements_of(const Array& array) {
   return broadcast_values(array, array.type().shape);
 }
 
@@ -129,7 +129,7 @@ TensorType result_of(const conv::Layer& layer) {
 }
 
 Reference window_reference(const conv::Layer& layer, Arrays inputs) {
-  const std::vector<double> image = doubles_of(*inputs[0]);
+  const std::vector<double> image = elements_of(*inputs[0]);
   const std::vector<double> divisors =
       layer.has_weights() ? std::vector<double>{} : mean_divisors(layer);
   const Count pixels = layer.slides[0].input * layer.slides[1].input;
@@ -164,8 +164,8 @@ Reference window_reference(const conv::Layer& layer, Arrays inputs) {
 
 Reference image_gradient_reference(const conv::Layer& layer, const Array& dy,
                                    const Array& weights) {
-  const std::vector<double> by_result = doubles_of(dy);
-  const std::vector<double> by_weight = doubles_of(weights);
+  const std::vector<double> by_result = elements_of(dy);
+  const std::vector<double> by_weight = elements_of(weights);
   std::vector<double> sums(element_count(image_shape(layer)));
   for_each_product(layer, [&](Count result, Count pixel, Count weight) {
     sums[pixel] += by_result[result] * by_weight[weight];
@@ -178,8 +178,8 @@ Reference weights_gradient_reference(const conv::Layer& layer, const Array& imag
                                      const Array& dy) {
   const auto& [down, across] = layer.slides;
   const Shape shape{layer.groups * layer.outputs, layer.inputs, down.taps, across.taps};
-  const std::vector<double> by_result = doubles_of(dy);
-  const std::vector<double> by_pixel = doubles_of(image);
+  const std::vector<double> by_result = elements_of(dy);
+  const std::vector<double> by_pixel = elements_of(image);
   std::vector<double> sums(element_count(shape));
   for_each_product(layer, [&](Count result, Count pixel, Count weight) {
     sums[weight] += by_result[result] * by_pixel[pixel];
@@ -190,8 +190,8 @@ Reference weights_gradient_reference(const conv::Layer& layer, const Array& imag
 
 Reference pool_gradient_reference(const conv::Layer& layer, Arrays inputs) {
   const bool takes_max = layer.function == kernels::WindowFunction::Max;
-  const std::vector<double> dy = doubles_of(*inputs.front());
-  const std::vector<double> image = takes_max ? doubles_of(*inputs[1]) : std::vector<double>{};
+  const std::vector<double> dy = elements_of(*inputs.front());
+  const std::vector<double> image = takes_max ? elements_of(*inputs[1]) : std::vector<double>{};
   const std::vector<double> divisors = mean_divisors(layer);
   const Count pixels = layer.slides[0].input * layer.slides[1].input;
   std::vector<double> sums(element_count(image_shape(layer)));

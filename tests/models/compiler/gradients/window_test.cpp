@@ -1,7 +1,6 @@
-#include "models/compiler/ops/window_gradient.hpp"
-
 #include <utility>
 
+#include "models/compiler/ops/window_gradient.hpp"
 #include "tests/support/gradients.hpp"
 #include "tests/support/jobs.hpp"
 

@@ -61,8 +61,10 @@ TEST_CASE("A gradient of weights takes its taps in rounds to save memory", "[con
   const std::string workload = three_passes(4, {2, 16, 16, 16}, {16, 16, 3, 3}, "pads: 1");
   const Result quickest = checked_run(workload);
   const Result smallest = checked_run(workload, {"ops.dw.memory_proportion=0"});
-  CHECK(op_named(quickest, "dw").facts.back() == PlanFacts::value_type{"serial_taps", Counts{1, 1}});
-  CHECK(op_named(smallest, "dw").facts.back() == PlanFacts::value_type{"serial_taps", Counts{3, 3}});
+  CHECK(op_named(quickest, "dw").facts.back() ==
+        PlanFacts::value_type{"serial_taps", Counts{1, 1}});
+  CHECK(op_named(smallest, "dw").facts.back() ==
+        PlanFacts::value_type{"serial_taps", Counts{3, 3}});
   CHECK(op_named(smallest, "dw").estimate.temp_bytes * 3 <
         op_named(quickest, "dw").estimate.temp_bytes);
   CHECK(smallest.check_passed());
@@ -80,15 +82,16 @@ TEST_CASE("The tiles give a pool's gradient, whatever its shape", "[conv]") {
       dice.between(0, kernel[1] - 1), dice.one_in(2),
       !takes_max && dice.one_in(2) ? ", count_include_pad: true" : "");
   const std::string operands =
-      takes_max ? "inputs: [y, x]" : fmt::format("inputs: [y], image: [{}, {}]", image[2], image[3]);
-  const std::string workload = fmt::format(R"(machine: {{tiles: {0}}}
+      takes_max ? "inputs: [y, x]"
+                : fmt::format("inputs: [y], image: [{}, {}]", image[2], image[3]);
+  const std::string workload =
+      fmt::format(R"(machine: {{tiles: {0}}}
 tensors: {{x: {{shape: {1}, dtype: {2}}}}}
 ops:
   - {{name: y, op: {3}, inputs: [x], {4}}}
   - {{name: dx, op: {3}_grad, {5}, {4}}})",
-                                           dice.among({1, 3, 40}), image,
-                                           dice.among({"half", "float"}),
-                                           takes_max ? "max_pool" : "avg_pool", keys, operands);
+                  dice.among({1, 3, 40}), image, dice.among({"half", "float"}),
+                  takes_max ? "max_pool" : "avg_pool", keys, operands);
   CAPTURE(workload);
   CHECK(checked_run(workload).check_passed());
 }
