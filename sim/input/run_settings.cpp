@@ -8,8 +8,6 @@
 namespace tilesim::input {
 namespace {
 
-constexpr Count most_steps = 1'000'000'000'000;
-
 Count read_io_tiles(const Field& field, const Machine& machine) {
   constexpr Count fewest = 32;  // PopART's rule.
   const Count count = field.integer(0);

@@ -5,6 +5,9 @@
 
 namespace tilesim::input {
 
+/// Of a run. In training it also limits the micro-batches of all the steps together.
+inline constexpr Count most_steps = 1'000'000'000'000;
+
 /// A workload's `run`.
 compiler::RunSettings read_run_settings(const Field& run, const Machine& machine);
 

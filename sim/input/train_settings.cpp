@@ -2,8 +2,12 @@
 
 #include <cfloat>
 
+#include <fmt/core.h>
+
 #include "models/core/limits.hpp"
+#include "models/core/wording.hpp"
 #include "sim/input/ops/keys.hpp"
+#include "sim/input/run_settings.hpp"
 
 namespace tilesim::input {
 namespace {
@@ -32,6 +36,16 @@ std::array<double, 2> read_betas(const Field& field) {
   return {read_decay_rate(items[0]), read_decay_rate(items[1])};
 }
 
+Count read_accumulation(const Field& field, Count steps) {
+  const Count accumulation = field.integer(1, limits::accumulation);
+  if (accumulation > most_steps / steps) {
+    field.refuse(fmt::format("with {} steps it makes more than {} micro-batches",
+                             with_commas(steps), with_commas(most_steps)),
+                 "lower it, or run.steps");
+  }
+  return accumulation;
+}
+
 compiler::StateSettings read_optimiser_state(const Field& keys) {
   keys.allow_only({"location", "sharded", "m", "v"});
   compiler::StateSettings state{.is_sharded = read_flag(keys, "sharded")};
@@ -49,7 +63,7 @@ compiler::StateSettings read_optimiser_state(const Field& keys) {
 
 }  // namespace
 
-compiler::TrainSettings read_train_settings(const Field& train) {
+compiler::TrainSettings read_train_settings(const Field& train, Count steps) {
   train.allow_only({"loss", "optimizer", "learning_rate", "weight_decay", "momentum", "betas",
                     "epsilon", "accumulation", "recompute", "pipeline", "state"});
   compiler::TrainSettings settings{.origin = train.origin()};
@@ -71,7 +85,7 @@ compiler::TrainSettings read_train_settings(const Field& train) {
     settings.betas = read_betas(*betas);
   }
   if (const std::optional<Field> accumulation = train.find("accumulation")) {
-    settings.accumulation = accumulation->integer(1, limits::accumulation);
+    settings.accumulation = read_accumulation(*accumulation, steps);
   }
   if (const std::optional<Field> state = train.find("state")) {
     settings.state = read_optimiser_state(*state);

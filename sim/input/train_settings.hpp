@@ -6,6 +6,6 @@
 namespace tilesim::input {
 
 /// A workload's `train`, but for the loss, which is a name.
-compiler::TrainSettings read_train_settings(const Field& train);
+compiler::TrainSettings read_train_settings(const Field& train, Count steps);
 
 }  // namespace tilesim::input

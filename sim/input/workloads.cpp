@@ -233,7 +233,7 @@ Job read_job(Setting document, const std::optional<std::string>& machine,
 
   const std::optional<Field> train_keys = root.find("train");
   if (train_keys) {
-    run.train = read_train_settings(*train_keys);
+    run.train = read_train_settings(*train_keys, run.steps);
   }
 
   Imports imports(run_keys);

@@ -38,6 +38,12 @@ std::vector<Turns> cut_at_ends(std::span<const Turns> sets) {
   return pieces;
 }
 
+/// Steps may overlap, so a turn that ends one step can also be among the next one's.
+Turns in_first_step(Turns turns) {
+  turns.repeats = 1;
+  return turns;
+}
+
 }  // namespace
 
 void TransferBatch::copy(TileSet tiles, Count lag, TensorId from, TensorId to) {
@@ -102,7 +108,7 @@ void TransferBatch::emit_transfers(Place place, std::span<const PendingMovement>
   for (const Turns& turns : cut_at_ends(all)) {
     RunTransfer transfer{{}, {}, transfer_phase};
     for (const PendingMovement& one : pending) {
-      if (m_context.turns_of(one.lag).contains(turns.first)) {
+      if (in_first_step(m_context.turns_of(one.lag)).contains(turns.first)) {
         transfer.movements.push_back(one.movement);
         transfer.tensors.push_back(one.tensor);
       }

@@ -128,6 +128,8 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
   schedule.spread = run_placing_passes(passes, run, machine);
   run_compute_passes(passes, run, machine);
   run_moving_passes(passes, run, machine);
+  // Before transfers merge, while each op still has one kind and one lag.
+  schedule.timetable = timetable_of(passes.graph(), run);
   schedule.notes = idle_settings(passes.graph(), run);
   passes.run("order", in_best_order);
   if (const Count sliced = sliced_ops(passes.graph()); sliced > 0) {
@@ -152,7 +154,6 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
       schedule.stages = std::max(schedule.stages, op.context.stage + 1);
     }
   }
-  schedule.timetable = timetable_of(ordered.graph, run);
   schedule.graph = std::move(ordered.graph);
   schedule.order = std::move(ordered.order);
   return schedule;

@@ -112,11 +112,13 @@ class WeightUpdate {
   }
 
   ValueId sum_of_squares(ValueId value) {
-    ReduceAttributes sum{.function = kernels::ReduceFunction::SquareAdd,
-                         .dims = {},
-                         .dtype = ElementType::Float};
+    ReduceAttributes sum{
+        .function = kernels::ReduceFunction::SquareAdd, .dims = {}, .dtype = ElementType::Float};
     for (Count axis = 0; axis < std::ssize(m_gradient_type.shape); ++axis) {
       sum.dims.push_back(axis);
+    }
+    if (m_writer.type_of(value).element == ElementType::Fp8) {
+      value = m_writer.apply(Cast, {value}, {}, ElementType::Half);  // Reductions take no fp8.
     }
     return m_writer.add(sum, {value});
   }
