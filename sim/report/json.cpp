@@ -8,6 +8,8 @@
 
 #include "sim/input/machine/keys.hpp"
 #include "sim/report/report.hpp"
+#include "sim/report/training.hpp"
+#include "sim/report/named_counts.hpp"
 
 namespace tilesim::report {
 namespace {
@@ -30,14 +32,6 @@ Json machine_json(const Machine& machine) {
     } else {
       value = key.get(machine);
     }
-  }
-  return json;
-}
-
-Json named_counts(const auto& names, const auto& quantities) {
-  Json json = Json::object();
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    json[std::string(names.at(i))] = quantities.at(i).count();
   }
   return json;
 }
@@ -165,6 +159,9 @@ Json report_document(const run::Result& result) {
     json["tokens"] = {{"per_step", tokens->per_step},
                       {"per_second", tokens->per_second},
                       {"seconds_to_first", tokens->seconds_to_first}};
+  }
+  if (result.training) {
+    json["training"] = training_json(result);
   }
   if (result.checks) {
     // JSON has no infinity.

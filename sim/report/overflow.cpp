@@ -7,6 +7,7 @@
 #include "sim/report/figures.hpp"
 #include "sim/report/report.hpp"
 #include "sim/run/fitting_settings.hpp"
+#include "sim/report/training.hpp"
 
 namespace tilesim::report {
 namespace {
@@ -81,6 +82,9 @@ std::string tensors_cause(const run::MemoryBound& bound, const run::Result& resu
         "use more tiles",
         printable(bound.largest_op.name), size_text(bound.largest_op.bytes), size_text(room));
   }
+  if (result.training) {
+    return training_overflow_cause(result, bound.parts, "the chip's memory");
+  }
   if (bound.weight_bytes * 2 > bound.tensor_bytes) {
     return fmt::format("weights alone take {} of the chip; {}", size_text(bound.weight_bytes),
                        fewer_lasting_bytes(bound.tile_bytes, result));
@@ -140,6 +144,9 @@ std::string run_cause(const run::MemoryResult& memory, const run::Result& result
         "widened copies of an op's inputs take {} of it; give its inputs one type that the tiles "
         "compute in, such as half, or use more tiles",
         bytes_text(widened));
+  }
+  if (memory.training) {
+    return training_overflow_cause(result, memory.training->fullest_tile, "the tile's memory");
   }
   if (lasting > passing) {
     return fmt::format("tensors that are always live take {} of it; {}", bytes_text(lasting),

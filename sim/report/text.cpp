@@ -8,6 +8,7 @@
 #include "sim/report/op_tables.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/table.hpp"
+#include "sim/report/training.hpp"
 
 namespace tilesim::report {
 namespace {
@@ -162,6 +163,7 @@ std::string text_report(const run::Result& result, std::string_view title) {
       result.overflows() ? ", but it does not fit in memory" : "",
       ops_table(result) + transfers_table(result));
   const std::string details =
+      (result.training ? training_text(result) : "") +
       (result.simulation ? summary(result, *result.simulation)
                          : bound_summary(result, result.memory_bound.value())) +
       table_text(explanations(result), "<<");

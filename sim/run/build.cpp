@@ -2,6 +2,7 @@
 
 #include "models/compiler/fit.hpp"
 #include "sim/run/measured.hpp"
+#include "sim/run/training_memory.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -135,6 +136,10 @@ void allocate(Build& build, const input::Job& job) {
     build.allocations.push_back(tilesim::allocate(program, job.machine, sharing));
   }
   build.memory = memory_of(build.compiled, build.allocations, job.machine);
+  if (job.workload.run.train) {
+    build.memory.training = training_memory_of(job.workload, build.compiled.programs,
+                                               build.allocations, build.memory.fullest_tile);
+  }
 }
 
 bool shrink_to_fit(Build& build, const input::Job& job, BuildOptions options) {

@@ -23,9 +23,11 @@ std::string title_of(const compiler::Op& op, const compiler::Schedule& schedule)
   if (op.slice) {
     title += fmt::format("[{}]", *op.slice);
   }
-  const std::string_view kind =
-      compiler::task_kind_names.at(index(compiler::kind_of(schedule.graph, op)));
-  return op.listed ? title : fmt::format("{} {}", kind, title);
+  const compiler::TaskKind kind = compiler::kind_of(schedule.graph, op);
+  if (op.listed || kind == compiler::TaskKind::Compute) {
+    return title;
+  }
+  return fmt::format("{} {}", compiler::task_kind_names.at(index(kind)), title);
 }
 
 }  // namespace

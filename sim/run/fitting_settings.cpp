@@ -6,6 +6,7 @@
 
 #include "models/core/wording.hpp"
 #include "sim/run/build.hpp"
+#include "sim/run/fitting_training.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -123,20 +124,9 @@ class Proposer {
     return best < m_factor ? std::optional(with_factor(best)) : std::nullopt;
   }
 
-  /// The size of the smallest batch, which no factor may pass.
-  Count largest_factor() const {
-    std::optional<Count> smallest;
-    for (const compiler::Source& source : m_job.workload.sources) {
-      if (const std::optional<Count> axis = source.traits.batch_axis) {
-        smallest = std::min(smallest.value_or(INT64_MAX), source.type.shape[*axis]);
-      }
-    }
-    return smallest.value_or(1);
-  }
-
   /// Proposes the first doubling of the factor that is predicted to fit, times `multiplier`.
   std::optional<Proposal> more_slices(Count multiplier) const {
-    const Count largest = largest_factor();
+    const Count largest = largest_batch_factor(m_job.workload);
     for (Count factor = m_factor; factor < largest;) {
       factor = std::min(2 * factor, largest);
       if (need_with_factor(factor) <= m_capacity) {
@@ -258,6 +248,16 @@ class Trials {
 
 }  // namespace
 
+Count largest_batch_factor(const compiler::Workload& workload) {
+  std::optional<Count> smallest;
+  for (const compiler::Source& source : workload.sources) {
+    if (const std::optional<Count> axis = source.traits.batch_axis) {
+      smallest = std::min(smallest.value_or(INT64_MAX), source.type.shape[*axis]);
+    }
+  }
+  return smallest.value_or(1);
+}
+
 Bytes program_bytes(const TileUsage& tile) {
   return tile[Category::VertexState] + tile[Category::VertexCode] + tile[Category::ControlCode] +
          tile[Category::ExchangeCode];
@@ -267,15 +267,16 @@ std::optional<FitTrial> find_fitting_settings(
     const input::Job& job, const Result& overflowing,
     const std::function<input::Job(const Assignments&)>& job_with) {
   Trials trials(job, overflowing, job_with);
-  Bytes least_need = overflowing.simulation->memory.fullest.total();
-  std::optional<FitTrial> nearest;
+  std::optional<FitTrial> nearest =
+      overflowing.training ? find_fitting_training(job, overflowing, job_with) : std::nullopt;
+  Bytes least_need = nearest ? nearest->need : overflowing.simulation->memory.fullest.total();
   for (const Proposal& proposal : Proposer(job, overflowing).proposals()) {
+    if (nearest && nearest->fits) {
+      break;
+    }
     if (auto trial = trials.attempt(proposal); trial && trial->need < least_need) {
       least_need = trial->need;
       nearest = std::move(trial);
-    }
-    if (nearest && nearest->fits) {
-      break;
     }
   }
   return nearest;

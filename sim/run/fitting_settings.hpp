@@ -26,6 +26,9 @@ std::optional<FitTrial> find_fitting_settings(
     const input::Job& job, const Result& overflowing,
     const std::function<input::Job(const Assignments&)>& job_with);
 
+/// The size of the smallest batch, which no serialisation factor may pass.
+Count largest_batch_factor(const compiler::Workload& workload);
+
 /// The part of a tile's need that is the program: its code and its vertices' state.
 Bytes program_bytes(const TileUsage& tile);
 

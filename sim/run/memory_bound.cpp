@@ -1,4 +1,5 @@
 #include "sim/run/memory_bound.hpp"
+#include "sim/run/training_memory.hpp"
 
 #include <algorithm>
 #include <map>
@@ -24,6 +25,8 @@ class CertainLifetimes {
       : m_schedule(workload.schedule),
         m_graph(m_schedule.graph),
         m_is_isolated(workload.run.isolate),
+        m_is_training(workload.run.train.has_value()),
+        m_aliases(m_graph.first_aliases()),
         m_last_moment(start_of(std::ssize(m_schedule.order))),
         m_lives(m_graph.values.size()) {}
 
@@ -40,9 +43,13 @@ class CertainLifetimes {
       }
     }
     for (std::size_t i = 0; i < m_lives.size(); ++i) {
-      if (is_resident(m_graph, m_graph.values[i])) {
+      if (is_resident(m_graph, m_graph.values[i]) && m_aliases[i] == id_at<compiler::ValueId>(i)) {
         add_resident(m_graph.values[i], m_lives[i]);
       }
+    }
+    if (m_is_training) {
+      add_waiting_values();
+      drop_values_in_state();
     }
     return std::move(m_lives);
   }
@@ -54,7 +61,7 @@ class CertainLifetimes {
 
  private:
   void need_until(compiler::ValueId value, Count moment) {
-    Count& last = m_lives[index(value)].last;
+    Count& last = m_lives[index(m_aliases[index(value)])].last;
     last = std::max(last, moment);
   }
 
@@ -105,16 +112,64 @@ class CertainLifetimes {
       life = life.last < 0 ? Lifetime{} : Lifetime{life.last, life.last};
       return;
     }
+    const compiler::SourceTraits& traits = m_graph.source_traits[value.portion->tensor];
+    const bool is_read = life.last >= 0;
+    const bool is_of_training = traits.role != compiler::SourceRole::Given;
     life.include(0);
-    if (const compiler::SourceTraits& traits = m_graph.source_traits[value.portion->tensor];
-        traits.is_weight && !traits.is_state) {
+    if ((traits.is_weight && !traits.is_state) || (is_of_training && is_read)) {
       life.include(m_last_moment);
     }
+  }
+
+  /// Stashes, and the buffers between stages, hold their values from turn to turn.
+  void add_waiting_values() {
+    for (const compiler::Op& op : m_graph.ops) {
+      if (op.category != compiler::OpCategory::Copy) {
+        continue;
+      }
+      if (const compiler::Value& value = m_graph[op.results.front()];
+          value.slots > 0 || value.is_carried) {
+        m_lives[index(op.results.front())] = {0, m_last_moment};
+      }
+    }
+  }
+
+  /// Training's state is counted throughout, so what may be made in its memory must not be: the
+  /// sums that grow in an accumulator, and all that the update makes of state.
+  void drop_values_in_state() {
+    std::vector<bool> is_dropped(m_lives.size());
+    for (const compiler::Unit& unit : m_schedule.order) {
+      for (const compiler::OpId id : unit) {
+        const compiler::Op& op = m_graph[id];
+        const auto lends_memory = [&](compiler::ValueId input) {
+          return is_dropped[index(input)] || may_overwrite(op, input);
+        };
+        if (std::ranges::any_of(op.inputs, lends_memory)) {
+          for (const compiler::ValueId result : op.results) {
+            is_dropped[index(result)] = op.context.role != compiler::OpRole::Forward;
+            m_lives[index(result)] = {};
+          }
+        }
+      }
+    }
+  }
+
+  bool may_overwrite(const compiler::Op& op, compiler::ValueId input) const {
+    const compiler::SourceRole role = m_graph.role_of(input);
+    if (role == compiler::SourceRole::Given || !is_resident(m_graph, m_graph[input])) {
+      return false;
+    }
+    if (role == compiler::SourceRole::TrainedWeight) {
+      return op.context.role == compiler::OpRole::Update;
+    }
+    return m_graph.source_traits[m_graph[input].portion->tensor].is_state;
   }
 
   const compiler::Schedule& m_schedule;
   const compiler::Graph& m_graph;
   bool m_is_isolated;
+  bool m_is_training;
+  std::vector<compiler::ValueId> m_aliases;  ///< By value: the one that stands for its memory.
   Count m_last_moment;
   std::vector<Lifetime> m_lives;
 };
@@ -124,6 +179,19 @@ struct LiveValue {
   const compiler::Value* value = nullptr;
   Bytes bytes;
 };
+
+/// A stash takes its value's size in each slot.
+Bytes held_bytes(const compiler::Value& value) {
+  return value.type.bytes() * std::max<Count>(value.slots, 1);
+}
+
+MemoryPart part_of_value(const compiler::Graph& graph, const compiler::Value& value) {
+  if (value.slots > 0) {
+    return MemoryPart::Stashes;
+  }
+  return value.portion ? memory_part_of(graph.source_traits[value.portion->tensor])
+                       : MemoryPart::Activations;
+}
 
 /// The workload's tensors that belong to an op, and so cannot be given a location.
 std::set<Count> own_tensors_of(const compiler::Workload& workload) {
@@ -169,6 +237,7 @@ MemoryBound bound_from(std::span<const LiveValue> live, compiler::Place place, C
   for (const auto& [value, bytes] : live) {
     by_name[value->name] += bytes;
     bound.tensor_bytes += bytes;
+    bound.parts[part_of_value(graph, *value)] += bytes;
     if (CertainLifetimes::is_resident(graph, *value) &&
         graph.source_traits[value->portion->tensor].is_weight) {
       bound.weight_bytes += bytes;
@@ -191,8 +260,8 @@ std::vector<LiveValue> most_live(const compiler::Graph& graph, std::span<const L
   for (std::size_t i = 0; i < lives.size(); ++i) {
     if (lives[i].is_used() && graph.values[i].place == place) {
       values.push_back(i);
-      changes[lives[i].first] += graph.values[i].type.bytes();
-      changes[lives[i].last + 1] -= graph.values[i].type.bytes();
+      changes[lives[i].first] += held_bytes(graph.values[i]);
+      changes[lives[i].last + 1] -= held_bytes(graph.values[i]);
     }
   }
   Bytes bytes;
@@ -208,7 +277,7 @@ std::vector<LiveValue> most_live(const compiler::Graph& graph, std::span<const L
   std::vector<LiveValue> live;
   for (const std::size_t i : values) {
     if (lives[i].contains(fullest_moment)) {
-      live.push_back({&graph.values[i], graph.values[i].type.bytes()});
+      live.push_back({&graph.values[i], held_bytes(graph.values[i])});
     }
   }
   return live;
@@ -230,12 +299,14 @@ void add_waiting_copies(std::vector<LiveValue>& live, const compiler::Schedule& 
 }
 
 /// What the user's mappings put on a chip's fullest tile, before the program starts.
-std::vector<LiveValue> most_mapped(const compiler::Workload& workload, Count chip, Count tiles) {
+std::vector<LiveValue> most_mapped(const compiler::Workload& workload, std::span<const Lifetime> lives, Count chip, Count tiles) {
   const compiler::Graph& graph = workload.schedule.graph;
   std::vector<std::vector<LiveValue>> by_tile(tiles);
   std::vector<Bytes> totals(tiles);
-  for (const compiler::Value& value : graph.values) {
-    if (!CertainLifetimes::is_resident(graph, value) || value.place.chip != chip) {
+  for (std::size_t i = 0; i < lives.size(); ++i) {
+    const compiler::Value& value = graph.values[i];
+    if (!CertainLifetimes::is_resident(graph, value) || value.place.chip != chip ||
+        !lives[i].is_used()) {
       continue;
     }
     if (const compiler::Mapping& mapping = workload.sources[value.portion->tensor].mapping) {
@@ -270,7 +341,7 @@ MemoryBound memory_bound(const compiler::Workload& workload, const Machine& mach
     }
     if (!run.isolate) {
       bounds.push_back(
-          bound_from(most_mapped(workload, chip, machine.tiles), {chip}, 1, workload, machine));
+          bound_from(most_mapped(workload, lives, chip, machine.tiles), {chip}, 1, workload, machine));
       bounds.back().is_mapped = true;
     }
   }

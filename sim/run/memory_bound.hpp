@@ -2,6 +2,7 @@
 
 #include "models/compiler/workload.hpp"
 #include "models/program/memory/allocation.hpp"
+#include "sim/run/training_figures.hpp"
 
 namespace tilesim::run {
 
@@ -17,6 +18,7 @@ struct MemoryBound {
   MemoryUser largest_op{};   ///< The op whose inputs take the most of these tiles, and how much.
   std::vector<MemoryUser> tensors{};  ///< Largest first.
   bool is_mapped = false;             ///< The user's mappings put the tensors on one tile.
+  MemoryParts parts{};                ///< `tensor_bytes`, as a training run's report divides them.
 };
 
 /// Computes the bound from the schedule and the tensors' sizes, without planning or lowering any

@@ -6,6 +6,7 @@
 
 #include "models/core/wording.hpp"
 #include "sim/input/source_values.hpp"
+#include "sim/run/training_step.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -56,34 +57,72 @@ void add_task(PlannedOp& whole, const compiler::PlannedTask& task, const compile
   }
 }
 
-/// Whether training added the op: to a backward pass, to a recomputation or to the update.
-bool is_training_work(const compiler::Op& op, compiler::TaskKind kind) {
-  return !op.listed && kind == compiler::TaskKind::Compute;
-}
-
-/// The ops that training adds follow the listed ones. The steps of one formula share an entry.
-class TrainingEntries {
+/// Gives each op of the schedule its entry in a result's ops or transfers.
+class Entries {
  public:
-  TrainingEntries(const compiler::Schedule& schedule, std::vector<PlannedOp>& ops)
-      : m_schedule(schedule), m_ops(ops) {}
+  Entries(const compiler::Workload& workload, Result& result)
+      : m_workload(workload),
+        m_schedule(workload.schedule),
+        m_result(result),
+        m_listed(list_ops(workload, result.ops)) {}
 
-  /// Returns the op's entry. Recomputed flops do no useful work, and are not counted.
-  Count add(const compiler::Op& op) {
-    const auto [entry, is_new] = m_entries.try_emplace(op.full_name(), std::ssize(m_ops));
-    if (is_new) {
-      m_ops.push_back({op.full_name(), op.family + "." + op.part, op.origin, op.operation->name()});
+  void add(const compiler::Op& op, const compiler::PlannedTask& task) {
+    const compiler::TaskKind kind = compiler::kind_of(m_schedule.graph, op);
+    ScheduledOp scheduled{op.full_name(), kind, op.slice};
+    if (op.listed || kind == compiler::TaskKind::Compute) {
+      scheduled.op = op.listed ? m_listed[index(*op.listed)] : entry_of_added(op);
+      PlannedOp& whole = m_result.ops[*scheduled.op];
+      add_task(whole, task, op, m_schedule.graph);
+      whole.flops = checked_sum(whole.flops, training_flops(op));
+    } else if (!op.is_view) {
+      scheduled.transfer = entry_of_transfer(op, kind);
+      PlannedOp& transfer = m_result.transfers[*scheduled.transfer];
+      add_task(transfer, task, op, m_schedule.graph);
+      if (kind == compiler::TaskKind::Collective) {
+        transfer.bytes += m_schedule.graph[op.results.front()].type.bytes() * m_schedule.runs_of(op);
+      }
     }
-    if (op.context.role != compiler::OpRole::Recomputation) {
-      Count& flops = m_ops[entry->second].flops;
-      flops = checked_sum(flops, checked_product(op.operation->flops(), m_schedule.runs_of(op)));
+    m_result.schedule.push_back(std::move(scheduled));
+  }
+
+ private:
+  /// The ops that training adds follow the listed ones. The steps of one formula share an entry.
+  Count entry_of_added(const compiler::Op& op) {
+    const auto [entry, is_new] = m_added.try_emplace(op.full_name(), std::ssize(m_result.ops));
+    if (is_new) {
+      m_result.ops.push_back(
+          {op.full_name(), op.family + "." + op.part, op.origin, op.operation->name()});
     }
     return entry->second;
   }
 
- private:
+  Count entry_of_transfer(const compiler::Op& op, compiler::TaskKind kind) {
+    const auto [entry, is_new] =
+        m_transfers.try_emplace({op.name, kind, op.context.chip}, std::ssize(m_transfers));
+    if (is_new) {
+      m_result.transfers.push_back(
+          {op.name, op.family, op.origin, compiler::task_kind_names.at(index(kind))});
+    }
+    return entry->second;
+  }
+
+  /// The flops that the workload's own list lacks: those of the added ops, and of a dropout, which
+  /// is a view until it is trained. Recomputed flops do no useful work, and are not counted.
+  Count training_flops(const compiler::Op& op) const {
+    const bool is_counted = op.listed && !m_workload.graph[*op.listed].is_view;
+    if (!m_workload.run.train || !op.operation || is_counted ||
+        op.context.role == compiler::OpRole::Recomputation) {
+      return 0;
+    }
+    return checked_product(op.operation->flops(), m_schedule.runs_of(op));
+  }
+
+  const compiler::Workload& m_workload;
   const compiler::Schedule& m_schedule;
-  std::vector<PlannedOp>& m_ops;
-  std::map<std::string, Count> m_entries;
+  Result& m_result;
+  std::vector<Count> m_listed;  ///< By op of the workload.
+  std::map<std::string, Count> m_added;
+  std::map<std::tuple<std::string_view, compiler::TaskKind, Count>, Count> m_transfers;
 };
 
 /// These depend on the placement, which may change after the workload is read.
@@ -106,32 +145,13 @@ Result joined_plans(const input::Job& job, std::span<const compiler::PlannedTask
   Result result{.machine = job.machine, .run = job.workload.run, .notes = schedule.notes};
   note_chips(result, schedule);
   std::ranges::copy(input::clipping_notes(job.workload), std::back_inserter(result.notes));
-  const std::vector<Count> entries = list_ops(job.workload, result.ops);
-  TrainingEntries training(schedule, result.ops);
-  std::map<std::tuple<std::string_view, compiler::TaskKind, Count>, Count> transfers;
+  if (job.workload.run.train) {
+    result.training = training_step_of(job.workload);
+  }
+  Entries entries(job.workload, result);
   for (const compiler::Unit& unit : schedule.order) {
     for (const compiler::OpId id : unit) {
-      const compiler::Op& op = schedule.graph[id];
-      const compiler::TaskKind kind = compiler::kind_of(schedule.graph, op);
-      ScheduledOp& scheduled =
-          result.schedule.emplace_back(ScheduledOp{op.full_name(), kind, op.slice});
-      if (op.listed || is_training_work(op, kind)) {
-        scheduled.op = op.listed ? entries[index(*op.listed)] : training.add(op);
-        add_task(result.ops[*scheduled.op], tasks[index(id)], op, schedule.graph);
-      } else if (!op.is_view) {
-        const auto [entry, is_new] =
-            transfers.try_emplace({op.name, kind, op.context.chip}, std::ssize(transfers));
-        if (is_new) {
-          result.transfers.push_back(
-              {op.name, op.family, op.origin, compiler::task_kind_names.at(index(kind))});
-        }
-        scheduled.transfer = entry->second;
-        PlannedOp& transfer = result.transfers[entry->second];
-        add_task(transfer, tasks[index(id)], op, schedule.graph);
-        if (kind == compiler::TaskKind::Collective) {
-          transfer.bytes += schedule.graph[op.results.front()].type.bytes() * schedule.runs_of(op);
-        }
-      }
+      entries.add(schedule.graph[id], tasks[index(id)]);
     }
   }
   for (PlannedOp& op : result.ops) {

@@ -62,6 +62,14 @@ std::optional<TokenRates> Result::token_rates() const {
                     machine.seconds(profile.first_step_cycles)};
 }
 
+std::optional<double> Result::samples_per_second() const {
+  if (!simulation || !training || !training->samples) {
+    return std::nullopt;
+  }
+  const Cycles step = std::max(simulation->profile.step_cycles, Cycles(1));
+  return static_cast<double>(*training->samples) / machine.seconds(step);
+}
+
 Gap::Gap(const compiler::Breakdown& simulated, const compiler::Breakdown& estimated) {
   for (Count i = 0; i < activity_count; ++i) {
     by_activity.at(i) = simulated.of(id_at<Activity>(i)) - estimated.of(id_at<Activity>(i));

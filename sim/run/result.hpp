@@ -7,6 +7,7 @@
 #include "models/tensor/array.hpp"
 #include "sim/run/details.hpp"
 #include "sim/run/memory_bound.hpp"
+#include "sim/run/training_figures.hpp"
 
 namespace tilesim::run {
 
@@ -48,6 +49,7 @@ struct MemoryResult {
   Count tiles_over = 0;
   /// If ops took smaller plans to fit: what the fullest tile needed with their quickest.
   std::optional<Bytes> unshrunk_need{};
+  std::optional<TrainingMemory> training{};
 };
 
 /// What a run may spend its time on.
@@ -71,6 +73,7 @@ struct Simulation {
   Balance balance{};
   std::vector<SimulatedOp> ops{};
   std::vector<SimulatedOp> transfers{};
+  std::optional<TrainingTime> training{};
 };
 
 struct OutputCheck {
@@ -108,6 +111,7 @@ struct Result {
   std::vector<PlannedOp> transfers{};
   std::vector<ScheduledOp> schedule{};
   std::vector<std::string> notes{};
+  std::optional<TrainingStep> training{};            ///< If the workload trains.
   std::optional<MemoryBound> memory_bound{};         ///< In a plan, or a run that overflows.
   std::optional<MemoryResult> planned_overflow{};    ///< If a plan was allocated, and does not fit.
   std::optional<Simulation> simulation{};            ///< Absent from a plan.
@@ -120,6 +124,8 @@ struct Result {
   Count flops() const;  ///< Summed over all the replicas.
   /// None unless a language model was simulated.
   std::optional<TokenRates> token_rates() const;
+  /// None unless a training run was simulated, and its samples are known.
+  std::optional<double> samples_per_second() const;
   bool check_passed() const;  ///< True also if nothing was checked.
   double largest_error() const;
   /// Whether the job is known not to fit. A plan that passes may still overflow when it runs.

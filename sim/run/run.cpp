@@ -15,6 +15,7 @@
 #include "sim/run/simulate.hpp"
 #include "sim/run/spread_to_fit.hpp"
 #include "sim/run/values.hpp"
+#include "sim/run/training_time.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -151,8 +152,12 @@ void add_memory_and_ops(Result& result, const input::Job& job, const Build& buil
   const compiler::Compiled& compiled = build.compiled;
   Simulation& simulation = *result.simulation;
   simulation.memory = build.memory;
-  simulation.balance =
-      balance_of(compiled, simulation.profile, job.workload.run.io_tile_set(job.machine));
+  const TileSet io_tiles = job.workload.run.io_tile_set(job.machine);
+  simulation.balance = balance_of(compiled, simulation.profile, io_tiles);
+  if (result.training) {
+    simulation.training =
+        training_time_of(job.workload.schedule, compiled.programs, simulation.profile, io_tiles);
+  }
   note_smaller_plans(result, build.memory);
   if (!build.memory.fits) {
     result.memory_bound = memory_bound(job.workload, job.machine);
@@ -187,7 +192,11 @@ bool may_overflow(const Result& planned) {
 Result blank_result(const input::Job& job) {
   const compiler::Schedule& schedule = job.workload.schedule;
   Result result = joined_plans(job, std::vector<compiler::PlannedTask>(schedule.graph.ops.size()));
-  result.simulation.emplace();
+  Simulation& simulation = result.simulation.emplace();
+  if (result.training) {
+    simulation.training.emplace().chips.resize(schedule.chips);
+    simulation.memory.training.emplace().chips.resize(schedule.chips);
+  }
   join_simulated(result, schedule, std::vector<SimulatedOp>(schedule.graph.ops.size()));
   return result;
 }

@@ -80,6 +80,29 @@ Entry entry_of(const report::Json& op, const char* kind_key, bool is_simulated) 
           op.value("family", "")};
 }
 
+/// The figures of a training step, and for a run the parts of its time and memory.
+Figures training_totals(const report::Json& report, bool is_simulated) {
+  const report::Json& training = report.at("training");
+  Figures totals;
+  if (is_simulated) {
+    totals.emplace_back("step_cycles", report.at("step_cycles").get<Count>());
+    if (training.contains("samples_per_second")) {
+      totals.emplace_back("training.samples_per_second",
+                          training.at("samples_per_second").get<double>());
+    }
+    for (const std::string key : {"cycles", "memory"}) {
+      std::ranges::move(counts_in(training.at(key), "training." + key + "."),
+                        std::back_inserter(totals));
+    }
+  }
+  std::ranges::move(counts_in(training.at("remote_bytes"), "training.remote_bytes."),
+                    std::back_inserter(totals));
+  for (const std::string key : {"micro_batches", "stages", "turns"}) {
+    totals.emplace_back("training." + key, training.at(key).get<Count>());
+  }
+  return totals;
+}
+
 Figures totals_of(const report::Json& report, bool is_simulated) {
   Figures totals{{"estimate.cycles", report.at("estimate").at("cycles").get<Count>()}};
   if (is_simulated) {
@@ -92,6 +115,9 @@ Figures totals_of(const report::Json& report, bool is_simulated) {
   }
   for (const char* key : {"flops", "steps", "replicas"}) {
     totals.emplace_back(key, report.at(key).get<Count>());
+  }
+  if (report.contains("training")) {
+    std::ranges::move(training_totals(report, is_simulated), std::back_inserter(totals));
   }
   return totals;
 }

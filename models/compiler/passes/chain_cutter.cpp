@@ -27,8 +27,14 @@ class StretchMemory {
     return m_counted.total() <= room && (m_crowded.total() <= room || !m_is_divisible);
   }
 
+  /// What it keeps of its inputs. That may fall as the stretch grows towards the chain's start.
+  double kept_inputs() const {
+    return static_cast<double>(m_chain[m_items.begin].cut.kept.count()) *
+           static_cast<double>(m_requests);
+  }
+
   ChipShare share_of(double room) const {
-    return {m_items, m_crowded.total() / room, m_is_divisible};
+    return {m_items, (m_crowded.total() + kept_inputs()) / room, m_is_divisible};
   }
 
  private:
@@ -75,8 +81,8 @@ Cycles time_between(Cycles a, Cycles b) {
 
 }  // namespace
 
-ChainCutter::ChainCutter(const OpChain& chain, const CutTarget& target, const ChainCut& worst)
-    : m_chain(chain), m_target(target) {
+ChainCutter::ChainCutter(const OpChain& chain, CutTarget target, const ChainCut& worst)
+    : m_chain(chain), m_target(std::move(target)) {
   Cycles time;
   for (Count item = 0; item < std::ssize(chain); ++item) {
     const ChainCut& cut = chain[item].cut;
@@ -118,16 +124,19 @@ bool ChainCutter::has_stretch_for_each() const {
                              [](Window window) { return window.earliest <= window.latest; });
 }
 
-Count ChainCutter::reach(Count from, Count direction, Cycles time) const {
-  StretchMemory memory(m_chain, m_target.requests, m_cuts[from]);
-  Count next = from + direction;
-  for (; next >= 0 && next <= blocks(); next += direction) {
+Count ChainCutter::reach(Count chip, Count from, Count direction, Cycles time) const {
+  StretchMemory memory(m_chain, m_target.in_flight_on(chip), m_cuts[from]);
+  Count reached = from;
+  for (Count next = from + direction; next >= 0 && next <= blocks(); next += direction) {
     memory.grow_to(m_cuts[next]);
     if (time_between(m_times[from], m_times[next]) > time || !memory.fits_in(m_target.room)) {
       break;
     }
+    if (memory.fits_in(m_target.room - memory.kept_inputs())) {
+      reached = next;
+    }
   }
-  return next - direction;
+  return reached;
 }
 
 std::optional<std::vector<Count>> ChainCutter::earliest_cuts(Cycles time) const {
@@ -137,8 +146,10 @@ std::optional<std::vector<Count>> ChainCutter::earliest_cuts(Cycles time) const 
   std::vector<Count> cuts(m_windows.size(), blocks());
   Count reached = blocks();
   for (Count chip = m_target.chips - 1; chip >= 0; --chip) {
-    // What reached the chain's start once does so from any earlier cut.
-    reached = reached == 0 ? 0 : reach(cuts[chip + 1], -1, time);
+    // What reached the chain's start once does so from any earlier cut, if it holds no more.
+    if (reached > 0 || m_target.in_flight_on(chip) > m_target.in_flight_on(chip + 1)) {
+      reached = reach(chip, cuts[chip + 1], -1, time);
+    }
     cuts[chip] = std::max(reached, m_windows[chip].earliest);
     if (cuts[chip] == cuts[chip + 1] || cuts[chip] > m_windows[chip].latest) {
       return std::nullopt;
@@ -175,9 +186,9 @@ std::vector<ChipShare> ChainCutter::shares(Cycles time) const {
   std::vector<ChipShare> found;
   for (Count chip = 0, begin = 0; chip < m_target.chips; ++chip) {
     const Window ends{std::max(earliest[chip + 1], begin + 1),
-                      std::min(reach(begin, 1, time), m_windows[chip + 1].latest)};
+                      std::min(reach(chip, begin, 1, time), m_windows[chip + 1].latest)};
     const Count end = most_even_cut(begin, ends, m_target.chips - chip);
-    StretchMemory memory(m_chain, m_target.requests, m_cuts[begin]);
+    StretchMemory memory(m_chain, m_target.in_flight_on(chip), m_cuts[begin]);
     memory.grow_to(m_cuts[end]);
     found.push_back(memory.share_of(m_target.room));
     begin = end;

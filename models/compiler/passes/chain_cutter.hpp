@@ -8,10 +8,14 @@ namespace tilesim::compiler {
 /// What a chain is to be cut for.
 struct CutTarget {
   Count chips = 1;
-  Count requests = 1;  ///< In flight, each with its own state.
+  /// By chip: the requests or micro-batches in flight that it holds, which must not rise from chip
+  /// to chip. Empty if each holds one.
+  std::vector<Count> in_flight{};
   double room = 0;     ///< The bytes that one chip may hold.
   /// By item, the chip that it must be on. Empty if none must.
   std::span<const std::optional<Count>> pins{};
+
+  Count in_flight_on(Count chip) const { return in_flight.empty() ? 1 : in_flight[chip]; }
 };
 
 /// Cuts a chain into a stretch for each chip, at some of its allowed cuts. Each method walks the
@@ -19,7 +23,7 @@ struct CutTarget {
 class ChainCutter {
  public:
   /// It uses only the cuts that are no worse than `worst`, in repeats and in crossing bytes.
-  ChainCutter(const OpChain& chain, const CutTarget& target,
+  ChainCutter(const OpChain& chain, CutTarget target,
               const ChainCut& worst = {true, INT64_MAX, Bytes(INT64_MAX)});
 
   /// The most chips that it could give work to.
@@ -42,8 +46,8 @@ class ChainCutter {
   };
 
   void find_windows();
-  /// The furthest cut that one chip can reach from a cut, forwards (1) or backwards (-1).
-  Count reach(Count from, Count direction, Cycles time) const;
+  /// The furthest cut that a chip can reach from a cut, forwards (1) or backwards (-1).
+  Count reach(Count chip, Count from, Count direction, Cycles time) const;
   /// By chip: the earliest cut at which it can begin, so that the later chips can hold the rest.
   std::optional<std::vector<Count>> earliest_cuts(Cycles time) const;
   /// The cut in the window that comes nearest to an even share of the time from `from` on.

@@ -1,6 +1,10 @@
 #include "models/compiler/passes/idle_settings.hpp"
+#include "models/compiler/passes/training/optimisers.hpp"
+#include "models/compiler/passes/training/pipeline.hpp"
 
 #include <algorithm>
+
+#include <fmt/core.h>
 
 namespace tilesim::compiler {
 namespace {
@@ -56,6 +60,57 @@ void note_idle_slicing(const Graph& graph, const RunSettings& run, const Transfe
   }
 }
 
+void note_idle_optimiser_keys(const TrainSettings& train, std::vector<std::string>& notes) {
+  const TrainSettings usual;
+  const auto note_if = [&](bool is_set, const char* key, const char* optimisers) {
+    if (is_set) {
+      notes.push_back(fmt::format("train.{} changes nothing: it needs {}", key, optimisers));
+    }
+  };
+  if (train.optimiser != Optimiser::Momentum) {
+    note_if(train.momentum != usual.momentum, "momentum", "optimizer: momentum");
+  }
+  if (!has_moments(train.optimiser)) {
+    note_if(train.betas != usual.betas, "betas", "adamw or lamb");
+    note_if(train.epsilon != usual.epsilon, "epsilon", "adamw or lamb");
+  }
+  if (train.optimiser == Optimiser::Sgd) {
+    note_if(train.state != usual.state, "state", "an optimizer with state, which sgd is not");
+  } else if (train.optimiser == Optimiser::Momentum) {
+    note_if(train.state.m != usual.state.m, "state.m", "adamw or lamb; momentum keeps only v");
+  }
+}
+
+void note_idle_training(const Graph& graph, const RunSettings& run,
+                        std::vector<std::string>& notes) {
+  const TrainSettings& train = *run.train;
+  note_idle_optimiser_keys(train, notes);
+  if (train.state.is_sharded && run.replicas == 1 && train.optimiser != Optimiser::Sgd) {
+    notes.emplace_back("train.state.sharded splits nothing: it needs several replicas");
+  }
+  const bool has_stages = TrainingPipeline(graph, train).forward_stages() > 1;
+  if (train.pipeline != TrainSettings{}.pipeline && !has_stages) {
+    notes.emplace_back("train.pipeline changes nothing: it needs several stages");
+  }
+  const bool has_calls =
+      std::ranges::any_of(graph.ops, [](const Op& op) { return !op.call_repeat.empty(); });
+  if (train.recompute == Recompute::Calls && !has_calls) {
+    notes.emplace_back("train.recompute recomputes nothing: the workload has no call");
+  }
+  if (train.recompute == Recompute::Stages && !has_calls && !has_stages) {
+    notes.emplace_back("train.recompute saves little: it needs a call or several stages");
+  }
+}
+
+/// In training `inner_loop` overlaps the micro-batches of one step, and `loops` the steps too.
+const char* what_overlap_needs(const RunSettings& run) {
+  if (!run.train) {
+    return "several steps";
+  }
+  return run.host_overlap == HostOverlap::InnerLoop ? "a train.accumulation above 1"
+                                                    : "several micro-batches or steps";
+}
+
 }  // namespace
 
 std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& run) {
@@ -65,7 +120,8 @@ std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& ru
     notes.emplace_back("the IO tiles idle: no tensor or output is off the chip");
   }
   if (run.host_overlap != HostOverlap::JustInTime && !(transfers.host && run.overlaps_host())) {
-    notes.emplace_back("host_overlap hides nothing: it needs a host stream and several steps");
+    notes.push_back(fmt::format("host_overlap hides nothing: it needs a host stream and {}",
+                                what_overlap_needs(run)));
   }
   if (run.prefetch_depth != RunSettings{}.prefetch_depth && !transfers.host_load) {
     notes.emplace_back("prefetch_depth changes nothing: no tensor comes from the host");
@@ -85,6 +141,11 @@ std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& ru
         "chips_per_replica changes nothing: it needs run.place to be chips or stages");
   }
   note_idle_slicing(graph, run, transfers, notes);
+  if (run.train) {
+    note_idle_training(graph, run, notes);
+  } else if (std::ranges::any_of(graph.source_traits, &SourceTraits::is_frozen)) {
+    notes.emplace_back("frozen changes nothing: without train, no weight is trained");
+  }
   return notes;
 }
 

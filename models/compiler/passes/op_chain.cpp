@@ -6,6 +6,7 @@
 #include <set>
 
 #include "models/compiler/schedule/order.hpp"
+#include "models/compiler/passes/op_chain_training.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -139,18 +140,6 @@ void add_working_bytes(OpChain& chain, const Graph& graph, Count slices) {
   }
 }
 
-void add_resident_uses(OpChain& chain, const SourceTraits& traits, Bytes bytes,
-                       const std::set<Count>& readers) {
-  std::optional<Count> previous;
-  for (const Count item : readers) {
-    if (previous) {
-      chain[*previous].residents.back().next_reader = item;
-    }
-    chain[item].residents.push_back({bytes, traits.is_per_request, previous});
-    previous = item;
-  }
-}
-
 /// Each value either stays on its readers' chips, or crosses the cuts on its way to them.
 void add_values(OpChain& chain, const Graph& graph, std::span<const Count> item_of) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
@@ -161,7 +150,7 @@ void add_values(OpChain& chain, const Graph& graph, std::span<const Count> item_
     std::set<Count> items;
     std::ranges::for_each(readers[i], [&](OpId op) { items.insert(item_of[index(op)]); });
     if (stays_on_chip(graph, id_at<ValueId>(i))) {
-      add_resident_uses(chain, *traits, value.type.bytes(), items);
+      add_resident_uses(chain, {value.type.bytes(), traits->is_per_request}, items);
     } else if (!items.empty() && (traits == nullptr || !traits->is_weight)) {
       const Count first = value.producer ? item_of[index(*value.producer)] : *items.begin();
       crossing.add({first, *items.rbegin()}, value.type.bytes().count());
@@ -226,6 +215,17 @@ void keep_parts_together(OpChain& chain, const Graph& graph, std::span<const Cou
 
 }  // namespace
 
+void add_resident_uses(OpChain& chain, const ResidentUse& use, const std::set<Count>& readers) {
+  std::optional<Count> previous;
+  for (const Count item : readers) {
+    if (previous) {
+      chain[*previous].residents.back().next_reader = item;
+    }
+    chain[item].residents.push_back({use.bytes, use.is_per_request, previous});
+    previous = item;
+  }
+}
+
 std::vector<Count> item_of_each_op(const OpChain& chain, const Graph& graph) {
   std::vector<Unit> units;
   std::ranges::transform(chain, std::back_inserter(units), &ChainItem::ops);
@@ -248,6 +248,9 @@ OpChain chain_of(const Graph& graph, const RunSettings& run) {
   const std::vector<Count> item_of = item_of_each_op(chain, graph);
   add_working_bytes(chain, graph, run.batch.factor);
   add_values(chain, graph, item_of);
+  if (run.train) {
+    add_training_bytes(chain, graph, run);
+  }
   count_repeats(chain, graph, item_of);
   keep_parts_together(chain, graph, item_of);
   for (const Crowding& crowding : run.place.crowdings) {
@@ -263,7 +266,8 @@ OpChain with_state_together(OpChain chain, const Graph& graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   CutTotals divided(chain);
   for (const Output& update : graph.outputs) {
-    if (!update.state) {
+    // Training keeps a weight's copies on several chips equal.
+    if (!update.state || graph.role_of(*update.state) == SourceRole::TrainedWeight) {
       continue;
     }
     // A new value that no op makes is copied in the first stage.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "models/compiler/ir/graph.hpp"
 #include "models/compiler/passes/settings.hpp"
 
@@ -8,7 +10,7 @@ namespace tilesim::compiler {
 /// One item's use of a tensor that stays on the chip. A chip holds it once for all its readers.
 struct ResidentUse {
   Bytes bytes;
-  bool is_per_request = false;
+  bool is_per_request = false;  ///< Each request or micro-batch in flight has its own copy.
   std::optional<Count> previous_reader{};  ///< The nearest items that use it too.
   std::optional<Count> next_reader{};
 };
@@ -18,6 +20,7 @@ struct ChainCut {
   bool is_allowed = true;
   Count repeats = 0;  ///< How many repeats of calls it would cut through.
   Bytes crossing{};   ///< What would pass it in each step.
+  Bytes kept{};       ///< What a stage that began here would keep of that, to recompute from.
 };
 
 /// An op, or a group, and what it asks of a chip.
@@ -37,10 +40,14 @@ using OpChain = std::vector<ChainItem>;
 /// No cut is allowed between the parts of an op.
 OpChain chain_of(const Graph& graph, const RunSettings& run);
 
+/// Adds a tensor that stays on the chip of each of these items.
+void add_resident_uses(OpChain& chain, const ResidentUse& use, const std::set<Count>& readers);
+
 /// Forbids the cuts between the ops that read or update one piece of state.
 OpChain with_state_together(OpChain chain, const Graph& graph);
 
-/// Gives each item its planners' estimate, and the time to move its tensors on and off the chip.
+/// Gives each item its planners' estimate, with that of any backward ops, and the time to move its
+/// tensors on and off the chip.
 void estimate_times(OpChain& chain, const Graph& graph, const RunSettings& run,
                     const Machine& machine);
 

@@ -3,6 +3,7 @@
 #include "models/compiler/passes/op_chain.hpp"
 #include "models/compiler/planners/table.hpp"
 #include "models/core/parallel.hpp"
+#include "models/compiler/passes/op_chain_training.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -24,7 +25,7 @@ std::map<SharedOperation, Cycles> estimates_by_operation(const Graph& graph,
   std::map<SharedOperation, Cycles> estimates;
   std::vector<const Op*> distinct;
   for (const Op& op : graph.ops) {
-    if (estimates.try_emplace(op.operation).second && !op.is_view) {
+    if (estimates.try_emplace(op.operation).second && op.operation && !op.is_view) {
       distinct.push_back(&op);
     }
   }
@@ -32,6 +33,23 @@ std::map<SharedOperation, Cycles> estimates_by_operation(const Graph& graph,
     estimates.at(distinct[i]->operation) = estimate_alone(*distinct[i], target);
   });
   return estimates;
+}
+
+void add_planned_times(OpChain& chain, const Graph& graph, const RunSettings& run,
+                       const Machine& machine) {
+  const Graph step = run.train ? with_backward_pass(graph, run) : graph;
+  const std::map<SharedOperation, Cycles> estimates = estimates_by_operation(
+      step, {machine, run.compute_tiles(machine), {run.outline, run.place.chips.value_or(1)}});
+  const std::vector<Count> item_of = item_of_each_op(chain, graph);
+  const std::map<std::string_view, Count> named_items = items_by_name(chain, graph);
+  for (Count id = 0; id < std::ssize(step.ops); ++id) {
+    const Op& op = step.ops[id];
+    if (id < std::ssize(item_of)) {
+      chain[item_of[id]].time += estimates.at(op.operation);
+    } else if (const auto served = named_items.find(op.name); served != named_items.end()) {
+      chain[served->second].time += estimates.at(op.operation);
+    }
+  }
 }
 
 Cycles time_off_chip(const Value& value, Location location, const Machine& machine) {
@@ -46,13 +64,11 @@ Cycles time_off_chip(const Value& value, Location location, const Machine& machi
 
 void estimate_times(OpChain& chain, const Graph& graph, const RunSettings& run,
                     const Machine& machine) {
-  const std::map<SharedOperation, Cycles> estimates = estimates_by_operation(
-      graph, {machine, run.compute_tiles(machine), {run.outline, run.place.chips.value_or(1)}});
+  add_planned_times(chain, graph, run, machine);
   const std::vector<Count> item_of = item_of_each_op(chain, graph);
   std::vector<bool> is_loaded(graph.source_traits.size());
   for (ChainItem& item : chain) {
     for (const OpId op : item.ops) {
-      item.time += estimates.at(graph[op].operation);
       for (const ValueId input : graph[op].inputs) {
         const std::optional<Portion>& portion = graph[input].portion;
         if (portion && !is_loaded[portion->tensor]) {

@@ -11,6 +11,7 @@
 #include "models/compiler/passes/spread_ops.hpp"
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
+#include "models/compiler/passes/op_chain_training.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -85,9 +86,17 @@ class Spreader {
     return std::min(std::max(for_pins, for_tensors), most_chips());
   }
 
+  std::vector<Count> in_flight_on(Count chips) const {
+    if (!is_pipeline()) {
+      return {};
+    }
+    return m_run.train ? micro_batches_held(m_run.train->pipeline, chips)
+                       : std::vector<Count>(chips, chips);
+  }
+
   /// Pins that run against the chain's order cannot steer the cuts. They are applied afterwards.
   CutTarget target_for(Count chips) const {
-    CutTarget target{chips, is_pipeline() ? chips : 1, chip_room(), m_pins};
+    CutTarget target{chips, in_flight_on(chips), chip_room(), m_pins};
     if (!ChainCutter(m_chain, target).has_stretch_for_each()) {
       target.pins = {};
     }
