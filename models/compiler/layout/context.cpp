@@ -174,12 +174,27 @@ SharedLayout LayoutContext::preferred_by(const Graph& within, const Op* reader, 
   if (reader != nullptr) {
     const bool is_piece = reader->is_auxiliary && within[id].portion &&
                           view_attributes<ConcatAttributes>(reader->operation) != nullptr;
-    layout = is_piece ? wanted_of_piece(*reader, id) : wanted_by(*reader, id);
+    const bool advances_state = reader->context.role == OpRole::Update && reader->operation &&
+                                reader->inputs.size() == 2 && reader->inputs.front() == id;
+    if (advances_state) {
+      layout = layout_of_gradient(within, reader->inputs.back());
+    } else {
+      layout = is_piece ? wanted_of_piece(*reader, id) : wanted_by(*reader, id);
+    }
   }
   for (const Op* view : std::views::reverse(views)) {
     layout = layout ? shared.cache.layout_before_view(*view, layout) : nullptr;
   }
   return layout;
+}
+
+SharedLayout LayoutContext::layout_of_gradient(const Graph& within, ValueId gradient) {
+  SharedLayout layout = &within == &graph ? fixed_layout(gradient) : nullptr;
+  const std::optional<OpId> producer = within[gradient].producer;
+  if (!layout && producer && kind_of(within, within[*producer]) == TaskKind::Collective) {
+    layout = shared.cache.peek(within[*producer])->members.front().results.front();
+  }
+  return !layout || is_dense(*layout) ? layout : shared.cache.canonical(share(compacted(*layout)));
 }
 
 SharedLayout LayoutContext::wanted_of_piece(const Op& concat, ValueId piece) {

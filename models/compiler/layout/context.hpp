@@ -93,6 +93,9 @@ class LayoutContext {
   const Op* first_reader(const Graph& within, ValueId id) const;
   SharedLayout preferred_by(const Graph& within, const Op* reader, ValueId id);
   SharedLayout wanted_by(const Op& reader, ValueId id);
+  /// Where an optimiser's gradient lies or will lie, and so where its state is loaded to. Null if
+  /// that is not known yet.
+  SharedLayout layout_of_gradient(const Graph& within, ValueId gradient);
   /// A piece of a tensor that is loaded in several lands on the tiles that want it of the whole.
   SharedLayout wanted_of_piece(const Op& concat, ValueId piece);
 

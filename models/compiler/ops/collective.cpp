@@ -30,6 +30,7 @@ std::string Collective::attributes_text() const {
       .add_unless("method", collective_method_names.at(index(attributes().method)),
                   collective_method_names.front())
       .add_unless("local", attributes().is_local, false)
+      .add_unless("in_blocks", attributes().in_blocks, false)
       .add("shape", attributes().unsharded_shape)
       .text();
 }

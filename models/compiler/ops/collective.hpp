@@ -19,6 +19,9 @@ struct CollectiveAttributes {
   bool is_local = false;  ///< The input is equal on all replicas, so each can work alone.
   /// For an all-gather of flat shards: the shape of the tensor that they were cut from.
   std::optional<Shape> unsharded_shape{};
+  /// Each tile works on a block of rows and columns, and not on a stretch of elements. Weights lie
+  /// in blocks, so they then arrive and leave in few pieces. It needs two axes or more.
+  bool in_blocks = false;
 
   bool reduces() const { return kind != CollectiveKind::AllGather; }
   bool gathers() const { return kind != CollectiveKind::ReduceScatter; }

@@ -135,8 +135,20 @@ class WeightUpdate {
     if (!m_is_sharded) {
       return add_collective(collective(CollectiveKind::AllReduce), gradient);
     }
-    const ValueId flat = m_writer.add(ReshapeAttributes{{m_gradient_type.elements()}}, {gradient});
-    return add_collective(collective(CollectiveKind::ReduceScatter), flat);
+    if (!is_in_blocks()) {
+      gradient = m_writer.add(ReshapeAttributes{{m_gradient_type.elements()}}, {gradient});
+    }
+    return add_collective(collective(CollectiveKind::ReduceScatter), gradient);
+  }
+
+  /// Whether the weight keeps its shape in the collectives. Its shards are then whole rows, so
+  /// there must be enough rows that their padding does not matter.
+  bool is_in_blocks() const {
+    constexpr Count rows_that_hide_padding = 64;
+    const Shape& shape = m_gradient_type.shape;
+    const Count shards = m_is_sharded ? m_inputs.group.size : 1;
+    return !m_is_small && shape.size() > 1 &&
+           (shape[0] % shards == 0 || shape[0] >= rows_that_hide_padding * shards);
   }
 
   /// Enters the last phase, with the whole of a direction.
@@ -155,7 +167,8 @@ class WeightUpdate {
   }
 
   CollectiveAttributes collective(CollectiveKind kind) const {
-    return {.kind = kind, .replicas = m_replicas, .group = m_inputs.group};
+    return {
+        .kind = kind, .replicas = m_replicas, .group = m_inputs.group, .in_blocks = is_in_blocks()};
   }
 
   UpdateWriter& m_writer;

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "models/compiler/planners/collectives/blocks.hpp"
 #include "models/compiler/planners/exchange_price.hpp"
 
 namespace tilesim::compiler::collectives {
@@ -65,8 +66,51 @@ TensorType shard_type(const Collective& op) {
   return {{(collective.reduces() ? op.result_types().front() : input).elements()}, input.element};
 }
 
+/// The tensor that is cut into blocks: a shard, but for an all-reduce the whole.
+TensorType blocked_type(const Collective& op) {
+  return op.attributes().gathers() ? op.input_types().front() : op.result_types().front();
+}
+
+Table table_in_blocks(const Collective& op, TileSet tiles, Bytes least_part) {
+  const TensorType type = blocked_type(op);
+  const Count rows = type.elements() > shard_type(op).elements() ? op.attributes().group.size : 1;
+  const Count most =
+      std::clamp<Count>(shard_type(op).bytes().count() / least_part.count(), 1, tiles.size);
+  Table table{type.element, tiles, {}, {}, {}, square_blocks(type, most)};
+  table.tiles.size = std::ssize(table.blocks);
+  for (const Box& block : table.blocks) {
+    table.widths.push_back(
+        round_up(ceil_div(volume(block), rows), elements_per_vector(type.element)));
+  }
+  return table;
+}
+
+void add_block_layouts(Table& table, const Collective& op, Count per_domain) {
+  const CollectiveAttributes& collective = op.attributes();
+  const Shape blocked = blocked_type(op).shape;
+  const Count members = collective.group.size;
+  const std::array<Count, 1> alone{0};
+  if (collective.kind == CollectiveKind::AllReduce) {
+    table.input = table.result = share(layout_in_blocks(blocked, table, 0, alone, members));
+    return;
+  }
+  std::vector<Count> positions;
+  for (Count member = 0; member < members; ++member) {
+    positions.push_back(Rows{members, 0, per_domain}.position_of(member));
+  }
+  const Shape whole = (collective.gathers() ? op.result_types() : op.input_types()).front().shape;
+  table.input = share(layout_in_blocks(blocked, table, 0, alone, 1));
+  table.result = share(layout_in_blocks(whole, table, blocked[0], positions, members));
+  if (!collective.gathers()) {
+    std::swap(table.input, table.result);
+  }
+}
+
 /// It takes the tiles from `next` on if there are enough, so that merged ops work side by side.
 Table table_of(const Collective& op, TileSet tiles, Count next, Bytes least_part) {
+  if (op.attributes().in_blocks) {
+    return table_in_blocks(op, tiles, least_part);
+  }
   const TensorType shard = shard_type(op);
   const Count grain = elements_per_vector(shard.element);
   const std::vector<Interval> parts = split_evenly(
@@ -159,7 +203,8 @@ Plan plan(std::span<const Collective* const> ops, const PlanTarget& target) {
   const Count per_domain = (inner != plan.phases.end() ? inner->group : plan.collective.group).size;
   spread_over_tiles(plan, ops, target);
   for (std::size_t op = 0; op < ops.size(); ++op) {
-    add_layouts(plan.tables[op], *ops[op], per_domain);
+    const auto add = ops[op]->attributes().in_blocks ? add_block_layouts : add_layouts;
+    add(plan.tables[op], *ops[op], per_domain);
   }
   return plan;
 }

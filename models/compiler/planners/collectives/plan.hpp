@@ -14,6 +14,7 @@ struct Table {
   std::vector<Count> widths;  ///< By tile: its columns, padded to whole vectors.
   SharedLayout input;
   SharedLayout result;
+  std::vector<Box> blocks{};  ///< By tile, if it works in blocks: its part of each shard.
 
   Count columns(Interval of_tiles) const;
 };

@@ -17,10 +17,11 @@ bool can_overwrite(const Input& input, const Request& request) {
 
 /// The layout of the anchor, the input whose tiles do the work. Among the inputs that are spread
 /// best, to within a factor of two, it prefers one that can be overwritten. An update stays where
-/// the tensor that it overwrites lies.
+/// its first operand lies.
 SharedLayout anchor_of(const Request& request) {
   const Input& first = request.inputs.front();
-  if (kernels::is_update(request.function) && first.layout && can_overwrite(first, request)) {
+  if (kernels::is_update(request.function) && first.layout && is_whole(first, request) &&
+      is_dense(*first.layout)) {
     return first.layout;
   }
   const Input* anchor = nullptr;
