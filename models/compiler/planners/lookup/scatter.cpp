@@ -102,7 +102,8 @@ class ScatterPlan final : public OpPlan {
     return to;
   }
 
-  /// The table stays as it lies, unless moving it into a grid of the scatter's own is quicker.
+  /// The table stays as it lies, unless moving it into a grid of the scatter's own is quicker, or
+  /// saves much memory.
   SharedLayout table_layout_for(const PlanRequest& request, const PlanTarget& target) const {
     const Part part = best_part(m_problem, target, false, [&](const Part& tried) {
       return price_of(load_of(tried.rows, tried.outer * tried.inner, tried.inner));
@@ -118,7 +119,13 @@ class ScatterPlan final : public OpPlan {
     Estimate moved = price_of(*own);
     m_prices.add_rearrangement(moved, "", *placed, *own, m_problem.type, CostModel::Corrected);
     m_prices.add_rearrangement(moved, "", *own, *placed, m_problem.type, CostModel::Corrected);
-    if (moved.cycles.total() < price_of(*placed).cycles.total()) {
+    // A table in wide blocks would have many columns of every slice on each tile.
+    constexpr Count large_buffers_in_memory = 8;
+    const Estimate staying = price_of(*placed);
+    const Bytes saved = staying.temp_bytes - price_of(*own).temp_bytes -
+                        bytes_of(m_problem.type, most_on_a_tile(*own));
+    if (moved.cycles.total() < staying.cycles.total() ||
+        saved * large_buffers_in_memory > target.machine.tile.memory) {
       return own;
     }
     return request.is_last_use.front() || is_dense(*placed) ? placed : share(compacted(*placed));
