@@ -220,7 +220,11 @@ Profile System::profile() const {
   Profile profile = profile_at(end);
   // This stands only if no steady step was seen whole. A pipeline's slowest stage sets its pace.
   const Cycles whole_run = end + m_fast_forward.skipped_cycles();
-  profile.step_cycles = std::max(m_longest_step, whole_run - m_step_began);
+  // Training steps that do not overlap are each whole, and the last is the nearest to steady.
+  const Timetable& timetable = m_programs.front().program.timetable;
+  const Cycles last_step = whole_run - m_step_began;
+  const bool is_whole = timetable.update_lag && !timetable.overlaps_steps;
+  profile.step_cycles = is_whole ? last_step : std::max(m_longest_step, last_step);
   m_fast_forward.complete(profile);
   profile.first_step_cycles = m_first_step_end.value_or(whole_run);
   if (m_recorder != nullptr) {

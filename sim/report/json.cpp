@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/input/machine/keys.hpp"
+#include "sim/report/named_counts.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/training.hpp"
-#include "sim/report/named_counts.hpp"
 
 namespace tilesim::report {
 namespace {

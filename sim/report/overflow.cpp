@@ -6,8 +6,8 @@
 #include "models/core/wording.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/report.hpp"
-#include "sim/run/fitting_settings.hpp"
 #include "sim/report/training.hpp"
+#include "sim/run/fitting_settings.hpp"
 
 namespace tilesim::report {
 namespace {

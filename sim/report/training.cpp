@@ -5,9 +5,9 @@
 
 #include "models/core/wording.hpp"
 #include "sim/report/figures.hpp"
+#include "sim/report/named_counts.hpp"
 #include "sim/report/table.hpp"
 #include "sim/run/memory_savings.hpp"
-#include "sim/report/named_counts.hpp"
 
 namespace tilesim::report {
 namespace {
@@ -42,8 +42,8 @@ std::string percent_text(Count part, Count whole) {
 std::string step_text(const run::Result& result) {
   const run::TrainingStep& step = *result.training;
   const Count micro_batches = result.run.train->accumulation;
-  std::string text = fmt::format("{} micro-batch{}", with_commas(micro_batches),
-                                 micro_batches == 1 ? "" : "es");
+  std::string text =
+      fmt::format("{} micro-batch{}", with_commas(micro_batches), micro_batches == 1 ? "" : "es");
   if (step.stash_slots.size() > 1) {
     text += fmt::format(" through {} in {}", counted(std::ssize(step.stash_slots), "stage"),
                         counted(step.turns, "turn"));
@@ -120,13 +120,13 @@ std::vector<std::string> remedies_for(const run::Result& result, run::MemoryPart
 
 Json training_json(const run::Result& result) {
   const run::TrainingStep& step = result.training.value();
-  Json json{{"micro_batches", result.run.train->accumulation},
-            {"stages", step.stash_slots.size()},
-            {"turns", step.turns},
-            {"stash_slots", step.stash_slots},
-            {"remote_bytes",
-             {{"weights", step.remote_weights.count()},
-              {"optimiser_state", step.remote_state.count()}}}};
+  Json json{
+      {"micro_batches", result.run.train->accumulation},
+      {"stages", step.stash_slots.size()},
+      {"turns", step.turns},
+      {"stash_slots", step.stash_slots},
+      {"remote_bytes",
+       {{"weights", step.remote_weights.count()}, {"optimiser_state", step.remote_state.count()}}}};
   if (step.samples) {
     json["samples_per_step"] = *step.samples;
   }

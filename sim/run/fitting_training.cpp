@@ -22,15 +22,17 @@ std::vector<MemorySaving> slicing_savings(const compiler::Workload& workload) {
   return savings;
 }
 
-/// First come the savings for whichever is larger, the state or what the forward pass keeps.
+/// First come the savings for whichever is larger, the state or what the forward pass keeps. A
+/// sequential pipeline leaves most of its chips idle, and so comes late.
 std::vector<MemorySaving> savings_in_order(const input::Job& job, const Result& result) {
-  const MemoryParts& tile = result.simulation->memory.training.value().fullest_tile;
-  const bool is_state_larger =
-      tile[MemoryPart::OptimiserState] > tile[MemoryPart::Activations] + tile[MemoryPart::Stashes];
+  const MemoryParts& parts = result.memory_bound.value().parts;
+  const bool is_state_larger = parts[MemoryPart::OptimiserState] >
+                               parts[MemoryPart::Activations] + parts[MemoryPart::Stashes];
   std::vector<MemorySaving> savings = exact_savings(result);
   std::ranges::copy(slicing_savings(job.workload), std::back_inserter(savings));
-  std::ranges::stable_partition(savings, [&](const MemorySaving& saving) {
-    return (saving.part == MemoryPart::OptimiserState) == is_state_larger;
+  std::ranges::stable_sort(savings, {}, [&](const MemorySaving& saving) {
+    const bool shrinks_smaller = (saving.part == MemoryPart::OptimiserState) != is_state_larger;
+    return std::pair(saving.value == "sequential", shrinks_smaller);
   });
   std::ranges::copy(rounding_savings(result), std::back_inserter(savings));
   return savings;

@@ -1,10 +1,11 @@
 #include "sim/run/memory_bound.hpp"
-#include "sim/run/training_memory.hpp"
 
 #include <algorithm>
 #include <map>
 #include <ranges>
 #include <set>
+
+#include "sim/run/training_memory.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -299,7 +300,8 @@ void add_waiting_copies(std::vector<LiveValue>& live, const compiler::Schedule& 
 }
 
 /// What the user's mappings put on a chip's fullest tile, before the program starts.
-std::vector<LiveValue> most_mapped(const compiler::Workload& workload, std::span<const Lifetime> lives, Count chip, Count tiles) {
+std::vector<LiveValue> most_mapped(const compiler::Workload& workload,
+                                   std::span<const Lifetime> lives, Count chip, Count tiles) {
   const compiler::Graph& graph = workload.schedule.graph;
   std::vector<std::vector<LiveValue>> by_tile(tiles);
   std::vector<Bytes> totals(tiles);
@@ -340,8 +342,8 @@ MemoryBound memory_bound(const compiler::Workload& workload, const Machine& mach
       add_even_spread({chip, compiler::TileGroup::Io}, run.io_tiles);
     }
     if (!run.isolate) {
-      bounds.push_back(
-          bound_from(most_mapped(workload, lives, chip, machine.tiles), {chip}, 1, workload, machine));
+      bounds.push_back(bound_from(most_mapped(workload, lives, chip, machine.tiles), {chip}, 1,
+                                  workload, machine));
       bounds.back().is_mapped = true;
     }
   }

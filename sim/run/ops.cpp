@@ -79,7 +79,8 @@ class Entries {
       PlannedOp& transfer = m_result.transfers[*scheduled.transfer];
       add_task(transfer, task, op, m_schedule.graph);
       if (kind == compiler::TaskKind::Collective) {
-        transfer.bytes += m_schedule.graph[op.results.front()].type.bytes() * m_schedule.runs_of(op);
+        transfer.bytes +=
+            m_schedule.graph[op.results.front()].type.bytes() * m_schedule.runs_of(op);
       }
     }
     m_result.schedule.push_back(std::move(scheduled));

@@ -14,8 +14,8 @@
 #include "sim/run/outputs.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/run/spread_to_fit.hpp"
-#include "sim/run/values.hpp"
 #include "sim/run/training_time.hpp"
+#include "sim/run/values.hpp"
 
 namespace tilesim::run {
 namespace {

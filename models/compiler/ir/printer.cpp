@@ -16,8 +16,9 @@ std::string value_name(const Graph& graph, ValueId value) {
 
 std::string declaration_of(const Graph& graph, ValueId value) {
   const TensorType& type = graph[value].type;
-  return fmt::format("{} {}{}", value_name(graph, value), name_of(type.element),
-                     bracketed(type.shape));
+  const Count slots = graph[value].slots;
+  return fmt::format("{} {}{}{}", value_name(graph, value), name_of(type.element),
+                     bracketed(type.shape), slots > 0 ? fmt::format(" slots={}", slots) : "");
 }
 
 template <class Describe>
@@ -55,6 +56,10 @@ std::string details_of(const Op& op) {
     if (value != 0) {
       details.push_back(fmt::format("{}={}", key, value));
     }
+  }
+  if (op.context.role != OpRole::Forward) {
+    constexpr std::array roles{"forward", "recomputation", "backward", "update"};
+    details.push_back(fmt::format("role={}", roles.at(index(op.context.role))));
   }
   if (op.slice) {
     details.push_back(fmt::format("slice={}", *op.slice));

@@ -11,7 +11,7 @@ struct CutTarget {
   /// By chip: the requests or micro-batches in flight that it holds, which must not rise from chip
   /// to chip. Empty if each holds one.
   std::vector<Count> in_flight{};
-  double room = 0;     ///< The bytes that one chip may hold.
+  double room = 0;  ///< The bytes that one chip may hold.
   /// By item, the chip that it must be on. Empty if none must.
   std::span<const std::optional<Count>> pins{};
 

@@ -1,10 +1,11 @@
 #include "models/compiler/passes/idle_settings.hpp"
-#include "models/compiler/passes/training/optimisers.hpp"
-#include "models/compiler/passes/training/pipeline.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
+
+#include "models/compiler/passes/training/optimisers.hpp"
+#include "models/compiler/passes/training/pipeline.hpp"
 
 namespace tilesim::compiler {
 namespace {

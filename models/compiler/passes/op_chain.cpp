@@ -5,8 +5,8 @@
 #include <ranges>
 #include <set>
 
-#include "models/compiler/schedule/order.hpp"
 #include "models/compiler/passes/op_chain_training.hpp"
+#include "models/compiler/schedule/order.hpp"
 
 namespace tilesim::compiler {
 namespace {

@@ -1,9 +1,9 @@
 #include <map>
 
 #include "models/compiler/passes/op_chain.hpp"
+#include "models/compiler/passes/op_chain_training.hpp"
 #include "models/compiler/planners/table.hpp"
 #include "models/core/parallel.hpp"
-#include "models/compiler/passes/op_chain_training.hpp"
 
 namespace tilesim::compiler {
 namespace {

@@ -8,10 +8,10 @@
 #include <fmt/format.h>
 
 #include "models/compiler/passes/chain_cutter.hpp"
+#include "models/compiler/passes/op_chain_training.hpp"
 #include "models/compiler/passes/spread_ops.hpp"
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
-#include "models/compiler/passes/op_chain_training.hpp"
 
 namespace tilesim::compiler {
 namespace {
