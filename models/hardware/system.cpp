@@ -220,12 +220,13 @@ Profile System::profile() const {
   Profile profile = profile_at(end);
   // This stands only if no steady step was seen whole. A pipeline's slowest stage sets its pace.
   const Cycles whole_run = end + m_fast_forward.skipped_cycles();
-  // Training steps that do not overlap are each whole, and the last is the nearest to steady.
-  const Timetable& timetable = m_programs.front().program.timetable;
-  const Cycles last_step = whole_run - m_step_began;
-  const bool is_whole = timetable.update_lag && !timetable.overlaps_steps;
-  profile.step_cycles = is_whole ? last_step : std::max(m_longest_step, last_step);
+  profile.step_cycles = std::max(m_longest_step, whole_run - m_step_began);
   m_fast_forward.complete(profile);
+  // Of two training steps the first waits for the host to start, so the second is the steady one.
+  if (const Timetable& timetable = m_programs.front().program.timetable;
+      timetable.update_lag && timetable.steps == 2 && !timetable.overlaps_steps) {
+    profile.step_cycles = whole_run - m_step_began;
+  }
   profile.first_step_cycles = m_first_step_end.value_or(whole_run);
   if (m_recorder != nullptr) {
     m_recorder->note_end(end, m_fast_forward.skips());

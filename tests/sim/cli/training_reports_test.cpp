@@ -1,6 +1,7 @@
 // What the commands say of a workload that trains.
 #include <nlohmann/json.hpp>
 
+#include "sim/report/report.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/dense_stack.hpp"
 

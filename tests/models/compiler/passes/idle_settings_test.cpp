@@ -26,7 +26,8 @@ train: {loss: y, optimizer: adamw})",
       {{"train.pipeline=grouped"}, "train.pipeline changes nothing"},
       {{"train.recompute=calls"}, "train.recompute recomputes nothing"},
       {{"train.recompute=stages"}, "train.recompute saves little"},
-      {{"run.host_overlap=inner_loop", "run.steps=4"}, "a train.accumulation above 1"},
+      {{"machine.tiles=36", "run.io_tiles=32", "run.host_overlap=inner_loop", "run.steps=4"},
+       "a train.accumulation above 1"},
       {{"train=null", "tensors.w.frozen=true"}, "frozen changes nothing"}};
   for (const auto& [overrides, note] : idle) {
     CHECK_THAT(notes_of(overrides), Contains(note));
