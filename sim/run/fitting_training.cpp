@@ -34,7 +34,10 @@ std::vector<MemorySaving> savings_in_order(const input::Job& job, const Result& 
     const bool shrinks_smaller = (saving.part == MemoryPart::OptimiserState) != is_state_larger;
     return std::pair(saving.value == "sequential", shrinks_smaller);
   });
-  std::ranges::copy(rounding_savings(result), std::back_inserter(savings));
+  // State that can leave the chip need not be rounded.
+  if (result.machine.remote.bandwidth.count() == 0) {
+    std::ranges::copy(rounding_savings(result), std::back_inserter(savings));
+  }
   return savings;
 }
 

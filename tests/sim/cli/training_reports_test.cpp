@@ -70,6 +70,8 @@ TEST_CASE_METHOD(WithTrainingFile, "Too much optimiser state is sharded or sent 
   const std::string memory = "machine.tile.memory=200KiB";
   CHECK(followed_advice({memory}) == "--set train.state.location=remote\n");
   CHECK(followed_advice({memory, "run.replicas=4"}) == "--set train.state.sharded=true\n");
+  CHECK_THAT(followed_advice({memory, "machine.remote.bandwidth=0 GB/s"}),
+             Contains("train.state.m=half") && !Contains("remote"));
 }
 
 TEST_CASE_METHOD(WithTrainingFile, "Too many kept activations are recomputed", "[cli]") {
