@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/report/report.hpp"
+#include "sim/study/axes.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/dense_stack.hpp"
 
@@ -60,6 +61,7 @@ TEST_CASE_METHOD(WithTrainingFile, "Training's figures can be compared and swept
   CHECK_THAT(command({"compare", plain, recomputed}).out,
              Contains("training.cycles.recomputation"));
 
+  CHECK(is_study_key("train.accumulation"));
   const auto blank = nlohmann::json::parse(json_report(blank_result(job_of(stack))));
   for (const char* path : {"/cycles/bubbles", "/samples_per_second", "/chips/0/memory/stashes"}) {
     CHECK(blank["training"].contains(nlohmann::json::json_pointer(path)));
