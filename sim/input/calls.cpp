@@ -104,6 +104,9 @@ class Expander {
           imports ? m_imports.document(path_in(file), file.origin(), given)
                   : read_yaml(path_in(file), file.origin()));
       if (is_model_config(document)) {
+        if (m_imports.trains()) {
+          refuse_to_train(document);
+        }
         document = language_model(document).workload;
       }
       check_workload_keys({document, ""});

@@ -60,7 +60,7 @@ const Words& import_keys() {
   return keys;
 }
 
-Imports::Imports(const std::optional<Field>& run) : m_run(run) {}
+Imports::Imports(const std::optional<Field>& run, bool trains) : m_run(run), m_trains(trains) {}
 
 std::optional<Field> Imports::take(std::string_view key) {
   m_taken.push_back(key);
@@ -75,7 +75,7 @@ Setting Imports::document(const std::filesystem::path& path, const Origin& named
     const std::optional<Field> density = take("sparse_below");
     const onnx::Options options{Field(params, "params"), take("inputs"), type,
                                 density ? density->number(0, 1) : 0,
-                                wants_static_layers(take("sparse_static"), density)};
+                                wants_static_layers(take("sparse_static"), density), m_trains};
     onnx::Translation translation = onnx::translate(path, named_at, options);
     for (const std::string& name : translation.clipped) {
       m_clipped.emplace(path.string(), name, type.value_or(ElementType::Float));
@@ -114,10 +114,12 @@ Array Imports::constant(const Field& reference, Known& known) {
   const Field file = reference.require("file", "name the model");
   const Field name = reference.require("constant", "name one of the model's constants");
   const Setting none = Literal::map({}).at(reference.origin());
-  const onnx::Options options{reference.find("params").value_or(Field(none, "params")),
-                              reference.find("inputs")};
-  const std::string key = path_in(file).string() + to_yaml(options.params.setting()) +
-                          (options.inputs ? to_yaml(options.inputs->setting()) : "");
+  const onnx::Options options{.params = reference.find("params").value_or(Field(none, "params")),
+                              .inputs = reference.find("inputs"),
+                              .trains = read_flag(reference, "train")};
+  const std::string key =
+      fmt::format("{} {} {} {}", path_in(file).string(), to_yaml(options.params.setting()),
+                  options.inputs ? to_yaml(options.inputs->setting()) : "", options.trains);
   if (!known.contains(key)) {
     known.emplace(key, onnx::translate(path_in(file), file.origin(), options).constants);
   }
@@ -131,7 +133,7 @@ Array Imports::constant(const Field& reference, Known& known) {
 
 compiler::GeneratedData Imports::data(const Field& field, const TensorType& type) const {
   if (field.is_map()) {
-    field.allow_only({"file", "constant", "params", "inputs"});
+    field.allow_only({"file", "constant", "params", "inputs", "train"});
     field.require("constant", "name one of the model's constants");
   }
   open_input(path_in(field.is_map() ? field.require("file", "name the model") : field),

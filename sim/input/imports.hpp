@@ -21,7 +21,9 @@ const Words& import_keys();
 /// The models that one job reads.
 class Imports {
  public:
-  explicit Imports(const std::optional<Field>& run);
+  Imports(const std::optional<Field>& run, bool trains);
+
+  bool trains() const { return m_trains; }
 
   /// The equivalent workload. `params` binds its symbolic dimensions.
   Setting document(const std::filesystem::path& path, const Origin& named_at,
@@ -44,13 +46,14 @@ class Imports {
   SparseMatrix matrix(const Field& weights) const;
 
  private:
-  /// By file, params and inputs.
+  /// By file, params, inputs and whether it is trained.
   using Known = std::map<std::string, onnx::Constants>;
 
   static Array constant(const Field& reference, Known& known);
   std::optional<Field> take(std::string_view key);
 
   std::optional<Field> m_run;
+  bool m_trains;
   Words m_taken;
   /// By model file, tensor, and the type that it is clipped to.
   std::set<std::tuple<std::string, std::string, ElementType>> m_clipped;

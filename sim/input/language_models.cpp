@@ -202,6 +202,12 @@ void check_model_param(std::string_view name, const Field& value) {
   }
 }
 
+void refuse_to_train(const Setting& config) {
+  throw InputError(config.origin,
+                   "a config.json gives a model that serves from a cache, which cannot be trained",
+                   "export the model to ONNX and train that, or leave train out");
+}
+
 LanguageModel language_model(const Setting& config) {
   const std::string folder = fmt::format("{}language_model", builtin_prefix);
   LanguageModel model{read_yaml(folder + "/model.yaml", config.origin), {}};

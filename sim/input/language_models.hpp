@@ -19,6 +19,9 @@ struct LanguageModel {
 /// clearly deep in the model.
 void check_model_param(std::string_view name, const Field& value);
 
+/// Throws the InputError for a config in a run that trains.
+[[noreturn]] void refuse_to_train(const Setting& config);
+
 /// The shipped language model, with the config's sizes and blocks as the defaults of its params.
 LanguageModel language_model(const Setting& config);
 

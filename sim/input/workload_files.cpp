@@ -25,6 +25,10 @@ bool is_under(const Override& change, const std::string& key) {
   return change.path == key || change.path.starts_with(key + ".");
 }
 
+bool asks_for_training(const Override& change) {
+  return is_under(change, "train") && change.value.kind != Setting::Kind::Null;
+}
+
 /// The overrides of `params` and `run` come first, since the workload depends on them.
 Imported imported(const std::filesystem::path& path, const Origin& named_at,
                   std::span<const Override> overrides) {
@@ -38,7 +42,7 @@ Imported imported(const std::filesystem::path& path, const Origin& named_at,
     }
   }
   const Field given(early, "");
-  Imports imports(given.find("run"));
+  Imports imports(given.find("run"), std::ranges::any_of(overrides, asks_for_training));
   result.document = imports.document(path, named_at, *early.find("params"));
   imports.check_all_used();
   result.clips = std::bind_front(&Imports::clips, imports);
@@ -56,6 +60,9 @@ Imported imported(const std::filesystem::path& path, const Origin& named_at,
 
 /// `run.dtype` is the model's param of that name.
 Imported from_config(const Setting& config, std::span<const Override> overrides) {
+  if (std::ranges::any_of(overrides, asks_for_training)) {
+    refuse_to_train(config);
+  }
   LanguageModel model = language_model(config);
   Imported result{.document = std::move(model.workload),
                   .overrides = {overrides.begin(), overrides.end()},

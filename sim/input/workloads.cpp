@@ -236,7 +236,7 @@ Job read_job(Setting document, const std::optional<std::string>& machine,
     run.train = read_train_settings(*train_keys);
   }
 
-  Imports imports(run_keys);
+  Imports imports(run_keys, train_keys.has_value());
   Declarer declarer(job.machine, run, imports);
   Declarations declarations = declarer.declare(root, later);
   if (train_keys) {

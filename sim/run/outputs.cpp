@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "models/compiler/ops/reference.hpp"
+#include "models/compiler/ops/sparse_pass.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -41,6 +42,20 @@ Array stacked(std::span<const Array> arrays, const compiler::RunSettings& run) {
     next = std::ranges::copy(array.bytes(), next).out;
   }
   return stack;
+}
+
+/// The operation that can unpack a value, if that is a packed result or a sparse layer's weights.
+const compiler::Operation* packer_of(const compiler::Graph& graph, compiler::ValueId value) {
+  if (const std::optional<compiler::OpId> producer = graph[value].producer) {
+    return graph[*producer].has_packed(value) ? graph[*producer].operation.get() : nullptr;
+  }
+  for (const compiler::Op& op : graph.ops) {
+    const compiler::SparsePass* pass = compiler::as_sparse_pass(*op.operation);
+    if (pass != nullptr && op.inputs[pass->values_input()] == value) {
+      return pass;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -83,10 +98,9 @@ std::vector<NamedArray> outputs_to_dump(const compiler::Workload& workload,
   std::vector<NamedArray> dumps;
   for (std::size_t i = 0; i < computed.size(); ++i) {
     const compiler::Output& output = workload.graph.outputs[i];
-    const std::optional<compiler::OpId> producer = workload.graph[output.value].producer;
-    if (producer && workload.graph[*producer].has_packed(output.value)) {
+    if (const compiler::Operation* packer = packer_of(workload.graph, output.value)) {
       for (Array& values : computed[i]) {
-        values = workload.graph[*producer].operation->unpacked(values);
+        values = packer->unpacked(values);
       }
     }
     dumps.push_back({workload.output_names[i], output.location == compiler::Location::Host

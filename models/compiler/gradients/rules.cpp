@@ -17,6 +17,7 @@
 #include "models/compiler/ops/top_k.hpp"
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/ops/window_gradient.hpp"
+#include "models/compiler/ops/sparse_pass.hpp"
 
 namespace tilesim::compiler {
 
@@ -38,6 +39,7 @@ void add_gradients(GradientContext& context) {
       {typeid(Reduce), reduce_gradients},
       {typeid(Scatter), scatter_gradients},
       {typeid(Softmax), softmax_gradients},
+      {typeid(SparsePass), sparse_gradients},
       {typeid(TopK), top_k_gradients},
       {typeid(View), view_gradients},
       {typeid(Window), window_gradients},

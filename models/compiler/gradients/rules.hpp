@@ -30,6 +30,7 @@ GradientRule pointwise_gradients;
 GradientRule reduce_gradients;
 GradientRule scatter_gradients;
 GradientRule softmax_gradients;
+GradientRule sparse_gradients;
 GradientRule top_k_gradients;
 GradientRule view_gradients;
 GradientRule window_gradients;

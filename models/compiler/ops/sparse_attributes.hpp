@@ -19,6 +19,11 @@ struct Passes {
   std::array<bool, all_passes.size()> listed{true};
 
   bool has(Pass pass) const { return listed.at(index(pass)); }
+  void add(const Passes& others) {
+    for (const Pass pass : all_passes) {
+      listed.at(index(pass)) = has(pass) || others.has(pass);
+    }
+  }
   auto operator<=>(const Passes&) const = default;
 };
 

@@ -85,8 +85,8 @@ Count SparsePass::flops() const {
 }
 
 std::vector<Reference> SparsePass::evaluate(Arrays inputs) const {
-  Reference result =
-      pass() == Pass::GradWeights ? weight_gradient(*inputs[0], *inputs[1]) : product(*inputs[0]);
+  Reference result = pass() == Pass::GradWeights ? weight_gradient(*inputs[0], *inputs[1])
+                                                 : product(*inputs[0], *inputs[values_input()]);
   // Half partials are rounded again and again.
   const double terms =
       pass() == Pass::GradWeights
@@ -99,14 +99,24 @@ std::vector<Reference> SparsePass::evaluate(Arrays inputs) const {
 Array SparsePass::unpacked(const Array& packed) const {
   const TensorType type{layer().weights_shape(), layer().data};
   if (type.bytes() > Bytes(limits::value_bytes)) {
-    throw InputError(fmt::format("a dense gradient of shape {} is past the limit of {}",
+    throw InputError(fmt::format("a dense matrix of shape {} is past the limit of {}",
                                  bracketed(type.shape), counted(limits::value_bytes, "byte")),
                      "leave it out of the outputs, or run without --dump");
   }
+  return spread(type, elements_in(packed));
+}
+
+std::vector<double> SparsePass::elements_in(const Array& stored) const {
   std::vector<double> values(weights().pattern.elements());
-  attributes().storage->for_each_slot(
-      [&](Count element, Count slot) { values[element] = packed.get(slot); });
-  return spread(type, values);
+  if (attributes().storage->runs_dense) {
+    auto value = values.begin();
+    weights().pattern.for_each_element(
+        [&](Count row, Count column) { *value++ = stored.get(row * layer().size.y + column); });
+  } else {
+    attributes().storage->for_each_slot(
+        [&](Count element, Count slot) { values[element] = stored.get(slot); });
+  }
+  return values;
 }
 
 Array SparsePass::spread(const TensorType& type, std::span<const double> values) const {
@@ -117,15 +127,16 @@ Array SparsePass::spread(const TensorType& type, std::span<const double> values)
   return dense;
 }
 
-Reference SparsePass::product(const Array& input) const {
+Reference SparsePass::product(const Array& input, const Array& stored) const {
   const TensorType type = result_types().front();
   const Count batch = type.shape[0];
   const std::vector<double> given = broadcast_values(input, input.type().shape);
+  const std::vector<double> values = elements_in(stored);
   std::vector<double> sums(type.elements());
   double squares = 0;
   Count element = 0;
   weights().pattern.for_each_element([&](Count row, Count column) {
-    const double weight = rounded(type.element, weights().value(element++));
+    const double weight = values[element++];
     const Count channel = layer().input_of(row, column);
     const auto [from, to] =
         pass() == Pass::Forward ? std::pair(channel, row) : std::pair(row, channel);
@@ -165,6 +176,10 @@ Reference SparsePass::weight_gradient(const Array& x, const Array& dy) const {
 
 SharedOperation make_operation(const SparsePassAttributes& attributes, const TensorTypes& inputs) {
   return make_with_casts<SparsePass>(TypeRule::Floating, attributes, inputs);
+}
+
+const SparsePass* as_sparse_pass(const Operation& operation) {
+  return dynamic_cast<const SparsePass*>(&without_casts(operation));
 }
 
 }  // namespace tilesim::compiler

@@ -21,6 +21,7 @@ struct SparseLayerAttributes {
   sparse::Options options;
   sparse::Passes passes;  ///< Those that run. The plan may provide for more.
   UseDense use_dense = UseDense::Never;
+  bool has_plan_passes = false;  ///< The user chose the passes to plan for.
 
   auto operator<=>(const SparseLayerAttributes&) const = default;
 };
@@ -56,6 +57,8 @@ class SparsePass final : public OperationOf<SparsePass, SparsePassAttributes> {
   SparsePass(SparsePassAttributes given, TensorTypes inputs);
 
   sparse::Pass pass() const { return attributes().pass; }
+  /// The position of the weights' values among the op's inputs. The meta-info follows them.
+  std::size_t values_input() const { return input_types().size() + SparseStorage::values_tensor; }
 
   std::string_view name() const override { return "sparse_fc"; }
   std::string attributes_text() const override;
@@ -64,6 +67,7 @@ class SparsePass final : public OperationOf<SparsePass, SparsePassAttributes> {
   std::vector<Reference> evaluate(Arrays inputs) const override;
   std::span<const OwnWeight> own_weights() const override;
   bool has_packed_result() const override;
+  /// Takes the weights' gradient, or the weights themselves, which lie alike.
   Array unpacked(const Array& packed) const override;
 
  private:
@@ -73,10 +77,15 @@ class SparsePass final : public OperationOf<SparsePass, SparsePassAttributes> {
   const SparseWeights& weights() const { return *attributes().common.weights; }
   /// A dense matrix, from a value for each of the pattern's elements.
   Array spread(const TensorType& type, std::span<const double> values) const;
-  Reference product(const Array& input) const;
+  /// A value for each of the pattern's elements, from a tensor that lies as the weights do.
+  std::vector<double> elements_in(const Array& stored) const;
+  Reference product(const Array& input, const Array& stored) const;
   Reference weight_gradient(const Array& x, const Array& dy) const;
 };
 
 SharedOperation make_operation(const SparsePassAttributes& attributes, const TensorTypes& inputs);
+
+/// Null unless the operation is a pass of a sparse layer, with or without casts.
+const SparsePass* as_sparse_pass(const Operation& operation);
 
 }  // namespace tilesim::compiler

@@ -6,9 +6,45 @@
 #include "models/compiler/planners/sparse/sparse_layer.hpp"
 #include "models/compiler/planners/static_sparse/static_layer.hpp"
 #include "models/compiler/schedule/order.hpp"
+#include "models/compiler/passes/training/training.hpp"
 
 namespace tilesim::compiler {
 namespace {
+
+/// By the values of a layer's weights: the passes that training needs its plan to serve.
+using TrainingPasses = std::map<ValueId, sparse::Passes>;
+
+TrainingPasses passes_for_training(const Graph& graph) {
+  if (!graph.training) {
+    return {};
+  }
+  std::vector<ValueId> weights;
+  std::ranges::transform(graph.training->weights, std::back_inserter(weights),
+                         &TrainedWeight::value);
+  const std::vector<bool> active =
+      active_values(graph, weights, graph.outputs[graph.training->loss_output].value);
+  TrainingPasses passes;
+  for (const Op& op : graph.ops) {
+    const SparsePass* pass = as_sparse_pass(*op.operation);
+    if (pass != nullptr && active[index(op.results.front())]) {
+      const ValueId values = op.inputs[pass->values_input()];
+      passes[values] = {{true, true, active[index(values)]}};
+    }
+  }
+  return passes;
+}
+
+/// A static layer has no other passes, and its gradient rule says so.
+void provide_for(SparseLayerAttributes& common, const sparse::Passes& added) {
+  if (common.layer.is_static) {
+    return;
+  }
+  common.passes.add(added);
+  common.layer.passes.add(added);
+  if (!common.has_plan_passes) {
+    common.options.planned.add(added);
+  }
+}
 
 class SparseLayerPlanner {
  public:
@@ -18,11 +54,14 @@ class SparseLayerPlanner {
   void visit(OpId id) {
     const Op& op = m_graph[id];
     require_unpacked_inputs(m_graph, op);
-    const auto* pass = dynamic_cast<const SparsePass*>(&without_casts(*op.operation));
+    const auto* pass = as_sparse_pass(*op.operation);
     if (pass == nullptr) {
       return;
     }
     SparsePassAttributes attributes = pass->attributes();
+    if (const ValueId values = op.inputs[pass->values_input()]; m_training.contains(values)) {
+      provide_for(attributes.common, m_training.at(values));
+    }
     std::shared_ptr<const SparseStorage>& layer = m_layers[attributes.common];
     if (!layer) {
       layer = plan(attributes.common);
@@ -60,6 +99,7 @@ class SparseLayerPlanner {
   ir::Builder m_builder;
   std::span<Source> m_sources;
   const Machine& m_machine;
+  TrainingPasses m_training = passes_for_training(m_graph);
   SparsePlanCache m_plans;
   std::map<SparseLayerAttributes, std::shared_ptr<const SparseStorage>> m_layers;
   std::map<ValueId, const OwnWeight*> m_defined;

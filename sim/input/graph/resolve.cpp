@@ -13,6 +13,7 @@
 #include "sim/input/graph/trained_weights.hpp"
 #include "sim/input/graph/updates.hpp"
 #include "sim/input/ops/table.hpp"
+#include "sim/input/ops/keys.hpp"
 
 namespace tilesim::input {
 namespace {
@@ -135,7 +136,9 @@ class Resolver {
               &kind};
     for (const std::string_view role : kind.own_weights) {
       const std::string label = fmt::format("{}{} ({})", declared.scope.prefix, node.name, role);
-      m_workload.sources.push_back({label, {.is_weight = true, .origin = field.origin()}});
+      const bool is_frozen = !node.own_weights.empty() || read_flag(field, "frozen");
+      m_workload.sources.push_back(
+          {label, {.is_weight = true, .origin = field.origin(), .is_frozen = is_frozen}});
       node.own_weights.push_back(m_builder.add_value(compiler::Value{label, {}, {}, true}));
     }
     if (kind.parts == nullptr) {

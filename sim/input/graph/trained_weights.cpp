@@ -1,8 +1,11 @@
 #include "sim/input/graph/trained_weights.hpp"
 
+#include <map>
+
 #include <fmt/core.h>
 
 #include "models/compiler/passes/training/training.hpp"
+#include "models/compiler/ops/sparse_pass.hpp"
 
 namespace tilesim::input {
 namespace {
@@ -49,8 +52,20 @@ std::vector<compiler::ValueId> trainable_weights(const compiler::Workload& workl
   return weights;
 }
 
-/// Returns the number of the output that shows the trained weight.
-Count declare_weight(compiler::Workload& workload, compiler::ValueId weight) {
+/// By the values of each sparse layer's weights: the name of their output.
+std::map<compiler::ValueId, std::string> sparse_weight_names(const compiler::Graph& graph) {
+  std::map<compiler::ValueId, std::string> names;
+  for (const compiler::Op& op : graph.ops) {
+    if (const compiler::SparsePass* pass = compiler::as_sparse_pass(*op.operation)) {
+      names.emplace(op.inputs[pass->values_input()], op.name + ".weights");
+    }
+  }
+  return names;
+}
+
+/// Returns the number of the output that shows the trained weight, under this name.
+Count declare_weight(compiler::Workload& workload, compiler::ValueId weight,
+                     const std::string& name) {
   compiler::Source& source = workload.sources[index(weight)];
   compiler::SourceTraits& traits = source.traits;
   const auto refuse = [&](const char* problem, const char* remedy) {
@@ -64,10 +79,14 @@ Count declare_weight(compiler::Workload& workload, compiler::ValueId weight) {
   traits.role = compiler::SourceRole::TrainedWeight;
 
   std::vector<std::string>& names = workload.output_names;
-  const Count number = std::ranges::find(names, source.name) - names.begin();
+  const Count number = std::ranges::find(names, name) - names.begin();
   if (number == std::ssize(names)) {
-    names.push_back(source.name);
+    names.push_back(name);
     workload.graph.outputs.emplace_back();
+  } else if (workload.graph.outputs[number].value != weight) {
+    throw InputError(traits.origin,
+                     fmt::format("two outputs would be called '{}', one a trained weight", name),
+                     "rename one of them");
   } else if (workload.graph.outputs[number].location != compiler::Location::Chip) {
     refuse("it is both trained and sent off the chip",
            "leave it out of outputs; --dump writes every trained weight");
@@ -83,9 +102,13 @@ void declare_training(compiler::Workload& workload, const Field& name, compiler:
   compiler::Training training{.loss_output = declare_loss(workload, name, loss)};
   const std::vector<compiler::ValueId> candidates = trainable_weights(workload);
   const std::vector<bool> active = compiler::active_values(workload.graph, candidates, loss);
+  const auto sparse_names = sparse_weight_names(workload.graph);
   for (const compiler::ValueId weight : candidates) {
     if (active[index(weight)]) {
-      training.weights.push_back({weight, declare_weight(workload, weight)});
+      const std::string& shown = sparse_names.contains(weight)
+                                     ? sparse_names.at(weight)
+                                     : workload.sources[index(weight)].name;
+      training.weights.push_back({weight, declare_weight(workload, weight, shown)});
     }
   }
   if (training.weights.empty()) {

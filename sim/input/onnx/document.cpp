@@ -24,9 +24,12 @@ std::set<const Value*> indices_among(const Terms& needed) {
 Literal tensor_keys(const Value& value, bool is_index, Literal::Entries source) {
   Literal::Entries keys{{"shape", value.shape()}, {"dtype", name_of(value.type.element)}};
   keys.insert(keys.end(), value.keys.begin(), value.keys.end());
-  if (const std::optional<Constant>& constant = value.constant) {
+  if (const std::optional<Constant>& constant = value.stored()) {
     source.emplace_back("constant", value.name);
     keys.emplace_back("weight", true);
+    if (is_floating(value.type.element) && !constant->is_learnt) {
+      keys.emplace_back("frozen", true);
+    }
     // A value that the type cannot hold stays in the model, so that reading it reports that.
     const bool is_number = constant->fill && holds(value.type.element, *constant->fill);
     keys.emplace_back("data", is_number ? Literal(*constant->fill) : Literal::map(source));
@@ -54,6 +57,10 @@ Literal op_keys(const Value& value, Literal::Entries source) {
     (key.first == "transposed" ? source : keys).push_back(key);
   }
   keys.emplace_back("weights", Literal::map(source));
+  if (const std::optional<Constant>& stored = value.weights->stored();
+      stored && !stored->is_learnt) {
+    keys.emplace_back("frozen", true);
+  }
   return Literal::map(keys);
 }
 

@@ -5,16 +5,38 @@
 #include "models/core/wording.hpp"
 #include "sim/input/onnx/rules.hpp"
 #include "sim/input/onnx/terms.hpp"
+#include "models/compiler/ops/views.hpp"
 
 namespace tilesim::input::onnx {
 namespace {
 
+/// The stored tensor behind a layer's weights, and whether they are its transpose. A parameter is
+/// not folded, so it may lie behind such a view, or behind one that keeps its rows.
+std::pair<Term, bool> behind_views(Term weights) {
+  bool is_transposed = false;
+  for (; !weights->inputs.empty(); weights = weights->inputs.front()) {
+    const Value* viewed = weights->inputs.front();
+    const auto* transpose =
+        compiler::view_attributes<compiler::TransposeAttributes>(weights->operation);
+    if (transpose != nullptr && weights->rank() == 2) {
+      is_transposed = is_transposed != (transpose->permutation.front() != 0);
+    } else if (weights->kind != "reshape" || viewed->rank() == 0 || weights->rank() == 0 ||
+               viewed->shape().front() != weights->shape().front()) {
+      break;
+    }
+  }
+  return {weights, is_transposed};
+}
+
 bool is_pruned(const NodeContext& context, Term weights) {
-  if (context.sparse_below == 0 || !weights->constant || !is_floating(weights->type.element) ||
-      weights->constant->fill.value_or(0) != 0) {
+  const Value* source = behind_views(weights).first;
+  const std::optional<Constant>& stored = source->stored();
+  // A sparse layer trains its own copy, which would untie a parameter that others read too.
+  if (context.sparse_below == 0 || !stored || (source->initial && !source->has_one_layer) ||
+      !is_floating(weights->type.element) || stored->fill.value_or(0) != 0) {
     return false;
   }
-  const Array values = weights->constant->values();
+  const Array values = stored->values();
   double nonzeros = 0;
   for (Count i = 0; i < values.size(); ++i) {
     nonzeros += values.get(i) != 0 ? 1 : 0;
@@ -25,7 +47,8 @@ bool is_pruned(const NodeContext& context, Term weights) {
 /// Over the last axis of x. The weights are [out, in], or [in, out] if they are transposed.
 Term sparse_layer(const NodeContext& context, Term x, Term weights, bool is_transposed) {
   Writer& writer = context.writer;
-  Literal::Entries keys{{"transposed", is_transposed}};
+  const auto [stored, is_stored_transposed] = behind_views(weights);
+  Literal::Entries keys{{"transposed", is_transposed != is_stored_transposed}};
   if (context.sparse_static) {
     keys.emplace_back("static", true);
   }
@@ -38,7 +61,7 @@ Term sparse_layer(const NodeContext& context, Term x, Term weights, bool is_tran
                                     .kind = "sparse_fc",
                                     .inputs = {rows},
                                     .keys = keys,
-                                    .weights = weights,
+                                    .weights = stored,
                                     .model_type = x->model_type}),
                         shape);
 }

@@ -11,6 +11,7 @@ struct ModelContext {
   std::optional<ElementType> dtype;
   double sparse_below = 0;
   bool sparse_static = false;
+  bool trains = false;
   /// Translates a subgraph on some inputs, and gives its outputs.
   std::function<Terms(const Subgraph&, const Terms&)> run{};
 

@@ -257,11 +257,17 @@ Terms dropout(const NodeContext& context) {
   const auto is_zero = [&](std::size_t position) {
     return context.list(position) == std::vector<Count>{0};
   };
-  if (context.optional_input(2) != nullptr && !is_zero(2)) {
-    throw InputError("it is in training mode", "export the model for inference");
+  if (!context.trains && context.optional_input(2) != nullptr && !is_zero(2)) {
+    throw InputError("it is in training mode", "export the model for inference, or set train.loss");
   }
   Term x = context.input(0);
   const double ratio = dropout_ratio(context);
+  if (context.trains && context.optional_input(1) != nullptr && !context.input(1)->constant) {
+    throw InputError("its ratio is no constant", "export the model with a fixed ratio");
+  }
+  if (context.trains && ratio > 0) {
+    return {context.writer.op_on_tiles("dropout", {x}, {{"rate", ratio}})};  // It keeps no mask.
+  }
   return {ratio > 0 ? context.op("dropout", {x}, {{"rate", ratio}}) : x,
           context.writer.filled({x->shape(), ElementType::Bool}, 1)};
 }

@@ -7,6 +7,7 @@
 #include "sim/input/onnx/graph_inputs.hpp"
 #include "sim/input/onnx/rewriter.hpp"
 #include "sim/input/onnx/rules.hpp"
+#include "sim/input/onnx/parameters.hpp"
 
 namespace tilesim::input::onnx {
 namespace {
@@ -28,7 +29,7 @@ class Translator {
       : m_model(model),
         m_origin(Origin::of(path.string())),
         m_writer(m_origin, names_in(model)),
-        m_context{m_writer, options.dtype, options.sparse_below, options.sparse_static,
+        m_context{m_writer, options.dtype, options.sparse_below, options.sparse_static, options.trains,
                   std::bind_front(&Translator::run_subgraph, this)},
         m_source{{"file", std::filesystem::absolute(path).lexically_normal().string()}} {
     const BoundInputs bound = bind_inputs(model, options, m_context);
@@ -40,6 +41,9 @@ class Translator {
     }
     if (!bound.files.empty()) {
       m_source.emplace_back("inputs", bound.files);
+    }
+    if (options.trains) {
+      m_source.emplace_back("train", true);
     }
     for_each_node(model.nodes, [&](const Node& node) { note_reads(node); });
     for (const std::string& output : model.outputs) {
@@ -110,6 +114,18 @@ class Translator {
                   fmt::format("the name '{}' is empty or is defined twice", name));
     if (!is_in_subgraph() && !std::exchange(term->is_named, true)) {
       term->name = name;
+      note_if_parameter(*term);
+    }
+  }
+
+  void note_if_parameter(Value& value) const {
+    if (!m_parameters.contains(value.name) || !value.constant) {
+      return;
+    }
+    value.constant->is_learnt = true;
+    if (m_context.trains) {
+      value.initial = std::exchange(value.constant, std::nullopt);
+      value.has_one_layer = m_parameters.at(value.name).has_one_layer;
     }
   }
 
@@ -206,6 +222,7 @@ class Translator {
   }
 
   const Model& m_model;
+  Parameters m_parameters = parameters_of(m_model);
   Origin m_origin;
   Writer m_writer;
   ModelContext m_context;

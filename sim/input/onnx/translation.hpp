@@ -11,6 +11,7 @@ struct Options {
   std::optional<ElementType> dtype{};
   double sparse_below = 0;
   bool sparse_static = false;
+  bool trains = false;  ///< The parameters stay as the model has them, and are never folded.
 };
 
 struct Translation {

@@ -59,16 +59,17 @@ Array rounded_to(ElementType type, const Array& floats) {
 
 bool is_clipped(const Value& value) {
   const ElementType type = value.type.element;
-  if (!value.constant || !is_floating(type) || type == ElementType::Float) {
+  const std::optional<Constant>& stored = value.stored();
+  if (!stored || !is_floating(type) || type == ElementType::Float) {
     return false;
   }
-  if (value.constant->fill) {
-    return !holds(type, *value.constant->fill);
+  if (stored->fill) {
+    return !holds(type, *stored->fill);
   }
-  if (!value.constant->is_at_hand || value.type.elements() > small_elements) {
+  if (!stored->is_at_hand || value.type.elements() > small_elements) {
     return false;
   }
-  const Array values = value.constant->values();
+  const Array values = stored->values();
   return std::ranges::any_of(std::views::iota(Count{0}, values.size()),
                              [&](Count i) { return !holds(type, values.get(i)); });
 }
@@ -212,6 +213,7 @@ Term Writer::fold(std::string_view kind, const Terms& inputs, const Literal::Ent
   for (const Value* input : inputs) {
     operands.push_back(input->constant->values);
     made.is_at_hand = made.is_at_hand && input->constant->is_at_hand;
+    made.is_learnt = made.is_learnt || input->constant->is_learnt;
   }
   const TensorType type = read(kind, inputs, keys, false)->result_types()[result];
   const auto evaluate = [operation = read(kind, inputs, keys, true), all = std::move(operands),
@@ -241,6 +243,10 @@ Terms Writer::top_k(Term term, Count k, Count axis) {
 Array Writer::values_to_fix(const Value& term) {
   if (term.constant || term.given) {
     return term.constant ? term.constant->values() : term.given();
+  }
+  if (term.initial) {
+    throw InputError(fmt::format("'{}' steers it, and training would change that", term.name),
+                     "export the model with shapes and branches that rest on no weight");
   }
   const bool is_second_result = term.kind == top_k_indices;
   const Value& op = is_second_result ? *term.inputs.front() : term;
@@ -312,8 +318,8 @@ std::vector<std::string> Writer::clipped() const {
 Constants Writer::constants() const {
   Constants constants;
   for (const Value& value : m_values) {
-    if (value.constant) {
-      constants.emplace(value.name, value.constant->values);
+    if (const std::optional<Constant>& stored = value.stored()) {
+      constants.emplace(value.name, stored->values);
     }
   }
   return constants;

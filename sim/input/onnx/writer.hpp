@@ -14,6 +14,7 @@ struct Constant {
   std::function<Array()> values;  ///< Widened.
   bool is_at_hand = true;
   std::optional<double> fill{};  ///< If it is known that all its values are this.
+  bool is_learnt = false;        ///< It is a parameter, or is folded from one.
 };
 
 /// Kinds of values that are no op of the workload.
@@ -36,7 +37,12 @@ struct Value {
   std::function<Array()>
       given{};  ///< Of an input of the model that has a file: its values, widened.
   std::shared_ptr<const Array> fixed{};  ///< Its values, once something that it steers has asked.
+  /// Of a parameter that is being trained: its first values. It is no constant, so nothing folds it.
+  std::optional<Constant> initial{};
+  bool has_one_layer = false;  ///< As in `Parameter`.
 
+  /// What the model holds for it, if anything.
+  const std::optional<Constant>& stored() const { return constant ? constant : initial; }
   const Shape& shape() const { return type.shape; }
   Count rank() const { return std::ssize(type.shape); }
 };

@@ -39,7 +39,8 @@ struct OpKind {
   Words tensor_keys{};  ///< Keys that may name a tensor, which is appended to the inputs.
   Bounds input_count;
   Words results{""};    ///< Each result is called OP.NAME, or OP if its name here is empty.
-  Words own_weights{};  ///< Names of the weights that the op creates itself.
+  /// Names of the weights that the op creates itself. Only the first can be trained.
+  Words own_weights{};
   std::vector<OpPart> (*parts)(const Field& op) = nullptr;  ///< Null for an op of one part.
   /// Turns the keys into attributes, and those into an operation.
   std::function<compiler::SharedOperation(const Field& op, const ReadContext& context)> read{};

@@ -71,7 +71,7 @@ compiler::SharedOperation read_sparse_pass(const Field& op, const ReadContext& c
   const auto weights = context.sparse_weights->read(op, first.element, context.seed);
   const compiler::SparseLayerAttributes common{
       weights, layer_of(op, *weights, first, options, keys), options, read_passes(op, "passes"),
-      read_use_dense(op)};
+      read_use_dense(op), op.find("plan_passes").has_value()};
   return compiler::with_casts(
       compiler::make_operation(compiler::SparsePassAttributes{common, pass}, inputs),
       context.inputs, types);
@@ -83,7 +83,7 @@ OpKind sparse_fc_kind() {
   return {.name = "sparse_fc",
           .keys = {"weights", "groups", "block", "static", "passes", "plan_passes", "partials",
                    "memory_proportion", "bucket_oversize", "shared_buckets", "use_dense",
-                   "partition", "grad_weights_exchange_buckets", "plan_rank", "cost_model"},
+                   "partition", "grad_weights_exchange_buckets", "plan_rank", "cost_model", "frozen"},
           .input_count = {1, 2},
           .own_weights = {"values", "meta-info", "gradient meta-info"},
           .parts = passes_of,

@@ -119,8 +119,7 @@ compiler::sparse::Layer layer_of(const Field& op, const compiler::SparseWeights&
   if (layer.is_static) {
     layer.partials = static_partials(op, layer.data);
   }
-  std::ranges::transform(layer.passes.listed, options.planned.listed, layer.passes.listed.begin(),
-                         std::logical_or{});
+  layer.passes.add(options.planned);
   if (const std::optional<Field> field = op.find("bucket_oversize")) {
     layer.oversize = field->number(0, compiler::sparse::most_bucket_oversize);
   }

@@ -175,7 +175,7 @@ std::shared_ptr<const compiler::SparseWeights> SparseWeightsReader::read(const F
   const Field weights =
       op.require("weights", "give them as in weights: {shape: [out, in], density: 0.1}");
   if (weights.find("constant")) {
-    weights.allow_only({"file", "constant", "params", "inputs", "transposed"});
+    weights.allow_only({"file", "constant", "params", "inputs", "train", "transposed"});
   } else {
     weights.allow_only({"shape", "density", "keep", "seed", "skew", "file"});
   }

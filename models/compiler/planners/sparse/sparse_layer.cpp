@@ -102,7 +102,7 @@ std::vector<OwnWeight> bucket_tensors(const SparseLayer& sparse) {
 std::shared_ptr<const SparseLayer> plan_sparse_layer(const SparseLayerAttributes& attributes,
                                                      const Machine& machine,
                                                      SparsePlanCache& cache) {
-  const auto& [weights, layer, options, passes, use_dense] = attributes;
+  const auto& [weights, layer, options, passes, use_dense, has_plan_passes] = attributes;
   const sparse::PassPricer pricer = options.model == CostModel::Corrected
                                         ? sparse::corrected_pricer(weights->pattern, machine)
                                         : sparse::vendor_pricer(machine);

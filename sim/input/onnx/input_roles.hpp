@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sim/input/onnx/model.hpp"
+
+namespace tilesim::input::onnx {
+
+/// What an operator takes one of its inputs for.
+enum class InputRole : std::uint8_t {
+  Operand,  ///< Any value, through which a gradient passes.
+  Viewed,   ///< The output holds the same elements.
+  Weight,   ///< A layer's weights, bias or scale.
+  Setting,  ///< It is never learnt, as a bound, a mask or a running mean is not.
+};
+
+InputRole role_of_input(const Node& node, std::size_t input);
+
+/// Whether a node multiplies by its weights exactly once.
+bool is_one_product(const Node& node);
+
+}  // namespace tilesim::input::onnx
