@@ -73,9 +73,12 @@ Setting Imports::document(const std::filesystem::path& path, const Origin& named
   Setting document;
   if (has_extension(path, ".onnx")) {
     const std::optional<Field> density = take("sparse_below");
-    const onnx::Options options{Field(params, "params"), take("inputs"), type,
+    const onnx::Options options{Field(params, "params"),
+                                take("inputs"),
+                                type,
                                 density ? density->number(0, 1) : 0,
-                                wants_static_layers(take("sparse_static"), density), m_trains};
+                                wants_static_layers(take("sparse_static"), density),
+                                m_trains};
     onnx::Translation translation = onnx::translate(path, named_at, options);
     for (const std::string& name : translation.clipped) {
       m_clipped.emplace(path.string(), name, type.value_or(ElementType::Float));

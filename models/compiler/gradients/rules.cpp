@@ -14,10 +14,10 @@
 #include "models/compiler/ops/normalise.hpp"
 #include "models/compiler/ops/pointwise.hpp"
 #include "models/compiler/ops/reduce.hpp"
+#include "models/compiler/ops/sparse_pass.hpp"
 #include "models/compiler/ops/top_k.hpp"
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/ops/window_gradient.hpp"
-#include "models/compiler/ops/sparse_pass.hpp"
 
 namespace tilesim::compiler {
 

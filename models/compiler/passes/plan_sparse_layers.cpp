@@ -3,10 +3,10 @@
 #include "models/compiler/ir/builder.hpp"
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/compiler/passes/passes.hpp"
+#include "models/compiler/passes/training/training.hpp"
 #include "models/compiler/planners/sparse/sparse_layer.hpp"
 #include "models/compiler/planners/static_sparse/static_layer.hpp"
 #include "models/compiler/schedule/order.hpp"
-#include "models/compiler/passes/training/training.hpp"
 
 namespace tilesim::compiler {
 namespace {

@@ -12,8 +12,8 @@
 #include "sim/input/graph/operations.hpp"
 #include "sim/input/graph/trained_weights.hpp"
 #include "sim/input/graph/updates.hpp"
-#include "sim/input/ops/table.hpp"
 #include "sim/input/ops/keys.hpp"
+#include "sim/input/ops/table.hpp"
 
 namespace tilesim::input {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "models/compiler/passes/training/training.hpp"
 #include "models/compiler/ops/sparse_pass.hpp"
+#include "models/compiler/passes/training/training.hpp"
 
 namespace tilesim::input {
 namespace {

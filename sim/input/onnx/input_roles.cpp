@@ -8,8 +8,9 @@
 namespace tilesim::input::onnx {
 namespace {
 
-/// By operator: a letter for each input. `x` is an operand, `v` is viewed, `w` is a weight and `-`
-/// is a setting, as are all inputs past the last letter. Other operators have only operands.
+/// By operator: a letter for each input. `x` is an operand, `v` is viewed, `w` is a weight, `g` is
+/// given and `-` is a setting, as are all inputs past the last letter. Other operators have only
+/// operands.
 const std::map<std::string_view, std::string_view>& role_letters() {
   static const std::map<std::string_view, std::string_view> letters = [] {
     const std::vector<std::pair<std::string_view, Words>> rows{
@@ -19,22 +20,26 @@ const std::map<std::string_view, std::string_view>& role_letters() {
         {"",
          {"DequantizeLinear", "DynamicQuantizeLinear", "DynamicQuantizeMatMul",
           "MatMulIntegerToFloat", "QuantizeLinear"}},
-        {"v", {"Cast", "CastLike", "Flatten", "Identity", "Reshape", "Squeeze", "Transpose",
-               "Unsqueeze"}},
+        {"v",
+         {"Cast", "CastLike", "Flatten", "Identity", "Reshape", "Squeeze", "Transpose",
+          "Unsqueeze"}},
         {"x",
          {"Clip", "Dropout", "Expand", "Gather", "GatherElements", "GatherND", "MatMulNBits", "Pad",
-          "Pow", "Resize", "RotaryEmbedding", "Slice", "SoftmaxCrossEntropyLoss", "Tile",
-          "Upsample"}},
-        {"xw", {"BiasGelu", "FastGelu", "FusedMatMul", "MatMul", "PRelu", "RMSNormalization",
-                "SimplifiedLayerNormalization"}},
+          "Resize", "RotaryEmbedding", "Slice", "SoftmaxCrossEntropyLoss", "Tile", "Upsample"}},
+        {"xw",
+         {"BiasGelu", "FastGelu", "FusedMatMul", "MatMul", "PRelu", "RMSNormalization",
+          "SimplifiedLayerNormalization"}},
         {"xww",
          {"BatchNormalization", "Conv", "ConvTranspose", "FusedGemm", "Gemm", "GroupNorm",
           "GroupNormalization", "InstanceNormalization", "LayerNormalization"}},
         {"xwwx", {"FusedConv"}},
-        {"xwww-xxw", {"GRU", "LSTM", "RNN"}},
+        {"xwww-ggw", {"GRU", "LSTM", "RNN"}},
         {"xxwww", {"SkipLayerNormalization", "SkipSimplifiedLayerNormalization"}},
-        {"xxx", {"Attention", "GroupQueryAttention"}},
-        {"xxxw", {"MultiHeadAttention"}},
+        {"xg", {"Div", "Pow", "Sub"}},
+        {"g-x", {"Scatter", "ScatterElements", "ScatterND"}},
+        {"xxxggg", {"Attention"}},
+        {"xxxgg", {"GroupQueryAttention"}},
+        {"xxxw-ggg", {"MultiHeadAttention"}},
         {"--wwwww", {"EmbedLayerNormalization"}},
         {"-xx", {"Where"}}};
     std::map<std::string_view, std::string_view> table;
@@ -66,7 +71,7 @@ InputRole role_of_input(const Node& node, std::size_t input) {
   if (row == role_letters().end()) {
     return InputRole::Operand;
   }
-  constexpr std::string_view in_order_of_roles = "xvw-";
+  constexpr std::string_view in_order_of_roles = "xvwg-";
   const char letter = input < row->second.size() ? row->second[input] : '-';
   return static_cast<InputRole>(in_order_of_roles.find(letter));
 }

@@ -9,7 +9,8 @@ enum class InputRole : std::uint8_t {
   Operand,  ///< Any value, through which a gradient passes.
   Viewed,   ///< The output holds the same elements.
   Weight,   ///< A layer's weights, bias or scale.
-  Setting,  ///< It is never learnt, as a bound, a mask or a running mean is not.
+  Given,    ///< An operand that is a constant if it is stored, such as a divisor or a first state.
+  Setting,  ///< No gradient reaches it, as none does a bound, an index or a running mean.
 };
 
 InputRole role_of_input(const Node& node, std::size_t input);

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <ranges>
 
+#include "models/compiler/ops/views.hpp"
 #include "models/core/wording.hpp"
 #include "sim/input/onnx/rules.hpp"
 #include "sim/input/onnx/terms.hpp"
-#include "models/compiler/ops/views.hpp"
 
 namespace tilesim::input::onnx {
 namespace {

@@ -21,7 +21,7 @@ class ParameterSurvey {
     find_differentiable();
   }
 
-  Parameters run() const {
+  Parameters run(bool reads_values) const {
     std::vector<std::string> names;
     std::vector<const StoredTensor*> doubtful;
     for (const StoredTensor& tensor : m_model.initializers) {
@@ -34,7 +34,7 @@ class ParameterSurvey {
         doubtful.push_back(&tensor);
       }
     }
-    for (const StoredTensor* tensor : without_rotary_tables(doubtful)) {
+    for (const StoredTensor* tensor : reads_values ? without_tables(doubtful) : doubtful) {
       names.push_back(tensor->name);
     }
     for (const Node& node : m_model.nodes) {
@@ -169,12 +169,18 @@ class ParameterSurvey {
     if (tensor.type.elements() <= 1) {
       return tensor.type.shape == Shape{1} && std::ranges::any_of(reads, is_bias);
     }
-    const auto is_statistic = [](const Read& read) {
-      return (read.node->type == "Sub" || read.node->type == "Div") && read.input == 1;
-    };
+    return std::ranges::any_of(reads, [](const Read& read) {
+      return role_of_input(*read.node, read.input) == InputRole::Operand;
+    });
+  }
+
+  std::vector<const StoredTensor*> without_tables(std::vector<const StoredTensor*> tensors) const {
     const auto is_on_scores = [&](const Read& read) { return feeds(*read.node, "Softmax"); };
-    return !std::ranges::all_of(reads, is_statistic) &&
-           !is_attention_mask(tensor, std::ranges::all_of(reads, is_on_scores));
+    std::erase_if(tensors, [&](const StoredTensor* tensor) {
+      return is_attention_mask(*tensor,
+                               std::ranges::all_of(final_reads(tensor->name), is_on_scores));
+    });
+    return without_rotary_tables(tensors);
   }
 
   /// A model that is published without its weights may have a ConstantOfShape for each.
@@ -202,8 +208,8 @@ class ParameterSurvey {
 
 }  // namespace
 
-Parameters parameters_of(const Model& model) {
-  return ParameterSurvey(model).run();
+Parameters parameters_of(const Model& model, bool reads_values) {
+  return ParameterSurvey(model).run(reads_values);
 }
 
 }  // namespace tilesim::input::onnx

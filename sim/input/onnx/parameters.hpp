@@ -14,7 +14,8 @@ struct Parameter {
 using Parameters = std::map<std::string, Parameter>;
 
 /// The tensors that training is to change, by name. A file does not say which of its initializers
-/// were learnt, so this tells them from constants by how they are read and what they hold.
-Parameters parameters_of(const Model& model);
+/// were learnt, so this tells them from constants by how they are read. Masks and rotary tables are
+/// told by what they hold, and so only if it `reads_values`.
+Parameters parameters_of(const Model& model, bool reads_values);
 
 }  // namespace tilesim::input::onnx

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "sim/input/onnx/graph_inputs.hpp"
+#include "sim/input/onnx/parameters.hpp"
 #include "sim/input/onnx/rewriter.hpp"
 #include "sim/input/onnx/rules.hpp"
-#include "sim/input/onnx/parameters.hpp"
 
 namespace tilesim::input::onnx {
 namespace {
@@ -27,9 +27,14 @@ class Translator {
  public:
   Translator(const Model& model, const std::filesystem::path& path, const Options& options)
       : m_model(model),
+        m_parameters(parameters_of(model, options.trains)),
         m_origin(Origin::of(path.string())),
         m_writer(m_origin, names_in(model)),
-        m_context{m_writer, options.dtype, options.sparse_below, options.sparse_static, options.trains,
+        m_context{m_writer,
+                  options.dtype,
+                  options.sparse_below,
+                  options.sparse_static,
+                  options.trains,
                   std::bind_front(&Translator::run_subgraph, this)},
         m_source{{"file", std::filesystem::absolute(path).lexically_normal().string()}} {
     const BoundInputs bound = bind_inputs(model, options, m_context);
@@ -222,7 +227,7 @@ class Translator {
   }
 
   const Model& m_model;
-  Parameters m_parameters = parameters_of(m_model);
+  Parameters m_parameters;
   Origin m_origin;
   Writer m_writer;
   ModelContext m_context;

@@ -37,7 +37,8 @@ struct Value {
   std::function<Array()>
       given{};  ///< Of an input of the model that has a file: its values, widened.
   std::shared_ptr<const Array> fixed{};  ///< Its values, once something that it steers has asked.
-  /// Of a parameter that is being trained: its first values. It is no constant, so nothing folds it.
+  /// Of a parameter that is being trained: its first values. It is no constant, so nothing folds
+  /// it.
   std::optional<Constant> initial{};
   bool has_one_layer = false;  ///< As in `Parameter`.
 

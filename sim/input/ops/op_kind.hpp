@@ -38,7 +38,7 @@ struct OpKind {
   Words keys{};         ///< Beside those that every op has.
   Words tensor_keys{};  ///< Keys that may name a tensor, which is appended to the inputs.
   Bounds input_count;
-  Words results{""};    ///< Each result is called OP.NAME, or OP if its name here is empty.
+  Words results{""};  ///< Each result is called OP.NAME, or OP if its name here is empty.
   /// Names of the weights that the op creates itself. Only the first can be trained.
   Words own_weights{};
   std::vector<OpPart> (*parts)(const Field& op) = nullptr;  ///< Null for an op of one part.

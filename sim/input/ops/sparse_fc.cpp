@@ -69,9 +69,12 @@ compiler::SharedOperation read_sparse_pass(const Field& op, const ReadContext& c
   const compiler::OpDefaults keys = read_op_options(op, context.defaults);
   const compiler::sparse::Options options = read_sparse_options(op, keys);
   const auto weights = context.sparse_weights->read(op, first.element, context.seed);
-  const compiler::SparseLayerAttributes common{
-      weights, layer_of(op, *weights, first, options, keys), options, read_passes(op, "passes"),
-      read_use_dense(op), op.find("plan_passes").has_value()};
+  const compiler::SparseLayerAttributes common{weights,
+                                               layer_of(op, *weights, first, options, keys),
+                                               options,
+                                               read_passes(op, "passes"),
+                                               read_use_dense(op),
+                                               op.find("plan_passes").has_value()};
   return compiler::with_casts(
       compiler::make_operation(compiler::SparsePassAttributes{common, pass}, inputs),
       context.inputs, types);
@@ -80,14 +83,15 @@ compiler::SharedOperation read_sparse_pass(const Field& op, const ReadContext& c
 }  // namespace
 
 OpKind sparse_fc_kind() {
-  return {.name = "sparse_fc",
-          .keys = {"weights", "groups", "block", "static", "passes", "plan_passes", "partials",
-                   "memory_proportion", "bucket_oversize", "shared_buckets", "use_dense",
-                   "partition", "grad_weights_exchange_buckets", "plan_rank", "cost_model", "frozen"},
-          .input_count = {1, 2},
-          .own_weights = {"values", "meta-info", "gradient meta-info"},
-          .parts = passes_of,
-          .read = read_sparse_pass};
+  return {
+      .name = "sparse_fc",
+      .keys = {"weights", "groups", "block", "static", "passes", "plan_passes", "partials",
+               "memory_proportion", "bucket_oversize", "shared_buckets", "use_dense", "partition",
+               "grad_weights_exchange_buckets", "plan_rank", "cost_model", "frozen"},
+      .input_count = {1, 2},
+      .own_weights = {"values", "meta-info", "gradient meta-info"},
+      .parts = passes_of,
+      .read = read_sparse_pass};
 }
 
 }  // namespace tilesim::input
