@@ -166,7 +166,8 @@ std::pair<double, double> plain_update_terms(const PointwiseAttributes& attribut
     case AddProduct:
       return {c0 * x, c1 * y * z};
     case OverRoot:
-      return {x == 0 ? 0 : x / (std::sqrt(y) + z), 0};
+      // The check's noise may take a small mean square below 0, and a NaN would hide its effect.
+      return {x == 0 ? 0 : x / (std::sqrt(std::abs(y)) + z), 0};
     case TrustRatio:
       return {std::min(x, y) > 0 ? std::sqrt(x) / std::sqrt(y) : 1, 0};
     default:
