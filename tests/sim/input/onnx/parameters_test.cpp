@@ -152,7 +152,7 @@ train: {loss: net, learning_rate: 1}
 ops: [{name: net, op: call, inputs: {x: x}, file: )" +
                                     saved() + "}]");
   const auto& [name, weight] = result.outputs.back();
-  CHECK(name == "net/w");
+  CHECK(name == "net/0/w");
   check_weight(weight, {1, 2}, {1 - 2, 2 - 2});
 }
 
