@@ -103,9 +103,10 @@ class TransferInserter {
 };
 
 /// Each stage that reads a remote weight loads it for itself. Passing it on would take a buffer of
-/// its size for each stage in between. The backward pass loads it again, too.
+/// its size for each stage in between. The backward pass loads it again, too, unless it is state
+/// that the forward pass has changed by then.
 void separate_remote_weights(Graph& graph) {
-  using Reader = std::pair<Count, bool>;  // A stage, and whether it is of the forward pass.
+  using Reader = std::pair<Count, bool>;  // A stage, and whether it reads the forward pass's load.
   std::map<ValueId, std::map<Reader, ValueId>> by_reader;
   for (Op& op : graph.ops) {
     for (ValueId& input : op.inputs) {
@@ -115,7 +116,8 @@ void separate_remote_weights(Graph& graph) {
         continue;
       }
       std::map<Reader, ValueId>& loaded = by_reader[input];
-      const Reader reader{op.context.stage, op.context.role == OpRole::Forward};
+      const bool changes = traits->is_state && traits->role == SourceRole::Given;
+      const Reader reader{op.context.stage, changes || op.context.role == OpRole::Forward};
       if (!loaded.contains(reader)) {
         loaded.emplace(reader, loaded.empty() ? input : graph.add(graph[input]));
       }

@@ -88,6 +88,26 @@ TEST_CASE("A remote cache is loaded and stored whole in each step", "[input]") {
   CHECK(report["traffic"]["remote_out"] == report["traffic"]["remote_in"]);
 }
 
+TEST_CASE("A layer of Llama 2 7B over 16 chips moves its share of the bytes", "[input]") {
+  const auto traffic_with = [](const std::string& layers) {
+    const Reply reply = run_config(
+        read_file(project_file("workloads/llama2_7b.json")),
+        {"machine.tiles=64", "params.vocabulary=16", "params.tensor_parallel=16",
+         "params.context=2048", "params.weights=remote", "params.cache=remote", layers});
+    return nlohmann::json::parse(reply.out)["traffic"];
+  };
+  const nlohmann::json one = traffic_with("params.layers=1");
+  const nlohmann::json two = traffic_with("params.layers=2");
+  const auto on_each_chip = [&](const char* key) {
+    return (two[key].get<Count>() - one[key].get<Count>()) / 16;
+  };
+  constexpr Count cache = 2 << 20;
+  CHECK(on_each_chip("remote_in") == 25'296'896 + cache);
+  CHECK(on_each_chip("remote_out") == cache);
+  // There are two all-reduces, each of which sends 15 sixteenths of 8,192 bytes twice.
+  CHECK(on_each_chip("link") == Count{2} * 2 * 15 * 512);
+}
+
 TEST_CASE("With remote weights, more layers keep no more activations", "[input]") {
   // Loads cut a layer into several functions, and the residual lives across their calls.
   const auto temporaries = [](const std::string& layers) {

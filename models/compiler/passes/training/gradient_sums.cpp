@@ -61,7 +61,9 @@ std::vector<LocalGradient> GradientSums::finish(ValueId weight) {
 
 GradientSums::Sum& GradientSums::sum_of(ValueId value) {
   if (m_editor.graph.role_of(value) != SourceRole::TrainedWeight) {
-    return m_sums[{value, {}}];
+    Sum& sum = m_sums[{value, {}}];
+    sum.is_of_whole = !m_editor.graph[value].slice;
+    return sum;
   }
   const ExecutionContext context = m_writer.context();
   Sum& sum = m_sums[{value, {context.chip, context.stage}}];
@@ -114,9 +116,19 @@ ValueId GradientSums::unbroadcast(ValueId gradient, const TensorType& type) {
 }
 
 void GradientSums::add_term(Sum& sum, ValueId term) {
+  const bool spans_slices = sum.is_of_whole && m_writer.served().slice;
+  if (!sum.total && !spans_slices) {
+    sum.total = term;
+    return;
+  }
   const PointwiseAttributes plus{kernels::PointwiseFunction::Add};
   const char* part = sum.accumulator ? "accumulate" : "sum";
-  sum.total = sum.total ? m_writer.add(part, plus, {*sum.total, term}) : term;
+  // The first slice has nothing to add to. A view stands as the twin of the others' additions,
+  // which would otherwise wait until all the slices have made their terms.
+  sum.total = sum.total ? m_writer.add(part, plus, {*sum.total, term})
+                        : m_writer.add(part, ReshapeAttributes{type_of(term).shape}, {term});
+  Graph& graph = m_editor.graph;
+  graph[*graph[*sum.total].producer].signature = part_of_op(m_writer.served(), part).signature;
 }
 
 /// Takes from the sorted ranges the first, and as many as fit after it on its axis. Joins those

@@ -39,7 +39,8 @@ class GradientSums {
     std::optional<ValueId> total{};
     std::vector<Range> ranges{};  ///< They wait, to be joined into one term.
     std::optional<ValueId> accumulator{};
-    Op last_reader{};  ///< Of a weight.
+    Op last_reader{};          ///< Of a weight.
+    bool is_of_whole = false;  ///< Of a result that is no slice, and which all slices may read.
   };
   /// A value, and for a weight the chip and stage of the sum.
   using Key = std::pair<ValueId, std::pair<Count, Count>>;

@@ -1,0 +1,78 @@
+#include "tests/models/compiler/passes/training/networks.hpp"
+
+namespace tilesim {
+namespace {
+
+constexpr const char* one_wide_layer = R"(
+machine: {tiles: 128}
+tensors:
+  x: {shape: [1, 1024], dtype: half}
+  w: {shape: [1024, 4096], dtype: half, weight: true}
+ops: [{name: y, op: matmul, inputs: [x, w]}]
+train: {loss: y, optimizer: adamw, accumulation: 2}
+run: {replicas: 4})";
+
+constexpr Bytes mebibytes(Count count) {
+  return Bytes(count << 20);
+}
+
+/// What one replica keeps on its chip between steps, but for scalars.
+Bytes bytes_at_rest(const Strings& overrides) {
+  Bytes bytes;
+  for (const Source& source : job_of(one_wide_layer, overrides).workload.sources) {
+    if (source.traits.is_state && source.traits.location == Location::Chip &&
+        source.type.elements() > 1) {
+      bytes += source.type.bytes();
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+TEST_CASE("Sharding and remote memory each shrink what a replica keeps", "[training]") {
+  CHECK(bytes_at_rest({}) == mebibytes(48));
+  CHECK(bytes_at_rest({"train.state.sharded=true"}) == mebibytes(24));
+  CHECK(bytes_at_rest({"train.state={sharded: true, location: remote}"}) == mebibytes(16));
+  CHECK(bytes_at_rest({"train.state={m: half, v: half}"}) == mebibytes(32));
+}
+
+TEST_CASE("State and gradients move once a step, however many micro-batches it has", "[training]") {
+  const Traffic traffic =
+      timed_run(one_wide_layer, {"train.state={sharded: true, location: remote}",
+                                 fmt::format("train.accumulation={}", GENERATE(2, 100))})
+          .profile.counters.traffic;
+  CHECK(traffic.remote_in == mebibytes(8) * 4);
+  CHECK(traffic.remote_out == mebibytes(8) * 4);
+  CHECK(traffic.link == mebibytes(12) * 4);
+}
+
+TEST_CASE("The loads of the optimiser's state merge, and so do its stores", "[training]") {
+  const auto count_with = [](const std::string& merges, TaskKind kind) {
+    const Job job = job_of(staged_network(1), {"train.optimizer=adamw", "train.state.location=remote",
+                                               "run.merge_exchanges=" + merges});
+    return std::ranges::count(plan_job(job).schedule, kind, &ScheduledOp::kind);
+  };
+  // There are two weights, each with an m and a v.
+  CHECK(count_with("false", TaskKind::RemoteLoad) == 4);
+  CHECK(count_with("false", TaskKind::RemoteStore) == 4);
+  CHECK(count_with("true", TaskKind::MultiTransfer) == 2);
+  CHECK(count_with("true", TaskKind::RemoteLoad) == 0);
+  CHECK(count_with("true", TaskKind::RemoteStore) == 0);
+}
+
+TEST_CASE("A weight of a replica group learns from the mean loss of all the replicas",
+          "[training]") {
+  // Each replica's loss is (w0 + w1)², with w0 = 0 and w1 = 1. Both gradients are then 2.
+  const Result result = checked_run(R"(
+machine: {tiles: 4}
+tensors: {w: {shape: [1], weight: true, data: group, replica_group: {stride: 2, size: 2}}}
+ops:
+  - {name: sum, op: all_reduce, inputs: [w], replica_group: {size: 2}}
+  - {name: loss, op: mul, inputs: [sum, sum]}
+train: {loss: loss, learning_rate: 0.125}
+run: {replicas: 4})");
+  CHECK(output_named(result, "w") == Numbers{-0.25});
+}
+
+}  // namespace tilesim
