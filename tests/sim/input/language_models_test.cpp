@@ -90,10 +90,10 @@ TEST_CASE("A remote cache is loaded and stored whole in each step", "[input]") {
 
 TEST_CASE("A layer of Llama 2 7B over 16 chips moves its share of the bytes", "[input]") {
   const auto traffic_with = [](const std::string& layers) {
-    const Reply reply = run_config(
-        read_file(project_file("workloads/llama2_7b.json")),
-        {"machine.tiles=64", "params.vocabulary=16", "params.tensor_parallel=16",
-         "params.context=2048", "params.weights=remote", "params.cache=remote", layers});
+    const Reply reply =
+        run_config(read_file(project_file("workloads/llama2_7b.json")),
+                   {"machine.tiles=64", "params.vocabulary=16", "params.tensor_parallel=16",
+                    "params.context=2048", "params.weights=remote", "params.cache=remote", layers});
     return nlohmann::json::parse(reply.out)["traffic"];
   };
   const nlohmann::json one = traffic_with("params.layers=1");

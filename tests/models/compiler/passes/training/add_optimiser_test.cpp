@@ -49,8 +49,9 @@ TEST_CASE("State and gradients move once a step, however many micro-batches it h
 
 TEST_CASE("The loads of the optimiser's state merge, and so do its stores", "[training]") {
   const auto count_with = [](const std::string& merges, TaskKind kind) {
-    const Job job = job_of(staged_network(1), {"train.optimizer=adamw", "train.state.location=remote",
-                                               "run.merge_exchanges=" + merges});
+    const Job job = job_of(
+        staged_network(1),
+        {"train.optimizer=adamw", "train.state.location=remote", "run.merge_exchanges=" + merges});
     return std::ranges::count(plan_job(job).schedule, kind, &ScheduledOp::kind);
   };
   // There are two weights, each with an m and a v.

@@ -4,8 +4,8 @@
 namespace tilesim {
 namespace {
 
-// Two equal products read x. Only the gradient of q waits for the whole batch, so the first slice
-// differentiates p first, and the last slice q.
+// Two equal products read x, and their gradients lie between tensors of the whole batch. So only x
+// leads the matching to them. The first slice differentiates p first, and the last slice q.
 constexpr const char* two_branches = R"(
 machine: {tiles: 8}
 tensors:
@@ -17,9 +17,9 @@ ops:
   - {name: bt, op: transpose, inputs: [b]}
   - {name: p, op: matmul, inputs: [x, at]}
   - {name: q, op: matmul, inputs: [x, bt]}
-  - {name: mean, op: reduce, inputs: [q], dims: [0], scale: 0.25}
-  - {name: centred, op: sub, inputs: [p, mean]}
-  - {name: loss, op: tanh, inputs: [centred]}
+  - {name: of_q, op: reduce, inputs: [q], dims: [0]}
+  - {name: of_p, op: reduce, inputs: [p], dims: [0]}
+  - {name: loss, op: mul, inputs: [of_p, of_q]}
 train: {loss: loss}
 run: {batch_serialization: {factor: 2, schedule: scheduler}})";
 

@@ -67,10 +67,10 @@ TEST_CASE("Each optimiser trains weights of each floating type", "[training]") {
   const auto [type, precision] =
       GENERATE(table<std::string, double>({{"half", 0.005}, {"bfloat16", 0.03}, {"fp8", 0.4}}));
   CAPTURE(optimiser, type);
-  const Result result = checked_run(
-      bowl, {"train.optimizer=" + optimiser, "tensors.w.dtype=" + type,
-             "ops=[{name: x, op: cast, inputs: [w], dtype: float}, "
-             "{name: loss, op: mul, inputs: [x, x]}]"});
+  const Result result =
+      checked_run(bowl, {"train.optimizer=" + optimiser, "tensors.w.dtype=" + type,
+                         "ops=[{name: x, op: cast, inputs: [w], dtype: float}, "
+                         "{name: loss, op: mul, inputs: [x, x]}]"});
   CHECK_THAT(output_named(result, "w"),
              Catch::Approx(trained_by_formula(optimiser)).margin(precision));
 }

@@ -72,9 +72,9 @@ TEST_CASE("A step takes what its stages' times add up to", "[training]") {
 TEST_CASE("A pipeline trains with too few micro-batches to fill it", "[training]") {
   const std::string accumulation = fmt::format("train.accumulation={}", GENERATE(1, 6));
   const Result piped = checked_run(staged_network(4), {accumulation, "run.steps=2"});
-  const Result plain =
-      checked_run(staged_network(4), {accumulation, "run.steps=2", "ops.h1.stage=0",
-                                      "ops.h2.stage=0", "ops.h3.stage=0"});
+  const Result plain = checked_run(
+      staged_network(4),
+      {accumulation, "run.steps=2", "ops.h1.stage=0", "ops.h2.stage=0", "ops.h3.stage=0"});
   CHECK_THAT(output_named(piped, "a0"), Catch::Approx(output_named(plain, "a0")).margin(1e-6));
 }
 

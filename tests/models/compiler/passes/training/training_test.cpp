@@ -143,11 +143,10 @@ train: {loss: loss, learning_rate: 1, accumulation: 4})",
 TEST_CASE("Overlapping both loops with the host is quicker than the inner alone", "[training]") {
   const Count accumulation = GENERATE(1, 3);
   const auto run_with = [&](const std::string& overlap) {
-    return checked_run(staged_network(1),
-                       {"machine.tiles=36", "run.io_tiles=32", "run.steps=4",
-                        "tensors.y0.location=host", "outputs={y1: host}",
-                        fmt::format("train.accumulation={}", accumulation),
-                        "run.host_overlap=" + overlap});
+    return checked_run(staged_network(1), {"machine.tiles=36", "run.io_tiles=32", "run.steps=4",
+                                           "tensors.y0.location=host", "outputs={y1: host}",
+                                           fmt::format("train.accumulation={}", accumulation),
+                                           "run.host_overlap=" + overlap});
   };
   const Result inner = run_with("inner_loop");
   const Result both = run_with("loops");
