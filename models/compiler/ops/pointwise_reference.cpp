@@ -189,8 +189,11 @@ Reference update_reference(const PointwiseAttributes& attributes, const TensorTy
     result.values.set(i, kept + added);
     additions.set(i, added);
   }
-  // Where the terms cancel they are of one size, so either will do.
-  result.magnitude = root_mean_square(additions);
+  // Where the terms cancel they are of one size, so either will do. Squares never cancel, and
+  // noise in proportion to the larger ones would make a small one negative.
+  if (attributes.function != kernels::PointwiseFunction::ScaledSquareAdd) {
+    result.magnitude = root_mean_square(additions);
+  }
   return result;
 }
 

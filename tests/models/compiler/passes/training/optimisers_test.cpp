@@ -62,6 +62,20 @@ TEST_CASE("Each optimiser follows its formula, wherever its state lies", "[train
              Catch::Approx(trained_by_formula(optimiser)).margin(margin));
 }
 
+TEST_CASE("The check allows for Adam's magnifying of mere rounding", "[training]") {
+  // A norm's results have a mean of 0, so the true gradient is 0 too.
+  const Result result = checked_run(R"(
+machine: {tiles: 4}
+tensors: {x: {shape: [8, 32]}, w: {shape: [32, 24], weight: true}}
+ops:
+  - {name: y, op: matmul, inputs: [x, w]}
+  - {name: loss, op: layer_norm, inputs: [y]}
+train: {loss: loss, optimizer: lamb, epsilon: 1e-20}
+run: {steps: 2})");
+  CHECK(result.checks->back().name == "w");
+  CHECK(result.checks->back().tolerance > 0.01);
+}
+
 TEST_CASE("Each optimiser trains weights of each floating type", "[training]") {
   const std::string optimiser = GENERATE("sgd", "momentum", "adamw", "lamb");
   const auto [type, precision] =
