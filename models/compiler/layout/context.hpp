@@ -28,7 +28,8 @@ struct ModuleContext {
                    workload.run.compute_tiles(machine),
                    {workload.run.outline, workload.schedule.chips}},
                   limits,
-                  find_neighbours(workload.schedule.graph)};
+                  find_neighbours(workload.schedule.graph,
+                                  workload.run.train ? workload.run.train->accumulation : 1)};
   PlannedModule planned{};
   PlanSummary summary{};
   std::map<Count, LaidOutFunction> functions{};

@@ -15,6 +15,8 @@ namespace {
 /// A walk visits at most so many ops, so that the whole stays linear in the ops.
 constexpr Count most_visits = 24;
 constexpr Count whole_percent = 100;
+/// The axis of an image, and of its weights, that a window sums along.
+constexpr Count channels_of_a_window = 1;
 /// Copying lone halves takes 5.1 clocks a byte, and so about six times as long as a transposition,
 /// which is two copies at 0.44.
 constexpr Count percent_for_lone_halves = 6 * whole_percent;
@@ -53,7 +55,7 @@ std::optional<Count> wanted_axis(const Op& op, std::size_t input, Count rank) {
     const bool is_last = input == 0 ? !attributes.transpose_a : attributes.transpose_b;
     return std::max<Count>(rank - (is_last ? 1 : 2), 0);
   }
-  return slides_a_window(op) ? std::optional<Count>(1) : std::nullopt;
+  return slides_a_window(op) ? std::optional(channels_of_a_window) : std::nullopt;
 }
 
 /// The axis of an op's result that runs along an axis of its input.
@@ -145,30 +147,96 @@ class ReaderWalk {
   Count m_dearest_percent = 0;
 };
 
-/// Whether a value is computed on the chip, and so lies as its producer left it.
-bool is_computed(const Graph& graph, ValueId value) {
+/// The value in whose memory a view lies. A very long chain of views ends early, at a view.
+ValueId before_views(const Graph& graph, ValueId value) {
   for (Count views = 0; graph[value].producer && views < most_visits; ++views) {
     const Op& producer = graph[*graph[value].producer];
     if (!producer.is_view) {
-      return producer.category == OpCategory::Compute;
+      break;
     }
     value = producer.inputs.front();
   }
-  return false;
+  return value;
+}
+
+/// Whether a value is computed on the chip, and so lies as its producer left it.
+bool is_computed(const Graph& graph, ValueId value) {
+  const std::optional<OpId> producer = graph[before_views(graph, value)].producer;
+  return producer && !graph[*producer].is_view && graph[*producer].category == OpCategory::Compute;
+}
+
+bool is_trained(const Graph& graph, ValueId value) {
+  return graph.role_of(before_views(graph, value)) == SourceRole::TrainedWeight;
+}
+
+bool multiplies(const Op& op) {
+  return as<Matmul>(op) != nullptr || slides_a_window(op);
+}
+
+/// A gradient is copied into its weights' layout, which has `axis` fastest, in so many percent of
+/// its runs.
+void add_update(Neighbours& gradient, Count axis, Count percent) {
+  for (Count other = 0; other < std::ssize(gradient.percent_transposed); ++other) {
+    Count& transposed = gradient.percent_transposed[other];
+    transposed = std::max(transposed, other == axis ? 0 : percent);
+  }
+}
+
+/// Ties the plans of a trained product or convolution and of one of its gradients. The weights lie
+/// as the forward op wants them. So the other operand's gradient copies them out at each run, and
+/// their own is copied in once a step.
+void join_passes(const Graph& graph, const Op& forward, const Op& gradient, Count accumulation,
+                 NeighbourTable& table) {
+  const std::size_t of_input = gradient.part == "grad_b" || gradient.part == "grad_weights" ? 1 : 0;
+  std::vector<Count>& moved = table.at(forward.operation).percent_moved;
+  Neighbours& own = table.at(gradient.operation);
+  for (std::size_t i = 0; i < gradient.inputs.size(); ++i) {
+    if (is_trained(graph, gradient.inputs[i])) {
+      own.is_computed[i] = true;
+      moved.at(1 - of_input) += whole_percent;
+    }
+  }
+  if (is_trained(graph, forward.inputs[of_input])) {
+    const Count percent = ceil_div(whole_percent, accumulation);
+    const Count rank = std::ssize(own.percent_transposed);
+    add_update(own, wanted_axis(forward, of_input, rank).value(), percent);
+    moved.at(of_input) += percent;
+  }
+}
+
+void join_gradients(const Graph& graph, Count accumulation, NeighbourTable& table) {
+  std::map<std::string_view, const Op*> forward_ops;
+  for (const Op& op : graph.ops) {
+    if (multiplies(op) && op.context.role == OpRole::Forward) {
+      forward_ops.emplace(op.name, &op);
+    }
+  }
+  for (const Op& op : graph.ops) {
+    const auto forward = forward_ops.find(op.name);
+    if (multiplies(op) && op.context.role == OpRole::Backward && forward != forward_ops.end()) {
+      join_passes(graph, *forward->second, op, accumulation, table);
+    }
+  }
+  for (auto& [operation, neighbours] : table) {
+    for (Count& percent : neighbours.percent_moved) {
+      percent /= neighbours.ops;
+    }
+  }
 }
 
 }  // namespace
 
-NeighbourTable find_neighbours(const Graph& graph) {
+NeighbourTable find_neighbours(const Graph& graph, Count accumulation) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   NeighbourTable table;
   for (const Op& op : graph.ops) {
-    if (as<Matmul>(op) == nullptr && !slides_a_window(op)) {
+    if (!multiplies(op)) {
       continue;
     }
     Neighbours& neighbours = table[op.operation];
     ++neighbours.ops;
     neighbours.is_computed.resize(op.inputs.size());
+    neighbours.percent_moved.resize(op.inputs.size());
     for (std::size_t i = 0; i < op.inputs.size(); ++i) {
       neighbours.is_computed[i] = neighbours.is_computed[i] || is_computed(graph, op.inputs[i]);
     }
@@ -185,7 +253,13 @@ NeighbourTable find_neighbours(const Graph& graph) {
       neighbours.feeds_softmax = neighbours.feeds_softmax || walk.meets_softmax();
       neighbours.passes = std::max(neighbours.passes, walk.passes());
     }
+    // A gradient of weights that the workload lists is taken to update them at each run.
+    if (const auto* gradient = as<WindowGradient>(op);
+        gradient != nullptr && gradient->is_of_weights() && op.context.role == OpRole::Forward) {
+      add_update(neighbours, channels_of_a_window, whole_percent);
+    }
   }
+  join_gradients(graph, accumulation, table);
   return table;
 }
 

@@ -8,7 +8,8 @@ using NeighbourTable = std::map<SharedOperation, Neighbours>;
 
 /// For each product and convolution, what feeds it and what reads its result, looking through views
 /// and the ops that keep a layout. Ops that share an operation share a plan, so they are taken
-/// together.
-NeighbourTable find_neighbours(const Graph& graph);
+/// together. A trained op's neighbours include its gradients, which run `accumulation` times for
+/// each update.
+NeighbourTable find_neighbours(const Graph& graph, Count accumulation = 1);
 
 }  // namespace tilesim::compiler

@@ -44,6 +44,9 @@ struct Neighbours {
   /// By axis of the result: the percentage that its readers must transpose if that axis lies
   /// fastest.
   std::vector<Count> percent_transposed{};
+  /// By input: how much of a trained weight the gradient passes move out of this plan's layout or
+  /// into it, as a percentage for each run of the op.
+  std::vector<Count> percent_moved{};
 };
 
 /// What a plan is made for.

@@ -237,6 +237,7 @@ Cycles Price::cycles_with(Cycles kernel_cycles) const {
   const Count sums = ceil_div(m_partials, m_choice.parts.inputs) * m_choice.serial_outputs;
   return arrival().total() +
          (casts() + fetch() + kernel_cycles + summing().total()) * m_choice.rounds() + last_cast() +
+         m_products.moving_operand(1, weights_slice().stored_part() * m_choice.rounds()) +
          m_products.reading_result(sums, false);
 }
 

@@ -157,7 +157,8 @@ class WeightsGradientPlan final : public dense::ProductPlan {
 
 dense::Prices prices_of_round(const Problem& problem, TapRounds rounds, const PlanRequest& request,
                               const PlanTarget& target) {
-  constexpr Count all_percent = 100;
+  constexpr Count filters_axis = 0;
+  constexpr Count channels_axis = 1;
   const Layer round = taps_of_round(problem.layer, rounds, 0);
   const dense::Product sizes{
       .groups = round.groups,
@@ -166,12 +167,10 @@ dense::Prices prices_of_round(const Problem& problem, TapRounds rounds, const Pl
       .n = round.outputs,
       .output = round.result_type(),
       .options = round.options};
-  // The result is added to weights, which have their input channels innermost.
-  const dense::Surroundings surroundings{.is_a_computed = true,
-                                         .is_b_computed = true,
-                                         .is_read = target.neighbours.is_read,
-                                         .passes = target.neighbours.passes,
-                                         .percent_transposed_if_n = all_percent};
+  dense::Surroundings surroundings =
+      dense::surroundings_of(target.neighbours, channels_axis, filters_axis);
+  // Both operands have their channels innermost, and the product needs the positions there.
+  surroundings.is_a_computed = surroundings.is_b_computed = true;
   return {dense::with_types(sizes, request, problem.partials, target.machine), target.machine,
           problem.search.cost_model, surroundings};
 }

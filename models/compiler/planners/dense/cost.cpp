@@ -239,16 +239,21 @@ Bytes Prices::widened_weights(const Choice& choice) const {
          widened_weights(1, choice.swapped ? share.streamed : share.held);
 }
 
+Cycles Prices::moving_operand(std::size_t operand, Bytes stored) const {
+  const bool is_computed =
+      operand == 0 ? m_surroundings.is_a_computed : m_surroundings.is_b_computed;
+  const Count percent = (is_computed ? 100 : 0) + m_surroundings.percent_moved.at(operand);
+  if (percent == 0) {
+    return {};
+  }
+  const Cycles once = m_exchange.streaming(stored) + m_tile.shared(m_tile.copying(stored.count()));
+  return Cycles(scaled(once.count(), percent, 100));
+}
+
 Cycles Prices::cost_to_neighbours(const Choice& choice, const Share& share) const {
-  const auto arriving = [&](bool is_computed, Bytes stored) {
-    return is_computed
-               ? m_exchange.streaming(stored) + m_tile.shared(m_tile.copying(stored.count()))
-               : Cycles(0);
-  };
-  const auto [is_a, is_b] = std::pair(m_surroundings.is_a_computed, m_surroundings.is_b_computed);
-  return arriving(choice.swapped ? is_b : is_a,
-                  share.streamed.stored_part() * choice.serial_depth) +
-         arriving(choice.swapped ? is_a : is_b, share.held.stored_part() * choice.rounds()) +
+  const std::size_t streamed = choice.swapped ? 1 : 0;
+  return moving_operand(streamed, share.streamed.stored_part() * choice.serial_depth) +
+         moving_operand(1 - streamed, share.held.stored_part() * choice.rounds()) +
          reading_result(share.sums * choice.serial_columns, choice.swapped);
 }
 

@@ -24,6 +24,7 @@ struct Surroundings {
   Count percent_transposed_if_m = 0;
   Count ops = 0;
   bool feeds_softmax = false;
+  std::array<Count, 2> percent_moved{};  ///< Of a and of b, by the gradient passes.
 };
 
 /// How the partials of one round are summed.
@@ -85,6 +86,8 @@ class Prices {
   Count row_cycles(const kernels::ProductKernel& kernel) const;
   /// What later ops pay for a result of which the fullest tile has so many elements.
   Cycles reading_result(Count elements, bool swapped) const;
+  /// What the ops around it pay to copy an operand, of which the fullest tile stores so much.
+  Cycles moving_operand(std::size_t operand, Bytes stored) const;
   const TilePrices& tile_prices() const { return m_tile; }
   const ExchangePrices& exchange_prices() const { return m_exchange; }
   const CorrectedPrices& corrected_prices() const { return m_corrected; }
