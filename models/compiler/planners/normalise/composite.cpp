@@ -4,6 +4,8 @@
 
 #include "models/compiler/planners/reduction/cost.hpp"
 #include "models/tensor/views.hpp"
+#include "models/compiler/planners/reduction/columns.hpp"
+#include "models/core/random.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -20,6 +22,27 @@ std::optional<std::size_t> axis_to_pad(const Shape& shape) {
     return std::nullopt;
   }
   return longest - shape.begin();
+}
+
+/// Where sums over the batch lie. Each of their few tiles hears from hundreds of others, which takes
+/// much exchange code. So the first tile depends on the sizes, and a network's norms do not all
+/// use the same tiles. Null for any other reduction, whose planner chooses.
+SharedLayout layout_of_batch_sums(const reduction::Contract& contract, const Layout& input,
+                                  const std::string& phase, TileSet tiles) {
+  if (contract.input.shape.size() < 2 || contract.dims.empty() || contract.dims.front() != 0 ||
+      contract.input.elements() == 0) {
+    return nullptr;
+  }
+  const std::vector<Interval> parts =
+      reduction::linear_output_parts(contract.columns(), contract.output_type(), tiles);
+  const Count used = std::ssize(parts);
+  const Count first = RandomKey(contract.rows())
+                          .with(contract.columns())
+                          .with(phase)
+                          .with(index(contract.function))
+                          .below(tiles.size - used + 1);
+  const TileSet own{tiles.at(first), used};
+  return share(dealt(reduction::column_order(input, contract), parts, own));
 }
 
 }  // namespace
@@ -112,7 +135,8 @@ std::vector<CompositePlan::Term> CompositePlan::reduce_together(const std::strin
       contract.input = m_terms[index(term)].type;
     }
     step.operands.push_back(term);
-    requests.push_back({contract, m_terms[index(term)].layout});
+    const SharedLayout& input = m_terms[index(term)].layout;
+    requests.push_back({contract, input, layout_of_batch_sums(contract, *input, phase, m_tiles)});
   }
   reduction::Plan plan = in_one_phase(reduction::plan(requests, m_machine, m_tiles), phase);
   const Estimate price = reduction::estimate(plan, m_machine, cost_model);
