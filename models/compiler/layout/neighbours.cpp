@@ -173,9 +173,20 @@ bool multiplies(const Op& op) {
   return as<Matmul>(op) != nullptr || slides_a_window(op);
 }
 
-/// A gradient is copied into its weights' layout, which has `axis` fastest, in so many percent of
-/// its runs.
-void add_update(Neighbours& gradient, Count axis, Count percent) {
+/// Whether a product leaves its result in blocks as long as those of its operands. Wider partials
+/// make them shorter.
+bool keeps_block_length(const Op& op) {
+  const auto* matmul = as<Matmul>(op);
+  const auto* window = as<WindowGradient>(op);
+  const bool has_half_partials =
+      (matmul != nullptr && matmul->attributes().partials == ElementType::Half) ||
+      (window != nullptr && window->attributes().window.partials == ElementType::Half);
+  return has_half_partials || op.operation->input_types().front().element == ElementType::Float;
+}
+
+/// A gradient is copied into its weights' layout in so many percent of its runs. That costs about a
+/// transposition, unless it has `axis` fastest.
+void add_update(Neighbours& gradient, std::optional<Count> axis, Count percent) {
   for (Count other = 0; other < std::ssize(gradient.percent_transposed); ++other) {
     Count& transposed = gradient.percent_transposed[other];
     transposed = std::max(transposed, other == axis ? 0 : percent);
@@ -199,7 +210,8 @@ void join_passes(const Graph& graph, const Op& forward, const Op& gradient, Coun
   if (is_trained(graph, forward.inputs[of_input])) {
     const Count percent = ceil_div(whole_percent, accumulation);
     const Count rank = std::ssize(own.percent_transposed);
-    add_update(own, wanted_axis(forward, of_input, rank).value(), percent);
+    const std::optional<Count> axis = wanted_axis(forward, of_input, rank);
+    add_update(own, keeps_block_length(gradient) ? axis : std::nullopt, percent);
     moved.at(of_input) += percent;
   }
 }

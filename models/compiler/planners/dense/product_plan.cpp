@@ -30,16 +30,16 @@ Surroundings surroundings_of(const Neighbours& neighbours, Count m_axis, Count n
   const auto percent = [](const std::vector<Count>& list, Count position) {
     return position >= 0 && position < std::ssize(list) ? list[position] : 0;
   };
-  return {
-      .is_a_computed = is_computed(0),
-      .is_b_computed = is_computed(1),
-      .is_read = neighbours.is_read,
-      .passes = neighbours.passes,
-      .percent_transposed_if_n = percent(neighbours.percent_transposed, n_axis),
-      .percent_transposed_if_m = percent(neighbours.percent_transposed, m_axis),
-      .ops = neighbours.ops,
-      .feeds_softmax = neighbours.feeds_softmax,
-      .percent_moved = {percent(neighbours.percent_moved, 0), percent(neighbours.percent_moved, 1)}};
+  return {.is_a_computed = is_computed(0),
+          .is_b_computed = is_computed(1),
+          .is_read = neighbours.is_read,
+          .passes = neighbours.passes,
+          .percent_transposed_if_n = percent(neighbours.percent_transposed, n_axis),
+          .percent_transposed_if_m = percent(neighbours.percent_transposed, m_axis),
+          .ops = neighbours.ops,
+          .feeds_softmax = neighbours.feeds_softmax,
+          .percent_moved = {percent(neighbours.percent_moved, 0),
+                            percent(neighbours.percent_moved, 1)}};
 }
 
 ProductPlan::ProductPlan(const Prices& prices, const Choice& choice, ElementType given,

@@ -2,10 +2,10 @@
 
 #include <numeric>
 
-#include "models/compiler/planners/reduction/cost.hpp"
-#include "models/tensor/views.hpp"
 #include "models/compiler/planners/reduction/columns.hpp"
+#include "models/compiler/planners/reduction/cost.hpp"
 #include "models/core/random.hpp"
+#include "models/tensor/views.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -24,9 +24,9 @@ std::optional<std::size_t> axis_to_pad(const Shape& shape) {
   return longest - shape.begin();
 }
 
-/// Where sums over the batch lie. Each of their few tiles hears from hundreds of others, which takes
-/// much exchange code. So the first tile depends on the sizes, and a network's norms do not all
-/// use the same tiles. Null for any other reduction, whose planner chooses.
+/// Where sums over the batch lie. Each of their few tiles hears from hundreds of others, which
+/// takes much exchange code. So the first tile depends on the sizes, and a network's norms do not
+/// all use the same tiles. Null for any other reduction, whose planner chooses.
 SharedLayout layout_of_batch_sums(const reduction::Contract& contract, const Layout& input,
                                   const std::string& phase, TileSet tiles) {
   if (contract.input.shape.size() < 2 || contract.dims.empty() || contract.dims.front() != 0 ||

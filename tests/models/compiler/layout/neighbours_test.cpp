@@ -27,4 +27,45 @@ ops:
   CHECK_FALSE(of("across").is_read);
 }
 
+TEST_CASE("A trained product's neighbours include its gradients", "[layout]") {
+  const std::string partials = GENERATE("half", "float");
+  const Job job = job_of(R"(
+tensors:
+  x: {shape: [32, 16], dtype: half}
+  u: {shape: [16, 16], dtype: half, weight: true}
+  w: {shape: [16, 48], dtype: half, weight: true}
+ops: [{name: h, op: matmul, inputs: [x, u]}, {name: y, op: matmul, inputs: [h, w]}]
+train: {loss: y, accumulation: 4})",
+                         {"run.partials=" + partials});
+  const Graph& graph = job.workload.schedule.graph;
+  const NeighbourTable table = find_neighbours(graph, 4);
+  const auto of = [&](const std::string& name) {
+    const auto op = std::ranges::find_if(
+        graph.ops, [&](const Op& other) { return other.full_name() == name && !other.is_view; });
+    return table.at(op->operation);
+  };
+  // The gradient of x is not needed, so only the update moves u.
+  CHECK(of("h").percent_moved == Counts{0, 25});
+  CHECK(of("y").percent_moved == Counts{0, 125});
+  CHECK(of("y.grad_a").is_computed[1]);
+  CHECK(of("y.grad_b").percent_transposed == Counts{partials == "half" ? 0 : 25, 25});
+}
+
+TEST_CASE("A weight's gradient and its update are quicker when planned together", "[layout]") {
+  const std::string forward = R"(machine: {tiles: 48}
+run: {partials: half}
+tensors: {x: {shape: [256, 192], dtype: half}, w: {shape: [192, 512], dtype: half, weight: true}}
+ops:
+  - {name: y, op: matmul, inputs: [x, w]}
+  - {name: loss, op: tanh, inputs: [y]}
+)";
+  // The same passes, but listed as ops that have nothing to do with each other.
+  const std::string apart = R"(  - {name: dy, op: relu, inputs: [loss]}
+  - {name: dw, op: matmul, inputs: [x, dy], transpose_a: true}
+  - {name: updated, op: add, inputs: [w, dw]}
+)";
+  CHECK(timed_run(forward + "train: {loss: loss}").profile.cycles <
+        timed_run(forward + apart).profile.cycles);
+}
+
 }  // namespace tilesim

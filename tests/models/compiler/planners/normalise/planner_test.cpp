@@ -148,4 +148,19 @@ TEST_CASE("A norm's gradients are right however its inputs lie", "[normalise]") 
   check_as(attributes, inputs, type, tiles);
 }
 
+TEST_CASE("Batch norms of different sizes finish their sums on different tiles", "[normalise]") {
+  const auto exchange_code_of = [](Count norms) {
+    std::string tensors = "machine: {tiles: 256}\ntensors:\n";
+    std::string ops = "ops:\n";
+    for (Count i = 0; i < norms; ++i) {
+      tensors += fmt::format("  x{}: {{shape: [{}, 16, 8, 8], dtype: half}}\n", i, 64 + i);
+      ops += fmt::format("  - {{name: y{0}, op: batch_norm, inputs: [x{0}]}}\n", i);
+    }
+    const Simulation run = timed_run(tensors + ops);
+    return run.memory.fullest[Category::ExchangeCode];
+  };
+  // On the same tiles, eight would take eight times the code.
+  CHECK(exchange_code_of(8) < exchange_code_of(1) * 5);
+}
+
 }  // namespace tilesim
