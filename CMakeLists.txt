@@ -31,9 +31,11 @@ tilesim_embed(builtin_machines NAME_WE ${machine_files})
 file(GLOB web_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/sim/report/web/*")
 tilesim_embed(web_files NAME ${web_files} "${TILESIM_CHART_JS}")
 file(GLOB_RECURSE published_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/workloads/published/*"
-  "${PROJECT_SOURCE_DIR}/workloads/resnet/*")
+  "${PROJECT_SOURCE_DIR}/workloads/resnet/*" "${PROJECT_SOURCE_DIR}/workloads/pretraining/*")
 tilesim_embed(published_files "${PROJECT_SOURCE_DIR}/workloads" ${published_files}
-  "${PROJECT_SOURCE_DIR}/workloads/resnet50.yaml")
+  "${PROJECT_SOURCE_DIR}/workloads/resnet50.yaml"
+  "${PROJECT_SOURCE_DIR}/workloads/resnet50_training.yaml"
+  "${PROJECT_SOURCE_DIR}/workloads/bert_pretraining.yaml")
 file(GLOB model_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/workloads/language_model/*")
 tilesim_embed(builtin_workloads "${PROJECT_SOURCE_DIR}/workloads" ${model_files})
 file(CONFIGURE OUTPUT generated/version.inc CONTENT "\"${PROJECT_VERSION}\"\n")

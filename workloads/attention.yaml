@@ -6,7 +6,7 @@ tensors:
   b_qkv: {shape: [$(3 * width)], dtype: $dtype, weight: true}
   w_out: {shape: [$width, $width], dtype: $dtype, weight: true}
   b_out: {shape: [$width], dtype: $dtype, weight: true}
-  temper: {shape: [], dtype: $dtype, data: $(sqrt(heads / width)), weight: true}
+  temper: {shape: [], dtype: $dtype, data: $(sqrt(heads / width)), weight: true, frozen: true}
 ops:
   - {name: qkv, op: matmul, inputs: [x, w_qkv]}
   - {name: qkv_bias, op: add, inputs: [qkv, b_qkv]}

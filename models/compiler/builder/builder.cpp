@@ -149,7 +149,13 @@ void Builder::loop_over_steps(const Timetable& timetable) {
 }
 
 void Builder::guard(Turns turns, const std::function<void()>& body) {
-  if (Sequence statements = collect(body); !statements.empty()) {
+  Sequence statements = collect(body);
+  // Every tile tests every guard in every turn, so neighbours share one.
+  auto* last =
+      m_program.main.empty() ? nullptr : std::get_if<Guarded>(&m_program.main.back().content);
+  if (last != nullptr && last->turns == turns) {
+    std::ranges::move(statements, std::back_inserter(last->body));
+  } else if (!statements.empty()) {
     m_program.main.push_back({Guarded{turns, std::move(statements)}});
   }
 }
