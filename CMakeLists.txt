@@ -66,6 +66,8 @@ if(NOT TILESIM_SANITIZE)  # A sanitizer brings its own allocator.
   target_link_libraries(tilesim PRIVATE PkgConfig::Jemalloc)
 endif()
 
+include(cmake/python.cmake)
+
 if(TILESIM_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -10,6 +10,8 @@ install(DIRECTORY configs schemas workloads DESTINATION "${CMAKE_INSTALL_DATADIR
 install(FILES CHANGELOG.md README.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)  # Where Debian looks.
 install(DIRECTORY docs TYPE DOC)
+# Debian's Python looks here under /usr. The package finds the program from here, under any prefix.
+install(FILES ${python_files} DESTINATION lib/python3/dist-packages/tilesim)
 
 install(TARGETS tilesim_library EXPORT tilesimTargets
   INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" "${tilesim_headers}")
