@@ -11,12 +11,14 @@
 #include "models/core/wording.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/report.hpp"
+#include "sim/report/short_names.hpp"
 #include "sim/report/table.hpp"
 
 namespace tilesim::report {
 namespace {
 
 constexpr std::size_t most_op_rows = 10;
+constexpr std::size_t op_row_width = 32;
 
 std::string gap_text(Cycles simulated, Cycles estimated) {
   if (estimated == Cycles(0)) {
@@ -27,7 +29,8 @@ std::string gap_text(Cycles simulated, Cycles estimated) {
 }
 
 std::string cause_text(const run::Gap& gap, Count cause) {
-  std::string name(gap_cause_names.at(cause));
+  // The key's own name is easily taken for the phase `rearrange`, which holds only some copies.
+  std::string name(cause == index(Activity::Rearranging) ? "copies" : gap_cause_names.at(cause));
   std::ranges::replace(name, '_', ' ');
   return fmt::format("{} {}", name, signed_text(gap.by_activity.at(cause).count()));
 }
@@ -58,12 +61,13 @@ struct OpTotals {
     compute_sets += planned.leads_group ? planned.compute_sets : 0;
   }
 
-  TableRow row(const run::Result& result, const std::string& name) const {
+  TableRow row(const run::Result& result, const std::string& name, std::string_view kind) const {
     const std::string estimate = with_commas(estimated.total().count());
     if (!result.simulation) {
-      return {name, estimate, with_commas(estimated_temp_bytes.count()), with_commas(compute_sets)};
+      return {name, std::string(kind), estimate, with_commas(estimated_temp_bytes.count()), with_commas(compute_sets)};
     }
     return {name,
+ std::string(kind),
             with_commas(simulated.total().count()),
             estimate,
             gap_text(simulated.total(), estimated.total()),
@@ -76,6 +80,7 @@ struct OpTotals {
 /// The ops of one family, or of all the others.
 struct OpRow {
   std::string name;
+  std::string_view kind{};
   OpTotals totals{};
   std::vector<Count> ops{};
 
@@ -104,7 +109,7 @@ std::vector<OpRow> rows_by_family(const run::Result& result) {
     const run::PlannedOp& op = result.ops[id];
     const auto [entry, is_new] = row_of.try_emplace(op.family, rows.size());
     if (is_new) {
-      rows.push_back({op.name});
+      rows.push_back({op.name, op.kind});
     } else {
       rows[entry->second].name = op.family;
     }
@@ -168,20 +173,24 @@ std::string causes_text(const run::Gap& gap) {
 std::string ops_table(const run::Result& result) {
   std::vector<TableRow> table{
       result.simulation
-          ? TableRow{"op", "cycles", "estimate", "gap", "largest cause", "temp B", "est. B"}
-          : TableRow{"op", "estimated cycles", "temp B", "compute sets"}};
+          ? TableRow{"op", "type", "cycles", "estimate", "gap", "largest cause", "temp B", "est. B"}
+          : TableRow{"op", "type", "estimated cycles", "temp B", "compute sets"}};
   const std::vector<OpRow> rows = rows_by_family(result);
-  for (const OpRow& row : rows.size() > most_op_rows ? shortened(result, rows) : rows) {
-    table.push_back(row.totals.row(result, printable(row.name, op_name_width)));
+  const std::vector<OpRow> shown = rows.size() > most_op_rows ? shortened(result, rows) : rows;
+  std::vector<std::string> names;
+  std::ranges::transform(shown, std::back_inserter(names), &OpRow::name);
+  names = short_names(names, op_row_width);
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    table.push_back(shown[i].totals.row(result, names[i], shown[i].kind));
   }
   if (rows.size() > 1) {
     OpTotals all;
     for (Count op = 0; op < std::ssize(result.ops); ++op) {
       all.add(result, op);
     }
-    table.push_back(all.row(result, "all"));
+    table.push_back(all.row(result, "all", ""));
   }
-  return table_text(table, result.simulation ? "<>>><>>" : "<>>>");
+  return table_text(table, result.simulation ? "<<>>><>>" : "<<>>>");
 }
 
 std::string transfers_table(const run::Result& result) {

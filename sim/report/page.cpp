@@ -1,5 +1,7 @@
 #include "sim/report/page.hpp"
 
+#include <map>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
@@ -8,7 +10,6 @@ namespace {
 
 std::string_view web_file(std::string_view name) {
   static const std::map<std::string_view, std::string_view> files{
-#include "models/core/wording.hpp"
 #include "web_files.inc"
   };
   return files.at(name);
@@ -33,7 +34,7 @@ constexpr const char* skeleton = R"(<!DOCTYPE html>
 }  // namespace
 
 std::string page_of(const Json& data, const Words& scripts) {
-  Words names{"chart.min.js", "figures.js", "terms.js", "elements.js", "charts.js"};
+  Words names{"chart.min.js", "figures.js", "terms.js", "elements.js", "tips.js", "table.js", "charts.js"};
   names.insert(names.end(), scripts.begin(), scripts.end());
   std::string code;
   for (const std::string_view name : names) {

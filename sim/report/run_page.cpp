@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/input/machine/keys.hpp"
+#include "sim/report/chip_loads.hpp"
 #include "sim/report/figures.hpp"
+#include "sim/report/limit.hpp"
 #include "sim/report/page.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/tracks.hpp"
@@ -43,6 +45,18 @@ Json op_runs_json(std::vector<OpRun> runs, std::size_t most) {
   return list;
 }
 
+/// When each turn of the step loop begins on chip 0.
+Json turns_json(const run::Details& details) {
+  Json turns = Json::array();
+  for (const hardware::StatementRun& run : details.trace.statements) {
+    const run::StatementLabel& label = details.label_of(run.chip, run.statement);
+    if (run.chip == 0 && label.op.empty() && label.phase == "step") {
+      turns.push_back(run.time.begin.count());
+    }
+  }
+  return turns;
+}
+
 Json timeline_json(const run::Result& result) {
   constexpr std::size_t most_op_runs = 10'000;
   const hardware::Trace& trace = result.details->trace;
@@ -50,6 +64,7 @@ Json timeline_json(const run::Result& result) {
   Json json{{"end", trace.end.count()}, {"bin", trace.bin_cycles.count()},
             {"skips", Json::array()},   {"omissions", omissions_of(result)},
             {"tracks", Json::array()},  {"bands", Json::array()}};
+  json["turns"] = turns_json(*result.details);
   for (const auto& [at, cycles, count, unit] : trace.skips) {
     json["skips"].push_back(
         {{"at", at.count()}, {"cycles", cycles.count()}, {"count", count}, {"unit", unit}});
@@ -107,10 +122,34 @@ void add_pictures(Json& data, const run::Result& result) {
                   {"shares", shares_json(tiles.first(mapped))}};
   data["timeline"] = timeline_json(result);
   data["live"] = live_json(result);
-  data["users"] = Json::array();
-  for (const MemoryUser& user : simulation.memory.users) {
-    data["users"].push_back({{"name", user.name}, {"bytes", user.bytes.count()}});
+}
+
+Json users_json(std::span<const MemoryUser> users) {
+  constexpr std::size_t most_users = 10;
+  Json list = Json::array();
+  for (const MemoryUser& user : users.first(std::min(users.size(), most_users))) {
+    list.push_back({{"name", user.name}, {"bytes", user.bytes.count()}});
   }
+  return list;
+}
+
+Json chips_json(const run::Result& result) {
+  Json list = Json::array();
+  for (const ChipLoad& load : chip_loads(result)) {
+    list.push_back({{"work", load.work.count()},
+                    {"io", load.io.count()},
+                    {"link", load.link.count()},
+                    {"busy", load.busy.count()},
+                    {"flops", load.flops}});
+  }
+  return list;
+}
+
+void add_findings(Json& data, const run::Result& result) {
+  const Limit limit = limit_of(result);
+  data["limit"] = {{"cause", limit.cause}, {"keys", limit.keys}};
+  data["chips"] = chips_json(result);
+  data["users"] = users_json(result.simulation->memory.users);
 }
 
 }  // namespace
@@ -122,10 +161,16 @@ std::string html_report(const run::Result& result, std::string_view title) {
     data["machine"].push_back(
         {{"key", key.path}, {"value", key.text(result.machine)}, {"meaning", key.meaning}});
   }
+  if (result.overflows()) {
+    data["overflow"] = {{"message", overflow_message(result)}, {"cause", overflow_cause(result)}};
+  }
+  if (result.simulation) {
+    add_findings(data, result);
+  }
   if (result.details) {
     add_pictures(data, result);
   }
-  return page_of(data, {"timeline.js", "heat_map.js", "memory.js", "ops.js", "run.js"});
+  return page_of(data, {"run_cards.js", "bottleneck.js", "timeline.js", "heat_map.js", "memory.js", "overflow.js", "training.js", "energy.js", "plan_terms.js", "ops.js", "run.js"});
 }
 
 }  // namespace tilesim::report

@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 
 #include "models/core/wording.hpp"
+#include "sim/report/chip_loads.hpp"
 #include "sim/report/figures.hpp"
+#include "sim/report/limit.hpp"
 #include "sim/report/op_tables.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/table.hpp"
@@ -50,6 +52,27 @@ std::string bound_text(const run::Simulation& simulation) {
                                                share(balance.hidden_io, balance.io));
 }
 
+/// The resource that binds and what would lift it, where there is more than one to choose from.
+std::vector<TableRow> bottleneck_rows(const run::Result& result, const run::Simulation& simulation) {
+  std::vector<TableRow> rows;
+  if (std::ranges::count(simulation.balance.busy, Cycles(0)) + 1 <
+      std::ssize(run::resource_names)) {
+    const Limit limit = limit_of(result);
+    rows.push_back({"Bound by", bound_text(simulation)});
+    rows.push_back({"", fmt::format("{}; see machine.{}", limit.cause, limit.keys.front())});
+  }
+  if (const std::vector<ChipLoad> loads = chip_loads(result); loads.size() > 1) {
+    const Count chip = busiest_chip(loads);
+    const double share = ratio(loads[chip].busy.count(), simulation.profile.cycles.count());
+    rows.push_back(
+        {"Busiest chip", fmt::format("chip {}, busy for {:.1f}% of the run", chip, percent * share)});
+    if (result.run.steps > 1 && result.flops() > 0) {
+      rows.push_back({"Steady rate", si_text(steady_rate(result), "FLOP/s")});
+    }
+  }
+  return rows;
+}
+
 std::string summary(const run::Result& result, const run::Simulation& simulation) {
   const run::MemoryResult& memory = simulation.memory;
   const Bytes capacity = result.machine.tile.memory;
@@ -60,10 +83,7 @@ std::string summary(const run::Result& result, const run::Simulation& simulation
                    percent * ratio(memory.fullest.total().count(), capacity.count()),
                    memory.fits ? "" : ": it does not fit")},
       {"", memory_users_text(memory.users)}};
-  if (std::ranges::count(simulation.balance.busy, Cycles(0)) + 1 <
-      std::ssize(run::resource_names)) {
-    rows.push_back({"Bound by", bound_text(simulation)});
-  }
+  std::ranges::move(bottleneck_rows(result, simulation), std::back_inserter(rows));
   if (const std::optional<run::TokenRates> tokens = result.token_rates()) {
     rows.push_back({"Tokens", fmt::format("{} a second, and the first after {}",
                                           fmt::format("{:.{}f}", tokens->per_second,

@@ -6,12 +6,16 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/report/csv.hpp"
+#include "sim/report/digest.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/page.hpp"
 #include "sim/report/table.hpp"
 
 namespace tilesim::study {
 namespace {
+
+/// So many points open within the page, which then has some 7 MB. The rest link to their reports.
+constexpr std::size_t most_digests = 5'000;
 
 std::string csv_line(std::span<const std::string> cells) {
   std::vector<std::string> written;
@@ -36,12 +40,12 @@ std::vector<std::string> figure_cells(const report::Json& report) {
 std::vector<bool> pareto_front(std::span<const Cost> costs) {
   std::vector<std::size_t> order(costs.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto key = [&](std::size_t i) { return std::pair(costs[i].seconds, costs[i].bytes); };
+  const auto key = [&](std::size_t i) { return std::pair(costs[i].seconds, costs[i].other); };
   std::ranges::sort(order, {}, key);
   std::vector<bool> is_on_front(costs.size());
   std::optional<std::size_t> last;
   for (const std::size_t i : order) {
-    is_on_front[i] = !last || costs[i].bytes < costs[*last].bytes || key(i) == key(*last);
+    is_on_front[i] = !last || costs[i].other < costs[*last].other || key(i) == key(*last);
     last = is_on_front[i] ? i : last;
   }
   return is_on_front;
@@ -75,6 +79,9 @@ void Results::add(const FinishedPoint& finished) {
   }
   cells.shrink_to_fit();
   m_rows.push_back({number, outcome.status, std::move(cells)});
+  if (!report.is_null() && m_rows.size() <= most_digests) {
+    m_rows.back().digest = report::json_line(report::report_digest(report));
+  }
   m_has_only_input_errors &= outcome.status != Status::Error || outcome.is_input_error;
 }
 
@@ -86,14 +93,34 @@ std::string Results::csv() const {
   return text;
 }
 
+std::vector<Count> Results::front_against(std::string_view cost) const {
+  const std::size_t seconds = column_of("seconds");
+  const std::size_t other = column_of(cost);
+  std::vector<Cost> costs;
+  std::vector<Count> points;
+  for (const Row& row : m_rows) {
+    if (row.status == Status::Ok && other < row.cells.size() && !row.cells[other].empty()) {
+      costs.push_back({std::stod(row.cells[seconds]), std::stod(row.cells[other])});
+      points.push_back(row.index);
+    }
+  }
+  const std::vector<bool> is_on_front = pareto_front(costs);
+  std::vector<Count> front;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (is_on_front[i]) {
+      front.push_back(points[i]);
+    }
+  }
+  return front;
+}
+
 std::string Results::page() const {
   report::Json data{{"title", m_study.file.filename().string()},
                     {"size", m_study.size()},
                     {"columns", header()},
                     {"keys", m_study.keys},
                     {"axes", report::Json::array()},
-                    {"rows", report::Json::array()},
-                    {"front", report::Json::array()}};
+                    {"rows", report::Json::array()}};
   for (const SweepAxis& axis : m_study.axes) {
     data["axes"].push_back(
         {{"name", axis.name}, {"size", axis.choices.size()}, {"keys", axis.keys()}});
@@ -102,24 +129,16 @@ std::string Results::page() const {
   for (const Column& column : m_study.columns) {
     data["formulas"].push_back(report::Json::array({column.name, column.text}));
   }
-  const std::size_t seconds = column_of("seconds");
-  const std::size_t bytes = column_of("peak_tile_bytes");
-  std::vector<Cost> costs;
-  std::vector<Count> fitting;
-  for (const auto& [number, status, cells] : m_rows) {
-    data["rows"].push_back(report::Json::array({number, cells}));
-    if (status == Status::Ok) {
-      costs.push_back({std::stod(cells[seconds]), std::stod(cells[bytes])});
-      fitting.push_back(number);
+  for (const auto& [number, status, cells, digest] : m_rows) {
+    data["rows"].push_back(report::Json::array({number, cells, digest}));
+  }
+  data["fronts"]["peak_tile_bytes"] = front_against("peak_tile_bytes");
+  for (const char* cost : {"area.mm2", "energy.joules", "energy.watts"}) {
+    if (const std::vector<Count> front = front_against(cost); !front.empty()) {
+      data["fronts"][cost] = front;
     }
   }
-  const std::vector<bool> is_on_front = pareto_front(costs);
-  for (std::size_t i = 0; i < costs.size(); ++i) {
-    if (is_on_front[i]) {
-      data["front"].push_back(fitting[i]);
-    }
-  }
-  return report::page_of(data, {"sweep.js"});
+  return report::page_of(data, {"run_cards.js", "points.js", "point_report.js", "sweep_plot.js", "front.js", "sweep.js"});
 }
 
 std::string Results::table() const {

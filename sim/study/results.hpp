@@ -7,7 +7,7 @@ namespace tilesim::study {
 /// What a run costs.
 struct Cost {
   double seconds = 0;
-  double bytes = 0;
+  double other = 0;  ///< Its memory, area or energy.
 };
 
 /// For each cost, whether it is Pareto-optimal: no other is as good in both ways and better in one.
@@ -39,10 +39,13 @@ class Results {
     Count index = 0;
     Status status{};
     std::vector<std::string> cells;  ///< By column. Empty where there is no value.
+    std::string digest{};  ///< Of its report, as JSON. Empty if the page has none.
   };
 
   std::vector<std::string> header() const;
   std::size_t column_of(std::string_view name) const;
+  /// The points on the Pareto front of time against another column.
+  std::vector<Count> front_against(std::string_view cost) const;
 
   const Study& m_study;
   std::vector<Row> m_rows;

@@ -119,7 +119,7 @@ std::string Validation::page() const {
                             {"x", prediction.truth},
                             {"y", prediction.value}});
   }
-  return report::page_of(data, {"errors.js", "validation.js"});
+  return report::page_of(data, {"errors.js", "plan_terms.js", "validation.js"});
 }
 
 }  // namespace tilesim::study

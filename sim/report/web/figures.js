@@ -20,7 +20,7 @@ function figureText(value) {
 
 /** @param {number} value @param {string} unit @return {string} As in "9.28 µs". */
 function siText(value, unit = '') {
-  const prefixes = ['n', 'µ', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
+  const prefixes = ['p', 'n', 'µ', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
   const plain = prefixes.indexOf('');
   const thousands = value === 0 ? 0 : Math.floor(Math.log10(Math.abs(threeFigures(value))) / 3);
   const power =
@@ -47,6 +47,27 @@ function changeText(share) {
 
 /** @param {number} value @return {string} */
 function signedText(value) { return (value > 0 ? '+' : '') + withCommas(value); }
+
+/** @param {string} text @return {string} As a sentence. */
+function sentence(text) { return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`; }
+
+/** @param {number} least @return {number} The first of 1, 2, 5, 10, 20 and so on that is no less. */
+function roundStep(least) {
+  const decade = 10 ** Math.floor(Math.log10(least));
+  return decade * [1, 2, 5, 10].find(times => decade * times >= least);
+}
+
+/** @param {number} step @param {number} least @param {number} most @return {!Array<number>} */
+function multiplesOf(step, least, most) {
+  const first = Math.ceil(least / step);
+  return Array.from({length: Math.floor(most / step) - first + 1}, (_, i) => (first + i) * step);
+}
+
+/**
+ * @template T
+ * @param {!Array<T>} items @param {function(T): number} sizeOf @return {T} The first of the largest.
+ */
+function largestBy(items, sizeOf) { return items.reduce((a, b) => sizeOf(b) > sizeOf(a) ? b : a); }
 
 /** @param {string} key @return {string} */
 function spaced(key) { return key.replaceAll('_', ' '); }

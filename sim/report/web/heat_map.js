@@ -14,8 +14,11 @@ class HeatMap {
     this.down = Math.ceil(this.tiles / this.across);
     this.figure =
         chooser('Shade by', [...Object.keys(heat.shares), 'memory'], () => this.drawing.redraw());
+    if (!report.memory.fits) {
+      this.figure.select.value = 'memory';
+    }
     this.scale = make('span.soft');
-    this.drawing = drawing(width => this.layOut(width), pen => this.paint(pen));
+    this.drawing = drawing('The tiles of each chip', width => this.layOut(width), pen => this.paint(pen));
     withTip(this.drawing.element, event => this.textAt(event));
   }
 
@@ -36,13 +39,18 @@ class HeatMap {
                                  this.heat.shares[figure][tile];
   }
 
+  /** @param {number} tile @return {number} The bytes by which it is over its memory. */
+  excessOf(tile) { return this.perTile[tile % this.perTile.length] - this.capacity; }
+
   /** @param {!CanvasRenderingContext2D} pen */
   paint(pen) {
     const figure = this.figure.select.value;
-    const colour = {memory: '#0e7c86', idle: '#3d4a5e'}[figure] ?? STATE_COLOURS.get(figure);
+    const colour = {memory: SERIES[5], idle: GREY}[figure] ?? PART_COLOURS.get(figure);
+    const [labelColour, overColour] = [themed('soft'), themed('warning')];
     const values = Array.from(
         {length: this.heat.chips * this.tiles}, (_, tile) => this.percentOf(figure, tile));
-    const most = Math.max(largestOf(values), 1);
+    const largest = Math.max(largestOf(values), 1);
+    const most = Math.min(largest, 100);
     const seam = this.cell > 5 ? 1 : 0;
     const faintest = 0.06;
     values.forEach((value, tile) => {
@@ -51,11 +59,12 @@ class HeatMap {
       const left = chip % this.perRow * this.pitch[0];
       const top = Math.floor(chip / this.perRow) * this.pitch[1] + this.title;
       if (own === 0 && this.title > 0) {
-        Object.assign(pen, {globalAlpha: 1, fillStyle: INK.text});
+        Object.assign(pen, {globalAlpha: 1, fillStyle: labelColour});
         pen.fillText(`chip ${chip}`, left, top - this.title / 2 + 1);
       }
-      pen.fillStyle = colour;
-      pen.globalAlpha = faintest + (1 - faintest) * value / most;
+      const isOver = figure === 'memory' && this.excessOf(tile) > 0;
+      pen.fillStyle = isOver ? overColour : colour;
+      pen.globalAlpha = isOver ? 1 : faintest + (1 - faintest) * value / most;
       const [x, right] =
           [0, 1].map(side => Math.round(left + (own % this.across + side) * this.cell));
       const [y, bottom] =
@@ -66,6 +75,9 @@ class HeatMap {
         styled(make('span.ramp'), {background: `linear-gradient(90deg, ${colour}10, ${colour})`});
     const whole = figure === 'memory' ? 'a tile\'s memory' : 'the run';
     this.scale.replaceChildren('0%', ramp, `${Math.round(most)}% of ${whole}`);
+    if (largest > most) {
+      this.scale.append(' · ', legendEntry(overColour, 'over its memory'));
+    }
   }
 
   /** @param {!MouseEvent} event @return {?string} */
@@ -80,7 +92,9 @@ class HeatMap {
     }
     const lines = [...Object.keys(this.heat.shares), 'memory'].map(
         figure => `${figure} ${Math.round(this.percentOf(figure, chip * this.tiles + own))}%`);
-    return [`chip ${chip}, tile ${own}`, ...lines].join('\n');
+    const excess = this.excessOf(chip * this.tiles + own);
+    const over = excess > 0 ? `: ${counted(excess, 'byte')} over` : '';
+    return [`chip ${chip}, tile ${own}${over}`, ...lines].join('\n');
   }
 }
 

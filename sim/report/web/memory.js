@@ -1,9 +1,21 @@
 // Memory over the tiles, and over the program.
 'use strict';
 
+// Many points share a pixel, so a hover takes the tallest of those near it.
+Chart.Interaction.modes.tallest = (plot, event) => {
+  const reach = 5;
+  const {x} = Chart.helpers.getRelativePosition(event, plot);
+  const items = plot.getDatasetMeta(0).data.map((element, index) => ({element, index, datasetIndex: 0}));
+  const near = items.filter(({element}) => Math.abs(element.x - x) <= reach);
+  if (near.length > 0) {
+    return [largestBy(near, ({element}) => -element.y)];
+  }
+  return items.filter(({element}) => element.x <= x).slice(-1);
+};
+
 /**
- * @param {!Array<number>} perTile @return {!Array<{x: number, y: number}>} Of too many, each
- *     stretch's fullest.
+ * @param {!Array<number>} perTile
+ * @return {!Array<{x: number, y: number, tile: number}>} Of too many, each stretch's fullest.
  */
 function tilePoints(perTile) {
   const mostPoints = 3000;
@@ -11,29 +23,34 @@ function tilePoints(perTile) {
   const points = [];
   for (let first = 0; first < perTile.length; first += stride) {
     const stretch = perTile.slice(first, first + stride);
-    points.push({x: first + stretch.indexOf(largestOf(stretch)), y: largestOf(stretch)});
+    points.push({x: first, y: largestOf(stretch), tile: first + stretch.indexOf(largestOf(stretch))});
   }
-  return [...points, {x: perTile.length, y: perTile.at(-1)}];
+  return [...points, {...points.at(-1), x: perTile.length}];
 }
 
 /**
- * @param {!Array<!Object>} datasets @param {!Object} x @param {number}
- *     most @param {function(!Object): string} titleOf
+ * @param {!Array<!Object>} datasets The first is the one that a hover reads.
+ * @param {!Object} x A scale. @param {number} capacity
+ * @param {{title: function(!Object): string, lines: function(!Object): !Array<string>}} hover
  * @return {!Object} A Chart.js configuration.
  */
-function bytesChart(datasets, x, most, titleOf) {
-  const callbacks = {
-    title: items => items.length > 0 ? titleOf(items[0].raw) : '',
-    label: item => `${item.dataset.label}: ${sizeText(item.raw.y)}`,
+function bytesChart(datasets, x, capacity, hover) {
+  const limit = {
+    label: 'capacity',
+    data: [x.min, x.max].map(end => ({x: end, y: capacity})),
+    ...inColour(themed('warning')),
+    borderWidth: 1.5,
+    borderDash: [6, 4],
   };
+  const callbacks = {title: ([item]) => item ? hover.title(item.raw) : '', label: item => hover.lines(item.raw)};
   return {
     type: 'line',
-    data: {datasets},
+    data: {datasets: [...datasets, limit]},
     options: {
       elements: {point: {radius: 0}, line: {stepped: 'before'}},
-      interaction: {mode: 'nearest', axis: 'x', intersect: false},
-      scales: {x, y: sizeAxis(most)},
-      plugins: {tooltip: {callbacks}},
+      interaction: {mode: 'tallest', intersect: false},
+      scales: {x, y: sizeAxis('', {beginAtZero: true, grace: '4%'})},
+      plugins: {tooltip: {callbacks, displayColors: false}},
     },
   };
 }
@@ -43,58 +60,55 @@ function asArea(colour) {
   return {fill: true, borderColor: colour, backgroundColor: `${colour}33`, borderWidth: 1};
 }
 
-/** @param {!Object} report @return {!HTMLElement} */
-function tileMemorySection({memory, machine}) {
-  const tiles = memory.per_tile.length;
-  const capacity = machine.tile.memory;
-  const datasets = [
-    {label: 'need', data: tilePoints(memory.per_tile), ...asArea(SERIES[0])},
-    {
-      label: 'capacity',
-      data: [{x: 0, y: capacity}, {x: tiles, y: capacity}],
-      ...inColour(INK.warning)
-    },
-  ];
-  const x = axis(
-      tiles > machine.tiles ? 'tile, through a replica\'s chips' : 'tile', withCommas,
-      {min: 0, max: tiles});
-  const most = Math.max(capacity, memory.peak_tile_bytes);
-  const categories =
-      Object.entries(memory.categories).map(([key, amount], position) => ({
-                                              key,
-                                              amount,
-                                              text: sizeText(amount),
-                                              colour: [...SERIES, INK.strong, INK.faint][position],
-                                            }));
-  return section(
-      'Memory per tile', 'What each tile needs. The bar divides the fullest tile\'s need.',
-      chart(() => bytesChart(datasets, x, most, point => `tile ${point.x}`)).element,
-      stackedBar(categories));
+/** @param {string} label @param {!Array<!Object>} points @return {!Array<!Object>} Red dots, if any. */
+function overDatasets(label, points) {
+  const style = {...inColour(themed('warning')), showLine: false, pointRadius: 2.5, borderWidth: 0, clip: false, order: -1};
+  return points.length > 0 ? [{label, data: points, ...style}] : [];
 }
 
-/** @param {!Array<!Object>} live @param {!Array<!Object>} users @return {!HTMLElement} */
-function liveBytesSection(live, users) {
+/** @param {number} bytes @param {number} capacity @return {string} */
+function needText(bytes, capacity) {
+  return `needs ${sizeText(bytes)}${bytes > capacity ? `: ${counted(bytes - capacity, 'byte')} over` : ''}`;
+}
+
+/** @param {!Object} report @return {!HTMLElement} */
+function tileMemorySection(report) {
+  const {memory, machine} = report;
+  const tiles = memory.per_tile.length;
+  const capacity = machine.tile.memory;
+  const points = tilePoints(memory.per_tile);
+  const title = tiles > machine.tiles ? 'tile, through a replica\'s chips' : 'tile';
+  const configure = () => bytesChart(
+      [{label: 'need', data: points, ...asArea(SERIES[0])},
+       ...overDatasets('tiles that are over', points.slice(0, -1).filter(point => point.y > capacity))],
+      axis(title, withCommas, {min: 0, max: tiles}), capacity,
+      {title: point => tileText(report, point.tile), lines: point => [needText(point.y, capacity)]});
+  return section('Memory per tile', 'What each tile needs at its fullest.',
+      chart('Memory per tile', configure).element, categoryBar(report));
+}
+
+/** @param {!Object} report @param {!Array<!Object>} live @return {!HTMLElement} */
+function liveBytesSection({memory, machine}, live) {
   const mostUsers = 5;
-  const series = figure => live.map(point => ({...point, x: point.moment, y: point[figure]}));
-  const datasets = [
-    {label: 'mean tile', data: series('mean'), ...inColour(SERIES[1]), borderWidth: 1.5},
-    {label: 'fullest tile', data: series('fullest'), ...asArea(SERIES[0])},
-  ];
-  const x = axis('step of the program', withCommas, {min: 0, max: live.at(-1).moment});
-  x.ticks.precision = 0;
-  const most = largestOf(live.map(point => Math.max(point.fullest, point.mean)));
-  const titleOf =
-      point => [point.op, point.phase].filter(Boolean).join(': ') || `step ${point.moment}`;
-  const largest =
-      users.slice(0, mostUsers).map(({name, bytes}) => make('span', `${name} ${sizeText(bytes)}`));
+  const capacity = machine.tile.memory;
+  const overhead = memory.peak_tile_bytes - largestOf(live.map(point => point.fullest));
+  const series = valueOf => live.map(point => ({...point, x: point.moment, y: valueOf(point)}));
+  const needs = series(point => point.fullest + overhead);
+  const lines = point => [needText(point.y, capacity), `its variables: ${sizeText(point.fullest)}`, `a mean tile's: ${sizeText(point.mean)}`];
+  const configure = () => {
+    const x = axis('statement of the program', withCommas, {min: 0, max: live.at(-1).moment});
+    x.ticks.precision = 0;
+    const datasets = [
+      {label: 'fullest tile', data: needs, ...inColour(themed('ink')), borderWidth: 1},
+      {label: 'its variables', data: series(point => point.fullest), ...asArea(SERIES[0])},
+      {label: 'a mean tile\'s', data: series(point => point.mean), ...inColour(SERIES[1]), borderWidth: 1.5},
+      ...overDatasets('over', needs.filter(point => point.y > capacity)),
+    ];
+    return bytesChart(datasets, x, capacity, {title: momentText, lines});
+  };
   return section(
       'Live bytes over the program',
-      'The variables that are live at each step, without code or stacks.',
-      chart(() => bytesChart(datasets, x, most, titleOf)).element,
-      make(
-          'div.legend',
-          defined(
-              'Largest at the peak, with code:',
-              'What the fullest tile holds when most of it is live.'),
-          ...largest));
+      `The top line adds the ${sizeText(overhead)} of code, stacks and gaps that the peak has.`,
+      chart('Live bytes', configure).element,
+      make('div', make('h3', term('users', 'Largest at the peak')), make('div.legend', ...userFacts(data.users.slice(0, mostUsers)))));
 }

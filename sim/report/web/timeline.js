@@ -6,16 +6,20 @@ class Timeline {
   static AXIS_HEIGHT = 24;
   static ROW_GAP = 2;
   static CHIP_GAP = 10;
+  static STEP_HEIGHT = 22;
 
-  /** @param {!Object} timeline */
-  constructor(timeline) {
-    this.timeline = timeline;
-    this.view = [0, timeline.end];
+  /** @param {!Object} timeline @param {!Array<{at: number, name: string}>} steps */
+  constructor(timeline, steps) {
+    Object.assign(this, {timeline, steps, view: [0, timeline.end]});
     this.rows = this.layOut();
     const last = this.rows.at(-1);
     this.height = last.top + last.height + Timeline.AXIS_HEIGHT;
-    this.drawing = drawing(() => this.height, (pen, width) => this.paint(pen, width));
-    withTip(this.drawing.element, event => this.textAt(event));
+    this.drawing = drawing('Timeline', () => this.height, (pen, width) => this.paint(pen, width));
+    this.selection = Object.assign(make('div.selection'), {hidden: true});
+    this.reset = button('button', 'Whole run', () => this.show([0, timeline.end]));
+    this.range = make('span.soft');
+    this.element = make('div.sideways', make('div.timeline', this.drawing.element, this.selection));
+    withTip(this.drawing.element, event => this.selection.hidden ? this.textAt(event) : null);
     this.zoomOnDrag(this.drawing.element);
   }
 
@@ -25,7 +29,7 @@ class Timeline {
     const height = bands.length > 20 ? 14 : 22;
     const chips = grouped([...tracks, ...bands], row => row.chip);
     const rows = [];
-    let top = 0;
+    let top = this.steps.length > 0 ? Timeline.STEP_HEIGHT : 0;
     for (const [chip, own] of [...chips].sort((a, b) => a[0] - b[0])) {
       for (const row of own.filter(row => row.shares || row.runs.length > 0)) {
         const tiles = row.io ? 'IO tiles' : `tiles ${row.first}–${row.first + row.size - 1}`;
@@ -75,7 +79,7 @@ class Timeline {
   paint(pen, width) {
     this.width = width;
     for (const row of this.rows) {
-      Object.assign(pen, {fillStyle: row.shares ? INK.text : INK.strong, textAlign: 'right'});
+      Object.assign(pen, {fillStyle: themed(row.shares ? 'soft' : 'ink'), textAlign: 'right'});
       pen.fillText(row.label, this.left - 10, row.top + row.height / 2);
       if (row.shares) {
         this.paintBand(pen, row);
@@ -83,7 +87,12 @@ class Timeline {
         this.paintTrack(pen, row);
       }
     }
+    this.paintSteps(pen);
+    this.paintSkips(pen);
     this.paintAxis(pen);
+    const [begin, end] = this.view;
+    this.reset.disabled = begin === 0 && end === this.timeline.end;
+    this.range.textContent = `cycles ${withCommas(this.inWholeRun(begin))} to ${withCommas(this.inWholeRun(end))}`;
   }
 
   /** @param {!CanvasRenderingContext2D} pen @param {!Object} band */
@@ -93,7 +102,7 @@ class Timeline {
       for (const [state, share] of this.sharesAt(band, x)) {
         const height = Math.min(share * band.height, bottom - band.top);
         bottom -= height;
-        pen.fillStyle = STATE_COLOURS.get(state);
+        pen.fillStyle = PART_COLOURS.get(state);
         pen.fillRect(x, bottom, 1, height);
       }
     }
@@ -101,7 +110,7 @@ class Timeline {
 
   /** @param {!CanvasRenderingContext2D} pen @param {!Object} track */
   paintTrack(pen, track) {
-    const shades = ['#3d4a5e', '#66758c'];
+    const shades = ['#46546a', '#66758c'];
     pen.textAlign = 'center';
     track.runs.forEach((run, position) => {
       const left = Math.max(this.xOf(run.begin), this.left);
@@ -118,26 +127,66 @@ class Timeline {
     });
   }
 
+  /**
+   * Writes each label that has room beside the one before it.
+   * @param {!CanvasRenderingContext2D} pen @param {number} y
+   * @param {!Array<{text: string, left: number}>} labels From left to right.
+   */
+  paintLabels(pen, y, labels) {
+    const gap = 8;
+    let free = 0;
+    Object.assign(pen, {fillStyle: themed('soft'), textAlign: 'left'});
+    for (const {text, left} of labels) {
+      const right = left + pen.measureText(text).width;
+      if (left >= free && right <= this.width) {
+        pen.fillText(text, left, y);
+        free = right + gap;
+      }
+    }
+  }
+
+  /** @param {!CanvasRenderingContext2D} pen */
+  paintSteps(pen) {
+    const leastRoom = 6;
+    const [begin, end] = this.view;
+    const shown = this.steps.filter(({at}) => begin <= at && at <= end);
+    const stride = Math.ceil(shown.length * leastRoom / (this.width - this.left));
+    const marked = shown.filter((_, position) => position % stride === 0);
+    pen.fillStyle = `${themed('ink')}88`;
+    marked.forEach(({at}) => pen.fillRect(Math.round(this.xOf(at)), 2, 1, this.height - Timeline.AXIS_HEIGHT));
+    const labels = marked.map(({at, name}) => ({text: name, left: this.xOf(at) + 5}));
+    this.paintLabels(pen, Timeline.STEP_HEIGHT / 2 - 1, labels);
+  }
+
+  /** @param {!CanvasRenderingContext2D} pen */
+  paintSkips(pen) {
+    const top = this.rows[0].top;
+    const height = this.height - Timeline.AXIS_HEIGHT - top;
+    for (const skip of this.timeline.skips.filter(one => one.at > this.view[0])) {
+      pen.fillStyle = themed('panel');
+      pen.fillRect(this.xOf(skip.at) - 5, top, 10, height);
+      pen.fillStyle = themed('ink');
+      pen.fillRect(this.xOf(skip.at) - 2, top, 4, height);
+    }
+  }
+
   /** @param {!CanvasRenderingContext2D} pen */
   paintAxis(pen) {
     const [begin, end] = this.view;
     const bottom = this.height - Timeline.AXIS_HEIGHT;
-    const decade = 10 ** Math.floor(Math.log10((end - begin) / 4));
-    const step =
-        Math.max(1, decade * [1, 2, 5].find(times => (end - begin) / (decade * times) <= 9));
-    for (let cycle = Math.ceil(begin / step) * step; cycle <= end; cycle += step) {
-      const x = this.xOf(cycle);
-      Object.assign(
-          pen, {fillStyle: INK.text, textAlign: x > this.width - 40 ? 'right' : 'center'});
-      pen.fillRect(x, bottom + 2, 1, 4);
-      pen.fillText(withCommas(this.inWholeRun(cycle)), x, bottom + 16);
-    }
-    for (const skip of this.timeline.skips.filter(one => one.at > begin)) {
-      pen.fillStyle = '#fff';
-      pen.fillRect(this.xOf(skip.at) - 4, 0, 8, bottom);
-      pen.fillStyle = INK.strong;
-      pen.fillRect(this.xOf(skip.at) - 1, 0, 2, bottom);
-    }
+    const widthOf = text => pen.measureText(text).width;
+    const room = widthOf(withCommas(this.inWholeRun(end))) + 40;
+    const step = roundStep(Math.max(1, (end - begin) * room / (this.width - this.left)));
+    // The ticks are round in the whole run's cycles, so they start afresh after each skip.
+    const starts = [0, ...this.timeline.skips.map(skip => skip.at)];
+    const ticks = starts.flatMap((start, i) => {
+      const skipped = this.inWholeRun(start) - start;
+      const [from, to] = [Math.max(start, begin), Math.min(starts[i + 1] ?? end, end)];
+      return multiplesOf(step, from + skipped, to + skipped).map(cycle => ({text: withCommas(cycle), x: this.xOf(cycle - skipped)}));
+    });
+    pen.fillStyle = themed('soft');
+    ticks.forEach(({x}) => pen.fillRect(x, bottom + 2, 1, 4));
+    this.paintLabels(pen, bottom + 16, ticks.map(({text, x}) => ({text, left: x - widthOf(text) / 2})));
   }
 
   /** @param {!MouseEvent} event @return {?string} */
@@ -158,41 +207,76 @@ class Timeline {
     return [`${row.label}, cycle ${withCommas(this.inWholeRun(cycle))}`, ...lines].join('\n');
   }
 
-  /** @param {!HTMLElement} canvas */
+  /** @param {!Array<number>} view Its first and last cycles. */
+  show(view) {
+    this.view = view;
+    this.drawing.redraw();
+  }
+
+  /** The canvas captures the pointer, so a drag may end anywhere. @param {!HTMLElement} canvas */
   zoomOnDrag(canvas) {
     const leastDrag = 8;
     let pressedAt = null;
-    const show = view => {
-      this.view = view;
-      this.drawing.redraw();
-    };
-    canvas.style.cursor = 'crosshair';
-    canvas.addEventListener('mousedown', event => pressedAt = event.offsetX);
-    canvas.addEventListener('mouseleave', () => pressedAt = null);
-    canvas.addEventListener('dblclick', () => show([0, this.timeline.end]));
-    canvas.addEventListener('mouseup', ({offsetX}) => {
-      const ends = [pressedAt ?? offsetX, offsetX].sort((a, b) => a - b);
-      const view = ends.map(x => this.cycleAt(x));
-      if (ends[1] - ends[0] >= leastDrag && view[1] - view[0] >= this.timeline.bin) {
-        show(view);
+    const xOf = event => Math.min(Math.max(event.clientX - canvas.getBoundingClientRect().left, this.left), this.width);
+    const endsOf = event => [pressedAt, xOf(event)].sort((a, b) => a - b);
+    canvas.addEventListener('dblclick', () => this.reset.click());
+    canvas.addEventListener('pointerdown', event => {
+      if (event.button === 0) {
+        pressedAt = xOf(event);
+        canvas.setPointerCapture(event.pointerId);
       }
+    });
+    canvas.addEventListener('pointermove', event => {
+      if (pressedAt !== null) {
+        const [left, right] = endsOf(event);
+        styled(this.selection, {left: `${left}px`, width: `${right - left}px`}).hidden = false;
+      }
+    });
+    canvas.addEventListener('pointerup', event => {
+      const [left, right] = endsOf(event);
+      const view = [left, right].map(x => this.cycleAt(x));
+      if (pressedAt !== null && right - left >= leastDrag && view[1] - view[0] >= this.timeline.bin) {
+        this.show(view);
+      }
+    });
+    canvas.addEventListener('lostpointercapture', () => {
+      pressedAt = null;
+      this.selection.hidden = true;
     });
   }
 }
 
-/** @param {!Object} timeline @param {!HTMLElement} legend @return {!HTMLElement} */
-function timelineSection(timeline, legend) {
+/**
+ * Where the steps begin. A training step takes several turns of the loop. A pipeline takes a new step
+ * in at each turn, and then has turns that only drain it.
+ * @param {!Object} timeline @param {!Object} report @return {!Array<{at: number, name: string}>}
+ */
+function stepMarks({turns, skips}, {steps, training}) {
+  const skipped = (unit, until) => sumOf(skips.filter(skip => skip.unit === unit && skip.at <= until).map(skip => skip.count));
+  const turnsInStep = training ? (turns.length + skipped('turn', Infinity)) / (steps - skipped('step', Infinity)) : 1;
+  if (turns.length < 2 || !Number.isInteger(turnsInStep)) {
+    return [];
+  }
+  const marks = turns.map((at, position) => ({at, step: (position + skipped('turn', at)) / turnsInStep + skipped('step', at)}));
+  return marks.filter(({step}) => Number.isInteger(step) && step <= steps)
+      .map(({at, step}) => ({at, name: step < steps ? `step ${withCommas(step + 1)}` : 'draining'}));
+}
+
+/** @param {!Object} timeline @param {!Object} report @return {Content} */
+function timelineSection(timeline, report) {
   const {skips, bin, omissions} = timeline;
+  if (timeline.end === 0) {
+    return '';
+  }
   const sentences =
       [`The share of each group of tiles in each state, in bins of ${counted(bin, 'cycle')}.`];
   if (skips.length > 0) {
     const counts = skips.map(skip => counted(skip.count, skip.unit)).join(', ');
     sentences.push(
-        skips.length === 1 ? `The black line stands for ${counts} like those before it.` :
-                             `The black lines stand for ${counts}, each like those before it.`);
+        skips.length === 1 ? `The thick line stands for ${counts} like those before it.` :
+                             `The thick lines stand for ${counts}, each like those before it.`);
   }
-  sentences.push(...omissions.map(omission => `It is ${omission}.`));
-  sentences.push('Drag to zoom, and double-click to go back.');
-  const picture = timeline.end > 0 ? new Timeline(timeline).drawing.element : '';
-  return section('Timeline', sentences.join(' '), picture, legend);
+  sentences.push(...omissions.map(omission => `It is ${omission}.`), 'Drag to zoom.');
+  const picture = new Timeline(timeline, stepMarks(timeline, report));
+  return section('Timeline', sentences.join(' '), make('div.controls', picture.reset, picture.range), picture.element, stateBar(report));
 }

@@ -13,156 +13,168 @@ function scatterPlot(groups, truth, value) {
     return '';
   }
   const margin = 1.5;
-  const range = {
-    type: 'logarithmic',
-    min: figures.reduce((a, b) => Math.min(a, b)) / margin,
-    max: largestOf(figures) * margin
-  };
-  const datasets = groups.map(([label, dots], position) => ({
-                                label,
-                                data: dots.filter(isShown),
-                                ...inColour(`${seriesColour(position)}cc`),
-                                borderWidth: 0,
-                                pointRadius: 4,
-                              }));
-  datasets.push({
+  const range = {type: 'logarithmic', min: figures.reduce((a, b) => Math.min(a, b)) / margin, max: largestOf(figures) * margin};
+  const datasetOf = ([label, dots], position) => ({label, data: dots.filter(isShown), ...inColour(seriesColour(position, groups.length)), borderWidth: 0, pointRadius: 4});
+  const agreement = {
     label: 'agreement',
     data: [range.min, range.max].map(end => ({x: end, y: end})),
     showLine: true,
     pointRadius: 0,
-    ...inColour(INK.faint),
+    ...inColour(GREY),
     borderWidth: 1,
-  });
-  const label = ({raw}) =>
-      `point ${raw.point}, ${raw.name}: ${figureText(raw.y)} against ${figureText(raw.x)}`;
-  const tooltip = {filter: ({raw}) => 'name' in raw, callbacks: {label}};
-  const options = {
-    scales: {x: axis(truth, siText, range), y: axis(value, siText, range)},
-    plugins: {tooltip}
   };
-  return chart(() => ({type: 'scatter', data: {datasets}, options}), 'div.chart.tall').element;
+  const label = ({raw}) => `point ${raw.point}, ${raw.name}: ${figureText(raw.y)} against ${figureText(raw.x)}`;
+  const configure = () => ({
+    type: 'scatter',
+    data: {datasets: [...groups.map(datasetOf), agreement].filter(({data}) => data.length > 0)},
+    options: {
+      scales: {x: axis(truth, siText, range), y: axis(value, siText, range)},
+      plugins: {tooltip: {filter: ({raw}) => 'name' in raw, callbacks: {label}}},
+    },
+  });
+  return chart(`${value} against ${truth}`, configure, 'div.chart.tall').element;
+}
+
+/** @param {!Object} row @return {string} */
+function pointText({point, label, fits}) {
+  return `${point} ${label}${fits === false ? ' (does not fit)' : ''}`;
+}
+
+/** @param {!Array<!Object>} subjects Each a `name` and its errors. @return {!HTMLElement} */
+function summaryTable(subjects) {
+  return table([textColumn('', row => row.name), ...errorColumns()], subjects.filter(row => row.cases > 0));
 }
 
 /** @param {!Array<!Object>} groups @return {!HTMLElement} */
 function estimateTable(groups) {
   const offOf = group => group.estimated_cycles - group.simulated_cycles;
-  const cellsOf = group => [group.name, ...errorCells(group), signedText(offOf(group))];
-  const mostOffFirst = [...groups].sort((a, b) => Math.abs(offOf(b)) - Math.abs(offOf(a)));
-  return new Table(['', ...errorHeader(), term('cycles_off')], 'tnnnnnnn')
-      .fill(mostOffFirst, cellsOf, group => group.phases.map(cellsOf));
+  const columns = [proseColumn('', group => group.name), ...errorColumns(), numberColumn(term('cycles_off'), offOf, signedText)];
+  const phaseOf = phase => ({...phase, name: defined(phase.name, phaseDefinition(phase.name))});
+  return table(columns, worstFirst(groups, offOf), {innerOf: group => group.phases.map(phaseOf)});
 }
 
-/** @param {!Object} measured @return {!HTMLElement} */
-function measuredSection(measured) {
-  const dotsOf = side =>
-      measured.rows.filter(row => row.counted)
-          .map(row => ({x: row.measured, y: row[side], point: row.point, name: row.path}));
-  const summary =
-      new Table(['', ...errorHeader()], 'tnnnnnn')
-          .fill(['simulation', 'estimate'], side => [side, ...errorCells(measured[side])]);
-  const figures =
-      new Table(['figure', ...errorHeader()], 'tnnnnnn')
-          .fill(measured.figures, figure => [figure.path, ...errorCells(figure.simulation)]);
-  const header = [
-    term('point'), 'figure', term('measured'), term('simulated'), term('error'),
-    term('op_estimate', 'estimate'), term('error')
+/**
+ * Each figure has a section of its own, so that no mean mixes cycles with bytes.
+ * @param {!Object} measured @param {!Object} figure One of its `figures`. @return {!HTMLElement}
+ */
+function measuredSection(measured, {path, simulation, estimate}) {
+  const truth = truthOf(measured);
+  const rows = worstFirst(measured.rows.filter(row => row.path === path), row => row.counted ? row.simulation_error : 0);
+  const dotsOf = side => rows.filter(row => row.counted).map(row => ({x: row.measured, y: row[side], point: row.point, name: row.label || path}));
+  const columns = [
+    worstMarkedColumn(rows, term('point'), pointText),
+    numberColumn(term('measured'), row => row.measured, figureText),
+    numberColumn(term('simulated'), row => row.simulated, figureText),
+    numberColumn(term('error', 'its error'), row => row.simulation_error, changeText),
+    numberColumn(term('path_estimate', 'estimated'), row => row.estimated, figureText),
+    numberColumn(term('error', 'its error'), row => row.estimate_error, changeText),
   ];
-  const rows =
-      new Table(header, 'ttnnnnn')
-          .fill(
-              measured.rows,
-              row =>
-                  [`${row.point} ${row.label}${row.fits === false ? ' (does not fit)' : ''}`,
-                   row.path,
-                   figureText(row.measured),
-                   figureText(row.simulated),
-                   changeText(row.simulation_error),
-                   figureText(row.estimated),
-                   changeText(row.estimate_error),
-  ]);
-  const plot = scatterPlot(
-      [['simulation', dotsOf('simulated')], ['estimate', dotsOf('estimated')]], 'measured',
-      'predicted');
+  const fitted = measured.fitted.length > 0 ? ` Fitted to these figures, which so do not validate it: ${measured.fitted.join(', ')}.` : '';
   return section(
-      'Against the measurements', measured.source || 'Each figure that the study gives.', plot,
-      summary, measured.figures.length > 1 ? figures : '', rows);
+      `${path} against ${truth}`, `Source: ${measured.source || 'not given'}.${fitted}`,
+      summaryTable([{name: `the simulation against ${truth}`, ...simulation}, {name: `the estimate against ${truth}`, ...estimate}]),
+      scatterPlot([['simulation', dotsOf('simulated')], ['estimate', dotsOf('estimated')]], `measured ${path}`, `predicted ${path}`),
+      table(columns, rows, {isMarked: row => row === rows[0] && rows.length > 1}));
+}
+
+/** @param {!Object} measured @return {Content} */
+function guardSection(measured) {
+  const rowOf = ({path, simulation, tolerance}) => {
+    const error = simulation.mean_absolute_error;
+    const subject = path ?? measured.figures.map(figure => figure.path).join(' and ');
+    return [subject, `the simulation's mean absolute error is ${percentText(error)}, ${error > tolerance ? 'past' : 'within'} its guard of ${percentText(tolerance)}`];
+  };
+  const guarded = [measured, ...measured.figures].filter(({tolerance}) => tolerance !== null);
+  if (guarded.length === 0) {
+    return '';
+  }
+  const verdict = measured.passed ? 'It holds.' : 'It fails: an error is past it, or a point has no figure to judge.';
+  const caption = make('span', `${verdict} The `, term('guard'), ' catches a change in the errors, and is no claim of accuracy.');
+  const element = section('Guard against drift', caption, findings(guarded.map(rowOf)));
+  element.classList.toggle('alarm', !measured.passed);
+  return element;
+}
+
+/** @param {!Object} own @return {!HTMLElement} */
+function ownEstimateSection(own) {
+  const rows = worstFirst(own.rows, row => row.error);
+  const columns = [
+    worstMarkedColumn(rows, term('point'), pointText),
+    numberColumn(term('cycles', 'simulated'), row => row.simulated),
+    numberColumn(term('own_estimate', 'your estimate'), row => row.estimated),
+    numberColumn(term('error'), row => row.error, changeText),
+  ];
+  const dots = rows.map(row => ({x: row.simulated, y: row.estimated, point: row.point, name: row.label}));
+  const summary = summaryTable([
+    {...own, name: 'your estimate against the simulation'},
+    {...own.planners, name: 'the planners\' against the simulation'},
+    {...own.against_measured, name: 'your estimate against the measured cycles'},
+  ]);
+  return section('Your estimate against the simulation', make('code', own.formula), summary,
+      scatterPlot([['your estimate', dots]], 'simulated cycles', 'estimated cycles'),
+      table(columns, rows, {isMarked: row => row === rows[0] && rows.length > 1}));
 }
 
 /** @param {!Object} regret @return {!HTMLElement} */
 function regretSection({key, rows}) {
-  const header = [
-    term('point'), term('cycles', 'its choice'), term('cycles', 'the best'),
-    term('best_rank', 'at rank'), term('regret')
+  const columns = [
+    textColumn(term('point'), pointText),
+    numberColumn(term('chosen_cycles', 'its choice'), row => row.chosen_cycles),
+    numberColumn(term('best_cycles', 'the best'), row => row.best_cycles),
+    numberColumn(term('best_rank', 'at rank'), row => row.best_rank),
+    numberColumn(term('regret'), row => row.regret, percentText),
   ];
-  return section(
-      'The planner\'s regret', `Over ${key}.`,
-      new Table(header, 'tnnnn')
-          .fill(
-              rows,
-              row =>
-                  [`${row.point} ${row.label}`,
-                   withCommas(row.chosen_cycles),
-                   withCommas(row.best_cycles),
-                   String(row.best_rank),
-                   percentText(row.regret),
-  ]));
+  return section('The planner\'s regret', `Over ${key}.`, table(columns, worstFirst(rows, row => row.regret)));
 }
 
 /** @param {!Object} gain @return {!HTMLElement} */
 function gainSection({key, rows}) {
-  const header =
-      [term('point'), term('cycles', 'vendor'), term('cycles', 'corrected'), term('gain')];
-  const cellsOf = ({point, label, vendor_cycles, corrected_cycles, gain}) => {
-    return [
-      `${point} ${label}`, withCommas(vendor_cycles), withCommas(corrected_cycles), timesText(gain)
-    ];
-  };
-  return section(
-      'The corrected plans\' gain', `Over ${key}.`, new Table(header, 'tnnn').fill(rows, cellsOf));
+  const columns = [
+    textColumn(term('point'), pointText),
+    numberColumn(term('vendor_cycles', 'vendor'), row => row.vendor_cycles),
+    numberColumn(term('corrected_cycles', 'corrected'), row => row.corrected_cycles),
+    numberColumn(term('gain'), row => row.gain, timesText),
+  ];
+  return section('The corrected plans\' gain', `Over ${key}.`, table(columns, rows));
 }
 
-function showValidation() {
-  const {estimate, measured, regret, gain} = data;
-  const cards = [
-    card(
-        term('median_absolute_error', 'The estimate\'s median error'),
-        percentText(estimate.all.median_absolute_error),
-        `over ${counted(estimate.all.cases, 'op')}`),
-    card(
-        term('rank_correlation', 'Rank correlation'),
-        estimate.all.rank_correlation?.toFixed(2) ?? '–'),
+/** @return {!HTMLElement} */
+function estimateSection() {
+  const cut = data.dots.length < data.estimate.all.cases ? ` The plot is cut to the first ${withCommas(data.dots.length)}.` : '';
+  return section(
+      'Estimated cycles against the simulation',
+      `This says nothing of silicon. A dot is one op at one point. Click a row for its phases.${cut}`,
+      scatterPlot([...grouped(data.dots, dot => dot.kind)], 'simulated cycles', 'estimated cycles'),
+      estimateTable(data.estimate.kinds));
+}
+
+/** @return {!Array<!HTMLElement>} Those against measurements come first. */
+function validationCards() {
+  const {estimate, measured, own_estimate, regret, gain} = data;
+  const subjects = (measured?.figures ?? []).flatMap(({path, simulation, estimate}) => [
+    [`Simulated ${path} against ${truthOf(measured)}`, simulation, 'point'],
+    [`Estimated ${path} against ${truthOf(measured)}`, estimate, 'point'],
+  ]);
+  subjects.push(['Your estimate against the simulation', own_estimate, 'point'], ['Ops\' estimated cycles against the simulation', estimate.all, 'op']);
+  return [
+    ...subjects.filter(([, errors]) => errors?.cases > 0).map(subject => errorCard(...subject)),
     ...regret.map(({key, mean}) => card(term('regret', 'Mean regret'), percentText(mean), key)),
     ...gain.map(({key, mean}) => card(term('gain', 'Mean gain'), timesText(mean), key)),
   ];
-  if (measured) {
-    const verdict = measured.tolerance === null ?
-        '' :
-        `${measured.passed ? 'within' : 'not within'} ${percentText(measured.tolerance)}`;
-    cards.push(card(
-        term('mean_absolute_error', 'The simulation\'s mean error'),
-        percentText(measured.simulation.mean_absolute_error), verdict));
-    cards.at(-1).classList.toggle('warning', measured.passed === false);
-  }
-  const cut = data.dots.length < estimate.all.cases ?
-      ` The plot is cut to the first ${withCommas(data.dots.length)}.` :
-      '';
-  const statuses =
-      Object.entries(data.points).filter(([, count]) => count > 0).map(([
-                                                                         status, count
-                                                                       ]) => `${count} ${status}`);
-  const leftOut =
-      data.points.does_not_fit > 0 ? '. The times of points that do not fit are left out' : '';
+}
+
+function showValidation() {
+  const {estimate, measured, own_estimate, regret, gain, points} = data;
+  const statuses = Object.keys(points).filter(status => points[status] > 0).map(status => `${points[status]} ${spaced(status)}`);
+  const leftOut = points.does_not_fit > 0 ? '. The times of points that do not fit are left out' : '';
+  const guard = measured ? guardSection(measured) : '';
+  const hasDrifted = measured?.passed === false;
   showPage(
-      data.study, `A validation: ${statuses.join(', ')}${leftOut}`, make('div.cards', ...cards),
-      section(
-          'The estimate against the simulation',
-          `A dot is one op at one point. Click a row for its phases.${cut}`,
-          scatterPlot(
-              [...grouped(data.dots, dot => dot.kind)], 'simulated cycles', 'estimated cycles'),
-          estimateTable(estimate.kinds)),
-      measured ? measuredSection(measured) : '', ...regret.map(regretSection),
-      ...gain.map(gainSection),
-      section('By name', 'Each op over all the points.', estimateTable(estimate.ops)));
+      data.study, `A validation: ${statuses.join(', ')}${leftOut}`, make('div.cards', ...validationCards()),
+      hasDrifted ? guard : '', ...(measured?.figures ?? []).map(figure => measuredSection(measured, figure)),
+      hasDrifted ? '' : guard, own_estimate ? ownEstimateSection(own_estimate) : '', estimateSection(),
+      ...regret.map(regretSection), ...gain.map(gainSection),
+      section('By name', 'Each op\'s estimated cycles against the simulation, over all the points.', estimateTable(estimate.ops)));
 }
 
 showValidation();

@@ -139,8 +139,8 @@ TEST_CASE("The Pareto front is what no other point beats", "[study]") {
   std::vector<bool> plain;
   for (const Cost& own : costs) {
     plain.push_back(std::ranges::none_of(costs, [&](const Cost& other) {
-      return other.seconds <= own.seconds && other.bytes <= own.bytes &&
-             other.seconds + other.bytes < own.seconds + own.bytes;
+      return other.seconds <= own.seconds && other.other <= own.other &&
+             other.seconds + other.other < own.seconds + own.other;
     }));
   }
   CHECK(pareto_front(costs) == plain);
@@ -150,7 +150,7 @@ TEST_CASE_METHOD(WithProduct, "A point that does not fit is not on the Pareto fr
   // The second is the faster, by its clock.
   sweep("sweep: {p: [{params.n: 32}, {machine.clock: 9 GHz, machine.tile.memory: 8 KiB}]}");
   CHECK(column("status") == Strings{"ok", "does_not_fit"});
-  CHECK_THAT(read_file(out + "/results.html"), Contains(R"("front":[0])"));
+  CHECK_THAT(read_file(out + "/results.html"), Contains(R"("fronts":{"peak_tile_bytes":[0])"));
 }
 
 TEST_CASE_METHOD(WithProduct, "A sweep leaves no earlier validation beside its results",
