@@ -8,13 +8,13 @@ import tempfile
 import weakref
 from typing import Any, Dict, Iterable, Mapping, NamedTuple
 
-from .inputs import PathLike
+from .inputs import Command, PathLike
 from .reports import Report, framed
 from .tables import Row, Table, flattened, rows_of_csv
 
 
 class Folder:
-    """A study's `--out` folder. Without a path it is temporary, and goes with its last user."""
+    """A command's `--out` folder. Without a path it is temporary, and goes with its last user."""
 
     def __init__(self, path: PathLike | None) -> None:
         if path is None:
@@ -33,6 +33,14 @@ class Folder:
         with open(draft, "w", encoding="utf-8") as file:
             file.write(text)
         os.replace(draft, os.path.join(self.path, name))
+
+    def retitled(self, name: str, command: Command) -> str:
+        """Reads one of the command's files, after mending any name of a stand-in that it has."""
+        written = self.read(name)
+        text = command.without_stand_ins(written)
+        if text != written:
+            self.write(name, text)
+        return text
 
 
 def remove_if_own(path: str, owner: int) -> None:

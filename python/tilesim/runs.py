@@ -2,12 +2,12 @@
 from __future__ import annotations
 
 import json
-import os
 from typing import Any, Mapping, Sequence
 
 from .inputs import Command, Document, PathLike
 from .program import ExitCode
 from .reports import Report
+from .results import Folder
 
 CODES_WITH_REPORT = (0, ExitCode.DOES_NOT_FIT, ExitCode.CHECK_FAILED)
 
@@ -65,8 +65,5 @@ def report_of(command: Command, out: PathLike | None) -> Report:
     answer = command.execute()
     if answer.code not in CODES_WITH_REPORT or not answer.output:
         raise answer.error()
-    if out is None:
-        return Report(json.loads(answer.output), answer.messages)
-    with open(os.path.join(out, "report.html"), encoding="utf-8") as file:
-        page = command.without_stand_ins(file.read())
+    page = None if out is None else Folder(out).retitled("report.html", command)
     return Report(json.loads(answer.output), answer.messages, page)

@@ -56,7 +56,7 @@ Limit limit_on_chip(const run::Result& result) {
   };
   const Cycles other_kernels = all.of(Activity::Kernels) + all.of(Activity::Imbalance) - matrix;
   const std::array parts{
-      part(matrix, "the matrix units' kernels", {"tile.amp_units", "tiles"}),
+      part(matrix, "the matrix units, with the ports that feed them,", {"tiles", "tile.amp_units", "tile.store_bytes"}),
       part(other_kernels, "vector and sparse kernels", {"tile.vector_bytes", "tiles"}),
       part(all.of(Activity::Rearranging), "copies", {"library.copy_entry", "tiles"}),
       part(all.of(Activity::Exchange), "exchanges",

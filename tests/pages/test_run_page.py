@@ -77,7 +77,7 @@ def test_a_pipeline_names_its_limiting_chip_and_its_steady_rate(show):
 def test_the_timeline_marks_the_steps(show):
     run(PIPELINE, run__steps=1000)
     labels = [label["text"] for label in show(PAGE).written_on("Timeline")]
-    assert {"step 2", "step 1,000", "draining"} <= set(labels)
+    assert {"step 1", "step 2", "draining"} <= set(labels)
 
 
 def test_collectives_count_as_the_links(show):
@@ -98,7 +98,7 @@ FAST_REMOTE = {"machine__remote__bandwidth": "3000 GB/s",
     (STREAM, FAST_REMOTE, "gateway.packet_cycles", 9),
     (STREAM, {"tensors__x__shape": [64]}, "remote.latency", "4 us"),
     (STREAM, {"tensors__x__location": "host"}, "host.bandwidth", "11 GB/s"),
-    (PIPELINE, {}, "tile.amp_units", 32),
+    (PIPELINE, {}, "tiles", 32),
 ])
 def test_the_key_that_is_named_lifts_the_limit(show, workload, settings, key, better):
     before = run(workload, **settings)["cycles"]

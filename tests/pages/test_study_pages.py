@@ -17,7 +17,7 @@ LINES = "plot.data.datasets.filter(line => line.showLine)"
 
 def sweep_sum(axes, **keys):
     """The sum's cycles are 850 more than `machine.sync.cycles`."""
-    study = {"workload": WORKED_SUM, "machine": {"tiles": 2}, "sweep": axes, **keys}
+    study = {"workload": WORKED_SUM, "sweep": axes, **keys}
     return tilesim.sweep(study, out="out")
 
 
@@ -53,7 +53,7 @@ def test_lines_are_coloured_and_filtered_as_chosen(show):
 
 
 def test_a_long_table_sorts_and_always_lists_the_front(show):
-    sweep_sum({"machine.sync.cycles": range(510, 0, -1)})
+    sweep_sum({"machine.sync.cycles": range(510, 0, -1)}, machine={"tiles": 2})
     page = show(RESULTS)
     rows = page.rows("Points", "tr.leads")
     assert len(rows) == 501 and rows[-1][0] == "509 ★"
@@ -113,7 +113,7 @@ def test_a_search_shows_its_best_and_its_front(show):
 def measured_study(cycles, tolerance):
     cases = [{"label": "near", "measured.cycles": 928, "measured.memory.peak_tile_bytes": 1},
              {"label": MARKUP, "measured.cycles": cycles}]
-    return {"workload": WORKED_SUM, "machine": {"tiles": 2}, "sweep": {"case": cases},
+    return {"workload": WORKED_SUM, "sweep": {"case": cases},
             "tolerance": {"cycles": tolerance}, "measurements": {"source": MARKUP}}
 
 
@@ -126,7 +126,7 @@ def test_each_error_says_of_what_and_against_what(show):
     assert errors["Ops' estimated cycles against the simulation"] == f"{240 / 928:.1%}"
     assert errors["Your estimate against the simulation"] == "25.0%"
     assert "Simulated memory.peak_tile_bytes against silicon" in errors
-    assert page.rows("cycles against silicon", "tr.marked")[0][0] == f"1 {MARKUP}worst"
+    assert page.rows("cycles against silicon", "tr.marked")[0][0] == f"1{MARKUP}worst"
     assert "50.0%, within its guard of 60.0%" in page.findings("Guard against drift")["cycles"]
     assert page.audit() == []
 

@@ -42,6 +42,7 @@ def test_a_sweep_of_a_dictionary_resumes(syncs):
     first = Path("out/points/0/report.json").stat().st_mtime_ns
     assert len(tilesim.sweep(syncs, out="out")) == 3
     assert Path("out/points/0/report.json").stat().st_mtime_ns == first
+    assert '"title":"<study>"' in Path("out/results.html").read_text()
 
 
 def test_a_refused_study_does_not_give_earlier_results(syncs):

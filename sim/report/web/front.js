@@ -13,7 +13,7 @@ function frontDatasets({front, others, ruledOut}, ruledOutLabel) {
     {label: 'the front', data: known(front), showLine: true, pointRadius: 5, ...inColour(SERIES[0])},
     {label: 'the others', data: known(others), ...inColour(themed('faint'))},
     {label: ruledOutLabel, data: known(ruledOut), ...asCrosses(themed('warning')), pointRadius: 7, borderWidth: 1.5},
-  ].filter(dataset => dataset.data.length > 0);
+  ].filter(dataset => dataset.data.length > 0).map(dataset => ({...dataset, clip: false}));
 }
 
 /** The front of a sweep: its time against one other cost. */
@@ -41,7 +41,7 @@ class SweepFront {
       ruledOut: dotsOf(point => !fits(point)),
     }, 'do not fit');
     const options = pointInteraction(dot => `${siText(dot.y, 's')}, ${formatOf(cost)(dot.x)}`);
-    options.scales = {x: resultAxis(cost, {grace: '5%'}), y: resultAxis('seconds', {grace: '5%'})};
+    options.scales = {x: resultAxis(cost), y: resultAxis('seconds')};
     return {type: 'scatter', data: {datasets}, options};
   }
 
@@ -67,9 +67,9 @@ class SearchFront {
     this.traded = chooser('Against', Object.keys(search.best?.figures ?? {}), () => this.chart.redraw());
   }
 
-  /** @param {string} formula @param {!Object} more @return {!Object} A Chart.js scale. */
-  scaleOf(formula, more) {
-    return {...resultAxis(columnOf(formula) ?? formula, more), title: {display: true, text: formula}};
+  /** @param {string} formula @return {!Object} A Chart.js scale. */
+  scaleOf(formula) {
+    return {...resultAxis(columnOf(formula) ?? formula), title: {display: true, text: formula}};
   }
 
   /** @return {!Object} A Chart.js configuration. */
@@ -88,7 +88,7 @@ class SearchFront {
     }, 'ruled out');
     datasets[0].showLine = this.traded.select.length === 1;  // More figures make it a surface.
     const options = pointInteraction(dot => `${figureText(dot.y)} at ${figureText(dot.x)}`);
-    options.scales = {x: this.scaleOf(figure, {grace: '5%'}), y: this.scaleOf(objective, {grace: '5%'})};
+    options.scales = {x: this.scaleOf(figure), y: this.scaleOf(objective)};
     return {type: 'scatter', data: {datasets}, options};
   }
 
@@ -110,7 +110,7 @@ class SearchFront {
     }, 'ruled out');
     Object.assign(datasets[0], {label: 'the best so far', stepped: 'before'});
     const options = pointInteraction(dot => figureText(dot.y));
-    options.scales = {x: axis('points run', withCommas, {min: 0, grace: '3%'}), y: this.scaleOf(objective, {grace: '5%'})};
+    options.scales = {x: axis('points run', withCommas, {min: 0}), y: this.scaleOf(objective)};
     options.scales.x.ticks.precision = 0;
     return {type: 'scatter', data: {datasets}, options};
   }

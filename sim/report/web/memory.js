@@ -40,7 +40,6 @@ function bytesChart(datasets, x, capacity, hover) {
     data: [x.min, x.max].map(end => ({x: end, y: capacity})),
     ...inColour(themed('warning')),
     borderWidth: 1.5,
-    borderDash: [6, 4],
   };
   const callbacks = {title: ([item]) => item ? hover.title(item.raw) : '', label: item => hover.lines(item.raw)};
   return {

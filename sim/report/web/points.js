@@ -63,7 +63,7 @@ function formatOf(name) {
 }
 
 /** @param {string} name A result. @param {!Object} more @return {!Object} A Chart.js scale. */
-function resultAxis(name, more) {
+function resultAxis(name, more = {}) {
   const format = formatOf(name);
   const brief = value => format === figureText && Math.abs(value) >= 1e5 ? siText(value) : format(value);
   return name === 'peak_tile_bytes' ? sizeAxis(name, more) : axis(name, brief, more);

@@ -17,7 +17,7 @@ function familySection({title, caption, families}) {
     textColumn(term('figure'), family => family.path),
     ...errorColumns(),
     numberColumn(term('guard', 'drift guard'), family => family.tolerance, percentText),
-    ...hasFitted ? [proseColumn(term('fitted'), family => family.fitted.join(', '))] : [],
+    ...hasFitted ? [textColumn(term('fitted'), family => make('div', ...family.fitted.map(key => make('div', key))))] : [],
     textColumn(term('source'), family => family.source ? defined('source', family.source) : ''),
   ];
   return section(title, caption, table(columns, families, {isMarked: family => family === families[0]}));

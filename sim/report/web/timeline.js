@@ -213,36 +213,37 @@ class Timeline {
     this.drawing.redraw();
   }
 
-  /** The canvas captures the pointer, so a drag may end anywhere. @param {!HTMLElement} canvas */
+  /** The window follows a drag, so it may end anywhere. @param {!HTMLElement} canvas */
   zoomOnDrag(canvas) {
     const leastDrag = 8;
     let pressedAt = null;
     const xOf = event => Math.min(Math.max(event.clientX - canvas.getBoundingClientRect().left, this.left), this.width);
     const endsOf = event => [pressedAt, xOf(event)].sort((a, b) => a - b);
+    const endDrag = () => {
+      pressedAt = null;
+      this.selection.hidden = true;
+    };
     canvas.addEventListener('dblclick', () => this.reset.click());
     canvas.addEventListener('pointerdown', event => {
       if (event.button === 0) {
         pressedAt = xOf(event);
-        canvas.setPointerCapture(event.pointerId);
       }
     });
-    canvas.addEventListener('pointermove', event => {
+    addEventListener('pointermove', event => {
       if (pressedAt !== null) {
         const [left, right] = endsOf(event);
         styled(this.selection, {left: `${left}px`, width: `${right - left}px`}).hidden = false;
       }
     });
-    canvas.addEventListener('pointerup', event => {
+    addEventListener('pointerup', event => {
       const [left, right] = endsOf(event);
       const view = [left, right].map(x => this.cycleAt(x));
       if (pressedAt !== null && right - left >= leastDrag && view[1] - view[0] >= this.timeline.bin) {
         this.show(view);
       }
+      endDrag();
     });
-    canvas.addEventListener('lostpointercapture', () => {
-      pressedAt = null;
-      this.selection.hidden = true;
-    });
+    addEventListener('pointercancel', endDrag);
   }
 }
 
@@ -271,7 +272,7 @@ function timelineSection(timeline, report) {
   const sentences =
       [`The share of each group of tiles in each state, in bins of ${counted(bin, 'cycle')}.`];
   if (skips.length > 0) {
-    const counts = skips.map(skip => counted(skip.count, skip.unit)).join(', ');
+    const counts = [...grouped(skips, skip => skip.unit)].map(([unit, own]) => counted(sumOf(own.map(skip => skip.count)), unit)).join(' and ');
     sentences.push(
         skips.length === 1 ? `The thick line stands for ${counts} like those before it.` :
                              `The thick lines stand for ${counts}, each like those before it.`);

@@ -35,9 +35,9 @@ function scatterPlot(groups, truth, value) {
   return chart(`${value} against ${truth}`, configure, 'div.chart.tall').element;
 }
 
-/** @param {!Object} row @return {string} */
-function pointText({point, label, fits}) {
-  return `${point} ${label}${fits === false ? ' (does not fit)' : ''}`;
+/** @param {!Object} row @return {!HTMLElement} */
+function pointName({point, label, fits}) {
+  return make('span', make('span.soft.ordinal', String(point)), label, fits === false ? ' (does not fit)' : '');
 }
 
 /** @param {!Array<!Object>} subjects Each a `name` and its errors. @return {!HTMLElement} */
@@ -62,14 +62,14 @@ function measuredSection(measured, {path, simulation, estimate}) {
   const rows = worstFirst(measured.rows.filter(row => row.path === path), row => row.counted ? row.simulation_error : 0);
   const dotsOf = side => rows.filter(row => row.counted).map(row => ({x: row.measured, y: row[side], point: row.point, name: row.label || path}));
   const columns = [
-    worstMarkedColumn(rows, term('point'), pointText),
+    worstMarkedColumn(rows, term('point'), pointName),
     numberColumn(term('measured'), row => row.measured, figureText),
     numberColumn(term('simulated'), row => row.simulated, figureText),
     numberColumn(term('error', 'its error'), row => row.simulation_error, changeText),
     numberColumn(term('path_estimate', 'estimated'), row => row.estimated, figureText),
     numberColumn(term('error', 'its error'), row => row.estimate_error, changeText),
   ];
-  const fitted = measured.fitted.length > 0 ? ` Fitted to these figures, which so do not validate it: ${measured.fitted.join(', ')}.` : '';
+  const fitted = measured.fitted.length > 0 ? ` These keys were fitted to it, so it does not validate them: ${measured.fitted.join(', ')}.` : '';
   return section(
       `${path} against ${truth}`, `Source: ${measured.source || 'not given'}.${fitted}`,
       summaryTable([{name: `the simulation against ${truth}`, ...simulation}, {name: `the estimate against ${truth}`, ...estimate}]),
@@ -99,7 +99,7 @@ function guardSection(measured) {
 function ownEstimateSection(own) {
   const rows = worstFirst(own.rows, row => row.error);
   const columns = [
-    worstMarkedColumn(rows, term('point'), pointText),
+    worstMarkedColumn(rows, term('point'), pointName),
     numberColumn(term('cycles', 'simulated'), row => row.simulated),
     numberColumn(term('own_estimate', 'your estimate'), row => row.estimated),
     numberColumn(term('error'), row => row.error, changeText),
@@ -118,7 +118,7 @@ function ownEstimateSection(own) {
 /** @param {!Object} regret @return {!HTMLElement} */
 function regretSection({key, rows}) {
   const columns = [
-    textColumn(term('point'), pointText),
+    textColumn(term('point'), pointName),
     numberColumn(term('chosen_cycles', 'its choice'), row => row.chosen_cycles),
     numberColumn(term('best_cycles', 'the best'), row => row.best_cycles),
     numberColumn(term('best_rank', 'at rank'), row => row.best_rank),
@@ -130,7 +130,7 @@ function regretSection({key, rows}) {
 /** @param {!Object} gain @return {!HTMLElement} */
 function gainSection({key, rows}) {
   const columns = [
-    textColumn(term('point'), pointText),
+    textColumn(term('point'), pointName),
     numberColumn(term('vendor_cycles', 'vendor'), row => row.vendor_cycles),
     numberColumn(term('corrected_cycles', 'corrected'), row => row.corrected_cycles),
     numberColumn(term('gain'), row => row.gain, timesText),
@@ -152,7 +152,7 @@ function estimateSection() {
 function validationCards() {
   const {estimate, measured, own_estimate, regret, gain} = data;
   const subjects = (measured?.figures ?? []).flatMap(({path, simulation, estimate}) => [
-    [`Simulated ${path} against ${truthOf(measured)}`, simulation, 'point'],
+    [`Simulated ${path} against ${truthOf(measured)}${measured.fitted.length > 0 ? ', fitted' : ''}`, simulation, 'point'],
     [`Estimated ${path} against ${truthOf(measured)}`, estimate, 'point'],
   ]);
   subjects.push(['Your estimate against the simulation', own_estimate, 'point'], ['Ops\' estimated cycles against the simulation', estimate.all, 'op']);
