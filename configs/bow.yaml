@@ -2,3 +2,6 @@
 extends: gc200
 name: bow
 clock: 1850 MHz              # measured: TESSELLATE, SPARQ
+energy:
+  voltage: 0.95              # inferred: SPECTRUM's gain of up to 16% in work per joule
+  rating: 340 W              # inferred: the GC200's, by the ratio of the two machines' power caps

@@ -13,3 +13,8 @@ remote:
   bandwidth: 0 B/s           # documented: C600 has no memory off the chip
 link:
   bandwidth: 16 GB/s         # documented: BYTEML, 64 GB/s each way over four links
+area:
+  link_gb_per_s: 3.25 mm2    # assumed: the GC200's die, although its links are slower
+energy:
+  voltage: 1                 # assumed: the GC200's, since none is published
+  rating: 185 W              # documented: C600, for the whole card

@@ -41,3 +41,7 @@ link:
   packet_time: 1.55 ns       # fitted: CITADEL's word from every tile to one other chip
   turning_packet_time: 4.27 ns  # fitted: the same, on a route that turns
   return_packet_time: 2.95 ns   # fitted: the same, both ways across a card
+area:
+  known: false               # assumed: no figure of the 7 nm chips holds for this one, of 16 nm
+energy:
+  known: false               # assumed: the same

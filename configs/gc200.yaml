@@ -64,6 +64,7 @@ host:
   buffer_time: 52 us         # fitted: with the latency, the 81,000 cycles that a stream copy waits in EXAMPLES's profile
   largest_transfer: 128 MiB  # assumed: as for remote memory
 remote:
+  attached: false            # documented: COOKBOOK; the memory lies behind the gateway
   bandwidth: 7.1 GB/s        # fitted: SPARQ's largest transfers, on Bow
   gateway_bandwidth: 14.2 GB/s  # assumed: twice a chip's; EXAMPLES's Llama 2 run needs at least 11.3
   latency: 8 us              # fitted: SPARQ's smallest transfers, on Bow
@@ -86,3 +87,40 @@ link:
   packet_time: 1.55 ns       # assumed: as on the GC2
   turning_packet_time: 0 ns  # assumed: no slower, since the GC2's delay has no known cause
   return_packet_time: 0 ns   # assumed: the same
+area:                        # Calibrated to the die's 823 mm2 (EENEWS). docs/energy.md has the method.
+  known: true                # documented: EENEWS
+  sram_mib: 0.45039 mm2      # inferred: LUXX and REALLM, at second hand; 404 mm2 for 897 MiB
+  matrix_mac: 1141.09 um2    # assumed: half of REALLM's 215 mm2 of tile logic; 35% to 85% is plausible
+  tile: 36515 um2            # assumed: half of the other tile logic
+  vector_byte: 3042.91 um2   # assumed: a third of it
+  worker: 2028.61 um2        # assumed: a sixth of it
+  crosspoint: 11.53785 um2   # assumed: 100 mm2, half of what remains of the die
+  link_gb_per_s: 1.625 mm2   # assumed: 52 mm2, half of the rest
+  attached_gb_per_s: 25000 um2  # assumed: about 11 mm2 for the interface of one HBM2E stack of 450 GB/s
+  fixed: 52 mm2              # assumed: the other half of the rest
+  largest_die: 860 mm2       # assumed: about the largest that can be printed
+energy:                      # Calibrated to the idle and rated powers, and not validated.
+  known: true                # documented: EENEWS
+  voltage: 1                 # assumed: the GC200 is the reference
+  voltage_clock: 1330 MHz    # inferred: as the clock
+  leakage: 24 W              # assumed: half of the 48 W that POWERTEST measured at rest
+  clock_power: 24 W          # assumed: the other half
+  rating: 300 W              # documented: EENEWS
+  flop:
+    half_half: 0.6 pJ        # inferred: 60% (ANANDTECH) of the 252 W above idle, at 250 TFLOP/s
+    half_float: 0.86 pJ      # inferred: that, by the ratio of LESSONS's multiply and add
+    float_float: 2 pJ        # inferred: the same
+    fp8_half: 0.3 pJ         # assumed: half of a half flop
+  sram_byte: 1.2 pJ          # inferred: 30% (ANANDTECH), at 32 B for 128 flops; LESSONS has 1.06 to 1.75
+  sram_exponent: 0.14        # inferred: LESSONS's slope from 32 KB to 1 MB
+  bundle_bytes: 8 B          # documented: ASSEMBLY; two instructions of 32 bits
+  sent_byte: 3 pJ            # inferred: weakly, from ANANDTECH's 10%; the even split is assumed
+  received_byte: 3 pJ        # inferred: the same
+  link_byte: 40 pJ           # assumed: 5 pJ a bit, among figures quoted for PCIe
+  host_byte: 40 pJ           # assumed: the same
+  remote_byte: 200 pJ        # inferred: LESSONS's 162 for DDR4's interface, and a link
+  attached_byte: 44 pJ       # inferred: LESSONS's HBM2, the interface alone; GDDR6 has 52
+  reference:
+    clock: 1330 MHz          # inferred: as the clock
+    tile_memory: 624 KiB     # documented: COOKBOOK
+    area: 823 mm2            # documented: EENEWS

@@ -3,6 +3,7 @@
 /// The SystemC system itself, for joining other models to it. docs/architecture.md has an example.
 
 #include <tlm>
+#include <vector>
 
 #include "models/hardware/kernel.hpp"
 #include "models/hardware/request.hpp"
@@ -41,6 +42,8 @@ Compiled compile(const Workload& workload, const Machine& machine);
 struct HardwareOptions {
   /// Without its own host, the system needs a model bound to each `host_socket`.
   bool has_own_host = true;
+  /// Without its own attached memory, the system needs a model bound to each `memory_socket`.
+  bool has_own_memory = true;
 };
 
 /// The whole machine, as SystemC modules. Build it while a Kernel lives, run the kernel, and then
@@ -54,6 +57,10 @@ class System {
   /// There are no gateways if no program leaves its chip through one.
   Count gateways() const;
   tlm::tlm_initiator_socket<>& host_socket(Count gateway);
+
+  /// The chips that use their attached memory, if `has_own_memory` is false.
+  std::vector<Count> chips_with_memory() const;
+  tlm::tlm_initiator_socket<>& memory_socket(Count chip);
 
   /// Rethrows what a module threw, and reports a deadlock.
   Profile profile() const;

@@ -11,6 +11,7 @@ namespace {
 
 constexpr Count halves_per_slow_instruction = 2;
 constexpr Count accumulation_speedup = 2;
+constexpr Count flops_per_slow_cycle = 2;  ///< Assumed: as much as one multiply-add.
 constexpr std::size_t usual_most_workers = 16;
 
 Count memory_demand(const Demand& demand, const TileParameters& tile) {
@@ -19,10 +20,9 @@ Count memory_demand(const Demand& demand, const TileParameters& tile) {
   return demand.stores_beside_loads ? std::max(loads, stores) : loads + stores;
 }
 
-Count vector_demand(const Demand& demand, const TileParameters& tile) {
-  const Count width = tile.vector_bytes.count();
-  Count cycles = ceil_div(demand.arithmetic, width) +
-                 ceil_div(demand.accumulated, accumulation_speedup * width);
+/// The worker cycles of a loop's slow instructions.
+Count slow_demand(const Demand& demand, const TileParameters& tile) {
+  Count cycles = 0;
   for (Count op = 0; op < slow_op_count; ++op) {
     const SlowElements& elements = demand.slow.at(op);
     if (elements.floats == 0 && elements.halves == 0) {
@@ -35,6 +35,13 @@ Count vector_demand(const Demand& demand, const TileParameters& tile) {
         checked_product(ceil_div(elements.halves, halves_per_slow_instruction), price.on_half));
   }
   return cycles;
+}
+
+Count vector_demand(const Demand& demand, const TileParameters& tile) {
+  const Count width = tile.vector_bytes.count();
+  return checked_sum(ceil_div(demand.arithmetic, width) +
+                         ceil_div(demand.accumulated, accumulation_speedup * width),
+                     slow_demand(demand, tile));
 }
 
 Count matrix_demand(const Demand& demand, const TileParameters& tile) {
@@ -56,42 +63,103 @@ Count block_cycles(const Block& block, const TileParameters& tile) {
   return checked_sum(block.overhead + entry, checked_product(streaming, slowdown));
 }
 
-void count_demand(const Demand& demand, Count times, Counters& counters) {
-  counters.loaded += Bytes(demand.loaded) * times;
-  counters.stored += Bytes(demand.stored) * times;
-  counters.vector_operands += Bytes(demand.arithmetic + demand.accumulated) * times;
-  Count slow = 0;
-  for (const SlowElements& elements : demand.slow) {
-    slow += elements.floats + elements.halves;
-  }
-  counters.slow_elements = checked_sum(counters.slow_elements, checked_product(slow, times));
-  Count& macs = counters.matrix_macs.at(index(demand.matrix_mode));
-  macs = checked_sum(macs, checked_product(demand.matrix_macs, times));
-}
+/// Counts the events of one vertex, whose codelet gives the type of its arithmetic.
+class VertexCounter {
+ public:
+  VertexCounter(const Vertex& vertex, const TileParameters& tile, Counters& counters)
+      : m_vertex(vertex),
+        m_codelet(vertex.codelet()),
+        m_tile(tile),
+        m_counters(counters),
+        m_loaded_before(counters.loaded),
+        m_stored_before(counters.stored) {}
 
-/// The clocks of one pass through a worker's blocks. `counters` grow by `times` passes.
-Cycles run_blocks(const WorkerBlocks& blocks, Count times, const TileParameters& tile,
-                  Counters& counters) {
-  const Count bundles = worker_cycles(blocks, tile);
-  counters.bundles = checked_sum(counters.bundles, checked_product(bundles, times));
-  for (const Block& block : blocks) {
-    count_demand(block.demand, checked_product(block.times, times), counters);
+  void add_blocks(const WorkerBlocks& blocks, Count bundles, Count times) {
+    add(m_counters.bundles, bundles, times);
+    for (const Block& block : blocks) {
+      add_demand(block.demand, checked_product(block.times, times));
+    }
   }
+
+  /// The supervisor issues once in a round of the pipeline, but loads weights on every clock.
+  void add_supervisor(const WorkPhase& phase, Count loading_clocks) {
+    const Count bundles = phase.supervisor.count() / m_tile.pipeline_depth + loading_clocks;
+    add(m_counters.bundles, bundles, phase.times);
+    m_counters.loaded += Bytes(phase.supervisor_loaded) * phase.times;
+  }
+
+  /// Scalar loops state only their bundles, and reductions no stores. Such a vertex is taken to
+  /// read its inputs once, and to write its outputs once.
+  void add_unstated_accesses() {
+    const bool lacks_loads = m_counters.loaded == m_loaded_before;
+    const bool lacks_stores = m_counters.stored == m_stored_before;
+    if (!lacks_loads && !lacks_stores) {
+      return;
+    }
+    m_vertex.for_each_operand([&](const Region& region, Access access) {
+      if (lacks_loads && access != Access::Write) {
+        m_counters.loaded += bytes_of(m_codelet.input, region.elements());
+      }
+      // A vertex that loads, and states no store, may have found nothing to update.
+      if (lacks_stores && (access == Access::Write || (access == Access::Update && lacks_loads))) {
+        m_counters.stored += bytes_of(m_codelet.output, region.elements());
+      }
+    });
+  }
+
+ private:
+  static void add(Count& sum, Count each, Count times) {
+    sum = checked_sum(sum, checked_product(each, times));
+  }
+
+  /// The vector unit works on halves or on floats.
+  MatrixMode vector_mode() const {
+    if (m_codelet.input != ElementType::Half) {
+      return MatrixMode::FloatToFloat;
+    }
+    return m_codelet.output == ElementType::Float ? MatrixMode::HalfToFloat
+                                                  : MatrixMode::HalfToHalf;
+  }
+
+  void add_demand(const Demand& demand, Count times) {
+    m_counters.loaded += Bytes(demand.loaded + demand.untimed.loaded) * times;
+    m_counters.stored += Bytes(demand.stored + demand.untimed.stored) * times;
+    add(m_counters.matrix_macs.at(index(demand.matrix_mode)), demand.matrix_macs, times);
+
+    const Count element_bytes = m_codelet.input == ElementType::Half ? 2 : word_bytes;
+    const Count flops = (demand.arithmetic + demand.accumulated) / element_bytes +
+                        demand.untimed.flops + flops_per_slow_cycle * slow_demand(demand, m_tile);
+    add(m_counters.vector_flops.at(index(vector_mode())), flops, times);
+  }
+
+  const Vertex& m_vertex;
+  Codelet m_codelet;
+  const TileParameters& m_tile;
+  Counters& m_counters;
+  Bytes m_loaded_before;
+  Bytes m_stored_before;
+};
+
+/// The clocks of one pass through a worker's blocks. `counter` counts `times` passes.
+Cycles run_blocks(const WorkerBlocks& blocks, Count times, const TileParameters& tile,
+                  VertexCounter& counter) {
+  const Count bundles = worker_cycles(blocks, tile);
+  counter.add_blocks(blocks, bundles, times);
   return tile.worker_period() * bundles;
 }
 
-Cycles run_phase(const WorkPhase& phase, const TileParameters& tile, Counters& counters) {
+Cycles run_phase(const WorkPhase& phase, const TileParameters& tile, VertexCounter& counter) {
   ensure(std::ssize(phase.workers) * phase.workers_alike <= tile.workers,
          "a vertex uses more workers than there are");
-  counters.loaded += Bytes(phase.supervisor_loaded) * phase.times;
-  Cycles cycles =
-      phase.supervisor +
-      Cycles(ceil_div(phase.supervisor_loaded, tile.load_bytes.count() * phase.supervisor_ports));
+  const Count loading =
+      ceil_div(phase.supervisor_loaded, tile.load_bytes.count() * phase.supervisor_ports);
+  counter.add_supervisor(phase, loading);
+  Cycles cycles = phase.supervisor + Cycles(loading);
   if (!phase.workers.empty()) {
     Cycles slowest;
     for (const WorkerBlocks& blocks : phase.workers) {
       slowest =
-          std::max(slowest, run_blocks(blocks, phase.times * phase.workers_alike, tile, counters));
+          std::max(slowest, run_blocks(blocks, phase.times * phase.workers_alike, tile, counter));
     }
     cycles += slowest + tile.local_sync_cycles;
   }
@@ -123,18 +191,20 @@ Cycles compute_set_cycles(std::span<const Launch> launches, const TileParameters
   };
   for (const Launch& launch : launches) {
     const Work work = launch.vertex->work({tile.workers, iteration});
+    VertexCounter counter(*launch.vertex, tile, counters);
     if (work.needs_supervisor()) {
       gather_workers();
       for (const WorkPhase& phase : work.phases) {
-        supervisor += run_phase(phase, tile, counters);
+        supervisor += run_phase(phase, tile, counter);
       }
-      continue;
+    } else {
+      // The supervisor runs only in a free slot, so it waits for one before each launch.
+      slot_free.resize(tile.workers);
+      Cycles& slot = *std::ranges::min_element(slot_free);
+      supervisor = std::max(supervisor, slot) + tile.vertex_launch_cycles;
+      slot = supervisor + run_blocks(work.blocks, 1, tile, counter);
     }
-    // The supervisor runs only in a free slot, so it waits for one before each launch.
-    slot_free.resize(tile.workers);
-    Cycles& slot = *std::ranges::min_element(slot_free);
-    supervisor = std::max(supervisor, slot) + tile.vertex_launch_cycles;
-    slot = supervisor + run_blocks(work.blocks, 1, tile, counters);
+    counter.add_unstated_accesses();
   }
   gather_workers();
   return supervisor;

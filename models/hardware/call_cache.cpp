@@ -14,13 +14,17 @@ std::span<StatementCycles> CallCache::statements_of(StatementId entry) const {
   return m_chip.ledger.statements().subspan(index(entry), statements);
 }
 
-Counters& CallCache::counters_of(StatementId entry) const {
-  return m_chip.counters[index(m_chip.statements[index(entry)].set)];
+std::span<Counters> CallCache::counters_of(StatementId entry) const {
+  const auto after = id_at<StatementId>(index(entry) + std::ssize(statements_of(entry)));
+  const Count first = m_chip.loaded.varying_before(entry);
+  return std::span(m_chip.varying_counters)
+      .subspan(first, m_chip.loaded.varying_before(after) - first);
 }
 
 CallCache::Totals CallCache::totals_of(StatementId entry) const {
   const std::span<const StatementCycles> statements = statements_of(entry);
-  Totals totals{{}, {statements.begin(), statements.end()}, counters_of(entry)};
+  const std::span<const Counters> counters = counters_of(entry);
+  Totals totals{{}, {statements.begin(), statements.end()}, {counters.begin(), counters.end()}};
   for (const std::optional<Tile>& tile : tiles_of(entry)) {
     totals.tiles.push_back(tile->states());
   }
@@ -55,7 +59,9 @@ void CallCache::on_return(StatementId statement) {
   for (std::size_t i = 0; i < added.statements.size(); ++i) {
     added.statements[i].add(call.before.statements[i], -1);
   }
-  added.counters.add(call.before.counters, -1);
+  for (std::size_t i = 0; i < added.counters.size(); ++i) {
+    added.counters[i].add(call.before.counters[i], -1);
+  }
   std::deque<KnownCall>& known = m_known[m_chip.program[call.entry].action];
   if (known.size() == most_known) {
     known.pop_front();
@@ -72,7 +78,10 @@ void CallCache::replay(StatementId entry, const Totals& added) {
   for (std::size_t i = 0; i < statements.size(); ++i) {
     statements[i].add(added.statements[i], 1);
   }
-  counters_of(entry).add(added.counters);
+  const std::span<Counters> counters = counters_of(entry);
+  for (std::size_t i = 0; i < counters.size(); ++i) {
+    counters[i].add(added.counters[i]);
+  }
 }
 
 }  // namespace tilesim::hardware

@@ -31,7 +31,7 @@ class CallCache {
   struct Totals {
     std::vector<StateCycles> tiles;
     std::vector<StatementCycles> statements;
-    Counters counters;
+    std::vector<Counters> counters;  ///< Of the statements whose work varies.
   };
 
   /// The cache key: everything that determines a call's timing.
@@ -55,7 +55,7 @@ class CallCache {
 
   std::span<std::optional<Tile>> tiles_of(StatementId entry) const;
   std::span<StatementCycles> statements_of(StatementId entry) const;
-  Counters& counters_of(StatementId entry) const;
+  std::span<Counters> counters_of(StatementId entry) const;
   Totals totals_of(StatementId entry) const;
   void replay(StatementId entry, const Totals& added);
 

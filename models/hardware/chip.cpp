@@ -29,13 +29,18 @@ Chip::Chip(const sc_core::sc_module_name& name, const ChipContext& context, Opti
     m_calls.emplace(m_context, m_tiles);
   }
   if (context.loaded.has(StatementKind::GatewayTransfer)) {
-    host_link.emplace("host_link", m_context, m_sync, memories);
+    const bool is_attached = machine.remote.attached;
+    host_link.emplace("host_link", m_context, m_sync, memories,
+                      OffChipPort::Options{
+                          .leads_outside = !is_attached || context.loaded.uses(Medium::Host),
+                          .leads_to_memory = is_attached && context.loaded.uses(Medium::Remote)});
   }
   if (context.loaded.has(StatementKind::LinkTransfer)) {
     const bool is_alone = m_calls && context.address.chips_per_replica == 1 &&
                           context.lockstep.has_one_replica() &&
                           context.loaded.has_serial_link_transfers();
-    link_port.emplace("link_port", m_context, m_sync, memories, is_alone);
+    link_port.emplace("link_port", m_context, m_sync, memories,
+                      OffChipPort::Options{.is_alone = is_alone});
   }
   for (Count i = 0; i < machine.tiles; ++i) {
     const TileId id = options.build_order.empty() ? id_at<TileId>(i) : options.build_order[i];
@@ -64,10 +69,11 @@ bool Chip::hold(StatementId statement, TileSetId set, const Release& release) {
     m_context.memory->catch_up();
   }
   const StatementKind kind = m_context.statements[index(statement)].kind;
-  m_context.counters[index(set)].add(m_context.statements[index(statement)].action->counters);
-  if (m_calls && kind == StatementKind::FunctionEntry) {
+  if (kind != StatementKind::FunctionEntry && kind != StatementKind::FunctionReturn) {
+    m_context.ledger.count_run(statement);
+  } else if (m_calls && kind == StatementKind::FunctionEntry) {
     m_calls->on_entry(statement);
-  } else if (m_calls && kind == StatementKind::FunctionReturn) {
+  } else if (m_calls) {
     m_calls->on_return(statement);
   }
   if (kind == StatementKind::GatewayTransfer || kind == StatementKind::LinkTransfer) {
@@ -93,9 +99,7 @@ void Chip::add_to(Profile& profile, Cycles time) const {
     profile.tiles.push_back(tile->states());
     profile.tiles.back()[TileState::Idle] += time - tile->clock();
   }
-  for (const Counters& counters : m_context.counters) {
-    profile.counters.add(counters);
-  }
+  std::ranges::copy(m_context.varying_counters, std::back_inserter(profile.varying_counters));
   std::ranges::copy(m_context.ledger.statements(), std::back_inserter(profile.statements));
   profile.chip_cycles.push_back(latest_clock());
 }

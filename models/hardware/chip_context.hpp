@@ -33,13 +33,18 @@ struct ChipContext {
   /// The replicas whose transfers the chip makes: its own, and any that are not built.
   std::span<const Count> stands_for;
   bool has_own_host = true;
+  bool has_own_memory = true;
   Recorder* recorder = nullptr;
   const Program& program = loaded.program;
   std::span<const DecodedStatement> statements = loaded.statements;
   StatementLedger ledger{program, recorder, address.number()};
-  std::vector<Counters> counters =
-      std::vector<Counters>(program.tile_sets.size());  ///< By tile set.
-  std::optional<ChipMemory> memory{};                   ///< Present only when values are computed.
+  /// In the order of `loaded.varying`.
+  std::vector<Counters> varying_counters = std::vector<Counters>(loaded.varying.size());
+  std::optional<ChipMemory> memory{};  ///< Present only when values are computed.
+
+  Counters& counters_of_varying(StatementId statement) {
+    return varying_counters[loaded.varying_before(statement)];
+  }
 };
 
 }  // namespace tilesim::hardware

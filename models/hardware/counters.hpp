@@ -31,12 +31,14 @@ struct Traffic {
 /// Event counts of the hardware, summed over tiles, statements and chips. Skipped steps and cached
 /// calls add to all of them, just as if they had been simulated.
 struct Counters {
-  Count bundles = 0;  ///< Instruction bundles that workers issued.
-  Bytes loaded;       ///< Bytes that kernels' loops read from their own tile's memory.
+  Count bundles = 0;  ///< Instruction bundles that workers and supervisors issued.
+  Bytes loaded;       ///< Bytes that kernels read from their own tile's memory.
   Bytes stored;
-  Bytes vector_operands;    ///< Bytes that passed through the vector unit.
-  Count slow_elements = 0;  ///< Elements that passed through a slow instruction.
+  /// Flops outside the matrix unit, by the mode that has their types. A slow instruction counts as
+  /// two for each cycle that it takes.
+  std::array<Count, matrix_mode_count> vector_flops{};
   std::array<Count, matrix_mode_count> matrix_macs{};
+  Bytes link_hop_bytes;  ///< Bytes between chips, counted once for each link that they cross.
   Count syncs = 0;
   Traffic traffic;
 
@@ -47,9 +49,9 @@ struct Counters {
     add_count(bundles, other.bundles);
     loaded += other.loaded * times;
     stored += other.stored * times;
-    vector_operands += other.vector_operands * times;
-    add_count(slow_elements, other.slow_elements);
+    link_hop_bytes += other.link_hop_bytes * times;
     for (Count mode = 0; mode < matrix_mode_count; ++mode) {
+      add_count(vector_flops.at(mode), other.vector_flops.at(mode));
       add_count(matrix_macs.at(mode), other.matrix_macs.at(mode));
     }
     add_count(syncs, other.syncs);

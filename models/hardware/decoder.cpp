@@ -7,6 +7,11 @@
 namespace tilesim::hardware {
 namespace {
 
+bool passes_gateway(const Movement& movement, const Machine& machine) {
+  return movement.medium == Medium::Host ||
+         (movement.medium == Medium::Remote && !machine.remote.attached);
+}
+
 /// The load that a transfer's movements in one direction put on the tiles' ports, which they share.
 class PortLoad {
  public:
@@ -17,15 +22,16 @@ class PortLoad {
         m_by_tile(machine.tiles),
         m_involves(machine.tiles) {}
 
-  /// Returns the movement's size, but for its least time, which depends on all the movements.
+  /// Returns the movement's size, but for its least times, which depend on all the movements.
   MovementSize add(const Movement& movement) {
     MovementSize size{};
+    const bool has_packets = passes_gateway(movement, m_machine);
     std::vector<bool> has_part(m_machine.tiles);
     const auto add_part = [&](TileId tile, Bytes payload) {
       const Count bytes = round_up(payload.count(), word_bytes);
       size.bytes += Bytes(bytes);
       has_part[index(tile)] = m_involves[index(tile)] = true;
-      m_packets += movement.medium == Medium::Link ? 0 : ceil_div(bytes, m_packet.count());
+      m_packets += has_packets ? ceil_div(bytes, m_packet.count()) : 0;
       Count& at_port = m_by_tile[index(tile)];
       at_port = movement.raw.is_multicast ? m_fabric.multicast_load(Bytes(bytes)).count()
                                           : checked_sum(at_port, bytes);
@@ -42,10 +48,8 @@ class PortLoad {
 
   bool involves(Count tile) const { return m_involves[tile]; }
 
-  Cycles least_cycles() const {
-    const Cycles at_port = m_fabric.streaming(Bytes(std::ranges::max(m_by_tile)));
-    return std::max(at_port, m_machine.gateway.packet_cycles * m_packets);
-  }
+  Cycles at_ports() const { return m_fabric.streaming(Bytes(std::ranges::max(m_by_tile))); }
+  Cycles in_packets() const { return m_machine.gateway.packet_cycles * m_packets; }
 
  private:
   const Machine& m_machine;
@@ -139,8 +143,11 @@ DecodedAction Decoder::decoded(const Transfer& transfer) const {
     count_movement(movement, outcome.counters.traffic);
   }
   for (std::size_t i = 0; i < transfer.movements.size(); ++i) {
-    outcome.movements[i].least_cycles =
-        loads.at(index(transfer.movements[i].direction)).least_cycles();
+    const PortLoad& load = loads.at(index(transfer.movements[i].direction));
+    outcome.movements[i].at_ports = load.at_ports();
+    if (passes_gateway(transfer.movements[i], m_machine)) {
+      outcome.movements[i].in_packets = load.in_packets();
+    }
   }
   std::vector<std::optional<Cycles>> takers(m_machine.tiles);
   for (Count tile = 0; tile < m_machine.tiles; ++tile) {

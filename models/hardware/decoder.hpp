@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -23,10 +24,13 @@ enum class StatementKind : std::uint8_t {
 
 struct MovementSize {
   Bytes bytes;  ///< The size on the wire, with each buffer rounded up to whole words.
-  /// The least time that ports and packets allow for all the transfer's movements in this
-  /// direction.
-  Cycles least_cycles{};
+  // The least times that the tiles' ports and a gateway's packets allow, for all the transfer's
+  // movements in this direction.
+  Cycles at_ports{};
+  Cycles in_packets{};
   Count tiles = 0;  ///< How many have a part in it.
+
+  Cycles least_cycles() const { return std::max(at_ports, in_packets); }
 };
 
 /// What an action asks of the hardware, which is the same each time it runs.

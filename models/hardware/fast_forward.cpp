@@ -18,7 +18,9 @@ void add_profile(Profile& total, const Profile& part, Count times) {
   for (std::size_t statement = 0; statement < part.statements.size(); ++statement) {
     total.statements[statement].add(part.statements[statement], times);
   }
-  total.counters.add(part.counters, times);
+  for (std::size_t statement = 0; statement < part.varying_counters.size(); ++statement) {
+    total.varying_counters[statement].add(part.varying_counters[statement], times);
+  }
 }
 
 }  // namespace

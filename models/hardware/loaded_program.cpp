@@ -77,6 +77,9 @@ LoadedProgram::LoadedProgram(const Program& loaded, Decoder& decoder) : program(
   const std::vector<TileSet> usual_sets = sets_outside_update(program, is_of_update);
   for (const Statement& statement : program.statements) {
     const DecodedAction& action = decoder[program.actions[index(statement.action)]];
+    if (action.work_varies) {
+      varying.push_back(id_at<StatementId>(std::ssize(statements)));
+    }
     statements.push_back({program[statement.tiles], statement.tiles, action.kind, &action});
     const bool pauses =
         action.kind == StatementKind::FunctionEntry || action.kind == StatementKind::FunctionReturn;
@@ -86,6 +89,14 @@ LoadedProgram::LoadedProgram(const Program& loaded, Decoder& decoder) : program(
       statements.back().tiles = {};  // No tile stops there, so every call is simulated.
     }
   }
+}
+
+bool LoadedProgram::uses(Medium medium) const {
+  return std::ranges::any_of(program.statements, [&](const Statement& statement) {
+    const auto* transfer = std::get_if<Transfer>(&program[statement.action].content);
+    return transfer != nullptr &&
+           std::ranges::count(transfer->movements, medium, &Movement::medium) > 0;
+  });
 }
 
 }  // namespace tilesim::hardware

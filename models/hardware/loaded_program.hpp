@@ -30,8 +30,17 @@ struct LoadedProgram {
     });
   }
 
+  /// Whether any transfer moves data to or from a medium.
+  bool uses(Medium medium) const;
+
+  /// How many of the statements before this one have work that varies.
+  Count varying_before(StatementId statement) const {
+    return std::ranges::lower_bound(varying, statement) - varying.begin();
+  }
+
   const Program& program;
   std::vector<DecodedStatement> statements;
+  std::vector<StatementId> varying;  ///< The statements whose work varies, in ascending order.
 };
 
 }  // namespace tilesim::hardware

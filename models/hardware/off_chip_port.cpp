@@ -14,14 +14,19 @@ const Transfer& transfer_of(const Program& program, StatementId statement) {
 }  // namespace
 
 OffChipPort::OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip, SyncNetwork& sync,
-                         Memories memory_of, bool is_alone)
+                         Memories memory_of, Options options)
     : sc_module(name),
       m_chip(chip),
       m_sync(sync),
       m_memory_of(std::move(memory_of)),
-      m_is_alone(is_alone) {
+      m_is_alone(options.is_alone) {
   for (const Count replica : chip.stands_for) {
-    outside.emplace_back(fmt::format("outside{}", replica).c_str(), chip.timeline);
+    if (options.leads_outside) {
+      outside.emplace_back(fmt::format("outside{}", replica).c_str(), chip.timeline);
+    }
+    if (options.leads_to_memory) {
+      attached_memory.emplace_back(fmt::format("memory{}", replica).c_str(), chip.timeline);
+    }
   }
 }
 
@@ -53,15 +58,16 @@ Transaction::Handle OffChipPort::transaction_for(const Movement& movement, Movem
   request.resource = next_resource(movement, address);
   request.serial = m_serial++;
   request.bytes = size.bytes;
-  request.least_cycles = size.least_cycles;
+  request.least_cycles = size.least_cycles();
   request.sending_tiles = size.tiles;
   request.arrived = release.last_arrival;
   request.began = release.time;
-  const bool has_data = m_memory_of || (movement.medium == Medium::Host && !m_chip.has_own_host);
-  return Transaction::make(
-      movement.direction,
-      m_chip.address_map.address_of(request.medium, request.resource, request.replica),
-      has_data ? movement.tensor.payload() : Bytes(0), request);
+  const bool has_data = m_memory_of || (movement.medium == Medium::Host && !m_chip.has_own_host) ||
+                        (movement.medium == Medium::Remote && !m_chip.has_own_memory);
+  return Transaction::make(movement.direction,
+                           m_chip.address_map.address_of(request.medium, request.resource,
+                                                         request.replica, address.chip),
+                           has_data ? movement.tensor.payload() : Bytes(0), request);
 }
 
 void OffChipPort::start(StatementId statement, TileSetId set, const Release& release) {
@@ -76,40 +82,53 @@ void OffChipPort::start(StatementId statement, TileSetId set, const Release& rel
   OpenTransfer& open_transfer = m_open_transfers[set];
   open_transfer.statement = statement;
   open_transfer.release = release;
-  open_transfer.unanswered = std::ssize(outside) * std::ssize(transfer.movements);
+  open_transfer.unanswered = std::ssize(m_chip.stands_for) * std::ssize(transfer.movements);
   const std::vector<MovementSize>& sizes = m_chip.statements[index(statement)].action->movements;
-  for (std::size_t replica = 0; replica < outside.size(); ++replica) {
+  for (std::size_t replica = 0; replica < m_chip.stands_for.size(); ++replica) {
     const ChipAddress address = m_chip.address.in_replica(m_chip.stands_for[replica]);
     for (std::size_t i = 0; i < sizes.size(); ++i) {
       const Movement& movement = transfer.movements[i];
       open_transfer.posted.push_back(
           {movement, transaction_for(movement, sizes[i], address, release)});
-      post(outside[replica], set, open_transfer.posted.back());
+      std::deque<Initiator>& way = goes_to_attached_memory(movement) ? attached_memory : outside;
+      post(way[replica], set, open_transfer.posted.back());
     }
   }
 }
 
 void OffChipPort::post(Initiator& initiator, TileSetId set, Posted& posted) {
   const Movement& movement = posted.movement;
-  OpenTransfer& open_transfer = m_open_transfers.at(set);
+  const OpenTransfer& open_transfer = m_open_transfers.at(set);
   if (m_memory_of && movement.direction == Direction::Out) {
     gather(movement.tensor, memories_for(open_transfer.statement), data_of(*posted.transaction));
   }
-  initiator.post(*posted.transaction, [this, set, &open_transfer, &movement, &posted] {
-    posted.is_answered = true;
+  initiator.post(*posted.transaction, [this, set, &posted] {
+    // A user's model of the memory knows nothing of the tiles' ports.
     const Request& request = posted.transaction->request();
-    if (m_chip.recorder != nullptr && request.replica == m_chip.address.replica) {
-      m_chip.recorder->note_movement({request.chip,
-                                      open_transfer.statement,
-                                      movement.medium,
-                                      movement.direction,
-                                      movement.payload(),
-                                      {request.began, m_chip.timeline.now()}});
-    }
-    if (--open_transfer.unanswered == 0) {
-      finish(set);
+    const Cycles earliest = request.began + request.least_cycles;
+    if (goes_to_attached_memory(posted.movement) && earliest > m_chip.timeline.now()) {
+      m_chip.timeline.at(earliest, [this, set, &posted] { note_answer(set, posted); });
+    } else {
+      note_answer(set, posted);
     }
   });
+}
+
+void OffChipPort::note_answer(TileSetId set, Posted& posted) {
+  OpenTransfer& open_transfer = m_open_transfers.at(set);
+  posted.is_answered = true;
+  const Request& request = posted.transaction->request();
+  if (m_chip.recorder != nullptr && request.replica == m_chip.address.replica) {
+    m_chip.recorder->note_movement({request.chip,
+                                    open_transfer.statement,
+                                    posted.movement.medium,
+                                    posted.movement.direction,
+                                    posted.movement.payload(),
+                                    {request.began, m_chip.timeline.now()}});
+  }
+  if (--open_transfer.unanswered == 0) {
+    finish(set);
+  }
 }
 
 void OffChipPort::finish(TileSetId set) {

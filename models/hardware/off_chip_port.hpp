@@ -9,24 +9,32 @@
 
 namespace tilesim::hardware {
 
-/// A chip's end of its host link, or of its chip links.
+/// A chip's end of its chip links, or of its host link and any attached memory.
 ///
 /// Parameters: `exchange.bytes_per_cycle`, `gateway.packet_*`.
 /// Behaviour:  when a transfer's tiles have synced, it posts a transaction for each movement, and
 ///             lets the tiles go on when all are answered. A movement is no quicker than its
 ///             busiest tile's port, or through the gateway than its packets. No packet spans two
 ///             buffers. A payload has data when values are computed, and always on its way to a
-///             user's own model of the host. It has a socket for each replica that the chip stands
-///             for, and makes the transactions of them all.
+///             user's own model. It has sockets for each replica that the chip stands for, and
+///             makes the transactions of them all.
 class OffChipPort final : public sc_core::sc_module {
  public:
-  /// `memory_of` is null unless values are computed. A port that `is_alone` has all that lies
-  /// behind it to itself, one transfer at a time. An action then always takes as long, and is
-  /// simulated once.
-  OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip, SyncNetwork& sync,
-              Memories memory_of, bool is_alone = false);
+  struct Options {
+    bool leads_outside = true;  ///< To a gateway, or to the links.
+    bool leads_to_memory = false;
+    /// It has all that lies behind it to itself, one transfer at a time. An action then always
+    /// takes as long, and is simulated once.
+    bool is_alone = false;
+  };
 
-  std::deque<Initiator> outside;  ///< In the order of `stands_for`.
+  /// `memory_of` is null unless values are computed.
+  OffChipPort(const sc_core::sc_module_name& name, ChipContext& chip, SyncNetwork& sync,
+              Memories memory_of, Options options);
+
+  // Each is in the order of `stands_for`, or is empty if the port does not lead there.
+  std::deque<Initiator> outside;
+  std::deque<Initiator> attached_memory;
 
   void start(StatementId statement, TileSetId set, const Release& release);
 
@@ -47,10 +55,14 @@ class OffChipPort final : public sc_core::sc_module {
     Count unanswered = 0;
   };
 
+  bool goes_to_attached_memory(const Movement& movement) const {
+    return movement.medium == Medium::Remote && !attached_memory.empty();
+  }
   Count next_resource(const Movement& movement, ChipAddress address);
   Transaction::Handle transaction_for(const Movement& movement, MovementSize size,
                                       ChipAddress address, const Release& release);
   void post(Initiator& initiator, TileSetId set, Posted& posted);
+  void note_answer(TileSetId set, Posted& posted);
   void finish(TileSetId set);
   Memories memories_for(StatementId statement) const;
 

@@ -18,6 +18,9 @@ struct HardwareOptions {
   /// Without its own host, the system needs a model bound to each `host_socket`.
   bool has_own_host = true;
 
+  /// Without its own attached memory, the system needs a model bound to each `memory_socket`.
+  bool has_own_memory = true;
+
   /// A decoder that has already seen the programs' actions. It is required after `release_code`.
   Decoder* decoder = nullptr;
 

@@ -35,11 +35,13 @@ struct StatementCycles {
   Cycles total;
   Cycles in_sync;   ///< The part of `total` between the last tile's arrival and the release.
   Cycles waited{};  ///< Time spent waiting for other chips, before `total` begins.
+  Count runs = 0;   ///< How often it ran. A function's markers are not counted.
 
   void add(const StatementCycles& other, Count times) {
     total += other.total * times;
     in_sync += other.in_sync * times;
     waited += other.waited * times;
+    runs = checked_sum(runs, checked_product(other.runs, times));
   }
   bool operator==(const StatementCycles&) const = default;
 };
@@ -52,10 +54,16 @@ struct Profile {
   StateCycles all_tiles;     ///< Summed over every chip.
   Counters counters;
 
+  // These divide `counters`, and so are summed over the replicas.
+  std::vector<Counters> chip_counters;   ///< By chip of a replica.
+  std::vector<Counters> owner_counters;  ///< By the op that owns the statements.
+
   // These cover one replica. All have the same.
   std::vector<StateCycles> tiles;           ///< By tile, chip after chip.
   std::vector<StatementCycles> statements;  ///< By statement, through each chip's program in turn.
   std::vector<Cycles> chip_cycles;          ///< When each chip ended.
+  /// For each statement whose work varies, in their order. Any other counts the same in every run.
+  std::vector<Counters> varying_counters;
 
   bool operator==(const Profile&) const = default;
 };

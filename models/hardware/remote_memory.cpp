@@ -7,7 +7,7 @@ namespace tilesim::hardware {
 RemoteMemory::RemoteMemory(const sc_core::sc_module_name& name, const Machine& machine,
                            Timeline& timeline)
     : sc_module(name),
-      gateways("gateways", timeline, std::bind_front(&RemoteMemory::serve, this)),
+      requests("requests", timeline, std::bind_front(&RemoteMemory::serve, this)),
       m_timeline(timeline),
       m_latency(machine.cycles_of(machine.remote.latency)) {}
 

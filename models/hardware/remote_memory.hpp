@@ -8,7 +8,7 @@
 
 namespace tilesim::hardware {
 
-/// The streaming memory behind the gateways.
+/// The streaming memory, behind the gateways or the buses of attached memory.
 ///
 /// Parameters: `remote.latency`.
 /// State:      with values on, each replica's own slots.
@@ -17,7 +17,7 @@ class RemoteMemory final : public sc_core::sc_module {
  public:
   RemoteMemory(const sc_core::sc_module_name& name, const Machine& machine, Timeline& timeline);
 
-  Target gateways;
+  Target requests;
 
   std::vector<std::byte>& slot(Count replica, Count slot) { return m_slots[{replica, slot}]; }
 

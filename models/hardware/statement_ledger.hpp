@@ -26,6 +26,8 @@ class StatementLedger {
     Cycles finish;
   };
 
+  void count_run(StatementId statement) { ++m_statements[index(statement)].runs; }
+
   /// Every tile of the set reports every compute set. `ordinal` counts them as they run.
   void report_compute(TileSetId set, Count ordinal, StatementId statement, Span tile) {
     m_sets[index(set)].compute_sets.pass(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "models/core/errors.hpp"
+#include "models/hardware/event_totals.hpp"
 
 namespace tilesim::hardware {
 namespace {
@@ -28,14 +29,19 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
     : sc_module(name),
       m_machine(machine),
       m_timeline("timeline", machine.clock),
-      m_addresses(deployment),
+      m_addresses(deployment, machine.remote.attached),
       m_decoder(machine),
       m_replicas(deployment.replicas),
       m_built(replicas_to_build(deployment, options)),
       m_lockstep(std::ssize(m_built)),
       m_recorder(options.recorder),
-      m_fast_forward(deployment.programs.front().timetable,
-                     options.memory_maps.empty() && options.has_own_host) {
+      m_fast_forward(deployment.programs.front().timetable, options.memory_maps.empty() &&
+                                                                options.has_own_host &&
+                                                                options.has_own_memory) {
+  if (!options.has_own_memory && !machine.remote.attached) {
+    throw InputError("a model of the memory can stand in only for attached memory",
+                     "set the machine's remote.attached to true");
+  }
   const Count chips = std::ssize(deployment.programs);
   ensure(chips * deployment.replicas <= machine.chips, "the machine has too few chips");
   const fabric::LinkNetwork network(machine);
@@ -68,6 +74,7 @@ System::~System() {
 void System::dismantle() {
   m_host.reset();
   m_remote.reset();
+  m_attached.reset();
   m_gateways.clear();
   m_links.reset();
   m_early_modules.clear();
@@ -86,7 +93,8 @@ void System::add_chip(ChipAddress address, std::span<const Count> stands_for,
   m_chips.emplace_back(
       chip_name.c_str(),
       ChipContext{m_machine, m_timeline, loaded, m_addresses, m_lockstep, address, stands_for,
-                  options.has_own_host, is_recorded ? options.recorder : nullptr},
+                  options.has_own_host, options.has_own_memory,
+                  is_recorded ? options.recorder : nullptr},
       Chip::Options{has_values ? &options.memory_maps[address.chip] : nullptr, options.build_order,
                     std::bind_front(&System::reach_step, this, std::ssize(m_chips))});
 }
@@ -97,30 +105,48 @@ Gateway& System::gateway_of(Count chip) {
   return m_gateways.try_emplace(number, gateway_name.c_str(), m_machine, m_timeline).first->second;
 }
 
-void System::connect(const Deployment& deployment, const HardwareOptions& options) {
-  for (Chip& chip : m_chips) {
-    const ChipContext& context = chip.context();
-    for (std::size_t i = 0; i < context.stands_for.size(); ++i) {
-      if (chip.link_port) {
-        ChipLinks& links = m_links ? *m_links : m_links.emplace("links", m_machine, m_timeline);
-        chip.link_port->outside[i].socket.bind(links.chips.socket);
-      }
-      if (chip.host_link) {
-        Gateway& gateway = gateway_of(context.address.in_replica(context.stands_for[i]).number());
-        chip.host_link->outside[i].socket.bind(gateway.chips.socket);
-      }
+void System::connect_ports(Chip& chip, const HardwareOptions& options) {
+  const ChipContext& context = chip.context();
+  for (std::size_t i = 0; i < context.stands_for.size(); ++i) {
+    const Count number = context.address.in_replica(context.stands_for[i]).number();
+    if (chip.link_port) {
+      ChipLinks& links = m_links ? *m_links : m_links.emplace("links", m_machine, m_timeline);
+      chip.link_port->outside[i].socket.bind(links.chips.socket);
+    }
+    if (chip.host_link && !chip.host_link->outside.empty()) {
+      chip.host_link->outside[i].socket.bind(gateway_of(number).chips.socket);
+    }
+    if (!chip.host_link || chip.host_link->attached_memory.empty()) {
+      continue;
+    }
+    Initiator& port = chip.host_link->attached_memory[i];
+    if (options.has_own_memory) {
+      AttachedMemory& buses =
+          m_attached ? *m_attached : m_attached.emplace("attached", m_machine, m_timeline);
+      port.socket.bind(buses.chips.socket);
+    } else {
+      m_free_memory_ports[number] = &port;
     }
   }
-  if (m_gateways.empty()) {
+}
+
+void System::connect(const Deployment& deployment, const HardwareOptions& options) {
+  for (Chip& chip : m_chips) {
+    connect_ports(chip, options);
+  }
+  if (m_gateways.empty() && !m_attached) {
     return;
   }
   m_remote.emplace("remote", m_machine, m_timeline);
-  if (options.has_own_host) {
+  if (m_attached) {
+    m_attached->memory.socket.bind(m_remote->requests.socket);
+  }
+  if (options.has_own_host && !m_gateways.empty()) {
     m_host.emplace("host", m_machine, m_timeline, deployment.streams, deployment.replicas,
                    options.upstream);
   }
   for (auto& [number, gateway] : m_gateways) {
-    gateway.remote.socket.bind(m_remote->gateways.socket);
+    gateway.remote.socket.bind(m_remote->requests.socket);
     if (m_host) {
       gateway.host.socket.bind(m_host->gateways.socket);
     }
@@ -130,6 +156,20 @@ void System::connect(const Deployment& deployment, const HardwareOptions& option
 tlm::tlm_initiator_socket<>& System::host_socket(Count gateway) {
   ensure(!m_host && gateway < gateways(), "the system has no such socket free");
   return std::next(m_gateways.begin(), gateway)->second.host.socket;
+}
+
+std::vector<Count> System::chips_with_memory() const {
+  std::vector<Count> chips;
+  chips.reserve(m_free_memory_ports.size());
+  for (const auto& [chip, port] : m_free_memory_ports) {
+    chips.push_back(chip);
+  }
+  return chips;
+}
+
+tlm::tlm_initiator_socket<>& System::memory_socket(Count chip) {
+  ensure(m_free_memory_ports.contains(chip), "the system has no such socket free");
+  return m_free_memory_ports.at(chip)->socket;
 }
 
 Memories System::memories_of(Count replica, Count chip) {
@@ -146,7 +186,8 @@ void System::reach_step(Count chip, const Release& release) {
     return;
   }
   // Replicas that share nothing have identical timing, and need no global sync.
-  const bool is_global = m_programs.size() > 1 || (m_replicas > 1 && (m_links || m_remote));
+  const bool is_global =
+      m_programs.size() > 1 || (m_replicas > 1 && (m_links || !m_gateways.empty()));
   const Cycles time = release.last_arrival + (is_global ? m_global_sync : Cycles(0));
   m_timeline.at(std::max(time, release.time),
                 [this, release] { begin_step(release.last_arrival); });
@@ -236,8 +277,7 @@ Profile System::profile() const {
     ensure(states.total() == profile.cycles, "a tile's cycles do not add up to the run's");
     profile.all_tiles.add(states, m_replicas);
   }
-  const Counters of_one_replica = std::exchange(profile.counters, {});
-  profile.counters.add(of_one_replica, m_replicas);
+  total_events(profile, m_programs, m_replicas, m_machine);
   const Count spare_chips = m_machine.chips - m_replicas * std::ssize(m_programs);
   profile.all_tiles[TileState::Idle] += profile.cycles * (m_machine.tiles * spare_chips);
   return profile;

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "models/hardware/attached_memory.hpp"
 #include "models/hardware/chip.hpp"
 #include "models/hardware/chip_links.hpp"
 #include "models/hardware/fast_forward.hpp"
@@ -19,7 +20,7 @@ namespace tilesim::hardware {
 /// Behaviour:  each replica takes the next chips. Those left over idle, so they are counted and not
 ///             built. Replicas run in lockstep, so the first stands for all whose values or
 ///             trace are not wanted. All chips meet at the sync that begins a step. With its own
-///             host and without values, the step loop is fast-forwarded.
+///             host and memory, and without values, the step loop is fast-forwarded.
 class System final : public sc_core::sc_module {
  public:
   System(const sc_core::sc_module_name& name, const Machine& machine, const Deployment& deployment,
@@ -29,6 +30,10 @@ class System final : public sc_core::sc_module {
   /// There are no gateways if no program leaves its chip through one.
   Count gateways() const { return std::ssize(m_gateways); }
   tlm::tlm_initiator_socket<>& host_socket(Count gateway);
+
+  /// The chips whose attached memory is left to the user's models, in ascending order.
+  std::vector<Count> chips_with_memory() const;
+  tlm::tlm_initiator_socket<>& memory_socket(Count chip);
 
   /// For loading inputs before the run, and reading outputs after it.
   Memories memories_of(Count replica, Count chip);
@@ -49,6 +54,7 @@ class System final : public sc_core::sc_module {
   void add_chip(ChipAddress address, std::span<const Count> stands_for,
                 const HardwareOptions& options);
   Gateway& gateway_of(Count chip);
+  void connect_ports(Chip& chip, const HardwareOptions& options);
   void connect(const Deployment& deployment, const HardwareOptions& options);
   void dismantle();
   void reach_step(Count chip, const Release& release);
@@ -71,6 +77,8 @@ class System final : public sc_core::sc_module {
   std::deque<Chip> m_chips;  ///< Of the replicas that are built.
   std::optional<ChipLinks> m_links;
   std::map<Count, Gateway> m_gateways;
+  std::optional<AttachedMemory> m_attached;
+  std::map<Count, Initiator*> m_free_memory_ports;  ///< By chip, for the user's models.
   std::optional<RemoteMemory> m_remote;
   std::optional<Host> m_host;
 

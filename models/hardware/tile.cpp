@@ -61,8 +61,11 @@ void Tile::compute(StatementId id, const DecodedStatement& statement) {
   const Cycles start = m_clock;
   const std::optional<Count> iteration = m_cursor.varying_iteration();
   const bool is_timed_anew = iteration && statement.action->work_varies;
-  if (m_id == statement.tiles.first && !is_timed_anew) [[unlikely]] {
-    m_chip.counters[index(statement.set)].add(statement.action->counters);
+  if (m_id == statement.tiles.first) [[unlikely]] {
+    m_chip.ledger.count_run(id);
+    if (statement.action->work_varies && !is_timed_anew) {
+      m_chip.counters_of_varying(id).add(statement.action->counters);
+    }
   }
   if (const Cycles* usual = statement.action->times.of(m_id)) {
     spend(id, TileState::Compute, is_timed_anew ? run_iteration(id, *iteration) : *usual);
@@ -77,8 +80,8 @@ void Tile::compute(StatementId id, const DecodedStatement& statement) {
 [[gnu::noinline]] Cycles Tile::run_iteration(StatementId id, Count iteration) {
   const Program& program = m_chip.program;
   const auto launches = std::get<Compute>(program[program[id].action].content).on(m_id);
-  return compute_set_cycles(launches, m_chip.machine.tile,
-                            m_chip.counters[index(program[id].tiles)], iteration);
+  return compute_set_cycles(launches, m_chip.machine.tile, m_chip.counters_of_varying(id),
+                            iteration);
 }
 
 void Tile::skip_call(const StateCycles& spent) {

@@ -68,6 +68,12 @@ Count step_bundles(Count run_bytes) {
   return run_bytes >= word_bytes ? next_word_run_bundles : next_subword_run_bundles;
 }
 
+/// Counts bytes that a slow path moves, whose bundles are all overhead.
+void add_untimed_copy(Block& block, Count bytes) {
+  block.demand.untimed.loaded += bytes;
+  block.demand.untimed.stored += bytes;
+}
+
 void add_runs(Block& block, const Runs& runs, ElementType type) {
   Count bytes = runs.elements * size_of(type);
   const auto take = [&](Count unit) {
@@ -78,6 +84,7 @@ void add_runs(Block& block, const Runs& runs, ElementType type) {
   const Count streamed = take(vector_word_bytes) * vector_word_bytes;
   block.demand.loaded += streamed;
   block.demand.stored += streamed;
+  add_untimed_copy(block, bytes * runs.count);
   block.overhead += take(word_bytes) * word_bundles;
   if (bytes >= least_shifted_bytes) {
     // Only the ends of a long misaligned run go element by element.
@@ -183,6 +190,7 @@ Work CopyVertex::work(const WorkContext& context) const {
       Block& block = workers[next_worker++ % context.workers].front();
       if (turning) {
         block.overhead += descriptor_bundles + even_share(*turning, shares, share);
+        add_untimed_copy(block, even_share(bytes, shares, share));
       } else {
         add_runs(block, share_of(runs, m_type, shares, share), m_type);
       }

@@ -72,7 +72,11 @@ class IndexedVertex final : public Vertex {
         const Interval rows =
             part_of(block.of_table.box[m_task.axis], 1, share.row_parts, worker % share.row_parts);
         const auto [scanned, hits] = scan(worker % share.lookup_parts, share.lookup_parts, rows);
-        workers[worker].front().overhead += share.loop.cycles(scanned, hits);
+        Block& own = workers[worker].front();
+        own.overhead += share.loop.cycles(scanned, hits);
+        const Count moved = bytes_of(m_task.type, hits * elements).count();
+        own.demand.untimed.loaded += scanned * word_bytes + moved;
+        own.demand.untimed.stored += moved;
       }
     }
     return on_all_workers(std::move(workers));
@@ -152,7 +156,9 @@ class SelectVertex final : public Vertex {
     const IndexedLoop loop =
         IndexedLoop::of(Slice, m_task.type, m_task.outer * m_task.inner, m_task.inner);
     return spread_over_workers(m_task.lookups, 1, context.workers, [&](Count lookups) {
-      return Block{.overhead = loop.cycles(lookups, lookups)};
+      const Count moved = bytes_of(m_task.type, lookups * m_task.outer * m_task.inner).count();
+      return Block{.overhead = loop.cycles(lookups, lookups),
+                   .demand = {.untimed = {.loaded = moved, .stored = moved}}};
     });
   }
 

@@ -38,8 +38,12 @@ class LabelledVertex final : public Vertex {
     std::vector<WorkerBlocks> workers(context.workers, {Block{}});
     for (const LabelledBlock& block : m_task.blocks) {
       for (Count worker = 0; worker < context.workers; ++worker) {
-        workers[worker].front().overhead +=
-            labelled_block_cycles(even_share(block.rows.size(), context.workers, worker));
+        // Of each row it touches only the label and one score.
+        const Count rows = even_share(block.rows.size(), context.workers, worker);
+        Block& own = workers[worker].front();
+        own.overhead += labelled_block_cycles(rows);
+        own.demand.untimed.loaded += rows * (word_bytes + size_of(m_task.type));
+        own.demand.untimed.stored += rows * size_of(m_task.type);
       }
     }
     return on_all_workers(std::move(workers));

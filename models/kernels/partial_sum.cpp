@@ -40,7 +40,8 @@ class PartialSumVertex final : public Vertex {
               .demand = {.loaded = share * loop.per_turn.loaded,
                          .stored = share * loop.per_turn.stored,
                          .accumulated = share * loop.per_turn.accumulated,
-                         .is_reduction = true}};
+                         .is_reduction = true,
+                         .untimed = {.loaded = share * loop.per_turn.untimed.loaded}}};
     });
     work.phases.front().supervisor = loop.supervisor;
     return work;
@@ -85,7 +86,8 @@ PartialSumLoop PartialSumLoop::of(const PartialSumShape& shape) {
     return {starting_workers, pointer_entry, lanes, turn_bundles + shape.slices + 1, demand};
   }
   if (shape.is_fast) {
-    demand.loaded -= (shape.slices - 1) * vector_word_bytes;  // On the second port.
+    demand.untimed.loaded = (shape.slices - 1) * vector_word_bytes;  // On the second port.
+    demand.loaded -= demand.untimed.loaded;
   }
   return {contiguous_supervisor, contiguous_entry, lanes, turn_bundles, demand};
 }

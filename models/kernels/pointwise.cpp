@@ -125,6 +125,7 @@ class PointwiseVertex final : public Vertex {
                 .demand = {.loaded = elements * size_of(casts ? m_kernel.types[1] : type),
                            .stored = elements * size_of(type),
                            .stores_beside_loads = casts}};
+    block.demand.untimed.loaded = (m_kernel.operands() - 2) * block.demand.loaded;
     for (const SlowOp op : figures.slow) {
       block.demand.add_slow(op, type, elements);
     }

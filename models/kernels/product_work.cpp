@@ -42,12 +42,14 @@ WorkPhase weight_pass(const ProductTask& task, Count workers, Count supervisor) 
   const Count weights = kernel.k_grain * kernel.column_grain;
   const auto block_for = [&](Count rows) -> Block {
     // The old partials come in on the second load port.
+    const Count partial_bytes = rows * kernel.column_grain * size_of(kernel.partials);
     return {.overhead = pipeline_bundles(kernel.input, rows),
             .demand = {.loaded = rows * kernel.k_grain * size_of(kernel.input),
-                       .stored = rows * kernel.column_grain * size_of(kernel.partials),
+                       .stored = partial_bytes,
                        .stores_beside_loads = true,
                        .matrix_macs = rows * weights,
-                       .matrix_mode = kernel.mode()}};
+                       .matrix_mode = kernel.mode(),
+                       .untimed = {.loaded = partial_bytes}}};
   };
   return {.times = checked_product(task.groups * task.column_blocks(), task.k_blocks()),
           .supervisor = Cycles(supervisor),
@@ -108,8 +110,11 @@ Work vector_work(const ProductTask& task, Count workers) {
       .supervisor = Cycles(cycles.column_block),
       .workers = over_rows(task.rows, workers, [&](Count rows) -> Block {
         // The weights come in on the second load port.
+        const Count bytes = rows * row_bytes;
         return {.overhead = bundles.entry + rows * bundles.row,
-                .demand = {.loaded = rows * row_bytes, .arithmetic = rows * row_bytes}};
+                .demand = {.loaded = bytes,
+                           .arithmetic = bytes,
+                           .untimed = {.loaded = bytes, .flops = bytes / size_of(kernel.input)}}};
       })};
   return {.phases = {clearing, columns}};
 }

@@ -51,7 +51,8 @@ Work windowed_matrix_work(const WindowTask& task, Count workers) {
                          .stored = runs.positions * row_bytes,
                          .stores_beside_loads = true,
                          .matrix_macs = runs.positions * weights,
-                         .matrix_mode = kernel.mode()}};
+                         .matrix_mode = kernel.mode(),
+                         .untimed = {.loaded = runs.positions * row_bytes}}};
     };
     work.phases.push_back(
         {.times = checked_product(grains.groups * grains.inputs * grains.outputs, entry.second),
@@ -66,6 +67,8 @@ Work windowed_matrix_work(const WindowTask& task, Count workers) {
 
 Work sliding_work(const WindowTask& task, Count workers) {
   const SlidingFigures figures = SlidingFigures::of(task.kernel.loop, task.slides[1].stride);
+  // At each position, every channel of the grain takes a multiply-add for each tap.
+  const Count flops_per_position = 2 * SlidingFigures::taps * task.kernel.group_grain;
   Work work;
   for (const std::pair<const Field, Count>& entry :
        fields_of(task.slides, task.brick, {1, SlidingFigures::taps})) {
@@ -73,7 +76,9 @@ Work sliding_work(const WindowTask& task, Count workers) {
       return {.overhead = figures.loop.bundles_for(runs, entry.first.columns),
               .demand = {.loaded = runs.positions * figures.words_per_position * vector_word_bytes,
                          .stored = runs.positions * vector_word_bytes,
-                         .stores_beside_loads = true}};
+                         .stores_beside_loads = true,
+                         .untimed = {.loaded = runs.positions * vector_word_bytes,
+                                     .flops = runs.positions * flops_per_position}}};
     };
     work.phases.push_back({.times = task.grains().groups * task.grains().outputs * entry.second,
                            .supervisor = Cycles(SlidingFigures::supervisor),
@@ -111,7 +116,8 @@ Work depthwise_work(const WindowTask& task, Count workers) {
                                                                             Figures::per_tap_row),
             .demand = {.loaded = bytes,
                        .stored = share * vector_word_bytes,
-                       .arithmetic = checked_product(bytes, Figures::steps)}};
+                       .arithmetic = checked_product(bytes, Figures::steps),
+                       .untimed = {.loaded = bytes}}};
   });
 }
 

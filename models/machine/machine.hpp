@@ -84,6 +84,7 @@ struct HostParameters {
 };
 
 struct RemoteParameters {
+  bool attached = false;  ///< Each chip has its own memory, which it reaches without a gateway.
   BytesPerSecond bandwidth;
   BytesPerSecond gateway_bandwidth;
   Picoseconds latency;
@@ -117,6 +118,60 @@ struct LinkParameters {
   Picoseconds return_packet_time;
 };
 
+// These units are small enough that every figure of energy and area is a whole number of them.
+using Attojoules = Quantity<struct AttojouleUnit>;
+using Microwatts = Quantity<struct MicrowattUnit>;
+using SquareNanometres = Quantity<struct SquareNanometreUnit>;
+using Millionths = Quantity<struct MillionthUnit>;
+
+inline constexpr Count attojoules_per_joule = 1'000'000'000'000'000'000;
+inline constexpr Count microwatts_per_watt = 1'000'000;
+inline constexpr Count square_nanometres_per_mm2 = 1'000'000'000'000;
+inline constexpr Count millionths_per_one = 1'000'000;
+
+/// The die area of one unit of each resource.
+struct AreaParameters {
+  bool known = false;
+  SquareNanometres sram_mib;
+  SquareNanometres matrix_mac;
+  SquareNanometres tile;
+  SquareNanometres vector_byte;
+  SquareNanometres worker;
+  SquareNanometres crosspoint;
+  SquareNanometres link_gb_per_s;
+  SquareNanometres attached_gb_per_s;
+  SquareNanometres fixed;
+  SquareNanometres largest_die;
+};
+
+/// The chip, at a relative voltage of 1, for which the energies and powers are given.
+struct ReferenceChip {
+  Hertz clock;
+  Bytes tile_memory;
+  SquareNanometres area;
+};
+
+/// The energy of each event that the hardware counts, and the power of a chip at rest.
+struct EnergyParameters {
+  bool known = false;
+  Millionths voltage;
+  Hertz voltage_clock;  ///< The clock that this voltage is meant for.
+  Microwatts leakage;
+  Microwatts clock_power;
+  Microwatts rating;
+  std::array<Attojoules, matrix_mode_count> flop{};
+  Attojoules sram_byte;
+  Millionths sram_exponent;
+  Bytes bundle_bytes;
+  Attojoules sent_byte;
+  Attojoules received_byte;
+  Attojoules link_byte;
+  Attojoules host_byte;
+  Attojoules remote_byte;
+  Attojoules attached_byte;
+  ReferenceChip reference;
+};
+
 /// The description of a machine: every hardware parameter, as a plain value. keys.cpp gives the
 /// meaning and the range of each.
 struct Machine {
@@ -132,6 +187,8 @@ struct Machine {
   RemoteParameters remote;
   GatewayParameters gateway;
   LinkParameters link;
+  AreaParameters area;
+  EnergyParameters energy;
 
   TileSet all_tiles() const { return {TileId{0}, tiles}; }
   double seconds(Cycles cycles) const {

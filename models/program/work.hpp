@@ -18,6 +18,14 @@ struct SlowElements {
   Count halves = 0;
 };
 
+/// What a loop does at no further cost in time: on the second load port, as the second half of a
+/// multiply-add, or within bundles that count as overhead. It still takes energy.
+struct UntimedWork {
+  Count loaded = 0;  ///< Bytes.
+  Count stored = 0;  ///< Bytes.
+  Count flops = 0;
+};
+
 /// What a loop asks of the tile's units. It takes as long as the busiest of them needs.
 struct Demand {
   Count loaded = 0;                  ///< Bytes.
@@ -29,6 +37,7 @@ struct Demand {
   Count matrix_macs = 0;
   MatrixMode matrix_mode{};
   bool is_reduction = false;  ///< An older library's reduction loops leave the units part idle.
+  UntimedWork untimed{};
 
   void add_slow(SlowOp op, ElementType type, Count elements) {
     SlowElements& counts = slow.at(index(op));

@@ -17,7 +17,8 @@ System::System(const sc_core::sc_module_name& name, const Machine& machine,
     : m_programs(std::move(programs)),
       m_system(std::make_unique<hardware::System>(
           name, machine, m_programs.compiled->deployment(m_programs.replicas),
-          hardware::HardwareOptions{.has_own_host = options.has_own_host})) {}
+          hardware::HardwareOptions{.has_own_host = options.has_own_host,
+                                    .has_own_memory = options.has_own_memory})) {}
 
 System::~System() = default;
 
@@ -27,6 +28,14 @@ Count System::gateways() const {
 
 tlm::tlm_initiator_socket<>& System::host_socket(Count gateway) {
   return m_system->host_socket(gateway);
+}
+
+std::vector<Count> System::chips_with_memory() const {
+  return m_system->chips_with_memory();
+}
+
+tlm::tlm_initiator_socket<>& System::memory_socket(Count chip) {
+  return m_system->memory_socket(chip);
 }
 
 Profile System::profile() const {

@@ -20,7 +20,7 @@ std::string csv_cell(std::string text) {
 
 std::string ops_csv(const run::Result& result) {
   std::string csv = "name,op,flops,compute_sets,estimate_cycles,estimate_temp_bytes";
-  csv += result.simulation ? ",cycles,temp_bytes,gap_cycles,largest_cause\n" : "\n";
+  csv += result.simulation ? ",cycles,temp_bytes,gap_cycles,largest_cause,joules\n" : "\n";
   for (std::size_t i = 0; i < result.ops.size(); ++i) {
     const run::PlannedOp& op = result.ops[i];
     csv += fmt::format("{},{},{},{},{},{}", csv_cell(op.name), op.kind, op.flops, op.compute_sets,
@@ -32,6 +32,7 @@ std::string ops_csv(const run::Result& result) {
           ",{},{},{},{}", simulated.cycles.total().count(), simulated.temp_bytes.count(),
           gap.total().count(),
           gap.total() == Cycles(0) ? "" : gap_cause_names.at(index(gap.largest_cause())));
+      csv += result.simulation->energy ? fmt::format(",{}", simulated.joules) : ",";
     }
     csv += "\n";
   }

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/input/machine/keys.hpp"
+#include "sim/report/energy.hpp"
 #include "sim/report/named_counts.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/training.hpp"
@@ -20,15 +21,17 @@ Json& at_dotted_path(Json& object, std::string_view path) {
   return object[Json::json_pointer(pointer)];
 }
 
-/// Figures are in bytes, hertz and seconds.
+/// Figures are in bytes, hertz, seconds, joules, watts and mm².
 Json machine_json(const Machine& machine) {
   Json json{{"name", machine.name}};
   for (const input::MachineKey& key : input::machine_keys()) {
     Json& value = at_dotted_path(json, key.path);
-    if (!key.choices.empty()) {
+    if (key.is_flag()) {
+      value = key.get(machine) != 0;
+    } else if (!key.choices.empty()) {
       value = key.text(machine);
-    } else if (key.dimension == input::Dimension::Time) {
-      value = static_cast<double>(key.get(machine)) / picoseconds_per_second;
+    } else if (const Count unit = input::base_units_in_reports(key.dimension); unit > 1) {
+      value = static_cast<double>(key.get(machine)) / static_cast<double>(unit);
     } else {
       value = key.get(machine);
     }
@@ -86,10 +89,13 @@ Json transfer_json(const run::PlannedOp& transfer, const run::SimulatedOp* simul
 
 /// `simulated` is empty for a plan.
 Json list_json(std::span<const run::PlannedOp> planned, std::span<const run::SimulatedOp> simulated,
-               decltype(op_json) entry_json) {
+               decltype(op_json) entry_json, bool has_energy) {
   Json list = Json::array();
   for (std::size_t i = 0; i < planned.size(); ++i) {
     list.push_back(entry_json(planned[i], simulated.empty() ? nullptr : &simulated[i]));
+    if (has_energy) {
+      list.back()["joules"] = simulated[i].joules;
+    }
   }
   return list;
 }
@@ -137,6 +143,9 @@ void add_simulated_totals(Json& json, const run::Simulation& simulation, const M
   json["io"] = {{"cycles", balance.io.count()}, {"hidden_cycles", balance.hidden_io.count()}};
   json["busy_cycles"] = named_counts(run::resource_names, balance.busy);
   json["bound"] = run::resource_names.at(index(balance.bound()));
+  if (const std::optional<run::RemoteLimit>& limit = simulation.remote_limit) {
+    json["remote"] = {{"bytes_per_second", limit->bytes_per_second}, {"bound_by", limit->key}};
+  }
 }
 
 }  // namespace
@@ -155,6 +164,7 @@ Json report_document(const run::Result& result) {
   if (simulation != nullptr) {
     add_simulated_totals(json, *simulation, result.machine);
   }
+  add_energy_and_area(json, result);
   if (const std::optional<run::TokenRates> tokens = result.token_rates()) {
     json["tokens"] = {{"per_step", tokens->per_step},
                       {"per_second", tokens->per_second},
@@ -171,8 +181,9 @@ Json report_document(const run::Result& result) {
   const run::Simulation none{};
   const run::Simulation& ran = simulation != nullptr ? *simulation : none;
   json["notes"] = result.notes;
-  json["ops"] = list_json(result.ops, ran.ops, op_json);
-  json["transfers"] = list_json(result.transfers, ran.transfers, transfer_json);
+  json["ops"] = list_json(result.ops, ran.ops, op_json, ran.energy.has_value());
+  json["transfers"] =
+      list_json(result.transfers, ran.transfers, transfer_json, ran.energy.has_value());
   json["schedule"] = schedule_json(result.schedule);
   if (simulation != nullptr) {
     json["memory"] = memory_json(simulation->memory);

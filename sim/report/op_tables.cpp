@@ -43,6 +43,7 @@ struct OpTotals {
   Bytes temp_bytes;
   Bytes estimated_temp_bytes;
   Count compute_sets = 0;
+  double joules = 0;
 
   void add(const run::Result& result, Count op) {
     const run::PlannedOp& planned = result.ops[op];
@@ -53,6 +54,7 @@ struct OpTotals {
       simulated.add("", activity, ran.cycles.of(activity));
       estimated.add("", activity, planned.estimate.cycles.of(activity));
     }
+    joules += ran.joules;
     temp_bytes = std::max(temp_bytes, ran.temp_bytes);
     estimated_temp_bytes = std::max(estimated_temp_bytes, planned.estimate.temp_bytes);
     compute_sets += planned.leads_group ? planned.compute_sets : 0;
@@ -63,13 +65,17 @@ struct OpTotals {
     if (!result.simulation) {
       return {name, estimate, with_commas(estimated_temp_bytes.count()), with_commas(compute_sets)};
     }
-    return {name,
-            with_commas(simulated.total().count()),
-            estimate,
-            gap_text(simulated.total(), estimated.total()),
-            cause_text({simulated, estimated}),
-            with_commas(temp_bytes.count()),
-            with_commas(estimated_temp_bytes.count())};
+    TableRow cells{name,
+                   with_commas(simulated.total().count()),
+                   estimate,
+                   gap_text(simulated.total(), estimated.total()),
+                   cause_text({simulated, estimated}),
+                   with_commas(temp_bytes.count()),
+                   with_commas(estimated_temp_bytes.count())};
+    if (result.simulation->energy) {
+      cells.push_back(si_text(joules, "J"));
+    }
+    return cells;
   }
 };
 
@@ -170,6 +176,9 @@ std::string ops_table(const run::Result& result) {
       result.simulation
           ? TableRow{"op", "cycles", "estimate", "gap", "largest cause", "temp B", "est. B"}
           : TableRow{"op", "estimated cycles", "temp B", "compute sets"}};
+  if (result.simulation && result.simulation->energy) {
+    table.front().emplace_back("energy");
+  }
   const std::vector<OpRow> rows = rows_by_family(result);
   for (const OpRow& row : rows.size() > most_op_rows ? shortened(result, rows) : rows) {
     table.push_back(row.totals.row(result, printable(row.name, op_name_width)));
@@ -181,7 +190,7 @@ std::string ops_table(const run::Result& result) {
     }
     table.push_back(all.row(result, "all"));
   }
-  return table_text(table, result.simulation ? "<>>><>>" : "<>>>");
+  return table_text(table, result.simulation ? "<>>><>>>" : "<>>>");
 }
 
 std::string transfers_table(const run::Result& result) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "models/core/wording.hpp"
+#include "sim/report/energy.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/op_tables.hpp"
 #include "sim/report/report.hpp"
@@ -70,6 +71,7 @@ std::string summary(const run::Result& result, const run::Simulation& simulation
                                                       tokens->per_second < few_tokens ? 2 : 0),
                                           si_text(tokens->seconds_to_first, "s"))});
   }
+  std::ranges::move(energy_and_area_rows(result), std::back_inserter(rows));
   if (result.checks) {
     rows.push_back(
         {"Values",
@@ -96,6 +98,7 @@ std::string bound_summary(const run::Result& result, const run::MemoryBound& bou
   if (result.overflows() && !bound.tensors.empty()) {
     rows.push_back({"", memory_users_text(bound.tensors)});
   }
+  std::ranges::move(energy_and_area_rows(result), std::back_inserter(rows));
   return table_text(rows, "<<");
 }
 

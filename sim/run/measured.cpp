@@ -19,7 +19,8 @@ std::map<OwnerId, compiler::Breakdown> cycles_by_owner(
   std::map<OwnerId, compiler::Breakdown> by_owner;
   for (std::size_t i = 0; i < program.statements.size(); ++i) {
     const Statement& statement = program.statements[i];
-    const auto [total, in_sync, waited] = measured[i];
+    const Cycles total = measured[i].total;
+    const Cycles in_sync = measured[i].in_sync;
     const Cycles balanced =
         statement.activity == Activity::Imbalance
             ? if_balanced(total, decoder[program.actions[index(statement.action)]])

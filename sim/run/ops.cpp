@@ -6,6 +6,7 @@
 
 #include "models/core/wording.hpp"
 #include "sim/input/source_values.hpp"
+#include "sim/run/run_energy.hpp"
 #include "sim/run/training_step.hpp"
 
 namespace tilesim::run {
@@ -146,6 +147,7 @@ Result joined_plans(const input::Job& job, std::span<const compiler::PlannedTask
   Result result{.machine = job.machine, .run = job.workload.run, .notes = schedule.notes};
   note_chips(result, schedule);
   std::ranges::copy(input::clipping_notes(job.workload), std::back_inserter(result.notes));
+  std::ranges::move(area_notes(job.machine), std::back_inserter(result.notes));
   if (job.workload.run.train) {
     result.training = training_step_of(job.workload);
   }
@@ -178,6 +180,7 @@ void join_simulated(Result& result, const compiler::Schedule& schedule,
         SimulatedOp& whole = scheduled->op ? simulation.ops[*scheduled->op]
                                            : simulation.transfers[*scheduled->transfer];
         whole.temp_bytes = std::max(whole.temp_bytes, tasks[index(id)].temp_bytes);
+        whole.joules += tasks[index(id)].joules;
         add_part(whole.cycles, tasks[index(id)].cycles, schedule.graph[id]);
       }
       ++scheduled;

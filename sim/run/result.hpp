@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "models/energy/energy.hpp"
 #include "models/tensor/array.hpp"
 #include "sim/run/details.hpp"
 #include "sim/run/memory_bound.hpp"
@@ -37,6 +38,7 @@ struct PlannedOp {
 struct SimulatedOp {
   compiler::Breakdown cycles;
   Bytes temp_bytes;
+  double joules = 0;  ///< On all the replicas, with the idle power of its chips while it runs.
 };
 
 /// The memory use of one replica. Its tiles are numbered across its chips.
@@ -67,6 +69,19 @@ struct Balance {
   Resource bound() const { return id_at<Resource>(std::ranges::max_element(busy) - busy.begin()); }
 };
 
+/// The energy of a whole run, on all the machine's chips.
+struct RunEnergy {
+  energy::Energy whole{};
+  double watts = 0;
+  double busiest_chip_watts = 0;  ///< Without memory behind a gateway, which is not on its supply.
+};
+
+/// What holds back the transfers with remote memory, for the largest share of their time.
+struct RemoteLimit {
+  std::string_view key;         ///< The machine's key.
+  double bytes_per_second = 0;  ///< One chip's rate while it transfers.
+};
+
 struct Simulation {
   hardware::Profile profile;
   MemoryResult memory;
@@ -74,6 +89,8 @@ struct Simulation {
   std::vector<SimulatedOp> ops{};
   std::vector<SimulatedOp> transfers{};
   std::optional<TrainingTime> training{};
+  std::optional<RunEnergy> energy{};          ///< If the machine's is known.
+  std::optional<RemoteLimit> remote_limit{};  ///< If remote memory was used.
 };
 
 struct OutputCheck {

@@ -12,6 +12,8 @@
 #include "sim/run/measured.hpp"
 #include "sim/run/ops.hpp"
 #include "sim/run/outputs.hpp"
+#include "sim/run/remote_limit.hpp"
+#include "sim/run/run_energy.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/run/spread_to_fit.hpp"
 #include "sim/run/training_time.hpp"
@@ -167,8 +169,23 @@ void add_memory_and_ops(Result& result, const input::Job& job, const Build& buil
     result.details->live =
         live_moments(compiled.programs[chip], build.allocations[chip], id_at<TileId>(tile));
   }
-  join_simulated(result, job.workload.schedule,
-                 simulated_tasks(compiled, *build.decoder, simulation.profile, build.allocations));
+  std::vector<SimulatedOp> tasks =
+      simulated_tasks(compiled, *build.decoder, simulation.profile, build.allocations);
+  add_task_energies(tasks, compiled, simulation.profile, job.machine, job.workload.run.replicas);
+  join_simulated(result, job.workload.schedule, tasks);
+}
+
+/// Adds a run's energy and what limits its remote memory, with any warnings of either.
+void add_energy_and_limit(Result& result, const Build& build) {
+  Simulation& simulation = *result.simulation;
+  const Machine& machine = result.machine;
+  simulation.remote_limit = remote_limit_of(build.compiled, *build.decoder, simulation.profile,
+                                            machine, result.run.replicas);
+  std::ranges::move(remote_limit_notes(simulation, machine), std::back_inserter(result.notes));
+  simulation.energy = energy_of_run(simulation.profile, machine, result.run.replicas);
+  if (simulation.energy) {
+    std::ranges::move(energy_notes(*simulation.energy, machine), std::back_inserter(result.notes));
+  }
 }
 
 /// Whether the plans leave so little room that only allocating can tell if they must shrink.
@@ -193,6 +210,8 @@ Result blank_result(const input::Job& job) {
   const compiler::Schedule& schedule = job.workload.schedule;
   Result result = joined_plans(job, std::vector<compiler::PlannedTask>(schedule.graph.ops.size()));
   Simulation& simulation = result.simulation.emplace();
+  simulation.energy = energy_of_run(simulation.profile, job.machine, job.workload.run.replicas);
+  simulation.remote_limit.emplace();
   if (result.training) {
     simulation.training.emplace().chips.resize(schedule.chips);
     simulation.memory.training.emplace().chips.resize(schedule.chips);
@@ -244,6 +263,7 @@ Result run_job(const input::Job& job, const RunOptions& options) {
     result = simulated(placed, build, options, wants_values && build.memory.fits);
   }
   add_memory_and_ops(*result, placed, build);
+  add_energy_and_limit(*result, build);
   return std::move(*result);
 }
 

@@ -20,6 +20,7 @@ struct Entry {
   Count cycles = 0;
   Figures phases;
   std::string family{};
+  report::Json joules = nullptr;  ///< Null if it is not known.
 };
 
 /// All that is compared of one report.
@@ -77,7 +78,9 @@ Figures counts_in(const report::Json& object, const std::string& prefix = {}) {
 Entry entry_of(const report::Json& op, const char* kind_key, bool is_simulated) {
   const report::Json& figures = is_simulated ? op : op.at("estimate");
   return {op.at(kind_key), figures.at("cycles"), counts_in(figures.at("phases")),
-          op.value("family", "")};
+          op.value("family", ""),
+          is_simulated && op.contains("joules") ? report::Json(op.at("joules").get<double>())
+                                                : report::Json()};
 }
 
 /// The figures of a training step, and for a run the parts of its time and memory.
@@ -122,7 +125,22 @@ Figures totals_of(const report::Json& report, bool is_simulated) {
   return totals;
 }
 
-Side side_of(const report::Json& report, bool is_simulated) {
+/// The numbers under `energy` or `area`, and then those of its parts.
+Figures section_totals(const report::Json& report, const std::string& section) {
+  Figures totals;
+  for (const auto& [name, value] : report.at(section).items()) {
+    if (value.is_number()) {
+      totals.emplace_back(fmt::format("{}.{}", section, name), value.get<double>());
+    }
+  }
+  for (const auto& [name, value] : report.at(section).at("parts").items()) {
+    totals.emplace_back(fmt::format("{}.parts.{}", section, name), value.get<double>());
+  }
+  return totals;
+}
+
+/// Energy and area are compared only if the `other` report has them too.
+Side side_of(const report::Json& report, const report::Json& other, bool is_simulated) {
   Side side;
   if (const report::Json fits =
           report.value(report::Json::json_pointer("/memory/fits"), report::Json());
@@ -130,6 +148,11 @@ Side side_of(const report::Json& report, bool is_simulated) {
     side.fits = fits.get<bool>();
   }
   side.totals = totals_of(report, is_simulated);
+  for (const std::string section : {"energy", "area"}) {
+    if (report.contains(section) && other.contains(section)) {
+      std::ranges::move(section_totals(report, section), std::back_inserter(side.totals));
+    }
+  }
   const report::Json machine = report.at("machine").flatten();
   for (const auto& [pointer, value] : machine.items()) {
     std::string key = pointer.substr(std::min<std::size_t>(pointer.size(), 1));
@@ -197,7 +220,8 @@ report::Json entries_json(const auto& a, const auto& b) {
                     {"a", before != nullptr ? report::Json(first.cycles) : report::Json()},
                     {"b", after != nullptr ? report::Json(second.cycles) : report::Json()},
                     {"change", checked_sum(second.cycles, checked_product(first.cycles, -1))},
-                    {"phases", figures_json(first.phases, second.phases, false)}});
+                    {"phases", figures_json(first.phases, second.phases, false)},
+                    {"joules", {{"a", first.joules}, {"b", second.joules}}}});
   });
   return list;
 }
@@ -212,8 +236,8 @@ report::Json compare_reports(const std::filesystem::path& a, const std::filesyst
   const report::Json first = reading(file_in(a), [&] { return read_report(file_in(a)); });
   const report::Json second = reading(file_in(b), [&] { return read_report(file_in(b)); });
   const bool is_simulated = first.contains("cycles") && second.contains("cycles");
-  const Side before = reading(file_in(a), [&] { return side_of(first, is_simulated); });
-  const Side after = reading(file_in(b), [&] { return side_of(second, is_simulated); });
+  const Side before = reading(file_in(a), [&] { return side_of(first, second, is_simulated); });
+  const Side after = reading(file_in(b), [&] { return side_of(second, first, is_simulated); });
   const auto fits = [](const Side& side) {
     return side.fits ? report::Json(*side.fits) : report::Json();
   };

@@ -18,7 +18,7 @@ std::string machine_value(const std::string& name, const report::Json& value) {
     return report::printable(value.is_string() ? value.get<std::string>()
                                                : report::json_line(value));
   }
-  const double unit = key->dimension == input::Dimension::Time ? picoseconds_per_second : 1;
+  const auto unit = static_cast<double>(input::base_units_in_reports(key->dimension));
   return input::write_quantity(std::llround(value.get<double>() * unit), key->dimension);
 }
 
@@ -147,15 +147,20 @@ std::string op_changes(const report::Json& comparison) {
 
 std::string comparison_text(const report::Json& comparison) {
   std::vector<report::TableRow> totals{{"run", "A", "B", "change", ""}};
+  std::string caveat;
   for (const report::Json& total : comparison["totals"]) {
     if (change_of(total) != 0 || totals.size() == 1) {
-      totals.push_back(pair_row(total["name"], total));
+      const std::string name = total["name"];
+      totals.push_back(pair_row(name, total));
+      if (name.starts_with("energy.") || name.starts_with("area.")) {
+        caveat = "  Energy and area are calibrated to public figures, not validated.\n";
+      }
     }
   }
-  return fmt::format("{}A  {}\nB  {}\n\n{}\n{}\n{}", fit_warning(comparison["fits"]),
+  return fmt::format("{}A  {}\nB  {}\n\n{}\n{}{}\n{}", fit_warning(comparison["fits"]),
                      side_line(comparison, "a"), side_line(comparison, "b"),
                      machine_changes(comparison["machine"]), report::table_text(totals, "<>>>>"),
-                     op_changes(comparison));
+                     caveat, op_changes(comparison));
 }
 
 }  // namespace tilesim::study

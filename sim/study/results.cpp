@@ -25,8 +25,8 @@ std::string csv_line(std::span<const std::string> cells) {
 std::vector<std::string> figure_cells(const report::Json& report) {
   std::vector<std::string> cells;
   for (const auto& [column, pointer] : reported_figures()) {
-    cells.push_back(
-        report.is_null() ? "" : report::json_line(report.at(report::Json::json_pointer(pointer))));
+    const report::Json::json_pointer figure(pointer);
+    cells.push_back(report.contains(figure) ? report::json_line(report.at(figure)) : "");
   }
   return cells;
 }

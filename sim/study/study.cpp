@@ -62,6 +62,10 @@ std::vector<ReportedFigure> reported_figures() {
   for (const std::string_view state : hardware::tile_state_names) {
     figures.push_back({state, fmt::format("/tile_cycles/{}", state)});
   }
+  // These keep their paths as names, since stored studies have columns such as `joules`.
+  figures.push_back({"energy.joules", "/energy/joules"});
+  figures.push_back({"energy.watts", "/energy/watts"});
+  figures.push_back({"area.mm2", "/area/mm2"});
   return figures;
 }
 

@@ -92,6 +92,21 @@ std::string estimated_figures(const Strings& overrides) {
   }
 }
 
+bool is_of_energy_or_area(const MachineKey& key) {
+  return key.path.starts_with("energy.") || key.path.starts_with("area.");
+}
+
+std::string energy_figures(const Strings& overrides) {
+  Strings attached = overrides;
+  attached.emplace_back("machine.remote.attached=true");
+  std::string figures;
+  for (const Job& job : {job_of(everything, overrides), job_of(load_beside_store, attached)}) {
+    nlohmann::json report = nlohmann::json::parse(json_report(run_job(job)));
+    figures += nlohmann::json{report["energy"], report["area"], report["notes"]}.dump();
+  }
+  return figures;
+}
+
 std::string assignment(const MachineKey& key, Machine machine, Count value) {
   key.set(machine, value);
   return "machine." + std::string(key.path) + "=" + key.text(machine);
@@ -115,10 +130,13 @@ TEST_CASE("Every machine key changes a simulated figure", "[whole]") {
   };
   const std::string expected = figures_with({});
   REQUIRE_THAT(expected, !Contains("does not fit"));
+  const std::string expected_energy = energy_figures({});
   for (const MachineKey& key : machine_keys()) {
     CAPTURE(key.path);
     CHECK(std::ranges::any_of(other_values(key, key.get(usual.machine)), [&](Count value) {
-      return figures_with({assignment(key, usual.machine, value)}) != expected;
+      const Strings change{assignment(key, usual.machine, value)};
+      return is_of_energy_or_area(key) ? energy_figures(change) != expected_energy
+                                       : figures_with(change) != expected;
     }));
   }
 }
@@ -129,6 +147,9 @@ TEST_CASE("Every machine key changes an estimate, but for those that no formula 
   const Job usual = job_of(everything);
   const std::string expected = estimated_figures({});
   for (const MachineKey& key : machine_keys()) {
+    if (is_of_energy_or_area(key)) {
+      continue;
+    }
     CAPTURE(key.path);
     const bool is_left_out = std::ranges::any_of(
         left_out, [&](const std::string& start) { return key.path.starts_with(start); });

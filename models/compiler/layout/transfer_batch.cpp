@@ -133,7 +133,8 @@ void TransferBatch::price_on_links(Count chip, std::span<const PendingMovement> 
 }
 
 /// One sync, and the longer of the two directions at their full rates. It takes prefetch to hide
-/// the host's time wholly, and knows nothing of packets or of the tiles' ports.
+/// the host's time wholly, and knows nothing of packets or of the tiles' ports. Attached memory
+/// works beside the gateway, as quickly as its one bus and those ports allow.
 void TransferBatch::price_at_gateway(Count chip, std::span<const PendingMovement> pending) {
   const Machine& machine = m_context.shared.machine;
   const Workload& workload = m_context.shared.workload;
@@ -147,6 +148,9 @@ void TransferBatch::price_at_gateway(Count chip, std::span<const PendingMovement
   std::array<Cycles, 2> by_direction;
   for (const auto& [lag, movement, tensor] : pending) {
     Cycles& streaming = by_direction.at(index(movement.direction));
+    if (movement.medium == Medium::Remote && machine.remote.attached) {
+      continue;
+    }
     if (movement.medium == Medium::Remote) {
       latency = std::max(latency, machine.remote.latency);
       streaming += streaming_of(movement.payload(), machine.remote);
@@ -163,7 +167,27 @@ void TransferBatch::price_at_gateway(Count chip, std::span<const PendingMovement
                                ? by_direction.front() + by_direction.back()
                                : std::ranges::max(by_direction);
   m_prices[chip].add(transfer_phase, Activity::Sync, machine.sync.cycles);
-  m_prices[chip].add(transfer_phase, Activity::Exchange, machine.cycles_of(latency) + streaming);
+  m_prices[chip].add(transfer_phase, Activity::Exchange,
+                     std::max(machine.cycles_of(latency) + streaming, price_of_attached(pending)));
+}
+
+Cycles TransferBatch::price_of_attached(std::span<const PendingMovement> pending) const {
+  const Machine& machine = m_context.shared.machine;
+  Bytes on_bus;
+  std::array<Bytes, 2> at_port;
+  for (const auto& [lag, movement, tensor] : pending) {
+    if (movement.medium == Medium::Remote && machine.remote.attached) {
+      on_bus += movement.payload();
+      at_port.at(index(movement.direction)) +=
+          bytes_of(movement.tensor.type, most_on_a_tile(*movement.tensor.layout));
+    }
+  }
+  if (on_bus == Bytes(0)) {
+    return Cycles(0);
+  }
+  return machine.cycles_of(machine.remote.latency) +
+         std::max(machine.cycles_of(on_bus, machine.remote.bandwidth),
+                  m_context.shared.prices.streaming(std::ranges::max(at_port)));
 }
 
 Estimate TransferBatch::estimate() const {

@@ -38,6 +38,7 @@ class TransferBatch {
   void emit_transfers(Place place, std::span<const PendingMovement> pending);
   void price_on_links(Count chip, std::span<const PendingMovement> pending);
   void price_at_gateway(Count chip, std::span<const PendingMovement> pending);
+  Cycles price_of_attached(std::span<const PendingMovement> pending) const;
 
   LayoutContext& m_context;
   std::map<Place, std::vector<PendingMovement>> m_pending;

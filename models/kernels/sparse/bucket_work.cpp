@@ -10,9 +10,10 @@ constexpr Count skipping_cycles = 32;
 
 /// Work that takes `cycles` with 8-byte memory ports. The loads of `bytes` of the dense operand are
 /// kept apart, so that they scale with the ports' width.
-Block with_demand(Count cycles, Count bytes) {
+Block with_demand(Count cycles, Count bytes, ElementType data) {
   return {.overhead = cycles - bytes / vector_word_bytes,
-          .demand = {.loaded = bytes, .arithmetic = bytes}};
+          .demand = {
+              .loaded = bytes, .arithmetic = bytes, .untimed = {.flops = bytes / size_of(data)}}};
 }
 
 class SubgroupWork {
@@ -52,7 +53,7 @@ class SubgroupWork {
   void add_worker(Count batch, Count rows, Count entries) {
     const RowLoop loop = executed_loop(m_kernel, batch);
     const Count bytes = entries * m_kernel.block * m_kernel.block * batch * size_of(m_kernel.data);
-    m_phase.workers.push_back({with_demand(loop.cycles(rows, entries), bytes)});
+    m_phase.workers.push_back({with_demand(loop.cycles(rows, entries), bytes, m_kernel.data)});
   }
 
   void add_row_shares() {
@@ -95,10 +96,13 @@ class SubgroupWork {
 
     const RowLoop loop = executed_loop(m_kernel, batch);
     const Count streaming = blocks * batch * block_streaming_cycles(m_kernel);
-    m_phase.workers = {{{.overhead = loop.entry + blocks * loop.item - streaming,
-                         .demand = {.loaded = streaming * vector_word_bytes,
-                                    .matrix_macs = weights * batch,
-                                    .matrix_mode = m_kernel.matrix_mode()}}}};
+    const Count partial_bytes = blocks * batch * m_kernel.block * size_of(m_kernel.partials);
+    m_phase.workers = {
+        {{.overhead = loop.entry + blocks * loop.item - streaming,
+          .demand = {.loaded = streaming * vector_word_bytes,
+                     .matrix_macs = weights * batch,
+                     .matrix_mode = m_kernel.matrix_mode(),
+                     .untimed = {.loaded = partial_bytes, .stored = partial_bytes}}}}};
     m_phase.workers_alike = ceil_div(m_job.batch, batch);
   }
 
@@ -108,7 +112,11 @@ class SubgroupWork {
         gradient_amp_cycles(m_kernel, std::ssize(m_rows), m_subgroup.entries(),
                             m_job.format.batch_grains, m_kernel.passes() > 1);
     m_phase.supervisor += Cycles(cycles.supervisor);
-    m_phase.workers = {{{.overhead = cycles.worker}}};
+    // Each block of the gradient is a product of two panels, which are as long as the batch.
+    const Count panels = m_subgroup.entries() * m_kernel.block * m_job.batch;
+    const UntimedWork product{.loaded = 2 * panels * size_of(m_kernel.data),
+                              .flops = 2 * panels * m_kernel.block};
+    m_phase.workers = {{{.overhead = cycles.worker, .demand = {.untimed = product}}}};
   }
 
   const BucketJob& m_job;

@@ -115,6 +115,7 @@ class StaticProductVertex final : public Vertex {
                 .demand = {.loaded = streaming * vector_word_bytes}};
     if (kernel().block == 1) {
       block.demand.arithmetic = block.demand.loaded;
+      block.demand.untimed.flops = block.demand.loaded / size_of(kernel().data);
     } else {
       block.demand.matrix_macs = m_task.values.run * batch;
       block.demand.matrix_mode = kernel().matrix_mode();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/core/limits.hpp"
+#include "sim/input/machine/key_tables.hpp"
 
 namespace tilesim::input {
 namespace {
@@ -12,8 +13,6 @@ constexpr Bounds width{1, 1 << 16};
 constexpr Bounds optional_width{0, 1 << 16};
 constexpr Bounds delay{0, 1'000'000'000};
 constexpr Bounds code_size{0, Count{1} << 30};
-constexpr Bounds memory_size{1, Count{1} << 50};
-constexpr Bounds frequency{1'000'000, picoseconds_per_second};
 constexpr Bounds rate{1, 1'000'000'000'000'000'000};
 constexpr Bounds optional_rate{0, rate.most};
 constexpr Bounds duration{0, picoseconds_per_second};
@@ -21,40 +20,6 @@ constexpr Bounds transfer_size{word_bytes, memory_size.most};
 constexpr Bounds worker_count{1, 1024};
 constexpr Bounds link_count{1, 8};
 
-template <class Value>
-constexpr Dimension dimension_of = Dimension::Plain;
-template <>
-constexpr Dimension dimension_of<Bytes> = Dimension::Size;
-template <>
-constexpr Dimension dimension_of<Hertz> = Dimension::Frequency;
-template <>
-constexpr Dimension dimension_of<BytesPerSecond> = Dimension::Rate;
-template <>
-constexpr Dimension dimension_of<Picoseconds> = Dimension::Time;
-
-template <class Value>
-Count count_of(Value value) {
-  if constexpr (std::is_class_v<Value>) {
-    return value.count();
-  } else {
-    return static_cast<Count>(value);
-  }
-}
-
-template <class Member>
-MachineKey key(std::string_view path, Member member, Bounds bounds, std::string_view meaning,
-               Words choices = {}) {
-  using Value = std::remove_cvref_t<decltype(member(std::declval<Machine&>()))>;
-  return {path,
-          meaning,
-          dimension_of<Value>,
-          bounds,
-          std::move(choices),
-          [member](const Machine& machine) { return count_of(member(machine)); },
-          [member](Machine& machine, Count value) { member(machine) = Value(value); }};
-}
-
-#define MEMBER(path) ([](auto& machine) -> auto& { return machine.path; })
 #define SLOW_OP(op, type) MEMBER(tile.slow_ops[index(SlowOp::op)].type)
 #define AMP_MACS(mode) MEMBER(tile.amp_macs[index(MatrixMode::mode)])
 
@@ -150,6 +115,8 @@ std::vector<MachineKey> off_chip_keys() {
           "for the host to prepare or take a buffer"),
       key("host.largest_transfer", MEMBER(host.largest_transfer), transfer_size,
           "one step of one stream"),
+      flag("remote.attached", MEMBER(remote.attached),
+           "true gives each chip its own memory, as HBM is, with no gateway or packets"),
       key("remote.bandwidth", MEMBER(remote.bandwidth), optional_rate,
           "for one chip, each way; 0 B/s if there is no remote memory"),
       key("remote.gateway_bandwidth", MEMBER(remote.gateway_bandwidth), optional_rate,
@@ -194,7 +161,6 @@ std::vector<MachineKey> link_keys() {
 
 #undef AMP_MACS
 #undef SLOW_OP
-#undef MEMBER
 
 /// The names one level below `prefix`, which is empty or ends in a dot.
 Words names_under(std::string_view prefix) {
@@ -226,6 +192,14 @@ void refuse_flattened_keys(const Field& section, const std::string& prefix) {
   }
 }
 
+Count value_for(const MachineKey& key, const Field& field) {
+  if (key.is_flag()) {
+    return field.boolean() ? 1 : 0;
+  }
+  return key.choices.empty() ? read_quantity(field, key.dimension, key.bounds)
+                             : static_cast<Count>(field.position_among(key.choices));
+}
+
 void apply_section(Machine& machine, const Field& section, const std::string& prefix) {
   refuse_flattened_keys(section, prefix);
   section.allow_only(names_under(prefix));
@@ -236,9 +210,7 @@ void apply_section(Machine& machine, const Field& section, const std::string& pr
     const std::string path = prefix + field.key();
     const auto key = std::ranges::find(machine_keys(), path, &MachineKey::path);
     if (key != machine_keys().end()) {
-      key->set(machine, key->choices.empty()
-                            ? read_quantity(field, key->dimension, key->bounds)
-                            : static_cast<Count>(field.position_among(key->choices)));
+      key->set(machine, value_for(*key, field));
     } else if (!names_under(path + ".").empty()) {
       apply_section(machine, field, path + ".");
     }
@@ -280,6 +252,8 @@ const std::vector<MachineKey>& machine_keys() {
     std::ranges::move(fabric_and_overhead_keys(), std::back_inserter(all));
     std::ranges::move(off_chip_keys(), std::back_inserter(all));
     std::ranges::move(link_keys(), std::back_inserter(all));
+    std::ranges::move(area_keys(), std::back_inserter(all));
+    std::ranges::move(energy_keys(), std::back_inserter(all));
     return all;
   }();
   return keys;
@@ -290,6 +264,7 @@ void apply_settings(Machine& machine, const Field& settings) {
   apply_section(machine, settings, "");
   complete_bandwidths(machine.host, inherited.host, settings.find("host"));
   complete_bandwidths(machine.remote, inherited.remote, settings.find("remote"));
+  complete_energy_and_area(machine, settings);
   if (const std::optional<Field> name = settings.find("name")) {
     machine.name = name->text();
   }

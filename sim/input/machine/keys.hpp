@@ -19,6 +19,9 @@ struct MachineKey {
   std::function<Count(const Machine&)> get;
   std::function<void(Machine&, Count)> set;
 
+  /// Whether its value is `true` or `false`.
+  bool is_flag() const { return choices == Words{"false", "true"}; }
+
   /// The value as a user would write it.
   std::string text(const Machine& machine) const;
 };

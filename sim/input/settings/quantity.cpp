@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include <boost/algorithm/string/erase.hpp>
 #include <fmt/format.h>
+
+#include "models/machine/machine.hpp"
 
 namespace tilesim::input {
 namespace {
@@ -33,6 +36,22 @@ std::vector<Unit> units_of(Dimension dimension) {
   if (dimension == Dimension::Time) {
     return {{"ps", 1},           {"ns", kilo}, {"us", mega}, {"µs", mega, false},
             {"μs", mega, false}, {"ms", giga}, {"s", tera}};
+  }
+  if (dimension == Dimension::Energy) {
+    return {{"fJ", kilo, false}, {"pJ", mega}, {"nJ", giga, false}};
+  }
+  if (dimension == Dimension::Power) {
+    return {{"mW", kilo, false}, {"W", mega}, {"kW", giga, false}};
+  }
+  if (dimension == Dimension::Area) {
+    return {{"um2", mega},
+            {"µm²", mega, false},
+            {"μm²", mega, false},
+            {"mm2", tera},
+            {"mm²", tera, false}};
+  }
+  if (dimension == Dimension::Ratio) {
+    return {{"", millionths_per_one}};
   }
   const bool binary = dimension == Dimension::Size;
   std::vector<Unit> units{{"B", 1},
@@ -70,12 +89,46 @@ Count base_units_of(const Field& field, Dimension dimension, std::string_view sy
       return unit.base_units;
     }
   }
+  if (dimension == Dimension::Ratio) {
+    field.refuse(fmt::format("'{}' is not a plain number", field.text()), "leave out the unit");
+  }
   field.refuse(symbol.empty() ? fmt::format("{} has no unit", field.text())
                               : fmt::format("'{}' is not a unit of this key", symbol),
                fmt::format("follow the number with one of {}", fmt::join(symbols, ", ")));
 }
 
+/// Writes a value with decimals, in the largest unit of which it is at least a tenth.
+std::string with_decimals(Count value, std::span<const Unit> units) {
+  constexpr Count tenths = 10;
+  Unit best = *std::ranges::find(units, true, &Unit::written);
+  for (const Unit& unit : units) {
+    best = unit.written && value >= unit.base_units / tenths ? unit : best;
+  }
+  // The leading 1 keeps the fraction's own leading zeros.
+  std::string fraction = std::to_string(best.base_units + value % best.base_units).substr(1);
+  fraction.erase(fraction.find_last_not_of('0') + 1);
+  return fmt::format("{}{}{}{}{}", value / best.base_units, fraction.empty() ? "" : ".", fraction,
+                     best.symbol.empty() ? "" : " ", best.symbol);
+}
+
 }  // namespace
+
+Count base_units_in_reports(Dimension dimension) {
+  switch (dimension) {
+    case Dimension::Time:
+      return picoseconds_per_second;
+    case Dimension::Energy:
+      return attojoules_per_joule;
+    case Dimension::Power:
+      return microwatts_per_watt;
+    case Dimension::Area:
+      return square_nanometres_per_mm2;
+    case Dimension::Ratio:
+      return millionths_per_one;
+    default:
+      return 1;
+  }
+}
 
 Count read_quantity(const Field& field, Dimension dimension, Bounds bounds) {
   if (dimension == Dimension::Plain) {
@@ -106,6 +159,9 @@ std::string write_quantity(Count value, Dimension dimension) {
     return std::to_string(value);
   }
   const std::vector<Unit> units = units_of(dimension);
+  if (std::ranges::find(units, true, &Unit::written)->base_units > 1) {
+    return with_decimals(value, units);
+  }
   Unit best = units.front();
   for (const Unit& unit : units) {
     if (unit.written && value != 0 && value % unit.base_units == 0) {

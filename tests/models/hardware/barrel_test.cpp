@@ -22,6 +22,29 @@ TEST_CASE("A worker cycle is six clocks, however many workers are busy", "[hardw
   CHECK(clocks_of_vertices(7, 100) == launch_and_sync + 12 + 1200);
 }
 
+TEST_CASE("Untimed work and slow instructions are counted", "[hardware]") {
+  Block block{.demand = {.loaded = 8, .stored = 8, .untimed = {.loaded = 16, .flops = 5}}};
+  block.demand.add_slow(SlowOp::Exp, ElementType::Float, 10);
+  std::vector<Launch> launches(1);
+  launches[0].vertex = std::make_unique<Probe>(Work{.blocks = {block}});
+  Counters counters;
+  compute_set_cycles(launches, gc200_with(1).tile, counters);
+  CHECK(counters.bundles == 10 * 3);
+  CHECK(counters.loaded == Bytes(8 + 16));
+  CHECK(counters.vector_flops[index(MatrixMode::FloatToFloat)] == 5 + 2 * 10 * 3);
+}
+
+TEST_CASE("A vertex that states no accesses is counted by its operands", "[hardware]") {
+  std::vector<Launch> launches(1);
+  launches[0].vertex = std::make_unique<Probe>(
+      Work{.blocks = {{.overhead = 9}}},
+      Probe::Operands{{{.run = 10}, Access::Read}, {{.run = 3}, Access::Update}});
+  Counters counters;
+  compute_set_cycles(launches, gc200_with(1).tile, counters);
+  CHECK(counters.loaded == Bytes(13) * 4);
+  CHECK(counters.stored == Bytes(3) * 4);
+}
+
 TEST_CASE("A loop runs at its busiest unit's peak, and overhead never scales", "[hardware]") {
   TileParameters tile = gc200_with(1).tile;
   const auto cycles = [&](const Demand& demand) {

@@ -53,7 +53,7 @@ TEST_CASE("Counters add up over tiles, workers and turns", "[hardware]") {
   constexpr Count turns = Count{5} * (1 + 6) * 2;
   CHECK(counters.bundles == turns * (3 + 10));
   CHECK(counters.loaded == Bytes(turns * 80));
-  CHECK(counters.vector_operands == Bytes(turns * 40));
+  CHECK(counters.vector_flops[index(MatrixMode::FloatToFloat)] == turns * 40 / 4);
   CHECK(counters.matrix_macs[index(MatrixMode::HalfToHalf)] == turns * 64);
   CHECK(counters.syncs == 5);
 }
@@ -97,8 +97,9 @@ TEST_CASE("A tile without traffic runs on past an exchange", "[hardware]") {
   CHECK(profile.tiles[1][TileState::Idle] == Cycles(100));
   CHECK(profile.tiles[1][TileState::Sync] == Cycles(78));
   CHECK(profile.tiles[2][TileState::Sync] == Cycles(0));
-  CHECK(profile.statements ==
-        std::vector<StatementCycles>{{Cycles(100), {}}, {Cycles(149), Cycles(78)}, {}});
+  CHECK(profile.statements == std::vector<StatementCycles>{{Cycles(100), {}, {}, 1},
+                                                           {Cycles(149), Cycles(78), {}, 1},
+                                                           {{}, {}, {}, 1}});
 }
 
 TEST_CASE("Disjoint tile sets run side by side", "[hardware]") {

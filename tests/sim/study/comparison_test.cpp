@@ -17,6 +17,21 @@ ops: [{name: y, op: reduce, inputs: [x], dims: [0]}])");
              Contains("1,028") && Contains("+10.8%") && Contains("0 faster, 1 slower"));
 }
 
+TEST_CASE_METHOD(WithProduct, "Energy and area are compared if both sides have them", "[study]") {
+  command({"run", workload, "--out", out + "/a"});
+  command({"run", workload, "--out", out + "/b", "--set", "machine.area.fixed=152 mm2"});
+  command({"run", workload, "--out", out + "/c", "--set", "machine.extends=gc2"});
+  CHECK_THAT(command({"compare", out + "/a", out + "/b"}).out,
+             Contains("152 mm2") && Contains("area.parts.other") && Contains("+100") &&
+                 Contains("energy.parts.idle") && !Contains("energy.parts.sram") &&
+                 Contains("not validated"));
+  const auto json =
+      nlohmann::json::parse(command({"compare", out + "/a", out + "/c", "--json"}).out);
+  CHECK_THAT(json["totals"].dump(), !Contains("energy"));
+  CHECK(json["ops"][0]["joules"]["a"] > 0);
+  CHECK(json["ops"][0]["joules"]["b"].is_null());
+}
+
 TEST_CASE_METHOD(WithProduct, "A plan is compared by its estimates, op for op", "[study]") {
   command({"run", workload, "--out", out + "/a"});
   command({"plan", workload, "--out", out + "/b", "--set", "ops.y.name=z"});

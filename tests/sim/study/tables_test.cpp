@@ -43,4 +43,13 @@ TEST_CASE_METHOD(WithProduct, "A row with only a label draws a note", "[study]")
              Contains("only a label") && Contains("titles: 3"));
 }
 
+TEST_CASE_METHOD(WithProduct, "A sweep's table has energy and area where known", "[study]") {
+  REQUIRE(sweep("sweep: {machine.extends: [gc200, gc2]}\n"
+                "columns: {joules: $(ops.y.joules), mm2: $(area.mm2)}")
+              .code == 0);
+  CHECK(std::stod(column("energy.joules")[0]) == Approx(std::stod(column("joules")[0])));
+  CHECK(std::stod(column("area.mm2")[0]) == std::stod(column("mm2")[0]));
+  CHECK(column("energy.watts")[1].empty());
+}
+
 }  // namespace tilesim

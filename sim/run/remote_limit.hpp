@@ -1,0 +1,18 @@
+#pragma once
+
+#include "models/hardware/decoder.hpp"
+#include "sim/run/result.hpp"
+
+/// Finds out whether remote memory runs at its bandwidth, and if not, what holds it back.
+namespace tilesim::run {
+
+/// None if nothing moved to or from remote memory.
+std::optional<RemoteLimit> remote_limit_of(const compiler::Compiled& compiled,
+                                           const hardware::Decoder& decoder,
+                                           const hardware::Profile& profile, const Machine& machine,
+                                           Count replicas);
+
+/// Says that more `remote.bandwidth` would not help, if that is so and the transfers matter.
+std::vector<std::string> remote_limit_notes(const Simulation& simulation, const Machine& machine);
+
+}  // namespace tilesim::run
