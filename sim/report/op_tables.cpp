@@ -46,6 +46,7 @@ struct OpTotals {
   Bytes temp_bytes;
   Bytes estimated_temp_bytes;
   Count compute_sets = 0;
+  double joules = 0;
 
   void add(const run::Result& result, Count op) {
     const run::PlannedOp& planned = result.ops[op];
@@ -56,6 +57,7 @@ struct OpTotals {
       simulated.add("", activity, ran.cycles.of(activity));
       estimated.add("", activity, planned.estimate.cycles.of(activity));
     }
+    joules += ran.joules;
     temp_bytes = std::max(temp_bytes, ran.temp_bytes);
     estimated_temp_bytes = std::max(estimated_temp_bytes, planned.estimate.temp_bytes);
     compute_sets += planned.leads_group ? planned.compute_sets : 0;
@@ -66,14 +68,17 @@ struct OpTotals {
     if (!result.simulation) {
       return {name, std::string(kind), estimate, with_commas(estimated_temp_bytes.count()), with_commas(compute_sets)};
     }
-    return {name,
- std::string(kind),
-            with_commas(simulated.total().count()),
-            estimate,
-            gap_text(simulated.total(), estimated.total()),
-            cause_text({simulated, estimated}),
-            with_commas(temp_bytes.count()),
-            with_commas(estimated_temp_bytes.count())};
+    TableRow cells{name, std::string(kind),
+                   with_commas(simulated.total().count()),
+                   estimate,
+                   gap_text(simulated.total(), estimated.total()),
+                   cause_text({simulated, estimated}),
+                   with_commas(temp_bytes.count()),
+                   with_commas(estimated_temp_bytes.count())};
+    if (result.simulation->energy) {
+      cells.push_back(si_text(joules, "J"));
+    }
+    return cells;
   }
 };
 
@@ -175,6 +180,9 @@ std::string ops_table(const run::Result& result) {
       result.simulation
           ? TableRow{"op", "type", "cycles", "estimate", "gap", "largest cause", "temp B", "est. B"}
           : TableRow{"op", "type", "estimated cycles", "temp B", "compute sets"}};
+  if (result.simulation && result.simulation->energy) {
+    table.front().emplace_back("energy");
+  }
   const std::vector<OpRow> rows = rows_by_family(result);
   const std::vector<OpRow> shown = rows.size() > most_op_rows ? shortened(result, rows) : rows;
   std::vector<std::string> names;
@@ -190,7 +198,7 @@ std::string ops_table(const run::Result& result) {
     }
     table.push_back(all.row(result, "all", ""));
   }
-  return table_text(table, result.simulation ? "<<>>><>>" : "<<>>>");
+  return table_text(table, result.simulation ? "<<>>><>>>" : "<<>>>");
 }
 
 std::string transfers_table(const run::Result& result) {
