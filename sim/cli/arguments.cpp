@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "models/core/errors.hpp"
+#include "models/core/limits.hpp"
 #include "models/core/version.hpp"
 #include "sim/cli/commands.hpp"
 #include "sim/cli/examples.hpp"
@@ -140,6 +141,38 @@ void add_study_commands(CLI::App& app, Arguments& arguments) {
   }
 }
 
+void add_search(CLI::App& app, Arguments& arguments) {
+  CLI::App& search = add_study_command(
+      app, "search", "Find a study's best point under its constraints, in few runs", arguments);
+  search.get_option("study")->description("A YAML file with minimize or maximize")->required();
+  search.get_option("--out")->required();
+  search
+      .add_option("--budget", arguments.budget,
+                  "The most points to run (default: a third of them, from 12 to 200)")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{1}, limits::study_points).description(""));
+  search.add_option("--seed", arguments.seed, "Another seed tries other points (default: 0)")
+      ->type_name("N");
+  search.add_flag("--json", arguments.json, "Print JSON in place of the text");
+}
+
+void add_calibrate(CLI::App& app, Arguments& arguments) {
+  CLI::App& calibrate = add_study_command(
+      app, "calibrate", "Fit machine keys to a study's measurements, and print the machine",
+      arguments);
+  calibrate.get_option("study")->description("A YAML file with measured.* keys")->required();
+  calibrate.get_option("--out")->description("Write machine.yaml and calibration.json");
+  calibrate.add_option("--fit", arguments.fitted_keys, "Keys to fit, as in machine.sync.cycles")
+      ->type_name("KEY")
+      ->required();
+  calibrate
+      .add_option("--folds", arguments.folds,
+                  "Test the fit by leaving out each of N groups of points (default: 4; 0 for none)")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{0}, limits::study_points).description(""));
+  calibrate.add_flag("--json", arguments.json, "Print JSON in place of the machine file");
+}
+
 ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& arguments) {
   CLI::App app("A cycle-level simulator of tiled, bulk-synchronous accelerators", "tilesim");
   add_run(app, arguments);
@@ -148,6 +181,8 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
   add_convert(app, arguments);
   add_machines(app, arguments);
   add_study_commands(app, arguments);
+  add_search(app, arguments);
+  add_calibrate(app, arguments);
   app.require_subcommand(0, 1);
   app.set_version_flag("--version", "tilesim " + std::string(version()), "Print the version");
   app.footer(examples_of(""));
@@ -166,7 +201,9 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
                           {"machines", machines_command},
                           {"sweep", sweep_command},
                           {"compare", compare_command},
-                          {"validate", validate_command}});
+                          {"validate", validate_command},
+                          {"search", search_command},
+                          {"calibrate", calibrate_command}});
   };
   const Command command =
       words.empty() || words.front().starts_with('-') ? nullptr : command_named(words.front());

@@ -41,6 +41,10 @@ struct Arguments {
   std::optional<std::string> shard;
   bool slurm = false;
   std::vector<std::string> sbatch_options;
+  std::optional<std::int64_t> budget;
+  std::int64_t seed = 0;
+  std::vector<std::string> fitted_keys;
+  std::int64_t folds = 4;
 };
 
 ExitCode run_command(const Arguments& arguments, Console console);
@@ -49,6 +53,8 @@ ExitCode ir_command(const Arguments& arguments, Console console);
 ExitCode convert_command(const Arguments& arguments, Console console);
 ExitCode machines_command(const Arguments& arguments, Console console);
 ExitCode sweep_command(const Arguments& arguments, Console console);
+ExitCode search_command(const Arguments& arguments, Console console);
+ExitCode calibrate_command(const Arguments& arguments, Console console);
 ExitCode compare_command(const Arguments& arguments, Console console);
 ExitCode validate_command(const Arguments& arguments, Console console);
 

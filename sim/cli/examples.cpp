@@ -30,6 +30,13 @@ constexpr auto examples = std::to_array<Example>({
     {"compare", "out/gc200 out/bow", "Compare two runs that had --out"},
     {"validate", "", "Compare the simulator with published measurements"},
     {"validate", "workloads/studies/plan_ranks.yaml", "Judge a planner's choices"},
+    {"validate", "workloads/studies/own_estimate.yaml", "Judge a cost model of your own"},
+    {"search", "workloads/studies/mlp_search.yaml --out out/search", "Find the quickest design"},
+    {"search", "workloads/studies/mlp_search.yaml --out out/search --budget 80", "Search further"},
+    {"calibrate",
+     "workloads/studies/calibration.yaml --fit machine.sync.cycles "
+     "machine.exchange.bytes_per_cycle > fitted.yaml",
+     "Fit two keys, and keep the machine"},
 });
 
 }  // namespace

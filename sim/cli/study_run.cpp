@@ -25,6 +25,22 @@ study::Shard shard_of(const Arguments& arguments) {
   return shard;
 }
 
+Count jobs_of(const Arguments& arguments) {
+  return arguments.jobs.value_or(thread_count());
+}
+
+std::ostream* terminal_of(Console console) {
+  return console.is_terminal ? &console.errors : nullptr;
+}
+
+void print_notes(const study::Study& study, Console console) {
+  for (const study::SweepAxis& axis : study.axes) {
+    for (const std::string& note : axis.notes) {
+      console.errors << "Note: " << note << "\n";
+    }
+  }
+}
+
 Progress complete(const study::Study& study, study::StudyFolder& folder, const Arguments& arguments,
                   Console console) {
   constexpr Count usual_array_size = 64;
@@ -32,18 +48,14 @@ Progress complete(const study::Study& study, study::StudyFolder& folder, const A
   if (!arguments.shard) {
     folder.realign();
   }
-  for (const study::SweepAxis& axis : study.axes) {
-    for (const std::string& note : axis.notes) {
-      console.errors << "Note: " << note << "\n";
-    }
-  }
+  print_notes(study, console);
   const std::vector<Count> points = study::points_to_run(study, folder, shard);
   const Count own = ceil_div(std::max<Count>(study.size() - shard.first, 0), shard.of);
   Progress progress{own - std::ssize(points)};
-  std::ostream* terminal = console.is_terminal ? &console.errors : nullptr;
+  std::ostream* terminal = terminal_of(console);
   try {
     if (!arguments.slurm) {
-      study::run_points(points, folder, arguments.jobs.value_or(thread_count()), terminal);
+      study::run_points(points, folder, jobs_of(arguments), terminal);
     } else if (!points.empty()) {
       const Count shards = std::min(arguments.jobs.value_or(usual_array_size), study.size());
       study::run_on_slurm(study, folder, {shards, arguments.sbatch_options}, terminal,
@@ -55,9 +67,17 @@ Progress complete(const study::Study& study, study::StudyFolder& folder, const A
   return progress;
 }
 
-void write_results(const study::Results& results, const study::StudyFolder& folder) {
+void write_results(const study::Results& results, const study::StudyFolder& folder,
+                   const report::Json& search) {
   report::write_whole(folder.path() / "results.csv", results.csv());
-  report::write_whole(folder.path() / "results.html", results.page());
+  report::write_whole(folder.path() / "results.html", results.page(search));
+}
+
+ExitCode exit_code_of(const study::Results& results) {
+  if (results.count_of(study::Status::Error) == 0) {
+    return ExitCode::Done;
+  }
+  return results.has_only_input_errors() ? ExitCode::BadInput : ExitCode::InternalError;
 }
 
 ExitCode conclude(const study::Study& study, const study::Results& results,
@@ -76,10 +96,7 @@ ExitCode conclude(const study::Study& study, const study::Results& results,
     throw InputError("its files changed while it ran",
                      "run it again, for the points that read them");
   }
-  if (results.count_of(study::Status::Error) == 0) {
-    return ExitCode::Done;
-  }
-  return results.has_only_input_errors() ? ExitCode::BadInput : ExitCode::InternalError;
+  return exit_code_of(results);
 }
 
 }  // namespace tilesim::cli

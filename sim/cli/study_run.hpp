@@ -1,9 +1,11 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "sim/cli/commands.hpp"
 #include "sim/study/results.hpp"
 
-/// What `sweep` and `validate` share.
+/// What the commands on studies share.
 namespace tilesim::cli {
 
 study::Shard shard_of(const Arguments& arguments);
@@ -13,11 +15,24 @@ struct Progress {
   bool was_interrupted = false;
 };
 
+Count jobs_of(const Arguments& arguments);
+
+/// Where progress is shown. Null unless it is a terminal.
+std::ostream* terminal_of(Console console);
+
+/// Tells of the parts of the study's tables that were ignored.
+void print_notes(const study::Study& study, Console console);
+
 /// Runs the points that have no result in the folder yet.
 Progress complete(const study::Study& study, study::StudyFolder& folder, const Arguments& arguments,
                   Console console);
 
-void write_results(const study::Results& results, const study::StudyFolder& folder);
+/// `search` is the document of the search that chose the points, if one did.
+void write_results(const study::Results& results, const study::StudyFolder& folder,
+                   const report::Json& search = {});
+
+/// The exit code that the points' errors call for.
+ExitCode exit_code_of(const study::Results& results);
 
 /// Reports any failures, and returns the exit code.
 ExitCode conclude(const study::Study& study, const study::Results& results,

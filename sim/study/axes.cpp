@@ -7,8 +7,8 @@
 namespace tilesim::study {
 namespace {
 
-const Words key_roots{workload_key, machine_key, label_key, "params", "tensors",
-                      "ops",        "outputs",   "run",     "train",  "measured"};
+const Words key_roots{workload_key, machine_key, label_key, "params",   "tensors", "ops",
+                      "outputs",    "run",       "train",   "measured", "given"};
 
 std::string_view root_of(std::string_view key) {
   return key.substr(0, key.find('.'));

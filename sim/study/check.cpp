@@ -1,11 +1,11 @@
 #include "sim/study/check.hpp"
 
-#include <random>
 #include <set>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "models/core/random.hpp"
 #include "sim/run/run.hpp"
 #include "sim/study/columns.hpp"
 #include "sim/study/report_paths.hpp"
@@ -17,13 +17,26 @@ class StudyChecker {
  public:
   explicit StudyChecker(const Study& study) : m_study(study) {
     std::set<std::string_view> known(study.keys.begin(), study.keys.end());
-    for (const Column& column : study.columns) {
-      for (const std::string& name : column.formula.names()) {
+    const auto add_names = [&](const Formula& formula) {
+      for (const std::string& name : formula.arithmetic.names()) {
         if (!known.contains(name)) {
-          m_unknown.push_back({&column, name});
+          m_unknown.push_back({&formula, name});
         }
       }
+    };
+    for (const Formula& column : study.columns) {
+      add_names(column);
       known.insert(column.name);
+    }
+    if (study.objective) {
+      add_names(study.objective->formula);
+    }
+    for (const Constraint& constraint : study.constraints) {
+      add_names(constraint.left);
+      add_names(constraint.right);
+    }
+    if (study.own_estimate) {
+      add_names(*study.own_estimate);
     }
   }
 
@@ -51,7 +64,7 @@ class StudyChecker {
 
  private:
   struct UnknownName {
-    const Column* column;
+    const Formula* formula;
     std::string name;
     std::string remedy{};  ///< Empty until a point has loaded.
   };
@@ -62,14 +75,14 @@ class StudyChecker {
     constexpr Count most_trials = 64;
     const Count length = std::ssize(m_study.axes[axis].choices);
     const bool samples = m_study.size() / length > most_trials;
-    std::minstd_rand engine;
+    const RandomKey random(0);
     std::optional<InputError> first_fault;
     for (Count prediction = 0; !m_sound.contains({axis, choice}); ++prediction) {
       if (prediction == (samples ? most_trials : m_study.size())) {
         throw InputError(first_fault.value());
       }
       std::vector<Count> choices =
-          m_study.choices_of(samples ? static_cast<Count>(engine()) % m_study.size() : prediction);
+          m_study.choices_of(samples ? random.with(prediction).below(m_study.size()) : prediction);
       if (samples || choices[axis] == choice) {
         choices[axis] = choice;
         const std::optional<InputError> fault = fault_of(choices);
@@ -82,6 +95,7 @@ class StudyChecker {
     try {
       const Point point = m_study.point(choices);
       const std::vector<Measurement> measurements = point.measurements();
+      point.check_given();
       look_up_names(point, measurements, point.load());
     } catch (const InputError& error) {
       if (!error.is_capacity_error() && !error.lacks_plan()) {
@@ -114,13 +128,12 @@ class StudyChecker {
   }
 
   void require_known_names() const {
-    for (const auto& [column, name, remedy] : m_unknown) {
+    for (const auto& [formula, name, remedy] : m_unknown) {
       if (!remedy.empty()) {
-        throw InputError(
-            column->origin,
-            fmt::format("columns.{}: '{}' is no param, earlier column or figure of the report",
-                        column->name, name),
-            remedy);
+        throw InputError(formula->origin,
+                         fmt::format("{}: '{}' is no param, earlier column or figure of the report",
+                                     formula->path, name),
+                         remedy);
       }
     }
   }

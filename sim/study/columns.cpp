@@ -8,9 +8,8 @@ namespace tilesim::study {
 
 std::optional<double> value_named(const std::string& name, const Point& point,
                                   const ParamValues& params, const report::Json& report) {
-  constexpr std::string_view prefix = "params.";
-  if (const auto param = params.find(name.substr(name.starts_with(prefix) ? prefix.size() : 0));
-      param != params.end()) {
+  const std::string bare = name.substr(name.starts_with(params_prefix) ? params_prefix.size() : 0);
+  if (const auto param = params.find(bare); param != params.end()) {
     return param->second;
   }
   if (const std::optional<double> figure = figure_at(report, name)) {
@@ -25,23 +24,28 @@ std::optional<double> value_named(const std::string& name, const Point& point,
   return swept ? std::optional(static_cast<double>(*swept)) : std::nullopt;
 }
 
-std::vector<std::optional<double>> computed_columns(const Study& study, const Point& point,
-                                                    ParamValues params,
-                                                    const report::Json& report) {
-  std::vector<std::optional<double>> values;
-  for (const Column& column : study.columns) {
-    bool is_whole = true;
-    const double value = column.formula.evaluate([&](const std::string& name) {
-      const std::optional<double> found = value_named(name, point, params, report);
-      is_whole = is_whole && found;
-      return found.value_or(0);
-    });
-    values.push_back(is_whole && std::isfinite(value) ? std::optional(value) : std::nullopt);
-    if (values.back()) {
-      params.try_emplace(column.name, value);
+PointFigures::PointFigures(const Study& study, const Point& point, ParamValues params,
+                           const report::Json& report)
+    : m_point(point), m_report(report), m_named(std::move(params)) {
+  for (const Formula& column : study.columns) {
+    if (const std::optional<double> value = m_columns.emplace_back(of(column))) {
+      m_named.try_emplace(column.name, *value);
     }
   }
-  return values;
+}
+
+std::optional<double> PointFigures::of(const Formula& formula) const {
+  ParamValues operands;
+  for (const std::string& name : formula.arithmetic.names()) {
+    const std::optional<double> found = value_named(name, m_point, m_named, m_report);
+    if (!found) {
+      return std::nullopt;
+    }
+    operands[name] = *found;
+  }
+  const double value =
+      formula.arithmetic.evaluate([&](const std::string& name) { return operands.at(name); });
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace tilesim::study

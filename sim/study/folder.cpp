@@ -13,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* record_name = "point.json";
+constexpr const char* retired_name = "retired";
 constexpr const char* report_name = "report.json";
 
 std::string digest_of(std::string_view bytes) {
@@ -63,8 +64,8 @@ std::string StudyFolder::signature_of(Count index) const {
   return digest_of(m_study.point(index).recipe());
 }
 
-void StudyFolder::realign() const {
-  const fs::path retired = m_path / "retired";
+void StudyFolder::retire_strays() const {
+  const fs::path retired = m_path / retired_name;
   const std::vector<fs::path> folders(fs::directory_iterator(m_path / "points"), {});
   for (const fs::path& folder : folders) {
     const std::string signature = record_in(folder).value("signature", "");
@@ -77,12 +78,21 @@ void StudyFolder::realign() const {
       fs::rename(folder, retired / signature);
     }
   }
-  for (Count index = 0; index < m_study.size() && fs::exists(retired); ++index) {
-    std::error_code has_none;
-    fs::rename(retired / signature_of(index), folder_of(index), has_none);
-  }
+}
+
+void StudyFolder::recall(Count index) const {
+  const fs::path retired = m_path / retired_name;
+  std::error_code has_none;
+  fs::rename(retired / signature_of(index), folder_of(index), has_none);
   std::error_code is_in_use;
   fs::remove(retired, is_in_use);
+}
+
+void StudyFolder::realign() const {
+  retire_strays();
+  for (Count index = 0; index < m_study.size() && fs::exists(m_path / retired_name); ++index) {
+    recall(index);
+  }
 }
 
 bool StudyFolder::are_unchanged(const Stamps& inputs) {

@@ -16,6 +16,10 @@ class StudyFolder {
   /// `retired`, from where a later edit may bring it back.
   void realign() const;
 
+  /// The two halves of `realign`, for a study whose points are too many to visit.
+  void retire_strays() const;
+  void recall(Count index) const;
+
   /// A point's stored outcome. Empty if there is none, or if the point, a file that it read or the
   /// program has changed.
   std::optional<Outcome> outcome_of(Count index);

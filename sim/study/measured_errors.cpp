@@ -11,7 +11,14 @@
 namespace tilesim::study {
 namespace {
 
-/// The planner's figure for a path of the report, if it has one.
+/// Null for a point that did not get as far as its memory.
+report::Json fits_json(Status status) {
+  const bool is_known = status == Status::Ok || status == Status::DoesNotFit;
+  return is_known ? report::Json(status == Status::Ok) : report::Json();
+}
+
+}  // namespace
+
 std::optional<double> estimate_at(const report::Json& report, const std::string& path) {
   if (path == "cycles" || path == "seconds" || path == "step_cycles") {
     const double cycles =
@@ -27,14 +34,6 @@ std::optional<double> estimate_at(const report::Json& report, const std::string&
   }
   return figure;
 }
-
-/// Null for a point that did not get as far as its memory.
-report::Json fits_json(Status status) {
-  const bool is_known = status == Status::Ok || status == Status::DoesNotFit;
-  return is_known ? report::Json(status == Status::Ok) : report::Json();
-}
-
-}  // namespace
 
 void MeasuredErrors::add(const FinishedPoint& finished) {
   const auto& [number, point, outcome, report] = finished;

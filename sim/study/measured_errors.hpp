@@ -5,6 +5,9 @@
 
 namespace tilesim::study {
 
+/// The planner's figure for a path of the report, if it has one.
+std::optional<double> estimate_at(const report::Json& report, const std::string& path);
+
 /// The errors of the simulation and of the estimate against a study's measurements.
 class MeasuredErrors {
  public:

@@ -5,8 +5,11 @@
 #include <fmt/format.h>
 
 #include "sim/input/files.hpp"
+#include "sim/input/imports.hpp"
+#include "sim/input/params.hpp"
 #include "sim/input/settings/quantity.hpp"
 #include "sim/input/workload_files.hpp"
+#include "sim/input/yaml.hpp"
 
 namespace tilesim::study {
 namespace {
@@ -23,8 +26,28 @@ std::string one_line(const input::Setting& setting) {
   return fmt::format("{}{}{}", is_map ? '{' : '[', fmt::join(parts, ", "), is_map ? '}' : ']');
 }
 
-bool steers_run(std::string_view key) {
-  return key != label_key && !key.starts_with(measured_prefix);
+bool uses_params(const input::Setting& setting) {
+  return one_line(setting).find('$') != std::string::npos;
+}
+
+/// A workload's keys. An imported model has none.
+input::Setting document_of(const input::Field& workload) {
+  if (workload.is_map()) {
+    return workload.setting();
+  }
+  const std::filesystem::path path = input::path_in(workload);
+  return input::is_model(path) ? input::Setting{input::Setting::Kind::Map, workload.origin()}
+                               : input::read_yaml(path, workload.origin());
+}
+
+input::Setting given_params(std::span<const input::Override> changes) {
+  input::Setting given{input::Setting::Kind::Map};
+  for (const auto& [path, value] : changes) {
+    if (path.starts_with(params_prefix)) {
+      input::apply_override(given, path.substr(params_prefix.size()), value);
+    }
+  }
+  return given;
 }
 
 double measured_value(const input::Field& field) {
@@ -40,6 +63,10 @@ double measured_value(const input::Field& field) {
 }
 
 }  // namespace
+
+bool steers_run(std::string_view key) {
+  return key != label_key && !key.starts_with(measured_prefix) && !key.starts_with(given_prefix);
+}
 
 void Point::add(const Choice& choice) {
   for (const auto& [key, value] : choice) {
@@ -67,6 +94,14 @@ std::vector<Measurement> Point::measurements() const {
   return measurements;
 }
 
+void Point::check_given() const {
+  for (const auto& [key, value] : m_settings) {
+    if (key.starts_with(given_prefix) && value.kind != input::Setting::Kind::Null) {
+      input::Field(value, key).number();
+    }
+  }
+}
+
 std::string Point::recipe(std::string_view without) const {
   std::string text;
   for (const auto& [key, value] : m_settings) {
@@ -79,23 +114,51 @@ std::string Point::recipe(std::string_view without) const {
   return text;
 }
 
-input::Job Point::load() const {
-  const input::Field workload(m_settings.find(workload_key)->second, std::string(workload_key));
-  std::vector<input::Override> overrides;
+input::Field Point::workload() const {
+  return {m_settings.find(workload_key)->second, std::string(workload_key)};
+}
+
+std::vector<input::Override> Point::overrides() const {
+  std::vector<input::Override> changes;
   for (const auto& [key, value] : m_settings) {
     if (steers_run(key) && key != workload_key) {
-      overrides.push_back({key, value});
+      changes.push_back({key, value});
     }
   }
+  return changes;
+}
+
+input::Job Point::load() const {
+  const input::Field source = workload();
   const Origin origin =
-      Origin::of(workload.is_map() ? *workload.origin().file : input::path_in(workload).string());
+      Origin::of(source.is_map() ? *source.origin().file : input::path_in(source).string());
   try {
-    return workload.is_map() ? input::read_job(workload.setting(), std::nullopt, overrides)
-                             : input::load_file(input::path_in(workload), std::nullopt, overrides,
-                                                workload.origin());
+    return source.is_map() ? input::read_job(source.setting(), std::nullopt, overrides())
+                           : input::load_file(input::path_in(source), std::nullopt, overrides(),
+                                              source.origin());
   } catch (const InputError& error) {
     throw error.at(origin);
   }
+}
+
+input::LoadedMachine Point::load_machine() const {
+  const std::vector<input::Override> changes = overrides();
+  const auto stated = m_settings.find(machine_key);
+  const bool is_stated = stated != m_settings.end();
+  if (is_stated && stated->second.kind != input::Setting::Kind::Null &&
+      !uses_params(stated->second)) {
+    return input::load_machine(stated->second, changes);
+  }
+  const input::Setting document = document_of(workload());
+  const input::Setting* own = is_stated ? &stated->second : document.find(machine_key);
+  if (own == nullptr || own->kind == input::Setting::Kind::Null) {
+    return input::load_machine(input::default_machine, changes);
+  }
+  input::Setting choice = *own;
+  if (uses_params(choice)) {
+    input::Params({document, ""}, given_params(changes)).substitute(choice);
+  }
+  return input::load_machine(choice, changes);
 }
 
 }  // namespace tilesim::study

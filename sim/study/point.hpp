@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "sim/input/machines.hpp"
 #include "sim/input/workloads.hpp"
 
 namespace tilesim::study {
@@ -9,7 +10,9 @@ namespace tilesim::study {
 inline constexpr std::string_view workload_key = "workload";
 inline constexpr std::string_view machine_key = "machine";
 inline constexpr std::string_view label_key = "label";
+inline constexpr std::string_view params_prefix = "params.";
 inline constexpr std::string_view measured_prefix = "measured.";
+inline constexpr std::string_view given_prefix = "given.";  ///< Of the user's own figures.
 
 /// The keys that one value of an axis sets together.
 using Choice = std::vector<input::Override>;
@@ -20,6 +23,9 @@ struct Measurement {
   Origin origin;
   double value = 0;
 };
+
+/// Whether a key changes the run, as a label or a measurement does not.
+bool steers_run(std::string_view key);
 
 /// One run of a study.
 class Point {
@@ -33,13 +39,23 @@ class Point {
 
   std::vector<Measurement> measurements() const;
 
+  /// Throws an InputError if a `given.NAME` is no number.
+  void check_given() const;
+
   /// The settings that determine the run, as text, leaving out the key `without`. The contents of
   /// files are not included.
   std::string recipe(std::string_view without = {}) const;
 
   input::Job load() const;
 
+  /// The machine alone, which is far quicker. Its `chips` are not raised to what the workload
+  /// needs.
+  input::LoadedMachine load_machine() const;
+
  private:
+  input::Field workload() const;
+  std::vector<input::Override> overrides() const;
+
   /// In order, so that a whole value is set before its parts.
   std::map<std::string, input::Setting, std::less<>> m_settings;
 };

@@ -52,7 +52,7 @@ std::vector<std::string> Results::header() const {
   for (const std::string_view name : result_columns()) {
     names.emplace_back(name);
   }
-  std::ranges::transform(m_study.columns, std::back_inserter(names), &Column::name);
+  std::ranges::transform(m_study.columns, std::back_inserter(names), &Formula::name);
   return names;
 }
 
@@ -70,7 +70,8 @@ void Results::add(const FinishedPoint& finished) {
   cells.emplace_back(status_names.at(index(outcome.status)));
   cells.push_back(outcome.reason);
   std::ranges::move(figure_cells(report), std::back_inserter(cells));
-  for (const auto value : computed_columns(m_study, point, outcome.params, report)) {
+  const PointFigures figures(m_study, point, outcome.params, report);
+  for (const std::optional<double> value : figures.columns()) {
     cells.push_back(value ? fmt::format("{}", *value) : "");
   }
   cells.shrink_to_fit();
@@ -86,7 +87,7 @@ std::string Results::csv() const {
   return text;
 }
 
-std::string Results::page() const {
+std::string Results::page(const report::Json& search) const {
   report::Json data{{"title", m_study.file.filename().string()},
                     {"size", m_study.size()},
                     {"columns", header()},
@@ -99,7 +100,7 @@ std::string Results::page() const {
         {{"name", axis.name}, {"size", axis.choices.size()}, {"keys", axis.keys()}});
   }
   data["formulas"] = report::Json::array();
-  for (const Column& column : m_study.columns) {
+  for (const Formula& column : m_study.columns) {
     data["formulas"].push_back(report::Json::array({column.name, column.text}));
   }
   const std::size_t seconds = column_of("seconds");
@@ -119,6 +120,7 @@ std::string Results::page() const {
       data["front"].push_back(fitting[i]);
     }
   }
+  data["search"] = search;
   return report::page_of(data, {"sweep.js"});
 }
 
@@ -137,7 +139,7 @@ std::string Results::table() const {
   names.insert(names.begin(), has_labels ? 1 : 0, std::string(label_key));
   const std::size_t words = names.size() + 1;
   names.insert(names.end(), {"status", "cycles", "peak_tile_bytes"});
-  std::ranges::transform(m_study.columns, std::back_inserter(names), &Column::name);
+  std::ranges::transform(m_study.columns, std::back_inserter(names), &Formula::name);
 
   std::vector<report::TableRow> rows(1 + std::min(m_rows.size(), most_rows));
   for (const std::string& name : names) {
@@ -176,7 +178,7 @@ std::vector<std::string> Results::complaints() const {
       lines.push_back(fmt::format("point {}: {}", row.index, row.cells[column_of("reason")]));
     }
   }
-  for (const Column& column : m_study.columns) {
+  for (const Formula& column : m_study.columns) {
     const std::size_t position = column_of(column.name);
     if (count_of(Status::Ok) > 0 &&
         std::ranges::all_of(m_rows, [&](const Row& row) { return row.cells[position].empty(); })) {

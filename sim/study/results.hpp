@@ -25,7 +25,8 @@ class Results {
   bool has_only_input_errors() const { return m_has_only_input_errors; }
 
   std::string csv() const;
-  std::string page() const;
+  /// `search` is the document of the search that chose the points, or null.
+  std::string page(const report::Json& search) const;
 
   /// For a terminal: the first rows, without reasons or tile states.
   std::string table() const;

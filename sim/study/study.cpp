@@ -2,19 +2,19 @@
 
 #include <fmt/core.h>
 
-#include "models/core/limits.hpp"
 #include "models/hardware/profile.hpp"
 #include "sim/input/yaml.hpp"
 
 namespace tilesim::study {
 namespace {
 
-void add_axis(Study& study, const input::Field& field) {
+void add_axis(Study& study, const input::Field& field, Count most_points) {
+  const Count earlier_points = study.size();
   const SweepAxis& axis = study.axes.emplace_back(read_sweep_axis(field));
-  if (study.size() > limits::study_points) {
-    field.refuse(
-        fmt::format("the study is past the limit of {}", counted(limits::study_points, "point")),
-        "sweep fewer values");
+  if (std::ssize(axis.choices) > most_points / earlier_points) {
+    field.refuse(fmt::format("the study is past the limit of {}", counted(most_points, "point")),
+                 most_points < most_searched_points ? "sweep fewer values, or use tilesim search"
+                                                    : "sweep fewer values");
   }
   for (const std::string& key : axis.keys()) {
     if (std::ranges::count(study.keys, key) == 0) {
@@ -25,12 +25,12 @@ void add_axis(Study& study, const input::Field& field) {
   }
 }
 
-Column read_column(const input::Field& field, const Study& study) {
+Formula read_column(const input::Field& field, const Study& study) {
   if (std::ranges::count(result_columns(), field.key()) > 0 ||
       std::ranges::count(study.keys, field.key()) > 0) {
     field.refuse("the table has this column already", "give it another name");
   }
-  return {field.key(), field.origin(), field.text(), input::Arithmetic(field, field.text())};
+  return read_formula(field);
 }
 
 void read_tolerances(const input::Field& field, Study& study) {
@@ -97,7 +97,7 @@ Point Study::point(std::span<const Count> choices) const {
   return point;
 }
 
-Study read_study(const std::filesystem::path& file) {
+Study read_study(const std::filesystem::path& file, Count most_points) {
   const input::Setting document = input::read_yaml(file, {});
   const input::Field root(document, "");
   if (root.is_map() && root.find("ops")) {
@@ -105,8 +105,8 @@ Study read_study(const std::filesystem::path& file) {
                 "use tilesim run, or write a study that names it under 'workload'");
   }
   input::check_version(root);
-  root.allow_only(
-      {"version", workload_key, machine_key, "sweep", "columns", "measurements", "tolerance"});
+  root.allow_only({"version", workload_key, machine_key, "sweep", "columns", "measurements",
+                   "tolerance", "own_estimate", "minimize", "maximize", "subject_to"});
   Study study{file};
   for (const std::string_view key : {workload_key, machine_key}) {
     if (const std::optional<input::Field> field = root.find(key)) {
@@ -114,7 +114,7 @@ Study read_study(const std::filesystem::path& file) {
     }
   }
   for (const input::Field& axis : root.entries_under("sweep")) {
-    add_axis(study, axis);
+    add_axis(study, axis, most_points);
   }
   if (std::ranges::none_of(study.axes, [](const SweepAxis& axis) {
         return std::ranges::all_of(axis.choices, gives_workload);
@@ -123,6 +123,13 @@ Study read_study(const std::filesystem::path& file) {
   }
   for (const input::Field& column : root.entries_under("columns")) {
     study.columns.push_back(read_column(column, study));
+  }
+  study.objective = read_objective(root);
+  if (const std::optional<input::Field> constraints = root.find("subject_to")) {
+    study.constraints = read_constraints(*constraints);
+  }
+  if (const std::optional<input::Field> estimate = root.find("own_estimate")) {
+    study.own_estimate = read_formula(*estimate);
   }
   if (const std::optional<input::Field> tolerance = root.find("tolerance")) {
     read_tolerances(*tolerance, study);

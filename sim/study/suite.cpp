@@ -66,6 +66,9 @@ report::Json suite_document(const report::Json& validations) {
       return row;
     };
     has_passed = has_passed && validation["complete"] == true;
+    if (const report::Json& own = validation["own_estimate"]; !own.is_null()) {
+      estimates.emplace_back(named(own, "rows"))["name"] = "own_estimate";
+    }
     if (const report::Json& measured = validation["measured"]; !measured.is_null()) {
       has_passed = has_passed && measured["passed"] != false;
       for (const report::Json& figure : measured["figures"]) {

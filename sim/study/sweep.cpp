@@ -7,11 +7,15 @@
 
 namespace tilesim::study {
 
+bool needs_running(StudyFolder& folder, Count index) {
+  const std::optional<Outcome> outcome = folder.outcome_of(index);
+  return !outcome || outcome->status == Status::Error;
+}
+
 std::vector<Count> points_to_run(const Study& study, StudyFolder& folder, Shard shard) {
   std::vector<Count> points;
   for (Count index = shard.first; index < study.size(); index += shard.of) {
-    const std::optional<Outcome> outcome = folder.outcome_of(index);
-    if (!outcome || outcome->status == Status::Error) {
+    if (needs_running(folder, index)) {
       points.push_back(index);
     }
   }
@@ -36,14 +40,21 @@ void run_points(std::span<const Count> points, const StudyFolder& folder, Count 
   }
 }
 
+bool visit_finished(const Study& study, StudyFolder& folder, Count index,
+                    const PointVisitor& visit) {
+  const std::optional<Outcome> outcome = folder.outcome_of(index);
+  if (outcome) {
+    const report::Json report =
+        outcome->report.empty() ? report::Json() : report::Json::parse(outcome->report);
+    visit({index, study.point(index), *outcome, report});
+  }
+  return outcome.has_value();
+}
+
 void for_each_finished(const Study& study, StudyFolder& folder, Shard shard,
-                       const std::function<void(const FinishedPoint&)>& visit) {
+                       const PointVisitor& visit) {
   for (Count index = shard.first; index < study.size(); index += shard.of) {
-    if (const std::optional<Outcome> outcome = folder.outcome_of(index)) {
-      const report::Json report =
-          outcome->report.empty() ? report::Json() : report::Json::parse(outcome->report);
-      visit({index, study.point(index), *outcome, report});
-    }
+    visit_finished(study, folder, index, visit);
   }
 }
 

@@ -12,7 +12,10 @@ struct Shard {
   Count of = 1;
 };
 
-/// The shard's points that have no outcome yet, or whose outcome is an error.
+/// Whether a point has no outcome yet, or an error.
+bool needs_running(StudyFolder& folder, Count index);
+
+/// The shard's points that need running.
 std::vector<Count> points_to_run(const Study& study, StudyFolder& folder, Shard shard);
 
 /// Runs each point in a process of its own, `jobs` at a time. After an Interruption, finished
@@ -28,8 +31,14 @@ struct FinishedPoint {
   const report::Json& report;
 };
 
+using PointVisitor = std::function<void(const FinishedPoint&)>;
+
+/// Visits one point, and returns false if it has not finished.
+bool visit_finished(const Study& study, StudyFolder& folder, Count index,
+                    const PointVisitor& visit);
+
 /// Visits the finished points in order, with only one report in memory at a time.
 void for_each_finished(const Study& study, StudyFolder& folder, Shard shard,
-                       const std::function<void(const FinishedPoint&)>& visit);
+                       const PointVisitor& visit);
 
 }  // namespace tilesim::study

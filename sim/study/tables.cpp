@@ -18,7 +18,7 @@ std::string key_of_heading(const std::string& heading) {
   std::string key = boost::to_lower_copy(heading);
   std::ranges::replace(key, ' ', '_');
   for (const std::string_view prefix :
-       {"params.", "outputs.", "tensors.", "ops.", "measured.ops."}) {
+       {"params.", "outputs.", "tensors.", "ops.", "measured.ops.", "given."}) {
     if (key.starts_with(prefix)) {
       const std::size_t length = key.find('.', prefix.size()) - prefix.size();
       key.replace(prefix.size(), length, heading.substr(prefix.size(), length));

@@ -70,6 +70,7 @@ void Validation::add(const FinishedPoint& finished) {
   const auto& [number, point, outcome, report] = finished;
   ++m_statuses.at(index(outcome.status));
   m_measured.add(finished);
+  m_own_estimate.add(finished);
   m_comparisons.add(finished);
   if (outcome.status != Status::Ok) {
     return;
@@ -104,6 +105,7 @@ report::Json Validation::document() const {
            {{"all", estimate_json("all", m_all_ops)},
             {"kinds", groups_json(m_by_kind)},
             {"ops", groups_json(m_by_name)}}},
+          {"own_estimate", m_own_estimate.json()},
           {"measured", measured},
           {"regret", m_comparisons.regret()},
           {"gain", m_comparisons.gain()}};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/study/measured_errors.hpp"
+#include "sim/study/own_estimate.hpp"
 #include "sim/study/plan_comparisons.hpp"
 
 namespace tilesim::study {
@@ -12,7 +13,7 @@ inline constexpr int validation_version = 1;
 class Validation {
  public:
   explicit Validation(const Study& study)
-      : m_study(study), m_measured(study), m_comparisons(study) {}
+      : m_study(study), m_measured(study), m_own_estimate(study), m_comparisons(study) {}
 
   void add(const FinishedPoint& finished);
 
@@ -44,6 +45,7 @@ class Validation {
   std::map<std::string, Group> m_by_name;
   std::vector<Dot> m_dots;
   MeasuredErrors m_measured;
+  OwnEstimateErrors m_own_estimate;
   PlanComparisons m_comparisons;
 };
 

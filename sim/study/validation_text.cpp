@@ -70,6 +70,28 @@ std::string estimate_text(const report::Json& estimate) {
   return "The estimate against the simulation\n" + report::table_text(rows, "<>>>>>>>");
 }
 
+std::string own_estimate_text(const report::Json& own) {
+  std::vector<report::TableRow> summary{errors_header("whole runs"), errors_row("yours", own),
+                                        errors_row("the planners'", own["planners"])};
+  if (!own["against_measured"].is_null()) {
+    summary.push_back(errors_row("yours, against measured.cycles", own["against_measured"]));
+  }
+  std::vector<report::TableRow> rows{{"point", "simulated", "yours", "error"}};
+  for (const report::Json& row :
+       largest(own["rows"], [](const report::Json& each) { return each["error"]; })) {
+    rows.push_back({point_cell(row), figure_cell(row["simulated"]), figure_cell(row["estimated"]),
+                    error_cell(row["error"])});
+  }
+  std::string text = fmt::format("Your estimate, {}, against the simulated cycles\n",
+                                 report::printable(own["formula"].get<std::string>()));
+  if (const Count lacking = own["points_without_value"]; lacking > 0) {
+    text += fmt::format("  Left out: {} at which it has no value\n", counted(lacking, "point"));
+  }
+  return fmt::format("{}{}\n{}{}\n", text, report::table_text(summary, "<>>>>>>"),
+                     own["rows"].size() > most_listed ? "  The widest errors:\n" : "",
+                     report::table_text(rows, "<>>>"));
+}
+
 std::string provenance_text(const report::Json& measured) {
   const std::string source = report::printable(measured["source"].get<std::string>());
   return (source.empty() ? "" : fmt::format("  Source: {}\n", source)) +
@@ -143,6 +165,7 @@ std::string validation_text(const report::Json& document) {
     text += fmt::format("The errors leave out the times of {} that did not fit\n\n",
                         counted(overflowing, "point"));
   }
+  text += document["own_estimate"].is_null() ? "" : own_estimate_text(document["own_estimate"]);
   text += estimate_text(document["estimate"]);
   text += document["measured"].is_null() ? "" : measured_text(document["measured"]);
   for (const report::Json& regret : document["regret"]) {

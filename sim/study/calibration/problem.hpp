@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "sim/input/settings/quantity.hpp"
+
+namespace tilesim::study {
+
+/// A value for each fitted key, as a whole number of its base unit.
+using KeyValues = std::vector<Count>;
+
+/// For each measurement, the logarithm of the simulated figure over the measured one. It is NaN if
+/// the run gave no such figure.
+using Residuals = std::vector<double>;
+
+/// A least-squares problem in whole numbers.
+struct FitProblem {
+  KeyValues start;
+  std::vector<input::Bounds> bounds;
+
+  /// It takes several trials at once, so that they can run side by side. It is often asked the same
+  /// again, so it should remember.
+  std::function<std::vector<Residuals>(std::span<const KeyValues>)> residuals_of;
+
+  Residuals residuals_at(const KeyValues& values) const {
+    return residuals_of(std::span(&values, 1)).front();
+  }
+};
+
+}  // namespace tilesim::study

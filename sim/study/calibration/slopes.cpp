@@ -1,0 +1,97 @@
+#include "sim/study/calibration/slopes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tilesim::study {
+namespace {
+
+/// A key that may be 0 has its logarithm taken from 1 higher.
+double offset_of(input::Bounds bounds) {
+  return bounds.least == 0 ? 1 : 0;
+}
+
+double logarithm_of(Count value, input::Bounds bounds) {
+  return std::log(static_cast<double>(value) + offset_of(bounds));
+}
+
+KeyValues with_value(KeyValues values, std::size_t key, Count value) {
+  values[key] = value;
+  return values;
+}
+
+bool is_whole(const Residuals& residuals) {
+  return std::ranges::all_of(residuals, [](double residual) { return std::isfinite(residual); });
+}
+
+}  // namespace
+
+Count stepped(Count value, double step, input::Bounds bounds) {
+  constexpr double figures = 4;
+  constexpr double ten = 10;
+  const auto before = static_cast<double>(value);
+  const double exact =
+      std::clamp((before + offset_of(bounds)) * std::exp(step) - offset_of(bounds),
+                 static_cast<double>(bounds.least), static_cast<double>(bounds.most));
+  const double digits = std::floor(std::log10(std::max(exact, 1.0))) + 1;
+  const double grain = std::pow(ten, std::max(digits - figures, 0.0));
+  if (std::abs(exact - before) < grain / 2) {
+    return value;
+  }
+  return std::clamp<Count>(std::llround(std::round(exact / grain) * grain), bounds.least,
+                           bounds.most);
+}
+
+std::array<KeyValues, 2> probes_of(const FitProblem& problem, const KeyValues& values,
+                                   std::size_t key) {
+  constexpr double probe_step = 0.1;
+  const input::Bounds bounds = problem.bounds[key];
+  const Count value = values[key];
+  const Count lower = std::min(stepped(value, -probe_step, bounds), value - 1);
+  const Count higher = std::max(stepped(value, probe_step, bounds), value + 1);
+  return {with_value(values, key, std::max(lower, bounds.least)),
+          with_value(values, key, std::min(higher, bounds.most))};
+}
+
+std::vector<KeyValues> leaps_of(const FitProblem& problem, const KeyValues& values,
+                                std::size_t key) {
+  // Nothing hints at the scale of a key that is 0: it may be cycles, or picoseconds.
+  const std::vector<double> factors = values[key] == 0 ? std::vector{1e1, 1e2, 1e3, 1e5, 1e7, 1e9}
+                                                       : std::vector{1.0 / 16, 1.0 / 2, 2.0, 16.0};
+  std::vector<KeyValues> leaps;
+  for (const double factor : factors) {
+    leaps.push_back(
+        with_value(values, key, stepped(values[key], std::log(factor), problem.bounds[key])));
+  }
+  return leaps;
+}
+
+Eigen::MatrixXd slopes_at(const FitProblem& problem, const KeyValues& values,
+                          std::span<const std::size_t> keys) {
+  std::vector<KeyValues> trials;
+  for (const std::size_t key : keys) {
+    std::ranges::copy(probes_of(problem, values, key), std::back_inserter(trials));
+  }
+  std::vector<Residuals> residuals = problem.residuals_of(trials);
+  const Residuals centre = problem.residuals_at(values);
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    if (!is_whole(residuals[i])) {  // The secant is then on the other side alone.
+      trials[i] = values;
+      residuals[i] = centre;
+    }
+  }
+  Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(std::ssize(centre), std::ssize(keys));
+  for (Count column = 0; column < slopes.cols(); ++column) {
+    const std::size_t key = keys[column];
+    const Count lower = 2 * column;
+    const Count higher = lower + 1;
+    const double run = logarithm_of(trials[higher][key], problem.bounds[key]) -
+                       logarithm_of(trials[lower][key], problem.bounds[key]);
+    for (Count row = 0; row < slopes.rows() && run > 0; ++row) {
+      slopes(row, column) = (residuals[higher][row] - residuals[lower][row]) / run;
+    }
+  }
+  return slopes;
+}
+
+}  // namespace tilesim::study

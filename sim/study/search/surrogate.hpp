@@ -1,0 +1,66 @@
+#pragma once
+
+#include <Eigen/Cholesky>
+
+#include "sim/study/search/space.hpp"
+
+namespace tilesim::study {
+
+/// A normal distribution, for a figure at a point that has not run.
+struct Forecast {
+  double mean = 0;
+  double deviation = 0;
+
+  double chance_below(double limit) const;
+  /// The mean of max(0, best - figure).
+  double expected_improvement(double best) const;
+};
+
+/// A Gaussian process, which forecasts a figure from its values at other points. It chooses the
+/// points that a search runs, and gives no reported figure.
+///
+/// Its covariance is part sum and part product of one Cauchy kernel for each feature. The sum
+/// carries what one key does to all values of the others, and the product holds their interplay.
+class Surrogate {
+ public:
+  struct Sample {
+    SearchSpace::Place place;
+    double value = 0;
+  };
+
+  /// Takes the kernel's shape that makes the samples likeliest. There must be a sample.
+  Surrogate(const SearchSpace& space, std::vector<Sample> samples);
+
+  Forecast forecast(const SearchSpace::Place& place) const;
+
+  /// Takes its own forecast at a place as a sample, which leaves less to learn near that place.
+  void assume_forecast(const SearchSpace::Place& place);
+
+ private:
+  /// All are logarithms, and 0 is the prior's mean.
+  struct Shape {
+    std::vector<double> sharpness;  ///< By feature: how quickly the figure changes along it.
+    double additivity = 0;          ///< The odds of the sum against the product.
+    double roughness = 0;           ///< The variance that no neighbour explains, as of a new plan.
+  };
+
+  double correlation(const SearchSpace::Place& a, const SearchSpace::Place& b) const;
+
+  /// Conditions the process with this shape, and returns the shape's log posterior.
+  double adopt(const Shape& shape);
+  void fit_shape();
+  /// Solves for the weights, and returns the samples' variance under the present shape.
+  double condition();
+
+  const SearchSpace& m_space;
+  std::vector<Sample> m_samples;
+  std::vector<double> m_sharpness;
+  double m_additive_share = 0;
+  double m_roughness = 0;
+  double m_mean = 0;
+  double m_variance = 0;
+  Eigen::LLT<Eigen::MatrixXd> m_factors;
+  Eigen::VectorXd m_weights;
+};
+
+}  // namespace tilesim::study
