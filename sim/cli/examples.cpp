@@ -33,10 +33,10 @@ constexpr auto examples = std::to_array<Example>({
     {"validate", "workloads/studies/own_estimate.yaml", "Judge a cost model of your own"},
     {"search", "workloads/studies/mlp_search.yaml --out out/search", "Find the quickest design"},
     {"search", "workloads/studies/mlp_search.yaml --out out/search --budget 80", "Search further"},
-    {"calibrate",
-     "workloads/studies/calibration.yaml --fit machine.sync.cycles "
-     "machine.exchange.bytes_per_cycle > fitted.yaml",
-     "Fit two keys, and keep the machine"},
+    {"calibrate", "workloads/studies/calibration.yaml --fit sync.cycles exchange.bytes_per_cycle",
+     "Fit two keys, and print the machine"},
+    {"calibrate", "workloads/studies/calibration.yaml --fit sync.cycles --folds 0 --out out/fit",
+     "Write the files, and skip the test on points left out"},
 });
 
 }  // namespace

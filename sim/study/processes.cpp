@@ -86,6 +86,15 @@ std::vector<Processes::ExitStatus> Processes::wait_uninterrupted() {
   return reap();
 }
 
+void Processes::check_for_interruption() const {
+  constexpr timespec no_patience{};
+  sigset_t stops = m_awaited;
+  sigdelset(&stops, SIGCHLD);
+  if (sigtimedwait(&stops, nullptr, &no_patience) > 0) {
+    throw Interruption{};
+  }
+}
+
 bool Processes::await_signal() {
   constexpr timespec patience{0, 500'000'000};
   const int signal = sigtimedwait(&m_awaited, nullptr, &patience);

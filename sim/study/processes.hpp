@@ -41,6 +41,9 @@ class Processes {
   /// Like `wait`, but ignores requests to stop. It is for work that must finish.
   std::vector<ExitStatus> wait_uninterrupted();
 
+  /// Throws an Interruption if one is pending. It is for long work while no child runs.
+  void check_for_interruption() const;
+
  private:
   /// Returns whether the program was asked to stop.
   bool await_signal();

@@ -27,7 +27,7 @@ tilesim run image.yaml --dump . >/dev/null
 
 {
   awk '/^```/ {inside = $0 == "```sh"} inside' "$project/README.md" "$project"/docs/*.md
-  for command in '' run plan ir convert machines sweep compare validate; do
+  for command in '' run plan ir convert machines sweep compare validate search calibrate; do
     tilesim $command --help | sed -n 's/^  tilesim/tilesim/p'
   done
 } | grep -E '^(build/)?tilesim ' | grep -v -e --slurm >commands.txt # slurm.sh tests those.

@@ -43,8 +43,13 @@ class StepFunctor : public Eigen::DenseFunctor<double> {
     return 0;
   }
 
-  int df(const Eigen::VectorXd& steps, Eigen::MatrixXd& jacobian) const {
-    jacobian.topRows(values() - inputs()) = slopes_at(m_problem, values_at(steps), m_keys);
+  /// Slopes cost two trials a key, so they are kept until a key leaves the span of their secants.
+  int df(const Eigen::VectorXd& steps, Eigen::MatrixXd& jacobian) {
+    if (m_slopes.size() == 0 || (steps - m_slopes_taken_at).cwiseAbs().maxCoeff() > probe_step) {
+      m_slopes = slopes_at(m_problem, values_at(steps), m_keys);
+      m_slopes_taken_at = steps;
+    }
+    jacobian.topRows(m_slopes.rows()) = m_slopes;
     jacobian.bottomRows(inputs()) = pull * Eigen::MatrixXd::Identity(inputs(), inputs());
     return 0;
   }
@@ -56,6 +61,8 @@ class StepFunctor : public Eigen::DenseFunctor<double> {
   const FitProblem& m_problem;
   const KeyValues& m_from;
   const KeyList& m_keys;
+  Eigen::MatrixXd m_slopes;
+  Eigen::VectorXd m_slopes_taken_at;
 };
 
 /// Keeps the best values that it has met.
@@ -70,8 +77,7 @@ class Fitter {
     constexpr Count most_restarts = 8;
     constexpr double worthwhile = 0.98;  // A restart must bring the misfit under this share.
     for (Count restart = 0; restart < most_restarts && misfit_of(m_best) > 0; ++restart) {
-      consider(descended(m_best, m_keys));
-      consider(descended(m_best, fine_keys()));
+      descend();
       const double before = misfit_of(m_best);
       if (before > 0) {
         try_coarse_steps();
@@ -129,6 +135,18 @@ class Fitter {
     return functor.values_at(steps);
   }
 
+  /// Fits all the keys, and then the fine ones again if a coarse one has been rounded.
+  void descend() {
+    const KeyValues from = m_best;
+    consider(descended(from, m_keys));
+    const auto is_rounded = [&](std::size_t key) {
+      return is_coarse(key) && m_best[key] != from[key];
+    };
+    if (std::ranges::any_of(m_keys, is_rounded)) {
+      consider(descended(m_best, fine_keys()));
+    }
+  }
+
   /// Moves each coarse key a little either way, and fits the fine keys again.
   void try_coarse_steps() {
     for (const std::size_t key : m_keys) {
@@ -139,13 +157,22 @@ class Fitter {
         KeyValues moved = m_best;
         moved[key] =
             std::clamp(moved[key] + step, m_problem.bounds[key].least, m_problem.bounds[key].most);
-        consider(descended(moved, fine_keys()));
+        if (misfit_of(moved) != misfit_of(m_best)) {
+          consider(descended(moved, fine_keys()));
+        }
       }
     }
   }
 
+  /// Leaps are for a fit that is still poor, and for keys whose slopes hide what lies further off.
   void try_leaps() {
+    constexpr double poor_residual = 0.02;
+    const auto rows = static_cast<double>(m_problem.residuals_at(m_best).size());
     for (const std::size_t key : m_keys) {
+      const bool is_poor = std::sqrt(misfit_of(m_best) / rows) > poor_residual;
+      if (!is_poor && !is_on_plateau(m_problem, m_best, key)) {
+        continue;
+      }
       const std::vector<KeyValues> leaps = leaps_of(m_problem, m_best, key);
       m_problem.residuals_of(leaps);  // Runs them side by side.
       for (const KeyValues& leap : leaps) {

@@ -27,14 +27,6 @@ double noise_in(const Residuals& residuals, Count keys) {
   return std::max(std::sqrt(sum / static_cast<double>(degrees_of_freedom)), least_noise);
 }
 
-/// How many of the trials move a key, and yet give the figures of the fit.
-Count ties_among(const FitProblem& problem, const KeyValues& fitted,
-                 std::span<const KeyValues> trials) {
-  const std::vector<Residuals> residuals = problem.residuals_of(trials);
-  return std::ranges::count(residuals, problem.residuals_at(fitted)) -
-         std::ranges::count(trials, fitted);
-}
-
 bool has_no_effect(const FitProblem& problem, const KeyValues& fitted, std::size_t key) {
   std::vector<KeyValues> trials = leaps_of(problem, fitted, key);
   trials.push_back(fitted);
@@ -88,7 +80,7 @@ std::vector<Identifiability> identifiability_at(const FitProblem& problem,
     if (slopes.col(key).isZero(0)) {
       results.push_back(
           {has_no_effect(problem, fitted, key) ? Finding::NoEffect : Finding::Plateau});
-    } else if (ties_among(problem, fitted, probes_of(problem, fitted, key)) > 0) {
+    } else if (is_on_plateau(problem, fitted, key)) {
       results.push_back({Finding::Plateau});
     } else {
       results.push_back(from_slopes(slopes, key, noise));

@@ -1,6 +1,7 @@
 #include "sim/study/calibration/slopes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace tilesim::study {
@@ -24,6 +25,18 @@ bool is_whole(const Residuals& residuals) {
   return std::ranges::all_of(residuals, [](double residual) { return std::isfinite(residual); });
 }
 
+/// The values with one key moved a little down, and a little up. Each moves by at least 1, unless a
+/// bound stops it.
+std::array<KeyValues, 2> probes_of(const FitProblem& problem, const KeyValues& values,
+                                   std::size_t key) {
+  const input::Bounds bounds = problem.bounds[key];
+  const Count value = values[key];
+  const Count lower = std::min(stepped(value, -probe_step, bounds), value - 1);
+  const Count higher = std::max(stepped(value, probe_step, bounds), value + 1);
+  return {with_value(values, key, std::max(lower, bounds.least)),
+          with_value(values, key, std::min(higher, bounds.most))};
+}
+
 }  // namespace
 
 Count stepped(Count value, double step, input::Bounds bounds) {
@@ -42,15 +55,10 @@ Count stepped(Count value, double step, input::Bounds bounds) {
                            bounds.most);
 }
 
-std::array<KeyValues, 2> probes_of(const FitProblem& problem, const KeyValues& values,
-                                   std::size_t key) {
-  constexpr double probe_step = 0.1;
-  const input::Bounds bounds = problem.bounds[key];
-  const Count value = values[key];
-  const Count lower = std::min(stepped(value, -probe_step, bounds), value - 1);
-  const Count higher = std::max(stepped(value, probe_step, bounds), value + 1);
-  return {with_value(values, key, std::max(lower, bounds.least)),
-          with_value(values, key, std::min(higher, bounds.most))};
+bool is_on_plateau(const FitProblem& problem, const KeyValues& values, std::size_t key) {
+  return std::ranges::any_of(probes_of(problem, values, key), [&](const KeyValues& probe) {
+    return probe != values && problem.residuals_at(probe) == problem.residuals_at(values);
+  });
 }
 
 std::vector<KeyValues> leaps_of(const FitProblem& problem, const KeyValues& values,

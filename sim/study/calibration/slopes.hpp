@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include <Eigen/Core>
 
 #include "sim/study/calibration/problem.hpp"
@@ -10,13 +8,14 @@
 /// means the same for a count of cycles as for a bandwidth.
 namespace tilesim::study {
 
+/// How far a probe moves a key.
+inline constexpr double probe_step = 0.1;
+
 /// The value times e^step, within its bounds and rounded to four figures.
 Count stepped(Count value, double step, input::Bounds bounds);
 
-/// The values with one key moved a little down, and a little up. Each moves by at least 1, unless a
-/// bound stops it.
-std::array<KeyValues, 2> probes_of(const FitProblem& problem, const KeyValues& values,
-                                   std::size_t key);
+/// Whether a small change of a key, down or up, leaves every residual as it is.
+bool is_on_plateau(const FitProblem& problem, const KeyValues& values, std::size_t key);
 
 /// The values with one key moved far, both ways.
 std::vector<KeyValues> leaps_of(const FitProblem& problem, const KeyValues& values,

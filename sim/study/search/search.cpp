@@ -21,6 +21,18 @@ void run_round(std::span<const Count> round, StudyFolder& folder, Count jobs, Se
   run_points(missing, folder, jobs, nullptr);
 }
 
+void observe_round(std::span<const Count> round, const Study& study, StudyFolder& folder,
+                   Proposer& proposer) {
+  const auto observe = [&](const FinishedPoint& finished) {
+    proposer.observe(observe_point(study, finished));
+  };
+  for (const Count point : round) {
+    if (!visit_finished(study, folder, point, observe)) {
+      throw InputError("its files changed while it ran", "run it again");
+    }
+  }
+}
+
 }  // namespace
 
 Count default_budget(const Study& study) {
@@ -32,34 +44,26 @@ Count default_budget(const Study& study) {
 SearchLog run_search(const Study& study, StudyFolder& folder, const SearchOptions& options,
                      std::ostream* terminal) {
   folder.retire_strays();
-  Proposer proposer(
-      search_space_of(study), [&](Count point) { return preview_point(study, point); },
-      options.seed);
+  const Processes signals;  // Holds back Ctrl-C between rounds too, so that results are written.
+  const auto preview = [&](Count point) {
+    signals.check_for_interruption();
+    return preview_point(study, point);
+  };
+  Proposer proposer(search_space_of(study), preview, options.seed);
   report::ProgressBar progress(terminal, std::min(options.budget, study.size()));
-  const Processes holds_signals;  // Ctrl-C between two rounds then interrupts the second.
   SearchLog log;
-  while (std::ssize(log.points) < options.budget) {
-    progress.show(std::ssize(log.points));
-    std::vector<Count> round = proposer.next_round();
-    if (round.empty()) {
-      log.ending = SearchEnding::NoPointLeft;
-      break;
-    }
-    round.resize(std::min(std::ssize(round), options.budget - std::ssize(log.points)));
-    try {
+  try {
+    while (std::ssize(log.points) < options.budget && log.ending != SearchEnding::NoPointLeft) {
+      signals.check_for_interruption();
+      progress.show(std::ssize(log.points));
+      std::vector<Count> round = proposer.next_round();
+      round.resize(std::min(std::ssize(round), options.budget - std::ssize(log.points)));
       run_round(round, folder, options.jobs, log);
-    } catch (const Interruption&) {
-      log.ending = SearchEnding::Interrupted;
-      break;
+      observe_round(round, study, folder, proposer);
+      log.ending = round.empty() ? SearchEnding::NoPointLeft : SearchEnding::BudgetSpent;
     }
-    for (const Count point : round) {
-      const bool has_result = visit_finished(study, folder, point, [&](const FinishedPoint& done) {
-        proposer.observe(observe_point(study, done));
-      });
-      if (!has_result) {
-        throw InputError("its files changed while it ran", "run it again");
-      }
-    }
+  } catch (const Interruption&) {
+    log.ending = SearchEnding::Interrupted;
   }
   return log;
 }

@@ -92,7 +92,7 @@ std::string search_text(const report::Json& document) {
   if (const Count reused = document["points_reused"]; reused > 0) {
     text += fmt::format(" ({} from an earlier run)", with_commas(reused));
   }
-  if (document["ending"] == "no_point_left") {
+  if (document["ending"] == "no_point_left" && document["points_run"] > 0) {
     text += ", and found no other that could be the best";
   } else if (document["ending"] == "budget_spent" && document["points_run"] != document["size"]) {
     text += ". A larger --budget carries on from here";

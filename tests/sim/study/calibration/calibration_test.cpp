@@ -78,7 +78,9 @@ TEST_CASE_METHOD(WithMeasurements, "A point that is left out has no say in its o
 
 TEST_CASE_METHOD(WithMeasurements, "A calibration names the measurements that it cannot use",
                  "[calibration]") {
-  const Reply reply = calibrate(measurements({8, 4'000'000}), {"--fit", "sync.cycles"});
+  const Reply reply =
+      calibrate(measurements({8}) + "    - {machine.tile.memory: 8 B, measured.cycles: 400}",
+                {"--fit", "sync.cycles"});
   CHECK(reply.code == 0);
   CHECK_THAT(reply.errors, Contains("ignores measured.cycles of point 1"));
   CHECK_THAT(reply.out, Contains("nothing tests the fit"));

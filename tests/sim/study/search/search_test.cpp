@@ -143,7 +143,7 @@ TEST_CASE_METHOD(WithSearch, "A bad goal stops a search before it runs", "[searc
       {goal + "subject_to: [$(cycles <= 1 MiB)]", "not arithmetic"},
       {goal + "subject_to: [$(1 < 2)]", "the same at every point"},
       {goal + "subject_to: [$(5 > machine.tile.memroy)]", "'memory'"},
-      {goal + "sweep: {machine.tilse: [1, 2]}", "'tiles'"},
+      {goal + "sweep: {machine.tilse: [1, 2]}", "tilse: unknown key"},
   }));
   const Reply reply = search(text);
   CHECK(reply.code == 2);
