@@ -51,12 +51,14 @@ Limit limit_on_chip(const run::Result& result) {
   }
   const auto part = [&](Cycles cycles, std::string_view name, std::vector<std::string> keys) {
     const double share = percent * ratio(cycles.count(), all.total().count());
-    return Candidate{result.machine.seconds(cycles),
-                     {fmt::format("{} take {:.0f}% of the ops' time", name, share), std::move(keys)}};
+    return Candidate{
+        result.machine.seconds(cycles),
+        {fmt::format("{} take {:.0f}% of the ops' time", name, share), std::move(keys)}};
   };
   const Cycles other_kernels = all.of(Activity::Kernels) + all.of(Activity::Imbalance) - matrix;
   const std::array parts{
-      part(matrix, "the matrix units, with the ports that feed them,", {"tiles", "tile.amp_units", "tile.store_bytes"}),
+      part(matrix, "the matrix units, with the ports that feed them,",
+           {"tiles", "tile.amp_units", "tile.store_bytes"}),
       part(other_kernels, "vector and sparse kernels", {"tile.vector_bytes", "tiles"}),
       part(all.of(Activity::Rearranging), "copies", {"library.copy_entry", "tiles"}),
       part(all.of(Activity::Exchange), "exchanges",
@@ -67,81 +69,71 @@ Limit limit_on_chip(const run::Result& result) {
   return longest_of(parts).limit;
 }
 
-/// The way to the host or to remote memory, and what its busiest chip moves along it.
-struct Channel {
-  std::string name;  ///< The section of its machine keys.
-  BytesPerSecond bandwidth;
-  BytesPerSecond gateway_bandwidth;
-  Picoseconds latency;
+/// What the chip with most IO moves to and from the host.
+struct HostDemand {
   double bytes_in = 0;
   double bytes_out = 0;
   double syncs = 0;
 };
 
-/// The report's traffic is summed over chips, so it is divided as replica 0's transfers divide.
-Channel channel_of(const run::Result& result, std::string name, const auto& parameters, Bytes in,
-                   Bytes out) {
-  const std::vector<ChipLoad> loads = chip_loads(result);
-  const Count chip = std::ranges::max_element(loads, {}, &ChipLoad::io) - loads.begin();
+/// The run's traffic is summed over the chips, so it is divided as their time in IO divides.
+HostDemand host_demand(const run::Result& result) {
   Cycles all_io;
-  for (const ChipLoad& load : loads) {
+  Cycles most_io;
+  for (const ChipLoad& load : chip_loads(result)) {
     all_io += load.io;
+    most_io = std::max(most_io, load.io);
   }
   // An `exchange` op has traffic and no transfers.
-  const double share = (all_io > Cycles(0) ? ratio(loads[chip].io.count(), all_io.count()) : 1) /
-                       static_cast<double>(result.run.replicas);
-  const auto syncs =
-      static_cast<double>(result.simulation->profile.counters.traffic.external_syncs);
-  return {std::move(name),  parameters.bandwidth, parameters.gateway_bandwidth, parameters.latency,
-          share * real(in), share * real(out),    share * syncs};
+  const double in_replica = all_io > Cycles(0) ? ratio(most_io.count(), all_io.count()) : 1;
+  const double share = in_replica / static_cast<double>(result.run.replicas);
+  const hardware::Traffic& traffic = result.simulation->profile.counters.traffic;
+  return {share * real(traffic.host_in), share * real(traffic.host_out),
+          share * static_cast<double>(traffic.external_syncs)};
 }
 
-/// The least time that each rate allows. Loads and stores mostly take turns, so their times add.
-std::vector<Candidate> rate_limits(const run::Result& result, const Channel& channel) {
+/// The rate that allows least. Loads and stores mostly take turns, so their times add.
+Candidate slowest_host_rate(const run::Result& result, const HostDemand& demand) {
   const Machine& machine = result.machine;
   const GatewayParameters& gateway = machine.gateway;
-  const double bytes = channel.bytes_in + channel.bytes_out;
-  const auto at_rate = [&](double rate, std::string_view what, std::vector<std::string> keys) {
+  const double bytes = demand.bytes_in + demand.bytes_out;
+  const auto at_rate = [&](double rate, std::string_view what, const std::string& key) {
     return Candidate{bytes / rate,
-                     {fmt::format("{} it at {} a chip", what, byte_rate_text(rate)), std::move(keys)}};
+                     {fmt::format("{} it at {} a chip", what, byte_rate_text(rate)), {key}}};
   };
   const double packets =
-      channel.bytes_in / real(gateway.packet_in) + channel.bytes_out / real(gateway.packet_out);
-  const double packet_seconds = packets * machine.seconds(gateway.packet_cycles);
+      demand.bytes_in / real(gateway.packet_in) + demand.bytes_out / real(gateway.packet_out);
+  const double packet_rate = bytes / (packets * machine.seconds(gateway.packet_cycles));
   const auto sharers = static_cast<double>(std::min(result.run.replicas, gateway.chips));
   const Count ports = result.run.io_tiles > 0 ? result.run.io_tiles : machine.tiles;
-  const double port_rate = real(machine.clock) * static_cast<double>(machine.exchange.bytes_per_cycle);
-  return {at_rate(real(channel.bandwidth), "its bandwidth caps", {channel.name + ".bandwidth"}),
-          at_rate(real(channel.gateway_bandwidth) / sharers, "the gateway caps",
-                  {channel.name + ".gateway_bandwidth"}),
-          at_rate(bytes / packet_seconds, "the gateway's packets cap", {"gateway.packet_cycles"}),
-          at_rate(static_cast<double>(ports) * port_rate, "the tiles' ports cap",
-                  {"exchange.bytes_per_cycle"})};
+  const double port_rate =
+      real(machine.clock) * static_cast<double>(ports * machine.exchange.bytes_per_cycle);
+  const std::array rates{
+      at_rate(real(machine.host.bandwidth), "its bandwidth caps", "host.bandwidth"),
+      at_rate(real(machine.host.gateway_bandwidth) / sharers, "the gateway caps",
+              "host.gateway_bandwidth"),
+      at_rate(packet_rate, "the gateway's packets cap", "gateway.packet_cycles"),
+      at_rate(port_rate, "the tiles' ports cap", "exchange.bytes_per_cycle")};
+  return longest_of(rates);
 }
 
-Limit limit_off_chip(const run::Result& result, const Channel& channel, double seconds) {
-  const double waiting = channel.syncs * real(channel.latency) / picoseconds_per_second;
+Limit limit_on_host(const run::Result& result, double seconds) {
+  const HostDemand demand = host_demand(result);
+  const double waiting = demand.syncs * real(result.machine.host.latency) / picoseconds_per_second;
   if (waiting >= least_explained * seconds) {
-    return {"its transfers are so short that their latency takes most of the time",
-            {channel.name + ".latency"}};
+    return {"latency takes most of the time of its short transfers", {"host.latency"}};
   }
-  // A rate that the run has beaten does not apply to it.
-  constexpr double rounding = 1.01;
-  std::vector<Candidate> rates = rate_limits(result, channel);
-  std::erase_if(rates, [&](const Candidate& rate) { return !(rate.seconds <= rounding * seconds); });
-  if (rates.empty()) {
-    return {"loads and stores both run at its bandwidth", {channel.name + ".bandwidth"}};
-  }
-  if (const Candidate slowest = longest_of(rates);
+  if (const Candidate slowest = slowest_host_rate(result, demand);
       slowest.seconds >= least_explained * (seconds - waiting)) {
     return slowest.limit;
   }
-  if (channel.name == "host") {
-    return {"its rate is not reached, so buffers, part-filled packets or a few tiles' ports bind",
-            {"host.buffer_time", "gateway.packet_cycles", "exchange.bytes_per_cycle"}};
-  }
-  return {"its rate is not reached, so part-filled packets or a few tiles' ports bind",
-          {"gateway.packet_cycles", "exchange.bytes_per_cycle"}};
+  return {"its rate is not reached, so its buffers or part-filled packets bind",
+          {"host.buffer_time", "gateway.packet_cycles"}};
+}
+
+Limit limit_on_remote(const run::RemoteLimit& limit) {
+  return {fmt::format("it runs at {} a chip", byte_rate_text(limit.bytes_per_second)),
+          {std::string(limit.key)}};
 }
 
 Limit limit_on_links(const run::Result& result, double seconds) {
@@ -149,37 +141,29 @@ Limit limit_on_links(const run::Result& result, double seconds) {
   const Count chips = std::ssize(profile.chip_cycles) * result.run.replicas;
   const double rate = real(result.machine.link.bandwidth);
   const double streaming = ratio(profile.counters.traffic.link.count(), chips) / rate;
-  // A chip may send on two links at once.
   if (streaming >= least_explained * seconds) {
     return {fmt::format("a link carries {}", byte_rate_text(rate)), {"link.bandwidth"}};
   }
-  return {fmt::format("one link could carry a chip's bytes in {:.0f}% of that time, and the rest "
-                      "is syncs, latency, packets and work on the chip",
-                      percent * streaming / seconds),
+  return {fmt::format(
+              "its bytes need {:.0f}% of that, and the rest is syncs, latency, packets and sums",
+              percent * streaming / seconds),
           {"sync.global_cycles", "link.latency", "link.packet_time"}};
 }
 
 }  // namespace
 
 Limit limit_of(const run::Result& result) {
-  const Machine& machine = result.machine;
-  const run::Balance& balance = result.simulation.value().balance;
-  const hardware::Traffic& traffic = result.simulation->profile.counters.traffic;
-  const double seconds = machine.seconds(balance.busy.at(index(balance.bound())));
-  switch (balance.bound()) {
-    case run::Resource::Host:
-      return limit_off_chip(
-          result, channel_of(result, "host", machine.host, traffic.host_in, traffic.host_out),
-          seconds);
-    case run::Resource::Remote:
-      return limit_off_chip(
-          result,
-          channel_of(result, "remote", machine.remote, traffic.remote_in, traffic.remote_out),
-          seconds);
-    case run::Resource::Link:
-      return limit_on_links(result, seconds);
-    case run::Resource::Chip:
-      break;
+  const run::Simulation& simulation = result.simulation.value();
+  const run::Resource bound = simulation.balance.bound();
+  const double seconds = result.machine.seconds(simulation.balance.busy.at(index(bound)));
+  if (bound == run::Resource::Host) {
+    return limit_on_host(result, seconds);
+  }
+  if (bound == run::Resource::Remote && simulation.remote_limit) {
+    return limit_on_remote(*simulation.remote_limit);
+  }
+  if (bound == run::Resource::Link) {
+    return limit_on_links(result, seconds);
   }
   return limit_on_chip(result);
 }

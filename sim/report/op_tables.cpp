@@ -66,9 +66,11 @@ struct OpTotals {
   TableRow row(const run::Result& result, const std::string& name, std::string_view kind) const {
     const std::string estimate = with_commas(estimated.total().count());
     if (!result.simulation) {
-      return {name, std::string(kind), estimate, with_commas(estimated_temp_bytes.count()), with_commas(compute_sets)};
+      return {name, std::string(kind), estimate, with_commas(estimated_temp_bytes.count()),
+              with_commas(compute_sets)};
     }
-    TableRow cells{name, std::string(kind),
+    TableRow cells{name,
+                   std::string(kind),
                    with_commas(simulated.total().count()),
                    estimate,
                    gap_text(simulated.total(), estimated.total()),

@@ -34,7 +34,8 @@ constexpr const char* skeleton = R"(<!DOCTYPE html>
 }  // namespace
 
 std::string page_of(const Json& data, const Words& scripts) {
-  Words names{"chart.min.js", "figures.js", "terms.js", "elements.js", "tips.js", "table.js", "charts.js"};
+  Words names{"chart.min.js", "figures.js", "terms.js", "elements.js",
+              "tips.js",      "table.js",   "charts.js"};
   names.insert(names.end(), scripts.begin(), scripts.end());
   std::string code;
   for (const std::string_view name : names) {

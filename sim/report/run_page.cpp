@@ -170,7 +170,9 @@ std::string html_report(const run::Result& result, std::string_view title) {
   if (result.details) {
     add_pictures(data, result);
   }
-  return page_of(data, {"run_cards.js", "bottleneck.js", "timeline.js", "heat_map.js", "memory.js", "overflow.js", "training.js", "energy.js", "plan_terms.js", "ops.js", "run.js"});
+  return page_of(data,
+                 {"run_cards.js", "bottleneck.js", "timeline.js", "heat_map.js", "memory.js",
+                  "overflow.js", "training.js", "energy.js", "plan_terms.js", "ops.js", "run.js"});
 }
 
 }  // namespace tilesim::report

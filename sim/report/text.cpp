@@ -54,7 +54,8 @@ std::string bound_text(const run::Simulation& simulation) {
 }
 
 /// The resource that binds and what would lift it, where there is more than one to choose from.
-std::vector<TableRow> bottleneck_rows(const run::Result& result, const run::Simulation& simulation) {
+std::vector<TableRow> bottleneck_rows(const run::Result& result,
+                                      const run::Simulation& simulation) {
   std::vector<TableRow> rows;
   if (std::ranges::count(simulation.balance.busy, Cycles(0)) + 1 <
       std::ssize(run::resource_names)) {
@@ -65,8 +66,8 @@ std::vector<TableRow> bottleneck_rows(const run::Result& result, const run::Simu
   if (const std::vector<ChipLoad> loads = chip_loads(result); loads.size() > 1) {
     const Count chip = busiest_chip(loads);
     const double share = ratio(loads[chip].busy.count(), simulation.profile.cycles.count());
-    rows.push_back(
-        {"Busiest chip", fmt::format("chip {}, busy for {:.1f}% of the run", chip, percent * share)});
+    rows.push_back({"Busiest chip",
+                    fmt::format("chip {}, busy for {:.1f}% of the run", chip, percent * share)});
     if (result.run.steps > 1 && result.flops() > 0) {
       rows.push_back({"Steady rate", si_text(steady_rate(result), "FLOP/s")});
     }

@@ -56,7 +56,7 @@ std::vector<std::string> Results::header() const {
   for (const std::string_view name : result_columns()) {
     names.emplace_back(name);
   }
-  std::ranges::transform(m_study.columns, std::back_inserter(names), &Column::name);
+  std::ranges::transform(m_study.columns, std::back_inserter(names), &Formula::name);
   return names;
 }
 
@@ -74,7 +74,8 @@ void Results::add(const FinishedPoint& finished) {
   cells.emplace_back(status_names.at(index(outcome.status)));
   cells.push_back(outcome.reason);
   std::ranges::move(figure_cells(report), std::back_inserter(cells));
-  for (const auto value : computed_columns(m_study, point, outcome.params, report)) {
+  const PointFigures figures(m_study, point, outcome.params, report);
+  for (const std::optional<double> value : figures.columns()) {
     cells.push_back(value ? fmt::format("{}", *value) : "");
   }
   cells.shrink_to_fit();
@@ -114,7 +115,7 @@ std::vector<Count> Results::front_against(std::string_view cost) const {
   return front;
 }
 
-std::string Results::page() const {
+std::string Results::page(const report::Json& search) const {
   report::Json data{{"title", m_study.file.filename().string()},
                     {"size", m_study.size()},
                     {"columns", header()},
@@ -126,7 +127,7 @@ std::string Results::page() const {
         {{"name", axis.name}, {"size", axis.choices.size()}, {"keys", axis.keys()}});
   }
   data["formulas"] = report::Json::array();
-  for (const Column& column : m_study.columns) {
+  for (const Formula& column : m_study.columns) {
     data["formulas"].push_back(report::Json::array({column.name, column.text}));
   }
   for (const auto& [number, status, cells, digest] : m_rows) {
@@ -138,7 +139,9 @@ std::string Results::page() const {
       data["fronts"][cost] = front;
     }
   }
-  return report::page_of(data, {"run_cards.js", "points.js", "point_report.js", "sweep_plot.js", "front.js", "sweep.js"});
+  data["search"] = search;
+  return report::page_of(data, {"run_cards.js", "points.js", "point_report.js", "sweep_plot.js",
+                                "front.js", "sweep.js"});
 }
 
 std::string Results::table() const {
@@ -156,7 +159,7 @@ std::string Results::table() const {
   names.insert(names.begin(), has_labels ? 1 : 0, std::string(label_key));
   const std::size_t words = names.size() + 1;
   names.insert(names.end(), {"status", "cycles", "peak_tile_bytes"});
-  std::ranges::transform(m_study.columns, std::back_inserter(names), &Column::name);
+  std::ranges::transform(m_study.columns, std::back_inserter(names), &Formula::name);
 
   std::vector<report::TableRow> rows(1 + std::min(m_rows.size(), most_rows));
   for (const std::string& name : names) {
@@ -195,7 +198,7 @@ std::vector<std::string> Results::complaints() const {
       lines.push_back(fmt::format("point {}: {}", row.index, row.cells[column_of("reason")]));
     }
   }
-  for (const Column& column : m_study.columns) {
+  for (const Formula& column : m_study.columns) {
     const std::size_t position = column_of(column.name);
     if (count_of(Status::Ok) > 0 &&
         std::ranges::all_of(m_rows, [&](const Row& row) { return row.cells[position].empty(); })) {

@@ -25,7 +25,8 @@ class Results {
   bool has_only_input_errors() const { return m_has_only_input_errors; }
 
   std::string csv() const;
-  std::string page() const;
+  /// `search` is the document of the search that chose the points, or null.
+  std::string page(const report::Json& search) const;
 
   /// For a terminal: the first rows, without reasons or tile states.
   std::string table() const;
@@ -39,7 +40,7 @@ class Results {
     Count index = 0;
     Status status{};
     std::vector<std::string> cells;  ///< By column. Empty where there is no value.
-    std::string digest{};  ///< Of its report, as JSON. Empty if the page has none.
+    std::string digest{};            ///< Of its report, as JSON. Empty if the page has none.
   };
 
   std::vector<std::string> header() const;

@@ -32,7 +32,9 @@ Object.assign(Chart.defaults.plugins.legend, {position: 'bottom', align: 'start'
 Object.assign(Chart.defaults.plugins.legend.labels, {boxWidth: 10, boxHeight: 10});
 
 /** @param {string} name One of page.css's colours. @return {string} As the page now has it. */
-function themed(name) { return getComputedStyle(document.body).getPropertyValue(`--${name}`).trim(); }
+function themed(name) {
+  return getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
+}
 
 /**
  * @param {number} position @param {number} count Too many for SERIES run from blue to red.
@@ -48,9 +50,19 @@ function seriesColour(position, count = 0) {
 /** @param {string|!Array<string>} colour @return {!Object} The style of a Chart.js dataset. */
 function inColour(colour) { return {borderColor: colour, backgroundColor: colour, borderWidth: 2}; }
 
-/** @param {string|!Array<string>} colour @return {!Object} Crosses, larger than dots and above them. */
+/**
+ * @param {string|!Array<string>} colour @return {!Object} Crosses, larger than dots and above
+ *     them.
+ */
 function asCrosses(colour) {
-  return {...inColour(colour), pointStyle: 'crossRot', pointRadius: 8, pointHoverRadius: 9, showLine: false, order: -1};
+  return {
+    ...inColour(colour),
+    pointStyle: 'crossRot',
+    pointRadius: 8,
+    pointHoverRadius: 9,
+    showLine: false,
+    order: -1
+  };
 }
 
 /**
@@ -81,7 +93,8 @@ function sizeAxis(title, more = {}) {
   const unitOf = ({min, max}) => 1024 ** Math.floor(Math.log2(Math.max(max - min, 2) / 2) / 10);
   const linearTicks = ({min, max}, unit) =>
       multiplesOf(unit * roundStep(Math.max((max - min) / unit / mostTicks, 1)), min, max);
-  const powerTicks = ({min, max}) => multiplesOf(1, Math.log2(min), Math.log2(max)).map(n => 2 ** n);
+  const powerTicks = ({min, max}) =>
+      multiplesOf(1, Math.log2(min), Math.log2(max)).map(n => 2 ** n);
   const hasPowers = scale => scale.type === 'logarithmic' && scale.max >= 4 * scale.min;
   const scale = axis(title, sizeText, more);
   scale.afterBuildTicks = built => {
@@ -90,7 +103,8 @@ function sizeAxis(title, more = {}) {
   };
   scale.ticks.callback = function(value) {
     const unit = unitOf(this);
-    return hasPowers(this) ? sizeText(value) : sizeText(unit).replace('1', withCommas(value / unit));
+    return hasPowers(this) ? sizeText(value) :
+                             sizeText(unit).replace('1', withCommas(value / unit));
   };
   return scale;
 }

@@ -42,7 +42,10 @@ function legendEntry(colour, ...label) {
   return make('span', styled(make('span.swatch'), {background: colour}), ...label);
 }
 
-/** @typedef {{label: string, definition: string, colour: string, amount: number, text: string}} Part */
+/**
+ * @typedef {{label: string, definition: string, colour: string, amount: number, text: string}}
+ * Part
+ */
 
 /**
  * The parts of a whole, with their definitions.
@@ -53,13 +56,14 @@ function legendEntry(colour, ...label) {
  */
 function partsOf(group, amounts, textOf) {
   const total = sumOf(Object.values(amounts));
-  return Object.entries(amounts).map(([key, amount], position) => ({
-    label: LABELS.get(group + key) ?? spaced(key),
-    definition: definitionOf(group + key),
-    colour: PART_COLOURS.get(group + key) ?? seriesColour(position),
-    amount,
-    text: textOf(amount, amount / total),
-  }));
+  return Object.entries(amounts).map(
+      ([key, amount], position) => ({
+        label: LABELS.get(group + key) ?? spaced(key),
+        definition: definitionOf(group + key),
+        colour: PART_COLOURS.get(group + key) ?? seriesColour(position),
+        amount,
+        text: textOf(amount, amount / total),
+      }));
 }
 
 /** @param {number} amount @param {number} share @return {string} */
@@ -81,7 +85,10 @@ function stackedBar(title, parts) {
   return make('div', title && make('h3', title), stack(parts), make('div.legend', ...entries));
 }
 
-/** @param {!Array<!Array<Content>>} rows Each a name, and what is said of it. @return {!HTMLElement} */
+/**
+ * @param {!Array<!Array<Content>>} rows Each a name, and what is said of
+ *     it. @return {!HTMLElement}
+ */
 function findings(rows) {
   const cells = rows.flatMap(([name, ...said]) => [make('div', name), make('p', ...said)]);
   return make('div.findings', ...cells);

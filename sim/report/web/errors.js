@@ -3,7 +3,8 @@
 
 /** @param {function(?): !Object} errorsOf A row's group of errors. @return {!Array<Column>} */
 function errorColumns(errorsOf = row => row) {
-  const column = (key, label, textOf) => numberColumn(term(key, label), row => errorsOf(row)[key], textOf);
+  const column = (key, label, textOf) =>
+      numberColumn(term(key, label), row => errorsOf(row)[key], textOf);
   return [
     column('mean_absolute_error', 'mean abs', percentText),
     column('worst_error', 'worst', changeText),
@@ -19,7 +20,9 @@ function errorColumns(errorsOf = row => row) {
  * @param {string} noun What a case is. @return {!HTMLElement}
  */
 function errorCard(subject, errors, noun) {
-  const detail = make('span', term('mean_absolute_error', 'mean absolute error'), ` over ${counted(errors.cases, noun)}; worst ${changeText(errors.worst_error)}`);
+  const detail = make(
+      'span', term('mean_absolute_error', 'mean absolute error'),
+      ` over ${counted(errors.cases, noun)}; worst ${changeText(errors.worst_error)}`);
   return card(subject, percentText(errors.mean_absolute_error), detail);
 }
 
@@ -40,7 +43,9 @@ function worstFirst(rows, errorOf) {
  * @param {Content} heading @return {Column}
  */
 function worstMarkedColumn(rows, heading, nameOf) {
-  return textColumn(heading, row => make('span', nameOf(row), row === rows[0] && rows.length > 1 ? badge('worst') : ''));
+  return textColumn(
+      heading,
+      row => make('span', nameOf(row), row === rows[0] && rows.length > 1 ? badge('worst') : ''));
 }
 
 /** @param {number} factor @return {string} */

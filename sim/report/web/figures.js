@@ -51,7 +51,9 @@ function signedText(value) { return (value > 0 ? '+' : '') + withCommas(value); 
 /** @param {string} text @return {string} As a sentence. */
 function sentence(text) { return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`; }
 
-/** @param {number} least @return {number} The first of 1, 2, 5, 10, 20 and so on that is no less. */
+/**
+ * @param {number} least @return {number} The first of 1, 2, 5, 10, 20 and so on that is no less.
+ */
 function roundStep(least) {
   const decade = 10 ** Math.floor(Math.log10(least));
   return decade * [1, 2, 5, 10].find(times => decade * times >= least);
@@ -65,7 +67,8 @@ function multiplesOf(step, least, most) {
 
 /**
  * @template T
- * @param {!Array<T>} items @param {function(T): number} sizeOf @return {T} The first of the largest.
+ * @param {!Array<T>} items @param {function(T): number} sizeOf @return {T} The first of the
+ *     largest.
  */
 function largestBy(items, sizeOf) { return items.reduce((a, b) => sizeOf(b) > sizeOf(a) ? b : a); }
 

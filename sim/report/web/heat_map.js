@@ -18,7 +18,8 @@ class HeatMap {
       this.figure.select.value = 'memory';
     }
     this.scale = make('span.soft');
-    this.drawing = drawing('The tiles of each chip', width => this.layOut(width), pen => this.paint(pen));
+    this.drawing =
+        drawing('The tiles of each chip', width => this.layOut(width), pen => this.paint(pen));
     withTip(this.drawing.element, event => this.textAt(event));
   }
 

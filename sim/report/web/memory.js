@@ -5,7 +5,8 @@
 Chart.Interaction.modes.tallest = (plot, event) => {
   const reach = 5;
   const {x} = Chart.helpers.getRelativePosition(event, plot);
-  const items = plot.getDatasetMeta(0).data.map((element, index) => ({element, index, datasetIndex: 0}));
+  const items =
+      plot.getDatasetMeta(0).data.map((element, index) => ({element, index, datasetIndex: 0}));
   const near = items.filter(({element}) => Math.abs(element.x - x) <= reach);
   if (near.length > 0) {
     return [largestBy(near, ({element}) => -element.y)];
@@ -23,7 +24,8 @@ function tilePoints(perTile) {
   const points = [];
   for (let first = 0; first < perTile.length; first += stride) {
     const stretch = perTile.slice(first, first + stride);
-    points.push({x: first, y: largestOf(stretch), tile: first + stretch.indexOf(largestOf(stretch))});
+    points.push(
+        {x: first, y: largestOf(stretch), tile: first + stretch.indexOf(largestOf(stretch))});
   }
   return [...points, {...points.at(-1), x: perTile.length}];
 }
@@ -41,7 +43,10 @@ function bytesChart(datasets, x, capacity, hover) {
     ...inColour(themed('warning')),
     borderWidth: 1.5,
   };
-  const callbacks = {title: ([item]) => item ? hover.title(item.raw) : '', label: item => hover.lines(item.raw)};
+  const callbacks = {
+    title: ([item]) => item ? hover.title(item.raw) : '',
+    label: item => hover.lines(item.raw)
+  };
   return {
     type: 'line',
     data: {datasets: [...datasets, limit]},
@@ -59,15 +64,26 @@ function asArea(colour) {
   return {fill: true, borderColor: colour, backgroundColor: `${colour}33`, borderWidth: 1};
 }
 
-/** @param {string} label @param {!Array<!Object>} points @return {!Array<!Object>} Red dots, if any. */
+/**
+ * @param {string} label @param {!Array<!Object>} points @return {!Array<!Object>} Red dots, if
+ *     any.
+ */
 function overDatasets(label, points) {
-  const style = {...inColour(themed('warning')), showLine: false, pointRadius: 2.5, borderWidth: 0, clip: false, order: -1};
+  const style = {
+    ...inColour(themed('warning')),
+    showLine: false,
+    pointRadius: 2.5,
+    borderWidth: 0,
+    clip: false,
+    order: -1
+  };
   return points.length > 0 ? [{label, data: points, ...style}] : [];
 }
 
 /** @param {number} bytes @param {number} capacity @return {string} */
 function needText(bytes, capacity) {
-  return `needs ${sizeText(bytes)}${bytes > capacity ? `: ${counted(bytes - capacity, 'byte')} over` : ''}`;
+  return `needs ${sizeText(bytes)}${
+      bytes > capacity ? `: ${counted(bytes - capacity, 'byte')} over` : ''}`;
 }
 
 /** @param {!Object} report @return {!HTMLElement} */
@@ -78,11 +94,17 @@ function tileMemorySection(report) {
   const points = tilePoints(memory.per_tile);
   const title = tiles > machine.tiles ? 'tile, through a replica\'s chips' : 'tile';
   const configure = () => bytesChart(
-      [{label: 'need', data: points, ...asArea(SERIES[0])},
-       ...overDatasets('tiles that are over', points.slice(0, -1).filter(point => point.y > capacity))],
-      axis(title, withCommas, {min: 0, max: tiles}), capacity,
-      {title: point => tileText(report, point.tile), lines: point => [needText(point.y, capacity)]});
-  return section('Memory per tile', 'What each tile needs at its fullest.',
+      [
+        {label: 'need', data: points, ...asArea(SERIES[0])},
+        ...overDatasets(
+            'tiles that are over', points.slice(0, -1).filter(point => point.y > capacity))
+      ],
+      axis(title, withCommas, {min: 0, max: tiles}), capacity, {
+        title: point => tileText(report, point.tile),
+        lines: point => [needText(point.y, capacity)]
+      });
+  return section(
+      'Memory per tile', 'What each tile needs at its fullest.',
       chart('Memory per tile', configure).element, categoryBar(report));
 }
 
@@ -93,14 +115,21 @@ function liveBytesSection({memory, machine}, live) {
   const overhead = memory.peak_tile_bytes - largestOf(live.map(point => point.fullest));
   const series = valueOf => live.map(point => ({...point, x: point.moment, y: valueOf(point)}));
   const needs = series(point => point.fullest + overhead);
-  const lines = point => [needText(point.y, capacity), `its variables: ${sizeText(point.fullest)}`, `a mean tile's: ${sizeText(point.mean)}`];
+  const lines = point =>
+      [needText(point.y, capacity), `its variables: ${sizeText(point.fullest)}`,
+       `a mean tile's: ${sizeText(point.mean)}`];
   const configure = () => {
     const x = axis('statement of the program', withCommas, {min: 0, max: live.at(-1).moment});
     x.ticks.precision = 0;
     const datasets = [
       {label: 'fullest tile', data: needs, ...inColour(themed('ink')), borderWidth: 1},
       {label: 'its variables', data: series(point => point.fullest), ...asArea(SERIES[0])},
-      {label: 'a mean tile\'s', data: series(point => point.mean), ...inColour(SERIES[1]), borderWidth: 1.5},
+      {
+        label: 'a mean tile\'s',
+        data: series(point => point.mean),
+        ...inColour(SERIES[1]),
+        borderWidth: 1.5
+      },
       ...overDatasets('over', needs.filter(point => point.y > capacity)),
     ];
     return bytesChart(datasets, x, capacity, {title: momentText, lines});
@@ -109,5 +138,7 @@ function liveBytesSection({memory, machine}, live) {
       'Live bytes over the program',
       `The top line adds the ${sizeText(overhead)} of code, stacks and gaps that the peak has.`,
       chart('Live bytes', configure).element,
-      make('div', make('h3', term('users', 'Largest at the peak')), make('div.legend', ...userFacts(data.users.slice(0, mostUsers)))));
+      make(
+          'div', make('h3', term('users', 'Largest at the peak')),
+          make('div.legend', ...userFacts(data.users.slice(0, mostUsers)))));
 }

@@ -66,11 +66,12 @@ function largestCause(family) {
 /** @param {Family} family @return {!Array<!Object>} Its phases, as rows of the same table. */
 function phasesOf({cycles, phases, estimatedPhases}) {
   const names = [...new Set([...estimatedPhases.keys(), ...phases.keys()])];
-  return names.filter(name => phases.get(name) || estimatedPhases.get(name)).map(name => ({
-    phase: name,
-    cycles: cycles === null ? null : phases.get(name) ?? 0,
-    estimate: estimatedPhases.get(name) ?? 0,
-  }));
+  return names.filter(name => phases.get(name) || estimatedPhases.get(name))
+      .map(name => ({
+             phase: name,
+             cycles: cycles === null ? null : phases.get(name) ?? 0,
+             estimate: estimatedPhases.get(name) ?? 0,
+           }));
 }
 
 /** @param {Family} family @return {!Array<!HTMLElement>} A line of its causes, if it has any. */
@@ -78,7 +79,9 @@ function causesLine(family) {
   const causes = [...family.gap].filter(([, cycles]) => cycles !== 0);
   causes.sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
   const lead = make('span.fact', make('b', `The gap of ${signedText(gapOf(family))}, by cause:`));
-  return causes.length > 0 ? [make('div.causes', lead, ...causes.map(cause => causeFact(...cause)))] : [];
+  return causes.length > 0 ?
+      [make('div.causes', lead, ...causes.map(cause => causeFact(...cause)))] :
+      [];
 }
 
 /** @param {Column} column @return {Column} With nothing in the rows of phases. */
@@ -95,13 +98,17 @@ function opColumns(families, report) {
     barsColumn(largestOf(families.map(family => Math.max(family.cycles, family.estimate)))),
     ...onlyIf(isRun, numberColumn(term('op_cycles', 'cycles'), row => row.cycles)),
     numberColumn(term('op_estimate', 'estimate'), row => row.estimate),
-    ...onlyIf(isRun,
-        numberColumn(term('gap_cycles', 'gap'), gapOf, signedText),
+    ...onlyIf(
+        isRun, numberColumn(term('gap_cycles', 'gap'), gapOf, signedText),
         numberColumn(term('gap', '%'), row => gapOf(row) / row.estimate, changeText),
         ofOpsOnly(textColumn(term('cause', 'largest cause'), largestCause)),
         ofOpsOnly(numberColumn(term('temp_bytes', 'temp.'), family => family.tempBytes, sizeText))),
-    ofOpsOnly(numberColumn(term('temp_estimate', 'est. temp.'), family => family.estimatedTempBytes, sizeText)),
-    ...onlyIf(report.energy, ofOpsOnly(numberColumn(term('op_joules', 'energy'), family => family.joules, joules => siText(joules, 'J')))),
+    ofOpsOnly(numberColumn(
+        term('temp_estimate', 'est. temp.'), family => family.estimatedTempBytes, sizeText)),
+    ...onlyIf(
+        report.energy,
+        ofOpsOnly(numberColumn(
+            term('op_joules', 'energy'), family => family.joules, joules => siText(joules, 'J')))),
   ];
 }
 
@@ -110,10 +117,14 @@ function opsSection(families, report) {
   const innerOf = family => [...phasesOf(family), ...causesLine(family)];
   const ops = new Table(opColumns(families, report), families, {innerOf});
   ops.body.firstChild?.click();
-  return section('cycles' in report ? 'Estimate beside simulation' : 'Estimates', 'Longest first. Click an op for its phases.', ops.element);
+  return section(
+      'cycles' in report ? 'Estimate beside simulation' : 'Estimates',
+      'Longest first. Click an op for its phases.', ops.element);
 }
 
-/** @param {!Object} facts @param {string} prefix @return {!Array<!Array<string>>} Names and values. */
+/**
+ * @param {!Object} facts @param {string} prefix @return {!Array<!Array<string>>} Names and values.
+ */
 function factsOf(facts, prefix = '') {
   return Object.entries(facts).flatMap(([name, value]) => {
     if (value.constructor === Object) {
@@ -133,7 +144,11 @@ function planCell({first: {plan, notes, remedy}}) {
 
 /** @param {!Array<Family>} families @return {Content} */
 function plansSection(families) {
-  const planned = families.filter(({first}) => first.plan && (factsOf(first.plan).length > 0 || first.notes.length > 0));
-  const columns = [proseColumn(term('op'), family => family.name), proseColumn(term('plan'), planCell)];
-  return planned.length > 0 ? section('Plans', 'What each planner chose.', table(columns, planned)) : '';
+  const planned = families.filter(
+      ({first}) => first.plan && (factsOf(first.plan).length > 0 || first.notes.length > 0));
+  const columns =
+      [proseColumn(term('op'), family => family.name), proseColumn(term('plan'), planCell)];
+  return planned.length > 0 ?
+      section('Plans', 'What each planner chose.', table(columns, planned)) :
+      '';
 }

@@ -4,7 +4,9 @@
 /** @param {!Object} report @param {number} tile Through a replica's chips. @return {string} */
 function tileText({memory, machine}, tile) {
   const own = `tile ${tile % machine.tiles}`;
-  return memory.per_tile.length > machine.tiles ? `${own} of chip ${Math.floor(tile / machine.tiles)}` : own;
+  return memory.per_tile.length > machine.tiles ?
+      `${own} of chip ${Math.floor(tile / machine.tiles)}` :
+      own;
 }
 
 /** @param {!Object} moment One of the live bytes'. @return {string} */
@@ -24,7 +26,11 @@ function overflowFindings(report) {
   const over = per_tile.filter(bytes => bytes > capacity).length;
   const peak = data.live && largestBy(data.live, moment => moment.fullest);
   return [
-    [term('overflow_tile', 'Fullest'), `${tileText(report, peak_tile)} needs ${counted(peak_tile_bytes, 'byte')}, and has ${withCommas(capacity)}`],
+    [
+      term('overflow_tile', 'Fullest'),
+      `${tileText(report, peak_tile)} needs ${counted(peak_tile_bytes, 'byte')}, and has ${
+          withCommas(capacity)}`
+    ],
     [term('overflow_bytes', 'Over by'), make('b', counted(peak_tile_bytes - capacity, 'byte'))],
     [term('overflow_tiles', 'Tiles over'), `${withCommas(over)} of ${withCommas(per_tile.length)}`],
     ...peak ? [[term('overflow_op', 'During'), momentText(peak)]] : [],
@@ -41,7 +47,8 @@ function overflowSection(report) {
   const isRun = 'cycles' in report;
   const rows = isRun ? overflowFindings(report) : [];
   rows.push([term('remedy', 'Remedy'), sentence(cause)]);
-  const caption = isRun ? 'The times on this page are those of a chip with enough memory.' : `It ${message}.`;
+  const caption =
+      isRun ? 'The times on this page are those of a chip with enough memory.' : `It ${message}.`;
   const element = section('It does not fit', caption, findings(rows));
   element.classList.add('alarm');
   return element;

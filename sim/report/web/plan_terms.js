@@ -1,4 +1,5 @@
-// What the phases of ops, and the figures of their plans, mean. Each planner's page in docs/ says more.
+// What the phases of ops, and the figures of their plans, mean. Each planner's page in docs/ says
+// more.
 'use strict';
 
 const PHASES = new Map(Object.entries({
@@ -8,7 +9,8 @@ const PHASES = new Map(Object.entries({
   cast_inputs: 'Inputs are cast to the type that the kernel reads.',
   cast_result: 'The result is cast back to its own type.',
   cast: 'The partial sums are cast to the result\'s type.',
-  exchange: 'The tiles send one another the data that the kernel needs, with the sync and any packing.',
+  exchange:
+      'The tiles send one another the data that the kernel needs, with the sync and any packing.',
   multiply: 'The kernel multiplies.',
   reduce: 'Tiles that hold partial sums of the same outputs add them up.',
   serial: 'Each serial round copies its slices in and its sums out.',
@@ -98,9 +100,12 @@ const PLAN_FIGURES = new Map(Object.entries({
   grouping: 'The grains of the groups, x, y and z.',
   start_indices: 'Where each part of that dimension begins.',
   methods: 'The kernel of each pass that the buckets serve.',
-  initial_distribution: 'How many partitions of each dimension share their buckets before the first compute.',
-  mappings: 'The order in which that pass lays the groups, x, y and z over the tiles. Rank 0 varies slowest.',
-  grad_weights_exchange_buckets: 'Whether the weight gradient moves the buckets, and not the batch.',
+  initial_distribution:
+      'How many partitions of each dimension share their buckets before the first compute.',
+  mappings:
+      'The order in which that pass lays the groups, x, y and z over the tiles. Rank 0 varies slowest.',
+  grad_weights_exchange_buckets:
+      'Whether the weight gradient moves the buckets, and not the batch.',
   shared_buckets: 'Whether the input gradient uses the forward pass\'s buckets.',
   use_dense: 'Whether the layer runs as dense products.',
   dense_estimate_cycles: 'The estimate of the same layer as dense products.',

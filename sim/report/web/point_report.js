@@ -13,7 +13,9 @@ function digestParts(report) {
   ];
   return [
     runCards(report),
-    make('section', findings([[term('bound', 'Bound by'), boundText(report)]]), make('div.pair', stateBar(report), categoryBar(report))),
+    make(
+        'section', findings([[term('bound', 'Bound by'), boundText(report)]]),
+        make('div.pair', stateBar(report), categoryBar(report))),
     make('section', make('h2', 'The longest ops and transfers'), table(columns, longest)),
   ];
 }
@@ -23,11 +25,19 @@ function openPoint(point) {
   const {index, cells, digest} = point;
   const dialog = make('dialog');
   const path = `points/${index}/report.json`;
-  const settings = data.keys.filter(key => cells.get(key) !== '').map(key => make('span.fact', make('span.soft', `${key} `), cells.get(key)));
-  const link = cells.get('cycles') ? Object.assign(make('a.fact', path), {href: path, target: '_blank'}) : '';
-  const reason = fits(point) ? '' : make('section.alarm', make('h2', spaced(cells.get('status'))), make('p', cells.get('reason')));
+  const settings = data.keys.filter(key => cells.get(key) !== '')
+                       .map(key => make('span.fact', make('span.soft', `${key} `), cells.get(key)));
+  const link = cells.get('cycles') ?
+      Object.assign(make('a.fact', path), {href: path, target: '_blank'}) :
+      '';
+  const reason = fits(point) ?
+      '' :
+      make(
+          'section.alarm', make('h2', spaced(cells.get('status'))), make('p', cells.get('reason')));
   dialog.append(
-      make('header', make('h1', `Point ${withCommas(index)}`), button('button', 'Close', () => dialog.close())),
+      make(
+          'header', make('h1', `Point ${withCommas(index)}`),
+          button('button', 'Close', () => dialog.close())),
       make('p', ...settings, link), reason, ...digest ? digestParts(JSON.parse(digest)) : []);
   dialog.addEventListener('close', () => dialog.remove());
   document.body.append(dialog);
@@ -40,13 +50,15 @@ function openPoint(point) {
  */
 function pointInteraction(figuresOf) {
   const verdict = point => fits(point) ? '' : ` (${spaced(point.cells.get('status'))})`;
-  const label = ({raw}) => `${describe(raw.point) || `point ${raw.point.index}`}: ${figuresOf(raw)}${verdict(raw.point)}`;
+  const label = ({raw}) => `${describe(raw.point) || `point ${raw.point.index}`}: ${
+      figuresOf(raw)}${verdict(raw.point)}`;
   return {
     interaction: {mode: 'nearest', intersect: true},
     elements: {point: {radius: 4, hitRadius: 3}},
     layout: {padding: 10},
     plugins: {tooltip: {callbacks: {label, title: () => ''}}},
     onHover: (event, hits, plot) => plot.canvas.style.cursor = hits.length > 0 ? 'pointer' : '',
-    onClick: (event, [hit], plot) => hit && openPoint(plot.data.datasets[hit.datasetIndex].data[hit.index].point),
+    onClick: (event, [hit], plot) =>
+        hit && openPoint(plot.data.datasets[hit.datasetIndex].data[hit.index].point),
   };
 }

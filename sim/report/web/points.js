@@ -4,34 +4,51 @@
 /** @typedef {{index: number, cells: !Map<string, string>, digest: string}} Point */
 
 /** @type {!Array<Point>} */
-const points = data.rows.map(([index, cells, digest]) => ({index, digest, cells: new Map(data.columns.map((name, i) => [name, cells[i]]))}));
+const points = data.rows.map(
+    ([index, cells, digest]) =>
+        ({index, digest, cells: new Map(data.columns.map((name, i) => [name, cells[i]]))}));
 const pointsByIndex = new Map(points.map(point => [point.index, point]));
 const formulas = new Map(data.formulas);
 const varied = data.axes.filter(({size}) => size > 1);
 
-/** The columns of figures that some point has: the study's own, then the chief ones, then the rest. */
-const results = [...new Set([...formulas.keys(), 'cycles', 'seconds', 'energy.joules', 'energy.watts', 'area.mm2', 'peak_tile_bytes', ...data.columns])]
-    .filter(name => !data.keys.includes(name) && name !== 'status' && name !== 'reason')
-    .filter(name => formulas.has(name) || points.some(point => point.cells.get(name)));
+/**
+ * The columns of figures that some point has: the study's own, then the chief ones, then the rest.
+ */
+const results =
+    [...new Set([
+      ...formulas.keys(), 'cycles', 'seconds', 'energy.joules', 'energy.watts', 'area.mm2',
+      'peak_tile_bytes', ...data.columns
+    ])].filter(name => !data.keys.includes(name) && name !== 'status' && name !== 'reason')
+        .filter(name => formulas.has(name) || points.some(point => point.cells.get(name)));
 
 /** @param {Point} point @return {boolean} */
 function fits(point) { return point.cells.get('status') === 'ok'; }
 
 /** @param {Point} point @param {string} name A result. @return {?number} */
-function valueOf(point, name) { return point.cells.get(name) ? Number(point.cells.get(name)) : null; }
+function valueOf(point, name) {
+  return point.cells.get(name) ? Number(point.cells.get(name)) : null;
+}
 
-/** @param {string} text As in "624 KiB" or "7.1 GB/s". @return {?number} In bytes, hertz and so on. */
+/**
+ * @param {string} text As in "624 KiB" or "7.1 GB/s". @return {?number} In bytes, hertz and so on.
+ */
 function quantityOf(text) {
-  const [, number, prefix, unit] = text.match(/^([-+]?[\d.]+(?:e[-+]?\d+)?) *(?:([pnuµμmkKMGT]i?)?(B\/s|b\/s|B|Hz|s|J|W|mm2))?$/) ?? [];
+  const [, number, prefix, unit] =
+      text.match(
+          /^([-+]?[\d.]+(?:e[-+]?\d+)?) *(?:([pnuµμmkKMGT]i?)?(B\/s|b\/s|B|Hz|s|J|W|mm2))?$/) ??
+      [];
   const powers = {p: -4, n: -3, u: -2, µ: -2, μ: -2, m: -1, k: 1, K: 1, M: 2, G: 3, T: 4};
   const scale = prefix ? (prefix.endsWith('i') ? 1024 : 1000) ** powers[prefix[0]] : 1;
   const quantity = Number(number) * scale / (unit === 'b/s' ? 8 : 1);
   return Number.isFinite(quantity) ? quantity : null;
 }
 
-/** @param {string} key @return {boolean} Whether all its values are numbers, with or without units. */
+/**
+ * @param {string} key @return {boolean} Whether all its values are numbers, with or without units.
+ */
 function isNumeric(key) {
-  return key !== 'label' && points.every(({cells}) => cells.get(key) === '' || quantityOf(cells.get(key)) !== null);
+  return key !== 'label' &&
+      points.every(({cells}) => cells.get(key) === '' || quantityOf(cells.get(key)) !== null);
 }
 
 /** @param {!Object} swept An axis. @return {!Array<string>} A label stands for its other keys. */
@@ -50,7 +67,8 @@ const shortKeys = new Map(data.keys.map(key => [key, shortKey(key)]));
 /** @param {Point} point @param {!Array<!Object>} axes @return {string} What it chooses on them. */
 function describe(point, axes = varied) {
   const said = [...new Set(axes.flatMap(leadingKeys))].filter(key => point.cells.get(key) !== '');
-  return said.map(key => (key === 'label' ? '' : `${shortKeys.get(key)} `) + point.cells.get(key)).join(', ');
+  return said.map(key => (key === 'label' ? '' : `${shortKeys.get(key)} `) + point.cells.get(key))
+      .join(', ');
 }
 
 /** @param {string} name A result. @return {function(number): string} */
@@ -65,7 +83,8 @@ function formatOf(name) {
 /** @param {string} name A result. @param {!Object} more @return {!Object} A Chart.js scale. */
 function resultAxis(name, more = {}) {
   const format = formatOf(name);
-  const brief = value => format === figureText && Math.abs(value) >= 1e5 ? siText(value) : format(value);
+  const brief = value =>
+      format === figureText && Math.abs(value) >= 1e5 ? siText(value) : format(value);
   return name === 'peak_tile_bytes' ? sizeAxis(name, more) : axis(name, brief, more);
 }
 
@@ -74,5 +93,6 @@ function headingOf(name) {
   if (formulas.has(name)) {
     return defined(name, `The study's own column: ${formulas.get(name)}`);
   }
-  return data.keys.includes(name) ? defined(shortKeys.get(name), `The swept key ${name}.`) : term(name, name);
+  return data.keys.includes(name) ? defined(shortKeys.get(name), `The swept key ${name}.`) :
+                                    term(name, name);
 }

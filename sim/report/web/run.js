@@ -31,12 +31,16 @@ function showRun() {
   const families = familiesOf(report);
   const chips = machine.chips > 1 ? `${counted(machine.chips, 'chip')} of ` : '';
   const replicas = report.replicas > 1 ? `, as ${counted(report.replicas, 'replica')}` : '';
-  const subtitle = `on ${machine.name}: ${chips}${counted(machine.tiles, 'tile')} at ${siText(machine.clock, 'Hz')}${replicas}`;
-  const diagnosis = 'cycles' in report ? [bottleneckSection(report, families), chipsSection(report)] : [notesSection(report)];
+  const subtitle = `on ${machine.name}: ${chips}${counted(machine.tiles, 'tile')} at ${
+      siText(machine.clock, 'Hz')}${replicas}`;
+  const diagnosis = 'cycles' in report ?
+      [bottleneckSection(report, families), chipsSection(report)] :
+      [notesSection(report)];
   showPage(
       data.title, subtitle, runCards(report), overflowSection(report), ...diagnosis,
-      trainingSection(report), energySection(report), ...data.timeline ? pictureSections(report) : [],
-      opsSection(families, report), plansSection(families), machineSection(data.machine));
+      trainingSection(report), energySection(report),
+      ...data.timeline ? pictureSections(report) : [], opsSection(families, report),
+      plansSection(families), machineSection(data.machine));
 }
 
 showRun();

@@ -11,19 +11,30 @@ const RESOURCES = {
 /** @param {!Object} report @return {!HTMLElement} */
 function memoryCard({memory, machine}) {
   const capacity = sizeText(machine.tile.memory);
-  const verdict = {true: '', false: ': it does not fit', null: ': only a run tells whether it fits'}[memory.fits];
+  const verdict = {
+    true: '',
+    false: ': it does not fit',
+    null: ': only a run tells whether it fits'
+  }[memory.fits];
   const element = 'least_tile_bytes' in memory ?
-      card(term('least_tile_bytes', 'Fullest tile'), `≥ ${sizeText(memory.least_tile_bytes)}`, `of ${capacity}${verdict}`) :
-      card(term('peak_tile_bytes', 'Fullest tile'), sizeText(memory.peak_tile_bytes),
-           `${percentText(memory.peak_tile_bytes / machine.tile.memory)} of ${capacity}${verdict}`);
+      card(
+          term('least_tile_bytes', 'Fullest tile'), `≥ ${sizeText(memory.least_tile_bytes)}`,
+          `of ${capacity}${verdict}`) :
+      card(
+          term('peak_tile_bytes', 'Fullest tile'), sizeText(memory.peak_tile_bytes),
+          `${percentText(memory.peak_tile_bytes / machine.tile.memory)} of ${capacity}${verdict}`);
   element.classList.toggle('warning', memory.fits === false);
   return element;
 }
 
 /** @param {!Object} report @return {!HTMLElement} */
 function estimateCard({estimate}) {
-  const transfers = estimate.transfer_cycles > 0 ? `, and ${withCommas(estimate.transfer_cycles)} of transfers` : '';
-  return card(term('estimate_cycles', 'Estimate'), withCommas(estimate.cycles), `cycles of ops${transfers}`);
+  const transfers = estimate.transfer_cycles > 0 ?
+      `, and ${withCommas(estimate.transfer_cycles)} of transfers` :
+      '';
+  return card(
+      term('estimate_cycles', 'Estimate'), withCommas(estimate.cycles),
+      `cycles of ops${transfers}`);
 }
 
 /** @param {!Object} report @return {!HTMLElement} */
@@ -33,7 +44,9 @@ function rateCard({flops, seconds, steps, step_cycles, machine}) {
     return card(term('rate', 'Rate'), overall, siText(flops, 'FLOP'));
   }
   const steady = flops / steps / (step_cycles / machine.clock);
-  return card(term('steady_rate', 'Steady rate'), siText(steady, 'FLOP/s'), `${overall} over the whole run`);
+  return card(
+      term('steady_rate', 'Steady rate'), siText(steady, 'FLOP/s'),
+      `${overall} over the whole run`);
 }
 
 /** @param {!Object} report A run's. @return {!Array<!HTMLElement>} */
@@ -41,9 +54,13 @@ function timeCards(report) {
   const {cycles, seconds, steps} = report;
   const hasSteps = steps > 1;
   return [
-    card(term('cycles', 'Simulated'), withCommas(cycles), hasSteps ? `cycles, ${withCommas(report.step_cycles)} a step` : 'cycles'),
+    card(
+        term('cycles', 'Simulated'), withCommas(cycles),
+        hasSteps ? `cycles, ${withCommas(report.step_cycles)} a step` : 'cycles'),
     estimateCard(report),
-    card(term('seconds', 'Time'), siText(seconds, 's'), hasSteps ? `for ${counted(steps, 'step')}` : ''),
+    card(
+        term('seconds', 'Time'), siText(seconds, 's'),
+        hasSteps ? `for ${counted(steps, 'step')}` : ''),
     rateCard(report),
   ];
 }
@@ -53,11 +70,15 @@ function throughputCards({tokens, training}) {
   const cards = [];
   if (tokens) {
     cards.push(
-        card(term('tokens_per_second', 'Tokens a second'), figureText(tokens.per_second), `${withCommas(tokens.per_step)} a step`),
+        card(
+            term('tokens_per_second', 'Tokens a second'), figureText(tokens.per_second),
+            `${withCommas(tokens.per_step)} a step`),
         card(term('first_token', 'First token after'), siText(tokens.seconds_to_first, 's')));
   }
   if (training?.samples_per_second) {
-    cards.push(card(term('samples_per_second', 'Samples a second'), figureText(training.samples_per_second), `${withCommas(training.samples_per_step)} a step`));
+    cards.push(card(
+        term('samples_per_second', 'Samples a second'), figureText(training.samples_per_second),
+        `${withCommas(training.samples_per_step)} a step`));
   }
   return cards;
 }
@@ -81,10 +102,12 @@ function energyCards({energy, area}) {
 
 /** @param {!Object} report @return {!HTMLElement} */
 function runCards(report) {
-  const first = 'cycles' in report ? timeCards(report) :
+  const first = 'cycles' in report ?
+      timeCards(report) :
       [estimateCard(report), card(term('flops', 'Work'), siText(report.flops, 'FLOP'))];
   const second = [...throughputCards(report), ...energyCards(report)];
-  return make('div', make('div.cards', ...first, memoryCard(report)),
+  return make(
+      'div', make('div.cards', ...first, memoryCard(report)),
       second.length > 0 ? make('div.cards.more', ...second) : '');
 }
 
@@ -107,7 +130,12 @@ function categoryBar({memory}) {
  * @param {number} longest @return {Column} Of items with `cycles` and an `estimate`, as two bars.
  */
 function barsColumn(longest) {
-  const bar = (cycles, colour) => styled(make('div'), {width: `${100 * (cycles ?? 0) / longest}%`, background: colour});
-  const heading = make('div.legend', legendEntry(SERIES[0], 'simulated'), legendEntry('var(--faint)', 'estimated'));
-  return textColumn(heading, ({cycles, estimate}) => make('div.bars', bar(cycles, SERIES[0]), bar(estimate, 'var(--faint)')));
+  const bar = (cycles, colour) =>
+      styled(make('div'), {width: `${100 * (cycles ?? 0) / longest}%`, background: colour});
+  const heading = make(
+      'div.legend', legendEntry(SERIES[0], 'simulated'), legendEntry('var(--faint)', 'estimated'));
+  return textColumn(
+      heading,
+      ({cycles, estimate}) =>
+          make('div.bars', bar(cycles, SERIES[0]), bar(estimate, 'var(--faint)')));
 }

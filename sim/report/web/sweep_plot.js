@@ -7,11 +7,14 @@ function keyAxis(key) {
   if (!isNumeric(key)) {
     return {type: 'category', labels, offset: true, title: {display: true, text: key}};
   }
-  const textOf = new Map(labels.map(label => [quantityOf(label), Number(label) ? figureText(Number(label)) : label]));
+  const textOf = new Map(
+      labels.map(label => [quantityOf(label), Number(label) ? figureText(Number(label)) : label]));
   const values = [...textOf.keys()].sort((a, b) => a - b);
   const isWide = values[0] > 0 && values.at(-1) >= 8 * values[0] && values[1] >= 1.4 * values[0];
   const isEven = values.length > 2 && values[1] - values[0] === values.at(-1) - values.at(-2);
-  const scale = axis(key, figureText, {type: isWide && !isEven ? 'logarithmic' : 'linear', min: values[0], max: values.at(-1)});
+  const scale = axis(
+      key, figureText,
+      {type: isWide && !isEven ? 'logarithmic' : 'linear', min: values[0], max: values.at(-1)});
   scale.afterBuildTicks = built => built.ticks = values.map(value => ({value}));
   scale.ticks.callback = value => textOf.get(value);
   return scale;
@@ -44,7 +47,8 @@ class SweepPlot {
       const choices = new Set(points.map(point => describe(point, [swept])));
       return {swept, ...chooser(swept.name, ['all', ...choices], redraw)};
     });
-    this.colouring = chooser('Colour by', [SweepPlot.EVERY_AXIS, ...this.others.map(({name}) => name)], redraw);
+    this.colouring =
+        chooser('Colour by', [SweepPlot.EVERY_AXIS, ...this.others.map(({name}) => name)], redraw);
     const lines = new Set(points.map(point => describe(point, this.others))).size;
     this.colouring.select.selectedIndex = lines > SERIES.length && this.others.length > 1 ? 1 : 0;
     const offered = this.others.length > 1 ? [this.colouring, ...this.filters] : this.filters;
@@ -53,8 +57,10 @@ class SweepPlot {
 
   /** @param {Point} point @return {boolean} */
   isShown(point) {
-    const passes = ({swept, select}) => select.selectedIndex === 0 || describe(point, [swept]) === select.value;
-    return valueOf(point, this.result.select.value) !== null && point.cells.get(this.key.select.value) !== '' && this.filters.every(passes);
+    const passes = ({swept, select}) =>
+        select.selectedIndex === 0 || describe(point, [swept]) === select.value;
+    return valueOf(point, this.result.select.value) !== null &&
+        point.cells.get(this.key.select.value) !== '' && this.filters.every(passes);
   }
 
   /** Also writes the legend. @param {!Array<Point>} shown @return {function(Point): string} */
@@ -62,7 +68,8 @@ class SweepPlot {
     const chosen = this.colouring.select.selectedIndex;
     const axes = chosen === 0 ? this.others : [this.others[chosen - 1]];
     const names = [...new Set(shown.map(point => describe(point, axes)))];
-    const colours = new Map(names.map((name, position) => [name, seriesColour(position, names.length)]));
+    const colours =
+        new Map(names.map((name, position) => [name, seriesColour(position, names.length)]));
     const stride = Math.ceil(names.length / SweepPlot.MOST_NAMED_COLOURS);
     const named = names.filter((name, position) => name !== '' && position % stride === 0);
     this.legend.replaceChildren(...named.map(name => legendEntry(colours.get(name), name)));
@@ -74,7 +81,11 @@ class SweepPlot {
     const [key, result, type] = [this.key, this.result, this.scale].map(({select}) => select.value);
     const x = keyAxis(key);
     const isCategory = x.type === 'category';
-    const dotOf = point => ({x: isCategory ? point.cells.get(key) : quantityOf(point.cells.get(key)), y: valueOf(point, result), point});
+    const dotOf = point => ({
+      x: isCategory ? point.cells.get(key) : quantityOf(point.cells.get(key)),
+      y: valueOf(point, result),
+      point
+    });
     const shown = points.filter(point => this.isShown(point));
     const colourOf = this.assignColours(shown);
     const lineOf = own => {
@@ -84,7 +95,11 @@ class SweepPlot {
     };
     const lines = grouped(shown.filter(fits), point => describe(point, this.others));
     const overflowing = shown.filter(point => !fits(point));
-    const crosses = {data: overflowing.map(dotOf), clip: false, ...asCrosses(overflowing.map(colourOf))};
+    const crosses = {
+      data: overflowing.map(dotOf),
+      clip: false,
+      ...asCrosses(overflowing.map(colourOf))
+    };
     const options = pointInteraction(dot => formatOf(result)(dot.y));
     options.scales = {x, y: resultAxis(result, {type, beginAtZero: type === 'linear'})};
     options.plugins.legend = {display: false};
@@ -100,7 +115,8 @@ function plotSection() {
   }
   const plot = new SweepPlot(keys);
   return section(
-      'Results', 'A line for each choice of the other axes. A cross does not fit in memory. Click a point for its report.',
+      'Results',
+      'A line for each choice of the other axes. A cross does not fit in memory. Click a point for its report.',
       make('div.controls', plot.result.element, plot.key.element, plot.scale.element),
       plot.otherControls, plot.chart.element, plot.legend);
 }

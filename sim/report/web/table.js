@@ -62,7 +62,8 @@ class Table {
     }
     heading.ariaSort = direction > 0 ? 'ascending' : 'descending';
     heading.lastChild.textContent = direction > 0 ? '↑' : '↓';
-    const order = (a, b) => typeof a === 'number' ? a - b : a.localeCompare(b, 'en', {numeric: true});
+    const order = (a, b) =>
+        typeof a === 'number' ? a - b : a.localeCompare(b, 'en', {numeric: true});
     const known = this.items.filter(item => value(item) !== null);
     known.sort((a, b) => direction * order(value(a), value(b)));
     this.items = [...known, ...this.items.filter(item => value(item) === null)];
@@ -120,5 +121,8 @@ class Table {
   }
 }
 
-/** @param {!Array<Column>} columns @param {!Array<?>} items @param {!Object} options @return {!HTMLElement} */
+/**
+ * @param {!Array<Column>} columns @param {!Array<?>} items @param {!Object}
+ *     options @return {!HTMLElement}
+ */
 function table(columns, items, options = {}) { return new Table(columns, items, options).element; }

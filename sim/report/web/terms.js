@@ -1,4 +1,5 @@
-// What each figure means, for the mouse and the keyboard. docs/reports.md and docs/studies.md say more.
+// What each figure means, for the mouse and the keyboard. docs/reports.md and docs/studies.md say
+// more.
 'use strict';
 
 /** @type {!Map<string, string>} */
@@ -10,37 +11,46 @@ const TERMS = new Map(Object.entries({
   estimate_cycles:
       'The sum of the planners\' formulas over all ops. It adds up what may run side by side.',
   peak_tile_bytes: 'What the fullest tile needs: data, gaps, code, vertex state and stacks.',
-  steady_rate: 'The operations of one step over the time of a steady step, so without a pipeline\'s filling and draining.',
+  steady_rate:
+      'The operations of one step over the time of a steady step, so without a pipeline\'s filling and draining.',
   least_tile_bytes: 'A lower bound: the stacks, and the tensors that must be live together.',
   bound: 'What is busy for longest: work on the chip, the host link, remote memory or chip links.',
-  limit: 'What sets the pace of that resource, and the machine keys to change with --set, the likeliest first. Something else may then bind.',
+  limit:
+      'What sets the pace of that resource, and the machine keys to change with --set, the likeliest first. Something else may then bind.',
   values: 'The outputs against a plain reference.',
   note: 'Where the run departs from what was asked, or a setting has no effect.',
   hidden: 'Time in host and remote transfers during which the same chip did other work.',
   status: 'ok; does_not_fit; no_plan, if a planner found none; or error.',
   reason: 'Why the point is not ok.',
   point: 'Its position in the study, from 0.',
-  front: 'The points that fit, and that no other beats in one of the two figures without losing in the other.',
-  search_front: 'Of the points that ran and meet the constraints, those that no other beats in the objective or a constrained figure without losing in another.',
-  best: 'The best value among the points that ran, fit and meet the constraints. A point that did not run may be better.',
+  front:
+      'The points that fit, and that no other beats in one of the two figures without losing in the other.',
+  search_front:
+      'Of the points that ran and meet the constraints, those that no other beats in the objective or a constrained figure without losing in another.',
+  best:
+      'The best value among the points that ran, fit and meet the constraints. A point that did not run may be better.',
   points_run: 'How many points the search simulated, or found in its folder.',
 
   'busy.chip': 'Time in ops and moves within a chip, on the chip that has most of it.',
   'busy.host': 'Time in transfers with the host, on the chip that has most of it.',
   'busy.remote': 'Time in transfers with remote memory, on the chip that has most of it.',
-  'busy.link': 'Time in copies between chips, and in collectives with all their additions, on the chip that has most of it.',
+  'busy.link':
+      'Time in copies between chips, and in collectives with all their additions, on the chip that has most of it.',
   busiest_chip: 'The chip of a replica that is busy for longest. A pipeline goes at its pace.',
   chip: 'Its number within a replica.',
-  chip_busy: 'Its ops and transfers, as a share of the run. With IO tiles, IO counts only if it is longer than the rest.',
+  chip_busy:
+      'Its ops and transfers, as a share of the run. With IO tiles, IO counts only if it is longer than the rest.',
   chip_bytes: 'What all its tiles need together.',
   chip_flops: 'The useful floating-point operations of its ops, over all steps.',
   'load.work': 'Ops, and moves within the chip.',
   'load.io': 'Transfers with the host and remote memory.',
   'load.link': 'Collectives, and copies between chips.',
 
-  tokens_per_second: 'The tokens of one step, over all sequences and replicas, divided by the time of a steady step.',
+  tokens_per_second:
+      'The tokens of one step, over all sequences and replicas, divided by the time of a steady step.',
   first_token: 'The time until the first step has passed through all its chips.',
-  samples_per_second: 'The samples of one update, over all replicas, divided by the time of a step.',
+  samples_per_second:
+      'The samples of one update, over all replicas, divided by the time of a step.',
   training_step: 'One update of the weights, with all its micro-batches.',
   stash_slots: 'For each stage, how many micro-batches\' activations wait for its backward pass.',
   remote_bytes: 'What one replica keeps in remote memory.',
@@ -50,7 +60,8 @@ const TERMS = new Map(Object.entries({
   'time.collectives': 'All collectives, with their additions.',
   'time.update': 'The optimiser, with the loads and stores of remote state.',
   'time.transfers': 'Each micro-batch\'s loads and stores, and its copies between chips.',
-  'time.bubbles': 'Waiting for other chips, as a pipeline fills and drains or a slower stage ends its turn.',
+  'time.bubbles':
+      'Waiting for other chips, as a pipeline fills and drains or a slower stage ends its turn.',
   'held.weights': 'Trained and frozen weights, and remote ones while they are loaded.',
   'held.gradients': 'The accumulators, or the weights\' gradients that wait for the update.',
   'held.optimiser_state': 'The optimiser\'s m and v, and remote state while it is loaded.',
@@ -59,7 +70,8 @@ const TERMS = new Map(Object.entries({
   'held.code': 'Code, vertex state and stacks.',
   'held.gaps': 'Unused addresses between the variables.',
 
-  'energy.joules': 'The whole run on all chips: idle power over its time, and a cost for each counted event. The model is calibrated, and not validated.',
+  'energy.joules':
+      'The whole run on all chips: idle power over its time, and a cost for each counted event. The model is calibrated, and not validated.',
   'energy.watts': 'The run\'s energy over its time, for all chips together.',
   'area.mm2': 'The die of one chip. The model is calibrated, and not validated.',
   op_joules: 'The energy that is charged to it, over all steps and replicas.',
@@ -83,7 +95,8 @@ const TERMS = new Map(Object.entries({
   compute: 'Tile cycles in a compute set or an on-tile copy, launch included.',
   exchange: 'Tile cycles between a sync\'s release and the tile\'s own last word.',
   host: 'Tile cycles in a transfer with the host or remote memory.',
-  link: 'Tile cycles in a transfer with another chip. A few tiles may carry all of it, so this can be small while the links bind.',
+  link:
+      'Tile cycles in a transfer with another chip. A few tiles may carry all of it, so this can be small while the links bind.',
   sync: 'Tile cycles in a barrier, from the last tile\'s arrival to the release.',
   idle: 'Tile cycles waiting for slower tiles, or without work.',
 
@@ -94,22 +107,26 @@ const TERMS = new Map(Object.entries({
   op_cycles: 'How far its steps advanced the latest finish time of their tiles, on replica 0.',
   op_estimate: 'The planner\'s closed formulas. A phase that it does not price is 0.',
   gap: 'Simulated less estimated cycles, as a share of the estimate.',
-  gap_cycles: 'Simulated less estimated cycles. An op\'s phases add up to it, and so do its causes.',
+  gap_cycles:
+      'Simulated less estimated cycles. An op\'s phases add up to it, and so do its causes.',
   cause: 'The kind of work that does most to open the gap. One cause may lie in several phases.',
   temp_bytes: 'The most that its temporaries and exchange buffers take at once, on the worst tile.',
   temp_estimate: 'The planner\'s figure for its temporaries.',
   plan: 'The planner\'s choices. Slices and repeats show the first one\'s.',
   'cause.kernel_pricing':
       'The gap in compute sets: launches, alignment, and the estimator\'s quirks.',
-  'cause.rearranging': 'The gap in on-tile copies, in whichever phase: packing for an exchange, and the copies of rearrange. In a sparse layer, also the exchanges that change a layout. The JSON calls it rearranging.',
-  'cause.exchange': 'The gap in exchanges and transfers, in whichever phase: latency, waiting for other ports, paired tiles.',
+  'cause.rearranging':
+      'The gap in on-tile copies, in whichever phase: packing for an exchange, and the copies of rearrange. In a sparse layer, also the exchanges that change a layout. The JSON calls it rearranging.',
+  'cause.exchange':
+      'The gap in exchanges and transfers, in whichever phase: latency, waiting for other ports, paired tiles.',
   'cause.sync': 'The gap in barriers and the tests of loops, in whichever phase.',
   'cause.propagation': 'A sparse layer\'s shifts and computes for entries that spilt.',
   'cause.imbalance': 'What a sparse layer\'s slowest tile takes beyond the mean.',
 
   overflow_tile: 'The first of the tiles that need the most.',
   overflow_bytes: 'Its need less tile.memory.',
-  overflow_tiles: 'The tiles of one replica that need more than they have. They are red in the pictures below.',
+  overflow_tiles:
+      'The tiles of one replica that need more than they have. They are red in the pictures below.',
   overflow_op: 'What runs at the moment when most of that tile is live.',
   users: 'What the fullest tile holds when most of it is live, largest first.',
   remedy: 'What fills the tile, and the kind of change that shrinks it.',
@@ -135,9 +152,11 @@ const TERMS = new Map(Object.entries({
   figure: 'The path in the report that was measured.',
   study: 'The study\'s file.',
   source: 'Where the study says that its figures are from.',
-  guard: 'The study\'s tolerance: validate fails if the simulation\'s mean absolute error passes it. It catches drift, and is no claim of accuracy.',
+  guard:
+      'The study\'s tolerance: validate fails if the simulation\'s mean absolute error passes it. It catches drift, and is no claim of accuracy.',
   own_estimate: 'The cycles of the whole run by the study\'s own cost model.',
-  path_estimate: 'The planners\' figure for the same path. That of a whole run includes its transfers.',
+  path_estimate:
+      'The planners\' figure for the same path. That of a whole run includes its transfers.',
   chosen_cycles: 'The simulated cycles with the plan of rank 0.',
   best_cycles: 'The least simulated cycles of any rank that fits.',
   vendor_cycles: 'The simulated cycles with the plan that the vendor\'s model chose.',

@@ -92,7 +92,8 @@ class Timeline {
     this.paintAxis(pen);
     const [begin, end] = this.view;
     this.reset.disabled = begin === 0 && end === this.timeline.end;
-    this.range.textContent = `cycles ${withCommas(this.inWholeRun(begin))} to ${withCommas(this.inWholeRun(end))}`;
+    this.range.textContent =
+        `cycles ${withCommas(this.inWholeRun(begin))} to ${withCommas(this.inWholeRun(end))}`;
   }
 
   /** @param {!CanvasRenderingContext2D} pen @param {!Object} band */
@@ -153,7 +154,8 @@ class Timeline {
     const stride = Math.ceil(shown.length * leastRoom / (this.width - this.left));
     const marked = shown.filter((_, position) => position % stride === 0);
     pen.fillStyle = `${themed('ink')}88`;
-    marked.forEach(({at}) => pen.fillRect(Math.round(this.xOf(at)), 2, 1, this.height - Timeline.AXIS_HEIGHT));
+    marked.forEach(
+        ({at}) => pen.fillRect(Math.round(this.xOf(at)), 2, 1, this.height - Timeline.AXIS_HEIGHT));
     const labels = marked.map(({at, name}) => ({text: name, left: this.xOf(at) + 5}));
     this.paintLabels(pen, Timeline.STEP_HEIGHT / 2 - 1, labels);
   }
@@ -182,11 +184,13 @@ class Timeline {
     const ticks = starts.flatMap((start, i) => {
       const skipped = this.inWholeRun(start) - start;
       const [from, to] = [Math.max(start, begin), Math.min(starts[i + 1] ?? end, end)];
-      return multiplesOf(step, from + skipped, to + skipped).map(cycle => ({text: withCommas(cycle), x: this.xOf(cycle - skipped)}));
+      return multiplesOf(step, from + skipped, to + skipped)
+          .map(cycle => ({text: withCommas(cycle), x: this.xOf(cycle - skipped)}));
     });
     pen.fillStyle = themed('soft');
     ticks.forEach(({x}) => pen.fillRect(x, bottom + 2, 1, 4));
-    this.paintLabels(pen, bottom + 16, ticks.map(({text, x}) => ({text, left: x - widthOf(text) / 2})));
+    this.paintLabels(
+        pen, bottom + 16, ticks.map(({text, x}) => ({text, left: x - widthOf(text) / 2})));
   }
 
   /** @param {!MouseEvent} event @return {?string} */
@@ -217,7 +221,8 @@ class Timeline {
   zoomOnDrag(canvas) {
     const leastDrag = 8;
     let pressedAt = null;
-    const xOf = event => Math.min(Math.max(event.clientX - canvas.getBoundingClientRect().left, this.left), this.width);
+    const xOf = event => Math.min(
+        Math.max(event.clientX - canvas.getBoundingClientRect().left, this.left), this.width);
     const endsOf = event => [pressedAt, xOf(event)].sort((a, b) => a - b);
     const endDrag = () => {
       pressedAt = null;
@@ -238,7 +243,8 @@ class Timeline {
     addEventListener('pointerup', event => {
       const [left, right] = endsOf(event);
       const view = [left, right].map(x => this.cycleAt(x));
-      if (pressedAt !== null && right - left >= leastDrag && view[1] - view[0] >= this.timeline.bin) {
+      if (pressedAt !== null && right - left >= leastDrag &&
+          view[1] - view[0] >= this.timeline.bin) {
         this.show(view);
       }
       endDrag();
@@ -248,19 +254,25 @@ class Timeline {
 }
 
 /**
- * Where the steps begin. A training step takes several turns of the loop. A pipeline takes a new step
- * in at each turn, and then has turns that only drain it.
+ * Where the steps begin. A training step takes several turns of the loop. A pipeline takes a new
+ * step in at each turn, and then has turns that only drain it.
  * @param {!Object} timeline @param {!Object} report @return {!Array<{at: number, name: string}>}
  */
 function stepMarks({turns, skips}, {steps, training}) {
-  const skipped = (unit, until) => sumOf(skips.filter(skip => skip.unit === unit && skip.at <= until).map(skip => skip.count));
-  const turnsInStep = training ? (turns.length + skipped('turn', Infinity)) / (steps - skipped('step', Infinity)) : 1;
+  const skipped = (unit, until) =>
+      sumOf(skips.filter(skip => skip.unit === unit && skip.at <= until).map(skip => skip.count));
+  const turnsInStep = training ?
+      (turns.length + skipped('turn', Infinity)) / (steps - skipped('step', Infinity)) :
+      1;
   if (turns.length < 2 || !Number.isInteger(turnsInStep)) {
     return [];
   }
-  const marks = turns.map((at, position) => ({at, step: (position + skipped('turn', at)) / turnsInStep + skipped('step', at)}));
+  const marks = turns.map(
+      (at, position) =>
+          ({at, step: (position + skipped('turn', at)) / turnsInStep + skipped('step', at)}));
   return marks.filter(({step}) => Number.isInteger(step) && step <= steps)
-      .map(({at, step}) => ({at, name: step < steps ? `step ${withCommas(step + 1)}` : 'draining'}));
+      .map(
+          ({at, step}) => ({at, name: step < steps ? `step ${withCommas(step + 1)}` : 'draining'}));
 }
 
 /** @param {!Object} timeline @param {!Object} report @return {Content} */
@@ -272,12 +284,16 @@ function timelineSection(timeline, report) {
   const sentences =
       [`The share of each group of tiles in each state, in bins of ${counted(bin, 'cycle')}.`];
   if (skips.length > 0) {
-    const counts = [...grouped(skips, skip => skip.unit)].map(([unit, own]) => counted(sumOf(own.map(skip => skip.count)), unit)).join(' and ');
+    const counts = [...grouped(skips, skip => skip.unit)]
+                       .map(([unit, own]) => counted(sumOf(own.map(skip => skip.count)), unit))
+                       .join(' and ');
     sentences.push(
         skips.length === 1 ? `The thick line stands for ${counts} like those before it.` :
                              `The thick lines stand for ${counts}, each like those before it.`);
   }
   sentences.push(...omissions.map(omission => `It is ${omission}.`), 'Drag to zoom.');
   const picture = new Timeline(timeline, stepMarks(timeline, report));
-  return section('Timeline', sentences.join(' '), make('div.controls', picture.reset, picture.range), picture.element, stateBar(report));
+  return section(
+      'Timeline', sentences.join(' '), make('div.controls', picture.reset, picture.range),
+      picture.element, stateBar(report));
 }
