@@ -5,12 +5,13 @@
 
 Each call starts the `tilesim` program, so threads may call side by side. See docs/python.md.
 """
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .errors import CapacityError, Error, InputError, ProgramNotFound
 from .program import find_program
 from .reports import Report
-from .results import Point, Result, Sweep
 from .runs import plan, run
-from .studies import calibrate, search, sweep, validate
 from .tables import Table
 
 __version__ = "0.1.0"
@@ -19,3 +20,16 @@ __all__ = [
     "CapacityError", "Error", "InputError", "Point", "ProgramNotFound", "Report", "Result", "Sweep",
     "Table", "calibrate", "find_program", "plan", "run", "search", "sweep", "validate",
 ]
+
+if TYPE_CHECKING:
+    from .results import Point, Result, Sweep
+    from .studies import calibrate, search, sweep, validate
+else:
+    def __getattr__(name):
+        """Studies load on first use, since importing them takes as long as a small run."""
+        if name not in __all__:
+            raise AttributeError(f"module 'tilesim' has no attribute '{name}'")
+        return getattr(import_module(".results" if name.istitle() else ".studies", __name__), name)
+
+    def __dir__():
+        return [*__all__, "__version__"]

@@ -3,7 +3,6 @@ from __future__ import annotations
 
 import json
 import os
-import tempfile
 from contextlib import ExitStack
 from typing import Any, Mapping, Sequence, Union
 
@@ -13,6 +12,8 @@ from .program import Answer, execute
 PathLike = Union[str, "os.PathLike[str]"]
 Document = Union[PathLike, Mapping[str, Any]]
 """A workload, a machine or a study: its file, or its keys."""
+
+RANDOM_BYTES = 6  # In the name of a dictionary's file.
 
 
 def plain(value: object) -> object:
@@ -44,6 +45,19 @@ def path_text(path: PathLike, name: str) -> str:
     if not text or "\0" in text:
         raise InputError(f"{name}: {text!r} is no path; name a file or a folder")
     return os.path.join(os.curdir, text) if text.startswith("-") else text
+
+
+def read_text(path: str) -> str:
+    with open(path, encoding="utf-8", errors="replace", newline="") as file:
+        return file.read()
+
+
+def write_whole(path: str, text: str) -> None:
+    """Writes the whole file, or none of it."""
+    draft = os.path.join(os.path.dirname(path), f".tilesim-{os.getpid()}")
+    with open(draft, "w", encoding="utf-8") as file:
+        file.write(text)
+    os.replace(draft, path)
 
 
 class Command:
@@ -96,14 +110,15 @@ class Command:
         return path
 
     def write(self, text: str, folder: str, name: str) -> str:
-        file = self.files.enter_context(tempfile.NamedTemporaryFile(
-            "w", encoding="utf-8", dir=folder, prefix=f".{name}-", suffix=".yaml"))
-        file.write(text)
-        file.flush()
-        return file.name
+        path = os.path.join(folder, f".{name}-{os.urandom(RANDOM_BYTES).hex()}.yaml")
+        with open(path, "x", encoding="utf-8") as file:
+            self.files.callback(os.remove, os.path.abspath(path))
+            file.write(text)
+        return path
 
     def mirror_of_current_folder(self) -> str:
         """A folder of links, which stands in for a current folder that cannot be written."""
+        import tempfile  # Seldom needed, and slow to import.
         mirror = self.files.enter_context(tempfile.TemporaryDirectory(prefix="tilesim-"))
         for entry in os.listdir():
             os.symlink(os.path.abspath(entry), os.path.join(mirror, entry))
@@ -114,6 +129,15 @@ class Command:
         for path in sorted(self.stand_ins, key=len, reverse=True):
             name = self.stand_ins[path]
             text = text.replace(f"{path}:1:", f"{name}:").replace(path, name)
+        return text
+
+    def retitled(self, folder: PathLike, name: str) -> str:
+        """Reads a file that the command wrote, after mending any name of a stand-in that it has."""
+        path = os.path.join(folder, name)
+        written = read_text(path)
+        text = self.without_stand_ins(written)
+        if text != written:
+            write_whole(path, text)
         return text
 
     def execute(self) -> Answer:

@@ -2,7 +2,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import signal
 import subprocess
 from enum import IntEnum
@@ -45,17 +44,24 @@ class Answer(NamedTuple):
         return Error(self.messages or f"tilesim exited with code {self.code}, and gave no result")
 
 
+def program_named(name: str) -> str | None:
+    """As `shutil.which`, which takes longer to import than a small run takes."""
+    folders = [""] if os.sep in name else os.get_exec_path()
+    paths = (os.path.join(folder, name) for folder in folders)
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+
+
 def find_program() -> str:
     """The program's path: `$TILESIM_PROGRAM`, the one that came with this package, or on PATH."""
     if chosen := os.environ.get(PROGRAM_VARIABLE):
-        if found := shutil.which(chosen):
+        if found := program_named(chosen):
             return found
         raise ProgramNotFound(f"{PROGRAM_VARIABLE} is '{chosen}', which is no program; "
                               "set it to the path of tilesim, or unset it")
     package = os.path.dirname(os.path.abspath(__file__))
     own = [os.path.normpath(os.path.join(package, place)) for place in OWN_PLACES]
     for candidate in [*own, "tilesim"]:
-        if found := shutil.which(candidate):
+        if found := program_named(candidate):
             return found
     raise ProgramNotFound("the tilesim program is not on PATH; install it, or set "
                           f"{PROGRAM_VARIABLE} to its path, such as build/tilesim")

@@ -1,27 +1,9 @@
 """The report of a run or a plan."""
 from __future__ import annotations
 
-import html
-from operator import itemgetter
 from typing import Any, Dict, Mapping
 
 from .tables import Table, flattened
-
-PAGE_HEIGHT = 720
-
-# What a notebook shows first, by its path in the report.
-HEADLINE_FIGURES = (
-    "cycles", "estimate.cycles", "seconds", "bound", "memory.peak_tile_bytes",
-    "memory.least_tile_bytes", "memory.fits", "tokens.per_second", "training.samples_per_second",
-    "energy.joules", "energy.watts", "area.mm2", "check.passed",
-)
-OP_COLUMNS = ("name", "op", "cycles", "estimate.cycles", "flops")
-
-
-def framed(page: str) -> str:
-    """A page in a frame of its own, where its scripts cannot reach the notebook."""
-    return (f'<iframe sandbox="allow-scripts" srcdoc="{html.escape(page)}" '
-            f'style="width: 100%; height: {PAGE_HEIGHT}px; border: 0"></iframe>')
 
 
 class Report(Dict[str, Any]):
@@ -61,15 +43,5 @@ class Report(Dict[str, Any]):
         return f"<tilesim.Report on {self['machine']['name']}: {cycles}{verdict}>"
 
     def _repr_html_(self) -> str:
-        if self.page is not None:
-            return framed(self.page)
-        figures = flattened(self)
-        headline = Table([{path: figures[path] for path in HEADLINE_FIGURES if path in figures}])
-        length = itemgetter("cycles" if "cycles" in self else "estimate.cycles")
-        longest = sorted(self.ops, key=length, reverse=True)
-        ops = Table({name: op[name] for name in OP_COLUMNS if name in op} for op in longest)
-        lines = [f"tilesim on {self['machine']['name']}", *self.messages.splitlines()]
-        if "energy" in self:
-            lines.append("The model of energy and area is calibrated, and not validated.")
-        paragraphs = "".join(f"<p>{html.escape(line)}</p>" for line in lines)
-        return f"<div>{paragraphs}{headline._repr_html_()}{ops._repr_html_()}</div>"
+        from .notebook import report_html
+        return report_html(self)

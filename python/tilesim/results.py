@@ -8,13 +8,15 @@ import tempfile
 import weakref
 from typing import Any, Dict, Iterable, Mapping, NamedTuple
 
-from .inputs import Command, PathLike
-from .reports import Report, framed
-from .tables import Row, Table, flattened, rows_of_csv
+from .inputs import PathLike, read_text, write_whole
+from .notebook import framed, table_html
+from .reports import Report
+from .results_csv import rows_of_csv
+from .tables import Row, Table, flattened
 
 
 class Folder:
-    """A command's `--out` folder. Without a path it is temporary, and goes with its last user."""
+    """A study's `--out` folder. Without a path it is temporary, and goes with its last user."""
 
     def __init__(self, path: PathLike | None) -> None:
         if path is None:
@@ -23,24 +25,10 @@ class Folder:
         self.path = os.path.abspath(path)
 
     def read(self, *names: str) -> str:
-        with open(os.path.join(self.path, *names), encoding="utf-8", errors="replace",
-                  newline="") as file:
-            return file.read()
+        return read_text(os.path.join(self.path, *names))
 
     def write(self, name: str, text: str) -> None:
-        """Writes the whole file, or none of it."""
-        draft = os.path.join(self.path, f".{name}-{os.getpid()}")
-        with open(draft, "w", encoding="utf-8") as file:
-            file.write(text)
-        os.replace(draft, os.path.join(self.path, name))
-
-    def retitled(self, name: str, command: Command) -> str:
-        """Reads one of the command's files, after mending any name of a stand-in that it has."""
-        written = self.read(name)
-        text = command.without_stand_ins(written)
-        if text != written:
-            self.write(name, text)
-        return text
+        write_whole(os.path.join(self.path, name), text)
 
 
 def remove_if_own(path: str, owner: int) -> None:
@@ -113,5 +101,5 @@ class Result(Dict[str, Any]):
         if self.page is not None:
             return framed(self.page)
         figures = flattened(self).items()
-        return Table({"key": key, "value": value} for key, value in figures
-                     if not isinstance(value, list))._repr_html_()
+        return table_html(Table({"key": key, "value": value} for key, value in figures
+                                if not isinstance(value, list)))

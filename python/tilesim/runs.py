@@ -7,7 +7,6 @@ from typing import Any, Mapping, Sequence
 from .inputs import Command, Document, PathLike
 from .program import ExitCode
 from .reports import Report
-from .results import Folder
 
 CODES_WITH_REPORT = (0, ExitCode.DOES_NOT_FIT, ExitCode.CHECK_FAILED)
 
@@ -65,5 +64,5 @@ def report_of(command: Command, out: PathLike | None) -> Report:
     answer = command.execute()
     if answer.code not in CODES_WITH_REPORT or not answer.output:
         raise answer.error()
-    page = None if out is None else Folder(out).retitled("report.html", command)
+    page = None if out is None else command.retitled(out, "report.html")
     return Report(json.loads(answer.output), answer.messages, page)

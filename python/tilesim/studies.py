@@ -32,7 +32,7 @@ def sweep(study: Document, *, out: PathLike | None = None, jobs: int | None = No
     with Command("sweep") as command:
         folder = add_study(command, study, out, jobs)
         answer = answer_of(command)
-    folder.retitled("results.html", command)
+    command.retitled(folder.path, "results.html")
     return Sweep(folder, itertools.count(), answer.messages)
 
 
@@ -55,8 +55,8 @@ def validate(study: Document | None = None, *, own_estimate: CostModel | None = 
         folder = add_study(command, study, out, jobs)
         command.add("--json")
         answer = answer_of(command)
-    page = folder.retitled("validation.html", command)
-    folder.retitled("validation.json", command)
+    page = command.retitled(folder.path, "validation.html")
+    command.retitled(folder.path, "validation.json")
     points = None if is_suite else Sweep(folder, itertools.count(), answer.messages)
     result = Result(json.loads(answer.output), answer.messages, page, points)
     if own_estimate is not None:
@@ -78,8 +78,8 @@ def search(study: Document, *, budget: int | None = None, seed: int | None = Non
         command.add_option("--budget", budget)
         command.add_option("--seed", seed)
         answer = answer_of(command)
-    page = folder.retitled("results.html", command)
-    folder.retitled("search.json", command)
+    page = command.retitled(folder.path, "results.html")
+    command.retitled(folder.path, "search.json")
     document = json.loads(answer.output)
     numbers = sorted(entry["point"] for entry in document["history"])
     return Result(document, answer.messages, page, Sweep(folder, numbers, answer.messages))

@@ -10,7 +10,8 @@ AUDIT = """
     const all = selector => [...document.querySelectorAll(selector)];
     const tipOf = (element, across = 0) => {
       const {left, top} = element.getBoundingClientRect();
-      element.dispatchEvent(new MouseEvent('mousemove', {clientX: left + across, clientY: top + 40}));
+      const place = {clientX: left + across, clientY: top + 40};
+      element.dispatchEvent(new MouseEvent('mousemove', place));
       return tip.textContent;
     };
     for (const select of all('select').reverse()) {

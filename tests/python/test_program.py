@@ -35,6 +35,13 @@ def test_a_package_on_its_own_looks_on_the_path():
     assert "ProgramNotFound: the tilesim program is not on PATH" in found("nowhere").stderr
 
 
+def test_a_run_imports_nothing_that_is_slow_and_needless(worked_sum):
+    script = f"import sys, tilesim; tilesim.run({worked_sum}); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-S", "-c", script], text=True).split()
+    assert "tilesim.runs" in modules
+    assert not {"tilesim.studies", "tempfile", "shutil", "html", "csv"} & set(modules)
+
+
 def test_a_wrong_variable_is_not_passed_over(monkeypatch):
     monkeypatch.setenv("TILESIM_PROGRAM", "absent")
     with pytest.raises(tilesim.ProgramNotFound, match="TILESIM_PROGRAM is 'absent'"):

@@ -19,7 +19,11 @@ const PART_COLOURS = new Map(Object.entries({
   'time.bubbles': PALE_GREY,
   'held.gaps': PALE_GREY,
   'energy.idle': GREY,
-  'energy.remote': SERIES[0],
+  'energy.sram': SERIES[0],
+  'energy.code': SERIES[6],
+  'energy.exchange': SERIES[3],
+  'energy.link': SERIES[4],
+  'energy.remote': SERIES[5],
   'area.other': GREY,
 }));
 const FONT_FAMILY = getComputedStyle(document.body).fontFamily;

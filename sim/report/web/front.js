@@ -58,7 +58,10 @@ class SweepFront {
         },
         'do not fit');
     const options = pointInteraction(dot => `${siText(dot.y, 's')}, ${formatOf(cost)(dot.x)}`);
-    options.scales = {x: resultAxis(cost), y: resultAxis('seconds')};
+    options.scales = {
+      x: resultAxis(cost),
+      y: resultAxis('seconds', scaleTypeFor(points.map(point => valueOf(point, 'seconds'))))
+    };
     return {type: 'scatter', data: {datasets}, options};
   }
 
@@ -88,9 +91,12 @@ class SearchFront {
         chooser('Against', Object.keys(search.best?.figures ?? {}), () => this.chart.redraw());
   }
 
-  /** @param {string} formula @return {!Object} A Chart.js scale. */
-  scaleOf(formula) {
-    return {...resultAxis(columnOf(formula) ?? formula), title: {display: true, text: formula}};
+  /** @param {string} formula @param {!Object} more @return {!Object} A Chart.js scale. */
+  scaleOf(formula, more = {}) {
+    return {
+      ...resultAxis(columnOf(formula) ?? formula, more),
+      title: {display: true, text: formula}
+    };
   }
 
   /** @return {!Object} A Chart.js configuration. */
@@ -111,7 +117,10 @@ class SearchFront {
         'ruled out');
     datasets[0].showLine = this.traded.select.length === 1;  // More figures make it a surface.
     const options = pointInteraction(dot => `${figureText(dot.y)} at ${figureText(dot.x)}`);
-    options.scales = {x: this.scaleOf(figure), y: this.scaleOf(objective)};
+    options.scales = {
+      x: this.scaleOf(figure),
+      y: this.scaleOf(objective, scaleTypeFor(history.map(run => run.value)))
+    };
     return {type: 'scatter', data: {datasets}, options};
   }
 
@@ -137,7 +146,10 @@ class SearchFront {
         'ruled out');
     Object.assign(datasets[0], {label: 'the best so far', stepped: 'before'});
     const options = pointInteraction(dot => figureText(dot.y));
-    options.scales = {x: axis('points run', withCommas, {min: 0}), y: this.scaleOf(objective)};
+    options.scales = {
+      x: axis('points run', withCommas, {min: 0}),
+      y: this.scaleOf(objective, scaleTypeFor(history.map(run => run.value)))
+    };
     options.scales.x.ticks.precision = 0;
     return {type: 'scatter', data: {datasets}, options};
   }

@@ -84,8 +84,19 @@ function formatOf(name) {
 function resultAxis(name, more = {}) {
   const format = formatOf(name);
   const brief = value =>
-      format === figureText && Math.abs(value) >= 1e5 ? siText(value) : format(value);
+      format === figureText && Math.abs(value) >= 1e9 ? siText(value) : format(value);
   return name === 'peak_tile_bytes' ? sizeAxis(name, more) : axis(name, brief, more);
+}
+
+/**
+ * @param {!Array<?number>} values @return {!Object} A scale's type: an outlier must not flatten
+ *     them.
+ */
+function scaleTypeFor(values) {
+  const known = values.filter(value => value !== null);
+  const most = largestOf(known);
+  const isWide = known.every(value => value > 0) && known.some(value => value < most / 10);
+  return {type: isWide ? 'logarithmic' : 'linear'};
 }
 
 /** @param {string} name A column. @return {Content} */

@@ -74,7 +74,7 @@ const TERMS = new Map(Object.entries({
       'The whole run on all chips: idle power over its time, and a cost for each counted event. The model is calibrated, and not validated.',
   'energy.watts': 'The run\'s energy over its time, for all chips together.',
   'area.mm2': 'The die of one chip. The model is calibrated, and not validated.',
-  op_joules: 'The energy that is charged to it, over all steps and replicas.',
+  op_joules: 'Its own events on all the replicas, and the idle power of its chips while it runs.',
   'energy.idle': 'Leakage and clocks, which every chip spends whether it works or waits.',
   'energy.matrix': 'Arithmetic in the matrix units, padding included.',
   'energy.vector': 'Arithmetic in the vector units.',
