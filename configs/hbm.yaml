@@ -1,7 +1,7 @@
 # An example, and no real chip: a GC200 that gives up some tiles for four stacks of HBM.
 extends: gc200
 name: hbm
-tiles: 1408                  # assumed: 64 tiles fewer, which pays for the memory's interface
+tiles: 1392                  # assumed: 80 tiles fewer, which pays for the memory's interface
 remote:
   attached: true             # assumed: each chip has its own stacks
   bandwidth: 1600 GB/s       # assumed: four stacks of HBM2E, at 400 GB/s each

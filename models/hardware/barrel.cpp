@@ -71,6 +71,7 @@ class VertexCounter {
         m_codelet(vertex.codelet()),
         m_tile(tile),
         m_counters(counters),
+        m_bundles_before(counters.bundles),
         m_loaded_before(counters.loaded),
         m_stored_before(counters.stored) {}
 
@@ -89,22 +90,27 @@ class VertexCounter {
   }
 
   /// Scalar loops state only their bundles, and reductions no stores. Such a vertex is taken to
-  /// read its inputs once, and to write its outputs once.
+  /// read its inputs once and to write its outputs once, as far as its bundles allow. One that
+  /// finds nothing to do has few of those.
   void add_unstated_accesses() {
     const bool lacks_loads = m_counters.loaded == m_loaded_before;
     const bool lacks_stores = m_counters.stored == m_stored_before;
     if (!lacks_loads && !lacks_stores) {
       return;
     }
+    Bytes read;
+    Bytes written;
     m_vertex.for_each_operand([&](const Region& region, Access access) {
-      if (lacks_loads && access != Access::Write) {
-        m_counters.loaded += bytes_of(m_codelet.input, region.elements());
-      }
-      // A vertex that loads, and states no store, may have found nothing to update.
-      if (lacks_stores && (access == Access::Write || (access == Access::Update && lacks_loads))) {
-        m_counters.stored += bytes_of(m_codelet.output, region.elements());
-      }
+      read += bytes_of(m_codelet.input, access == Access::Write ? 0 : region.elements());
+      written += bytes_of(m_codelet.output, access == Access::Read ? 0 : region.elements());
     });
+    const Count bundles = m_counters.bundles - m_bundles_before;
+    if (lacks_loads) {
+      m_counters.loaded += std::min(read, m_tile.load_bytes * bundles);
+    }
+    if (lacks_stores) {
+      m_counters.stored += std::min(written, m_tile.store_bytes * bundles);
+    }
   }
 
  private:
@@ -136,6 +142,7 @@ class VertexCounter {
   Codelet m_codelet;
   const TileParameters& m_tile;
   Counters& m_counters;
+  Count m_bundles_before;
   Bytes m_loaded_before;
   Bytes m_stored_before;
 };

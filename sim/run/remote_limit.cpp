@@ -5,6 +5,8 @@
 namespace tilesim::run {
 namespace {
 
+constexpr double bytes_per_gb = 1e9;
+
 enum class Limit : std::uint8_t { Bandwidth, Gateway, Packets, Ports, Latency };
 
 struct LimitWords {
@@ -116,7 +118,6 @@ std::optional<RemoteLimit> remote_limit_of(const compiler::Compiled& compiled,
 
 std::vector<std::string> remote_limit_notes(const Simulation& simulation, const Machine& machine) {
   constexpr Count parts_that_matter = 10;  // A tenth of the run.
-  constexpr double bytes_per_gb = 1e9;
   const std::optional<RemoteLimit>& limit = simulation.remote_limit;
   const Cycles busy = simulation.balance.busy.at(index(Resource::Remote));
   if (!limit || limit->key == limit_words.at(index(Limit::Bandwidth)).key ||
@@ -129,6 +130,28 @@ std::vector<std::string> remote_limit_notes(const Simulation& simulation, const 
                   limit->bytes_per_second / bytes_per_gb,
                   static_cast<double>(machine.remote.bandwidth.count()) / bytes_per_gb,
                   std::ranges::find(limit_words, limit->key, &LimitWords::key)->cause, limit->key)};
+}
+
+std::vector<std::string> packet_notes(const Result& plan) {
+  const Machine& machine = plan.machine;
+  const GatewayParameters& gateway = machine.gateway;
+  if (machine.remote.attached || gateway.packet_cycles == Cycles(0)) {
+    return {};
+  }
+  std::vector<std::string> notes;
+  for (const auto& [kind, packet] : {std::pair("remote_load", gateway.packet_in),
+                                     std::pair("remote_store", gateway.packet_out)}) {
+    const double most =
+        static_cast<double>(packet.count()) / machine.seconds(gateway.packet_cycles);
+    if (most < static_cast<double>(machine.remote.bandwidth.count()) &&
+        std::ranges::count(plan.transfers, std::string_view(kind), &PlannedOp::kind) > 0) {
+      notes.push_back(fmt::format(
+          "a {} is estimated at remote.bandwidth, but the gateway's packets allow at most {:.4g} "
+          "GB/s (gateway.packet_cycles); remote.attached has none",
+          kind, most / bytes_per_gb));
+    }
+  }
+  return notes;
 }
 
 }  // namespace tilesim::run

@@ -15,4 +15,7 @@ std::optional<RemoteLimit> remote_limit_of(const compiler::Compiled& compiled,
 /// Says that more `remote.bandwidth` would not help, if that is so and the transfers matter.
 std::vector<std::string> remote_limit_notes(const Simulation& simulation, const Machine& machine);
 
+/// Warns if a plan's estimates take remote memory to be quicker than the gateway's packets allow.
+std::vector<std::string> packet_notes(const Result& plan);
+
 }  // namespace tilesim::run

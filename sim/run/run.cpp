@@ -223,6 +223,7 @@ Result blank_result(const input::Job& job) {
 Result plan_quickest(const input::Job& job) {
   Result result = joined_plans(job, compiler::plan_tasks(job.workload, job.machine));
   result.memory_bound = memory_bound(job.workload, job.machine);
+  std::ranges::move(packet_notes(result), std::back_inserter(result.notes));
   return result;
 }
 
@@ -237,6 +238,7 @@ Result plan_job(const input::Job& job) {
   Result result = joined_plans(placed, build.compiled.tasks);
   result.memory_bound = memory_bound(placed.workload, placed.machine);
   note_smaller_plans(result, build.memory);
+  std::ranges::move(packet_notes(result), std::back_inserter(result.notes));
   if (!build.memory.fits) {
     result.planned_overflow = build.memory;
   }

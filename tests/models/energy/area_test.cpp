@@ -46,7 +46,7 @@ TEST_CASE("Each part of the area follows its own keys", "[energy]") {
 TEST_CASE("The later chips have the GC200's die, and the GC2's is not known", "[energy]") {
   CHECK(energy::area_of(load_machine("bow").machine).value().mm2() == about_mm2(823));
   CHECK(energy::area_of(load_machine("c600").machine).value().mm2() == about_mm2(823));
-  CHECK(energy::area_of(load_machine("hbm").machine).value().mm2() < 830);
+  CHECK(energy::area_of(load_machine("hbm").machine).value().mm2() < 823);
   CHECK_FALSE(energy::area_of(load_machine("gc2").machine));
 }
 

@@ -43,6 +43,13 @@ TEST_CASE("A vertex that states no accesses is counted by its operands", "[hardw
   compute_set_cycles(launches, gc200_with(1).tile, counters);
   CHECK(counters.loaded == Bytes(13) * 4);
   CHECK(counters.stored == Bytes(3) * 4);
+
+  // One bundle can load no more than a port's width.
+  launches[0].vertex = std::make_unique<Probe>(Work{.blocks = {{.overhead = 1}}},
+                                               Probe::Operands{{{.run = 1000}, Access::Read}});
+  counters = {};
+  compute_set_cycles(launches, gc200_with(1).tile, counters);
+  CHECK(counters.loaded == Bytes(8));
 }
 
 TEST_CASE("A loop runs at its busiest unit's peak, and overhead never scales", "[hardware]") {

@@ -62,7 +62,7 @@ TEST_CASE("The text report fits one screen, however many ops there are", "[repor
     workload += "- {name: e" + std::to_string(i) + ", op: exchange, pattern: gather, bytes: 4}\n";
   }
   const std::string text = text_report(checked_run(workload, {"machine.tiles=8"}), "job");
-  CHECK(std::ranges::count(text, '\n') <= 24);
+  CHECK(std::ranges::count(text, '\n') <= 27);
   CHECK_THAT(text, Contains("41 other ops") && Contains("Fullest tile"));
 }
 

@@ -31,6 +31,12 @@ TEST_CASE("A report names what holds remote memory back", "[run]") {
   }
 }
 
+TEST_CASE("A plan warns of a bandwidth that packets cannot reach", "[run]") {
+  CHECK(plan_job(job_of(remote_load)).notes.empty());
+  CHECK_THAT(plan_job(job_of(remote_load, {"machine.remote.bandwidth=1 TB/s"})).notes.at(0),
+             Contains("at most 75.66 GB/s"));
+}
+
 TEST_CASE("A run without remote memory has no such limit", "[run]") {
   CHECK_FALSE(timed_run(remote_load, {"tensors.x.location=host"}).remote_limit);
 }
