@@ -98,7 +98,7 @@ bool is_of_energy_or_area(const MachineKey& key) {
 
 std::string energy_figures(const Strings& overrides) {
   Strings attached = overrides;
-  attached.emplace_back("machine.remote.attached=true");
+  attached.insert(attached.end(), {"machine.remote.attached=true", "machine.tile.memory=1 MiB"});
   std::string figures;
   for (const Job& job : {job_of(everything, overrides), job_of(load_beside_store, attached)}) {
     nlohmann::json report = nlohmann::json::parse(json_report(run_job(job)));

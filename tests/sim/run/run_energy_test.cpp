@@ -9,7 +9,7 @@
 namespace tilesim {
 namespace {
 
-const char* const two_layers = R"(
+const char* const product_and_exp = R"(
 machine: {tiles: 16}
 tensors:
   x: {shape: [64, 64], dtype: half, location: host}
@@ -39,7 +39,7 @@ double joules_of_all_entries(const nlohmann::json& report) {
 }  // namespace
 
 TEST_CASE("A run's energy is its flops and bytes at their prices, and its time", "[run]") {
-  const nlohmann::json report = energy_report(two_layers);
+  const nlohmann::json report = energy_report(product_and_exp);
   const double area = report["area"]["mm2"];
   CHECK(joules_in(report, "matrix") == Approx(2 * 64 * 64 * 64 * 0.6e-12));
   CHECK(joules_in(report, "host") == Approx(64 * 64 * 2 * 40e-12));
@@ -50,12 +50,13 @@ TEST_CASE("A run's energy is its flops and bytes at their prices, and its time",
 }
 
 TEST_CASE("Ops, transfers and waiting add up to a run's energy", "[run]") {
-  const Strings overrides = GENERATE(
-      Strings{}, Strings{"run.steps=1000"}, Strings{"run.replicas=3"}, Strings{"machine.chips=5"},
-      Strings{"ops.z.stage=1", "run.steps=9"}, Strings{"run.io_tiles=4", "run.steps=9"},
-      Strings{"train={loss: z, accumulation: 20}", "run.replicas=2", "run.steps=5"});
+  const Strings overrides =
+      GENERATE(Strings{}, Strings{"run.steps=1000"}, Strings{"run.replicas=3"},
+               Strings{"machine.chips=5"}, Strings{"ops.z.stage=1", "run.steps=9"},
+               Strings{"machine.tiles=48", "run.io_tiles=32", "run.steps=9"},
+               Strings{"train={loss: z, accumulation: 20}", "run.replicas=2", "run.steps=5"});
   CAPTURE(overrides);
-  const nlohmann::json report = energy_report(two_layers, overrides);
+  const nlohmann::json report = energy_report(product_and_exp, overrides);
   const double waiting = report["energy"]["waiting_joules"];
   CHECK(joules_of_all_entries(report) + waiting ==
         Approx(report["energy"]["joules"].get<double>()));
@@ -64,10 +65,10 @@ TEST_CASE("Ops, transfers and waiting add up to a run's energy", "[run]") {
 }
 
 TEST_CASE("Replicas multiply the events, and spare chips only the idle power", "[run]") {
-  const nlohmann::json one = energy_report(two_layers);
-  const nlohmann::json three = energy_report(two_layers, {"run.replicas=3"});
+  const nlohmann::json one = energy_report(product_and_exp);
+  const nlohmann::json three = energy_report(product_and_exp, {"run.replicas=3"});
   CHECK(joules_in(three, "sram") == Approx(3 * joules_in(one, "sram")));
-  const nlohmann::json spare = energy_report(two_layers, {"machine.chips=4"});
+  const nlohmann::json spare = energy_report(product_and_exp, {"machine.chips=4"});
   CHECK(joules_in(spare, "sram") == joules_in(one, "sram"));
   CHECK(joules_in(spare, "idle") == Approx(4 * joules_in(one, "idle")));
   CHECK(spare["energy"]["busiest_chip_watts"] == one["energy"]["busiest_chip_watts"]);
@@ -97,17 +98,17 @@ ops: [{name: y, op: exchange, pattern: gather, chips: [3], bytes: 1000}])");
 }
 
 TEST_CASE("The GC2 reports neither energy nor area, and refuses idle figures", "[run]") {
-  const nlohmann::json report = energy_report(two_layers, {"machine.extends=gc2"});
+  const nlohmann::json report = energy_report(product_and_exp, {"machine.extends=gc2"});
   CHECK_FALSE(report.contains("energy"));
   CHECK_FALSE(report.contains("area"));
   CHECK_FALSE(report["ops"][0].contains("joules"));
-  CHECK_THROWS_WITH(job_of(two_layers, {"machine.extends=gc2", "machine.energy.leakage=9 W"}),
+  CHECK_THROWS_WITH(job_of(product_and_exp, {"machine.extends=gc2", "machine.energy.leakage=9 W"}),
                     Contains("energy.known"));
 }
 
 TEST_CASE("A report warns of a large die, a hot chip and a clock without its voltage", "[run]") {
   const auto notes = [](const Strings& overrides) {
-    return energy_report(two_layers, overrides)["notes"].dump();
+    return energy_report(product_and_exp, overrides)["notes"].dump();
   };
   CHECK(notes({}) == "[]");
   CHECK_THAT(notes({"machine.tile.memory=200 MiB"}), Contains("area.largest_die"));
@@ -117,9 +118,9 @@ TEST_CASE("A report warns of a large die, a hot chip and a clock without its vol
 }
 
 TEST_CASE("The text report gives energy and area by part, and their standing", "[run]") {
-  const std::string text = text_report(run_job(job_of(two_layers)), "job");
-  CHECK_THAT(text, Contains("energy\n") && Contains("not validated") && Contains("idle 9"));
-  CHECK_THAT(text_report(plan_job(job_of(two_layers, {"machine.tiles=1472"})), "job"),
+  const std::string text = text_report(run_job(job_of(product_and_exp)), "job");
+  CHECK_THAT(text, Contains("energy\n") && Contains("not validated") && Contains("idle 100%"));
+  CHECK_THAT(text_report(plan_job(job_of(product_and_exp, {"machine.tiles=1472"})), "job"),
              Contains("823 mm² a chip: sram 49%") && !Contains("Energy"));
 }
 
