@@ -6,12 +6,14 @@ namespace tilesim {
 namespace {
 
 Timetable random_training_timetable(Dice& dice) {
+  const Count lag = dice.between(0, 7);
+  // Only stages and host overlap give a stride or overlapping steps, and both make ops lag.
   Timetable timetable{.steps = dice.between(1, 12),
-                      .lag = dice.between(0, 7),
+                      .lag = lag,
                       .micro_batches = dice.between(1, 30),
-                      .stride = dice.among<Count>({1, 2, 8})};
+                      .stride = lag > 0 ? dice.among<Count>({1, 2, 8}) : 1};
   timetable.update_lag = (timetable.micro_batches - 1) * timetable.stride + timetable.lag + 1;
-  timetable.overlaps_steps = timetable.steps > 1 && dice.one_in(2);
+  timetable.overlaps_steps = lag > 0 && timetable.steps > 1 && dice.one_in(2);
   return timetable;
 }
 

@@ -150,7 +150,9 @@ TEST_CASE("Overlapping both loops with the host is quicker than the inner alone"
   };
   const Result inner = run_with("inner_loop");
   const Result both = run_with("loops");
-  CHECK(both.simulation->profile.cycles < inner.simulation->profile.cycles);
+  if (accumulation > 1) {  // Otherwise `inner_loop` overlaps nothing, and pays for nothing.
+    CHECK(both.simulation->profile.cycles < inner.simulation->profile.cycles);
+  }
   CHECK(output_named(both, "y1") == output_named(inner, "y1"));
   CHECK(output_named(both, "a0") == output_named(run_with("just_in_time"), "a0"));
 }
