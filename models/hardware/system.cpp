@@ -222,6 +222,11 @@ Profile System::profile() const {
   const Cycles whole_run = end + m_fast_forward.skipped_cycles();
   profile.step_cycles = std::max(m_longest_step, whole_run - m_step_began);
   m_fast_forward.complete(profile);
+  // Of two training steps the first waits for the host to start, so the second is the steady one.
+  if (const Timetable& timetable = m_programs.front().program.timetable;
+      timetable.update_lag && timetable.steps == 2 && !timetable.overlaps_steps) {
+    profile.step_cycles = whole_run - m_step_began;
+  }
   profile.first_step_cycles = m_first_step_end.value_or(whole_run);
   if (m_recorder != nullptr) {
     m_recorder->note_end(end, m_fast_forward.skips());

@@ -14,6 +14,7 @@
 #include "models/compiler/ops/normalise.hpp"
 #include "models/compiler/ops/pointwise.hpp"
 #include "models/compiler/ops/reduce.hpp"
+#include "models/compiler/ops/sparse_pass.hpp"
 #include "models/compiler/ops/top_k.hpp"
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/ops/window_gradient.hpp"
@@ -38,6 +39,7 @@ void add_gradients(GradientContext& context) {
       {typeid(Reduce), reduce_gradients},
       {typeid(Scatter), scatter_gradients},
       {typeid(Softmax), softmax_gradients},
+      {typeid(SparsePass), sparse_gradients},
       {typeid(TopK), top_k_gradients},
       {typeid(View), view_gradients},
       {typeid(Window), window_gradients},
