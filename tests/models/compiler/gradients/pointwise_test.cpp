@@ -35,7 +35,8 @@ TEST_CASE("Functions of one input have the slopes of their references", "[gradie
       GENERATE(values({Relu, Gelu, ExactGelu, Silu, Sigmoid, Tanh, Exp, Erf, Sin, Cos, Abs, Clip,
                        Cast, Floor, Ceil, Round, Sqrt, Log}));
   const bool needs_positives = function == Sqrt || function == Log;
-  check_gradients(make_operation(PointwiseAttributes{function, {-1, 0.5}}, {{{4, 5}}}), 0,
+  // Sixteen inputs lie on odd eighths, away from the kinks of `clip` and the steps of `round`.
+  check_gradients(make_operation(PointwiseAttributes{function, {-1, 0.5}}, {{{2, 8}}}), 0,
                   {.range = {needs_positives ? 0.25 : -2, 2}});
 }
 
