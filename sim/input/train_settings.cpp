@@ -89,6 +89,7 @@ compiler::TrainSettings read_train_settings(const Field& train, Count steps) {
   }
   if (const std::optional<Field> state = train.find("state")) {
     settings.state = read_optimiser_state(*state);
+    settings.is_v_stated = state->find("v").has_value();
   }
   return settings;
 }

@@ -69,6 +69,18 @@ class NeedPredictor {
   Count m_factor;
 };
 
+/// What compiling a job costs. A clock would make the advice differ between computers.
+Count compiling_work(const input::Job& job) {
+  return job.machine.tiles * std::ssize(job.workload.schedule.graph.ops);
+}
+
+/// The work that all the trials together may take. A small job's are quick anyway.
+Count budget_for_trials(const input::Job& job) {
+  constexpr Count compilations = 5;
+  constexpr Count least = 4'000'000;
+  return std::max(compiling_work(job) * compilations, least);
+}
+
 class TrainingFitSearch {
  public:
   TrainingFitSearch(const input::Job& job, const Result& result,
@@ -77,7 +89,8 @@ class TrainingFitSearch {
         m_capacity(job.machine.tile.memory),
         m_predictor(job, result.simulation->memory.fullest),
         m_need(result.simulation->memory.fullest.total()),
-        m_least_need(m_need) {}
+        m_least_need(m_need),
+        m_budget(budget_for_trials(job)) {}
 
   std::optional<FitTrial> run(std::span<const MemorySaving> savings,
                               const std::optional<MemorySaving>& by_stages) && {
@@ -147,12 +160,27 @@ class TrainingFitSearch {
     }
   }
 
-  /// Compiles and allocates a job as a run would. Returns its fullest tile, unless it is refused.
+  bool can_afford(Count work) {
+    const bool can = work <= m_budget;
+    m_budget -= can ? work : 0;
+    return can;
+  }
+
+  /// Compiles and allocates a job as a run would. Returns its fullest tile, unless it is refused
+  /// or would cost too much.
   std::optional<TileUsage> attempt(const input::Job& job, const Assignments& assignments) {
+    constexpr Count compilations_to_shrink = 3;
+    if (!can_afford(compiling_work(job))) {
+      return std::nullopt;
+    }
     ++m_trials;
     try {
-      Build build = build_to_fit(job, {KeptCode::None});
-      const auto respread = spread_to_fit(build, job, {KeptCode::None});
+      Build build = compile(job, {KeptCode::None});
+      allocate(build, job);
+      if (!build.memory.fits && can_afford(compiling_work(job) * compilations_to_shrink)) {
+        shrink_to_fit(build, job, {KeptCode::None});
+        spread_to_fit(build, job, {KeptCode::None});
+      }
       if (const Bytes need = build.memory.fullest.total(); need < m_least_need) {
         m_least_need = need;
         m_nearest = {assignments, fmt::to_string(fmt::join(assignments, " and ")),
@@ -172,6 +200,7 @@ class TrainingFitSearch {
   Bytes m_bound;                        ///< That job's, as is the next.
   Bytes m_need;                         ///< Predicted, or else found in its trial.
   Bytes m_least_need;                   ///< Of the run and of all the trials.
+  Count m_budget;                       ///< What is left of it.
   Count m_trials = 0;
   std::optional<FitTrial> m_nearest;
 };

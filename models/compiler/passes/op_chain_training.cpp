@@ -12,7 +12,7 @@ namespace {
 Bytes optimiser_state_bytes(const Value& weight, const SourceTraits& traits,
                             const RunSettings& run) {
   const TrainSettings& train = *run.train;
-  if (train.optimiser == Optimiser::Sgd || train.state.is_remote) {
+  if (train.optimiser == Optimiser::Sgd || train.state.is_remote || train.shares_accumulator()) {
     return Bytes(0);
   }
   const Count group = traits.replica_group ? traits.replica_group->size : run.replicas;

@@ -46,6 +46,13 @@ struct TrainSettings {
   Recompute recompute = Recompute::None;
   PipelineSchedule pipeline = PipelineSchedule::Fused;
   StateSettings state{};
+  bool is_v_stated = false;  ///< The user has given its type.
+
+  /// Whether momentum's v is kept in the weight's accumulator, where there is one.
+  bool shares_accumulator() const {
+    return optimiser == Optimiser::Momentum && !is_v_stated && !state.is_remote &&
+           !state.is_sharded;
+  }
 };
 
 }  // namespace tilesim::compiler

@@ -84,9 +84,10 @@ class OptimiserAdder {
         .gradient = sum_over_chips(writer, weight),
         .gradient_factor = m_editor.training.gradient_factor,
         .group = traits.replica_group.value_or(ReplicaGroup{.size = m_run.replicas}),
-        .correction = correction_on(home)};
-    const ValueId updated = add_weight_update(writer, inputs, m_run);
-    clear_accumulators(writer, weight);
+        .correction = correction_on(home),
+        .has_accumulator = accumulates_on(home, weight)};
+    const auto [updated, accumulator] = add_weight_update(writer, inputs, m_run);
+    restart_accumulators(writer, weight, accumulator);
 
     Output& output = m_editor.output(weight.output);
     if (traits.location == Location::Remote) {
@@ -137,13 +138,25 @@ class OptimiserAdder {
                : writer.add(ExpandAttributes{type.shape}, {m_editor.scalar(type.element, 0)});
   }
 
-  void clear_accumulators(const UpdateWriter& writer, const TrainedWeight& weight) {
+  bool accumulates_on(Count chip, const TrainedWeight& weight) const {
+    return std::ranges::any_of(weight.gradients, [&](const LocalGradient& gradient) {
+      return gradient.chip == chip && m_graph.role_of(gradient.value) == SourceRole::Accumulator;
+    });
+  }
+
+  /// The writer's own chip starts the next step from `own`, if that is given. The rest are cleared.
+  void restart_accumulators(const UpdateWriter& writer, const TrainedWeight& weight,
+                            std::optional<ValueId> own) {
     for (const auto& [chip, gradient] : weight.gradients) {
-      if (m_graph.role_of(gradient) == SourceRole::Accumulator) {
-        UpdateWriter local = writer.on_chip(chip);
-        local.overwrite(gradient,
-                        local.apply(kernels::PointwiseFunction::Affine, {gradient}, {0, 0}));
+      if (m_graph.role_of(gradient) != SourceRole::Accumulator) {
+        continue;
       }
+      UpdateWriter local = writer.on_chip(chip);
+      const ValueId start =
+          own && chip == writer.chip()
+              ? *own
+              : local.apply(kernels::PointwiseFunction::Affine, {gradient}, {0, 0});
+      local.overwrite(gradient, start);
     }
   }
 

@@ -23,17 +23,17 @@ class WeightUpdate {
         m_is_small(inputs.group.size > 1 &&
                    m_gradient_type.bytes() <= largest_merged_shard * inputs.group.size) {}
 
-  ValueId run() {
+  UpdateResults run() {
     enter(UpdatePhase::ReduceSmall);
     switch (m_train.optimiser) {
       case Optimiser::Sgd:
-        return sgd();
+        return {sgd()};
       case Optimiser::Momentum:
         return momentum();
       case Optimiser::AdamW:
-        return adamw();
+        return {adamw()};
       default:
-        return lamb();
+        return {lamb()};
     }
   }
 
@@ -54,7 +54,7 @@ class WeightUpdate {
                           {retained(), -rate() * m_inputs.gradient_factor});
   }
 
-  ValueId momentum() {
+  UpdateResults momentum() {
     ValueId gradient = m_inputs.gradient;
     if (m_train.weight_decay != 0) {
       // Each replica adds its part of the decay before the reduction, while it has the whole.
@@ -63,13 +63,25 @@ class WeightUpdate {
                                 {1, part / m_inputs.gradient_factor});
     }
     gradient = reduced(gradient);
+    if (m_train.shares_accumulator() && m_inputs.has_accumulator) {
+      return momentum_in_accumulator(gradient);
+    }
     enter(UpdatePhase::Main);
     ValueId velocity = advanced("v", m_train.state.v, ScaledAdd, gradient,
                                 {m_train.momentum, m_inputs.gradient_factor});
     if (m_is_sharded && m_train.state.v != m_gradient_type.element) {
       velocity = m_writer.apply(Cast, {velocity}, {}, m_gradient_type.element);
     }
-    return m_writer.apply(ScaledAdd, {m_inputs.weight, gathered(velocity)}, {1, -rate()});
+    return {m_writer.apply(ScaledAdd, {m_inputs.weight, gathered(velocity)}, {1, -rate()})};
+  }
+
+  /// Each replica's accumulator starts a step with its part of μv, so their sum is the new v.
+  UpdateResults momentum_in_accumulator(ValueId velocity) {
+    enter(UpdatePhase::FinishSmall);
+    const double part = m_train.momentum / static_cast<double>(m_inputs.group.size);
+    return {m_writer.apply(ScaledAdd, {m_inputs.weight, velocity},
+                           {1, -rate() * m_inputs.gradient_factor}),
+            m_writer.apply(Affine, {velocity}, {part, 0})};
   }
 
   ValueId adamw() {
@@ -198,8 +210,8 @@ BiasCorrection add_bias_correction(UpdateWriter& writer, const TrainSettings& tr
           writer.apply(Affine, {root_of_v}, {train.epsilon, 0})};
 }
 
-ValueId add_weight_update(UpdateWriter& writer, const UpdateInputs& inputs,
-                          const RunSettings& run) {
+UpdateResults add_weight_update(UpdateWriter& writer, const UpdateInputs& inputs,
+                                const RunSettings& run) {
   return WeightUpdate(writer, inputs, run).run();
 }
 

@@ -25,9 +25,16 @@ struct UpdateInputs {
   double gradient_factor = 1;  ///< As in `Training`.
   ReplicaGroup group{};        ///< The replicas that hold the same weight.
   BiasCorrection correction{};
+  bool has_accumulator = false;  ///< On the chip that updates it.
 };
 
-/// Adds the ops that reduce the gradient and update the optimiser's state. Returns the new weight.
-ValueId add_weight_update(UpdateWriter& writer, const UpdateInputs& inputs, const RunSettings& run);
+struct UpdateResults {
+  ValueId weight{};
+  std::optional<ValueId> accumulator{};  ///< What the next step starts from, unless that is zeros.
+};
+
+/// Adds the ops that reduce the gradient and update the optimiser's state.
+UpdateResults add_weight_update(UpdateWriter& writer, const UpdateInputs& inputs,
+                                const RunSettings& run);
 
 }  // namespace tilesim::compiler

@@ -38,6 +38,7 @@ Graph plain_training_step(Graph graph, RunSettings run) {
   run.host_overlap = HostOverlap::JustInTime;
   run.train->recompute = Recompute::None;
   run.train->state.is_remote = run.train->state.is_sharded = false;
+  run.train->is_v_stated = true;
   for (SourceTraits& traits : graph.source_traits) {
     traits.location = Location::Chip;
   }

@@ -50,7 +50,7 @@ Graph add_stashes(Graph graph, const TrainSettings& train);
 Graph time_update(Graph graph, const RunSettings& run);
 
 /// The same step in its plainest form, for the reference: on one chip, with nothing sliced,
-/// recomputed, sharded or remote.
+/// recomputed, shared, sharded or remote.
 Graph plain_training_step(Graph graph, RunSettings run);
 
 }  // namespace tilesim::compiler
