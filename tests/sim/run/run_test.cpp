@@ -68,6 +68,18 @@ TEST_CASE("The shipped workloads that leave the chip pass their check, made smal
   CHECK_FALSE(result.checks->front().proves_little());
 }
 
+TEST_CASE("BERT's pre-training passes its check, made small", "[run]") {
+  std::vector<Override> changes;
+  for (const char* change :
+       {"machine.tiles=16", "params.batch=2", "params.tokens=8", "params.masked=3",
+        "params.width=16", "params.heads=2", "params.vocabulary=50", "params.first=2",
+        "params.each=2", "run.replicas=2", "run.partials=float", "train.accumulation=3"}) {
+    changes.push_back(Override::parse(change));
+  }
+  const Setting document = read_yaml(project_file("workloads/bert_pretraining.yaml"), {});
+  CHECK(run_job(read_job(document, std::nullopt, changes), {.check = true}).check_passed());
+}
+
 TEST_CASE("The published reductions pass their check on a whole GC200", "[run]") {
   const Result result = checked_run(read_file(project_file("workloads/reductions.yaml")));
   CHECK(result.machine.tiles == 1472);

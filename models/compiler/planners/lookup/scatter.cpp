@@ -33,6 +33,12 @@ class ScatterPlan final : public OpPlan {
         m_prices(target.machine) {
     const SharedLayout table = table_layout_for(request, target);
     estimate = price_of(*table);
+    m_strips = strips_for(*table);
+    if (m_strips) {
+      const Bytes bytes = bytes_of(m_problem.type, most_on_a_tile(*m_strips));
+      m_prices.add(estimate.cycles, send_phase, m_prices.fixed() + m_prices.streaming(bytes), 1);
+      estimate.temp_bytes += bytes;
+    }
     compute_sets = 1;
     members.push_back({{{.layout = table, .overwritten = true, .priced = true}}, {table}, {}});
     for (std::size_t input = indices_input; input < request.inputs.size(); ++input) {
@@ -62,10 +68,11 @@ class ScatterPlan final : public OpPlan {
     for (const auto& [tile, pieces] : pieces_by_tile) {
       add_row_major(indices_layout, tile, {{0, m_problem.lookups}});
     }
+    const Tensor given = in_strips(own.inputs.back(), builder);
     Router router(builder);
     const Tensor indices =
         sent(own.inputs[indices_input], std::move(indices_layout), router, builder);
-    const Tensor slices = sent(own.inputs.back(), std::move(slices_layout), router, builder);
+    const Tensor slices = sent(given, std::move(slices_layout), router, builder);
     std::move(router).emit(send_phase, send_phase);
 
     kernels::IndexedTask task{.move = move(),
@@ -100,6 +107,46 @@ class ScatterPlan final : public OpPlan {
                                    builder.temporary_storage("updates", Purpose::ExchangeBuffer));
     router.add_wave(copies_between(from, to));
     return to;
+  }
+
+  /// The tiles that hold the same columns all need the same part of every slice. With many slices
+  /// that would be a short message from every tile to each of them. So each first collects a strip
+  /// of those columns, and then sends it to the others whole. Null if that is not worth a sync.
+  SharedLayout strips_for(const Layout& table) const {
+    constexpr Count least_lookups = 256;
+    constexpr std::size_t least_sharers = 4;
+    std::map<std::vector<Interval>, std::vector<const Piece*>> by_columns;
+    for (const Piece& piece : table.pieces) {
+      std::vector<Interval> columns(piece.box.begin(), piece.box.end());
+      columns[m_axis] = {};
+      by_columns[columns].push_back(&piece);
+    }
+    Layout strips{m_op.input_types().back().shape, {}, {}};
+    Count covered = 0;
+    for (const auto& [columns, sharers] : by_columns) {
+      const Count length = ceil_div(m_problem.lookups, std::ssize(sharers));
+      for (Count i = 0; i * length < m_problem.lookups; ++i) {
+        Box box = sharers[i]->box;
+        box[m_axis] = {i * length, std::min((i + 1) * length, m_problem.lookups)};
+        add_row_major(strips, table.buffers[sharers[i]->buffer].tile, box);
+        covered += volume(box);
+      }
+    }
+    // Pieces whose columns overlap only in part form no strips.
+    const bool is_worthwhile = m_problem.lookups >= least_lookups &&
+                               table.pieces.size() >= least_sharers * by_columns.size() &&
+                               covered == element_count(strips.shape);
+    return is_worthwhile ? share(std::move(strips)) : nullptr;
+  }
+
+  Tensor in_strips(const Tensor& slices, Builder& builder) const {
+    if (!m_strips) {
+      return slices;
+    }
+    Tensor strips = builder.add_tensor(
+        m_strips, slices.type, builder.temporary_storage("strips", Purpose::ExchangeBuffer));
+    rearrange(builder, slices, strips, send_phase);
+    return strips;
   }
 
   /// The table stays as it lies, unless moving it into a grid of the scatter's own is quicker, or
@@ -169,6 +216,7 @@ class ScatterPlan final : public OpPlan {
   Problem m_problem;
   TilePrices m_tile;
   ExchangePrices m_prices;
+  SharedLayout m_strips;
 };
 
 }  // namespace

@@ -31,6 +31,22 @@ Module module_of(const std::string& yaml, const Strings& overrides = {}) {
 
 }  // namespace
 
+TEST_CASE("No function spans two chips", "[passes]") {
+  const Module module = module_of(R"(
+machine: {tiles: 40}
+tensors: {x: {shape: [12, 32]}}
+ops:
+  - {name: a0, op: softmax, inputs: [x], chip: 0}
+  - {name: b0, op: softmax, inputs: [x], chip: 1, after: [a0]}
+  - {name: a1, op: softmax, inputs: [a0], chip: 0, after: [b0]}
+  - {name: b1, op: softmax, inputs: [b0], chip: 1, after: [a1]}
+  - {name: a2, op: softmax, inputs: [a1], chip: 0, after: [b1]}
+  - {name: b2, op: softmax, inputs: [b1], chip: 1, after: [a2]}
+  - {name: a3, op: softmax, inputs: [a2], chip: 0, after: [b2]}
+  - {name: b3, op: softmax, inputs: [b2], chip: 1, after: [a3]})");
+  CHECK(module.functions.empty());
+}
+
 TEST_CASE("Equal layers become calls of one function", "[passes]") {
   const Module module = module_of(spelt_out(6));
   REQUIRE(module.functions.size() == 1);

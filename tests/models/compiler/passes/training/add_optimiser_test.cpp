@@ -77,3 +77,34 @@ run: {replicas: 4})");
 }
 
 }  // namespace tilesim
+
+TEST_CASE("Momentum lives in the accumulator, unless its type is given", "[training]") {
+  CHECK(bytes_at_rest({"train.optimizer=momentum"}) == mebibytes(16));
+  CHECK(bytes_at_rest({"train.optimizer=momentum", "train.state.v=float"}) == mebibytes(32));
+}
+
+TEST_CASE("Large weights are reduced in blocks, whether or not the replicas divide their rows",
+          "[training]") {
+  const Result result =
+      checked_run(R"(
+machine: {tiles: 14}
+tensors:
+  x: {shape: [2, 200], location: host}
+  even: {shape: [200, 150], weight: true}
+  odd: {shape: [150, 170], weight: true}
+ops: [{name: h, op: matmul, inputs: [x, even]}, {name: y, op: matmul, inputs: [h, odd]}]
+train: {loss: y, optimizer: momentum, learning_rate: 10}
+run: {replicas: 3, steps: 2})",
+                  {GENERATE("train.state.sharded=false", "train.state.sharded=true",
+                            "train.state={sharded: true, location: remote}")});
+  CHECK(result.check_passed());
+}
+
+TEST_CASE("A table's gradient gets many slices in strips", "[training]") {
+  const Result result = checked_run(R"(
+machine: {tiles: 32}
+tensors: {table: {shape: [4000, 16], weight: true}, ids: {shape: [300], dtype: int}}
+ops: [{name: rows, op: gather, inputs: [table, ids]}, {name: y, op: mul, inputs: [rows, rows]}]
+train: {loss: y, learning_rate: 100, accumulation: 2})");
+  CHECK(result.check_passed());
+}
