@@ -34,10 +34,8 @@ std::vector<MemorySaving> savings_in_order(const input::Job& job, const Result& 
     const bool shrinks_smaller = (saving.part == MemoryPart::OptimiserState) != is_state_larger;
     return std::pair(saving.value == "sequential", shrinks_smaller);
   });
-  // State that can leave the chip need not be rounded.
-  if (result.machine.remote.bandwidth.count() == 0) {
-    std::ranges::copy(rounding_savings(result), std::back_inserter(savings));
-  }
+  // Rounding changes the trained weights, and so is the last resort.
+  std::ranges::copy(rounding_savings(result), std::back_inserter(savings));
   return savings;
 }
 

@@ -210,7 +210,9 @@ MemoryUser largest_op_in(const compiler::Schedule& schedule, compiler::Place pla
   const compiler::Graph& graph = schedule.graph;
   MemoryUser largest{};
   for (const compiler::Op& op : graph.ops) {
-    if (op.category != compiler::OpCategory::Compute || op.is_view) {
+    // The optimiser's ops are not the user's to make smaller.
+    if (op.category != compiler::OpCategory::Compute || op.is_view ||
+        op.context.role == compiler::OpRole::Update) {
       continue;
     }
     Bytes bytes;

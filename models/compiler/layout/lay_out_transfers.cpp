@@ -36,11 +36,12 @@ Movement remote_movement(ModuleContext& shared, const Descriptor& descriptor) {
     slots.insert(slots.end(), static_cast<std::size_t>(movement.slots), descriptor);
     return movement;
   }
-  const std::optional<Count> loaded =
-      descriptor.state ? slot_of_state(shared.summary, *descriptor.state, descriptor.portion.box)
-                       : std::nullopt;
   slots.push_back(descriptor);
-  if (loaded) {
+  if (!descriptor.state) {
+    return movement;
+  }
+  if (const std::optional<Count> loaded =
+          slot_of_state(shared.summary, *descriptor.state, descriptor.portion.box)) {
     movement.resource = *loaded;
     movement.slots = workload.schedule.copies_of(*descriptor.state);
     slots.back().shared_slot = *loaded + (workload.run.steps - 1) % movement.slots;

@@ -12,7 +12,8 @@ namespace {
 Bytes optimiser_state_bytes(const Value& weight, const SourceTraits& traits,
                             const RunSettings& run) {
   const TrainSettings& train = *run.train;
-  if (train.optimiser == Optimiser::Sgd || train.state.is_remote || train.shares_accumulator()) {
+  if (train.optimiser == Optimiser::Sgd || train.state.is_remote ||
+      keeps_v_in_accumulator(train, accumulator_type_of(weight.type, train).element)) {
     return Bytes(0);
   }
   const Count group = traits.replica_group ? traits.replica_group->size : run.replicas;
@@ -31,7 +32,7 @@ void add_gradients_and_state(OpChain& chain, const Graph& graph, const RunSettin
     for (const OpId reader : readers[index(trained.value)]) {
       items.insert(item_of[index(reader)]);
     }
-    add_resident_uses(chain, {gradient_type_of(weight.type).bytes()}, items);
+    add_resident_uses(chain, {accumulator_type_of(weight.type, *run.train).bytes()}, items);
     if (!items.empty()) {
       const SourceTraits& traits = graph.source_traits[weight.portion->tensor];
       add_resident_uses(chain, {optimiser_state_bytes(weight, traits, run)}, {*items.begin()});

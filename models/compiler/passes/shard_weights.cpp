@@ -35,7 +35,7 @@ void store_own_shard(Graph& graph, Op& store, Count replicas, ir::Builder& build
   using enum kernels::PointwiseFunction;
   const TensorType type = graph[store.inputs.front()].type;
   const auto apply = [&](const auto& attributes) {
-    store.inputs = {add_auxiliary_op(builder, store, {"update", store.inputs}, attributes)};
+    store.inputs = {add_auxiliary_op(builder, store, {"", store.inputs}, attributes)};
   };
   apply(ReshapeAttributes{{type.elements()}});
   apply(PointwiseAttributes{Affine, {1 / static_cast<double>(replicas), 0}, ElementType::Float});

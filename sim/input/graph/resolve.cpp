@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/compiler/schedule/order.hpp"
 #include "models/core/limits.hpp"
@@ -42,7 +42,7 @@ class Resolver {
     note_index_ranges(m_workload);
     declare_updates(m_workload, m_declarations.updates, m_names);
     if (const std::optional<Field>& loss = m_declarations.loss) {
-      declare_training(m_workload, *loss, m_names.value({*loss, {}}));
+      declare_training(m_workload, *loss, loss_named(*loss));
     }
     return std::move(m_workload);
   }
@@ -226,6 +226,21 @@ class Resolver {
     }
     if (const std::optional<Field> priority = field.find("priority")) {
       op.priority = priority->integer(-largest_priority, largest_priority);
+    }
+  }
+
+  /// An imported model's outputs may have any names, so the refusal lists them.
+  compiler::ValueId loss_named(const Field& name) const {
+    constexpr std::size_t most_listed = 4;
+    const std::vector<std::string>& outputs = m_workload.output_names;
+    try {
+      return m_names.value({name, {}});
+    } catch (const InputError&) {
+      if (outputs.empty() || outputs.size() > most_listed) {
+        throw;
+      }
+      name.refuse(fmt::format("no op's result is named '{}'", name.text()),
+                  fmt::format("name one, such as the output '{}'", fmt::join(outputs, "' or '")));
     }
   }
 

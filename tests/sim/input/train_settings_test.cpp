@@ -31,7 +31,7 @@ TEST_CASE("Each train key reaches the settings", "[input]") {
 TEST_CASE("What cannot be trained is refused, with a remedy", "[input]") {
   const auto [setting, cause, remedy] = GENERATE(table<std::string, std::string, std::string>({
       {"train={}", "'loss' is missing", "name the result"},
-      {"train.loss=z", "no tensor or op is named 'z'", "use one of"},
+      {"train.loss=z", "no op's result is named 'z'", "the output 'y'"},
       {"train.loss=x", "no floating result of an op", "cross_entropy"},
       {"train.optimizer=adam", "'adam' is not known", "did you mean 'adamw'"},
       {"train.betas=[0.9]", "two numbers", "betas: [0.9, 0.999]"},

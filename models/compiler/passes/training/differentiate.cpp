@@ -65,7 +65,7 @@ class Differentiator final : public GradientContext {
         m_loss(m_editor.output(m_editor.training.loss_output).value),
         m_active(prepare_forward_ops()),
         m_forward(m_editor, m_writer, run.train->recompute),
-        m_sums(m_editor, m_writer, needs_accumulators()) {}
+        m_sums(m_editor, m_writer, *run.train, needs_accumulators()) {}
 
   Graph run() && {
     const std::vector<OpId> order = backward_order(m_graph);

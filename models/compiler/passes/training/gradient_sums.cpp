@@ -13,6 +13,16 @@ TensorType gradient_type_of(TensorType type) {
   return type;
 }
 
+TensorType accumulator_type_of(const TensorType& weight, const TrainSettings& train) {
+  // A half has 11 significant bits, so a sum of this many equal terms no longer grows.
+  constexpr Count most_terms_in_half = 2048;
+  TensorType type = gradient_type_of(weight);
+  if (type.element == ElementType::Half && train.accumulation > most_terms_in_half) {
+    type.element = ElementType::Float;
+  }
+  return type;
+}
+
 void GradientSums::add(ValueId value, ValueId gradient) {
   add_term(sum_of(value), unbroadcast(gradient, gradient_type_of(type_of(value))));
 }
@@ -27,7 +37,7 @@ void GradientSums::add_slices(ValueId value, const ScatterAttributes& scatter, V
   const TensorType type = gradient_type_of(type_of(value));
   Sum& sum = sum_of(value);
   const ValueId table = sum.total ? *sum.total : m_writer.filled(type, 0);
-  sum.total = m_writer.add("grad", scatter, {table, indices, cast(slices, type.element)});
+  sum.total = m_writer.add("grad", scatter, {table, indices, cast(slices, type_of(table).element)});
 }
 
 ValueId GradientSums::total_of(ValueId value) {
@@ -80,7 +90,7 @@ ValueId GradientSums::accumulator_of(ValueId weight, Count chip) {
   }
   const Source accumulator{.name = m_editor.graph[weight].name + " (gradient)",
                            .traits = {.is_state = true, .role = SourceRole::Accumulator},
-                           .type = gradient_type_of(type_of(weight)),
+                           .type = accumulator_type_of(type_of(weight), m_train),
                            .data = 0.0};
   return m_accumulators[{weight, chip}] = m_editor.add_tensor(accumulator);
 }
@@ -121,14 +131,16 @@ void GradientSums::add_term(Sum& sum, ValueId term) {
     sum.total = term;
     return;
   }
-  const PointwiseAttributes plus{kernels::PointwiseFunction::Add};
-  const char* part = sum.accumulator ? "accumulate" : "sum";
-  // The first slice has nothing to add to. A view stands as the twin of the others' additions,
-  // which would otherwise wait until all the slices have made their terms.
-  sum.total = sum.total ? m_writer.add(part, plus, {*sum.total, term})
-                        : m_writer.add(part, ReshapeAttributes{type_of(term).shape}, {term});
-  Graph& graph = m_editor.graph;
-  graph[*graph[*sum.total].producer].signature = part_of_op(m_writer.served(), part).signature;
+  if (!sum.total) {
+    sum.total = term;
+    return;
+  }
+  // Only `scaled_add` takes a half into a float accumulator without a cast.
+  const PointwiseAttributes plus =
+      type_of(*sum.total) == type_of(term)
+          ? PointwiseAttributes{kernels::PointwiseFunction::Add}
+          : PointwiseAttributes{kernels::PointwiseFunction::ScaledAdd, {1, 1}};
+  sum.total = m_writer.add(sum.accumulator ? "accumulate" : "sum", plus, {*sum.total, term});
 }
 
 /// Takes from the sorted ranges the first, and as many as fit after it on its axis. Joins those

@@ -8,6 +8,9 @@ namespace tilesim::compiler {
 /// The type of a value's gradient: its own, but half for fp8, in which gradients would underflow.
 TensorType gradient_type_of(TensorType type);
 
+/// The type of a weight's accumulator: its gradient's, unless that is too coarse for so many terms.
+TensorType accumulator_type_of(const TensorType& weight, const TrainSettings& train);
+
 /// Adds up the gradients that a value gets from its readers, each as it arrives.
 ///
 /// A trained weight has a sum for each chip and stage that reads it, so that no gradient of its
@@ -15,8 +18,9 @@ TensorType gradient_type_of(TensorType type);
 /// accumulator for each chip.
 class GradientSums {
  public:
-  GradientSums(TrainingEditor& editor, BackwardWriter& writer, bool has_accumulators)
-      : m_editor(editor), m_writer(writer), m_has_accumulators(has_accumulators) {}
+  GradientSums(TrainingEditor& editor, BackwardWriter& writer, const TrainSettings& train,
+               bool has_accumulators)
+      : m_editor(editor), m_writer(writer), m_train(train), m_has_accumulators(has_accumulators) {}
 
   // These are as `give`, `give_range` and `give_slices` of `GradientContext`.
   void add(ValueId value, ValueId gradient);
@@ -56,6 +60,7 @@ class GradientSums {
 
   TrainingEditor& m_editor;
   BackwardWriter& m_writer;
+  const TrainSettings& m_train;
   bool m_has_accumulators;
   std::map<Key, Sum> m_sums;
   std::map<std::pair<ValueId, Count>, ValueId> m_accumulators;  ///< By weight and chip.

@@ -63,7 +63,7 @@ class WeightUpdate {
                                 {1, part / m_inputs.gradient_factor});
     }
     gradient = reduced(gradient);
-    if (m_train.shares_accumulator() && m_inputs.has_accumulator) {
+    if (m_inputs.has_accumulator && keeps_v_in_accumulator(m_train, m_gradient_type.element)) {
       return momentum_in_accumulator(gradient);
     }
     enter(UpdatePhase::Main);

@@ -18,6 +18,14 @@ constexpr bool has_moments(Optimiser optimiser) {
   return optimiser == Optimiser::AdamW || optimiser == Optimiser::Lamb;
 }
 
+/// Whether momentum's v lies in an accumulator of this type. v is many times a micro-batch's
+/// gradient, so in half it would swallow the gradients of all but a few.
+inline bool keeps_v_in_accumulator(const TrainSettings& train, ElementType accumulator) {
+  constexpr Count most_micro_batches_in_half = 8;
+  return train.shares_accumulator() &&
+         (accumulator != ElementType::Half || train.accumulation <= most_micro_batches_in_half);
+}
+
 /// What one weight's update starts from.
 struct UpdateInputs {
   ValueId weight{};

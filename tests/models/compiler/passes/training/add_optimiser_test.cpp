@@ -108,3 +108,16 @@ ops: [{name: rows, op: gather, inputs: [table, ids]}, {name: y, op: mul, inputs:
 train: {loss: y, learning_rate: 100, accumulation: 2})");
   CHECK(result.check_passed());
 }
+
+TEST_CASE("Many micro-batches of half gradients are not rounded away", "[training]") {
+  // The gradient is 1 in every micro-batch, so v is 1 and then 1.5.
+  const Count micro_batches = GENERATE(4, 2048, 4096);
+  const Result result = checked_run(R"(
+machine: {tiles: 2}
+tensors: {x: {shape: [4], dtype: half, data: 4}, w: {shape: [4], dtype: half, data: 0, weight: true}}
+ops: [{name: y, op: mul, inputs: [x, w]}]
+train: {loss: y, optimizer: momentum, momentum: 0.5, learning_rate: 1}
+run: {steps: 2})",
+                                    {fmt::format("train.accumulation={}", micro_batches)});
+  CHECK(output_named(result, "w") == Numbers(4, -2.5));
+}
