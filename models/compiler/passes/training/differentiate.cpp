@@ -112,10 +112,8 @@ class Differentiator final : public GradientContext {
     return m_writer.filled(type, value);
   }
   ValueId constant(const Array& values) override {
-    return m_editor.add_tensor({.name = served().name + " (constant)",
-                                .traits = {.is_weight = true, .role = SourceRole::Scalar},
-                                .type = values.type(),
-                                .data = GeneratedData([values] { return values; })});
+    return m_editor.add_constant(served().name + " (constant)", values.type(),
+                                 GeneratedData([values] { return values; }));
   }
   std::vector<ValueId> add_operation(std::string_view part, const SharedOperation& operation,
                                      const std::vector<ValueId>& inputs) override {

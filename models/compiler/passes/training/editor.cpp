@@ -24,6 +24,11 @@ ValueId TrainingEditor::add_tensor(Source source) {
   return value;
 }
 
+ValueId TrainingEditor::add_constant(std::string name, TensorType type, TensorData data) {
+  const SourceTraits traits{.is_weight = true, .role = SourceRole::Scalar};
+  return add_tensor({std::move(name), traits, std::move(type), std::move(data)});
+}
+
 ValueId TrainingEditor::alias_of(ValueId tensor) {
   return graph.add(graph[tensor]);
 }
@@ -31,10 +36,7 @@ ValueId TrainingEditor::alias_of(ValueId tensor) {
 ValueId TrainingEditor::scalar(ElementType type, double value) {
   const auto [entry, is_new] = m_scalars.try_emplace({type, value});
   if (is_new) {
-    entry->second = add_tensor({.name = fmt::format("{:g}", value),
-                                .traits = {.is_weight = true, .role = SourceRole::Scalar},
-                                .type = {{}, type},
-                                .data = value});
+    entry->second = add_constant(fmt::format("{:g}", value), {{}, type}, value);
   }
   return entry->second;
 }

@@ -22,6 +22,8 @@ class TrainingEditor {
 
   /// Adds a tensor that lasts from step to step, and returns a value for it.
   ValueId add_tensor(Source source);
+  /// The same for one that never changes, and is equal on all the replicas.
+  ValueId add_constant(std::string name, TensorType type, TensorData data);
   /// Another value for the same tensor. Ops that work in different turns of the step loop each
   /// read their own, since no copy must carry a tensor from one to the next.
   ValueId alias_of(ValueId tensor);

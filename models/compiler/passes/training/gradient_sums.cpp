@@ -88,10 +88,9 @@ ValueId GradientSums::accumulator_of(ValueId weight, Count chip) {
   if (const auto known = m_accumulators.find({weight, chip}); known != m_accumulators.end()) {
     return m_editor.alias_of(known->second);
   }
-  const Source accumulator{.name = m_editor.graph[weight].name + " (gradient)",
-                           .traits = {.is_state = true, .role = SourceRole::Accumulator},
-                           .type = accumulator_type_of(type_of(weight), m_train),
-                           .data = 0.0};
+  const SourceTraits traits{.is_state = true, .role = SourceRole::Accumulator};
+  const Source accumulator{m_editor.graph[weight].name + " (gradient)", traits,
+                           accumulator_type_of(type_of(weight), m_train), 0.0};
   return m_accumulators[{weight, chip}] = m_editor.add_tensor(accumulator);
 }
 

@@ -55,10 +55,7 @@ class DropoutSeeder {
     if (is_new) {
       const Count key = RandomKey(m_run.seed).with(op.name).below(exact_in_a_float);
       entry->second =
-          m_editor.add_tensor({.name = op.name + " (key)",
-                               .traits = {.is_weight = true, .role = SourceRole::Scalar},
-                               .type = one_float,
-                               .data = static_cast<double>(key)});
+          m_editor.add_constant(op.name + " (key)", one_float, static_cast<double>(key));
     }
     return entry->second;
   }
