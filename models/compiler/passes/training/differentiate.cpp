@@ -65,7 +65,7 @@ class Differentiator final : public GradientContext {
         m_loss(m_editor.output(m_editor.training.loss_output).value),
         m_active(prepare_forward_ops()),
         m_forward(m_editor, m_writer, run.train->recompute),
-        m_sums(m_editor, m_writer, needs_accumulators()) {}
+        m_sums(m_editor, m_writer, *run.train, needs_accumulators()) {}
 
   Graph run() && {
     const std::vector<OpId> order = backward_order(m_graph);
@@ -112,10 +112,8 @@ class Differentiator final : public GradientContext {
     return m_writer.filled(type, value);
   }
   ValueId constant(const Array& values) override {
-    return m_editor.add_tensor({.name = served().name + " (constant)",
-                                .traits = {.is_weight = true, .role = SourceRole::Scalar},
-                                .type = values.type(),
-                                .data = GeneratedData([values] { return values; })});
+    return m_editor.add_constant(served().name + " (constant)", values.type(),
+                                 GeneratedData([values] { return values; }));
   }
   std::vector<ValueId> add_operation(std::string_view part, const SharedOperation& operation,
                                      const std::vector<ValueId>& inputs) override {
