@@ -30,6 +30,14 @@ constexpr auto examples = std::to_array<Example>({
     {"compare", "out/gc200 out/bow", "Compare two runs that had --out"},
     {"validate", "", "Compare the simulator with published measurements"},
     {"validate", "workloads/studies/plan_ranks.yaml", "Judge a planner's choices"},
+    {"validate", "workloads/studies/own_estimate.yaml", "Judge a cost model of your own"},
+    {"search", "workloads/studies/mlp_search.yaml --out out/search --budget 40",
+     "Find the quickest design"},
+    {"search", "workloads/studies/mlp_search.yaml --out out/search --budget 80", "Search further"},
+    {"calibrate", "workloads/studies/calibration.yaml --fit sync.cycles exchange.bytes_per_cycle",
+     "Fit two keys, and print the machine"},
+    {"calibrate", "workloads/studies/calibration.yaml --fit sync.cycles --folds 0 --out out/fit",
+     "Write the files, and skip the test on points left out"},
 });
 
 }  // namespace
