@@ -144,8 +144,6 @@ std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& ru
   note_idle_slicing(graph, run, transfers, notes);
   if (run.train) {
     note_idle_training(graph, run, notes);
-  } else if (std::ranges::any_of(graph.source_traits, &SourceTraits::is_frozen)) {
-    notes.emplace_back("frozen changes nothing: without train, no weight is trained");
   }
   return notes;
 }
