@@ -77,3 +77,47 @@ run: {replicas: 4})");
 }
 
 }  // namespace tilesim
+
+TEST_CASE("Momentum lives in the accumulator, unless its type is given", "[training]") {
+  CHECK(bytes_at_rest({"train.optimizer=momentum"}) == mebibytes(16));
+  CHECK(bytes_at_rest({"train.optimizer=momentum", "train.state.v=float"}) == mebibytes(32));
+}
+
+TEST_CASE("Large weights are reduced in blocks, whether or not the replicas divide their rows",
+          "[training]") {
+  const Result result =
+      checked_run(R"(
+machine: {tiles: 14}
+tensors:
+  x: {shape: [2, 200], location: host}
+  even: {shape: [200, 150], weight: true}
+  odd: {shape: [150, 170], weight: true}
+ops: [{name: h, op: matmul, inputs: [x, even]}, {name: y, op: matmul, inputs: [h, odd]}]
+train: {loss: y, optimizer: momentum, learning_rate: 10}
+run: {replicas: 3, steps: 2})",
+                  {GENERATE("train.state.sharded=false", "train.state.sharded=true",
+                            "train.state={sharded: true, location: remote}")});
+  CHECK(result.check_passed());
+}
+
+TEST_CASE("A table's gradient gets many slices in strips", "[training]") {
+  const Result result = checked_run(R"(
+machine: {tiles: 32}
+tensors: {table: {shape: [4000, 16], weight: true}, ids: {shape: [300], dtype: int}}
+ops: [{name: rows, op: gather, inputs: [table, ids]}, {name: y, op: mul, inputs: [rows, rows]}]
+train: {loss: y, learning_rate: 100, accumulation: 2})");
+  CHECK(result.check_passed());
+}
+
+TEST_CASE("Many micro-batches of half gradients are not rounded away", "[training]") {
+  // The gradient is 1 in every micro-batch, so v is 1 and then 1.5.
+  const Count micro_batches = GENERATE(4, 2048, 4096);
+  const Result result = checked_run(R"(
+machine: {tiles: 2}
+tensors: {x: {shape: [4], dtype: half, data: 4}, w: {shape: [4], dtype: half, data: 0, weight: true}}
+ops: [{name: y, op: mul, inputs: [x, w]}]
+train: {loss: y, optimizer: momentum, momentum: 0.5, learning_rate: 1}
+run: {steps: 2})",
+                                    {fmt::format("train.accumulation={}", micro_batches)});
+  CHECK(output_named(result, "w") == Numbers(4, -2.5));
+}
