@@ -12,6 +12,7 @@
 #include "sim/input/workload_files.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/machine_text.hpp"
+#include "sim/report/output_files.hpp"
 #include "sim/report/progress.hpp"
 #include "sim/report/report.hpp"
 #include "sim/run/build.hpp"
@@ -57,6 +58,10 @@ input::Job load(const Arguments& arguments, const run::Assignments& changes = {}
   return input::load_file(arguments.file, arguments.machine, overrides);
 }
 
+std::string title_of(const Arguments& arguments) {
+  return std::filesystem::path(arguments.file).filename().string();
+}
+
 struct FinishedJob {
   input::Job job;
   run::Result result;
@@ -73,7 +78,7 @@ FinishedJob carry_out(const Arguments& arguments, Console console,
     folders.prepare(job);
     run::Result result = work(job);
     // Files come first, since a closed pipe ends the program.
-    const std::string title = std::filesystem::path(arguments.file).filename().string();
+    const std::string title = title_of(arguments);
     folders.write(result, title, console.errors);
     console.out << (arguments.json ? report::json_report(result)
                                    : report::text_report(result, title))
@@ -101,14 +106,20 @@ void advise(const input::Job& job, const run::Result& result, const Arguments& a
             Console console) {
   const std::optional<run::FitTrial> trial = run::find_fitting_settings(
       job, result, [&](const run::Assignments& changes) { return load(arguments, changes); });
-  if (trial && trial->fits) {
-    console.errors << arguments.file << ": it fits with " << as_options(trial->assignments) << "\n";
+  if (!trial || !trial->fits) {
+    console.errors << arguments.file << ": " << report::overflow_cause(result) << "\n";
+  }
+  if (!trial) {
     return;
   }
-  console.errors << arguments.file << ": " << report::overflow_cause(result) << "\n";
-  if (trial) {
-    console.errors << fmt::format("{}: with {}, a tile would still need {}\n", arguments.file,
-                                  trial->description, counted(trial->need.count(), "byte"));
+  const std::string outcome =
+      trial->fits ? "it fits with " + as_options(trial->assignments)
+                  : fmt::format("with {}, a tile would still need {}", trial->description,
+                                counted(trial->need.count(), "byte"));
+  console.errors << arguments.file << ": " << outcome << "\n";
+  if (arguments.out_folder) {  // Trials are slow, so the page was first written without them.
+    report::write_whole(std::filesystem::path(*arguments.out_folder) / "report.html",
+                        report::html_report(result, title_of(arguments), outcome));
   }
 }
 

@@ -22,8 +22,10 @@ std::string json_report(const run::Result& result);
 /// A row per op.
 std::string ops_csv(const run::Result& result);
 
-/// One file, with pictures if the result has details.
-std::string html_report(const run::Result& result, std::string_view title);
+/// One file, with pictures if the result has details. For one that overflows, `trial` may say what
+/// came of trying other settings.
+std::string html_report(const run::Result& result, std::string_view title,
+                        std::string_view trial = {});
 
 /// These need a result with details.
 std::string perfetto_trace(const run::Result& result);

@@ -145,7 +145,27 @@ Json chips_json(const run::Result& result) {
   return list;
 }
 
+/// An op's gap by phase and then by cause, without the zeros. A simulated op has every phase that
+/// its estimate has.
+Json phase_gaps_json(const compiler::Breakdown& simulated, const compiler::Breakdown& estimated) {
+  Json by_phase = Json::object();
+  for (const compiler::PhaseCycles& phase : simulated.phases()) {
+    for (Count cause = 0; cause < activity_count; ++cause) {
+      const auto activity = id_at<Activity>(cause);
+      const Cycles gap = simulated.of(phase.name, activity) - estimated.of(phase.name, activity);
+      if (gap != Cycles(0)) {
+        by_phase[phase.name][std::string(gap_cause_names.at(cause))] = gap.count();
+      }
+    }
+  }
+  return by_phase;
+}
+
 void add_findings(Json& data, const run::Result& result) {
+  for (std::size_t i = 0; i < result.ops.size(); ++i) {
+    data["report"]["ops"][i]["phase_gaps"] =
+        phase_gaps_json(result.simulation->ops[i].cycles, result.ops[i].estimate.cycles);
+  }
   const Limit limit = limit_of(result);
   data["limit"] = {{"cause", limit.cause}, {"keys", limit.keys}};
   data["chips"] = chips_json(result);
@@ -154,7 +174,7 @@ void add_findings(Json& data, const run::Result& result) {
 
 }  // namespace
 
-std::string html_report(const run::Result& result, std::string_view title) {
+std::string html_report(const run::Result& result, std::string_view title, std::string_view trial) {
   Json data{{"title", title}, {"report", report_document(result)}};
   data["report"].erase("schedule");
   for (const input::MachineKey& key : input::machine_keys()) {
@@ -162,7 +182,8 @@ std::string html_report(const run::Result& result, std::string_view title) {
         {{"key", key.path}, {"value", key.text(result.machine)}, {"meaning", key.meaning}});
   }
   if (result.overflows()) {
-    data["overflow"] = {{"message", overflow_message(result)}, {"cause", overflow_cause(result)}};
+    data["overflow"] = {
+        {"message", overflow_message(result)}, {"cause", overflow_cause(result)}, {"trial", trial}};
   }
   if (result.simulation) {
     add_findings(data, result);

@@ -32,6 +32,12 @@ def test_an_overflow_says_where_by_how_much_and_what_to_do(show):
     assert said["Remedy"][1:-1] in report.messages
 
 
+def test_an_overflow_shows_the_settings_that_were_tried(show):
+    report = run(EXAMPLES / "train_mlp.yaml", params__last_stage=1, machine__tiles=64,
+                 machine__tile__memory="40 KiB")
+    assert report.messages.endswith(show(PAGE).findings("It does not fit")["Tried"])
+
+
 def test_the_charts_of_an_overflow_pass_the_capacity_and_mark_its_tiles(show):
     need = run(OVERFLOWING)["memory"]["peak_tile_bytes"]
     page = show(PAGE)
@@ -53,6 +59,8 @@ def test_phases_and_causes_each_add_up_to_the_gap(show):
     gap = page.rows(OPS, "thead tr")[0].index("gap")
     assert op[gap] == "+240"
     assert [number(phase[gap]) for phase in phases] == [-56, 52, 300, -56]
+    assert [phase[gap + 2] for phase in phases] == [
+        "kernel pricing -56", "exchange +52", "copies +300", "kernel pricing -56"]
     assert re.findall(r"([a-z ]+) ([-+]\d+)", causes.split(":")[1]) == [
         ("copies", "+300"), ("kernel pricing", "-112"), ("exchange", "+52")]
     page.actions().move_to_element(page.term("copies")).perform()

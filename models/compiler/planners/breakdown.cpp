@@ -45,6 +45,11 @@ Cycles Breakdown::of(const std::string& phase) const {
   return std::accumulate(found->cycles.begin(), found->cycles.end(), Cycles(0));
 }
 
+Cycles Breakdown::of(const std::string& phase, Activity activity) const {
+  const auto found = std::ranges::find(m_phases, phase, &Phase::name);
+  return found == m_phases.end() ? Cycles(0) : found->cycles.at(index(activity));
+}
+
 std::vector<PhaseCycles> Breakdown::phases() const {
   std::vector<PhaseCycles> phases;
   phases.reserve(m_phases.size());

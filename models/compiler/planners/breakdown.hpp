@@ -28,6 +28,7 @@ class Breakdown {
   Cycles total() const;
   Cycles of(Activity activity) const;
   Cycles of(const std::string& phase) const;
+  Cycles of(const std::string& phase, Activity activity) const;
 
   /// The cycles of each phase, in the order in which the phases were first added.
   std::vector<PhaseCycles> phases() const;

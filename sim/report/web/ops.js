@@ -5,7 +5,8 @@
  * An op with its repeats, or a transfer. A plan's has null for what is simulated.
  * @typedef {{name: string, kind: string, first: !Object, cycles: ?number, estimate: number,
  *     joules: number, phases: !Map<string, number>, estimatedPhases: !Map<string, number>,
- *     gap: !Map<string, number>, tempBytes: ?number, estimatedTempBytes: ?number}} Family
+ *     gap: !Map<string, number>, tempBytes: ?number, estimatedTempBytes: ?number,
+ *     phaseGaps: !Array<!Object>}} Family
  */
 
 /** @param {!Array<!Object|undefined>} tallies @return {!Map<string, number>} */
@@ -24,6 +25,7 @@ function joined(name, ops) {
     name,
     kind: ops[0].op ?? ops[0].kind,
     first: ops[0],
+    phaseGaps: ops.map(op => op.phase_gaps ?? {}),
     cycles: 'cycles' in ops[0] ? sumOf(ops.map(op => op.cycles)) : null,
     joules: sumOf(ops.map(op => op.joules ?? 0)),
     estimate: sumOf(ops.map(op => op.estimate.cycles)),
@@ -64,11 +66,12 @@ function largestCause(family) {
 }
 
 /** @param {Family} family @return {!Array<!Object>} Its phases, as rows of the same table. */
-function phasesOf({cycles, phases, estimatedPhases}) {
+function phasesOf({cycles, phases, estimatedPhases, phaseGaps}) {
   const names = [...new Set([...estimatedPhases.keys(), ...phases.keys()])];
   return names.filter(name => phases.get(name) || estimatedPhases.get(name))
       .map(name => ({
              phase: name,
+             gap: summed(phaseGaps.map(byPhase => byPhase[name])),
              cycles: cycles === null ? null : phases.get(name) ?? 0,
              estimate: estimatedPhases.get(name) ?? 0,
            }));
@@ -82,6 +85,11 @@ function causesLine(family) {
   return causes.length > 0 ?
       [make('div.causes', lead, ...causes.map(cause => causeFact(...cause)))] :
       [];
+}
+
+/** @param {{gap: !Map<string, number>}} phase @return {!HTMLElement} */
+function allCauses({gap}) {
+  return make('div', ...[...gap].map(cause => make('div', causeFact(...cause))));
 }
 
 /** @param {Column} column @return {Column} With nothing in the rows of phases. */
@@ -101,7 +109,8 @@ function opColumns(families, report) {
     ...onlyIf(
         isRun, numberColumn(term('gap_cycles', 'gap'), gapOf, signedText),
         numberColumn(term('gap', '%'), row => gapOf(row) / row.estimate, changeText),
-        ofOpsOnly(textColumn(term('cause', 'largest cause'), largestCause)),
+        textColumn(
+            term('cause', 'largest cause'), row => row.phase ? allCauses(row) : largestCause(row)),
         ofOpsOnly(numberColumn(term('temp_bytes', 'temp.'), family => family.tempBytes, sizeText))),
     ofOpsOnly(numberColumn(
         term('temp_estimate', 'est. temp.'), family => family.estimatedTempBytes, sizeText)),

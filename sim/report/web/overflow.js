@@ -43,10 +43,13 @@ function overflowSection(report) {
   if (!data.overflow) {
     return '';
   }
-  const {message, cause} = data.overflow;
+  const {message, cause, trial} = data.overflow;
   const isRun = 'cycles' in report;
   const rows = isRun ? overflowFindings(report) : [];
   rows.push([term('remedy', 'Remedy'), sentence(cause)]);
+  if (trial) {
+    rows.push([term('trial', 'Tried'), make('b', trial)]);
+  }
   const caption =
       isRun ? 'The times on this page are those of a chip with enough memory.' : `It ${message}.`;
   const element = section('It does not fit', caption, findings(rows));

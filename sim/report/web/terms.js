@@ -130,6 +130,7 @@ const TERMS = new Map(Object.entries({
   overflow_op: 'What runs at the moment when most of that tile is live.',
   users: 'What the fullest tile holds when most of it is live, largest first.',
   remedy: 'What fills the tile, and the kind of change that shrinks it.',
+  trial: 'What came of compiling the workload again with other settings.',
   always_live: 'Variables that live from the start to the end, such as weights.',
   temporary: 'All other tensors and partial results.',
   exchange_buffers: 'Messages on their way out or in.',
