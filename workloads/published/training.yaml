@@ -29,5 +29,9 @@ sweep:
     - label: ResNet-50
       workload: ../resnet50_training.yaml
       params.batch: 20
+      # It fitted on silicon, but here needs 108% of a tile. So it has larger tiles, of which the
+      # plans may take as many bytes as before.
+      machine.tile.memory: 780 KiB
+      run.memory_proportion: 0.12
       measured.step_cycles: 92807400
 tolerance: 0.18

@@ -1,6 +1,7 @@
 #include "models/compiler/layout/plan_cache.hpp"
 
 #include "models/compiler/ops/dropout.hpp"
+#include "models/compiler/ops/lookup.hpp"
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/planners/table.hpp"
 #include "models/compiler/planners/views/append.hpp"
@@ -82,9 +83,12 @@ PlanCache::Plan PlanCache::plan(const Op& first, PlanRequests members) {
   if (members.size() > 1) {
     return with_canonical_layouts(new_plan(first, members));  // Merged sets are not cached.
   }
-  const InputState state = chooses_layouts(first)
-                               ? InputState{}
-                               : InputState{members.front().inputs, members.front().is_last_use};
+  InputState state = chooses_layouts(first)
+                         ? InputState{}
+                         : InputState{members.front().inputs, members.front().is_last_use};
+  if (dynamic_cast<const Lookup*>(first.operation.get()) != nullptr) {
+    state.second.clear();  // It overwrites no input, so last uses make no difference.
+  }
   Plan& known = m_plans[first.operation][state];
   if (!known) {
     known = with_canonical_layouts(new_plan(first, members));

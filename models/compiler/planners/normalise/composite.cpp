@@ -82,6 +82,14 @@ CompositePlan::Term CompositePlan::input_laid_as_first(std::size_t input) {
   return static_cast<Term>(input);
 }
 
+void CompositePlan::lay_first_as(std::size_t input) {
+  const SharedLayout& given = m_given[input];
+  const SharedLayout dense = is_dense(*given) ? given : share(compacted(*given));
+  m_terms.front().layout = dense;
+  m_terms.front().is_last_use = true;
+  members.front().inputs.front() = {.layout = dense, .overwritten = true, .priced = true};
+}
+
 CompositePlan::Term CompositePlan::input_to_change(std::size_t input) {
   m_terms[input].is_last_use = true;
   members.front().inputs[input].overwritten = true;

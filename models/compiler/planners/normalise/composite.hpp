@@ -31,6 +31,8 @@ class CompositePlan : public OpPlan {
 
   /// An input of the first one's shape. If it lies otherwise, it is rearranged once, beforehand.
   Term input_laid_as_first(std::size_t input);
+  /// Has the first input rearranged to lie as another of its shape does.
+  void lay_first_as(std::size_t input);
   /// An input that may be changed. It is copied if something else needs it.
   Term input_to_change(std::size_t input);
 

@@ -73,13 +73,23 @@ class NormPlan final : public CompositePlan {
   const Norm& m_op;
 };
 
+/// The partials that the tiles make when they sum a tensor along its last axis, and across it.
+Count partials_both_ways(const Layout& layout) {
+  Count partials = 0;
+  for (const Piece& piece : layout.pieces) {
+    const Count length = piece.box.back().size();
+    partials += length + volume(piece.box) / length;
+  }
+  return partials;
+}
+
 /// It follows popnn's normWhiten, normParamGradients, normGradients and normStatisticsGradients.
 class NormGradientPlan final : public CompositePlan {
  public:
   NormGradientPlan(const NormGradient& op, const PlanRequest& member, const PlanTarget& target)
       : CompositePlan(member, target, op.norm().cost_model),
         m_op(op),
-        m_dy(input_laid_as_first(1)),
+        m_dy(gradient_beside_input(member)),
         m_whitened(whitened()),
         m_products(map("multiply", kernels::PointwiseFunction::Mul, spared(m_dy), m_whitened)) {
     std::vector<Term> results = parameter_gradients();
@@ -95,6 +105,21 @@ class NormGradientPlan final : public CompositePlan {
   static constexpr Term x{0};
   static constexpr Term inverse_deviation{NormGradient::inverse_deviation_input};
   static constexpr Term mean{NormGradient::mean_input};
+
+  /// A layer norm's gradient sums both along its rows and across them. With whole rows on each tile
+  /// the second sum is an exchange of the whole tensor, so x then moves into the gradient's blocks.
+  Term gradient_beside_input(const PlanRequest& member) {
+    constexpr Count least_saving = 4;
+    const SharedLayout& of_x = member.inputs[0];
+    const SharedLayout& of_dy = member.inputs[1];
+    const std::vector<Count> last_axis{std::ssize(m_op.shape()) - 1};
+    if (of_x && of_dy && m_op.norm().reduced_axes(m_op.shape()) == last_axis &&
+        of_dy->buffers.size() * 2 > of_x->buffers.size() &&
+        partials_both_ways(*of_dy) * least_saving < partials_both_ways(*of_x)) {
+      lay_first_as(1);
+    }
+    return input_laid_as_first(1);
+  }
 
   Term whitened() {
     using enum kernels::PointwiseFunction;

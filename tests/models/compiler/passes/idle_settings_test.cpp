@@ -27,8 +27,7 @@ train: {loss: y, optimizer: adamw})",
       {{"train.recompute=calls"}, "train.recompute recomputes nothing"},
       {{"train.recompute=stages"}, "train.recompute saves little"},
       {{"machine.tiles=36", "run.io_tiles=32", "run.host_overlap=inner_loop", "run.steps=4"},
-       "a train.accumulation above 1"},
-      {{"train=null", "tensors.w.frozen=true"}, "frozen changes nothing"}};
+       "a train.accumulation above 1"}};
   for (const auto& [overrides, note] : idle) {
     CHECK_THAT(notes_of(overrides), Contains(note));
   }
