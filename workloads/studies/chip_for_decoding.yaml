@@ -20,6 +20,10 @@ sweep:
   machine.exchange.bytes_per_cycle: [4, 8, 16]
   # Up to eight stacks of HBM2E. The model charges their area, but not their length of the die's edge.
   machine.remote.bandwidth: [0 GB/s, 800 GB/s, 1600 GB/s, 3200 GB/s]
+columns:
+  mebibytes: $(machine.tiles * machine.tile.memory / 2^20)
 maximize: $(tokens.per_second)
 subject_to:
   - $(area.mm2 <= 823)
+  # With less, a layer does not fit. This needs no simulation, so it saves the search those runs.
+  - $(mebibytes >= 480)
