@@ -16,9 +16,14 @@ class Stasher {
       : m_editor(std::move(graph)), m_pipeline(m_graph, train) {}
 
   Graph run() && {
+    std::string call_repeat;
     for (const OpId id : m_graph.op_ids()) {
+      // What a layer starts from can wait in its ring until the layer before is done.
+      const bool opens_layer = m_graph[id].call_repeat != call_repeat;
+      call_repeat = m_graph[id].call_repeat;
       for (std::size_t i = 0; i < m_graph[id].inputs.size(); ++i) {
-        const ValueId input = readable_in(m_graph[id].inputs[i], m_graph[id].context);
+        const ValueId input = readable_in(m_graph[id].inputs[i], m_graph[id].context,
+                                          opens_layer ? when_needed : first);
         m_graph[id].inputs[i] = input;
       }
     }
@@ -26,7 +31,7 @@ class Stasher {
   }
 
  private:
-  ValueId readable_in(ValueId value, ExecutionContext reader) {
+  ValueId readable_in(ValueId value, ExecutionContext reader, Count priority) {
     const std::optional<OpId> producer = m_graph[value].producer;
     const bool goes_back = reader.role == OpRole::Recomputation || reader.role == OpRole::Backward;
     if (!goes_back || !producer || m_graph[*producer].context.role != OpRole::Forward ||
@@ -36,16 +41,16 @@ class Stasher {
     reader.role = OpRole::Backward;
     const auto [entry, is_new] = m_restored.try_emplace({value, reader});
     if (is_new) {
-      entry->second = stash(value, m_pipeline.mirrored(reader, OpRole::Forward), reader);
+      entry->second = stash(value, m_pipeline.mirrored(reader, OpRole::Forward), reader, priority);
     }
     return entry->second;
   }
 
-  ValueId stash(ValueId value, const ExecutionContext& from, ExecutionContext to) {
+  ValueId stash(ValueId value, const ExecutionContext& from, ExecutionContext to, Count priority) {
     const Count turns = to.stage - from.stage;
     if (m_pipeline.is_fused()) {
       // Within a turn the newest micro-batch enters before the oldest leaves.
-      return add_copy(value, add_ring(value, from, turns + 1), to, first);
+      return add_copy(value, add_ring(value, from, turns + 1), to, priority);
     }
     // TensorFlow's schedules move values between turns, so the oldest leaves a turn early, and
     // waits in the buffer that the backward stage reads.
@@ -81,6 +86,7 @@ class Stasher {
 
   // Priorities that keep the copies at the ends of their stages, and so out of repeated blocks.
   static constexpr Count first = 1;
+  static constexpr Count when_needed = 0;
   static constexpr Count last = -1;
 
   TrainingEditor m_editor;
