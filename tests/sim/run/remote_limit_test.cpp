@@ -14,7 +14,7 @@ ops: [{name: y, op: relu, inputs: [x]}])";
 
 TEST_CASE("A report names what holds remote memory back", "[run]") {
   const auto [overrides, key] = GENERATE(table<Strings, std::string>({
-      {{}, "remote.bandwidth"},
+      {Strings{}, "remote.bandwidth"},
       {{"run.replicas=2"}, "remote.bandwidth"},
       {{"run.replicas=4"}, "remote.gateway_bandwidth"},
       {{"machine.remote.bandwidth=3000 GB/s"}, "gateway.packet_cycles"},

@@ -76,8 +76,6 @@ run: {replicas: 4})");
   CHECK(output_named(result, "w") == Numbers{-0.25});
 }
 
-}  // namespace tilesim
-
 TEST_CASE("Momentum lives in the accumulator, unless its type is given", "[training]") {
   CHECK(bytes_at_rest({"train.optimizer=momentum"}) == mebibytes(16));
   CHECK(bytes_at_rest({"train.optimizer=momentum", "train.state.v=float"}) == mebibytes(32));
@@ -121,3 +119,5 @@ run: {steps: 2})",
                                     {fmt::format("train.accumulation={}", micro_batches)});
   CHECK(output_named(result, "w") == Numbers(4, -2.5));
 }
+
+}  // namespace tilesim
