@@ -48,9 +48,9 @@ TEST_CASE_METHOD(DenseStack, "Gradients count as such without accumulators too",
 }
 
 TEST_CASE_METHOD(DenseStack, "The memory bound counts state once, and stashes by slots", "[run]") {
-  const MemoryParts parts =
-      stack_plan({"ops.b.stage=1", "train.recompute=stages", "train.optimizer=momentum"})
-          .memory_bound->parts;
+  const MemoryParts parts = stack_plan({"ops.b.stage=1", "train.recompute=stages",
+                                        "train.optimizer=momentum", "train.state.v=float"})
+                                .memory_bound->parts;
   CHECK(parts[MemoryPart::Weights].count() == 2 * weight_bytes);
   CHECK(parts[MemoryPart::Gradients].count() == 2 * weight_bytes);
   CHECK(parts[MemoryPart::OptimiserState].count() == 2 * weight_bytes);

@@ -5,6 +5,15 @@
 #include "models/compiler/ops/views.hpp"
 
 namespace tilesim::compiler {
+namespace {
+
+/// Only `scaled_add` takes a half into a float accumulator without a cast.
+PointwiseAttributes addition_of(const TensorType& total, const TensorType& term) {
+  using enum kernels::PointwiseFunction;
+  return total == term ? PointwiseAttributes{Add} : PointwiseAttributes{ScaledAdd, {1, 1}};
+}
+
+}  // namespace
 
 TensorType gradient_type_of(TensorType type) {
   if (type.element == ElementType::Fp8) {
@@ -130,16 +139,14 @@ void GradientSums::add_term(Sum& sum, ValueId term) {
     sum.total = term;
     return;
   }
-  if (!sum.total) {
-    sum.total = term;
-    return;
-  }
-  // Only `scaled_add` takes a half into a float accumulator without a cast.
-  const PointwiseAttributes plus =
-      type_of(*sum.total) == type_of(term)
-          ? PointwiseAttributes{kernels::PointwiseFunction::Add}
-          : PointwiseAttributes{kernels::PointwiseFunction::ScaledAdd, {1, 1}};
-  sum.total = m_writer.add(sum.accumulator ? "accumulate" : "sum", plus, {*sum.total, term});
+  const char* part = sum.accumulator ? "accumulate" : "sum";
+  // The first slice has nothing to add to. A view stands as the twin of the others' additions,
+  // which would otherwise wait until all the slices have made their terms.
+  sum.total = sum.total ? m_writer.add(part, addition_of(type_of(*sum.total), type_of(term)),
+                                       {*sum.total, term})
+                        : m_writer.add(part, ReshapeAttributes{type_of(term).shape}, {term});
+  Graph& graph = m_editor.graph;
+  graph[*graph[*sum.total].producer].signature = part_of_op(m_writer.served(), part).signature;
 }
 
 /// Takes from the sorted ranges the first, and as many as fit after it on its axis. Joins those

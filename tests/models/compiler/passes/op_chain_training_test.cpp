@@ -24,7 +24,8 @@ TEST_CASE_METHOD(DenseStack, "Placement counts gradients and optimiser state", "
     return held_by_chain(job_of(stack, overrides)).first / (layers * weight_bytes);
   };
   CHECK(weights_held({}) == 4);
-  CHECK(weights_held({"train.optimizer=momentum"}) == 3);
+  CHECK(weights_held({"train.optimizer=momentum"}) == 2);
+  CHECK(weights_held({"train.optimizer=momentum", "train.state.v=float"}) == 3);
   CHECK(weights_held({"run.replicas=2", "train.state.sharded=true"}) == 3);
   CHECK(weights_held({"train.state.location=remote"}) == 2);
 }

@@ -83,30 +83,35 @@ TEST_CASE_METHOD(TrainedModel, "A model's constants are not trained", "[onnx][tr
   start_with_product();
   SECTION("a scale") {
     constant("scale", GENERATE(Counts{}, Counts{1}), {0.5}).node("Mul", {"h", "scale"}, {"y"});
+    CHECK(trained_names() == Strings{"w"});
   }
   SECTION("a Constant node") {
     node("Constant", {}, {"c"}, {"name: 'value_floats' floats: [1, 2]"});
     node("Mul", {"h", "c"}, {"y"});
+    CHECK(trained_names() == Strings{"w"});
   }
   SECTION("a divisor") {
     constant("deviation", {2}, {2, 3}).node("Div", {"h", "deviation"}, {"y"});
+    CHECK(trained_names() == Strings{"w"});
   }
   SECTION("a mask") {
     constant("mask", {2, 2}, {0, GENERATE(0.0, -10'000.0), 0, 0});
     node("Add", {"h", "mask"}, {"scores"}).node("Softmax", {"scores"}, {"p"});
     node("Mul", {"p", "p"}, {"y"});
+    CHECK(trained_names() == Strings{"w"});
   }
   SECTION("rotary tables") {
     constant("cos", {2, 2}, {1, 1, std::cos(1), std::cos(2)});
     constant("sin", {2, 2}, {0, 0, std::sin(1), std::sin(2)});
     node("Mul", {"h", "cos"}, {"a"}).node("Mul", {"h", "sin"}, {"b"});
     node("Add", {"a", "b"}, {"y"});
+    CHECK(trained_names() == Strings{"w"});
   }
   SECTION("frequencies") {
     constant("frequencies", {2}, {1, 0.1}).node("Cos", {"frequencies"}, {"cos"});
     node("Mul", {"h", "cos"}, {"y"});
+    CHECK(trained_names() == Strings{"w"});
   }
-  CHECK(trained_names() == Strings{"w"});
 }
 
 TEST_CASE_METHOD(TrainedModel, "The user may say what is trained", "[onnx][train]") {
