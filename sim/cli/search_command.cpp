@@ -69,8 +69,8 @@ ExitCode search_command(const Arguments& arguments, Console console) {
   write_results(results, folder, document);  // Before any printing: a closed pipe ends the program.
   report::write_whole(folder.path() / "search.json", report::json_text(document));
   console.out << (arguments.json ? report::json_text(document)
-                                 : fmt::format("{}See {}, results.csv and search.json\n",
-                                               study::search_text(document),
+                                 : fmt::format("{}{}See {}, results.csv and search.json\n",
+                                               study::search_text(document), results.notes_line(),
                                                (folder.path() / "results.html").string()))
               << std::flush;
   if (log.ending == study::SearchEnding::Interrupted) {

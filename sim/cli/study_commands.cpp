@@ -21,7 +21,7 @@ ExitCode sweep_command(const Arguments& arguments, Console console) {
     report::remove_stale_validation(folder.path());
     write_results(results, folder);  // Before any printing, since a closed pipe ends the program.
   }
-  console.out << results.table() << "\n" << results.tally();
+  console.out << results.table() << "\n" << results.notes_line() << results.tally();
   if (progress.reused > 0) {
     console.out << fmt::format(" ({} from an earlier run)", with_commas(progress.reused));
   }

@@ -4,6 +4,7 @@
 
 #include "models/core/parallel.hpp"
 #include "sim/report/output_files.hpp"
+#include "sim/report/stale_files.hpp"
 #include "sim/study/processes.hpp"
 #include "sim/study/slurm.hpp"
 
@@ -69,6 +70,9 @@ Progress complete(const study::Study& study, study::StudyFolder& folder, const A
 
 void write_results(const study::Results& results, const study::StudyFolder& folder,
                    const report::Json& search) {
+  if (search.is_null()) {
+    report::remove_stale_search(folder.path());
+  }
   report::write_whole(folder.path() / "results.csv", results.csv());
   report::write_whole(folder.path() / "results.html", results.page(search));
 }

@@ -51,7 +51,8 @@ Arithmetic::Arithmetic(const Field& field, std::string_view expression) {
     const bool is_own = token.empty() || token.find("name") != std::string::npos;
     field.refuse(fmt::format("'{}' is not arithmetic{}", field.text(),
                              is_own ? "" : fmt::format(", at '{}'", token)),
-                 "use numbers, names, + - * / ^, ceil, floor, min, max and sqrt");
+                 "use numbers, names, + - * / ^, ceil, floor, min, max and sqrt; "
+                 "numbers take no units, so write 2 KiB as 2 * 1024");
   }
 }
 

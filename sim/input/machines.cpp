@@ -8,6 +8,7 @@
 
 #include "models/core/limits.hpp"
 #include "sim/input/files.hpp"
+#include "sim/input/machine/energy_keys.hpp"
 #include "sim/input/machine/keys.hpp"
 #include "sim/input/yaml.hpp"
 
@@ -82,6 +83,14 @@ Setting top_settings(const Setting& choice) {
   return settings;
 }
 
+/// The clock that settings give or inherit. Their other keys may be wrong until overridden.
+Hertz clock_of(Setting settings) {
+  std::erase_if(settings.children, [](const Setting& child) {
+    return child.key != "extends" && child.key != "clock";
+  });
+  return extended(settings, 0).machine.clock;
+}
+
 }  // namespace
 
 std::span<const BuiltinMachine> builtin_machines() {
@@ -100,13 +109,23 @@ std::optional<std::string_view> machine_path(const Override& change) {
 }
 
 LoadedMachine load_machine(const Setting& choice, std::span<const Override> overrides) {
-  Setting settings = top_settings(choice);
+  const Setting written = top_settings(choice);
+  Setting settings = written;
+  Setting changes{.kind = Setting::Kind::Map, .origin = written.origin};
   for (const Override& change : overrides) {
     if (const std::optional<std::string_view> path = machine_path(change)) {
       apply_override(settings, *path, change.value);
+      apply_override(changes, *path, change.value);
     }
   }
-  return extended(settings, 0);
+  LoadedMachine loaded = extended(settings, 0);
+  refuse_unused_energy_and_area(loaded.machine, {changes, ""});
+  // A voltage that was written for one clock is not meant for the clock that overrides it.
+  if (changes.find("clock") != nullptr && implies_voltage_clock({settings, ""}) &&
+      !implies_voltage_clock({changes, ""})) {
+    loaded.machine.energy.voltage_clock = clock_of(written);
+  }
+  return loaded;
 }
 
 LoadedMachine load_machine(std::string_view choice, std::span<const Override> overrides) {

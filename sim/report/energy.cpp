@@ -24,8 +24,8 @@ Json parts_json(std::span<const std::string_view> names, std::span<const double>
 }
 
 /// "sram 49%, matrix 13%": the largest parts, in order.
-std::string shares_text(std::span<const std::string_view> names, std::span<const double> parts) {
-  constexpr std::size_t most_parts = 5;
+std::string shares_text(std::span<const std::string_view> names, std::span<const double> parts,
+                        std::size_t most_parts) {
   constexpr double least_percent = 0.5;
   const double whole = std::accumulate(parts.begin(), parts.end(), 0.0);
   std::vector<std::size_t> order(parts.size());
@@ -112,16 +112,19 @@ void add_energy_and_area(Json& report, const run::Result& result) {
 }
 
 std::vector<TableRow> energy_and_area_rows(const run::Result& result) {
+  constexpr std::size_t most_energy_parts = 5;
   std::vector<TableRow> rows;
   if (result.simulation && result.simulation->energy) {
     const run::RunEnergy& spent = *result.simulation->energy;
     rows.push_back({"Energy", energy_line(result, spent)});
     if (spent.whole.joules() > 0) {
-      rows.push_back({"", shares_text(energy::energy_part_names, spent.whole.parts)});
+      rows.push_back(
+          {"", shares_text(energy::energy_part_names, spent.whole.parts, most_energy_parts)});
     }
   }
   if (const std::optional<energy::Area> area = energy::area_of(result.machine)) {
-    const std::string shares = shares_text(energy::area_part_names, area->parts);
+    const std::string shares =
+        shares_text(energy::area_part_names, area->parts, area->parts.size());
     rows.push_back(
         {"Area", fmt::format("{} mm² a chip: {}", figure_text(std::round(area->mm2())), shares)});
   }

@@ -139,4 +139,8 @@ void remove_stale_validation(const fs::path& folder) {
   }
 }
 
+void remove_stale_search(const fs::path& folder) {
+  remove_if_marked(folder, {"search.json", ",\n  \"study\": "});
+}
+
 }  // namespace tilesim::report

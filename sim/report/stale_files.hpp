@@ -25,4 +25,7 @@ void check_folder_for_study(const std::filesystem::path& folder);
 /// Removes an earlier validation's summary from a study's folder.
 void remove_stale_validation(const std::filesystem::path& folder);
 
+/// Removes an earlier search's summary from a study's folder.
+void remove_stale_search(const std::filesystem::path& folder);
+
 }  // namespace tilesim::report

@@ -91,7 +91,8 @@ std::vector<SimulatedOp> simulated_tasks(const compiler::Compiled& compiled,
 }
 
 /// Statements on disjoint tile sets each count in full. So the overlap is the amount by which a
-/// chip's statements add up to more than its run.
+/// chip's statements add up to more than its run. The share of the IO tiles' own work that is
+/// hidden adds nothing to the time for which the chip is busy.
 Balance balance_of(const compiler::Compiled& compiled, const hardware::Profile& profile,
                    TileSet io_tiles) {
   Balance balance;
@@ -102,6 +103,7 @@ Balance balance_of(const compiler::Compiled& compiled, const hardware::Profile& 
     const std::set<OwnerId> collectives = collectives_in(program);
     Cycles in_statements;
     Cycles on_io_tiles;
+    Cycles work_on_io_tiles;
     for (const Statement& statement : program.statements) {
       const hardware::StatementCycles& cycles = *measured++;
       const Resource resource = collectives.contains(statement.owner)
@@ -109,12 +111,22 @@ Balance balance_of(const compiler::Compiled& compiled, const hardware::Profile& 
                                     : resource_of(program[statement.action]);
       busy.at(index(resource)) += cycles.total;
       in_statements += cycles.total + cycles.waited;
-      on_io_tiles += program[statement.tiles] == io_tiles ? cycles.total : Cycles(0);
+      if (program[statement.tiles] == io_tiles) {
+        on_io_tiles += cycles.total;
+        work_on_io_tiles += resource == Resource::Chip ? cycles.total : Cycles(0);
+      }
     }
-    std::ranges::transform(balance.busy, busy, balance.busy.begin(), std::ranges::max);
-    balance.io += busy[index(Resource::Host)] + busy[index(Resource::Remote)];
-    balance.hidden_io +=
+    const Cycles hidden =
         std::clamp(in_statements - profile.chip_cycles[chip], Cycles(0), on_io_tiles);
+    balance.io += busy[index(Resource::Host)] + busy[index(Resource::Remote)];
+    balance.hidden_io += hidden;
+    if (hidden > Cycles(0)) {
+      busy[index(Resource::Chip)] -=
+          Cycles(scaled(work_on_io_tiles.count(), hidden.count(), on_io_tiles.count()));
+    }
+    std::ranges::transform(balance.busy, busy, balance.busy.begin(), [&](Cycles most, Cycles own) {
+      return std::max(most, std::min(own, profile.cycles));
+    });
   }
   return balance;
 }

@@ -13,6 +13,27 @@
 namespace tilesim::study {
 namespace {
 
+/// Why a path has no figure, and what to do.
+struct MissingFigure {
+  std::string cause;  ///< Empty unless the machine is the cause.
+  std::string remedy;
+};
+
+std::optional<MissingFigure> missing_figure(const report::Json& blank, std::string_view path) {
+  const std::optional<std::string> remedy = path_remedy(blank, path);
+  if (!remedy) {
+    return std::nullopt;
+  }
+  const std::string_view model = optional_model_of(path);
+  if (model.empty() || blank.contains(model)) {
+    return MissingFigure{"", *remedy};
+  }
+  return MissingFigure{
+      fmt::format("this machine reports no {}, since none is known", model),
+      fmt::format("choose another machine, or set its {}.known to true and give its figures",
+                  model)};
+}
+
 class StudyChecker {
  public:
   explicit StudyChecker(const Study& study) : m_study(study) {
@@ -66,7 +87,7 @@ class StudyChecker {
   struct UnknownName {
     const Formula* formula;
     std::string name;
-    std::string remedy{};  ///< Empty until a point has loaded.
+    std::optional<MissingFigure> missing{};  ///< Empty until a point has loaded.
   };
 
   /// Requires a choice to load with some combination of the other axes. If there are very many, it
@@ -115,25 +136,27 @@ class StudyChecker {
     }
     const report::Json blank = report::report_document(run::blank_result(job));
     for (const auto& [path, origin, value] : measurements) {
-      if (const std::optional<std::string> remedy = path_remedy(blank, path)) {
-        throw InputError(origin, fmt::format("measured.{}: a report has no such figure", path),
-                         *remedy);
+      if (const std::optional<MissingFigure> missing = missing_figure(blank, path)) {
+        const std::string cause =
+            missing->cause.empty() ? "a report has no such figure" : missing->cause;
+        throw InputError(origin, fmt::format("measured.{}: {}", path, cause), missing->remedy);
       }
     }
     for (UnknownName& unknown : m_unknown) {
       const bool is_known = value_named(unknown.name, point, job.params, blank).has_value();
-      unknown.remedy = is_known ? "" : path_remedy(blank, unknown.name).value_or("");
+      unknown.missing = is_known ? std::nullopt : missing_figure(blank, unknown.name);
     }
-    std::erase_if(m_unknown, [](const UnknownName& unknown) { return unknown.remedy.empty(); });
+    std::erase_if(m_unknown, [](const UnknownName& unknown) { return !unknown.missing; });
   }
 
   void require_known_names() const {
-    for (const auto& [formula, name, remedy] : m_unknown) {
-      if (!remedy.empty()) {
-        throw InputError(formula->origin,
-                         fmt::format("{}: '{}' is no param, earlier column or figure of the report",
-                                     formula->path, name),
-                         remedy);
+    for (const auto& [formula, name, missing] : m_unknown) {
+      if (missing) {
+        const std::string fault = missing->cause.empty()
+                                      ? "is no param, earlier column or figure of the report"
+                                      : "has no value: " + missing->cause;
+        throw InputError(formula->origin, fmt::format("{}: '{}' {}", formula->path, name, fault),
+                         missing->remedy);
       }
     }
   }

@@ -24,12 +24,22 @@ std::string machine_value(const std::string& name, const report::Json& value) {
 
 std::string machine_changes(const report::Json& changes) {
   std::vector<report::TableRow> rows{{"machine", "A", "B"}};
+  Count one_sided = 0;
   for (const report::Json& change : changes) {
+    if (change["a"].is_null() || change["b"].is_null()) {
+      ++one_sided;
+      continue;
+    }
     const std::string name = change["name"];
     rows.push_back({report::printable(name), machine_value(name, change["a"]),
                     machine_value(name, change["b"])});
   }
-  return changes.empty() ? "  The machines are the same.\n" : report::table_text(rows, "<>>");
+  std::string text = rows.size() > 1 ? report::table_text(rows, "<>>") : "";
+  if (one_sided > 0) {
+    text += fmt::format("  Left out: {} that only one report has; --json lists them.\n",
+                        counted(one_sided, "machine key"));
+  }
+  return changes.empty() ? "  The machines are the same.\n" : text;
 }
 
 double figure_or_zero(const report::Json& figure) {

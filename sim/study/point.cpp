@@ -50,16 +50,30 @@ input::Setting given_params(std::span<const input::Override> changes) {
   return given;
 }
 
-double measured_value(const input::Field& field) {
-  if (!field.is_number() && field.path().ends_with("seconds")) {
-    const Count time = input::read_quantity(field, input::Dimension::Time, {.least = 1});
-    return static_cast<double>(time) / picoseconds_per_second;
+/// What the figure at a path of the report measures.
+input::Dimension dimension_at(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('.') + 1);
+  if (name.ends_with("seconds")) {
+    return input::Dimension::Time;
   }
-  if (field.number() <= 0 || !std::isfinite(field.number())) {
+  if (name.ends_with("watts")) {
+    return input::Dimension::Power;
+  }
+  if (name == "joules" || path.starts_with("energy.")) {
+    return input::Dimension::Energy;
+  }
+  return path.starts_with("area.") ? input::Dimension::Area : input::Dimension::Plain;
+}
+
+double measured_value(const input::Field& field, input::Dimension dimension) {
+  const double value = field.is_number() || dimension == input::Dimension::Plain
+                           ? field.number()
+                           : input::read_in_report_units(field, dimension);
+  if (value <= 0 || !std::isfinite(value)) {
     field.refuse(fmt::format("no error can be a share of {}", field.text()),
                  "give a number above 0, or leave it out");
   }
-  return field.number();
+  return value;
 }
 
 }  // namespace
@@ -87,8 +101,9 @@ std::vector<Measurement> Point::measurements() const {
   std::vector<Measurement> measurements;
   for (const auto& [key, value] : m_settings) {
     if (key.starts_with(measured_prefix) && value.kind != input::Setting::Kind::Null) {
+      const std::string path = key.substr(measured_prefix.size());
       measurements.push_back(
-          {key.substr(measured_prefix.size()), value.origin, measured_value({value, key})});
+          {path, value.origin, measured_value({value, key}, dimension_at(path))});
     }
   }
   return measurements;

@@ -70,4 +70,12 @@ std::optional<std::string> path_remedy(const report::Json& blank, std::string_vi
   return suggestion(reach.rest.substr(0, reach.rest.find('.')), Words(names.begin(), names.end()));
 }
 
+std::string_view optional_model_of(std::string_view path) {
+  if (path.starts_with("area.")) {
+    return "area";
+  }
+  const bool is_of_entry = path.starts_with("ops.") || path.starts_with("transfers.");
+  return path.starts_with("energy.") || (is_of_entry && path.ends_with(".joules")) ? "energy" : "";
+}
+
 }  // namespace tilesim::study

@@ -12,4 +12,8 @@ std::optional<double> figure_at(const report::Json& report, std::string_view pat
 /// fix if the path could never lead to a number.
 std::optional<std::string> path_remedy(const report::Json& blank, std::string_view path);
 
+/// "area" or "energy", if a path's figure comes from that model, which a machine may lack.
+/// Otherwise it is empty.
+std::string_view optional_model_of(std::string_view path);
+
 }  // namespace tilesim::study

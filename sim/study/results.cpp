@@ -83,6 +83,12 @@ void Results::add(const FinishedPoint& finished) {
   if (!report.is_null() && m_rows.size() <= most_digests) {
     m_rows.back().digest = report::json_line(report::report_digest(report));
   }
+  if (report.contains("notes") && !report["notes"].empty()) {
+    if (m_noted.empty()) {
+      report["notes"].front().get_to(m_first_note);
+    }
+    m_noted.push_back(number);
+  }
   m_has_only_input_errors &= outcome.status != Status::Error || outcome.is_input_error;
 }
 
@@ -188,6 +194,17 @@ std::string Results::tally() const {
   }
   return fmt::format("{}{}{}", counted(size(), "point"), parts.empty() ? "" : ": ",
                      fmt::join(parts, ", "));
+}
+
+std::string Results::notes_line() const {
+  constexpr std::size_t most_listed = 8;
+  if (m_noted.empty()) {
+    return "";
+  }
+  const auto listed = std::span(m_noted).first(std::min(m_noted.size(), most_listed));
+  return fmt::format("Notes on {} ({}{}) are in points/INDEX/report.json. The first:\n  {}\n",
+                     counted(std::ssize(m_noted), "point"), fmt::join(listed, ", "),
+                     m_noted.size() > most_listed ? ", ..." : "", report::printable(m_first_note));
 }
 
 std::vector<std::string> Results::complaints() const {

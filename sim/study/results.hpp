@@ -32,6 +32,8 @@ class Results {
   std::string table() const;
   /// "6 points: 5 ok, 1 does_not_fit".
   std::string tally() const;
+  /// A line on the points whose reports have notes, with the first. Empty if none has.
+  std::string notes_line() const;
   /// The first errors, and the columns that have no value anywhere.
   std::vector<std::string> complaints() const;
 
@@ -50,6 +52,8 @@ class Results {
 
   const Study& m_study;
   std::vector<Row> m_rows;
+  std::vector<Count> m_noted;  ///< The points whose reports have notes.
+  std::string m_first_note;
   bool m_has_only_input_errors = true;
 };
 

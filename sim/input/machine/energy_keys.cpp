@@ -1,4 +1,6 @@
 // The keys of `area` and `energy`. docs/energy.md has their formulas.
+#include "sim/input/machine/energy_keys.hpp"
+
 #include <fmt/core.h>
 
 #include "sim/input/machine/key_tables.hpp"
@@ -96,11 +98,19 @@ std::vector<MachineKey> energy_keys() {
 
 #undef FLOP
 
-void complete_energy_and_area(Machine& machine, const Field& settings) {
-  const std::optional<Field> energy = settings.find("energy");
+void refuse_unused_energy_and_area(const Machine& machine, const Field& settings) {
   refuse_unused_figures(settings.find("area"), machine.area.known);
-  refuse_unused_figures(energy, machine.energy.known);
-  if (energy && energy->find("voltage") && !energy->find("voltage_clock")) {
+  refuse_unused_figures(settings.find("energy"), machine.energy.known);
+}
+
+bool implies_voltage_clock(const Field& settings) {
+  const std::optional<Field> energy = settings.find("energy");
+  return energy && energy->find("voltage") && !energy->find("voltage_clock");
+}
+
+void complete_energy_and_area(Machine& machine, const Field& settings) {
+  refuse_unused_energy_and_area(machine, settings);
+  if (implies_voltage_clock(settings)) {
     machine.energy.voltage_clock = machine.clock;
   }
 }

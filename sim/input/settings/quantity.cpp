@@ -38,7 +38,10 @@ std::vector<Unit> units_of(Dimension dimension) {
             {"μs", mega, false}, {"ms", giga}, {"s", tera}};
   }
   if (dimension == Dimension::Energy) {
-    return {{"fJ", kilo, false}, {"pJ", mega}, {"nJ", giga, false}};
+    return {{"fJ", kilo, false},        {"pJ", mega},
+            {"nJ", giga, false},        {"uJ", tera, false},
+            {"µJ", tera, false},        {"μJ", tera, false},
+            {"mJ", kilo * tera, false}, {"J", mega * tera, false}};
   }
   if (dimension == Dimension::Power) {
     return {{"mW", kilo, false}, {"W", mega}, {"kW", giga, false}};
@@ -97,6 +100,20 @@ Count base_units_of(const Field& field, Dimension dimension, std::string_view sy
                fmt::format("follow the number with one of {}", fmt::join(symbols, ", ")));
 }
 
+long double in_base_units(const Field& field, Dimension dimension) {
+  // Figures pasted from a data sheet often have a no-break space before the unit.
+  const std::string text = boost::algorithm::erase_all_copy(field.text(), "\u00a0");
+  const std::size_t number_end = std::min(text.find_first_not_of("0123456789.,+-eE"), text.size());
+  const std::size_t unit_start = std::min(text.find_first_not_of(" \t", number_end), text.size());
+  const std::optional<long double> number = parse_number(text.substr(0, number_end));
+  if (!number) {
+    field.refuse(fmt::format("'{}' does not start with a plain number", field.text()),
+                 "write digits with a decimal point at most, then the unit");
+  }
+  const Count base_units = base_units_of(field, dimension, text.substr(unit_start));
+  return *number * static_cast<long double>(base_units);
+}
+
 /// Writes a value with decimals, in the largest unit of which it is at least a tenth.
 std::string with_decimals(Count value, std::span<const Unit> units) {
   constexpr Count tenths = 10;
@@ -134,17 +151,7 @@ Count read_quantity(const Field& field, Dimension dimension, Bounds bounds) {
   if (dimension == Dimension::Plain) {
     return field.integer(bounds.least, bounds.most);
   }
-  // Figures pasted from a data sheet often have a no-break space before the unit.
-  const std::string text = boost::algorithm::erase_all_copy(field.text(), "\u00a0");
-  const std::size_t number_end = std::min(text.find_first_not_of("0123456789.,+-eE"), text.size());
-  const std::size_t unit_start = std::min(text.find_first_not_of(" \t", number_end), text.size());
-  const std::optional<long double> number = parse_number(text.substr(0, number_end));
-  if (!number) {
-    field.refuse(fmt::format("'{}' does not start with a plain number", field.text()),
-                 "write digits with a decimal point at most, then the unit");
-  }
-  const Count base_units = base_units_of(field, dimension, text.substr(unit_start));
-  const long double value = std::round(*number * static_cast<long double>(base_units));
+  const long double value = std::round(in_base_units(field, dimension));
   if (value < static_cast<long double>(bounds.least) ||
       value > static_cast<long double>(bounds.most)) {
     field.refuse(fmt::format("{} is out of range", field.text()),
@@ -152,6 +159,11 @@ Count read_quantity(const Field& field, Dimension dimension, Bounds bounds) {
                              write_quantity(bounds.most, dimension)));
   }
   return static_cast<Count>(value);
+}
+
+double read_in_report_units(const Field& field, Dimension dimension) {
+  return static_cast<double>(in_base_units(field, dimension) /
+                             static_cast<long double>(base_units_in_reports(dimension)));
 }
 
 std::string write_quantity(Count value, Dimension dimension) {

@@ -34,6 +34,9 @@ struct Bounds {
 /// may lack its own.
 Count read_quantity(const Field& field, Dimension dimension, Bounds bounds);
 
+/// Reads "20 uJ" as 2e-5. A run's figures can be too large to count in base units.
+double read_in_report_units(const Field& field, Dimension dimension);
+
 /// The shortest exact text that `read_quantity` reads back.
 std::string write_quantity(Count value, Dimension dimension);
 

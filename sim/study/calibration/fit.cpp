@@ -76,6 +76,7 @@ class Fitter {
   KeyValues run() && {
     constexpr Count most_restarts = 8;
     constexpr double worthwhile = 0.98;  // A restart must bring the misfit under this share.
+    find_scales();
     for (Count restart = 0; restart < most_restarts && misfit_of(m_best) > 0; ++restart) {
       descend();
       const double before = misfit_of(m_best);
@@ -170,14 +171,26 @@ class Fitter {
     const auto rows = static_cast<double>(m_problem.residuals_at(m_best).size());
     for (const std::size_t key : m_keys) {
       const bool is_poor = std::sqrt(misfit_of(m_best) / rows) > poor_residual;
-      if (!is_poor && !is_on_plateau(m_problem, m_best, key)) {
-        continue;
+      if (is_poor || is_on_plateau(m_problem, m_best, key)) {
+        leap(key);
       }
-      const std::vector<KeyValues> leaps = leaps_of(m_problem, m_best, key);
-      m_problem.residuals_of(leaps);  // Runs them side by side.
-      for (const KeyValues& leap : leaps) {
-        consider(leap);
+    }
+  }
+
+  /// The slope at 0 is that of one base unit, such as a picosecond, and leads nowhere.
+  void find_scales() {
+    for (const std::size_t key : m_keys) {
+      if (m_best[key] == 0 && misfit_of(m_best) > 0) {
+        leap(key);
       }
+    }
+  }
+
+  void leap(std::size_t key) {
+    const std::vector<KeyValues> leaps = leaps_of(m_problem, m_best, key);
+    m_problem.residuals_of(leaps);  // Runs them side by side.
+    for (const KeyValues& values : leaps) {
+      consider(values);
     }
   }
 

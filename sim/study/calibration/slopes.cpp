@@ -37,6 +37,17 @@ std::array<KeyValues, 2> probes_of(const FitProblem& problem, const KeyValues& v
           with_value(values, key, std::min(higher, bounds.most))};
 }
 
+/// Nothing hints at the scale of a key that is 0: it may be cycles, or square nanometres.
+std::vector<double> decades_within(input::Bounds bounds) {
+  constexpr double ten = 10;
+  constexpr double largest = 1e15;
+  std::vector<double> decades{ten};
+  while (decades.back() < std::min(static_cast<double>(bounds.most), largest)) {
+    decades.push_back(ten * decades.back());
+  }
+  return decades;
+}
+
 }  // namespace
 
 Count stepped(Count value, double step, input::Bounds bounds) {
@@ -63,8 +74,7 @@ bool is_on_plateau(const FitProblem& problem, const KeyValues& values, std::size
 
 std::vector<KeyValues> leaps_of(const FitProblem& problem, const KeyValues& values,
                                 std::size_t key) {
-  // Nothing hints at the scale of a key that is 0: it may be cycles, or picoseconds.
-  const std::vector<double> factors = values[key] == 0 ? std::vector{1e1, 1e2, 1e3, 1e5, 1e7, 1e9}
+  const std::vector<double> factors = values[key] == 0 ? decades_within(problem.bounds[key])
                                                        : std::vector{1.0 / 16, 1.0 / 2, 2.0, 16.0};
   std::vector<KeyValues> leaps;
   for (const double factor : factors) {

@@ -17,7 +17,7 @@ Count stepped(Count value, double step, input::Bounds bounds);
 /// Whether a small change of a key, down or up, leaves every residual as it is.
 bool is_on_plateau(const FitProblem& problem, const KeyValues& values, std::size_t key);
 
-/// The values with one key moved far, both ways.
+/// The values with one key moved far, both ways. From 0 it moves to each power of ten.
 std::vector<KeyValues> leaps_of(const FitProblem& problem, const KeyValues& values,
                                 std::size_t key);
 

@@ -1,8 +1,10 @@
 #include "sim/study/search/judging.hpp"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "sim/study/machine_figures.hpp"
+#include "sim/study/report_paths.hpp"
 
 namespace tilesim::study {
 namespace {
@@ -42,6 +44,30 @@ report::Json figures_before_running(const Point& point) {
 
 }  // namespace
 
+std::set<std::string_view> optional_models_in_goal(const Study& study) {
+  std::set<std::string> names;
+  const auto add_names = [&](const Formula& formula) {
+    for (const std::string& name : formula.arithmetic.names()) {
+      names.insert(name);
+    }
+  };
+  add_names(study.objective.value().formula);
+  for (const Constraint& constraint : study.constraints) {
+    add_names(constraint.left);
+    add_names(constraint.right);
+  }
+  // A column uses only earlier ones, so one pass from the last finds all.
+  std::for_each(study.columns.rbegin(), study.columns.rend(), [&](const Formula& column) {
+    if (names.contains(column.name)) {
+      add_names(column);
+    }
+  });
+  std::set<std::string_view> models;
+  std::ranges::transform(names, std::inserter(models, models.end()), optional_model_of);
+  models.erase("");
+  return models;
+}
+
 Preview preview_point(const Study& study, Count index) {
   const Point point = study.point(index);
   const report::Json known = figures_before_running(point);
@@ -49,6 +75,10 @@ Preview preview_point(const Study& study, Count index) {
   Preview preview{.cost = cost_at(study.objective.value(), figures)};
   for (const Constraint& constraint : study.constraints) {
     preview.excess += std::max(excess_at(constraint, figures).value_or(0), 0.0);
+  }
+  // A figure that the machine does not report will have no value after a run either.
+  for (const std::string_view model : optional_models_in_goal(study)) {
+    preview.excess += figure_at(known, fmt::format("machine.{}.known", model)) == 0.0 ? 1 : 0;
   }
   return preview;
 }

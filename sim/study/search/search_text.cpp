@@ -16,6 +16,19 @@ std::string setting_cell(const report::Json& settings, const std::string& key) {
                            widest_cell);
 }
 
+/// What a reader should know before trusting the best point.
+std::string caveats_text(const report::Json& document) {
+  std::string text;
+  for (const report::Json& note : document["best"]["notes"]) {
+    text += fmt::format("  Note: {}\n", report::printable(note.get<std::string>()));
+  }
+  if (const std::vector<std::string> models = document["not_validated"]; !models.empty()) {
+    text += fmt::format("  The figures of {} are calibrated, not validated.\n",
+                        fmt::join(models, " and "));
+  }
+  return text;
+}
+
 std::string best_text(const report::Json& document) {
   const report::Json& best = document["best"];
   std::vector<report::TableRow> rows;
@@ -28,7 +41,7 @@ std::string best_text(const report::Json& document) {
                      rows.empty() ? "" : report::table_text(rows, "<<"));
 }
 
-/// The swept keys in which the points of the front differ.
+/// The swept keys in which the points of the front differ, but for those shown as figures.
 std::vector<std::string> differing_keys(const report::Json& front) {
   std::vector<std::string> keys;
   for (const report::Json& entry : front) {
@@ -36,12 +49,33 @@ std::vector<std::string> differing_keys(const report::Json& front) {
       const bool differs = std::ranges::any_of(front, [&](const report::Json& other) {
         return other["settings"].value(setting.key(), report::Json()) != setting.value();
       });
-      if (differs && std::ranges::count(keys, setting.key()) == 0) {
+      if (differs && !entry["figures"].contains(setting.key()) &&
+          std::ranges::count(keys, setting.key()) == 0) {
         keys.push_back(setting.key());
       }
     }
   }
   return keys;
+}
+
+/// Drops columns from the right until a table fits a wide terminal, but keeps the first `kept`.
+/// Returns how many it dropped.
+Count drop_wide_columns(std::vector<report::TableRow>& rows, std::size_t kept) {
+  constexpr std::size_t widest_table = 120;
+  constexpr std::size_t gap = 2;
+  const std::size_t all = rows.front().size();
+  std::size_t shown = 0;
+  for (std::size_t width = 0; shown < all; ++shown) {
+    const auto length = [&](const report::TableRow& row) { return row[shown].size(); };
+    width += gap + length(*std::ranges::max_element(rows, {}, length));
+    if (width > widest_table && shown >= kept) {
+      break;
+    }
+  }
+  for (report::TableRow& row : rows) {
+    row.resize(shown);
+  }
+  return static_cast<Count>(all - shown);
 }
 
 std::string front_text(const report::Json& document) {
@@ -68,10 +102,12 @@ std::string front_text(const report::Json& document) {
     }
     rows.push_back(std::move(row));
   }
+  const Count dropped = drop_wide_columns(rows, header.size() - keys.size());
   return fmt::format(
-      "The front: no point that ran beats these in one figure and matches them in the rest\n{}{}",
-      report::table_text(rows, std::string(header.size(), '>')),
-      front.size() > most_rows ? fmt::format("  and {} more\n", front.size() - most_rows) : "");
+      "The front: no point that ran beats these in one figure and matches them in the rest\n{}{}{}",
+      report::table_text(rows, std::string(rows.front().size(), '>')),
+      front.size() > most_rows ? fmt::format("  and {} more\n", front.size() - most_rows) : "",
+      dropped > 0 ? fmt::format("  search.json has {}\n", counted(dropped, "more key")) : "");
 }
 
 }  // namespace
@@ -85,7 +121,8 @@ std::string search_text(const report::Json& document) {
   }
   std::string text = report::printable(goal) + "\n\n";
   if (!document["best"].is_null()) {
-    text += fmt::format("{}\n{}\n", best_text(document), front_text(document));
+    text += fmt::format("{}{}\n{}\n", best_text(document), caveats_text(document),
+                        front_text(document));
   }
   text += fmt::format("It ran {} of {}", with_commas(document["points_run"]),
                       counted(document["size"], "point"));

@@ -48,6 +48,9 @@ Standings::Standings(const Study& study) : m_study(study) {
 void Standings::add(const FinishedPoint& finished) {
   const auto& [number, point, outcome, report] = finished;
   Entry entry{observe_point(m_study, finished), outcome.status};
+  if (report.contains("notes")) {
+    report["notes"].get_to(entry.notes);
+  }
   if (entry.seen.is_feasible()) {
     const PointFigures figures(m_study, point, outcome.params, report);
     for (const TradedFigure& figure : m_traded) {
@@ -98,6 +101,7 @@ report::Json Standings::entry_json(const Entry& entry) const {
   for (std::size_t i = 0; i < m_traded.size(); ++i) {
     json["figures"][m_traded[i].formula.text] = number_json(entry.traded[i]);
   }
+  json["notes"] = entry.notes;
   return json;
 }
 
@@ -113,7 +117,8 @@ report::Json Standings::document(const SearchOptions& options, const SearchLog& 
       history.push_back({{"point", point},
                          {"status", status_names.at(index(entry.status))},
                          {"feasible", entry.seen.is_feasible()},
-                         {"value", value_json(entry)}});
+                         {"value", value_json(entry)},
+                         {"notes", entry.notes}});
     }
   }
   std::vector<std::string> constraints;
@@ -123,6 +128,7 @@ report::Json Standings::document(const SearchOptions& options, const SearchLog& 
           {"goal", m_study.objective->formula.name},
           {"objective", m_study.objective->formula.text},
           {"subject_to", constraints},
+          {"not_validated", optional_models_in_goal(m_study)},
           {"seed", options.seed},
           {"budget", options.budget},
           {"size", m_study.size()},

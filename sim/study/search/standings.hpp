@@ -28,6 +28,7 @@ class Standings {
     Observation seen;
     Status status{};
     std::vector<double> traded{};  ///< Of a feasible point only.
+    std::vector<std::string> notes{};
   };
 
   bool dominates(const Entry& a, const Entry& b) const;

@@ -124,4 +124,27 @@ TEST_CASE("The text report gives energy and area by part, and their standing", "
              Contains("823 mm² a chip: sram 49%") && !Contains("Energy"));
 }
 
+TEST_CASE("A voltage stays with its own clock when the clock is overridden", "[run]") {
+  const std::string job = R"(machine: {tiles: 4, clock: 1600 MHz, energy: {voltage: 1.05}}
+tensors: {x: {shape: [64]}}
+ops: [{name: y, op: exp, inputs: [x]}])";
+  CHECK(energy_report(job)["notes"].empty());
+  CHECK_THAT(energy_report(job, {"machine.clock=3 GHz"})["notes"].dump(),
+             Contains("still that for 1600 MHz"));
+  CHECK(energy_report(job, {"machine.clock=3 GHz", "machine.energy.voltage=1.4"})["notes"].empty());
+}
+
+TEST_CASE("A machine may list unknown figures, but an override of one is refused", "[run]") {
+  const std::string job = R"(machine: {tiles: 4, energy: {known: false, leakage: 24 W}}
+tensors: {x: {shape: [64]}}
+ops: [{name: y, op: exp, inputs: [x]}])";
+  CHECK_FALSE(energy_report(job).contains("energy"));
+  CHECK_THROWS_WITH(job_of(job, {"machine.energy.leakage=3 W"}), Contains("energy.known"));
+}
+
+TEST_CASE("The text report names the area of attached memory", "[run]") {
+  const Job job = job_of(product_and_exp, {"machine.extends=hbm", "machine.tiles=1392"});
+  CHECK_THAT(text_report(plan_job(job), "job"), Contains(", attached "));
+}
+
 }  // namespace tilesim

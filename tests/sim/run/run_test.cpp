@@ -86,4 +86,18 @@ TEST_CASE("The published reductions pass their check on a whole GC200", "[run]")
   CHECK(result.checks->size() == 5);
 }
 
+TEST_CASE("Work that overlaps on the IO tiles keeps a chip busy for no more than the run",
+          "[run]") {
+  std::vector<Override> changes;
+  for (const char* change : {"machine.extends=hbm", "machine.tiles=40", "run.io_tiles=32",
+                             "params.batch=512", "params.width=64"}) {
+    changes.push_back(Override::parse(change));
+  }
+  const Setting document = read_yaml(project_file("workloads/serialised_layer.yaml"), {});
+  const Simulation simulation =
+      run_job(read_job(document, std::nullopt, changes)).simulation.value();
+  CHECK(simulation.balance.hidden_io > Cycles(0));
+  CHECK(std::ranges::max(simulation.balance.busy) <= simulation.profile.cycles);
+}
+
 }  // namespace tilesim

@@ -74,4 +74,12 @@ TEST_CASE_METHOD(WithProduct, "A comparison says first that a side does not fit"
   CHECK(fits("/old.json", "/run") == R"({"a": null, "b": true})"_json);
 }
 
+TEST_CASE_METHOD(WithProduct, "Machine keys that an older report lacks take one line", "[study]") {
+  auto older = nlohmann::json::parse(command({"run", workload, "--out", out, "--json"}).out);
+  older["machine"]["energy"].erase("leakage");
+  older["machine"]["energy"].erase("rating");
+  CHECK_THAT(command({"compare", scratch.write("older.json", older.dump()), out}).out,
+             Contains("2 machine keys that only one report has") && !Contains("null"));
+}
+
 }  // namespace tilesim

@@ -77,4 +77,15 @@ TEST_CASE("The shipped studies are sound", "[study]") {
   }
 }
 
+TEST_CASE_METHOD(WithProduct, "Measured energy, power and area may have units", "[study]") {
+  const auto measured = [&](const std::string& entry) {
+    return read_study(study("sweep: {measured." + entry + "}")).point(0).measurements().at(0).value;
+  };
+  CHECK(measured("energy.watts: 9 W") == Approx(9));
+  CHECK(measured("energy.joules: 20 uJ") == Approx(2e-5));
+  CHECK(measured("energy.joules: 500 J") == Approx(500));
+  CHECK(measured("area.mm2: 823 mm2") == Approx(823));
+  CHECK_THROWS_WITH(measured("energy.watts: 9 J"), Contains("not a unit"));
+}
+
 }  // namespace tilesim

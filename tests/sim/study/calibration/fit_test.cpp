@@ -101,4 +101,13 @@ TEST_CASE("A key that the data cannot settle is told apart, with the reason", "[
   CHECK(identifiability_at(problem_of(faint, {100}, {100}, 0.05), {100})[0].finding == Weak);
 }
 
+TEST_CASE("A fit from 0 finds a key whose first unit costs a whole cycle", "[calibration]") {
+  const auto time = [](const KeyValues& keys, Count bytes) {
+    constexpr Count picoseconds_per_cycle = 750;
+    return 400 + ceil_div(keys[0], picoseconds_per_cycle) + bytes / 1000;
+  };
+  const KeyValues fitted = fit_keys(problem_of(time, {0}, {1'650'000}));
+  CHECK(static_cast<double>(fitted[0]) == Approx(1.65e6).epsilon(1e-2));
+}
+
 }  // namespace tilesim

@@ -140,7 +140,7 @@ TEST_CASE_METHOD(WithSearch, "A bad goal stops a search before it runs", "[searc
       {goal + "subject_to: [$(1 < cycles < 5)]", "not one comparison"},
       {goal + "subject_to: [$(cycles < 5 || flops)]", "not one comparison"},
       {goal + "subject_to: [$(cycles <= )]", "not arithmetic"},
-      {goal + "subject_to: [$(cycles <= 1 MiB)]", "not arithmetic"},
+      {goal + "subject_to: [$(cycles <= 1 MiB)]", "take no units"},
       {goal + "subject_to: [$(1 < 2)]", "the same at every point"},
       {goal + "subject_to: [$(5 > machine.tile.memroy)]", "'memory'"},
       {goal + "sweep: {machine.tilse: [1, 2]}", "tilse: unknown key"},
@@ -162,6 +162,30 @@ TEST_CASE_METHOD(WithSearch, "Quantities are ordered by size, and words are cate
   CHECK(space.place_of(3)[0] == 0);
   CHECK(space.place_of(6)[0] == 0.5);
   CHECK(space.gap(1, space.place_of(0)[1], space.place_of(1)[1]) == 1);
+}
+
+TEST_CASE_METHOD(WithSearch, "A search and a sweep tell of their points' notes", "[search]") {
+  const std::string text = "sweep: {machine.clock: [1330 MHz, 3 GHz]}\nminimize: $(seconds)";
+  CHECK_THAT(search(text).out, Contains("Note: the voltage") && Contains("Notes on 1 point (1)") &&
+                                   !Contains("not validated"));
+  CHECK(found(text)["best"]["notes"].size() == 1);
+  CHECK_THAT(sweep(text).out, Contains("Notes on 1 point (1)"));
+  CHECK_FALSE(std::filesystem::exists(out + "/search.json"));
+}
+
+TEST_CASE_METHOD(WithSearch, "A goal that needs an area skips machines without one", "[search]") {
+  const std::string goal =
+      "columns: {die: $(area.mm2)}\nminimize: $(cycles)\nsubject_to: [$(die <= 830)]\n";
+  CHECK_THAT(search(goal + "sweep: {machine.extends: [gc2]}").errors,
+             Contains("reports no area") && Contains("area.known"));
+  CHECK_THAT(search(goal + "sweep: {machine.extends: [gc2, gc200]}").out,
+             Contains("It ran 1 of 2") && Contains("area are calibrated, not validated"));
+}
+
+TEST_CASE_METHOD(WithSearch, "The front shows a swept and limited key once", "[search]") {
+  const Reply reply = search(
+      "sweep: {machine.tiles: [2, 8]}\nminimize: $(cycles)\nsubject_to: [$(machine.tiles <= 8)]");
+  CHECK_THAT(reply.out, Contains("cycles  machine.tiles\n"));
 }
 
 }  // namespace tilesim
