@@ -17,12 +17,13 @@ from .tables import Table
 __version__ = "0.1.0"
 
 __all__ = [
-    "CapacityError", "Error", "InputError", "Point", "ProgramNotFound", "Report", "Result", "Sweep",
-    "Table", "calibrate", "find_program", "plan", "run", "search", "sweep", "validate",
+    "Calibration", "CapacityError", "Error", "InputError", "Point", "ProgramNotFound", "Report",
+    "Result", "Sweep", "Table", "calibrate", "find_program", "plan", "run", "search", "sweep",
+    "validate",
 ]
 
 if TYPE_CHECKING:
-    from .results import Point, Result, Sweep
+    from .results import Calibration, Point, Result, Sweep
     from .studies import calibrate, search, sweep, validate
 else:
     def __getattr__(name):

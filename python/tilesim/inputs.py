@@ -11,7 +11,7 @@ from .program import Answer, execute
 
 PathLike = Union[str, "os.PathLike[str]"]
 Document = Union[PathLike, Mapping[str, Any]]
-"""A workload, a machine or a study: its file, or its keys."""
+"""A workload, a machine or a study: its file, its keys, or its lines of YAML."""
 
 RANDOM_BYTES = 6  # In the name of a dictionary's file.
 
@@ -97,10 +97,13 @@ class Command:
             self.add("--set", f"{key}={yaml_text(value, key)}")
 
     def file_of(self, document: Document, name: str) -> str:
-        """The document's own file, or one that is written for its keys."""
-        if not isinstance(document, Mapping):
+        """The document's own file, or one that is written for its keys or its lines."""
+        if isinstance(document, Mapping):
+            text = yaml_text(document, name)
+        elif isinstance(document, str) and "\n" in document and not os.path.exists(document):
+            text = document
+        else:
             return path_text(document, name)
-        text = yaml_text(document, name)
         try:
             # The program takes a file's relative paths from the folder that holds the file.
             path = os.path.basename(self.write(text, os.curdir, name))

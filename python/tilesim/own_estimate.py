@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 import json
-import math
+import reprlib
 from typing import Any, Callable, Optional, Sequence
 
 from .errors import InputError
@@ -16,6 +16,7 @@ CostModel = Callable[[Point], Optional[float]]
 EMPTY_WORKLOAD = {"machine": {"tiles": 1}, "tensors": {"x": {"shape": [1]}},
                   "ops": [{"name": "y", "op": "relu", "inputs": ["x"]}]}
 DATA_TAG = '<script type="application/json" id="data">'
+MOST_CYCLES = 2**63 - 1  # What the program can count.
 
 
 def errors_of(pairs: Sequence[tuple[float, float]], scratch: Folder) -> dict[str, Any] | None:
@@ -37,14 +38,27 @@ def errors_of(pairs: Sequence[tuple[float, float]], scratch: Folder) -> dict[str
     return errors
 
 
-def estimate_of(model: CostModel, point: Point) -> float | None:
-    cycles = model(point)
-    if cycles is None:
+def cycles_in(value: Any) -> float | None:
+    """None unless it is one number, of Python's or NumPy's, that can be a count of cycles."""
+    number = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(number, bool) or not hasattr(number, "__float__"):
         return None
-    if not hasattr(cycles, "__float__") or not math.isfinite(cycles):
-        raise InputError(f"own_estimate: it gave {cycles!r} for point {point.number}; "
-                         "return a finite number of cycles, or None to leave the point out")
-    return float(cycles)
+    try:
+        cycles = float(number)
+    except (OverflowError, TypeError, ValueError):
+        return None
+    return cycles if 0 <= cycles <= MOST_CYCLES else None
+
+
+def estimate_of(model: CostModel, point: Point) -> float | None:
+    value = model(point)
+    cycles = cycles_in(value)
+    if cycles is None and value is not None:
+        is_huge = isinstance(value, int) and abs(value) > MOST_CYCLES  # Python may not print it.
+        given = "a huge integer" if is_huge else reprlib.repr(value)
+        raise InputError(f"own_estimate: it gave {given} for point {point.number}; return one "
+                         "number of cycles from 0 to 2**63 - 1, or None to leave the point out")
+    return cycles
 
 
 def cases_of(model: CostModel, points: Sweep) -> list[dict[str, Any]]:

@@ -103,3 +103,12 @@ class Result(Dict[str, Any]):
         figures = flattened(self).items()
         return table_html(Table({"key": key, "value": value} for key, value in figures
                                 if not isinstance(value, list)))
+
+
+class Calibration(Result):
+    """The JSON of a calibration. Its `machine_file` serves as the `machine` of `run`."""
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """The fitted keys with their units, as `set` takes them."""
+        return {key["key"]: key["after"] for key in self["keys"]}

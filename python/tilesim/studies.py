@@ -11,7 +11,7 @@ from .errors import InputError
 from .inputs import Command, Document, PathLike, path_text
 from .own_estimate import CostModel, add_own_estimate
 from .program import Answer, ExitCode
-from .results import Folder, Result, Sweep
+from .results import Calibration, Folder, Result, Sweep
 
 CALLERS_LEVEL = 3  # Of the user's call, as a warning of `answer_of` counts.
 
@@ -86,7 +86,7 @@ def search(study: Document, *, budget: int | None = None, seed: int | None = Non
 
 
 def calibrate(study: Document, fit: Sequence[str] | str, *, folds: int | None = None,
-              out: PathLike | None = None, jobs: int | None = None) -> Result:
+              out: PathLike | None = None, jobs: int | None = None) -> Calibration:
     """Fits machine keys to a study's measurements. With `out`, it writes `machine.yaml` there.
 
     Args:
@@ -100,9 +100,12 @@ def calibrate(study: Document, fit: Sequence[str] | str, *, folds: int | None = 
         command.add_path("--out", out)
         command.add_option("--jobs", jobs)
         answer = answer_of(command)
+    if out is not None:
+        command.retitled(out, "machine.yaml")
+        command.retitled(out, "calibration.json")
     if answer.messages:
         warnings.warn(answer.messages, stacklevel=2)
-    return Result(json.loads(answer.output), answer.messages)
+    return Calibration(json.loads(answer.output), answer.messages)
 
 
 def add_study(command: Command, study: Document | None, out: PathLike | None,

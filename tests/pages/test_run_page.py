@@ -82,6 +82,20 @@ def test_a_pipeline_names_its_limiting_chip_and_its_steady_rate(show):
     assert page.cards()["Steady rate"].startswith(f"{steady / 1e9:.3g} GFLOP/s")
 
 
+def test_an_estimate_says_when_it_adds_up_chips(show):
+    run(PIPELINE)
+    assert show(PAGE).cards()["Estimate"].endswith(", summed over the chips")
+    run(REPLICAS)
+    assert "summed" not in show(PAGE).cards()["Estimate"]
+
+
+def test_no_card_takes_a_row_by_itself(show):
+    run(PRODUCT)
+    for width in (700, 900, 1040, 1100):
+        tops = [card.location["y"] for card in show(PAGE, width=width).all(".card")]
+        assert all(tops.count(top) > 1 for top in tops)
+
+
 def test_the_timeline_marks_the_steps(show):
     run(PIPELINE, run__steps=1000)
     labels = [label["text"] for label in show(PAGE).written_on("Timeline")]

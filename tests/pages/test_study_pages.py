@@ -110,6 +110,36 @@ def test_a_search_shows_its_best_and_its_front(show):
     assert page.one("dialog h1").text == "Point 2"
 
 
+def test_a_key_with_one_value_left_is_not_the_default_but_can_be_plotted(show):
+    study = {"workload": PRODUCT, "sweep": {"params.n": [64, 128], "machine.tiles": [16, 2944]},
+             "minimize": "$(cycles)", "subject_to": ["$(machine.tiles <= 16)"]}
+    tilesim.search(study, out="out")
+    page = show(RESULTS)
+    assert page.ticks("Results", "x") == ["64", "128"]
+    page.choose("Against", "machine.tiles")
+    assert page.ticks("Results", "x") == ["16"]
+    assert page.chart("Results", "plot.scales.x.min < 16 && 16 < plot.scales.x.max")
+
+
+def test_counts_are_plural_and_a_bandwidth_says_whose_it_is(show):
+    sweep_sum({"machine.tile.memory": ["3 KiB", "64 KiB"],
+               "machine.remote.bandwidth": ["1 GB/s", "2 GB/s"]})
+    page = show(RESULTS)
+    assert page.cards()["Points"] == "4 | 2 do not fit, 2 ok"
+    assert page.term("remote.bandwidth").is_displayed() and page.term("memory").is_displayed()
+
+
+def test_a_studys_own_estimate_is_drawn(show):
+    study = {"workload": WORKED_SUM, "sweep": {"machine.sync.cycles": [50, 150]},
+             "own_estimate": "$(450)"}
+    tilesim.validate(study, out="out")
+    page = show(VALIDATION)
+    canvas = page.one("canvas", page.section("Your estimate against the simulation"))
+    lines = page.script("return Chart.getChart(arguments[0]).data.datasets.map(line => "
+                        "line.data.map(dot => [dot.x, dot.y]).sort((a, b) => a[0] - b[0]))", canvas)
+    assert [[900, 450], [1000, 450]] in lines
+
+
 def measured_study(cycles, tolerance):
     cases = [{"label": "near", "measured.cycles": 928, "measured.memory.peak_tile_bytes": 1},
              {"label": MARKUP, "measured.cycles": cycles}]

@@ -4,6 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
+import numpy
 import pandas
 import pytest
 
@@ -110,3 +111,31 @@ def test_a_calibration_finds_the_sync(worked_sum):
     result = tilesim.calibrate(study, "machine.sync.cycles", folds=0, out="out")
     assert result["fitted"] == {"machine.sync.cycles": 300}
     assert tilesim.run(worked_sum, "out/machine.yaml")["cycles"] == 1150
+
+
+def test_a_calibration_feeds_a_run(worked_sum):
+    study = {"workload": worked_sum, "sweep": {"measured.seconds": [928e-9, 928e-9]}}
+    result = tilesim.calibrate(study, "clock", folds=0)
+    for fitted in ({"set": result.settings}, {"machine": result["machine_file"]}):
+        assert tilesim.run(worked_sum, **fitted)["seconds"] == pytest.approx(928e-9)
+    assert os.listdir() == []
+
+
+def test_a_calibrations_files_name_no_hidden_file(worked_sum):
+    study = {"workload": worked_sum, "sweep": {"measured.cycles": [1150, 1150]}}
+    result = tilesim.calibrate(study, "sync.cycles", folds=0, out="out")
+    assert json.loads(Path("out/calibration.json").read_text())["study"] == "<study>"
+    assert "2 measurements in <study>\n" in Path("out/machine.yaml").read_text()
+    assert tilesim.run(worked_sum, set=result.settings)["cycles"] == 1150
+
+
+@pytest.mark.parametrize("value", [numpy.array([1, 2]), numpy.array([1]), 10**5000, 10**30, True,
+                                   numpy.True_, -5, 1j], ids=lambda value: type(value).__name__)
+def test_an_estimate_that_is_no_count_of_cycles_is_refused(syncs, value):
+    with pytest.raises(tilesim.InputError, match="own_estimate: it gave .* for point 0"):
+        tilesim.validate(syncs, own_estimate=lambda point: value)
+
+
+def test_an_estimate_may_be_a_number_of_numpys(syncs):
+    result = tilesim.validate(syncs, own_estimate=lambda point: numpy.float32(450))
+    assert result["own_estimate"]["rows"][0]["error"] == -0.5

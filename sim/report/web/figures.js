@@ -75,6 +75,12 @@ function largestBy(items, sizeOf) { return items.reduce((a, b) => sizeOf(b) > si
 /** @param {string} key @return {string} */
 function spaced(key) { return key.replaceAll('_', ' '); }
 
+/** @param {string} status @param {number} count Of points. @return {string} As in "2 errors". */
+function statusText(status, count) {
+  const plurals = {does_not_fit: 'do not fit', error: 'errors'};
+  return `${withCommas(count)} ${(count !== 1 && plurals[status]) || spaced(status)}`;
+}
+
 /** @param {!Array<number>} values @return {number} */
 function sumOf(values) { return values.reduce((sum, value) => sum + value, 0); }
 

@@ -54,10 +54,14 @@ function isNumeric(key) {
 /** @param {!Object} swept An axis. @return {!Array<string>} A label stands for its other keys. */
 function leadingKeys({keys}) { return keys.includes('label') ? ['label'] : keys; }
 
-/** @param {string} key @return {string} Its last word, or as many as tell it from the others. */
+/**
+ * The parts around the tiles keep their names, since several have a `bandwidth` or a `latency`.
+ * @param {string} key @return {string} Its last word, or as many as tell it from the others.
+ */
 function shortKey(key) {
   const words = key.split('.');
-  const endings = words.map((_, i) => words.slice(-1 - i).join('.'));
+  const keepsPart = words[0] === 'machine' && words.length > 2 && words[1] !== 'tile';
+  const endings = words.map((_, i) => words.slice(-1 - i).join('.')).slice(keepsPart ? 1 : 0);
   const isOwn = ending => data.keys.every(other => other === key || !other.endsWith(`.${ending}`));
   return endings.find(isOwn) ?? key;
 }

@@ -28,13 +28,14 @@ function memoryCard({memory, machine}) {
 }
 
 /** @param {!Object} report @return {!HTMLElement} */
-function estimateCard({estimate}) {
+function estimateCard({estimate, machine, replicas}) {
   const transfers = estimate.transfer_cycles > 0 ?
       `, and ${withCommas(estimate.transfer_cycles)} of transfers` :
       '';
+  const chips = machine.chips > replicas ? ', summed over the chips' : '';
   return card(
       term('estimate_cycles', 'Estimate'), withCommas(estimate.cycles),
-      `cycles of ops${transfers}`);
+      `cycles of ops${transfers}${chips}`);
 }
 
 /** @param {!Object} report @return {!HTMLElement} */

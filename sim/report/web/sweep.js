@@ -39,9 +39,7 @@ function pointsTable(isOnFront) {
 /** @return {string} As in "5 ok, 1 does not fit". */
 function statusesText() {
   const byStatus = grouped(points, point => point.cells.get('status'));
-  return [...byStatus]
-      .map(([status, own]) => `${withCommas(own.length)} ${spaced(status)}`)
-      .join(', ');
+  return [...byStatus].map(([status, own]) => statusText(status, own.length)).join(', ');
 }
 
 /** @param {Point} point @return {!HTMLElement} */

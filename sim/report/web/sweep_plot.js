@@ -1,9 +1,20 @@
 // Any result against any swept key, with a line for each choice of the other axes.
 'use strict';
 
+/** @param {string} key @return {!Array<string>} Its values among the points that ran. */
+function sweptValues(key) {
+  return [...new Set(points.map(point => point.cells.get(key)))].filter(Boolean);
+}
+
+/** @param {!Array<number>} sorted @return {!Object} A scale's ends. A lone value is its middle. */
+function endsOf(sorted) {
+  const margin = sorted.length === 1 ? Math.abs(sorted[0]) || 1 : 0;
+  return {min: sorted[0] - margin, max: sorted.at(-1) + margin};
+}
+
 /** @param {string} key @return {!Object} A Chart.js scale with a tick at each swept value. */
 function keyAxis(key) {
-  const labels = [...new Set(points.map(point => point.cells.get(key)))].filter(Boolean);
+  const labels = sweptValues(key);
   if (!isNumeric(key)) {
     return {type: 'category', labels, offset: true, title: {display: true, text: key}};
   }
@@ -13,8 +24,7 @@ function keyAxis(key) {
   const isWide = values[0] > 0 && values.at(-1) >= 8 * values[0] && values[1] >= 1.4 * values[0];
   const isEven = values.length > 2 && values[1] - values[0] === values.at(-1) - values.at(-2);
   const scale = axis(
-      key, figureText,
-      {type: isWide && !isEven ? 'logarithmic' : 'linear', min: values[0], max: values.at(-1)});
+      key, figureText, {type: isWide && !isEven ? 'logarithmic' : 'linear', ...endsOf(values)});
   scale.afterBuildTicks = built => built.ticks = values.map(value => ({value}));
   scale.ticks.callback = value => textOf.get(value);
   return scale;
@@ -32,6 +42,8 @@ class SweepPlot {
       this.offerOtherAxes();
       redraw();
     });
+    // A search may have run only one of a key's values.
+    this.key.select.value = keys.find(key => sweptValues(key).length > 1) ?? keys[0];
     this.scale = chooser('Scale', ['linear', 'logarithmic'], redraw);
     this.otherControls = make('div.controls');
     this.legend = make('div.legend');

@@ -219,7 +219,7 @@ function showValidation() {
   const {estimate, measured, own_estimate, regret, gain, points} = data;
   const statuses = Object.keys(points)
                        .filter(status => points[status] > 0)
-                       .map(status => `${points[status]} ${spaced(status)}`);
+                       .map(status => statusText(status, points[status]));
   const leftOut =
       points.does_not_fit > 0 ? '. The times of points that do not fit are left out' : '';
   const guard = measured ? guardSection(measured) : '';
