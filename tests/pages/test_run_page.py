@@ -34,7 +34,7 @@ def test_an_overflow_says_where_by_how_much_and_what_to_do(show):
 
 def test_an_overflow_shows_the_settings_that_were_tried(show):
     report = run(EXAMPLES / "train_mlp.yaml", params__last_stage=1, machine__tiles=64,
-                 machine__tile__memory="40 KiB")
+                 machine__tile__memory="24 KiB")
     assert report.messages.endswith(show(PAGE).findings("It does not fit")["Tried"])
 
 
