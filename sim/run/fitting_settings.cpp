@@ -274,6 +274,9 @@ std::optional<FitTrial> find_fitting_settings(
     if (nearest && nearest->fits) {
       break;
     }
+    if (overflowing.training && proposal.factor > job.workload.run.batch.factor) {
+      continue;  // The search among training's settings has tried more slices.
+    }
     if (auto trial = trials.attempt(proposal); trial && trial->need < least_need) {
       least_need = trial->need;
       nearest = std::move(trial);

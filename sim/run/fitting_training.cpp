@@ -74,8 +74,8 @@ Count compiling_work(const input::Job& job) {
 
 /// The work that all the trials together may take. A small job's are quick anyway.
 Count budget_for_trials(const input::Job& job) {
-  constexpr Count compilations = 5;
-  constexpr Count least = 4'000'000;
+  constexpr Count compilations = 2;
+  constexpr Count least = 8'000'000;
   return std::max(compiling_work(job) * compilations, least);
 }
 
@@ -167,7 +167,7 @@ class TrainingFitSearch {
   /// Compiles and allocates a job as a run would. Returns its fullest tile, unless it is refused
   /// or would cost too much.
   std::optional<TileUsage> attempt(const input::Job& job, const Assignments& assignments) {
-    constexpr Count compilations_to_shrink = 3;
+    constexpr Count compilations_to_shrink = 6;
     if (!can_afford(compiling_work(job))) {
       return std::nullopt;
     }

@@ -180,8 +180,9 @@ SearchOptions beside_expansion(SearchOptions options, const dense::Product& prod
                                const PlanTarget& target) {
   const Bytes expanded =
       bytes_of(product.input, element_count({product.groups, product.m, product.k}));
-  const double share = static_cast<double>(expanded.count() / target.tiles.size) /
-                       static_cast<double>(target.machine.tile.memory.count());
+  const Count on_a_tile = expanded.count() / target.tiles.size;
+  const double share =
+      static_cast<double>(on_a_tile) / static_cast<double>(target.machine.tile.memory.count());
   options.memory_proportion -= std::min(share, options.memory_proportion / 2);
   return options;
 }
