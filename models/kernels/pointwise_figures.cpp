@@ -4,6 +4,40 @@
 
 namespace tilesim::kernels {
 
+namespace {
+
+/// Cycles and bundles that several functions have in common.
+struct CommonFigures {
+  Count binary = 0;  ///< The overhead of a loop with two operands or more.
+  Count unary = 0;
+  Count saved = 0;  ///< By working in place.
+  Count sine = 0;
+  Count rounding = 0;
+  Count conversions = 0;
+};
+
+CommonFigures common_figures_of(const PointwiseKernel& kernel) {
+  const bool is_half = kernel.types[0] == ElementType::Half;
+  const Count binary_apart = is_half ? 26 : 29;
+  return {
+      .binary = kernel.in_place ? 58 : binary_apart,
+      .unary = kernel.in_place ? 55 : 17,
+      .saved = kernel.in_place ? 2 : 0,
+      // Assumed. A tile has no sine, so it takes six bundles to reduce the angle and ten for a
+      // polynomial of five terms. Four halves make two vectors of floats, with a cast each way.
+      .sine = is_half ? 2 * (16 + 2) : 16,
+      // Assumed. An instruction rounds one float.
+      .rounding = is_half ? 2 * (2 + 2) : 2,
+      // Assumed. An update takes a bundle for each multiplication or addition, of which its load
+      // and store hide two, and one to convert each operand that is not of the vectors' type.
+      .conversions = kernel.vector_type() == ElementType::Float ? kernel.half_operands() : 0};
+}
+
+// Assumed. A worker mixes a seed for its random generator, sets it and warms it up.
+constexpr Count seeding = 30;
+
+}  // namespace
+
 // The figures come from PopLibs: from its assembly for add, sub, mul and half GELU, and from its
 // estimator for the rest, unless marked as assumed.
 PointwiseFigures figures_of(const PointwiseKernel& kernel) {
@@ -11,19 +45,7 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
   const auto by_type = [&](Count floats, Count halves) {
     return kernel.types[0] == ElementType::Half ? halves : floats;
   };
-  const Count binary = kernel.in_place ? 58 : by_type(29, 26);
-  const Count unary = kernel.in_place ? 55 : 17;
-  const Count saved = kernel.in_place ? 2 : 0;
-  // Assumed. A tile has no sine, so it takes six bundles to reduce the angle and ten for a
-  // polynomial of five terms. Four halves make two vectors of floats, with a cast each way.
-  const Count sine = by_type(16, 2 * (16 + 2));
-  // Assumed. An instruction rounds one float.
-  const Count rounding = by_type(2, 2 * (2 + 2));
-  // Assumed. An update takes a bundle for each multiplication or addition, of which its load and
-  // store hide two, and one to convert each operand that is not of the vectors' type.
-  const Count conversions = kernel.vector_type() == ElementType::Float ? kernel.half_operands() : 0;
-  // Assumed. A worker mixes a seed for its random generator, sets it and warms it up.
-  constexpr Count seeding = 30;
+  const auto [binary, unary, saved, sine, rounding, conversions] = common_figures_of(kernel);
   const auto table = std::to_array<std::pair<PointwiseFunction, PointwiseFigures>>({
       {Add, {binary, 0, {}, 1}},
       {Sub, {binary, 0, {}, 1}},

@@ -51,8 +51,9 @@ Json longest_json(std::vector<JoinedOps> ops) {
 
 Json report_digest(const Json& report) {
   Json digest;
-  for (const char* key : {"cycles", "seconds", "steps", "step_cycles", "flops", "estimate", "bound",
-                          "busy_cycles", "tile_cycles", "tokens", "training", "energy", "area"}) {
+  for (const char* key :
+       {"cycles", "seconds", "steps", "replicas", "step_cycles", "flops", "estimate", "bound",
+        "busy_cycles", "tile_cycles", "tokens", "training", "energy", "area"}) {
     if (report.contains(key)) {
       digest[key] = report[key];
     }
@@ -63,6 +64,7 @@ Json report_digest(const Json& report) {
   for (const char* key : {"fits", "peak_tile_bytes", "categories"}) {
     digest["memory"][key] = report.at("memory").at(key);
   }
+  digest["machine"]["chips"] = report.at("machine").at("chips");
   digest["machine"]["clock"] = report.at("machine").at("clock");
   digest["machine"]["tile"]["memory"] = report.at("machine").at("tile").at("memory");
   digest["longest"] = longest_json(joined_ops(report));

@@ -47,9 +47,10 @@ struct Dram : sc_core::sc_module {
     constexpr sc_dt::uint64 row_bytes = 1024;
     const sc_dt::uint64 first = payload.get_address();
     const sc_dt::uint64 last = first + payload.get_data_length() - 1;
-    const auto rows = static_cast<double>(last / row_bytes - first / row_bytes + 1);
+    const sc_dt::uint64 rows = last / row_bytes - first / row_bytes + 1;
     const sc_core::sc_time now = sc_core::sc_time_stamp();
-    free_at = std::max(free_at, now + delay) + rows * sc_core::sc_time(30, sc_core::SC_NS) +
+    free_at = std::max(free_at, now + delay) +
+              static_cast<double>(rows) * sc_core::sc_time(30, sc_core::SC_NS) +
               payload.get_data_length() * sc_core::sc_time(125, sc_core::SC_PS);
     delay = free_at - now;
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
