@@ -34,7 +34,7 @@ def test_an_overflow_says_where_by_how_much_and_what_to_do(show):
 
 def test_an_overflow_shows_the_settings_that_were_tried(show):
     report = run(EXAMPLES / "train_mlp.yaml", params__last_stage=1, machine__tiles=64,
-                 machine__tile__memory="40 KiB")
+                 machine__tile__memory="24 KiB")
     assert report.messages.endswith(show(PAGE).findings("It does not fit")["Tried"])
 
 
@@ -80,6 +80,20 @@ def test_a_pipeline_names_its_limiting_chip_and_its_steady_rate(show):
     steady = flops_a_step * 1.33e9 / report["step_cycles"]
     assert steady > 1.03 * report["flops"] / report["seconds"]
     assert page.cards()["Steady rate"].startswith(f"{steady / 1e9:.3g} GFLOP/s")
+
+
+def test_an_estimate_says_when_it_adds_up_chips(show):
+    run(PIPELINE)
+    assert show(PAGE).cards()["Estimate"].endswith(", summed over the chips")
+    run(REPLICAS)
+    assert "summed" not in show(PAGE).cards()["Estimate"]
+
+
+def test_no_card_takes_a_row_by_itself(show):
+    run(PRODUCT)
+    for width in (700, 900, 1040, 1100):
+        tops = [card.location["y"] for card in show(PAGE, width=width).all(".card")]
+        assert all(tops.count(top) > 1 for top in tops)
 
 
 def test_the_timeline_marks_the_steps(show):
