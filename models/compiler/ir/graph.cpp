@@ -7,6 +7,24 @@
 #include <fmt/core.h>
 
 namespace tilesim::compiler {
+namespace {
+
+TaskKind kind_of_copy(const Value& input, const Value& result) {
+  using enum TaskKind;
+  if (result.slots > 0 || input.slots > 0) {
+    return result.slots > 0 ? Stash : Restore;
+  }
+  // A copy that goes nowhere writes out an expansion, or saves state that is to be overwritten.
+  if (result.place == input.place && !result.is_carried) {
+    return input.is_thin ? Expansion : Update;
+  }
+  if (input.place.tiles == TileGroup::Io) {
+    return ToCompute;
+  }
+  return result.place.tiles == TileGroup::Io ? ToIo : ChipCopy;
+}
+
+}  // namespace
 
 std::vector<ValueId> Op::aliased_inputs(std::size_t result) const {
   if (category == OpCategory::Transfer) {
@@ -188,18 +206,7 @@ TaskKind kind_of(const Graph& graph, const Op& op) {
     return Update;
   }
   if (op.category == OpCategory::Copy) {
-    const Value& result = graph[op.results.front()];
-    if (result.slots > 0 || graph[op.inputs.front()].slots > 0) {
-      return result.slots > 0 ? Stash : Restore;
-    }
-    // A copy that goes nowhere writes out an expansion, or saves state that is to be overwritten.
-    if (result.place == graph[op.inputs.front()].place && !result.is_carried) {
-      return graph[op.inputs.front()].is_thin ? Expansion : Update;
-    }
-    if (graph[op.inputs.front()].place.tiles == TileGroup::Io) {
-      return ToCompute;
-    }
-    return graph[op.results.front()].place.tiles == TileGroup::Io ? ToIo : ChipCopy;
+    return kind_of_copy(graph[op.inputs.front()], graph[op.results.front()]);
   }
   if (op.transfers.descriptors().size() > 1) {
     return MultiTransfer;
