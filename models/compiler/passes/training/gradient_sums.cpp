@@ -1,5 +1,7 @@
 #include "models/compiler/passes/training/gradient_sums.hpp"
 
+#include <utility>
+
 #include "models/compiler/ops/pointwise.hpp"
 #include "models/compiler/ops/reduce.hpp"
 #include "models/compiler/ops/views.hpp"
