@@ -16,6 +16,10 @@ bool changes_in_place(const Op& op, ValueId input) {
 
 }  // namespace
 
+SharedLayout ModuleContext::without_gaps(const SharedLayout& layout) {
+  return !layout || is_dense(*layout) ? layout : cache.canonical(share(compacted(*layout)));
+}
+
 LayoutContext::LayoutContext(ModuleContext& given_shared, const Function& function)
     : shared(given_shared),
       graph(function.graph),
@@ -194,7 +198,7 @@ SharedLayout LayoutContext::layout_of_gradient(const Graph& within, ValueId grad
   if (!layout && producer && kind_of(within, within[*producer]) == TaskKind::Collective) {
     layout = shared.cache.peek(within[*producer])->members.front().results.front();
   }
-  return !layout || is_dense(*layout) ? layout : shared.cache.canonical(share(compacted(*layout)));
+  return shared.without_gaps(layout);
 }
 
 SharedLayout LayoutContext::wanted_of_piece(const Op& concat, ValueId piece) {

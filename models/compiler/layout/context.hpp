@@ -33,6 +33,9 @@ struct ModuleContext {
   PlannedModule planned{};
   PlanSummary summary{};
   std::map<Count, LaidOutFunction> functions{};
+
+  /// A layout without the gaps and unused buffers of a view. Null stays null.
+  SharedLayout without_gaps(const SharedLayout& layout);
 };
 
 /// The layout pass's state within one function: which tensor holds each value, and the instructions

@@ -7,11 +7,6 @@ namespace {
 
 constexpr const char* call_phase = "call";
 
-/// The same, without the gaps and unused buffers of a view.
-SharedLayout without_gaps(ModuleContext& shared, const SharedLayout& layout) {
-  return !layout || is_dense(*layout) ? layout : shared.cache.canonical(share(compacted(*layout)));
-}
-
 /// Such a result may repeat elements, so no other tensor can take its layout.
 bool is_thin_result(const ModuleContext& shared, const Op& call, Count position) {
   const Graph& body = shared.module.functions[call.callee].graph;
@@ -56,7 +51,7 @@ LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
   for (const ValueId argument : call.inputs) {
     const bool is_spread_anew = caller.graph[argument].is_thin;
     layouts.push_back(is_spread_anew ? nullptr
-                                     : without_gaps(shared, caller.fixed_layout(argument)));
+                                     : shared.without_gaps(caller.fixed_layout(argument)));
   }
   const std::size_t tensors_before = shared.planned.tensors.size();
   LaidOutFunction trial = lay_out_body(shared, call.callee, layouts, owners);
@@ -66,7 +61,7 @@ LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
   for (std::size_t i = 0; i < layouts.size(); ++i) {
     if (previous_results[i] && trial.parameters[i] &&
         !is_thin_result(shared, call, *previous_results[i])) {
-      layouts[i] = without_gaps(shared, caller.layout_of(trial.results[*previous_results[i]]));
+      layouts[i] = shared.without_gaps(caller.layout_of(trial.results[*previous_results[i]]));
       is_settled = is_settled && layouts[i] == caller.layout_of(*trial.parameters[i]);
     }
   }
@@ -126,7 +121,7 @@ void copy_out(LayoutContext& context, const Op& call, const LaidOutFunction& bod
       const SharedLayout layout =
           is_thin_result(context.shared, call, static_cast<Count>(i))
               ? context.preferred_layout(call.results[i])
-              : without_gaps(context.shared, context.layout_of(body.results[i]));
+              : context.shared.without_gaps(context.layout_of(body.results[i]));
       pairs.emplace_back(body.results[i], context.allocate(call.results[i], layout));
     }
   }

@@ -62,7 +62,7 @@ std::vector<BlockItem> items_of(const Schedule& schedule) {
     const Count position = std::ssize(items);
     BlockItem& item = items.emplace_back();
     const Op& before = graph[schedule.order[std::max<Count>(position - 1, 0)].front()];
-    item.is_first = before.context.chip != op.context.chip || before.lag != op.lag;
+    item.changes_context = before.context.chip != op.context.chip || before.lag != op.lag;
     if (op.category != OpCategory::Compute || unit.size() > 1 || op.results.empty() ||
         on_state.contains(unit.front())) {
       continue;

@@ -67,7 +67,7 @@ class BlockFinder {
       const BlockItem& a = m_items[first + offset];
       const BlockItem& b = m_items[second + offset];
       const auto link = [offset](const auto& input) { return within(input, offset); };
-      if (!a.token || a.token != b.token || (offset > 0 && a.is_first) ||
+      if (!a.token || a.token != b.token || (offset > 0 && a.changes_context) ||
           !std::ranges::equal(a.inputs, b.inputs, {}, link, link)) {
         return offset;
       }

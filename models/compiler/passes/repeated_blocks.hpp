@@ -23,7 +23,7 @@ struct BlockItem {
   std::optional<Count> token;  ///< Equal for ops that do the same. None matches nothing.
   std::vector<std::optional<Link>> inputs;  ///< None for an input's first mention.
   /// It runs on another chip, or in other turns, than the op before it. No block holds both.
-  bool is_first = false;
+  bool changes_context = false;
 };
 
 struct RepeatedBlock {
