@@ -18,7 +18,7 @@ void list_portions(std::span<const PlannedPortion> portions, const PlannedModule
 
 std::vector<PlannedTask> plan_tasks(const Workload& workload, const Machine& machine) {
   const Module module = outline(workload.schedule, workload.run, machine);
-  return lay_out_module(module, workload, machine, [](const PlannedModule& /*part*/) {}).tasks;
+  return lay_out_module(module, workload, machine, {[](const PlannedModule& /*part*/) {}}).tasks;
 }
 
 Compiled compile(const Workload& workload, const Machine& machine, const CompileOptions& options) {
@@ -33,6 +33,7 @@ Compiled compile(const Workload& workload, const Machine& machine, const Compile
     const Op& op = schedule.graph.ops[index(instruction.owner)];
     return error.within(op.origin, (op.listed ? "ops." : "") + op.name);
   };
+  const Module module = outline(schedule, workload.run, machine);
   FragmentCache fragments(machine, on_lowered, blame);
   Linker linker(machine, schedule.chips, schedule.timetable);
   Compiled compiled;
@@ -44,9 +45,11 @@ Compiled compile(const Workload& workload, const Machine& machine, const Compile
       list_portions(part.outputs, part, variables, compiled.outputs);
     }
   };
-  const Module module = outline(schedule, workload.run, machine);
+  const auto start = [&](const Instruction& instruction, const PlannedModule& part) {
+    fragments.start(instruction, part);
+  };
   static_cast<PlanSummary&>(compiled) =
-      lay_out_module(module, workload, machine, lower, options.layout);
+      lay_out_module(module, workload, machine, {lower, start}, options.layout);
   compiled.programs = std::move(linker).finish();
   return compiled;
 }

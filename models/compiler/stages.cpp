@@ -43,10 +43,10 @@ std::string ir_after(std::string_view stage, const Workload& workload, const Mac
     return ir::to_text(module);
   }
   std::string text;
-  lay_out_module(
-      module, workload, machine,
-      [&](const PlannedModule& part) { text += (text.empty() ? "" : "\n") + to_text(part); },
-      {.temp_limits = limits});
+  const auto print = [&](const PlannedModule& part) {
+    text += (text.empty() ? "" : "\n") + to_text(part);
+  };
+  lay_out_module(module, workload, machine, {print}, {.temp_limits = limits});
   return text;
 }
 

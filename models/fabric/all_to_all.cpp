@@ -20,17 +20,22 @@ class AllToAllFabric final : public Fabric {
   std::vector<std::optional<Cycles>> time(const Exchange& exchange) const override {
     Ports ports(floorplan());
     std::vector<std::optional<Cycles>> last_word(m_machine.tiles);
-    const auto keep_until = [&](TileId tile, Count cycle) {
-      std::optional<Cycles>& last = last_word[index(tile)];
-      last = std::max(last.value_or(Cycles(0)), Cycles(cycle));
-    };
-    for (const Message& message : exchange.messages()) {
+    exchange.for_each_in_sending_order([&](const Message& message) {
       const PortUse use = port_use_of(exchange, message, m_machine);
+      std::optional<Cycles>& sender = last_word[index(message.sender)];
+      if (use.cycles > 0) {
+        sender = Cycles(ports.send(use));
+        return;
+      }
       // An empty message brings its tiles to the sync, and takes no port.
-      const bool is_empty = use.cycles == 0;
-      keep_until(message.sender, is_empty ? 0 : ports.send(use));
+      sender = sender.value_or(Cycles(0));
       for (const TileId receiver : use.receivers) {
-        keep_until(receiver, is_empty ? 0 : ports.receive_free(receiver));
+        last_word[index(receiver)] = last_word[index(receiver)].value_or(Cycles(0));
+      }
+    });
+    for (Count tile = 0; tile < m_machine.tiles; ++tile) {
+      if (const Cycles received(ports.receive_free(id_at<TileId>(tile))); received > Cycles(0)) {
+        last_word[tile] = std::max(last_word[tile].value_or(received), received);
       }
     }
     return last_word;

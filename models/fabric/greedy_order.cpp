@@ -1,7 +1,6 @@
 #include "models/fabric/greedy_order.hpp"
 
-#include <queue>
-#include <tuple>
+#include "models/fabric/winner_tree.hpp"
 
 namespace tilesim::fabric {
 namespace {
@@ -11,90 +10,103 @@ constexpr std::size_t candidates_per_choice = 32;
 constexpr std::size_t most_receivers_asked = 16;
 constexpr int most_postponements = 8;
 
+/// The earliest comes first, and then the busiest.
+Rank rank_by_time_and_load(Count time, Count load) {
+  return rank_of(time, INT64_MAX - load);
+}
+
 class GreedySearch {
  public:
-  GreedySearch(PortLoads loads, const Floorplan& floorplan)
-      : m_floorplan(floorplan), m_loads(std::move(loads)), m_ports(floorplan) {}
-
-  MessageOrder run(std::span<const PortUse> uses, std::span<const ReceiverGroup> receiver_sets) {
-    std::vector<Candidate> candidates;
-    candidates.reserve(uses.size());
+  GreedySearch(std::span<const PortUse> uses, std::span<const ReceiverGroup> receiver_sets,
+               PortLoads loads, const Floorplan& floorplan)
+      : m_uses(uses),
+        m_floorplan(floorplan),
+        m_loads(std::move(loads)),
+        m_ports(floorplan),
+        m_queue(receiver_sets.size()) {
+    m_candidates.reserve(uses.size());
     for (const ReceiverGroup receiver_set : receiver_sets) {
       for (const std::int32_t message : receiver_set) {
         const PortUse& use = uses[message];
-        candidates.push_back({use, message, use.receivers.front()});
+        const std::size_t receivers = use.receivers.size();
+        m_candidates.push_back(
+            {use.sender, use.lender, message, receivers > 1 && receivers <= most_receivers_asked});
       }
-      enqueue(std::span(candidates).last(receiver_set.size()), 0, 0);
+      m_groups.push_back({std::span(m_candidates).last(receiver_set.size()),
+                          uses[receiver_set.front()].receivers.front()});
+      enqueue(m_groups.size() - 1, 0);
     }
+  }
+
+  TimedOrder run() {
     MessageOrder order;
-    order.reserve(uses.size());
-    while (!m_queue.empty()) {
-      const Waiting next = m_queue.top();
-      m_queue.pop();
-      const Count delay = bring_best_to_front(next.candidates);
-      const Candidate& best = next.candidates.front();
-      const Count start = m_ports.earliest_start(best.use);
-      if (delay > 0 && start > next.time && next.postponements < most_postponements) {
+    order.reserve(m_uses.size());
+    while (!m_queue.is_empty()) {
+      const std::size_t number = m_queue.winner();
+      Group& group = m_groups[number];
+      const Count delay = bring_best_to_front(group);
+      const std::int32_t best = group.unsent.front().message;
+      const Count start = m_ports.earliest_start(m_uses[best]);
+      if (delay > 0 && start > group.time && group.postponements < most_postponements) {
         // The senders are still busy, so postpone this group: other messages may fit in the gap.
-        enqueue(next.candidates, start, next.postponements + 1);
+        ++group.postponements;
+        enqueue(number, start);
       } else {
-        order.push_back(best.message);
-        enqueue(next.candidates.subspan(1), send(best.use), 0);
+        order.push_back(best);
+        group.unsent = group.unsent.subspan(1);
+        group.postponements = 0;
+        enqueue(number, send(m_uses[best]));
       }
     }
-    return order;
+    return {std::move(order), m_ports.finish()};
   }
 
  private:
+  /// What choosing among messages needs of each. It is small, so that many stay in the cache.
   struct Candidate {
-    PortUse use;
+    TileId sender;
+    TileId lender;
     std::int32_t message;
-    TileId receiver;  ///< The first receiver, which stands for them all.
+    bool asks_each_receiver;  ///< Otherwise the group's first receiver stands for them all.
   };
 
-  struct Waiting {
-    Count time;
-    Count load_left;
-    int postponements;
-    std::span<Candidate> candidates;
-
-    /// Reversed, so that the priority queue gives the earliest first, and then the busiest.
-    bool operator<(const Waiting& other) const {
-      return std::tuple(time, -load_left, candidates.data()) >
-             std::tuple(other.time, -other.load_left, other.candidates.data());
-    }
+  /// The messages to one set of receivers.
+  struct Group {
+    std::span<Candidate> unsent;
+    TileId receiver;  ///< The first.
+    int postponements = 0;
+    Count time = 0;  ///< When it next chooses a message.
   };
 
-  void enqueue(std::span<Candidate> candidates, Count time, int postponements) {
-    if (!candidates.empty()) {
-      const Count load_left = m_loads.receive[index(candidates.front().receiver)];
-      m_queue.push({time, load_left, postponements, candidates});
-    }
+  void enqueue(std::size_t number, Count time) {
+    Group& group = m_groups[number];
+    group.time = time;
+    const Rank rank = rank_by_time_and_load(time, m_loads.receive[index(group.receiver)]);
+    m_queue.set_rank(number, group.unsent.empty() ? WinnerTree::absent : rank);
   }
 
   /// Moves the message that can arrive first to the front. Returns how long its receivers would
   /// wait.
-  Count bring_best_to_front(std::span<Candidate> candidates) const {
-    const TileId receiver = candidates.front().receiver;
-    const Count listening = m_ports.receive_free(receiver);
-    Candidate* best = nullptr;
-    std::pair<Count, Count> best_rank{INT64_MAX, 0};
-    for (Candidate& candidate :
-         candidates.first(std::min(candidates.size(), candidates_per_choice))) {
-      const TileId sender = candidate.use.sender;
-      const std::size_t receivers = candidate.use.receivers.size();
-      const Count start = receivers > 1 && receivers <= most_receivers_asked
-                              ? m_ports.earliest_start(candidate.use)
-                              : m_ports.send_free(candidate.use);
-      const Count landing = start + m_floorplan.latency(sender, receiver);
-      const std::pair rank(std::max(landing, listening), -m_loads.send[index(sender)]);
-      if (rank < best_rank) {
-        best = &candidate;
-        best_rank = rank;
-      }
+  Count bring_best_to_front(const Group& group) const {
+    const Count listening = m_ports.receive_free(group.receiver);
+    const auto arrival_of = [&](const Candidate& candidate) {
+      const Count start = candidate.asks_each_receiver
+                              ? m_ports.earliest_start(m_uses[candidate.message])
+                              : m_ports.send_free(candidate.sender, candidate.lender);
+      return std::max(start + m_floorplan.latency(candidate.sender, group.receiver), listening);
+    };
+    const std::size_t choices = std::min(group.unsent.size(), candidates_per_choice);
+    Rank best = WinnerTree::absent;
+    std::size_t chosen = 0;
+    for (std::size_t i = 0; i < choices; ++i) {
+      const Candidate& candidate = group.unsent[i];
+      const Rank rank =
+          rank_by_time_and_load(arrival_of(candidate), m_loads.send[index(candidate.sender)]);
+      chosen = rank < best ? i : chosen;
+      best = std::min(rank, best);
     }
-    std::swap(candidates.front(), *best);
-    return best_rank.first - listening;
+    std::swap(group.unsent.front(), group.unsent[chosen]);
+    return arrival_of(group.unsent.front()) - listening;
   }
 
   Count send(const PortUse& use) {
@@ -105,18 +117,20 @@ class GreedySearch {
     return m_ports.send(use);
   }
 
+  std::span<const PortUse> m_uses;
   const Floorplan& m_floorplan;
   PortLoads m_loads;
   Ports m_ports;
-  std::priority_queue<Waiting> m_queue;
+  std::vector<Candidate> m_candidates;  ///< Group by group.
+  std::vector<Group> m_groups;
+  WinnerTree m_queue;
 };
 
 }  // namespace
 
-MessageOrder greedy_order(std::span<const PortUse> uses,
-                          std::span<const ReceiverGroup> receiver_sets, PortLoads loads,
-                          const Floorplan& floorplan) {
-  return GreedySearch(std::move(loads), floorplan).run(uses, receiver_sets);
+TimedOrder greedy_order(std::span<const PortUse> uses, std::span<const ReceiverGroup> receiver_sets,
+                        PortLoads loads, const Floorplan& floorplan) {
+  return GreedySearch(uses, receiver_sets, std::move(loads), floorplan).run();
 }
 
 }  // namespace tilesim::fabric

@@ -1,8 +1,8 @@
 #include "models/fabric/order.hpp"
 
 #include <numeric>
-#include <tuple>
 
+#include "models/core/counting_sort.hpp"
 #include "models/core/stretches.hpp"
 #include "models/fabric/greedy_order.hpp"
 
@@ -21,27 +21,30 @@ std::vector<PortUse> claims_of(const Exchange& exchange, const Machine& machine)
   return uses;
 }
 
-Count time_of(const MessageOrder& order, std::span<const PortUse> uses,
+TimedOrder timed(MessageOrder order, std::span<const PortUse> uses,
               const Floorplan& floorplan) {
   Ports ports(floorplan);
   for (const std::int32_t message : order) {
     ports.send(uses[message]);
   }
-  return ports.finish();
+  return {std::move(order), ports.finish()};
 }
 
 /// Sorts `order` by set of receivers and then by sender, and returns a group for each set. Within a
 /// wave, a set is identified by its first tile.
-std::vector<ReceiverGroup> receiver_sets_in(MessageOrder& order, const Exchange& exchange) {
+std::vector<ReceiverGroup> receiver_sets_in(MessageOrder& order, const Exchange& exchange, Count tiles) {
   const auto receiver_set_of = [&](std::int32_t position) {
     const Message& message = exchange.messages()[position];
     return std::pair(message.wave, exchange.receivers(message).front());
   };
   const auto key_of = [&](std::int32_t position) {
-    return std::tuple(receiver_set_of(position), exchange.messages()[position].sender, position);
+    return std::pair(receiver_set_of(position), exchange.messages()[position].sender);
   };
   if (!std::ranges::is_sorted(order, {}, key_of)) {
-    std::ranges::sort(order, {}, key_of);
+    const Count waves = std::ranges::max(exchange.messages(), {}, &Message::wave).wave + 1;
+    counting_sort(order, tiles, [&](std::int32_t one) { return index(key_of(one).second); });
+    counting_sort(order, tiles, [&](std::int32_t one) { return index(receiver_set_of(one).second); });
+    counting_sort(order, waves, [&](std::int32_t one) { return receiver_set_of(one).first; });
   }
   std::vector<ReceiverGroup> receiver_sets;
   for_each_stretch(std::span(order), receiver_set_of,
@@ -101,29 +104,27 @@ void order_messages(Exchange& exchange, const Machine& machine) {
   const std::vector<PortUse> uses = claims_of(exchange, machine);
   MessageOrder by_receiver_set(uses.size());
   std::iota(by_receiver_set.begin(), by_receiver_set.end(), 0);
-  const std::vector<ReceiverGroup> receiver_sets = receiver_sets_in(by_receiver_set, exchange);
+  const std::vector<ReceiverGroup> receiver_sets = receiver_sets_in(by_receiver_set, exchange, machine.tiles);
   const PortLoads loads(uses, machine.tiles);
   const Count good_enough = checked_sum(
       loads.bound(), loads.bound() / accepted_excess_divisor + floorplan.longest_latency());
 
-  MessageOrder best;
-  Count best_time = INT64_MAX;
-  const auto consider = [&](MessageOrder order) {
-    if (const Count time = time_of(order, uses, floorplan); time < best_time) {
+  TimedOrder best{{}, INT64_MAX};
+  const auto consider = [&](TimedOrder order) {
+    if (order.cycles < best.cycles) {
       best = std::move(order);
-      best_time = time;
     }
   };
   for (const Rotation rotation : {Rotation::FromReceiver, Rotation::Staggered}) {
-    if (best_time > good_enough) {
+    if (best.cycles > good_enough) {
       rotate(receiver_sets, uses, machine.tiles, rotation);
-      consider(in_turns(receiver_sets, exchange));
+      consider(timed(in_turns(receiver_sets, exchange), uses, floorplan));
     }
   }
-  if (best_time > good_enough) {
+  if (best.cycles > good_enough) {
     consider(greedy_order(uses, receiver_sets, loads, floorplan));
   }
-  exchange.reorder(best);
+  exchange.set_sending_order(std::move(best.messages));
 }
 
 }  // namespace tilesim::fabric

@@ -28,8 +28,8 @@ class Ports {
   explicit Ports(const Floorplan& floorplan)
       : m_floorplan(floorplan), m_send_free(floorplan.tiles()), m_receive_free(floorplan.tiles()) {}
 
-  Count send_free(const PortUse& use) const {
-    return std::max(m_send_free[index(use.sender)], m_send_free[index(use.lender)]);
+  Count send_free(TileId sender, TileId lender) const {
+    return std::max(m_send_free[index(sender)], m_send_free[index(lender)]);
   }
 
   Count receive_free(TileId tile) const { return m_receive_free[index(tile)]; }
@@ -37,7 +37,7 @@ class Ports {
   /// The first cycle at which the sender is free, and every receiver will be free when the data
   /// arrive.
   Count earliest_start(const PortUse& use) const {
-    Count start = send_free(use);
+    Count start = send_free(use.sender, use.lender);
     for (const TileId receiver : use.receivers) {
       start = std::max(start, receive_free(receiver) - m_floorplan.latency(use.sender, receiver));
     }

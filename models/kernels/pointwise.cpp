@@ -1,5 +1,7 @@
 #include "models/kernels/pointwise.hpp"
 
+#include <ranges>
+
 #include "models/kernels/pointwise_figures.hpp"
 #include "models/kernels/spread.hpp"
 
@@ -27,15 +29,13 @@ class PointwiseVertex final : public Vertex {
   void for_each_operand(const OperandVisitor& visit) const override {
     for (const Segment& segment : m_segments) {
       for (Count operand = 0; operand < m_kernel.operands(); ++operand) {
-        PerAxis<Loop> nest;
-        for (const PointwiseLoop& loop : segment.loops) {
+        Region region{segment.variables.at(operand), segment.offsets.at(operand), 1};
+        for (const PointwiseLoop& loop : std::views::reverse(segment.loops)) {
           if (loop.strides.at(operand) != 0) {
-            nest.push_back({loop.count, loop.strides.at(operand)});
+            region.repeat({loop.count, loop.strides.at(operand)});
           }
         }
-        visit(Region::strided(segment.variables.at(operand), segment.offsets.at(operand),
-                              std::span(nest.data(), nest.size())),
-              operand == 0 ? Access::Write : Access::Read);
+        visit(region, operand == 0 ? Access::Write : Access::Read);
       }
     }
   }

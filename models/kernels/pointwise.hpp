@@ -33,7 +33,7 @@ struct PointwiseLoop {
   PerOperand<Count> strides{};
 };
 
-using PointwiseLoops = boost::container::small_vector<PointwiseLoop, 2>;
+using PointwiseLoops = SmallVector<PointwiseLoop, 2>;
 
 /// Some elements of the output, and of the inputs for them.
 struct Segment {

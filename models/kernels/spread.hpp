@@ -15,7 +15,9 @@ inline constexpr Cycles starting_workers{5};
 
 /// The work of a supervisor vertex that only starts its workers.
 inline Work on_all_workers(std::vector<WorkerBlocks> workers) {
-  return {.phases = {{.supervisor = starting_workers, .workers = std::move(workers)}}};
+  Work work;
+  work.phases.push_back({.supervisor = starting_workers, .workers = std::move(workers)});
+  return work;
 }
 
 /// Divides elements among the workers in whole grains. `block_for` gives the work for a number of

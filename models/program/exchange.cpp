@@ -31,14 +31,21 @@ void Exchange::add_alike(Message message, std::span<const TileId> receivers, con
   m_regions.push_back({{}, offset, source.run});
 }
 
-void Exchange::reorder(std::span<const std::int32_t> order) {
+void Exchange::make_room_for(std::size_t messages, std::size_t receivers, std::size_t regions) {
+  const auto extend = [](auto& items, std::size_t more) {
+    // Doubling keeps the copying linear when an exchange has many waves.
+    if (items.size() + more > items.capacity()) {
+      items.reserve(std::max(items.size() + more, 2 * items.size()));
+    }
+  };
+  extend(m_messages, messages);
+  extend(m_receivers, receivers);
+  extend(m_regions, regions);
+}
+
+void Exchange::set_sending_order(std::vector<std::int32_t> order) {
   ensure(order.size() == m_messages.size(), "an order leaves out a message");
-  std::vector<Message> ordered;
-  ordered.reserve(order.size());
-  for (const std::int32_t position : order) {
-    ordered.push_back(m_messages[position]);
-  }
-  m_messages = std::move(ordered);
+  m_order = std::move(order);
 }
 
 }  // namespace tilesim

@@ -26,8 +26,8 @@ struct Message {
   std::int32_t region_count = 0;
 };
 
-/// A movement of data between one chip's tiles: a sync, and then messages, listed in the order in
-/// which they claim their ports.
+/// A movement of data between one chip's tiles: a sync, and then messages, which claim their
+/// ports in a set order.
 class Exchange {
  public:
   /// Adds a message. `receivers` must be ascending. `regions` lists the sender's regions, and then
@@ -39,14 +39,23 @@ class Exchange {
   void add_alike(Message message, std::span<const TileId> receivers, const Region& source,
                  std::span<const VariableId> targets, Count offset);
 
-  void make_room_for(std::size_t regions) { m_regions.reserve(m_regions.size() + regions); }
+  /// Reserves memory for so many more messages, receivers and regions.
+  void make_room_for(std::size_t messages, std::size_t receivers, std::size_t regions);
 
   void set_wave(std::size_t message, std::int32_t wave) { m_messages[message].wave = wave; }
 
-  /// Message i becomes the one that was at `order[i]`.
-  void reorder(std::span<const std::int32_t> order);
+  /// `order` lists the positions of all the messages. Until it is set, they go as they were added.
+  void set_sending_order(std::vector<std::int32_t> order);
 
+  /// In the order of adding, which is that of their regions in memory.
   std::span<const Message> messages() const { return m_messages; }
+
+  template <class Visit>
+  void for_each_in_sending_order(const Visit& visit) const {
+    for (std::size_t i = 0; i < m_messages.size(); ++i) {
+      visit(m_messages[m_order.empty() ? i : m_order[i]]);
+    }
+  }
 
   std::span<const TileId> receivers(const Message& message) const {
     return std::span(m_receivers).subspan(message.first_receiver, message.receiver_count);
@@ -69,6 +78,7 @@ class Exchange {
 
  private:
   std::vector<Message> m_messages;
+  std::vector<std::int32_t> m_order;
   std::vector<TileId> m_receivers;
   /// Parallel to `m_receivers`, for messages added by `add_alike`.
   std::vector<VariableId> m_targets;

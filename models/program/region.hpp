@@ -2,8 +2,8 @@
 
 #include <initializer_list>
 #include <span>
-#include <vector>
 
+#include "models/core/small_vector.hpp"
 #include "models/program/storage.hpp"
 
 namespace tilesim {
@@ -20,12 +20,26 @@ struct Region {
   VariableId variable{};
   Count offset = 0;
   Count run = 0;
-  std::vector<Loop> loops{};  ///< Slowest first. Empty if the region is contiguous.
+  SmallVector<Loop, 1> loops{};  ///< Slowest first. Empty if the region is contiguous.
 
   /// The region of a nest of loops, slowest first, with runs as long as they can be.
   static Region strided(VariableId variable, Count offset, std::span<const Loop> nest);
   static Region strided(VariableId variable, Count offset, std::initializer_list<Loop> nest) {
     return strided(variable, offset, std::span(nest));
+  }
+
+  /// Wraps the region in a slower loop, which lengthens its run or its slowest loop if it can.
+  void repeat(Loop loop) {
+    if (loop.count == 1) {
+      return;
+    }
+    if (loops.empty() && loop.stride == run) {
+      run *= loop.count;
+    } else if (!loops.empty() && loop.stride == loops.front().count * loops.front().stride) {
+      loops.front().count *= loop.count;
+    } else {
+      loops.insert(loops.begin(), loop);
+    }
   }
 
   Count runs() const {

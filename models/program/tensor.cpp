@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <ranges>
 
 #include "models/core/errors.hpp"
 #include "models/core/parallel.hpp"
@@ -34,7 +35,7 @@ void copy_shared(const Layout& from, const Layout& to, ElementType type, const F
                  const To& to_buffer) {
   constexpr Count parts_worth_a_thread = 16;
   std::vector<Overlap> parts;
-  for_each_overlap(from, to, [&](const Overlap& overlap) { parts.push_back(overlap); });
+  Overlaps(from, to).for_each([&](const Overlap& overlap) { parts.push_back(overlap); });
   const Count size = size_of(type);
   constexpr std::array by_size{copy_nest<1>, copy_nest<2>, copy_nest<4>, copy_nest<8>};
   const auto copy = by_size.at(std::countr_zero(static_cast<unsigned>(size)));
@@ -70,15 +71,12 @@ void for_each_buffer(const Tensor& tensor,
 }
 
 Copy copy_of(const Overlap& overlap, VariableId from, VariableId to) {
-  PerAxis<Loop> from_loops;
-  PerAxis<Loop> to_loops;
-  for (const PairedLoop& loop : overlap.loops) {
-    from_loops.push_back({loop.count, loop.from_stride});
-    to_loops.push_back({loop.count, loop.to_stride});
+  Copy copy{{from, overlap.from_offset, 1}, {to, overlap.to_offset, 1}};
+  for (const PairedLoop& loop : std::views::reverse(overlap.loops)) {
+    copy.from.repeat({loop.count, loop.from_stride});
+    copy.to.repeat({loop.count, loop.to_stride});
   }
-  return {
-      Region::strided(from, overlap.from_offset, std::span(from_loops.data(), from_loops.size())),
-      Region::strided(to, overlap.to_offset, std::span(to_loops.data(), to_loops.size()))};
+  return copy;
 }
 
 void scatter(std::span<const std::byte> values, const Tensor& tensor, const Memories& memory_of) {

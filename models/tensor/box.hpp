@@ -1,40 +1,45 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
-
+#include "models/core/small_vector.hpp"
 #include "models/tensor/interval.hpp"
 #include "models/tensor/shape.hpp"
 
 namespace tilesim {
 
-/// The highest common rank: that of an image whose channels are in groups.
-inline constexpr std::size_t usual_rank = 5;
+/// The highest common rank: that of a batch of images, cut into windows.
+inline constexpr std::size_t usual_rank = 6;
 
 /// One value per axis, kept off the heap for the usual ranks.
 template <class Value>
-struct PerAxis : boost::container::small_vector<Value, usual_rank> {
-  using boost::container::small_vector<Value, usual_rank>::small_vector;
-
-  // Boost's move may throw, so a vector of pieces would copy them all as it grows.
-  PerAxis() = default;
-  PerAxis(const PerAxis&) = default;
-  PerAxis(PerAxis&&) noexcept = default;
-  PerAxis& operator=(const PerAxis&) = default;
-  PerAxis& operator=(PerAxis&&) noexcept = default;
-  ~PerAxis() = default;
-};
+using PerAxis = SmallVector<Value, usual_rank>;
 
 /// A block of a tensor's index space. A box of rank 0 holds one element.
 using Box = PerAxis<Interval>;
 
 Box whole_box(const Shape& shape);
-Count volume(const Box& box);
 
-inline bool intersects(const Box& a, const Box& b) {
-  return std::ranges::equal(a, b,
-                            [](Interval x, Interval y) { return !intersection(x, y).empty(); });
+inline Count volume(const Box& box) {
+  Count product = 1;
+  for (const Interval& side : box) {
+    product *= std::max<Count>(side.size(), 0);
+  }
+  return product;
 }
 
-Box intersection(const Box& a, const Box& b);
+inline bool intersects(std::span<const Interval> a, std::span<const Interval> b) {
+  // Which axis parts two boxes is hard to predict, so testing all of them is quicker than stopping.
+  bool meet = true;
+  for (std::size_t axis = 0; axis < a.size(); ++axis) {
+    meet &= !intersection(a[axis], b[axis]).empty();
+  }
+  return meet;
+}
+
+inline Box intersection(Box a, const Box& b) {
+  for (std::size_t axis = 0; axis < a.size(); ++axis) {
+    a[axis] = intersection(a[axis], b[axis]);
+  }
+  return a;
+}
 
 }  // namespace tilesim

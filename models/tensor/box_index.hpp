@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "models/tensor/box.hpp"
@@ -10,25 +11,33 @@ namespace tilesim {
 /// boxes.
 class BoxIndex {
  public:
-  explicit BoxIndex(std::vector<Box> boxes);
+  /// The boxes all have the same rank. The index keeps its own copy of them.
+  explicit BoxIndex(std::span<const Box* const> boxes);
 
-  /// The boxes that intersect `box`, as ascending indices into the constructor's list.
-  std::vector<Count> meeting(const Box& box) const;
+  /// Replaces `found` with the boxes that intersect `box`, as positions in the constructor's list,
+  /// in no particular order.
+  void find(const Box& box, std::vector<Count>& found) const;
 
  private:
-  struct Node {
-    Box bounds;
-    Interval members;        ///< In m_order.
-    Count second_child = 0;  ///< 0 in a leaf. The first child directly follows its parent.
+  /// A box during building, with its start along the axis on which its node is being split.
+  struct Member {
+    Count start = 0;
+    Count position = 0;
   };
 
-  void build(Interval members);
-  std::size_t best_axis(Interval members) const;
-  void collect(Count node, const Box& box, std::vector<Count>& found) const;
+  /// Each node is followed by its descendants. A leaf is one box.
+  struct Node {
+    Count after = 0;     ///< The first node that is not a descendant.
+    Count position = 0;  ///< Of a leaf's box.
+  };
 
-  std::vector<Box> m_boxes;
-  std::vector<Count> m_order;
+  std::span<Interval> bounds_of(Count node) { return {m_bounds.data() + node * m_rank, m_rank}; }
+  void build(std::span<Member> members, std::span<const Box* const> boxes);
+  static std::size_t best_axis(std::span<const Member> members, std::span<const Box* const> boxes);
+
+  std::size_t m_rank = 0;
   std::vector<Node> m_nodes;
+  std::vector<Interval> m_bounds;  ///< By node, and then by axis.
 };
 
 }  // namespace tilesim

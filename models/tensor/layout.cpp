@@ -72,14 +72,17 @@ Layout row_major(const Shape& shape, TileId tile) {
 
 Layout dealt(const Layout& order, std::vector<Buffer> buffers, std::span<const Stretch> stretches) {
   Layout layout{order.shape, std::move(buffers), {}};
+  const std::vector<AddressedPiece> addressed(order.pieces.begin(), order.pieces.end());
+  layout.pieces.reserve(std::max(order.pieces.size(), stretches.size()));
   for (const Stretch& stretch : stretches) {
+    const std::size_t first = layout.pieces.size();
     auto piece = std::ranges::upper_bound(order.pieces, stretch.elements.begin, {}, &Piece::offset);
     for (--piece; piece != order.pieces.end() && piece->offset < stretch.elements.end; ++piece) {
-      for (Piece& part : at_addresses(*piece, stretch.elements)) {
-        part.buffer = stretch.buffer;
-        part.offset += stretch.offset - stretch.elements.begin;
-        layout.pieces.push_back(std::move(part));
-      }
+      addressed[piece - order.pieces.begin()].add_parts(stretch.elements, layout.pieces);
+    }
+    for (Piece& part : std::span(layout.pieces).subspan(first)) {
+      part.buffer = stretch.buffer;
+      part.offset += stretch.offset - stretch.elements.begin;
     }
   }
   return layout;

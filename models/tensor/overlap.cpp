@@ -3,7 +3,9 @@
 #include <numeric>
 #include <optional>
 
+#include "models/core/counting_sort.hpp"
 #include "models/core/errors.hpp"
+#include "models/core/stretches.hpp"
 #include "models/tensor/box_index.hpp"
 
 namespace tilesim {
@@ -25,6 +27,9 @@ Count block_within(const Stride& stride, Interval side) {
 /// Where to cut `side`, if no single nest of loops can walk it in both pieces.
 std::optional<Count> needed_cut(const Piece& from, const Piece& to, std::size_t axis,
                                 Interval side) {
+  if (side.size() == 1 || (!from.strides[axis].blocked() && !to.strides[axis].blocked())) {
+    return std::nullopt;
+  }
   for (const Piece* piece : {&from, &to}) {
     if (!is_regular(*piece, axis, side)) {
       const Count block = piece->strides[axis].block;
@@ -41,47 +46,51 @@ std::optional<Count> needed_cut(const Piece& from, const Piece& to, std::size_t 
   return std::nullopt;
 }
 
-PerAxis<PairedLoop> merged(PerAxis<PairedLoop> loops) {
-  std::ranges::sort(loops, [](const PairedLoop& a, const PairedLoop& b) {
-    return std::pair(a.from_stride, a.to_stride) > std::pair(b.from_stride, b.to_stride);
+/// Puts the loops in the order of `from`, and joins those that both sides allow.
+void merge(PerAxis<PairedLoop>& loops) {
+  if (loops.size() < 2) {
+    return;
+  }
+  std::ranges::sort(loops, std::greater{}, [](const PairedLoop& loop) {
+    return std::pair(loop.from_stride, loop.to_stride);
   });
-  PerAxis<PairedLoop> fewer;
-  for (const PairedLoop& loop : loops) {
-    if (!fewer.empty() && fewer.back().from_stride == loop.count * loop.from_stride &&
-        fewer.back().to_stride == loop.count * loop.to_stride) {
-      fewer.back() = {fewer.back().count * loop.count, loop.from_stride, loop.to_stride};
+  PairedLoop* last = loops.begin();
+  for (const PairedLoop& loop : std::span(loops).subspan(1)) {
+    if (last->from_stride == loop.count * loop.from_stride &&
+        last->to_stride == loop.count * loop.to_stride) {
+      *last = {last->count * loop.count, loop.from_stride, loop.to_stride};
     } else {
-      fewer.push_back(loop);
+      *++last = loop;
     }
   }
-  return fewer;
+  loops.resize(last + 1 - loops.begin());
 }
 
 Overlap regular_overlap(const Piece& from, const Piece& to, const Box& box) {
-  PerAxis<PairedLoop> loops;
+  Overlap overlap{from.buffer, from.offset_of(box), to.buffer, to.offset_of(box), {}};
   for (std::size_t axis = 0; axis < box.size(); ++axis) {
-    const Count from_block = block_within(from.strides[axis], box[axis]);
-    const Count to_block = block_within(to.strides[axis], box[axis]);
+    const Stride& from_stride = from.strides[axis];
+    const Stride& to_stride = to.strides[axis];
+    const Count from_block = block_within(from_stride, box[axis]);
+    const Count to_block = block_within(to_stride, box[axis]);
     Count step = 1;
     for (const Count span :
          {std::min(from_block, to_block), std::max(from_block, to_block), box[axis].size()}) {
       if (span > step) {
-        loops.push_back(
-            {span / step, from.strides[axis].distance(step), to.strides[axis].distance(step)});
+        overlap.loops.push_back({span / step, from_stride.distance(step), to_stride.distance(step)});
       }
       step = span;
     }
   }
-  return {from.buffer, from.offset_of(box), to.buffer, to.offset_of(box), merged(loops)};
+  merge(overlap.loops);
+  return overlap;
 }
 
 /// Cuts the common box of two pieces until each part is one nest of loops.
 template <class Visit>
 void for_each_regular_overlap(const Piece& from, const Piece& to, const Visit& visit) {
-  boost::container::small_vector<Box, 2> pending{intersection(from.box, to.box)};
-  while (!pending.empty()) {
-    Box box = std::move(pending.back());
-    pending.pop_back();
+  std::vector<Box> pending;
+  for (Box box = intersection(from.box, to.box);; pending.pop_back()) {
     for (std::size_t axis = 0; axis < box.size(); ++axis) {
       while (const std::optional<Count> cut = needed_cut(from, to, axis, box[axis])) {
         pending.push_back(box);
@@ -90,54 +99,78 @@ void for_each_regular_overlap(const Piece& from, const Piece& to, const Visit& v
       }
     }
     visit(regular_overlap(from, to, box));
+    if (pending.empty()) {
+      return;
+    }
+    box = pending.back();
   }
 }
 
-bool is_copy(const Piece& a, const Piece& b) {
-  return a.box == b.box && a.strides == b.strides;
-}
-
-/// The layout's pieces, ordered so that duplicates of the same elements are adjacent.
-std::vector<const Piece*> copies_together(const Layout& layout) {
-  std::vector<const Piece*> pieces;
-  pieces.reserve(layout.pieces.size());
-  for (const Piece& piece : layout.pieces) {
-    pieces.push_back(&piece);
-  }
-  std::ranges::stable_sort(pieces, [](const Piece* a, const Piece* b) {
-    return a->box != b->box ? a->box < b->box : a->strides < b->strides;
-  });
-  return pieces;
+auto elements_and_order(const Piece* piece) {
+  return std::tie(piece->box, piece->strides);
 }
 
 }  // namespace
 
-void for_each_overlap(const Layout& from, const Layout& to,
-                      const std::function<void(const Overlap&)>& visit) {
+Overlaps::Overlaps(const Layout& from, const Layout& to) : m_from(from) {
   ensure(from.shape == to.shape, "two layouts of one tensor differ in shape");
-  std::vector<Box> boxes;
-  boxes.reserve(from.pieces.size());
-  for (const Piece& piece : from.pieces) {
-    boxes.push_back(piece.box);
+  m_sorted.reserve(to.pieces.size());
+  for (const Piece& piece : to.pieces) {
+    m_sorted.push_back(&piece);
   }
-  const BoxIndex sources(std::move(boxes));
-  const std::vector<const Piece*> targets = copies_together(to);
-  for (auto first = targets.begin(); first != targets.end();) {
-    const Piece& model = **first;
-    const auto last = std::find_if(first, targets.end(),
-                                   [&](const Piece* piece) { return !is_copy(*piece, model); });
-    const auto visit_each_copy = [&](Overlap overlap) {
-      const Count inside = overlap.to_offset - model.offset;
-      for (const Piece* copy : std::span(first, last)) {
-        overlap.to_buffer = copy->buffer;
-        overlap.to_offset = copy->offset + inside;
+  std::ranges::stable_sort(m_sorted, {}, elements_and_order);
+  for_each_stretch(std::span(m_sorted), elements_and_order,
+                   [&](Duplicates duplicates) { m_targets.push_back(duplicates); });
+  find_pairs();
+}
+
+void Overlaps::find_pairs() {
+  std::vector<const Box*> sources;
+  for (const Piece& piece : m_from.pieces) {
+    sources.push_back(&piece.box);
+  }
+  std::vector<const Box*> targets;
+  for (const Duplicates duplicates : m_targets) {
+    targets.push_back(&duplicates.front()->box);
+  }
+  // Indexing a box costs more than looking one up, so the side with fewer is indexed.
+  const bool indexes_sources = sources.size() < targets.size();
+  const BoxIndex index(indexes_sources ? sources : targets);
+  const std::vector<const Box*>& queries = indexes_sources ? targets : sources;
+  std::vector<Count> found;
+  for (Count query = 0; query < std::ssize(queries); ++query) {
+    index.find(*queries[query], found);
+    for (const Count other : found) {
+      m_pairs.push_back(indexes_sources ? Pair{other, query} : Pair{query, other});
+    }
+    check_piece_count(m_pairs.size());
+  }
+  if (indexes_sources) {
+    counting_sort(m_pairs, std::ssize(sources), &Pair::source);
+  }
+  counting_sort(m_pairs, std::ssize(targets), &Pair::target);
+}
+
+std::size_t Overlaps::least_count() const {
+  std::size_t count = 0;
+  for (const Pair& pair : m_pairs) {
+    count += m_targets[pair.target].size();
+  }
+  return count;
+}
+
+void Overlaps::for_each(const std::function<void(const Overlap&)>& visit) const {
+  for (const Pair& pair : m_pairs) {
+    const Duplicates duplicates = m_targets[pair.target];
+    const Piece& first = *duplicates.front();
+    for_each_regular_overlap(m_from.pieces[pair.source], first, [&](Overlap overlap) {
+      const Count inside = overlap.to_offset - first.offset;
+      for (const Piece* duplicate : duplicates) {
+        overlap.to_buffer = duplicate->buffer;
+        overlap.to_offset = duplicate->offset + inside;
         visit(overlap);
       }
-    };
-    for (const Count source : sources.meeting(model.box)) {
-      for_each_regular_overlap(from.pieces[source], model, visit_each_copy);
-    }
-    first = last;
+    });
   }
 }
 

@@ -22,10 +22,35 @@ struct Overlap {
   PerAxis<PairedLoop> loops;  ///< Slowest in `from` first, and merged where both sides allow.
 };
 
-/// Visits every overlap between two layouts of the same shape. The cost grows with their pieces,
-/// and not their elements. If pieces of `to` duplicate each other, their overlaps with one source
-/// come consecutively, ready to be multicast.
-void for_each_overlap(const Layout& from, const Layout& to,
-                      const std::function<void(const Overlap&)>& visit);
+/// The overlaps between two layouts of the same shape, which must outlive it. The cost grows with
+/// their pieces, and not their elements.
+class Overlaps {
+ public:
+  Overlaps(const Layout& from, const Layout& to);
+
+  /// A lower bound on their number, which is exact unless blocks force further cuts.
+  std::size_t least_count() const;
+
+  /// If pieces of `to` duplicate each other, their overlaps with one source come consecutively,
+  /// ready to be multicast.
+  void for_each(const std::function<void(const Overlap&)>& visit) const;
+
+ private:
+  /// Pieces of `to` that hold the same elements in the same order.
+  using Duplicates = std::span<const Piece* const>;
+
+  /// A piece of `from` and a set of duplicates, whose boxes intersect.
+  struct Pair {
+    Count source = 0;
+    Count target = 0;
+  };
+
+  void find_pairs();
+
+  const Layout& m_from;
+  std::vector<const Piece*> m_sorted;  ///< The pieces of `to`, with duplicates adjacent.
+  std::vector<Duplicates> m_targets;
+  std::vector<Pair> m_pairs;  ///< By target, and then by source.
+};
 
 }  // namespace tilesim

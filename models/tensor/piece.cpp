@@ -46,14 +46,15 @@ void add_clipped(const Piece& piece, const Box& box, std::size_t axis, std::vect
   }
 }
 
-/// Adds the boxes of `box` whose addresses, counted from its own first, lie in `wanted`.
-void add_address_boxes(const Box& box, std::span<const Level> levels, Interval wanted,
-                       std::vector<Box>& boxes) {
+/// Visits the parts of `box` whose addresses, counted from its own first, lie in `wanted`.
+template <class Visit>
+void for_each_address_box(const Box& box, std::span<const Level> levels, Interval wanted,
+                       const Visit& visit) {
   if (wanted.empty()) {
     return;
   }
   if (levels.empty()) {
-    boxes.push_back(box);
+    visit(box);
     return;
   }
   const Level& level = levels.front();
@@ -63,21 +64,21 @@ void add_address_boxes(const Box& box, std::span<const Level> levels, Interval w
     part[level.axis] = {begin + first * level.index_step, begin + last * level.index_step};
     return part;
   };
-  const auto add_inside = [&](Count turn) {
+  const auto visit_inside = [&](Count turn) {
     const Count start = turn * level.stride;
     const Interval inside = intersection(wanted, {start, start + level.stride});
-    add_address_boxes(turns(turn, turn + 1), levels.subspan(1),
-                      {inside.begin - start, inside.end - start}, boxes);
+    for_each_address_box(turns(turn, turn + 1), levels.subspan(1),
+                      {inside.begin - start, inside.end - start}, visit);
   };
   const Interval whole{ceil_div(wanted.begin, level.stride), wanted.end / level.stride};
   if (wanted.begin % level.stride != 0) {
-    add_inside(whole.begin - 1);
+    visit_inside(whole.begin - 1);
   }
   if (!whole.empty()) {
-    boxes.push_back(turns(whole.begin, whole.end));
+    visit(turns(whole.begin, whole.end));
   }
   if (wanted.end % level.stride != 0 && whole.end >= whole.begin) {
-    add_inside(whole.end);
+    visit_inside(whole.end);
   }
 }
 
@@ -91,8 +92,8 @@ Count Piece::offset_of(const Box& part) const {
   return address;
 }
 
-std::vector<Piece> clip(const Piece& piece, std::size_t axis, Interval side) {
-  std::vector<Piece> parts;
+boost::container::static_vector<Piece, 3> clip(const Piece& piece, std::size_t axis, Interval side) {
+  boost::container::static_vector<Piece, 3> parts;
   for (const Interval part : cut_at_blocks(piece, axis, side)) {
     if (!part.empty()) {
       parts.push_back(narrowed(piece, axis, part));
@@ -156,18 +157,14 @@ Piece compacted(const Piece& piece, Count offset) {
   return dense;
 }
 
-std::vector<Piece> at_addresses(const Piece& piece, Interval addresses) {
+AddressedPiece::AddressedPiece(const Piece& piece)
+    : m_piece(piece), m_levels(levels_of(piece)), m_elements(volume(piece.box)) {}
+
+void AddressedPiece::add_parts(Interval addresses, std::vector<Piece>& parts) const {
   const Interval wanted = intersection(
-      {addresses.begin - piece.offset, addresses.end - piece.offset}, {0, volume(piece.box)});
-  const PerAxis<Level> levels = levels_of(piece);
-  std::vector<Box> boxes;
-  add_address_boxes(piece.box, {levels.data(), levels.size()}, wanted, boxes);
-  std::vector<Piece> parts;
-  parts.reserve(boxes.size());
-  for (const Box& box : boxes) {
-    add_clipped(piece, box, 0, parts);
-  }
-  return parts;
+      {addresses.begin - m_piece.offset, addresses.end - m_piece.offset}, {0, m_elements});
+  for_each_address_box(m_piece.box, m_levels, wanted,
+                       [&](const Box& box) { add_clipped(m_piece, box, 0, parts); });
 }
 
 }  // namespace tilesim

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include <boost/container/static_vector.hpp>
+
 #include "models/tensor/box.hpp"
 
 namespace tilesim {
@@ -46,8 +48,8 @@ struct Piece {
 /// The part of a piece that lies inside `box`. It is several pieces if the box cuts through blocks.
 std::vector<Piece> clip(const Piece& piece, const Box& box);
 
-/// The same, along one axis.
-std::vector<Piece> clip(const Piece& piece, std::size_t axis, Interval side);
+/// The same, along one axis. There may be a head, whole blocks and a tail.
+boost::container::static_vector<Piece, 3> clip(const Piece& piece, std::size_t axis, Interval side);
 
 /// One loop of the nest that visits a piece: an axis, or half of a blocked one.
 struct Level {
@@ -64,7 +66,18 @@ PerAxis<Level> levels_of(const Piece& piece);
 /// The piece without gaps, from `offset` on, with its elements in the same order.
 Piece compacted(const Piece& piece, Count offset);
 
-/// The parts of a piece whose addresses lie in `addresses`. The piece must have no gaps.
-std::vector<Piece> at_addresses(const Piece& piece, Interval addresses);
+/// Cuts a piece that has no gaps by ranges of addresses. The piece must outlive this.
+class AddressedPiece {
+ public:
+  explicit AddressedPiece(const Piece& piece);
+
+  /// Appends the parts of the piece whose addresses lie in `addresses`.
+  void add_parts(Interval addresses, std::vector<Piece>& parts) const;
+
+ private:
+  const Piece& m_piece;
+  PerAxis<Level> m_levels;
+  Count m_elements;
+};
 
 }  // namespace tilesim

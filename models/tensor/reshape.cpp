@@ -71,7 +71,7 @@ std::optional<std::pair<Stride, Stride>> split_strides(const Stride& stride, Cou
   return std::nullopt;
 }
 
-Piece with_split_axis(Piece piece, std::size_t axis, Count row_size,
+void split_in_place(Piece& piece, std::size_t axis, Count row_size,
                       const std::pair<Stride, Stride>& strides) {
   const Interval side = piece.box[axis];
   piece.box[axis] = {side.begin % row_size, (side.end - 1) % row_size + 1};
@@ -79,32 +79,42 @@ Piece with_split_axis(Piece piece, std::size_t axis, Count row_size,
   piece.box.insert(piece.box.begin() + static_cast<Count>(axis),
                    {side.begin / row_size, ceil_div(side.end, row_size)});
   piece.strides.insert(piece.strides.begin() + static_cast<Count>(axis), strides.first);
-  return piece;
 }
 
-void split_axis(Layout& layout, std::size_t axis, Count row_size) {
-  std::vector<Piece> pending(layout.pieces.rbegin(), layout.pieces.rend());
-  layout.pieces.clear();
+/// Adds a piece with its axis split, in as many parts as that takes. `pending` is scratch space.
+void add_split(std::vector<Piece>& pieces, const Piece& whole, std::size_t axis, Count row_size,
+               std::vector<Piece>& pending) {
+  pending.push_back(whole);
   while (!pending.empty()) {
-    const Piece piece = std::move(pending.back());
+    Piece piece = std::move(pending.back());
     pending.pop_back();
-    check_piece_count(layout.pieces.size());
+    check_piece_count(pieces.size());
     const Interval side = piece.box[axis];
     const Count first_row_end = (side.begin / row_size + 1) * row_size;
     const auto strides = split_strides(piece.strides[axis], row_size);
     const bool starts_whole_rows = strides && side.begin % row_size == 0;
     if (side.end <= first_row_end) {
-      layout.pieces.push_back(with_split_axis(piece, axis, row_size, {{}, piece.strides[axis]}));
+      split_in_place(pieces.emplace_back(piece), axis, row_size, {{}, piece.strides[axis]});
     } else if (starts_whole_rows && side.end % row_size == 0) {
-      layout.pieces.push_back(with_split_axis(piece, axis, row_size, *strides));
+      split_in_place(pieces.emplace_back(piece), axis, row_size, *strides);
     } else {
       const Count cut = starts_whole_rows ? side.end / row_size * row_size : first_row_end;
       for (const Interval half : {Interval{cut, side.end}, Interval{side.begin, cut}}) {
-        const std::vector<Piece> parts = clip(piece, axis, half);
+        const auto parts = clip(piece, axis, half);
         pending.insert(pending.end(), parts.rbegin(), parts.rend());
       }
     }
   }
+}
+
+void split_axis(Layout& layout, std::size_t axis, Count row_size) {
+  std::vector<Piece> pieces;
+  pieces.reserve(2 * layout.pieces.size());
+  std::vector<Piece> pending;
+  for (const Piece& piece : layout.pieces) {
+    add_split(pieces, piece, axis, row_size, pending);
+  }
+  layout.pieces = std::move(pieces);
   layout.shape.insert(layout.shape.begin() + static_cast<Count>(axis),
                       layout.shape[axis] / row_size);
   layout.shape[axis + 1] = row_size;

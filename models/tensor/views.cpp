@@ -30,6 +30,16 @@ Layout transposed(Layout layout, std::span<const Count> order) {
   return layout;
 }
 
+Layout unfolded(Layout layout, const Shape& shape, std::span<const Count> order) {
+  std::vector<Count> squeezed_order;
+  for (const Count axis : order) {
+    if (shape[axis] != 1) {
+      squeezed_order.push_back(axis - std::count(shape.begin(), shape.begin() + axis, 1));
+    }
+  }
+  return transposed(reshaped(std::move(layout), squeezed(shape)), squeezed_order);
+}
+
 Layout sliced(Layout layout, std::size_t axis, Interval side) {
   if (side == Interval{0, layout.shape[axis]}) {
     return layout;
@@ -52,7 +62,12 @@ Layout picked(const Layout& layout, std::size_t axis, std::span<const Count> ind
   for (const Piece& piece : layout.pieces) {
     sides.push_back({piece.box[axis]});
   }
-  const BoxIndex holders(std::move(sides));
+  std::vector<const Box*> listed;
+  for (const Box& side : sides) {
+    listed.push_back(&side);
+  }
+  const BoxIndex index(listed);
+  std::vector<Count> holders;
   Layout view{layout.shape, layout.buffers, {}};
   view.shape[axis] = std::ssize(indices);
   for (Count first = 0, end = 1; first < std::ssize(indices); first = end++) {
@@ -60,7 +75,9 @@ Layout picked(const Layout& layout, std::size_t axis, std::span<const Count> ind
       ++end;
     }
     const Interval side{indices[first], indices[end - 1] + 1};
-    for (const Count holder : holders.meeting({side})) {
+    index.find({side}, holders);
+    std::ranges::sort(holders);
+    for (const Count holder : holders) {
       check_piece_count(view.pieces.size());
       for (Piece& part : clip(layout.pieces[holder], axis, side)) {
         shift(part.box[axis], first - side.begin);

@@ -10,6 +10,10 @@ namespace tilesim {
 /// Axis i of the result is axis `order[i]` of the layout.
 Layout transposed(Layout layout, std::span<const Count> order);
 
+/// Reshapes to `shape`, transposes by `order`, and drops the axes of size 1. Those are never made,
+/// which keeps the pieces small.
+Layout unfolded(Layout layout, const Shape& shape, std::span<const Count> order);
+
 Layout sliced(Layout layout, std::size_t axis, Interval side);
 
 /// The slices at `indices` along an axis, concatenated. Indices may repeat.

@@ -43,6 +43,8 @@ Layout windowed(const Layout& layout, std::size_t axis, const WindowSteps& steps
   Layout view{layout.shape, layout.buffers, {}};
   view.shape[axis] = steps.taps;
   view.shape.insert(view.shape.begin() + static_cast<Count>(axis), steps.windows);
+  constexpr Count usual_taps = 3;
+  view.pieces.reserve(layout.pieces.size() * std::min({steps.taps, steps.windows, usual_taps}));
   for (const Piece& piece : layout.pieces) {
     const Interval side = piece.box[axis];
     const Count block = piece.strides[axis].blocked() ? piece.strides[axis].block : side.size();

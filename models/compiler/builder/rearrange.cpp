@@ -8,24 +8,33 @@
 #include "models/tensor/views.hpp"
 
 namespace tilesim::compiler {
+namespace {
+
+/// Data travel in the order of the end with the longer runs, which spares that end an on-tile copy.
+Copy quickest_copy_of(const Overlap& overlap, VariableId from, VariableId to) {
+  Copy copy = copy_of(overlap, from, to);
+  if (copy.from.loops.empty() ||
+      std::ranges::is_sorted(overlap.loops, std::greater{}, &PairedLoop::to_stride)) {
+    return copy;
+  }
+  Overlap turned = overlap;
+  std::ranges::sort(turned.loops, std::greater{}, &PairedLoop::to_stride);
+  Copy other = copy_of(turned, from, to);
+  return other.to.run > copy.from.run ? other : copy;
+}
+
+}  // namespace
 
 std::vector<Copy> copies_between(const Tensor& from, const Tensor& to) {
   ensure(from.type == to.type, "a rearrangement cannot change the type");
+  const Overlaps overlaps(*from.layout, *to.layout);
+  check_piece_count(overlaps.least_count());
   std::vector<Copy> copies;
-  for_each_overlap(*from.layout, *to.layout, [&](const Overlap& overlap) {
+  copies.reserve(overlaps.least_count());
+  overlaps.for_each([&](const Overlap& overlap) {
     check_piece_count(copies.size());
-    const VariableId source = from.variables[overlap.from_buffer];
-    const VariableId target = to.variables[overlap.to_buffer];
-    copies.push_back(copy_of(overlap, source, target));
-    // Data travel in the order of the end with the longer runs, which spares that end an on-tile
-    // copy.
-    if (!copies.back().from.loops.empty()) {
-      Overlap turned = overlap;
-      std::ranges::sort(turned.loops, std::greater{}, &PairedLoop::to_stride);
-      if (Copy other = copy_of(turned, source, target); other.to.run > copies.back().from.run) {
-        copies.back() = std::move(other);
-      }
-    }
+    copies.push_back(quickest_copy_of(overlap, from.variables[overlap.from_buffer],
+                                      to.variables[overlap.to_buffer]));
   });
   return copies;
 }

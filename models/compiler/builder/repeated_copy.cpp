@@ -119,7 +119,7 @@ Copy writing_out(Overlap overlap, const Region& fetched, VariableId target) {
 void copy_repeated(Builder& builder, const Tensor& from, const Tensor& to,
                    const std::string& phase) {
   std::vector<Overlap> overlaps;
-  for_each_overlap(*from.layout, *to.layout, [&](const Overlap& overlap) {
+  Overlaps(*from.layout, *to.layout).for_each([&](const Overlap& overlap) {
     check_piece_count(overlaps.size());
     overlaps.push_back(overlap);
   });

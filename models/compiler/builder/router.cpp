@@ -1,13 +1,18 @@
 #include "models/compiler/builder/router.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "models/core/counting_sort.hpp"
 #include "models/core/stretches.hpp"
 #include "models/kernels/copy.hpp"
 
 namespace tilesim::compiler {
 
 void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string& phase) {
+  if (copies.empty()) {
+    return;
+  }
   const auto vertex_of = [&](const Copy& copy) {
     const Variable& variable = builder[copy.to.variable];
     return std::pair(variable.tile, variable.type);
@@ -19,7 +24,12 @@ void copy_on_tiles(Builder& builder, std::vector<Copy> copies, const std::string
   for (const Copy& copy : copies) {
     order.emplace_back(vertex_of(copy), order.size());
   }
-  std::ranges::stable_sort(order, {}, &Entry::first);
+  const auto type_of = [](const Entry& entry) { return entry.first.second; };
+  if (!std::ranges::is_sorted(order, {}, type_of)) {
+    std::ranges::stable_sort(order, {}, type_of);
+  }
+  counting_sort(order, builder.machine().tiles,
+                [](const Entry& entry) { return index(entry.first.first); });
   std::vector<Launch> launches;
   for_each_stretch(std::span(order), &Entry::first, [&](std::span<Entry> together) {
     const auto [tile, type] = together.front().first;
@@ -51,20 +61,20 @@ Fragment copy_fragment(const Builder& parent, std::span<const VariableTable> tab
 }
 
 void Router::add_wave(std::vector<Copy> copies) {
-  m_regions.reserve(2 * copies.size());
+  m_parts.reserve(copies.size());
   for_each_stretch(std::span(copies), &Copy::from,
                    [&](std::span<Copy> multicast) { add_multicast(multicast); });
-  copies = {};
 
-  m_exchange.make_room_for(m_regions.size());
+  const Count tiles = m_builder.machine().tiles;
+  counting_sort(m_parts, tiles, [](const Part& part) { return index(part.sender); });
+  counting_sort(m_parts, tiles + std::ssize(m_receiver_sets), &Part::receiver_set);
+  m_exchange.make_room_for(m_parts.size(), copies.size(), m_parts.size() + copies.size());
   const auto message_of = [](const Part& part) {
     return std::pair(part.receiver_set, part.sender);
   };
-  std::ranges::stable_sort(m_parts, {}, message_of);
   for_each_stretch(std::span(m_parts), message_of,
                    [&](std::span<Part> parts) { add_message(parts); });
-  m_parts = {};
-  m_regions = {};
+  m_parts.clear();
   ++m_wave;
 }
 
@@ -113,35 +123,38 @@ void Router::add_multicast(std::span<Copy> copies) {
   }
   const TileId sender = tile_of(copies.front().from);
   std::size_t remote = 0;
+  std::vector<Copy> repeated;
   for (Copy& copy : copies) {
     if (receiver_of(copy) == sender) {
       m_local.push_back(std::move(copy));
     } else if (remote > 0 && receiver_of(copies[remote - 1]) == receiver_of(copy)) {
-      add_part({&copy, 1});  // A tile that needs the data twice gets a second message.
+      repeated.push_back(std::move(copy));
     } else if (Copy& place = copies[remote++]; &place != &copy) {
       place = std::move(copy);
     }
+  }
+  // A tile that needs the data twice gets a second message.
+  for (std::size_t i = 0; i < repeated.size(); ++i) {
+    copies[remote + i] = std::move(repeated[i]);
+    add_part(copies.subspan(remote + i, 1));
   }
   if (remote > 0) {
     add_part(copies.first(remote));
   }
 }
 
+/// Ends that the fabric cannot reach directly are replaced with staging buffers.
 void Router::add_part(std::span<Copy> copies) {
   Region& source = copies.front().from;
-  m_parts.push_back({tile_of(source), receiver_set_of(copies), m_regions.size()});
-  if (is_sendable(source)) {
-    m_regions.push_back(std::move(source));
-  } else {
-    m_regions.push_back(stage(source, m_send_buffers));
-    m_packing.push_back({std::move(source), m_regions.back()});
+  m_parts.push_back({tile_of(source), receiver_set_of(copies), copies.data()});
+  if (!is_sendable(source)) {
+    const Region staged = stage(source, m_send_buffers);
+    m_packing.push_back({std::exchange(source, staged), staged});
   }
   for (Copy& copy : copies) {
-    if (is_receivable(copy)) {
-      m_regions.push_back(std::move(copy.to));
-    } else {
-      m_regions.push_back(stage(copy.to, m_receive_buffers));
-      m_unpacking.push_back({m_regions.back(), std::move(copy.to)});
+    if (!is_receivable(copy)) {
+      const Region staged = stage(copy.to, m_receive_buffers);
+      m_unpacking.push_back({staged, std::exchange(copy.to, staged)});
     }
   }
 }
@@ -176,7 +189,7 @@ void Router::add_message(std::span<const Part> parts) {
   m_message_regions.clear();
   for (std::size_t end = 0; end <= receivers.size(); ++end) {
     for (const Part& part : parts) {
-      Region& region = m_regions[part.first_region + end];
+      Region& region = end == 0 ? part.copies->from : part.copies[end - 1].to;
       const ElementType type = m_builder[region.variable].type;
       message.double_words = message.double_words && region.is_whole(type, vector_word_bytes);
       if (end == 0) {

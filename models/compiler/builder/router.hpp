@@ -35,7 +35,7 @@ class Router {
   struct Part {
     TileId sender;
     std::int32_t receiver_set;
-    std::size_t first_region;  ///< The source's index in `m_regions`. The destinations follow it.
+    Copy* copies;  ///< One for each receiver. The first has the source.
   };
 
   TileId tile_of(const Region& region) const { return m_builder[region.variable].tile; }
@@ -62,7 +62,6 @@ class Router {
   // The wave being added. Each set of receivers has a number: a single tile uses its own id, and
   // larger sets are numbered after the last tile.
   std::vector<Part> m_parts;
-  std::vector<Region> m_regions;
   std::map<std::vector<TileId>, std::int32_t> m_receiver_set_numbers;
   std::vector<const std::vector<TileId>*> m_receiver_sets;
   std::vector<Region> m_message_regions;

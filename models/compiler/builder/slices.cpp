@@ -9,10 +9,13 @@ namespace {
 
 /// Adds a piece to a layout, without the padding that lies outside its shape.
 void add_real_part(Layout& layout, Piece padded) {
-  if (const Box box = intersection(padded.box, whole_box(layout.shape)); box == padded.box) {
+  const auto lies_within = [](Interval side, Count size) {
+    return side.begin >= 0 && side.end <= size;
+  };
+  if (std::ranges::equal(padded.box, layout.shape, lies_within)) {
     layout.pieces.push_back(std::move(padded));
   } else {
-    std::ranges::move(clip(padded, box), std::back_inserter(layout.pieces));
+    std::ranges::move(clip(padded, intersection(padded.box, whole_box(layout.shape))), std::back_inserter(layout.pieces));
   }
 }
 
@@ -26,8 +29,12 @@ Slice add_slice(Layout& layout, const Piece& whole, std::vector<TileId> tiles, C
       split_evenly(elements, {grain, std::ssize(tiles), least_elements});
   const Count first_holder =
       holders == Holders::Last ? std::ssize(tiles) - std::ssize(stretches) : 0;
+  const AddressedPiece addressed(whole);
+  std::vector<Piece> parts;
   for (const Interval stretch : stretches) {
-    for (Piece& padded : at_addresses(whole, stretch)) {
+    parts.clear();
+    addressed.add_parts(stretch, parts);
+    for (Piece& padded : parts) {
       padded.buffer = std::ssize(layout.buffers);
       padded.offset -= stretch.begin;
       add_real_part(layout, std::move(padded));

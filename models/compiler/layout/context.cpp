@@ -71,6 +71,10 @@ void LayoutContext::charge_to(OwnerId owner, std::string name) {
 
 void LayoutContext::emit(Count chip, TileSet tiles, Turns turns, Content content) {
   instructions.push_back({m_owner, m_owner_name, chip, tiles, turns, std::move(content)});
+  // A function's body may be a trial, which is laid out again.
+  if (&graph == &shared.module.main.graph) {
+    shared.preview(instructions.back(), shared.planned);
+  }
 }
 
 void LayoutContext::emit_for(const Op& op, Content content) {

@@ -23,6 +23,7 @@ struct ModuleContext {
   const Module& module;
   const Machine& machine;
   const TempLimits& limits;
+  const OnInstruction& preview;
   ExchangePrices prices{machine};
   PlanCache cache{{machine,
                    workload.run.compute_tiles(machine),

@@ -134,6 +134,9 @@ Tasks lay_out_call(LayoutContext& context, const Op& call, std::span<const Owner
   ModuleContext& shared = context.shared;
   if (!shared.functions.contains(call.callee)) {
     shared.functions.emplace(call.callee, lay_out_function(context, call, owners));
+    for (const Instruction& instruction : shared.planned.functions.at(call.callee)) {
+      shared.preview(instruction, shared.planned);
+    }
   }
   const LaidOutFunction& body = shared.functions.at(call.callee);
   Tasks tasks = body.tasks;

@@ -46,8 +46,8 @@ std::vector<Interval> independent_parts(const Module& module) {
 class LayoutPass {
  public:
   LayoutPass(const Module& module, const Workload& workload, const Machine& machine,
-             const TempLimits& limits)
-      : m_shared{workload, module, machine, limits},
+             const TempLimits& limits, const OnInstruction& preview)
+      : m_shared{workload, module, machine, limits, preview},
         m_main(m_shared, module.main),
         m_schedule(workload.schedule) {
     m_shared.summary.tasks.resize(m_schedule.graph.ops.size());
@@ -182,11 +182,11 @@ class LayoutPass {
 }  // namespace
 
 PlanSummary lay_out_module(const Module& module, const Workload& workload, const Machine& machine,
-                           const std::function<void(const PlannedModule&)>& take,
+                           const ModuleReceiver& receiver,
                            const LayoutOptions& options) {
-  LayoutPass pass(module, workload, machine, options.temp_limits);
+  LayoutPass pass(module, workload, machine, options.temp_limits, receiver.preview);
   for (const Interval part : independent_parts(module)) {
-    take(pass.lay_out(part, options.on_progress));
+    receiver.take(pass.lay_out(part, options.on_progress));
   }
   return std::move(pass).finish();
 }

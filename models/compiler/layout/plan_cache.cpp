@@ -1,7 +1,6 @@
 #include "models/compiler/layout/plan_cache.hpp"
 
 #include "models/compiler/ops/dropout.hpp"
-#include "models/compiler/ops/lookup.hpp"
 #include "models/compiler/ops/views.hpp"
 #include "models/compiler/planners/table.hpp"
 #include "models/compiler/planners/views/append.hpp"
@@ -83,17 +82,35 @@ PlanCache::Plan PlanCache::plan(const Op& first, PlanRequests members) {
   if (members.size() > 1) {
     return with_canonical_layouts(new_plan(first, members));  // Merged sets are not cached.
   }
-  InputState state = chooses_layouts(first)
-                         ? InputState{}
-                         : InputState{members.front().inputs, members.front().is_last_use};
-  if (dynamic_cast<const Lookup*>(first.operation.get()) != nullptr) {
-    state.second.clear();  // It overwrites no input, so last uses make no difference.
-  }
-  Plan& known = m_plans[first.operation][state];
+  std::map<InputState, Plan>& plans = m_plans[first.operation];
+  const InputState state = state_of(first, members.front());
+  Plan& known = plans[state];
   if (!known) {
     known = with_canonical_layouts(new_plan(first, members));
+    plans.try_emplace(once_placed(state, *known), known);
   }
   return known;
+}
+
+PlanCache::InputState PlanCache::state_of(const Op& op, const PlanRequest& request) {
+  if (chooses_layouts(op)) {
+    return {};
+  }
+  InputState state{request.inputs, request.is_last_use};
+  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
+    state.is_last_use[input] = state.is_last_use[input] && may_overwrite(*op.operation, input);
+  }
+  return state;
+}
+
+PlanCache::InputState PlanCache::once_placed(InputState state, const OpPlan& plan) {
+  for (std::size_t input = 0; input < state.layouts.size(); ++input) {
+    const InputRequirement& wanted = plan.members.front().inputs[input];
+    if (!state.layouts[input] && !wanted.storage_layout && !wanted.overwritten) {
+      state.layouts[input] = wanted.layout;
+    }
+  }
+  return state;
 }
 
 PlanCache::Plan PlanCache::append(const PlanRequest& concat, const SharedLayout& whole) {

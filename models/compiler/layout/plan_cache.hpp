@@ -45,9 +45,18 @@ class PlanCache {
   }
 
  private:
-  /// The inputs' layouts, and which may be overwritten.
-  using InputState = std::pair<std::vector<SharedLayout>, std::vector<bool>>;
+  /// What a plan depends on, by input.
+  struct InputState {
+    std::vector<SharedLayout> layouts;
+    std::vector<bool> is_last_use;
 
+    auto operator<=>(const InputState&) const = default;
+  };
+
+  static InputState state_of(const Op& op, const PlanRequest& request);
+  /// The state once the inputs that had no place lie where the plan put them. The same plan then
+  /// serves a later op on the same tensors, such as a recomputation.
+  static InputState once_placed(InputState state, const OpPlan& plan);
   static PlanRequest lone_member(const Op& op);
   std::shared_ptr<OpPlan> new_plan(const Op& first, PlanRequests members) const;
   Plan with_canonical_layouts(std::shared_ptr<OpPlan> plan);

@@ -103,6 +103,8 @@ struct PlannedModule {
   const PlannedTensor& operator[](TensorId id) const { return tensors[index(id)]; }
 };
 
+using OnInstruction = std::function<void(const Instruction&, const PlannedModule&)>;
+
 /// What the planner made of one op of the schedule. Its estimate and bytes are over all the steps.
 struct PlannedTask {
   Count compute_sets = 0;

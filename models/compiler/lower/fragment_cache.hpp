@@ -2,8 +2,10 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 
 #include "models/compiler/layout/planned_module.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim::compiler {
 
@@ -18,6 +20,9 @@ class FragmentCache {
 
   FragmentCache(const Machine& machine, OnLowered on_lowered, Blame blame)
       : m_machine(machine), m_on_lowered(std::move(on_lowered)), m_blame(std::move(blame)) {}
+
+  /// Begins to lower an instruction on another core, while the rest of its module is laid out.
+  void start(const Instruction& instruction, const PlannedModule& module);
 
   /// Lowers what is new in a module, on all the cores. Forgets what no later module can ask for.
   void lower(const PlannedModule& module);
@@ -41,13 +46,17 @@ class FragmentCache {
   };
 
   struct Entry {
-    std::vector<std::weak_ptr<const void>>
-        objects;  ///< The key is void once one of these has gone.
+    std::vector<std::weak_ptr<const void>> objects;  ///< Those of the key.
     Fragment fragment{};
+    std::optional<Background> lowering{};  ///< Until the fragment is known to be complete.
+
+    /// Whether one of the objects has gone, so that another may have its address.
+    bool is_stale() const;
   };
 
-  /// Returns the instruction's entry, and whether that is new.
-  std::pair<Entry*, bool> entry_for(const Instruction& instruction, const PlannedModule& module);
+  /// The instruction's entry, whose lowering is started if it is new.
+  Entry& entry_for(const Instruction& instruction, const PlannedModule& module);
+  void begin_lowering(Entry& entry, const Instruction& instruction, const PlannedModule& module);
 
   const Machine& m_machine;
   OnLowered m_on_lowered;

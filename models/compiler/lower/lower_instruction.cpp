@@ -8,15 +8,6 @@
 namespace tilesim::compiler {
 namespace {
 
-std::vector<Tensor> add_parameters(Builder& builder, const Instruction& instruction,
-                                   const PlannedModule& module) {
-  std::vector<Tensor> parameters;
-  for (const TensorId argument : arguments_of(instruction)) {
-    parameters.push_back(builder.add_parameter(module[argument].layout, module[argument].type));
-  }
-  return parameters;
-}
-
 std::vector<VariableList> lower_plan(const RunPlan& run, std::vector<Tensor> parameters,
                                      Builder& builder) {
   std::vector<OpTensors> members;
@@ -82,18 +73,22 @@ void lower_transfer(const RunTransfer& run, std::vector<Tensor> parameters, Buil
   builder.transfer(run.phase, std::move(transfer));
 }
 
-Fragment fragment_of(const Instruction& instruction, const PlannedModule& module,
+Fragment fragment_of(const Instruction& instruction, std::span<const Argument> arguments,
                      const Machine& machine) {
   Builder builder(machine);
   builder.run_on(instruction.tiles);
   if (const auto* copies = std::get_if<CopyOnTiles>(&instruction.content)) {
     std::vector<VariableTable> tables;
-    for (const auto& [from, to] : copies->from_and_to) {
-      tables.push_back(variables_for(*module[to].layout, module[to].type));
+    // The arguments are pairs of a source and a destination, which lie alike.
+    for (std::size_t to = 1; to < arguments.size(); to += 2) {
+      tables.push_back(variables_for(*arguments[to].layout, arguments[to].type));
     }
     return copy_fragment(builder, tables, copies->phase);
   }
-  std::vector<Tensor> parameters = add_parameters(builder, instruction, module);
+  std::vector<Tensor> parameters;
+  for (const auto& [layout, type] : arguments) {
+    parameters.push_back(builder.add_parameter(layout, type));
+  }
   std::vector<VariableList> results;
   if (const auto* run = std::get_if<RunPlan>(&instruction.content)) {
     results = lower_plan(*run, std::move(parameters), builder);
@@ -109,9 +104,9 @@ Fragment fragment_of(const Instruction& instruction, const PlannedModule& module
 
 }  // namespace
 
-Fragment lower_instruction(const Instruction& instruction, const PlannedModule& module,
+Fragment lower_instruction(const Instruction& instruction, std::span<const Argument> arguments,
                            const Machine& machine) {
-  Fragment fragment = fragment_of(instruction, module, machine);
+  Fragment fragment = fragment_of(instruction, arguments, machine);
   verify_structure(fragment.program, machine.tiles);
   return fragment;
 }

@@ -25,6 +25,7 @@ struct PlannerRow {
   std::type_index operation;
   Planner* plan = nullptr;
   bool chooses_layouts = false;
+  std::size_t inputs_it_may_overwrite = SIZE_MAX;  ///< The first so many.
 };
 
 PlanCandidates plan_sparse(PlanRequests requests, const PlanTarget& target) {
@@ -44,13 +45,13 @@ const PlannerRow& planner_of(const Operation& operation) {
       {.operation = typeid(Pointwise), .plan = plan_pointwise},
       {.operation = typeid(Softmax), .plan = plan_softmax},
       {.operation = typeid(SoftmaxGradient), .plan = plan_softmax_gradient},
-      {.operation = typeid(Norm), .plan = plan_norm},
-      {.operation = typeid(NormGradient), .plan = plan_norm_gradient},
+      {.operation = typeid(Norm), .plan = plan_norm, .inputs_it_may_overwrite = 1},
+      {.operation = typeid(NormGradient), .plan = plan_norm_gradient, .inputs_it_may_overwrite = 2},
       {.operation = typeid(CrossEntropy), .plan = plan_cross_entropy},
       {.operation = typeid(CrossEntropyGradient), .plan = plan_cross_entropy_gradient},
       {.operation = typeid(Dropout), .plan = plan_dropout},
       {.operation = typeid(Gather), .plan = plan_gather},
-      {.operation = typeid(Lookup), .plan = plan_lookup},
+      {.operation = typeid(Lookup), .plan = plan_lookup, .inputs_it_may_overwrite = 0},
       {.operation = typeid(Scatter), .plan = plan_scatter},
       {.operation = typeid(TopK), .plan = plan_top_k, .chooses_layouts = true},
       {.operation = typeid(View), .plan = plan_view},
@@ -70,6 +71,10 @@ PlanCandidates plan_candidates(PlanRequests requests, const PlanTarget& target) 
     return dynamic_cast<const CastOperation*>(request.operation) != nullptr;
   });
   return has_casts ? plan_with_casts(planner, requests, target) : planner(requests, target);
+}
+
+bool may_overwrite(const Operation& operation, std::size_t input) {
+  return input < planner_of(operation).inputs_it_may_overwrite;
 }
 
 bool chooses_layouts(const Operation& operation) {

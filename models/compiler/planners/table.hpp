@@ -10,4 +10,7 @@ PlanCandidates plan_candidates(PlanRequests requests, const PlanTarget& target);
 /// Whether an op's plans are the same however its inputs lie.
 bool chooses_layouts(const Operation& operation);
 
+/// Whether any plan of the operation would overwrite this input, given its last use.
+bool may_overwrite(const Operation& operation, std::size_t input);
+
 }  // namespace tilesim::compiler

@@ -45,7 +45,9 @@ std::vector<Count> clock_exchange(const Exchange& exchange, const Machine& machi
   std::vector<Count> last_word(machine.tiles, -1);
   const auto keep = [&](Count id, Count until) { last_word[id] = std::max(last_word[id], until); };
 
-  for (const Message& message : exchange.messages()) {
+  std::vector<Message> messages;
+  exchange.for_each_in_sending_order([&](const Message& message) { messages.push_back(message); });
+  for (const Message& message : messages) {
     const Count sender = index(message.sender);
     std::set<Count> receivers;
     keep(sender, 0);

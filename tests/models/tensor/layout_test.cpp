@@ -57,7 +57,14 @@ TEST_CASE("The box index finds what testing every box finds", "[tensor]") {
       meeting.push_back(i);
     }
   }
-  CHECK(BoxIndex(boxes).meeting(query) == meeting);
+  std::vector<const Box*> listed;
+  for (const Box& box : boxes) {
+    listed.push_back(&box);
+  }
+  Counts found;
+  BoxIndex(listed).find(query, found);
+  std::ranges::sort(found);
+  CHECK(found == meeting);
 }
 
 }  // namespace tilesim

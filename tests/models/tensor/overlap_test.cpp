@@ -15,7 +15,7 @@ TEST_CASE("Overlaps of boxes pair the addresses that elements do", "[tensor]") {
                          [](Address a, Address b) { return std::pair(a, b); });
 
   std::vector<std::pair<Address, Address>> by_boxes;
-  for_each_overlap(from, to, [&](const Overlap& overlap) {
+  Overlaps(from, to).for_each([&](const Overlap& overlap) {
     Shape counts;
     for (const PairedLoop& loop : overlap.loops) {
       counts.push_back(loop.count);

@@ -14,29 +14,28 @@
 namespace tilesim::compiler::conv {
 namespace {
 
-/// From [groups, m, k] to [batch, groups, channels, rows, taps down, columns, taps across].
+/// From [groups, m, k] to [batch, groups, channels, rows, taps down, columns, taps across], less
+/// the axes of size 1.
 Layout operand_as_windows(const Layer& layer, Layout operand) {
   const auto& [down, across] = layer.slides;
   const Shape split{layer.groups, layer.batch, down.output, across.output,
                     down.taps,    across.taps, layer.inputs};
-  return transposed(reshaped(std::move(operand), split), std::array<Count, 7>{1, 0, 6, 2, 4, 3, 5});
+  return unfolded(std::move(operand), split, std::array<Count, 7>{1, 0, 6, 2, 4, 3, 5});
 }
 
 /// From [groups, n, k] to the weights' own axes.
 Layout operand_as_weights(const Layer& layer, Layout operand) {
   const auto& [down, across] = layer.slides;
-  Layout split = reshaped(std::move(operand),
-                          {layer.groups, layer.outputs, down.taps, across.taps, layer.inputs});
-  return reshaped(transposed(std::move(split), std::array<Count, 5>{0, 1, 4, 2, 3}),
+  const Shape split{layer.groups, layer.outputs, down.taps, across.taps, layer.inputs};
+  return reshaped(unfolded(std::move(operand), split, std::array<Count, 5>{0, 1, 4, 2, 3}),
                   {layer.groups * layer.outputs, layer.inputs, down.taps, across.taps});
 }
 
 /// From [groups, m, n] to the result's own axes.
 Layout product_as_result(const Layer& layer, Layout product) {
   const auto& [down, across] = layer.slides;
-  Layout split = reshaped(std::move(product),
-                          {layer.groups, layer.batch, down.output, across.output, layer.outputs});
-  return reshaped(transposed(std::move(split), std::array<Count, 5>{1, 0, 4, 2, 3}),
+  const Shape split{layer.groups, layer.batch, down.output, across.output, layer.outputs};
+  return reshaped(unfolded(std::move(product), split, std::array<Count, 5>{1, 0, 4, 2, 3}),
                   result_of(layer).shape);
 }
 

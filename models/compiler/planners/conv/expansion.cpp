@@ -19,10 +19,13 @@ bool has_pads(const Layer& layer) {
   });
 }
 
+/// The image as [batch, groups, channels, rows, taps down, columns, taps across], less the axes of
+/// size 1.
 Layout image_as_windows(const Layer& layer, const Layout& image) {
-  constexpr std::size_t rows_axis = 3;
-  Layout view = reshaped(image, {layer.batch, layer.groups, layer.inputs, layer.slides[0].input,
-                                 layer.slides[1].input});
+  Shape shape = squeezed({layer.batch, layer.groups, layer.inputs});
+  const std::size_t rows_axis = shape.size();
+  shape.insert(shape.end(), {layer.slides[0].input, layer.slides[1].input});
+  Layout view = reshaped(image, shape);
   for (const std::size_t axis : {1, 0}) {
     const kernels::Slide& slide = layer.slides.at(axis);
     view = windowed(view, rows_axis + axis,
@@ -33,7 +36,8 @@ Layout image_as_windows(const Layer& layer, const Layout& image) {
       view = picked(view, rows_axis + axis + 1, backwards);
     }
   }
-  return view;
+  shape = squeezed(view.shape);
+  return reshaped(std::move(view), shape);
 }
 
 /// The channels that lie together in an image at rest.

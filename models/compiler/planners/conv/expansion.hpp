@@ -28,7 +28,7 @@ ArrivalPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, 
 class Expansion {
  public:
   /// `windows` is the layout to fill. Its axes are [batch, groups, channels, rows, taps down,
-  /// columns, taps across].
+  /// columns, taps across], less those of size 1.
   Expansion(const Layer& layer, SharedLayout windows)
       : m_layer(layer), m_windows(std::move(windows)) {}
 

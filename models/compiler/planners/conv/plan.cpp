@@ -87,7 +87,7 @@ Layout Plan::halos_as_windows() const {
       along_one_axis(layer, tiling.choice().form.expanded_axis.value()).slides;
   const Shape split{layer.batch,  layer.groups, down.taps,    across.taps,
                     layer.inputs, down.output,  across.output};
-  return transposed(reshaped(*halos, split), std::array<Count, 7>{0, 1, 4, 5, 2, 6, 3});
+  return unfolded(*halos, split, std::array<Count, 7>{0, 1, 4, 5, 2, 6, 3});
 }
 
 partial_sums::Plan Plan::summing(Count round) const {

@@ -50,7 +50,7 @@ Layout positions_as_windows(const Layer& layer, Layout operand) {
   const auto& [down, across] = layer.slides;
   const Shape split{layer.groups, down.taps,   across.taps,  layer.inputs,
                     layer.batch,  down.output, across.output};
-  return transposed(reshaped(std::move(operand), split), std::array<Count, 7>{4, 0, 3, 5, 1, 6, 2});
+  return unfolded(std::move(operand), split, std::array<Count, 7>{4, 0, 3, 5, 1, 6, 2});
 }
 
 /// From [groups, n, k] to the axes of the layer's result.

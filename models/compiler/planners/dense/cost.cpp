@@ -72,14 +72,20 @@ const pointwise::CastPrice* Prices::cast_of(std::size_t operand) const {
   return cast ? &*cast : nullptr;
 }
 
-Prices::Share Prices::share_of(const Choice& choice) const {
+/// The grains that the fullest tile has in one round. Its rows are counted singly.
+Split Prices::grains_on_a_tile(const Choice& choice) const {
   const Split all = grains_of(m_product, choice);
   const Split& parts = choice.parallel;
   const Count rows = std::min(ceil_div(all.rows, parts.rows) * choice.row_grain,
                               extents_of(m_product, choice.swapped).rows);
-  const Split own{ceil_div(all.groups, parts.groups), rows,
+  return {ceil_div(all.groups, parts.groups), rows,
                   ceil_div(all.depth, choice.serial_depth * parts.depth),
                   ceil_div(all.columns, choice.serial_columns * parts.columns)};
+}
+
+Prices::Share Prices::share_of(const Choice& choice) const {
+  const Split& parts = choice.parallel;
+  const Split own = grains_on_a_tile(choice);
   const Count columns = own.columns * choice.kernel.column_grain;
   const Bytes per_row = bytes_of(m_product.input, own.groups * own.depth * choice.kernel.k_grain);
   const Count partials = own.groups * own.rows * columns;
@@ -257,16 +263,28 @@ Cycles Prices::cost_to_neighbours(const Choice& choice, const Share& share) cons
          reading_result(share.sums * choice.serial_columns, choice.swapped);
 }
 
-Cycles Prices::cycles(const Choice& choice) const {
+std::optional<Cycles> Prices::cycles_within(const Choice& choice, Cycles limit) const {
   const Share share = share_of(choice);
   const auto fetch = [&](const Gathering& first, const Gathering& second) {
     return casting(first, second) + gathering(first, second);
   };
-  const Cycles round = fetch(share.streamed_in_round(), share.held) + multiply(choice, share) +
-                       summing(choice, share).total() + serial_copies(choice, share) +
-                       serial_sync(choice);
-  return fetch(share.streamed_first(), {}) + round * choice.rounds() + last_cast(choice, share) +
-         cost_to_neighbours(choice, share);
+  // The largest terms come first, since they alone rule out most choices.
+  Cycles cycles =
+      (fetch(share.streamed_in_round(), share.held) + multiply(choice, share)) * choice.rounds();
+  if (cycles <= limit) {
+    cycles += cost_to_neighbours(choice, share);
+  }
+  if (cycles <= limit) {
+    const Cycles rest_of_round =
+        summing(choice, share).total() + serial_copies(choice, share) + serial_sync(choice);
+    cycles += fetch(share.streamed_first(), {}) + rest_of_round * choice.rounds() +
+              last_cast(choice, share);
+  }
+  return cycles <= limit ? std::optional(cycles) : std::nullopt;
+}
+
+Cycles Prices::cycles(const Choice& choice) const {
+  return cycles_within(choice, Cycles(INT64_MAX)).value();
 }
 
 Bytes Prices::temp_bytes(const Choice& choice) const {
@@ -306,7 +324,7 @@ Count Prices::row_grain(bool swapped) const {
 Cycles Prices::least_cycles(const Choice& choice) const {
   Choice one_round = choice;
   one_round.serial_depth = one_round.serial_columns = 1;
-  const Split grains = share_of(one_round).grains;
+  const Split grains = grains_on_a_tile(one_round);
   const Count rows =
       checked_product(checked_product(grains.groups * grains.rows, grains.columns), grains.depth);
   if (choice.kernel.unit == kernels::ProductUnit::Matrix) {

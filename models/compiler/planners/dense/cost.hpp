@@ -43,6 +43,8 @@ class Prices {
 
   /// What choices are ranked by: the estimate, and what the choice costs the ops around it.
   Cycles cycles(const Choice& choice) const;
+  /// The same, or nothing if that is more than `limit`, which is often known at half the cost.
+  std::optional<Cycles> cycles_within(const Choice& choice, Cycles limit) const;
   Bytes temp_bytes(const Choice& choice) const;
   /// The same, and what the fullest tile stores of the ops' weights beyond an even share of
   /// `tiles`.
@@ -107,6 +109,7 @@ class Prices {
     Gathering streamed_in_round() const { return is_streamed_first ? Gathering{} : streamed; }
   };
 
+  Split grains_on_a_tile(const Choice& choice) const;
   Share share_of(const Choice& choice) const;
   void add_fetch(Breakdown& cycles, const Gathering& first, const Gathering& second) const;
   Cycles vector_cycles(const kernels::ProductKernel& kernel, const Share& share) const;

@@ -65,6 +65,7 @@ InputRequirement ProductPlan::take_requirement(Side side, const Unfold& unfold) 
   if (m_plan.tiling.choice().rounds() == 1 && !is_cast &&
       has_few_users(operand(side).slices_of(0))) {
     input.gathered_layout = [this, side, unfold] {
+      const std::scoped_lock lock(m_gathered_mutex);
       SharedLayout& known = m_gathered.at(index(side));
       if (!known) {
         known =
@@ -87,6 +88,7 @@ std::vector<VariableId> ProductPlan::multiply(const std::array<Tensor, 2>& opera
   std::array<OperandVariables, 2> sides;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Tensor& tensor = operands.at(i);
+    const std::scoped_lock lock(m_gathered_mutex);
     sides.at(i) = {tensor.variables, m_gathered.at(i) && *m_gathered.at(i) == *tensor.layout};
   }
   const std::size_t streamed = is_streamed(Side::A) ? 0 : 1;

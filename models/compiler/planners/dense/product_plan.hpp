@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "models/compiler/planners/dense/plan.hpp"
 #include "models/compiler/planners/planner.hpp"
 
@@ -43,6 +45,8 @@ class ProductPlan : public OpPlan {
 
   Plan m_plan;
   std::array<SharedLayout, 2> m_gathered;  ///< By side, once the layout pass has asked for it.
+  /// The layout pass may ask for one op while another with the same plan is being lowered.
+  mutable std::mutex m_gathered_mutex;
 };
 
 }  // namespace tilesim::compiler::dense

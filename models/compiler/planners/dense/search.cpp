@@ -64,7 +64,10 @@ class Search {
 
   bool wants_least_memory() const { return m_bound == Bytes(0); }
   bool is_full() const { return found() >= m_wanted; }
-  bool is_beaten(Cycles cycles) const { return is_full() && cycles > m_best.top().cycles; }
+  /// A choice of more cycles than these cannot be among the best.
+  Cycles cycles_to_beat() const {
+    return is_full() && !wants_least_memory() ? m_best.top().cycles : Cycles(INT64_MAX);
+  }
 
   /// The partition that the user pinned, in terms of this choice's axes.
   std::optional<Split> pins(const Choice& choice) const {
@@ -109,7 +112,7 @@ class Search {
       auto split = std::ranges::upper_bound(m_column_splits, widest);
       while (split != m_column_splits.begin()) {
         parts.columns = *--split;
-        if (!wants_least_memory() && is_beaten(m_model.least_cycles(choice))) {
+        if (m_model.least_cycles(choice) > cycles_to_beat()) {
           break;
         }
         search_rounds(choice, grains);
@@ -119,9 +122,15 @@ class Search {
 
   /// Rounds only add cycles, so they are tried only to save memory. Each uses all the tiles.
   void search_rounds(const Choice& choice, const Split& grains) {
-    const bool fits = consider(choice);
-    if (!wants_least_memory() && (fits || is_beaten(m_model.cycles(choice)))) {
+    const std::optional<Cycles> cycles = m_model.cycles_within(choice, cycles_to_beat());
+    if (!cycles) {
       return;
+    }
+    if (const std::optional<Bytes> bytes = bytes_within_bound(choice)) {
+      keep({*cycles, *bytes, choice});
+      if (!wants_least_memory()) {
+        return;
+      }
     }
     Choice serial = choice;
     for (const Count rounds : std::span(m_serial_depths).subspan(1)) {
@@ -139,19 +148,28 @@ class Search {
     }
   }
 
-  /// Returns whether the choice is within the bound.
-  bool consider(const Choice& choice) {
+  std::optional<Bytes> bytes_within_bound(const Choice& choice) const {
     // A firm bound is there to make the whole fit, so weights that lie unevenly count against it.
     const Bytes bytes =
         m_options.is_bound_firm ? m_model.footprint(choice, m_tiles) : m_model.temp_bytes(choice);
-    if (wants_least_memory() ? is_full() && bytes > m_best.top().bytes : bytes > m_bound) {
-      return false;
+    const bool is_over =
+        wants_least_memory() ? is_full() && bytes > m_best.top().bytes : bytes > m_bound;
+    return is_over ? std::nullopt : std::optional(bytes);
+  }
+
+  void consider(const Choice& choice) {
+    if (const std::optional<Bytes> bytes = bytes_within_bound(choice)) {
+      if (const std::optional<Cycles> cycles = m_model.cycles_within(choice, cycles_to_beat())) {
+        keep({*cycles, *bytes, choice});
+      }
     }
-    m_best.push({m_model.cycles(choice), bytes, choice});
+  }
+
+  void keep(const Candidate& candidate) {
+    m_best.push(candidate);
     if (found() > m_wanted) {
       m_best.pop();
     }
-    return true;
   }
 
   const Product& m_product;

@@ -135,7 +135,8 @@ void add_patterns(std::vector<PartialsPattern>& patterns, const PlanTensor& tens
     }
     check_parts(total += repeats);
   };
-  for_each_overlap(*tensor.layout, broadcast(order, tensor.layout->shape), add_nest);
+  const Layout columns = broadcast(order, tensor.layout->shape);
+  Overlaps(*tensor.layout, columns).for_each(add_nest);
   for (const PatternNest& nest : nests) {
     const std::size_t first = patterns.size();
     patterns.push_back(nest.first);

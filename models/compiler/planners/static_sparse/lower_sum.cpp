@@ -66,7 +66,7 @@ bool extend(Copy& copy, const Copy& next) {
     return false;
   }
   copy.from.run += next.from.run;
-  to.loops.assign(1, {runs + 1, stride});
+  to.loops = {{runs + 1, stride}};
   return true;
 }
 
