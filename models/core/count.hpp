@@ -52,7 +52,7 @@ constexpr Count scaled(Count value, Count numerator, Count denominator) {
   return static_cast<Count>(result);
 }
 
-/// The same, rounded up.
+/// Like `scaled`, but rounded up.
 constexpr Count scaled_up(Count value, Count numerator, Count denominator) {
   const bool is_exact = static_cast<__int128_t>(value) * numerator % denominator == 0;
   return checked_sum(scaled(value, numerator, denominator), is_exact ? 0 : 1);

@@ -20,7 +20,7 @@ constexpr double largest_fp8 = 240;
 constexpr double largest_bfloat16 = 0x1.fep127;
 constexpr double largest_exact_integer = 0x1p53 - 1;
 
-/// In the order of ElementType.
+/// One row for each ElementType, in its order.
 constexpr auto type_facts = std::to_array<TypeFacts>({
     {"float", native_range<float>},
     {"half", {-largest_half, largest_half}},

@@ -67,7 +67,7 @@ constexpr bool is_64_bit(ElementType type) {
   return size_of(type) > word_bytes;
 }
 
-/// The least and greatest finite values of a type.
+/// The lowest and highest finite values of a type.
 struct ValueRange {
   double lowest;
   double highest;
@@ -75,7 +75,8 @@ struct ValueRange {
   bool contains(double value) const { return value >= lowest && value <= highest; }
 };
 
-/// Values travel as doubles, so the 64-bit types end where a double stops being exact, below 2^53.
+/// The range of a type. Values are simulated as doubles, so the range of a 64-bit integer ends at
+/// 2^53, where a double stops being exact.
 ValueRange range_of(ElementType type);
 
 /// The type to which two operands are promoted: the narrowest that suits the values of both.

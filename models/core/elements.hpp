@@ -25,11 +25,11 @@ double load_number(const std::byte* address) {
   return static_cast<double>(load_as<Stored>(address));
 }
 
-/// Rounds to the nearest value of a floating type; truncates and wraps to an integer type.
-/// Throws an InputError for a 64-bit integer past its type's range, where it may not be exact.
+/// Writes one element. It rounds to the nearest value of a floating type, and truncates and wraps
+/// to an integer type. Throws an InputError for a 64-bit integer outside `range_of` its type.
 void store_element(ElementType type, std::byte* address, double value);
 
-/// What `value` becomes when it is stored.
+/// The value that would be read back after storing `value` in the type.
 double rounded(ElementType type, double value);
 
 /// Whether a type can represent a value: exactly if it is an integer type, or else as a finite
@@ -49,7 +49,7 @@ class Elements {
   Count size() const { return m_size; }
 
   double get(Count position) const { return load_element(m_type, bytes(position, 1).data()); }
-  /// Consecutive elements of a floating type.
+  /// Reads or writes consecutive elements of a floating type, from position `first` on.
   void get(Count first, std::span<float> values) const;
   void set(Count first, std::span<const float> values) const;
 

@@ -7,7 +7,7 @@
 
 namespace tilesim {
 
-/// Where the user wrote something: a line of a file, or a command-line option (line 0).
+/// A place in the user's input: a line of a file, or a command-line option (line 0).
 struct Origin {
   std::shared_ptr<const std::string> file;
   int line = 0;
@@ -16,7 +16,7 @@ struct Origin {
   std::string text() const;
 };
 
-/// A mistake in what the user gave. Reads "file:line: what is wrong; what would mend it".
+/// A mistake in the user's input. Its message reads "file:line: problem; remedy".
 class InputError : public std::runtime_error {
  public:
   InputError(const Origin& origin, const std::string& problem, const std::string& remedy);
@@ -24,17 +24,17 @@ class InputError : public std::runtime_error {
   /// An error with no origin, for code that does not know it. A caller adds one with `within`.
   InputError(const std::string& problem, const std::string& remedy);
 
-  /// This error, at `origin` unless it has an origin already.
+  /// A copy of this error that is located at `origin`, unless it has an origin already.
   InputError at(const Origin& origin) const;
 
-  /// This error, blamed on `subject` at `origin` unless it has an origin already.
+  /// Like `at`, but the message also starts with `subject`, such as "ops.fc1".
   InputError within(const Origin& origin, const std::string& subject) const;
 
-  /// This error, marked to say that the input is valid but does not fit the machine.
+  /// A copy of this error, marked to say that the input is valid but does not fit the machine.
   InputError as_misfit() const { return of_kind(Kind::Misfit); }
   bool is_capacity_error() const { return m_kind == Kind::Misfit; }
 
-  /// This error, marked to say that the input is valid but a planner found no plan for it.
+  /// A copy of this error, marked to say that the input is valid but a planner found no plan.
   InputError as_lacking_plan() const { return of_kind(Kind::LacksPlan); }
   bool lacks_plan() const { return m_kind == Kind::LacksPlan; }
 

@@ -2,7 +2,7 @@
 
 #include "models/core/count.hpp"
 
-/// Limits on the size of input, which is refused early if it exceeds them. docs/workloads.md lists
+/// Limits on the size of input, which is refused early if it exceeds them. docs/limits.md lists
 /// them for users.
 namespace tilesim::limits {
 

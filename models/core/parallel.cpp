@@ -22,7 +22,7 @@ class HappensBefore {
   std::atomic<Count> m_turns = 0;
 };
 
-/// Runs parts of a job on any threads, and keeps the error of the earliest part.
+/// Runs the parts of a job on any threads, and keeps the error of the earliest part.
 class Parts {
  public:
   Parts() { m_started.give(); }

@@ -14,7 +14,7 @@ namespace tilesim {
 void for_stretches_in_parallel(Count count, Count grain,
                                const std::function<void(Count, Count)>& work);
 
-/// The same, one position at a time.
+/// Calls `work` with each position in [0, count). Errors are handled as above.
 template <class Work>
 void for_each_in_parallel(Count count, const Work& work, Count grain = 1) {
   for_stretches_in_parallel(count, grain, [&](Count begin, Count end) {

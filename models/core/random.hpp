@@ -24,12 +24,12 @@ class RandomKey {
     return key;
   }
 
-  /// In [0, bound).
+  /// A whole number in [0, bound).
   constexpr Count below(Count bound) const {
     return static_cast<Count>(m_bits % static_cast<std::uint64_t>(bound));
   }
 
-  /// In [0, 1).
+  /// A number in [0, 1), made of the top 53 bits.
   constexpr double fraction() const { return static_cast<double>(m_bits >> 11U) * 0x1p-53; }
 
  private:

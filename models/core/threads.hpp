@@ -4,7 +4,7 @@
 
 namespace tilesim {
 
-/// The threads that share the work, the caller's included.
+/// The number of threads that share parallel work, including the calling one.
 Count thread_count();
 
 /// Sets the thread count for the whole process. Call it while no work is running. With 1, no thread

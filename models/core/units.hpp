@@ -46,7 +46,7 @@ inline constexpr Count picoseconds_per_second = 1'000'000'000'000;
 /// The exchange moves whole words, and a store of less than a word rewrites all of it.
 inline constexpr Count word_bytes = 4;
 
-/// What the kernels call one vector, and align their operands to.
+/// The width of a vector in the kernels. Their operands are aligned to it.
 inline constexpr Count vector_word_bytes = 8;
 
 /// A tile's number on its chip.

@@ -4,7 +4,7 @@
 
 namespace tilesim {
 
-/// As in "1.2.3".
+/// The version of tilesim, such as "1.2.3".
 std::string_view version();
 
 }  // namespace tilesim

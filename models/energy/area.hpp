@@ -26,7 +26,7 @@ struct Area {
 
 double mm2_of(SquareNanometres area);
 
-/// None for a machine whose area is not known.
+/// The area of a machine's die. Empty if the machine has no area figures.
 std::optional<Area> area_of(const Machine& machine);
 
 }  // namespace tilesim::energy

@@ -34,17 +34,18 @@ struct Energy {
 
 double watts_of(Microwatts power);
 
-/// What time and events cost on one machine. The machine's keys give these costs for a reference
-/// chip, and this scales them by the voltage, the clock, the tile's memory and the die's area.
+/// The energy that time and events cost on one machine. The machine's keys give the costs for a
+/// reference chip. This class scales them by the voltage, the clock, the tile's memory and the
+/// die's area.
 class EnergyPrices {
  public:
-  /// The machine must outlive it.
+  /// The machine must outlive this object.
   explicit EnergyPrices(const Machine& machine);
 
-  /// Of one chip, whether it works or waits.
+  /// The power that one chip draws at all times, whether it works or waits.
   double idle_watts() const;
 
-  /// The energy of some events, which has no idle part.
+  /// The energy of the counted events. Its `Idle` part is 0.
   Energy of(const hardware::Counters& counters) const;
 
  private:
@@ -53,9 +54,9 @@ class EnergyPrices {
   const Machine& m_machine;
   const EnergyParameters& m_costs;
   double m_voltage;
-  double m_switching;      ///< What the voltage does to each cost on the chip.
-  double m_relative_area;  ///< It is 1 if the area is not known.
-  double m_sram_byte;      ///< In joules.
+  double m_switching;  ///< The voltage squared, which scales all switching energy on the chip.
+  double m_relative_area;  ///< The die's area over the reference chip's, or 1 if it is not known.
+  double m_sram_byte;  ///< The joules to read or write one byte of tile memory.
 };
 
 }  // namespace tilesim::energy

@@ -38,7 +38,8 @@ void ContinuousReduction::for_each_operand(const OperandVisitor& visit) const {
   visit_scale(visit);
 }
 
-/// The bundles to set up and store one output. Storing a half rewrites its whole word.
+/// The bundles to set up and store one output. Storing a half costs more, since it rewrites a whole
+/// word.
 Count ContinuousReduction::output_bundles() const {
   constexpr Count float_sum = 12;
   constexpr Count half_sum = 21;
@@ -67,7 +68,8 @@ Block ContinuousReduction::vector_loop(Count output) const {
   return {.overhead = output_bundles() + ends, .demand = demand_of(m_length - head - tail)};
 }
 
-/// Compiled code, which takes one element at a time and works on it as a float or an integer.
+/// The loop of compiled C++, which takes one element at a time and works on it as a float or an
+/// integer.
 Block ContinuousReduction::scalar_loop() const {
   constexpr Count log_add_bundles = 11;
   if (parameters().function != ReduceFunction::LogAdd) {

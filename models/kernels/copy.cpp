@@ -36,11 +36,11 @@ constexpr Count loop_descriptor_bytes = 4;
 struct Runs {
   Count count;
   Count elements;
-  Count unit_bytes;  ///< The widest access that every run starts aligned to.
+  Count unit_bytes;  ///< The widest access to which the start of every run is aligned.
 };
 
-/// How many times in a row a copy reads each element. It loads such a one once, and stores it as a
-/// run.
+/// The number of times in a row that a copy reads each element. Such an element is loaded once, and
+/// stored as a run.
 Count repeats_in(const Region& from) {
   const bool repeats = from.run == 1 && !from.loops.empty() && from.loops.back().stride == 0;
   return repeats ? from.loops.back().count : 1;
@@ -68,7 +68,8 @@ Count step_bundles(Count run_bytes) {
   return run_bytes >= word_bytes ? next_word_run_bundles : next_subword_run_bundles;
 }
 
-/// Counts bytes that a slow path moves, whose bundles are all overhead.
+/// Counts the bytes that a slow path moves, for the energy model. Their time is already in the
+/// block's overhead.
 void add_untimed_copy(Block& block, Count bytes) {
   block.demand.untimed.loaded += bytes;
   block.demand.untimed.stored += bytes;
@@ -117,8 +118,9 @@ std::optional<Transposition> transposition_in(const Copy& copy) {
   return gathers ? Transposition{matrices, along, across} : Transposition{matrices, across, along};
 }
 
-/// PopLibs's kernels transpose strips of as many rows as a vector has elements. They may read past
-/// the last column. Leftover rows cannot fill a vector, so they go element by element.
+/// The bundles of a transposition. PopLibs's kernels work on strips with as many rows as a vector
+/// has elements, and may read past the last column. Leftover rows cannot fill a vector, so they go
+/// element by element.
 Count transposition_bundles(const Transposition& shape, ElementType type) {
   constexpr Count matrix_bundles = 12;
   constexpr Count half_strip_bundles = 7;
@@ -146,8 +148,8 @@ std::optional<Count> bundles_as_transposition(const Copy& copy, ElementType type
              : std::nullopt;
 }
 
-/// One worker's share of a copy. Many runs are shared out whole, and a few long ones are each split
-/// by vectors.
+/// One worker's share of a copy. If there are many runs, each worker takes whole ones. Otherwise
+/// each run is split into vectors.
 Runs share_of(Runs runs, ElementType type, Count shares, Count share) {
   if (runs.count >= shares) {
     runs.count = even_share(runs.count, shares, share);

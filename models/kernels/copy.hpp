@@ -6,7 +6,8 @@
 
 namespace tilesim::kernels {
 
-/// Copies regions of one type within a tile, on all its workers. No destination may be a source.
+/// A vertex that copies regions of one type within a tile, on all its workers. No destination may
+/// also be a source.
 class CopyVertex final : public Vertex {
  public:
   CopyVertex(ElementType type, std::vector<Copy> copies)

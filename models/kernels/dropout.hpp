@@ -5,11 +5,11 @@
 
 namespace tilesim::kernels {
 
-/// Which elements of one micro-batch a dropout keeps. It stands in for the tiles' random
-/// generators. Unlike them it depends only on an element's index, and not on where that lies.
+/// The mask that says which elements of one micro-batch a dropout keeps. It replaces the tiles'
+/// random generators. Unlike them, it depends only on an element's index and not on its tile.
 class DropoutMask {
  public:
-  /// `number` counts micro-batches, each of so many `elements`.
+  /// `number` is the micro-batch's number in the run, and `elements` its size.
   DropoutMask(double rate, double key, double number, Count elements);
 
   bool keeps(Count element) const;
@@ -37,12 +37,12 @@ struct MaskedBlock {
 /// All that one tile does for a dropout.
 struct DropoutTask {
   double rate = 0;
-  Count elements = 0;  ///< Of the whole micro-batch.
-  Region number{};     ///< One float.
-  Region key{};        ///< The same.
-  /// The loop over the elements, of the function `DropoutScale`.
+  Count elements = 0;  ///< The size of the whole micro-batch.
+  Region number{};  ///< The micro-batch's number, as one float.
+  Region key{};  ///< The op's key, as one float.
+  /// The pointwise vertex that scales the elements, with the function `DropoutScale`.
   std::unique_ptr<const Vertex> loop{};
-  std::vector<MaskedBlock> blocks{};  ///< All that the loop writes.
+  std::vector<MaskedBlock> blocks{};  ///< All the elements that `loop` writes.
 };
 
 std::unique_ptr<Vertex> make_vertex(DropoutTask task);

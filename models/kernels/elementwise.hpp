@@ -25,7 +25,9 @@ struct ExpressionTask {
   std::optional<VariableId> scale{};
   bool update = false;
   bool is_of_partials =
-      false;  ///< It stands for the reduction of a product whose sum is not split.
+      /// The cast replaces the reduction of a product whose sum is not split, and is timed as a
+      /// reduction.
+      false;
 
   bool is_cast() const { return !square && !scale && !update; }
 };

@@ -12,7 +12,8 @@ constexpr Count block_columns = 16;
 using SumBlock = std::array<std::array<float, block_columns>, block_rows>;
 using BlockRows = std::array<const float*, block_rows>;
 
-// No clones under ThreadSanitizer: the loader would pick one before the sanitizer has started.
+// The function is not cloned under ThreadSanitizer, since the loader would pick a clone before the
+// sanitizer has started.
 #if defined(__x86_64__) && !defined(TILESIM_THREAD_SANITIZER)
 [[gnu::target_clones("avx512f", "avx2", "default")]]
 #endif

@@ -18,7 +18,7 @@ struct BlockedView {
   std::span<const Count> columns;
 };
 
-/// The offsets along an axis that is cut into grains.
+/// The offset of each index along an axis that is stored in blocks of `grain` indices.
 std::vector<Count> axis_offsets(Count size, Count stride, Count grain = INT64_MAX,
                                 Count grain_stride = 0);
 

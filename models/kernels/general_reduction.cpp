@@ -99,7 +99,7 @@ Count GeneralReduction::row_bundles(const GeneralShape& shape, Count lanes) cons
   return fills(parameters().input, shape.width, word_bytes) ? bundles.word : bundles.none;
 }
 
-/// One walk down every slice, for `lanes` of the outputs.
+/// The work of one pass down every slice, for `lanes` of the outputs.
 Block GeneralReduction::pass_over(const GeneralShape& shape, Count lanes, Count setup) const {
   constexpr Count slice_bundles = 10;
   const Count whole_loads = lanes / lanes_of(parameters().input);
@@ -132,13 +132,14 @@ Work GeneralReduction::assembly_work() const {
   return work;
 }
 
-/// Integers, booleans and log_add have no assembly. These figures are the estimator's guesses.
+/// The work for integers, booleans and log_add, which have no assembly kernel. The figures are the
+/// guesses of PopLibs's estimator.
 Work GeneralReduction::compiled_work() const {
   constexpr Count entry = 31;
   constexpr Count region_bundles = 8;
   constexpr Count slice_bundles = 22;
   constexpr Count element_bundles = 25;
-  constexpr Count log_add_bundles = 27;  // Beside an exponential and a logarithm.
+  constexpr Count log_add_bundles = 27;  // In addition to an exponential and a logarithm.
   const bool in_logs = parameters().function == ReduceFunction::LogAdd;
   Block block{.overhead = entry + scale_bundles()};
   for (const ReductionRegion& region : m_regions) {

@@ -32,7 +32,7 @@ class GeneralReduction final : public ReductionVertex {
   Block pass_over(const GeneralShape& shape, Count lanes, Count setup) const;
   Count row_bundles(const GeneralShape& shape, Count lanes) const;
 
-  std::vector<ReductionRegion> m_regions;  ///< All irregular.
+  std::vector<ReductionRegion> m_regions;  ///< The regions, all converted to irregular partials.
 };
 
 }  // namespace tilesim::kernels

@@ -89,8 +89,8 @@ class IndexedVertex final : public Vertex {
   }
 
  private:
-  /// How many indices there are from the tile's `first` on, `step` apart, and how many hit the
-  /// rows.
+  /// The number of indices that a worker scans, and how many of them hit `rows`. It scans the
+  /// tile's indices from position `first` on, `step` apart.
   std::pair<Count, Count> scan(Count first, Count step, Interval rows) const {
     const Count scanned = even_share(m_task.lookups.size(), step, first);
     if (!m_task.expected) {
@@ -184,8 +184,8 @@ class SelectVertex final : public Vertex {
 }  // namespace
 
 IndexedLoop IndexedLoop::of(Move move, ElementType type, Count elements, Count run) {
-  // PopLibs's estimators give the figures for contiguous floats and halves. The rest follow the
-  // copy kernel's.
+  // The figures for contiguous floats and halves are from PopLibs's estimators. The others follow
+  // the copy kernel's.
   constexpr IndexedLoop copying{.entry = 30, .per_hit = 19, .per_miss = 8};
   constexpr IndexedLoop adding_halves{.entry = 37, .per_hit = 10, .per_miss = 5};
   constexpr IndexedLoop adding_words{.entry = 38, .per_hit = 8, .per_miss = 5};

@@ -9,8 +9,8 @@
 
 namespace tilesim::kernels {
 
-/// The loop of PopLibs's multiSlice and multiUpdate, in worker cycles. A worker scans indices, and
-/// for each that hits its rows it moves one slice.
+/// The cost of the loop in PopLibs's multiSlice and multiUpdate, in worker cycles. A worker scans
+/// the indices, and moves one slice for each index that hits its rows.
 struct IndexedLoop {
   enum class Move : std::uint8_t { Slice, Set, Add };
 
@@ -18,7 +18,7 @@ struct IndexedLoop {
   Count per_hit = 0;
   Count per_miss = 0;
 
-  /// For slices of so many elements, of which `run` lie together.
+  /// The loop for slices of `elements` elements, in contiguous runs of `run`.
   static IndexedLoop of(Move move, ElementType type, Count elements, Count run);
 
   Count cycles(Count scanned, Count hits) const {
@@ -26,9 +26,9 @@ struct IndexedLoop {
   }
 };
 
-/// How a tile's workers divide an indexed loop. With fewer lookups than workers they divide the
-/// columns. Otherwise they take the lookups in turn to slice, and divide the rows to update, so
-/// that no two write to one place.
+/// How a tile's workers divide an indexed loop. With fewer lookups than workers, they divide the
+/// columns. Otherwise they divide the lookups of a gather, or the rows of a scatter so that no two
+/// write to one place.
 struct IndexedShare {
   IndexedLoop loop;
   Count lookup_parts = 1;
@@ -37,15 +37,16 @@ struct IndexedShare {
   static IndexedShare of(IndexedLoop::Move move, ElementType type, Count elements, Count run,
                          Count lookups, Count workers);
 
-  /// The busiest worker's cycles, for evenly spread indices of a tile that has some of the rows.
+  /// The busiest worker's cycles, if the indices are spread evenly and the tile has `own_rows` of
+  /// the table's `rows`.
   Count cycles(Count lookups, Count own_rows, Count rows) const {
     const Count scanned = ceil_div(lookups, lookup_parts);
     return loop.cycles(scanned, scaled_up(scanned, ceil_div(own_rows, row_parts), rows));
   }
 };
 
-/// A piece of a table, and the piece of the slices that goes with it. Their boxes are equal, except
-/// that along the axis the one spans rows and the other lookups.
+/// A piece of a table, and the matching piece of the slices. Their boxes are equal except along the
+/// indexed axis, where the first spans rows and the second lookups.
 struct IndexedBlock {
   VariableId table{};
   Piece of_table;
@@ -53,27 +54,28 @@ struct IndexedBlock {
   Piece of_slices;
 };
 
-/// One tile's part of a gather or a scatter. An index that misses a block's rows leaves it alone.
+/// One tile's part of a gather or a scatter. A block ignores the indices that miss its rows.
 struct IndexedTask {
   IndexedLoop::Move move{};
   ElementType type{};
   std::size_t axis = 0;
-  Count rows = 0;  ///< Of the whole table.
+  Count rows = 0;  ///< The rows of the whole table.
   VariableId indices{};
-  Interval lookups;  ///< Those whose indices the tile has.
+  Interval lookups;  ///< The lookups whose indices the tile has.
   std::vector<IndexedBlock> blocks{};
-  /// All the op's indices, for timing. If there are none, they are taken to be spread evenly.
+  /// All the op's indices, for timing. If null, they are taken to be spread evenly.
   std::shared_ptr<const std::vector<Count>> expected{};
 };
 
-/// The elements of one slice of a piece, and how many of them lie together.
+/// The number of elements in one slice of a piece, and the length of their contiguous runs.
 std::pair<Count, Count> slice_size_and_run(const Piece& piece, std::size_t axis);
 
 /// A supervisor vertex.
 std::unique_ptr<Vertex> make_vertex(IndexedTask task);
 
-/// The second stage of a gather whose table is split by rows: for each lookup, it keeps the
-/// candidate of the part that the index points into. Its variables are row-major.
+/// The second stage of a gather whose table is split by rows. Each part of the table has offered a
+/// candidate for each lookup, and this keeps the one from the part that the index points into. Its
+/// variables are row-major.
 struct SelectTask {
   ElementType type{};
   Count rows = 0;

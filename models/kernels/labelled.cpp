@@ -38,7 +38,7 @@ class LabelledVertex final : public Vertex {
     std::vector<WorkerBlocks> workers(context.workers, {Block{}});
     for (const LabelledBlock& block : m_task.blocks) {
       for (Count worker = 0; worker < context.workers; ++worker) {
-        // Of each row it touches only the label and one score.
+        // In each row the worker touches only the label and one score.
         const Count rows = even_share(block.rows.size(), context.workers, worker);
         Block& own = workers[worker].front();
         own.overhead += labelled_block_cycles(rows);
@@ -87,8 +87,8 @@ class LabelledVertex final : public Vertex {
 }  // namespace
 
 Count labelled_block_cycles(Count rows) {
-  // Assumed, as PopLibs's multiSlice, which also tests each index against the tile's range. Each
-  // row costs what a hit of one element does there.
+  // These figures are assumed from PopLibs's multiSlice, which also tests each index against the
+  // tile's range. A row costs as much as a hit of one element does there.
   constexpr Count entry = 30;
   constexpr Count per_row = 21;
   return entry + rows * per_row;

@@ -9,7 +9,7 @@
 
 namespace tilesim::kernels {
 
-/// What is done with the element of each row of scores [n, classes] that the row's label names.
+/// What a vertex does with the labelled element in each row of the scores [n, classes].
 enum class AtLabel : std::uint8_t { Pick, SubtractOne };
 
 /// Some rows of one piece of the scores.
@@ -17,9 +17,9 @@ struct LabelledBlock {
   VariableId scores{};
   Piece piece{};
   Interval rows{};
-  VariableId labels{};  ///< Those of these rows.
-  /// For a pick: floats, of which each row has an equal number. A row's first is set to its
-  /// labelled score if the piece has that, and all the others to 0.
+  VariableId labels{};  ///< The labels of these rows.
+  /// The output of a pick: an equal number of floats for each row. A row's first is set to its
+  /// labelled score if this piece has that score. All the others are set to 0.
   Region picks{};
 };
 
@@ -30,7 +30,7 @@ struct LabelledTask {
   std::vector<LabelledBlock> blocks{};
 };
 
-/// A worker's cycles for so many rows of one block, whatever their labels are.
+/// A worker's cycles for `rows` rows of one block, whatever their labels are.
 Count labelled_block_cycles(Count rows);
 
 /// A supervisor vertex, whose workers divide the rows.

@@ -86,7 +86,8 @@ PartialSumLoop PartialSumLoop::of(const PartialSumShape& shape) {
     return {starting_workers, pointer_entry, lanes, turn_bundles + shape.slices + 1, demand};
   }
   if (shape.is_fast) {
-    demand.untimed.loaded = (shape.slices - 1) * vector_word_bytes;  // On the second port.
+    // These loads use the second port.
+    demand.untimed.loaded = (shape.slices - 1) * vector_word_bytes;
     demand.loaded -= demand.untimed.loaded;
   }
   return {contiguous_supervisor, contiguous_entry, lanes, turn_bundles, demand};

@@ -9,19 +9,19 @@ namespace tilesim::kernels {
 
 /// The size of one tile's job, when it adds up slices of a product's partials.
 struct PartialSumShape {
-  Count elements = 0;  ///< Of each slice, and of the result.
+  Count elements = 0;  ///< The length of each slice, and of the result.
   Count slices = 0;
   ElementType partials{};
   ElementType output{};
-  bool is_fast = false;  ///< It may load through both ports.
+  bool is_fast = false;  ///< The kernel may load through both ports.
 };
 
-/// The loop of the kernel that suits a shape. Each turn sums one vector of every slice.
+/// The loop of the kernel that suits a shape. Each turn of it sums one vector of every slice.
 struct PartialSumLoop {
   Cycles supervisor;
   Count entry = 0;  ///< Bundles before and after the loop.
   Count elements_per_turn = 0;
-  Count bundles_per_turn = 0;  ///< Besides loading, adding and storing.
+  Count bundles_per_turn = 0;  ///< In addition to loading, adding and storing.
   Demand per_turn{};
 
   static PartialSumLoop of(const PartialSumShape& shape);

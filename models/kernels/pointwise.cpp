@@ -56,7 +56,8 @@ class PointwiseVertex final : public Vertex {
       turning += (runs - 1) * next_run_bundles;
     }
     const PointwiseFigures figures = figures_of(m_kernel);
-    // The general loop takes two bundles a vector, and the other one.
+    // The kernel for biases is used if it is quicker. It takes one bundle per vector, and the
+    // general loop takes two.
     const Count general = figures.entry + ceil_div(2 * vectors + turning, context.workers);
     if (const std::optional<Block> bias = bias_block(context.workers);
         bias && bias->overhead + bias->demand.loaded / vector_word_bytes < general) {
@@ -82,7 +83,7 @@ class PointwiseVertex final : public Vertex {
   }
 
  private:
-  /// A worker's share in the kernel for biases, if that can take all the segments.
+  /// One worker's work in the kernel for biases. Empty if that kernel cannot take all the segments.
   std::optional<Block> bias_block(Count workers) const {
     if (!BiasFigures::suits(m_kernel)) {
       return std::nullopt;

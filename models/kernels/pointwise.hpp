@@ -16,7 +16,8 @@ using PerOperand = std::array<Value, 4>;
 struct PointwiseKernel {
   PointwiseFunction function{};
   PerOperand<ElementType> types{};
-  std::array<double, 2> constants{};  ///< An update's c0 and c1, or else the last operands.
+  /// An update function's c0 and c1. For other functions, operands that follow the inputs.
+  std::array<double, 2> constants{};
   bool in_place = false;              ///< The output overwrites an input.
 
   Count operands() const { return 1 + operand_count(function); }
@@ -35,11 +36,11 @@ struct PointwiseLoop {
 
 using PointwiseLoops = boost::container::small_vector<PointwiseLoop, 2>;
 
-/// Some elements of the output, and of the inputs for them.
+/// A nest of loops over some elements of the output, and the matching elements of the inputs.
 struct Segment {
   PerOperand<VariableId> variables{};
   PerOperand<Count> offsets{};
-  PointwiseLoops loops{};  ///< Slowest first, and at least one.
+  PointwiseLoops loops{};  ///< Slowest first. There is at least one.
 };
 
 /// All that one tile does for a pointwise op.

@@ -9,7 +9,7 @@
 namespace tilesim::kernels {
 namespace {
 
-// GELU is the approximation by tanh, as in PopLibs.
+// The constants of GELU's approximation by tanh, which PopLibs uses.
 constexpr float gelu_slope = 0.7978845608F;  // The root of 2 / pi.
 constexpr float gelu_cubic = 0.044715F;
 
@@ -36,7 +36,7 @@ float silu_derivative(float x) {
   return gate * (1 + x * (1 - gate));
 }
 
-/// By repeated squaring. A negative power truncates, as division does.
+/// An integer power, by repeated squaring. A negative power truncates, as division does.
 double integer_power(ElementType type, double base, double exponent) {
   if (exponent < 0 && std::abs(base) != 1) {
     return 0;

@@ -11,32 +11,32 @@
 namespace tilesim::kernels {
 
 enum class PointwiseFunction : std::uint8_t {
-  // Of two operands.
+  // Functions of two operands.
   Add,
   Sub,
   Mul,
   Div,
-  ReluGrad,  ///< Of x and dy.
+  ReluGrad,  ///< The operands are x and dy, here and in the next three.
   GeluGrad,
   ExactGeluGrad,
   SiluGrad,
-  SigmoidGrad,  ///< Of y and dy.
-  TanhGrad,     ///< The same.
+  SigmoidGrad,  ///< The operands are y and dy, here and in the next.
+  TanhGrad,
   Max,
   Min,
   Pow,
   Fmod,  ///< The remainder of a division that truncates.
   Equal,
   Less,
-  InverseDeviation,  ///< Of a mean square and a mean, with a constant added to the variance.
+  InverseDeviation,  ///< 1 / √(x - y² + c1), for a mean square x and a mean y.
   ScaledAdd,         ///< c0·x + c1·y, where c0 and c1 are the constants.
   ScaledSquareAdd,   ///< c0·x + c1·y².
   TrustRatio,        ///< √(x / y) if both are positive, or else 1.
-  // Of three.
+  // Functions of three operands.
   Where,
   AddProduct,  ///< c0·x + c1·y·z.
   OverRoot,    ///< x / (√y + z), or 0 where x is 0.
-  // Of one.
+  // Functions of one operand.
   Relu,
   Gelu,
   Sigmoid,
@@ -45,7 +45,7 @@ enum class PointwiseFunction : std::uint8_t {
   Sqrt,
   Cast,
   Inverse,
-  InverseSqrt,  ///< Of the operand plus a constant.
+  InverseSqrt,  ///< 1 / √(x + c0).
   Erf,
   ExactGelu,
   Silu,
@@ -55,10 +55,10 @@ enum class PointwiseFunction : std::uint8_t {
   Abs,
   Floor,
   Ceil,
-  Round,         ///< To the nearest whole number, and from a tie to the even one.
+  Round,  ///< Rounds to the nearest whole number, with ties to even.
   DropoutScale,  ///< c0·x, in a loop that also draws a random mask.
   Affine,        ///< c0·x + c1.
-  Clip,          ///< Between two constants.
+  Clip,  ///< Clamps x between c0 and c1.
 };
 
 constexpr Count operand_count(PointwiseFunction function) {
@@ -68,8 +68,8 @@ constexpr Count operand_count(PointwiseFunction function) {
   return function < PointwiseFunction::Relu ? 3 : 1;
 }
 
-/// Whether a function is of the kind that updates a tensor, as an optimiser does. It reads halves
-/// and floats in any mix, computes in floats, and by default gives its first operand's type.
+/// Whether a function is an *update function*, as optimisers use. Such a function reads halves and
+/// floats in any mix, computes in floats, and by default gives its first operand's type.
 constexpr bool is_update(PointwiseFunction function) {
   using enum PointwiseFunction;
   return function == Affine || function == ScaledAdd || function == ScaledSquareAdd ||
@@ -102,7 +102,8 @@ float apply_to_floats(PointwiseFunction function, float a, float b, float c = 0)
 float apply_update(PointwiseFunction function, const std::array<double, 2>& constants, float x,
                    float y, float z);
 
-/// Division truncates. A divisor of 0 gives 0. Storing the result wraps it to the type.
+/// Applies a function to integers. Division truncates, and a divisor of 0 gives 0. The result wraps
+/// when it is stored.
 double apply_to_integers(PointwiseFunction function, ElementType type, double a, double b);
 
 /// Multiplies integers with the type's wraparound. It is exact even past a double's 53 bits.

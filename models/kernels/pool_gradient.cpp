@@ -81,7 +81,7 @@ class PoolGradientVertex final : public Vertex {
   Count elements(const Patch& patch) const { return positions(patch) * m_task.block; }
   Count bytes(Count count) const { return count * m_task.block * size_of(m_task.type); }
 
-  /// A worker's search for the maxima of so many windows.
+  /// The work of one worker that searches `windows` windows for their maxima.
   Block searching(Count windows) const {
     const Count runs = ceil_div(windows, m_windows[1].size());
     const Count tap_bytes = checked_product(bytes(windows), taps());
@@ -92,7 +92,8 @@ class PoolGradientVertex final : public Vertex {
                        .arithmetic = tap_bytes * PoolGradientFigures::steps_to_find}};
   }
 
-  /// A worker's sums for so many pixels. A tap reaches only one pixel in each stride.
+  /// The work of one worker that sums the gradients of `pixels` pixels. A tap reaches only one
+  /// pixel in each stride.
   Block summing(Count pixels) const {
     const auto& [down, across] = m_task.slides;
     const Count runs = ceil_div(pixels, m_task.pixels[1].size());
@@ -108,7 +109,7 @@ class PoolGradientVertex final : public Vertex {
                        .arithmetic = visited * PoolGradientFigures::steps(m_task.function)}};
   }
 
-  /// None if the patch does not hold the point.
+  /// The position of a point in a patch's variable. Empty if the patch does not hold it.
   std::optional<Count> address(const Patch& patch, Point point) const {
     const Count row = point.row - patch[0].begin;
     const Count column = point.column - patch[1].begin;
@@ -126,7 +127,8 @@ class PoolGradientVertex final : public Vertex {
             across.place_of(window.column, tap % across.taps)};
   }
 
-  /// Negative if the window has only pads. As in PyTorch, a NaN beats everything before it.
+  /// The first tap at which a window has its maximum, or -1 if it covers only pads. As in PyTorch,
+  /// a NaN beats everything before it.
   Count first_largest_tap(const Elements& image, Point window) const {
     Count winner = -1;
     double largest = 0;

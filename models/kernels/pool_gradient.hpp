@@ -4,20 +4,20 @@
 
 namespace tilesim::kernels {
 
-/// One tile's part of the gradient of a pool: some pixels of the image, for which it reads every
-/// window that touches them. Each variable is laid out as [blocks of channels][batch][rows]
-/// [columns][channels of a block].
+/// One tile's part of the gradient of a pool. The tile computes some pixels of the image's
+/// gradient, and reads every window that touches them. Each variable's axes are: blocks of
+/// channels, batch, rows, columns, channels of a block.
 struct PoolGradientTask {
   WindowFunction function{};
   ElementType type{};
-  std::array<Slide, 2> slides{};  ///< The pool's own.
+  std::array<Slide, 2> slides{};  ///< The slides of the forward pool.
   Count planes = 1;               ///< The blocks of channels, times the batch.
   Count block = 1;
   std::array<Interval, 2> pixels{};  ///< The rows and the columns of the result.
-  VariableId gradient{};             ///< Of the windows.
+  VariableId gradient{};  ///< The gradient of the windows' results, dy.
   VariableId result{};
 
-  // Only for a maximum.
+  // The two fields below are used only for a max pool.
   VariableId image{};    ///< All the pixels of those windows.
   VariableId winners{};  ///< Scratch: for each window, the number of its first largest tap.
 

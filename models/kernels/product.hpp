@@ -7,8 +7,8 @@
 
 namespace tilesim::kernels {
 
-/// The matrix unit holds a block of weights while rows stream past it. The vector kernel forms one
-/// dot product after another.
+/// The unit on which a product runs. The matrix unit holds a block of weights while rows stream
+/// past it. The vector unit forms one dot product after another.
 enum class ProductUnit : std::uint8_t { Matrix, Vector };
 
 /// A product's inner loop, and the grains that it takes its operands in.
@@ -18,14 +18,16 @@ struct ProductKernel {
   ElementType partials{};
   Count k_grain = 0;
   Count column_grain = 0;
-  Count weight_ports = 1;  ///< The load ports through which the matrix unit takes its weights.
+  /// The number of load ports through which the matrix unit takes its weights.
+  Count weight_ports = 1;
 
-  /// A block of weights has one column for each matrix unit that the types can use.
+  /// The kernel for these types. A block of weights has one column for each matrix unit that the
+  /// types can use.
   static ProductKernel of(ProductUnit unit, ElementType input, ElementType partials,
                           const TileParameters& tile);
 
-  /// The kernel with half as many columns to a block, if this one has more than it can store at the
-  /// pipeline's pace. It leaves some matrix units idle, and pads less.
+  /// The kernel with half as many columns in a block. It leaves some matrix units idle, but pads
+  /// less. Empty unless this kernel has more columns than it can store at the pipeline's pace.
   std::optional<ProductKernel> narrower() const;
 
   MatrixMode mode() const;
@@ -57,7 +59,7 @@ struct ProductTask {
 /// A supervisor vertex, whose workers divide the rows.
 std::unique_ptr<Vertex> make_vertex(const ProductTask& task);
 
-/// The vertex's work and its values, separately.
+/// The vertex's timing, and its arithmetic.
 Work product_work(const ProductTask& task, Count workers);
 void multiply(const ProductTask& task, TileMemory& memory);
 

@@ -4,7 +4,7 @@
 namespace tilesim::kernels {
 namespace {
 
-/// Supervisor cycles around the loops. A block's figure leaves out its local sync.
+/// The supervisor's cycles at each level of the loops. A block's figure leaves out its local sync.
 struct SupervisorCycles {
   Count entry;
   Count group;
@@ -36,7 +36,8 @@ Count pipeline_bundles(ElementType input, Count rows) {
   return bundles.at(std::min<Count>(rows, std::ssize(bundles) - 1));
 }
 
-/// One block of weights: load it, run the workers, and wait for them.
+/// The work for the blocks of weights. For each, the supervisor loads it, runs the workers and
+/// waits for them.
 WorkPhase weight_pass(const ProductTask& task, Count workers, Count supervisor) {
   const ProductKernel& kernel = task.kernel;
   const Count weights = kernel.k_grain * kernel.column_grain;
@@ -58,7 +59,7 @@ WorkPhase weight_pass(const ProductTask& task, Count workers, Count supervisor) 
           .workers = over_rows(task.rows, workers, block_for)};
 }
 
-/// The float kernel clears each block of partials before it accumulates.
+/// The work of clearing each block of partials, which the float kernel does before it accumulates.
 WorkPhase clearing_pass(const ProductTask& task, Count workers) {
   const Count row_bytes = task.kernel.column_grain * size_of(task.kernel.partials);
   return {.times = task.groups * task.column_blocks(),

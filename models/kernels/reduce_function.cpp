@@ -91,7 +91,7 @@ void Reducer::combine_row(std::span<double> results, const Elements& input, Coun
     }
     return;
   }
-  // The sums of a product's partials, in a loop that the compiler turns into vectors.
+  // This common case sums a product's partials, so it has a loop that the compiler can vectorise.
   const std::byte* row = input.bytes(first, width).data();
   for (Count i = 0; i < width; ++i) {
     results[i] = static_cast<float>(results[i]) + load_as<float>(row + i * Count{sizeof(float)});

@@ -28,7 +28,7 @@ constexpr ReduceFunction on_partials(ReduceFunction function) {
   return function == ReduceFunction::SquareAdd ? ReduceFunction::Add : function;
 }
 
-/// The result for no input.
+/// The identity of a function: its result for no input.
 double identity_of(ReduceFunction function, ElementType type);
 
 struct ReduceParameters {
@@ -47,7 +47,7 @@ class Reducer {
   double start() const { return m_start; }
   double combine(double so_far, double value) const;
 
-  /// Combines each result with its own element of the row that starts at `first`.
+  /// Combines each result with the matching element of the row that starts at `first`.
   void combine_row(std::span<double> results, const Elements& input, Count first) const;
 
   /// Scales, updates and stores one result.

@@ -13,7 +13,7 @@ enum class Specialisation : std::uint8_t {
   Continuous,     ///< Each output reduces one run, and the runs follow each other.
   SingleInput,    ///< One output, one run, no scale and no update.
   Strided,        ///< Vectors of outputs, over evenly spaced rows.
-  StridedOuter,   ///< The same, with the rows in evenly spaced groups.
+  StridedOuter,  ///< Like `Strided`, with the rows in evenly spaced groups.
   ScalarRegions,  ///< Any slices, one output at a time.
   General,        ///< Any slices, in vectors of outputs.
 };
@@ -21,7 +21,7 @@ enum class Specialisation : std::uint8_t {
 inline constexpr auto specialisation_names = std::to_array<std::string_view>(
     {"continuous", "single_input", "strided", "strided_outer", "scalar_regions", "general"});
 
-/// A vertex keeps its counts in 16 bits.
+/// The largest count that a vertex can hold, in its 16-bit fields.
 inline constexpr Count largest_vertex_count = 65'535;
 
 /// The task of one worker's reduction vertex. ScalarRegions and General take any regions. The other

@@ -29,8 +29,8 @@ void RingVertex::for_each_operand(const OperandVisitor& visit) const {
 }
 
 Work RingVertex::work(const WorkContext& context) const {
-  // The instructions of a plain loop: to load, advance, wrap and store the counter, and to find a
-  // worker's part of two buffers.
+  // These figures count the instructions of a plain loop. The first is to load, advance, wrap and
+  // store the counter. The second is to find a worker's part of two buffers.
   constexpr Count counter_bundles = 5;
   constexpr Count buffer_bundles = 8;
   Count vectors = 0;

@@ -7,7 +7,7 @@
 
 namespace tilesim::kernels {
 
-/// What a vertex does with the slot of a ring whose turn it is.
+/// What a vertex does with the current slot of a ring.
 enum class RingAccess : std::uint8_t { Swap, Store, Load };
 
 /// One buffer of a tensor that has several copies on a tile.
@@ -17,8 +17,8 @@ struct RingBuffer {
   std::vector<VariableId> slots{};
 };
 
-/// Copies between each working buffer and the slot that a counter picks, and moves the counter on.
-/// So the slots take turns at the working buffers' addresses.
+/// A vertex that copies between each working buffer and the slot that a counter picks, and then
+/// advances the counter. So the slots take turns at the working buffers' addresses.
 class RingVertex final : public Vertex {
  public:
   RingVertex(RingAccess access, ElementType type, std::vector<RingBuffer> buffers,

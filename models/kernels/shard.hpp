@@ -17,10 +17,11 @@ struct ShardTask {
     Take,        ///< For each slot, outbox = factor * row.
     Accumulate,  ///< For each slot, outbox = inbox + row.
     Sum,         ///< The first slot's outbox = its row + every slot's inbox.
-    Place,       ///< For each slot, row = inbox, and so does any outbox.
+    Place,  ///< For each slot, row = inbox, and any outbox = inbox.
   };
 
-  /// Its row is `offset + step * iteration` places round the ring from the replica's own.
+  /// One inbox and outbox. Their row is `offset + step * iteration` places round the ring from the
+  /// replica's own.
   struct Slot {
     Count offset = 0;
     Count step = 0;
@@ -30,14 +31,14 @@ struct ShardTask {
 
   Move move{};
   ElementType type{};
-  Count width = 0;  ///< The elements in a row, and in each box.
+  Count width = 0;  ///< The number of elements in a row, an inbox or an outbox.
   ReplicaGroup group{};
   VariableId table{};
   std::vector<Slot> slots{};
   Count factor = 1;
 };
 
-/// The rows or boxes that a task reads, writes and computes on.
+/// The numbers of rows, inboxes and outboxes that a task reads, writes and computes on.
 struct ShardPasses {
   Count loads = 0;
   Count stores = 0;
@@ -46,9 +47,10 @@ struct ShardPasses {
   static ShardPasses of(const ShardTask& task);
 };
 
-/// As for PopLibs's binary op on floats. The collectives' own kernels are unpublished.
+/// The bundles to enter the kernel, as for PopLibs's binary op on floats. The collectives' own
+/// kernels are unpublished.
 inline constexpr Count shard_entry_bundles = 29;
-/// To find a further slot's row, and to load its pointers.
+/// The bundles to find each further slot's row, and to load its pointers.
 inline constexpr Count shard_slot_bundles = 6;
 
 std::unique_ptr<Vertex> make_vertex(ShardTask task);

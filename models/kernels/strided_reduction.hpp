@@ -11,8 +11,8 @@ namespace tilesim::kernels {
 /// where the gap leads from a group's last row to the next group's first.
 using StridedFields = boost::container::static_vector<std::uint16_t, 5>;
 
-/// Encodes a shape as those fields. Empty if one is not a whole number of vectors, or exceeds 16
-/// bits.
+/// Encodes a shape as those fields. Empty if a field is not a whole number of vectors, or exceeds
+/// 16 bits.
 std::optional<StridedFields> encode_strided(const RegularPartials& partials, Count width,
                                             ElementType input);
 
@@ -30,7 +30,7 @@ class StridedReduction final : public ReductionVertex {
   void run(TileMemory& memory, const WorkContext& context) const override;
 
  private:
-  /// In elements.
+  /// The shape that the fields encode, in elements.
   struct Decoded {
     Count width = 0;
     Count outer = 0;

@@ -7,25 +7,26 @@
 
 namespace tilesim::kernels {
 
-/// Finds the k largest values of each of some lines. All its variables are row-major.
+/// A task that finds the k largest values in each of some lines. All its variables are row-major.
 struct TopKTask {
   ElementType type{};
   Count lines = 0;
   Count length = 0;
   Count k = 0;
   VariableId values{};
-  /// The index that goes with each value. Without them, a line's count up from `first_index`.
+  /// The index that goes with each value. If empty, each line's indices count up from
+  /// `first_index`.
   std::optional<VariableId> indices{};
   Count first_index = 0;
   VariableId largest{};
   VariableId largest_indices{};
 };
 
-/// The worker cycles for one line. The kernel is ours, and keeps the best so far in a heap. Its
-/// work is taken to be that for values in a random order.
+/// The worker cycles for one line. This kernel is not PopLibs's: it keeps the best values so far in
+/// a heap. It is timed for values in a random order.
 Count top_k_line_cycles(Count length, Count k);
 
-/// Entering the kernel, as for PopLibs's multiSlice.
+/// The bundles to enter the kernel, as for PopLibs's multiSlice.
 inline constexpr Count top_k_entry_bundles = 30;
 
 /// A supervisor vertex, whose workers divide the lines.

@@ -19,18 +19,18 @@ struct Slide {
   Count dilation = 1;
   Count pad_before = 0;
   Count pad_after = 0;
-  /// Neighbouring inputs lie so many places apart. The zeros between them are neither stored nor
-  /// multiplied. At most one of this and the stride is above 1.
+  /// The input dilation: neighbouring inputs lie this many places apart. The zeros between them are
+  /// neither stored nor multiplied. At most one of this and the stride is above 1.
   Count spread = 1;
   bool is_flipped = false;  ///< The first tap has the last weight.
 
-  /// The slide that carries each output back to the inputs that it read, as a gradient needs. Its
-  /// pads may be negative.
+  /// The slide of the transposed convolution, which carries each output back to the inputs that it
+  /// read. Its pads may be negative.
   Slide transposed() const;
 
-  /// The places from the first input to the last.
+  /// The number of places from the first input to the last.
   Count extent() const { return (input - 1) * spread + 1; }
-  /// The most taps of one output that can meet an input.
+  /// The most taps of one output that can fall on an input, and not between two.
   Count live_taps() const { return ceil_div(taps, spread / std::gcd(spread, dilation)); }
   Count weight_of(Count tap) const { return is_flipped ? taps - 1 - tap : tap; }
 
@@ -40,7 +40,7 @@ struct Slide {
   }
   /// The inputs that some outputs need, halo included. It is empty if they see only pads.
   Interval inputs_for(Interval outputs) const;
-  /// How many of `outputs` read the image at one or more of these taps.
+  /// The number of `outputs` that read the image at one or more of these taps.
   Count outputs_reading(Interval outputs, Interval some_taps) const;
   /// The number of taps that read inside `places`, for output `position`.
   Count taps_within(Count position, Interval places) const;
@@ -60,21 +60,22 @@ struct PerWindowAxis {
   Value groups{};
   Value inputs{};
   Value outputs{};
-  Value rows{};  ///< Of the result.
+  Value rows{};  ///< The rows and the columns of the result.
   Value columns{};
 
   auto operator<=>(const PerWindowAxis&) const = default;
 };
 
-/// How a kernel that takes a vector of groups at a time runs.
+/// The loop of a channelwise kernel, which takes a vector of groups at a time.
 enum class ChannelwiseLoop : std::uint8_t {
   Plain,           ///< One tap after another, on the vector unit.
   Sliding,         ///< A depthwise convolution on the matrix unit, which holds four taps of a row.
-  SlidingInFloats  ///< The same with float sums, which takes two passes.
+  SlidingInFloats  ///< Like `Sliding`, with float sums, which take two passes.
 };
 
-/// The matrix kernel holds the weights of a few taps while positions stream past. The channelwise
-/// kernel, for pools and depthwise convolutions, takes a vector of groups at a time.
+/// The kernel of a convolution or a pool. The matrix kernel holds the weights of a few taps while
+/// positions stream past. The channelwise kernel, for pools and depthwise convolutions, takes a
+/// vector of groups at a time.
 struct WindowKernel {
   ProductKernel product;  ///< Its unit says which of the two this is.
   Count group_grain = 1;
@@ -83,8 +84,8 @@ struct WindowKernel {
   ChannelwiseLoop loop = ChannelwiseLoop::Plain;
 
   bool is_matrix() const { return product.unit == ProductUnit::Matrix; }
-  /// The rows of the window that share a block of weights, when the grain of inputs does not fill
-  /// one.
+  /// The number of the window's rows that share a block of weights. It is above 1 if the grain of
+  /// inputs does not fill a block.
   Count rows_per_block() const { return product.k_grain / input_grain; }
   /// The number of weight blocks for one grain of inputs.
   Count passes(const std::array<Slide, 2>& slides) const {
@@ -103,11 +104,13 @@ struct WindowTask {
   WindowFunction function{};
   WindowKernel kernel;
   std::array<Slide, 2> slides;
-  PerWindowAxis<Interval> brick;  ///< Without the padding to grains.
+  /// The tile's block of the work, without the padding to whole grains.
+  PerWindowAxis<Interval> brick;
   VariableId image{};
   VariableId weights{};  ///< Unused by a pool.
   VariableId result{};
-  /// If groups were merged: the inputs and outputs of each. Weights off that diagonal are padding.
+  /// If groups were merged, the input and output channels of each original group. Weights off that
+  /// diagonal are padding.
   std::optional<std::array<Count, 2>> diagonal_block{};
 
   PerWindowAxis<Count> grains() const;
@@ -120,7 +123,7 @@ struct WindowTask {
 /// A supervisor vertex, whose workers divide the positions.
 std::unique_ptr<Vertex> make_vertex(const WindowTask& task);
 
-/// The vertex's work and its values, separately.
+/// The vertex's timing, and its arithmetic.
 Work window_work(const WindowTask& task, Count workers);
 void slide_window(const WindowTask& task, TileMemory& memory);
 

@@ -6,8 +6,9 @@
 
 #include "models/kernels/window.hpp"
 
-/// The instructions of the kernels that slide a window, from PopLibs's estimators. The vertices and
-/// the planner both read them here. A *run* is a worker's stretch of one row of outputs.
+/// The instruction counts of the kernels that slide a window, from PopLibs's estimators. Both the
+/// vertices and the planner read them here. A *run* is the part of one row of outputs that a worker
+/// computes.
 namespace tilesim::kernels {
 
 /// A worker's share of a field, as its first run, its whole rows and its last run.
@@ -20,7 +21,7 @@ struct WorkerRuns {
   Count runs() const { return (first > 0 ? 1 : 0) + whole_rows + (last > 0 ? 1 : 0); }
 };
 
-/// Positions in rows of one length. They are dealt to the workers evenly and in order.
+/// A rectangle of output positions. They are dealt to the workers evenly and in row-major order.
 struct Field {
   Count rows = 0;
   Count columns = 0;
@@ -35,8 +36,9 @@ struct Field {
   auto operator<=>(const Field&) const = default;
 };
 
-/// Cuts the window into pieces of so many taps down and across. Gives the fields that they compute,
-/// without the positions that would read only pads, and how many pieces have each.
+/// Cuts the window into pieces of `piece` taps down and across. Each piece computes a field of the
+/// positions at which it reads more than pads. Returns the distinct fields, with the number of
+/// pieces that have each.
 std::map<Field, Count> fields_of(const std::array<Slide, 2>& slides,
                                  const PerWindowAxis<Interval>& brick, std::array<Count, 2> piece);
 
@@ -44,7 +46,8 @@ std::map<Field, Count> fields_of(const std::array<Slide, 2>& slides,
 struct RunLoop {
   Count entry = 0;
   Count per_run = 0;
-  std::array<Count, 2> short_run_extra{};  ///< For runs of one and of two positions.
+  /// The extra bundles for a run of one position, and of two.
+  std::array<Count, 2> short_run_extra{};
 
   Count bundles_for(Count run) const {
     return run == 0 ? 0 : per_run + (run <= 2 ? short_run_extra.at(run - 1) : 0);
@@ -61,7 +64,8 @@ struct MatrixWindowClocks {
   static constexpr Count entry = 218;
   static constexpr Count group = 11;
   static constexpr Count output_block = 23;
-  static constexpr Count loop_turn = 14;  ///< Of the inputs, the outputs, or the window's rows.
+  /// One turn of the loop over the inputs, the outputs or the window's rows.
+  static constexpr Count loop_turn = 14;
   static constexpr Count clearing_bundles = 5;
 
   static constexpr Count weight_block(Count rows_per_block) {
@@ -79,7 +83,8 @@ constexpr RunLoop matrix_run_loop(ElementType input) {
   return input == ElementType::Float ? RunLoop{18, 15, {4, 7}} : RunLoop{18, 16, {3, 4}};
 }
 
-/// The wide load needs 16 consecutive bytes of a block, which four rows of the window do not give.
+/// The load ports through which a kernel takes its weights. The wide load needs 16 consecutive
+/// bytes of a block, so it cannot be used if four rows of the window share one.
 inline Count weight_ports_of(const WindowKernel& kernel) {
   return kernel.rows_per_block() > 2 ? 1 : kernel.product.weight_ports;
 }
@@ -90,7 +95,7 @@ struct SlidingFigures {
   static constexpr Count supervisor = 117;
 
   RunLoop loop;
-  Count words_per_position = 1;  ///< Vector words that it loads.
+  Count words_per_position = 1;  ///< The vector words that each position loads.
 
   /// The figures for float sums at a stride of 2 are assumed, from the other three.
   static constexpr SlidingFigures of(ChannelwiseLoop loop, Count stride) {
@@ -109,25 +114,25 @@ struct PoolFigures {
   }
 };
 
-/// No figures of a pool's gradient are published. Its loops are taken to be a pool's, with these
-/// vectors for each tap.
+/// The vector operations per tap of a pool's gradient. No figures are published, so its loops are
+/// otherwise taken to be a pool's.
 struct PoolGradientFigures {
-  static constexpr Count steps_to_find = 3;  ///< It compares, and keeps the maximum and its tap.
+  static constexpr Count steps_to_find = 3;  ///< To compare, and to keep the maximum and its tap.
 
-  /// The gradient and the sum so far. A maximum's also loads the tap that won.
+  /// The loads: the gradient and the sum so far, and for a max pool the winning tap.
   static constexpr Count loads(WindowFunction function) {
     return function == WindowFunction::Max ? 3 : 2;
   }
-  /// It scales and adds, or it compares, masks and adds.
+  /// The arithmetic: to scale and add, or for a max pool to compare, mask and add.
   static constexpr Count steps(WindowFunction function) { return loads(function); }
 };
 
-/// No figures of the plain depthwise loop are published, so these count its instructions.
+/// The figures of the plain depthwise loop. None are published, so these count its instructions.
 struct DepthwiseFigures {
   static constexpr Count entry = 30;
   static constexpr Count per_vector = 3;   ///< Clearing, finishing, and stepping to the next.
   static constexpr Count per_tap_row = 1;  ///< Stepping to the window's next row.
-  static constexpr Count steps = 2;        ///< It multiplies, and then accumulates.
+  static constexpr Count steps = 2;  ///< To multiply, and then to accumulate.
 };
 
 }  // namespace tilesim::kernels

@@ -30,7 +30,8 @@ class WindowSlider {
  private:
   using Values = FloatMatrix;
 
-  /// Where a channel's first pixel lies in an image of `blocks` grains to a group.
+  /// The position of a channel's first pixel, in an image that has `blocks` grains of channels in
+  /// each group.
   Count start_of(Count group, Count channel, Count grain, Count blocks, Count pixels) const {
     const Count block = group / m_kernel.group_grain * blocks + channel / grain;
     return block * pixels * grain * m_kernel.group_grain + group % m_kernel.group_grain +
@@ -95,7 +96,8 @@ class WindowSlider {
   Values seen_at(const Values& image, Count tap, float on_pads) const {
     const Slide& down = m_task.slides[0];
     const Slide& across = m_task.slides[1];
-    // Negative between the inputs of a spread image.
+    // The position of a place among the held pixels. It is negative between the inputs of a dilated
+    // image.
     const auto held_at = [](const Slide& slide, Count place, Interval held) {
       return place % slide.spread == 0 ? place / slide.spread - held.begin : -1;
     };

@@ -17,7 +17,7 @@ std::vector<WorkerBlocks> over_field(const Field& field, Count workers, const Bl
   return blocks;
 }
 
-/// The supervisor ends by waiting for its workers once more, which takes a local sync.
+/// The supervisor's last wait for its workers, which takes a local sync.
 WorkPhase last_wait() {
   return {.workers = {WorkerBlocks{}}};
 }
@@ -88,7 +88,7 @@ Work sliding_work(const WindowTask& task, Count workers) {
   return work;
 }
 
-/// Each tap loads an input and the result so far, and stores that again.
+/// The work of a pool. Each tap loads an input and the result so far, and stores the result again.
 Work pool_work(const WindowTask& task, Count workers) {
   const Count vectors = task.grains().groups;
   const Count per_tap =
@@ -106,7 +106,7 @@ Work pool_work(const WindowTask& task, Count workers) {
   }));
 }
 
-/// The weights come in on the second load port.
+/// The work of the plain depthwise loop. The weights come in on the second load port.
 Work depthwise_work(const WindowTask& task, Count workers) {
   using Figures = DepthwiseFigures;
   const Count vectors = task.grains().groups * task.grains().outputs * task.positions();

@@ -39,14 +39,15 @@ struct TileParameters {
   Bytes vector_bytes;
   std::array<SlowOpCycles, slow_op_count> slow_ops{};
   Count amp_units = 0;
-  std::array<Count, matrix_mode_count> amp_macs{};  ///< Per unit and worker cycle; 0 if absent.
+  /// Multiply-adds per matrix unit and worker cycle, by MatrixMode. 0 if the tile lacks the mode.
+  std::array<Count, matrix_mode_count> amp_macs{};
   Cycles launch_cycles;
   Cycles vertex_launch_cycles;
   Cycles local_sync_cycles;
   LibraryParameters library;
 
   /// The clocks of one worker cycle. Workers take turns, and a worker's next bundle cannot start
-  /// before its last has left the pipeline.
+  /// before its previous one has left the pipeline.
   Cycles worker_period() const { return Cycles(std::max(workers, pipeline_depth)); }
 };
 
@@ -67,7 +68,7 @@ struct SyncParameters {
   Picoseconds card_latency;
 };
 
-/// Tile memory that a program takes beside its data.
+/// The tile memory that a program needs in addition to its data.
 struct OverheadParameters {
   Bytes stack;
   Bytes vertex_code;
@@ -93,7 +94,7 @@ struct RemoteParameters {
 
 enum class Duplex : std::uint8_t { Full, Half };
 
-/// The way from a chip to the host, to remote memory and to other link domains.
+/// The gateway, which connects chips to the host, to remote memory and to other link domains.
 struct GatewayParameters {
   Count chips = 0;
   Duplex duplex{};
@@ -172,8 +173,8 @@ struct EnergyParameters {
   ReferenceChip reference;
 };
 
-/// The description of a machine: every hardware parameter, as a plain value. keys.cpp gives the
-/// meaning and the range of each.
+/// The description of a machine: every hardware parameter, as a plain value.
+/// sim/input/machine/keys.cpp gives the meaning and the range of each.
 struct Machine {
   std::string name;
   Count chips = 0;
@@ -195,7 +196,7 @@ struct Machine {
     return static_cast<double>(cycles.count()) / static_cast<double>(clock.count());
   }
 
-  /// Both conversions round up to whole cycles.
+  /// The cycles of a time, or of moving bytes at a rate. Both round up.
   Cycles cycles_of(Picoseconds time) const {
     return Cycles(scaled_up(time.count(), clock.count(), picoseconds_per_second));
   }

@@ -1,5 +1,6 @@
-// Each replica has the gradient of its own share of the loss. An element that several replicas
-// read gets the sum of theirs, and one that went into a sum gets that sum's gradient.
+// The gradient of a collective is its adjoint collective. Each replica holds the gradient of its
+// own share of the loss. So an element that several replicas read gets the sum of their gradients,
+// and a term of a sum gets that sum's gradient.
 #include "models/compiler/ops/collective.hpp"
 
 #include "models/compiler/gradients/formula.hpp"
@@ -30,7 +31,7 @@ void collective_gradients(GradientContext& context) {
                                       forward.method};
   ValueId dx = formula.add(backward, {dy});
   if (forward.kind == CollectiveKind::ReduceScatter) {
-    // The last shares may end in padding.
+    // The last shards may end in padding, which is cut off.
     dx = formula.slice(dx, 0, {0, shape.empty() ? 1 : shape.front()});
   }
   context.give(0, formula.reshape(dx, shape));

@@ -5,7 +5,7 @@
 
 namespace tilesim::compiler {
 
-/// What a gradient rule sees of one forward op, and how it adds the ops of the backward pass.
+/// The interface through which a gradient rule sees one forward op, and adds its backward ops.
 class GradientContext {
  public:
   virtual ~GradientContext() = default;
@@ -17,27 +17,29 @@ class GradientContext {
     return dynamic_cast<const Kind&>(operation());
   }
 
-  /// The forward op's inputs, with its own weights.
+  /// The number of the forward op's inputs, including its own weights.
   virtual std::size_t input_count() const = 0;
   virtual TensorType input_type(std::size_t input) const = 0;
   virtual TensorType type_of(ValueId value) const = 0;
 
-  /// A value of the forward pass. Asking for one keeps it in memory, or has it recomputed.
+  /// An input or a result of the forward op. Asking for one keeps it in memory or has it
+  /// recomputed.
   virtual ValueId input(std::size_t input) = 0;
   virtual ValueId result(std::size_t result = 0) = 0;
 
-  /// The gradient of the loss by a result. It is zeros if the loss does not depend on that result.
+  /// The gradient of the loss with respect to a result. It is zeros if the loss does not depend on
+  /// it.
   virtual ValueId gradient(std::size_t result = 0) = 0;
 
   /// Whether an input depends on a trained weight, and so needs its gradient.
   virtual bool needs(std::size_t input) const = 0;
 
-  /// Adds to an input's gradient. The value is cast to the input's type, and summed over the axes
-  /// along which that input was broadcast.
+  /// Adds a term to an input's gradient. The term is cast to the input's type, and summed over the
+  /// axes along which the input was broadcast.
   virtual void give(std::size_t input, ValueId gradient) = 0;
-  /// The same for a range of one axis of the input. The rest gets nothing.
+  /// Adds a term that covers only a range of one axis of the input.
   virtual void give_range(std::size_t input, Count axis, Interval range, ValueId gradient) = 0;
-  /// The same for the slices of the input that a lookup picked. They are scattered straight into
+  /// Adds a term that covers only the slices that a lookup picked. They are scattered straight into
   /// the sum so far, since a whole table of zeros would be large.
   virtual void give_slices(std::size_t input, const ScatterAttributes& scatter, ValueId indices,
                            ValueId slices) = 0;

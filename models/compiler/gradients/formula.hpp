@@ -5,8 +5,8 @@
 
 namespace tilesim::compiler {
 
-/// Writes the small steps of a gradient, all under one part's name. A step that would change
-/// nothing adds no op.
+/// A helper for writing a formula as small ops, which all get the same part name. A step that would
+/// change nothing adds no op.
 class Formula {
  public:
   explicit Formula(GradientContext& context, std::string_view part = "grad")
@@ -42,7 +42,7 @@ class Formula {
   std::string_view m_part;
 };
 
-/// Gives an input its gradient if it needs one. Only then is `make` called.
+/// Calls `make` and gives its result to an input as a gradient, but only if the input needs one.
 template <class Make>
 void give_if_needed(GradientContext& context, std::size_t input, const Make& make) {
   if (context.needs(input)) {

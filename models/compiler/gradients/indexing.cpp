@@ -1,4 +1,5 @@
-// The gradient of picking elements adds each back where it came from, and the other way round.
+// The rules of the ops that take indices. The gradient of a gather is a scatter that adds, and the
+// gradient of a scatter is a gather.
 #include <numeric>
 
 #include "models/compiler/gradients/formula.hpp"
@@ -18,7 +19,8 @@ ValueId index_constant(GradientContext& context, const std::vector<Count>& indic
   return context.constant(values);
 }
 
-/// For each row that a scatter sets: whether it stays, since no later one has the same index.
+/// A mask over the rows that a scatter sets. It is true where no later row has the same index, so
+/// that the row survives.
 ValueId is_last_to_set(GradientContext& context, const Indexing& indexing) {
   const Formula formula(context, "grad_rows");
   const ValueId indices = context.input(indices_input);
@@ -97,7 +99,7 @@ void scatter_gradients(GradientContext& context) {
   });
 }
 
-/// Each line has indices of its own, so the input is treated as one flat table.
+/// Each line of a top_k has its own indices, so the gradient is scattered into the flattened input.
 void top_k_gradients(GradientContext& context) {
   const TensorType input = context.input_type(0);
   if (input.elements() > INT32_MAX) {

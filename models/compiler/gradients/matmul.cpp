@@ -1,5 +1,5 @@
-// Of y = a·b, the gradients are dy·bᵀ and aᵀ·dy. Each is one product: where an operand was
-// broadcast along a batch axis, that axis joins the one that its gradient contracts.
+// For y = a·b, the gradients are dy·bᵀ and aᵀ·dy. Each is a single product. If an operand was
+// broadcast along a batch axis, that axis becomes part of the one that the product contracts.
 #include "models/compiler/ops/matmul.hpp"
 
 #include <algorithm>
@@ -31,7 +31,7 @@ struct ProductMatrices {
   MatrixBatch result;
 };
 
-/// A vector is a row on the left, and a column on the right.
+/// A tensor's shape as matrices. A vector is a row on the left, and a column on the right.
 MatrixBatch as_matrices(const Shape& shape, bool transposed, bool on_left) {
   if (shape.size() == 1) {
     return on_left ? MatrixBatch{{}, 1, shape.front()} : MatrixBatch{{}, shape.front(), 1};
@@ -90,7 +90,8 @@ std::vector<Count> broadcast_axes_of(const MatrixBatch& operand, const MatrixBat
   return axes;
 }
 
-/// A pinned partition or rank was chosen for the forward product's shape, so neither carries over.
+/// Adds the product for one gradient. It takes the forward product's options, except for a pinned
+/// partition or rank, which were chosen for another shape.
 ValueId gradient_product(const Formula& formula, const Matmul& forward, GradientFactor left,
                          GradientFactor right) {
   MatmulAttributes attributes{.transpose_a = !left.contracts_columns,
@@ -111,7 +112,7 @@ ValueId operand_gradient(GradientContext& context, std::size_t input) {
   const std::vector<Count> summed = broadcast_axes_of(own, matrices.result);
 
   const auto factor = [&](ValueId value, const MatrixBatch& stored, bool contracts_columns) {
-    // Gradients would underflow in fp8, and need no floats unless the forward product had them.
+    // Gradients would underflow in fp8, so they use half unless the forward product used float.
     if (op.input_type() != ElementType::Float) {
       value = formula.cast(value, ElementType::Half);
     }
@@ -123,7 +124,7 @@ ValueId operand_gradient(GradientContext& context, std::size_t input) {
     return GradientFactor{has_vectors ? formula.reshape(value, stored.shape()) : value,
                           contracts_columns};
   };
-  // The gradient of a contracts the result's columns, and that of b its rows.
+  // The gradient of `a` contracts the result's columns, and the gradient of `b` its rows.
   const bool of_a = input == 0;
   const GradientFactor dy = factor(context.gradient(), matrices.result, of_a);
   const GradientFactor kept = factor(context.input(1 - input), other, of_a != other.transposed);

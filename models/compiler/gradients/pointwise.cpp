@@ -1,4 +1,5 @@
-// At a kink, such as a tie in `max`, each gradient is the one that PyTorch gives.
+// Where a function has no derivative, as at a tie in `max`, the gradient is the one that PyTorch
+// gives.
 #include "models/compiler/ops/pointwise.hpp"
 
 #include <cmath>
@@ -19,7 +20,7 @@ class PointwiseDerivative : private Formula {
         m_forward(context),
         m_attributes(context.operation_as<Pointwise>().attributes()) {}
 
-  /// None if the function is flat in that input.
+  /// The gradient with respect to one input. Empty if it is zero everywhere.
   std::optional<ValueId> by(std::size_t input) {
     switch (m_attributes.function) {
       case Floor:
@@ -47,7 +48,7 @@ class PointwiseDerivative : private Formula {
   ValueId times_dy(ValueId factor) { return apply(Mul, {dy(), factor}); }
   ValueId negated(ValueId x) { return affine(x, -1); }
 
-  /// Those that have a kernel for their gradient, and then the other functions of one input.
+  /// The gradient of a function of one input. Activations have a kernel for theirs.
   ValueId of_activation() {
     switch (m_attributes.function) {
       case Relu:
@@ -97,13 +98,13 @@ class PointwiseDerivative : private Formula {
     return input == 1 ? only_where(condition, dy()) : except_where(condition, dy());
   }
 
-  /// It clips again, so that y need not be kept beside a.
+  /// The gradient of `clip`. It clips `a` again, so that `y` need not be kept as well.
   ValueId of_clip() {
     const ValueId is_within = apply(Equal, {add(m_attributes, {a()}), a()});
     return only_where(is_within, dy());
   }
 
-  /// The slope is 2/√π · exp(-a²), whose factor goes into the exponent.
+  /// The derivative of erf is 2/√π · exp(-a²). The constant factor is moved into the exponent.
   ValueId of_erf() {
     const double log_of_factor = std::log(2 * std::numbers::inv_sqrtpi);
     return times_dy(apply(Exp, {affine(apply(Mul, {a(), a()}), -1, log_of_factor)}));
@@ -121,7 +122,7 @@ class PointwiseDerivative : private Formula {
       case Div:
         return by_a ? apply(Div, {dy(), b()}) : times_dy(apply(Div, {y(), negated(b())}));
       case Fmod:
-        // y is a less a whole multiple of b.
+        // y = a - n·b for a whole number n, so the derivative by b is -n = (y - a) / b.
         return by_a ? dy() : times_dy(apply(Div, {apply(Sub, {y(), a()}), b()}));
       case Pow:
         return by_a ? of_power_by_base() : of_power_by_exponent();
@@ -136,20 +137,21 @@ class PointwiseDerivative : private Formula {
     }
   }
 
-  /// b·a^(b-1). Where b is 0 the exponent stays 0, so that a base of 0 gives 0 and not NaN.
+  /// The derivative is b·a^(b-1). Where b is 0 the exponent is set to 0, so that a base of 0 gives
+  /// 0 and not NaN.
   ValueId of_power_by_base() {
     const ValueId is_flat = is_zero(b());
     const ValueId exponent = except_where(is_flat, affine(b(), 1, -1));
     return times_dy(apply(Mul, {apply(Pow, {a(), exponent}), b()}));
   }
 
-  /// y·log a, or 0 where a is 0.
+  /// The derivative is y·log a, or 0 where a is 0.
   ValueId of_power_by_exponent() {
     const ValueId logarithm = apply(Log, {a()});
     return times_dy(apply(Mul, {y(), except_where(is_zero(a()), logarithm)}));
   }
 
-  /// The winner takes all of dy, and a tie halves it.
+  /// The gradient of `max` or `min`. The chosen input gets all of dy, and on a tie each gets half.
   ValueId of_extreme(std::size_t input) {
     constexpr double half = 0.5;
     const ValueId own = m_forward.input(input);
@@ -174,7 +176,7 @@ void pointwise_gradients(GradientContext& context) {
   }
 }
 
-/// The mask is drawn again from the same number and key, so none is kept.
+/// The mask is drawn again from the same micro-batch number and key, so it need not be kept.
 void dropout_gradients(GradientContext& context) {
   const auto& dropout = context.operation_as<Dropout>();
   give_if_needed(context, 0, [&] {

@@ -8,7 +8,8 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Tensors of the result's size keep the reduced axes here, so that they broadcast against x.
+/// Writes the gradients of a reduction. Tensors of the result's size keep the reduced axes here,
+/// with size 1, so that they broadcast against x.
 class ReduceDerivative : private Formula {
  public:
   explicit ReduceDerivative(GradientContext& context)
@@ -42,7 +43,7 @@ class ReduceDerivative : private Formula {
     return reshape(gradient, m_forward.input_type(1).shape);
   }
 
-  /// It is still to be summed.
+  /// The terms of the scale's gradient, one for each output. The context sums them.
   ValueId by_scale() {
     ValueId slope = plain_result();
     if (is_in_logs()) {
@@ -71,7 +72,7 @@ class ReduceDerivative : private Formula {
     return add(ReduceAttributes{function, m_contract.dims, true}, {value});
   }
 
-  /// r. It is worked out again unless y is just that.
+  /// The plain reduction r. It is computed again, unless y is exactly that.
   ValueId plain_result() {
     const bool is_y = !m_contract.scale && !m_contract.update &&
                       !m_forward.operation_as<Reduce>().attributes().dtype &&
@@ -87,7 +88,7 @@ class ReduceDerivative : private Formula {
     return affine(dy(), m_contract.scale ? factor * m_contract.scale->constant : factor);
   }
 
-  /// y less the scale.
+  /// y minus the scale, for `log_add`.
   ValueId unscaled_log() {
     if (has_scale_tensor()) {
       return apply(Sub, {y(), scale_tensor()});
@@ -95,7 +96,8 @@ class ReduceDerivative : private Formula {
     return affine(y(), 1, m_contract.scale ? -m_contract.scale->constant : 0);
   }
 
-  /// The elements that tie share the gradient evenly. Only floats count many of them exactly.
+  /// The gradient of `max` or `min`. Elements that tie share it evenly. They are counted in floats,
+  /// since halves cannot count many exactly.
   ValueId of_extreme() {
     const ValueId is_extreme = apply(Equal, {x(), plain_result()});
     const ValueId ties = reduced(Function::Add, cast(is_extreme, ElementType::Float));
@@ -103,7 +105,8 @@ class ReduceDerivative : private Formula {
     return only_where(is_extreme, cast(share, m_forward.input_type(0).element));
   }
 
-  /// For each element, the product of the rest. Zeros are set aside, so that none is a divisor.
+  /// For each element, the product of all the others. Zeros are replaced by 1, so that nothing is
+  /// divided by 0.
   ValueId product_of_others() {
     const ValueId zero = is_zero(x());
     const ValueId nonzero = apply(Where, {zero, scalar(1, x()), x()});

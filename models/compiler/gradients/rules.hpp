@@ -4,21 +4,21 @@
 
 namespace tilesim::compiler {
 
-/// Gives each input that needs it its gradient; at least one does. It throws an InputError if the
-/// op has none.
+/// A gradient rule gives a gradient to each input that needs one. It is called only if some input
+/// does. It throws an InputError if the op has no gradient.
 using GradientRule = void(GradientContext& context);
 
 /// Applies the rule of the context's operation.
 GradientRule add_gradients;
 
-/// The operation that a forward op must run if its rule is to be applied. It may have further
-/// results, such as a norm's statistics, which the rule reads so as not to work them out again.
+/// The form of an operation to run in a forward pass that will be differentiated. It may have extra
+/// results, such as a norm's statistics, which save the rule from computing them again.
 SharedOperation for_training(const SharedOperation& operation);
 
 /// Throws the InputError for an operation that has no gradient.
 [[noreturn]] void refuse_gradient(const Operation& operation);
 
-// Each is defined in the file of its family.
+// The rules. Each is defined in the file of its family of ops.
 GradientRule collective_gradients;
 GradientRule cross_entropy_gradients;
 GradientRule dropout_gradients;

@@ -1,5 +1,5 @@
-// The gradients of a sparse layer's passes are its other passes, under the same plan. That of the
-// weights lies as their values do, so the update needs to know nothing of buckets.
+// The gradients of a sparse layer's pass are its other passes, under the same plan. The weights'
+// gradient is stored exactly as the weights are, so the update needs to know nothing of buckets.
 #include "models/compiler/gradients/formula.hpp"
 #include "models/compiler/gradients/rules.hpp"
 #include "models/compiler/ops/sparse_pass.hpp"
@@ -7,7 +7,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Adds another pass of the layer that is being served.
+/// Adds another pass of the same layer as the forward op.
 ValueId add_sparse_pass(GradientContext& context, sparse::Pass pass, std::vector<ValueId> inputs) {
   const auto& served = context.operation_as<SparsePass>();
   SparsePassAttributes attributes = served.attributes();

@@ -1,4 +1,5 @@
-// The gradient of a view is its gradient seen the other way round, so none needs a forward value.
+// The gradient of a view is the inverse view of its result's gradient, so no forward value is
+// needed.
 #include "models/compiler/ops/views.hpp"
 
 #include "models/compiler/gradients/formula.hpp"

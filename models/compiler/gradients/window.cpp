@@ -11,7 +11,8 @@ Sides sides_of(const TensorType& image) {
   return {image.shape[2], image.shape[3]};
 }
 
-/// The keys of a convolution, for the others of its family. Its `plan_rank` is its own.
+/// A convolution's attributes as its gradient ops take them: without the kernel's size and the
+/// `plan_rank`.
 WindowAttributes family_keys(WindowAttributes window) {
   window.kernel = WindowAttributes().kernel;
   window.search.rank = 0;
@@ -62,8 +63,8 @@ void window_gradients(GradientContext& context) {
   }
 }
 
-/// A convolution and its two gradients are the derivatives of one sum of products, so the gradients
-/// of each are the other two.
+/// The gradients of a convolution's gradient. A convolution and its two gradients are the
+/// derivatives of one sum of products, so the gradients of each are the other two.
 void window_gradient_gradients(GradientContext& context) {
   const auto& op = context.operation_as<WindowGradient>();
   if (!op.forward_layer().has_weights()) {

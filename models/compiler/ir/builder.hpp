@@ -11,14 +11,14 @@ namespace tilesim::compiler::ir {
 /// comparing pointers tells whether two ops compute the same.
 class Builder {
  public:
-  /// The operations that the graph already holds are reused.
+  /// New ops will share the operations that the graph already holds.
   explicit Builder(Graph& graph);
 
   ValueId add_value(Value value) { return m_graph.add(std::move(value)); }
 
-  /// Adds an op that computes `operation`. If the op names no results, new values are made.
+  /// Adds an op that computes `operation`. If `op.results` is empty, new values are created for it.
   OpId add_op(Op op, const SharedOperation& operation);
-  /// The same, with the operation made by its `make_operation` from the types of the op's inputs.
+  /// Like `add_op`, but makes the operation from its attributes and the types of the op's inputs.
   template <class Attributes>
   OpId add_op_with(Op op, const Attributes& attributes) {
     const SharedOperation operation = make_operation(attributes, types_of(op.inputs));
@@ -29,7 +29,7 @@ class Builder {
   /// their ops in any order, so a reader declares them all and then calls `set_operation`.
   OpId declare_op(Op op, std::span<const std::string> result_names);
 
-  /// Sets or replaces what an op computes, and with that the types of its results.
+  /// Sets or replaces an op's operation, and updates the types of its results.
   void set_operation(OpId id, const SharedOperation& operation);
 
   TensorTypes types_of(std::span<const ValueId> values) const;

@@ -8,10 +8,11 @@
 
 namespace tilesim::compiler {
 
-/// A vertex for each unit, and an edge to each unit that must wait for it.
+/// The dependency graph of some units. It has an edge from each unit to those that must wait for
+/// it.
 using Dependencies = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS>;
 
-/// Throws an InputError that names the ops, if some wait for each other.
+/// Builds the dependency graph. If it has a cycle, throws an InputError that names the ops in it.
 Dependencies dependencies_of(const Graph& graph, std::span<const Unit> units);
 
 }  // namespace tilesim::compiler

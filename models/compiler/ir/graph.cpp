@@ -14,7 +14,8 @@ TaskKind kind_of_copy(const Value& input, const Value& result) {
   if (result.slots > 0 || input.slots > 0) {
     return result.slots > 0 ? Stash : Restore;
   }
-  // A copy that goes nowhere writes out an expansion, or saves state that is to be overwritten.
+  // A copy within one place either writes out an expansion, or saves state before it is
+  // overwritten.
   if (result.place == input.place && !result.is_carried) {
     return input.is_thin ? Expansion : Update;
   }

@@ -22,17 +22,21 @@ struct Value {
   std::string name;
   TensorType type{};
   std::optional<OpId> producer{};
-  bool is_lasting = false;  ///< It is live throughout the step, whatever the order of the ops.
+  bool is_lasting = false;  ///< Its memory is reserved for the whole step, as a weight's is.
 
-  // The passes fill these in.
-  std::optional<Portion> portion{};  ///< If it holds a part of one of the workload's tensors.
+  // The passes fill in the fields below.
+  /// The part of a workload tensor that it holds. Empty for an ordinary result.
+  std::optional<Portion> portion{};
   Place place{};
   std::optional<Count> slice{};
-  /// A view that lies on few tiles or repeats elements, so its readers spread it anew.
+  /// Set for a view that lies on few tiles or repeats elements. Its readers do not inherit its
+  /// layout, but each choose their own.
   bool is_thin = false;
-  bool is_carried = false;  ///< It is read one turn of the step loop after it is written.
+  /// It is carried between turns of the step loop: written in one, and read in the next.
+  bool is_carried = false;
   bool is_replica_equal = false;
-  /// Above 0, it is a stash: a ring in which a value waits for so many micro-batches at once.
+  /// The number of slots, if the value is a stash: a ring that holds it for several micro-batches.
+  /// Otherwise 0.
   Count slots = 0;
 };
 
@@ -40,25 +44,28 @@ enum class OpCategory : std::uint8_t {
   Compute,   ///< It has an operation, and so a planner.
   Transfer,  ///< Loads and stores, as its descriptors say.
   Copy,      ///< Brings its input to its result's place.
-  Update,    ///< Overwrites its first input, which is state, with its second.
+  Update,  ///< Overwrites its first input, a state tensor, with its second.
   Call,      ///< Runs one of the module's functions.
 };
 
 struct Op {
   std::string name;
-  std::string family;  ///< Its name without repeat numbers, which all repeats of a call share.
+  std::string family;  ///< The name without repeat numbers, such as "bert/*/up".
   Origin origin;
-  std::string part{};   ///< Such as "grad_input", if one listed op is scheduled as several.
+  /// A name such as "grad_input", if an op in the user's file is scheduled as several.
+  std::string part{};
   std::string group{};  ///< Ops with one group name run as one merged set.
   std::vector<ValueId> inputs{};
   std::vector<ValueId> results{};
   bool is_view = false;  ///< Its results lie in its inputs' memory.
 
-  std::vector<OpId> after{};      ///< Ops that must run before it, beside its inputs' producers.
-  std::optional<OpId> tied_to{};  ///< One of those, which it should follow closely.
+  /// Ops that must run before it, in addition to its inputs' producers.
+  std::vector<OpId> after{};
+  std::optional<OpId> tied_to{};  ///< One of the ops in `after`, which it should follow closely.
   Count priority = 0;
   Placement requested{};
-  /// The repeat of a call that it belongs to, if any. Recomputation keeps only the inputs of each.
+  /// The name of the repeat of a `call` that the op belongs to, if any. Recomputation keeps only
+  /// the inputs of each repeat.
   std::string call_repeat{};
 
   OpCategory category = OpCategory::Compute;
@@ -66,13 +73,15 @@ struct Op {
   MultiTransfer transfers{};
   Count callee = 0;
   std::optional<OpId> listed{};  ///< The op in the user's file that its cycles are charged to.
-  bool is_auxiliary = false;     ///< A pass added it to serve that op, such as to join its slices.
+  /// A pass added this op to serve the listed one, for example to join its slices.
+  bool is_auxiliary = false;
 
-  // The passes fill these in.
+  // The passes fill in the fields below.
   ExecutionContext context{};
   std::optional<Count> slice{};
-  std::string signature{};  ///< Equal for one op's clones in all slices, whatever their sizes.
-  Count lag = 0;            ///< The turn of the step loop in which it first works.
+  /// A label that is equal for one op's clones in all slices, whatever their sizes.
+  std::string signature{};
+  Count lag = 0;  ///< The first turn of the step loop in which the op runs.
 
   std::string full_name() const { return part.empty() ? name : name + "." + part; }
   bool has_side_effect() const {
@@ -84,16 +93,16 @@ struct Op {
     return operation && operation->has_packed_result() && result == results.front();
   }
 
-  // What an op does to its inputs' memory. The scheduler, the verifier and the layout pass know of
-  // views, loads in place and updates only through these two.
+  // The next two functions say what an op does to its inputs' memory. They are all that the
+  // scheduler, the verifier and the layout pass know of views, loads in place and updates.
 
-  /// The inputs in whose memory a result lies.
+  /// The inputs whose memory a result shares.
   std::vector<ValueId> aliased_inputs(std::size_t result) const;
-  /// The inputs that it overwrites, each wholly. All their other readers must come first.
+  /// The inputs that the op overwrites, always in full. All their other readers must run first.
   std::vector<ValueId> modified_inputs() const;
 };
 
-/// What one of the workload's tensors is for. Training adds those of the last three kinds.
+/// The purpose of a workload tensor. Training adds the tensors of the last three kinds.
 enum class SourceRole : std::uint8_t { Given, TrainedWeight, Accumulator, OptimiserState, Scalar };
 
 /// How one of the workload's tensors is stored and used, as far as the passes need to know.
@@ -119,7 +128,8 @@ struct Output {
   Location location = Location::Chip;
   Portion portion{};
   Origin origin{};
-  std::optional<ValueId> state{};  ///< The tensor that takes this value at the end of each step.
+  /// The state tensor that is overwritten with this value at the end of each step.
+  std::optional<ValueId> state{};
 };
 
 struct Training;
@@ -128,9 +138,10 @@ struct Training;
 struct Graph {
   std::vector<Value> values;
   std::vector<Op> ops;
-  std::vector<SourceTraits> source_traits;  ///< By tensor of the workload.
+  std::vector<SourceTraits> source_traits;  ///< One entry for each tensor of the workload.
   std::vector<Output> outputs;
-  std::shared_ptr<const Training> training{};  ///< What a training step trains, and with what.
+  /// The loss and the trained weights. Null for inference.
+  std::shared_ptr<const Training> training{};
 
   Value& operator[](ValueId id) { return values[index(id)]; }
   const Value& operator[](ValueId id) const { return values[index(id)]; }
@@ -138,24 +149,24 @@ struct Graph {
   const Op& operator[](OpId id) const { return ops[index(id)]; }
 
   ValueId add(Value value);
-  /// It becomes the producer of its results.
+  /// Adds an op, and makes it the producer of its results.
   OpId add(Op op);
 
-  /// Per value: how often ops read it, and once more if it is an output.
+  /// For each value, how often ops read it, plus one if it is an output.
   std::vector<Count> use_counts() const;
-  /// Per value: the ops that read it, each once.
+  /// For each value, the ops that read it. No op is listed twice.
   std::vector<std::vector<OpId>> readers() const;
-  /// The producers of an op's inputs, and the others that must run before it.
+  /// The ops that must run before `op`: its inputs' producers, and those in `op.after`.
   std::vector<OpId> awaited_by(const Op& op) const;
   std::vector<OpId> op_ids() const;
-  /// The operations that the ops hold, each once.
+  /// The ops' operations, without repeats.
   std::vector<SharedOperation> distinct_operations() const;
-  /// By value: the first that stands for the same memory. Each stage of a training step has a
-  /// value of its own for a weight or an accumulator, since it works in other turns than the rest.
+  /// For each value, the first value that stands for the same memory. In training, each stage has
+  /// its own value for a weight or an accumulator, because the stages run in different turns.
   std::vector<ValueId> first_aliases() const;
   /// The role of the workload's tensor that a value holds. `Given` for any other value.
   SourceRole role_of(ValueId value) const;
-  /// A value, and all that lie in its memory without overwriting it. `readers` is as above.
+  /// A value, followed by all its views and their views. `readers` is the result of `readers()`.
   std::vector<ValueId> with_views(ValueId value,
                                   const std::vector<std::vector<OpId>>& readers) const;
 };
@@ -163,13 +174,13 @@ struct Graph {
 /// Throws an InputError if the op reads a result that is stored in a packed format.
 void require_unpacked_inputs(const Graph& graph, const Op& op);
 
-/// Keeps these ops, in this order, and numbers them anew. Values keep their numbers.
+/// The graph with only the ops in `kept`, renumbered in that order. Values keep their numbers.
 Graph with_only(Graph graph, std::span<const OpId> kept);
 
 /// Ops that are planned and run together: one alone, or a merged set.
 using Unit = std::vector<OpId>;
 
-/// By op: its position among the units.
+/// For each op, the position of its unit in `units`.
 std::vector<Count> unit_of_each_op(const Graph& graph, std::span<const Unit> units);
 
 /// What an op does, as a schedule shows it.

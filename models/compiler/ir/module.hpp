@@ -9,8 +9,8 @@ struct Function {
   Graph graph;
   std::vector<Unit> order{};
   std::vector<ValueId> parameters{};
-  /// By parameter: the result that each call passes to it from the call before, as a stack of
-  /// layers passes its activations on. None if the argument comes from elsewhere.
+  /// For each parameter, the result of the previous call that is passed to it, as one layer passes
+  /// its activations to the next. Empty if the argument comes from elsewhere.
   std::vector<std::optional<Count>> previous_results{};
 };
 
@@ -18,7 +18,7 @@ struct Function {
 struct Module {
   Function main;
   std::vector<Function> functions{};
-  /// By op of `main`: the ops of the schedule that it runs for. That is one op, or for a call one
+  /// For each op of `main`, the ops of the schedule that it stands for: one op, or for a call one
   /// for each op of its function.
   std::vector<std::vector<OpId>> scheduled_ops{};
 };

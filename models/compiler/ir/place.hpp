@@ -44,11 +44,12 @@ constexpr bool is_streamed(Location location) {
   return location == Location::Host || location == Location::Broadcast;
 }
 
-/// A part of one of the workload's tensors or outputs.
+/// A box within one of the workload's tensors or outputs.
 struct Portion {
-  Count tensor = 0;  ///< Its position among the tensors, or among the outputs.
+  Count tensor = 0;  ///< The position among the workload's tensors, or among its outputs.
   Box box;
-  bool is_shard = false;  ///< The box is then of this replica's flat share.
+  /// If set, `box` refers to this replica's flat shard and not to the whole tensor.
+  bool is_shard = false;
 };
 
 }  // namespace tilesim::compiler

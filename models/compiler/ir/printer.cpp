@@ -9,7 +9,7 @@
 namespace tilesim::compiler::ir {
 namespace {
 
-/// Slices and copies share their value's name, so its number goes with it.
+/// A value's number and name. The name alone is not unique, since slices and copies share it.
 std::string value_name(const Graph& graph, ValueId value) {
   return fmt::format("%{}:{}", index(value), graph[value].name);
 }
@@ -42,7 +42,7 @@ std::string kind_text(const Graph& graph, const Op& op) {
                                   : task_kind_names.at(index(kind_of(graph, op))));
 }
 
-/// Its attributes, and whatever the passes have settled that is not the default.
+/// An op's attributes, and those of the passes' decisions that differ from the default.
 std::string details_of(const Op& op) {
   std::vector<std::string> details;
   if (std::string attributes = op.operation ? op.operation->attributes_text() : "";

@@ -8,7 +8,7 @@
 namespace tilesim::compiler {
 
 struct RandomData {};
-/// 0, 1, 2 and so on, in row-major order.
+/// The values 0, 1, 2 and so on, in row-major order.
 struct RampData {};
 /// The number of the replica's group, in every element.
 struct GroupData {};
@@ -17,29 +17,30 @@ struct GroupData {};
 struct FileData {
   std::string path;
   Origin origin;
-  Shape leading{};  ///< Its axes for steps, replicas or groups, if it has any.
+  Shape leading{};  ///< The file's extra leading axes, for steps, replicas or groups.
 };
 
 /// Values that are made on demand. The array may have a wider type than the tensor.
 using GeneratedData = std::function<Array()>;
 using TensorData = std::variant<RandomData, RampData, GroupData, double, FileData, GeneratedData>;
 
-/// Lays out a tensor, or any part of it that is loaded alone.
+/// The user's mapping: a function that lays out a tensor, or any part of it that is loaded alone.
 using Mapping = std::function<Layout(const TensorType&)>;
 
 /// One of the workload's tensors.
 struct Source {
   std::string name;
   SourceTraits traits;
-  TensorType type{};  ///< For one step and replica.
+  TensorType type{};  ///< The type for one step and one replica.
   TensorData data{};
-  Mapping mapping{};  ///< Null if its first reader may choose.
+  Mapping mapping{};  ///< Null if the tensor's first reader may choose its layout.
   std::optional<Count> prefetch_depth{};
   std::optional<Count>
       fan_in{};  ///< Terms per output of the op that reads it, to scale random weights.
   std::optional<Count>
       index_range{};        ///< If it holds indices: the size of the axis that they point into.
-  bool is_clipped = false;  ///< Its model is known to store values past its type's range.
+  /// Its model is known to store values outside its type's range, so they are clipped.
+  bool is_clipped = false;
 };
 
 }  // namespace tilesim::compiler

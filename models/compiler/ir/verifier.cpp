@@ -36,7 +36,7 @@ void verify_types(const Graph& graph, const Op& op) {
   }
 }
 
-/// By op: the position of its unit.
+/// For each op, the position of its unit in the order.
 std::vector<Count> positions_in(const Graph& graph, std::span<const Unit> order) {
   constexpr Count absent = -1;
   std::vector<Count> positions(graph.ops.size(), absent);

@@ -6,14 +6,15 @@
 /// InternalError that names the op.
 namespace tilesim::compiler::ir {
 
-/// Each value has the producer that it names, and each op's operands have the types that it takes.
+/// Checks that each result names its op as producer, and that each op's operands have the right
+/// types.
 void verify(const Graph& graph);
 
-/// Also, the order runs each op once, after all that it waits for, and nothing reads memory that an
-/// earlier op has overwritten.
+/// Also checks that the order runs each op once and after its inputs are made, and that nothing
+/// reads memory that an earlier op has overwritten.
 void verify(const Graph& graph, std::span<const Unit> order);
 
-/// The same for each function. Also, each call agrees with its function.
+/// Checks each function in that way, and that each call agrees with its function.
 void verify(const Module& module);
 
 }  // namespace tilesim::compiler::ir

@@ -22,13 +22,13 @@ class AttributeText {
   AttributeText& add(std::string_view key, ElementType type) { return add(key, name_of(type)); }
   AttributeText& add(std::string_view key, CostModel model) { return add(key, name_of(model)); }
 
-  /// Adds nothing for an absent value.
+  /// Adds an optional value, if it is present.
   template <class Value>
   AttributeText& add(std::string_view key, const std::optional<Value>& value) {
     return value ? add(key, *value) : *this;
   }
 
-  /// Adds nothing for the default.
+  /// Adds a value only if it differs from `usual`.
   template <class Value>
   AttributeText& add_unless(std::string_view key, const Value& value, const Value& usual) {
     return value == usual ? *this : add(key, value);

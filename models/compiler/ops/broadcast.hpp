@@ -4,14 +4,14 @@
 
 namespace tilesim::compiler {
 
-/// By NumPy's rules, if the shapes agree.
+/// The shape to which two shapes broadcast, by NumPy's rules. Empty if they do not.
 std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b);
 
-/// The same, but throws an InputError if they do not.
+/// Like `broadcast_shape`, but throws an InputError if the shapes do not broadcast.
 Shape broadcast_with(const Shape& a, const Shape& b);
 
-/// The slicing of an op whose inputs broadcast to its result. None if this input is broadcast along
-/// the axis.
+/// The slicing of an op whose inputs broadcast to its result, if `input` is cut along `axis`. Empty
+/// if that input is broadcast along the axis.
 std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Shape& result,
                                          std::size_t input, Count axis);
 

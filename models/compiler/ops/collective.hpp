@@ -13,14 +13,15 @@ inline constexpr auto collective_method_names =
 
 struct CollectiveAttributes {
   CollectiveKind kind{};
-  Count replicas = 1;  ///< Of the whole run.
+  Count replicas = 1;  ///< The number of replicas in the whole run.
   ReplicaGroup group{.size = replicas};
   CollectiveMethod method = CollectiveMethod::Auto;
-  bool is_local = false;  ///< The input is equal on all replicas, so each can work alone.
+  /// The input is equal on all replicas, so each can compute the result without communication.
+  bool is_local = false;
   /// For an all-gather of flat shards: the shape of the tensor that they were cut from.
   std::optional<Shape> unsharded_shape{};
-  /// Each tile works on a block of rows and columns, and not on a stretch of elements. Weights lie
-  /// in blocks, so they then arrive and leave in few pieces. It needs two axes or more.
+  /// Each tile works on a block of rows and columns, and not on a range of flat elements. Weights
+  /// are laid out in blocks, so they then move in few pieces. The tensor needs two axes or more.
   bool in_blocks = false;
 
   bool reduces() const { return kind != CollectiveKind::AllGather; }
@@ -43,10 +44,10 @@ class Collective final : public OperationOf<Collective, CollectiveAttributes> {
 
 SharedOperation make_operation(const CollectiveAttributes& attributes, const TensorTypes& inputs);
 
-/// Null for any other operation.
+/// The attributes of a collective, with or without casts. Null for any other operation.
 const CollectiveAttributes* collective_attributes(const SharedOperation& operation);
 
-/// One replica's flat share of a tensor. The last shares may end in padding.
+/// The type of one replica's flat shard of a tensor. The last shards may end in padding.
 TensorType shard_of(const TensorType& whole, Count replicas);
 
 }  // namespace tilesim::compiler

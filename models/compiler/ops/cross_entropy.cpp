@@ -18,7 +18,8 @@ Count label_of(const Array& labels, Count row, Count classes) {
   return label;
 }
 
-/// The labels, which are the second input, keep their type. The others are cast as a softmax's.
+/// Makes an op whose second input is labels. Those keep their type, and the other inputs are cast
+/// as for a softmax.
 template <class Kind, class Attributes>
 SharedOperation make_with_labels(const Attributes& attributes, const TensorTypes& inputs) {
   TensorTypes numbers = inputs;
@@ -67,7 +68,7 @@ TensorTypes CrossEntropy::result_types() const {
 }
 
 Count CrossEntropy::flops() const {
-  constexpr Count to_sum_powers = 4;  // A maximum, a difference, a power and a sum.
+  constexpr Count to_sum_powers = 4;  // A maximum, a subtraction, an exponential and a sum.
   return input_types().front().elements() *
          (to_sum_powers + (attributes().keeps_probabilities ? 1 : 0));
 }
@@ -89,7 +90,8 @@ std::vector<Reference> CrossEntropy::evaluate(Arrays inputs) const {
     line -= line.max();
     losses[row] = std::log(std::exp(line).sum()) - line[label_of(*inputs.back(), row, classes)];
   }
-  // A loss near 0 is the logarithm of a sum near 1, and is only as exact as that.
+  // The magnitude is 1: a loss near 0 is the logarithm of a sum near 1, and is only as exact as
+  // that sum.
   std::vector references =
       one_result(reference_of_steps(result_types().front(), losses, 1, type.element));
   if (attributes().keeps_probabilities) {

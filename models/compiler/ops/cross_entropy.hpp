@@ -7,13 +7,14 @@ namespace tilesim::compiler {
 
 struct CrossEntropyAttributes {
   CostModel cost_model = CostModel::Vendor;
-  bool keeps_probabilities = false;  ///< For its gradient, it also gives the logits' softmax.
+  /// The op also gives the softmax of the logits, which its gradient needs.
+  bool keeps_probabilities = false;
 
   bool operator==(const CrossEntropyAttributes&) const = default;
 };
 
-/// Takes logits [n, classes] and integer labels [n], which the tiles read at run time. For each
-/// row, it gives -log(softmax(logits)[label]).
+/// The cross-entropy loss. Its inputs are logits [n, classes] and integer labels [n], which the
+/// tiles read at run time. For each row it gives -log(softmax(logits)[label]).
 class CrossEntropy final : public OperationOf<CrossEntropy, CrossEntropyAttributes> {
  public:
   CrossEntropy(CrossEntropyAttributes given, TensorTypes inputs);
@@ -33,8 +34,8 @@ struct CrossEntropyGradientAttributes {
   bool operator==(const CrossEntropyGradientAttributes&) const = default;
 };
 
-/// Takes the probabilities, the labels and dy [n]. It gives the probabilities, less 1 at each
-/// label, times dy.
+/// The gradient of cross-entropy. Its inputs are the probabilities, the labels and dy [n]. It gives
+/// (probabilities - one_hot(labels)) · dy.
 class CrossEntropyGradient final
     : public OperationOf<CrossEntropyGradient, CrossEntropyGradientAttributes> {
  public:

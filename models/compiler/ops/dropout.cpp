@@ -61,7 +61,8 @@ std::vector<Reference> Dropout::evaluate(Arrays inputs) const {
   return one_result(std::move(result));
 }
 
-/// A slice must know its origin to draw its mask, so a batch is cut while its dropouts are idle.
+/// Only an idle dropout can be sliced. A slice needs its origin to draw its mask, and
+/// `seed_dropouts` sets that after the batch is cut.
 std::optional<Slicing> Dropout::slicing(std::size_t /*input*/, Count axis) const {
   return is_view() ? std::optional(Slicing{{axis}, {axis}}) : std::nullopt;
 }

@@ -14,8 +14,9 @@ struct DropoutAttributes {
 
 /// Clears elements at random, and scales the rest by 1 / (1 - rate).
 ///
-/// With x as its only input it is idle: a view that shows x as it is. Training adds two floats of
-/// shape [1], the micro-batch's number and a key, which decide the mask.
+/// With x as its only input, as in inference, it is *idle*: a view of x that changes nothing.
+/// Training adds two more inputs, which decide the mask. They are the micro-batch's number and a
+/// key, each a float of shape [1].
 class Dropout final : public OperationOf<Dropout, DropoutAttributes> {
  public:
   static constexpr std::size_t number_input = 1;

@@ -27,7 +27,7 @@ std::optional<Slicing> Gather::slicing(std::size_t /*input*/, Count axis) const 
   return axis == attributes().axis ? std::nullopt : std::optional(Slicing{{axis}, {axis}});
 }
 
-/// The rows that an embedding looks up are its tokens, and so a batch.
+/// The rows that an embedding looks up are its tokens, and so form a batch.
 std::optional<Count> Gather::new_batch_axis() const {
   return attributes().axis == 0 ? std::optional<Count>(0) : std::nullopt;
 }

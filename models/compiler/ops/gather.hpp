@@ -7,7 +7,7 @@ namespace tilesim::compiler {
 
 struct GatherAttributes {
   Count axis = 0;
-  std::vector<Count> indices;  ///< None is negative.
+  std::vector<Count> indices;  ///< No index is negative.
   CostModel cost_model = CostModel::Vendor;
 
   bool operator==(const GatherAttributes&) const = default;

@@ -161,7 +161,8 @@ SharedOperation make_operation(const LookupAttributes& attributes, const TensorT
   return std::make_shared<Lookup>(attributes, inputs);
 }
 
-/// The rows are cast to the table's type, so that the table can stay where it is.
+/// The rows are cast to the table's type and never the reverse, so that the table can be updated in
+/// place.
 SharedOperation make_operation(const ScatterAttributes& attributes, const TensorTypes& inputs) {
   const ElementType table = inputs.front().element;
   const WorkingTypes types{.inputs = {table, inputs[indices_input].element, table},

@@ -2,14 +2,14 @@
 
 #include "models/compiler/ops/operation_of.hpp"
 
-/// The ops whose second input holds indices into an axis of their first, the table. The tiles read
-/// them at run time. Negative ones count from the end.
+/// The attributes of an op whose second input holds indices into one axis of its first input, the
+/// table. The tiles read the indices at run time. Negative ones count from the end.
 namespace tilesim::compiler {
 
 struct Indexing {
   Count axis = 0;
-  /// The indices, if a file gives them. They steer only the work that the tiles are timed for,
-  /// which is otherwise that of evenly spread indices.
+  /// The indices, if a file gives them. They affect only the timing. Without them, the tiles are
+  /// timed for evenly spread indices.
   std::vector<Count> expected{};
 
   bool operator==(const Indexing&) const = default;
@@ -21,7 +21,8 @@ struct LookupAttributes {
   bool operator==(const LookupAttributes&) const = default;
 };
 
-/// Picks a slice of the table for each index. The indices' axes take the place of the table's axis.
+/// A gather whose indices are an input. It picks a slice of the table for each index. In the
+/// result, the indices' axes replace the table's indexed axis.
 class Lookup final : public OperationOf<Lookup, LookupAttributes> {
  public:
   Lookup(LookupAttributes given, TensorTypes inputs);
@@ -42,7 +43,8 @@ struct ScatterAttributes {
   bool operator==(const ScatterAttributes&) const = default;
 };
 
-/// Gives the table with the slices of its third input set or added at the indices, in their order.
+/// A copy of the table in which the slices of the third input are set or added at the indices, in
+/// order.
 class Scatter final : public OperationOf<Scatter, ScatterAttributes> {
  public:
   Scatter(ScatterAttributes given, TensorTypes inputs);
@@ -60,7 +62,7 @@ SharedOperation make_operation(const ScatterAttributes& attributes, const Tensor
 
 inline constexpr std::size_t indices_input = 1;
 
-/// The size of the axis that an op's indices or labels point into. None if it has no such input.
+/// The size of the axis that an op's indices or labels point into. Empty if it has no such input.
 std::optional<Count> indexed_size(const SharedOperation& operation);
 
 bool is_scatter(const SharedOperation& operation);

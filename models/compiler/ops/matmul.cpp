@@ -11,7 +11,7 @@ Matmul::Matmul(MatmulAttributes given, TensorTypes inputs)
     : OperationOf(std::move(given), std::move(inputs)),
       m_shapes({input_types()[0].shape, attributes().transpose_a},
                {input_types()[1].shape, attributes().transpose_b}) {
-  Matmul::flops();  // Refuses a size past 64 bits before anything is planned.
+  Matmul::flops();  // This refuses sizes that overflow 64 bits, before anything is planned.
 }
 
 ElementType Matmul::output_type() const {
@@ -56,7 +56,7 @@ SharedOperation make_operation(const MatmulAttributes& attributes, const TensorT
   WorkingTypes types = working_types(TypeRule::Product, inputs);
   const auto is_byte = [](const TensorType& input) { return size_of(input.element) == 1; };
   if (types.result && is_integer(*types.result) && std::ranges::all_of(inputs, is_byte)) {
-    // A half holds every one-byte integer, but their sums need floats.
+    // A half holds every one-byte integer exactly, but their sums need floats.
     types.arithmetic = ElementType::Half;
     std::ranges::fill(types.inputs, types.arithmetic);
     working.gives_floats = true;

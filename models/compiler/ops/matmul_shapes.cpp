@@ -14,7 +14,8 @@ Shape batch_of(const Shape& shape) {
   return {shape.begin(), shape.end() - std::min<Count>(std::ssize(shape), 2)};
 }
 
-/// As it is multiplied. A vector is a row on the left, and a column on the right.
+/// An operand's rows and columns, after any transposition. A vector is a row on the left, and a
+/// column on the right.
 std::pair<Count, Count> matrix_of(const MatmulShapes::Operand& operand, bool on_left) {
   const Count last = operand.shape.back();
   if (operand.shape.size() == 1) {
@@ -125,7 +126,7 @@ std::optional<Slicing> MatmulShapes::slicing(std::size_t input, Count axis) cons
     slicing.input_axes.push_back(own == axes.end() ? std::nullopt
                                                    : std::optional(own - axes.begin()));
   }
-  // The result has the axes before k, but no m if a is a vector.
+  // The result has all the axes before k, except that it has no m if `a` is a vector.
   if (cut < std::ssize(m_full) - 1) {
     slicing.result_axes.front() = std::min(cut, std::ssize(m_result) - 1);
   }

@@ -5,8 +5,9 @@
 
 namespace tilesim::compiler {
 
-/// NumPy's matmul, seen as independent products of [m, k] by [k, n]. A batch axis that only a has
-/// joins m, and one that only b has joins n, so that nothing is broadcast.
+/// The shapes of a NumPy matmul, folded into independent products of [m, k] by [k, n]. A batch axis
+/// that only `a` has becomes part of m, and one that only `b` has part of n, so that nothing is
+/// broadcast.
 class MatmulShapes {
  public:
   struct Operand {
@@ -23,15 +24,16 @@ class MatmulShapes {
   Count n() const { return product_of(m_b_axes); }
   const Shape& result() const { return m_result; }
 
-  /// Layouts in the user's shapes, from ones of [groups, m, k], [groups, n, k] and [groups, m, n].
+  /// Convert layouts of the folded shapes [groups, m, k], [groups, n, k] and [groups, m, n] to
+  /// layouts of the user's shapes.
   Layout layout_of_a(Layout folded) const;
   Layout layout_of_b(Layout folded) const;
   Layout layout_of_result(Layout folded) const;
 
-  /// A cut along k gives partial sums.
+  /// See `Operation::slicing`. A cut along k gives partial sums.
   std::optional<Slicing> slicing(std::size_t input, Count axis) const;
 
-  /// The plain reference, which folds nothing.
+  /// The reference product, which does not use the folding.
   Array multiply(const Array& a, const Array& b, ElementType type) const;
 
  private:
@@ -39,9 +41,10 @@ class MatmulShapes {
   using Axes = std::vector<Count>;
 
   Count product_of(const Axes& axes) const;
-  /// By axis of an operand. One that is broadcast is none of them, and has -1.
+  /// For each axis of an operand, its position in `m_full`, or -1 if it is broadcast.
   Axes axes_of(const Operand& operand, bool on_left) const;
-  /// `matrix` is the last two axes of the user's tensor, in its order.
+  /// Converts a folded layout, whose axes are the groups, `second` and `third`, to the user's
+  /// `shape`. `matrix` names the last two axes of that shape.
   Layout unfolded(Layout folded, const Axes& second, const Axes& third, std::array<Count, 2> matrix,
                   const Shape& shape) const;
 

@@ -10,9 +10,9 @@
 namespace tilesim::compiler {
 namespace {
 
-/// These ops pass over each element this many times, before any scale and bias.
+/// The flops per element of a softmax or a norm, without any scale and bias.
 constexpr Count normalising_steps = 5;
-/// Without a mean to find and to subtract.
+/// The flops per element of a norm that does not find or subtract a mean.
 constexpr Count uncentred_steps = 3;
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace tilesim::compiler {
 
 struct SoftmaxAttributes {
   Count axis = 0;
-  bool is_stable = true;  ///< It subtracts the maximum first, so that no power overflows.
+  bool is_stable = true;  ///< The maximum is subtracted first, so that no exponential overflows.
   CostModel cost_model = CostModel::Vendor;
 
   bool operator==(const SoftmaxAttributes&) const = default;
@@ -33,18 +33,19 @@ SharedOperation make_operation(const SoftmaxAttributes& attributes, const Tensor
 Doubles softmax_of(const Array& input, Count axis);
 
 enum class NormKind : std::uint8_t {
-  Layer,  ///< Over the axis.
-  Rms,    ///< The same, but it does not subtract the mean.
-  Batch,  ///< Over all the other axes.
+  Layer,  ///< Normalises along `axis`.
+  Rms,  ///< Like `Layer`, but does not subtract the mean.
+  Batch,  ///< Normalises along all the axes but `axis`.
 };
 
 struct NormAttributes {
   NormKind kind = NormKind::Layer;
-  Count axis = 0;  ///< A scale or bias of rank 1 lies along it.
+  Count axis = 0;  ///< A scale or a bias of rank 1 lies along this axis.
   double epsilon = 1e-5;
-  bool is_stable = true;  ///< It takes the variance of the centred values, in a second pass.
+  bool is_stable = true;  ///< The variance is taken of the centred values, in a second pass.
   CostModel cost_model = CostModel::Vendor;
-  /// For its gradient, it also gives the inverse deviation, and then any mean.
+  /// The op also gives the inverse standard deviation, and then the mean if it has one. Its
+  /// gradient needs them.
   bool keeps_statistics = false;
 
   bool is_centred() const { return kind != NormKind::Rms; }
@@ -60,7 +61,8 @@ struct NormAttributes {
   bool operator==(const NormAttributes&) const = default;
 };
 
-/// Its inputs are the tensor to normalise, and then optionally a scale and a bias.
+/// A layer, RMS or batch norm. Its inputs are the tensor to normalise, and then optionally a scale
+/// and a bias.
 class Norm final : public OperationOf<Norm, NormAttributes> {
  public:
   Norm(NormAttributes given, TensorTypes inputs);

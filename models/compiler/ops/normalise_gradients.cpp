@@ -71,7 +71,7 @@ TensorTypes NormGradient::result_types() const {
 
 Count NormGradient::flops() const {
   const Count centring = norm().is_centred() ? 1 : 0;
-  Count per_element = 1 + centring;  // To whiten.
+  Count per_element = 1 + centring;  // To normalise x again.
   per_element += attributes().of_scale ? 2 : 0;
   per_element += attributes().of_bias ? 1 : 0;
   if (attributes().of_input) {
@@ -86,7 +86,8 @@ ElementType NormGradient::coarsest_type() const {
                                                        : input_types()[1].element;
 }
 
-/// With g = dy * scale, it is (g - mean(g) - whitened * mean(g * whitened)) / deviation.
+/// The gradient of x. With g = dy * scale, it is (g - mean(g) - whitened * mean(g * whitened)) /
+/// deviation.
 Reference NormGradient::input_reference(Arrays inputs, const Doubles& whitened) const {
   const Shape groups = norm().statistics_shape(shape());
   const auto mean_of = [&](const Doubles& values) {

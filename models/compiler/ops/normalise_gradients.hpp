@@ -12,7 +12,7 @@ struct SoftmaxGradientAttributes {
   bool operator==(const SoftmaxGradientAttributes&) const = default;
 };
 
-/// Gives y * (dy - sum(y * dy)), where y is the softmax's result.
+/// The gradient of a softmax: y * (dy - sum(y * dy)), where y is the softmax's result.
 class SoftmaxGradient final : public OperationOf<SoftmaxGradient, SoftmaxGradientAttributes> {
  public:
   SoftmaxGradient(SoftmaxGradientAttributes given, TensorTypes inputs)
@@ -29,7 +29,7 @@ class SoftmaxGradient final : public OperationOf<SoftmaxGradient, SoftmaxGradien
 SharedOperation make_operation(const SoftmaxGradientAttributes& attributes,
                                const TensorTypes& inputs);
 
-/// The gradients that are wanted. They are the op's results, in this order.
+/// A norm, and which of its gradients are wanted. Those are the op's results, in this order.
 struct NormGradientAttributes {
   NormAttributes norm{};
   bool of_input = true;
@@ -39,8 +39,8 @@ struct NormGradientAttributes {
   bool operator==(const NormGradientAttributes&) const = default;
 };
 
-/// Its inputs are x, dy, the inverse deviation, then the mean if the norm has one, and then the
-/// scale if it has one and the gradient of x is wanted.
+/// The gradients of a norm. The inputs are x, dy, the inverse deviation, and the mean if the norm
+/// has one. The scale comes last, if the norm has one and the gradient of x is wanted.
 class NormGradient final : public OperationOf<NormGradient, NormGradientAttributes> {
  public:
   static constexpr std::size_t inverse_deviation_input = 2;

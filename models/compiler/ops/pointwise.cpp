@@ -95,7 +95,8 @@ ElementType working_type(kernels::PointwiseFunction function, const TensorTypes&
   return type;
 }
 
-/// An update's kernel reads and writes halves and floats. Any other type passes through a float.
+/// Makes an update function's op. Its kernel reads and writes only halves and floats, so any other
+/// type is cast through float.
 SharedOperation make_update(PointwiseAttributes attributes, const TensorTypes& inputs) {
   WorkingTypes types{{}, ElementType::Float};
   for (const TensorType& input : inputs) {

@@ -8,8 +8,10 @@ namespace tilesim::compiler {
 
 struct PointwiseAttributes {
   kernels::PointwiseFunction function{};
-  std::array<double, 2> constants{};   ///< The bounds of `clip`, or an update's c0 and c1.
-  std::optional<ElementType> dtype{};  ///< The result's, for `cast` and optionally for an update.
+  /// The bounds of `clip`, or the c0 and c1 of an update function.
+  std::array<double, 2> constants{};
+  /// The result's type, for `cast` and optionally for an update function.
+  std::optional<ElementType> dtype{};
   CostModel cost_model = CostModel::Vendor;
 
   bool operator==(const PointwiseAttributes&) const = default;

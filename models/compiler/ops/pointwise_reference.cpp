@@ -85,7 +85,8 @@ double plain_gradient(kernels::PointwiseFunction function, double a, double b, d
   }
 }
 
-/// This shares no arithmetic with the vertex, so that the two can check each other.
+/// The reference value of a function. It shares no code with the vertex, so that the two can check
+/// each other.
 double plain_value(kernels::PointwiseFunction function, double a, double b, double c) {
   using enum kernels::PointwiseFunction;
   switch (function) {
@@ -129,7 +130,8 @@ double plain_value(kernels::PointwiseFunction function, double a, double b, doub
   }
 }
 
-/// Of 32-bit integers, whose products and powers wrap long after they outgrow a double's 53 bits.
+/// A product or a power of 32-bit integers, with wraparound. It is computed in integers, because it
+/// may outgrow a double's 53 bits before it wraps.
 double plain_wrapped_value(kernels::PointwiseFunction function, double a, double b) {
   const auto base = static_cast<std::uint32_t>(std::llround(a));
   const auto other = static_cast<std::uint32_t>(std::llround(b));
@@ -153,7 +155,7 @@ double plain_integer_value(kernels::PointwiseFunction function, ElementType type
   return may_wrap ? plain_wrapped_value(function, a, b) : plain_value(function, a, b, c);
 }
 
-/// An update's value, as the sum of what it keeps of x and what it adds.
+/// The two terms whose sum is an update function's value: what it keeps of x, and what it adds.
 std::pair<double, double> plain_update_terms(const PointwiseAttributes& attributes, double x,
                                              double y, double z) {
   using enum kernels::PointwiseFunction;
@@ -166,7 +168,8 @@ std::pair<double, double> plain_update_terms(const PointwiseAttributes& attribut
     case AddProduct:
       return {c0 * x, c1 * y * z};
     case OverRoot:
-      // The check's noise may take a small mean square below 0, and a NaN would hide its effect.
+      // The noise that `--check` adds may make a small mean square negative. A NaN would hide the
+      // noise's effect, so its absolute value is used.
       return {x == 0 ? 0 : x / (std::sqrt(std::abs(y)) + z), 0};
     case TrustRatio:
       return {std::min(x, y) > 0 ? std::sqrt(x) / std::sqrt(y) : 1, 0};
@@ -190,15 +193,16 @@ Reference update_reference(const PointwiseAttributes& attributes, const TensorTy
     result.values.set(i, kept + added);
     additions.set(i, added);
   }
-  // Where the terms cancel they are of one size, so either will do. Squares never cancel, and
-  // noise in proportion to the larger ones would make a small one negative.
+  // Terms that cancel are of equal size, so the added ones give the magnitude. Squares never
+  // cancel, and get none: noise in proportion to the large ones would make a small one negative.
   if (attributes.function != kernels::PointwiseFunction::ScaledSquareAdd) {
     result.magnitude = root_mean_square(additions);
   }
   return result;
 }
 
-/// Whether a result may be far smaller than the last operand, whose rounding it still carries.
+/// Whether a result may be far smaller than the last operand, while still carrying that operand's
+/// rounding error.
 bool may_cancel(kernels::PointwiseFunction function) {
   using enum kernels::PointwiseFunction;
   constexpr std::array functions{Add,      Sub,           Gelu,     ExactGelu,   Silu,
@@ -233,7 +237,7 @@ Reference pointwise_reference(const PointwiseAttributes& attributes, const Tenso
   if (may_cancel(function)) {
     result.magnitude = root_mean_square(*inputs.back());
   } else if (function == Sin || function == Cos || function == Log) {
-    result.magnitude = 1;  // Near a zero, these pass on their input's error whole.
+    result.magnitude = 1;  // Near a zero, these functions pass on the whole of their input's error.
   }
   return result;
 }

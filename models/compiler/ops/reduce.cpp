@@ -83,7 +83,8 @@ std::optional<Slicing> Reduce::slicing(std::size_t input, Count axis) const {
       *result_axis += keeps_dims || !m_contract.reduces(before) ? 1 : 0;
     }
   } else if (m_contract.update || function == kernels::ReduceFunction::LogAdd) {
-    return std::nullopt;  // An update must count once, and a slice of one row has no log-sum.
+    // An update must be added only once, and `log_add` refuses a slice of one row.
+    return std::nullopt;
   } else if (function != kernels::ReduceFunction::SquareAdd) {
     slicing.combiner = function;
   }

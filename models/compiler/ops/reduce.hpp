@@ -19,7 +19,7 @@ struct ReduceAttributes {
   bool operator==(const ReduceAttributes&) const = default;
 };
 
-/// Its inputs are the tensor to reduce, then any tensor to update, and then any scale.
+/// A reduction. Its inputs are the tensor to reduce, then any tensor to update, and then any scale.
 class Reduce final : public OperationOf<Reduce, ReduceAttributes> {
  public:
   Reduce(ReduceAttributes given, TensorTypes inputs);

@@ -14,7 +14,7 @@ std::string_view name_of(kernels::ReduceFunction function) {
   return kernels::reduce_function_names.at(index(function));
 }
 
-/// Whether halves are worked on as floats, so that input and output types may differ.
+/// Whether a function computes on halves as floats, so that its input and output types may differ.
 bool converts(kernels::ReduceFunction function) {
   return kernels::is_sum(function) || function == kernels::ReduceFunction::Mul ||
          function == kernels::ReduceFunction::LogAdd;

@@ -8,36 +8,37 @@
 
 namespace tilesim::compiler::reduction {
 
-/// A constant, or a tensor of one float.
+/// The factor on a reduction's result: a constant, or a tensor of one float.
 struct Scale {
   double constant = 1;
   std::optional<TensorType> tensor{};
-  Count tensor_id = 0;  ///< Tells one tensor from another.
+  Count tensor_id = 0;  ///< A number that tells one scale tensor from another.
 
   bool operator==(const Scale&) const = default;
 };
 
-/// What to reduce and how, wherever the data lie. The input is seen as rows (the reduced axes)
-/// by columns (the outputs).
+/// What a reduction computes, wherever its data lie. The input is seen as a matrix, whose rows are
+/// the reduced axes and whose columns are the outputs.
 struct Contract {
   TensorType input{};
-  std::vector<Count> dims{};  ///< Repeats count once.
+  std::vector<Count> dims{};  ///< The reduced axes. One that is listed twice counts once.
   kernels::ReduceFunction function = kernels::ReduceFunction::Add;
-  std::optional<ElementType> stated_type{};  ///< Of the output.
+  std::optional<ElementType> stated_type{};  ///< The output's type, if the user has stated it.
   std::optional<TensorType> supplied_output{};
   bool update = false;
   std::optional<Scale> scale{};
   std::optional<ElementType> in_vertex_partials{};
-  std::optional<ElementType> inter_tile_partials{};  ///< Of the middle stages' results.
+  /// The type of the results that pass between stages.
+  std::optional<ElementType> inter_tile_partials{};
 
   bool reduces(Count axis) const;
   Count rows() const;
   Count columns() const { return element_count(output_shape()); }
 
-  /// Without the reduced axes.
+  /// The input's shape without the reduced axes.
   Shape output_shape() const;
 
-  /// With the reduced axes at size 1.
+  /// The input's shape with the reduced axes at size 1.
   Shape kept_shape() const;
 
   ElementType output_type() const;

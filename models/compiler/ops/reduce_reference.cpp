@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-// This shares no arithmetic with the vertices, so that the two can check each other.
+// The reference shares no code with the vertices, so that the two can check each other.
 namespace tilesim::compiler {
 namespace {
 
@@ -68,7 +68,7 @@ Totals totals_of(const Contract& contract, const Array& input) {
         const double value = input.get(element++);
         results[output] = wraps ? combined_integers(function, type, results[output], value)
                                 : combined(function, results[output], value);
-        // Independent errors add as squares.
+        // Independent rounding errors add in quadrature.
         const double term = function == kernels::ReduceFunction::SquareAdd ? value * value : value;
         squares[output] += std::isfinite(term) ? term * term : 0;
       });
@@ -93,7 +93,7 @@ Reference reduce_reference(const reduction::Contract& contract, const Shape& res
   Reference result{Array({result_shape, contract.output_type()}),
                    totals.magnitude * (in_logs ? 1 : std::abs(scale)), allowance_of(coarsest)};
   if (contract.function == kernels::ReduceFunction::Mul && is_floating(coarsest)) {
-    // Every factor rounds the whole product.
+    // Each multiplication rounds the whole product, so the errors add up.
     result.tolerance +=
         static_cast<double>(contract.rows()) * std::numeric_limits<float>::epsilon();
   }

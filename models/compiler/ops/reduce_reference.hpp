@@ -5,7 +5,8 @@
 
 namespace tilesim::compiler {
 
-/// `inputs` are the tensor to reduce, then the one to update and the scale, where there are such.
+/// The reference for a reduction. `inputs` are the tensor to reduce, then any tensor to update, and
+/// then any scale.
 Reference reduce_reference(const reduction::Contract& contract, const Shape& result_shape,
                            Arrays inputs);
 

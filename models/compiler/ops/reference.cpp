@@ -7,12 +7,12 @@ namespace tilesim::compiler {
 namespace {
 
 struct Precision {
-  double allowance;        ///< For one op.
-  double smallest_normal;  ///< Below it, errors are absolute.
+  double allowance;  ///< The relative error that one op may have.
+  double smallest_normal;  ///< Below this size, errors count as absolute and not relative.
 };
 
-/// The narrow types may be a few units off in the last place. Float's allowance is wider than that,
-/// since one worker may add up 65,535 of them in a row.
+/// The narrow types may be a few units off in the last place. Float's tolerance is wider than that,
+/// since one worker may add up 65,535 floats in a row.
 Precision precision_of(ElementType type) {
   constexpr Precision float_precision{1e-3, 0x1p-126};
   constexpr Precision half_precision{4e-3, 0x1p-14};
@@ -55,7 +55,7 @@ double allowance_of(ElementType type) {
 }
 
 double allowance_of_sum(ElementType type, ElementType partials, double terms) {
-  // The roundings add as squares.
+  // Rounding errors add in quadrature, and one op's tolerance covers this many terms.
   constexpr double terms_within_allowance = 64;
   const bool rounds = type == ElementType::Half && partials == ElementType::Half;
   return allowance_of(type) * std::sqrt(rounds ? std::max(1.0, terms / terms_within_allowance) : 1);
@@ -71,7 +71,8 @@ double root_mean_square(const Array& values) {
 }
 
 Array shaken(Reference reference, RandomKey key) {
-  // Usual rounding is this much less than the allowance for the worst.
+  // The factors by which typical rounding is smaller than the tolerance, which covers the worst
+  // case.
   constexpr double narrow_margin = 4;
   constexpr double float_margin = 256;
   const bool in_floats = reference.tolerance < allowance_of(ElementType::Half);

@@ -14,22 +14,23 @@ inline std::vector<Reference> one_result(Reference reference) {
   return references;
 }
 
-/// What one op may lose by rounding in a type.
+/// The relative error that one op may have from rounding in a type.
 double allowance_of(ElementType type);
 
-/// The same for a sum of so many products, which half partials round again and again.
+/// The tolerance for a sum of `terms` products. It grows if the partials are halves, which are
+/// rounded after every addition.
 double allowance_of_sum(ElementType type, ElementType partials, double terms);
 
-/// Of the finite elements.
+/// The root mean square of the finite elements.
 double root_mean_square(const Array& values);
 
-/// The values, each moved at random about as far as the op's rounding would.
+/// A reference's values, each moved at random by about as much as the op's rounding would move it.
 Array shaken(Reference reference, RandomKey key);
 
-/// The largest error of any element. Equal infinities agree, and so do two that are no number.
+/// The largest error of any element. Two equal infinities count as no error, and so do two NaNs.
 double largest_error(const Array& values, const Reference& reference);
 
-/// The same, over the elements that are finite in both.
+/// Like `largest_error`, but over the elements that are finite in both.
 double largest_finite_error(const Array& values, const Reference& reference);
 
 /// Calls `visit` for each element of `shape` in row-major order, with its position under `strides`.

@@ -13,7 +13,9 @@ inline constexpr double usual_memory_proportion = 0.6;
 
 enum class CostModel : std::uint8_t {
   Vendor,     ///< PopLibs's formulas, with their quirks.
-  Corrected,  ///< With those mended, and with latency, copies, control and propagation priced.
+  /// The same formulas with the quirks mended, and with prices for latency, copies, control and
+  /// propagation.
+  Corrected,
 };
 
 constexpr std::string_view name_of(CostModel model) {
@@ -43,7 +45,8 @@ struct SearchOptions {
   bool operator==(const SearchOptions&) const = default;
 };
 
-/// What a run sets for every op that has such a choice, and does not state it.
+/// The run's defaults for ops' attributes. Each applies to the ops that have it and do not state
+/// it.
 struct OpDefaults {
   std::optional<ElementType> partials{};
   double memory_proportion = usual_memory_proportion;

@@ -8,7 +8,8 @@
 
 namespace tilesim::compiler::sparse {
 
-// In the names here, x runs over a layer's outputs, y over its inputs and z over its batch.
+// The passes of a sparse layer. In this namespace, x runs over a layer's outputs, y over its inputs
+// and z over its batch.
 
 enum class Pass : std::uint8_t { Forward, GradInput, GradWeights };
 inline constexpr std::array all_passes{Pass::Forward, Pass::GradInput, Pass::GradWeights};
@@ -39,18 +40,19 @@ struct Xyz {
 /// The parameters that a layer is planned for. The sparsity pattern is not one of them, since
 /// for a dynamic layer it is run-time data.
 struct Layer {
-  Xyz size;  ///< Of one group.
+  Xyz size;  ///< The size of one group.
   double density = 1;
   Count block = 1;  ///< The edge of the square blocks that the kernels use.
   ElementType data = ElementType::Half;
-  ElementType partials = ElementType::Float;  ///< As the user asked.
+  /// The type that the user asked for. See `executed_partials`.
+  ElementType partials = ElementType::Float;
   Passes passes{};                            ///< The passes that the buckets must support.
   double oversize = 0.3;  ///< The spare room in a bucket, as a share of its expected contents.
   bool shared_buckets = true;
-  Count batch_multiple = 1;  ///< The batch is padded to a multiple of so many grains.
-  bool priced_only = false;  ///< It runs dense, so the limits of buckets do not apply.
+  Count batch_multiple = 1;  ///< The batch is padded to a multiple of this many grains.
+  bool priced_only = false;  ///< The layer will run dense, so the limits on buckets do not apply.
   Count groups = 1;          ///< Independent layers of this size, whose channels lie side by side.
-  bool is_static = false;    ///< It is planned for its pattern, and has no buckets.
+  bool is_static = false;  ///< The layer is planned for its pattern, and has no buckets.
 
   /// The channels of all the groups together.
   Count outputs() const { return groups * size.x; }
@@ -60,8 +62,8 @@ struct Layer {
   /// The input channel that a weight multiplies. Its column counts from the start of its group.
   Count input_of(Count row, Count column) const { return row / size.x * size.y + column; }
 
-  /// The kernels always use float partials for float data and for 1x1 blocks. PopLibs's planner
-  /// ignores this, and prices `partials`.
+  /// The type of partials that the kernels really use. It is always float for float data and for
+  /// 1x1 blocks. PopLibs's planner ignores this, and prices `partials`.
   ElementType executed_partials() const {
     return data == ElementType::Float || block == 1 ? ElementType::Float : partials;
   }
@@ -74,7 +76,8 @@ struct Layer {
 struct Options {
   Passes planned{};  ///< The passes whose cost counts.
   double memory_proportion = usual_memory_proportion;
-  std::optional<Xyz> partition{};  ///< A static layer's is its bands in y, and its parts in z.
+  /// A pinned partition. For a static layer, y is the number of bands and z the number of parts.
+  std::optional<Xyz> partition{};
   std::optional<bool> buckets_move{};
   Count rank = 0;
   CostModel model = CostModel::Vendor;
@@ -83,7 +86,8 @@ struct Options {
   auto operator<=>(const Options&) const = default;
 };
 
-/// Stands for a run's `memory_proportion` of 0, which asks for the plan that needs least.
+/// The value that replaces a `memory_proportion` of 0, which asks for the plan that needs least
+/// memory.
 inline constexpr double least_memory_proportion = 1e-6;
 inline constexpr double most_bucket_oversize = 1000;
 

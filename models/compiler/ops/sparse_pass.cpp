@@ -12,7 +12,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Refuses x or dy unless it has the layer's type and batch, and so many channels.
+/// Throws an InputError unless x or dy has the layer's type and batch, and `channels` channels.
 void require_operand(const sparse::Layer& layer, std::string_view name, const TensorType& given,
                      Count channels) {
   const TensorType needed{{layer.size.z, channels}, layer.data};
@@ -60,7 +60,7 @@ std::span<const OwnWeight> SparsePass::own_weights() const {
   return attributes().storage ? attributes().storage->tensors : std::span<const OwnWeight>{};
 }
 
-/// Before the layer is planned, its gradient counts as dense if it may turn out so.
+/// Before the layer is planned, its gradient counts as dense if the layer may run dense.
 bool SparsePass::has_packed_result() const {
   const auto& storage = attributes().storage;
   const bool is_dense =
@@ -87,7 +87,7 @@ Count SparsePass::flops() const {
 std::vector<Reference> SparsePass::evaluate(Arrays inputs) const {
   Reference result = pass() == Pass::GradWeights ? weight_gradient(*inputs[0], *inputs[1])
                                                  : product(*inputs[0], *inputs[values_input()]);
-  // Half partials are rounded again and again.
+  // The tolerance depends on the number of terms, since half partials are rounded after each.
   const double terms =
       pass() == Pass::GradWeights
           ? static_cast<double>(layer().size.z)

@@ -8,7 +8,8 @@ namespace tilesim::compiler {
 
 struct SparseWeights {
   sparse::Pattern pattern;
-  std::function<float(Count)> value;  ///< By stored element. Random ones are drawn when asked for.
+  /// Gives the value of a stored element. Random values are drawn on demand.
+  std::function<float(Count)> value;
   double density = 0;
 };
 
@@ -19,7 +20,7 @@ struct SparseLayerAttributes {
   std::shared_ptr<const SparseWeights> weights;  ///< Layers with equal weights share the object.
   sparse::Layer layer;
   sparse::Options options;
-  sparse::Passes passes;  ///< Those that run. The plan may provide for more.
+  sparse::Passes passes;  ///< The passes that run. The plan may support more.
   UseDense use_dense = UseDense::Never;
   bool has_plan_passes = false;  ///< The user chose the passes to plan for.
 
@@ -36,7 +37,8 @@ class SparseStorage {
 
   virtual ~SparseStorage() = default;
 
-  /// Calls `visit` with each element's position in the pattern, and its position in the buckets.
+  /// Calls `visit` with each element's position in the pattern, and its position in the stored
+  /// values.
   virtual void for_each_slot(const std::function<void(Count, Count)>& visit) const = 0;
 
   bool runs_dense = false;
@@ -67,7 +69,8 @@ class SparsePass final : public OperationOf<SparsePass, SparsePassAttributes> {
   std::vector<Reference> evaluate(Arrays inputs) const override;
   std::span<const OwnWeight> own_weights() const override;
   bool has_packed_result() const override;
-  /// Takes the weights' gradient, or the weights themselves, which lie alike.
+  /// Converts the weights' gradient, or the weights themselves, to a dense matrix. Both are stored
+  /// in the same way.
   Array unpacked(const Array& packed) const override;
 
  private:
@@ -75,9 +78,10 @@ class SparsePass final : public OperationOf<SparsePass, SparsePassAttributes> {
 
   const sparse::Layer& layer() const { return attributes().common.layer; }
   const SparseWeights& weights() const { return *attributes().common.weights; }
-  /// A dense matrix, from a value for each of the pattern's elements.
+  /// Builds a dense matrix from a value for each of the pattern's elements.
   Array spread(const TensorType& type, std::span<const double> values) const;
-  /// A value for each of the pattern's elements, from a tensor that lies as the weights do.
+  /// Reads a value for each of the pattern's elements, from a tensor that is stored as the weights
+  /// are.
   std::vector<double> elements_in(const Array& stored) const;
   Reference product(const Array& input, const Array& stored) const;
   Reference weight_gradient(const Array& x, const Array& dy) const;
@@ -85,7 +89,7 @@ class SparsePass final : public OperationOf<SparsePass, SparsePassAttributes> {
 
 SharedOperation make_operation(const SparsePassAttributes& attributes, const TensorTypes& inputs);
 
-/// Null unless the operation is a pass of a sparse layer, with or without casts.
+/// The sparse pass that an operation is, with or without casts. Null for any other operation.
 const SparsePass* as_sparse_pass(const Operation& operation);
 
 }  // namespace tilesim::compiler

@@ -9,8 +9,8 @@
 namespace tilesim::compiler::sparse {
 namespace {
 
-/// The number of entries in each row of a group. Each entry draws its row, and a full row passes
-/// its excess on to the next.
+/// The number of entries in each row of a group. Each entry draws its row at random, and a full row
+/// passes its excess on to the next.
 std::vector<Count> row_sizes(const RandomPattern& wanted, RandomKey key) {
   std::vector<double> running(wanted.rows);
   for (Count row = 0; row < wanted.rows; ++row) {

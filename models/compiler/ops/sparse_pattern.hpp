@@ -15,8 +15,8 @@ struct Pattern {
   Count edge = 1;
   Count columns = 0;
   std::vector<Count> row_starts{0};
-  std::vector<std::int32_t> column_of{};  ///< By entry, ascending within a row.
-  Count groups = 1;  ///< The rows are those of so many matrices of one size, stacked.
+  std::vector<std::int32_t> column_of{};  ///< Each entry's column. They ascend within a row.
+  Count groups = 1;  ///< The number of matrices of equal size whose rows are stacked here.
 
   Count rows() const { return std::ssize(row_starts) - 1; }
   Count rows_per_group() const { return rows() / groups; }
@@ -38,12 +38,12 @@ struct Pattern {
 };
 
 struct RandomPattern {
-  Count rows = 0;  ///< Of one group, in blocks.
+  Count rows = 0;  ///< The rows of one group, in blocks.
   Count columns = 0;
   Count edge = 1;
-  Count entries = 0;  ///< Of one group.
+  Count entries = 0;  ///< The entries of one group.
   double skew = 0;    ///< Row r's share of the entries is proportional to (r + 1)^-skew.
-  Count groups = 1;   ///< Each is drawn on its own.
+  Count groups = 1;  ///< The number of groups. Each is drawn separately.
 };
 
 Pattern random_pattern(const RandomPattern& wanted, RandomKey key);

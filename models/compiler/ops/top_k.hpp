@@ -11,8 +11,8 @@ struct TopKAttributes {
   bool operator==(const TopKAttributes&) const = default;
 };
 
-/// The k largest values along an axis, largest first, and then their indices. Of equal values the
-/// earlier comes first, and NaN counts as the largest.
+/// Gives the k largest values along an axis, largest first, and their indices. Among equal values
+/// the earlier comes first. NaN counts as the largest.
 class TopK final : public OperationOf<TopK, TopKAttributes> {
  public:
   TopK(TopKAttributes given, TensorTypes inputs);

@@ -88,7 +88,8 @@ ViewResults results_of_view(const ExpandAttributes& expand, const TensorTypes& i
   return {strided_view(shape, 0, broadcast_strides(input, shape.size()))};
 }
 
-// The axis of the results along which a cut of the inputs shows, if there is one.
+// These functions give the axis of a view's results that corresponds to an axis of its input, if
+// there is one.
 
 /// For a reshape, it is the last axis that has as many elements before it as the input's has.
 std::optional<Count> axis_in_view(const ReshapeAttributes& reshape, const Shape& input,

@@ -13,7 +13,7 @@ struct ReshapeAttributes {
 };
 
 struct TransposeAttributes {
-  std::vector<Count> permutation;  ///< For each axis of the result, the input's.
+  std::vector<Count> permutation;  ///< For each axis of the result, the axis of the input.
 
   bool operator==(const TransposeAttributes&) const = default;
 };
@@ -25,7 +25,7 @@ struct SliceAttributes {
   bool operator==(const SliceAttributes&) const = default;
 };
 
-/// Two results: the indices before `at`, and the rest.
+/// A split into two results: the indices before `at`, and the rest.
 struct SplitAttributes {
   Count axis = 0;
   Count at = 1;
@@ -42,9 +42,9 @@ struct ConcatAttributes {
   bool operator==(const ConcatAttributes&) const = default;
 };
 
-/// Repeats elements, by NumPy's rules.
+/// An expand, which repeats elements by NumPy's broadcasting rules.
 struct ExpandAttributes {
-  Shape shape;  ///< The input and this broadcast to the result.
+  Shape shape;  ///< The result's shape is the input's, broadcast with this.
 
   bool operator==(const ExpandAttributes&) const = default;
 };
@@ -52,7 +52,7 @@ struct ExpandAttributes {
 using ViewAttributes = std::variant<ReshapeAttributes, TransposeAttributes, SliceAttributes,
                                     SplitAttributes, ConcatAttributes, ExpandAttributes>;
 
-/// Shows the elements of its inputs in another arrangement, without moving them.
+/// An op that shows the elements of its inputs in another arrangement, without moving them.
 class View final : public OperationOf<View, ViewAttributes> {
  public:
   View(ViewAttributes given, TensorTypes inputs);
@@ -66,7 +66,7 @@ class View final : public OperationOf<View, ViewAttributes> {
   };
   struct Result {
     Shape shape;
-    std::vector<Part> parts;  ///< By input.
+    std::vector<Part> parts;  ///< One for each input.
   };
 
   std::string_view name() const override;

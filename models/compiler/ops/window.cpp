@@ -88,8 +88,9 @@ conv::Layer window_layer_of(const WindowAttributes& window, const TensorTypes& i
   return layer;
 }
 
-/// A layer whose channels fit the narrowest grain of halves gains nothing from the fp8 kernels, and
-/// has more kernels to choose from as half. A bias is added to the result, and widens nothing.
+/// Makes a convolution of fp8 inputs. A layer with no more input channels than a vector of halves
+/// gains nothing from the fp8 kernels, so it runs as half, which has more kernels to choose from. A
+/// bias is always half, and does not widen the other inputs.
 SharedOperation fp8_convolution(WindowAttributes attributes, const TensorTypes& inputs) {
   const Shape& weights = inputs[1].shape;
   const bool suits_fp8 = weights.size() == image_rank && weights[1] > lanes_of(ElementType::Half);
@@ -106,7 +107,7 @@ SharedOperation fp8_convolution(WindowAttributes attributes, const TensorTypes& 
 Window::Window(WindowAttributes given, TensorTypes inputs)
     : OperationOf(std::move(given), std::move(inputs)),
       m_layer(window_layer_of(attributes(), input_types())) {
-  Window::flops();  // Refuses a size past 64 bits before anything is planned.
+  Window::flops();  // This refuses sizes that overflow 64 bits, before anything is planned.
 }
 
 std::string_view Window::name() const {

@@ -6,10 +6,11 @@
 namespace tilesim::compiler {
 
 struct WindowAttributes {
-  using Pair = std::array<Count, 2>;  ///< Down, and across.
+  /// A value for the rows (down), and one for the columns (across).
+  using Pair = std::array<Count, 2>;
 
   kernels::WindowFunction function{};
-  Pair kernel{1, 1};  ///< Of a pool. A convolution has its weights' size.
+  Pair kernel{1, 1};  ///< The window of a pool. A convolution takes its window from its weights.
   Pair strides{1, 1};
   Pair dilations{1, 1};
   std::array<Count, 4> pads{};  ///< Top, left, bottom and right.

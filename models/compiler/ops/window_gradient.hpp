@@ -7,9 +7,10 @@ namespace tilesim::compiler {
 enum class GradientOf : std::uint8_t { Image, Weights };
 
 struct WindowGradientAttributes {
-  WindowAttributes window{};  ///< The forward op's. Its `kernel` sizes a gradient of weights.
+  /// The forward op's attributes. Their `kernel` gives the size of a weights' gradient.
+  WindowAttributes window{};
   GradientOf of = GradientOf::Image;
-  WindowAttributes::Pair image{};  ///< The rows and the columns, if no input has them.
+  WindowAttributes::Pair image{};  ///< The image's rows and columns, if no input has them.
 
   bool operator==(const WindowGradientAttributes&) const = default;
 };

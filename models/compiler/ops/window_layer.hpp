@@ -11,15 +11,16 @@ struct Layer {
   kernels::WindowFunction function{};
   Count batch = 1;
   Count groups = 1;
-  Count inputs = 1;  ///< Of a group.
+  Count inputs = 1;  ///< The input and output channels of one group.
   Count outputs = 1;
   std::array<kernels::Slide, 2> slides{};
   ElementType type{};
-  ElementType partials{};  ///< Of the matrix kernel.
+  ElementType partials{};  ///< The type of the matrix kernel's partials.
   KernelOptions options{};
-  bool is_transposed = false;  ///< Its weights are given as [inputs, outputs of a group, ...].
+  bool is_transposed = false;  ///< The weights are given as [inputs, outputs of a group, ...].
 
-  /// The convolution that gives this one's image its gradient, with the same weights.
+  /// The transposed convolution, which computes the gradient of this one's image from the same
+  /// weights.
   Layer transposed() const {
     Layer back = *this;
     std::swap(back.inputs, back.outputs);
@@ -28,7 +29,8 @@ struct Layer {
     return back;
   }
 
-  /// The places that each pixel of a spread image stands for.
+  /// The input dilation of both axes together: the number of places that each stored pixel stands
+  /// for.
   Count spread() const { return slides[0].spread * slides[1].spread; }
   ElementType result_type() const { return type == ElementType::Fp8 ? ElementType::Half : type; }
   Count taps() const { return checked_product(slides[0].taps, slides[1].taps); }

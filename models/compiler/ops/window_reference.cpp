@@ -12,8 +12,8 @@ struct Planes {
   std::span<double> result;
 };
 
-/// Calls `visit` with the number of each result, and that of the pixel which it sees at one tap, if
-/// it sees one.
+/// Calls `visit` with the index of each result, and the index of the pixel that it reads at one tap
+/// of the window. Results that read a pad there are skipped.
 template <class Visit>
 void for_each_sight(const conv::Layer& layer, Count tap, const Visit& visit) {
   const auto& [down, across] = layer.slides;
@@ -29,7 +29,7 @@ void for_each_sight(const conv::Layer& layer, Count tap, const Visit& visit) {
   }
 }
 
-/// The same with their values.
+/// Like the above, but `visit` gets the two values.
 template <class Visit>
 void for_each_sight(const conv::Layer& layer, Count tap, Planes planes, const Visit& visit) {
   for_each_sight(layer, tap, [&](Count result, Count pixel) {
@@ -37,7 +37,7 @@ void for_each_sight(const conv::Layer& layer, Count tap, Planes planes, const Vi
   });
 }
 
-/// Calls `visit` with the numbers of the result, the pixel and the weight of each multiplication.
+/// Calls `visit` for each multiplication, with the indices of its result, pixel and weight.
 template <class Visit>
 void for_each_product(const conv::Layer& layer, const Visit& visit) {
   const Count pixels = layer.slides[0].input * layer.slides[1].input;
@@ -59,7 +59,7 @@ std::vector<double> elements_of(const Array& array) {
   return broadcast_values(array, array.type().shape);
 }
 
-/// Sums that each have so many terms of about this size.
+/// The reference for sums that each have `terms` terms of about the size `size`.
 Reference reference_of_sums(const conv::Layer& layer, const Shape& shape,
                             std::span<const double> sums, Count terms, double size) {
   const auto count = static_cast<double>(terms);
@@ -71,7 +71,8 @@ Reference reference_of_sums(const conv::Layer& layer, const Shape& shape,
   return reference;
 }
 
-/// For each result, the first of its largest pixels. It is negative for a window of only pads.
+/// For each result, the index of the first largest pixel in its window. It is -1 for a window that
+/// covers only pads.
 std::vector<Count> first_maxima(const conv::Layer& layer, std::span<const double> image) {
   std::vector<Count> maxima(layer.slides[0].output * layer.slides[1].output, -1);
   for (Count tap = 0; tap < layer.taps(); ++tap) {
@@ -85,7 +86,7 @@ std::vector<Count> first_maxima(const conv::Layer& layer, std::span<const double
   return maxima;
 }
 
-/// For each result, the taps that a mean is taken over.
+/// For each result, the number of taps that its mean is taken over.
 std::vector<double> mean_divisors(conv::Layer layer) {
   for (kernels::Slide& slide : layer.slides) {
     if (layer.function == kernels::WindowFunction::MeanWithPads) {
@@ -104,7 +105,7 @@ void pool_plane(const conv::Layer& layer, Planes planes, std::span<const double>
   std::ranges::fill(planes.result, takes_max ? -HUGE_VAL : 0);
   for (Count tap = 0; tap < layer.taps(); ++tap) {
     for_each_sight(layer, tap, planes, [&](double& result, double pixel) {
-      // Adding a NaN makes it the maximum too.
+      // A NaN pixel is added, which makes the maximum NaN too.
       result = takes_max && !std::isnan(pixel) ? std::max(result, pixel) : result + pixel;
     });
   }

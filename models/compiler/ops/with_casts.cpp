@@ -74,8 +74,9 @@ std::vector<Reference> CastOperation::evaluate_on(Count replica, Arrays inputs) 
   return references;
 }
 
-/// In whatever order the tiles add, a partial sum lies between the sum of the negative terms and
-/// that of the positive ones. The larger of those is half of |sum| plus the sum of the sizes.
+/// Throws an InputError if a partial sum of integers could be inexact in floats. In any order of
+/// addition, a partial sum lies between the sum of the negative terms and that of the positive
+/// ones. The larger of those is (|sum| + the sum of |term|) / 2.
 void CastOperation::require_exact_sums(std::vector<Array> inputs, const Array& sums) const {
   constexpr double exact_in_float = 0x1p24;
   for (Array& input : inputs) {

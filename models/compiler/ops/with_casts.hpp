@@ -12,7 +12,7 @@ class CastOperation final : public Operation {
  public:
   CastOperation(SharedOperation inner, TensorTypes inputs, WorkingTypes types);
 
-  /// The op as it runs between the casts.
+  /// The operation that runs between the casts.
   const Operation& inner() const { return *m_inner; }
   const WorkingTypes& types() const { return m_types; }
 
@@ -54,7 +54,7 @@ SharedOperation with_casts(SharedOperation inner, TensorTypes inputs, WorkingTyp
 /// Wraps `inner` in the casts that `model` has, if any.
 SharedOperation with_casts_of(const Operation& model, SharedOperation inner);
 
-/// Makes an operation of the class `Kind`, with the casts that a rule gives it.
+/// Makes an operation of the class `Kind`, with the casts that a type rule asks for.
 template <class Kind, class Attributes>
 SharedOperation make_with_casts(TypeRule rule, const Attributes& attributes,
                                 const TensorTypes& inputs) {

@@ -29,7 +29,7 @@ ElementType arithmetic_for(ElementType type) {
   return is_integer(type) && size_of(type) < word_bytes ? ElementType::Int : type;
 }
 
-/// Booleans are counted as integers.
+/// The type of a value in arithmetic, where booleans count as integers.
 ElementType as_number(ElementType type) {
   return type == ElementType::Bool ? ElementType::Int : type;
 }
@@ -47,7 +47,8 @@ WorkingTypes all_as(ElementType arithmetic, const ElementTypes& given, ElementTy
           result == arithmetic ? std::nullopt : std::optional(result)};
 }
 
-/// These kernels read floats and halves in any mix, so only other inputs are cast.
+/// The working types of an elementwise op. Its kernels read floats and halves in any mix, so only
+/// other inputs are cast.
 WorkingTypes elementwise_in(ElementType type, const ElementTypes& given) {
   WorkingTypes types = all_as(arithmetic_for(type), given, type);
   for (std::size_t i = 0; i < given.size(); ++i) {
@@ -73,7 +74,8 @@ WorkingTypes for_product(const ElementTypes& given) {
   return all_as(is_integer(type) ? ElementType::Float : arithmetic_for(type), given, type);
 }
 
-/// An update keeps its tensor's type, unless that is an integer and the sum is not.
+/// The result type of an update. It is the updated tensor's, unless that is an integer and the sum
+/// is floating.
 ElementType updated_type(ElementType tensor, ElementType sum) {
   return is_floating(sum) && !is_floating(tensor) ? promoted(sum, tensor) : tensor;
 }

@@ -9,21 +9,21 @@ class CopyInserter {
  public:
   explicit CopyInserter(Graph& graph) : m_graph(graph) {}
 
-  /// A value that an op in this context can read: the given one, or a copy. Readers must come in
-  /// the order of their stages.
+  /// The value that an op in context `to` should read: `value` itself, or a copy on its chip and in
+  /// its stage. Readers must be visited in the order of their stages.
   ValueId readable_in(ValueId value, const ExecutionContext& to) {
     if (!m_graph[value].producer) {
       return resident(value, to.chip);
     }
     if (m_graph[value].slots > 0 || m_graph[value].is_carried) {
-      return value;  // It waits in a stash.
+      return value;  // A stash already delivers it in the right turn.
     }
     const ExecutionContext from = m_graph[*m_graph[value].producer].context;
     if (from.stage == to.stage) {
       return from.chip == to.chip ? value : copied(value, from, to.chip, false);
     }
-    // It comes from the latest stage that has it. It crosses to its reader's chip at once, and
-    // waits there one turn in each of a row of buffers.
+    // The value is taken from the latest earlier stage that has it. It crosses to the reader's chip
+    // at once, and there passes through one buffer for each stage in between.
     std::vector<Holder>& holders =
         m_holders.try_emplace(value, 1, Holder{value, from}).first->second;
     const bool has_arrived = holders.back().context.stage == to.stage;
@@ -39,13 +39,13 @@ class CopyInserter {
   }
 
  private:
-  /// A value or its copy, and where that can be read.
+  /// A value or a copy of it, and the context in which that can be read.
   struct Holder {
     ValueId value{};
     ExecutionContext context;
   };
 
-  /// A preloaded tensor is duplicated on each chip that reads it.
+  /// The copy of a preloaded tensor on a chip. Each chip that reads the tensor has its own.
   ValueId resident(ValueId value, Count chip) {
     const auto [home, is_first] = m_homes.try_emplace(value, chip);
     if (home->second == chip) {

@@ -77,7 +77,7 @@ class TransferInserter {
   Op transfer_for(const Value& value, const Origin& origin, const ExecutionContext& context,
                   Descriptor descriptor) const {
     check(value, origin, descriptor.medium);
-    // A host stream cannot be cut, so one too large for the IO tiles goes straight to the
+    // A host stream cannot be split. So one that is too large for the IO tiles goes straight to the
     // compute tiles, unless it must overlap with their work.
     const bool bypasses_io = descriptor.medium == Medium::Host && !m_run.overlaps_host() &&
                              value.type.bytes() > io_budget(m_run, m_machine);
@@ -89,7 +89,8 @@ class TransferInserter {
     op.context = context;
     op.slice = value.slice;
     if (context.role == OpRole::Update) {
-      // A batch of weights loads all its state at once, and stores it likewise.
+      // These priorities put all the loads of a batch of weights first and all its stores last, so
+      // that they merge.
       op.priority = descriptor.direction == Direction::In ? 1 : -1;
     }
     op.signature =
@@ -102,9 +103,9 @@ class TransferInserter {
   const Machine& m_machine;
 };
 
-/// Each stage that reads a remote weight loads it for itself. Passing it on would take a buffer of
-/// its size for each stage in between. The backward pass loads it again, too, unless it is state
-/// that the forward pass has changed by then.
+/// Gives each stage that reads a remote weight its own value, and so its own load. Passing the
+/// weight on would need a buffer in each stage in between. The backward pass also loads it again,
+/// unless it is state that the forward pass has changed by then.
 void separate_remote_weights(Graph& graph) {
   using Reader = std::pair<Count, bool>;  // A stage, and whether it reads the forward pass's load.
   std::map<ValueId, std::map<Reader, ValueId>> by_reader;
@@ -126,7 +127,7 @@ void separate_remote_weights(Graph& graph) {
   }
 }
 
-/// By value: the context of the reader that comes first.
+/// For each value, the context of its earliest reader.
 std::vector<std::optional<ExecutionContext>> first_uses(const Graph& graph) {
   std::vector<std::optional<ExecutionContext>> uses(graph.values.size());
   for (const OpId id : runnable_ops(graph)) {
@@ -143,8 +144,8 @@ std::vector<std::optional<ExecutionContext>> first_uses(const Graph& graph) {
   return uses;
 }
 
-/// The values that come from off the chip, in the order that the ops read them, and then the
-/// unread ones by name. The order in which a workload declares its tensors must not steer loads.
+/// The values that come from off the chip, in the order in which ops read them. Unread ones follow,
+/// by name. So the order in which a workload declares its tensors has no effect on the loads.
 std::vector<ValueId> values_to_load(const Graph& graph) {
   std::vector<Count> first_reads(graph.values.size(), INT64_MAX);
   Count reads = 0;
@@ -166,9 +167,9 @@ std::vector<ValueId> values_to_load(const Graph& graph) {
   return values;
 }
 
-/// A chip that is idle in one execution phase uses it to load the next phase's remote tensors.
+/// Moves remote loads one execution phase earlier, where their chip is idle in that phase.
 void preload(Graph& graph) {
-  std::set<std::pair<Count, Count>> busy;  // Each is a chip and a phase.
+  std::set<std::pair<Count, Count>> busy;  // Pairs of a chip and a phase.
   for (const Op& op : graph.ops) {
     busy.emplace(op.context.chip, op.context.execution_phase);
   }

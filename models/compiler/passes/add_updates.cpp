@@ -12,7 +12,7 @@ ExecutionContext context_of(const Graph& graph, ValueId value) {
   return graph[value].producer ? graph[*graph[value].producer].context : ExecutionContext{};
 }
 
-/// Adds an op of one result, which is like its first input. Returns that.
+/// Adds a copy or an update that is named after its first input. Returns its result.
 ValueId add_op(Graph& graph, OpCategory category, std::vector<ValueId> inputs,
                const ExecutionContext& context, const Origin& origin) {
   const Value model = graph[inputs.front()];
@@ -25,8 +25,8 @@ ValueId add_op(Graph& graph, OpCategory category, std::vector<ValueId> inputs,
   return graph[graph.add(std::move(op))].results.front();
 }
 
-/// An output or a new state that is a view of some state must be copied before that changes. So
-/// all the updates of a step act as if at once, even those that swap two tensors.
+/// Copies each output or new state that is a view of some state, before that state changes. So all
+/// the updates of a step act as if at once, even those that swap two tensors.
 void copy_views_of_state(Graph& graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   std::set<ValueId> in_state;
@@ -44,7 +44,8 @@ void copy_views_of_state(Graph& graph) {
   }
 }
 
-/// By chip: where its copy of a state is updated, which is no sooner than it is last read.
+/// For each chip that has a copy of some state, the context in which that is updated. It is never
+/// earlier than the last read.
 std::map<Count, ExecutionContext> update_contexts(const Graph& graph, const Output& update,
                                                   const std::vector<std::vector<OpId>>& readers) {
   const ExecutionContext source = context_of(graph, update.value);
@@ -91,7 +92,7 @@ Graph add_updates(Graph graph) {
     const std::vector<ValueId> inputs{*output.state, output.value};
     const std::map<Count, ExecutionContext> contexts = update_contexts(graph, output, readers);
     if (output.location == Location::Remote) {
-      continue;  // Its store is the update.
+      continue;  // The store to remote memory is the update.
     }
     for (const auto& [chip, context] : contexts) {
       output.value = add_op(graph, OpCategory::Update, inputs, context, output.origin);

@@ -4,15 +4,15 @@
 
 namespace tilesim::compiler {
 
-/// An op that a pass adds to serve another, such as the concat that joins its slices.
+/// An op that a pass adds on behalf of another, such as the concat that joins its slices.
 struct AuxiliaryOp {
-  std::string part;  ///< Its name within the op that it serves.
+  std::string part;  ///< The part name, which follows the name of the op that it serves.
   std::vector<ValueId> inputs;
   std::optional<ValueId> result{};  ///< The value that it defines, if that exists already.
 };
 
-/// The new op takes the name, context and slice of the op that it serves, and its cycles are
-/// charged to that op. Returns its result.
+/// Adds an auxiliary op, and returns its result. It takes the name, context and slice of the op
+/// that it serves, and its cycles are charged to that op.
 template <class Attributes>
 ValueId add_auxiliary_op(ir::Builder& builder, const Op& served, const AuxiliaryOp& auxiliary,
                          const Attributes& attributes) {

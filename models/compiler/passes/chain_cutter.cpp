@@ -5,7 +5,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// The memory of a stretch of items, which grows at either end.
+/// The memory that a stretch of items needs. The stretch can grow at either end.
 class StretchMemory {
  public:
   StretchMemory(const OpChain& chain, Count requests, Count start)
@@ -22,12 +22,14 @@ class StretchMemory {
     }
   }
 
-  /// Crowding is only a guess, so it does not rule out what cannot be divided.
+  /// Whether the stretch fits. The crowding factors are only a guess, so they never rule out a
+  /// stretch that cannot be divided.
   bool fits_in(double room) const {
     return m_counted.total() <= room && (m_crowded.total() <= room || !m_is_divisible);
   }
 
-  /// What it keeps of its inputs. That may fall as the stretch grows towards the chain's start.
+  /// The bytes of its inputs that a stage keeps for recomputation. They may fall as the stretch
+  /// grows towards the chain's start.
   double kept_inputs() const {
     return static_cast<double>(m_chain[m_items.begin].cut.kept.count()) *
            static_cast<double>(m_requests);
@@ -146,7 +148,8 @@ std::optional<std::vector<Count>> ChainCutter::earliest_cuts(Cycles time) const 
   std::vector<Count> cuts(m_windows.size(), blocks());
   Count reached = blocks();
   for (Count chip = m_target.chips - 1; chip >= 0; --chip) {
-    // What reached the chain's start once does so from any earlier cut, if it holds no more.
+    // Once a chip reaches the chain's start, so does any earlier chip, unless that holds more
+    // requests.
     if (reached > 0 || m_target.in_flight_on(chip) > m_target.in_flight_on(chip + 1)) {
       reached = reach(chip, cuts[chip + 1], -1, time);
     }

@@ -1,5 +1,5 @@
-// A layout that repeats elements can only be the source of a rearrangement: no kernel may write
-// it, and no transfer can send it as it lies.
+// A layout that repeats elements can only be the source of a rearrangement. No kernel may write it,
+// and no transfer can send it as it is.
 #include <map>
 #include <set>
 
@@ -31,7 +31,7 @@ class ExpansionCopier {
     }
   }
 
-  /// The value itself if it repeats nothing, and otherwise its one copy.
+  /// A copy of a value in which every element is stored, or the value itself if it repeats nothing.
   ValueId written_out(ValueId value) {
     if (!m_repeating.contains(value)) {
       return value;
@@ -60,7 +60,8 @@ class ExpansionCopier {
                m_graph[view.inputs.front()].type.elements();
   }
 
-  /// A concat could, but its readers would then have to copy all its other inputs too.
+  /// Whether an op can read a value that repeats elements. A concat could, but its readers would
+  /// then have to copy all its other inputs too.
   bool can_read(const Op& reader, ValueId input) const {
     const ExecutionContext& source = m_graph[*m_graph[input].producer].context;
     return reader.operation && reader.operation->name() != "concat" &&

@@ -7,7 +7,8 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Joins a factor to the one before where it can, so that later shapes may cut the two anywhere.
+/// Appends a factor, and merges it with the previous one if possible. Later shapes may then cut the
+/// two anywhere.
 void append_factor(AxisFactors& factors, const AxisFactor& next) {
   if (!factors.empty() && factors.back().stride == next.stride * next.size) {
     factors.back() = {factors.back().size * next.size, next.stride};

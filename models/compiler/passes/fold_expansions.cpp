@@ -1,6 +1,6 @@
-// Exporters write grouped-query attention as an expand of the keys from [8, 1, n, d] to
-// [8, 4, n, d], and a reshape to [32, n, d]. The product need not see that copy. If the queries'
-// axis of 32 is split into [8, 4], it can take the keys as they were, and broadcast them itself.
+// Exporters write grouped-query attention as an expand of the keys from [8, 1, n, d] to [8, 4, n,
+// d], and a reshape to [32, n, d]. The product does not need that copy. If the queries' axis of 32
+// is split into [8, 4], the product can take the original keys and broadcast them itself.
 #include <algorithm>
 #include <map>
 
@@ -19,7 +19,8 @@ namespace {
 
 constexpr Count matrix_rank = 2;
 
-/// How many of the last axes an op does not broadcast. None if it cannot be folded into.
+/// The number of last axes along which an op cannot broadcast: 0 for a pointwise op, and 2 for a
+/// product. Empty if no expansion can be folded into the op.
 std::optional<Count> fixed_axes_of(const Op& op) {
   const Operation& operation = without_casts(*op.operation);
   if (dynamic_cast<const Pointwise*>(&operation) != nullptr) {
@@ -27,7 +28,7 @@ std::optional<Count> fixed_axes_of(const Op& op) {
   }
   const auto* product = dynamic_cast<const Matmul*>(&operation);
   const auto is_vector = [](const TensorType& input) { return input.shape.size() == 1; };
-  // A partition counts the groups and rows as the user wrote them.
+  // A pinned partition refers to the shapes as the user wrote them, so those must not change.
   if (product == nullptr || product->attributes().search.partition ||
       std::ranges::any_of(product->input_types(), is_vector)) {
     return std::nullopt;
@@ -38,10 +39,11 @@ std::optional<Count> fixed_axes_of(const Op& op) {
 /// How an op's axes are split, so that an expanded input repeats along whole axes only.
 struct AxisSplit {
   Count fixed_axes = 0;
-  std::vector<Shape> parts{};  ///< By axis of that input, without the fixed ones.
-  Shape unexpanded{};          ///< The input, with a size of 1 wherever it repeated.
+  /// The sizes into which each axis of that input is split, except for the fixed axes.
+  std::vector<Shape> parts{};
+  Shape unexpanded{};  ///< The input's split shape, with size 1 wherever it repeated.
 
-  /// The shape of another input, or of the result. Axes are matched from the last.
+  /// The split shape of another input, or of the result. Axes are matched from the last.
   Shape applied_to(const Shape& shape) const {
     const Count free_axes = std::ssize(shape) - fixed_axes;
     Shape split;
@@ -75,7 +77,7 @@ struct AxisSplit {
   }
 };
 
-/// None if the elements repeat along one of the fixed axes.
+/// The split for an expanded input. Empty if its elements repeat along one of the fixed axes.
 std::optional<AxisSplit> axis_split_of(const ExpandedAxes& expanded, const Shape& shape,
                                        Count fixed_axes) {
   // The fixed axes are taken as one, since nothing depends on where they cut the factors.
@@ -111,7 +113,8 @@ class ExpansionFolder {
  private:
   Shape shape_of(ValueId value) const { return m_graph[value].type.shape; }
 
-  /// Null unless the op can bypass the views: they must run where it does.
+  /// The expansion behind an op's input. Null if there is none, or if its views run in another
+  /// context and so cannot be bypassed.
   const ExpandedAxes* expansion_read_by(const Op& op, ValueId input) const {
     const auto found = m_expanded.find(input);
     return found != m_expanded.end() && m_graph[*m_graph[input].producer].context == op.context
@@ -133,7 +136,7 @@ class ExpansionFolder {
     } else if (const auto* transpose = view_attributes<TransposeAttributes>(view.operation)) {
       seen = known->transposed(shape_of(input), transpose->permutation);
     }
-    // Bypassing a view would lose its `after`.
+    // A view with an `after` constraint is not bypassed, since the constraint would be lost.
     if (seen && view.after.empty()) {
       m_expanded.emplace(result, std::move(*seen));
     }
@@ -150,7 +153,8 @@ class ExpansionFolder {
     return shape_of(value) == shape ? value : add_view(served, value, ReshapeAttributes{shape});
   }
 
-  /// The source, with its elements in the order that the views gave them.
+  /// The expansion's source, transposed so that its elements are in the order that the views gave
+  /// them.
   ValueId reordered_source(const Op& served, const ExpandedAxes& expanded) {
     AxisFactors shown = expanded.factors;
     std::erase_if(shown, [](const AxisFactor& factor) { return factor.repeats(); });
@@ -168,8 +172,8 @@ class ExpansionFolder {
     return add_view(served, with_shape(served, expanded.source, sizes), transpose);
   }
 
-  /// Whether the op, on inputs of these shapes, broadcasts to the whole of its result. One whose
-  /// other inputs are single numbers need not: its result can be expanded in turn.
+  /// Whether an op can run on inputs of these shapes. It can if they broadcast to its whole result.
+  /// It also can if all its other inputs are single numbers, since its result can then be expanded.
   static bool can_take(const std::vector<Shape>& shapes, std::size_t input, const Shape& result,
                        Count fixed_axes) {
     Shape covered;
@@ -206,11 +210,12 @@ class ExpansionFolder {
     replace_inputs(id, inputs, result);
   }
 
-  /// Views then turn the op's new result into the old value. `whole` is that with its axes split.
+  /// Gives an op new inputs, and adds the views that turn its new result into the old one. `whole`
+  /// is the old result's shape with its axes split.
   void replace_inputs(OpId id, const std::vector<ValueId>& inputs, const Shape& whole) {
     const Op op = m_graph[id];
     const ValueId old = op.results.front();
-    // Nothing in these ops' attributes depends on a shape, so they need no types of results.
+    // No attribute of these ops depends on a shape, so `for_slice` needs no result types.
     const SharedOperation operation = op.operation->for_slice(m_builder.types_of(inputs), {});
     const bool is_same = operation->result_types().front() == m_graph[old].type;
     ValueId result =

@@ -32,7 +32,7 @@ TransferKinds transfer_kinds(const Graph& graph) {
   return kinds;
 }
 
-/// Whether the ops differ in a chip, phase or stage that `concat_on` leaves out.
+/// Whether the ops differ in chip, phase or stage, where `concat_on` does not list that.
 bool has_unjoined_boundary(const Graph& graph, const BatchSerialisation& batch) {
   return std::ranges::any_of(graph.ops, [&](const Op& op) {
     const ExecutionContext& first = graph.ops.front().context;
@@ -103,7 +103,8 @@ void note_idle_training(const Graph& graph, const RunSettings& run,
   }
 }
 
-/// In training `inner_loop` overlaps the micro-batches of one step, and `loops` the steps too.
+/// What `host_overlap` needs in order to have an effect. In training, `inner_loop` overlaps the
+/// micro-batches of one step, and `loops` overlaps the steps too.
 const char* what_overlap_needs(const RunSettings& run) {
   if (!run.train) {
     return "several steps";

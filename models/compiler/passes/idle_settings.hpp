@@ -5,8 +5,9 @@
 
 namespace tilesim::compiler {
 
-/// Warns of each setting that differs from its default but has no effect on this graph.
-/// The graph has its loads, stores and slices already.
+/// The report's notes on settings that differ from their defaults but have no effect on this graph,
+/// and on weights that training does not reach. The graph must have its loads, stores and slices
+/// already.
 std::vector<std::string> idle_settings(const Graph& graph, const RunSettings& run);
 
 }  // namespace tilesim::compiler

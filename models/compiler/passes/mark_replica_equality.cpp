@@ -21,8 +21,8 @@ AcrossReplicas across_replicas(const Op& op) {
   return op.operation ? op.operation->across_replicas() : AcrossReplicas::No;
 }
 
-/// Marks each result by its op's inputs. Returns whether some state turned out to differ between
-/// the replicas, so that its readers must be marked again.
+/// Marks each op's results, given the marks of its inputs. Returns whether some state turned out to
+/// differ between the replicas, in which case its readers must be marked again.
 bool mark_results(Graph& graph, std::span<const OpId> order) {
   bool is_stale = false;
   for (const OpId id : order) {
@@ -47,7 +47,8 @@ bool mark_results(Graph& graph, std::span<const OpId> order) {
 
 Graph mark_replica_equality(Graph graph, Count replicas) {
   ir::Builder builder(graph);
-  // Any tensor but a weight stands for each replica's own data, whatever values it is given here.
+  // Only weights start out equal. Any other tensor stands for each replica's own data, whatever
+  // values this run gives it.
   for (Value& value : graph.values) {
     value.is_replica_equal =
         replicas == 1 ||

@@ -6,10 +6,11 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Beyond this, a round's fixed costs are too small a share to be worth more buffers.
+/// The most shard bytes to merge. Beyond this a round's fixed costs are too small a share to be
+/// worth larger buffers.
 constexpr Bytes most_merged_shards{Count{1024} * 1024};
 
-/// The largest of an op's tensors, divided among the members of a group.
+/// The bytes of an op's largest tensor, divided among the members of a group.
 Bytes largest_shard(const Graph& graph, const Op& op, Count members) {
   Bytes largest;
   for (const std::vector<ValueId>* values : {&op.inputs, &op.results}) {
@@ -45,8 +46,9 @@ class MergedCollective {
   const Unit& members() const { return m_members; }
   bool holds_back(const Unit& unit) const { return m_held_back.contains(unit.front()); }
 
-  /// Takes in the next unit of the order. Returns false if no later collective can join. Only
-  /// small ops are held back, so that merging costs little memory.
+  /// Considers the next unit in the order, which joins, is held back or runs first. Returns false
+  /// if no later collective can join. Only small ops are held back, so that merging costs little
+  /// memory.
   bool pass(const Unit& unit) {
     const Op& op = m_graph[unit.front()];
     const bool waits = std::ranges::any_of(unit, [&](OpId id) { return must_wait(m_graph[id]); });
@@ -83,12 +85,12 @@ class MergedCollective {
   const Graph& m_graph;
   Count m_group_size;
   Unit m_members;
-  std::set<OpId> m_held_back;  ///< The members too.
+  std::set<OpId> m_held_back;  ///< The members, and the ops that depend on them.
   Bytes m_shards;
 };
 
-/// Merges the collective that `rest` begins with, and appends the units up to the last that joins
-/// it. Returns how many those are.
+/// Merges the first unit of `rest`, a collective, with later ones. Appends to `order` all the units
+/// up to the last that joined, and returns their number.
 std::size_t append_merged(const Graph& graph, std::span<const Unit> rest,
                           std::vector<Unit>& order) {
   MergedCollective merged(graph, rest.front().front());

@@ -25,7 +25,8 @@ class Merger {
   }
 
  private:
-  /// Neighbouring transfers. Views take no time, so they go before or after it.
+  /// Neighbouring transfers that will merge. Views among them take no time, so they are moved
+  /// before or after the run.
   struct Run {
     std::vector<OpId> members;
     std::set<OpId> views_after;
@@ -53,7 +54,8 @@ class Merger {
       return;
     }
     m_run.written.insert(op.results.begin(), op.results.end());
-    // Stores read before loads land, so a store of what a load overwrites must not join it.
+    // In a merged transfer, stores read before loads land. So a store of what a load overwrites
+    // must not join that load.
     for (const ValueId input : op.modified_inputs()) {
       m_run.written.insert(input);
     }
@@ -82,7 +84,7 @@ class Merger {
     std::ranges::move(run.trailing, std::back_inserter(m_order));
   }
 
-  /// The order is final, so the joined op needs none of its members' ordering constraints.
+  /// Adds the merged op. The order is final, so it needs none of its members' ordering constraints.
   OpId join(std::span<const OpId> members) {
     const Op& last = m_graph[members.back()];
     Op joined{{}, {}, last.origin};

@@ -11,7 +11,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// The first and the last of some items.
+/// The first and the last position of some items in the chain.
 struct ItemRange {
   Count first = INT64_MAX;
   Count last = -1;
@@ -22,7 +22,8 @@ struct ItemRange {
   }
 };
 
-/// For each cut, the sum of the amounts of the ranges that it would divide.
+/// Sums amounts over ranges of items. Each cut gets the amounts of all the ranges that it would
+/// divide.
 class CutTotals {
  public:
   explicit CutTotals(const OpChain& chain) : m_changes(chain.size() + 1) {}
@@ -97,7 +98,8 @@ OpChain in_chain_order(const Graph& graph) {
   return chain;
 }
 
-/// By value: the bytes that it takes beside the tensors which stay on the chip. It errs low.
+/// For each value, a lower bound on the bytes that it needs in addition to the tensors that stay on
+/// the chip.
 std::vector<Bytes> own_bytes_of_values(const OpChain& chain, const Graph& graph, Count slices) {
   std::vector<Bytes> bytes;
   for (Count i = 0; i < std::ssize(graph.values); ++i) {
@@ -108,7 +110,7 @@ std::vector<Bytes> own_bytes_of_values(const OpChain& chain, const Graph& graph,
   }
   for (const Output& output : graph.outputs) {
     if (output.state && output.location == Location::Chip) {
-      bytes[index(output.value)] = Bytes(0);  // It may be made in place.
+      bytes[index(output.value)] = Bytes(0);  // New state may be computed in place.
     }
   }
   for (const ChainItem& item : chain) {
@@ -140,7 +142,8 @@ void add_working_bytes(OpChain& chain, const Graph& graph, Count slices) {
   }
 }
 
-/// Each value either stays on its readers' chips, or crosses the cuts on its way to them.
+/// Records each value as a resident of its readers' chips, or as bytes that cross the cuts on the
+/// way to them.
 void add_values(OpChain& chain, const Graph& graph, std::span<const Count> item_of) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   CutTotals crossing(chain);
@@ -162,10 +165,11 @@ void add_values(OpChain& chain, const Graph& graph, std::span<const Count> item_
   }
 }
 
-/// By the name of a call, and then by the number of a repeat: that repeat's items.
+/// The items of each repeat, by the name of the call and then by the number of the repeat.
 using RepeatRanges = std::map<std::string_view, std::map<std::string_view, ItemRange>>;
 
-/// An op's family is its name with a `*` for the number of each repeat that it lies in.
+/// Adds an op's item to each repeat that the op lies in. The repeats' numbers are found where its
+/// family has a `*` and its name does not.
 void include_in_repeats(RepeatRanges& calls, const Op& op, Count item) {
   const std::string_view name = op.name;
   std::size_t at = 0;
@@ -195,7 +199,8 @@ void count_repeats(OpChain& chain, const Graph& graph, std::span<const Count> it
   }
 }
 
-/// A view of a tensor also stays with what follows it, or the tensor would cross in every step.
+/// Forbids cuts between the parts of one op. Also forbids a cut just after a view of a resident
+/// tensor, since the tensor would then cross between chips in every step.
 void keep_parts_together(OpChain& chain, const Graph& graph, std::span<const Count> item_of) {
   std::map<std::string_view, ItemRange> by_name;
   CutTotals divided(chain);
@@ -266,11 +271,11 @@ OpChain with_state_together(OpChain chain, const Graph& graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   CutTotals divided(chain);
   for (const Output& update : graph.outputs) {
-    // Training keeps a weight's copies on several chips equal.
+    // Trained weights need no such rule: training keeps their copies on several chips equal.
     if (!update.state || graph.role_of(*update.state) == SourceRole::TrainedWeight) {
       continue;
     }
-    // A new value that no op makes is copied in the first stage.
+    // If the new value is not an op's result, it is copied in the first stage.
     const std::optional<OpId> writer = graph[update.value].producer;
     ItemRange range;
     range.include(writer ? item_of[index(*writer)] : 0);

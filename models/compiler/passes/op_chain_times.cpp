@@ -8,7 +8,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// With its inputs lying as its planner likes.
+/// The estimated cycles of an op, if its planner may choose the layouts of its inputs.
 Cycles estimate_alone(const Op& op, const PlanTarget& target) {
   const std::size_t inputs = op.inputs.size();
   const std::array requests{PlanRequest{op.operation.get(), std::vector<SharedLayout>(inputs),
@@ -16,7 +16,8 @@ Cycles estimate_alone(const Op& op, const PlanTarget& target) {
   try {
     return plan_candidates(requests, target).front().estimate.cycles.total();
   } catch (const InputError&) {
-    return Cycles(0);  // Its slices may still have plans. If not, the layout pass will say so.
+    // The op may still have a plan once it is sliced. If not, the layout pass reports that.
+    return Cycles(0);
   }
 }
 

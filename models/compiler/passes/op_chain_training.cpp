@@ -8,7 +8,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// What one replica keeps on the chip for a weight's optimiser.
+/// The bytes of optimiser state that one replica keeps on the chip for a weight.
 Bytes optimiser_state_bytes(const Value& weight, const SourceTraits& traits,
                             const RunSettings& run) {
   const TrainSettings& train = *run.train;
@@ -22,7 +22,8 @@ Bytes optimiser_state_bytes(const Value& weight, const SourceTraits& traits,
   return has_moments(train.optimiser) ? v + bytes_of(train.state.m, elements) : v;
 }
 
-/// Each chip that reads a weight sums its own gradients. Only the first has the optimiser's state.
+/// Adds each weight's accumulator to every chip that reads the weight, and its optimiser state to
+/// the first of them.
 void add_gradients_and_state(OpChain& chain, const Graph& graph, const RunSettings& run) {
   const std::vector<Count> item_of = item_of_each_op(chain, graph);
   const std::vector<std::vector<OpId>> readers = graph.readers();
@@ -56,7 +57,7 @@ std::vector<bool> values_of_data(const Graph& graph) {
   return is_of_data;
 }
 
-/// Counts the forward values that a backward pass reads.
+/// Adds to a chain the memory of the forward values that the backward pass reads.
 class KeptValues {
  public:
   KeptValues(OpChain& chain, const Graph& forward, const RunSettings& run)
@@ -80,14 +81,15 @@ class KeptValues {
   }
 
  private:
-  /// What is recomputed for one repeat of a call, and is dead before the next.
+  /// The values that are recomputed for one repeat of a call. They are freed before the next
+  /// repeat.
   struct RecomputedRepeat {
     Bytes bytes;
     std::set<Count> items;
   };
 
-  /// The items whose backward ops read a value or its views. Of a recomputed value, those that only
-  /// recompute further ones are left out, since it need not wait for them.
+  /// The items whose backward ops read a value or its views. If the value is recomputed, readers
+  /// that only recompute further values are left out, since it need not be kept for them.
   std::set<Count> items_reading(ValueId value, bool is_recomputed) const {
     std::set<Count> items;
     for (const ValueId view : m_step.with_views(value, m_readers)) {
@@ -135,7 +137,8 @@ class KeptValues {
   std::map<std::string_view, RecomputedRepeat> m_repeats;
 };
 
-/// A call's inputs are kept wherever it lies, and so are counted already.
+/// Records what a stage would keep for recomputation at each cut. The inputs of a call are kept
+/// wherever the cuts fall, and so are counted already.
 void keep_stage_inputs(OpChain& chain, const Graph& graph) {
   for (ChainItem& item : std::span(chain).subspan(1)) {
     if (graph[item.ops.front()].call_repeat.empty()) {

@@ -6,7 +6,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// The parts of one turn of the step loop.
+/// The parts of one turn of the step loop, in the order in which they run.
 enum class TurnPart : std::uint8_t {
   Stores,
   Loads,
@@ -18,7 +18,7 @@ enum class TurnPart : std::uint8_t {
   Outputs
 };
 
-/// Whether a value lies in the memory of a carried one, as a view of it does.
+/// Whether a value is carried between turns, or is a view of such a value.
 bool lies_in_carried(const Graph& graph, ValueId value) {
   std::vector<ValueId> open{value};
   std::vector<bool> seen(graph.values.size());
@@ -82,7 +82,8 @@ Ordered order_carried_values(Ordered ordered) {
       parts[part].push_back(std::move(unit));
     }
   }
-  // They cross the links together. The last stage's come first, to free their buffers.
+  // The copies between stages cross the links as one unit. The last stage's come first, to free
+  // their buffers.
   std::ranges::stable_sort(hops, std::greater{}, [&](OpId id) { return graph[id].lag; });
   if (!hops.empty()) {
     parts[TurnPart::Hops] = {hops};

@@ -9,7 +9,7 @@ namespace {
 
 using OpLists = std::vector<std::vector<OpId>>;
 
-/// By op: those that wait for it.
+/// For each op, the ops that must wait for it.
 OpLists successors_of(const Graph& graph, const OpLists& readers) {
   OpLists successors(graph.ops.size());
   for (const OpId id : graph.op_ids()) {
@@ -34,8 +34,8 @@ std::set<OpId> with_all_successors(OpId first, const OpLists& successors) {
   return found;
 }
 
-/// The op that makes a state's new value can work in place only if it reads the state last. So the
-/// other readers go first, where nothing else orders them.
+/// Orders the other readers of some state before the op that computes its new value, where nothing
+/// else orders them. That op can work in place only if it reads the state last.
 void put_readers_first(Graph& graph, const Op& update, const OpLists& readers,
                        OpLists& successors) {
   const std::optional<OpId> writer = graph[update.inputs.back()].producer;
@@ -59,7 +59,7 @@ void put_readers_first(Graph& graph, const Op& update, const OpLists& readers,
   }
 }
 
-/// New state is stored in remote memory only after the old has been loaded.
+/// Orders each store of new state to remote memory after the loads of the old state.
 void put_loads_before_stores(Graph& graph) {
   std::multimap<Count, OpId> loads;
   for (const OpId id : graph.op_ids()) {

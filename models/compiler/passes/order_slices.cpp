@@ -8,7 +8,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Positions in the base order: the units of one slice in one section.
+/// The units of one slice in one section, as positions in the base order.
 using Chain = std::vector<Count>;
 
 class SliceOrderer {
@@ -49,7 +49,8 @@ class SliceOrderer {
   }
 
  private:
-  using Rank = std::array<Count, 4>;  ///< Section, slice, position, and the unit itself.
+  /// A unit's sort key: its section, slice and position, and then its own number.
+  using Rank = std::array<Count, 4>;
   using Kinds = std::initializer_list<TaskKind>;
   using enum TaskKind;
 
@@ -63,7 +64,8 @@ class SliceOrderer {
     return !boost::edge(a, b, m_dependencies).second && !boost::edge(b, a, m_dependencies).second;
   }
 
-  /// Each op of the first kind moves to the front, but passes none of these kinds.
+  /// Moves each op of the kind `moved` towards the front. It stops at an op that it depends on, at
+  /// one of its own kind, and at one of the `barriers`.
   void push_to_front(Chain& chain, Kinds barriers) const {
     for (std::size_t start = 0; start < chain.size(); ++start) {
       for (std::size_t i = start;
@@ -84,7 +86,8 @@ class SliceOrderer {
     std::ranges::reverse(chain);
   }
 
-  /// The later slice's input arrives before the earlier one's output leaves, or before its work.
+  /// Prefers that the later slice's input arrives before the earlier slice's output leaves. With
+  /// `OverlapOnCompute`, its load also comes before the earlier slice's work.
   void interleave(const Chain& earlier, const Chain& later) {
     const auto prefer = [&](TaskKind last_of_later, const auto& is_first_of_earlier) {
       const auto before = std::find_if(later.rbegin(), later.rend(),
@@ -102,7 +105,8 @@ class SliceOrderer {
     }
   }
 
-  /// Kahn's algorithm by rank. A preferred order gives way only where it would deadlock.
+  /// The final order, by Kahn's algorithm on the ranks. A preference gives way only where it would
+  /// deadlock.
   std::vector<Unit> sorted() const {
     std::vector<Count> needs(m_ranks.size());
     std::vector<Count> leaders(m_ranks.size());
@@ -110,7 +114,8 @@ class SliceOrderer {
       needs[unit] = static_cast<Count>(boost::in_degree(unit, m_dependencies));
       std::ranges::for_each(m_followers[unit], [&](Count next) { ++leaders[next]; });
     }
-    std::set<std::pair<bool, Rank>> ready;  // Those with leaders still to run come last.
+    // Ready units, sorted by whether they would rather wait and then by rank.
+    std::set<std::pair<bool, Rank>> ready;
     const auto offer = [&](Count unit) {
       if (needs[unit] == 0) {
         ready.erase({true, m_ranks[unit]});
@@ -141,8 +146,9 @@ class SliceOrderer {
   const Ordered& m_base;
   const BatchSerialisation& m_batch;
   Dependencies m_dependencies;
-  std::vector<Rank> m_ranks;                          ///< By unit.
-  std::vector<std::vector<Count>> m_followers;        ///< By unit: those that preferably follow it.
+  std::vector<Rank> m_ranks;  ///< For each unit, its sort key.
+  /// For each unit, those that should follow it if they can.
+  std::vector<std::vector<Count>> m_followers;
   std::map<std::pair<Count, Count>, Chain> m_chains;  ///< By section and slice.
 };
 

@@ -30,9 +30,9 @@ Boundary boundary_of(const Graph& graph, std::span<const Unit> units) {
   return boundary;
 }
 
-/// The ops that read state or make its next value. In a function they would work on copies, and so
-/// could not update it in place. Training's accumulators and weights are worth the copies, since
-/// every layer has much code for them.
+/// The ops that read state or compute its next value. They are not outlined, because in a function
+/// they would work on copies and could not update the state in place. Training's accumulators and
+/// weights are the exception: every layer has much code for them, which is worth the copies.
 std::set<OpId> ops_on_state(const Graph& graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   std::set<OpId> ops;
@@ -69,7 +69,7 @@ std::vector<BlockItem> items_of(const Schedule& schedule) {
     }
     ExecutionContext context = op.context;
     if (context.role == OpRole::Update) {
-      context.execution_phase = 0;  // All its batches of weights may share functions.
+      context.execution_phase = 0;  // All the update's batches of weights may share functions.
     }
     item.token = tokens.try_emplace({op.operation, context, op.lag, op.slice}, std::ssize(tokens))
                      .first->second;
@@ -87,7 +87,8 @@ std::vector<BlockItem> items_of(const Schedule& schedule) {
   return items;
 }
 
-/// Weighs the code that a function saves on a tile against the memory of its own arguments.
+/// The gain from outlining a block: the code that it saves on a tile, less the memory of the
+/// function's own arguments.
 class OutliningTrade {
  public:
   OutliningTrade(const Schedule& schedule, const RunSettings& run, const Machine& machine)
@@ -95,7 +96,7 @@ class OutliningTrade {
         m_tiles(run.compute_tiles(machine).size),
         m_large_op(machine.overhead.exchange_code * large_op_messages + Bytes(large_op_state)) {}
 
-  /// In bytes a tile.
+  /// The gain, in bytes on each tile.
   Count operator()(const RepeatedBlock& block) const {
     const auto units = std::span(m_schedule.order).subspan(block.starts.front(), block.length);
     Count large_ops = 0;
@@ -110,7 +111,8 @@ class OutliningTrade {
     }
     const Bytes code =
         m_large_op * large_ops + Bytes(m_large_op.count() / small_ops_per_large) * small_ops;
-    // The copies take time, which a few ops' code is not worth, unless the user wrote a `repeat`.
+    // Copying the arguments takes time, so a block must save several ops' code, unless the user
+    // wrote a `repeat`.
     const Bytes least_gain = is_asked_for ? Bytes(0) : m_large_op * least_large_ops_saved;
     const Count calls = std::ssize(block.starts);
     return (code * (calls - 1) - argument_bytes(units) - cache_bytes(units) * calls - least_gain)
@@ -118,13 +120,15 @@ class OutliningTrade {
   }
 
  private:
-  // Typical of the code on a GC200's fullest tile for the ops of BERT and ResNet-50.
+  // The code of a large op, as messages and bytes of vertex state. These figures are typical of a
+  // GC200's fullest tile for the ops of BERT and ResNet-50.
   static constexpr Count large_op_messages = 192;
   static constexpr Count large_op_state = 512;
   static constexpr Count small_ops_per_large = 8;
   static constexpr Count least_large_ops_saved = 4;
 
-  /// A product, a convolution or a norm. In an update, a collective or a reduction.
+  /// Whether an op has much code: a product, a convolution, a norm or a softmax. In the update,
+  /// those are the collectives and reductions.
   bool is_large(const Op& op) const {
     const std::string_view kind = op.operation->name();
     if (op.context.role == OpRole::Update) {
@@ -150,7 +154,8 @@ class OutliningTrade {
     return bytes;
   }
 
-  /// A cache is appended to in place, but a call would copy it out into memory of its own.
+  /// The bytes on a tile of the caches that a block appends to. That happens in place, but a call
+  /// would copy each cache out into memory of its own.
   Bytes cache_bytes(std::span<const Unit> units) const {
     const Graph& graph = m_schedule.graph;
     Bytes bytes;
@@ -219,7 +224,8 @@ class Outliner {
     return std::span(m_schedule.order).subspan(start, block.length);
   }
 
-  /// The positions, among a block's values, of those that some occurrence must hand out.
+  /// The positions in `Boundary::produced` of the values that are read outside at least one
+  /// occurrence of the block.
   std::vector<Count> needed_outside(const RepeatedBlock& block,
                                     std::span<const Boundary> calls) const {
     std::map<ValueId, Count> uses_inside;
@@ -299,14 +305,14 @@ class Outliner {
   std::vector<Count> m_use_counts;
   std::vector<Function> m_functions;
   std::map<Count, std::pair<Op, Count>>
-      m_calls;  ///< By position: the op, and how many it replaces.
+      m_calls;  ///< The calls, by the position in the order at which each begins.
 };
 
 }  // namespace
 
 Module outline(const Schedule& schedule, const RunSettings& run, const Machine& machine) {
   Outliner outliner(schedule);
-  // An op that has the chip to itself has no other's code beside it.
+  // With `isolate` each op has the chip to itself, so there is no code to share.
   if (run.outline && !run.isolate) {
     const BlockGain gain = OutliningTrade(schedule, run, machine);
     for (const RepeatedBlock& block : find_repeated_blocks(items_of(schedule), gain)) {

@@ -5,8 +5,9 @@
 
 namespace tilesim::compiler {
 
-/// Turns the blocks of ops that recur in a schedule into functions, where that saves memory. The
-/// repeats of a `call`, blocks that are spelt out and those of an imported model are all found so.
+/// Turns the blocks of ops that recur in a schedule into functions, where that saves memory. It
+/// looks only at the ops, so it finds the repeats of a `call`, blocks that are written out, and
+/// those of an imported model alike.
 Module outline(const Schedule& schedule, const RunSettings& run, const Machine& machine);
 
 }  // namespace tilesim::compiler

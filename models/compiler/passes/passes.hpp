@@ -3,8 +3,9 @@
 #include "models/compiler/ir/source.hpp"
 #include "models/compiler/passes/settings.hpp"
 
-/// The passes from a workload's graph to what one step runs, in their order. Each is in the file of
-/// its name, and throws an InputError for a setting that it cannot honour.
+/// The passes that turn a workload's graph into what one step runs, in the order in which they run.
+/// Each is defined in the file of its name, and throws an InputError for a setting that it cannot
+/// honour.
 namespace tilesim::compiler {
 
 /// Chooses the plan of each sparse layer. That gives the types and values of the layer's own
@@ -12,25 +13,27 @@ namespace tilesim::compiler {
 /// the tiles that compute.
 Graph plan_sparse_layers(Graph graph, std::span<Source> sources, const Machine& machine);
 
-/// Gives each op a chip, phase and stage: those that the user states, or else those of its inputs
-/// or its readers.
+/// Gives each op a chip, an execution phase and a stage. Where the user states none, the op follows
+/// its inputs or its readers.
 Graph place(Graph graph);
 
-/// Drops the ops that lead to no output and no side effect. An op's parts stay or go together.
+/// Removes the ops that lead to no output and no side effect. The parts of one op are kept or
+/// removed together.
 Graph prune(Graph graph);
 
-/// A collective whose groups have one replica each becomes a view of its input.
+/// Replaces each collective whose groups have only one replica by a view of its input.
 Graph drop_lone_collectives(Graph graph);
 
-/// Lets products and pointwise ops, which broadcast for nothing, read the tensor behind an
-/// `expand`.
+/// Lets products and pointwise ops read the source of an `expand` directly, since they can
+/// broadcast it at no cost.
 Graph fold_expansions(Graph graph);
 
 /// Turns each op that can run on slices of its batch into one clone per slice.
 Graph serialise_batch(Graph graph, const BatchSerialisation& batch);
 
-/// Marks the views that repeat elements, so that their readers take copies. Adds the copy itself
-/// where no plan would: for an output, a `concat`, and another chip or stage.
+/// Marks the views that repeat elements, so that their readers' plans copy them. Adds an explicit
+/// copy where no plan would make one: for an output, a `concat`, or a reader on another chip or
+/// stage.
 Graph copy_expansions(Graph graph);
 
 /// Adds the ops that write each step's new state over the old, on every chip that reads it.
@@ -39,7 +42,8 @@ Graph add_updates(Graph graph);
 /// Adds a load for each tensor that is not on the chip, and a store for each such output.
 Graph add_transfers(Graph graph, const RunSettings& run, const Machine& machine);
 
-/// A sharded weight is loaded as one flat share per replica, and all-gathered.
+/// Turns the load of each sharded weight into the load of one flat shard per replica, and an
+/// all-gather.
 Graph shard_weights(Graph graph, Count replicas);
 
 /// Cuts the remote transfers that are too large for one transfer, or for the IO tiles.
@@ -48,13 +52,15 @@ Graph split_transfers(Graph graph, const RunSettings& run, const Machine& machin
 /// Adds the copies between the IO tiles and the compute tiles.
 Graph route_through_io_tiles(Graph graph);
 
-/// Adds the copies between chips and between pipeline stages. A stage lags by its number.
+/// Adds the copies between chips and between pipeline stages, and sets each op's lag to its stage.
 Graph add_chip_copies(Graph graph);
 
-/// Host loads run a step ahead of their readers, and host stores a step behind their writers.
+/// Makes host loads run one turn ahead of their readers, and host stores one turn behind their
+/// writers.
 Graph overlap_host(Graph graph);
 
-/// Marks the values that are equal on all replicas, and lets collectives of those work locally.
+/// Marks the values that are equal on all replicas. A collective of such a value then needs no
+/// communication.
 Graph mark_replica_equality(Graph graph, Count replicas);
 
 /// Makes an op that overwrites an input wait for all the other readers of that memory.
@@ -70,10 +76,12 @@ struct Ordered {
 /// An op with no counterpart in the other slices loses its slice number.
 Ordered order_slices(Ordered base, const BatchSerialisation& batch);
 
-/// Puts whatever writes a carried value after all that reads it, as the step loop needs.
+/// Moves each op that writes a carried value after all its readers, which must still see the
+/// previous turn's value.
 Ordered order_carried_values(Ordered ordered);
 
-/// A link carries this in about the time of a round's sync and latency.
+/// The largest shard of a collective that is merged with others. A link carries it in about the
+/// time of a round's sync and latency.
 inline constexpr Bytes largest_merged_shard{Count{32} * 1024};
 
 /// Lets neighbouring small collectives of one kind share their rounds.

@@ -19,7 +19,8 @@ std::pair<Count, Count> moment_of(const ExecutionContext& context) {
   return {context.execution_phase, context.stage};
 }
 
-/// What an op asks for, with the rest as in `usual`. A stage has the chip of its number.
+/// The context that an op asks for, with anything unstated taken from `usual`. An op that states
+/// only a stage runs on the chip of that number.
 ExecutionContext completed(const Placement& asked, const ExecutionContext& usual) {
   return {asked.chip.value_or(asked.stage.value_or(usual.chip)),
           asked.execution_phase.value_or(usual.execution_phase), asked.stage.value_or(usual.stage)};
@@ -31,9 +32,9 @@ bool reads_data(const Graph& graph, const Op& op) {
   });
 }
 
-/// A forward sweep gives each op the context of the latest op that it waits for, and context 0 if
-/// it only reads input data. A backward sweep then moves ops on weights alone to their first
-/// reader.
+/// Sets each op's context in two sweeps. The forward sweep gives an op the context of the latest op
+/// that it waits for, or context 0 if it reads only input data. The backward sweep moves each op
+/// that reads only weights to the context of its first reader.
 void assign_contexts(Graph& graph) {
   const std::vector<OpId> order = runnable_ops(graph);
   std::vector<bool> is_placed(graph.ops.size());
@@ -96,7 +97,7 @@ void check_contexts(const Graph& graph) {
   }
 }
 
-/// So that stages count from 0 without gaps.
+/// Renumbers the stages so that they count from 0 without gaps.
 void renumber_stages(Graph& graph) {
   std::map<Count, Count> numbers;
   for (const Op& op : graph.ops) {

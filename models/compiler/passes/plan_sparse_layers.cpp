@@ -11,7 +11,8 @@
 namespace tilesim::compiler {
 namespace {
 
-/// By the values of a layer's weights: the passes that training needs its plan to serve.
+/// The passes that training needs of each sparse layer, by the value that holds the layer's
+/// weights.
 using TrainingPasses = std::map<ValueId, sparse::Passes>;
 
 TrainingPasses passes_for_training(const Graph& graph) {
@@ -34,7 +35,8 @@ TrainingPasses passes_for_training(const Graph& graph) {
   return passes;
 }
 
-/// A static layer has no other passes, and its gradient rule says so.
+/// Makes a layer support further passes. A static layer has only the forward pass, and its gradient
+/// rule reports that.
 void provide_for(SparseLayerAttributes& common, const sparse::Passes& added) {
   if (common.layer.is_static) {
     return;
@@ -80,7 +82,8 @@ class SparseLayerPlanner {
     return plan_sparse_layer(attributes, m_machine, m_plans);
   }
 
-  /// The passes of one listed op read the same sources, so they must have the same layer.
+  /// Gives the layer's own weights their types and values. The passes of one listed op share those
+  /// weights, so they must agree on the layer.
   void define_own_weights(const Op& op) {
     const std::span<const OwnWeight> weights = op.operation->own_weights();
     const std::span<const ValueId> values = std::span(op.inputs).last(weights.size());

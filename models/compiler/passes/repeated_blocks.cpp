@@ -21,8 +21,8 @@ class BlockFinder {
     }
   }
 
-  /// A block's gain only falls as others take its places, so it is worked out again only when it
-  /// comes to the front.
+  /// A lazy greedy search. A block's gain can only fall as others take its ops, so it is recomputed
+  /// only when the block comes to the front of the queue.
   std::vector<RepeatedBlock> run() && {
     std::priority_queue<Candidate> queue({}, candidates());
     std::vector<RepeatedBlock> chosen;
@@ -48,19 +48,20 @@ class BlockFinder {
     Count start = 0;
     Count length = 0;
 
-    /// Of equal gains the earliest and then the longest wins.
+    /// Among equal gains the earliest block wins, and then the longest.
     bool operator<(const Candidate& other) const {
       return std::tie(gain, other.start, length) < std::tie(other.gain, start, other.length);
     }
   };
 
-  /// A link that leads out of the block makes its input a parameter, wherever it comes from.
+  /// An input's link as it is compared, for an op `offset` places into a block. All links that lead
+  /// out of the block are equal, since each makes the input a parameter.
   static BlockItem::Link within(const std::optional<BlockItem::Link>& link, Count offset) {
     constexpr BlockItem::Link parameter{-1, -1};
     return link && link->distance <= offset ? *link : parameter;
   }
 
-  /// How many ops from two starts are alike, up to `most`.
+  /// The number of ops that match from two starts on, up to `most`.
   Count match_length(Count first, Count second, Count most) const {
     most = std::min(most, std::ssize(m_items) - second);
     for (Count offset = 0; offset < most; ++offset) {
@@ -88,11 +89,13 @@ class BlockFinder {
     return hash;
   }
 
-  /// Each op is tried against the next few that do the same.
+  /// The blocks worth considering. They are found by matching each op against the next few with the
+  /// same token.
   std::vector<Candidate> candidates() const {
     constexpr Count most_partners = 32;
     std::vector<Candidate> found;
-    std::map<Count, Count> matched_until;  // By the distance between the two stretches.
+    // For each distance between two stretches, the end of the last match.
+    std::map<Count, Count> matched_until;
     std::set<std::size_t> seen;
     for (Count start = 0; start < std::ssize(m_items); ++start) {
       for (const Count partner : later_positions(start, most_partners)) {
@@ -144,7 +147,7 @@ class BlockFinder {
 
   std::span<const BlockItem> m_items;
   const BlockGain& m_gain;
-  std::map<Count, std::vector<Count>> m_positions;  ///< By token.
+  std::map<Count, std::vector<Count>> m_positions;  ///< For each token, the positions of its ops.
   std::vector<bool> m_is_taken;
 };
 

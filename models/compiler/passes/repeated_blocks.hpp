@@ -12,7 +12,7 @@ namespace tilesim::compiler {
 
 /// One op of the sequence, as far as matching is concerned.
 struct BlockItem {
-  /// Where an input was last read or written before: so many ops back, as that op's nth operand.
+  /// The previous use of an input: `distance` ops back, as that op's operand number `operand`.
   struct Link {
     Count distance = 0;
     Count operand = 0;
@@ -20,21 +20,24 @@ struct BlockItem {
     bool operator==(const Link&) const = default;
   };
 
-  std::optional<Count> token;  ///< Equal for ops that do the same. None matches nothing.
-  std::vector<std::optional<Link>> inputs;  ///< None for an input's first mention.
-  /// It runs on another chip, or in other turns, than the op before it. No block holds both.
+  /// A number that is equal for ops that compute the same. An op without one matches nothing.
+  std::optional<Count> token;
+  std::vector<std::optional<Link>> inputs;  ///< For each input, its previous use, if it has one.
+  /// The op runs on another chip, or in other turns, than the op before it. No block may contain
+  /// both.
   bool changes_context = false;
 };
 
 struct RepeatedBlock {
   Count length = 0;
-  std::vector<Count> starts;  ///< Ascending. The stretches do not overlap.
+  /// The positions at which the block occurs, ascending. The occurrences do not overlap.
+  std::vector<Count> starts;
 };
 
-/// What sharing a block would gain. Only a positive gain is taken.
+/// The gain from sharing a block's code. A block is chosen only if this is positive.
 using BlockGain = std::function<Count(const RepeatedBlock&)>;
 
-/// Disjoint blocks, each with two starts or more, chosen greedily by their gain.
+/// Finds disjoint blocks that each occur twice or more, and chooses among them greedily by gain.
 std::vector<RepeatedBlock> find_repeated_blocks(std::span<const BlockItem> items,
                                                 const BlockGain& gain);
 

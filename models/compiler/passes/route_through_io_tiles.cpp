@@ -16,7 +16,8 @@ Op copy_beside(const Op& transfer, ValueId from, ValueId to) {
   return copy;
 }
 
-/// A piece is loaded over the one before it, once that has been copied away.
+/// Makes one piece of a split load overwrite the previous piece, once that has been copied to the
+/// compute tiles.
 void load_in_place(Graph& graph, Op& load, OpId earlier_copy) {
   load.after = {earlier_copy};
   const ValueId target = graph[earlier_copy].inputs.front();
@@ -33,7 +34,7 @@ void load_in_place(Graph& graph, Op& load, OpId earlier_copy) {
 }  // namespace
 
 Graph route_through_io_tiles(Graph graph) {
-  std::map<OpId, OpId> copy_after;  // By load.
+  std::map<OpId, OpId> copy_after;  // For each load, the copy to the compute tiles that follows it.
   for (const OpId id : graph.op_ids()) {
     Op op = graph[id];
     if (op.category != OpCategory::Transfer || op.transfers[0].place.tiles != TileGroup::Io) {

@@ -15,7 +15,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Carries a graph from pass to pass.
+/// Runs passes on a graph one after another, and verifies it after each.
 class PassRunner {
  public:
   PassRunner(Graph graph, const OnPass& on_pass)
@@ -23,7 +23,7 @@ class PassRunner {
 
   const Graph& graph() const { return m_state.graph; }
 
-  /// `pass` takes the graph, alone or with its order, and then the `settings`.
+  /// Runs one pass. Its arguments are the graph, or an `Ordered`, followed by the `settings`.
   template <class Pass, class... Settings>
   void run(std::string_view name, const Pass& pass, const Settings&... settings) {
     if constexpr (std::is_invocable_r_v<Ordered, Pass, Ordered, Settings...>) {
@@ -64,7 +64,8 @@ bool has_expansions(const Graph& graph) {
 }
 
 void run_training_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
-  // Small enough to leave room for the rest, and large enough that a batch's syncs cost little.
+  // Weights are updated in batches that each take this share of a chip's memory. That leaves room
+  // for the rest, yet a batch is large enough that its syncs cost little.
   constexpr Count batches_in_memory = 16;
   const Bytes chip_memory = machine.tile.memory * run.compute_tiles(machine).size;
   passes.run("seed_dropouts", seed_dropouts, run);
@@ -128,7 +129,7 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
   schedule.spread = run_placing_passes(passes, run, machine);
   run_compute_passes(passes, run, machine);
   run_moving_passes(passes, run, machine);
-  // Before transfers merge, while each op still has one kind and one lag.
+  // These two need the graph before transfers merge, while each op still has one kind and one lag.
   schedule.timetable = timetable_of(passes.graph(), run);
   schedule.notes = idle_settings(passes.graph(), run);
   passes.run("order", in_best_order);

@@ -8,16 +8,17 @@ namespace tilesim::compiler {
 
 /// The ops that automatic placement gave to one chip.
 struct ChipShare {
-  Interval items;             ///< Of the workload's `OpChain`.
-  double fullness = 0;        ///< The part of the chip's memory that they were counted to take.
-  bool is_divisible = false;  ///< Some of them could go to another chip.
+  Interval items;  ///< Positions in the workload's `OpChain`.
+  double fullness = 0;  ///< The share of the chip's memory that the ops were estimated to need.
+  /// There is an allowed cut among them, so some could go to another chip.
+  bool is_divisible = false;
 };
 
-/// What automatic placement chose.
+/// The result of automatic placement.
 struct Spread {
-  std::vector<ChipShare> shares{};  ///< By chip. Empty if placement is manual.
-  bool may_fit = false;             ///< Each chip has room for what was counted.
-  std::string note{};               ///< For the report.
+  std::vector<ChipShare> shares{};  ///< One for each chip. Empty if placement is manual.
+  bool may_fit = false;  ///< By the estimate, every chip has room for its share.
+  std::string note{};  ///< A note for the report.
 };
 
 /// All that one replica does in one turn of the step loop.
@@ -27,19 +28,21 @@ struct Schedule {
   Count chips = 1;
   Timetable timetable{};
   std::vector<std::string> notes{};
-  Count stages = 1;  ///< The forward stages of its pipeline, which has as many requests in flight.
+  /// The number of forward pipeline stages, which is also the number of requests in flight.
+  Count stages = 1;
   Spread spread{};
 
-  /// How often an op runs in the whole run.
+  /// The number of times that an op runs in the whole run.
   Count runs_of(const Op& op) const { return timetable.turns_of(op.lag).size(); }
 
-  /// How many copies there are of one of the workload's tensors, for the requests in flight.
+  /// The number of copies of a workload tensor. Per-request state has one for each request in
+  /// flight.
   Count copies_of(Count tensor) const {
     return graph.source_traits[tensor].is_per_request ? stages : 1;
   }
 };
 
-/// Is shown the graph after each pass, with the order of its ops once there is one.
+/// A callback that is shown the graph after each pass, and the order of its ops once there is one.
 using OnPass =
     std::function<void(std::string_view pass, const Graph&, std::span<const Unit> order)>;
 

@@ -38,7 +38,9 @@ struct Cut {
 
 using Slices = std::vector<ValueId>;
 
-/// The original ops stay in the graph until the end. A whole value keeps its number.
+/// Replaces ops by one clone for each slice of the batch, and joins the slices wherever a whole
+/// value is needed. The original ops stay in the graph until the end, and a whole value keeps its
+/// number.
 class Slicer {
  public:
   Slicer(Graph graph, const BatchSerialisation& batch)
@@ -80,11 +82,13 @@ class Slicer {
 
   struct Choice {
     Slicing slicing;
-    std::vector<Count> sizes;                 ///< Of each input that is cut.
-    std::vector<std::optional<Cut>> results;  ///< None for a partial result.
+    std::vector<Count> sizes;  ///< The slices' sizes along the cut axis of each input that is cut.
+    /// For each result, how it is cut. Empty for a partial result.
+    std::vector<std::optional<Cut>> results;
   };
 
-  /// The parts of a context in which a change makes the slices join. The others are 0.
+  /// The parts of a context that `concat_on` lists, with the others set to 0. Slices are joined
+  /// wherever this changes.
   ExecutionContext boundary_of(const ExecutionContext& context) const {
     return {m_batch.concat_on_chip ? context.chip : 0,
             m_batch.concat_on_phase ? context.execution_phase : 0,
@@ -109,8 +113,8 @@ class Slicer {
     return cut;
   }
 
-  /// The inputs that have a batch, in the order in which to try cutting along it: those that are
-  /// sliced already come first, and then those with most axes.
+  /// The inputs that have a batch axis, in the order in which to try cutting them. Those that are
+  /// sliced already come first, and then those with the most axes.
   std::vector<std::size_t> leads_of(const Op& op) const {
     std::vector<std::size_t> leads;
     for (std::size_t i = 0; i < op.inputs.size(); ++i) {
@@ -143,8 +147,8 @@ class Slicer {
     return choice;
   }
 
-  /// A reshape may merge the batch with the axes after it, or split it, so the sizes are scaled.
-  /// None if they do not come out whole.
+  /// The cut of a result, given that of an input. A reshape may merge the batch with later axes or
+  /// split it, so the sizes are scaled. Empty if they do not come out whole.
   std::optional<Cut> cut_of_result(ValueId input, const Cut& cut, ValueId result,
                                    Count axis) const {
     const Count from = m_graph[input].type.shape[cut.axis];
@@ -179,7 +183,8 @@ class Slicer {
     }
   }
 
-  /// An op that cannot be sliced may still keep the batch axis, so that later ops can be.
+  /// Gives the result of an op that cannot be sliced its input's batch axis, if that is unchanged.
+  /// Later ops can then be sliced again.
   void pass_batch_on(ValueId input, ValueId result) {
     const Count axis = *m_batch_axes[index(input)];
     const Shape& from = m_graph[input].type.shape;
@@ -189,7 +194,8 @@ class Slicer {
     }
   }
 
-  /// A slice waits for the same slice of an op, and a whole op for all of them.
+  /// Redirects an op's `after` constraints to the clones. A slice waits for the same slice of the
+  /// earlier op, and an unsliced op for all of them.
   void follow_clones(Op& op) const {
     for (const OpId earlier : std::exchange(op.after, {})) {
       const auto clones = m_clones.find(earlier);
@@ -257,8 +263,9 @@ class Slicer {
     return m_builder.add_op(std::move(clone), operation);
   }
 
-  /// Joins partial results into `whole`. A sum is accumulated slice by slice, so that only two
-  /// partial results are ever live. Any other function reduces a stack of them at the end.
+  /// Combines the slices' partial results into `whole`. A sum is accumulated slice by slice, so
+  /// that only two partial results are ever live. Any other function reduces a stack of them at the
+  /// end.
   void combine(Op op, const Slices& partials, kernels::ReduceFunction combiner, ValueId whole) {
     ReshapeAttributes reshape{m_graph[whole].type.shape};
     const bool sums = combiner == kernels::ReduceFunction::Add;
@@ -285,7 +292,7 @@ class Slicer {
                      ReduceAttributes{.function = combiner, .dims = {0}});
   }
 
-  /// Makes sure that the whole value exists, and returns it.
+  /// Adds the concat of a sliced value, unless that exists already. Returns the whole value.
   ValueId join(ValueId value) {
     const auto found = m_sliced.find(value);
     if (found != m_sliced.end() && !std::exchange(found->second.is_joined, true)) {
@@ -304,7 +311,7 @@ class Slicer {
         boundary_of(m_graph[own->second.producer].context) == boundary) {
       return own->second.slices;
     }
-    // The views come before any op that may share them.
+    // The views are kept by context, so that they never run later than an op that shares them.
     const auto [entry, is_new] = m_views.try_emplace({value, cut, reader.context});
     reader.name = m_graph[value].name;
     for (reader.slice = 0; is_new && *reader.slice < m_batch.factor; ++*reader.slice) {
@@ -315,7 +322,7 @@ class Slicer {
     return entry->second;
   }
 
-  /// Remote memory takes an output slice by slice.
+  /// Joins the sliced outputs, except those for remote memory, which are stored slice by slice.
   void deliver_outputs() {
     for (const Output& output : std::exchange(m_graph.outputs, {})) {
       const auto sliced = m_sliced.find(output.value);
@@ -332,8 +339,8 @@ class Slicer {
     }
   }
 
-  /// A tensor that is only ever read in one set of slices is loaded, or placed, as those slices.
-  /// Returns, by op, whether it was a view that this has replaced.
+  /// Loads or places a tensor as separate slices, if it is only ever read in one set of slices.
+  /// Returns, for each op, whether it was a view that this has made needless.
   std::vector<bool> split_tensors() {
     std::vector<Count> uses = m_graph.use_counts();
     for (const auto& [original, clones] : m_clones) {
@@ -369,7 +376,8 @@ class Slicer {
   const BatchSerialisation& m_batch;
   ir::Builder m_builder;
   Count m_originals;
-  std::vector<std::optional<Count>> m_batch_axes;  ///< By original value.
+  /// For each original value, its batch axis, if it has one.
+  std::vector<std::optional<Count>> m_batch_axes;
   std::map<ValueId, Sliced> m_sliced;
   std::map<OpId, std::vector<OpId>> m_clones;
   std::map<SharedOperation, Count> m_signatures;  ///< A number for each operation that is sliced.

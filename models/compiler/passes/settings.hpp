@@ -18,7 +18,8 @@ enum class HostOverlap : std::uint8_t { JustInTime, InnerLoop, Loops };
 struct BatchSerialisation {
   Count factor = 1;
   SliceSchedule schedule = SliceSchedule::Isomorphic;
-  /// Whether slices are joined before they pass to an op that differs in this.
+  /// Whether slices are joined before they pass to an op on another chip, in another execution
+  /// phase, or in another stage.
   bool concat_on_chip = true;
   bool concat_on_phase = true;
   bool concat_on_stage = true;
@@ -26,19 +27,21 @@ struct BatchSerialisation {
 
 enum class PlaceMode : std::uint8_t { Manual, Chips, Stages };
 
-/// A stretch of ops that overflowed its chip, and so takes more memory than was counted.
+/// A correction to automatic placement. These ops overflowed their chip in an earlier attempt, so
+/// their memory is now counted `factor` times.
 struct Crowding {
-  Interval items;  ///< Of the workload's `OpChain`.
+  Interval items;  ///< Positions in the workload's `OpChain`.
   double factor = 1;
 };
 
 /// How ops are spread over the chips of a replica.
 struct PlaceSettings {
   PlaceMode mode = PlaceMode::Manual;
-  std::optional<Count> chips{};          ///< Of a replica. By default, the fewest that fit.
-  Origin chips_origin{};                 ///< Where the user gave that.
-  std::optional<Count> machine_chips{};  ///< Of all replicas, if the user has fixed their number.
-  std::vector<Crowding> crowdings{};     ///< What earlier attempts have shown.
+  std::optional<Count> chips{};  ///< The chips of one replica. By default, the fewest that fit.
+  Origin chips_origin{};  ///< Where the user gave `chips`.
+  /// The chips of all replicas together, if the user has fixed their number.
+  std::optional<Count> machine_chips{};
+  std::vector<Crowding> crowdings{};  ///< Corrections from earlier attempts.
 
   bool is_automatic() const { return mode != PlaceMode::Manual; }
 };
@@ -57,13 +60,14 @@ struct RunSettings {
   bool isolate = false;
   bool outline = true;  ///< Repeated blocks and serial rounds share their code.
   OpDefaults op_defaults{};
-  std::optional<double> tokens_per_replica{};  ///< In one step of a language model.
+  /// The tokens that a replica processes in one step of a language model.
+  std::optional<double> tokens_per_replica{};
   std::optional<TrainSettings> train{};
 
-  /// Of one replica in the whole run. In inference each step is one.
+  /// The micro-batches of one replica in the whole run. In inference each step is one.
   Count micro_batches() const { return checked_product(steps, train ? train->accumulation : 1); }
 
-  /// With one micro-batch there is nothing to overlap with.
+  /// Whether host transfers overlap with compute. That needs more than one micro-batch.
   bool overlaps_host() const {
     if (train && host_overlap == HostOverlap::InnerLoop) {
       return train->accumulation > 1;
@@ -71,7 +75,7 @@ struct RunSettings {
     return host_overlap != HostOverlap::JustInTime && micro_batches() > 1;
   }
 
-  /// The IO tiles are a chip's last.
+  /// The tiles that compute. A chip's last tiles are its IO tiles.
   TileSet compute_tiles(const Machine& machine) const {
     return {TileId{0}, machine.tiles - io_tiles};
   }

@@ -10,7 +10,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// The value becomes the result of an all-gather. Returns the shard that this reads.
+/// Makes `whole` the result of an all-gather, and returns the new shard that the all-gather reads.
 ValueId gathered_from_shard(Graph& graph, ValueId whole, const Op& load, Count replicas,
                             ir::Builder& builder) {
   const TensorType type = graph[whole].type;
@@ -29,8 +29,9 @@ ValueId gathered_from_shard(Graph& graph, ValueId whole, const Op& load, Count r
   return graph[builder.add_op_with(std::move(gather), attributes)].inputs.front();
 }
 
-/// A trained weight is equal on all the replicas, so each can cut out its own share by itself.
-/// That is what a reduce-scatter does with equal inputs, except that it also multiplies them.
+/// Makes a store write only this replica's shard of a trained weight. The weight is equal on all
+/// replicas, so a reduce-scatter cuts out the shard with no communication. It also sums the
+/// replicas' copies, so the weight is first divided by their number.
 void store_own_shard(Graph& graph, Op& store, Count replicas, ir::Builder& builder) {
   using enum kernels::PointwiseFunction;
   const TensorType type = graph[store.inputs.front()].type;

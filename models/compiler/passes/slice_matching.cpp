@@ -17,7 +17,7 @@ bool are_alike(const Graph& graph, const Op& a, const Op& b) {
   return a.signature == b.signature && a.context == b.context && is_equal(a) == is_equal(b);
 }
 
-/// One comparison of two ops' surroundings. No pair counts twice.
+/// One comparison of two ops' neighbourhoods. No pair of ops is counted twice.
 class Comparison {
  public:
   Comparison(const Graph& graph, const Readers& readers) : m_graph(graph), m_readers(readers) {}
@@ -40,7 +40,7 @@ class Comparison {
   }
 
  private:
-  /// Twins read the very same weights.
+  /// Twins read the same weights, so a shared input counts as a match.
   Count score_inputs(ValueId a, ValueId b, Count depth) {
     if (a == b) {
       return depth > 0 ? 1 : 0;
@@ -49,7 +49,8 @@ class Comparison {
     return are_made ? score(*m_graph[a].producer, *m_graph[b].producer, depth) : 0;
   }
 
-  /// Each reader of one takes the best of the other's that is left.
+  /// Pairs each reader of `a` greedily with the most similar remaining reader of `b`, and sums the
+  /// scores.
   Count score_readers(ValueId a, ValueId b, Count depth) {
     std::vector<OpId> left = m_readers[index(b)];
     Count total = 0;
@@ -96,7 +97,8 @@ class Matcher {
   }
 
  private:
-  /// Corresponding tensors, one per slice, and the way to go on from them.
+  /// Corresponding tensors, one for each slice, from which matching goes on to their readers or to
+  /// their producers.
   struct Front {
     std::vector<ValueId> values;
     bool is_forward = false;
@@ -118,7 +120,8 @@ class Matcher {
     }
   }
 
-  /// Matching starts where the slices end: at an op that needs them all, or at their stores.
+  /// Adds the fronts from which matching starts. They lie where the slices end: at an op that needs
+  /// them all, or at their stores.
   void add_first_fronts() {
     std::map<std::string_view, std::vector<ValueId>> stored;
     for (const Op& op : m_graph.ops) {
@@ -134,7 +137,8 @@ class Matcher {
     }
   }
 
-  /// Looks for a tensor of each slice whose producers are alike, by steps that change slice first.
+  /// Searches back from an unsliced op for one tensor in each slice whose producers are alike, and
+  /// adds those as a front. Steps that change slice are tried first.
   void search_back(const Op& whole) {
     std::deque<std::pair<ValueId, Count>> queue;
     for (const ValueId input : whole.inputs) {
@@ -173,7 +177,8 @@ class Matcher {
     return producer ? std::vector{*producer} : std::vector<OpId>{};
   }
 
-  /// Fronts with the fewest ops to choose among are traced first.
+  /// Queues a front, if it has a value for each slice. Fronts with the fewest ops to choose among
+  /// are traced first.
   void add_front(Front front) {
     bool is_whole = std::ssize(front.values) == m_factor;
     for (Count slice = 0; is_whole && slice < m_factor; ++slice) {

@@ -6,12 +6,15 @@ namespace tilesim::compiler {
 
 /// An op's position in the order of its slice. *Twins* are the same op in different slices.
 struct SlicePosition {
-  Count section = -1;               ///< Sections are parted by ops that need the whole batch.
-  std::optional<Count> position{};  ///< Shared by twins. An op without one runs after its section.
+  /// The section of the order. An op that needs the whole batch ends a section.
+  Count section = -1;
+  /// The position that the op shares with its twins. An op with no twin runs after its section.
+  std::optional<Count> position{};
 };
 
-/// By op. Slice 0 takes its sections and positions from the order. The other slices' ops are traced
-/// to their twins in it through the graph, by their signatures and their neighbours.
+/// Finds each op's position. The ops of slice 0 take their sections and positions from `order`.
+/// Those of the other slices are matched to their twins in slice 0, by their signatures and their
+/// neighbours in the graph.
 std::vector<SlicePosition> match_slices(const Graph& graph, std::span<const Unit> order,
                                         Count factor);
 

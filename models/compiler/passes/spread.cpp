@@ -27,10 +27,12 @@ class Spreader {
         m_pins(pinned_chips(m_chain, graph)),
         m_blocks(ChainCutter(m_chain, {}).blocks()) {}
 
-  /// The number of chips that was asked for, or else the fewest. None if the chain does not fit.
+  /// The number of chips to use: the number that was asked for, or else the fewest that fit. Empty
+  /// if the chain does not fit.
   std::optional<Count> fitting_chips() const {
     const std::optional<Count> asked = m_run.place.chips;
-    // More stages also mean more state, so a count may fit although a larger one does not.
+    // More stages also mean more state, so a number of chips may fit although a larger one does
+    // not. That rules out a binary search.
     for (Count chips = asked.value_or(fewest_chips()); chips <= asked.value_or(most_chips());
          ++chips) {
       if (ChainCutter(m_chain, target_for(chips)).fits()) {
@@ -44,7 +46,8 @@ class Spreader {
     check_request();
     const std::optional<Count> fitting = fitting_chips();
     CutTarget target = target_for(fitting.value_or(m_run.place.chips.value_or(fewest_chips())));
-    // What cannot fit is spread so that it overflows least, and the run then reports by how much.
+    // A workload that cannot fit is spread so that it overflows least. The run then reports by how
+    // much.
     constexpr double room_step = 1.05;
     while (!ChainCutter(m_chain, target).fits()) {
       target.room *= room_step;
@@ -73,7 +76,8 @@ class Spreader {
                      is_pipeline() ? limits::pipeline_stages : limits::chips});
   }
 
-  /// Enough for the pinned ops and for one copy of each tensor, if there can be so many.
+  /// A lower bound on the chips: enough for the pinned ops and for one copy of each tensor, but no
+  /// more than `most_chips`.
   Count fewest_chips() const {
     double bytes = 0;
     for (const ChainItem& item : m_chain) {
@@ -94,7 +98,8 @@ class Spreader {
                        : std::vector<Count>(chips, chips);
   }
 
-  /// Pins that run against the chain's order cannot steer the cuts. They are applied afterwards.
+  /// The target for a number of chips. Pins that contradict the chain's order are left out here,
+  /// and are applied after the cuts are chosen.
   CutTarget target_for(Count chips) const {
     CutTarget target{chips, in_flight_on(chips), chip_room(), m_pins};
     if (!ChainCutter(m_chain, target).has_stretch_for_each()) {
@@ -129,8 +134,8 @@ class Spreader {
     }
   }
 
-  /// The limits on cuts that are worth a trial, strictest first: each depth within repeats, with
-  /// the most bytes that cross in each power of two.
+  /// The limits on cuts that are worth trying, strictest first. Each pairs a depth of nested
+  /// repeats with a bound on crossing bytes. There is one bound for each power of two that occurs.
   std::vector<ChainCut> cut_limits() const {
     constexpr Count deepest = 2;
     std::map<int, Bytes, std::greater<>> crossings;
@@ -150,8 +155,8 @@ class Spreader {
     return found;
   }
 
-  /// The slowest chip's time, and that of the largest copy between chips. A cut through a repeat
-  /// keeps it from sharing code, and so must gain clearly.
+  /// The cost of a placement: the slowest chip's time, plus that of the largest copy between chips.
+  /// A cut through a repeat stops it from sharing code, and so is charged 5% more.
   double cost_of(std::span<const ChipShare> shares, Cycles time) const {
     constexpr double cost_within_repeat = 1.05;
     ChainCut worst;
@@ -201,8 +206,9 @@ class Spreader {
   const Graph& m_graph;
   const RunSettings& m_run;
   const Machine& m_machine;
-  std::vector<std::optional<Count>> m_pins;  ///< By item.
-  Count m_blocks;                            ///< One more than the allowed cuts.
+  /// For each item, the chip that the user has pinned it to.
+  std::vector<std::optional<Count>> m_pins;
+  Count m_blocks;  ///< The number of allowed cuts, plus one.
 };
 
 }  // namespace

@@ -5,7 +5,8 @@
 namespace tilesim::compiler {
 namespace {
 
-/// A stage has the chip of its number, unless another is stated.
+/// The chip that a placement asks for. A stage runs on the chip of its number, unless another is
+/// stated.
 std::optional<Count> chip_asked_in(const Placement& asked) {
   return asked.chip ? asked.chip : asked.stage;
 }
@@ -38,7 +39,8 @@ std::vector<TiedBlock> tied_blocks(std::span<const ChipShare> shares, const OpCh
   return blocks;
 }
 
-/// Moves the blocks that state no stage, so that none comes before a block that it waits for.
+/// Adjusts the stages of the blocks that state none, so that no block comes before one that it
+/// waits for.
 void follow_stated_stages(std::vector<TiedBlock>& blocks, const Graph& graph) {
   std::vector<Unit> units;
   for (TiedBlock& block : blocks) {

@@ -42,13 +42,13 @@ struct TrainSettings {
   double momentum = 0.9;
   std::array<double, 2> betas{0.9, 0.999};
   double epsilon = 1e-8;
-  Count accumulation = 1;  ///< The micro-batches of a step.
+  Count accumulation = 1;  ///< The number of micro-batches in a step.
   Recompute recompute = Recompute::None;
   PipelineSchedule pipeline = PipelineSchedule::Fused;
   StateSettings state{};
-  bool is_v_stated = false;  ///< The user has given its type.
+  bool is_v_stated = false;  ///< The user has stated the type of v.
 
-  /// Whether momentum's v is kept in the weight's accumulator, where there is one.
+  /// Whether the settings allow momentum's v to be kept in the weight's accumulator.
   bool shares_accumulator() const {
     return optimiser == Optimiser::Momentum && !is_v_stated && !state.is_remote &&
            !state.is_sharded;

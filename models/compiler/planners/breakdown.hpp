@@ -20,7 +20,7 @@ class Breakdown {
  public:
   void add(const std::string& phase, Activity activity, Cycles cycles);
 
-  /// Adds `other`, `times` over, with `prefix` before the names of its phases.
+  /// Adds `times` copies of `other`, with `prefix` before the names of its phases.
   void add(const Breakdown& other, Count times = 1, const std::string& prefix = {});
   /// Adds a phase with no cycles, so that reports still list it.
   void mention(const std::string& phase) { add(phase, Activity::Kernels, Cycles(0)); }
@@ -33,8 +33,8 @@ class Breakdown {
   /// The cycles of each phase, in the order in which the phases were first added.
   std::vector<PhaseCycles> phases() const;
 
-  /// The fraction from `begin / whole` to `end / whole` of these cycles. It is rounded so that
-  /// adjacent shares add up exactly.
+  /// The part of these cycles from the fraction `begin / whole` to `end / whole`. It is rounded so
+  /// that adjacent shares add up exactly.
   Breakdown share(Count begin, Count end, Count whole) const;
 
  private:

@@ -25,8 +25,7 @@ class CorrectedPrices {
     Count misaligned_elements = 0;
   };
 
-  /// The cycles of those copies, by the figures of docs/timing.md, if the workers share them
-  /// evenly.
+  /// The cycles of those copies, if the workers share them evenly.
   Cycles copying(const Copies& copies) const {
     constexpr Count per_descriptor = 8;
     constexpr Count per_run = 2;

@@ -10,8 +10,8 @@
 
 namespace tilesim::compiler {
 
-/// What a planner's closed formulas predict. It lists every phase that the lowered op may have,
-/// and those that it does not price are 0.
+/// The cost that a planner's formulas predict. It lists every phase that the lowered op may have,
+/// with 0 cycles for those that it does not price.
 struct Estimate {
   Breakdown cycles;
   Bytes temp_bytes;  ///< Temporary memory, on the tile that needs most.
@@ -22,8 +22,8 @@ using PlanFact =
     std::variant<Count, bool, std::string, std::vector<Count>, std::vector<std::string>>;
 using PlanFacts = std::vector<std::pair<std::string, PlanFact>>;
 
-/// The vendor's price of an exchange: one sync, and the busiest port's bytes over its rate. It
-/// knows nothing of latency, of waiting for other ports, or of paired tiles.
+/// The vendor's estimate for an exchange: one sync, plus the busiest port's bytes divided by its
+/// rate. It ignores latency, waiting for other ports, and paired tiles.
 class ExchangeEstimate {
  public:
   explicit ExchangeEstimate(const Machine& machine)

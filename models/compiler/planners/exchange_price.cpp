@@ -6,7 +6,8 @@
 namespace tilesim::compiler {
 namespace {
 
-/// PopLibs's empirical rates are given here in worker cycles for so many elements, on 8-byte ports.
+/// PopLibs's empirical rates are given below in worker cycles for this many elements, with 8-byte
+/// memory ports.
 constexpr Count rate_elements = 300;
 
 }  // namespace
@@ -51,7 +52,8 @@ Cycles ExchangePrices::copying_in_pieces(Bytes bytes, Count piece_bytes) const {
   return rearranging_call() + m_tile.shared(overhead + m_tile.copying(bytes.count()));
 }
 
-/// A tile fetches no more than the distinct elements, and then writes out its share.
+/// Adds the price of writing out a layout that repeats elements. A tile fetches at most the
+/// distinct elements, and then writes its share.
 void ExchangePrices::add_expansion(Estimate& estimate, const std::string& phase, const Layout& from,
                                    const Layout& to, ElementType type) const {
   Count distinct = 0;

@@ -12,22 +12,23 @@ class ExchangePrices {
  public:
   explicit ExchangePrices(const Machine& machine);
 
-  /// The sync and the longest latency, which every exchange pays.
+  /// The cycles that every exchange pays: the sync and the longest latency.
   Cycles fixed() const { return m_sync + m_latency; }
   Cycles streaming(Bytes bytes) const { return m_fabric->streaming(bytes); }
   const fabric::Fabric& fabric() const { return *m_fabric; }
 
-  /// Adds `cycles` to a phase. They include the fixed price of `exchanges` exchanges.
+  /// Adds `cycles` to a phase. They include the fixed price of `exchanges` exchanges, whose syncs
+  /// are booked separately.
   void add(Breakdown& breakdown, const std::string& phase, Cycles cycles, Count exchanges) const;
 
   /// The fixed cost of the on-tile copy that rearranges a whole tensor, whatever its size.
   Cycles rearranging_call() const;
 
-  /// What PopLibs's planner allows for that copy, whatever the size of its pieces.
+  /// The cycles that PopLibs's planner allows for that copy, whatever the size of its pieces.
   Cycles copying_elements(Count elements, ElementType type, bool is_aligned) const;
 
-  /// The copy that rearranges so many bytes on a tile, if the two layouts share only pieces of this
-  /// size.
+  /// The cycles to rearrange `bytes` on a tile, if the two layouts have only runs of `piece_bytes`
+  /// in common.
   Cycles copying_in_pieces(Bytes bytes, Count piece_bytes) const;
 
   /// Adds the price of copying a tensor into another layout: an exchange, a strided gather, and a

@@ -7,15 +7,15 @@
 
 namespace tilesim::compiler {
 
-/// The price of flows that cross the chip links together. It is the longest sync, the longest
-/// route's latency, the load of the busiest link, and the time of the busiest tile's port.
+/// The estimate for flows that cross the chip links at the same time. It sums the longest sync, the
+/// longest route's latency, the load of the busiest link, and the time of the busiest tile's port.
 class LinkPrice {
  public:
   explicit LinkPrice(const Machine& machine) : m_machine(machine), m_network(machine) {}
 
   void add(Count from, Count to, fabric::Flow flow);
 
-  /// Adds the price to a phase, `times` over. `at_port` is the most that one tile sends or
+  /// Adds the price to a phase, `times` times. `at_port` is the most that one tile sends or
   /// receives.
   void add_to(Breakdown& cycles, const std::string& phase, Bytes at_port, Count times = 1) const;
 

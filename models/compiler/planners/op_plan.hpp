@@ -20,16 +20,18 @@ struct InputRequirement {
   /// The layout in which to store an unplaced input, when `layout` duplicates elements.
   std::function<SharedLayout()> storage_layout{};
   std::string_view phase = "rearrange";  ///< The phase that the copy into `layout` is charged to.
-  /// A second layout that the plan accepts, in which each tile has all that it reads. An input that
-  /// lies otherwise may be sent straight into this, which saves the plan's own exchange.
+  /// A second layout that the plan accepts, in which each tile already has all that it reads. An
+  /// input that needs rearranging anyway may be sent straight into it, which saves the plan's own
+  /// exchange.
   std::function<SharedLayout()> gathered_layout{};
-  /// If set, the plan copies the input itself, and so takes any layout in which this axis is
+  /// If set, the plan copies the input itself, and so accepts any layout in which this axis is
   /// fastest.
   std::optional<std::size_t> sufficient_axis{};
-  bool is_cast_by_plan = false;  ///< The plan takes the input in the type in which it is stored.
+  /// The plan casts the input itself, and so takes it in its stored type.
+  bool is_cast_by_plan = false;
 };
 
-/// The layouts that a plan gives one of its ops, and what it reports of that op.
+/// The layouts that a plan chooses for one of its ops, and the facts that it reports about that op.
 struct OpLayouts {
   std::vector<InputRequirement> inputs;
   std::vector<SharedLayout> results;
@@ -42,11 +44,11 @@ struct OpLayouts {
 /// One op's tensors, when its plan is lowered.
 struct OpTensors {
   std::string name;
-  std::vector<Tensor> inputs;  ///< In the layouts that the plan requires.
+  std::vector<Tensor> inputs;  ///< The inputs, in the layouts that the plan requires.
   std::vector<Tensor> results{};
 };
 
-/// By activity: advice for the user, when that activity takes longer than was estimated.
+/// Advice for the user for each activity, shown when that activity takes longer than estimated.
 using Remedies = std::array<std::string, activity_count>;
 
 /// The full plan of one op, or of a merged set of ops. It can be reported without being lowered.
@@ -54,20 +56,23 @@ class OpPlan {
  public:
   virtual ~OpPlan() = default;
 
-  /// Adds the steps to the program, and fills in each op's results.
+  /// Adds the plan's statements to the program, and fills in each op's results.
   virtual void lower(std::span<OpTensors> tensors, Builder& builder) const = 0;
 
-  std::vector<OpLayouts> members;  ///< By op.
-  /// For an op that spans chips: what each of them runs, beside this plan. They have no tensors.
+  std::vector<OpLayouts> members;  ///< One for each op.
+  /// For an op that spans chips, the extra plan that each chip runs. These plans have no tensors.
   std::map<Count, std::shared_ptr<const OpPlan>> by_chip;
   Estimate estimate;
-  CostModel cost_model = CostModel::Vendor;  ///< It also prices the rearranging of its inputs.
+  /// The model of the estimate. It also prices the rearranging of the inputs.
+  CostModel cost_model = CostModel::Vendor;
   Count compute_sets = 0;
   bool has_pinned_partition = false;  ///< The user's `partition` rules out smaller plans.
-  /// The temporaries that a `temp_limit` would bound, if its planner obeys one.
+  /// The bytes of temporaries that a `temp_limit` would bound. Empty if the planner ignores such
+  /// limits.
   std::optional<Bytes> shrinkable_bytes;
   Remedies remedies;
-  std::vector<std::string> notes;  ///< Where it departs from what the vendor would do.
+  /// Notes for the report, on where the plan departs from what the vendor would do.
+  std::vector<std::string> notes;
 };
 
 }  // namespace tilesim::compiler

@@ -12,7 +12,8 @@ inline Bytes bytes_allowed(double proportion, Bytes memory) {
   return Bytes(static_cast<Count>(proportion * static_cast<double>(memory.count())));
 }
 
-/// The choices of a priority queue of candidates, best first. The queue has its worst on top.
+/// Empties a priority queue that has its worst candidate on top, and returns their choices best
+/// first.
 template <class Queue>
 auto best_first(Queue candidates) {
   std::vector<decltype(Queue::value_type::choice)> choices;

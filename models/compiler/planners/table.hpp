@@ -7,7 +7,8 @@ namespace tilesim::compiler {
 /// Finds the planner of the ops' operation, and returns its candidates.
 PlanCandidates plan_candidates(PlanRequests requests, const PlanTarget& target);
 
-/// Whether an op's plans are the same however its inputs lie.
+/// Whether an op's planner chooses its inputs' layouts, so that its plans do not depend on the
+/// current ones.
 bool chooses_layouts(const Operation& operation);
 
 }  // namespace tilesim::compiler

@@ -13,7 +13,7 @@ Cycles TilePrices::supervisor_vertex(Count slowest_worker) const {
 }
 
 Cycles TilePrices::pointwise_vertex(Count slowest_worker) const {
-  // With a GC200's launch this makes 15, the middle of the 9 to 20 clocks that PopLibs allows.
+  // With a GC200's launch this makes 15 clocks, the middle of the 9 to 20 that PopLibs allows.
   constexpr Cycles supervisor{2};
   return launch() + supervisor + clocks(slowest_worker);
 }

@@ -8,15 +8,16 @@ namespace tilesim::compiler {
 /// The terms of a cost formula that depend on the tile.
 ///
 /// PopLibs's formulas are written for its own chips, with launches, ports and slow instructions
-/// folded into their coefficients. Ours keep only a kernel's instructions as coefficients, and take
-/// the rest from here. So they equal the vendor's on a GC200, and follow any other machine.
+/// folded into their coefficients. The planners here keep only a kernel's instruction counts as
+/// coefficients, and take the rest from this class. So they equal the vendor's formulas on a GC200,
+/// and adapt to any other machine.
 class TilePrices {
  public:
   explicit TilePrices(const TileParameters& tile) : m_tile(tile) {}
 
   Count workers() const { return m_tile.workers; }
 
-  // Prices in tile clocks.
+  // The functions from here to `reduction_stage` give tile clocks.
 
   Cycles clocks(Count worker_cycles) const { return m_tile.worker_period() * worker_cycles; }
   /// The clocks of work that all the workers share evenly.
@@ -24,21 +25,21 @@ class TilePrices {
   Cycles local_sync() const { return m_tile.local_sync_cycles; }
   /// The cost of entering a compute set, and of waiting for its workers at the end.
   Cycles launch() const { return m_tile.launch_cycles + local_sync(); }
-  /// A compute set with one supervisor vertex, which starts all the workers.
+  /// The cycles of a compute set with one supervisor vertex, which starts all the workers.
   Cycles supervisor_vertex(Count slowest_worker) const;
-  /// The same, with the smaller allowance that the vendor makes for a pointwise vertex.
+  /// Like `supervisor_vertex`, with the smaller overhead that the vendor allows a pointwise vertex.
   Cycles pointwise_vertex(Count slowest_worker) const;
-  /// A compute set whose vertices the supervisor starts one by one.
+  /// The cycles of a compute set whose vertices the supervisor starts one by one.
   Cycles worker_vertices(Count slowest_worker, Count vertices) const;
   /// The fixed cost of an on-tile copy, whatever its size.
   Cycles copy_call() const;
-  /// What the library adds to each compute set of a reduction.
+  /// The cycles that the library adds to each compute set of a reduction.
   Cycles reduction_stage() const { return m_tile.library.reduction_cycles; }
 
-  // Prices in worker cycles.
+  // The functions from here on give worker cycles.
 
   Count entering_copy() const { return m_tile.library.copy_entry; }
-  /// A reduction's loop, which asks so many worker cycles of the tile's units.
+  /// A reduction's loop of `loop` worker cycles, after the library's slowdown.
   Count reducing(Count loop) const {
     return checked_product(loop, m_tile.library.reduction_slowdown);
   }

@@ -22,7 +22,7 @@ std::vector<Count> crossing_rounds(const Graph& graph) {
       }
     }
   };
-  std::set<std::pair<Count, Count>> senders;  // Each is a chip, and a depth from which it sends.
+  std::set<std::pair<Count, Count>> senders;  // Pairs of a chip and a depth at which it sends.
   for (const OpId id : order) {
     Count& depth = depths[index(id)];
     for_each_producer(id, [&](Count producer) { depth = std::max(depth, depths[producer]); });

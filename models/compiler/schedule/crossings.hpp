@@ -4,10 +4,14 @@
 
 namespace tilesim::compiler {
 
-/// A copy makes two chips wait for each other, so chips work side by side only if the copies come
-/// in rounds. By op: 2n - 1 for a copy that ends a path of n, and 2n for the work that follows
-/// those. A chip sends first what it can, and then does the rest of its work. Slices and pipeline
-/// stages have orders of their own, so with those it is all 0.
+/// Assigns each op a round, by which the scheduler orders work on several chips.
+///
+/// A copy between chips makes both wait, so chips work in parallel only if such copies are grouped
+/// into rounds. The n-th copy on a path gets round 2n - 1, and the work after it round 2n. A chip
+/// first does the work that it must send, and the rest afterwards.
+///
+/// Slices and pipeline stages have orders of their own, so in a graph with either, all rounds are
+/// 0.
 std::vector<Count> crossing_rounds(const Graph& graph);
 
 }  // namespace tilesim::compiler

@@ -47,10 +47,10 @@ class Kahn {
       const WeightedSpan& span = m_problem.spans[position];
       const Count taken = ++m_taken[position];
       if (taken == 1 && !span.from_start) {
-        discount(span);  // The others no longer open it.
+        discount(span);  // The span is open now, so its other nodes no longer add its weight.
       }
       if (taken + 1 == std::ssize(span.nodes) && !span.to_end) {
-        discount(span);  // The one that is left closes it.
+        discount(span);  // The one remaining node will close the span, and so saves its weight.
       }
     }
     for (const Count next : m_problem.successors[node]) {
@@ -73,8 +73,9 @@ class Kahn {
   const Problem& m_problem;
   std::vector<std::vector<Count>> m_spans_of;
   std::vector<Count> m_awaited;
-  std::vector<OrderCost> m_change;  ///< By node: what taking it next would add to the open spans.
-  std::vector<Count> m_taken;       ///< By span: how many of its nodes are in the order.
+  /// For each node, what taking it next would add to the weight of the open spans.
+  std::vector<OrderCost> m_change;
+  std::vector<Count> m_taken;  ///< For each span, how many of its nodes are in the order so far.
   std::set<std::pair<OrderCost, Count>> m_ready;
 };
 

@@ -34,7 +34,8 @@ schedule::Problem constraints_of(const Graph& graph, std::span<const Unit> units
   return problem;
 }
 
-/// The last owner takes the set itself, so that a long chain of views copies nothing.
+/// Makes the users of a view users of the values that own its memory. The last owner takes over the
+/// set itself, so that a long chain of views copies nothing.
 void pass_users_on(std::vector<std::set<Count>>& users, Count view,
                    std::span<const ValueId> owners) {
   if (owners.empty()) {
@@ -49,7 +50,8 @@ void pass_users_on(std::vector<std::set<Count>>& users, Count view,
   last.merge(passed);
 }
 
-/// One span for each value that has memory of its own, by all that use it or a view of it.
+/// Adds a span for the live range of each value that owns memory. It covers all the units that use
+/// the value or a view of it.
 void add_tensor_spans(schedule::Problem& problem, const Graph& graph, std::span<const Unit> units,
                       schedule::Order runnable) {
   std::vector<std::set<Count>> users(graph.values.size());
@@ -57,7 +59,8 @@ void add_tensor_spans(schedule::Problem& problem, const Graph& graph, std::span<
   for (const Output& output : graph.outputs) {
     kept[index(output.value)] = true;
   }
-  // Backwards, so that a view's users are all known when they pass to its inputs.
+  // The walk goes backwards, so that all of a view's users are known before they pass to its
+  // inputs.
   std::ranges::reverse(runnable);
   for (const Count unit : runnable) {
     for (const OpId id : units[unit]) {
@@ -101,8 +104,8 @@ void add_preferences(schedule::Problem& problem, const Graph& graph, std::span<c
   const Count round_count = rounds.empty() ? 0 : std::ranges::max(rounds) + 1;
   for (std::size_t i = 0; i < graph.ops.size(); ++i) {
     const Op& op = graph.ops[i];
-    // A graph has phases or stages, but not both. Only a training step's update adds phases to
-    // stages.
+    // A graph has phases or stages but not both, so they can be added. The exception is a training
+    // step's update, whose phases all come in the last stage.
     const Count level = (op.context.execution_phase + op.context.stage) * round_count + rounds[i];
     if (const schedule::OrderCost urgency = urgency_of(op, level);
         urgency != schedule::OrderCost{}) {

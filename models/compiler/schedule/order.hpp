@@ -4,17 +4,18 @@
 
 namespace tilesim::compiler {
 
-/// Each op alone, or with the rest of its group, in an order that they can run in. Throws an
-/// InputError if there is none. It needs no value's type.
+/// The graph's units in a valid order. A unit is one op, or all the ops of a group. Throws an
+/// InputError if there is a cycle. Values need not have their types yet.
 std::vector<Unit> runnable_order(const Graph& graph);
 
-/// The same, op by op.
+/// The same order, as a flat list of ops.
 std::vector<OpId> runnable_ops(const Graph& graph);
 
-/// An order by execution phase and pipeline stage. Within those it starts early the high priorities
-/// of whole ops, low slices, and high priorities within a slice; then keeps tied pairs close; then
-/// has the least sum over tensors of bytes times the ops that they live through. It is a local
-/// optimum.
+/// The order in which the units run. It is a local optimum of these aims, most important first:
+///
+/// Execution phases and pipeline stages run in order. Unsliced ops of high priority run early. Low
+/// slices run early. Within a slice, ops of high priority run early. Tied pairs stay close. The sum
+/// over all tensors of bytes times lifetime is least.
 std::vector<Unit> best_order(const Graph& graph);
 
 }  // namespace tilesim::compiler

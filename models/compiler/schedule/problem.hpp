@@ -9,7 +9,8 @@ namespace tilesim::compiler::schedule {
 
 /// The cost of an order. Its parts are compared lexicographically.
 struct OrderCost {
-  double level = 0;  ///< Of execution phases, pipeline stages and crossings between chips.
+  /// The cost of disordering execution phases, pipeline stages and rounds of copies between chips.
+  double level = 0;
   double priority = 0;
   double slice = 0;
   double slice_priority = 0;
@@ -29,33 +30,34 @@ struct OrderCost {
 };
 
 /// A cost that is paid for each position in the order between the first and the last of some nodes.
-/// It models a tensor's live range, a tied pair, or with `from_start` a node's priority.
+/// It models a tensor's live range or a tied pair. With `from_start` it models a node's priority.
 struct WeightedSpan {
   OrderCost weight;
-  std::vector<Count> nodes;  ///< Distinct.
+  std::vector<Count> nodes;  ///< No node is listed twice.
   bool from_start = false;
   bool to_end = false;
 };
 
-/// Nodes to be put in an order, so that the spans cost least.
+/// A scheduling problem: to order the nodes of an acyclic graph so that the spans cost least.
 struct Problem {
-  std::vector<std::vector<Count>> successors;  ///< By node. They form no cycle.
+  std::vector<std::vector<Count>> successors;  ///< For each node, those that must come after it.
   std::vector<WeightedSpan> spans;
 
   Count size() const { return std::ssize(successors); }
-  /// By node: the positions of its spans.
+  /// For each node, the positions of its spans in `spans`.
   std::vector<std::vector<Count>> spans_by_node() const;
   std::vector<std::vector<Count>> predecessors() const;
 };
 
 using Order = std::vector<Count>;
 
-/// Kahn's algorithm. Of the nodes that are ready it takes the one that adds least to what is
-/// spanned, and then the first.
+/// A first order, by Kahn's algorithm. Of the ready nodes it takes the one that adds least to the
+/// weight of the open spans, and on a tie the one with the lowest number.
 Order greedy_order(const Problem& problem);
 
-/// Moves blocks of neighbours to strictly better places, until none can or a budget of steps is
-/// spent. The budget follows the problem's size, so the result is the same on every computer.
+/// Improves an order by local search. It moves blocks of neighbouring nodes to strictly better
+/// places, until none can move or a budget is spent. The budget counts steps and not time, so the
+/// result is the same on every computer.
 Order shifted(const Problem& problem, Order order);
 
 }  // namespace tilesim::compiler::schedule

@@ -7,12 +7,14 @@
 namespace tilesim::compiler::schedule {
 namespace {
 
-/// No block moves further at once, so that a wide graph does not take quadratic time.
+/// The furthest that a block moves at once. The limit keeps a wide graph from taking quadratic
+/// time.
 constexpr Count longest_move = 512;
 constexpr Count base_budget = 2'000'000;
 constexpr Count budget_per_node = 1'000;
 
-/// An order that can move blocks towards its end. Run on the mirrored problem, it moves them back.
+/// Moves blocks of nodes towards the end of an order. On the mirrored problem, in which the order
+/// and all edges are reversed, it moves them towards the start.
 class BlockShifter {
  public:
   BlockShifter(const Problem& problem, bool mirrored, Count& budget)
@@ -50,9 +52,9 @@ class BlockShifter {
 
  private:
   struct SpanState {
-    Count first = 0;  ///< Places in the order.
+    Count first = 0;  ///< The places of the span's first and last node in the order.
     Count last = 0;
-    // For the block being tried, if `trial` is the current one.
+    // The fields below describe the block being tried. They are valid only if `trial` is `m_trial`.
     Count trial = -1;
     Count first_in_block = 0;
     Count last_in_block = 0;
@@ -67,7 +69,7 @@ class BlockShifter {
     }
   }
 
-  /// After the nodes in these places have changed among themselves.
+  /// Updates the places of nodes and spans, after the nodes in [begin, end) have been permuted.
   void update_places(Count begin, Count end) {
     const auto is_inside = [&](Count place) { return begin <= place && place < end; };
     for (Count i = 0; i < end - begin; ++i) {
@@ -83,7 +85,8 @@ class BlockShifter {
     m_budget -= end - begin;
   }
 
-  /// Notes the block's spans, and returns what each step forward adds to them at first.
+  /// Records the spans that a block takes part in. Returns the slope: what each step forward adds
+  /// to their cost, until the block passes another of their nodes.
   OrderCost start_trial(Count begin, Count end) {
     ++m_trial;
     OrderCost slope;
@@ -101,7 +104,7 @@ class BlockShifter {
     return slope;
   }
 
-  /// The place of the first node after the block that must stay after it.
+  /// The place of the first successor of the block, which it cannot pass.
   Count barrier_of(Count begin, Count end) const {
     Count barrier = std::min(size(), end + longest_move);
     for (Count place = begin; place < end; ++place) {
@@ -112,7 +115,8 @@ class BlockShifter {
     return barrier;
   }
 
-  /// Where the block [begin, end) should end. It passes one node at a time.
+  /// The best place for the block [begin, end) to end. The block is moved past one node at a time,
+  /// and the change in cost is summed.
   Count best_end(Count begin, Count end) {
     const Count length = end - begin;
     const Count barrier = barrier_of(begin, end);
@@ -151,7 +155,7 @@ class BlockShifter {
   std::vector<std::vector<Count>> m_spans_of;
   std::vector<std::vector<Count>> m_successors;
   Order m_order;
-  std::vector<Count> m_place;  ///< By node.
+  std::vector<Count> m_place;  ///< For each node, its place in `m_order`.
   std::vector<SpanState> m_spans;
   Count m_trial = 0;
 };

@@ -13,8 +13,8 @@ namespace tilesim::kernels {
 struct BucketVisit {
   static constexpr Count no_cell = -1;  ///< Matches no subgroup, so the tile skips them all.
 
-  Count cell = 0;          ///< The cell whose dense operands it has.
-  Count first_bucket = 0;  ///< The number of the first bucket that it has.
+  Count cell = 0;  ///< The cell of the matrix whose dense operands the tile has.
+  Count first_bucket = 0;  ///< The number of the first bucket that the tile has.
 };
 
 /// What the vertices of one compute set have in common.
@@ -22,7 +22,7 @@ struct BucketJob {
   SparseKernel kernel;
   MetaFormat format;
   Count batch = 0;
-  Count buckets = 1;  ///< How many lie end to end in a tile's variables.
+  Count buckets = 1;  ///< The number of buckets that lie end to end in a tile's variables.
   Count bucket_values = 0;
   Count bucket_words = 0;
   Count rows = 0;  ///< The size of a cell of the matrix, in elements.

@@ -5,11 +5,11 @@
 namespace tilesim::kernels {
 namespace {
 
-/// Reading a header, and finding that it is another cell's or the bucket's end.
+/// The cycles to read a header, and to find that it belongs to another cell or ends the bucket.
 constexpr Count skipping_cycles = 32;
 
-/// Work that takes `cycles` with 8-byte memory ports. The loads of `bytes` of the dense operand are
-/// kept apart, so that they scale with the ports' width.
+/// A block of work that takes `cycles` with 8-byte memory ports. The loads of the dense operand's
+/// `bytes` are counted separately, so that they scale with the ports' width.
 Block with_demand(Count cycles, Count bytes, ElementType data) {
   return {.overhead = cycles - bytes / vector_word_bytes,
           .demand = {
@@ -63,7 +63,8 @@ class SubgroupWork {
     }
   }
 
-  /// The workers wait for each other after every row, so all take as long as the first.
+  /// Adds the workers of a kernel that divides each row. They wait for each other after every row,
+  /// so all take as long as the first.
   void add_shared_rows() {
     Count turns = 0;
     for (const Subgroup::Row& row : m_rows) {

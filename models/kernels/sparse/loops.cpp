@@ -46,7 +46,7 @@ RowLoop block_product_loop(const SparseKernel& kernel, Count batch) {
   return {loops.entry, 0, kernel.passes() * (launch + loops.per_element * batch - saved)};
 }
 
-/// For a batch of one vector, of two, and of more.
+/// The loops for a batch of one vector, of two, and of more.
 using ByBatch = std::array<RowLoop, 3>;
 
 ByBatch half_loops(SparseMethod method, Count z) {

@@ -35,18 +35,18 @@ struct SparseKernel {
   ElementType data{};
   ElementType partials{};
   Count block = 1;
-  Count units = 0;  ///< The matrix units that its types can use.
+  Count units = 0;  ///< The number of matrix units that its types can use.
 
   static Count units_for(ElementType partials, const TileParameters& tile);
 
-  /// A 16 x 16 block needs two passes on 8 units.
+  /// The number of passes per block. A 16 x 16 block needs two on 8 units.
   Count passes() const;
   MatrixMode matrix_mode() const;
 };
 
 struct SupervisorLoop {
   Count entry = 0;
-  Count subgroup = 0;  ///< For each subgroup that it processes, without the local sync.
+  Count subgroup = 0;  ///< The cycles for each subgroup that it processes, without the local sync.
 };
 SupervisorLoop supervisor_loop(SparseMethod method);
 
@@ -59,19 +59,19 @@ struct RowLoop {
   Count cycles(Count rows, Count entries) const { return entry + rows * row + entries * item; }
 };
 
-/// A worker's cycles to clear its share of the partials, beside the stores.
+/// A worker's cycles to clear its share of the partials, in addition to the stores.
 inline constexpr Count clearing_bundles = 12;
 
-/// The work of clearing so many bytes of partials.
+/// The work of clearing `bytes` of partials.
 WorkPhase clearing(Bytes bytes, Count workers);
 
-/// A worker's loop for a batch of so many elements, as PopLibs's planner estimates it.
+/// A worker's loop for `batch` elements of the batch, as PopLibs's planner estimates it.
 /// GradWAmpBlock has `gradient_amp_cycles` instead.
 RowLoop planned_loop(const SparseKernel& kernel, Count batch);
 /// The same loop, counted from the assembly's instructions. It differs for larger batches.
 RowLoop executed_loop(const SparseKernel& kernel, Count batch);
 
-/// The supervisor's cycles for each block of a product, beside loading it.
+/// The supervisor's cycles for each block of a product, in addition to loading it.
 Count block_launch_cycles(const SparseKernel& kernel);
 /// The worker cycles of a block product that load the dense operand, per block and batch element.
 Count block_streaming_cycles(const SparseKernel& kernel);

@@ -1,4 +1,4 @@
-// The bare figures in this file are the cells of the tables in docs/static_sparse.md.
+// The bare figures in this file are the cells of the static layers' tables in docs/sparse.md.
 #include "models/kernels/static_sparse/loops.hpp"
 
 #include <algorithm>
@@ -28,8 +28,8 @@ struct StaticBlockLoop {
   ElementType data;
   RowLoop fixed;
   Count per_element;  ///< For each block and element of the batch.
-  Count short_batch;  ///< A batch of at most this has a loop of its own,
-  Count short_item;   ///< with this in place of `fixed.item`.
+  Count short_batch;  ///< The largest batch that has a shorter loop of its own.
+  Count short_item;  ///< The cycles that replace `fixed.item` in that loop.
 };
 
 const StaticBlockLoop& block_loop_of(const StaticKernel& kernel) {

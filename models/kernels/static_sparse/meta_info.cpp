@@ -9,7 +9,7 @@ namespace {
 
 constexpr Count word_range = largest_meta_word + 1;
 
-/// Runs of rows, each of which ends once it has a worker's even share of the entries.
+/// Divides the rows into runs. Each run ends once it has a worker's even share of the entries.
 std::vector<Interval> runs_of_rows(std::span<const Count> row_sizes, Count workers) {
   const Count even = ceil_div(std::reduce(row_sizes.begin(), row_sizes.end()), workers);
   std::vector<Interval> runs;

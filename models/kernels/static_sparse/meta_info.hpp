@@ -24,7 +24,8 @@ std::vector<WorkerShare> worker_shares(const StaticKernel& kernel, std::span<con
 struct StaticMetaInfo {
   std::vector<WorkerShare> shares;
   std::vector<Count> row_sizes;
-  std::vector<Count> columns;  ///< By entry: its place among the columns that the tile fetches.
+  /// For each entry, its position among the columns that the tile fetches.
+  std::vector<Count> columns;
 
   bool operator==(const StaticMetaInfo&) const = default;
 };
@@ -42,7 +43,7 @@ struct StaticMetaFormat {
   Count workers = 0;
 
   Count words(Count rows, Count entries) const;
-  /// Whether a word can hold the batch, and the offsets of so many columns.
+  /// Whether 16-bit words can hold the batch's size, and the offsets of `columns` columns.
   bool addresses(Count columns) const;
 
   MetaWords encode(const StaticMetaInfo& info) const;

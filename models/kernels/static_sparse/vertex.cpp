@@ -14,14 +14,15 @@ std::vector<float> floats_in(TileMemory& memory, const Region& region) {
   return values;
 }
 
-/// By row: its first entry. The last item is the number of entries.
+/// The first entry of each row, followed by the number of entries.
 std::vector<Count> row_starts_of(std::span<const Count> row_sizes) {
   std::vector<Count> starts(row_sizes.size() + 1);
   std::partial_sum(row_sizes.begin(), row_sizes.end(), starts.begin() + 1);
   return starts;
 }
 
-/// Adds a square block times some vectors of its edge, which lie end to end, into `sums`.
+/// Multiplies a square block by some vectors that lie end to end, and adds the products into
+/// `sums`.
 void add_block_product(const float* block, Count edge, const float* vectors,
                        std::span<float> sums) {
   for (Count first = 0; first < std::ssize(sums); first += edge) {
@@ -100,7 +101,7 @@ class StaticProductVertex final : public Vertex {
     return m_task.format.decode(words);
   }
 
-  /// With blocks, the supervisor loads each into the matrix unit while the workers wait.
+  /// The supervisor's work. With blocks, it loads each into the matrix unit while the workers wait.
   WorkPhase supervisor_work(Count rows, Count entries) const {
     if (kernel().block == 1) {
       return {.supervisor = starting_workers};

@@ -1,5 +1,5 @@
-// A weight that several chips read is updated on the first of them. The others send it their
-// gradients, and are sent the new weight, once a step.
+// A weight that several chips read is updated on the first of them. Once a step, the others send it
+// their gradients and receive the new weight.
 #include <set>
 
 #include <boost/algorithm/string.hpp>
@@ -11,7 +11,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// "encoder/3/w" is of the family "encoder/*/w".
+/// A weight's name without repeat numbers: "encoder/3/w" gives "encoder/*/w".
 std::string family_of_weight(const std::string& name) {
   std::vector<std::string> levels;
   boost::split(levels, name, boost::is_any_of("/"));
@@ -36,7 +36,8 @@ class OptimiserAdder {
 
   Graph run() && {
     copy_views_of_weights();
-    // On each chip weights of one shape follow each other, and the small ones share a batch.
+    // Weights are sorted by chip and then by falling size. So those of one shape are neighbours,
+    // and the small ones share a batch.
     std::vector<TrainedWeight> weights = m_editor.training.weights;
     std::ranges::stable_sort(weights, std::greater{}, [&](const TrainedWeight& weight) {
       const TensorType& type = m_graph[weight.value].type;
@@ -59,7 +60,8 @@ class OptimiserAdder {
     return chips;
   }
 
-  /// An output shows what the forward pass saw, so it cannot lie in memory that the update changes.
+  /// Copies each output that is a view of a trained weight. It must show what the forward pass saw,
+  /// and the update would change it.
   void copy_views_of_weights() {
     std::set<ValueId> views;
     for (const TrainedWeight& weight : m_editor.training.weights) {
@@ -110,9 +112,10 @@ class OptimiserAdder {
     return op;
   }
 
-  /// The first phase of the batch that a weight joins.
+  /// Adds a weight to the open batch, or starts a new batch. Returns the context of that batch's
+  /// first phase.
   ExecutionContext next_context(Count chip, const Value& weight) {
-    // Beside its gradient's size, an update takes up to two floats of state for each element.
+    // An update needs room for the gradient, and for up to two floats of state per element.
     const Bytes bytes =
         weight.type.bytes() + bytes_of(ElementType::Float, weight.type.elements()) * 2;
     if (chip != m_batch.chip || (m_filled > Bytes(0) && bytes > m_batch_bytes - m_filled)) {
@@ -128,7 +131,8 @@ class OptimiserAdder {
     const TensorType type = gradient_type_of(m_graph[weight.value].type);
     std::optional<ValueId> sum;
     for (const auto& [chip, gradient] : weight.gradients) {
-      // A view on its own chip lets an accumulator be sent, as any op's result is.
+      // Only an op's result can be sent to another chip, so the accumulator is passed through a
+      // view.
       const ValueId term = chip == writer.chip() ? gradient
                                                  : writer.on_chip(chip).add(
                                                        ReshapeAttributes{type.shape}, {gradient});
@@ -144,7 +148,8 @@ class OptimiserAdder {
     });
   }
 
-  /// The writer's own chip starts the next step from `own`, if that is given. The rest are cleared.
+  /// Resets a weight's accumulators for the next step. The one on the writer's chip is set to
+  /// `own`, if that is given, and the rest are cleared.
   void restart_accumulators(const UpdateWriter& writer, const TrainedWeight& weight,
                             std::optional<ValueId> own) {
     for (const auto& [chip, gradient] : weight.gradients) {
@@ -173,9 +178,10 @@ class OptimiserAdder {
   Graph& m_graph = m_editor.graph;
   const RunSettings& m_run;
   Bytes m_batch_bytes;
-  std::vector<std::vector<OpId>> m_readers;          ///< By value, before the update.
+  /// The readers of each value, before the update was added.
+  std::vector<std::vector<OpId>> m_readers;
   ExecutionContext m_batch{.role = OpRole::Update};  ///< The first phase of the open batch.
-  Bytes m_filled;                                    ///< Of the open batch.
+  Bytes m_filled;  ///< The bytes of the open batch.
   std::map<Count, BiasCorrection> m_corrections;     ///< By chip.
 };
 

@@ -18,7 +18,7 @@ class Stasher {
   Graph run() && {
     std::string call_repeat;
     for (const OpId id : m_graph.op_ids()) {
-      // What a layer starts from can wait in its ring until the layer before is done.
+      // The inputs of a layer's first op can stay in their rings until the previous layer is done.
       const bool opens_layer = m_graph[id].call_repeat != call_repeat;
       call_repeat = m_graph[id].call_repeat;
       for (std::size_t i = 0; i < m_graph[id].inputs.size(); ++i) {
@@ -49,11 +49,12 @@ class Stasher {
   ValueId stash(ValueId value, const ExecutionContext& from, ExecutionContext to, Count priority) {
     const Count turns = to.stage - from.stage;
     if (m_pipeline.is_fused()) {
-      // Within a turn the newest micro-batch enters before the oldest leaves.
+      // Within a turn the newest micro-batch enters the ring before the oldest leaves, which needs
+      // one more slot.
       return add_copy(value, add_ring(value, from, turns + 1), to, priority);
     }
-    // TensorFlow's schedules move values between turns, so the oldest leaves a turn early, and
-    // waits in the buffer that the backward stage reads.
+    // TensorFlow's schedules move values between turns. So the oldest micro-batch leaves the ring a
+    // turn early, and waits in the buffer that the backward stage reads.
     const Count slots = (turns - 1) / m_pipeline.stride();
     if (slots == 0) {
       return carried(add_copy(value, value, from, last));

@@ -5,9 +5,10 @@
 
 namespace tilesim::compiler {
 
-/// Adds the ops of the backward pass, each as a part of the forward op that is being served.
+/// Adds the ops of the backward pass. Each is a part of the *served* op: the forward op that is
+/// being differentiated.
 ///
-/// They run in the order in which they are added, which frees each layer's values before the next
+/// The ops run in the order in which they are added. That frees each layer's values before the next
 /// layer's are recomputed.
 class BackwardWriter {
  public:
@@ -16,7 +17,7 @@ class BackwardWriter {
 
   void serve(Op forward) { m_served = std::move(forward); }
   const Op& served() const { return m_served; }
-  /// Where and when the served op's backward ops run.
+  /// The context in which the served op's backward ops run.
   ExecutionContext context(OpRole role = OpRole::Backward) const {
     return m_pipeline.mirrored(m_served.context, role);
   }
@@ -30,7 +31,8 @@ class BackwardWriter {
     return add_operation(part, operation, inputs).front();
   }
 
-  /// A view of a scalar, which takes no memory until an op needs it written out.
+  /// A constant tensor. It is a view of a scalar, and takes no memory until an op needs it written
+  /// out.
   ValueId filled(const TensorType& type, double value);
 
  private:

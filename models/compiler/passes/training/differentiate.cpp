@@ -13,8 +13,9 @@
 namespace tilesim::compiler {
 namespace {
 
-/// The ops, each after all that read its results: stage by stage from the last, and within a stage
-/// slice by slice from the first, so that a slice's backward pass can follow its forward pass.
+/// The order in which ops are differentiated. Each comes after all the readers of its results.
+/// Stages go from last to first. Within a stage, slices go from first to last, so that a slice's
+/// backward pass can follow its forward pass.
 std::vector<OpId> backward_order(const Graph& graph) {
   std::vector<Count> positions(graph.ops.size());
   std::vector<Count> readers_left(graph.ops.size());
@@ -45,9 +46,9 @@ std::vector<OpId> backward_order(const Graph& graph) {
   return order;
 }
 
-/// The gradient that each of a step's loss terms starts with. Their true share, 1 / terms, would
-/// underflow in half, and with 1 their sum would overflow. So it is a power of two half way
-/// between.
+/// The loss scale: the gradient that each of a step's loss terms starts with. The true value, 1 /
+/// terms, would underflow in half, and with 1 the sum would overflow. So it is a power of two near
+/// their geometric mean.
 double loss_scale_for(double terms) {
   return std::exp2(-std::ceil(std::log2(terms) / 2));
 }
@@ -124,7 +125,8 @@ class Differentiator final : public GradientContext {
   const Op& served() const { return m_writer.served(); }
   ValueId own_input(std::size_t input) const { return served().inputs.at(input); }
 
-  /// Lets the forward ops keep what their rules read. Returns which values have gradients.
+  /// Makes the forward ops keep the extra results that their rules read. Returns, for each value,
+  /// whether it has a gradient.
   std::vector<bool> prepare_forward_ops() {
     std::vector<ValueId> weights;
     std::ranges::transform(m_editor.training.weights, std::back_inserter(weights),
@@ -138,14 +140,15 @@ class Differentiator final : public GradientContext {
     return active;
   }
 
-  /// Without them a gradient passes straight to the update, which needs it to be made only once a
-  /// step, in the turn before.
+  /// Whether gradients are summed in accumulators. Otherwise a gradient passes straight to the
+  /// update, which works only if it is computed once a step, in the turn before the update.
   bool needs_accumulators() const {
     return m_run.train->accumulation > 1 || m_pipeline.forward_stages() > 1 ||
            m_run.overlaps_host() || m_run.batch.factor > 1;
   }
 
-  /// Each slice of the loss gets its own seed, so that its backward pass waits for no other slice.
+  /// Gives the loss its initial gradient. Each slice gets its own, so that its backward pass waits
+  /// for no other slice.
   void seed_loss() {
     const double terms = static_cast<double>(type_of(m_loss).elements()) *
                          static_cast<double>(m_run.train->accumulation * m_run.replicas);
@@ -163,7 +166,7 @@ class Differentiator final : public GradientContext {
   const RunSettings& m_run;
   TrainingPipeline m_pipeline;
   ValueId m_loss;
-  std::vector<bool> m_active;  ///< By forward value.
+  std::vector<bool> m_active;  ///< For each forward value, whether it has a gradient.
   BackwardWriter m_writer{m_editor, m_pipeline};
   ForwardValues m_forward;
   GradientSums m_sums;

@@ -7,7 +7,7 @@
 
 namespace tilesim::compiler {
 
-/// An op that has the name, place and slice of another, and as yet nothing to do.
+/// A new op with the name, context and slice of `whole`, but no inputs or operation yet.
 Op part_of_op(const Op& whole, std::string_view part);
 
 /// Adds tensors and ops to the graph of a training step.
@@ -22,18 +22,18 @@ class TrainingEditor {
 
   /// Adds a tensor that lasts from step to step, and returns a value for it.
   ValueId add_tensor(Source source);
-  /// The same for one that never changes, and is equal on all the replicas.
+  /// Adds a tensor that never changes, and is equal on all replicas.
   ValueId add_constant(std::string name, TensorType type, TensorData data);
-  /// Another value for the same tensor. Ops that work in different turns of the step loop each
-  /// read their own, since no copy must carry a tensor from one to the next.
+  /// Adds another value for the same tensor. Ops that run in different turns of the step loop each
+  /// read their own value, so that no pass adds a copy to carry the tensor between them.
   ValueId alias_of(ValueId tensor);
-  /// A scalar that never changes. Equal ones are shared.
+  /// A constant scalar. Equal ones are shared.
   ValueId scalar(ElementType type, double value);
 
   /// Adds an op whose results are new values, named after it.
   OpId add(Op op, const SharedOperation& operation);
-  /// The same, after the last op that was so added for its chip, stage, phase and slice. Equal
-  /// layers then get equal orders, and can share their code.
+  /// Like `add`, but the op runs after the last one that was appended for its chip, stage, phase
+  /// and slice. Equal layers then get equal orders, and can share their code.
   OpId append(Op op, const SharedOperation& operation);
   /// Adds an op with the operation made from its attributes. Returns the first result.
   template <class Attributes>
@@ -45,11 +45,11 @@ class TrainingEditor {
   /// Adds a copy or an update, whose result is like its first input. Returns that.
   ValueId add_move(Op op, OpCategory category, std::vector<ValueId> inputs);
 
-  /// Replaces what an op computes. It gains a value for each result that it lacks.
+  /// Replaces an op's operation, and adds values for any extra results.
   void set_operation(OpId id, const SharedOperation& operation);
 
   TensorTypes types_of(std::span<const ValueId> values) const { return m_builder.types_of(values); }
-  /// The workload's output of this number.
+  /// The workload's output with this number.
   Output& output(Count number);
 
   Graph finish() &&;

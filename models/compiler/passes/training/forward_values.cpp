@@ -25,7 +25,7 @@ ForwardValues::ForwardValues(TrainingEditor& editor, BackwardWriter& writer, Rec
 }
 
 ValueId ForwardValues::get(ValueId value) {
-  // A chain of recomputed ops may be too long for recursion.
+  // This uses a stack, since a chain of recomputed ops may be too long for recursion.
   for (std::vector open{value}; !open.empty();) {
     const ValueId next = open.back();
     if (m_known.contains(key_of(next))) {
@@ -50,7 +50,8 @@ ForwardValues::Key ForwardValues::key_of(ValueId value) const {
   return {value, m_writer.context(), m_writer.served().call_repeat};
 }
 
-/// Whether each micro-batch changes it. Trained weights stay as they are throughout a step.
+/// Whether a value is state that each micro-batch changes. Trained weights are not: they stay the
+/// same throughout a step.
 bool ForwardValues::is_state(ValueId value) const {
   const std::optional<Portion>& portion = m_graph[value].portion;
   return portion && m_graph.source_traits[portion->tensor].is_state &&
@@ -82,7 +83,8 @@ bool ForwardValues::is_recomputed(ValueId value) const {
          std::ranges::none_of(producer.inputs, [&](ValueId input) { return is_state(input); });
 }
 
-/// Later micro-batches change state before the backward stage runs, so that reads a copy.
+/// The value to keep. For state in a pipeline it is a copy, since later micro-batches change the
+/// state before the backward stage runs.
 ValueId ForwardValues::kept(ValueId value) {
   if (!is_state(value) || !waits_in_stash()) {
     return value;

@@ -4,16 +4,16 @@
 
 namespace tilesim::compiler {
 
-/// Gives the backward pass the values of the forward pass: kept, or recomputed when first needed.
+/// Supplies the backward pass with the values of the forward pass. Each is kept, or recomputed when
+/// it is first needed.
 ///
-/// Whatever the setting, views are taken again, so that only the memory behind them is kept. In a
-/// pipeline what depends on weights alone is recomputed too, since a stash would hold it many
-/// times.
+/// Views are always recomputed, so that only the memory behind them is kept. In a pipeline, values
+/// that depend only on weights are recomputed too, since a stash would hold many equal copies.
 class ForwardValues {
  public:
   ForwardValues(TrainingEditor& editor, BackwardWriter& writer, Recompute recompute);
 
-  /// The value as the backward ops of the op that is being served can read it.
+  /// The kept or recomputed form of a value, which the served op's backward ops can read.
   ValueId get(ValueId value);
 
  private:
@@ -31,7 +31,9 @@ class ForwardValues {
   Graph& m_graph;
   BackwardWriter& m_writer;
   Recompute m_recompute;
-  std::vector<bool> m_is_of_weights;  ///< By forward value: whether it depends on weights alone.
+  /// For each forward value, whether it depends on anything but weights that are constant within a
+  /// step.
+  std::vector<bool> m_is_of_weights;
   std::map<Key, ValueId> m_known;
 };
 

@@ -9,7 +9,8 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Only `scaled_add` takes a half into a float accumulator without a cast.
+/// The op that adds a term to a total. If their types differ it is `scaled_add`, which takes a half
+/// into a float accumulator without a cast.
 PointwiseAttributes addition_of(const TensorType& total, const TensorType& term) {
   using enum kernels::PointwiseFunction;
   return total == term ? PointwiseAttributes{Add} : PointwiseAttributes{ScaledAdd, {1, 1}};
@@ -68,7 +69,7 @@ std::vector<LocalGradient> GradientSums::finish(ValueId weight) {
       gradients.push_back({chip, total});
       continue;
     }
-    // It comes last in its stage, and so breaks no repeated block.
+    // The update of the accumulator comes last in its stage, so that it breaks no repeated block.
     Op update = part_of_op(sum.last_reader, "accumulate");
     update.context = m_writer.context();
     update.priority = -1;
@@ -142,8 +143,9 @@ void GradientSums::add_term(Sum& sum, ValueId term) {
     return;
   }
   const char* part = sum.accumulator ? "accumulate" : "sum";
-  // The first slice has nothing to add to. A view stands as the twin of the others' additions,
-  // which would otherwise wait until all the slices have made their terms.
+  // The first slice has nothing to add to, so it gets a view instead. That view is the twin of the
+  // other slices' additions. With no twin, they would wait until all the slices had made their
+  // terms.
   sum.total = sum.total ? m_writer.add(part, addition_of(type_of(*sum.total), type_of(term)),
                                        {*sum.total, term})
                         : m_writer.add(part, ReshapeAttributes{type_of(term).shape}, {term});
@@ -151,8 +153,8 @@ void GradientSums::add_term(Sum& sum, ValueId term) {
   graph[*graph[*sum.total].producer].signature = part_of_op(m_writer.served(), part).signature;
 }
 
-/// Takes from the sorted ranges the first, and as many as fit after it on its axis. Joins those
-/// into one term, with zeros in the gaps.
+/// Joins ranges into one term, with zeros in the gaps, and removes them from the sorted list. It
+/// takes the first range, and all later ones on the same axis that do not overlap.
 ValueId GradientSums::joined(std::vector<Range>& ranges, const TensorType& type) {
   const Count axis = ranges.front().axis;
   std::vector<ValueId> parts;

@@ -5,16 +5,18 @@
 
 namespace tilesim::compiler {
 
-/// The type of a value's gradient: its own, but half for fp8, in which gradients would underflow.
+/// The type of a value's gradient. It is the value's own, except that fp8 becomes half, since
+/// gradients would underflow in fp8.
 TensorType gradient_type_of(TensorType type);
 
-/// The type of a weight's accumulator: its gradient's, unless that is too coarse for so many terms.
+/// The type of a weight's accumulator. It is the gradient's, or float if half is too coarse for the
+/// number of micro-batches.
 TensorType accumulator_type_of(const TensorType& weight, const TrainSettings& train);
 
-/// Adds up the gradients that a value gets from its readers, each as it arrives.
+/// Sums the gradients that a value gets from its readers. Each term is added as it arrives.
 ///
-/// A trained weight has a sum for each chip and stage that reads it, so that no gradient of its
-/// size travels with each micro-batch. With accumulators those sums start from, and end in, one
+/// A trained weight has one sum for each chip and stage that reads it, so that its gradient need
+/// not travel with each micro-batch. With accumulators, those sums start from and end in one
 /// accumulator for each chip.
 class GradientSums {
  public:
@@ -22,7 +24,7 @@ class GradientSums {
                bool has_accumulators)
       : m_editor(editor), m_writer(writer), m_train(train), m_has_accumulators(has_accumulators) {}
 
-  // These are as `give`, `give_range` and `give_slices` of `GradientContext`.
+  // These implement `give`, `give_range` and `give_slices` of `GradientContext`.
   void add(ValueId value, ValueId gradient);
   void add_range(ValueId value, Count axis, Interval range, ValueId gradient);
   void add_slices(ValueId value, const ScatterAttributes& scatter, ValueId indices, ValueId slices);
@@ -30,7 +32,7 @@ class GradientSums {
   bool has_any(ValueId value) const { return m_sums.contains({value, {}}); }
   /// The whole gradient of an op's result, once all its readers have given theirs.
   ValueId total_of(ValueId value);
-  /// Ends the sums of a weight.
+  /// Completes the sums of a weight, and returns its gradient on each chip.
   std::vector<LocalGradient> finish(ValueId weight);
 
  private:
@@ -41,10 +43,12 @@ class GradientSums {
   };
   struct Sum {
     std::optional<ValueId> total{};
-    std::vector<Range> ranges{};  ///< They wait, to be joined into one term.
+    /// Terms that cover only part of the value. They are joined when the sum is closed.
+    std::vector<Range> ranges{};
     std::optional<ValueId> accumulator{};
-    Op last_reader{};          ///< Of a weight.
-    bool is_of_whole = false;  ///< Of a result that is no slice, and which all slices may read.
+    Op last_reader{};  ///< For a weight, the last op that gave a term.
+    /// The value is not a slice, so all slices may read it and give terms.
+    bool is_of_whole = false;
   };
   /// A value, and for a weight the chip and stage of the sum.
   using Key = std::pair<ValueId, std::pair<Count, Count>>;

@@ -1,5 +1,5 @@
-// With sharded state, each replica reduces and works on only its share of a gradient. It turns that
-// into its share of the step's direction, and an all-gather joins the shares.
+// With sharded state, each replica reduces and works on only its shard of a gradient. It computes
+// its shard of the update's direction, and an all-gather joins the shards.
 #include "models/compiler/passes/training/optimisers.hpp"
 
 #include "models/compiler/ops/collective.hpp"
@@ -40,11 +40,12 @@ class WeightUpdate {
  private:
   using enum kernels::PointwiseFunction;
 
-  /// A large weight's ops stay together, so that weights of one shape can share them as a function.
+  /// Starts a phase of the update. A large weight's ops all stay in the main phase, so that weights
+  /// of one shape can share them as a function.
   void enter(UpdatePhase phase) { m_writer.enter(m_is_small ? phase : UpdatePhase::Main); }
 
   double rate() const { return m_train.learning_rate; }
-  /// What is left of a weight after one step's decay.
+  /// The factor by which one step of weight decay multiplies a weight.
   double retained() const { return 1 - rate() * m_train.weight_decay; }
 
   ValueId sgd() {
@@ -57,7 +58,8 @@ class WeightUpdate {
   UpdateResults momentum() {
     ValueId gradient = m_inputs.gradient;
     if (m_train.weight_decay != 0) {
-      // Each replica adds its part of the decay before the reduction, while it has the whole.
+      // The decay is added before the reduction, while the gradient is still whole. Each replica
+      // adds an equal part.
       const double part = m_train.weight_decay / static_cast<double>(m_inputs.group.size);
       gradient = m_writer.apply(ScaledAdd, {gradient, m_inputs.weight},
                                 {1, part / m_inputs.gradient_factor});
@@ -75,7 +77,8 @@ class WeightUpdate {
     return {m_writer.apply(ScaledAdd, {m_inputs.weight, gathered(velocity)}, {1, -rate()})};
   }
 
-  /// Each replica's accumulator starts a step with its part of μv, so their sum is the new v.
+  /// Momentum with v kept in the accumulators. Each replica's accumulator starts a step with its
+  /// part of momentum·v, so their sum at the end of the step is the new v.
   UpdateResults momentum_in_accumulator(ValueId velocity) {
     enter(UpdatePhase::FinishSmall);
     const double part = m_train.momentum / static_cast<double>(m_inputs.group.size);
@@ -99,7 +102,7 @@ class WeightUpdate {
     return m_writer.apply(AddProduct, {m_inputs.weight, step, trust}, {1, -rate()});
   }
 
-  /// m / (√v + epsilon), of the whole weight.
+  /// Adam's direction m / (√v + epsilon), for the whole weight.
   ValueId adam_direction() {
     const ValueId gradient = reduced(m_inputs.gradient);
     enter(UpdatePhase::Main);
@@ -113,7 +116,8 @@ class WeightUpdate {
         m_writer.apply(OverRoot, {m, v, m_inputs.correction.epsilon}, {}, m_gradient_type.element));
   }
 
-  /// Adds a tensor of state, and its update by a function of itself and the gradient.
+  /// Adds a state tensor, and the op that updates it from itself and the gradient. Returns the new
+  /// value.
   ValueId advanced(const std::string& name, ElementType type, kernels::PointwiseFunction function,
                    ValueId gradient, std::array<double, 2> constants) {
     SourceTraits traits{.location = m_train.state.is_remote ? Location::Remote : Location::Chip,
@@ -153,8 +157,8 @@ class WeightUpdate {
     return add_collective(collective(CollectiveKind::ReduceScatter), gradient);
   }
 
-  /// Whether the weight keeps its shape in the collectives. Its shards are then whole rows, so
-  /// there must be enough rows that their padding does not matter.
+  /// Whether the weight keeps its shape in the collectives, and is not flattened. Its shards are
+  /// then whole rows, so the rows must divide evenly or be so many that padding does not matter.
   bool is_in_blocks() const {
     constexpr Count rows_that_hide_padding = 64;
     const Shape& shape = m_gradient_type.shape;
@@ -163,7 +167,8 @@ class WeightUpdate {
            (shape[0] % shards == 0 || shape[0] >= rows_that_hide_padding * shards);
   }
 
-  /// Enters the last phase, with the whole of a direction.
+  /// Starts the last phase, and returns the whole direction, which is all-gathered if state is
+  /// sharded.
   ValueId gathered(ValueId direction) {
     enter(UpdatePhase::FinishSmall);
     if (!m_is_sharded) {
@@ -189,14 +194,14 @@ class WeightUpdate {
   const TrainSettings& m_train;
   TensorType m_gradient_type;
   bool m_is_sharded;
-  bool m_is_small;  ///< Its collectives merge with others.
+  bool m_is_small;  ///< The weight is small enough that its collectives merge with others.
 };
 
 }  // namespace
 
 BiasCorrection add_bias_correction(UpdateWriter& writer, const TrainSettings& train) {
   using enum kernels::PointwiseFunction;
-  // 1 - β^t is what an average with decay β makes of t ones.
+  // Adam's correction 1 - β^t equals a moving average of ones with decay β, so it is kept as such.
   const auto correction_for = [&](const std::string& moment, double beta) {
     const ValueId state =
         writer.add_state(moment, {{}, ElementType::Float}, {.role = SourceRole::OptimiserState});

@@ -18,27 +18,28 @@ constexpr bool has_moments(Optimiser optimiser) {
   return optimiser == Optimiser::AdamW || optimiser == Optimiser::Lamb;
 }
 
-/// Whether momentum's v lies in an accumulator of this type. v is many times a micro-batch's
-/// gradient, so in half it would swallow the gradients of all but a few.
+/// Whether momentum's v is kept in an accumulator of this type. v is many times larger than a
+/// micro-batch's gradient, so adding to it in half is accurate only for a few micro-batches.
 inline bool keeps_v_in_accumulator(const TrainSettings& train, ElementType accumulator) {
   constexpr Count most_micro_batches_in_half = 8;
   return train.shares_accumulator() &&
          (accumulator != ElementType::Half || train.accumulation <= most_micro_batches_in_half);
 }
 
-/// What one weight's update starts from.
+/// The inputs of one weight's update.
 struct UpdateInputs {
   ValueId weight{};
-  ValueId gradient{};          ///< This replica's sum.
-  double gradient_factor = 1;  ///< As in `Training`.
+  ValueId gradient{};  ///< The sum of this replica's gradients.
+  double gradient_factor = 1;  ///< See `Training::gradient_factor`.
   ReplicaGroup group{};        ///< The replicas that hold the same weight.
   BiasCorrection correction{};
-  bool has_accumulator = false;  ///< On the chip that updates it.
+  bool has_accumulator = false;  ///< The chip that updates the weight has an accumulator for it.
 };
 
 struct UpdateResults {
   ValueId weight{};
-  std::optional<ValueId> accumulator{};  ///< What the next step starts from, unless that is zeros.
+  /// The accumulator's value for the next step. Empty if that is zeros.
+  std::optional<ValueId> accumulator{};
 };
 
 /// Adds the ops that reduce the gradient and update the optimiser's state.

@@ -51,7 +51,7 @@ Timetable timetable_of(const Graph& graph, const RunSettings& run) {
   if (!run.train) {
     return timetable;
   }
-  // With `loops` the update hides this step's last stores, and the next step's first loads.
+  // With `loops`, the update overlaps with this step's last stores and the next step's first loads.
   const bool hides_transfers = run.host_overlap == HostOverlap::Loops && run.overlaps_host();
   timetable.micro_batches = run.train->accumulation;
   timetable.stride = TrainingPipeline(graph, *run.train).stride();

@@ -15,10 +15,10 @@ class TrainingPipeline {
   Count forward_stages() const { return m_stages; }
   /// Whether the last forward stage and the first backward stage are one.
   bool is_fused() const { return m_schedule == PipelineSchedule::Fused; }
-  /// The turns from one micro-batch to the next.
+  /// The number of turns from one micro-batch to the next.
   Count stride() const;
 
-  /// Gives a forward op's context the stage and phase of its backward ops, or the reverse.
+  /// The context of a forward op's backward ops, or the reverse, with the given role.
   ExecutionContext mirrored(const ExecutionContext& context, OpRole role) const;
 
  private:

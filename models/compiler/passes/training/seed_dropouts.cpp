@@ -39,7 +39,8 @@ class DropoutSeeder {
     m_editor.set_operation(id, make_operation(attributes, m_editor.types_of(inputs)));
   }
 
-  /// An op's slices come in order, so each starts where the last one ended.
+  /// The index at which a slice starts in the whole tensor. An op's slices come in order, so each
+  /// starts where the previous one ended.
   std::vector<Count> origin_of_slice(const Op& op, const Shape& whole) {
     const Shape& shape = m_editor.graph[op.inputs.front()].type.shape;
     const auto axis = std::ranges::mismatch(shape, whole).in1 - shape.begin();
@@ -60,7 +61,8 @@ class DropoutSeeder {
     return entry->second;
   }
 
-  /// Each stage works on another micro-batch, and so counts for itself.
+  /// The number of the micro-batch that an op works on. Each stage works on a different one, and so
+  /// has its own counter.
   ValueId micro_batch_number(const Op& reader) {
     const auto [entry, is_new] = m_numbers.try_emplace(reader.context);
     if (!is_new) {
@@ -87,8 +89,8 @@ class DropoutSeeder {
   TrainingEditor m_editor;
   const RunSettings& m_run;
   std::map<ExecutionContext, ValueId> m_numbers;
-  std::map<std::string, ValueId> m_keys;      ///< By op, for all its slices.
-  std::map<std::string, Count> m_slice_ends;  ///< By op.
+  std::map<std::string, ValueId> m_keys;  ///< Each op's key, by name. All its slices share it.
+  std::map<std::string, Count> m_slice_ends;  ///< The end of each op's latest slice, by name.
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ struct LocalGradient {
 
 struct TrainedWeight {
   ValueId value{};
-  Count output = 0;  ///< The output that shows its trained values.
+  Count output = 0;  ///< The number of the output that shows the trained weight.
   std::vector<LocalGradient> gradients{};
 };
 
@@ -21,17 +21,19 @@ struct TrainedWeight {
 struct Training {
   Count loss_output = 0;
   std::vector<TrainedWeight> weights{};
-  /// Accumulators, optimiser state and constants. Their numbers follow the workload's tensors'.
+  /// The tensors that training adds: accumulators, optimiser state and constants. They are numbered
+  /// after the workload's tensors.
   std::vector<Source> sources{};
-  /// Turns the sum of a weight's gradients, over the whole step, into the mean loss's gradient.
+  /// The factor that turns the sum of a weight's gradients over a step into the gradient of the
+  /// mean loss.
   double gradient_factor = 1;
 };
 
-/// By value: whether it lies on a way from one of the weights to the loss, along which every value
-/// is floating. Only those values have gradients.
+/// For each value, whether it has a gradient. It does if it lies on a path of floating values from
+/// one of the weights to the loss.
 std::vector<bool> active_values(const Graph& graph, std::span<const ValueId> weights, ValueId loss);
 
-// The passes that make a training step of a forward pass, in their order.
+// The passes that turn a forward pass into a training step, in the order in which they run.
 
 /// Gives each dropout the number of its micro-batch and a key, from which it draws its mask.
 Graph seed_dropouts(Graph graph, const RunSettings& run);
@@ -46,11 +48,11 @@ Graph add_optimiser(Graph graph, const RunSettings& run, Bytes batch_bytes);
 /// Adds the rings in which a pipeline's forward values wait for its backward stages.
 Graph add_stashes(Graph graph, const TrainSettings& train);
 
-/// Moves the update's ops to the turn after the last micro-batch's last.
+/// Sets the lag of the update's ops, so that they run in the turn after the last micro-batch ends.
 Graph time_update(Graph graph, const RunSettings& run);
 
-/// The same step in its plainest form, for the reference: on one chip, with nothing sliced,
-/// recomputed, shared, sharded or remote.
+/// The training step in its plainest form, for the reference evaluator. It runs on one chip, and
+/// nothing is sliced, recomputed, shared, sharded or remote.
 Graph plain_training_step(Graph graph, RunSettings run);
 
 }  // namespace tilesim::compiler

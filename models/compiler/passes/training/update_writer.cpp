@@ -24,7 +24,7 @@ ValueId UpdateWriter::add_state(const std::string& name, const TensorType& type,
 }
 
 ValueId UpdateWriter::overwrite(ValueId state, ValueId value) {
-  // It comes last in its phase, and so breaks no repeated block.
+  // The update comes last in its phase, so that it breaks no repeated block.
   Op op = m_model;
   op.priority = -1;
   return m_editor.add_move(std::move(op), OpCategory::Update, {state, value});
@@ -37,7 +37,7 @@ void UpdateWriter::store(ValueId state, ValueId value) {
     overwrite(state, value);
     return;
   }
-  // Its number lies past those of the outputs that the user sees.
+  // This output is numbered after those that the user sees.
   graph.outputs.push_back(
       {value, Location::Remote, {std::ssize(graph.outputs), portion.box}, m_model.origin, state});
 }

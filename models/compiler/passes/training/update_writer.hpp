@@ -14,7 +14,7 @@ inline constexpr Count phases_per_update = 3;
 /// Adds the ops of one weight's update, under that weight's name.
 class UpdateWriter {
  public:
-  /// The ops are parts of `model`, which has the context of the first phase.
+  /// Each new op is a copy of `model`, whose context is that of the first phase.
   UpdateWriter(TrainingEditor& editor, Op model)
       : m_editor(editor),
         m_model(std::move(model)),
@@ -22,7 +22,7 @@ class UpdateWriter {
 
   void enter(UpdatePhase phase) { m_model.context.execution_phase = m_first_phase + index(phase); }
   Count chip() const { return m_model.context.chip; }
-  /// A writer of the same phase for another chip.
+  /// A writer for the same phase on another chip.
   UpdateWriter on_chip(Count chip) const;
 
   TensorType type_of(ValueId value) const { return m_editor.graph[value].type; }
@@ -35,8 +35,8 @@ class UpdateWriter {
     const OpId id = m_editor.append(std::move(op), operation);
     return m_editor.graph[id].results.front();
   }
-  /// Adds a collective that runs with all the others of its phase: last in the first phase, and
-  /// first in the last.
+  /// Adds a collective that will merge with the others of its phase. They run at the end of the
+  /// first phase, or at the start of the last.
   ValueId add_merged(const CollectiveAttributes& attributes, ValueId input);
   ValueId apply(kernels::PointwiseFunction function, std::vector<ValueId> inputs,
                 std::array<double, 2> constants = {}, std::optional<ElementType> dtype = {}) {
@@ -45,9 +45,9 @@ class UpdateWriter {
 
   /// Adds state that starts at zero.
   ValueId add_state(const std::string& name, const TensorType& type, SourceTraits traits);
-  /// Writes a tensor's new value over the old one, on the chip. Returns the result.
+  /// Overwrites an on-chip tensor with its new value. Returns the result.
   ValueId overwrite(ValueId state, ValueId value);
-  /// The same for state of `add_state`, which may be remote.
+  /// Writes the new value of state that `add_state` made, which may be remote.
   void store(ValueId state, ValueId value);
 
  private:

@@ -1,4 +1,4 @@
-// The steps of an op that casts its inputs, runs in the tiles' own types, and casts its result.
+// The plan of an op that casts its inputs, runs in the tiles' own types, and casts its result.
 #include "models/compiler/planners/planner.hpp"
 
 #include <numeric>
@@ -11,7 +11,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// A cast on the tiles that hold the elements, between two layouts with matching pieces.
+/// The plan of a cast between two layouts with matching pieces, so that no element changes tile.
 pointwise::Plan cast_plan(const SharedLayout& from, ElementType from_type, const SharedLayout& to,
                           ElementType to_type) {
   pointwise::Plan plan{};
@@ -24,12 +24,12 @@ pointwise::Plan cast_plan(const SharedLayout& from, ElementType from_type, const
   return plan;
 }
 
-/// Without the gaps that a view leaves, which a cast need not copy.
+/// A layout without the gaps that a view leaves, which a cast need not copy.
 SharedLayout without_gaps(const SharedLayout& layout) {
   return !layout || is_dense(*layout) ? layout : share(compacted(*layout));
 }
 
-/// Casts the padding too, for kernels that read it.
+/// Casts whole buffers, including their padding, for kernels that read the padding.
 Tensor cast_whole_buffers(const pointwise::Plan& plan, const Tensor& from, const std::string& phase,
                           StorageId storage, Builder& builder) {
   Tensor to = builder.add_tensor(plan.output, plan.kernel.types[0], storage);
@@ -46,7 +46,7 @@ Tensor cast_whole_buffers(const pointwise::Plan& plan, const Tensor& from, const
   return to;
 }
 
-/// Null for a member of a merged set that needs no casts.
+/// A member's operation with its casts. Null for a member of a merged set that needs none.
 const CastOperation* casting_op(const PlanRequest& member) {
   return dynamic_cast<const CastOperation*>(member.operation);
 }
@@ -62,7 +62,8 @@ std::vector<std::size_t> inputs_to_cast(const PlanRequest& member) {
   return positions;
 }
 
-/// The member as the inner planner sees it. It may overwrite the result of a cast.
+/// The request that the inner planner gets for a member. That planner may overwrite the result of a
+/// cast.
 PlanRequest between_casts(const PlanRequest& member) {
   PlanRequest working = member;
   if (const CastOperation* op = casting_op(member)) {
@@ -78,7 +79,8 @@ PlanRequest between_casts(const PlanRequest& member) {
 
 class CastingPlan final : public OpPlan {
  public:
-  /// `working` are the same ops between their casts, and `inner` is their plan.
+  /// `unit` are the ops with their casts, `working` the same ops without, and `inner` the plan of
+  /// the latter.
   CastingPlan(std::shared_ptr<OpPlan> inner, PlanRequests unit, PlanRequests working,
               const Machine& machine)
       : m_inner(std::move(inner)), m_casts(unit.size()) {
@@ -132,7 +134,8 @@ class CastingPlan final : public OpPlan {
     std::optional<pointwise::Plan> result;
   };
 
-  /// An input moves in its own type, and is cast where the inner plan wants it.
+  /// Plans the casts of a member's inputs. An input moves in its own type, and is cast on the tiles
+  /// where the inner plan wants it.
   void plan_input_casts(std::size_t i, const PlanRequest& given, const PlanRequest& working,
                         const Machine& machine) {
     for (const std::size_t input : inputs_to_cast(given)) {
@@ -190,7 +193,7 @@ class CastingPlan final : public OpPlan {
   pointwise::PhaseNames m_input_phases{input_cast_phase, input_cast_phase};
   pointwise::PhaseNames m_result_phases{"cast_result", "cast_result"};
   std::shared_ptr<OpPlan> m_inner;
-  std::vector<MemberCasts> m_casts;  ///< By member.
+  std::vector<MemberCasts> m_casts;  ///< One for each member.
 };
 
 }  // namespace

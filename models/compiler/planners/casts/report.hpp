@@ -4,7 +4,7 @@
 
 namespace tilesim::compiler {
 
-/// Tells the user in which type the op runs, and what is cast for that.
+/// A note for the report that says in which type the op runs, and what is cast.
 std::string note_on_casts(const CastOperation& op);
 
 }  // namespace tilesim::compiler

@@ -6,7 +6,7 @@ namespace tilesim::compiler::conv {
 namespace {
 
 Cycles packing(Bytes bytes, const Arrival& arrival, const CorrectedPrices& prices) {
-  // Both of these count in plain copies of a word.
+  // Both costs are in units of one plain copy of a word.
   constexpr Count per_lone_half = 2;
   constexpr Count per_two_shifted_words = 3;
   constexpr Count least_shifted_bytes = 16;

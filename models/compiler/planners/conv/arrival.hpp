@@ -6,18 +6,19 @@
 
 namespace tilesim::compiler::conv {
 
-/// The copy of an image into the form that a kernel reads, on the busiest tiles.
+/// The copy of an image into the form that a kernel reads, as the busiest tiles see it.
 struct Arrival {
   Bytes received;
   Bytes sent;
-  Count run_bytes = 0;        ///< What lies consecutively at both ends.
+  Count run_bytes = 0;  ///< The length of the runs that are contiguous at both ends.
   Count alignment_bytes = 0;  ///< Every run starts on a multiple of this.
-  bool is_direct = false;     ///< The fabric takes the runs as they lie, without packing.
+  bool is_direct = false;  ///< The fabric can send the runs as they are, without packing.
   bool clears = false;        ///< The destination is zeroed first.
-  /// The runs that one sender has for one receiver, if those are few. Each piece needs a
-  /// descriptor.
+  /// The number of runs that one sender has for one receiver, if it is small. Each such piece needs
+  /// a descriptor.
   std::optional<Count> runs_per_piece{};
-  /// What the receiver fetches, if it takes the senders' whole buffers and they pack nothing.
+  /// The bytes that the receiver fetches, if it takes the senders' whole buffers so that they pack
+  /// nothing.
   std::optional<Bytes> fetched_whole{};
 };
 
@@ -29,7 +30,7 @@ struct ArrivalPrice {
   void add_to(Breakdown& cycles, const std::string& phase, const ExchangePrices& prices) const;
 };
 
-/// The corrected model's price.
+/// The price of a copy in the corrected cost model.
 ArrivalPrice price_of(const Arrival& arrival, const dense::Prices& prices);
 
 }  // namespace tilesim::compiler::conv

@@ -14,7 +14,8 @@
 namespace tilesim::compiler::conv {
 namespace {
 
-/// From [groups, m, k] to [batch, groups, channels, rows, taps down, columns, taps across].
+/// Converts a layout of [groups, m, k] to [batch, groups, channels, rows, taps down, columns, taps
+/// across].
 Layout operand_as_windows(const Layer& layer, Layout operand) {
   const auto& [down, across] = layer.slides;
   const Shape split{layer.groups, layer.batch, down.output, across.output,
@@ -22,7 +23,7 @@ Layout operand_as_windows(const Layer& layer, Layout operand) {
   return transposed(reshaped(std::move(operand), split), std::array<Count, 7>{1, 0, 6, 2, 4, 3, 5});
 }
 
-/// From [groups, n, k] to the weights' own axes.
+/// Converts a layout of [groups, n, k] to the weights' own axes.
 Layout operand_as_weights(const Layer& layer, Layout operand) {
   const auto& [down, across] = layer.slides;
   Layout split = reshaped(std::move(operand),
@@ -31,7 +32,7 @@ Layout operand_as_weights(const Layer& layer, Layout operand) {
                   {layer.groups * layer.outputs, layer.inputs, down.taps, across.taps});
 }
 
-/// From [groups, m, n] to the result's own axes.
+/// Converts a layout of [groups, m, n] to the result's own axes.
 Layout product_as_result(const Layer& layer, Layout product) {
   const auto& [down, across] = layer.slides;
   Layout split = reshaped(std::move(product),
@@ -40,7 +41,8 @@ Layout product_as_result(const Layer& layer, Layout product) {
                   result_of(layer).shape);
 }
 
-/// A tile stores a stretch of its slice, which has the positions next to a block of k.
+/// The part of the expanded image that one tile stores. It is a range of the tile's slice, which is
+/// ordered by block of k, then by position, and then within the block.
 ExpandedShare expanded_share(const Layer& layer, const dense::Product& product,
                              const dense::Choice& choice, Bytes stored) {
   const auto& [down, across] = layer.slides;
@@ -122,7 +124,7 @@ class ProductFormPlan final : public dense::ProductPlan {
 
   Layer m_layer;
   std::optional<Spreading> m_spreading;
-  std::optional<Expansion> m_expansion;  ///< A flat layer has none.
+  std::optional<Expansion> m_expansion;  ///< Empty for a flat layer.
   SharedLayout m_result;
   std::optional<Bias> m_bias;
 };
@@ -160,10 +162,11 @@ std::vector<RankedCandidate> product_candidates(const Problem& problem, const de
   dense::Surroundings surroundings =
       dense::surroundings_of(target.neighbours, columns_axis, channels_axis);
   surroundings.is_a_computed = surroundings.is_a_computed || !is_flat(layer);
-  // Transposed weights are copied from the forward op's, as a computed operand is.
+  // Transposed weights must be copied from the forward op's layout, just as a computed operand is.
   surroundings.is_b_computed = surroundings.is_b_computed || layer.is_transposed;
   const dense::Prices prices(product, target.machine, options.cost_model, surroundings);
-  // The other form's price has the image's arrival in its estimate, as an expansion's does.
+  // For ranking, the copy into an expanded image is counted once, by the `expand` phase of the
+  // estimate. The windowed form is ranked in the same way.
   surroundings.is_a_computed = surroundings.is_a_computed && is_flat(layer);
   const dense::Prices ranking(product, target.machine, options.cost_model, surroundings);
 

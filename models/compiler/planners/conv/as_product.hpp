@@ -12,17 +12,17 @@ namespace tilesim::compiler::conv {
 struct RankedCandidate {
   Cycles cycles;
   PlanCandidate candidate;
-  Bytes widened_weights;  ///< As in `dense::WideningNeeds`.
+  Bytes widened_weights;  ///< See `dense::WideningNeeds`.
 };
 
-/// Whether each pixel is in exactly one window, as with a 1 x 1 kernel. The image then is the
-/// product's operand already.
+/// Whether a layer is *flat*: each pixel is in exactly one window, as with a 1 x 1 kernel. The
+/// image can then be the product's operand with no expansion.
 bool is_flat(const Layer& layer);
 
-/// Whether the product is worth pricing beside the windowed kernels.
+/// Whether the product form is worth pricing as well as the windowed kernels.
 bool is_worth_expanding(const Layer& layer);
 
-/// `types` is a product that has only its types filled in.
+/// The best plans in product form. `types` is a product of which only the types are filled in.
 std::vector<RankedCandidate> product_candidates(const Problem& problem, const dense::Product& types,
                                                 const SearchOptions& options,
                                                 const PlanTarget& target);

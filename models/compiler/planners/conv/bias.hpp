@@ -8,8 +8,8 @@ namespace tilesim::compiler::conv {
 /// Adds a convolution's bias to its result, in place.
 class Bias {
  public:
-  /// Extends the plan of a convolution, whose result has this type, with a third input and a last
-  /// phase.
+  /// Extends the plan of a convolution with the bias as a third input, and a last phase that adds
+  /// it. `result` is the type of the convolution's result.
   Bias(OpPlan& convolution, const TensorType& result, const PlanTarget& target);
 
   Tensor lower(const Tensor& result, const Tensor& bias, StorageId storage, Builder& builder) const;

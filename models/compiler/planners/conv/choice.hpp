@@ -10,19 +10,19 @@ namespace tilesim::compiler::conv {
 
 using Split = kernels::PerWindowAxis<Count>;
 
-/// A layer that is to be planned, with what its op asks of the search.
+/// A layer that is to be planned, and its op's options for the search.
 struct Problem {
   Layer layer;
   SearchOptions search{};
   std::optional<ElementType> partials{};
-  Count candidates = 1;  ///< How many to keep.
+  Count candidates = 1;  ///< The number of candidates to keep.
   bool has_bias = false;
 };
 
-/// How a convolution is reshaped for the windowed kernel. It does at most one of the two.
+/// How a convolution is reshaped for the windowed kernel. At most one of the two fields is used.
 struct Form {
-  std::optional<std::size_t> expanded_axis{};  ///< Its taps become input channels.
-  Count merged_groups = 1;  ///< So many groups become one, with block-diagonal weights.
+  std::optional<std::size_t> expanded_axis{};  ///< The taps along this axis become input channels.
+  Count merged_groups = 1;  ///< This many groups become one, with block-diagonal weights.
 
   bool operator==(const Form&) const = default;
 };
@@ -32,7 +32,8 @@ struct Choice {
   kernels::WindowKernel kernel;
   Split parts{1, 1, 1, 1, 1, 1};
   Form form{};
-  /// Rounds divide the channels exactly. At most one of the two is above 1.
+  /// The numbers of rounds in which the channels are processed. They divide the channels exactly,
+  /// and at most one of the two is above 1.
   Count serial_inputs = 1;
   Count serial_outputs = 1;
 
@@ -71,14 +72,15 @@ inline bool pads_channels(const Layer& layer, const kernels::WindowKernel& kerne
   return layer.inputs % kernel.input_grain != 0 || layer.groups % kernel.group_grain != 0;
 }
 
-/// Whether the parts of an axis are so thin that every pixel is in a neighbour's halo too.
+/// Whether an axis is split into parts so thin that every pixel is also in a neighbour's halo.
 inline bool is_all_halo(const kernels::Slide& slide, Count parts) {
   return parts > 1 &&
          (slide.output / parts + 1) * slide.stride <= (slide.taps - 1) * slide.dilation + 1;
 }
 
-/// Whether an image may go from where it lies to all the tiles that read it. Each of them would
-/// have to unpack a padded grain. And if every multicast spans two bricks, each waits for the last.
+/// Whether the image may be sent from its current layout straight to all the tiles that read it.
+/// That does not pay if channels are padded, since every reader would have to unpack them. Nor does
+/// it if every multicast spans two bricks, since each then waits for the one before.
 inline bool may_gather_straight(const Layer& round, const Choice& choice) {
   return choice.rounds() == 1 && !choice.form.expanded_axis &&
          !pads_channels(round, choice.kernel) && !is_all_halo(round.slides[0], choice.parts.rows) &&

@@ -15,7 +15,8 @@ Count span_of(const kernels::Slide& slide, Count outputs) {
   return std::min(ceil_div(places, slide.spread), slide.input);
 }
 
-/// Of the parts of an axis, those at its ends and their neighbours. The rest are like one of them.
+/// A few parts of an axis that represent them all: the two at each end. Every other part is like
+/// one of those.
 std::vector<Interval> telling_parts(const kernels::Slide& slide, Count parts) {
   std::vector<Interval> telling;
   for (Count part = 0; part < parts; part = part == 1 ? std::max<Count>(2, parts - 2) : part + 1) {
@@ -66,8 +67,9 @@ dense::Prices::Gathering Price::weights_slice() const {
   return {m_weights, m_choice.positions(), false, m_products.cast_of(1)};
 }
 
-/// Whether a computed image is likely to share whole rows with the bricks. Its producer is taken to
-/// have the usual grain of outputs, whose partials are as many bytes as a block's inputs.
+/// Whether a computed image is likely to have whole rows in common with the bricks. This assumes
+/// that its producer has the usual grain of outputs, whose partials take as many bytes as a block's
+/// inputs.
 bool Price::keeps_rows_whole() const {
   const kernels::WindowKernel& kernel = m_choice.kernel;
   const kernels::ProductKernel& product = kernel.product;
@@ -77,7 +79,8 @@ bool Price::keeps_rows_whole() const {
          m_products.exchange_prices().fabric().sends_runs_of(bytes_of(m_layer.type, row));
 }
 
-/// Whether the layout pass is likely to skip the halos, and send the image to all its readers.
+/// Whether the layout pass is likely to skip the halo exchange, and send the image straight to all
+/// its readers.
 bool Price::is_sent_straight() const {
   if (m_products.model() == CostModel::Vendor || !may_gather_straight(m_round, m_choice) ||
       !are_few_users(m_choice.parts.outputs) || m_products.cast_of(0) != nullptr) {
@@ -92,7 +95,8 @@ bool Price::is_sent_straight() const {
          m_products.exchange_prices().fabric().sends_runs_of(bytes_of(m_layer.type, row));
 }
 
-/// An image that was laid out for this plan is copied row by row, and only its halos must travel.
+/// The price of adding halos to an image that was laid out for this plan. It is copied row by row,
+/// and only its halos must travel.
 ArrivalPrice Price::halos_of_resting_image() const {
   const CorrectedPrices& prices = m_products.corrected_prices();
   const Bytes bytes = own_image() * m_choice.serial_inputs;
@@ -105,7 +109,7 @@ ArrivalPrice Price::halos_of_resting_image() const {
                       std::min(without_halo(m_round.slides[1], m_own.columns), across);
   const Bytes halos(bytes.count() - scaled(bytes.count(), inner, down * across));
   const Count rows = std::max<Count>(m_own.groups * m_own.inputs * m_own.batch * down, 1);
-  // A tile's share of a slice shifts when halos join it, so then most of it moves.
+  // If several tiles share a slice, adding halos shifts each tile's share, so most of it moves.
   ArrivalPrice price{prices.exchange(prices.streaming(m_choice.parts.outputs > 1 ? bytes : halos)),
                      prices.copying({1, rows, bytes})};
   if (m_choice.parts.columns > 1) {
@@ -117,7 +121,7 @@ ArrivalPrice Price::halos_of_resting_image() const {
 
 ExpandedShare Price::expanded_share(std::size_t axis) const {
   const Count block = m_choice.kernel.input_grain;
-  // A small slice is stored on only a few of its users.
+  // A small slice is stored on only a few of the tiles that use it.
   const Bytes stored = std::max(own_image(), std::min(m_image, Bytes(least_bytes_per_tile)));
   ExpandedShare share{stored * m_choice.serial_inputs,
                       block,
@@ -143,7 +147,7 @@ ArrivalPrice Price::arrival() const {
             exchange.rearranging_call() + m_products.tile_prices().shared(bytes.count() / 2)};
   }
   if (is_sent_straight()) {
-    // Only the halos at the sides are too narrow to be sent as they lie.
+    // Only the halos at the sides are too narrow to be sent without packing.
     return {.copying =
                 m_choice.parts.columns > 1 ? m_products.tile_prices().copy_call() : Cycles(0)};
   }
@@ -172,12 +176,14 @@ ArrivalPrice Price::arrival() const {
 
 Cycles Price::fetch() const {
   const Cycles gathering = m_products.gathering(image_slice(), weights_slice());
-  // Multicasts from outside a slice's readers wait for each other, by about one tile's share.
+  // Multicasts from outside a slice's readers wait for each other, for about the time of one tile's
+  // share.
   return is_sent_straight() ? gathering + m_products.exchange_prices().streaming(own_image())
                             : gathering;
 }
 
-/// A smaller brick may be slower, since its workers' shares may break into more runs.
+/// The kernel's cycles on the slowest brick. That may be a smaller one, since its workers' shares
+/// may break into more runs.
 Cycles Price::kernel_without_pads() const {
   const Count least_rows = m_round.slides[0].output / m_choice.parts.rows;
   const Count least_columns = m_round.slides[1].output / m_choice.parts.columns;
@@ -191,7 +197,8 @@ Cycles Price::kernel_without_pads() const {
   return slowest;
 }
 
-/// Pads take positions away from some taps, but may also break a worker's share into more runs.
+/// The kernel's cycles on the slowest brick, with pads. They take positions away from some taps,
+/// but may also break a worker's share into more runs.
 Cycles Price::kernel() const {
   if (m_products.model() == CostModel::Vendor) {
     return kernel_without_pads();

@@ -19,14 +19,15 @@ inline constexpr const char* pool = "pool";
 /// docs/convolutions.md, price the tile with the most work.
 class Price {
  public:
-  /// The op may use so many tiles.
+  /// `tiles` is the number of tiles that the op may use.
   Price(const Layer& layer, const Choice& choice, const dense::Prices& products, Count tiles);
 
-  /// What choices are ranked by: the estimate, and what later ops pay for the result's layout.
+  /// The cycles by which choices are ranked: the estimate, plus what later ops pay for the result's
+  /// layout.
   Cycles cycles() const;
-  /// The same if no tap fell on a pad, which is quicker to work out.
+  /// Like `cycles`, but as if no tap fell on a pad. It is quicker to compute.
   Cycles cycles_without_pads() const;
-  /// A lower bound on that, which is quicker still.
+  /// A lower bound on `cycles_without_pads`, which is quicker still.
   Cycles least_cycles() const;
   Bytes temp_bytes() const;
   Bytes widened_weights() const { return m_products.widened_weights(1, weights_slice()); }
@@ -55,8 +56,8 @@ class Price {
   Count m_tiles;
   Layer m_round;
 
-  // The fullest tile's share of a round.
-  Split m_own;  ///< In grains.
+  // The fields below describe the fullest tile's share of one round.
+  Split m_own;  ///< Its brick, in grains.
   Bytes m_image;
   Bytes m_weights;
   Count m_partials = 0;

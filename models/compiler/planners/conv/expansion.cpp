@@ -36,7 +36,7 @@ Layout image_as_windows(const Layer& layer, const Layout& image) {
   return view;
 }
 
-/// The channels that lie together in an image at rest.
+/// The number of channels that lie together in the image before it is expanded.
 Count resting_channels(const Layer& layer, Count block) {
   return layer.inputs % block == 0 ? block : layer.inputs;
 }
@@ -46,8 +46,8 @@ SplitRule resting_rule(const Layer& layer, Count block, Count tiles) {
           least_bytes_per_tile / size_of(layer.type)};
 }
 
-/// The image dealt evenly over the tiles as [blocks][pixels][channels of a block]. A tile sends
-/// each of its pixels many times, so the shares must be small.
+/// The layout of the image before it is expanded: [blocks][pixels][channels of a block], dealt
+/// evenly over the tiles. A tile sends each of its pixels many times, so the shares must be small.
 Layout pixel_layout(const Layer& layer, Count block, TileSet tiles) {
   const Shape image = image_shape(layer);
   const Count together = resting_channels(layer, block);
@@ -66,30 +66,31 @@ Count resting_share(const Layer& layer, Count block, Count tiles) {
                   elements);
 }
 
-/// What the busiest of those tiles sends.
+/// The bytes that the busiest of those tiles sends.
 Bytes most_sent(const Layer& layer, Count block, Count tiles) {
   const auto& [down, across] = layer.slides;
   const Count share = resting_share(layer, block, tiles);
   const Count widened = scaled(share, across.output * across.taps, across.input);
-  // With a stride, some rows are in more windows than others, and a small share may be all of
-  // those.
+  // With a stride, some rows are in more windows than others, and a small share may consist only of
+  // such rows.
   const bool is_small = share < resting_channels(layer, block) * across.input * down.stride;
   return bytes_of(layer.type,
                   is_small ? widened * std::min(ceil_div(down.taps, down.stride), down.output)
                            : scaled(widened, down.output * down.taps, down.input));
 }
 
-/// The mean length of the pieces of a line that is cut both every `a` and every `b`.
+/// The mean length of the pieces of a line that is cut at every multiple of `a` and of `b`.
 Count mean_overlap(Count a, Count b) {
   return a * b / (a + b - std::gcd(a, b));
 }
 
-/// Whether a pixel's channels end inside a vector word, so that no copy of them is quick.
+/// Whether a pixel's channels end inside a vector word, so that every copy of them is misaligned.
 bool has_odd_pixels(const Layer& layer) {
   return !fills(layer.type, layer.inputs, vector_word_bytes);
 }
 
-/// What a tile receives if it fetches the whole of each resting share that its windows reach.
+/// The bytes that a tile receives if it fetches the whole of each stored share that its windows
+/// reach.
 Bytes fetched_whole(const Layer& layer, const ExpandedShare& share, Count tiles) {
   const auto reach = [&](std::size_t axis) {
     const kernels::Slide& slide = layer.slides.at(axis);
@@ -125,7 +126,7 @@ ArrivalPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, 
   const ExchangePrices& exchange = prices.exchange_prices();
   const kernels::Slide& across = layer.slides[1];
   const Count size = size_of(layer.type);
-  // With one channel, the taps of a row are neighbours, but a window may start at any of them.
+  // With one channel, the taps of a row are contiguous, but a window may start at any element.
   const Count run = layer.inputs == 1 ? across.taps : layer.inputs;
   const Count alignment = layer.inputs == 1 ? std::gcd(across.taps, across.input) : layer.inputs;
   if (prices.model() == CostModel::Vendor) {

@@ -4,21 +4,24 @@
 #include "models/compiler/planners/conv/arrival.hpp"
 #include "models/compiler/planners/op_plan.hpp"
 
-/// Expanding an axis of an image: each window along it is copied out, and its taps become channels.
+/// Expanding an axis of an image (im2col): each window along it is copied out, and its taps become
+/// channels.
 namespace tilesim::compiler::conv {
 
-/// The layer with its window along one axis only. Expanding all of this expands that axis.
+/// The layer with its window reduced to one axis. Expanding that layer fully expands just that
+/// axis.
 Layer along_one_axis(Layer layer, std::size_t axis);
 
-/// Whether a pixel is copied few enough times for any kernel to save what the copy costs.
+/// Whether expanding copies each pixel few enough times that a kernel could save what the copies
+/// cost.
 bool has_few_copies(const Layer& layer);
 
-/// How a plan deals the expanded image to its tiles.
+/// The part of an expanded image that the fullest tile holds.
 struct ExpandedShare {
-  Bytes stored;                        ///< On the fullest tile.
+  Bytes stored;  ///< The bytes that it stores.
   Count block = 1;                     ///< The channels that the kernel reads together.
-  std::array<Count, 2> outputs{1, 1};  ///< The rows and the columns of windows that a tile has.
-  std::array<Count, 2> taps{1, 1};     ///< How many taps it has of each, down and across.
+  std::array<Count, 2> outputs{1, 1};  ///< The rows and the columns of windows that it has.
+  std::array<Count, 2> taps{1, 1};  ///< The taps that it has of each window, down and across.
 };
 
 /// The price of expanding both axes.
@@ -32,7 +35,7 @@ class Expansion {
   Expansion(const Layer& layer, SharedLayout windows)
       : m_layer(layer), m_windows(std::move(windows)) {}
 
-  /// Any layout with the channels fastest will do.
+  /// The requirement on the image. Any layout with the channels fastest will do.
   InputRequirement requirement(Count block, TileSet tiles) const;
 
   /// Emits the copy. Taps on the pads are zeros.
@@ -43,14 +46,14 @@ class Expansion {
   SharedLayout m_windows;
 };
 
-/// The gradient of a strided 1 x 1 convolution is zero at the pixels that the stride skips. For
-/// such a layer, this gives the flat one that computes the rest. Any other is returned as it is.
+/// The flat layer that computes the non-zero pixels of a strided 1 x 1 convolution's gradient. The
+/// pixels that the stride skips are zero. Any other layer is returned unchanged.
 Layer without_gaps(Layer layer);
 
-/// Copies the result of that flat layer into an image of zeros, which undoes an expansion.
+/// Copies the result of such a flat layer into its places in an image of zeros.
 class Spreading {
  public:
-  /// The image has so many channels together.
+  /// `block` is the number of channels that are stored together in the image.
   Spreading(const Layer& layer, Count block, TileSet tiles);
 
   const SharedLayout& result() const { return m_result; }

@@ -37,7 +37,7 @@ Cycles over_window(const Layer& layer, const Split& own, const std::optional<Pla
   return total;
 }
 
-/// The supervisor's part of one block of weights.
+/// The supervisor's cycles for one block of weights.
 Cycles weight_block_price(const kernels::WindowKernel& kernel, const TilePrices& tile) {
   const kernels::ProductKernel& product = kernel.product;
   const Count bytes = product.k_grain * product.column_grain * size_of(product.input);

@@ -11,11 +11,13 @@ namespace tilesim::compiler::conv {
 /// The rows and the columns of the result that a brick computes.
 using Place = std::array<Interval, 2>;
 
-/// The kernel's cycles for a brick of so many grains. Without a place, no tap falls on a pad.
+/// The kernel's cycles for a brick of `own` grains. If the brick's `place` is not given, no tap is
+/// taken to fall on a pad.
 Cycles kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
                     const dense::Prices& products, const std::optional<Place>& place = {});
 
-/// A lower bound on that for any brick with these channels and at least so many positions.
+/// A lower bound on `kernel_price`, for any brick with these channels and at least `positions`
+/// positions.
 Cycles least_kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
                           Count positions, const dense::Prices& products);
 

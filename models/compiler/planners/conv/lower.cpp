@@ -17,7 +17,8 @@ class RoundWriter {
         m_is_gathered(*image.layout != *plan.halos),
         m_builder(builder) {}
 
-  /// Adds the round's sums to `sums`, or appends them if they are new. New ones go in `storage`.
+  /// Writes one round. Its sums are added to `sums`, or appended to them if they are new outputs.
+  /// New ones are allocated in `storage`.
   void add(Count round, StorageId storage, Variables& sums) {
     const partial_sums::Plan summing = m_plan.summing(round);
     const Tensor partials =
@@ -35,7 +36,7 @@ class RoundWriter {
   }
 
  private:
-  /// The image's and the weights' variables, by tile.
+  /// Gathers a round's operands. Returns the image's and the weights' variable on each tile.
   std::array<Variables, 2> gather(Count round) {
     const Count tiles = m_builder.machine().tiles;
     Gatherer gatherer(m_builder);
@@ -53,7 +54,7 @@ class RoundWriter {
     return operands;
   }
 
-  /// The partials are a temporary, unless they are given a storage.
+  /// Runs the kernel, and returns its partials. They are a temporary, unless a `storage` is given.
   Tensor multiply(Count round, std::optional<StorageId> storage) {
     const Tiling& tiling = m_plan.tiling;
     const Layer& layer = m_plan.layer;

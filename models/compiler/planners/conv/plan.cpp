@@ -14,7 +14,7 @@ SharedLayout with_groups_joined(Layout layout, std::size_t axis) {
   return share(reshaped(std::move(layout), shape));
 }
 
-/// One round's layout for each round in turn, along an axis.
+/// The layout of all the rounds together: one round's layout, repeated along an axis.
 Layout in_rounds(Layout round, std::size_t axis, Count rounds) {
   if (rounds == 1) {
     return round;
@@ -22,7 +22,8 @@ Layout in_rounds(Layout round, std::size_t axis, Count rounds) {
   return concatenated(std::vector<const Layout*>(rounds, &round), axis);
 }
 
-/// Of merged weights, the blocks on the diagonal. The rest of their buffers is padding.
+/// The blocks on the diagonal of the weights of merged groups. The rest of their buffers is
+/// padding.
 Layout diagonal_of(const Layout& weights, const Layer& layer, Count merged) {
   std::vector<Layout> blocks;
   for (Count i = 0; i < merged; ++i) {

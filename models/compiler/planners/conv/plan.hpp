@@ -6,11 +6,13 @@
 namespace tilesim::compiler::conv {
 
 /// The layouts and the reduction with which a convolution or a pool runs. The layouts have the
-/// user's shapes, except for `partials` and `sums`, which like the slices are those of one round.
+/// user's shapes. The exceptions are `partials` and `sums`, which describe one round, as the slices
+/// do.
 struct Plan {
   Layer layer;
-  Tiling tiling;         ///< Of one round.
-  SharedLayout halos{};  ///< If an axis is expanded, this has the expanded shape.
+  Tiling tiling;  ///< The tiling of one round.
+  /// The image with its halos. If an axis is expanded, this has the expanded shape.
+  SharedLayout halos{};
   std::vector<Slice> image_slices{};
   SharedLayout weights{};  ///< Null for a pool.
   std::vector<Slice> weight_slices{};
@@ -21,9 +23,9 @@ struct Plan {
 
   /// The layout in which to store an image that has none yet.
   SharedLayout image_at_rest() const;
-  /// The layout in which each tile has all its pixels.
+  /// The image's layout in which each tile has all the pixels that it reads.
   SharedLayout gathered_image() const;
-  /// `halos` with the axes that an `Expansion` fills.
+  /// The layout `halos`, with the axes that an `Expansion` fills.
   Layout halos_as_windows() const;
   partial_sums::Plan summing(Count round) const;
   /// Whether the sums that rounds have accumulated are cast at the end.
@@ -31,12 +33,13 @@ struct Plan {
   Count compute_sets() const;
 };
 
-/// Turns a layout of the weights that a layer's kernels see into one of those that its op is given.
+/// Converts a layout of the weights as the kernels see them to one of the weights as the op is
+/// given them. They differ for a transposed layer.
 Layout as_given_weights(const Layer& layer, Layout weights);
 
 Plan plan(const Layer& layer, const Choice& choice, TileSet tiles);
 
-/// Emits the layer. The image lies as `halos` or as `gathered_image` says.
+/// Emits the layer. The image must have the layout `halos` or `gathered_image`.
 Tensor lower(const Plan& plan, const Tensor& image, std::span<const VariableId> weights,
              StorageId result, Builder& builder);
 

@@ -17,7 +17,8 @@
 namespace tilesim::compiler {
 namespace {
 
-/// An fp8 layer runs as half where the matrix unit cannot take it.
+/// The layer with the input type that the kernels use. An fp8 layer runs as half if the matrix unit
+/// cannot take fp8.
 conv::Layer as_kernels_run(conv::Layer layer, const dense::Product& types) {
   layer.type = types.input;
   return layer;
@@ -101,14 +102,14 @@ std::vector<conv::RankedCandidate> windowed_candidates(const conv::Problem& prob
   return candidates;
 }
 
-/// The candidates of both forms, best first.
+/// The candidates of the windowed and the product form, best first.
 std::vector<conv::RankedCandidate> ranked_candidates(const conv::Problem& problem,
                                                      const dense::Product& types,
                                                      const SearchOptions& options,
                                                      const PlanTarget& target) {
   const bool may_be_product = conv::is_worth_expanding(problem.layer);
   std::vector<conv::RankedCandidate> ranked;
-  // The product's kernel is always the better one for a flat layer.
+  // For a flat layer the product form is always better, so the windowed form is not tried.
   if (!may_be_product || !conv::is_flat(conv::without_gaps(problem.layer))) {
     ranked = windowed_candidates(problem, types, options, target);
   }

@@ -12,7 +12,8 @@
 namespace tilesim::compiler::conv {
 namespace {
 
-/// The channels that lie together: up to four vectors, as a convolution leaves them.
+/// The number of channels that are stored together: up to four vectors, as a convolution leaves
+/// them.
 Count channel_block(const Layer& layer) {
   constexpr Count most_vectors = 4;
   Count block = most_vectors * lanes_of(layer.type);
@@ -76,7 +77,7 @@ class PoolGradientPrice {
     return m_prices.tile().supervisor_vertex(summing() + (takes_max() ? searching() : 0));
   }
 
-  // These two are in worker cycles.
+  // The worker cycles to find the windows' maxima. `summing` gives those to add up the gradients.
 
   Count searching() const {
     using kernels::PoolFigures;
@@ -191,12 +192,14 @@ class PoolGradientPlan final : public OpPlan {
   }
 
  private:
-  /// The rows or the columns of a tensor that a tile holds, given those of its brick.
+  /// A function that gives the rows or the columns of a tensor that a tile holds, given those of
+  /// its brick.
   using Reach = Interval(const kernels::Slide& slide, Interval pixels);
 
   Count bricks() const { return m_parts.batch * m_parts.groups * m_parts.rows * m_parts.columns; }
 
-  /// A tile's part of a tensor with so many rows and columns. Its channels are padded to blocks.
+  /// Tile `number`'s part of a tensor that has `rows` by `columns` pixels. Its channels are padded
+  /// to whole blocks.
   Box part(Count number, Count rows, Count columns) const {
     const Count plane = number / (m_parts.rows * m_parts.columns);
     return {part_of({0, m_layer.batch}, 1, m_parts.batch, plane / m_parts.groups),
@@ -226,7 +229,8 @@ class PoolGradientPlan final : public OpPlan {
     return share(std::move(layout));
   }
 
-  /// Without the windows that neighbouring bricks share.
+  /// The layout in which to store dy. Unlike the layout that the kernel reads, it holds each window
+  /// only once.
   SharedLayout gradient_at_rest() const {
     Layout layout{result_of(m_layer).shape, {}, {}};
     std::vector<Slice> unused;

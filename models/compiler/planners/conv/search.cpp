@@ -12,11 +12,11 @@
 namespace tilesim::compiler::conv {
 namespace {
 
-/// Each round has its own code on the tiles, so more would seldom save memory.
+/// The most rounds to try. Each has its own code on the tiles, so more would seldom save memory.
 constexpr Count most_windowed_rounds = 16;
 
-/// Those of a product. If the narrowest of them pads the outputs, narrower ones may pad
-/// less: they stream no quicker, but have fewer weights to load and partials to clear.
+/// The matrix kernels to try: those of a product, and narrower ones if they pad the outputs less.
+/// Those stream no quicker, but have fewer weights to load and fewer partials to clear.
 std::vector<kernels::ProductKernel> matrix_kernels_for(const Layer& layer,
                                                        const TileParameters& tile) {
   std::vector<kernels::ProductKernel> kernels = dense::kernels_for(
@@ -79,7 +79,8 @@ class Search {
   std::vector<Choice> results() && { return best_first(std::move(m_best)); }
 
  private:
-  /// The channels come first, since they settle most of a kernel's overhead.
+  /// The axes in the order in which they are split. The channels come first, since they decide most
+  /// of a kernel's overhead.
   static constexpr std::array axes{&Split::groups, &Split::inputs, &Split::outputs,
                                    &Split::batch,  &Split::rows,   &Split::columns};
   static constexpr std::size_t channel_axes = 3;
@@ -94,7 +95,8 @@ class Search {
 
   bool is_full() const { return found() >= m_wanted; }
   Bytes worst_excess() const { return std::get<0>(m_best.top().key); }
-  /// Whether nothing that takes so long can be among the best, however little memory it needs.
+  /// Whether a choice that takes `cycles` can no longer be among the best, however little memory it
+  /// needs.
   bool is_beaten(Cycles cycles) const {
     return is_full() && worst_excess() == Bytes(0) && cycles > std::get<1>(m_best.top().key);
   }
@@ -108,7 +110,8 @@ class Search {
     split_from(0, choice, m_grains, m_tiles);
   }
 
-  /// `own` is the largest brick so far. The widest splits are tried first, so as to prune the rest.
+  /// Tries every split of the axes from `axis` on. `own` is the largest brick so far. The widest
+  /// splits come first, since they prune the rest.
   void split_from(std::size_t axis, Choice choice, Split own, Count tiles_left) {
     if (axis >= channel_axes) {
       const Count positions =
@@ -130,7 +133,8 @@ class Search {
     }
   }
 
-  /// Rounds only add cycles, so they are tried only to save memory. Each uses all the tiles.
+  /// Considers a choice, and then the same choice in rounds. Rounds only add cycles, so they are
+  /// tried only to save memory. Each round uses all the tiles.
   void search_rounds(const Choice& choice) {
     if (consider(choice) || !choice.kernel.is_matrix() || choice.form.merged_groups > 1) {
       return;
@@ -149,7 +153,8 @@ class Search {
     try_rounds(&Choice::serial_outputs, m_round.outputs, kernel.output_grain, choice.parts.outputs);
   }
 
-  /// Returns whether more rounds would be useless: the choice fits, or is too slow already.
+  /// Keeps a choice if it is among the best. Returns whether more rounds would be useless, because
+  /// the choice fits or is too slow already.
   bool consider(const Choice& choice) {
     const Price price(m_layer, choice, m_products, m_tiles);
     if (is_beaten(price.least_cycles())) {
@@ -174,7 +179,7 @@ class Search {
   Count m_wanted;
   Count m_turn = 0;
 
-  // For the kernel and the form being searched.
+  // The fields below describe the kernel and the form being searched.
   Layer m_round;
   Split m_grains;
   std::array<std::vector<Count>, axes.size()> m_splits;
@@ -203,8 +208,8 @@ std::vector<kernels::WindowKernel> kernels_for(const Layer& layer, const TilePar
     kernels.back().loop = layer.partials == ElementType::Half ? Sliding : SlidingInFloats;
   }
   for (const kernels::ProductKernel& matrix : matrix_kernels_for(layer, tile)) {
-    // Rows of the window that share a block would meet the zeros between the rows of a spread
-    // image.
+    // With input dilation, rows of the window cannot share a block of weights: they would meet the
+    // zeros between the image's rows.
     const Count least_grain = layer.slides[0].spread > 1 ? matrix.k_grain : lanes;
     for (Count grain = matrix.k_grain; grain >= least_grain; grain /= 2) {
       kernels.push_back({matrix, 1, grain, matrix.column_grain});

@@ -7,8 +7,8 @@ namespace tilesim::compiler::conv {
 
 std::vector<kernels::WindowKernel> kernels_for(const Layer& layer, const TileParameters& tile);
 
-/// Up to `count` plans. Those within the memory bound come first, by their cycles, and the others
-/// follow, by their memory.
+/// The best `count` choices, or fewer. Those within the memory bound come first, sorted by cycles.
+/// The others follow, sorted by memory.
 std::vector<Choice> best_choices(const Layer& layer, double memory_proportion,
                                  const dense::Prices& products, const Machine& machine, Count tiles,
                                  Count count);

@@ -14,11 +14,11 @@
 namespace tilesim::compiler::conv {
 namespace {
 
-/// To save memory, the window may be expanded and multiplied a part at a time. These are the
-/// numbers of equal parts, down and across.
+/// The numbers of equal parts, down and across, into which the window is cut. To save memory, the
+/// parts are expanded and multiplied one at a time.
 using TapRounds = std::array<Count, 2>;
 
-/// Fewest first.
+/// The ways to cut the window, with the fewest rounds first.
 std::vector<TapRounds> tap_rounds_to_try(const Layer& layer) {
   std::vector<TapRounds> options{{1, 1}};
   for (std::size_t axis = 0; axis < layer.slides.size() && !is_flat(layer); ++axis) {
@@ -45,7 +45,7 @@ Layer taps_of_round(Layer layer, TapRounds rounds, Count round) {
   return layer;
 }
 
-/// From [groups, m, k] to the axes that an `Expansion` fills.
+/// Converts a layout of [groups, m, k] to the axes that an `Expansion` fills.
 Layout positions_as_windows(const Layer& layer, Layout operand) {
   const auto& [down, across] = layer.slides;
   const Shape split{layer.groups, down.taps,   across.taps,  layer.inputs,
@@ -53,7 +53,7 @@ Layout positions_as_windows(const Layer& layer, Layout operand) {
   return transposed(reshaped(std::move(operand), split), std::array<Count, 7>{4, 0, 3, 5, 1, 6, 2});
 }
 
-/// From [groups, n, k] to the axes of the layer's result.
+/// Converts a layout of [groups, n, k] to the axes of the layer's result.
 Layout positions_as_result(const Layer& layer, Layout operand) {
   const auto& [down, across] = layer.slides;
   Layout split = reshaped(std::move(operand),
@@ -62,7 +62,7 @@ Layout positions_as_result(const Layer& layer, Layout operand) {
                   result_of(layer).shape);
 }
 
-/// From each round's [groups, m, n] to the weights' own axes.
+/// Converts each round's layout of [groups, m, n] to the weights' own axes, and joins the rounds.
 Layout products_as_weights(const Layer& round, TapRounds rounds, Layout product) {
   const auto& [down, across] = round.slides;
   Layout split = reshaped(std::move(product),
@@ -74,7 +74,8 @@ Layout products_as_weights(const Layer& round, TapRounds rounds, Layout product)
   return concatenated(std::vector<const Layout*>(rounds[0], &row), 2);
 }
 
-/// The image arrives with its channels innermost, so the receivers transpose it.
+/// The price of expanding the image. It arrives with its channels innermost, so the receivers
+/// transpose it.
 ArrivalPrice price_of_turning(const Layer& layer, Bytes stored, const dense::Prices& prices) {
   const ExchangePrices& exchange = prices.exchange_prices();
   const Cycles copying =
@@ -152,7 +153,7 @@ class WeightsGradientPlan final : public dense::ProductPlan {
   }
 
   Layer m_layer;
-  std::vector<Expansion> m_expansions;  ///< By round. A flat layer has none.
+  std::vector<Expansion> m_expansions;  ///< One for each round. A flat layer has none.
 };
 
 dense::Prices prices_of_round(const Problem& problem, TapRounds rounds, const PlanRequest& request,
@@ -175,7 +176,8 @@ dense::Prices prices_of_round(const Problem& problem, TapRounds rounds, const Pl
           problem.search.cost_model, surroundings};
 }
 
-/// The options with what the expanded image leaves of the bound, but at least half of it.
+/// The options with the memory bound lowered by the size of the expanded image, but by at most
+/// half.
 SearchOptions beside_expansion(SearchOptions options, const dense::Product& product,
                                const PlanTarget& target) {
   const Bytes expanded =

@@ -5,8 +5,8 @@
 
 namespace tilesim::compiler::conv {
 
-/// The plans for the gradient of a layer's weights, as a dense product. The batch and the positions
-/// flatten into k, and the window's taps expand into m, beside the input channels.
+/// The plans for the gradient of a convolution's weights, as a dense product. The batch and the
+/// positions flatten into k. The window's taps and the input channels make up m.
 PlanCandidates weights_gradient_candidates(const Problem& problem, const PlanRequest& request,
                                            const PlanTarget& target);
 

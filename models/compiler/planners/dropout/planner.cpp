@@ -1,5 +1,5 @@
-// A dropout is planned as a pointwise op that scales x, and to whose tiles the micro-batch's number
-// and the key are broadcast.
+// A dropout is planned as a pointwise op that scales x. The micro-batch's number and the key are
+// broadcast to its tiles.
 #include "models/compiler/planners/planner.hpp"
 
 #include <map>
@@ -48,7 +48,7 @@ class DropoutPlan final : public OpPlan {
   }
 
  private:
-  /// Each still lacks its loop. `operands` are the output and then the inputs.
+  /// Each tile's task, still without its `loop`. `operands` are the output and then the inputs.
   std::map<TileId, kernels::DropoutTask> tasks_by_tile(std::span<const Tensor> operands) const {
     const Layout& output = *m_plan.output;
     const std::vector<Count> strides = row_major_strides(m_op.whole_shape());
@@ -71,7 +71,8 @@ class DropoutPlan final : public OpPlan {
     return tasks;
   }
 
-  /// `strides` are those of the whole tensor, in which the output starts at `first_index`.
+  /// The masked block for one piece of the output. `strides` are those of the whole tensor, in
+  /// which the output starts at `first_index`.
   static kernels::MaskedBlock block_of(const Piece& piece, const Tensor& output,
                                        std::span<const Count> strides, Count first_index) {
     kernels::MaskedBlock block{output.variables[piece.buffer], piece.offset, first_index};

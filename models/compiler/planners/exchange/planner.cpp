@@ -12,7 +12,8 @@ namespace {
 
 constexpr const char* link_phase = "link";
 
-/// Long data pass through the same two buffers again and again, so that traffic of any size fits.
+/// Adds the copies for messages that tiles address to themselves. A long one passes through the
+/// same two buffers repeatedly, so that traffic of any size fits.
 void lower_own_copies(std::span<const std::pair<TileId, Bytes>> own_copies, Builder& builder) {
   constexpr Count buffers_in_memory = 4;
   const Count most_bytes = ceil_div(builder.machine().tile.memory.count(), buffers_in_memory);

@@ -14,7 +14,7 @@ struct End {
 
 constexpr End centre{};
 
-/// `receivers` ascend.
+/// Adds a message within one chip. `receivers` must be in ascending order.
 void add_on_chip(ChipTraffic& traffic, TileId sender, std::vector<TileId> receivers, Bytes bytes) {
   if (std::erase(receivers, sender) > 0 && bytes > Bytes(0)) {
     traffic.own_copies.emplace_back(sender, bytes);
@@ -28,7 +28,7 @@ void add_on_chip(ChipTraffic& traffic, TileId sender, std::vector<TileId> receiv
   }
 }
 
-/// Sattolo's shuffle, which leaves no end in its own place.
+/// Sattolo's shuffle, which leaves no element in its own place.
 std::vector<End> shuffled_without_fixed_points(std::vector<End> ends, RandomKey key) {
   for (Count i = std::ssize(ends) - 1; i > 0; --i) {
     std::swap(ends[i], ends[key.with(i).below(i)]);

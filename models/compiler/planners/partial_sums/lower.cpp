@@ -52,8 +52,9 @@ class StageWriter {
     std::optional<StorageId> sums{};
   };
 
-  /// The tiles are dealt to the stage's rows in turn. So a tile's share of the result lies near the
-  /// share that it has of its row, and it often need not receive that slice.
+  /// Adds one stage of a block's sum, after the stages before it. The tiles are dealt to the
+  /// stage's rows in turn. So a tile's share of the result lies near its share of its row, and it
+  /// often need not receive that slice.
   void add_stage(std::size_t stage, std::span<const TileId> tiles, const Row& result) {
     const Count count =
         stage == 0 ? std::ssize(tiles) : std::min(m_stages[stage].fan_in, std::ssize(tiles));
@@ -70,7 +71,7 @@ class StageWriter {
     }
   }
 
-  /// The sum of these tiles' partials, as the stages before `stage` leave it.
+  /// The sum of these tiles' partials, as the stages before `stage` compute it.
   Row summed_row(std::size_t stage, std::span<const TileId> tiles, Count elements) {
     if (tiles.size() == 1) {
       return {{tiles.front(), {0, elements}, m_partials[index(tiles.front())]}};
@@ -113,7 +114,7 @@ class StageWriter {
     stage.launches.push_back({share.tile, kernels::make_vertex(std::move(task))});
   }
 
-  /// Returns where the slice lands, in the receiver's `buffer`.
+  /// Sends a slice to another tile, and returns where it lands in the receiver's `buffer`.
   Region send(Stage& stage, const Region& slice, TileId from, TileId to,
               std::optional<VariableId>& buffer) {
     if (!stage.received) {
@@ -133,7 +134,7 @@ class StageWriter {
 
   const Plan& m_plan;
   Builder& m_builder;
-  std::vector<VariableId> m_partials;  ///< By tile.
+  std::vector<VariableId> m_partials;  ///< The variable of each tile's partials.
   std::vector<Stage> m_stages;
 };
 

@@ -38,7 +38,8 @@ Cycles summing(const kernels::PartialSumShape& shape, const TilePrices& tile) {
 }
 
 Cycles casting(Count elements, const TilePrices& tile, CostModel model) {
-  // PopLibs's planner allows less to enter the kernel than its estimator for the kernel does.
+  // PopLibs's planner allows fewer cycles to enter the kernel than its own estimator for that
+  // kernel does.
   const Count entry = model == CostModel::Vendor ? 23 : 38;
   const Count pairs = ceil_div(elements, 2 * tile.workers());
   return tile.supervisor_vertex(entry + tile.reducing(tile.streaming(pairs * vector_word_bytes)));
@@ -90,7 +91,8 @@ Price price_of(const Plan& plan, Count elements, const TilePrices& tile,
     rows = ceil_div(rows, stages[stage]);
     const Count tiles = plan.fan_in / rows;
     const Count share = std::min(round_up(ceil_div(elements, tiles), plan.grain), elements);
-    // After the first stage, a tile's share seldom lies wholly in the one that it had before.
+    // After the first stage, a tile's share seldom lies wholly within its previous share, so the
+    // corrected model has it receive every slice.
     const Count received = stages[stage] - (stage == 0 || model == CostModel::Vendor ? 1 : 0);
     price.exchange +=
         exchange.fixed() + exchange.streaming(bytes_of(plan.partials, share) * received);

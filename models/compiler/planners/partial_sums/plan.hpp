@@ -5,16 +5,16 @@
 #include "models/compiler/builder/slices.hpp"
 #include "models/compiler/planners/exchange_price.hpp"
 
-/// Summing the partials of a product or a convolution, as PopLibs does. The tiles that hold
-/// partials of the same outputs each take a share of those, receive the other tiles' slices of it,
-/// and add them to their own. Nothing is copied before or after.
+/// The sum of a product's or a convolution's partials across tiles, as PopLibs does it. The tiles
+/// that hold partials of the same outputs each take a share of those outputs. Each receives the
+/// other tiles' slices of its share, and adds them to its own. Nothing is copied before or after.
 namespace tilesim::compiler::partial_sums {
 
 inline constexpr const char* reduce_phase = "reduce";
 inline constexpr const char* cast_phase = "cast";
 
 struct Plan {
-  Count fan_in = 1;  ///< The tiles that hold partials of each output.
+  Count fan_in = 1;  ///< The number of tiles that hold partials of each output.
   Count grain = 1;   ///< A tile's share is a multiple of this.
   ElementType partials{};
   ElementType output{};
@@ -23,12 +23,14 @@ struct Plan {
 
   /// Whether the partials are the result already.
   bool is_idle() const { return fan_in == 1 && partials == output && !updates; }
-  /// The slices that a tile adds in each stage, first stage first. Empty for a fan-in of 1.
+  /// The number of slices that a tile adds in each stage, first stage first. Empty for a fan-in of
+  /// 1.
   boost::container::static_vector<Count, 3> stages() const;
   Count compute_sets() const { return is_idle() ? 0 : std::max<Count>(std::ssize(stages()), 1); }
 };
 
-/// The grain that keeps both a kernel's block of outputs and a vector of accumulators whole.
+/// The smallest grain that is a whole number both of a kernel's output blocks and of accumulator
+/// vectors.
 Count grain_for(Count block);
 
 struct Price {
@@ -41,7 +43,7 @@ struct Price {
   void add_to(Breakdown& cycles, const ExchangePrices& prices) const;
 };
 
-/// For `elements` partials on each tile.
+/// The price of a plan, for `elements` partials on each tile.
 Price price_of(const Plan& plan, Count elements, const TilePrices& tile,
                const ExchangePrices& exchange, CostModel model);
 

@@ -12,18 +12,18 @@ Count ceiling(double number) {
   return static_cast<Count>(std::ceil(number));
 }
 
-/// The chance that any of so many places has an entry.
+/// The probability that at least one of `places` places has an entry.
 double chance_of_any(double density, Count places) {
   return 1 - std::pow(1 - density, static_cast<double>(places));
 }
 
-/// The mean number of successes in so many trials, and a standard deviation more.
+/// The mean number of successes in some trials, plus one standard deviation.
 double generous_count(double chance, Count trials) {
   const double mean = chance * static_cast<double>(trials);
   return mean + std::ceil(std::sqrt(mean * (1 - chance)));
 }
 
-/// How many of these lines have an entry, each with this chance.
+/// A generous estimate of how many lines have an entry, if each has one with this chance.
 Count lines_touched(double chance, Count lines) {
   return std::clamp<Count>(ceiling(generous_count(chance, lines)), 1, lines);
 }

@@ -9,7 +9,7 @@
 
 namespace tilesim::compiler::static_sparse {
 
-/// PopLibs's estimate for a partition. docs/static_sparse.md gives the formulas.
+/// PopLibs's estimate for a partition. docs/sparse.md gives the formulas.
 struct Price {
   Cycles fetch_inputs{};
   Cycles fetch_values{};
@@ -32,7 +32,7 @@ struct WorkerLoad {
   Count batch = 0;
 };
 
-/// A tile's cycles in the kernel, beside any clearing of its partials.
+/// A tile's cycles in the kernel, without any clearing of its partials.
 Cycles kernel_price(const kernels::StaticKernel& kernel, const WorkerLoad& load,
                     const TilePrices& tile);
 
@@ -41,7 +41,7 @@ class Pricer {
  public:
   Pricer(const sparse::Layer& layer, const Matrix& matrix, const Machine& machine);
 
-  /// The price of the slowest part. None if a band has no tiles, or is too wide to address.
+  /// The price of the slowest part. Empty if a band has no tiles, or is too wide to address.
   std::optional<Price> price(const Partition& partition) const;
 
  private:
@@ -50,8 +50,8 @@ class Pricer {
     Count entries = 0;
     Count rows = 0;
     Count columns = 0;
-    Count spanned_columns = 0;  ///< Those that it waits for, whether it uses them or not.
-    Count depth = 0;            ///< The partials that each row has.
+    Count spanned_columns = 0;  ///< The columns that it waits for, whether it uses them or not.
+    Count depth = 0;  ///< The number of partials that each row has.
   };
 
   ExpectedTile expected_tile(const Band& band, Count tiles, Count bands) const;

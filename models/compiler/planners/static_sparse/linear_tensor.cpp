@@ -5,7 +5,7 @@
 namespace tilesim::compiler::static_sparse {
 namespace {
 
-/// No tile's stretch cuts a vector or a block.
+/// Each tile's range of addresses. No range cuts a vector or a block.
 std::vector<Interval> linear_addresses(Count elements, ElementType type, Count block,
                                        TileSet tiles) {
   return split_evenly(elements, {.grain = std::max(lanes_of(type), block),

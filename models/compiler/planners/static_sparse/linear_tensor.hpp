@@ -11,7 +11,7 @@ namespace tilesim::compiler::static_sparse {
 /// positions in the order in which they lie, padding included.
 struct LinearTensor {
   SharedLayout layout;
-  std::vector<Interval> addresses;  ///< By buffer.
+  std::vector<Interval> addresses;  ///< The addresses that each buffer holds.
 
   /// Calls `visit` with each buffer that holds some of `wanted`, and the addresses that it holds.
   template <class Visit>
@@ -23,10 +23,11 @@ struct LinearTensor {
   }
 };
 
-/// For a tensor of one axis.
+/// The linear layout of a tensor of one axis.
 LinearTensor linear_values(const TensorType& type, TileSet tiles);
 
-/// For x or y, of shape [batch, channels]. It lies as [channels / block, padded_batch, block].
+/// The linear layout of x or y, of shape [batch, channels]. It is stored as [channels / block,
+/// padded_batch, block].
 LinearTensor linear_activations(const TensorType& type, Count padded_batch, Count block,
                                 TileSet tiles);
 

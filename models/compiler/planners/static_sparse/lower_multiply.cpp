@@ -9,7 +9,7 @@
 namespace tilesim::compiler::static_sparse {
 namespace {
 
-/// A tile's need of some addresses of a linear tensor, and where it wants them.
+/// Some addresses of a linear tensor that a tile needs, and the variable in which it wants them.
 struct Fetch {
   Interval addresses;
   VariableId variable{};
@@ -48,8 +48,8 @@ class MultiplyWriter {
   }
 
  private:
-  /// Each operand has an exchange of its own. Multicasts of x stay within a band, and those of the
-  /// values cross all the parts, so in one exchange each kind would keep the other waiting.
+  /// Adds one operand's exchange. Multicasts of x stay within a band, and those of the values cross
+  /// all the parts. In a shared exchange each kind would keep the other waiting.
   void exchange(std::vector<Copy> copies) {
     Router router(m_builder);
     router.add_wave(std::move(copies));

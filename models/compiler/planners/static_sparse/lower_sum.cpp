@@ -21,7 +21,7 @@ struct Segment {
   Region received{};
 };
 
-/// By row: how many of a part's tiles touch it.
+/// For each row, the number of a part's tiles that touch it.
 std::vector<Count> depths_of(const StaticLayer& planned, Count part) {
   std::vector<Count> depths(planned.matrix.pattern.rows());
   for (const Share& share : planned.shares_of_part(part)) {
@@ -138,7 +138,8 @@ class SumWriter {
     }
   }
 
-  /// Sends the partials that begin at `source`, which are at this level of their row's depth.
+  /// Sends the partials that begin at `source`. They are number `level` among the partials of their
+  /// row.
   void send_row(const Region& source, Interval addresses, Count level) {
     const auto end_of = [](const Segment& segment) { return segment.addresses.end; };
     auto segment = std::ranges::upper_bound(m_segments, addresses.begin, {}, end_of);
@@ -150,7 +151,8 @@ class SumWriter {
     }
   }
 
-  /// Copies are joined only to keep their list short, so never into one that must be unpacked.
+  /// Adds a copy, or extends the previous one. Copies are joined only to keep their list short, and
+  /// so never into one that would have to be unpacked.
   void add_copy(Copy copy) {
     const bool may_join =
         !m_copies.empty() && m_builder.fabric().sends_runs_of(bytes_of(m_type, copy.to.run));

@@ -24,7 +24,7 @@ struct Band {
   bool operator==(const Band&) const = default;
 };
 
-/// Some of the batch, and the tiles that multiply the whole matrix by it.
+/// A range of the batch, and the tiles that multiply the whole matrix by it.
 struct Part {
   Interval batch;
   Interval tiles;  ///< Positions among the layer's tiles.
@@ -32,7 +32,8 @@ struct Part {
   bool operator==(const Part&) const = default;
 };
 
-/// All the parts but the last are of one size, and have as many tiles.
+/// A division of the batch into parts, and of the columns into bands. All the parts but the last
+/// have the same size and the same number of tiles.
 struct Partition {
   Split split;
   std::vector<Part> parts;
@@ -43,11 +44,12 @@ struct Partition {
 /// fewer bands than `most`.
 std::vector<Band> bands_of(const Matrix& matrix, Count most);
 
-/// Pads the batch to whole grains, and gives each part whole pairs of tiles. An odd tile goes to
-/// the last. None if that is left without grains or tiles.
+/// Divides the batch, padded to whole grains, into parts. Each gets whole pairs of tiles, and an
+/// odd tile goes to the last. Empty if the last part would have no grains or no tiles.
 std::optional<std::vector<Part>> parts_of(Count batch, Count grain, Count parts, Count tiles);
 
-/// By band: its tiles, among so many of one part. None if the last band is left without any.
+/// The number of tiles that each band gets, out of one part's `tiles`. Empty if the last band would
+/// get none.
 std::optional<std::vector<Count>> tiles_by_band(std::span<const Band> bands, Count tiles);
 
 }  // namespace tilesim::compiler::static_sparse

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t values_input = 1 + SparseStorage::values_tensor;
 constexpr std::size_t meta_info_input = 1 + SparseStorage::meta_info_tensor;
 
-/// A tensor of one axis, with a stretch for each job in turn.
+/// The layout of a tensor of one axis that has a range for each job in turn.
 template <class SizeOf>
 SharedLayout by_job(const Plan& plan, const SizeOf& elements_of) {
   std::vector<Buffer> buffers;

@@ -9,7 +9,7 @@
 namespace tilesim::compiler::static_sparse {
 namespace {
 
-// PopLibs searches no further.
+// The limits of PopLibs's search.
 constexpr Count most_parts = 32;
 constexpr Count most_bands = 128;
 

@@ -9,7 +9,7 @@ struct PricedPartition {
   Price price;
 };
 
-/// The partition that the options pin, or else the one of their rank among those that fit their
+/// The partition that the options pin. Otherwise, the one of their rank among those that fit their
 /// bound on memory. Throws an InputError if there is none.
 PricedPartition choose_partition(const sparse::Layer& layer, const sparse::Options& options,
                                  const Matrix& matrix, const Machine& machine);

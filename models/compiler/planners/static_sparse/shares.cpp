@@ -6,7 +6,7 @@
 namespace tilesim::compiler::static_sparse {
 namespace {
 
-/// `last_users` has, by column, the last tile that was found to use it.
+/// One tile's share. `last_users` holds, for each column, the last tile that was found to use it.
 Share share_of(Count tile, Interval run, std::span<const Entry> entries,
                std::vector<Count>& last_users) {
   Share share{tile, run};

@@ -14,16 +14,17 @@ struct Entry {
   std::int32_t in_pattern = 0;  ///< Its position among the pattern's entries.
 };
 
-/// The entries in the order in which their values are stored: band by band, and there row by row.
+/// The entries in the order in which their values are stored: band by band, and within a band row
+/// by row.
 std::vector<Entry> entries_by_band(const Matrix& matrix, std::span<const Band> bands);
 
 /// The run of a band's entries that one tile takes. It may begin and end inside a row.
 struct Share {
-  Count tile = 0;  ///< Counted from the first of its part.
+  Count tile = 0;  ///< The tile's number, counted from the first tile of its part.
   Interval entries;
-  std::vector<Count> rows{};       ///< Those that it touches, in the order of its entries.
-  std::vector<Count> row_sizes{};  ///< Its entries in each of those.
-  std::vector<Count> columns{};    ///< Those that it uses, ascending.
+  std::vector<Count> rows{};  ///< The rows that it touches, in the order of its entries.
+  std::vector<Count> row_sizes{};  ///< The number of its entries in each of those rows.
+  std::vector<Count> columns{};  ///< The columns that it uses, ascending.
 };
 
 /// Deals the entries to the tiles of one part. Tiles that get none are left out.

@@ -9,7 +9,8 @@
 namespace tilesim::compiler::static_sparse {
 namespace {
 
-/// Each column that a tile fetches, and each row that it sends, is a part of an exchange.
+/// Throws an InputError if an exchange would be too large. Each column that a tile fetches, and
+/// each row that it sends, counts as one part.
 void check_exchange_sizes(std::span<const TileJob> jobs) {
   Count rows = 0;
   Count columns = 0;

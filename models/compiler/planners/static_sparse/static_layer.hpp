@@ -26,7 +26,7 @@ class StaticLayer final : public SparseStorage {
  public:
   /// Throws an InputError if the layer has no plan on the machine.
   StaticLayer(const SparseLayerAttributes& attributes, const Machine& machine);
-  // Its jobs and its tensors' functions refer to it.
+  // The layer cannot be copied, since its jobs and its tensors' functions point into it.
   StaticLayer(const StaticLayer&) = delete;
   StaticLayer& operator=(const StaticLayer&) = delete;
 
@@ -40,7 +40,8 @@ class StaticLayer final : public SparseStorage {
 
   Count padded_batch() const { return partition.parts.back().batch.end; }
   Count block_elements() const { return layer.block * layer.block; }
-  /// With one part, each value is used on one tile and can stay there.
+  /// Whether tiles must fetch their values. With only one part, each value is used on one tile and
+  /// can stay there.
   bool fetches_values() const { return partition.parts.size() > 1; }
   /// The shares of a part, by ascending tile.
   const std::vector<Share>& shares_of_part(Count part) const;
@@ -53,10 +54,10 @@ class StaticLayer final : public SparseStorage {
   OwnWeight stored_meta_info() const;
   kernels::MetaWords encoded(const TileJob& job) const;
 
-  std::map<Count, std::vector<Share>> m_shares;  ///< By the number of tiles in a part.
+  std::map<Count, std::vector<Share>> m_shares;  ///< The shares, by the number of tiles in a part.
 };
 
-/// For the report.
+/// The facts, notes and advice for the report.
 PlanFacts facts_of(const StaticLayer& planned);
 std::vector<std::string> notes_on(const StaticLayer& planned);
 Remedies usual_remedies();

@@ -41,7 +41,7 @@ class AppendPlan final : public OpPlan {
 
  private:
   static constexpr const char* phase = "append";
-  std::vector<SharedLayout> m_places;  ///< By input: its part of the result's layout.
+  std::vector<SharedLayout> m_places;  ///< For each input, its part of the result's layout.
 };
 
 }  // namespace

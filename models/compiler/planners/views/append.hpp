@@ -4,12 +4,12 @@
 
 namespace tilesim::compiler {
 
-/// Whether an operation is a concat that adds a little to its first input, as a step does to a
-/// cache.
+/// Whether an operation is a concat whose first input is more than half of the result, as when a
+/// step appends to a cache.
 bool is_append(const SharedOperation& operation);
 
-/// Plans a concat whose first input has no place yet, such as a cache. That input is created inside
-/// the buffers of `whole`, the layout that the result is to have, and only the others are copied.
+/// Plans a concat whose first input has no layout yet, such as a cache. That input is created
+/// inside the buffers of `whole`, the result's layout, so that only the other inputs are copied.
 std::shared_ptr<OpPlan> plan_append(const PlanRequest& concat, const SharedLayout& whole,
                                     const PlanTarget& target);
 
