@@ -211,7 +211,7 @@ class Evaluator {
     plain.tolerance = std::max(plain.tolerance, operands.coarsest);
     const double spread = largest_finite_error(noisy.values, plain);
     return std::make_shared<const EvaluatedValue>(
-        EvaluatedValue{std::move(plain), shaken(std::move(noisy), key), spread});
+        EvaluatedValue{std::move(plain), with_rounding_noise(std::move(noisy), key), spread});
   }
 
   void evaluate_op(OpId id) {

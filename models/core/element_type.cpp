@@ -73,7 +73,8 @@ ElementType promoted(ElementType a, ElementType b) {
   if (size_of(wide) == 1) {
     return ElementType::Half;
   }
-  return size_of(narrow) == 1 && is_floating(wide) ? wide : ElementType::Float;
+  const bool wide_holds_narrow = size_of(narrow) == 1 && is_floating(wide);
+  return wide_holds_narrow ? wide : ElementType::Float;
 }
 
 }  // namespace tilesim

@@ -31,15 +31,15 @@ class InputError : public std::runtime_error {
   InputError within(const Origin& origin, const std::string& subject) const;
 
   /// A copy of this error, marked to say that the input is valid but does not fit the machine.
-  InputError as_misfit() const { return of_kind(Kind::Misfit); }
-  bool is_capacity_error() const { return m_kind == Kind::Misfit; }
+  InputError as_capacity_error() const { return of_kind(Kind::CapacityError); }
+  bool is_capacity_error() const { return m_kind == Kind::CapacityError; }
 
   /// A copy of this error, marked to say that the input is valid but a planner found no plan.
   InputError as_lacking_plan() const { return of_kind(Kind::LacksPlan); }
   bool lacks_plan() const { return m_kind == Kind::LacksPlan; }
 
  private:
-  enum class Kind : std::uint8_t { Mistake, Misfit, LacksPlan };
+  enum class Kind : std::uint8_t { Mistake, CapacityError, LacksPlan };
 
   InputError(const Origin& origin, const std::string& message);
   InputError of_kind(Kind kind) const;

@@ -15,21 +15,21 @@ namespace tilesim {
 /// that ThreadSanitizer cannot see.
 class HappensBefore {
  public:
-  void give() { m_turns.fetch_add(1, std::memory_order_release); }
-  void take() const { std::ignore = m_turns.load(std::memory_order_acquire); }
+  void release() { m_count.fetch_add(1, std::memory_order_release); }
+  void acquire() const { std::ignore = m_count.load(std::memory_order_acquire); }
 
  private:
-  std::atomic<Count> m_turns = 0;
+  std::atomic<Count> m_count = 0;
 };
 
 /// Runs the parts of a job on any threads, and keeps the error of the earliest part.
-class Parts {
+class JobParts {
  public:
-  Parts() { m_started.give(); }
+  JobParts() { m_started.release(); }
 
   template <class Work>
   void run(Count position, const Work& work) noexcept {
-    m_started.take();
+    m_started.acquire();
     try {
       work();
     } catch (...) {
@@ -39,12 +39,12 @@ class Parts {
         m_error_position = position;
       }
     }
-    m_ended.give();
+    m_ended.release();
   }
 
   /// The earliest part's error, or null. Call it after all the parts have run.
   std::exception_ptr error() const {
-    m_ended.take();
+    m_ended.acquire();
     return m_error;
   }
 
@@ -90,7 +90,7 @@ void for_stretches_in_parallel(Count count, Count grain,
     return;
   }
   using Range = tbb::blocked_range<Count>;
-  Parts parts;
+  JobParts parts;
   // An isolated context, so that cancelling a Background never cuts short a loop inside it.
   tbb::task_group_context context(tbb::task_group_context::isolated);
   tbb::parallel_for(
@@ -106,7 +106,7 @@ struct Background::Task {
   explicit Task(std::function<void()> given) : work(std::move(given)) {}
 
   std::function<void()> work;
-  Parts parts;
+  JobParts parts;
   tbb::task_group_context context{tbb::task_group_context::isolated};
   std::optional<tbb::task_group> group;
 };

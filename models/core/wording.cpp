@@ -49,8 +49,9 @@ std::string suggestion(std::string_view word, const Words& valid) {
   const std::string_view start = word.substr(0, most_compared_letters);
   const std::string_view nearest = *std::ranges::min_element(
       valid, {}, [&](std::string_view choice) { return edit_distance(start, choice); });
-  const bool is_slip = 2 * static_cast<std::size_t>(edit_distance(start, nearest)) <= start.size();
-  if (!is_slip) {
+  // It counts as a typo if at most half of its letters are wrong.
+  const bool is_typo = 2 * edit_distance(start, nearest) <= start.size();
+  if (!is_typo) {
     return valid.size() > most_listed_choices
                ? fmt::format("the nearest of the {} choices is '{}'", valid.size(), nearest)
                : fmt::format("use one of: {}", fmt::join(valid, ", "));

@@ -17,7 +17,7 @@ double number_of(Millionths value) {
   return static_cast<double>(value.count()) / millionths_per_one;
 }
 
-double real(Bytes bytes) {
+double as_double(Bytes bytes) {
   return static_cast<double>(bytes.count());
 }
 
@@ -41,15 +41,15 @@ EnergyPrices::EnergyPrices(const Machine& machine)
     : m_machine(machine),
       m_costs(machine.energy),
       m_voltage(number_of(m_costs.voltage)),
-      m_switching(m_voltage * m_voltage),
+      m_voltage_squared(m_voltage * m_voltage),
       m_relative_area(relative_area(machine)),
-      m_sram_byte(m_switching * joules_of(m_costs.sram_byte) *
-                  std::pow(quotient(machine.tile.memory, m_costs.reference.tile_memory),
-                           number_of(m_costs.sram_exponent))) {}
+      m_sram_byte_joules(m_voltage_squared * joules_of(m_costs.sram_byte) *
+                         std::pow(quotient(machine.tile.memory, m_costs.reference.tile_memory),
+                                  number_of(m_costs.sram_exponent))) {}
 
 double EnergyPrices::idle_watts() const {
   const double leakage = watts_of(m_costs.leakage) * m_voltage;
-  const double clocking = watts_of(m_costs.clock_power) * m_switching *
+  const double clocking = watts_of(m_costs.clock_power) * m_voltage_squared *
                           quotient(m_machine.clock, m_costs.reference.clock);
   return (leakage + clocking) * m_relative_area;
 }
@@ -59,29 +59,31 @@ double EnergyPrices::flop_joules(const std::array<Count, matrix_mode_count>& flo
   for (Count mode = 0; mode < matrix_mode_count; ++mode) {
     joules += static_cast<double>(flops.at(mode)) * joules_of(m_costs.flop.at(mode));
   }
-  return m_switching * joules;
+  return m_voltage_squared * joules;
 }
 
 Energy EnergyPrices::of(const hardware::Counters& counters) const {
   using enum EnergyPart;
   const hardware::Traffic& traffic = counters.traffic;
-  const double sent = real(traffic.exchange_sent);
-  const double received = real(traffic.exchange_received);
-  const double host = real(traffic.host_in) + real(traffic.host_out);
-  const double remote = real(traffic.remote_in) + real(traffic.remote_out);
+  const double sent = as_double(traffic.exchange_sent);
+  const double received = as_double(traffic.exchange_received);
+  const double host = as_double(traffic.host_in) + as_double(traffic.host_out);
+  const double remote = as_double(traffic.remote_in) + as_double(traffic.remote_out);
   // Whatever leaves a tile is read from its memory, and whatever arrives is written there.
-  const double moved = sent + received + host + remote + 2 * real(traffic.link);
+  const double moved = sent + received + host + remote + 2 * as_double(traffic.link);
   const double wire_length = std::sqrt(m_relative_area);
 
   Energy energy;
   energy[Matrix] = flops_per_mac * flop_joules(counters.matrix_macs);
   energy[Vector] = flop_joules(counters.vector_flops);
-  energy[Sram] = (real(counters.loaded) + real(counters.stored) + moved) * m_sram_byte;
-  energy[Code] = static_cast<double>(counters.bundles) * real(m_costs.bundle_bytes) * m_sram_byte;
+  energy[Sram] =
+      (as_double(counters.loaded) + as_double(counters.stored) + moved) * m_sram_byte_joules;
+  energy[Code] =
+      static_cast<double>(counters.bundles) * as_double(m_costs.bundle_bytes) * m_sram_byte_joules;
   energy[Exchange] =
-      m_switching * wire_length *
+      m_voltage_squared * wire_length *
       (sent * joules_of(m_costs.sent_byte) + received * joules_of(m_costs.received_byte));
-  energy[Link] = real(counters.link_hop_bytes) * joules_of(m_costs.link_byte);
+  energy[Link] = as_double(counters.link_hop_bytes) * joules_of(m_costs.link_byte);
   energy[Host] = host * joules_of(m_costs.host_byte);
   energy[Remote] =
       remote * joules_of(m_machine.remote.attached ? m_costs.attached_byte : m_costs.remote_byte);

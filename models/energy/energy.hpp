@@ -54,9 +54,9 @@ class EnergyPrices {
   const Machine& m_machine;
   const EnergyParameters& m_costs;
   double m_voltage;
-  double m_switching;  ///< The voltage squared, which scales all switching energy on the chip.
-  double m_relative_area;  ///< The die's area over the reference chip's, or 1 if it is not known.
-  double m_sram_byte;  ///< The joules to read or write one byte of tile memory.
+  double m_voltage_squared;  ///< It scales all switching energy on the chip.
+  double m_relative_area;    ///< The die's area over the reference chip's, or 1 if it is not known.
+  double m_sram_byte_joules;  ///< The joules to read or write one byte of tile memory.
 };
 
 }  // namespace tilesim::energy

@@ -4,29 +4,11 @@
 #include <numeric>
 #include <optional>
 
+#include "models/kernels/copy_figures.hpp"
 #include "models/kernels/spread.hpp"
 
 namespace tilesim::kernels {
 namespace {
-
-// Poplar's copy kernels are unpublished. These figures count the instructions of a plain loop, and
-// the machine's `library.copy_entry` is the rest of a measured call.
-constexpr Count descriptor_bundles = 8;
-constexpr Count next_run_bundles = 2;
-constexpr Count word_bundles = 2;          // A load and a store.
-constexpr Count shifted_word_bundles = 3;  // A shift between the two.
-constexpr Count subword_bundles = 4;       // A load, then reading, changing and writing a word.
-
-/// The step to the next run, if runs are narrower than a vector word. With these, the plain loop
-/// takes the 3.1 and 5.1 clocks a byte that PopLibs fitted to Poplar's copies of lone words and
-/// halves.
-constexpr Count next_word_run_bundles = 10;
-constexpr Count next_subword_run_bundles = 6;
-
-constexpr Count least_shifted_bytes = 16;
-
-/// The least work that is worth giving to another worker.
-constexpr Count least_share_bytes = 64;
 
 constexpr Count copy_state_bytes = 4;
 constexpr Count descriptor_bytes = 12;
@@ -63,9 +45,10 @@ Runs runs_of(const Copy& copy, ElementType type) {
 
 Count step_bundles(Count run_bytes) {
   if (run_bytes >= vector_word_bytes) {
-    return next_run_bundles;
+    return copy_figures::next_run_bundles;
   }
-  return run_bytes >= word_bytes ? next_word_run_bundles : next_subword_run_bundles;
+  return run_bytes >= word_bytes ? copy_figures::next_word_run_bundles
+                                 : copy_figures::next_subword_run_bundles;
 }
 
 /// Counts the bytes that a slow path moves, for the energy model. Their time is already in the
@@ -86,16 +69,16 @@ void add_runs(Block& block, const Runs& runs, ElementType type) {
   block.demand.loaded += streamed;
   block.demand.stored += streamed;
   add_untimed_copy(block, bytes * runs.count);
-  block.overhead += take(word_bytes) * word_bundles;
-  if (bytes >= least_shifted_bytes) {
+  block.overhead += take(word_bytes) * copy_figures::word_bundles;
+  if (bytes >= copy_figures::least_shifted_bytes) {
     // Only the ends of a long misaligned run go element by element.
     const Count shifted_words = bytes / word_bytes - 1;
-    block.overhead += shifted_words * runs.count * shifted_word_bundles;
+    block.overhead += shifted_words * runs.count * copy_figures::shifted_word_bundles;
     bytes -= shifted_words * word_bytes;
   }
-  block.overhead += take(size_of(type)) * subword_bundles;
-  block.overhead +=
-      descriptor_bundles + (runs.count - 1) * step_bundles(runs.elements * size_of(type));
+  block.overhead += take(size_of(type)) * copy_figures::subword_bundles;
+  block.overhead += copy_figures::descriptor_bundles +
+                    (runs.count - 1) * step_bundles(runs.elements * size_of(type));
 }
 
 /// A copy that transposes matrices of `rows` by `columns`: it reads by rows and writes by columns.
@@ -125,13 +108,20 @@ Count transposition_bundles(const Transposition& shape, ElementType type) {
   constexpr Count matrix_bundles = 12;
   constexpr Count half_strip_bundles = 7;
   constexpr Count float_strip_bundles = 3;
+  constexpr Count bundles_per_two_float_columns = 3;
+  constexpr Count bundles_per_two_leftover_floats = 4;
+  constexpr Count bundles_per_two_leftover_halves = 5;
+
+  const bool in_words = size_of(type) == word_bytes;
   const Count lanes = elements_per_vector(type);
   const Count columns = round_up(shape.columns, lanes);
-  const bool words = size_of(type) == word_bytes;
-  const Count strip = words ? float_strip_bundles + 3 * columns / 2 : half_strip_bundles + columns;
-  const Count per_two_elements = words ? 4 : 5;
-  return shape.matrices * (matrix_bundles + shape.rows / lanes * strip +
-                           shape.rows % lanes * shape.columns * per_two_elements / 2);
+  const Count strip = in_words ? float_strip_bundles + bundles_per_two_float_columns * columns / 2
+                               : half_strip_bundles + columns;
+  const Count leftovers = shape.rows % lanes * shape.columns;
+  const Count per_two_leftovers =
+      in_words ? bundles_per_two_leftover_floats : bundles_per_two_leftover_halves;
+  return shape.matrices *
+         (matrix_bundles + shape.rows / lanes * strip + leftovers * per_two_leftovers / 2);
 }
 
 /// The bundles of a copy done as a transposition. Empty if it is not one, or is too small to gain.
@@ -141,7 +131,8 @@ std::optional<Count> bundles_as_transposition(const Copy& copy, ElementType type
   if (!shape || is_64_bit(type) || fills_vectors) {
     return std::nullopt;
   }
-  const Count one_by_one = size_of(type) == word_bytes ? word_bundles : subword_bundles;
+  const Count one_by_one =
+      size_of(type) == word_bytes ? copy_figures::word_bundles : copy_figures::subword_bundles;
   const Count bundles = transposition_bundles(*shape, type);
   return bundles < copy.from.elements() * (one_by_one + step_bundles(size_of(type)))
              ? std::optional(bundles)
@@ -186,12 +177,14 @@ Work CopyVertex::work(const WorkContext& context) const {
   for (const Copy& copy : m_copies) {
     const Runs runs = runs_of(copy, m_type);
     const Count bytes = bytes_of(m_type, copy.from.elements()).count();
-    const Count shares = std::min(context.workers, ceil_div(bytes, least_share_bytes));
-    const std::optional<Count> turning = bundles_as_transposition(copy, m_type);
+    const Count shares =
+        std::min(context.workers, ceil_div(bytes, copy_figures::least_share_bytes));
+    const std::optional<Count> transposing = bundles_as_transposition(copy, m_type);
     for (Count share = 0; share < shares; ++share) {
       Block& block = workers[next_worker++ % context.workers].front();
-      if (turning) {
-        block.overhead += descriptor_bundles + even_share(*turning, shares, share);
+      if (transposing) {
+        block.overhead +=
+            copy_figures::descriptor_bundles + even_share(*transposing, shares, share);
         add_untimed_copy(block, even_share(bytes, shares, share));
       } else {
         add_runs(block, share_of(runs, m_type, shares, share), m_type);

@@ -38,8 +38,8 @@ struct MaskedBlock {
 struct DropoutTask {
   double rate = 0;
   Count elements = 0;  ///< The size of the whole micro-batch.
-  Region number{};  ///< The micro-batch's number, as one float.
-  Region key{};  ///< The op's key, as one float.
+  Region number{};     ///< The micro-batch's number, as one float.
+  Region key{};        ///< The op's key, as one float.
   /// The pointwise vertex that scales the elements, with the function `DropoutScale`.
   std::unique_ptr<const Vertex> loop{};
   std::vector<MaskedBlock> blocks{};  ///< All the elements that `loop` writes.

@@ -1,5 +1,6 @@
 #include "models/kernels/indexed.hpp"
 
+#include "models/kernels/piece_region.hpp"
 #include "models/kernels/spread.hpp"
 
 namespace tilesim::kernels {
@@ -12,17 +13,6 @@ constexpr Count indexed_state_bytes = 24;
 Count row_at(const Elements& indices, Count position, Count rows) {
   const auto given = static_cast<Count>(indices.get(position));
   return given < 0 ? given + rows : given;
-}
-
-/// The loops over a piece, or over one of its slices.
-std::vector<Loop> loops_of(const Piece& piece, std::optional<std::size_t> without_axis = {}) {
-  std::vector<Loop> loops;
-  for (const Level& level : levels_of(piece)) {
-    if (level.axis != without_axis) {
-      loops.push_back({level.count, level.stride});
-    }
-  }
-  return loops;
 }
 
 /// The offsets of the elements of a piece's first slice, in row-major order.
@@ -55,10 +45,8 @@ class IndexedVertex final : public Vertex {
     const bool slices = m_task.move == Slice;
     visit({m_task.indices, 0, m_task.lookups.size()}, Access::Read);
     for (const IndexedBlock& block : m_task.blocks) {
-      visit(Region::strided(block.table, block.of_table.offset, loops_of(block.of_table)),
-            slices ? Access::Read : Access::Update);
-      visit(Region::strided(block.slices, block.of_slices.offset, loops_of(block.of_slices)),
-            slices ? Access::Write : Access::Read);
+      visit(region_of_piece(block.table, block.of_table), slices ? Access::Read : Access::Update);
+      visit(region_of_piece(block.slices, block.of_slices), slices ? Access::Write : Access::Read);
     }
   }
 
@@ -216,7 +204,7 @@ IndexedShare IndexedShare::of(IndexedLoop::Move move, ElementType type, Count el
 }
 
 std::pair<Count, Count> slice_size_and_run(const Piece& piece, std::size_t axis) {
-  const Region slice = Region::strided({}, 0, loops_of(piece, axis));
+  const Region slice = region_of_piece({}, piece, axis);
   return {slice.elements(), slice.run};
 }
 

@@ -1,5 +1,6 @@
 #include "models/kernels/labelled.hpp"
 
+#include "models/kernels/piece_region.hpp"
 #include "models/kernels/spread.hpp"
 
 namespace tilesim::kernels {
@@ -21,13 +22,8 @@ class LabelledVertex final : public Vertex {
 
   void for_each_operand(const OperandVisitor& visit) const override {
     for (const LabelledBlock& block : m_task.blocks) {
-      std::vector<Loop> loops;
-      for (const Level& level : levels_of(block.piece)) {
-        loops.push_back({level.count, level.stride});
-      }
       visit({block.labels, 0, block.rows.size()}, Access::Read);
-      visit(Region::strided(block.scores, block.piece.offset, loops),
-            picks() ? Access::Read : Access::Update);
+      visit(region_of_piece(block.scores, block.piece), picks() ? Access::Read : Access::Update);
       if (picks()) {
         visit(block.picks, Access::Write);
       }

@@ -44,7 +44,7 @@ class PointwiseVertex final : public Vertex {
     constexpr Count next_run_bundles = 2;
     constexpr Count next_segment_bundles = 8;
     Count vectors = 0;
-    Count turning = (std::ssize(m_segments) - 1) * next_segment_bundles;
+    Count stepping = (std::ssize(m_segments) - 1) * next_segment_bundles;
     for (const Segment& segment : m_segments) {
       Count runs = 1;
       for (std::size_t level = 0; level + 1 < segment.loops.size(); ++level) {
@@ -53,12 +53,12 @@ class PointwiseVertex final : public Vertex {
       const PointwiseLoop& run = segment.loops.back();
       const bool in_vectors = std::ranges::max(run.strides) <= 1;
       vectors += runs * (in_vectors ? ceil_div(run.count, m_kernel.lanes()) : run.count);
-      turning += (runs - 1) * next_run_bundles;
+      stepping += (runs - 1) * next_run_bundles;
     }
     const PointwiseFigures figures = figures_of(m_kernel);
     // The kernel for biases is used if it is quicker. It takes one bundle per vector, and the
     // general loop takes two.
-    const Count general = figures.entry + ceil_div(2 * vectors + turning, context.workers);
+    const Count general = figures.entry + ceil_div(2 * vectors + stepping, context.workers);
     if (const std::optional<Block> bias = bias_block(context.workers);
         bias && bias->overhead + bias->demand.loaded / vector_word_bytes < general) {
       return {.phases = {{.supervisor = BiasFigures::supervisor,
@@ -67,7 +67,7 @@ class PointwiseVertex final : public Vertex {
     }
     return spread_over_workers(vectors, 1, context.workers, [&](Count share) {
       Block block = block_for(figures, share);
-      block.overhead += ceil_div(turning, context.workers);
+      block.overhead += ceil_div(stepping, context.workers);
       return block;
     });
   }
@@ -100,7 +100,8 @@ class PointwiseVertex final : public Vertex {
       Count own_strips = run.count / BiasFigures::strip_elements;
       Count own_rows = 1;
       for (const PointwiseLoop& loop : std::span(segment.loops.data(), segment.loops.size() - 1)) {
-        (loop.strides[2] == 0 ? own_rows : own_strips) *= loop.count;
+        const bool repeats_bias = loop.strides[2] == 0;
+        (repeats_bias ? own_rows : own_strips) *= loop.count;
       }
       is_broadcast = is_broadcast || own_rows > 1;
       strips += own_strips;

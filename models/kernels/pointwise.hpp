@@ -18,7 +18,7 @@ struct PointwiseKernel {
   PerOperand<ElementType> types{};
   /// An update function's c0 and c1. For other functions, operands that follow the inputs.
   std::array<double, 2> constants{};
-  bool in_place = false;              ///< The output overwrites an input.
+  bool in_place = false;  ///< The output overwrites an input.
 
   Count operands() const { return 1 + operand_count(function); }
   Count half_operands() const;

@@ -6,96 +6,121 @@ namespace tilesim::kernels {
 
 namespace {
 
-/// Cycles and bundles that several functions have in common.
-struct CommonFigures {
-  Count binary = 0;  ///< The overhead of a loop with two operands or more.
-  Count unary = 0;
-  Count saved = 0;  ///< By working in place.
-  Count sine = 0;
-  Count rounding = 0;
-  Count conversions = 0;
-};
+// The bundles before and after each kind of loop, where they do not depend on the kernel's types.
+constexpr Count plain_unary_entry = 17;
+constexpr Count activation_entry = 30;
+constexpr Count exp_entry = 33;
+constexpr Count cast_entry = 38;
 
-CommonFigures common_figures_of(const PointwiseKernel& kernel) {
-  const bool is_half = kernel.types[0] == ElementType::Half;
-  const Count binary_apart = is_half ? 26 : 29;
-  return {
-      .binary = kernel.in_place ? 58 : binary_apart,
-      .unary = kernel.in_place ? 55 : 17,
-      .saved = kernel.in_place ? 2 : 0,
-      // Assumed. A tile has no sine, so it takes six bundles to reduce the angle and ten for a
-      // polynomial of five terms. Four halves make two vectors of floats, with a cast each way.
-      .sine = is_half ? 2 * (16 + 2) : 16,
-      // Assumed. An instruction rounds one float.
-      .rounding = is_half ? 2 * (2 + 2) : 2,
-      // Assumed. An update takes a bundle for each multiplication or addition, of which its load
-      // and store hide two, and one to convert each operand that is not of the vectors' type.
-      .conversions = kernel.vector_type() == ElementType::Float ? kernel.half_operands() : 0};
+/// Assumed. A worker mixes a seed for its random generator, sets it and warms it up.
+constexpr Count seeding_bundles = 30;
+
+/// Assumed. A tile has no sine, so it takes six bundles to reduce the angle and ten for a
+/// polynomial of five terms.
+constexpr Count sine_bundles = 16;
+
+/// Assumed. An instruction rounds one of a vector's two floats.
+constexpr Count rounding_bundles = 2;
+
+/// Assumed. An update function takes a bundle to convert each operand that is not of the vectors'
+/// type. It also takes one for each multiplication or addition, of which its load and store hide
+/// two.
+Count conversion_bundles(const PointwiseKernel& kernel) {
+  return kernel.vector_type() == ElementType::Float ? kernel.half_operands() : 0;
 }
 
-// Assumed. A worker mixes a seed for its random generator, sets it and warms it up.
-constexpr Count seeding = 30;
+/// The bundles before and after a loop with two operands or more.
+Count binary_entry_of(const PointwiseKernel& kernel) {
+  constexpr Count in_place = 58;
+  constexpr Count on_halves = 26;
+  constexpr Count on_floats = 29;
+  if (kernel.in_place) {
+    return in_place;
+  }
+  return kernel.types[0] == ElementType::Half ? on_halves : on_floats;
+}
+
+Count unary_entry_of(const PointwiseKernel& kernel) {
+  constexpr Count in_place = 55;
+  return kernel.in_place ? in_place : plain_unary_entry;
+}
+
+/// The bundles per vector of a function that takes `bundles` on floats and has no code for halves.
+/// A vector of halves makes two of floats, and each needs a cast both ways.
+Count through_floats(const PointwiseKernel& kernel, Count bundles) {
+  constexpr Count casts = 2;
+  return kernel.types[0] == ElementType::Half ? 2 * (bundles + casts) : bundles;
+}
 
 }  // namespace
 
 // The figures come from PopLibs: from its assembly for add, sub, mul and half GELU, and from its
-// estimator for the rest, unless marked as assumed.
+// estimator for the rest, unless marked as assumed. "Div + 4" means the bundles of Div and four
+// more.
 PointwiseFigures figures_of(const PointwiseKernel& kernel) {
   using enum PointwiseFunction;
   const auto by_type = [&](Count floats, Count halves) {
     return kernel.types[0] == ElementType::Half ? halves : floats;
   };
-  const auto [binary, unary, saved, sine, rounding, conversions] = common_figures_of(kernel);
+  const Count binary = binary_entry_of(kernel);
+  const Count unary = unary_entry_of(kernel);
+  const Count saved_in_place = kernel.in_place ? 2 : 0;
+  const Count sine = through_floats(kernel, sine_bundles);
+  const Count rounding = through_floats(kernel, rounding_bundles);
+  const Count conversions = conversion_bundles(kernel);
+
   const auto table = std::to_array<std::pair<PointwiseFunction, PointwiseFigures>>({
       {Add, {binary, 0, {}, 1}},
       {Sub, {binary, 0, {}, 1}},
       {Mul, {binary, 0, {}, 1}},
       {Div, {binary, by_type(4, 9), {SlowOp::Divide}}},
-      {ReluGrad, {binary, 1, {}, by_type(0, 1)}},  // Assumed, as ReLU
-      {GeluGrad,
-       {30, by_type(6, 12), {SlowOp::Tanh}, by_type(0, -3)}},  // Assumed, GELU and six more
-      {ExactGeluGrad, {30, by_type(22, 20), {SlowOp::Divide, SlowOp::Exp}}},  // Assumed, four more
-      {SiluGrad, {30, by_type(5, 7), {SlowOp::Tanh}}},             // Assumed, SiLU and four more
-      {SigmoidGrad, {binary, 1}},                                  // Assumed: three instructions
-      {TanhGrad, {binary, 1}},                                     // The same
-      {Max, {binary, 1, {}, by_type(0, 1)}},                       // Assumed, as ReLU
-      {Min, {binary, 1, {}, by_type(0, 1)}},                       // The same
-      {Pow, {binary, by_type(4, 6), {SlowOp::Log, SlowOp::Exp}}},  // Assumed
-      {Fmod, {binary, by_type(8, 19), {SlowOp::Divide}}},  // Assumed: divide, round, two more
+      {ReluGrad, {binary, 1, {}, by_type(0, 1)}},  // Assumed: as ReLU
+      // Assumed: GELU + 6
+      {GeluGrad, {activation_entry, by_type(6, 12), {SlowOp::Tanh}, by_type(0, -3)}},
+      // Assumed: exact GELU + 4
+      {ExactGeluGrad, {activation_entry, by_type(22, 20), {SlowOp::Divide, SlowOp::Exp}}},
+      {SiluGrad, {activation_entry, by_type(5, 7), {SlowOp::Tanh}}},  // Assumed: SiLU + 4
+      {SigmoidGrad, {binary, 1}},                                     // Assumed: three instructions
+      {TanhGrad, {binary, 1}},                                        // Assumed: three instructions
+      {Max, {binary, 1, {}, by_type(0, 1)}},                          // Assumed: as ReLU
+      {Min, {binary, 1, {}, by_type(0, 1)}},                          // Assumed: as ReLU
+      {Pow, {binary, by_type(4, 6), {SlowOp::Log, SlowOp::Exp}}},     // Assumed: log, multiply, exp
+      {Fmod, {binary, by_type(8, 19), {SlowOp::Divide}}},             // Assumed: divide, round + 2
       {Equal, {binary}},
       {Less, {binary}},
-      {InverseDeviation, {binary, 3, {SlowOp::Sqrt}}},  // Assumed, as the root and three more
+      {InverseDeviation, {binary, 3, {SlowOp::Sqrt}}},  // Assumed: as Sqrt + 3
       {ScaledAdd, {binary, conversions}},
       {ScaledSquareAdd, {binary, 1 + conversions}},
-      {TrustRatio, {binary, 8 + conversions, {SlowOp::Divide, SlowOp::Sqrt}}},  // As division, and
-                                                                                // four to choose
+      // Assumed: as Div + 4
+      {TrustRatio, {binary, 8 + conversions, {SlowOp::Divide, SlowOp::Sqrt}}},
       {Where, {binary}},
       {AddProduct, {binary, 1 + conversions}},
-      {OverRoot,
-       {binary, 7 + conversions, {SlowOp::Sqrt, SlowOp::Divide}}},  // As division, and three more
+      // Assumed: as Div + 3
+      {OverRoot, {binary, 7 + conversions, {SlowOp::Sqrt, SlowOp::Divide}}},
       {Relu, {unary, kernel.in_place ? 0 : 1}},
-      {Gelu, {30, by_type(0, 6), {SlowOp::Tanh}, by_type(0, -3)}},
-      {Sigmoid, {unary, by_type(2, 4) - saved, {SlowOp::Tanh}}},
-      {Tanh, {unary, 2 - saved, {SlowOp::Tanh}}},
-      {Exp, {33, 0, {SlowOp::Exp}}},
-      {Sqrt, {17, by_type(0, 3), {SlowOp::Sqrt}}},
-      {Cast, {38}},
-      {Inverse, {17, by_type(4, 9), {SlowOp::Divide}}},             // Assumed, as division
-      {InverseSqrt, {17, by_type(0, 3), {SlowOp::Sqrt}}},           // Assumed, as the root
-      {Erf, {30, by_type(14, 12), {SlowOp::Divide, SlowOp::Exp}}},  // Assumed, with a quintic
-      {ExactGelu,
-       {30, by_type(18, 16), {SlowOp::Divide, SlowOp::Exp}}},  // Assumed, erf and four more
-      {Silu, {30, by_type(1, 3), {SlowOp::Tanh}}},
-      {Sin, {30, sine}},
-      {Cos, {30, sine}},
-      {Log, {17, 0, {SlowOp::Log}}},
-      {Abs, {unary}},  // Assumed, as squaring, which is also one instruction
+      {Gelu, {activation_entry, by_type(0, 6), {SlowOp::Tanh}, by_type(0, -3)}},
+      {Sigmoid, {unary, by_type(2, 4) - saved_in_place, {SlowOp::Tanh}}},
+      {Tanh, {unary, 2 - saved_in_place, {SlowOp::Tanh}}},
+      {Exp, {exp_entry, 0, {SlowOp::Exp}}},
+      {Sqrt, {plain_unary_entry, by_type(0, 3), {SlowOp::Sqrt}}},
+      {Cast, {cast_entry}},
+      {Inverse, {plain_unary_entry, by_type(4, 9), {SlowOp::Divide}}},    // Assumed: as Div
+      {InverseSqrt, {plain_unary_entry, by_type(0, 3), {SlowOp::Sqrt}}},  // Assumed: as Sqrt
+      // Assumed: a quintic
+      {Erf, {activation_entry, by_type(14, 12), {SlowOp::Divide, SlowOp::Exp}}},
+      // Assumed: Erf + 4
+      {ExactGelu, {activation_entry, by_type(18, 16), {SlowOp::Divide, SlowOp::Exp}}},
+      {Silu, {activation_entry, by_type(1, 3), {SlowOp::Tanh}}},
+      {Sin, {activation_entry, sine}},
+      {Cos, {activation_entry, sine}},
+      {Log, {plain_unary_entry, 0, {SlowOp::Log}}},
+      {Abs, {unary}},  // Assumed: as squaring
       {Floor, {unary, rounding}},
       {Ceil, {unary, rounding}},
       {Round, {unary, rounding}},
-      {DropoutScale, {unary + seeding, 1}},  // Assumed: one instruction masks a vector at random
+      {DropoutScale, {unary + seeding_bundles, 1}},  // Assumed: one to mask
       {Affine, {unary, conversions}},
-      {Clip, {unary, 1}},  // Assumed, as ReLU
+      {Clip, {unary, 1}},  // Assumed: as ReLU
   });
   return row_of(table, kernel.function);
 }

@@ -55,10 +55,10 @@ enum class PointwiseFunction : std::uint8_t {
   Abs,
   Floor,
   Ceil,
-  Round,  ///< Rounds to the nearest whole number, with ties to even.
+  Round,         ///< Rounds to the nearest whole number, with ties to even.
   DropoutScale,  ///< c0·x, in a loop that also draws a random mask.
   Affine,        ///< c0·x + c1.
-  Clip,  ///< Clamps x between c0 and c1.
+  Clip,          ///< Clamps x between c0 and c1.
 };
 
 constexpr Count operand_count(PointwiseFunction function) {

@@ -142,17 +142,6 @@ class PoolGradientVertex final : public Vertex {
     return winner;
   }
 
-  Count divisor(Point window) const {
-    const auto counted_taps = [&](const Slide& slide, Count position) {
-      const bool counts_pads = m_task.function == WindowFunction::MeanWithPads;
-      const Interval with_pads{-slide.pad_before, slide.input + slide.pad_after};
-      return slide.taps_within(position, counts_pads ? with_pads : Interval{0, slide.input});
-    };
-    return std::max<Count>(
-        counted_taps(m_task.slides[0], window.row) * counted_taps(m_task.slides[1], window.column),
-        1);
-  }
-
   void add_window(TileMemory& memory, Point window, std::vector<float>& sums) const {
     const Count own = address(m_windows, window).value();
     double share = memory[m_task.gradient].get(own);
@@ -162,7 +151,8 @@ class PoolGradientVertex final : public Vertex {
       memory[m_task.winners].set(own, static_cast<double>(winner));
       reached = {std::max<Count>(winner, 0), winner + 1};
     } else {
-      share /= static_cast<double>(divisor(window));
+      share /= static_cast<double>(
+          mean_divisor(m_task.function, m_task.slides, window.row, window.column));
     }
     for (Count tap = reached.begin; tap < reached.end; ++tap) {
       if (const std::optional<Count> pixel = address(m_task.pixels, pixel_at(window, tap))) {

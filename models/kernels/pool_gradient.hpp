@@ -14,7 +14,7 @@ struct PoolGradientTask {
   Count planes = 1;               ///< The blocks of channels, times the batch.
   Count block = 1;
   std::array<Interval, 2> pixels{};  ///< The rows and the columns of the result.
-  VariableId gradient{};  ///< The gradient of the windows' results, dy.
+  VariableId gradient{};             ///< The gradient of the windows' results, dy.
   VariableId result{};
 
   // The two fields below are used only for a max pool.

@@ -38,7 +38,9 @@ class ProductVertex final : public Vertex {
 
 /// The worker cycles that the pipeline spends on a row, however many units there are.
 Count turns_per_row(ElementType input) {
-  return input == ElementType::Float ? 8 : 4;
+  constexpr Count on_floats = 8;
+  constexpr Count on_narrower_types = 4;
+  return input == ElementType::Float ? on_floats : on_narrower_types;
 }
 
 }  // namespace
@@ -63,13 +65,6 @@ std::optional<ProductKernel> ProductKernel::narrower() const {
   ProductKernel kernel = *this;
   kernel.column_grain = round_up(column_grain / 2, lanes_of(ElementType::Half));
   return kernel;
-}
-
-MatrixMode ProductKernel::mode() const {
-  if (input == ElementType::Half) {
-    return partials == ElementType::Half ? MatrixMode::HalfToHalf : MatrixMode::HalfToFloat;
-  }
-  return input == ElementType::Fp8 ? MatrixMode::Fp8ToHalf : MatrixMode::FloatToFloat;
 }
 
 std::unique_ptr<Vertex> make_vertex(const ProductTask& task) {

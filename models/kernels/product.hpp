@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "models/kernels/matrix_mode.hpp"
 #include "models/program/vertex.hpp"
 
 namespace tilesim::kernels {
@@ -30,7 +31,7 @@ struct ProductKernel {
   /// less. Empty unless this kernel has more columns than it can store at the pipeline's pace.
   std::optional<ProductKernel> narrower() const;
 
-  MatrixMode mode() const;
+  MatrixMode mode() const { return matrix_mode_of(input, partials); }
   bool operator==(const ProductKernel&) const = default;
 };
 

@@ -1,5 +1,6 @@
 // The loops are those of PopLibs's kernels. Their set-up is known only from its estimators.
 #include "models/kernels/product.hpp"
+#include "models/kernels/spread.hpp"
 
 namespace tilesim::kernels {
 namespace {
@@ -16,12 +17,8 @@ struct SupervisorCycles {
 /// Divides the rows evenly among the workers. `block_for` gives the work for a number of rows.
 template <class BlockFor>
 std::vector<WorkerBlocks> over_rows(Count rows, Count workers, const BlockFor& block_for) {
-  std::vector<WorkerBlocks> blocks;
-  blocks.reserve(workers);
-  for (Count worker = 0; worker < workers; ++worker) {
-    blocks.push_back({block_for(even_share(rows, workers, worker))});
-  }
-  return blocks;
+  return block_per_worker(
+      workers, [&](Count worker) { return block_for(even_share(rows, workers, worker)); });
 }
 
 /// The bundles to fill and drain the pipeline. The kernel has special paths for very few rows.
@@ -71,9 +68,12 @@ WorkPhase clearing_pass(const ProductTask& task, Count workers) {
 Work matrix_work(const ProductTask& task, Count workers) {
   // The entry costs include the worker cycle that the measured vertex takes to return. The half
   // kernel saves one on the first block of each column.
-  constexpr SupervisorCycles on_halves{76, 13, 33, -6, 19};
-  constexpr SupervisorCycles on_floats{52, 13, 15, 0, 19};
-  constexpr SupervisorCycles on_fp8{52, 21, 0, 39, 102};
+  constexpr SupervisorCycles on_halves{
+      .entry = 76, .group = 13, .k_block = 33, .column_block = -6, .weight_block = 19};
+  constexpr SupervisorCycles on_floats{
+      .entry = 52, .group = 13, .k_block = 15, .column_block = 0, .weight_block = 19};
+  constexpr SupervisorCycles on_fp8{
+      .entry = 52, .group = 21, .k_block = 0, .column_block = 39, .weight_block = 102};
   const bool floats = task.kernel.input == ElementType::Float;
   const SupervisorCycles& narrow = task.kernel.input == ElementType::Half ? on_halves : on_fp8;
   const SupervisorCycles& cycles = floats ? on_floats : narrow;
@@ -96,7 +96,8 @@ Work vector_work(const ProductTask& task, Count workers) {
   constexpr Bundles half_to_float{31, 8};
   constexpr Bundles half_to_half{45, 17};
   constexpr Bundles floats{51, 14};
-  constexpr SupervisorCycles cycles{180, 38, 0, 4, 0};
+  constexpr SupervisorCycles cycles{
+      .entry = 180, .group = 38, .k_block = 0, .column_block = 4, .weight_block = 0};
   const ProductKernel& kernel = task.kernel;
   const Bundles halves = kernel.partials == ElementType::Half ? half_to_half : half_to_float;
   const Bundles bundles = kernel.input == ElementType::Float ? floats : halves;

@@ -13,7 +13,7 @@ enum class Specialisation : std::uint8_t {
   Continuous,     ///< Each output reduces one run, and the runs follow each other.
   SingleInput,    ///< One output, one run, no scale and no update.
   Strided,        ///< Vectors of outputs, over evenly spaced rows.
-  StridedOuter,  ///< Like `Strided`, with the rows in evenly spaced groups.
+  StridedOuter,   ///< Like `Strided`, with the rows in evenly spaced groups.
   ScalarRegions,  ///< Any slices, one output at a time.
   General,        ///< Any slices, in vectors of outputs.
 };

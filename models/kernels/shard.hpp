@@ -17,7 +17,7 @@ struct ShardTask {
     Take,        ///< For each slot, outbox = factor * row.
     Accumulate,  ///< For each slot, outbox = inbox + row.
     Sum,         ///< The first slot's outbox = its row + every slot's inbox.
-    Place,  ///< For each slot, row = inbox, and any outbox = inbox.
+    Place,       ///< For each slot, row = inbox, and any outbox = inbox.
   };
 
   /// One inbox and outbox. Their row is `offset + step * iteration` places round the ring from the

@@ -18,19 +18,27 @@ inline Work on_all_workers(std::vector<WorkerBlocks> workers) {
   return {.phases = {{.supervisor = starting_workers, .workers = std::move(workers)}}};
 }
 
+/// One block of work for each worker. `block_of` is called with each worker's number in turn.
+template <class BlockOf>
+std::vector<WorkerBlocks> block_per_worker(Count workers, const BlockOf& block_of) {
+  std::vector<WorkerBlocks> blocks;
+  blocks.reserve(workers);
+  for (Count worker = 0; worker < workers; ++worker) {
+    blocks.push_back({block_of(worker)});
+  }
+  return blocks;
+}
+
 /// Divides elements among the workers in whole grains. `block_for` gives the work for a number of
 /// elements.
 template <class BlockFor>
 Work spread_over_workers(Count elements, Count grain, Count workers, const BlockFor& block_for) {
   const Count grains = ceil_div(elements, grain);
-  std::vector<WorkerBlocks> blocks;
-  blocks.reserve(workers);
-  for (Count worker = 0; worker < workers; ++worker) {
+  return on_all_workers(block_per_worker(workers, [&](Count worker) {
     const Count share = std::min(even_share(grains, workers, worker) * grain, elements);
-    blocks.push_back({block_for(share)});
     elements -= share;
-  }
-  return on_all_workers(std::move(blocks));
+    return block_for(share);
+  }));
 }
 
 }  // namespace tilesim::kernels

@@ -49,7 +49,14 @@ class WindowVertex final : public Vertex {
 
 Slide Slide::transposed() const {
   const Count reach = (taps - 1) * dilation;
-  Slide back{output, input, taps, spread, dilation, reach - pad_before, 0, stride, !is_flipped};
+  Slide back{.input = output,
+             .output = input,
+             .taps = taps,
+             .stride = spread,
+             .dilation = dilation,
+             .pad_before = reach - pad_before,
+             .spread = stride,
+             .is_flipped = !is_flipped};
   back.pad_after = back.place_of(input - 1, taps - 1) + 1 - back.extent();
   return back;
 }
@@ -79,6 +86,17 @@ Count Slide::outputs_reading(Interval outputs, Interval some_taps) const {
   }
   return ceil_div(place_of(reading.end, some_taps.begin), spread) -
          ceil_div(place_of(reading.begin, some_taps.begin), spread);
+}
+
+Count mean_divisor(WindowFunction function, const std::array<Slide, 2>& slides, Count row,
+                   Count column) {
+  const auto counted_taps = [&](const Slide& slide, Count position) {
+    const Interval image{0, slide.input};
+    const Interval with_pads{-slide.pad_before, slide.input + slide.pad_after};
+    return slide.taps_within(position,
+                             function == WindowFunction::MeanWithPads ? with_pads : image);
+  };
+  return std::max<Count>(counted_taps(slides[0], row) * counted_taps(slides[1], column), 1);
 }
 
 PerWindowAxis<Count> WindowTask::grains() const {

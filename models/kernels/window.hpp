@@ -53,6 +53,10 @@ enum class WindowFunction : std::uint8_t {
   MeanWithPads,  ///< The mean of the taps on the image and its declared pads.
 };
 
+/// The number by which a mean pool divides the window at one row and column of its result.
+Count mean_divisor(WindowFunction function, const std::array<Slide, 2>& slides, Count row,
+                   Count column);
+
 /// One value for each axis along which the work is divided. Channels count within a group.
 template <class Value>
 struct PerWindowAxis {

@@ -78,9 +78,12 @@ struct MatrixWindowClocks {
 
 constexpr RunLoop matrix_run_loop(ElementType input) {
   if (input == ElementType::Fp8) {
-    return {18, 31, {-1, 0}};
+    return {.entry = 18, .per_run = 31, .short_run_extra = {-1, 0}};
   }
-  return input == ElementType::Float ? RunLoop{18, 15, {4, 7}} : RunLoop{18, 16, {3, 4}};
+  if (input == ElementType::Float) {
+    return {.entry = 18, .per_run = 15, .short_run_extra = {4, 7}};
+  }
+  return {.entry = 18, .per_run = 16, .short_run_extra = {3, 4}};
 }
 
 /// The load ports through which a kernel takes its weights. The wide load needs 16 consecutive
@@ -100,7 +103,8 @@ struct SlidingFigures {
   /// The figures for float sums at a stride of 2 are assumed, from the other three.
   static constexpr SlidingFigures of(ChannelwiseLoop loop, Count stride) {
     const bool in_floats = loop == ChannelwiseLoop::SlidingInFloats;
-    return {{17, (in_floats ? 32 : 21) - stride}, stride * (in_floats ? 2 : 1)};
+    return {.loop = {.entry = 17, .per_run = (in_floats ? 32 : 21) - stride},
+            .words_per_position = stride * (in_floats ? 2 : 1)};
   }
 };
 
@@ -132,7 +136,7 @@ struct DepthwiseFigures {
   static constexpr Count entry = 30;
   static constexpr Count per_vector = 3;   ///< Clearing, finishing, and stepping to the next.
   static constexpr Count per_tap_row = 1;  ///< Stepping to the window's next row.
-  static constexpr Count steps = 2;  ///< To multiply, and then to accumulate.
+  static constexpr Count steps = 2;        ///< To multiply, and then to accumulate.
 };
 
 }  // namespace tilesim::kernels

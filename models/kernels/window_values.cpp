@@ -136,16 +136,12 @@ class WindowSlider {
       const Values seen = seen_at(image, tap, neutral);
       result = takes_max ? Values(result.binaryExpr(seen, larger)) : Values(result + seen);
     }
-    const auto counted_taps = [&](const Slide& slide, Count position) {
-      const Interval with_pads{-slide.pad_before, slide.input + slide.pad_after};
-      const bool counts_pads = m_task.function == WindowFunction::MeanWithPads;
-      return slide.taps_within(position, counts_pads ? with_pads : Interval{0, slide.input});
-    };
-    for_each_position([&](Count position, Count row, Count column) {
-      const Count taps =
-          counted_taps(m_task.slides[0], row) * counted_taps(m_task.slides[1], column);
-      result(position, 0) /= takes_max ? 1 : static_cast<float>(std::max<Count>(taps, 1));
-    });
+    if (!takes_max) {
+      for_each_position([&](Count position, Count row, Count column) {
+        result(position, 0) /=
+            static_cast<float>(mean_divisor(m_task.function, m_task.slides, row, column));
+      });
+    }
     return result;
   }
 

@@ -9,12 +9,8 @@ namespace {
 /// Deals a field evenly and in order. `block_for` gives the work of a share.
 template <class BlockFor>
 std::vector<WorkerBlocks> over_field(const Field& field, Count workers, const BlockFor& block_for) {
-  std::vector<WorkerBlocks> blocks;
-  blocks.reserve(workers);
-  for (Count worker = 0; worker < workers; ++worker) {
-    blocks.push_back({block_for(field.share_of(workers, worker))});
-  }
-  return blocks;
+  return block_per_worker(workers,
+                          [&](Count worker) { return block_for(field.share_of(workers, worker)); });
 }
 
 /// The supervisor's last wait for its workers, which takes a local sync.
@@ -93,13 +89,12 @@ Work pool_work(const WindowTask& task, Count workers) {
   const Count vectors = task.grains().groups;
   const Count per_tap =
       PoolFigures::per_run + vectors * PoolFigures::per_vector_and_run(task.function);
+  const Count per_row = PoolFigures::per_row + checked_product(task.taps(), per_tap);
   const Field field{task.brick.batch.size() * task.brick.rows.size(), task.brick.columns.size()};
   return on_all_workers(over_field(field, workers, [&](const WorkerRuns& runs) -> Block {
     const Count result_bytes = runs.positions * vectors * vector_word_bytes;
     const Count tap_bytes = checked_product(result_bytes, task.taps());
-    return {.overhead = PoolFigures::entry +
-                        checked_product(runs.runs(), PoolFigures::per_row +
-                                                         checked_product(task.taps(), per_tap)),
+    return {.overhead = PoolFigures::entry + checked_product(runs.runs(), per_row),
             .demand = {.loaded = checked_product(tap_bytes, 2),
                        .stored = tap_bytes + result_bytes,
                        .arithmetic = tap_bytes}};
@@ -110,10 +105,10 @@ Work pool_work(const WindowTask& task, Count workers) {
 Work depthwise_work(const WindowTask& task, Count workers) {
   using Figures = DepthwiseFigures;
   const Count vectors = task.grains().groups * task.grains().outputs * task.positions();
+  const Count per_vector = Figures::per_vector + task.slides[0].live_taps() * Figures::per_tap_row;
   return spread_over_workers(vectors, 1, workers, [&](Count share) -> Block {
     const Count bytes = checked_product(share, task.live_taps() * vector_word_bytes);
-    return {.overhead = Figures::entry + share * (Figures::per_vector + task.slides[0].live_taps() *
-                                                                            Figures::per_tap_row),
+    return {.overhead = Figures::entry + share * per_vector,
             .demand = {.loaded = bytes,
                        .stored = share * vector_word_bytes,
                        .arithmetic = checked_product(bytes, Figures::steps),

@@ -208,7 +208,7 @@ void provide_chips(Job& job, const std::optional<Origin>& stated_at) {
   if (needed > job.machine.chips && stated_at) {
     throw InputError(*stated_at, fmt::format("chips is {}, but {}", job.machine.chips, need),
                      "raise chips, or leave it out")
-        .as_misfit();
+        .as_capacity_error();
   }
   job.machine.chips = std::max(job.machine.chips, needed);
 }

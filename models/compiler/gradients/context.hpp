@@ -1,15 +1,14 @@
 #pragma once
 
+#include "models/compiler/gradients/writer.hpp"
 #include "models/compiler/ir/graph.hpp"
 #include "models/compiler/ops/lookup.hpp"
 
 namespace tilesim::compiler {
 
 /// The interface through which a gradient rule sees one forward op, and adds its backward ops.
-class GradientContext {
+class GradientContext : public GradientWriter {
  public:
-  virtual ~GradientContext() = default;
-
   /// The forward op's operation, without its casts.
   virtual const Operation& operation() const = 0;
   template <class Kind>
@@ -20,7 +19,6 @@ class GradientContext {
   /// The number of the forward op's inputs, including its own weights.
   virtual std::size_t input_count() const = 0;
   virtual TensorType input_type(std::size_t input) const = 0;
-  virtual TensorType type_of(ValueId value) const = 0;
 
   /// An input or a result of the forward op. Asking for one keeps it in memory or has it
   /// recomputed.
@@ -44,25 +42,8 @@ class GradientContext {
   virtual void give_slices(std::size_t input, const ScatterAttributes& scatter, ValueId indices,
                            ValueId slices) = 0;
 
-  /// A tensor whose elements all have one value.
-  virtual ValueId filled(const TensorType& type, double value) = 0;
   /// A tensor of given values, such as indices.
   virtual ValueId constant(const Array& values) = 0;
-
-  /// Adds an op, and returns its first result. `part` names it after the forward op, as in
-  /// "grad_input". The steps of one formula may share a name, and are then reported as one op.
-  template <class Attributes>
-  ValueId add(std::string_view part, const Attributes& attributes,
-              const std::vector<ValueId>& inputs) {
-    TensorTypes types;
-    for (const ValueId value : inputs) {
-      types.push_back(type_of(value));
-    }
-    return add_operation(part, make_operation(attributes, types), inputs).front();
-  }
-  virtual std::vector<ValueId> add_operation(std::string_view part,
-                                             const SharedOperation& operation,
-                                             const std::vector<ValueId>& inputs) = 0;
 };
 
 }  // namespace tilesim::compiler

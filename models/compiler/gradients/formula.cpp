@@ -20,14 +20,14 @@ ValueId Formula::affine(ValueId x, double factor, double offset) const {
 }
 
 ValueId Formula::cast(ValueId x, ElementType type) const {
-  if (m_context.type_of(x).element == type) {
+  if (m_writer.type_of(x).element == type) {
     return x;
   }
   return add(PointwiseAttributes{.function = kernels::PointwiseFunction::Cast, .dtype = type}, {x});
 }
 
 ValueId Formula::scalar(double value, ValueId like) const {
-  return m_context.filled({{}, m_context.type_of(like).element}, value);
+  return m_writer.filled({{}, m_writer.type_of(like).element}, value);
 }
 
 ValueId Formula::is_zero(ValueId x) const {

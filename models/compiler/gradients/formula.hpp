@@ -9,12 +9,12 @@ namespace tilesim::compiler {
 /// change nothing adds no op.
 class Formula {
  public:
-  explicit Formula(GradientContext& context, std::string_view part = "grad")
-      : m_context(context), m_part(part) {}
+  explicit Formula(GradientWriter& writer, std::string_view part = "grad")
+      : m_writer(writer), m_part(part) {}
 
   template <class Attributes>
   ValueId add(const Attributes& attributes, const std::vector<ValueId>& inputs) const {
-    return m_context.add(m_part, attributes, inputs);
+    return m_writer.add(m_part, attributes, inputs);
   }
 
   ValueId apply(kernels::PointwiseFunction function, const std::vector<ValueId>& inputs) const;
@@ -36,9 +36,9 @@ class Formula {
   ValueId slice(ValueId x, Count axis, Interval range) const;
 
  private:
-  Shape shape_of(ValueId x) const { return m_context.type_of(x).shape; }
+  Shape shape_of(ValueId x) const { return m_writer.type_of(x).shape; }
 
-  GradientContext& m_context;
+  GradientWriter& m_writer;
   std::string_view m_part;
 };
 

@@ -4,6 +4,7 @@
 
 #include "models/compiler/gradients/formula.hpp"
 #include "models/compiler/gradients/rules.hpp"
+#include "models/compiler/ops/broadcast.hpp"
 #include "models/compiler/ops/gather.hpp"
 #include "models/compiler/ops/lookup.hpp"
 #include "models/compiler/ops/top_k.hpp"

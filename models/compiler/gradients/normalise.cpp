@@ -7,13 +7,12 @@
 namespace tilesim::compiler {
 
 SharedOperation for_training(const SharedOperation& operation) {
-  const Operation& inner = without_casts(*operation);
-  if (const auto* norm = dynamic_cast<const Norm*>(&inner)) {
+  if (const auto* norm = operation_as<Norm>(operation)) {
     NormAttributes attributes = norm->attributes();
     attributes.keeps_statistics = true;
     return make_operation(attributes, operation->input_types());
   }
-  if (const auto* loss = dynamic_cast<const CrossEntropy*>(&inner)) {
+  if (const auto* loss = operation_as<CrossEntropy>(operation)) {
     CrossEntropyAttributes attributes = loss->attributes();
     attributes.keeps_probabilities = true;
     return make_operation(attributes, operation->input_types());
@@ -45,12 +44,8 @@ void norm_gradients(GradientContext& context) {
   if (attributes.of_input && scale < context.input_count()) {
     inputs.push_back(context.input(scale));
   }
-  TensorTypes types;
-  for (const ValueId input : inputs) {
-    types.push_back(context.type_of(input));
-  }
   const std::vector<ValueId> gradients =
-      context.add_operation("grad", make_operation(attributes, types), inputs);
+      context.add_operation("grad", make_operation(attributes, context.types_of(inputs)), inputs);
   auto gradient = gradients.begin();
   for (std::size_t input = 0; input < context.input_count(); ++input) {
     if (context.needs(input)) {

@@ -13,15 +13,14 @@ ValueId add_sparse_pass(GradientContext& context, sparse::Pass pass, std::vector
   SparsePassAttributes attributes = served.attributes();
   attributes.pass = pass;
   const std::string_view part = sparse::pass_names.at(index(pass));
-  TensorTypes types;
   for (ValueId& operand : inputs) {
     operand = Formula(context, part).cast(operand, attributes.common.layer.data);
-    types.push_back(context.type_of(operand));
   }
+  const SharedOperation operation = make_operation(attributes, context.types_of(inputs));
   for (std::size_t own = served.values_input(); own < context.input_count(); ++own) {
     inputs.push_back(context.input(own));
   }
-  return context.add_operation(part, make_operation(attributes, types), inputs).front();
+  return context.add_operation(part, operation, inputs).front();
 }
 
 }  // namespace

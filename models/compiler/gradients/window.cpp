@@ -1,3 +1,4 @@
+#include "models/compiler/gradients/formula.hpp"
 #include "models/compiler/gradients/rules.hpp"
 #include "models/compiler/ops/reduce.hpp"
 #include "models/compiler/ops/window_gradient.hpp"
@@ -13,18 +14,18 @@ Sides sides_of(const TensorType& image) {
 
 /// A convolution's attributes as its gradient ops take them: without the kernel's size and the
 /// `plan_rank`.
-WindowAttributes family_keys(WindowAttributes window) {
+WindowAttributes shared_attributes(WindowAttributes window) {
   window.kernel = WindowAttributes().kernel;
   window.search.rank = 0;
   return window;
 }
 
 WindowGradientAttributes of_image(const WindowAttributes& window, const TensorType& image) {
-  return {.window = family_keys(window), .image = sides_of(image)};
+  return {.window = shared_attributes(window), .image = sides_of(image)};
 }
 
 WindowGradientAttributes of_weights(const WindowAttributes& window, const TensorType& weights) {
-  WindowGradientAttributes gradient{.window = family_keys(window), .of = GradientOf::Weights};
+  WindowGradientAttributes gradient{.window = shared_attributes(window), .of = GradientOf::Weights};
   gradient.window.kernel = sides_of(weights);
   return gradient;
 }
@@ -44,22 +45,27 @@ void pool_gradients(GradientContext& context, const WindowAttributes& window) {
 }  // namespace
 
 void window_gradients(GradientContext& context) {
+  constexpr std::size_t image_input = 0;
+  constexpr std::size_t weights_input = 1;
+  constexpr std::size_t bias_input = 2;
   const WindowAttributes& window = context.operation_as<Window>().attributes();
   if (window.function != kernels::WindowFunction::Convolve) {
     pool_gradients(context, window);
     return;
   }
   const ValueId dy = context.gradient();
-  if (context.needs(0)) {
-    context.give(0, context.add("grad_input", of_image(window, context.input_type(0)),
-                                {dy, context.input(1)}));
-  }
-  if (context.needs(1)) {
-    context.give(1, context.add("grad_weights", of_weights(window, context.input_type(1)),
-                                {context.input(0), dy}));
-  }
-  if (context.input_count() > 2 && context.needs(2)) {
-    context.give(2, context.add("grad_bias", ReduceAttributes{.dims = {0, 2, 3}}, {dy}));
+  give_if_needed(context, image_input, [&] {
+    return context.add("grad_input", of_image(window, context.input_type(image_input)),
+                       {dy, context.input(weights_input)});
+  });
+  give_if_needed(context, weights_input, [&] {
+    return context.add("grad_weights", of_weights(window, context.input_type(weights_input)),
+                       {context.input(image_input), dy});
+  });
+  if (bias_input < context.input_count()) {
+    const ReduceAttributes over_all_but_channels{.dims = {0, 2, 3}};
+    give_if_needed(context, bias_input,
+                   [&] { return context.add("grad_bias", over_all_but_channels, {dy}); });
   }
 }
 
@@ -70,7 +76,7 @@ void window_gradient_gradients(GradientContext& context) {
   if (!op.forward_layer().has_weights()) {
     refuse_gradient(op);
   }
-  const WindowAttributes window = family_keys(op.attributes().window);
+  const WindowAttributes window = shared_attributes(op.attributes().window);
   const ValueId given = context.gradient();
   const auto give = [&](std::size_t input, const auto& attributes, std::size_t place_of_given) {
     if (context.needs(input)) {

@@ -49,13 +49,4 @@ void Builder::set_operation(OpId id, const SharedOperation& operation) {
   }
 }
 
-TensorTypes Builder::types_of(std::span<const ValueId> values) const {
-  TensorTypes types;
-  types.reserve(values.size());
-  for (const ValueId value : values) {
-    types.push_back(m_graph[value].type);
-  }
-  return types;
-}
-
 }  // namespace tilesim::compiler::ir

@@ -32,7 +32,7 @@ class Builder {
   /// Sets or replaces an op's operation, and updates the types of its results.
   void set_operation(OpId id, const SharedOperation& operation);
 
-  TensorTypes types_of(std::span<const ValueId> values) const;
+  TensorTypes types_of(std::span<const ValueId> values) const { return m_graph.types_of(values); }
 
  private:
   struct Hash {

@@ -17,7 +17,7 @@ TaskKind kind_of_copy(const Value& input, const Value& result) {
   // A copy within one place either writes out an expansion, or saves state before it is
   // overwritten.
   if (result.place == input.place && !result.is_carried) {
-    return input.is_thin ? Expansion : Update;
+    return input.needs_relayout ? Expansion : Update;
   }
   if (input.place.tiles == TileGroup::Io) {
     return ToCompute;
@@ -26,6 +26,13 @@ TaskKind kind_of_copy(const Value& input, const Value& result) {
 }
 
 }  // namespace
+
+void Op::set_lag(Count turns) {
+  lag = turns;
+  for (Count i = 0; i < std::ssize(transfers.descriptors()); ++i) {
+    transfers[i].lag = turns;
+  }
+}
 
 std::vector<ValueId> Op::aliased_inputs(std::size_t result) const {
   if (category == OpCategory::Transfer) {
@@ -135,9 +142,32 @@ std::vector<SharedOperation> Graph::distinct_operations() const {
   return operations;
 }
 
-SourceRole Graph::role_of(ValueId value) const {
+TensorTypes Graph::types_of(std::span<const ValueId> ids) const {
+  TensorTypes types;
+  types.reserve(ids.size());
+  for (const ValueId id : ids) {
+    types.push_back((*this)[id].type);
+  }
+  return types;
+}
+
+const SourceTraits* Graph::traits_of(ValueId value) const {
   const std::optional<Portion>& portion = (*this)[value].portion;
-  return portion ? source_traits[portion->tensor].role : SourceRole::Given;
+  return portion ? &source_traits[portion->tensor] : nullptr;
+}
+
+bool Graph::is_input_data(ValueId value) const {
+  const SourceTraits* traits = traits_of(value);
+  return traits != nullptr && !traits->is_weight;
+}
+
+bool Graph::reads_input_data(const Op& op) const {
+  return std::ranges::any_of(op.inputs, [&](ValueId input) { return is_input_data(input); });
+}
+
+SourceRole Graph::role_of(ValueId value) const {
+  const SourceTraits* traits = traits_of(value);
+  return traits != nullptr ? traits->role : SourceRole::Given;
 }
 
 std::vector<ValueId> Graph::first_aliases() const {
@@ -146,9 +176,12 @@ std::vector<ValueId> Graph::first_aliases() const {
   for (const Value& value : values) {
     const auto id = id_at<ValueId>(std::ssize(aliases));
     const bool may_share = role_of(id) != SourceRole::Given && !value.producer;
-    aliases.push_back(
-        may_share ? firsts.try_emplace({value.portion->tensor, value.place.chip}, id).first->second
-                  : id);
+    if (may_share) {
+      const std::pair tensor_and_chip(value.portion->tensor, value.place.chip);
+      aliases.push_back(firsts.try_emplace(tensor_and_chip, id).first->second);
+    } else {
+      aliases.push_back(id);
+    }
   }
   return aliases;
 }

@@ -31,7 +31,7 @@ struct Value {
   std::optional<Count> slice{};
   /// Set for a view that lies on few tiles or repeats elements. Its readers do not inherit its
   /// layout, but each choose their own.
-  bool is_thin = false;
+  bool needs_relayout = false;
   /// It is carried between turns of the step loop: written in one, and read in the next.
   bool is_carried = false;
   bool is_replica_equal = false;
@@ -44,7 +44,7 @@ enum class OpCategory : std::uint8_t {
   Compute,   ///< It has an operation, and so a planner.
   Transfer,  ///< Loads and stores, as its descriptors say.
   Copy,      ///< Brings its input to its result's place.
-  Update,  ///< Overwrites its first input, a state tensor, with its second.
+  Update,    ///< Overwrites its first input, a state tensor, with its second.
   Call,      ///< Runs one of the module's functions.
 };
 
@@ -84,6 +84,9 @@ struct Op {
   Count lag = 0;  ///< The first turn of the step loop in which the op runs.
 
   std::string full_name() const { return part.empty() ? name : name + "." + part; }
+  /// Sets the lag of the op, and of its descriptors if it is a transfer.
+  void set_lag(Count turns);
+
   bool has_side_effect() const {
     return results.empty() || category == OpCategory::Update || transfers.has_side_effect();
   }
@@ -164,6 +167,15 @@ struct Graph {
   /// For each value, the first value that stands for the same memory. In training, each stage has
   /// its own value for a weight or an accumulator, because the stages run in different turns.
   std::vector<ValueId> first_aliases() const;
+  TensorTypes types_of(std::span<const ValueId> ids) const;
+
+  /// The traits of the workload tensor that a value holds. Null for any other value.
+  const SourceTraits* traits_of(ValueId value) const;
+
+  /// Whether a value holds a workload tensor that is not a weight.
+  bool is_input_data(ValueId value) const;
+  bool reads_input_data(const Op& op) const;
+
   /// The role of the workload's tensor that a value holds. `Given` for any other value.
   SourceRole role_of(ValueId value) const;
   /// A value, followed by all its views and their views. `readers` is the result of `readers()`.

@@ -48,8 +48,13 @@ std::vector<bool> MultiTransfer::replica_equality(const std::vector<bool>& of_in
 std::vector<MultiTransfer::ShardingGroup> MultiTransfer::sharding_groups() const {
   std::vector<ShardingGroup> groups;
   for (Count i = 0; i < std::ssize(m_descriptors); ++i) {
-    groups.push_back({std::vector(m_descriptors[i].inputs > 0 ? 1 : 0, first_input(i)),
-                      std::vector(m_descriptors[i].outputs(), first_output(i))});
+    ShardingGroup& group = groups.emplace_back();
+    if (m_descriptors[i].inputs > 0) {
+      group.inputs.push_back(first_input(i));
+    }
+    if (m_descriptors[i].outputs() > 0) {
+      group.outputs.push_back(first_output(i));
+    }
   }
   return groups;
 }

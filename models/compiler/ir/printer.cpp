@@ -109,9 +109,8 @@ std::string to_text(const Graph& graph, std::span<const Unit> order) {
 std::string to_text(const Module& module) {
   std::string text;
   for (std::size_t i = 0; i < module.functions.size(); ++i) {
-    text +=
-        function_text(fmt::format("f{}", i), module.functions[i].graph, module.functions[i].order) +
-        "\n";
+    const Function& function = module.functions[i];
+    text += function_text(fmt::format("f{}", i), function.graph, function.order) + "\n";
   }
   return text + to_text(module.main.graph, module.main.order);
 }

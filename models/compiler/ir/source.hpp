@@ -38,7 +38,7 @@ struct Source {
   std::optional<Count>
       fan_in{};  ///< Terms per output of the op that reads it, to scale random weights.
   std::optional<Count>
-      index_range{};        ///< If it holds indices: the size of the axis that they point into.
+      index_range{};  ///< If it holds indices: the size of the axis that they point into.
   /// Its model is known to store values outside its type's range, so they are clipped.
   bool is_clipped = false;
 };

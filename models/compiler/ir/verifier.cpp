@@ -15,7 +15,8 @@ void require(bool holds, const Op& op, std::string_view fault) {
 
 bool have_types(const Graph& graph, std::span<const ValueId> values,
                 std::span<const TensorType> types) {
-  return std::ranges::equal(values, types, {}, [&](ValueId value) { return graph[value].type; });
+  return std::ranges::equal(values, types, {},
+                            [&](ValueId value) -> const TensorType& { return graph[value].type; });
 }
 
 void verify_types(const Graph& graph, const Op& op) {
@@ -65,22 +66,15 @@ void verify_overwrites(const Graph& graph, std::span<const Count> positions) {
   }
 }
 
-TensorTypes types_of(const Graph& graph, std::span<const ValueId> values) {
-  TensorTypes types;
-  for (const ValueId value : values) {
-    types.push_back(graph[value].type);
-  }
-  return types;
-}
-
 void verify_call(const Module& module, const Op& call) {
   require(call.callee >= 0 && call.callee < std::ssize(module.functions), call,
           "calls no function");
   const Function& callee = module.functions[call.callee];
   std::vector<ValueId> results;
   std::ranges::transform(callee.graph.outputs, std::back_inserter(results), &Output::value);
-  require(have_types(module.main.graph, call.inputs, types_of(callee.graph, callee.parameters)) &&
-              have_types(module.main.graph, call.results, types_of(callee.graph, results)),
+  const Graph& caller = module.main.graph;
+  require(caller.types_of(call.inputs) == callee.graph.types_of(callee.parameters) &&
+              caller.types_of(call.results) == callee.graph.types_of(results),
           call, "does not agree with its function");
 }
 

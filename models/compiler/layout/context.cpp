@@ -143,7 +143,7 @@ SharedLayout LayoutContext::layout_for_planning(const Op& op, ValueId input) {
     return preferred_by(graph, &op, input);
   }
   if (!op.is_view) {
-    return graph[input].is_thin ? nullptr : fixed_layout(input);
+    return graph[input].needs_relayout ? nullptr : fixed_layout(input);
   }
   const SharedLayout fixed = fixed_layout(input);
   return fixed || !PlanCache::can_look_through(op) ? fixed : preferred_by(graph, &op, input);

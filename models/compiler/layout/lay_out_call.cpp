@@ -8,9 +8,9 @@ namespace {
 constexpr const char* call_phase = "call";
 
 /// Such a result may repeat elements, so no other tensor can take its layout.
-bool is_thin_result(const ModuleContext& shared, const Op& call, Count position) {
+bool result_needs_relayout(const ModuleContext& shared, const Op& call, Count position) {
   const Graph& body = shared.module.functions[call.callee].graph;
-  return body[body.outputs[position].value].is_thin;
+  return body[body.outputs[position].value].needs_relayout;
 }
 
 /// Lays out a function's body. A parameter without a layout takes what its first reader prefers.
@@ -49,7 +49,7 @@ LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
   ModuleContext& shared = caller.shared;
   std::vector<SharedLayout> layouts;
   for (const ValueId argument : call.inputs) {
-    const bool is_spread_anew = caller.graph[argument].is_thin;
+    const bool is_spread_anew = caller.graph[argument].needs_relayout;
     layouts.push_back(is_spread_anew ? nullptr
                                      : shared.without_gaps(caller.fixed_layout(argument)));
   }
@@ -60,7 +60,7 @@ LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
   bool is_settled = true;
   for (std::size_t i = 0; i < layouts.size(); ++i) {
     if (previous_results[i] && trial.parameters[i] &&
-        !is_thin_result(shared, call, *previous_results[i])) {
+        !result_needs_relayout(shared, call, *previous_results[i])) {
       layouts[i] = shared.without_gaps(caller.layout_of(trial.results[*previous_results[i]]));
       is_settled = is_settled && layouts[i] == caller.layout_of(*trial.parameters[i]);
     }
@@ -119,7 +119,7 @@ void copy_out(LayoutContext& context, const Op& call, const LaidOutFunction& bod
       pairs.emplace_back(body.results[i], *state);
     } else if (context.uses.is_needed(call.results[i])) {
       const SharedLayout layout =
-          is_thin_result(context.shared, call, static_cast<Count>(i))
+          result_needs_relayout(context.shared, call, static_cast<Count>(i))
               ? context.preferred_layout(call.results[i])
               : context.shared.without_gaps(context.layout_of(body.results[i]));
       pairs.emplace_back(body.results[i], context.allocate(call.results[i], layout));

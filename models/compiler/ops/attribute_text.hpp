@@ -34,6 +34,11 @@ class AttributeText {
     return value == usual ? *this : add(key, value);
   }
 
+  /// Adds the cost model of an op whose default is the vendor's.
+  AttributeText& add_cost_model(CostModel model) {
+    return add_unless("cost_model", model, CostModel::Vendor);
+  }
+
   AttributeText& add(const SearchOptions& options) {
     return add_unless("memory_proportion", options.memory_proportion, usual_memory_proportion)
         .add("partition", options.partition)

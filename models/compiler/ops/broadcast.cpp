@@ -42,4 +42,21 @@ std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Sh
   return slicing.input_axes[input] ? std::optional(slicing) : std::nullopt;
 }
 
+std::vector<Count> broadcast_strides(const Shape& shape, std::size_t rank) {
+  std::vector<Count> strides = row_major_strides(shape);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    strides[axis] = shape[axis] == 1 ? 0 : strides[axis];
+  }
+  strides.insert(strides.begin(), rank - shape.size(), 0);
+  return strides;
+}
+
+std::vector<double> broadcast_values(const Array& values, const Shape& shape) {
+  std::vector<double> wide;
+  wide.reserve(element_count(shape));
+  for_each_position(shape, broadcast_strides(values.type().shape, shape.size()),
+                    [&](Count position) { wide.push_back(values.get(position)); });
+  return wide;
+}
+
 }  // namespace tilesim::compiler

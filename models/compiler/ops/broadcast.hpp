@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "models/compiler/ir/operation.hpp"
 
 namespace tilesim::compiler {
@@ -14,5 +17,29 @@ Shape broadcast_with(const Shape& a, const Shape& b);
 /// if that input is broadcast along the axis.
 std::optional<Slicing> broadcast_slicing(std::span<const Shape> inputs, const Shape& result,
                                          std::size_t input, Count axis);
+
+/// Calls `visit` for each element of `shape` in row-major order, with its position under `strides`.
+template <class Visit>
+void for_each_position(const Shape& shape, std::span<const Count> strides, const Visit& visit) {
+  std::vector<Count> turns(shape.size());
+  Count position = 0;
+  for (Count left = element_count(shape); left > 0; --left) {
+    visit(position);
+    for (Count axis = std::ssize(shape) - 1; axis >= 0; --axis) {
+      position += strides[axis];
+      if (++turns[axis] < shape[axis]) {
+        break;
+      }
+      position -= strides[axis] * shape[axis];
+      turns[axis] = 0;
+    }
+  }
+}
+
+/// The strides at which a row-major tensor of one shape is read, when it is broadcast to a rank.
+std::vector<Count> broadcast_strides(const Shape& shape, std::size_t rank);
+
+/// An array's values, repeated to fill a shape.
+std::vector<double> broadcast_values(const Array& values, const Shape& shape);
 
 }  // namespace tilesim::compiler

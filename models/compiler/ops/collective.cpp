@@ -91,7 +91,7 @@ std::vector<Reference> Collective::evaluate_on(Count replica, Arrays of_all) con
   const auto terms = static_cast<double>(group.size);
   const ElementType type = input_types().front().element;
   result.magnitude = root_mean_square(*inputs.front()) * std::sqrt(terms);
-  result.tolerance = is_floating(type) ? allowance_of_sum(type, type, terms) : 0;
+  result.tolerance = is_floating(type) ? tolerance_of_sum(type, type, terms) : 0;
   return one_result(std::move(result));
 }
 
@@ -101,8 +101,7 @@ SharedOperation make_operation(const CollectiveAttributes& attributes, const Ten
 }
 
 const CollectiveAttributes* collective_attributes(const SharedOperation& operation) {
-  const auto* collective =
-      operation ? dynamic_cast<const Collective*>(&without_casts(*operation)) : nullptr;
+  const auto* collective = operation_as<Collective>(operation);
   return collective != nullptr ? &collective->attributes() : nullptr;
 }
 

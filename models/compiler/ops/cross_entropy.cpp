@@ -26,7 +26,7 @@ SharedOperation make_with_labels(const Attributes& attributes, const TensorTypes
   numbers.erase(numbers.begin() + 1);
   WorkingTypes types = working_types(TypeRule::Floating, numbers);
   types.inputs.insert(types.inputs.begin() + 1, inputs[1].element);
-  return with_casts(std::make_shared<Kind>(attributes, after_casts(inputs, types)), inputs, types);
+  return make_with_casts<Kind>(types, attributes, inputs);
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ CrossEntropy::CrossEntropy(CrossEntropyAttributes given, TensorTypes inputs)
 
 std::string CrossEntropy::attributes_text() const {
   return AttributeText()
-      .add_unless("cost_model", attributes().cost_model, CostModel::Vendor)
+      .add_cost_model(attributes().cost_model)
       .add_unless("keeps_probabilities", attributes().keeps_probabilities, false)
       .text();
 }
@@ -101,9 +101,7 @@ std::vector<Reference> CrossEntropy::evaluate(Arrays inputs) const {
 }
 
 std::string CrossEntropyGradient::attributes_text() const {
-  return AttributeText()
-      .add_unless("cost_model", attributes().cost_model, CostModel::Vendor)
-      .text();
+  return AttributeText().add_cost_model(attributes().cost_model).text();
 }
 
 Count CrossEntropyGradient::flops() const {

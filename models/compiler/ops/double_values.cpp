@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/compiler/ops/broadcast.hpp"
 #include "models/compiler/ops/reference.hpp"
 
 namespace tilesim::compiler {
@@ -42,12 +43,8 @@ double root_mean_square(const Doubles& values) {
 /// The tolerance is doubled, since the tiles round after each step and the reference only once.
 Reference reference_of_steps(const TensorType& type, const Doubles& values, double magnitude,
                              ElementType working) {
-  Reference result{Array(type), magnitude,
-                   2 * std::max(allowance_of(type.element), allowance_of(working))};
-  for (Count i = 0; i < std::ssize(values); ++i) {
-    result.values.set(i, values[i]);
-  }
-  return result;
+  const double tolerance = 2 * std::max(tolerance_of(type.element), tolerance_of(working));
+  return {array_from(type, {std::begin(values), values.size()}), magnitude, tolerance};
 }
 
 }  // namespace tilesim::compiler

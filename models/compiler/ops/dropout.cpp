@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "models/compiler/ops/broadcast.hpp"
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/kernels/dropout.hpp"
 
@@ -51,7 +52,7 @@ std::vector<Reference> Dropout::evaluate(Arrays inputs) const {
   }
   const kernels::DropoutMask mask(attributes().rate, inputs[key_input]->get(0),
                                   inputs[number_input]->get(0), element_count(whole_shape()));
-  Reference result{Array(x.type()), 0, allowance_of(x.type().element)};
+  Reference result{Array(x.type()), 0, tolerance_of(x.type().element)};
   const Count first = first_index();
   Count next = 0;
   for_each_position(x.type().shape, row_major_strides(whole_shape()), [&](Count position) {
@@ -79,8 +80,7 @@ SharedOperation make_operation(const DropoutAttributes& attributes, const Tensor
     return std::make_shared<Dropout>(attributes, inputs);
   }
   const WorkingTypes types{ElementTypes(inputs.size(), Float), Float, type};
-  return with_casts(std::make_shared<Dropout>(attributes, after_casts(inputs, types)), inputs,
-                    types);
+  return make_with_casts<Dropout>(types, attributes, inputs);
 }
 
 bool is_idle_dropout(const SharedOperation& operation) {

@@ -24,7 +24,7 @@ struct TrafficPattern {
   Kind kind{};
   Count tiles = 1;
   Bytes bytes;
-  Count seed = 0;  ///< The seed of a random permutation.
+  Count seed = 0;              ///< The seed of a random permutation.
   std::vector<Count> chips{};  ///< The chips that take part. Empty for the op's own chip.
 
   bool operator==(const TrafficPattern&) const = default;

@@ -9,7 +9,7 @@ std::string Gather::attributes_text() const {
   return AttributeText()
       .add("axis", attributes().axis)
       .add("index_count", attributes().indices.size())
-      .add_unless("cost_model", attributes().cost_model, CostModel::Vendor)
+      .add_cost_model(attributes().cost_model)
       .text();
 }
 
@@ -39,7 +39,8 @@ std::vector<Reference> Gather::evaluate(Arrays inputs) const {
   const Count inner = row_major_strides(input.shape)[axis];
   const Count picks = std::ssize(indices);
   for (Count i = 0; i < reference.values.size(); ++i) {
-    const Count line = i / inner / picks * input.shape[axis] + indices[i / inner % picks];
+    const Count outer = i / inner / picks;
+    const Count line = outer * input.shape[axis] + indices[i / inner % picks];
     reference.values.copy_element(i, *inputs[0], line * inner + i % inner);
   }
   return one_result(std::move(reference));

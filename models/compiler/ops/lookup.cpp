@@ -134,19 +134,17 @@ std::vector<Reference> Scatter::evaluate(Arrays inputs) const {
     });
     return one_result(std::move(table));
   }
-  std::vector<double> sums = broadcast_values(table.values, table.values.type().shape);
+  std::vector<double> sums = elements_of(table.values);
   std::vector<Count> terms(sums.size(), 1);
   for_each([&](Count position, Count in_table) {
     sums[in_table] += rows.get(position);
     ++terms[in_table];
   });
-  for (Count i = 0; i < table.values.size(); ++i) {
-    table.values.set(i, sums[i]);
-  }
+  table.values = array_from(table.values.type(), sums);
   const ElementType type = rows.type().element;
   const auto most_terms = static_cast<double>(std::ranges::max(terms));
   table.magnitude = root_mean_square(rows) * std::sqrt(most_terms);
-  table.tolerance = is_floating(type) ? allowance_of_sum(type, type, most_terms) : 0;
+  table.tolerance = is_floating(type) ? tolerance_of_sum(type, type, most_terms) : 0;
   return one_result(std::move(table));
 }
 
@@ -172,21 +170,20 @@ SharedOperation make_operation(const ScatterAttributes& attributes, const Tensor
 }
 
 std::optional<Count> indexed_size(const SharedOperation& operation) {
-  const Operation* inner = operation ? &without_casts(*operation) : nullptr;
-  if (const auto* lookup = dynamic_cast<const Lookup*>(inner)) {
-    return inner->input_types().front().shape[lookup->attributes().indexing.axis];
+  if (const auto* lookup = operation_as<Lookup>(operation)) {
+    return lookup->input_types().front().shape[lookup->attributes().indexing.axis];
   }
-  if (const auto* scatter = dynamic_cast<const Scatter*>(inner)) {
-    return inner->input_types().front().shape[scatter->attributes().indexing.axis];
+  if (const auto* scatter = operation_as<Scatter>(operation)) {
+    return scatter->input_types().front().shape[scatter->attributes().indexing.axis];
   }
-  if (dynamic_cast<const CrossEntropy*>(inner) != nullptr) {
-    return inner->input_types().front().shape.back();
+  if (const auto* loss = operation_as<CrossEntropy>(operation)) {
+    return loss->input_types().front().shape.back();
   }
   return std::nullopt;
 }
 
 bool is_scatter(const SharedOperation& operation) {
-  return operation && dynamic_cast<const Scatter*>(&without_casts(*operation)) != nullptr;
+  return operation_as<Scatter>(operation) != nullptr;
 }
 
 }  // namespace tilesim::compiler

@@ -48,7 +48,7 @@ std::vector<Reference> Matmul::evaluate(Arrays inputs) const {
   const auto depth = static_cast<double>(m_shapes.k());
   return one_result({m_shapes.multiply(*inputs[0], *inputs[1], output_type()),
                      root_mean_square(*inputs[0]) * root_mean_square(*inputs[1]) * std::sqrt(depth),
-                     allowance_of_sum(output_type(), partials, depth)});
+                     tolerance_of_sum(output_type(), partials, depth)});
 }
 
 SharedOperation make_operation(const MatmulAttributes& attributes, const TensorTypes& inputs) {
@@ -64,7 +64,7 @@ SharedOperation make_operation(const MatmulAttributes& attributes, const TensorT
   if (attributes.gives_floats) {
     types.result.reset();
   }
-  return with_casts(std::make_shared<Matmul>(working, after_casts(inputs, types)), inputs, types);
+  return make_with_casts<Matmul>(types, working, inputs);
 }
 
 }  // namespace tilesim::compiler

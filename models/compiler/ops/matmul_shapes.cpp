@@ -72,8 +72,13 @@ MatmulShapes::MatmulShapes(Operand a, Operand b) : m_a(std::move(a)), m_b(std::m
   const std::vector<Count> in_a = broadcast_strides(batch_of(m_a.shape), batch->size());
   const std::vector<Count> in_b = broadcast_strides(batch_of(m_b.shape), batch->size());
   for (Count axis = 0; axis < std::ssize(*batch); ++axis) {
-    Axes& unshared = in_a[axis] != 0 ? m_a_axes : m_b_axes;
-    (in_a[axis] != 0 && in_b[axis] != 0 ? m_group_axes : unshared).push_back(axis);
+    if (in_a[axis] == 0) {
+      m_b_axes.push_back(axis);
+    } else if (in_b[axis] == 0) {
+      m_a_axes.push_back(axis);
+    } else {
+      m_group_axes.push_back(axis);
+    }
   }
   m_a_axes.push_back(std::ssize(*batch));
   m_b_axes.push_back(std::ssize(*batch) + 1);

@@ -41,7 +41,7 @@ std::string Softmax::attributes_text() const {
   return AttributeText()
       .add("axis", attributes().axis)
       .add_unless("stable", attributes().is_stable, true)
-      .add_unless("cost_model", attributes().cost_model, CostModel::Vendor)
+      .add_cost_model(attributes().cost_model)
       .text();
 }
 
@@ -133,7 +133,7 @@ std::string Norm::attributes_text() const {
       .add("axis", attributes().axis)
       .add("epsilon", attributes().epsilon)
       .add_unless("stable", attributes().is_stable, true)
-      .add_unless("cost_model", attributes().cost_model, CostModel::Vendor)
+      .add_cost_model(attributes().cost_model)
       .add_unless("keeps_statistics", attributes().keeps_statistics, false)
       .text();
 }

@@ -34,7 +34,7 @@ Doubles softmax_of(const Array& input, Count axis);
 
 enum class NormKind : std::uint8_t {
   Layer,  ///< Normalises along `axis`.
-  Rms,  ///< Like `Layer`, but does not subtract the mean.
+  Rms,    ///< Like `Layer`, but does not subtract the mean.
   Batch,  ///< Normalises along all the axes but `axis`.
 };
 

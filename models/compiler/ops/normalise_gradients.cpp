@@ -9,7 +9,7 @@ namespace tilesim::compiler {
 std::string SoftmaxGradient::attributes_text() const {
   return AttributeText()
       .add("axis", attributes().softmax.axis)
-      .add_unless("cost_model", attributes().softmax.cost_model, CostModel::Vendor)
+      .add_cost_model(attributes().softmax.cost_model)
       .text();
 }
 
@@ -52,7 +52,7 @@ std::string NormGradient::attributes_text() const {
       .add("of_input", attributes().of_input)
       .add("of_scale", attributes().of_scale.has_value())
       .add("of_bias", attributes().of_bias.has_value())
-      .add_unless("cost_model", norm().cost_model, CostModel::Vendor)
+      .add_cost_model(norm().cost_model)
       .text();
 }
 

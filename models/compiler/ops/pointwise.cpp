@@ -109,8 +109,7 @@ SharedOperation make_update(PointwiseAttributes attributes, const TensorTypes& i
     types.result = result;
     attributes.dtype = ElementType::Float;
   }
-  return with_casts(std::make_shared<Pointwise>(attributes, after_casts(inputs, types)), inputs,
-                    types);
+  return make_with_casts<Pointwise>(types, attributes, inputs);
 }
 
 }  // namespace
@@ -143,7 +142,7 @@ std::string Pointwise::attributes_text() const {
   } else {
     text.add_unless("constants", constants, {});
   }
-  return text.add("dtype", dtype).add_unless("cost_model", cost_model, CostModel::Vendor).text();
+  return text.add("dtype", dtype).add_cost_model(cost_model).text();
 }
 
 TensorTypes Pointwise::result_types() const {

@@ -5,6 +5,8 @@
 #include <limits>
 #include <numbers>
 
+#include "models/compiler/ops/broadcast.hpp"
+
 namespace tilesim::compiler {
 namespace {
 
@@ -186,7 +188,7 @@ Reference update_reference(const PointwiseAttributes& attributes, const TensorTy
   const std::vector<double> x = operand(0);
   const std::vector<double> y = operand(1);
   const std::vector<double> z = operand(2);
-  Reference result{Array(type), 0, allowance_of(type.element)};
+  Reference result{Array(type), 0, tolerance_of(type.element)};
   Array additions({type.shape, ElementType::Float});
   for (Count i = 0; i < std::ssize(x); ++i) {
     const auto [kept, added] = plain_update_terms(attributes, x[i], y[i], z[i]);
@@ -228,7 +230,7 @@ Reference pointwise_reference(const PointwiseAttributes& attributes, const Tenso
   const std::vector<double> c = function == Where || function == Clip ? operand(2) : b;
   const bool exact = function == Relu || function == ReluGrad || function == Abs ||
                      (kernels::only_picks(function) && function != Cast);
-  Reference result{Array(type), 0, exact ? 0 : allowance_of(type.element)};
+  Reference result{Array(type), 0, exact ? 0 : tolerance_of(type.element)};
   for (Count i = 0; i < std::ssize(a); ++i) {
     result.values.set(i, is_integer(type.element)
                              ? plain_integer_value(function, type.element, a[i], b[i], c[i])

@@ -52,7 +52,7 @@ std::string Reduce::attributes_text() const {
       .add("dtype", given.dtype)
       .add("partials", given.partials)
       .add("inter_tile_partials", given.inter_tile_partials)
-      .add_unless("cost_model", given.cost_model, CostModel::Vendor)
+      .add_cost_model(given.cost_model)
       .text();
 }
 
@@ -68,10 +68,11 @@ Count Reduce::flops() const {
 std::optional<Slicing> Reduce::slicing(std::size_t input, Count axis) const {
   const kernels::ReduceFunction function = m_contract.function;
   const bool keeps_dims = m_shape == m_contract.kept_shape();
-  const bool updates_oddly =
+  // The tensor to update may have extra axes of size 1, which hide where a cut would fall.
+  const bool updates_other_shape =
       m_contract.update && (m_contract.supplied_output->shape != m_shape ||
                             (!keeps_dims && m_shape != m_contract.output_shape()));
-  if (input > 0 || updates_oddly) {
+  if (input > 0 || updates_other_shape) {
     return std::nullopt;
   }
   const bool has_scale_tensor = m_contract.scale && m_contract.scale->tensor;
@@ -88,8 +89,12 @@ std::optional<Slicing> Reduce::slicing(std::size_t input, Count axis) const {
   } else if (function != kernels::ReduceFunction::SquareAdd) {
     slicing.combiner = function;
   }
-  slicing.input_axes.resize(m_contract.update ? 2 : 1, result_axis);
-  slicing.input_axes.resize(slicing.input_axes.size() + (has_scale_tensor ? 1 : 0));
+  if (m_contract.update) {
+    slicing.input_axes.push_back(result_axis);
+  }
+  if (has_scale_tensor) {
+    slicing.input_axes.emplace_back();
+  }
   return slicing;
 }
 
@@ -103,7 +108,7 @@ SharedOperation make_operation(const ReduceAttributes& attributes, const TensorT
   if (working.dtype && types.result) {
     working.dtype = types.arithmetic;  // The cast afterwards gives the type that was asked for.
   }
-  return with_casts(std::make_shared<Reduce>(working, after_casts(inputs, types)), inputs, types);
+  return make_with_casts<Reduce>(types, working, inputs);
 }
 
 }  // namespace tilesim::compiler

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "models/compiler/ops/broadcast.hpp"
+
 // The reference shares no code with the vertices, so that the two can check each other.
 namespace tilesim::compiler {
 namespace {
@@ -91,7 +93,7 @@ Reference reduce_reference(const reduction::Contract& contract, const Shape& res
   const ElementType coarsest = std::ranges::min(
       {contract.output_type(), contract.in_vertex_type(), contract.inter_tile_type()}, {}, size_of);
   Reference result{Array({result_shape, contract.output_type()}),
-                   totals.magnitude * (in_logs ? 1 : std::abs(scale)), allowance_of(coarsest)};
+                   totals.magnitude * (in_logs ? 1 : std::abs(scale)), tolerance_of(coarsest)};
   if (contract.function == kernels::ReduceFunction::Mul && is_floating(coarsest)) {
     // Each multiplication rounds the whole product, so the errors add up.
     result.tolerance +=

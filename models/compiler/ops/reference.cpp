@@ -7,7 +7,7 @@ namespace tilesim::compiler {
 namespace {
 
 struct Precision {
-  double allowance;  ///< The relative error that one op may have.
+  double tolerance;        ///< The relative error that one op may have.
   double smallest_normal;  ///< Below this size, errors count as absolute and not relative.
 };
 
@@ -50,15 +50,31 @@ double largest_error(const Array& values, const Reference& reference, double of_
 
 }  // namespace
 
-double allowance_of(ElementType type) {
-  return precision_of(type).allowance;
+std::vector<double> elements_of(const Array& array) {
+  std::vector<double> elements(array.size());
+  for (Count i = 0; i < std::ssize(elements); ++i) {
+    elements[i] = array.get(i);
+  }
+  return elements;
 }
 
-double allowance_of_sum(ElementType type, ElementType partials, double terms) {
+Array array_from(const TensorType& type, std::span<const double> elements) {
+  Array array(type);
+  for (Count i = 0; i < std::ssize(elements); ++i) {
+    array.set(i, elements[i]);
+  }
+  return array;
+}
+
+double tolerance_of(ElementType type) {
+  return precision_of(type).tolerance;
+}
+
+double tolerance_of_sum(ElementType type, ElementType partials, double terms) {
   // Rounding errors add in quadrature, and one op's tolerance covers this many terms.
-  constexpr double terms_within_allowance = 64;
+  constexpr double terms_within_tolerance = 64;
   const bool rounds = type == ElementType::Half && partials == ElementType::Half;
-  return allowance_of(type) * std::sqrt(rounds ? std::max(1.0, terms / terms_within_allowance) : 1);
+  return tolerance_of(type) * std::sqrt(rounds ? std::max(1.0, terms / terms_within_tolerance) : 1);
 }
 
 double root_mean_square(const Array& values) {
@@ -70,12 +86,12 @@ double root_mean_square(const Array& values) {
   return std::sqrt(sum / static_cast<double>(std::max<Count>(values.size(), 1)));
 }
 
-Array shaken(Reference reference, RandomKey key) {
+Array with_rounding_noise(Reference reference, RandomKey key) {
   // The factors by which typical rounding is smaller than the tolerance, which covers the worst
   // case.
   constexpr double narrow_margin = 4;
   constexpr double float_margin = 256;
-  const bool in_floats = reference.tolerance < allowance_of(ElementType::Half);
+  const bool in_floats = reference.tolerance < tolerance_of(ElementType::Half);
   const double noise = reference.tolerance / (in_floats ? float_margin : narrow_margin);
   Array& values = reference.values;
   for (Count i = 0, size = noise > 0 ? values.size() : 0; i < size; ++i) {
@@ -93,23 +109,6 @@ double largest_error(const Array& values, const Reference& reference) {
 
 double largest_finite_error(const Array& values, const Reference& reference) {
   return largest_error(values, reference, 0);
-}
-
-std::vector<Count> broadcast_strides(const Shape& shape, std::size_t rank) {
-  std::vector<Count> strides = row_major_strides(shape);
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    strides[axis] = shape[axis] == 1 ? 0 : strides[axis];
-  }
-  strides.insert(strides.begin(), rank - shape.size(), 0);
-  return strides;
-}
-
-std::vector<double> broadcast_values(const Array& values, const Shape& shape) {
-  std::vector<double> wide;
-  wide.reserve(element_count(shape));
-  for_each_position(shape, broadcast_strides(values.type().shape, shape.size()),
-                    [&](Count position) { wide.push_back(values.get(position)); });
-  return wide;
 }
 
 }  // namespace tilesim::compiler

@@ -12,7 +12,7 @@ namespace tilesim::compiler {
 inline constexpr double usual_memory_proportion = 0.6;
 
 enum class CostModel : std::uint8_t {
-  Vendor,     ///< PopLibs's formulas, with their quirks.
+  Vendor,  ///< PopLibs's formulas, with their quirks.
   /// The same formulas with the quirks mended, and with prices for latency, copies, control and
   /// propagation.
   Corrected,

@@ -46,13 +46,13 @@ struct Layer {
   ElementType data = ElementType::Half;
   /// The type that the user asked for. See `executed_partials`.
   ElementType partials = ElementType::Float;
-  Passes passes{};                            ///< The passes that the buckets must support.
+  Passes passes{};        ///< The passes that the buckets must support.
   double oversize = 0.3;  ///< The spare room in a bucket, as a share of its expected contents.
   bool shared_buckets = true;
   Count batch_multiple = 1;  ///< The batch is padded to a multiple of this many grains.
   bool priced_only = false;  ///< The layer will run dense, so the limits on buckets do not apply.
   Count groups = 1;          ///< Independent layers of this size, whose channels lie side by side.
-  bool is_static = false;  ///< The layer is planned for its pattern, and has no buckets.
+  bool is_static = false;    ///< The layer is planned for its pattern, and has no buckets.
 
   /// The channels of all the groups together.
   Count outputs() const { return groups * size.x; }

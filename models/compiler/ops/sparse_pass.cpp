@@ -92,7 +92,7 @@ std::vector<Reference> SparsePass::evaluate(Arrays inputs) const {
       pass() == Pass::GradWeights
           ? static_cast<double>(layer().size.z)
           : layer().density * static_cast<double>(std::max(layer().size.x, layer().size.y));
-  result.tolerance = allowance_of_sum(layer().data, layer().partials, terms);
+  result.tolerance = tolerance_of_sum(layer().data, layer().partials, terms);
   return one_result(std::move(result));
 }
 
@@ -103,7 +103,7 @@ Array SparsePass::unpacked(const Array& packed) const {
                                  bracketed(type.shape), counted(limits::value_bytes, "byte")),
                      "leave it out of the outputs, or run without --dump");
   }
-  return spread(type, elements_in(packed));
+  return as_dense(type, elements_in(packed));
 }
 
 std::vector<double> SparsePass::elements_in(const Array& stored) const {
@@ -119,7 +119,7 @@ std::vector<double> SparsePass::elements_in(const Array& stored) const {
   return values;
 }
 
-Array SparsePass::spread(const TensorType& type, std::span<const double> values) const {
+Array SparsePass::as_dense(const TensorType& type, std::span<const double> values) const {
   Array dense(type);
   auto value = values.begin();
   weights().pattern.for_each_element(
@@ -130,7 +130,7 @@ Array SparsePass::spread(const TensorType& type, std::span<const double> values)
 Reference SparsePass::product(const Array& input, const Array& stored) const {
   const TensorType type = result_types().front();
   const Count batch = type.shape[0];
-  const std::vector<double> given = broadcast_values(input, input.type().shape);
+  const std::vector<double> given = elements_of(input);
   const std::vector<double> values = elements_in(stored);
   std::vector<double> sums(type.elements());
   double squares = 0;
@@ -145,12 +145,8 @@ Reference SparsePass::product(const Array& input, const Array& stored) const {
     }
     squares += std::isfinite(weight) ? weight * weight : 0;
   });
-  Reference result{Array(type), root_mean_square(input) *
-                                    std::sqrt(squares / static_cast<double>(type.shape[1]))};
-  for (Count i = 0; i < type.elements(); ++i) {
-    result.values.set(i, sums[i]);
-  }
-  return result;
+  const double gain = std::sqrt(squares / static_cast<double>(type.shape[1]));
+  return {array_from(type, sums), root_mean_square(input) * gain};
 }
 
 Reference SparsePass::weight_gradient(const Array& x, const Array& dy) const {
@@ -165,7 +161,7 @@ Reference SparsePass::weight_gradient(const Array& x, const Array& dy) const {
   });
   const TensorType type = result_types().front();
   Reference result{
-      has_packed_result() ? Array(type) : spread(type, sums),
+      has_packed_result() ? Array(type) : as_dense(type, sums),
       root_mean_square(x) * root_mean_square(dy) * std::sqrt(static_cast<double>(size.z))};
   if (has_packed_result()) {
     attributes().storage->for_each_slot(

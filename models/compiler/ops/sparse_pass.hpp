@@ -79,7 +79,7 @@ class SparsePass final : public OperationOf<SparsePass, SparsePassAttributes> {
   const sparse::Layer& layer() const { return attributes().common.layer; }
   const SparseWeights& weights() const { return *attributes().common.weights; }
   /// Builds a dense matrix from a value for each of the pattern's elements.
-  Array spread(const TensorType& type, std::span<const double> values) const;
+  Array as_dense(const TensorType& type, std::span<const double> values) const;
   /// Reads a value for each of the pattern's elements, from a tensor that is stored as the weights
   /// are.
   std::vector<double> elements_in(const Array& stored) const;

@@ -30,8 +30,10 @@ struct Pattern {
   template <class Visit>
   void for_each_element(const Visit& visit) const {
     for (Count row = 0; row < rows(); ++row) {
-      for (Count i = row_starts[row] * edge * edge; i < row_starts[row + 1] * edge * edge; ++i) {
-        visit(row * edge + i / edge % edge, column_of[i / (edge * edge)] * edge + i % edge);
+      for (Count entry = row_starts[row]; entry < row_starts[row + 1]; ++entry) {
+        for (Count i = 0; i < edge * edge; ++i) {
+          visit(row * edge + i / edge, column_of[entry] * edge + i % edge);
+        }
       }
     }
   }
@@ -43,7 +45,7 @@ struct RandomPattern {
   Count edge = 1;
   Count entries = 0;  ///< The entries of one group.
   double skew = 0;    ///< Row r's share of the entries is proportional to (r + 1)^-skew.
-  Count groups = 1;  ///< The number of groups. Each is drawn separately.
+  Count groups = 1;   ///< The number of groups. Each is drawn separately.
 };
 
 Pattern random_pattern(const RandomPattern& wanted, RandomKey key);

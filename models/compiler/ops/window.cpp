@@ -8,18 +8,19 @@ namespace tilesim::compiler {
 namespace {
 
 constexpr std::size_t image_rank = 4;
+constexpr std::size_t first_spatial_axis = 2;
 
 std::array<kernels::Slide, 2> slides_of(const WindowAttributes& window, const Shape& image,
                                         WindowAttributes::Pair taps) {
   std::array<kernels::Slide, 2> slides;
   for (std::size_t axis = 0; axis < slides.size(); ++axis) {
-    kernels::Slide& slide = slides.at(axis) = {image[2 + axis],
-                                               0,
-                                               taps[axis],
-                                               window.strides[axis],
-                                               window.dilations[axis],
-                                               window.pads[axis],
-                                               window.pads[2 + axis]};
+    kernels::Slide& slide = slides.at(axis);
+    slide = {.input = image[first_spatial_axis + axis],
+             .taps = taps[axis],
+             .stride = window.strides[axis],
+             .dilation = window.dilations[axis],
+             .pad_before = window.pads[axis],
+             .pad_after = window.pads[slides.size() + axis]};
     const Count reach = checked_product(slide.taps - 1, slide.dilation) + 1;
     const Count room = slide.input + slide.pad_before + slide.pad_after - reach;
     // With ceil_mode, even the first window may run past the pads by less than a stride.
@@ -27,7 +28,7 @@ std::array<kernels::Slide, 2> slides_of(const WindowAttributes& window, const Sh
     if (room < (rounds_up ? 1 - slide.stride : 0)) {
       throw InputError(
           fmt::format("a window that spans {} does not fit axis {} of the image {}, with its pads",
-                      reach, 2 + axis, bracketed(image)),
+                      reach, first_spatial_axis + axis, bracketed(image)),
           "pad it more, or make the kernel or its dilation smaller");
     }
     slide.output = std::max<Count>(room, 0) / slide.stride + 1;
@@ -98,8 +99,7 @@ SharedOperation fp8_convolution(WindowAttributes attributes, const TensorTypes& 
   WorkingTypes types{{operands, operands}, operands};
   types.inputs.resize(inputs.size(), ElementType::Half);
   attributes.partials = attributes.partials.value_or(ElementType::Half);
-  return with_casts(std::make_shared<Window>(attributes, after_casts(inputs, types)), inputs,
-                    types);
+  return make_with_casts<Window>(types, attributes, inputs);
 }
 
 }  // namespace

@@ -97,8 +97,7 @@ SharedOperation make_operation(const WindowGradientAttributes& attributes,
   const bool convolves = attributes.window.function == kernels::WindowFunction::Convolve;
   if (convolves && inputs[0].element == ElementType::Fp8 && inputs[1].element == ElementType::Fp8) {
     const WorkingTypes halves{{ElementType::Half, ElementType::Half}, ElementType::Half};
-    return with_casts(std::make_shared<WindowGradient>(attributes, after_casts(inputs, halves)),
-                      inputs, halves);
+    return make_with_casts<WindowGradient>(halves, attributes, inputs);
   }
   return make_with_casts<WindowGradient>(convolves ? TypeRule::Product : TypeRule::Floating,
                                          attributes, inputs);

@@ -33,12 +33,22 @@ struct Layer {
   /// for.
   Count spread() const { return slides[0].spread * slides[1].spread; }
   ElementType result_type() const { return type == ElementType::Fp8 ? ElementType::Half : type; }
+  /// The pixels in one channel of the image, and the positions in one channel of the result.
+  Count pixels() const { return slides[0].input * slides[1].input; }
+  Count positions() const { return slides[0].output * slides[1].output; }
+
   Count taps() const { return checked_product(slides[0].taps, slides[1].taps); }
   bool has_weights() const { return function == kernels::WindowFunction::Convolve; }
 };
 
 inline Shape image_shape(const Layer& layer) {
   return {layer.batch, layer.groups * layer.inputs, layer.slides[0].input, layer.slides[1].input};
+}
+
+inline TensorType result_of(const Layer& layer) {
+  const auto& [down, across] = layer.slides;
+  return {{layer.batch, layer.groups * layer.outputs, down.output, across.output},
+          layer.result_type()};
 }
 
 }  // namespace tilesim::compiler::conv

@@ -15,7 +15,7 @@ struct Planes {
 /// Calls `visit` with the index of each result, and the index of the pixel that it reads at one tap
 /// of the window. Results that read a pad there are skipped.
 template <class Visit>
-void for_each_sight(const conv::Layer& layer, Count tap, const Visit& visit) {
+void for_each_read_at_tap(const conv::Layer& layer, Count tap, const Visit& visit) {
   const auto& [down, across] = layer.slides;
   for (Count row = 0; row < down.output; ++row) {
     const Count y = row * down.stride + tap / across.taps * down.dilation - down.pad_before;
@@ -31,8 +31,8 @@ void for_each_sight(const conv::Layer& layer, Count tap, const Visit& visit) {
 
 /// Like the above, but `visit` gets the two values.
 template <class Visit>
-void for_each_sight(const conv::Layer& layer, Count tap, Planes planes, const Visit& visit) {
-  for_each_sight(layer, tap, [&](Count result, Count pixel) {
+void for_each_read_at_tap(const conv::Layer& layer, Count tap, Planes planes, const Visit& visit) {
+  for_each_read_at_tap(layer, tap, [&](Count result, Count pixel) {
     visit(planes.result[result], planes.image[pixel]);
   });
 }
@@ -40,14 +40,14 @@ void for_each_sight(const conv::Layer& layer, Count tap, Planes planes, const Vi
 /// Calls `visit` for each multiplication, with the indices of its result, pixel and weight.
 template <class Visit>
 void for_each_product(const conv::Layer& layer, const Visit& visit) {
-  const Count pixels = layer.slides[0].input * layer.slides[1].input;
-  const Count results = layer.slides[0].output * layer.slides[1].output;
+  const Count pixels = layer.pixels();
+  const Count results = layer.positions();
   const Count channels = layer.groups * layer.outputs;
   const Count per_filter = layer.inputs * layer.taps();
   for (Count plane = 0; plane < layer.batch * channels; ++plane) {
     for (Count weight = 0; weight < per_filter; ++weight) {
       const Count source = plane / layer.outputs * layer.inputs + weight / layer.taps();
-      for_each_sight(layer, weight % layer.taps(), [&](Count result, Count pixel) {
+      for_each_read_at_tap(layer, weight % layer.taps(), [&](Count result, Count pixel) {
         visit(plane * results + result, source * pixels + pixel,
               plane % channels * per_filter + weight);
       });
@@ -55,28 +55,20 @@ void for_each_product(const conv::Layer& layer, const Visit& visit) {
   }
 }
 
-std::vector<double> elements_of(const Array& array) {
-  return broadcast_values(array, array.type().shape);
-}
-
 /// The reference for sums that each have `terms` terms of about the size `size`.
 Reference reference_of_sums(const conv::Layer& layer, const Shape& shape,
                             std::span<const double> sums, Count terms, double size) {
   const auto count = static_cast<double>(terms);
-  Reference reference{Array({shape, layer.type}), size * std::sqrt(count),
-                      allowance_of_sum(layer.type, layer.partials, count)};
-  for (Count i = 0; i < std::ssize(sums); ++i) {
-    reference.values.set(i, sums[i]);
-  }
-  return reference;
+  return {array_from({shape, layer.type}, sums), size * std::sqrt(count),
+          tolerance_of_sum(layer.type, layer.partials, count)};
 }
 
 /// For each result, the index of the first largest pixel in its window. It is -1 for a window that
 /// covers only pads.
 std::vector<Count> first_maxima(const conv::Layer& layer, std::span<const double> image) {
-  std::vector<Count> maxima(layer.slides[0].output * layer.slides[1].output, -1);
+  std::vector<Count> maxima(layer.positions(), -1);
   for (Count tap = 0; tap < layer.taps(); ++tap) {
-    for_each_sight(layer, tap, [&](Count result, Count pixel) {
+    for_each_read_at_tap(layer, tap, [&](Count result, Count pixel) {
       Count& best = maxima[result];
       if (best < 0 || image[pixel] > image[best] || std::isnan(image[pixel])) {
         best = pixel;
@@ -93,9 +85,9 @@ std::vector<double> mean_divisors(conv::Layer layer) {
       slide.input += std::exchange(slide.pad_before, 0) + slide.pad_after;
     }
   }
-  std::vector<double> divisors(layer.slides[0].output * layer.slides[1].output);
+  std::vector<double> divisors(layer.positions());
   for (Count tap = 0; tap < layer.taps(); ++tap) {
-    for_each_sight(layer, tap, [&](Count result, Count /*pixel*/) { ++divisors[result]; });
+    for_each_read_at_tap(layer, tap, [&](Count result, Count /*pixel*/) { ++divisors[result]; });
   }
   return divisors;
 }
@@ -104,7 +96,7 @@ void pool_plane(const conv::Layer& layer, Planes planes, std::span<const double>
   const bool takes_max = layer.function == kernels::WindowFunction::Max;
   std::ranges::fill(planes.result, takes_max ? -HUGE_VAL : 0);
   for (Count tap = 0; tap < layer.taps(); ++tap) {
-    for_each_sight(layer, tap, planes, [&](double& result, double pixel) {
+    for_each_read_at_tap(layer, tap, planes, [&](double& result, double pixel) {
       // A NaN pixel is added, which makes the maximum NaN too.
       result = takes_max && !std::isnan(pixel) ? std::max(result, pixel) : result + pixel;
     });
@@ -117,26 +109,21 @@ void pool_plane(const conv::Layer& layer, Planes planes, std::span<const double>
 void convolve_plane(const conv::Layer& layer, Planes planes, const Array& weights, Count first) {
   for (Count tap = 0; tap < layer.taps(); ++tap) {
     const double weight = weights.get(first + tap);
-    for_each_sight(layer, tap, planes, [&](double& sum, double pixel) { sum += weight * pixel; });
+    for_each_read_at_tap(layer, tap, planes,
+                         [&](double& sum, double pixel) { sum += weight * pixel; });
   }
 }
 
 }  // namespace
 
-TensorType result_of(const conv::Layer& layer) {
-  return {
-      {layer.batch, layer.groups * layer.outputs, layer.slides[0].output, layer.slides[1].output},
-      layer.result_type()};
-}
-
 Reference window_reference(const conv::Layer& layer, Arrays inputs) {
   const std::vector<double> image = elements_of(*inputs[0]);
   const std::vector<double> divisors =
       layer.has_weights() ? std::vector<double>{} : mean_divisors(layer);
-  const Count pixels = layer.slides[0].input * layer.slides[1].input;
+  const Count pixels = layer.pixels();
   const Count channels = layer.groups * layer.outputs;
   Reference reference{Array(result_of(layer))};
-  std::vector<double> result(layer.slides[0].output * layer.slides[1].output);
+  std::vector<double> result(layer.positions());
   for (Count plane = 0; plane < layer.batch * channels; ++plane) {
     std::ranges::fill(result, inputs.size() > 2 ? inputs[2]->get(plane % channels) : 0);
     for (Count input = 0; input < layer.inputs; ++input) {
@@ -158,7 +145,7 @@ Reference window_reference(const conv::Layer& layer, Arrays inputs) {
     const double gain = layer.has_weights() ? root_mean_square(*inputs[1]) * std::sqrt(terms) : 1;
     reference.magnitude = root_mean_square(*inputs[0]) * gain;
     reference.tolerance =
-        allowance_of_sum(layer.result_type(), layer.partials, terms) * (inputs.size() > 2 ? 2 : 1);
+        tolerance_of_sum(layer.result_type(), layer.partials, terms) * (inputs.size() > 2 ? 2 : 1);
   }
   return reference;
 }
@@ -194,7 +181,7 @@ Reference pool_gradient_reference(const conv::Layer& layer, Arrays inputs) {
   const std::vector<double> dy = elements_of(*inputs.front());
   const std::vector<double> image = takes_max ? elements_of(*inputs[1]) : std::vector<double>{};
   const std::vector<double> divisors = mean_divisors(layer);
-  const Count pixels = layer.slides[0].input * layer.slides[1].input;
+  const Count pixels = layer.pixels();
   std::vector<double> sums(element_count(image_shape(layer)));
   for (Count plane = 0; plane < layer.batch * layer.groups; ++plane) {
     const std::vector<Count> maxima =
@@ -207,7 +194,7 @@ Reference pool_gradient_reference(const conv::Layer& layer, Arrays inputs) {
       }
     };
     for (Count tap = 0; tap < layer.taps(); ++tap) {
-      for_each_sight(layer, tap, add_share);
+      for_each_read_at_tap(layer, tap, add_share);
     }
   }
   const double share = takes_max ? 1 : 1 / std::max(std::ranges::max(divisors), 1.0);

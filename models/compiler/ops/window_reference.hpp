@@ -5,8 +5,6 @@
 
 namespace tilesim::compiler {
 
-TensorType result_of(const conv::Layer& layer);
-
 /// The reference for a convolution or a pool. The inputs are the image and, for a convolution, the
 /// weights and any bias.
 Reference window_reference(const conv::Layer& layer, Arrays inputs);

@@ -68,7 +68,7 @@ std::vector<Reference> CastOperation::evaluate_on(Count replica, Arrays inputs) 
   }
   if (const std::optional<ElementType> type = m_types.result) {
     const bool rounds = is_floating(*type) && reference.tolerance > 0;
-    reference.tolerance = rounds ? reference.tolerance + allowance_of(*type) : 0;
+    reference.tolerance = rounds ? reference.tolerance + tolerance_of(*type) : 0;
     reference.values = converted(reference.values, *type);
   }
   return references;

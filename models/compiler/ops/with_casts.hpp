@@ -48,11 +48,24 @@ class CastOperation final : public Operation {
 /// The operation between the casts, or the given one if it has none.
 const Operation& without_casts(const Operation& operation);
 
+/// The operation between any casts, if it is of the class `Kind`. Otherwise null.
+template <class Kind>
+const Kind* operation_as(const SharedOperation& operation) {
+  return operation ? dynamic_cast<const Kind*>(&without_casts(*operation)) : nullptr;
+}
+
 /// Wraps `inner`, which takes the working types, in the casts that these inputs need, if any.
 SharedOperation with_casts(SharedOperation inner, TensorTypes inputs, WorkingTypes types);
 
 /// Wraps `inner` in the casts that `model` has, if any.
 SharedOperation with_casts_of(const Operation& model, SharedOperation inner);
+
+/// Makes an operation of the class `Kind` that runs in the working types, with the casts it needs.
+template <class Kind, class Attributes>
+SharedOperation make_with_casts(const WorkingTypes& types, const Attributes& attributes,
+                                const TensorTypes& inputs) {
+  return with_casts(std::make_shared<Kind>(attributes, after_casts(inputs, types)), inputs, types);
+}
 
 /// Makes an operation of the class `Kind`, with the casts that a type rule asks for.
 template <class Kind, class Attributes>
@@ -61,8 +74,7 @@ SharedOperation make_with_casts(TypeRule rule, const Attributes& attributes,
   if (rule == TypeRule::AsGiven) {
     return std::make_shared<Kind>(attributes, inputs);
   }
-  const WorkingTypes types = working_types(rule, inputs);
-  return with_casts(std::make_shared<Kind>(attributes, after_casts(inputs, types)), inputs, types);
+  return make_with_casts<Kind>(working_types(rule, inputs), attributes, inputs);
 }
 
 }  // namespace tilesim::compiler

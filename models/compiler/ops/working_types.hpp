@@ -8,11 +8,11 @@ using ElementTypes = std::vector<ElementType>;
 
 /// How an op treats inputs that differ in type, or whose type the tiles have no arithmetic for.
 enum class TypeRule : std::uint8_t {
-  AsGiven,  ///< The op only moves or casts its elements.
-  Joining,  ///< The op only moves its elements, but all must have one type.
-  Picking,  ///< The op compares or selects, in any type.
+  AsGiven,     ///< The op only moves or casts its elements.
+  Joining,     ///< The op only moves its elements, but all must have one type.
+  Picking,     ///< The op compares or selects, in any type.
   Arithmetic,  ///< The op has kernels for floats and for integers.
-  Floating,  ///< The op has only floating kernels, and integer inputs give a float.
+  Floating,    ///< The op has only floating kernels, and integer inputs give a float.
   /// The op has only floating kernels, for inputs of one type. Integer inputs give an integer.
   Product,
 };
@@ -21,7 +21,7 @@ enum class TypeRule : std::uint8_t {
 struct WorkingTypes {
   /// The type that each input is cast to, or its own type if it needs no cast.
   ElementTypes inputs;
-  ElementType arithmetic{};  ///< The type that the kernels compute in.
+  ElementType arithmetic{};             ///< The type that the kernels compute in.
   std::optional<ElementType> result{};  ///< The type that the first result is cast back to, if any.
 
   bool operator==(const WorkingTypes&) const = default;

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/passes.hpp"
 
 namespace tilesim::compiler {
@@ -65,23 +66,13 @@ class CopyInserter {
     if (!is_new) {
       return entry->second;
     }
-    const Value original = m_graph[value];
-    entry->second = m_graph.add(Value{.name = original.name,
-                                      .type = original.type,
-                                      .is_lasting = is_carried,
-                                      .place = {chip},
-                                      .slice = original.slice,
-                                      .is_thin = original.is_thin && !is_carried,
-                                      .is_carried = is_carried});
-    const Op& producer = m_graph[*original.producer];
-    Op copy{original.name, producer.family, producer.origin};
-    copy.category = OpCategory::Copy;
-    copy.inputs = {value};
-    copy.results = {entry->second};
-    copy.context = from;
-    copy.slice = original.slice;
-    copy.signature = "chip copy " + std::to_string(chip);
-    m_graph.add(std::move(copy));
+    Op copy = copy_op_for(m_graph, value, from, "chip copy " + std::to_string(chip));
+    entry->second = add_move(m_graph, std::move(copy), OpCategory::Copy, {value});
+    Value& result = m_graph[entry->second];
+    result.place = {chip};
+    result.is_carried = is_carried;
+    result.is_lasting = is_carried;
+    result.needs_relayout = m_graph[value].needs_relayout && !is_carried;
     return entry->second;
   }
 
@@ -110,10 +101,7 @@ Graph add_chip_copies(Graph graph) {
     }
   }
   for (Op& op : graph.ops) {
-    op.lag = op.context.stage;
-    if (op.category == OpCategory::Transfer) {
-      op.transfers[0].lag = op.lag;
-    }
+    op.set_lag(op.context.stage);
   }
   return graph;
 }

@@ -19,14 +19,15 @@ class TransferInserter {
 
   Op load(const Graph& graph, ValueId id, const ExecutionContext& context) const {
     const Value& value = graph[id];
-    const SourceTraits& traits = graph.source_traits[value.portion->tensor];
-    Op op = transfer_for(value, traits.origin, context,
-                         {.direction = Direction::In,
-                          .medium = medium_of(traits.location),
-                          .portion = *value.portion,
-                          .is_uniform = traits.location == Location::Broadcast ||
-                                        (traits.location == Location::Remote &&
-                                         traits.is_equal_on_replicas() && !traits.is_state)});
+    const SourceTraits& traits = *graph.traits_of(id);
+    const bool is_shared_weight =
+        traits.location == Location::Remote && traits.is_equal_on_replicas() && !traits.is_state;
+    Op op =
+        transfer_for(value, traits.origin, context,
+                     {.direction = Direction::In,
+                      .medium = medium_of(traits.location),
+                      .portion = *value.portion,
+                      .is_uniform = traits.location == Location::Broadcast || is_shared_weight});
     op.results = {id};
     return op;
   }
@@ -58,7 +59,7 @@ class TransferInserter {
           origin,
           fmt::format("'{}' needs remote memory, and {} has none", value.name, m_machine.name),
           "use chip or host as its location, or set machine.remote.bandwidth")
-          .as_misfit();
+          .as_capacity_error();
     }
     const Count bytes = value.type.bytes().count();
     const Count limit = m_machine.host.largest_transfer.count();
@@ -70,7 +71,7 @@ class TransferInserter {
           fmt::format("split its batch over {} times the steps, use remote memory, or "
                       "raise machine.host.largest_transfer",
                       with_commas(ceil_div(bytes, limit))))
-          .as_misfit();
+          .as_capacity_error();
     }
   }
 
@@ -111,8 +112,7 @@ void separate_remote_weights(Graph& graph) {
   std::map<ValueId, std::map<Reader, ValueId>> by_reader;
   for (Op& op : graph.ops) {
     for (ValueId& input : op.inputs) {
-      const std::optional<Portion>& portion = graph[input].portion;
-      const SourceTraits* traits = portion ? &graph.source_traits[portion->tensor] : nullptr;
+      const SourceTraits* traits = graph.traits_of(input);
       if (traits == nullptr || traits->location != Location::Remote || !traits->is_weight) {
         continue;
       }
@@ -127,6 +127,11 @@ void separate_remote_weights(Graph& graph) {
   }
 }
 
+bool runs_earlier(const ExecutionContext& a, const ExecutionContext& b) {
+  return a.execution_phase < b.execution_phase || a.stage < b.stage ||
+         (a.role == OpRole::Forward && b.role != OpRole::Forward);
+}
+
 /// For each value, the context of its earliest reader.
 std::vector<std::optional<ExecutionContext>> first_uses(const Graph& graph) {
   std::vector<std::optional<ExecutionContext>> uses(graph.values.size());
@@ -134,9 +139,7 @@ std::vector<std::optional<ExecutionContext>> first_uses(const Graph& graph) {
     const ExecutionContext& context = graph[id].context;
     for (const ValueId input : graph[id].inputs) {
       std::optional<ExecutionContext>& first = uses[index(input)];
-      if (!first || context.execution_phase < first->execution_phase ||
-          context.stage < first->stage ||
-          (context.role == OpRole::Forward && first->role != OpRole::Forward)) {
+      if (!first || runs_earlier(context, *first)) {
         first = context;
       }
     }
@@ -156,8 +159,8 @@ std::vector<ValueId> values_to_load(const Graph& graph) {
   }
   std::vector<ValueId> values;
   for (Count i = 0; i < std::ssize(graph.values); ++i) {
-    const std::optional<Portion>& portion = graph.values[i].portion;
-    if (portion && graph.source_traits[portion->tensor].location != Location::Chip) {
+    const SourceTraits* traits = graph.traits_of(id_at<ValueId>(i));
+    if (traits != nullptr && traits->location != Location::Chip) {
       values.push_back(id_at<ValueId>(i));
     }
   }

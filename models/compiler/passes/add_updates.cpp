@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/passes.hpp"
 
 namespace tilesim::compiler {
@@ -13,16 +14,13 @@ ExecutionContext context_of(const Graph& graph, ValueId value) {
 }
 
 /// Adds a copy or an update that is named after its first input. Returns its result.
-ValueId add_op(Graph& graph, OpCategory category, std::vector<ValueId> inputs,
-               const ExecutionContext& context, const Origin& origin) {
-  const Value model = graph[inputs.front()];
-  Op op{model.name, model.name, origin};
-  op.category = category;
-  op.inputs = std::move(inputs);
-  op.results = {graph.add(Value{model.name, model.type})};
+ValueId add_state_move(Graph& graph, OpCategory category, std::vector<ValueId> inputs,
+                       const ExecutionContext& context, const Origin& origin) {
+  const std::string& name = graph[inputs.front()].name;
+  Op op{name, name, origin};
   op.context = context;
-  op.signature = fmt::format("update {} {}", index(category), index(op.inputs.front()));
-  return graph[graph.add(std::move(op))].results.front();
+  op.signature = fmt::format("update {} {}", index(category), index(inputs.front()));
+  return add_move(graph, std::move(op), category, std::move(inputs));
 }
 
 /// Copies each output or new state that is a view of some state, before that state changes. So all
@@ -38,8 +36,8 @@ void copy_views_of_state(Graph& graph) {
   }
   for (Output& output : graph.outputs) {
     if (in_state.contains(output.value)) {
-      output.value = add_op(graph, OpCategory::Copy, {output.value},
-                            context_of(graph, output.value), output.origin);
+      output.value = add_state_move(graph, OpCategory::Copy, {output.value},
+                                    context_of(graph, output.value), output.origin);
     }
   }
 }
@@ -95,7 +93,7 @@ Graph add_updates(Graph graph) {
       continue;  // The store to remote memory is the update.
     }
     for (const auto& [chip, context] : contexts) {
-      output.value = add_op(graph, OpCategory::Update, inputs, context, output.origin);
+      output.value = add_state_move(graph, OpCategory::Update, inputs, context, output.origin);
     }
   }
   return graph;

@@ -30,4 +30,13 @@ ValueId add_auxiliary_op(ir::Builder& builder, const Op& served, const Auxiliary
   return result;
 }
 
+/// Adds `op` as a copy or an update. Its result is a new value with the name and type of its first
+/// input, and is returned.
+ValueId add_move(Graph& graph, Op op, OpCategory category, std::vector<ValueId> inputs);
+
+/// An op that is to copy a result, as yet without operands. It has the result's name and slice, and
+/// the family and origin of its producer.
+Op copy_op_for(const Graph& graph, ValueId result, const ExecutionContext& context,
+               std::string signature);
+
 }  // namespace tilesim::compiler

@@ -167,7 +167,11 @@ Cycles ChainCutter::least_time() const {
   Count enough = m_times.back().count();
   while (enough - too_little > 1 + enough / precision) {
     const Count middle = std::midpoint(too_little, enough);
-    (earliest_cuts(Cycles(middle)) ? enough : too_little) = middle;
+    if (earliest_cuts(Cycles(middle))) {
+      enough = middle;
+    } else {
+      too_little = middle;
+    }
   }
   return Cycles(enough);
 }

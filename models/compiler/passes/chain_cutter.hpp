@@ -58,7 +58,7 @@ class ChainCutter {
 
   const OpChain& m_chain;
   CutTarget m_target;
-  std::vector<Count> m_cuts;  ///< The item after each usable cut, followed by the chain's length.
+  std::vector<Count> m_cuts;    ///< The item after each usable cut, followed by the chain's length.
   std::vector<Cycles> m_times;  ///< For each cut, the time of all the items before it.
   /// For each chip, the cuts at which it may begin. The last entry is for the chain's end.
   std::vector<Window> m_windows;

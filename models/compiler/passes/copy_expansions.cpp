@@ -4,6 +4,7 @@
 #include <set>
 
 #include "models/compiler/ops/views.hpp"
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
 
@@ -26,7 +27,7 @@ class ExpansionCopier {
         op.is_view && (repeats(op) || m_repeating.contains(op.inputs.front()))) {
       for (const ValueId result : op.results) {
         m_repeating.insert(result);
-        m_graph[result].is_thin = true;
+        m_graph[result].needs_relayout = true;
       }
     }
   }
@@ -38,17 +39,9 @@ class ExpansionCopier {
     }
     const auto [entry, is_new] = m_copies.try_emplace(value);
     if (is_new) {
-      const Value view = m_graph[value];
-      entry->second = m_graph.add(Value{.name = view.name, .type = view.type, .slice = view.slice});
-      const Op& producer = m_graph[*view.producer];
-      Op copy{view.name, producer.family, producer.origin};
-      copy.category = OpCategory::Copy;
-      copy.inputs = {value};
-      copy.results = {entry->second};
-      copy.context = producer.context;
-      copy.slice = view.slice;
-      copy.signature = "expansion";
-      m_graph.add(std::move(copy));
+      const ExecutionContext& context = m_graph[*m_graph[value].producer].context;
+      entry->second = add_move(m_graph, copy_op_for(m_graph, value, context, "expansion"),
+                               OpCategory::Copy, {value});
     }
     return entry->second;
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/compiler/ops/reference.hpp"
+#include "models/compiler/ops/broadcast.hpp"
 
 namespace tilesim::compiler {
 namespace {

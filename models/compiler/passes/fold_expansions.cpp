@@ -22,11 +22,10 @@ constexpr Count matrix_rank = 2;
 /// The number of last axes along which an op cannot broadcast: 0 for a pointwise op, and 2 for a
 /// product. Empty if no expansion can be folded into the op.
 std::optional<Count> fixed_axes_of(const Op& op) {
-  const Operation& operation = without_casts(*op.operation);
-  if (dynamic_cast<const Pointwise*>(&operation) != nullptr) {
+  if (operation_as<Pointwise>(op.operation) != nullptr) {
     return 0;
   }
-  const auto* product = dynamic_cast<const Matmul*>(&operation);
+  const auto* product = operation_as<Matmul>(op.operation);
   const auto is_vector = [](const TensorType& input) { return input.shape.size() == 1; };
   // A pinned partition refers to the shapes as the user wrote them, so those must not change.
   if (product == nullptr || product->attributes().search.partition ||

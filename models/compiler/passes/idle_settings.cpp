@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/compiler/passes/training/optimisers.hpp"
 #include "models/compiler/passes/training/pipeline.hpp"
+#include "models/core/wording.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -82,10 +83,35 @@ void note_idle_optimiser_keys(const TrainSettings& train, std::vector<std::strin
   }
 }
 
+/// Notes the weights that could be trained, but that no gradient of the loss reaches.
+void note_untrained_weights(const Graph& graph, std::vector<std::string>& notes) {
+  constexpr std::size_t most_named = 4;
+  std::vector<std::string> names;
+  // The workload's tensors come first among both the traits and the values.
+  for (std::size_t tensor = 0; tensor < graph.source_traits.size(); ++tensor) {
+    const SourceTraits& traits = graph.source_traits[tensor];
+    if (traits.role == SourceRole::Given && traits.is_weight && !traits.is_frozen &&
+        !traits.is_state && is_floating(graph.values[tensor].type.element)) {
+      names.push_back(fmt::format("'{}'", graph.values[tensor].name));
+    }
+  }
+  if (names.empty()) {
+    return;
+  }
+  const std::string count = counted(std::ssize(names), "weight");
+  if (names.size() > most_named) {
+    names.resize(most_named);
+    names.emplace_back("...");
+  }
+  notes.push_back(fmt::format("training leaves {} unchanged, which the loss does not depend on: {}",
+                              count, fmt::join(names, ", ")));
+}
+
 void note_idle_training(const Graph& graph, const RunSettings& run,
                         std::vector<std::string>& notes) {
   const TrainSettings& train = *run.train;
   note_idle_optimiser_keys(train, notes);
+  note_untrained_weights(graph, notes);
   if (train.state.is_sharded && run.replicas == 1 && train.optimiser != Optimiser::Sgd) {
     notes.emplace_back("train.state.sharded splits nothing: it needs several replicas");
   }

@@ -49,10 +49,10 @@ Graph mark_replica_equality(Graph graph, Count replicas) {
   ir::Builder builder(graph);
   // Only weights start out equal. Any other tensor stands for each replica's own data, whatever
   // values this run gives it.
-  for (Value& value : graph.values) {
-    value.is_replica_equal =
-        replicas == 1 ||
-        (value.portion && graph.source_traits[value.portion->tensor].is_equal_on_replicas());
+  for (Count i = 0; i < std::ssize(graph.values); ++i) {
+    const SourceTraits* traits = graph.traits_of(id_at<ValueId>(i));
+    graph.values[i].is_replica_equal =
+        replicas == 1 || (traits != nullptr && traits->is_equal_on_replicas());
   }
   const std::vector<OpId> order = runnable_ops(graph);
   for (bool is_stale = replicas > 1; is_stale;) {

@@ -51,37 +51,32 @@ void forbid_cuts(OpChain& chain, CutTotals divided) {
   }
 }
 
-/// Null for an op's result.
-const SourceTraits* traits_of_tensor(const Graph& graph, ValueId value) {
-  return graph[value].portion ? &graph.source_traits[graph[value].portion->tensor] : nullptr;
-}
-
 bool stays_on_chip(const Graph& graph, ValueId value) {
-  const SourceTraits* traits = traits_of_tensor(graph, value);
+  const SourceTraits* traits = graph.traits_of(value);
   return traits != nullptr && traits->location == Location::Chip;
 }
 
-bool reads_input_data(const Graph& graph, const Op& op) {
-  return std::ranges::any_of(op.inputs, [&](ValueId input) {
-    const SourceTraits* traits = traits_of_tensor(graph, input);
-    return traits != nullptr && !traits->is_weight;
-  });
+/// For each unit, whether it depends on input data, and not on weights alone.
+std::vector<bool> units_with_data(const Graph& graph, std::span<const Unit> units,
+                                  std::span<const Count> unit_of) {
+  std::vector<bool> has_data(units.size());
+  const auto reads_data = [&](OpId op) { return graph.reads_input_data(graph[op]); };
+  const auto passes_data_on = [&](Count earlier) -> bool { return has_data[earlier]; };
+  for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    has_data[unit] = std::ranges::any_of(units[unit], reads_data) ||
+                     std::ranges::any_of(items_before(units[unit], graph, unit_of), passes_data_on);
+  }
+  return has_data;
 }
 
 OpChain in_chain_order(const Graph& graph) {
   const std::vector<Unit> units = runnable_order(graph);
   const std::vector<Count> unit_of = unit_of_each_op(graph, units);
+  const std::vector<bool> has_data = units_with_data(graph, units, unit_of);
   const Count count = std::ssize(units);
-  std::vector<bool> has_data(units.size());
-  for (Count unit = 0; unit < count; ++unit) {
-    has_data[unit] =
-        std::ranges::any_of(units[unit],
-                            [&](OpId op) { return reads_input_data(graph, graph[op]); }) ||
-        std::ranges::any_of(items_before(units[unit], graph, unit_of),
-                            [&](Count earlier) { return static_cast<bool>(has_data[earlier]); });
-  }
+
+  // A unit with data keeps its place. Any other moves to the place of its first reader.
   std::vector<Count> needed_at(units.size(), count);
-  std::multimap<Count, ChainItem> by_need;
   for (Count unit = count - 1; unit >= 0; --unit) {
     if (has_data[unit] || needed_at[unit] == count) {
       needed_at[unit] = unit;
@@ -90,6 +85,8 @@ OpChain in_chain_order(const Graph& graph) {
       needed_at[earlier] = std::min(needed_at[earlier], needed_at[unit]);
     }
   }
+
+  std::multimap<Count, ChainItem> by_need;
   for (Count unit = 0; unit < count; ++unit) {
     by_need.emplace(needed_at[unit], ChainItem{units[unit]});
   }
@@ -103,10 +100,10 @@ OpChain in_chain_order(const Graph& graph) {
 std::vector<Bytes> own_bytes_of_values(const OpChain& chain, const Graph& graph, Count slices) {
   std::vector<Bytes> bytes;
   for (Count i = 0; i < std::ssize(graph.values); ++i) {
-    const SourceTraits* traits = traits_of_tensor(graph, id_at<ValueId>(i));
+    const auto id = id_at<ValueId>(i);
+    const SourceTraits* traits = graph.traits_of(id);
     const Count parts = traits != nullptr && traits->is_weight ? 1 : slices;
-    bytes.emplace_back(
-        stays_on_chip(graph, id_at<ValueId>(i)) ? 0 : graph.values[i].type.bytes().count() / parts);
+    bytes.emplace_back(stays_on_chip(graph, id) ? 0 : graph[id].type.bytes().count() / parts);
   }
   for (const Output& output : graph.outputs) {
     if (output.state && output.location == Location::Chip) {
@@ -149,7 +146,7 @@ void add_values(OpChain& chain, const Graph& graph, std::span<const Count> item_
   CutTotals crossing(chain);
   for (Count i = 0; i < std::ssize(graph.values); ++i) {
     const Value& value = graph.values[i];
-    const SourceTraits* traits = traits_of_tensor(graph, id_at<ValueId>(i));
+    const SourceTraits* traits = graph.traits_of(id_at<ValueId>(i));
     std::set<Count> items;
     std::ranges::for_each(readers[i], [&](OpId op) { items.insert(item_of[index(op)]); });
     if (stays_on_chip(graph, id_at<ValueId>(i))) {

@@ -20,7 +20,7 @@ struct ResidentUse {
 struct ChainCut {
   bool is_allowed = true;
   Count repeats = 0;  ///< The number of nested repeats of calls that a cut here would divide.
-  Bytes crossing{};  ///< The bytes that would cross between the chips in each step.
+  Bytes crossing{};   ///< The bytes that would cross between the chips in each step.
   /// The part of those bytes that a stage beginning here would keep for recomputation.
   Bytes kept{};
 };

@@ -74,8 +74,7 @@ void estimate_times(OpChain& chain, const Graph& graph, const RunSettings& run,
         const std::optional<Portion>& portion = graph[input].portion;
         if (portion && !is_loaded[portion->tensor]) {
           is_loaded[portion->tensor] = true;
-          item.time +=
-              time_off_chip(graph[input], graph.source_traits[portion->tensor].location, machine);
+          item.time += time_off_chip(graph[input], graph.traits_of(input)->location, machine);
         }
       }
     }

@@ -35,26 +35,10 @@ void add_gradients_and_state(OpChain& chain, const Graph& graph, const RunSettin
     }
     add_resident_uses(chain, {accumulator_type_of(weight.type, *run.train).bytes()}, items);
     if (!items.empty()) {
-      const SourceTraits& traits = graph.source_traits[weight.portion->tensor];
+      const SourceTraits& traits = *graph.traits_of(trained.value);
       add_resident_uses(chain, {optimiser_state_bytes(weight, traits, run)}, {*items.begin()});
     }
   }
-}
-
-/// By value: whether it differs between micro-batches.
-std::vector<bool> values_of_data(const Graph& graph) {
-  std::vector<bool> is_of_data;
-  for (const Value& value : graph.values) {
-    is_of_data.push_back(value.portion && !graph.source_traits[value.portion->tensor].is_weight);
-  }
-  for (const OpId id : runnable_ops(graph)) {
-    const bool reads_data = std::ranges::any_of(
-        graph[id].inputs, [&](ValueId input) { return is_of_data[index(input)]; });
-    for (const ValueId result : graph[id].results) {
-      is_of_data[index(result)] = reads_data;
-    }
-  }
-  return is_of_data;
 }
 
 /// Adds to a chain the memory of the forward values that the backward pass reads.
@@ -69,7 +53,8 @@ class KeptValues {
         m_slices(run.place.mode == PlaceMode::Stages ? 1 : run.batch.factor) {}
 
   void add() && {
-    const std::vector<bool> is_of_data = values_of_data(m_step);
+    const std::vector<bool> is_of_data =
+        values_depending_on(m_step, [&](ValueId tensor) { return m_step.is_input_data(tensor); });
     for (Count i = 0; i < std::ssize(m_step.values); ++i) {
       add_value(id_at<ValueId>(i), is_of_data[i]);
     }
@@ -109,7 +94,7 @@ class KeptValues {
     const Value& value = m_step[id];
     const Bytes bytes(value.type.bytes().count() / m_slices);
     if (!value.producer) {
-      if (is_of_data && m_step.source_traits[value.portion->tensor].location != Location::Chip) {
+      if (is_of_data && m_step.traits_of(id)->location != Location::Chip) {
         add_resident_uses(m_chain, {bytes, true}, items_reading(id, false));
       }
       return;
@@ -147,6 +132,20 @@ void keep_stage_inputs(OpChain& chain, const Graph& graph) {
   }
 }
 
+/// The slots in the stash of a stage that `later` forward stages follow.
+Count stash_slots(PipelineSchedule schedule, Count later) {
+  switch (schedule) {
+    case PipelineSchedule::Fused:
+      return later > 0 ? 2 * later + 1 : 0;
+    case PipelineSchedule::Grouped:
+      return 2 * later;
+    case PipelineSchedule::Interleaved:
+      return later;
+    default:
+      return 0;
+  }
+}
+
 }  // namespace
 
 Graph with_backward_pass(Graph graph, const RunSettings& run) {
@@ -173,10 +172,8 @@ void add_training_bytes(OpChain& chain, const Graph& graph, const RunSettings& r
 
 std::vector<Count> micro_batches_held(PipelineSchedule schedule, Count stages) {
   std::vector<Count> held;
-  for (Count later = stages - 1; later >= 0; --later) {
-    const Count fused = later > 0 ? 2 * later + 1 : 0;
-    const std::array<Count, pipeline_schedule_names.size()> slots{fused, 2 * later, later, 0};
-    held.push_back(slots.at(index(schedule)) + 1);
+  for (Count stage = 0; stage < stages; ++stage) {
+    held.push_back(stash_slots(schedule, stages - 1 - stage) + 1);
   }
   return held;
 }

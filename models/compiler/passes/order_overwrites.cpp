@@ -1,5 +1,4 @@
 #include <map>
-#include <set>
 
 #include "models/compiler/passes/passes.hpp"
 
@@ -23,38 +22,52 @@ OpLists successors_of(const Graph& graph, const OpLists& readers) {
   return successors;
 }
 
-std::set<OpId> with_all_successors(OpId first, const OpLists& successors) {
-  std::set<OpId> found{first};
+/// For each op, whether it is `first` or must wait for it. Empty if a group or a slice is among
+/// those, since they are ordered by other rules.
+std::optional<std::vector<bool>> plain_ops_from(const Graph& graph, OpId first,
+                                                const OpLists& successors) {
+  std::vector<bool> is_found(graph.ops.size());
+  is_found[index(first)] = true;
   for (std::vector pending{first}; !pending.empty();) {
     const OpId op = pending.back();
     pending.pop_back();
-    std::ranges::copy_if(successors[index(op)], std::back_inserter(pending),
-                         [&](OpId next) { return found.insert(next).second; });
+    if (!graph[op].group.empty() || graph[op].slice) {
+      return std::nullopt;
+    }
+    for (const OpId next : successors[index(op)]) {
+      if (!is_found[index(next)]) {
+        is_found[index(next)] = true;
+        pending.push_back(next);
+      }
+    }
   }
-  return found;
+  return is_found;
 }
 
 /// Orders the other readers of some state before the op that computes its new value, where nothing
 /// else orders them. That op can work in place only if it reads the state last.
-void put_readers_first(Graph& graph, const Op& update, const OpLists& readers,
-                       OpLists& successors) {
+void put_readers_first(Graph& graph, OpId update_id, const OpLists& readers, OpLists& successors) {
+  const Op& update = graph[update_id];
   const std::optional<OpId> writer = graph[update.inputs.back()].producer;
   if (!writer || std::ranges::count(graph[*writer].inputs, update.inputs.front()) == 0) {
     return;
   }
-  const auto is_ordered_otherwise = [&](OpId id) {
-    return !graph[id].group.empty() || graph[id].slice;
-  };
-  const std::set<OpId> later = with_all_successors(*writer, successors);
-  if (std::ranges::any_of(later, is_ordered_otherwise)) {
+  std::vector<OpId> others;
+  for (const ValueId value : graph.with_views(update.inputs.front(), readers)) {
+    std::ranges::copy_if(readers[index(value)], std::back_inserter(others), [&](OpId reader) {
+      return reader != *writer && reader != update_id &&
+             graph[reader].context == graph[*writer].context;
+    });
+  }
+  const std::optional<std::vector<bool>> is_later =
+      others.empty() ? std::nullopt : plain_ops_from(graph, *writer, successors);
+  if (!is_later) {
     return;
   }
-  for (const ValueId value : graph.with_views(update.inputs.front(), readers)) {
-    for (const OpId reader : readers[index(value)]) {
-      if (!later.contains(reader) && graph[reader].context == graph[*writer].context) {
-        graph[*writer].after.push_back(reader);
-        successors[index(reader)].push_back(*writer);
-      }
+  for (const OpId reader : others) {
+    if (!(*is_later)[index(reader)]) {
+      graph[*writer].after.push_back(reader);
+      successors[index(reader)].push_back(*writer);
     }
   }
 }
@@ -93,9 +106,9 @@ Graph order_overwrites(Graph graph) {
     }
   }
   OpLists successors = successors_of(graph, readers);
-  for (const Op& op : graph.ops) {
-    if (op.category == OpCategory::Update) {
-      put_readers_first(graph, op, readers, successors);
+  for (const OpId id : graph.op_ids()) {
+    if (graph[id].category == OpCategory::Update) {
+      put_readers_first(graph, id, readers, successors);
     }
   }
   return graph;

@@ -66,23 +66,27 @@ class SliceOrderer {
 
   /// Moves each op of the kind `moved` towards the front. It stops at an op that it depends on, at
   /// one of its own kind, and at one of the `barriers`.
-  void push_to_front(Chain& chain, Kinds barriers) const {
+  void push_to_front(Chain& chain, TaskKind moved, Kinds barriers = {}) const {
+    const auto can_pass = [&](Count unit, Count before) {
+      return !is_among(before, {moved}) && !is_among(before, barriers) &&
+             are_swappable(before, unit);
+    };
     for (std::size_t start = 0; start < chain.size(); ++start) {
-      for (std::size_t i = start;
-           i > 0 && is_among(chain[i], {*barriers.begin()}) && !is_among(chain[i - 1], barriers) &&
-           are_swappable(chain[i - 1], chain[i]);
-           --i) {
+      if (!is_among(chain[start], {moved})) {
+        continue;
+      }
+      for (std::size_t i = start; i > 0 && can_pass(chain[i], chain[i - 1]); --i) {
         std::swap(chain[i - 1], chain[i]);
       }
     }
   }
 
   void push_transfers_outwards(Chain& chain) const {
-    push_to_front(chain, {RemoteLoad});
-    push_to_front(chain, {ToCompute, RemoteLoad});
+    push_to_front(chain, RemoteLoad);
+    push_to_front(chain, ToCompute, {RemoteLoad});
     std::ranges::reverse(chain);
-    push_to_front(chain, {RemoteStore});
-    push_to_front(chain, {ToIo, RemoteStore});
+    push_to_front(chain, RemoteStore);
+    push_to_front(chain, ToIo, {RemoteStore});
     std::ranges::reverse(chain);
   }
 

@@ -5,30 +5,11 @@
 #include <utility>
 
 #include "models/compiler/ir/verifier.hpp"
+#include "models/compiler/passes/outlining_gain.hpp"
 #include "models/compiler/passes/repeated_blocks.hpp"
-#include "models/compiler/planners/views/append.hpp"
 
 namespace tilesim::compiler {
 namespace {
-
-/// The values that pass into and out of one stretch of the order.
-struct Boundary {
-  std::vector<ValueId> arguments;  ///< In the order of their first use.
-  std::vector<ValueId> produced;   ///< Every result of its ops.
-};
-
-Boundary boundary_of(const Graph& graph, std::span<const Unit> units) {
-  Boundary boundary;
-  std::set<ValueId> known;
-  for (const Unit& unit : units) {
-    const Op& op = graph[unit.front()];
-    std::ranges::copy_if(op.inputs, std::back_inserter(boundary.arguments),
-                         [&](ValueId input) { return known.insert(input).second; });
-    known.insert(op.results.begin(), op.results.end());
-    std::ranges::copy(op.results, std::back_inserter(boundary.produced));
-  }
-  return boundary;
-}
 
 /// The ops that read state or compute its next value. They are not outlined, because in a function
 /// they would work on copies and could not update the state in place. Training's accumulators and
@@ -50,12 +31,43 @@ std::set<OpId> ops_on_state(const Graph& graph) {
   return ops;
 }
 
+/// Tracks where each value was last read or written, as the ops are visited in order.
+class LastUses {
+ public:
+  explicit LastUses(const Graph& graph) : m_uses(graph.values.size()) {}
+
+  /// Records the op at a position, and returns the link from each input to its previous use.
+  std::vector<std::optional<BlockItem::Link>> add(const Op& op, Count position) {
+    std::vector<std::optional<BlockItem::Link>> links;
+    Count operand = 0;
+    for (const ValueId input : op.inputs) {
+      std::optional<BlockItem::Link>& link = links.emplace_back();
+      if (const std::optional<Use> last =
+              std::exchange(m_uses[index(input)], Use{position, operand++})) {
+        link = BlockItem::Link{position - last->position, last->operand};
+      }
+    }
+    for (const ValueId result : op.results) {
+      m_uses[index(result)] = Use{position, operand++};
+    }
+    return links;
+  }
+
+ private:
+  struct Use {
+    Count position;
+    Count operand;
+  };
+
+  std::vector<std::optional<Use>> m_uses;
+};
+
 std::vector<BlockItem> items_of(const Schedule& schedule) {
   const Graph& graph = schedule.graph;
   const std::set<OpId> on_state = ops_on_state(graph);
-  std::map<std::tuple<SharedOperation, ExecutionContext, Count, std::optional<Count>>, Count>
-      tokens;
-  std::vector<std::optional<std::pair<Count, Count>>> last_mentions(graph.values.size());
+  using OpKind = std::tuple<SharedOperation, ExecutionContext, Count, std::optional<Count>>;
+  std::map<OpKind, Count> tokens;
+  LastUses last_uses(graph);
   std::vector<BlockItem> items;
   for (const Unit& unit : schedule.order) {
     const Op& op = graph[unit.front()];
@@ -73,105 +85,10 @@ std::vector<BlockItem> items_of(const Schedule& schedule) {
     }
     item.token = tokens.try_emplace({op.operation, context, op.lag, op.slice}, std::ssize(tokens))
                      .first->second;
-    Count operand = 0;
-    for (const ValueId input : op.inputs) {
-      const auto last = std::exchange(last_mentions[index(input)], std::pair(position, operand++));
-      item.inputs.push_back(
-          last ? std::optional(BlockItem::Link{position - last->first, last->second})
-               : std::nullopt);
-    }
-    for (const ValueId result : op.results) {
-      last_mentions[index(result)] = {position, operand++};
-    }
+    item.inputs = last_uses.add(op, position);
   }
   return items;
 }
-
-/// The gain from outlining a block: the code that it saves on a tile, less the memory of the
-/// function's own arguments.
-class OutliningTrade {
- public:
-  OutliningTrade(const Schedule& schedule, const RunSettings& run, const Machine& machine)
-      : m_schedule(schedule),
-        m_tiles(run.compute_tiles(machine).size),
-        m_large_op(machine.overhead.exchange_code * large_op_messages + Bytes(large_op_state)) {}
-
-  /// The gain, in bytes on each tile.
-  Count operator()(const RepeatedBlock& block) const {
-    const auto units = std::span(m_schedule.order).subspan(block.starts.front(), block.length);
-    Count large_ops = 0;
-    Count small_ops = 0;
-    for (const Unit& unit : units) {
-      const Op& op = m_schedule.graph[unit.front()];
-      (is_large(op) ? large_ops : small_ops) += op.is_view ? 0 : 1;
-    }
-    const bool is_asked_for = repeats_a_call(block);
-    if (large_ops == 0 || (large_ops + small_ops == 1 && !is_asked_for)) {
-      return 0;
-    }
-    const Bytes code =
-        m_large_op * large_ops + Bytes(m_large_op.count() / small_ops_per_large) * small_ops;
-    // Copying the arguments takes time, so a block must save several ops' code, unless the user
-    // wrote a `repeat`.
-    const Bytes least_gain = is_asked_for ? Bytes(0) : m_large_op * least_large_ops_saved;
-    const Count calls = std::ssize(block.starts);
-    return (code * (calls - 1) - argument_bytes(units) - cache_bytes(units) * calls - least_gain)
-        .count();
-  }
-
- private:
-  // The code of a large op, as messages and bytes of vertex state. These figures are typical of a
-  // GC200's fullest tile for the ops of BERT and ResNet-50.
-  static constexpr Count large_op_messages = 192;
-  static constexpr Count large_op_state = 512;
-  static constexpr Count small_ops_per_large = 8;
-  static constexpr Count least_large_ops_saved = 4;
-
-  /// Whether an op has much code: a product, a convolution, a norm or a softmax. In the update,
-  /// those are the collectives and reductions.
-  bool is_large(const Op& op) const {
-    const std::string_view kind = op.operation->name();
-    if (op.context.role == OpRole::Update) {
-      return kind == "reduce" || op.operation->across_replicas() != AcrossReplicas::No;
-    }
-    return kind == "matmul" || kind == "sparse_fc" || kind.starts_with("conv") ||
-           kind.find("_norm") != std::string_view::npos || kind.starts_with("softmax") ||
-           kind.starts_with("cross_entropy");
-  }
-
-  bool repeats_a_call(const RepeatedBlock& block) const {
-    const auto family_at = [&](Count start) -> const std::string& {
-      return m_schedule.graph[m_schedule.order[start].front()].family;
-    };
-    return family_at(block.starts[0]) == family_at(block.starts[1]);
-  }
-
-  Bytes argument_bytes(std::span<const Unit> units) const {
-    Bytes bytes;
-    for (const ValueId argument : boundary_of(m_schedule.graph, units).arguments) {
-      bytes += Bytes(m_schedule.graph[argument].type.bytes().count() / m_tiles);
-    }
-    return bytes;
-  }
-
-  /// The bytes on a tile of the caches that a block appends to. That happens in place, but a call
-  /// would copy each cache out into memory of its own.
-  Bytes cache_bytes(std::span<const Unit> units) const {
-    const Graph& graph = m_schedule.graph;
-    Bytes bytes;
-    for (const Unit& unit : units) {
-      const Op& op = graph[unit.front()];
-      if (is_append(op.operation) && !graph[op.inputs.front()].producer) {
-        bytes += Bytes(graph[op.results.front()].type.bytes().count() / m_tiles);
-      }
-    }
-    return bytes;
-  }
-
-  const Schedule& m_schedule;
-  Count m_tiles;
-  Bytes m_large_op;
-};
 
 /// Writes the functions, and puts calls in place of their blocks.
 class Outliner {
@@ -180,18 +97,19 @@ class Outliner {
       : m_schedule(schedule), m_graph(schedule.graph), m_use_counts(m_graph.use_counts()) {}
 
   void add(const RepeatedBlock& block) {
-    std::vector<Boundary> calls;
+    std::vector<BlockBoundary> calls;
     for (const Count start : block.starts) {
-      calls.push_back(boundary_of(m_graph, units_of(start, block)));
+      calls.push_back(block_boundary(m_graph, units_of(start, block)));
     }
     const std::vector<Count> results = needed_outside(block, calls);
     for (std::size_t i = 0; i < calls.size(); ++i) {
       m_calls.emplace(block.starts[i],
-                      std::pair(call_op(block.starts[i], calls[i], results), block.length));
+                      PlannedCall{call_op(block.starts[i], calls[i], results), block.length});
     }
     m_functions.push_back(
         function_of(units_of(block.starts.front(), block), calls.front(), results));
-    m_functions.back().previous_results = feeds(calls[calls.size() - 2], calls.back(), results);
+    m_functions.back().previous_results =
+        previous_results_of(calls[calls.size() - 2], calls.back(), results);
   }
 
   Module finish() && {
@@ -210,24 +128,29 @@ class Outliner {
         continue;
       }
       std::vector<OpId> replaced;
-      while (std::ssize(replaced) < call->second.second) {
+      while (std::ssize(replaced) < call->second.replaced_ops) {
         replaced.push_back(m_schedule.order[position++].front());
       }
-      keep(module.main.graph.add(std::move(call->second.first)), std::move(replaced));
+      keep(module.main.graph.add(std::move(call->second.op)), std::move(replaced));
     }
     module.main.graph = with_only(std::move(module.main.graph), kept);
     return module;
   }
 
  private:
+  struct PlannedCall {
+    Op op;
+    Count replaced_ops = 0;
+  };
+
   std::span<const Unit> units_of(Count start, const RepeatedBlock& block) const {
     return std::span(m_schedule.order).subspan(start, block.length);
   }
 
-  /// The positions in `Boundary::produced` of the values that are read outside at least one
+  /// The positions in `BlockBoundary::produced` of the values that are read outside at least one
   /// occurrence of the block.
   std::vector<Count> needed_outside(const RepeatedBlock& block,
-                                    std::span<const Boundary> calls) const {
+                                    std::span<const BlockBoundary> calls) const {
     std::map<ValueId, Count> uses_inside;
     for (const Unit& unit : units_of(block.starts.front(), block)) {
       std::ranges::for_each(m_graph[unit.front()].inputs,
@@ -236,7 +159,7 @@ class Outliner {
     std::vector<Count> positions;
     for (Count i = 0; i < std::ssize(calls.front().produced); ++i) {
       const Count inside = uses_inside[calls.front().produced[i]];
-      const auto is_needed = [&](const Boundary& call) {
+      const auto is_needed = [&](const BlockBoundary& call) {
         return m_use_counts[index(call.produced[i])] > inside;
       };
       if (std::ranges::any_of(calls, is_needed)) {
@@ -246,7 +169,7 @@ class Outliner {
     return positions;
   }
 
-  Op call_op(Count start, const Boundary& boundary, std::span<const Count> results) const {
+  Op call_op(Count start, const BlockBoundary& boundary, std::span<const Count> results) const {
     const Op& first = m_graph[m_schedule.order[start].front()];
     Op call{first.name, first.family, first.origin};
     call.category = OpCategory::Call;
@@ -261,7 +184,7 @@ class Outliner {
     return call;
   }
 
-  Function function_of(std::span<const Unit> units, const Boundary& boundary,
+  Function function_of(std::span<const Unit> units, const BlockBoundary& boundary,
                        std::span<const Count> results) const {
     Function function;
     std::map<ValueId, ValueId> own;
@@ -270,7 +193,7 @@ class Outliner {
       return own[outer] = function.graph.add(Value{.name = model.name,
                                                    .type = model.type,
                                                    .place = model.place,
-                                                   .is_thin = model.is_thin});
+                                                   .needs_relayout = model.needs_relayout});
     };
     std::ranges::transform(boundary.arguments, std::back_inserter(function.parameters), add_value);
     for (const Unit& unit : units) {
@@ -288,8 +211,9 @@ class Outliner {
     return function;
   }
 
-  static std::vector<std::optional<Count>> feeds(const Boundary& previous, const Boundary& call,
-                                                 std::span<const Count> results) {
+  static std::vector<std::optional<Count>> previous_results_of(const BlockBoundary& previous,
+                                                               const BlockBoundary& call,
+                                                               std::span<const Count> results) {
     std::vector<std::optional<Count>> previous_results;
     for (const ValueId argument : call.arguments) {
       const auto result =
@@ -304,7 +228,7 @@ class Outliner {
   const Graph& m_graph;
   std::vector<Count> m_use_counts;
   std::vector<Function> m_functions;
-  std::map<Count, std::pair<Op, Count>>
+  std::map<Count, PlannedCall>
       m_calls;  ///< The calls, by the position in the order at which each begins.
 };
 
@@ -314,7 +238,7 @@ Module outline(const Schedule& schedule, const RunSettings& run, const Machine& 
   Outliner outliner(schedule);
   // With `isolate` each op has the chip to itself, so there is no code to share.
   if (run.outline && !run.isolate) {
-    const BlockGain gain = OutliningTrade(schedule, run, machine);
+    const BlockGain gain = outlining_gain(schedule, run, machine);
     for (const RepeatedBlock& block : find_repeated_blocks(items_of(schedule), gain)) {
       outliner.add(block);
     }

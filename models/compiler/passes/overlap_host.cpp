@@ -23,10 +23,7 @@ Graph overlap_host(Graph graph) {
   const Count least =
       graph.ops.empty() ? 0 : std::ranges::min_element(graph.ops, {}, &Op::lag)->lag;
   for (Op& op : graph.ops) {
-    op.lag -= least;
-    if (op.category == OpCategory::Transfer) {
-      op.transfers[0].lag = op.lag;
-    }
+    op.set_lag(op.lag - least);
   }
   return graph;
 }

@@ -15,7 +15,7 @@ namespace {
   throw InputError(op.origin, fmt::format("ops.{}: {}", op.name, problem), remedy);
 }
 
-std::pair<Count, Count> moment_of(const ExecutionContext& context) {
+std::pair<Count, Count> phase_and_stage(const ExecutionContext& context) {
   return {context.execution_phase, context.stage};
 }
 
@@ -24,12 +24,6 @@ std::pair<Count, Count> moment_of(const ExecutionContext& context) {
 ExecutionContext completed(const Placement& asked, const ExecutionContext& usual) {
   return {asked.chip.value_or(asked.stage.value_or(usual.chip)),
           asked.execution_phase.value_or(usual.execution_phase), asked.stage.value_or(usual.stage)};
-}
-
-bool reads_data(const Graph& graph, const Op& op) {
-  return std::ranges::any_of(op.inputs, [&](ValueId input) {
-    return graph[input].portion && !graph.source_traits[graph[input].portion->tensor].is_weight;
-  });
 }
 
 /// Sets each op's context in two sweeps. The forward sweep gives an op the context of the latest op
@@ -43,12 +37,13 @@ void assign_contexts(Graph& graph) {
     std::optional<ExecutionContext> latest;
     for (const OpId earlier : graph.awaited_by(op)) {
       const ExecutionContext& context = graph[earlier].context;
-      if (is_placed[index(earlier)] && (!latest || moment_of(context) > moment_of(*latest))) {
+      if (is_placed[index(earlier)] &&
+          (!latest || phase_and_stage(context) > phase_and_stage(*latest))) {
         latest = context;
       }
     }
     const bool asks = op.requested.chip || op.requested.execution_phase || op.requested.stage;
-    is_placed[index(id)] = latest || asks || reads_data(graph, op);
+    is_placed[index(id)] = latest || asks || graph.reads_input_data(op);
     op.context = completed(op.requested, latest.value_or(ExecutionContext{}));
   }
   std::vector<bool> has_reader(graph.ops.size());
@@ -56,7 +51,8 @@ void assign_contexts(Graph& graph) {
     for (const OpId earlier : graph.awaited_by(graph[id])) {
       ExecutionContext& context = graph[earlier].context;
       if (!is_placed[index(earlier)] &&
-          (!has_reader[index(earlier)] || moment_of(graph[id].context) <= moment_of(context))) {
+          (!has_reader[index(earlier)] ||
+           phase_and_stage(graph[id].context) <= phase_and_stage(context))) {
         context = graph[id].context;
         has_reader[index(earlier)] = true;
       }

@@ -19,11 +19,8 @@ TrainingPasses passes_for_training(const Graph& graph) {
   if (!graph.training) {
     return {};
   }
-  std::vector<ValueId> weights;
-  std::ranges::transform(graph.training->weights, std::back_inserter(weights),
-                         &TrainedWeight::value);
-  const std::vector<bool> active =
-      active_values(graph, weights, graph.outputs[graph.training->loss_output].value);
+  const ValueId loss = graph.outputs[graph.training->loss_output].value;
+  const std::vector<bool> active = active_values(graph, graph.training->weight_values(), loss);
   TrainingPasses passes;
   for (const Op& op : graph.ops) {
     const SparsePass* pass = as_sparse_pass(*op.operation);

@@ -120,6 +120,26 @@ Count sliced_ops(const Graph& graph) {
   return std::ranges::count_if(graph.ops, [](const Op& op) { return op.slice.has_value(); });
 }
 
+/// The passes that order the ops, and merge neighbours. They may add to the report's `notes`.
+void run_ordering_passes(PassRunner& passes, const RunSettings& run,
+                         std::vector<std::string>& notes) {
+  passes.run("order", in_best_order);
+  if (const Count sliced = sliced_ops(passes.graph()); sliced > 0) {
+    passes.run("order_slices", order_slices, run.batch);
+    if (const Count lost = sliced - sliced_ops(passes.graph()); lost > 0) {
+      notes.push_back(fmt::format("{} found no twin in the other slices, and ran after them",
+                                  counted(lost, "op")));
+    }
+  }
+  if (run.merge_exchanges && run.replicas > 1) {
+    passes.run("merge_collectives", merge_collectives);
+  }
+  passes.run("order_carried_values", order_carried_values);
+  if (run.merge_exchanges) {
+    passes.run("merge_transfers", merge_transfers);
+  }
+}
+
 }  // namespace
 
 Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machine,
@@ -132,21 +152,8 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
   // These two need the graph before transfers merge, while each op still has one kind and one lag.
   schedule.timetable = timetable_of(passes.graph(), run);
   schedule.notes = idle_settings(passes.graph(), run);
-  passes.run("order", in_best_order);
-  if (const Count sliced = sliced_ops(passes.graph()); sliced > 0) {
-    passes.run("order_slices", order_slices, run.batch);
-    if (const Count lost = sliced - sliced_ops(passes.graph()); lost > 0) {
-      schedule.notes.push_back(fmt::format(
-          "{} found no twin in the other slices, and ran after them", counted(lost, "op")));
-    }
-  }
-  if (run.merge_exchanges && run.replicas > 1) {
-    passes.run("merge_collectives", merge_collectives);
-  }
-  passes.run("order_carried_values", order_carried_values);
-  if (run.merge_exchanges) {
-    passes.run("merge_transfers", merge_transfers);
-  }
+  run_ordering_passes(passes, run, schedule.notes);
+
   Ordered ordered = std::move(passes).finish();
   for (const Op& op : ordered.graph.ops) {
     schedule.chips = std::max(schedule.chips, op.context.chip + 1);

@@ -8,7 +8,7 @@ namespace tilesim::compiler {
 
 /// The ops that automatic placement gave to one chip.
 struct ChipShare {
-  Interval items;  ///< Positions in the workload's `OpChain`.
+  Interval items;       ///< Positions in the workload's `OpChain`.
   double fullness = 0;  ///< The share of the chip's memory that the ops were estimated to need.
   /// There is an allowed cut among them, so some could go to another chip.
   bool is_divisible = false;
@@ -17,8 +17,8 @@ struct ChipShare {
 /// The result of automatic placement.
 struct Spread {
   std::vector<ChipShare> shares{};  ///< One for each chip. Empty if placement is manual.
-  bool may_fit = false;  ///< By the estimate, every chip has room for its share.
-  std::string note{};  ///< A note for the report.
+  bool may_fit = false;             ///< By the estimate, every chip has room for its share.
+  std::string note{};               ///< A note for the report.
 };
 
 /// All that one replica does in one turn of the step loop.

@@ -115,22 +115,22 @@ class Slicer {
 
   /// The inputs that have a batch axis, in the order in which to try cutting them. Those that are
   /// sliced already come first, and then those with the most axes.
-  std::vector<std::size_t> leads_of(const Op& op) const {
-    std::vector<std::size_t> leads;
+  std::vector<std::size_t> batched_inputs_of(const Op& op) const {
+    std::vector<std::size_t> batched;
     for (std::size_t i = 0; i < op.inputs.size(); ++i) {
       if (m_batch_axes[index(op.inputs[i])]) {
-        leads.push_back(i);
+        batched.push_back(i);
       }
     }
-    std::ranges::stable_sort(leads, std::greater{}, [&](std::size_t i) {
+    std::ranges::stable_sort(batched, std::greater{}, [&](std::size_t i) {
       return std::pair(m_sliced.contains(op.inputs[i]), m_graph[op.inputs[i]].type.shape.size());
     });
-    return leads;
+    return batched;
   }
 
-  std::optional<Choice> choice_led_by(const Op& op, std::size_t lead) const {
-    const ValueId input = op.inputs[lead];
-    std::optional<Slicing> slicing = op.operation->slicing(lead, *m_batch_axes[index(input)]);
+  std::optional<Choice> choice_cutting(const Op& op, std::size_t cut_input) const {
+    const ValueId input = op.inputs[cut_input];
+    std::optional<Slicing> slicing = op.operation->slicing(cut_input, *m_batch_axes[index(input)]);
     if (!slicing || !op.group.empty()) {
       return std::nullopt;
     }
@@ -164,18 +164,18 @@ class Slicer {
   }
 
   void add(OpId id, const Op& op) {
-    const std::vector<std::size_t> leads = leads_of(op);
-    for (const std::size_t lead : leads) {
-      if (const std::optional<Choice> choice = choice_led_by(op, lead)) {
+    const std::vector<std::size_t> batched = batched_inputs_of(op);
+    for (const std::size_t cut_input : batched) {
+      if (const std::optional<Choice> choice = choice_cutting(op, cut_input)) {
         add_clones(id, op, *choice);
         return;
       }
     }
     std::ranges::for_each(op.inputs, [&](ValueId input) { join(input); });
     follow_clones(m_graph[id]);
-    if (!leads.empty()) {
+    if (!batched.empty()) {
       for (const ValueId result : op.results) {
-        pass_batch_on(op.inputs[leads.front()], result);
+        pass_batch_on(op.inputs[batched.front()], result);
       }
     } else if (const auto axis = op.operation->new_batch_axis();
                axis && m_graph[op.results.front()].type.shape[*axis] >= m_batch.factor) {
@@ -254,7 +254,7 @@ class Slicer {
       if (const std::optional<Cut>& cut = choice.results[i]) {
         result.type.shape[cut->axis] = cut->sizes[slice];
       }
-      result.is_thin = op.is_view && m_graph[clone.inputs.front()].is_thin;
+      result.needs_relayout = op.is_view && m_graph[clone.inputs.front()].needs_relayout;
       clone.results[i] = m_builder.add_value(std::move(result));
     }
     follow_clones(clone);
@@ -273,8 +273,9 @@ class Slicer {
       reshape.shape.insert(reshape.shape.begin(), 1);
     }
     Slices steps;
-    for (op.slice = 0; *op.slice < m_batch.factor; ++*op.slice) {
-      const ValueId partial = partials[*op.slice];
+    for (Count slice = 0; slice < m_batch.factor; ++slice) {
+      op.slice = slice;
+      const ValueId partial = partials[slice];
       if (sums && !steps.empty()) {
         steps.push_back(add_auxiliary_op(m_builder, op, {"combine", {partial, steps.back()}},
                                          PointwiseAttributes{kernels::PointwiseFunction::Add}));
@@ -314,10 +315,11 @@ class Slicer {
     // The views are kept by context, so that they never run later than an op that shares them.
     const auto [entry, is_new] = m_views.try_emplace({value, cut, reader.context});
     reader.name = m_graph[value].name;
-    for (reader.slice = 0; is_new && *reader.slice < m_batch.factor; ++*reader.slice) {
-      const SliceAttributes slice{cut.axis, cut.side(*reader.slice)};
-      entry->second.push_back(add_auxiliary_op(m_builder, reader, {"slice", {join(value)}}, slice));
-      m_graph[entry->second.back()].is_thin = true;
+    for (Count slice = 0; is_new && slice < m_batch.factor; ++slice) {
+      reader.slice = slice;
+      const SliceAttributes view{cut.axis, cut.side(slice)};
+      entry->second.push_back(add_auxiliary_op(m_builder, reader, {"slice", {join(value)}}, view));
+      m_graph[entry->second.back()].needs_relayout = true;
     }
     return entry->second;
   }
@@ -356,7 +358,7 @@ class Slicer {
       for (const ValueId id : slices) {
         Value& slice = m_graph[id];
         is_replaced[index(*slice.producer)] = true;
-        slice.is_thin = false;
+        slice.needs_relayout = false;
         slice.is_lasting = whole.is_lasting;
         slice.portion = {whole.portion->tensor,
                          std::get<Cut>(key).box(whole.type.shape, *slice.slice)};

@@ -38,7 +38,7 @@ struct Crowding {
 struct PlaceSettings {
   PlaceMode mode = PlaceMode::Manual;
   std::optional<Count> chips{};  ///< The chips of one replica. By default, the fewest that fit.
-  Origin chips_origin{};  ///< Where the user gave `chips`.
+  Origin chips_origin{};         ///< Where the user gave `chips`.
   /// The chips of all replicas together, if the user has fixed their number.
   std::optional<Count> machine_chips{};
   std::vector<Crowding> crowdings{};  ///< Corrections from earlier attempts.

@@ -18,7 +18,4 @@ struct SlicePosition {
 std::vector<SlicePosition> match_slices(const Graph& graph, std::span<const Unit> order,
                                         Count factor);
 
-/// How far the graph round two ops looks alike, to a depth.
-Count isomorphism_score(const Graph& graph, OpId a, OpId b, Count depth);
-
 }  // namespace tilesim::compiler

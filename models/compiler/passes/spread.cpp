@@ -17,9 +17,9 @@ namespace tilesim::compiler {
 namespace {
 
 /// Chooses how many chips a chain takes, and where it is cut.
-class Spreader {
+class AutomaticPlacer {
  public:
-  Spreader(OpChain chain, const Graph& graph, const RunSettings& run, const Machine& machine)
+  AutomaticPlacer(OpChain chain, const Graph& graph, const RunSettings& run, const Machine& machine)
       : m_chain(std::move(chain)),
         m_graph(graph),
         m_run(run),
@@ -218,10 +218,10 @@ SpreadChoice choose_spread(const Graph& graph, const RunSettings& run, const Mac
     return {};
   }
   OpChain chain = chain_of(graph, run);
-  Spreader keeping_state(with_state_together(chain, graph), graph, run, machine);
+  AutomaticPlacer keeping_state(with_state_together(chain, graph), graph, run, machine);
   // Without a pipeline, several chips can each keep a copy of some state, if nothing else fits.
   if (run.place.mode == PlaceMode::Chips && !keeping_state.fitting_chips()) {
-    return Spreader(std::move(chain), graph, run, machine).choose();
+    return AutomaticPlacer(std::move(chain), graph, run, machine).choose();
   }
   return std::move(keeping_state).choose();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/compiler/planners/exchange_price.hpp"
+#include "models/kernels/copy_figures.hpp"
 
 namespace tilesim::compiler {
 
@@ -27,10 +28,7 @@ class CorrectedPrices {
 
   /// The cycles of those copies, if the workers share them evenly.
   Cycles copying(const Copies& copies) const {
-    constexpr Count per_descriptor = 8;
-    constexpr Count per_run = 2;
-    constexpr Count per_misaligned_element = 2;
-    constexpr Count least_share_bytes = 64;
+    using namespace kernels::copy_figures;
     if (copies.descriptors == 0) {
       return {};
     }
@@ -38,10 +36,10 @@ class CorrectedPrices {
     const Count shares = std::clamp(ceil_div(bytes, least_share_bytes), copies.descriptors,
                                     copies.descriptors * m_tile.workers());
     const Count work = m_tile.copying(copies.aligned.count()) +
-                       copies.misaligned_elements * per_misaligned_element +
-                       std::max<Count>(copies.runs - shares, 0) * per_run;
+                       copies.misaligned_elements * word_bundles +
+                       std::max<Count>(copies.runs - shares, 0) * next_run_bundles;
     return m_tile.supervisor_vertex(m_tile.entering_copy() +
-                                    ceil_div(shares, m_tile.workers()) * per_descriptor +
+                                    ceil_div(shares, m_tile.workers()) * descriptor_bundles +
                                     ceil_div(work, std::min(shares, m_tile.workers())));
   }
 

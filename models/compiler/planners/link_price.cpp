@@ -9,7 +9,9 @@ void LinkPrice::add(Count from, Count to, fabric::Flow flow) {
   Cycles latency;
   for (const fabric::Hop& hop : route.hops) {
     latency += hop.latency;
-    m_carrying = std::max(m_carrying, m_loads[hop.link] += hop.holding);
+    Cycles& load = m_loads[hop.link];
+    load += hop.holding;
+    m_carrying = std::max(m_carrying, load);
   }
   m_sync = std::max(m_sync, m_network.sync(from, to));
   m_latency = std::max(m_latency, latency);

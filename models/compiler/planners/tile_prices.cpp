@@ -1,5 +1,6 @@
 #include "models/compiler/planners/tile_prices.hpp"
 
+#include "models/kernels/copy_figures.hpp"
 #include "models/kernels/spread.hpp"
 
 namespace tilesim::compiler {
@@ -24,8 +25,8 @@ Cycles TilePrices::worker_vertices(Count slowest_worker, Count vertices) const {
 
 Cycles TilePrices::copy_call() const {
   // With a GC200's launch this makes PopLibs's empirical 288 clocks.
-  constexpr Count descriptor_bundles = 8;
-  return supervisor_vertex(entering_copy() + descriptor_bundles);
+
+  return supervisor_vertex(entering_copy() + kernels::copy_figures::descriptor_bundles);
 }
 
 Count TilePrices::accumulating(Count bytes) const {

@@ -82,10 +82,10 @@ void add_tensor_spans(schedule::Problem& problem, const Graph& graph, std::span<
   for (std::size_t i = 0; i < users.size(); ++i) {
     const Value& value = graph.values[i];
     if (!users[i].empty() && !value.is_lasting) {
-      problem.spans.push_back({{.bytes = static_cast<double>(value.type.bytes().count())},
-                               {users[i].begin(), users[i].end()},
-                               !value.producer,
-                               kept[i]});
+      problem.spans.push_back({.weight = {.bytes = static_cast<double>(value.type.bytes().count())},
+                               .nodes = {users[i].begin(), users[i].end()},
+                               .from_start = !value.producer,
+                               .to_end = kept[i]});
     }
   }
 }
@@ -93,8 +93,12 @@ void add_tensor_spans(schedule::Problem& problem, const Graph& graph, std::span<
 /// The cost of delaying an op by one position.
 schedule::OrderCost urgency_of(const Op& op, Count level) {
   schedule::OrderCost urgency{.level = static_cast<double>(-level)};
-  (op.slice ? urgency.slice_priority : urgency.priority) = static_cast<double>(op.priority);
-  urgency.slice = op.slice ? -static_cast<double>(*op.slice + 1) : 0;
+  if (op.slice) {
+    urgency.slice = -static_cast<double>(*op.slice + 1);
+    urgency.slice_priority = static_cast<double>(op.priority);
+  } else {
+    urgency.priority = static_cast<double>(op.priority);
+  }
   return urgency;
 }
 
@@ -109,7 +113,7 @@ void add_preferences(schedule::Problem& problem, const Graph& graph, std::span<c
     const Count level = (op.context.execution_phase + op.context.stage) * round_count + rounds[i];
     if (const schedule::OrderCost urgency = urgency_of(op, level);
         urgency != schedule::OrderCost{}) {
-      problem.spans.push_back({urgency, {unit_of[i]}, true});
+      problem.spans.push_back({.weight = urgency, .nodes = {unit_of[i]}, .from_start = true});
     }
     if (op.tied_to) {
       problem.spans.push_back({{.tie = 1}, {unit_of[index(*op.tied_to)], unit_of[i]}});

@@ -10,6 +10,8 @@ namespace {
 /// The furthest that a block moves at once. The limit keeps a wide graph from taking quadratic
 /// time.
 constexpr Count longest_move = 512;
+
+/// The search stops after this many steps, plus some for each node.
 constexpr Count base_budget = 2'000'000;
 constexpr Count budget_per_node = 1'000;
 
@@ -32,8 +34,11 @@ class BlockShifter {
     flip();
     for (std::size_t i = 0; i < m_spans.size(); ++i) {
       const WeightedSpan& span = m_problem.spans[i];
-      m_spans[i].first = (m_mirrored ? span.to_end : span.from_start) ? -1 : 0;
-      m_spans[i].last = (m_mirrored ? span.from_start : span.to_end) ? size() : 0;
+      const bool from_start = m_mirrored ? span.to_end : span.from_start;
+      const bool to_end = m_mirrored ? span.from_start : span.to_end;
+      // An open end lies outside the order, where `update_places` leaves it.
+      m_spans[i].first = from_start ? -1 : 0;
+      m_spans[i].last = to_end ? size() : 0;
     }
     update_places(0, size());
     bool moved = false;
@@ -72,14 +77,19 @@ class BlockShifter {
   /// Updates the places of nodes and spans, after the nodes in [begin, end) have been permuted.
   void update_places(Count begin, Count end) {
     const auto is_inside = [&](Count place) { return begin <= place && place < end; };
-    for (Count i = 0; i < end - begin; ++i) {
-      m_place[m_order[begin + i]] = begin + i;
-      for (const Count span : m_spans_of[m_order[begin + i]]) {
-        m_spans[span].last = is_inside(m_spans[span].last) ? begin + i : m_spans[span].last;
+    for (Count place = begin; place < end; ++place) {
+      m_place[m_order[place]] = place;
+      for (const Count span : m_spans_of[m_order[place]]) {
+        if (is_inside(m_spans[span].last)) {
+          m_spans[span].last = place;
+        }
       }
-      const Count mirror = end - 1 - i;
-      for (const Count span : m_spans_of[m_order[mirror]]) {
-        m_spans[span].first = is_inside(m_spans[span].first) ? mirror : m_spans[span].first;
+    }
+    for (Count place = end - 1; place >= begin; --place) {
+      for (const Count span : m_spans_of[m_order[place]]) {
+        if (is_inside(m_spans[span].first)) {
+          m_spans[span].first = place;
+        }
       }
     }
     m_budget -= end - begin;
@@ -94,10 +104,15 @@ class BlockShifter {
       for (const Count position : m_spans_of[m_order[place]]) {
         SpanState& span = m_spans[position];
         span.last_in_block = place;
-        if (span.trial != m_trial) {
-          span = {span.first, span.last, m_trial, place, place, span.first >= begin};
-          slope += m_problem.spans[position].weight *
-                   ((span.last < end ? 1 : 0) - (span.opened_by_block ? 1 : 0));
+        if (span.trial == m_trial) {
+          continue;
+        }
+        span.trial = m_trial;
+        span.first_in_block = place;
+        span.opened_by_block = span.first >= begin;
+        if (const bool is_closed_by_block = span.last < end;
+            is_closed_by_block != span.opened_by_block) {
+          slope += m_problem.spans[position].weight * (is_closed_by_block ? 1 : -1);
         }
       }
     }
@@ -109,7 +124,9 @@ class BlockShifter {
     Count barrier = std::min(size(), end + longest_move);
     for (Count place = begin; place < end; ++place) {
       for (const Count next : m_successors[m_order[place]]) {
-        barrier = m_place[next] >= end ? std::min(barrier, m_place[next]) : barrier;
+        if (m_place[next] >= end) {
+          barrier = std::min(barrier, m_place[next]);
+        }
       }
     }
     return barrier;
@@ -121,17 +138,23 @@ class BlockShifter {
     const Count length = end - begin;
     const Count barrier = barrier_of(begin, end);
     m_budget -= length + barrier - end;
+    if (barrier == end) {
+      return end;
+    }
     OrderCost slope = start_trial(begin, end);
     OrderCost change;
-    std::pair<OrderCost, Count> best{{}, end};
+    OrderCost least_change;
+    Count best = end;
     for (Count place = end; place < barrier; ++place) {
       const Count moved = place - end;
       for (const Count position : m_spans_of[m_order[place]]) {
         SpanState& span = m_spans[position];
         const OrderCost& weight = m_problem.spans[position].weight;
         if (span.trial != m_trial) {
-          change +=
-              weight * (length * ((span.first == place ? 1 : 0) - (span.last == place ? 1 : 0)));
+          // The passed node moves back by the block's length, and takes the span's end along.
+          if (const bool opens = span.first == place; opens != (span.last == place)) {
+            change += weight * (opens ? length : -length);
+          }
           continue;
         }
         if (std::exchange(span.opened_by_block, false)) {
@@ -144,9 +167,12 @@ class BlockShifter {
         }
       }
       change += slope;
-      best = change < best.first ? std::pair(change, place + 1) : best;
+      if (change < least_change) {
+        least_change = change;
+        best = place + 1;
+      }
     }
-    return best.second;
+    return best;
   }
 
   const Problem& m_problem;

@@ -13,7 +13,7 @@ namespace tilesim::kernels {
 struct BucketVisit {
   static constexpr Count no_cell = -1;  ///< Matches no subgroup, so the tile skips them all.
 
-  Count cell = 0;  ///< The cell of the matrix whose dense operands the tile has.
+  Count cell = 0;          ///< The cell of the matrix whose dense operands the tile has.
   Count first_bucket = 0;  ///< The number of the first bucket that the tile has.
 };
 

@@ -92,13 +92,6 @@ Count SparseKernel::passes() const {
   return block == largest_block && units < largest_block ? 2 : 1;
 }
 
-MatrixMode SparseKernel::matrix_mode() const {
-  if (data != ElementType::Half) {
-    return MatrixMode::FloatToFloat;
-  }
-  return partials == ElementType::Half ? MatrixMode::HalfToHalf : MatrixMode::HalfToFloat;
-}
-
 SupervisorLoop supervisor_loop(SparseMethod method) {
   static constexpr auto table = std::to_array<SupervisorLoop>(
       {{30, 87}, {30, 86}, {30, 106}, {0, 95}, {42, 96}, {42, 96}, {0, 95}, {0, 110}});

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "models/core/element_type.hpp"
+#include "models/kernels/matrix_mode.hpp"
 #include "models/machine/machine.hpp"
 #include "models/program/work.hpp"
 
@@ -41,7 +42,7 @@ struct SparseKernel {
 
   /// The number of passes per block. A 16 x 16 block needs two on 8 units.
   Count passes() const;
-  MatrixMode matrix_mode() const;
+  MatrixMode matrix_mode() const { return matrix_mode_of(data, partials); }
 };
 
 struct SupervisorLoop {

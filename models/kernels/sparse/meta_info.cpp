@@ -15,7 +15,6 @@ constexpr Count workers_word = 7;
 
 constexpr Count share_words = 5;
 constexpr Count gradient_share_words = 4;
-constexpr Count word_range = largest_meta_word + 1;
 
 Count header_words(const MetaFormat& format) {
   return format.blocks ? workers_word : workers_word + 2;
@@ -23,17 +22,6 @@ Count header_words(const MetaFormat& format) {
 
 Count gradient_table_words(const MetaFormat& format, Count workers) {
   return format.gradient_tables ? (format.blocks ? 0 : 1) + gradient_share_words * workers : 0;
-}
-
-void put(MetaWords& words, std::initializer_list<Count> values) {
-  for (const Count value : values) {
-    ensure(value >= 0 && value <= largest_meta_word, "a word of meta-info needs over 16 bits");
-    words.push_back(static_cast<MetaWord>(value));
-  }
-}
-
-void put_long(MetaWords& words, Count value) {
-  put(words, {value % word_range, value / word_range});
 }
 
 /// Divides a subgroup among the workers. Up to two rows for each worker are split as a grid of rows
@@ -58,6 +46,17 @@ GridParts share_rows(std::span<const Count> row_ends, const MetaFormat& format) 
 
 }  // namespace
 
+void put_words(MetaWords& words, std::initializer_list<Count> numbers) {
+  for (const Count number : numbers) {
+    ensure(number >= 0 && number <= largest_meta_word, "a word of meta-info needs over 16 bits");
+    words.push_back(static_cast<MetaWord>(number));
+  }
+}
+
+void put_long_word(MetaWords& words, Count number) {
+  put_words(words, {number % meta_word_range, number / meta_word_range});
+}
+
 Count MetaFormat::fixed_words() const {
   return header_words(*this) + (blocks ? 0 : share_words * workers) +
          gradient_table_words(*this, workers);
@@ -69,11 +68,11 @@ void append_subgroup(MetaWords& words, const MetaFormat& format, Count cell,
   std::vector<Count> row_ends;
   for_each_stretch(entries, &MetaEntry::row, [&](std::span<const MetaEntry> row) {
     row_ends.push_back(row.data() + row.size() - entries.data());
-    put(body, {row.front().row, std::ssize(row) - 1});
+    put_words(body, {row.front().row, std::ssize(row) - 1});
     for (const MetaEntry& entry : row) {
-      put(body, {entry.column * format.column_step});
+      put_words(body, {entry.column * format.column_step});
       if (format.transposed) {
-        put(body, {entry.value});
+        put_words(body, {entry.value});
       }
     }
   });
@@ -81,27 +80,28 @@ void append_subgroup(MetaWords& words, const MetaFormat& format, Count cell,
   const GridParts gradient_shares =
       format.gradient_tables ? grid_split(1, std::ssize(entries), format.workers) : GridParts{};
 
-  put(words, {cell + 1, std::ssize(row_ends) - 1});
-  put_long(words, std::ssize(entries));
-  put_long(words, header_words(format) + share_words * std::ssize(shares) +
-                      gradient_table_words(format, std::ssize(gradient_shares)) + std::ssize(body));
-  put(words, {std::ssize(gradient_shares)});
+  put_words(words, {cell + 1, std::ssize(row_ends) - 1});
+  put_long_word(words, std::ssize(entries));
+  put_long_word(words, header_words(format) + share_words * std::ssize(shares) +
+                           gradient_table_words(format, std::ssize(gradient_shares)) +
+                           std::ssize(body));
+  put_words(words, {std::ssize(gradient_shares)});
   if (!format.blocks) {
-    put(words, {std::ssize(shares), format.batch_grains});
+    put_words(words, {std::ssize(shares), format.batch_grains});
   }
   for (const auto& [rows, grains] : shares) {
-    put(words, {rows.begin, rows.size() - 1, grains.begin, grains.size(), 0});
+    put_words(words, {rows.begin, rows.size() - 1, grains.begin, grains.size(), 0});
   }
   words.resize(words.size() + gradient_table_words(format, 0));
   for (const GridPart& share : gradient_shares) {
-    put_long(words, share.columns.begin);
-    put_long(words, share.columns.size());
+    put_long_word(words, share.columns.begin);
+    put_long_word(words, share.columns.size());
   }
   words.insert(words.end(), body.begin(), body.end());
 }
 
 Count Subgroup::long_word(Count position) const {
-  return m_words[position] + word_range * m_words[position + 1];
+  return m_words[position] + meta_word_range * m_words[position + 1];
 }
 
 Count Subgroup::entries() const {

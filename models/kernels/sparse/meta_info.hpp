@@ -20,6 +20,13 @@ using MetaWord = std::uint16_t;
 using MetaWords = std::vector<MetaWord>;
 inline constexpr Count largest_meta_word = 65'535;
 
+/// The base of a *long word*, which is a number in two words with the low one first.
+inline constexpr Count meta_word_range = largest_meta_word + 1;
+
+/// Appends a word for each number. Throws an InternalError if one needs more than 16 bits.
+void put_words(MetaWords& words, std::initializer_list<Count> numbers);
+void put_long_word(MetaWords& words, Count number);
+
 struct MetaFormat {
   bool blocks = false;
   bool gradient_tables = false;

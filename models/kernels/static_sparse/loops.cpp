@@ -29,7 +29,7 @@ struct StaticBlockLoop {
   RowLoop fixed;
   Count per_element;  ///< For each block and element of the batch.
   Count short_batch;  ///< The largest batch that has a shorter loop of its own.
-  Count short_item;  ///< The cycles that replace `fixed.item` in that loop.
+  Count short_item;   ///< The cycles that replace `fixed.item` in that loop.
 };
 
 const StaticBlockLoop& block_loop_of(const StaticKernel& kernel) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kernels/matrix_mode.hpp"
 #include "models/kernels/sparse/loops.hpp"
 
 namespace tilesim::kernels {
@@ -24,9 +25,7 @@ struct StaticKernel {
   /// Whether the partials must be cleared first. The larger float kernels add into them from the
   /// first block on.
   bool clears_partials() const { return data == ElementType::Float && block >= 8; }
-  MatrixMode matrix_mode() const {
-    return data == ElementType::Half ? MatrixMode::HalfToHalf : MatrixMode::FloatToFloat;
-  }
+  MatrixMode matrix_mode() const { return matrix_mode_of(data, data); }
 };
 
 }  // namespace tilesim::kernels

@@ -7,8 +7,6 @@
 namespace tilesim::kernels {
 namespace {
 
-constexpr Count word_range = largest_meta_word + 1;
-
 /// Divides the rows into runs. Each run ends once it has a worker's even share of the entries.
 std::vector<Interval> runs_of_rows(std::span<const Count> row_sizes, Count workers) {
   const Count even = ceil_div(std::reduce(row_sizes.begin(), row_sizes.end()), workers);
@@ -30,16 +28,6 @@ Count column_step(const StaticMetaFormat& format) {
   return format.kernel.block == 1 ? bytes : bytes / vector_word_bytes;
 }
 
-void put_word(MetaWords& words, Count number) {
-  ensure(number < word_range, "a number overflows its word of meta-info");
-  words.push_back(static_cast<MetaWord>(number));
-}
-
-void put_long_word(MetaWords& words, Count number) {
-  put_word(words, number % word_range);
-  put_word(words, number / word_range);
-}
-
 Count take_word(std::span<const MetaWord>& words) {
   ensure(!words.empty(), "meta-info ends too soon");
   const Count number = words.front();
@@ -49,7 +37,7 @@ Count take_word(std::span<const MetaWord>& words) {
 
 Count take_long_word(std::span<const MetaWord>& words) {
   const Count low = take_word(words);
-  return low + take_word(words) * word_range;
+  return low + take_word(words) * meta_word_range;
 }
 
 Interval take_interval(std::span<const MetaWord>& words,
@@ -96,7 +84,7 @@ MetaWords StaticMetaFormat::encode(const StaticMetaInfo& info) const {
   const bool has_blocks = kernel.block > 1;
   MetaWords stored;
   if (has_blocks) {
-    put_word(stored, std::ssize(info.shares));
+    put_words(stored, {std::ssize(info.shares)});
   }
   for (Count worker = 0; worker < workers; ++worker) {
     const WorkerShare share =
@@ -105,14 +93,17 @@ MetaWords StaticMetaFormat::encode(const StaticMetaInfo& info) const {
       put_long_word(stored, share.rows.begin);
       put_long_word(stored, share.rows.size());
     }
-    put_word(stored, share.batch.begin);
-    put_word(stored, share.batch.size());
+    put_words(stored, {share.batch.begin, share.batch.size()});
   }
   auto column = info.columns.begin();
   for (const Count size : info.row_sizes) {
-    (has_blocks ? put_long_word : put_word)(stored, size);
+    if (has_blocks) {
+      put_long_word(stored, size);
+    } else {
+      put_words(stored, {size});
+    }
     for (Count entry = 0; entry < size; ++entry) {
-      put_word(stored, *column++ * column_step(*this));
+      put_words(stored, {*column++ * column_step(*this)});
     }
   }
   return stored;

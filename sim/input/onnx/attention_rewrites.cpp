@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-#include "models/compiler/ops/reference.hpp"
+#include "models/compiler/ops/broadcast.hpp"
 #include "sim/input/onnx/rewriter.hpp"
 
 namespace tilesim::input::onnx {

@@ -80,7 +80,7 @@ struct PolynomialReader {
 /// what the check allows one op.
 bool agrees(const std::optional<Polynomial>& given, const Polynomial& wanted, ElementType type) {
   constexpr double part_of_allowance = 0.25;
-  const double tolerance = part_of_allowance * compiler::allowance_of(type);
+  const double tolerance = part_of_allowance * compiler::tolerance_of(type);
   const auto is_near = [&](const auto& a, const auto& b) {
     return a.first == b.first && std::abs(a.second - b.second) <= tolerance * b.second;
   };

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "models/compiler/ops/reference.hpp"
+#include "models/compiler/ops/broadcast.hpp"
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
 #include "sim/input/onnx/rules.hpp"

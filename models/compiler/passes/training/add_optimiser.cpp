@@ -5,6 +5,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "models/compiler/ops/views.hpp"
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/training/gradient_sums.hpp"
 #include "models/compiler/passes/training/optimisers.hpp"
 
@@ -44,7 +45,7 @@ class OptimiserAdder {
       return std::tuple(-*chips_reading(weight).begin(), type.elements(), type.shape);
     });
     for (const TrainedWeight& weight : weights) {
-      const SourceTraits traits = m_graph.source_traits[m_graph[weight.value].portion->tensor];
+      const SourceTraits traits = *m_graph.traits_of(weight.value);
       blaming(traits.origin, "tensors." + m_graph[weight.value].name,
               [&] { add_update(weight, traits); });
     }
@@ -71,7 +72,7 @@ class OptimiserAdder {
     for (Output& output : m_graph.outputs) {
       if (views.contains(output.value) && output.location == Location::Chip) {
         const Op copy = part_of_op(m_graph[*m_graph[output.value].producer], "keep");
-        output.value = m_editor.add_move(copy, OpCategory::Copy, {output.value});
+        output.value = add_move(m_graph, copy, OpCategory::Copy, {output.value});
       }
     }
   }
@@ -131,11 +132,12 @@ class OptimiserAdder {
     const TensorType type = gradient_type_of(m_graph[weight.value].type);
     std::optional<ValueId> sum;
     for (const auto& [chip, gradient] : weight.gradients) {
-      // Only an op's result can be sent to another chip, so the accumulator is passed through a
-      // view.
-      const ValueId term = chip == writer.chip() ? gradient
-                                                 : writer.on_chip(chip).add(
-                                                       ReshapeAttributes{type.shape}, {gradient});
+      ValueId term = gradient;
+      if (chip != writer.chip()) {
+        // Only an op's result can be sent to another chip, so the accumulator is passed through a
+        // view.
+        term = writer.on_chip(chip).add(ReshapeAttributes{type.shape}, {gradient});
+      }
       sum = sum ? writer.apply(kernels::PointwiseFunction::Add, {*sum, term}) : term;
     }
     return sum ? *sum
@@ -181,7 +183,7 @@ class OptimiserAdder {
   /// The readers of each value, before the update was added.
   std::vector<std::vector<OpId>> m_readers;
   ExecutionContext m_batch{.role = OpRole::Update};  ///< The first phase of the open batch.
-  Bytes m_filled;  ///< The bytes of the open batch.
+  Bytes m_filled;                                    ///< The bytes of the open batch.
   std::map<Count, BiasCorrection> m_corrections;     ///< By chip.
 };
 

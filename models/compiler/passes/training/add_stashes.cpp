@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/training/editor.hpp"
 #include "models/compiler/passes/training/pipeline.hpp"
 
@@ -72,12 +73,9 @@ class Stasher {
 
   ValueId add_copy(ValueId value, ValueId input, const ExecutionContext& context, Count priority) {
     const Op& producer = m_graph[*m_graph[value].producer];
-    Op copy{m_graph[value].name, producer.family, producer.origin};
-    copy.context = context;
-    copy.slice = m_graph[value].slice;
+    Op copy = copy_op_for(m_graph, value, context, "stash " + producer.signature);
     copy.priority = priority;
-    copy.signature = fmt::format("stash {}", producer.signature);
-    return m_editor.add_move(std::move(copy), OpCategory::Copy, {input});
+    return add_move(m_graph, std::move(copy), OpCategory::Copy, {input});
   }
 
   ValueId carried(ValueId value) {

@@ -6,10 +6,10 @@ namespace tilesim::compiler {
 
 std::vector<ValueId> BackwardWriter::add_operation(std::string_view part,
                                                    const SharedOperation& operation,
-                                                   std::vector<ValueId> inputs) {
+                                                   const std::vector<ValueId>& inputs) {
   Op op = part_of_op(m_served, part);
   op.context = context();
-  op.inputs = std::move(inputs);
+  op.inputs = inputs;
   const OpId id = m_editor.append(std::move(op), operation);
   return m_editor.graph[id].results;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/compiler/gradients/writer.hpp"
 #include "models/compiler/passes/training/editor.hpp"
 #include "models/compiler/passes/training/pipeline.hpp"
 
@@ -10,7 +11,7 @@ namespace tilesim::compiler {
 ///
 /// The ops run in the order in which they are added. That frees each layer's values before the next
 /// layer's are recomputed.
-class BackwardWriter {
+class BackwardWriter final : public GradientWriter {
  public:
   BackwardWriter(TrainingEditor& editor, const TrainingPipeline& pipeline)
       : m_editor(editor), m_pipeline(pipeline) {}
@@ -22,18 +23,14 @@ class BackwardWriter {
     return m_pipeline.mirrored(m_served.context, role);
   }
 
+  TensorType type_of(ValueId value) const override { return m_editor.graph[value].type; }
+
   std::vector<ValueId> add_operation(std::string_view part, const SharedOperation& operation,
-                                     std::vector<ValueId> inputs);
-  template <class Attributes>
-  ValueId add(std::string_view part, const Attributes& attributes,
-              const std::vector<ValueId>& inputs) {
-    const SharedOperation operation = make_operation(attributes, m_editor.types_of(inputs));
-    return add_operation(part, operation, inputs).front();
-  }
+                                     const std::vector<ValueId>& inputs) override;
 
   /// A constant tensor. It is a view of a scalar, and takes no memory until an op needs it written
   /// out.
-  ValueId filled(const TensorType& type, double value);
+  ValueId filled(const TensorType& type, double value) override;
 
  private:
   TrainingEditor& m_editor;

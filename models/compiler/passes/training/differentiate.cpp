@@ -97,7 +97,7 @@ class Differentiator final : public GradientContext {
 
   void give(std::size_t input, ValueId gradient) override {
     if (joins_slices(served())) {
-      m_graph[gradient].is_thin = true;
+      m_graph[gradient].needs_relayout = true;
     }
     m_sums.add(own_input(input), gradient);
   }
@@ -128,10 +128,7 @@ class Differentiator final : public GradientContext {
   /// Makes the forward ops keep the extra results that their rules read. Returns, for each value,
   /// whether it has a gradient.
   std::vector<bool> prepare_forward_ops() {
-    std::vector<ValueId> weights;
-    std::ranges::transform(m_editor.training.weights, std::back_inserter(weights),
-                           &TrainedWeight::value);
-    std::vector<bool> active = active_values(m_graph, weights, m_loss);
+    std::vector<bool> active = active_values(m_graph, m_editor.training.weight_values(), m_loss);
     for (const OpId id : m_graph.op_ids()) {
       if (std::ranges::any_of(m_graph[id].results, [&](ValueId v) { return active[index(v)]; })) {
         m_editor.set_operation(id, for_training(m_graph[id].operation));

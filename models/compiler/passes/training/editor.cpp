@@ -57,14 +57,6 @@ OpId TrainingEditor::append(Op op, const SharedOperation& operation) {
   return m_last_appended[sequence] = add(std::move(op), operation);
 }
 
-ValueId TrainingEditor::add_move(Op op, OpCategory category, std::vector<ValueId> inputs) {
-  const Value model = graph[inputs.front()];
-  op.category = category;
-  op.inputs = std::move(inputs);
-  op.results = {graph.add(Value{.name = model.name, .type = model.type, .slice = op.slice})};
-  return graph[graph.add(std::move(op))].results.front();
-}
-
 void TrainingEditor::set_operation(OpId id, const SharedOperation& operation) {
   const std::size_t results = operation->result_types().size();
   for (std::size_t i = graph[id].results.size(); i < results; ++i) {

@@ -39,16 +39,12 @@ class TrainingEditor {
   template <class Attributes>
   ValueId add_with(Op op, const Attributes& attributes, std::vector<ValueId> inputs) {
     op.inputs = std::move(inputs);
-    const SharedOperation operation = make_operation(attributes, types_of(op.inputs));
+    const SharedOperation operation = make_operation(attributes, graph.types_of(op.inputs));
     return graph[add(std::move(op), operation)].results.front();
   }
-  /// Adds a copy or an update, whose result is like its first input. Returns that.
-  ValueId add_move(Op op, OpCategory category, std::vector<ValueId> inputs);
-
   /// Replaces an op's operation, and adds values for any extra results.
   void set_operation(OpId id, const SharedOperation& operation);
 
-  TensorTypes types_of(std::span<const ValueId> values) const { return m_builder.types_of(values); }
   /// The workload's output with this number.
   Output& output(Count number);
 

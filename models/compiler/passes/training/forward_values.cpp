@@ -1,6 +1,6 @@
 #include "models/compiler/passes/training/forward_values.hpp"
 
-#include "models/compiler/schedule/order.hpp"
+#include "models/compiler/passes/auxiliary_ops.hpp"
 
 namespace tilesim::compiler {
 
@@ -9,20 +9,9 @@ ForwardValues::ForwardValues(TrainingEditor& editor, BackwardWriter& writer, Rec
       m_graph(editor.graph),
       m_writer(writer),
       m_recompute(recompute),
-      m_is_of_weights(m_graph.values.size()) {
-  for (Count i = 0; i < std::ssize(m_graph.values); ++i) {
-    const std::optional<Portion>& portion = m_graph.values[i].portion;
-    m_is_of_weights[i] =
-        portion && m_graph.source_traits[portion->tensor].is_weight && !is_state(id_at<ValueId>(i));
-  }
-  for (const OpId id : runnable_ops(m_graph)) {
-    const bool is_of_weights = std::ranges::all_of(
-        m_graph[id].inputs, [&](ValueId input) { return m_is_of_weights[index(input)]; });
-    for (const ValueId result : m_graph[id].results) {
-      m_is_of_weights[index(result)] = is_of_weights;
-    }
-  }
-}
+      m_varies(values_depending_on(m_graph, [this](ValueId tensor) {
+        return m_graph.is_input_data(tensor) || is_state(tensor);
+      })) {}
 
 ValueId ForwardValues::get(ValueId value) {
   // This uses a stack, since a chain of recomputed ops may be too long for recursion.
@@ -53,9 +42,8 @@ ForwardValues::Key ForwardValues::key_of(ValueId value) const {
 /// Whether a value is state that each micro-batch changes. Trained weights are not: they stay the
 /// same throughout a step.
 bool ForwardValues::is_state(ValueId value) const {
-  const std::optional<Portion>& portion = m_graph[value].portion;
-  return portion && m_graph.source_traits[portion->tensor].is_state &&
-         m_graph.role_of(value) != SourceRole::TrainedWeight;
+  const SourceTraits* traits = m_graph.traits_of(value);
+  return traits != nullptr && traits->is_state && traits->role != SourceRole::TrainedWeight;
 }
 
 bool ForwardValues::waits_in_stash() const {
@@ -66,7 +54,7 @@ bool ForwardValues::is_recomputed(ValueId value) const {
   if (!m_graph[value].producer) {
     return false;
   }
-  if (m_is_of_weights[index(value)] && waits_in_stash()) {
+  if (!m_varies[index(value)] && waits_in_stash()) {
     return true;
   }
   const Op& producer = m_graph[*m_graph[value].producer];
@@ -89,7 +77,7 @@ ValueId ForwardValues::kept(ValueId value) {
   if (!is_state(value) || !waits_in_stash()) {
     return value;
   }
-  return m_editor.add_move(part_of_op(m_writer.served(), "keep"), OpCategory::Copy, {value});
+  return add_move(m_graph, part_of_op(m_writer.served(), "keep"), OpCategory::Copy, {value});
 }
 
 void ForwardValues::recompute(const Op& original) {
@@ -101,7 +89,7 @@ void ForwardValues::recompute(const Op& original) {
   const OpId id = m_editor.append(std::move(op), original.operation);
   const std::vector<ValueId>& results = m_graph[id].results;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    m_graph[results[i]].is_thin = m_graph[original.results[i]].is_thin;
+    m_graph[results[i]].needs_relayout = m_graph[original.results[i]].needs_relayout;
     m_known.emplace(key_of(original.results[i]), results[i]);
   }
 }

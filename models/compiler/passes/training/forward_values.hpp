@@ -33,7 +33,7 @@ class ForwardValues {
   Recompute m_recompute;
   /// For each forward value, whether it depends on anything but weights that are constant within a
   /// step.
-  std::vector<bool> m_is_of_weights;
+  std::vector<bool> m_varies;
   std::map<Key, ValueId> m_known;
 };
 

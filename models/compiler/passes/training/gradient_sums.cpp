@@ -5,6 +5,7 @@
 #include "models/compiler/ops/pointwise.hpp"
 #include "models/compiler/ops/reduce.hpp"
 #include "models/compiler/ops/views.hpp"
+#include "models/compiler/passes/auxiliary_ops.hpp"
 
 namespace tilesim::compiler {
 namespace {
@@ -41,7 +42,7 @@ void GradientSums::add(ValueId value, ValueId gradient) {
 
 void GradientSums::add_range(ValueId value, Count axis, Interval range, ValueId gradient) {
   const ElementType type = gradient_type_of(type_of(value)).element;
-  sum_of(value).ranges.push_back({axis, range, cast(gradient, type)});
+  sum_of(value).ranges.push_back({axis, range, formula().cast(gradient, type)});
 }
 
 void GradientSums::add_slices(ValueId value, const ScatterAttributes& scatter, ValueId indices,
@@ -49,7 +50,8 @@ void GradientSums::add_slices(ValueId value, const ScatterAttributes& scatter, V
   const TensorType type = gradient_type_of(type_of(value));
   Sum& sum = sum_of(value);
   const ValueId table = sum.total ? *sum.total : m_writer.filled(type, 0);
-  sum.total = m_writer.add("grad", scatter, {table, indices, cast(slices, type_of(table).element)});
+  const ValueId rows = formula().cast(slices, type_of(table).element);
+  sum.total = formula().add(scatter, {table, indices, rows});
 }
 
 ValueId GradientSums::total_of(ValueId value) {
@@ -73,7 +75,7 @@ std::vector<LocalGradient> GradientSums::finish(ValueId weight) {
     Op update = part_of_op(sum.last_reader, "accumulate");
     update.context = m_writer.context();
     update.priority = -1;
-    m_editor.add_move(std::move(update), OpCategory::Update, {*sum.accumulator, total});
+    add_move(m_editor.graph, std::move(update), OpCategory::Update, {*sum.accumulator, total});
     if (gradients.empty() || gradients.back().chip != chip) {
       gradients.push_back({chip, m_editor.alias_of(*sum.accumulator)});
     }
@@ -106,14 +108,6 @@ ValueId GradientSums::accumulator_of(ValueId weight, Count chip) {
   return m_accumulators[{weight, chip}] = m_editor.add_tensor(accumulator);
 }
 
-ValueId GradientSums::cast(ValueId gradient, ElementType type) {
-  if (type_of(gradient).element == type) {
-    return gradient;
-  }
-  const PointwiseAttributes cast{.function = kernels::PointwiseFunction::Cast, .dtype = type};
-  return m_writer.add("grad", cast, {gradient});
-}
-
 /// Sums a gradient over the axes along which a tensor of this type was broadcast.
 ValueId GradientSums::unbroadcast(ValueId gradient, const TensorType& type) {
   const TensorType given = type_of(gradient);
@@ -128,12 +122,9 @@ ValueId GradientSums::unbroadcast(ValueId gradient, const TensorType& type) {
     sum.dtype = type.element;
   }
   if (!sum.dims.empty()) {
-    gradient = m_writer.add("grad", sum, {gradient});
+    gradient = formula().add(sum, {gradient});
   }
-  if (type_of(gradient).shape != type.shape) {
-    gradient = m_writer.add("grad", ReshapeAttributes{type.shape}, {gradient});
-  }
-  return cast(gradient, type.element);
+  return formula().cast(formula().reshape(gradient, type.shape), type.element);
 }
 
 void GradientSums::add_term(Sum& sum, ValueId term) {
@@ -143,12 +134,15 @@ void GradientSums::add_term(Sum& sum, ValueId term) {
     return;
   }
   const char* part = sum.accumulator ? "accumulate" : "sum";
-  // The first slice has nothing to add to, so it gets a view instead. That view is the twin of the
-  // other slices' additions. With no twin, they would wait until all the slices had made their
-  // terms.
-  sum.total = sum.total ? m_writer.add(part, addition_of(type_of(*sum.total), type_of(term)),
-                                       {*sum.total, term})
-                        : m_writer.add(part, ReshapeAttributes{type_of(term).shape}, {term});
+  if (sum.total) {
+    sum.total =
+        m_writer.add(part, addition_of(type_of(*sum.total), type_of(term)), {*sum.total, term});
+  } else {
+    // The first slice has nothing to add to, so it gets a view instead. That view is the twin of
+    // the other slices' additions. With no twin, they would wait until all the slices had made
+    // their terms.
+    sum.total = m_writer.add(part, ReshapeAttributes{type_of(term).shape}, {term});
+  }
   Graph& graph = m_editor.graph;
   graph[*graph[*sum.total].producer].signature = part_of_op(m_writer.served(), part).signature;
 }
@@ -176,7 +170,7 @@ ValueId GradientSums::joined(std::vector<Range>& ranges, const TensorType& type)
     end = range.side.end;
   }
   fill_to(type.shape[axis]);
-  return parts.size() == 1 ? parts.front() : m_writer.add("grad", ConcatAttributes{axis}, parts);
+  return parts.size() == 1 ? parts.front() : formula().add(ConcatAttributes{axis}, parts);
 }
 
 ValueId GradientSums::close(Sum& sum, const TensorType& type) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/compiler/gradients/formula.hpp"
 #include "models/compiler/ops/lookup.hpp"
 #include "models/compiler/passes/training/backward_writer.hpp"
 
@@ -53,10 +54,11 @@ class GradientSums {
   /// A value, and for a weight the chip and stage of the sum.
   using Key = std::pair<ValueId, std::pair<Count, Count>>;
 
-  TensorType type_of(ValueId value) const { return m_editor.graph[value].type; }
+  TensorType type_of(ValueId value) const { return m_writer.type_of(value); }
+  Formula formula() const { return Formula(m_writer); }
   Sum& sum_of(ValueId value);
   ValueId accumulator_of(ValueId weight, Count chip);
-  ValueId cast(ValueId gradient, ElementType type);
+
   ValueId unbroadcast(ValueId gradient, const TensorType& type);
   void add_term(Sum& sum, ValueId term);
   ValueId joined(std::vector<Range>& ranges, const TensorType& type);

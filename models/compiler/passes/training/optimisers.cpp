@@ -69,8 +69,8 @@ class WeightUpdate {
       return momentum_in_accumulator(gradient);
     }
     enter(UpdatePhase::Main);
-    ValueId velocity = advanced("v", m_train.state.v, ScaledAdd, gradient,
-                                {m_train.momentum, m_inputs.gradient_factor});
+    ValueId velocity = add_updated_state("v", m_train.state.v, ScaledAdd, gradient,
+                                         {m_train.momentum, m_inputs.gradient_factor});
     if (m_is_sharded && m_train.state.v != m_gradient_type.element) {
       velocity = m_writer.apply(Cast, {velocity}, {}, m_gradient_type.element);
     }
@@ -109,17 +109,18 @@ class WeightUpdate {
     const double factor = m_inputs.gradient_factor;
     const auto [beta1, beta2] = m_train.betas;
     const ValueId m =
-        advanced("m", m_train.state.m, ScaledAdd, gradient, {beta1, (1 - beta1) * factor});
-    const ValueId v = advanced("v", m_train.state.v, ScaledSquareAdd, gradient,
-                               {beta2, (1 - beta2) * factor * factor});
+        add_updated_state("m", m_train.state.m, ScaledAdd, gradient, {beta1, (1 - beta1) * factor});
+    const ValueId v = add_updated_state("v", m_train.state.v, ScaledSquareAdd, gradient,
+                                        {beta2, (1 - beta2) * factor * factor});
     return gathered(
         m_writer.apply(OverRoot, {m, v, m_inputs.correction.epsilon}, {}, m_gradient_type.element));
   }
 
   /// Adds a state tensor, and the op that updates it from itself and the gradient. Returns the new
   /// value.
-  ValueId advanced(const std::string& name, ElementType type, kernels::PointwiseFunction function,
-                   ValueId gradient, std::array<double, 2> constants) {
+  ValueId add_updated_state(const std::string& name, ElementType type,
+                            kernels::PointwiseFunction function, ValueId gradient,
+                            std::array<double, 2> constants) {
     SourceTraits traits{.location = m_train.state.is_remote ? Location::Remote : Location::Chip,
                         .role = SourceRole::OptimiserState};
     if (m_is_sharded || m_inputs.group.size < m_replicas) {

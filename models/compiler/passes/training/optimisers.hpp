@@ -29,7 +29,7 @@ inline bool keeps_v_in_accumulator(const TrainSettings& train, ElementType accum
 /// The inputs of one weight's update.
 struct UpdateInputs {
   ValueId weight{};
-  ValueId gradient{};  ///< The sum of this replica's gradients.
+  ValueId gradient{};          ///< The sum of this replica's gradients.
   double gradient_factor = 1;  ///< See `Training::gradient_factor`.
   ReplicaGroup group{};        ///< The replicas that hold the same weight.
   BiasCorrection correction{};

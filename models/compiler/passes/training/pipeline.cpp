@@ -64,12 +64,8 @@ Timetable timetable_of(const Graph& graph, const RunSettings& run) {
 Graph time_update(Graph graph, const RunSettings& run) {
   const Count lag = *timetable_of(graph, run).update_lag;
   for (Op& op : graph.ops) {
-    if (op.context.role != OpRole::Update) {
-      continue;
-    }
-    op.lag = lag;
-    if (op.category == OpCategory::Transfer) {
-      op.transfers[0].lag = lag;
+    if (op.context.role == OpRole::Update) {
+      op.set_lag(lag);
     }
   }
   return graph;

@@ -2,6 +2,7 @@
 // it is the same however a step is divided among replicas, stages and slices.
 #include "models/compiler/ops/dropout.hpp"
 #include "models/compiler/ops/pointwise.hpp"
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/training/editor.hpp"
 #include "models/core/random.hpp"
 
@@ -35,8 +36,8 @@ class DropoutSeeder {
     }
     const std::vector<ValueId> inputs{op.inputs.front(), micro_batch_number(op), key_of(op)};
     m_editor.graph[id].inputs = inputs;
-    m_editor.graph[op.results.front()].is_thin = false;
-    m_editor.set_operation(id, make_operation(attributes, m_editor.types_of(inputs)));
+    m_editor.graph[op.results.front()].needs_relayout = false;
+    m_editor.set_operation(id, make_operation(attributes, m_editor.graph.types_of(inputs)));
   }
 
   /// The index at which a slice starts in the whole tensor. An op's slices come in order, so each
@@ -82,14 +83,14 @@ class DropoutSeeder {
       return m_editor.add_with(op, affine, {counter});
     };
     entry->second = plus(0);
-    m_editor.add_move(op, OpCategory::Update, {counter, plus(m_run.replicas)});
+    add_move(m_editor.graph, op, OpCategory::Update, {counter, plus(m_run.replicas)});
     return entry->second;
   }
 
   TrainingEditor m_editor;
   const RunSettings& m_run;
   std::map<ExecutionContext, ValueId> m_numbers;
-  std::map<std::string, ValueId> m_keys;  ///< Each op's key, by name. All its slices share it.
+  std::map<std::string, ValueId> m_keys;      ///< Each op's key, by name. All its slices share it.
   std::map<std::string, Count> m_slice_ends;  ///< The end of each op's latest slice, by name.
 };
 

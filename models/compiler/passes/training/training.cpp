@@ -6,6 +6,28 @@
 
 namespace tilesim::compiler {
 
+std::vector<ValueId> Training::weight_values() const {
+  std::vector<ValueId> values;
+  std::ranges::transform(weights, std::back_inserter(values), &TrainedWeight::value);
+  return values;
+}
+
+std::vector<bool> values_depending_on(const Graph& graph,
+                                      const std::function<bool(ValueId)>& is_source) {
+  std::vector<bool> depends(graph.values.size());
+  for (Count i = 0; i < std::ssize(graph.values); ++i) {
+    depends[i] = graph.values[i].portion && is_source(id_at<ValueId>(i));
+  }
+  for (const OpId id : runnable_ops(graph)) {
+    const bool reads_any = std::ranges::any_of(
+        graph[id].inputs, [&](ValueId input) -> bool { return depends[index(input)]; });
+    for (const ValueId result : graph[id].results) {
+      depends[index(result)] = reads_any;
+    }
+  }
+  return depends;
+}
+
 std::vector<bool> active_values(const Graph& graph, std::span<const ValueId> weights,
                                 ValueId loss) {
   const std::vector<OpId> order = runnable_ops(graph);

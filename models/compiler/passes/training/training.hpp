@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "models/compiler/ir/source.hpp"
 #include "models/compiler/passes/settings.hpp"
 
@@ -27,7 +29,13 @@ struct Training {
   /// The factor that turns the sum of a weight's gradients over a step into the gradient of the
   /// mean loss.
   double gradient_factor = 1;
+
+  std::vector<ValueId> weight_values() const;
 };
+
+/// For each value, whether it is or depends on a tensor for which `is_source` holds.
+std::vector<bool> values_depending_on(const Graph& graph,
+                                      const std::function<bool(ValueId)>& is_source);
 
 /// For each value, whether it has a gradient. It does if it lies on a path of floating values from
 /// one of the weights to the loss.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "models/compiler/passes/auxiliary_ops.hpp"
+
 namespace tilesim::compiler {
 
 UpdateWriter UpdateWriter::on_chip(Count chip) const {
@@ -27,7 +29,7 @@ ValueId UpdateWriter::overwrite(ValueId state, ValueId value) {
   // The update comes last in its phase, so that it breaks no repeated block.
   Op op = m_model;
   op.priority = -1;
-  return m_editor.add_move(std::move(op), OpCategory::Update, {state, value});
+  return add_move(m_editor.graph, std::move(op), OpCategory::Update, {state, value});
 }
 
 void UpdateWriter::store(ValueId state, ValueId value) {

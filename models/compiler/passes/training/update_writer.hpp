@@ -31,7 +31,8 @@ class UpdateWriter {
   ValueId add(const Attributes& attributes, std::vector<ValueId> inputs) {
     Op op = m_model;
     op.inputs = std::move(inputs);
-    const SharedOperation operation = make_operation(attributes, m_editor.types_of(op.inputs));
+    const SharedOperation operation =
+        make_operation(attributes, m_editor.graph.types_of(op.inputs));
     const OpId id = m_editor.append(std::move(op), operation);
     return m_editor.graph[id].results.front();
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "models/compiler/ops/window_reference.hpp"
 #include "models/compiler/planners/conv/bias.hpp"
 #include "models/compiler/planners/conv/cost.hpp"
 #include "models/compiler/planners/conv/expansion.hpp"

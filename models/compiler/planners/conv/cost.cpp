@@ -17,12 +17,15 @@ Count span_of(const kernels::Slide& slide, Count outputs) {
 
 /// A few parts of an axis that represent them all: the two at each end. Every other part is like
 /// one of those.
-std::vector<Interval> telling_parts(const kernels::Slide& slide, Count parts) {
-  std::vector<Interval> telling;
-  for (Count part = 0; part < parts; part = part == 1 ? std::max<Count>(2, parts - 2) : part + 1) {
-    telling.push_back(part_of({0, slide.output}, 1, parts, part));
+std::vector<Interval> representative_parts(const kernels::Slide& slide, Count parts) {
+  std::vector<Interval> chosen;
+  for (Count part = 0; part < std::min<Count>(parts, 2); ++part) {
+    chosen.push_back(part_of({0, slide.output}, 1, parts, part));
   }
-  return telling;
+  for (Count part = std::max<Count>(parts - 2, 2); part < parts; ++part) {
+    chosen.push_back(part_of({0, slide.output}, 1, parts, part));
+  }
+  return chosen;
 }
 
 }  // namespace
@@ -97,7 +100,7 @@ bool Price::is_sent_straight() const {
 
 /// The price of adding halos to an image that was laid out for this plan. It is copied row by row,
 /// and only its halos must travel.
-ArrivalPrice Price::halos_of_resting_image() const {
+CopyPrice Price::halos_of_stored_image() const {
   const CorrectedPrices& prices = m_products.corrected_prices();
   const Bytes bytes = own_image() * m_choice.serial_inputs;
   const Count down = span_of(m_round.slides[0], m_own.rows);
@@ -110,8 +113,8 @@ ArrivalPrice Price::halos_of_resting_image() const {
   const Bytes halos(bytes.count() - scaled(bytes.count(), inner, down * across));
   const Count rows = std::max<Count>(m_own.groups * m_own.inputs * m_own.batch * down, 1);
   // If several tiles share a slice, adding halos shifts each tile's share, so most of it moves.
-  ArrivalPrice price{prices.exchange(prices.streaming(m_choice.parts.outputs > 1 ? bytes : halos)),
-                     prices.copying({1, rows, bytes})};
+  CopyPrice price{prices.exchange(prices.streaming(m_choice.parts.outputs > 1 ? bytes : halos)),
+                  prices.copying({1, rows, bytes})};
   if (m_choice.parts.columns > 1) {
     // The halos at the sides are a few pixels wide, so they are packed and unpacked.
     price.copying += prices.copying({2, 2 * rows, halos}) * 2;
@@ -133,11 +136,9 @@ ExpandedShare Price::expanded_share(std::size_t axis) const {
   return share;
 }
 
-ArrivalPrice Price::arrival() const {
+CopyPrice Price::image_copy() const {
   const ExchangePrices& exchange = m_products.exchange_prices();
-  const kernels::WindowKernel& kernel = m_choice.kernel;
   const Bytes bytes = own_image() * m_choice.serial_inputs;
-  const Count grain = kernel.input_grain * kernel.group_grain;
   if (const std::optional<std::size_t> axis = m_choice.form.expanded_axis) {
     return price_of_expanding(along_one_axis(m_layer, *axis), expanded_share(*axis), m_tiles,
                               m_products);
@@ -155,22 +156,37 @@ ArrivalPrice Price::arrival() const {
   if (!is_split && !m_products.surroundings().is_a_computed) {
     return {};  // With no halos, the image is created as the kernel reads it.
   }
-  const bool is_padded = pads_channels(m_round, kernel);
+  return general_image_copy();
+}
 
-  // The tiles that hold the last channels are the slowest, if those do not fill a grain.
-  const Count channels = kernel.is_matrix() ? m_round.inputs : m_round.groups;
-  const Count last_run = (is_padded ? channels % grain : grain) * size_of(m_layer.type);
+/// The corrected price of a copy that no short cut avoids.
+CopyPrice Price::general_image_copy() const {
+  const kernels::WindowKernel& kernel = m_choice.kernel;
+  const Bytes bytes = own_image() * m_choice.serial_inputs;
+  const Count grain = kernel.input_grain * kernel.group_grain;
   const Count grain_bytes = grain * size_of(m_layer.type);
-  const Bytes last_block(std::min(m_image.count() / (m_own.groups * m_own.inputs), bytes.count()));
-  ArrivalPrice price =
-      m_products.surroundings().is_a_computed
-          ? price_of({bytes, bytes, grain_bytes, grain_bytes, keeps_rows_whole()}, m_products)
-          : halos_of_resting_image();
-  if (is_padded) {
-    const Bytes real(scaled(last_block.count(), last_run, grain_bytes));
-    const Arrival last{real, real, last_run, last_run, false, true};
-    price.copying = std::max(price.copying, price_of(last, m_products).copying);
+  const ImageCopy whole{.received = bytes,
+                        .sent = bytes,
+                        .run_bytes = grain_bytes,
+                        .alignment_bytes = grain_bytes,
+                        .is_direct = keeps_rows_whole()};
+  CopyPrice price = m_products.surroundings().is_a_computed ? price_of(whole, m_products)
+                                                            : halos_of_stored_image();
+  if (!pads_channels(m_round, kernel)) {
+    return price;
   }
+
+  // The tiles that hold the last channels are the slowest, since those do not fill a grain.
+  const Count channels = kernel.is_matrix() ? m_round.inputs : m_round.groups;
+  const Count last_run = channels % grain * size_of(m_layer.type);
+  const Count last_block = std::min(m_image.count() / (m_own.groups * m_own.inputs), bytes.count());
+  const Bytes unpadded(scaled(last_block, last_run, grain_bytes));
+  const ImageCopy last{.received = unpadded,
+                       .sent = unpadded,
+                       .run_bytes = last_run,
+                       .alignment_bytes = last_run,
+                       .clears = true};
+  price.copying = std::max(price.copying, price_of(last, m_products).copying);
   return price;
 }
 
@@ -205,12 +221,12 @@ Cycles Price::kernel() const {
   }
   Cycles slowest;
   Split brick = m_own;
-  for (const Interval rows : telling_parts(m_round.slides[0], m_choice.parts.rows)) {
-    for (const Interval columns : telling_parts(m_round.slides[1], m_choice.parts.columns)) {
+  for (const Interval rows : representative_parts(m_round.slides[0], m_choice.parts.rows)) {
+    for (const Interval columns : representative_parts(m_round.slides[1], m_choice.parts.columns)) {
       brick.rows = rows.size();
       brick.columns = columns.size();
-      slowest = std::max(
-          slowest, kernel_price(m_round, m_choice.kernel, brick, m_products, Place{rows, columns}));
+      slowest = std::max(slowest, kernel_price(m_round, m_choice.kernel, brick, m_products,
+                                               BrickOutputs{rows, columns}));
     }
   }
   return slowest;
@@ -242,7 +258,7 @@ Cycles Price::cycles_without_pads() const {
 
 Cycles Price::cycles_with(Cycles kernel_cycles) const {
   const Count sums = ceil_div(m_partials, m_choice.parts.inputs) * m_choice.serial_outputs;
-  return arrival().total() +
+  return image_copy().total() +
          (casts() + fetch() + kernel_cycles + summing().total()) * m_choice.rounds() + last_cast() +
          m_products.moving_operand(1, weights_slice().stored_part() * m_choice.rounds()) +
          m_products.reading_result(sums, false);
@@ -278,8 +294,8 @@ Estimate Price::estimate() const {
   summing().add_to(round, exchange);
 
   Estimate estimate{{}, temp_bytes()};
-  arrival().add_to(estimate.cycles, m_choice.form.expanded_axis ? phase::expand : phase::halo,
-                   exchange);
+  image_copy().add_to(estimate.cycles, m_choice.form.expanded_axis ? phase::expand : phase::halo,
+                      exchange);
   estimate.cycles.mention(phase::exchange);
   estimate.cycles.add(round, m_choice.rounds());
   if (const Cycles cast = last_cast(); cast > Cycles(0)) {

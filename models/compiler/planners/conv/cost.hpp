@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/compiler/planners/conv/arrival.hpp"
 #include "models/compiler/planners/conv/choice.hpp"
 #include "models/compiler/planners/conv/expansion.hpp"
+#include "models/compiler/planners/conv/image_copy.hpp"
 #include "models/compiler/planners/dense/cost.hpp"
 
 namespace tilesim::compiler::conv {
@@ -40,8 +40,9 @@ class Price {
   bool keeps_rows_whole() const;
   bool is_sent_straight() const;
   ExpandedShare expanded_share(std::size_t axis) const;
-  ArrivalPrice arrival() const;
-  ArrivalPrice halos_of_resting_image() const;
+  CopyPrice image_copy() const;
+  CopyPrice general_image_copy() const;
+  CopyPrice halos_of_stored_image() const;
   Cycles casts() const { return m_products.casting(image_slice(), weights_slice()); }
   Cycles fetch() const;
   Cycles kernel() const;

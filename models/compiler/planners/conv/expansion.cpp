@@ -37,12 +37,12 @@ Layout image_as_windows(const Layer& layer, const Layout& image) {
 }
 
 /// The number of channels that lie together in the image before it is expanded.
-Count resting_channels(const Layer& layer, Count block) {
+Count stored_channels(const Layer& layer, Count block) {
   return layer.inputs % block == 0 ? block : layer.inputs;
 }
 
-SplitRule resting_rule(const Layer& layer, Count block, Count tiles) {
-  return {std::lcm(resting_channels(layer, block), elements_per_vector(layer.type)), tiles,
+SplitRule storage_rule(const Layer& layer, Count block, Count tiles) {
+  return {std::lcm(stored_channels(layer, block), elements_per_vector(layer.type)), tiles,
           least_bytes_per_tile / size_of(layer.type)};
 }
 
@@ -50,17 +50,17 @@ SplitRule resting_rule(const Layer& layer, Count block, Count tiles) {
 /// evenly over the tiles. A tile sends each of its pixels many times, so the shares must be small.
 Layout pixel_layout(const Layer& layer, Count block, TileSet tiles) {
   const Shape image = image_shape(layer);
-  const Count together = resting_channels(layer, block);
+  const Count together = stored_channels(layer, block);
   const Shape shape{image[1] / together, image[0], image[2], image[3], together};
   const Layout pixels =
       dealt(row_major(shape),
-            split_evenly(element_count(shape), resting_rule(layer, block, tiles.size)), tiles);
+            split_evenly(element_count(shape), storage_rule(layer, block, tiles.size)), tiles);
   return reshaped(transposed(pixels, std::array<Count, 5>{1, 0, 4, 2, 3}), image);
 }
 
 /// The elements that the fullest tile has in that layout.
-Count resting_share(const Layer& layer, Count block, Count tiles) {
-  const SplitRule rule = resting_rule(layer, block, tiles);
+Count stored_share(const Layer& layer, Count block, Count tiles) {
+  const SplitRule rule = storage_rule(layer, block, tiles);
   const Count elements = element_count(image_shape(layer));
   return std::min(round_up(std::max(ceil_div(elements, tiles), rule.least_size), rule.grain),
                   elements);
@@ -69,11 +69,11 @@ Count resting_share(const Layer& layer, Count block, Count tiles) {
 /// The bytes that the busiest of those tiles sends.
 Bytes most_sent(const Layer& layer, Count block, Count tiles) {
   const auto& [down, across] = layer.slides;
-  const Count share = resting_share(layer, block, tiles);
+  const Count share = stored_share(layer, block, tiles);
   const Count widened = scaled(share, across.output * across.taps, across.input);
   // With a stride, some rows are in more windows than others, and a small share may consist only of
   // such rows.
-  const bool is_small = share < resting_channels(layer, block) * across.input * down.stride;
+  const bool is_small = share < stored_channels(layer, block) * across.input * down.stride;
   return bytes_of(layer.type,
                   is_small ? widened * std::min(ceil_div(down.taps, down.stride), down.output)
                            : scaled(widened, down.output * down.taps, down.input));
@@ -85,7 +85,7 @@ Count mean_overlap(Count a, Count b) {
 }
 
 /// Whether a pixel's channels end inside a vector word, so that every copy of them is misaligned.
-bool has_odd_pixels(const Layer& layer) {
+bool has_misaligned_pixels(const Layer& layer) {
   return !fills(layer.type, layer.inputs, vector_word_bytes);
 }
 
@@ -97,7 +97,7 @@ Bytes fetched_whole(const Layer& layer, const ExpandedShare& share, Count tiles)
     return (share.outputs.at(axis) - 1) * slide.stride +
            (share.taps.at(axis) - 1) * slide.dilation + 1;
   };
-  const Count buffer = resting_share(layer, share.block, tiles);
+  const Count buffer = stored_share(layer, share.block, tiles);
   const Count row =
       std::min(reach(1) * layer.inputs + buffer, layer.slides[1].input * layer.inputs);
   return bytes_of(layer.type, std::min(reach(0) * row + buffer, element_count(image_shape(layer))));
@@ -119,8 +119,8 @@ bool has_few_copies(const Layer& layer) {
   return copies(layer.slides[0]) * copies(layer.slides[1]) <= most_copies;
 }
 
-ArrivalPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, Count tiles,
-                                const dense::Prices& prices) {
+CopyPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, Count tiles,
+                             const dense::Prices& prices) {
   const Bytes stored = share.stored;
   const Count block = share.block;
   const ExchangePrices& exchange = prices.exchange_prices();
@@ -135,13 +135,13 @@ ArrivalPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, 
                                       fills(layer.type, alignment, vector_word_bytes))};
   }
   const Count pixels_of_a_sender =
-      ceil_div(resting_share(layer, block, tiles), resting_channels(layer, block));
+      ceil_div(stored_share(layer, block, tiles), stored_channels(layer, block));
   const Count positions =
       share.outputs[1] < across.output ? share.outputs[1] : share.outputs[0] * share.outputs[1];
   const bool keeps_rows_whole =
       layer.inputs % block == 0 && across.stride == 1 &&
       exchange.fabric().sends_runs_of(Bytes(across.output * block * size));
-  Arrival arrival{
+  ImageCopy copy{
       .received = stored,
       .sent = most_sent(layer, block, tiles),
       .run_bytes = mean_overlap(run, block) * size,
@@ -150,10 +150,10 @@ ArrivalPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, 
       .clears = has_pads(layer) || run * layer.taps() % block != 0,
       .runs_per_piece = mean_overlap(ceil_div(pixels_of_a_sender, across.stride), positions)};
   if (const Bytes whole = fetched_whole(layer, share, tiles);
-      has_odd_pixels(layer) && whole <= stored * 2 + most_excess_fetched) {
-    arrival.fetched_whole = whole;
+      has_misaligned_pixels(layer) && whole <= stored * 2 + most_excess_fetched) {
+    copy.fetched_whole = whole;
   }
-  return price_of(arrival, prices);
+  return price_of(copy, prices);
 }
 
 InputRequirement Expansion::requirement(Count block, TileSet tiles) const {
@@ -170,7 +170,7 @@ Tensor Expansion::lower(const Tensor& image, Builder& builder) const {
   clear_padding(builder, expanded, phase::expand, has_pads(m_layer));
   const Tensor windows{share(image_as_windows(m_layer, *image.layout)), image.type,
                        image.variables};
-  if (has_odd_pixels(m_layer)) {
+  if (has_misaligned_pixels(m_layer)) {
     copy_repeated(builder, windows, expanded, phase::expand);
     return expanded;
   }
@@ -203,14 +203,14 @@ Tensor Spreading::lower(const Tensor& packed, StorageId storage, Builder& builde
   return image;
 }
 
-ArrivalPrice price_of_spreading(const Layer& layer, Count block, Count tiles,
-                                const dense::Prices& prices) {
+CopyPrice price_of_spreading(const Layer& layer, Count block, Count tiles,
+                             const dense::Prices& prices) {
   const Layer forward = layer.transposed();
   const TilePrices& tile = prices.tile_prices();
-  const Bytes whole = bytes_of(layer.result_type(), resting_share(forward, block, tiles));
+  const Bytes whole = bytes_of(layer.result_type(), stored_share(forward, block, tiles));
   const Bytes moved(ceil_div(whole.count(), layer.spread()));
-  const Count run = resting_channels(forward, block) * size_of(layer.result_type());
-  ArrivalPrice price = price_of({moved, moved, run, run}, prices);
+  const Count run = stored_channels(forward, block) * size_of(layer.result_type());
+  CopyPrice price = price_of({moved, moved, run, run}, prices);
   price.copying += tile.copy_call() + tile.shared(tile.storing(whole.count()));
   return price;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/compiler/ops/window_layer.hpp"
-#include "models/compiler/planners/conv/arrival.hpp"
+#include "models/compiler/planners/conv/image_copy.hpp"
 #include "models/compiler/planners/op_plan.hpp"
 
 /// Expanding an axis of an image (im2col): each window along it is copied out, and its taps become
@@ -18,15 +18,15 @@ bool has_few_copies(const Layer& layer);
 
 /// The part of an expanded image that the fullest tile holds.
 struct ExpandedShare {
-  Bytes stored;  ///< The bytes that it stores.
+  Bytes stored;                        ///< The bytes that it stores.
   Count block = 1;                     ///< The channels that the kernel reads together.
   std::array<Count, 2> outputs{1, 1};  ///< The rows and the columns of windows that it has.
-  std::array<Count, 2> taps{1, 1};  ///< The taps that it has of each window, down and across.
+  std::array<Count, 2> taps{1, 1};     ///< The taps that it has of each window, down and across.
 };
 
 /// The price of expanding both axes.
-ArrivalPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, Count tiles,
-                                const dense::Prices& prices);
+CopyPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, Count tiles,
+                             const dense::Prices& prices);
 
 class Expansion {
  public:
@@ -64,7 +64,7 @@ class Spreading {
   SharedLayout m_result;
 };
 
-ArrivalPrice price_of_spreading(const Layer& layer, Count block, Count tiles,
-                                const dense::Prices& prices);
+CopyPrice price_of_spreading(const Layer& layer, Count block, Count tiles,
+                             const dense::Prices& prices);
 
 }  // namespace tilesim::compiler::conv

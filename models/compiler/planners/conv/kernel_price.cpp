@@ -20,7 +20,7 @@ Count slowest_worker(const kernels::Field& field, const TilePrices& tile,
 
 /// The slowest workers' clocks, summed over the pieces into which a kernel cuts the window.
 template <class WorkerPrice>
-Cycles over_window(const Layer& layer, const Split& own, const std::optional<Place>& place,
+Cycles over_window(const Layer& layer, const Split& own, const std::optional<BrickOutputs>& place,
                    std::array<Count, 2> piece, const TilePrices& tile, const WorkerPrice& price) {
   if (!place) {
     const kernels::Field field{own.batch * ceil_div(own.rows, layer.slides[0].spread),
@@ -47,7 +47,7 @@ Cycles weight_block_price(const kernels::WindowKernel& kernel, const TilePrices&
 }
 
 Cycles matrix_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                    const dense::Prices& products, const std::optional<Place>& place) {
+                    const dense::Prices& products, const std::optional<BrickOutputs>& place) {
   using Clocks = kernels::MatrixWindowClocks;
   const TilePrices& tile = products.tile_prices();
   const kernels::ProductKernel& product = kernel.product;
@@ -71,7 +71,7 @@ Cycles matrix_price(const Layer& layer, const kernels::WindowKernel& kernel, con
 }
 
 Cycles sliding_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                     const TilePrices& tile, const std::optional<Place>& place) {
+                     const TilePrices& tile, const std::optional<BrickOutputs>& place) {
   using Figures = kernels::SlidingFigures;
   const Figures figures = Figures::of(kernel.loop, layer.slides[1].stride);
   const auto worker = [&](const kernels::WorkerRuns& runs, Count columns) {
@@ -116,7 +116,7 @@ Cycles depthwise_price(const Layer& layer, const Split& own, const TilePrices& t
 }  // namespace
 
 Cycles kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                    const dense::Prices& products, const std::optional<Place>& place) {
+                    const dense::Prices& products, const std::optional<BrickOutputs>& place) {
   const TilePrices& tile = products.tile_prices();
   if (kernel.is_matrix()) {
     return matrix_price(layer, kernel, own, products, place);

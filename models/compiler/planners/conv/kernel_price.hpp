@@ -9,12 +9,12 @@
 namespace tilesim::compiler::conv {
 
 /// The rows and the columns of the result that a brick computes.
-using Place = std::array<Interval, 2>;
+using BrickOutputs = std::array<Interval, 2>;
 
 /// The kernel's cycles for a brick of `own` grains. If the brick's `place` is not given, no tap is
 /// taken to fall on a pad.
 Cycles kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
-                    const dense::Prices& products, const std::optional<Place>& place = {});
+                    const dense::Prices& products, const std::optional<BrickOutputs>& place = {});
 
 /// A lower bound on `kernel_price`, for any brick with these channels and at least `positions`
 /// positions.

@@ -71,7 +71,7 @@ SharedLayout image_of(const Tiling& tiling, bool with_halos, std::vector<Slice>&
 
 }  // namespace
 
-SharedLayout Plan::image_at_rest() const {
+SharedLayout Plan::stored_image() const {
   std::vector<Slice> unused;
   return image_of(tiling, false, unused);
 }

@@ -22,7 +22,7 @@ struct Plan {
   SharedLayout result{};
 
   /// The layout in which to store an image that has none yet.
-  SharedLayout image_at_rest() const;
+  SharedLayout stored_image() const;
   /// The image's layout in which each tile has all the pixels that it reads.
   SharedLayout gathered_image() const;
   /// The layout `halos`, with the axes that an `Expansion` fills.

@@ -1,7 +1,6 @@
 #include "models/compiler/planners/planner.hpp"
 
 #include "models/compiler/ops/window_gradient.hpp"
-#include "models/compiler/ops/window_reference.hpp"
 #include "models/compiler/planners/conv/as_product.hpp"
 #include "models/compiler/planners/conv/bias.hpp"
 #include "models/compiler/planners/conv/expansion.hpp"
@@ -65,7 +64,7 @@ class WindowPlan final : public OpPlan {
     }
     InputRequirement image{.layout = m_plan.halos,
                            .padded = true,
-                           .storage_layout = [this] { return m_plan.image_at_rest(); },
+                           .storage_layout = [this] { return m_plan.stored_image(); },
                            .phase = conv::phase::halo,
                            .is_cast_by_plan = true};
     if (!is_cast && may_gather_straight(m_plan.tiling.layer(), choice) &&

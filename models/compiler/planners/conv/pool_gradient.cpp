@@ -3,119 +3,13 @@
 #include <algorithm>
 
 #include "models/compiler/builder/slices.hpp"
-#include "models/compiler/ops/window_reference.hpp"
 #include "models/compiler/planners/conv/cost.hpp"
+#include "models/compiler/planners/conv/pool_gradient_price.hpp"
 #include "models/compiler/planners/search_helpers.hpp"
 #include "models/kernels/pool_gradient.hpp"
-#include "models/kernels/window_figures.hpp"
 
 namespace tilesim::compiler::conv {
 namespace {
-
-/// The number of channels that are stored together: up to four vectors, as a convolution leaves
-/// them.
-Count channel_block(const Layer& layer) {
-  constexpr Count most_vectors = 4;
-  Count block = most_vectors * lanes_of(layer.type);
-  while (block > lanes_of(layer.type) && layer.groups % block != 0) {
-    block /= 2;
-  }
-  return block;
-}
-
-/// The estimate for the largest brick, away from the image's edges.
-class PoolGradientPrice {
- public:
-  PoolGradientPrice(const Layer& layer, const Split& parts, const CorrectedPrices& prices)
-      : m_layer(layer),
-        m_prices(prices),
-        m_block(channel_block(layer)),
-        m_planes(ceil_div(layer.batch, parts.batch) *
-                 ceil_div(ceil_div(layer.groups, m_block), parts.groups)) {
-    for (std::size_t axis = 0; axis < layer.slides.size(); ++axis) {
-      const kernels::Slide& slide = layer.slides.at(axis);
-      const Count reach = (slide.taps - 1) * slide.dilation;
-      m_pixels.at(axis) = ceil_div(slide.input, axis == 0 ? parts.rows : parts.columns);
-      m_windows.at(axis) =
-          std::min(ceil_div(m_pixels.at(axis) + reach, slide.stride), slide.output);
-      m_halo.at(axis) = std::min((m_windows.at(axis) - 1) * slide.stride + reach + 1, slide.input);
-    }
-  }
-
-  Cycles cycles() const { return fetching() + kernel(); }
-  Bytes temp_bytes() const {
-    const Bytes winners(takes_max() ? positions(m_windows) * m_block * word_bytes : 0);
-    return fetched() + std::max(fetched(), winners + bytes(positions(m_pixels)));
-  }
-  Estimate estimate(const ExchangePrices& exchange) const {
-    Estimate estimate{{}, temp_bytes()};
-    exchange.add(estimate.cycles, phase::halo, exchanging(), inputs());
-    estimate.cycles.add(phase::halo, Activity::Rearranging, fetching() - exchanging());
-    estimate.cycles.add(phase::pool, Activity::Kernels, kernel());
-    return estimate;
-  }
-
- private:
-  using Sides = std::array<Count, 2>;
-
-  bool takes_max() const { return m_layer.function == kernels::WindowFunction::Max; }
-  Count inputs() const { return takes_max() ? 2 : 1; }
-  Count positions(Sides sides) const { return m_planes * sides[0] * sides[1]; }
-  Bytes bytes(Count count) const { return bytes_of(m_layer.type, count * m_block); }
-  Bytes fetched() const {
-    return bytes(positions(m_windows) + (takes_max() ? positions(m_halo) : 0));
-  }
-  Cycles exchanging() const {
-    return m_prices.exchange({}) * inputs() + m_prices.streaming(fetched());
-  }
-  Cycles fetching() const {
-    const Count rows = m_planes * (m_windows[0] + (takes_max() ? m_halo[0] : 0));
-    return exchanging() + m_prices.copying({inputs(), rows, fetched()});
-  }
-
-  Cycles kernel() const {
-    return m_prices.tile().supervisor_vertex(summing() + (takes_max() ? searching() : 0));
-  }
-
-  // The worker cycles to find the windows' maxima. `summing` gives those to add up the gradients.
-
-  Count searching() const {
-    using kernels::PoolFigures;
-    const TilePrices& tile = m_prices.tile();
-    const Count windows = ceil_div(positions(m_windows), tile.workers());
-    const Count read = checked_product(bytes(windows).count(), m_layer.taps());
-    return PoolFigures::entry + ceil_div(windows, m_windows[1]) * PoolFigures::per_row +
-           windows * PoolFigures::per_vector_and_run(m_layer.function) +
-           std::max(tile.loading(read) + tile.storing(windows * m_block * word_bytes),
-                    tile.computing(read * kernels::PoolGradientFigures::steps_to_find));
-  }
-
-  Count summing() const {
-    using Figures = kernels::PoolGradientFigures;
-    using kernels::PoolFigures;
-    const TilePrices& tile = m_prices.tile();
-    const auto& [down, across] = m_layer.slides;
-    const Count pixels = ceil_div(positions(m_pixels), tile.workers());
-    const Count tap_runs = std::min(down.transposed().live_taps(), m_windows[0]) * across.taps;
-    const Count reached =
-        ceil_div(checked_product(pixels, m_layer.taps()), down.stride * across.stride);
-    const Count visited = bytes(std::min(reached, pixels * m_windows[0] * m_windows[1])).count();
-    const Count memory = tile.loading(visited * Figures::loads(m_layer.function)) +
-                         tile.storing(visited + bytes(pixels).count());
-    return PoolFigures::entry +
-           ceil_div(pixels, m_pixels[1]) *
-               (PoolFigures::per_row + tap_runs * PoolFigures::per_run) +
-           std::max(memory, tile.computing(visited * Figures::steps(m_layer.function)));
-  }
-
-  const Layer& m_layer;
-  const CorrectedPrices& m_prices;
-  Count m_block;
-  Count m_planes;
-  Sides m_pixels{};
-  Sides m_windows{};
-  Sides m_halo{};
-};
 
 /// The part of an image that a tile stores, as one buffer.
 Piece brick_piece(const Box& box, Count block) {
@@ -130,7 +24,7 @@ Piece brick_piece(const Box& box, Count block) {
 class PoolGradientPlan final : public OpPlan {
  public:
   PoolGradientPlan(const Layer& layer, const Split& parts, Estimate price, TileSet tiles)
-      : m_layer(layer), m_parts(parts), m_block(channel_block(layer)), m_tiles(tiles) {
+      : m_layer(layer), m_parts(parts), m_block(pool_channel_block(layer)), m_tiles(tiles) {
     const auto own_pixels = [](const kernels::Slide& /*slide*/, Interval pixels) { return pixels; };
     const SharedLayout result = laid_out(image_shape(layer), own_pixels, m_result_slices);
     OpLayouts& layouts = members.emplace_back(
@@ -145,7 +39,7 @@ class PoolGradientPlan final : public OpPlan {
     layouts.inputs.push_back(
         {.layout = laid_out(dy.shape, kernels::windows_touching, m_gradient_slices),
          .padded = true,
-         .storage_layout = [this] { return gradient_at_rest(); },
+         .storage_layout = [this] { return stored_gradient(); },
          .phase = phase::halo});
     if (layer.function == kernels::WindowFunction::Max) {
       layouts.inputs.push_back({.layout = laid_out(result->shape, kernels::halo_of, m_image_slices),
@@ -231,7 +125,7 @@ class PoolGradientPlan final : public OpPlan {
 
   /// The layout in which to store dy. Unlike the layout that the kernel reads, it holds each window
   /// only once.
-  SharedLayout gradient_at_rest() const {
+  SharedLayout stored_gradient() const {
     Layout layout{result_of(m_layer).shape, {}, {}};
     std::vector<Slice> unused;
     for (Count number = 0; number < bricks(); ++number) {
@@ -251,7 +145,7 @@ class PoolGradientPlan final : public OpPlan {
 
 /// Every useful way to cut the image into no more bricks than there are tiles.
 std::vector<Split> brick_splits(const Layer& layer, Count tiles) {
-  const Count blocks = ceil_div(layer.groups, channel_block(layer));
+  const Count blocks = ceil_div(layer.groups, pool_channel_block(layer));
   std::vector<Split> splits;
   for (const Count batch : useful_splits(layer.batch, tiles)) {
     for (const Count groups : useful_splits(blocks, tiles / batch)) {

@@ -142,7 +142,8 @@ class Search {
     const auto try_rounds = [&](Count Choice::* serial, Count channels, Count grain, Count parts) {
       Choice in_rounds = choice;
       const Count most = std::min(most_windowed_rounds, channels / (grain * parts));
-      for (Count& rounds = in_rounds.*serial = 2; rounds <= most; ++rounds) {
+      for (Count rounds = 2; rounds <= most; ++rounds) {
+        in_rounds.*serial = rounds;
         if (channels % (rounds * grain) == 0 && consider(in_rounds)) {
           return;
         }
@@ -165,7 +166,7 @@ class Search {
     if (is_full() && excess > worst_excess()) {
       return false;
     }
-    m_best.push({{excess, price.cycles_without_pads(), bytes, m_turn++}, choice});
+    m_best.push({{excess, price.cycles_without_pads(), bytes, m_considered++}, choice});
     if (found() > m_wanted) {
       m_best.pop();
     }
@@ -177,7 +178,7 @@ class Search {
   Count m_tiles;
   Bytes m_bound;
   Count m_wanted;
-  Count m_turn = 0;
+  Count m_considered = 0;
 
   // The fields below describe the kernel and the form being searched.
   Layer m_round;

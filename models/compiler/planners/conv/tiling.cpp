@@ -38,7 +38,9 @@ std::vector<TileId> Tiling::tiles_along(Split position,
     return {tile(number_at(position))};
   }
   std::vector<TileId> tiles;
-  for (Count& part = position.*axes.front() = 0; part < m_choice.parts.*axes.front(); ++part) {
+  const auto axis = axes.front();
+  for (Count part = 0; part < m_choice.parts.*axis; ++part) {
+    position.*axis = part;
     std::ranges::copy(tiles_along(position, axes.subspan(1)), std::back_inserter(tiles));
   }
   return tiles;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "models/compiler/ops/window_reference.hpp"
 #include "models/compiler/planners/conv/as_product.hpp"
 #include "models/compiler/planners/conv/cost.hpp"
 #include "models/compiler/planners/conv/expansion.hpp"
@@ -24,8 +23,8 @@ std::vector<TapRounds> tap_rounds_to_try(const Layer& layer) {
   for (std::size_t axis = 0; axis < layer.slides.size() && !is_flat(layer); ++axis) {
     const Count taps = layer.slides.at(axis).taps;
     TapRounds rounds = options.back();
-    for (Count& parts = rounds.at(axis) = 2; rounds[0] * rounds[1] <= dense::most_rounds; ++parts) {
-      if (taps % parts == 0) {
+    for (rounds.at(axis) = 2; rounds[0] * rounds[1] <= dense::most_rounds; ++rounds.at(axis)) {
+      if (taps % rounds.at(axis) == 0) {
         options.push_back(rounds);
       }
     }
@@ -76,7 +75,7 @@ Layout products_as_weights(const Layer& round, TapRounds rounds, Layout product)
 
 /// The price of expanding the image. It arrives with its channels innermost, so the receivers
 /// transpose it.
-ArrivalPrice price_of_turning(const Layer& layer, Bytes stored, const dense::Prices& prices) {
+CopyPrice price_of_transposing(const Layer& layer, Bytes stored, const dense::Prices& prices) {
   const ExchangePrices& exchange = prices.exchange_prices();
   const Cycles copying =
       prices.model() == CostModel::Vendor
@@ -93,7 +92,8 @@ Estimate estimate_in_rounds(const Layer& layer, TapRounds rounds, const dense::P
   }
   const Bytes stored = prices.stored_bytes_of_a(choice);
   Breakdown round;
-  price_of_turning(layer, stored, prices).add_to(round, phase::expand, prices.exchange_prices());
+  price_of_transposing(layer, stored, prices)
+      .add_to(round, phase::expand, prices.exchange_prices());
   round.add(product.cycles);
   Estimate estimate{{}, stored + std::max(product.temp_bytes, stored)};
   estimate.cycles.add(round, rounds[0] * rounds[1]);

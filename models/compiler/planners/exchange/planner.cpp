@@ -81,8 +81,12 @@ Bytes busiest_port(const std::map<Count, RawData>& by_chip, const fabric::Fabric
   Bytes most;
   for (const auto& [chip, data] : by_chip) {
     for (const auto& [tile, bytes] : data.by_tile) {
-      most =
-          std::max(most, data.is_multicast ? fabric.multicast_load(bytes) : loads[tile] += bytes);
+      if (data.is_multicast) {
+        most = std::max(most, fabric.multicast_load(bytes));
+      } else {
+        loads[tile] += bytes;
+        most = std::max(most, loads[tile]);
+      }
     }
   }
   return most;
@@ -128,7 +132,11 @@ class RawExchangePlan final : public OpPlan {
       }
       const auto part = std::make_shared<const ChipTrafficPlan>(std::move(own), machine);
       slowest = part->estimate.cycles.total() >= slowest.total() ? part->estimate.cycles : slowest;
-      (op.chips_reached() > 0 ? by_chip[chip] : m_on_own_chip) = part;
+      if (op.chips_reached() > 0) {
+        by_chip[chip] = part;
+      } else {
+        m_on_own_chip = part;
+      }
     }
     estimate.cycles.add(slowest);
     members.push_back({{}, {}, {{"messages", messages}}});

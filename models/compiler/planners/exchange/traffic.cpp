@@ -5,14 +5,15 @@
 namespace tilesim::compiler::raw {
 namespace {
 
-struct End {
+struct Endpoint {
   Count chip = 0;
   TileId tile{};
 
-  bool operator==(const End&) const = default;
+  bool operator==(const Endpoint&) const = default;
 };
 
-constexpr End centre{};
+/// The tile that broadcasts, scatters or gathers: the first tile of chip 0.
+constexpr Endpoint root{};
 
 /// Adds a message within one chip. `receivers` must be in ascending order.
 void add_on_chip(ChipTraffic& traffic, TileId sender, std::vector<TileId> receivers, Bytes bytes) {
@@ -29,7 +30,7 @@ void add_on_chip(ChipTraffic& traffic, TileId sender, std::vector<TileId> receiv
 }
 
 /// Sattolo's shuffle, which leaves no element in its own place.
-std::vector<End> shuffled_without_fixed_points(std::vector<End> ends, RandomKey key) {
+std::vector<Endpoint> shuffled_without_fixed_points(std::vector<Endpoint> ends, RandomKey key) {
   for (Count i = std::ssize(ends) - 1; i > 0; --i) {
     std::swap(ends[i], ends[key.with(i).below(i)]);
   }
@@ -52,7 +53,7 @@ class PatternWriter {
       std::ranges::for_each(m_chips, [&](Count chip) { broadcast_to(chip); });
       return std::move(m_traffic);
     }
-    const std::vector<End> shuffled =
+    const std::vector<Endpoint> shuffled =
         shuffled_without_fixed_points(m_ends, RandomKey(m_pattern.seed));
     for (Count i = 0; i < std::ssize(m_ends); ++i) {
       add_messages_of(i, shuffled[i]);
@@ -63,41 +64,41 @@ class PatternWriter {
  private:
   /// Links do not multicast. One copy goes to each chip, which then passes it to all its tiles.
   void broadcast_to(Count chip) {
-    if (chip != centre.chip) {
-      send(centre, {chip, centre.tile});
-      m_traffic[centre.chip].sent[chip].is_multicast = true;
-      m_traffic[chip].received[centre.chip].is_multicast = true;
+    if (chip != root.chip) {
+      send(root, {chip, root.tile});
+      m_traffic[root.chip].sent[chip].is_multicast = true;
+      m_traffic[chip].received[root.chip].is_multicast = true;
     }
     std::vector<TileId> others;
     for (Count tile = 1; tile < m_pattern.tiles; ++tile) {
       others.push_back(id_at<TileId>(tile));
     }
-    add_on_chip(m_traffic[chip], centre.tile, std::move(others), m_pattern.bytes);
+    add_on_chip(m_traffic[chip], root.tile, std::move(others), m_pattern.bytes);
   }
 
-  void add_messages_of(Count position, End partner) {
-    const End end = m_ends[position];
+  void add_messages_of(Count position, Endpoint partner) {
+    const Endpoint end = m_ends[position];
     switch (m_pattern.kind) {
       case TrafficPattern::Kind::Gather:
-        return send_unless_in_place(end, centre);
+        return send_unless_in_place(end, root);
       case TrafficPattern::Kind::Scatter:
-        return send(centre, end);
+        return send(root, end);
       case TrafficPattern::Kind::Permutation:
         return send_unless_in_place(end, partner);
       case TrafficPattern::Kind::Mirror:
         return send(end, {m_chips.rbegin()[position / m_pattern.tiles], end.tile});
       default:
-        std::ranges::for_each(m_ends, [&](End sender) { send_unless_in_place(sender, end); });
+        std::ranges::for_each(m_ends, [&](Endpoint sender) { send_unless_in_place(sender, end); });
     }
   }
 
-  void send_unless_in_place(End from, End to) {
+  void send_unless_in_place(Endpoint from, Endpoint to) {
     if (from != to) {
       send(from, to);
     }
   }
 
-  void send(End from, End to) {
+  void send(Endpoint from, Endpoint to) {
     if (from.chip == to.chip) {
       add_on_chip(m_traffic[from.chip], from.tile, {to.tile}, m_pattern.bytes);
       return;
@@ -108,7 +109,7 @@ class PatternWriter {
 
   const TrafficPattern& m_pattern;
   std::vector<Count> m_chips;
-  std::vector<End> m_ends;
+  std::vector<Endpoint> m_ends;
   std::map<Count, ChipTraffic> m_traffic;
 };
 

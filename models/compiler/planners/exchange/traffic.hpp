@@ -10,7 +10,7 @@ namespace tilesim::compiler::raw {
 
 /// What one chip does in a raw exchange: first its part on the links, and then its own exchange.
 struct ChipTraffic {
-  std::map<Count, RawData> sent;  ///< The data that it sends, by the receiving chip.
+  std::map<Count, RawData> sent;      ///< The data that it sends, by the receiving chip.
   std::map<Count, RawData> received;  ///< The data that it receives, by the sending chip.
   Exchange exchange;
   /// The messages that tiles address to themselves.

@@ -1,4 +1,5 @@
 // The norms and their gradients, in the steps that PopLibs takes. Their statistics are floats.
+#include "models/compiler/ops/broadcast.hpp"
 #include "models/compiler/ops/normalise_gradients.hpp"
 #include "models/compiler/planners/normalise/composite.hpp"
 

@@ -40,7 +40,9 @@ Cycles summing(const kernels::PartialSumShape& shape, const TilePrices& tile) {
 Cycles casting(Count elements, const TilePrices& tile, CostModel model) {
   // PopLibs's planner allows fewer cycles to enter the kernel than its own estimator for that
   // kernel does.
-  const Count entry = model == CostModel::Vendor ? 23 : 38;
+  constexpr Count planned_entry = 23;
+  constexpr Count executed_entry = 38;
+  const Count entry = model == CostModel::Vendor ? planned_entry : executed_entry;
   const Count pairs = ceil_div(elements, 2 * tile.workers());
   return tile.supervisor_vertex(entry + tile.reducing(tile.streaming(pairs * vector_word_bytes)));
 }

@@ -25,7 +25,7 @@ std::vector<kernels::MetaEntry> entries_of(const CellRows& subgroup, const Patte
   if (transposed && std::ssize(entries) - 1 > kernels::largest_meta_word) {
     throw InputError("a bucket has more entries than the input gradient's 16-bit offsets can reach",
                      "set shared_buckets: true, or use more tiles")
-        .as_misfit();
+        .as_capacity_error();
   }
   if (transposed) {
     std::ranges::sort(entries);

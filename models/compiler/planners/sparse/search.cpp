@@ -68,7 +68,7 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
   throw InputError(fmt::format("each of the {} needs a tile of its own, and the layer has {}",
                                counted(layer.groups, "group"), counted(machine.tiles, "tile")),
                    "use more tiles, split the groups among several layers, or set use_dense: true")
-      .as_misfit();
+      .as_capacity_error();
 }
 
 [[noreturn]] void refuse_partition(const Layer& layer, const Xyz& parts, const Machine& machine) {
@@ -98,7 +98,7 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
   }
   throw refuse("gives a tile more than its 16-bit offsets can reach",
                "keep a tile within 65,536 rows and 64 KiB of input")
-      .as_misfit();
+      .as_capacity_error();
 }
 
 /// Refuses a layer in which, however it is split, a tile has more rows or more input than a 16-bit
@@ -123,7 +123,7 @@ std::vector<Choice> feasible_choices(const Layer& layer, const Options& options,
           with_commas(kernels::largest_meta_word), counted(machine.tiles, "tile"),
           counted(need, "byte")),
       remedy + ", or set use_dense: true")
-      .as_misfit();
+      .as_capacity_error();
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ class Pricer {
     Count rows = 0;
     Count columns = 0;
     Count spanned_columns = 0;  ///< The columns that it waits for, whether it uses them or not.
-    Count depth = 0;  ///< The number of partials that each row has.
+    Count depth = 0;            ///< The number of partials that each row has.
   };
 
   ExpectedTile expected_tile(const Band& band, Count tiles, Count bands) const;

@@ -14,7 +14,7 @@ struct Matrix {
   explicit Matrix(const sparse::Pattern& given);
 
   const sparse::Pattern& pattern;
-  std::vector<Count> rows;  ///< The rows that have entries.
+  std::vector<Count> rows;     ///< The rows that have entries.
   std::vector<Count> columns;  ///< The columns that have entries.
   Count unpruned_rows = 0;
   Count unpruned_columns = 0;

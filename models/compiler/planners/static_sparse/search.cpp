@@ -82,7 +82,7 @@ class Search {
       throw InputError(fmt::format("no static plan on {} keeps its offsets within 16 bits",
                                    counted(m_machine.tiles, "tile")),
                        "use a smaller batch, larger blocks or more tiles, or leave static out")
-          .as_misfit();
+          .as_capacity_error();
     }
     const auto bytes = [](const Candidate& one) { return one.price.temp_bytes; };
     const Bytes least = bytes(std::ranges::min(candidates, {}, bytes));
@@ -97,7 +97,7 @@ class Search {
               counted(least.count(), "byte"), with_commas(allowed.count())),
           least <= m_machine.tile.memory ? "raise memory_proportion"
                                          : "use a smaller batch, or more tiles")
-          .as_misfit();
+          .as_capacity_error();
     }
     return allowed;
   }

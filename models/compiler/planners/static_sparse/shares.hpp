@@ -22,9 +22,9 @@ std::vector<Entry> entries_by_band(const Matrix& matrix, std::span<const Band> b
 struct Share {
   Count tile = 0;  ///< The tile's number, counted from the first tile of its part.
   Interval entries;
-  std::vector<Count> rows{};  ///< The rows that it touches, in the order of its entries.
+  std::vector<Count> rows{};       ///< The rows that it touches, in the order of its entries.
   std::vector<Count> row_sizes{};  ///< The number of its entries in each of those rows.
-  std::vector<Count> columns{};  ///< The columns that it uses, ascending.
+  std::vector<Count> columns{};    ///< The columns that it uses, ascending.
 };
 
 /// Deals the entries to the tiles of one part. Tiles that get none are left out.

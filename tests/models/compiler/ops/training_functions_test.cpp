@@ -32,7 +32,7 @@ TEST_CASE("Updates and activations' gradients have the values of a table", "[ops
     }
   }
   const SharedOperation operation = make_operation(PointwiseAttributes{function, {2, -3}}, types);
-  const double precision = allowance_of(operation->result_types().front().element) / 2;
+  const double precision = tolerance_of(operation->result_types().front().element) / 2;
   const auto is_right = Catch::Matchers::Approx(wanted).epsilon(precision);
   CHECK_THAT(numbers_of(reference_for(*operation, inputs).values), is_right);
   CHECK_THAT(values_on_tiles(*operation, inputs, dice), is_right);

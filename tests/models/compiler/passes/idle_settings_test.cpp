@@ -36,4 +36,24 @@ train: {loss: y, optimizer: adamw})",
             .empty());
 }
 
+TEST_CASE("A weight that the loss does not depend on is noted, unless it is frozen", "[passes]") {
+  const auto notes_of = [](const Strings& overrides) {
+    return job_of(R"(
+machine: {tiles: 4}
+tensors:
+  x: {shape: [8, 16]}
+  w: {shape: [16], weight: true}
+  aside: {shape: [16], weight: true}
+ops: [{name: y, op: mul, inputs: [x, w]}, {name: z, op: add, inputs: [y, aside]}]
+outputs: [z]
+train: {loss: y})",
+                  overrides)
+        .workload.schedule.notes;
+  };
+  CHECK(notes_of({}) ==
+        Strings{"training leaves 1 weight unchanged, which the loss does not depend on: 'aside'"});
+  CHECK(notes_of({"tensors.aside.frozen=true"}).empty());
+  CHECK(notes_of({"train.loss=z"}).empty());
+}
+
 }  // namespace tilesim

@@ -1,3 +1,4 @@
+#include "models/compiler/passes/isomorphism.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/passes/slice_matching.hpp"
 #include "tests/models/compiler/passes/schedules.hpp"
@@ -92,10 +93,10 @@ TEST_CASE("Twins are told apart by their neighbours, whatever the base order", "
   CHECK(positions[8].position == positions[1].position);
   CHECK_FALSE(positions[12].position);
 
-  CHECK(isomorphism_score(graph, OpId{1}, OpId{7}, 1) == 1);
-  CHECK(isomorphism_score(graph, OpId{1}, OpId{7}, 2) == 2);
-  CHECK(isomorphism_score(graph, OpId{1}, OpId{8}, 2) == 3);
-  CHECK(isomorphism_score(graph, OpId{1}, OpId{9}, 2) == 0);
+  CHECK(isomorphism_score(graph, graph.readers(), OpId{1}, OpId{7}, 1) == 1);
+  CHECK(isomorphism_score(graph, graph.readers(), OpId{1}, OpId{7}, 2) == 2);
+  CHECK(isomorphism_score(graph, graph.readers(), OpId{1}, OpId{8}, 2) == 3);
+  CHECK(isomorphism_score(graph, graph.readers(), OpId{1}, OpId{9}, 2) == 0);
 }
 
 }  // namespace tilesim

@@ -1,3 +1,4 @@
+#include "models/compiler/passes/isomorphism.hpp"
 #include "models/compiler/passes/slice_matching.hpp"
 #include "tests/models/compiler/passes/training/networks.hpp"
 
@@ -64,7 +65,8 @@ TEST_CASE("Backward ops that look alike find their twins by their neighbours", "
   const std::array p{sliced_op(graph, "p.grad_b", 0), sliced_op(graph, "p.grad_b", 1)};
   const std::array q{sliced_op(graph, "q.grad_b", 0), sliced_op(graph, "q.grad_b", 1)};
   // The ops themselves are alike, and taking the first candidate would pair p with q.
-  REQUIRE(isomorphism_score(graph, p[0], q[1], 1) == isomorphism_score(graph, p[0], p[1], 1));
+  REQUIRE(isomorphism_score(graph, graph.readers(), p[0], q[1], 1) ==
+          isomorphism_score(graph, graph.readers(), p[0], p[1], 1));
   REQUIRE(p[0] < q[0]);
   REQUIRE(q[1] < p[1]);
 

@@ -7,12 +7,12 @@
 namespace tilesim::compiler::conv {
 
 /// The copy of an image into the form that a kernel reads, as the busiest tiles see it.
-struct Arrival {
+struct ImageCopy {
   Bytes received;
   Bytes sent;
-  Count run_bytes = 0;  ///< The length of the runs that are contiguous at both ends.
+  Count run_bytes = 0;        ///< The length of the runs that are contiguous at both ends.
   Count alignment_bytes = 0;  ///< Every run starts on a multiple of this.
-  bool is_direct = false;  ///< The fabric can send the runs as they are, without packing.
+  bool is_direct = false;     ///< The fabric can send the runs as they are, without packing.
   bool clears = false;        ///< The destination is zeroed first.
   /// The number of runs that one sender has for one receiver, if it is small. Each such piece needs
   /// a descriptor.
@@ -22,7 +22,7 @@ struct Arrival {
   std::optional<Bytes> fetched_whole{};
 };
 
-struct ArrivalPrice {
+struct CopyPrice {
   Cycles exchange{};
   Cycles copying{};
 
@@ -31,6 +31,6 @@ struct ArrivalPrice {
 };
 
 /// The price of a copy in the corrected cost model.
-ArrivalPrice price_of(const Arrival& arrival, const dense::Prices& prices);
+CopyPrice price_of(const ImageCopy& copy, const dense::Prices& prices);
 
 }  // namespace tilesim::compiler::conv
