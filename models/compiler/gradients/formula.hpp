@@ -5,16 +5,16 @@
 
 namespace tilesim::compiler {
 
-/// Writes the small steps of a gradient, all under one part's name. A step that would change
-/// nothing adds no op.
+/// A helper for writing a formula as small ops, which all get the same part name. A step that would
+/// change nothing adds no op.
 class Formula {
  public:
-  explicit Formula(GradientContext& context, std::string_view part = "grad")
-      : m_context(context), m_part(part) {}
+  explicit Formula(GradientWriter& writer, std::string_view part = "grad")
+      : m_writer(writer), m_part(part) {}
 
   template <class Attributes>
   ValueId add(const Attributes& attributes, const std::vector<ValueId>& inputs) const {
-    return m_context.add(m_part, attributes, inputs);
+    return m_writer.add(m_part, attributes, inputs);
   }
 
   ValueId apply(kernels::PointwiseFunction function, const std::vector<ValueId>& inputs) const;
@@ -36,13 +36,13 @@ class Formula {
   ValueId slice(ValueId x, Count axis, Interval range) const;
 
  private:
-  Shape shape_of(ValueId x) const { return m_context.type_of(x).shape; }
+  Shape shape_of(ValueId x) const { return m_writer.type_of(x).shape; }
 
-  GradientContext& m_context;
+  GradientWriter& m_writer;
   std::string_view m_part;
 };
 
-/// Gives an input its gradient if it needs one. Only then is `make` called.
+/// Calls `make` and gives its result to an input as a gradient, but only if the input needs one.
 template <class Make>
 void give_if_needed(GradientContext& context, std::size_t input, const Make& make) {
   if (context.needs(input)) {

@@ -1,5 +1,5 @@
-// The gradients of a sparse layer's passes are its other passes, under the same plan. That of the
-// weights lies as their values do, so the update needs to know nothing of buckets.
+// The gradients of a sparse layer's pass are its other passes, under the same plan. The weights'
+// gradient is stored exactly as the weights are, so the update needs to know nothing of buckets.
 #include "models/compiler/gradients/formula.hpp"
 #include "models/compiler/gradients/rules.hpp"
 #include "models/compiler/ops/sparse_pass.hpp"
@@ -7,21 +7,20 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Adds another pass of the layer that is being served.
+/// Adds another pass of the same layer as the forward op.
 ValueId add_sparse_pass(GradientContext& context, sparse::Pass pass, std::vector<ValueId> inputs) {
   const auto& served = context.operation_as<SparsePass>();
   SparsePassAttributes attributes = served.attributes();
   attributes.pass = pass;
   const std::string_view part = sparse::pass_names.at(index(pass));
-  TensorTypes types;
   for (ValueId& operand : inputs) {
     operand = Formula(context, part).cast(operand, attributes.common.layer.data);
-    types.push_back(context.type_of(operand));
   }
+  const SharedOperation operation = make_operation(attributes, context.types_of(inputs));
   for (std::size_t own = served.values_input(); own < context.input_count(); ++own) {
     inputs.push_back(context.input(own));
   }
-  return context.add_operation(part, make_operation(attributes, types), inputs).front();
+  return context.add_operation(part, operation, inputs).front();
 }
 
 }  // namespace

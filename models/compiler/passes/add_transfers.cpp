@@ -19,14 +19,15 @@ class TransferInserter {
 
   Op load(const Graph& graph, ValueId id, const ExecutionContext& context) const {
     const Value& value = graph[id];
-    const SourceTraits& traits = graph.source_traits[value.portion->tensor];
-    Op op = transfer_for(value, traits.origin, context,
-                         {.direction = Direction::In,
-                          .medium = medium_of(traits.location),
-                          .portion = *value.portion,
-                          .is_uniform = traits.location == Location::Broadcast ||
-                                        (traits.location == Location::Remote &&
-                                         traits.is_equal_on_replicas() && !traits.is_state)});
+    const SourceTraits& traits = *graph.traits_of(id);
+    const bool is_shared_weight =
+        traits.location == Location::Remote && traits.is_equal_on_replicas() && !traits.is_state;
+    Op op =
+        transfer_for(value, traits.origin, context,
+                     {.direction = Direction::In,
+                      .medium = medium_of(traits.location),
+                      .portion = *value.portion,
+                      .is_uniform = traits.location == Location::Broadcast || is_shared_weight});
     op.results = {id};
     return op;
   }
@@ -58,7 +59,7 @@ class TransferInserter {
           origin,
           fmt::format("'{}' needs remote memory, and {} has none", value.name, m_machine.name),
           "use chip or host as its location, or set machine.remote.bandwidth")
-          .as_misfit();
+          .as_capacity_error();
     }
     const Count bytes = value.type.bytes().count();
     const Count limit = m_machine.host.largest_transfer.count();
@@ -70,14 +71,14 @@ class TransferInserter {
           fmt::format("split its batch over {} times the steps, use remote memory, or "
                       "raise machine.host.largest_transfer",
                       with_commas(ceil_div(bytes, limit))))
-          .as_misfit();
+          .as_capacity_error();
     }
   }
 
   Op transfer_for(const Value& value, const Origin& origin, const ExecutionContext& context,
                   Descriptor descriptor) const {
     check(value, origin, descriptor.medium);
-    // A host stream cannot be cut, so one too large for the IO tiles goes straight to the
+    // A host stream cannot be split. So one that is too large for the IO tiles goes straight to the
     // compute tiles, unless it must overlap with their work.
     const bool bypasses_io = descriptor.medium == Medium::Host && !m_run.overlaps_host() &&
                              value.type.bytes() > io_budget(m_run, m_machine);
@@ -89,7 +90,8 @@ class TransferInserter {
     op.context = context;
     op.slice = value.slice;
     if (context.role == OpRole::Update) {
-      // A batch of weights loads all its state at once, and stores it likewise.
+      // These priorities put all the loads of a batch of weights first and all its stores last, so
+      // that they merge.
       op.priority = descriptor.direction == Direction::In ? 1 : -1;
     }
     op.signature =
@@ -102,16 +104,15 @@ class TransferInserter {
   const Machine& m_machine;
 };
 
-/// Each stage that reads a remote weight loads it for itself. Passing it on would take a buffer of
-/// its size for each stage in between. The backward pass loads it again, too, unless it is state
-/// that the forward pass has changed by then.
+/// Gives each stage that reads a remote weight its own value, and so its own load. Passing the
+/// weight on would need a buffer in each stage in between. The backward pass also loads it again,
+/// unless it is state that the forward pass has changed by then.
 void separate_remote_weights(Graph& graph) {
   using Reader = std::pair<Count, bool>;  // A stage, and whether it reads the forward pass's load.
   std::map<ValueId, std::map<Reader, ValueId>> by_reader;
   for (Op& op : graph.ops) {
     for (ValueId& input : op.inputs) {
-      const std::optional<Portion>& portion = graph[input].portion;
-      const SourceTraits* traits = portion ? &graph.source_traits[portion->tensor] : nullptr;
+      const SourceTraits* traits = graph.traits_of(input);
       if (traits == nullptr || traits->location != Location::Remote || !traits->is_weight) {
         continue;
       }
@@ -126,16 +127,19 @@ void separate_remote_weights(Graph& graph) {
   }
 }
 
-/// By value: the context of the reader that comes first.
+bool runs_earlier(const ExecutionContext& a, const ExecutionContext& b) {
+  return a.execution_phase < b.execution_phase || a.stage < b.stage ||
+         (a.role == OpRole::Forward && b.role != OpRole::Forward);
+}
+
+/// For each value, the context of its earliest reader.
 std::vector<std::optional<ExecutionContext>> first_uses(const Graph& graph) {
   std::vector<std::optional<ExecutionContext>> uses(graph.values.size());
   for (const OpId id : runnable_ops(graph)) {
     const ExecutionContext& context = graph[id].context;
     for (const ValueId input : graph[id].inputs) {
       std::optional<ExecutionContext>& first = uses[index(input)];
-      if (!first || context.execution_phase < first->execution_phase ||
-          context.stage < first->stage ||
-          (context.role == OpRole::Forward && first->role != OpRole::Forward)) {
+      if (!first || runs_earlier(context, *first)) {
         first = context;
       }
     }
@@ -143,8 +147,8 @@ std::vector<std::optional<ExecutionContext>> first_uses(const Graph& graph) {
   return uses;
 }
 
-/// The values that come from off the chip, in the order that the ops read them, and then the
-/// unread ones by name. The order in which a workload declares its tensors must not steer loads.
+/// The values that come from off the chip, in the order in which ops read them. Unread ones follow,
+/// by name. So the order in which a workload declares its tensors has no effect on the loads.
 std::vector<ValueId> values_to_load(const Graph& graph) {
   std::vector<Count> first_reads(graph.values.size(), INT64_MAX);
   Count reads = 0;
@@ -155,8 +159,8 @@ std::vector<ValueId> values_to_load(const Graph& graph) {
   }
   std::vector<ValueId> values;
   for (Count i = 0; i < std::ssize(graph.values); ++i) {
-    const std::optional<Portion>& portion = graph.values[i].portion;
-    if (portion && graph.source_traits[portion->tensor].location != Location::Chip) {
+    const SourceTraits* traits = graph.traits_of(id_at<ValueId>(i));
+    if (traits != nullptr && traits->location != Location::Chip) {
       values.push_back(id_at<ValueId>(i));
     }
   }
@@ -166,9 +170,9 @@ std::vector<ValueId> values_to_load(const Graph& graph) {
   return values;
 }
 
-/// A chip that is idle in one execution phase uses it to load the next phase's remote tensors.
+/// Moves remote loads one execution phase earlier, where their chip is idle in that phase.
 void preload(Graph& graph) {
-  std::set<std::pair<Count, Count>> busy;  // Each is a chip and a phase.
+  std::set<std::pair<Count, Count>> busy;  // Pairs of a chip and a phase.
   for (const Op& op : graph.ops) {
     busy.emplace(op.context.chip, op.context.execution_phase);
   }

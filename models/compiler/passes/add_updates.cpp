@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/passes.hpp"
 
 namespace tilesim::compiler {
@@ -12,21 +13,18 @@ ExecutionContext context_of(const Graph& graph, ValueId value) {
   return graph[value].producer ? graph[*graph[value].producer].context : ExecutionContext{};
 }
 
-/// Adds an op of one result, which is like its first input. Returns that.
-ValueId add_op(Graph& graph, OpCategory category, std::vector<ValueId> inputs,
-               const ExecutionContext& context, const Origin& origin) {
-  const Value model = graph[inputs.front()];
-  Op op{model.name, model.name, origin};
-  op.category = category;
-  op.inputs = std::move(inputs);
-  op.results = {graph.add(Value{model.name, model.type})};
+/// Adds a copy or an update that is named after its first input. Returns its result.
+ValueId add_state_move(Graph& graph, OpCategory category, std::vector<ValueId> inputs,
+                       const ExecutionContext& context, const Origin& origin) {
+  const std::string& name = graph[inputs.front()].name;
+  Op op{name, name, origin};
   op.context = context;
-  op.signature = fmt::format("update {} {}", index(category), index(op.inputs.front()));
-  return graph[graph.add(std::move(op))].results.front();
+  op.signature = fmt::format("update {} {}", index(category), index(inputs.front()));
+  return add_move(graph, std::move(op), category, std::move(inputs));
 }
 
-/// An output or a new state that is a view of some state must be copied before that changes. So
-/// all the updates of a step act as if at once, even those that swap two tensors.
+/// Copies each output or new state that is a view of some state, before that state changes. So all
+/// the updates of a step act as if at once, even those that swap two tensors.
 void copy_views_of_state(Graph& graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   std::set<ValueId> in_state;
@@ -38,13 +36,14 @@ void copy_views_of_state(Graph& graph) {
   }
   for (Output& output : graph.outputs) {
     if (in_state.contains(output.value)) {
-      output.value = add_op(graph, OpCategory::Copy, {output.value},
-                            context_of(graph, output.value), output.origin);
+      output.value = add_state_move(graph, OpCategory::Copy, {output.value},
+                                    context_of(graph, output.value), output.origin);
     }
   }
 }
 
-/// By chip: where its copy of a state is updated, which is no sooner than it is last read.
+/// For each chip that has a copy of some state, the context in which that is updated. It is never
+/// earlier than the last read.
 std::map<Count, ExecutionContext> update_contexts(const Graph& graph, const Output& update,
                                                   const std::vector<std::vector<OpId>>& readers) {
   const ExecutionContext source = context_of(graph, update.value);
@@ -91,10 +90,10 @@ Graph add_updates(Graph graph) {
     const std::vector<ValueId> inputs{*output.state, output.value};
     const std::map<Count, ExecutionContext> contexts = update_contexts(graph, output, readers);
     if (output.location == Location::Remote) {
-      continue;  // Its store is the update.
+      continue;  // The store to remote memory is the update.
     }
     for (const auto& [chip, context] : contexts) {
-      output.value = add_op(graph, OpCategory::Update, inputs, context, output.origin);
+      output.value = add_state_move(graph, OpCategory::Update, inputs, context, output.origin);
     }
   }
   return graph;

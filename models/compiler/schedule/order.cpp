@@ -34,7 +34,8 @@ schedule::Problem constraints_of(const Graph& graph, std::span<const Unit> units
   return problem;
 }
 
-/// The last owner takes the set itself, so that a long chain of views copies nothing.
+/// Makes the users of a view users of the values that own its memory. The last owner takes over the
+/// set itself, so that a long chain of views copies nothing.
 void pass_users_on(std::vector<std::set<Count>>& users, Count view,
                    std::span<const ValueId> owners) {
   if (owners.empty()) {
@@ -49,7 +50,8 @@ void pass_users_on(std::vector<std::set<Count>>& users, Count view,
   last.merge(passed);
 }
 
-/// One span for each value that has memory of its own, by all that use it or a view of it.
+/// Adds a span for the live range of each value that owns memory. It covers all the units that use
+/// the value or a view of it.
 void add_tensor_spans(schedule::Problem& problem, const Graph& graph, std::span<const Unit> units,
                       schedule::Order runnable) {
   std::vector<std::set<Count>> users(graph.values.size());
@@ -57,7 +59,8 @@ void add_tensor_spans(schedule::Problem& problem, const Graph& graph, std::span<
   for (const Output& output : graph.outputs) {
     kept[index(output.value)] = true;
   }
-  // Backwards, so that a view's users are all known when they pass to its inputs.
+  // The walk goes backwards, so that all of a view's users are known before they pass to its
+  // inputs.
   std::ranges::reverse(runnable);
   for (const Count unit : runnable) {
     for (const OpId id : units[unit]) {
@@ -79,10 +82,10 @@ void add_tensor_spans(schedule::Problem& problem, const Graph& graph, std::span<
   for (std::size_t i = 0; i < users.size(); ++i) {
     const Value& value = graph.values[i];
     if (!users[i].empty() && !value.is_lasting) {
-      problem.spans.push_back({{.bytes = static_cast<double>(value.type.bytes().count())},
-                               {users[i].begin(), users[i].end()},
-                               !value.producer,
-                               kept[i]});
+      problem.spans.push_back({.weight = {.bytes = static_cast<double>(value.type.bytes().count())},
+                               .nodes = {users[i].begin(), users[i].end()},
+                               .from_start = !value.producer,
+                               .to_end = kept[i]});
     }
   }
 }
@@ -90,8 +93,12 @@ void add_tensor_spans(schedule::Problem& problem, const Graph& graph, std::span<
 /// The cost of delaying an op by one position.
 schedule::OrderCost urgency_of(const Op& op, Count level) {
   schedule::OrderCost urgency{.level = static_cast<double>(-level)};
-  (op.slice ? urgency.slice_priority : urgency.priority) = static_cast<double>(op.priority);
-  urgency.slice = op.slice ? -static_cast<double>(*op.slice + 1) : 0;
+  if (op.slice) {
+    urgency.slice = -static_cast<double>(*op.slice + 1);
+    urgency.slice_priority = static_cast<double>(op.priority);
+  } else {
+    urgency.priority = static_cast<double>(op.priority);
+  }
   return urgency;
 }
 
@@ -101,12 +108,12 @@ void add_preferences(schedule::Problem& problem, const Graph& graph, std::span<c
   const Count round_count = rounds.empty() ? 0 : std::ranges::max(rounds) + 1;
   for (std::size_t i = 0; i < graph.ops.size(); ++i) {
     const Op& op = graph.ops[i];
-    // A graph has phases or stages, but not both. Only a training step's update adds phases to
-    // stages.
+    // A graph has phases or stages but not both, so they can be added. The exception is a training
+    // step's update, whose phases all come in the last stage.
     const Count level = (op.context.execution_phase + op.context.stage) * round_count + rounds[i];
     if (const schedule::OrderCost urgency = urgency_of(op, level);
         urgency != schedule::OrderCost{}) {
-      problem.spans.push_back({urgency, {unit_of[i]}, true});
+      problem.spans.push_back({.weight = urgency, .nodes = {unit_of[i]}, .from_start = true});
     }
     if (op.tied_to) {
       problem.spans.push_back({{.tie = 1}, {unit_of[index(*op.tied_to)], unit_of[i]}});

@@ -46,7 +46,7 @@ RowLoop block_product_loop(const SparseKernel& kernel, Count batch) {
   return {loops.entry, 0, kernel.passes() * (launch + loops.per_element * batch - saved)};
 }
 
-/// For a batch of one vector, of two, and of more.
+/// The loops for a batch of one vector, of two, and of more.
 using ByBatch = std::array<RowLoop, 3>;
 
 ByBatch half_loops(SparseMethod method, Count z) {
@@ -90,13 +90,6 @@ Count SparseKernel::units_for(ElementType partials, const TileParameters& tile) 
 
 Count SparseKernel::passes() const {
   return block == largest_block && units < largest_block ? 2 : 1;
-}
-
-MatrixMode SparseKernel::matrix_mode() const {
-  if (data != ElementType::Half) {
-    return MatrixMode::FloatToFloat;
-  }
-  return partials == ElementType::Half ? MatrixMode::HalfToHalf : MatrixMode::HalfToFloat;
 }
 
 SupervisorLoop supervisor_loop(SparseMethod method) {

@@ -1,17 +1,18 @@
-// A weight that several chips read is updated on the first of them. The others send it their
-// gradients, and are sent the new weight, once a step.
+// A weight that several chips read is updated on the first of them. Once a step, the others send it
+// their gradients and receive the new weight.
 #include <set>
 
 #include <boost/algorithm/string.hpp>
 
 #include "models/compiler/ops/views.hpp"
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/training/gradient_sums.hpp"
 #include "models/compiler/passes/training/optimisers.hpp"
 
 namespace tilesim::compiler {
 namespace {
 
-/// "encoder/3/w" is of the family "encoder/*/w".
+/// A weight's name without repeat numbers: "encoder/3/w" gives "encoder/*/w".
 std::string family_of_weight(const std::string& name) {
   std::vector<std::string> levels;
   boost::split(levels, name, boost::is_any_of("/"));
@@ -36,14 +37,15 @@ class OptimiserAdder {
 
   Graph run() && {
     copy_views_of_weights();
-    // On each chip weights of one shape follow each other, and the small ones share a batch.
+    // Weights are sorted by chip and then by falling size. So those of one shape are neighbours,
+    // and the small ones share a batch.
     std::vector<TrainedWeight> weights = m_editor.training.weights;
     std::ranges::stable_sort(weights, std::greater{}, [&](const TrainedWeight& weight) {
       const TensorType& type = m_graph[weight.value].type;
       return std::tuple(-*chips_reading(weight).begin(), type.elements(), type.shape);
     });
     for (const TrainedWeight& weight : weights) {
-      const SourceTraits traits = m_graph.source_traits[m_graph[weight.value].portion->tensor];
+      const SourceTraits traits = *m_graph.traits_of(weight.value);
       blaming(traits.origin, "tensors." + m_graph[weight.value].name,
               [&] { add_update(weight, traits); });
     }
@@ -59,7 +61,8 @@ class OptimiserAdder {
     return chips;
   }
 
-  /// An output shows what the forward pass saw, so it cannot lie in memory that the update changes.
+  /// Copies each output that is a view of a trained weight. It must show what the forward pass saw,
+  /// and the update would change it.
   void copy_views_of_weights() {
     std::set<ValueId> views;
     for (const TrainedWeight& weight : m_editor.training.weights) {
@@ -69,7 +72,7 @@ class OptimiserAdder {
     for (Output& output : m_graph.outputs) {
       if (views.contains(output.value) && output.location == Location::Chip) {
         const Op copy = part_of_op(m_graph[*m_graph[output.value].producer], "keep");
-        output.value = m_editor.add_move(copy, OpCategory::Copy, {output.value});
+        output.value = add_move(m_graph, copy, OpCategory::Copy, {output.value});
       }
     }
   }
@@ -110,9 +113,10 @@ class OptimiserAdder {
     return op;
   }
 
-  /// The first phase of the batch that a weight joins.
+  /// Adds a weight to the open batch, or starts a new batch. Returns the context of that batch's
+  /// first phase.
   ExecutionContext next_context(Count chip, const Value& weight) {
-    // Beside its gradient's size, an update takes up to two floats of state for each element.
+    // An update needs room for the gradient, and for up to two floats of state per element.
     const Bytes bytes =
         weight.type.bytes() + bytes_of(ElementType::Float, weight.type.elements()) * 2;
     if (chip != m_batch.chip || (m_filled > Bytes(0) && bytes > m_batch_bytes - m_filled)) {
@@ -128,10 +132,12 @@ class OptimiserAdder {
     const TensorType type = gradient_type_of(m_graph[weight.value].type);
     std::optional<ValueId> sum;
     for (const auto& [chip, gradient] : weight.gradients) {
-      // A view on its own chip lets an accumulator be sent, as any op's result is.
-      const ValueId term = chip == writer.chip() ? gradient
-                                                 : writer.on_chip(chip).add(
-                                                       ReshapeAttributes{type.shape}, {gradient});
+      ValueId term = gradient;
+      if (chip != writer.chip()) {
+        // Only an op's result can be sent to another chip, so the accumulator is passed through a
+        // view.
+        term = writer.on_chip(chip).add(ReshapeAttributes{type.shape}, {gradient});
+      }
       sum = sum ? writer.apply(kernels::PointwiseFunction::Add, {*sum, term}) : term;
     }
     return sum ? *sum
@@ -144,7 +150,8 @@ class OptimiserAdder {
     });
   }
 
-  /// The writer's own chip starts the next step from `own`, if that is given. The rest are cleared.
+  /// Resets a weight's accumulators for the next step. The one on the writer's chip is set to
+  /// `own`, if that is given, and the rest are cleared.
   void restart_accumulators(const UpdateWriter& writer, const TrainedWeight& weight,
                             std::optional<ValueId> own) {
     for (const auto& [chip, gradient] : weight.gradients) {
@@ -173,9 +180,10 @@ class OptimiserAdder {
   Graph& m_graph = m_editor.graph;
   const RunSettings& m_run;
   Bytes m_batch_bytes;
-  std::vector<std::vector<OpId>> m_readers;          ///< By value, before the update.
+  /// The readers of each value, before the update was added.
+  std::vector<std::vector<OpId>> m_readers;
   ExecutionContext m_batch{.role = OpRole::Update};  ///< The first phase of the open batch.
-  Bytes m_filled;                                    ///< Of the open batch.
+  Bytes m_filled;                                    ///< The bytes of the open batch.
   std::map<Count, BiasCorrection> m_corrections;     ///< By chip.
 };
 
