@@ -20,8 +20,7 @@ using ReceiverGroup = std::span<std::int32_t>;
 
 /// Orders irregular traffic by list scheduling. The set of receivers that is free first takes the
 /// message that can reach it first, and the busiest ports win ties.
-TimedOrder greedy_order(std::span<const PortUse> uses,
-                          std::span<const ReceiverGroup> receiver_sets, PortLoads loads,
-                          const Floorplan& floorplan);
+TimedOrder greedy_order(std::span<const PortUse> uses, std::span<const ReceiverGroup> receiver_sets,
+                        PortLoads loads, const Floorplan& floorplan);
 
 }  // namespace tilesim::fabric

@@ -21,8 +21,7 @@ std::vector<PortUse> claims_of(const Exchange& exchange, const Machine& machine)
   return uses;
 }
 
-TimedOrder timed(MessageOrder order, std::span<const PortUse> uses,
-              const Floorplan& floorplan) {
+TimedOrder timed(MessageOrder order, std::span<const PortUse> uses, const Floorplan& floorplan) {
   Ports ports(floorplan);
   for (const std::int32_t message : order) {
     ports.send(uses[message]);
@@ -32,7 +31,8 @@ TimedOrder timed(MessageOrder order, std::span<const PortUse> uses,
 
 /// Sorts `order` by set of receivers and then by sender, and returns a group for each set. Within a
 /// wave, a set is identified by its first tile.
-std::vector<ReceiverGroup> receiver_sets_in(MessageOrder& order, const Exchange& exchange, Count tiles) {
+std::vector<ReceiverGroup> receiver_sets_in(MessageOrder& order, const Exchange& exchange,
+                                            Count tiles) {
   const auto receiver_set_of = [&](std::int32_t position) {
     const Message& message = exchange.messages()[position];
     return std::pair(message.wave, exchange.receivers(message).front());
@@ -43,7 +43,8 @@ std::vector<ReceiverGroup> receiver_sets_in(MessageOrder& order, const Exchange&
   if (!std::ranges::is_sorted(order, {}, key_of)) {
     const Count waves = std::ranges::max(exchange.messages(), {}, &Message::wave).wave + 1;
     counting_sort(order, tiles, [&](std::int32_t one) { return index(key_of(one).second); });
-    counting_sort(order, tiles, [&](std::int32_t one) { return index(receiver_set_of(one).second); });
+    counting_sort(order, tiles,
+                  [&](std::int32_t one) { return index(receiver_set_of(one).second); });
     counting_sort(order, waves, [&](std::int32_t one) { return receiver_set_of(one).first; });
   }
   std::vector<ReceiverGroup> receiver_sets;
@@ -104,7 +105,8 @@ void order_messages(Exchange& exchange, const Machine& machine) {
   const std::vector<PortUse> uses = claims_of(exchange, machine);
   MessageOrder by_receiver_set(uses.size());
   std::iota(by_receiver_set.begin(), by_receiver_set.end(), 0);
-  const std::vector<ReceiverGroup> receiver_sets = receiver_sets_in(by_receiver_set, exchange, machine.tiles);
+  const std::vector<ReceiverGroup> receiver_sets =
+      receiver_sets_in(by_receiver_set, exchange, machine.tiles);
   const PortLoads loads(uses, machine.tiles);
   const Count good_enough = checked_sum(
       loads.bound(), loads.bound() / accepted_excess_divisor + floorplan.longest_latency());

@@ -13,7 +13,7 @@ using Rank = __uint128_t;
 
 constexpr Rank rank_of(Count major, Count minor) {
   constexpr int minor_bits = 64;
-  return static_cast<Rank>(major) << minor_bits | static_cast<std::uint64_t>(minor);
+  return Rank{static_cast<std::uint64_t>(major)} << minor_bits | static_cast<std::uint64_t>(minor);
 }
 
 /// A priority queue of numbered players whose ranks change. The lowest rank wins, and then the
@@ -21,7 +21,7 @@ constexpr Rank rank_of(Count major, Count minor) {
 class WinnerTree {
  public:
   /// The rank of a player that has left. All start with it.
-  static constexpr Rank absent = ~Rank{0};
+  static constexpr Rank absent = rank_of(INT64_MAX, INT64_MAX) + 1;
 
   explicit WinnerTree(std::size_t players)
       : m_leaves(std::bit_ceil(players)), m_nodes(2 * m_leaves) {}
@@ -34,9 +34,11 @@ class WinnerTree {
     for (std::size_t node = m_leaves + player; node != root; node /= 2) {
       m_nodes[node] = best;
       const Node& rival = m_nodes[node ^ 1];
+      // A rival on the left has the lower number, so it also wins a tie. Which one wins is too
+      // random for a branch, so it is chosen by its index.
       const bool rival_is_left = node % 2 == 1;
-      const bool loses = (rival.rank < best.rank) | (rival_is_left & (rival.rank == best.rank));
-      best = m_nodes[loses ? node ^ 1 : node];
+      const bool loses = rival.rank < best.rank + (rival_is_left ? 1 : 0);
+      best = m_nodes[node ^ static_cast<std::size_t>(loses)];
     }
     m_nodes[root] = best;
   }

@@ -156,18 +156,18 @@ Cycles run_blocks(const WorkerBlocks& blocks, Count times, const TileParameters&
 }
 
 Cycles run_phase(const WorkPhase& phase, const TileParameters& tile, VertexCounter& counter) {
-  ensure(std::ssize(phase.workers) * phase.workers_alike <= tile.workers,
-         "a vertex uses more workers than there are");
   const Count loading =
       ceil_div(phase.supervisor_loaded, tile.load_bytes.count() * phase.supervisor_ports);
   counter.add_supervisor(phase, loading);
   Cycles cycles = phase.supervisor + Cycles(loading);
   if (!phase.workers.empty()) {
     Cycles slowest;
-    for (const WorkerBlocks& blocks : phase.workers) {
-      slowest =
-          std::max(slowest, run_blocks(blocks, phase.times * phase.workers_alike, tile, counter));
+    Count workers = 0;
+    for (const auto& [size, blocks] : phase.workers) {
+      slowest = std::max(slowest, run_blocks(blocks, phase.times * size, tile, counter));
+      workers += size;
     }
+    ensure(workers <= tile.workers, "a vertex uses more workers than there are");
     cycles += slowest + tile.local_sync_cycles;
   }
   return cycles * phase.times;

@@ -172,7 +172,7 @@ void CopyVertex::for_each_operand(const OperandVisitor& visit) const {
 
 Work CopyVertex::work(const WorkContext& context) const {
   const Block entry{.demand = {.stores_beside_loads = true}, .enters_copy = true};
-  std::vector<WorkerBlocks> workers(context.workers, {entry});
+  std::vector<WorkerGroup> workers(context.workers, {1, {entry}});
   Count next_worker = 0;
   for (const Copy& copy : m_copies) {
     const Runs runs = runs_of(copy, m_type);
@@ -181,7 +181,8 @@ Work CopyVertex::work(const WorkContext& context) const {
         std::min(context.workers, ceil_div(bytes, copy_figures::least_share_bytes));
     const std::optional<Count> transposing = bundles_as_transposition(copy, m_type);
     for (Count share = 0; share < shares; ++share) {
-      Block& block = workers[next_worker++ % context.workers].front();
+      Block& block = workers[next_worker].blocks.front();
+      next_worker = next_worker + 1 < context.workers ? next_worker + 1 : 0;
       if (transposing) {
         block.overhead +=
             copy_figures::descriptor_bundles + even_share(*transposing, shares, share);

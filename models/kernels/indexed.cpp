@@ -51,7 +51,7 @@ class IndexedVertex final : public Vertex {
   }
 
   Work work(const WorkContext& context) const override {
-    std::vector<WorkerBlocks> workers(context.workers, {Block{}});
+    std::vector<WorkerGroup> workers(context.workers, {1, {Block{}}});
     for (const IndexedBlock& block : m_task.blocks) {
       const auto [elements, run] = slice_size_and_run(block.of_table, m_task.axis);
       const IndexedShare share = IndexedShare::of(m_task.move, m_task.type, elements, run,
@@ -60,7 +60,7 @@ class IndexedVertex final : public Vertex {
         const Interval rows =
             part_of(block.of_table.box[m_task.axis], 1, share.row_parts, worker % share.row_parts);
         const auto [scanned, hits] = scan(worker % share.lookup_parts, share.lookup_parts, rows);
-        Block& own = workers[worker].front();
+        Block& own = workers[worker].blocks.front();
         own.overhead += share.loop.cycles(scanned, hits);
         const Count moved = bytes_of(m_task.type, hits * elements).count();
         own.demand.untimed.loaded += scanned * word_bytes + moved;

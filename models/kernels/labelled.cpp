@@ -31,12 +31,12 @@ class LabelledVertex final : public Vertex {
   }
 
   Work work(const WorkContext& context) const override {
-    std::vector<WorkerBlocks> workers(context.workers, {Block{}});
+    std::vector<WorkerGroup> workers(context.workers, {1, {Block{}}});
     for (const LabelledBlock& block : m_task.blocks) {
       for (Count worker = 0; worker < context.workers; ++worker) {
         // In each row the worker touches only the label and one score.
         const Count rows = even_share(block.rows.size(), context.workers, worker);
-        Block& own = workers[worker].front();
+        Block& own = workers[worker].blocks.front();
         own.overhead += labelled_block_cycles(rows);
         own.demand.untimed.loaded += rows * (word_bytes + size_of(m_task.type));
         own.demand.untimed.stored += rows * size_of(m_task.type);

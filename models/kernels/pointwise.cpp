@@ -61,9 +61,9 @@ class PointwiseVertex final : public Vertex {
     const Count general = figures.entry + ceil_div(2 * vectors + stepping, context.workers);
     if (const std::optional<Block> bias = bias_block(context.workers);
         bias && bias->overhead + bias->demand.loaded / vector_word_bytes < general) {
-      return {.phases = {{.supervisor = BiasFigures::supervisor,
-                          .workers = {{*bias}},
-                          .workers_alike = context.workers}}};
+      Work work = on_all_workers({{context.workers, {*bias}}});
+      work.phases.front().supervisor = BiasFigures::supervisor;
+      return work;
     }
     return spread_over_workers(vectors, 1, context.workers, [&](Count share) {
       Block block = block_for(figures, share);
@@ -128,10 +128,12 @@ class PointwiseVertex final : public Vertex {
                            .stored = elements * size_of(type),
                            .stores_beside_loads = casts}};
     block.demand.untimed.loaded = (m_kernel.operands() - 2) * block.demand.loaded;
-    for (const SlowOp op : figures.slow) {
-      block.demand.add_slow(op, type, elements);
+    for (const std::optional<SlowOp> op : figures.slow) {
+      if (op) {
+        block.demand.add_slow(*op, type, elements);
+      }
     }
-    if (figures.slow.empty()) {
+    if (!figures.has_slow_ops()) {
       block.demand.arithmetic = vectors * vector_word_bytes;
     }
     return block;

@@ -14,13 +14,6 @@ struct SupervisorCycles {
   Count weight_block;
 };
 
-/// Divides the rows evenly among the workers. `block_for` gives the work for a number of rows.
-template <class BlockFor>
-std::vector<WorkerBlocks> over_rows(Count rows, Count workers, const BlockFor& block_for) {
-  return block_per_worker(
-      workers, [&](Count worker) { return block_for(even_share(rows, workers, worker)); });
-}
-
 /// The bundles to fill and drain the pipeline. The kernel has special paths for very few rows.
 Count pipeline_bundles(ElementType input, Count rows) {
   constexpr std::array<Count, 4> half_bundles{19, 22, 27, 19};
@@ -53,14 +46,14 @@ WorkPhase weight_pass(const ProductTask& task, Count workers, Count supervisor) 
           .supervisor = Cycles(supervisor),
           .supervisor_loaded = weights * size_of(kernel.input),
           .supervisor_ports = kernel.weight_ports,
-          .workers = over_rows(task.rows, workers, block_for)};
+          .workers = shared_evenly(task.rows, 1, workers, block_for)};
 }
 
 /// The work of clearing each block of partials, which the float kernel does before it accumulates.
 WorkPhase clearing_pass(const ProductTask& task, Count workers) {
   const Count row_bytes = task.kernel.column_grain * size_of(task.kernel.partials);
   return {.times = task.groups * task.column_blocks(),
-          .workers = over_rows(task.rows, workers, [&](Count rows) -> Block {
+          .workers = shared_evenly(task.rows, 1, workers, [&](Count rows) -> Block {
             return {.overhead = 1, .demand = {.stored = rows * row_bytes}};
           })};
 }
@@ -104,13 +97,13 @@ Work vector_work(const ProductTask& task, Count workers) {
   const Count row_bytes = task.padded_depth() * kernel.column_grain * size_of(kernel.input);
   const Count partial_bytes = task.groups * task.rows * task.column_blocks() * word_bytes;
 
+  const Block share_of_clearing{.demand = {.stored = ceil_div(partial_bytes, workers)}};
   const WorkPhase clearing{.supervisor = Cycles(cycles.entry) + Cycles(cycles.group) * task.groups,
-                           .workers = {{{.demand = {.stored = ceil_div(partial_bytes, workers)}}}},
-                           .workers_alike = workers};
+                           .workers = {{workers, {share_of_clearing}}}};
   const WorkPhase columns{
       .times = task.groups * task.column_blocks(),
       .supervisor = Cycles(cycles.column_block),
-      .workers = over_rows(task.rows, workers, [&](Count rows) -> Block {
+      .workers = shared_evenly(task.rows, 1, workers, [&](Count rows) -> Block {
         // The weights come in on the second load port.
         const Count bytes = rows * row_bytes;
         return {.overhead = bundles.entry + rows * bundles.row,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "models/program/work.hpp"
 
@@ -14,33 +15,41 @@ inline constexpr Count scalar_loop_bundles = 3;
 inline constexpr Cycles starting_workers{5};
 
 /// The work of a supervisor vertex that only starts its workers.
-inline Work on_all_workers(std::vector<WorkerBlocks> workers) {
+inline Work on_all_workers(std::vector<WorkerGroup> workers) {
   Work work;
   work.phases.push_back({.supervisor = starting_workers, .workers = std::move(workers)});
   return work;
 }
 
-/// One block of work for each worker. `block_of` is called with each worker's number in turn.
-template <class BlockOf>
-std::vector<WorkerBlocks> block_per_worker(Count workers, const BlockOf& block_of) {
-  std::vector<WorkerBlocks> blocks;
-  blocks.reserve(workers);
+/// Divides elements among the workers in whole grains, the larger shares first. `block_for` gives
+/// the work for a number of elements.
+template <class BlockFor>
+std::vector<WorkerGroup> shared_evenly(Count elements, Count grain, Count workers,
+                                       const BlockFor& block_for) {
+  constexpr std::size_t most_groups = 4;  // Two sizes of whole shares, a ragged one, and none.
+  const Count grains = ceil_div(elements, grain);
+  const Count least_grains = grains / workers;
+  const Count larger_shares = grains % workers;
+  std::vector<WorkerGroup> groups;
+  groups.reserve(most_groups);
+  Count last_share = -1;
   for (Count worker = 0; worker < workers; ++worker) {
-    blocks.push_back({block_of(worker)});
+    const Count own_grains = least_grains + (worker < larger_shares ? 1 : 0);
+    const Count share = std::min(own_grains * grain, elements);
+    elements -= share;
+    if (std::exchange(last_share, share) == share) {
+      ++groups.back().size;
+    } else {
+      groups.push_back({1, {block_for(share)}});
+    }
   }
-  return blocks;
+  return groups;
 }
 
-/// Divides elements among the workers in whole grains. `block_for` gives the work for a number of
-/// elements.
+/// The work of a supervisor vertex whose workers share its elements evenly.
 template <class BlockFor>
 Work spread_over_workers(Count elements, Count grain, Count workers, const BlockFor& block_for) {
-  const Count grains = ceil_div(elements, grain);
-  return on_all_workers(block_per_worker(workers, [&](Count worker) {
-    const Count share = std::min(even_share(grains, workers, worker) * grain, elements);
-    elements -= share;
-    return block_for(share);
-  }));
+  return on_all_workers(shared_evenly(elements, grain, workers, block_for));
 }
 
 }  // namespace tilesim::kernels

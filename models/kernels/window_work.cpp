@@ -8,14 +8,18 @@ namespace {
 
 /// Deals a field evenly and in order. `block_for` gives the work of a share.
 template <class BlockFor>
-std::vector<WorkerBlocks> over_field(const Field& field, Count workers, const BlockFor& block_for) {
-  return block_per_worker(workers,
-                          [&](Count worker) { return block_for(field.share_of(workers, worker)); });
+std::vector<WorkerGroup> over_field(const Field& field, Count workers, const BlockFor& block_for) {
+  std::vector<WorkerGroup> groups;
+  groups.reserve(workers);
+  for (Count worker = 0; worker < workers; ++worker) {
+    groups.push_back({1, {block_for(field.share_of(workers, worker))}});
+  }
+  return groups;
 }
 
 /// The supervisor's last wait for its workers, which takes a local sync.
 WorkPhase last_wait() {
-  return {.workers = {WorkerBlocks{}}};
+  return {.workers = {WorkerGroup{}}};
 }
 
 Work windowed_matrix_work(const WindowTask& task, Count workers) {
@@ -35,8 +39,7 @@ Work windowed_matrix_work(const WindowTask& task, Count workers) {
   work.phases.push_back({.supervisor = Cycles(Clocks::entry)});
   work.phases.push_back({.times = grains.groups,
                          .supervisor = Cycles(per_group),
-                         .workers = {{clearing}},
-                         .workers_alike = workers});
+                         .workers = {{workers, {clearing}}}});
 
   const Count weights = kernel.k_grain * kernel.column_grain;
   for (const std::pair<const Field, Count>& entry :

@@ -5,33 +5,30 @@
 namespace tilesim {
 namespace {
 
-/// A tile's entry in a list by tile, which is grown if need be.
-template <class Item>
-decltype(auto) entry_for(std::vector<Item>& by_tile, TileId tile) {
-  if (index(tile) >= std::ssize(by_tile)) {
-    by_tile.resize(index(tile) + 1);
-  }
-  return by_tile[index(tile)];
-}
-
 void add_launch(CodeSize& code, const Launch& launch) {
-  CodeSize::OnTile& tile = entry_for(code.by_tile, launch.tile);
+  CodeSize::OnTile& tile = code.by_tile[index(launch.tile)];
   tile.vertex_state += static_cast<std::int32_t>(launch.vertex->state_bytes().count());
   tile.entries = 1;
   const Codelet codelet = launch.vertex->codelet();
   auto use = std::ranges::find(code.codelets, codelet, &CodeSize::CodeletUse::codelet);
   if (use == code.codelets.end()) {
-    use = code.codelets.insert(use, {codelet, {}});
+    use = code.codelets.insert(use, {codelet, std::vector<bool>(code.by_tile.size())});
   }
-  entry_for(use->by_tile, launch.tile) = true;
+  use->by_tile[index(launch.tile)] = true;
 }
 
 }  // namespace
 
 CodeSize code_size_of(const Action& action) {
   CodeSize code;
-  const auto add_entry = [&](TileId tile) { ++entry_for(code.by_tile, tile).entries; };
+  const auto add_entry = [&](TileId tile) {
+    if (index(tile) >= std::ssize(code.by_tile)) [[unlikely]] {
+      code.by_tile.resize(index(tile) + 1);
+    }
+    ++code.by_tile[index(tile)].entries;
+  };
   if (const auto* compute = std::get_if<Compute>(&action.content)) {
+    code.by_tile.resize(compute->launches.empty() ? 0 : index(compute->launches.back().tile) + 1);
     for (const Launch& launch : compute->launches) {
       add_launch(code, launch);
     }

@@ -23,90 +23,112 @@ const char* operand_fault(const Variable& variable, TileId tile, const Region& r
   return nullptr;
 }
 
-/// Adds up the regions at one end of a message.
-class Payload {
+/// Verifies one statement's action.
+class ActionVerifier {
  public:
-  Payload(const Program& program, const Statement& statement, const Message& message)
-      : m_program(program), m_statement(statement), m_message(message) {}
+  ActionVerifier(const Program& program, const Statement& statement)
+      : m_program(program), m_statement(statement), m_tiles(program[statement.tiles]) {}
 
-  void add(const Region& region) {
-    const ElementType type = m_program[m_statement.actual(region.variable)].type;
-    const bool travels_in_words = region.loops.empty() ? region.starts_aligned(type, word_bytes)
-                                                       : region.is_whole(type, word_bytes);
-    ensure(travels_in_words, "a message's data do not lie in whole words");
-    ensure(!m_message.double_words || region.is_whole(type, vector_word_bytes),
-           "a message claims an alignment that its data lack");
-    const Bytes bytes = bytes_of(type, region.elements());
-    m_bytes += bytes;
-    m_words += ceil_div(bytes.count(), word_bytes);
-  }
-
-  void verify_length() const {
-    ensure(
-        m_message.region_count == 0 || (m_bytes == m_message.payload && m_words == m_message.words),
-        "a message's length is not that of its data");
+  void run() const {
+    const Action& action = m_program[m_statement.action];
+    if (const auto* exchange = std::get_if<Exchange>(&action.content)) {
+      for (const Message& message : exchange->messages()) {
+        verify_message(*exchange, message);
+      }
+      return;
+    }
+    const auto* compute = std::get_if<Compute>(&action.content);
+    for_each_access(action, [&](TileId tile, const Region& region, Access) {
+      verify_operand(tile, region);
+      ensure(compute != nullptr || m_tiles.contains(tile),
+             "a transfer leaves its statement's tile set");
+    });
+    if (compute != nullptr) {
+      verify_launches(compute->launches);
+    }
   }
 
  private:
-  const Program& m_program;
-  const Statement& m_statement;
-  const Message& m_message;
-  Bytes m_bytes;
-  Count m_words = 0;
-};
+  /// The size of the regions at one end of a message.
+  struct Length {
+    Count bytes = 0;
+    Count words = 0;
+  };
 
-void verify_messages(const Program& program, const Statement& statement, const Exchange& exchange) {
-  const TileSet tiles = program[statement.tiles];
-  for (const Message& message : exchange.messages()) {
-    const std::span<const TileId> receivers = exchange.receivers(message);
+  [[noreturn]] void report(TileId tile, VariableId variable, const char* fault) const {
+    throw InternalError(fmt::format("on tile {}, '{}' {}", index(tile),
+                                    m_program[storage_of(variable)].text(), fault));
+  }
+
+  /// Returns the type of the region's elements.
+  ElementType verify_operand(TileId tile, const Region& region) const {
+    const VariableId id = m_statement.actual(region.variable);
+    const Variable& variable = m_program[id];
+    if (const char* fault = operand_fault(variable, tile, region)) {
+      report(tile, id, fault);
+    }
+    return variable.type;
+  }
+
+  void verify_part(const Message& message, TileId tile, const Region& region,
+                   Length& length) const {
+    const ElementType type = verify_operand(tile, region);
+    const bool travels_in_words = region.loops.empty() ? region.starts_aligned(type, word_bytes)
+                                                       : region.is_whole(type, word_bytes);
+    ensure(travels_in_words, "a message's data do not lie in whole words");
+    ensure(!message.double_words || region.is_whole(type, vector_word_bytes),
+           "a message claims an alignment that its data lack");
+    const Count bytes = bytes_of(type, region.elements()).count();
+    length.bytes += bytes;
+    length.words += ceil_div(bytes, word_bytes);
+  }
+
+  static void verify_length(const Message& message, Length length) {
+    ensure(message.region_count == 0 ||
+               (length.bytes == message.payload.count() && length.words == message.words),
+           "a message's length is not that of its data");
+  }
+
+  void verify_ends(TileId sender, std::span<const TileId> receivers) const {
     ensure(!receivers.empty() &&
                std::ranges::adjacent_find(receivers, std::greater_equal{}) == receivers.end(),
            "a message's receivers are missing, repeated or out of order");
-    ensure(tiles.contains(message.sender) && tiles.contains(receivers.front()) &&
-               tiles.contains(receivers.back()),
+    ensure(m_tiles.contains(sender) && m_tiles.contains(receivers.front()) &&
+               m_tiles.contains(receivers.back()),
            "a message leaves its statement's tile set");
-    ensure(!std::ranges::binary_search(receivers, message.sender), "a tile sends to itself");
-    Payload sent(program, statement, message);
+    ensure(!std::ranges::binary_search(receivers, sender), "a tile sends to itself");
+  }
+
+  /// It runs for every receiver of every message, so all that it calls is inlined.
+  [[gnu::flatten]] void verify_message(const Exchange& exchange, const Message& message) const {
+    const std::span<const TileId> receivers = exchange.receivers(message);
+    verify_ends(message.sender, receivers);
+    Length sent;
     for (const Region& region : exchange.sources(message)) {
-      sent.add(region);
+      verify_part(message, message.sender, region, sent);
     }
-    sent.verify_length();
+    verify_length(message, sent);
     for (Count i = 0; i < message.receiver_count; ++i) {
-      Payload received(program, statement, message);
-      exchange.for_each_destination(message, i,
-                                    [&](const Region& region) { received.add(region); });
-      received.verify_length();
+      Length received;
+      exchange.for_each_destination(message, i, [&](const Region& region) {
+        verify_part(message, receivers[i], region, received);
+      });
+      verify_length(message, received);
     }
   }
-}
 
-void verify_launches(const Compute& compute, TileSet tiles) {
-  ensure(std::ranges::is_sorted(compute.launches, {}, &Launch::tile),
-         "a compute set is not in the order of its tiles");
-  ensure(compute.launches.empty() || (tiles.contains(compute.launches.front().tile) &&
-                                      tiles.contains(compute.launches.back().tile)),
-         "a vertex lies outside its statement's tile set");
-}
-
-void verify_action(const Program& program, const Statement& statement) {
-  const Action& action = program[statement.action];
-  for_each_access(action, [&](TileId tile, const Region& region, Access) {
-    const VariableId variable = statement.actual(region.variable);
-    if (const char* fault = operand_fault(program[variable], tile, region)) {
-      throw InternalError(fmt::format("on tile {}, '{}' {}", index(tile),
-                                      program[storage_of(variable)].text(), fault));
-    }
-  });
-  if (const auto* exchange = std::get_if<Exchange>(&action.content)) {
-    verify_messages(program, statement, *exchange);
-  } else if (const auto* compute = std::get_if<Compute>(&action.content)) {
-    verify_launches(*compute, program[statement.tiles]);
-  } else {
-    for_each_access(action, [&](TileId tile, const Region&, Access) {
-      ensure(program[statement.tiles].contains(tile), "a transfer leaves its statement's tile set");
-    });
+  void verify_launches(std::span<const Launch> launches) const {
+    ensure(std::ranges::is_sorted(launches, {}, &Launch::tile),
+           "a compute set is not in the order of its tiles");
+    ensure(launches.empty() ||
+               (m_tiles.contains(launches.front().tile) && m_tiles.contains(launches.back().tile)),
+           "a vertex lies outside its statement's tile set");
   }
-}
+
+  const Program& m_program;
+  const Statement& m_statement;
+  TileSet m_tiles;
+};
 
 }  // namespace
 
@@ -132,7 +154,7 @@ void verify_structure(const Program& program, Count tiles) {
     const Statement& statement = program.statements[i];
     try {
       if (is_first[i]) {
-        verify_action(program, statement);
+        ActionVerifier(program, statement).run();
       }
     } catch (const InternalError& error) {
       throw InternalError(fmt::format("in statement '{}': {}", statement.phase, error.what()));

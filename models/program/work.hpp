@@ -3,9 +3,8 @@
 #include <array>
 #include <vector>
 
-#include <boost/container/small_vector.hpp>
-
 #include "models/core/element_type.hpp"
+#include "models/core/small_vector.hpp"
 #include "models/machine/machine.hpp"
 
 /// How a vertex describes its work, for a tile to turn into cycles. Nothing here is a duration on a
@@ -54,7 +53,13 @@ struct Block {
 };
 
 /// One worker's blocks. There is usually one, which is then kept off the heap.
-using WorkerBlocks = boost::container::small_vector<Block, 1>;
+using WorkerBlocks = SmallVector<Block, 1>;
+
+/// Workers that all run the same blocks, which are then timed only once.
+struct WorkerGroup {
+  Count size = 1;
+  WorkerBlocks blocks{};
+};
 
 /// Supervisor work, then blocks on each worker, then a local sync; all of it `times` over.
 struct WorkPhase {
@@ -62,8 +67,7 @@ struct WorkPhase {
   Cycles supervisor{};
   Count supervisor_loaded = 0;  ///< Bytes, such as the matrix unit's weights.
   Count supervisor_ports = 1;   ///< The load ports that those bytes pass through.
-  std::vector<WorkerBlocks> workers{};
-  Count workers_alike = 1;  ///< How many workers run each entry of `workers`.
+  std::vector<WorkerGroup> workers{};
 };
 
 /// The work of one vertex. A worker vertex has `blocks`, and runs on one worker. A supervisor

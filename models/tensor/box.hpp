@@ -27,12 +27,8 @@ inline Count volume(const Box& box) {
 }
 
 inline bool intersects(std::span<const Interval> a, std::span<const Interval> b) {
-  // Which axis parts two boxes is hard to predict, so testing all of them is quicker than stopping.
-  bool meet = true;
-  for (std::size_t axis = 0; axis < a.size(); ++axis) {
-    meet &= !intersection(a[axis], b[axis]).empty();
-  }
-  return meet;
+  return std::ranges::equal(a, b,
+                            [](Interval x, Interval y) { return !intersection(x, y).empty(); });
 }
 
 inline Box intersection(Box a, const Box& b) {

@@ -3,8 +3,7 @@
 namespace tilesim {
 namespace {
 
-/// A node with no more boxes than this has them all as its children.
-constexpr std::size_t most_leaves = 6;
+constexpr Count boxes_per_leaf = 4;
 
 /// So many of a node's boxes decide on which axis it is split.
 constexpr std::size_t boxes_sampled = 16;
@@ -15,46 +14,36 @@ Interval hull(Interval a, Interval b) {
 
 }  // namespace
 
-BoxIndex::BoxIndex(std::span<const Box* const> boxes) {
-  if (boxes.empty()) {
-    return;
-  }
-  m_rank = boxes.front()->size();
-  std::vector<Member> members(boxes.size());
+BoxIndex::BoxIndex(std::span<const Box* const> boxes) : m_members(boxes.size()) {
   for (Count position = 0; position < std::ssize(boxes); ++position) {
-    members[position].position = position;
+    m_members[position].position = position;
   }
-  m_nodes.reserve(2 * boxes.size());
-  m_bounds.reserve(m_nodes.capacity() * m_rank);
-  build(members, boxes);
+  build({0, std::ssize(boxes)}, boxes);
+  m_sides.reserve(boxes.empty() ? 0 : boxes.size() * boxes.front()->size());
+  for (const Member& member : m_members) {
+    std::ranges::copy(*boxes[member.position], std::back_inserter(m_sides));
+  }
 }
 
-void BoxIndex::build(std::span<Member> members, std::span<const Box* const> boxes) {
-  const Count node = std::ssize(m_nodes);
-  m_nodes.push_back({.position = members.front().position});
-  for (const Interval side : *boxes[members.front().position]) {
-    m_bounds.push_back(side);
+void BoxIndex::build(Interval members, std::span<const Box* const> boxes) {
+  const std::size_t node = m_nodes.size();
+  m_nodes.push_back({members});
+  if (members.size() <= boxes_per_leaf || boxes.front()->empty()) {
+    return;
   }
-  const auto add_child = [&](std::span<Member> own) {
-    const Count child = std::ssize(m_nodes);
-    build(own, boxes);
-    std::ranges::transform(bounds_of(node), bounds_of(child), bounds_of(node).begin(), hull);
-  };
-  if (members.size() > most_leaves && m_rank > 0) {
-    const std::size_t axis = best_axis(members, boxes);
-    for (Member& member : members) {
-      member.start = (*boxes[member.position])[axis].begin;
-    }
-    const std::span<Member> lower = members.first(members.size() / 2);
-    std::ranges::nth_element(members, lower.end(), {}, &Member::start);
-    add_child(lower);
-    add_child(members.subspan(lower.size()));
-  } else if (members.size() > 1) {
-    for (Member& member : members) {
-      add_child({&member, 1});
-    }
+  const std::span<Member> own = std::span(m_members).subspan(members.begin, members.size());
+  const std::size_t axis = best_axis(own, boxes);
+  for (Member& member : own) {
+    member.side = (*boxes[member.position])[axis];
   }
-  m_nodes[node].after = std::ssize(m_nodes);
+  const Count lower = split(own);
+  const auto end_of = [](const Member& member) { return member.side.end; };
+  m_nodes[node].axis = axis;
+  m_nodes[node].lower_end = std::ranges::max(own.first(lower), {}, end_of).side.end;
+  m_nodes[node].upper_begin = std::ranges::min(own.subspan(lower), {}, &Member::side).side.begin;
+  build({members.begin, members.begin + lower}, boxes);
+  m_nodes[node].upper_child = std::ssize(m_nodes);
+  build({members.begin + lower, members.end}, boxes);
 }
 
 /// The axis along which the boxes overlap least.
@@ -65,7 +54,8 @@ std::size_t BoxIndex::best_axis(std::span<const Member> members,
   const std::size_t samples = std::min(boxes_sampled, members.size());
   for (std::size_t sample = 0; sample < samples; ++sample) {
     // Quadratic steps, since even ones could keep in step with a regular layout and miss an axis.
-    const std::size_t member = (sample * members.size() / samples + sample * sample) % members.size();
+    const std::size_t member =
+        (sample * members.size() / samples + sample * sample) % members.size();
     const Box& box = *boxes[members[member].position];
     for (std::size_t axis = 0; axis < box.size(); ++axis) {
       bounds[axis] = hull(bounds[axis], box[axis]);
@@ -78,19 +68,48 @@ std::size_t BoxIndex::best_axis(std::span<const Member> members,
   return std::ranges::min_element(cover) - cover.begin();
 }
 
+/// Moves the members that begin sooner to the front, and returns how many those are. Members that
+/// begin together stay together, unless that leaves the two sides very unequal.
+Count BoxIndex::split(std::span<Member> members) {
+  constexpr Count least_share = 8;
+  const auto begin_of = [](const Member& member) { return member.side.begin; };
+  const Count half = std::ssize(members) / 2;
+  std::ranges::nth_element(members, members.begin() + half, {}, begin_of);
+  const Count median = members[half].side.begin;
+  const auto is_sooner = [&](Count begin) { return begin < median; };
+  const auto is_median = [&](Count begin) { return begin == median; };
+  const Count before =
+      half - std::ssize(std::ranges::partition(members.first(half), is_sooner, begin_of));
+  const Count later =
+      std::ssize(std::ranges::partition(members.subspan(half), is_median, begin_of));
+  if (std::max(before, later) * least_share < std::ssize(members)) {
+    return half;
+  }
+  return before > later ? before : std::ssize(members) - later;
+}
+
+void BoxIndex::collect(const Node* node, std::span<const Interval> box,
+                       std::vector<Count>& found) const {
+  while (node->upper_child != 0) {
+    const bool meets_lower = box[node->axis].begin < node->lower_end;
+    const bool meets_upper = box[node->axis].end > node->upper_begin;
+    if (meets_lower && meets_upper) {
+      collect(node + 1, box, found);
+    } else if (!meets_lower && !meets_upper) {
+      return;
+    }
+    node = meets_upper ? &m_nodes[node->upper_child] : node + 1;
+  }
+  for (Count i = node->members.begin; i < node->members.end; ++i) {
+    if (intersects(box, std::span(m_sides).subspan(i * box.size(), box.size()))) {
+      found.push_back(m_members[i].position);
+    }
+  }
+}
+
 void BoxIndex::find(const Box& box, std::vector<Count>& found) const {
   found.clear();
-  const std::span<const Interval> sides = box;
-  for (Count node = 0; node < std::ssize(m_nodes);) {
-    if (!intersects(sides, {m_bounds.data() + node * m_rank, m_rank})) {
-      node = m_nodes[node].after;
-      continue;
-    }
-    if (m_nodes[node].after == node + 1) {
-      found.push_back(m_nodes[node].position);
-    }
-    ++node;
-  }
+  collect(m_nodes.data(), box, found);
 }
 
 }  // namespace tilesim

@@ -7,8 +7,8 @@
 
 namespace tilesim {
 
-/// A spatial index that finds the boxes which intersect a given one, through a tree of bounding
-/// boxes.
+/// A spatial index that finds the boxes which intersect a given one. It is a bounding interval
+/// hierarchy: each node divides its boxes in two along one axis.
 class BoxIndex {
  public:
   /// The boxes all have the same rank. The index keeps its own copy of them.
@@ -19,25 +19,27 @@ class BoxIndex {
   void find(const Box& box, std::vector<Count>& found) const;
 
  private:
-  /// A box during building, with its start along the axis on which its node is being split.
   struct Member {
-    Count start = 0;
-    Count position = 0;
+    Count position = 0;  ///< In the constructor's list.
+    Interval side{};     ///< Along the axis on which its node is being split.
   };
 
-  /// Each node is followed by its descendants. A leaf is one box.
   struct Node {
-    Count after = 0;     ///< The first node that is not a descendant.
-    Count position = 0;  ///< Of a leaf's box.
+    Interval members;       ///< In `m_members`.
+    Count upper_child = 0;  ///< 0 in a leaf. The lower child directly follows its parent.
+    std::size_t axis = 0;
+    Count lower_end = 0;    ///< Along the axis, no box of the lower child ends later.
+    Count upper_begin = 0;  ///< No box of the upper child begins sooner.
   };
 
-  std::span<Interval> bounds_of(Count node) { return {m_bounds.data() + node * m_rank, m_rank}; }
-  void build(std::span<Member> members, std::span<const Box* const> boxes);
+  void build(Interval members, std::span<const Box* const> boxes);
   static std::size_t best_axis(std::span<const Member> members, std::span<const Box* const> boxes);
+  static Count split(std::span<Member> members);
+  void collect(const Node* node, std::span<const Interval> box, std::vector<Count>& found) const;
 
-  std::size_t m_rank = 0;
+  std::vector<Member> m_members;
   std::vector<Node> m_nodes;
-  std::vector<Interval> m_bounds;  ///< By node, and then by axis.
+  std::vector<Interval> m_sides;  ///< By member, and then by axis.
 };
 
 }  // namespace tilesim

@@ -77,7 +77,8 @@ Overlap regular_overlap(const Piece& from, const Piece& to, const Box& box) {
     for (const Count span :
          {std::min(from_block, to_block), std::max(from_block, to_block), box[axis].size()}) {
       if (span > step) {
-        overlap.loops.push_back({span / step, from_stride.distance(step), to_stride.distance(step)});
+        overlap.loops.push_back(
+            {span / step, from_stride.distance(step), to_stride.distance(step)});
       }
       step = span;
     }

@@ -49,7 +49,7 @@ void add_clipped(const Piece& piece, const Box& box, std::size_t axis, std::vect
 /// Visits the parts of `box` whose addresses, counted from its own first, lie in `wanted`.
 template <class Visit>
 void for_each_address_box(const Box& box, std::span<const Level> levels, Interval wanted,
-                       const Visit& visit) {
+                          const Visit& visit) {
   if (wanted.empty()) {
     return;
   }
@@ -68,7 +68,7 @@ void for_each_address_box(const Box& box, std::span<const Level> levels, Interva
     const Count start = turn * level.stride;
     const Interval inside = intersection(wanted, {start, start + level.stride});
     for_each_address_box(turns(turn, turn + 1), levels.subspan(1),
-                      {inside.begin - start, inside.end - start}, visit);
+                         {inside.begin - start, inside.end - start}, visit);
   };
   const Interval whole{ceil_div(wanted.begin, level.stride), wanted.end / level.stride};
   if (wanted.begin % level.stride != 0) {
@@ -82,6 +82,19 @@ void for_each_address_box(const Box& box, std::span<const Level> levels, Interva
   }
 }
 
+/// An axis's outer loop must be slower than its inner one, or a range of addresses would not be a
+/// box.
+void put_outer_loops_first(std::span<Level> levels) {
+  for (auto level = levels.begin(); level != levels.end(); ++level) {
+    const auto outer = std::find_if(level + 1, levels.end(), [&](const Level& other) {
+      return other.axis == level->axis && other.outer;
+    });
+    if (outer != levels.end()) {
+      std::iter_swap(level, outer);
+    }
+  }
+}
+
 }  // namespace
 
 Count Piece::offset_of(const Box& part) const {
@@ -92,7 +105,8 @@ Count Piece::offset_of(const Box& part) const {
   return address;
 }
 
-boost::container::static_vector<Piece, 3> clip(const Piece& piece, std::size_t axis, Interval side) {
+boost::container::static_vector<Piece, 3> clip(const Piece& piece, std::size_t axis,
+                                               Interval side) {
   boost::container::static_vector<Piece, 3> parts;
   for (const Interval part : cut_at_blocks(piece, axis, side)) {
     if (!part.empty()) {
@@ -110,32 +124,29 @@ std::vector<Piece> clip(const Piece& piece, const Box& box) {
 
 PerAxis<Level> levels_of(const Piece& piece) {
   PerAxis<Level> levels;
+  const auto add_in_order = [&](const Level& level) {
+    levels.push_back(level);
+    Level* place = &levels.back();
+    for (; place != levels.begin() && (place - 1)->stride < level.stride; --place) {
+      *place = *(place - 1);
+    }
+    *place = level;
+  };
+  bool has_blocks = false;
   for (std::size_t axis = 0; axis < piece.box.size(); ++axis) {
     const Stride& stride = piece.strides[axis];
     const Count size = piece.box[axis].size();
     if (stride.blocked() && size > stride.block) {
-      levels.push_back({axis, size / stride.block, stride.block, stride.block_step, true});
+      add_in_order({axis, size / stride.block, stride.block, stride.block_step, true});
+      has_blocks = true;
     }
     const Count inner = stride.blocked() ? stride.block : size;
     if (inner > 1) {
-      levels.push_back({axis, inner, 1, stride.step, false});
+      add_in_order({axis, inner, 1, stride.step, false});
     }
   }
-  // An insertion sort, which is stable and takes no memory.
-  for (auto level = levels.begin(); level != levels.end(); ++level) {
-    const auto place = std::ranges::upper_bound(levels.begin(), level, level->stride,
-                                                std::greater{}, &Level::stride);
-    std::rotate(place, level, level + 1);
-  }
-  // An axis's outer loop must be slower than its inner one, or a range of addresses would not be a
-  // box.
-  for (auto level = levels.begin(); level != levels.end(); ++level) {
-    const auto outer = std::find_if(level, levels.end(), [&](const Level& other) {
-      return other.axis == level->axis && other.outer;
-    });
-    if (outer != levels.end()) {
-      std::iter_swap(level, outer);
-    }
+  if (has_blocks) {
+    put_outer_loops_first(levels);
   }
   return levels;
 }

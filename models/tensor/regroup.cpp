@@ -7,8 +7,15 @@ namespace tilesim {
 namespace {
 
 const Piece& largest_piece(const Layout& layout) {
-  return *std::ranges::max_element(layout.pieces, {},
-                                   [](const Piece& piece) { return volume(piece.box); });
+  const Piece* largest = &layout.pieces.front();
+  Count most = 0;
+  for (const Piece& piece : layout.pieces) {
+    if (const Count elements = volume(piece.box); elements > most) {
+      largest = &piece;
+      most = elements;
+    }
+  }
+  return *largest;
 }
 
 /// The number of parts along each axis. The other axes are split as far as possible, and then `a`

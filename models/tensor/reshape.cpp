@@ -72,7 +72,7 @@ std::optional<std::pair<Stride, Stride>> split_strides(const Stride& stride, Cou
 }
 
 void split_in_place(Piece& piece, std::size_t axis, Count row_size,
-                      const std::pair<Stride, Stride>& strides) {
+                    const std::pair<Stride, Stride>& strides) {
   const Interval side = piece.box[axis];
   piece.box[axis] = {side.begin % row_size, (side.end - 1) % row_size + 1};
   piece.strides[axis] = strides.second;

@@ -15,7 +15,8 @@ void add_real_part(Layout& layout, Piece padded) {
   if (std::ranges::equal(padded.box, layout.shape, lies_within)) {
     layout.pieces.push_back(std::move(padded));
   } else {
-    std::ranges::move(clip(padded, intersection(padded.box, whole_box(layout.shape))), std::back_inserter(layout.pieces));
+    std::ranges::move(clip(padded, intersection(padded.box, whole_box(layout.shape))),
+                      std::back_inserter(layout.pieces));
   }
 }
 

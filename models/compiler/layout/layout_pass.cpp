@@ -182,8 +182,7 @@ class LayoutPass {
 }  // namespace
 
 PlanSummary lay_out_module(const Module& module, const Workload& workload, const Machine& machine,
-                           const ModuleReceiver& receiver,
-                           const LayoutOptions& options) {
+                           const ModuleReceiver& receiver, const LayoutOptions& options) {
   LayoutPass pass(module, workload, machine, options.temp_limits, receiver.preview);
   for (const Interval part : independent_parts(module)) {
     receiver.take(pass.lay_out(part, options.on_progress));

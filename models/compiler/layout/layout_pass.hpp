@@ -29,7 +29,6 @@ struct ModuleReceiver {
 /// list of layers does, each part is handed to the receiver and freed before the next is planned. A
 /// connected network is one part.
 PlanSummary lay_out_module(const Module& module, const Workload& workload, const Machine& machine,
-                           const ModuleReceiver& receiver,
-                           const LayoutOptions& options = {});
+                           const ModuleReceiver& receiver, const LayoutOptions& options = {});
 
 }  // namespace tilesim::compiler

@@ -53,7 +53,7 @@ class SubgroupWork {
   void add_worker(Count batch, Count rows, Count entries) {
     const RowLoop loop = executed_loop(m_kernel, batch);
     const Count bytes = entries * m_kernel.block * m_kernel.block * batch * size_of(m_kernel.data);
-    m_phase.workers.push_back({with_demand(loop.cycles(rows, entries), bytes, m_kernel.data)});
+    m_phase.workers.push_back({1, {with_demand(loop.cycles(rows, entries), bytes, m_kernel.data)}});
   }
 
   void add_row_shares() {
@@ -71,7 +71,7 @@ class SubgroupWork {
       turns += ceil_div(row.entries.size(), m_workers);
     }
     add_worker(m_job.batch, std::ssize(m_rows), turns);
-    m_phase.workers_alike = m_workers;
+    m_phase.workers.back().size = m_workers;
   }
 
   void add_entry_shares() {
@@ -98,13 +98,12 @@ class SubgroupWork {
     const RowLoop loop = executed_loop(m_kernel, batch);
     const Count streaming = blocks * batch * block_streaming_cycles(m_kernel);
     const Count partial_bytes = blocks * batch * m_kernel.block * size_of(m_kernel.partials);
-    m_phase.workers = {
-        {{.overhead = loop.entry + blocks * loop.item - streaming,
-          .demand = {.loaded = streaming * vector_word_bytes,
-                     .matrix_macs = weights * batch,
-                     .matrix_mode = m_kernel.matrix_mode(),
-                     .untimed = {.loaded = partial_bytes, .stored = partial_bytes}}}}};
-    m_phase.workers_alike = ceil_div(m_job.batch, batch);
+    const Block block{.overhead = loop.entry + blocks * loop.item - streaming,
+                      .demand = {.loaded = streaming * vector_word_bytes,
+                                 .matrix_macs = weights * batch,
+                                 .matrix_mode = m_kernel.matrix_mode(),
+                                 .untimed = {.loaded = partial_bytes, .stored = partial_bytes}}};
+    m_phase.workers = {{ceil_div(m_job.batch, batch), {block}}};
   }
 
   /// Each launch is so short that all its cycles count as overhead, whatever the ports' width.
@@ -117,7 +116,8 @@ class SubgroupWork {
     const Count panels = m_subgroup.entries() * m_kernel.block * m_job.batch;
     const UntimedWork product{.loaded = 2 * panels * size_of(m_kernel.data),
                               .flops = 2 * panels * m_kernel.block};
-    m_phase.workers = {{{.overhead = cycles.worker, .demand = {.untimed = product}}}};
+    const Block block{.overhead = cycles.worker, .demand = {.untimed = product}};
+    m_phase.workers = {{1, {block}}};
   }
 
   const BucketJob& m_job;

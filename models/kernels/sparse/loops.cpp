@@ -101,7 +101,7 @@ SupervisorLoop supervisor_loop(SparseMethod method) {
 WorkPhase clearing(Bytes bytes, Count workers) {
   const Block each{.overhead = clearing_bundles,
                    .demand = {.stored = ceil_div(bytes.count(), workers)}};
-  return {.workers = {{each}}, .workers_alike = workers};
+  return {.workers = {{workers, {each}}}};
 }
 
 RowLoop planned_loop(const SparseKernel& kernel, Count batch) {

@@ -60,7 +60,7 @@ class StaticProductVertex final : public Vertex {
     for (const auto& [rows, batch] :
          worker_shares(kernel(), row_sizes, m_task.format.batch, context.workers)) {
       const Count entries = starts[rows.end] - starts[rows.begin];
-      product.workers.push_back({worker_work(rows.size(), entries, batch.size())});
+      product.workers.push_back({1, {worker_work(rows.size(), entries, batch.size())}});
     }
     if (kernel().clears_partials()) {
       return {.phases = {clearing(bytes_of(kernel().data, m_task.partials.run), context.workers),

@@ -58,8 +58,10 @@ class ClockedBarrel {
     for (Count left = phase.supervisor_loaded; left > 0; left -= m_tile.load_bytes.count()) {
       tick();
     }
-    for (const WorkerBlocks& blocks : phase.workers) {
-      start(blocks);
+    for (const WorkerGroup& group : phase.workers) {
+      for (Count worker = 0; worker < group.size; ++worker) {
+        start(group.blocks);
+      }
     }
     gather();
   }

@@ -86,8 +86,10 @@ class ProgramWriter {
       return {.blocks = blocks()};
     }
     WorkPhase phase{m_dice.between(1, 3), Cycles(maybe(9)), maybe(70)};
-    phase.workers.resize(m_dice.between(0, m_machine.tile.workers));
-    std::ranges::generate(phase.workers, [&] { return blocks(); });
+    for (Count left = m_dice.between(0, m_machine.tile.workers); left > 0;) {
+      phase.workers.push_back({m_dice.between(1, left), blocks()});
+      left -= phase.workers.back().size;
+    }
     return {.phases = {phase}};
   }
 

@@ -45,8 +45,7 @@ TEST_CASE("Counters add up over tiles, workers and turns", "[hardware]") {
       .times = 2, .overhead = 3, .demand = {.loaded = 80, .arithmetic = 40, .matrix_macs = 64}};
   rig.builder.repeat(5, [&] {
     rig.launch(0, std::make_unique<Probe>(Work{.blocks = {block}}));
-    rig.launch(
-        1, std::make_unique<Probe>(Work{.phases = {{.workers = {{block}}, .workers_alike = 6}}}));
+    rig.launch(1, std::make_unique<Probe>(Work{.phases = {{.workers = {{6, {block}}}}}}));
     rig.builder.barrier("sync");
   });
   const Counters counters = simulate(rig.finish(), rig.machine).counters;

@@ -31,6 +31,18 @@ Shape regrouped(Dice& dice, Count elements) {
 
 }  // namespace
 
+TEST_CASE("Unfolding is a reshape and a transpose, without the axes of size 1", "[tensor]") {
+  FOR_SEEDS(dice, 60);
+  const Layout layout = random_layout(dice, random_shape(dice, 3, 8), 4);
+  Shape shape = regrouped(dice, element_count(layout.shape));
+  shape.insert(shape.begin() + dice.between(0, std::ssize(shape)), 1);
+  const Counts order = dice.permutation(std::ssize(shape));
+  const Layout plain = transposed(reshaped(layout, shape), order);
+  const Layout view = unfolded(layout, shape, order);
+  CHECK(view.shape == squeezed(plain.shape));
+  CHECK(addresses_of(view) == addresses_of(plain));
+}
+
 TEST_CASE("Transposing, slicing and broadcasting move no element", "[tensor]") {
   FOR_SEEDS(dice, 150);
   const Layout layout = random_layout(dice, random_shape(dice, 3, 12), 4);

@@ -79,8 +79,8 @@ Split Prices::grains_on_a_tile(const Choice& choice) const {
   const Count rows = std::min(ceil_div(all.rows, parts.rows) * choice.row_grain,
                               extents_of(m_product, choice.swapped).rows);
   return {ceil_div(all.groups, parts.groups), rows,
-                  ceil_div(all.depth, choice.serial_depth * parts.depth),
-                  ceil_div(all.columns, choice.serial_columns * parts.columns)};
+          ceil_div(all.depth, choice.serial_depth * parts.depth),
+          ceil_div(all.columns, choice.serial_columns * parts.columns)};
 }
 
 Prices::Share Prices::share_of(const Choice& choice) const {

@@ -28,6 +28,13 @@ class StageWriter {
     if (m_stages.empty()) {
       m_stages.push_back({1});
     }
+    for (Stage& stage : m_stages) {
+      // Each tile receives about one slice from each other row, unless the rows are very many.
+      constexpr Count usual_most_rows = 16;
+      const std::size_t messages =
+          partials.variables.size() * (std::min(stage.fan_in, usual_most_rows) - 1);
+      stage.exchange.make_room_for(messages, messages, 2 * messages);
+    }
   }
 
   /// Sums the partials that these tiles hold into `result`.
@@ -59,8 +66,10 @@ class StageWriter {
     const Count count =
         stage == 0 ? std::ssize(tiles) : std::min(m_stages[stage].fan_in, std::ssize(tiles));
     std::vector<Row> rows;
+    rows.reserve(count);
+    std::vector<TileId> members;
     for (Count row = 0; row < count; ++row) {
-      std::vector<TileId> members;
+      members.clear();
       for (Count i = row; i < std::ssize(tiles); i += count) {
         members.push_back(tiles[i]);
       }
@@ -98,6 +107,7 @@ class StageWriter {
         {},
         share.variable,
         updates};
+    task.terms.reserve(rows.size());
     std::optional<VariableId> buffer;
     for (const Row& row : rows) {
       const auto end_of = [](const Share& held) { return held.elements.end; };

@@ -100,9 +100,12 @@ std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operan
   for (const Piece& piece : output.pieces) {
     pieces.push_back(&piece);
   }
-  std::ranges::sort(pieces, {}, [&](const Piece* piece) {
+  const auto place_of = [&](const Piece* piece) {
     return std::tuple(tile_of(piece), piece->buffer, piece->offset);
-  });
+  };
+  if (!std::ranges::is_sorted(pieces, {}, place_of)) {
+    std::ranges::sort(pieces, {}, place_of);
+  }
   std::vector<Launch> launches;
   for_each_stretch(std::span(pieces), tile_of, [&](std::span<const Piece*> on_tile) {
     kernels::PointwiseTask task{plan.kernel, {}};

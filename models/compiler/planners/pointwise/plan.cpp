@@ -62,11 +62,13 @@ Layout parts_to_fetch(const Layout& output, const TensorType& input, std::vector
   for (Buffer& buffer : fetched.buffers) {
     buffer.elements = 0;
   }
-  std::vector<std::vector<Count>> parts_in(output.buffers.size());
+  fetched.pieces.reserve(output.pieces.size());
+  constexpr std::size_t usual_parts = 3;  // Of a head, whole rows and a tail.
+  std::vector<SmallVector<Count, usual_parts>> parts_in(output.buffers.size());
   for (const Piece& piece : output.pieces) {
     Piece part = projected(piece, input.shape);
-    std::vector<Count>& held = parts_in[piece.buffer];
-    const auto same = std::ranges::find_if(held, [&](Count other) {
+    auto& held = parts_in[piece.buffer];
+    const Count* same = std::ranges::find_if(held, [&](Count other) {
       return fetched.pieces[other].box == part.box && fetched.pieces[other].strides == part.strides;
     });
     if (same != held.end()) {
