@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -24,7 +25,7 @@ class SmallVector {
   SmallVector() = default;
   explicit SmallVector(std::size_t size, const Value& value = {}) { resize(size, value); }
   SmallVector(std::initializer_list<Value> values) {
-    make_room(values.size());
+    reserve(values.size());
     std::ranges::copy(values, data());
     m_size = static_cast<std::uint32_t>(values.size());
   }
@@ -66,14 +67,20 @@ class SmallVector {
   Value& back() { return *(end() - 1); }
   const Value& back() const { return *(end() - 1); }
 
+  void reserve(std::size_t size) {
+    if (size > m_capacity) [[unlikely]] {
+      grow(std::max<std::size_t>(size, 2 * m_capacity));
+    }
+  }
+
   void push_back(Value value) {
-    make_room(m_size + 1);
+    reserve(m_size + 1);
     data()[m_size++] = value;
   }
   void pop_back() { --m_size; }
 
   void resize(std::size_t size, const Value& value = {}) {
-    make_room(size);
+    reserve(size);
     std::fill(end(), data() + std::max<std::size_t>(size, m_size), value);
     m_size = static_cast<std::uint32_t>(size);
   }
@@ -112,14 +119,14 @@ class SmallVector {
   bool is_on_heap() const { return m_capacity > room; }
 
   Value* copy_to_heap(std::size_t capacity) const {
-    auto* heap = new Value[capacity];
-    std::ranges::copy(*this, heap);
+    Value* heap = std::allocator<Value>().allocate(capacity);
+    std::uninitialized_copy(begin(), end(), heap);
     return heap;
   }
 
   void free_heap() {
     if (is_on_heap()) {
-      delete[] m_storage.heap;
+      std::allocator<Value>().deallocate(m_storage.heap, m_capacity);
     }
   }
 
@@ -127,12 +134,6 @@ class SmallVector {
     m_storage = other.m_storage;
     m_size = std::exchange(other.m_size, 0);
     m_capacity = std::exchange(other.m_capacity, room);
-  }
-
-  void make_room(std::size_t size) {
-    if (size > m_capacity) [[unlikely]] {
-      grow(std::max<std::size_t>(size, 2 * m_capacity));
-    }
   }
 
   [[gnu::noinline]] void grow(std::size_t capacity) {

@@ -1,14 +1,19 @@
 #include "models/fabric/greedy_order.hpp"
 
+#include <array>
+
 #include "models/fabric/winner_tree.hpp"
 
 namespace tilesim::fabric {
 namespace {
 
 /// Limits that keep the search linear in the number of messages.
-constexpr std::size_t candidates_per_choice = 32;
+constexpr Count candidates_per_choice = 32;
 constexpr std::size_t most_receivers_asked = 16;
 constexpr int most_postponements = 8;
+
+/// A score holds a sender's load and a candidate's position in one number.
+constexpr Count most_load_scored = INT64_MAX / candidates_per_choice - 1;
 
 /// The earliest comes first, and then the busiest.
 Rank rank_by_time_and_load(Count time, Count load) {
@@ -28,9 +33,8 @@ class GreedySearch {
     for (const ReceiverGroup receiver_set : receiver_sets) {
       for (const std::int32_t message : receiver_set) {
         const PortUse& use = uses[message];
-        const std::size_t receivers = use.receivers.size();
-        m_candidates.push_back(
-            {use.sender, use.lender, message, receivers > 1 && receivers <= most_receivers_asked});
+        m_candidates.push_back({use.sender, use.lender, use.cycles, message,
+                                static_cast<std::uint32_t>(use.receivers.size())});
       }
       m_groups.push_back({std::span(m_candidates).last(receiver_set.size()),
                           uses[receiver_set.front()].receivers.front()});
@@ -45,17 +49,18 @@ class GreedySearch {
       const std::size_t number = m_queue.winner();
       Group& group = m_groups[number];
       const Count delay = bring_best_to_front(group);
-      const std::int32_t best = group.unsent.front().message;
-      const Count start = m_ports.earliest_start(m_uses[best]);
+      const Candidate& best = group.unsent.front();
+      const PortUse use = use_of(best, group);
+      const Count start = m_ports.earliest_start(use);
       if (delay > 0 && start > group.time && group.postponements < most_postponements) {
         // The senders are still busy, so postpone this group: other messages may fit in the gap.
         ++group.postponements;
         enqueue(number, start);
       } else {
-        order.push_back(best);
+        order.push_back(best.message);
         group.unsent = group.unsent.subspan(1);
         group.postponements = 0;
-        enqueue(number, send(m_uses[best]));
+        enqueue(number, send(use));
       }
     }
     return {std::move(order), m_ports.finish()};
@@ -66,8 +71,9 @@ class GreedySearch {
   struct Candidate {
     TileId sender;
     TileId lender;
+    Count cycles;
     std::int32_t message;
-    bool asks_each_receiver;  ///< Otherwise the group's first receiver stands for them all.
+    std::uint32_t receivers;
   };
 
   /// The messages to one set of receivers.
@@ -85,28 +91,44 @@ class GreedySearch {
     m_queue.set_rank(number, group.unsent.empty() ? WinnerTree::absent : rank);
   }
 
-  /// Moves the message that can arrive first to the front. Returns how long its receivers would
-  /// wait.
+  PortUse use_of(const Candidate& candidate, const Group& group) const {
+    if (candidate.receivers > 1) {
+      return m_uses[candidate.message];
+    }
+    return {candidate.sender, candidate.lender, candidate.cycles, {&group.receiver, 1}};
+  }
+
+  /// When a message would reach its group's first receiver, if that were free. For a wide
+  /// multicast, that receiver stands for them all.
+  Count landing_of(const Candidate& candidate, TileId receiver) const {
+    const bool asks_each = candidate.receivers > 1 && candidate.receivers <= most_receivers_asked;
+    const Count start = asks_each ? m_ports.earliest_start(m_uses[candidate.message])
+                                  : m_ports.send_free(candidate.sender, candidate.lender);
+    return start + m_floorplan.latency(candidate.sender, receiver);
+  }
+
+  /// Moves the message that can arrive first to the front. Ties go to the busiest sender, and then
+  /// to the first. Returns how long its receivers would wait.
   Count bring_best_to_front(const Group& group) const {
     const Count listening = m_ports.receive_free(group.receiver);
-    const auto arrival_of = [&](const Candidate& candidate) {
-      const Count start = candidate.asks_each_receiver
-                              ? m_ports.earliest_start(m_uses[candidate.message])
-                              : m_ports.send_free(candidate.sender, candidate.lender);
-      return std::max(start + m_floorplan.latency(candidate.sender, group.receiver), listening);
-    };
-    const std::size_t choices = std::min(group.unsent.size(), candidates_per_choice);
-    Rank best = WinnerTree::absent;
-    std::size_t chosen = 0;
-    for (std::size_t i = 0; i < choices; ++i) {
-      const Candidate& candidate = group.unsent[i];
-      const Rank rank =
-          rank_by_time_and_load(arrival_of(candidate), m_loads.send[index(candidate.sender)]);
-      chosen = rank < best ? i : chosen;
-      best = std::min(rank, best);
+    const Count choices = std::min(std::ssize(group.unsent), candidates_per_choice);
+    // The winner is too random for branches, so both loops only take a least or a greatest.
+    std::array<Count, candidates_per_choice> landings;
+    Count arrival = INT64_MAX;
+    for (Count i = 0; i < choices; ++i) {
+      landings[i] = landing_of(group.unsent[i], group.receiver);
+      arrival = std::min(arrival, landings[i]);
     }
-    std::swap(group.unsent.front(), group.unsent[chosen]);
-    return arrival_of(group.unsent.front()) - listening;
+    arrival = std::max(arrival, listening);
+    Count best_score = 0;
+    for (Count i = 0; i < choices; ++i) {
+      const Count load = std::min(m_loads.send[index(group.unsent[i].sender)], most_load_scored);
+      const Count score = (load + 1) * candidates_per_choice - 1 - i;
+      best_score = std::max(best_score, score * static_cast<Count>(landings[i] <= arrival));
+    }
+    const Count best = candidates_per_choice - 1 - best_score % candidates_per_choice;
+    std::swap(group.unsent.front(), group.unsent[best]);
+    return arrival - listening;
   }
 
   Count send(const PortUse& use) {

@@ -16,7 +16,7 @@ bool reaches_whole_pairs(TileId sender, std::span<const TileId> receivers) {
       return false;
     }
   }
-  return receivers.size() > 1;
+  return true;
 }
 
 }  // namespace
@@ -24,8 +24,8 @@ bool reaches_whole_pairs(TileId sender, std::span<const TileId> receivers) {
 PortUse port_use_of(const Exchange& exchange, const Message& message, const Machine& machine) {
   const std::span<const TileId> receivers = exchange.receivers(message);
   const TileId partner = partner_of(message.sender);
-  const bool paired = message.double_words && machine.exchange.tiles_per_bus == 2 &&
-                      index(partner) < machine.tiles &&
+  const bool paired = receivers.size() > 1 && message.double_words &&
+                      machine.exchange.tiles_per_bus == 2 && index(partner) < machine.tiles &&
                       reaches_whole_pairs(message.sender, receivers);
   const Count rate = machine.exchange.bytes_per_cycle * (paired ? 2 : 1);
   return {message.sender, paired ? partner : message.sender,

@@ -100,6 +100,7 @@ Work ContinuousReduction::work(const WorkContext& /*context*/) const {
   // Outputs whose positions are equal modulo the number of lanes have the same alignment.
   const Count kinds = in_assembly ? lanes_of(parameters().input) : 1;
   Work work;
+  work.blocks.reserve(kinds + 1);
   work.blocks.push_back({.overhead = entry + scale_bundles()});
   for (Count output = 0; output < std::min<Count>(kinds, m_outputs); ++output) {
     work.blocks.push_back(in_assembly ? vector_loop(output) : scalar_loop());

@@ -10,8 +10,8 @@ namespace {
 
 class PointwiseVertex final : public Vertex {
  public:
-  explicit PointwiseVertex(PointwiseTask task)
-      : m_kernel(task.kernel), m_segments(std::move(task.segments)) {}
+  PointwiseVertex(PointwiseTask task, const PointwiseFigures& figures)
+      : m_kernel(task.kernel), m_figures(figures), m_segments(std::move(task.segments)) {}
 
   Codelet codelet() const override {
     return {"pointwise", index(m_kernel.function), m_kernel.types[1], m_kernel.types[0]};
@@ -55,10 +55,9 @@ class PointwiseVertex final : public Vertex {
       vectors += runs * (in_vectors ? ceil_div(run.count, m_kernel.lanes()) : run.count);
       stepping += (runs - 1) * next_run_bundles;
     }
-    const PointwiseFigures figures = figures_of(m_kernel);
     // The kernel for biases is used if it is quicker. It takes one bundle per vector, and the
     // general loop takes two.
-    const Count general = figures.entry + ceil_div(2 * vectors + stepping, context.workers);
+    const Count general = m_figures.entry + ceil_div(2 * vectors + stepping, context.workers);
     if (const std::optional<Block> bias = bias_block(context.workers);
         bias && bias->overhead + bias->demand.loaded / vector_word_bytes < general) {
       Work work = on_all_workers({{context.workers, {*bias}}});
@@ -66,7 +65,7 @@ class PointwiseVertex final : public Vertex {
       return work;
     }
     return spread_over_workers(vectors, 1, context.workers, [&](Count share) {
-      Block block = block_for(figures, share);
+      Block block = block_for(share);
       block.overhead += ceil_div(stepping, context.workers);
       return block;
     });
@@ -115,25 +114,23 @@ class PointwiseVertex final : public Vertex {
     return is_broadcast ? std::optional(block) : std::nullopt;
   }
 
-  Block block_for(const PointwiseFigures& figures, Count vectors) const {
+  Block block_for(Count vectors) const {
     const ElementType type = m_kernel.vector_type();
     if (const std::optional<Count> per_element = scalar_bundles(m_kernel)) {
-      return {.overhead = figures.entry + vectors * *per_element};
+      return {.overhead = m_figures.entry + vectors * *per_element};
     }
     const bool casts = m_kernel.function == PointwiseFunction::Cast;
     const Count elements = vectors * m_kernel.lanes();
     // A second operand comes in on the second load port.
-    Block block{.overhead = figures.entry + vectors * figures.per_vector,
+    Block block{.overhead = m_figures.entry + vectors * m_figures.per_vector,
                 .demand = {.loaded = elements * size_of(casts ? m_kernel.types[1] : type),
                            .stored = elements * size_of(type),
                            .stores_beside_loads = casts}};
     block.demand.untimed.loaded = (m_kernel.operands() - 2) * block.demand.loaded;
-    for (const std::optional<SlowOp> op : figures.slow) {
-      if (op) {
-        block.demand.add_slow(*op, type, elements);
-      }
+    for (const SlowOp op : m_figures.slow) {
+      block.demand.add_slow(op, type, elements);
     }
-    if (!figures.has_slow_ops()) {
+    if (m_figures.slow.empty()) {
       block.demand.arithmetic = vectors * vector_word_bytes;
     }
     return block;
@@ -171,6 +168,7 @@ class PointwiseVertex final : public Vertex {
   }
 
   PointwiseKernel m_kernel;
+  PointwiseFigures m_figures;
   std::vector<Segment> m_segments;
 };
 
@@ -196,7 +194,12 @@ Count PointwiseKernel::lanes() const {
 }
 
 std::unique_ptr<Vertex> make_vertex(PointwiseTask task) {
-  return std::make_unique<PointwiseVertex>(std::move(task));
+  const PointwiseFigures figures = figures_of(task.kernel);
+  return make_vertex(std::move(task), figures);
+}
+
+std::unique_ptr<Vertex> make_vertex(PointwiseTask task, const PointwiseFigures& figures) {
+  return std::make_unique<PointwiseVertex>(std::move(task), figures);
 }
 
 }  // namespace tilesim::kernels

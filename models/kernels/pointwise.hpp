@@ -52,4 +52,9 @@ struct PointwiseTask {
 /// A supervisor vertex, whose workers divide the vectors.
 std::unique_ptr<Vertex> make_vertex(PointwiseTask task);
 
+struct PointwiseFigures;
+
+/// The same, with `figures_of(task.kernel)` looked up once for a whole compute set.
+std::unique_ptr<Vertex> make_vertex(PointwiseTask task, const PointwiseFigures& figures);
+
 }  // namespace tilesim::kernels

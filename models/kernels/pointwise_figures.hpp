@@ -1,7 +1,8 @@
 #pragma once
 
-#include <array>
 #include <optional>
+
+#include <boost/container/static_vector.hpp>
 
 #include "models/kernels/pointwise.hpp"
 
@@ -12,10 +13,8 @@ struct PointwiseFigures {
   Count entry = 0;       ///< Bundles before and after the loop.
   Count per_vector = 0;  ///< Bundles per vector, besides its load, store and slow instructions.
   /// The slow instructions that each element passes through.
-  std::array<std::optional<SlowOp>, 2> slow{};
+  boost::container::static_vector<SlowOp, 2> slow{};
   Count estimator_excess = 0;  ///< The extra cycles per vector that PopLibs's estimator charges.
-
-  bool has_slow_ops() const { return slow.front().has_value(); }
 };
 
 /// The figures of the kernel that adds or multiplies by a vector along the innermost axis, such as

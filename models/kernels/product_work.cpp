@@ -73,6 +73,7 @@ Work matrix_work(const ProductTask& task, Count workers) {
   const Count per_group =
       cycles.group + task.k_blocks() * cycles.k_block + task.column_blocks() * cycles.column_block;
   Work work;
+  work.phases.reserve(floats ? 3 : 2);
   work.phases.push_back({.supervisor = Cycles(cycles.entry) + Cycles(per_group) * task.groups});
   work.phases.push_back(weight_pass(task, workers, cycles.weight_block));
   if (floats) {

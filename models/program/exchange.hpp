@@ -52,8 +52,17 @@ class Exchange {
 
   template <class Visit>
   void for_each_in_sending_order(const Visit& visit) const {
-    for (std::size_t i = 0; i < m_messages.size(); ++i) {
-      visit(m_messages[m_order.empty() ? i : m_order[i]]);
+    if (m_order.empty()) {
+      std::ranges::for_each(m_messages, visit);
+    }
+    // The order jumps about in memory, so each message and then its receivers are fetched early.
+    constexpr std::size_t lead = 8;
+    for (std::size_t i = 0; i < m_order.size(); ++i) {
+      if (i + 2 * lead < m_order.size()) {
+        __builtin_prefetch(&m_messages[m_order[i + 2 * lead]]);
+        __builtin_prefetch(receivers(m_messages[m_order[i + lead]]).data());
+      }
+      visit(m_messages[m_order[i]]);
     }
   }
 

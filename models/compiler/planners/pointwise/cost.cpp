@@ -18,9 +18,9 @@ Count loop_price(const kernels::PointwiseKernel& kernel, Count vectors, const Ti
   const Count memory = kernel.function == kernels::PointwiseFunction::Cast
                            ? tile.copying(bytes)
                            : tile.loading(bytes) + tile.storing(bytes);
-  Count arithmetic = figures.has_slow_ops() ? 0 : tile.computing(bytes);
-  for (const std::optional<SlowOp> op : figures.slow) {
-    arithmetic += op ? tile.slow(*op, kernel.vector_type(), vectors * kernel.lanes()) : 0;
+  Count arithmetic = figures.slow.empty() ? tile.computing(bytes) : 0;
+  for (const SlowOp op : figures.slow) {
+    arithmetic += tile.slow(op, kernel.vector_type(), vectors * kernel.lanes());
   }
   const Count excess = model == CostModel::Vendor ? figures.estimator_excess : 0;
   return figures.entry + vectors * (figures.per_vector + excess) + std::max(memory, arithmetic);

@@ -2,6 +2,7 @@
 #include "models/compiler/builder/router.hpp"
 #include "models/compiler/planners/pointwise/plan.hpp"
 #include "models/core/stretches.hpp"
+#include "models/kernels/pointwise_figures.hpp"
 
 namespace tilesim::compiler::pointwise {
 namespace {
@@ -91,34 +92,50 @@ bool absorb_rows(kernels::Segment& last, const kernels::Segment& next, std::size
   return true;
 }
 
+struct PlacedPiece {
+  TileId tile;
+  Count buffer;
+  Count offset;
+  std::size_t position;  ///< Among its layout's pieces.
+
+  auto operator<=>(const PlacedPiece&) const = default;
+};
+
+std::vector<PlacedPiece> in_memory_order(const Layout& layout) {
+  std::vector<PlacedPiece> pieces;
+  pieces.reserve(layout.pieces.size());
+  for (const Piece& piece : layout.pieces) {
+    pieces.push_back(
+        {layout.buffers[piece.buffer].tile, piece.buffer, piece.offset, pieces.size()});
+  }
+  if (!std::ranges::is_sorted(pieces)) {
+    std::ranges::sort(pieces);
+  }
+  return pieces;
+}
+
 }  // namespace
 
 std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operands) {
   const Layout& output = *plan.output;
-  const auto tile_of = [&](const Piece* piece) { return output.buffers[piece->buffer].tile; };
-  std::vector<const Piece*> pieces;
-  for (const Piece& piece : output.pieces) {
-    pieces.push_back(&piece);
-  }
-  const auto place_of = [&](const Piece* piece) {
-    return std::tuple(tile_of(piece), piece->buffer, piece->offset);
-  };
-  if (!std::ranges::is_sorted(pieces, {}, place_of)) {
-    std::ranges::sort(pieces, {}, place_of);
-  }
+  const std::vector<PlacedPiece> pieces = in_memory_order(output);
+  const kernels::PointwiseFigures figures = kernels::figures_of(plan.kernel);
   std::vector<Launch> launches;
-  for_each_stretch(std::span(pieces), tile_of, [&](std::span<const Piece*> on_tile) {
-    kernels::PointwiseTask task{plan.kernel, {}};
-    task.segments.reserve(on_tile.size());
-    for (const Piece* piece : on_tile) {
-      kernels::Segment segment = segment_of(plan, operands, piece - output.pieces.data());
-      if (task.segments.empty() || !(absorb(task.segments.back(), segment, operands.size()) ||
-                                     absorb_rows(task.segments.back(), segment, operands.size()))) {
-        task.segments.push_back(std::move(segment));
-      }
-    }
-    launches.push_back({tile_of(on_tile.front()), kernels::make_vertex(std::move(task))});
-  });
+  launches.reserve(output.buffers.size());
+  for_each_stretch(
+      std::span(pieces), &PlacedPiece::tile, [&](std::span<const PlacedPiece> on_tile) {
+        kernels::PointwiseTask task{plan.kernel, {}};
+        task.segments.reserve(on_tile.size());
+        for (const PlacedPiece& piece : on_tile) {
+          kernels::Segment segment = segment_of(plan, operands, piece.position);
+          if (task.segments.empty() ||
+              !(absorb(task.segments.back(), segment, operands.size()) ||
+                absorb_rows(task.segments.back(), segment, operands.size()))) {
+            task.segments.push_back(std::move(segment));
+          }
+        }
+        launches.push_back({on_tile.front().tile, kernels::make_vertex(std::move(task), figures)});
+      });
   return launches;
 }
 
