@@ -1,4 +1,4 @@
-// The bare figures in this file are the cells of the tables in docs/static_sparse.md.
+// The bare figures in this file are the cells of the tables in docs/sparse.md.
 #include "models/kernels/static_sparse/loops.hpp"
 
 #include <algorithm>

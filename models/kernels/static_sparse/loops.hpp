@@ -7,7 +7,7 @@ namespace tilesim::kernels {
 inline constexpr Count largest_static_block = 16;
 
 /// A kernel for a sparse product whose pattern is known when compiling. Its partials have the
-/// data's type. The figures are cycles on a tile with 8-byte memory ports, as docs/static_sparse.md
+/// data's type. The figures are cycles on a tile with 8-byte memory ports, as docs/sparse.md
 /// tabulates them.
 struct StaticKernel {
   ElementType data{};

@@ -34,7 +34,7 @@ struct CountingHost : sc_core::sc_module {
   }
 };
 
-/// The example of docs/attached_memory.md: it opens a row in 30 ns, and streams at 8 GB/s.
+/// The example of docs/timing.md: it opens a row in 30 ns, and streams at 8 GB/s.
 struct Dram : sc_core::sc_module {
   tlm_utils::simple_target_socket<Dram> socket{"socket"};
   sc_core::sc_time free_at;

@@ -9,7 +9,7 @@
 
 namespace tilesim::compiler::static_sparse {
 
-/// PopLibs's estimate for a partition. docs/static_sparse.md gives the formulas.
+/// PopLibs's estimate for a partition. docs/sparse.md gives the formulas.
 struct Price {
   Cycles fetch_inputs{};
   Cycles fetch_values{};
