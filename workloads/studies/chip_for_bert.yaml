@@ -1,4 +1,4 @@
-# Which chip of a GC200's area runs BERT-base quickest? docs/designing_a_chip.md walks through it.
+# Which chip of a GC200's area runs BERT-base quickest? docs/worked_studies.md walks through it.
 # The machine's axes are those of chip_for_decoding.yaml.
 workload: ../bert.yaml
 machine: hbm

@@ -1,4 +1,4 @@
-# Which chip of a GC200's area decodes Llama 2 7B quickest? docs/designing_a_chip.md walks through it.
+# Which chip of a GC200's area decodes Llama 2 7B quickest? docs/worked_studies.md walks through it.
 # The machine's axes are those of chip_for_bert.yaml.
 workload: ../llama2_7b.json
 machine: hbm

@@ -1,5 +1,5 @@
 # What does each step from the machine `hbm` cost in area, and gain for BERT and for decoding?
-# docs/designing_a_chip.md walks through it.
+# docs/worked_studies.md walks through it.
 sweep:
   work:
     - {label: BERT, workload: ../bert.yaml, params.seq: 512}

@@ -15,7 +15,7 @@ struct CalibrationOptions {
   Count jobs = 1;
 };
 
-/// Fits machine keys to a study's measurements. docs/calibration.md defines the document. If the
+/// Fits machine keys to a study's measurements. docs/studies.md defines the document. If the
 /// user interrupts, it throws an Interruption.
 report::Json calibrate(const Study& study, const CalibrationOptions& options,
                        std::ostream* terminal);

@@ -7,7 +7,7 @@ namespace tilesim::study {
 
 inline constexpr int search_version = 1;
 
-/// Gathers the points that a search ran into the best and the front. docs/search.md defines the
+/// Gathers the points that a search ran into the best and the front. docs/studies.md defines the
 /// document.
 class Standings {
  public:
