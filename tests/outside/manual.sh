@@ -36,9 +36,8 @@ make_model_and_input() {
 opset_import { version: 17 }
 graph {
   input { name: "x" type { tensor_type { elem_type: 1 shape { dim { dim_value: 8 } } } } }
-  initializer { name: "w" data_type: 1 dims: 8 float_data: [1, 2, 3, 4, 5, 6, 7, 8] }
-  node { op_type: "Mul" input: "x" input: "w" output: "loss" }
-  output { name: "loss" }
+  node { op_type: "Relu" input: "x" output: "y" }
+  output { name: "y" }
 }
 TEXT
   echo '{tensors: {x: {shape: [8]}}, ops: [{name: image, op: tanh, inputs: [x]}]}' >image.yaml
