@@ -1,11 +1,8 @@
 #include "models/hardware/call_cache.hpp"
 
-namespace tilesim::hardware {
+#include "models/hardware/add_each.hpp"
 
-std::span<std::optional<Tile>> CallCache::tiles_of(StatementId entry) const {
-  const TileSet tiles = m_chip.statements[index(entry)].tiles;
-  return m_tiles.subspan(index(tiles.first), tiles.size);
-}
+namespace tilesim::hardware {
 
 std::span<StatementCycles> CallCache::statements_of(StatementId entry) const {
   const Program& program = m_chip.program;
@@ -21,67 +18,53 @@ std::span<Counters> CallCache::counters_of(StatementId entry) const {
       .subspan(first, m_chip.loaded.varying_before(after) - first);
 }
 
+CallCache::Key CallCache::key_of(StatementId entry, std::optional<Count> iteration) const {
+  const std::span<const Cycles> clocks = m_chip.clocks.now_of(tiles_of(entry));
+  Key key{{clocks.begin(), clocks.end()}, iteration};
+  for (Cycles& lead : key.leads) {
+    lead -= clocks.front();
+  }
+  return key;
+}
+
 CallCache::Totals CallCache::totals_of(StatementId entry) const {
+  const std::span<const StateCycles> tiles = m_chip.clocks.spent_of(tiles_of(entry));
   const std::span<const StatementCycles> statements = statements_of(entry);
   const std::span<const Counters> counters = counters_of(entry);
-  Totals totals{{}, {statements.begin(), statements.end()}, {counters.begin(), counters.end()}};
-  for (const std::optional<Tile>& tile : tiles_of(entry)) {
-    totals.tiles.push_back(tile->states());
-  }
-  return totals;
+  return {{tiles.begin(), tiles.end()},
+          {statements.begin(), statements.end()},
+          {counters.begin(), counters.end()}};
 }
 
-void CallCache::on_entry(StatementId entry) {
-  const std::span<std::optional<Tile>> tiles = tiles_of(entry);
-  EntryState state{{}, tiles.front()->cursor().varying_iteration()};
-  for (const std::optional<Tile>& tile : tiles) {
-    state.leads.push_back(tile->clock() - tiles.front()->clock());
+bool CallCache::replay(StatementId entry, const Key& key) {
+  const std::deque<KnownCall>& known = m_known[m_chip.program[entry].action];
+  const auto call = std::ranges::find(known, key, &KnownCall::key);
+  if (call == known.end()) {
+    return false;
   }
-  const Statement& statement = m_chip.program[entry];
-  const std::deque<KnownCall>& known = m_known[statement.action];
-  if (const auto call = std::ranges::find(known, state, &KnownCall::state); call != known.end()) {
-    replay(entry, call->added);
-  } else {
-    m_open[statement.tiles].push_back({entry, std::move(state), totals_of(entry)});
+  const Totals& added = call->added;
+  const std::span<Cycles> clocks = m_chip.clocks.now_of(tiles_of(entry));
+  for (std::size_t i = 0; i < clocks.size(); ++i) {
+    clocks[i] += added.tiles[i].total();
   }
+  add_each(m_chip.clocks.spent_of(tiles_of(entry)), added.tiles, 1);
+  add_each(statements_of(entry), added.statements, 1);
+  add_each(counters_of(entry), added.counters, 1);
+  return true;
 }
 
-void CallCache::on_return(StatementId statement) {
+void CallCache::remember(StatementId entry, Key key, const Totals& before) {
   // Enough entries for a network's first call, its steady state, and calls that alternate.
   constexpr std::size_t most_known = 4;
-  std::vector<OpenCall>& open = m_open.at(m_chip.program[statement].tiles);
-  OpenCall call = std::move(open.back());
-  open.pop_back();
-  Totals added = totals_of(call.entry);
-  for (std::size_t i = 0; i < added.tiles.size(); ++i) {
-    added.tiles[i].add(call.before.tiles[i], -1);
-  }
-  for (std::size_t i = 0; i < added.statements.size(); ++i) {
-    added.statements[i].add(call.before.statements[i], -1);
-  }
-  for (std::size_t i = 0; i < added.counters.size(); ++i) {
-    added.counters[i].add(call.before.counters[i], -1);
-  }
-  std::deque<KnownCall>& known = m_known[m_chip.program[call.entry].action];
+  Totals added = totals_of(entry);
+  add_each(added.tiles, before.tiles, -1);
+  add_each(added.statements, before.statements, -1);
+  add_each(added.counters, before.counters, -1);
+  std::deque<KnownCall>& known = m_known[m_chip.program[entry].action];
   if (known.size() == most_known) {
     known.pop_front();
   }
-  known.push_back({std::move(call.state), std::move(added)});
-}
-
-void CallCache::replay(StatementId entry, const Totals& added) {
-  const std::span<std::optional<Tile>> tiles = tiles_of(entry);
-  for (std::size_t i = 0; i < tiles.size(); ++i) {
-    tiles[i]->skip_call(added.tiles[i]);
-  }
-  const std::span<StatementCycles> statements = statements_of(entry);
-  for (std::size_t i = 0; i < statements.size(); ++i) {
-    statements[i].add(added.statements[i], 1);
-  }
-  const std::span<Counters> counters = counters_of(entry);
-  for (std::size_t i = 0; i < counters.size(); ++i) {
-    counters[i].add(added.counters[i]);
-  }
+  known.push_back({std::move(key), std::move(added)});
 }
 
 }  // namespace tilesim::hardware

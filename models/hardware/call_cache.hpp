@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 
-#include "models/hardware/tile.hpp"
+#include "models/hardware/chip_context.hpp"
 
 namespace tilesim::hardware {
 
@@ -17,16 +17,14 @@ namespace tilesim::hardware {
 ///            adds exactly what that one did.
 class CallCache {
  public:
-  CallCache(ChipContext& chip, std::span<std::optional<Tile>> tiles)
-      : m_chip(chip), m_tiles(tiles) {}
+  /// Everything that determines a call's timing.
+  struct Key {
+    std::vector<Cycles> leads;       ///< How far each tile's clock is ahead of the first one's.
+    std::optional<Count> iteration;  ///< The iteration of an enclosing loop whose work varies.
 
-  /// Called when all the function's tiles have paused at its entry. On a cache hit, they skip the
-  /// call.
-  void on_entry(StatementId entry);
-  /// Called when they have paused at the return of a simulated call, to record its effect.
-  void on_return(StatementId statement);
+    bool operator==(const Key&) const = default;
+  };
 
- private:
   /// The figures that a call changes, or its changes to them.
   struct Totals {
     std::vector<StateCycles> tiles;
@@ -34,35 +32,30 @@ class CallCache {
     std::vector<Counters> counters;  ///< Of the statements whose work varies.
   };
 
-  /// The cache key: everything that determines a call's timing.
-  struct EntryState {
-    std::vector<Cycles> leads;       ///< How far each tile's clock is ahead of the first one's.
-    std::optional<Count> iteration;  ///< The iteration of an enclosing loop whose work varies.
+  explicit CallCache(ChipContext& chip) : m_chip(chip) {}
 
-    bool operator==(const EntryState&) const = default;
-  };
+  // In all of these, `entry` is the marker at which the call begins.
+  Key key_of(StatementId entry, std::optional<Count> iteration) const;
+  Totals totals_of(StatementId entry) const;
 
+  /// Adds the effect of a known call with this key. Returns whether there was one.
+  bool replay(StatementId entry, const Key& key);
+
+  /// Records the effect of the call that has just returned, given the totals at its entry.
+  void remember(StatementId entry, Key key, const Totals& before);
+
+ private:
   struct KnownCall {
-    EntryState state;
+    Key key;
     Totals added;
   };
 
-  struct OpenCall {
-    StatementId entry{};
-    EntryState state;
-    Totals before;
-  };
-
-  std::span<std::optional<Tile>> tiles_of(StatementId entry) const;
+  TileSet tiles_of(StatementId entry) const { return m_chip.statements[index(entry)].tiles; }
   std::span<StatementCycles> statements_of(StatementId entry) const;
   std::span<Counters> counters_of(StatementId entry) const;
-  Totals totals_of(StatementId entry) const;
-  void replay(StatementId entry, const Totals& added);
 
   ChipContext& m_chip;
-  std::span<std::optional<Tile>> m_tiles;
   std::map<ActionId, std::deque<KnownCall>> m_known;  ///< By the function's entry.
-  std::map<TileSetId, std::vector<OpenCall>> m_open;  ///< The innermost comes last.
 };
 
 }  // namespace tilesim::hardware

@@ -3,15 +3,18 @@
 #include <optional>
 #include <vector>
 
-#include "models/hardware/call_cache.hpp"
 #include "models/hardware/off_chip_port.hpp"
+#include "models/hardware/tile.hpp"
+#include "models/hardware/tile_array.hpp"
 
 namespace tilesim::hardware {
 
 /// Tiles, joined by one exchange fabric and one sync network, with ports to the outside.
 ///
 /// Parameters: `tiles`.
-/// Behaviour:  every tile starts the program at cycle 0.
+/// Behaviour:  every tile starts the program at cycle 0. Each is a module of its own if values or a
+///             trace are wanted, or if the chip's transfers may overlap. Otherwise one `TileArray`
+///             stands for them all.
 class Chip final : public sc_core::sc_module {
  public:
   struct Options {
@@ -33,7 +36,7 @@ class Chip final : public sc_core::sc_module {
   TileMemory& memory(TileId tile);
 
   /// These two may be called only while the chip waits at the sync that begins a step.
-  const Cursor& cursor() { return m_tiles.front()->cursor(); }
+  const Cursor& cursor() { return m_array ? m_array->cursor() : m_tiles.front()->cursor(); }
   void begin_step(const Release& release, Count skipped_turns);
 
   /// Appends the chip's tile cycles and counters to a profile. Tiles whose clocks are behind `time`
@@ -45,16 +48,21 @@ class Chip final : public sc_core::sc_module {
   std::vector<std::string> waits() const;
 
  private:
+  bool is_only_timed() const { return !m_context.memory && m_context.recorder == nullptr; }
+  void add_ports();
+  void add_tiles(std::span<const TileId> build_order);
   bool hold(StatementId statement, TileSetId set, const Release& release);
-  std::string awaited_at(const Tile::Wait& wait) const;
+  void run_call(StatementId entry);
+  std::string awaited_at(const SyncWait& wait) const;
 
   ChipContext m_context;
   std::function<void(const Release&)> m_on_step;
   SyncNetwork m_sync;
   ExchangeFabric m_fabric;
-  /// Built in place, and contiguous for the CPU's cache.
+  std::optional<TileArray> m_array;
+  /// Empty if there is an array. They are built in place, and contiguous for the CPU's cache.
   std::vector<std::optional<Tile>> m_tiles;
-  std::optional<CallCache> m_calls;  ///< Absent if values or a trace need every call to run.
+  std::optional<BulkRunner> m_call_runner;  ///< For the calls at which `m_tiles` pause.
 };
 
 }  // namespace tilesim::hardware

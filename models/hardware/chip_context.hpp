@@ -5,6 +5,7 @@
 #include "models/hardware/loaded_program.hpp"
 #include "models/hardware/lockstep.hpp"
 #include "models/hardware/statement_ledger.hpp"
+#include "models/hardware/tile_clocks.hpp"
 #include "models/hardware/timeline.hpp"
 
 namespace tilesim::hardware {
@@ -37,6 +38,9 @@ struct ChipContext {
   Recorder* recorder = nullptr;
   const Program& program = loaded.program;
   std::span<const DecodedStatement> statements = loaded.statements;
+  /// Whether tiles wait for each other at a function's entry, so that the call can run in bulk.
+  bool pauses_at_calls = false;
+  TileClocks clocks{machine.tiles};
   StatementLedger ledger{program, recorder, address.number()};
   /// In the order of `loaded.varying`.
   std::vector<Counters> varying_counters = std::vector<Counters>(loaded.varying.size());

@@ -20,8 +20,7 @@ class FabricInterface : public virtual sc_core::sc_interface {
 /// One chip's all-to-all fabric, which has no buffers and no arbitration.
 ///
 /// Parameters: `exchange.*`.
-/// Behaviour:  messages take ports in the program's order. Each starts when its sender is
-/// free
+/// Behaviour:  messages take ports in the program's order. Each starts when its sender is free
 ///             and every receiver will be free as the data land, so a multicast waits for the
 ///             busiest. A tile sends and receives at once, and hears one source at a time.
 class ExchangeFabric final : public sc_core::sc_module, public FabricInterface {

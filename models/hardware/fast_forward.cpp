@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "models/hardware/add_each.hpp"
+
 namespace tilesim::hardware {
 namespace {
 
@@ -12,15 +14,9 @@ void add_profile(Profile& total, const Profile& part, Count times) {
   for (std::size_t chip = 0; chip < part.chip_cycles.size(); ++chip) {
     total.chip_cycles[chip] += part.chip_cycles[chip] * times;
   }
-  for (std::size_t tile = 0; tile < part.tiles.size(); ++tile) {
-    total.tiles[tile].add(part.tiles[tile], times);
-  }
-  for (std::size_t statement = 0; statement < part.statements.size(); ++statement) {
-    total.statements[statement].add(part.statements[statement], times);
-  }
-  for (std::size_t statement = 0; statement < part.varying_counters.size(); ++statement) {
-    total.varying_counters[statement].add(part.varying_counters[statement], times);
-  }
+  add_each(total.tiles, part.tiles, times);
+  add_each(total.statements, part.statements, times);
+  add_each(total.varying_counters, part.varying_counters, times);
 }
 
 }  // namespace

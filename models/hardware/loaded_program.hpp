@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "models/hardware/decoder.hpp"
+#include "models/hardware/profile.hpp"
 
 namespace tilesim::hardware {
 
@@ -12,6 +13,24 @@ struct DecodedStatement {
   TileSetId set{};
   StatementKind kind{};
   const DecodedAction* action = nullptr;
+
+  bool is_transfer() const {
+    return kind == StatementKind::GatewayTransfer || kind == StatementKind::LinkTransfer;
+  }
+
+  /// The state of the tiles that take part, if it is a transfer.
+  TileState transfer_state() const {
+    return kind == StatementKind::LinkTransfer ? TileState::Link : TileState::Host;
+  }
+
+  /// Calls `visit` with the number of each tile that waits for the statement's sync.
+  template <class Visit>
+  void for_each_waiting_tile(const Visit& visit) const {
+    for (Count i = 0; kind == StatementKind::Barrier && i < tiles.size; ++i) {
+      visit(index(tiles.at(i)));
+    }
+    action->times.for_each([&](Count tile, Cycles /*time*/) { visit(tile); });
+  }
 };
 
 /// A program with its statements decoded. The replicas share it.

@@ -28,6 +28,11 @@ class StatementLedger {
 
   void count_run(StatementId statement) { ++m_statements[index(statement)].runs; }
 
+  /// For a run of a statement that was timed on all its tiles at once.
+  void add(StatementId statement, const StatementCycles& run) {
+    m_statements[index(statement)].add(run, 1);
+  }
+
   /// Every tile of the set reports every compute set. `ordinal` counts them as they run.
   void report_compute(TileSetId set, Count ordinal, StatementId statement, Span tile) {
     m_sets[index(set)].compute_sets.pass(

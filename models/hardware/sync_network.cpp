@@ -20,13 +20,17 @@ void SyncNetwork::signal(SyncPoint point, StatementId statement, Cycles arrival,
   m_groups[index(point.set)].syncs.pass(
       point.number,
       [&](Arrivals& so_far) { so_far = {std::max(so_far.last, arrival), so_far.awaited || waits}; },
-      [&](Arrivals all) { complete(point, statement, all); });
+      [&](Arrivals all) {
+        if (all.awaited) {
+          signal_for_all(point, statement, all.last);
+        }
+      });
 }
 
-[[gnu::noinline]] void SyncNetwork::complete(SyncPoint point, StatementId statement, Arrivals all) {
-  if (all.awaited) {
-    release_at(point, statement, {all.last, all.last, all.last + m_delay, all.last + m_delay});
-  }
+[[gnu::noinline]] void SyncNetwork::signal_for_all(SyncPoint point, StatementId statement,
+                                                   Cycles last_arrival) {
+  const Cycles time = last_arrival + m_delay;
+  release_at(point, statement, {last_arrival, last_arrival, time, time});
 }
 
 void SyncNetwork::pause(SyncPoint point, StatementId statement) {

@@ -16,6 +16,12 @@ struct SyncPoint {
   Count number = 0;
 };
 
+/// The statement at which a tile waits, and its sync.
+struct SyncWait {
+  StatementId statement{};
+  SyncPoint sync;
+};
+
 /// The times of a completed sync. `time` is when its tiles are released.
 struct Release {
   Cycles own_last_arrival;  ///< When the last tile of this chip arrived.
@@ -29,6 +35,9 @@ class SyncInterface : public virtual sc_core::sc_interface {
  public:
   /// Every tile of the set signals at every sync, with its own clock. Not all of them wait.
   virtual void signal(SyncPoint point, StatementId statement, Cycles arrival, bool waits) = 0;
+
+  /// The signals of all the tiles of the set at once, for a sync that some of them wait for.
+  virtual void signal_for_all(SyncPoint point, StatementId statement, Cycles last_arrival) = 0;
 
   /// Every tile of the set waits for the others, but no simulated time passes: each keeps its own
   /// clock. It lets the chip see all the tiles at one point of the program.
@@ -57,6 +66,7 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
               std::span<const TileSet> sets, ReleaseHook hook);
 
   void signal(SyncPoint point, StatementId statement, Cycles arrival, bool waits) override;
+  void signal_for_all(SyncPoint point, StatementId statement, Cycles last_arrival) override;
   void pause(SyncPoint point, StatementId statement) override;
   const Release* release_of(SyncPoint point) const override;
   const sc_core::sc_event& default_event() const override { return m_released; }
@@ -82,7 +92,6 @@ class SyncNetwork final : public sc_core::sc_module, public SyncInterface {
     Count released = -1;
   };
 
-  void complete(SyncPoint point, StatementId statement, Arrivals all);
   void release_at(SyncPoint point, StatementId statement, const Release& release);
 
   Cycles m_delay;

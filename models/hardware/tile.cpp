@@ -9,6 +9,8 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip)
       m_id(id),
       m_chip(chip),
       m_cursor(chip.program),
+      m_clock(chip.clocks.now[index(id)]),
+      m_states(chip.clocks.spent[index(id)]),
       m_progress(chip.program.tile_sets.size()) {
   SC_METHOD(wake);
   sensitive << sync;
@@ -28,7 +30,7 @@ Tile::Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip)
         next_trigger(m_sync->event_of(m_waiting->sync.set));
         return;
       }
-      if (!m_waiting->is_call_boundary) {
+      if (!m_waiting->is_pause) {
         leave_sync(*m_waiting, *release);
       }
       m_waiting.reset();
@@ -84,27 +86,29 @@ void Tile::compute(StatementId id, const DecodedStatement& statement) {
                             iteration);
 }
 
-void Tile::skip_call(const StateCycles& spent) {
-  m_states.add(spent);
-  m_clock += spent.total();
-  m_cursor.leave_function();
+bool Tile::reach_marker(StatementId id, const DecodedStatement& statement) {
+  if (statement.kind == StatementKind::FunctionReturn || !m_chip.pauses_at_calls) {
+    return false;
+  }
+  const SyncPoint point{statement.set, m_progress[index(statement.set)].syncs++};
+  m_sync->pause(point, id);
+  m_waiting.emplace(Wait{{id, point}, nullptr, true});
+  return true;
 }
 
 bool Tile::reach_sync(StatementId id, const DecodedStatement& statement) {
-  const SyncPoint point{statement.set, m_progress[index(statement.set)].syncs++};
   if (statement.kind == StatementKind::FunctionEntry ||
       statement.kind == StatementKind::FunctionReturn) [[unlikely]] {
-    m_sync->pause(point, id);
-    m_waiting.emplace(Wait{.statement = id, .sync = point, .is_call_boundary = true});
-    return true;
+    return reach_marker(id, statement);
   }
+  const SyncPoint point{statement.set, m_progress[index(statement.set)].syncs++};
   const Cycles* exchange_cycles =
       statement.kind == StatementKind::Exchange ? fabric->time_in(id, m_id) : nullptr;
   const bool waits = statement.kind == StatementKind::Barrier || exchange_cycles != nullptr ||
                      statement.action->times.of(m_id) != nullptr;
   m_sync->signal(point, id, m_clock, waits);
   if (waits) {
-    m_waiting.emplace(Wait{id, point, exchange_cycles});
+    m_waiting.emplace(Wait{{id, point}, exchange_cycles});
   }
   return waits;
 }
@@ -117,9 +121,8 @@ void Tile::leave_sync(const Wait& wait, const Release& release) {
     fabric->carry(wait.statement, wait.sync);
     spend(wait.statement, TileState::Exchange, *wait.exchange_cycles);
   } else if (release.end > release.time) {
-    const bool on_link =
-        m_chip.statements[index(wait.statement)].kind == StatementKind::LinkTransfer;
-    spend(wait.statement, on_link ? TileState::Link : TileState::Host, release.end - release.time);
+    const TileState state = m_chip.statements[index(wait.statement)].transfer_state();
+    spend(wait.statement, state, release.end - release.time);
   }
   const Cycles waited = release.last_arrival - release.own_last_arrival;
   m_chip.ledger.report_sync(wait.sync.set, wait.sync.number, wait.statement,

@@ -13,8 +13,8 @@ namespace tilesim::hardware {
 /// memory.
 ///
 /// Parameters: `tile.*`.
-/// State:      a cursor in the program, a local clock, and the cycles spent in each state. Its
-///             values, if they are on, are in the chip's memory.
+/// State:      a cursor in the program. Its local clock and the cycles spent in each state are
+///             among the chip's clocks. Its values, if they are on, are in the chip's memory.
 /// Behaviour:  between two syncs a tile depends on no other, so it runs ahead of the kernel on its
 ///             local clock. It stops only at a sync that it must wait for, until that is released.
 class Tile final : public sc_core::sc_module {
@@ -24,20 +24,13 @@ class Tile final : public sc_core::sc_module {
 
   Tile(const sc_core::sc_module_name& name, TileId id, ChipContext& chip);
 
-  struct Wait {
-    StatementId statement{};
-    SyncPoint sync;
+  struct Wait : SyncWait {
     const Cycles* exchange_cycles = nullptr;  ///< Null at a barrier or a transfer.
-    bool is_call_boundary = false;  ///< At a function's entry or return, where no time passes.
+    bool is_pause = false;                    ///< At a function's entry, where no time passes.
   };
 
   Cursor& cursor() { return m_cursor; }
-  Cycles clock() const { return m_clock; }
-  const StateCycles& states() const { return m_states; }
   const std::optional<Wait>& waiting() const { return m_waiting; }
-
-  /// Skips the function at whose entry the tile has paused, and charges it these cycles.
-  void skip_call(const StateCycles& spent);
 
  private:
   SC_HAS_PROCESS(Tile);
@@ -53,7 +46,8 @@ class Tile final : public sc_core::sc_module {
   void run_ahead();
   void compute(StatementId id, const DecodedStatement& statement);
   Cycles run_iteration(StatementId id, Count iteration);
-  /// Returns whether the tile must wait.
+  // These two return whether the tile must wait.
+  bool reach_marker(StatementId id, const DecodedStatement& statement);
   bool reach_sync(StatementId id, const DecodedStatement& statement);
   void leave_sync(const Wait& wait, const Release& release);
   void spend(StatementId statement, TileState state, Cycles cycles);
@@ -62,8 +56,8 @@ class Tile final : public sc_core::sc_module {
   ChipContext& m_chip;
   SyncInterface* m_sync = nullptr;  ///< The target of `sync`, cached next to the other hot state.
   Cursor m_cursor;
-  Cycles m_clock;
-  StateCycles m_states;
+  Cycles& m_clock;
+  StateCycles& m_states;
   boost::container::small_vector<Progress, 2> m_progress;
   std::optional<Wait> m_waiting;
 };

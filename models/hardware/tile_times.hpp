@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -22,6 +23,7 @@ class TileTimes {
     m_times.reserve(by_tile.size());
     for (const std::optional<Cycles>& time : by_tile) {
       m_times.push_back(time.value_or(absent));
+      m_longest = std::max(m_longest, m_times.back());
     }
   }
 
@@ -29,6 +31,32 @@ class TileTimes {
   const Cycles* of(TileId tile) const {
     const auto position = static_cast<std::size_t>(index(tile) - m_first);
     return position < m_times.size() && m_times[position] != absent ? &m_times[position] : nullptr;
+  }
+
+  bool empty() const { return m_times.empty(); }
+  Cycles longest() const { return m_longest; }
+
+  /// Whether any of these tiles takes part.
+  bool has_any_of(TileSet tiles) const {
+    const Count end = std::min(index(tiles.first) + tiles.size, m_first + std::ssize(m_times));
+    for (Count tile = std::max(index(tiles.first), m_first); tile < end; ++tile) {
+      if (m_times[tile - m_first] != absent) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// Calls `visit` with the number and the time of each tile that takes part.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    Count tile = m_first;
+    for (const Cycles time : m_times) {
+      if (time != absent) {
+        visit(tile, time);
+      }
+      ++tile;
+    }
   }
 
   /// The times of all the tiles that take part.
@@ -42,6 +70,7 @@ class TileTimes {
   static constexpr Cycles absent{-1};
 
   Count m_first = 0;
+  Cycles m_longest;
   std::vector<Cycles> m_times;
 };
 

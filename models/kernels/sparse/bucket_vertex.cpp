@@ -1,5 +1,7 @@
 #include "models/kernels/sparse/bucket_vertex.hpp"
 
+#include "models/program/keyed_vertex.hpp"
+
 namespace tilesim::kernels {
 namespace {
 
@@ -10,7 +12,7 @@ std::array<Region, 3> operands_of(const BucketTask& task) {
            {task.by_column, 0, job.columns * job.batch}}};
 }
 
-class BucketVertex final : public Vertex {
+class BucketVertex final : public KeyedVertex {
  public:
   explicit BucketVertex(BucketTask task) : m_task(std::move(task)) {}
 
@@ -34,7 +36,15 @@ class BucketVertex final : public Vertex {
   }
 
   Work work(const WorkContext& context) const override { return bucket_work(m_task, context); }
-  bool work_varies() const override { return true; }
+
+  std::optional<Count> work_key(Count iteration) const override {
+    const BucketJob& job = *m_task.job;
+    if (!job.subgroups || job.buckets > 1) {
+      return std::nullopt;
+    }
+    const BucketVisit visit = job.visit(m_task.position, iteration);
+    return job.subgroups->work_key(visit.first_bucket, visit.cell);
+  }
 
   void run(TileMemory& memory, const WorkContext& context) const override {
     run_bucket(m_task, memory, context);

@@ -13,17 +13,20 @@ kernels::BucketJob job_of(const PassPlan& plan, const TileParameters& tile) {
   const Layer& layer = geometry.layer;
   const bool transposed = plan.reads_transposed_meta_info();
   const ElementType partials = layer.executed_partials();
+  const kernels::MetaFormat format = geometry.meta_format(transposed);
+  const auto meta_info = std::make_shared<std::vector<kernels::MetaWords>>(
+      encode(*plan.buckets, *plan.pattern, transposed));
   return {.kernel = {geometry.method(plan.pass), layer.data, partials, layer.block,
                      kernels::SparseKernel::units_for(partials, tile)},
-          .format = geometry.meta_format(transposed),
+          .format = format,
           .batch = geometry.extent().z,
           .bucket_values = plan.buckets->elements(),
           .bucket_words = plan.meta_info->shape.back(),
           .rows = geometry.extent().x,
           .columns = geometry.extent().y,
-          .meta_info = std::make_shared<std::vector<kernels::MetaWords>>(
-              encode(*plan.buckets, *plan.pattern, transposed)),
-          .visit = {}};
+          .meta_info = meta_info,
+          .visit = {},
+          .subgroups = std::make_shared<kernels::SubgroupIndex>(*meta_info, format)};
 }
 
 }  // namespace
@@ -165,20 +168,6 @@ void LoopWriter::test(kernels::LoopTest kind) {
     router.add_wave(std::move(copies));
     std::move(router).emit(phase::propagation, phase::propagation);
   });
-}
-
-Visits visits_of_shifted_buckets(const Geometry& geometry, const LoopSteps& steps) {
-  return [geometry, offsets = offsets_of(steps)](Count bucket, Count iteration) {
-    const auto [x, y, z] = offsets.at(iteration);
-    return kernels::BucketVisit{geometry.cell_of(bucket), geometry.shifted(bucket, {-x, -y, -z})};
-  };
-}
-
-Visits visits_of_shifted_inputs(const Geometry& geometry, const LoopSteps& steps) {
-  return [geometry, offsets = offsets_of(steps)](Count bucket, Count iteration) {
-    return kernels::BucketVisit{geometry.cell_of(geometry.shifted(bucket, offsets.at(iteration))),
-                                bucket};
-  };
 }
 
 }  // namespace tilesim::compiler::sparse

@@ -71,12 +71,4 @@ class LoopWriter {
   std::map<std::string, FunctionId> m_functions;
 };
 
-/// From a bucket's number and the iteration.
-using Visits = std::function<kernels::BucketVisit(Count, Count)>;
-
-/// Which cell and which bucket each tile has at each compute, when the buckets are shifted and when
-/// the inputs are.
-Visits visits_of_shifted_buckets(const Geometry& geometry, const LoopSteps& steps);
-Visits visits_of_shifted_inputs(const Geometry& geometry, const LoopSteps& steps);
-
 }  // namespace tilesim::compiler::sparse

@@ -5,6 +5,7 @@
 #include "models/compiler/builder/router.hpp"
 #include "models/compiler/planners/sparse/cost.hpp"
 #include "models/compiler/planners/sparse/loop_writer.hpp"
+#include "models/compiler/planners/sparse/visits.hpp"
 #include "models/kernels/elementwise.hpp"
 
 namespace tilesim::compiler::sparse {

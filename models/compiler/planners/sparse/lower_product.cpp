@@ -6,21 +6,10 @@
 #include "models/compiler/planners/reduction/lower.hpp"
 #include "models/compiler/planners/sparse/cost.hpp"
 #include "models/compiler/planners/sparse/loop_writer.hpp"
+#include "models/compiler/planners/sparse/visits.hpp"
 
 namespace tilesim::compiler::sparse {
 namespace {
-
-/// Makes each tile skip the buckets of its own run, which it has processed since the initial
-/// distribution. Their entries would otherwise be added twice.
-Visits without_distributed(Visits visits, Count run) {
-  return [visits = std::move(visits), run](Count bucket, Count iteration) {
-    kernels::BucketVisit visit = visits(bucket, iteration);
-    if (visit.first_bucket / run == bucket / run) {
-      visit.cell = kernels::BucketVisit::no_cell;
-    }
-    return visit;
-  };
-}
 
 class ProductWriter {
  public:
@@ -109,8 +98,7 @@ class ProductWriter {
   void propagate(PropagationBuffers buckets) {
     const LoopSteps steps = steps_after_distribution(m_geometry, m_plan.buckets->overflow);
     kernels::BucketJob job = m_writer.job();
-    job.visit = without_distributed(visits_of_shifted_buckets(m_geometry, steps),
-                                    m_geometry.distributed_buckets());
+    job.visit = visits_of_shifted_buckets(m_geometry, steps, m_geometry.distributed_buckets());
     m_writer.test_entry();
     Count iteration = 0;
     for (const LoopStep step : steps) {
