@@ -10,7 +10,12 @@ std::optional<StatementId> BulkRunner::run(Cursor& cursor) {
     const DecodedStatement& statement = m_chip.statements[index(*id)];
     switch (statement.kind) {
       case StatementKind::Compute:
-        compute(*id, cursor.varying_iteration());
+        if (const std::optional<Count> iteration = cursor.varying_iteration();
+            iteration && statement.action->work_varies) {
+          compute_iteration(*id, *iteration);
+        } else {
+          compute(*id);
+        }
         break;
       case StatementKind::Exchange:
         exchange(*id);
@@ -63,33 +68,36 @@ void BulkRunner::account(StatementId id, Cycles start, Cycles finish, Cycles in_
   m_latest = finish;
 }
 
-VaryingWork& BulkRunner::varying_work_of(StatementId id) {
-  const ActionId action = m_chip.program[id].action;
-  const auto& compute = std::get<Compute>(m_chip.program[action].content);
-  return m_varying.try_emplace(action, compute, m_chip.machine.tile).first->second;
-}
-
-void BulkRunner::compute(StatementId id, std::optional<Count> iteration) {
+void BulkRunner::compute(StatementId id) {
   const DecodedAction& action = *m_chip.statements[index(id)].action;
   const std::span<Cycles> clocks = m_chip.clocks.now;
   const Cycles start = latest_clock(id);
   Cycles finish = start;
-  const auto advance = [&](Count tile, Cycles cycles) {
+  action.times.for_each([&](Count tile, Cycles cycles) {
     clocks[tile] += cycles;
     finish = std::max(finish, clocks[tile]);
-  };
-  if (action.work_varies && iteration) {
-    const auto spend = [&](Count tile, Cycles cycles) {
-      advance(tile, cycles);
-      m_chip.clocks.spent[tile][TileState::Compute] += cycles;
-    };
-    varying_work_of(id).run(*iteration, m_chip.counters_of_varying(id), spend);
-  } else {
-    action.times.for_each(advance);
-    ++m_unsettled_runs[&action];
-  }
-  if (action.work_varies && !iteration) {
+  });
+  ++m_unsettled_runs[&action];
+  if (action.work_varies) {
     m_chip.counters_of_varying(id).add(action.counters);
+  }
+  account(id, start, finish, Cycles(0));
+}
+
+void BulkRunner::compute_iteration(StatementId id, Count iteration) {
+  const ActionId action = m_chip.program[id].action;
+  const auto& vertices = std::get<Compute>(m_chip.program[action].content);
+  VaryingWork& work = m_varying.try_emplace(action, vertices, m_chip.machine.tile).first->second;
+  const std::span<const Cycles> cycles = work.run(iteration, m_chip.counters_of_varying(id));
+  const std::span<const TileId> tiles = work.tiles();
+  TileClocks& clocks = m_chip.clocks;
+  const Cycles start = latest_clock(id);
+  Cycles finish = start;
+  for (std::size_t i = 0; i < tiles.size(); ++i) {
+    const Count tile = index(tiles[i]);
+    clocks.now[tile] += cycles[i];
+    clocks.spent[tile][TileState::Compute] += cycles[i];
+    finish = std::max(finish, clocks.now[tile]);
   }
   account(id, start, finish, Cycles(0));
 }

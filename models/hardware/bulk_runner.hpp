@@ -39,10 +39,10 @@ class BulkRunner {
   void settle();
 
  private:
-  void compute(StatementId id, std::optional<Count> iteration);
+  void compute(StatementId id);
+  void compute_iteration(StatementId id, Count iteration);
   void exchange(StatementId id);
   void barrier(StatementId id);
-  VaryingWork& varying_work_of(StatementId id);
   /// Counts a run of a statement, which took its set's latest clock from `start` to `finish`.
   void account(StatementId id, Cycles start, Cycles finish, Cycles in_sync);
 

@@ -131,6 +131,12 @@ void Chip::begin_step(const Release& release, Count skipped_turns) {
   m_sync.resume(m_context.program[*m_context.program.step_sync].tiles, release);
 }
 
+void Chip::settle() {
+  if (m_array) {
+    m_array->settle();
+  }
+}
+
 void Chip::add_to(Profile& profile, Cycles time) const {
   const TileClocks& clocks = m_context.clocks;
   for (std::size_t tile = 0; tile < clocks.now.size(); ++tile) {

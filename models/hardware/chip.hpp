@@ -39,6 +39,9 @@ class Chip final : public sc_core::sc_module {
   const Cursor& cursor() { return m_array ? m_array->cursor() : m_tiles.front()->cursor(); }
   void begin_step(const Release& release, Count skipped_turns);
 
+  /// Must come before `add_to`, unless the program has ended.
+  void settle();
+
   /// Appends the chip's tile cycles and counters to a profile. Tiles whose clocks are behind `time`
   /// count as idle until then.
   void add_to(Profile& profile, Cycles time) const;

@@ -219,6 +219,7 @@ Count System::turns_to_skip(Count turn, Cycles last_arrival) {
   if (!m_fast_forward.watches(turn)) {
     return 0;
   }
+  std::ranges::for_each(m_chips, &Chip::settle);
   FastForward::Snapshot now{turn, m_host ? m_host->pending_waits() : std::vector<Cycles>(),
                             profile_at(last_arrival)};
   // The time that each chip waited for the others is not in the profile yet.

@@ -25,13 +25,12 @@ void TileArray::wake() {
 
 void TileArray::run_ahead() {
   const std::optional<StatementId> id = m_runner.run(m_cursor);
-  if (!id || id == m_chip.program.step_sync) {
-    m_runner.settle();  // The system is about to read the profile.
+  if (!id) {
+    settle();
+    return;
   }
-  if (id) {
-    m_waiting = {*id, {m_chip.statements[index(*id)].set, m_syncs++}};
-    sync->signal_for_all(m_waiting->sync, *id, m_runner.latest_clock(*id));
-  }
+  m_waiting = {*id, {m_chip.statements[index(*id)].set, m_syncs++}};
+  sync->signal_for_all(m_waiting->sync, *id, m_runner.latest_clock(*id));
 }
 
 }  // namespace tilesim::hardware

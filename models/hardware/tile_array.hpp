@@ -21,6 +21,9 @@ class TileArray final : public sc_core::sc_module {
   Cursor& cursor() { return m_cursor; }
   const std::optional<SyncWait>& waiting() const { return m_waiting; }
 
+  /// Brings the tiles' cycles by state up to date. It does so itself at the end of the program.
+  void settle() { m_runner.settle(); }
+
  private:
   SC_HAS_PROCESS(TileArray);
 

@@ -11,14 +11,18 @@ Timeline::Timeline(const sc_core::sc_module_name& name, Hertz clock)
 }
 
 Cycles Timeline::after(const sc_core::sc_time& delay) const {
+  if (m_running && delay == sc_core::SC_ZERO_TIME) {
+    return *m_running;
+  }
   const sc_core::sc_time time = sc_core::sc_time_stamp() + delay;
   const Cycles cycle = m_time.cycle_at(time);
   return m_time.start_of(cycle) < time ? cycle + Cycles(1) : cycle;
 }
 
 void Timeline::at(Cycles cycle, std::function<void()> action) {
-  m_actions.emplace(cycle, std::move(action));
-  if (sc_core::sc_is_running()) {
+  m_actions[cycle].push_back(std::move(action));
+  // While callbacks run, the next waking is arranged after the last. The past is an error at once.
+  if (m_running ? cycle < *m_running : sc_core::sc_is_running()) {
     wake_at(cycle);
   }
 }
@@ -32,8 +36,12 @@ void Timeline::wake_at(Cycles cycle) {
 void Timeline::run_due() {
   try {
     const Cycles cycle = now();
+    m_running = cycle;
     while (!m_failure && !m_actions.empty() && m_actions.begin()->first <= cycle) {
-      m_actions.extract(m_actions.begin()).mapped()();
+      const auto due = m_actions.extract(m_actions.begin());
+      for (const std::function<void()>& action : due.mapped()) {
+        action();
+      }
     }
     if (!m_failure && !m_actions.empty()) {
       wake_at(m_actions.begin()->first);
@@ -41,6 +49,7 @@ void Timeline::run_due() {
   } catch (...) {
     fail(std::current_exception());
   }
+  m_running.reset();
 }
 
 void Timeline::rethrow_failure() const {

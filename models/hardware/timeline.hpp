@@ -3,6 +3,8 @@
 #include <exception>
 #include <functional>
 #include <map>
+#include <optional>
+#include <vector>
 
 #include "models/hardware/kernel.hpp"
 
@@ -14,7 +16,7 @@ class Timeline final : public sc_core::sc_module {
  public:
   Timeline(const sc_core::sc_module_name& name, Hertz clock);
 
-  Cycles now() const { return m_time.cycle_at(sc_core::sc_time_stamp()); }
+  Cycles now() const { return m_running ? *m_running : m_time.cycle_at(sc_core::sc_time_stamp()); }
 
   /// The first cycle that starts no sooner than `delay` from now.
   Cycles after(const sc_core::sc_time& delay) const;
@@ -38,7 +40,9 @@ class Timeline final : public sc_core::sc_module {
   void wake_at(Cycles cycle);
 
   TimeBase m_time;
-  std::multimap<Cycles, std::function<void()>> m_actions;
+  /// By cycle. Replicas act alike, so thousands of callbacks may share one.
+  std::map<Cycles, std::vector<std::function<void()>>> m_actions;
+  std::optional<Cycles> m_running;  ///< The cycle whose callbacks are being run, if any.
   sc_core::sc_event m_due;
   sc_core::sc_event m_never;
   std::exception_ptr m_failure;

@@ -10,43 +10,37 @@
 
 namespace tilesim::hardware {
 
-/// Times a compute set whose work varies, on all its tiles and one iteration at a time. Work that a
-/// `KeyedVertex` names is timed once, and then looked up.
+/// Times a compute set whose work varies, on all its tiles and one iteration at a time. Work that
+/// has a key is timed once, and then looked up.
 class VaryingWork {
  public:
   VaryingWork(const Compute& compute, const TileParameters& tile);
 
-  /// Calls `visit` with the number and the cycles of each tile that has vertices. Their activity is
-  /// added to `counters`.
-  template <class Visit>
-  void run(Count iteration, Counters& counters, const Visit& visit) {
-    for (const TileWork& work : m_tiles) {
-      visit(work.tile, cycles_of(work, iteration, counters));
-    }
-    count_uses(counters);
-  }
+  /// The tiles that have vertices.
+  std::span<const TileId> tiles() const { return m_tiles; }
+
+  /// The cycles of each of those in an iteration. The vertices' activity is added to `counters`.
+  std::span<const Cycles> run(Count iteration, Counters& counters);
 
  private:
-  struct TileWork {
-    Count tile = 0;
-    std::span<const Launch> launches;
-    const KeyedVertex* keyed = nullptr;  ///< Set if it is the tile's only vertex.
-  };
-
-  struct Known {
+  struct KnownWork {
     Cycles cycles;
-    Count uses = 0;  ///< In this iteration.
-    Counters counters;
+    Count uses = 0;                        ///< In this iteration.
+    std::unique_ptr<Counters> counters{};  ///< Null until the key has been met.
   };
 
-  Cycles cycles_of(const TileWork& work, Count iteration, Counters& counters);
-  void learn(Count key, const TileWork& work, Count iteration);
-  void count_uses(Counters& counters);
+  void look_up(Count iteration, Counters& counters);
+  void learn(KnownWork& work, std::span<const Launch> launches, Count iteration) const;
 
   const TileParameters& m_parameters;
-  std::vector<TileWork> m_tiles;
-  std::vector<std::unique_ptr<Known>> m_known;  ///< By key.
-  std::vector<Known*> m_used;                   ///< In this iteration.
+  const WorkKeys* m_work_keys = nullptr;
+  std::vector<KnownWork> m_known;  ///< By key.
+
+  // These have an item for each tile with vertices.
+  std::vector<std::span<const Launch>> m_launches;
+  std::vector<TileId> m_tiles;
+  std::vector<WorkKey> m_keys;
+  std::vector<Cycles> m_cycles;
 };
 
 }  // namespace tilesim::hardware

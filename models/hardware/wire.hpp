@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <tuple>
+#include <vector>
 
 #include "models/hardware/sockets.hpp"
 
@@ -15,21 +15,23 @@ class Wire {
   explicit Wire(Timeline& timeline) : m_timeline(timeline) {}
 
   /// Requests the wire, for one cycle at least. `on_grant` is called in the next cycle, with the
-  /// time at which the movement starts.
+  /// time at which the movement starts. It may not itself reserve the wire.
   void reserve(const Request& request, Cycles duration, std::function<void(Cycles)> on_grant);
 
  private:
   struct Reservation {
+    std::tuple<Cycles, Count, Count> order;  ///< Its cycle, chip and serial.
     Cycles duration;
     std::function<void(Cycles)> on_grant;
+
+    Cycles cycle() const { return std::get<Cycles>(order); }
   };
 
   void grant_earlier_reservations();
 
   Timeline& m_timeline;
   Cycles m_free;
-  std::map<std::tuple<Cycles, Count, Count>, Reservation>
-      m_reservations;  ///< By cycle, chip and serial.
+  std::vector<Reservation> m_reservations;  ///< In the order of their cycles.
 };
 
 }  // namespace tilesim::hardware

@@ -1,7 +1,5 @@
 #include "models/kernels/sparse/bucket_vertex.hpp"
 
-#include "models/program/keyed_vertex.hpp"
-
 namespace tilesim::kernels {
 namespace {
 
@@ -37,14 +35,10 @@ class BucketVertex final : public KeyedVertex {
 
   Work work(const WorkContext& context) const override { return bucket_work(m_task, context); }
 
-  std::optional<Count> work_key(Count iteration) const override {
-    const BucketJob& job = *m_task.job;
-    if (!job.subgroups || job.buckets > 1) {
-      return std::nullopt;
-    }
-    const BucketVisit visit = job.visit(m_task.position, iteration);
-    return job.subgroups->work_key(visit.first_bucket, visit.cell);
+  const WorkKeys* work_keys() const override {
+    return m_task.job->work_keys ? &m_task.job->work_keys : nullptr;
   }
+  Count position() const override { return m_task.position; }
 
   void run(TileMemory& memory, const WorkContext& context) const override {
     run_bucket(m_task, memory, context);

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "models/kernels/sparse/loops.hpp"
-#include "models/kernels/sparse/subgroup_index.hpp"
-#include "models/program/vertex.hpp"
+#include "models/kernels/sparse/meta_info.hpp"
+#include "models/program/keyed_vertex.hpp"
 
 namespace tilesim::kernels {
 
@@ -34,8 +34,8 @@ struct BucketJob {
   std::shared_ptr<const std::vector<MetaWords>> meta_info;
   /// Gives the visit for a task's `position` and an iteration.
   std::function<BucketVisit(Count, Count)> visit;
-  /// An optional index of `meta_info`, with which a long propagation is timed more quickly.
-  std::shared_ptr<const SubgroupIndex> subgroups{};
+  /// Optional names for the work of those visits, with which a long propagation is timed quickly.
+  WorkKeys work_keys{};
 
   Count batch_grain() const { return batch / format.batch_grains; }
 };

@@ -10,6 +10,15 @@
 namespace tilesim::compiler {
 namespace {
 
+/// Whether a weight's collectives should merge with others, to share their rounds. It then has code
+/// of its own, which grows with its whole size. So however many replicas share a large weight, and
+/// however small its shards, it stays apart.
+bool is_small(const TensorType& gradient, ReplicaGroup group) {
+  constexpr Count most_shards_counted = 16;
+  return group.size > 1 &&
+         gradient.bytes() <= largest_merged_shard * std::min(group.size, most_shards_counted);
+}
+
 class WeightUpdate {
  public:
   WeightUpdate(UpdateWriter& writer, const UpdateInputs& inputs, const RunSettings& run)
@@ -20,8 +29,7 @@ class WeightUpdate {
         m_gradient_type(writer.type_of(inputs.gradient)),
         m_is_sharded(m_train.state.is_sharded && inputs.group.size > 1 &&
                      m_train.optimiser != Optimiser::Sgd),
-        m_is_small(inputs.group.size > 1 &&
-                   m_gradient_type.bytes() <= largest_merged_shard * inputs.group.size) {}
+        m_is_small(is_small(m_gradient_type, inputs.group)) {}
 
   UpdateResults run() {
     enter(UpdatePhase::ReduceSmall);

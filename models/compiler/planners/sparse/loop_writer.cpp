@@ -13,20 +13,17 @@ kernels::BucketJob job_of(const PassPlan& plan, const TileParameters& tile) {
   const Layer& layer = geometry.layer;
   const bool transposed = plan.reads_transposed_meta_info();
   const ElementType partials = layer.executed_partials();
-  const kernels::MetaFormat format = geometry.meta_format(transposed);
-  const auto meta_info = std::make_shared<std::vector<kernels::MetaWords>>(
-      encode(*plan.buckets, *plan.pattern, transposed));
   return {.kernel = {geometry.method(plan.pass), layer.data, partials, layer.block,
                      kernels::SparseKernel::units_for(partials, tile)},
-          .format = format,
+          .format = geometry.meta_format(transposed),
           .batch = geometry.extent().z,
           .bucket_values = plan.buckets->elements(),
           .bucket_words = plan.meta_info->shape.back(),
           .rows = geometry.extent().x,
           .columns = geometry.extent().y,
-          .meta_info = meta_info,
-          .visit = {},
-          .subgroups = std::make_shared<kernels::SubgroupIndex>(*meta_info, format)};
+          .meta_info = std::make_shared<std::vector<kernels::MetaWords>>(
+              encode(*plan.buckets, *plan.pattern, transposed)),
+          .visit = {}};
 }
 
 }  // namespace

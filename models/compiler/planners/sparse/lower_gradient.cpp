@@ -88,8 +88,7 @@ class GradientWriter {
   PerBucket move_buckets(PropagationBuffers buckets, const PerBucket& by_row,
                          const PerBucket& by_column) {
     const LoopSteps steps = round_trip(m_parts, m_plan.buckets->overflow);
-    kernels::BucketJob job = m_writer.job();
-    job.visit = visits_of_shifted_buckets(m_geometry, steps);
+    const kernels::BucketJob job = with_shifted_buckets(m_writer.job(), m_geometry, steps);
     m_writer.test_entry();
     Count z_shifts = 0;
     for (const LoopStep step : steps) {
@@ -134,8 +133,7 @@ class GradientWriter {
       steps.insert(steps.end(), m_parts.x > 1 ? 1 : 0, LoopStep::ShiftX);
     }
     steps.insert(steps.begin(), LoopStep::Compute);
-    kernels::BucketJob job = m_writer.job();
-    job.visit = visits_of_shifted_inputs(m_geometry, steps);
+    const kernels::BucketJob job = with_shifted_inputs(m_writer.job(), m_geometry, steps);
     if (m_parts.z > 1) {
       m_row_part = m_writer.like(by_row[0], "part of the batch");
       m_column_part = m_writer.like(by_column[0], "part of the batch");

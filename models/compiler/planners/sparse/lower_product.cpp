@@ -97,8 +97,8 @@ class ProductWriter {
 
   void propagate(PropagationBuffers buckets) {
     const LoopSteps steps = steps_after_distribution(m_geometry, m_plan.buckets->overflow);
-    kernels::BucketJob job = m_writer.job();
-    job.visit = visits_of_shifted_buckets(m_geometry, steps, m_geometry.distributed_buckets());
+    const kernels::BucketJob job =
+        with_shifted_buckets(m_writer.job(), m_geometry, steps, m_geometry.distributed_buckets());
     m_writer.test_entry();
     Count iteration = 0;
     for (const LoopStep step : steps) {

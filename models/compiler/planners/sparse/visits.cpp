@@ -1,72 +1,85 @@
 #include "models/compiler/planners/sparse/visits.hpp"
 
+#include "models/kernels/sparse/subgroup_index.hpp"
+
 namespace tilesim::compiler::sparse {
 namespace {
 
-/// `Geometry::shifted` and `cell_of`, from tables. Timing asks for every tile's visit in every
-/// iteration, and their divisions would take most of its time.
-class ShiftTable {
- public:
-  /// `direction` is 1 to follow the loops' offsets, or -1 to go against them.
-  ShiftTable(const Geometry& geometry, const LoopSteps& steps, Count direction)
-      : m_parts(geometry.partition()) {
-    for (Count bucket = 0; bucket < geometry.buckets(); ++bucket) {
-      m_positions.push_back(geometry.position_of(bucket));
-      m_cells.push_back(geometry.cell_of(bucket));
-    }
-    for (const auto& [x, y, z] : offsets_of(steps)) {
-      const Count from_first = geometry.shifted(0, {direction * x, direction * y, direction * z});
-      m_offsets.push_back(geometry.position_of(from_first));
-    }
-  }
-
-  Count cell_of(Count bucket) const { return m_cells[bucket]; }
-
-  Count shifted(Count bucket, Count iteration) const {
-    const Xyz& position = m_positions[bucket];
-    const Xyz& offset = m_offsets.at(iteration);
-    const auto moved_along = [&](Axis axis) {
-      const bool wraps = position.*axis + offset.*axis >= m_parts.*axis;
-      return offset.*axis - (wraps ? m_parts.*axis : 0);
-    };
-    const Count cells_moved = moved_along(&Xyz::x) * m_parts.y + moved_along(&Xyz::y);
-    return bucket + cells_moved * m_parts.z + moved_along(&Xyz::z);
-  }
-
- private:
-  Xyz m_parts;
-  std::vector<Xyz> m_positions;  ///< By bucket.
-  std::vector<Count> m_cells;    ///< By bucket.
-  std::vector<Xyz> m_offsets;    ///< By iteration. Each is less than one lap, and forwards.
+/// A bucket's number, and that of its cell.
+struct BucketPlace {
+  Count bucket = 0;
+  Count cell = 0;
 };
 
-/// By bucket: the run of so many consecutive buckets in which it lies. Runs of 0 are empty.
-std::vector<Interval> runs_of_buckets(Count buckets, Count length) {
-  std::vector<Interval> runs(buckets);
-  for (Count bucket = 0; length > 0 && bucket < buckets; ++bucket) {
-    const Count first = bucket / length * length;
-    runs[bucket] = {first, first + length};
+/// Calls `visit` with the place of every bucket, and the place that is `offset` further on. It
+/// equals `Geometry::shifted`, whose divisions would take most of the time of a long propagation.
+template <class Visit>
+void for_each_shifted(const Geometry& geometry, Xyz offset, const Visit& visit) {
+  const Xyz parts = geometry.partition();
+  const Xyz forwards = geometry.position_of(geometry.shifted(0, offset));
+  const auto wrapped = [](Count position, Count ring) {
+    return position < ring ? position : position - ring;
+  };
+  BucketPlace own;
+  for (Count group = 0; group < geometry.group_split(); ++group) {
+    for (Count x = 0; x < parts.x; ++x) {
+      const Count row = group * parts.x + wrapped(x + forwards.x, parts.x);
+      for (Count y = 0; y < parts.y; ++y, ++own.cell) {
+        const Count cell = row * parts.y + wrapped(y + forwards.y, parts.y);
+        for (Count z = 0; z < parts.z; ++z, ++own.bucket) {
+          visit(own, BucketPlace{cell * parts.z + wrapped(z + forwards.z, parts.z), cell});
+        }
+      }
+    }
   }
-  return runs;
+}
+
+bool share_a_run(Count bucket, Count other, Count run) {
+  return run > 0 && bucket / run == other / run;
+}
+
+std::shared_ptr<const kernels::SubgroupIndex> index_of(const kernels::BucketJob& job) {
+  return std::make_shared<kernels::SubgroupIndex>(*job.meta_info, job.format);
 }
 
 }  // namespace
 
-Visits visits_of_shifted_buckets(const Geometry& geometry, const LoopSteps& steps,
-                                 Count distributed) {
-  return [table = ShiftTable(geometry, steps, -1),
-          runs = runs_of_buckets(geometry.buckets(), distributed)](Count own, Count iteration) {
-    const Count visitor = table.shifted(own, iteration);
-    const bool is_done = visitor >= runs[own].begin && visitor < runs[own].end;
-    return kernels::BucketVisit{is_done ? kernels::BucketVisit::no_cell : table.cell_of(own),
+kernels::BucketJob with_shifted_buckets(kernels::BucketJob job, const Geometry& geometry,
+                                        const LoopSteps& steps, Count distributed) {
+  std::vector<Xyz> offsets = offsets_of(steps);
+  for (Xyz& offset : offsets) {
+    offset = {-offset.x, -offset.y, -offset.z};  // A tile now has a bucket from further back.
+  }
+  job.visit = [=](Count own, Count iteration) {
+    const Count visitor = geometry.shifted(own, offsets.at(iteration));
+    const bool skips = share_a_run(own, visitor, distributed);
+    return kernels::BucketVisit{skips ? kernels::BucketVisit::no_cell : geometry.cell_of(own),
                                 visitor};
   };
+  job.work_keys = [=, subgroups = index_of(job)](Count iteration, std::span<WorkKey> keys) {
+    for_each_shifted(geometry, offsets.at(iteration), [&](BucketPlace own, BucketPlace visitor) {
+      const WorkKey skipping = subgroups->key_of_skipping(visitor.bucket);
+      const WorkKey key = subgroups->key_of_scan(visitor.bucket, own.cell);
+      const bool skips = key == skipping || share_a_run(own.bucket, visitor.bucket, distributed);
+      keys[own.bucket] = skips ? skipping : key;
+    });
+  };
+  return job;
 }
 
-Visits visits_of_shifted_inputs(const Geometry& geometry, const LoopSteps& steps) {
-  return [table = ShiftTable(geometry, steps, 1)](Count own, Count iteration) {
-    return kernels::BucketVisit{table.cell_of(table.shifted(own, iteration)), own};
+kernels::BucketJob with_shifted_inputs(kernels::BucketJob job, const Geometry& geometry,
+                                       const LoopSteps& steps) {
+  const std::vector<Xyz> offsets = offsets_of(steps);
+  job.visit = [=](Count own, Count iteration) {
+    const Count source = geometry.shifted(own, offsets.at(iteration));
+    return kernels::BucketVisit{geometry.cell_of(source), own};
   };
+  job.work_keys = [=, subgroups = index_of(job)](Count iteration, std::span<WorkKey> keys) {
+    for_each_shifted(geometry, offsets.at(iteration), [&](BucketPlace own, BucketPlace source) {
+      keys[own.bucket] = subgroups->key_of_scan(own.bucket, source.cell);
+    });
+  };
+  return job;
 }
 
 }  // namespace tilesim::compiler::sparse

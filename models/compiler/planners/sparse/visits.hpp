@@ -3,18 +3,17 @@
 #include "models/compiler/planners/sparse/propagation.hpp"
 #include "models/kernels/sparse/bucket_vertex.hpp"
 
-/// Which cell and which bucket each tile has at each compute of the propagation loops.
+/// Which cell and which bucket each tile has at each compute of the propagation loops. These
+/// functions return a job with its `visit` and its `work_keys` set.
 namespace tilesim::compiler::sparse {
-
-/// Gives the visit for the number of a tile's own bucket, and an iteration.
-using Visits = std::function<kernels::BucketVisit(Count, Count)>;
 
 /// For a pass that shifts the buckets. The initial distribution has given each tile a run of
 /// `distributed` consecutive ones. It skips those, since their entries would be added twice.
-Visits visits_of_shifted_buckets(const Geometry& geometry, const LoopSteps& steps,
-                                 Count distributed = 0);
+kernels::BucketJob with_shifted_buckets(kernels::BucketJob job, const Geometry& geometry,
+                                        const LoopSteps& steps, Count distributed = 0);
 
 /// For a pass that shifts the inputs.
-Visits visits_of_shifted_inputs(const Geometry& geometry, const LoopSteps& steps);
+kernels::BucketJob with_shifted_inputs(kernels::BucketJob job, const Geometry& geometry,
+                                       const LoopSteps& steps);
 
 }  // namespace tilesim::compiler::sparse
