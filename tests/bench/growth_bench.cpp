@@ -10,8 +10,8 @@ namespace {
 constexpr int tenfold = 10;
 
 void record_growth(benchmark::State& state, const Strings& usual, const Strings& larger) {
-  const Measurement before = best_of_five(usual);
-  const Measurement after = best_of_five(larger);
+  const Measurement before = quickest_run(usual);
+  const Measurement after = quickest_run(larger);
   record(state, after);
   state.counters["time_growth"] = after.seconds / before.seconds;
   state.counters["memory_growth"] = after.peak_mib / before.peak_mib;
@@ -19,9 +19,12 @@ void record_growth(benchmark::State& state, const Strings& usual, const Strings&
 
 /// The tiles have room for the larger run, so that neither looks for a way to fit.
 void growth(benchmark::State& state, const std::string& workload, const std::string& key,
-            double usual) {
+            double usual, const Strings& fixed = {}) {
   const auto with = [&](double value) {
-    return run_words(workload, {fmt::format("{}={}", key, value), "machine.tile.memory=16MiB"});
+    Strings overrides = fixed;
+    overrides.push_back(fmt::format("{}={}", key, value));
+    overrides.emplace_back("machine.tile.memory=16MiB");
+    return run_words(workload, overrides);
   };
   record_growth(state, with(usual), with(tenfold * usual));
 }
@@ -34,6 +37,18 @@ GROWTH(slices, "workloads/serialised_layer.yaml", "run.batch_serialization.facto
 GROWTH(tiles, "tests/bench/product.yaml", "machine.tiles", 1472);
 GROWTH(chips, "tests/bench/replicas.yaml", "run.replicas", 6);
 GROWTH(steps, "tests/bench/stream.yaml", "run.steps", 100'000);
+
+GROWTH(serving_layers, "workloads/llama2_7b.json", "params.layers", 32,
+       {"params.tensor_parallel=32"});
+GROWTH(serving_chips, "workloads/llama2_7b.json", "params.data_parallel", 3,
+       {"params.tensor_parallel=32"});
+GROWTH(serving_context, "workloads/llama2_7b.json", "params.context", 1024,
+       {"params.tensor_parallel=32"});
+
+GROWTH(training_layers, "workloads/bert_pretraining.yaml", "params.each", 1);
+GROWTH(training_chips, "workloads/train_mlp.yaml", "run.replicas", 32, {"params.last_stage=1"});
+GROWTH(training_micro_batches, "workloads/train_mlp.yaml", "train.accumulation", 1000,
+       {"params.last_stage=1"});
 
 /// No two share a plan, and every result is live to the end.
 std::string distinct_ops(int count) {

@@ -1,5 +1,6 @@
 #include "tests/bench/process.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 #include <fcntl.h>
@@ -43,10 +44,11 @@ Measurement measure(Strings words) {
   return {seconds.count(), std::stod(read_text(peak, {})) / kib_per_mib, read_text(output, {})};
 }
 
-Measurement best_of_five(const Strings& words) {
-  constexpr int runs = 5;
+Measurement quickest_run(const Strings& words) {
+  constexpr int most_runs = 5;
+  constexpr double enough_seconds = 3;
   Measurement best = measure(words);
-  for (int run = 1; run < runs; ++run) {
+  for (int runs = 1; runs < most_runs && runs * best.seconds < enough_seconds; ++runs) {
     best = std::ranges::min(best, measure(words), {}, &Measurement::seconds);
   }
   return best;

@@ -19,8 +19,9 @@ struct Measurement {
 /// Throws if the program fails.
 Measurement measure(Strings words);
 
-/// The quickest of a few runs. Other work on the computer can only slow one down.
-Measurement best_of_five(const Strings& words);
+/// The quickest of five runs, or of as many as take three seconds. Other work on the computer can
+/// only slow one down.
+Measurement quickest_run(const Strings& words);
 
 /// `workload` is a path from the project's root, and `overrides` are as for `--set`.
 Strings run_words(const std::string& workload, const Strings& overrides);

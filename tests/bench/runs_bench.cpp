@@ -10,7 +10,7 @@ namespace {
 
 void timing(benchmark::State& state, const std::string& workload, const Strings& overrides) {
   Strings words = run_words(workload, overrides);
-  const Measurement run = best_of_five(words);
+  const Measurement run = quickest_run(words);
   record(state, run);
   state.counters["floor"] = clocked_floor();
 
@@ -35,15 +35,37 @@ TIMING(sum_axis_0, "tests/bench/sum.yaml");
 TIMING(bert_base, "workloads/bert.yaml");
 TIMING(resnet50, "workloads/resnet50.yaml");
 TIMING(pipelined_bert, "workloads/pipelined_bert.yaml");
+TIMING(llama_decode, "workloads/llama2_7b.json", "params.tensor_parallel=32");
+TIMING(llama_prefill, "workloads/llama2_7b.json", "params.tensor_parallel=32", "params.tokens=128");
+TIMING(bert_pretraining, "workloads/bert_pretraining.yaml");
+TIMING(resnet50_training, "workloads/resnet50_training.yaml");
+
+/// A run on a very large machine, for its time and its memory alone.
+void large(benchmark::State& state, const std::string& workload, const Strings& overrides) {
+  record(state, quickest_run(run_words(workload, overrides)));
+}
+
+#define LARGE(name, workload, ...) \
+  BENCHMARK_CAPTURE(large, name, workload, {__VA_ARGS__})->Apply(timed_once)
+
+LARGE(sparse_every_ring_14720_tiles, "tests/bench/sparse.yaml", "ops.y.weights.skew=1",
+      "ops.y.bucket_oversize=0", "machine.tiles=14720");
+LARGE(all_reduce_1024_chips, "tests/bench/replicas.yaml", "run.replicas=1024");
+LARGE(host_streams_1024_chips, "tests/bench/stream.yaml", "run.replicas=1024");
+LARGE(llama_decode_1024_chips, "workloads/llama2_7b.json", "params.tensor_parallel=32",
+      "params.data_parallel=32");
+// Copying so many shards takes more code than a GC200's tiles have room for.
+LARGE(bert_pretraining_1024_chips, "workloads/bert_pretraining.yaml", "run.replicas=256",
+      "machine.tile.memory=1MiB");
 
 void values(benchmark::State& state) {
   const TemporaryFolder folder;
   Strings words =
       run_words("tests/bench/product.yaml", {"tensors.a.dtype=float", "tensors.b.dtype=float"});
   words.insert(words.end(), {"--dump", folder.path()});
-  const Measurement run = best_of_five(words);
+  const Measurement run = quickest_run(words);
   record(state, run);
-  state.counters["eigen_s"] = std::stod(best_of_five({TILESIM_EIGEN_PRODUCT}).output);
+  state.counters["eigen_s"] = std::stod(quickest_run({TILESIM_EIGEN_PRODUCT}).output);
   state.counters["times_eigen"] = run.seconds / state.counters["eigen_s"];
 }
 

@@ -7,8 +7,8 @@ namespace {
 
 class ProgramWriter {
  public:
-  ProgramWriter(Dice& dice, const Machine& machine)
-      : m_dice(dice), m_machine(machine), m_builder(machine) {}
+  ProgramWriter(Dice& dice, const Machine& machine, bool has_transfers)
+      : m_dice(dice), m_machine(machine), m_builder(machine), m_has_transfers(has_transfers) {}
 
   Program write() && {
     m_function = m_builder.define([&] { add_statement(random_tiles()); });
@@ -41,6 +41,8 @@ class ProgramWriter {
           m_builder.call_measured(m_measured, {{OwnerId{}, OwnerId{}}});
           m_builder.call_measured(m_measured, {{OwnerId{}, OwnerId{1}}});
         });
+      } else if (m_has_transfers && m_dice.one_in(3)) {
+        add_transfer(random_tiles());
       } else {
         add_statement(random_tiles());
       }
@@ -118,9 +120,21 @@ class ProgramWriter {
     m_builder.exchange("exchange", std::move(exchange));
   }
 
+  void add_transfer(TileSet tiles) {
+    m_builder.run_on(tiles);
+    const Movement movement{m_dice.among({Direction::In, Direction::Out}), Medium::Remote, {}};
+    Transfer transfer{{movement}};
+    for (Count parts = m_dice.between(1, 2); parts > 0; --parts) {
+      transfer.movements.front().raw.by_tile.emplace_back(any_of(tiles),
+                                                          Bytes(4 * m_dice.between(1, 500)));
+    }
+    m_builder.transfer("transfer", std::move(transfer));
+  }
+
   Dice& m_dice;
   const Machine& m_machine;
   Builder m_builder;
+  bool m_has_transfers;
   FunctionId m_function{};
   FunctionId m_measured{};
 };
@@ -151,7 +165,11 @@ Machine random_machine(Dice& dice) {
 }
 
 Program random_program(Dice& dice, const Machine& machine) {
-  return ProgramWriter(dice, machine).write();
+  return ProgramWriter(dice, machine, false).write();
+}
+
+Program random_program_with_transfers(Dice& dice, const Machine& machine) {
+  return ProgramWriter(dice, machine, true).write();
 }
 
 }  // namespace tilesim

@@ -31,14 +31,6 @@ TEST_CASE("The modules agree with their clock-by-clock twin", "[hardware]") {
   CHECK(fast.counters.traffic == plain.counters.traffic);
 }
 
-TEST_CASE("Calls that are counted add what they do when simulated", "[hardware]") {
-  FOR_SEEDS(dice, 300);
-  const Machine machine = random_machine(dice);
-  const Program program = random_program(dice, machine);
-  Recorder recorder({.tiles = machine.tiles});  // A trace needs every call to run.
-  CHECK(simulate(program, machine) == simulate({{&program, 1}}, machine, {.recorder = &recorder}));
-}
-
 TEST_CASE("Counters add up over tiles, workers and turns", "[hardware]") {
   Rig rig(gc200_with(2));
   const Block block{
@@ -61,10 +53,11 @@ TEST_CASE("Counters add up over tiles, workers and turns", "[hardware]") {
 TEST_CASE("The order in which tiles are built changes nothing", "[hardware]") {
   FOR_SEEDS(dice, 100);
   const Machine machine = random_machine(dice);
-  const Program program = random_program(dice, machine);
+  const Program program = random_program_with_transfers(dice, machine);
   const Profile in_order = simulate(program, machine);
 
-  HardwareOptions options;
+  Recorder recorder({.tiles = machine.tiles});  // With a trace, each tile is a module.
+  HardwareOptions options{.recorder = &recorder};
   for (const Count id : dice.permutation(machine.tiles)) {
     options.build_order.push_back(tile(id));
   }
