@@ -5,7 +5,7 @@
 
 #include "models/kernels/sparse/loops.hpp"
 #include "models/kernels/sparse/meta_info.hpp"
-#include "models/program/vertex.hpp"
+#include "models/program/keyed_vertex.hpp"
 
 namespace tilesim::kernels {
 
@@ -34,6 +34,8 @@ struct BucketJob {
   std::shared_ptr<const std::vector<MetaWords>> meta_info;
   /// Gives the visit for a task's `position` and an iteration.
   std::function<BucketVisit(Count, Count)> visit;
+  /// Optional names for the work of those visits, with which a long propagation is timed quickly.
+  WorkKeys work_keys{};
 
   Count batch_grain() const { return batch / format.batch_grains; }
 };

@@ -167,18 +167,4 @@ void LoopWriter::test(kernels::LoopTest kind) {
   });
 }
 
-Visits visits_of_shifted_buckets(const Geometry& geometry, const LoopSteps& steps) {
-  return [geometry, offsets = offsets_of(steps)](Count bucket, Count iteration) {
-    const auto [x, y, z] = offsets.at(iteration);
-    return kernels::BucketVisit{geometry.cell_of(bucket), geometry.shifted(bucket, {-x, -y, -z})};
-  };
-}
-
-Visits visits_of_shifted_inputs(const Geometry& geometry, const LoopSteps& steps) {
-  return [geometry, offsets = offsets_of(steps)](Count bucket, Count iteration) {
-    return kernels::BucketVisit{geometry.cell_of(geometry.shifted(bucket, offsets.at(iteration))),
-                                bucket};
-  };
-}
-
 }  // namespace tilesim::compiler::sparse
