@@ -42,7 +42,7 @@ class GreedySearch {
     }
   }
 
-  TimedOrder run() {
+  std::optional<TimedOrder> run(Count cycles_to_beat) {
     MessageOrder order;
     order.reserve(m_uses.size());
     while (!m_queue.is_empty()) {
@@ -61,9 +61,12 @@ class GreedySearch {
         group.unsent = group.unsent.subspan(1);
         group.postponements = 0;
         enqueue(number, send(use));
+        if (least_finish_of(group.receiver) >= cycles_to_beat) {
+          return std::nullopt;
+        }
       }
     }
-    return {std::move(order), m_ports.finish()};
+    return TimedOrder{std::move(order), m_ports.finish()};
   }
 
  private:
@@ -131,6 +134,11 @@ class GreedySearch {
     return arrival - listening;
   }
 
+  /// A receiver's last word arrives no sooner than this, whatever order is chosen from now on.
+  Count least_finish_of(TileId receiver) const {
+    return checked_sum(m_ports.receive_free(receiver), m_loads.receive[index(receiver)]);
+  }
+
   Count send(const PortUse& use) {
     m_loads.send[index(use.sender)] -= use.cycles;
     for (const TileId receiver : use.receivers) {
@@ -150,9 +158,11 @@ class GreedySearch {
 
 }  // namespace
 
-TimedOrder greedy_order(std::span<const PortUse> uses, std::span<const ReceiverGroup> receiver_sets,
-                        PortLoads loads, const Floorplan& floorplan) {
-  return GreedySearch(uses, receiver_sets, std::move(loads), floorplan).run();
+std::optional<TimedOrder> greedy_order(std::span<const PortUse> uses,
+                                       std::span<const ReceiverGroup> receiver_sets,
+                                       PortLoads loads, const Floorplan& floorplan,
+                                       Count cycles_to_beat) {
+  return GreedySearch(uses, receiver_sets, std::move(loads), floorplan).run(cycles_to_beat);
 }
 
 }  // namespace tilesim::fabric

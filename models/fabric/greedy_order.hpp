@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "models/fabric/ports.hpp"
@@ -19,8 +20,11 @@ struct TimedOrder {
 using ReceiverGroup = std::span<std::int32_t>;
 
 /// Orders irregular traffic by list scheduling. The set of receivers that is free first takes the
-/// message that can reach it first, and the busiest ports win ties.
-TimedOrder greedy_order(std::span<const PortUse> uses, std::span<const ReceiverGroup> receiver_sets,
-                        PortLoads loads, const Floorplan& floorplan);
+/// message that can reach it first, and the busiest ports win ties. It gives up as soon as it
+/// cannot take fewer than `cycles_to_beat`.
+std::optional<TimedOrder> greedy_order(std::span<const PortUse> uses,
+                                       std::span<const ReceiverGroup> receiver_sets,
+                                       PortLoads loads, const Floorplan& floorplan,
+                                       Count cycles_to_beat);
 
 }  // namespace tilesim::fabric

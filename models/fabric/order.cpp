@@ -112,9 +112,9 @@ void order_messages(Exchange& exchange, const Machine& machine) {
       loads.bound(), loads.bound() / accepted_excess_divisor + floorplan.longest_latency());
 
   TimedOrder best{{}, INT64_MAX};
-  const auto consider = [&](TimedOrder order) {
-    if (order.cycles < best.cycles) {
-      best = std::move(order);
+  const auto consider = [&](std::optional<TimedOrder> order) {
+    if (order && order->cycles < best.cycles) {
+      best = std::move(*order);
     }
   };
   for (const Rotation rotation : {Rotation::FromReceiver, Rotation::Staggered}) {
@@ -124,7 +124,7 @@ void order_messages(Exchange& exchange, const Machine& machine) {
     }
   }
   if (best.cycles > good_enough) {
-    consider(greedy_order(uses, receiver_sets, loads, floorplan));
+    consider(greedy_order(uses, receiver_sets, loads, floorplan, best.cycles));
   }
   exchange.set_sending_order(std::move(best.messages));
 }
