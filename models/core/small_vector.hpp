@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <iterator>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -22,7 +23,8 @@ class SmallVector {
   using iterator = Value*;
   using const_iterator = const Value*;
 
-  SmallVector() = default;
+  /// Not defaulted, since `{}` would then clear all the room, which is slow.
+  SmallVector() {}
   explicit SmallVector(std::size_t size, const Value& value = {}) { resize(size, value); }
   SmallVector(std::initializer_list<Value> values) {
     reserve(values.size());
@@ -88,8 +90,8 @@ class SmallVector {
   void insert(const Value* place, Value value) {
     const std::ptrdiff_t position = place - begin();
     push_back(value);
-    for (Value* later = end() - 1; later != begin() + position; --later) {
-      std::iter_swap(later, later - 1);
+    for (Value& later : std::span(begin() + position, end())) {
+      std::swap(later, value);
     }
   }
 
@@ -112,8 +114,10 @@ class SmallVector {
   static_assert(std::is_trivially_copyable_v<Value>);
 
   union Storage {
-    std::array<Value, room> values{};
+    std::array<Value, room> values;
     Value* heap;
+
+    Storage() : heap(nullptr) {}
   };
 
   bool is_on_heap() const { return m_capacity > room; }
@@ -143,7 +147,7 @@ class SmallVector {
     m_capacity = static_cast<std::uint32_t>(capacity);
   }
 
-  Storage m_storage{};
+  Storage m_storage;
   std::uint32_t m_size = 0;
   std::uint32_t m_capacity = room;
 };

@@ -125,21 +125,19 @@ void set_unit_axes(Layout& layout, const Shape& shape) {
   if (shape == layout.shape) {
     return;
   }
-  const Box whole = whole_box(shape);
   for (Piece& piece : layout.pieces) {
-    Piece edited{whole, piece.buffer, piece.offset, PerAxis<Stride>(shape.size())};
-    std::size_t source = 0;
+    for (std::size_t axis = layout.shape.size(); axis-- > 0;) {
+      if (layout.shape[axis] == 1) {
+        piece.box.erase(piece.box.begin() + axis);
+        piece.strides.erase(piece.strides.begin() + axis);
+      }
+    }
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis] == 1) {
-        continue;
+        piece.box.insert(piece.box.begin() + axis, {0, 1});
+        piece.strides.insert(piece.strides.begin() + axis, {});
       }
-      while (layout.shape[source] == 1) {
-        ++source;
-      }
-      edited.box[axis] = piece.box[source];
-      edited.strides[axis] = piece.strides[source++];
     }
-    piece = std::move(edited);
   }
   layout.shape = shape;
 }
