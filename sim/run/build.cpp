@@ -1,6 +1,7 @@
 #include "sim/run/build.hpp"
 
 #include "models/compiler/fit.hpp"
+#include "models/core/parallel.hpp"
 #include "sim/run/measured.hpp"
 #include "sim/run/training_memory.hpp"
 
@@ -132,9 +133,11 @@ Build compile(const input::Job& job, const BuildOptions& options) {
 void allocate(Build& build, const input::Job& job) {
   const MemorySharing sharing =
       job.workload.run.isolate ? MemorySharing::Alone : MemorySharing::Shared;
-  for (const Program& program : build.compiled.programs) {
-    build.allocations.push_back(tilesim::allocate(program, job.machine, sharing));
-  }
+  const std::vector<Program>& programs = build.compiled.programs;
+  build.allocations.resize(programs.size());
+  for_each_in_parallel(std::ssize(programs), [&](Count chip) {
+    build.allocations[chip] = tilesim::allocate(programs[chip], job.machine, sharing);
+  });
   build.memory = memory_of(build.compiled, build.allocations, job.machine);
   if (job.workload.run.train) {
     build.memory.training = training_memory_of(job.workload, build.compiled.programs,

@@ -112,10 +112,13 @@ class Search {
       auto split = std::ranges::upper_bound(m_column_splits, widest);
       while (split != m_column_splits.begin()) {
         parts.columns = *--split;
-        if (m_model.least_cycles(choice) > cycles_to_beat()) {
+        if (m_model.least_cycles(choice) <= cycles_to_beat()) {
+          search_rounds(choice, grains);
+        } else if (parts.columns == m_column_splits.back()) {
+          return;  // A shallower split cannot be made any wider, and so is beaten too.
+        } else {
           break;
         }
-        search_rounds(choice, grains);
       }
     }
   }
