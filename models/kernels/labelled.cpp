@@ -1,5 +1,6 @@
 #include "models/kernels/labelled.hpp"
 
+#include "models/kernels/piece_region.hpp"
 #include "models/kernels/spread.hpp"
 
 namespace tilesim::kernels {
@@ -21,13 +22,8 @@ class LabelledVertex final : public Vertex {
 
   void for_each_operand(const OperandVisitor& visit) const override {
     for (const LabelledBlock& block : m_task.blocks) {
-      std::vector<Loop> loops;
-      for (const Level& level : levels_of(block.piece)) {
-        loops.push_back({level.count, level.stride});
-      }
       visit({block.labels, 0, block.rows.size()}, Access::Read);
-      visit(Region::strided(block.scores, block.piece.offset, loops),
-            picks() ? Access::Read : Access::Update);
+      visit(region_of_piece(block.scores, block.piece), picks() ? Access::Read : Access::Update);
       if (picks()) {
         visit(block.picks, Access::Write);
       }
@@ -35,12 +31,12 @@ class LabelledVertex final : public Vertex {
   }
 
   Work work(const WorkContext& context) const override {
-    std::vector<WorkerBlocks> workers(context.workers, {Block{}});
+    std::vector<WorkerGroup> workers(context.workers, {1, {Block{}}});
     for (const LabelledBlock& block : m_task.blocks) {
       for (Count worker = 0; worker < context.workers; ++worker) {
-        // Of each row it touches only the label and one score.
+        // In each row the worker touches only the label and one score.
         const Count rows = even_share(block.rows.size(), context.workers, worker);
-        Block& own = workers[worker].front();
+        Block& own = workers[worker].blocks.front();
         own.overhead += labelled_block_cycles(rows);
         own.demand.untimed.loaded += rows * (word_bytes + size_of(m_task.type));
         own.demand.untimed.stored += rows * size_of(m_task.type);
@@ -87,8 +83,8 @@ class LabelledVertex final : public Vertex {
 }  // namespace
 
 Count labelled_block_cycles(Count rows) {
-  // Assumed, as PopLibs's multiSlice, which also tests each index against the tile's range. Each
-  // row costs what a hit of one element does there.
+  // These figures are assumed from PopLibs's multiSlice, which also tests each index against the
+  // tile's range. A row costs as much as a hit of one element does there.
   constexpr Count entry = 30;
   constexpr Count per_row = 21;
   return entry + rows * per_row;

@@ -1,5 +1,7 @@
 #include "models/kernels/pointwise.hpp"
 
+#include <ranges>
+
 #include "models/kernels/pointwise_figures.hpp"
 #include "models/kernels/spread.hpp"
 
@@ -8,8 +10,8 @@ namespace {
 
 class PointwiseVertex final : public Vertex {
  public:
-  explicit PointwiseVertex(PointwiseTask task)
-      : m_kernel(task.kernel), m_segments(std::move(task.segments)) {}
+  PointwiseVertex(PointwiseTask task, const PointwiseFigures& figures)
+      : m_kernel(task.kernel), m_figures(figures), m_segments(std::move(task.segments)) {}
 
   Codelet codelet() const override {
     return {"pointwise", index(m_kernel.function), m_kernel.types[1], m_kernel.types[0]};
@@ -27,15 +29,13 @@ class PointwiseVertex final : public Vertex {
   void for_each_operand(const OperandVisitor& visit) const override {
     for (const Segment& segment : m_segments) {
       for (Count operand = 0; operand < m_kernel.operands(); ++operand) {
-        PerAxis<Loop> nest;
-        for (const PointwiseLoop& loop : segment.loops) {
+        Region region{segment.variables.at(operand), segment.offsets.at(operand), 1};
+        for (const PointwiseLoop& loop : std::views::reverse(segment.loops)) {
           if (loop.strides.at(operand) != 0) {
-            nest.push_back({loop.count, loop.strides.at(operand)});
+            region.repeat({loop.count, loop.strides.at(operand)});
           }
         }
-        visit(Region::strided(segment.variables.at(operand), segment.offsets.at(operand),
-                              std::span(nest.data(), nest.size())),
-              operand == 0 ? Access::Write : Access::Read);
+        visit(region, operand == 0 ? Access::Write : Access::Read);
       }
     }
   }
@@ -44,7 +44,7 @@ class PointwiseVertex final : public Vertex {
     constexpr Count next_run_bundles = 2;
     constexpr Count next_segment_bundles = 8;
     Count vectors = 0;
-    Count turning = (std::ssize(m_segments) - 1) * next_segment_bundles;
+    Count stepping = (std::ssize(m_segments) - 1) * next_segment_bundles;
     for (const Segment& segment : m_segments) {
       Count runs = 1;
       for (std::size_t level = 0; level + 1 < segment.loops.size(); ++level) {
@@ -53,20 +53,20 @@ class PointwiseVertex final : public Vertex {
       const PointwiseLoop& run = segment.loops.back();
       const bool in_vectors = std::ranges::max(run.strides) <= 1;
       vectors += runs * (in_vectors ? ceil_div(run.count, m_kernel.lanes()) : run.count);
-      turning += (runs - 1) * next_run_bundles;
+      stepping += (runs - 1) * next_run_bundles;
     }
-    const PointwiseFigures figures = figures_of(m_kernel);
-    // The general loop takes two bundles a vector, and the other one.
-    const Count general = figures.entry + ceil_div(2 * vectors + turning, context.workers);
+    // The kernel for biases is used if it is quicker. It takes one bundle per vector, and the
+    // general loop takes two.
+    const Count general = m_figures.entry + ceil_div(2 * vectors + stepping, context.workers);
     if (const std::optional<Block> bias = bias_block(context.workers);
         bias && bias->overhead + bias->demand.loaded / vector_word_bytes < general) {
-      return {.phases = {{.supervisor = BiasFigures::supervisor,
-                          .workers = {{*bias}},
-                          .workers_alike = context.workers}}};
+      Work work = on_all_workers({{context.workers, {*bias}}});
+      work.phases.front().supervisor = BiasFigures::supervisor;
+      return work;
     }
     return spread_over_workers(vectors, 1, context.workers, [&](Count share) {
-      Block block = block_for(figures, share);
-      block.overhead += ceil_div(turning, context.workers);
+      Block block = block_for(share);
+      block.overhead += ceil_div(stepping, context.workers);
       return block;
     });
   }
@@ -82,7 +82,7 @@ class PointwiseVertex final : public Vertex {
   }
 
  private:
-  /// A worker's share in the kernel for biases, if that can take all the segments.
+  /// One worker's work in the kernel for biases. Empty if that kernel cannot take all the segments.
   std::optional<Block> bias_block(Count workers) const {
     if (!BiasFigures::suits(m_kernel)) {
       return std::nullopt;
@@ -99,7 +99,8 @@ class PointwiseVertex final : public Vertex {
       Count own_strips = run.count / BiasFigures::strip_elements;
       Count own_rows = 1;
       for (const PointwiseLoop& loop : std::span(segment.loops.data(), segment.loops.size() - 1)) {
-        (loop.strides[2] == 0 ? own_rows : own_strips) *= loop.count;
+        const bool repeats_bias = loop.strides[2] == 0;
+        (repeats_bias ? own_rows : own_strips) *= loop.count;
       }
       is_broadcast = is_broadcast || own_rows > 1;
       strips += own_strips;
@@ -113,23 +114,23 @@ class PointwiseVertex final : public Vertex {
     return is_broadcast ? std::optional(block) : std::nullopt;
   }
 
-  Block block_for(const PointwiseFigures& figures, Count vectors) const {
+  Block block_for(Count vectors) const {
     const ElementType type = m_kernel.vector_type();
     if (const std::optional<Count> per_element = scalar_bundles(m_kernel)) {
-      return {.overhead = figures.entry + vectors * *per_element};
+      return {.overhead = m_figures.entry + vectors * *per_element};
     }
     const bool casts = m_kernel.function == PointwiseFunction::Cast;
     const Count elements = vectors * m_kernel.lanes();
     // A second operand comes in on the second load port.
-    Block block{.overhead = figures.entry + vectors * figures.per_vector,
+    Block block{.overhead = m_figures.entry + vectors * m_figures.per_vector,
                 .demand = {.loaded = elements * size_of(casts ? m_kernel.types[1] : type),
                            .stored = elements * size_of(type),
                            .stores_beside_loads = casts}};
     block.demand.untimed.loaded = (m_kernel.operands() - 2) * block.demand.loaded;
-    for (const SlowOp op : figures.slow) {
+    for (const SlowOp op : m_figures.slow) {
       block.demand.add_slow(op, type, elements);
     }
-    if (figures.slow.empty()) {
+    if (m_figures.slow.empty()) {
       block.demand.arithmetic = vectors * vector_word_bytes;
     }
     return block;
@@ -167,6 +168,7 @@ class PointwiseVertex final : public Vertex {
   }
 
   PointwiseKernel m_kernel;
+  PointwiseFigures m_figures;
   std::vector<Segment> m_segments;
 };
 
@@ -192,7 +194,12 @@ Count PointwiseKernel::lanes() const {
 }
 
 std::unique_ptr<Vertex> make_vertex(PointwiseTask task) {
-  return std::make_unique<PointwiseVertex>(std::move(task));
+  const PointwiseFigures figures = figures_of(task.kernel);
+  return make_vertex(std::move(task), figures);
+}
+
+std::unique_ptr<Vertex> make_vertex(PointwiseTask task, const PointwiseFigures& figures) {
+  return std::make_unique<PointwiseVertex>(std::move(task), figures);
 }
 
 }  // namespace tilesim::kernels

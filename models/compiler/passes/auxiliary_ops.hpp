@@ -4,15 +4,15 @@
 
 namespace tilesim::compiler {
 
-/// An op that a pass adds to serve another, such as the concat that joins its slices.
+/// An op that a pass adds on behalf of another, such as the concat that joins its slices.
 struct AuxiliaryOp {
-  std::string part;  ///< Its name within the op that it serves.
+  std::string part;  ///< The part name, which follows the name of the op that it serves.
   std::vector<ValueId> inputs;
   std::optional<ValueId> result{};  ///< The value that it defines, if that exists already.
 };
 
-/// The new op takes the name, context and slice of the op that it serves, and its cycles are
-/// charged to that op. Returns its result.
+/// Adds an auxiliary op, and returns its result. It takes the name, context and slice of the op
+/// that it serves, and its cycles are charged to that op.
 template <class Attributes>
 ValueId add_auxiliary_op(ir::Builder& builder, const Op& served, const AuxiliaryOp& auxiliary,
                          const Attributes& attributes) {
@@ -29,5 +29,14 @@ ValueId add_auxiliary_op(ir::Builder& builder, const Op& served, const Auxiliary
   builder.add_op_with(std::move(op), attributes);
   return result;
 }
+
+/// Adds `op` as a copy or an update. Its result is a new value with the name and type of its first
+/// input, and is returned.
+ValueId add_move(Graph& graph, Op op, OpCategory category, std::vector<ValueId> inputs);
+
+/// An op that is to copy a result, as yet without operands. It has the result's name and slice, and
+/// the family and origin of its producer.
+Op copy_op_for(const Graph& graph, ValueId result, const ExecutionContext& context,
+               std::string signature);
 
 }  // namespace tilesim::compiler

@@ -11,7 +11,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// The first and the last of some items.
+/// The first and the last position of some items in the chain.
 struct ItemRange {
   Count first = INT64_MAX;
   Count last = -1;
@@ -22,7 +22,8 @@ struct ItemRange {
   }
 };
 
-/// For each cut, the sum of the amounts of the ranges that it would divide.
+/// Sums amounts over ranges of items. Each cut gets the amounts of all the ranges that it would
+/// divide.
 class CutTotals {
  public:
   explicit CutTotals(const OpChain& chain) : m_changes(chain.size() + 1) {}
@@ -50,37 +51,32 @@ void forbid_cuts(OpChain& chain, CutTotals divided) {
   }
 }
 
-/// Null for an op's result.
-const SourceTraits* traits_of_tensor(const Graph& graph, ValueId value) {
-  return graph[value].portion ? &graph.source_traits[graph[value].portion->tensor] : nullptr;
-}
-
 bool stays_on_chip(const Graph& graph, ValueId value) {
-  const SourceTraits* traits = traits_of_tensor(graph, value);
+  const SourceTraits* traits = graph.traits_of(value);
   return traits != nullptr && traits->location == Location::Chip;
 }
 
-bool reads_input_data(const Graph& graph, const Op& op) {
-  return std::ranges::any_of(op.inputs, [&](ValueId input) {
-    const SourceTraits* traits = traits_of_tensor(graph, input);
-    return traits != nullptr && !traits->is_weight;
-  });
+/// For each unit, whether it depends on input data, and not on weights alone.
+std::vector<bool> units_with_data(const Graph& graph, std::span<const Unit> units,
+                                  std::span<const Count> unit_of) {
+  std::vector<bool> has_data(units.size());
+  const auto reads_data = [&](OpId op) { return graph.reads_input_data(graph[op]); };
+  const auto passes_data_on = [&](Count earlier) -> bool { return has_data[earlier]; };
+  for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    has_data[unit] = std::ranges::any_of(units[unit], reads_data) ||
+                     std::ranges::any_of(items_before(units[unit], graph, unit_of), passes_data_on);
+  }
+  return has_data;
 }
 
 OpChain in_chain_order(const Graph& graph) {
   const std::vector<Unit> units = runnable_order(graph);
   const std::vector<Count> unit_of = unit_of_each_op(graph, units);
+  const std::vector<bool> has_data = units_with_data(graph, units, unit_of);
   const Count count = std::ssize(units);
-  std::vector<bool> has_data(units.size());
-  for (Count unit = 0; unit < count; ++unit) {
-    has_data[unit] =
-        std::ranges::any_of(units[unit],
-                            [&](OpId op) { return reads_input_data(graph, graph[op]); }) ||
-        std::ranges::any_of(items_before(units[unit], graph, unit_of),
-                            [&](Count earlier) { return static_cast<bool>(has_data[earlier]); });
-  }
+
+  // A unit with data keeps its place. Any other moves to the place of its first reader.
   std::vector<Count> needed_at(units.size(), count);
-  std::multimap<Count, ChainItem> by_need;
   for (Count unit = count - 1; unit >= 0; --unit) {
     if (has_data[unit] || needed_at[unit] == count) {
       needed_at[unit] = unit;
@@ -89,6 +85,8 @@ OpChain in_chain_order(const Graph& graph) {
       needed_at[earlier] = std::min(needed_at[earlier], needed_at[unit]);
     }
   }
+
+  std::multimap<Count, ChainItem> by_need;
   for (Count unit = 0; unit < count; ++unit) {
     by_need.emplace(needed_at[unit], ChainItem{units[unit]});
   }
@@ -97,18 +95,19 @@ OpChain in_chain_order(const Graph& graph) {
   return chain;
 }
 
-/// By value: the bytes that it takes beside the tensors which stay on the chip. It errs low.
+/// For each value, a lower bound on the bytes that it needs in addition to the tensors that stay on
+/// the chip.
 std::vector<Bytes> own_bytes_of_values(const OpChain& chain, const Graph& graph, Count slices) {
   std::vector<Bytes> bytes;
   for (Count i = 0; i < std::ssize(graph.values); ++i) {
-    const SourceTraits* traits = traits_of_tensor(graph, id_at<ValueId>(i));
+    const auto id = id_at<ValueId>(i);
+    const SourceTraits* traits = graph.traits_of(id);
     const Count parts = traits != nullptr && traits->is_weight ? 1 : slices;
-    bytes.emplace_back(
-        stays_on_chip(graph, id_at<ValueId>(i)) ? 0 : graph.values[i].type.bytes().count() / parts);
+    bytes.emplace_back(stays_on_chip(graph, id) ? 0 : graph[id].type.bytes().count() / parts);
   }
   for (const Output& output : graph.outputs) {
     if (output.state && output.location == Location::Chip) {
-      bytes[index(output.value)] = Bytes(0);  // It may be made in place.
+      bytes[index(output.value)] = Bytes(0);  // New state may be computed in place.
     }
   }
   for (const ChainItem& item : chain) {
@@ -140,13 +139,14 @@ void add_working_bytes(OpChain& chain, const Graph& graph, Count slices) {
   }
 }
 
-/// Each value either stays on its readers' chips, or crosses the cuts on its way to them.
+/// Records each value as a resident of its readers' chips, or as bytes that cross the cuts on the
+/// way to them.
 void add_values(OpChain& chain, const Graph& graph, std::span<const Count> item_of) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   CutTotals crossing(chain);
   for (Count i = 0; i < std::ssize(graph.values); ++i) {
     const Value& value = graph.values[i];
-    const SourceTraits* traits = traits_of_tensor(graph, id_at<ValueId>(i));
+    const SourceTraits* traits = graph.traits_of(id_at<ValueId>(i));
     std::set<Count> items;
     std::ranges::for_each(readers[i], [&](OpId op) { items.insert(item_of[index(op)]); });
     if (stays_on_chip(graph, id_at<ValueId>(i))) {
@@ -162,10 +162,11 @@ void add_values(OpChain& chain, const Graph& graph, std::span<const Count> item_
   }
 }
 
-/// By the name of a call, and then by the number of a repeat: that repeat's items.
+/// The items of each repeat, by the name of the call and then by the number of the repeat.
 using RepeatRanges = std::map<std::string_view, std::map<std::string_view, ItemRange>>;
 
-/// An op's family is its name with a `*` for the number of each repeat that it lies in.
+/// Adds an op's item to each repeat that the op lies in. The repeats' numbers are found where its
+/// family has a `*` and its name does not.
 void include_in_repeats(RepeatRanges& calls, const Op& op, Count item) {
   const std::string_view name = op.name;
   std::size_t at = 0;
@@ -195,7 +196,8 @@ void count_repeats(OpChain& chain, const Graph& graph, std::span<const Count> it
   }
 }
 
-/// A view of a tensor also stays with what follows it, or the tensor would cross in every step.
+/// Forbids cuts between the parts of one op. Also forbids a cut just after a view of a resident
+/// tensor, since the tensor would then cross between chips in every step.
 void keep_parts_together(OpChain& chain, const Graph& graph, std::span<const Count> item_of) {
   std::map<std::string_view, ItemRange> by_name;
   CutTotals divided(chain);
@@ -266,11 +268,11 @@ OpChain with_state_together(OpChain chain, const Graph& graph) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   CutTotals divided(chain);
   for (const Output& update : graph.outputs) {
-    // Training keeps a weight's copies on several chips equal.
+    // Trained weights need no such rule: training keeps their copies on several chips equal.
     if (!update.state || graph.role_of(*update.state) == SourceRole::TrainedWeight) {
       continue;
     }
-    // A new value that no op makes is copied in the first stage.
+    // If the new value is not an op's result, it is copied in the first stage.
     const std::optional<OpId> writer = graph[update.value].producer;
     ItemRange range;
     range.include(writer ? item_of[index(*writer)] : 0);

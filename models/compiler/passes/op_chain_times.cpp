@@ -8,7 +8,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// With its inputs lying as its planner likes.
+/// The estimated cycles of an op, if its planner may choose the layouts of its inputs.
 Cycles estimate_alone(const Op& op, const PlanTarget& target) {
   const std::size_t inputs = op.inputs.size();
   const std::array requests{PlanRequest{op.operation.get(), std::vector<SharedLayout>(inputs),
@@ -16,7 +16,8 @@ Cycles estimate_alone(const Op& op, const PlanTarget& target) {
   try {
     return plan_candidates(requests, target).front().estimate.cycles.total();
   } catch (const InputError&) {
-    return Cycles(0);  // Its slices may still have plans. If not, the layout pass will say so.
+    // The op may still have a plan once it is sliced. If not, the layout pass reports that.
+    return Cycles(0);
   }
 }
 
@@ -73,8 +74,7 @@ void estimate_times(OpChain& chain, const Graph& graph, const RunSettings& run,
         const std::optional<Portion>& portion = graph[input].portion;
         if (portion && !is_loaded[portion->tensor]) {
           is_loaded[portion->tensor] = true;
-          item.time +=
-              time_off_chip(graph[input], graph.source_traits[portion->tensor].location, machine);
+          item.time += time_off_chip(graph[input], graph.traits_of(input)->location, machine);
         }
       }
     }

@@ -15,7 +15,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Carries a graph from pass to pass.
+/// Runs passes on a graph one after another, and verifies it after each.
 class PassRunner {
  public:
   PassRunner(Graph graph, const OnPass& on_pass)
@@ -23,7 +23,7 @@ class PassRunner {
 
   const Graph& graph() const { return m_state.graph; }
 
-  /// `pass` takes the graph, alone or with its order, and then the `settings`.
+  /// Runs one pass. Its arguments are the graph, or an `Ordered`, followed by the `settings`.
   template <class Pass, class... Settings>
   void run(std::string_view name, const Pass& pass, const Settings&... settings) {
     if constexpr (std::is_invocable_r_v<Ordered, Pass, Ordered, Settings...>) {
@@ -64,7 +64,8 @@ bool has_expansions(const Graph& graph) {
 }
 
 void run_training_passes(PassRunner& passes, const RunSettings& run, const Machine& machine) {
-  // Small enough to leave room for the rest, and large enough that a batch's syncs cost little.
+  // Weights are updated in batches that each take this share of a chip's memory. That leaves room
+  // for the rest, yet a batch is large enough that its syncs cost little.
   constexpr Count batches_in_memory = 16;
   const Bytes chip_memory = machine.tile.memory * run.compute_tiles(machine).size;
   passes.run("seed_dropouts", seed_dropouts, run);
@@ -119,24 +120,15 @@ Count sliced_ops(const Graph& graph) {
   return std::ranges::count_if(graph.ops, [](const Op& op) { return op.slice.has_value(); });
 }
 
-}  // namespace
-
-Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machine,
-                       const OnPass& on_pass) {
-  PassRunner passes(std::move(graph), on_pass);
-  Schedule schedule;
-  schedule.spread = run_placing_passes(passes, run, machine);
-  run_compute_passes(passes, run, machine);
-  run_moving_passes(passes, run, machine);
-  // Before transfers merge, while each op still has one kind and one lag.
-  schedule.timetable = timetable_of(passes.graph(), run);
-  schedule.notes = idle_settings(passes.graph(), run);
+/// The passes that order the ops, and merge neighbours. They may add to the report's `notes`.
+void run_ordering_passes(PassRunner& passes, const RunSettings& run,
+                         std::vector<std::string>& notes) {
   passes.run("order", in_best_order);
   if (const Count sliced = sliced_ops(passes.graph()); sliced > 0) {
     passes.run("order_slices", order_slices, run.batch);
     if (const Count lost = sliced - sliced_ops(passes.graph()); lost > 0) {
-      schedule.notes.push_back(fmt::format(
-          "{} found no twin in the other slices, and ran after them", counted(lost, "op")));
+      notes.push_back(fmt::format("{} found no twin in the other slices, and ran after them",
+                                  counted(lost, "op")));
     }
   }
   if (run.merge_exchanges && run.replicas > 1) {
@@ -146,6 +138,22 @@ Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machi
   if (run.merge_exchanges) {
     passes.run("merge_transfers", merge_transfers);
   }
+}
+
+}  // namespace
+
+Schedule make_schedule(Graph graph, const RunSettings& run, const Machine& machine,
+                       const OnPass& on_pass) {
+  PassRunner passes(std::move(graph), on_pass);
+  Schedule schedule;
+  schedule.spread = run_placing_passes(passes, run, machine);
+  run_compute_passes(passes, run, machine);
+  run_moving_passes(passes, run, machine);
+  // These two need the graph before transfers merge, while each op still has one kind and one lag.
+  schedule.timetable = timetable_of(passes.graph(), run);
+  schedule.notes = idle_settings(passes.graph(), run);
+  run_ordering_passes(passes, run, schedule.notes);
+
   Ordered ordered = std::move(passes).finish();
   for (const Op& op : ordered.graph.ops) {
     schedule.chips = std::max(schedule.chips, op.context.chip + 1);

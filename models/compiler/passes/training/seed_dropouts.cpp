@@ -2,6 +2,7 @@
 // it is the same however a step is divided among replicas, stages and slices.
 #include "models/compiler/ops/dropout.hpp"
 #include "models/compiler/ops/pointwise.hpp"
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/training/editor.hpp"
 #include "models/core/random.hpp"
 
@@ -35,11 +36,12 @@ class DropoutSeeder {
     }
     const std::vector<ValueId> inputs{op.inputs.front(), micro_batch_number(op), key_of(op)};
     m_editor.graph[id].inputs = inputs;
-    m_editor.graph[op.results.front()].is_thin = false;
-    m_editor.set_operation(id, make_operation(attributes, m_editor.types_of(inputs)));
+    m_editor.graph[op.results.front()].needs_relayout = false;
+    m_editor.set_operation(id, make_operation(attributes, m_editor.graph.types_of(inputs)));
   }
 
-  /// An op's slices come in order, so each starts where the last one ended.
+  /// The index at which a slice starts in the whole tensor. An op's slices come in order, so each
+  /// starts where the previous one ended.
   std::vector<Count> origin_of_slice(const Op& op, const Shape& whole) {
     const Shape& shape = m_editor.graph[op.inputs.front()].type.shape;
     const auto axis = std::ranges::mismatch(shape, whole).in1 - shape.begin();
@@ -60,7 +62,8 @@ class DropoutSeeder {
     return entry->second;
   }
 
-  /// Each stage works on another micro-batch, and so counts for itself.
+  /// The number of the micro-batch that an op works on. Each stage works on a different one, and so
+  /// has its own counter.
   ValueId micro_batch_number(const Op& reader) {
     const auto [entry, is_new] = m_numbers.try_emplace(reader.context);
     if (!is_new) {
@@ -80,15 +83,15 @@ class DropoutSeeder {
       return m_editor.add_with(op, affine, {counter});
     };
     entry->second = plus(0);
-    m_editor.add_move(op, OpCategory::Update, {counter, plus(m_run.replicas)});
+    add_move(m_editor.graph, op, OpCategory::Update, {counter, plus(m_run.replicas)});
     return entry->second;
   }
 
   TrainingEditor m_editor;
   const RunSettings& m_run;
   std::map<ExecutionContext, ValueId> m_numbers;
-  std::map<std::string, ValueId> m_keys;      ///< By op, for all its slices.
-  std::map<std::string, Count> m_slice_ends;  ///< By op.
+  std::map<std::string, ValueId> m_keys;      ///< Each op's key, by name. All its slices share it.
+  std::map<std::string, Count> m_slice_ends;  ///< The end of each op's latest slice, by name.
 };
 
 }  // namespace

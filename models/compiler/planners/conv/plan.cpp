@@ -14,7 +14,7 @@ SharedLayout with_groups_joined(Layout layout, std::size_t axis) {
   return share(reshaped(std::move(layout), shape));
 }
 
-/// One round's layout for each round in turn, along an axis.
+/// The layout of all the rounds together: one round's layout, repeated along an axis.
 Layout in_rounds(Layout round, std::size_t axis, Count rounds) {
   if (rounds == 1) {
     return round;
@@ -22,7 +22,8 @@ Layout in_rounds(Layout round, std::size_t axis, Count rounds) {
   return concatenated(std::vector<const Layout*>(rounds, &round), axis);
 }
 
-/// Of merged weights, the blocks on the diagonal. The rest of their buffers is padding.
+/// The blocks on the diagonal of the weights of merged groups. The rest of their buffers is
+/// padding.
 Layout diagonal_of(const Layout& weights, const Layer& layer, Count merged) {
   std::vector<Layout> blocks;
   for (Count i = 0; i < merged; ++i) {
@@ -70,7 +71,7 @@ SharedLayout image_of(const Tiling& tiling, bool with_halos, std::vector<Slice>&
 
 }  // namespace
 
-SharedLayout Plan::image_at_rest() const {
+SharedLayout Plan::stored_image() const {
   std::vector<Slice> unused;
   return image_of(tiling, false, unused);
 }
@@ -87,7 +88,7 @@ Layout Plan::halos_as_windows() const {
       along_one_axis(layer, tiling.choice().form.expanded_axis.value()).slides;
   const Shape split{layer.batch,  layer.groups, down.taps,    across.taps,
                     layer.inputs, down.output,  across.output};
-  return transposed(reshaped(*halos, split), std::array<Count, 7>{0, 1, 4, 5, 2, 6, 3});
+  return unfolded(*halos, split, std::array<Count, 7>{0, 1, 4, 5, 2, 6, 3});
 }
 
 partial_sums::Plan Plan::summing(Count round) const {
