@@ -37,7 +37,9 @@ TensorType accumulator_type_of(const TensorType& weight, const TrainSettings& tr
 }
 
 void GradientSums::add(ValueId value, ValueId gradient) {
-  add_term(sum_of(value), unbroadcast(gradient, gradient_type_of(type_of(value))));
+  // Both steps may add values, so their order must not be left to the compiler.
+  const ValueId term = unbroadcast(gradient, gradient_type_of(type_of(value)));
+  add_term(sum_of(value), term);
 }
 
 void GradientSums::add_range(ValueId value, Count axis, Interval range, ValueId gradient) {
