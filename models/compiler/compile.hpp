@@ -17,17 +17,18 @@ struct OnChip {
 };
 
 struct Compiled : PlanSummary {
-  std::vector<Program> programs;  ///< By chip of a replica.
-  std::vector<OnChip> residents;  ///< What is there before cycle 0.
-  std::vector<OnChip> outputs;    ///< What stays there.
+  std::vector<Program> programs;  ///< One for each chip of a replica.
+  std::vector<OnChip> residents;  ///< The tensors that are on the chips before cycle 0.
+  std::vector<OnChip> outputs;    ///< The outputs that stay on the chips.
 
   Deployment deployment(Count replicas) const { return {programs, replicas, streams}; }
 };
 
 struct CompileOptions {
   LayoutOptions layout{};
-  /// For a run that computes no values. Each new piece of the programs is shown to this, on any
-  /// thread, and its vertices and messages are then freed. No residents or outputs are listed.
+  /// A callback for a run that computes no values. It is shown each new fragment, on any thread,
+  /// before the fragment's vertices and messages are freed. If it is set, no residents or outputs
+  /// are listed.
   std::function<void(const Program&)> before_release{};
 };
 

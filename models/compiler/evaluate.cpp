@@ -14,7 +14,7 @@ namespace {
 
 constexpr double spread_margin = 3;
 
-/// The first values of a tensor that training adds.
+/// The initial values of a tensor that training adds.
 PerReplica<Array> first_values_of(const Source& source, Count replicas) {
   PerReplica<Array> values;
   for (Count replica = 0; replica < replicas; ++replica) {
@@ -85,7 +85,7 @@ class Evaluator {
         .updated[{tensor, is_per_request ? m_micro_batch % m_workload.schedule.stages : 0}];
   }
 
-  /// Evaluates the ops of the update, or else all the others. They start from the state as it is.
+  /// Evaluates the ops of the update, or else all the others, starting from the current state.
   void evaluate_ops(std::span<const OpId> order, bool of_update) {
     for (const OpId id : order) {
       if ((m_graph[id].context.role == OpRole::Update) == of_update) {
@@ -108,7 +108,7 @@ class Evaluator {
     }
   }
 
-  /// Gives a value of some state what earlier micro-batches have left there.
+  /// If a value holds state, sets it to what earlier micro-batches have left there.
   void recall(ValueId value) {
     const std::optional<Portion>& portion = m_graph[value].portion;
     if (portion && m_graph.source_traits[portion->tensor].is_state) {
@@ -116,7 +116,8 @@ class Evaluator {
     }
   }
 
-  /// Until a step's update has run, a trained weight's output shows the weight as it is.
+  /// The value that an output shows. Until a step's update has run, a trained weight's output shows
+  /// the old weight.
   ValueId shown_by(const Output& output) {
     const std::optional<OpId> producer = m_graph[output.value].producer;
     const bool is_update = producer && m_graph[*producer].category == OpCategory::Update;
@@ -176,7 +177,7 @@ class Evaluator {
     }
   }
 
-  /// By result of the op.
+  /// Evaluates an op on one replica, and returns each of its results.
   Results evaluate_on(OpId id, Count replica, bool is_collective) const {
     Operands operands;
     for (const ValueId input : m_graph[id].inputs) {
@@ -217,7 +218,7 @@ class Evaluator {
   void evaluate_op(OpId id) {
     const Op& op = m_graph[id];
     const AcrossReplicas across = op.operation->across_replicas();
-    std::vector<Results> results;  // By replica.
+    std::vector<Results> results;  // One entry for each replica.
     for (Count replica = 0; replica < m_replicas; ++replica) {
       const auto is_shared = [&](ValueId input) { return is_as_on_first(input, replica); };
       const bool is_alike = across == AcrossReplicas::No ? std::ranges::all_of(op.inputs, is_shared)
@@ -245,8 +246,9 @@ class Evaluator {
   ReferenceState& m_state;
   Count m_micro_batch;
   Count m_replicas;
-  std::vector<PerReplica<Array>> m_sources;           ///< By tensor.
-  std::vector<PerReplica<EvaluatedValue>> m_results;  ///< By value, while it is needed.
+  std::vector<PerReplica<Array>> m_sources;  ///< The values of each tensor.
+  /// The results by value. Each is freed after its last use.
+  std::vector<PerReplica<EvaluatedValue>> m_results;
   std::vector<Count> m_uses_left;
 };
 

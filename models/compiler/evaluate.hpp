@@ -6,22 +6,23 @@
 
 namespace tilesim::compiler {
 
-/// One of something for each replica. Replicas that hold the same may share it.
+/// One item for each replica. Replicas whose items are equal may share one.
 template <class Item>
 using PerReplica = std::vector<std::shared_ptr<const Item>>;
 
-/// A value as the reference computes it, beside a twin that had a rounding's noise added at each
+/// A value as the reference computes it, and a second version that had rounding noise added at each
 /// op.
 struct EvaluatedValue {
   Reference plain;
   Array noisy;
-  double spread = 0;  ///< How far the noise of its inputs moved it.
+  double spread = 0;  ///< The largest error that the noise of its inputs caused.
 };
 
-/// What earlier micro-batches have left.
+/// The state that earlier micro-batches have left.
 struct ReferenceState {
   Count micro_batches_done = 0;
-  /// By tensor, and by its copy for a request in flight. Those not yet updated are missing.
+  /// The values of state, by tensor and by the number of its per-request copy. State that has not
+  /// been updated yet is missing.
   std::map<std::pair<Count, Count>, PerReplica<EvaluatedValue>> updated{};
   std::optional<Graph> training_step{};
 };

@@ -11,7 +11,7 @@ Bytes room_for_data(const Allocation& allocation, Bytes memory) {
   return memory - (fullest.total() - fullest.data);
 }
 
-/// By owner: the most that a tile is over its memory while that owner runs.
+/// For each owner, the most that any tile is over its memory while that owner runs.
 std::map<OwnerId, Bytes> excess_by_owner(const Program& program, const Allocation& allocation,
                                          Bytes memory) {
   const Bytes room = room_for_data(allocation, memory);
@@ -26,7 +26,8 @@ std::map<OwnerId, Bytes> excess_by_owner(const Program& program, const Allocatio
   return excess;
 }
 
-/// The gaps and the code change with the plan too, so one step never goes below half.
+/// The next limit for a plan's temporaries. Gaps and code change with the plan too, so one step
+/// takes off at most about half.
 Bytes limit_for(Bytes estimated, Bytes excess) {
   constexpr Count percent_kept = 95;
   const Bytes lower = std::max(estimated - excess, Bytes(estimated.count() / 2));
@@ -46,12 +47,12 @@ std::optional<TempLimits> tighter_limits(TempLimits limits, const Schedule& sche
     for (const auto& [owner, excess] :
          excess_by_owner(compiled.programs[chip], allocation, step.memory)) {
       if (owner == no_owner) {
-        continue;  // What is there before the first op, which smaller plans may spread better.
+        continue;  // This excess is there before the first op. Smaller plans may spread it better.
       }
       const std::optional<Bytes> estimated = compiled.tasks[index(owner)].shrinkable_bytes;
       const SharedOperation& operation = schedule.graph.ops[index(owner)].operation;
       if (!estimated || operation->plan_rank() > 0) {
-        continue;  // Smaller plans nearby may still leave it fewer gaps.
+        continue;  // This op cannot shrink, but smaller plans nearby may still leave it fewer gaps.
       }
       const Bytes allocated =
           allocation.temp_bytes[index(compiled.tasks[index(owner)].memory_owner)];

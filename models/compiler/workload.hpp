@@ -9,9 +9,9 @@ namespace tilesim::compiler {
 
 /// A workload whose names are resolved and whose shapes agree, and the schedule that runs it.
 struct Workload {
-  Graph graph;  ///< As it was written. Its first values are the sources that were written too.
-  std::vector<Source> sources;  ///< Those of the graph, and then any that training has added.
-  std::vector<std::string> output_names;  ///< Beside the graph's outputs.
+  Graph graph;  ///< The graph as it was written. Its first values are the workload's tensors.
+  std::vector<Source> sources;  ///< The workload's tensors, and then any that training has added.
+  std::vector<std::string> output_names;  ///< The name of each of the graph's outputs.
   RunSettings run;
   Schedule schedule;
 };

@@ -16,24 +16,25 @@ class Fabric {
  public:
   virtual ~Fabric() = default;
 
-  // For lowering.
+  // The next two methods are for lowering.
 
   /// Whether strided data in runs of this size can be sent directly, without packing.
   virtual bool sends_runs_of(Bytes run) const = 0;
   /// Puts the messages in the order in which they should be sent.
   virtual void order(Exchange& exchange) const = 0;
 
-  // For the hardware.
+  // The next method is for the hardware.
 
-  /// By tile: the cycles from the sync's release until it has sent or received its last word. Empty
-  /// for a tile with no traffic.
+  /// For each tile, the cycles from the sync's release until it has sent or received its last word.
+  /// Empty for a tile with no traffic.
   virtual std::vector<std::optional<Cycles>> time(const Exchange& exchange) const = 0;
 
-  // For planners.
+  // The remaining methods are for planners.
 
-  /// What one tile's port moves in a cycle.
+  /// The bytes that one tile's port moves in a cycle.
   virtual Bytes port_width() const = 0;
-  /// How many times quicker a multicast is when it goes to an even number of neighbouring tiles.
+  /// The factor by which a multicast is quicker when it goes to an even number of neighbouring
+  /// tiles.
   virtual Count neighbour_speedup() const = 0;
   virtual Cycles latency(TileId from, TileId to) const = 0;
   virtual Cycles longest_latency() const = 0;
@@ -42,7 +43,8 @@ class Fabric {
   Cycles streaming(Bytes bytes) const {
     return Cycles(ceil_div(bytes.count(), port_width().count()));
   }
-  /// The plain bytes that hold a port as long as this multicast does, if it reaches whole pairs.
+  /// The size of a plain message that would hold a port as long as this multicast does, if the
+  /// multicast reaches whole pairs of tiles.
   Bytes multicast_load(Bytes bytes) const {
     const bool is_aligned = bytes.count() % vector_word_bytes == 0;
     return is_aligned ? Bytes(bytes.count() / neighbour_speedup()) : bytes;

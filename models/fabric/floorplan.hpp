@@ -32,7 +32,7 @@ class Floorplan {
            std::ranges::max(m_positions, {}, &Position::from_spine).from_spine;
   }
 
-  /// In cycles.
+  /// The latency between two tiles, in cycles.
   Count latency(TileId from, TileId to) const {
     const Position& receiver = m_positions[index(to)];
     return receiver.from_spine +

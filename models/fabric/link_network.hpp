@@ -8,7 +8,7 @@
 
 namespace tilesim::fabric {
 
-/// What one chip sends to another in one movement.
+/// The data that one chip sends to another in one movement.
 struct Flow {
   Bytes bytes;
   Count packets = 0;  ///< One for each sending tile.
@@ -27,11 +27,11 @@ struct LinkId {
 
 struct Hop {
   LinkId link;
-  Cycles latency;  ///< At least one.
-  Cycles holding;  ///< How long the flow has the link to itself.
+  Cycles latency;  ///< At least one cycle.
+  Cycles holding;  ///< The time for which the flow has the link to itself.
 };
 
-/// The way of one flow from chip to chip.
+/// The path of one flow from chip to chip.
 struct Route {
   Cycles issuing;  ///< The least time in which the sending chip issues the flow's packets.
   std::vector<Hop> hops;
@@ -46,7 +46,7 @@ class LinkNetwork {
 
   Route route(Count from, Count to, Flow flow) const;
 
-  /// From the last arrival to the release, for a sync of two chips.
+  /// The cycles of a sync of two chips, from the last arrival to the release.
   Cycles sync(Count one, Count other) const;
 
  private:
@@ -57,7 +57,8 @@ class LinkNetwork {
   Hop hop(LinkId link, Picoseconds latency, BytesPerSecond rate, Count width, Flow flow) const;
 
   const Machine& m_machine;
-  mutable std::map<Count, ChipGraph> m_graphs;  ///< By size. Only the last domain can be smaller.
+  /// The domains' graphs, by size. Only the last domain can be smaller than the others.
+  mutable std::map<Count, ChipGraph> m_graphs;
 };
 
 }  // namespace tilesim::fabric

@@ -31,8 +31,8 @@ class ChipGraph {
 
   Topology m_topology;
   Count m_chips;
-  std::unique_ptr<Links> m_links;  ///< For a ring or a torus.
-  /// Cached shortest paths: by start and then by chip, the chip before it.
+  std::unique_ptr<Links> m_links;  ///< Null unless the topology is a ring or a torus.
+  /// Cached shortest paths. For each start and each chip, it holds the previous chip on the path.
   mutable std::map<Count, std::vector<std::size_t>> m_previous;
 };
 

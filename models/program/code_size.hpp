@@ -23,7 +23,7 @@ struct CodeSize {
     std::vector<bool> by_tile;
   };
 
-  std::vector<OnTile> by_tile;  ///< Up to the last tile that takes part.
+  std::vector<OnTile> by_tile;  ///< One entry for each tile, up to the last that takes part.
   std::vector<CodeletUse> codelets;
 };
 

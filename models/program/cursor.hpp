@@ -14,7 +14,7 @@ class Cursor {
       : m_program(&program), m_frame{&program.main, program.main.data()} {}
 
   /// Advances to the next statement and returns it, or nothing at the end. Inside a measured call,
-  /// it returns that call's mirror of the statement.
+  /// it returns that call's own copy of the statement.
   std::optional<StatementId> next() {
     while (true) {
       if (m_frame.next == m_frame.body->data() + m_frame.body->size()) {
@@ -32,7 +32,7 @@ class Cursor {
   /// The iteration of the innermost enclosing loop whose work varies, if there is one.
   std::optional<Count> varying_iteration() const { return m_frame.varying_iteration; }
 
-  /// These three apply when the current statement lies directly in a loop.
+  /// The next three methods apply only when the current statement lies directly in a loop.
   Count iteration() const { return m_frame.iterations - 1 - m_frame.iterations_left; }
   Count iterations_left() const { return m_frame.iterations_left; }
   void skip_iterations(Count count) { m_frame.iterations_left -= count; }

@@ -9,16 +9,16 @@
 
 namespace tilesim {
 
-/// What one tile sends, once, to one set of other tiles.
+/// Data that one tile sends, once, to one set of other tiles.
 struct Message {
   TileId sender{};
-  /// Its wave: one operand's messages, whose receiver sets are equal or disjoint.
+  /// The message's wave: one operand's messages, whose sets of receivers are equal or disjoint.
   std::int32_t wave = 0;
   Bytes payload{};
   Count words = 0;            ///< The size on the wire, with each region rounded up to whole words.
   bool double_words = false;  ///< The data are whole, aligned 8-byte units at both ends.
 
-  // Set by the Exchange.
+  // The fields below are set by the Exchange.
   bool lands_alike = false;
   std::int32_t first_receiver = 0;
   std::int32_t receiver_count = 0;

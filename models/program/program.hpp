@@ -27,7 +27,7 @@ struct Launch {
 
 /// A compute set. It needs no sync: each tile runs its own vertices and goes on.
 struct Compute {
-  std::vector<Launch> launches;  ///< By tile, and on each in the order of launching.
+  std::vector<Launch> launches;  ///< Sorted by tile, and on each tile in the order of launching.
 
   std::span<const Launch> on(TileId tile) const;
 };
@@ -71,8 +71,8 @@ struct Statement {
   Activity activity{};
   ActionId action{};
   std::shared_ptr<const Binding> binding{};  ///< Null if the action names this program's variables.
-  /// A mirror is a copy of a shared function's statement. It has no code, and only collects the
-  /// cycles of one call.
+  /// The statement is one call's copy (*mirror*) of a shared function's statement. It has no code,
+  /// and only collects the cycles of that call.
   bool is_call_site_copy = false;
 
   VariableId actual(VariableId named) const { return binding ? (*binding)(named) : named; }
@@ -89,7 +89,8 @@ struct Repeat {
 
 struct Call {
   FunctionId function{};
-  std::optional<Count> iteration{};  ///< For a body whose work varies, as in an unrolled loop.
+  /// The iteration to run, for a body whose work varies, as in an unrolled loop.
+  std::optional<Count> iteration{};
   /// The offset from the id of each of the function's statements to that of this call's mirror.
   Count mirror_distance = 0;
 };
@@ -110,7 +111,7 @@ struct Program {
   std::vector<Storage> storages;
   std::vector<std::shared_ptr<Action>> actions;  ///< The programs of several chips may share one.
   std::vector<Statement> statements;
-  std::vector<Sequence> functions;  ///< Each calls only earlier ones.
+  std::vector<Sequence> functions;  ///< A function calls only earlier ones.
   Sequence main;
   /// The barrier that begins each turn of the step loop, if there is one. All chips meet at it.
   std::optional<StatementId> step_sync;

@@ -52,7 +52,7 @@ struct Region {
 
   Count elements() const { return run * runs(); }
 
-  /// One past the highest offset.
+  /// The offset just past the region's highest element.
   Count end() const {
     Count last = offset + run;
     for (const Loop& loop : loops) {

@@ -56,7 +56,7 @@ using VariableTable = std::vector<Variable>;
 /// small.
 struct Storage {
   std::string name;
-  std::string role{};  ///< What a temporary is for, within the op that `name` names.
+  std::string role{};  ///< The purpose of a temporary, within the op that `name` names.
   Purpose purpose = Purpose::Tensor;
   OwnerId owner{};
   bool is_preloaded = false;         ///< It holds its values before cycle 0.
@@ -68,7 +68,7 @@ struct Storage {
   std::string text() const { return role.empty() ? name : name + " (" + role + ")"; }
 };
 
-/// Where the variables of a program lie. It is worked out only when values are computed.
+/// The addresses of a program's variables. They are worked out only when values are computed.
 struct MemoryMap {
   std::vector<Bytes> tile_bytes;              ///< The span of each tile's data.
   std::vector<std::vector<Count>> addresses;  ///< By storage, then by variable.

@@ -7,7 +7,8 @@
 namespace tilesim {
 namespace {
 
-/// "Not a number" as a float or a half, so that reading what nobody wrote shows in the result.
+/// The byte that fills unwritten memory. It is NaN as a float or a half, so reading such memory
+/// shows in the result.
 constexpr std::byte unwritten{0xff};
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 namespace tilesim {
 
-/// Some turns of the step loop: `count` of them from `first`, which lie `stride` apart. That
-/// pattern comes `repeats` times, every `period` turns.
+/// A set of turns of the step loop: `count` of them from `first` on, `stride` apart. That pattern
+/// occurs `repeats` times, every `period` turns.
 struct Turns {
   Count first = 0;
   Count count = 1;
@@ -23,28 +23,28 @@ struct Turns {
   auto operator<=>(const Turns&) const = default;
 };
 
-/// Says in which turns of the step loop each part of a program runs. An op's *lag* is the turn in
-/// which it first works.
+/// The turns of the step loop in which each part of a program runs. An op's *lag* is the first turn
+/// in which it runs.
 ///
 /// In inference one step enters the pipeline in each turn. In training a step has several
-/// micro-batches, which enter one after another, and ends with a turn for the update.
+/// micro-batches, which enter one after another, and it ends with a turn for the update.
 struct Timetable {
   Count steps = 1;
-  Count lag = 0;  ///< The largest of any op but those of the update.
+  Count lag = 0;  ///< The largest lag of any op outside the update.
 
-  // For training.
-  Count micro_batches = 1;  ///< In a step.
+  // The fields below are for training.
+  Count micro_batches = 1;  ///< The number of micro-batches in a step.
   Count stride = 1;         ///< The turns from one micro-batch to the next.
   std::optional<Count> update_lag{};
-  /// Whether the update shares its turn with the first of the next step, which only loads.
+  /// The update shares its turn with the first turn of the next step, which only loads.
   bool overlaps_steps = false;
 
-  /// The turns from one step to the next.
+  /// The number of turns from one step to the next.
   Count period() const { return update_lag ? *update_lag + (overlaps_steps ? 0 : 1) : 1; }
   Count turns() const { return turns_of(update_lag.value_or(lag)).end(); }
   Turns turns_of(Count op_lag) const;
 
-  /// The steps in whose turns the same ops run. It is empty if a pipeline has too few to fill.
+  /// The steps in whose turns the same ops run. Empty if a pipeline has too few steps to fill.
   Interval steady_steps() const;
   /// The turns of one training step in which its pipeline is full.
   Interval full_turns(Count step) const;

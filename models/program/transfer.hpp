@@ -18,7 +18,7 @@ struct Peer {
   /// The chip's number in its replica. By default, the same as this chip's.
   std::optional<Count> chip{};
   ReplicaGroup group{};
-  Count offset = 0;  ///< Of its replica, round the group's ring. It may be negative.
+  Count offset = 0;  ///< The distance to its replica, round the group's ring. It may be negative.
 
   Count replica_for(Count own_replica) const {
     return group.member(own_replica, group.rank_after(own_replica, offset));
@@ -39,8 +39,9 @@ struct Movement {
   Tensor tensor;
   Count resource = 0;  ///< The host's stream, or the slot in remote memory.
   Peer peer{};         ///< The other chip, for a link. Two chips pair their movements in order.
-  RawData raw{};       ///< In place of a tensor, which is then empty.
-  Count slots = 1;  ///< It uses so many slots in turn, from `resource` on: one each time it runs.
+  RawData raw{};       ///< Raw data that move instead of a tensor, which is then empty.
+  /// The number of slots, from `resource` on, that it uses in turn: one each time it runs.
+  Count slots = 1;
 
   Bytes payload() const {
     Bytes bytes = tensor.payload();

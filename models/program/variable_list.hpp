@@ -45,7 +45,8 @@ class VariableList {
 /// Maps the variables that an action names to those that one of its statements works on, so that
 /// the same vertices and messages can serve many tensors.
 struct Binding {
-  std::vector<VariableList> by_storage;  ///< By named storage: the variables that replace its own.
+  /// For each storage that the action names, the variables that replace its own.
+  std::vector<VariableList> by_storage;
 
   VariableId operator()(VariableId named) const {
     return by_storage[index(storage_of(named))][position_in_storage(named)];

@@ -88,7 +88,7 @@ class DataflowCheck {
     });
   }
 
-  /// Keeps `written` in order, with neighbours joined.
+  /// Adds runs to `written`, and keeps that sorted, with neighbours joined.
   static void add_runs(std::vector<Interval>& written, std::span<const WrittenRun> runs) {
     std::vector<Interval> all = std::exchange(written, {});
     for (const WrittenRun& run : runs) {

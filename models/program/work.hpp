@@ -11,21 +11,21 @@
 /// particular machine.
 namespace tilesim {
 
-/// How many elements go through one kind of slow instruction.
+/// The number of elements that go through one kind of slow instruction.
 struct SlowElements {
   Count floats = 0;
   Count halves = 0;
 };
 
-/// What a loop does at no further cost in time: on the second load port, as the second half of a
-/// multiply-add, or within bundles that count as overhead. It still takes energy.
+/// The work that a loop does at no further cost in time: on the second load port, as the second
+/// half of a multiply-add, or within bundles that count as overhead. It still takes energy.
 struct UntimedWork {
   Count loaded = 0;  ///< Bytes.
   Count stored = 0;  ///< Bytes.
   Count flops = 0;
 };
 
-/// What a loop asks of the tile's units. It takes as long as the busiest of them needs.
+/// The demand of a loop on the tile's units. The loop takes as long as the busiest of them needs.
 struct Demand {
   Count loaded = 0;                  ///< Bytes.
   Count stored = 0;                  ///< Bytes.
@@ -35,7 +35,8 @@ struct Demand {
   std::array<SlowElements, slow_op_count> slow{};
   Count matrix_macs = 0;
   MatrixMode matrix_mode{};
-  bool is_reduction = false;  ///< An older library's reduction loops leave the units part idle.
+  /// The loop belongs to a reduction. In an older library, those leave the units partly idle.
+  bool is_reduction = false;
   UntimedWork untimed{};
 
   void add_slow(SlowOp op, ElementType type, Count elements) {
@@ -83,7 +84,8 @@ struct Work {
 struct WorkContext {
   Count workers = 0;
   Count iteration = 0;  ///< The iteration of the innermost loop whose work varies, or else 0.
-  Count replica = 0;    ///< It may affect addresses, but never the amount of work.
+  /// The replica's number. It may affect addresses, but never the amount of work.
+  Count replica = 0;
 };
 
 }  // namespace tilesim

@@ -12,7 +12,7 @@ namespace tilesim {
 /// A tensor's values outside the machine, row-major and stored in their own type.
 class Array {
  public:
-  /// All zeros.
+  /// An array of zeros.
   explicit Array(TensorType type) : m_type(std::move(type)), m_bytes(m_type.bytes().count()) {}
 
   static Array filled(TensorType type, double value);
@@ -42,7 +42,7 @@ class Array {
   std::vector<std::byte> m_bytes;
 };
 
-/// The same values, each stored in another type.
+/// A copy of an array in another element type.
 Array converted(const Array& values, ElementType type);
 
 /// `part_of` copies a box out of an array, and `paste` copies one in.

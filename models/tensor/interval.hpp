@@ -9,7 +9,7 @@
 
 namespace tilesim {
 
-/// Half-open: `begin` is in it, `end` is not.
+/// A half-open range: `begin` is in it, and `end` is not.
 struct Interval {
   Count begin = 0;
   Count end = 0;
@@ -38,7 +38,7 @@ struct SplitRule {
   Count least_size = 1;
 };
 
-/// A stretch of one of several runs, and the part that it belongs to.
+/// A range of one of several runs, and the part that it is assigned to.
 struct RunPiece {
   Count part = 0;
   Count run = 0;
@@ -49,11 +49,12 @@ struct RunPiece {
 /// as the rule allows. Each run starts a new grain.
 std::vector<RunPiece> split_runs(std::span<const Count> sizes, SplitRule rule);
 
-/// The same for one run.
+/// Like `split_runs`, for a single run.
 std::vector<Interval> split_evenly(Count size, SplitRule rule);
 
-/// The numbers of parts, up to `most`, that are worth trying for an axis: for each size of the
-/// largest part, the fewest parts that give it. `with_even` also adds the fewest even number.
+/// The numbers of parts, up to `most`, that are worth trying for an axis. For each size of the
+/// largest part, it lists the fewest parts that give that size. `with_even` also adds the smallest
+/// even number that does.
 std::vector<Count> useful_splits(Count extent, Count most, bool with_even = false);
 
 }  // namespace tilesim

@@ -107,7 +107,8 @@ Layout linear_layout(const TensorType& type, TileSet tiles) {
 }
 
 Layout row_aligned_layout(const TensorType& type, TileSet tiles) {
-  constexpr Count spare_bytes = 256;  // They take less time than a kernel takes to start.
+  // This many extra bytes take less time than a kernel takes to start.
+  constexpr Count spare_bytes = 256;
   constexpr Count shares_per_spare = 16;
   Layout linear = linear_layout(type, tiles);
   if (type.shape.size() < 2 || linear.buffers.size() < 2) {
@@ -138,7 +139,7 @@ Layout linear_layout_at_end(const TensorType& type, TileSet tiles) {
 }
 
 Layout spread_evenly(const Layout& layout, ElementType type, TileSet tiles) {
-  constexpr Count grain = 16;  // A block of a product's result.
+  constexpr Count grain = 16;  // The usual block of a product's result.
   Layout order = layout;
   std::ranges::sort(order.pieces, {},
                     [](const Piece& piece) { return std::pair(piece.buffer, piece.offset); });

@@ -7,7 +7,7 @@
 
 namespace tilesim {
 
-/// The least that a linear layout puts on a tile, as in Poplar.
+/// The fewest bytes that a linear layout puts on a tile, as in Poplar.
 inline constexpr Count least_bytes_per_tile = 128;
 
 /// Room on one tile, padding included. It becomes a variable when a layout is allocated.
@@ -35,7 +35,7 @@ inline SharedLayout share(Layout layout) {
   return std::make_shared<const Layout>(std::move(layout));
 }
 
-/// By buffer: how many of its elements the pieces use.
+/// For each buffer, the number of its elements that the pieces use.
 std::vector<Count> used_elements(const Layout& layout);
 
 /// The most elements, padding included, that the layout puts on one tile.
@@ -47,13 +47,14 @@ void check_piece_count(std::size_t count);
 /// Whether each buffer is wholly used, with no padding.
 bool is_dense(const Layout& layout);
 
-/// The same pieces on the same tiles and in the same order, with no gaps and no empty buffers.
+/// A layout with the same pieces on the same tiles and in the same order, but no gaps and no empty
+/// buffers.
 Layout compacted(const Layout& layout);
 
 /// The whole tensor in one buffer, last axis fastest.
 Layout row_major(const Shape& shape, TileId tile = {});
 
-/// Where a stretch of consecutive elements is put.
+/// A range of consecutive elements, and the buffer and offset at which it is put.
 struct Stretch {
   Interval elements;
   Count buffer = 0;
@@ -67,20 +68,21 @@ Layout dealt(const Layout& order, std::vector<Buffer> buffers, std::span<const S
 /// Puts part i of the elements, as `order` numbers them, on tile i of the set.
 Layout dealt(const Layout& order, std::span<const Interval> parts, TileSet tiles);
 
-/// Row-major over the tiles in 8-byte grains, with at least 128 bytes on each.
+/// The default layout: row-major over the tiles in 8-byte grains, with at least 128 bytes on each.
 Layout linear_layout(const TensorType& type, TileSet tiles);
 
-/// Row-major too, but each tile has whole rows or an equal part of one, where that costs little
-/// balance. Tiles then need the same parts of a bias, and reduce regular blocks.
+/// A row-major layout in which each tile has whole rows or an equal part of one, if that costs
+/// little balance. Tiles then need the same parts of a bias, and reduce regular blocks.
 Layout row_aligned_layout(const TensorType& type, TileSet tiles);
 
-/// A linear layout on the last tiles of the set. Biases lie so, since activations crowd the first.
+/// A linear layout on the last tiles of the set. It is used for biases, since activations crowd the
+/// first tiles.
 Layout linear_layout_at_end(const TensorType& type, TileSet tiles);
 
-/// The same elements in the same order, dealt evenly over the tiles.
+/// A layout with the same elements in the same order, dealt evenly over the tiles.
 Layout spread_evenly(const Layout& layout, ElementType type, TileSet tiles);
 
-/// Row-major, with the same number of elements on each tile, to within one.
+/// A row-major layout with the same number of elements on each tile, to within one.
 Layout even_layout(const Shape& shape, TileSet tiles);
 
 /// `layout`, or a linear layout if it is null.

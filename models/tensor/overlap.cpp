@@ -24,7 +24,7 @@ Count block_within(const Stride& stride, Interval side) {
   return stride.blocked() ? std::min(stride.block, side.size()) : side.size();
 }
 
-/// Where to cut `side`, if no single nest of loops can walk it in both pieces.
+/// The index at which to cut `side`, if no single nest of loops can walk it in both pieces.
 std::optional<Count> needed_cut(const Piece& from, const Piece& to, std::size_t axis,
                                 Interval side) {
   if (side.size() == 1 || (!from.strides[axis].blocked() && !to.strides[axis].blocked())) {

@@ -63,7 +63,7 @@ struct Level {
 /// A piece's loops of more than one iteration, slowest in memory first.
 PerAxis<Level> levels_of(const Piece& piece);
 
-/// The piece without gaps, from `offset` on, with its elements in the same order.
+/// A copy of a piece that has no gaps and starts at `offset`, with its elements in the same order.
 Piece compacted(const Piece& piece, Count offset);
 
 /// Cuts a piece that has no gaps by ranges of addresses. The piece must outlive this.

@@ -65,7 +65,7 @@ Count common_run(const Layout& a, const Layout& b) {
 std::optional<Layout> intermediate_layout(const Layout& from, const Layout& to, TileSet tiles) {
   constexpr Count least_shared_elements = 16;
   constexpr Count most_overlaps_per_buffer = 256;
-  constexpr Count grain = 4;  // Halves in a vector.
+  constexpr Count grain = 4;  // The number of halves in a vector.
   const std::optional<std::size_t> a = fastest_axis(from);
   const std::optional<std::size_t> b = fastest_axis(to);
   if (!a || !b || a == b) {

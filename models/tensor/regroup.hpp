@@ -9,8 +9,7 @@ namespace tilesim {
 /// The fastest axis in a layout's largest piece, if that has more than one element.
 std::optional<std::size_t> fastest_axis(const Layout& layout);
 
-/// The consecutive elements that the largest pieces of two layouts could share, lying alike in
-/// both.
+/// The length of the runs that are contiguous in the largest pieces of both layouts.
 Count common_run(const Layout& a, const Layout& b);
 
 /// An intermediate layout of square blocks, if a direct copy would be slow. Thin rows and thin

@@ -9,7 +9,7 @@ namespace tilesim {
 
 using Shape = std::vector<Count>;
 
-/// Throws an InputError if the product overflows.
+/// The number of elements. Throws an InputError if it overflows.
 Count element_count(const Shape& shape);
 
 /// The shape without its axes of size 1.

@@ -38,8 +38,8 @@ struct WindowSteps {
 /// axis have no piece.
 Layout windowed(const Layout& layout, std::size_t axis, const WindowSteps& steps);
 
-/// Whether a piece reads an element twice, or a buffer gives more elements than it has. That is so
-/// after `broadcast`, though a slice of its result may hide it.
+/// Whether a piece reads an element twice, or a buffer supplies more elements than it has. That is
+/// so after `broadcast`, though a slice of its result may hide it.
 bool repeats_elements(const Layout& layout);
 
 /// Reshapes in row-major order, cutting any piece that strides cannot describe in the new shape.

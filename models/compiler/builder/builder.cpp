@@ -150,7 +150,8 @@ void Builder::loop_over_steps(const Timetable& timetable) {
 
 void Builder::guard(Turns turns, const std::function<void()>& body) {
   Sequence statements = collect(body);
-  // Every tile tests every guard in every turn, so neighbours share one.
+  // Every tile tests every guard in every turn, so neighbouring guards of the same turns are
+  // merged.
   auto* last =
       m_program.main.empty() ? nullptr : std::get_if<Guarded>(&m_program.main.back().content);
   if (last != nullptr && last->turns == turns) {

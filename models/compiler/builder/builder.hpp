@@ -111,7 +111,7 @@ class Builder {
   TileSetId m_tiles{};
   OwnerId m_owner{};
   std::string m_owner_name;
-  /// By storage: its table, if variables may still be added, or else null.
+  /// For each storage, its table if variables may still be added, or else null.
   std::vector<std::shared_ptr<VariableTable>> m_open_tables;
   std::vector<Action*> m_own_actions;  ///< The actions built here, and not taken from a fragment.
   std::map<const Action*, ActionId> m_action_ids;

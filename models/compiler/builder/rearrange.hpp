@@ -10,7 +10,7 @@ namespace tilesim::compiler {
 /// The copies that fill `to` from `from`, ready for a Router. `to` may hold an element many times.
 std::vector<Copy> copies_between(const Tensor& from, const Tensor& to);
 
-/// Zeroes the buffers that have padding, or else all of them.
+/// Zeroes the buffers that have padding, or with `clears_all` every buffer.
 void clear_padding(Builder& builder, const Tensor& tensor, const std::string& phase,
                    bool clears_all = false);
 

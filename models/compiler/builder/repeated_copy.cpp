@@ -70,7 +70,7 @@ bool is_better_fetched_whole(std::span<const Overlap> overlaps, const Tensor& fr
 }
 
 /// Deals multicasts into waves whose sets of receivers do not overlap. Neighbouring buffers have
-/// receivers in common, so in their own order each would wait for the one before.
+/// receivers in common, so in their original order each multicast would wait for the one before.
 std::vector<std::vector<Copy>> in_disjoint_waves(std::vector<Copy> copies, const Builder& builder) {
   std::vector<std::vector<Copy>> waves;
   std::vector<std::vector<bool>> is_receiving;
@@ -93,7 +93,7 @@ std::vector<std::vector<Copy>> in_disjoint_waves(std::vector<Copy> copies, const
   return waves;
 }
 
-/// The same overlap, once its distinct elements have been gathered into a row.
+/// An overlap whose source is a contiguous row of its distinct elements, as they lie once fetched.
 Overlap in_a_row(Overlap overlap) {
   overlap.from_offset = 0;
   Count distance = 1;

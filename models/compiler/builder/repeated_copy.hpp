@@ -6,8 +6,8 @@
 
 namespace tilesim::compiler {
 
-/// What a tile may fetch beyond its needs, to spare the senders their packing. It takes about as
-/// long as two of the smallest copies.
+/// The most that a tile may fetch beyond its needs, to spare the senders their packing. That takes
+/// about as long as two of the smallest copies.
 inline constexpr Bytes most_excess_fetched{2048};
 
 /// Fills a tensor from one whose layout repeats elements. Each tile fetches the elements that it

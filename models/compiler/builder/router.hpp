@@ -56,8 +56,8 @@ class Router {
   std::vector<Copy> m_unpacking;
 
   std::optional<StorageId> m_buffer_storage;
-  std::vector<std::optional<VariableId>> m_send_buffers;     ///< By tile.
-  std::vector<std::optional<VariableId>> m_receive_buffers;  ///< By tile.
+  std::vector<std::optional<VariableId>> m_send_buffers;     ///< The send buffer of each tile.
+  std::vector<std::optional<VariableId>> m_receive_buffers;  ///< The receive buffer of each tile.
 
   // The wave being added. Each set of receivers has a number: a single tile uses its own id, and
   // larger sets are numbered after the last tile.

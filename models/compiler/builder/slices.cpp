@@ -148,7 +148,8 @@ void Gatherer::add_multicasts(std::span<const VariableId> stretches, const Slice
   }
 }
 
-/// Copies or casts a stretch into its holder's slice. Returns what that tile is to send.
+/// Copies or casts a stretch into its holder's own copy of the slice. Returns the region that the
+/// holder is to send.
 Region Gatherer::fill_own_part(const Region& stretch, const Region& own) {
   const Variable from = m_builder[stretch.variable];
   const ElementType type = m_builder[own.variable].type;

@@ -10,10 +10,12 @@ namespace tilesim::compiler {
 /// them, and gathered before use.
 struct Slice {
   Count elements = 0;
-  std::vector<TileId> users;  ///< Ascending.
-  Interval buffers;        ///< The buffers of the operand's layout that hold the slice, in order.
-  Piece whole{};           ///< How the slice lies once it is gathered.
-  Count first_holder = 0;  ///< The user that has the first of those buffers. The next ones follow.
+  std::vector<TileId> users;  ///< The tiles that need the slice, ascending.
+  Interval buffers;  ///< The buffers of the operand's layout that hold the slice, in order.
+  Piece whole{};     ///< The slice's piece once it is gathered.
+  /// The position in `users` of the tile that has the first of those buffers. The next users have
+  /// the others.
+  Count first_holder = 0;
 };
 
 /// Which of a slice's users store it, when it is too small to need them all. Weights take the last,
@@ -32,11 +34,12 @@ Slice add_operand_slice(Layout& layout, const Piece& whole, std::vector<TileId> 
 /// The layout of an operand once its slices are gathered: a buffer for each user of each slice.
 Layout gathered_layout(const Shape& shape, std::span<const Slice> slices);
 
-/// By tile: its variable, among those of such a layout.
+/// Each tile's variable, given the variables of a `gathered_layout`.
 std::vector<VariableId> by_tile(std::span<const Slice> slices, std::span<const VariableId> gathered,
                                 Count tiles);
 
-/// PopLibs sends an operand straight from where it lies if each slice has only a few users.
+/// Whether a slice has so few users that PopLibs sends the operand to them straight from its
+/// current layout.
 bool are_few_users(Count users);
 bool has_few_users(std::span<const Slice> slices);
 
@@ -51,10 +54,12 @@ class Gatherer {
  public:
   explicit Gatherer(Builder& builder) : m_builder(builder) {}
 
-  /// Adds one operand's slices. `stretches` are the variables of their buffers, in order, each a
-  /// whole number of words. Returns, by tile, the variable that holds its slice. A slice with one
-  /// user is not copied, unless the kernels read it as another `type`. Each stretch is then cast by
-  /// its holder, straight into that tile's copy of the slice, and sent from there.
+  /// Adds one operand's slices, and returns the variable that holds each tile's slice. `stretches`
+  /// are the variables of the slices' buffers, in order, each a whole number of words.
+  ///
+  /// A slice with one user is not copied, unless the kernels read it as another `type`. In that
+  /// case each holder casts its stretch straight into its own copy of the slice, and sends it from
+  /// there.
   std::vector<VariableId> add(std::span<const Slice> slices, std::span<const VariableId> stretches,
                               std::string_view role, std::optional<ElementType> type = {});
 

@@ -9,7 +9,8 @@
 namespace tilesim::compiler {
 namespace {
 
-/// A scatter's table may lie as the readers of its result want it.
+/// Whether an input is the table of a scatter, which can take the layout that the result's readers
+/// want.
 bool changes_in_place(const Op& op, ValueId input) {
   return is_scatter(op.operation) && op.inputs.front() == input;
 }
@@ -29,7 +30,7 @@ LayoutContext::LayoutContext(ModuleContext& given_shared, const Function& functi
       m_first_readers(graph.values.size()) {
   for (const Unit& unit : std::views::reverse(function.order)) {
     const Op& op = graph[unit.front()];
-    // Updates and stores take a value however it lies, so they count only if nothing else reads it.
+    // Updates and stores take a value in any layout, so they count only if nothing else reads it.
     const bool takes_any = op.category == OpCategory::Update || op.category == OpCategory::Transfer;
     for (const ValueId input : op.inputs) {
       std::optional<OpId>& first = m_first_readers[index(input)];

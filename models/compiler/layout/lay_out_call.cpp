@@ -7,7 +7,8 @@ namespace {
 
 constexpr const char* call_phase = "call";
 
-/// Such a result may repeat elements, so no other tensor can take its layout.
+/// Whether a function's result needs a new layout. It may repeat elements, so no other tensor can
+/// take its own.
 bool result_needs_relayout(const ModuleContext& shared, const Op& call, Count position) {
   const Graph& body = shared.module.functions[call.callee].graph;
   return body[body.outputs[position].value].needs_relayout;
@@ -42,8 +43,9 @@ LaidOutFunction lay_out_body(ModuleContext& shared, Count callee,
   return body;
 }
 
-/// The parameters lie as the first call's arguments do. But one that a call takes from the call
-/// before it lies as that result does, so that all the later calls copy it within the tiles.
+/// Lays out a function. Its parameters take the layouts of the first call's arguments. But a
+/// parameter that is fed by the previous call takes the layout of that result, so that all later
+/// calls copy it within the tiles.
 LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
                                  std::span<const OwnerId> owners) {
   ModuleContext& shared = caller.shared;
@@ -72,7 +74,8 @@ LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
   return lay_out_body(shared, call.callee, layouts, owners);
 }
 
-/// Those that stay on their tiles go in one compute set, and the others are rearranged.
+/// Adds the copies of a call. Those between equal layouts share one compute set, and the others are
+/// rearrangements.
 void add_copies(LayoutContext& context, const Op& call,
                 std::span<const std::pair<TensorId, TensorId>> pairs, Estimate& estimate) {
   const ExchangePrices& prices = context.shared.prices;
@@ -141,7 +144,7 @@ Tasks lay_out_call(LayoutContext& context, const Op& call, std::span<const Owner
   const LaidOutFunction& body = shared.functions.at(call.callee);
   Tasks tasks = body.tasks;
   CallFunction instruction{call.callee, {}};
-  std::vector<std::size_t> working;  // The ops that are no views, and so appear in a report.
+  std::vector<std::size_t> working;  // The ops that are not views, and so appear in a report.
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     instruction.owners.emplace(body.owners[i], owners[i]);
     if (!shared.module.functions[call.callee].graph.ops[i].is_view) {

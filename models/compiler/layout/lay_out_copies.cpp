@@ -8,7 +8,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Returns its estimate.
+/// Adds a copy to or from a ring, and returns its estimate.
 Breakdown emit_ring_copy(LayoutContext& context, const Op& op, RingCopy copy) {
   const PlannedTensor working = context[copy.tensors.front()];
   const Count ways = copy.access == kernels::RingAccess::Swap ? 2 : 1;
@@ -21,8 +21,8 @@ Breakdown emit_ring_copy(LayoutContext& context, const Op& op, RingCopy copy) {
   return cycles;
 }
 
-/// A copy that lists a stash's slots, and still lacks its working tensor. The first copy to or from
-/// a stash gives it its layout.
+/// A ring copy that lists a stash's slots, but not yet its working tensor. The first copy to or
+/// from a stash decides the stash's layout.
 RingCopy ring_copy_for(LayoutContext& context, kernels::RingAccess access, ValueId stash,
                        const SharedLayout& layout) {
   std::vector<TensorId>& slots = context.stash_slots[stash];
@@ -61,7 +61,8 @@ Breakdown lay_out_restore(LayoutContext& context, const Op& op) {
   return emit_ring_copy(context, op, std::move(copy));
 }
 
-/// Returns what the copy's chip has of its input: the input itself, or what came over the link.
+/// Brings a copy's input to the chip of its result. Returns the input itself if it is there
+/// already, or else the tensor that received it.
 TensorId bring_to_chip(LayoutContext& context, TransferBatch& batch, const Op& op) {
   const Place from = context.graph[op.inputs.front()].place;
   const Value& result = context.graph[op.results.front()];
@@ -69,7 +70,7 @@ TensorId bring_to_chip(LayoutContext& context, TransferBatch& batch, const Op& o
   if (from.chip == result.place.chip) {
     return source;
   }
-  // The same tiles receive it as sent it.
+  // The receiving chip uses the same tiles as the sending one.
   const TensorId sent = batch.packed(from, op.lag, source, Purpose::ExchangeBuffer);
   const SharedLayout layout = context.layout_of(sent);
   const TensorId received = result.is_carried
@@ -99,7 +100,7 @@ void copy_to_result(LayoutContext& context, TransferBatch& batch, const Op& op, 
              known ? *known : context.allocate(id, context.preferred_layout(id)));
 }
 
-/// Nothing if the new state was computed in the old one's memory.
+/// Copies a new value over its state, unless it was computed there.
 PlannedTask copy_to_state(LayoutContext& context, const Op& op, TensorId value, TensorId state) {
   const PlannedTensor made = context[value];
   if (value == state || (made.overwrites == state && made.layout == context.layout_of(state))) {
@@ -109,7 +110,8 @@ PlannedTask copy_to_state(LayoutContext& context, const Op& op, TensorId value, 
   const TileSet tiles = context.tiles_of(TileGroup::Compute);
   TensorId source = value;
   if (made.overwrites == state) {
-    // It lies in the state's memory in another order, so a direct copy would spoil its own source.
+    // The value lies in the state's memory in another order, so a direct copy would overwrite its
+    // own source.
     source = batch.add_staging(made.chip, context.linear_layout_of(op.inputs.back()), made.type,
                                Purpose::Temporary);
     batch.copy(tiles, op.lag, value, source);
@@ -118,8 +120,9 @@ PlannedTask copy_to_state(LayoutContext& context, const Op& op, TensorId value, 
   return {.estimate = batch.estimate(), .bytes = context.graph[op.inputs.back()].type.bytes()};
 }
 
-/// Code has fixed addresses, so the requests' copies of a state take turns in one tensor. The swap
-/// opens the turn, since results that were made in the state's memory may be read until its end.
+/// Adds the swap of per-request state. Code has fixed addresses, so the requests' copies take turns
+/// in one tensor. The swap comes first in the turn, since results that were made in the state's
+/// memory may be read until the turn ends.
 void swap_between_requests(LayoutContext& context, const Op& update, TensorId state,
                            PlannedTask& task) {
   const Value& value = context.graph[update.inputs.front()];

@@ -21,7 +21,8 @@ std::vector<PlanRequest> members_of(LayoutContext& context, const Unit& unit) {
   return members;
 }
 
-/// A plain concat would leave a cache linear, and its reader would rearrange all of it each step.
+/// The plan of a unit. An append to a cache has a special plan: a plain concat would leave the
+/// cache linear, and its reader would rearrange all of it in each step.
 std::shared_ptr<const OpPlan> plan_of_unit(LayoutContext& context, const Unit& unit) {
   const Op& first = context.graph[unit.front()];
   const std::vector<PlanRequest> members = members_of(context, unit);
@@ -37,8 +38,8 @@ std::shared_ptr<const OpPlan> plan_of_unit(LayoutContext& context, const Unit& u
   return context.shared.cache.plan(first, members);
 }
 
-/// Sends an operand from where it lies to all the tiles that read it. The plan's estimate has that
-/// exchange already.
+/// Sends an operand from its current layout straight to all the tiles that read it. The plan's
+/// estimate includes that exchange already.
 TensorId send_straight(LayoutContext& context, const Op& op, TensorId operand,
                        const SharedLayout& gathered) {
   const TensorId copy = context.add_temporary(op.context.chip, gathered, context[operand].type,
@@ -47,8 +48,8 @@ TensorId send_straight(LayoutContext& context, const Op& op, TensorId operand,
   return copy;
 }
 
-/// An input in the layout that a plan wants. It is a copy if it lies otherwise, or if the plan
-/// would overwrite a value that is needed again.
+/// An input in the layout that a plan wants. It is a copy if the input has another layout, or if
+/// the plan would overwrite a value that is needed again.
 TensorId input_as_wanted(LayoutContext& context, OpId id, ValueId input,
                          const InputRequirement& wanted, CostModel model, Estimate& estimate) {
   const Op& op = context.graph[id];

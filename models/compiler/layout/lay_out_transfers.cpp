@@ -53,7 +53,8 @@ Movement remote_movement(ModuleContext& shared, const Descriptor& descriptor) {
 Movement host_movement(ModuleContext& shared, const Descriptor& descriptor) {
   PlanSummary& summary = shared.summary;
   const RunSettings& run = shared.workload.run;
-  // The host rearranges an output, so that has one buffer whatever the run's depth is.
+  // The host rearranges an output, so an output has one buffer whatever the run's prefetch depth
+  // is.
   const Count depth =
       descriptor.direction == Direction::Out
           ? 1
@@ -72,8 +73,9 @@ TensorId source_of_store(LayoutContext& context, TransferBatch& batch, const Op&
   return batch.packed(descriptor.place, descriptor.lag, data, Purpose::HostBuffer);
 }
 
-/// The tensor that a load lands in, which is its result where it can be. Remote memory holds a
-/// tensor as the tiles will, but a host stream is row-major.
+/// The tensor that a load lands in. That is the load's result where possible, and otherwise a
+/// staging tensor. Remote memory holds a tensor in the tiles' layout, but a host stream is
+/// row-major.
 TensorId target_of_load(LayoutContext& context, TransferBatch& batch, const Op& op, Count i) {
   const Descriptor& descriptor = op.transfers[i];
   const Count output = op.transfers.first_output(i);

@@ -5,9 +5,9 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Stretches of the main function's order that share no value and no function.
+/// The ranges of the main function's order that share no value and no function.
 std::vector<Interval> independent_parts(const Module& module) {
-  // Enough to keep the cores busy, and few enough to be small.
+  // A part has enough units to keep the cores busy, and few enough to stay small.
   constexpr Count least_units = 4;
   const Function& main = module.main;
   std::vector<Count> last_of_value(main.graph.values.size());
@@ -142,8 +142,9 @@ class LayoutPass {
     }
   }
 
-  /// Tasks that share their statements each come with the whole estimate for one step, and with a
-  /// weight as the end of their share. They are recorded with their own parts, over all the steps.
+  /// Records the tasks of one unit. Each arrives with the unit's whole estimate for one step, and
+  /// with its weight in `share.end`. It is stored with its own part of the estimate, over all the
+  /// steps.
   void record(std::span<PlannedTask> tasks, std::span<const OpId> scheduled, OwnerId memory_owner) {
     Count whole = 0;
     for (PlannedTask& task : tasks) {
@@ -163,7 +164,7 @@ class LayoutPass {
     }
   }
 
-  /// A tensor that no plan reads is on the chip all the same.
+  /// Allocates the resident tensors that no plan reads, since they still take memory.
   void allocate_unread_tensors() {
     for (Count i = 0; i < std::ssize(m_main.graph.values); ++i) {
       if (const auto id = id_at<ValueId>(i); m_main.is_resident(id)) {

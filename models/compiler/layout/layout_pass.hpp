@@ -8,7 +8,7 @@
 
 namespace tilesim::compiler {
 
-/// Is told how many of the ops are done, and of how many.
+/// A callback that is given the number of ops done, and the total.
 using OnProgress = std::function<void(Count, Count)>;
 
 struct LayoutOptions {

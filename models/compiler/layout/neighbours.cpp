@@ -12,7 +12,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// A walk visits at most so many ops, so that the whole stays linear in the ops.
+/// The most ops that one walk visits, so that the whole search stays linear in the ops.
 constexpr Count most_visits = 24;
 constexpr Count whole_percent = 100;
 /// The axis of an image, and of its weights, that a window sums along.
@@ -30,7 +30,8 @@ bool slides_a_window(const Op& op) {
   return as<Window>(op) != nullptr || as<WindowGradient>(op) != nullptr;
 }
 
-/// The passes over its first input of an op whose result lies as that does. 0 for any other op.
+/// The number of passes that an op makes over its first input, if its result keeps that input's
+/// layout. 0 for any other op.
 Count passes_of(const Op& op) {
   constexpr Count passes_of_a_norm = 6;
   constexpr Count passes_of_a_softmax_gradient = 4;
@@ -48,7 +49,7 @@ Count passes_of(const Op& op) {
   return as<Pointwise>(op) != nullptr || as<CrossEntropyGradient>(op) != nullptr || drops ? 1 : 0;
 }
 
-/// The axis of an input that a product or a window needs to lie fastest.
+/// The axis of an input that a product or a window needs to be the fastest.
 std::optional<Count> wanted_axis(const Op& op, std::size_t input, Count rank) {
   if (const auto* matmul = as<Matmul>(op)) {
     const MatmulAttributes& attributes = matmul->attributes();
@@ -92,7 +93,7 @@ class ReaderWalk {
   Count percent_transposed() const { return std::min(m_percent_transposed, m_dearest_percent); }
 
  private:
-  /// What a reader pays for each element, as a percentage of a transposition.
+  /// The cost to a reader of each element, as a percentage of a transposition.
   Count percent_to_read(const Shape& shape, Count fastest, Count wanted) const {
     // Cutting the fastest axis into odd lengths, such as 197 tokens, misaligns all but the first.
     if (fastest < std::ssize(shape) && shape[fastest] > 1 && shape[fastest] < m_length &&
@@ -123,10 +124,11 @@ class ReaderWalk {
     }
   }
 
-  /// Goes on to the results that lie as the op's input does.
+  /// Continues the walk at the results that keep the layout of the op's input.
   void pass_through(const Op& op, const Shape& shape, Count axis, Count passes) {
     if (as<CrossEntropy>(op) != nullptr) {
-      m_passes = std::max(m_passes, passes);  // It has no such result, unless it is trained.
+      // It has no such result unless it is trained, so its passes are counted here.
+      m_passes = std::max(m_passes, passes);
     }
     for (const ValueId result : op.results) {
       const Shape& after = m_graph[result].type.shape;
@@ -139,7 +141,7 @@ class ReaderWalk {
   const Graph& m_graph;
   const std::vector<std::vector<OpId>>& m_readers;
   Count m_elements;
-  Count m_length;  ///< Of the fastest axis, at the start.
+  Count m_length;  ///< The length of the fastest axis, where the walk starts.
   Count m_visits = 0;
   bool m_meets_softmax = false;
   Count m_passes = 0;
@@ -147,7 +149,8 @@ class ReaderWalk {
   Count m_dearest_percent = 0;
 };
 
-/// The value in whose memory a view lies. A very long chain of views ends early, at a view.
+/// The value that owns a view's memory. On a very long chain of views it stops early, and returns a
+/// view.
 ValueId before_views(const Graph& graph, ValueId value) {
   for (Count views = 0; graph[value].producer && views < most_visits; ++views) {
     const Op& producer = graph[*graph[value].producer];
@@ -159,7 +162,7 @@ ValueId before_views(const Graph& graph, ValueId value) {
   return value;
 }
 
-/// Whether a value is computed on the chip, and so lies as its producer left it.
+/// Whether a value is computed on the chip, and so has the layout that its producer chose.
 bool is_computed(const Graph& graph, ValueId value) {
   const std::optional<OpId> producer = graph[before_views(graph, value)].producer;
   return producer && !graph[*producer].is_view && graph[*producer].category == OpCategory::Compute;
@@ -184,8 +187,8 @@ bool keeps_block_length(const Op& op) {
   return has_half_partials || op.operation->input_types().front().element == ElementType::Float;
 }
 
-/// A gradient is copied into its weights' layout in so many percent of its runs. That costs about a
-/// transposition, unless it has `axis` fastest.
+/// Records that a gradient is copied into its weights' layout in `percent` of its runs. That costs
+/// about a transposition, unless `axis` is the gradient's fastest.
 void add_update(Neighbours& gradient, std::optional<Count> axis, Count percent) {
   for (Count other = 0; other < std::ssize(gradient.percent_transposed); ++other) {
     Count& transposed = gradient.percent_transposed[other];
@@ -193,9 +196,9 @@ void add_update(Neighbours& gradient, std::optional<Count> axis, Count percent) 
   }
 }
 
-/// Ties the plans of a trained product or convolution and of one of its gradients. The weights lie
-/// as the forward op wants them. So the other operand's gradient copies them out at each run, and
-/// their own is copied in once a step.
+/// Links the plans of a trained product or convolution and of one of its gradients. The weights
+/// have the layout that the forward op wants. So the other operand's gradient copies them out at
+/// each run, and their own gradient is copied in once a step.
 void join_passes(const Graph& graph, const Op& forward, const Op& gradient, Count accumulation,
                  NeighbourTable& table) {
   const std::size_t of_input = gradient.part == "grad_b" || gradient.part == "grad_weights" ? 1 : 0;
@@ -265,7 +268,7 @@ NeighbourTable find_neighbours(const Graph& graph, Count accumulation) {
       neighbours.feeds_softmax = neighbours.feeds_softmax || walk.meets_softmax();
       neighbours.passes = std::max(neighbours.passes, walk.passes());
     }
-    // A gradient of weights that the workload lists is taken to update them at each run.
+    // A weights' gradient that the user lists as an op is taken to update the weights at each run.
     if (const auto* gradient = as<WindowGradient>(op);
         gradient != nullptr && gradient->is_of_weights() && op.context.role == OpRole::Forward) {
       add_update(neighbours, channels_of_a_window, whole_percent);

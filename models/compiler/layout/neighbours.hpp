@@ -6,7 +6,7 @@ namespace tilesim::compiler {
 
 using NeighbourTable = std::map<SharedOperation, Neighbours>;
 
-/// For each product and convolution, what feeds it and what reads its result, looking through views
+/// Finds what feeds each product and convolution, and what reads its result. It looks through views
 /// and the ops that keep a layout. Ops that share an operation share a plan, so they are taken
 /// together. A trained op's neighbours include its gradients, which run `accumulation` times for
 /// each update.

@@ -134,7 +134,8 @@ SharedLayout PlanCache::layout_before_view(const Op& view, const SharedLayout& r
     request.inputs = {canonical(share(unviewed(view, *result)))};
     plan = new_plan(view, std::array{request});
   } catch (const InputError&) {
-    return nullptr;  // The limit on pieces. A linear layout may well be within it.
+    // The layout is past the limit on pieces. A linear layout may well be within it.
+    return nullptr;
   }
   // A reshape and its inverse leave each element in its place, but may cut the pieces. The reader
   // would then see another layout than its own, and copy it.

@@ -7,8 +7,8 @@
 
 namespace tilesim::compiler {
 
-/// Plans each operation once for each way in which its inputs lie. It also makes equal layouts one
-/// object, so that they can be compared by their addresses.
+/// Plans each operation once for each combination of input layouts. It also interns layouts, so
+/// that equal ones can be compared by their addresses.
 class PlanCache {
  public:
   using Plan = std::shared_ptr<const OpPlan>;
@@ -16,22 +16,22 @@ class PlanCache {
   PlanCache(const PlanTarget& target, const TempLimits& limits, NeighbourTable neighbours)
       : m_target(target), m_limits(limits), m_neighbours(std::move(neighbours)) {}
 
-  /// `first` is the first member's op.
+  /// The plan of a unit. `first` is the op of its first member.
   Plan plan(const Op& first, PlanRequests members);
 
-  /// Whether an op's plan is the same however its inputs lie.
+  /// Whether an op's plan is independent of its inputs' layouts.
   static bool chooses_layouts(const Op& op);
-  /// The plan of such an op, ahead of its turn.
+  /// The plan of such an op, before the layout pass reaches it.
   Plan peek(const Op& op);
   /// The plan of a concat that creates its first input within `whole`. It is not cached.
   Plan append(const PlanRequest& concat, const SharedLayout& whole);
-  /// Plans those of the ops that choose their layouts, side by side on all the cores.
+  /// Plans, in parallel, those of the ops that choose their own layouts.
   void plan_ahead(std::span<const Op* const> ops);
 
   /// Whether an op is a view that can be undone: a reshape or a transpose.
   static bool can_look_through(const Op& op);
-  /// The layout of such a view's input from which its plan gives exactly `result`. Null if that
-  /// would have too many pieces.
+  /// The layout that such a view's input must have for its result to be exactly `result`. Null if
+  /// that would have too many pieces.
   SharedLayout layout_before_view(const Op& view, const SharedLayout& result);
 
   /// Frees the plans of an op's operation, which are large.
@@ -65,7 +65,7 @@ class PlanCache {
   const TempLimits& m_limits;
   NeighbourTable m_neighbours;
   std::map<SharedOperation, std::map<InputState, Plan>> m_plans;
-  /// By shape and number of pieces.
+  /// The interned layouts, by shape and number of pieces.
   std::map<std::pair<Shape, std::size_t>, std::vector<std::weak_ptr<const Layout>>> m_layouts;
 };
 

@@ -8,8 +8,8 @@
 #include "models/kernels/ring.hpp"
 #include "models/program/streams/stream.hpp"
 
-/// What the layout pass decides: a plan for each op, a layout for each tensor, and every copy
-/// between them. Lowering turns this into programs, and chooses nothing.
+/// A planned module is all that the layout pass decides: a plan for each op, a layout for each
+/// tensor, and every copy between them. Lowering turns it into programs, and chooses nothing.
 namespace tilesim::compiler {
 
 enum class TensorId : std::int32_t {};
@@ -18,7 +18,8 @@ struct PlannedTensor {
   SharedLayout layout;
   ElementType type{};
   Count chip = 0;
-  /// The record of its memory, without the table. Absent for a result that its op's plan allocates.
+  /// The tensor's storage, without its variable table. Empty for a result that its op's plan
+  /// allocates.
   std::optional<Storage> storage{};
   std::optional<TensorId>
       overwrites{};  ///< For a result made in place: the tensor that first had its memory.
@@ -27,7 +28,7 @@ struct PlannedTensor {
 /// Runs an op's plan, or that of a merged set.
 struct RunPlan {
   struct Operands {
-    std::string name;  ///< Of the op.
+    std::string name;  ///< The op's name.
     std::vector<std::optional<TensorId>>
         inputs;  ///< None for an input that the plan does not read.
     std::vector<TensorId> results{};
@@ -37,7 +38,7 @@ struct RunPlan {
   std::vector<Operands> members;
 };
 
-/// Fills a tensor from one that lies otherwise on the same chip.
+/// Fills a tensor from one that has another layout on the same chip.
 struct Rearrange {
   TensorId from{};
   TensorId to{};
@@ -51,24 +52,25 @@ struct CopyOnTiles {
   std::string phase;
 };
 
-/// Copies between a tensor and the next slot of a ring. All lie alike.
+/// Copies between a tensor and the next slot of a ring. All have the same layout.
 struct RingCopy {
   kernels::RingAccess access{};
-  std::vector<TensorId> tensors;  ///< The working one, and then the slots.
+  std::vector<TensorId> tensors;  ///< The working tensor, and then the slots.
 
   const char* phase() const { return std::array{"swap", "stash", "restore"}.at(index(access)); }
 };
 
-/// One sync with the outside, and its movements.
+/// One transfer on or off the chip: a sync, and its movements.
 struct RunTransfer {
   std::vector<Movement> movements;  ///< Their tensors have no variables yet.
-  std::vector<TensorId> tensors;    ///< By movement.
+  std::vector<TensorId> tensors;    ///< The tensor of each movement.
   std::string phase;
 };
 
 struct CallFunction {
   Count function = 0;
-  std::map<OwnerId, OwnerId> owners;  ///< From those of the function's instructions to this call's.
+  /// Maps the owners of the function's instructions to those for this call.
+  std::map<OwnerId, OwnerId> owners;
 };
 
 struct Instruction {
@@ -76,14 +78,14 @@ struct Instruction {
   std::string owner_name;
   Count chip = 0;
   TileSet tiles;
-  Turns turns;  ///< Of the step loop, in which it runs.
+  Turns turns;  ///< The turns of the step loop in which it runs.
   std::variant<RunPlan, Rearrange, CopyOnTiles, RingCopy, RunTransfer, CallFunction> content;
 };
 
 /// The tensors that an instruction is given, to read or to fill.
 std::vector<TensorId> arguments_of(const Instruction& instruction);
 
-/// The tensors that its plan makes.
+/// The tensors that an instruction's plan creates.
 std::vector<TensorId> results_of(const Instruction& instruction);
 
 /// A tensor that holds a part of one of the workload's tensors or outputs.
@@ -92,48 +94,49 @@ struct PlannedPortion {
   TensorId tensor{};
 };
 
-/// A whole module, or a stretch of it that shares no tensor and no function with the rest.
+/// A whole module, or a part of it that shares no tensor and no function with the rest.
 struct PlannedModule {
   std::vector<PlannedTensor> tensors;
   std::map<Count, std::vector<Instruction>> functions;
   std::vector<Instruction> main;
-  std::vector<PlannedPortion> residents;  ///< What is on the chip before cycle 0.
-  std::vector<PlannedPortion> outputs;    ///< What stays there.
+  std::vector<PlannedPortion> residents;  ///< The tensors that are on the chip before cycle 0.
+  std::vector<PlannedPortion> outputs;    ///< The outputs that stay on the chip.
 
   const PlannedTensor& operator[](TensorId id) const { return tensors[index(id)]; }
 };
 
 using OnInstruction = std::function<void(const Instruction&, const PlannedModule&)>;
 
-/// What the planner made of one op of the schedule. Its estimate and bytes are over all the steps.
+/// The result of planning one op of the schedule. Its estimate and bytes cover all the steps.
 struct PlannedTask {
   Count compute_sets = 0;
   Estimate estimate{};
   PlanFacts facts{};
   bool has_pinned_partition = false;
-  /// The temporaries of its plan alone, if its planner could find a smaller one.
+  /// The temporaries of its plan alone, if its planner could look for a smaller plan.
   std::optional<Bytes> shrinkable_bytes{};
   Remedies remedies{};
   std::vector<std::string> notes{};
-  Bytes bytes{};  ///< That it loads, stores or copies.
+  Bytes bytes{};  ///< The bytes that it loads, stores or copies.
 
   /// The statements of a unit belong to one owner. Each of its ops takes a share of their cycles.
   OwnerId owner{};
   Interval share{0, 1};
   Count whole = 1;
-  OwnerId memory_owner{};  ///< Of its temporaries. All the calls of a function use the first one's.
+  /// The owner of its temporaries. All the calls of a function use the first call's.
+  OwnerId memory_owner{};
 
   Breakdown share_of(const Breakdown& cycles) const {
     return cycles.share(share.begin, share.end, whole);
   }
 };
 
-/// What planning a whole module leaves for the report and for the host.
+/// The results of planning a whole module that the report and the host need.
 struct PlanSummary {
-  std::vector<PlannedTask> tasks;  ///< By op of the schedule.
+  std::vector<PlannedTask> tasks;  ///< One for each op of the schedule.
   std::vector<HostStream> streams;
-  std::vector<Descriptor> streamed;  ///< By stream: what it carries.
-  std::vector<Descriptor> slots;     ///< By slot of remote memory: what it holds.
+  std::vector<Descriptor> streamed;  ///< What each stream carries.
+  std::vector<Descriptor> slots;     ///< What each slot of remote memory holds.
 };
 
 }  // namespace tilesim::compiler

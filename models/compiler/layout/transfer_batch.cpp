@@ -23,7 +23,8 @@ Count count_tiles(const Layout& layout) {
 /// begins or ends. Each piece then lies wholly inside or outside each set.
 std::vector<Turns> cut_at_ends(std::span<const Turns> sets) {
   const Count stride = sets.front().stride;
-  std::map<Count, std::set<Count>> changes;  // Sets that interleave never meet.
+  // The ends are grouped by their offset in the stride, since interleaved sets never meet.
+  std::map<Count, std::set<Count>> changes;
   for (const Turns& turns : sets) {
     changes[turns.first % stride].insert({turns.first, turns.first + turns.count * stride});
   }
@@ -38,7 +39,8 @@ std::vector<Turns> cut_at_ends(std::span<const Turns> sets) {
   return pieces;
 }
 
-/// Steps may overlap, so a turn that ends one step can also be among the next one's.
+/// The turns of the first step only. Steps may overlap, so a turn that ends one step can also
+/// belong to the next.
 Turns in_first_step(Turns turns) {
   turns.repeats = 1;
   return turns;
@@ -117,7 +119,7 @@ void TransferBatch::emit_transfers(Place place, std::span<const PendingMovement>
   }
 }
 
-/// It knows only of this chip's own movements.
+/// Prices one chip's movements over the links. It ignores those of other chips.
 void TransferBatch::price_on_links(Count chip, std::span<const PendingMovement> pending) {
   LinkPrice price(m_context.shared.machine);
   std::array<Bytes, 2> at_port;
@@ -132,9 +134,10 @@ void TransferBatch::price_on_links(Count chip, std::span<const PendingMovement> 
   price.add_to(m_prices[chip], transfer_phase, std::ranges::max(at_port));
 }
 
-/// One sync, and the longer of the two directions at their full rates. It takes prefetch to hide
-/// the host's time wholly, and knows nothing of packets or of the tiles' ports. Attached memory
-/// works beside the gateway, as quickly as its one bus and those ports allow.
+/// Prices movements through the gateway: one sync, and the longer of the two directions at their
+/// full rates. It assumes that prefetching hides all the host's time, and ignores packets and the
+/// tiles' ports. Attached memory works in parallel with the gateway, as quickly as its one bus and
+/// the tiles' ports allow.
 void TransferBatch::price_at_gateway(Count chip, std::span<const PendingMovement> pending) {
   const Machine& machine = m_context.shared.machine;
   const Workload& workload = m_context.shared.workload;

@@ -12,20 +12,22 @@ class TransferBatch {
  public:
   explicit TransferBatch(LayoutContext& context) : m_context(context) {}
 
-  /// Fills one tensor from another on its chip, now.
+  /// Adds a copy from one tensor to another on the same chip, at once.
   void copy(TileSet tiles, Count lag, TensorId from, TensorId to);
 
   TensorId add_staging(Count chip, const SharedLayout& layout, ElementType type, Purpose purpose);
-  /// The tensor itself if it fills its buffers, as what leaves the chip must. Otherwise a copy.
+  /// A tensor without padding or gaps, as anything that leaves the chip must be. It is the given
+  /// tensor if possible, and otherwise a copy.
   TensorId packed(Place place, Count lag, TensorId tensor, Purpose purpose);
 
-  /// `movement` needs no tensor of its own. Returns the bytes that it moves.
+  /// Queues a movement of `tensor`, and returns its bytes. `movement` needs no tensor of its own.
   Bytes add(Place place, Count lag, Movement movement, TensorId tensor);
 
-  /// One transfer for each place, or one for each stretch of turns in which the same movements go.
+  /// Adds the queued movements as one transfer for each place, or one for each range of turns in
+  /// which the same movements occur.
   void emit();
 
-  /// Each place's copies and transfers are in series, and the places side by side.
+  /// The estimate of the slowest chip. Each chip's copies and transfers run in series.
   Estimate estimate() const;
 
  private:

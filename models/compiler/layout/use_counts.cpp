@@ -67,7 +67,7 @@ void UseCounts::after(const Op& op) {
     if (aliased.empty()) {
       continue;
     }
-    // A holder may come twice, which keeps a view that repeats it from being overwritten.
+    // A holder may be listed twice, which keeps a view that repeats it from being overwritten.
     std::vector<ValueId>& holders = m_holders[index(op.results[i])] = {};
     for (const ValueId input : aliased) {
       std::ranges::copy(m_holders[index(input)], std::back_inserter(holders));

@@ -13,9 +13,9 @@ namespace tilesim::compiler {
 /// costs the simulator only its storages and its statements.
 class FragmentCache {
  public:
-  /// Is given each new fragment's program, on the thread that made it.
+  /// A callback that is given each new fragment's program, on the thread that made it.
   using OnLowered = std::function<void(Program&)>;
-  /// Says which op an error in an instruction is about.
+  /// A callback that adds to an error the op that its instruction belongs to.
   using Blame = std::function<InputError(const InputError&, const Instruction&)>;
 
   FragmentCache(const Machine& machine, OnLowered on_lowered, Blame blame)
@@ -24,16 +24,18 @@ class FragmentCache {
   /// Begins to lower an instruction on another core, while the rest of its module is laid out.
   void start(const Instruction& instruction, const PlannedModule& module);
 
-  /// Lowers what is new in a module, on all the cores. Forgets what no later module can ask for.
+  /// Lowers a module's new instructions, on all the cores. It first forgets those that no later
+  /// module can ask for.
   void lower(const PlannedModule& module);
 
-  /// For an instruction of the module that was lowered last.
+  /// The fragment of an instruction of the module that was lowered last.
   const Fragment& operator[](const Instruction& instruction) const {
     return *m_by_instruction.at(&instruction);
   }
 
  private:
-  /// Plans and layouts are each made once, so their addresses stand for them.
+  /// The identity of an instruction. Plans and layouts are each made once, so their addresses stand
+  /// for them.
   struct Key {
     std::size_t kind = 0;
     std::vector<const void*> objects{};
@@ -62,7 +64,8 @@ class FragmentCache {
   OnLowered m_on_lowered;
   Blame m_blame;
   std::map<Key, Entry> m_entries;
-  std::deque<Entry> m_transfers;  ///< Each names its own streams, so none is shared.
+  /// The fragments of transfers. Each names its own streams, so none is shared.
+  std::deque<Entry> m_transfers;
   std::map<const Instruction*, const Fragment*> m_by_instruction;
 };
 

@@ -43,7 +43,7 @@ std::vector<VariableList> Linker::link(const PlannedModule& module,
   for (const PlannedPortion& output : module.outputs) {
     Builder& builder = m_builders[module[output.tensor].chip];
     builder.mark(current.variables[index(output.tensor)], &Storage::is_kept);
-    // Ops that lag further run on after its last step.
+    // Ops with a larger lag keep running after the output's last step, so it must be carried too.
     if (m_has_guards) {
       builder.mark(current.variables[index(output.tensor)], &Storage::is_carried);
     }
@@ -51,8 +51,8 @@ std::vector<VariableList> Linker::link(const PlannedModule& module,
   return std::move(current.variables);
 }
 
-/// The turns in which a pipeline fills and drains all differ, but each stage does the same in all
-/// of them. So its work between transfers becomes a function, which is simulated only once.
+/// Every turn in which a pipeline fills or drains is different, but each stage does the same in all
+/// of them. So a stage's work between transfers becomes a function, which is simulated only once.
 void Linker::add_pipelined(std::span<const Instruction* const> instructions, Current& current) {
   constexpr std::size_t least_worth_a_function = 4;
   Builder& builder = m_builders[instructions.front()->chip];

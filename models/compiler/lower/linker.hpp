@@ -22,7 +22,7 @@ class Linker {
   struct Current {
     const PlannedModule& module;
     const FragmentCache& fragments;
-    std::vector<VariableList> variables{};  ///< By tensor.
+    std::vector<VariableList> variables{};  ///< The variables of each tensor.
     std::map<Count, FunctionId> functions{};
   };
 
@@ -35,8 +35,8 @@ class Linker {
 
   Timetable m_timetable;
   bool m_has_guards;               ///< Some instructions run in only some of the turns.
-  std::deque<Builder> m_builders;  ///< By chip.
-  /// Tensors that lie alike share a table. It is looked up by the layout, which it does not keep
+  std::deque<Builder> m_builders;  ///< One for each chip.
+  /// The variable tables, which tensors with one layout share. The keys do not keep the layouts
   /// alive.
   std::map<std::weak_ptr<const Layout>, std::map<ElementType, std::shared_ptr<const VariableTable>>,
            std::owner_less<>>

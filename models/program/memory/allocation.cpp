@@ -33,7 +33,7 @@ Count add_to_block(Count& block_bytes, const Variable& variable) {
   return start;
 }
 
-/// By tile: the size of a table's block, up to the last tile that has one.
+/// The size of a table's block on each tile, up to the last tile that has one.
 std::vector<Count> blocks_of(const VariableTable& variables) {
   std::vector<Count> by_tile;
   for (const Variable& variable : variables) {
@@ -103,9 +103,9 @@ class TileAllocator {
         m_most_by_owner(owners),
         m_spans(whole_program.last + 1) {}
 
-  /// By owner: the most bytes of temporaries on any tile placed so far.
+  /// For each owner, the most bytes of temporaries on any tile placed so far.
   std::span<const Bytes> most_by_owner() const { return m_most_by_owner; }
-  /// By moment: the widest span on any tile placed so far.
+  /// For each moment, the widest span on any tile placed so far.
   std::span<const Bytes> spans() const { return m_spans; }
   /// The blocks of the tile that was placed last.
   std::span<const Block> blocks() const { return m_blocks; }
@@ -198,7 +198,8 @@ Count owner_count(const Program& program) {
   return owners;
 }
 
-/// If each op is alone, a tile holds only the code of the one that fills it most.
+/// Adds each tile's code and stacks. With `Alone`, a tile holds only the code of the op that fills
+/// it most.
 void add_overheads(Allocation& allocation, const Program& program, const Machine& machine,
                    MemorySharing sharing) {
   const bool is_alone = sharing == MemorySharing::Alone;

@@ -8,13 +8,14 @@
 
 namespace tilesim {
 
-/// How full each tile is once a program's storages have addresses. A tile may be over its
-/// capacity: judging that is the caller's job.
+/// The memory use of each tile, once a program's storages have addresses. A tile may be over its
+/// capacity, which the caller must check.
 struct Allocation {
   Liveness liveness;
   std::vector<TileUsage> tiles;
-  std::vector<Bytes> temp_bytes;  ///< Per owner: the most that its temporaries take on any tile.
-  /// Per moment: the widest span of addresses on any tile, if a storage is placed then.
+  /// For each owner, the most that its temporaries take on any tile.
+  std::vector<Bytes> temp_bytes;
+  /// For each moment at which a storage is placed, the widest span of addresses on any tile.
   std::vector<Bytes> spans;
 };
 
@@ -33,7 +34,8 @@ struct MemoryUser {
   OwnerId owner = no_owner;  ///< Set only for a temporary.
 };
 
-/// What a tile holds at its fullest, largest first: storages by name, the rest by category.
+/// The contents of a tile at its fullest, largest first. Storages are listed by name, and the rest
+/// by category.
 std::vector<MemoryUser> memory_users_of(const Program& program, const Allocation& allocation,
                                         TileId tile);
 

@@ -6,7 +6,7 @@ namespace tilesim {
 
 Bytes bytes_on(TileSet tiles, const VariableTable& variables);
 
-/// By moment: the bytes of the variables that are live on some tiles.
+/// For each moment, the bytes of the variables that are live on some tiles.
 std::vector<Bytes> live_bytes(const Program& program, const Liveness& liveness, TileSet tiles);
 
 }  // namespace tilesim

@@ -120,8 +120,8 @@ class LivenessWalk {
     }
   }
 
-  /// Keeps a function's arguments and results live until its later calls. Its own temporaries need
-  /// not be.
+  /// Keeps a function's arguments and results live until its later calls. Its own temporaries are
+  /// not extended.
   void extend_for_later_calls() {
     for (const LaterCall& call : m_later_calls) {
       const Body& body = m_bodies[index(call.function)];
@@ -188,7 +188,8 @@ class LivenessWalk {
     return extended;
   }
 
-  /// Lets each extended storage lie in an earlier one that has the same variables and is dead.
+  /// Lets each extended storage take over the memory of an earlier one that has the same variables
+  /// and is dead.
   std::map<StorageId, StorageId> share_extended(std::span<const Lifetime> true_lives) {
     std::map<StorageId, StorageId> lies_in;
     std::map<const VariableTable*, std::vector<StorageId>> holders;

@@ -26,8 +26,10 @@ struct Lifetime {
 struct Liveness {
   std::vector<Lifetime> of_storages;
   Lifetime whole_program;
-  std::vector<std::optional<StatementId>> statements{};  ///< By moment.
-  /// Storages that take over another's memory, and so count as unused. Its lifetime covers theirs.
+  /// The statement of each moment, if it has one.
+  std::vector<std::optional<StatementId>> statements{};
+  /// The storages that take over another's memory, each with that other storage. They count as
+  /// unused, and the other's lifetime covers theirs.
   std::map<StorageId, StorageId> lies_in{};
 };
 
@@ -37,10 +39,12 @@ enum class MemorySharing : std::uint8_t {
   Alone,  ///< As if each op had the chip to itself: nothing is live before or after its op.
 };
 
-/// Finds each storage's lifetime. A storage that is live on entering a loop, and used inside, stays
-/// live for the whole loop. A function's statements have the moments of its first call, so whatever
-/// is live across a later call is made live at those moments too. Such storages would then all be
-/// live together, so those that are alike and come one after another share their memory.
+/// Finds each storage's lifetime. A storage that is live on entering a loop, and is used inside it,
+/// stays live for the whole loop.
+///
+/// A function's statements have the moments of its first call. So a storage that is live across a
+/// later call is made live at those moments too. All such storages would then be live together, so
+/// those that have the same variables and really follow one another share their memory.
 Liveness find_liveness(const Program& program, MemorySharing sharing = MemorySharing::Shared);
 
 }  // namespace tilesim

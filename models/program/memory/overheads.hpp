@@ -7,7 +7,8 @@
 
 namespace tilesim {
 
-/// Each tile's code, vertex state and stacks. A statement counts once, however often it runs.
+/// The memory of each tile's code, vertex state and stacks. A statement counts once, however often
+/// it runs.
 std::vector<TileUsage> count_overheads(const Program& program, const Machine& machine,
                                        std::optional<OwnerId> only = std::nullopt);
 

@@ -36,7 +36,7 @@ class StreamSplitter {
     Count m_replica;
   };
 
-  /// How many of a port's buffers are at each stage. `fetched` is the sum of the rest.
+  /// The numbers of a port's buffers at each stage. `fetched` is the sum of the rest.
   struct Tally {
     Count fetched = 0;
     Count queued = 0;

@@ -32,8 +32,9 @@ class Upstream {
 struct HostStream {
   Direction direction{};
   bool is_broadcast = false;  ///< All replicas read one buffer.
-  Count cap = 0;              ///< Buffers per replica in one run.
-  Count prefetch_depth = 0;   ///< How many the host fetches before they are asked for.
+  Count cap = 0;              ///< The number of buffers per replica in one run.
+  /// The number of buffers that the host fetches before they are asked for.
+  Count prefetch_depth = 0;
 };
 
 }  // namespace tilesim

@@ -18,7 +18,7 @@ struct Product {
   ElementType partials{};
   ElementType output{};
   KernelOptions options{};
-  /// For a and for b: the type in which it is stored, if the tiles must cast it to `input`.
+  /// For a and for b, the type in which it is stored, if the tiles must cast it to `input`.
   std::array<std::optional<ElementType>, 2> cast_from{};
 
   Count casts() const { return (cast_from[0] ? 1 : 0) + (cast_from[1] ? 1 : 0); }
@@ -60,8 +60,8 @@ struct Choice {
   bool operator==(const Choice&) const = default;
 };
 
-/// Rounds over the columns all read the same streamed slice. If that needs a cast, it is cast and
-/// gathered once, before them.
+/// Whether the streamed operand is cast and gathered once, before the rounds. That is so if it
+/// needs a cast and the rounds divide the columns, since they then all read the same slice.
 inline bool gathers_streamed_first(const Product& product, const Choice& choice) {
   return choice.serial_columns > 1 && product.cast_from.at(choice.swapped ? 1 : 0).has_value();
 }

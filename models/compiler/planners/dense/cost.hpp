@@ -20,11 +20,13 @@ struct Surroundings {
   bool is_b_computed = false;
   bool is_read = false;
   Count passes = 0;
-  Count percent_transposed_if_n = 0;  ///< If n lies fastest in the result.
+  /// The percentage of the result that is transposed if n is its fastest axis.
+  Count percent_transposed_if_n = 0;
   Count percent_transposed_if_m = 0;
   Count ops = 0;
   bool feeds_softmax = false;
-  std::array<Count, 2> percent_moved{};  ///< Of a and of b, by the gradient passes.
+  /// The percentage of a and of b that the gradient passes move.
+  std::array<Count, 2> percent_moved{};
 };
 
 /// How the partials of one round are summed.
@@ -41,15 +43,17 @@ class Prices {
   const Surroundings& surroundings() const { return m_surroundings; }
   CostModel model() const { return m_model; }
 
-  /// What choices are ranked by: the estimate, and what the choice costs the ops around it.
+  /// The cycles by which choices are ranked: the estimate, plus what the choice costs the ops
+  /// around it.
   Cycles cycles(const Choice& choice) const;
   /// The same, or nothing if that is more than `limit`, which is often known at half the cost.
   std::optional<Cycles> cycles_within(const Choice& choice, Cycles limit) const;
   Bytes temp_bytes(const Choice& choice) const;
-  /// The same, and what the fullest tile stores of the ops' weights beyond an even share of
+  /// The temporaries, plus what the fullest tile stores of the ops' weights beyond an even share of
   /// `tiles`.
   Bytes footprint(const Choice& choice, Count tiles) const;
-  /// A softmax finds its statistics several times quicker if each tile has whole vectors of rows.
+  /// The grain in which tiles take rows. A softmax finds its statistics several times quicker if
+  /// each tile has whole vectors of rows.
   Count row_grain(bool swapped) const;
   /// A lower bound on `cycles` for any serial split, for pruning the search. It never rises as a
   /// parallel split grows.
@@ -61,7 +65,7 @@ class Prices {
 
   // Terms that the convolution planner also uses. They depend only on the product's types.
 
-  /// One operand's slice on a tile, and the tiles that need the same.
+  /// One operand's slice on a tile, and the number of tiles that need the same slice.
   struct Gathering {
     Bytes slice;
     Count users = 1;
@@ -80,15 +84,16 @@ class Prices {
   const pointwise::CastPrice* cast_of(std::size_t operand) const;
   Cycles casting(const Gathering& first, const Gathering& second) const;
   Cycles gathering(const Gathering& first, const Gathering& second) const;
-  /// The bytes of a slice that would need no temporary, were its operand not stored narrower.
-  /// Operands that other ops compute do not count.
+  /// The bytes of a slice that need a temporary only because its operand is stored in a narrower
+  /// type. Operands that other ops compute do not count.
   Bytes widened_weights(std::size_t operand, const Gathering& slice) const;
   Cycles matrix_cycles(const kernels::ProductKernel& kernel, const Split& grains) const;
   /// Worker cycles for one row against one block of weights.
   Count row_cycles(const kernels::ProductKernel& kernel) const;
-  /// What later ops pay for a result of which the fullest tile has so many elements.
+  /// The cycles that later ops pay for a result of which the fullest tile has `elements` elements.
   Cycles reading_result(Count elements, bool swapped) const;
-  /// What the ops around it pay to copy an operand, of which the fullest tile stores so much.
+  /// The cycles that neighbouring ops pay to copy an operand, of which the fullest tile holds
+  /// `stored`.
   Cycles moving_operand(std::size_t operand, Bytes stored) const;
   const TilePrices& tile_prices() const { return m_tile; }
   const ExchangePrices& exchange_prices() const { return m_exchange; }
@@ -102,9 +107,10 @@ class Prices {
     Gathering held;
     Count partials = 0;
     Count sums = 0;
-    bool is_streamed_first = false;  ///< As `gathers_streamed_first` says.
+    bool is_streamed_first = false;  ///< See `gathers_streamed_first`.
 
-    /// What is gathered of the streamed operand before the rounds, and in each of them.
+    /// The part of the streamed operand that is gathered before the rounds, and the part gathered
+    /// in each.
     Gathering streamed_first() const { return is_streamed_first ? streamed : Gathering{}; }
     Gathering streamed_in_round() const { return is_streamed_first ? Gathering{} : streamed; }
   };

@@ -5,7 +5,7 @@
 namespace tilesim::compiler::dense {
 namespace {
 
-/// What the narrow operands save on each tile, over all the ops that share this plan.
+/// The bytes that the narrow operands save on each tile, over all the ops that share this plan.
 Bytes saving_of(ElementType kernel_type, const PlanRequest& request, const PlanTarget& target) {
   Bytes saved;
   for (const std::size_t operand : {0, 1}) {
@@ -22,7 +22,8 @@ Bytes saving_of(ElementType kernel_type, const PlanRequest& request, const PlanT
 SearchOptions keeping_saving(SearchOptions options, const Product& product,
                              const PlanRequest& request, const PlanTarget& target,
                              const NeedsOfBest& needs_of_best) {
-  // Rounds take time and code, which a copy of less than this part of a tile does not repay.
+  // Rounds cost time and code, so a copy that is smaller than this fraction of a tile is not worth
+  // them.
   constexpr Count negligible_part = 64;
   constexpr double ample_proportion = 1000;
   const bool wants_quickest = options.memory_proportion > usual_memory_proportion;

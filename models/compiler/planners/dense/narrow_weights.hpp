@@ -9,14 +9,14 @@
 /// lose that saving, and more, if it widened them all at once. It must take them in serial rounds.
 namespace tilesim::compiler::dense {
 
-/// What a plan needs on its fullest tile.
+/// The memory that a plan needs on its fullest tile.
 struct WideningNeeds {
   Bytes temporaries;
   Bytes
       widened_weights;  ///< The temporaries that it would not have if the weights were stored wide.
 };
 
-/// Searches with some options, and tells what the best plan needs.
+/// A function that searches with some options, and returns what the best plan needs.
 using NeedsOfBest = std::function<WideningNeeds(const SearchOptions&)>;
 
 /// The options, with a bound on temporaries that keeps half of what the narrow type saves. They are

@@ -15,8 +15,8 @@ Product with_types(Product product, const PlanRequest& request, std::optional<El
 /// any other.
 Surroundings surroundings_of(const Neighbours& neighbours, Count m_axis, Count n_axis);
 
-/// What the plans of all the ops that run as one dense product have in common. A derived class maps
-/// the product's axes to those of its op.
+/// The base of the plans of all ops that run as one dense product. A derived class maps the
+/// product's axes to those of its op.
 class ProductPlan : public OpPlan {
  protected:
   enum class Side : std::uint8_t { A, B };
@@ -30,7 +30,7 @@ class ProductPlan : public OpPlan {
   /// Each of these three may be called once for a side, since it moves the layout out of the plan.
   InputRequirement take_requirement(Side side, const Unfold& unfold);
   Layout take_layout(Side side);
-  /// Its axes are [groups, m, n].
+  /// The result's layout, with axes [groups, m, n].
   Layout take_result();
 
   /// Emits the product, and returns the variables of its result.
@@ -44,7 +44,8 @@ class ProductPlan : public OpPlan {
   Operand& operand(Side side) { return is_streamed(side) ? m_plan.streamed : m_plan.held; }
 
   Plan m_plan;
-  std::array<SharedLayout, 2> m_gathered;  ///< By side, once the layout pass has asked for it.
+  /// The gathered layout of each side, once the layout pass has asked for it.
+  std::array<SharedLayout, 2> m_gathered;
   /// The layout pass may ask for one op while another with the same plan is being lowered.
   mutable std::mutex m_gathered_mutex;
 };

@@ -149,7 +149,8 @@ class Search {
   }
 
   std::optional<Bytes> bytes_within_bound(const Choice& choice) const {
-    // A firm bound is there to make the whole fit, so weights that lie unevenly count against it.
+    // A firm bound exists to make the whole workload fit, so unevenly stored weights count against
+    // it.
     const Bytes bytes =
         m_options.is_bound_firm ? m_model.footprint(choice, m_tiles) : m_model.temp_bytes(choice);
     const bool is_over =

@@ -5,7 +5,7 @@
 
 namespace tilesim::compiler::dense {
 
-/// A product runs in no more rounds than this.
+/// The most rounds in which a product runs.
 inline constexpr Count most_rounds = 64;
 
 using Options = SearchOptions;

@@ -10,8 +10,9 @@ using Brick = PerProductAxis<Interval>;
 
 /// An operand's layout, in the element order that the vertices read.
 struct Operand {
-  Layout layout;                           ///< Its axes are [groups, rows or columns, depth].
-  std::vector<std::vector<Slice>> slices;  ///< By round. One entry, if all rounds use the same.
+  Layout layout;  ///< Its axes are [groups, rows or columns, depth].
+  /// The slices of each round. There is only one entry if all rounds use the same.
+  std::vector<std::vector<Slice>> slices;
 
   std::span<const Slice> slices_of(Count round) const {
     return slices[slices.size() == 1 ? 0 : round];

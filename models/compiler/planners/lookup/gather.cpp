@@ -17,8 +17,8 @@ constexpr const char* slice_phase = "slice";
 constexpr const char* select_phase = "select";
 constexpr const char* place_phase = "place";
 
-/// An exchange that brings a tile so many bytes, with the copy that unpacks them if their runs are
-/// short.
+/// Adds the price of an exchange that brings a tile `bytes`, and of the copy that unpacks them if
+/// their runs are short.
 void add_move(Estimate& estimate, const char* phase, Bytes bytes, Bytes run,
               const ExchangePrices& prices) {
   prices.add(estimate.cycles, phase, prices.fixed() + prices.streaming(bytes), 1);

@@ -17,7 +17,7 @@ struct Problem {
   Count inner = 1;
   Count lookups = 1;
 
-  /// From an op's inputs: the table, and then the indices.
+  /// The problem of an op's inputs: the table, and then the indices.
   static Problem of(const TensorTypes& inputs, Count axis);
 };
 
@@ -41,13 +41,13 @@ struct Cell {
   Interval lookups;
 };
 
-/// The cells that share all but their rows are consecutive.
+/// Each tile's cell. Cells that differ only in their rows are consecutive.
 std::vector<Cell> cells_of(const Problem& problem, const Part& part, TileSet tiles);
 
 /// Adds a buffer that holds a box of a layout's tensor, row-major.
 void add_row_major(Layout& layout, TileId tile, const Box& box);
 
-/// Of the shape [outer, rows, inner], with a buffer for each cell.
+/// The table's layout, of shape [outer, rows, inner], with a buffer for each cell.
 Layout table_layout(const Problem& problem, std::span<const Cell> cells);
 
 /// The part whose price is lowest, among those that keep the table well spread and their

@@ -109,9 +109,10 @@ class ScatterPlan final : public OpPlan {
     return to;
   }
 
-  /// The tiles that hold the same columns all need the same part of every slice. With many slices
-  /// that would be a short message from every tile to each of them. So each first collects a strip
-  /// of those columns, and then sends it to the others whole. Null if that is not worth a sync.
+  /// The layout of an intermediate copy of the slices, or null if that is not worth a sync. The
+  /// tiles that hold the same columns all need the same part of every slice. With many slices, that
+  /// would be a short message from every tile to each of them. So each first collects a strip of
+  /// those columns, and then sends it whole to the others.
   SharedLayout strips_for(const Layout& table) const {
     constexpr Count least_lookups = 256;
     constexpr std::size_t least_sharers = 4;
@@ -149,8 +150,8 @@ class ScatterPlan final : public OpPlan {
     return strips;
   }
 
-  /// The table stays as it lies, unless moving it into a grid of the scatter's own is quicker, or
-  /// saves much memory.
+  /// The table's layout. It keeps its current one, unless moving it into the scatter's own grid is
+  /// quicker or saves much memory.
   SharedLayout table_layout_for(const PlanRequest& request, const PlanTarget& target) const {
     const Part part = best_part(m_problem, target, false, [&](const Part& tried) {
       return price_of(load_of(tried.rows, tried.outer * tried.inner, tried.inner));
@@ -178,7 +179,7 @@ class ScatterPlan final : public OpPlan {
     return request.is_last_use.front() || is_dense(*placed) ? placed : share(compacted(*placed));
   }
 
-  /// For a piece with so many rows, and so many elements in each.
+  /// The load of a piece with `rows` rows of `elements` elements each.
   UpdateLoad load_of(Count rows, Count elements, Count run) const {
     const auto share = kernels::IndexedShare::of(move(), m_problem.type, elements, run,
                                                  m_problem.lookups, m_tile.workers());

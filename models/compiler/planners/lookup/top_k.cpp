@@ -153,7 +153,7 @@ class TopKPlan final : public OpPlan {
   Count m_length;
   Count m_lines;
   TileSet m_tiles;
-  Count m_parts = 1;  ///< Of each line.
+  Count m_parts = 1;  ///< The number of parts of each line.
 };
 
 }  // namespace

@@ -28,9 +28,9 @@ std::optional<std::size_t> axis_to_pad(const Shape& shape) {
   return longest - shape.begin();
 }
 
-/// Where sums over the batch lie. Each of their few tiles hears from hundreds of others, which
-/// takes much exchange code. So the first tile depends on the sizes, and a network's norms do not
-/// all use the same tiles. Null for any other reduction, whose planner chooses.
+/// The layout of sums over the batch. Each of their few tiles receives from hundreds of others,
+/// which takes much exchange code. So the first tile depends on the sizes, and a network's norms do
+/// not all use the same tiles. Null for any other reduction, whose planner chooses.
 SharedLayout layout_of_batch_sums(const reduction::Contract& contract, const Layout& input,
                                   const std::string& phase, TileSet tiles) {
   if (contract.input.shape.size() < 2 || contract.dims.empty() || contract.dims.front() != 0 ||

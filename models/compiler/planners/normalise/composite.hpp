@@ -25,13 +25,14 @@ class CompositePlan : public OpPlan {
     reduction::Contract contract{};
   };
 
-  /// Inputs that have no place yet are laid out row by row. The first is spread if it lies on few
-  /// tiles. `model` prices all the steps.
+  /// Inputs that have no layout yet are laid out row by row. The first is spread out if it is on
+  /// few tiles. `model` prices all the steps.
   CompositePlan(const PlanRequest& member, const PlanTarget& target, CostModel model);
 
-  /// An input of the first one's shape. If it lies otherwise, it is rearranged once, beforehand.
+  /// An input that has the first one's shape, in the first one's layout. It is rearranged
+  /// beforehand if necessary.
   Term input_laid_as_first(std::size_t input);
-  /// Has the first input rearranged to lie as another of its shape does.
+  /// Rearranges the first input into the layout of another input of the same shape.
   void lay_first_as(std::size_t input);
   /// An input that may be changed. It is copied if something else needs it.
   Term input_to_change(std::size_t input);
@@ -46,11 +47,11 @@ class CompositePlan : public OpPlan {
   Term map(const std::string& phase, kernels::PointwiseFunction function, Term a,
            std::optional<Term> b = std::nullopt, double constant = 0,
            std::optional<ElementType> type = {});
-  /// The same term, which a step will not overwrite.
+  /// The same term, marked so that no step overwrites it.
   Term spared(Term term);
-  /// Floats [n, 1]: the element of each row that its label names.
+  /// The element of each row that its label names, as floats [n, 1].
   Term pick_at_labels(const std::string& phase, Term scores, Term labels);
-  /// It overwrites `scores`.
+  /// Subtracts 1 from the labelled element of each row. It overwrites `scores`.
   Term subtract_one_at_labels(const std::string& phase, Term scores, Term labels);
 
   /// Adds a term that lives through the op to the estimate of its temporaries, unless it lies in an
@@ -66,7 +67,7 @@ class CompositePlan : public OpPlan {
   struct Step {
     std::vector<Term> operands;
     std::string phase;
-    /// None for a view.
+    /// The step's plan. A view has none.
     std::variant<std::monostate, reduction::Plan, pointwise::Plan, labels::Plan> plan;
     std::vector<Term> results{};
   };
@@ -85,9 +86,9 @@ class CompositePlan : public OpPlan {
 
   const Machine& m_machine;
   TileSet m_tiles;
-  std::vector<SharedLayout> m_given;  ///< By input: how it lies before the op, or null.
+  std::vector<SharedLayout> m_given;  ///< The layout of each input before the op, or null.
   std::vector<pointwise::Input> m_terms;
-  std::vector<Term> m_holders;  ///< By term: the one that first had its memory.
+  std::vector<Term> m_holders;  ///< For each term, the term that first had its memory.
   std::vector<Step> m_steps;
   std::vector<Term> m_results;
 };

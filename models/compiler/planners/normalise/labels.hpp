@@ -21,7 +21,8 @@ struct Plan {
   SharedLayout scores{};
   std::vector<Part> parts{};
   SharedLayout fetched{};  ///< The labels, on the tiles that read them.
-  /// For a pick: floats [n, k], with a piece for each part. A row's sum is its labelled score.
+  /// The output of a pick: floats [n, k], with a piece for each part. A row's sum is its labelled
+  /// score.
   SharedLayout picks{};
 };
 

@@ -62,7 +62,8 @@ class SoftmaxPlan final : public PowersPlan {
   }
 };
 
-/// The loss is log(sum) less the labelled logit, since the labelled probability may underflow.
+/// The loss is computed as log(sum) minus the labelled logit, since the labelled probability may
+/// underflow.
 class CrossEntropyPlan final : public PowersPlan {
  public:
   CrossEntropyPlan(const CrossEntropy& op, const PlanRequest& member, const PlanTarget& target)

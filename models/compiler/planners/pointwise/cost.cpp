@@ -6,7 +6,7 @@
 namespace tilesim::compiler::pointwise {
 namespace {
 
-/// Worker cycles for so many vectors, by PopLibs's estimators. The corrected model takes the
+/// The worker cycles for `vectors` vectors, by PopLibs's estimators. The corrected model takes the
 /// assembly's count where that differs.
 Count loop_price(const kernels::PointwiseKernel& kernel, Count vectors, const TilePrices& tile,
                  CostModel model = CostModel::Vendor) {

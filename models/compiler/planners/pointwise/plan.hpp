@@ -10,7 +10,7 @@ namespace tilesim::compiler::pointwise {
 struct Input {
   TensorType type;
   SharedLayout layout{};     ///< Null if the planner may choose.
-  bool is_last_use = false;  ///< Nothing needs it afterwards.
+  bool is_last_use = false;  ///< Nothing needs the input afterwards.
 };
 
 struct Request {
@@ -27,10 +27,11 @@ struct Plan {
   SharedLayout output;
   /// The layout that each input must have before the op runs.
   std::vector<SharedLayout> inputs;
-  /// By input: the layout of the parts that the tiles fetch of it if it is broadcast, or else null.
+  /// For each broadcast input, the layout of the parts of it that the tiles fetch. Null for the
+  /// other inputs.
   std::vector<SharedLayout> fetched;
-  /// By input and output piece: the index of the input piece that it reads, in `fetched` or else in
-  /// `inputs`.
+  /// For each input and output piece, the index of the input piece that is read, in `fetched` or
+  /// else in `inputs`.
   std::vector<std::vector<Count>> feeds;
   std::optional<std::size_t> overwritten;  ///< The input that becomes the output.
 };
@@ -51,9 +52,9 @@ class CastPrice {
  public:
   CastPrice(ElementType from, ElementType to, const TilePrices& tile);
 
-  /// The cycles to make so many bytes of the new type.
+  /// The cycles to produce `made` bytes of the new type.
   Cycles cycles(Bytes made, const TilePrices& tile) const;
-  /// What the same elements take before the cast.
+  /// The bytes that the same elements take before the cast.
   Bytes bytes_before(Bytes made) const { return bytes_of(m_from, made.count() / size_of(m_to)); }
 
  private:
@@ -67,8 +68,8 @@ class CastPrice {
 /// The estimated worker cycles of a kernel's loop.
 Count cycles_per_vector(const kernels::PointwiseKernel& kernel, const Machine& machine);
 
-/// A layout that has the tensor on all the tiles, if moving it there saves more than it costs, for
-/// work of so many worker cycles a vector. Otherwise the given layout, which may be null.
+/// A layout that spreads a tensor over all the tiles, if the move saves more than it costs, given
+/// the worker cycles of work per vector. Otherwise the given layout, which may be null.
 SharedLayout spread_if_quicker(const SharedLayout& layout, ElementType type,
                                Count cycles_per_vector, const PlanTarget& target);
 

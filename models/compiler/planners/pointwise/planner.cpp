@@ -20,7 +20,8 @@ class PointwisePlan final : public OpPlan {
     const SharedLayout spread = pointwise::spread_if_quicker(
         m_plan.output, request.output.element,
         pointwise::cycles_per_vector(m_plan.kernel, target.machine), target);
-    // Spread out, an update would have to be copied back over the tensor that it changes.
+    // An update in place is not spread out, since it would have to be copied back over the tensor
+    // that it changes.
     const bool updates_in_place = kernels::is_update(request.function) && m_plan.overwritten == 0 &&
                                   member.inputs.front() != nullptr;
     if (spread != m_plan.output && !updates_in_place) {

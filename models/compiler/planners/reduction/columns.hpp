@@ -34,7 +34,7 @@ struct Span {
   VariableId variable{};
   Count offset = 0;
 
-  /// Where some of its columns lie.
+  /// The region that holds some of its columns.
   Region region(Interval part) const {
     return {variable, offset + part.begin - columns.begin, part.size()};
   }

@@ -7,7 +7,7 @@
 /// The cost models for reductions. docs/reductions.md lists the vendor's quirks.
 namespace tilesim::compiler::reduction {
 
-/// A vertex's worker cycles, by the vendor's model and by the corrected one.
+/// The worker cycles of a vertex, by the vendor's model and by the corrected one.
 Count estimate_vertex(const kernels::ReductionTask& task, const TilePrices& tile);
 Count corrected_vertex(const kernels::ReductionTask& task, const TilePrices& tile);
 

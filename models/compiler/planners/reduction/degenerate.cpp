@@ -16,7 +16,8 @@ Round fill_round(const PlanBuilder& builder, const Contract& contract,
   return round;
 }
 
-/// One row needs no combining, but may still be cast, squared, scaled or added to the output.
+/// The round of a reduction over one row. Nothing is combined, but the row may still be cast,
+/// squared, scaled or added to the output.
 Round one_row_round(PlanBuilder& builder, const Group& group, std::vector<Span> input,
                     std::span<const Span> output) {
   const Contract& contract = *group.contract;

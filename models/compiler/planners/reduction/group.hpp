@@ -6,7 +6,8 @@ namespace tilesim::compiler::reduction {
 
 /// Requests that have merged into one reduction, with their columns side by side.
 struct Group {
-  const Contract* contract = nullptr;  ///< The first request's. Merged ones differ only in shape.
+  /// The first request's contract. Merged requests differ only in shape.
+  const Contract* contract = nullptr;
   Count columns = 0;
   Count quota = 0;  ///< The workers that it may use on each tile.
   std::vector<PartialsPattern> input;
@@ -23,7 +24,7 @@ struct GroupPlan {
 /// tiles' partials.
 GroupPlan plan_stages(PlanBuilder& builder, Group group);
 
-/// For a group of one row or none, which needs no reduction vertex.
+/// Plans a group of one row or none, which needs no reduction vertex.
 GroupPlan plan_without_reducing(PlanBuilder& builder, const Group& group);
 
 }  // namespace tilesim::compiler::reduction

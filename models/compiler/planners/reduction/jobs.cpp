@@ -5,7 +5,7 @@
 namespace tilesim::compiler::reduction {
 namespace {
 
-/// Below this many partials, a job is not worth a tile.
+/// The fewest partials for which a job is worth a tile.
 constexpr Count least_job_partials = 64;
 constexpr Count least_fan_in = 2;
 

@@ -5,7 +5,8 @@
 /// The stages that reduce partials from several tiles.
 namespace tilesim::compiler::reduction {
 
-/// More partials than this for each column need a middle stage, unless they are shallow and wide.
+/// The most partials per column that the final stage takes. More need a middle stage, unless they
+/// are shallow and wide.
 inline constexpr Count deepest_final_stage = 64;
 
 /// Whether the fan-in is below 2 * sqrt(tiles), and over three quarters of the tiles hold partials.
@@ -23,8 +24,8 @@ struct ColumnRange {
 /// Cuts the columns wherever a span begins or ends.
 std::vector<ColumnRange> column_ranges_of(std::span<const Span> partials);
 
-/// One tile fetches some rows of some columns, and reduces them. A column's rows are its spans,
-/// in the order of their tiles.
+/// A job for one tile: to fetch some rows of some columns, and reduce them. A column's rows are its
+/// spans, in the order of their tiles.
 struct Job {
   Placement placement;
   Interval rows;

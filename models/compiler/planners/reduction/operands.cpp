@@ -164,7 +164,8 @@ class OperandPreparer {
     }
   }
 
-  /// Vector code needs each slice aligned. Scalar code takes them as they lie.
+  /// A region's slices, copied where necessary. Vector code needs each slice aligned, but scalar
+  /// code takes any.
   kernels::IrregularPartials usable_slices(kernels::ReductionRegion& region) {
     kernels::IrregularPartials slices = region.slices();
     region.inner = region.width == 1 ? 1 : region.inner;

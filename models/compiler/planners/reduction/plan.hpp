@@ -69,7 +69,7 @@ struct TypedLayout {
 Plan plan_partials(const TypedLayout& partials, const TypedLayout& sums, bool update,
                    const Machine& machine, TileSet tiles);
 
-/// For a reduction inside another op, which reports all its steps as one phase.
+/// A plan with all its steps in one phase, for a reduction inside another op.
 Plan in_one_phase(Plan plan, const std::string& phase);
 
 /// Each variable's live range, from the first round that uses it to the last.

@@ -9,7 +9,7 @@
 namespace tilesim::compiler {
 namespace {
 
-/// Tensors that have no place yet are laid out linearly.
+/// The request for one reduction. Tensors that have no layout yet get a linear one.
 reduction::Request request_of(const PlanRequest& member, TileSet tiles) {
   reduction::Request request{dynamic_cast<const Reduce&>(*member.operation).contract()};
   const reduction::Contract& contract = request.contract;

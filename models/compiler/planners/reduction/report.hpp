@@ -5,10 +5,10 @@
 
 namespace tilesim::compiler::reduction {
 
-/// What the report says of one reduction of a merged set.
+/// The facts that the report gives for one reduction of a merged set.
 PlanFacts facts_of(const Contract& contract, const Outcome& outcome);
 
-/// What it says of every reduction in the set.
+/// The facts that it gives for every reduction in the set.
 PlanFacts shared_facts_of(const Plan& plan, CostModel model);
 
 }  // namespace tilesim::compiler::reduction

@@ -9,7 +9,7 @@
 
 namespace tilesim::compiler::reduction {
 
-/// A contract, and where its tensors lie.
+/// A contract, and the layouts of its tensors.
 struct Request {
   Contract contract;
   SharedLayout input{};

@@ -18,10 +18,10 @@ struct Task {
 /// order. Any of them may be empty.
 struct Round {
   std::string stage;
-  std::vector<Copy> moves{};    ///< Between any tiles.
-  std::vector<Copy> gathers{};  ///< Within tiles.
+  std::vector<Copy> moves{};    ///< Copies between any tiles.
+  std::vector<Copy> gathers{};  ///< Copies within tiles, before the compute set.
   std::vector<Task> tasks{};
-  std::vector<Copy> scatters{};  ///< Within tiles.
+  std::vector<Copy> scatters{};  ///< Copies within tiles, after the compute set.
   bool one_phase = false;
 
   std::string exchange_phase() const { return one_phase ? stage : stage + ".exchange"; }

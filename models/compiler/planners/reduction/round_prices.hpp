@@ -4,7 +4,7 @@
 
 #include "models/compiler/planners/reduction/cost.hpp"
 
-/// What the two cost models share.
+/// The prices that the two cost models share.
 namespace tilesim::compiler::reduction {
 
 void for_each_tile(const Round& round,
@@ -16,7 +16,7 @@ Count tile_price(std::span<const Task* const> tasks, const TilePrices& tile, Cos
 
 ExchangeEstimate exchange_price(const Plan& plan, const Round& round, const Machine& machine);
 
-/// What the library adds to the round's compute set, if that has reduction vertices.
+/// The cycles that the library adds to the round's compute set, if that has reduction vertices.
 Cycles stage_price(const Round& round, const TilePrices& tile);
 
 }  // namespace tilesim::compiler::reduction

@@ -14,7 +14,7 @@ Count rough_cost(const kernels::ReductionRegion& region, Count grain);
 /// The rows that a region can be split between. If it has one output, each element counts as a row.
 Count splittable_rows(const kernels::ReductionRegion& region);
 
-/// How many pieces to cut each region's rows into, so that idle workers help with the slowest
+/// The number of pieces to cut each region's rows into, so that idle workers help with the slowest
 /// regions. `least` is each region's minimum.
 std::vector<Count> choose_pieces(std::span<const kernels::ReductionRegion> regions,
                                  std::span<const Count> least, Count workers, Count grain);

@@ -82,7 +82,7 @@ class RowSweep {
   std::vector<Segment> m_segments;
 };
 
-/// Where a job's tile receives the job's rows.
+/// The buffer in which a job's tile receives the job's rows.
 struct ReceiveBuffer {
   kernels::RegularPartials rows;
   bool regular = false;

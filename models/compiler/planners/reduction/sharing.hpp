@@ -35,8 +35,8 @@ struct SharingRules {
 /// The workers that a group of `members` may use, when `requests` merge into `groups`.
 Count worker_quota(Count members, Count requests, Count groups, Count workers);
 
-/// Divides a tile's regions among its workers. `new_partials` makes a variable of so many elements,
-/// to hold results between the two compute sets.
+/// Divides a tile's regions among its workers. `new_partials` makes a variable of a given size, to
+/// hold results between the two compute sets.
 std::vector<Share> share_work(std::vector<kernels::ReductionRegion> regions,
                               const SharingRules& rules,
                               const std::function<VariableId(Count)>& new_partials);

@@ -49,7 +49,7 @@ Count total_width(RegionList regions) {
   return width;
 }
 
-/// How many regions, from the first on, one Continuous vertex can take.
+/// The number of regions, from the first on, that one Continuous vertex can take.
 std::size_t continuous_run(RegionList regions, const Selection& selection) {
   const ElementType input = selection.parameters.input;
   const Count length = regions.front().elements() / regions.front().width;
@@ -76,7 +76,7 @@ std::size_t continuous_run(RegionList regions, const Selection& selection) {
   return regions.size();
 }
 
-/// How many regions, from the first on, could be seen as one wider one.
+/// The number of regions, from the first on, that could be seen as one wider region.
 std::size_t side_by_side_run(RegionList regions, ElementType input) {
   const kernels::RegularPartials* rows = regions.front().regular();
   if (rows == nullptr || regions.front().inner > 1 ||
@@ -123,7 +123,8 @@ bool suits_strided(RegionList regions, const kernels::ReduceParameters& paramete
          kernels::encode_strided(gathered, width, parameters.input);
 }
 
-/// How many regions, from the first on, one specialised vertex can take. It is at least 1.
+/// The number of regions, from the first on, that one specialised vertex can take. It is at least
+/// 1.
 std::size_t specialised_run(RegionList regions, const Selection& selection) {
   if (const std::size_t run = continuous_run(regions, selection); run > 1) {
     return run;

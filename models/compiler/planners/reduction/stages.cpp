@@ -183,8 +183,8 @@ class StagePlanner {
     }
   }
 
-  /// Where the last stage writes, if it runs on these tiles. That is the output itself if it lies
-  /// on them, and otherwise a temporary that is copied to it afterwards.
+  /// The spans to which the last stage writes, if it runs on these tiles. They are the output
+  /// itself if that is on these tiles, and otherwise a temporary that is copied to it afterwards.
   std::vector<Span> results_on(std::span<const Placement> placements, Stage& stage) {
     if (m_group.output.empty()) {
       create_output(placements);

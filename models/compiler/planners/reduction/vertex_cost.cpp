@@ -27,7 +27,7 @@ Count priced_lanes(const kernels::ReduceParameters& parameters) {
   return lanes_of(parameters.input == ElementType::Half ? ElementType::Half : ElementType::Float);
 }
 
-/// Loading so many vectors, and combining them with the result.
+/// The cost of loading `vectors` vectors, and combining them with the result.
 Count vectors_price(Count vectors, const kernels::ReduceParameters& parameters,
                     const TilePrices& tile) {
   const Count bytes = vectors * vector_word_bytes;
