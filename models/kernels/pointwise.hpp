@@ -34,7 +34,7 @@ struct PointwiseLoop {
   PerOperand<Count> strides{};
 };
 
-using PointwiseLoops = boost::container::small_vector<PointwiseLoop, 2>;
+using PointwiseLoops = SmallVector<PointwiseLoop, 2>;
 
 /// A nest of loops over some elements of the output, and the matching elements of the inputs.
 struct Segment {
@@ -51,5 +51,10 @@ struct PointwiseTask {
 
 /// A supervisor vertex, whose workers divide the vectors.
 std::unique_ptr<Vertex> make_vertex(PointwiseTask task);
+
+struct PointwiseFigures;
+
+/// The same, with `figures_of(task.kernel)` looked up once for a whole compute set.
+std::unique_ptr<Vertex> make_vertex(PointwiseTask task, const PointwiseFigures& figures);
 
 }  // namespace tilesim::kernels

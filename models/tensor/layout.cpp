@@ -72,14 +72,17 @@ Layout row_major(const Shape& shape, TileId tile) {
 
 Layout dealt(const Layout& order, std::vector<Buffer> buffers, std::span<const Stretch> stretches) {
   Layout layout{order.shape, std::move(buffers), {}};
+  const std::vector<AddressedPiece> addressed(order.pieces.begin(), order.pieces.end());
+  layout.pieces.reserve(std::max(order.pieces.size(), stretches.size()));
   for (const Stretch& stretch : stretches) {
+    const std::size_t first = layout.pieces.size();
     auto piece = std::ranges::upper_bound(order.pieces, stretch.elements.begin, {}, &Piece::offset);
     for (--piece; piece != order.pieces.end() && piece->offset < stretch.elements.end; ++piece) {
-      for (Piece& part : at_addresses(*piece, stretch.elements)) {
-        part.buffer = stretch.buffer;
-        part.offset += stretch.offset - stretch.elements.begin;
-        layout.pieces.push_back(std::move(part));
-      }
+      addressed[piece - order.pieces.begin()].add_parts(stretch.elements, layout.pieces);
+    }
+    for (Piece& part : std::span(layout.pieces).subspan(first)) {
+      part.buffer = stretch.buffer;
+      part.offset += stretch.offset - stretch.elements.begin;
     }
   }
   return layout;
@@ -104,7 +107,8 @@ Layout linear_layout(const TensorType& type, TileSet tiles) {
 }
 
 Layout row_aligned_layout(const TensorType& type, TileSet tiles) {
-  constexpr Count spare_bytes = 256;  // They take less time than a kernel takes to start.
+  // This many extra bytes take less time than a kernel takes to start.
+  constexpr Count spare_bytes = 256;
   constexpr Count shares_per_spare = 16;
   Layout linear = linear_layout(type, tiles);
   if (type.shape.size() < 2 || linear.buffers.size() < 2) {
@@ -135,7 +139,7 @@ Layout linear_layout_at_end(const TensorType& type, TileSet tiles) {
 }
 
 Layout spread_evenly(const Layout& layout, ElementType type, TileSet tiles) {
-  constexpr Count grain = 16;  // A block of a product's result.
+  constexpr Count grain = 16;  // The usual block of a product's result.
   Layout order = layout;
   std::ranges::sort(order.pieces, {},
                     [](const Piece& piece) { return std::pair(piece.buffer, piece.offset); });

@@ -7,8 +7,15 @@ namespace tilesim {
 namespace {
 
 const Piece& largest_piece(const Layout& layout) {
-  return *std::ranges::max_element(layout.pieces, {},
-                                   [](const Piece& piece) { return volume(piece.box); });
+  const Piece* largest = &layout.pieces.front();
+  Count most = 0;
+  for (const Piece& piece : layout.pieces) {
+    if (const Count elements = volume(piece.box); elements > most) {
+      largest = &piece;
+      most = elements;
+    }
+  }
+  return *largest;
 }
 
 /// The number of parts along each axis. The other axes are split as far as possible, and then `a`
@@ -58,7 +65,7 @@ Count common_run(const Layout& a, const Layout& b) {
 std::optional<Layout> intermediate_layout(const Layout& from, const Layout& to, TileSet tiles) {
   constexpr Count least_shared_elements = 16;
   constexpr Count most_overlaps_per_buffer = 256;
-  constexpr Count grain = 4;  // Halves in a vector.
+  constexpr Count grain = 4;  // The number of halves in a vector.
   const std::optional<std::size_t> a = fastest_axis(from);
   const std::optional<std::size_t> b = fastest_axis(to);
   if (!a || !b || a == b) {

@@ -10,6 +10,10 @@ namespace tilesim {
 /// Axis i of the result is axis `order[i]` of the layout.
 Layout transposed(Layout layout, std::span<const Count> order);
 
+/// Reshapes to `shape`, transposes by `order`, and drops the axes of size 1. Those are never made,
+/// which keeps the pieces small.
+Layout unfolded(Layout layout, const Shape& shape, std::span<const Count> order);
+
 Layout sliced(Layout layout, std::size_t axis, Interval side);
 
 /// The slices at `indices` along an axis, concatenated. Indices may repeat.
@@ -34,8 +38,8 @@ struct WindowSteps {
 /// axis have no piece.
 Layout windowed(const Layout& layout, std::size_t axis, const WindowSteps& steps);
 
-/// Whether a piece reads an element twice, or a buffer gives more elements than it has. That is so
-/// after `broadcast`, though a slice of its result may hide it.
+/// Whether a piece reads an element twice, or a buffer supplies more elements than it has. That is
+/// so after `broadcast`, though a slice of its result may hide it.
 bool repeats_elements(const Layout& layout);
 
 /// Reshapes in row-major order, cutting any piece that strides cannot describe in the new shape.

@@ -9,7 +9,8 @@
 namespace tilesim::compiler {
 namespace {
 
-/// A scatter's table may lie as the readers of its result want it.
+/// Whether an input is the table of a scatter, which can take the layout that the result's readers
+/// want.
 bool changes_in_place(const Op& op, ValueId input) {
   return is_scatter(op.operation) && op.inputs.front() == input;
 }
@@ -29,7 +30,7 @@ LayoutContext::LayoutContext(ModuleContext& given_shared, const Function& functi
       m_first_readers(graph.values.size()) {
   for (const Unit& unit : std::views::reverse(function.order)) {
     const Op& op = graph[unit.front()];
-    // Updates and stores take a value however it lies, so they count only if nothing else reads it.
+    // Updates and stores take a value in any layout, so they count only if nothing else reads it.
     const bool takes_any = op.category == OpCategory::Update || op.category == OpCategory::Transfer;
     for (const ValueId input : op.inputs) {
       std::optional<OpId>& first = m_first_readers[index(input)];
@@ -71,6 +72,10 @@ void LayoutContext::charge_to(OwnerId owner, std::string name) {
 
 void LayoutContext::emit(Count chip, TileSet tiles, Turns turns, Content content) {
   instructions.push_back({m_owner, m_owner_name, chip, tiles, turns, std::move(content)});
+  // A function's body may be a trial, which is laid out again.
+  if (&graph == &shared.module.main.graph) {
+    shared.preview(instructions.back(), shared.planned);
+  }
 }
 
 void LayoutContext::emit_for(const Op& op, Content content) {

@@ -10,7 +10,7 @@ std::array<Region, 3> operands_of(const BucketTask& task) {
            {task.by_column, 0, job.columns * job.batch}}};
 }
 
-class BucketVertex final : public Vertex {
+class BucketVertex final : public KeyedVertex {
  public:
   explicit BucketVertex(BucketTask task) : m_task(std::move(task)) {}
 
@@ -34,7 +34,11 @@ class BucketVertex final : public Vertex {
   }
 
   Work work(const WorkContext& context) const override { return bucket_work(m_task, context); }
-  bool work_varies() const override { return true; }
+
+  const WorkKeys* work_keys() const override {
+    return m_task.job->work_keys ? &m_task.job->work_keys : nullptr;
+  }
+  Count position() const override { return m_task.position; }
 
   void run(TileMemory& memory, const WorkContext& context) const override {
     run_bucket(m_task, memory, context);

@@ -31,7 +31,7 @@ CopyPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, Cou
 class Expansion {
  public:
   /// `windows` is the layout to fill. Its axes are [batch, groups, channels, rows, taps down,
-  /// columns, taps across].
+  /// columns, taps across], less those of size 1.
   Expansion(const Layer& layer, SharedLayout windows)
       : m_layer(layer), m_windows(std::move(windows)) {}
 
