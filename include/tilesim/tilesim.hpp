@@ -46,7 +46,7 @@ struct Job {
 Job load_file(const std::filesystem::path& path, const std::optional<std::string>& machine = {},
               std::span<const Override> overrides = {});
 
-/// The same, for a document from `parse_yaml`.
+/// Reads a workload from a document that `parse_yaml` gave.
 Job load_job(Setting document, const std::optional<std::string>& machine = {},
              std::span<const Override> overrides = {});
 
@@ -75,7 +75,7 @@ class Result {
   Count flops() const;              ///< Summed over the replicas.
   bool check_passed() const;        ///< True also if nothing was checked.
 
-  /// What the reports are written from.
+  /// The internal result, from which the reports are written.
   const run::Result& full() const { return *m_full; }
 
  private:

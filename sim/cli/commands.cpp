@@ -67,8 +67,8 @@ struct FinishedJob {
   run::Result result;
 };
 
-/// Loads the workload, does the work, and writes and prints its result. Whatever can be refused is
-/// refused before the work starts.
+/// Loads the workload, runs or plans it, and writes and prints the result. All input is checked
+/// before the slow part starts.
 FinishedJob carry_out(const Arguments& arguments, Console console,
                       const std::function<run::Result(const input::Job&)>& work) {
   OutputFolders folders(arguments);
@@ -100,8 +100,8 @@ std::string as_options(const run::Assignments& assignments) {
   return fmt::to_string(fmt::join(options, " "));
 }
 
-/// Advises on an overflow: settings that were tried and fit, or else the cause and the nearest
-/// miss.
+/// Prints advice on an overflow: settings that were tried and fit, or else the cause and the trial
+/// that came closest.
 void advise(const input::Job& job, const run::Result& result, const Arguments& arguments,
             Console console) {
   const std::optional<run::FitTrial> trial = run::find_fitting_settings(

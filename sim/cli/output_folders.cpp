@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The content is made only when it is written, so that one file is in memory at a time.
+/// A file to write. Its content is made only then, so that one file is in memory at a time.
 struct PendingFile {
   fs::path path;
   std::function<std::string()> content;

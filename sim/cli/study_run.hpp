@@ -5,7 +5,7 @@
 #include "sim/cli/commands.hpp"
 #include "sim/study/results.hpp"
 
-/// What the commands on studies share.
+/// Steps that the commands on studies share.
 namespace tilesim::cli {
 
 study::Shard shard_of(const Arguments& arguments);
@@ -17,17 +17,18 @@ struct Progress {
 
 Count jobs_of(const Arguments& arguments);
 
-/// Where progress is shown. Null unless it is a terminal.
+/// The stream for a progress bar, or null if there is no terminal.
 std::ostream* terminal_of(Console console);
 
-/// Tells of the parts of the study's tables that were ignored.
+/// Prints notes on the parts of the study's tables that were ignored.
 void print_notes(const study::Study& study, Console console);
 
 /// Runs the points that have no result in the folder yet.
 Progress complete(const study::Study& study, study::StudyFolder& folder, const Arguments& arguments,
                   Console console);
 
-/// `search` is the document of the search that chose the points, if one did.
+/// Writes results.csv and results.html. `search` is the document of the search that chose the
+/// points, if there was one.
 void write_results(const study::Results& results, const study::StudyFolder& folder,
                    const report::Json& search = {});
 

@@ -28,7 +28,7 @@ std::set<std::string_view> names_read_in(const Field& document) {
   return read;
 }
 
-/// The same, and the names of its updates and its stated outputs.
+/// The names that a file's ops read, that its updates assign, or that it lists as outputs.
 std::set<std::string_view> names_used_in(const Field& document) {
   std::set<std::string_view> used = names_read_in(document);
   for (const Field& update : document.entries_under("updates")) {
@@ -85,7 +85,8 @@ std::vector<Field> in_order_of_ops(std::vector<Field> outputs, const Field& docu
   return outputs;
 }
 
-/// What decides the first of a map of outputs. One that the caller uses as NAME.OUTPUT is not it.
+/// The candidates for a call's first output, when the called file's outputs are an unordered map.
+/// An output that the caller reads as NAME.OUTPUT is not a candidate.
 OutputChoice output_choice(const CallSite& site, const RepeatedCall& expanded,
                            std::span<const Field> outputs) {
   const std::string& name = site.call.require("name", {}).text();
@@ -154,7 +155,7 @@ std::vector<Field> OutputLister::unread_results(const Field& document, bool is_c
       }
     }
   }
-  // A new value of state is no output, unless a call would otherwise stand for nothing.
+  // A result that only updates state is not an output, unless the call would then have none.
   std::vector<Field> others = unread;
   for (const Field& update : document.entries_under("updates")) {
     std::erase_if(others, [&](const Field& name) { return name.text() == update.text(); });

@@ -12,9 +12,9 @@ struct CallSite {
   Field call;
   Field caller;    ///< The file that has the call.
   Field document;  ///< The file that it calls.
-  /// That file's tensors which an output might feed.
+  /// The called file's tensors that a repeat's output could feed.
   std::vector<CarryCandidate> inputs;
-  bool is_nested = false;  ///< The caller is itself called.
+  bool is_nested = false;  ///< Whether the calling file is itself called by another.
 };
 
 /// Decides which results of a file are its outputs, and in which order. The file's own calls must
@@ -25,7 +25,7 @@ class OutputLister {
       : m_expansion(expansion), m_firsts(firsts) {}
 
   std::vector<DeclaredOutput> of_workload(const Field& document);
-  /// The first is the one that the call's name stands for.
+  /// The outputs of a called file. The call's own name stands for the first of them.
   std::vector<Field> of_call(const CallSite& site, const RepeatedCall& expanded);
 
  private:
@@ -35,7 +35,7 @@ class OutputLister {
 
   Expansion& m_expansion;
   const FirstOutputs& m_firsts;
-  /// By call: its outputs after the first.
+  /// Each call's outputs after the first.
   std::map<const Setting*, std::vector<Field>> m_further_outputs;
 };
 

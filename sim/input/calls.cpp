@@ -45,7 +45,7 @@ Alias alias_for(const Field& tensor, Scoped target) {
           shape ? std::optional(read_sizes(*shape)) : std::nullopt, stated_type_of(tensor)};
 }
 
-/// By the name of a called file's tensor: what it stands for in one repeat.
+/// The value that each tensor of a called file stands for in one repeat, by the tensor's name.
 using Bindings = std::map<std::string, Alias>;
 
 class Expander {
@@ -92,7 +92,8 @@ class Expander {
     }
   }
 
-  /// A call's file, with its params. The repeats of an enclosing call share it.
+  /// Reads a call's file and substitutes its params. The repeats of an enclosing call share the
+  /// result.
   Field called_document(const Field& call) {
     const Setting*& known = m_documents[&call.setting()];
     if (known == nullptr) {
@@ -218,8 +219,8 @@ class Expander {
     --m_depth;
   }
 
-  /// NAME is the last repeat's first output, and NAME.OTHER each further one. A file with no
-  /// outputs lends the name to its last op.
+  /// Defines the names of a call's results. NAME is the last repeat's first output, and NAME.OTHER
+  /// is each further one. If the file has no outputs, NAME is its last op.
   void add_results(const std::string& name, const Origin& origin, const Field& document,
                    std::span<const Field> outputs, const Scope& scope) {
     const Field first =
@@ -236,7 +237,7 @@ class Expander {
   const Setting* m_run = nullptr;  ///< The `run` keys of the outermost file, if it has any.
   Expansion m_expansion;
   OutputLister m_outputs;
-  std::map<const Setting*, const Setting*> m_documents;  ///< By call.
+  std::map<const Setting*, const Setting*> m_documents;  ///< The document that each call has read.
   Count m_ops = 0;
   Count m_depth = 0;
 };

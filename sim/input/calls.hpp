@@ -17,10 +17,11 @@ struct Expansion {
   std::vector<DeclaredUpdate> updates;
   std::vector<RepeatedCall> repeated_calls;
   std::vector<OutputChoice> output_choices;
-  std::vector<std::string> notes;  ///< On settings of the calls that have no effect.
-  std::deque<Setting> settings;    ///< All that the fields refer to, beside the document.
+  std::vector<std::string> notes;  ///< Notes on settings of the calls that have no effect.
+  /// Owns the settings that the fields above point to, apart from those of the main document.
+  std::deque<Setting> settings;
 
-  /// A name that no file spells out. Errors about it point to `place`.
+  /// Makes a field for a generated name, which is in no file. Errors about it point to `place`.
   Field name_at(const std::string& name, const Field& place);
 };
 
@@ -31,9 +32,10 @@ bool is_call(const Field& op);
 /// Refuses keys that no workload has.
 void check_workload_keys(const Field& document);
 
-/// The document's params are substituted already. A call that neither states its `carry` nor is in
-/// `carries` is expanded with the likeliest one: its first mapped tensor that is no weight. One
-/// that is not in `firsts` takes the earliest output that might be its first.
+/// Inlines every call, once for each repeat. The document's params must be substituted already.
+/// `carries` and `firsts` hold the choices that earlier rounds settled. For any other call it
+/// guesses: the carry is the first mapped tensor that is not a weight, and the first output is the
+/// earliest candidate.
 Expansion expand_calls(const Field& document, Imports& imports, const Carries& carries,
                        const FirstOutputs& firsts);
 

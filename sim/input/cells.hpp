@@ -15,7 +15,8 @@ bool heads_remarks(const std::string& heading);
 /// Whether a row's name is that of a total and nothing else, as "Grand total:" is.
 bool names_total(const std::string& name);
 
-/// Whether it may be a total's, as "Total cycles" and "Sum" may, but also that of a row of data.
+/// Whether a row's name could be that of a total, as "Total cycles" and "Sum" could. A row of data
+/// may have such a name too.
 bool may_name_total(const std::string& name);
 
 /// Whether a cell is a spreadsheet's error value, such as #REF! or #N/A.
@@ -29,10 +30,10 @@ bool looks_like_data(const std::string& cell);
 /// `is_whole` says that the number cannot have a fraction.
 std::string plain_number(const std::string& cell, const CsvRow& row, bool is_whole);
 
-/// For a note: the first few of some items, and how many more there are.
+/// The first few items and a count of the rest, as in "a, b and 3 more".
 std::string first_few(std::span<const std::string> items);
 
-/// For a message: a column's heading in quotes, or its number if it has none.
+/// A column's name in messages: its heading in quotes, or its number if it has none.
 std::string column_label(const CsvRow& header, std::size_t column);
 
 }  // namespace tilesim::input

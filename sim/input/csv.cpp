@@ -20,7 +20,7 @@ struct RowCollector {
   char separator = ',';
   std::vector<CsvRow> rows{};
   std::vector<std::string> cells{};
-  int lines = 0;  ///< That the row so far spans, beyond its first.
+  int lines = 0;  ///< Line breaks inside the quoted cells of the current row.
   int last_end = 0;
 
   static void on_cell(void* text, std::size_t size, void* self) {

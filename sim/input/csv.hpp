@@ -12,9 +12,9 @@ struct CsvRow {
   Origin origin;
   std::vector<std::string> cells;  ///< Trimmed, and without the empty ones at the end.
   bool has_separator = false;
-  char separator = ',';  ///< That of the whole file.
+  char separator = ',';  ///< The separator of the whole file.
 
-  /// Empty past the row's end.
+  /// A cell's text, or an empty string past the row's end.
   const std::string& cell(std::size_t column) const;
 };
 
@@ -24,7 +24,8 @@ struct CsvTable {
   std::vector<CsvRow> rows;    ///< The header, and the rows below it.
 };
 
-/// Commas, semicolons or tabs separate the cells: whichever gives the header most.
+/// Reads a CSV file. Its separator is a comma, a semicolon or a tab: whichever splits the header
+/// into the most cells.
 CsvTable read_csv(const std::filesystem::path& path, const Origin& named_at,
                   const std::function<bool(const CsvRow&)>& is_header);
 

@@ -19,8 +19,8 @@ Candidates with_shape_of(std::span<const Scoped> inputs, Candidates outputs,
   return outputs;
 }
 
-/// The outputs with the best claim to be first: those that could feed another repeat, and of those
-/// the ends of the graph. Empty if their shapes are not known.
+/// The best candidates for a call's first output. Those whose shape could feed another repeat are
+/// preferred, and among them those that no op reads. Empty if the shapes are not known.
 Words best_outputs(const OutputChoice& call, const GraphPreview& preview) {
   const auto is_typed = [&](const OutputCandidate& output) {
     return preview.names.has_value(output.name) && preview.type_of(output.name);
@@ -38,7 +38,7 @@ Words best_outputs(const OutputChoice& call, const GraphPreview& preview) {
   if (std::ranges::any_of(best, &OutputCandidate::is_end)) {
     std::erase_if(best, [](const OutputCandidate& output) { return !output.is_end; });
   } else if (!call.is_carried) {
-    // The two signs disagree, and no repeat makes the shape the stronger one.
+    // The shapes favour one output and the graph another. Without a carry, neither rule wins.
     std::ranges::copy_if(call.candidates, std::back_inserter(best), &OutputCandidate::is_end);
   }
   Words names;

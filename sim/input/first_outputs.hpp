@@ -9,24 +9,24 @@
 namespace tilesim::input {
 
 struct OutputCandidate {
-  Scoped name;          ///< In the first repeat.
-  bool is_end = false;  ///< No op of the called file reads it.
+  Scoped name;  ///< Its name in the first repeat.
+  bool is_end = false;  ///< Whether no op of the called file reads it.
 };
 
-/// A call that leaves several outputs which might be the first.
+/// A call with several outputs that could be its first.
 struct OutputChoice {
   std::string name;
-  std::string family;  ///< Its name in all the repeats of the calls around it.
-  Field outputs;       ///< The called file's map.
+  std::string family;  ///< The call's name, with `*` for the repeat numbers of the calls around it.
+  Field outputs;  ///< The called file's map of outputs.
   std::vector<OutputCandidate> candidates{};  ///< In the order of their ops.
   std::vector<Scoped> mapped_inputs{};        ///< The mapped tensors that an output might feed.
   std::vector<Scoped> other_inputs{};
-  std::string chosen{};  ///< The one that the call was expanded with.
+  std::string chosen{};  ///< The candidate that the call was expanded with.
   bool is_carried = false;
-  bool is_read = false;  ///< An op may read the call's name.
+  bool is_read = false;  ///< Whether an op may read the call's name.
 };
 
-/// By the name of a call: its first output.
+/// The first output of each call, by the call's name.
 using FirstOutputs = std::map<std::string, std::string>;
 
 /// Records each call's first output, where the preview has the shapes that decide it. Returns

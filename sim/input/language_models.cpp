@@ -84,7 +84,7 @@ ModelParams llama_params(const Field& config) {
           {"head", head_block(config, false)}};
 }
 
-/// Later entries replace earlier ones.
+/// Appends `changes`, which override earlier entries of the same name.
 ModelParams with(ModelParams params, const ModelParams& changes) {
   params.insert(params.end(), changes.begin(), changes.end());
   return params;
@@ -138,7 +138,8 @@ ModelParams gpt2_params(const Field& config) {
           {"head", head_block(config, true)}};
 }
 
-/// A similar name is not suggested, since it would simulate a different model.
+/// The params for the config's `model_type`. An unknown type gets no "did you mean", since a
+/// similar name is a different model.
 ModelParams params_of(const Field& config) {
   using Reader = ModelParams (*)(const Field&);
   const std::map<std::string, Reader> readers{
@@ -157,7 +158,7 @@ ModelParams params_of(const Field& config) {
   return readers.at(type.text())(config);
 }
 
-/// Half if the config leaves it open.
+/// The config's element type, or half if it states none.
 ElementType type_in(const Field& config) {
   const std::optional<Field> stated =
       config.find("torch_dtype") ? config.find("torch_dtype") : config.find("dtype");

@@ -7,16 +7,16 @@
 
 namespace tilesim::input {
 
-/// Whether a document is a Hugging Face `config.json`, and no workload.
+/// Whether a document is a Hugging Face `config.json` rather than a workload.
 bool is_model_config(const Setting& document);
 
 struct LanguageModel {
   Setting workload;
-  std::vector<std::string> notes;  ///< Where it departs from the config.
+  std::vector<std::string> notes;  ///< Notes on where the workload departs from the config.
 };
 
-/// Refuses a value that one of the model's run-time params cannot take, before it does so less
-/// clearly deep in the model.
+/// Refuses a bad value for one of the model's params. The model's own files would refuse it too,
+/// but less clearly.
 void check_model_param(std::string_view name, const Field& value);
 
 /// Throws the InputError for a config in a run that trains.

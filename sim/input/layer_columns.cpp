@@ -15,7 +15,7 @@ namespace {
 struct Heading {
   std::regex spellings;
   LayerColumn column;
-  std::optional<LayerColumn> also{};  ///< The width, for a heading that serves both axes.
+  std::optional<LayerColumn> also{};  ///< The matching width, for a heading that serves both axes.
 };
 
 const std::vector<Heading>& known_headings(bool of_convolutions) {
@@ -58,7 +58,7 @@ const std::vector<Heading>& known_headings(bool of_convolutions) {
   return of_convolutions ? convolutions : products;
 }
 
-/// Null if the text is no known heading.
+/// The known heading that a text spells, or null.
 const Heading* find_heading(const std::string& text, bool of_convolutions) {
   constexpr std::size_t longest_heading = 64;
   if (text.size() > longest_heading || plain_heading(text).empty()) {
@@ -76,7 +76,8 @@ const Heading* find_heading(const std::string& text, bool of_convolutions) {
   return nullptr;
 }
 
-/// Brackets are otherwise ignored, which is right for a unit but not for "K (x1024)".
+/// Refuses a heading such as "K (x1024)". Brackets are otherwise ignored, as they usually hold a
+/// unit.
 void check_no_multiplier(const CsvRow& header, std::size_t column) {
   static const std::regex multiplier(
       "[(\\[] *(x|\u00d7|\\*|/) *\\d|\\d *(x|\u00d7|k) *[)\\]]|\\d{3}|\\d[e^]\\d|thousand|million",
@@ -97,12 +98,13 @@ Count named_sizes(const CsvRow& row, bool of_convolutions) {
   });
 }
 
-/// M, N and K have a meaning for both kinds, so it takes two further sizes to tell.
+/// Whether a header is for convolutions. M, N and K occur in both kinds of list, so it must name at
+/// least two sizes that only a convolution has.
 bool heads_convolutions(const CsvRow& header) {
   return named_sizes(header, true) >= named_sizes(header, false) + 2;
 }
 
-/// The height and the width that a column is one of.
+/// The pair of height and width that a column belongs to, if any.
 std::optional<std::pair<LayerColumn, LayerColumn>> axes_of(LayerColumn column) {
   using enum LayerColumn;
   for (const auto& axes : {std::pair(InputHeight, InputWidth), std::pair(FilterHeight, FilterWidth),
@@ -120,8 +122,8 @@ std::vector<LayerColumn> missing_sizes(const LayerColumns& columns) {
   return missing;
 }
 
-/// S is the filter's width beside R. With no R, and another column for that width, it is the
-/// stride.
+/// Whether the column S is the stride. It is usually the filter's width, beside R for its height.
+/// It is the stride if there is no R, and another column gives the filter's width.
 bool has_s_for_stride(const CsvRow& header) {
   const auto is_r = [](const std::string& cell) { return plain_heading(cell) == "r"; };
   const auto is_other_width = [](const std::string& cell) {
@@ -142,7 +144,7 @@ class HeaderReader {
         m_columns{heads_convolutions(header)},
         m_has_s_for_stride(has_s_for_stride(header)) {}
 
-  /// Only what the known headings say. It refuses nothing.
+  /// Whether the known headings cover every required size. Unlike `read`, it never throws.
   bool names_every_size() && {
     for (std::size_t column = 0; column < m_header.cells.size(); ++column) {
       if (const Heading* heading = heading_at(column)) {
@@ -195,7 +197,7 @@ class HeaderReader {
            "width, channels, filters and stride";
   }
 
-  /// By column: the rows that have something there. Lines of remarks do not count.
+  /// For each column, the rows that have a value in it. Comment lines do not count.
   std::vector<std::vector<const CsvRow*>> filled_rows() const {
     std::vector<std::vector<const CsvRow*>> filled(m_header.cells.size());
     for (const CsvRow& row : m_rows) {
@@ -212,13 +214,15 @@ class HeaderReader {
     return filled;
   }
 
-  /// Returns false if other columns have its meaning already.
+  /// Gives a column the meaning of its heading. Returns false if other columns have that meaning
+  /// already.
   bool assign(const Heading& heading, std::size_t column) {
     std::map<LayerColumn, std::size_t>& positions = m_columns.positions;
     const auto axes = axes_of(heading.column);
     const auto [earlier, is_first_use] = m_first_uses.try_emplace(&heading, column);
     if (!is_first_use) {
-      // One name twice is the height and then the width. SCALE-Sim's own lists have that.
+      // A heading that appears twice in a row is the height and then the width, as in SCALE-Sim's
+      // own lists.
       const bool is_pair =
           axes && earlier->second + 1 == column &&
           (heading.also || !positions.contains(axes->first) || !positions.contains(axes->second));
@@ -251,7 +255,8 @@ class HeaderReader {
     m_columns.remarks.push_back(column_label(m_header, column));
   }
 
-  /// Refuses a figure that is given nowhere else, since it may be meant for the layers.
+  /// Records the columns after an empty one, which are ignored as scratch work. Refuses one that
+  /// gives a size which no other column does, since the user may have meant it to count.
   void add_scratch(std::span<const std::size_t> columns,
                    std::span<const std::vector<const CsvRow*>> filled) {
     // Convolutions often have their equivalent products worked out beside them. That N is no batch.

@@ -26,13 +26,13 @@ enum class LayerColumn : std::uint8_t {
   Dtype,
 };
 
-/// As messages call it.
+/// A column's name in messages.
 std::string_view name_of(LayerColumn column);
 
-/// Where each figure stands in the rows under one header.
+/// The meaning of each column under one header.
 struct LayerColumns {
   bool lists_convolutions = false;
-  /// One column may serve both axes, as a stride does.
+  /// The position of each column. A height and a width may share one, as strides often do.
   std::map<LayerColumn, std::size_t> positions{};
   std::vector<std::string> scratch{};  ///< The labels of the columns after an empty, unnamed one.
   std::vector<std::string> remarks{};  ///< The labels of the other columns that are not read.
@@ -53,7 +53,8 @@ bool is_complete_layer_header(const CsvRow& row);
 /// Refuses a header that lacks a size, and a column of numbers that it does not explain.
 LayerColumns columns_by_header(const CsvRow& header, std::span<const CsvRow> rows);
 
-/// SCALE-Sim's order, for a list with no header. The first layer tells which kind it is.
+/// The columns of a list that has no header, in SCALE-Sim's order. The number of sizes in the first
+/// row tells products from convolutions.
 LayerColumns columns_by_position(const CsvRow& first, std::span<const CsvRow> rows);
 
 /// A cell's text before any #. A spreadsheet's error value is no remark, and is kept.

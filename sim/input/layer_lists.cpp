@@ -39,7 +39,7 @@ bool may_be_header(const CsvRow& row) {
   return is_layer_header(row) || (data_cells(row) == 0 && filled > fewest_sizes);
 }
 
-/// A layer whose cells are separated in another way would pass for a title.
+/// Refuses a title that is really a layer whose cells have a different separator.
 void check_title(const CsvRow& row) {
   const std::string text = without_remark(row.cells.front());
   std::vector<std::string> words;
@@ -60,7 +60,7 @@ class LayerRow {
     }
   }
 
-  /// A title has text in one cell at most, or none where a layer has its figures.
+  /// Whether the row is a title: it has a single cell of text, or nothing in the columns of sizes.
   bool is_title() const {
     const bool has_figure = std::ranges::any_of(m_columns.positions, [&](const auto& entry) {
       return entry.first != LayerColumn::Name && has(entry.first);
@@ -68,7 +68,8 @@ class LayerRow {
     return !has_figure || (m_row.cells.size() == 1 && data_cells(m_row) == 0);
   }
 
-  /// SCALE-Sim's mark for a depthwise layer. A stated number of groups overrules it.
+  /// Whether the name contains DP, SCALE-Sim's mark for a depthwise layer. A stated number of
+  /// groups overrides it.
   bool is_depthwise_by_name() const {
     return m_columns.lists_convolutions && !has(LayerColumn::Groups) &&
            m_name.find("DP") != std::string::npos;
@@ -148,7 +149,7 @@ class LayerRow {
     return layer;
   }
 
-  /// None if the layer is dense.
+  /// The N and M of an N:M sparsity, or nothing if the layer is dense.
   std::optional<std::vector<Count>> sparsity() const {
     const std::string text = m_columns.text(m_row, LayerColumn::Sparsity);
     if (text.empty()) {
@@ -249,7 +250,7 @@ class LayerListReader {
     }
   }
 
-  /// A row of totals is known by its name, and by summing every size of the layers above.
+  /// Whether a row is a total: its name says so, and each size is the sum of the layers above.
   bool is_total(const ListedLayer& layer, const Sizes& sizes) const {
     const bool is_sum = std::ranges::includes(m_sums, sizes);
     if (!names_total(layer.name)) {

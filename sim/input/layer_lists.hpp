@@ -10,7 +10,7 @@ namespace tilesim::input {
 
 struct LayerList {
   Setting workload;
-  std::vector<std::string> notes;  ///< For the report: what was left out, or read by convention.
+  std::vector<std::string> notes;  ///< Notes on what was left out, or read by convention.
 };
 
 /// Reads a table of convolutions or products, such as a SCALE-Sim topology file.

@@ -14,8 +14,9 @@ Count end_padding(const ListedAxis& axis) {
   return round_up(axis.input - axis.filter, axis.stride) - (axis.input - axis.filter);
 }
 
-/// Where the windows along an axis read each pixel exactly once, a window's pixels are no
-/// different from further channels. Returns the layer with every such axis written that way.
+/// Simplifies each axis whose windows do not overlap and leave no gaps. Such a window's pixels act
+/// as further channels, so the axis gets a filter of 1. A patch embedding thus becomes a plain
+/// product.
 ListedLayer with_windows_as_channels(ListedLayer layer) {
   for (ListedAxis& axis : layer.axes) {
     const bool abut = axis.stride == axis.filter && axis.input % axis.filter == 0;

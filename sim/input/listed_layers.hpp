@@ -22,11 +22,11 @@ struct ListedLayer {
   Origin origin;
   std::array<ListedAxis, 2> axes{};
   Count channels = 1;
-  Count filters = 1;  ///< Of all the groups together.
+  Count filters = 1;  ///< The filters of all the groups together.
   Count groups = 1;
   Count batch = 1;
   std::optional<std::vector<Count>> keep{};  ///< N and M, if it keeps N weights in each M.
-  std::optional<ElementType> type{};         ///< If its row states one.
+  std::optional<ElementType> type{};  ///< The element type, if its row states one.
 };
 
 /// The workload that runs each layer on its own. A given `type` overrules the layers' own.

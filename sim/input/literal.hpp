@@ -11,7 +11,7 @@
 
 namespace tilesim::input {
 
-/// Settings as code writes them, for the readers that turn another format into a workload.
+/// A way to build a tree of settings in code. The importers use it to write workloads.
 class Literal {
  public:
   using Entries = std::vector<std::pair<std::string, Literal>>;
@@ -32,7 +32,7 @@ class Literal {
 
   static Literal map(const Entries& entries);
 
-  /// What has no origin yet takes this one.
+  /// The finished settings. Any that have no origin yet are given `origin`.
   Setting at(const Origin& origin) const;
 
  private:

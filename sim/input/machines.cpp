@@ -20,7 +20,7 @@ const BuiltinMachine* find_builtin(std::string_view name) {
   return found == builtin_machines().end() ? nullptr : &*found;
 }
 
-/// Each is read once, since a study loads one for every point.
+/// A built-in machine. It is cached, since a study loads one for every point.
 Machine builtin(const BuiltinMachine& entry) {
   thread_local std::map<std::string_view, Machine> known;
   if (const auto found = known.find(entry.name); found != known.end()) {
@@ -83,7 +83,8 @@ Setting top_settings(const Setting& choice) {
   return settings;
 }
 
-/// The clock that settings give or inherit. Their other keys may be wrong until overridden.
+/// The clock that settings give or inherit. Their other keys are dropped, since they may be invalid
+/// until the overrides apply.
 Hertz clock_of(Setting settings) {
   std::erase_if(settings.children, [](const Setting& child) {
     return child.key != "extends" && child.key != "clock";

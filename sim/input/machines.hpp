@@ -27,11 +27,11 @@ struct LoadedMachine {
   std::optional<Origin> chips_origin{};  ///< Where the user gave `chips`, if anywhere.
 };
 
-/// `choice` is a built-in name, a path, or a machine's keys themselves. Of the overrides, those
-/// under `machine.` apply.
+/// Loads a machine. `choice` is a built-in name, a path, or a map of the machine's keys. Only the
+/// overrides under `machine.` apply.
 LoadedMachine load_machine(const Setting& choice, std::span<const Override> overrides = {});
 
-/// The same, for a name or a path from the command line.
+/// Loads a machine by a name or a path from the command line.
 LoadedMachine load_machine(std::string_view choice, std::span<const Override> overrides = {});
 
 /// The rest of an override's path, if it sets a key of the machine.

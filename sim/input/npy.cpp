@@ -72,7 +72,7 @@ class NpyFile {
   const Shape& shape() const { return m_shape; }
   ElementType type() const { return m_element.type; }
 
-  /// In the order of the file, a chunk at a time.
+  /// Visits every value in the order of the file, reading a chunk at a time.
   template <class Visit>
   void for_each_value(const Visit& visit) {
     constexpr Count chunk_elements = 1 << 16;

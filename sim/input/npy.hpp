@@ -10,16 +10,19 @@
 /// NumPy's array files: versions 1 to 3, either byte order, either axis order, any real type.
 namespace tilesim::input {
 
-/// Reads only the header, and checks that the data are all there.
+/// An array's shape. It reads only the header, and checks that the file is long enough for the
+/// data.
 Shape read_npy_shape(const std::filesystem::path& path, const Origin& named_at);
 
-/// The same for its type. Floats wider than 32 bits give `float`.
+/// An array's element type, from the header. Floats wider than 32 bits give `float`.
 ElementType read_npy_type(const std::filesystem::path& path, const Origin& named_at);
 
-/// Rounds to a floating type. Refuses values that an integer type cannot hold.
+/// Reads an array as `type`. It rounds to a floating type, and refuses values that an integer type
+/// cannot hold.
 Array read_npy(const std::filesystem::path& path, const Origin& named_at, ElementType type);
 
-/// The same without holding the array: visits each value but zeros, with its row-major position.
+/// Visits each non-zero value with its row-major position, without holding the whole array in
+/// memory.
 void for_each_npy_nonzero(const std::filesystem::path& path, const Origin& named_at,
                           ElementType type, const std::function<void(Count, double)>& visit);
 

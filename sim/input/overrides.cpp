@@ -24,10 +24,10 @@ std::string name_of_child(const Setting& parent, std::size_t position) {
 
 struct PathStep {
   Setting* child = nullptr;
-  std::size_t length = 0;  ///< Of the part of the path that named it.
+  std::size_t length = 0;  ///< The length of the part of the path that named the child.
 };
 
-/// Names may hold dots themselves, so the longest that leads the path wins.
+/// The child that a path starts with. Names may contain dots, so the longest match wins.
 PathStep existing_child(Setting& parent, std::string_view path) {
   PathStep best;
   for (std::size_t i = 0; i < parent.children.size(); ++i) {
@@ -44,8 +44,8 @@ PathStep existing_child(Setting& parent, std::string_view path) {
   return best;
 }
 
-/// The one tensor or op whose name leads the path in other capitals, as a table's header may have
-/// it.
+/// The tensor or op that a path starts with when case is ignored, if there is exactly one. A CSV
+/// header may have changed the case.
 PathStep child_in_any_case(Setting& parent, std::string_view path) {
   std::vector<PathStep> matches;
   for (std::size_t i = 0; i < parent.children.size(); ++i) {

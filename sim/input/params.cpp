@@ -23,7 +23,7 @@ std::size_t name_length(std::string_view text) {
   return std::ranges::find_if_not(text, is_inside) - text.begin();
 }
 
-/// For text that starts with an opening bracket: how far it is to the end of its partner.
+/// The length of the bracketed text at the start of `text`, including both brackets.
 std::size_t bracket_length(const Field& field, std::string_view text) {
   Count depth = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -176,7 +176,8 @@ void Params::substitute(Setting& setting) const {
     setting.text = expanded(field);
     return;
   }
-  // The value keeps its origin: that is where a path is relative to, and where to mend it.
+  // The value keeps its own origin, since a path is relative to that file and errors should point
+  // there.
   Setting value = value_of(field, text.substr(1));
   value.key = setting.key;
   setting = std::move(value);

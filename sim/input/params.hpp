@@ -6,7 +6,7 @@
 
 namespace tilesim::input {
 
-/// The values of one file's params, and what they make of its text.
+/// The params of one file, and their substitution into its text.
 class Params {
  public:
   /// `given` maps some of the document's params to other values. A param may use any others.
@@ -15,7 +15,7 @@ class Params {
   /// Replaces `$name` and `$(arithmetic)` in every value.
   void substitute(Setting& setting) const;
 
-  /// Those whose values are numbers.
+  /// The params whose values are numbers.
   std::map<std::string, double> numbers() const;
 
  private:
@@ -23,7 +23,7 @@ class Params {
   const Setting& value_of(const Field& field, const std::string& name) const;
   std::string computed(const Field& field, std::string_view expression) const;
 
-  std::map<std::string, Setting> m_written;  ///< Before their own params are substituted.
+  std::map<std::string, Setting> m_written;  ///< The values as written, before substitution.
   // A value is worked out when it is first used, so the order of declaration does not matter.
   mutable std::map<std::string, Setting> m_values;
   mutable std::vector<std::string> m_in_progress;

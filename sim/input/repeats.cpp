@@ -7,8 +7,8 @@
 namespace tilesim::input {
 namespace {
 
-/// The tensors with the best claim to be carried, in their order of declaration. Returns nullopt
-/// if the call leaves no choice, or if the output's shape is not known.
+/// The best candidates for a call's carry, in their order of declaration. Returns nullopt if the
+/// call leaves no choice, or if the output's shape is not known.
 std::optional<Words> best_carries(const RepeatedCall& call, const GraphPreview& preview) {
   if (call.states_carry || call.outputs.empty()) {
     return std::nullopt;
@@ -69,7 +69,8 @@ class NeededValues {
   std::set<compiler::ValueId> m_values;
 };
 
-/// Adds one output of each repeat, if the last repeat's is needed. They go where that one goes.
+/// Makes `output` of every repeat an output of the workload, if that of the last repeat is needed.
+/// All go to the same location.
 void add_earlier_outputs(const RepeatedCall& call, const Field& output, const GraphPreview& preview,
                          NeededValues& needed, std::vector<RepeatOutput>& added) {
   if (!preview.names.has_value({output, call.repeats.back()})) {

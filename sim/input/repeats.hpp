@@ -6,9 +6,9 @@
 
 namespace tilesim::input {
 
-/// A tensor of a called file that is no weight, and so may take the previous repeat's output.
+/// A tensor of a called file that could take the previous repeat's output. Weights cannot.
 struct CarryCandidate {
-  Scoped name;  ///< In the first repeat.
+  Scoped name;  ///< Its name in the first repeat.
   bool is_mapped = false;
   std::optional<ElementType> stated_type{};
 };
@@ -16,15 +16,15 @@ struct CarryCandidate {
 /// A call with more than one repeat, as it was expanded.
 struct RepeatedCall {
   std::string name;
-  std::string family;  ///< Its name in all the repeats of the calls around it.
+  std::string family;  ///< The call's name, with `*` for the repeat numbers of the calls around it.
   std::vector<Scope> repeats{};
-  std::vector<Field> outputs{};              ///< Of the called file.
+  std::vector<Field> outputs{};  ///< The outputs of the called file.
   std::vector<CarryCandidate> candidates{};  ///< In the order that the file declares them.
   std::optional<std::string> carry{};        ///< The tensor that each repeat's first output feeds.
   bool states_carry = false;
 };
 
-/// By the name of a call: the tensor that it carries, if any.
+/// The tensor that each call carries from repeat to repeat, if any, by the call's name.
 using Carries = std::map<std::string, std::optional<std::string>>;
 
 /// Records each call's default carry, where the preview has the shapes that decide it. Returns
@@ -41,8 +41,9 @@ struct RepeatOutput {
   compiler::Location location = compiler::Location::Chip;
 };
 
-/// What the workload needs of a call's last repeat, every repeat must compute. These are the
-/// earlier repeats' outputs that nothing reads, which would not run unless they became outputs.
+/// The outputs of earlier repeats that nothing reads, although the same output of the last repeat
+/// is needed. They must become outputs of the workload, or those repeats would be removed as dead
+/// code.
 std::vector<RepeatOutput> unread_repeat_outputs(std::span<const RepeatedCall> calls,
                                                 const GraphPreview& preview);
 

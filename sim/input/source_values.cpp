@@ -39,7 +39,7 @@ Array ramp_values(const TensorType& type) {
   return values;
 }
 
-/// Whether a tensor's values are made for each step, replica or group, when they are asked for.
+/// Whether a tensor's values are generated on demand, for each step, replica or group.
 bool is_made_anew(const compiler::Source& source) {
   const bool varies = compiler::is_streamed(source.traits.location) || source.traits.replica_group;
   return (varies && std::holds_alternative<compiler::RandomData>(source.data)) ||

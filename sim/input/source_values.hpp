@@ -9,10 +9,11 @@ class SourceValues {
  public:
   explicit SourceValues(const compiler::Workload& workload);
 
-  /// One pointer for all the steps and replicas that have the same.
+  /// A tensor's values in one step on one replica. Steps and replicas with the same values get the
+  /// same pointer.
   std::shared_ptr<const Array> at(Count tensor, Count step = 0, Count replica = 0) const;
 
-  /// By tensor.
+  /// Every tensor's values in one step.
   std::vector<compiler::PerReplica<Array>> in_step(Count step) const;
 
   bool change_with_steps() const;
@@ -25,11 +26,13 @@ class SourceValues {
   bool changes(Count tensor) const;
 
   const compiler::Workload& m_workload;
-  std::vector<std::shared_ptr<const Array>> m_held;  ///< By tensor. Null if they are made anew.
+  /// Each tensor's values, or null if they are generated on demand.
+  std::vector<std::shared_ptr<const Array>> m_held;
   std::vector<const compiler::Source*> m_newly_clipped;
 };
 
-/// `type` is for one step and replica.
+/// Reads a tensor's file. `type` is that of one step on one replica, so the result may have further
+/// leading axes.
 Array file_values(const compiler::FileData& file, TensorType type);
 
 /// Names the tensors that are known to be clipped before any values are read, if there are such.

@@ -16,7 +16,8 @@ void add_entry(SparseMatrix& matrix, Count row, Count column, float value) {
       {static_cast<std::int32_t>(row), static_cast<std::int32_t>(column), value});
 }
 
-/// Repeats of one place are added up, or else count once.
+/// Sorts the entries by row and column, and merges those at one position: by their sum if
+/// `adds_repeats`, and otherwise by keeping the first.
 SparseMatrix in_order(SparseMatrix matrix, bool adds_repeats) {
   const auto place = [](const SparseMatrix::Entry& entry) {
     return std::pair(entry.row, entry.column);
@@ -67,7 +68,8 @@ class MatrixMarketReader {
   }
 
  private:
-  /// Passes over blank lines and comments, and takes in the banner.
+  /// The words of the next line of data, or null at the end. It skips blank lines and comments, and
+  /// reads the banner on the way.
   const Words* next_data() {
     while (m_lines.next()) {
       const Words& words = m_lines.words();
@@ -144,8 +146,8 @@ class MatrixMarketReader {
     }
   }
 
-  /// Column by column. A symmetric matrix gives its lower triangle, and a skew one omits the
-  /// diagonal.
+  /// Reads the dense format, which goes column by column. A symmetric matrix gives its lower
+  /// triangle, and a skew one omits the diagonal.
   void read_array() {
     const Count side = m_matrix.rows - (m_mirror < 0 ? 1 : 0);
     const Count expected = m_mirror != 0 ? side * (side + 1) / 2 : m_matrix.rows * m_matrix.columns;
@@ -169,11 +171,13 @@ class MatrixMarketReader {
   SparseMatrix m_matrix;
   bool m_is_array = false;
   std::optional<bool> m_has_values;
+  /// The factor for an entry's mirror image across the diagonal: 1 if symmetric, -1 if skew, else
+  /// 0.
   float m_mirror =
-      0;  ///< What an entry's twin across the diagonal is multiplied by, if it has one.
+      0;
 };
 
-/// Three lines: the sizes, the row offsets and the columns.
+/// Reads a DLMC file, which has three lines: the sizes, the row offsets and the columns.
 SparseMatrix read_dlmc(TextLines lines) {
   const auto next_line = [&](Count expected, const char* what) -> const Words& {
     while (lines.next() && lines.words(",").empty()) {

@@ -56,8 +56,8 @@ ElementType type_from_data(const Field& data) {
   return file != nullptr ? read_npy_type(file->path, file->origin) : ElementType::Float;
 }
 
-/// A stream's file may have a value for each step, and for each replica. That of a weight which
-/// differs between groups of replicas may have one for each group.
+/// The axes that a tensor's file may have before the tensor's own: steps and replicas for a stream,
+/// or groups for a weight that differs between groups of replicas.
 Shape leading_axes(const compiler::SourceTraits& traits, const compiler::RunSettings& run) {
   if (traits.replica_group) {
     return {run.replicas / traits.replica_group->size};
@@ -68,7 +68,7 @@ Shape leading_axes(const compiler::SourceTraits& traits, const compiler::RunSett
   return traits.location == compiler::Location::Broadcast ? Shape{run.micro_batches()} : Shape{};
 }
 
-/// None if the tensor is equal on all the replicas.
+/// A weight's `replica_group`, or nothing if the tensor is equal on all the replicas.
 std::optional<ReplicaGroup> read_own_group(const Field& tensor, compiler::Location location,
                                            Count replicas) {
   const std::optional<Field> field = tensor.find("replica_group");
@@ -84,7 +84,7 @@ std::optional<ReplicaGroup> read_own_group(const Field& tensor, compiler::Locati
   return group.size < replicas ? std::optional(group) : std::nullopt;
 }
 
-/// Refuses counted values that the tensor's type cannot hold.
+/// Refuses `data: ramp` or `data: group` if the tensor's type cannot hold the last value.
 void check_counted_data(const Field& data, const compiler::Source& source, Count replicas) {
   const bool is_ramp = std::holds_alternative<compiler::RampData>(source.data);
   if (!is_ramp && !std::holds_alternative<compiler::GroupData>(source.data)) {

@@ -6,7 +6,7 @@ namespace tilesim::input {
 
 void check_tensor_keys(const Field& tensor);
 
-/// One entry of a workload's `tensors`. Of a data file, only the header is read.
+/// Reads one entry of a workload's `tensors`. If it has a data file, only the header is read.
 compiler::Source read_source(const Field& tensor, const Machine& machine,
                              const compiler::RunSettings& run, const Imports& imports);
 

@@ -10,7 +10,7 @@
 namespace tilesim::input {
 namespace {
 
-/// For a message: binary files have long words that no terminal should get.
+/// A word for a message, escaped and cut short, since it may come from a binary file.
 std::string quoted(std::string_view word) {
   constexpr std::size_t most_letters = 20;
   return fmt::format("{:?}", word.substr(0, most_letters));

@@ -7,14 +7,14 @@
 
 namespace tilesim::input {
 
-/// A text file of numbers, line by line. What it refuses names the file and the line.
+/// Reads a text file of numbers line by line. Its errors name the file and the line.
 class TextLines {
  public:
   TextLines(const std::filesystem::path& path, const Origin& named_at);
 
   /// Moves to the next line, and returns whether there is one.
   bool next();
-  /// What lies between spaces, tabs and any of `separators`.
+  /// The current line, split at spaces, tabs and any of `separators`.
   const Words& words(std::string_view separators = {});
 
   Count integer(std::string_view word, std::string_view what, Count least, Count most) const;

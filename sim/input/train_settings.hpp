@@ -5,7 +5,7 @@
 
 namespace tilesim::input {
 
-/// A workload's `train`, but for the loss, which is a name.
+/// Reads a workload's `train` keys, apart from `loss`, which is resolved with the other names.
 compiler::TrainSettings read_train_settings(const Field& train, Count steps);
 
 }  // namespace tilesim::input

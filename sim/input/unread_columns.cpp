@@ -12,8 +12,8 @@ namespace {
 
 /// A property of a layer that a list cannot state.
 struct UnreadProperty {
-  std::regex headings;  ///< As `plain_heading` gives them.
-  std::regex defaults;  ///< The values with which a layer runs anyway, in the same form.
+  std::regex headings;  ///< The headings of its column, as `plain_heading` gives them.
+  std::regex defaults;  ///< The values that leave the layer as it is, in the same form.
   const char* remedy;
 };
 

@@ -4,8 +4,9 @@
 
 namespace tilesim::input {
 
-/// For a column of a layer list that is not read: refuses a cell that would change its layer, such
-/// as `same` under Padding, or `x12` under any heading but one for remarks.
+/// Checks a cell in a column of a layer list that tilesim does not read. It refuses a value that
+/// would change the layer, such as `same` under Padding, or `x12` under any heading but one for
+/// remarks.
 void check_unread_cell(const std::string& heading, const std::string& cell, const Origin& origin);
 
 }  // namespace tilesim::input

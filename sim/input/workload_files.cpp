@@ -14,7 +14,7 @@ namespace {
 
 struct Imported {
   Setting document;
-  std::vector<Override> overrides{};  ///< Those that are still to be applied.
+  std::vector<Override> overrides{};  ///< The overrides that are still to be applied.
   std::map<std::string, double> params{};
   std::function<bool(const compiler::Source&)>
       clips{};  ///< Whether `run.dtype` clips a tensor's values.
@@ -29,7 +29,8 @@ bool asks_for_training(const Override& change) {
   return is_under(change, "train") && change.value.kind != Setting::Kind::Null;
 }
 
-/// The overrides of `params` and `run` come first, since the workload depends on them.
+/// Imports an ONNX model or a layer list. The overrides of `params` and `run` apply first, since
+/// the translation depends on them.
 Imported imported(const std::filesystem::path& path, const Origin& named_at,
                   std::span<const Override> overrides) {
   Setting early = Literal::map({{"params", Literal::map({})}}).at(Origin::of(path.string()));
@@ -58,7 +59,7 @@ Imported imported(const std::filesystem::path& path, const Origin& named_at,
   return result;
 }
 
-/// `run.dtype` is the model's param of that name.
+/// Imports a config.json. An override of `run.dtype` sets the model's param `dtype`.
 Imported from_config(const Setting& config, std::span<const Override> overrides) {
   if (std::ranges::any_of(overrides, asks_for_training)) {
     refuse_to_train(config);

@@ -4,7 +4,8 @@
 
 namespace tilesim::input {
 
-/// A YAML workload, an ONNX model or a layer list. `named_at` is blamed if it cannot be opened.
+/// Loads a YAML workload, an ONNX model, a layer list or a config.json. If the file cannot be
+/// opened, the error points to `named_at`.
 Job load_file(const std::filesystem::path& path, const std::optional<std::string>& machine = {},
               std::span<const Override> overrides = {}, const Origin& named_at = {});
 

@@ -43,7 +43,8 @@ std::optional<std::string_view> after_name(std::string_view path, std::string_vi
   return name.empty() ? std::optional(path) : std::nullopt;
 }
 
-/// Gives each tensor or op that the override names, in full or by its family, settings of its own.
+/// Applies an override to each tensor or op inside a call that it names. Repeats share their
+/// settings, so each match first gets a copy of its own.
 void apply_inside_calls(Expansion& expansion, const Override& change) {
   const bool on_ops = change.path.starts_with("ops.");
   const std::string_view path = std::string_view(change.path).substr(change.path.find('.') + 1);
@@ -99,7 +100,8 @@ Prepared prepare_document(Setting& document, std::span<const Override> overrides
   return {params, later};
 }
 
-/// The repeats of a call read their common settings once.
+/// Reads the workload's tensors. The repeats of a call share their settings, which are read only
+/// once.
 std::vector<compiler::Source> read_sources(std::span<const Scoped> tensors, const Machine& machine,
                                            const compiler::RunSettings& run,
                                            const Imports& imports) {
@@ -189,7 +191,8 @@ class Declarer {
   std::vector<compiler::Source> m_sources;
 };
 
-/// Unless the user has fixed their number, the machine has as many chips as the workload needs.
+/// Gives the machine as many chips as the workload needs. If the user stated `chips`, too few is an
+/// error instead.
 void provide_chips(Job& job, const std::optional<Origin>& stated_at) {
   const Count each = job.workload.schedule.chips;
   const Count needed = each * job.workload.run.replicas;

@@ -13,10 +13,11 @@ namespace tilesim::input {
 struct Job {
   Machine machine;
   compiler::Workload workload;
-  std::map<std::string, double> params{};  ///< Those that are numbers.
+  std::map<std::string, double> params{};  ///< The workload's params that are numbers.
 };
 
-/// `machine` is a built-in name or a path, and wins over the workload's own.
+/// Reads a workload's document and runs the compiler's passes. `machine` is a built-in name or a
+/// path, and overrides the workload's own.
 Job read_job(Setting document, const std::optional<std::string>& machine = {},
              std::span<const Override> overrides = {});
 

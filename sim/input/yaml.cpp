@@ -32,7 +32,8 @@ Origin origin_at(const Origin& start, const YAML::Mark& mark) {
                    "make it smaller");
 }
 
-/// The parser takes seconds to reach the limit. About one of these marks goes with each value.
+/// An estimate of the number of values, from the punctuation. It refuses a huge file at once, where
+/// the parser would take seconds to reach the limit.
 Count rough_value_count(std::string_view text) {
   return std::ranges::count_if(text, boost::algorithm::is_any_of(",:[{\n"));
 }
@@ -96,7 +97,7 @@ struct Node {
   Origin origin;
   std::string text{};
   std::vector<const Node*> children{};  ///< In a map, each key and then its value.
-  Count values = 0;                     ///< With aliases expanded.
+  Count values = 0;  ///< The number of values in it, with aliases expanded.
   Count height = 1;
 };
 

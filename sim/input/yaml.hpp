@@ -11,7 +11,7 @@ namespace tilesim::input {
 /// limits are refused. If `origin` has line 0, the text is no file's and its lines are not kept.
 Setting parse_yaml(const std::string& text, Origin origin = {});
 
-/// `named_at` is blamed if the file cannot be read.
+/// Reads a YAML file. If it cannot be opened, the error points to `named_at`.
 Setting read_yaml(const std::filesystem::path& path, const Origin& named_at);
 
 /// A workload's text, with a line for each tensor and op.

@@ -9,11 +9,11 @@ struct ChipLoad {
   Cycles work;  ///< Ops, and moves within the chip.
   Cycles io;    ///< Transfers with the host and remote memory.
   Cycles link;  ///< Collectives, and copies between chips.
-  Cycles busy;  ///< All three, without the IO that IO tiles may hide.
+  Cycles busy;  ///< The sum of the three, less the IO that IO tiles may hide.
   Count flops = 0;
 };
 
-/// By chip of a replica. The result must have been simulated.
+/// The load of each chip of a replica. The result must have been simulated.
 std::vector<ChipLoad> chip_loads(const run::Result& result);
 
 /// The first of the chips that are busy for longest.

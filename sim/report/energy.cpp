@@ -60,7 +60,8 @@ std::vector<UnitEnergy> unit_energies(const run::Result& result, const run::RunE
   return units;
 }
 
-/// The energy of no op or transfer: that of chips which wait, or which the workload leaves unused.
+/// The energy that belongs to no op or transfer: that of chips which wait, or which the workload
+/// leaves unused.
 double waiting_joules(const run::Simulation& simulation, const run::RunEnergy& spent) {
   double joules = spent.whole.joules();
   for (const auto* list : {&simulation.ops, &simulation.transfers}) {

@@ -5,7 +5,7 @@
 
 #include "models/core/units.hpp"
 
-/// Numbers and names, as people like to read them.
+/// Formatting of numbers and names for people.
 namespace tilesim::report {
 
 inline constexpr double percent = 100;
@@ -15,13 +15,13 @@ inline double ratio(Count part, Count whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-/// "864 B", "12.3 KiB".
+/// A size in binary units, as in "864 B" or "12.3 KiB".
 std::string size_text(Bytes bytes);
 
 /// Three figures and an SI prefix: "9.28 µs", "1.33 GHz".
 std::string si_text(double value, std::string_view unit);
 
-/// "+412", "-7", "0".
+/// A number with its sign, as in "+412", "-7" or "0".
 std::string signed_text(Count number);
 
 /// A whole number with commas, and any other to four figures.

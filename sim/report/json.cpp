@@ -21,7 +21,7 @@ Json& at_dotted_path(Json& object, std::string_view path) {
   return object[Json::json_pointer(pointer)];
 }
 
-/// Figures are in bytes, hertz, seconds, joules, watts and mm².
+/// Every key of a machine, in bytes, hertz, seconds, joules, watts and mm².
 Json machine_json(const Machine& machine) {
   Json json{{"name", machine.name}};
   for (const input::MachineKey& key : input::machine_keys()) {
@@ -87,7 +87,7 @@ Json transfer_json(const run::PlannedOp& transfer, const run::SimulatedOp* simul
   return json;
 }
 
-/// `simulated` is empty for a plan.
+/// A list of ops or of transfers. `simulated` is empty for a plan.
 Json list_json(std::span<const run::PlannedOp> planned, std::span<const run::SimulatedOp> simulated,
                decltype(op_json) entry_json, bool has_energy) {
   Json list = Json::array();

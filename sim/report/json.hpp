@@ -8,10 +8,10 @@ namespace tilesim::report {
 
 using Json = nlohmann::ordered_json;
 
-/// What `report.json` holds.
+/// The document that `report.json` holds.
 Json report_document(const run::Result& result);
 
-/// Indented, or on one line. Bytes that are not UTF-8 are replaced.
+/// JSON as text, indented or on one line. Bytes that are not UTF-8 are replaced.
 std::string json_text(const Json& json);
 std::string json_line(const Json& json);
 

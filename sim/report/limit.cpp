@@ -1,5 +1,5 @@
-// The time of a resource is set against the least that each of the machine's figures allows for its
-// bytes. The figure that accounts for most of that time is the limit.
+// Each machine key implies a least time for the work that a resource did. The key that accounts for
+// most of the resource's actual time is its bottleneck.
 #include "sim/report/limit.hpp"
 
 #include <algorithm>
@@ -76,7 +76,8 @@ struct HostDemand {
   double syncs = 0;
 };
 
-/// The run's traffic is summed over the chips, so it is divided as their time in IO divides.
+/// The run's traffic is summed over the chips, so each chip is given a share in proportion to its
+/// time in IO.
 HostDemand host_demand(const run::Result& result) {
   Cycles all_io;
   Cycles most_io;
@@ -92,7 +93,8 @@ HostDemand host_demand(const run::Result& result) {
           share * static_cast<double>(traffic.external_syncs)};
 }
 
-/// The rate that allows least. Loads and stores mostly take turns, so their times add.
+/// The slowest of the rates on the way to the host. Loads and stores mostly take turns, so their
+/// times add.
 Candidate slowest_host_rate(const run::Result& result, const HostDemand& demand) {
   const Machine& machine = result.machine;
   const GatewayParameters& gateway = machine.gateway;

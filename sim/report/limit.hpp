@@ -7,13 +7,14 @@
 
 namespace tilesim::report {
 
-/// What sets the pace of the resource that binds a run.
+/// The bottleneck within the resource that a run is bound by.
 struct Limit {
   std::string cause;
-  std::vector<std::string> keys;  ///< The machine keys that would lift it, the likeliest first.
+  std::vector<std::string> keys;  ///< The machine keys that would relieve it, the likeliest first.
 };
 
-/// A diagnosis from the totals of a simulated result. It changes no figure.
+/// Diagnoses the bottleneck from the totals of a simulated result. It is advice, and changes no
+/// figure.
 Limit limit_of(const run::Result& result);
 
 }  // namespace tilesim::report

@@ -97,7 +97,7 @@ struct OpRow {
   }
 };
 
-/// Only a concat that appends has any work.
+/// Whether an op is a view that takes no time. The only view with work is a concat that appends.
 bool is_free_view(const run::PlannedOp& op) {
   return op.is_view && op.estimate.cycles.total() == Cycles(0);
 }

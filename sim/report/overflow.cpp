@@ -1,4 +1,4 @@
-// What is said of a run or a plan that does not fit.
+// The messages for a run or a plan that does not fit in memory.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -156,7 +156,7 @@ std::string run_cause(const run::MemoryResult& memory, const run::Result& result
                      smaller_tensors);
 }
 
-/// Null for a plan that has only its lower bound.
+/// The allocated memory, or null for a plan that has only a lower bound.
 const run::MemoryResult* allocated_memory(const run::Result& result) {
   if (result.simulation) {
     return &result.simulation->memory;

@@ -48,7 +48,8 @@ class TraceWriter {
          {"args", arguments}});
   }
 
-  /// Perfetto keeps the id 0 for itself.
+  /// The lane of a chip's named track, which is declared on first use. Ids start at 1, since
+  /// Perfetto reserves 0.
   Lane lane_of(Count chip, const std::string& name) {
     const auto [entry, is_new] = m_lanes.try_emplace({chip, name}, std::ssize(m_lanes) + 1);
     const Lane lane{chip + 1, entry->second};
@@ -60,7 +61,8 @@ class TraceWriter {
     return lane;
   }
 
-  /// Both ends are whole nanoseconds, as in Perfetto, so that spans that meet do not overlap.
+  /// Adds a span. Its ends are rounded to nanoseconds, as Perfetto's are, so that adjacent spans do
+  /// not overlap.
   void add_span(Lane lane, std::string_view name, std::string_view category, hardware::Period time,
                 Json arguments = Json::object()) {
     constexpr double nanoseconds_per_second = 1e9;
@@ -90,7 +92,7 @@ class TraceWriter {
     }
   }
 
-  /// Movements that share a link at one time take a track each.
+  /// Adds the transfers off the chip. Those that overlap on one link get a track each.
   void add_movements() {
     constexpr std::array links{"host link", "remote memory", "chip links"};
     std::vector<hardware::MovementRun> runs = m_trace.movements;

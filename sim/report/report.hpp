@@ -14,20 +14,20 @@ inline constexpr int report_version = 1;
 inline constexpr auto gap_cause_names = std::to_array<std::string_view>(
     {"kernel_pricing", "rearranging", "exchange", "sync", "propagation", "imbalance"});
 
-/// One screen, for people. `title` names the workload.
+/// The text report, which fits on one screen. `title` names the workload.
 std::string text_report(const run::Result& result, std::string_view title);
 
 std::string json_report(const run::Result& result);
 
-/// A row per op.
+/// The text of ops.csv, with a row for each op.
 std::string ops_csv(const run::Result& result);
 
-/// One file, with pictures if the result has details. For one that overflows, `trial` may say what
-/// came of trying other settings.
+/// The self-contained HTML page, with charts if the result has details. For a result that
+/// overflows, `trial` may say what came of trying other settings.
 std::string html_report(const run::Result& result, std::string_view title,
                         std::string_view trial = {});
 
-/// These need a result with details.
+/// The Perfetto trace and the VCD waveforms. Both need a result with details.
 std::string perfetto_trace(const run::Result& result);
 std::string vcd_dump(const run::Result& result);
 

@@ -14,8 +14,7 @@
 namespace tilesim::report {
 namespace {
 
-/// By state and then by item: the state's whole percentage of the item's cycles. Unused states are
-/// left out.
+/// For each tile state, its whole percentage of each item's cycles. Unused states are left out.
 Json shares_json(std::span<const hardware::StateCycles> items) {
   Json by_state = Json::object();
   for (std::size_t state = 0; state < hardware::tile_state_names.size(); ++state) {

@@ -60,7 +60,8 @@ bool holds_any(const fs::path& folder, std::span<const KnownFile> files) {
                              [&](const KnownFile& known) { return is_marked(folder, known); });
 }
 
-/// A study that was stopped, or run in shards, has only its points.
+/// Whether a folder holds a study's results. One that was stopped, or run in shards, has only its
+/// points.
 bool holds_study(const fs::path& folder) {
   const auto is_point = [](const fs::path& point) { return fs::exists(point / "point.json"); };
   std::error_code has_no_points;
@@ -80,8 +81,8 @@ Json fingerprint_of(const fs::path& path) {
   return {{"bytes", fs::file_size(path)}, {"crc32", checksum.checksum()}};
 }
 
-/// Walks the folder's entries and not the record's, so that a record cannot delete a file
-/// elsewhere.
+/// Removes the dumped arrays that are unchanged. It walks the folder's entries and not the
+/// record's, so that a record cannot delete a file elsewhere.
 void remove_recorded_arrays(const fs::path& folder, const FileNames& spared) {
   const Json record = Json::parse(std::ifstream(folder / array_record_name), nullptr, false);
   if (!record.is_object()) {

@@ -17,8 +17,8 @@ void remove_stale_files(const std::filesystem::path& folder, const FileNames& sp
 /// Records which arrays in a folder are tilesim's, for a later `remove_stale_files`.
 void record_dumped_arrays(const std::filesystem::path& folder, const FileNames& arrays);
 
-/// A run's files and a study's do not replace each other, and neither is removed for the other. So
-/// each of these refuses a folder that holds the other kind.
+/// Each refuses a folder that holds the other kind of output, since a run's files and a study's
+/// would otherwise be mixed.
 void check_folder_for_run(const std::filesystem::path& folder);
 void check_folder_for_study(const std::filesystem::path& folder);
 

@@ -53,7 +53,8 @@ std::string bound_text(const run::Simulation& simulation) {
                                                share(balance.hidden_io, balance.io));
 }
 
-/// The resource that binds and what would lift it, where there is more than one to choose from.
+/// Rows on the resource that the run is bound by, if it uses several, and on the busiest chip, if
+/// it has several.
 std::vector<TableRow> bottleneck_rows(const run::Result& result,
                                       const run::Simulation& simulation) {
   std::vector<TableRow> rows;
@@ -107,7 +108,7 @@ std::string summary(const run::Result& result, const run::Simulation& simulation
   return tile_time(simulation.profile.all_tiles) + table_text(rows, "<<");
 }
 
-/// What a plan can say of memory.
+/// The summary of a plan, which knows only a lower bound on memory.
 std::string bound_summary(const run::Result& result, const run::MemoryBound& bound) {
   const Bytes need =
       result.planned_overflow ? result.planned_overflow->fullest.total() : bound.tile_bytes;

@@ -10,7 +10,7 @@ struct OpRun {
   hardware::Period time;
 };
 
-/// What one tile set of one chip ran, in the order of time and up to the trace's cut.
+/// The statements that one tile set of one chip ran, in time order, up to where the trace was cut.
 struct Track {
   Count chip = 0;
   std::string name;

@@ -71,7 +71,7 @@ std::vector<TableRow> step_rows(const run::Result& result) {
   return rows;
 }
 
-/// Time on the left, and memory on the right.
+/// A table of how a step's time divides, beside one of how its memory does.
 std::string parts_table(const run::Result& result, const run::Simulation& simulation) {
   static_assert(run::time_part_names.size() == run::memory_part_names.size());
   const run::TimeParts& time = simulation.training->mean;
@@ -90,7 +90,7 @@ std::string parts_table(const run::Result& result, const run::Simulation& simula
   return table_text(rows, "<>><>>");
 }
 
-/// What shrinks the activations shrinks the stashes too, and the reverse.
+/// Whether a saving shrinks a part of the memory. Activations and stashes always shrink together.
 bool shrinks(const run::MemorySaving& saving, run::MemoryPart part) {
   const auto is_kept = [](run::MemoryPart one) {
     return one == run::MemoryPart::Stashes || one == run::MemoryPart::Activations;

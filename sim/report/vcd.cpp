@@ -9,7 +9,7 @@ namespace {
 
 struct StateChange {
   Cycles time;
-  Count tile = 0;                            ///< Its position among the chosen.
+  Count tile = 0;  ///< The tile's position among the chosen tiles.
   std::optional<hardware::TileState> state;  ///< None while it is unknown.
 };
 

@@ -34,8 +34,8 @@ bool is_table(const input::Field& axis) {
          (!is_study_key(axis.key()) || axis.find("file"));
 }
 
-/// Whether an axis lists points and not values. Its name cannot tell, even if it is `machine` or
-/// `run`.
+/// Whether an axis lists whole points rather than values of one key. Its name does not tell: an
+/// axis of points may be called `machine` or `run`.
 bool holds_points(const input::Field& axis) {
   const auto is_point = [](const input::Setting& item) {
     return std::ranges::any_of(item.children, [](const input::Setting& entry) {

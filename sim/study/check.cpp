@@ -90,8 +90,8 @@ class StudyChecker {
     std::optional<MissingFigure> missing{};  ///< Empty until a point has loaded.
   };
 
-  /// Requires a choice to load with some combination of the other axes. If there are very many, it
-  /// tries a sample.
+  /// Requires that a choice loads with some combination of the other axes. If there are very many
+  /// combinations, it tries a sample.
   void require_sound(std::size_t axis, Count choice) {
     constexpr Count most_trials = 64;
     const Count length = std::ssize(m_study.axes[axis].choices);
@@ -162,7 +162,8 @@ class StudyChecker {
   }
 
   const Study& m_study;
-  std::set<std::pair<std::size_t, Count>> m_sound;  ///< Axis and choice.
+  /// The choices known to load, each as its axis and position.
+  std::set<std::pair<std::size_t, Count>> m_sound;
   std::vector<UnknownName> m_unknown;
 };
 

@@ -19,7 +19,7 @@ class PointFigures {
   PointFigures(const Study& study, const Point& point, ParamValues params,
                const report::Json& report);
 
-  /// Empty if an operand is missing or the result is not finite.
+  /// A formula's value. Empty if an operand is missing or the result is not finite.
   std::optional<double> of(const Formula& formula) const;
 
   const std::vector<std::optional<double>>& columns() const { return m_columns; }

@@ -3,7 +3,7 @@
 #include "sim/report/json.hpp"
 #include "sim/report/table.hpp"
 
-/// How a validation's figures read in a table.
+/// Formatting of a validation's figures for text tables.
 namespace tilesim::study {
 
 /// A fraction as a percentage, with its sign and without. Null gives a dash.

@@ -16,7 +16,9 @@ class StudyFolder {
   /// `retired`, from where a later edit may bring it back.
   void realign() const;
 
-  /// The two halves of `realign`, for a study whose points are too many to visit.
+  /// The two halves of `realign`, for a search, whose points are too many to visit. The first
+  /// retires each stored result that no longer matches its index. The second brings back a retired
+  /// result that matches one point.
   void retire_strays() const;
   void recall(Count index) const;
 
@@ -34,7 +36,8 @@ class StudyFolder {
   void forget(Count index) const;
 
  private:
-  using Stamps = std::map<std::string, std::string>;  ///< By absolute path.
+  /// A fingerprint of each file, by its absolute path.
+  using Stamps = std::map<std::string, std::string>;
 
   void store(Count index, const Outcome& outcome, const Stamps& inputs) const;
   std::filesystem::path folder_of(Count index) const;

@@ -10,7 +10,7 @@
 namespace tilesim::study {
 namespace {
 
-/// In the order of Relation, in which `<=` is tried before `<`.
+/// The sign of each Relation. `<=` comes before `<`, so that the longer is matched first.
 constexpr auto relation_signs = std::to_array<std::string_view>({"<=", ">=", "==", "!=", "<", ">"});
 
 /// The text with its quoted names blanked, so that no sign is found inside one.

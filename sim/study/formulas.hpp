@@ -30,7 +30,7 @@ struct Constraint {
 
   bool holds(double left_value, double right_value) const;
 
-  /// How far it is from holding, from -1 to 1, as a share of the sides' sizes. It is at most 0 if
+  /// The signed violation, from -1 to 1, relative to the sizes of the two sides. It is at most 0 if
   /// the constraint holds.
   double excess(double left_value, double right_value) const;
 

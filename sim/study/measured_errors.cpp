@@ -11,7 +11,7 @@
 namespace tilesim::study {
 namespace {
 
-/// Null for a point that did not get as far as its memory.
+/// Whether a point fits, or null if it failed before its memory was known.
 report::Json fits_json(Status status) {
   const bool is_known = status == Status::Ok || status == Status::DoesNotFit;
   return is_known ? report::Json(status == Status::Ok) : report::Json();

@@ -18,7 +18,7 @@ class MeasuredErrors {
   /// Why the simulation misses one of the study's tolerances, if it does.
   std::optional<std::string> failure() const;
 
-  /// Null if nothing was measured.
+  /// The validation's `measured` key, or null if nothing was measured.
   report::Json json() const;
 
  private:
@@ -37,7 +37,7 @@ class MeasuredErrors {
     }
   };
 
-  // An empty path stands for all.
+  // In these three, an empty path stands for all the measured paths.
   std::vector<Prediction> predictions(std::optional<double> Row::* side,
                                       const std::string& path) const;
   std::optional<std::string> failure(const std::string& path) const;

@@ -12,7 +12,7 @@ class OwnEstimateErrors {
 
   void add(const FinishedPoint& finished);
 
-  /// Null if the study has no estimate of its own.
+  /// The validation's `own_estimate` key, or null if the study has no estimate of its own.
   report::Json json() const;
 
  private:
@@ -25,7 +25,8 @@ class OwnEstimateErrors {
   const Study& m_study;
   std::vector<Row> m_rows;
   std::vector<Prediction> m_planners;          ///< The planners' estimates of the same points.
-  std::vector<Prediction> m_against_measured;  ///< Where a point has `measured.cycles`.
+  /// The user's estimates of the points that have `measured.cycles`.
+  std::vector<Prediction> m_against_measured;
   Count m_without_value = 0;
 };
 

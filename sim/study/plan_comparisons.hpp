@@ -21,14 +21,15 @@ class PlanComparisons {
   struct PlanComparison {
     Count first_point = 0;
     std::string label;
-    std::map<Count, double> cycles{};  ///< By rank or by CostModel. Key 0 is the default.
+    /// The cycles of each rank or CostModel. Key 0 is the default.
+    std::map<Count, double> cycles{};
   };
 
   /// The comparisons over `key` that have both the default and another value, in point order.
   std::vector<PlanComparison> decided(const std::string& key) const;
 
   const Study& m_study;
-  /// By key, and then by the point's other settings.
+  /// The comparisons, by the key that varies and then by the point's other settings.
   std::map<std::string, std::map<std::string, PlanComparison>> m_comparisons;
 };
 

@@ -12,7 +12,8 @@ inline constexpr std::string_view machine_key = "machine";
 inline constexpr std::string_view label_key = "label";
 inline constexpr std::string_view params_prefix = "params.";
 inline constexpr std::string_view measured_prefix = "measured.";
-inline constexpr std::string_view given_prefix = "given.";  ///< Of the user's own figures.
+/// The prefix of figures that the user supplies for formulas.
+inline constexpr std::string_view given_prefix = "given.";
 
 /// The keys that one value of an axis sets together.
 using Choice = std::vector<input::Override>;
@@ -24,7 +25,7 @@ struct Measurement {
   double value = 0;
 };
 
-/// Whether a key changes the run, as a label or a measurement does not.
+/// Whether a key affects the simulation. Labels, measurements and given figures do not.
 bool steers_run(std::string_view key);
 
 /// One run of a study.
@@ -48,7 +49,7 @@ class Point {
 
   input::Job load() const;
 
-  /// The machine alone, which is far quicker. Its `chips` are not raised to what the workload
+  /// Loads only the machine, which is far quicker. Its `chips` are not raised to what the workload
   /// needs.
   input::LoadedMachine load_machine() const;
 
@@ -56,7 +57,7 @@ class Point {
   input::Field workload() const;
   std::vector<input::Override> overrides() const;
 
-  /// In order, so that a whole value is set before its parts.
+  /// The point's keys. They are sorted, so that a whole value is set before its parts.
   std::map<std::string, input::Setting, std::less<>> m_settings;
 };
 

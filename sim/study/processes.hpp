@@ -31,12 +31,12 @@ class Processes {
   Processes(const Processes&) = delete;
   Processes& operator=(const Processes&) = delete;
 
-  /// The child exits with 0 if `work` returns. If that throws, it prints why.
+  /// Runs `work` in a new child, which exits with 0 if it returns, and prints any exception.
   void start(Count task, const std::function<void()>& work);
 
   Count running() const { return std::ssize(m_tasks); }
 
-  /// Returns when some have ended, or after half a second.
+  /// The children that have ended. It waits until there are some, or for half a second.
   std::vector<ExitStatus> wait();
   /// Like `wait`, but ignores requests to stop. It is for work that must finish.
   std::vector<ExitStatus> wait_uninterrupted();
@@ -45,7 +45,7 @@ class Processes {
   void check_for_interruption() const;
 
  private:
-  /// Returns whether the program was asked to stop.
+  /// Waits briefly for a signal, and returns whether the program was asked to stop.
   bool await_signal();
   std::vector<ExitStatus> reap();
 

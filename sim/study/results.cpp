@@ -14,7 +14,8 @@
 namespace tilesim::study {
 namespace {
 
-/// So many points open within the page, which then has some 7 MB. The rest link to their reports.
+/// The most points whose reports open within the page, which then takes some 7 MB. The rest link to
+/// their files.
 constexpr std::size_t most_digests = 5'000;
 
 std::string csv_line(std::span<const std::string> cells) {

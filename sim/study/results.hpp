@@ -4,7 +4,7 @@
 
 namespace tilesim::study {
 
-/// What a run costs.
+/// The two costs of a run that a Pareto front trades against each other.
 struct Cost {
   double seconds = 0;
   double other = 0;  ///< Its memory, area or energy.
@@ -25,12 +25,13 @@ class Results {
   bool has_only_input_errors() const { return m_has_only_input_errors; }
 
   std::string csv() const;
-  /// `search` is the document of the search that chose the points, or null.
+  /// The text of results.html. `search` is the document of the search that chose the points, or
+  /// null.
   std::string page(const report::Json& search) const;
 
-  /// For a terminal: the first rows, without reasons or tile states.
+  /// A table for the terminal: the first rows, without reasons or tile states.
   std::string table() const;
-  /// "6 points: 5 ok, 1 does_not_fit".
+  /// A count of the points by status, as in "6 points: 5 ok, 1 does_not_fit".
   std::string tally() const;
   /// A line on the points whose reports have notes, with the first. Empty if none has.
   std::string notes_line() const;
@@ -41,8 +42,8 @@ class Results {
   struct Row {
     Count index = 0;
     Status status{};
-    std::vector<std::string> cells;  ///< By column. Empty where there is no value.
-    std::string digest{};            ///< Of its report, as JSON. Empty if the page has none.
+    std::vector<std::string> cells;  ///< A cell for each column. Empty where there is no value.
+    std::string digest{};  ///< The digest of its report, as JSON. Empty if the page has none.
   };
 
   std::vector<std::string> header() const;

@@ -16,10 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What sbatch printed. It is removed once the array is known to be over.
+/// The file that holds sbatch's output, and so the job's number. It is removed once the array is
+/// known to be over.
 constexpr const char* job_file_name = "job.id";
 
-/// sbatch takes any start of a long option's name, and a short option after others with no value.
+/// Whether sbatch would read a word as this option. It accepts any prefix of a long option's name,
+/// and a short option after flags that take no value.
 bool is_sbatch_option(const std::string& word, std::string_view name,
                       std::optional<char> letter = {}) {
   if (word.starts_with("--")) {
@@ -47,8 +49,8 @@ void check_sbatch_option(const std::string& option) {
   }
 }
 
-/// A sweep that was killed outright leaves its array behind. It is not cancelled from here, since
-/// by now its number may belong to another job.
+/// Refuses to start while the array of an earlier, killed sweep is still queued. That array is not
+/// cancelled from here, since by now its number may belong to another job.
 void check_no_earlier_array(const fs::path& folder) {
   const std::optional<SlurmJob> job = job_named_in(folder / job_file_name);
   if (job && state_of(*job) == JobState::Queued) {
@@ -122,7 +124,8 @@ class JobArray {
     fs::remove(m_folder / job_file_name);
   }
 
-  /// sbatch fails when a task does, but also when it dies or loses touch with the controller.
+  /// Handles sbatch's exit. A failure may mean that a task failed, but also that sbatch died or
+  /// lost touch with the controller while the array still runs.
   void take_ending(const Processes::ExitStatus& sbatch) {
     const std::optional<SlurmJob> submitted = job();
     if (!submitted) {
@@ -159,7 +162,7 @@ class JobArray {
                     : ", and give any option that the cluster needs with --sbatch=OPTION"));
   }
 
-  /// sbatch may be in the middle of submitting, and then the job cannot be named yet.
+  /// Waits a while for the job's number, since sbatch may be in the middle of submitting.
   std::optional<SlurmJob> await_job() {
     constexpr std::chrono::seconds patience{20};
     const auto deadline = std::chrono::steady_clock::now() + patience;

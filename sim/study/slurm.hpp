@@ -6,7 +6,7 @@ namespace tilesim::study {
 
 struct SlurmOptions {
   Count shards = 1;
-  std::vector<std::string> sbatch_options{};  ///< The user's, each one word.
+  std::vector<std::string> sbatch_options{};  ///< The user's options for sbatch, each one word.
 };
 
 /// The script of a job array, whose task I runs shard I. Its paths are absolute.

@@ -10,7 +10,8 @@
 namespace tilesim::study {
 namespace {
 
-/// Twice each prediction's distance from the middle rank.
+/// The rank of each prediction's `side`, as twice its distance from the middle rank. Ties share
+/// their mean rank.
 std::vector<double> centred_ranks(std::span<const Prediction> predictions,
                                   double Prediction::* side) {
   std::vector<double> sorted;

@@ -21,21 +21,23 @@ struct Study {
   std::vector<Constraint> constraints{};
   std::optional<Formula> own_estimate{};  ///< The user's cost model, in cycles.
   Provenance provenance{};
-  std::map<std::string, double> tolerances{};  ///< By measured path, or one for all under "".
+  /// The largest mean absolute error allowed, by measured path. The key "" applies to all.
+  std::map<std::string, double> tolerances{};
 
   Count size() const;
 
-  /// By axis, the choice that a point makes. The last axis runs fastest.
+  /// The choice that a point makes on each axis. The last axis varies fastest.
   std::vector<Count> choices_of(Count index) const;
 
   Point point(std::span<const Count> choices) const;
   Point point(Count index) const { return point(choices_of(index)); }
 };
 
-/// A search lists no points, so its limit only keeps their numbers exact in JSON.
+/// The most points in a searched study. A search never lists them, so this only keeps their numbers
+/// exact in JSON.
 inline constexpr Count most_searched_points = 1'000'000'000'000'000;
 
-/// Reads the file and its tables. It does not look into the workloads.
+/// Reads a study and its CSV tables. It does not load the workloads.
 Study read_study(const std::filesystem::path& file, Count most_points = limits::study_points);
 
 /// A figure of the report that every study's table has.

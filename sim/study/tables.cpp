@@ -27,7 +27,8 @@ std::string key_of_heading(const std::string& heading) {
   return key;
 }
 
-/// A title may hold a word such as "Machine" too, so a key in capitals needs more to go with it.
+/// Whether a row is the header. A title may contain a word such as "Machine" too, so a key with
+/// capitals counts only if it has a dot, or if the whole row looks like a header.
 bool is_table_header(const input::CsvRow& row) {
   const auto is_heading = [](const std::string& cell) {
     return is_study_key(key_of_heading(cell));
@@ -50,14 +51,16 @@ void move_to(input::Setting& setting, const Origin& origin) {
   }
 }
 
-/// Under such a key, "128,256" is more likely a list without its brackets than one number.
+/// Whether a key takes a list. "128,256" is then more likely a list without its brackets than one
+/// number.
 bool takes_list(const std::string& key) {
   static const Words keys{"shape",     "partition", "kernel", "strides",
                           "dilations", "pads",      "indices"};
   return std::ranges::count(keys, key.substr(key.rfind('.') + 1)) > 0;
 }
 
-/// A list or a map is YAML. Anything else is text or a number, as a spreadsheet shows it.
+/// A cell's value. A list or a map is parsed as YAML. Anything else is text or a number, as a
+/// spreadsheet shows it.
 input::Setting cell_value(const std::string& key, const std::string& cell,
                           const input::CsvRow& row) {
   if (key == label_key) {
@@ -72,8 +75,8 @@ input::Setting cell_value(const std::string& key, const std::string& cell,
                                 row.origin);
 }
 
-/// A spreadsheet's last row, which says so and sums a column of the rows above. If its name could
-/// also be a point's, it must sum all the columns in which it has a number.
+/// Whether a row is a spreadsheet's total: its name says so, and it sums a column of the rows
+/// above. If its name could also be a point's, it must sum every column in which it has a number.
 bool is_total(const input::CsvRow& row, std::span<const input::CsvRow> above) {
   constexpr long double rounding = 1e-9;
   if (above.size() < 2 || !input::may_name_total(row.cells.front())) {
@@ -141,7 +144,7 @@ class TableColumns {
   }
 
  private:
-  /// `filled` is the first row that has something in the column, or null.
+  /// Interprets one column. `filled` is the first row that has a value in it, or null.
   void add(std::size_t column, const input::CsvRow* filled) {
     const std::string& heading = m_header.cell(column);
     const std::string key = key_of_heading(heading);
@@ -165,9 +168,10 @@ class TableColumns {
   }
 
   const input::CsvRow& m_header;
-  std::map<std::size_t, std::string> m_keys;  ///< By column.
+  std::map<std::size_t, std::string> m_keys;  ///< The key that each column sets.
   std::vector<std::string> m_left_out;
-  bool m_is_scratch = false;  ///< An empty, unnamed column has been passed.
+  /// Whether an empty, unnamed column came before, so that the rest are scratch work.
+  bool m_is_scratch = false;
 };
 
 }  // namespace

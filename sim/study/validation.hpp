@@ -23,7 +23,7 @@ class Validation {
   std::string page() const;
 
  private:
-  /// Estimates, against the simulation.
+  /// The estimates of a group of ops against their simulation, in all and by phase.
   struct Group {
     std::vector<Prediction> predictions;
     std::map<std::string, std::vector<Prediction>> phases;

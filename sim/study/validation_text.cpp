@@ -25,7 +25,7 @@ std::string point_cell(const report::Json& row) {
   return label.empty() ? with_commas(row["point"]) : label;
 }
 
-/// The few that are largest in size, in their own order.
+/// The `most_listed` items with the largest absolute `size_of`, in their original order.
 std::vector<report::Json> largest(const report::Json& list,
                                   const std::function<double(const report::Json&)>& size_of) {
   std::multimap<double, std::size_t, std::greater<>> by_size;

@@ -11,7 +11,7 @@ Job job_of(const std::string& yaml, const Strings& overrides = {});
 /// Runs a workload with its values checked, and requires that it fits and passes.
 Result checked_run(const std::string& yaml, const Strings& overrides = {});
 
-/// Runs it without values.
+/// Runs a workload for its timing alone, without values.
 Simulation timed_run(const std::string& yaml, const Strings& overrides = {});
 
 Numbers numbers_of(const Array& array);

@@ -15,11 +15,11 @@ class OnnxModel {
   static constexpr int floats = 1;
   static constexpr int longs = 7;
 
-  /// A size is a number or a symbol.
+  /// Adds an input. Each size is a number or a symbol.
   OnnxModel& input(const std::string& name, const Strings& shape, int type = floats);
   OnnxModel& constant(const std::string& name, const Counts& shape, const Numbers& values);
   OnnxModel& integers(const std::string& name, const Counts& values);
-  /// Each attribute is as in `name: 'axis' i: 1`.
+  /// Adds a node. Each attribute is written as in `name: 'axis' i: 1`.
   OnnxModel& node(const std::string& type, const Strings& inputs, const Strings& outputs,
                   const Strings& attributes = {});
   OnnxModel& raw(const std::string& graph_text);
@@ -28,10 +28,10 @@ class OnnxModel {
 
   /// Saves it with the output y, and returns the path.
   std::string saved() const;
-  /// On eight tiles.
+  /// Runs the model on eight tiles.
   Reply run(const Strings& options = {}) const;
   nlohmann::json report(const Strings& options = {}) const;
-  /// Of y, with the values checked.
+  /// The values of the output y, from a run with --check.
   Numbers result(const Strings& options = {}) const;
   /// The option that gives the next input these values.
   std::string given(const Counts& shape, const Numbers& values);

@@ -4,7 +4,8 @@
 
 namespace tilesim {
 
-/// Every value is a square of one size, so that any op can follow any other.
+/// Writes a random workload. Every value is a square matrix of one size, so that any op can follow
+/// any other.
 class GraphWriter {
  public:
   explicit GraphWriter(Dice& dice) : m_dice(dice), m_side(dice.between(2, 40)) {}
@@ -33,7 +34,8 @@ class GraphWriter {
   bool m_expands = false;
 };
 
-/// Where the data lie, with an output that depends on a batch.
+/// Random overrides for where the tensors and outputs are kept, with an output that depends on a
+/// batch.
 Strings random_supplies(Dice& dice, const GraphWriter& writer);
 
 /// Settings that may change when and where things run, but no value.

@@ -51,7 +51,7 @@ class Rig {
   /// A preloaded tensor.
   Tensor input(Layout layout, Array values);
   Tensor tensor(Layout layout, ElementType type);
-  /// Floats on a tile.
+  /// Adds a variable of floats on one tile.
   VariableId variable(Count tile_number, Count elements, const std::string& name = "v");
 
   /// A compute set of one vertex.
@@ -65,8 +65,8 @@ class Rig {
 
   Machine machine;
   Builder builder;
-  Program program;  ///< After `run`.
-  Profile profile;  ///< After `run`.
+  Program program;  ///< Set by `run`.
+  Profile profile;  ///< Set by `run`.
 
  private:
   std::deque<std::pair<Tensor, Array>> m_inputs;

@@ -36,7 +36,7 @@ class Dice {
  public:
   explicit Dice(int seed) : m_engine(seed) {}
 
-  /// Both ends included.
+  /// A number from `least` to `most`, both included.
   Count between(Count least, Count most) {
     return std::uniform_int_distribution<Count>(least, most)(m_engine);
   }

@@ -13,7 +13,8 @@ namespace tilesim::input {
 struct Scope {
   std::string prefix;               ///< "encoder/3/". Empty in the user's own file.
   std::string family;               ///< The same for all the repeats: "encoder/*/".
-  compiler::Placement placement{};  ///< Of the calls, for the ops that give none of their own.
+  /// The enclosing calls' placement, which is the default for their ops.
+  compiler::Placement placement{};
   /// The prefix of the innermost call that repeats, or failing that of the outermost call.
   std::string call_repeat{};
 };
@@ -28,7 +29,7 @@ struct Scoped {
 struct Alias {
   Scoped target;
   Origin origin;
-  /// What a mapped tensor is declared to be.
+  /// The shape and type that the called file declares for a mapped tensor.
   std::optional<Shape> shape{};
   std::optional<ElementType> type{};
 };
@@ -38,13 +39,14 @@ struct DeclaredOutput {
   compiler::Location location = compiler::Location::Chip;
 };
 
-/// An entry of `updates`: its key names the state, and its value what the next step reads as that.
+/// An entry of `updates`. Its key names the state tensor, and its value the result that replaces it
+/// for the next step.
 struct DeclaredUpdate {
   Scoped state;
   Scoped value;
 };
 
-/// An op's `chip`, `execution_phase` and `stage`, or else the outer ones.
+/// Reads an op's `chip`, `execution_phase` and `stage`. Any that it lacks come from `outer`.
 compiler::Placement read_placement(const Field& op, compiler::Placement outer);
 
 /// A workload as it was written, with its calls expanded. Ops refer to their inputs by name, and
@@ -59,7 +61,7 @@ struct Declarations {
   std::vector<DeclaredUpdate> updates{};
   /// The values of a tensor's file, with any axes for steps and replicas.
   std::function<Array(const compiler::FileData&, TensorType)> read_file{};
-  std::optional<Field> loss{};  ///< The name of what training lowers.
+  std::optional<Field> loss{};  ///< The name of the result that training minimises.
 };
 
 }  // namespace tilesim::input

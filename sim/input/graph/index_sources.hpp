@@ -8,8 +8,8 @@ namespace tilesim::input {
 /// casts. None if the value is computed in another way.
 std::optional<Count> source_behind(const compiler::Graph& graph, compiler::ValueId value);
 
-/// Gives each tensor whose elements serve as indices the size of the smallest axis that they point
-/// into, so that random ones are valid.
+/// Sets the `index_range` of each tensor that is used as indices to the size of the smallest axis
+/// it indexes, so that random values for it are valid.
 void note_index_ranges(compiler::Workload& workload);
 
 }  // namespace tilesim::input

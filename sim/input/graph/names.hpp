@@ -5,7 +5,7 @@
 
 namespace tilesim::input {
 
-/// What each name of a workload stands for.
+/// The symbol table of a workload: the value or op that each name stands for.
 class Names {
  public:
   /// Each throws an InputError for a name that is empty or taken.
@@ -13,7 +13,8 @@ class Names {
            std::optional<compiler::OpId> op);
   void add_alias(const std::string& name, const Alias& alias);
 
-  /// These follow aliases, and refuse a name that stands for nothing of the kind.
+  /// These look a name up through any aliases. They refuse a name that has no value, or is not an
+  /// op.
   compiler::ValueId value(const Scoped& name) const;
   compiler::OpId op(const Scoped& name) const;
   bool has_value(const Scoped& name) const { return find(name).value.has_value(); }

@@ -9,7 +9,7 @@
 
 namespace tilesim::input {
 
-/// The keys of any op. They say where it stands in the graph, and not what it does.
+/// The keys that every op accepts. They place it in the graph, and do not affect what it computes.
 const Words& graph_keys();
 
 /// Reads what the ops of a connected graph do, and so gives each value its type.
@@ -18,10 +18,12 @@ class OperationReader {
   OperationReader(const compiler::Workload& workload, compiler::ir::Builder& builder,
                   const Declarations& declarations, Count tiles);
 
-  /// The value is refused, once its type is known, unless it is as the alias declares.
+  /// Checks a value against the shape and type that an alias declares, as soon as its type is
+  /// known.
   void expect(compiler::ValueId value, const std::string& name, const Alias& alias);
 
-  /// The ops that give its inputs must have been read.
+  /// Reads one op's keys and infers its result types. The producers of its inputs must have been
+  /// read.
   void read(compiler::OpId id, const OpKind& kind, const Field& field);
 
  private:

@@ -229,7 +229,8 @@ class Resolver {
     }
   }
 
-  /// An imported model's outputs may have any names, so the refusal lists them.
+  /// The loss's value. If the name is unknown, the error lists the outputs, since an imported
+  /// model's are hard to guess.
   compiler::ValueId loss_named(const Field& name) const {
     constexpr std::size_t most_listed = 4;
     const std::vector<std::string>& outputs = m_workload.output_names;
@@ -259,7 +260,7 @@ class Resolver {
   compiler::Workload m_workload;
   compiler::Graph& m_graph = m_workload.graph;
   compiler::ir::Builder m_builder{m_graph};
-  std::vector<Node> m_nodes;  ///< By op.
+  std::vector<Node> m_nodes;  ///< The node of each op of the graph.
   Names m_names;
 };
 

@@ -7,10 +7,10 @@
 
 namespace tilesim::input {
 
-/// A first look at a workload whose calls may not be wired correctly yet: its graph, and the types
-/// that can be inferred. An op that refuses its inputs leaves all that depends on it untyped.
+/// A trial resolution of a workload whose calls may not be wired correctly yet: its graph, and the
+/// types that can be inferred. If an op refuses its inputs, all that depends on it stays untyped.
 struct GraphPreview {
-  Declarations declarations;  ///< The names refer to its aliases.
+  Declarations declarations;  ///< Kept alive because `names` points to its aliases.
   Names names;
   compiler::Graph graph;
   std::set<compiler::ValueId> typed;  ///< The values whose types were inferred.

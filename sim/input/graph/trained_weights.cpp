@@ -10,7 +10,7 @@
 namespace tilesim::input {
 namespace {
 
-/// Returns the number of the output that holds the loss.
+/// Makes the loss an output, unless it is one already, and returns its position.
 Count declare_loss(compiler::Workload& workload, const Field& name, compiler::ValueId loss) {
   const compiler::Value& value = workload.graph[loss];
   if (!value.producer || !is_floating(value.type.element) || value.type.elements() == 0) {
@@ -52,7 +52,7 @@ std::vector<compiler::ValueId> trainable_weights(const compiler::Workload& workl
   return weights;
 }
 
-/// By the values of each sparse layer's weights: the name of their output.
+/// The output name of each sparse layer's weights, by the value that holds them.
 std::map<compiler::ValueId, std::string> sparse_weight_names(const compiler::Graph& graph) {
   std::map<compiler::ValueId, std::string> names;
   for (const compiler::Op& op : graph.ops) {
@@ -63,7 +63,7 @@ std::map<compiler::ValueId, std::string> sparse_weight_names(const compiler::Gra
   return names;
 }
 
-/// Returns the number of the output that shows the trained weight, under this name.
+/// Makes a weight trained state and an output called `name`, and returns that output's position.
 Count declare_weight(compiler::Workload& workload, compiler::ValueId weight,
                      const std::string& name) {
   compiler::Source& source = workload.sources[index(weight)];

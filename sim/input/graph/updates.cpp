@@ -36,8 +36,8 @@ void check_update(const compiler::Workload& workload, const DeclaredUpdate& upda
   }
 }
 
-/// An output that names the state on the chip would be dumped to the same file, so it is the
-/// update.
+/// The output that holds a state tensor's last value. If the workload already lists the tensor as
+/// an output, that entry is reused, since both would be dumped to one file.
 compiler::Output& output_for(compiler::Workload& workload, compiler::ValueId state,
                              const DeclaredUpdate& update) {
   std::vector<compiler::Output>& outputs = workload.graph.outputs;

@@ -16,7 +16,8 @@ constexpr Bounds relative_voltage{millionths_per_one / 10, 10 * millionths_per_o
 constexpr Bounds exponent{0, millionths_per_one};
 constexpr Bounds bundle_size{0, 1024};
 
-/// Figures for a machine that reports none would have no effect.
+/// Refuses figures of area or energy for a machine that reports none, since they would have no
+/// effect.
 void refuse_unused_figures(const std::optional<Field>& section, bool is_known) {
   if (!section || is_known || section->find("known")) {
     return;

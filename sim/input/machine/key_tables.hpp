@@ -4,7 +4,7 @@
 
 #include "sim/input/machine/keys.hpp"
 
-/// What the files that list the machine's keys share.
+/// Helpers shared by the files that list the machine's keys.
 namespace tilesim::input {
 
 // Bounds are wide enough for any what-if, and keep products of figures inside 64 bits.
@@ -62,7 +62,8 @@ MachineKey flag(std::string_view path, Member member, std::string_view meaning) 
 std::vector<MachineKey> area_keys();
 std::vector<MachineKey> energy_keys();
 
-/// Settles what follows from the keys of `area` and `energy` that `settings` gives.
+/// Checks the `area` and `energy` keys of `settings`, and fills in the voltage's clock if it is
+/// implied.
 void complete_energy_and_area(Machine& machine, const Field& settings);
 
 }  // namespace tilesim::input

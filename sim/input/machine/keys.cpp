@@ -177,7 +177,8 @@ Words names_under(std::string_view prefix) {
   return names;
 }
 
-/// A key such as `tile_memory` or `tile.memory` is meant for a section.
+/// Refuses a key such as `tile_memory` or `tile.memory`, which should have been nested in its
+/// section.
 void refuse_flattened_keys(const Field& section, const std::string& prefix) {
   const Words names = names_under(prefix);
   Words paths;

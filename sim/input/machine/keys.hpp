@@ -15,7 +15,8 @@ struct MachineKey {
   std::string_view meaning;
   Dimension dimension = Dimension::Plain;
   Bounds bounds;
-  Words choices;  ///< If any, the value is a position among them.
+  /// For a key that is a word: the allowed words. The value is a position among them.
+  Words choices;
   std::function<Count(const Machine&)> get;
   std::function<void(Machine&, Count)> set;
 

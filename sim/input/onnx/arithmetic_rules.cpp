@@ -23,7 +23,7 @@ Rule binary(std::string_view kind, bool swaps = false) {
   };
 }
 
-/// Over any number of inputs, from the left.
+/// A binary op folded over any number of inputs, from the left.
 Rule chained(std::string_view kind) {
   return [kind](const NodeContext& context) {
     const Terms all = context.all_inputs();
@@ -32,7 +32,7 @@ Rule chained(std::string_view kind) {
   };
 }
 
-/// With a number as its first operand.
+/// A binary op whose first operand is a fixed number, as in 1 / x.
 Rule from_number(std::string_view kind, double number) {
   return [=](const NodeContext& context) {
     return Terms{
@@ -40,7 +40,7 @@ Rule from_number(std::string_view kind, double number) {
   };
 }
 
-/// Not the opposite comparison's negation, which would be true of NaN.
+/// A strict comparison or equality. Negating the opposite comparison would be wrong for NaN.
 Rule or_equal(const Rule& comparison) {
   return [comparison](const NodeContext& context) {
     Term strictly = comparison(context).front();
@@ -60,7 +60,8 @@ bool is_whole(Term term) {
                              [](double value) { return holds(ElementType::Int, value); });
 }
 
-/// Floats are exact for small integers only, so a whole exponent is applied in the base's own type.
+/// A power of an integer base. Floats hold only small integers exactly, so a whole exponent is
+/// applied in the base's own type.
 Term integer_power(Writer& writer, Term base, Term exponent) {
   const ElementType type = base->type.element;
   Term times =
@@ -75,7 +76,7 @@ Term integer_power(Writer& writer, Term base, Term exponent) {
   return writer.op("where", {has_no_fraction, exact, writer.cast(nearest, type)});
 }
 
-/// The result has the base's type, whatever the exponent's.
+/// Pow. The result has the base's type, whatever the exponent's.
 Terms power(const NodeContext& context) {
   Writer& writer = context.writer;
   Term base = context.input(0);
@@ -93,7 +94,8 @@ Terms power(const NodeContext& context) {
   return {result};
 }
 
-/// Bounds that are constants become keys. The upper bound applies last, so it wins if they cross.
+/// Clip. Constant bounds become keys, and others a `max` or a `min`. The upper bound applies last,
+/// so it wins if they cross.
 Terms clip(const NodeContext& context) {
   Term result = context.input(0);
   Literal::Entries keys;
@@ -184,7 +186,7 @@ Terms sign(const NodeContext& context) {
   return {context.op("where", {is_positive, context.scalar(1, x), up_to_zero})};
 }
 
-/// Without `fmod`, the remainder has the divisor's sign.
+/// Mod. Unless `fmod` is set, the remainder has the divisor's sign.
 Terms modulo(const NodeContext& context) {
   Term divisor = context.input(1);
   Term rest = context.op("fmod", {context.input(0), divisor});

@@ -7,21 +7,21 @@
 /// The parts of attention that the standard operators share with onnxruntime's.
 namespace tilesim::input::onnx {
 
-/// From [batch, tokens, heads * width] to [batch, heads, tokens, width]. A tensor that has four
-/// axes stays as it is.
+/// Reshapes [batch, tokens, heads * width] to [batch, heads, tokens, width]. A tensor that has four
+/// axes already is returned as it is.
 Term split_heads(Writer& writer, Term term, Count heads);
 
-/// The reverse.
+/// Reshapes [batch, heads, tokens, width] to [batch, tokens, heads * width].
 Term joined_heads(Writer& writer, Term term);
 
-/// A cache, which may be null, with the new tokens behind it.
+/// A cache of keys or values with the new tokens appended. `past` may be null.
 Term appended(Writer& writer, Term past, Term tokens);
 
-/// Whether each of so many keys, on the last axis, lies before the end that a query has.
+/// A mask that is true where a key's position, along the last axis, is less than `ends`.
 Term lies_before(Writer& writer, Count keys, Term ends);
 
-/// Each tensor is [batch, heads, tokens, width]. Neighbouring heads of the queries may share one of
-/// the keys and values.
+/// The operands of attention, each [batch, heads, tokens, width]. Neighbouring query heads may
+/// share one head of keys and values.
 struct Attention {
   Term queries = nullptr;
   Term keys = nullptr;
@@ -31,7 +31,7 @@ struct Attention {
   void add_bias(Writer& writer, Term more);
   /// Adds `fill` to the scores where a condition is false.
   void add_mask(const NodeContext& context, Term is_seen, double fill = -HUGE_VAL);
-  /// Hides from each query the keys that follow its own, which lies `past` keys further on.
+  /// Hides future keys: query i sees only the keys up to `past` + i.
   void add_causal_mask(const NodeContext& context, Count past);
 };
 
@@ -40,7 +40,7 @@ struct Attended {
   Term result = nullptr;
 };
 
-/// The node's attributes `scale` and `softcap` apply.
+/// Scaled dot-product attention, with the node's attributes `scale` and `softcap`.
 Attended attend(const NodeContext& context, const Attention& attention);
 
 /// The angles by which rotary positions turn pairs of features. Each is [batch or 1, tokens,
@@ -48,10 +48,11 @@ Attended attend(const NodeContext& context, const Attention& attention);
 struct Rotation {
   Term cosines = nullptr;
   Term sines = nullptr;
-  bool is_interleaved = false;  ///< A pair is two neighbours, and not one from each half.
+  /// Whether a pair is two neighbours, rather than one feature from each half.
+  bool is_interleaved = false;
 };
 
-/// Turns the first features of each head of [batch, heads, tokens, width].
+/// Applies rotary positions to the leading features of each head of [batch, heads, tokens, width].
 Term rotated(Writer& writer, Term heads, const Rotation& rotation);
 
 }  // namespace tilesim::input::onnx

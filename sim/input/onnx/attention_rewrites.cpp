@@ -10,7 +10,7 @@
 namespace tilesim::input::onnx {
 namespace {
 
-/// A larger constant is not looked into, since timing needs no values.
+/// The largest constant whose values a rewrite reads. Timing should not pay for reading more.
 constexpr Count most_inspected_elements = Count{1} << 24;
 
 bool can_be_inspected(const Value* term) {
@@ -46,14 +46,15 @@ bool keeps_some_of_each_line(const Value& condition, bool kept, Count axis_from_
   return keeps;
 }
 
-/// The least scale is that of heads of 1,024. A smaller one might leave half queries subnormal, and
-/// one over 1 might make them overflow.
+/// Whether a scale can move from the scores to the queries. The lower bound is the scale of heads
+/// of 1,024 features: a smaller one might make half queries subnormal. One over 1 might make them
+/// overflow.
 bool suits_queries(double scale) {
   constexpr double least_scale = 1.0 / 32;
   return scale >= least_scale && scale <= 1;
 }
 
-/// The x and the number of an op that is x times a number. Otherwise the term itself and 1.
+/// Splits x * number into x and the number. Any other term gives itself and 1.
 std::pair<Term, double> as_scaled(Term term) {
   for (std::size_t i = 0; term->kind == "mul" && i < term->inputs.size(); ++i) {
     const std::optional<double> number = number_in(term->inputs[i]);
@@ -92,8 +93,9 @@ std::optional<Replacement> multiply_by_inverse(const RewriteContext& context, Te
   return Replacement{{}, "mul", {op->inputs[0], inverse}};
 }
 
-/// A softmax gives a weight of 0 both to the type's lowest number and to a finite score plus minus
-/// infinity, as long as the line has some other score. A wholly masked line would differ.
+/// Replaces a `where` that masks scores before a softmax by the addition of a mask of 0 and minus
+/// infinity. The softmax gives masked scores a weight of 0 either way, unless a whole line is
+/// masked.
 std::optional<Replacement> add_mask(const RewriteContext& context, Term op) {
   if (op->kind != "where" || !can_be_inspected(op->inputs[0])) {
     return std::nullopt;
@@ -137,8 +139,8 @@ std::optional<Replacement> scale_queries(const RewriteContext& context, Term op)
   return std::nullopt;
 }
 
-/// PyTorch scales the queries and the keys each by the root of the scale, and so would pass over
-/// the whole of a cache.
+/// Moves the keys' scale to the queries. PyTorch scales both by the square root of the scale, which
+/// costs a pass over the whole cache.
 std::optional<Replacement> scale_queries_for_keys(const RewriteContext& context, Term op) {
   if (op->kind != "matmul" || context.decisive.contains(op)) {
     return std::nullopt;

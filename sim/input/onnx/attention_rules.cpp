@@ -8,7 +8,7 @@
 namespace tilesim::input::onnx {
 namespace {
 
-/// Keys past the end of a short mask are hidden.
+/// Adds the node's `attn_mask`. If it is shorter than the keys, those past its end are hidden.
 void add_given_mask(const NodeContext& context, Attention& attention, Term mask) {
   const Count last = NodeContext::axis_within(-1, mask->rank());
   const Count missing = attention.keys->shape()[2] - mask->shape().back();
@@ -22,7 +22,7 @@ void add_given_mask(const NodeContext& context, Attention& attention, Term mask)
   }
 }
 
-/// A query that sees no key gives zeros, where its softmax is no number.
+/// Gives zeros for each query whose keys are all masked, where the softmax would give NaN.
 Term without_blind_queries(const NodeContext& context, Term term, Term bias) {
   Term best = reduced(context.writer, bias, "max", {bias->rank() - 1}, true);
   return context.op("where",

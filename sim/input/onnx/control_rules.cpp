@@ -24,8 +24,8 @@ Terms branch(const NodeContext& context) {
       {});
 }
 
-/// The body takes the turn, the condition and the carried values. It gives the condition, the
-/// carried values, and any that are collected from all the turns.
+/// Loop. The body takes the iteration number, the condition and the carried values. It gives the
+/// condition, the carried values, and any scan outputs, which are stacked over the iterations.
 Terms loop(const NodeContext& context) {
   constexpr std::size_t first_carried = 2;
   Writer& writer = context.writer;

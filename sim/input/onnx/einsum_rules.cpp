@@ -7,7 +7,8 @@
 namespace tilesim::input::onnx {
 namespace {
 
-/// A letter names each axis. An ellipsis's axes have the codes from 1 up, counted from the last.
+/// An operand with a letter for each axis. The axes of an ellipsis have the character codes from 1
+/// up, counted from the last.
 struct LabelledTerm {
   Term term = nullptr;
   std::string labels;
@@ -17,7 +18,7 @@ bool has_label(std::string_view labels, char label) {
   return labels.find(label) != std::string_view::npos;
 }
 
-/// Those of `labels` that are among `others`, or those that are not.
+/// The `labels` that are among `others` if `is_among`, and otherwise those that are not.
 std::string labels_where(std::string labels, std::string_view others, bool is_among) {
   std::erase_if(labels, [&](char label) { return has_label(others, label) != is_among; });
   return labels;
@@ -33,7 +34,7 @@ std::string ellipsis_labels(Count axes) {
   return labels;
 }
 
-/// With any ellipsis spelt out as so many axes.
+/// The labels of one operand, with any ellipsis replaced by a label for each of its axes.
 std::string spelt_out(std::string text, Count ellipsis_axes) {
   const std::size_t start = text.find(ellipsis);
   if (start != std::string::npos) {
@@ -94,7 +95,8 @@ class Einsum {
     m_operands.push_back({term, labels});
   }
 
-  /// The ellipsis, and then in alphabetical order each letter that occurs once.
+  /// The output of an equation without an arrow: the ellipsis, and then in alphabetical order each
+  /// letter that occurs once.
   std::string implicit_output() const {
     std::string all;
     for (const LabelledTerm& operand : m_operands) {
@@ -109,7 +111,7 @@ class Einsum {
     return output;
   }
 
-  /// The labels of the output, and of the operands from one on.
+  /// The labels that the output, or any operand from `first` on, still needs.
   std::string needed_from(std::size_t first) const {
     std::string needed = m_output;
     for (std::size_t i = first; i < m_operands.size(); ++i) {
@@ -126,7 +128,8 @@ class Einsum {
     return shape;
   }
 
-  /// Without axes of size 1, which only broadcast, and with a diagonal for a repeated letter.
+  /// An operand without its axes of size 1, which only broadcast. A repeated letter selects the
+  /// diagonal.
   LabelledTerm simplified(const LabelledTerm& given) const {
     const Shape& shape = given.term->shape();
     const std::vector<Count> strides = row_major_strides(shape);
@@ -161,7 +164,7 @@ class Einsum {
     return permuted(m_writer, given.term, axes_of(given, labels));
   }
 
-  /// Summed over the axes that are not needed.
+  /// An operand summed over the axes that are not `needed`.
   LabelledTerm summed(const LabelledTerm& given, std::string_view needed) const {
     const std::vector<Count> axes = axes_of(given, labels_where(given.labels, needed, false));
     return {axes.empty() ? given.term : reduced(m_writer, given.term, "add", axes, false),

@@ -26,7 +26,7 @@ bool is_lower_triangle(const Array& values) {
 }
 
 bool are_cosines_and_sines(const Array& first, const Array& second) {
-  constexpr double rounding = 0.02;  // Of two squares in bfloat16.
+  constexpr double rounding = 0.02;  // The error of a sum of two squares in bfloat16.
   const auto is_on_circle = [&](Count i) {
     return std::abs(std::pow(first.get(i), 2) + std::pow(second.get(i), 2) - 1) <= rounding;
   };

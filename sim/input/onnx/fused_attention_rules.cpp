@@ -21,7 +21,8 @@ Count width_of(const Value* term) {
   return sizes_between(term, {term->rank() - 1, term->rank()}).front();
 }
 
-/// A mask is a length for each sequence, or a 0 or 1 for each key, or for each query and key.
+/// Adds a padding mask, which is a length for each sequence, or a 0 or 1 for each key, or for each
+/// query and key.
 void add_padding_mask(const NodeContext& context, Attention& attention, Term mask) {
   constexpr double usual_fill = -10'000;
   Writer& writer = context.writer;
@@ -47,7 +48,8 @@ Term masked_attention(const NodeContext& context, Attention attention, Term mask
   return joined_heads(context.writer, attend(context, attention).result);
 }
 
-/// It makes its own queries, keys and values, and keeps both caches in one tensor.
+/// com.microsoft.Attention, which projects its own queries, keys and values, and keeps both caches
+/// in one tensor.
 Terms projecting_attention(const NodeContext& context) {
   enum Input : std::uint8_t { Tokens, Weights, Bias, Mask, Past, ScoreBias, End };
   context.allow_only({"do_rotary", "mask_filter_value", "num_heads", "past_present_share_buffer",
@@ -114,7 +116,8 @@ Term positions_from(Writer& writer, Term starts, Count tokens) {
   return writer.op("add", {along(writer, starts, 0, 2), progression(writer, tokens)});
 }
 
-/// The node's tables of cosines and of sines are the inputs from `first_table`.
+/// The rotation at some positions. The node's tables of cosines and sines are its inputs
+/// `first_table` and the next.
 Rotation rotation_at(const NodeContext& context, Term positions, std::size_t first_table,
                      bool is_interleaved) {
   return {context.apply("Gather", {context.input(first_table), positions}),
@@ -171,7 +174,8 @@ Attention grouped_heads(const NodeContext& context) {
           split_heads(writer, parts[2], shared)};
 }
 
-/// The sequences may differ in length, so their positions are worked out on the tiles.
+/// GroupQueryAttention. The sequences may differ in length, so their positions are computed on the
+/// tiles.
 Terms grouped_query_attention(const NodeContext& context) {
   enum Input : std::uint8_t {
     PastKeys = 3,

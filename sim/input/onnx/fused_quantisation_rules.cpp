@@ -58,7 +58,8 @@ Rule on_real_values(const std::string& type, std::size_t operands) {
   };
 }
 
-/// The first `count` fields of each row of bytes, lowest bits first.
+/// Unpacks the first `count` integers of each row of bytes, lowest bits first. The node's `bits` is
+/// their width.
 Term unpacked(const NodeContext& context, Term bytes, Count rows, Count count) {
   constexpr Count byte_bits = 8;
   Writer& writer = context.writer;
@@ -76,7 +77,8 @@ Term unpacked(const NodeContext& context, Term bytes, Count rows, Count count) {
                       {0, count});
 }
 
-/// Its weights are packed, with a scale for each block of a row. They fold to the input's type.
+/// MatMulNBits. Its weights are packed, with a scale for each block of a row. They are dequantised
+/// to the input's type as the model is read.
 Terms packed_product(const NodeContext& context) {
   enum Input : std::uint8_t { A, Weights, Scales, Zeros, Groups, Bias };
   refuse_if(context.optional_input(Groups) != nullptr, "g_idx");

@@ -27,7 +27,7 @@ Term activated(const NodeContext& context, Term term, const Attributes& attribut
   return type.empty() ? term : context.apply(type, {term}, attributes);
 }
 
-/// A fourth input is added before the activation.
+/// FusedConv. A fourth input is added to the result before the activation.
 Terms fused_convolution(const NodeContext& context) {
   Term result =
       context.apply("Conv", {context.input(0), context.input(1), context.optional_input(2)},
@@ -55,7 +55,8 @@ Terms fused_gemm(const NodeContext& context) {
                     attributes)};
 }
 
-/// `transBatchA` and `transBatchB` move an operand's first axis to just before its last.
+/// FusedMatMul. `transBatchA` and `transBatchB` move an operand's first axis to just before its
+/// last.
 Terms fused_product(const NodeContext& context) {
   const auto operand = [&](std::size_t position, const std::string& letter) {
     Term term = context.input(position);
@@ -89,7 +90,8 @@ Rule norm_of_sum(bool is_centred) {
   };
 }
 
-/// BERT's first layer. Its second output is the length of each sequence.
+/// EmbedLayerNormalization, which is BERT's first layer. Its second output is the length of each
+/// sequence.
 Terms embedding_and_norm(const NodeContext& context) {
   enum Input : std::uint8_t {
     Ids,
@@ -125,7 +127,7 @@ Terms embedding_and_norm(const NodeContext& context) {
           sum};
 }
 
-/// The channels are last by default, and `activation` asks for SiLU.
+/// com.microsoft.GroupNorm. The channels are last by default, and `activation` asks for SiLU.
 Terms fused_group_norm(const NodeContext& context) {
   Writer& writer = context.writer;
   const bool has_channels_last = context.integer("channels_last", 1) != 0;

@@ -29,7 +29,7 @@ Polynomial constant_polynomial(double value) {
   return {{{0, 0}, value}};
 }
 
-/// Multiplies out ops on x, the gate and numbers, and notes the ops that it passes.
+/// Expands a tree of ops on x, the gate and numbers into a polynomial, and records the ops in it.
 struct PolynomialReader {
   /// Enough for sqrt(2 / pi) * (x + 0.044715 * x * x * x).
   static constexpr Count most_nested_ops = 5;
@@ -76,8 +76,8 @@ struct PolynomialReader {
   }
 };
 
-/// A model's constants are rounded, to its type or to a few digits. They may be off by a part of
-/// what the check allows one op.
+/// Whether two polynomials match. A model's constants are rounded, to its type or to a few digits,
+/// so they may differ by a part of the error that --check allows one op.
 bool agrees(const std::optional<Polynomial>& given, const Polynomial& wanted, ElementType type) {
   constexpr double part_of_allowance = 0.25;
   const double tolerance = part_of_allowance * compiler::allowance_of(type);
@@ -107,7 +107,7 @@ std::optional<Replacement> as_gelu(Term op, Term x, Term gate) {
   return Replacement{reader.absorbed, "gelu", {x}, {{"approximate", is_tanh}}};
 }
 
-/// The values from which the last few sums and products before an op make it.
+/// The operands of the sums, products and quotients that lead to an op, a few levels deep.
 Terms operands_behind(Term op) {
   constexpr Count most_ops = 3;  // The gate is behind a sum and two products.
   Terms found{op};

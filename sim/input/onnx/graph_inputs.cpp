@@ -17,7 +17,8 @@ struct InputFile {
   StoredTensor tensor;
 };
 
-/// A file may store its values in another type than the input's, if that one holds them.
+/// A file's tensor in the type of the model's input. Reading it refuses values that an integer type
+/// cannot hold.
 StoredTensor as_input(StoredTensor tensor, ElementType type, const Origin& origin) {
   if (is_floating(type) || tensor.type.element == type) {
     return tensor;
@@ -53,7 +54,8 @@ InputFile input_file(const Field& item, const std::string& name, ElementType typ
           {{}, {read_npy_shape(path, item.origin()), type}, true, values}};
 }
 
-/// By input. Files without a name go to the inputs that are left, in order.
+/// The data file of each of the model's inputs, if any. Files without a NAME= go to the remaining
+/// inputs, in order.
 std::vector<std::optional<InputFile>> files_of(const Model& model,
                                                const std::optional<Field>& listed) {
   std::vector<std::optional<InputFile>> files(model.inputs.size());
@@ -87,7 +89,8 @@ std::vector<std::optional<InputFile>> files_of(const Model& model,
   return files;
 }
 
-/// From the params, and else from the files' shapes. Throws an InputError that lists the others.
+/// The size of each symbolic dimension, from the params or else from the files' shapes. Throws an
+/// InputError that lists any that are left.
 std::map<std::string, Count> sizes_of_symbols(const Model& model, const Field& params,
                                               std::span<const std::optional<InputFile>> files) {
   std::map<std::string, Count> sizes;

@@ -6,8 +6,8 @@
 namespace tilesim::input::onnx {
 
 struct BoundInputs {
-  Terms terms;                     ///< By input of the model.
-  std::vector<std::string> files;  ///< As NAME=FILE, with absolute paths.
+  Terms terms;  ///< A term for each input of the model.
+  std::vector<std::string> files;  ///< The data files, each as NAME=FILE with an absolute path.
 };
 
 /// Gives each of the model's inputs its shape and its data.

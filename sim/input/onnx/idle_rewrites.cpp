@@ -1,4 +1,4 @@
-// Casts, reshapes and transposes that follow their like, or do nothing, and needless negations.
+// Removes redundant ops: chains of casts, reshapes or transposes, and a negation before a `where`.
 #include <algorithm>
 
 #include "models/compiler/ops/views.hpp"
@@ -20,7 +20,7 @@ bool is_lossless(ElementType from, ElementType to) {
   return from == ElementType::Bool || (is_floating(from) && to == ElementType::Float);
 }
 
-/// Null for any other op.
+/// A transpose's order of axes, or null for any other op.
 const std::vector<Count>* permutation_of(const Value* term) {
   const auto* transpose = compiler::view_attributes<compiler::TransposeAttributes>(term->operation);
   return transpose != nullptr ? &transpose->permutation : nullptr;
@@ -68,7 +68,7 @@ std::optional<Replacement> join_transposes(const RewriteContext& /*context*/, Te
              : std::optional(Replacement{absorbed, "transpose", {source}, {{"perm", order}}});
 }
 
-/// A negation is a comparison of booleans with false.
+/// Turns where(not c, a, b) into where(c, b, a). A negation is written as a comparison with false.
 std::optional<Replacement> drop_negation(const RewriteContext& /*context*/, Term op) {
   if (op->kind != "where" || op->inputs.front()->kind != "equal") {
     return std::nullopt;

@@ -8,7 +8,8 @@
 namespace tilesim::input::onnx {
 namespace {
 
-/// Indices into an axis of some size, counted from its front. None unless they are constant.
+/// The values of constant indices into an axis of `size`, with negative ones counted from the end.
+/// Nothing if they are not constant.
 std::optional<std::vector<Count>> known_indices(const Value* indices, Count size) {
   if (!indices->constant || !indices->constant->is_at_hand ||
       indices->type.elements() > limits::onnx_list) {
@@ -27,7 +28,8 @@ std::optional<std::vector<Count>> known_indices(const Value* indices, Count size
   return known;
 }
 
-/// Constant indices are known to the planner, and any others are read on the tiles.
+/// A gather. Constant indices become a key, so that the planner knows them. Any others are read on
+/// the tiles.
 Term looked_up(Writer& writer, Term table, Term indices, Count axis) {
   const auto known = known_indices(indices, table->shape()[axis]);
   if (!known || table->constant) {
@@ -46,13 +48,13 @@ class FlatPositions {
   FlatPositions(Writer& writer, Shape table)
       : m_writer(writer), m_table(std::move(table)), m_strides(row_major_strides(m_table)) {}
 
-  /// Looking each offset up counts a negative index from the end, and finds one that is out of
-  /// range.
+  /// Adds the coordinate that `indices` give along an axis. The offsets are gathered rather than
+  /// multiplied, which handles negative indices and detects any out of range.
   void add_indices(Count axis, Term indices) {
     add(looked_up(m_writer, offsets(axis, m_table[axis]), indices, 0));
   }
 
-  /// The coordinate is the element's own, along that axis of a tensor of some shape.
+  /// Adds each element's own coordinate along an axis of `shape`.
   void add_own_coordinate(Count axis, const Shape& shape) {
     require_sound(shape[axis] <= m_table[axis], "its indices are larger than its table");
     if (shape[axis] > 1) {
@@ -82,7 +84,8 @@ struct FlatAccess {
   Term indices = nullptr;
 };
 
-/// Each index replaces one coordinate of its own position.
+/// The access of GatherElements and ScatterElements: each index replaces one coordinate of its own
+/// position.
 FlatAccess by_elements(const NodeContext& context) {
   Term table = context.input(0);
   Term indices = context.input(1);
@@ -101,7 +104,8 @@ FlatAccess by_elements(const NodeContext& context) {
   return {joined_from(context.writer, table, 0), positions.sum()};
 }
 
-/// The last axis of the indices holds coordinates, which follow those of the batch.
+/// The access of GatherND and ScatterND: the last axis of the indices holds coordinates, which
+/// follow those of the batch.
 FlatAccess by_coordinates(const NodeContext& context) {
   Writer& writer = context.writer;
   Term table = context.input(0);
@@ -134,8 +138,8 @@ Rule gathering(AccessRule* access_of) {
   };
 }
 
-/// A `scatter` only sets or adds. For `mul`, `min` and `max`, every row is compared with every
-/// index, and takes the reduction of the updates that name it.
+/// A scatter with a reduction. The op `scatter` only sets or adds. So for `mul`, `min` and `max`,
+/// every row is compared with every index, and takes the reduction of the updates that name it.
 Term combined(const NodeContext& context, const FlatAccess& access, Term rows,
               const std::string& function) {
   Writer& writer = context.writer;
@@ -155,7 +159,8 @@ Term combined(const NodeContext& context, const FlatAccess& access, Term rows,
   return context.op(function, {table, reduced(writer, updates, function, {0}, false)});
 }
 
-/// An assignment to a slice is exported as a scatter. If its rows are consecutive, it is a view.
+/// A scatter that sets rows. Exporters write an assignment to a slice this way, so consecutive
+/// constant rows become a concat of views.
 Term with_rows_set(Writer& writer, const FlatAccess& access, Term rows) {
   const auto [table, indices] = access;
   const Count size = table->shape().front();
@@ -189,8 +194,9 @@ Rule scattering(AccessRule* access_of) {
   };
 }
 
-/// A router sets a few elements in each of many lines. A `scatter` would have each tile scan the
-/// indices of all the lines, so each line instead compares its own indices with its positions.
+/// ScatterElements. The router of a mixture of experts sets a few elements in each of many lines.
+/// With a `scatter`, each tile would scan the indices of all the lines, so each line instead
+/// compares its own indices with its positions.
 Terms scatter_elements(const NodeContext& context) {
   constexpr Count most_passes = 8;
   Writer& writer = context.writer;
@@ -215,7 +221,7 @@ Terms scatter_elements(const NodeContext& context) {
   return {table};
 }
 
-/// An index that is out of range gives a line that is all off.
+/// OneHot. An index that is out of range gives a line that is all off.
 Terms one_hot(const NodeContext& context) {
   Writer& writer = context.writer;
   const std::vector<double> given = context.numbers(1);
@@ -233,7 +239,8 @@ Terms one_hot(const NodeContext& context) {
                                slice_at(writer, context.input(2), 0, 0)})};
 }
 
-/// The input's values steer the result's shape.
+/// NonZero. The result's shape depends on the input's values, so they must be known as the model is
+/// read.
 Terms nonzero(const NodeContext& context) {
   const Shape& shape = context.input(0)->shape();
   const std::vector<double> values = context.numbers(0);

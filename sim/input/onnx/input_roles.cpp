@@ -8,9 +8,9 @@
 namespace tilesim::input::onnx {
 namespace {
 
-/// By operator: a letter for each input. `x` is an operand, `v` is viewed, `w` is a weight, `g` is
-/// given and `-` is a setting, as are all inputs past the last letter. Other operators have only
-/// operands.
+/// The roles of each operator's inputs, as a letter for each: `x` Operand, `v` Viewed, `w` Weight,
+/// `g` Given and `-` Setting. Inputs past the last letter are settings. An operator that is not
+/// listed has only operands.
 const std::map<std::string_view, std::string_view>& role_letters() {
   static const std::map<std::string_view, std::string_view> letters = [] {
     const std::vector<std::pair<std::string_view, Words>> rows{

@@ -10,8 +10,9 @@
 namespace tilesim::input::onnx {
 namespace {
 
-/// The stored tensor behind a layer's weights, and whether they are its transpose. A parameter is
-/// not folded, so it may lie behind such a view, or behind one that keeps its rows.
+/// The stored tensor behind a layer's weights, and whether the weights are its transpose. Views of
+/// a trained parameter are not folded, so it looks through transposes, and reshapes that keep the
+/// rows.
 std::pair<Term, bool> behind_views(Term weights) {
   bool is_transposed = false;
   for (; !weights->inputs.empty(); weights = weights->inputs.front()) {
@@ -44,7 +45,8 @@ bool is_pruned(const NodeContext& context, Term weights) {
   return nonzeros < context.sparse_below * static_cast<double>(values.size());
 }
 
-/// Over the last axis of x. The weights are [out, in], or [in, out] if they are transposed.
+/// A `sparse_fc` over the last axis of x. The weights are [out, in], or [in, out] if they are
+/// transposed.
 Term sparse_layer(const NodeContext& context, Term x, Term weights, bool is_transposed) {
   Writer& writer = context.writer;
   const auto [stored, is_stored_transposed] = behind_views(weights);
@@ -120,7 +122,7 @@ Terms gemm(const NodeContext& context) {
   return {needs_floats ? context.writer.cast(result, ElementType::Half) : result};
 }
 
-/// A signal of one axis is an image of one row.
+/// A term with two spatial axes. One with a single spatial axis becomes an image of one row.
 Term as_image(Writer& writer, Term term) {
   Shape shape = term->shape();
   if (shape.size() != 3 && shape.size() != 4) {
@@ -131,14 +133,15 @@ Term as_image(Writer& writer, Term term) {
   return writer.reshape(term, shape);
 }
 
-/// The reverse, if the node's input is a signal.
+/// Undoes `as_image`, so that a result has as many axes as the node's input.
 Term as_given(const NodeContext& context, Term image) {
   Shape shape = image->shape();
   shape.erase(shape.begin() + 2, shape.end() - (context.input(0)->rank() - 2));
   return context.writer.reshape(image, shape);
 }
 
-/// An attribute that has `each` values for a spatial axis, for two such axes.
+/// An attribute with `each` values for every spatial axis, padded with `otherwise` to two such
+/// axes.
 std::vector<Count> for_two_axes(const NodeContext& context, const char* name, Count each,
                                 Count otherwise) {
   const Count axes = context.input(0)->rank() - 2;
@@ -153,7 +156,8 @@ std::vector<Count> for_two_axes(const NodeContext& context, const char* name, Co
   return values;
 }
 
-/// Only those that differ from their defaults.
+/// The strides, pads and dilations of a convolution or a pool, without those that have their
+/// defaults.
 Literal::Entries window_keys(const NodeContext& context, Term image, std::span<const Count> taps) {
   const std::vector<Count> strides = for_two_axes(context, "strides", 1, 1);
   const std::vector<Count> dilations = for_two_axes(context, "dilations", 1, 1);
@@ -179,7 +183,8 @@ Literal::Entries window_keys(const NodeContext& context, Term image, std::span<c
   return keys;
 }
 
-/// What batch normalisation multiplies each channel by, and then adds. `bias` was added before it.
+/// The gain and the offset of each channel, such that a batch normalisation is x * gain + offset.
+/// `bias`, if not null, was added to x before.
 std::pair<Term, Term> gain_and_offset(const NodeContext& context, Term bias) {
   constexpr double usual_epsilon = 1e-5;
   Writer& writer = context.writer;
@@ -226,7 +231,8 @@ Term normalised(const NodeContext& context, Term x) {
   return working == type ? result : writer.cast(result, type);
 }
 
-/// The running mean and variance are worked out only if something reads them.
+/// A batch normalisation in training mode. The running mean and variance are computed only if
+/// something reads them.
 Terms normalised_by_batch(const NodeContext& context) {
   constexpr double usual_epsilon = 1e-5;
   constexpr double usual_momentum = 0.9;

@@ -12,7 +12,8 @@
 /// An ONNX file's contents, without protobuf.
 namespace tilesim::input::onnx {
 
-/// The type for one of ONNX's codes; a double is a float. Throws an InputError if there is none.
+/// The element type for one of ONNX's codes. A double becomes a float. Throws an InputError for a
+/// type that tilesim lacks.
 ElementType element_type_of(Count code);
 
 /// The type in which constants are held and folded.
@@ -23,8 +24,9 @@ constexpr ElementType widened(ElementType type) {
 struct StoredTensor {
   std::string name;
   TensorType type;
-  bool is_at_hand = true;         ///< Otherwise its values are in another file, or missing.
-  std::function<Array()> values;  ///< Widened. Throws an InputError if they cannot be had.
+  bool is_at_hand = true;  ///< False if its values are in an external file, or missing.
+  /// Reads its values, in their `widened` type. Throws an InputError if it cannot.
+  std::function<Array()> values;
 };
 
 struct Subgraph;
@@ -41,13 +43,13 @@ struct Attribute {
 using Attributes = std::map<std::string, Attribute, std::less<>>;
 
 struct Node {
-  std::string name;  ///< Its own, or else its first output's.
+  std::string name;  ///< The node's name, or else that of its first output.
   std::string type;
   std::string domain;  ///< Empty for the standard one.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   Attributes attributes;
-  Count opset = 0;  ///< Of the model, or of the local function that it comes from.
+  Count opset = 0;  ///< The opset of the model, or of the local function that it comes from.
 };
 
 /// A branch of an If, or the body of a Loop. It may also read the values of the graphs around it.
@@ -63,7 +65,7 @@ void for_each_node(const std::vector<Node>& nodes, const std::function<void(cons
 
 struct Dimension {
   Count size = 0;
-  std::string symbol;  ///< If it has no size: a name that `--set` can give.
+  std::string symbol;  ///< For a symbolic dimension, the param that gives its size.
 };
 
 struct GraphInput {
@@ -74,7 +76,7 @@ struct GraphInput {
 
 struct Model {
   Count opset = 0;
-  std::vector<GraphInput> inputs;  ///< Without those that have an initializer.
+  std::vector<GraphInput> inputs;  ///< The inputs that have no initializer.
   std::vector<StoredTensor> initializers;
   std::vector<Node> nodes;  ///< With each call of a local function replaced by its body.
   std::vector<std::string> outputs;
@@ -82,7 +84,7 @@ struct Model {
 
 Model read_model(const std::filesystem::path& path, const Origin& named_at);
 
-/// A .pb file of one tensor.
+/// Reads a .pb file that holds one tensor.
 StoredTensor read_tensor_file(const std::filesystem::path& path, const Origin& named_at);
 
 }  // namespace tilesim::input::onnx

@@ -5,7 +5,7 @@
 
 namespace tilesim::input::onnx {
 
-/// What holds for a whole model.
+/// The options and the writer that all the nodes of a model share.
 struct ModelContext {
   Writer& writer;
   std::optional<ElementType> dtype;
@@ -21,7 +21,8 @@ struct ModelContext {
   }
 };
 
-/// One node, as its rule sees it. What is wrong throws an InputError, which the caller locates.
+/// One node, as its rule sees it. Its accessors throw an InputError for an invalid node, and the
+/// caller adds the node's name.
 class NodeContext : public ModelContext {
  public:
   /// An input that is left out is null.
@@ -32,7 +33,7 @@ class NodeContext : public ModelContext {
   Term optional_input(std::size_t position) const;
   /// The tensors in an input that is a sequence.
   Terms sequence(std::size_t position) const;
-  /// There is at least one, and none is left out.
+  /// All the inputs. It requires at least one, and that none is left out.
   Terms all_inputs() const;
 
   const Attribute* attribute(std::string_view name) const;
@@ -40,13 +41,13 @@ class NodeContext : public ModelContext {
   double real(std::string_view name, double otherwise) const;
   bool flag(std::string_view name) const { return integer(name, 0) != 0; }
   std::string text(std::string_view name, std::string_view otherwise = {}) const;
-  /// A text that must be one of these. The first is the default.
+  /// A text attribute that must be one of `known`. The first is the default.
   std::string choice(std::string_view name, const Words& known) const;
   /// Refuses any other attribute, for an operator that gains new ones from release to release.
   void allow_only(const Words& names) const;
   /// Refuses any input from this one on.
   void allow_inputs_before(std::size_t end) const;
-  /// An integer that must be given, and be at least 1.
+  /// An integer attribute that must be given, and be at least 1.
   Count size(std::string_view name) const;
   /// The attribute `axis` of the first input, counted from the front.
   Count axis(Count otherwise) const;
@@ -55,12 +56,13 @@ class NodeContext : public ModelContext {
   /// The values of an input that must be known when the program is built.
   std::vector<double> numbers(std::size_t position) const;
   std::vector<Count> list(std::size_t position) const;
-  /// The same for an input of one element.
+  /// The value of such an input that has one element.
   Count number(std::size_t position) const;
-  /// Older opsets give as an attribute what newer ones give as an input. Empty if there is neither.
+  /// A list that older opsets give as the attribute `name`, and newer ones as an input. Empty if
+  /// there is neither.
   std::vector<Count> list(std::string_view name, std::size_t position) const;
 
-  /// Counted from the front.
+  /// An axis counted from the front. A negative `axis` counts from the end.
   static Count axis_within(Count axis, Count rank);
 
   /// A constant of another term's type.
@@ -87,7 +89,7 @@ class NodeContext : public ModelContext {
   const Node& node;
   Terms inputs;
   const NodeContext* normalisation =
-      nullptr;  ///< For a convolution: the node to fold into it, if any.
+      nullptr;  ///< For a convolution, the batch normalisation to fold into it, if any.
 };
 
 /// Refuses a node that breaks its operator's definition, unless `is_sound`.

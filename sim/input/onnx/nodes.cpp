@@ -29,14 +29,14 @@ std::vector<std::string> newer_field(const Proto& message, int number) {
   return entries;
 }
 
-/// Empty for the standard domain, which has two names.
+/// A domain's name. The standard domain has two, and both give an empty string.
 std::string plain_domain(const std::string& domain) {
   return domain == "ai.onnx" ? "" : domain;
 }
 
 /// What the names in a function's body stand for in one call of it.
 struct CallScope {
-  std::string prefix{};  ///< Of its inner values. Empty in the graph itself.
+  std::string prefix{};  ///< The prefix of its inner values. Empty in the main graph.
   std::map<std::string, std::string> arguments{};
   Attributes attributes{};
   Count opset = 0;
@@ -205,8 +205,8 @@ class NodeReader {
   std::filesystem::path m_file;
   std::map<FunctionKey, const ::onnx::FunctionProto*> m_functions;
   std::vector<Node> m_nodes;
-  Count m_count = 0;    ///< Of the nodes so far, with the calls.
-  Count m_nesting = 0;  ///< Of the subgraph that is being read.
+  Count m_count = 0;  ///< The nodes read so far, including calls.
+  Count m_nesting = 0;  ///< The depth of the subgraph that is being read.
 };
 
 }  // namespace

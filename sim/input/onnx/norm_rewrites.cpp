@@ -37,7 +37,7 @@ class NormMatcher {
  private:
   Term take(Term op) { return m_absorbed.emplace_back(op); }
 
-  /// The a and b of a / b, or of a * (1 / b). Otherwise nulls.
+  /// The a and b of a / b, or of a * (1 / b). Any other op gives two nulls.
   std::pair<Term, Term> quotient_in(Term op) {
     if (op->kind == "div") {
       return {op->inputs[0], op->inputs[1]};
@@ -62,7 +62,7 @@ class NormMatcher {
     return sum;
   }
 
-  /// Along one axis, which is kept, and is that of the other means.
+  /// Whether an op is a mean along one kept axis, which is the same for all the means of this norm.
   bool is_mean(Term op) {
     const auto* reduce = operation_of<compiler::Reduce>(op);
     if (reduce == nullptr || reduce->attributes().dims.size() != 1) {
@@ -79,7 +79,7 @@ class NormMatcher {
            std::exchange(m_axis, axis).value_or(axis) == axis;
   }
 
-  /// Some exporters subtract the mean twice, once for the variance alone.
+  /// Whether an op is x - mean(x). Some exporters compute that twice, once for the variance alone.
   bool is_centred(Term op) {
     if (op->kind != "sub" || (m_x != nullptr && op->inputs[0] != m_x)) {
       return false;

@@ -1,4 +1,4 @@
-// Softmax and the normalisations, but for that of batches, which may join a convolution.
+// Softmax, cross-entropy and the normalisations, apart from batch normalisation.
 #include "sim/input/onnx/rules.hpp"
 #include "sim/input/onnx/terms.hpp"
 
@@ -10,7 +10,8 @@ double epsilon_of(const NodeContext& context) {
   return context.real("epsilon", usual_epsilon);
 }
 
-/// `of_lines` takes a tensor and one of its axes.
+/// A rule for an operator that works along one axis, as Softmax does. `of_lines` is given the
+/// tensor and that axis.
 Rule over_lines(Term (*of_lines)(const NodeContext&, Term, Count)) {
   return [of_lines](const NodeContext& context) {
     // Before opset 13, it works on all the axes from that one on.
@@ -27,14 +28,15 @@ Term softmax(const NodeContext& context, Term x, Count axis) {
   return context.op("softmax", {x}, {{"axis", axis}});
 }
 
-/// Not the logarithm of a softmax, whose smallest values underflow.
+/// A log-softmax. It does not take the logarithm of a softmax, whose smallest values underflow.
 Term log_softmax(const NodeContext& context, Term x, Count axis) {
   Term shifted = context.op("sub", {x, reduced(context.writer, x, "max", {axis}, true)});
   Term sum = reduced(context.writer, context.op("exp", {shifted}), "add", {axis}, true);
   return context.op("sub", {shifted, context.op("log", {sum})});
 }
 
-/// The labels with any ignored ones at 0, and the weight of each in the loss, if they have any.
+/// The labels, with 0 in place of ignored ones, and the weight of each in the loss. The weights are
+/// null if all are 1.
 std::pair<Term, Term> labels_and_weights(const NodeContext& context) {
   Writer& writer = context.writer;
   Term labels = writer.reshape(context.input(1), {-1});
@@ -55,7 +57,8 @@ std::pair<Term, Term> labels_and_weights(const NodeContext& context) {
   return {labels, weights};
 }
 
-/// The scores are [batch, classes, ...]. Their logarithms run only if something reads them.
+/// SoftmaxCrossEntropyLoss, on scores of [batch, classes, ...]. The log-probabilities are computed
+/// only if something reads them.
 Terms cross_entropy_loss(const NodeContext& context) {
   Writer& writer = context.writer;
   Term scores = context.input(0);
@@ -115,19 +118,21 @@ Term over_last_axes(const NodeContext& context, std::string_view kind) {
   return writer.reshape(writer.op(kind, inputs, {{"epsilon", epsilon_of(context)}}), x->shape());
 }
 
-/// The mean and the inverse deviation run only if something reads them.
+/// LayerNormalization. The mean and the inverse deviation are computed only if something reads
+/// them.
 Terms layer_normalisation(const NodeContext& context) {
   Term result = over_last_axes(context, "layer_norm");
   const Terms statistics = statistics_of(context, context.axis(-1), epsilon_of(context));
   return {result, statistics.front(), statistics.back()};
 }
 
-/// The result has the scale's type.
+/// RMSNormalization. The result has the scale's type.
 Terms rms_normalisation(const NodeContext& context) {
   return {context.cast_like(over_last_axes(context, "rms_norm"), context.input(1))};
 }
 
-/// The scale and the bias have a value for each channel, or before opset 21 for each group.
+/// A normalisation over groups of channels. The scale and the bias have a value for each channel,
+/// or before opset 21 for each group.
 Term by_groups(const NodeContext& context, Count groups) {
   Writer& writer = context.writer;
   Term x = context.input(0);
@@ -153,7 +158,7 @@ Terms instance_normalisation(const NodeContext& context) {
   return {by_groups(context, sizes_between(context.input(0), {1, 2}).front())};
 }
 
-/// A line of zeros stays zeros.
+/// LpNormalization. A line of zeros stays zeros.
 Terms unit_length(const NodeContext& context) {
   const Count p = context.integer("p", 2);
   require_sound(p == 1 || p == 2, "its p is neither 1 nor 2");
@@ -164,7 +169,7 @@ Terms unit_length(const NodeContext& context) {
   return {context.op("div", {x, context.op("where", {is_zero, context.scalar(1, x), length})})};
 }
 
-/// Divides each element by a power of the squares in the channels around it.
+/// LRN, which divides each element by a power of the sum of squares in the channels around it.
 Terms local_response(const NodeContext& context) {
   constexpr double usual_alpha = 1e-4;
   constexpr double usual_beta = 0.75;

@@ -11,8 +11,8 @@ namespace {
 
 using ImagePads = std::array<Count, 4>;  ///< Top, left, bottom and right.
 
-/// What lies between the zeros that a concat puts round the rows or the columns, which are added to
-/// `pads`. Null for any other op.
+/// If an op is a concat that pads an image's rows or columns with zeros, adds their widths to
+/// `pads` and returns the image. Otherwise returns null.
 Term without_margins(const Value* op, ImagePads& pads) {
   constexpr Count first_spatial_axis = 2;
   const auto* concat = compiler::view_attributes<compiler::ConcatAttributes>(op->operation);

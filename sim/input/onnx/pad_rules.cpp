@@ -25,7 +25,7 @@ Term pad_fill(const NodeContext& context) {
              : context.scalar(context.real("value", 0), context.input(0));
 }
 
-/// A negative margin crops.
+/// Pads one axis in the node's mode. A negative margin crops.
 Term padded_axis(const NodeContext& context, Term x, Count axis, Margins margins) {
   Writer& writer = context.writer;
   const std::string mode = context.choice("mode", {"constant", "edge", "reflect", "wrap"});
@@ -87,7 +87,8 @@ ImageSizes image_sizes(const Value* image) {
   return {shape[0], shape[1], shape[2], shape[3]};
 }
 
-/// The mode says whether the channels of a block lie depth first (DCR) or depth last (CRD).
+/// DepthToSpace. The mode says whether the channels of a block lie depth first (DCR) or depth last
+/// (CRD).
 Terms depth_to_space(const NodeContext& context) {
   Writer& writer = context.writer;
   Term x = context.input(0);

@@ -80,7 +80,8 @@ class ParameterSurvey {
                                [&](const Read& read) { return read.node->type == type; });
   }
 
-  /// They rest on a floating input or on an embedding, and not on positions and sizes alone.
+  /// Finds the activations: values that depend on a floating input or an embedding, and not only on
+  /// positions and sizes.
   void find_activations() {
     for (const GraphInput& input : m_model.inputs) {
       if (is_floating(input.type)) {
@@ -113,7 +114,8 @@ class ParameterSurvey {
     return role_of_input(node, read.input) == InputRole::Setting;
   }
 
-  /// The values that a gradient can reach, from the outputs of the model and of its subgraphs.
+  /// Finds the values that a gradient can reach, from the outputs of the model and of its
+  /// subgraphs.
   void find_differentiable() {
     m_differentiable.insert(m_model.outputs.begin(), m_model.outputs.end());
     for (const Node* node : m_nodes) {
@@ -135,7 +137,7 @@ class ParameterSurvey {
     }
   }
 
-  /// The reads of a tensor, itself or through views.
+  /// The nodes that read a tensor, directly or through views.
   std::vector<Read> final_reads(const std::string& name) const {
     std::vector<Read> found;
     std::set<const Node*> views;
@@ -159,7 +161,8 @@ class ParameterSurvey {
     });
   }
 
-  /// For a tensor that no layer names as its weights, such as a bias that an Add reads.
+  /// Whether a tensor that no layer takes as its weights may still be learnt, as a bias that an Add
+  /// reads is.
   bool may_be_learnt(const StoredTensor& tensor) const {
     const std::vector<Read> reads = final_reads(tensor.name);
     const auto is_bias = [&](const Read& read) {
@@ -183,7 +186,8 @@ class ParameterSurvey {
     return without_rotary_tables(tensors);
   }
 
-  /// A model that is published without its weights may have a ConstantOfShape for each.
+  /// Whether a node is a ConstantOfShape in place of weights, as in models that are published
+  /// without them.
   bool stands_for_weights(const Node& node) const {
     return node.type == "ConstantOfShape" && !node.inputs.empty() && !node.outputs.empty() &&
            m_stored.contains(node.inputs.front()) && is_layer_weight(node.outputs.front());
@@ -198,7 +202,7 @@ class ParameterSurvey {
   }
 
   const Model& m_model;
-  std::vector<const Node*> m_nodes;  ///< With those of the subgraphs.
+  std::vector<const Node*> m_nodes;  ///< All the nodes, including those of subgraphs.
   std::map<std::string, const StoredTensor*> m_stored;
   std::map<std::string, const Node*> m_producers;
   std::map<std::string, std::vector<Read>> m_reads;

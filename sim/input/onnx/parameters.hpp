@@ -8,14 +8,15 @@
 namespace tilesim::input::onnx {
 
 struct Parameter {
-  bool has_one_layer = false;  ///< One product or convolution alone reads it, once.
+  /// Whether its only reader is one product or convolution, which runs once.
+  bool has_one_layer = false;
 };
 
 using Parameters = std::map<std::string, Parameter>;
 
-/// The tensors that training is to change, by name. A file does not say which of its initializers
-/// were learnt, so this tells them from constants by how they are read. Masks and rotary tables are
-/// told by what they hold, and so only if it `reads_values`.
+/// The tensors that training should update, by name. A file does not say which initializers were
+/// learnt, so this infers it from how they are read. Masks and rotary tables can be recognised only
+/// by their values, and so only if `reads_values` is set.
 Parameters parameters_of(const Model& model, bool reads_values);
 
 }  // namespace tilesim::input::onnx

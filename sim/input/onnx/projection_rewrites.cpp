@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t projections_of_attention = 3;
 
-/// Which of these ops a translation has depends on `dtype`, and its constants must not.
+/// The term behind any casts, reshapes and transposes. `dtype` changes which of those exist, and
+/// must not change which weights are merged.
 Term behind_casts_and_views(Term term) {
   while (term->kind == "cast" || term->kind == "reshape" || term->kind == "transpose") {
     term = term->inputs.front();
@@ -52,7 +53,8 @@ std::optional<Projection> projection_in(Term op) {
 class ProjectionMerger {
  public:
   explicit ProjectionMerger(const Terms& terms) {
-    // A sparse layer is a product in the translation that has the constants, but not in this one.
+    // Constants are looked up in a translation without sparse layers, which would merge other
+    // products than this one.
     if (std::ranges::count(terms, "sparse_fc", &Value::kind) > 0) {
       return;
     }
@@ -96,7 +98,7 @@ class ProjectionMerger {
     Count columns_taken = 0;
   };
 
-  /// Null if they cannot be one.
+  /// One product and bias for all the members, or null if they cannot be merged.
   static Term merged(const RewriteContext& context, const std::vector<Projection>& members) {
     const Projection& first = members.front();
     const auto can_be_joined = [&](const Projection& own) {
@@ -129,8 +131,8 @@ class ProjectionMerger {
                      {writer.op("matmul", {first.input(), weights}, first.product->keys), bias});
   }
 
-  std::map<Term, Family> m_families;  ///< By input.
-  std::map<Term, Term> m_input_of;    ///< By sum.
+  std::map<Term, Family> m_families;  ///< The projections of each input.
+  std::map<Term, Term> m_input_of;  ///< The input of each projection, by its last op.
 };
 
 }  // namespace

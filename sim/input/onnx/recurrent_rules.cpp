@@ -38,7 +38,8 @@ class RecurrentCell {
     }
   }
 
-  /// The inputs' share of all the gates at all the steps, with every bias that can be added now.
+  /// The inputs' contribution to all the gates at all the steps, with every bias that can be added
+  /// in advance.
   Term from_inputs(Term steps) const {
     Term bias = nullptr;
     if (m_context.optional_input(Bias) != nullptr) {
@@ -98,7 +99,7 @@ class RecurrentCell {
   Term own(Input input) const {
     return slice_at(m_context.writer, m_context.input(input), 0, m_direction);
   }
-  /// The bias of the inputs, and then that of the recurrence.
+  /// One half of the bias: 0 is that of the inputs, and 1 that of the recurrence.
   Term bias_half(Count half) const {
     return slice_at(m_context.writer, m_context.writer.reshape(own(Bias), {2, -1}), 0, half);
   }
@@ -136,7 +137,8 @@ struct RecurrentKind {
   std::size_t states = 1;
 };
 
-/// With `layout`, the batch comes before the steps and the directions. This swaps those two axes.
+/// Swaps the first two axes if the node's `layout` puts the batch before the steps and the
+/// directions.
 Term swapped_by_layout(const NodeContext& context, Term term) {
   require_sound(term->rank() == 3, fmt::format("'{}' does not have three axes", term->name));
   return context.flag("layout") ? permuted(context.writer, term, {1, 0, 2}) : term;
@@ -156,8 +158,8 @@ RecurrentState first_state(const NodeContext& context, const RecurrentKind& kind
   return state;
 }
 
-/// The hidden states of all the steps, and then the last state. Past its own length, a sequence
-/// keeps its state and gives zeros.
+/// Unrolls one direction. Returns the hidden states of all the steps, and then the last state. Past
+/// its own length, a sequence keeps its state and gives zeros.
 Terms unrolled(const NodeContext& context, const RecurrentKind& kind, Count direction,
                bool is_reversed) {
   Writer& writer = context.writer;

@@ -18,7 +18,8 @@ Term over_axes(const NodeContext& context, Term term, std::string_view function)
   return reduced(context.writer, term, function, axes, keeps_axes(context));
 }
 
-/// `before` and `after` are pointwise ops on the input and on the result, if there are any.
+/// A rule for a reduction. `before` and `after` name any pointwise ops on its input and on its
+/// result.
 Rule reduction(std::string_view function, std::string_view before = {},
                std::string_view after = {}) {
   return [=](const NodeContext& context) {
@@ -37,7 +38,8 @@ Rule global_pool(std::string_view function) {
   };
 }
 
-/// Reverses the order of the values. No integer wraps.
+/// A decreasing function of x, so that the smallest values become the largest. It cannot overflow
+/// an integer.
 Term mirrored(const NodeContext& context, Term x) {
   const ValueRange range = range_of(x->type.element);
   if (is_floating(x->type.element)) {
@@ -70,7 +72,8 @@ Rule index_of_extreme(bool wants_largest) {
   };
 }
 
-/// Hillis and Steele's scan: each round adds the sums so far, shifted twice as far as before.
+/// CumSum, by Hillis and Steele's scan: each round adds the sums so far, shifted twice as far as
+/// before.
 Terms running_sum(const NodeContext& context) {
   Writer& writer = context.writer;
   Term sums = context.input(0);

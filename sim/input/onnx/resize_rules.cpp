@@ -66,7 +66,8 @@ Count nearest_slice(double coordinate, std::string_view mode) {
   return std::llround(std::ceil(mode == "ceil" ? coordinate : coordinate - 0.5));
 }
 
-/// Slices that each repeat equally often are an expansion, which needs no list.
+/// The slices at some indices. If each repeats equally often it is an `expand`, which needs no list
+/// of indices.
 Term slices_at(Writer& writer, Term x, Count axis, const std::vector<Count>& indices) {
   const Count times = std::ssize(indices) / x->shape()[axis];
   bool repeats = std::ssize(indices) == times * x->shape()[axis];
@@ -98,7 +99,7 @@ class ResizeFilter {
         m_a(context.real("cubic_coeff_a", usual_a)),
         m_stretch(context.flag("antialias") ? std::max(1 / scale, 1.0) : 1) {}
 
-  /// The slices on each side that may have a weight.
+  /// How many slices on each side may have a weight.
   Count reach() const { return std::llround(std::ceil((m_is_cubic ? 2 : 1) * m_stretch)); }
 
   double weight(double distance) const {

@@ -17,8 +17,8 @@ struct NamedRule {
   RewriteRule* apply = nullptr;
 };
 
-/// Idle ops go first, since they would hide patterns. Divisions go after the patterns that have
-/// them.
+/// The rules, in the order in which they run. Redundant ops are removed first, since they would
+/// hide patterns. Divisions are rewritten after the patterns that contain them.
 constexpr auto rewrite_rules = std::to_array<NamedRule>({{"casts", join_casts},
                                                          {"transposes", join_transposes},
                                                          {"reshapes", join_reshapes},
@@ -70,7 +70,7 @@ class RewriteSweep {
   }
 
  private:
-  /// A value that nothing needed so far begins to need its own inputs.
+  /// Use counts are recursive: a value's first use also counts as a use of its inputs.
   void add_use(Term term) { change_uses(term, 1); }
   void drop_use(Term term) { change_uses(term, -1); }
 
@@ -87,7 +87,8 @@ class RewriteSweep {
     }
   }
 
-  /// A rule says that an op does nothing by making it such a reshape. Only an output keeps one.
+  /// Bypasses inputs that are identity reshapes, which is how a rule marks an op that does nothing.
+  /// Such a reshape survives only as an output.
   void skip_idle_inputs(Term term) {
     for (Term& input : term->inputs) {
       if (is_idle_reshape(input)) {
@@ -97,7 +98,7 @@ class RewriteSweep {
     }
   }
 
-  /// Whether only these ops and `last` read these ops.
+  /// Whether `ops` are read only by each other and by `last`.
   bool is_private(const Terms& ops, Term last) const {
     std::set<Term> readers(ops.begin(), ops.end());
     readers.insert(last);

@@ -15,9 +15,9 @@
 /// needs a new one, other than a single number, must make it before it looks at any type.
 namespace tilesim::input::onnx {
 
-/// An op to put in the place of another, whose name and type it keeps.
+/// An op that replaces another, and keeps that one's name and type.
 struct Replacement {
-  Terms absorbed;  ///< The ops behind the old one that go too. Nothing else may read them.
+  Terms absorbed;  ///< Earlier ops that it replaces too. Nothing else may read them.
   std::string_view kind;
   Terms inputs;
   Literal::Entries keys{};
@@ -26,10 +26,11 @@ struct Replacement {
 /// What a rule may know of the graph, beyond the op that it is given and those behind it.
 struct RewriteContext {
   Writer& writer;
-  std::map<Term, Count> uses{};  ///< By ops that are needed, and as an output.
-  /// The values that lead to a comparison or to a cast to an integer, where the last bit may count.
+  std::map<Term, Count> uses{};  ///< How often each value is read by needed ops, or as an output.
+  /// The values that lead to a comparison or a cast to an integer, where a change in the last bit
+  /// could change the result.
   std::set<const Value*> decisive{};
-  /// By value that one softmax alone reads: its axis.
+  /// The axis of the softmax, for each value that only a softmax reads.
   std::map<const Value*, Count> softmax_axes{};
 };
 
@@ -62,7 +63,7 @@ void rewrite(Writer& writer, const Terms& outputs);
 /// The value of a floating constant whose elements are known to be all the same.
 std::optional<double> number_in(const Value* term);
 
-/// Null unless the term is the result of that class of operation.
+/// The operation that gives a term, if it is of this class, and otherwise null.
 template <class Operation>
 const Operation* operation_of(const Value* term) {
   return term->operation

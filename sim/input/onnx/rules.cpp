@@ -24,7 +24,7 @@ std::string full_type(const Node& node) {
   return node.domain.empty() ? node.type : node.domain + "." + node.type;
 }
 
-/// Empty if the node is supported.
+/// What is not supported about a node, for a message. Empty if it is supported.
 std::string unsupported_part(const Node& node) {
   if (rule_for(node) == nullptr) {
     return full_type(node);

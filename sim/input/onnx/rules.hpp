@@ -4,12 +4,13 @@
 
 namespace tilesim::input::onnx {
 
-/// Gives a node's outputs, or the first of them.
+/// Translates one node, and returns its outputs. Trailing outputs that it cannot make are left out.
 using Rule = std::function<Terms(const NodeContext&)>;
-/// By operator. One that is not standard has its domain in front, as in `com.microsoft.FastGelu`.
+/// Rules by operator. A non-standard operator has its domain in front, as in
+/// `com.microsoft.FastGelu`.
 using Rules = std::map<std::string_view, Rule>;
 
-// Each is in the file of its name.
+// Each family is defined in the file of the same name.
 Rules activation_rules();
 Rules arithmetic_rules();
 Rules attention_rules();
@@ -33,7 +34,7 @@ Rules transposed_convolution_rules();
 /// Whether a BatchNormalization takes the statistics of its own batch.
 bool is_in_training_mode(const Node& node);
 
-/// Null if the operator is not supported.
+/// A node's rule, or null if its operator is not supported.
 const Rule* rule_for(const Node& node);
 
 /// Throws an InputError that lists all the operators of a model that are not supported.

@@ -17,7 +17,8 @@ Terms construct(const NodeContext& context) {
   return {sequence_of(context, context.inputs.empty() ? Terms{} : context.all_inputs())};
 }
 
-/// The place that an input names in a sequence, up to `last`.
+/// The position in a sequence that an input gives. It may count from the end, and be at most
+/// `last`.
 Count place_in(const NodeContext& context, std::size_t position, Count last) {
   const Count given = context.number(position);
   const Count place = given < 0 ? given + std::ssize(context.sequence(0)) : given;

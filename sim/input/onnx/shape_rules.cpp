@@ -61,7 +61,7 @@ Terms constant_of_shape(const NodeContext& context) {
   return {result};
 }
 
-/// A place that may count from the end, and may lie past either end.
+/// A position along an axis, clamped to `allowed`. A negative one counts from the end.
 Count place_within(Count place, Count size, Interval allowed) {
   return std::clamp(place < 0 ? place + size : place, allowed.begin,
                     std::max(allowed.begin, allowed.end));
@@ -237,13 +237,13 @@ Terms split(const NodeContext& context) {
   return parts;
 }
 
-/// It passes on a sequence too.
+/// Identity, which may also pass on a sequence.
 Terms identity(const NodeContext& context) {
   const bool is_given = !context.inputs.empty() && context.inputs.front() != nullptr;
   return {is_given ? context.inputs.front() : context.input(0)};
 }
 
-/// 0 if it is known only at run time, as inference does not need it.
+/// A Dropout's ratio, or 0 if that is known only at run time. Inference does not need it.
 double dropout_ratio(const NodeContext& context) {
   constexpr double usual_ratio = 0.5;
   const Value* given = context.optional_input(1);

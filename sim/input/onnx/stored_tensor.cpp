@@ -150,7 +150,8 @@ Array decoded(const Message& message, const TensorType& type, const std::filesys
   return values;
 }
 
-/// A sparse tensor's indices are row-major positions, or else rows of coordinates.
+/// The dense values of a sparse tensor, whose indices are row-major positions or rows of
+/// coordinates.
 Array scattered(const Array& entries, const Array& indices, const Shape& shape) {
   Array values({shape, entries.type().element});
   const Shape extents = indices.type().shape.size() == 1 ? Shape{values.size()} : shape;

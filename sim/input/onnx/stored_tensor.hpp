@@ -12,7 +12,7 @@ namespace tilesim::input::onnx {
 StoredTensor stored_tensor(std::shared_ptr<const ::onnx::TensorProto> message,
                            const std::filesystem::path& file);
 
-/// The same for a sparse tensor, whose values are given densely.
+/// Like `stored_tensor`, for a sparse tensor. Its values are decoded to a dense array.
 StoredTensor stored_sparse_tensor(const std::shared_ptr<const ::onnx::SparseTensorProto>& message,
                                   const std::filesystem::path& file);
 

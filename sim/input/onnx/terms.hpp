@@ -3,7 +3,7 @@
 #include "models/tensor/interval.hpp"
 #include "sim/input/onnx/writer.hpp"
 
-/// Steps on tensors that many rules share. Each axis is counted from the front.
+/// Tensor operations that many rules share. Each axis is counted from the front.
 namespace tilesim::input::onnx {
 
 /// The integers of an interval, in order.
@@ -20,25 +20,26 @@ Term as_type(Writer& writer, Term term, ElementType type);
 Term permuted(Writer& writer, Term term, const std::vector<Count>& order);
 Term last_two_swapped(Writer& writer, Term term);
 
-/// The same elements, with some sizes in the place of some axes.
+/// A reshape that replaces the range `axes` by `sizes`.
 Term with_axes(Writer& writer, Term term, Interval axes, const Shape& sizes);
 
-/// With all the axes from one on joined.
+/// A reshape that joins all the axes from `axis` on into one.
 Term joined_from(Writer& writer, Term term, Count axis);
 
-/// The elements of a term as a line, which broadcasts along one axis of a tensor of some rank.
+/// Reshapes a term's elements so that they broadcast along `axis` of a tensor of `rank` axes.
 Term along(Writer& writer, Term term, Count axis, Count rank);
 
-/// Broadcast to a shape.
+/// A term broadcast to a shape.
 Term expanded(Writer& writer, Term term, const Shape& shape);
 
-/// With each slice along an axis so many times in a row.
+/// Repeats each slice along an axis `times` times in a row.
 Term repeated(Writer& writer, Term term, Count axis, Count times);
 
-/// An empty part is a constant, since shape arithmetic may still join it to others.
+/// A slice along an axis. An empty one becomes a constant, since shape arithmetic may still
+/// concatenate it.
 Term part_between(Writer& writer, Term term, Count axis, Interval side);
 
-/// One slice, without the axis.
+/// The slice at one position, with the axis dropped.
 Term slice_at(Writer& writer, Term term, Count axis, Count position);
 
 /// The slices at known indices. Consecutive ones are a view, and any others a copy.
@@ -46,25 +47,26 @@ Term picked(Writer& writer, Term term, Count axis, const std::vector<Count>& ind
 
 Term reversed(Writer& writer, Term term, Count axis);
 
-/// Parts without elements are left out.
+/// Joins parts along an axis, and leaves out any that are empty.
 Term concatenated(Writer& writer, Terms parts, Count axis);
 
-/// Joined along a new axis.
+/// Joins parts along a new axis.
 Term stacked(Writer& writer, Terms parts, Count axis);
 
-/// How many slices lie before an axis, and after it.
+/// The padding before and after an axis, in slices.
 struct Margins {
   Count before = 0;
   Count after = 0;
 };
 
-/// `fill` is one element. Without it the margins are zeros.
+/// Pads an axis with `fill`, which is one element, or with zeros if that is null.
 Term padded(Writer& writer, Term term, Count axis, Margins margins, Term fill = nullptr);
 
 /// The constant line of `count` integers: `first`, `first + step`, and so on.
 Term progression(Writer& writer, Count count, Count first = 0, Count step = 1);
 
-/// `function` is one of `reduce`'s, or "mean".
+/// Reduces over some axes. `function` is an `fn` of the op `reduce`, or "mean". With `keeps`, the
+/// axes stay with a size of 1.
 Term reduced(Writer& writer, Term term, std::string_view function, const std::vector<Count>& axes,
              bool keeps);
 

@@ -113,7 +113,8 @@ class Translator {
     return outputs;
   }
 
-  /// A subgraph may run many times, so its values keep the numbered names that they were made with.
+  /// Binds one of the model's names to a term. In a subgraph, which may run many times, the term
+  /// keeps its generated name.
   void define(const std::string& name, Term term) {
     require_sound(!name.empty() && m_scopes.back().emplace(name, term).second,
                   fmt::format("the name '{}' is empty or is defined twice", name));
@@ -144,7 +145,8 @@ class Translator {
                      "export the model again, with its nodes in order");
   }
 
-  /// The program is right only for the values in their files, so no `call` may find and map them.
+  /// Renames the inputs whose values decided a shape or a branch. The workload is right only for
+  /// those values, so a `call` must not be able to map them.
   void rename_fixed_inputs() const {
     for (const GraphInput& input : m_model.inputs) {
       if (Term term = term_named(input.name); term->fixed) {
@@ -153,7 +155,8 @@ class Translator {
     }
   }
 
-  /// An output is an op's result, and has the model's name even if it only repeats another value.
+  /// One of the model's outputs. It must be an op's result with the model's name, so an output that
+  /// only repeats another value gets a reshape.
   Term output_named(const std::string& name) {
     Term term = term_named(name);
     refuse_if(term->kind == sequence_kind, fmt::format("a sequence as the output '{}'", name));
@@ -175,7 +178,8 @@ class Translator {
     return std::less_equal{}(nodes.data(), node) && std::less{}(node, nodes.data() + nodes.size());
   }
 
-  /// The batch normalisation that alone reads a convolution, if both have constants for the rest.
+  /// The batch normalisation to fold into a convolution, or null. It must be the only reader, and
+  /// all other inputs of both must be constants.
   const Node* normalisation_of(const Node& node) const {
     const auto is_constant = [&](const std::string& name) {
       return name.empty() || (m_scopes.front().contains(name) && term_named(name)->constant);
@@ -232,8 +236,9 @@ class Translator {
   Writer m_writer;
   ModelContext m_context;
   Literal::Entries m_source;
-  std::vector<Scope> m_scopes{1};                     ///< The innermost is the last.
-  std::multimap<std::string, const Node*> m_readers;  ///< Null for an output of a graph.
+  std::vector<Scope> m_scopes{1};  ///< The open scopes, with the innermost last.
+  /// The readers of each name. Null is a graph's output.
+  std::multimap<std::string, const Node*> m_readers;
   std::set<const Node*> m_folded;
 };
 

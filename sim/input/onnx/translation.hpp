@@ -11,12 +11,13 @@ struct Options {
   std::optional<ElementType> dtype{};
   double sparse_below = 0;
   bool sparse_static = false;
-  bool trains = false;  ///< The parameters stay as the model has them, and are never folded.
+  bool trains = false;  ///< Whether it is for training, in which parameters are never folded.
 };
 
 struct Translation {
   Setting document;
-  /// What the document's `data` refer to. They do not depend on `dtype` or the sparse options.
+  /// The constants that the document's `data` keys refer to. They do not depend on `dtype` or the
+  /// sparse options.
   Constants constants;
   /// The small constants whose values are past the range of `dtype`.
   std::vector<std::string> clipped;

@@ -9,7 +9,7 @@ namespace {
 
 /// One spatial axis of the node.
 struct TransposedAxis {
-  Count size = 0;  ///< Of the input.
+  Count size = 0;  ///< The input's size.
   Count taps = 0;
   Count stride = 1;
   Count dilation = 1;

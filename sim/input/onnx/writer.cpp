@@ -15,15 +15,15 @@ namespace {
 /// A constant up to this size is worked out at once, and any other only if values are asked for.
 constexpr Count small_elements = 4'096;
 
-/// Of one translation. Most values are constants that no op needs in the end.
+/// The most values in one translation. Most are constants that no op needs in the end.
 constexpr Count most_values = 10 * limits::ops;
 
 bool is_constant(const Value* term) {
   return term->constant.has_value();
 }
 
-/// Exporters write "to the end" as the largest int64, past the range that is simulated exactly.
-/// These ops move such a value bit for bit, or refuse only if it is their result.
+/// Whether an op can take an int64 past the range that is simulated exactly, as exporters write for
+/// "to the end". These ops move such a value bit for bit, or refuse it only if it is their result.
 bool passes_large_integers(const compiler::Operation& operation) {
   const std::string_view kind = operation.name();
   return operation.is_view() || kind == "gather" || kind == "min" || kind == "max" ||
@@ -180,8 +180,8 @@ Term Writer::op_on_tiles(std::string_view kind, const Terms& inputs, const Liter
               .operation = operation});
 }
 
-/// No op takes an empty tensor. So its reader is given a large prime for each size of 0, and any
-/// multiple of that in the result is 0 again.
+/// The ops' readers refuse empty tensors. So each size of 0 is replaced by a large prime, and any
+/// multiple of that in the result becomes 0 again.
 Term Writer::empty_result(std::string_view kind, const Terms& inputs,
                           const Literal::Entries& keys) {
   constexpr Count stand_in = 16'777'259;

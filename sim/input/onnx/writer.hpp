@@ -11,14 +11,14 @@
 namespace tilesim::input::onnx {
 
 struct Constant {
-  std::function<Array()> values;  ///< Widened.
+  std::function<Array()> values;  ///< Computes its values, in their `widened` type.
   bool is_at_hand = true;
-  std::optional<double> fill{};  ///< If it is known that all its values are this.
-  bool is_learnt = false;        ///< It is a parameter, or is folded from one.
+  std::optional<double> fill{};  ///< The value of every element, if they are known to be equal.
+  bool is_learnt = false;  ///< Whether it is a parameter, or is folded from one.
 };
 
-/// Kinds of values that are no op of the workload.
-inline constexpr std::string_view top_k_indices = "indices";   ///< The second result of its input.
+/// Values of `kind` that are not ops of the workload.
+inline constexpr std::string_view top_k_indices = "indices";  ///< The second result of a `top_k`.
 inline constexpr std::string_view sequence_kind = "sequence";  ///< A list of its inputs.
 
 /// A tensor of the workload, or an op's result.
@@ -26,23 +26,24 @@ struct Value {
   std::string name;
   TensorType type;
   std::optional<Constant> constant{};
-  std::string kind{};  ///< Of the op, if it is one's.
+  std::string kind{};  ///< The op that gives it. Empty for a tensor.
   std::vector<Value*> inputs{};
   Literal::Entries keys{};
-  bool is_named = false;     ///< By the model, and not only after the node that made it.
+  bool is_named = false;  ///< Whether it has one of the model's names, rather than a generated one.
   Value* weights = nullptr;  ///< The constant that a sparse layer's pattern comes from.
-  /// Its type in the model, which `dtype` does not change. None for a number that a rule brings.
+  /// Its type in the model, which `dtype` does not change. None for a constant that a rule adds.
   std::optional<ElementType> model_type{};
   compiler::SharedOperation operation{};  ///< What `kind` and `keys` mean. Null for a sparse layer.
+  /// For an input of the model that has a data file: reads its values, in their `widened` type.
   std::function<Array()>
-      given{};  ///< Of an input of the model that has a file: its values, widened.
-  std::shared_ptr<const Array> fixed{};  ///< Its values, once something that it steers has asked.
-  /// Of a parameter that is being trained: its first values. It is no constant, so nothing folds
-  /// it.
+      given{};
+  std::shared_ptr<const Array> fixed{};  ///< Its values, once a shape or a branch has needed them.
+  /// The initial values of a parameter that is being trained. They are not in `constant`, so
+  /// nothing folds them.
   std::optional<Constant> initial{};
   bool has_one_layer = false;  ///< As in `Parameter`.
 
-  /// What the model holds for it, if anything.
+  /// The values that the model stores for it, if any.
   const std::optional<Constant>& stored() const { return constant ? constant : initial; }
   const Shape& shape() const { return type.shape; }
   Count rank() const { return std::ssize(type.shape); }
@@ -52,13 +53,14 @@ using Term = Value*;
 using Terms = std::vector<Term>;
 using Constants = std::map<std::string, std::function<Array()>>;
 
-/// Writes a workload. The ops' own readers infer each shape, and their references fold constants.
+/// Builds the workload for an ONNX model. Shapes are inferred by the ops' own readers, and
+/// constants are folded by the ops' references.
 class Writer {
  public:
-  /// `taken` are the model's own names.
+  /// `taken` are the model's own names, which generated names must avoid.
   Writer(Origin origin, std::set<std::string> taken);
 
-  /// New values are named after this, until they are given the model's names.
+  /// Sets the stem of the generated names of the values that follow.
   void name_after(std::string stem) { m_stem = std::move(stem); }
 
   Term add(Value value);
@@ -69,15 +71,16 @@ class Writer {
   /// An int64 constant, which is exact at any size.
   Term integers(Shape shape, const std::vector<Count>& values);
 
-  /// A constant, if all its inputs are.
+  /// Adds an op. If all its inputs are constants, it is folded into a constant.
   Term op(std::string_view kind, const Terms& inputs, const Literal::Entries& keys = {});
   Term op_on_tiles(std::string_view kind, const Terms& inputs, const Literal::Entries& keys = {});
 
   /// The k largest values along an axis, and then their indices.
   Terms top_k(Term term, Count k, Count axis);
 
-  /// The values of a term that steers a shape or a branch. They may rest on inputs that have files,
-  /// which then keep those values. Throws an InputError if they rest on any other input.
+  /// Computes the values of a term that decides a shape or a branch. They may depend on inputs that
+  /// have data files, which are then fixed to those values. Throws an InputError if they depend on
+  /// any other input.
   const Array& fix(Term term);
 
   Term reshape(Term term, const Shape& shape);
@@ -89,7 +92,8 @@ class Writer {
 
   /// The values that the outputs need, each after those that it reads.
   Terms needed_by(const Terms& outputs);
-  /// Only what the outputs need. `source` is the entries by which a constant finds its model.
+  /// The workload, with only what the outputs need. `source` holds the keys by which a constant's
+  /// `data` refers to the model.
   Setting document(const Terms& outputs, const Literal::Entries& source);
   Constants constants() const;
   /// The names of the small constants that hold values past the range of the type they run in.
@@ -103,7 +107,7 @@ class Writer {
             std::size_t result);
   /// The result of an op that has an empty input. Null unless it is empty too.
   Term empty_result(std::string_view kind, const Terms& inputs, const Literal::Entries& keys);
-  /// Those of the term's inputs must be fixed already.
+  /// Computes one term's values, from those of its inputs, which must be known already.
   Array values_to_fix(const Value& term);
 
   Origin m_origin;

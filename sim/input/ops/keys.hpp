@@ -6,27 +6,27 @@
 
 namespace tilesim::input {
 
-/// Keys that several ops have.
+/// Readers of keys that several ops have.
 
 /// An axis of the shape. Negative ones count from the end.
 Count read_axis(const Field& field, const Shape& shape);
 
-/// The op's `axis`, or else `usual`, which may count from the end.
+/// The op's `axis`, or else `usual`. Both may count from the end.
 Count read_axis_key(const Field& op, const Shape& shape, Count usual = 0);
 
-/// A shape, within the limits.
+/// Reads a shape, and refuses one that is past the limits.
 Shape read_sizes(const Field& field, Count largest = INT64_MAX);
 
-/// The keys of a planner. `axes` names what a partition splits.
+/// An op's `partition`, if it has one. `axes` names the three splits, for messages.
 std::optional<std::array<Count, 3>> read_partition(const Field& op, std::string_view axes);
 Count read_plan_rank(const Field& op);
 std::optional<compiler::CostModel> read_cost_model(const Field& keys,
                                                    std::optional<compiler::CostModel> inherited);
 
-/// The model of an op that keeps the vendor's, unless it or the run says otherwise.
+/// The `cost_model` of the op, or else of the run, or else the vendor's.
 compiler::CostModel read_cost_model_or_vendor(const Field& op,
                                               const compiler::OpDefaults& defaults);
-/// The keys that a run and an op both take, each with `inherited` as its default.
+/// Reads the keys that a run and an op both take. Their defaults come from `inherited`.
 compiler::OpDefaults read_op_options(const Field& keys, compiler::OpDefaults inherited);
 
 /// The options of a product's or a convolution's search, but for its partition.

@@ -20,7 +20,7 @@ struct ReadContext {
   Count replicas = 1;
   compiler::OpDefaults defaults{};
   SparseWeightsReader* sparse_weights = nullptr;  ///< Shared by all the ops of a workload.
-  /// Reads an input's values, if a file gives them.
+  /// Reads an input's values, if they come from a file.
   std::function<std::optional<Array>(std::size_t input)> stored_values = [](std::size_t) {
     return std::nullopt;
   };
@@ -35,7 +35,7 @@ struct OpPart {
 /// How one kind of op is written in a workload: a row of the table of ops.
 struct OpKind {
   std::string_view name;
-  Words keys{};         ///< Beside those that every op has.
+  Words keys{};  ///< Its own keys, beside those that every op has.
   Words tensor_keys{};  ///< Keys that may name a tensor, which is appended to the inputs.
   Bounds input_count;
   Words results{""};  ///< Each result is called OP.NAME, or OP if its name here is empty.

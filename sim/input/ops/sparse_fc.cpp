@@ -33,7 +33,8 @@ std::vector<OpPart> passes_of(const Field& op) {
   return listed;
 }
 
-/// If the other two passes accept x and dy singly, a mismatch cannot be blamed on either.
+/// Refuses x and dy that differ in batch or type. The other two passes each read only one of them,
+/// and so cannot notice.
 void require_one_batch(const Field& op, const TensorType& x, const TensorType& dy) {
   const compiler::sparse::Passes passes = read_passes(op, "passes");
   if (passes.has(Pass::Forward) && passes.has(Pass::GradInput) &&
@@ -42,7 +43,8 @@ void require_one_batch(const Field& op, const TensorType& x, const TensorType& d
   }
 }
 
-/// The passes share their weights, so they must all run in one type.
+/// The inputs' types, widened to the one type that all the passes run in, since they share their
+/// weights.
 compiler::TensorTypes widened_inputs(const ReadContext& context) {
   compiler::TensorTypes inputs = context.inputs;
   for (TensorType& input : inputs) {

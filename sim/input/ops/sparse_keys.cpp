@@ -27,7 +27,7 @@ std::optional<compiler::sparse::Xyz> read_sparse_partition(const Field& op) {
                                .z = splits[0].integer(1, limits::tiles)};
 }
 
-/// A static layer has no choice, so it ignores the run's `partials`.
+/// A static layer's partials, which always have its data's type. It ignores the run's `partials`.
 ElementType static_partials(const Field& op, ElementType data) {
   if (const std::optional<Field> field = op.find("partials");
       field && field->element_type() != data) {

@@ -13,7 +13,7 @@ void refuse_dynamic_keys_if_static(const Field& op);
 
 compiler::sparse::Options read_sparse_options(const Field& op, const compiler::OpDefaults& common);
 
-/// For a batch of the type and size of `dense`.
+/// The layer that the planner sees. Its batch and element type are those of the input `dense`.
 compiler::sparse::Layer layer_of(const Field& op, const compiler::SparseWeights& weights,
                                  const TensorType& dense, const compiler::sparse::Options& options,
                                  const compiler::OpDefaults& common);

@@ -11,7 +11,7 @@
 namespace tilesim::input {
 namespace {
 
-/// The groups' matrices are stacked by rows, so they must share the rows equally.
+/// The layer's `groups`. Their matrices are stacked by rows, so they must divide the rows.
 Count read_groups(const Field& op, const Shape& shape) {
   const std::optional<Field> field = op.find("groups");
   const Count groups = field ? field->integer(1) : 1;
@@ -24,7 +24,7 @@ Count read_groups(const Field& op, const Shape& shape) {
   return groups;
 }
 
-/// The edge that the user gives, and the one that the kernels work in.
+/// The size of a block as the user gives it, and the size that the kernels work in.
 std::pair<Count, Count> read_block(const Field& op, const Shape& shape, ElementType type) {
   const std::optional<Field> field = op.find("block");
   const Count edge = field ? field->integer(1) : 1;

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t axes_of_an_image = 4;
 
-/// A shorter list is repeated: one number for all, or a pair for both ends.
+/// Reads a number for each axis or side of a window. A shorter list is repeated: one number serves
+/// all, and a pair serves both ends.
 template <std::size_t count>
 std::array<Count, count> read_sides(const Field& op, std::string_view key, Count least) {
   std::array<Count, count> sides{};
@@ -88,7 +89,8 @@ compiler::WindowAttributes read_avg_pool(const Field& op, const ReadContext& con
   return read_window(op, context, kernels::WindowFunction::Mean);
 }
 
-/// Several sizes of image give one size of result, so the op must state its own.
+/// The forward op's image size. A gradient op must state it, since several sizes give the same size
+/// of result.
 std::array<Count, 2> read_image_size(const Field& op) {
   const Field image = op.require("image", "give the forward op's input, as in image: [28, 28]");
   const Shape sizes = read_sizes(image);

@@ -32,7 +32,7 @@ class Field {
   std::optional<Field> find(std::string_view key) const;
   Field require(std::string_view key, const std::string& remedy) const;
   std::vector<Field> entries() const;
-  /// Of the map under a key. None if the key is absent.
+  /// The entries of the map under a key. Empty if the key is absent.
   std::vector<Field> entries_under(std::string_view key) const;
 
   /// A list's items. A lone scalar is a list of one.
@@ -56,7 +56,7 @@ class Field {
     return choices[position_among(names)].second;
   }
 
-  /// Which of `names` the text is.
+  /// The position of the text among `names`. Refuses any other text.
   std::size_t position_among(const Words& names) const;
 
  private:

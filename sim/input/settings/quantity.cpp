@@ -28,7 +28,7 @@ constexpr Count gibi = kibi * mebi;
 constexpr Count tebi = kibi * gibi;
 constexpr Count bits_per_byte = 8;
 
-/// Each list has its written units in ascending order.
+/// The units of a dimension. Those that `write_quantity` may choose are in ascending order.
 std::vector<Unit> units_of(Dimension dimension) {
   if (dimension == Dimension::Frequency) {
     return {{"Hz", 1}, {"kHz", kilo}, {"MHz", mega}, {"GHz", giga}};

@@ -9,8 +9,8 @@
 
 namespace tilesim::input {
 
-/// What a user wrote, before it means anything: a tree of text that remembers its lines.
-/// Files and `--set` produce it; machines and ops read it through `Field`.
+/// A user's input, parsed but not yet interpreted: a tree of text in which each node knows its file
+/// and line. Files and `--set` produce it, and readers look at it through `Field`.
 struct Setting {
   enum class Kind : std::uint8_t { Null, Scalar, List, Map };
 

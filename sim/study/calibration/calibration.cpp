@@ -19,7 +19,7 @@ namespace {
 /// One measurement of one point.
 struct MeasuredCase {
   Count point = 0;
-  std::size_t position = 0;  ///< Among the point's measurements.
+  std::size_t position = 0;  ///< Its position among the point's measurements.
   Measurement measurement;
 };
 using MeasuredCases = std::vector<MeasuredCase>;
@@ -81,7 +81,7 @@ class Calibrator {
   }
 
  private:
-  /// A time counts only if its point fits, as in a validation.
+  /// A case's simulated figure. As in a validation, a time counts only if its point fits.
   std::optional<double> figure_of(const KeyValues& values, const MeasuredCase& measured) const {
     const MachineTrials::Run& result = m_trials.result_of(values, measured.point);
     const bool counts =

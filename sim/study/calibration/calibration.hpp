@@ -11,7 +11,7 @@ inline constexpr int calibration_version = 1;
 
 struct CalibrationOptions {
   FittedKeys keys;
-  Count folds = 0;  ///< The groups of points that are left out in turn.
+  Count folds = 0;  ///< The number of folds for cross-validation.
   Count jobs = 1;
 };
 

@@ -1,5 +1,5 @@
-// Levenberg-Marquardt does the fitting. Keys are whole numbers and figures have plateaus, so it is
-// restarted from any leap or single step that does better.
+// The fit uses Levenberg-Marquardt. Keys are whole numbers and the simulated figures have plateaus,
+// so it restarts whenever a large jump, or a step of 1, in one key does better.
 #include "sim/study/calibration/fit.hpp"
 
 #include <algorithm>
@@ -43,7 +43,8 @@ class StepFunctor : public Eigen::DenseFunctor<double> {
     return 0;
   }
 
-  /// Slopes cost two trials a key, so they are kept until a key leaves the span of their secants.
+  /// The Jacobian. It costs two trials a key, so it is reused until some key has moved by more than
+  /// `probe_step`.
   int df(const Eigen::VectorXd& steps, Eigen::MatrixXd& jacobian) {
     if (m_slopes.size() == 0 || (steps - m_slopes_taken_at).cwiseAbs().maxCoeff() > probe_step) {
       m_slopes = slopes_at(m_problem, values_at(steps), m_keys);
@@ -55,7 +56,8 @@ class StepFunctor : public Eigen::DenseFunctor<double> {
   }
 
  private:
-  /// A faint residual on each step, which holds still a key that the data leave free.
+  /// A weak penalty on each step (Tikhonov regularisation), which holds still any key that the data
+  /// leave free.
   static constexpr double pull = 1e-5;
 
   const FitProblem& m_problem;
@@ -65,7 +67,7 @@ class StepFunctor : public Eigen::DenseFunctor<double> {
   Eigen::VectorXd m_slopes_taken_at;
 };
 
-/// Keeps the best values that it has met.
+/// Minimises the sum of squared residuals, and keeps the best values that it has seen.
 class Fitter {
  public:
   explicit Fitter(const FitProblem& problem)
@@ -165,7 +167,8 @@ class Fitter {
     }
   }
 
-  /// Leaps are for a fit that is still poor, and for keys whose slopes hide what lies further off.
+  /// Tries large jumps in each key if the fit is still poor, or if the key is on a plateau, where
+  /// its slope says nothing.
   void try_leaps() {
     constexpr double poor_residual = 0.02;
     const auto rows = static_cast<double>(m_problem.residuals_at(m_best).size());
@@ -177,7 +180,8 @@ class Fitter {
     }
   }
 
-  /// The slope at 0 is that of one base unit, such as a picosecond, and leads nowhere.
+  /// Finds the order of magnitude of each key that starts at 0. Its slope there is that of one base
+  /// unit, such as a picosecond, and is too small to follow.
   void find_scales() {
     for (const std::size_t key : m_keys) {
       if (m_best[key] == 0 && misfit_of(m_best) > 0) {
@@ -194,7 +198,8 @@ class Fitter {
     }
   }
 
-  /// A key may have drifted along a plateau.
+  /// Restores the starting value of each key that fits no worse with it, since a key may drift
+  /// along a plateau.
   void restore_idle_keys() {
     for (const std::size_t key : m_keys) {
       KeyValues restored = m_best;

@@ -13,8 +13,8 @@ namespace {
 
 /// A settled key's standard error is at most this share of it.
 constexpr double most_uncertainty = 0.25;
-/// A key trades off if others can mimic all but this share of its effect. Secants are too rough to
-/// tell less from none.
+/// A key trades off with others if they can reproduce all but this share of its effect. The slopes
+/// are too rough to measure a smaller share.
 constexpr double least_own_share = 0.02;
 /// A partner mimics at least this share of a key's effect.
 constexpr double least_partner_share = 0.1;

@@ -25,7 +25,7 @@ struct Identifiability {
   std::vector<std::size_t> partners{};  ///< The keys that it trades off with.
 };
 
-/// By key.
+/// How well the measurements determine each key, at the fitted values.
 std::vector<Identifiability> identifiability_at(const FitProblem& problem, const KeyValues& fitted);
 
 }  // namespace tilesim::study

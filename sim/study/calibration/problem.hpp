@@ -20,8 +20,8 @@ struct FitProblem {
   KeyValues start;
   std::vector<input::Bounds> bounds;
 
-  /// It takes several trials at once, so that they can run side by side. It is often asked the same
-  /// again, so it should remember.
+  /// The residuals of several trials at once, so that they can run side by side. It should cache
+  /// its results, since the same trials are often asked for again.
   std::function<std::vector<Residuals>(std::span<const KeyValues>)> residuals_of;
 
   Residuals residuals_at(const KeyValues& values) const {

@@ -7,7 +7,7 @@
 namespace tilesim::study {
 namespace {
 
-/// A key that may be 0 has its logarithm taken from 1 higher.
+/// The offset that is added before taking a key's logarithm: 1 if the key may be 0.
 double offset_of(input::Bounds bounds) {
   return bounds.least == 0 ? 1 : 0;
 }
@@ -37,7 +37,8 @@ std::array<KeyValues, 2> probes_of(const FitProblem& problem, const KeyValues& v
           with_value(values, key, std::min(higher, bounds.most))};
 }
 
-/// Nothing hints at the scale of a key that is 0: it may be cycles, or square nanometres.
+/// The powers of ten within a key's bounds. A key that is 0 could be of any scale, from cycles to
+/// square nanometres.
 std::vector<double> decades_within(input::Bounds bounds) {
   constexpr double ten = 10;
   constexpr double largest = 1e15;

@@ -8,7 +8,7 @@
 /// means the same for a count of cycles as for a bandwidth.
 namespace tilesim::study {
 
-/// How far a probe moves a key.
+/// The logarithmic step with which slopes are measured.
 inline constexpr double probe_step = 0.1;
 
 /// The value times e^step, within its bounds and rounded to four figures.
@@ -17,7 +17,7 @@ Count stepped(Count value, double step, input::Bounds bounds);
 /// Whether a small change of a key, down or up, leaves every residual as it is.
 bool is_on_plateau(const FitProblem& problem, const KeyValues& values, std::size_t key);
 
-/// The values with one key moved far, both ways. From 0 it moves to each power of ten.
+/// Trials in which one key jumps far up or down. From 0 it jumps to each power of ten.
 std::vector<KeyValues> leaps_of(const FitProblem& problem, const KeyValues& values,
                                 std::size_t key);
 

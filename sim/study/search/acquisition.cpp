@@ -52,7 +52,8 @@ Acquisition::Acquisition(const SearchSpace& space, std::span<const Observation> 
   }
 }
 
-/// Keys mostly scale a cost, so its logarithm is the easier to forecast.
+/// A cost on the scale that is forecast. Keys mostly multiply a cost, so that is its logarithm if
+/// all the costs have one sign.
 double Acquisition::warped(double cost) const {
   if (!m_is_logarithmic) {
     return cost;

@@ -5,17 +5,18 @@
 
 namespace tilesim::study {
 
-/// How much it is worth to run a point: its expected improvement on the best so far, times the
-/// chance that it fits and meets the constraints.
+/// The acquisition function of the Bayesian optimisation. A point's score is its expected
+/// improvement on the best so far, times the chance that it fits and meets the constraints.
 class Acquisition {
  public:
-  /// The observations are in order of merit. There must be one.
+  /// The observations must be sorted with the best first, and there must be at least one.
   Acquisition(const SearchSpace& space, std::span<const Observation> observations);
 
-  /// Negative for a point that is known to be no better than the best.
+  /// A point's score. It is negative if the point is known to be no better than the best.
   double worth_of(Count point, std::optional<double> known_cost) const;
 
-  /// Allows for a point that will run in the same round, so that the next is not its twin.
+  /// Assumes the forecast for a point that will run in this round, so that the next choice is not a
+  /// near copy of it.
   void expect(Count point);
 
  private:
@@ -24,9 +25,11 @@ class Acquisition {
   const SearchSpace& m_space;
   bool m_is_logarithmic = false;
   double m_best_cost = 0;
-  std::optional<double> m_best;  ///< Warped, and lowered by what this round is expected to find.
+  /// The best warped cost, including the forecasts of this round's points.
+  std::optional<double> m_best;
   std::optional<Surrogate> m_cost;
-  std::vector<Surrogate> m_excesses;  ///< Of fitting and of the constraints, if ever broken.
+  /// A surrogate for fitting in memory and for each constraint, if it was ever violated.
+  std::vector<Surrogate> m_excesses;
 };
 
 }  // namespace tilesim::study

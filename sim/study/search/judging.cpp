@@ -31,7 +31,8 @@ ParamValues swept_params(const Study& study, const Point& point) {
   return params;
 }
 
-/// Null if the machine does not load. The point's row will say why.
+/// The figures that follow from a point's machine, or null if that does not load. The point's row
+/// will say why.
 report::Json figures_before_running(const Point& point) {
   try {
     report::Json figures = machine_figures(point.load_machine().machine);

@@ -10,8 +10,8 @@ namespace tilesim::study {
 
 /// What is known of a point before it runs.
 struct Preview {
-  double excess = 0;             ///< The sum over the constraints that it is known to break.
-  std::optional<double> cost{};  ///< If the objective needs no simulation.
+  double excess = 0;  ///< The summed violation of the constraints that it is known to break.
+  std::optional<double> cost{};  ///< Its cost, if the objective needs no simulation.
 
   bool is_allowed() const { return excess == 0; }
 };
@@ -21,7 +21,7 @@ struct Observation {
   Count point = 0;
   std::optional<double> cost{};  ///< The objective, negated if it is maximized.
   bool fits = false;
-  /// By constraint. Empty where a side has no value.
+  /// The violation of each constraint. Empty where a side has no value.
   std::vector<std::optional<double>> excesses{};
 
   bool is_feasible() const {

@@ -12,7 +12,8 @@ constexpr Count always_listed = 4'096;
 /// Up to this size, every point is looked at before a search says that none is left.
 constexpr Count ever_listed = 100'000;
 
-/// Small rounds learn the most from each point, and large ones use more cores.
+/// The number of points in the next round. Small rounds learn the most from each point, and large
+/// ones use more cores.
 Count round_size(Count points_run) {
   constexpr Count growth_divisor = 8;
   constexpr Count largest = 64;
@@ -28,7 +29,7 @@ double distance_between(const SearchSpace& space, const SearchSpace::Place& a,
   return distance;
 }
 
-/// Takes points in turn, each as far as can be from those taken before it.
+/// Farthest-point sampling: takes each point in turn as far as possible from those taken before.
 std::vector<Count> spread_among(const SearchSpace& space, std::vector<Count> pool, Count count) {
   std::vector<Count> taken;
   std::vector<double> clearances(pool.size(), HUGE_VAL);
@@ -71,7 +72,8 @@ std::set<Count> Proposer::all_points() const {
   return points;
 }
 
-/// Walks from a point towards the allowed ones, which may be too rare to find by chance.
+/// A random walk from a point towards those that meet the constraints, which may be too rare to
+/// draw by chance.
 Count Proposer::repaired(Count point, RandomKey random) {
   constexpr Count most_steps = 300;
   for (Count step = 0; step < most_steps && !preview_of(point).is_allowed(); ++step) {
@@ -105,7 +107,8 @@ double Proposer::worth_of(const Acquisition& acquisition, Count point) {
   return acquisition.worth_of(point, m_previews_have_costs ? preview_of(point).cost : std::nullopt);
 }
 
-/// Previews are dearer than ratings, so only those of the best rated are made.
+/// The best-scoring points that have not run and that their previews allow. A preview costs more
+/// than a score, so only the best are previewed.
 std::vector<Proposer::Rated> Proposer::best_open(const Acquisition& acquisition,
                                                  const std::set<Count>& points, Count length) {
   std::vector<Rated> rated;
@@ -124,11 +127,13 @@ std::vector<Proposer::Rated> Proposer::best_open(const Acquisition& acquisition,
   return best;
 }
 
-/// Finds worthy points without listing all: each generation is of neighbours of the best of the
-/// last, and of the best points that have run, with some strangers.
+/// Finds high-scoring points by an evolutionary search, without listing them all. Each generation
+/// has neighbours of the best of the last one, neighbours of the best points that have run, and
+/// some random points.
 std::vector<Proposer::Rated> Proposer::evolved(const Acquisition& acquisition, Count length) {
   constexpr Count generations = 6;
-  constexpr Count most_parents = 4;  // Of each kind.
+  // From the points that ran, and as many from the last generation.
+  constexpr Count most_parents = 4;
   constexpr Count children = 24;
   constexpr Count strangers = 32;
   std::vector<Rated> best;

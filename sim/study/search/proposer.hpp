@@ -21,7 +21,8 @@ class Proposer {
   Proposer(SearchSpace space, Previewer previewer, Count seed)
       : m_space(std::move(space)), m_previewer(std::move(previewer)), m_random(seed) {}
 
-  /// New points that their previews allow. Empty if none is found that could be the best.
+  /// The next points to run, all allowed by their previews. Empty if it finds none that could be
+  /// the best.
   std::vector<Count> next_round();
 
   void observe(Observation observation);
@@ -51,7 +52,7 @@ class Proposer {
   std::unordered_map<Count, Preview> m_previews;
   bool m_previews_have_costs = false;
   std::set<Count> m_taken;
-  std::vector<Observation> m_observations;  ///< The feasible first, each kind by cost.
+  std::vector<Observation> m_observations;  ///< Sorted with the feasible first, and then by cost.
 };
 
 }  // namespace tilesim::study

@@ -78,8 +78,8 @@ SearchSpace::Place SearchSpace::place_of(Count point) const {
   return place;
 }
 
-/// The nearest of some other choices. Their number is a random power of two, which makes steps of
-/// every scale equally likely.
+/// Another choice on an axis: the nearest of a few random ones. Their number is a random power of
+/// two, which makes steps of every scale equally likely.
 Count SearchSpace::nearby_choice(std::size_t axis, Count choice, RandomKey random) const {
   constexpr Count most_doublings = 10;
   const Count length = m_lengths[axis];

@@ -13,14 +13,15 @@ struct Study;
 struct Feature {
   std::size_t axis = 0;
   bool is_ordered = false;     ///< Whether its values are numbers, and not categories.
-  std::vector<double> places;  ///< By choice: the value's rank, scaled to lie from 0 to 1.
+  /// For each choice, the rank of its value, scaled to lie from 0 to 1.
+  std::vector<double> places;
 };
 
 /// The points of a study as places in space, so that a search can tell which are alike. Points are
 /// numbered as in the study.
 class SearchSpace {
  public:
-  using Place = std::vector<double>;  ///< By feature.
+  using Place = std::vector<double>;  ///< A coordinate for each feature.
 
   SearchSpace(std::vector<Count> axis_lengths, std::vector<Feature> features)
       : m_lengths(std::move(axis_lengths)), m_features(std::move(features)) {}

@@ -27,7 +27,7 @@ class Standings {
   struct Entry {
     Observation seen;
     Status status{};
-    std::vector<double> traded{};  ///< Of a feasible point only.
+    std::vector<double> traded{};  ///< The value of each traded figure, for a feasible point.
     std::vector<std::string> notes{};
   };
 

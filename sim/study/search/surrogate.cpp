@@ -14,7 +14,7 @@ constexpr double sharpness_spread = 1;
 constexpr double additivity_spread = 1.5;
 constexpr double roughness_spread = 2;
 
-/// Keeps a forecast a distribution when all samples are equal.
+/// A floor on the variance, for when all the samples are equal.
 constexpr double least_variance = 1e-12;
 
 double squared(double value) {
@@ -90,7 +90,7 @@ void Surrogate::assume_forecast(const SearchSpace::Place& place) {
   condition();
 }
 
-/// Climbs one parameter at a time, in shrinking steps.
+/// Coordinate ascent on the log posterior, in shrinking steps.
 void Surrogate::fit_shape() {
   Shape shape{std::vector<double>(m_space.feature_count())};
   std::vector<double*> parameters{&shape.roughness, &shape.additivity};

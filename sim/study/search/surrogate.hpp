@@ -28,7 +28,8 @@ class Surrogate {
     double value = 0;
   };
 
-  /// Takes the kernel's shape that makes the samples likeliest. There must be a sample.
+  /// Fits the hyperparameters to the samples, by their posterior. There must be at least one
+  /// sample.
   Surrogate(const SearchSpace& space, std::vector<Sample> samples);
 
   Forecast forecast(const SearchSpace::Place& place) const;
@@ -37,19 +38,20 @@ class Surrogate {
   void assume_forecast(const SearchSpace::Place& place);
 
  private:
-  /// All are logarithms, and 0 is the prior's mean.
+  /// The kernel's hyperparameters. All are logarithms, and 0 is the prior's mean.
   struct Shape {
-    std::vector<double> sharpness;  ///< By feature: how quickly the figure changes along it.
+    std::vector<double> sharpness;  ///< For each feature, the inverse of its length scale.
     double additivity = 0;          ///< The odds of the sum against the product.
-    double roughness = 0;           ///< The variance that no neighbour explains, as of a new plan.
+    /// The nugget: variance that no neighbour explains, as when the plan changes.
+    double roughness = 0;
   };
 
   double correlation(const SearchSpace::Place& a, const SearchSpace::Place& b) const;
 
-  /// Conditions the process with this shape, and returns the shape's log posterior.
+  /// Conditions the process with these hyperparameters, and returns their log posterior.
   double adopt(const Shape& shape);
   void fit_shape();
-  /// Solves for the weights, and returns the samples' variance under the present shape.
+  /// Solves for the weights, and returns the samples' variance under the present hyperparameters.
   double condition();
 
   const SearchSpace& m_space;
