@@ -1,14 +1,12 @@
+#include "sim/cli/arguments.hpp"
+
 #include <algorithm>
-#include <filesystem>
 
 #include <CLI/CLI.hpp>
 
-#include "models/core/errors.hpp"
 #include "models/core/limits.hpp"
 #include "models/core/version.hpp"
-#include "sim/cli/commands.hpp"
 #include "sim/cli/examples.hpp"
-#include "sim/input/settings/field.hpp"
 
 namespace tilesim::cli {
 namespace {
@@ -110,7 +108,11 @@ CLI::App& add_study_command(CLI::App& app, const std::string& name, const std::s
   return command;
 }
 
-void add_study_commands(CLI::App& app, Arguments& arguments) {
+void add_json_flag(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--json", arguments.json, "Print JSON in place of the text");
+}
+
+void add_sweep(CLI::App& app, Arguments& arguments) {
   CLI::App& sweep = add_study_command(app, "sweep", "Run every point of a study", arguments);
   sweep.get_option("study")->required();
   sweep.get_option("--out")->required();
@@ -126,19 +128,22 @@ void add_study_commands(CLI::App& app, Arguments& arguments) {
       ->type_name("OPTION")
       ->allow_extra_args(false)
       ->needs("--slurm");
+}
 
+void add_compare(CLI::App& app, Arguments& arguments) {
   CLI::App& compare = *app.add_subcommand("compare", "Say what changed between two reports");
   compare.add_option("a", arguments.file, "A report.json, or its folder")->required();
   compare.add_option("b", arguments.other_file, "Another")->required();
+  add_json_flag(compare, arguments);
+}
 
+void add_validate(CLI::App& app, Arguments& arguments) {
   CLI::App& validate = add_study_command(
       app, "validate", "Judge a study's estimates, and its simulations where it has measurements",
       arguments);
   validate.get_option("study")->description(
       "A YAML file, or a folder of them (default: the published measurements)");
-  for (CLI::App* command : {&compare, &validate}) {
-    command->add_flag("--json", arguments.json, "Print JSON in place of the text");
-  }
+  add_json_flag(validate, arguments);
 }
 
 void add_search(CLI::App& app, Arguments& arguments) {
@@ -153,7 +158,7 @@ void add_search(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(std::int64_t{1}, limits::study_points).description(""));
   search.add_option("--seed", arguments.seed, "Another seed tries other points (default: 0)")
       ->type_name("N");
-  search.add_flag("--json", arguments.json, "Print JSON in place of the text");
+  add_json_flag(search, arguments);
 }
 
 void add_calibrate(CLI::App& app, Arguments& arguments) {
@@ -173,14 +178,15 @@ void add_calibrate(CLI::App& app, Arguments& arguments) {
   calibrate.add_flag("--json", arguments.json, "Print JSON in place of the machine file");
 }
 
-ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& arguments) {
-  CLI::App app("A cycle-level simulator of tiled, bulk-synchronous accelerators", "tilesim");
+void add_commands(CLI::App& app, Arguments& arguments) {
   add_run(app, arguments);
   add_workload_command(app, "plan", "Plan and estimate, without simulating", arguments);
   add_ir(app, arguments);
   add_convert(app, arguments);
   add_machines(app, arguments);
-  add_study_commands(app, arguments);
+  add_sweep(app, arguments);
+  add_compare(app, arguments);
+  add_validate(app, arguments);
   add_search(app, arguments);
   add_calibrate(app, arguments);
   app.require_subcommand(0, 1);
@@ -189,68 +195,30 @@ ExitCode dispatch(std::vector<std::string> words, Console console, Arguments& ar
   for (CLI::App* command : app.get_subcommands({})) {
     command->footer(examples_of(command->get_name()));
   }
+}
 
-  using Command = ExitCode (*)(const Arguments&, Console);
-  const auto command_named = [](const std::string& name) {
-    const input::Setting word = input::Setting::scalar(name, Origin::of("tilesim"));
-    return input::Field(word, "the command")
-        .choice<Command>({{"run", run_command},
-                          {"plan", plan_command},
-                          {"ir", ir_command},
-                          {"convert", convert_command},
-                          {"machines", machines_command},
-                          {"sweep", sweep_command},
-                          {"compare", compare_command},
-                          {"validate", validate_command},
-                          {"search", search_command},
-                          {"calibrate", calibrate_command}});
-  };
-  const Command command =
-      words.empty() || words.front().starts_with('-') ? nullptr : command_named(words.front());
+}  // namespace
+
+bool starts_with_command(std::span<const std::string> words) {
+  return !words.empty() && !words.front().starts_with('-');
+}
+
+std::optional<ExitCode> parse_arguments(std::vector<std::string> words, Arguments& arguments,
+                                        Console console) {
+  const bool has_command = starts_with_command(words);
+  CLI::App app("A cycle-level simulator of tiled, bulk-synchronous accelerators", "tilesim");
+  add_commands(app, arguments);
   std::ranges::reverse(words);  // CLI11 takes them from the back.
   try {
     app.parse(words);
   } catch (const CLI::ParseError& error) {
     return app.exit(error, console.out, console.errors) == 0 ? ExitCode::Done : ExitCode::BadInput;
   }
-  if (command == nullptr) {
+  if (!has_command) {
     console.errors << app.help();
     return ExitCode::BadInput;
   }
-  return command(arguments, console);
-}
-
-}  // namespace
-
-ExitCode report_fault(const std::exception_ptr& fault, std::ostream& errors) {
-  try {
-    std::rethrow_exception(fault);
-  } catch (const std::bad_alloc&) {
-    errors << "tilesim: this computer ran out of memory; try a smaller workload\n";
-  } catch (const std::exception& error) {
-    errors << "tilesim: internal error: " << error.what() << "; please report it\n";
-  }
-  return ExitCode::InternalError;
-}
-
-ExitCode run_program(std::vector<std::string> words, Console console) {
-  Arguments arguments;
-  try {
-    const ExitCode code = dispatch(std::move(words), console, arguments);
-    if (!console.out.flush()) {
-      throw InputError(Origin{}, "cannot write to standard output", "check where it leads");
-    }
-    return code;
-  } catch (const InputError& error) {
-    console.errors << error.at(Origin::of(arguments.file)).what() << "\n";
-    return error.is_capacity_error() ? ExitCode::DoesNotFit : ExitCode::BadInput;
-  } catch (const std::filesystem::filesystem_error& error) {
-    console.errors << error.path1().string() << ": " << error.code().message()
-                   << "; choose a folder that can be written and has room\n";
-    return ExitCode::BadInput;
-  } catch (const std::exception&) {
-    return report_fault(std::current_exception(), console.errors);
-  }
+  return std::nullopt;
 }
 
 }  // namespace tilesim::cli

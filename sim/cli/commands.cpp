@@ -7,6 +7,7 @@
 #include "models/compiler/stages.hpp"
 #include "models/core/limits.hpp"
 #include "sim/cli/output_folders.hpp"
+#include "sim/input/cache_length.hpp"
 #include "sim/input/literal.hpp"
 #include "sim/input/machines.hpp"
 #include "sim/input/workload_files.hpp"
@@ -69,8 +70,8 @@ struct FinishedJob {
 
 /// Loads the workload, runs or plans it, and writes and prints the result. All input is checked
 /// before the slow part starts.
-FinishedJob carry_out(const Arguments& arguments, Console console,
-                      const std::function<run::Result(const input::Job&)>& work) {
+FinishedJob load_and_report(const Arguments& arguments, Console console,
+                            const std::function<run::Result(const input::Job&)>& work) {
   OutputFolders folders(arguments);
   try {
     input::Job job = load(arguments);
@@ -127,9 +128,21 @@ run::Result run_showing_progress(const input::Job& job, run::RunOptions options,
   report::ProgressBar bar(console.is_terminal ? &console.errors : nullptr,
                           std::ssize(job.workload.schedule.order), "op");
   options.on_progress = [&](Count done, Count total) {
-    done < total ? bar.show(done) : bar.draw("Simulating");
+    if (done < total) {
+      bar.show(done);
+    } else {
+      bar.draw("Simulating");
+    }
   };
-  return run::run_job(job, options);
+  try {
+    return run::run_job(job, options);
+  } catch (const InputError& error) {
+    // Decoding past the cache shows up as a bad index deep in the model, which says too little.
+    if ((options.values || options.check) && !error.is_capacity_error() && !error.lacks_plan()) {
+      input::check_steps_fit_cache(job);
+    }
+    throw;
+  }
 }
 
 }  // namespace
@@ -139,7 +152,7 @@ ExitCode run_command(const Arguments& arguments, Console console) {
                                 .check = arguments.check,
                                 .details = arguments.out_folder.has_value(),
                                 .chosen_tiles = arguments.vcd_tiles};
-  const auto [job, result] = carry_out(arguments, console, [&](const input::Job& loaded) {
+  const auto [job, result] = load_and_report(arguments, console, [&](const input::Job& loaded) {
     return run_showing_progress(loaded, options, console);
   });
   if (result.overflows()) {
@@ -156,7 +169,7 @@ ExitCode run_command(const Arguments& arguments, Console console) {
 }
 
 ExitCode plan_command(const Arguments& arguments, Console console) {
-  const run::Result result = carry_out(arguments, console, run::plan_job).result;
+  const run::Result result = load_and_report(arguments, console, run::plan_job).result;
   if (result.overflows()) {
     console.errors << arguments.file << ": " << report::overflow_message(result) << "\n"
                    << arguments.file << ": " << report::overflow_cause(result) << "\n";
@@ -166,8 +179,7 @@ ExitCode plan_command(const Arguments& arguments, Console console) {
 }
 
 ExitCode ir_command(const Arguments& arguments, Console console) {
-  const input::Job job =
-      input::load_file(arguments.file, arguments.machine, overrides_of(arguments));
+  const input::Job job = load(arguments);
   compiler::TempLimits limits;
   std::unique_ptr<const input::Job> respread;
   if (arguments.stage == "layout" || job.workload.run.place.is_automatic()) {

@@ -13,7 +13,7 @@ ExitCode sweep_command(const Arguments& arguments, Console console) {
   const study::Study study = study::read_study(arguments.file);
   study::check_study(study);
   study::StudyFolder folder(arguments.out_folder.value(), study);
-  const Progress progress = complete(study, folder, arguments, console);
+  const Progress progress = run_missing_points(study, folder, arguments, console);
 
   study::Results results(study);
   study::for_each_finished(study, folder, shard, std::bind_front(&study::Results::add, &results));

@@ -42,8 +42,8 @@ void print_notes(const study::Study& study, Console console) {
   }
 }
 
-Progress complete(const study::Study& study, study::StudyFolder& folder, const Arguments& arguments,
-                  Console console) {
+Progress run_missing_points(const study::Study& study, study::StudyFolder& folder,
+                            const Arguments& arguments, Console console) {
   constexpr Count usual_array_size = 64;
   const study::Shard shard = shard_of(arguments);
   if (!arguments.shard) {

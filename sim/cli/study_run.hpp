@@ -24,8 +24,8 @@ std::ostream* terminal_of(Console console);
 void print_notes(const study::Study& study, Console console);
 
 /// Runs the points that have no result in the folder yet.
-Progress complete(const study::Study& study, study::StudyFolder& folder, const Arguments& arguments,
-                  Console console);
+Progress run_missing_points(const study::Study& study, study::StudyFolder& folder,
+                            const Arguments& arguments, Console console);
 
 /// Writes results.csv and results.html. `search` is the document of the search that chose the
 /// points, if there was one.

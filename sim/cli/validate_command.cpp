@@ -33,7 +33,7 @@ struct CommandOutput {
 ValidationOutcome validated(const study::Study& study, const fs::path& path,
                             const Arguments& arguments, Console console) {
   study::StudyFolder folder(path, study);
-  const Progress progress = complete(study, folder, arguments, console);
+  const Progress progress = run_missing_points(study, folder, arguments, console);
   study::Results results(study);
   study::Validation validation(study);
   study::for_each_finished(study, folder, {}, [&](const study::FinishedPoint& finished) {

@@ -42,9 +42,13 @@ std::set<std::string_view> names_used_in(const Field& document) {
   return used;
 }
 
+const std::string& name_of_op(const Field& op) {
+  return op.require("name", "name the op's result, as in name: y").text();
+}
+
 /// The names of an op's results.
 std::vector<std::string> results_of(const Field& op) {
-  const std::string& name = op.require("name", "name the op's result, as in name: y").text();
+  const std::string& name = name_of_op(op);
   if (is_call(op)) {
     return {name};
   }
@@ -77,7 +81,7 @@ std::size_t position_of_result(std::string name, const std::map<std::string, std
 std::vector<Field> in_order_of_ops(std::vector<Field> outputs, const Field& document) {
   std::map<std::string, std::size_t> ops;
   for (const Field& op : ops_of(document)) {
-    ops.emplace(op.require("name", "name the op's result, as in name: y").text(), ops.size());
+    ops.emplace(name_of_op(op), ops.size());
   }
   std::ranges::sort(outputs, {}, [&](const Field& output) {
     return std::pair(position_of_result(output.key(), ops), output.key());
@@ -165,8 +169,11 @@ std::vector<Field> OutputLister::unread_results(const Field& document, bool is_c
 
 std::vector<Field> OutputLister::outputs_of(const Field& document, bool is_called) {
   const std::optional<Field> outputs = document.find("outputs");
-  if (!outputs || !outputs->is_map()) {
-    return outputs ? outputs->items() : unread_results(document, is_called);
+  if (!outputs) {
+    return unread_results(document, is_called);
+  }
+  if (!outputs->is_map()) {
+    return outputs->items();
   }
   std::vector<Field> names;
   for (const Field& place : in_order_of_ops(outputs->entries(), document)) {

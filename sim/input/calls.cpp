@@ -23,18 +23,11 @@ Field called_tensor(const Field& document, const std::string& name, const Field&
   if (tensor == tensors.end()) {
     Words names;
     std::ranges::transform(tensors, std::back_inserter(names), &Field::key);
-    named_at.refuse(
-        fmt::format("{} has no such tensor", *document.origin().file),
-        suggestion(name, names) + (is_model(*document.origin().file)
-                                       ? "; a model's integer inputs are fixed, by run.inputs"
-                                       : ""));
+    const std::string& file = *document.origin().file;
+    const char* hint = is_model(file) ? "; a model's integer inputs are fixed, by run.inputs" : "";
+    named_at.refuse(fmt::format("{} has no such tensor", file), suggestion(name, names) + hint);
   }
   return *tensor;
-}
-
-std::optional<ElementType> stated_type_of(const Field& tensor) {
-  const std::optional<Field> type = tensor.find("dtype");
-  return type ? std::optional(type->element_type()) : std::nullopt;
 }
 
 /// Makes a called file's tensor stand for another value.
@@ -42,11 +35,27 @@ Alias alias_for(const Field& tensor, Scoped target) {
   check_tensor_keys(tensor);
   const std::optional<Field> shape = tensor.find("shape");
   return {std::move(target), tensor.origin(),
-          shape ? std::optional(read_sizes(*shape)) : std::nullopt, stated_type_of(tensor)};
+          shape ? std::optional(read_sizes(*shape)) : std::nullopt, read_type(tensor, "dtype")};
 }
 
 /// The value that each tensor of a called file stands for in one repeat, by the tensor's name.
 using Bindings = std::map<std::string, Alias>;
+
+/// The scope of each repeat of a call that lies in the scope `outer`.
+std::vector<Scope> scopes_of_repeats(const Field& call, const RepeatedCall& expanded,
+                                     const Scope& outer) {
+  const std::optional<Field> repeat = call.find("repeat");
+  const Count repeats = repeat ? repeat->integer(1, limits::ops) : 1;
+  const compiler::Placement placement = read_placement(call, outer.placement);
+  const bool is_innermost_repeat = repeats > 1 || outer.call_repeat.empty();
+  std::vector<Scope> scopes;
+  for (Count turn = 0; turn < repeats; ++turn) {
+    const std::string prefix = fmt::format("{}/{}/", expanded.name, turn);
+    scopes.push_back({prefix, expanded.family + "/*/", placement,
+                      is_innermost_repeat ? prefix : outer.call_repeat});
+  }
+  return scopes;
+}
 
 class Expander {
  public:
@@ -126,7 +135,7 @@ class Expander {
       if (!read_flag(tensor, "weight") && !(updates && updates->find(tensor.key()))) {
         candidates.push_back({{m_expansion.name_at(tensor.key(), tensor), first_repeat},
                               mapped.contains(tensor.key()),
-                              stated_type_of(tensor)});
+                              read_type(tensor, "dtype")});
       }
     }
     return candidates;
@@ -144,14 +153,8 @@ class Expander {
   /// Adds the called file's body once for each repeat.
   void add_repeats(const Field& call, const Field& caller, const Field& document,
                    const Scope& outer, RepeatedCall& expanded) {
-    const std::optional<Field> repeat = call.find("repeat");
-    const Count repeats = repeat ? repeat->integer(1, limits::ops) : 1;
-    for (Count turn = 0; turn < repeats; ++turn) {
-      const std::string prefix = fmt::format("{}/{}/", expanded.name, turn);
-      expanded.repeats.push_back(
-          {prefix, expanded.family + "/*/", read_placement(call, outer.placement),
-           repeats > 1 || outer.call_repeat.empty() ? prefix : outer.call_repeat});
-    }
+    expanded.repeats = scopes_of_repeats(call, expanded, outer);
+    const Count repeats = std::ssize(expanded.repeats);
     Bindings bindings;
     for (const Field& mapping : call.entries_under("inputs")) {
       bindings.emplace(mapping.key(), alias_for(called_tensor(document, mapping.key(), mapping),
@@ -180,7 +183,7 @@ class Expander {
     }
   }
 
-  void note_idle_settings(const RepeatedCall& call, const Field& document) {
+  void note_ignored_settings(const RepeatedCall& call, const Field& document) {
     const auto note = [&](const std::string& text) {
       m_expansion.notes.push_back(fmt::format("{}: {}", call.family, text));
     };
@@ -211,7 +214,7 @@ class Expander {
     const Field document = called_document(call);
     RepeatedCall expanded{outer.prefix + name, outer.family + name};
     add_repeats(call, caller, document, outer, expanded);
-    note_idle_settings(expanded, document);
+    note_ignored_settings(expanded, document);
     add_results(expanded.name, call.origin(), document, expanded.outputs, expanded.repeats.back());
     if (expanded.repeats.size() > 1) {
       m_expansion.repeated_calls.push_back(std::move(expanded));

@@ -35,11 +35,11 @@ Words best_outputs(const OutputChoice& call, const GraphPreview& preview) {
   if (best.empty()) {
     best = call.candidates;
   }
-  if (std::ranges::any_of(best, &OutputCandidate::is_end)) {
-    std::erase_if(best, [](const OutputCandidate& output) { return !output.is_end; });
+  if (std::ranges::any_of(best, &OutputCandidate::is_unread)) {
+    std::erase_if(best, [](const OutputCandidate& output) { return !output.is_unread; });
   } else if (!call.is_carried) {
     // The shapes favour one output and the graph another. Without a carry, neither rule wins.
-    std::ranges::copy_if(call.candidates, std::back_inserter(best), &OutputCandidate::is_end);
+    std::ranges::copy_if(call.candidates, std::back_inserter(best), &OutputCandidate::is_unread);
   }
   Words names;
   for (const OutputCandidate& output : best) {

@@ -9,15 +9,15 @@
 namespace tilesim::input {
 
 struct OutputCandidate {
-  Scoped name;  ///< Its name in the first repeat.
-  bool is_end = false;  ///< Whether no op of the called file reads it.
+  Scoped name;             ///< Its name in the first repeat.
+  bool is_unread = false;  ///< Whether no op of the called file reads it.
 };
 
 /// A call with several outputs that could be its first.
 struct OutputChoice {
   std::string name;
   std::string family;  ///< The call's name, with `*` for the repeat numbers of the calls around it.
-  Field outputs;  ///< The called file's map of outputs.
+  Field outputs;       ///< The called file's map of outputs.
   std::vector<OutputCandidate> candidates{};  ///< In the order of their ops.
   std::vector<Scoped> mapped_inputs{};        ///< The mapped tensors that an output might feed.
   std::vector<Scoped> other_inputs{};

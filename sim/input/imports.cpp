@@ -63,7 +63,7 @@ const Words& import_keys() {
 Imports::Imports(const std::optional<Field>& run, bool trains) : m_run(run), m_trains(trains) {}
 
 std::optional<Field> Imports::take(std::string_view key) {
-  m_taken.push_back(key);
+  m_used_keys.push_back(key);
   return m_run ? m_run->find(key) : std::nullopt;
 }
 
@@ -97,7 +97,7 @@ Setting Imports::document(const std::filesystem::path& path, const Origin& named
 
 void Imports::check_all_used() const {
   for (const std::string_view key : import_keys()) {
-    if (m_run && m_run->find(key) && std::ranges::count(m_taken, key) == 0) {
+    if (m_run && m_run->find(key) && std::ranges::count(m_used_keys, key) == 0) {
       const bool is_type = key == "dtype";
       m_run->find(key)->refuse(
           fmt::format("it is for {}, and this run has none",
@@ -113,7 +113,7 @@ bool Imports::clips(const compiler::Source& source) const {
   return origin.file && m_clipped.contains({*origin.file, source.name, source.type.element});
 }
 
-Array Imports::constant(const Field& reference, Known& known) {
+Array Imports::constant(const Field& reference, ConstantsCache& known) {
   const Field file = reference.require("file", "name the model");
   const Field name = reference.require("constant", "name one of the model's constants");
   const Setting none = Literal::map({}).at(reference.origin());
@@ -141,7 +141,7 @@ compiler::GeneratedData Imports::data(const Field& field, const TensorType& type
   }
   open_input(path_in(field.is_map() ? field.require("file", "name the model") : field),
              field.origin());
-  return [setting = field.setting(), path = field.path(), type, known = m_known] {
+  return [setting = field.setting(), path = field.path(), type, known = m_constants] {
     const Field own(setting, path);
     return checked_against(own.is_map()
                                ? constant(own, *known)
@@ -155,7 +155,7 @@ SparseMatrix Imports::matrix(const Field& weights) const {
   if (!weights.find("constant")) {
     return read_sparse_matrix(path_in(file), file.origin());
   }
-  const Array values = constant(weights, *m_known);
+  const Array values = constant(weights, *m_constants);
   const bool is_transposed = read_flag(weights, "transposed");
   const Count first =
       values.size() == 0 || values.type().shape.empty() ? 1 : values.type().shape.front();
@@ -163,9 +163,8 @@ SparseMatrix Imports::matrix(const Field& weights) const {
   SparseMatrix matrix{is_transposed ? rest : first, is_transposed ? first : rest};
   for (std::int32_t row = 0; row < matrix.rows; ++row) {
     for (std::int32_t column = 0; column < matrix.columns; ++column) {
-      if (const double value =
-              values.get(is_transposed ? column * rest + row : row * rest + column);
-          value != 0) {
+      const Count position = is_transposed ? column * rest + row : row * rest + column;
+      if (const double value = values.get(position); value != 0) {
         matrix.entries.push_back({row, column, static_cast<float>(value)});
       }
     }

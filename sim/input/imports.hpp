@@ -48,18 +48,18 @@ class Imports {
  private:
   /// A cache of each model's constants. Its key is made of the file, the params, the inputs and
   /// whether the model is trained.
-  using Known = std::map<std::string, onnx::Constants>;
+  using ConstantsCache = std::map<std::string, onnx::Constants>;
 
-  static Array constant(const Field& reference, Known& known);
+  static Array constant(const Field& reference, ConstantsCache& known);
   std::optional<Field> take(std::string_view key);
 
   std::optional<Field> m_run;
   bool m_trains;
-  Words m_taken;
+  Words m_used_keys;
   /// The clipped tensors, each as its model's file, its name and the type it is clipped to.
   std::set<std::tuple<std::string, std::string, ElementType>> m_clipped;
   std::vector<std::string> m_notes;
-  std::shared_ptr<Known> m_known = std::make_shared<Known>();
+  std::shared_ptr<ConstantsCache> m_constants = std::make_shared<ConstantsCache>();
 };
 
 }  // namespace tilesim::input

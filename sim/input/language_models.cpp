@@ -130,6 +130,7 @@ ModelParams gpt2_params(const Field& config) {
           {"activation", activation_in(config, "activation_function", "gelu")},
           {"norm", "layer_norm"},
           {"positions", "learned_positions"},
+          {"trained_positions", size_in(config, "n_positions", 1)},
           {"rotation", "no_rotation"},
           {"feed_forward", "plain"},
           {"qkv_bias", "bias"},

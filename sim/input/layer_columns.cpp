@@ -1,6 +1,6 @@
 #include "sim/input/layer_columns.hpp"
 
-#include <regex>
+#include <algorithm>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
@@ -11,101 +11,8 @@
 namespace tilesim::input {
 namespace {
 
-/// The spellings of one heading, as `plain_heading` gives them.
-struct Heading {
-  std::regex spellings;
-  LayerColumn column;
-  std::optional<LayerColumn> also{};  ///< The matching width, for a heading that serves both axes.
-};
-
-const std::vector<Heading>& known_headings(bool of_convolutions) {
-  using enum LayerColumn;
-  static const auto with_common = [](std::vector<Heading> headings) {
-    headings.push_back(
-        {std::regex("l|(layer|op|operator|gemm|conv)?(name|id)?|layers|label"), Name});
-    headings.push_back({std::regex("b|bs|batch(es|size)?"), Batch});
-    headings.push_back({std::regex("g|(num|numberof|n)?groups?|groupcount"), Groups});
-    headings.push_back({std::regex("nm|(nm)?spars(e|ity)(ratio|nm)?"), Sparsity});
-    headings.push_back({std::regex("(d|data|elem|element)type|precision"), Dtype});
-    return headings;
-  };
-  static const std::string input = "(ifmap|ifm|input|in|image|i)";
-  static const std::string filter = "(filter|filt|kernel|weight|f|k)";
-  static const std::string count = "(num|numof|numberof|noof|no|n)?";
-  static const std::string channels = "(channels?|chans?|ch|c)";
-  static const std::vector<Heading> products = with_common({
-      {std::regex("(gemm|dim|size)?m(dim|size)?"), M},
-      {std::regex("(gemm|dim|size)?n(dim|size)?"), N},
-      {std::regex("(gemm|dim|size)?k(dim|size)?"), K},
-  });
-  static const std::vector<Heading> convolutions = with_common({
-      {std::regex(input + "?(height|h|rows)|hin"), InputHeight},
-      {std::regex(input + "?(width|w|cols|columns)|win"), InputWidth},
-      {std::regex(input + "size"), InputHeight, InputWidth},
-      {std::regex(filter + "(height|h|rows)|r"), FilterHeight},
-      {std::regex(filter + "(width|w|cols|columns)|s"), FilterWidth},
-      {std::regex(filter + "size|kernel"), FilterHeight, FilterWidth},
-      {std::regex(count + input + "?" + channels + "(in)?"), Channels},
-      {std::regex(count + "filters?|" + count + "kernels|filtercount|[fkm]"), Filters},
-      {std::regex(count + "(ofmap|ofm|output|out|o)" + channels + "|" + channels + "out"), Filters},
-      {std::regex("strides?(height|h|y|rows?|1)|(height|h|y|row|vertical)strides?|sh"),
-       StrideHeight},
-      {std::regex("strides?(width|w|x|cols?|2)|(width|w|x|col|column|horizontal)strides?|sw"),
-       StrideWidth},
-      {std::regex("strides?"), StrideHeight, StrideWidth},
-      {std::regex("n"), Batch},
-  });
-  return of_convolutions ? convolutions : products;
-}
-
-/// The known heading that a text spells, or null.
-const Heading* find_heading(const std::string& text, bool of_convolutions) {
-  constexpr std::size_t longest_heading = 64;
-  if (text.size() > longest_heading || plain_heading(text).empty()) {
-    return nullptr;
-  }
-  // Brackets may hold the axis, as in "Stride (W)", or a mere unit, as in "Height (px)".
-  const std::string with_brackets = plain_heading(boost::erase_all_copy(text, "("));
-  for (const std::string& spelling : {with_brackets, plain_heading(text)}) {
-    for (const Heading& heading : known_headings(of_convolutions)) {
-      if (std::regex_match(spelling, heading.spellings)) {
-        return &heading;
-      }
-    }
-  }
-  return nullptr;
-}
-
-/// Refuses a heading such as "K (x1024)". Brackets are otherwise ignored, as they usually hold a
-/// unit.
-void check_no_multiplier(const CsvRow& header, std::size_t column) {
-  static const std::regex multiplier(
-      "[(\\[] *(x|\u00d7|\\*|/) *\\d|\\d *(x|\u00d7|k) *[)\\]]|\\d{3}|\\d[e^]\\d|thousand|million",
-      std::regex::icase);
-  if (std::regex_search(header.cell(column), multiplier)) {
-    throw InputError(header.origin,
-                     fmt::format("the heading '{}' has a multiplier", header.cell(column)),
-                     "write the sizes in full, and remove it");
-  }
-}
-
-/// How many of a row's cells name a size of one kind of layer.
-Count named_sizes(const CsvRow& row, bool of_convolutions) {
-  return std::ranges::count_if(row.cells, [&](const std::string& cell) {
-    const Heading* heading = find_heading(cell, of_convolutions);
-    return heading != nullptr && heading->column != LayerColumn::Name &&
-           heading->column != LayerColumn::Dtype;
-  });
-}
-
-/// Whether a header is for convolutions. M, N and K occur in both kinds of list, so it must name at
-/// least two sizes that only a convolution has.
-bool heads_convolutions(const CsvRow& header) {
-  return named_sizes(header, true) >= named_sizes(header, false) + 2;
-}
-
 /// The pair of height and width that a column belongs to, if any.
-std::optional<std::pair<LayerColumn, LayerColumn>> axes_of(LayerColumn column) {
+std::optional<std::pair<LayerColumn, LayerColumn>> height_and_width_of(LayerColumn column) {
   using enum LayerColumn;
   for (const auto& axes : {std::pair(InputHeight, InputWidth), std::pair(FilterHeight, FilterWidth),
                            std::pair(StrideHeight, StrideWidth)}) {
@@ -120,19 +27,6 @@ std::vector<LayerColumn> missing_sizes(const LayerColumns& columns) {
   std::vector<LayerColumn> missing = columns.required();
   std::erase_if(missing, [&](LayerColumn size) { return columns.positions.contains(size); });
   return missing;
-}
-
-/// Whether the column S is the stride. It is usually the filter's width, beside R for its height.
-/// It is the stride if there is no R, and another column gives the filter's width.
-bool has_s_for_stride(const CsvRow& header) {
-  const auto is_r = [](const std::string& cell) { return plain_heading(cell) == "r"; };
-  const auto is_other_width = [](const std::string& cell) {
-    const Heading* heading = find_heading(cell, true);
-    return heading != nullptr && plain_heading(cell) != "s" &&
-           heading->also.value_or(heading->column) == LayerColumn::FilterWidth;
-  };
-  return heads_convolutions(header) && std::ranges::none_of(header.cells, is_r) &&
-         std::ranges::any_of(header.cells, is_other_width);
 }
 
 /// Gives the columns of one header their meanings, from left to right.
@@ -184,10 +78,8 @@ class HeaderReader {
 
  private:
   const Heading* heading_at(std::size_t column) const {
-    static const Heading stride{std::regex("s"), LayerColumn::StrideHeight,
-                                LayerColumn::StrideWidth};
     if (m_has_s_for_stride && plain_heading(m_header.cell(column)) == "s") {
-      return &stride;
+      return &s_as_stride();
     }
     return find_heading(m_header.cell(column), m_columns.lists_convolutions);
   }
@@ -218,7 +110,7 @@ class HeaderReader {
   /// already.
   bool assign(const Heading& heading, std::size_t column) {
     std::map<LayerColumn, std::size_t>& positions = m_columns.positions;
-    const auto axes = axes_of(heading.column);
+    const auto axes = height_and_width_of(heading.column);
     const auto [earlier, is_first_use] = m_first_uses.try_emplace(&heading, column);
     if (!is_first_use) {
       // A heading that appears twice in a row is the height and then the width, as in SCALE-Sim's
@@ -281,7 +173,7 @@ class HeaderReader {
   }
 
   void add_known(const Heading& heading, std::size_t column, std::span<const CsvRow* const> rows) {
-    m_has_column = true;
+    m_has_passed_first_column = true;
     if (heading.column != LayerColumn::Name) {
       check_no_multiplier(m_header, column);
     }
@@ -301,7 +193,7 @@ class HeaderReader {
     const auto data = std::ranges::find_if(rows, [&](const CsvRow* row) {
       return looks_like_data(without_remark(row->cells[column]));
     });
-    const bool is_first = !std::exchange(m_has_column, true);
+    const bool is_first = !std::exchange(m_has_passed_first_column, true);
     if (is_first && (data == rows.end() || heads_row_numbers(column))) {
       m_first_column = column;
     } else if (data == rows.end()) {
@@ -344,19 +236,12 @@ class HeaderReader {
   LayerColumns m_columns;
   bool m_has_s_for_stride;
   std::map<const Heading*, std::size_t> m_first_uses;
-  bool m_has_column = false;
+  bool m_has_passed_first_column = false;
   /// A first column with no known heading. It names the layers, unless another column does.
   std::optional<std::size_t> m_first_column;
 };
 
 }  // namespace
-
-std::string_view name_of(LayerColumn column) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"name", "M", "N", "K", "input height", "input width", "filter height", "filter width",
-       "channels", "filters", "stride", "stride width", "groups", "batch", "sparsity", "dtype"});
-  return names.at(static_cast<std::size_t>(column));
-}
 
 std::vector<LayerColumn> LayerColumns::required() const {
   using enum LayerColumn;
@@ -376,8 +261,7 @@ std::string LayerColumns::text(const CsvRow& row, LayerColumn column) const {
 }
 
 bool is_layer_header(const CsvRow& row) {
-  return row.cells.size() > 1 && data_cells(row) == 0 &&
-         std::max(named_sizes(row, true), named_sizes(row, false)) > 1;
+  return row.cells.size() > 1 && data_cells(row) == 0 && names_several_sizes(row);
 }
 
 bool is_complete_layer_header(const CsvRow& row) {

@@ -2,32 +2,9 @@
 
 #include <map>
 
-#include "sim/input/csv.hpp"
+#include "sim/input/layer_headings.hpp"
 
 namespace tilesim::input {
-
-/// What a column of a layer list holds.
-enum class LayerColumn : std::uint8_t {
-  Name,
-  M,
-  N,
-  K,
-  InputHeight,
-  InputWidth,
-  FilterHeight,
-  FilterWidth,
-  Channels,
-  Filters,
-  StrideHeight,
-  StrideWidth,
-  Groups,
-  Batch,
-  Sparsity,
-  Dtype,
-};
-
-/// A column's name in messages.
-std::string_view name_of(LayerColumn column);
 
 /// The meaning of each column under one header.
 struct LayerColumns {

@@ -26,7 +26,7 @@ struct ListedLayer {
   Count groups = 1;
   Count batch = 1;
   std::optional<std::vector<Count>> keep{};  ///< N and M, if it keeps N weights in each M.
-  std::optional<ElementType> type{};  ///< The element type, if its row states one.
+  std::optional<ElementType> type{};         ///< The element type, if its row states one.
 };
 
 /// The workload that runs each layer on its own. A given `type` overrules the layers' own.

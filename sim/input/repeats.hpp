@@ -18,7 +18,7 @@ struct RepeatedCall {
   std::string name;
   std::string family;  ///< The call's name, with `*` for the repeat numbers of the calls around it.
   std::vector<Scope> repeats{};
-  std::vector<Field> outputs{};  ///< The outputs of the called file.
+  std::vector<Field> outputs{};              ///< The outputs of the called file.
   std::vector<CarryCandidate> candidates{};  ///< In the order that the file declares them.
   std::optional<std::string> carry{};        ///< The tensor that each repeat's first output feeds.
   bool states_carry = false;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
+#include "sim/input/imports.hpp"
 #include "sim/input/ops/keys.hpp"
 
 namespace tilesim::input {
@@ -39,9 +40,10 @@ compiler::BatchSerialisation read_batch(const Field& keys) {
   if (const std::optional<Field> changes = keys.find("concat_on")) {
     batch.concat_on_chip = batch.concat_on_phase = batch.concat_on_stage = false;
     for (const Field& change : changes->items()) {
-      *change.choice<bool*>({{"chip", &batch.concat_on_chip},
-                             {"execution_phase", &batch.concat_on_phase},
-                             {"stage", &batch.concat_on_stage}}) = true;
+      bool* const flag = change.choice<bool*>({{"chip", &batch.concat_on_chip},
+                                               {"execution_phase", &batch.concat_on_phase},
+                                               {"stage", &batch.concat_on_stage}});
+      *flag = true;
     }
   }
   return batch;
@@ -72,34 +74,31 @@ compiler::PlaceSettings read_place(const Field& run) {
   return place;
 }
 
+void check_run_keys(const Field& run) {
+  Words keys{"seed",
+             "steps",
+             "replicas",
+             "io_tiles",
+             "merge_exchanges",
+             "prefetch_depth",
+             "host_overlap",
+             "batch_serialization",
+             "place",
+             "chips_per_replica",
+             "isolate",
+             "outline",
+             "tokens_per_replica"};
+  keys.insert(keys.end(), import_keys().begin(), import_keys().end());
+  // The defaults of the ops' own keys.
+  keys.insert(keys.end(), {"partials", "memory_proportion", "cost_model", "wide_weight_loads",
+                           "fast_reduce", "staged_reduce", "stable_softmax", "stable_norm"});
+  run.allow_only(keys);
+}
+
 }  // namespace
 
 compiler::RunSettings read_run_settings(const Field& run, const Machine& machine) {
-  run.allow_only({"seed",
-                  "steps",
-                  "replicas",
-                  "io_tiles",
-                  "merge_exchanges",
-                  "prefetch_depth",
-                  "host_overlap",
-                  "batch_serialization",
-                  "place",
-                  "chips_per_replica",
-                  "isolate",
-                  "outline",
-                  "tokens_per_replica",
-                  "dtype",
-                  "sparse_below",
-                  "sparse_static",
-                  "inputs",
-                  "partials",
-                  "memory_proportion",
-                  "cost_model",
-                  "wide_weight_loads",
-                  "fast_reduce",
-                  "staged_reduce",
-                  "stable_softmax",
-                  "stable_norm"});
+  check_run_keys(run);
   compiler::RunSettings settings;
   const auto read_count = [&](const char* key, Count& count, Count least, Count most) {
     if (const std::optional<Field> field = run.find(key)) {

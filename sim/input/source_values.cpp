@@ -24,11 +24,12 @@ Array random_values(const compiler::Source& source, RandomKey key) {
     return random_indices(source.type, *source.index_range, key);
   }
   const Shape& shape = source.type.shape;
-  const bool is_matrix = source.traits.is_weight && shape.size() > 1;
-  const double reach =
-      is_matrix ? initial_weight_bound(static_cast<double>(source.fan_in.value_or(shape.end()[-2])))
-                : 1;
-  return Array::random(source.type, key, reach);
+  if (!source.traits.is_weight || shape.size() < 2) {
+    return Array::random(source.type, key, 1);
+  }
+  const Count rows = shape[shape.size() - 2];
+  const auto fan_in = static_cast<double>(source.fan_in.value_or(rows));
+  return Array::random(source.type, key, initial_weight_bound(fan_in));
 }
 
 Array ramp_values(const TensorType& type) {
@@ -40,7 +41,7 @@ Array ramp_values(const TensorType& type) {
 }
 
 /// Whether a tensor's values are generated on demand, for each step, replica or group.
-bool is_made_anew(const compiler::Source& source) {
+bool is_generated_on_demand(const compiler::Source& source) {
   const bool varies = compiler::is_streamed(source.traits.location) || source.traits.replica_group;
   return (varies && std::holds_alternative<compiler::RandomData>(source.data)) ||
          std::holds_alternative<compiler::GroupData>(source.data);
@@ -48,8 +49,11 @@ bool is_made_anew(const compiler::Source& source) {
 
 /// Saturates the values that would overflow a narrower type. Returns whether there were any.
 bool clip_to(ElementType type, Array& values) {
+  if (type == values.type().element) {
+    return false;
+  }
   bool clips = false;
-  for (Count i = 0, size = type == values.type().element ? 0 : values.size(); i < size; ++i) {
+  for (Count i = 0; i < values.size(); ++i) {
     if (const double value = values.get(i); !holds(type, value)) {
       values.set(i, saturated(type, value));
       clips = true;
@@ -120,8 +124,9 @@ Array SourceValues::held_values(const compiler::Source& source) {
 
 SourceValues::SourceValues(const compiler::Workload& workload) : m_workload(workload) {
   for (const compiler::Source& source : workload.sources) {
-    m_held.push_back(is_made_anew(source) ? nullptr
-                                          : std::make_shared<const Array>(held_values(source)));
+    m_held.push_back(is_generated_on_demand(source)
+                         ? nullptr
+                         : std::make_shared<const Array>(held_values(source)));
   }
 }
 

@@ -173,8 +173,7 @@ class MatrixMarketReader {
   std::optional<bool> m_has_values;
   /// The factor for an entry's mirror image across the diagonal: 1 if symmetric, -1 if skew, else
   /// 0.
-  float m_mirror =
-      0;
+  float m_mirror = 0;
 };
 
 /// Reads a DLMC file, which has three lines: the sizes, the row offsets and the columns.

@@ -97,6 +97,18 @@ void check_counted_data(const Field& data, const compiler::Source& source, Count
   }
 }
 
+/// The remedy for a file of the wrong shape. `whole_run` is the tensor's shape behind `leading`.
+std::string shape_remedy(const Field& tensor, const Shape& leading, const Shape& whole_run) {
+  if (leading.empty()) {
+    return "leave the shape out, or make them agree";
+  }
+  const char* streamed = leading.size() > 1 ? "steps and replicas" : "steps";
+  return fmt::format("give a file of that shape, or of {} for this run's {}", bracketed(whole_run),
+                     tensor.find("replica_group") ? "groups" : streamed);
+}
+
+/// A tensor's shape, from its `shape` key or its file. If the file has the `leading` axes too, that
+/// is recorded in `data`.
 Shape shape_of(const Field& tensor, compiler::TensorData& data, const Shape& leading) {
   auto* file = std::get_if<compiler::FileData>(&data);
   if (file == nullptr) {
@@ -117,14 +129,9 @@ Shape shape_of(const Field& tensor, compiler::TensorData& data, const Shape& lea
   Shape whole_run = leading;
   whole_run.insert(whole_run.end(), shape.begin(), shape.end());
   if (whole_run != found) {
-    const char* turns = leading.size() > 1 ? "steps and replicas" : "steps";
-    stated->refuse(
-        fmt::format("it is {}, but '{}' has shape {}", bracketed(shape), file->path,
-                    bracketed(found)),
-        leading.empty()
-            ? "leave the shape out, or make them agree"
-            : fmt::format("give a file of that shape, or of {} for this run's {}",
-                          bracketed(whole_run), tensor.find("replica_group") ? "groups" : turns));
+    stated->refuse(fmt::format("it is {}, but '{}' has shape {}", bracketed(shape), file->path,
+                               bracketed(found)),
+                   shape_remedy(tensor, leading, whole_run));
   }
   file->leading = leading;
   return shape;

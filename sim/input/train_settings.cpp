@@ -12,11 +12,12 @@
 namespace tilesim::input {
 namespace {
 
-template <class Choice, std::size_t count>
-void read_named(const Field& keys, std::string_view key,
-                const std::array<std::string_view, count>& names, Choice& choice) {
+/// Sets `choice` to the enumerator that a key names, if the key is present.
+template <class Choice>
+void read_named(const Field& keys, std::string_view key, std::span<const std::string_view> names,
+                Choice& choice) {
   if (const std::optional<Field> field = keys.find(key)) {
-    choice = static_cast<Choice>(field->position_among({names.begin(), names.end()}));
+    choice = field->enumerator<Choice>(names);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/classification.hpp>
 
+#include "sim/input/cache_length.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/imports.hpp"
 #include "sim/input/language_models.hpp"
@@ -16,8 +17,8 @@ struct Imported {
   Setting document;
   std::vector<Override> overrides{};  ///< The overrides that are still to be applied.
   std::map<std::string, double> params{};
-  std::function<bool(const compiler::Source&)>
-      clips{};  ///< Whether `run.dtype` clips a tensor's values.
+  /// Whether `run.dtype` clips a tensor's values.
+  std::function<bool(const compiler::Source&)> clips{};
   std::vector<std::string> notes{};
 };
 
@@ -89,6 +90,7 @@ Job load_document(Setting document, const std::optional<std::string>& machine,
   Imported model = from_config(document, overrides);
   Job job = read_job(std::move(model.document), machine, model.overrides);
   add_notes(job, model.notes);
+  add_notes(job, position_table_notes(job));
   return job;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
+#include "sim/input/call_overrides.hpp"
 #include "sim/input/calls.hpp"
 #include "sim/input/graph/resolve.hpp"
 #include "sim/input/machine/keys.hpp"
@@ -17,64 +18,13 @@
 namespace tilesim::input {
 namespace {
 
-/// Whether an override is for a tensor or an op inside one of the document's calls.
-bool reaches_into_call(const Override& change, const Setting& document) {
-  const Setting* ops = document.find("ops");
-  return ops != nullptr && std::ranges::any_of(ops->children, [&](const Setting& op) {
-           const Setting* name = op.find("name");
-           return name != nullptr && op.find("file") != nullptr &&
-                  (change.path.starts_with("ops." + name->text + "/") ||
-                   change.path.starts_with("tensors." + name->text + "/"));
-         });
-}
-
-/// The rest of a path that starts with the name. In the path, `*` stands for any repeat's number.
-std::optional<std::string_view> after_name(std::string_view path, std::string_view name) {
-  while (!name.empty() && !path.empty()) {
-    if (path.front() == name.front()) {
-      name.remove_prefix(1);
-    } else if (path.starts_with("*/") && name.find('/') != std::string_view::npos) {
-      name.remove_prefix(name.find('/'));
-    } else {
-      break;
-    }
-    path.remove_prefix(1);
-  }
-  return name.empty() ? std::optional(path) : std::nullopt;
-}
-
-/// Applies an override to each tensor or op inside a call that it names. Repeats share their
-/// settings, so each match first gets a copy of its own.
-void apply_inside_calls(Expansion& expansion, const Override& change) {
-  const bool on_ops = change.path.starts_with("ops.");
-  const std::string_view path = std::string_view(change.path).substr(change.path.find('.') + 1);
-  std::vector<std::string> families;
-  bool found = false;
-  for (auto& [field, scope] : on_ops ? expansion.ops : expansion.tensors) {
-    const std::string name = on_ops ? field.require("name", "name the op").text() : field.key();
-    families.push_back(scope.family + name);
-    if (const std::optional<std::string_view> rest = after_name(path, scope.prefix + name + ".")) {
-      Setting& own = expansion.settings.emplace_back(field.setting());
-      apply_override(own, *rest, change.value);
-      field = Field(own, field.path());
-      found = true;
-    }
-  }
-  if (!found) {
-    const std::string_view name = path.substr(0, path.find('.'));
-    throw InputError(change.value.origin,
-                     fmt::format("no repeat of the call has a key of '{}'", name),
-                     suggestion(name, Words(families.begin(), families.end())));
-  }
-}
-
-struct Prepared {
+struct PreparedDocument {
   Params params;
   std::vector<Override> later;  ///< The overrides that must wait for the calls.
 };
 
-/// Applies the overrides and the params.
-Prepared prepare_document(Setting& document, std::span<const Override> overrides) {
+/// Applies the overrides to a document, and then substitutes its params.
+PreparedDocument prepare_document(Setting& document, std::span<const Override> overrides) {
   constexpr std::string_view params_prefix = "params.";
   Setting given{Setting::Kind::Map};
   std::vector<Override> later;
@@ -118,9 +68,9 @@ std::vector<compiler::Source> read_sources(std::span<const Scoped> tensors, cons
 }
 
 /// Turns a document into declarations, with its calls expanded and their repeats wired.
-class Declarer {
+class CallWirer {
  public:
-  Declarer(const Machine& machine, const compiler::RunSettings& run, Imports& imports)
+  CallWirer(const Machine& machine, const compiler::RunSettings& run, Imports& imports)
       : m_machine(machine), m_run(run), m_imports(imports) {}
 
   /// The result refers to this object's settings. `overrides` are those that reach into calls.
@@ -240,15 +190,15 @@ Job read_job(Setting document, const std::optional<std::string>& machine,
   }
 
   Imports imports(run_keys, train_keys.has_value());
-  Declarer declarer(job.machine, run, imports);
-  Declarations declarations = declarer.declare(root, later);
+  CallWirer wirer(job.machine, run, imports);
+  Declarations declarations = wirer.declare(root, later);
   if (train_keys) {
     declarations.loss = train_keys->require("loss", "name the result to lower, as in loss: y");
   }
   job.workload = resolve(std::move(declarations), run.compute_tiles(job.machine).size);
   compiler::run_passes(job.workload, job.machine);
   add_notes(job, imports.notes());
-  add_notes(job, declarer.notes());
+  add_notes(job, wirer.notes());
   provide_chips(job, loaded.chips_origin);
   return job;
 }

@@ -97,7 +97,7 @@ struct Node {
   Origin origin;
   std::string text{};
   std::vector<const Node*> children{};  ///< In a map, each key and then its value.
-  Count values = 0;  ///< The number of values in it, with aliases expanded.
+  Count values = 0;                     ///< The number of values in it, with aliases expanded.
   Count height = 1;
 };
 

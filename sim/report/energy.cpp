@@ -34,8 +34,8 @@ std::string shares_text(std::span<const std::string_view> names, std::span<const
   std::vector<std::string> shares;
   for (const std::size_t part : std::span(order).first(most_parts)) {
     if (percent * parts[part] > least_percent * whole) {
-      shares.push_back(fmt::format("{} {:.0f}%", names[part], percent * parts[part] / whole));
-      std::ranges::replace(shares.back(), '_', ' ');
+      shares.push_back(
+          fmt::format("{} {:.0f}%", in_words(names[part]), percent * parts[part] / whole));
     }
   }
   return fmt::format("{}", fmt::join(shares, ", "));

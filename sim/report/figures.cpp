@@ -21,6 +21,16 @@ std::string three_figures(double value) {
 
 }  // namespace
 
+std::string percent_text(Count part, Count whole, int decimals) {
+  return fmt::format("{:.{}f}%", percent * ratio(part, whole), decimals);
+}
+
+std::string in_words(std::string_view key) {
+  std::string words(key);
+  std::ranges::replace(words, '_', ' ');
+  return words;
+}
+
 std::string size_text(Bytes bytes) {
   constexpr double step = 1024;
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

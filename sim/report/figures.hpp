@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,6 +16,18 @@ inline constexpr double percent = 100;
 inline double ratio(Count part, Count whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
+
+/// The first `most` items, or all of them if there are fewer.
+template <class Items>
+auto at_most(std::size_t most, const Items& items) {
+  return std::span(items).first(std::min(items.size(), most));
+}
+
+/// part / whole as a percentage, as in "41.5%".
+std::string percent_text(Count part, Count whole, int decimals = 1);
+
+/// A key as words, with spaces for its underscores.
+std::string in_words(std::string_view key);
 
 /// A size in binary units, as in "864 B" or "12.3 KiB".
 std::string size_text(Bytes bytes);

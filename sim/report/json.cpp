@@ -15,17 +15,11 @@
 namespace tilesim::report {
 namespace {
 
-Json& at_dotted_path(Json& object, std::string_view path) {
-  std::string pointer = "/" + std::string(path);
-  std::ranges::replace(pointer, '.', '/');
-  return object[Json::json_pointer(pointer)];
-}
-
 /// Every key of a machine, in bytes, hertz, seconds, joules, watts and mm².
 Json machine_json(const Machine& machine) {
   Json json{{"name", machine.name}};
   for (const input::MachineKey& key : input::machine_keys()) {
-    Json& value = at_dotted_path(json, key.path);
+    Json& value = json[pointer_to(key.path)];
     if (key.is_flag()) {
       value = key.get(machine) != 0;
     } else if (!key.choices.empty()) {
@@ -67,7 +61,7 @@ Json op_json(const run::PlannedOp& op, const run::SimulatedOp* simulated) {
   json["notes"] = op.notes;
   json["plan"] = Json::object();
   for (const auto& [name, fact] : op.facts) {
-    at_dotted_path(json["plan"], name) = std::visit([](auto& value) { return Json(value); }, fact);
+    json["plan"][pointer_to(name)] = std::visit([](auto& value) { return Json(value); }, fact);
   }
   return json;
 }
@@ -193,6 +187,12 @@ Json report_document(const run::Result& result) {
                       {"least_tile_bytes", result.memory_bound->tile_bytes.count()}};
   }
   return json;
+}
+
+Json::json_pointer pointer_to(std::string_view dotted_path) {
+  std::string pointer = "/" + std::string(dotted_path);
+  std::ranges::replace(pointer, '.', '/');
+  return Json::json_pointer(pointer);
 }
 
 std::string json_text(const Json& json) {

@@ -12,7 +12,7 @@ std::string memory_users_text(std::span<const MemoryUser> users) {
   constexpr std::size_t most_users = 3;
   constexpr std::size_t name_width = 48;
   std::vector<std::string> parts;
-  for (const MemoryUser& user : users.first(std::min(users.size(), most_users))) {
+  for (const MemoryUser& user : at_most(most_users, users)) {
     parts.push_back(fmt::format("{} {}", printable(user.name, name_width), size_text(user.bytes)));
   }
   return fmt::format("{}", fmt::join(parts, ", "));

@@ -30,8 +30,8 @@ std::string gap_text(Cycles simulated, Cycles estimated) {
 
 std::string cause_text(const run::Gap& gap, Count cause) {
   // The key's own name is easily taken for the phase `rearrange`, which holds only some copies.
-  std::string name(cause == index(Activity::Rearranging) ? "copies" : gap_cause_names.at(cause));
-  std::ranges::replace(name, '_', ' ');
+  const std::string name =
+      cause == index(Activity::Rearranging) ? "copies" : in_words(gap_cause_names.at(cause));
   return fmt::format("{} {}", name, signed_text(gap.by_activity.at(cause).count()));
 }
 
@@ -223,12 +223,17 @@ std::string transfers_table(const run::Result& result) {
                        printable(row.names_text(), op_name_width)});
     }
   }
-  for (TableRow& row : table) {
-    if (!result.simulation) {
-      row = {row[0], row[2], row[4], row[5]};
-    }
+  if (by_kind.empty()) {
+    return "";
   }
-  return by_kind.empty() ? "" : "\n" + table_text(table, result.simulation ? "<>>>><" : "<>><");
+  if (result.simulation) {
+    return "\n" + table_text(table, "<>>>><");
+  }
+  for (TableRow& row : table) {  // A plan has no simulated cycles, and so no gap.
+    enum Column : std::uint8_t { Kind, Simulated, Estimated, Gap, Size, Names };
+    row = {row[Kind], row[Estimated], row[Size], row[Names]};
+  }
+  return "\n" + table_text(table, "<>><");
 }
 
 }  // namespace tilesim::report

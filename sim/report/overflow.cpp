@@ -49,12 +49,25 @@ std::string io_tiles_cause(const compiler::RunSettings& run) {
                      run.overlaps_host() ? ", or leave run.host_overlap out" : "");
 }
 
-/// Serialising the batch is not named, since that may need more. Only a trial can tell.
+/// Advice on shrinking or spreading a workload. The user of a config.json writes no tensors or ops,
+/// and so is told the params that do the same.
+std::string size_advice(const run::Result& result, const std::string& for_workload) {
+  if (!result.run.tokens_per_replica || result.training) {
+    return for_workload;
+  }
+  return fmt::format(
+      "for a config.json, raise params.tensor_parallel, {}lower params.context, set params.weights "
+      "or params.cache to remote, or use more tiles",
+      result.run.place.is_automatic() ? "" : "set run.place=chips, ");
+}
+
+/// Serialising the batch is not named, since that may need more memory. Only a trial can tell.
 constexpr const char* smaller_tensors = "make the largest tensors smaller, or use more tiles";
 
-/// For bytes that stay on the chip. Moving weights away helps only if enough of them lie idle while
-/// the largest op runs, since an op needs its own inputs on the chip wherever they are kept.
-std::string fewer_lasting_bytes(Bytes tile_need, const run::Result& result) {
+/// The remedy for tensors that are always live. Moving weights away helps only if enough of them
+/// lie idle while the largest op runs, since an op needs its own inputs on the chip wherever they
+/// are kept.
+std::string always_live_remedy(Bytes tile_need, const run::Result& result) {
   const run::MemoryBound& bound = result.memory_bound.value();
   const Bytes excess = (tile_need - result.machine.tile.memory) * bound.tiles;
   const Bytes idle = bound.weight_bytes - bound.largest_op.bytes;
@@ -67,7 +80,7 @@ std::string fewer_lasting_bytes(Bytes tile_need, const run::Result& result) {
                      can_load ? "give weights location: remote, " : "");
 }
 
-/// For tensors that are too large whatever the plans are.
+/// The cause of an overflow by tensors that are too large whatever the plans are.
 std::string tensors_cause(const run::MemoryBound& bound, const run::Result& result) {
   if (bound.place.tiles == compiler::TileGroup::Io) {
     return io_tiles_cause(result.run);
@@ -77,20 +90,20 @@ std::string tensors_cause(const run::MemoryBound& bound, const run::Result& resu
   }
   const Bytes room = (result.machine.tile.memory - result.machine.overhead.stack) * bound.tiles;
   if (bound.largest_op.bytes > room) {
-    return fmt::format(
-        "the inputs of '{}' alone take {}, and its chip has room for {}; make that op smaller, or "
-        "use more tiles",
-        printable(bound.largest_op.name), size_text(bound.largest_op.bytes), size_text(room));
+    return fmt::format("the inputs of '{}' alone take {}, and its chip has room for {}; {}",
+                       printable(bound.largest_op.name), size_text(bound.largest_op.bytes),
+                       size_text(room),
+                       size_advice(result, "make that op smaller, or use more tiles"));
   }
   if (result.training) {
     return training_overflow_cause(result, bound.parts, "the chip's memory");
   }
   if (bound.weight_bytes * 2 > bound.tensor_bytes) {
     return fmt::format("weights alone take {} of the chip; {}", size_text(bound.weight_bytes),
-                       fewer_lasting_bytes(bound.tile_bytes, result));
+                       size_advice(result, always_live_remedy(bound.tile_bytes, result)));
   }
   return fmt::format("tensors that must be live at once take {} of the chip; {}",
-                     size_text(bound.tensor_bytes), smaller_tensors);
+                     size_text(bound.tensor_bytes), size_advice(result, smaller_tensors));
 }
 
 /// What the fullest tile holds of inputs that were cast to a type that it can compute in.
@@ -120,13 +133,14 @@ std::string run_cause(const run::MemoryResult& memory, const run::Result& result
   const Machine& machine = result.machine;
   const TileUsage& tile = memory.fullest;
   const Bytes code = run::program_bytes(tile);
-  const Bytes lasting = tile[Category::AlwaysLive];
-  const Bytes passing = tile.total() - code - lasting - tile[Category::Stacks];
-  if (code + tile[Category::Stacks] > machine.tile.memory || code > std::max(lasting, passing)) {
+  const Bytes always_live = tile[Category::AlwaysLive];
+  const Bytes transient = tile.total() - code - always_live - tile[Category::Stacks];
+  if (code + tile[Category::Stacks] > machine.tile.memory ||
+      code > std::max(always_live, transient)) {
     return fmt::format(
         "code and vertex state take {} of it, and grow with each op, batch slice and serial round; "
-        "raise machine.tile.memory, or deal the ops among more chips",
-        bytes_text(code));
+        "raise machine.tile.memory, or {}",
+        bytes_text(code), size_advice(result, "deal the ops among more chips"));
   }
   if (result.run.io_tile_set(machine).contains(
           id_at<TileId>(index(memory.fullest_tile) % machine.tiles))) {
@@ -136,8 +150,8 @@ std::string run_cause(const run::MemoryResult& memory, const run::Result& result
     return tensors_cause(*result.memory_bound, result);
   }
   if (is_uneven(memory, machine)) {
-    return "the other tiles are far emptier; spread what it holds over more tiles, by a mapping or "
-           "a partition";
+    return "the other tiles are far emptier; " +
+           size_advice(result, "spread what it holds over more tiles, by a mapping or a partition");
   }
   if (const Bytes widened = widened_bytes(memory); tile.total() - widened <= machine.tile.memory) {
     return fmt::format(
@@ -148,12 +162,12 @@ std::string run_cause(const run::MemoryResult& memory, const run::Result& result
   if (memory.training) {
     return training_overflow_cause(result, memory.training->fullest_tile, "the tile's memory");
   }
-  if (lasting > passing) {
-    return fmt::format("tensors that are always live take {} of it; {}", bytes_text(lasting),
-                       fewer_lasting_bytes(tile.total(), result));
+  if (always_live > transient) {
+    return fmt::format("tensors that are always live take {} of it; {}", bytes_text(always_live),
+                       size_advice(result, always_live_remedy(tile.total(), result)));
   }
-  return fmt::format("inputs, results and temporaries take {} of it; {}", bytes_text(passing),
-                     smaller_tensors);
+  return fmt::format("inputs, results and temporaries take {} of it; {}", bytes_text(transient),
+                     size_advice(result, smaller_tensors));
 }
 
 /// The allocated memory, or null for a plan that has only a lower bound.
@@ -162,14 +176,6 @@ const run::MemoryResult* allocated_memory(const run::Result& result) {
     return &result.simulation->memory;
   }
   return result.planned_overflow ? &*result.planned_overflow : nullptr;
-}
-
-std::string language_model_advice(const compiler::RunSettings& run) {
-  if (!run.tokens_per_replica) {
-    return "";
-  }
-  return "; for a config.json, raise params.tensor_parallel, set run.place=chips, lower "
-         "params.context, or set params.weights or params.cache to remote";
 }
 
 }  // namespace
@@ -185,9 +191,8 @@ std::string overflow_cause(const run::Result& result) {
     return stacks_cause(result.machine);
   }
   const run::MemoryResult* memory = allocated_memory(result);
-  const std::string cause = memory != nullptr ? run_cause(*memory, result)
-                                              : tensors_cause(result.memory_bound.value(), result);
-  return cause + language_model_advice(result.run);
+  return memory != nullptr ? run_cause(*memory, result)
+                           : tensors_cause(result.memory_bound.value(), result);
 }
 
 }  // namespace tilesim::report

@@ -126,7 +126,7 @@ void add_pictures(Json& data, const run::Result& result) {
 Json users_json(std::span<const MemoryUser> users) {
   constexpr std::size_t most_users = 10;
   Json list = Json::array();
-  for (const MemoryUser& user : users.first(std::min(users.size(), most_users))) {
+  for (const MemoryUser& user : at_most(most_users, users)) {
     list.push_back({{"name", user.name}, {"bytes", user.bytes.count()}});
   }
   return list;

@@ -29,16 +29,6 @@ Json training_chips_json(const run::Result& result, const run::Simulation& simul
   return chips;
 }
 
-std::string in_words(std::string_view name) {
-  std::string words(name);
-  std::ranges::replace(words, '_', ' ');
-  return words;
-}
-
-std::string percent_text(Count part, Count whole) {
-  return fmt::format("{:.1f}%", percent * ratio(part, whole));
-}
-
 std::string step_text(const run::Result& result) {
   const run::TrainingStep& step = *result.training;
   const Count micro_batches = result.run.train->accumulation;

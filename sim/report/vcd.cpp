@@ -9,7 +9,7 @@ namespace {
 
 struct StateChange {
   Cycles time;
-  Count tile = 0;  ///< The tile's position among the chosen tiles.
+  Count tile = 0;                            ///< The tile's position among the chosen tiles.
   std::optional<hardware::TileState> state;  ///< None while it is unknown.
 };
 

@@ -49,12 +49,8 @@ class StudyChecker {
       add_names(column);
       known.insert(column.name);
     }
-    if (study.objective) {
-      add_names(study.objective->formula);
-    }
-    for (const Constraint& constraint : study.constraints) {
-      add_names(constraint.left);
-      add_names(constraint.right);
+    for (const Formula* formula : study.goal_formulas()) {
+      add_names(*formula);
     }
     if (study.own_estimate) {
       add_names(*study.own_estimate);
@@ -66,6 +62,7 @@ class StudyChecker {
     for (const SweepAxis& axis : m_study.axes) {
       longest = std::max(longest, std::ssize(axis.choices));
     }
+    // Stepping all the axes together covers every choice with the fewest loads.
     for (Count turn = 0; turn < longest; ++turn) {
       std::vector<Count> choices;
       for (const SweepAxis& axis : m_study.axes) {
@@ -77,7 +74,7 @@ class StudyChecker {
     }
     for (std::size_t axis = 0; axis < m_study.axes.size(); ++axis) {
       for (Count choice = 0; choice < std::ssize(m_study.axes[axis].choices); ++choice) {
-        require_sound(axis, choice);
+        require_loadable(axis, choice);
       }
     }
     require_known_names();
@@ -92,18 +89,18 @@ class StudyChecker {
 
   /// Requires that a choice loads with some combination of the other axes. If there are very many
   /// combinations, it tries a sample.
-  void require_sound(std::size_t axis, Count choice) {
+  void require_loadable(std::size_t axis, Count choice) {
     constexpr Count most_trials = 64;
     const Count length = std::ssize(m_study.axes[axis].choices);
     const bool samples = m_study.size() / length > most_trials;
     const RandomKey random(0);
     std::optional<InputError> first_fault;
-    for (Count prediction = 0; !m_sound.contains({axis, choice}); ++prediction) {
-      if (prediction == (samples ? most_trials : m_study.size())) {
+    for (Count trial = 0; !m_loadable.contains({axis, choice}); ++trial) {
+      if (trial == (samples ? most_trials : m_study.size())) {
         throw InputError(first_fault.value());
       }
       std::vector<Count> choices =
-          m_study.choices_of(samples ? random.with(prediction).below(m_study.size()) : prediction);
+          m_study.choices_of(samples ? random.with(trial).below(m_study.size()) : trial);
       if (samples || choices[axis] == choice) {
         choices[axis] = choice;
         const std::optional<InputError> fault = fault_of(choices);
@@ -124,7 +121,7 @@ class StudyChecker {
       }
     }
     for (std::size_t axis = 0; axis < choices.size(); ++axis) {
-      m_sound.emplace(axis, choices[axis]);
+      m_loadable.emplace(axis, choices[axis]);
     }
     return std::nullopt;
   }
@@ -163,7 +160,7 @@ class StudyChecker {
 
   const Study& m_study;
   /// The choices known to load, each as its axis and position.
-  std::set<std::pair<std::size_t, Count>> m_sound;
+  std::set<std::pair<std::size_t, Count>> m_loadable;
   std::vector<UnknownName> m_unknown;
 };
 

@@ -137,11 +137,10 @@ std::string op_changes(const report::Json& comparison) {
   const std::vector<report::Json> changed = by_change(by_family(all));
   std::vector<report::TableRow> rows{
       {comparison["simulated"] ? "cycles" : "estimated cycles", "A", "B", "change", ""}};
-  for (const report::Json& op : std::span(changed).first(std::min(changed.size(), most_ops))) {
+  for (const report::Json& op : report::at_most(most_ops, changed)) {
     rows.push_back(pair_row(op["name"], op));
     const std::vector<report::Json> phases = by_change(op["phases"]);
-    for (const report::Json& phase :
-         std::span(phases).first(std::min(phases.size(), most_phases))) {
+    for (const report::Json& phase : report::at_most(most_phases, phases)) {
       rows.push_back(pair_row("  " + phase["name"].get<std::string>(), phase));
     }
   }

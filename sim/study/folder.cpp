@@ -61,10 +61,10 @@ fs::path StudyFolder::folder_of(Count index) const {
 }
 
 std::string StudyFolder::signature_of(Count index) const {
-  return digest_of(m_study.point(index).recipe());
+  return digest_of(m_study.point(index).settings_text());
 }
 
-void StudyFolder::retire_strays() const {
+void StudyFolder::retire_outdated() const {
   const fs::path retired = m_path / retired_name;
   const std::vector<fs::path> folders(fs::directory_iterator(m_path / "points"), {});
   for (const fs::path& folder : folders) {
@@ -80,7 +80,7 @@ void StudyFolder::retire_strays() const {
   }
 }
 
-void StudyFolder::recall(Count index) const {
+void StudyFolder::restore_retired(Count index) const {
   const fs::path retired = m_path / retired_name;
   std::error_code has_none;
   fs::rename(retired / signature_of(index), folder_of(index), has_none);
@@ -89,9 +89,9 @@ void StudyFolder::recall(Count index) const {
 }
 
 void StudyFolder::realign() const {
-  retire_strays();
+  retire_outdated();
   for (Count index = 0; index < m_study.size() && fs::exists(m_path / retired_name); ++index) {
-    recall(index);
+    restore_retired(index);
   }
 }
 

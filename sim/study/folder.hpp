@@ -19,8 +19,8 @@ class StudyFolder {
   /// The two halves of `realign`, for a search, whose points are too many to visit. The first
   /// retires each stored result that no longer matches its index. The second brings back a retired
   /// result that matches one point.
-  void retire_strays() const;
-  void recall(Count index) const;
+  void retire_outdated() const;
+  void restore_retired(Count index) const;
 
   /// A point's stored outcome. Empty if there is none, or if the point, a file that it read or the
   /// program has changed.

@@ -23,10 +23,12 @@ std::optional<double> estimate_at(const report::Json& report, const std::string&
   if (path == "cycles" || path == "seconds" || path == "step_cycles") {
     const double cycles =
         *figure_at(report, "estimate.cycles") + *figure_at(report, "estimate.transfer_cycles");
-    return path == "cycles"
-               ? cycles
-               : cycles / *figure_at(report, path == "seconds" ? "machine.clock" : "steps");
+    if (path == "cycles") {
+      return cycles;
+    }
+    return cycles / *figure_at(report, path == "seconds" ? "machine.clock" : "steps");
   }
+  // The estimate for ops.NAME.FIGURE is at ops.NAME.estimate.FIGURE, and NAME may contain dots.
   std::optional<double> figure;
   for (std::size_t dot = path.find('.'); !figure && dot != std::string::npos;
        dot = path.find('.', dot + 1)) {

@@ -30,11 +30,8 @@ class MeasuredErrors {
     std::optional<double> estimated;
     Status status{};
 
-    /// Whether the row counts in the statistics. For a point that does not fit, only memory figures
-    /// do: its machine could never reach its time.
-    bool is_counted() const {
-      return simulated && (status == Status::Ok || measurement.path.starts_with("memory."));
-    }
+    /// Whether the row counts in the statistics.
+    bool is_counted() const { return simulated && is_comparable(status, measurement.path); }
   };
 
   // In these three, an empty path stands for all the measured paths.

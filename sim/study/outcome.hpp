@@ -9,6 +9,12 @@ enum class Status : std::uint8_t { Ok, DoesNotFit, NoPlan, Error };
 inline constexpr auto status_names =
     std::to_array<std::string_view>({"ok", "does_not_fit", "no_plan", "error"});
 
+/// Whether a point's simulated figure can be compared with a measurement. If the point does not
+/// fit, only its memory figures can: its machine could never reach its time.
+inline bool is_comparable(Status status, std::string_view path) {
+  return status == Status::Ok || path.starts_with("memory.");
+}
+
 /// How a point ended.
 struct Outcome {
   Status status{};

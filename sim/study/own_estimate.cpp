@@ -12,7 +12,7 @@ namespace {
 std::string caption_of(const Study& study, const Point& point) {
   std::vector<std::string> values;
   for (const std::string& key : study.keys) {
-    if (steers_run(key) && !point.text_of(key).empty()) {
+    if (affects_run(key) && !point.text_of(key).empty()) {
       values.push_back(point.text_of(key));
     }
   }

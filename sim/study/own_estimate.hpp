@@ -24,7 +24,7 @@ class OwnEstimateErrors {
 
   const Study& m_study;
   std::vector<Row> m_rows;
-  std::vector<Prediction> m_planners;          ///< The planners' estimates of the same points.
+  std::vector<Prediction> m_planners;  ///< The planners' estimates of the same points.
   /// The user's estimates of the points that have `measured.cycles`.
   std::vector<Prediction> m_against_measured;
   Count m_without_value = 0;

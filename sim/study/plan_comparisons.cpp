@@ -26,14 +26,14 @@ void PlanComparisons::add(const FinishedPoint& finished) {
     if (finished.outcome.status == Status::Ok &&
         (key.ends_with(rank_key) || key.ends_with(model_key))) {
       const auto comparison = m_comparisons[key].try_emplace(
-          finished.point.recipe(key), finished.index, finished.point.label());
+          finished.point.settings_text(key), finished.index, finished.point.label());
       comparison.first->second.cycles[plan_number_of(finished.point, key)] =
           finished.report["cycles"];
     }
   }
 }
 
-std::vector<PlanComparisons::PlanComparison> PlanComparisons::decided(
+std::vector<PlanComparisons::PlanComparison> PlanComparisons::complete_comparisons(
     const std::string& key) const {
   std::vector<PlanComparison> comparisons;
   for (const auto& [rest, comparison] : m_comparisons.at(key)) {
@@ -49,10 +49,12 @@ std::vector<PlanComparisons::PlanComparison> PlanComparisons::decided(
 report::Json PlanComparisons::regret() const {
   report::Json list = report::Json::array();
   for (const auto& [key, all] : m_comparisons) {
+    if (!key.ends_with(rank_key)) {
+      continue;
+    }
     report::Json rows;
     std::vector<Prediction> predictions;
-    for (const PlanComparison& comparison :
-         key.ends_with(rank_key) ? decided(key) : std::vector<PlanComparison>{}) {
+    for (const PlanComparison& comparison : complete_comparisons(key)) {
       const auto best =
           std::ranges::min_element(comparison.cycles, {}, [](auto& entry) { return entry.second; });
       predictions.push_back({comparison.cycles.at(0), best->second});
@@ -77,11 +79,13 @@ report::Json PlanComparisons::regret() const {
 report::Json PlanComparisons::gain() const {
   report::Json list = report::Json::array();
   for (const auto& [key, all] : m_comparisons) {
+    if (!key.ends_with(model_key)) {
+      continue;
+    }
     report::Json rows;
     std::vector<double> gains;
     double logarithms = 0;
-    for (const PlanComparison& comparison :
-         key.ends_with(model_key) ? decided(key) : std::vector<PlanComparison>{}) {
+    for (const PlanComparison& comparison : complete_comparisons(key)) {
       gains.push_back(comparison.cycles.at(0) / comparison.cycles.at(1));
       logarithms += std::log(gains.back());
       rows.push_back({{"point", comparison.first_point},

@@ -26,7 +26,7 @@ class PlanComparisons {
   };
 
   /// The comparisons over `key` that have both the default and another value, in point order.
-  std::vector<PlanComparison> decided(const std::string& key) const;
+  std::vector<PlanComparison> complete_comparisons(const std::string& key) const;
 
   const Study& m_study;
   /// The comparisons, by the key that varies and then by the point's other settings.

@@ -78,7 +78,7 @@ double measured_value(const input::Field& field, input::Dimension dimension) {
 
 }  // namespace
 
-bool steers_run(std::string_view key) {
+bool affects_run(std::string_view key) {
   return key != label_key && !key.starts_with(measured_prefix) && !key.starts_with(given_prefix);
 }
 
@@ -117,10 +117,10 @@ void Point::check_given() const {
   }
 }
 
-std::string Point::recipe(std::string_view without) const {
+std::string Point::settings_text(std::string_view without) const {
   std::string text;
   for (const auto& [key, value] : m_settings) {
-    if (steers_run(key) && key != without) {
+    if (affects_run(key) && key != without) {
       // A value may be a path, which is relative to its file.
       const auto folder = std::filesystem::absolute(*value.origin.file).lexically_normal();
       text += fmt::format("{}={} in {}\n", key, one_line(value), folder.parent_path().string());
@@ -136,7 +136,7 @@ input::Field Point::workload() const {
 std::vector<input::Override> Point::overrides() const {
   std::vector<input::Override> changes;
   for (const auto& [key, value] : m_settings) {
-    if (steers_run(key) && key != workload_key) {
+    if (affects_run(key) && key != workload_key) {
       changes.push_back({key, value});
     }
   }

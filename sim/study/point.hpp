@@ -26,7 +26,7 @@ struct Measurement {
 };
 
 /// Whether a key affects the simulation. Labels, measurements and given figures do not.
-bool steers_run(std::string_view key);
+bool affects_run(std::string_view key);
 
 /// One run of a study.
 class Point {
@@ -45,7 +45,7 @@ class Point {
 
   /// The settings that determine the run, as text, leaving out the key `without`. The contents of
   /// files are not included.
-  std::string recipe(std::string_view without = {}) const;
+  std::string settings_text(std::string_view without = {}) const;
 
   input::Job load() const;
 

@@ -22,7 +22,7 @@ std::string failure_of(int status) {
   return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with {}", WEXITSTATUS(status));
 }
 
-[[noreturn]] void be_child(const std::function<void()>& work, const sigset_t& blocked) {
+[[noreturn]] void run_as_child(const std::function<void()>& work, const sigset_t& blocked) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   sigprocmask(SIG_SETMASK, &blocked, nullptr);
   set_thread_count(1);
@@ -69,7 +69,7 @@ void Processes::start(Count task, const std::function<void()>& work) {
                      "try fewer --jobs");
   }
   if (child == 0) {
-    be_child(work, m_blocked_before);
+    run_as_child(work, m_blocked_before);
   }
   m_tasks.emplace(child, task);
 }
@@ -87,17 +87,17 @@ std::vector<Processes::ExitStatus> Processes::wait_uninterrupted() {
 }
 
 void Processes::check_for_interruption() const {
-  constexpr timespec no_patience{};
+  constexpr timespec no_wait{};
   sigset_t stops = m_awaited;
   sigdelset(&stops, SIGCHLD);
-  if (sigtimedwait(&stops, nullptr, &no_patience) > 0) {
+  if (sigtimedwait(&stops, nullptr, &no_wait) > 0) {
     throw Interruption{};
   }
 }
 
 bool Processes::await_signal() {
-  constexpr timespec patience{0, 500'000'000};
-  const int signal = sigtimedwait(&m_awaited, nullptr, &patience);
+  constexpr timespec timeout{0, 500'000'000};
+  const int signal = sigtimedwait(&m_awaited, nullptr, &timeout);
   return signal > 0 && signal != SIGCHLD;
 }
 

@@ -10,16 +10,13 @@ Provenance read_provenance(const input::Field& field) {
   field.allow_only({"origin", "source", "fitted"});
   Provenance provenance;
   if (const std::optional<input::Field> origin = field.find("origin")) {
-    provenance.origin = static_cast<MeasuredOn>(
-        origin->position_among({measured_on_names.begin(), measured_on_names.end()}));
+    provenance.origin = origin->enumerator<MeasuredOn>(measured_on_names);
   }
   if (const std::optional<input::Field> source = field.find("source")) {
     provenance.source = source->text();
   }
   if (const std::optional<input::Field> fitted = field.find("fitted")) {
-    Words paths;
-    std::ranges::transform(input::machine_keys(), std::back_inserter(paths),
-                           &input::MachineKey::path);
+    const Words paths = input::machine_key_paths();
     for (const input::Field& key : fitted->items()) {
       provenance.fitted.emplace_back(paths[key.position_among(paths)]);
     }

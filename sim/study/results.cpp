@@ -36,6 +36,21 @@ std::vector<std::string> figure_cells(const report::Json& report) {
   return cells;
 }
 
+/// The swept keys that tell the points apart. A label stands for all the keys of its axis.
+std::vector<std::string> identifying_keys(const Study& study) {
+  std::vector<std::string> names;
+  if (std::ranges::count(study.keys, label_key) > 0) {
+    names.emplace_back(label_key);
+  }
+  for (const SweepAxis& axis : study.axes) {
+    const std::vector<std::string> keys = axis.keys();
+    if (std::ranges::count(keys, label_key) == 0 && axis.choices.size() > 1) {
+      names.insert(names.end(), keys.begin(), keys.end());
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 std::vector<bool> pareto_front(std::span<const Cost> costs) {
@@ -154,23 +169,14 @@ std::string Results::page(const report::Json& search) const {
 std::string Results::table() const {
   constexpr std::size_t most_rows = 40;
   constexpr std::size_t cell_width = 32;
-  // A label says what its keys do.
-  const bool has_labels = std::ranges::count(m_study.keys, label_key) > 0;
-  std::vector<std::string> names;
-  for (const SweepAxis& axis : m_study.axes) {
-    const std::vector<std::string> keys = axis.keys();
-    if (std::ranges::count(keys, label_key) == 0 && axis.choices.size() > 1) {
-      names.insert(names.end(), keys.begin(), keys.end());
-    }
-  }
-  names.insert(names.begin(), has_labels ? 1 : 0, std::string(label_key));
-  const std::size_t words = names.size() + 1;
+  std::vector<std::string> names = identifying_keys(m_study);
+  const std::size_t text_columns = names.size() + 1;  // The keys, and the status.
   names.insert(names.end(), {"status", "cycles", "peak_tile_bytes"});
   std::ranges::transform(m_study.columns, std::back_inserter(names), &Formula::name);
 
   std::vector<report::TableRow> rows(1 + std::min(m_rows.size(), most_rows));
   for (const std::string& name : names) {
-    const bool is_figure = rows.front().size() >= words;
+    const bool is_figure = rows.front().size() >= text_columns;
     rows.front().push_back(report::printable(name, cell_width));
     for (std::size_t row = 1; row < rows.size(); ++row) {
       const std::string& cell = m_rows[row - 1].cells[column_of(name)];
@@ -179,8 +185,8 @@ std::string Results::table() const {
                               : report::printable(cell, cell_width));
     }
   }
-  const std::string text =
-      report::table_text(rows, std::string(words, '<') + std::string(names.size() - words, '>'));
+  const std::string text = report::table_text(
+      rows, std::string(text_columns, '<') + std::string(names.size() - text_columns, '>'));
   return m_rows.size() > most_rows
              ? fmt::format("{}  and {} more\n", text, m_rows.size() - most_rows)
              : text;
@@ -202,7 +208,7 @@ std::string Results::notes_line() const {
   if (m_noted.empty()) {
     return "";
   }
-  const auto listed = std::span(m_noted).first(std::min(m_noted.size(), most_listed));
+  const auto listed = report::at_most(most_listed, m_noted);
   return fmt::format("Notes on {} ({}{}) are in points/INDEX/report.json. The first:\n  {}\n",
                      counted(std::ssize(m_noted), "point"), fmt::join(listed, ", "),
                      m_noted.size() > most_listed ? ", ..." : "", report::printable(m_first_note));

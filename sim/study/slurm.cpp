@@ -164,8 +164,8 @@ class JobArray {
 
   /// Waits a while for the job's number, since sbatch may be in the middle of submitting.
   std::optional<SlurmJob> await_job() {
-    constexpr std::chrono::seconds patience{20};
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+    constexpr std::chrono::seconds timeout{20};
+    const auto deadline = std::chrono::steady_clock::now() + timeout;
     while (!job() && m_sbatch.running() > 0 && std::chrono::steady_clock::now() < deadline) {
       m_sbatch.wait_uninterrupted();
     }

@@ -30,12 +30,12 @@ std::vector<std::string> whole_lines_of(const fs::path& path) {
 /// The lines that a command prints, or nothing if it fails or times out. A second Ctrl-C does not
 /// interrupt it, since that could leave a job running.
 std::optional<std::vector<std::string>> answer_of(const std::vector<std::string>& command) {
-  constexpr std::chrono::seconds patience{60};
+  constexpr std::chrono::seconds timeout{60};
   const report::TemporaryFolder scratch;
   const fs::path output = scratch.path() / "output";
   Processes processes;
   processes.start(0, [&] { become_command(command, output, "/dev/null"); });
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (std::chrono::steady_clock::now() < deadline) {
     if (const auto endings = processes.wait_uninterrupted(); !endings.empty()) {
       return endings.front().failure.empty() ? std::optional(whole_lines_of(output)) : std::nullopt;

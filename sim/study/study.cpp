@@ -47,8 +47,10 @@ void read_tolerances(const input::Field& field, Study& study) {
   }
 }
 
-bool gives_workload(const Choice& choice) {
-  return std::ranges::count(choice, workload_key, &input::Override::path) > 0;
+bool always_gives_workload(const SweepAxis& axis) {
+  return std::ranges::all_of(axis.choices, [](const Choice& choice) {
+    return std::ranges::count(choice, workload_key, &input::Override::path) > 0;
+  });
 }
 
 }  // namespace
@@ -81,6 +83,17 @@ Count Study::size() const {
     points *= std::ssize(axis.choices);
   }
   return points;
+}
+
+std::vector<const Formula*> Study::goal_formulas() const {
+  std::vector<const Formula*> formulas;
+  if (objective) {
+    formulas.push_back(&objective->formula);
+  }
+  for (const Constraint& constraint : constraints) {
+    formulas.insert(formulas.end(), {&constraint.left, &constraint.right});
+  }
+  return formulas;
 }
 
 std::vector<Count> Study::choices_of(Count index) const {
@@ -120,9 +133,7 @@ Study read_study(const std::filesystem::path& file, Count most_points) {
   for (const input::Field& axis : root.entries_under("sweep")) {
     add_axis(study, axis, most_points);
   }
-  if (std::ranges::none_of(study.axes, [](const SweepAxis& axis) {
-        return std::ranges::all_of(axis.choices, gives_workload);
-      })) {
+  if (std::ranges::none_of(study.axes, always_gives_workload)) {
     root.require(workload_key, "name a workload's file here, or in every point of one axis");
   }
   for (const input::Field& column : root.entries_under("columns")) {

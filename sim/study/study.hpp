@@ -25,6 +25,8 @@ struct Study {
   std::map<std::string, double> tolerances{};
 
   Count size() const;
+  /// The formulas that steer a search: the objective, and both sides of each constraint.
+  std::vector<const Formula*> goal_formulas() const;
 
   /// The choice that a point makes on each axis. The last axis varies fastest.
   std::vector<Count> choices_of(Count index) const;

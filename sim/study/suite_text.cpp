@@ -39,12 +39,22 @@ std::string remarks_text(const report::Json& studies) {
   return titled("Also", rows, "<<");
 }
 
+/// How much a family of measurements says about the simulation.
+enum class Evidence : std::uint8_t { Silicon, FittedSilicon, VendorModel };
+
+Evidence evidence_of(const report::Json& family) {
+  if (family["origin"] != "silicon") {
+    return Evidence::VendorModel;
+  }
+  return family["fitted"].empty() ? Evidence::Silicon : Evidence::FittedSilicon;
+}
+
 std::string families_text(const std::string& title, const report::Json& families,
-                          const std::function<bool(const report::Json&)>& belongs) {
+                          Evidence evidence) {
   std::vector<report::TableRow> rows{
       {"study", "figure", "cases", "mean abs", "mean", "worst", "limit", ""}};
   for (const report::Json& family : families) {
-    if (belongs(family)) {
+    if (evidence_of(family) == evidence) {
       rows.push_back({study_cell(family), report::printable(family["path"].get<std::string>()),
                       with_commas(family["cases"]), size_cell(family["mean_absolute_error"]),
                       error_cell(family["mean_error"]), error_cell(family["worst_error"]),
@@ -69,18 +79,12 @@ std::string suite_text(const report::Json& document) {
                      times_cell(row["least"]), times_cell(row["most"])});
   }
   const report::Json& families = document["families"];
-  const auto on_silicon = [](const report::Json& family) { return family["origin"] == "silicon"; };
   const std::string text =
-      families_text("The simulation against silicon", families,
-                    [&](const report::Json& family) {
-                      return on_silicon(family) && family["fitted"].empty();
-                    }) +
+      families_text("The simulation against silicon", families, Evidence::Silicon) +
       families_text("Against silicon that these machine keys were fitted to", families,
-                    [&](const report::Json& family) {
-                      return on_silicon(family) && !family["fitted"].empty();
-                    }) +
+                    Evidence::FittedSilicon) +
       families_text("Against the vendor's model, which is no ground truth", families,
-                    std::not_fn(on_silicon)) +
+                    Evidence::VendorModel) +
       titled("The estimate against the simulation", estimates, "<>>>>>>") +
       titled("The corrected plans' gain", gains, "<>>>>") + remarks_text(document["studies"]);
   return text.empty() ? "No point was simulated\n" : text.substr(1);

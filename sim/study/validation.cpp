@@ -10,7 +10,7 @@
 namespace tilesim::study {
 namespace {
 
-constexpr std::size_t most_dots = 20'000;
+constexpr std::size_t most_scatter_points = 20'000;
 
 report::Json estimate_json(const std::string& name, std::span<const Prediction> predictions) {
   Prediction sum;
@@ -51,8 +51,8 @@ void Validation::add_op(Count point, const report::Json& op, const std::string& 
     return;
   }
   m_all_ops.push_back(prediction);
-  if (m_dots.size() < most_dots) {
-    m_dots.push_back({point, op["name"], kind, prediction});
+  if (m_scatter_points.size() < most_scatter_points) {
+    m_scatter_points.push_back({point, op["name"], kind, prediction});
   }
   const std::string name = op.value("family", op["name"]);
   for (Group* group : {&m_by_kind[kind], &m_by_name[name + suffix_of(op)]}) {
@@ -114,7 +114,7 @@ report::Json Validation::document() const {
 std::string Validation::page() const {
   report::Json data = document();
   data["dots"] = report::Json::array();
-  for (const auto& [point, name, kind, prediction] : m_dots) {
+  for (const auto& [point, name, kind, prediction] : m_scatter_points) {
     data["dots"].push_back({{"point", point},
                             {"name", name},
                             {"kind", kind},

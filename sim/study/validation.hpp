@@ -29,7 +29,7 @@ class Validation {
     std::map<std::string, std::vector<Prediction>> phases;
   };
 
-  struct Dot {
+  struct ScatterPoint {
     Count point = 0;
     std::string name;
     std::string kind;
@@ -43,7 +43,7 @@ class Validation {
   std::vector<Prediction> m_all_ops;
   std::map<std::string, Group> m_by_kind;
   std::map<std::string, Group> m_by_name;
-  std::vector<Dot> m_dots;
+  std::vector<ScatterPoint> m_scatter_points;
   MeasuredErrors m_measured;
   OwnEstimateErrors m_own_estimate;
   PlanComparisons m_comparisons;

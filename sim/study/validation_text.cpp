@@ -42,6 +42,11 @@ std::vector<report::Json> largest(const report::Json& list,
   return items;
 }
 
+/// The parts of a whole, or none if there is only one, which would repeat the whole's row.
+report::Json if_several(const report::Json& parts) {
+  return parts.size() > 1 ? parts : report::Json::array();
+}
+
 double cycles_off(const report::Json& group) {
   return group["estimated_cycles"].get<double>() - group["simulated_cycles"].get<double>();
 }
@@ -55,8 +60,7 @@ std::string estimate_text(const report::Json& estimate) {
   };
   for (const report::Json& kind : estimate["kinds"]) {
     add(kind["name"], kind);
-    for (const report::Json& phase :
-         kind["phases"].size() > 1 ? kind["phases"] : report::Json::array()) {
+    for (const report::Json& phase : if_several(kind["phases"])) {
       add("  " + phase["name"].get<std::string>(), phase);
     }
   }
@@ -93,13 +97,17 @@ std::string own_estimate_text(const report::Json& own) {
 }
 
 std::string provenance_text(const report::Json& measured) {
-  const std::string source = report::printable(measured["source"].get<std::string>());
-  return (source.empty() ? "" : fmt::format("  Source: {}\n", source)) +
-         (measured["origin"] == "silicon" ? ""
-                                          : "  They are the vendor's model's, not silicon's\n") +
-         (measured["fitted"].empty()
-              ? ""
-              : fmt::format("  Fitted to them: {}\n", fitted_cell(measured)));
+  std::string text;
+  if (const std::string source = measured["source"]; !source.empty()) {
+    text += fmt::format("  Source: {}\n", report::printable(source));
+  }
+  if (measured["origin"] != "silicon") {
+    text += "  They are the vendor's model's, not silicon's\n";
+  }
+  if (!measured["fitted"].empty()) {
+    text += fmt::format("  Fitted to them: {}\n", fitted_cell(measured));
+  }
+  return text;
 }
 
 std::string measured_text(const report::Json& measured) {
@@ -117,8 +125,7 @@ std::string measured_text(const report::Json& measured) {
   }
   std::vector<report::TableRow> summary{errors_header(""),
                                         errors_row("simulation", measured["simulation"])};
-  for (const report::Json& figure :
-       measured["figures"].size() > 1 ? measured["figures"] : report::Json::array()) {
+  for (const report::Json& figure : if_several(measured["figures"])) {
     summary.push_back(errors_row("  " + figure["path"].get<std::string>(), figure["simulation"]));
   }
   summary.push_back(errors_row("estimate", measured["estimate"]));
@@ -144,9 +151,8 @@ std::string regret_text(const report::Json& regret) {
 
 std::string gain_text(const report::Json& gain) {
   std::vector<report::TableRow> rows{{"point", "vendor", "corrected", "gain"}};
-  for (const report::Json& row : largest(gain["rows"], [](const report::Json& own) {
-         return std::log(own["gain"].get<double>());
-       })) {
+  const auto log_gain = [](const report::Json& row) { return std::log(row["gain"].get<double>()); };
+  for (const report::Json& row : largest(gain["rows"], log_gain)) {
     rows.push_back({point_cell(row), figure_cell(row["vendor_cycles"]),
                     figure_cell(row["corrected_cycles"]), times_cell(row["gain"])});
   }

@@ -22,6 +22,7 @@ params:
   experts: 1
   chosen_experts: 1
   window: $context      # A sliding window, which bounds the cache.
+  trained_positions: 1  # Rows of a learned table of positions. It has at least one for each slot of the cache.
   epsilon: 1e-5
   rotary_base: 10000
   activation: silu
@@ -69,7 +70,7 @@ ops:
     op: call
     file: $folder/$positions.yaml
     inputs: {x: embedding, places: now}
-    params: {batch: $batch, tokens: $tokens, length: $length, width: $width, head_size: $head_size, base: $rotary_base, dtype: $dtype}
+    params: {batch: $batch, tokens: $tokens, length: "$(max(length, trained_positions))", width: $width, head_size: $head_size, base: $rotary_base, dtype: $dtype}
   - name: layers
     op: call
     file: $folder/layer.yaml

@@ -11,8 +11,8 @@ namespace tilesim::input {
 
 /// The name prefix and the placement that one repeat of a called file gives its ops.
 struct Scope {
-  std::string prefix;               ///< "encoder/3/". Empty in the user's own file.
-  std::string family;               ///< The same for all the repeats: "encoder/*/".
+  std::string prefix;  ///< "encoder/3/". Empty in the user's own file.
+  std::string family;  ///< The same for all the repeats: "encoder/*/".
   /// The enclosing calls' placement, which is the default for their ops.
   compiler::Placement placement{};
   /// The prefix of the innermost call that repeats, or failing that of the outermost call.

@@ -35,9 +35,10 @@ void note_index_ranges(compiler::Workload& workload) {
       continue;
     }
     const compiler::Op& op = graph[*graph[value].producer];
-    const bool keeps_values = op.operation->is_view() || op.operation->name() == "cast";
-    for (const compiler::ValueId input :
-         keeps_values ? op.inputs : std::vector<compiler::ValueId>{}) {
+    if (!op.operation->is_view() && op.operation->name() != "cast") {
+      continue;
+    }
+    for (const compiler::ValueId input : op.inputs) {
       if (seen.emplace(input, size).second) {
         open.emplace_back(input, size);
       }

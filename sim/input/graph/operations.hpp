@@ -38,8 +38,8 @@ class OperationReader {
   compiler::ir::Builder& m_builder;
   const compiler::RunSettings& m_run;
   Count m_tiles;
-  std::map<std::string, std::vector<compiler::OpId>>
-      m_parts;  ///< The parts of each listed op, by its name.
+  /// The parts of each listed op, by its name.
+  std::map<std::string, std::vector<compiler::OpId>> m_parts;
   SparseWeightsReader m_sparse_weights;
   std::multimap<compiler::ValueId, std::pair<std::string, const Alias*>> m_expected;
 };

@@ -9,6 +9,7 @@ namespace tilesim::input {
 
 // Bounds are wide enough for any what-if, and keep products of figures inside 64 bits.
 inline constexpr Bounds memory_size{1, Count{1} << 50};
+inline constexpr Bounds byte_rate{1, 1'000'000'000'000'000'000};
 inline constexpr Bounds frequency{1'000'000, picoseconds_per_second};
 
 template <class Value>

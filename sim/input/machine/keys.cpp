@@ -13,8 +13,7 @@ constexpr Bounds width{1, 1 << 16};
 constexpr Bounds optional_width{0, 1 << 16};
 constexpr Bounds delay{0, 1'000'000'000};
 constexpr Bounds code_size{0, Count{1} << 30};
-constexpr Bounds rate{1, 1'000'000'000'000'000'000};
-constexpr Bounds optional_rate{0, rate.most};
+constexpr Bounds optional_rate{0, byte_rate.most};
 constexpr Bounds duration{0, picoseconds_per_second};
 constexpr Bounds transfer_size{word_bytes, memory_size.most};
 constexpr Bounds worker_count{1, 1024};
@@ -107,8 +106,8 @@ std::vector<MachineKey> fabric_and_overhead_keys() {
 
 std::vector<MachineKey> off_chip_keys() {
   return {
-      key("host.bandwidth", MEMBER(host.bandwidth), rate, "for one chip, each way"),
-      key("host.gateway_bandwidth", MEMBER(host.gateway_bandwidth), rate,
+      key("host.bandwidth", MEMBER(host.bandwidth), byte_rate, "for one chip, each way"),
+      key("host.gateway_bandwidth", MEMBER(host.gateway_bandwidth), byte_rate,
           "for all the chips of a gateway together, each way"),
       key("host.latency", MEMBER(host.latency), duration, "a sync with the host"),
       key("host.buffer_time", MEMBER(host.buffer_time), duration,
@@ -131,7 +130,7 @@ std::vector<MachineKey> off_chip_keys() {
       key("gateway.packet_out", MEMBER(gateway.packet_out), transfer_size, "from a tile"),
       key("gateway.packet_cycles", MEMBER(gateway.packet_cycles), delay,
           "the least time of one packet"),
-      key("gateway.link_bandwidth", MEMBER(gateway.link_bandwidth), rate,
+      key("gateway.link_bandwidth", MEMBER(gateway.link_bandwidth), byte_rate,
           "between one gateway and other link domains, each way"),
       key("gateway.link_latency", MEMBER(gateway.link_latency), duration,
           "from a chip to one of another link domain"),
@@ -140,7 +139,7 @@ std::vector<MachineKey> off_chip_keys() {
 
 std::vector<MachineKey> link_keys() {
   return {
-      key("link.bandwidth", MEMBER(link.bandwidth), rate, "one chip link, each way"),
+      key("link.bandwidth", MEMBER(link.bandwidth), byte_rate, "one chip link, each way"),
       key("link.latency", MEMBER(link.latency), duration, "one hop"),
       key("link.topology", MEMBER(link.topology), {}, "how the chips of a link domain are joined",
           {"ladder", "ring", "torus", "full"}),
@@ -162,84 +161,6 @@ std::vector<MachineKey> link_keys() {
 #undef AMP_MACS
 #undef SLOW_OP
 
-/// The names one level below `prefix`, which is empty or ends in a dot.
-Words names_under(std::string_view prefix) {
-  Words names = prefix.empty() ? Words{"version", "extends", "name"} : Words{};
-  for (const MachineKey& key : machine_keys()) {
-    if (key.path.starts_with(prefix)) {
-      const std::string_view rest = key.path.substr(prefix.size());
-      const std::string_view name = rest.substr(0, rest.find('.'));
-      if (std::ranges::find(names, name) == names.end()) {
-        names.push_back(name);
-      }
-    }
-  }
-  return names;
-}
-
-/// Refuses a key such as `tile_memory` or `tile.memory`, which should have been nested in its
-/// section.
-void refuse_flattened_keys(const Field& section, const std::string& prefix) {
-  const Words names = names_under(prefix);
-  Words paths;
-  std::ranges::transform(machine_keys(), std::back_inserter(paths), &MachineKey::path);
-  for (const Field& field : section.entries()) {
-    const std::string start = field.key().substr(0, field.key().find_first_of("._"));
-    if (start != field.key() && std::ranges::count(names, field.key()) == 0 &&
-        !names_under(prefix + start + ".").empty()) {
-      field.refuse("unknown key: sections are nested, as in tile: {memory: 1 MiB}",
-                   suggestion(prefix + field.key(), paths));
-    }
-  }
-}
-
-Count value_for(const MachineKey& key, const Field& field) {
-  if (key.is_flag()) {
-    return field.boolean() ? 1 : 0;
-  }
-  return key.choices.empty() ? read_quantity(field, key.dimension, key.bounds)
-                             : static_cast<Count>(field.position_among(key.choices));
-}
-
-void apply_section(Machine& machine, const Field& section, const std::string& prefix) {
-  refuse_flattened_keys(section, prefix);
-  section.allow_only(names_under(prefix));
-  for (const Field& field : section.entries()) {
-    if (field.setting().kind == Setting::Kind::Null) {
-      continue;
-    }
-    const std::string path = prefix + field.key();
-    const auto key = std::ranges::find(machine_keys(), path, &MachineKey::path);
-    if (key != machine_keys().end()) {
-      key->set(machine, value_for(*key, field));
-    } else if (!names_under(path + ".").empty()) {
-      apply_section(machine, field, path + ".");
-    }
-  }
-}
-
-/// If only a chip's bandwidth is given, its gateway's changes in proportion, so that no inherited
-/// limit hides the change.
-template <class Parameters>
-void complete_bandwidths(Parameters& parameters, const Parameters& inherited,
-                         const std::optional<Field>& section) {
-  const std::optional<Field> of_gateway =
-      section ? section->find("gateway_bandwidth") : std::nullopt;
-  if (!of_gateway && inherited.bandwidth == BytesPerSecond(0)) {
-    parameters.gateway_bandwidth = parameters.bandwidth;
-  } else if (!of_gateway) {
-    const Count in_proportion =
-        scaled_up(parameters.bandwidth.count(), inherited.gateway_bandwidth.count(),
-                  inherited.bandwidth.count());
-    parameters.gateway_bandwidth = BytesPerSecond(std::min(in_proportion, rate.most));
-  }
-  if (of_gateway && parameters.gateway_bandwidth == BytesPerSecond(0) &&
-      parameters.bandwidth > BytesPerSecond(0)) {
-    of_gateway->refuse("nothing could pass the gateway",
-                       "give a rate above 0, or set bandwidth to 0 B/s for no remote memory");
-  }
-}
-
 }  // namespace
 
 std::string MachineKey::text(const Machine& machine) const {
@@ -260,15 +181,10 @@ const std::vector<MachineKey>& machine_keys() {
   return keys;
 }
 
-void apply_settings(Machine& machine, const Field& settings) {
-  const Machine inherited = machine;
-  apply_section(machine, settings, "");
-  complete_bandwidths(machine.host, inherited.host, settings.find("host"));
-  complete_bandwidths(machine.remote, inherited.remote, settings.find("remote"));
-  complete_energy_and_area(machine, settings);
-  if (const std::optional<Field> name = settings.find("name")) {
-    machine.name = name->text();
-  }
+Words machine_key_paths() {
+  Words paths;
+  std::ranges::transform(machine_keys(), std::back_inserter(paths), &MachineKey::path);
+  return paths;
 }
 
 }  // namespace tilesim::input

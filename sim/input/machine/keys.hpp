@@ -29,6 +29,8 @@ struct MachineKey {
 
 /// Every key but `name`, with those of one section together.
 const std::vector<MachineKey>& machine_keys();
+/// The path of each, in the same order.
+Words machine_key_paths();
 
 /// Applies the figures that `settings` gives, and refuses unknown keys and impossible values.
 void apply_settings(Machine& machine, const Field& settings);

@@ -53,11 +53,11 @@ bool is_whole(Term term) {
   if (!is_floating(term->type.element)) {
     return true;
   }
-  if (!term->constant || !term->constant->is_at_hand) {
+  if (!term->constant || !term->constant->has_inline_values) {
     return false;
   }
-  return std::ranges::all_of(compiler::broadcast_values(term->constant->values(), term->shape()),
-                             [](double value) { return holds(ElementType::Int, value); });
+  return all_values(term->constant->values(),
+                    [](double value) { return holds(ElementType::Int, value); });
 }
 
 /// A power of an integer base. Floats hold only small integers exactly, so a whole exponent is
@@ -125,12 +125,11 @@ bool is_exact_in_float(Term term) {
   if (!is_integer(type) || size_of(type) < word_bytes) {
     return true;
   }
-  if (!term->constant || !term->constant->is_at_hand) {
+  if (!term->constant || !term->constant->has_inline_values) {
     return term->kind == "cast" && is_exact_in_float(term->inputs.front());
   }
-  return std::ranges::all_of(
-      compiler::broadcast_values(term->constant->values(), term->shape()),
-      [](double value) { return rounded(ElementType::Float, value) == value; });
+  return all_values(term->constant->values(),
+                    [](double value) { return rounded(ElementType::Float, value) == value; });
 }
 
 Terms cast(const NodeContext& context) {

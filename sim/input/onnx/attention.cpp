@@ -3,25 +3,22 @@
 #include "sim/input/onnx/terms.hpp"
 
 namespace tilesim::input::onnx {
-namespace {
-
-constexpr Count head_axis = 1;
-constexpr Count token_axis = 2;
-constexpr Count feature_axis = 3;
-
-}  // namespace
 
 Term split_heads(Writer& writer, Term term, Count heads) {
   if (term->rank() == 4) {
     return term;
   }
-  require_sound(term->rank() == 3 && heads > 0,
+  require_valid(term->rank() == 3 && heads > 0,
                 fmt::format("'{}' cannot be split into {} heads", term->name, heads));
   return permuted(writer, with_axes(writer, term, {2, 3}, {heads, -1}), {0, 2, 1, 3});
 }
 
 Term joined_heads(Writer& writer, Term term) {
   return joined_from(writer, permuted(writer, term, {0, 2, 1, 3}), 2);
+}
+
+Count cached_tokens(const Value* past) {
+  return past == nullptr ? 0 : sizes_between(past, {token_axis, token_axis + 1}).front();
 }
 
 Term appended(Writer& writer, Term past, Term tokens) {
@@ -57,7 +54,7 @@ Attended attend(const NodeContext& context, const Attention& attention) {
   const Shape& shape = attention.queries->shape();
   const auto for_each_head = [&](Term shared) {
     const Count heads = shared->shape()[head_axis];
-    require_sound(heads > 0 && shape[head_axis] % heads == 0,
+    require_valid(heads > 0 && shape[head_axis] % heads == 0,
                   "its heads cannot share the keys evenly");
     return repeated(writer, shared, head_axis, shape[head_axis] / heads);
   };

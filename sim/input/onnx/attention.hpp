@@ -7,6 +7,11 @@
 /// The parts of attention that the standard operators share with onnxruntime's.
 namespace tilesim::input::onnx {
 
+// The axes of [batch, heads, tokens, width].
+inline constexpr Count head_axis = 1;
+inline constexpr Count token_axis = 2;
+inline constexpr Count feature_axis = 3;
+
 /// Reshapes [batch, tokens, heads * width] to [batch, heads, tokens, width]. A tensor that has four
 /// axes already is returned as it is.
 Term split_heads(Writer& writer, Term term, Count heads);
@@ -14,6 +19,8 @@ Term split_heads(Writer& writer, Term term, Count heads);
 /// Reshapes [batch, heads, tokens, width] to [batch, tokens, heads * width].
 Term joined_heads(Writer& writer, Term term);
 
+/// The length of a cache of keys or values, or 0 if it is null.
+Count cached_tokens(const Value* past);
 /// A cache of keys or values with the new tokens appended. `past` may be null.
 Term appended(Writer& writer, Term past, Term tokens);
 

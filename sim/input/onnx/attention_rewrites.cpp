@@ -14,7 +14,7 @@ namespace {
 constexpr Count most_inspected_elements = Count{1} << 24;
 
 bool can_be_inspected(const Value* term) {
-  return term->constant && term->constant->is_at_hand &&
+  return term->constant && term->constant->has_inline_values &&
          term->type.elements() <= most_inspected_elements;
 }
 
@@ -79,7 +79,7 @@ std::optional<Replacement> multiply_by_inverse(const RewriteContext& context, Te
                      ? writer.filled(divisor->type, 1 / *number)
                      : writer.op("div", {writer.filled({{}, divisor->type.element}, 1), divisor});
   // 41 * (1 / 41) is just under 1, which a comparison or a cast to an integer would show.
-  const bool must_be_exact = context.decisive.contains(op);
+  const bool must_be_exact = context.needs_exact.contains(op);
   const auto suits = [&](double value) {
     return has_good_inverse(value, type) && (!must_be_exact || has_exact_inverse(value));
   };
@@ -125,7 +125,7 @@ std::optional<Replacement> scale_queries(const RewriteContext& context, Term op)
   for (std::size_t i = 0; op->kind == "mul" && i < op->inputs.size(); ++i) {
     Term scores = op->inputs[i];
     const double scale = number_in(op->inputs[1 - i]).value_or(0);
-    if (scores->kind != "matmul" || !suits_queries(scale) || context.decisive.contains(op)) {
+    if (scores->kind != "matmul" || !suits_queries(scale) || context.needs_exact.contains(op)) {
       continue;
     }
     Term queries = scores->inputs[0];
@@ -142,7 +142,7 @@ std::optional<Replacement> scale_queries(const RewriteContext& context, Term op)
 /// Moves the keys' scale to the queries. PyTorch scales both by the square root of the scale, which
 /// costs a pass over the whole cache.
 std::optional<Replacement> scale_queries_for_keys(const RewriteContext& context, Term op) {
-  if (op->kind != "matmul" || context.decisive.contains(op)) {
+  if (op->kind != "matmul" || context.needs_exact.contains(op)) {
     return std::nullopt;
   }
   const auto [queries, query_scale] = as_scaled(op->inputs[0]);

@@ -11,7 +11,7 @@ namespace {
 /// Adds the node's `attn_mask`. If it is shorter than the keys, those past its end are hidden.
 void add_given_mask(const NodeContext& context, Attention& attention, Term mask) {
   const Count last = NodeContext::axis_within(-1, mask->rank());
-  const Count missing = attention.keys->shape()[2] - mask->shape().back();
+  const Count missing = attention.keys->shape()[token_axis] - mask->shape().back();
   const Margins margins{0, mask->shape().back() == 1 ? 0 : std::max<Count>(missing, 0)};
   if (mask->type.element == ElementType::Bool) {
     attention.add_mask(context, padded(context.writer, mask, last, margins));
@@ -23,7 +23,7 @@ void add_given_mask(const NodeContext& context, Attention& attention, Term mask)
 }
 
 /// Gives zeros for each query whose keys are all masked, where the softmax would give NaN.
-Term without_blind_queries(const NodeContext& context, Term term, Term bias) {
+Term zeros_where_all_masked(const NodeContext& context, Term term, Term bias) {
   Term best = reduced(context.writer, bias, "max", {bias->rank() - 1}, true);
   return context.op("where",
                     {context.with_number("equal", best, -HUGE_VAL), context.scalar(0, term), term});
@@ -48,20 +48,20 @@ Terms standard_attention(const NodeContext& context) {
   }
   if (Term lengths = context.optional_input(Lengths)) {
     refuse_if(context.flag("is_causal"), "is_causal together with nonpad_kv_seqlen");
-    attention.add_mask(
-        context, lies_before(writer, attention.keys->shape()[2], along(writer, lengths, 0, 4)));
+    attention.add_mask(context, lies_before(writer, attention.keys->shape()[token_axis],
+                                            along(writer, lengths, 0, 4)));
   }
   if (context.flag("is_causal")) {
     const Value* past = context.optional_input(PastKeys);
-    attention.add_causal_mask(context, past == nullptr ? 0 : sizes_between(past, {2, 3}).front());
+    attention.add_causal_mask(context, cached_tokens(past));
   }
   auto [stages, result] = attend(context, attention);
   if (mask != nullptr) {
-    stages.back() = without_blind_queries(context, stages.back(), attention.bias);
-    result = without_blind_queries(context, result, attention.bias);
+    stages.back() = zeros_where_all_masked(context, stages.back(), attention.bias);
+    result = zeros_where_all_masked(context, result, attention.bias);
   }
   const Count stage = context.integer("qk_matmul_output_mode", 0);
-  require_sound(stage >= 0 && stage < std::ssize(stages), "its qk_matmul_output_mode is unknown");
+  require_valid(stage >= 0 && stage < std::ssize(stages), "its qk_matmul_output_mode is unknown");
   return {context.input(Queries)->rank() == 3 ? joined_heads(writer, result) : result,
           attention.keys, attention.values, stages[stage]};
 }

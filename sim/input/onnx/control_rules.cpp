@@ -8,14 +8,14 @@ namespace {
 
 const Subgraph& subgraph(const NodeContext& context, std::string_view name) {
   const Attribute* given = context.attribute(name);
-  require_sound(given != nullptr && given->graph, fmt::format("it has no {}", name));
+  require_valid(given != nullptr && given->graph, fmt::format("it has no {}", name));
   return *given->graph;
 }
 
 bool is_true(Writer& writer, Term condition) {
-  require_sound(condition->kind != sequence_kind && condition->type.elements() == 1,
+  require_valid(condition->kind != sequence_kind && condition->type.elements() == 1,
                 "its condition is not one value");
-  return writer.fix(condition).get(0) != 0;
+  return writer.static_values(condition).get(0) != 0;
 }
 
 Terms branch(const NodeContext& context) {
@@ -32,7 +32,7 @@ Terms loop(const NodeContext& context) {
   const Subgraph& body = subgraph(context, "body");
   Terms carried(context.inputs.begin() + std::min<Count>(first_carried, std::ssize(context.inputs)),
                 context.inputs.end());
-  require_sound(body.outputs.size() > carried.size() && std::ranges::count(carried, nullptr) == 0,
+  require_valid(body.outputs.size() > carried.size() && std::ranges::count(carried, nullptr) == 0,
                 "its body does not suit its inputs");
   const Count turns = context.optional_input(0) != nullptr ? context.number(0) : INT32_MAX;
   const bool has_condition = context.optional_input(1) != nullptr;
@@ -49,7 +49,7 @@ Terms loop(const NodeContext& context) {
     const auto first_collected = outputs.end() - std::ssize(collected);
     carried.assign(outputs.begin() + 1, first_collected);
     for (Count i = 0; i < std::ssize(collected); ++i) {
-      require_sound(first_collected[i]->kind != sequence_kind, "it collects a sequence");
+      require_valid(first_collected[i]->kind != sequence_kind, "it collects a sequence");
       collected[i].push_back(first_collected[i]);
     }
   }

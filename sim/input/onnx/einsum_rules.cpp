@@ -40,7 +40,7 @@ std::string spelt_out(std::string text, Count ellipsis_axes) {
   if (start != std::string::npos) {
     text.erase(start, ellipsis.size());
   }
-  require_sound(
+  require_valid(
       std::ranges::all_of(text, [](unsigned char letter) { return std::isalpha(letter) != 0; }),
       "its equation cannot be read");
   return start == std::string::npos ? text : text.insert(start, ellipsis_labels(ellipsis_axes));
@@ -55,15 +55,15 @@ class Einsum {
     std::string rest = equation.substr(0, arrow) + ",";
     for (Term input : context.all_inputs()) {
       const std::size_t comma = rest.find(',');
-      require_sound(comma != std::string::npos, "its equation has too few operands");
+      require_valid(comma != std::string::npos, "its equation has too few operands");
       add_operand(input, rest.substr(0, comma));
       rest.erase(0, comma + 1);
     }
-    require_sound(rest.empty(), "its equation has too many operands");
+    require_valid(rest.empty(), "its equation has too many operands");
     m_output = arrow == std::string::npos ? implicit_output()
                                           : spelt_out(equation.substr(arrow + 2), m_ellipsis_axes);
     for (const char label : m_output) {
-      require_sound(m_sizes.contains(label) && std::ranges::count(m_output, label) == 1,
+      require_valid(m_sizes.contains(label) && std::ranges::count(m_output, label) == 1,
                     "its equation's output is not sound");
     }
   }
@@ -83,13 +83,13 @@ class Einsum {
     const Count unnamed =
         std::max<Count>(term->rank() + std::ssize(ellipsis) - std::ssize(text), 0);
     const std::string labels = spelt_out(text, unnamed);
-    require_sound(std::ssize(labels) == term->rank(),
+    require_valid(std::ssize(labels) == term->rank(),
                   fmt::format("'{}' does not suit the shape {}", text, bracketed(term->shape())));
     m_ellipsis_axes = std::max(m_ellipsis_axes, has_label(text, '.') ? unnamed : 0);
     for (std::size_t axis = 0; axis < labels.size(); ++axis) {
       const Count own = term->shape()[axis];
       Count& size = m_sizes.try_emplace(labels[axis], own).first->second;
-      require_sound(own == size || own == 1 || size == 1, "its operands' sizes do not agree");
+      require_valid(own == size || own == 1 || size == 1, "its operands' sizes do not agree");
       size = size == 1 ? own : size;
     }
     m_operands.push_back({term, labels});

@@ -8,7 +8,7 @@ namespace tilesim::input::onnx {
 namespace {
 
 template <class Test>
-bool holds_throughout(const Array& values, const Test& test) {
+bool at_all_positions(const Array& values, const Test& test) {
   return std::ranges::all_of(std::views::iota(Count{0}, values.size()), test);
 }
 
@@ -19,7 +19,7 @@ bool is_table(const StoredTensor& tensor) {
 
 bool is_lower_triangle(const Array& values) {
   const Shape& shape = values.type().shape;
-  return holds_throughout(values, [&](Count i) {
+  return at_all_positions(values, [&](Count i) {
     const Count row = i / shape.back() % shape.end()[-2];
     return values.get(i) == (i % shape.back() <= row ? 1 : 0);
   });
@@ -31,10 +31,7 @@ bool are_cosines_and_sines(const Array& first, const Array& second) {
     return std::abs(std::pow(first.get(i), 2) + std::pow(second.get(i), 2) - 1) <= rounding;
   };
   // A norm's scale and bias start as ones and zeros, which lie on the circle too.
-  const auto is_uniform = [](const Array& values) {
-    return holds_throughout(values, [&](Count i) { return values.get(i) == values.get(0); });
-  };
-  return first.type() == second.type() && holds_throughout(first, is_on_circle) &&
+  return first.type() == second.type() && at_all_positions(first, is_on_circle) &&
          !is_uniform(first) && !is_uniform(second);
 }
 
@@ -42,23 +39,22 @@ bool are_cosines_and_sines(const Array& first, const Array& second) {
 
 bool is_attention_mask(const StoredTensor& tensor, bool is_on_scores) {
   constexpr double hiding = -9'000;  // The mildest in use is BERT's -10,000, which may be rounded.
-  if (!tensor.is_at_hand) {
+  if (!tensor.has_inline_values) {
     return false;
   }
   const Array values = tensor.values();
-  if (holds_throughout(values, [&](Count i) { return values.get(i) == 0; })) {
+  if (all_values(values, [](double value) { return value == 0; })) {
     return is_on_scores && is_table(tensor);
   }
-  const auto keeps_or_hides = [&](Count i) { return values.get(i) == 0 || values.get(i) < hiding; };
-  return holds_throughout(values, keeps_or_hides) ||
-         (is_table(tensor) && is_lower_triangle(values));
+  const auto keeps_or_hides = [](double value) { return value == 0 || value < hiding; };
+  return all_values(values, keeps_or_hides) || (is_table(tensor) && is_lower_triangle(values));
 }
 
 std::vector<const StoredTensor*> without_rotary_tables(
     std::span<const StoredTensor* const> tensors) {
   std::map<const StoredTensor*, Array> tables;
   for (const StoredTensor* tensor : tensors) {
-    if (tensor->is_at_hand && is_table(*tensor)) {
+    if (tensor->has_inline_values && is_table(*tensor)) {
       tables.emplace(tensor, tensor->values());
     }
   }

@@ -27,7 +27,7 @@ void add_padding_mask(const NodeContext& context, Attention& attention, Term mas
   constexpr double usual_fill = -10'000;
   Writer& writer = context.writer;
   const Count batch = attention.queries->shape().front();
-  const Count keys = attention.keys->shape()[2];
+  const Count keys = attention.keys->shape()[token_axis];
   const bool has_lengths = mask->shape() == Shape{batch};
   refuse_if(!has_lengths && mask->rank() != 2 && mask->rank() != 3,
             fmt::format("a mask of shape {}", bracketed(mask->shape())));
@@ -42,8 +42,9 @@ Term masked_attention(const NodeContext& context, Attention attention, Term mask
     add_padding_mask(context, attention, mask);
   }
   if (context.flag("unidirectional")) {
-    attention.add_causal_mask(
-        context, std::max<Count>(attention.keys->shape()[2] - attention.queries->shape()[2], 0));
+    attention.add_causal_mask(context, std::max<Count>(attention.keys->shape()[token_axis] -
+                                                           attention.queries->shape()[token_axis],
+                                                       0));
   }
   return joined_heads(context.writer, attend(context, attention).result);
 }
@@ -62,7 +63,7 @@ Terms projecting_attention(const NodeContext& context) {
       "Gemm", {context.input(Tokens), context.input(Weights), context.optional_input(Bias)});
   Terms parts = cut_into(writer, all,
                          context.integers("qkv_hidden_sizes", std::vector(3, width_of(all) / 3)));
-  require_sound(parts.size() == 3, "it does not have three qkv_hidden_sizes");
+  require_valid(parts.size() == 3, "it does not have three qkv_hidden_sizes");
   for (Term& part : parts) {
     part = split_heads(writer, part, context.size("num_heads"));
   }
@@ -134,7 +135,8 @@ Terms fused_rotary(const NodeContext& context) {
   Term heads = split_heads(
       writer, x, context.flag("num_heads") ? context.size("num_heads") : width_of(x) / turned);
   Term given = context.input(1);
-  Term positions = given->rank() < 2 ? positions_from(writer, given, heads->shape()[2]) : given;
+  Term positions =
+      given->rank() < 2 ? positions_from(writer, given, heads->shape()[token_axis]) : given;
   Term result =
       rotated(writer, heads, rotation_at(context, positions, cosines, context.flag("interleaved")));
   return {x->rank() == 3 ? joined_heads(writer, result) : result};
@@ -145,7 +147,7 @@ Term written_into(const NodeContext& context, Term past, Term tokens, Term posit
                   Count length) {
   Writer& writer = context.writer;
   if (past == nullptr || past->type.elements() == 0) {
-    return padded(writer, tokens, 2, {0, length - tokens->shape()[2]});
+    return padded(writer, tokens, token_axis, {0, length - tokens->shape()[token_axis]});
   }
   const auto as_rows = [&](Term term) {
     const Shape& shape = term->shape();
@@ -154,7 +156,7 @@ Term written_into(const NodeContext& context, Term past, Term tokens, Term posit
   const Count batch = tokens->shape().front();
   Term rows =
       context.op("add", {positions, along(writer, progression(writer, batch, 0, length), 0, 2)});
-  Term cache = padded(writer, past, 2, {0, length - past->shape()[2]});
+  Term cache = padded(writer, past, token_axis, {0, length - past->shape()[token_axis]});
   cache = context.op("scatter", {as_rows(cache), joined_from(writer, rows, 0), as_rows(tokens)},
                      {{"axis", 1}});
   return permuted(writer, with_axes(writer, cache, {1, 2}, {batch, length}), {1, 0, 2, 3});
@@ -191,11 +193,11 @@ Terms grouped_query_attention(const NodeContext& context) {
   context.allow_inputs_before(End);
   Writer& writer = context.writer;
   Attention attention = grouped_heads(context);
-  const Count tokens = attention.queries->shape()[2];
+  const Count tokens = attention.queries->shape()[token_axis];
   const Count total = context.number(TotalLength);
   Term past = context.optional_input(PastKeys);
-  const Count room = past == nullptr ? 0 : sizes_between(past, {2, 3}).front();
-  require_sound(total >= tokens && total <= room + tokens,
+  const Count room = cached_tokens(past);
+  require_valid(total >= tokens && total <= room + tokens,
                 "its total length does not suit its tokens and its cache");
   Term starts =
       context.with_number("sub", context.input(LastPositions), static_cast<double>(tokens - 1));

@@ -108,14 +108,16 @@ Terms embedding_and_norm(const NodeContext& context) {
   Term ids = context.input(Ids);
   const Shape shape = sizes_between(ids, {0, 2});
   Term positions = context.optional_input(Positions);
-  Term sum = context.op(
-      "add", {context.apply("Gather", {context.input(WordTable), ids}),
-              context.apply("Gather", {context.input(PositionTable),
-                                       positions != nullptr ? positions
-                                                            : progression(writer, shape.back())})});
+  const auto rows_of = [&](Input table, Term indices) {
+    return context.apply("Gather", {context.input(table), indices});
+  };
+  Term words = rows_of(WordTable, ids);
+  if (positions == nullptr) {
+    positions = progression(writer, shape.back());
+  }
+  Term sum = context.op("add", {words, rows_of(PositionTable, positions)});
   if (Term segments = context.optional_input(SegmentIds)) {
-    sum =
-        context.op("add", {sum, context.apply("Gather", {context.input(SegmentTable), segments})});
+    sum = context.op("add", {sum, rows_of(SegmentTable, segments)});
   }
   Term result =
       context.apply("LayerNormalization", {sum, context.input(Scale), context.input(Bias)},

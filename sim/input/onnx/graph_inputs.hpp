@@ -6,7 +6,7 @@
 namespace tilesim::input::onnx {
 
 struct BoundInputs {
-  Terms terms;  ///< A term for each input of the model.
+  Terms terms;                     ///< A term for each input of the model.
   std::vector<std::string> files;  ///< The data files, each as NAME=FILE with an absolute path.
 };
 

@@ -11,7 +11,7 @@ namespace {
 /// The values of constant indices into an axis of `size`, with negative ones counted from the end.
 /// Nothing if they are not constant.
 std::optional<std::vector<Count>> known_indices(const Value* indices, Count size) {
-  if (!indices->constant || !indices->constant->is_at_hand ||
+  if (!indices->constant || !indices->constant->has_inline_values ||
       indices->type.elements() > limits::onnx_list) {
     return std::nullopt;
   }
@@ -20,8 +20,7 @@ std::optional<std::vector<Count>> known_indices(const Value* indices, Count size
   for (Count i = 0; i < values.size(); ++i) {
     const double given = values.get(i);
     if (!(given >= static_cast<double>(-size) && given < static_cast<double>(size))) {
-      throw InputError(fmt::format("its index {:.0f} is outside an axis of {}", given, size),
-                       "export the model again");
+      refuse_as_invalid(fmt::format("its index {:.0f} is outside an axis of {}", given, size));
     }
     known.push_back(static_cast<Count>(given) + (given < 0 ? size : 0));
   }
@@ -56,7 +55,7 @@ class FlatPositions {
 
   /// Adds each element's own coordinate along an axis of `shape`.
   void add_own_coordinate(Count axis, const Shape& shape) {
-    require_sound(shape[axis] <= m_table[axis], "its indices are larger than its table");
+    require_valid(shape[axis] <= m_table[axis], "its indices are larger than its table");
     if (shape[axis] > 1) {
       add(along(m_writer, offsets(axis, shape[axis]), axis, std::ssize(shape)));
     }
@@ -89,7 +88,7 @@ struct FlatAccess {
 FlatAccess by_elements(const NodeContext& context) {
   Term table = context.input(0);
   Term indices = context.input(1);
-  require_sound(indices->rank() == table->rank(), "its table and its indices differ in rank");
+  require_valid(indices->rank() == table->rank(), "its table and its indices differ in rank");
   const Count indexed = context.axis(0);
   if (table->rank() == 1) {
     return {table, indices};
@@ -113,7 +112,7 @@ FlatAccess by_coordinates(const NodeContext& context) {
   const Count last = NodeContext::axis_within(-1, indices->rank());
   const Count batch_axes = context.integer("batch_dims", 0);
   const Interval indexed{0, batch_axes + indices->shape().back()};
-  require_sound(batch_axes >= 0 && batch_axes <= last && indexed.end > batch_axes,
+  require_valid(batch_axes >= 0 && batch_axes <= last && indexed.end > batch_axes,
                 "its indices do not suit its batch_dims");
   if (indexed.end == 1 && table->rank() > 0) {
     return {table, slice_at(writer, indices, last, 0)};
@@ -225,7 +224,7 @@ Terms scatter_elements(const NodeContext& context) {
 Terms one_hot(const NodeContext& context) {
   Writer& writer = context.writer;
   const std::vector<double> given = context.numbers(1);
-  require_sound(given.size() == 1 && given.front() >= 1 && given.front() <= INT32_MAX,
+  require_valid(given.size() == 1 && given.front() >= 1 && given.front() <= INT32_MAX,
                 "its depth is not one number of 1 or more");
   const auto depth = static_cast<Count>(given.front());
   const Count rank = context.input(0)->rank() + 1;

@@ -21,10 +21,26 @@ constexpr ElementType widened(ElementType type) {
   return is_floating(type) ? ElementType::Float : type;
 }
 
+/// Whether every element of an array passes a test.
+template <class Test>
+bool all_values(const Array& values, const Test& test) {
+  for (Count i = 0; i < values.size(); ++i) {
+    if (!test(values.get(i))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Whether all the elements of an array are equal.
+inline bool is_uniform(const Array& values) {
+  return all_values(values, [&](double value) { return value == values.get(0); });
+}
+
 struct StoredTensor {
   std::string name;
   TensorType type;
-  bool is_at_hand = true;  ///< False if its values are in an external file, or missing.
+  bool has_inline_values = true;  ///< False if its values are in an external file, or missing.
   /// Reads its values, in their `widened` type. Throws an InputError if it cannot.
   std::function<Array()> values;
 };

@@ -11,21 +11,21 @@ namespace tilesim::input::onnx {
 
 Term NodeContext::input(std::size_t position) const {
   if (optional_input(position) == nullptr) {
-    throw InputError(fmt::format("it lacks input {}", position), "export the model again");
+    refuse_as_invalid(fmt::format("it lacks input {}", position));
   }
   return inputs[position];
 }
 
 Term NodeContext::optional_input(std::size_t position) const {
   Term given = position < inputs.size() ? inputs[position] : nullptr;
-  require_sound(given == nullptr || given->kind != sequence_kind,
+  require_valid(given == nullptr || given->kind != sequence_kind,
                 "it reads a sequence as a tensor");
   return given;
 }
 
 Terms NodeContext::sequence(std::size_t position) const {
   const Value* given = position < inputs.size() ? inputs[position] : nullptr;
-  require_sound(given != nullptr && given->kind == sequence_kind, "its input is no sequence");
+  require_valid(given != nullptr && given->kind == sequence_kind, "its input is no sequence");
   return given->inputs;
 }
 
@@ -52,6 +52,11 @@ double NodeContext::real(std::string_view name, double otherwise) const {
   return given == nullptr || given->reals.empty() ? otherwise : given->reals.front();
 }
 
+double NodeContext::epsilon() const {
+  constexpr double usual_epsilon = 1e-5;
+  return real("epsilon", usual_epsilon);
+}
+
 std::string NodeContext::text(std::string_view name, std::string_view otherwise) const {
   return attribute(name) == nullptr ? std::string(otherwise) : attribute(name)->text;
 }
@@ -75,7 +80,7 @@ void NodeContext::allow_inputs_before(std::size_t end) const {
 }
 
 Count NodeContext::size(std::string_view name) const {
-  require_sound(integer(name, 0) > 0, fmt::format("its {} is missing or below 1", name));
+  require_valid(integer(name, 0) > 0, fmt::format("its {} is missing or below 1", name));
   return integer(name, 0);
 }
 
@@ -88,8 +93,8 @@ std::vector<Count> NodeContext::integers(std::string_view name,
   std::vector<Count> given =
       attribute(name) == nullptr ? std::move(otherwise) : attribute(name)->integers;
   for (Count& number : given) {
-    number =
-        std::clamp<Count>(number, INT32_MIN, INT32_MAX);  // So that sums of them cannot overflow.
+    // Clamped so that sums of them cannot overflow.
+    number = std::clamp<Count>(number, INT32_MIN, INT32_MAX);
   }
   return given;
 }
@@ -104,7 +109,7 @@ std::vector<double> NodeContext::numbers(std::size_t position) const {
                                  counted(limits::onnx_list, "value")),
                      "split the model");
   }
-  return compiler::broadcast_values(writer.fix(input(position)), value.shape());
+  return compiler::broadcast_values(writer.static_values(input(position)), value.shape());
 }
 
 std::vector<Count> NodeContext::list(std::size_t position) const {
@@ -117,7 +122,7 @@ std::vector<Count> NodeContext::list(std::size_t position) const {
 
 Count NodeContext::number(std::size_t position) const {
   const std::vector<Count> given = list(position);
-  require_sound(given.size() == 1, fmt::format("its input {} is not one number", position));
+  require_valid(given.size() == 1, fmt::format("its input {} is not one number", position));
   return given.front();
 }
 
@@ -127,8 +132,7 @@ std::vector<Count> NodeContext::list(std::string_view name, std::size_t position
 
 Count NodeContext::axis_within(Count axis, Count rank) {
   if (axis < -rank || axis >= rank) {
-    throw InputError(fmt::format("a tensor of rank {} has no axis {}", rank, axis),
-                     "export the model again");
+    refuse_as_invalid(fmt::format("a tensor of rank {} has no axis {}", rank, axis));
   }
   return axis < 0 ? axis + rank : axis;
 }
@@ -155,9 +159,13 @@ Term NodeContext::apply(const std::string& type, const Terms& operands,
   return (*rule)({*this, part, operands}).front();
 }
 
-void require_sound(bool is_sound, std::string_view fault) {
-  if (!is_sound) {
-    throw InputError(std::string(fault), "export the model again");
+void refuse_as_invalid(std::string_view fault) {
+  throw InputError(std::string(fault), "export the model again");
+}
+
+void require_valid(bool is_valid, std::string_view fault) {
+  if (!is_valid) {
+    refuse_as_invalid(fault);
   }
 }
 

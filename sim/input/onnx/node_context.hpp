@@ -39,6 +39,8 @@ class NodeContext : public ModelContext {
   const Attribute* attribute(std::string_view name) const;
   Count integer(std::string_view name, Count otherwise) const;
   double real(std::string_view name, double otherwise) const;
+  /// A normalisation's `epsilon`, or else ONNX's default.
+  double epsilon() const;
   bool flag(std::string_view name) const { return integer(name, 0) != 0; }
   std::string text(std::string_view name, std::string_view otherwise = {}) const;
   /// A text attribute that must be one of `known`. The first is the default.
@@ -92,8 +94,10 @@ class NodeContext : public ModelContext {
       nullptr;  ///< For a convolution, the batch normalisation to fold into it, if any.
 };
 
-/// Refuses a node that breaks its operator's definition, unless `is_sound`.
-void require_sound(bool is_sound, std::string_view fault);
+/// Refuses a node that breaks its operator's definition.
+[[noreturn]] void refuse_as_invalid(std::string_view fault);
+/// Refuses such a node, unless `is_valid`.
+void require_valid(bool is_valid, std::string_view fault);
 
 /// Refuses a node that uses a part of its operator that has no translation, if `is_used`.
 void refuse_if(bool is_used, std::string_view part);

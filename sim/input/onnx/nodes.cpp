@@ -205,7 +205,7 @@ class NodeReader {
   std::filesystem::path m_file;
   std::map<FunctionKey, const ::onnx::FunctionProto*> m_functions;
   std::vector<Node> m_nodes;
-  Count m_count = 0;  ///< The nodes read so far, including calls.
+  Count m_count = 0;    ///< The nodes read so far, including calls.
   Count m_nesting = 0;  ///< The depth of the subgraph that is being read.
 };
 

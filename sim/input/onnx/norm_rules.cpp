@@ -5,11 +5,6 @@
 namespace tilesim::input::onnx {
 namespace {
 
-double epsilon_of(const NodeContext& context) {
-  constexpr double usual_epsilon = 1e-5;
-  return context.real("epsilon", usual_epsilon);
-}
-
 /// A rule for an operator that works along one axis, as Softmax does. `of_lines` is given the
 /// tensor and that axis.
 Rule over_lines(Term (*of_lines)(const NodeContext&, Term, Count)) {
@@ -62,7 +57,7 @@ std::pair<Term, Term> labels_and_weights(const NodeContext& context) {
 Terms cross_entropy_loss(const NodeContext& context) {
   Writer& writer = context.writer;
   Term scores = context.input(0);
-  require_sound(scores->rank() >= 2, "its scores have no axis of classes");
+  require_valid(scores->rank() >= 2, "its scores have no axis of classes");
   std::vector<Count> classes_last = counting({0, scores->rank()});
   std::rotate(classes_last.begin() + 1, classes_last.begin() + 2, classes_last.end());
   Term rows = writer.reshape(permuted(writer, scores, classes_last), {-1, scores->shape()[1]});
@@ -89,10 +84,9 @@ Terms statistics_of(const NodeContext& context, Count axis, double epsilon) {
   constexpr Count float_code = 1;
   Writer& writer = context.writer;
   Term x = as_type(writer, context.input(0), ElementType::Float);
-  Term mean = reduced(writer, x, "mean", counting({axis, x->rank()}), true);
-  Term centred = writer.op("sub", {x, mean});
-  Term variance = reduced(writer, writer.op("mul", {centred, centred}), "mean",
-                          counting({axis, x->rank()}), true);
+  const std::vector<Count> axes = counting({axis, x->rank()});
+  Term mean = reduced(writer, x, "mean", axes, true);
+  Term variance = variance_about(writer, x, mean, axes, true);
   Term deviation = writer.op("sqrt", {writer.op("add", {variance, context.scalar(epsilon, x)})});
   Term inverse = writer.op("div", {context.scalar(1, x), deviation});
   const ElementType stash = element_type_of(context.integer("stash_type", float_code));
@@ -115,14 +109,14 @@ Term over_last_axes(const NodeContext& context, std::string_view kind) {
     inputs.push_back(joined_from(
         writer, shape == given->shape() ? given : expanded(writer, given, shape), outer));
   }
-  return writer.reshape(writer.op(kind, inputs, {{"epsilon", epsilon_of(context)}}), x->shape());
+  return writer.reshape(writer.op(kind, inputs, {{"epsilon", context.epsilon()}}), x->shape());
 }
 
 /// LayerNormalization. The mean and the inverse deviation are computed only if something reads
 /// them.
 Terms layer_normalisation(const NodeContext& context) {
   Term result = over_last_axes(context, "layer_norm");
-  const Terms statistics = statistics_of(context, context.axis(-1), epsilon_of(context));
+  const Terms statistics = statistics_of(context, context.axis(-1), context.epsilon());
   return {result, statistics.front(), statistics.back()};
 }
 
@@ -137,10 +131,10 @@ Term by_groups(const NodeContext& context, Count groups) {
   Writer& writer = context.writer;
   Term x = context.input(0);
   const Shape outer = sizes_between(x, {0, 2});
-  require_sound(groups > 0 && outer.back() % groups == 0, "its groups do not divide its channels");
+  require_valid(groups > 0 && outer.back() % groups == 0, "its groups do not divide its channels");
   Term lines = writer.reshape(x, {outer.front(), groups, -1});
-  Term result = writer.reshape(
-      context.op("layer_norm", {lines}, {{"epsilon", epsilon_of(context)}}), x->shape());
+  Term result = writer.reshape(context.op("layer_norm", {lines}, {{"epsilon", context.epsilon()}}),
+                               x->shape());
   const auto by_channel = [&](Term term) {
     const bool is_by_group = term->shape() == Shape{groups};
     return along(writer, repeated(writer, term, 0, is_by_group ? outer.back() / groups : 1), 1,
@@ -161,7 +155,7 @@ Terms instance_normalisation(const NodeContext& context) {
 /// LpNormalization. A line of zeros stays zeros.
 Terms unit_length(const NodeContext& context) {
   const Count p = context.integer("p", 2);
-  require_sound(p == 1 || p == 2, "its p is neither 1 nor 2");
+  require_valid(p == 1 || p == 2, "its p is neither 1 nor 2");
   Term x = context.input(0);
   Term length = context.apply(p == 1 ? "ReduceL1" : "ReduceL2", {x},
                               {{"axes", {.integers = {context.axis(-1)}}}});

@@ -31,7 +31,7 @@ Term padded_axis(const NodeContext& context, Term x, Count axis, Margins margins
   const std::string mode = context.choice("mode", {"constant", "edge", "reflect", "wrap"});
   const Interval kept{std::max<Count>(-margins.before, 0),
                       x->shape()[axis] + std::min<Count>(margins.after, 0)};
-  require_sound(!kept.empty(), "it crops a whole axis");
+  require_valid(!kept.empty(), "it crops a whole axis");
   Term cropped = part_between(writer, x, axis, kept);
   const Margins added{std::max<Count>(margins.before, 0), std::max<Count>(margins.after, 0)};
   if (mode == "constant") {
@@ -49,7 +49,7 @@ Terms pad(const NodeContext& context) {
   const std::vector<Count> pads = context.list("pads", 1);
   const std::vector<Count> axes =
       context.optional_input(3) != nullptr ? context.list(3) : counting({0, result->rank()});
-  require_sound(pads.size() == 2 * axes.size(), "it does not have two pads for each axis");
+  require_valid(pads.size() == 2 * axes.size(), "it does not have two pads for each axis");
   for (std::size_t i = 0; i < axes.size(); ++i) {
     result = padded_axis(context, result, NodeContext::axis_within(axes[i], result->rank()),
                          {pads[i], pads[axes.size() + i]});
@@ -61,7 +61,7 @@ Terms tile(const NodeContext& context) {
   Writer& writer = context.writer;
   Term x = context.input(0);
   const std::vector<Count> repeats = context.list(1);
-  require_sound(std::ssize(repeats) == x->rank(), "it does not have a repeat for each axis");
+  require_valid(std::ssize(repeats) == x->rank(), "it does not have a repeat for each axis");
   Shape apart;
   Shape wide;
   Shape joined;
@@ -82,7 +82,7 @@ struct ImageSizes {
 };
 
 ImageSizes image_sizes(const Value* image) {
-  require_sound(image->rank() == 4, "its input does not have four axes");
+  require_valid(image->rank() == 4, "its input does not have four axes");
   const Shape& shape = image->shape();
   return {shape[0], shape[1], shape[2], shape[3]};
 }

@@ -10,9 +10,9 @@
 namespace tilesim::input::onnx {
 namespace {
 
-class ParameterSurvey {
+class ParameterFinder {
  public:
-  explicit ParameterSurvey(const Model& model) : m_model(model) {
+  explicit ParameterFinder(const Model& model) : m_model(model) {
     for (const StoredTensor& tensor : model.initializers) {
       m_stored.emplace(tensor.name, &tensor);
     }
@@ -23,7 +23,7 @@ class ParameterSurvey {
 
   Parameters run(bool reads_values) const {
     std::vector<std::string> names;
-    std::vector<const StoredTensor*> doubtful;
+    std::vector<const StoredTensor*> ambiguous;
     for (const StoredTensor& tensor : m_model.initializers) {
       if (!is_floating(tensor.type.element) || !m_differentiable.contains(tensor.name)) {
         continue;
@@ -31,10 +31,10 @@ class ParameterSurvey {
       if (is_layer_weight(tensor.name)) {
         names.push_back(tensor.name);
       } else if (may_be_learnt(tensor)) {
-        doubtful.push_back(&tensor);
+        ambiguous.push_back(&tensor);
       }
     }
-    for (const StoredTensor* tensor : reads_values ? without_tables(doubtful) : doubtful) {
+    for (const StoredTensor* tensor : reads_values ? without_tables(ambiguous) : ambiguous) {
       names.push_back(tensor->name);
     }
     for (const Node& node : m_model.nodes) {
@@ -213,7 +213,7 @@ class ParameterSurvey {
 }  // namespace
 
 Parameters parameters_of(const Model& model, bool reads_values) {
-  return ParameterSurvey(model).run(reads_values);
+  return ParameterFinder(model).run(reads_values);
 }
 
 }  // namespace tilesim::input::onnx

@@ -132,7 +132,7 @@ class ProjectionMerger {
   }
 
   std::map<Term, Family> m_families;  ///< The projections of each input.
-  std::map<Term, Term> m_input_of;  ///< The input of each projection, by its last op.
+  std::map<Term, Term> m_input_of;    ///< The input of each projection, by its last op.
 };
 
 }  // namespace

@@ -60,7 +60,7 @@ Term dequantised(Writer& writer, const Quantised& given) {
 
 Term quantised(Writer& writer, const Quantised& real, ElementType otherwise) {
   const ElementType type = real.zero != nullptr ? real.zero->type.element : otherwise;
-  require_sound(is_integer(type), "it quantises to no integer type");
+  require_valid(is_integer(type), "it quantises to no integer type");
   Term steps = writer.op(
       "round", {writer.op("div", {in_floats(writer, real.values), in_floats(writer, real.scale)})});
   if (!is_zero(real.zero)) {

@@ -32,7 +32,7 @@ class RecurrentCell {
               "an activation with a parameter");
     if (const Attribute* given = context.attribute("activations")) {
       const Count count = std::ssize(m_activations);
-      require_sound(std::ssize(given->texts) >= (direction + 1) * count,
+      require_valid(std::ssize(given->texts) >= (direction + 1) * count,
                     "it names too few activations");
       std::copy_n(given->texts.begin() + direction * count, count, m_activations.begin());
     }
@@ -140,7 +140,7 @@ struct RecurrentKind {
 /// Swaps the first two axes if the node's `layout` puts the batch before the steps and the
 /// directions.
 Term swapped_by_layout(const NodeContext& context, Term term) {
-  require_sound(term->rank() == 3, fmt::format("'{}' does not have three axes", term->name));
+  require_valid(term->rank() == 3, fmt::format("'{}' does not have three axes", term->name));
   return context.flag("layout") ? permuted(context.writer, term, {1, 0, 2}) : term;
 }
 

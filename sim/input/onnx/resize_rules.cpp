@@ -188,7 +188,7 @@ std::vector<Resizing> resizings_of(const NodeContext& context) {
   const std::vector<Count> axes = context.integers("axes", counting({0, x->rank()}));
   const std::vector<double> scales = scales_of(context);
   const std::vector<double> given = scales.empty() ? context.numbers(3) : scales;
-  require_sound(!axes.empty() && given.size() == axes.size(),
+  require_valid(!axes.empty() && given.size() == axes.size(),
                 "it does not have a scale or a size for each axis");
   std::vector<Resizing> all;
   for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -196,7 +196,7 @@ std::vector<Resizing> resizings_of(const NodeContext& context) {
     const auto from = static_cast<double>(x->shape()[axis]);
     const double to =
         scales.empty() ? given[i] : std::floor(rounded(ElementType::Float, given[i] * from));
-    require_sound(from >= 1 && to >= 1 && to <= INT32_MAX,
+    require_valid(from >= 1 && to >= 1 && to <= INT32_MAX,
                   fmt::format("it resizes an axis of {} to {}", from, to));
     all.push_back(
         {axis, x->shape()[axis], std::llround(to), scales.empty() ? to / from : given[i]});
@@ -208,7 +208,7 @@ std::vector<Resizing> resizings_of(const NodeContext& context) {
     refuse_if(!scales.empty(), "tf_crop_and_resize with scales");
     const std::vector<double> region = context.numbers(1);
     const auto is_near = [](double fraction) { return std::abs(fraction) <= INT16_MAX; };
-    require_sound(region.size() == 2 * all.size() && std::ranges::all_of(region, is_near),
+    require_valid(region.size() == 2 * all.size() && std::ranges::all_of(region, is_near),
                   "its roi does not suit its axes");
     for (std::size_t i = 0; i < all.size(); ++i) {
       all[i].crop = {region[i], region[all.size() + i]};
@@ -233,7 +233,7 @@ Terms resize(const NodeContext& context) {
   const bool is_nearest = context.choice("mode", {"nearest", "linear", "cubic"}) == "nearest";
   Term result = context.input(0);
   for (const Resizing& resizing : resizings_of(context)) {
-    require_sound(resizing.to > 0, "it leaves nothing of an axis");
+    require_valid(resizing.to > 0, "it leaves nothing of an axis");
     const bool is_cropped = resizing.crop != Resizing().crop;
     if (resizing.scale != 1 || is_cropped) {
       result = is_nearest ? to_nearest(context, result, resizing)

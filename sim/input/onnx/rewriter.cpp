@@ -33,7 +33,7 @@ constexpr auto rewrite_rules = std::to_array<NamedRule>({{"casts", join_casts},
                                                          {"scaled", scale_queries},
                                                          {"keys", scale_queries_for_keys}});
 
-bool is_idle_reshape(const Value* term) {
+bool is_identity_reshape(const Value* term) {
   return term->kind == "reshape" && term->type == term->inputs.front()->type;
 }
 
@@ -44,9 +44,9 @@ class RewriteSweep {
       : m_context{writer}, m_terms(writer.needed_by(outputs)) {
     std::ranges::for_each(outputs, [&](Term output) { add_use(output); });
     for (const Value* term : std::views::reverse(m_terms)) {
-      const bool decides = !is_floating(term->type.element) || m_context.decisive.contains(term);
+      const bool decides = !is_floating(term->type.element) || m_context.needs_exact.contains(term);
       if (decides) {
-        m_context.decisive.insert(term->inputs.begin(), term->inputs.end());
+        m_context.needs_exact.insert(term->inputs.begin(), term->inputs.end());
       }
       const auto* softmax = operation_of<compiler::Softmax>(term);
       if (softmax != nullptr && m_context.uses.at(term->inputs.front()) == 1) {
@@ -60,10 +60,10 @@ class RewriteSweep {
       if (term->kind.empty()) {
         continue;
       }
-      skip_idle_inputs(term);
+      bypass_identity_reshapes(term);
       m_context.writer.name_after(fmt::format("{}/{}", term->name, name));
       const std::optional<Replacement> replacement = rule(m_context, term);
-      if (replacement && is_private(replacement->absorbed, term)) {
+      if (replacement && is_only_read_within(replacement->absorbed, term)) {
         replace(term, *replacement);
       }
     }
@@ -89,9 +89,9 @@ class RewriteSweep {
 
   /// Bypasses inputs that are identity reshapes, which is how a rule marks an op that does nothing.
   /// Such a reshape survives only as an output.
-  void skip_idle_inputs(Term term) {
+  void bypass_identity_reshapes(Term term) {
     for (Term& input : term->inputs) {
-      if (is_idle_reshape(input)) {
+      if (is_identity_reshape(input)) {
         add_use(input->inputs.front());
         drop_use(std::exchange(input, input->inputs.front()));
       }
@@ -99,7 +99,7 @@ class RewriteSweep {
   }
 
   /// Whether `ops` are read only by each other and by `last`.
-  bool is_private(const Terms& ops, Term last) const {
+  bool is_only_read_within(const Terms& ops, Term last) const {
     std::set<Term> readers(ops.begin(), ops.end());
     readers.insert(last);
     std::map<Term, Count> inside;

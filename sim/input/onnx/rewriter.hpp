@@ -29,14 +29,14 @@ struct RewriteContext {
   std::map<Term, Count> uses{};  ///< How often each value is read by needed ops, or as an output.
   /// The values that lead to a comparison or a cast to an integer, where a change in the last bit
   /// could change the result.
-  std::set<const Value*> decisive{};
+  std::set<const Value*> needs_exact{};
   /// The axis of the softmax, for each value that only a softmax reads.
   std::map<const Value*, Count> softmax_axes{};
 };
 
 using RewriteRule = std::optional<Replacement>(const RewriteContext& context, Term op);
 
-// In idle_rewrites.cpp.
+// In redundancy_rewrites.cpp.
 RewriteRule join_casts;
 RewriteRule join_reshapes;
 RewriteRule join_transposes;

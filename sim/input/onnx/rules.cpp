@@ -8,11 +8,27 @@ namespace {
 const Rules& all_rules() {
   static const Rules rules = [] {
     Rules all;
-    for (const auto family :
-         {activation_rules, arithmetic_rules, attention_rules, control_rules, einsum_rules,
-          fused_attention_rules, fused_quantisation_rules, fused_rules, index_rules, layer_rules,
-          norm_rules, pad_rules, quantisation_rules, recurrent_rules, reduction_rules, resize_rules,
-          sequence_rules, shape_rules, transposed_convolution_rules}) {
+    for (const auto family : {activation_rules,
+                              arithmetic_rules,
+                              attention_rules,
+                              batch_norm_rules,
+                              control_rules,
+                              einsum_rules,
+                              fused_attention_rules,
+                              fused_quantisation_rules,
+                              fused_rules,
+                              index_rules,
+                              norm_rules,
+                              pad_rules,
+                              product_rules,
+                              quantisation_rules,
+                              recurrent_rules,
+                              reduction_rules,
+                              resize_rules,
+                              sequence_rules,
+                              shape_rules,
+                              transposed_convolution_rules,
+                              window_rules}) {
       all.merge(family());
     }
     return all;

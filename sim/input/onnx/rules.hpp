@@ -10,19 +10,20 @@ using Rule = std::function<Terms(const NodeContext&)>;
 /// `com.microsoft.FastGelu`.
 using Rules = std::map<std::string_view, Rule>;
 
-// Each family is defined in the file of the same name.
+// Each family is defined in the file of the same name, or for batch norms in batch_norm.cpp.
 Rules activation_rules();
 Rules arithmetic_rules();
 Rules attention_rules();
+Rules batch_norm_rules();
 Rules control_rules();
 Rules einsum_rules();
 Rules fused_attention_rules();
 Rules fused_quantisation_rules();
 Rules fused_rules();
 Rules index_rules();
-Rules layer_rules();
 Rules norm_rules();
 Rules pad_rules();
+Rules product_rules();
 Rules quantisation_rules();
 Rules recurrent_rules();
 Rules reduction_rules();
@@ -30,6 +31,7 @@ Rules resize_rules();
 Rules sequence_rules();
 Rules shape_rules();
 Rules transposed_convolution_rules();
+Rules window_rules();
 
 /// Whether a BatchNormalization takes the statistics of its own batch.
 bool is_in_training_mode(const Node& node);

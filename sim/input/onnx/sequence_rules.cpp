@@ -22,7 +22,7 @@ Terms construct(const NodeContext& context) {
 Count place_in(const NodeContext& context, std::size_t position, Count last) {
   const Count given = context.number(position);
   const Count place = given < 0 ? given + std::ssize(context.sequence(0)) : given;
-  require_sound(place >= 0 && place <= last, fmt::format("its sequence has no position {}", given));
+  require_valid(place >= 0 && place <= last, fmt::format("its sequence has no position {}", given));
   return place;
 }
 
@@ -52,7 +52,7 @@ Terms split_to_sequence(const NodeContext& context) {
   std::vector<Count> sizes = given != nullptr ? context.list(1) : std::vector<Count>{1};
   if (given == nullptr || given->rank() == 0) {
     const Count each = sizes.front();
-    require_sound(each > 0 && size / each <= limits::ops, "its parts are too small");
+    require_valid(each > 0 && size / each <= limits::ops, "its parts are too small");
     sizes.assign(ceil_div(size, each), each);
   }
   const bool drops_axis = given == nullptr && context.integer("keepdims", 1) == 0;

@@ -46,7 +46,7 @@ Terms constant(const NodeContext& context) {
 Shape sizes_in(const NodeContext& context, std::size_t position) {
   Shape shape = context.list(position);
   if (std::ranges::any_of(shape, [](Count size) { return size < 0; })) {
-    throw InputError(fmt::format("{} is no shape", bracketed(shape)), "export the model again");
+    refuse_as_invalid(fmt::format("{} is no shape", bracketed(shape)));
   }
   return shape;
 }
@@ -75,12 +75,16 @@ Terms shape_of(const NodeContext& context) {
   return {listed(context, Shape(shape.begin() + start, shape.begin() + end))};
 }
 
+Terms element_total(const NodeContext& context) {
+  return {context.writer.integers({}, {context.input(0)->type.elements()})};
+}
+
+/// The numbers from `start` up to but not including `limit`, in steps of `step`.
 std::vector<double> steps_between(double start, double limit, double step) {
   const double count = std::max(std::ceil((limit - start) / step), 0.0);
   if (step == 0 || !(count <= limits::onnx_list)) {
-    throw InputError(fmt::format("steps of {} from {} to {} are past the limit of {}", step, start,
-                                 limit, counted(limits::onnx_list, "value")),
-                     "export the model again");
+    refuse_as_invalid(fmt::format("steps of {} from {} to {} are past the limit of {}", step, start,
+                                  limit, counted(limits::onnx_list, "value")));
   }
   std::vector<double> values(static_cast<Count>(count));
   std::ranges::generate(values, [&, turn = 0.0]() mutable { return start + step * turn++; });
@@ -125,19 +129,20 @@ Terms triangle(const NodeContext& context) {
 Terms reshape(const NodeContext& context) {
   Term x = context.input(0);
   Shape shape = context.list(1);
+  const bool zero_copies_size = !context.flag("allowzero");
   for (std::size_t axis = 0; axis < std::min(shape.size(), x->shape().size()); ++axis) {
-    shape[axis] =
-        shape[axis] == 0 && context.integer("allowzero", 0) == 0 ? x->shape()[axis] : shape[axis];
+    if (zero_copies_size && shape[axis] == 0) {
+      shape[axis] = x->shape()[axis];
+    }
   }
   return {context.writer.reshape(x, shape)};
 }
 
 Terms flatten(const NodeContext& context) {
   const Shape& shape = context.input(0)->shape();
+  const Count rank = std::ssize(shape);
   const Count given = context.integer("axis", 1);
-  const auto cut =
-      shape.begin() +
-      (given == std::ssize(shape) ? given : NodeContext::axis_within(given, std::ssize(shape)));
+  const auto cut = shape.begin() + (given == rank ? rank : NodeContext::axis_within(given, rank));
   return {context.writer.reshape(
       context.input(0), {element_count({shape.begin(), cut}), element_count({cut, shape.end()})})};
 }
@@ -186,6 +191,7 @@ Terms expand(const NodeContext& context) {
   return {expanded(context.writer, context.input(0), context.list(1))};
 }
 
+/// A slice along one axis with any step, which ONNX clamps to the axis.
 Term stepped(Writer& writer, Term x, Count axis, Interval ends, Count step) {
   const Count size = x->shape()[axis];
   const Count back = step < 0 ? 1 : 0;
@@ -207,7 +213,7 @@ Terms slice(const NodeContext& context) {
   const std::vector<Count> axes = context.list("axes", 3);
   const std::vector<Count> steps = context.list("steps", 4);
   if (ends.size() != starts.size()) {
-    throw InputError("its starts and ends differ in number", "export the model again");
+    refuse_as_invalid("its starts and ends differ in number");
   }
   for (Count i = 0; i < std::ssize(starts); ++i) {
     const Count axis = NodeContext::axis_within(i < std::ssize(axes) ? axes[i] : i, result->rank());
@@ -225,9 +231,8 @@ Terms split(const NodeContext& context) {
   const std::vector<Count> sizes = context.list("split", 1);
   if (!sizes.empty() &&
       (std::ssize(sizes) != outputs || std::reduce(sizes.begin(), sizes.end()) != size)) {
-    throw InputError(fmt::format("{} is no split of {} into {}", bracketed(sizes), size,
-                                 counted(outputs, "part")),
-                     "export the model again");
+    refuse_as_invalid(fmt::format("{} is no split of {} into {}", bracketed(sizes), size,
+                                  counted(outputs, "part")));
   }
   Terms parts;
   for (Count i = 0, start = 0; i < outputs; ++i) {
@@ -275,26 +280,12 @@ Terms dropout(const NodeContext& context) {
 }  // namespace
 
 Rules shape_rules() {
-  return {{"Concat", concat},
-          {"Constant", constant},
-          {"ConstantOfShape", constant_of_shape},
-          {"Dropout", dropout},
-          {"Expand", expand},
-          {"Flatten", flatten},
-          {"Identity", identity},
-          {"Range", range},
-          {"Reshape", reshape},
-          {"Shape", shape_of},
-          {"Size",
-           [](const NodeContext& context) {
-             return Terms{listed(context, Shape{context.input(0)->type.elements()}, true)};
-           }},
-          {"Slice", slice},
-          {"Split", split},
-          {"Squeeze", squeeze},
-          {"Transpose", transpose},
-          {"Trilu", triangle},
-          {"Unsqueeze", unsqueeze}};
+  return {{"Concat", concat},     {"Constant", constant},  {"ConstantOfShape", constant_of_shape},
+          {"Dropout", dropout},   {"Expand", expand},      {"Flatten", flatten},
+          {"Identity", identity}, {"Range", range},        {"Reshape", reshape},
+          {"Shape", shape_of},    {"Size", element_total}, {"Slice", slice},
+          {"Split", split},       {"Squeeze", squeeze},    {"Transpose", transpose},
+          {"Trilu", triangle},    {"Unsqueeze", unsqueeze}};
 }
 
 }  // namespace tilesim::input::onnx

@@ -230,7 +230,7 @@ StoredTensor stored_sparse_tensor(const std::shared_ptr<const ::onnx::SparseTens
   };
   return {entries.name,
           {shape, entries.type.element},
-          entries.is_at_hand && indices.is_at_hand,
+          entries.has_inline_values && indices.has_inline_values,
           values};
 }
 

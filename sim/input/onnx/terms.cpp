@@ -19,7 +19,7 @@ std::vector<Count> counting(Interval interval) {
 }
 
 Shape sizes_between(const Value* term, Interval axes) {
-  require_sound(axes.begin >= 0 && axes.begin <= axes.end && axes.end <= term->rank(),
+  require_valid(axes.begin >= 0 && axes.begin <= axes.end && axes.end <= term->rank(),
                 fmt::format("'{}' has too few axes, with the shape {}", term->name,
                             bracketed(term->shape())));
   return {term->shape().begin() + axes.begin, term->shape().begin() + axes.end};
@@ -88,7 +88,7 @@ Term part_between(Writer& writer, Term term, Count axis, Interval side) {
     type.shape[axis] = 0;
     return writer.listed(type, {});
   }
-  require_sound(side.end <= size, fmt::format("'{}' is too small, with the shape {}", term->name,
+  require_valid(side.end <= size, fmt::format("'{}' is too small, with the shape {}", term->name,
                                               bracketed(term->shape())));
   return side == Interval{0, size}
              ? term
@@ -116,7 +116,7 @@ Term reversed(Writer& writer, Term term, Count axis) {
 }
 
 Term concatenated(Writer& writer, Terms parts, Count axis) {
-  require_sound(!parts.empty(), "it has nothing to join");
+  require_valid(!parts.empty(), "it has nothing to join");
   Term first = parts.front();
   std::erase_if(parts, [](Term part) { return part->type.elements() == 0; });
   if (parts.size() <= 1) {
@@ -178,6 +178,11 @@ Term reduced(Writer& writer, Term term, std::string_view function, const std::ve
     keys.emplace_back("scale", 1 / count);
   }
   return as_type(writer, writer.op("reduce", {term}, keys), type);
+}
+
+Term variance_about(Writer& writer, Term x, Term mean, const std::vector<Count>& axes, bool keeps) {
+  Term centred = writer.op("sub", {x, mean});
+  return reduced(writer, writer.op("mul", {centred, centred}), "mean", axes, keeps);
 }
 
 }  // namespace tilesim::input::onnx

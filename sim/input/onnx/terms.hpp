@@ -70,4 +70,7 @@ Term progression(Writer& writer, Count count, Count first = 0, Count step = 1);
 Term reduced(Writer& writer, Term term, std::string_view function, const std::vector<Count>& axes,
              bool keeps);
 
+/// The mean of (x - mean)² over some axes. `mean` must broadcast to x.
+Term variance_about(Writer& writer, Term x, Term mean, const std::vector<Count>& axes, bool keeps);
+
 }  // namespace tilesim::input::onnx

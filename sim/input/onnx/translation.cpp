@@ -98,7 +98,7 @@ class Translator {
   }
 
   Terms run_subgraph(const Subgraph& graph, const Terms& inputs) {
-    require_sound(inputs.size() == graph.inputs.size(),
+    require_valid(inputs.size() == graph.inputs.size(),
                   "its subgraph has the wrong number of inputs");
     m_scopes.emplace_back();
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -116,7 +116,7 @@ class Translator {
   /// Binds one of the model's names to a term. In a subgraph, which may run many times, the term
   /// keeps its generated name.
   void define(const std::string& name, Term term) {
-    require_sound(!name.empty() && m_scopes.back().emplace(name, term).second,
+    require_valid(!name.empty() && m_scopes.back().emplace(name, term).second,
                   fmt::format("the name '{}' is empty or is defined twice", name));
     if (!is_in_subgraph() && !std::exchange(term->is_named, true)) {
       term->name = name;
@@ -149,7 +149,7 @@ class Translator {
   /// those values, so a `call` must not be able to map them.
   void rename_fixed_inputs() const {
     for (const GraphInput& input : m_model.inputs) {
-      if (Term term = term_named(input.name); term->fixed) {
+      if (Term term = term_named(input.name); term->known_values) {
         term->name += "/fixed";
       }
     }
@@ -191,11 +191,11 @@ class Translator {
       return nullptr;
     }
     const Node* reader = m_readers.find(node.outputs.front())->second;
-    return is_in_main_graph(reader) && reader->type == "BatchNormalization" &&
-                   reader->outputs.size() == 1 && !is_in_training_mode(*reader) &&
-                   has_constants(node) && has_constants(*reader)
-               ? reader
-               : nullptr;
+    if (!is_in_main_graph(reader) || reader->type != "BatchNormalization") {
+      return nullptr;
+    }
+    const bool is_for_inference = reader->outputs.size() == 1 && !is_in_training_mode(*reader);
+    return is_for_inference && has_constants(node) && has_constants(*reader) ? reader : nullptr;
   }
 
   NodeContext context_of(const Node& node, std::size_t skipped = 0) const {
@@ -208,7 +208,7 @@ class Translator {
 
   void add(const Node& node) {
     if (node.outputs.empty()) {
-      throw InputError("it has no output", "export the model again");
+      refuse_as_invalid("it has no output");
     }
     NodeContext context = context_of(node);
     std::optional<NodeContext> folded;

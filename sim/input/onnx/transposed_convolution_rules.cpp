@@ -23,7 +23,7 @@ struct TransposedAxis {
 Count value_at(const NodeContext& context, const char* name, Count position, Count count,
                Count usual) {
   const std::vector<Count> values = context.integers(name, std::vector(count, usual));
-  require_sound(std::ssize(values) == count && values[position] >= usual,
+  require_valid(std::ssize(values) == count && values[position] >= usual,
                 fmt::format("{} of {} does not suit its input", name, bracketed(values)));
   return values[position];
 }
@@ -46,7 +46,7 @@ TransposedAxis transposed_axis(const NodeContext& context, Count axis, Count axe
     const Count first = automatic == "SAME_UPPER" ? total / 2 : total - total / 2;
     own.kept = {first, first + wanted};
   }
-  require_sound(!own.kept.empty(), "its pads leave no output");
+  require_valid(!own.kept.empty(), "its pads leave no output");
   return own;
 }
 
@@ -101,7 +101,7 @@ Terms transposed_convolution(const NodeContext& context) {
   Term x = context.input(0);
   const Count count = x->rank() - 2;
   refuse_if(count != 1 && count != 2, "an input without one or two spatial axes");
-  require_sound(context.input(1)->rank() == x->rank(), "its input and its weights differ in rank");
+  require_valid(context.input(1)->rank() == x->rank(), "its input and its weights differ in rank");
   std::vector<TransposedAxis> axes;
   std::vector<Count> pads;
   for (Count axis = 0; axis < count; ++axis) {

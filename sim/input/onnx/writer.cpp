@@ -66,12 +66,10 @@ bool is_clipped(const Value& value) {
   if (stored->fill) {
     return !holds(type, *stored->fill);
   }
-  if (!stored->is_at_hand || value.type.elements() > small_elements) {
+  if (!stored->has_inline_values || value.type.elements() > small_elements) {
     return false;
   }
-  const Array values = stored->values();
-  return std::ranges::any_of(std::views::iota(Count{0}, values.size()),
-                             [&](Count i) { return !holds(type, values.get(i)); });
+  return !all_values(stored->values(), [&](double number) { return holds(type, number); });
 }
 
 Array folded(const compiler::Operation& operation, std::span<const std::function<Array()>> inputs,
@@ -109,12 +107,10 @@ Term Writer::add(Value value) {
 
 Term Writer::constant(TensorType type, Constant constant) {
   check_limits(type.shape);
-  if (constant.is_at_hand && type.elements() <= small_elements) {
+  if (constant.has_inline_values && type.elements() <= small_elements) {
     const auto values = std::make_shared<const Array>(constant.values());
     constant.values = [values] { return *values; };
-    const auto is_as_first = [&](Count i) { return values->get(i) == values->get(0); };
-    if (values->size() > 0 &&
-        std::ranges::all_of(std::views::iota(Count{0}, values->size()), is_as_first)) {
+    if (values->size() > 0 && is_uniform(*values)) {
       constant.fill = values->get(0);
     }
   }
@@ -122,7 +118,7 @@ Term Writer::constant(TensorType type, Constant constant) {
 }
 
 Term Writer::constant(const StoredTensor& tensor, ElementType type) {
-  Term term = constant({tensor.type.shape, type}, {tensor.values, tensor.is_at_hand});
+  Term term = constant({tensor.type.shape, type}, {tensor.values, tensor.has_inline_values});
   term->model_type = tensor.type.element;
   return term;
 }
@@ -198,9 +194,10 @@ Term Writer::empty_result(std::string_view kind, const Terms& inputs,
 
 Term Writer::op(std::string_view kind, const Terms& inputs, const Literal::Entries& keys) {
   const auto is_empty = [](const Value* input) { return input->type.elements() == 0; };
-  if (Term empty =
-          std::ranges::any_of(inputs, is_empty) ? empty_result(kind, inputs, keys) : nullptr) {
-    return empty;
+  if (std::ranges::any_of(inputs, is_empty)) {
+    if (Term empty = empty_result(kind, inputs, keys)) {
+      return empty;
+    }
   }
   return std::ranges::all_of(inputs, is_constant) ? fold(kind, inputs, keys, 0)
                                                   : op_on_tiles(kind, inputs, keys);
@@ -212,7 +209,7 @@ Term Writer::fold(std::string_view kind, const Terms& inputs, const Literal::Ent
   std::vector<std::function<Array()>> operands;
   for (const Value* input : inputs) {
     operands.push_back(input->constant->values);
-    made.is_at_hand = made.is_at_hand && input->constant->is_at_hand;
+    made.has_inline_values = made.has_inline_values && input->constant->has_inline_values;
     made.is_learnt = made.is_learnt || input->constant->is_learnt;
   }
   const TensorType type = read(kind, inputs, keys, false)->result_types()[result];
@@ -240,7 +237,7 @@ Terms Writer::top_k(Term term, Count k, Count axis) {
                        .inputs = {values}})};
 }
 
-Array Writer::values_to_fix(const Value& term) {
+Array Writer::static_values_of(const Value& term) {
   if (term.constant || term.given) {
     return term.constant ? term.constant->values() : term.given();
   }
@@ -257,7 +254,7 @@ Array Writer::values_to_fix(const Value& term) {
   }
   std::vector<std::function<Array()>> operands;
   for (const Value* input : op.inputs) {
-    operands.emplace_back([input] { return *input->fixed; });
+    operands.emplace_back([input] { return *input->known_values; });
   }
   Array values =
       folded(*read(op.kind, op.inputs, op.keys, true), operands, is_second_result ? 1 : 0);
@@ -265,18 +262,18 @@ Array Writer::values_to_fix(const Value& term) {
   return is_floating(term.type.element) && is_floating(type) ? rounded_to(type, values) : values;
 }
 
-const Array& Writer::fix(Term term) {
-  const auto is_open = [](const Value* input) { return !input->fixed; };
+const Array& Writer::static_values(Term term) {
+  const auto is_open = [](const Value* input) { return !input->known_values; };
   for (Terms open{term}; is_open(term);) {
     const Terms& inputs = open.back()->inputs;
     if (const auto input = std::ranges::find_if(inputs, is_open); input != inputs.end()) {
       open.push_back(*input);
     } else {
-      open.back()->fixed = std::make_shared<const Array>(values_to_fix(*open.back()));
+      open.back()->known_values = std::make_shared<const Array>(static_values_of(*open.back()));
       open.pop_back();
     }
   }
-  return *term->fixed;
+  return *term->known_values;
 }
 
 Term Writer::reshape(Term term, const Shape& shape) {

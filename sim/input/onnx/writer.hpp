@@ -12,13 +12,13 @@ namespace tilesim::input::onnx {
 
 struct Constant {
   std::function<Array()> values;  ///< Computes its values, in their `widened` type.
-  bool is_at_hand = true;
+  bool has_inline_values = true;
   std::optional<double> fill{};  ///< The value of every element, if they are known to be equal.
-  bool is_learnt = false;  ///< Whether it is a parameter, or is folded from one.
+  bool is_learnt = false;        ///< Whether it is a parameter, or is folded from one.
 };
 
 /// Values of `kind` that are not ops of the workload.
-inline constexpr std::string_view top_k_indices = "indices";  ///< The second result of a `top_k`.
+inline constexpr std::string_view top_k_indices = "indices";   ///< The second result of a `top_k`.
 inline constexpr std::string_view sequence_kind = "sequence";  ///< A list of its inputs.
 
 /// A tensor of the workload, or an op's result.
@@ -35,9 +35,9 @@ struct Value {
   std::optional<ElementType> model_type{};
   compiler::SharedOperation operation{};  ///< What `kind` and `keys` mean. Null for a sparse layer.
   /// For an input of the model that has a data file: reads its values, in their `widened` type.
-  std::function<Array()>
-      given{};
-  std::shared_ptr<const Array> fixed{};  ///< Its values, once a shape or a branch has needed them.
+  std::function<Array()> given{};
+  std::shared_ptr<const Array>
+      known_values{};  ///< Its values, once a shape or a branch has needed them.
   /// The initial values of a parameter that is being trained. They are not in `constant`, so
   /// nothing folds them.
   std::optional<Constant> initial{};
@@ -81,7 +81,7 @@ class Writer {
   /// Computes the values of a term that decides a shape or a branch. They may depend on inputs that
   /// have data files, which are then fixed to those values. Throws an InputError if they depend on
   /// any other input.
-  const Array& fix(Term term);
+  const Array& static_values(Term term);
 
   Term reshape(Term term, const Shape& shape);
   Term cast(Term term, ElementType type);
@@ -108,7 +108,7 @@ class Writer {
   /// The result of an op that has an empty input. Null unless it is empty too.
   Term empty_result(std::string_view kind, const Terms& inputs, const Literal::Entries& keys);
   /// Computes one term's values, from those of its inputs, which must be known already.
-  Array values_to_fix(const Value& term);
+  Array static_values_of(const Value& term);
 
   Origin m_origin;
   std::set<std::string> m_taken;

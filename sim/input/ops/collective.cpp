@@ -13,9 +13,8 @@ OpKind collective_kind(std::string_view name, compiler::CollectiveKind kind) {
       attributes.group = read_replica_group(*group, context.replicas);
     }
     if (const std::optional<Field> method = op.find("method")) {
-      const auto& names = compiler::collective_method_names;
-      attributes.method = static_cast<compiler::CollectiveMethod>(
-          method->position_among({names.begin(), names.end()}));
+      attributes.method =
+          method->enumerator<compiler::CollectiveMethod>(compiler::collective_method_names);
     }
     return operation_at(op, attributes, context);
   };

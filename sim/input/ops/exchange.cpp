@@ -62,16 +62,15 @@ compiler::TrafficPattern read_pattern(const Field& op, const ReadContext& contex
   using Pattern = compiler::TrafficPattern;
   const Field name = op.require("pattern", "give either a pattern or a list of messages");
   const std::optional<Field> tiles = op.find("tiles");
-  const Pattern pattern{static_cast<Pattern::Kind>(
-                            name.position_among({Pattern::names.begin(), Pattern::names.end()})),
+  const Pattern pattern{name.enumerator<Pattern::Kind>(Pattern::names),
                         tiles ? tiles->integer(1, context.tiles) : context.tiles, read_bytes(op),
                         context.seed, read_chips(op)};
   if (pattern.kind == Pattern::Kind::Mirror && pattern.chips.empty()) {
     name.refuse("mirror pairs the chips of a list", "list them, as in chips: [0, 1]");
   }
   const Count ends = pattern.tiles * std::max<Count>(std::ssize(pattern.chips), 1);
-  if ((pattern.kind == Pattern::Kind::AllToAll ? ends * (ends - 1) : ends) >
-      limits::parts_of_one_op) {
+  const Count messages = pattern.kind == Pattern::Kind::AllToAll ? ends * (ends - 1) : ends;
+  if (messages > limits::parts_of_one_op) {
     name.refuse(fmt::format("{} on {} is past the limit of {} messages", name.text(),
                             counted(ends, "tile"), with_commas(limits::parts_of_one_op)),
                 "set the op's tiles to fewer");

@@ -35,7 +35,7 @@ struct OpPart {
 /// How one kind of op is written in a workload: a row of the table of ops.
 struct OpKind {
   std::string_view name;
-  Words keys{};  ///< Its own keys, beside those that every op has.
+  Words keys{};         ///< Its own keys, beside those that every op has.
   Words tensor_keys{};  ///< Keys that may name a tensor, which is appended to the inputs.
   Bounds input_count;
   Words results{""};  ///< Each result is called OP.NAME, or OP if its name here is empty.

@@ -30,8 +30,8 @@ compiler::SharedOperation read_reduce(const Field& op, const ReadContext& contex
     attributes.partials = context.defaults.partials;
   }
   if (const std::optional<Field> function = op.find("fn")) {
-    const Words names(kernels::reduce_function_names.begin(), kernels::reduce_function_names.end());
-    attributes.function = static_cast<kernels::ReduceFunction>(function->position_among(names));
+    attributes.function =
+        function->enumerator<kernels::ReduceFunction>(kernels::reduce_function_names);
   }
   if (const std::optional<Field> scale = op.find("scale"); scale && scale->is_number()) {
     if (!std::isfinite(rounded(ElementType::Float, scale->number()))) {

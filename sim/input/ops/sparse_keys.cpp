@@ -47,8 +47,8 @@ compiler::sparse::Passes read_passes(const Field& op, std::string_view key) {
   }
   compiler::sparse::Passes passes{{}};
   for (const Field& name : field->items()) {
-    passes.listed.at(name.position_among(
-        {compiler::sparse::pass_names.begin(), compiler::sparse::pass_names.end()})) = true;
+    const auto pass = name.enumerator<compiler::sparse::Pass>(compiler::sparse::pass_names);
+    passes.listed.at(index(pass)) = true;
   }
   if (field->items().empty()) {
     field->refuse("it lists no pass", "list one or more of forward, grad_input and grad_weights");

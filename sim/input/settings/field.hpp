@@ -56,6 +56,12 @@ class Field {
     return choices[position_among(names)].second;
   }
 
+  /// The enumerator that the text names. `names` are in the order of the enumeration.
+  template <class Enum>
+  Enum enumerator(std::span<const std::string_view> names) const {
+    return static_cast<Enum>(position_among({names.begin(), names.end()}));
+  }
+
   /// The position of the text among `names`. Refuses any other text.
   std::size_t position_among(const Words& names) const;
 

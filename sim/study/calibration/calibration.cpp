@@ -81,12 +81,12 @@ class Calibrator {
   }
 
  private:
-  /// A case's simulated figure. As in a validation, a time counts only if its point fits.
+  /// A case's simulated figure, if it can be compared with the measurement.
   std::optional<double> figure_of(const KeyValues& values, const MeasuredCase& measured) const {
     const MachineTrials::Run& result = m_trials.result_of(values, measured.point);
-    const bool counts =
-        result.status == Status::Ok || measured.measurement.path.starts_with("memory.");
-    return counts ? result.figures[measured.position] : std::nullopt;
+    return is_comparable(result.status, measured.measurement.path)
+               ? result.figures[measured.position]
+               : std::nullopt;
   }
 
   CaseFigures figures_at(const KeyValues& values, const MeasuredCases& cases) {
@@ -204,9 +204,7 @@ class Calibrator {
     report::Json unsettled = report::Json::array();
     for (std::size_t i = 0; i < m_keys.size(); ++i) {
       const std::string name = study_key_of(*m_keys[i]);
-      std::string pointer = "/" + name;
-      std::ranges::replace(pointer, '.', '/');
-      document["fitted"][name] = figures.at(report::Json::json_pointer(pointer));
+      document["fitted"][name] = figures.at(report::pointer_to(name));
       std::vector<std::string> partners;
       for (const std::size_t partner : findings[i].partners) {
         partners.push_back(study_key_of(*m_keys[partner]));

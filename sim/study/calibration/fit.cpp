@@ -39,7 +39,7 @@ class StepFunctor : public Eigen::DenseFunctor<double> {
     for (Count row = 0; row < std::ssize(residuals); ++row) {
       errors[row] = std::isfinite(residuals[row]) ? residuals[row] : failed_run;
     }
-    errors.tail(inputs()) = pull * steps;
+    errors.tail(inputs()) = step_penalty * steps;
     return 0;
   }
 
@@ -51,14 +51,14 @@ class StepFunctor : public Eigen::DenseFunctor<double> {
       m_slopes_taken_at = steps;
     }
     jacobian.topRows(m_slopes.rows()) = m_slopes;
-    jacobian.bottomRows(inputs()) = pull * Eigen::MatrixXd::Identity(inputs(), inputs());
+    jacobian.bottomRows(inputs()) = step_penalty * Eigen::MatrixXd::Identity(inputs(), inputs());
     return 0;
   }
 
  private:
   /// A weak penalty on each step (Tikhonov regularisation), which holds still any key that the data
   /// leave free.
-  static constexpr double pull = 1e-5;
+  static constexpr double step_penalty = 1e-5;
 
   const FitProblem& m_problem;
   const KeyValues& m_from;
@@ -84,21 +84,19 @@ class Fitter {
       const double before = misfit_of(m_best);
       if (before > 0) {
         try_coarse_steps();
-        try_leaps();
+        try_jumps();
       }
       if (misfit_of(m_best) >= worthwhile * before) {
         break;
       }
     }
-    restore_idle_keys();
+    restore_drifted_keys();
     return m_best;
   }
 
  private:
   double misfit_of(const KeyValues& values) const {
-    const Residuals residuals = m_problem.residuals_at(values);
-    const double sum =
-        std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
+    const double sum = sum_of_squares(m_problem.residuals_at(values));
     return std::isfinite(sum) ? sum : HUGE_VAL;
   }
 
@@ -169,13 +167,13 @@ class Fitter {
 
   /// Tries large jumps in each key if the fit is still poor, or if the key is on a plateau, where
   /// its slope says nothing.
-  void try_leaps() {
+  void try_jumps() {
     constexpr double poor_residual = 0.02;
     const auto rows = static_cast<double>(m_problem.residuals_at(m_best).size());
     for (const std::size_t key : m_keys) {
       const bool is_poor = std::sqrt(misfit_of(m_best) / rows) > poor_residual;
       if (is_poor || is_on_plateau(m_problem, m_best, key)) {
-        leap(key);
+        jump(key);
       }
     }
   }
@@ -185,22 +183,22 @@ class Fitter {
   void find_scales() {
     for (const std::size_t key : m_keys) {
       if (m_best[key] == 0 && misfit_of(m_best) > 0) {
-        leap(key);
+        jump(key);
       }
     }
   }
 
-  void leap(std::size_t key) {
-    const std::vector<KeyValues> leaps = leaps_of(m_problem, m_best, key);
-    m_problem.residuals_of(leaps);  // Runs them side by side.
-    for (const KeyValues& values : leaps) {
+  void jump(std::size_t key) {
+    const std::vector<KeyValues> jumps = jumps_of(m_problem, m_best, key);
+    m_problem.residuals_of(jumps);  // Runs them side by side.
+    for (const KeyValues& values : jumps) {
       consider(values);
     }
   }
 
   /// Restores the starting value of each key that fits no worse with it, since a key may drift
   /// along a plateau.
-  void restore_idle_keys() {
+  void restore_drifted_keys() {
     for (const std::size_t key : m_keys) {
       KeyValues restored = m_best;
       restored[key] = m_problem.start[key];

@@ -22,13 +22,13 @@ constexpr double least_partner_share = 0.1;
 constexpr double least_noise = 0.001;
 
 double noise_in(const Residuals& residuals, Count keys) {
-  const double sum = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
+  const double sum = sum_of_squares(residuals);
   const Count degrees_of_freedom = std::max<Count>(std::ssize(residuals) - keys, 1);
   return std::max(std::sqrt(sum / static_cast<double>(degrees_of_freedom)), least_noise);
 }
 
 bool has_no_effect(const FitProblem& problem, const KeyValues& fitted, std::size_t key) {
-  std::vector<KeyValues> trials = leaps_of(problem, fitted, key);
+  std::vector<KeyValues> trials = jumps_of(problem, fitted, key);
   trials.push_back(fitted);
   trials.back()[key] = problem.start[key];
   const Residuals centre = problem.residuals_at(fitted);

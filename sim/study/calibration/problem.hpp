@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,10 @@ using KeyValues = std::vector<Count>;
 /// For each measurement, the logarithm of the simulated figure over the measured one. It is NaN if
 /// the run gave no such figure.
 using Residuals = std::vector<double>;
+
+inline double sum_of_squares(const Residuals& residuals) {
+  return std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
+}
 
 /// A least-squares problem in whole numbers.
 struct FitProblem {

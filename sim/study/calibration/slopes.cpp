@@ -21,7 +21,7 @@ KeyValues with_value(KeyValues values, std::size_t key, Count value) {
   return values;
 }
 
-bool is_whole(const Residuals& residuals) {
+bool all_finite(const Residuals& residuals) {
   return std::ranges::all_of(residuals, [](double residual) { return std::isfinite(residual); });
 }
 
@@ -73,16 +73,16 @@ bool is_on_plateau(const FitProblem& problem, const KeyValues& values, std::size
   });
 }
 
-std::vector<KeyValues> leaps_of(const FitProblem& problem, const KeyValues& values,
+std::vector<KeyValues> jumps_of(const FitProblem& problem, const KeyValues& values,
                                 std::size_t key) {
   const std::vector<double> factors = values[key] == 0 ? decades_within(problem.bounds[key])
                                                        : std::vector{1.0 / 16, 1.0 / 2, 2.0, 16.0};
-  std::vector<KeyValues> leaps;
+  std::vector<KeyValues> jumps;
   for (const double factor : factors) {
-    leaps.push_back(
+    jumps.push_back(
         with_value(values, key, stepped(values[key], std::log(factor), problem.bounds[key])));
   }
-  return leaps;
+  return jumps;
 }
 
 Eigen::MatrixXd slopes_at(const FitProblem& problem, const KeyValues& values,
@@ -94,7 +94,7 @@ Eigen::MatrixXd slopes_at(const FitProblem& problem, const KeyValues& values,
   std::vector<Residuals> residuals = problem.residuals_of(trials);
   const Residuals centre = problem.residuals_at(values);
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    if (!is_whole(residuals[i])) {  // The secant is then on the other side alone.
+    if (!all_finite(residuals[i])) {  // The secant is then on the other side alone.
       trials[i] = values;
       residuals[i] = centre;
     }

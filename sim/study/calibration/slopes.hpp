@@ -18,7 +18,7 @@ Count stepped(Count value, double step, input::Bounds bounds);
 bool is_on_plateau(const FitProblem& problem, const KeyValues& values, std::size_t key);
 
 /// Trials in which one key jumps far up or down. From 0 it jumps to each power of ten.
-std::vector<KeyValues> leaps_of(const FitProblem& problem, const KeyValues& values,
+std::vector<KeyValues> jumps_of(const FitProblem& problem, const KeyValues& values,
                                 std::size_t key);
 
 /// The Jacobian, with a column for each of `keys`. Cycles are a step function of a key, so each

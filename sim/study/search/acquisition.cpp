@@ -61,21 +61,21 @@ double Acquisition::warped(double cost) const {
   return cost > 0 ? std::log(cost) : -std::log(-cost);
 }
 
-double Acquisition::worth_of(Count point, std::optional<double> known_cost) const {
+double Acquisition::score_of(Count point, std::optional<double> known_cost) const {
   const SearchSpace::Place place = m_space.place_of(point);
-  double worth = 1;
+  double score = 1;
   if (m_best && known_cost) {
     if (*known_cost >= m_best_cost) {
       return -1;
     }
-    worth = m_best_cost - *known_cost;
+    score = m_best_cost - *known_cost;
   } else if (m_best) {
-    worth = m_cost->forecast(place).expected_improvement(*m_best);
+    score = m_cost->forecast(place).expected_improvement(*m_best);
   }
   for (const Surrogate& excess : m_excesses) {
-    worth *= excess.forecast(place).chance_below(0);
+    score *= excess.forecast(place).chance_below(0);
   }
-  return worth;
+  return score;
 }
 
 void Acquisition::expect(Count point) {

@@ -13,7 +13,7 @@ class Acquisition {
   Acquisition(const SearchSpace& space, std::span<const Observation> observations);
 
   /// A point's score. It is negative if the point is known to be no better than the best.
-  double worth_of(Count point, std::optional<double> known_cost) const;
+  double score_of(Count point, std::optional<double> known_cost) const;
 
   /// Assumes the forecast for a point that will run in this round, so that the next choice is not a
   /// near copy of it.

@@ -52,10 +52,8 @@ std::set<std::string_view> optional_models_in_goal(const Study& study) {
       names.insert(name);
     }
   };
-  add_names(study.objective.value().formula);
-  for (const Constraint& constraint : study.constraints) {
-    add_names(constraint.left);
-    add_names(constraint.right);
+  for (const Formula* formula : study.goal_formulas()) {
+    add_names(*formula);
   }
   // A column uses only earlier ones, so one pass from the last finds all.
   std::for_each(study.columns.rbegin(), study.columns.rend(), [&](const Formula& column) {

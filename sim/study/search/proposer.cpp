@@ -57,10 +57,10 @@ const Preview& Proposer::preview_of(Count point) {
 }
 
 void Proposer::observe(Observation observation) {
-  const auto demerit = [](const Observation& seen) {
+  const auto sort_key = [](const Observation& seen) {
     return std::pair(!seen.is_feasible(), seen.cost.value_or(HUGE_VAL));
   };
-  const auto later = std::ranges::upper_bound(m_observations, demerit(observation), {}, demerit);
+  const auto later = std::ranges::upper_bound(m_observations, sort_key(observation), {}, sort_key);
   m_observations.insert(later, std::move(observation));
 }
 
@@ -103,8 +103,8 @@ std::vector<Count> Proposer::first_round() {
   return spread_among(m_space, pool, std::clamp(m_space.feature_count() + 1, fewest, most));
 }
 
-double Proposer::worth_of(const Acquisition& acquisition, Count point) {
-  return acquisition.worth_of(point, m_previews_have_costs ? preview_of(point).cost : std::nullopt);
+double Proposer::score_of(const Acquisition& acquisition, Count point) {
+  return acquisition.score_of(point, m_previews_have_costs ? preview_of(point).cost : std::nullopt);
 }
 
 /// The best-scoring points that have not run and that their previews allow. A preview costs more
@@ -114,13 +114,13 @@ std::vector<Proposer::Rated> Proposer::best_open(const Acquisition& acquisition,
   std::vector<Rated> rated;
   for (const Count point : points) {
     if (!m_taken.contains(point)) {
-      rated.push_back({worth_of(acquisition, point), point});
+      rated.push_back({score_of(acquisition, point), point});
     }
   }
-  std::ranges::stable_sort(rated, std::greater<>(), &Rated::worth);
+  std::ranges::stable_sort(rated, std::greater<>(), &Rated::score);
   std::vector<Rated> best;
   for (auto next = rated.begin(); next != rated.end() && std::ssize(best) < length; ++next) {
-    if (next->worth >= 0 && is_open(next->point)) {
+    if (next->score >= 0 && is_open(next->point)) {
       best.push_back(*next);
     }
   }
@@ -135,7 +135,7 @@ std::vector<Proposer::Rated> Proposer::evolved(const Acquisition& acquisition, C
   // From the points that ran, and as many from the last generation.
   constexpr Count most_parents = 4;
   constexpr Count children = 24;
-  constexpr Count strangers = 32;
+  constexpr Count random_points = 32;
   std::vector<Rated> best;
   for (Count generation = 0; generation < generations; ++generation) {
     const RandomKey random = m_random.with(std::ssize(m_taken)).with(generation);
@@ -154,8 +154,8 @@ std::vector<Proposer::Rated> Proposer::evolved(const Acquisition& acquisition, C
         add_children(best[i].point);
       }
     }
-    for (Count stranger = 0; stranger < strangers; ++stranger) {
-      points.insert(random.with("stranger").with(stranger).below(m_space.size()));
+    for (Count draw = 0; draw < random_points; ++draw) {
+      points.insert(random.with("stranger").with(draw).below(m_space.size()));
     }
     best = best_open(acquisition, points, length);
   }
@@ -185,11 +185,11 @@ std::vector<Count> Proposer::next_round() {
     Acquisition acquisition(m_space, m_observations);
     std::vector<Count> listed = shortlist(acquisition, listed_per_place * size);
     while (std::ssize(round) < size && !listed.empty()) {
-      std::vector<double> worths;
+      std::vector<double> scores;
       for (const Count point : listed) {
-        worths.push_back(worth_of(acquisition, point));
+        scores.push_back(score_of(acquisition, point));
       }
-      const auto best = listed.begin() + (std::ranges::max_element(worths) - worths.begin());
+      const auto best = listed.begin() + (std::ranges::max_element(scores) - scores.begin());
       acquisition.expect(round.emplace_back(*best));
       listed.erase(best);
     }

@@ -29,7 +29,7 @@ class Proposer {
 
  private:
   struct Rated {
-    double worth = 0;
+    double score = 0;
     Count point = 0;
   };
 
@@ -43,7 +43,7 @@ class Proposer {
   std::vector<Rated> evolved(const Acquisition& acquisition, Count length);
   std::vector<Rated> best_open(const Acquisition& acquisition, const std::set<Count>& points,
                                Count length);
-  double worth_of(const Acquisition& acquisition, Count point);
+  double score_of(const Acquisition& acquisition, Count point);
   std::set<Count> all_points() const;
 
   SearchSpace m_space;

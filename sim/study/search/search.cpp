@@ -11,7 +11,7 @@ namespace {
 void run_round(std::span<const Count> round, StudyFolder& folder, Count jobs, SearchLog& log) {
   std::vector<Count> missing;
   for (const Count point : round) {
-    folder.recall(point);
+    folder.restore_retired(point);
     if (needs_running(folder, point)) {
       missing.push_back(point);
     }
@@ -43,7 +43,7 @@ Count default_budget(const Study& study) {
 
 SearchLog run_search(const Study& study, StudyFolder& folder, const SearchOptions& options,
                      std::ostream* terminal) {
-  folder.retire_strays();
+  folder.retire_outdated();
   const Processes signals;  // Holds back Ctrl-C between rounds too, so that results are written.
   const auto preview = [&](Count point) {
     signals.check_for_interruption();

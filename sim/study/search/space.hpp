@@ -12,7 +12,7 @@ struct Study;
 /// One way in which points differ: a key that an axis sets.
 struct Feature {
   std::size_t axis = 0;
-  bool is_ordered = false;     ///< Whether its values are numbers, and not categories.
+  bool is_ordered = false;  ///< Whether its values are numbers, and not categories.
   /// For each choice, the rank of its value, scaled to lie from 0 to 1.
   std::vector<double> places;
 };

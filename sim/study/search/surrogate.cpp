@@ -38,7 +38,7 @@ Surrogate::Surrogate(const SearchSpace& space, std::vector<Sample> samples)
   for (const Sample& sample : m_samples) {
     m_mean += sample.value / static_cast<double>(m_samples.size());
   }
-  fit_shape();
+  fit_hyperparameters();
 }
 
 double Surrogate::correlation(const SearchSpace::Place& a, const SearchSpace::Place& b) const {
@@ -54,16 +54,16 @@ double Surrogate::correlation(const SearchSpace::Place& a, const SearchSpace::Pl
   return std::lerp(product, mean, m_additive_share);
 }
 
-double Surrogate::adopt(const Shape& shape) {
+double Surrogate::adopt(const Hyperparameters& hyper) {
   double penalty =
-      squared(shape.additivity / additivity_spread) + squared(shape.roughness / roughness_spread);
+      squared(hyper.additivity / additivity_spread) + squared(hyper.roughness / roughness_spread);
   m_sharpness.clear();
-  for (const double sharpness : shape.sharpness) {
+  for (const double sharpness : hyper.sharpness) {
     m_sharpness.push_back(std::exp(sharpness));
     penalty += squared(sharpness / sharpness_spread);
   }
-  m_additive_share = 1 / (1 + std::exp(-shape.additivity));
-  m_roughness = usual_roughness * std::exp(shape.roughness);
+  m_additive_share = 1 / (1 + std::exp(-hyper.additivity));
+  m_roughness = usual_roughness * std::exp(hyper.roughness);
   m_variance = std::max(condition(), least_variance);
   const auto count = static_cast<double>(m_samples.size());
   const double log_determinant = 2 * m_factors.matrixLLT().diagonal().array().log().sum();
@@ -91,20 +91,20 @@ void Surrogate::assume_forecast(const SearchSpace::Place& place) {
 }
 
 /// Coordinate ascent on the log posterior, in shrinking steps.
-void Surrogate::fit_shape() {
-  Shape shape{std::vector<double>(m_space.feature_count())};
-  std::vector<double*> parameters{&shape.roughness, &shape.additivity};
-  for (double& sharpness : shape.sharpness) {
+void Surrogate::fit_hyperparameters() {
+  Hyperparameters hyper{std::vector<double>(m_space.feature_count())};
+  std::vector<double*> parameters{&hyper.roughness, &hyper.additivity};
+  for (double& sharpness : hyper.sharpness) {
     parameters.push_back(&sharpness);
   }
-  double best = adopt(shape);
+  double best = adopt(hyper);
   for (const double step : {1.5, 1.0, 0.5}) {
     for (double* parameter : parameters) {
       const double before = *parameter;
       double kept = before;
       for (const double tried : {before - step, before + step}) {
         *parameter = tried;
-        if (const double posterior = adopt(shape); posterior > best) {
+        if (const double posterior = adopt(hyper); posterior > best) {
           best = posterior;
           kept = tried;
           break;
@@ -113,7 +113,7 @@ void Surrogate::fit_shape() {
       *parameter = kept;
     }
   }
-  adopt(shape);
+  adopt(hyper);
 }
 
 Forecast Surrogate::forecast(const SearchSpace::Place& place) const {

@@ -39,7 +39,7 @@ class Surrogate {
 
  private:
   /// The kernel's hyperparameters. All are logarithms, and 0 is the prior's mean.
-  struct Shape {
+  struct Hyperparameters {
     std::vector<double> sharpness;  ///< For each feature, the inverse of its length scale.
     double additivity = 0;          ///< The odds of the sum against the product.
     /// The nugget: variance that no neighbour explains, as when the plan changes.
@@ -49,8 +49,8 @@ class Surrogate {
   double correlation(const SearchSpace::Place& a, const SearchSpace::Place& b) const;
 
   /// Conditions the process with these hyperparameters, and returns their log posterior.
-  double adopt(const Shape& shape);
-  void fit_shape();
+  double adopt(const Hyperparameters& hyper);
+  void fit_hyperparameters();
   /// Solves for the weights, and returns the samples' variance under the present hyperparameters.
   double condition();
 

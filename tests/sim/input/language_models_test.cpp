@@ -149,6 +149,13 @@ TEST_CASE("A copy of the model's folder is named from the current folder", "[inp
 TEST_CASE("A model that does not fit is told which params to change", "[input]") {
   CHECK_THAT(run_config(config_of("llama"), {"params.vocabulary=1000000"}).errors,
              Contains("does not fit") && Contains("params.tensor_parallel"));
+  // The advice for hand-written workloads would say the same again, in keys that a config lacks.
+  const Scratch scratch;
+  const std::string large =
+      scratch.write("config.json", read_file(project_file("workloads/llama2_7b.json")));
+  CHECK_THAT(command({"plan", large}).errors,
+             Contains("weights alone take") && Contains("set params.weights") &&
+                 !Contains("location: remote") && !Contains("deal the ops"));
 }
 
 TEST_CASE("A config that cannot be served is refused by name", "[input]") {
@@ -159,8 +166,40 @@ TEST_CASE("A config that cannot be served is refused by name", "[input]") {
   CHECK_THAT(run_config(R"({"model_type": "llama"})", {}).errors, Contains("hidden_size"));
   CHECK_THAT(run_config(config_of("llama"), {"params.weights=host"}).errors,
              Contains("params.weights") && Contains("remote"));
-  CHECK_THAT(run_config(config_of("llama"), {"run.steps=9"}, "--check").errors,
-             Contains("all_keys") && Contains("is 8"));
+}
+
+TEST_CASE("Decoding past the end of the cache is refused only if values are computed", "[input]") {
+  const std::string llama = config_of("llama");
+  const Reply past = run_config(llama, {"run.steps=5", "params.tokens=2"}, "--check");
+  CHECK(past.code == 2);
+  CHECK_THAT(past.errors, Contains("config.json") && Contains("holds 8 tokens and would need 10") &&
+                              Contains("raise params.context, lower run.steps to 4"));
+  CHECK(run_config(llama, {"run.steps=4", "params.tokens=2"}, "--check").code == 0);
+  CHECK(run_config(llama, {"run.steps=5", "params.tokens=2"}).code == 0);
+  CHECK_THAT(run_config(llama, {"run.steps=5", "params.window=4"}, "--check").errors,
+             Contains("raise params.window"));
+  // Each of a pipeline's two requests fills its own cache.
+  const Strings pipeline{"run.steps=17", "run.place=stages", "run.chips_per_replica=2"};
+  CHECK_THAT(run_config(llama, pipeline, "--check").errors, Contains("lower run.steps to 16"));
+}
+
+TEST_CASE("GPT-2's table of positions has the config's n_positions rows", "[input]") {
+  const auto job_with = [](const std::string& context) {
+    const Scratch scratch;
+    const std::string config = R"({"model_type": "gpt2", "n_embd": 32, "n_head": 4, "n_layer": 1,
+                                   "vocab_size": 50, "n_positions": 24})";
+    const std::vector overrides{Override::parse("params.context=" + context)};
+    return load_file(scratch.write("config.json", config), {}, overrides);
+  };
+  const auto table_shape = [](const Job& job) {
+    return std::ranges::find(job.workload.sources, "placed/0/table", &Source::name)->type.shape;
+  };
+  const Job within = job_with("8");
+  CHECK(table_shape(within) == Shape{24, 32});
+  CHECK(within.workload.schedule.notes.empty());
+  const Job beyond = job_with("40");
+  CHECK(table_shape(beyond) == Shape{40, 32});
+  CHECK_THAT(beyond.workload.schedule.notes.at(0), Contains("n_positions of 24"));
 }
 
 }  // namespace tilesim

@@ -25,6 +25,16 @@ Count sum_of_values(const Json& object) {
 
 }  // namespace
 
+TEST_CASE("A check that proves little names its outputs, and says why", "[report]") {
+  Result result = checked_run(R"(
+tensors: {x: {shape: [8]}, zeros: {shape: [8], data: 0}}
+ops: [{name: blank, op: relu, inputs: [zeros]}, {name: y, op: exp, inputs: [x]}])");
+  CHECK_THAT(text_report(result, ""),
+             Contains("proves little for 'blank': the reference is all zero") && !Contains("'y'"));
+  result.checks->back().tolerance = 0.6;
+  CHECK_THAT(text_report(result, ""), Contains("proves little for 'y': rounding alone"));
+}
+
 TEST_CASE("The parts of a report add up", "[report]") {
   const Json report = Json::parse(json_report(checked_run(awkward_name, {"machine.chips=2"})));
   const Json& op = report["ops"][0];
