@@ -19,7 +19,7 @@ namespace {
 Json machine_json(const Machine& machine) {
   Json json{{"name", machine.name}};
   for (const input::MachineKey& key : input::machine_keys()) {
-    Json& value = json[pointer_to(key.path)];
+    Json& value = at_dotted_path(json, key.path);
     if (key.is_flag()) {
       value = key.get(machine) != 0;
     } else if (!key.choices.empty()) {
@@ -61,7 +61,7 @@ Json op_json(const run::PlannedOp& op, const run::SimulatedOp* simulated) {
   json["notes"] = op.notes;
   json["plan"] = Json::object();
   for (const auto& [name, fact] : op.facts) {
-    json["plan"][pointer_to(name)] = std::visit([](auto& value) { return Json(value); }, fact);
+    at_dotted_path(json["plan"], name) = std::visit([](auto& value) { return Json(value); }, fact);
   }
   return json;
 }
@@ -189,10 +189,10 @@ Json report_document(const run::Result& result) {
   return json;
 }
 
-Json::json_pointer pointer_to(std::string_view dotted_path) {
-  std::string pointer = "/" + std::string(dotted_path);
+Json& at_dotted_path(Json& object, std::string_view path) {
+  std::string pointer = "/" + std::string(path);
   std::ranges::replace(pointer, '.', '/');
-  return Json::json_pointer(pointer);
+  return object[Json::json_pointer(pointer)];
 }
 
 std::string json_text(const Json& json) {

@@ -11,8 +11,8 @@ using Json = nlohmann::ordered_json;
 /// The document that `report.json` holds.
 Json report_document(const run::Result& result);
 
-/// The JSON pointer for a path such as `tile.memory`.
-Json::json_pointer pointer_to(std::string_view dotted_path);
+/// The value at a path such as `tile.memory`, which is created if it is missing.
+Json& at_dotted_path(Json& object, std::string_view path);
 
 /// JSON as text, indented or on one line. Bytes that are not UTF-8 are replaced.
 std::string json_text(const Json& json);

@@ -139,8 +139,8 @@ std::string run_cause(const run::MemoryResult& memory, const run::Result& result
       code > std::max(always_live, transient)) {
     return fmt::format(
         "code and vertex state take {} of it, and grow with each op, batch slice and serial round; "
-        "raise machine.tile.memory, or {}",
-        bytes_text(code), size_advice(result, "deal the ops among more chips"));
+        "raise machine.tile.memory, or deal the ops among more chips",
+        bytes_text(code));
   }
   if (result.run.io_tile_set(machine).contains(
           id_at<TileId>(index(memory.fullest_tile) % machine.tiles))) {

@@ -90,8 +90,8 @@ class NodeContext : public ModelContext {
 
   const Node& node;
   Terms inputs;
-  const NodeContext* normalisation =
-      nullptr;  ///< For a convolution, the batch normalisation to fold into it, if any.
+  /// For a convolution, the batch normalisation to fold into it, if any.
+  const NodeContext* normalisation = nullptr;
 };
 
 /// Refuses a node that breaks its operator's definition.

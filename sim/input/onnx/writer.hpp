@@ -36,8 +36,8 @@ struct Value {
   compiler::SharedOperation operation{};  ///< What `kind` and `keys` mean. Null for a sparse layer.
   /// For an input of the model that has a data file: reads its values, in their `widened` type.
   std::function<Array()> given{};
-  std::shared_ptr<const Array>
-      known_values{};  ///< Its values, once a shape or a branch has needed them.
+  /// Its values, once a shape or a branch has needed them.
+  std::shared_ptr<const Array> known_values{};
   /// The initial values of a parameter that is being trained. They are not in `constant`, so
   /// nothing folds them.
   std::optional<Constant> initial{};

@@ -200,11 +200,11 @@ class Calibrator {
 
   void add_keys(report::Json& document, const Machine& before, const Machine& after,
                 std::span<const Identifiability> findings) const {
-    const report::Json figures = machine_figures(after);
+    report::Json figures = machine_figures(after);
     report::Json unsettled = report::Json::array();
     for (std::size_t i = 0; i < m_keys.size(); ++i) {
       const std::string name = study_key_of(*m_keys[i]);
-      document["fitted"][name] = figures.at(report::pointer_to(name));
+      document["fitted"][name] = report::at_dotted_path(figures, name);
       std::vector<std::string> partners;
       for (const std::size_t partner : findings[i].partners) {
         partners.push_back(study_key_of(*m_keys[partner]));
