@@ -2,7 +2,7 @@
 
 #include "models/core/count.hpp"
 
-/// Limits on the size of input, which is refused early if it exceeds them. docs/workloads.md lists
+/// Limits on the size of input, which is refused early if it exceeds them. docs/limits.md lists
 /// them for users.
 namespace tilesim::limits {
 
@@ -43,5 +43,8 @@ inline constexpr Count parts_of_one_op = 4'000'000;
 
 /// Tensors and tile memories together, when values are computed.
 inline constexpr Count value_bytes = Count{16} << 30;
+
+/// Steps, or in training micro-batches, when values are computed. None of them can be skipped then.
+inline constexpr Count value_micro_batches = 10'000'000;
 
 }  // namespace tilesim::limits

@@ -18,10 +18,11 @@ bool cell_matches(const std::string& cell, const std::regex& pattern) {
 bool is_ambiguous_number(const std::string& cell, char separator, bool is_whole) {
   static const std::regex with_point(R"([1-9]\d{0,2}\.\d{3})");
   static const std::regex with_comma(R"([1-9]\d{0,2},\d{3})");
+  // Spreadsheets separate cells by semicolons where the comma is the decimal mark, and there a
+  // point marks thousands.
   if (cell_matches(cell, with_point)) {
-    return is_whole;
+    return is_whole || separator == ';';
   }
-  // Spreadsheets separate cells by semicolons where the comma is the decimal mark.
   return separator == ';' && cell_matches(cell, with_comma) && (!is_whole || cell.ends_with("000"));
 }
 
@@ -68,7 +69,7 @@ std::string plain_number(const std::string& cell, const CsvRow& row, bool is_who
   if (is_ambiguous_number(cell, row.separator, is_whole)) {
     throw InputError(row.origin, fmt::format("'{}' may have thousands or a fraction", cell),
                      is_whole ? "write it in digits alone"
-                              : "write it without a thousands separator, or with a decimal point");
+                              : "write thousands in digits alone, or add a 0 to the fraction");
   }
   std::string plain = cell;
   if (cell_matches(cell, grouped)) {

@@ -40,8 +40,8 @@ std::ifstream open_input(const std::filesystem::path& path, const Origin& origin
   std::ifstream file(path, std::ios::binary);
   std::error_code error(errno, std::generic_category());
   if (file && std::filesystem::is_directory(path, error)) {
-    error = std::make_error_code(std::errc::is_a_directory);
-    file.setstate(std::ios::failbit);
+    throw InputError(origin, fmt::format("cannot read '{}': it is a folder", path.string()),
+                     "name a file in it, such as a model's config.json or .onnx file");
   }
   if (!file) {
     throw InputError(origin, fmt::format("cannot read '{}': {}", path.string(), error.message()),

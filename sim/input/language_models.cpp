@@ -32,6 +32,14 @@ double number_in(const Field& config, std::string_view key, double usual) {
   return field ? field->number(0, HUGE_VAL) : usual;
 }
 
+/// Newer configs keep it under `rope_parameters`.
+double rotary_base_in(const Field& config) {
+  constexpr double usual_base = 10'000;
+  const std::optional<Field> base =
+      config.find("rope_parameters").value_or(config).find("rope_theta");
+  return base ? base->number(1, HUGE_VAL) : usual_base;
+}
+
 const char* activation_in(const Field& config, std::string_view key, const char* usual) {
   const std::optional<Field> name = config.find(key);
   return !name ? usual
@@ -54,7 +62,6 @@ const char* head_block(const Field& config, bool is_usually_tied) {
 
 ModelParams llama_params(const Field& config) {
   constexpr double usual_epsilon = 1e-6;
-  constexpr double usual_rotary_base = 10'000;
   const Count width = size_in(config, "hidden_size");
   const Count heads = size_in(config, "num_attention_heads");
   const Count kv_heads = size_in(config, "num_key_value_heads", heads);
@@ -75,8 +82,7 @@ ModelParams llama_params(const Field& config) {
           {"hidden", size_in(config, "intermediate_size")},
           {"vocabulary", size_in(config, "vocab_size")},
           {"epsilon", number_in(config, "rms_norm_eps", usual_epsilon)},
-          {"rotary_base", number_in(config.find("rope_parameters").value_or(config), "rope_theta",
-                                    usual_rotary_base)},
+          {"rotary_base", rotary_base_in(config)},
           {"activation", activation_in(config, "hidden_act", "silu")},
           {"qkv_bias", bias_block(read_flag(config, "attention_bias"))},
           {"out_bias", bias_block(read_flag(config, "attention_bias"))},

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <regex>
 #include <set>
 #include <sstream>
 #include <utility>
 
 #include <boost/algorithm/string/classification.hpp>
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
@@ -56,6 +58,38 @@ void check_unquoted_text(std::string_view text, const Origin& origin) {
     throw InputError(origin, "there is a no-break space (U+00A0) here, as pasted text often has",
                      "replace it with a plain space, or quote the text that holds it");
   }
+}
+
+bool is_json(const Origin& origin) {
+  return origin.line > 0 && has_extension(*origin.file, ".json");
+}
+
+/// JSON escapes an emoji as a pair of surrogates, which yaml-cpp refuses. This writes the letter.
+std::string with_surrogates_joined(std::string_view text) {
+  static const std::regex pair(R"(\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2})", std::regex::icase);
+  constexpr std::size_t pair_size = 12;
+  std::string joined;
+  for (std::size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\')) {
+    joined += text.substr(0, at);
+    const std::string escape(text.substr(at, pair_size));
+    const bool is_pair = std::regex_match(escape, pair);
+    joined += is_pair ? nlohmann::json::parse('"' + escape + '"').get<std::string>()
+                      : escape.substr(0, 2);
+    text.remove_prefix(std::min(text.size(), at + (is_pair ? pair_size : 2)));
+  }
+  return joined += text;
+}
+
+[[noreturn]] void refuse_syntax(const YAML::Exception& error, const Origin& start) {
+  const Origin origin = origin_at(start, error.mark);
+  if (is_json(start)) {
+    throw InputError(origin, fmt::format("this is not JSON: {}", error.msg),
+                     "check that the file is whole, check the brackets, quotes and commas here and "
+                     "above, and leave out any comments and ``` lines");
+  }
+  throw InputError(origin, fmt::format("this is not YAML: {}", error.msg),
+                   "check the brackets and quotes here and above, replace tabs and no-break "
+                   "spaces with plain spaces, and leave out any ``` lines");
 }
 
 void refuse_repeated_keys(const Setting& map) {
@@ -255,16 +289,14 @@ Setting parse_yaml(const std::string& text, Origin origin) {
   if (rough_value_count(text) > limits::yaml_values) {
     refuse_size(origin);
   }
-  std::istringstream stream(text);
+  std::istringstream stream(is_json(origin) ? with_surrogates_joined(text) : text);
   NodeBuilder builder(origin);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw InputError(origin_at(origin, error.mark), fmt::format("this is not YAML: {}", error.msg),
-                     "check the brackets and quotes here and above, replace tabs and no-break "
-                     "spaces with plain spaces, and leave out any ``` lines");
+    refuse_syntax(error, origin);
   }
   return expand(builder.root());
 }

@@ -22,6 +22,16 @@
 namespace tilesim::run {
 namespace {
 
+void check_length_for_values(const compiler::RunSettings& run) {
+  if (run.micro_batches() > limits::value_micro_batches) {
+    throw InputError(
+        fmt::format("computing values for {} {} is past the limit of {}",
+                    with_commas(run.micro_batches()), run.train ? "micro-batches" : "steps",
+                    with_commas(limits::value_micro_batches)),
+        "lower run.steps, or run without --check and --dump");
+  }
+}
+
 void check_room_for_values(const compiler::Workload& workload, std::span<const MemoryMap> maps) {
   const compiler::RunSettings& run = workload.run;
   const Count tiles = run.replicas * std::ssize(maps) * std::ssize(maps.front().tile_bytes);
@@ -247,6 +257,9 @@ Result plan_job(const input::Job& job) {
 
 Result run_job(const input::Job& job, const RunOptions& options) {
   const bool wants_values = options.values || options.check;
+  if (wants_values) {
+    check_length_for_values(job.workload.run);
+  }
   const BuildOptions building{wants_values ? KeptCode::All : KeptCode::Timings,
                               {options.on_progress}};
   Build build = compile(job, building);

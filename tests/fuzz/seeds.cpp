@@ -29,13 +29,17 @@ void write_arrays(const fs::path& corpus) {
   }
 }
 
-void write_report(const fs::path& corpus) {
+void write_reports(const fs::path& corpus) {
   const Setting workload = parse_yaml(R"(
 machine: {tiles: 2}
 tensors: {x: {shape: [4, 4], location: host}}
 ops: [{name: y, op: relu, inputs: [x]}])",
                                       {});
   write_seed(corpus / "report" / "run", json_report(run_job(read_job(workload))));
+  const std::array training{Override::parse("tensors.x={shape: [4, 4], weight: true}"),
+                            Override::parse("train.loss=y")};
+  write_seed(corpus / "report" / "training",
+             json_report(run_job(read_job(workload, {}, training))));
 }
 
 /// `text` is a model in protobuf's text format.
@@ -43,7 +47,9 @@ void write_model(const fs::path& text, const fs::path& corpus) {
   ::onnx::ModelProto model;
   ensure(google::protobuf::TextFormat::ParseFromString(read_text(text, {}), &model),
          "a seed is no model");
-  write_seed(corpus / "onnx" / text.stem(), model.SerializeAsString());
+  for (const char* reader : {"onnx", "onnx_training"}) {
+    write_seed(corpus / reader / text.stem(), model.SerializeAsString());
+  }
   for (const ::onnx::TensorProto& tensor : model.graph().initializer()) {
     write_seed(corpus / "pb" / tensor.name(), tensor.SerializeAsString());
   }
@@ -55,7 +61,7 @@ void write_model(const fs::path& text, const fs::path& corpus) {
 /// usage: tilesim_fuzz_seeds CORPUS MODEL_TEXT...
 int main(int argc, char** argv) {
   tilesim::write_arrays(argv[1]);
-  tilesim::write_report(argv[1]);
+  tilesim::write_reports(argv[1]);
   for (const char* text : std::span(argv + 2, argv + argc)) {
     tilesim::write_model(text, argv[1]);
   }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Input past each limit of docs/workloads.md must be refused before the work starts: under a cap of
+# Input past each limit of docs/limits.md must be refused before the work starts: under a cap of
 # 1 GiB of memory and one second of processor time.
 # usage: limits.sh TILESIM
 set -euo pipefail
@@ -67,9 +67,33 @@ refused 'limit of 32' run self.yaml
 values=$(seq -s, 101)
 echo "{workload: sum.yaml, sweep: {params.n: [$values], run.seed: [$values], run.steps: [$values]}}" >study.yaml
 refused 1,000,000 sweep study.yaml --out out
+values=$(seq -s, 10000)
+echo "{workload: sum.yaml, minimize: \$(cycles), sweep: {params.n: [$values], run.seed: [$values],
+  run.steps: [$values], machine.tiles: [$values]}}" >search.yaml
+refused 1,000,000,000,000,000 search search.yaml --out out
+refused 1000000 search study.yaml --out out --budget 1000001
+refused 1000000 calibrate study.yaml --fit sync.cycles --folds 1000001
+
+# Language models
+cat >config.json <<'JSON'
+{"model_type": "gpt2", "n_embd": 8, "n_head": 2, "n_layer": 2, "vocab_size": 8}
+JSON
+sed 's/"vocab_size": 8/"vocab_size": 16777217/' config.json >wide.json
+refused 16,777,216 run wide.json
+refused 16,777,216 run config.json --set params.context=16777217
+refused 100,000 run config.json --set params.layers=100000
+refused 4,096 run config.json --set params.tensor_parallel=64 --set params.data_parallel=65
+truncate -s 17M large.json
+refused 16,777,216 run large.json
 
 # Tensors and ops
 refused 4,096 run sum.yaml --set "params.n=$(repeated a 5000)"
+{
+  echo 'params:'
+  for level in {1..65}; do echo "  p$level: \$p$((level + 1))"; done
+  echo '  p66: 1'
+} >params.yaml
+refused 'limit of 64' run params.yaml
 refused 32 run sum.yaml --set "tensors.x.shape=[$(repeated 1, 32)1]"
 refused limit run sum.yaml --set 'tensors.x.shape=[1e9, 1e9]'
 echo 'ops: [{name: y, op: call, file: sum.yaml, repeat: 1000}]' >many.yaml
@@ -96,6 +120,7 @@ refused bits run sum.yaml --set 'tensors.x.shape=[1e7, 1e7]' --set "$(op matmul)
 
 # Runs and machines
 refused 1,000,000,000,000 run sum.yaml --set run.steps=2e12
+refused 10,000,000 run sum.yaml --check --set run.steps=10000001
 refused 4,096 run sum.yaml --set run.batch_serialization.factor=4097
 refused 1,024 run sum.yaml --set run.prefetch_depth=1025
 refused 1,023 run sum.yaml --set ops.y.stage=1024
@@ -104,5 +129,22 @@ refused 65,536 run sum.yaml --set machine.tiles=65537
 refused 4,096 run sum.yaml --set machine.chips=4097
 refused 1,048,576 run sum.yaml --set ops.y.chip=1000
 refused 256 run sum.yaml --out out --vcd "$(seq -s, 0 256)"
+refused 4,096 run sum.yaml --set run.replicas=4097
+refused 4,096 run sum.yaml --set run.place=chips --set run.chips_per_replica=4097
+refused 1,024 run sum.yaml --set run.place=stages --set run.chips_per_replica=1025
+cat >long.yaml <<'YAML'
+machine: {tiles: 64, clock: 1 MHz}
+ops:
+  - {name: long, op: exchange, pattern: gather, bytes: 1 TiB}
+  - {name: next, op: exchange, pattern: gather, bytes: 4, chips: [0, 1], after: [long]}
+YAML
+refused '100 simulated days' run long.yaml
+
+# Training
+training=(run sum.yaml --set tensors.x.weight=true --set train.loss=y)
+refused 1,000,000 "${training[@]}" --set train.accumulation=1000001
+refused 1,000,000,000,000 "${training[@]}" --set train.accumulation=1e6 --set run.steps=1000001
+refused 10,000,000 "${training[@]}" --set train.accumulation=1e6 --set run.steps=1e6 --check
+refused 10,000,000 "${training[@]}" --set train.accumulation=1e6 --set run.steps=11 --dump out
 
 ((failures == 0))

@@ -7,9 +7,15 @@
 namespace tilesim {
 namespace {
 
+/// An override that gives a key one of its values.
+std::string random_choice(Dice& dice, const std::string& key,
+                          std::initializer_list<const char*> values) {
+  return fmt::format("{}={}", key, dice.among(values));
+}
+
 Strings odd_machine(Dice& dice) {
-  const auto set = [&](const char* key, std::initializer_list<const char*> values) {
-    return fmt::format("machine.{}={}", key, dice.among(values));
+  const auto set = [&](const std::string& key, std::initializer_list<const char*> values) {
+    return random_choice(dice, "machine." + key, values);
   };
   return {set("tiles", {"1", "2", "3", "7", "33"}),
           set("tile.workers", {"1", "5", "6", "12"}),
@@ -50,15 +56,81 @@ ops:
                      dice.between(0, 1));
 }
 
-}  // namespace
+/// A cache that is written and read at run-time indices, between products that placement can part.
+constexpr const char* cache_workload = R"(
+params: {rows: 1, width: 1, slots: 1, type: float}
+tensors:
+  x: {shape: [$rows, $width], dtype: $type, location: host}
+  w: {shape: [$width, $width], dtype: $type, weight: true}
+  cache: {shape: [$slots, $width], dtype: $type}
+  written: {shape: [$rows], dtype: int, location: host}
+  scores: {shape: [$slots], dtype: $type, location: host}
+ops:
+  - {name: new, op: matmul, inputs: [x, w]}
+  - {name: filled, op: scatter, inputs: [cache, written, new]}
+  - {name: best, op: top_k, inputs: [scores], k: 1}
+  - {name: found, op: gather, inputs: [filled, best.indices]}
+  - {name: y, op: matmul, inputs: [found, w]}
+updates: {cache: filled}
+outputs: {y: host, best: chip})";
 
-TEST_CASE("On an odd machine a random graph is right, or is said not to fit", "[whole]") {
-  FOR_SEEDS(dice, 400);
-  GraphWriter writer(dice);
-  const bool has_layers = dice.one_in(3);
-  const std::string workload = has_layers ? random_layers(dice) : writer.write_with_end();
-  Strings overrides = has_layers ? Strings{} : random_supplies(dice, writer);
-  std::ranges::move(odd_machine(dice), std::back_inserter(overrides));
+/// A classifier whose table of words is also its last weight.
+constexpr const char* training_workload = R"(
+params: {rows: 1, width: 1, slots: 1, type: float}
+tensors:
+  words: {shape: [$rows], dtype: int, location: host}
+  labels: {shape: [$rows], dtype: int, location: host}
+  table: {shape: [$slots, $width], dtype: $type, weight: true}
+  w: {shape: [$width, $width], dtype: $type, weight: true}
+ops:
+  - {name: found, op: gather, inputs: [table, words]}
+  - {name: hidden, op: matmul, inputs: [found, w]}
+  - {name: active, op: gelu, inputs: [hidden]}
+  - {name: kept, op: dropout, inputs: [active], rate: 0.25}
+  - {name: logits, op: matmul, inputs: [kept, table], transpose_b: true}
+  - {name: loss, op: cross_entropy, inputs: [logits, labels]}
+train: {loss: loss})";
+
+/// The sizes and the placement of either workload.
+Strings random_sizes_and_placement(Dice& dice) {
+  Strings overrides{fmt::format("params.rows={}", dice.between(1, 9)),
+                    fmt::format("params.width={}", dice.between(2, 24)),
+                    fmt::format("params.slots={}", dice.between(3, 40)),
+                    random_choice(dice, "params.type", {"float", "half"}),
+                    random_choice(dice, "tensors.w.location", {"chip", "remote"})};
+  if (!dice.one_in(3)) {
+    overrides.push_back(random_choice(dice, "run.place", {"chips", "stages"}));
+    overrides.push_back(random_choice(dice, "run.chips_per_replica", {"null", "2", "3"}));
+  }
+  return overrides;
+}
+
+Strings random_cache_settings(Dice& dice) {
+  return {random_choice(dice, "run.steps", {"1", "3", "14"}),
+          dice.among({"tensors.cache.location=chip", "tensors.cache.location=remote",
+                      "tensors.cache.per_request=true"}),
+          random_choice(dice, "tensors.written.dtype", {"int", "unsigned", "uint8", "int64"}),
+          random_choice(dice, "ops.filled.fn", {"set", "add"}),
+          random_choice(dice, "ops.best.k", {"1", "3"})};
+}
+
+Strings random_training_settings(Dice& dice) {
+  return {random_choice(dice, "run.steps", {"1", "2"}),
+          random_choice(dice, "train.optimizer", {"sgd", "momentum", "adamw", "lamb"}),
+          random_choice(dice, "train.accumulation", {"1", "2", "9"}),
+          random_choice(dice, "train.recompute", {"none", "stages"}),
+          random_choice(dice, "train.pipeline", {"fused", "grouped", "interleaved", "sequential"}),
+          random_choice(dice, "train.state.location", {"chip", "remote"}),
+          random_choice(dice, "train.state.sharded", {"false", "true"})};
+}
+
+Strings joined(Strings first, const Strings& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+void check_on_odd_machine(Dice& dice, const std::string& workload, const Strings& settings) {
+  Strings overrides = joined(settings, odd_machine(dice));
   overrides.push_back(fmt::format("run.replicas={}", dice.between(1, 3)));
   CAPTURE(workload, overrides);
 
@@ -71,6 +143,28 @@ TEST_CASE("On an odd machine a random graph is right, or is said not to fit", "[
     CHECK(job.machine.tile.memory < Bytes(624 * 1024));
     CHECK_THAT(overflow_message(result), Contains("needs"));
   }
+}
+
+}  // namespace
+
+TEST_CASE("On an odd machine a random graph is right, or is said not to fit", "[whole]") {
+  FOR_SEEDS(dice, 400);
+  GraphWriter writer(dice);
+  const bool has_layers = dice.one_in(3);
+  const std::string workload = has_layers ? random_layers(dice) : writer.write_with_end();
+  check_on_odd_machine(dice, workload, has_layers ? Strings{} : random_supplies(dice, writer));
+}
+
+TEST_CASE("On an odd machine an indexed cache is right, however it is placed", "[whole]") {
+  FOR_SEEDS(dice, 100);
+  const Strings sizes = random_sizes_and_placement(dice);
+  check_on_odd_machine(dice, cache_workload, joined(sizes, random_cache_settings(dice)));
+}
+
+TEST_CASE("On an odd machine training is right, however it is placed", "[whole]") {
+  FOR_SEEDS(dice, 100);
+  const Strings sizes = random_sizes_and_placement(dice);
+  check_on_odd_machine(dice, training_workload, joined(sizes, random_training_settings(dice)));
 }
 
 }  // namespace tilesim

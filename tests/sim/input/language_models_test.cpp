@@ -157,6 +157,10 @@ TEST_CASE("A config that cannot be served is refused by name", "[input]") {
   CHECK_THAT(run_config(config_of("qwen3_moe"), {}).errors,
              Contains("'qwen3_moe'") && !Contains("did you mean"));
   CHECK_THAT(run_config(R"({"model_type": "llama"})", {}).errors, Contains("hidden_size"));
+  CHECK_THAT(run_config(config_of("llama").insert(1, R"("rope_theta": 0,)"), {}).errors,
+             Contains("config.json:1: rope_theta: 0 is out of range; use 1 or more"));
+  CHECK_THAT(command({"run", project_file("workloads")}).errors,
+             Contains("it is a folder") && Contains("config.json"));
   CHECK_THAT(run_config(config_of("llama"), {"params.weights=host"}).errors,
              Contains("params.weights") && Contains("remote"));
   CHECK_THAT(run_config(config_of("llama"), {"run.steps=9"}, "--check").errors,

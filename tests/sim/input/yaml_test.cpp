@@ -38,6 +38,19 @@ TEST_CASE("Spacing that YAML would misread is refused with its cause", "[input]"
   CHECK(parsed("a: 'x:\u00a0y' # \u00a0").find("a")->text == "x:\u00a0y");
 }
 
+TEST_CASE("JSON's escapes are read, an emoji's pair too", "[input]") {
+  const std::string text = R"({"a": "\u00e9\ud83e\uDD17!", "b": "\\ud83e\\udd17"})";
+  const Setting document = parse_yaml(text, Origin::of("f.json", 1));
+  CHECK(document.find("a")->text == "\u00e9\U0001f917!");
+  CHECK(document.find("b")->text == R"(\ud83e\udd17)");
+}
+
+TEST_CASE("JSON that is cut short gets advice about JSON", "[input]") {
+  const std::string text = GENERATE("{\n\"a\": 1,", "{\n\"a\": [1", "{\n\"a\": \"\\ud83e");
+  CHECK_THROWS_WITH(parse_yaml(text, Origin::of("f.json", 1)),
+                    Contains("this is not JSON") && Contains("whole") && !Contains("YAML"));
+}
+
 TEST_CASE("Written YAML keeps names as text, and numbers as numbers", "[input]") {
   CHECK(to_yaml(parsed("ops: [{name: 12, inputs: [on, x], axis: 12, epsilon: 1e-05}]")) ==
         "ops:\n  - {name: \"12\", inputs: [\"on\", x], axis: 12, epsilon: 1.0e-05}\n");

@@ -26,6 +26,7 @@ TEST_CASE_METHOD(WithProduct, "A table's unknown columns and unclear numbers are
       {"params.n,machin\n8,bow", "'machine'"},
       {"params.n,Params.n\n8,8", "'params.n' is repeated"},
       {"label;params.n\na;1,024", "t.csv:2: '1,024' may have thousands or a fraction"},
+      {"label;params.n\na;1.024", "t.csv:2: '1.024' may have thousands or a fraction"},
   }));
   scratch.write("t.csv", text);
   CHECK_THAT(sweep("sweep: {rows: {file: t.csv}}").errors, Contains(message));
