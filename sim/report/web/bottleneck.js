@@ -1,4 +1,4 @@
-// What binds a run, and how its chips share the work.
+// The bottleneck of a run, and how its chips share the work.
 'use strict';
 
 /** @param {!Array<!Object>} chips @return {number} */

@@ -41,8 +41,8 @@ function themed(name) {
 }
 
 /**
- * @param {number} position @param {number} count Too many for SERIES run from blue to red.
- * @return {string}
+ * The colour of one of `count` series. If SERIES has too few, they run from blue to red.
+ * @param {number} position @param {number} count @return {string}
  */
 function seriesColour(position, count = 0) {
   const blue = 250;
@@ -120,7 +120,8 @@ function drawWhenShown(redraw) {
 }
 
 /**
- * @param {string} description For those who cannot see it.
+ * A Chart.js chart, which `configure` describes anew at each redraw.
+ * @param {string} description Its text for screen readers.
  * @param {function(): !Object} configure @param {string} name Its tag and classes.
  * @return {{element: !HTMLElement, redraw: function()}}
  */

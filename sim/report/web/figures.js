@@ -1,4 +1,4 @@
-// Numbers, as people like to read them.
+// Formatting of numbers, and small helpers for lists.
 'use strict';
 
 /** @param {number} value @return {string} */

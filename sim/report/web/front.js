@@ -1,4 +1,4 @@
-// The front of a sweep or of a search, and how a search came to it.
+// The Pareto front of a sweep or of a search, and a search's progress.
 'use strict';
 
 /** @typedef {{x: ?number, y: ?number, point: Point}} Dot */

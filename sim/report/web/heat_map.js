@@ -34,7 +34,10 @@ class HeatMap {
     return Math.ceil(chips / this.perRow) * this.pitch[1];
   }
 
-  /** @param {string} figure @param {number} tile Through the chips. @return {number} */
+  /**
+   * A tile's share of time in a state, or its share of memory in use, as a percentage.
+   * @param {string} figure @param {number} tile Numbered across all the chips. @return {number}
+   */
   percentOf(figure, tile) {
     return figure === 'memory' ? 100 * this.perTile[tile % this.perTile.length] / this.capacity :
                                  this.heat.shares[figure][tile];

@@ -15,8 +15,8 @@ Chart.Interaction.modes.tallest = (plot, event) => {
 };
 
 /**
- * @param {!Array<number>} perTile
- * @return {!Array<{x: number, y: number, tile: number}>} Of too many, each stretch's fullest.
+ * A point for each tile. If there are too many, each group of tiles gives only its fullest.
+ * @param {!Array<number>} perTile @return {!Array<{x: number, y: number, tile: number}>}
  */
 function tilePoints(perTile) {
   const mostPoints = 3000;

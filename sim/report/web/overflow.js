@@ -9,7 +9,10 @@ function tileText({memory, machine}, tile) {
       own;
 }
 
-/** @param {!Object} moment One of the live bytes'. @return {string} */
+/**
+ * The name of a moment in the chart of live bytes: its op and phase, or else its number.
+ * @param {!Object} moment @return {string}
+ */
 function momentText({op, phase, moment}) {
   return [op, phase].filter(Boolean).join(': ') || `statement ${moment}`;
 }

@@ -51,12 +51,16 @@ function isNumeric(key) {
       points.every(({cells}) => cells.get(key) === '' || quantityOf(cells.get(key)) !== null);
 }
 
-/** @param {!Object} swept An axis. @return {!Array<string>} A label stands for its other keys. */
+/**
+ * The keys that name the choices of an axis: its label if it has one, or else all its keys.
+ * @param {!Object} swept An axis. @return {!Array<string>}
+ */
 function leadingKeys({keys}) { return keys.includes('label') ? ['label'] : keys; }
 
 /**
- * The parts around the tiles keep their names, since several have a `bandwidth` or a `latency`.
- * @param {string} key @return {string} Its last word, or as many as tell it from the others.
+ * A key's last word, or as many words as tell it from the other keys. A machine key outside `tile`
+ * keeps its section, since several sections have a `bandwidth` or a `latency`.
+ * @param {string} key @return {string}
  */
 function shortKey(key) {
   const words = key.split('.');
@@ -68,7 +72,10 @@ function shortKey(key) {
 
 const shortKeys = new Map(data.keys.map(key => [key, shortKey(key)]));
 
-/** @param {Point} point @param {!Array<!Object>} axes @return {string} What it chooses on them. */
+/**
+ * A point's values on some axes, as in "tiles 64, batch 8".
+ * @param {Point} point @param {!Array<!Object>} axes @return {string}
+ */
 function describe(point, axes = varied) {
   const said = [...new Set(axes.flatMap(leadingKeys))].filter(key => point.cells.get(key) !== '');
   return said.map(key => (key === 'label' ? '' : `${shortKeys.get(key)} `) + point.cells.get(key))
@@ -93,8 +100,8 @@ function resultAxis(name, more = {}) {
 }
 
 /**
- * @param {!Array<?number>} values @return {!Object} A scale's type: an outlier must not flatten
- *     them.
+ * A scale's type, which is logarithmic if an outlier would flatten the other values.
+ * @param {!Array<?number>} values @return {!Object}
  */
 function scaleTypeFor(values) {
   const known = values.filter(value => value !== null);

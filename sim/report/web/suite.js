@@ -10,8 +10,8 @@ function studyLink(study) {
 function studyName({study}) { return study.replace(/\.[^.]*$/, ''); }
 
 /**
- * @param {{title: string, caption: string, families: !Array<!Object>}}
- *     group @return {!HTMLElement}
+ * @param {{title: string, caption: string, families: !Array<!Object>}} group
+ * @return {!HTMLElement}
  */
 function familySection({title, caption, families}) {
   const hasFitted = families.some(family => family.fitted.length > 0);

@@ -21,6 +21,7 @@ function keyAxis(key) {
   const textOf = new Map(
       labels.map(label => [quantityOf(label), Number(label) ? figureText(Number(label)) : label]));
   const values = [...textOf.keys()].sort((a, b) => a - b);
+  // Values that grow by factors, as 1, 2, 4, 8 do, read best on a logarithmic scale.
   const isWide = values[0] > 0 && values.at(-1) >= 8 * values[0] && values[1] >= 1.4 * values[0];
   const isEven = values.length > 2 && values[1] - values[0] === values.at(-1) - values.at(-2);
   const scale = axis(

@@ -122,7 +122,7 @@ class Table {
 }
 
 /**
- * @param {!Array<Column>} columns @param {!Array<?>} items @param {!Object}
- *     options @return {!HTMLElement}
+ * @param {!Array<Column>} columns @param {!Array<?>} items @param {!Object} options
+ * @return {!HTMLElement}
  */
 function table(columns, items, options = {}) { return new Table(columns, items, options).element; }

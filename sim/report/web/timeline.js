@@ -3,6 +3,10 @@
 
 class Timeline {
   static LABEL_WIDTH = 132;
+  static CHIP_LABEL_WIDTH = 48;
+  static TALL_ROW = 22;
+  static SHORT_ROW = 14;
+  static MOST_TALL_ROWS = 20;
   static AXIS_HEIGHT = 24;
   static ROW_GAP = 2;
   static CHIP_GAP = 10;
@@ -26,7 +30,7 @@ class Timeline {
   /** @return {!Array<!Object>} Chip by chip, its tracks and then its bands. */
   layOut() {
     const {tracks, bands} = this.timeline;
-    const height = bands.length > 20 ? 14 : 22;
+    const height = bands.length > Timeline.MOST_TALL_ROWS ? Timeline.SHORT_ROW : Timeline.TALL_ROW;
     const chips = grouped([...tracks, ...bands], row => row.chip);
     const rows = [];
     let top = this.steps.length > 0 ? Timeline.STEP_HEIGHT : 0;
@@ -40,7 +44,7 @@ class Timeline {
       }
       top += Timeline.CHIP_GAP;
     }
-    this.left = Timeline.LABEL_WIDTH + (chips.size > 1 ? 48 : 0);
+    this.left = Timeline.LABEL_WIDTH + (chips.size > 1 ? Timeline.CHIP_LABEL_WIDTH : 0);
     return rows;
   }
 
@@ -56,7 +60,10 @@ class Timeline {
     return begin + Math.max(x - this.left, 0) / (this.width - this.left) * (end - begin);
   }
 
-  /** @param {number} cycle @return {number} With the steps that were not simulated. */
+  /**
+   * A cycle of the trace as a cycle of the whole run, which includes the steps that were skipped.
+   * @param {number} cycle @return {number}
+   */
   inWholeRun(cycle) {
     const earlier = this.timeline.skips.filter(skip => skip.at <= cycle);
     return earlier.reduce((sum, skip) => sum + skip.cycles, cycle);
@@ -217,7 +224,10 @@ class Timeline {
     this.drawing.redraw();
   }
 
-  /** The window follows a drag, so it may end anywhere. @param {!HTMLElement} canvas */
+  /**
+   * Zooms to a dragged range. It listens on the window, since a drag may end off the canvas.
+   * @param {!HTMLElement} canvas
+   */
   zoomOnDrag(canvas) {
     const leastDrag = 8;
     let pressedAt = null;

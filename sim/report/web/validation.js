@@ -191,20 +191,22 @@ function estimateSection() {
       estimateTable(data.estimate.kinds));
 }
 
+/** @param {!Object} measured @return {!Array<!Array<?>>} The arguments of its error cards. */
+function measuredSubjects(measured) {
+  const truth = truthOf(measured);
+  const fitted = measured.fitted.length > 0 ? ', fitted' : '';
+  const subjectsOf = ({path, simulation, estimate}) => {
+    const simulated = [`Simulated ${path} against ${truth}${fitted}`, simulation, 'point'];
+    const estimated = [`Estimated ${path} against ${truth}`, estimate, 'point'];
+    return [simulated, estimated];
+  };
+  return measured.figures.flatMap(subjectsOf);
+}
+
 /** @return {!Array<!HTMLElement>} Those against measurements come first. */
 function validationCards() {
   const {estimate, measured, own_estimate, regret, gain} = data;
-  const subjects =
-      (measured?.figures ?? [])
-          .flatMap(
-              ({path, simulation, estimate}) => [
-                  [
-                    `Simulated ${path} against ${truthOf(measured)}${
-                        measured.fitted.length > 0 ? ', fitted' : ''}`,
-                    simulation, 'point'
-                  ],
-                  [`Estimated ${path} against ${truthOf(measured)}`, estimate, 'point'],
-  ]);
+  const subjects = measured ? measuredSubjects(measured) : [];
   subjects.push(
       ['Your estimate against the simulation', own_estimate, 'point'],
       ['Ops\' estimated cycles against the simulation', estimate.all, 'op']);
