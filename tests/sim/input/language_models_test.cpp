@@ -190,7 +190,7 @@ TEST_CASE("Decoding past the end of the cache is refused only if values are comp
 TEST_CASE("GPT-2's table of positions has the config's n_positions rows", "[input]") {
   const auto job_with = [](const std::string& context) {
     const Scratch scratch;
-    const std::string config = R"({"model_type": "gpt2", "n_embd": 32, "n_head": 4, "n_layer": 1,
+    const std::string config = R"({"model_type": "gpt2", "n_embd": 32, "n_head": 4, "n_layer": 2,
                                    "vocab_size": 50, "n_positions": 24})";
     const std::vector overrides{Override::parse("params.context=" + context)};
     return load_file(scratch.write("config.json", config), {}, overrides);
