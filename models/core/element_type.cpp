@@ -20,7 +20,7 @@ constexpr double largest_fp8 = 240;
 constexpr double largest_bfloat16 = 0x1.fep127;
 constexpr double largest_exact_integer = 0x1p53 - 1;
 
-/// In the order of ElementType.
+/// One row for each ElementType, in its order.
 constexpr auto type_facts = std::to_array<TypeFacts>({
     {"float", native_range<float>},
     {"half", {-largest_half, largest_half}},
@@ -73,7 +73,8 @@ ElementType promoted(ElementType a, ElementType b) {
   if (size_of(wide) == 1) {
     return ElementType::Half;
   }
-  return size_of(narrow) == 1 && is_floating(wide) ? wide : ElementType::Float;
+  const bool wide_holds_narrow = size_of(narrow) == 1 && is_floating(wide);
+  return wide_holds_narrow ? wide : ElementType::Float;
 }
 
 }  // namespace tilesim

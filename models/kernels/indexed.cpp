@@ -1,5 +1,6 @@
 #include "models/kernels/indexed.hpp"
 
+#include "models/kernels/piece_region.hpp"
 #include "models/kernels/spread.hpp"
 
 namespace tilesim::kernels {
@@ -12,17 +13,6 @@ constexpr Count indexed_state_bytes = 24;
 Count row_at(const Elements& indices, Count position, Count rows) {
   const auto given = static_cast<Count>(indices.get(position));
   return given < 0 ? given + rows : given;
-}
-
-/// The loops over a piece, or over one of its slices.
-std::vector<Loop> loops_of(const Piece& piece, std::optional<std::size_t> without_axis = {}) {
-  std::vector<Loop> loops;
-  for (const Level& level : levels_of(piece)) {
-    if (level.axis != without_axis) {
-      loops.push_back({level.count, level.stride});
-    }
-  }
-  return loops;
 }
 
 /// The offsets of the elements of a piece's first slice, in row-major order.
@@ -55,15 +45,13 @@ class IndexedVertex final : public Vertex {
     const bool slices = m_task.move == Slice;
     visit({m_task.indices, 0, m_task.lookups.size()}, Access::Read);
     for (const IndexedBlock& block : m_task.blocks) {
-      visit(Region::strided(block.table, block.of_table.offset, loops_of(block.of_table)),
-            slices ? Access::Read : Access::Update);
-      visit(Region::strided(block.slices, block.of_slices.offset, loops_of(block.of_slices)),
-            slices ? Access::Write : Access::Read);
+      visit(region_of_piece(block.table, block.of_table), slices ? Access::Read : Access::Update);
+      visit(region_of_piece(block.slices, block.of_slices), slices ? Access::Write : Access::Read);
     }
   }
 
   Work work(const WorkContext& context) const override {
-    std::vector<WorkerBlocks> workers(context.workers, {Block{}});
+    std::vector<WorkerGroup> workers(context.workers, {1, {Block{}}});
     for (const IndexedBlock& block : m_task.blocks) {
       const auto [elements, run] = slice_size_and_run(block.of_table, m_task.axis);
       const IndexedShare share = IndexedShare::of(m_task.move, m_task.type, elements, run,
@@ -72,7 +60,7 @@ class IndexedVertex final : public Vertex {
         const Interval rows =
             part_of(block.of_table.box[m_task.axis], 1, share.row_parts, worker % share.row_parts);
         const auto [scanned, hits] = scan(worker % share.lookup_parts, share.lookup_parts, rows);
-        Block& own = workers[worker].front();
+        Block& own = workers[worker].blocks.front();
         own.overhead += share.loop.cycles(scanned, hits);
         const Count moved = bytes_of(m_task.type, hits * elements).count();
         own.demand.untimed.loaded += scanned * word_bytes + moved;
@@ -89,8 +77,8 @@ class IndexedVertex final : public Vertex {
   }
 
  private:
-  /// How many indices there are from the tile's `first` on, `step` apart, and how many hit the
-  /// rows.
+  /// The number of indices that a worker scans, and how many of them hit `rows`. It scans the
+  /// tile's indices from position `first` on, `step` apart.
   std::pair<Count, Count> scan(Count first, Count step, Interval rows) const {
     const Count scanned = even_share(m_task.lookups.size(), step, first);
     if (!m_task.expected) {
@@ -184,8 +172,8 @@ class SelectVertex final : public Vertex {
 }  // namespace
 
 IndexedLoop IndexedLoop::of(Move move, ElementType type, Count elements, Count run) {
-  // PopLibs's estimators give the figures for contiguous floats and halves. The rest follow the
-  // copy kernel's.
+  // The figures for contiguous floats and halves are from PopLibs's estimators. The others follow
+  // the copy kernel's.
   constexpr IndexedLoop copying{.entry = 30, .per_hit = 19, .per_miss = 8};
   constexpr IndexedLoop adding_halves{.entry = 37, .per_hit = 10, .per_miss = 5};
   constexpr IndexedLoop adding_words{.entry = 38, .per_hit = 8, .per_miss = 5};
@@ -216,7 +204,7 @@ IndexedShare IndexedShare::of(IndexedLoop::Move move, ElementType type, Count el
 }
 
 std::pair<Count, Count> slice_size_and_run(const Piece& piece, std::size_t axis) {
-  const Region slice = Region::strided({}, 0, loops_of(piece, axis));
+  const Region slice = region_of_piece({}, piece, axis);
   return {slice.elements(), slice.run};
 }
 

@@ -1,11 +1,12 @@
 #include "models/tensor/box_index.hpp"
 
-#include <numeric>
-
 namespace tilesim {
 namespace {
 
-constexpr Count boxes_per_leaf = 8;
+constexpr Count boxes_per_leaf = 4;
+
+/// So many of a node's boxes decide on which axis it is split.
+constexpr std::size_t boxes_sampled = 16;
 
 Interval hull(Interval a, Interval b) {
   return {std::min(a.begin, b.begin), std::max(a.end, b.end)};
@@ -13,40 +14,52 @@ Interval hull(Interval a, Interval b) {
 
 }  // namespace
 
-BoxIndex::BoxIndex(std::vector<Box> boxes) : m_boxes(std::move(boxes)), m_order(m_boxes.size()) {
-  std::iota(m_order.begin(), m_order.end(), 0);
-  if (!m_boxes.empty()) {
-    build({0, std::ssize(m_boxes)});
+BoxIndex::BoxIndex(std::span<const Box* const> boxes) : m_members(boxes.size()) {
+  for (Count position = 0; position < std::ssize(boxes); ++position) {
+    m_members[position].position = position;
+  }
+  build({0, std::ssize(boxes)}, boxes);
+  m_sides.reserve(boxes.empty() ? 0 : boxes.size() * boxes.front()->size());
+  for (const Member& member : m_members) {
+    std::ranges::copy(*boxes[member.position], std::back_inserter(m_sides));
   }
 }
 
-void BoxIndex::build(Interval members) {
-  Box bounds = m_boxes[m_order[members.begin]];
-  for (Count i = members.begin + 1; i < members.end; ++i) {
-    std::ranges::transform(bounds, m_boxes[m_order[i]], bounds.begin(), hull);
-  }
+void BoxIndex::build(Interval members, std::span<const Box* const> boxes) {
   const std::size_t node = m_nodes.size();
-  m_nodes.push_back({bounds, members});
-  if (members.size() <= boxes_per_leaf || bounds.empty()) {
+  m_nodes.push_back({members});
+  if (members.size() <= boxes_per_leaf || boxes.front()->empty()) {
     return;
   }
-  const std::size_t axis = best_axis(members);
-  const Count middle = members.begin + members.size() / 2;
-  std::nth_element(m_order.begin() + members.begin, m_order.begin() + middle,
-                   m_order.begin() + members.end,
-                   [&](Count a, Count b) { return m_boxes[a][axis] < m_boxes[b][axis]; });
-  build({members.begin, middle});
-  m_nodes[node].second_child = std::ssize(m_nodes);
-  build({middle, members.end});
+  const std::span<Member> own = std::span(m_members).subspan(members.begin, members.size());
+  const std::size_t axis = best_axis(own, boxes);
+  for (Member& member : own) {
+    member.side = (*boxes[member.position])[axis];
+  }
+  const Count lower = split(own);
+  const auto end_of = [](const Member& member) { return member.side.end; };
+  m_nodes[node].axis = axis;
+  m_nodes[node].lower_end = std::ranges::max(own.first(lower), {}, end_of).side.end;
+  m_nodes[node].upper_begin = std::ranges::min(own.subspan(lower), {}, &Member::side).side.begin;
+  build({members.begin, members.begin + lower}, boxes);
+  m_nodes[node].upper_child = std::ssize(m_nodes);
+  build({members.begin + lower, members.end}, boxes);
 }
 
-/// The axis on which to split the newest node: the one along which its boxes overlap least.
-std::size_t BoxIndex::best_axis(Interval members) const {
-  const Box& bounds = m_nodes.back().bounds;
-  PerAxis<double> cover(bounds.size(), 0.0);
-  for (Count i = members.begin; i < members.end; ++i) {
-    for (std::size_t axis = 0; axis < bounds.size(); ++axis) {
-      cover[axis] += static_cast<double>(m_boxes[m_order[i]][axis].size());
+/// The axis along which the boxes overlap least.
+std::size_t BoxIndex::best_axis(std::span<const Member> members,
+                                std::span<const Box* const> boxes) {
+  Box bounds = *boxes[members.front().position];
+  PerAxis<double> cover(bounds.size());
+  const std::size_t samples = std::min(boxes_sampled, members.size());
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    // Quadratic steps, since even ones could keep in step with a regular layout and miss an axis.
+    const std::size_t member =
+        (sample * members.size() / samples + sample * sample) % members.size();
+    const Box& box = *boxes[members[member].position];
+    for (std::size_t axis = 0; axis < box.size(); ++axis) {
+      bounds[axis] = hull(bounds[axis], box[axis]);
+      cover[axis] += static_cast<double>(box[axis].size());
     }
   }
   for (std::size_t axis = 0; axis < bounds.size(); ++axis) {
@@ -55,30 +68,48 @@ std::size_t BoxIndex::best_axis(Interval members) const {
   return std::ranges::min_element(cover) - cover.begin();
 }
 
-void BoxIndex::collect(Count node, const Box& box, std::vector<Count>& found) const {
-  const Node& here = m_nodes[node];
-  if (!intersects(here.bounds, box)) {
-    return;
+/// Moves the members that begin sooner to the front, and returns how many those are. Members that
+/// begin together stay together, unless that leaves the two sides very unequal.
+Count BoxIndex::split(std::span<Member> members) {
+  constexpr Count least_share = 8;
+  const auto begin_of = [](const Member& member) { return member.side.begin; };
+  const Count half = std::ssize(members) / 2;
+  std::ranges::nth_element(members, members.begin() + half, {}, begin_of);
+  const Count median = members[half].side.begin;
+  const auto is_sooner = [&](Count begin) { return begin < median; };
+  const auto is_median = [&](Count begin) { return begin == median; };
+  const Count before =
+      half - std::ssize(std::ranges::partition(members.first(half), is_sooner, begin_of));
+  const Count later =
+      std::ssize(std::ranges::partition(members.subspan(half), is_median, begin_of));
+  if (std::max(before, later) * least_share < std::ssize(members)) {
+    return half;
   }
-  if (here.second_child != 0) {
-    collect(node + 1, box, found);
-    collect(here.second_child, box, found);
-    return;
+  return before > later ? before : std::ssize(members) - later;
+}
+
+void BoxIndex::collect(const Node* node, std::span<const Interval> box,
+                       std::vector<Count>& found) const {
+  while (node->upper_child != 0) {
+    const bool meets_lower = box[node->axis].begin < node->lower_end;
+    const bool meets_upper = box[node->axis].end > node->upper_begin;
+    if (meets_lower && meets_upper) {
+      collect(node + 1, box, found);
+    } else if (!meets_lower && !meets_upper) {
+      return;
+    }
+    node = meets_upper ? &m_nodes[node->upper_child] : node + 1;
   }
-  for (Count i = here.members.begin; i < here.members.end; ++i) {
-    if (intersects(m_boxes[m_order[i]], box)) {
-      found.push_back(m_order[i]);
+  for (Count i = node->members.begin; i < node->members.end; ++i) {
+    if (intersects(box, std::span(m_sides).subspan(i * box.size(), box.size()))) {
+      found.push_back(m_members[i].position);
     }
   }
 }
 
-std::vector<Count> BoxIndex::meeting(const Box& box) const {
-  std::vector<Count> found;
-  if (!m_nodes.empty()) {
-    collect(0, box, found);
-  }
-  std::ranges::sort(found);
-  return found;
+void BoxIndex::find(const Box& box, std::vector<Count>& found) const {
+  found.clear();
+  collect(m_nodes.data(), box, found);
 }
 
 }  // namespace tilesim

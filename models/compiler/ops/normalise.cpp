@@ -10,9 +10,9 @@
 namespace tilesim::compiler {
 namespace {
 
-/// These ops pass over each element this many times, before any scale and bias.
+/// The flops per element of a softmax or a norm, without any scale and bias.
 constexpr Count normalising_steps = 5;
-/// Without a mean to find and to subtract.
+/// The flops per element of a norm that does not find or subtract a mean.
 constexpr Count uncentred_steps = 3;
 
 }  // namespace
@@ -41,7 +41,7 @@ std::string Softmax::attributes_text() const {
   return AttributeText()
       .add("axis", attributes().axis)
       .add_unless("stable", attributes().is_stable, true)
-      .add_unless("cost_model", attributes().cost_model, CostModel::Vendor)
+      .add_cost_model(attributes().cost_model)
       .text();
 }
 
@@ -133,7 +133,7 @@ std::string Norm::attributes_text() const {
       .add("axis", attributes().axis)
       .add("epsilon", attributes().epsilon)
       .add_unless("stable", attributes().is_stable, true)
-      .add_unless("cost_model", attributes().cost_model, CostModel::Vendor)
+      .add_cost_model(attributes().cost_model)
       .add_unless("keeps_statistics", attributes().keeps_statistics, false)
       .text();
 }

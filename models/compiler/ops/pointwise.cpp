@@ -95,7 +95,8 @@ ElementType working_type(kernels::PointwiseFunction function, const TensorTypes&
   return type;
 }
 
-/// An update's kernel reads and writes halves and floats. Any other type passes through a float.
+/// Makes an update function's op. Its kernel reads and writes only halves and floats, so any other
+/// type is cast through float.
 SharedOperation make_update(PointwiseAttributes attributes, const TensorTypes& inputs) {
   WorkingTypes types{{}, ElementType::Float};
   for (const TensorType& input : inputs) {
@@ -108,8 +109,7 @@ SharedOperation make_update(PointwiseAttributes attributes, const TensorTypes& i
     types.result = result;
     attributes.dtype = ElementType::Float;
   }
-  return with_casts(std::make_shared<Pointwise>(attributes, after_casts(inputs, types)), inputs,
-                    types);
+  return make_with_casts<Pointwise>(types, attributes, inputs);
 }
 
 }  // namespace
@@ -142,7 +142,7 @@ std::string Pointwise::attributes_text() const {
   } else {
     text.add_unless("constants", constants, {});
   }
-  return text.add("dtype", dtype).add_unless("cost_model", cost_model, CostModel::Vendor).text();
+  return text.add("dtype", dtype).add_cost_model(cost_model).text();
 }
 
 TensorTypes Pointwise::result_types() const {

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/passes.hpp"
 
 namespace tilesim::compiler {
@@ -9,21 +10,21 @@ class CopyInserter {
  public:
   explicit CopyInserter(Graph& graph) : m_graph(graph) {}
 
-  /// A value that an op in this context can read: the given one, or a copy. Readers must come in
-  /// the order of their stages.
+  /// The value that an op in context `to` should read: `value` itself, or a copy on its chip and in
+  /// its stage. Readers must be visited in the order of their stages.
   ValueId readable_in(ValueId value, const ExecutionContext& to) {
     if (!m_graph[value].producer) {
       return resident(value, to.chip);
     }
     if (m_graph[value].slots > 0 || m_graph[value].is_carried) {
-      return value;  // It waits in a stash.
+      return value;  // A stash already delivers it in the right turn.
     }
     const ExecutionContext from = m_graph[*m_graph[value].producer].context;
     if (from.stage == to.stage) {
       return from.chip == to.chip ? value : copied(value, from, to.chip, false);
     }
-    // It comes from the latest stage that has it. It crosses to its reader's chip at once, and
-    // waits there one turn in each of a row of buffers.
+    // The value is taken from the latest earlier stage that has it. It crosses to the reader's chip
+    // at once, and there passes through one buffer for each stage in between.
     std::vector<Holder>& holders =
         m_holders.try_emplace(value, 1, Holder{value, from}).first->second;
     const bool has_arrived = holders.back().context.stage == to.stage;
@@ -39,13 +40,13 @@ class CopyInserter {
   }
 
  private:
-  /// A value or its copy, and where that can be read.
+  /// A value or a copy of it, and the context in which that can be read.
   struct Holder {
     ValueId value{};
     ExecutionContext context;
   };
 
-  /// A preloaded tensor is duplicated on each chip that reads it.
+  /// The copy of a preloaded tensor on a chip. Each chip that reads the tensor has its own.
   ValueId resident(ValueId value, Count chip) {
     const auto [home, is_first] = m_homes.try_emplace(value, chip);
     if (home->second == chip) {
@@ -65,23 +66,13 @@ class CopyInserter {
     if (!is_new) {
       return entry->second;
     }
-    const Value original = m_graph[value];
-    entry->second = m_graph.add(Value{.name = original.name,
-                                      .type = original.type,
-                                      .is_lasting = is_carried,
-                                      .place = {chip},
-                                      .slice = original.slice,
-                                      .is_thin = original.is_thin && !is_carried,
-                                      .is_carried = is_carried});
-    const Op& producer = m_graph[*original.producer];
-    Op copy{original.name, producer.family, producer.origin};
-    copy.category = OpCategory::Copy;
-    copy.inputs = {value};
-    copy.results = {entry->second};
-    copy.context = from;
-    copy.slice = original.slice;
-    copy.signature = "chip copy " + std::to_string(chip);
-    m_graph.add(std::move(copy));
+    Op copy = copy_op_for(m_graph, value, from, "chip copy " + std::to_string(chip));
+    entry->second = add_move(m_graph, std::move(copy), OpCategory::Copy, {value});
+    Value& result = m_graph[entry->second];
+    result.place = {chip};
+    result.is_carried = is_carried;
+    result.is_lasting = is_carried;
+    result.needs_relayout = m_graph[value].needs_relayout && !is_carried;
     return entry->second;
   }
 
@@ -110,10 +101,7 @@ Graph add_chip_copies(Graph graph) {
     }
   }
   for (Op& op : graph.ops) {
-    op.lag = op.context.stage;
-    if (op.category == OpCategory::Transfer) {
-      op.transfers[0].lag = op.lag;
-    }
+    op.set_lag(op.context.stage);
   }
   return graph;
 }

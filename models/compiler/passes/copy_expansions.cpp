@@ -1,9 +1,10 @@
-// A layout that repeats elements can only be the source of a rearrangement: no kernel may write
-// it, and no transfer can send it as it lies.
+// A layout that repeats elements can only be the source of a rearrangement. No kernel may write it,
+// and no transfer can send it as it is.
 #include <map>
 #include <set>
 
 #include "models/compiler/ops/views.hpp"
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
 
@@ -26,29 +27,21 @@ class ExpansionCopier {
         op.is_view && (repeats(op) || m_repeating.contains(op.inputs.front()))) {
       for (const ValueId result : op.results) {
         m_repeating.insert(result);
-        m_graph[result].is_thin = true;
+        m_graph[result].needs_relayout = true;
       }
     }
   }
 
-  /// The value itself if it repeats nothing, and otherwise its one copy.
+  /// A copy of a value in which every element is stored, or the value itself if it repeats nothing.
   ValueId written_out(ValueId value) {
     if (!m_repeating.contains(value)) {
       return value;
     }
     const auto [entry, is_new] = m_copies.try_emplace(value);
     if (is_new) {
-      const Value view = m_graph[value];
-      entry->second = m_graph.add(Value{.name = view.name, .type = view.type, .slice = view.slice});
-      const Op& producer = m_graph[*view.producer];
-      Op copy{view.name, producer.family, producer.origin};
-      copy.category = OpCategory::Copy;
-      copy.inputs = {value};
-      copy.results = {entry->second};
-      copy.context = producer.context;
-      copy.slice = view.slice;
-      copy.signature = "expansion";
-      m_graph.add(std::move(copy));
+      const ExecutionContext& context = m_graph[*m_graph[value].producer].context;
+      entry->second = add_move(m_graph, copy_op_for(m_graph, value, context, "expansion"),
+                               OpCategory::Copy, {value});
     }
     return entry->second;
   }
@@ -60,7 +53,8 @@ class ExpansionCopier {
                m_graph[view.inputs.front()].type.elements();
   }
 
-  /// A concat could, but its readers would then have to copy all its other inputs too.
+  /// Whether an op can read a value that repeats elements. A concat could, but its readers would
+  /// then have to copy all its other inputs too.
   bool can_read(const Op& reader, ValueId input) const {
     const ExecutionContext& source = m_graph[*m_graph[input].producer].context;
     return reader.operation && reader.operation->name() != "concat" &&

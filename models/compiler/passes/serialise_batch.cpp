@@ -38,7 +38,9 @@ struct Cut {
 
 using Slices = std::vector<ValueId>;
 
-/// The original ops stay in the graph until the end. A whole value keeps its number.
+/// Replaces ops by one clone for each slice of the batch, and joins the slices wherever a whole
+/// value is needed. The original ops stay in the graph until the end, and a whole value keeps its
+/// number.
 class Slicer {
  public:
   Slicer(Graph graph, const BatchSerialisation& batch)
@@ -80,11 +82,13 @@ class Slicer {
 
   struct Choice {
     Slicing slicing;
-    std::vector<Count> sizes;                 ///< Of each input that is cut.
-    std::vector<std::optional<Cut>> results;  ///< None for a partial result.
+    std::vector<Count> sizes;  ///< The slices' sizes along the cut axis of each input that is cut.
+    /// For each result, how it is cut. Empty for a partial result.
+    std::vector<std::optional<Cut>> results;
   };
 
-  /// The parts of a context in which a change makes the slices join. The others are 0.
+  /// The parts of a context that `concat_on` lists, with the others set to 0. Slices are joined
+  /// wherever this changes.
   ExecutionContext boundary_of(const ExecutionContext& context) const {
     return {m_batch.concat_on_chip ? context.chip : 0,
             m_batch.concat_on_phase ? context.execution_phase : 0,
@@ -109,24 +113,24 @@ class Slicer {
     return cut;
   }
 
-  /// The inputs that have a batch, in the order in which to try cutting along it: those that are
-  /// sliced already come first, and then those with most axes.
-  std::vector<std::size_t> leads_of(const Op& op) const {
-    std::vector<std::size_t> leads;
+  /// The inputs that have a batch axis, in the order in which to try cutting them. Those that are
+  /// sliced already come first, and then those with the most axes.
+  std::vector<std::size_t> batched_inputs_of(const Op& op) const {
+    std::vector<std::size_t> batched;
     for (std::size_t i = 0; i < op.inputs.size(); ++i) {
       if (m_batch_axes[index(op.inputs[i])]) {
-        leads.push_back(i);
+        batched.push_back(i);
       }
     }
-    std::ranges::stable_sort(leads, std::greater{}, [&](std::size_t i) {
+    std::ranges::stable_sort(batched, std::greater{}, [&](std::size_t i) {
       return std::pair(m_sliced.contains(op.inputs[i]), m_graph[op.inputs[i]].type.shape.size());
     });
-    return leads;
+    return batched;
   }
 
-  std::optional<Choice> choice_led_by(const Op& op, std::size_t lead) const {
-    const ValueId input = op.inputs[lead];
-    std::optional<Slicing> slicing = op.operation->slicing(lead, *m_batch_axes[index(input)]);
+  std::optional<Choice> choice_cutting(const Op& op, std::size_t cut_input) const {
+    const ValueId input = op.inputs[cut_input];
+    std::optional<Slicing> slicing = op.operation->slicing(cut_input, *m_batch_axes[index(input)]);
     if (!slicing || !op.group.empty()) {
       return std::nullopt;
     }
@@ -143,8 +147,8 @@ class Slicer {
     return choice;
   }
 
-  /// A reshape may merge the batch with the axes after it, or split it, so the sizes are scaled.
-  /// None if they do not come out whole.
+  /// The cut of a result, given that of an input. A reshape may merge the batch with later axes or
+  /// split it, so the sizes are scaled. Empty if they do not come out whole.
   std::optional<Cut> cut_of_result(ValueId input, const Cut& cut, ValueId result,
                                    Count axis) const {
     const Count from = m_graph[input].type.shape[cut.axis];
@@ -160,18 +164,18 @@ class Slicer {
   }
 
   void add(OpId id, const Op& op) {
-    const std::vector<std::size_t> leads = leads_of(op);
-    for (const std::size_t lead : leads) {
-      if (const std::optional<Choice> choice = choice_led_by(op, lead)) {
+    const std::vector<std::size_t> batched = batched_inputs_of(op);
+    for (const std::size_t cut_input : batched) {
+      if (const std::optional<Choice> choice = choice_cutting(op, cut_input)) {
         add_clones(id, op, *choice);
         return;
       }
     }
     std::ranges::for_each(op.inputs, [&](ValueId input) { join(input); });
     follow_clones(m_graph[id]);
-    if (!leads.empty()) {
+    if (!batched.empty()) {
       for (const ValueId result : op.results) {
-        pass_batch_on(op.inputs[leads.front()], result);
+        pass_batch_on(op.inputs[batched.front()], result);
       }
     } else if (const auto axis = op.operation->new_batch_axis();
                axis && m_graph[op.results.front()].type.shape[*axis] >= m_batch.factor) {
@@ -179,7 +183,8 @@ class Slicer {
     }
   }
 
-  /// An op that cannot be sliced may still keep the batch axis, so that later ops can be.
+  /// Gives the result of an op that cannot be sliced its input's batch axis, if that is unchanged.
+  /// Later ops can then be sliced again.
   void pass_batch_on(ValueId input, ValueId result) {
     const Count axis = *m_batch_axes[index(input)];
     const Shape& from = m_graph[input].type.shape;
@@ -189,7 +194,8 @@ class Slicer {
     }
   }
 
-  /// A slice waits for the same slice of an op, and a whole op for all of them.
+  /// Redirects an op's `after` constraints to the clones. A slice waits for the same slice of the
+  /// earlier op, and an unsliced op for all of them.
   void follow_clones(Op& op) const {
     for (const OpId earlier : std::exchange(op.after, {})) {
       const auto clones = m_clones.find(earlier);
@@ -248,7 +254,7 @@ class Slicer {
       if (const std::optional<Cut>& cut = choice.results[i]) {
         result.type.shape[cut->axis] = cut->sizes[slice];
       }
-      result.is_thin = op.is_view && m_graph[clone.inputs.front()].is_thin;
+      result.needs_relayout = op.is_view && m_graph[clone.inputs.front()].needs_relayout;
       clone.results[i] = m_builder.add_value(std::move(result));
     }
     follow_clones(clone);
@@ -257,8 +263,9 @@ class Slicer {
     return m_builder.add_op(std::move(clone), operation);
   }
 
-  /// Joins partial results into `whole`. A sum is accumulated slice by slice, so that only two
-  /// partial results are ever live. Any other function reduces a stack of them at the end.
+  /// Combines the slices' partial results into `whole`. A sum is accumulated slice by slice, so
+  /// that only two partial results are ever live. Any other function reduces a stack of them at the
+  /// end.
   void combine(Op op, const Slices& partials, kernels::ReduceFunction combiner, ValueId whole) {
     ReshapeAttributes reshape{m_graph[whole].type.shape};
     const bool sums = combiner == kernels::ReduceFunction::Add;
@@ -266,8 +273,9 @@ class Slicer {
       reshape.shape.insert(reshape.shape.begin(), 1);
     }
     Slices steps;
-    for (op.slice = 0; *op.slice < m_batch.factor; ++*op.slice) {
-      const ValueId partial = partials[*op.slice];
+    for (Count slice = 0; slice < m_batch.factor; ++slice) {
+      op.slice = slice;
+      const ValueId partial = partials[slice];
       if (sums && !steps.empty()) {
         steps.push_back(add_auxiliary_op(m_builder, op, {"combine", {partial, steps.back()}},
                                          PointwiseAttributes{kernels::PointwiseFunction::Add}));
@@ -285,7 +293,7 @@ class Slicer {
                      ReduceAttributes{.function = combiner, .dims = {0}});
   }
 
-  /// Makes sure that the whole value exists, and returns it.
+  /// Adds the concat of a sliced value, unless that exists already. Returns the whole value.
   ValueId join(ValueId value) {
     const auto found = m_sliced.find(value);
     if (found != m_sliced.end() && !std::exchange(found->second.is_joined, true)) {
@@ -304,18 +312,19 @@ class Slicer {
         boundary_of(m_graph[own->second.producer].context) == boundary) {
       return own->second.slices;
     }
-    // The views come before any op that may share them.
+    // The views are kept by context, so that they never run later than an op that shares them.
     const auto [entry, is_new] = m_views.try_emplace({value, cut, reader.context});
     reader.name = m_graph[value].name;
-    for (reader.slice = 0; is_new && *reader.slice < m_batch.factor; ++*reader.slice) {
-      const SliceAttributes slice{cut.axis, cut.side(*reader.slice)};
-      entry->second.push_back(add_auxiliary_op(m_builder, reader, {"slice", {join(value)}}, slice));
-      m_graph[entry->second.back()].is_thin = true;
+    for (Count slice = 0; is_new && slice < m_batch.factor; ++slice) {
+      reader.slice = slice;
+      const SliceAttributes view{cut.axis, cut.side(slice)};
+      entry->second.push_back(add_auxiliary_op(m_builder, reader, {"slice", {join(value)}}, view));
+      m_graph[entry->second.back()].needs_relayout = true;
     }
     return entry->second;
   }
 
-  /// Remote memory takes an output slice by slice.
+  /// Joins the sliced outputs, except those for remote memory, which are stored slice by slice.
   void deliver_outputs() {
     for (const Output& output : std::exchange(m_graph.outputs, {})) {
       const auto sliced = m_sliced.find(output.value);
@@ -332,8 +341,8 @@ class Slicer {
     }
   }
 
-  /// A tensor that is only ever read in one set of slices is loaded, or placed, as those slices.
-  /// Returns, by op, whether it was a view that this has replaced.
+  /// Loads or places a tensor as separate slices, if it is only ever read in one set of slices.
+  /// Returns, for each op, whether it was a view that this has made needless.
   std::vector<bool> split_tensors() {
     std::vector<Count> uses = m_graph.use_counts();
     for (const auto& [original, clones] : m_clones) {
@@ -349,7 +358,7 @@ class Slicer {
       for (const ValueId id : slices) {
         Value& slice = m_graph[id];
         is_replaced[index(*slice.producer)] = true;
-        slice.is_thin = false;
+        slice.needs_relayout = false;
         slice.is_lasting = whole.is_lasting;
         slice.portion = {whole.portion->tensor,
                          std::get<Cut>(key).box(whole.type.shape, *slice.slice)};
@@ -369,7 +378,8 @@ class Slicer {
   const BatchSerialisation& m_batch;
   ir::Builder m_builder;
   Count m_originals;
-  std::vector<std::optional<Count>> m_batch_axes;  ///< By original value.
+  /// For each original value, its batch axis, if it has one.
+  std::vector<std::optional<Count>> m_batch_axes;
   std::map<ValueId, Sliced> m_sliced;
   std::map<OpId, std::vector<OpId>> m_clones;
   std::map<SharedOperation, Count> m_signatures;  ///< A number for each operation that is sliced.

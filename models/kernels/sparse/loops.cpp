@@ -46,7 +46,7 @@ RowLoop block_product_loop(const SparseKernel& kernel, Count batch) {
   return {loops.entry, 0, kernel.passes() * (launch + loops.per_element * batch - saved)};
 }
 
-/// For a batch of one vector, of two, and of more.
+/// The loops for a batch of one vector, of two, and of more.
 using ByBatch = std::array<RowLoop, 3>;
 
 ByBatch half_loops(SparseMethod method, Count z) {
@@ -92,13 +92,6 @@ Count SparseKernel::passes() const {
   return block == largest_block && units < largest_block ? 2 : 1;
 }
 
-MatrixMode SparseKernel::matrix_mode() const {
-  if (data != ElementType::Half) {
-    return MatrixMode::FloatToFloat;
-  }
-  return partials == ElementType::Half ? MatrixMode::HalfToHalf : MatrixMode::HalfToFloat;
-}
-
 SupervisorLoop supervisor_loop(SparseMethod method) {
   static constexpr auto table = std::to_array<SupervisorLoop>(
       {{30, 87}, {30, 86}, {30, 106}, {0, 95}, {42, 96}, {42, 96}, {0, 95}, {0, 110}});
@@ -108,7 +101,7 @@ SupervisorLoop supervisor_loop(SparseMethod method) {
 WorkPhase clearing(Bytes bytes, Count workers) {
   const Block each{.overhead = clearing_bundles,
                    .demand = {.stored = ceil_div(bytes.count(), workers)}};
-  return {.workers = {{each}}, .workers_alike = workers};
+  return {.workers = {{workers, {each}}}};
 }
 
 RowLoop planned_loop(const SparseKernel& kernel, Count batch) {

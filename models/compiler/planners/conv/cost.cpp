@@ -15,13 +15,17 @@ Count span_of(const kernels::Slide& slide, Count outputs) {
   return std::min(ceil_div(places, slide.spread), slide.input);
 }
 
-/// Of the parts of an axis, those at its ends and their neighbours. The rest are like one of them.
-std::vector<Interval> telling_parts(const kernels::Slide& slide, Count parts) {
-  std::vector<Interval> telling;
-  for (Count part = 0; part < parts; part = part == 1 ? std::max<Count>(2, parts - 2) : part + 1) {
-    telling.push_back(part_of({0, slide.output}, 1, parts, part));
+/// A few parts of an axis that represent them all: the two at each end. Every other part is like
+/// one of those.
+std::vector<Interval> representative_parts(const kernels::Slide& slide, Count parts) {
+  std::vector<Interval> chosen;
+  for (Count part = 0; part < std::min<Count>(parts, 2); ++part) {
+    chosen.push_back(part_of({0, slide.output}, 1, parts, part));
   }
-  return telling;
+  for (Count part = std::max<Count>(parts - 2, 2); part < parts; ++part) {
+    chosen.push_back(part_of({0, slide.output}, 1, parts, part));
+  }
+  return chosen;
 }
 
 }  // namespace
@@ -66,8 +70,9 @@ dense::Prices::Gathering Price::weights_slice() const {
   return {m_weights, m_choice.positions(), false, m_products.cast_of(1)};
 }
 
-/// Whether a computed image is likely to share whole rows with the bricks. Its producer is taken to
-/// have the usual grain of outputs, whose partials are as many bytes as a block's inputs.
+/// Whether a computed image is likely to have whole rows in common with the bricks. This assumes
+/// that its producer has the usual grain of outputs, whose partials take as many bytes as a block's
+/// inputs.
 bool Price::keeps_rows_whole() const {
   const kernels::WindowKernel& kernel = m_choice.kernel;
   const kernels::ProductKernel& product = kernel.product;
@@ -77,7 +82,8 @@ bool Price::keeps_rows_whole() const {
          m_products.exchange_prices().fabric().sends_runs_of(bytes_of(m_layer.type, row));
 }
 
-/// Whether the layout pass is likely to skip the halos, and send the image to all its readers.
+/// Whether the layout pass is likely to skip the halo exchange, and send the image straight to all
+/// its readers.
 bool Price::is_sent_straight() const {
   if (m_products.model() == CostModel::Vendor || !may_gather_straight(m_round, m_choice) ||
       !are_few_users(m_choice.parts.outputs) || m_products.cast_of(0) != nullptr) {
@@ -92,8 +98,9 @@ bool Price::is_sent_straight() const {
          m_products.exchange_prices().fabric().sends_runs_of(bytes_of(m_layer.type, row));
 }
 
-/// An image that was laid out for this plan is copied row by row, and only its halos must travel.
-ArrivalPrice Price::halos_of_resting_image() const {
+/// The price of adding halos to an image that was laid out for this plan. It is copied row by row,
+/// and only its halos must travel.
+CopyPrice Price::halos_of_stored_image() const {
   const CorrectedPrices& prices = m_products.corrected_prices();
   const Bytes bytes = own_image() * m_choice.serial_inputs;
   const Count down = span_of(m_round.slides[0], m_own.rows);
@@ -105,9 +112,9 @@ ArrivalPrice Price::halos_of_resting_image() const {
                       std::min(without_halo(m_round.slides[1], m_own.columns), across);
   const Bytes halos(bytes.count() - scaled(bytes.count(), inner, down * across));
   const Count rows = std::max<Count>(m_own.groups * m_own.inputs * m_own.batch * down, 1);
-  // A tile's share of a slice shifts when halos join it, so then most of it moves.
-  ArrivalPrice price{prices.exchange(prices.streaming(m_choice.parts.outputs > 1 ? bytes : halos)),
-                     prices.copying({1, rows, bytes})};
+  // If several tiles share a slice, adding halos shifts each tile's share, so most of it moves.
+  CopyPrice price{prices.exchange(prices.streaming(m_choice.parts.outputs > 1 ? bytes : halos)),
+                  prices.copying({1, rows, bytes})};
   if (m_choice.parts.columns > 1) {
     // The halos at the sides are a few pixels wide, so they are packed and unpacked.
     price.copying += prices.copying({2, 2 * rows, halos}) * 2;
@@ -117,7 +124,7 @@ ArrivalPrice Price::halos_of_resting_image() const {
 
 ExpandedShare Price::expanded_share(std::size_t axis) const {
   const Count block = m_choice.kernel.input_grain;
-  // A small slice is stored on only a few of its users.
+  // A small slice is stored on only a few of the tiles that use it.
   const Bytes stored = std::max(own_image(), std::min(m_image, Bytes(least_bytes_per_tile)));
   ExpandedShare share{stored * m_choice.serial_inputs,
                       block,
@@ -129,11 +136,9 @@ ExpandedShare Price::expanded_share(std::size_t axis) const {
   return share;
 }
 
-ArrivalPrice Price::arrival() const {
+CopyPrice Price::image_copy() const {
   const ExchangePrices& exchange = m_products.exchange_prices();
-  const kernels::WindowKernel& kernel = m_choice.kernel;
   const Bytes bytes = own_image() * m_choice.serial_inputs;
-  const Count grain = kernel.input_grain * kernel.group_grain;
   if (const std::optional<std::size_t> axis = m_choice.form.expanded_axis) {
     return price_of_expanding(along_one_axis(m_layer, *axis), expanded_share(*axis), m_tiles,
                               m_products);
@@ -143,7 +148,7 @@ ArrivalPrice Price::arrival() const {
             exchange.rearranging_call() + m_products.tile_prices().shared(bytes.count() / 2)};
   }
   if (is_sent_straight()) {
-    // Only the halos at the sides are too narrow to be sent as they lie.
+    // Only the halos at the sides are too narrow to be sent without packing.
     return {.copying =
                 m_choice.parts.columns > 1 ? m_products.tile_prices().copy_call() : Cycles(0)};
   }
@@ -151,33 +156,50 @@ ArrivalPrice Price::arrival() const {
   if (!is_split && !m_products.surroundings().is_a_computed) {
     return {};  // With no halos, the image is created as the kernel reads it.
   }
-  const bool is_padded = pads_channels(m_round, kernel);
+  return general_image_copy();
+}
 
-  // The tiles that hold the last channels are the slowest, if those do not fill a grain.
-  const Count channels = kernel.is_matrix() ? m_round.inputs : m_round.groups;
-  const Count last_run = (is_padded ? channels % grain : grain) * size_of(m_layer.type);
+/// The corrected price of a copy that no short cut avoids.
+CopyPrice Price::general_image_copy() const {
+  const kernels::WindowKernel& kernel = m_choice.kernel;
+  const Bytes bytes = own_image() * m_choice.serial_inputs;
+  const Count grain = kernel.input_grain * kernel.group_grain;
   const Count grain_bytes = grain * size_of(m_layer.type);
-  const Bytes last_block(std::min(m_image.count() / (m_own.groups * m_own.inputs), bytes.count()));
-  ArrivalPrice price =
-      m_products.surroundings().is_a_computed
-          ? price_of({bytes, bytes, grain_bytes, grain_bytes, keeps_rows_whole()}, m_products)
-          : halos_of_resting_image();
-  if (is_padded) {
-    const Bytes real(scaled(last_block.count(), last_run, grain_bytes));
-    const Arrival last{real, real, last_run, last_run, false, true};
-    price.copying = std::max(price.copying, price_of(last, m_products).copying);
+  const ImageCopy whole{.received = bytes,
+                        .sent = bytes,
+                        .run_bytes = grain_bytes,
+                        .alignment_bytes = grain_bytes,
+                        .is_direct = keeps_rows_whole()};
+  CopyPrice price = m_products.surroundings().is_a_computed ? price_of(whole, m_products)
+                                                            : halos_of_stored_image();
+  if (!pads_channels(m_round, kernel)) {
+    return price;
   }
+
+  // The tiles that hold the last channels are the slowest, since those do not fill a grain.
+  const Count channels = kernel.is_matrix() ? m_round.inputs : m_round.groups;
+  const Count last_run = channels % grain * size_of(m_layer.type);
+  const Count last_block = std::min(m_image.count() / (m_own.groups * m_own.inputs), bytes.count());
+  const Bytes unpadded(scaled(last_block, last_run, grain_bytes));
+  const ImageCopy last{.received = unpadded,
+                       .sent = unpadded,
+                       .run_bytes = last_run,
+                       .alignment_bytes = last_run,
+                       .clears = true};
+  price.copying = std::max(price.copying, price_of(last, m_products).copying);
   return price;
 }
 
 Cycles Price::fetch() const {
   const Cycles gathering = m_products.gathering(image_slice(), weights_slice());
-  // Multicasts from outside a slice's readers wait for each other, by about one tile's share.
+  // Multicasts from outside a slice's readers wait for each other, for about the time of one tile's
+  // share.
   return is_sent_straight() ? gathering + m_products.exchange_prices().streaming(own_image())
                             : gathering;
 }
 
-/// A smaller brick may be slower, since its workers' shares may break into more runs.
+/// The kernel's cycles on the slowest brick. That may be a smaller one, since its workers' shares
+/// may break into more runs.
 Cycles Price::kernel_without_pads() const {
   const Count least_rows = m_round.slides[0].output / m_choice.parts.rows;
   const Count least_columns = m_round.slides[1].output / m_choice.parts.columns;
@@ -191,19 +213,20 @@ Cycles Price::kernel_without_pads() const {
   return slowest;
 }
 
-/// Pads take positions away from some taps, but may also break a worker's share into more runs.
+/// The kernel's cycles on the slowest brick, with pads. They take positions away from some taps,
+/// but may also break a worker's share into more runs.
 Cycles Price::kernel() const {
   if (m_products.model() == CostModel::Vendor) {
     return kernel_without_pads();
   }
   Cycles slowest;
   Split brick = m_own;
-  for (const Interval rows : telling_parts(m_round.slides[0], m_choice.parts.rows)) {
-    for (const Interval columns : telling_parts(m_round.slides[1], m_choice.parts.columns)) {
+  for (const Interval rows : representative_parts(m_round.slides[0], m_choice.parts.rows)) {
+    for (const Interval columns : representative_parts(m_round.slides[1], m_choice.parts.columns)) {
       brick.rows = rows.size();
       brick.columns = columns.size();
-      slowest = std::max(
-          slowest, kernel_price(m_round, m_choice.kernel, brick, m_products, Place{rows, columns}));
+      slowest = std::max(slowest, kernel_price(m_round, m_choice.kernel, brick, m_products,
+                                               BrickOutputs{rows, columns}));
     }
   }
   return slowest;
@@ -235,7 +258,7 @@ Cycles Price::cycles_without_pads() const {
 
 Cycles Price::cycles_with(Cycles kernel_cycles) const {
   const Count sums = ceil_div(m_partials, m_choice.parts.inputs) * m_choice.serial_outputs;
-  return arrival().total() +
+  return image_copy().total() +
          (casts() + fetch() + kernel_cycles + summing().total()) * m_choice.rounds() + last_cast() +
          m_products.moving_operand(1, weights_slice().stored_part() * m_choice.rounds()) +
          m_products.reading_result(sums, false);
@@ -271,8 +294,8 @@ Estimate Price::estimate() const {
   summing().add_to(round, exchange);
 
   Estimate estimate{{}, temp_bytes()};
-  arrival().add_to(estimate.cycles, m_choice.form.expanded_axis ? phase::expand : phase::halo,
-                   exchange);
+  image_copy().add_to(estimate.cycles, m_choice.form.expanded_axis ? phase::expand : phase::halo,
+                      exchange);
   estimate.cycles.mention(phase::exchange);
   estimate.cycles.add(round, m_choice.rounds());
   if (const Cycles cast = last_cast(); cast > Cycles(0)) {

@@ -12,7 +12,8 @@ namespace {
 
 constexpr const char* link_phase = "link";
 
-/// Long data pass through the same two buffers again and again, so that traffic of any size fits.
+/// Adds the copies for messages that tiles address to themselves. A long one passes through the
+/// same two buffers repeatedly, so that traffic of any size fits.
 void lower_own_copies(std::span<const std::pair<TileId, Bytes>> own_copies, Builder& builder) {
   constexpr Count buffers_in_memory = 4;
   const Count most_bytes = ceil_div(builder.machine().tile.memory.count(), buffers_in_memory);
@@ -80,8 +81,12 @@ Bytes busiest_port(const std::map<Count, RawData>& by_chip, const fabric::Fabric
   Bytes most;
   for (const auto& [chip, data] : by_chip) {
     for (const auto& [tile, bytes] : data.by_tile) {
-      most =
-          std::max(most, data.is_multicast ? fabric.multicast_load(bytes) : loads[tile] += bytes);
+      if (data.is_multicast) {
+        most = std::max(most, fabric.multicast_load(bytes));
+      } else {
+        loads[tile] += bytes;
+        most = std::max(most, loads[tile]);
+      }
     }
   }
   return most;
@@ -127,7 +132,11 @@ class RawExchangePlan final : public OpPlan {
       }
       const auto part = std::make_shared<const ChipTrafficPlan>(std::move(own), machine);
       slowest = part->estimate.cycles.total() >= slowest.total() ? part->estimate.cycles : slowest;
-      (op.chips_reached() > 0 ? by_chip[chip] : m_on_own_chip) = part;
+      if (op.chips_reached() > 0) {
+        by_chip[chip] = part;
+      } else {
+        m_on_own_chip = part;
+      }
     }
     estimate.cycles.add(slowest);
     members.push_back({{}, {}, {{"messages", messages}}});
