@@ -14,7 +14,9 @@ Terms quantised_gemm(const NodeContext& context) {
     given.values = context.flag(transposes) ? last_two_swapped(writer, given.values) : given.values;
     return given;
   };
-  Quantised sums = matrix_product(context, operand(A, "transA"), operand(B, "transB"));
+  const Quantised b = operand(B, "transB");
+  const Quantised a = operand(A, "transA");
+  Quantised sums = matrix_product(context, a, b);
   if (Term bias = context.optional_input(Bias)) {
     sums.values = context.op("add", {sums.values, bias});
   }

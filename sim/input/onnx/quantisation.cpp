@@ -91,14 +91,16 @@ Quantised quantised_to_fit(const NodeContext& context, Term given) {
 }
 
 Quantised matrix_product(const NodeContext& context, const Quantised& a, const Quantised& b) {
-  return product_of(context, "MatMul", lined_up(context.writer, a, -2),
-                    lined_up(context.writer, b, -1));
+  const Quantised by_column = lined_up(context.writer, b, -1);
+  const Quantised by_row = lined_up(context.writer, a, -2);
+  return product_of(context, "MatMul", by_row, by_column);
 }
 
 Quantised image_product(const NodeContext& context, const Quantised& image,
                         const Quantised& weights) {
-  return product_of(context, "Conv", lined_up(context.writer, image, 1),
-                    lined_up(context.writer, weights, 0));
+  const Quantised by_filter = lined_up(context.writer, weights, 0);
+  const Quantised by_channel = lined_up(context.writer, image, 1);
+  return product_of(context, "Conv", by_channel, by_filter);
 }
 
 }  // namespace tilesim::input::onnx

@@ -64,14 +64,16 @@ class RecurrentCell {
             ? linear(hidden, m_recurrence,
                      m_context.optional_input(Bias) != nullptr ? bias_half(1) : nullptr)
             : linear(hidden, part_between(writer, m_recurrence, 0, rows_of({Update, Candidate})));
-    Term both =
-        activated(0, sum(gates(inputs, {Update, Candidate}), gates(fed_back, {Update, Candidate})));
-    Term kept = resets_last
-                    ? times(gate(both, Reset), gate(fed_back, Candidate))
-                    : linear(times(gate(both, Reset), hidden),
-                             part_between(writer, m_recurrence, 0, rows_of({Candidate, Gates})));
+    Term fed_back_gates = gates(fed_back, {Update, Candidate});
+    Term both = activated(0, sum(gates(inputs, {Update, Candidate}), fed_back_gates));
+    Term recurrent = resets_last
+                         ? gate(fed_back, Candidate)
+                         : part_between(writer, m_recurrence, 0, rows_of({Candidate, Gates}));
+    Term reset = gate(both, Reset);
+    Term kept = resets_last ? times(reset, recurrent) : linear(times(reset, hidden), recurrent);
     Term candidate = activated(1, sum(gate(inputs, Candidate), kept));
-    return {sum(candidate, times(m_context.op("sub", {hidden, candidate}), gate(both, Update)))};
+    Term update = gate(both, Update);
+    return {sum(candidate, times(m_context.op("sub", {hidden, candidate}), update))};
   }
 
   RecurrentState lstm_step(Term inputs, const RecurrentState& state) const {
@@ -82,16 +84,20 @@ class RecurrentCell {
                     ? activated(0, gates(all, {In, Candidate}))
                     : nullptr;
     const auto opened = [&](Gate which, Term cell) {
-      return open != nullptr
-                 ? gate(open, which)
-                 : activated(0, sum(gate(all, which), times(cell, gate(own(Peepholes), which))));
+      if (open != nullptr) {
+        return gate(open, which);
+      }
+      Term peephole = times(cell, gate(own(Peepholes), which));
+      return activated(0, sum(gate(all, which), peephole));
     };
     Term in = opened(In, state.back());
     Term forget = m_context.flag("input_forget")
                       ? m_context.op("sub", {m_context.scalar(1, in), in})
                       : opened(Forget, state.back());
-    Term cell = sum(times(state.back(), forget), times(in, activated(1, gate(all, Candidate))));
-    return {times(m_context.apply(m_activations.back(), {cell}), opened(Out, cell)), cell};
+    Term written = times(in, activated(1, gate(all, Candidate)));
+    Term cell = sum(times(state.back(), forget), written);
+    Term out = opened(Out, cell);
+    return {times(m_context.apply(m_activations.back(), {cell}), out), cell};
   }
 
  private:

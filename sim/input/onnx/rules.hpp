@@ -5,6 +5,8 @@
 namespace tilesim::input::onnx {
 
 /// Translates one node, and returns its outputs. Trailing outputs that it cannot make are left out.
+/// Ops are written in the order of the calls that add them. So at most one argument of a function
+/// may add any, since compilers evaluate arguments in different orders. Braced lists are safe.
 using Rule = std::function<Terms(const NodeContext&)>;
 /// Rules by operator. A non-standard operator has its domain in front, as in
 /// `com.microsoft.FastGelu`.

@@ -179,6 +179,9 @@ TEST_CASE_METHOD(OnnxModel, "Recurrent layers run step by step", "[onnx]") {
     node("LSTM", {"x", "w", "r"}, {"y"},
          {"name: 'activations' strings: ['Sigmoid', 'Relu', 'Relu']"});
     CHECK_THAT(result({steps}), near({1, 2.75}));
+    // With any compiler, the output gate is sliced before the cell is activated.
+    const std::string workload = command({"convert", saved()}).out;
+    CHECK(workload.rfind("axis: 1, start: 1, stop: 2") < workload.rfind("op: relu"));
   }
 }
 
