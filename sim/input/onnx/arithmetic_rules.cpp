@@ -3,7 +3,6 @@
 #include <numeric>
 #include <utility>
 
-#include "models/compiler/ops/broadcast.hpp"
 #include "sim/input/onnx/rules.hpp"
 #include "sim/input/onnx/terms.hpp"
 
