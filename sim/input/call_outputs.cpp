@@ -28,7 +28,7 @@ std::set<std::string_view> names_read_in(const Field& document) {
   return read;
 }
 
-/// The same, and the names of its updates and its stated outputs.
+/// The names that a file's ops read, that its updates assign, or that it lists as outputs.
 std::set<std::string_view> names_used_in(const Field& document) {
   std::set<std::string_view> used = names_read_in(document);
   for (const Field& update : document.entries_under("updates")) {
@@ -42,9 +42,13 @@ std::set<std::string_view> names_used_in(const Field& document) {
   return used;
 }
 
+const std::string& name_of_op(const Field& op) {
+  return op.require("name", "name the op's result, as in name: y").text();
+}
+
 /// The names of an op's results.
 std::vector<std::string> results_of(const Field& op) {
-  const std::string& name = op.require("name", "name the op's result, as in name: y").text();
+  const std::string& name = name_of_op(op);
   if (is_call(op)) {
     return {name};
   }
@@ -77,7 +81,7 @@ std::size_t position_of_result(std::string name, const std::map<std::string, std
 std::vector<Field> in_order_of_ops(std::vector<Field> outputs, const Field& document) {
   std::map<std::string, std::size_t> ops;
   for (const Field& op : ops_of(document)) {
-    ops.emplace(op.require("name", "name the op's result, as in name: y").text(), ops.size());
+    ops.emplace(name_of_op(op), ops.size());
   }
   std::ranges::sort(outputs, {}, [&](const Field& output) {
     return std::pair(position_of_result(output.key(), ops), output.key());
@@ -85,7 +89,8 @@ std::vector<Field> in_order_of_ops(std::vector<Field> outputs, const Field& docu
   return outputs;
 }
 
-/// What decides the first of a map of outputs. One that the caller uses as NAME.OUTPUT is not it.
+/// The candidates for a call's first output, when the called file's outputs are an unordered map.
+/// An output that the caller reads as NAME.OUTPUT is not a candidate.
 OutputChoice output_choice(const CallSite& site, const RepeatedCall& expanded,
                            std::span<const Field> outputs) {
   const std::string& name = site.call.require("name", {}).text();
@@ -154,7 +159,7 @@ std::vector<Field> OutputLister::unread_results(const Field& document, bool is_c
       }
     }
   }
-  // A new value of state is no output, unless a call would otherwise stand for nothing.
+  // A result that only updates state is not an output, unless the call would then have none.
   std::vector<Field> others = unread;
   for (const Field& update : document.entries_under("updates")) {
     std::erase_if(others, [&](const Field& name) { return name.text() == update.text(); });
@@ -164,8 +169,11 @@ std::vector<Field> OutputLister::unread_results(const Field& document, bool is_c
 
 std::vector<Field> OutputLister::outputs_of(const Field& document, bool is_called) {
   const std::optional<Field> outputs = document.find("outputs");
-  if (!outputs || !outputs->is_map()) {
-    return outputs ? outputs->items() : unread_results(document, is_called);
+  if (!outputs) {
+    return unread_results(document, is_called);
+  }
+  if (!outputs->is_map()) {
+    return outputs->items();
   }
   std::vector<Field> names;
   for (const Field& place : in_order_of_ops(outputs->entries(), document)) {

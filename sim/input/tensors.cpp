@@ -56,8 +56,8 @@ ElementType type_from_data(const Field& data) {
   return file != nullptr ? read_npy_type(file->path, file->origin) : ElementType::Float;
 }
 
-/// A stream's file may have a value for each step, and for each replica. That of a weight which
-/// differs between groups of replicas may have one for each group.
+/// The axes that a tensor's file may have before the tensor's own: steps and replicas for a stream,
+/// or groups for a weight that differs between groups of replicas.
 Shape leading_axes(const compiler::SourceTraits& traits, const compiler::RunSettings& run) {
   if (traits.replica_group) {
     return {run.replicas / traits.replica_group->size};
@@ -68,7 +68,7 @@ Shape leading_axes(const compiler::SourceTraits& traits, const compiler::RunSett
   return traits.location == compiler::Location::Broadcast ? Shape{run.micro_batches()} : Shape{};
 }
 
-/// None if the tensor is equal on all the replicas.
+/// A weight's `replica_group`, or nothing if the tensor is equal on all the replicas.
 std::optional<ReplicaGroup> read_own_group(const Field& tensor, compiler::Location location,
                                            Count replicas) {
   const std::optional<Field> field = tensor.find("replica_group");
@@ -84,7 +84,7 @@ std::optional<ReplicaGroup> read_own_group(const Field& tensor, compiler::Locati
   return group.size < replicas ? std::optional(group) : std::nullopt;
 }
 
-/// Refuses counted values that the tensor's type cannot hold.
+/// Refuses `data: ramp` or `data: group` if the tensor's type cannot hold the last value.
 void check_counted_data(const Field& data, const compiler::Source& source, Count replicas) {
   const bool is_ramp = std::holds_alternative<compiler::RampData>(source.data);
   if (!is_ramp && !std::holds_alternative<compiler::GroupData>(source.data)) {
@@ -97,6 +97,18 @@ void check_counted_data(const Field& data, const compiler::Source& source, Count
   }
 }
 
+/// The remedy for a file of the wrong shape. `whole_run` is the tensor's shape behind `leading`.
+std::string shape_remedy(const Field& tensor, const Shape& leading, const Shape& whole_run) {
+  if (leading.empty()) {
+    return "leave the shape out, or make them agree";
+  }
+  const char* streamed = leading.size() > 1 ? "steps and replicas" : "steps";
+  return fmt::format("give a file of that shape, or of {} for this run's {}", bracketed(whole_run),
+                     tensor.find("replica_group") ? "groups" : streamed);
+}
+
+/// A tensor's shape, from its `shape` key or its file. If the file has the `leading` axes too, that
+/// is recorded in `data`.
 Shape shape_of(const Field& tensor, compiler::TensorData& data, const Shape& leading) {
   auto* file = std::get_if<compiler::FileData>(&data);
   if (file == nullptr) {
@@ -117,14 +129,9 @@ Shape shape_of(const Field& tensor, compiler::TensorData& data, const Shape& lea
   Shape whole_run = leading;
   whole_run.insert(whole_run.end(), shape.begin(), shape.end());
   if (whole_run != found) {
-    const char* turns = leading.size() > 1 ? "steps and replicas" : "steps";
-    stated->refuse(
-        fmt::format("it is {}, but '{}' has shape {}", bracketed(shape), file->path,
-                    bracketed(found)),
-        leading.empty()
-            ? "leave the shape out, or make them agree"
-            : fmt::format("give a file of that shape, or of {} for this run's {}",
-                          bracketed(whole_run), tensor.find("replica_group") ? "groups" : turns));
+    stated->refuse(fmt::format("it is {}, but '{}' has shape {}", bracketed(shape), file->path,
+                               bracketed(found)),
+                   shape_remedy(tensor, leading, whole_run));
   }
   file->leading = leading;
   return shape;

@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/classification.hpp>
 
+#include "sim/input/cache_length.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/imports.hpp"
 #include "sim/input/language_models.hpp"
@@ -14,10 +15,10 @@ namespace {
 
 struct Imported {
   Setting document;
-  std::vector<Override> overrides{};  ///< Those that are still to be applied.
+  std::vector<Override> overrides{};  ///< The overrides that are still to be applied.
   std::map<std::string, double> params{};
-  std::function<bool(const compiler::Source&)>
-      clips{};  ///< Whether `run.dtype` clips a tensor's values.
+  /// Whether `run.dtype` clips a tensor's values.
+  std::function<bool(const compiler::Source&)> clips{};
   std::vector<std::string> notes{};
 };
 
@@ -29,7 +30,8 @@ bool asks_for_training(const Override& change) {
   return is_under(change, "train") && change.value.kind != Setting::Kind::Null;
 }
 
-/// The overrides of `params` and `run` come first, since the workload depends on them.
+/// Imports an ONNX model or a layer list. The overrides of `params` and `run` apply first, since
+/// the translation depends on them.
 Imported imported(const std::filesystem::path& path, const Origin& named_at,
                   std::span<const Override> overrides) {
   Setting early = Literal::map({{"params", Literal::map({})}}).at(Origin::of(path.string()));
@@ -58,7 +60,7 @@ Imported imported(const std::filesystem::path& path, const Origin& named_at,
   return result;
 }
 
-/// `run.dtype` is the model's param of that name.
+/// Imports a config.json. An override of `run.dtype` sets the model's param `dtype`.
 Imported from_config(const Setting& config, std::span<const Override> overrides) {
   if (std::ranges::any_of(overrides, asks_for_training)) {
     refuse_to_train(config);
@@ -88,6 +90,7 @@ Job load_document(Setting document, const std::optional<std::string>& machine,
   Imported model = from_config(document, overrides);
   Job job = read_job(std::move(model.document), machine, model.overrides);
   add_notes(job, model.notes);
+  add_notes(job, position_table_notes(job));
   return job;
 }
 

@@ -15,13 +15,7 @@
 namespace tilesim::report {
 namespace {
 
-Json& at_dotted_path(Json& object, std::string_view path) {
-  std::string pointer = "/" + std::string(path);
-  std::ranges::replace(pointer, '.', '/');
-  return object[Json::json_pointer(pointer)];
-}
-
-/// Figures are in bytes, hertz, seconds, joules, watts and mm².
+/// Every key of a machine, in bytes, hertz, seconds, joules, watts and mm².
 Json machine_json(const Machine& machine) {
   Json json{{"name", machine.name}};
   for (const input::MachineKey& key : input::machine_keys()) {
@@ -87,7 +81,7 @@ Json transfer_json(const run::PlannedOp& transfer, const run::SimulatedOp* simul
   return json;
 }
 
-/// `simulated` is empty for a plan.
+/// A list of ops or of transfers. `simulated` is empty for a plan.
 Json list_json(std::span<const run::PlannedOp> planned, std::span<const run::SimulatedOp> simulated,
                decltype(op_json) entry_json, bool has_energy) {
   Json list = Json::array();
@@ -193,6 +187,12 @@ Json report_document(const run::Result& result) {
                       {"least_tile_bytes", result.memory_bound->tile_bytes.count()}};
   }
   return json;
+}
+
+Json& at_dotted_path(Json& object, std::string_view path) {
+  std::string pointer = "/" + std::string(path);
+  std::ranges::replace(pointer, '.', '/');
+  return object[Json::json_pointer(pointer)];
 }
 
 std::string json_text(const Json& json) {

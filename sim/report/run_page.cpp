@@ -14,8 +14,7 @@
 namespace tilesim::report {
 namespace {
 
-/// By state and then by item: the state's whole percentage of the item's cycles. Unused states are
-/// left out.
+/// For each tile state, its whole percentage of each item's cycles. Unused states are left out.
 Json shares_json(std::span<const hardware::StateCycles> items) {
   Json by_state = Json::object();
   for (std::size_t state = 0; state < hardware::tile_state_names.size(); ++state) {
@@ -127,7 +126,7 @@ void add_pictures(Json& data, const run::Result& result) {
 Json users_json(std::span<const MemoryUser> users) {
   constexpr std::size_t most_users = 10;
   Json list = Json::array();
-  for (const MemoryUser& user : users.first(std::min(users.size(), most_users))) {
+  for (const MemoryUser& user : at_most(most_users, users)) {
     list.push_back({{"name", user.name}, {"bytes", user.bytes.count()}});
   }
   return list;

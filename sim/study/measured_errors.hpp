@@ -18,7 +18,7 @@ class MeasuredErrors {
   /// Why the simulation misses one of the study's tolerances, if it does.
   std::optional<std::string> failure() const;
 
-  /// Null if nothing was measured.
+  /// The validation's `measured` key, or null if nothing was measured.
   report::Json json() const;
 
  private:
@@ -30,14 +30,11 @@ class MeasuredErrors {
     std::optional<double> estimated;
     Status status{};
 
-    /// Whether the row counts in the statistics. For a point that does not fit, only memory figures
-    /// do: its machine could never reach its time.
-    bool is_counted() const {
-      return simulated && (status == Status::Ok || measurement.path.starts_with("memory."));
-    }
+    /// Whether the row counts in the statistics.
+    bool is_counted() const { return simulated && is_comparable(status, measurement.path); }
   };
 
-  // An empty path stands for all.
+  // In these three, an empty path stands for all the measured paths.
   std::vector<Prediction> predictions(std::optional<double> Row::* side,
                                       const std::string& path) const;
   std::optional<std::string> failure(const std::string& path) const;

@@ -4,11 +4,12 @@
 
 #include "sim/input/machine/keys.hpp"
 
-/// What the files that list the machine's keys share.
+/// Helpers shared by the files that list the machine's keys.
 namespace tilesim::input {
 
 // Bounds are wide enough for any what-if, and keep products of figures inside 64 bits.
 inline constexpr Bounds memory_size{1, Count{1} << 50};
+inline constexpr Bounds byte_rate{1, 1'000'000'000'000'000'000};
 inline constexpr Bounds frequency{1'000'000, picoseconds_per_second};
 
 template <class Value>
@@ -62,7 +63,8 @@ MachineKey flag(std::string_view path, Member member, std::string_view meaning) 
 std::vector<MachineKey> area_keys();
 std::vector<MachineKey> energy_keys();
 
-/// Settles what follows from the keys of `area` and `energy` that `settings` gives.
+/// Checks the `area` and `energy` keys of `settings`, and fills in the voltage's clock if it is
+/// implied.
 void complete_energy_and_area(Machine& machine, const Field& settings);
 
 }  // namespace tilesim::input

@@ -15,7 +15,8 @@ struct MachineKey {
   std::string_view meaning;
   Dimension dimension = Dimension::Plain;
   Bounds bounds;
-  Words choices;  ///< If any, the value is a position among them.
+  /// For a key that is a word: the allowed words. The value is a position among them.
+  Words choices;
   std::function<Count(const Machine&)> get;
   std::function<void(Machine&, Count)> set;
 
@@ -28,6 +29,8 @@ struct MachineKey {
 
 /// Every key but `name`, with those of one section together.
 const std::vector<MachineKey>& machine_keys();
+/// The path of each, in the same order.
+Words machine_key_paths();
 
 /// Applies the figures that `settings` gives, and refuses unknown keys and impossible values.
 void apply_settings(Machine& machine, const Field& settings);

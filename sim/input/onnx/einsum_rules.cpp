@@ -7,7 +7,8 @@
 namespace tilesim::input::onnx {
 namespace {
 
-/// A letter names each axis. An ellipsis's axes have the codes from 1 up, counted from the last.
+/// An operand with a letter for each axis. The axes of an ellipsis have the character codes from 1
+/// up, counted from the last.
 struct LabelledTerm {
   Term term = nullptr;
   std::string labels;
@@ -17,7 +18,7 @@ bool has_label(std::string_view labels, char label) {
   return labels.find(label) != std::string_view::npos;
 }
 
-/// Those of `labels` that are among `others`, or those that are not.
+/// The `labels` that are among `others` if `is_among`, and otherwise those that are not.
 std::string labels_where(std::string labels, std::string_view others, bool is_among) {
   std::erase_if(labels, [&](char label) { return has_label(others, label) != is_among; });
   return labels;
@@ -33,13 +34,13 @@ std::string ellipsis_labels(Count axes) {
   return labels;
 }
 
-/// With any ellipsis spelt out as so many axes.
+/// The labels of one operand, with any ellipsis replaced by a label for each of its axes.
 std::string spelt_out(std::string text, Count ellipsis_axes) {
   const std::size_t start = text.find(ellipsis);
   if (start != std::string::npos) {
     text.erase(start, ellipsis.size());
   }
-  require_sound(
+  require_valid(
       std::ranges::all_of(text, [](unsigned char letter) { return std::isalpha(letter) != 0; }),
       "its equation cannot be read");
   return start == std::string::npos ? text : text.insert(start, ellipsis_labels(ellipsis_axes));
@@ -54,15 +55,15 @@ class Einsum {
     std::string rest = equation.substr(0, arrow) + ",";
     for (Term input : context.all_inputs()) {
       const std::size_t comma = rest.find(',');
-      require_sound(comma != std::string::npos, "its equation has too few operands");
+      require_valid(comma != std::string::npos, "its equation has too few operands");
       add_operand(input, rest.substr(0, comma));
       rest.erase(0, comma + 1);
     }
-    require_sound(rest.empty(), "its equation has too many operands");
+    require_valid(rest.empty(), "its equation has too many operands");
     m_output = arrow == std::string::npos ? implicit_output()
                                           : spelt_out(equation.substr(arrow + 2), m_ellipsis_axes);
     for (const char label : m_output) {
-      require_sound(m_sizes.contains(label) && std::ranges::count(m_output, label) == 1,
+      require_valid(m_sizes.contains(label) && std::ranges::count(m_output, label) == 1,
                     "its equation's output is not sound");
     }
   }
@@ -82,19 +83,20 @@ class Einsum {
     const Count unnamed =
         std::max<Count>(term->rank() + std::ssize(ellipsis) - std::ssize(text), 0);
     const std::string labels = spelt_out(text, unnamed);
-    require_sound(std::ssize(labels) == term->rank(),
+    require_valid(std::ssize(labels) == term->rank(),
                   fmt::format("'{}' does not suit the shape {}", text, bracketed(term->shape())));
     m_ellipsis_axes = std::max(m_ellipsis_axes, has_label(text, '.') ? unnamed : 0);
     for (std::size_t axis = 0; axis < labels.size(); ++axis) {
       const Count own = term->shape()[axis];
       Count& size = m_sizes.try_emplace(labels[axis], own).first->second;
-      require_sound(own == size || own == 1 || size == 1, "its operands' sizes do not agree");
+      require_valid(own == size || own == 1 || size == 1, "its operands' sizes do not agree");
       size = size == 1 ? own : size;
     }
     m_operands.push_back({term, labels});
   }
 
-  /// The ellipsis, and then in alphabetical order each letter that occurs once.
+  /// The output of an equation without an arrow: the ellipsis, and then in alphabetical order each
+  /// letter that occurs once.
   std::string implicit_output() const {
     std::string all;
     for (const LabelledTerm& operand : m_operands) {
@@ -109,7 +111,7 @@ class Einsum {
     return output;
   }
 
-  /// The labels of the output, and of the operands from one on.
+  /// The labels that the output, or any operand from `first` on, still needs.
   std::string needed_from(std::size_t first) const {
     std::string needed = m_output;
     for (std::size_t i = first; i < m_operands.size(); ++i) {
@@ -126,7 +128,8 @@ class Einsum {
     return shape;
   }
 
-  /// Without axes of size 1, which only broadcast, and with a diagonal for a repeated letter.
+  /// An operand without its axes of size 1, which only broadcast. A repeated letter selects the
+  /// diagonal.
   LabelledTerm simplified(const LabelledTerm& given) const {
     const Shape& shape = given.term->shape();
     const std::vector<Count> strides = row_major_strides(shape);
@@ -161,7 +164,7 @@ class Einsum {
     return permuted(m_writer, given.term, axes_of(given, labels));
   }
 
-  /// Summed over the axes that are not needed.
+  /// An operand summed over the axes that are not `needed`.
   LabelledTerm summed(const LabelledTerm& given, std::string_view needed) const {
     const std::vector<Count> axes = axes_of(given, labels_where(given.labels, needed, false));
     return {axes.empty() ? given.term : reduced(m_writer, given.term, "add", axes, false),

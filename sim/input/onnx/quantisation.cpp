@@ -60,7 +60,7 @@ Term dequantised(Writer& writer, const Quantised& given) {
 
 Term quantised(Writer& writer, const Quantised& real, ElementType otherwise) {
   const ElementType type = real.zero != nullptr ? real.zero->type.element : otherwise;
-  require_sound(is_integer(type), "it quantises to no integer type");
+  require_valid(is_integer(type), "it quantises to no integer type");
   Term steps = writer.op(
       "round", {writer.op("div", {in_floats(writer, real.values), in_floats(writer, real.scale)})});
   if (!is_zero(real.zero)) {
@@ -91,14 +91,16 @@ Quantised quantised_to_fit(const NodeContext& context, Term given) {
 }
 
 Quantised matrix_product(const NodeContext& context, const Quantised& a, const Quantised& b) {
-  return product_of(context, "MatMul", lined_up(context.writer, a, -2),
-                    lined_up(context.writer, b, -1));
+  const Quantised by_column = lined_up(context.writer, b, -1);
+  const Quantised by_row = lined_up(context.writer, a, -2);
+  return product_of(context, "MatMul", by_row, by_column);
 }
 
 Quantised image_product(const NodeContext& context, const Quantised& image,
                         const Quantised& weights) {
-  return product_of(context, "Conv", lined_up(context.writer, image, 1),
-                    lined_up(context.writer, weights, 0));
+  const Quantised by_filter = lined_up(context.writer, weights, 0);
+  const Quantised by_channel = lined_up(context.writer, image, 1);
+  return product_of(context, "Conv", by_channel, by_filter);
 }
 
 }  // namespace tilesim::input::onnx

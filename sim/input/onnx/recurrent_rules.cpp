@@ -32,13 +32,14 @@ class RecurrentCell {
               "an activation with a parameter");
     if (const Attribute* given = context.attribute("activations")) {
       const Count count = std::ssize(m_activations);
-      require_sound(std::ssize(given->texts) >= (direction + 1) * count,
+      require_valid(std::ssize(given->texts) >= (direction + 1) * count,
                     "it names too few activations");
       std::copy_n(given->texts.begin() + direction * count, count, m_activations.begin());
     }
   }
 
-  /// The inputs' share of all the gates at all the steps, with every bias that can be added now.
+  /// The inputs' contribution to all the gates at all the steps, with every bias that can be added
+  /// in advance.
   Term from_inputs(Term steps) const {
     Term bias = nullptr;
     if (m_context.optional_input(Bias) != nullptr) {
@@ -63,14 +64,16 @@ class RecurrentCell {
             ? linear(hidden, m_recurrence,
                      m_context.optional_input(Bias) != nullptr ? bias_half(1) : nullptr)
             : linear(hidden, part_between(writer, m_recurrence, 0, rows_of({Update, Candidate})));
-    Term both =
-        activated(0, sum(gates(inputs, {Update, Candidate}), gates(fed_back, {Update, Candidate})));
-    Term kept = resets_last
-                    ? times(gate(both, Reset), gate(fed_back, Candidate))
-                    : linear(times(gate(both, Reset), hidden),
-                             part_between(writer, m_recurrence, 0, rows_of({Candidate, Gates})));
+    Term fed_back_gates = gates(fed_back, {Update, Candidate});
+    Term both = activated(0, sum(gates(inputs, {Update, Candidate}), fed_back_gates));
+    Term recurrent = resets_last
+                         ? gate(fed_back, Candidate)
+                         : part_between(writer, m_recurrence, 0, rows_of({Candidate, Gates}));
+    Term reset = gate(both, Reset);
+    Term kept = resets_last ? times(reset, recurrent) : linear(times(reset, hidden), recurrent);
     Term candidate = activated(1, sum(gate(inputs, Candidate), kept));
-    return {sum(candidate, times(m_context.op("sub", {hidden, candidate}), gate(both, Update)))};
+    Term update = gate(both, Update);
+    return {sum(candidate, times(m_context.op("sub", {hidden, candidate}), update))};
   }
 
   RecurrentState lstm_step(Term inputs, const RecurrentState& state) const {
@@ -81,16 +84,20 @@ class RecurrentCell {
                     ? activated(0, gates(all, {In, Candidate}))
                     : nullptr;
     const auto opened = [&](Gate which, Term cell) {
-      return open != nullptr
-                 ? gate(open, which)
-                 : activated(0, sum(gate(all, which), times(cell, gate(own(Peepholes), which))));
+      if (open != nullptr) {
+        return gate(open, which);
+      }
+      Term peephole = times(cell, gate(own(Peepholes), which));
+      return activated(0, sum(gate(all, which), peephole));
     };
     Term in = opened(In, state.back());
     Term forget = m_context.flag("input_forget")
                       ? m_context.op("sub", {m_context.scalar(1, in), in})
                       : opened(Forget, state.back());
-    Term cell = sum(times(state.back(), forget), times(in, activated(1, gate(all, Candidate))));
-    return {times(m_context.apply(m_activations.back(), {cell}), opened(Out, cell)), cell};
+    Term written = times(in, activated(1, gate(all, Candidate)));
+    Term cell = sum(times(state.back(), forget), written);
+    Term out = opened(Out, cell);
+    return {times(m_context.apply(m_activations.back(), {cell}), out), cell};
   }
 
  private:
@@ -98,7 +105,7 @@ class RecurrentCell {
   Term own(Input input) const {
     return slice_at(m_context.writer, m_context.input(input), 0, m_direction);
   }
-  /// The bias of the inputs, and then that of the recurrence.
+  /// One half of the bias: 0 is that of the inputs, and 1 that of the recurrence.
   Term bias_half(Count half) const {
     return slice_at(m_context.writer, m_context.writer.reshape(own(Bias), {2, -1}), 0, half);
   }
@@ -136,9 +143,10 @@ struct RecurrentKind {
   std::size_t states = 1;
 };
 
-/// With `layout`, the batch comes before the steps and the directions. This swaps those two axes.
+/// Swaps the first two axes if the node's `layout` puts the batch before the steps and the
+/// directions.
 Term swapped_by_layout(const NodeContext& context, Term term) {
-  require_sound(term->rank() == 3, fmt::format("'{}' does not have three axes", term->name));
+  require_valid(term->rank() == 3, fmt::format("'{}' does not have three axes", term->name));
   return context.flag("layout") ? permuted(context.writer, term, {1, 0, 2}) : term;
 }
 
@@ -156,8 +164,8 @@ RecurrentState first_state(const NodeContext& context, const RecurrentKind& kind
   return state;
 }
 
-/// The hidden states of all the steps, and then the last state. Past its own length, a sequence
-/// keeps its state and gives zeros.
+/// Unrolls one direction. Returns the hidden states of all the steps, and then the last state. Past
+/// its own length, a sequence keeps its state and gives zeros.
 Terms unrolled(const NodeContext& context, const RecurrentKind& kind, Count direction,
                bool is_reversed) {
   Writer& writer = context.writer;

@@ -66,7 +66,8 @@ Count nearest_slice(double coordinate, std::string_view mode) {
   return std::llround(std::ceil(mode == "ceil" ? coordinate : coordinate - 0.5));
 }
 
-/// Slices that each repeat equally often are an expansion, which needs no list.
+/// The slices at some indices. If each repeats equally often it is an `expand`, which needs no list
+/// of indices.
 Term slices_at(Writer& writer, Term x, Count axis, const std::vector<Count>& indices) {
   const Count times = std::ssize(indices) / x->shape()[axis];
   bool repeats = std::ssize(indices) == times * x->shape()[axis];
@@ -98,7 +99,7 @@ class ResizeFilter {
         m_a(context.real("cubic_coeff_a", usual_a)),
         m_stretch(context.flag("antialias") ? std::max(1 / scale, 1.0) : 1) {}
 
-  /// The slices on each side that may have a weight.
+  /// How many slices on each side may have a weight.
   Count reach() const { return std::llround(std::ceil((m_is_cubic ? 2 : 1) * m_stretch)); }
 
   double weight(double distance) const {
@@ -187,7 +188,7 @@ std::vector<Resizing> resizings_of(const NodeContext& context) {
   const std::vector<Count> axes = context.integers("axes", counting({0, x->rank()}));
   const std::vector<double> scales = scales_of(context);
   const std::vector<double> given = scales.empty() ? context.numbers(3) : scales;
-  require_sound(!axes.empty() && given.size() == axes.size(),
+  require_valid(!axes.empty() && given.size() == axes.size(),
                 "it does not have a scale or a size for each axis");
   std::vector<Resizing> all;
   for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -195,7 +196,7 @@ std::vector<Resizing> resizings_of(const NodeContext& context) {
     const auto from = static_cast<double>(x->shape()[axis]);
     const double to =
         scales.empty() ? given[i] : std::floor(rounded(ElementType::Float, given[i] * from));
-    require_sound(from >= 1 && to >= 1 && to <= INT32_MAX,
+    require_valid(from >= 1 && to >= 1 && to <= INT32_MAX,
                   fmt::format("it resizes an axis of {} to {}", from, to));
     all.push_back(
         {axis, x->shape()[axis], std::llround(to), scales.empty() ? to / from : given[i]});
@@ -207,7 +208,7 @@ std::vector<Resizing> resizings_of(const NodeContext& context) {
     refuse_if(!scales.empty(), "tf_crop_and_resize with scales");
     const std::vector<double> region = context.numbers(1);
     const auto is_near = [](double fraction) { return std::abs(fraction) <= INT16_MAX; };
-    require_sound(region.size() == 2 * all.size() && std::ranges::all_of(region, is_near),
+    require_valid(region.size() == 2 * all.size() && std::ranges::all_of(region, is_near),
                   "its roi does not suit its axes");
     for (std::size_t i = 0; i < all.size(); ++i) {
       all[i].crop = {region[i], region[all.size() + i]};
@@ -232,7 +233,7 @@ Terms resize(const NodeContext& context) {
   const bool is_nearest = context.choice("mode", {"nearest", "linear", "cubic"}) == "nearest";
   Term result = context.input(0);
   for (const Resizing& resizing : resizings_of(context)) {
-    require_sound(resizing.to > 0, "it leaves nothing of an axis");
+    require_valid(resizing.to > 0, "it leaves nothing of an axis");
     const bool is_cropped = resizing.crop != Resizing().crop;
     if (resizing.scale != 1 || is_cropped) {
       result = is_nearest ? to_nearest(context, result, resizing)

@@ -8,11 +8,27 @@ namespace {
 const Rules& all_rules() {
   static const Rules rules = [] {
     Rules all;
-    for (const auto family :
-         {activation_rules, arithmetic_rules, attention_rules, control_rules, einsum_rules,
-          fused_attention_rules, fused_quantisation_rules, fused_rules, index_rules, layer_rules,
-          norm_rules, pad_rules, quantisation_rules, recurrent_rules, reduction_rules, resize_rules,
-          sequence_rules, shape_rules, transposed_convolution_rules}) {
+    for (const auto family : {activation_rules,
+                              arithmetic_rules,
+                              attention_rules,
+                              batch_norm_rules,
+                              control_rules,
+                              einsum_rules,
+                              fused_attention_rules,
+                              fused_quantisation_rules,
+                              fused_rules,
+                              index_rules,
+                              norm_rules,
+                              pad_rules,
+                              product_rules,
+                              quantisation_rules,
+                              recurrent_rules,
+                              reduction_rules,
+                              resize_rules,
+                              sequence_rules,
+                              shape_rules,
+                              transposed_convolution_rules,
+                              window_rules}) {
       all.merge(family());
     }
     return all;
@@ -24,7 +40,7 @@ std::string full_type(const Node& node) {
   return node.domain.empty() ? node.type : node.domain + "." + node.type;
 }
 
-/// Empty if the node is supported.
+/// What is not supported about a node, for a message. Empty if it is supported.
 std::string unsupported_part(const Node& node) {
   if (rule_for(node) == nullptr) {
     return full_type(node);

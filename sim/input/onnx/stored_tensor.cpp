@@ -150,7 +150,8 @@ Array decoded(const Message& message, const TensorType& type, const std::filesys
   return values;
 }
 
-/// A sparse tensor's indices are row-major positions, or else rows of coordinates.
+/// The dense values of a sparse tensor, whose indices are row-major positions or rows of
+/// coordinates.
 Array scattered(const Array& entries, const Array& indices, const Shape& shape) {
   Array values({shape, entries.type().element});
   const Shape extents = indices.type().shape.size() == 1 ? Shape{values.size()} : shape;
@@ -229,7 +230,7 @@ StoredTensor stored_sparse_tensor(const std::shared_ptr<const ::onnx::SparseTens
   };
   return {entries.name,
           {shape, entries.type.element},
-          entries.is_at_hand && indices.is_at_hand,
+          entries.has_inline_values && indices.has_inline_values,
           values};
 }
 

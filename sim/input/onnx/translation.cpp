@@ -98,7 +98,7 @@ class Translator {
   }
 
   Terms run_subgraph(const Subgraph& graph, const Terms& inputs) {
-    require_sound(inputs.size() == graph.inputs.size(),
+    require_valid(inputs.size() == graph.inputs.size(),
                   "its subgraph has the wrong number of inputs");
     m_scopes.emplace_back();
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -113,9 +113,10 @@ class Translator {
     return outputs;
   }
 
-  /// A subgraph may run many times, so its values keep the numbered names that they were made with.
+  /// Binds one of the model's names to a term. In a subgraph, which may run many times, the term
+  /// keeps its generated name.
   void define(const std::string& name, Term term) {
-    require_sound(!name.empty() && m_scopes.back().emplace(name, term).second,
+    require_valid(!name.empty() && m_scopes.back().emplace(name, term).second,
                   fmt::format("the name '{}' is empty or is defined twice", name));
     if (!is_in_subgraph() && !std::exchange(term->is_named, true)) {
       term->name = name;
@@ -144,16 +145,18 @@ class Translator {
                      "export the model again, with its nodes in order");
   }
 
-  /// The program is right only for the values in their files, so no `call` may find and map them.
+  /// Renames the inputs whose values decided a shape or a branch. The workload is right only for
+  /// those values, so a `call` must not be able to map them.
   void rename_fixed_inputs() const {
     for (const GraphInput& input : m_model.inputs) {
-      if (Term term = term_named(input.name); term->fixed) {
+      if (Term term = term_named(input.name); term->known_values) {
         term->name += "/fixed";
       }
     }
   }
 
-  /// An output is an op's result, and has the model's name even if it only repeats another value.
+  /// One of the model's outputs. It must be an op's result with the model's name, so an output that
+  /// only repeats another value gets a reshape.
   Term output_named(const std::string& name) {
     Term term = term_named(name);
     refuse_if(term->kind == sequence_kind, fmt::format("a sequence as the output '{}'", name));
@@ -175,7 +178,8 @@ class Translator {
     return std::less_equal{}(nodes.data(), node) && std::less{}(node, nodes.data() + nodes.size());
   }
 
-  /// The batch normalisation that alone reads a convolution, if both have constants for the rest.
+  /// The batch normalisation to fold into a convolution, or null. It must be the only reader, and
+  /// all other inputs of both must be constants.
   const Node* normalisation_of(const Node& node) const {
     const auto is_constant = [&](const std::string& name) {
       return name.empty() || (m_scopes.front().contains(name) && term_named(name)->constant);
@@ -187,11 +191,11 @@ class Translator {
       return nullptr;
     }
     const Node* reader = m_readers.find(node.outputs.front())->second;
-    return is_in_main_graph(reader) && reader->type == "BatchNormalization" &&
-                   reader->outputs.size() == 1 && !is_in_training_mode(*reader) &&
-                   has_constants(node) && has_constants(*reader)
-               ? reader
-               : nullptr;
+    if (!is_in_main_graph(reader) || reader->type != "BatchNormalization") {
+      return nullptr;
+    }
+    const bool is_for_inference = reader->outputs.size() == 1 && !is_in_training_mode(*reader);
+    return is_for_inference && has_constants(node) && has_constants(*reader) ? reader : nullptr;
   }
 
   NodeContext context_of(const Node& node, std::size_t skipped = 0) const {
@@ -204,7 +208,7 @@ class Translator {
 
   void add(const Node& node) {
     if (node.outputs.empty()) {
-      throw InputError("it has no output", "export the model again");
+      refuse_as_invalid("it has no output");
     }
     NodeContext context = context_of(node);
     std::optional<NodeContext> folded;
@@ -232,8 +236,9 @@ class Translator {
   Writer m_writer;
   ModelContext m_context;
   Literal::Entries m_source;
-  std::vector<Scope> m_scopes{1};                     ///< The innermost is the last.
-  std::multimap<std::string, const Node*> m_readers;  ///< Null for an output of a graph.
+  std::vector<Scope> m_scopes{1};  ///< The open scopes, with the innermost last.
+  /// The readers of each name. Null is a graph's output.
+  std::multimap<std::string, const Node*> m_readers;
   std::set<const Node*> m_folded;
 };
 

@@ -27,7 +27,7 @@ std::optional<compiler::sparse::Xyz> read_sparse_partition(const Field& op) {
                                .z = splits[0].integer(1, limits::tiles)};
 }
 
-/// A static layer has no choice, so it ignores the run's `partials`.
+/// A static layer's partials, which always have its data's type. It ignores the run's `partials`.
 ElementType static_partials(const Field& op, ElementType data) {
   if (const std::optional<Field> field = op.find("partials");
       field && field->element_type() != data) {
@@ -47,8 +47,8 @@ compiler::sparse::Passes read_passes(const Field& op, std::string_view key) {
   }
   compiler::sparse::Passes passes{{}};
   for (const Field& name : field->items()) {
-    passes.listed.at(name.position_among(
-        {compiler::sparse::pass_names.begin(), compiler::sparse::pass_names.end()})) = true;
+    const auto pass = name.enumerator<compiler::sparse::Pass>(compiler::sparse::pass_names);
+    passes.listed.at(index(pass)) = true;
   }
   if (field->items().empty()) {
     field->refuse("it lists no pass", "list one or more of forward, grad_input and grad_weights");

@@ -19,7 +19,7 @@ namespace {
 /// One measurement of one point.
 struct MeasuredCase {
   Count point = 0;
-  std::size_t position = 0;  ///< Among the point's measurements.
+  std::size_t position = 0;  ///< Its position among the point's measurements.
   Measurement measurement;
 };
 using MeasuredCases = std::vector<MeasuredCase>;
@@ -81,12 +81,12 @@ class Calibrator {
   }
 
  private:
-  /// A time counts only if its point fits, as in a validation.
+  /// A case's simulated figure, if it can be compared with the measurement.
   std::optional<double> figure_of(const KeyValues& values, const MeasuredCase& measured) const {
     const MachineTrials::Run& result = m_trials.result_of(values, measured.point);
-    const bool counts =
-        result.status == Status::Ok || measured.measurement.path.starts_with("memory.");
-    return counts ? result.figures[measured.position] : std::nullopt;
+    return is_comparable(result.status, measured.measurement.path)
+               ? result.figures[measured.position]
+               : std::nullopt;
   }
 
   CaseFigures figures_at(const KeyValues& values, const MeasuredCases& cases) {
@@ -200,13 +200,11 @@ class Calibrator {
 
   void add_keys(report::Json& document, const Machine& before, const Machine& after,
                 std::span<const Identifiability> findings) const {
-    const report::Json figures = machine_figures(after);
+    report::Json figures = machine_figures(after);
     report::Json unsettled = report::Json::array();
     for (std::size_t i = 0; i < m_keys.size(); ++i) {
       const std::string name = study_key_of(*m_keys[i]);
-      std::string pointer = "/" + name;
-      std::ranges::replace(pointer, '.', '/');
-      document["fitted"][name] = figures.at(report::Json::json_pointer(pointer));
+      document["fitted"][name] = report::at_dotted_path(figures, name);
       std::vector<std::string> partners;
       for (const std::size_t partner : findings[i].partners) {
         partners.push_back(study_key_of(*m_keys[partner]));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -15,13 +16,17 @@ using KeyValues = std::vector<Count>;
 /// the run gave no such figure.
 using Residuals = std::vector<double>;
 
+inline double sum_of_squares(const Residuals& residuals) {
+  return std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
+}
+
 /// A least-squares problem in whole numbers.
 struct FitProblem {
   KeyValues start;
   std::vector<input::Bounds> bounds;
 
-  /// It takes several trials at once, so that they can run side by side. It is often asked the same
-  /// again, so it should remember.
+  /// The residuals of several trials at once, so that they can run side by side. It should cache
+  /// its results, since the same trials are often asked for again.
   std::function<std::vector<Residuals>(std::span<const KeyValues>)> residuals_of;
 
   Residuals residuals_at(const KeyValues& values) const {

@@ -7,7 +7,7 @@
 namespace tilesim::study {
 namespace {
 
-/// A key that may be 0 has its logarithm taken from 1 higher.
+/// The offset that is added before taking a key's logarithm: 1 if the key may be 0.
 double offset_of(input::Bounds bounds) {
   return bounds.least == 0 ? 1 : 0;
 }
@@ -21,7 +21,7 @@ KeyValues with_value(KeyValues values, std::size_t key, Count value) {
   return values;
 }
 
-bool is_whole(const Residuals& residuals) {
+bool all_finite(const Residuals& residuals) {
   return std::ranges::all_of(residuals, [](double residual) { return std::isfinite(residual); });
 }
 
@@ -37,7 +37,8 @@ std::array<KeyValues, 2> probes_of(const FitProblem& problem, const KeyValues& v
           with_value(values, key, std::min(higher, bounds.most))};
 }
 
-/// Nothing hints at the scale of a key that is 0: it may be cycles, or square nanometres.
+/// The powers of ten within a key's bounds. A key that is 0 could be of any scale, from cycles to
+/// square nanometres.
 std::vector<double> decades_within(input::Bounds bounds) {
   constexpr double ten = 10;
   constexpr double largest = 1e15;
@@ -72,16 +73,16 @@ bool is_on_plateau(const FitProblem& problem, const KeyValues& values, std::size
   });
 }
 
-std::vector<KeyValues> leaps_of(const FitProblem& problem, const KeyValues& values,
+std::vector<KeyValues> jumps_of(const FitProblem& problem, const KeyValues& values,
                                 std::size_t key) {
   const std::vector<double> factors = values[key] == 0 ? decades_within(problem.bounds[key])
                                                        : std::vector{1.0 / 16, 1.0 / 2, 2.0, 16.0};
-  std::vector<KeyValues> leaps;
+  std::vector<KeyValues> jumps;
   for (const double factor : factors) {
-    leaps.push_back(
+    jumps.push_back(
         with_value(values, key, stepped(values[key], std::log(factor), problem.bounds[key])));
   }
-  return leaps;
+  return jumps;
 }
 
 Eigen::MatrixXd slopes_at(const FitProblem& problem, const KeyValues& values,
@@ -93,7 +94,7 @@ Eigen::MatrixXd slopes_at(const FitProblem& problem, const KeyValues& values,
   std::vector<Residuals> residuals = problem.residuals_of(trials);
   const Residuals centre = problem.residuals_at(values);
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    if (!is_whole(residuals[i])) {  // The secant is then on the other side alone.
+    if (!all_finite(residuals[i])) {  // The secant is then on the other side alone.
       trials[i] = values;
       residuals[i] = centre;
     }

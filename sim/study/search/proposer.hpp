@@ -21,14 +21,15 @@ class Proposer {
   Proposer(SearchSpace space, Previewer previewer, Count seed)
       : m_space(std::move(space)), m_previewer(std::move(previewer)), m_random(seed) {}
 
-  /// New points that their previews allow. Empty if none is found that could be the best.
+  /// The next points to run, all allowed by their previews. Empty if it finds none that could be
+  /// the best.
   std::vector<Count> next_round();
 
   void observe(Observation observation);
 
  private:
   struct Rated {
-    double worth = 0;
+    double score = 0;
     Count point = 0;
   };
 
@@ -42,7 +43,7 @@ class Proposer {
   std::vector<Rated> evolved(const Acquisition& acquisition, Count length);
   std::vector<Rated> best_open(const Acquisition& acquisition, const std::set<Count>& points,
                                Count length);
-  double worth_of(const Acquisition& acquisition, Count point);
+  double score_of(const Acquisition& acquisition, Count point);
   std::set<Count> all_points() const;
 
   SearchSpace m_space;
@@ -51,7 +52,7 @@ class Proposer {
   std::unordered_map<Count, Preview> m_previews;
   bool m_previews_have_costs = false;
   std::set<Count> m_taken;
-  std::vector<Observation> m_observations;  ///< The feasible first, each kind by cost.
+  std::vector<Observation> m_observations;  ///< Sorted with the feasible first, and then by cost.
 };
 
 }  // namespace tilesim::study
