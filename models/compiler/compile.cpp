@@ -31,7 +31,7 @@ Compiled compile(const Workload& workload, const Machine& machine, const Compile
   };
   const auto blame = [&](const InputError& error, const Instruction& instruction) {
     const Op& op = schedule.graph.ops[index(instruction.owner)];
-    return error.within(op.origin, (op.listed ? "ops." : "") + op.name);
+    return error.within(op.origin, op.subject());
   };
   const Module module = outline(schedule, workload.run, machine);
   FragmentCache fragments(machine, on_lowered, blame);

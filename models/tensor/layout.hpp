@@ -51,6 +51,11 @@ bool is_dense(const Layout& layout);
 /// buffers.
 Layout compacted(const Layout& layout);
 
+/// The layout itself if it is dense or null, and otherwise a compacted one.
+inline SharedLayout without_padding(const SharedLayout& layout) {
+  return !layout || is_dense(*layout) ? layout : share(compacted(*layout));
+}
+
 /// The whole tensor in one buffer, last axis fastest.
 Layout row_major(const Shape& shape, TileId tile = {});
 

@@ -146,9 +146,9 @@ Limit limit_on_links(const run::Result& result, double seconds) {
   if (streaming >= least_explained * seconds) {
     return {fmt::format("a link carries {}", byte_rate_text(rate)), {"link.bandwidth"}};
   }
-  return {fmt::format(
-              "its bytes need {:.0f}% of that, and the rest is syncs, latency, packets and sums",
-              percent * streaming / seconds),
+  return {fmt::format("moving the bytes takes {:.0f}% of that time, and the rest is syncs, "
+                      "latency, packets and sums",
+                      percent * streaming / seconds),
           {"sync.global_cycles", "link.latency", "link.packet_time"}};
 }
 

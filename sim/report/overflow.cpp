@@ -76,7 +76,7 @@ std::string always_live_remedy(Bytes tile_need, const run::Result& result) {
   }
   const bool can_load =
       result.machine.remote.bandwidth.count() > 0 && idle - bound.own_weight_bytes >= excess;
-  return fmt::format("{}deal the ops among more chips with run.place, or use more tiles",
+  return fmt::format("{}spread the ops over more chips with run.place, or use more tiles",
                      can_load ? "give weights location: remote, " : "");
 }
 
@@ -139,7 +139,7 @@ std::string run_cause(const run::MemoryResult& memory, const run::Result& result
       code > std::max(always_live, transient)) {
     return fmt::format(
         "code and vertex state take {} of it, and grow with each op, batch slice and serial round; "
-        "raise machine.tile.memory, or deal the ops among more chips",
+        "raise machine.tile.memory, or spread the ops over more chips",
         bytes_text(code));
   }
   if (result.run.io_tile_set(machine).contains(

@@ -77,8 +77,11 @@ std::vector<TableRow> bottleneck_rows(const run::Result& result,
 
 std::string tokens_text(const run::TokenRates& tokens) {
   constexpr double few_tokens = 100;  // A lower rate is given with decimals.
-  return fmt::format("{:.{}f} a second, and the first after {}", tokens.per_second,
-                     tokens.per_second < few_tokens ? 2 : 0, si_text(tokens.seconds_to_first, "s"));
+  const std::string rate = tokens.per_second < few_tokens
+                               ? fmt::format("{:.2f}", tokens.per_second)
+                               : with_commas(std::llround(tokens.per_second));
+  return fmt::format("{} a second, and the first after {}", rate,
+                     si_text(tokens.seconds_to_first, "s"));
 }
 
 /// A row that names the outputs which a wrong program might have passed too, if there are any.

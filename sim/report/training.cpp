@@ -101,7 +101,7 @@ std::vector<std::string> remedies_for(const run::Result& result, run::MemoryPart
     remedies.emplace_back("make the micro-batch smaller and raise train.accumulation");
   } else {
     remedies.emplace_back(run::saving_by_stages(result) ? "set run.place=stages"
-                                                        : "deal the ops among more chips");
+                                                        : "spread the ops over more chips");
   }
   return remedies;
 }

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "models/program/memory/users.hpp"
+
 namespace tilesim::run {
 namespace {
 

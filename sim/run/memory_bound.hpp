@@ -2,6 +2,7 @@
 
 #include "models/compiler/workload.hpp"
 #include "models/program/memory/allocation.hpp"
+#include "models/program/memory/users.hpp"
 #include "sim/run/training_figures.hpp"
 
 namespace tilesim::run {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/energy/energy.hpp"
+#include "models/program/memory/users.hpp"
 #include "models/tensor/array.hpp"
 #include "sim/run/details.hpp"
 #include "sim/run/memory_bound.hpp"

@@ -39,6 +39,13 @@ std::vector<Copy> copies_between(const Tensor& from, const Tensor& to) {
   return copies;
 }
 
+void copy_directly(Builder& builder, const Tensor& from, const Tensor& to,
+                   const std::string& phase) {
+  Router router(builder);
+  router.add_wave(copies_between(from, to));
+  std::move(router).emit(phase, phase);
+}
+
 void clear_padding(Builder& builder, const Tensor& tensor, const std::string& phase,
                    bool clears_all) {
   const std::vector<Count> used = used_elements(*tensor.layout);
@@ -57,20 +64,15 @@ void rearrange(Builder& builder, const Tensor& from, const Tensor& to, const std
     copy_repeated(builder, from, to, phase);
     return;
   }
-  const auto copy = [&](const Tensor& source, const Tensor& target) {
-    Router router(builder);
-    router.add_wave(copies_between(source, target));
-    std::move(router).emit(phase, phase);
-  };
   std::optional<Layout> squares = intermediate_layout(*from.layout, *to.layout, builder.tiles());
   if (!squares) {
-    copy(from, to);
+    copy_directly(builder, from, to, phase);
     return;
   }
   const Tensor intermediate = builder.add_tensor(share(std::move(*squares)), from.type,
                                                  builder.temporary_storage("regrouped"));
-  copy(from, intermediate);
-  copy(intermediate, to);
+  copy_directly(builder, from, intermediate, phase);
+  copy_directly(builder, intermediate, to, phase);
 }
 
 }  // namespace tilesim::compiler

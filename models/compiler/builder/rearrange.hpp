@@ -10,6 +10,10 @@ namespace tilesim::compiler {
 /// The copies that fill `to` from `from`, ready for a Router. `to` may hold an element many times.
 std::vector<Copy> copies_between(const Tensor& from, const Tensor& to);
 
+/// Fills `to` from `from` through one exchange, however short the runs are.
+void copy_directly(Builder& builder, const Tensor& from, const Tensor& to,
+                   const std::string& phase);
+
 /// Zeroes the buffers that have padding, or with `clears_all` every buffer.
 void clear_padding(Builder& builder, const Tensor& tensor, const std::string& phase,
                    bool clears_all = false);

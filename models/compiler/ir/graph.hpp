@@ -84,6 +84,8 @@ struct Op {
   Count lag = 0;  ///< The first turn of the step loop in which the op runs.
 
   std::string full_name() const { return part.empty() ? name : name + "." + part; }
+  /// What an error about the op calls it.
+  std::string subject() const { return (listed ? "ops." : "") + name; }
   /// Sets the lag of the op, and of its descriptors if it is a transfer.
   void set_lag(Count turns);
 

@@ -94,8 +94,7 @@ void add_copies(LayoutContext& context, const Op& call,
   }
   if (!local.from_and_to.empty()) {
     const TilePrices tile(context.shared.machine.tile);
-    estimate.cycles.add(call_phase, Activity::Rearranging,
-                        tile.copy_call() + tile.shared(tile.copying(local_bytes.count())));
+    estimate.cycles.add(call_phase, Activity::Rearranging, tile.plain_copy(local_bytes));
     context.emit_for(call, std::move(local));
   }
 }

@@ -15,8 +15,7 @@ Breakdown emit_ring_copy(LayoutContext& context, const Op& op, RingCopy copy) {
   const Bytes bytes = bytes_of(working.type, most_on_a_tile(*working.layout)) * ways;
   const TilePrices tile(context.shared.machine.tile);
   Breakdown cycles;
-  cycles.add(copy.phase(), Activity::Rearranging,
-             tile.copy_call() + tile.shared(tile.copying(bytes.count())));
+  cycles.add(copy.phase(), Activity::Rearranging, tile.plain_copy(bytes));
   context.emit_for(op, std::move(copy));
   return cycles;
 }

@@ -62,7 +62,7 @@ class LayoutPass {
     m_shared.cache.plan_ahead(ops);
     for (const Unit& unit : units) {
       const Op& first = m_main.graph[unit.front()];
-      blaming(first.origin, (first.listed ? "ops." : "") + first.name, [&] { add(unit); });
+      blaming(first.origin, first.subject(), [&] { add(unit); });
       if (on_progress) {
         on_progress(m_ops_done, std::ssize(m_schedule.graph.ops));
       }

@@ -21,13 +21,9 @@ constexpr Count channels_of_a_window = 1;
 /// which is two copies at 0.44.
 constexpr Count percent_for_lone_halves = 6 * whole_percent;
 
-template <class Kind>
-const Kind* as(const Op& op) {
-  return op.operation ? dynamic_cast<const Kind*>(&without_casts(*op.operation)) : nullptr;
-}
-
 bool slides_a_window(const Op& op) {
-  return as<Window>(op) != nullptr || as<WindowGradient>(op) != nullptr;
+  return operation_as<Window>(op.operation) != nullptr ||
+         operation_as<WindowGradient>(op.operation) != nullptr;
 }
 
 /// The number of passes that an op makes over its first input, if its result keeps that input's
@@ -36,22 +32,27 @@ Count passes_of(const Op& op) {
   constexpr Count passes_of_a_norm = 6;
   constexpr Count passes_of_a_softmax_gradient = 4;
   constexpr Count passes_of_a_norm_gradient = 13;
-  if (as<Softmax>(op) != nullptr || as<Norm>(op) != nullptr || as<CrossEntropy>(op) != nullptr) {
+  if (operation_as<Softmax>(op.operation) != nullptr ||
+      operation_as<Norm>(op.operation) != nullptr ||
+      operation_as<CrossEntropy>(op.operation) != nullptr) {
     return passes_of_a_norm;
   }
-  if (as<SoftmaxGradient>(op) != nullptr) {
+  if (operation_as<SoftmaxGradient>(op.operation) != nullptr) {
     return passes_of_a_softmax_gradient;
   }
-  if (as<NormGradient>(op) != nullptr) {
+  if (operation_as<NormGradient>(op.operation) != nullptr) {
     return passes_of_a_norm_gradient;
   }
-  const bool drops = as<Dropout>(op) != nullptr && !op.is_view;
-  return as<Pointwise>(op) != nullptr || as<CrossEntropyGradient>(op) != nullptr || drops ? 1 : 0;
+  const bool drops = operation_as<Dropout>(op.operation) != nullptr && !op.is_view;
+  return operation_as<Pointwise>(op.operation) != nullptr ||
+                 operation_as<CrossEntropyGradient>(op.operation) != nullptr || drops
+             ? 1
+             : 0;
 }
 
 /// The axis of an input that a product or a window needs to be the fastest.
 std::optional<Count> wanted_axis(const Op& op, std::size_t input, Count rank) {
-  if (const auto* matmul = as<Matmul>(op)) {
+  if (const auto* matmul = operation_as<Matmul>(op.operation)) {
     const MatmulAttributes& attributes = matmul->attributes();
     const bool is_last = input == 0 ? !attributes.transpose_a : attributes.transpose_b;
     return std::max<Count>(rank - (is_last ? 1 : 2), 0);
@@ -61,7 +62,7 @@ std::optional<Count> wanted_axis(const Op& op, std::size_t input, Count rank) {
 
 /// The axis of an op's result that runs along an axis of its input.
 Count axis_after(const Op& op, const Shape& input, const Shape& result, Count axis) {
-  const auto* view = as<View>(op);
+  const auto* view = operation_as<View>(op.operation);
   if (view != nullptr) {
     if (const auto* transpose = std::get_if<TransposeAttributes>(&view->attributes())) {
       return std::ranges::find(transpose->permutation, axis) - transpose->permutation.begin();
@@ -113,7 +114,7 @@ class ReaderWalk {
       if (++m_visits > most_visits || shape.empty()) {
         return;
       }
-      m_meets_softmax = m_meets_softmax || as<Softmax>(op) != nullptr;
+      m_meets_softmax = m_meets_softmax || operation_as<Softmax>(op.operation) != nullptr;
       if (const std::optional<Count> wanted = wanted_axis(op, input, std::ssize(shape))) {
         const Count percent = percent_to_read(shape, axis, *wanted);
         m_percent_transposed += scaled(percent, element_count(shape), m_elements);
@@ -126,7 +127,7 @@ class ReaderWalk {
 
   /// Continues the walk at the results that keep the layout of the op's input.
   void pass_through(const Op& op, const Shape& shape, Count axis, Count passes) {
-    if (as<CrossEntropy>(op) != nullptr) {
+    if (operation_as<CrossEntropy>(op.operation) != nullptr) {
       // It has no such result unless it is trained, so its passes are counted here.
       m_passes = std::max(m_passes, passes);
     }
@@ -173,14 +174,14 @@ bool is_trained(const Graph& graph, ValueId value) {
 }
 
 bool multiplies(const Op& op) {
-  return as<Matmul>(op) != nullptr || slides_a_window(op);
+  return operation_as<Matmul>(op.operation) != nullptr || slides_a_window(op);
 }
 
 /// Whether a product leaves its result in blocks as long as those of its operands. Wider partials
 /// make them shorter.
 bool keeps_block_length(const Op& op) {
-  const auto* matmul = as<Matmul>(op);
-  const auto* window = as<WindowGradient>(op);
+  const auto* matmul = operation_as<Matmul>(op.operation);
+  const auto* window = operation_as<WindowGradient>(op.operation);
   const bool has_half_partials =
       (matmul != nullptr && matmul->attributes().partials == ElementType::Half) ||
       (window != nullptr && window->attributes().window.partials == ElementType::Half);
@@ -269,7 +270,7 @@ NeighbourTable find_neighbours(const Graph& graph, Count accumulation) {
       neighbours.passes = std::max(neighbours.passes, walk.passes());
     }
     // A weights' gradient that the user lists as an op is taken to update the weights at each run.
-    if (const auto* gradient = as<WindowGradient>(op);
+    if (const auto* gradient = operation_as<WindowGradient>(op.operation);
         gradient != nullptr && gradient->is_of_weights() && op.context.role == OpRole::Forward) {
       add_update(neighbours, channels_of_a_window, whole_percent);
     }

@@ -55,11 +55,10 @@ std::shared_ptr<OpPlan> PlanCache::new_plan(const Op& first, PlanRequests member
   if (const auto found = m_neighbours.find(first.operation); found != m_neighbours.end()) {
     target.neighbours = found->second;
   }
-  std::shared_ptr<OpPlan> plan =
-      blaming(first.origin, (first.listed ? "ops." : "") + first.name, [&] {
-        const PlanCandidates candidates = plan_candidates(members, target);
-        return requested_candidate(candidates, *first.operation).make_plan();
-      });
+  std::shared_ptr<OpPlan> plan = blaming(first.origin, first.subject(), [&] {
+    const PlanCandidates candidates = plan_candidates(members, target);
+    return requested_candidate(candidates, *first.operation).make_plan();
+  });
   if (target.temp_limit) {
     plan->notes.emplace_back("it takes a smaller plan, so that the whole workload fits");
   }

@@ -66,10 +66,9 @@ void ExchangePrices::add_expansion(Estimate& estimate, const std::string& phase,
   const std::optional<std::size_t> axis = fastest_axis(to);
   const bool is_aligned = !axis || fills(type, to.shape[*axis], vector_word_bytes);
   add(estimate.cycles, phase, fixed() + streaming(fetched), 1);
-  estimate.cycles.add(phase, Activity::Rearranging,
-                      is_aligned
-                          ? m_tile.copy_call() + m_tile.shared(m_tile.copying(written.count()))
-                          : copying_elements(elements, type, false));
+  estimate.cycles.add(
+      phase, Activity::Rearranging,
+      is_aligned ? m_tile.plain_copy(written) : copying_elements(elements, type, false));
   estimate.temp_bytes = std::max(estimate.temp_bytes, written + fetched);
 }
 

@@ -25,7 +25,6 @@ Cycles TilePrices::worker_vertices(Count slowest_worker, Count vertices) const {
 
 Cycles TilePrices::copy_call() const {
   // With a GC200's launch this makes PopLibs's empirical 288 clocks.
-
   return supervisor_vertex(entering_copy() + kernels::copy_figures::descriptor_bundles);
 }
 

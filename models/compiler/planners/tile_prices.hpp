@@ -33,6 +33,8 @@ class TilePrices {
   Cycles worker_vertices(Count slowest_worker, Count vertices) const;
   /// The fixed cost of an on-tile copy, whatever its size.
   Cycles copy_call() const;
+  /// The cycles of one aligned, contiguous copy, which all the workers share.
+  Cycles plain_copy(Bytes bytes) const { return copy_call() + shared(copying(bytes.count())); }
   /// The cycles that the library adds to each compute set of a reduction.
   Cycles reduction_stage() const { return m_tile.library.reduction_cycles; }
 

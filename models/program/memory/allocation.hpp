@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "models/program/memory/liveness.hpp"
@@ -26,17 +25,5 @@ Allocation allocate(const Program& program, const Machine& machine,
 
 /// The variables' addresses, as `allocate` places them when all the ops share the chip.
 MemoryMap map_memory(const Program& program, const Machine& machine);
-
-/// Something that takes memory on a tile, as a report lists it.
-struct MemoryUser {
-  std::string name;
-  Bytes bytes;
-  OwnerId owner = no_owner;  ///< Set only for a temporary.
-};
-
-/// The contents of a tile at its fullest, largest first. Storages are listed by name, and the rest
-/// by category.
-std::vector<MemoryUser> memory_users_of(const Program& program, const Allocation& allocation,
-                                        TileId tile);
 
 }  // namespace tilesim

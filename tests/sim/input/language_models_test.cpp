@@ -155,7 +155,7 @@ TEST_CASE("A model that does not fit is told which params to change", "[input]")
       scratch.write("config.json", read_file(project_file("workloads/llama2_7b.json")));
   CHECK_THAT(command({"plan", large}).errors,
              Contains("weights alone take") && Contains("set params.weights") &&
-                 !Contains("location: remote") && !Contains("deal the ops"));
+                 !Contains("location: remote") && !Contains("spread the ops"));
 }
 
 TEST_CASE("A config that cannot be served is refused by name", "[input]") {

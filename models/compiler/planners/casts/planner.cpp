@@ -24,11 +24,6 @@ pointwise::Plan cast_plan(const SharedLayout& from, ElementType from_type, const
   return plan;
 }
 
-/// A layout without the gaps that a view leaves, which a cast need not copy.
-SharedLayout without_gaps(const SharedLayout& layout) {
-  return !layout || is_dense(*layout) ? layout : share(compacted(*layout));
-}
-
 /// Casts whole buffers, including their padding, for kernels that read the padding.
 Tensor cast_whole_buffers(const pointwise::Plan& plan, const Tensor& from, const std::string& phase,
                           StorageId storage, Builder& builder) {
@@ -71,7 +66,7 @@ PlanRequest between_casts(const PlanRequest& member) {
     working.with_casts = op;
   }
   for (const std::size_t input : inputs_to_cast(member)) {
-    working.inputs[input] = without_gaps(member.inputs[input]);
+    working.inputs[input] = without_padding(member.inputs[input]);
     working.is_last_use[input] = true;
   }
   return working;
@@ -176,7 +171,7 @@ class CastingPlan final : public OpPlan {
       members[i].in_place_of.reset();
       SharedLayout& layout = members[i].results.front();
       const ElementType working = op->inner().result_types().front().element;
-      m_casts[i].result = cast_plan(layout, working, without_gaps(layout), *type);
+      m_casts[i].result = cast_plan(layout, working, without_padding(layout), *type);
       layout = m_casts[i].result->output;
       add_estimate(estimate, *m_casts[i].result, m_result_phases, machine);
       ++compute_sets;

@@ -5,7 +5,6 @@
 
 #include "models/compiler/builder/rearrange.hpp"
 #include "models/compiler/builder/repeated_copy.hpp"
-#include "models/compiler/builder/router.hpp"
 #include "models/compiler/planners/conv/cost.hpp"
 #include "models/tensor/regroup.hpp"
 #include "models/tensor/views.hpp"
@@ -178,9 +177,7 @@ Tensor Expansion::lower(const Tensor& image, Builder& builder) const {
     copy_repeated(builder, windows, expanded, phase::expand);
     return expanded;
   }
-  Router router(builder);
-  router.add_wave(copies_between(windows, expanded));
-  std::move(router).emit(phase::expand, phase::expand);
+  copy_directly(builder, windows, expanded, phase::expand);
   return expanded;
 }
 
@@ -201,9 +198,7 @@ Tensor Spreading::lower(const Tensor& packed, StorageId storage, Builder& builde
   clear_padding(builder, image, phase::spread, true);
   const SharedLayout read =
       share(reshaped(image_as_windows(m_forward, *m_result), packed.layout->shape));
-  Router router(builder);
-  router.add_wave(copies_between(packed, {read, image.type, image.variables}));
-  std::move(router).emit(phase::spread, phase::spread);
+  copy_directly(builder, packed, {read, image.type, image.variables}, phase::spread);
   return image;
 }
 

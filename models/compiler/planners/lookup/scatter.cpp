@@ -176,7 +176,7 @@ class ScatterPlan final : public OpPlan {
         saved * large_buffers_in_memory > target.machine.tile.memory) {
       return own;
     }
-    return request.is_last_use.front() || is_dense(*placed) ? placed : share(compacted(*placed));
+    return request.is_last_use.front() ? placed : without_padding(placed);
   }
 
   /// The load of a piece with `rows` rows of `elements` elements each.

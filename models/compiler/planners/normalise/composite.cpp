@@ -13,10 +13,6 @@ namespace {
 /// The floats that the reduction's quick vertices take at once.
 constexpr Count statistics_grain = 4;
 
-SharedLayout without_gaps(const SharedLayout& layout) {
-  return is_dense(*layout) ? layout : share(compacted(*layout));
-}
-
 /// A reduction finishes a ragged end of its outputs in a slow general vertex. Repeating the last
 /// few lines of a long kept axis avoids that. Returns the axis, if there is one and it is needed.
 std::optional<std::size_t> axis_to_pad(const Shape& shape) {
@@ -76,7 +72,7 @@ CompositePlan::CompositePlan(const PlanRequest& member, const PlanTarget& target
 CompositePlan::Term CompositePlan::input_laid_as_first(std::size_t input) {
   const SharedLayout& first = m_terms.front().layout;
   const SharedLayout& given = m_given[input];
-  const SharedLayout dense = without_gaps(first);
+  const SharedLayout dense = without_padding(first);
   if (!given || (*given != *first && *given != *dense)) {
     const bool is_copied = given != nullptr;
     m_terms[input].layout = dense;
@@ -87,7 +83,7 @@ CompositePlan::Term CompositePlan::input_laid_as_first(std::size_t input) {
 }
 
 void CompositePlan::lay_first_as(std::size_t input) {
-  const SharedLayout dense = without_gaps(m_given[input]);
+  const SharedLayout dense = without_padding(m_given[input]);
   m_terms.front().layout = dense;
   m_terms.front().is_last_use = true;
   members.front().inputs.front() = {.layout = dense, .overwritten = true, .priced = true};

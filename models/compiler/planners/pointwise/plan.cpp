@@ -93,7 +93,7 @@ Plan plan(const Request& request, TileSet tiles) {
   const SharedLayout anchor = placed ? placed : share(row_aligned_layout(request.output, tiles));
   Plan plan;
   plan.kernel = {request.function, {request.output.element}, request.constants};
-  plan.output = is_dense(*anchor) ? anchor : share(compacted(*anchor));
+  plan.output = without_padding(anchor);
   for (std::size_t i = 0; i < request.inputs.size(); ++i) {
     const Input& input = request.inputs[i];
     plan.kernel.types.at(i + 1) = input.type.element;

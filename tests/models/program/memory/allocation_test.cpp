@@ -1,5 +1,6 @@
 #include "models/program/memory/allocation.hpp"
 
+#include "models/program/memory/users.hpp"
 #include "tests/support/rig.hpp"
 
 namespace tilesim {
