@@ -28,8 +28,8 @@ inline constexpr Count ops = 100'000;  ///< Ops, and likewise tensors, with ever
 inline constexpr Count listed_layers = ops / 2;
 inline constexpr Count tiles = 65'536;  ///< Per chip.
 inline constexpr Count chips = 4'096;
-inline constexpr Count simulated_tiles = Count{1}
-                                         << 20;  ///< Of one replica, or with values of all.
+/// Of one replica, or with values of all. That is 1,024 chips of 2,048 tiles.
+inline constexpr Count simulated_tiles = Count{1} << 21;
 inline constexpr Count prefetch_depth = 1'024;
 inline constexpr Count batch_slices = 4'096;
 inline constexpr Count accumulation = 1'000'000;  ///< Micro-batches in a training step.

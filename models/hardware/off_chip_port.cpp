@@ -73,8 +73,8 @@ Transaction::Handle OffChipPort::transaction_for(const Movement& movement, Movem
 void OffChipPort::start(StatementId statement, TileSetId set, const Release& release) {
   if (const auto known = m_known.find(m_chip.program[statement].action); known != m_known.end()) {
     const Cycles arrival = release.last_arrival;
-    const Release again{arrival, arrival, arrival + known->second.first,
-                        arrival + known->second.second};
+    const KnownTimes& times = known->second;
+    const Release again{arrival, arrival, arrival + times.to_release, arrival + times.to_end};
     m_chip.timeline.at(again.end, [this, set, again] { m_sync.resume(set, again); });
     return;
   }
@@ -89,33 +89,37 @@ void OffChipPort::start(StatementId statement, TileSetId set, const Release& rel
     for (std::size_t i = 0; i < sizes.size(); ++i) {
       const Movement& movement = transfer.movements[i];
       open_transfer.posted.push_back(
-          {movement, transaction_for(movement, sizes[i], address, release)});
+          {set, movement, transaction_for(movement, sizes[i], address, release)});
       std::deque<Initiator>& way = goes_to_attached_memory(movement) ? attached_memory : outside;
-      post(way[replica], set, open_transfer.posted.back());
+      post(way[replica], open_transfer.posted.back());
     }
   }
 }
 
-void OffChipPort::post(Initiator& initiator, TileSetId set, Posted& posted) {
+void OffChipPort::post(Initiator& initiator, Posted& posted) {
   const Movement& movement = posted.movement;
-  const OpenTransfer& open_transfer = m_open_transfers.at(set);
   if (m_memory_of && movement.direction == Direction::Out) {
-    gather(movement.tensor, memories_for(open_transfer.statement), data_of(*posted.transaction));
+    const StatementId statement = m_open_transfers.at(posted.set).statement;
+    gather(movement.tensor, memories_for(statement), data_of(*posted.transaction));
   }
-  initiator.post(*posted.transaction, [this, set, &posted] {
+  if (!goes_to_attached_memory(movement)) {
+    initiator.post(*posted.transaction, [this, &posted] { note_answer(posted); });
+    return;
+  }
+  initiator.post(*posted.transaction, [this, &posted] {
     // A user's model of the memory knows nothing of the tiles' ports.
     const Request& request = posted.transaction->request();
     const Cycles earliest = request.began + request.least_cycles;
-    if (goes_to_attached_memory(posted.movement) && earliest > m_chip.timeline.now()) {
-      m_chip.timeline.at(earliest, [this, set, &posted] { note_answer(set, posted); });
+    if (earliest > m_chip.timeline.now()) {
+      m_chip.timeline.at(earliest, [this, &posted] { note_answer(posted); });
     } else {
-      note_answer(set, posted);
+      note_answer(posted);
     }
   });
 }
 
-void OffChipPort::note_answer(TileSetId set, Posted& posted) {
-  OpenTransfer& open_transfer = m_open_transfers.at(set);
+void OffChipPort::note_answer(Posted& posted) {
+  OpenTransfer& open_transfer = m_open_transfers.at(posted.set);
   posted.is_answered = true;
   const Request& request = posted.transaction->request();
   if (m_chip.recorder != nullptr && request.replica == m_chip.address.replica) {
@@ -127,7 +131,7 @@ void OffChipPort::note_answer(TileSetId set, Posted& posted) {
                                     {request.began, m_chip.timeline.now()}});
   }
   if (--open_transfer.unanswered == 0) {
-    finish(set);
+    finish(posted.set);
   }
 }
 

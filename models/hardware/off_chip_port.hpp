@@ -23,8 +23,8 @@ class OffChipPort final : public sc_core::sc_module {
   struct Options {
     bool leads_outside = true;  ///< To a gateway, or to the links.
     bool leads_to_memory = false;
-    /// It has all that lies behind it to itself, one transfer at a time. An action then always
-    /// takes as long, and is simulated once.
+    /// Whether no other port uses what lies behind this one, and its own transfers never overlap.
+    /// An action then takes equally long each time, and is simulated only once.
     bool is_alone = false;
   };
 
@@ -42,7 +42,9 @@ class OffChipPort final : public sc_core::sc_module {
   std::string awaited_by(TileSetId set) const;
 
  private:
+  /// One replica's movement, in a transfer that is under way.
   struct Posted {
+    TileSetId set{};
     const Movement& movement;
     Transaction::Handle transaction;
     bool is_answered = false;
@@ -55,14 +57,20 @@ class OffChipPort final : public sc_core::sc_module {
     Count unanswered = 0;
   };
 
+  /// The cycles of a transfer, from its last tile's arrival.
+  struct KnownTimes {
+    Cycles to_release;
+    Cycles to_end;
+  };
+
   bool goes_to_attached_memory(const Movement& movement) const {
     return movement.medium == Medium::Remote && !attached_memory.empty();
   }
   Count next_resource(const Movement& movement, ChipAddress address);
   Transaction::Handle transaction_for(const Movement& movement, MovementSize size,
                                       ChipAddress address, const Release& release);
-  void post(Initiator& initiator, TileSetId set, Posted& posted);
-  void note_answer(TileSetId set, Posted& posted);
+  void post(Initiator& initiator, Posted& posted);
+  void note_answer(Posted& posted);
   void finish(TileSetId set);
   Memories memories_for(StatementId statement) const;
 
@@ -70,8 +78,7 @@ class OffChipPort final : public sc_core::sc_module {
   SyncNetwork& m_sync;
   Memories m_memory_of;
   bool m_is_alone;
-  /// By action: the cycles from the last tile's arrival to the release, and to the end.
-  std::map<ActionId, std::pair<Cycles, Cycles>> m_known;
+  std::map<ActionId, KnownTimes> m_known;  ///< Filled only if the port is alone.
   Count m_serial = 0;
   /// By replica, direction and first slot: how often a movement with several slots has run.
   std::map<std::tuple<Count, Direction, Count>, Count> m_slot_uses;

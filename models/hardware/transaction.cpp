@@ -25,13 +25,13 @@ Transaction::Handle Transaction::make(Direction direction, Count address, Bytes 
 }
 
 Transaction::Transaction(Direction direction, Count address, Bytes length, const Request& request)
-    : tlm_generic_payload(&heap_manager), m_data(length.count()) {
+    : tlm_generic_payload(&heap_manager), m_data(length.count()), m_request(new Request(request)) {
   set_command(direction == Direction::Out ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
   set_address(address);
   set_data_ptr(m_data.data());
   set_data_length(static_cast<unsigned>(m_data.size()));
   set_streaming_width(get_data_length());
-  set_extension(new Request(request));  // The payload frees its extensions.
+  set_extension(m_request);
 }
 
 }  // namespace tilesim::hardware

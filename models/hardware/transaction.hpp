@@ -26,7 +26,7 @@ class Transaction final : public tlm::tlm_generic_payload {
   /// The data start as zeros.
   static Handle make(Direction direction, Count address, Bytes length, const Request& request);
 
-  const Request& request() const { return *get_extension<Request>(); }
+  const Request& request() const { return *m_request; }
 
  private:
   Transaction(Direction direction, Count address, Bytes length, const Request& request);
@@ -35,6 +35,7 @@ class Transaction final : public tlm::tlm_generic_payload {
   friend void intrusive_ptr_release(Transaction* transaction) { transaction->release(); }
 
   std::vector<unsigned char> m_data;
+  Request* m_request;  ///< Its extension, which the payload frees.
 };
 
 }  // namespace tilesim::hardware

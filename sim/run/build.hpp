@@ -24,7 +24,7 @@ struct Build {
   std::unique_ptr<hardware::Decoder> decoder;
   compiler::Compiled compiled;
   compiler::TempLimits limits;
-  std::vector<Allocation> allocations{};  ///< By chip. `allocate` fills this and the next.
+  std::vector<Allocation> allocations{};  ///< By chip. `allocate` fills this and `memory`.
   MemoryResult memory{};
 };
 
@@ -35,7 +35,7 @@ void allocate(Build& build, const input::Job& job);
 /// needed. Returns whether that made it fit. Otherwise the build stays as it was.
 bool shrink_to_fit(Build& build, const input::Job& job, BuildOptions options);
 
-/// All three in turn.
+/// Compiles and allocates a job, and shrinks its plans if it overflows.
 Build build_to_fit(const input::Job& job, const BuildOptions& options);
 
 }  // namespace tilesim::run

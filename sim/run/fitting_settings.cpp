@@ -237,11 +237,13 @@ class Trials {
   }
 
   std::function<input::Job(const Assignments&)> m_job_with;
-  Count m_factor;  ///< The original run's value, as are the next three.
+  // These four describe the original run.
+  Count m_factor;
   Count m_planning;
   Count m_lowering;
   Bytes m_largest_plan;
-  Count m_budget = 0;  ///< What is left.
+
+  Count m_budget = 0;  ///< The work that trials may still take.
   Count m_attempts = 0;
   bool m_has_no_smaller_plan = false;
 };

@@ -111,7 +111,7 @@ class TrainingFitSearch {
  private:
   bool has_fitted() const { return m_nearest && m_nearest->fits; }
 
-  /// None if the changed job is refused.
+  /// The job with these changes, unless it is refused.
   std::optional<input::Job> changed_job(const Assignments& assignments) const {
     try {
       return m_job_with(assignments);
@@ -158,24 +158,27 @@ class TrainingFitSearch {
     }
   }
 
-  bool can_afford(Count work) {
-    const bool can = work <= m_budget;
-    m_budget -= can ? work : 0;
-    return can;
+  /// Takes work from the budget, if that has enough left.
+  bool try_to_spend(Count work) {
+    if (work > m_budget) {
+      return false;
+    }
+    m_budget -= work;
+    return true;
   }
 
   /// Compiles and allocates a job as a run would. Returns its fullest tile, unless it is refused
   /// or would cost too much.
   std::optional<TileUsage> attempt(const input::Job& job, const Assignments& assignments) {
     constexpr Count compilations_to_shrink = 6;
-    if (!can_afford(compiling_work(job))) {
+    if (!try_to_spend(compiling_work(job))) {
       return std::nullopt;
     }
     ++m_trials;
     try {
       Build build = compile(job, {KeptCode::None});
       allocate(build, job);
-      if (!build.memory.fits && can_afford(compiling_work(job) * compilations_to_shrink)) {
+      if (!build.memory.fits && try_to_spend(compiling_work(job) * compilations_to_shrink)) {
         shrink_to_fit(build, job, {KeptCode::None});
         spread_to_fit(build, job, {KeptCode::None});
       }
@@ -194,11 +197,11 @@ class TrainingFitSearch {
   Bytes m_capacity;
   NeedPredictor m_predictor;
   Assignments m_adopted;
-  std::optional<input::Job> m_untried;  ///< The job with those, until it has had a trial.
-  Bytes m_bound;                        ///< That job's, as is the next.
-  Bytes m_need;                         ///< Predicted, or else found in its trial.
+  std::optional<input::Job> m_untried;  ///< The job with the adopted savings, until it is tried.
+  Bytes m_bound;                        ///< The memory bound of the adopted job.
+  Bytes m_need;                         ///< Its fullest tile: predicted, or measured by a trial.
   Bytes m_least_need;                   ///< Of the run and of all the trials.
-  Count m_budget;                       ///< What is left of it.
+  Count m_budget;                       ///< The work that trials may still take.
   Count m_trials = 0;
   std::optional<FitTrial> m_nearest;
 };

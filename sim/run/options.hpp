@@ -12,7 +12,8 @@ struct RunOptions {
   bool check = false;  ///< Also compare them with the reference, and verify the program's dataflow.
   bool details = false;               ///< Record what happens when.
   std::vector<Count> chosen_tiles{};  ///< With details: the tiles whose every state is recorded.
-  /// Is told how many ops are compiled, and of how many. The simulation begins after the last.
+  /// Receives the number of ops compiled so far, and their total. The simulation begins after the
+  /// last.
   std::function<void(Count, Count)> on_progress{};
 };
 

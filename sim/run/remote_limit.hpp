@@ -6,7 +6,7 @@
 /// Finds out whether remote memory runs at its bandwidth, and if not, what holds it back.
 namespace tilesim::run {
 
-/// None if nothing moved to or from remote memory.
+/// What bounds a run's transfers with remote memory. None if there were none.
 std::optional<RemoteLimit> remote_limit_of(const compiler::Compiled& compiled,
                                            const hardware::Decoder& decoder,
                                            const hardware::Profile& profile, const Machine& machine,

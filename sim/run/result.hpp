@@ -78,7 +78,7 @@ struct RunEnergy {
 
 /// What holds back the transfers with remote memory, for the largest share of their time.
 struct RemoteLimit {
-  std::string_view key;         ///< The machine's key.
+  std::string_view key;         ///< The machine key that sets the limit.
   double bytes_per_second = 0;  ///< One chip's rate while it transfers.
 };
 
@@ -89,7 +89,7 @@ struct Simulation {
   std::vector<SimulatedOp> ops{};
   std::vector<SimulatedOp> transfers{};
   std::optional<TrainingTime> training{};
-  std::optional<RunEnergy> energy{};          ///< If the machine's is known.
+  std::optional<RunEnergy> energy{};          ///< If the machine has energy figures.
   std::optional<RemoteLimit> remote_limit{};  ///< If remote memory was used.
 };
 

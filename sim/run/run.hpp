@@ -13,7 +13,7 @@ Result blank_result(const input::Job& job);
 /// Plans and estimates, without a simulation. The plans are those that a run would take.
 Result plan_job(const input::Job& job);
 
-/// The same, but each op keeps its quickest plan, whether or not the whole then fits.
+/// Like `plan_job`, but each op keeps its quickest plan, whether or not the whole then fits.
 Result plan_quickest(const input::Job& job);
 
 /// Compiles and simulates a job. One that does not fit is still timed, but its values are not

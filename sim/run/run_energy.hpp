@@ -5,7 +5,7 @@
 /// The energy of a run, from the hardware's counters.
 namespace tilesim::run {
 
-/// None for a machine whose energy is not known.
+/// The energy of a whole run. None if the machine has no energy figures.
 std::optional<RunEnergy> energy_of_run(const hardware::Profile& profile, const Machine& machine,
                                        Count replicas);
 

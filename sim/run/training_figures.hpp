@@ -53,11 +53,11 @@ using MemoryParts = Parts<MemoryPart, Bytes, memory_part_names.size()>;
 
 /// The figures of a training step that its schedule alone gives.
 struct TrainingStep {
-  Count turns = 1;                   ///< Before the update's.
+  Count turns = 1;                   ///< The turns of a step, without the update's.
   std::vector<Count> stash_slots{};  ///< By forward stage.
   std::optional<Count> samples{};    ///< Over all micro-batches and replicas, if the inputs agree.
   bool has_calls = false;
-  Count chips = 1;       ///< Of one replica, as are the next two.
+  Count chips = 1;       ///< Of one replica, as are the remote bytes.
   Bytes remote_weights;  ///< What lies in remote memory.
   Bytes remote_state;
 };

@@ -39,7 +39,7 @@ TimeParts time_on_chip(const compiler::Graph& graph, const Program& program,
     const Statement& statement = program.statements[i];
     in_statements += measured[i].total + measured[i].waited;
     if (statement.owner != no_owner) {
-      // An owner has the number of its first op.
+      // An owner's id is that of the first op that it stands for.
       const TimePart part = time_part_of(graph, graph.ops[index(statement.owner)]);
       (program[statement.tiles] == io_tiles ? on_io_tiles : parts)[part] += measured[i].total;
     }
@@ -52,8 +52,8 @@ TimeParts time_on_chip(const compiler::Graph& graph, const Program& program,
   return parts;
 }
 
-/// Makes the parts add up to the run. They pass it only where the compute tiles leave a copy to
-/// the IO tiles before those do.
+/// Makes the parts add up to the run's cycles. They can exceed those only if the compute tiles
+/// finish a copy to the IO tiles before the IO tiles do.
 void add_bubbles(TimeParts& parts, Cycles run) {
   Cycles excess = std::max(parts.total() - run, Cycles(0));
   excess = take_from(parts[TimePart::Transfers], excess);

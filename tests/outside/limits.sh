@@ -102,7 +102,7 @@ refused 1,023 run sum.yaml --set ops.y.stage=1024
 refused 9,999 run sum.yaml --set ops.y.execution_phase=10000
 refused 65,536 run sum.yaml --set machine.tiles=65537
 refused 4,096 run sum.yaml --set machine.chips=4097
-refused 1,048,576 run sum.yaml --set ops.y.chip=1000
+refused 2,097,152 run sum.yaml --set ops.y.chip=2000
 refused 256 run sum.yaml --out out --vcd "$(seq -s, 0 256)"
 
 ((failures == 0))

@@ -1,5 +1,6 @@
 #include "tests/models/hardware/random_program.hpp"
 
+#include "models/tensor/layout.hpp"
 #include "tests/support/rig.hpp"
 
 namespace tilesim {
@@ -122,11 +123,12 @@ class ProgramWriter {
 
   void add_transfer(TileSet tiles) {
     m_builder.run_on(tiles);
-    const Movement movement{m_dice.among({Direction::In, Direction::Out}), Medium::Remote, {}};
-    Transfer transfer{{movement}};
-    for (Count parts = m_dice.between(1, 2); parts > 0; --parts) {
-      transfer.movements.front().raw.by_tile.emplace_back(any_of(tiles),
-                                                          Bytes(4 * m_dice.between(1, 500)));
+    Transfer transfer;
+    for (Count movements = m_dice.between(1, 2); movements > 0; --movements) {
+      const SharedLayout layout = share(row_major({m_dice.between(1, 500)}, any_of(tiles)));
+      transfer.movements.push_back(
+          {m_dice.among({Direction::In, Direction::Out}), Medium::Remote,
+           m_builder.add_tensor(layout, ElementType::Float, m_builder.tensor_storage("moved"))});
     }
     m_builder.transfer("transfer", std::move(transfer));
   }

@@ -1,5 +1,6 @@
 #include "models/hardware/sync_order.hpp"
 
+#include "models/tensor/layout.hpp"
 #include "tests/support/rig.hpp"
 
 namespace tilesim {
@@ -14,9 +15,8 @@ class TwoHalves {
 
   void load(TileSet set, Count receiver) {
     builder().run_on(set);
-    Movement movement{Direction::In, Medium::Remote, {}};
-    movement.raw.by_tile = {{tile(receiver), Bytes(4)}};
-    builder().transfer("load", {{movement}});
+    const Tensor tensor = m_rig.tensor(row_major({1}, tile(receiver)), ElementType::Float);
+    builder().transfer("load", {{{Direction::In, Medium::Remote, tensor}}});
   }
 
   void send(TileSet set, Count sender, Count receiver) {
