@@ -33,7 +33,7 @@ ops:
 train: {loss: y, optimizer: sgd})";
 
 constexpr const char* replicated_pipeline = R"(
-machine: {tiles: 16}
+machine: {tiles: 48}
 tensors:
   x: {shape: [8, 64], location: host}
   w0: &weight {shape: [64, 64], weight: true}
@@ -70,7 +70,7 @@ TEST_CASE("Sparse work that is looked up by its key equals the work itself", "[h
 
 TEST_CASE("Replicas of a training pipeline take as long in bulk as tile by tile", "[hardware]") {
   const Count replicas = GENERATE(1, 3, 8);
-  const Count io_tiles = GENERATE(0, 4);
+  const Count io_tiles = GENERATE(0, 32);
   check_against_a_trace(job_of(replicated_pipeline, {fmt::format("run.replicas={}", replicas),
                                                      fmt::format("run.io_tiles={}", io_tiles)}));
 }
