@@ -114,6 +114,20 @@ void pipeline_stages(benchmark::State& state) {
   record_growth(state, pipeline(folder, 4), pipeline(folder, 32));
 }
 
+/// One replica of 1,024 whole chips, each of which is a stage.
+void longest_pipeline(benchmark::State& state) {
+  constexpr int stages = 1024;
+  std::string text = "run: {steps: 4}\ntensors: {y0: {shape: [64, 64], dtype: half}}\nops:\n";
+  for (int i = 0; i < stages; ++i) {
+    text += fmt::format("  - {{name: y{1}, op: gelu, inputs: [y{0}], stage: {0}}}\n", i, i + 1);
+  }
+  const report::TemporaryFolder folder;
+  const std::filesystem::path file = folder.path() / "pipeline.yaml";
+  report::write_whole(file, text);
+  record(state, quickest_run(run_words(file, {})));
+}
+
+BENCHMARK(longest_pipeline)->Name("large/pipeline_1024_chips")->Apply(timed_once);
 BENCHMARK(equal_layers)->Name("growth/equal_layers_10_to_1000")->Apply(timed_once);
 BENCHMARK(distinct_layers)->Name("growth/distinct_layers_30_to_300")->Apply(timed_once);
 BENCHMARK(pipeline_stages)->Name("growth/stages_4_to_32")->Apply(timed_once);
