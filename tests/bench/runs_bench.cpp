@@ -54,7 +54,7 @@ LARGE(all_reduce_1024_chips, "tests/bench/replicas.yaml", "run.replicas=1024");
 LARGE(host_streams_1024_chips, "tests/bench/stream.yaml", "run.replicas=1024");
 LARGE(llama_decode_1024_chips, "workloads/llama2_7b.json", "params.tensor_parallel=32",
       "params.data_parallel=32");
-// Copying so many shards takes more code than a GC200's tiles have room for.
+// The tiles have room for the code that copies so many shards, so it is compiled only once.
 LARGE(bert_pretraining_1024_chips, "workloads/bert_pretraining.yaml", "run.replicas=256",
       "machine.tile.memory=1MiB");
 
