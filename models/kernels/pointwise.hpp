@@ -16,8 +16,9 @@ using PerOperand = std::array<Value, 4>;
 struct PointwiseKernel {
   PointwiseFunction function{};
   PerOperand<ElementType> types{};
-  std::array<double, 2> constants{};  ///< An update's c0 and c1, or else the last operands.
-  bool in_place = false;              ///< The output overwrites an input.
+  /// An update function's c0 and c1. For other functions, operands that follow the inputs.
+  std::array<double, 2> constants{};
+  bool in_place = false;  ///< The output overwrites an input.
 
   Count operands() const { return 1 + operand_count(function); }
   Count half_operands() const;
@@ -33,13 +34,13 @@ struct PointwiseLoop {
   PerOperand<Count> strides{};
 };
 
-using PointwiseLoops = boost::container::small_vector<PointwiseLoop, 2>;
+using PointwiseLoops = SmallVector<PointwiseLoop, 2>;
 
-/// Some elements of the output, and of the inputs for them.
+/// A nest of loops over some elements of the output, and the matching elements of the inputs.
 struct Segment {
   PerOperand<VariableId> variables{};
   PerOperand<Count> offsets{};
-  PointwiseLoops loops{};  ///< Slowest first, and at least one.
+  PointwiseLoops loops{};  ///< Slowest first. There is at least one.
 };
 
 /// All that one tile does for a pointwise op.
@@ -50,5 +51,10 @@ struct PointwiseTask {
 
 /// A supervisor vertex, whose workers divide the vectors.
 std::unique_ptr<Vertex> make_vertex(PointwiseTask task);
+
+struct PointwiseFigures;
+
+/// The same, with `figures_of(task.kernel)` looked up once for a whole compute set.
+std::unique_ptr<Vertex> make_vertex(PointwiseTask task, const PointwiseFigures& figures);
 
 }  // namespace tilesim::kernels

@@ -14,7 +14,8 @@ Shape batch_of(const Shape& shape) {
   return {shape.begin(), shape.end() - std::min<Count>(std::ssize(shape), 2)};
 }
 
-/// As it is multiplied. A vector is a row on the left, and a column on the right.
+/// An operand's rows and columns, after any transposition. A vector is a row on the left, and a
+/// column on the right.
 std::pair<Count, Count> matrix_of(const MatmulShapes::Operand& operand, bool on_left) {
   const Count last = operand.shape.back();
   if (operand.shape.size() == 1) {
@@ -71,8 +72,13 @@ MatmulShapes::MatmulShapes(Operand a, Operand b) : m_a(std::move(a)), m_b(std::m
   const std::vector<Count> in_a = broadcast_strides(batch_of(m_a.shape), batch->size());
   const std::vector<Count> in_b = broadcast_strides(batch_of(m_b.shape), batch->size());
   for (Count axis = 0; axis < std::ssize(*batch); ++axis) {
-    Axes& unshared = in_a[axis] != 0 ? m_a_axes : m_b_axes;
-    (in_a[axis] != 0 && in_b[axis] != 0 ? m_group_axes : unshared).push_back(axis);
+    if (in_a[axis] == 0) {
+      m_b_axes.push_back(axis);
+    } else if (in_b[axis] == 0) {
+      m_a_axes.push_back(axis);
+    } else {
+      m_group_axes.push_back(axis);
+    }
   }
   m_a_axes.push_back(std::ssize(*batch));
   m_b_axes.push_back(std::ssize(*batch) + 1);
@@ -125,7 +131,7 @@ std::optional<Slicing> MatmulShapes::slicing(std::size_t input, Count axis) cons
     slicing.input_axes.push_back(own == axes.end() ? std::nullopt
                                                    : std::optional(own - axes.begin()));
   }
-  // The result has the axes before k, but no m if a is a vector.
+  // The result has all the axes before k, except that it has no m if `a` is a vector.
   if (cut < std::ssize(m_full) - 1) {
     slicing.result_axes.front() = std::min(cut, std::ssize(m_result) - 1);
   }

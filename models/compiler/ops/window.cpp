@@ -8,18 +8,19 @@ namespace tilesim::compiler {
 namespace {
 
 constexpr std::size_t image_rank = 4;
+constexpr std::size_t first_spatial_axis = 2;
 
 std::array<kernels::Slide, 2> slides_of(const WindowAttributes& window, const Shape& image,
                                         WindowAttributes::Pair taps) {
   std::array<kernels::Slide, 2> slides;
   for (std::size_t axis = 0; axis < slides.size(); ++axis) {
-    kernels::Slide& slide = slides.at(axis) = {image[2 + axis],
-                                               0,
-                                               taps[axis],
-                                               window.strides[axis],
-                                               window.dilations[axis],
-                                               window.pads[axis],
-                                               window.pads[2 + axis]};
+    kernels::Slide& slide = slides.at(axis);
+    slide = {.input = image[first_spatial_axis + axis],
+             .taps = taps[axis],
+             .stride = window.strides[axis],
+             .dilation = window.dilations[axis],
+             .pad_before = window.pads[axis],
+             .pad_after = window.pads[slides.size() + axis]};
     const Count reach = checked_product(slide.taps - 1, slide.dilation) + 1;
     const Count room = slide.input + slide.pad_before + slide.pad_after - reach;
     // With ceil_mode, even the first window may run past the pads by less than a stride.
@@ -27,7 +28,7 @@ std::array<kernels::Slide, 2> slides_of(const WindowAttributes& window, const Sh
     if (room < (rounds_up ? 1 - slide.stride : 0)) {
       throw InputError(
           fmt::format("a window that spans {} does not fit axis {} of the image {}, with its pads",
-                      reach, 2 + axis, bracketed(image)),
+                      reach, first_spatial_axis + axis, bracketed(image)),
           "pad it more, or make the kernel or its dilation smaller");
     }
     slide.output = std::max<Count>(room, 0) / slide.stride + 1;
@@ -88,8 +89,9 @@ conv::Layer window_layer_of(const WindowAttributes& window, const TensorTypes& i
   return layer;
 }
 
-/// A layer whose channels fit the narrowest grain of halves gains nothing from the fp8 kernels, and
-/// has more kernels to choose from as half. A bias is added to the result, and widens nothing.
+/// Makes a convolution of fp8 inputs. A layer with no more input channels than a vector of halves
+/// gains nothing from the fp8 kernels, so it runs as half, which has more kernels to choose from. A
+/// bias is always half, and does not widen the other inputs.
 SharedOperation fp8_convolution(WindowAttributes attributes, const TensorTypes& inputs) {
   const Shape& weights = inputs[1].shape;
   const bool suits_fp8 = weights.size() == image_rank && weights[1] > lanes_of(ElementType::Half);
@@ -97,8 +99,7 @@ SharedOperation fp8_convolution(WindowAttributes attributes, const TensorTypes& 
   WorkingTypes types{{operands, operands}, operands};
   types.inputs.resize(inputs.size(), ElementType::Half);
   attributes.partials = attributes.partials.value_or(ElementType::Half);
-  return with_casts(std::make_shared<Window>(attributes, after_casts(inputs, types)), inputs,
-                    types);
+  return make_with_casts<Window>(types, attributes, inputs);
 }
 
 }  // namespace
@@ -106,7 +107,7 @@ SharedOperation fp8_convolution(WindowAttributes attributes, const TensorTypes& 
 Window::Window(WindowAttributes given, TensorTypes inputs)
     : OperationOf(std::move(given), std::move(inputs)),
       m_layer(window_layer_of(attributes(), input_types())) {
-  Window::flops();  // Refuses a size past 64 bits before anything is planned.
+  Window::flops();  // This refuses sizes that overflow 64 bits, before anything is planned.
 }
 
 std::string_view Window::name() const {

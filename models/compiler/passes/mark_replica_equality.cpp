@@ -21,8 +21,8 @@ AcrossReplicas across_replicas(const Op& op) {
   return op.operation ? op.operation->across_replicas() : AcrossReplicas::No;
 }
 
-/// Marks each result by its op's inputs. Returns whether some state turned out to differ between
-/// the replicas, so that its readers must be marked again.
+/// Marks each op's results, given the marks of its inputs. Returns whether some state turned out to
+/// differ between the replicas, in which case its readers must be marked again.
 bool mark_results(Graph& graph, std::span<const OpId> order) {
   bool is_stale = false;
   for (const OpId id : order) {
@@ -47,11 +47,12 @@ bool mark_results(Graph& graph, std::span<const OpId> order) {
 
 Graph mark_replica_equality(Graph graph, Count replicas) {
   ir::Builder builder(graph);
-  // Any tensor but a weight stands for each replica's own data, whatever values it is given here.
-  for (Value& value : graph.values) {
-    value.is_replica_equal =
-        replicas == 1 ||
-        (value.portion && graph.source_traits[value.portion->tensor].is_equal_on_replicas());
+  // Only weights start out equal. Any other tensor stands for each replica's own data, whatever
+  // values this run gives it.
+  for (Count i = 0; i < std::ssize(graph.values); ++i) {
+    const SourceTraits* traits = graph.traits_of(id_at<ValueId>(i));
+    graph.values[i].is_replica_equal =
+        replicas == 1 || (traits != nullptr && traits->is_equal_on_replicas());
   }
   const std::vector<OpId> order = runnable_ops(graph);
   for (bool is_stale = replicas > 1; is_stale;) {

@@ -5,11 +5,11 @@
 namespace tilesim::kernels {
 namespace {
 
-/// Reading a header, and finding that it is another cell's or the bucket's end.
+/// The cycles to read a header, and to find that it belongs to another cell or ends the bucket.
 constexpr Count skipping_cycles = 32;
 
-/// Work that takes `cycles` with 8-byte memory ports. The loads of `bytes` of the dense operand are
-/// kept apart, so that they scale with the ports' width.
+/// A block of work that takes `cycles` with 8-byte memory ports. The loads of the dense operand's
+/// `bytes` are counted separately, so that they scale with the ports' width.
 Block with_demand(Count cycles, Count bytes, ElementType data) {
   return {.overhead = cycles - bytes / vector_word_bytes,
           .demand = {
@@ -53,7 +53,7 @@ class SubgroupWork {
   void add_worker(Count batch, Count rows, Count entries) {
     const RowLoop loop = executed_loop(m_kernel, batch);
     const Count bytes = entries * m_kernel.block * m_kernel.block * batch * size_of(m_kernel.data);
-    m_phase.workers.push_back({with_demand(loop.cycles(rows, entries), bytes, m_kernel.data)});
+    m_phase.workers.push_back({1, {with_demand(loop.cycles(rows, entries), bytes, m_kernel.data)}});
   }
 
   void add_row_shares() {
@@ -63,14 +63,15 @@ class SubgroupWork {
     }
   }
 
-  /// The workers wait for each other after every row, so all take as long as the first.
+  /// Adds the workers of a kernel that divides each row. They wait for each other after every row,
+  /// so all take as long as the first.
   void add_shared_rows() {
     Count turns = 0;
     for (const Subgroup::Row& row : m_rows) {
       turns += ceil_div(row.entries.size(), m_workers);
     }
     add_worker(m_job.batch, std::ssize(m_rows), turns);
-    m_phase.workers_alike = m_workers;
+    m_phase.workers.back().size = m_workers;
   }
 
   void add_entry_shares() {
@@ -97,13 +98,12 @@ class SubgroupWork {
     const RowLoop loop = executed_loop(m_kernel, batch);
     const Count streaming = blocks * batch * block_streaming_cycles(m_kernel);
     const Count partial_bytes = blocks * batch * m_kernel.block * size_of(m_kernel.partials);
-    m_phase.workers = {
-        {{.overhead = loop.entry + blocks * loop.item - streaming,
-          .demand = {.loaded = streaming * vector_word_bytes,
-                     .matrix_macs = weights * batch,
-                     .matrix_mode = m_kernel.matrix_mode(),
-                     .untimed = {.loaded = partial_bytes, .stored = partial_bytes}}}}};
-    m_phase.workers_alike = ceil_div(m_job.batch, batch);
+    const Block block{.overhead = loop.entry + blocks * loop.item - streaming,
+                      .demand = {.loaded = streaming * vector_word_bytes,
+                                 .matrix_macs = weights * batch,
+                                 .matrix_mode = m_kernel.matrix_mode(),
+                                 .untimed = {.loaded = partial_bytes, .stored = partial_bytes}}};
+    m_phase.workers = {{ceil_div(m_job.batch, batch), {block}}};
   }
 
   /// Each launch is so short that all its cycles count as overhead, whatever the ports' width.
@@ -116,7 +116,8 @@ class SubgroupWork {
     const Count panels = m_subgroup.entries() * m_kernel.block * m_job.batch;
     const UntimedWork product{.loaded = 2 * panels * size_of(m_kernel.data),
                               .flops = 2 * panels * m_kernel.block};
-    m_phase.workers = {{{.overhead = cycles.worker, .demand = {.untimed = product}}}};
+    const Block block{.overhead = cycles.worker, .demand = {.untimed = product}};
+    m_phase.workers = {{1, {block}}};
   }
 
   const BucketJob& m_job;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/training/editor.hpp"
 #include "models/compiler/passes/training/pipeline.hpp"
 
@@ -18,7 +19,7 @@ class Stasher {
   Graph run() && {
     std::string call_repeat;
     for (const OpId id : m_graph.op_ids()) {
-      // What a layer starts from can wait in its ring until the layer before is done.
+      // The inputs of a layer's first op can stay in their rings until the previous layer is done.
       const bool opens_layer = m_graph[id].call_repeat != call_repeat;
       call_repeat = m_graph[id].call_repeat;
       for (std::size_t i = 0; i < m_graph[id].inputs.size(); ++i) {
@@ -49,11 +50,12 @@ class Stasher {
   ValueId stash(ValueId value, const ExecutionContext& from, ExecutionContext to, Count priority) {
     const Count turns = to.stage - from.stage;
     if (m_pipeline.is_fused()) {
-      // Within a turn the newest micro-batch enters before the oldest leaves.
+      // Within a turn the newest micro-batch enters the ring before the oldest leaves, which needs
+      // one more slot.
       return add_copy(value, add_ring(value, from, turns + 1), to, priority);
     }
-    // TensorFlow's schedules move values between turns, so the oldest leaves a turn early, and
-    // waits in the buffer that the backward stage reads.
+    // TensorFlow's schedules move values between turns. So the oldest micro-batch leaves the ring a
+    // turn early, and waits in the buffer that the backward stage reads.
     const Count slots = (turns - 1) / m_pipeline.stride();
     if (slots == 0) {
       return carried(add_copy(value, value, from, last));
@@ -71,12 +73,9 @@ class Stasher {
 
   ValueId add_copy(ValueId value, ValueId input, const ExecutionContext& context, Count priority) {
     const Op& producer = m_graph[*m_graph[value].producer];
-    Op copy{m_graph[value].name, producer.family, producer.origin};
-    copy.context = context;
-    copy.slice = m_graph[value].slice;
+    Op copy = copy_op_for(m_graph, value, context, "stash " + producer.signature);
     copy.priority = priority;
-    copy.signature = fmt::format("stash {}", producer.signature);
-    return m_editor.add_move(std::move(copy), OpCategory::Copy, {input});
+    return add_move(m_graph, std::move(copy), OpCategory::Copy, {input});
   }
 
   ValueId carried(ValueId value) {

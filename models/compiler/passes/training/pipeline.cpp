@@ -51,7 +51,7 @@ Timetable timetable_of(const Graph& graph, const RunSettings& run) {
   if (!run.train) {
     return timetable;
   }
-  // With `loops` the update hides this step's last stores, and the next step's first loads.
+  // With `loops`, the update overlaps with this step's last stores and the next step's first loads.
   const bool hides_transfers = run.host_overlap == HostOverlap::Loops && run.overlaps_host();
   timetable.micro_batches = run.train->accumulation;
   timetable.stride = TrainingPipeline(graph, *run.train).stride();
@@ -64,12 +64,8 @@ Timetable timetable_of(const Graph& graph, const RunSettings& run) {
 Graph time_update(Graph graph, const RunSettings& run) {
   const Count lag = *timetable_of(graph, run).update_lag;
   for (Op& op : graph.ops) {
-    if (op.context.role != OpRole::Update) {
-      continue;
-    }
-    op.lag = lag;
-    if (op.category == OpCategory::Transfer) {
-      op.transfers[0].lag = lag;
+    if (op.context.role == OpRole::Update) {
+      op.set_lag(lag);
     }
   }
   return graph;
