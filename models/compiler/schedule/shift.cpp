@@ -122,7 +122,8 @@ class BlockShifter {
   /// The place of the first successor of the block, which it cannot pass.
   Count barrier_of(Count begin, Count end) const {
     Count barrier = std::min(size(), end + longest_move);
-    for (Count place = begin; place < end; ++place) {
+    // Most blocks cannot move at all, which their last nodes usually show.
+    for (Count place = end - 1; place >= begin && barrier > end; --place) {
       for (const Count next : m_successors[m_order[place]]) {
         if (m_place[next] >= end) {
           barrier = std::min(barrier, m_place[next]);

@@ -80,6 +80,18 @@ class LiveRanges {
 
   std::span<const LiveRange> in_order() const { return m_ranges; }
 
+  /// Those that have a block on any of these tiles. Most small tensors have none.
+  std::vector<LiveRange> on(Interval tiles) const {
+    std::vector<LiveRange> present;
+    for (const LiveRange& range : m_ranges) {
+      const Interval own = intersection(tiles, {0, std::ssize(range.blocks)});
+      if (!own.empty() && std::ranges::max(range.blocks.subspan(own.begin, own.size())) > 0) {
+        present.push_back(range);
+      }
+    }
+    return present;
+  }
+
  private:
   std::map<const VariableTable*, std::vector<Count>> m_blocks;
   std::vector<LiveRange> m_ranges;
@@ -220,7 +232,7 @@ void add_overheads(Allocation& allocation, const Program& program, const Machine
 }  // namespace
 
 Allocation allocate(const Program& program, const Machine& machine, MemorySharing sharing) {
-  constexpr Count tiles_worth_a_thread = 64;
+  constexpr Count tiles_in_a_batch = 64;
   const Count owners = owner_count(program);
   Allocation allocation{find_liveness(program, sharing),
                         std::vector<TileUsage>(machine.tiles),
@@ -229,9 +241,12 @@ Allocation allocate(const Program& program, const Machine& machine, MemorySharin
   allocation.spans.resize(allocation.liveness.whole_program.last + 1);
   const LiveRanges ranges(program, allocation.liveness);
   std::mutex mutex;
-  for_stretches_in_parallel(machine.tiles, tiles_worth_a_thread, [&](Count begin, Count end) {
-    TileAllocator allocator(ranges.in_order(), allocation.liveness.whole_program, owners);
-    for (Count tile = begin; tile < end; ++tile) {
+  for_each_in_parallel(ceil_div(machine.tiles, tiles_in_a_batch), [&](Count batch) {
+    const Interval tiles{batch * tiles_in_a_batch,
+                         std::min((batch + 1) * tiles_in_a_batch, machine.tiles)};
+    const std::vector<LiveRange> present = ranges.on(tiles);
+    TileAllocator allocator(present, allocation.liveness.whole_program, owners);
+    for (Count tile = tiles.begin; tile < tiles.end; ++tile) {
       allocation.tiles[tile] = allocator.place_tile(tile);
     }
     const std::scoped_lock lock(mutex);
