@@ -63,9 +63,9 @@ kill -KILL $! 2>/dev/null || true
 wait $! 2>/dev/null || true
 expect_whole_files killed
 
-# A million tiles need more than a quarter of a gibibyte.
+# A million tiles that hold values need more than a quarter of a gibibyte.
 code=0
-(ulimit -v $((1 << 18)) && exec "$tilesim" run large.yaml --set ops.y.chip=700 \
+(ulimit -v $((1 << 18)) && exec "$tilesim" run large.yaml --check --set ops.y.chip=700 \
   --set 'tensors.x.shape=[8]') 2>errors.txt >/dev/null || code=$?
 ((code == 1)) && grep -q 'out of memory' errors.txt || fail "running out of memory gave $code"
 
