@@ -44,4 +44,7 @@ inline constexpr Count parts_of_one_op = 4'000'000;
 /// Tensors and tile memories together, when values are computed.
 inline constexpr Count value_bytes = Count{16} << 30;
 
+/// Steps, or in training micro-batches, when values are computed. None of them can be skipped then.
+inline constexpr Count value_micro_batches = 10'000'000;
+
 }  // namespace tilesim::limits
