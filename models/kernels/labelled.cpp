@@ -23,7 +23,10 @@ class LabelledVertex final : public Vertex {
   void for_each_operand(const OperandVisitor& visit) const override {
     for (const LabelledBlock& block : m_task.blocks) {
       visit({block.labels, 0, block.rows.size()}, Access::Read);
-      visit(region_of_piece(block.scores, block.piece), picks() ? Access::Read : Access::Update);
+      // Other blocks may have the piece's other rows.
+      for (const Piece& part : clip(block.piece, 0, block.rows)) {
+        visit(region_of_piece(block.scores, part), picks() ? Access::Read : Access::Update);
+      }
       if (picks()) {
         visit(block.picks, Access::Write);
       }
