@@ -74,7 +74,8 @@ ops:
 updates: {cache: filled}
 outputs: {y: host, best: chip})";
 
-/// A classifier whose table of words is also its last weight.
+/// A classifier whose table of words is also its last weight. With a tiny epsilon, Adam would
+/// turn the rounding of a gradient near zero into a whole step.
 constexpr const char* training_workload = R"(
 params: {rows: 1, width: 1, slots: 1, type: float}
 tensors:
@@ -89,7 +90,7 @@ ops:
   - {name: kept, op: dropout, inputs: [active], rate: 0.25}
   - {name: logits, op: matmul, inputs: [kept, table], transpose_b: true}
   - {name: loss, op: cross_entropy, inputs: [logits, labels]}
-train: {loss: loss})";
+train: {loss: loss, epsilon: 0.001})";
 
 /// The sizes and the placement of either workload.
 Strings random_sizes_and_placement(Dice& dice) {
