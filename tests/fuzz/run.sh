@@ -24,7 +24,7 @@ seed_text() {
   for ((number = 2; number <= $#; ++number)); do printf '%b' "${!number}" >"$1/seed$number"; done
 }
 
-seed workload "$project"/workloads/*.yaml "$project"/workloads/published/cases/*.yaml
+seed workload "$project"/{workloads,tests/fuzz/seeds}/*.yaml "$project"/workloads/published/cases/*.yaml
 seed run "$project"/tests/fuzz/seeds/*.yaml
 seed config "$project"/tests/fuzz/seeds/*.json
 seed search "$project"/tests/fuzz/seeds/studies/*.yaml
