@@ -1,5 +1,7 @@
 #include "models/kernels/pointwise_figures.hpp"
 
+#include <functional>
+
 #include "models/kernels/spread.hpp"
 
 namespace tilesim::kernels {
@@ -40,6 +42,10 @@ Count binary_entry_of(const PointwiseKernel& kernel) {
   return kernel.types[0] == ElementType::Half ? on_halves : on_floats;
 }
 
+Count by_type_of(const PointwiseKernel& kernel, Count on_floats, Count on_halves) {
+  return kernel.types[0] == ElementType::Half ? on_halves : on_floats;
+}
+
 Count unary_entry_of(const PointwiseKernel& kernel) {
   constexpr Count in_place = 55;
   return kernel.in_place ? in_place : plain_unary_entry;
@@ -59,16 +65,10 @@ Count through_floats(const PointwiseKernel& kernel, Count bundles) {
 // more.
 PointwiseFigures figures_of(const PointwiseKernel& kernel) {
   using enum PointwiseFunction;
-  const auto by_type = [&](Count floats, Count halves) {
-    return kernel.types[0] == ElementType::Half ? halves : floats;
-  };
+  const auto by_type = std::bind_front(by_type_of, kernel);
   const Count binary = binary_entry_of(kernel);
   const Count unary = unary_entry_of(kernel);
-  const Count saved_in_place = kernel.in_place ? 2 : 0;
-  const Count sine = through_floats(kernel, sine_bundles);
-  const Count rounding = through_floats(kernel, rounding_bundles);
   const Count conversions = conversion_bundles(kernel);
-
   const auto table = std::to_array<std::pair<PointwiseFunction, PointwiseFigures>>({
       {Add, {binary, 0, {}, 1}},
       {Sub, {binary, 0, {}, 1}},
@@ -99,8 +99,8 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
       {OverRoot, {binary, 7 + conversions, {SlowOp::Sqrt, SlowOp::Divide}}},
       {Relu, {unary, kernel.in_place ? 0 : 1}},
       {Gelu, {activation_entry, by_type(0, 6), {SlowOp::Tanh}, by_type(0, -3)}},
-      {Sigmoid, {unary, by_type(2, 4) - saved_in_place, {SlowOp::Tanh}}},
-      {Tanh, {unary, 2 - saved_in_place, {SlowOp::Tanh}}},
+      {Sigmoid, {unary, by_type(2, 4) - (kernel.in_place ? 2 : 0), {SlowOp::Tanh}}},
+      {Tanh, {unary, kernel.in_place ? 0 : 2, {SlowOp::Tanh}}},
       {Exp, {exp_entry, 0, {SlowOp::Exp}}},
       {Sqrt, {plain_unary_entry, by_type(0, 3), {SlowOp::Sqrt}}},
       {Cast, {cast_entry}},
@@ -111,13 +111,13 @@ PointwiseFigures figures_of(const PointwiseKernel& kernel) {
       // Assumed: Erf + 4
       {ExactGelu, {activation_entry, by_type(18, 16), {SlowOp::Divide, SlowOp::Exp}}},
       {Silu, {activation_entry, by_type(1, 3), {SlowOp::Tanh}}},
-      {Sin, {activation_entry, sine}},
-      {Cos, {activation_entry, sine}},
+      {Sin, {activation_entry, through_floats(kernel, sine_bundles)}},
+      {Cos, {activation_entry, through_floats(kernel, sine_bundles)}},
       {Log, {plain_unary_entry, 0, {SlowOp::Log}}},
       {Abs, {unary}},  // Assumed: as squaring
-      {Floor, {unary, rounding}},
-      {Ceil, {unary, rounding}},
-      {Round, {unary, rounding}},
+      {Floor, {unary, through_floats(kernel, rounding_bundles)}},
+      {Ceil, {unary, through_floats(kernel, rounding_bundles)}},
+      {Round, {unary, through_floats(kernel, rounding_bundles)}},
       {DropoutScale, {unary + seeding_bundles, 1}},  // Assumed: one to mask
       {Affine, {unary, conversions}},
       {Clip, {unary, 1}},  // Assumed: as ReLU
