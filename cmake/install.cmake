@@ -19,8 +19,9 @@ install(DIRECTORY include/tilesim/ DESTINATION "${tilesim_headers}")
 # The plain types that the public headers include.
 foreach(header IN ITEMS
     models/core/count.hpp models/core/element_type.hpp models/core/elements.hpp
-    models/core/errors.hpp models/core/random.hpp models/core/threads.hpp models/core/units.hpp
-    models/core/version.hpp models/hardware/counters.hpp models/hardware/kernel.hpp
+    models/core/errors.hpp models/core/random.hpp models/core/small_vector.hpp
+    models/core/threads.hpp models/core/units.hpp models/core/version.hpp
+    models/hardware/counters.hpp models/hardware/kernel.hpp
     models/hardware/profile.hpp models/hardware/request.hpp models/machine/machine.hpp
     models/program/medium.hpp models/tensor/array.hpp models/tensor/box.hpp
     models/tensor/interval.hpp models/tensor/shape.hpp sim/input/overrides.hpp
