@@ -81,6 +81,7 @@ class SmallVector {
   }
   void pop_back() { --m_size; }
 
+  /// `value` must not be one of the vector's own elements, since those may move.
   void resize(std::size_t size, const Value& value = {}) {
     reserve(size);
     std::fill(end(), data() + std::max<std::size_t>(size, m_size), value);
