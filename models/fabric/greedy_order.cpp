@@ -115,7 +115,7 @@ class GreedySearch {
   Count bring_best_to_front(const Group& group) const {
     const Count listening = m_ports.receive_free(group.receiver);
     const Count choices = std::min(std::ssize(group.unsent), candidates_per_choice);
-    // The winner is too random for branches, so both loops only take a least or a greatest.
+    // The processor cannot predict the winner, so both loops use min and max and not branches.
     std::array<Count, candidates_per_choice> landings;
     Count arrival = INT64_MAX;
     for (Count i = 0; i < choices; ++i) {

@@ -17,7 +17,7 @@ constexpr Rank rank_of(Count major, Count minor) {
 }
 
 /// A priority queue of numbered players whose ranks change. The lowest rank wins, and then the
-/// lowest number. A change replays one path to the root, several times quicker than in a heap.
+/// lowest number. Changing a rank replays only the path from that player to the root.
 class WinnerTree {
  public:
   /// The rank of a player that has left. All start with it.
@@ -34,8 +34,8 @@ class WinnerTree {
     for (std::size_t node = m_leaves + player; node != root; node /= 2) {
       m_nodes[node] = best;
       const Node& rival = m_nodes[node ^ 1];
-      // A rival on the left has the lower number, so it also wins a tie. Which one wins is too
-      // random for a branch, so it is chosen by its index.
+      // A rival on the left has the lower number, so it also wins a tie. The processor cannot
+      // predict the winner, so it is picked by arithmetic on the index and not by a branch.
       const bool rival_is_left = node % 2 == 1;
       const bool loses = rival.rank < best.rank + (rival_is_left ? 1 : 0);
       best = m_nodes[node ^ static_cast<std::size_t>(loses)];
