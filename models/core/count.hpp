@@ -45,6 +45,10 @@ constexpr Count round_up(Count value, Count multiple) {
 
 /// value * numerator / denominator, rounded down, with no overflow on the way.
 constexpr Count scaled(Count value, Count numerator, Count denominator) {
+  // Dividing 128 bits is slow, and seldom needed.
+  if (Count product = 0; !__builtin_mul_overflow(value, numerator, &product)) {
+    return product / denominator;
+  }
   const __int128_t result = static_cast<__int128_t>(value) * numerator / denominator;
   if (result > INT64_MAX) {
     throw_overflow();

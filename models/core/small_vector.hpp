@@ -32,10 +32,11 @@ class SmallVector {
     m_size = static_cast<std::uint32_t>(values.size());
   }
 
-  SmallVector(const SmallVector& other)
-      : m_storage(other.m_storage), m_size(other.m_size), m_capacity(other.m_capacity) {
+  SmallVector(const SmallVector& other) : m_size(other.m_size), m_capacity(other.m_capacity) {
     if (is_on_heap()) {
       m_storage.heap = other.copy_to_heap(m_capacity);
+    } else if (!empty()) {
+      m_storage = other.m_storage;
     }
   }
   SmallVector(SmallVector&& other) noexcept { take(other); }
@@ -81,8 +82,7 @@ class SmallVector {
   }
   void pop_back() { --m_size; }
 
-  /// `value` must not be one of the vector's own elements, since those may move.
-  void resize(std::size_t size, const Value& value = {}) {
+  void resize(std::size_t size, Value value = {}) {
     reserve(size);
     std::fill(end(), data() + std::max<std::size_t>(size, m_size), value);
     m_size = static_cast<std::uint32_t>(size);
@@ -136,7 +136,11 @@ class SmallVector {
   }
 
   void take(SmallVector& other) {
-    m_storage = other.m_storage;
+    if (other.is_on_heap()) {
+      m_storage.heap = other.m_storage.heap;
+    } else if (!other.empty()) {
+      m_storage = other.m_storage;
+    }
     m_size = std::exchange(other.m_size, 0);
     m_capacity = std::exchange(other.m_capacity, room);
   }

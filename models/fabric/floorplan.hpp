@@ -15,12 +15,15 @@ class Floorplan {
  public:
   Floorplan(const ExchangeParameters& exchange, Count tiles) {
     const Count column_height = ceil_div(tiles, exchange.columns);
-    for (Count tile = 0; tile < tiles; ++tile) {
-      const Count column = tile / column_height;
-      const Count place = std::min(column, exchange.columns - 1 - column);
-      const Count group = tile % column_height / exchange.tiles_per_group;
-      m_positions.push_back({(exchange.column_latency * place).count(),
-                             (exchange.base_latency + exchange.group_latency * group).count()});
+    m_positions.resize(tiles);
+    for (Count row = 0; row < column_height; ++row) {
+      const Cycles from_spine =
+          exchange.base_latency + exchange.group_latency * (row / exchange.tiles_per_group);
+      for (Count column = 0; column * column_height + row < tiles; ++column) {
+        const Count place = std::min(column, exchange.columns - 1 - column);
+        m_positions[column * column_height + row] = {(exchange.column_latency * place).count(),
+                                                     from_spine.count()};
+      }
     }
   }
 

@@ -1,7 +1,5 @@
 #include "models/fabric/greedy_order.hpp"
 
-#include <array>
-
 #include "models/fabric/winner_tree.hpp"
 
 namespace tilesim::fabric {
@@ -12,12 +10,9 @@ constexpr Count candidates_per_choice = 32;
 constexpr std::size_t most_receivers_asked = 16;
 constexpr int most_postponements = 8;
 
-/// A score holds a sender's load and a candidate's position in one number.
-constexpr Count most_load_scored = INT64_MAX / candidates_per_choice - 1;
-
-/// The earliest comes first, and then the busiest.
-Rank rank_by_time_and_load(Count time, Count load) {
-  return rank_of(time, INT64_MAX - load);
+/// A key that puts the busiest port first. Loads of more than 2^32 cycles count as equal.
+std::uint32_t busiest_first(Count load) {
+  return static_cast<std::uint32_t>(UINT32_MAX - std::min<Count>(load, UINT32_MAX));
 }
 
 class GreedySearch {
@@ -28,7 +23,7 @@ class GreedySearch {
         m_floorplan(floorplan),
         m_loads(std::move(loads)),
         m_ports(floorplan),
-        m_queue(receiver_sets.size()) {
+        m_queue(static_cast<std::uint32_t>(receiver_sets.size())) {
     m_candidates.reserve(uses.size());
     for (const ReceiverGroup receiver_set : receiver_sets) {
       for (const std::int32_t message : receiver_set) {
@@ -38,7 +33,7 @@ class GreedySearch {
       }
       m_groups.push_back({std::span(m_candidates).last(receiver_set.size()),
                           uses[receiver_set.front()].receivers.front()});
-      enqueue(m_groups.size() - 1, 0);
+      enqueue(static_cast<std::uint32_t>(m_groups.size() - 1), 0);
     }
   }
 
@@ -46,13 +41,13 @@ class GreedySearch {
     MessageOrder order;
     order.reserve(m_uses.size());
     while (!m_queue.is_empty()) {
-      const std::size_t number = m_queue.winner();
+      const std::uint32_t number = m_queue.winner();
       Group& group = m_groups[number];
-      const Count delay = bring_best_to_front(group);
+      const bool would_wait = bring_best_to_front(group);
       const Candidate& best = group.unsent.front();
       const PortUse use = use_of(best, group);
       const Count start = m_ports.earliest_start(use);
-      if (delay > 0 && start > group.time && group.postponements < most_postponements) {
+      if (would_wait && start > group.time && group.postponements < most_postponements) {
         // The senders are still busy, so postpone this group: other messages may fit in the gap.
         ++group.postponements;
         enqueue(number, start);
@@ -87,11 +82,14 @@ class GreedySearch {
     Count time = 0;  ///< When it next chooses a message.
   };
 
-  void enqueue(std::size_t number, Count time) {
+  void enqueue(std::uint32_t number, Count time) {
     Group& group = m_groups[number];
     group.time = time;
-    const Rank rank = rank_by_time_and_load(time, m_loads.receive[index(group.receiver)]);
-    m_queue.set_rank(number, group.unsent.empty() ? WinnerTree::absent : rank);
+    if (group.unsent.empty()) {
+      m_queue.remove(number);
+    } else {
+      m_queue.set_rank(number, {time, busiest_first(m_loads.receive[index(group.receiver)])});
+    }
   }
 
   PortUse use_of(const Candidate& candidate, const Group& group) const {
@@ -111,27 +109,23 @@ class GreedySearch {
   }
 
   /// Moves the message that can arrive first to the front. Ties go to the busiest sender, and then
-  /// to the first. Returns how long its receivers would wait.
-  Count bring_best_to_front(const Group& group) const {
+  /// to the first. Returns whether its receivers would wait for it.
+  bool bring_best_to_front(const Group& group) const {
+    // The three criteria are the digits of one score, so that finding the least takes no branch.
+    constexpr Count load_unit = candidates_per_choice;
+    constexpr Count wait_unit = load_unit << 32;
+    constexpr Count longest_wait = INT64_MAX / wait_unit;
     const Count listening = m_ports.receive_free(group.receiver);
     const Count choices = std::min(std::ssize(group.unsent), candidates_per_choice);
-    // The processor cannot predict the winner, so both loops use min and max and not branches.
-    std::array<Count, candidates_per_choice> landings;
-    Count arrival = INT64_MAX;
+    Count best = INT64_MAX;
     for (Count i = 0; i < choices; ++i) {
-      landings[i] = landing_of(group.unsent[i], group.receiver);
-      arrival = std::min(arrival, landings[i]);
+      const Candidate& candidate = group.unsent[i];
+      const Count wait = std::max<Count>(landing_of(candidate, group.receiver) - listening, 0);
+      const Count load = busiest_first(m_loads.send[index(candidate.sender)]);
+      best = std::min(best, std::min(wait, longest_wait) * wait_unit + load * load_unit + i);
     }
-    arrival = std::max(arrival, listening);
-    Count best_score = 0;
-    for (Count i = 0; i < choices; ++i) {
-      const Count load = std::min(m_loads.send[index(group.unsent[i].sender)], most_load_scored);
-      const Count score = (load + 1) * candidates_per_choice - 1 - i;
-      best_score = std::max(best_score, score * static_cast<Count>(landings[i] <= arrival));
-    }
-    const Count best = candidates_per_choice - 1 - best_score % candidates_per_choice;
-    std::swap(group.unsent.front(), group.unsent[best]);
-    return arrival - listening;
+    std::swap(group.unsent.front(), group.unsent[best % load_unit]);
+    return best >= wait_unit;
   }
 
   /// A receiver's last word arrives no sooner than this, whatever order is chosen from now on.

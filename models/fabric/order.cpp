@@ -96,10 +96,6 @@ MessageOrder in_turns(std::span<const ReceiverGroup> receiver_sets, const Exchan
 
 }  // namespace
 
-Cycles port_bound(const Exchange& exchange, const Machine& machine) {
-  return Cycles(PortLoads(claims_of(exchange, machine), machine.tiles).bound());
-}
-
 void order_messages(Exchange& exchange, const Machine& machine) {
   const Floorplan floorplan(machine.exchange, machine.tiles);
   const std::vector<PortUse> uses = claims_of(exchange, machine);

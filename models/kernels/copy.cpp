@@ -4,12 +4,14 @@
 #include <numeric>
 #include <optional>
 
+#include "models/core/stretches.hpp"
 #include "models/kernels/copy_figures.hpp"
 #include "models/kernels/spread.hpp"
 
 namespace tilesim::kernels {
 namespace {
 
+constexpr std::size_t usual_most_workers = 8;
 constexpr Count copy_state_bytes = 4;
 constexpr Count descriptor_bytes = 12;
 constexpr Count loop_descriptor_bytes = 4;
@@ -51,34 +53,42 @@ Count step_bundles(Count run_bytes) {
                                  : copy_figures::next_subword_run_bundles;
 }
 
-/// Counts the bytes that a slow path moves, for the energy model. Their time is already in the
-/// block's overhead.
-void add_untimed_copy(Block& block, Count bytes) {
-  block.demand.untimed.loaded += bytes;
-  block.demand.untimed.stored += bytes;
-}
+/// What one worker does in all its shares of the copies.
+struct WorkerLoad {
+  Count bundles = 0;     ///< Of set-up, and of the slow paths.
+  Count streamed = 0;    ///< The bytes that move in whole vectors.
+  Count slow_bytes = 0;  ///< The rest. Their time is in `bundles`, but they take energy too.
 
-void add_runs(Block& block, const Runs& runs, ElementType type) {
+  Block block() const {
+    return {.overhead = bundles,
+            .demand = {.loaded = streamed,
+                       .stored = streamed,
+                       .stores_beside_loads = true,
+                       .untimed = {.loaded = slow_bytes, .stored = slow_bytes}},
+            .enters_copy = true};
+  }
+  bool operator==(const WorkerLoad&) const = default;
+};
+
+void add_runs(WorkerLoad& load, const Runs& runs, ElementType type) {
   Count bytes = runs.elements * size_of(type);
   const auto take = [&](Count unit) {
     const Count units = unit <= runs.unit_bytes ? bytes / unit : 0;
     bytes -= units * unit;
     return units * runs.count;
   };
-  const Count streamed = take(vector_word_bytes) * vector_word_bytes;
-  block.demand.loaded += streamed;
-  block.demand.stored += streamed;
-  add_untimed_copy(block, bytes * runs.count);
-  block.overhead += take(word_bytes) * copy_figures::word_bundles;
+  load.streamed += take(vector_word_bytes) * vector_word_bytes;
+  load.slow_bytes += bytes * runs.count;
+  load.bundles += take(word_bytes) * copy_figures::word_bundles;
   if (bytes >= copy_figures::least_shifted_bytes) {
     // Only the ends of a long misaligned run go element by element.
     const Count shifted_words = bytes / word_bytes - 1;
-    block.overhead += shifted_words * runs.count * copy_figures::shifted_word_bundles;
+    load.bundles += shifted_words * runs.count * copy_figures::shifted_word_bundles;
     bytes -= shifted_words * word_bytes;
   }
-  block.overhead += take(size_of(type)) * copy_figures::subword_bundles;
-  block.overhead += copy_figures::descriptor_bundles +
-                    (runs.count - 1) * step_bundles(runs.elements * size_of(type));
+  load.bundles += take(size_of(type)) * copy_figures::subword_bundles;
+  load.bundles += copy_figures::descriptor_bundles +
+                  (runs.count - 1) * step_bundles(runs.elements * size_of(type));
 }
 
 /// A copy that transposes matrices of `rows` by `columns`: it reads by rows and writes by columns.
@@ -171,8 +181,7 @@ void CopyVertex::for_each_operand(const OperandVisitor& visit) const {
 }
 
 Work CopyVertex::work(const WorkContext& context) const {
-  const Block entry{.demand = {.stores_beside_loads = true}, .enters_copy = true};
-  std::vector<WorkerGroup> workers(context.workers, {1, {entry}});
+  SmallVector<WorkerLoad, usual_most_workers> loads(context.workers);
   Count next_worker = 0;
   for (const Copy& copy : m_copies) {
     const Runs runs = runs_of(copy, m_type);
@@ -181,17 +190,23 @@ Work CopyVertex::work(const WorkContext& context) const {
         std::min(context.workers, ceil_div(bytes, copy_figures::least_share_bytes));
     const std::optional<Count> transposing = bundles_as_transposition(copy, m_type);
     for (Count share = 0; share < shares; ++share) {
-      Block& block = workers[next_worker].blocks.front();
+      WorkerLoad& load = loads[next_worker];
       next_worker = next_worker + 1 < context.workers ? next_worker + 1 : 0;
       if (transposing) {
-        block.overhead +=
-            copy_figures::descriptor_bundles + even_share(*transposing, shares, share);
-        add_untimed_copy(block, even_share(bytes, shares, share));
+        load.bundles += copy_figures::descriptor_bundles + even_share(*transposing, shares, share);
+        load.slow_bytes += even_share(bytes, shares, share);
       } else {
-        add_runs(block, share_of(runs, m_type, shares, share), m_type);
+        add_runs(load, share_of(runs, m_type, shares, share), m_type);
       }
     }
   }
+  std::vector<WorkerGroup> workers;
+  workers.reserve(loads.size());
+  for_each_stretch(std::span<WorkerLoad>(loads), std::identity{}, [&](std::span<WorkerLoad> alike) {
+    WorkerGroup& group = workers.emplace_back();
+    group.size = std::ssize(alike);
+    group.blocks.push_back(alike.front().block());
+  });
   return on_all_workers(std::move(workers));
 }
 

@@ -17,7 +17,9 @@ inline constexpr Cycles starting_workers{5};
 /// The work of a supervisor vertex that only starts its workers.
 inline Work on_all_workers(std::vector<WorkerGroup> workers) {
   Work work;
-  work.phases.push_back({.supervisor = starting_workers, .workers = std::move(workers)});
+  WorkPhase& phase = work.phases.emplace_back();
+  phase.supervisor = starting_workers;
+  phase.workers = std::move(workers);
   return work;
 }
 
@@ -40,7 +42,7 @@ std::vector<WorkerGroup> shared_evenly(Count elements, Count grain, Count worker
     if (std::exchange(last_share, share) == share) {
       ++groups.back().size;
     } else {
-      groups.push_back({1, {block_for(share)}});
+      groups.emplace_back().blocks.push_back(block_for(share));
     }
   }
   return groups;

@@ -6,27 +6,40 @@
 
 namespace tilesim {
 
-void Exchange::add(Message message, std::span<const TileId> receivers, std::span<Region> regions) {
-  ensure(regions.size() % (receivers.size() + 1) == 0, "a receiver lacks a destination");
-  ensure(m_regions.size() + regions.size() <= INT32_MAX &&
-             m_receivers.size() + receivers.size() <= INT32_MAX,
+Message& Exchange::add_header(const Message& given, std::span<const TileId> receivers,
+                              std::size_t regions) {
+  ensure(m_regions.size() <= INT32_MAX && m_receivers.size() + receivers.size() <= INT32_MAX,
          "an exchange has more parts than it can number");
-  message.first_receiver = static_cast<std::int32_t>(m_receivers.size());
-  message.receiver_count = static_cast<std::int32_t>(receivers.size());
-  message.first_region = static_cast<std::int32_t>(m_regions.size());
-  message.region_count = static_cast<std::int32_t>(regions.size() / (receivers.size() + 1));
-  m_messages.push_back(message);
-  m_receivers.insert(m_receivers.end(), receivers.begin(), receivers.end());
+  Message& message = m_messages.emplace_back();
+  message = {.sender = given.sender,
+             .wave = given.wave,
+             .payload = given.payload,
+             .words = given.words,
+             .double_words = given.double_words,
+             .first_receiver = static_cast<std::int32_t>(m_receivers.size()),
+             .receiver_count = static_cast<std::int32_t>(receivers.size()),
+             .first_region = static_cast<std::int32_t>(m_regions.size()),
+             .region_count = static_cast<std::int32_t>(regions)};
+  if (receivers.size() == 1) {
+    m_receivers.push_back(receivers.front());
+  } else {
+    m_receivers.insert(m_receivers.end(), receivers.begin(), receivers.end());
+  }
+  return message;
+}
+
+void Exchange::add(const Message& message, std::span<const TileId> receivers,
+                   std::span<Region> regions) {
+  ensure(regions.size() % (receivers.size() + 1) == 0, "a receiver lacks a destination");
+  add_header(message, receivers, regions.size() / (receivers.size() + 1));
   std::ranges::move(regions, std::back_inserter(m_regions));
 }
 
-void Exchange::add_alike(Message message, std::span<const TileId> receivers, const Region& source,
-                         std::span<const VariableId> targets, Count offset) {
+void Exchange::add_alike(const Message& message, std::span<const TileId> receivers,
+                         const Region& source, std::span<const VariableId> targets, Count offset) {
   m_targets.resize(m_receivers.size());
   m_targets.insert(m_targets.end(), targets.begin(), targets.end());
-  add(message, receivers);
-  m_messages.back().lands_alike = true;
-  m_messages.back().region_count = 1;
+  add_header(message, receivers, 1).lands_alike = true;
   m_regions.push_back(source);
   m_regions.push_back({{}, offset, source.run});
 }

@@ -32,11 +32,12 @@ class Exchange {
  public:
   /// Adds a message. `receivers` must be ascending. `regions` lists the sender's regions, and then
   /// as many for each receiver in turn. Raw traffic has none.
-  void add(Message message, std::span<const TileId> receivers, std::span<Region> regions = {});
+  void add(const Message& message, std::span<const TileId> receivers,
+           std::span<Region> regions = {});
 
   /// Adds a message whose one run lands at the same `offset` in each receiver's variable of
   /// `targets`. This saves storing a region per receiver.
-  void add_alike(Message message, std::span<const TileId> receivers, const Region& source,
+  void add_alike(const Message& message, std::span<const TileId> receivers, const Region& source,
                  std::span<const VariableId> targets, Count offset);
 
   /// Reserves memory for so many more messages, receivers and regions.
@@ -72,13 +73,17 @@ class Exchange {
   std::span<const Region> sources(const Message& message) const {
     return std::span(m_regions).subspan(message.first_region, message.region_count);
   }
+  /// The variable of each receiver, if the message `lands_alike`.
+  std::span<const VariableId> targets(const Message& message) const {
+    return std::span(m_targets).subspan(message.first_receiver, message.receiver_count);
+  }
   /// Visits the regions that one receiver writes. `receiver` is an index into the message's
   /// receivers.
   template <class Visit>
   void for_each_destination(const Message& message, Count receiver, const Visit& visit) const {
     if (message.lands_alike) {
       const Region& landing = m_regions[message.first_region + 1];
-      visit(Region{m_targets[message.first_receiver + receiver], landing.offset, landing.run});
+      visit(Region{targets(message)[receiver], landing.offset, landing.run});
       return;
     }
     const Count first = message.first_region + (receiver + 1) * message.region_count;
@@ -86,6 +91,9 @@ class Exchange {
   }
 
  private:
+  /// Adds all of a message but its regions, of which each of its ends has `regions`.
+  Message& add_header(const Message& given, std::span<const TileId> receivers, std::size_t regions);
+
   std::vector<Message> m_messages;
   std::vector<std::int32_t> m_order;
   std::vector<TileId> m_receivers;

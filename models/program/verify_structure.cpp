@@ -99,6 +99,15 @@ class ActionVerifier {
     ensure(!std::ranges::binary_search(receivers, sender), "a tile sends to itself");
   }
 
+  /// Whether a receiver's variable is on its tile, and is otherwise just like the first receiver's.
+  /// A message that lands alike is then right for both, or for neither.
+  bool lands_like_first(const Exchange& exchange, const Message& message, Count receiver) const {
+    const std::span<const VariableId> targets = exchange.targets(message);
+    const Variable& first = m_program[m_statement.actual(targets.front())];
+    return m_program[m_statement.actual(targets[receiver])] ==
+           Variable{exchange.receivers(message)[receiver], first.type, first.elements};
+  }
+
   /// It runs for every receiver of every message, so all that it calls is inlined.
   [[gnu::flatten]] void verify_message(const Exchange& exchange, const Message& message) const {
     const std::span<const TileId> receivers = exchange.receivers(message);
@@ -109,6 +118,9 @@ class ActionVerifier {
     }
     verify_length(message, sent);
     for (Count i = 0; i < message.receiver_count; ++i) {
+      if (i > 0 && message.lands_alike && lands_like_first(exchange, message, i)) {
+        continue;
+      }
       Length received;
       exchange.for_each_destination(message, i, [&](const Region& region) {
         verify_part(message, receivers[i], region, received);

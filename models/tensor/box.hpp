@@ -27,8 +27,12 @@ inline Count volume(const Box& box) {
 }
 
 inline bool intersects(std::span<const Interval> a, std::span<const Interval> b) {
-  return std::ranges::equal(a, b,
-                            [](Interval x, Interval y) { return !intersection(x, y).empty(); });
+  // Every axis is tested, since the processor cannot predict which one would end the loop.
+  bool meet = true;
+  for (std::size_t axis = 0; axis < a.size(); ++axis) {
+    meet &= !intersection(a[axis], b[axis]).empty();
+  }
+  return meet;
 }
 
 inline Box intersection(Box a, const Box& b) {

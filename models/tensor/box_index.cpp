@@ -14,49 +14,55 @@ Interval hull(Interval a, Interval b) {
 
 }  // namespace
 
-BoxIndex::BoxIndex(std::span<const Box* const> boxes) : m_members(boxes.size()) {
-  for (Count position = 0; position < std::ssize(boxes); ++position) {
-    m_members[position].position = position;
-  }
-  build({0, std::ssize(boxes)}, boxes);
-  m_sides.reserve(boxes.empty() ? 0 : boxes.size() * boxes.front()->size());
-  for (const Member& member : m_members) {
-    std::ranges::copy(*boxes[member.position], std::back_inserter(m_sides));
-  }
+void BoxIndex::add(const Box& box) {
+  m_rank = box.size();
+  m_members.push_back({std::ssize(m_members)});
+  std::ranges::copy(box, std::back_inserter(m_sides));
 }
 
-void BoxIndex::build(Interval members, std::span<const Box* const> boxes) {
+/// Builds the tree, and then puts the boxes of each leaf next to each other.
+void BoxIndex::arrange() {
+  build({0, std::ssize(m_members)});
+  std::vector<Interval> sides(m_sides.size());
+  auto next = sides.begin();
+  for (const Member& member : m_members) {
+    next = std::ranges::copy(box_at(member.position), next).out;
+  }
+  m_sides = std::move(sides);
+}
+
+void BoxIndex::build(Interval members) {
   const std::size_t node = m_nodes.size();
   m_nodes.push_back({members});
-  if (members.size() <= boxes_per_leaf || boxes.front()->empty()) {
+  if (members.size() <= boxes_per_leaf || m_rank == 0) {
     return;
   }
   const std::span<Member> own = std::span(m_members).subspan(members.begin, members.size());
-  const std::size_t axis = best_axis(own, boxes);
+  const std::size_t axis = best_axis(own);
   for (Member& member : own) {
-    member.side = (*boxes[member.position])[axis];
+    member.side = box_at(member.position)[axis];
   }
   const Count lower = split(own);
   const auto end_of = [](const Member& member) { return member.side.end; };
   m_nodes[node].axis = axis;
   m_nodes[node].lower_end = std::ranges::max(own.first(lower), {}, end_of).side.end;
   m_nodes[node].upper_begin = std::ranges::min(own.subspan(lower), {}, &Member::side).side.begin;
-  build({members.begin, members.begin + lower}, boxes);
+  build({members.begin, members.begin + lower});
   m_nodes[node].upper_child = std::ssize(m_nodes);
-  build({members.begin + lower, members.end}, boxes);
+  build({members.begin + lower, members.end});
 }
 
 /// The axis along which the boxes overlap least.
-std::size_t BoxIndex::best_axis(std::span<const Member> members,
-                                std::span<const Box* const> boxes) {
-  Box bounds = *boxes[members.front().position];
+std::size_t BoxIndex::best_axis(std::span<const Member> members) const {
+  Box bounds(m_rank);
+  std::ranges::copy(box_at(members.front().position), bounds.begin());
   PerAxis<double> cover(bounds.size());
   const std::size_t samples = std::min(boxes_sampled, members.size());
   for (std::size_t sample = 0; sample < samples; ++sample) {
     // Quadratic steps, since even ones could keep in step with a regular layout and miss an axis.
     const std::size_t member =
         (sample * members.size() / samples + sample * sample) % members.size();
-    const Box& box = *boxes[members[member].position];
+    const std::span<const Interval> box = box_at(members[member].position);
     for (std::size_t axis = 0; axis < box.size(); ++axis) {
       bounds[axis] = hull(bounds[axis], box[axis]);
       cover[axis] += static_cast<double>(box[axis].size());
@@ -101,7 +107,7 @@ void BoxIndex::collect(const Node* node, std::span<const Interval> box,
     node = meets_upper ? &m_nodes[node->upper_child] : node + 1;
   }
   for (Count i = node->members.begin; i < node->members.end; ++i) {
-    if (intersects(box, std::span(m_sides).subspan(i * box.size(), box.size()))) {
+    if (intersects(box, box_at(i))) {
       found.push_back(m_members[i].position);
     }
   }

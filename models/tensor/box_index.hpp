@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -11,8 +12,14 @@ namespace tilesim {
 /// hierarchy: each node divides its boxes in two along one axis.
 class BoxIndex {
  public:
-  /// The boxes all have the same rank. The index keeps its own copy of them.
-  explicit BoxIndex(std::span<const Box* const> boxes);
+  /// Indexes the box of each item. The boxes all have the same rank, and the index copies them.
+  template <class Items, class BoxOf>
+  BoxIndex(const Items& items, const BoxOf& box_of) {
+    for (const auto& item : items) {
+      add(std::invoke(box_of, item));
+    }
+    arrange();
+  }
 
   /// Replaces `found` with the boxes that intersect `box`, as positions in the constructor's list,
   /// in no particular order.
@@ -32,14 +39,22 @@ class BoxIndex {
     Count upper_begin = 0;  ///< No box of the upper child begins sooner.
   };
 
-  void build(Interval members, std::span<const Box* const> boxes);
-  static std::size_t best_axis(std::span<const Member> members, std::span<const Box* const> boxes);
+  std::span<const Interval> box_at(Count place) const {
+    return std::span(m_sides).subspan(place * m_rank, m_rank);
+  }
+
+  void add(const Box& box);
+  void arrange();
+  void build(Interval members);
+  std::size_t best_axis(std::span<const Member> members) const;
   static Count split(std::span<Member> members);
   void collect(const Node* node, std::span<const Interval> box, std::vector<Count>& found) const;
 
   std::vector<Member> m_members;
   std::vector<Node> m_nodes;
-  std::vector<Interval> m_sides;  ///< By member, and then by axis.
+  std::size_t m_rank = 0;
+  /// The boxes, end to end. They are in the order of adding at first, and then in the members'.
+  std::vector<Interval> m_sides;
 };
 
 }  // namespace tilesim

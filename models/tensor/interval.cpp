@@ -1,17 +1,27 @@
 #include "models/tensor/interval.hpp"
 
+#include <utility>
+
 namespace tilesim {
+namespace {
+
+/// The fewest parts whose largest is as small as the rule allows.
+Count part_count(Count grains, SplitRule rule) {
+  if (grains == 0) {
+    return 0;
+  }
+  const Count big_enough = std::max<Count>(1, grains / ceil_div(rule.least_size, rule.grain));
+  return std::min(big_enough, ceil_div(grains, ceil_div(grains, rule.most_parts)));
+}
+
+}  // namespace
 
 std::vector<RunPiece> split_runs(std::span<const Count> sizes, SplitRule rule) {
   Count grains = 0;
   for (const Count size : sizes) {
     grains += ceil_div(size, rule.grain);
   }
-  if (grains == 0) {
-    return {};
-  }
-  const Count big_enough = std::max<Count>(1, grains / ceil_div(rule.least_size, rule.grain));
-  const Count parts = std::min(big_enough, ceil_div(grains, ceil_div(grains, rule.most_parts)));
+  const Count parts = part_count(grains, rule);
 
   std::vector<RunPiece> pieces;
   Count part = 0;
@@ -31,9 +41,14 @@ std::vector<RunPiece> split_runs(std::span<const Count> sizes, SplitRule rule) {
 }
 
 std::vector<Interval> split_evenly(Count size, SplitRule rule) {
+  const Count grains = ceil_div(size, rule.grain);
+  const Count count = part_count(grains, rule);
   std::vector<Interval> parts;
-  for (const RunPiece& piece : split_runs({&size, 1}, rule)) {
-    parts.push_back(piece.elements);
+  parts.reserve(count);
+  Count begin = 0;
+  for (Count part = 0; part < count; ++part) {
+    const Count end = std::min(scaled(grains, part + 1, count) * rule.grain, size);
+    parts.push_back({std::exchange(begin, end), end});
   }
   return parts;
 }

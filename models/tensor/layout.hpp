@@ -35,6 +35,11 @@ inline SharedLayout share(Layout layout) {
   return std::make_shared<const Layout>(std::move(layout));
 }
 
+/// Whether two layouts are equal. That is quick to tell if they are one object, as they often are.
+inline bool are_equal(const SharedLayout& a, const SharedLayout& b) {
+  return a == b || (a && b && *a == *b);
+}
+
 /// For each buffer, the number of its elements that the pieces use.
 std::vector<Count> used_elements(const Layout& layout);
 

@@ -126,30 +126,27 @@ Overlaps::Overlaps(const Layout& from, const Layout& to) : m_from(from) {
 }
 
 void Overlaps::find_pairs() {
-  std::vector<const Box*> sources;
-  for (const Piece& piece : m_from.pieces) {
-    sources.push_back(&piece.box);
-  }
-  std::vector<const Box*> targets;
-  for (const Duplicates duplicates : m_targets) {
-    targets.push_back(&duplicates.front()->box);
-  }
+  const auto target_box = [](Duplicates duplicates) -> const Box& {
+    return duplicates.front()->box;
+  };
+  const Count sources = std::ssize(m_from.pieces);
+  const Count targets = std::ssize(m_targets);
   // Indexing a box costs more than looking one up, so the side with fewer is indexed.
-  const bool indexes_sources = sources.size() < targets.size();
-  const BoxIndex index(indexes_sources ? sources : targets);
-  const std::vector<const Box*>& queries = indexes_sources ? targets : sources;
+  const bool indexes_sources = sources < targets;
+  const BoxIndex index =
+      indexes_sources ? BoxIndex(m_from.pieces, &Piece::box) : BoxIndex(m_targets, target_box);
   std::vector<Count> found;
-  for (Count query = 0; query < std::ssize(queries); ++query) {
-    index.find(*queries[query], found);
+  for (Count query = 0; query < std::max(sources, targets); ++query) {
+    index.find(indexes_sources ? target_box(m_targets[query]) : m_from.pieces[query].box, found);
     for (const Count other : found) {
       m_pairs.push_back(indexes_sources ? Pair{other, query} : Pair{query, other});
     }
     check_piece_count(m_pairs.size());
   }
   if (indexes_sources) {
-    counting_sort(m_pairs, std::ssize(sources), &Pair::source);
+    counting_sort(m_pairs, sources, &Pair::source);
   }
-  counting_sort(m_pairs, std::ssize(targets), &Pair::target);
+  counting_sort(m_pairs, targets, &Pair::target);
 }
 
 std::size_t Overlaps::least_count() const {

@@ -81,38 +81,54 @@ void split_in_place(Piece& piece, std::size_t axis, Count row_size,
   piece.strides.insert(piece.strides.begin() + static_cast<Count>(axis), strides.first);
 }
 
-/// Adds a piece with its axis split, in as many parts as that takes. `pending` is scratch space.
-void add_split(std::vector<Piece>& pieces, const Piece& whole, std::size_t axis, Count row_size,
-               std::vector<Piece>& pending) {
-  pending.push_back(whole);
-  while (!pending.empty()) {
-    Piece piece = std::move(pending.back());
-    pending.pop_back();
-    check_piece_count(pieces.size());
-    const Interval side = piece.box[axis];
-    const Count first_row_end = (side.begin / row_size + 1) * row_size;
-    const auto strides = split_strides(piece.strides[axis], row_size);
-    const bool starts_whole_rows = strides && side.begin % row_size == 0;
-    if (side.end <= first_row_end) {
-      split_in_place(pieces.emplace_back(piece), axis, row_size, {{}, piece.strides[axis]});
-    } else if (starts_whole_rows && side.end % row_size == 0) {
-      split_in_place(pieces.emplace_back(piece), axis, row_size, *strides);
-    } else {
-      const Count cut = starts_whole_rows ? side.end / row_size * row_size : first_row_end;
-      for (const Interval half : {Interval{cut, side.end}, Interval{side.begin, cut}}) {
-        const auto parts = clip(piece, axis, half);
-        pending.insert(pending.end(), parts.rbegin(), parts.rend());
-      }
-    }
+/// Adds a piece with its axis split. If strides cannot describe that, it cuts the piece instead,
+/// and puts the parts on the stack `pending`.
+void split_or_cut(std::vector<Piece>& pieces, const Piece& piece, std::size_t axis, Count row_size,
+                  std::vector<Piece>& pending) {
+  check_piece_count(pieces.size());
+  const Interval side = piece.box[axis];
+  const Count first_row_end = (side.begin / row_size + 1) * row_size;
+  if (side.end <= first_row_end) {
+    split_in_place(pieces.emplace_back(piece), axis, row_size, {{}, piece.strides[axis]});
+    return;
   }
+  const auto strides = split_strides(piece.strides[axis], row_size);
+  const bool starts_whole_rows = strides && side.begin % row_size == 0;
+  if (starts_whole_rows && side.end % row_size == 0) {
+    split_in_place(pieces.emplace_back(piece), axis, row_size, *strides);
+    return;
+  }
+  const Count cut = starts_whole_rows ? side.end / row_size * row_size : first_row_end;
+  for (const Interval half : {Interval{cut, side.end}, Interval{side.begin, cut}}) {
+    const auto parts = clip(piece, axis, half);
+    pending.insert(pending.end(), parts.rbegin(), parts.rend());
+  }
+}
+
+/// The pieces that splitting an axis usually gives: for each, a head, whole rows and a tail.
+std::size_t usual_split_count(const Layout& layout, std::size_t axis, Count row_size) {
+  std::size_t count = 0;
+  for (const Piece& piece : layout.pieces) {
+    const Interval side = piece.box[axis];
+    const Count rows = ceil_div(side.end, row_size) - side.begin / row_size;
+    const Count ragged_ends =
+        (side.begin % row_size != 0 ? 1 : 0) + (side.end % row_size != 0 ? 1 : 0);
+    count += std::min(rows, 1 + ragged_ends);
+  }
+  return count;
 }
 
 void split_axis(Layout& layout, std::size_t axis, Count row_size) {
   std::vector<Piece> pieces;
-  pieces.reserve(2 * layout.pieces.size());
+  pieces.reserve(usual_split_count(layout, axis, row_size));
   std::vector<Piece> pending;
   for (const Piece& piece : layout.pieces) {
-    add_split(pieces, piece, axis, row_size, pending);
+    split_or_cut(pieces, piece, axis, row_size, pending);
+    while (!pending.empty()) {
+      const Piece part = std::move(pending.back());
+      pending.pop_back();
+      split_or_cut(pieces, part, axis, row_size, pending);
+    }
   }
   layout.pieces = std::move(pieces);
   layout.shape.insert(layout.shape.begin() + static_cast<Count>(axis),

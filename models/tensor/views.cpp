@@ -12,6 +12,19 @@ void shift(Interval& side, Count distance) {
   side = {side.begin + distance, side.end + distance};
 }
 
+/// Whether one of a piece's loops stays at the same address.
+bool has_zero_stride(const Piece& piece) {
+  for (std::size_t axis = 0; axis < piece.box.size(); ++axis) {
+    const Stride& stride = piece.strides[axis];
+    const Count size = piece.box[axis].size();
+    const Count inner = stride.blocked() ? stride.block : size;
+    if ((inner > 1 && stride.step == 0) || (size > inner && stride.block_step == 0)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Layout transposed(Layout layout, std::span<const Count> order) {
@@ -62,11 +75,7 @@ Layout picked(const Layout& layout, std::size_t axis, std::span<const Count> ind
   for (const Piece& piece : layout.pieces) {
     sides.push_back({piece.box[axis]});
   }
-  std::vector<const Box*> listed;
-  for (const Box& side : sides) {
-    listed.push_back(&side);
-  }
-  const BoxIndex index(listed);
+  const BoxIndex index(sides, std::identity{});
   std::vector<Count> holders;
   Layout view{layout.shape, layout.buffers, {}};
   view.shape[axis] = std::ssize(indices);
@@ -125,12 +134,9 @@ Layout broadcast(const Layout& layout, const Shape& shape) {
 }
 
 bool repeats_elements(const Layout& layout) {
-  const auto stands_still = [](const Piece& piece) {
-    return std::ranges::count(levels_of(piece), 0, &Level::stride) > 0;
-  };
   return !std::ranges::equal(used_elements(layout), layout.buffers, std::less_equal{}, {},
                              &Buffer::elements) ||
-         std::ranges::any_of(layout.pieces, stands_still);
+         std::ranges::any_of(layout.pieces, has_zero_stride);
 }
 
 }  // namespace tilesim

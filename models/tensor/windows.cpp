@@ -46,8 +46,12 @@ Layout windowed(const Layout& layout, std::size_t axis, const WindowSteps& steps
   constexpr Count usual_taps = 3;
   view.pieces.reserve(layout.pieces.size() * std::min({steps.taps, steps.windows, usual_taps}));
   for (const Piece& piece : layout.pieces) {
+    if (!piece.strides[axis].blocked()) {
+      add_windows(view, piece, axis, steps);
+      continue;
+    }
     const Interval side = piece.box[axis];
-    const Count block = piece.strides[axis].blocked() ? piece.strides[axis].block : side.size();
+    const Count block = piece.strides[axis].block;
     for (Count begin = side.begin; begin < side.end; begin += block) {
       add_windows(view, clip(piece, axis, {begin, begin + block}).front(), axis, steps);
     }

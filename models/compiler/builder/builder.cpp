@@ -89,13 +89,19 @@ Region Builder::extend(VariableId variable, Count elements) {
   return {variable, offset, elements};
 }
 
-Tensor Builder::add_tensor(SharedLayout layout, ElementType type, StorageId storage) {
-  Tensor tensor{std::move(layout), type, {}};
-  tensor.variables.reserve(tensor.layout->buffers.size());
-  for (const Buffer& buffer : tensor.layout->buffers) {
-    tensor.variables.push_back(add_variable(buffer.tile, type, buffer.elements, storage));
+std::vector<VariableId> Builder::add_variables(std::span<const Buffer> buffers, ElementType type,
+                                               StorageId storage) {
+  std::vector<VariableId> variables;
+  variables.reserve(buffers.size());
+  for (const Buffer& buffer : buffers) {
+    variables.push_back(add_variable(buffer.tile, type, buffer.elements, storage));
   }
-  return tensor;
+  return variables;
+}
+
+Tensor Builder::add_tensor(SharedLayout layout, ElementType type, StorageId storage) {
+  std::vector<VariableId> variables = add_variables(layout->buffers, type, storage);
+  return {std::move(layout), type, std::move(variables)};
 }
 
 void Builder::mark(const VariableList& variables, bool Storage::* flag) {

@@ -43,6 +43,8 @@ class Builder {
   VariableId add_variable(TileId tile, ElementType type, Count elements, StorageId storage);
   /// Grows a variable by `elements`, from an aligned offset, and returns the new region.
   Region extend(VariableId variable, Count elements);
+  std::vector<VariableId> add_variables(std::span<const Buffer> buffers, ElementType type,
+                                        StorageId storage);
   Tensor add_tensor(SharedLayout layout, ElementType type, StorageId storage);
 
   /// Sets a flag, such as `&Storage::is_kept`, of each storage that holds one of the variables.

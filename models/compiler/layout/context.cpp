@@ -17,8 +17,9 @@ bool changes_in_place(const Op& op, ValueId input) {
 
 }  // namespace
 
-SharedLayout ModuleContext::without_gaps(const SharedLayout& layout) {
-  return !layout || is_dense(*layout) ? layout : cache.canonical(share(compacted(*layout)));
+SharedLayout ModuleContext::without_padding(const SharedLayout& layout) {
+  const SharedLayout dense = tilesim::without_padding(layout);
+  return dense == layout ? layout : cache.canonical(dense);
 }
 
 LayoutContext::LayoutContext(ModuleContext& given_shared, const Function& function)
@@ -72,8 +73,7 @@ void LayoutContext::charge_to(OwnerId owner, std::string name) {
 
 void LayoutContext::emit(Count chip, TileSet tiles, Turns turns, Content content) {
   instructions.push_back({m_owner, m_owner_name, chip, tiles, turns, std::move(content)});
-  // A function's body may be a trial, which is laid out again.
-  if (&graph == &shared.module.main.graph) {
+  if (!is_provisional) {
     shared.preview(instructions.back(), shared.planned);
   }
 }
@@ -203,7 +203,7 @@ SharedLayout LayoutContext::layout_of_gradient(const Graph& within, ValueId grad
   if (!layout && producer && kind_of(within, within[*producer]) == TaskKind::Collective) {
     layout = shared.cache.peek(within[*producer])->members.front().results.front();
   }
-  return shared.without_gaps(layout);
+  return shared.without_padding(layout);
 }
 
 SharedLayout LayoutContext::wanted_of_piece(const Op& concat, ValueId piece) {

@@ -35,8 +35,8 @@ struct ModuleContext {
   PlanSummary summary{};
   std::map<Count, LaidOutFunction> functions{};
 
-  /// A layout without the gaps and unused buffers of a view. Null stays null.
-  SharedLayout without_gaps(const SharedLayout& layout);
+  /// The interned layout without the gaps and unused buffers of a view. Null stays null.
+  SharedLayout without_padding(const SharedLayout& layout);
 };
 
 /// The layout pass's state within one function: which tensor holds each value, and the instructions
@@ -51,6 +51,8 @@ class LayoutContext {
   const Graph& graph;
   UseCounts uses;
   std::vector<Instruction> instructions;
+  /// The next instructions may be laid out again, so it is too soon to start lowering them.
+  bool is_provisional = false;
   std::map<ValueId, std::vector<TensorId>> stash_slots;
 
   TileSet tiles_of(TileGroup group) const;

@@ -14,6 +14,25 @@ bool result_needs_relayout(const ModuleContext& shared, const Op& call, Count po
   return body[body.outputs[position].value].needs_relayout;
 }
 
+/// For each unit of a function, whether its inputs' layouts may follow those of the parameters that
+/// the previous call feeds. Such a unit is laid out again if these parameters change their layouts.
+std::vector<bool> provisional_units(const Function& function) {
+  std::vector<bool> may_change(function.graph.values.size());
+  for (std::size_t i = 0; i < function.parameters.size(); ++i) {
+    may_change[index(function.parameters[i])] = function.previous_results[i].has_value();
+  }
+  std::vector<bool> units;
+  for (const Unit& unit : function.order) {
+    const Op& op = function.graph[unit.front()];
+    units.push_back(
+        std::ranges::any_of(op.inputs, [&](ValueId input) { return may_change[index(input)]; }));
+    for (const ValueId result : op.results) {
+      may_change[index(result)] = units.back() && !PlanCache::chooses_layouts(op);
+    }
+  }
+  return units;
+}
+
 /// Lays out a function's body. A parameter without a layout takes what its first reader prefers.
 LaidOutFunction lay_out_body(ModuleContext& shared, Count callee,
                              std::span<const SharedLayout> layouts,
@@ -26,7 +45,9 @@ LaidOutFunction lay_out_body(ModuleContext& shared, Count callee,
     }
   }
   LaidOutFunction body{{}, {}, {}, {owners.begin(), owners.end()}};
+  const std::vector<bool> is_provisional = provisional_units(function);
   for (const Unit& unit : function.order) {
+    context.is_provisional = is_provisional[body.tasks.size()];
     context.charge_to(owners[body.tasks.size()], function.graph[unit.front()].full_name());
     body.tasks.push_back(lay_out_op(context, unit).front());
   }
@@ -53,7 +74,7 @@ LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
   for (const ValueId argument : call.inputs) {
     const bool is_spread_anew = caller.graph[argument].needs_relayout;
     layouts.push_back(is_spread_anew ? nullptr
-                                     : shared.without_gaps(caller.fixed_layout(argument)));
+                                     : shared.without_padding(caller.fixed_layout(argument)));
   }
   const std::size_t tensors_before = shared.planned.tensors.size();
   LaidOutFunction trial = lay_out_body(shared, call.callee, layouts, owners);
@@ -63,7 +84,7 @@ LaidOutFunction lay_out_function(LayoutContext& caller, const Op& call,
   for (std::size_t i = 0; i < layouts.size(); ++i) {
     if (previous_results[i] && trial.parameters[i] &&
         !result_needs_relayout(shared, call, *previous_results[i])) {
-      layouts[i] = shared.without_gaps(caller.layout_of(trial.results[*previous_results[i]]));
+      layouts[i] = shared.without_padding(caller.layout_of(trial.results[*previous_results[i]]));
       is_settled = is_settled && layouts[i] == caller.layout_of(*trial.parameters[i]);
     }
   }
@@ -123,7 +144,7 @@ void copy_out(LayoutContext& context, const Op& call, const LaidOutFunction& bod
       const SharedLayout layout =
           result_needs_relayout(context.shared, call, static_cast<Count>(i))
               ? context.preferred_layout(call.results[i])
-              : context.shared.without_gaps(context.layout_of(body.results[i]));
+              : context.shared.without_padding(context.layout_of(body.results[i]));
       pairs.emplace_back(body.results[i], context.allocate(call.results[i], layout));
     }
   }

@@ -1,6 +1,7 @@
 #include "models/fabric/order.hpp"
 
 #include "models/fabric/floorplan.hpp"
+#include "models/fabric/ports.hpp"
 #include "models/fabric/waves.hpp"
 #include "sim/input/machines.hpp"
 #include "tests/support/rig.hpp"
@@ -33,10 +34,19 @@ Counts every(Count first, Count step) {
   return tiles;
 }
 
+/// The load on the busiest port.
+Count port_bound(const Exchange& exchange, const Machine& machine) {
+  std::vector<fabric::PortUse> uses;
+  for (const Message& message : exchange.messages()) {
+    uses.push_back(fabric::port_use_of(exchange, message, machine));
+  }
+  return fabric::PortLoads(uses, machine.tiles).bound();
+}
+
 void check_near_bound(Exchange exchange, Count messages_on_busiest_port) {
   Rig rig(gc200_with(all_tiles));
   const Count bound = messages_on_busiest_port * message_words;
-  CHECK(port_bound(exchange, rig.machine) == Cycles(bound));
+  CHECK(port_bound(exchange, rig.machine) == bound);
   find_waves(exchange, all_tiles);
   rig.builder.exchange("traffic", std::move(exchange));
   const Cycles cycles = simulate(rig.finish(), rig.machine).cycles - rig.machine.sync.cycles;
@@ -92,7 +102,7 @@ TEST_CASE("Only aligned data for whole pairs go at twice the rate", "[fabric]") 
     machine.exchange.tiles_per_bus = tiles_per_bus;
     Exchange exchange;
     add_message(exchange, 0, receivers, aligned);
-    return port_bound(exchange, machine).count();
+    return port_bound(exchange, machine);
   };
   CHECK(bound_of({2, 3}, true, 2) == message_words / 2);
   CHECK(bound_of({1, 2, 3}, true, 2) == message_words / 2);

@@ -57,12 +57,8 @@ TEST_CASE("The box index finds what testing every box finds", "[tensor]") {
       meeting.push_back(i);
     }
   }
-  std::vector<const Box*> listed;
-  for (const Box& box : boxes) {
-    listed.push_back(&box);
-  }
   Counts found;
-  BoxIndex(listed).find(query, found);
+  BoxIndex(boxes, std::identity{}).find(query, found);
   std::ranges::sort(found);
   CHECK(found == meeting);
 }

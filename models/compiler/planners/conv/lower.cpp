@@ -14,24 +14,24 @@ class RoundWriter {
         m_choice(plan.tiling.choice()),
         m_image(image.variables),
         m_weights(weights),
-        m_is_gathered(*image.layout != *plan.halos),
+        m_is_gathered(!are_equal(image.layout, plan.halos)),
         m_builder(builder) {}
 
   /// Writes one round. Its sums are added to `sums`, or appended to them if they are new outputs.
   /// New ones are allocated in `storage`.
   void add(Count round, StorageId storage, Variables& sums) {
     const partial_sums::Plan summing = m_plan.summing(round);
-    const Tensor partials =
+    const Variables partials =
         multiply(round, summing.is_idle() ? std::optional(storage) : std::nullopt);
     if (summing.is_idle()) {
-      sums.insert(sums.end(), partials.variables.begin(), partials.variables.end());
+      sums.insert(sums.end(), partials.begin(), partials.end());
       return;
     }
-    const Tensor own = summing.updates ? Tensor{m_plan.sums, summing.output, sums}
-                                       : m_builder.add_tensor(m_plan.sums, summing.output, storage);
+    const Variables own =
+        summing.updates ? sums : m_builder.add_variables(m_plan.sums, summing.output, storage);
     partial_sums::lower(summing, partials, m_plan.sum_slices, own, m_builder);
     if (!summing.updates) {
-      sums.insert(sums.end(), own.variables.begin(), own.variables.end());
+      sums.insert(sums.end(), own.begin(), own.end());
     }
   }
 
@@ -55,13 +55,12 @@ class RoundWriter {
   }
 
   /// Runs the kernel, and returns its partials. They are a temporary, unless a `storage` is given.
-  Tensor multiply(Count round, std::optional<StorageId> storage) {
+  Variables multiply(Count round, std::optional<StorageId> storage) {
     const Tiling& tiling = m_plan.tiling;
     const Layer& layer = m_plan.layer;
     const auto [image, weights] = gather(round);
-    Tensor partials =
-        m_builder.add_tensor(m_plan.partials, m_choice.kernel.product.partials,
-                             storage ? *storage : m_builder.temporary_storage("partials"));
+    const StorageId place = storage ? *storage : m_builder.temporary_storage("partials");
+    Variables partials;
     kernels::WindowTask task{layer.function, m_choice.kernel, tiling.layer().slides, {}};
     if (m_choice.form.merged_groups > 1) {
       task.diagonal_block = std::array{layer.inputs, layer.outputs};
@@ -71,7 +70,9 @@ class RoundWriter {
       task.brick = tiling.brick_of(i);
       task.image = image[index(tiling.tile(i))];
       task.weights = weights[index(tiling.tile(i))];
-      task.result = partials.variables[i];
+      task.result = m_builder.add_variable(tiling.tile(i), m_choice.kernel.product.partials,
+                                           tiling.partials_of(i), place);
+      partials.push_back(task.result);
       launches.push_back({tiling.tile(i), kernels::make_vertex(task)});
     }
     m_builder.compute(layer.has_weights() ? phase::multiply : phase::pool, std::move(launches));
@@ -97,9 +98,9 @@ Tensor lower(const Plan& plan, const Tensor& image, std::span<const VariableId> 
     writer.add(round, storage, sums);
   }
   if (plan.has_last_cast()) {
-    const Tensor narrow = builder.add_tensor(plan.sums, plan.layer.result_type(), result);
-    partial_sums::lower_cast({plan.sums, plan.summing(0).output, sums}, narrow, builder);
-    sums = narrow.variables;
+    Variables narrow = builder.add_variables(plan.sums, plan.layer.result_type(), result);
+    partial_sums::lower_cast(sums, narrow, builder);
+    sums = std::move(narrow);
   }
   return {plan.result, plan.layer.result_type(), std::move(sums)};
 }

@@ -124,9 +124,9 @@ Plan plan(const Layer& layer, const Choice& choice, TileSet tiles) {
   if (layer.is_transposed) {
     plan.weights = share(as_given_weights(layer, *plan.weights));
   }
-  plan.partials = share(plan.tiling.partials());
-  plan.sums = share(plan.tiling.sums(plan.sum_slices));
-  Layout sums = sliced(sliced(*plan.sums, 1, {0, round.groups}), 2, {0, round.outputs});
+  Layout sums = plan.tiling.sums(plan.sum_slices);
+  plan.sums = sums.buffers;
+  sums = sliced(sliced(std::move(sums), 1, {0, round.groups}), 2, {0, round.outputs});
   plan.result = with_groups_joined(in_rounds(std::move(sums), 2, choice.serial_outputs), 1);
   return plan;
 }

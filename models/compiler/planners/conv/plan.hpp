@@ -6,8 +6,7 @@
 namespace tilesim::compiler::conv {
 
 /// The layouts and the reduction with which a convolution or a pool runs. The layouts have the
-/// user's shapes. The exceptions are `partials` and `sums`, which describe one round, as the slices
-/// do.
+/// user's shapes. The slices and `sums` describe one round.
 struct Plan {
   Layer layer;
   Tiling tiling;  ///< The tiling of one round.
@@ -16,8 +15,7 @@ struct Plan {
   std::vector<Slice> image_slices{};
   SharedLayout weights{};  ///< Null for a pool.
   std::vector<Slice> weight_slices{};
-  SharedLayout partials{};
-  SharedLayout sums{};
+  std::vector<Buffer> sums{};
   std::vector<Slice> sum_slices{};
   SharedLayout result{};
 

@@ -147,14 +147,9 @@ Piece Tiling::result_piece(const Split& position) const {
                      m_choice.kernel.output_grain);
 }
 
-Layout Tiling::partials() const {
-  Layout layout{padded_result_shape(), {}, {}};
-  layout.shape.insert(layout.shape.begin(), m_choice.parts.inputs);
-  for (Count number = 0; number < m_choice.tiles(); ++number) {
-    const Split position = position_of(number);
-    add_partials(layout, result_piece(position), position.inputs, tile(number));
-  }
-  return layout;
+Count Tiling::partials_of(Count number) const {
+  const kernels::PerWindowAxis<Interval> brick = padded_brick(position_of(number));
+  return volume({brick.batch, brick.groups, brick.outputs, brick.rows, brick.columns});
 }
 
 Layout Tiling::sums(std::vector<Slice>& slices) const {

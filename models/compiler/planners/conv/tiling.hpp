@@ -29,9 +29,8 @@ class Tiling {
   /// The weights' layout, with axes [groups, outputs, inputs, rows, columns].
   Layout weights(std::vector<Slice>& slices) const;
 
-  /// The partials' layout: the input split is an extra first axis, and the channels are padded.
-  /// Buffer i is on tile i.
-  Layout partials() const;
+  /// The number of partials on a tile, whose channels are padded to whole grains.
+  Count partials_of(Count number) const;
   /// The layout of the reduced partials, divided among the tiles that produced them.
   Layout sums(std::vector<Slice>& slices) const;
 

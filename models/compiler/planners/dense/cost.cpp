@@ -72,7 +72,6 @@ const pointwise::CastPrice* Prices::cast_of(std::size_t operand) const {
   return cast ? &*cast : nullptr;
 }
 
-/// The grains that the fullest tile has in one round. Its rows are counted singly.
 Split Prices::grains_on_a_tile(const Choice& choice) const {
   const Split all = grains_of(m_product, choice);
   const Split& parts = choice.parallel;
@@ -83,9 +82,8 @@ Split Prices::grains_on_a_tile(const Choice& choice) const {
           ceil_div(all.columns, choice.serial_columns * parts.columns)};
 }
 
-Prices::Share Prices::share_of(const Choice& choice) const {
+Prices::Share Prices::share_of(const Choice& choice, const Split& own) const {
   const Split& parts = choice.parallel;
-  const Split own = grains_on_a_tile(choice);
   const Count columns = own.columns * choice.kernel.column_grain;
   const Bytes per_row = bytes_of(m_product.input, own.groups * own.depth * choice.kernel.k_grain);
   const Count partials = own.groups * own.rows * columns;
@@ -145,33 +143,41 @@ Cycles Prices::casting(const Gathering& first, const Gathering& second) const {
   return cycles;
 }
 
-Cycles Prices::gathering(const Gathering& first, const Gathering& second) const {
+/// The bytes that pass through a tile's port while it gathers two operands.
+Bytes Prices::on_wire(const Gathering& first, const Gathering& second) const {
   const bool is_vendor = m_model == CostModel::Vendor;
-  Bytes on_wire;
-  CorrectedPrices::Copies own_parts;
+  Count bytes = 0;
   for (const Gathering* operand : {&first, &second}) {
-    if (operand->users == 1 || operand->slice == Bytes(0)) {
+    if (operand->users == 1) {
       continue;
     }
+    const Count slice = operand->slice.count();
     const bool is_paired =
         operand->are_neighbours && operand->users % 2 == 0 && (operand == &first || !is_vendor);
     const Count speed = is_paired ? m_exchange.fabric().neighbour_speedup() : 1;
-    if (is_vendor) {
-      on_wire += Bytes((operand->slice.count() - operand->slice.count() / operand->users) / speed);
-      continue;
-    }
-    // Multicasts that share a receiver take turns, so the whole slice passes, unless two tiles swap
-    // halves.
-    on_wire += Bytes(operand->slice.count() / (operand->users == 2 ? 2 : speed));
-    if (operand->cast == nullptr) {
+    // Multicasts that share a receiver take turns. So in the corrected model the whole slice
+    // passes, unless two tiles swap halves.
+    bytes = checked_sum(bytes, is_vendor ? (slice - slice / operand->users) / speed
+                                         : slice / (operand->users == 2 ? 2 : speed));
+  }
+  return Bytes(bytes);
+}
+
+Cycles Prices::gathering(const Gathering& first, const Gathering& second) const {
+  const Bytes bytes = on_wire(first, second);
+  if (bytes == Bytes(0)) {
+    return {};
+  }
+  CorrectedPrices::Copies own_parts;
+  for (const Gathering* operand : {&first, &second}) {
+    const bool is_copied =
+        operand->users > 1 && operand->slice > Bytes(0) && operand->cast == nullptr;
+    if (is_copied && m_model == CostModel::Corrected) {
       own_parts = {own_parts.descriptors + 1, own_parts.runs + 1,
                    own_parts.aligned + operand->own_part()};
     }
   }
-  if (on_wire == Bytes(0)) {
-    return {};
-  }
-  return m_exchange.fixed() + m_exchange.streaming(on_wire) + m_corrected.copying(own_parts);
+  return m_exchange.fixed() + m_exchange.streaming(bytes) + m_corrected.copying(own_parts);
 }
 
 partial_sums::Price Prices::summing(const Choice& choice, const Share& share) const {
@@ -263,14 +269,18 @@ Cycles Prices::cost_to_neighbours(const Choice& choice, const Share& share) cons
          reading_result(share.sums * choice.serial_columns, choice.swapped);
 }
 
-std::optional<Cycles> Prices::cycles_within(const Choice& choice, Cycles limit) const {
-  const Share share = share_of(choice);
+std::optional<Cycles> Prices::cycles_within(const Choice& choice, const Split& grains,
+                                            Cycles limit) const {
+  const Share share = share_of(choice, grains);
   const auto fetch = [&](const Gathering& first, const Gathering& second) {
     return casting(first, second) + gathering(first, second);
   };
   // The largest terms come first, since they alone rule out most choices.
-  Cycles cycles =
-      (fetch(share.streamed_in_round(), share.held) + multiply(choice, share)) * choice.rounds();
+  const Cycles kernel = multiply(choice, share);
+  if (kernel + m_exchange.streaming(on_wire(share.streamed_in_round(), share.held)) > limit) {
+    return std::nullopt;
+  }
+  Cycles cycles = (fetch(share.streamed_in_round(), share.held) + kernel) * choice.rounds();
   if (cycles <= limit) {
     cycles += cost_to_neighbours(choice, share);
   }
@@ -284,7 +294,7 @@ std::optional<Cycles> Prices::cycles_within(const Choice& choice, Cycles limit) 
 }
 
 Cycles Prices::cycles(const Choice& choice) const {
-  return cycles_within(choice, Cycles(INT64_MAX)).value();
+  return cycles_within(choice, grains_on_a_tile(choice), Cycles(INT64_MAX)).value();
 }
 
 Bytes Prices::temp_bytes(const Choice& choice) const {
@@ -321,17 +331,14 @@ Count Prices::row_grain(bool swapped) const {
   return m_surroundings.feeds_softmax && !swapped ? lanes_of(ElementType::Half) : 1;
 }
 
-Cycles Prices::least_cycles(const Choice& choice) const {
-  Choice one_round = choice;
-  one_round.serial_depth = one_round.serial_columns = 1;
-  const Split grains = grains_on_a_tile(one_round);
+Cycles Prices::least_cycles(const kernels::ProductKernel& kernel, const Split& grains) const {
   const Count rows =
       checked_product(checked_product(grains.groups * grains.rows, grains.columns), grains.depth);
-  if (choice.kernel.unit == kernels::ProductUnit::Matrix) {
-    return m_tile.shared(checked_product(rows, row_cycles(choice.kernel)));
+  if (kernel.unit == kernels::ProductUnit::Matrix) {
+    return m_tile.shared(checked_product(rows, row_cycles(kernel)));
   }
   return m_tile.shared(
-      m_tile.streaming(checked_product(rows, vector_word_bytes * choice.kernel.column_grain)));
+      m_tile.streaming(checked_product(rows, vector_word_bytes * kernel.column_grain)));
 }
 
 void Prices::add_fetch(Breakdown& cycles, const Gathering& first, const Gathering& second) const {

@@ -46,8 +46,10 @@ class Prices {
   /// The cycles by which choices are ranked: the estimate, plus what the choice costs the ops
   /// around it.
   Cycles cycles(const Choice& choice) const;
-  /// The same, or nothing if that is more than `limit`, which is often known at half the cost.
-  std::optional<Cycles> cycles_within(const Choice& choice, Cycles limit) const;
+  /// The same, given the `grains_on_a_tile`. It is empty if that is more than `limit`, which is
+  /// often known at half the cost.
+  std::optional<Cycles> cycles_within(const Choice& choice, const Split& grains,
+                                      Cycles limit) const;
   Bytes temp_bytes(const Choice& choice) const;
   /// The temporaries, plus what the fullest tile stores of the ops' weights beyond an even share of
   /// `tiles`.
@@ -55,9 +57,11 @@ class Prices {
   /// The grain in which tiles take rows. A softmax finds its statistics several times quicker if
   /// each tile has whole vectors of rows.
   Count row_grain(bool swapped) const;
-  /// A lower bound on `cycles` for any serial split, for pruning the search. It never rises as a
-  /// parallel split grows.
-  Cycles least_cycles(const Choice& choice) const;
+  /// A lower bound on `cycles` for any serial split, given the `grains_on_a_tile` without one.
+  /// It never rises as a parallel split grows.
+  Cycles least_cycles(const kernels::ProductKernel& kernel, const Split& grains) const;
+  /// The grains that the fullest tile has in one round. Its rows are counted singly.
+  Split grains_on_a_tile(const Choice& choice) const;
   Estimate estimate(const Choice& choice) const;
   /// The most that a tile stores of the operand a, before that is gathered.
   Bytes stored_bytes_of_a(const Choice& choice) const;
@@ -115,8 +119,9 @@ class Prices {
     Gathering streamed_in_round() const { return is_streamed_first ? Gathering{} : streamed; }
   };
 
-  Split grains_on_a_tile(const Choice& choice) const;
-  Share share_of(const Choice& choice) const;
+  Share share_of(const Choice& choice, const Split& own) const;
+  Share share_of(const Choice& choice) const { return share_of(choice, grains_on_a_tile(choice)); }
+  Bytes on_wire(const Gathering& first, const Gathering& second) const;
   void add_fetch(Breakdown& cycles, const Gathering& first, const Gathering& second) const;
   Cycles vector_cycles(const kernels::ProductKernel& kernel, const Share& share) const;
   Cycles multiply(const Choice& choice, const Share& share) const;

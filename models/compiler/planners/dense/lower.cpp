@@ -15,19 +15,23 @@ struct RoundOperands {
   bool is_held_gathered = false;
 };
 
-void add_multiply(const Plan& plan, Count round, const RoundOperands& by_tile,
-                  const Tensor& partials, Builder& builder) {
+/// Runs the kernel, and returns each tile's partials, which it allocates in `storage`.
+std::vector<VariableId> add_multiply(const Plan& plan, Count round, const RoundOperands& by_tile,
+                                     StorageId storage, Builder& builder) {
   const Tiling& tiling = plan.tiling;
+  std::vector<VariableId> partials;
   std::vector<Launch> launches;
   for (Count i = 0; i < tiling.choice().tiles(); ++i) {
     const Split position = tiling.position_of(i);
     const TileId tile = tiling.tile_at(position);
     const Brick brick = tiling.brick_at(position, round);
+    const Count elements = brick.groups.size() * brick.rows.size() * brick.columns.size();
+    partials.push_back(builder.add_variable(tile, plan.product.partials, elements, storage));
     const kernels::ProductTask task{
         tiling.choice().kernel,
         by_tile.streamed[index(tile)],
         by_tile.held[index(tile)],
-        partials.variables[i],
+        partials.back(),
         brick.groups.size(),
         brick.rows.size(),
         intersection(brick.depth, {0, tiling.extents().depth}).size(),
@@ -35,6 +39,7 @@ void add_multiply(const Plan& plan, Count round, const RoundOperands& by_tile,
     launches.push_back({tile, kernels::make_vertex(task)});
   }
   builder.compute(phase::multiply, std::move(launches));
+  return partials;
 }
 
 /// Gathers the operands, multiplies and reduces. Returns the sums, allocating them in `storage` if
@@ -54,18 +59,16 @@ std::vector<VariableId> add_round(const Plan& plan, Count round, const RoundOper
       gather(plan.held, operands.held, operands.is_held_gathered, "held operand")};
   std::move(gatherer).emit(phase::exchange);
 
-  const Tensor partials = builder.add_tensor(
-      planned.partials, plan.product.partials,
-      planned.summing.is_idle() ? storage : builder.temporary_storage("partials"));
-  add_multiply(plan, round, of_tiles, partials, builder);
   if (planned.summing.is_idle()) {
-    return partials.variables;
+    return add_multiply(plan, round, of_tiles, storage, builder);
   }
-  const ElementType type = planned.summing.output;
-  const Tensor sums = operands.sums.empty() ? builder.add_tensor(planned.sums, type, storage)
-                                            : Tensor{planned.sums, type, operands.sums};
+  const std::vector<VariableId> partials =
+      add_multiply(plan, round, of_tiles, builder.temporary_storage("partials"), builder);
+  std::vector<VariableId> sums =
+      operands.sums.empty() ? builder.add_variables(planned.sums, planned.summing.output, storage)
+                            : operands.sums;
   partial_sums::lower(planned.summing, partials, planned.sum_slices, sums, builder);
-  return sums.variables;
+  return sums;
 }
 
 /// Gathers the streamed operand for all the rounds. Returns a variable for each user of each slice.
@@ -226,10 +229,10 @@ std::vector<VariableId> lower(const Plan& plan, const OperandVariables& streamed
   if (!plan.has_last_cast()) {
     return sums;
   }
-  const Tensor wide{plan.round_plans.front().sums, plan.product.partials, std::move(sums)};
-  const Tensor narrow = builder.add_tensor(wide.layout, plan.product.output, result);
-  partial_sums::lower_cast(wide, narrow, builder);
-  return narrow.variables;
+  std::vector<VariableId> narrow =
+      builder.add_variables(plan.round_plans.front().sums, plan.product.output, result);
+  partial_sums::lower_cast(sums, narrow, builder);
+  return narrow;
 }
 
 }  // namespace tilesim::compiler::dense

@@ -8,13 +8,24 @@
 namespace tilesim::compiler::dense {
 namespace {
 
-RoundPlan plan_round(const Plan& plan, Count round) {
-  RoundPlan planned{share(plan.tiling.partials(round)),
-                    {},
-                    {},
-                    summing_of(plan.product, plan.tiling.choice(), round == 0)};
-  planned.sums = share(plan.tiling.sums(round, planned.sum_slices));
-  return planned;
+/// Adds the plan of a new kind of round, and returns the layout of its sums.
+Layout add_round_plan(Plan& plan, Count round) {
+  RoundPlan planned{summing_of(plan.product, plan.tiling.choice(), round == 0)};
+  Layout sums = plan.tiling.sums(round, planned.sum_slices);
+  planned.sums = sums.buffers;
+  plan.round_plans.push_back(std::move(planned));
+  return sums;
+}
+
+/// The layout of the product, given that of the sums of each kind of round.
+Layout result_of(const Plan& plan, std::vector<Layout> sums) {
+  constexpr std::size_t columns_axis = 2;
+  std::vector<const Layout*> parts;
+  for (Count round = 0; round < plan.tiling.choice().serial_columns; ++round) {
+    parts.push_back(&sums[plan.plan_of_round[round]]);
+  }
+  Layout padded = parts.size() == 1 ? std::move(sums.front()) : concatenated(parts, columns_axis);
+  return sliced(std::move(padded), columns_axis, {0, plan.tiling.extents().columns});
 }
 
 }  // namespace
@@ -36,6 +47,7 @@ Plan plan(const Product& product, const Choice& choice, TileSet tiles, bool outl
     plan.held = tiling.held();
   });
   std::map<std::tuple<Count, Count, bool>, std::size_t> kinds;
+  std::vector<Layout> sums;
   for (Count round = 0; round < choice.rounds(); ++round) {
     const Brick whole = tiling.whole_round(round);
     const auto real = [](Interval side, Count end) { return std::min(side.end, end) - side.begin; };
@@ -43,17 +55,12 @@ Plan plan(const Product& product, const Choice& choice, TileSet tiles, bool outl
                           real(whole.columns, tiling.extents().columns), whole.depth.begin > 0);
     const auto [entry, is_new] = kinds.try_emplace(kind, plan.round_plans.size());
     if (is_new) {
-      plan.round_plans.push_back(plan_round(plan, round));
+      sums.push_back(add_round_plan(plan, round));
     }
     plan.round_plans[entry->second].is_function = outline && !is_new;
     plan.plan_of_round.push_back(entry->second);
   }
-
-  std::vector<const Layout*> parts;
-  for (Count round = 0; round < choice.serial_columns; ++round) {
-    parts.push_back(plan.round_plans[plan.plan_of_round[round]].sums.get());
-  }
-  plan.result = sliced(concatenated(parts, 2), 2, {0, tiling.extents().columns});
+  plan.result = result_of(plan, std::move(sums));
   operands.wait();
   return plan;
 }

@@ -8,10 +8,9 @@ namespace tilesim::compiler::dense {
 
 /// The plan shared by serial rounds that do the same work on different slices of the operands.
 struct RoundPlan {
-  SharedLayout partials;
-  SharedLayout sums;
-  std::vector<Slice> sum_slices;
   partial_sums::Plan summing;
+  std::vector<Buffer> sums{};
+  std::vector<Slice> sum_slices{};
   bool is_function = false;  ///< Whether these rounds share their code on the tiles.
 };
 

@@ -89,7 +89,7 @@ std::vector<VariableId> ProductPlan::multiply(const std::array<Tensor, 2>& opera
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Tensor& tensor = operands.at(i);
     const std::scoped_lock lock(m_gathered_mutex);
-    sides.at(i) = {tensor.variables, m_gathered.at(i) && *m_gathered.at(i) == *tensor.layout};
+    sides.at(i) = {tensor.variables, are_equal(m_gathered.at(i), tensor.layout)};
   }
   const std::size_t streamed = is_streamed(Side::A) ? 0 : 1;
   return dense::lower(m_plan, sides.at(streamed), sides.at(1 - streamed), result, builder);

@@ -107,13 +107,16 @@ class Search {
     Split& parts = choice.parallel;
     const Count left = m_tiles / (parts.groups * parts.rows);
     const Count deepest = std::min(m_depth_splits.end - 1, left);
+    Split own = m_model.grains_on_a_tile(choice);
     for (parts.depth = deepest; parts.depth >= m_depth_splits.begin; --parts.depth) {
+      own.depth = ceil_div(grains.depth, parts.depth);
       const Count widest = std::min(left / parts.depth, grains.columns);
       auto split = std::ranges::upper_bound(m_column_splits, widest);
       while (split != m_column_splits.begin()) {
         parts.columns = *--split;
-        if (m_model.least_cycles(choice) <= cycles_to_beat()) {
-          search_rounds(choice, grains);
+        own.columns = ceil_div(grains.columns, parts.columns);
+        if (m_model.least_cycles(choice.kernel, own) <= cycles_to_beat()) {
+          search_rounds(choice, grains, own);
         } else if (parts.columns == m_column_splits.back()) {
           return;  // A shallower split cannot be made any wider, and so is beaten too.
         } else {
@@ -124,8 +127,8 @@ class Search {
   }
 
   /// Rounds only add cycles, so they are tried only to save memory. Each uses all the tiles.
-  void search_rounds(const Choice& choice, const Split& grains) {
-    const std::optional<Cycles> cycles = m_model.cycles_within(choice, cycles_to_beat());
+  void search_rounds(const Choice& choice, const Split& grains, const Split& own) {
+    const std::optional<Cycles> cycles = m_model.cycles_within(choice, own, cycles_to_beat());
     if (!cycles) {
       return;
     }
@@ -163,7 +166,9 @@ class Search {
 
   void consider(const Choice& choice) {
     if (const std::optional<Bytes> bytes = bytes_within_bound(choice)) {
-      if (const std::optional<Cycles> cycles = m_model.cycles_within(choice, cycles_to_beat())) {
+      const Split own = m_model.grains_on_a_tile(choice);
+      if (const std::optional<Cycles> cycles =
+              m_model.cycles_within(choice, own, cycles_to_beat())) {
         keep({*cycles, *bytes, choice});
       }
     }

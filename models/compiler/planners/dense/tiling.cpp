@@ -50,6 +50,7 @@ void Tiling::add_part(Operand& operand, const Piece& whole, std::vector<TileId> 
 Operand Tiling::streamed() const {
   const Count grain = m_choice.kernel.k_grain;
   Operand operand{{{m_extents.groups, m_extents.rows, m_extents.depth}, {}, {}}, {}};
+  operand.layout.pieces.reserve(m_choice.tiles());
   for (Count round = 0; round < m_choice.serial_depth; ++round) {
     operand.slices.emplace_back();
     for (Count tile = 0; tile < m_choice.tiles(); tile += m_choice.parallel.columns) {
@@ -75,6 +76,7 @@ Operand Tiling::held() const {
   const Count grain = m_choice.kernel.k_grain;
   const Count width = m_choice.kernel.column_grain;
   Operand operand{{{m_extents.groups, m_extents.columns, m_extents.depth}, {}, {}}, {}};
+  operand.layout.pieces.reserve(m_choice.tiles());
   for (Count round = 0; round < m_choice.rounds(); ++round) {
     operand.slices.emplace_back();
     for (Count tile = 0; tile < m_choice.tiles(); ++tile) {
@@ -113,19 +115,10 @@ Piece Tiling::partials_piece(const Split& position, Count round) const {
            Stride::in_blocks(1, width, rows.size() * width, columns)}};
 }
 
-Layout Tiling::partials(Count round) const {
-  const Count columns = whole_round(round).columns.size();
-  Layout layout{{m_choice.parallel.depth, m_extents.groups, m_extents.rows, columns}, {}, {}};
-  for (Count tile = 0; tile < m_choice.tiles(); ++tile) {
-    const Split position = position_of(tile);
-    add_partials(layout, partials_piece(position, round), position.depth, m_tiles.at(tile));
-  }
-  return layout;
-}
-
 Layout Tiling::sums(Count round, std::vector<Slice>& slices) const {
   const Count grain = partial_sums::grain_for(m_choice.kernel.column_grain);
   Layout layout{{m_extents.groups, m_extents.rows, whole_round(round).columns.size()}, {}, {}};
+  layout.pieces.reserve(m_choice.tiles());
   for (Count tile = 0; tile < m_choice.tiles(); ++tile) {
     Split position = position_of(tile);
     if (position.depth > 0) {

@@ -43,11 +43,8 @@ class Tiling {
   Operand streamed() const;
   Operand held() const;
 
-  /// The layout of a round's partials, with axes [depth split, groups, rows, the round's columns].
-  /// Buffer i is on tile i.
-  Layout partials(Count round) const;
-  /// The layout of their sums, with axes [groups, rows, the round's columns]. It is divided among
-  /// the tiles that produced the partials.
+  /// The layout of the sums of a round's partials, with axes [groups, rows, the round's columns].
+  /// It is divided among the tiles that produced the partials.
   Layout sums(Count round, std::vector<Slice>& slices) const;
 
  private:

@@ -17,10 +17,10 @@ using Row = std::vector<Share>;
 
 class StageWriter {
  public:
-  StageWriter(const Plan& plan, const Tensor& partials, Builder& builder)
+  StageWriter(const Plan& plan, std::span<const VariableId> partials, Builder& builder)
       : m_plan(plan), m_builder(builder), m_partials(builder.machine().tiles) {
-    for (std::size_t i = 0; i < partials.variables.size(); ++i) {
-      m_partials[index(partials.layout->buffers[i].tile)] = partials.variables[i];
+    for (const VariableId variable : partials) {
+      m_partials[index(builder[variable].tile)] = variable;
     }
     for (const Count fan_in : plan.stages()) {
       m_stages.push_back({fan_in});
@@ -31,8 +31,7 @@ class StageWriter {
     for (Stage& stage : m_stages) {
       // Each tile receives about one slice from each other row, unless the rows are very many.
       constexpr Count usual_most_rows = 16;
-      const std::size_t messages =
-          partials.variables.size() * (std::min(stage.fan_in, usual_most_rows) - 1);
+      const std::size_t messages = partials.size() * (std::min(stage.fan_in, usual_most_rows) - 1);
       stage.exchange.make_room_for(messages, messages, 2 * messages);
     }
   }
@@ -150,8 +149,8 @@ class StageWriter {
 
 }  // namespace
 
-void lower(const Plan& plan, const Tensor& partials, std::span<const Slice> slices,
-           const Tensor& sums, Builder& builder) {
+void lower(const Plan& plan, std::span<const VariableId> partials, std::span<const Slice> slices,
+           std::span<const VariableId> sums, Builder& builder) {
   if (plan.fan_in == 1 && !plan.updates) {
     lower_cast(partials, sums, builder);
     return;
@@ -161,23 +160,24 @@ void lower(const Plan& plan, const Tensor& partials, std::span<const Slice> slic
     Row result;
     Count begin = 0;
     for (Count buffer = slice.buffers.begin; buffer < slice.buffers.end; ++buffer) {
-      const auto [tile, elements] = sums.layout->buffers[buffer];
-      result.push_back({tile, {begin, begin + elements}, sums.variables[buffer]});
-      begin += elements;
+      const Variable& share = builder[sums[buffer]];
+      result.push_back({share.tile, {begin, begin + share.elements}, sums[buffer]});
+      begin += share.elements;
     }
     writer.add_block(slice.users, result);
   }
   std::move(writer).emit();
 }
 
-void lower_cast(const Tensor& from, const Tensor& to, Builder& builder) {
+void lower_cast(std::span<const VariableId> from, std::span<const VariableId> to,
+                Builder& builder) {
   std::vector<Launch> launches;
-  for (std::size_t i = 0; i < from.variables.size(); ++i) {
-    const auto [tile, elements] = from.layout->buffers[i];
-    const kernels::ExpressionTask cast{.input = {from.variables[i], 0, elements},
-                                       .output = {to.variables[i], 0, elements},
-                                       .input_type = from.type,
-                                       .output_type = to.type,
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    const auto [tile, type, elements] = builder[from[i]];
+    const kernels::ExpressionTask cast{.input = {from[i], 0, elements},
+                                       .output = {to[i], 0, elements},
+                                       .input_type = type,
+                                       .output_type = builder[to[i]].type,
                                        .is_of_partials = true};
     launches.push_back({tile, kernels::make_vertex(cast)});
   }

@@ -47,12 +47,12 @@ struct Price {
 Price price_of(const Plan& plan, Count elements, const TilePrices& tile,
                const ExchangePrices& exchange, CostModel model);
 
-/// Emits the sums. `partials` has one buffer on each tile. `slices` say which tiles hold partials
-/// of the same outputs, and which buffers of `sums` take their shares.
-void lower(const Plan& plan, const Tensor& partials, std::span<const Slice> slices,
-           const Tensor& sums, Builder& builder);
+/// Emits the sums. `partials` has one variable on each tile. `slices` say which tiles hold partials
+/// of the same outputs, and which variables of `sums` take their shares.
+void lower(const Plan& plan, std::span<const VariableId> partials, std::span<const Slice> slices,
+           std::span<const VariableId> sums, Builder& builder);
 
-/// Emits a cast of each buffer into the same buffer of another tensor.
-void lower_cast(const Tensor& from, const Tensor& to, Builder& builder);
+/// Emits a cast of each variable of `from` into the one at the same position of `to`.
+void lower_cast(std::span<const VariableId> from, std::span<const VariableId> to, Builder& builder);
 
 }  // namespace tilesim::compiler::partial_sums

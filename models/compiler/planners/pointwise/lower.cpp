@@ -92,6 +92,15 @@ bool absorb_rows(kernels::Segment& last, const kernels::Segment& next, std::size
   return true;
 }
 
+void add_segment(std::vector<kernels::Segment>& segments, kernels::Segment next,
+                 std::size_t operands) {
+  const bool is_absorbed = !segments.empty() && (absorb(segments.back(), next, operands) ||
+                                                 absorb_rows(segments.back(), next, operands));
+  if (!is_absorbed) {
+    segments.push_back(std::move(next));
+  }
+}
+
 struct PlacedPiece {
   TileId tile;
   Count buffer;
@@ -127,12 +136,7 @@ std::vector<Launch> launches_of(const Plan& plan, std::span<const Tensor> operan
         kernels::PointwiseTask task{plan.kernel, {}};
         task.segments.reserve(on_tile.size());
         for (const PlacedPiece& piece : on_tile) {
-          kernels::Segment segment = segment_of(plan, operands, piece.position);
-          if (task.segments.empty() ||
-              !(absorb(task.segments.back(), segment, operands.size()) ||
-                absorb_rows(task.segments.back(), segment, operands.size()))) {
-            task.segments.push_back(std::move(segment));
-          }
+          add_segment(task.segments, segment_of(plan, operands, piece.position), operands.size());
         }
         launches.push_back({on_tile.front().tile, kernels::make_vertex(std::move(task), figures)});
       });

@@ -24,10 +24,16 @@ SharedLayout anchor_of(const Request& request) {
       is_dense(*first.layout)) {
     return first.layout;
   }
+  const auto is_candidate = [&](const Input& input) {
+    return input.layout && is_whole(input, request) && !input.layout->pieces.empty();
+  };
+  if (std::ranges::count_if(request.inputs, is_candidate) == 1) {
+    return std::ranges::find_if(request.inputs, is_candidate)->layout;
+  }
   const Input* anchor = nullptr;
   Count anchor_load = 0;
   for (const Input& input : request.inputs) {
-    if (!input.layout || !is_whole(input, request) || input.layout->pieces.empty()) {
+    if (!is_candidate(input)) {
       continue;
     }
     const Count load = std::ranges::max(used_elements(*input.layout));
@@ -104,7 +110,7 @@ Plan plan(const Request& request, TileSet tiles) {
       plan.fetched.push_back(share(parts_to_fetch(*plan.output, input.type, feeds)));
       continue;
     }
-    const bool lies_as_anchor = input.layout && *input.layout == *anchor;
+    const bool lies_as_anchor = are_equal(input.layout, anchor);
     plan.inputs.push_back(lies_as_anchor ? input.layout : plan.output);
     plan.fetched.emplace_back();
     feeds.resize(plan.output->pieces.size());
