@@ -1,7 +1,7 @@
 #include <tilesim/tilesim.hpp>
 
+#include "sim/input/formats/yaml.hpp"
 #include "sim/input/workload_files.hpp"
-#include "sim/input/yaml.hpp"
 #include "sim/report/report.hpp"
 #include "sim/run/run.hpp"
 

@@ -1,7 +1,7 @@
 #include "sim/cli/output_folders.hpp"
 
-#include "sim/input/files.hpp"
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/files.hpp"
+#include "sim/input/formats/npy.hpp"
 #include "sim/report/output_files.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/tracks.hpp"

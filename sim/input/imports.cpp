@@ -1,11 +1,11 @@
 #include "sim/input/imports.hpp"
 
-#include "sim/input/files.hpp"
-#include "sim/input/layer_lists.hpp"
-#include "sim/input/literal.hpp"
+#include "sim/input/formats/files.hpp"
+#include "sim/input/formats/sparse_files.hpp"
+#include "sim/input/formats/yaml.hpp"
+#include "sim/input/layer_lists/layer_lists.hpp"
 #include "sim/input/ops/keys.hpp"
-#include "sim/input/sparse_files.hpp"
-#include "sim/input/yaml.hpp"
+#include "sim/input/settings/literal.hpp"
 
 namespace tilesim::input {
 namespace {

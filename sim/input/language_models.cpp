@@ -6,11 +6,11 @@
 
 #include <fmt/format.h>
 
-#include "sim/input/files.hpp"
-#include "sim/input/literal.hpp"
+#include "sim/input/formats/files.hpp"
+#include "sim/input/formats/yaml.hpp"
 #include "sim/input/ops/keys.hpp"
 #include "sim/input/overrides.hpp"
-#include "sim/input/yaml.hpp"
+#include "sim/input/settings/literal.hpp"
 
 namespace tilesim::input {
 namespace {

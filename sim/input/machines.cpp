@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 
 #include "models/core/limits.hpp"
-#include "sim/input/files.hpp"
+#include "sim/input/formats/files.hpp"
+#include "sim/input/formats/yaml.hpp"
 #include "sim/input/machine/energy_keys.hpp"
 #include "sim/input/machine/keys.hpp"
-#include "sim/input/yaml.hpp"
 
 namespace tilesim::input {
 namespace {

@@ -4,7 +4,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
-#include "sim/input/yaml.hpp"
+#include "sim/input/formats/yaml.hpp"
 
 namespace tilesim::input {
 namespace {

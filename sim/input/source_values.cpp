@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/npy.hpp"
 
 namespace tilesim::input {
 namespace {

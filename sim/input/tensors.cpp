@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
-#include "sim/input/files.hpp"
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/files.hpp"
+#include "sim/input/formats/npy.hpp"
 #include "sim/input/ops/keys.hpp"
 
 namespace tilesim::input {

@@ -3,12 +3,12 @@
 #include <boost/algorithm/string/classification.hpp>
 
 #include "sim/input/cache_length.hpp"
-#include "sim/input/files.hpp"
+#include "sim/input/formats/files.hpp"
+#include "sim/input/formats/yaml.hpp"
 #include "sim/input/imports.hpp"
 #include "sim/input/language_models.hpp"
-#include "sim/input/literal.hpp"
 #include "sim/input/notes.hpp"
-#include "sim/input/yaml.hpp"
+#include "sim/input/settings/literal.hpp"
 
 namespace tilesim::input {
 namespace {

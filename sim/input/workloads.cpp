@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
-#include "sim/input/call_overrides.hpp"
-#include "sim/input/calls.hpp"
+#include "sim/input/calls/call_overrides.hpp"
+#include "sim/input/calls/calls.hpp"
 #include "sim/input/graph/resolve.hpp"
 #include "sim/input/machine/keys.hpp"
 #include "sim/input/machines.hpp"

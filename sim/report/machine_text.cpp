@@ -4,8 +4,8 @@
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
 
+#include "sim/input/formats/yaml.hpp"
 #include "sim/input/machine/keys.hpp"
-#include "sim/input/yaml.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/table.hpp"
 

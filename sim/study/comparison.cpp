@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "sim/input/files.hpp"
+#include "sim/input/formats/files.hpp"
 #include "sim/report/report.hpp"
 
 namespace tilesim::study {

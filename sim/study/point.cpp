@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "sim/input/files.hpp"
+#include "sim/input/formats/files.hpp"
+#include "sim/input/formats/yaml.hpp"
 #include "sim/input/imports.hpp"
 #include "sim/input/params.hpp"
 #include "sim/input/settings/quantity.hpp"
 #include "sim/input/workload_files.hpp"
-#include "sim/input/yaml.hpp"
 
 namespace tilesim::study {
 namespace {

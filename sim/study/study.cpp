@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/hardware/profile.hpp"
-#include "sim/input/yaml.hpp"
+#include "sim/input/formats/yaml.hpp"
 
 namespace tilesim::study {
 namespace {

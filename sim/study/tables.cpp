@@ -5,9 +5,9 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/core.h>
 
-#include "sim/input/cells.hpp"
-#include "sim/input/files.hpp"
-#include "sim/input/yaml.hpp"
+#include "sim/input/formats/cells.hpp"
+#include "sim/input/formats/files.hpp"
+#include "sim/input/formats/yaml.hpp"
 
 namespace tilesim::study {
 namespace {

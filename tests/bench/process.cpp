@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sim/input/files.hpp"
+#include "sim/input/formats/files.hpp"
 #include "sim/report/output_files.hpp"
 
 namespace tilesim {

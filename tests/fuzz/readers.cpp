@@ -7,12 +7,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/input/formats/npy.hpp"
+#include "sim/input/formats/sparse_files.hpp"
+#include "sim/input/formats/yaml.hpp"
 #include "sim/input/machines.hpp"
-#include "sim/input/npy.hpp"
 #include "sim/input/onnx/model.hpp"
-#include "sim/input/sparse_files.hpp"
 #include "sim/input/workload_files.hpp"
-#include "sim/input/yaml.hpp"
 #include "sim/report/output_files.hpp"
 #include "sim/report/report.hpp"
 #include "sim/run/run.hpp"

@@ -2,10 +2,10 @@
 #include <google/protobuf/text_format.h>
 #include <onnx/onnx_pb.h>
 
-#include "sim/input/files.hpp"
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/files.hpp"
+#include "sim/input/formats/npy.hpp"
+#include "sim/input/formats/yaml.hpp"
 #include "sim/input/workloads.hpp"
-#include "sim/input/yaml.hpp"
 #include "sim/report/output_files.hpp"
 #include "sim/report/report.hpp"
 #include "sim/run/run.hpp"

@@ -1,6 +1,6 @@
 #include "tests/support/jobs.hpp"
 
-#include "sim/input/yaml.hpp"
+#include "sim/input/formats/yaml.hpp"
 
 namespace tilesim {
 

@@ -4,7 +4,7 @@
 #include <google/protobuf/text_format.h>
 #include <onnx/onnx_pb.h>
 
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/npy.hpp"
 #include "tests/support/jobs.hpp"
 
 namespace tilesim {

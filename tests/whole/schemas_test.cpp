@@ -5,10 +5,10 @@
 #include <valijson/schema_parser.hpp>
 #include <valijson/validator.hpp>
 
+#include "sim/input/formats/yaml.hpp"
 #include "sim/input/graph/operations.hpp"
 #include "sim/input/machine/keys.hpp"
 #include "sim/input/ops/table.hpp"
-#include "sim/input/yaml.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "models/core/limits.hpp"
-#include "sim/input/files.hpp"
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/files.hpp"
+#include "sim/input/formats/npy.hpp"
 
 namespace tilesim::input::onnx {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
-#include "sim/input/files.hpp"
+#include "sim/input/formats/files.hpp"
 #include "sim/input/onnx/nodes.hpp"
 
 namespace tilesim::input::onnx {

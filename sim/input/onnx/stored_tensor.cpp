@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "models/core/limits.hpp"
-#include "sim/input/files.hpp"
+#include "sim/input/formats/files.hpp"
 
 namespace tilesim::input::onnx {
 namespace {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "models/compiler/ir/operation.hpp"
-#include "sim/input/literal.hpp"
 #include "sim/input/onnx/model.hpp"
+#include "sim/input/settings/literal.hpp"
 
 namespace tilesim::input::onnx {
 

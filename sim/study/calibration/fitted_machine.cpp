@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/input/yaml.hpp"
+#include "sim/input/formats/yaml.hpp"
 #include "sim/study/machine_figures.hpp"
 
 namespace tilesim::study {

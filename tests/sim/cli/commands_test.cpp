@@ -1,6 +1,6 @@
 #include "sim/cli/commands.hpp"
 
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/npy.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/scratch.hpp"

@@ -1,6 +1,6 @@
 #include "sim/input/params.hpp"
 
-#include "sim/input/yaml.hpp"
+#include "sim/input/formats/yaml.hpp"
 #include "tests/support/jobs.hpp"
 
 namespace tilesim {

@@ -1,4 +1,4 @@
-#include "sim/input/yaml.hpp"
+#include "sim/input/formats/yaml.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/input/csv.hpp"
+#include "sim/input/formats/csv.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/scratch.hpp"

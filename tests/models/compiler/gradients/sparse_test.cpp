@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "models/compiler/ops/sparse_pass.hpp"
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/npy.hpp"
 #include "tests/support/gradients.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/scratch.hpp"

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/npy.hpp"
 #include "sim/report/report.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/scratch.hpp"

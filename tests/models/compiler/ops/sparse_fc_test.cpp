@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/npy.hpp"
 #include "sim/report/report.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/scratch.hpp"

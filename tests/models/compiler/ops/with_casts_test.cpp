@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/npy.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -1,5 +1,5 @@
 #include "models/compiler/passes/slice_matching.hpp"
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/npy.hpp"
 #include "tests/models/compiler/passes/schedules.hpp"
 #include "tests/support/scratch.hpp"
 

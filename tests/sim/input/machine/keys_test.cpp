@@ -3,8 +3,8 @@
 #include <regex>
 #include <sstream>
 
+#include "sim/input/formats/yaml.hpp"
 #include "sim/input/machines.hpp"
-#include "sim/input/yaml.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/testing.hpp"
 

@@ -1,4 +1,4 @@
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/npy.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/onnx.hpp"
 

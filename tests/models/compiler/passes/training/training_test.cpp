@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "models/core/random.hpp"
-#include "sim/input/npy.hpp"
+#include "sim/input/formats/npy.hpp"
 #include "tests/models/compiler/passes/training/networks.hpp"
 #include "tests/support/scratch.hpp"
 
