@@ -13,10 +13,7 @@ void undo_view(const ReshapeAttributes& /*reshape*/, GradientContext& context) {
 }
 
 void undo_view(const TransposeAttributes& transpose, GradientContext& context) {
-  std::vector<Count> inverse(transpose.permutation.size());
-  for (Count axis = 0; axis < std::ssize(inverse); ++axis) {
-    inverse[transpose.permutation[axis]] = axis;
-  }
+  const std::vector<Count> inverse = inverse_permutation(transpose.permutation);
   context.give(0, Formula(context).transpose(context.gradient(), inverse));
 }
 

@@ -16,11 +16,7 @@ Layout unviewed(const Op& view, const Layout& result) {
   if (transpose == nullptr) {
     return reshaped(result, view.operation->input_types().front().shape);
   }
-  std::vector<Count> inverse(transpose->permutation.size());
-  for (Count axis = 0; axis < std::ssize(inverse); ++axis) {
-    inverse[transpose->permutation[axis]] = axis;
-  }
-  return transposed(result, inverse);
+  return transposed(result, inverse_permutation(transpose->permutation));
 }
 
 }  // namespace

@@ -230,6 +230,14 @@ SharedOperation View::for_slice(TensorTypes inputs, const TensorTypes& results) 
   return std::make_shared<View>(std::move(sliced), std::move(inputs));
 }
 
+std::vector<Count> inverse_permutation(std::span<const Count> permutation) {
+  std::vector<Count> inverse(permutation.size());
+  for (Count axis = 0; axis < std::ssize(inverse); ++axis) {
+    inverse[permutation[axis]] = axis;
+  }
+  return inverse;
+}
+
 SharedOperation make_operation(const ViewAttributes& attributes, const TensorTypes& inputs) {
   const bool joins = std::holds_alternative<ConcatAttributes>(attributes);
   return make_with_casts<View>(joins ? TypeRule::Joining : TypeRule::AsGiven, attributes, inputs);

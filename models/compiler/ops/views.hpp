@@ -18,6 +18,9 @@ struct TransposeAttributes {
   bool operator==(const TransposeAttributes&) const = default;
 };
 
+/// The permutation that undoes the given one.
+std::vector<Count> inverse_permutation(std::span<const Count> permutation);
+
 struct SliceAttributes {
   Count axis = 0;
   Interval range;
