@@ -1,6 +1,9 @@
 #include <map>
+#include <ranges>
 
 #include "models/compiler/passes/passes.hpp"
+#include "models/compiler/schedule/order.hpp"
+#include "models/compiler/schedule/topological_order.hpp"
 
 namespace tilesim::compiler {
 
@@ -8,66 +11,77 @@ namespace {
 
 using OpLists = std::vector<std::vector<OpId>>;
 
-/// For each op, the ops that must wait for it.
-OpLists successors_of(const Graph& graph, const OpLists& readers) {
-  OpLists successors(graph.ops.size());
-  for (const OpId id : graph.op_ids()) {
-    for (const ValueId result : graph[id].results) {
-      std::ranges::copy(readers[index(result)], std::back_inserter(successors[index(id)]));
-    }
-    for (const OpId earlier : graph[id].after) {
-      successors[index(earlier)].push_back(id);
-    }
-  }
-  return successors;
-}
+/// An op that reads some state, and the op that computes that state's new value.
+struct ReaderAndWriter {
+  OpId reader;
+  OpId writer;
+};
 
-/// For each op, whether it is `first` or must wait for it. Empty if a group or a slice is among
-/// those, since they are ordered by other rules.
-std::optional<std::vector<bool>> plain_ops_from(const Graph& graph, OpId first,
-                                                const OpLists& successors) {
-  std::vector<bool> is_found(graph.ops.size());
-  is_found[index(first)] = true;
-  for (std::vector pending{first}; !pending.empty();) {
-    const OpId op = pending.back();
-    pending.pop_back();
-    if (!graph[op].group.empty() || graph[op].slice) {
-      return std::nullopt;
+/// Pairs each op that computes new state from the old with the other readers of the old state.
+std::vector<ReaderAndWriter> other_readers_of_state(const Graph& graph, const OpLists& readers) {
+  std::vector<ReaderAndWriter> pairs;
+  for (const OpId update : graph.op_ids()) {
+    if (graph[update].category != OpCategory::Update) {
+      continue;
     }
-    for (const OpId next : successors[index(op)]) {
-      if (!is_found[index(next)]) {
-        is_found[index(next)] = true;
-        pending.push_back(next);
+    const ValueId state = graph[update].inputs.front();
+    const std::optional<OpId> writer = graph[graph[update].inputs.back()].producer;
+    if (!writer || std::ranges::count(graph[*writer].inputs, state) == 0) {
+      continue;
+    }
+    for (const ValueId value : graph.with_views(state, readers)) {
+      for (const OpId reader : readers[index(value)]) {
+        const bool is_other = reader != *writer && reader != update;
+        if (is_other && graph[reader].context == graph[*writer].context) {
+          pairs.push_back({reader, *writer});
+        }
       }
     }
   }
-  return is_found;
+  return pairs;
 }
 
-/// Orders the other readers of some state before the op that computes its new value, where nothing
-/// else orders them. That op can work in place only if it reads the state last.
-void put_readers_first(Graph& graph, OpId update_id, const OpLists& readers, OpLists& successors) {
-  const Op& update = graph[update_id];
-  const std::optional<OpId> writer = graph[update.inputs.back()].producer;
-  if (!writer || std::ranges::count(graph[*writer].inputs, update.inputs.front()) == 0) {
+/// For each op, whether it is in a group or a slice, or an op that must wait for it is.
+std::vector<bool> leads_to_group_or_slice(const Graph& graph, std::span<const OpId> order) {
+  std::vector<bool> leads(graph.ops.size());
+  for (const OpId id : std::views::reverse(order)) {
+    const Op& op = graph[id];
+    if (leads[index(id)] || !op.group.empty() || op.slice) {
+      leads[index(id)] = true;
+      for (const OpId earlier : graph.awaited_by(op)) {
+        leads[index(earlier)] = true;
+      }
+    }
+  }
+  return leads;
+}
+
+schedule::TopologicalOrder topological_order_of(const Graph& graph, std::span<const OpId> order) {
+  std::vector<std::vector<Count>> successors(graph.ops.size());
+  std::vector<Count> nodes;
+  for (const OpId id : order) {
+    nodes.push_back(index(id));
+    for (const OpId earlier : graph.awaited_by(graph[id])) {
+      successors[index(earlier)].push_back(index(id));
+    }
+  }
+  return {std::move(successors), std::move(nodes)};
+}
+
+/// Orders the other readers of some state before the op that computes its new value, unless they
+/// must follow it. That op can work in place only if it reads the state last.
+void put_readers_first(Graph& graph, const OpLists& readers) {
+  const std::vector<ReaderAndWriter> pairs = other_readers_of_state(graph, readers);
+  if (pairs.empty()) {
     return;
   }
-  std::vector<OpId> others;
-  for (const ValueId value : graph.with_views(update.inputs.front(), readers)) {
-    std::ranges::copy_if(readers[index(value)], std::back_inserter(others), [&](OpId reader) {
-      return reader != *writer && reader != update_id &&
-             graph[reader].context == graph[*writer].context;
-    });
-  }
-  const std::optional<std::vector<bool>> is_later =
-      others.empty() ? std::nullopt : plain_ops_from(graph, *writer, successors);
-  if (!is_later) {
-    return;
-  }
-  for (const OpId reader : others) {
-    if (!(*is_later)[index(reader)]) {
-      graph[*writer].after.push_back(reader);
-      successors[index(reader)].push_back(*writer);
+  const std::vector<OpId> runnable = runnable_ops(graph);
+  // Groups and slices are ordered by other rules, which a new dependency could contradict.
+  const std::vector<bool> is_left_alone = leads_to_group_or_slice(graph, runnable);
+  schedule::TopologicalOrder order = topological_order_of(graph, runnable);
+  for (const auto& [reader, writer] : pairs) {
+    if (!is_left_alone[index(writer)] && order.try_add_edge(index(reader), index(writer))) {
+      graph[writer].after.push_back(reader);
     }
   }
 }
@@ -105,12 +119,7 @@ Graph order_overwrites(Graph graph) {
       }
     }
   }
-  OpLists successors = successors_of(graph, readers);
-  for (const OpId id : graph.op_ids()) {
-    if (graph[id].category == OpCategory::Update) {
-      put_readers_first(graph, id, readers, successors);
-    }
-  }
+  put_readers_first(graph, readers);
   return graph;
 }
 
