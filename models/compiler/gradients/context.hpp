@@ -42,6 +42,10 @@ class GradientContext : public GradientWriter {
   virtual void give_slices(std::size_t input, const ScatterAttributes& scatter, ValueId indices,
                            ValueId slices) = 0;
 
+  /// Records that a product computes the gradient of one of a matmul's operands, so that the two
+  /// can be planned to suit each other.
+  virtual void mark_operand_gradient(std::size_t /*operand*/, ValueId /*product*/) {}
+
   /// A tensor of given values, such as indices.
   virtual ValueId constant(const Array& values) = 0;
 };

@@ -130,6 +130,7 @@ ValueId operand_gradient(GradientContext& context, std::size_t input) {
   const GradientFactor kept = factor(context.input(1 - input), other, of_a != other.transposed);
   const ValueId product = of_a != own.transposed ? gradient_product(formula, op, dy, kept)
                                                  : gradient_product(formula, op, kept, dy);
+  context.mark_operand_gradient(input, product);
   return formula.reshape(product, context.input_type(input).shape);
 }
 

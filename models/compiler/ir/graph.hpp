@@ -81,6 +81,8 @@ struct Op {
   std::optional<Count> slice{};
   /// A label that is equal for one op's clones in all slices, whatever their sizes.
   std::string signature{};
+  /// For a matmul of the backward pass, the forward matmul's operand whose gradient it computes.
+  std::size_t differentiated_operand = 0;
   Count lag = 0;  ///< The first turn of the step loop in which the op runs.
 
   std::string full_name() const { return part.empty() ? name : name + "." + part; }

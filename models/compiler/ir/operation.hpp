@@ -92,6 +92,9 @@ class Operation {
   virtual bool reads_whole(std::size_t /*input*/) const { return false; }
   /// The number of an input's values that are summed into each output, if its shape does not tell.
   virtual std::optional<Count> fan_in(std::size_t /*input*/) const { return {}; }
+  /// Whether the op needs much code on the tiles, as a product or a norm does. Outlining saves most
+  /// on such ops.
+  virtual bool has_large_code() const { return false; }
   /// The rank of the candidate plan that the user asks for. 0 is the best.
   virtual Count plan_rank() const { return 0; }
 

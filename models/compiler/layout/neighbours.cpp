@@ -43,11 +43,10 @@ Count passes_of(const Op& op) {
   if (operation_as<NormGradient>(op.operation) != nullptr) {
     return passes_of_a_norm_gradient;
   }
-  const bool drops = operation_as<Dropout>(op.operation) != nullptr && !op.is_view;
-  return operation_as<Pointwise>(op.operation) != nullptr ||
-                 operation_as<CrossEntropyGradient>(op.operation) != nullptr || drops
-             ? 1
-             : 0;
+  const bool is_one_pass = operation_as<Pointwise>(op.operation) != nullptr ||
+                           operation_as<CrossEntropyGradient>(op.operation) != nullptr ||
+                           (operation_as<Dropout>(op.operation) != nullptr && !op.is_view);
+  return is_one_pass ? 1 : 0;
 }
 
 /// The axis of an input that a product or a window needs to be the fastest.
@@ -91,7 +90,7 @@ class ReaderWalk {
 
   bool meets_softmax() const { return m_meets_softmax; }
   Count passes() const { return m_passes; }
-  Count percent_transposed() const { return std::min(m_percent_transposed, m_dearest_percent); }
+  Count percent_transposed() const { return std::min(m_percent_transposed, m_highest_percent); }
 
  private:
   /// The cost to a reader of each element, as a percentage of a transposition.
@@ -118,7 +117,7 @@ class ReaderWalk {
       if (const std::optional<Count> wanted = wanted_axis(op, input, std::ssize(shape))) {
         const Count percent = percent_to_read(shape, axis, *wanted);
         m_percent_transposed += scaled(percent, element_count(shape), m_elements);
-        m_dearest_percent = std::max(m_dearest_percent, percent);
+        m_highest_percent = std::max(m_highest_percent, percent);
       } else {
         pass_through(op, shape, axis, passes + passes_of(op));
       }
@@ -147,7 +146,7 @@ class ReaderWalk {
   bool m_meets_softmax = false;
   Count m_passes = 0;
   Count m_percent_transposed = 0;
-  Count m_dearest_percent = 0;
+  Count m_highest_percent = 0;
 };
 
 /// The value that owns a view's memory. On a very long chain of views it stops early, and returns a
@@ -188,6 +187,21 @@ bool keeps_block_length(const Op& op) {
   return has_half_partials || op.operation->input_types().front().element == ElementType::Float;
 }
 
+bool is_weights_gradient(const Op& op) {
+  const auto* gradient = operation_as<WindowGradient>(op.operation);
+  return gradient != nullptr && gradient->is_of_weights();
+}
+
+/// The input of the forward op whose gradient a product or a window of the backward pass computes.
+std::size_t differentiated_input(const Op& gradient) {
+  constexpr std::size_t image_input = 0;
+  constexpr std::size_t weights_input = 1;
+  if (slides_a_window(gradient)) {
+    return is_weights_gradient(gradient) ? weights_input : image_input;
+  }
+  return gradient.differentiated_operand;
+}
+
 /// Records that a gradient is copied into its weights' layout in `percent` of its runs. That costs
 /// about a transposition, unless `axis` is the gradient's fastest.
 void add_update(Neighbours& gradient, std::optional<Count> axis, Count percent) {
@@ -202,7 +216,7 @@ void add_update(Neighbours& gradient, std::optional<Count> axis, Count percent) 
 /// each run, and their own gradient is copied in once a step.
 void join_passes(const Graph& graph, const Op& forward, const Op& gradient, Count accumulation,
                  NeighbourTable& table) {
-  const std::size_t of_input = gradient.part == "grad_b" || gradient.part == "grad_weights" ? 1 : 0;
+  const std::size_t of_input = differentiated_input(gradient);
   std::vector<Count>& moved = table.at(forward.operation).percent_moved;
   Neighbours& own = table.at(gradient.operation);
   for (std::size_t i = 0; i < gradient.inputs.size(); ++i) {
@@ -240,39 +254,40 @@ void join_gradients(const Graph& graph, Count accumulation, NeighbourTable& tabl
   }
 }
 
+/// Adds what one op's inputs and readers say to the neighbours of its operation.
+void add_neighbours(Neighbours& neighbours, const Graph& graph,
+                    const std::vector<std::vector<OpId>>& readers, const Op& op) {
+  ++neighbours.ops;
+  neighbours.is_computed.resize(op.inputs.size());
+  neighbours.percent_moved.resize(op.inputs.size());
+  for (std::size_t i = 0; i < op.inputs.size(); ++i) {
+    neighbours.is_computed[i] = neighbours.is_computed[i] || is_computed(graph, op.inputs[i]);
+  }
+  const ValueId result = op.results.front();
+  const auto computes = [&](OpId id) { return graph[id].category == OpCategory::Compute; };
+  neighbours.is_read = neighbours.is_read || std::ranges::any_of(readers[index(result)], computes);
+  neighbours.percent_transposed.resize(graph[result].type.shape.size());
+  for (Count axis = 0; axis < std::ssize(neighbours.percent_transposed); ++axis) {
+    const ReaderWalk walk(graph, readers, result, axis);
+    Count& percent = neighbours.percent_transposed[axis];
+    percent = std::max(percent, walk.percent_transposed());
+    neighbours.feeds_softmax = neighbours.feeds_softmax || walk.meets_softmax();
+    neighbours.passes = std::max(neighbours.passes, walk.passes());
+  }
+  // A weights' gradient that the user lists as an op is taken to update the weights at each run.
+  if (is_weights_gradient(op) && op.context.role == OpRole::Forward) {
+    add_update(neighbours, channels_of_a_window, whole_percent);
+  }
+}
+
 }  // namespace
 
 NeighbourTable find_neighbours(const Graph& graph, Count accumulation) {
   const std::vector<std::vector<OpId>> readers = graph.readers();
   NeighbourTable table;
   for (const Op& op : graph.ops) {
-    if (!multiplies(op)) {
-      continue;
-    }
-    Neighbours& neighbours = table[op.operation];
-    ++neighbours.ops;
-    neighbours.is_computed.resize(op.inputs.size());
-    neighbours.percent_moved.resize(op.inputs.size());
-    for (std::size_t i = 0; i < op.inputs.size(); ++i) {
-      neighbours.is_computed[i] = neighbours.is_computed[i] || is_computed(graph, op.inputs[i]);
-    }
-    const ValueId result = op.results.front();
-    neighbours.is_read =
-        neighbours.is_read || std::ranges::any_of(readers[index(result)], [&](OpId id) {
-          return graph[id].category == OpCategory::Compute;
-        });
-    neighbours.percent_transposed.resize(graph[result].type.shape.size());
-    for (Count axis = 0; axis < std::ssize(neighbours.percent_transposed); ++axis) {
-      const ReaderWalk walk(graph, readers, result, axis);
-      Count& percent = neighbours.percent_transposed[axis];
-      percent = std::max(percent, walk.percent_transposed());
-      neighbours.feeds_softmax = neighbours.feeds_softmax || walk.meets_softmax();
-      neighbours.passes = std::max(neighbours.passes, walk.passes());
-    }
-    // A weights' gradient that the user lists as an op is taken to update the weights at each run.
-    if (const auto* gradient = operation_as<WindowGradient>(op.operation);
-        gradient != nullptr && gradient->is_of_weights() && op.context.role == OpRole::Forward) {
-      add_update(neighbours, channels_of_a_window, whole_percent);
+    if (multiplies(op)) {
+      add_neighbours(table[op.operation], graph, readers, op);
     }
   }
   join_gradients(graph, accumulation, table);

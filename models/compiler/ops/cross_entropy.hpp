@@ -24,6 +24,7 @@ class CrossEntropy final : public OperationOf<CrossEntropy, CrossEntropyAttribut
   TensorTypes result_types() const override;
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
+  bool has_large_code() const override { return true; }
   std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
   bool reads_whole(std::size_t /*input*/) const override { return true; }
 };
@@ -47,6 +48,7 @@ class CrossEntropyGradient final
   TensorTypes result_types() const override { return {input_types().front()}; }
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
+  bool has_large_code() const override { return true; }
   bool reads_whole(std::size_t /*input*/) const override { return true; }
 };
 

@@ -28,6 +28,7 @@ class Matmul final : public OperationOf<Matmul, MatmulAttributes> {
   TensorTypes result_types() const override;
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
+  bool has_large_code() const override { return true; }
   std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
   bool reads_whole(std::size_t /*input*/) const override { return true; }
   Count plan_rank() const override { return attributes().search.rank; }

@@ -23,6 +23,7 @@ class Softmax final : public OperationOf<Softmax, SoftmaxAttributes> {
   TensorTypes result_types() const override;
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
+  bool has_large_code() const override { return true; }
   std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
   bool reads_whole(std::size_t /*input*/) const override { return true; }
 };
@@ -76,6 +77,7 @@ class Norm final : public OperationOf<Norm, NormAttributes> {
   TensorTypes result_types() const override;
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
+  bool has_large_code() const override { return true; }
   std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
   bool reads_whole(std::size_t /*input*/) const override { return true; }
 };

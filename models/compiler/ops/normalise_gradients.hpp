@@ -23,6 +23,7 @@ class SoftmaxGradient final : public OperationOf<SoftmaxGradient, SoftmaxGradien
   TensorTypes result_types() const override { return {input_types().back()}; }
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
+  bool has_large_code() const override { return true; }
   bool reads_whole(std::size_t /*input*/) const override { return true; }
 };
 
@@ -58,6 +59,7 @@ class NormGradient final : public OperationOf<NormGradient, NormGradientAttribut
   TensorTypes result_types() const override;
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
+  bool has_large_code() const override { return true; }
   bool reads_whole(std::size_t /*input*/) const override { return true; }
 
  private:

@@ -67,6 +67,7 @@ class SparsePass final : public OperationOf<SparsePass, SparsePassAttributes> {
   TensorTypes result_types() const override;
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
+  bool has_large_code() const override { return true; }
   std::span<const OwnWeight> own_weights() const override;
   bool has_packed_result() const override;
   /// Converts the weights' gradient, or the weights themselves, to a dense matrix. Both are stored

@@ -37,6 +37,7 @@ class Window final : public OperationOf<Window, WindowAttributes> {
   TensorTypes result_types() const override;
   Count flops() const override;
   std::vector<Reference> evaluate(Arrays inputs) const override;
+  bool has_large_code() const override { return m_layer.has_weights(); }
   std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
   bool reads_whole(std::size_t input) const override { return input > 0; }
   std::optional<Count> fan_in(std::size_t input) const override;

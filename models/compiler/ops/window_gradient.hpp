@@ -32,6 +32,7 @@ class WindowGradient final : public OperationOf<WindowGradient, WindowGradientAt
   TensorTypes result_types() const override;
   Count flops() const override { return m_forward.flops(); }
   std::vector<Reference> evaluate(Arrays inputs) const override;
+  bool has_large_code() const override { return m_forward.has_large_code(); }
   std::optional<Slicing> slicing(std::size_t input, Count axis) const override;
   std::optional<Count> fan_in(std::size_t input) const override;
   Count plan_rank() const override { return m_forward.plan_rank(); }

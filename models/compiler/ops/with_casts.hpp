@@ -26,6 +26,7 @@ class CastOperation final : public Operation {
   std::string_view name() const override { return m_inner->name(); }
   bool is_view() const override { return m_inner->is_view(); }
   AcrossReplicas across_replicas() const override { return m_inner->across_replicas(); }
+  bool has_large_code() const override { return m_inner->has_large_code(); }
   Count plan_rank() const override { return m_inner->plan_rank(); }
   Count flops() const override { return m_inner->flops(); }
   std::optional<Slicing> slicing(std::size_t input, Count axis) const override {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "models/compiler/ops/views.hpp"
+#include "models/compiler/ops/with_casts.hpp"
 #include "models/compiler/passes/auxiliary_ops.hpp"
 #include "models/compiler/passes/passes.hpp"
 #include "models/compiler/schedule/order.hpp"
@@ -57,8 +58,11 @@ class ExpansionCopier {
   /// then have to copy all its other inputs too.
   bool can_read(const Op& reader, ValueId input) const {
     const ExecutionContext& source = m_graph[*m_graph[input].producer].context;
-    return reader.operation && reader.operation->name() != "concat" &&
-           reader.context.chip == source.chip && reader.context.stage == source.stage;
+    const auto* view = operation_as<View>(reader.operation);
+    const bool is_concat =
+        view != nullptr && std::holds_alternative<ConcatAttributes>(view->attributes());
+    return reader.operation && !is_concat && reader.context.chip == source.chip &&
+           reader.context.stage == source.stage;
   }
 
   Graph& m_graph;

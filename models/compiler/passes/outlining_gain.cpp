@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "models/compiler/ops/reduce.hpp"
+#include "models/compiler/ops/with_casts.hpp"
 #include "models/compiler/planners/views/append.hpp"
 
 namespace tilesim::compiler {
@@ -49,16 +51,14 @@ class OutliningGain {
   static constexpr Count small_ops_per_large = 8;
   static constexpr Count least_large_ops_saved = 4;
 
-  /// Whether an op has much code: a product, a convolution, a norm or a softmax. In the update,
-  /// those are the collectives and reductions.
-  bool is_large(const Op& op) const {
-    const std::string_view kind = op.operation->name();
+  /// Whether an op has much code. An optimiser's update has no products, so there the collectives
+  /// and the reductions count as large.
+  static bool is_large(const Op& op) {
     if (op.context.role == OpRole::Update) {
-      return kind == "reduce" || op.operation->across_replicas() != AcrossReplicas::No;
+      return operation_as<Reduce>(op.operation) != nullptr ||
+             op.operation->across_replicas() != AcrossReplicas::No;
     }
-    return kind == "matmul" || kind == "sparse_fc" || kind.starts_with("conv") ||
-           kind.find("_norm") != std::string_view::npos || kind.starts_with("softmax") ||
-           kind.starts_with("cross_entropy");
+    return op.operation->has_large_code();
   }
 
   bool repeats_a_call(const RepeatedBlock& block) const {

@@ -108,6 +108,9 @@ class Differentiator final : public GradientContext {
                    ValueId slices) override {
     m_sums.add_slices(own_input(input), scatter, indices, slices);
   }
+  void mark_operand_gradient(std::size_t operand, ValueId product) override {
+    m_graph[*m_graph[product].producer].differentiated_operand = operand;
+  }
 
   ValueId filled(const TensorType& type, double value) override {
     return m_writer.filled(type, value);
