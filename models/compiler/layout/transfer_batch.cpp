@@ -60,8 +60,7 @@ void TransferBatch::copy(TileSet tiles, Count lag, TensorId from, TensorId to) {
   } else {
     const Count elements =
         std::max(most_on_a_tile(compacted(source)), most_on_a_tile(*target.layout));
-    prices.add(m_prices[target.chip], copy_phase,
-               prices.fixed() + prices.streaming(bytes_of(target.type, elements)), 1);
+    prices.add_exchange(m_prices[target.chip], copy_phase, bytes_of(target.type, elements));
   }
   m_context.emit(target.chip, tiles, m_context.turns_of(lag), Rearrange{from, to, copy_phase});
 }

@@ -33,6 +33,7 @@ class CorrectedPrices {
       return {};
     }
     const Count bytes = copies.aligned.count() + copies.misaligned_elements * word_bytes;
+    // Each descriptor is cut into shares, at most one for each worker.
     const Count shares = std::clamp(ceil_div(bytes, least_share_bytes), copies.descriptors,
                                     copies.descriptors * m_tile.workers());
     const Count work = m_tile.copying(copies.aligned.count()) +

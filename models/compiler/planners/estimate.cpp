@@ -8,11 +8,11 @@ namespace tilesim::compiler {
 
 void ExchangeEstimate::send(TileId tile, Bytes bytes) {
   m_sent[index(tile)] += bytes;
-  m_any = true;
+  m_has_messages = true;
 }
 
 void ExchangeEstimate::add_to(Breakdown& cycles, const std::string& phase, Cycles latency) const {
-  if (!m_any) {
+  if (!m_has_messages) {
     return;
   }
   const Bytes busiest = std::max(std::ranges::max(m_sent), std::ranges::max(m_received));

@@ -17,7 +17,7 @@ struct Estimate {
   Bytes temp_bytes;  ///< Temporary memory, on the tile that needs most.
 };
 
-/// A planner's choices, for the report. A dot in a name nests it.
+/// A planner's choices, for the report. A name such as "vertices.general" becomes a nested key.
 using PlanFact =
     std::variant<Count, bool, std::string, std::vector<Count>, std::vector<std::string>>;
 using PlanFacts = std::vector<std::pair<std::string, PlanFact>>;
@@ -39,7 +39,7 @@ class ExchangeEstimate {
   const Machine& m_machine;
   std::vector<Bytes> m_sent;
   std::vector<Bytes> m_received;
-  bool m_any = false;
+  bool m_has_messages = false;
 };
 
 }  // namespace tilesim::compiler

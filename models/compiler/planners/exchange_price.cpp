@@ -35,6 +35,7 @@ Cycles ExchangePrices::copying_elements(Count elements, ElementType type, bool i
   constexpr Count aligned_copy_rate = 375;
   constexpr Count misaligned_copy_rate = 500;
   const Count bytes = bytes_of(type, elements).count();
+  // The rate includes a GC200's loads and stores. They are replaced with this machine's.
   const Count overhead =
       scaled(elements, is_aligned ? aligned_copy_rate : misaligned_copy_rate, rate_elements) -
       ceil_div(bytes, vector_word_bytes);
@@ -42,14 +43,27 @@ Cycles ExchangePrices::copying_elements(Count elements, ElementType type, bool i
 }
 
 Cycles ExchangePrices::copying_in_pieces(Bytes bytes, Count piece_bytes) const {
-  // PopLibs's fit to 10,000 copies, in worker cycles per 100 bytes.
+  // PopLibs's fit to 10,000 copies, in worker cycles for `rate_bytes` bytes.
+  constexpr Count rate_bytes = 100;
   constexpr Count in_vector_words = 44;
   constexpr Count in_words = 310;
   constexpr Count in_halves = 510;
   const Count narrow = piece_bytes % word_bytes == 0 ? in_words : in_halves;
   const Count rate = piece_bytes % vector_word_bytes == 0 ? in_vector_words : narrow;
-  const Count overhead = scaled(bytes.count(), rate, 100) - bytes.count() / vector_word_bytes;
+  const Count overhead =
+      scaled(bytes.count(), rate, rate_bytes) - bytes.count() / vector_word_bytes;
   return rearranging_call() + m_tile.shared(overhead + m_tile.copying(bytes.count()));
+}
+
+Cycles ExchangePrices::transposing(Count elements, ElementType type) const {
+  // With a GC200's launch these two make a fixed cost of 250 clocks.
+  constexpr Cycles supervisor{3};
+  constexpr Count set_up_bundles = 39;
+  constexpr Count half_rate = 108;
+  constexpr Count float_rate = 270;
+  const Count rate = size_of(type) >= word_bytes ? float_rate : half_rate;
+  return m_tile.launch() + supervisor + m_tile.clocks(set_up_bundles) +
+         m_tile.shared(scaled(elements, rate, rate_elements));
 }
 
 /// Adds the price of writing out a layout that repeats elements. A tile fetches at most the
@@ -65,7 +79,7 @@ void ExchangePrices::add_expansion(Estimate& estimate, const std::string& phase,
   const Bytes fetched = bytes_of(type, std::min(elements, distinct));
   const std::optional<std::size_t> axis = fastest_axis(to);
   const bool is_aligned = !axis || fills(type, to.shape[*axis], vector_word_bytes);
-  add(estimate.cycles, phase, fixed() + streaming(fetched), 1);
+  add_exchange(estimate.cycles, phase, fetched);
   estimate.cycles.add(
       phase, Activity::Rearranging,
       is_aligned ? m_tile.plain_copy(written) : copying_elements(elements, type, false));
@@ -75,10 +89,6 @@ void ExchangePrices::add_expansion(Estimate& estimate, const std::string& phase,
 void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& phase,
                                        const Layout& from, const Layout& to, ElementType type,
                                        CostModel model) const {
-  constexpr Cycles transposition_supervisor{3};
-  constexpr Count transposition_bundles = 39;  // With the launch, 250 clocks on a GC200.
-  constexpr Count half_transposition_rate = 108;
-  constexpr Count float_transposition_rate = 270;
   if (to.pieces.empty()) {
     return;
   }
@@ -100,12 +110,9 @@ void ExchangePrices::add_rearrangement(Estimate& estimate, const std::string& ph
                   : copying_in_pieces(bytes_of(type, elements), piece.count());
   }
   if (transposes) {
-    const Count rate =
-        size_of(type) >= word_bytes ? float_transposition_rate : half_transposition_rate;
-    copying += m_tile.launch() + transposition_supervisor + m_tile.clocks(transposition_bundles) +
-               m_tile.shared(scaled(elements, rate, rate_elements));
+    copying += transposing(elements, type);
   }
-  add(estimate.cycles, phase, fixed() + streaming(bytes_of(type, elements)), 1);
+  add_exchange(estimate.cycles, phase, bytes_of(type, elements));
   estimate.cycles.add(phase, Activity::Rearranging, copying);
   estimate.temp_bytes = std::max(estimate.temp_bytes, bytes_of(type, elements) * 2);
 }

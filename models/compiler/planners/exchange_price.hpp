@@ -17,9 +17,13 @@ class ExchangePrices {
   Cycles streaming(Bytes bytes) const { return m_fabric->streaming(bytes); }
   const fabric::Fabric& fabric() const { return *m_fabric; }
 
-  /// Adds `cycles` to a phase. They include the fixed price of `exchanges` exchanges, whose syncs
-  /// are booked separately.
+  /// Adds the `cycles` of some exchanges to a phase. Their syncs are counted under
+  /// `Activity::Sync`, and the rest under `Activity::Exchange`.
   void add(Breakdown& breakdown, const std::string& phase, Cycles cycles, Count exchanges) const;
+  /// Adds one exchange, in which the busiest tile receives `bytes`.
+  void add_exchange(Breakdown& breakdown, const std::string& phase, Bytes bytes) const {
+    add(breakdown, phase, fixed() + streaming(bytes), 1);
+  }
 
   /// The fixed cost of the on-tile copy that rearranges a whole tensor, whatever its size.
   Cycles rearranging_call() const;
@@ -39,6 +43,8 @@ class ExchangePrices {
                          CostModel model = CostModel::Vendor) const;
 
  private:
+  /// The cycles to transpose `elements` on a tile.
+  Cycles transposing(Count elements, ElementType type) const;
   void add_expansion(Estimate& estimate, const std::string& phase, const Layout& from,
                      const Layout& to, ElementType type) const;
 

@@ -11,11 +11,11 @@ void LinkPrice::add(Count from, Count to, fabric::Flow flow) {
     latency += hop.latency;
     Cycles& load = m_loads[hop.link];
     load += hop.holding;
-    m_carrying = std::max(m_carrying, load);
+    m_busiest = std::max(m_busiest, load);
   }
   m_sync = std::max(m_sync, m_network.sync(from, to));
   m_latency = std::max(m_latency, latency);
-  m_carrying = std::max(m_carrying, route.issuing);
+  m_busiest = std::max(m_busiest, route.issuing);
 }
 
 void LinkPrice::add_to(Breakdown& cycles, const std::string& phase, Bytes at_port,
@@ -25,7 +25,7 @@ void LinkPrice::add_to(Breakdown& cycles, const std::string& phase, Bytes at_por
   }
   const Cycles at_ports = fabric::make_fabric(m_machine)->streaming(at_port);
   cycles.add(phase, Activity::Sync, m_sync * times);
-  cycles.add(phase, Activity::Exchange, (m_latency + m_carrying + at_ports) * times);
+  cycles.add(phase, Activity::Exchange, (m_latency + m_busiest + at_ports) * times);
 }
 
 }  // namespace tilesim::compiler

@@ -13,6 +13,7 @@ class LinkPrice {
  public:
   explicit LinkPrice(const Machine& machine) : m_machine(machine), m_network(machine) {}
 
+  /// Adds a flow from one chip to another.
   void add(Count from, Count to, fabric::Flow flow);
 
   /// Adds the price to a phase, `times` times. `at_port` is the most that one tile sends or
@@ -25,7 +26,8 @@ class LinkPrice {
   std::map<fabric::LinkId, Cycles> m_loads;
   Cycles m_sync;
   Cycles m_latency;
-  Cycles m_carrying;
+  /// The longest that any link is held, or that any sender takes to issue its flow.
+  Cycles m_busiest;
 };
 
 }  // namespace tilesim::compiler

@@ -13,10 +13,10 @@ namespace tilesim::compiler {
 
 /// How a plan needs one of its inputs to be laid out.
 struct InputRequirement {
-  SharedLayout layout{};  ///< Null if the plan does not read the input.
-  bool overwritten = false;
-  bool priced = false;  ///< Rearranging the input into `layout` counts towards the estimate.
-  bool padded = false;  ///< The op reads whole buffers, so their padding must be cleared.
+  SharedLayout layout{};     ///< Null if the plan does not read the input.
+  bool overwritten = false;  ///< The op changes the input, so one that is still needed is copied.
+  bool priced = false;       ///< Rearranging the input into `layout` counts towards the estimate.
+  bool padded = false;       ///< The op reads whole buffers, so their padding must be cleared.
   /// The layout in which to store an unplaced input, when `layout` duplicates elements.
   std::function<SharedLayout()> storage_layout{};
   std::string_view phase = "rearrange";  ///< The phase that the copy into `layout` is charged to.
@@ -48,7 +48,7 @@ struct OpTensors {
   std::vector<Tensor> results{};
 };
 
-/// Advice for the user for each activity, shown when that activity takes longer than estimated.
+/// For each activity, the advice that the report gives if it takes longer than estimated.
 using Remedies = std::array<std::string, activity_count>;
 
 /// The full plan of one op, or of a merged set of ops. It can be reported without being lowered.

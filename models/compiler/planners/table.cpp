@@ -25,7 +25,8 @@ struct PlannerRow {
   std::type_index operation;
   Planner* plan = nullptr;
   bool chooses_layouts = false;
-  std::size_t inputs_it_may_overwrite = SIZE_MAX;  ///< The first so many.
+  /// The number of inputs, counted from the first, that a plan may overwrite.
+  std::size_t inputs_it_may_overwrite = SIZE_MAX;
 };
 
 PlanCandidates plan_sparse(PlanRequests requests, const PlanTarget& target) {

@@ -11,7 +11,7 @@ PlanCandidates plan_candidates(PlanRequests requests, const PlanTarget& target);
 /// current ones.
 bool chooses_layouts(const Operation& operation);
 
-/// Whether any plan of the operation would overwrite this input, given its last use.
+/// Whether any plan of the operation would overwrite this input, if nothing reads it afterwards.
 bool may_overwrite(const Operation& operation, std::size_t input);
 
 }  // namespace tilesim::compiler

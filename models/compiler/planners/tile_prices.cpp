@@ -34,6 +34,7 @@ Count TilePrices::accumulating(Count bytes) const {
 
 Count TilePrices::slow(SlowOp op, ElementType type, Count elements) const {
   const SlowOpCycles& cycles = m_tile.slow_ops.at(index(op));
+  // One instruction takes two halves.
   return type == ElementType::Half ? checked_product(ceil_div(elements, 2), cycles.on_half)
                                    : checked_product(elements, cycles.on_float);
 }

@@ -40,6 +40,7 @@ class TilePrices {
 
   // The functions from here on give worker cycles.
 
+  /// The cost of entering the library's copy routine.
   Count entering_copy() const { return m_tile.library.copy_entry; }
   /// A reduction's loop of `loop` worker cycles, after the library's slowdown.
   Count reducing(Count loop) const {
@@ -54,6 +55,7 @@ class TilePrices {
   Count accumulating(Count bytes) const;
   /// A loop that loads and stores at the same time.
   Count copying(Count bytes) const { return std::max(loading(bytes), storing(bytes)); }
+  /// An instruction that takes several cycles, such as a division, applied to `elements`.
   Count slow(SlowOp op, ElementType type, Count elements) const;
   Count multiplying(MatrixMode mode, Count multiply_adds) const;
 

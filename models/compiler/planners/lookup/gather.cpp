@@ -21,7 +21,7 @@ constexpr const char* place_phase = "place";
 /// their runs are short.
 void add_move(Estimate& estimate, const char* phase, Bytes bytes, Bytes run,
               const ExchangePrices& prices) {
-  prices.add(estimate.cycles, phase, prices.fixed() + prices.streaming(bytes), 1);
+  prices.add_exchange(estimate.cycles, phase, bytes);
   if (!prices.fabric().sends_runs_of(run)) {
     estimate.cycles.add(phase, Activity::Rearranging, prices.copying_in_pieces(bytes, run.count()));
   }
@@ -34,13 +34,13 @@ Estimate gather_price(const Problem& problem, const Part& part, const PlanTarget
                                              part.outer * part.inner, part.inner);
   const Bytes indices = bytes_of(problem.index_type, part.lookups);
   Estimate estimate{{}, indices + bytes_of(problem.type, part.slice_elements())};
-  prices.add(estimate.cycles, indices_phase, prices.fixed() + prices.streaming(indices), 1);
+  prices.add_exchange(estimate.cycles, indices_phase, indices);
   const auto share =
       kernels::IndexedShare::of(kernels::IndexedLoop::Move::Slice, problem.type,
                                 part.outer * part.inner, part.inner, part.lookups, tile.workers());
   estimate.cycles.add(slice_phase, Activity::Kernels,
                       tile.supervisor_vertex(share.cycles(part.lookups, part.rows, problem.rows)));
-  Count held = part.lookups;
+  Count held = part.lookups;  // The slices that a tile has before they are placed.
   if (const Count row_parts = ceil_div(problem.rows, part.rows); row_parts > 1) {
     held = ceil_div(part.lookups, row_parts);
     const Bytes candidates = bytes_of(problem.type, row_parts * part.outer * held * part.inner);
@@ -103,6 +103,7 @@ class LookupPlan final : public OpPlan {
  private:
   Count row_parts() const { return ceil_div(m_problem.rows, m_part.rows); }
 
+  /// A cell's box in the tensor of candidates.
   Box candidates_of(const Cell& cell) const {
     const Count part = cell.rows.begin / m_part.rows;
     return {{part, part + 1}, cell.outer, cell.lookups, cell.inner};
@@ -117,6 +118,7 @@ class LookupPlan final : public OpPlan {
     return wanted;
   }
 
+  /// Sends each tile the indices of its lookups.
   Tensor sent_indices(Tensor given, Builder& builder) const {
     Layout layout{{m_problem.lookups}, {}, {}};
     for (const Cell& cell : m_cells) {
@@ -129,7 +131,8 @@ class LookupPlan final : public OpPlan {
     return sent;
   }
 
-  /// The candidates, as [row parts, outer, lookups, inner].
+  /// Has each tile copy the rows that it holds. Returns these candidates, as [row parts, outer,
+  /// lookups, inner].
   Tensor sliced(const Tensor& table, const Tensor& indices, Builder& builder) const {
     Layout layout{{row_parts(), m_problem.outer, m_problem.lookups, m_problem.inner}, {}, {}};
     Layout slices{};
@@ -144,21 +147,22 @@ class LookupPlan final : public OpPlan {
     for (std::size_t i = 0; i < m_cells.size(); ++i) {
       const kernels::IndexedBlock block{table.variables[i], rows.pieces[i], candidates.variables[i],
                                         slices.pieces[i]};
-      launches.push_back({m_cells[i].tile, kernels::make_vertex(kernels::IndexedTask{
-                                               .move = kernels::IndexedLoop::Move::Slice,
-                                               .type = table.type,
-                                               .axis = 1,
-                                               .rows = m_problem.rows,
-                                               .indices = indices.variables[i],
-                                               .lookups = m_cells[i].lookups,
-                                               .blocks = {block},
-                                               .expected = m_expected})});
+      kernels::IndexedTask task{.move = kernels::IndexedLoop::Move::Slice,
+                                .type = table.type,
+                                .axis = 1,
+                                .rows = m_problem.rows,
+                                .indices = indices.variables[i],
+                                .lookups = m_cells[i].lookups,
+                                .blocks = {block},
+                                .expected = m_expected};
+      launches.push_back({m_cells[i].tile, kernels::make_vertex(std::move(task))});
     }
     builder.compute(slice_phase, std::move(launches));
     return candidates;
   }
 
-  /// The tiles that split the rows now split their lookups instead.
+  /// Keeps the right candidate for each lookup. The tiles that split the rows share out their
+  /// lookups, and each receives all the candidates for its share.
   Tensor selected(const Tensor& candidates, const Tensor& indices, Builder& builder) const {
     Layout gathered{candidates.layout->shape, {}, {}};
     Layout kept{{m_problem.outer, m_problem.lookups, m_problem.inner}, {}, {}};
@@ -183,11 +187,16 @@ class LookupPlan final : public OpPlan {
     std::vector<Launch> launches;
     for (std::size_t i = 0; i < own_indices.size(); ++i) {
       const Box& box = slices.layout->pieces[i].box;
-      launches.push_back(
-          {slices.layout->buffers[i].tile,
-           kernels::make_vertex(kernels::SelectTask{
-               type, m_problem.rows, m_part.rows, box[0].size(), box[1].size(), box[2].size(),
-               own_indices[i], received.variables[i], slices.variables[i]})});
+      const kernels::SelectTask task{.type = type,
+                                     .rows = m_problem.rows,
+                                     .rows_per_part = m_part.rows,
+                                     .outer = box[0].size(),
+                                     .lookups = box[1].size(),
+                                     .inner = box[2].size(),
+                                     .indices = own_indices[i],
+                                     .candidates = received.variables[i],
+                                     .slices = slices.variables[i]};
+      launches.push_back({slices.layout->buffers[i].tile, kernels::make_vertex(task)});
     }
     builder.compute(select_phase, std::move(launches));
     return slices;

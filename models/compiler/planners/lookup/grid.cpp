@@ -1,32 +1,27 @@
 #include "models/compiler/planners/lookup/grid.hpp"
 
 #include "models/compiler/ops/lookup.hpp"
+#include "models/compiler/planners/cut_into.hpp"
 #include "models/compiler/planners/search_helpers.hpp"
 
 namespace tilesim::compiler::lookup {
 namespace {
 
-std::vector<Interval> cut_into(Count extent, Count size) {
-  std::vector<Interval> parts;
-  for (Count begin = 0; begin < extent; begin += size) {
-    parts.push_back({begin, std::min(begin + size, extent)});
-  }
-  return parts;
-}
-
-/// Numbers of parts that grow by about a quarter, and the largest that is of use.
+/// The numbers of parts to try for an axis, from 1 to as many as are possible. To keep the search
+/// short, each is about a quarter more than the last.
 std::vector<Count> splits_to_try(Count extent, Count most) {
+  constexpr Count growth_divisor = 4;
   std::vector<Count> splits;
   const Count last = std::min(extent, most);
-  for (Count split = 1; split < last; split += ceil_div(split, 4)) {
+  for (Count split = 1; split < last; split += ceil_div(split, growth_divisor)) {
     splits.push_back(split);
   }
   splits.push_back(last);
   return splits;
 }
 
-/// The outer axis is split first, since that leaves the longest runs. The inner one is split in
-/// whole vectors.
+/// Splits the table's columns into `parts`. The outer axis is split first, since that leaves the
+/// longest runs. The inner one is split in whole vectors.
 Part with_columns_split(const Problem& problem, Count parts) {
   const Count outer_parts = std::min(parts, problem.outer);
   const Count inner =
@@ -34,18 +29,24 @@ Part with_columns_split(const Problem& problem, Count parts) {
   return {.outer = ceil_div(problem.outer, outer_parts), .inner = std::min(inner, problem.inner)};
 }
 
-/// The bytes by which a part exceeds a tile's fair share of the table, and its share of
-/// temporaries.
-Bytes excess_of(const Problem& problem, const Part& part, Bytes temporaries,
-                const PlanTarget& target) {
+/// The bytes of the table that a tile may hold: a little more than an even share, or a small part
+/// of its memory if that is more.
+Bytes table_allowance(const Problem& problem, const PlanTarget& target) {
   constexpr Count percent_of_even_share = 125;
   constexpr Count small_shares_in_memory = 64;
-  const Bytes memory = target.machine.tile.memory;
   const Bytes table = bytes_of(problem.type, problem.outer * problem.rows * problem.inner);
-  const Bytes fair(std::max(scaled(table.count(), percent_of_even_share, 100 * target.tiles.size),
-                            memory.count() / small_shares_in_memory));
-  return std::max(bytes_of(problem.type, part.table_elements()) - fair, Bytes(0)) +
-         std::max(temporaries - bytes_allowed(usual_memory_proportion, memory), Bytes(0));
+  return Bytes(std::max(scaled(table.count(), percent_of_even_share, 100 * target.tiles.size),
+                        target.machine.tile.memory.count() / small_shares_in_memory));
+}
+
+/// The bytes by which a part exceeds its allowances for the table and for temporaries.
+Bytes excess_of(const Problem& problem, const Part& part, Bytes temporaries,
+                const PlanTarget& target) {
+  const Bytes table = bytes_of(problem.type, part.table_elements());
+  const Bytes temporaries_allowed =
+      bytes_allowed(usual_memory_proportion, target.machine.tile.memory);
+  return std::max(table - table_allowance(problem, target), Bytes(0)) +
+         std::max(temporaries - temporaries_allowed, Bytes(0));
 }
 
 }  // namespace
@@ -78,8 +79,9 @@ std::vector<Cell> cells_of(const Problem& problem, const Part& part, TileSet til
 void add_row_major(Layout& layout, TileId tile, const Box& box) {
   Piece piece{box, std::ssize(layout.buffers), 0, PerAxis<Stride>(box.size())};
   Count step = 1;
-  for (std::size_t axis = box.size(); axis-- > 0; step *= box[axis].size()) {
+  for (std::size_t axis = box.size(); axis-- > 0;) {
     piece.strides[axis].step = step;
+    step *= box[axis].size();
   }
   layout.buffers.push_back({tile, volume(box)});
   layout.pieces.push_back(std::move(piece));

@@ -4,8 +4,9 @@
 
 #include "models/compiler/planners/planner.hpp"
 
-/// Gathers and scatters whose indices are read at run time. Exchange is compiled, so indices cannot
-/// steer it: every tile that might be hit gets them, and works on the rows that it holds.
+/// Gathers and scatters whose indices are read at run time. An exchange is fixed at compile time,
+/// so it cannot depend on the indices. Every tile that might hold a wanted row therefore receives
+/// them, and works on the rows that it has.
 namespace tilesim::compiler::lookup {
 
 /// A table seen as [outer, rows, inner], and the number of indices into its rows.
@@ -51,11 +52,13 @@ void add_row_major(Layout& layout, TileId tile, const Box& box);
 Layout table_layout(const Problem& problem, std::span<const Cell> cells);
 
 /// The part whose price is lowest, among those that keep the table well spread and their
-/// temporaries within the usual share of memory. If none does, it is the one that is least over.
+/// temporaries within the usual share of memory. If none does, it is the one that exceeds those
+/// limits least.
 Part best_part(const Problem& problem, const PlanTarget& target, bool may_split_lookups,
                const std::function<Estimate(const Part&)>& price);
 
-/// The indices that the vertices are timed for. Null if there are none.
+/// The indices that the vertices are timed for, in one copy that they can all share. Null if there
+/// are none.
 std::shared_ptr<const std::vector<Count>> shared_indices(const std::vector<Count>& expected);
 
 }  // namespace tilesim::compiler::lookup

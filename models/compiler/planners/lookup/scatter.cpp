@@ -23,6 +23,9 @@ struct UpdateLoad {
   Count worker_cycles = 0;
 };
 
+/// For each tile, the positions of its pieces in the table's layout.
+using PiecesByTile = std::map<TileId, std::vector<std::size_t>>;
+
 class ScatterPlan final : public OpPlan {
  public:
   ScatterPlan(const PlanRequest& request, const PlanTarget& target)
@@ -36,7 +39,7 @@ class ScatterPlan final : public OpPlan {
     m_strips = strips_for(*table);
     if (m_strips) {
       const Bytes bytes = bytes_of(m_problem.type, most_on_a_tile(*m_strips));
-      m_prices.add(estimate.cycles, send_phase, m_prices.fixed() + m_prices.streaming(bytes), 1);
+      m_prices.add_exchange(estimate.cycles, send_phase, bytes);
       estimate.temp_bytes += bytes;
     }
     compute_sets = 1;
@@ -45,9 +48,8 @@ class ScatterPlan final : public OpPlan {
       members.front().inputs.push_back(
           {or_linear(request.inputs[input], m_op.input_types()[input], target.tiles)});
     }
-    members.front().facts = {
-        {"in_place", request.is_last_use.front() &&
-                         (!request.inputs.front() || table == request.inputs.front())}};
+    const bool keeps_layout = !request.inputs.front() || table == request.inputs.front();
+    members.front().facts = {{"in_place", request.is_last_use.front() && keeps_layout}};
     members.front().in_place_of = 0;
   }
 
@@ -56,7 +58,7 @@ class ScatterPlan final : public OpPlan {
     const Tensor& table = own.inputs.front();
     Layout indices_layout{{m_problem.lookups}, {}, {}};
     Layout slices_layout{m_op.input_types().back().shape, {}, {}};
-    std::map<TileId, std::vector<std::size_t>> pieces_by_tile;
+    PiecesByTile pieces_by_tile;
     for (std::size_t i = 0; i < table.layout->pieces.size(); ++i) {
       const Piece& piece = table.layout->pieces[i];
       const TileId tile = table.layout->buffers[piece.buffer].tile;
@@ -75,6 +77,20 @@ class ScatterPlan final : public OpPlan {
     const Tensor slices = sent(given, std::move(slices_layout), router, builder);
     std::move(router).emit(send_phase, send_phase);
 
+    builder.compute(update_phase, launches_of(pieces_by_tile, table, indices, slices));
+    own.results = {table};
+  }
+
+ private:
+  kernels::IndexedLoop::Move move() const {
+    return m_op.attributes().adds ? kernels::IndexedLoop::Move::Add
+                                  : kernels::IndexedLoop::Move::Set;
+  }
+
+  /// One vertex for each tile. `indices` has a buffer for each tile, and `slices` one for each
+  /// piece.
+  std::vector<Launch> launches_of(const PiecesByTile& pieces_by_tile, const Tensor& table,
+                                  const Tensor& indices, const Tensor& slices) const {
     kernels::IndexedTask task{.move = move(),
                               .type = table.type,
                               .axis = m_axis,
@@ -92,16 +108,10 @@ class ScatterPlan final : public OpPlan {
       }
       launches.push_back({tile, kernels::make_vertex(task)});
     }
-    builder.compute(update_phase, std::move(launches));
-    own.results = {table};
+    return launches;
   }
 
- private:
-  kernels::IndexedLoop::Move move() const {
-    return m_op.attributes().adds ? kernels::IndexedLoop::Move::Add
-                                  : kernels::IndexedLoop::Move::Set;
-  }
-
+  /// Adds a buffer with this layout, and queues the copy of `from` into it.
   static Tensor sent(const Tensor& from, Layout layout, Router& router, Builder& builder) {
     Tensor to = builder.add_tensor(share(std::move(layout)), from.type,
                                    builder.temporary_storage("updates", Purpose::ExchangeBuffer));
@@ -163,11 +173,12 @@ class ScatterPlan final : public OpPlan {
     if (!placed) {
       return own;
     }
-    // Whatever gave the table its layout is likely to want it back.
+    // The op that gave the table its layout is likely to want it back, so both moves are priced.
     Estimate moved = price_of(*own);
     m_prices.add_rearrangement(moved, "", *placed, *own, m_problem.type, CostModel::Corrected);
     m_prices.add_rearrangement(moved, "", *own, *placed, m_problem.type, CostModel::Corrected);
-    // A table in wide blocks would have many columns of every slice on each tile.
+    // If the table lies in wide blocks, each tile needs a large buffer for its columns of the
+    // slices.
     constexpr Count large_buffers_in_memory = 8;
     const Estimate staying = price_of(*placed);
     const Bytes saved = staying.temp_bytes - price_of(*own).temp_bytes -
@@ -179,7 +190,7 @@ class ScatterPlan final : public OpPlan {
     return request.is_last_use.front() ? placed : without_padding(placed);
   }
 
-  /// The load of a piece with `rows` rows of `elements` elements each.
+  /// The load of a piece with `rows` rows of `elements` elements each, in contiguous runs of `run`.
   UpdateLoad load_of(Count rows, Count elements, Count run) const {
     const auto share = kernels::IndexedShare::of(move(), m_problem.type, elements, run,
                                                  m_problem.lookups, m_tile.workers());
@@ -191,8 +202,7 @@ class ScatterPlan final : public OpPlan {
     Estimate price{{},
                    bytes_of(m_problem.type, busiest.elements) +
                        bytes_of(m_problem.index_type, m_problem.lookups)};
-    m_prices.add(price.cycles, send_phase, m_prices.fixed() + m_prices.streaming(price.temp_bytes),
-                 1);
+    m_prices.add_exchange(price.cycles, send_phase, price.temp_bytes);
     price.cycles.add(update_phase, Activity::Kernels,
                      m_tile.supervisor_vertex(busiest.worker_cycles));
     return price;

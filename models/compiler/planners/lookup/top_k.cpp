@@ -1,11 +1,12 @@
-// The input is seen as lines along its axis, which are dealt to tiles. If there are few, each is
-// cut into parts, whose winners then meet in a second stage.
+// A top-k sees its input as lines along its axis, which are divided among the tiles. If there are
+// few lines, each is cut into parts, and a second stage merges the largest elements of the parts.
 #include "models/compiler/ops/top_k.hpp"
 
 #include <numeric>
 
 #include "models/compiler/builder/rearrange.hpp"
 #include "models/compiler/builder/router.hpp"
+#include "models/compiler/planners/cut_into.hpp"
 #include "models/compiler/planners/exchange_price.hpp"
 #include "models/compiler/planners/lookup/grid.hpp"
 #include "models/kernels/top_k.hpp"
@@ -37,15 +38,8 @@ class TopKPlan final : public OpPlan {
         m_tiles(target.tiles) {
     const ExchangePrices prices(target.machine);
     const TilePrices tile(target.machine.tile);
-    estimate = price_of(1, tile, prices);
-    for (const Count parts : useful_splits(m_length, std::min(m_length / m_k, m_tiles.size))) {
-      if (Estimate price = price_of(parts, tile, prices);
-          price.cycles.total() < estimate.cycles.total()) {
-        estimate = std::move(price);
-        m_parts = parts;
-      }
-    }
-    estimate.cycles = price_of(m_parts, tile, prices, false).cycles;
+    m_parts = best_parts(tile, prices);
+    estimate = price_of(m_parts, tile, prices);
     compute_sets = m_parts > 1 ? 2 : 1;
     const Count axis = op.attributes().axis;
     const SharedLayout result =
@@ -67,12 +61,12 @@ class TopKPlan final : public OpPlan {
       search(search_phase, input, own.results, builder);
       return;
     }
-    const std::vector<Tensor> winners = add_candidates(m_parts, builder);
-    search(search_phase, input, winners, builder);
+    const std::vector<Tensor> candidates = add_candidates(m_parts, builder);
+    search(search_phase, input, candidates, builder);
     const std::vector<Tensor> received = add_candidates(1, builder);
     Router router(builder);
-    router.add_wave(copies_between(winners.front(), received.front()));
-    router.add_wave(copies_between(winners.back(), received.back()));
+    router.add_wave(copies_between(candidates.front(), received.front()));
+    router.add_wave(copies_between(candidates.back(), received.back()));
     std::move(router).emit(merge_phase, merge_phase);
     search(merge_phase, received, own.results, builder);
   }
@@ -80,10 +74,10 @@ class TopKPlan final : public OpPlan {
  private:
   Count lines_per_tile(Count parts) const { return ceil_div(m_lines, m_tiles.size / parts); }
 
+  /// The layout of [lines, length], with each line cut into `parts` parts on different tiles.
   Layout lines_layout(Count length, Count parts) const {
     Layout layout{{m_lines, length}, {}, {}};
-    for (Count line = 0; line < m_lines; line += lines_per_tile(parts)) {
-      const Interval lines{line, std::min(line + lines_per_tile(parts), m_lines)};
+    for (const Interval lines : cut_into(m_lines, lines_per_tile(parts))) {
       for (Count part = 0; part < parts; ++part) {
         add_row_major(layout, m_tiles.at(std::ssize(layout.buffers)),
                       {lines, part_of({0, length}, 1, parts, part)});
@@ -92,10 +86,19 @@ class TopKPlan final : public OpPlan {
     return layout;
   }
 
-  /// `with_input` adds the time that the input takes to reach its tiles, which the layout pass
-  /// prices for the report.
-  Estimate price_of(Count parts, const TilePrices& tile, const ExchangePrices& prices,
-                    bool with_input = true) const {
+  /// The quickest number of parts. The input's move to its tiles counts here, but not in the
+  /// estimate, to which the layout pass adds it.
+  Count best_parts(const TilePrices& tile, const ExchangePrices& prices) const {
+    const auto cycles_with = [&](Count parts) {
+      const Count elements = lines_per_tile(parts) * ceil_div(m_length, parts);
+      return prices.streaming(bytes_of(m_input.element, elements)) +
+             price_of(parts, tile, prices).cycles.total();
+    };
+    const Count most = std::min(m_length / m_k, m_tiles.size);
+    return std::ranges::min(useful_splits(m_length, most), {}, cycles_with);
+  }
+
+  Estimate price_of(Count parts, const TilePrices& tile, const ExchangePrices& prices) const {
     const auto searching = [&](Count lines, Count length) {
       return tile.supervisor_vertex(kernels::top_k_entry_bundles +
                                     ceil_div(lines, tile.workers()) *
@@ -103,47 +106,44 @@ class TopKPlan final : public OpPlan {
     };
     Estimate price;
     const Count length = ceil_div(m_length, parts);
-    const Cycles arriving =
-        prices.streaming(bytes_of(m_input.element, lines_per_tile(parts) * length));
-    price.cycles.add(
-        search_phase, Activity::Kernels,
-        searching(lines_per_tile(parts), length) + (with_input ? arriving : Cycles(0)));
+    price.cycles.add(search_phase, Activity::Kernels, searching(lines_per_tile(parts), length));
     if (parts > 1) {
       price.temp_bytes =
           Bytes(size_of(m_input.element) + word_bytes) * (lines_per_tile(1) * parts * m_k);
-      prices.add(price.cycles, merge_phase, prices.fixed() + prices.streaming(price.temp_bytes), 1);
+      prices.add_exchange(price.cycles, merge_phase, price.temp_bytes);
       price.cycles.add(merge_phase, Activity::Rearranging, tile.copy_call());
       price.cycles.add(merge_phase, Activity::Kernels, searching(lines_per_tile(1), parts * m_k));
     }
     return price;
   }
 
-  /// The values and the indices of every part's winners, with each line on so many tiles.
+  /// Adds tensors for the values and the indices of every part's k largest elements. Each line lies
+  /// on `tiles` tiles.
   std::vector<Tensor> add_candidates(Count tiles, Builder& builder) const {
     const SharedLayout layout = share(lines_layout(m_parts * m_k, tiles));
     return {builder.add_tensor(layout, m_input.element, builder.temporary_storage("candidates")),
             builder.add_tensor(layout, ElementType::Int, builder.temporary_storage("candidates"))};
   }
 
-  /// Each list has values, and then their indices, which `from` may lack.
+  /// Emits a search for the k largest elements of each line. `from` and `to` each list the values
+  /// and then their indices. The first stage has no indices in `from`.
   void search(const char* phase, std::span<const Tensor> from, std::span<const Tensor> to,
               Builder& builder) const {
     const Layout& layout = *from.front().layout;
     std::vector<Launch> launches;
     for (std::size_t i = 0; i < layout.pieces.size(); ++i) {
       const Box& box = layout.pieces[i].box;
-      launches.push_back(
-          {layout.buffers[i].tile,
-           kernels::make_vertex(kernels::TopKTask{
-               .type = m_input.element,
-               .lines = box[0].size(),
-               .length = box[1].size(),
-               .k = m_k,
-               .values = from.front().variables[i],
-               .indices = from.size() > 1 ? std::optional(from.back().variables[i]) : std::nullopt,
-               .first_index = box[1].begin,
-               .largest = to.front().variables[i],
-               .largest_indices = to.back().variables[i]})});
+      const kernels::TopKTask task{
+          .type = m_input.element,
+          .lines = box[0].size(),
+          .length = box[1].size(),
+          .k = m_k,
+          .values = from.front().variables[i],
+          .indices = from.size() > 1 ? std::optional(from.back().variables[i]) : std::nullopt,
+          .first_index = box[1].begin,
+          .largest = to.front().variables[i],
+          .largest_indices = to.back().variables[i]};
+      launches.push_back({layout.buffers[i].tile, kernels::make_vertex(task)});
     }
     builder.compute(phase, std::move(launches));
   }

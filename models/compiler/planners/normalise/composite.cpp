@@ -10,11 +10,11 @@
 namespace tilesim::compiler {
 namespace {
 
-/// The floats that the reduction's quick vertices take at once.
+/// The floats that a reduction's strided vertex takes at once.
 constexpr Count statistics_grain = 4;
 
-/// A reduction finishes a ragged end of its outputs in a slow general vertex. Repeating the last
-/// few lines of a long kept axis avoids that. Returns the axis, if there is one and it is needed.
+/// The axis along which to pad a reduction's outputs to whole grains, if any. Leftover outputs
+/// would need a slow general vertex. Only a long axis is padded, so that little work is added.
 std::optional<std::size_t> axis_to_pad(const Shape& shape) {
   constexpr Count least_size = 4 * statistics_grain;
   const auto longest = std::ranges::max_element(shape);
@@ -24,9 +24,12 @@ std::optional<std::size_t> axis_to_pad(const Shape& shape) {
   return longest - shape.begin();
 }
 
-/// The layout of sums over the batch. Each of their few tiles receives from hundreds of others,
-/// which takes much exchange code. So the first tile depends on the sizes, and a network's norms do
-/// not all use the same tiles. Null for any other reduction, whose planner chooses.
+/// The layout of the result of a reduction over the batch. Null for any other reduction, whose
+/// planner chooses.
+///
+/// The result lies on a few tiles that each receive from hundreds of others, which takes much
+/// exchange code. The first tile therefore depends on the sizes, so that a network's norms do not
+/// all use the same tiles.
 SharedLayout layout_of_batch_sums(const reduction::Contract& contract, const Layout& input,
                                   const std::string& phase, TileSet tiles) {
   if (contract.input.shape.size() < 2 || contract.dims.empty() || contract.dims.front() != 0 ||
@@ -49,7 +52,8 @@ SharedLayout layout_of_batch_sums(const reduction::Contract& contract, const Lay
 
 CompositePlan::CompositePlan(const PlanRequest& member, const PlanTarget& target, CostModel model)
     : m_machine(target.machine), m_tiles(target.tiles), m_given(member.inputs) {
-  constexpr Count cycles_per_vector = 14;  // About six passes, of two or three each.
+  // The op makes about six passes, which each take two or three worker cycles for a vector.
+  constexpr Count cycles_per_vector = 14;
   const TensorTypes& inputs = member.operation->input_types();
   cost_model = model;
   members.emplace_back();
@@ -69,7 +73,7 @@ CompositePlan::CompositePlan(const PlanRequest& member, const PlanTarget& target
   }
 }
 
-CompositePlan::Term CompositePlan::input_laid_as_first(std::size_t input) {
+CompositePlan::Term CompositePlan::input_in_layout_of_first(std::size_t input) {
   const SharedLayout& first = m_terms.front().layout;
   const SharedLayout& given = m_given[input];
   const SharedLayout dense = without_padding(first);
@@ -82,7 +86,7 @@ CompositePlan::Term CompositePlan::input_laid_as_first(std::size_t input) {
   return static_cast<Term>(input);
 }
 
-void CompositePlan::lay_first_as(std::size_t input) {
+void CompositePlan::move_first_to_layout_of(std::size_t input) {
   const SharedLayout dense = without_padding(m_given[input]);
   m_terms.front().layout = dense;
   m_terms.front().is_last_use = true;
@@ -96,35 +100,51 @@ CompositePlan::Term CompositePlan::input_to_change(std::size_t input) {
   return static_cast<Term>(input);
 }
 
-CompositePlan::Term CompositePlan::add_term(pointwise::Input tensor, std::optional<Term> holder) {
+CompositePlan::Term CompositePlan::add_term(pointwise::Input tensor, std::optional<Term> owner) {
   const Term term = id_at<Term>(std::ssize(m_terms));
   m_terms.push_back(std::move(tensor));
-  m_holders.push_back(holder ? m_holders[index(*holder)] : term);
+  m_owners.push_back(owner ? m_owners[index(*owner)] : term);
   return term;
 }
 
 CompositePlan::Term CompositePlan::add(Step step, pointwise::Input result,
-                                       std::optional<Term> holder) {
-  step.results = {add_term(std::move(result), holder)};
+                                       std::optional<Term> owner) {
+  step.results = {add_term(std::move(result), owner)};
   return m_steps.emplace_back(std::move(step)).results.back();
 }
 
 CompositePlan::Term CompositePlan::view(Term term, Layout layout) {
-  const TensorType type{layout.shape, m_terms[index(term)].type.element};
+  const TensorType type{layout.shape, type_of(term).element};
   return add({{term}, {}, {}}, {type, share(std::move(layout))}, term);
 }
 
-CompositePlan::Term CompositePlan::spared(Term term) {
-  return add({{term}, {}, {}}, {m_terms[index(term)].type, m_terms[index(term)].layout}, term);
+CompositePlan::Term CompositePlan::preserved(Term term) {
+  return add({{term}, {}, {}}, {type_of(term), layout_of(term)}, term);
 }
 
 CompositePlan::Term CompositePlan::reshape(Term term, const Shape& shape) {
-  return view(term, reshaped(*m_terms[index(term)].layout, shape));
+  return view(term, reshaped(*layout_of(term), shape));
 }
 
 CompositePlan::Term CompositePlan::reduce(const std::string& phase, Term term,
                                           reduction::Contract contract) {
   return reduce_together(phase, {{term, std::move(contract)}}).front();
+}
+
+CompositePlan::Term CompositePlan::with_repeats(Term term, const Shape& kept_shape) {
+  const std::optional<std::size_t> axis = axis_to_pad(kept_shape);
+  if (!axis) {
+    return term;
+  }
+  const Count size = kept_shape[*axis];
+  std::vector<Count> indices(round_up(size, statistics_grain), size - 1);
+  std::iota(indices.begin(), indices.begin() + size, 0);
+  return view(term, picked(*layout_of(term), *axis, indices));
+}
+
+CompositePlan::Term CompositePlan::without_repeats(Term result, const Shape& kept_shape) {
+  const std::optional<std::size_t> axis = axis_to_pad(kept_shape);
+  return axis ? view(result, sliced(*layout_of(result), *axis, {0, kept_shape[*axis]})) : result;
 }
 
 std::vector<CompositePlan::Term> CompositePlan::reduce_together(const std::string& phase,
@@ -133,16 +153,12 @@ std::vector<CompositePlan::Term> CompositePlan::reduce_together(const std::strin
   std::vector<Shape> shapes;
   std::vector<reduction::Request> requests;
   for (auto& [term, contract] : reductions) {
-    contract.input = m_terms[index(term)].type;
-    const Shape& shape = shapes.emplace_back(contract.kept_shape());
-    if (const std::optional<std::size_t> padded = axis_to_pad(shape)) {
-      std::vector<Count> indices(round_up(shape[*padded], statistics_grain), shape[*padded] - 1);
-      std::iota(indices.begin(), indices.begin() + shape[*padded], 0);
-      term = view(term, picked(*m_terms[index(term)].layout, *padded, indices));
-      contract.input = m_terms[index(term)].type;
-    }
+    contract.input = type_of(term);
+    shapes.push_back(contract.kept_shape());
+    term = with_repeats(term, shapes.back());
+    contract.input = type_of(term);
     step.operands.push_back(term);
-    const SharedLayout& input = m_terms[index(term)].layout;
+    const SharedLayout& input = layout_of(term);
     requests.push_back({contract, input, layout_of_batch_sums(contract, *input, phase, m_tiles)});
   }
   reduction::Plan plan = in_one_phase(reduction::plan(requests, m_machine, m_tiles), phase);
@@ -158,10 +174,7 @@ std::vector<CompositePlan::Term> CompositePlan::reduce_together(const std::strin
   step.plan = std::move(plan);
   std::vector<Term> results = m_steps.emplace_back(std::move(step)).results;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    if (const std::optional<std::size_t> padded = axis_to_pad(shapes[i])) {
-      const Interval wanted{0, shapes[i][*padded]};
-      results[i] = view(results[i], sliced(*m_terms[index(results[i])].layout, *padded, wanted));
-    }
+    results[i] = without_repeats(results[i], shapes[i]);
   }
   return results;
 }
@@ -170,9 +183,8 @@ CompositePlan::Term CompositePlan::map(const std::string& phase,
                                        kernels::PointwiseFunction function, Term a,
                                        std::optional<Term> b, double constant,
                                        std::optional<ElementType> type) {
-  // A constant is the operand after the last tensor, which is the second or the third.
-  pointwise::Request request{
-      function, m_terms[index(a)].type, {m_terms[index(a)]}, {constant, constant}};
+  // Some functions read their first constant and some their second, so both are set.
+  pointwise::Request request{function, type_of(a), {m_terms[index(a)]}, {constant, constant}};
   request.output.element = type.value_or(request.output.element);
   std::vector operands{a};
   if (b) {
@@ -184,14 +196,14 @@ CompositePlan::Term CompositePlan::map(const std::string& phase,
   add_estimate(estimate, plan, {phase, phase}, m_machine, cost_model);
   ++compute_sets;
   const SharedLayout layout = plan.output;
-  const std::optional<Term> holder = plan.overwritten ? std::optional(a) : std::nullopt;
-  return add({std::move(operands), phase, std::move(plan)}, {request.output, layout, true}, holder);
+  const std::optional<Term> owner = plan.overwritten ? std::optional(a) : std::nullopt;
+  return add({std::move(operands), phase, std::move(plan)}, {request.output, layout, true}, owner);
 }
 
 labels::Plan CompositePlan::plan_at_labels(const std::string& phase, kernels::AtLabel action,
                                            Term scores, Term labels) {
-  labels::Plan plan = labels::plan(action, m_terms[index(scores)].layout);
-  add_estimate(estimate, plan, m_terms[index(labels)].type.element, phase, m_machine);
+  labels::Plan plan = labels::plan(action, layout_of(scores));
+  add_estimate(estimate, plan, type_of(labels).element, phase, m_machine);
   ++compute_sets;
   return plan;
 }
@@ -211,7 +223,7 @@ CompositePlan::Term CompositePlan::subtract_one_at_labels(const std::string& pha
 }
 
 void CompositePlan::count_as_temporary(Term term) {
-  if (!is_input(m_holders[index(term)])) {
+  if (!is_input(m_owners[index(term)])) {
     const pointwise::Input& tensor = m_terms[index(term)];
     estimate.temp_bytes += bytes_of(tensor.type.element, most_on_a_tile(*tensor.layout));
   }
@@ -220,10 +232,10 @@ void CompositePlan::count_as_temporary(Term term) {
 void CompositePlan::set_results(std::vector<Term> results) {
   m_results = std::move(results);
   for (const Term result : m_results) {
-    members.front().results.push_back(m_terms[index(result)].layout);
+    members.front().results.push_back(layout_of(result));
   }
-  if (const Term holder = m_holders[index(m_results.front())]; is_input(holder)) {
-    members.front().in_place_of = index(holder);
+  if (const Term owner = m_owners[index(m_results.front())]; is_input(owner)) {
+    members.front().in_place_of = index(owner);
   }
 }
 

@@ -16,7 +16,7 @@ class CompositePlan : public OpPlan {
   void lower(std::span<OpTensors> tensors, Builder& builder) const final;
 
  protected:
-  /// Names a tensor: one of the op's inputs, which come first, or a step's result.
+  /// Names a tensor. The op's inputs have the first numbers, and the steps' results follow.
   enum class Term : std::int32_t {};
 
   /// A term, and how to reduce it. The reduced axes are kept, at size 1.
@@ -31,9 +31,9 @@ class CompositePlan : public OpPlan {
 
   /// An input that has the first one's shape, in the first one's layout. It is rearranged
   /// beforehand if necessary.
-  Term input_laid_as_first(std::size_t input);
+  Term input_in_layout_of_first(std::size_t input);
   /// Rearranges the first input into the layout of another input of the same shape.
-  void lay_first_as(std::size_t input);
+  void move_first_to_layout_of(std::size_t input);
   /// An input that may be changed. It is copied if something else needs it.
   Term input_to_change(std::size_t input);
 
@@ -42,13 +42,13 @@ class CompositePlan : public OpPlan {
   Term reduce(const std::string& phase, Term term, reduction::Contract contract);
   /// Several reductions, which share their compute sets.
   std::vector<Term> reduce_together(const std::string& phase, std::vector<Reduction> reductions);
-  /// `a` is never used again, and so may be overwritten. The result has its type, unless one is
-  /// given.
+  /// A pointwise step. It may overwrite `a`, so pass `preserved(a)` if that is needed later. The
+  /// result has the element type of `a`, unless a `type` is given.
   Term map(const std::string& phase, kernels::PointwiseFunction function, Term a,
            std::optional<Term> b = std::nullopt, double constant = 0,
            std::optional<ElementType> type = {});
   /// The same term, marked so that no step overwrites it.
-  Term spared(Term term);
+  Term preserved(Term term);
   /// The element of each row that its label names, as floats [n, 1].
   Term pick_at_labels(const std::string& phase, Term scores, Term labels);
   /// Subtracts 1 from the labelled element of each row. It overwrites `scores`.
@@ -59,7 +59,7 @@ class CompositePlan : public OpPlan {
   void count_as_temporary(Term term);
   void set_results(std::vector<Term> results);
 
-  // For choosing between ways to treat the first input, by the corrected cost model.
+  // The corrected prices of reducing the first input, and of casting it to float. They add no step.
   Cycles price_of_reducing(reduction::Contract contract, ElementType as_type) const;
   Cycles price_of_cast() const;
 
@@ -72,15 +72,21 @@ class CompositePlan : public OpPlan {
     std::vector<Term> results{};
   };
 
-  /// `holder` is the term whose memory it takes over, if it has none of its own.
-  Term add_term(pointwise::Input tensor, std::optional<Term> holder = {});
-  Term add(Step step, pointwise::Input result, std::optional<Term> holder);
+  /// Adds a term. If it has no memory of its own, `owner` is the term whose memory it lies in.
+  Term add_term(pointwise::Input tensor, std::optional<Term> owner = {});
+  Term add(Step step, pointwise::Input result, std::optional<Term> owner);
+  const SharedLayout& layout_of(Term term) const { return m_terms[index(term)].layout; }
+  const TensorType& type_of(Term term) const { return m_terms[index(term)].type; }
+  /// Pads one axis of a term with repeats, if that makes a reduction to `kept_shape` quicker.
+  Term with_repeats(Term term, const Shape& kept_shape);
+  /// The result of such a reduction, without the repeats.
+  Term without_repeats(Term result, const Shape& kept_shape);
   Term view(Term term, Layout layout);
   labels::Plan plan_at_labels(const std::string& phase, kernels::AtLabel action, Term scores,
                               Term labels);
   bool is_input(Term term) const { return index(term) < std::ssize(members.front().inputs); }
 
-  /// `storages` has one for each of the step's results.
+  /// Emits a step, and appends its results to `terms`. `storages` has an entry for each result.
   void lower_step(const Step& step, std::span<const StorageId> storages, std::vector<Tensor>& terms,
                   Builder& builder) const;
 
@@ -88,7 +94,7 @@ class CompositePlan : public OpPlan {
   TileSet m_tiles;
   std::vector<SharedLayout> m_given;  ///< The layout of each input before the op, or null.
   std::vector<pointwise::Input> m_terms;
-  std::vector<Term> m_holders;  ///< For each term, the term that first had its memory.
+  std::vector<Term> m_owners;  ///< For each term, the term that its memory was allocated for.
   std::vector<Step> m_steps;
   std::vector<Term> m_results;
 };

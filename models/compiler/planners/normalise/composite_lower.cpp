@@ -3,6 +3,22 @@
 #include "models/compiler/planners/reduction/lower.hpp"
 
 namespace tilesim::compiler {
+namespace {
+
+/// Replaces each operand that lacks the layout that a pointwise step needs with a copy that has it.
+void rearrange_operands(const pointwise::Plan& plan, std::span<Tensor> operands,
+                        const std::string& phase, Builder& builder) {
+  for (std::size_t input = 0; input < operands.size(); ++input) {
+    if (*operands[input].layout != *plan.inputs[input]) {
+      const Tensor from = operands[input];
+      operands[input] = builder.add_tensor(plan.inputs[input], from.type,
+                                           builder.temporary_storage("rearranged input"));
+      rearrange(builder, from, operands[input], phase);
+    }
+  }
+}
+
+}  // namespace
 
 void CompositePlan::lower_step(const Step& step, std::span<const StorageId> storages,
                                std::vector<Tensor>& terms, Builder& builder) const {
@@ -11,14 +27,7 @@ void CompositePlan::lower_step(const Step& step, std::span<const StorageId> stor
     operands.push_back(terms[index(term)]);
   }
   if (const auto* mapping = std::get_if<pointwise::Plan>(&step.plan)) {
-    for (std::size_t input = 0; input < operands.size(); ++input) {
-      if (*operands[input].layout != *mapping->inputs[input]) {
-        const Tensor from = operands[input];
-        operands[input] = builder.add_tensor(mapping->inputs[input], from.type,
-                                             builder.temporary_storage("rearranged input"));
-        rearrange(builder, from, operands[input], step.phase);
-      }
-    }
+    rearrange_operands(*mapping, operands, step.phase, builder);
     terms.push_back(
         pointwise::lower(*mapping, operands, {step.phase, step.phase}, storages.front(), builder));
   } else if (const auto* reducing = std::get_if<reduction::Plan>(&step.plan)) {
@@ -41,7 +50,7 @@ void CompositePlan::lower_step(const Step& step, std::span<const StorageId> stor
 void CompositePlan::lower(std::span<OpTensors> tensors, Builder& builder) const {
   const auto holds_a_result = [&](Term term) {
     return std::ranges::any_of(m_results,
-                               [&](Term result) { return m_holders[index(result)] == term; });
+                               [&](Term result) { return m_owners[index(result)] == term; });
   };
   std::vector<Tensor> terms = tensors.front().inputs;
   for (const Step& step : m_steps) {

@@ -42,7 +42,8 @@ TileId tile_of_piece(const Layout& layout, Count piece) {
   return layout.buffers[layout.pieces[piece].buffer].tile;
 }
 
-/// Each piece of a band has one column. The last also has those that the band leaves over.
+/// The layout of the picks, in which each piece of a band has one column. If a band has fewer
+/// pieces than there are columns, its last piece takes the rest.
 Layout layout_of_picks(const Layout& scores, std::span<const Band> bands) {
   Count columns = 0;
   for (const Band& band : bands) {
@@ -87,7 +88,7 @@ void add_estimate(Estimate& estimate, const Plan& plan, ElementType label_type,
                   const std::string& phase, const Machine& machine) {
   const ExchangePrices exchange(machine);
   const Bytes fetched = bytes_of(label_type, most_on_a_tile(*plan.fetched));
-  exchange.add(estimate.cycles, phase, exchange.fixed() + exchange.streaming(fetched), 1);
+  exchange.add_exchange(estimate.cycles, phase, fetched);
   estimate.temp_bytes = std::max(estimate.temp_bytes, fetched);
 
   const TilePrices tile(machine.tile);

@@ -4,9 +4,10 @@
 #include "models/compiler/planners/estimate.hpp"
 #include "models/kernels/labelled.hpp"
 
-/// The step of a cross-entropy that reaches one element in each row of scores [n, classes]. The
-/// exchange is compiled, so labels cannot steer it. Each tile therefore receives the labels of all
-/// the rows of which it holds a part, and tests them against its own classes.
+/// The step of a cross-entropy that reaches one element in each row of scores [n, classes]. An
+/// exchange is fixed at compile time, so it cannot depend on the labels. Each tile therefore
+/// receives the labels of all the rows of which it holds a part, and tests them against its own
+/// classes.
 namespace tilesim::compiler::labels {
 
 /// Some rows of one piece of the scores.

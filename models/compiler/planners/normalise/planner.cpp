@@ -37,7 +37,8 @@ class NormPlan final : public CompositePlan {
     return group_mean(m_op.attributes(), m_op.shape(), function);
   }
 
-  /// The whitened input, then the inverse deviation, and then any mean.
+  /// Whitens the input: it gets a mean of 0 if the norm is centred, and a deviation of 1. Returns
+  /// that, then the inverse deviation, and then any mean.
   std::vector<Term> whitened() {
     if (!m_op.attributes().is_centred()) {
       return over_root_mean_square(x, "statistics");
@@ -45,6 +46,7 @@ class NormPlan final : public CompositePlan {
     return m_op.attributes().is_stable ? by_central_moments() : by_raw_moments();
   }
 
+  /// Finds the mean and the mean square in one pass. That is quicker, but may lose precision.
   std::vector<Term> by_raw_moments() {
     using enum kernels::PointwiseFunction;
     const std::vector<Term> means =
@@ -63,7 +65,8 @@ class NormPlan final : public CompositePlan {
     return terms;
   }
 
-  /// `phase` names the reduction.
+  /// Divides a term by its root mean square. Returns the quotient and the factors. `phase` names
+  /// the reduction.
   std::vector<Term> over_root_mean_square(Term term, const std::string& phase) {
     using enum kernels::PointwiseFunction;
     const Term mean_square = reduce(phase, term, mean_of(kernels::ReduceFunction::SquareAdd));
@@ -84,15 +87,24 @@ Count partials_both_ways(const Layout& layout) {
   return partials;
 }
 
-/// It follows popnn's normWhiten, normParamGradients, normGradients and normStatisticsGradients.
+/// Whether a layout makes far fewer such partials than `other`, and is spread at least half as
+/// widely.
+bool is_better_for_both_sums(const Layout& layout, const Layout& other) {
+  constexpr Count least_saving_factor = 4;
+  return layout.buffers.size() * 2 > other.buffers.size() &&
+         partials_both_ways(layout) * least_saving_factor < partials_both_ways(other);
+}
+
+/// The steps are those of PopLibs's normWhiten, normParamGradients, normGradients and
+/// normStatisticsGradients.
 class NormGradientPlan final : public CompositePlan {
  public:
   NormGradientPlan(const NormGradient& op, const PlanRequest& member, const PlanTarget& target)
       : CompositePlan(member, target, op.norm().cost_model),
         m_op(op),
-        m_dy(gradient_beside_input(member)),
+        m_dy(gradient_in_layout_of_input(member)),
         m_whitened(whitened()),
-        m_products(map("multiply", kernels::PointwiseFunction::Mul, spared(m_dy), m_whitened)) {
+        m_products(map("multiply", kernels::PointwiseFunction::Mul, preserved(m_dy), m_whitened)) {
     std::vector<Term> results = parameter_gradients();
     if (op.attributes().of_input) {
       results.insert(results.begin(), input_gradient());
@@ -107,19 +119,18 @@ class NormGradientPlan final : public CompositePlan {
   static constexpr Term inverse_deviation{NormGradient::inverse_deviation_input};
   static constexpr Term mean{NormGradient::mean_input};
 
-  /// A layer norm's gradient sums both along its rows and across them. With whole rows on each tile
-  /// the second sum is an exchange of the whole tensor, so x then moves into the gradient's blocks.
-  Term gradient_beside_input(const PlanRequest& member) {
-    constexpr Count least_saving = 4;
+  /// Brings x and dy into one layout, and returns dy. That is usually the layout of x. But a layer
+  /// norm's gradient sums both along its rows and across them, and with whole rows on each tile the
+  /// second sum exchanges the whole tensor. The layout of dy may then be much better.
+  Term gradient_in_layout_of_input(const PlanRequest& member) {
     const SharedLayout& of_x = member.inputs[0];
     const SharedLayout& of_dy = member.inputs[1];
     const std::vector<Count> last_axis{std::ssize(m_op.shape()) - 1};
-    if (of_x && of_dy && m_op.norm().reduced_axes(m_op.shape()) == last_axis &&
-        of_dy->buffers.size() * 2 > of_x->buffers.size() &&
-        partials_both_ways(*of_dy) * least_saving < partials_both_ways(*of_x)) {
-      lay_first_as(1);
+    const bool is_along_rows = m_op.norm().reduced_axes(m_op.shape()) == last_axis;
+    if (of_x && of_dy && is_along_rows && is_better_for_both_sums(*of_dy, *of_x)) {
+      move_first_to_layout_of(1);
     }
-    return input_laid_as_first(1);
+    return input_in_layout_of_first(1);
   }
 
   Term whitened() {
@@ -161,7 +172,8 @@ class NormGradientPlan final : public CompositePlan {
     return gradients;
   }
 
-  /// With g = dy * scale, it is (g - mean(g) - whitened * mean(g * whitened)) / deviation.
+  /// With g = dy * scale, the gradient is (g - mean(g) - whitened * mean(g * whitened)) /
+  /// deviation.
   Term input_gradient() {
     using enum kernels::PointwiseFunction;
     Term g = m_dy;
@@ -189,7 +201,7 @@ class NormGradientPlan final : public CompositePlan {
   const NormGradient& m_op;
   Term m_dy;
   Term m_whitened;
-  Term m_products;  ///< Of dy and the whitened input.
+  Term m_products;  ///< dy times the whitened input.
 };
 
 }  // namespace

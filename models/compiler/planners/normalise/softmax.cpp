@@ -7,32 +7,33 @@ namespace tilesim::compiler {
 namespace {
 
 /// The steps that softmax and cross-entropy share. They work on the first input, along one axis.
-class PowersPlan : public CompositePlan {
+class ExponentialsPlan : public CompositePlan {
  protected:
-  PowersPlan(const PlanRequest& member, const PlanTarget& target, CostModel model, Count axis)
+  ExponentialsPlan(const PlanRequest& member, const PlanTarget& target, CostModel model, Count axis)
       : CompositePlan(member, target, model),
         m_axis(axis),
         m_type(member.operation->input_types().front().element) {}
 
   static constexpr Term x{0};
 
-  Term less_maximum() {
+  /// The input minus its maximum along the axis, so that no exponential overflows.
+  Term minus_maximum() {
     using enum kernels::PointwiseFunction;
     const Term compared = is_quicker_widened() ? map("max", Cast, x, {}, 0, ElementType::Float) : x;
     return map("subtract", Sub, x, reduce("max", compared, maximum()));
   }
 
-  Term sum_of(Term powers) {
-    return reduce("sum", powers, {.dims = {m_axis}, .stated_type = ElementType::Float});
+  Term sum_of(Term exponentials) {
+    return reduce("sum", exponentials, {.dims = {m_axis}, .stated_type = ElementType::Float});
   }
 
-  Term divided(Term powers, Term sums) {
+  Term divided(Term exponentials, Term sums) {
     using enum kernels::PointwiseFunction;
     Term factors = map("normalise", Inverse, sums);
     if (m_type != ElementType::Float) {
       factors = map("normalise", Cast, factors, {}, 0, m_type);
     }
-    return map("normalise", Mul, powers, factors);
+    return map("normalise", Mul, exponentials, factors);
   }
 
  private:
@@ -52,39 +53,41 @@ class PowersPlan : public CompositePlan {
   ElementType m_type;
 };
 
-class SoftmaxPlan final : public PowersPlan {
+class SoftmaxPlan final : public ExponentialsPlan {
  public:
   SoftmaxPlan(const Softmax& op, const PlanRequest& member, const PlanTarget& target)
-      : PowersPlan(member, target, op.attributes().cost_model, op.attributes().axis) {
-    const Term powers =
-        map("exp", kernels::PointwiseFunction::Exp, op.attributes().is_stable ? less_maximum() : x);
-    set_results({divided(powers, sum_of(powers))});
+      : ExponentialsPlan(member, target, op.attributes().cost_model, op.attributes().axis) {
+    const Term exponentials = map("exp", kernels::PointwiseFunction::Exp,
+                                  op.attributes().is_stable ? minus_maximum() : x);
+    set_results({divided(exponentials, sum_of(exponentials))});
   }
 };
 
 /// The loss is computed as log(sum) minus the labelled logit, since the labelled probability may
 /// underflow.
-class CrossEntropyPlan final : public PowersPlan {
+class CrossEntropyPlan final : public ExponentialsPlan {
  public:
   CrossEntropyPlan(const CrossEntropy& op, const PlanRequest& member, const PlanTarget& target)
-      : PowersPlan(member, target, op.attributes().cost_model, 1) {
+      : ExponentialsPlan(member, target, op.attributes().cost_model, 1) {
     using enum kernels::PointwiseFunction;
     constexpr Term labels{1};
     const TensorType loss = op.result_types().front();
-    const Term shifted = less_maximum();
+    const Term shifted = minus_maximum();
     const Term labelled = pick_at_labels("pick", shifted, labels);
-    const Term powers = map("exp", Exp, shifted);
-    const Term sums = sum_of(powers);
-    const Term losses = map("loss", Sub, map("loss", Log, spared(sums)), labelled, 0, loss.element);
+    const Term exponentials = map("exp", Exp, shifted);
+    const Term sums = sum_of(exponentials);
+    const Term losses =
+        map("loss", Sub, map("loss", Log, preserved(sums)), labelled, 0, loss.element);
     if (op.attributes().keeps_probabilities) {
-      set_results({reshape(losses, loss.shape), divided(powers, sums)});
+      set_results({reshape(losses, loss.shape), divided(exponentials, sums)});
     } else {
-      count_as_temporary(powers);
+      count_as_temporary(exponentials);
       set_results({reshape(losses, loss.shape)});
     }
   }
 };
 
+/// The gradient is dy * y - y * sum(dy * y), where y is the softmax's result.
 class SoftmaxGradientPlan final : public CompositePlan {
  public:
   SoftmaxGradientPlan(const SoftmaxGradient& op, const PlanRequest& member,
@@ -92,16 +95,17 @@ class SoftmaxGradientPlan final : public CompositePlan {
       : CompositePlan(member, target, op.attributes().softmax.cost_model) {
     using enum kernels::PointwiseFunction;
     constexpr Term y{0};
-    const Term products = map("multiply", Mul, input_laid_as_first(1), y);
+    const Term products = map("multiply", Mul, input_in_layout_of_first(1), y);
     const Term sums =
         reduce("sum", products,
                {.dims = {op.attributes().softmax.axis}, .stated_type = ElementType::Float});
-    const Term shares = map("subtract", Mul, y, sums);
-    count_as_temporary(shares);
-    set_results({map("subtract", Sub, products, shares)});
+    const Term scaled_sums = map("subtract", Mul, y, sums);
+    count_as_temporary(scaled_sums);
+    set_results({map("subtract", Sub, products, scaled_sums)});
   }
 };
 
+/// The gradient is dy * (probabilities - 1) at each row's label, and dy * probabilities elsewhere.
 class CrossEntropyGradientPlan final : public CompositePlan {
  public:
   CrossEntropyGradientPlan(const CrossEntropyGradient& op, const PlanRequest& member,

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include "models/compiler/ops/views.hpp"
 #include "models/tensor/overlap.hpp"
 #include "models/tensor/views.hpp"
 
@@ -20,7 +21,8 @@ Piece without_reduced_axes(const Piece& piece, const Contract& contract) {
   return projected;
 }
 
-/// Numbers the columns box by box, if the pieces' boxes are equal or disjoint.
+/// Numbers the columns piece by piece. Empty if two pieces have only some of their columns in
+/// common.
 std::optional<Layout> order_by_boxes(const Layout& input, const Contract& contract) {
   const Count columns = contract.columns();
   Layout order{contract.output_shape(), {{TileId{}, columns}}, {}};
@@ -51,12 +53,10 @@ Layout order_by_axes(const Layout& input, const Contract& contract) {
     return largest.box[axis].size() == 1 ? INT64_MAX : largest.strides[axis].step;
   });
   Shape sorted_shape;
-  std::vector<Count> position_of(axes.size());
   for (const Count axis : axes) {
-    position_of[axis] = std::ssize(sorted_shape);
     sorted_shape.push_back(shape[axis]);
   }
-  return transposed(row_major(sorted_shape), position_of);
+  return transposed(row_major(sorted_shape), inverse_permutation(axes));
 }
 
 /// Removes and returns the innermost loop that `matches`. If none does, returns a loop of one
@@ -76,12 +76,12 @@ PairedLoop take_loop(PerAxis<PairedLoop>& loops, const Matches& matches) {
 void repeat_patterns(std::vector<PartialsPattern>& patterns, std::size_t first,
                      const PairedLoop& loop) {
   const std::size_t last = patterns.size();
-  for (Count turn = 1; turn < loop.count; ++turn) {
+  for (Count iteration = 1; iteration < loop.count; ++iteration) {
     for (std::size_t i = first; i < last; ++i) {
       PartialsPattern pattern = patterns[i];
-      pattern.columns.begin += turn * loop.to_stride;
-      pattern.columns.end += turn * loop.to_stride;
-      pattern.rows.offset += turn * loop.from_stride;
+      pattern.columns.begin += iteration * loop.to_stride;
+      pattern.columns.end += iteration * loop.to_stride;
+      pattern.rows.offset += iteration * loop.from_stride;
       patterns.push_back(pattern);
     }
   }
@@ -94,23 +94,29 @@ struct PatternNest {
   PerAxis<PairedLoop> repeats;  ///< The loops that a pattern cannot describe.
 };
 
+/// In the overlap's loops, `from_stride` steps through the input and `to_stride` through the
+/// columns.
 PatternNest nest_of(const Overlap& overlap, VariableId variable, Count first_column) {
   PerAxis<PairedLoop> loops = overlap.loops;
   const auto over_rows = [](const PairedLoop& loop) { return loop.to_stride == 0; };
-  const Count inner = take_loop(loops, [&](const PairedLoop& loop) {
-                        return over_rows(loop) && loop.from_stride == 1;
-                      }).count;
-  const Count width = take_loop(loops, [&](const PairedLoop& loop) {
-                        return loop.to_stride == 1 && loop.from_stride == inner;
-                      }).count;
+  const auto over_neighbours = [&](const PairedLoop& loop) {
+    return over_rows(loop) && loop.from_stride == 1;
+  };
+  const Count inner = take_loop(loops, over_neighbours).count;
+  const auto over_columns = [&](const PairedLoop& loop) {
+    return loop.to_stride == 1 && loop.from_stride == inner;
+  };
+  const Count width = take_loop(loops, over_columns).count;
   const PairedLoop outer = take_loop(loops, over_rows);
   const PairedLoop groups = take_loop(loops, over_rows);
+  const kernels::RegularPartials rows{.variable = variable,
+                                      .offset = overlap.from_offset,
+                                      .outer = outer.count,
+                                      .stride = outer.from_stride,
+                                      .groups = groups.count,
+                                      .outer_stride = groups.from_stride};
   const Count begin = first_column + overlap.to_offset;
-  return {{{begin, begin + width},
-           inner,
-           {variable, overlap.from_offset, outer.count, outer.from_stride, groups.count,
-            groups.from_stride}},
-          loops};
+  return {{{begin, begin + width}, inner, rows}, loops};
 }
 
 }  // namespace
@@ -133,7 +139,8 @@ void add_patterns(std::vector<PartialsPattern>& patterns, const PlanTensor& tens
     for (const PairedLoop& loop : nests.back().repeats) {
       repeats *= loop.count;
     }
-    check_parts(total += repeats);
+    total += repeats;
+    check_parts(total);
   };
   const Layout columns = broadcast(order, tensor.layout->shape);
   Overlaps(*tensor.layout, columns).for_each(add_nest);
@@ -159,16 +166,16 @@ void append(std::vector<Span>& spans, const Span& span) {
 }
 
 std::vector<Span> spans_of(std::span<const PartialsPattern> patterns) {
-  std::vector<Span> loose;
-  loose.reserve(patterns.size());
+  std::vector<Span> unmerged;
+  unmerged.reserve(patterns.size());
   for (const PartialsPattern& pattern : patterns) {
-    loose.push_back({pattern.columns, pattern.rows.variable, pattern.rows.offset});
+    unmerged.push_back({pattern.columns, pattern.rows.variable, pattern.rows.offset});
   }
-  std::ranges::sort(loose, {}, [](const Span& span) {
+  std::ranges::sort(unmerged, {}, [](const Span& span) {
     return std::tuple(span.variable, span.offset, span.columns.begin);
   });
   std::vector<Span> spans;
-  for (const Span& span : loose) {
+  for (const Span& span : unmerged) {
     append(spans, span);
   }
   std::ranges::stable_sort(spans, {}, [](const Span& span) { return span.columns.begin; });

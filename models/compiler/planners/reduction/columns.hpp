@@ -10,7 +10,8 @@
 /// of those numbers.
 namespace tilesim::compiler::reduction {
 
-/// The columns' numbers, as a layout of the output without gaps: an element's offset is its number.
+/// Numbers the columns. The result is a layout of the output in one buffer, in which an element's
+/// offset is the number of its column.
 Layout column_order(const Layout& input, const Contract& contract);
 
 /// PopLibs's description of the partials of consecutive columns, as they lie in one variable.
@@ -19,8 +20,6 @@ struct PartialsPattern {
   Interval columns;
   Count inner = 1;
   kernels::RegularPartials rows;
-
-  Count depth() const { return inner * rows.outer * rows.groups; }
 };
 
 /// Appends the patterns that describe a tensor, with its columns numbered from `first_column`.
@@ -69,6 +68,7 @@ std::vector<Placement> placements_of(const PlanBuilder& builder, std::span<const
 bool already_placed(const PlanBuilder& builder, std::span<const Placement> wanted,
                     std::span<const Span> spans);
 
+/// Puts the first part on the first tile, the second on the next, and so on.
 std::vector<Placement> on_consecutive_tiles(std::span<const Interval> parts, TileSet tiles);
 
 }  // namespace tilesim::compiler::reduction

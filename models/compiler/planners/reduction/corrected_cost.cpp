@@ -20,21 +20,14 @@ class CorrectedRounds {
   void add(const Round& round) {
     add_moves(round);
     add_copies(tally_of(round.gathers), round);
-    const Cycles stage = stage_price(round, m_prices.tile());
-    std::map<TileId, Cycles> by_tile;
-    for_each_tile(round, [&](std::span<const Task* const> tasks) {
-      const TilePrices& tile = m_prices.tile();
-      by_tile[tasks.front()->tile] =
-          stage + tile.worker_vertices(tile_price(tasks, tile, CostModel::Corrected),
-                                       std::min(std::ssize(tasks), tile.workers()));
-    });
-    advance(by_tile, round.compute_phase(), Activity::Kernels);
+    add_compute_set(round);
     add_copies(tally_of(round.scatters), round);
   }
 
  private:
   using Tally = std::map<TileId, CorrectedPrices::Copies>;
 
+  /// Adds the copy between `region` and `other` to the tally of the tile that holds `region`.
   void count(Tally& tally, const Region& region, const Region& other) const {
     const PlanVariable& variable = m_plan[region.variable];
     CorrectedPrices::Copies& copies = tally[variable.tile];
@@ -44,9 +37,11 @@ class CorrectedRounds {
                             other.starts_aligned(variable.type, vector_word_bytes);
     const Count run = std::min(region.run, other.run);
     const Count lanes = elements_per_vector(variable.type);
-    const Count loose = is_aligned ? region.elements() / run * (run % lanes) : region.elements();
-    copies.aligned += bytes_of(variable.type, region.elements() - loose);
-    copies.misaligned_elements += loose;
+    // Even in an aligned run, the elements after the last whole vector are copied singly.
+    const Count in_tails = region.elements() / run * (run % lanes);
+    const Count misaligned = is_aligned ? in_tails : region.elements();
+    copies.aligned += bytes_of(variable.type, region.elements() - misaligned);
+    copies.misaligned_elements += misaligned;
   }
 
   Tally tally_of(std::span<const Copy> copies) const {
@@ -92,6 +87,18 @@ class CorrectedRounds {
     add_copies(after, round);
   }
 
+  void add_compute_set(const Round& round) {
+    const TilePrices& tile = m_prices.tile();
+    const Cycles overhead = library_overhead(round, tile);
+    std::map<TileId, Cycles> by_tile;
+    for_each_tile(round, [&](std::span<const Task* const> tasks) {
+      const Count slowest = slowest_worker_of(tasks, tile, CostModel::Corrected);
+      const Count started = std::min(std::ssize(tasks), tile.workers());
+      by_tile[tasks.front()->tile] = overhead + tile.worker_vertices(slowest, started);
+    });
+    advance(by_tile, round.compute_phase(), Activity::Kernels);
+  }
+
   void add_copies(const Tally& tally, const Round& round) {
     std::map<TileId, Cycles> by_tile;
     for (const auto& [tile, copies] : tally) {
@@ -100,11 +107,13 @@ class CorrectedRounds {
     advance(by_tile, round.copy_phase(), Activity::Rearranging);
   }
 
+  /// Moves the tiles' clocks on, and charges a phase for the delay to the slowest tile.
   void advance(const std::map<TileId, Cycles>& by_tile, const std::string& phase,
                Activity activity) {
     const Cycles before = m_latest;
     for (const auto& [tile, cycles] : by_tile) {
-      m_latest = std::max(m_latest, m_clocks[index(tile)] += cycles);
+      m_clocks[index(tile)] += cycles;
+      m_latest = std::max(m_latest, m_clocks[index(tile)]);
     }
     if (!by_tile.empty()) {
       m_cycles.add(phase, activity, m_latest - before);
@@ -116,7 +125,7 @@ class CorrectedRounds {
   CorrectedPrices m_prices;
   Breakdown& m_cycles;
   std::vector<Cycles> m_clocks;  ///< Each tile's time so far, without the exchanges.
-  Cycles m_latest;
+  Cycles m_latest;               ///< The slowest tile's time.
 };
 
 }  // namespace

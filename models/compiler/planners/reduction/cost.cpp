@@ -6,13 +6,13 @@ namespace tilesim::compiler::reduction {
 namespace {
 
 Cycles compute_set_price(const Round& round, const TilePrices& tile) {
-  // The vendor allows 15 clocks around the workers, where a GC200 takes 19 to start one vertex.
+  // PopLibs allows 15 clocks for the supervisor, but a GC200 takes 19 to start one vertex.
   constexpr Cycles shortfall{4};
   Count slowest = 0;
   for_each_tile(round, [&](std::span<const Task* const> on_tile) {
-    slowest = std::max(slowest, tile_price(on_tile, tile, CostModel::Vendor));
+    slowest = std::max(slowest, slowest_worker_of(on_tile, tile, CostModel::Vendor));
   });
-  return tile.worker_vertices(slowest, 1) - shortfall + stage_price(round, tile);
+  return tile.worker_vertices(slowest, 1) - shortfall + library_overhead(round, tile);
 }
 
 /// The bytes of partials and receive buffers on the busiest tile, in its busiest round. PopLibs's

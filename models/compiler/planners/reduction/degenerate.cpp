@@ -4,6 +4,7 @@
 namespace tilesim::compiler::reduction {
 namespace {
 
+/// The round of a reduction over no rows, which writes the identity of its function.
 Round fill_round(const PlanBuilder& builder, const Contract& contract,
                  std::span<const Span> output) {
   Round round{"fill"};
@@ -21,32 +22,32 @@ Round fill_round(const PlanBuilder& builder, const Contract& contract,
 Round one_row_round(PlanBuilder& builder, const Group& group, std::vector<Span> input,
                     std::span<const Span> output) {
   const Contract& contract = *group.contract;
-  kernels::ExpressionTask model;
-  model.input_type = contract.input.element;
-  model.output_type = contract.output_type();
-  model.square = contract.function == kernels::ReduceFunction::SquareAdd;
-  model.update = contract.update;
+  kernels::ExpressionTask task;
+  task.input_type = contract.input.element;
+  task.output_type = contract.output_type();
+  task.square = contract.function == kernels::ReduceFunction::SquareAdd;
+  task.update = contract.update;
   Round round{"elementwise"};
-  if (model.is_cast() && !contract.scale && model.input_type == model.output_type) {
+  if (task.is_cast() && !contract.scale && task.input_type == task.output_type) {
     round.moves = moves_between(input, output);
     return round;
   }
   const std::vector<Placement> wanted = placements_of(builder, output);
   if (!already_placed(builder, wanted, input)) {
-    std::vector<Span> beside = place(builder, wanted, model.input_type, Role::Received);
-    round.moves = moves_between(input, beside);
-    input = std::move(beside);
+    std::vector<Span> received = place(builder, wanted, task.input_type, Role::Received);
+    round.moves = moves_between(input, received);
+    input = std::move(received);
   }
   std::vector<Copy> pairs = moves_between(input, output);
   const auto tile_of = [&](const Copy& pair) { return builder[pair.to.variable].tile; };
   std::ranges::stable_sort(pairs, {}, tile_of);
   for_each_stretch(std::span(pairs), tile_of, [&](std::span<const Copy> on_tile) {
     const TileId tile = tile_of(on_tile.front());
-    model.scale = group.scale.on(tile, builder, round.moves);
+    task.scale = group.scale.on(tile, builder, round.moves);
     for (const Copy& pair : on_tile) {
-      model.input = pair.from;
-      model.output = pair.to;
-      round.tasks.push_back({tile, model});
+      task.input = pair.from;
+      task.output = pair.to;
+      round.tasks.push_back({tile, task});
     }
   });
   return round;

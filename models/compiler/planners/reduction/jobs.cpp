@@ -13,17 +13,19 @@ constexpr Count least_fan_in = 2;
 template <class MayMerge>
 std::vector<ColumnRange> merged_ranges(std::span<const ColumnRange> column_ranges,
                                        const MayMerge& may_merge) {
-  std::vector<ColumnRange> fewer;
+  std::vector<ColumnRange> merged;
   for (const ColumnRange& range : column_ranges) {
-    if (!fewer.empty() && fewer.back().depth == range.depth && may_merge(range.columns.begin)) {
-      fewer.back().columns.end = range.columns.end;
+    if (!merged.empty() && merged.back().depth == range.depth && may_merge(range.columns.begin)) {
+      merged.back().columns.end = range.columns.end;
     } else {
-      fewer.push_back(range);
+      merged.push_back(range);
     }
   }
-  return fewer;
+  return merged;
 }
 
+/// The rows that each job takes from a range of columns, so that a job has about
+/// `partials_per_tile` partials.
 Count fan_in_of(Count depth, Count width, Count partials_per_tile) {
   const Count partials = depth * width;
   Count jobs = std::max<Count>(1, partials / partials_per_tile);
@@ -62,14 +64,19 @@ std::vector<ColumnRange> column_ranges_of(std::span<const Span> partials) {
 std::vector<Job> middle_jobs(std::span<const ColumnRange> column_ranges, TileSet tiles,
                              Count first_tile, kernels::ReduceFunction function, ElementType type) {
   const Count grain = grain_of(function, type);
-  const std::vector<ColumnRange> joined = merged_ranges(
-      column_ranges, [&](Count cut) { return cut % grain != 0 && fills(type, cut, word_bytes); });
+  // A cut inside a grain would slow the vertex, but the exchange can join the two sides only at a
+  // whole word.
+  const auto is_worth_joining = [&](Count cut) {
+    return cut % grain != 0 && fills(type, cut, word_bytes);
+  };
+  const std::vector<ColumnRange> joined = merged_ranges(column_ranges, is_worth_joining);
   std::vector<Count> widths;
   Count partials = 0;
   for (const ColumnRange& range : joined) {
     widths.push_back(range.columns.size());
     partials += range.columns.size() * range.depth;
   }
+  // PopLibs's rule: the deeper the reduction, the narrower a job may be.
   const Count mean_depth = partials / joined.back().columns.end;
   const auto root_of_depth = static_cast<Count>(std::sqrt(static_cast<double>(mean_depth)));
   const Count least_width =
@@ -99,7 +106,9 @@ std::vector<Job> final_jobs(std::span<const ColumnRange> column_ranges,
     for (Count begin = output.columns.begin; begin < output.columns.end;) {
       const Count end = std::min(range->columns.end, output.columns.end);
       jobs.push_back({{{begin, end}, output.tile}, {0, range->depth}});
-      range += end == range->columns.end ? 1 : 0;
+      if (end == range->columns.end) {
+        ++range;
+      }
       begin = end;
     }
   }

@@ -5,8 +5,8 @@
 /// The stages that reduce partials from several tiles.
 namespace tilesim::compiler::reduction {
 
-/// The most partials per column that the final stage takes. More need a middle stage, unless they
-/// are shallow and wide.
+/// The most partials per column that the final stage takes. More need a middle stage, unless
+/// `is_shallow_and_wide` holds.
 inline constexpr Count deepest_final_stage = 64;
 
 /// Whether the fan-in is below 2 * sqrt(tiles), and over three quarters of the tiles hold partials.

@@ -1,5 +1,6 @@
 #include "models/compiler/planners/reduction/local_regions.hpp"
 
+#include "models/compiler/planners/reduction/specialise.hpp"
 #include "models/core/stretches.hpp"
 
 namespace tilesim::compiler::reduction {
@@ -12,7 +13,7 @@ PartialsPattern narrowed(PartialsPattern pattern, Interval columns) {
 }
 
 /// Extends a pattern by `next`, which has the same columns, if one stride describes the rows of
-/// both.
+/// both. Returns whether it did.
 bool extend_rows(PartialsPattern& pattern, const PartialsPattern& next) {
   kernels::RegularPartials& rows = pattern.rows;
   const kernels::RegularPartials& more = next.rows;
@@ -63,17 +64,11 @@ kernels::ReductionRegion region_of(std::vector<PartialsPattern>& patterns) {
   return region;
 }
 
-/// Extends a region by the columns of `next`, if they follow its own in every row.
+/// Extends a region by the columns of `next`, if they follow its own in every row. Returns whether
+/// it did.
 bool widen(LocalRegion& local, const LocalRegion& next) {
-  const kernels::RegularPartials* rows = local.region.regular();
-  if (rows == nullptr || next.region.regular() == nullptr ||
-      local.placement.columns.end != next.placement.columns.begin ||
-      local.region.inner != next.region.inner) {
-    return false;
-  }
-  kernels::RegularPartials beside = *rows;
-  beside.offset += local.region.row_length();
-  if (beside != *next.region.regular()) {
+  if (local.placement.columns.end != next.placement.columns.begin ||
+      local.region.inner != next.region.inner || !side_by_side(local.region, next.region)) {
     return false;
   }
   local.region.width += next.region.width;
@@ -86,12 +81,16 @@ class RegionSweep {
  public:
   explicit RegionSweep(std::vector<LocalRegion>& regions) : m_regions(regions) {}
 
+  /// `patterns` must be sorted by their first column.
   void add_tile(TileId tile, std::span<const PartialsPattern> patterns) {
-    for (Count begin = 0; !patterns.empty() || !m_open.empty();) {
-      begin = m_open.empty() ? patterns.front().columns.begin : begin;
-      for (; !patterns.empty() && patterns.front().columns.begin == begin;
-           patterns = patterns.subspan(1)) {
+    Count begin = 0;
+    while (!patterns.empty() || !m_open.empty()) {
+      if (m_open.empty()) {
+        begin = patterns.front().columns.begin;
+      }
+      while (!patterns.empty() && patterns.front().columns.begin == begin) {
         m_open.push_back(patterns.front());
+        patterns = patterns.subspan(1);
       }
       const Count end = next_cut(begin, patterns);
       add_region({{begin, end}, tile});
@@ -102,6 +101,8 @@ class RegionSweep {
   }
 
  private:
+  /// The end of the region that starts at `begin`. Patterns with different inner factors can share
+  /// only a region of one column.
   Count next_cut(Count begin, std::span<const PartialsPattern> later) const {
     Count cut = later.empty() ? INT64_MAX : later.front().columns.begin;
     for (const PartialsPattern& pattern : m_open) {
@@ -123,8 +124,8 @@ class RegionSweep {
   }
 
   std::vector<LocalRegion>& m_regions;
-  std::vector<PartialsPattern> m_open;
-  std::vector<PartialsPattern> m_narrowed;
+  std::vector<PartialsPattern> m_open;      ///< The patterns that cover the current column.
+  std::vector<PartialsPattern> m_narrowed;  ///< Scratch space, kept to save allocations.
 };
 
 }  // namespace

@@ -24,6 +24,12 @@ std::vector<Region> partials_of(const kernels::ReductionRegion& region) {
   return parts;
 }
 
+/// Whether two regions are plain runs, and the second starts where the first ends.
+bool continues_run(const Region& first, const Region& second) {
+  return first.loops.empty() && second.loops.empty() && first.variable == second.variable &&
+         first.end() == second.offset;
+}
+
 /// The region's partials in regular form, if a single stride can describe them.
 std::optional<kernels::RegularPartials> as_strided(const kernels::ReductionRegion& region) {
   if (const kernels::RegularPartials* rows = region.regular()) {
@@ -38,6 +44,7 @@ std::optional<kernels::RegularPartials> as_strided(const kernels::ReductionRegio
                                   run.count > 1 ? run.stride : region.width};
 }
 
+/// Appends slices, cutting any that is too long for a vertex at multiples of `unit`.
 void append_short_slices(kernels::IrregularPartials& slices, const kernels::Slices& run,
                          Count unit) {
   const Count length = longest_slice / unit * unit;
@@ -55,6 +62,7 @@ void append_short_slices(kernels::IrregularPartials& slices, const kernels::Slic
   }
 }
 
+/// Rewrites one task's regions into the form that its vertex needs, and adds the copies that takes.
 class OperandPreparer {
  public:
   OperandPreparer(PlanBuilder& builder, Round& round, TileId tile,
@@ -75,7 +83,7 @@ class OperandPreparer {
     } else {
       const bool strided = m_kind == kernels::Specialisation::Strided ||
                            m_kind == kernels::Specialisation::StridedOuter;
-      regions.front() = strided ? as_one_grid(regions) : as_one_run(regions);
+      regions.front() = strided ? as_one_matrix(regions) : as_one_run(regions);
       regions.resize(1);
     }
     for (kernels::ReductionRegion& region : regions) {
@@ -108,16 +116,18 @@ class OperandPreparer {
     return variable;
   }
 
+  /// Joins the regions for a continuous vertex, whose partials must be one aligned run.
   kernels::ReductionRegion as_one_run(std::span<const kernels::ReductionRegion> regions) {
     const kernels::ReductionRegion& first = regions.front();
-    kernels::ReductionRegion joined{
-        first.output, first.output_offset, 0, first.elements() / first.width, {}};
+    kernels::ReductionRegion joined{.output = first.output,
+                                    .output_offset = first.output_offset,
+                                    .inner = first.elements() / first.width,
+                                    .partials = {}};
     std::vector<Region> parts;
     for (const kernels::ReductionRegion& region : regions) {
       joined.width += region.width;
       for (Region& part : partials_of(region)) {
-        if (!parts.empty() && parts.back().loops.empty() && part.loops.empty() &&
-            parts.back().variable == part.variable && parts.back().end() == part.offset) {
+        if (!parts.empty() && continues_run(parts.back(), part)) {
           parts.back().run += part.run;
         } else {
           parts.push_back(std::move(part));
@@ -130,7 +140,8 @@ class OperandPreparer {
     return joined;
   }
 
-  kernels::ReductionRegion as_one_grid(std::span<const kernels::ReductionRegion> regions) {
+  /// Joins the regions for a strided vertex, whose rows must be aligned and evenly spaced.
+  kernels::ReductionRegion as_one_matrix(std::span<const kernels::ReductionRegion> regions) {
     kernels::ReductionRegion joined = regions.front();
     for (const kernels::ReductionRegion& region : regions.subspan(1)) {
       joined.width += region.width;
@@ -143,8 +154,9 @@ class OperandPreparer {
     }
     kernels::RegularPartials gathered{gather(partials_of(joined)), 0, joined.rows(), joined.width};
     if (rows && m_kind == kernels::Specialisation::StridedOuter) {
-      gathered = {gathered.variable,         0, rows->outer, joined.width, rows->groups,
-                  rows->outer * joined.width};
+      gathered.outer = rows->outer;
+      gathered.groups = rows->groups;
+      gathered.outer_stride = rows->outer * joined.width;
     }
     joined.partials = gathered;
     return joined;
@@ -153,6 +165,7 @@ class OperandPreparer {
   /// Cuts regions whose rows are longer than a slice may be. One that exceeds the tile's memory is
   /// left whole, since the run will be refused.
   void cut_wide_regions(std::vector<kernels::ReductionRegion>& regions) const {
+    // A multiple of every grain, so that the rest of the region stays aligned.
     const Count widest = longest_slice + 1 - 2 * vector_word_bytes;
     for (std::size_t i = 0; i < regions.size(); ++i) {
       const Bytes bytes = bytes_of(m_parameters.input, regions[i].elements());

@@ -7,6 +7,7 @@
 namespace tilesim::compiler::reduction {
 namespace {
 
+/// The positions of the requests that merge into one group.
 using Members = std::vector<Count>;
 
 bool can_merge(const Contract& a, const Contract& b) {
@@ -24,7 +25,11 @@ std::vector<Members> merged_groups(std::span<const Request> requests) {
     const auto group = std::ranges::find_if(groups, [&](const Members& members) {
       return can_merge(requests[members.front()].contract, requests[i].contract);
     });
-    (group == groups.end() ? groups.emplace_back() : *group).push_back(i);
+    if (group == groups.end()) {
+      groups.push_back({i});
+    } else {
+      group->push_back(i);
+    }
   }
   return groups;
 }
@@ -53,6 +58,19 @@ PlanTensor created_output(const PlanBuilder& builder, const Layout& order,
   }
   tensor.layout = share(dealt(order, std::move(buffers), stretches));
   return tensor;
+}
+
+/// The stages that some rounds belong to. A stage with two compute sets is named once.
+std::vector<std::string> stage_names(std::span<const Round> rounds) {
+  std::vector<std::string> names;
+  for (const Round& round : rounds) {
+    const bool is_second_compute_set =
+        round.moves.empty() && !names.empty() && names.back() == round.stage;
+    if (!is_second_compute_set) {
+      names.push_back(round.stage);
+    }
+  }
+  return names;
 }
 
 template <class Item>
@@ -105,13 +123,7 @@ class Planner {
       }
       outcome.group = number;
       outcome.quota = quota;
-      for (const Round& round : planned.rounds) {
-        const bool second_compute_set =
-            round.moves.empty() && !outcome.stages.empty() && outcome.stages.back() == round.stage;
-        if (!second_compute_set) {
-          outcome.stages.push_back(round.stage);
-        }
-      }
+      outcome.stages = stage_names(planned.rounds);
     }
     share_rounds(std::move(planned.rounds), contract.rows() == 1);
   }
@@ -152,10 +164,10 @@ class Planner {
   }
 
   /// Merges a group's rounds into the plan's, so that the groups share their i-th compute set. A
-  /// round of copies alone merges in the same way. If `closes` is set, as for a group of one row,
-  /// the rounds are appended instead, and later groups start after them.
-  void share_rounds(std::vector<Round> rounds, bool closes) {
-    std::size_t position = closes ? m_plan.rounds.size() : m_sequence_start;
+  /// round of copies alone merges in the same way. If `is_barrier` is set, as for a group of one
+  /// row, the rounds are appended instead, and later groups start after them.
+  void share_rounds(std::vector<Round> rounds, bool is_barrier) {
+    std::size_t position = is_barrier ? m_plan.rounds.size() : m_first_shared_round;
     for (Round& round : rounds) {
       if (position == m_plan.rounds.size()) {
         m_plan.rounds.push_back({round.stage});
@@ -169,15 +181,15 @@ class Planner {
       move_all(round.tasks, shared.tasks);
       move_all(round.scatters, shared.scatters);
     }
-    if (closes) {
-      m_sequence_start = m_plan.rounds.size();
+    if (is_barrier) {
+      m_first_shared_round = m_plan.rounds.size();
     }
   }
 
   std::span<const Request> m_requests;
   PlanBuilder m_builder;
   Plan m_plan;
-  std::size_t m_sequence_start = 0;
+  std::size_t m_first_shared_round = 0;  ///< The round at which the next group starts.
 };
 
 }  // namespace

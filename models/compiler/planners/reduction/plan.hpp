@@ -15,10 +15,11 @@ enum class Role : std::uint8_t {
   Partials,  ///< Written by vertices.
   Received,  ///< A buffer that receives other tiles' partials.
   Aligned,   ///< An aligned copy of an operand that is scattered or misaligned.
-  Constant,  ///< A scale.
+  Constant,  ///< A scale that is a constant.
 };
 
-/// A plan numbers its own variables. Lowering gives them the program's numbers.
+/// A variable of a plan. Its id counts within the plan, and lowering maps it to one of the
+/// program's.
 struct PlanVariable {
   TileId tile{};
   ElementType type{};
@@ -39,7 +40,7 @@ struct PlanTensor {
 struct Outcome {
   PlanTensor input;
   PlanTensor scale;
-  PlanTensor output;  ///< As supplied, or else in the contract's output shape.
+  PlanTensor output;  ///< It has the supplied output's shape, or else the contract's.
   ElementType output_type{};
   Count group = 0;  ///< Requests with the same number were merged into one reduction.
   Count quota = 0;  ///< The workers that this reduction may use on a tile.

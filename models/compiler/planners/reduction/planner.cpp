@@ -14,11 +14,11 @@ reduction::Request request_of(const PlanRequest& member, TileSet tiles) {
   reduction::Request request{dynamic_cast<const Reduce&>(*member.operation).contract()};
   const reduction::Contract& contract = request.contract;
   request.input = or_linear(member.inputs.front(), contract.input, tiles);
-  if (const std::optional<TensorType>& old = contract.supplied_output) {
+  if (const std::optional<TensorType>& supplied = contract.supplied_output) {
     const std::vector<Interval> parts =
-        reduction::linear_output_parts(old->elements(), old->element, tiles);
-    request.output =
-        member.inputs[1] ? member.inputs[1] : share(dealt(row_major(old->shape), parts, tiles));
+        reduction::linear_output_parts(supplied->elements(), supplied->element, tiles);
+    const SharedLayout& placed = member.inputs[1];
+    request.output = placed ? placed : share(dealt(row_major(supplied->shape), parts, tiles));
     if (!is_dense(*request.output)) {
       request.output = share(compacted(*request.output));
     }

@@ -22,7 +22,7 @@ struct Round {
   std::vector<Copy> gathers{};  ///< Copies within tiles, before the compute set.
   std::vector<Task> tasks{};
   std::vector<Copy> scatters{};  ///< Copies within tiles, after the compute set.
-  bool one_phase = false;
+  bool one_phase = false;        ///< All its steps are reported under the name of its stage.
 
   std::string exchange_phase() const { return one_phase ? stage : stage + ".exchange"; }
   std::string copy_phase() const { return one_phase ? stage : stage + ".copy"; }
@@ -31,15 +31,15 @@ struct Round {
 
 /// Matches a type, whether or not it is const.
 template <class Given, class Wanted>
-concept Is = std::is_same_v<std::remove_const_t<Given>, Wanted>;
+concept MaybeConst = std::is_same_v<std::remove_const_t<Given>, Wanted>;
 
 // These visit each mention of a variable, so that it can be read or renamed.
 
-void for_each_variable(Is<kernels::FillTask> auto& task, const auto& visit) {
+void for_each_variable(MaybeConst<kernels::FillTask> auto& task, const auto& visit) {
   visit(task.output.variable);
 }
 
-void for_each_variable(Is<kernels::ExpressionTask> auto& task, const auto& visit) {
+void for_each_variable(MaybeConst<kernels::ExpressionTask> auto& task, const auto& visit) {
   visit(task.input.variable);
   visit(task.output.variable);
   if (task.scale) {
@@ -47,7 +47,7 @@ void for_each_variable(Is<kernels::ExpressionTask> auto& task, const auto& visit
   }
 }
 
-void for_each_variable(Is<kernels::ReductionTask> auto& task, const auto& visit) {
+void for_each_variable(MaybeConst<kernels::ReductionTask> auto& task, const auto& visit) {
   for (auto& region : task.regions) {
     visit(region.output);
     if (auto* rows = std::get_if<kernels::RegularPartials>(&region.partials)) {
@@ -63,7 +63,7 @@ void for_each_variable(Is<kernels::ReductionTask> auto& task, const auto& visit)
   }
 }
 
-void for_each_variable(Is<Round> auto& round, const auto& visit) {
+void for_each_variable(MaybeConst<Round> auto& round, const auto& visit) {
   for (auto* copies : {&round.moves, &round.gathers, &round.scatters}) {
     for (auto& copy : *copies) {
       visit(copy.from.variable);

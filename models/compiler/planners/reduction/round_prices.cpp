@@ -11,6 +11,8 @@ Count spread_bytes(Count elements, Count lanes, const TilePrices& tile) {
   return ceil_div(ceil_div(elements, lanes), tile.workers()) * vector_word_bytes;
 }
 
+// The overheads in the next two functions are the worker cycles of PopLibs's estimators.
+
 Count price_of(const kernels::FillTask& task, const TilePrices& tile) {
   constexpr Count word_overhead = 23;
   constexpr Count half_overhead = 26;
@@ -33,23 +35,25 @@ Count price_of(const kernels::ExpressionTask& task, const TilePrices& tile) {
 
 }  // namespace
 
-Count tile_price(std::span<const Task* const> tasks, const TilePrices& tile, CostModel model) {
+Count slowest_worker_of(std::span<const Task* const> tasks, const TilePrices& tile,
+                        CostModel model) {
   std::vector<Count> loads(tile.workers());
-  Count on_all = 0;
+  Count on_all_workers = 0;
   for (const Task* task : tasks) {
     if (const auto* vertex = std::get_if<kernels::ReductionTask>(&task->vertex)) {
-      *std::ranges::min_element(loads) +=
-          (model == CostModel::Vendor ? estimate_vertex : corrected_vertex)(*vertex, tile);
+      Count& least_load = *std::ranges::min_element(loads);
+      least_load += model == CostModel::Vendor ? estimate_vertex(*vertex, tile)
+                                               : corrected_vertex(*vertex, tile);
     } else if (const auto* fill = std::get_if<kernels::FillTask>(&task->vertex)) {
-      on_all += price_of(*fill, tile);
+      on_all_workers += price_of(*fill, tile);
     } else {
-      on_all += price_of(std::get<kernels::ExpressionTask>(task->vertex), tile);
+      on_all_workers += price_of(std::get<kernels::ExpressionTask>(task->vertex), tile);
     }
   }
-  return on_all + std::ranges::max(loads);
+  return on_all_workers + std::ranges::max(loads);
 }
 
-Cycles stage_price(const Round& round, const TilePrices& tile) {
+Cycles library_overhead(const Round& round, const TilePrices& tile) {
   const bool reduces = std::ranges::any_of(round.tasks, [](const Task& task) {
     return std::holds_alternative<kernels::ReductionTask>(task.vertex);
   });

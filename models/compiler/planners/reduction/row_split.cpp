@@ -5,6 +5,7 @@
 namespace tilesim::compiler::reduction {
 namespace {
 
+// The figures of PopLibs's heuristic for splitting rows. Costs are in worker cycles.
 constexpr Count rough_vertex_cost = 30;
 constexpr Count least_rows_per_piece = 2;
 constexpr Count least_cost_per_piece = 4;
@@ -23,16 +24,17 @@ class SliceReader {
     kernels::IrregularPartials taken;
     while (elements > 0) {
       const kernels::Slices& run = m_slices[m_run];
-      const Count start = run.offset + m_read / run.length * run.stride + m_read % run.length;
-      const Count whole = std::min(elements, run.count * run.length - m_read) / run.length;
-      if (m_read % run.length == 0 && whole > 0) {
-        taken.push_back({run.variable, start, run.length, whole, run.stride});
+      const Count within_slice = m_read % run.length;
+      const Count start = run.offset + m_read / run.length * run.stride + within_slice;
+      const Count whole_slices = std::min(elements, run.count * run.length - m_read) / run.length;
+      if (within_slice == 0 && whole_slices > 0) {
+        taken.push_back({run.variable, start, run.length, whole_slices, run.stride});
       } else {
-        taken.push_back(
-            {run.variable, start, std::min(elements, run.length - m_read % run.length)});
+        taken.push_back({run.variable, start, std::min(elements, run.length - within_slice)});
       }
-      elements -= taken.back().count * taken.back().length;
-      m_read += taken.back().count * taken.back().length;
+      const Count size = taken.back().count * taken.back().length;
+      elements -= size;
+      m_read += size;
       if (m_read == run.count * run.length) {
         ++m_run;
         m_read = 0;
@@ -44,7 +46,7 @@ class SliceReader {
  private:
   kernels::IrregularPartials m_slices;
   std::size_t m_run = 0;
-  Count m_read = 0;
+  Count m_read = 0;  ///< The elements that have been taken from the current run of slices.
 };
 
 }  // namespace
@@ -84,8 +86,9 @@ std::vector<Count> choose_pieces(std::span<const kernels::ReductionRegion> regio
   }
   for (std::size_t i = 0; i < regions.size(); ++i) {
     const Count rows = splittable_rows(regions[i]);
-    pieces[i] = std::clamp<Count>(rows / least_rows_per_piece, 1,
-                                  ceil_div(rows, ceil_div(rows, pieces[i])));
+    // Fewer pieces are as quick, if the largest is no larger.
+    const Count enough = ceil_div(rows, ceil_div(rows, pieces[i]));
+    pieces[i] = std::clamp<Count>(rows / least_rows_per_piece, 1, enough);
   }
   return pieces;
 }

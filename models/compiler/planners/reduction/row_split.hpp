@@ -8,7 +8,8 @@
 
 namespace tilesim::compiler::reduction {
 
-/// The cycles that the vendor's heuristics expect of a region. `grain` is the output type's.
+/// The worker cycles that PopLibs's heuristics expect a region to take. `grain` is the `grain_of`
+/// the output type.
 Count rough_cost(const kernels::ReductionRegion& region, Count grain);
 
 /// The rows that a region can be split between. If it has one output, each element counts as a row.

@@ -33,6 +33,7 @@ class RowSweep {
   }
 
  private:
+  /// Takes the next waiting span, if it begins before `column`. Otherwise null.
   const Span* next_before(Count column) {
     const bool found = m_next < m_waiting.size() && m_waiting[m_next]->columns.begin < column;
     return found ? m_waiting[m_next++] : nullptr;
@@ -49,21 +50,25 @@ class RowSweep {
       std::ranges::stable_sort(m_open, {}, tile_of);
     }
 
-    // A span that starts inside the columns takes over the row of one that ends there.
-    std::priority_queue<std::pair<Count, Count>, std::vector<std::pair<Count, Count>>,
-                        std::greater<>>
-        ending;
+    assign_rows();
+  }
+
+  /// Gives each open span a row. A span that starts inside the columns takes over the row of one
+  /// that ends there.
+  void assign_rows() {
+    using EndAndRow = std::pair<Count, Count>;
+    std::priority_queue<EndAndRow, std::vector<EndAndRow>, std::greater<>> ending;
     m_segments.clear();
     const auto add = [&](Count row, const Span* span) {
       m_segments.push_back({row, span});
-      if (span->columns.end < columns.end) {
+      if (span->columns.end < m_columns.end) {
         ending.emplace(span->columns.end, row);
       }
     };
     for (const Span* span : m_open) {
       add(std::ssize(m_segments), span);
     }
-    while (const Span* span = next_before(columns.end)) {
+    while (const Span* span = next_before(m_columns.end)) {
       const Count row = ending.top().second;
       ending.pop();
       add(row, span);
@@ -75,9 +80,9 @@ class RowSweep {
   }
 
   const PlanBuilder& m_builder;
-  std::vector<const Span*> m_waiting;
+  std::vector<const Span*> m_waiting;  ///< All the spans, by their first column.
   std::size_t m_next = 0;
-  std::vector<const Span*> m_open;
+  std::vector<const Span*> m_open;  ///< The spans that overlap the current columns.
   Interval m_columns;
   std::vector<Segment> m_segments;
 };
@@ -88,15 +93,17 @@ struct ReceiveBuffer {
   bool regular = false;
 };
 
-/// Lays out one tile's receive buffer. `own` are the indices of its jobs.
+/// Lays out one tile's receive buffer. `own` are the indices of its jobs. Regular jobs lie side
+/// by side in one matrix, and any others one after another.
 void lay_out(PlanBuilder& builder, std::span<const Job> jobs, std::span<const Count> own,
              ElementType type, std::optional<Count> regular_grain,
              std::vector<ReceiveBuffer>& buffers) {
   const Job& first = jobs[own.front()];
   const auto width_of = [&](Count job) { return jobs[job].placement.columns.size(); };
-  const bool regular = regular_grain && std::ranges::all_of(own, [&](Count job) {
-                         return jobs[job].rows == first.rows && width_of(job) % *regular_grain == 0;
-                       });
+  const auto can_be_regular = [&](Count job) {
+    return regular_grain && jobs[job].rows == first.rows && width_of(job) % *regular_grain == 0;
+  };
+  const bool regular = std::ranges::all_of(own, can_be_regular);
   const Count per_vector = elements_per_vector(type);
   Count total_width = 0;
   for (const Count job : own) {

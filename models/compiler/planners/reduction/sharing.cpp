@@ -12,13 +12,14 @@ namespace {
 
 using Regions = std::vector<kernels::ReductionRegion>;
 
+/// Cuts regions by column, into a part for each worker. Those that a later rule treats stay whole.
 Regions cut_by_column(Regions regions, const SharingRules& rules) {
-  constexpr Count widened_later = 3;
+  constexpr Count width_that_is_widened = 3;
   Regions cut;
   Regions cuttable;
   std::vector<Count> widths;
   for (kernels::ReductionRegion& region : regions) {
-    if (region.inner > 1 || region.width == widened_later) {
+    if (region.inner > 1 || region.width == width_that_is_widened) {
       cut.push_back(std::move(region));
     } else {
       widths.push_back(region.width);
@@ -80,6 +81,39 @@ std::optional<Count> widened_width(const kernels::ReductionRegion& region, Eleme
   return fits ? std::optional(wide) : std::nullopt;
 }
 
+/// Whether every cost is near the mean, by PopLibs's tolerance.
+bool are_about_equal(std::span<const Count> costs) {
+  constexpr Count least_tolerance = 8;
+  constexpr Count tolerance_divisor = 10;
+  const Count mean = std::reduce(costs.begin(), costs.end()) / std::ssize(costs);
+  const Count tolerance = std::max(least_tolerance, mean / tolerance_divisor);
+  return std::ranges::all_of(costs, [&](Count cost) { return std::abs(cost - mean) <= tolerance; });
+}
+
+/// The worker of each region, if each worker takes an even share of consecutive regions.
+std::vector<Count> in_even_blocks(Count regions, Count workers) {
+  std::vector<Count> worker_of;
+  for (Count worker = 0; worker < workers; ++worker) {
+    worker_of.insert(worker_of.end(), even_share(regions, workers, worker), worker);
+  }
+  return worker_of;
+}
+
+/// The worker of each region, if each region in turn goes to the least loaded worker. PopLibs takes
+/// the cheapest regions first, though the reverse would balance better.
+std::vector<Count> to_least_loaded(std::span<const Count> costs, Count workers) {
+  std::vector<Count> order(costs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](Count region) { return costs[region]; });
+  std::vector<Count> loads(workers);
+  std::vector<Count> worker_of(costs.size());
+  for (const Count region : order) {
+    worker_of[region] = std::ranges::min_element(loads) - loads.begin();
+    loads[worker_of[region]] += costs[region];
+  }
+  return worker_of;
+}
+
 /// Applies PopLibs's rules for sharing work, in order. Each rule takes the regions that it matches,
 /// and some of the workers.
 class WorkSplitter {
@@ -94,20 +128,18 @@ class WorkSplitter {
 
   std::vector<Share> run() && {
     separate_overlong_runs();
-    const auto has_runs = [](const kernels::ReductionRegion& region) {
+    const auto has_inner_runs = [](const kernels::ReductionRegion& region) {
       return region.inner > 1 && region.width > 1;
     };
-    apply(
-        [&](const kernels::ReductionRegion& region) {
-          return has_runs(region) && region.rows() == 1;
-        },
-        &WorkSplitter::as_scalars);
-    apply(has_runs, &WorkSplitter::collapse_runs_afterwards);
-    apply(
-        [&](const kernels::ReductionRegion& region) {
-          return widened_width(region, m_rules.input);
-        },
-        &WorkSplitter::widen);
+    const auto is_one_row_of_runs = [&](const kernels::ReductionRegion& region) {
+      return has_inner_runs(region) && region.rows() == 1;
+    };
+    const auto can_be_widened = [&](const kernels::ReductionRegion& region) {
+      return widened_width(region, m_rules.input).has_value();
+    };
+    apply(is_one_row_of_runs, &WorkSplitter::as_scalars);
+    apply(has_inner_runs, &WorkSplitter::collapse_runs_afterwards);
+    apply(can_be_widened, &WorkSplitter::widen);
     if (!m_regions.empty() && !split_by_rows()) {
       distribute();
     }
@@ -131,7 +163,8 @@ class WorkSplitter {
     const Count others = matching.begin() - m_regions.begin();
     const Count workers = std::max<Count>(1, (m_quota - others) / std::ssize(matching));
     for (const kernels::ReductionRegion& region : matching) {
-      m_quota = std::max<Count>(1, m_quota - (this->*action)(region, workers));
+      const Count used = (this->*action)(region, workers);
+      m_quota = std::max<Count>(1, m_quota - used);
     }
     m_regions.resize(others);
   }
@@ -139,6 +172,7 @@ class WorkSplitter {
   /// The fewest pieces that keep `count` within a vertex's 16-bit field. A region larger than the
   /// tile is left whole: the run will be refused, and cutting it up would only delay the report.
   Count least_pieces(const kernels::ReductionRegion& region, Count count) const {
+    // A multiple of every vector, so that each piece stays aligned.
     const Count usable = kernels::largest_vertex_count + 1 - vector_word_bytes;
     const bool fits = bytes_of(m_rules.input, region.elements()) <= m_rules.tile_memory;
     return fits && count > kernels::largest_vertex_count ? ceil_div(count, usable) : 1;
@@ -163,6 +197,7 @@ class WorkSplitter {
     m_shares.back().regions.push_back(std::move(region));
   }
 
+  /// For a region with an inner factor and one row. Each worker reduces the runs of some columns.
   Count as_scalars(const kernels::ReductionRegion& region, Count workers) {
     const std::vector<Count> shares =
         scalar_shares(region.width, std::max(workers, least_pieces(region, region.width)));
@@ -192,6 +227,8 @@ class WorkSplitter {
     return parts;
   }
 
+  /// For a region of 2 or 3 columns. The first compute set reduces several rows as one row of whole
+  /// vectors, and the second finishes each column.
   Count widen(const kernels::ReductionRegion& region, Count workers) {
     constexpr Count least_rows_per_group = 4;
     const kernels::ReductionRegion wide =
@@ -227,6 +264,8 @@ class WorkSplitter {
     return rows;
   }
 
+  /// Has idle workers share the rows of the slowest regions, if that is quicker. Returns whether it
+  /// did.
   bool split_by_rows() {
     std::vector<Count> least;
     least.reserve(m_regions.size());
@@ -249,45 +288,22 @@ class WorkSplitter {
     return true;
   }
 
+  /// Gives each remaining region to one worker.
   void distribute() {
     const Count workers = std::min(m_quota, std::ssize(m_regions));
     const std::size_t first = m_shares.size();
     m_shares.resize(first + workers, {Pass::Only, {}});
-    const std::vector<Count> worker_of = assign_workers(workers);
-    for (std::size_t i = 0; i < m_regions.size(); ++i) {
-      m_shares[first + worker_of[i]].regions.push_back(std::move(m_regions[i]));
-    }
-  }
-
-  std::vector<Count> assign_workers(Count workers) const {
-    constexpr Count least_tolerance = 8;
-    constexpr Count tolerance_divisor = 10;
     std::vector<Count> costs;
     costs.reserve(m_regions.size());
     for (const kernels::ReductionRegion& region : m_regions) {
       costs.push_back(rough_cost(region, m_cost_grain));
     }
-    const Count mean = std::reduce(costs.begin(), costs.end()) / std::ssize(costs);
-    const Count tolerance = std::max(least_tolerance, mean / tolerance_divisor);
-    std::vector<Count> worker_of;
-    if (std::ranges::all_of(costs,
-                            [&](Count cost) { return std::abs(cost - mean) <= tolerance; })) {
-      for (Count worker = 0; worker < workers; ++worker) {
-        worker_of.insert(worker_of.end(), even_share(std::ssize(costs), workers, worker), worker);
-      }
-      return worker_of;
+    const std::vector<Count> worker_of = are_about_equal(costs)
+                                             ? in_even_blocks(std::ssize(costs), workers)
+                                             : to_least_loaded(costs, workers);
+    for (std::size_t i = 0; i < m_regions.size(); ++i) {
+      m_shares[first + worker_of[i]].regions.push_back(std::move(m_regions[i]));
     }
-    // PopLibs assigns the cheapest regions first, though the reverse would balance better.
-    std::vector<Count> order(costs.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](Count region) { return costs[region]; });
-    std::vector<Count> loads(workers);
-    worker_of.resize(costs.size());
-    for (const Count region : order) {
-      worker_of[region] = std::ranges::min_element(loads) - loads.begin();
-      loads[worker_of[region]] += costs[region];
-    }
-    return worker_of;
   }
 
   Regions m_regions;

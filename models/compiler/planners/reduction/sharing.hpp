@@ -10,6 +10,7 @@
 /// How one tile's regions are divided among its workers.
 namespace tilesim::compiler::reduction {
 
+/// The part of a stage that a vertex does. A stage has one or two compute sets.
 enum class Pass : std::uint8_t {
   Only,    ///< From the stage's input to its output, in the first compute set.
   First,   ///< From the input to partials, in the first compute set.
@@ -27,8 +28,8 @@ struct SharingRules {
   ElementType input{};
   ElementType partials{};
   ElementType output{};
-  Count quota = 0;  ///< The workers that may be used.
-  bool cut_columns = false;
+  Count quota = 0;           ///< The workers that may be used.
+  bool cut_columns = false;  ///< Wide regions are first cut by column among the workers.
   Bytes tile_memory;
 };
 

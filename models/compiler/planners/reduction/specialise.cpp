@@ -21,24 +21,15 @@ bool is_specialised(kernels::Specialisation kind) {
 /// Whether all slices but the last are whole words, so that they can be laid end to end cheaply.
 bool is_packable(const kernels::ReductionRegion& region, ElementType type) {
   const auto* slices = std::get_if<kernels::IrregularPartials>(&region.partials);
-  return slices == nullptr || std::ranges::all_of(*slices, [&](const kernels::Slices& run) {
-           return fills(type, run.length, word_bytes) ||
-                  (&run == &slices->back() && run.count == 1);
-         });
+  const auto can_be_followed = [&](const kernels::Slices& run) {
+    const bool is_last_slice = &run == &slices->back() && run.count == 1;
+    return is_last_slice || fills(type, run.length, word_bytes);
+  };
+  return slices == nullptr || std::ranges::all_of(*slices, can_be_followed);
 }
 
 bool outputs_adjoin(const kernels::ReductionRegion& a, const kernels::ReductionRegion& b) {
   return a.output == b.output && a.output_offset + a.width == b.output_offset;
-}
-
-/// Whether each row of `b` starts where the same row of `a` ends.
-bool side_by_side(const kernels::ReductionRegion& a, const kernels::ReductionRegion& b) {
-  if (a.regular() == nullptr || b.regular() == nullptr) {
-    return false;
-  }
-  kernels::RegularPartials beside = *a.regular();
-  beside.offset += a.row_length();
-  return beside == *b.regular();
 }
 
 Count total_width(RegionList regions) {
@@ -56,6 +47,10 @@ std::size_t continuous_run(RegionList regions, const Selection& selection) {
   if (!has_fast_kernels(selection.parameters.function) || length > kernels::largest_vertex_count) {
     return 0;
   }
+  const auto suits = [&](const kernels::ReductionRegion& region) {
+    return region.is_scalar() && region.elements() == length * region.width &&
+           (!selection.first_stage || is_packable(region, input));
+  };
   const auto follows = [&](const kernels::ReductionRegion& a, const kernels::ReductionRegion& b) {
     const Count last_slice = a.regular() != nullptr ? a.inner : a.slices().back().length;
     const bool contiguous = a.rows() == 1 && side_by_side(a, b);
@@ -66,9 +61,7 @@ std::size_t continuous_run(RegionList regions, const Selection& selection) {
   for (std::size_t i = 0; i < regions.size(); ++i) {
     const kernels::ReductionRegion& region = regions[i];
     outputs += region.width;
-    if (!region.is_scalar() || region.elements() != length * region.width ||
-        outputs > kernels::largest_vertex_count ||
-        (selection.first_stage && !is_packable(region, input)) ||
+    if (!suits(region) || outputs > kernels::largest_vertex_count ||
         (i > 0 && !follows(regions[i - 1], region))) {
       return i;
     }
@@ -89,7 +82,8 @@ std::size_t side_by_side_run(RegionList regions, ElementType input) {
   return apart == regions.end() ? regions.size() : apart - regions.begin() + 1;
 }
 
-bool passes_shape_test(RegionList regions, const Selection& selection) {
+/// Whether the regions can be read as one matrix, whose rows are whole vectors.
+bool forms_one_matrix(RegionList regions, const Selection& selection) {
   const kernels::ReduceParameters& parameters = selection.parameters;
   const kernels::ReductionRegion& first = regions.front();
   if (first.inner > 1 || !fills(parameters.output, first.width, word_bytes) ||
@@ -114,7 +108,7 @@ bool suits_single_input(RegionList regions, const Selection& selection) {
          packable && region.elements() <= kernels::largest_vertex_count;
 }
 
-/// The conditions of the strided vertex, other than the shape test.
+/// Whether the strided vertex can take regions that form one matrix.
 bool suits_strided(RegionList regions, const kernels::ReduceParameters& parameters) {
   const Count width = total_width(regions);
   const kernels::RegularPartials gathered{.outer = regions.front().rows(), .stride = width};
@@ -142,20 +136,29 @@ std::size_t specialised_run(RegionList regions, const Selection& selection) {
 }
 
 /// Whether a vertex for each leftover region needs no more vertex state than one vertex for them
-/// all. The weights are PopLibs's estimates, in bytes.
+/// all. The sizes are PopLibs's estimates.
 bool prefers_separate_vertices(RegionList leftovers, const Selection& selection) {
-  constexpr Count shared_weight = 22;
-  constexpr Count shared_weight_per_region = 8;
-  constexpr Count specialised_weight = 12;
-  constexpr Count general_weight = 30;
+  constexpr Count shared_bytes = 22;
+  constexpr Count shared_bytes_per_region = 8;
+  constexpr Count specialised_bytes = 12;
+  constexpr Count general_bytes = 30;
   Count apart = 0;
   for (const kernels::ReductionRegion& region : leftovers) {
-    apart += is_specialised(select({&region, 1}, selection)) ? specialised_weight : general_weight;
+    apart += is_specialised(select({&region, 1}, selection)) ? specialised_bytes : general_bytes;
   }
-  return apart <= shared_weight + shared_weight_per_region * std::ssize(leftovers);
+  return apart <= shared_bytes + shared_bytes_per_region * std::ssize(leftovers);
 }
 
 }  // namespace
+
+bool side_by_side(const kernels::ReductionRegion& a, const kernels::ReductionRegion& b) {
+  if (a.regular() == nullptr || b.regular() == nullptr) {
+    return false;
+  }
+  kernels::RegularPartials beside = *a.regular();
+  beside.offset += a.row_length();
+  return beside == *b.regular();
+}
 
 kernels::Specialisation select(std::span<const kernels::ReductionRegion> regions,
                                const Selection& selection) {
@@ -167,7 +170,7 @@ kernels::Specialisation select(std::span<const kernels::ReductionRegion> regions
   if (suits_single_input(regions, selection)) {
     return kernels::Specialisation::SingleInput;
   }
-  if (!passes_shape_test(regions, selection)) {
+  if (!forms_one_matrix(regions, selection)) {
     const bool scalar = std::ranges::all_of(regions, &kernels::ReductionRegion::is_scalar);
     return scalar ? kernels::Specialisation::ScalarRegions : kernels::Specialisation::General;
   }

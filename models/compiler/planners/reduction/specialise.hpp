@@ -13,6 +13,9 @@ struct Selection {
   bool first_stage = false;  ///< The partials are the input tensor, which may be scattered.
 };
 
+/// Whether both regions are regular, and each row of `b` starts where the same row of `a` ends.
+bool side_by_side(const kernels::ReductionRegion& a, const kernels::ReductionRegion& b);
+
 /// The first specialisation whose conditions all the regions meet together.
 kernels::Specialisation select(std::span<const kernels::ReductionRegion> regions,
                                const Selection& selection);

@@ -32,20 +32,21 @@ Stage::Stage(PlanBuilder& builder, StageSetup setup)
 
 void Stage::reduce_on(TileId tile, std::vector<kernels::ReductionRegion> regions) {
   const StageSetup& setup = m_setup;
-  const SharingRules rules{setup.function,
-                           setup.input,
-                           setup.partials,
-                           setup.output,
-                           setup.quota,
-                           setup.cut_columns,
-                           m_builder.machine().tile.memory};
+  const SharingRules rules{.function = setup.function,
+                           .input = setup.input,
+                           .partials = setup.partials,
+                           .output = setup.output,
+                           .quota = setup.quota,
+                           .cut_columns = setup.cut_columns,
+                           .tile_memory = m_builder.machine().tile.memory};
   const auto new_partials = [&](Count elements) {
     return m_builder.add({tile, setup.partials, elements, Role::Partials});
   };
   const std::optional<VariableId> scale = setup.scale.on(tile, m_builder, m_scale_moves);
+  // In the order of `Pass`. Only a vertex that writes the output applies the scale and the update.
   const std::array<Selection, 3> by_pass{{
-      {{setup.function, setup.input, setup.output, scale, setup.update}, setup.first},
-      {{setup.function, setup.input, setup.partials}, setup.first},
+      {{setup.function, setup.input, setup.output, scale, setup.update}, setup.is_first},
+      {{setup.function, setup.input, setup.partials}, setup.is_first},
       {{kernels::on_partials(setup.function), setup.partials, setup.output, scale, setup.update}},
   }};
   for (Share& share : share_work(std::move(regions), rules, new_partials)) {

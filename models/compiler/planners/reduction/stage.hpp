@@ -14,7 +14,8 @@ class ScaleSource {
   explicit ScaleSource(double constant) : m_constant(constant) {}
   explicit ScaleSource(const PlanTensor& tensor);
 
-  /// The scale's variable on a tile, if there is a scale. Ask once for each tile.
+  /// The scale's variable on a tile, if there is a scale. Call it once for each tile, since it
+  /// may add a variable and a move.
   std::optional<VariableId> on(TileId tile, PlanBuilder& builder, std::vector<Copy>& moves) const;
 
  private:
@@ -29,13 +30,13 @@ struct StageSetup {
   ElementType partials{};  ///< The type of results between a tile's two compute sets.
   ElementType output{};
   Count quota = 0;
-  bool first = false;  ///< The stage reads the input tensor in place.
-  bool cut_columns = false;
+  bool is_first = false;     ///< The stage reads the input tensor in place.
+  bool cut_columns = false;  ///< See `SharingRules`.
   ScaleSource scale{};
   bool update = false;
 };
 
-/// A stage has one compute set, or two with a local sync between them.
+/// Collects the rounds of one stage. It has one compute set, or two with a local sync between them.
 class Stage {
  public:
   Stage(PlanBuilder& builder, StageSetup setup);
@@ -46,6 +47,7 @@ class Stage {
   /// Adds the vertices that reduce one tile's regions. Call it once for each tile.
   void reduce_on(TileId tile, std::vector<kernels::ReductionRegion> regions);
 
+  /// Appends the stage's rounds to `rounds`.
   void finish(std::vector<Round>& rounds) &&;
 
  private:

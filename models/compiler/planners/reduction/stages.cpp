@@ -1,3 +1,4 @@
+#include "models/compiler/planners/cut_into.hpp"
 #include "models/compiler/planners/reduction/group.hpp"
 #include "models/compiler/planners/reduction/jobs.hpp"
 #include "models/compiler/planners/reduction/local_regions.hpp"
@@ -40,6 +41,7 @@ bool needs_middle_stage(const PartialsSummary& summary, Count columns, Count til
          summary.partials > deepest_final_stage * columns;
 }
 
+/// Chooses the stages of one group, in the order that docs/reductions.md gives.
 class StagePlanner {
  public:
   StagePlanner(PlanBuilder& builder, Group group)
@@ -66,28 +68,32 @@ class StagePlanner {
     } else {
       m_partials = spans_of(m_group.input);
     }
-    regions = {};
-    for (Count number = 0; !next_stage(number); ++number) {
-    }
+    regions = {};  // They may be many, and the later stages do not need them.
+    stages_across_tiles();
     return std::move(m_plan);
   }
 
  private:
   StageSetup setup(std::string name, ElementType output) const {
-    return {std::move(name), m_function,   m_type, m_contract.in_vertex_type(),
-            output,          m_group.quota};
+    return {.name = std::move(name),
+            .function = m_function,
+            .input = m_type,
+            .partials = m_contract.in_vertex_type(),
+            .output = output,
+            .quota = m_group.quota};
   }
 
   /// The setup of the last stage, which applies the scale and the update. It may also be the first.
-  StageSetup last_setup(std::string name, bool first) const {
+  StageSetup last_setup(std::string name, bool is_first) const {
     StageSetup last = setup(std::move(name), m_contract.output_type());
-    last.first = first;
+    last.is_first = is_first;
     last.cut_columns = true;
     last.scale = m_group.scale;
     last.update = m_contract.update;
     return last;
   }
 
+  /// Makes the results of one stage the input of the next.
   void take_partials(std::span<const Span> spans, ElementType type) {
     m_partials.clear();
     for (const Span& span : spans) {
@@ -111,24 +117,24 @@ class StagePlanner {
                              const OutputsOf& outputs_of) {
     const auto tile_of = [](const LocalRegion& local) { return local.placement.tile; };
     for_each_stretch(regions, tile_of, [&](std::span<const LocalRegion> on_tile) {
-      std::vector<kernels::ReductionRegion> bound;
+      std::vector<kernels::ReductionRegion> with_outputs;
       for (const LocalRegion& local : on_tile) {
         const Interval columns = local.placement.columns;
         for (const Span& span : outputs_of(local)) {
           const Interval part = intersection(columns, span.columns);
-          bound.push_back(
+          with_outputs.push_back(
               local.region.columns({part.begin - columns.begin, part.end - columns.begin}));
-          bound.back().output = span.variable;
-          bound.back().output_offset = span.region(part).offset;
+          with_outputs.back().output = span.variable;
+          with_outputs.back().output_offset = span.region(part).offset;
         }
       }
-      stage.reduce_on(tile_of(on_tile.front()), std::move(bound));
+      stage.reduce_on(tile_of(on_tile.front()), std::move(with_outputs));
     });
   }
 
   void local_stage(std::span<const LocalRegion> regions) {
     StageSetup first = setup("local", m_contract.in_vertex_type());
-    first.first = true;
+    first.is_first = true;
     first.cut_columns = true;
     const std::vector<Span> outputs =
         place(m_builder, placements_of(regions), first.output, Role::Partials);
@@ -166,12 +172,13 @@ class StagePlanner {
            std::ranges::count(used, true) == m_group.columns;
   }
 
+  /// Moves neighbouring outputs onto one tile, so that they fill a word. There is one placement for
+  /// each column.
   std::vector<Placement> in_whole_words(std::span<const Placement> placements) const {
     const Count per_word = word_bytes / size_of(m_contract.output_type());
     std::vector<Placement> words;
-    for (Count begin = 0; begin < m_group.columns; begin += per_word) {
-      words.push_back(
-          {{begin, std::min(begin + per_word, m_group.columns)}, placements[begin].tile});
+    for (const Interval word : cut_into(m_group.columns, per_word)) {
+      words.push_back({word, placements[word.begin].tile});
     }
     return words;
   }
@@ -211,24 +218,27 @@ class StagePlanner {
     }
   }
 
-  /// Plans one stage across tiles, and returns whether it was the final one.
-  bool next_stage(Count number) {
-    const std::vector<ColumnRange> column_ranges = column_ranges_of(m_partials);
-    const PartialsSummary summary = summary_of(m_builder, m_partials, column_ranges);
-    const bool middle = needs_middle_stage(summary, m_group.columns, m_builder.tiles().size);
-    const auto owns_lone_output = [&] {
-      return std::ranges::count(elements_per_tile(m_builder, m_group.output), 1) > 0;
-    };
-    if (m_type == ElementType::Half && kernels::is_sum(m_function) &&
-        (summary.has_lone_partial || (!middle && owns_lone_output()))) {
-      cast_partials();
-    }
-    if (middle) {
+  /// Plans as many middle stages as the partials need, and then the final stage.
+  void stages_across_tiles() {
+    for (Count number = 0;; ++number) {
+      const std::vector<ColumnRange> column_ranges = column_ranges_of(m_partials);
+      const PartialsSummary summary = summary_of(m_builder, m_partials, column_ranges);
+      const bool is_final = !needs_middle_stage(summary, m_group.columns, m_builder.tiles().size);
+      if (m_type == ElementType::Half && kernels::is_sum(m_function) &&
+          (summary.has_lone_partial || (is_final && has_lone_output()))) {
+        cast_partials();
+      }
+      if (is_final) {
+        final_stage(column_ranges, summary.fan_in);
+        return;
+      }
       middle_stage(column_ranges, number);
-    } else {
-      final_stage(column_ranges, summary.fan_in);
     }
-    return !middle;
+  }
+
+  /// Whether some tile holds exactly one element of the output.
+  bool has_lone_output() const {
+    return std::ranges::count(elements_per_tile(m_builder, m_group.output), 1) > 0;
   }
 
   /// Casts half partials to float. The exchange moves whole words, so a single half would need an
@@ -300,26 +310,26 @@ class StagePlanner {
     }
     constexpr Count balanced_grain = 8;
     const Count balanced = balanced_grain * ceil_div(ceil_div(columns, balanced_grain), tiles.size);
+    if (is_quicker_on_output_tiles(fan_in, balanced)) {
+      return reduction::placements_of(m_builder, m_group.output);
+    }
+    return on_consecutive_tiles(cut_into(columns, balanced), tiles);
+  }
+
+  /// PopLibs's formula for that choice. `balanced` is a tile's columns, if they are spread evenly.
+  bool is_quicker_on_output_tiles(Count fan_in, Count balanced) const {
     const Count most = std::ranges::max(elements_per_tile(m_builder, m_group.output));
     const Machine& machine = m_builder.machine();
     const auto exchanging = [&](Count elements) {
-      return (fabric::make_fabric(machine)->streaming(bytes_of(m_type, elements)) +
-              machine.sync.cycles)
-          .count();
+      const Cycles streaming = fabric::make_fabric(machine)->streaming(bytes_of(m_type, elements));
+      return (machine.sync.cycles + streaming).count();
     };
     const auto reducing = [&](Count outputs) {
       return fan_in * ceil_div(outputs, lanes_of(m_type));
     };
     // The vendor leaves the fan-in out of the first exchange.
-    if (exchanging(most) + reducing(most) <
-        exchanging(balanced * fan_in) + reducing(balanced) + exchanging(most)) {
-      return reduction::placements_of(m_builder, m_group.output);
-    }
-    std::vector<Interval> parts;
-    for (Count begin = 0; begin < columns; begin += balanced) {
-      parts.push_back({begin, std::min(begin + balanced, columns)});
-    }
-    return on_consecutive_tiles(parts, tiles);
+    return exchanging(most) + reducing(most) <
+           exchanging(balanced * fan_in) + reducing(balanced) + exchanging(most);
   }
 
   PlanBuilder& m_builder;

@@ -3,7 +3,8 @@
 #include "models/compiler/planners/reduction/cost.hpp"
 #include "models/kernels/general_reduction.hpp"
 
-// The figures are those of PopLibs's cycle estimators.
+// The figures are worker cycles, from PopLibs's cycle estimators. The corrected prices adjust them
+// to the counts of its assembly code. docs/reductions.md has a table of both.
 namespace tilesim::compiler::reduction {
 namespace {
 
@@ -22,7 +23,7 @@ Count update_price(const kernels::ReduceParameters& parameters) {
   return parameters.output == ElementType::Half ? halves : floats;
 }
 
-/// Integers are priced as if they had the floats' assembly.
+/// The elements in a vector. PopLibs prices integers as floats, although their code is scalar.
 Count priced_lanes(const kernels::ReduceParameters& parameters) {
   return lanes_of(parameters.input == ElementType::Half ? ElementType::Half : ElementType::Float);
 }
@@ -67,6 +68,7 @@ Count single_input_price(const kernels::ReductionRegion& region, const TilePrice
   return fixed + tile.reducing(tile.accumulating((region.inner - tail) * word_bytes)) + tail;
 }
 
+/// The cost of starting and storing one block of outputs in a strided vertex.
 Count strided_block_price(const kernels::ReduceParameters& parameters) {
   constexpr Count float_sum = 8;
   constexpr Count half_sum = 11;
@@ -100,6 +102,12 @@ Count strided_price(const kernels::ReductionRegion& region,
   return fixed + (groups > 1 ? 1 : 0) + region.width / priced_lanes(parameters) * per_block;
 }
 
+/// The width of a block of a general vertex. The accumulators of a sum take two vectors at once.
+Count vectors_per_block(const kernels::ReduceParameters& parameters) {
+  return kernels::is_sum(parameters.function) ? 2 : 1;
+}
+
+/// The costs at each level of the loops of a general vertex.
 struct GeneralPrices {
   Count region;
   Count block;
@@ -128,7 +136,7 @@ Count general_price(const kernels::ReductionTask& task, const TilePrices& tile) 
   constexpr Count leftover_row = 6;
   const kernels::ReduceParameters& parameters = task.parameters;
   const GeneralPrices prices = general_prices(parameters);
-  const Count vectors = kernels::is_sum(parameters.function) ? 2 : 1;
+  const Count vectors = vectors_per_block(parameters);
   const Count lanes = priced_lanes(parameters) * vectors;
   const Count per_row = prices.row + vectors_price(vectors, parameters, tile);
   Count cycles = fixed;
@@ -136,6 +144,7 @@ Count general_price(const kernels::ReductionTask& task, const TilePrices& tile) 
     const kernels::GeneralShape shape = kernels::GeneralShape::of(region);
     const Count per_pass = update_price(parameters) + shape.slices * per_slice;
     const Count blocks = shape.width / lanes * (prices.block + per_pass + shape.rows * per_row);
+    // Columns that do not fill a block take one pass for each bit that is set in their number.
     const Count leftovers = std::popcount(static_cast<std::uint64_t>(shape.width % lanes)) *
                             (leftover_setup + per_pass + shape.rows * leftover_row);
     cycles += shape.regions * (prices.region + blocks + leftovers);
@@ -143,6 +152,7 @@ Count general_price(const kernels::ReductionTask& task, const TilePrices& tile) 
   return cycles;
 }
 
+/// The price of a general vertex that has no assembly code, for which PopLibs only guesses.
 Count guessed_price(const kernels::ReductionTask& task, const TilePrices& tile) {
   constexpr Count fixed = 31;
   constexpr Count per_region = 8;
@@ -185,17 +195,22 @@ Count corrected_continuous(const kernels::ReductionRegion& region,
   constexpr Count fixed = 6;
   constexpr Count float_output = 12;
   constexpr Count half_output = 20;
-  constexpr Count ragged_ends = 6;
+  // The extra cost of a run that does not end on a whole vector.
+  constexpr Count ragged_floats = 3;
+  constexpr Count ragged_halves = 6;
   constexpr Count integer_element = 3;
   const Count lanes = priced_lanes(parameters);
-  Count loop = vectors_price(region.inner / lanes, parameters, tile) +
-               (region.inner % lanes != 0 ? ragged_ends * lanes / 4 : 0);
+  const bool halves = parameters.input == ElementType::Half;
+  Count loop = vectors_price(region.inner / lanes, parameters, tile);
+  if (region.inner % lanes != 0) {
+    loop += halves ? ragged_halves : ragged_floats;
+  }
   if (parameters.function == kernels::ReduceFunction::LogAdd) {
     loop = scalar_log_add_price(region.inner, tile);
   } else if (!is_floating(parameters.input)) {
     loop = region.inner * integer_element;
   }
-  const Count finish = parameters.input == ElementType::Half ? half_output : float_output;
+  const Count finish = halves ? half_output : float_output;
   return fixed + region.width * (finish + update_price(parameters) + loop);
 }
 
@@ -211,27 +226,35 @@ Count corrected_strided(const kernels::ReductionRegion& region,
          region.width / priced_lanes(parameters) * block_excess;
 }
 
-/// PopLibs prices all rows alike. This allows for their width and alignment.
+/// The cycles to add to PopLibs's price of one row of a general vertex. That price ignores the
+/// row's width and alignment.
+Count row_correction(const kernels::GeneralShape& shape,
+                     const kernels::ReduceParameters& parameters) {
+  constexpr Count misaligned_halves = 4;
+  constexpr Count float_sum_excess = 2;
+  constexpr Count float_other_excess = 1;
+  constexpr Count lone_column_excess = 2;
+  const bool is_sum = kernels::is_sum(parameters.function);
+  Count per_block = is_sum ? -float_sum_excess : -float_other_excess;
+  if (parameters.input == ElementType::Half) {
+    const bool is_aligned =
+        shape.rows == shape.slices || fills(parameters.input, shape.width, vector_word_bytes);
+    per_block = is_aligned ? 0 : misaligned_halves;
+  }
+  const Count blocks = shape.width / (priced_lanes(parameters) * vectors_per_block(parameters));
+  return blocks * per_block - shape.width % 2 * lone_column_excess;
+}
+
 Count corrected_general(const kernels::ReductionTask& task, const TilePrices& tile) {
   constexpr Count entry_excess = 9;
-  constexpr Count misaligned_row = 4;
-  constexpr Count narrow_row_excess = 2;
   const kernels::ReduceParameters& parameters = task.parameters;
   if (!is_floating(parameters.input) || parameters.function == kernels::ReduceFunction::LogAdd) {
     return guessed_price(task, tile);
   }
-  const bool halves = parameters.input == ElementType::Half;
-  const Count lanes = priced_lanes(parameters) * (kernels::is_sum(parameters.function) ? 2 : 1);
   Count cycles = general_price(task, tile) - entry_excess;
   for (const kernels::ReductionRegion& region : task.regions) {
     const kernels::GeneralShape shape = kernels::GeneralShape::of(region);
-    const bool is_aligned =
-        shape.rows == shape.slices || fills(parameters.input, shape.width, vector_word_bytes);
-    const Count of_halves = is_aligned ? 0 : misaligned_row;
-    const Count of_floats = kernels::is_sum(parameters.function) ? -narrow_row_excess : -1;
-    const Count per_row = shape.width / lanes * (halves ? of_halves : of_floats) -
-                          shape.width % 2 * narrow_row_excess;
-    cycles += shape.regions * shape.rows * per_row;
+    cycles += shape.regions * shape.rows * row_correction(shape, parameters);
   }
   return cycles;
 }
