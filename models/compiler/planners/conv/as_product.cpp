@@ -162,8 +162,8 @@ std::vector<RankedCandidate> product_candidates(const Problem& problem, const de
   // Transposed weights must be copied from the forward op's layout, just as a computed operand is.
   surroundings.is_b_computed = surroundings.is_b_computed || layer.is_transposed;
   const dense::Prices prices(product, target.machine, options.cost_model, surroundings);
-  // For ranking, the copy into an expanded image is counted once, by the `expand` phase of the
-  // estimate. The windowed form is ranked in the same way.
+  // The estimate's `expand` phase has the copy into an expanded image, so the ranking must not
+  // count that copy again. The windowed form is ranked in the same way.
   surroundings.is_a_computed = surroundings.is_a_computed && is_flat(layer);
   const dense::Prices ranking(product, target.machine, options.cost_model, surroundings);
 

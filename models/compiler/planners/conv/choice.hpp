@@ -72,15 +72,16 @@ inline bool pads_channels(const Layer& layer, const kernels::WindowKernel& kerne
   return layer.inputs % kernel.input_grain != 0 || layer.groups % kernel.group_grain != 0;
 }
 
-/// Whether an axis is split into parts so thin that every pixel is also in a neighbour's halo.
+/// Whether an axis is split into parts so thin that every pixel is also in a neighbour's halo. A
+/// *halo* is the border of pixels that a part's windows read beyond the part itself.
 inline bool is_all_halo(const kernels::Slide& slide, Count parts) {
   return parts > 1 &&
          (slide.output / parts + 1) * slide.stride <= (slide.taps - 1) * slide.dilation + 1;
 }
 
 /// Whether the image may be sent from its current layout straight to all the tiles that read it.
-/// That does not pay if channels are padded, since every reader would have to unpack them. Nor does
-/// it if every multicast spans two bricks, since each then waits for the one before.
+/// That is slower if channels are padded, since every reader would have to unpack them. It is also
+/// slower if every pixel is in a halo, since the multicasts then overlap and wait for each other.
 inline bool may_gather_straight(const Layer& round, const Choice& choice) {
   return choice.rounds() == 1 && !choice.form.expanded_axis &&
          !pads_channels(round, choice.kernel) && !is_all_halo(round.slides[0], choice.parts.rows) &&

@@ -70,9 +70,9 @@ dense::Prices::Gathering Price::weights_slice() const {
   return {m_weights, m_choice.positions(), false, m_products.cast_of(1)};
 }
 
-/// Whether a computed image is likely to have whole rows in common with the bricks. This assumes
-/// that its producer has the usual grain of outputs, whose partials take as many bytes as a block's
-/// inputs.
+/// Whether a computed image is likely to arrive in whole rows of the bricks, which the exchange can
+/// carry without packing. The producer's layout is not known, so this assumes that it stores the
+/// usual number of channels together: the matrix kernel's grain of outputs.
 bool Price::keeps_rows_whole() const {
   const kernels::WindowKernel& kernel = m_choice.kernel;
   const kernels::ProductKernel& product = kernel.product;
@@ -159,7 +159,7 @@ CopyPrice Price::image_copy() const {
   return general_image_copy();
 }
 
-/// The corrected price of a copy that no short cut avoids.
+/// The corrected price of copying the image into bricks with halos, in the general case.
 CopyPrice Price::general_image_copy() const {
   const kernels::WindowKernel& kernel = m_choice.kernel;
   const Bytes bytes = own_image() * m_choice.serial_inputs;
@@ -192,14 +192,14 @@ CopyPrice Price::general_image_copy() const {
 
 Cycles Price::fetch() const {
   const Cycles gathering = m_products.gathering(image_slice(), weights_slice());
-  // Multicasts from outside a slice's readers wait for each other, for about the time of one tile's
-  // share.
+  // An image that is sent straight comes from tiles other than its readers. Those multicasts wait
+  // for each other, which adds about the time of one tile's share.
   return is_sent_straight() ? gathering + m_products.exchange_prices().streaming(own_image())
                             : gathering;
 }
 
-/// The kernel's cycles on the slowest brick. That may be a smaller one, since its workers' shares
-/// may break into more runs.
+/// The kernel's cycles on the slowest brick. That need not be the largest, since in a smaller brick
+/// a worker's share may break into more runs.
 Cycles Price::kernel_without_pads() const {
   const Count least_rows = m_round.slides[0].output / m_choice.parts.rows;
   const Count least_columns = m_round.slides[1].output / m_choice.parts.columns;
@@ -275,10 +275,11 @@ Bytes Price::temp_bytes() const {
   const Bytes halos = own_image() * m_choice.serial_inputs;
   const Bytes result = bytes_of(m_choice.kernel.product.partials, m_partials);
   const Bytes gathered = image_slice().is_copied() ? m_image : Bytes(0);
-  const Bytes kept(m_choice.serial_inputs > 1 ? ceil_div(result.count(), parts.inputs) : 0);
+  const Bytes accumulator(m_choice.serial_inputs > 1 ? ceil_div(result.count(), parts.inputs) : 0);
   const Bytes summing = result * (parts.inputs > 1 ? 2 : 1);
-  return std::max({halos * 2, halos + gathered + m_weights + result + kept,
-                   summing + kept + (m_choice.rounds() > 1 ? halos : Bytes(0))});
+  // The peak comes while the halos are added, while the kernel runs, or while partials are summed.
+  return std::max({halos * 2, halos + gathered + m_weights + result + accumulator,
+                   summing + accumulator + (m_choice.rounds() > 1 ? halos : Bytes(0))});
 }
 
 Estimate Price::estimate() const {

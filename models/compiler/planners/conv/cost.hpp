@@ -34,6 +34,7 @@ class Price {
   Estimate estimate() const;
 
  private:
+  /// The part of its slice of the image that a tile holds before the slice is gathered.
   Bytes own_image() const { return Bytes(m_image.count() / m_choice.parts.outputs); }
   dense::Prices::Gathering image_slice() const;
   dense::Prices::Gathering weights_slice() const;

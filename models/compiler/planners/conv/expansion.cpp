@@ -92,8 +92,8 @@ bool has_misaligned_pixels(const Layer& layer) {
   return !fills(layer.type, layer.inputs, vector_word_bytes);
 }
 
-/// The bytes that a tile receives if it fetches the whole of each stored share that its windows
-/// reach.
+/// The bytes that a tile receives if it fetches the whole buffer of every tile that stores a pixel
+/// of its windows.
 Bytes fetched_whole(const Layer& layer, const ExpandedShare& share, Count tiles) {
   const auto reach = [&](std::size_t axis) {
     const kernels::Slide& slide = layer.slides.at(axis);

@@ -8,12 +8,12 @@
 /// channels.
 namespace tilesim::compiler::conv {
 
-/// The layer with its window reduced to one axis. Expanding that layer fully expands just that
-/// axis.
+/// The layer with a window of one tap along the other axis. Expanding both axes of that layer is
+/// the same as expanding only `axis` of the given one.
 Layer along_one_axis(Layer layer, std::size_t axis);
 
-/// Whether expanding copies each pixel few enough times that a kernel could save what the copies
-/// cost.
+/// Whether expanding makes few copies of each pixel. With many, no quicker kernel could make up for
+/// the time that they take.
 bool has_few_copies(const Layer& layer);
 
 /// The part of an expanded image that the fullest tile holds.
@@ -28,6 +28,7 @@ struct ExpandedShare {
 CopyPrice price_of_expanding(const Layer& layer, const ExpandedShare& share, Count tiles,
                              const dense::Prices& prices);
 
+/// The copy of an image into its expanded form.
 class Expansion {
  public:
   /// `windows` is the layout to fill. Its axes are [batch, groups, channels, rows, taps down,

@@ -7,9 +7,10 @@
 namespace tilesim::compiler::conv {
 namespace {
 
+/// The cycles of the copy that packs `bytes` before the exchange, or unpacks them after it.
 Cycles packing(Bytes bytes, const ImageCopy& copy, const CorrectedPrices& prices) {
   using namespace kernels::copy_figures;
-  // `CorrectedPrices` counts a misaligned copy in plain copies of a word.
+  // `CorrectedPrices` prices misaligned data by the word, so a lone half counts as several words.
   constexpr Count per_lone_half = subword_bundles / word_bundles;
   const Count runs = ceil_div(bytes.count(), copy.run_bytes);
   const Count pieces = copy.runs_per_piece ? ceil_div(runs, *copy.runs_per_piece) : 1;

@@ -11,8 +11,8 @@ namespace tilesim::compiler::conv {
 /// The rows and the columns of the result that a brick computes.
 using BrickOutputs = std::array<Interval, 2>;
 
-/// The kernel's cycles for a brick of `own` grains. If the brick's `place` is not given, no tap is
-/// taken to fall on a pad.
+/// The kernel's cycles for a brick of `own` grains. Without the brick's `place`, it assumes that no
+/// tap falls on a pad.
 Cycles kernel_price(const Layer& layer, const kernels::WindowKernel& kernel, const Split& own,
                     const dense::Prices& products, const std::optional<BrickOutputs>& place = {});
 

@@ -117,6 +117,7 @@ std::vector<conv::RankedCandidate> ranked_candidates(const conv::Problem& proble
                       std::back_inserter(ranked));
   }
   const Bytes bound = bytes_allowed(options.memory_proportion, target.machine.tile.memory);
+  // Plans within the bound come first, by cycles. The others follow, by memory.
   std::ranges::stable_sort(ranked, {}, [&](const conv::RankedCandidate& plan) {
     return std::pair(std::max(plan.candidate.estimate.temp_bytes, bound), plan.cycles);
   });

@@ -112,6 +112,7 @@ class PoolGradientPlan final : public OpPlan {
     }
   }
 
+  /// The layout of a tensor of which each tile holds the part that `reach` gives for its brick.
   SharedLayout laid_out(const Shape& shape, Reach* reach, std::vector<Slice>& slices) const {
     Layout layout{shape, {}, {}};
     for (Count number = 0; number < bricks(); ++number) {

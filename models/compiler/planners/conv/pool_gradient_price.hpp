@@ -35,8 +35,9 @@ class PoolGradientPrice {
   Cycles fetching() const;
   Cycles kernel() const;
 
-  /// The worker cycles to find the windows' maxima, and to add up the gradients.
+  /// The worker cycles to find the windows' maxima.
   Count searching() const;
+  /// The worker cycles to add up each pixel's gradients.
   Count summing() const;
 
   const Layer& m_layer;

@@ -16,7 +16,8 @@ namespace {
 constexpr Count most_windowed_rounds = 16;
 
 /// The matrix kernels to try: those of a product, and narrower ones if they pad the outputs less.
-/// Those stream no quicker, but have fewer weights to load and fewer partials to clear.
+/// A narrower kernel takes as long for each position, but has fewer weights to load and fewer
+/// partials to clear.
 std::vector<kernels::ProductKernel> matrix_kernels_for(const Layer& layer,
                                                        const TileParameters& tile) {
   std::vector<kernels::ProductKernel> kernels = dense::kernels_for(
@@ -46,7 +47,8 @@ std::vector<Form> forms_for(const Layer& layer, const kernels::WindowKernel& ker
   if (layer.inputs <= most_inputs_to_merge && merged > 1 && layer.groups % merged == 0) {
     forms.push_back({.merged_groups = merged});
   }
-  // With taps along only one axis, expanding that gives a dense product, which is quicker.
+  // A window with taps along only one axis is left out. Expanding that axis gives a dense product,
+  // which the product form runs more quickly.
   if (layer.slides[0].taps > 1 && layer.slides[1].taps > 1 && layer.spread() == 1) {
     for (const std::size_t axis : {0, 1}) {
       if (has_few_copies(along_one_axis(layer, axis))) {

@@ -32,7 +32,7 @@ std::vector<TapRounds> tap_rounds_to_try(const Layer& layer) {
   return options;
 }
 
-/// The layer with only the taps of one round. Rounds count across first.
+/// The layer with only the taps of one round. The rounds go through the window row by row.
 Layer taps_of_round(Layer layer, TapRounds rounds, Count round) {
   const TapRounds position{round / rounds[1], round % rounds[1]};
   for (std::size_t axis = 0; axis < rounds.size(); ++axis) {

@@ -24,8 +24,9 @@ struct Product {
   Count casts() const { return (cast_from[0] ? 1 : 0) + (cast_from[1] ? 1 : 0); }
 };
 
-/// One value for each axis of a product. A tile holds a block of columns and streams rows past it.
-/// Depth is the contracted axis, k.
+/// One value for each axis of a product. A tile keeps a block of one operand, the *held* one, in
+/// its matrix unit, and passes the rows of the other, the *streamed* one, through it. The columns
+/// are those of the held operand, and depth is the contracted axis, k.
 template <class Value>
 struct PerProductAxis {
   Value groups{};

@@ -18,6 +18,7 @@ struct KernelTerms {
 KernelTerms terms_of(ElementType input, Count depth, Count rows, Count streaming,
                      const TilePrices& tile) {
   if (input == ElementType::Half) {
+    // The cycles to fill and drain the pipeline, for one row, for two, and for more.
     const Count fill = std::array<Count, 3>{22, 27, 19}.at(std::min<Count>(rows, 3) - 1);
     return {.entry = Cycles(70),
             .per_group = Cycles(13 + 33 * depth),
@@ -160,8 +161,8 @@ Cycles Prices::gathering(const Gathering& first, const Gathering& second) const 
       on_wire += Bytes((operand->slice.count() - operand->slice.count() / operand->users) / speed);
       continue;
     }
-    // Multicasts that share a receiver take turns, so the whole slice passes, unless two tiles swap
-    // halves.
+    // Multicasts that share a receiver take turns, so the exchange lasts as long as the whole slice
+    // takes. Only two users can send their halves at the same time.
     on_wire += Bytes(operand->slice.count() / (operand->users == 2 ? 2 : speed));
     if (operand->cast == nullptr) {
       own_parts = {own_parts.descriptors + 1, own_parts.runs + 1,
@@ -204,8 +205,8 @@ Cycles Prices::serial_copies(const Choice& choice, const Share& share) const {
          m_corrected.copying({1, 1, bytes_of(m_product.output, share.sums)});
 }
 
-/// PopLibs allows an exchange for slicing the operands of a round. Here their slices are on the
-/// tiles already.
+/// The exchange that PopLibs's model allows for slicing the operands of a round. The corrected
+/// model leaves it out, since the slices are on their tiles already.
 Cycles Prices::serial_sync(const Choice& choice) const {
   return choice.rounds() > 1 && m_model == CostModel::Vendor ? m_exchange.fixed() : Cycles(0);
 }
@@ -309,8 +310,8 @@ Bytes Prices::footprint(const Choice& choice, Count tiles) const {
     return temp_bytes(choice);
   }
   const Share share = share_of(choice);
-  const Bytes stretch = (choice.swapped ? share.streamed : share.held).stored_part();
-  const Count stored = round_up(stretch.count(), least_bytes_per_tile) *
+  const Bytes part_of_b = (choice.swapped ? share.streamed : share.held).stored_part();
+  const Count stored = round_up(part_of_b.count(), least_bytes_per_tile) *
                        (choice.swapped ? choice.serial_depth : choice.rounds());
   const ElementType type = m_product.cast_from[1].value_or(m_product.input);
   const Count even = bytes_of(type, m_product.groups * m_product.k * m_product.n).count() / tiles;

@@ -46,7 +46,7 @@ class Prices {
   /// The cycles by which choices are ranked: the estimate, plus what the choice costs the ops
   /// around it.
   Cycles cycles(const Choice& choice) const;
-  /// The same, or nothing if that is more than `limit`, which is often known at half the cost.
+  /// Like `cycles`, but empty if they exceed `limit`. It stops adding terms as soon as they do.
   std::optional<Cycles> cycles_within(const Choice& choice, Cycles limit) const;
   Bytes temp_bytes(const Choice& choice) const;
   /// The temporaries, plus what the fullest tile stores of the ops' weights beyond an even share of
@@ -61,6 +61,7 @@ class Prices {
   Estimate estimate(const Choice& choice) const;
   /// The most that a tile stores of the operand a, before that is gathered.
   Bytes stored_bytes_of_a(const Choice& choice) const;
+  /// The bytes of temporaries that a tile needs only because weights are stored in a narrower type.
   Bytes widened_weights(const Choice& choice) const;
 
   // Terms that the convolution planner also uses. They depend only on the product's types.
@@ -69,10 +70,12 @@ class Prices {
   struct Gathering {
     Bytes slice;
     Count users = 1;
-    bool are_neighbours = false;
+    bool are_neighbours = false;  ///< The users are consecutive tiles, so pairs share a bus.
     const pointwise::CastPrice* cast = nullptr;  ///< Null if it is stored as the kernel reads it.
 
+    /// The part of the slice that each of its users holds before it is gathered.
     Bytes own_part() const { return Bytes(ceil_div(slice.count(), users)); }
+    /// The same part, in the type in which it is stored.
     Bytes stored_part() const {
       return cast != nullptr ? cast->bytes_before(own_part()) : own_part();
     }
@@ -82,7 +85,9 @@ class Prices {
 
   /// The cast of operand 0, which is a, or of operand 1. Null if it has none.
   const pointwise::CastPrice* cast_of(std::size_t operand) const;
+  /// The cycles to cast a tile's own parts of two slices.
   Cycles casting(const Gathering& first, const Gathering& second) const;
+  /// The cycles of the exchange that gives each user the whole of two slices.
   Cycles gathering(const Gathering& first, const Gathering& second) const;
   /// The bytes of a slice that need a temporary only because its operand is stored in a narrower
   /// type. Operands that other ops compute do not count.

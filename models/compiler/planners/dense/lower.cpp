@@ -135,6 +135,8 @@ class SerialRounds {
     return VariableList(all.subspan(buffers.begin, buffers.size()));
   }
 
+  /// Writes one round, and returns its sums. `arguments` are the streamed operand, the held operand
+  /// and any earlier sums.
   VariableList add(Count round, const std::vector<VariableList>& arguments) {
     const std::size_t number = m_plan.plan_of_round[round];
     const bool is_call = m_plan.round_plans[number].is_function;
@@ -195,6 +197,7 @@ class SerialRounds {
     return sums;
   }
 
+  /// Adds variables with the same tiles, types and sizes as `others`.
   VariableList add_like(const VariableList& others, StorageId storage) {
     VariableList variables;
     for (const Variable& other : m_builder.table_of(others)) {

@@ -22,21 +22,22 @@ Bytes saving_of(ElementType kernel_type, const PlanRequest& request, const PlanT
 SearchOptions keeping_saving(SearchOptions options, const Product& product,
                              const PlanRequest& request, const PlanTarget& target,
                              const NeedsOfBest& needs_of_best) {
-  // Rounds cost time and code, so a copy that is smaller than this fraction of a tile is not worth
-  // them.
-  constexpr Count negligible_part = 64;
+  // Rounds cost time and code. They are not worth it for a widened copy that fits this many times
+  // into a tile's memory.
+  constexpr Count negligible_copies_in_memory = 64;
   constexpr double ample_proportion = 1000;
   const bool wants_quickest = options.memory_proportion > usual_memory_proportion;
   if (product.casts() == 0 || options.cost_model == CostModel::Vendor || wants_quickest) {
     return options;
   }
-  // The plan to start from has ample memory, so that a larger tile never gets a lower bound.
+  // The bound is worked out from the plan that ignores memory. A larger tile then never gets a
+  // tighter bound than a smaller one.
   SearchOptions ample = options;
   ample.memory_proportion = ample_proportion;
   ample.is_bound_firm = true;
   const WideningNeeds quickest = needs_of_best(ample);
   const Bytes memory = target.machine.tile.memory;
-  if (quickest.widened_weights * negligible_part < memory) {
+  if (quickest.widened_weights * negligible_copies_in_memory < memory) {
     return options;
   }
   const Bytes allowed(saving_of(product.input, request, target).count() / 2);

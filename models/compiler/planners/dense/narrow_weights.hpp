@@ -12,8 +12,8 @@ namespace tilesim::compiler::dense {
 /// The memory that a plan needs on its fullest tile.
 struct WideningNeeds {
   Bytes temporaries;
-  Bytes
-      widened_weights;  ///< The temporaries that it would not have if the weights were stored wide.
+  /// The temporaries that it would not have if the weights were stored wide.
+  Bytes widened_weights;
 };
 
 /// A function that searches with some options, and returns what the best plan needs.

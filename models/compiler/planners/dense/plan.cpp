@@ -35,12 +35,17 @@ Plan plan(const Product& product, const Choice& choice, TileSet tiles, bool outl
     plan.streamed = tiling.streamed();
     plan.held = tiling.held();
   });
+  // Rounds share a plan if they have the same depth and columns, and all or none add to earlier
+  // sums.
   std::map<std::tuple<Count, Count, bool>, std::size_t> kinds;
   for (Count round = 0; round < choice.rounds(); ++round) {
     const Brick whole = tiling.whole_round(round);
-    const auto real = [](Interval side, Count end) { return std::min(side.end, end) - side.begin; };
-    const std::tuple kind(real(whole.depth, product.k),
-                          real(whole.columns, tiling.extents().columns), whole.depth.begin > 0);
+    const auto unpadded_size = [](Interval side, Count end) {
+      return std::min(side.end, end) - side.begin;
+    };
+    const std::tuple kind(unpadded_size(whole.depth, product.k),
+                          unpadded_size(whole.columns, tiling.extents().columns),
+                          whole.depth.begin > 0);
     const auto [entry, is_new] = kinds.try_emplace(kind, plan.round_plans.size());
     if (is_new) {
       plan.round_plans.push_back(plan_round(plan, round));

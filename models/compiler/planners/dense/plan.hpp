@@ -38,8 +38,8 @@ Plan plan(const Product& product, const Choice& choice, TileSet tiles, bool outl
 
 struct OperandVariables {
   std::span<const VariableId> variables;
-  bool is_gathered =
-      false;  ///< They are those of the `gathered_layout`, which needs a single round.
+  /// The operand is in its `gathered_layout` already. Only a plan with one round allows that.
+  bool is_gathered = false;
 };
 
 /// Emits the product, and returns the variables of the result.

@@ -11,8 +11,8 @@ namespace tilesim::compiler::dense {
 Product with_types(Product product, const PlanRequest& request, std::optional<ElementType> partials,
                    const Machine& machine);
 
-/// `m_axis` and `n_axis` are the axes of the op's result that lie fastest in a swapped plan and in
-/// any other.
+/// Converts an op's neighbours to the terms of its product. `m_axis` is the axis of the op's result
+/// that is fastest in a swapped plan, and `n_axis` the one that is fastest otherwise.
 Surroundings surroundings_of(const Neighbours& neighbours, Count m_axis, Count n_axis);
 
 /// The base of the plans of all ops that run as one dense product. A derived class maps the
@@ -27,7 +27,9 @@ class ProductPlan : public OpPlan {
   ProductPlan(const Prices& prices, const Choice& choice, ElementType given,
               const PlanTarget& target);
 
-  /// Each of these three may be called once for a side, since it moves the layout out of the plan.
+  // The three `take` functions move a layout out of the plan, so each layout can be taken only
+  // once.
+
   InputRequirement take_requirement(Side side, const Unfold& unfold);
   Layout take_layout(Side side);
   /// The result's layout, with axes [groups, m, n].

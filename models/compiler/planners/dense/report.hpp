@@ -7,7 +7,7 @@ namespace tilesim::compiler::dense {
 
 PlanFacts facts_of(const Product& product, const Choice& choice, CostModel model);
 
-/// `given` is the type of the operands, which the kernels may need widened.
+/// A note if the kernels run in a wider type than `given`, the type of the operands.
 std::vector<std::string> notes_of(const Product& product, ElementType given);
 
 }  // namespace tilesim::compiler::dense

@@ -43,6 +43,7 @@ class Search {
   std::vector<Choice> results() && { return best_first(std::move(m_best)); }
 
  private:
+  /// Orders candidates, best first. The later terms of the key only make ties deterministic.
   struct Better {
     bool memory_first;
 
@@ -64,7 +65,7 @@ class Search {
 
   bool wants_least_memory() const { return m_bound == Bytes(0); }
   bool is_full() const { return found() >= m_wanted; }
-  /// A choice of more cycles than these cannot be among the best.
+  /// A choice that takes more cycles than this cannot be among the best.
   Cycles cycles_to_beat() const {
     return is_full() && !wants_least_memory() ? m_best.top().cycles : Cycles(INT64_MAX);
   }
@@ -123,7 +124,8 @@ class Search {
     }
   }
 
-  /// Rounds only add cycles, so they are tried only to save memory. Each uses all the tiles.
+  /// Considers a choice, and then the same choice in serial rounds. Rounds add cycles, so they are
+  /// tried only to save memory.
   void search_rounds(const Choice& choice, const Split& grains) {
     const std::optional<Cycles> cycles = m_model.cycles_within(choice, cycles_to_beat());
     if (!cycles) {
@@ -191,6 +193,8 @@ class Search {
   std::vector<Count> m_serial_columns;
 };
 
+/// The memory bounds to search within, until one has a plan. A bound of 0 asks for the least
+/// memory.
 std::vector<Bytes> bounds_to_try(const Options& options, Bytes memory) {
   const double proportion = options.memory_proportion;
   if (proportion == 0) {

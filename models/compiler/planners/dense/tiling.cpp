@@ -40,7 +40,8 @@ Brick Tiling::brick_at(const Split& position, Count round) const {
 void Tiling::add_part(Operand& operand, const Piece& whole, std::vector<TileId> users,
                       bool is_b) const {
   const kernels::ProductKernel& kernel = m_choice.kernel;
-  // A vector's worth of rows, so that a stretch can be transposed in whole vectors.
+  // Each tile's part has as many rows as a vector has elements, or a multiple of that. It can then
+  // be transposed in whole vectors.
   const Count grain = kernel.k_grain * lanes_of(kernel.input);
   operand.slices.back().push_back(add_operand_slice(operand.layout, whole, std::move(users),
                                                     kernel.input, grain,

@@ -52,6 +52,7 @@ class Tiling {
 
  private:
   Piece partials_piece(const Split& position, Count round) const;
+  /// Adds a slice to an operand's last round, and divides its storage among its users.
   void add_part(Operand& operand, const Piece& whole, std::vector<TileId> users, bool is_b) const;
 
   Choice m_choice;

@@ -15,6 +15,7 @@ struct Share {
 /// One partial sum of every element of the block, in order.
 using Row = std::vector<Share>;
 
+/// Writes the exchange and the compute set of each stage of the sums.
 class StageWriter {
  public:
   StageWriter(const Plan& plan, const Tensor& partials, Builder& builder)
@@ -97,6 +98,7 @@ class StageWriter {
     return row;
   }
 
+  /// Adds the vertex that sums one share of the rows, and the messages that bring it their slices.
   void add_share(std::size_t number, std::span<const Row> rows, const Share& share) {
     Stage& stage = m_stages[number];
     const bool is_last = number + 1 == m_stages.size();

@@ -7,7 +7,7 @@
 namespace tilesim::compiler::partial_sums {
 namespace {
 
-/// The least whole number whose `degree`th power reaches `value`.
+/// The least whole number whose `degree`th power reaches `value`. The degree is at most 3.
 Count root_up(Count value, Count degree) {
   const auto power = [&](Count base) { return base * base * (degree > 2 ? base : 1); };
   Count root = degree == 1 ? value : 1;
@@ -17,6 +17,7 @@ Count root_up(Count value, Count degree) {
   return root;
 }
 
+/// The number of stages, by PopLibs's thresholds for the fan-in.
 Count stage_count(const Plan& plan) {
   constexpr Count two_stages_from = 16;
   constexpr Count three_stages_from = 125;
@@ -38,8 +39,8 @@ Cycles summing(const kernels::PartialSumShape& shape, const TilePrices& tile) {
 }
 
 Cycles casting(Count elements, const TilePrices& tile, CostModel model) {
-  // PopLibs's planner allows fewer cycles to enter the kernel than its own estimator for that
-  // kernel does.
+  // The worker cycles to enter the kernel. PopLibs's planner assumes fewer than its own estimator
+  // of that kernel gives.
   constexpr Count planned_entry = 23;
   constexpr Count executed_entry = 38;
   const Count entry = model == CostModel::Vendor ? planned_entry : executed_entry;
@@ -89,7 +90,7 @@ Price price_of(const Plan& plan, Count elements, const TilePrices& tile,
   Count rows = plan.fan_in;
   for (std::size_t stage = 0; stage < stages.size(); ++stage) {
     const bool is_last = stage + 1 == stages.size();
-    // The smallest row of tiles has the largest shares.
+    // The tiles form `rows` groups, and those in the smallest group have the largest shares.
     rows = ceil_div(rows, stages[stage]);
     const Count tiles = plan.fan_in / rows;
     const Count share = std::min(round_up(ceil_div(elements, tiles), plan.grain), elements);

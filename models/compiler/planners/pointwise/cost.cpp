@@ -26,8 +26,8 @@ Count loop_price(const kernels::PointwiseKernel& kernel, Count vectors, const Ti
   return figures.entry + vectors * (figures.per_vector + excess) + std::max(memory, arithmetic);
 }
 
-/// The price of the kernel for biases, if a vector that lies along the fastest axis serves many
-/// rows.
+/// The price of the special kernel for biases. Empty unless the last input is broadcast, and runs
+/// along the output's fastest axis.
 std::optional<Cycles> bias_price(const Plan& plan, const TilePrices& tile) {
   using Figures = kernels::BiasFigures;
   if (!Figures::suits(plan.kernel) || !plan.fetched.back()) {
@@ -56,12 +56,12 @@ SharedLayout spread_if_quicker(const SharedLayout& layout, ElementType type,
   }
   const TilePrices tile(target.machine.tile);
   const ExchangePrices exchange(target.machine);
-  const Bytes now = bytes_of(type, std::ranges::max(used_elements(*layout)));
+  const Bytes fullest = bytes_of(type, std::ranges::max(used_elements(*layout)));
   const Bytes even =
       std::max(bytes_of(type, ceil_div(element_count(layout->shape), target.tiles.size)),
                Bytes(least_bytes_per_tile));
-  const Cycles gain = tile.shared((now - even).count() / vector_word_bytes * cycles_per_vector);
-  const Cycles cost = exchange.fixed() + exchange.streaming(now) +
+  const Cycles gain = tile.shared((fullest - even).count() / vector_word_bytes * cycles_per_vector);
+  const Cycles cost = exchange.fixed() + exchange.streaming(fullest) +
                       exchange.copying_in_pieces(even, vector_word_bytes);
   return gain > cost ? share(spread_evenly(*layout, type, target.tiles)) : layout;
 }

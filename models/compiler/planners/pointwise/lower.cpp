@@ -10,16 +10,17 @@ namespace {
 /// Appends an inner loop, merging it with the previous one if every operand is contiguous across
 /// both.
 void add_loop(kernels::PointwiseLoops& loops, const kernels::PointwiseLoop& loop) {
-  const auto whole_turn = [&](Count stride) { return stride * loop.count; };
+  const auto span_of_loop = [&](Count stride) { return stride * loop.count; };
   if (!loops.empty() &&
-      std::ranges::equal(loops.back().strides, loop.strides, {}, {}, whole_turn)) {
+      std::ranges::equal(loops.back().strides, loop.strides, {}, {}, span_of_loop)) {
     loops.back() = {loops.back().count * loop.count, loop.strides};
   } else {
     loops.push_back(loop);
   }
 }
 
-/// `operands` are the output and then the inputs, on the tiles that use them.
+/// The loops that compute the output's piece at `position`. `operands` are the output and then the
+/// inputs, on the tiles that use them.
 kernels::Segment segment_of(const Plan& plan, std::span<const Tensor> operands,
                             std::size_t position) {
   const Piece& output = plan.output->pieces[position];
@@ -96,7 +97,7 @@ struct PlacedPiece {
   TileId tile;
   Count buffer;
   Count offset;
-  std::size_t position;  ///< Among its layout's pieces.
+  std::size_t position;  ///< Its position among the layout's pieces.
 
   auto operator<=>(const PlacedPiece&) const = default;
 };

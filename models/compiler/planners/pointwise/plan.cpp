@@ -6,6 +6,7 @@
 namespace tilesim::compiler::pointwise {
 namespace {
 
+/// Whether an input has the output's shape, and so is not broadcast.
 bool is_whole(const Input& input, const Request& request) {
   return input.type.shape == request.output.shape;
 }
@@ -15,9 +16,9 @@ bool can_overwrite(const Input& input, const Request& request) {
          (!input.layout || is_dense(*input.layout));
 }
 
-/// The layout of the anchor, the input whose tiles do the work. Among the inputs that are spread
-/// best, to within a factor of two, it prefers one that can be overwritten. An update stays where
-/// its first operand lies.
+/// The layout of the anchor, the input whose tiles do the work. That is the input with the fewest
+/// elements on its fullest tile, but within a factor of two one that can be overwritten wins. An
+/// update always runs where its first operand lies. Null if no input can be the anchor.
 SharedLayout anchor_of(const Request& request) {
   const Input& first = request.inputs.front();
   if (kernels::is_update(request.function) && first.layout && is_whole(first, request) &&
@@ -63,7 +64,8 @@ Layout parts_to_fetch(const Layout& output, const TensorType& input, std::vector
     buffer.elements = 0;
   }
   fetched.pieces.reserve(output.pieces.size());
-  constexpr std::size_t usual_parts = 3;  // Of a head, whole rows and a tail.
+  // A buffer usually holds the end of one row, some whole rows, and the start of another.
+  constexpr std::size_t usual_parts = 3;
   std::vector<SmallVector<Count, usual_parts>> parts_in(output.buffers.size());
   for (const Piece& piece : output.pieces) {
     Piece part = projected(piece, input.shape);

@@ -65,11 +65,12 @@ class CastPrice {
   Count m_per_vector;
 };
 
-/// The estimated worker cycles of a kernel's loop.
+/// The estimated worker cycles that a kernel's loop takes for each vector.
 Count cycles_per_vector(const kernels::PointwiseKernel& kernel, const Machine& machine);
 
-/// A layout that spreads a tensor over all the tiles, if the move saves more than it costs, given
-/// the worker cycles of work per vector. Otherwise the given layout, which may be null.
+/// A layout that spreads a tensor over all the tiles, if that saves more work than the move costs.
+/// Otherwise the given layout, which may be null. The work is `cycles_per_vector` worker cycles for
+/// each vector.
 SharedLayout spread_if_quicker(const SharedLayout& layout, ElementType type,
                                Count cycles_per_vector, const PlanTarget& target);
 
