@@ -13,6 +13,12 @@ namespace tilesim::fabric {
 /// columns go up one side and down the other.
 class Floorplan {
  public:
+  /// In cycles.
+  struct Position {
+    Count along_spine;
+    Count from_spine;
+  };
+
   Floorplan(const ExchangeParameters& exchange, Count tiles) {
     const Count column_height = ceil_div(tiles, exchange.columns);
     m_positions.resize(tiles);
@@ -25,30 +31,27 @@ class Floorplan {
                                                      from_spine.count()};
       }
     }
+    m_longest_latency = std::ranges::max(m_positions, {}, &Position::along_spine).along_spine +
+                        std::ranges::max(m_positions, {}, &Position::from_spine).from_spine;
   }
 
   Count tiles() const { return std::ssize(m_positions); }
 
   /// An upper bound on the latency between any two tiles, in cycles.
-  Count longest_latency() const {
-    return std::ranges::max(m_positions, {}, &Position::along_spine).along_spine +
-           std::ranges::max(m_positions, {}, &Position::from_spine).from_spine;
-  }
+  Count longest_latency() const { return m_longest_latency; }
+
+  Position position_of(TileId tile) const { return m_positions[index(tile)]; }
 
   /// The latency between two tiles, in cycles.
-  Count latency(TileId from, TileId to) const {
-    const Position& receiver = m_positions[index(to)];
-    return receiver.from_spine +
-           std::abs(receiver.along_spine - m_positions[index(from)].along_spine);
+  Count latency(TileId from, TileId to) const { return latency(position_of(from), to); }
+  Count latency(Position from, TileId to) const {
+    const Position receiver = position_of(to);
+    return receiver.from_spine + std::abs(receiver.along_spine - from.along_spine);
   }
 
  private:
-  struct Position {
-    Count along_spine;
-    Count from_spine;
-  };
-
   std::vector<Position> m_positions;
+  Count m_longest_latency = 0;
 };
 
 }  // namespace tilesim::fabric

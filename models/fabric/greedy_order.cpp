@@ -10,6 +10,12 @@ constexpr Count candidates_per_choice = 32;
 constexpr std::size_t most_receivers_asked = 16;
 constexpr int most_postponements = 8;
 
+/// A candidate's score has three digits: its receiver's wait, its sender's load, and its position.
+/// Finding the least score then takes no branch, which the processor could not predict.
+constexpr Count load_unit = candidates_per_choice;
+constexpr Count wait_unit = load_unit * (Count{UINT32_MAX} + 1);
+constexpr Count longest_wait = INT64_MAX / wait_unit;
+
 /// A key that puts the busiest port first. Loads of more than 2^32 cycles count as equal.
 std::uint32_t busiest_first(Count load) {
   return static_cast<std::uint32_t>(UINT32_MAX - std::min<Count>(load, UINT32_MAX));
@@ -20,19 +26,23 @@ class GreedySearch {
   GreedySearch(std::span<const PortUse> uses, std::span<const ReceiverGroup> receiver_sets,
                PortLoads loads, const Floorplan& floorplan)
       : m_uses(uses),
-        m_floorplan(floorplan),
         m_loads(std::move(loads)),
         m_ports(floorplan),
         m_queue(static_cast<std::uint32_t>(receiver_sets.size())) {
+    for (const Count load : m_loads.send) {
+      m_load_scores.push_back(busiest_first(load) * load_unit);
+    }
     m_candidates.reserve(uses.size());
     for (const ReceiverGroup receiver_set : receiver_sets) {
+      const TileId receiver = uses[receiver_set.front()].receivers.front();
       for (const std::int32_t message : receiver_set) {
         const PortUse& use = uses[message];
-        m_candidates.push_back({use.sender, use.lender, use.cycles, message,
-                                static_cast<std::uint32_t>(use.receivers.size())});
+        const bool is_multicast = use.receivers.size() > 1;
+        m_candidates.push_back({use.sender, use.lender, floorplan.latency(use.sender, receiver),
+                                use.cycles, message, is_multicast,
+                                is_multicast && use.receivers.size() <= most_receivers_asked});
       }
-      m_groups.push_back({std::span(m_candidates).last(receiver_set.size()),
-                          uses[receiver_set.front()].receivers.front()});
+      m_groups.push_back({std::span(m_candidates).last(receiver_set.size()), receiver});
       enqueue(static_cast<std::uint32_t>(m_groups.size() - 1), 0);
     }
   }
@@ -69,9 +79,11 @@ class GreedySearch {
   struct Candidate {
     TileId sender;
     TileId lender;
+    Count latency;  ///< To the group's first receiver.
     Count cycles;
     std::int32_t message;
-    std::uint32_t receivers;
+    bool is_multicast;
+    bool asks_each_receiver;  ///< In a wide multicast, the first receiver stands for them all.
   };
 
   /// The messages to one set of receivers.
@@ -93,36 +105,30 @@ class GreedySearch {
   }
 
   PortUse use_of(const Candidate& candidate, const Group& group) const {
-    if (candidate.receivers > 1) {
+    if (candidate.is_multicast) {
       return m_uses[candidate.message];
     }
     return {candidate.sender, candidate.lender, candidate.cycles, {&group.receiver, 1}};
   }
 
-  /// When a message would reach its group's first receiver, if that were free. For a wide
-  /// multicast, that receiver stands for them all.
-  Count landing_of(const Candidate& candidate, TileId receiver) const {
-    const bool asks_each = candidate.receivers > 1 && candidate.receivers <= most_receivers_asked;
-    const Count start = asks_each ? m_ports.earliest_start(m_uses[candidate.message])
-                                  : m_ports.send_free(candidate.sender, candidate.lender);
-    return start + m_floorplan.latency(candidate.sender, receiver);
+  /// When a message would reach its group's first receiver, if that were free.
+  Count landing_of(const Candidate& candidate) const {
+    if (candidate.asks_each_receiver) [[unlikely]] {
+      return m_ports.earliest_start(m_uses[candidate.message]) + candidate.latency;
+    }
+    return m_ports.send_free(candidate.sender, candidate.lender) + candidate.latency;
   }
 
   /// Moves the message that can arrive first to the front. Ties go to the busiest sender, and then
   /// to the first. Returns whether its receivers would wait for it.
   bool bring_best_to_front(const Group& group) const {
-    // The three criteria are the digits of one score, so that finding the least takes no branch.
-    constexpr Count load_unit = candidates_per_choice;
-    constexpr Count wait_unit = load_unit << 32;
-    constexpr Count longest_wait = INT64_MAX / wait_unit;
     const Count listening = m_ports.receive_free(group.receiver);
     const Count choices = std::min(std::ssize(group.unsent), candidates_per_choice);
     Count best = INT64_MAX;
     for (Count i = 0; i < choices; ++i) {
       const Candidate& candidate = group.unsent[i];
-      const Count wait = std::max<Count>(landing_of(candidate, group.receiver) - listening, 0);
-      const Count load = busiest_first(m_loads.send[index(candidate.sender)]);
-      best = std::min(best, std::min(wait, longest_wait) * wait_unit + load * load_unit + i);
+      const Count wait = std::clamp<Count>(landing_of(candidate) - listening, 0, longest_wait);
+      best = std::min(best, wait * wait_unit + m_load_scores[index(candidate.sender)] + i);
     }
     std::swap(group.unsent.front(), group.unsent[best % load_unit]);
     return best >= wait_unit;
@@ -134,7 +140,8 @@ class GreedySearch {
   }
 
   Count send(const PortUse& use) {
-    m_loads.send[index(use.sender)] -= use.cycles;
+    const Count load = m_loads.send[index(use.sender)] -= use.cycles;
+    m_load_scores[index(use.sender)] = busiest_first(load) * load_unit;
     for (const TileId receiver : use.receivers) {
       m_loads.receive[index(receiver)] -= use.cycles;
     }
@@ -142,8 +149,8 @@ class GreedySearch {
   }
 
   std::span<const PortUse> m_uses;
-  const Floorplan& m_floorplan;
   PortLoads m_loads;
+  std::vector<Count> m_load_scores;  ///< For each sender, the middle digit of the score.
   Ports m_ports;
   std::vector<Candidate> m_candidates;  ///< Group by group.
   std::vector<Group> m_groups;

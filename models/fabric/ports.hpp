@@ -37,9 +37,10 @@ class Ports {
   /// The first cycle at which the sender is free, and every receiver will be free when the data
   /// arrive.
   Count earliest_start(const PortUse& use) const {
+    const Floorplan::Position sender = m_floorplan.position_of(use.sender);
     Count start = send_free(use.sender, use.lender);
     for (const TileId receiver : use.receivers) {
-      start = std::max(start, receive_free(receiver) - m_floorplan.latency(use.sender, receiver));
+      start = std::max(start, receive_free(receiver) - m_floorplan.latency(sender, receiver));
     }
     return start;
   }
@@ -47,10 +48,11 @@ class Ports {
   /// Sends a message at its earliest start, and returns the cycle at which its sender is done.
   Count send(const PortUse& use) {
     const Count end = checked_sum(earliest_start(use), use.cycles);
+    const Floorplan::Position sender = m_floorplan.position_of(use.sender);
     m_send_free[index(use.sender)] = end;
     m_send_free[index(use.lender)] = end;
     for (const TileId receiver : use.receivers) {
-      m_receive_free[index(receiver)] = checked_sum(end, m_floorplan.latency(use.sender, receiver));
+      m_receive_free[index(receiver)] = checked_sum(end, m_floorplan.latency(sender, receiver));
     }
     return end;
   }

@@ -1,8 +1,7 @@
 #include "models/hardware/decoder.hpp"
 
 #include "models/core/parallel.hpp"
-#include "models/core/stretches.hpp"
-#include "models/hardware/barrel.hpp"
+#include "models/hardware/compute_times.hpp"
 
 namespace tilesim::hardware {
 namespace {
@@ -111,11 +110,7 @@ DecodedAction Decoder::decoded(const Action& action) const {
 
 DecodedAction Decoder::decoded(const Compute& compute) const {
   DecodedAction outcome{StatementKind::Compute};
-  std::vector<std::optional<Cycles>> by_tile(m_machine.tiles);
-  for_each_stretch(std::span(compute.launches), &Launch::tile, [&](std::span<const Launch> own) {
-    by_tile[index(own.front().tile)] = compute_set_cycles(own, m_machine.tile, outcome.counters);
-  });
-  outcome.times = TileTimes(by_tile);
+  outcome.times = compute_times(compute, m_machine, outcome.counters);
   outcome.work_varies =
       std::ranges::any_of(compute.launches, &Vertex::work_varies, &Launch::vertex);
   return outcome;

@@ -109,6 +109,12 @@ Work ContinuousReduction::work(const WorkContext& /*context*/) const {
   return work;
 }
 
+bool ContinuousReduction::works_like(const Vertex& other) const {
+  const auto* twin = other.as<ContinuousReduction>();
+  return twin != nullptr && twin->m_outputs == m_outputs && twin->m_length == m_length &&
+         has_same_kernel(*twin);
+}
+
 void ContinuousReduction::run(TileMemory& memory, const WorkContext& /*context*/) const {
   const Elements input = memory[m_input];
   const Reducer reducer(parameters(), memory, m_output);

@@ -13,6 +13,7 @@ class ContinuousReduction final : public ReductionVertex {
   Bytes state_bytes() const override;
   void for_each_operand(const OperandVisitor& visit) const override;
   Work work(const WorkContext& context) const override;
+  bool works_like(const Vertex& other) const override;
   void run(TileMemory& memory, const WorkContext& context) const override;
 
  private:

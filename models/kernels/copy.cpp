@@ -210,6 +210,18 @@ Work CopyVertex::work(const WorkContext& context) const {
   return on_all_workers(std::move(workers));
 }
 
+bool CopyVertex::works_like(const Vertex& other) const {
+  const auto is_alike = [&](const Region& a, const Region& b) {
+    const bool is_aligned_alike = fills(m_type, a.offset - b.offset, vector_word_bytes);
+    return a.run == b.run && is_aligned_alike && a.loops == b.loops;
+  };
+  const auto* twin = other.as<CopyVertex>();
+  return twin != nullptr && twin->m_type == m_type &&
+         std::ranges::equal(twin->m_copies, m_copies, [&](const Copy& a, const Copy& b) {
+           return is_alike(a.from, b.from) && is_alike(a.to, b.to);
+         });
+}
+
 void CopyVertex::run(TileMemory& memory, const WorkContext& /*context*/) const {
   std::vector<std::byte> data;
   for (const Copy& copy : m_copies) {

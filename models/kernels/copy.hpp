@@ -17,6 +17,7 @@ class CopyVertex final : public Vertex {
   Bytes state_bytes() const override;
   void for_each_operand(const OperandVisitor& visit) const override;
   Work work(const WorkContext& context) const override;
+  bool works_like(const Vertex& other) const override;
   void run(TileMemory& memory, const WorkContext& context) const override;
 
  private:

@@ -29,6 +29,12 @@ class FillVertex final : public Vertex {
         });
   }
 
+  bool works_like(const Vertex& other) const override {
+    const auto* fill = other.as<FillVertex>();
+    return fill != nullptr && fill->m_task.type == m_task.type &&
+           fill->m_task.output.run == m_task.output.run;
+  }
+
   void run(TileMemory& memory, const WorkContext& /*context*/) const override {
     const Elements output = memory[m_task.output.variable];
     for (Count i = 0; i < m_task.output.run; ++i) {

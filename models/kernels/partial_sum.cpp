@@ -47,6 +47,12 @@ class PartialSumVertex final : public Vertex {
     return work;
   }
 
+  bool works_like(const Vertex& other) const override {
+    const auto* sum = other.as<PartialSumVertex>();
+    return sum != nullptr && sum->m_task.shape == m_task.shape &&
+           sum->m_task.updates == m_task.updates;
+  }
+
   void run(TileMemory& memory, const WorkContext& /*context*/) const override {
     const Elements output = memory[m_task.output];
     std::vector<float> sums(m_task.shape.elements);

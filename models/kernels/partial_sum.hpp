@@ -14,6 +14,8 @@ struct PartialSumShape {
   ElementType partials{};
   ElementType output{};
   bool is_fast = false;  ///< The kernel may load through both ports.
+
+  bool operator==(const PartialSumShape&) const = default;
 };
 
 /// The loop of the kernel that suits a shape. Each turn of it sums one vector of every slice.

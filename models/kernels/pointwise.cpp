@@ -71,6 +71,13 @@ class PointwiseVertex final : public Vertex {
     });
   }
 
+  bool works_like(const Vertex& other) const override {
+    const auto* twin = other.as<PointwiseVertex>();
+    return twin != nullptr &&
+           std::ranges::equal(twin->m_segments, m_segments, {}, &Segment::loops, &Segment::loops) &&
+           twin->m_kernel == m_kernel;
+  }
+
   void run(TileMemory& memory, const WorkContext& /*context*/) const override {
     for (const Segment& segment : m_segments) {
       const auto operand = [&](Count i) {

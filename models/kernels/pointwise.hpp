@@ -26,12 +26,15 @@ struct PointwiseKernel {
   ElementType vector_type() const;
   /// The elements that one iteration of the loop processes.
   Count lanes() const;
+  bool operator==(const PointwiseKernel&) const = default;
 };
 
 /// A loop that walks all the operands at once. A stride of 0 broadcasts.
 struct PointwiseLoop {
   Count count = 0;
   PerOperand<Count> strides{};
+
+  bool operator==(const PointwiseLoop&) const = default;
 };
 
 using PointwiseLoops = SmallVector<PointwiseLoop, 2>;

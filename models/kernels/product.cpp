@@ -28,6 +28,14 @@ class ProductVertex final : public Vertex {
     return product_work(m_task, context.workers);
   }
 
+  bool works_like(const Vertex& other) const override {
+    const auto sizes = [](const ProductTask& task) {
+      return std::tie(task.groups, task.rows, task.depth, task.columns, task.kernel);
+    };
+    const auto* product = other.as<ProductVertex>();
+    return product != nullptr && sizes(product->m_task) == sizes(m_task);
+  }
+
   void run(TileMemory& memory, const WorkContext& /*context*/) const override {
     multiply(m_task, memory);
   }

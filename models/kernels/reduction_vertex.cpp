@@ -10,6 +10,15 @@ Codelet ReductionVertex::codelet() const {
           m_parameters.output};
 }
 
+bool ReductionVertex::has_same_kernel(const ReductionVertex& other) const {
+  const auto kernel_of = [](const ReductionVertex& vertex) {
+    const ReduceParameters& given = vertex.m_parameters;
+    return std::tuple(vertex.m_kind, given.function, given.input, given.output,
+                      given.scale.has_value(), given.update);
+  };
+  return kernel_of(*this) == kernel_of(other);
+}
+
 Bytes ReductionVertex::with_scale(Count state_bytes) const {
   return Bytes(state_bytes + (m_parameters.scale ? word_bytes : 0));
 }

@@ -20,6 +20,9 @@ class ReductionVertex : public Vertex {
   bool reads_halves() const { return m_parameters.input == ElementType::Half; }
   bool writes_halves() const { return m_parameters.output == ElementType::Half; }
 
+  /// Whether the two differ at most in their operands.
+  bool has_same_kernel(const ReductionVertex& other) const;
+
   Bytes with_scale(Count state_bytes) const;
   void visit_scale(const OperandVisitor& visit) const;
   Access output_access() const { return m_parameters.update ? Access::Update : Access::Write; }

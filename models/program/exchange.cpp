@@ -6,8 +6,8 @@
 
 namespace tilesim {
 
-Message& Exchange::add_header(const Message& given, std::span<const TileId> receivers,
-                              std::size_t regions) {
+void Exchange::begin_message(const Message& given, std::span<const TileId> receivers,
+                             std::size_t regions) {
   ensure(m_regions.size() <= INT32_MAX && m_receivers.size() + receivers.size() <= INT32_MAX,
          "an exchange has more parts than it can number");
   Message& message = m_messages.emplace_back();
@@ -25,13 +25,12 @@ Message& Exchange::add_header(const Message& given, std::span<const TileId> rece
   } else {
     m_receivers.insert(m_receivers.end(), receivers.begin(), receivers.end());
   }
-  return message;
 }
 
 void Exchange::add(const Message& message, std::span<const TileId> receivers,
                    std::span<Region> regions) {
   ensure(regions.size() % (receivers.size() + 1) == 0, "a receiver lacks a destination");
-  add_header(message, receivers, regions.size() / (receivers.size() + 1));
+  begin_message(message, receivers, regions.size() / (receivers.size() + 1));
   std::ranges::move(regions, std::back_inserter(m_regions));
 }
 
@@ -39,9 +38,10 @@ void Exchange::add_alike(const Message& message, std::span<const TileId> receive
                          const Region& source, std::span<const VariableId> targets, Count offset) {
   m_targets.resize(m_receivers.size());
   m_targets.insert(m_targets.end(), targets.begin(), targets.end());
-  add_header(message, receivers, 1).lands_alike = true;
+  begin_message(message, receivers, 1);
+  m_messages.back().lands_alike = true;
   m_regions.push_back(source);
-  m_regions.push_back({{}, offset, source.run});
+  m_regions.push_back({targets.front(), offset, source.run});
 }
 
 void Exchange::make_room_for(std::size_t messages, std::size_t receivers, std::size_t regions) {

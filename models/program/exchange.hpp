@@ -35,6 +35,11 @@ class Exchange {
   void add(const Message& message, std::span<const TileId> receivers,
            std::span<Region> regions = {});
 
+  /// The same in steps, which spares copying the regions: first the message, each of whose ends has
+  /// `regions` regions, and then every one of those.
+  void begin_message(const Message& given, std::span<const TileId> receivers, std::size_t regions);
+  void add_region(Region&& region) { m_regions.push_back(std::move(region)); }
+
   /// Adds a message whose one run lands at the same `offset` in each receiver's variable of
   /// `targets`. This saves storing a region per receiver.
   void add_alike(const Message& message, std::span<const TileId> receivers, const Region& source,
@@ -90,10 +95,20 @@ class Exchange {
     std::ranges::for_each(std::span(m_regions).subspan(first, message.region_count), visit);
   }
 
- private:
-  /// Adds all of a message but its regions, of which each of its ends has `regions`.
-  Message& add_header(const Message& given, std::span<const TileId> receivers, std::size_t regions);
+  /// Visits each variable that the messages read or write, many of them more than once.
+  template <class Visit>
+  void for_each_variable(const Visit& visit) const {
+    for (const Region& region : m_regions) {
+      visit(region.variable);
+    }
+    for (const Message& message : m_messages) {
+      if (message.lands_alike) {
+        std::ranges::for_each(targets(message), visit);
+      }
+    }
+  }
 
+ private:
   std::vector<Message> m_messages;
   std::vector<std::int32_t> m_order;
   std::vector<TileId> m_receivers;

@@ -28,6 +28,25 @@ std::span<const Launch> Compute::on(TileId tile) const {
   return std::ranges::equal_range(launches, tile, {}, &Launch::tile);
 }
 
+std::vector<StorageId> storages_named_by(const Action& action) {
+  std::vector<StorageId> storages;
+  std::vector<std::uint8_t> is_named;
+  const auto add = [&](VariableId variable) {
+    const StorageId storage = storage_of(variable);
+    if (index(storage) >= std::ssize(is_named) || is_named[index(storage)] == 0) [[unlikely]] {
+      is_named.resize(std::max(std::ssize(is_named), index(storage) + 1));
+      is_named[index(storage)] = 1;
+      storages.push_back(storage);
+    }
+  };
+  if (const auto* exchange = std::get_if<Exchange>(&action.content)) {
+    exchange->for_each_variable(add);
+  } else {
+    for_each_access(action, [&](TileId, const Region& region, Access) { add(region.variable); });
+  }
+  return storages;
+}
+
 std::vector<StorageId> Program::storages_of(const Statement& statement) const {
   const std::vector<StorageId>& named = (*this)[statement.action].storages;
   if (!statement.binding) {

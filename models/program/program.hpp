@@ -138,6 +138,9 @@ struct Fragment {
   std::vector<VariableList> results{};
 };
 
+/// The storages of all the variables that an action names.
+std::vector<StorageId> storages_named_by(const Action& action);
+
 /// Frees a program's vertices and messages, which are most of its size. What is left is enough for
 /// allocation, and for hardware that has decoded the actions already and computes no values.
 void release_code(Program& program);

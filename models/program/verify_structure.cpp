@@ -15,12 +15,11 @@ const char* operand_fault(const Variable& variable, TileId tile, const Region& r
   if (variable.tile != tile) {
     return "lies on another tile";
   }
-  const bool ascends = std::ranges::all_of(
-      region.loops, [](const Loop& loop) { return loop.count > 0 && loop.stride >= 0; });
-  if (!ascends || region.run <= 0 || region.offset < 0 || region.end() > variable.elements) {
-    return "is used out of bounds";
+  bool ascends = region.run > 0 && region.offset >= 0;
+  for (const Loop& loop : region.loops) {
+    ascends = ascends && loop.count > 0 && loop.stride >= 0;
   }
-  return nullptr;
+  return ascends && region.end() <= variable.elements ? nullptr : "is used out of bounds";
 }
 
 /// Verifies one statement's action.
@@ -73,11 +72,12 @@ class ActionVerifier {
   void verify_part(const Message& message, TileId tile, const Region& region,
                    Length& length) const {
     const ElementType type = verify_operand(tile, region);
-    const bool travels_in_words = region.loops.empty() ? region.starts_aligned(type, word_bytes)
-                                                       : region.is_whole(type, word_bytes);
-    ensure(travels_in_words, "a message's data do not lie in whole words");
     ensure(!message.double_words || region.is_whole(type, vector_word_bytes),
            "a message claims an alignment that its data lack");
+    const bool travels_in_words =
+        message.double_words || (region.starts_aligned(type, word_bytes) &&
+                                 (region.loops.empty() || fills(type, region.run, word_bytes)));
+    ensure(travels_in_words, "a message's data do not lie in whole words");
     const Count bytes = bytes_of(type, region.elements()).count();
     length.bytes += bytes;
     length.words += ceil_div(bytes, word_bytes);
@@ -99,13 +99,26 @@ class ActionVerifier {
     ensure(!std::ranges::binary_search(receivers, sender), "a tile sends to itself");
   }
 
-  /// Whether a receiver's variable is on its tile, and is otherwise just like the first receiver's.
-  /// A message that lands alike is then right for both, or for neither.
-  bool lands_like_first(const Exchange& exchange, const Message& message, Count receiver) const {
+  void verify_receiver(const Exchange& exchange, const Message& message, Count receiver) const {
+    Length received;
+    exchange.for_each_destination(message, receiver, [&](const Region& region) {
+      verify_part(message, exchange.receivers(message)[receiver], region, received);
+    });
+    verify_length(message, received);
+  }
+
+  /// Verifies the later receivers of a message that lands alike. What holds for the first receiver
+  /// holds for any other whose variable has the same type and size.
+  void verify_targets(const Exchange& exchange, const Message& message) const {
     const std::span<const VariableId> targets = exchange.targets(message);
-    const Variable& first = m_program[m_statement.actual(targets.front())];
-    return m_program[m_statement.actual(targets[receiver])] ==
-           Variable{exchange.receivers(message)[receiver], first.type, first.elements};
+    const std::span<const TileId> receivers = exchange.receivers(message);
+    Variable expected = m_program[m_statement.actual(targets.front())];
+    for (Count i = 1; i < std::ssize(targets); ++i) {
+      expected.tile = receivers[i];
+      if (m_program[m_statement.actual(targets[i])] != expected) [[unlikely]] {
+        verify_receiver(exchange, message, i);
+      }
+    }
   }
 
   /// It runs for every receiver of every message, so all that it calls is inlined.
@@ -117,15 +130,11 @@ class ActionVerifier {
       verify_part(message, message.sender, region, sent);
     }
     verify_length(message, sent);
-    for (Count i = 0; i < message.receiver_count; ++i) {
-      if (i > 0 && message.lands_alike && lands_like_first(exchange, message, i)) {
-        continue;
-      }
-      Length received;
-      exchange.for_each_destination(message, i, [&](const Region& region) {
-        verify_part(message, receivers[i], region, received);
-      });
-      verify_length(message, received);
+    for (Count i = 0; i < (message.lands_alike ? 1 : message.receiver_count); ++i) {
+      verify_receiver(exchange, message, i);
+    }
+    if (message.lands_alike) {
+      verify_targets(exchange, message);
     }
   }
 

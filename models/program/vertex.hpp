@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <typeinfo>
 
 #include "models/program/tile_memory.hpp"
 #include "models/program/work.hpp"
@@ -37,7 +38,16 @@ class Vertex {
   virtual bool is_reduction() const { return false; }
   /// Whether the iteration changes the amount of its work, and not only its addresses.
   virtual bool work_varies() const { return false; }
+  /// Whether `other` surely has the same codelet, the same work and operands of the same sizes.
+  /// Tiles whose vertices all work alike are timed only once.
+  virtual bool works_like(const Vertex& /*other*/) const { return false; }
   virtual void run(TileMemory& memory, const WorkContext& context) const = 0;
+
+  /// This vertex, if it is exactly of that class, and otherwise null.
+  template <class Kind>
+  const Kind* as() const {
+    return typeid(*this) == typeid(Kind) ? static_cast<const Kind*>(this) : nullptr;
+  }
 };
 
 }  // namespace tilesim

@@ -17,9 +17,11 @@ std::vector<Count> used_elements(const Layout& layout) {
 }
 
 Count most_on_a_tile(const Layout& layout) {
-  std::vector<Count> by_tile(1);
+  if (layout.buffers.empty()) {
+    return 0;
+  }
+  std::vector<Count> by_tile(index(std::ranges::max(layout.buffers, {}, &Buffer::tile).tile) + 1);
   for (const auto& [tile, elements] : layout.buffers) {
-    by_tile.resize(std::max(std::ssize(by_tile), index(tile) + 1));
     by_tile[index(tile)] += elements;
   }
   return std::ranges::max(by_tile);

@@ -11,8 +11,19 @@
 namespace tilesim {
 namespace {
 
+/// A piece with its axes as spans, which are quicker to index than small vectors.
+struct PieceAxes {
+  std::span<const Interval> box;
+  std::span<const Stride> strides;
+  Count buffer;
+  Count offset;
+
+  explicit PieceAxes(const Piece& piece)
+      : box(piece.box), strides(piece.strides), buffer(piece.buffer), offset(piece.offset) {}
+};
+
 /// Whether `side` is whole blocks of the piece, or lies inside one.
-bool is_regular(const Piece& piece, std::size_t axis, Interval side) {
+bool is_regular(const PieceAxes& piece, std::size_t axis, Interval side) {
   const Count block = piece.strides[axis].block;
   const Count start = side.begin - piece.box[axis].begin;
   return block == 0 || (start % block == 0 && side.size() % block == 0) ||
@@ -25,12 +36,12 @@ Count block_within(const Stride& stride, Interval side) {
 }
 
 /// The index at which to cut `side`, if no single nest of loops can walk it in both pieces.
-std::optional<Count> needed_cut(const Piece& from, const Piece& to, std::size_t axis,
+std::optional<Count> needed_cut(const PieceAxes& from, const PieceAxes& to, std::size_t axis,
                                 Interval side) {
   if (side.size() == 1 || (!from.strides[axis].blocked() && !to.strides[axis].blocked())) {
     return std::nullopt;
   }
-  for (const Piece* piece : {&from, &to}) {
+  for (const PieceAxes* piece : {&from, &to}) {
     if (!is_regular(*piece, axis, side)) {
       const Count block = piece->strides[axis].block;
       const Count into_block = (side.begin - piece->box[axis].begin) % block;
@@ -66,21 +77,32 @@ void merge(PerAxis<PairedLoop>& loops) {
   loops.resize(last + 1 - loops.begin());
 }
 
-Overlap regular_overlap(const Piece& from, const Piece& to, const Box& box) {
-  Overlap overlap{from.buffer, from.offset_of(box), to.buffer, to.offset_of(box), {}};
+/// Adds the loops that walk a regular side in both pieces.
+void add_loops(PerAxis<PairedLoop>& loops, const Stride& from, const Stride& to, Interval side) {
+  if (!from.blocked() && !to.blocked()) {
+    loops.push_back({side.size(), from.step, to.step});
+    return;
+  }
+  const Count from_block = block_within(from, side);
+  const Count to_block = block_within(to, side);
+  Count step = 1;
+  for (const Count span :
+       {std::min(from_block, to_block), std::max(from_block, to_block), side.size()}) {
+    if (span > step) {
+      loops.push_back({span / step, from.distance(step), to.distance(step)});
+    }
+    step = span;
+  }
+}
+
+Overlap regular_overlap(const PieceAxes& from, const PieceAxes& to, std::span<const Interval> box) {
+  Overlap overlap{from.buffer, from.offset, to.buffer, to.offset, {}};
   for (std::size_t axis = 0; axis < box.size(); ++axis) {
-    const Stride& from_stride = from.strides[axis];
-    const Stride& to_stride = to.strides[axis];
-    const Count from_block = block_within(from_stride, box[axis]);
-    const Count to_block = block_within(to_stride, box[axis]);
-    Count step = 1;
-    for (const Count span :
-         {std::min(from_block, to_block), std::max(from_block, to_block), box[axis].size()}) {
-      if (span > step) {
-        overlap.loops.push_back(
-            {span / step, from_stride.distance(step), to_stride.distance(step)});
-      }
-      step = span;
+    const Interval side = box[axis];
+    overlap.from_offset += from.strides[axis].distance(side.begin - from.box[axis].begin);
+    overlap.to_offset += to.strides[axis].distance(side.begin - to.box[axis].begin);
+    if (side.size() > 1) {
+      add_loops(overlap.loops, from.strides[axis], to.strides[axis], side);
     }
   }
   merge(overlap.loops);
@@ -89,17 +111,21 @@ Overlap regular_overlap(const Piece& from, const Piece& to, const Box& box) {
 
 /// Cuts the common box of two pieces until each part is one nest of loops.
 template <class Visit>
-void for_each_regular_overlap(const Piece& from, const Piece& to, const Visit& visit) {
-  std::vector<Box> pending;
-  for (Box box = intersection(from.box, to.box);; pending.pop_back()) {
-    for (std::size_t axis = 0; axis < box.size(); ++axis) {
-      while (const std::optional<Count> cut = needed_cut(from, to, axis, box[axis])) {
+void for_each_regular_overlap(const PieceAxes& from, const PieceAxes& to, const Visit& visit) {
+  Box box(from.box.size());
+  for (std::size_t axis = 0; axis < box.size(); ++axis) {
+    box[axis] = intersection(from.box[axis], to.box[axis]);
+  }
+  for (std::vector<Box> pending;; pending.pop_back()) {
+    const std::span<Interval> sides = box;
+    for (std::size_t axis = 0; axis < sides.size(); ++axis) {
+      while (const std::optional<Count> cut = needed_cut(from, to, axis, sides[axis])) {
         pending.push_back(box);
         pending.back()[axis].begin = *cut;
-        box[axis].end = *cut;
+        sides[axis].end = *cut;
       }
     }
-    visit(regular_overlap(from, to, box));
+    visit(regular_overlap(from, to, sides));
     if (pending.empty()) {
       return;
     }
@@ -111,6 +137,12 @@ auto elements_and_order(const Piece* piece) {
   return std::tie(piece->box, piece->strides);
 }
 
+/// Orders pieces of one rank by their boxes, and then by their strides.
+bool is_before(const Piece* a, const Piece* b) {
+  const auto [in_a, in_b] = std::mismatch(a->box.begin(), a->box.end(), b->box.begin());
+  return in_a != a->box.end() ? *in_a < *in_b : a->strides < b->strides;
+}
+
 }  // namespace
 
 Overlaps::Overlaps(const Layout& from, const Layout& to) : m_from(from) {
@@ -119,7 +151,8 @@ Overlaps::Overlaps(const Layout& from, const Layout& to) : m_from(from) {
   for (const Piece& piece : to.pieces) {
     m_sorted.push_back(&piece);
   }
-  std::ranges::stable_sort(m_sorted, {}, elements_and_order);
+  std::ranges::stable_sort(m_sorted,
+                           [](const Piece* a, const Piece* b) { return is_before(a, b); });
   for_each_stretch(std::span(m_sorted), elements_and_order,
                    [&](Duplicates duplicates) { m_targets.push_back(duplicates); });
   find_pairs();
@@ -160,8 +193,8 @@ std::size_t Overlaps::least_count() const {
 void Overlaps::for_each(const std::function<void(const Overlap&)>& visit) const {
   for (const Pair& pair : m_pairs) {
     const Duplicates duplicates = m_targets[pair.target];
-    const Piece& first = *duplicates.front();
-    for_each_regular_overlap(m_from.pieces[pair.source], first, [&](Overlap overlap) {
+    const PieceAxes first(*duplicates.front());
+    for_each_regular_overlap(PieceAxes(m_from.pieces[pair.source]), first, [&](Overlap overlap) {
       const Count inside = overlap.to_offset - first.offset;
       for (const Piece* duplicate : duplicates) {
         overlap.to_buffer = duplicate->buffer;

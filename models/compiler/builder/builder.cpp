@@ -233,13 +233,7 @@ Program Builder::finish() && {
 }
 
 void Builder::add_action(std::string phase, Activity activity, Action action) {
-  std::vector<bool> is_named(m_program.storages.size());
-  for_each_access(action, [&](TileId, const Region& region, Access) {
-    if (const StorageId storage = storage_of(region.variable); !is_named[index(storage)]) {
-      is_named[index(storage)] = true;
-      action.storages.push_back(storage);
-    }
-  });
+  action.storages = storages_named_by(action);
   const auto shared = std::make_shared<Action>(std::move(action));
   m_own_actions.push_back(shared.get());
   m_program.main.push_back({id_at<StatementId>(std::ssize(m_program.statements))});

@@ -62,8 +62,13 @@ Fragment copy_fragment(const Builder& parent, std::span<const VariableTable> tab
 
 void Router::add_wave(std::vector<Copy> copies) {
   m_parts.reserve(copies.size());
-  for_each_stretch(std::span(copies), &Copy::from,
-                   [&](std::span<Copy> multicast) { add_multicast(multicast); });
+  for_each_stretch(std::span(copies), &Copy::from, [&](std::span<Copy> same_source) {
+    if (same_source.size() == 1) {
+      add_unicast(same_source.front());
+    } else {
+      add_multicast(same_source);
+    }
+  });
 
   const Count tiles = m_builder.machine().tiles;
   counting_sort(m_parts, tiles, [](const Part& part) { return index(part.sender); });
@@ -87,10 +92,9 @@ void Router::emit(const std::string& exchange_phase, const std::string& copy_pha
   copy_on_tiles(m_builder, std::move(m_unpacking), copy_phase);
 }
 
-bool Router::is_sendable(const Region& region) const {
-  const ElementType type = m_builder[region.variable].type;
+bool Router::is_sendable(const Region& region, ElementType type) const {
   if (region.loops.empty()) {
-    return region.starts_aligned(type, word_bytes);
+    return fills(type, region.offset, word_bytes);
   }
   return region.is_whole(type, word_bytes) &&
          m_builder.fabric().sends_runs_of(bytes_of(type, region.run));
@@ -98,8 +102,8 @@ bool Router::is_sendable(const Region& region) const {
 
 bool Router::is_receivable(const Copy& copy) const {
   const Variable& variable = m_builder[copy.to.variable];
-  return is_sendable(copy.to) && (fills(variable.type, copy.to.run, word_bytes) || copy.padded ||
-                                  copy.to.end() == variable.elements);
+  return is_sendable(copy.to, variable.type) && (fills(variable.type, copy.to.run, word_bytes) ||
+                                                 copy.padded || copy.to.end() == variable.elements);
 }
 
 /// Reserves aligned space for a region's elements in a staging buffer on its tile.
@@ -114,6 +118,14 @@ Region Router::stage(const Region& region, std::vector<std::optional<VariableId>
     buffer = m_builder.add_variable(variable.tile, variable.type, 0, *m_buffer_storage);
   }
   return m_builder.extend(*buffer, region.elements());
+}
+
+void Router::add_unicast(Copy& copy) {
+  if (tile_of(copy.from) == tile_of(copy.to)) {
+    m_local.push_back(std::move(copy));
+  } else {
+    add_part({&copy, 1});
+  }
 }
 
 void Router::add_multicast(std::span<Copy> copies) {
@@ -147,7 +159,7 @@ void Router::add_multicast(std::span<Copy> copies) {
 void Router::add_part(std::span<Copy> copies) {
   Region& source = copies.front().from;
   m_parts.push_back({tile_of(source), receiver_set_of(copies), copies.data()});
-  if (!is_sendable(source)) {
+  if (!is_sendable(source, m_builder[source.variable].type)) {
     const Region staged = stage(source, m_send_buffers);
     m_packing.push_back({std::exchange(source, staged), staged});
   }
@@ -186,21 +198,27 @@ void Router::add_message(std::span<const Part> parts) {
                                                 : std::span(*m_receiver_sets[receiver_set - tiles]);
 
   Message message{.sender = parts.front().sender, .wave = m_wave, .double_words = true};
-  m_message_regions.clear();
-  for (std::size_t end = 0; end <= receivers.size(); ++end) {
+  for (const Part& part : parts) {
+    const Region& source = part.copies->from;
+    const ElementType type = m_builder[source.variable].type;
+    const Bytes bytes = bytes_of(type, source.elements());
+    message.payload += bytes;
+    message.words += ceil_div(bytes.count(), word_bytes);
+    const auto is_aligned = [&](const Copy& copy) {
+      return copy.to.is_whole(type, vector_word_bytes);
+    };
+    message.double_words = message.double_words && source.is_whole(type, vector_word_bytes) &&
+                           std::all_of(part.copies, part.copies + receivers.size(), is_aligned);
+  }
+  m_exchange.begin_message(message, receivers, parts.size());
+  for (const Part& part : parts) {
+    m_exchange.add_region(std::move(part.copies->from));
+  }
+  for (std::size_t receiver = 0; receiver < receivers.size(); ++receiver) {
     for (const Part& part : parts) {
-      Region& region = end == 0 ? part.copies->from : part.copies[end - 1].to;
-      const ElementType type = m_builder[region.variable].type;
-      message.double_words = message.double_words && region.is_whole(type, vector_word_bytes);
-      if (end == 0) {
-        const Bytes bytes = bytes_of(type, region.elements());
-        message.payload += bytes;
-        message.words += ceil_div(bytes.count(), word_bytes);
-      }
-      m_message_regions.push_back(std::move(region));
+      m_exchange.add_region(std::move(part.copies[receiver].to));
     }
   }
-  m_exchange.add(message, receivers, m_message_regions);
 }
 
 }  // namespace tilesim::compiler

@@ -39,9 +39,10 @@ class Router {
   };
 
   TileId tile_of(const Region& region) const { return m_builder[region.variable].tile; }
-  bool is_sendable(const Region& region) const;
+  bool is_sendable(const Region& region, ElementType type) const;
   bool is_receivable(const Copy& copy) const;
   Region stage(const Region& region, std::vector<std::optional<VariableId>>& buffers);
+  void add_unicast(Copy& copy);
   void add_multicast(std::span<Copy> copies);
   void add_part(std::span<Copy> copies);
   std::int32_t receiver_set_of(std::span<const Copy> copies);
@@ -64,7 +65,6 @@ class Router {
   std::vector<Part> m_parts;
   std::map<std::vector<TileId>, std::int32_t> m_receiver_set_numbers;
   std::vector<const std::vector<TileId>*> m_receiver_sets;
-  std::vector<Region> m_message_regions;
 };
 
 }  // namespace tilesim::compiler

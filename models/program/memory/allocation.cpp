@@ -34,12 +34,13 @@ Count add_to_block(Count& block_bytes, const Variable& variable) {
 
 /// The size of a table's block on each tile, up to the last tile that has one.
 std::vector<Count> blocks_of(const VariableTable& variables) {
-  std::vector<Count> by_tile;
+  if (variables.empty()) {
+    return {};
+  }
+  std::vector<Count> by_tile(index(std::ranges::max(variables, {}, &Variable::tile).tile) + 1);
   for (const Variable& variable : variables) {
-    by_tile.resize(std::max(std::ssize(by_tile), index(variable.tile) + 1));
     add_to_block(by_tile[index(variable.tile)], variable);
   }
-  by_tile.shrink_to_fit();
   return by_tile;
 }
 
@@ -50,6 +51,8 @@ struct LiveRange {
   Purpose purpose{};
   OwnerId owner{};
   std::span<const Count> blocks;
+
+  Bytes bytes_on(Count tile) const { return Bytes(tile < std::ssize(blocks) ? blocks[tile] : 0); }
 };
 
 /// Orders by start of life, and then longest-lived first, so that short-lived neighbours free one
@@ -110,9 +113,18 @@ class TileAllocator {
   TileAllocator(std::span<const LiveRange> ranges, Lifetime whole_program, Count owners)
       : m_ranges(ranges),
         m_whole_program(whole_program),
+        m_rooms(ranges.size()),
         m_owner_bytes(owners),
         m_most_by_owner(owners),
-        m_spans(whole_program.last + 1) {}
+        m_spans(whole_program.last + 1) {
+    for (const LiveRange& range : ranges) {
+      if (range.life != whole_program) {
+        m_by_last_moment.push_back(&range);
+      }
+    }
+    std::ranges::sort(m_by_last_moment, {},
+                      [](const LiveRange* range) { return range->life.last; });
+  }
 
   /// For each owner, the most bytes of temporaries on any tile placed so far.
   std::span<const Bytes> most_by_owner() const { return m_most_by_owner; }
@@ -126,14 +138,15 @@ class TileAllocator {
     m_live = {};
     m_live_bytes = {};
     m_tensors = {};
+    std::span<const LiveRange* const> unreleased = m_by_last_moment;
     TileUsage usage;
     Bytes most_live;
     for (const LiveRange& range : m_ranges) {
-      if (tile >= std::ssize(range.blocks) || range.blocks[tile] == 0) {
+      if (range.bytes_on(tile) == Bytes(0)) {
         continue;
       }
-      release_dead(range.life.first);
-      const Block& block = place(range, Bytes(range.blocks[tile]));
+      release_dead(unreleased, tile, range.life.first);
+      const Block& block = place(range, range.bytes_on(tile));
       // The last tensor's padding takes room only if temporaries follow it.
       const Count span = m_temporaries.extent() == 0 ? block.address + block.bytes.count()
                                                      : m_tensors.extent() + m_temporaries.extent();
@@ -145,7 +158,7 @@ class TileAllocator {
         usage.fullest_moment = range.life.first;
       }
     }
-    release_dead(INT64_MAX);
+    release_dead(unreleased, tile, INT64_MAX);
     const Count top = usage.data.count() / vector_word_bytes * vector_word_bytes;
     for (Block& block : m_blocks) {
       block.address += block.address < 0 ? top : 0;
@@ -155,25 +168,32 @@ class TileAllocator {
   }
 
  private:
+  bool lies_with_tensors(const LiveRange& range) const {
+    return range.purpose == Purpose::Tensor || range.life == m_whole_program;
+  }
+  Arena& arena_of(const LiveRange& range) {
+    return lies_with_tensors(range) ? m_tensors : m_temporaries;
+  }
+  Interval& room_of(const LiveRange& range) { return m_rooms[&range - m_ranges.data()]; }
+
   const Block& place(const LiveRange& range, Bytes bytes) {
-    const Count room = round_up(bytes.count(), vector_word_bytes);
-    const Count position = std::ssize(m_blocks);
-    Block& block = m_blocks.emplace_back(Block{&range, bytes});
-    if (range.life == m_whole_program) {
-      block.address = m_tensors.place_permanently(room);
-    } else if (range.purpose == Purpose::Tensor) {
-      block.address = m_tensors.place(room, range.life.last, position);
-    } else {
-      block.address = -(m_temporaries.place(room, range.life.last, position) + room);
-    }
+    const Interval room = arena_of(range).place(round_up(bytes.count(), vector_word_bytes));
+    room_of(range) = room;
     account(range, bytes);
-    return block;
+    return m_blocks.emplace_back(
+        Block{&range, bytes, lies_with_tensors(range) ? room.begin : -room.end});
   }
 
-  void release_dead(Count moment) {
-    const auto release = [&](Count i) { account(*m_blocks[i].range, m_blocks[i].bytes * -1); };
-    m_tensors.release_dead(moment, release);
-    m_temporaries.release_dead(moment, release);
+  /// Frees the blocks whose last moment is before `moment`, and drops them from `unreleased`.
+  void release_dead(std::span<const LiveRange* const>& unreleased, Count tile, Count moment) {
+    while (!unreleased.empty() && unreleased.front()->life.last < moment) {
+      const LiveRange& range = *unreleased.front();
+      if (const Bytes bytes = range.bytes_on(tile); bytes > Bytes(0)) {
+        arena_of(range).vacate(room_of(range));
+        account(range, bytes * -1);
+      }
+      unreleased = unreleased.subspan(1);
+    }
   }
 
   void account(const LiveRange& range, Bytes change) {
@@ -191,6 +211,8 @@ class TileAllocator {
 
   std::span<const LiveRange> m_ranges;
   Lifetime m_whole_program;
+  std::vector<const LiveRange*> m_by_last_moment;  ///< Without those that are always live.
+  std::vector<Interval> m_rooms;  ///< For each range, where its block lies in its arena.
   std::vector<Block> m_blocks;
   Arena m_tensors;
   Arena m_temporaries;

@@ -5,13 +5,7 @@
 
 namespace tilesim {
 
-Count Arena::place(Count size, Count last_moment, Count tag) {
-  const Count begin = place_permanently(size);
-  m_live.push({{begin, begin + size}, last_moment, tag});
-  return begin;
-}
-
-Count Arena::place_permanently(Count size) {
+Interval Arena::place(Count size) {
   auto best = m_gaps.end();
   for (auto gap = m_gaps.begin(); gap != m_gaps.end(); ++gap) {
     if (gap->size() >= size && (best == m_gaps.end() || gap->size() < best->size())) {
@@ -19,13 +13,14 @@ Count Arena::place_permanently(Count size) {
     }
   }
   if (best == m_gaps.end()) {
-    return std::exchange(m_extent, checked_sum(m_extent, size));
+    m_extent = checked_sum(m_extent, size);
+    return {m_extent - size, m_extent};
   }
   const Count begin = std::exchange(best->begin, best->begin + size);
   if (best->size() == 0) {
     m_gaps.erase(best);
   }
-  return begin;
+  return {begin, begin + size};
 }
 
 void Arena::vacate(Interval room) {

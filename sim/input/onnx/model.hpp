@@ -24,7 +24,7 @@ constexpr ElementType widened(ElementType type) {
 /// Whether every element of an array passes a test.
 template <class Test>
 bool all_values(const Array& values, const Test& test) {
-  for (Count i = 0; i < values.size(); ++i) {
+  for (Count i = 0, size = values.size(); i < size; ++i) {
     if (!test(values.get(i))) {
       return false;
     }
@@ -34,7 +34,8 @@ bool all_values(const Array& values, const Test& test) {
 
 /// Whether all the elements of an array are equal.
 inline bool is_uniform(const Array& values) {
-  return all_values(values, [&](double value) { return value == values.get(0); });
+  const double first = values.size() > 0 ? values.get(0) : 0;
+  return all_values(values, [first](double value) { return value == first; });
 }
 
 struct StoredTensor {

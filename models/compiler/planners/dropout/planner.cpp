@@ -25,11 +25,7 @@ class DropoutPlan final : public OpPlan {
     m_plan = pointwise::plan(request, target.tiles);
     add_estimate(estimate, m_plan, m_phases, target.machine);
     compute_sets = 1;
-    members.push_back({{}, {m_plan.output}, {{"in_place", m_plan.kernel.in_place}}});
-    members.front().in_place_of = m_plan.overwritten;
-    for (const SharedLayout& layout : m_plan.inputs) {
-      members.front().inputs.push_back({.layout = layout, .priced = true});
-    }
+    members.push_back(pointwise::layouts_of(m_plan));
   }
 
   void lower(std::span<OpTensors> tensors, Builder& builder) const override {

@@ -136,10 +136,11 @@ class StageWriter {
     }
     const Region landing = m_builder.extend(*buffer, slice.run);
     const Bytes bytes = bytes_of(m_plan.partials, slice.run);
-    std::array regions{slice, landing};
-    stage.exchange.add(
-        {.sender = from, .payload = bytes, .words = ceil_div(bytes.count(), word_bytes)},
-        std::array{to}, regions);
+    stage.exchange.begin_message(
+        {.sender = from, .payload = bytes, .words = ceil_div(bytes.count(), word_bytes)}, {&to, 1},
+        1);
+    stage.exchange.add_region({slice.variable, slice.offset, slice.run});
+    stage.exchange.add_region({landing.variable, landing.offset, landing.run});
     return landing;
   }
 

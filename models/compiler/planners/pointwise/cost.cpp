@@ -94,9 +94,7 @@ void add_estimate(Estimate& estimate, const Plan& plan, const PhaseNames& phases
     }
   }
   if (fetched > Bytes(0)) {
-    const ExchangePrices exchange(machine);
-    exchange.add(estimate.cycles, phases.broadcast, exchange.fixed() + exchange.streaming(fetched),
-                 1);
+    ExchangePrices(machine).add_exchange(estimate.cycles, phases.broadcast, fetched);
     estimate.temp_bytes = std::max(estimate.temp_bytes, fetched);
   }
 

@@ -125,4 +125,13 @@ Plan plan(const Request& request, TileSet tiles) {
   return plan;
 }
 
+OpLayouts layouts_of(const Plan& plan) {
+  OpLayouts layouts{{}, {plan.output}, {{"in_place", plan.kernel.in_place}}};
+  layouts.in_place_of = plan.overwritten;
+  for (const SharedLayout& layout : plan.inputs) {
+    layouts.inputs.push_back({.layout = layout, .priced = true});
+  }
+  return layouts;
+}
+
 }  // namespace tilesim::compiler::pointwise

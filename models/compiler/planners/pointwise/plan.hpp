@@ -38,6 +38,9 @@ struct Plan {
 
 Plan plan(const Request& request, TileSet tiles);
 
+/// The layouts of an op that consists of this plan.
+OpLayouts layouts_of(const Plan& plan);
+
 struct PhaseNames {
   std::string broadcast;
   std::string compute;

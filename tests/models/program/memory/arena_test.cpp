@@ -1,5 +1,7 @@
 #include "models/program/memory/arena.hpp"
 
+#include <map>
+
 #include "tests/support/testing.hpp"
 
 namespace tilesim {
@@ -36,11 +38,17 @@ TEST_CASE("The arena agrees with one that looks at every byte", "[memory]") {
   FOR_SEEDS(dice, 30);
   Arena fast;
   PlainArena plain;
+  std::map<Count, std::vector<Interval>> by_last_moment;
   for (Count moment = 0; moment < 200; ++moment) {
     const Count size = dice.between(1, 12);
     const Count last_moment = moment + dice.between(0, 30);
-    fast.release_dead(moment, [](Count /*tag*/) {});
-    REQUIRE(fast.place(size, last_moment, 0) == plain.place(size, moment, last_moment));
+    for (const Interval room : by_last_moment[moment - 1]) {
+      fast.vacate(room);
+    }
+    const Interval room = fast.place(size);
+    by_last_moment[last_moment].push_back(room);
+    REQUIRE(room.size() == size);
+    REQUIRE(room.begin == plain.place(size, moment, last_moment));
     REQUIRE(fast.extent() == plain.extent());
   }
 }
