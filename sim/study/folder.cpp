@@ -1,5 +1,7 @@
 #include "sim/study/folder.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -41,6 +43,11 @@ std::string stamp_of(const fs::path& path) {
              : fmt::format("{} {}", size, fs::last_write_time(path).time_since_epoch().count());
 }
 
+/// The number that a folder's name starts with, or 0.
+Count index_in_name(const fs::path& folder) {
+  return std::strtoll(folder.filename().c_str(), nullptr, 10);
+}
+
 /// A point's record, or an empty object if it is missing or damaged.
 report::Json record_in(const fs::path& folder) {
   report::Json record = report::Json::parse(content_of(folder / record_name), nullptr, false);
@@ -69,7 +76,7 @@ void StudyFolder::retire_outdated() const {
   const std::vector<fs::path> folders(fs::directory_iterator(m_path / "points"), {});
   for (const fs::path& folder : folders) {
     const std::string signature = record_in(folder).value("signature", "");
-    const Count index = std::strtoll(folder.filename().c_str(), nullptr, 10);
+    const Count index = index_in_name(folder);
     const bool is_ours = folder == folder_of(index) && !signature.empty() &&
                          std::ranges::all_of(signature, [](char c) { return std::isxdigit(c); });
     if (is_ours && (index >= m_study.size() || signature != signature_of(index))) {
@@ -93,6 +100,19 @@ void StudyFolder::realign() const {
   for (Count index = 0; index < m_study.size() && fs::exists(m_path / retired_name); ++index) {
     restore_retired(index);
   }
+}
+
+std::vector<Count> StudyFolder::stored_points() const {
+  std::vector<Count> indices;
+  for (const fs::directory_entry& entry : fs::directory_iterator(m_path / "points")) {
+    const fs::path& folder = entry.path();
+    const Count index = index_in_name(folder);
+    if (index >= 0 && index < m_study.size() && folder == folder_of(index)) {
+      indices.push_back(index);
+    }
+  }
+  std::ranges::sort(indices);
+  return indices;
 }
 
 bool StudyFolder::are_unchanged(const Stamps& inputs) {

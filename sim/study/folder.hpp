@@ -22,6 +22,10 @@ class StudyFolder {
   void retire_outdated() const;
   void restore_retired(Count index) const;
 
+  /// The indices under which anything is stored, in order. In a large study, one listing is far
+  /// quicker than looking for each point.
+  std::vector<Count> stored_points() const;
+
   /// A point's stored outcome. Empty if there is none, or if the point, a file that it read or the
   /// program has changed.
   std::optional<Outcome> outcome_of(Count index);

@@ -1,5 +1,7 @@
 #include "sim/study/sweep.hpp"
 
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
 #include "sim/report/progress.hpp"
@@ -13,9 +15,10 @@ bool needs_running(StudyFolder& folder, Count index) {
 }
 
 std::vector<Count> points_to_run(const Study& study, StudyFolder& folder, Shard shard) {
+  const std::vector<Count> stored = folder.stored_points();
   std::vector<Count> points;
   for (Count index = shard.first; index < study.size(); index += shard.of) {
-    if (needs_running(folder, index)) {
+    if (!std::ranges::binary_search(stored, index) || needs_running(folder, index)) {
       points.push_back(index);
     }
   }
@@ -53,8 +56,10 @@ bool visit_finished(const Study& study, StudyFolder& folder, Count index,
 
 void for_each_finished(const Study& study, StudyFolder& folder, Shard shard,
                        const PointVisitor& visit) {
-  for (Count index = shard.first; index < study.size(); index += shard.of) {
-    visit_finished(study, folder, index, visit);
+  for (const Count index : folder.stored_points()) {
+    if (index % shard.of == shard.first) {
+      visit_finished(study, folder, index, visit);
+    }
   }
 }
 

@@ -54,6 +54,17 @@ TEST_CASE_METHOD(WithProduct, "A column hides no param, and may be very small", 
   CHECK(column("twice") == Strings{"64"});
 }
 
+TEST_CASE_METHOD(WithProduct, "Only the folders of a study's own points count as stored",
+                 "[study]") {
+  const study::Study twelve =
+      study::read_study(study("sweep: {params.n: [1, 2, 3], run.seed: [1, 2, 3, 4]}"));
+  const study::StudyFolder folder(out, twelve);
+  for (const char* name : {"10", "2", "12", "-1", "03", "4 copy", "notes"}) {
+    std::filesystem::create_directory(folder.path() / "points" / name);
+  }
+  CHECK(folder.stored_points() == std::vector<Count>{2, 10});
+}
+
 TEST_CASE_METHOD(WithProduct, "Only points that are missing or changed run again", "[study]") {
   scratch.write("m.yaml", "tiles: 4");
   const std::string machines = "sweep:\n  machine: [{tiles: 2}, m.yaml]\n";
