@@ -183,12 +183,13 @@ class Expander {
     }
   }
 
-  void note_ignored_settings(const RepeatedCall& call, const Field& document) {
+  void note_ignored_settings(const RepeatedCall& call, bool states_repeat, const Field& document) {
     const auto note = [&](const std::string& text) {
       m_expansion.notes.push_back(fmt::format("{}: {}", call.family, text));
     };
-    if (call.states_carry && (call.repeats.size() == 1 || call.outputs.empty())) {
-      note("carry feeds nothing: it needs an output, and a repeat above 1");
+    // A stated repeat of 1 is no mistake: it may be a param, such as a model's number of layers.
+    if (call.states_carry && (!states_repeat || call.outputs.empty())) {
+      note("carry feeds nothing: it needs an output, and a repeat");
     }
     for (const Field& setting : document.entries_under("run")) {
       const Setting* ours = m_run == nullptr ? nullptr : m_run->find(setting.key());
@@ -214,7 +215,7 @@ class Expander {
     const Field document = called_document(call);
     RepeatedCall expanded{outer.prefix + name, outer.family + name};
     add_repeats(call, caller, document, outer, expanded);
-    note_ignored_settings(expanded, document);
+    note_ignored_settings(expanded, call.find("repeat").has_value(), document);
     add_results(expanded.name, call.origin(), document, expanded.outputs, expanded.repeats.back());
     if (expanded.repeats.size() > 1) {
       m_expansion.repeated_calls.push_back(std::move(expanded));

@@ -84,8 +84,9 @@ TEST_CASE("Every repeat computes the outputs that are needed of the last", "[inp
 
 TEST_CASE("A call's settings that have no effect draw a note", "[input]") {
   const std::string block = "tensors: {x: {}}\nops: [{name: y, op: relu, inputs: [x]}]\n";
-  CHECK_THAT(three_repeats(block, "inputs: {x: a}, carry: x", {"ops.c.repeat=1"}).notes.at(0),
+  CHECK_THAT(three_repeats(block, "inputs: {x: a}, carry: x", {"ops.c.repeat=null"}).notes.at(0),
              Contains("carry feeds nothing"));
+  CHECK(three_repeats(block, "inputs: {x: a}, carry: x", {"ops.c.repeat=1"}).notes.empty());
   CHECK_THAT(three_repeats(block + "run: {steps: 4}", "inputs: {x: a}").notes.at(0),
              Contains("run.steps does not apply"));
   CHECK_THAT(three_repeats(block + "outputs: {y: host}", "inputs: {x: a}").notes.at(0),
