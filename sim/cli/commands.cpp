@@ -101,6 +101,20 @@ std::string as_options(const run::Assignments& assignments) {
   return fmt::to_string(fmt::join(options, " "));
 }
 
+/// What came of a trial, a line each. Settings that fit come last, so that they are easy to copy.
+std::vector<std::string> outcome_lines(const run::FitTrial& trial, const run::Result& result) {
+  if (!trial.fits) {
+    return {fmt::format("with {}, a tile would still need {}", trial.description,
+                        counted(trial.need.count(), "byte"))};
+  }
+  std::vector<std::string> lines;
+  if (const std::optional<double> slowdown = run::slowdown_of(trial, result)) {
+    lines.push_back(report::slowdown_message(*slowdown));
+  }
+  lines.push_back("it fits with " + as_options(trial.assignments));
+  return lines;
+}
+
 /// Prints advice on an overflow: settings that were tried and fit, or else the cause and the trial
 /// that came closest.
 void advise(const input::Job& job, const run::Result& result, const Arguments& arguments,
@@ -113,12 +127,12 @@ void advise(const input::Job& job, const run::Result& result, const Arguments& a
   if (!trial) {
     return;
   }
-  const std::string outcome =
-      trial->fits ? "it fits with " + as_options(trial->assignments)
-                  : fmt::format("with {}, a tile would still need {}", trial->description,
-                                counted(trial->need.count(), "byte"));
-  console.errors << arguments.file << ": " << outcome << "\n";
+  const std::vector<std::string> lines = outcome_lines(*trial, result);
+  for (const std::string& line : lines) {
+    console.errors << arguments.file << ": " << line << "\n";
+  }
   if (arguments.out_folder) {  // Trials are slow, so the page was first written without them.
+    const std::string outcome = fmt::to_string(fmt::join(lines, "; "));
     report::write_whole(std::filesystem::path(*arguments.out_folder) / "report.html",
                         report::html_report(result, title_of(arguments), outcome));
   }

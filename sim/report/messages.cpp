@@ -5,15 +5,18 @@
 
 #include "sim/report/figures.hpp"
 #include "sim/report/report.hpp"
+#include "sim/report/user_families.hpp"
 
 namespace tilesim::report {
 
 std::string memory_users_text(std::span<const MemoryUser> users) {
   constexpr std::size_t most_users = 3;
   constexpr std::size_t name_width = 48;
+  const std::vector<UserFamily> families = user_families(users);
   std::vector<std::string> parts;
-  for (const MemoryUser& user : at_most(most_users, users)) {
-    parts.push_back(fmt::format("{} {}", printable(user.name, name_width), size_text(user.bytes)));
+  for (const UserFamily& family : at_most(most_users, families)) {
+    parts.push_back(fmt::format("{}{} {}", printable(family.name, name_width),
+                                family.members_text(), size_text(family.bytes)));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }

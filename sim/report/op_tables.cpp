@@ -156,6 +156,11 @@ struct TransferRow {
   Cycles simulated;
   Cycles estimated;
 
+  /// State that is updated in place, for one, moves nothing.
+  bool is_free() const {
+    return bytes == Bytes(0) && simulated == Cycles(0) && estimated == Cycles(0);
+  }
+
   std::string names_text() const {
     return names.size() == 1 ? std::string(names.front())
                              : fmt::format("{} and {} more", names.front(), names.size() - 1);
@@ -213,6 +218,7 @@ std::string transfers_table(const run::Result& result) {
     row.estimated += transfer.estimate.cycles.total();
     row.simulated += result.simulation ? result.simulation->transfers[i].cycles.total() : Cycles(0);
   }
+  std::erase_if(by_kind, [](const auto& entry) { return entry.second.is_free(); });
   std::vector<TableRow> table{{"transfer", "cycles", "estimate", "gap", "bytes", "of"}};
   for (const std::string_view kind : compiler::task_kind_names) {
     if (const auto found = by_kind.find(kind); found != by_kind.end()) {

@@ -1,5 +1,6 @@
 // The messages for a run or a plan that does not fit in memory.
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -52,13 +53,13 @@ std::string io_tiles_cause(const compiler::RunSettings& run) {
 /// Advice on shrinking or spreading a workload. The user of a config.json writes no tensors or ops,
 /// and so is told the params that do the same.
 std::string size_advice(const run::Result& result, const std::string& for_workload) {
-  if (!result.run.tokens_per_replica || result.training) {
+  if (!result.has_model_params || result.training) {
     return for_workload;
   }
-  return fmt::format(
-      "for a config.json, raise params.tensor_parallel, {}lower params.context, set params.weights "
-      "or params.cache to remote, or use more tiles",
-      result.run.place.is_automatic() ? "" : "set run.place=chips, ");
+  const bool has_remote = result.machine.remote.bandwidth.count() > 0;
+  return fmt::format("raise params.tensor_parallel, {}lower params.context, {}or use more tiles",
+                     result.run.place.is_automatic() ? "" : "set run.place=chips, ",
+                     has_remote ? "set params.weights or params.cache to remote, " : "");
 }
 
 /// Serialising the batch is not named, since that may need more memory. Only a trial can tell.
@@ -193,6 +194,17 @@ std::string overflow_cause(const run::Result& result) {
   const run::MemoryResult* memory = allocated_memory(result);
   return memory != nullptr ? run_cause(*memory, result)
                            : tensors_cause(result.memory_bound.value(), result);
+}
+
+std::string slowdown_message(double slowdown) {
+  const auto change = std::llround(percent * (slowdown - 1));
+  std::string effect = fmt::format("{:.1f} times as long", slowdown);
+  if (change == 0) {
+    effect = "about as long";
+  } else if (slowdown < 2) {
+    effect = fmt::format("{}% {}", std::abs(change), change > 0 ? "longer" : "less time");
+  }
+  return fmt::format("with the following settings, the run is estimated to take {}", effect);
 }
 
 }  // namespace tilesim::report

@@ -34,7 +34,7 @@ std::string vcd_dump(const run::Result& result);
 /// A note on where the trace of the chosen tiles was cut short.
 std::string vcd_cut_text(const hardware::Trace& trace);
 
-/// The largest few users of a tile's memory, with their sizes.
+/// The largest few users of a tile's memory, by family, with their sizes.
 std::string memory_users_text(std::span<const MemoryUser> users);
 
 /// Names the fullest tile, and its chip if a replica has several.
@@ -46,6 +46,9 @@ std::string overflow_message(const run::Result& result);
 
 /// The cause of an overflow: what fills the memory, and the kind of change that would help.
 std::string overflow_cause(const run::Result& result);
+
+/// What settings that fit cost in time. `slowdown` is the ratio of their estimate to the run's.
+std::string slowdown_message(double slowdown);
 
 /// The error for a failed check, which names the first wrong output.
 std::string check_message(std::span<const run::OutputCheck> checks);

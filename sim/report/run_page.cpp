@@ -10,6 +10,7 @@
 #include "sim/report/page.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/tracks.hpp"
+#include "sim/report/user_families.hpp"
 
 namespace tilesim::report {
 namespace {
@@ -126,8 +127,10 @@ void add_pictures(Json& data, const run::Result& result) {
 Json users_json(std::span<const MemoryUser> users) {
   constexpr std::size_t most_users = 10;
   Json list = Json::array();
-  for (const MemoryUser& user : at_most(most_users, users)) {
-    list.push_back({{"name", user.name}, {"bytes", user.bytes.count()}});
+  const std::vector<UserFamily> families = user_families(users);
+  for (const UserFamily& family : at_most(most_users, families)) {
+    list.push_back(
+        {{"name", family.name + family.members_text()}, {"bytes", family.bytes.count()}});
   }
   return list;
 }

@@ -8,14 +8,6 @@
 namespace tilesim::run {
 namespace {
 
-Cycles estimate_of(const Build& build) {
-  Cycles cycles;
-  for (const compiler::PlannedTask& task : build.compiled.tasks) {
-    cycles += task.estimate.cycles.total();
-  }
-  return cycles;
-}
-
 /// Searches for the limits on plans with which a job fits, and loses least time.
 class FitSearch {
  public:
@@ -143,6 +135,14 @@ void allocate(Build& build, const input::Job& job) {
     build.memory.training = training_memory_of(job.workload, build.compiled.programs,
                                                build.allocations, build.memory.fullest_tile);
   }
+}
+
+Cycles estimate_of(const Build& build) {
+  Cycles cycles;
+  for (const compiler::PlannedTask& task : build.compiled.tasks) {
+    cycles += task.estimate.cycles.total();
+  }
+  return cycles;
 }
 
 bool shrink_to_fit(Build& build, const input::Job& job, BuildOptions options) {

@@ -31,6 +31,9 @@ struct Build {
 Build compile(const input::Job& job, const BuildOptions& options);
 void allocate(Build& build, const input::Job& job);
 
+/// The sum of the estimates of all its ops and transfers.
+Cycles estimate_of(const Build& build);
+
 /// If an allocated build overflows, compiles the job again with smaller plans where they are
 /// needed. Returns whether that made it fit. Otherwise the build stays as it was.
 bool shrink_to_fit(Build& build, const input::Job& job, BuildOptions options);

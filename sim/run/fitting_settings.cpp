@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "models/core/wording.hpp"
-#include "sim/run/build.hpp"
 #include "sim/run/fitting_training.hpp"
 
 namespace tilesim::run {
@@ -231,9 +230,8 @@ class Trials {
       return std::nullopt;
     }
     m_budget -= work;
-    const MemoryResult memory = build_to_fit(job, {KeptCode::None}).memory;
-    return FitTrial{proposal.assignments, proposal.description, memory.fits,
-                    memory.fullest.total()};
+    return trial_of(proposal.assignments, proposal.description, job,
+                    build_to_fit(job, {KeptCode::None}));
   }
 
   std::function<input::Job(const Assignments&)> m_job_with;
@@ -249,6 +247,22 @@ class Trials {
 };
 
 }  // namespace
+
+FitTrial trial_of(Assignments assignments, std::string description, const input::Job& job,
+                  const Build& build) {
+  const bool is_serial = build.compiled.programs.size() == 1 && job.workload.run.io_tiles == 0;
+  return {std::move(assignments), std::move(description), build.memory.fits,
+          build.memory.fullest.total(),
+          is_serial ? std::optional(estimate_of(build)) : std::nullopt};
+}
+
+std::optional<double> slowdown_of(const FitTrial& trial, const Result& overflowing) {
+  const Cycles before = overflowing.estimated_cycles() + overflowing.estimated_transfer_cycles();
+  if (!trial.estimate || before == Cycles(0)) {
+    return std::nullopt;
+  }
+  return static_cast<double>(trial.estimate->count()) / static_cast<double>(before.count());
+}
 
 Count largest_batch_factor(const compiler::Workload& workload) {
   std::optional<Count> smallest;

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "sim/run/build.hpp"
 #include "sim/run/run.hpp"
 
 namespace tilesim::run {
@@ -15,7 +16,16 @@ struct FitTrial {
   std::string description;  ///< "smaller plans", or "4 batch slices".
   bool fits = false;
   Bytes need;  ///< The memory that the fullest tile needs.
+  /// The sum of its estimates, unless it does work side by side, which a sum would overstate.
+  std::optional<Cycles> estimate{};
 };
+
+/// The outcome of a trial, from the allocated build of the changed job.
+FitTrial trial_of(Assignments assignments, std::string description, const input::Job& job,
+                  const Build& build);
+
+/// How many times as long the trial's job is estimated to take as the run, if both are known.
+std::optional<double> slowdown_of(const FitTrial& trial, const Result& overflowing);
 
 /// Looks for settings with which a run that overflows would fit. It tries what the cause of the
 /// overflow suggests, likeliest first, and stops at the first that fits or when the trials would

@@ -184,8 +184,8 @@ class TrainingFitSearch {
       }
       if (const Bytes need = build.memory.fullest.total(); need < m_least_need) {
         m_least_need = need;
-        m_nearest = {assignments, fmt::to_string(fmt::join(assignments, " and ")),
-                     build.memory.fits, need};
+        m_nearest =
+            trial_of(assignments, fmt::to_string(fmt::join(assignments, " and ")), job, build);
       }
       return build.memory.fullest;
     } catch (const InputError&) {

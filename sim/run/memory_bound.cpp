@@ -159,6 +159,24 @@ std::vector<LiveValue> most_mapped(const compiler::Workload& workload,
   return by_tile[std::ranges::max_element(totals) - totals.begin()];
 }
 
+/// The tensors that lie on the tiles before the program starts. One that several chips hold counts
+/// once.
+Bytes preloaded_bytes(const compiler::Graph& graph, std::span<const Lifetime> lives) {
+  std::map<Count, Bytes> by_tensor;
+  for (std::size_t i = 0; i < lives.size(); ++i) {
+    if (const compiler::Value& value = graph.values[i];
+        is_resident(graph, value) && lives[i].is_used()) {
+      Bytes& bytes = by_tensor[value.portion->tensor];
+      bytes = std::max(bytes, value.type.bytes());
+    }
+  }
+  Bytes total;
+  for (const auto& [tensor, bytes] : by_tensor) {
+    total += bytes;
+  }
+  return total;
+}
+
 }  // namespace
 
 MemoryBound memory_bound(const compiler::Workload& workload, const Machine& machine) {
@@ -183,6 +201,23 @@ MemoryBound memory_bound(const compiler::Workload& workload, const Machine& mach
     }
   }
   return *std::ranges::max_element(bounds, {}, &MemoryBound::tile_bytes);
+}
+
+Bytes least_bytes_on_tiles(const compiler::Workload& workload) {
+  const compiler::Graph& graph = workload.schedule.graph;
+  const std::vector<Lifetime> lives = certain_lifetimes(workload);
+  if (workload.run.place.is_automatic()) {
+    return preloaded_bytes(graph, lives);
+  }
+  Bytes total;
+  for (Count chip = 0; chip < workload.schedule.chips; ++chip) {
+    for (const auto tiles : {compiler::TileGroup::Compute, compiler::TileGroup::Io}) {
+      for (const LiveValue& live : most_live(graph, lives, {chip, tiles})) {
+        total += live.bytes;
+      }
+    }
+  }
+  return total;
 }
 
 }  // namespace tilesim::run

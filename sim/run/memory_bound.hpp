@@ -26,4 +26,8 @@ struct MemoryBound {
 /// op.
 MemoryBound memory_bound(const compiler::Workload& workload, const Machine& machine);
 
+/// A lower bound on the data that all the tiles of one replica hold, each at its fullest. It too
+/// takes no planning, and it still holds if automatic placement moves the ops later.
+Bytes least_bytes_on_tiles(const compiler::Workload& workload);
+
 }  // namespace tilesim::run

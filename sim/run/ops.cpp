@@ -140,11 +140,17 @@ void note_chips(Result& result, const compiler::Schedule& schedule) {
   }
 }
 
+bool has_model_params(const input::Job& job) {
+  constexpr std::array names{"batch", "tokens", "context", "tensor_parallel", "data_parallel"};
+  return std::ranges::all_of(names, [&](const char* name) { return job.params.contains(name); });
+}
+
 }  // namespace
 
 Result joined_plans(const input::Job& job, std::span<const compiler::PlannedTask> tasks) {
   const compiler::Schedule& schedule = job.workload.schedule;
   Result result{.machine = job.machine, .run = job.workload.run, .notes = schedule.notes};
+  result.has_model_params = has_model_params(job);
   note_chips(result, schedule);
   std::ranges::copy(input::clipping_notes(job.workload), std::back_inserter(result.notes));
   std::ranges::move(area_notes(job.machine), std::back_inserter(result.notes));

@@ -2,8 +2,12 @@
 
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include "models/compiler/ops/reference.hpp"
 #include "models/compiler/ops/sparse_pass.hpp"
+#include "models/core/limits.hpp"
+#include "models/core/wording.hpp"
 
 namespace tilesim::run {
 namespace {
@@ -91,6 +95,23 @@ std::vector<OutputCheck> check_outputs(const compiler::Workload& workload,
     checks.emplace_back(*worst[checks.size()]).name = name;
   }
   return checks;
+}
+
+void check_sizes_to_dump(const compiler::Workload& workload) {
+  for (std::size_t i = 0; i < workload.graph.outputs.size(); ++i) {
+    const compiler::Operation* packer = packer_of(workload.graph, workload.graph.outputs[i].value);
+    const compiler::SparsePass* pass =
+        packer != nullptr ? compiler::as_sparse_pass(*packer) : nullptr;
+    if (pass == nullptr) {
+      continue;
+    }
+    const auto& layer = pass->attributes().common.layer;
+    if (TensorType{layer.weights_shape(), layer.data}.bytes() > Bytes(limits::value_bytes)) {
+      throw InputError(fmt::format("the dense form of '{}' is past the limit of {}",
+                                   workload.output_names[i], counted(limits::value_bytes, "byte")),
+                       "leave it out of the outputs, or run without --dump");
+    }
+  }
 }
 
 std::vector<NamedArray> outputs_to_dump(const compiler::Workload& workload,

@@ -136,6 +136,8 @@ struct Result {
   std::optional<std::vector<OutputCheck>> checks{};  ///< If values were checked.
   std::vector<NamedArray> outputs{};                 ///< If values were asked for.
   std::optional<Details> details{};                  ///< If pictures were asked for.
+  /// The workload is a config.json, or was converted from one, and so is sized by its params.
+  bool has_model_params = false;
 
   Cycles estimated_cycles() const;  ///< Summed over the ops, without transfers.
   Cycles estimated_transfer_cycles() const;

@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "models/core/limits.hpp"
 #include "models/core/parallel.hpp"
 #include "models/core/wording.hpp"
 #include "models/program/verifier.hpp"
 #include "sim/run/build.hpp"
+#include "sim/run/long_runs.hpp"
 #include "sim/run/measured.hpp"
 #include "sim/run/ops.hpp"
 #include "sim/run/outputs.hpp"
@@ -17,53 +17,11 @@
 #include "sim/run/simulate.hpp"
 #include "sim/run/spread_to_fit.hpp"
 #include "sim/run/training_time.hpp"
+#include "sim/run/value_limits.hpp"
 #include "sim/run/values.hpp"
 
 namespace tilesim::run {
 namespace {
-
-void check_length_for_values(const compiler::RunSettings& run) {
-  if (run.micro_batches() > limits::value_micro_batches) {
-    throw InputError(
-        fmt::format("computing values for {} {} is past the limit of {}",
-                    with_commas(run.micro_batches()), run.train ? "micro-batches" : "steps",
-                    with_commas(limits::value_micro_batches)),
-        "lower run.steps, or run without --check and --dump");
-  }
-}
-
-void check_room_for_values(const compiler::Workload& workload, std::span<const MemoryMap> maps) {
-  const compiler::RunSettings& run = workload.run;
-  const Count tiles = run.replicas * std::ssize(maps) * std::ssize(maps.front().tile_bytes);
-  if (tiles > limits::simulated_tiles) {
-    throw InputError(fmt::format("computing values on {} is past the limit of {}",
-                                 counted(tiles, "tile"), with_commas(limits::simulated_tiles)),
-                     "run without --check and --dump, which gives the same cycles");
-  }
-  Bytes needed;
-  for (const MemoryMap& map : maps) {
-    for (const Bytes bytes : map.tile_bytes) {
-      needed += bytes * run.replicas;
-    }
-  }
-  for (const compiler::Source& source : workload.sources) {
-    const Count slots =
-        run.replicas * (source.traits.is_per_request ? workload.schedule.stages : 1);
-    needed +=
-        source.type.bytes() * (source.traits.location == compiler::Location::Chip ? 1 : 1 + slots);
-  }
-  for (const compiler::Output& output : workload.graph.outputs) {
-    const Bytes each = workload.graph[output.value].type.bytes() + Bytes(sizeof(Array));
-    needed += output.location == compiler::Location::Host
-                  ? each * run.micro_batches() * run.replicas
-                  : Bytes(0);
-  }
-  if (needed > Bytes(limits::value_bytes)) {
-    throw InputError(fmt::format("computing values would take {}, past the limit of {}",
-                                 counted(needed.count(), "byte"), with_commas(limits::value_bytes)),
-                     "run without --check and --dump, which gives the same cycles");
-  }
-}
 
 hardware::Profile run_with_values(const input::Job& job, const compiler::Compiled& compiled,
                                   const RunOptions& options, hardware::HardwareOptions hardware,
@@ -74,7 +32,7 @@ hardware::Profile run_with_values(const input::Job& job, const compiler::Compile
   for (const Program& program : compiled.programs) {
     maps.push_back(map_memory(program, job.machine));
   }
-  check_room_for_values(job.workload, maps);
+  check_value_limits(job, maps);
   hardware.memory_maps = maps;
   const input::SourceValues sources(job.workload);
   std::ranges::copy(sources.notes(), std::back_inserter(result.notes));
@@ -214,6 +172,48 @@ bool may_overflow(const Result& planned) {
   return need * percent_with_gaps > planned.machine.tile.memory * 100;
 }
 
+Result planned_to_fit(const input::Job& job) {
+  Result quickest = plan_quickest(job);
+  if ((quickest.overflows() && !job.workload.schedule.spread.may_fit) || !may_overflow(quickest)) {
+    return quickest;
+  }
+  Build build = build_to_fit(job, {KeptCode::None});
+  const std::unique_ptr<const input::Job> respread = spread_to_fit(build, job, {KeptCode::None});
+  const input::Job& placed = respread ? *respread : job;
+  Result result = joined_plans(placed, build.compiled.tasks);
+  result.memory_bound = memory_bound(placed.workload, placed.machine);
+  note_smaller_plans(result, build.memory);
+  std::ranges::move(packet_notes(result), std::back_inserter(result.notes));
+  if (!build.memory.fits) {
+    result.planned_overflow = build.memory;
+  }
+  return result;
+}
+
+Result simulated_to_fit(const input::Job& job, const RunOptions& options) {
+  const bool wants_values = options.values || options.check;
+  const BuildOptions building{wants_values ? KeptCode::All : KeptCode::Timings,
+                              {options.on_progress}};
+  Build build = compile(job, building);
+  Background allocating([&] { allocate(build, job); });
+  // Most jobs fit, so one that is only timed is simulated while it is allocated. Automatic
+  // placement fills chips to the brim, and so is less sure.
+  std::optional<Result> result;
+  if (!wants_values && !job.workload.run.place.is_automatic()) {
+    result = simulated(job, build, options, false);
+  }
+  allocating.wait();
+  const bool has_shrunk = shrink_to_fit(build, job, building);
+  const std::unique_ptr<const input::Job> respread = spread_to_fit(build, job, building);
+  const input::Job& placed = respread ? *respread : job;
+  if (has_shrunk || respread || !result) {
+    result = simulated(placed, build, options, wants_values && build.memory.fits);
+  }
+  add_memory_and_ops(*result, placed, build);
+  add_energy_and_limit(*result, build);
+  return std::move(*result);
+}
+
 }  // namespace
 
 Result blank_result(const input::Job& job) {
@@ -238,48 +238,17 @@ Result plan_quickest(const input::Job& job) {
 }
 
 Result plan_job(const input::Job& job) {
-  Result quickest = plan_quickest(job);
-  if ((quickest.overflows() && !job.workload.schedule.spread.may_fit) || !may_overflow(quickest)) {
-    return quickest;
-  }
-  Build build = build_to_fit(job, {KeptCode::None});
-  const std::unique_ptr<const input::Job> respread = spread_to_fit(build, job, {KeptCode::None});
-  const input::Job& placed = respread ? *respread : job;
-  Result result = joined_plans(placed, build.compiled.tasks);
-  result.memory_bound = memory_bound(placed.workload, placed.machine);
-  note_smaller_plans(result, build.memory);
-  std::ranges::move(packet_notes(result), std::back_inserter(result.notes));
-  if (!build.memory.fits) {
-    result.planned_overflow = build.memory;
-  }
-  return result;
+  return blaming_steps(job.workload.run, [&] { return planned_to_fit(job); });
 }
 
 Result run_job(const input::Job& job, const RunOptions& options) {
-  const bool wants_values = options.values || options.check;
-  if (wants_values) {
-    check_length_for_values(job.workload.run);
+  if (options.values || options.check) {
+    check_value_limits(job);
   }
-  const BuildOptions building{wants_values ? KeptCode::All : KeptCode::Timings,
-                              {options.on_progress}};
-  Build build = compile(job, building);
-  Background allocating([&] { allocate(build, job); });
-  // Most jobs fit, so one that is only timed is simulated while it is allocated. Automatic
-  // placement fills chips to the brim, and so is less sure.
-  std::optional<Result> result;
-  if (!wants_values && !job.workload.run.place.is_automatic()) {
-    result = simulated(job, build, options, false);
+  if (options.values) {
+    check_sizes_to_dump(job.workload);
   }
-  allocating.wait();
-  const bool has_shrunk = shrink_to_fit(build, job, building);
-  const std::unique_ptr<const input::Job> respread = spread_to_fit(build, job, building);
-  const input::Job& placed = respread ? *respread : job;
-  if (has_shrunk || respread || !result) {
-    result = simulated(placed, build, options, wants_values && build.memory.fits);
-  }
-  add_memory_and_ops(*result, placed, build);
-  add_energy_and_limit(*result, build);
-  return std::move(*result);
+  return blaming_steps(job.workload.run, [&] { return simulated_to_fit(job, options); });
 }
 
 }  // namespace tilesim::run

@@ -56,7 +56,7 @@ head -50001 cells.csv >layers.csv
 refused 50,000 run layers.csv
 printf '\x93NUMPY\x02\x00\xff\xff\xff\x7f' >header.npy
 refused 1,048,576 run sum.yaml --set tensors.x.data=header.npy
-truncate -s 3G large.onnx
+truncate -s 2147483648 large.onnx
 refused limit run large.onnx
 echo 'extends: loop.yaml' >loop.yaml
 refused 'limit of 32' machines loop.yaml
@@ -116,6 +116,11 @@ refused 4,000,000 run sum.yaml --set machine.tiles=4000 \
   --set 'ops=[{name: y, op: exchange, pattern: all_to_all, bytes: 4}]'
 refused 4,000,000 run sum.yaml --set 'tensors.x.shape=[4000, 2, 4000, 2, 400, 2]' --set 'ops.y.dims=[1, 3, 5]'
 refused 17,179,869,184 run sum.yaml --check --set 'tensors.x.shape=[1e5, 1e5]' --set machine.tile.memory=1GiB
+refused 'at least' run sum.yaml --check --set 'tensors.x.shape=[32768, 65537]'
+refused 'at least' run config.json --check --set params.width=4096 --set params.hidden=16384 \
+  --set params.layers=40 --set run.place=chips
+refused 'dense form' run sum.yaml --dump out --set 'tensors.x.shape=[1, 1e5]' --set train.loss=y \
+  --set "$(op 'sparse_fc, weights: {shape: [1e5, 1e5], density: 1e-6}')"
 refused bits run sum.yaml --set 'tensors.x.shape=[1e7, 1e7]' --set "$(op matmul)" --set 'ops.y.inputs=[x, x]'
 
 # Runs and machines
@@ -128,6 +133,8 @@ refused 9,999 run sum.yaml --set ops.y.execution_phase=10000
 refused 65,536 run sum.yaml --set machine.tiles=65537
 refused 4,096 run sum.yaml --set machine.chips=4097
 refused 2,097,152 run sum.yaml --set ops.y.chip=2000
+refused 2,097,152 run sum.yaml --check --set run.replicas=1425
+refused 'lower run.steps' run sum.yaml --set run.steps=1e12 --set 'tensors.x.shape=[8192, 8192]'
 refused 256 run sum.yaml --out out --vcd "$(seq -s, 0 256)"
 refused 4,096 run sum.yaml --set run.replicas=4097
 refused 4,096 run sum.yaml --set run.place=chips --set run.chips_per_replica=4097

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/core/wording.hpp"
+#include "sim/report/report.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -151,6 +152,40 @@ ops: [{name: y, op: matmul, inputs: [x, w]}])");
 tensors: {x: {shape: [4, 512]}}
 ops: [{name: y, op: sparse_fc, inputs: [x], weights: {shape: [512, 512], density: 0.4}}])");
   CHECK_THAT(run(sparse).errors, Contains("more chips") && !Contains("location"));
+}
+
+TEST_CASE_METHOD(WithOverflow, "Advice that fits gives the ratio of the two estimates", "[cli]") {
+  const std::string workload = R"(
+machine: {tiles: 16, tile: {memory: 200 KiB}}
+tensors: {a: {shape: [256, 256]}, b: {shape: [256, 256]}}
+ops: [{name: y, op: matmul, inputs: [a, b], partition: [1, 1, 1]}])";
+  std::istringstream advice(followed_advice(workload));
+  const auto estimate_with = [&](Strings options) {
+    options.emplace_back("--json");
+    return nlohmann::json::parse(run(workload, options).out)["estimate"]["cycles"].get<double>();
+  };
+  const double slowdown =
+      estimate_with(Strings(std::istream_iterator<std::string>(advice), {})) / estimate_with({});
+  CHECK_THAT(run(workload).errors, Contains(report::slowdown_message(slowdown)));
+  // Estimates do not allow for the work that IO tiles hide.
+  CHECK_THAT(run(workload, {"--set=machine.tiles=48", "--set=run.io_tiles=32"}).errors,
+             Contains("it fits with") && !Contains("estimated"));
+}
+
+TEST_CASE_METHOD(WithOverflow, "Only a workload with a model's params is told to change them",
+                 "[cli]") {
+  const std::string config = scratch.write("config.json", R"(
+{"model_type": "gpt2", "n_embd": 256, "n_head": 4, "n_layer": 12, "vocab_size": 64})");
+  const auto names_params = Contains("raise params.tensor_parallel");
+  CHECK_THAT(command({"plan", config, "--set=machine.tiles=8"}).errors,
+             names_params && Contains("layers/*/ff/*/w_up (12 tensors) 6 MiB"));
+  CHECK_THAT(run(R"(
+machine: {tiles: 2}
+run: {tokens_per_replica: 1}
+tensors: {x: {shape: [1024, 1024]}}
+ops: [{name: y, op: relu, inputs: [x]}])")
+                 .errors,
+             Contains("make that op smaller") && !names_params);
 }
 
 TEST_CASE_METHOD(WithOverflow, "A widened copy of an input is named as the cause", "[cli]") {

@@ -25,6 +25,26 @@ Count sum_of_values(const Json& object) {
 
 }  // namespace
 
+TEST_CASE("The text has no row for transfers that move nothing and take no time", "[report]") {
+  const std::string running_total = R"(
+machine: {tiles: 4}
+tensors: {total: {shape: [4], data: 0}, x: {shape: [4]}}
+ops: [{name: next, op: add, inputs: [total, x]}]
+updates: {total: next})";
+  const Result in_place = run_job(job_of(running_total));
+  REQUIRE(in_place.transfers.size() == 1);
+  CHECK_THAT(text_report(in_place, "w"), !Contains("transfer"));
+  CHECK_THAT(text_report(run_job(job_of(running_total, {"tensors.x.location=host"})), "w"),
+             Contains("host_load") && !Contains("update"));
+}
+
+TEST_CASE("A slowdown is a percentage if it is small, and a factor if it is large", "[report]") {
+  CHECK_THAT(report::slowdown_message(49.94), Contains("take 49.9 times as long"));
+  CHECK_THAT(report::slowdown_message(1.12), Contains("take 12% longer"));
+  CHECK_THAT(report::slowdown_message(1.001), Contains("take about as long"));
+  CHECK_THAT(report::slowdown_message(0.9), Contains("take 10% less time"));
+}
+
 TEST_CASE("A check that proves little names its outputs, and says why", "[report]") {
   Result result = checked_run(R"(
 tensors: {x: {shape: [8]}, zeros: {shape: [8], data: 0}}
