@@ -11,8 +11,8 @@ inline constexpr Count yaml_nesting = 64;
 inline constexpr Count yaml_values = 2'000'000;  ///< With every alias expanded.
 inline constexpr Count csv_cells = 2'000'000;
 inline constexpr Count npy_header_bytes = Count{1} << 20;
-inline constexpr Count onnx_file_bytes = INT32_MAX;  ///< Protobuf's own.
-inline constexpr Count onnx_list = 2'000'000;        ///< Indices, or the values of a Range.
+inline constexpr Count onnx_file_bytes = INT32_MAX - 1;  ///< The most that protobuf reads.
+inline constexpr Count onnx_list = 2'000'000;            ///< Indices, or the values of a Range.
 inline constexpr Count machine_ancestors = 32;
 
 inline constexpr Count call_nesting = 32;

@@ -56,8 +56,8 @@ head -50001 cells.csv >layers.csv
 refused 50,000 run layers.csv
 printf '\x93NUMPY\x02\x00\xff\xff\xff\x7f' >header.npy
 refused 1,048,576 run sum.yaml --set tensors.x.data=header.npy
-truncate -s 2147483648 large.onnx
-refused limit run large.onnx
+truncate -s 2147483647 large.onnx
+refused 2,147,483,646 run large.onnx
 echo 'extends: loop.yaml' >loop.yaml
 refused 'limit of 32' machines loop.yaml
 echo 'ops: [{name: y, op: call, file: self.yaml}]' >self.yaml
