@@ -62,7 +62,7 @@ add_executable(tilesim sim/cli/main.cpp)
 tilesim_warn(tilesim)
 target_link_libraries(tilesim PRIVATE tilesim_library)
 if(NOT TILESIM_SANITIZE)  # A sanitizer brings its own allocator.
-  pkg_check_modules(Jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  pkg_check_modules(Jemalloc REQUIRED IMPORTED_TARGET jemalloc>=5.3)
   target_link_libraries(tilesim PRIVATE PkgConfig::Jemalloc)
 endif()
 

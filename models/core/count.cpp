@@ -5,7 +5,7 @@
 namespace tilesim {
 
 void throw_overflow() {
-  throw InputError("a size or a cycle count overflows 64 bits", "use smaller sizes");
+  throw InputError("a size or a cycle count overflows 64 bits", "use smaller sizes").as_overflow();
 }
 
 }  // namespace tilesim

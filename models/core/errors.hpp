@@ -38,8 +38,12 @@ class InputError : public std::runtime_error {
   InputError as_lacking_plan() const { return of_kind(Kind::LacksPlan); }
   bool lacks_plan() const { return m_kind == Kind::LacksPlan; }
 
+  /// A copy of this error, marked to say that a count does not fit 64 bits.
+  InputError as_overflow() const { return of_kind(Kind::Overflow); }
+  bool is_overflow() const { return m_kind == Kind::Overflow; }
+
  private:
-  enum class Kind : std::uint8_t { Mistake, CapacityError, LacksPlan };
+  enum class Kind : std::uint8_t { Mistake, CapacityError, LacksPlan, Overflow };
 
   InputError(const Origin& origin, const std::string& message);
   InputError of_kind(Kind kind) const;

@@ -22,6 +22,27 @@ void mark_varying(const Program& program, const Sequence& sequence, bool varies,
   }
 }
 
+/// A few storages, each of which is added very many times.
+class StorageSet {
+ public:
+  void add(StorageId storage) {
+    if (index(storage) >= std::ssize(m_is_member) || m_is_member[index(storage)] == 0) {
+      add_new(storage);
+    }
+  }
+  std::vector<StorageId> list() && { return std::move(m_members); }
+
+ private:
+  [[gnu::noinline]] void add_new(StorageId storage) {
+    m_is_member.resize(std::max(std::ssize(m_is_member), index(storage) + 1));
+    m_is_member[index(storage)] = 1;
+    m_members.push_back(storage);
+  }
+
+  std::vector<std::uint8_t> m_is_member;
+  std::vector<StorageId> m_members;
+};
+
 }  // namespace
 
 std::span<const Launch> Compute::on(TileId tile) const {
@@ -29,22 +50,14 @@ std::span<const Launch> Compute::on(TileId tile) const {
 }
 
 std::vector<StorageId> storages_named_by(const Action& action) {
-  std::vector<StorageId> storages;
-  std::vector<std::uint8_t> is_named;
-  const auto add = [&](VariableId variable) {
-    const StorageId storage = storage_of(variable);
-    if (index(storage) >= std::ssize(is_named) || is_named[index(storage)] == 0) [[unlikely]] {
-      is_named.resize(std::max(std::ssize(is_named), index(storage) + 1));
-      is_named[index(storage)] = 1;
-      storages.push_back(storage);
-    }
-  };
+  StorageSet storages;
+  const auto add = [&](VariableId variable) { storages.add(storage_of(variable)); };
   if (const auto* exchange = std::get_if<Exchange>(&action.content)) {
     exchange->for_each_variable(add);
   } else {
     for_each_access(action, [&](TileId, const Region& region, Access) { add(region.variable); });
   }
-  return storages;
+  return std::move(storages).list();
 }
 
 std::vector<StorageId> Program::storages_of(const Statement& statement) const {

@@ -6,7 +6,7 @@ namespace {
 constexpr Count boxes_per_leaf = 4;
 
 /// So many of a node's boxes decide on which axis it is split.
-constexpr std::size_t boxes_sampled = 16;
+constexpr std::size_t boxes_sampled = 8;
 
 Interval hull(Interval a, Interval b) {
   return {std::min(a.begin, b.begin), std::max(a.end, b.end)};

@@ -7,8 +7,9 @@
 #include "sim/cli/commands.hpp"
 
 /// jemalloc's options. A run builds a large program and then ends, so huge pages spare it most of
-/// its page faults.
-const char* malloc_conf = "thp:always,metadata_thp:always";
+/// its page faults. It makes and frees vertices by the thousand, so each thread's cache of free
+/// blocks is trimmed only once in 16 MiB of allocations.
+const char* malloc_conf = "thp:always,metadata_thp:always,tcache_gc_incr_bytes:16777216";
 
 namespace {
 

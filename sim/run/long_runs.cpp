@@ -9,11 +9,6 @@
 namespace tilesim::run {
 namespace {
 
-/// Whether an error is that of `throw_overflow`, which callers may have given an origin.
-bool is_count_overflow(const InputError& error) {
-  return std::string_view(error.what()).find("overflows 64 bits") != std::string_view::npos;
-}
-
 /// Adds up the largest totals that a report shows, so that writing it cannot overflow.
 void require_totals(const Result& result) {
   std::ignore = result.flops();
@@ -31,7 +26,7 @@ Result blaming_steps(const compiler::RunSettings& run, const std::function<Resul
     require_totals(result);
     return result;
   } catch (const InputError& error) {
-    if (run.micro_batches() == 1 || !is_count_overflow(error)) {
+    if (run.micro_batches() == 1 || !error.is_overflow()) {
       throw;
     }
     const bool accumulates = run.micro_batches() > run.steps;

@@ -40,6 +40,30 @@ TEST_CASE("The verifier refuses messages that the fabric cannot carry", "[progra
   }
 }
 
+TEST_CASE("The verifier checks every receiver of a multicast", "[program]") {
+  Rig rig(gc200_with(4));
+  const Region source{rig.variable(0, 8, "source"), 0, 8};
+  const VariableId first = rig.variable(1, 8, "first");
+  const auto send_also_to = [&](VariableId second) {
+    Exchange exchange;
+    exchange.add_alike({.sender = tile(0), .payload = Bytes(32), .words = 8},
+                       std::array{tile(1), tile(2)}, source, std::array{first, second}, 0);
+    rig.builder.exchange("send", exchange);
+    verify_structure(rig.finish(), 4);
+  };
+  SECTION("a larger variable") {
+    CHECK_NOTHROW(send_also_to(rig.variable(2, 9, "second")));
+  }
+  SECTION("too small a variable") {
+    CHECK_THROWS_WITH(send_also_to(rig.variable(2, 7, "second")),
+                      Contains("'second' is used out of bounds"));
+  }
+  SECTION("a variable of another tile") {
+    CHECK_THROWS_WITH(send_also_to(rig.variable(3, 8, "second")),
+                      Contains("'second' lies on another tile"));
+  }
+}
+
 TEST_CASE("The verifier follows the data", "[program]") {
   Rig rig(gc200_with(1));
   const VariableId x = rig.variable(0, 8, "x");
