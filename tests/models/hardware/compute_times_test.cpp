@@ -43,9 +43,9 @@ TEST_CASE("Timing alike tiles once changes nothing in layers of ragged sizes", "
   const std::string workload = fmt::format(
       R"(
 tensors:
-  x: {{shape: [1, {0}, {1}, {1}], type: {3}}}
-  w: {{shape: [{2}, {0}, 3, 3], type: {3}}}
-  b: {{shape: [{2}], type: {3}}}
+  x: {{shape: [1, {0}, {1}, {1}], dtype: {3}}}
+  w: {{shape: [{2}, {0}, 3, 3], dtype: {3}}}
+  b: {{shape: [{2}], dtype: {3}}}
 ops:
   - {{name: c, op: conv, inputs: [x, w, b], pads: [1, 1, 1, 1]}}
   - {{name: r, op: relu, inputs: [c]}}
