@@ -10,16 +10,17 @@ void Exchange::begin_message(const Message& given, std::span<const TileId> recei
                              std::size_t regions) {
   ensure(m_regions.size() <= INT32_MAX && m_receivers.size() + receivers.size() <= INT32_MAX,
          "an exchange has more parts than it can number");
+  // Field by field, since copying a struct that was only just written stalls the processor.
   Message& message = m_messages.emplace_back();
-  message = {.sender = given.sender,
-             .wave = given.wave,
-             .payload = given.payload,
-             .words = given.words,
-             .double_words = given.double_words,
-             .first_receiver = static_cast<std::int32_t>(m_receivers.size()),
-             .receiver_count = static_cast<std::int32_t>(receivers.size()),
-             .first_region = static_cast<std::int32_t>(m_regions.size()),
-             .region_count = static_cast<std::int32_t>(regions)};
+  message.sender = given.sender;
+  message.wave = given.wave;
+  message.payload = given.payload;
+  message.words = given.words;
+  message.double_words = given.double_words;
+  message.first_receiver = static_cast<std::int32_t>(m_receivers.size());
+  message.receiver_count = static_cast<std::int32_t>(receivers.size());
+  message.first_region = static_cast<std::int32_t>(m_regions.size());
+  message.region_count = static_cast<std::int32_t>(regions);
   if (receivers.size() == 1) {
     m_receivers.push_back(receivers.front());
   } else {

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
-#include "models/core/stretches.hpp"
+#include "models/core/parallel.hpp"
 
 namespace tilesim::compiler::sparse {
 namespace {
@@ -43,6 +44,27 @@ std::vector<Count> stacked_row_sizes(const RandomPattern& wanted, RandomKey key)
   return sizes;
 }
 
+/// Chooses the columns of these rows' entries, by Floyd's algorithm for sampling without
+/// replacement.
+void draw_columns(Pattern& pattern, Interval rows, RandomKey key) {
+  std::vector<bool> is_taken(pattern.columns);
+  for (Count row = rows.begin; row < rows.end; ++row) {
+    const Interval entries = pattern.entries_of(row);
+    for (Count entry = entries.begin; entry < entries.end; ++entry) {
+      const Count bound = pattern.columns - (entries.end - entry);
+      const Count drawn = key.with(entry).below(bound + 1);
+      const Count column = is_taken[drawn] ? bound : drawn;
+      is_taken[column] = true;
+      pattern.column_of[entry] = static_cast<std::int32_t>(column);
+    }
+    const auto columns = std::span(pattern.column_of).subspan(entries.begin, entries.size());
+    std::ranges::sort(columns);
+    for (const std::int32_t column : columns) {
+      is_taken[column] = false;
+    }
+  }
+}
+
 }  // namespace
 
 Count Pattern::entries_of_fullest_group() const {
@@ -55,21 +77,14 @@ Count Pattern::entries_of_fullest_group() const {
 
 Pattern random_pattern(const RandomPattern& wanted, RandomKey key) {
   Pattern pattern{.edge = wanted.edge, .columns = wanted.columns, .groups = wanted.groups};
-  pattern.column_of.reserve(wanted.groups * wanted.entries);
-  std::vector<Count> last_taken_by(wanted.columns, -1);
-  const RandomKey column_key = key.with("columns");
   for (const Count size : stacked_row_sizes(wanted, key.with("rows"))) {
-    // Floyd's algorithm for sampling without replacement.
-    const Count row = pattern.rows();
-    for (Count bound = wanted.columns - size; bound < wanted.columns; ++bound) {
-      const Count drawn = column_key.with(std::ssize(pattern.column_of)).below(bound + 1);
-      const Count column = last_taken_by[drawn] == row ? bound : drawn;
-      last_taken_by[column] = row;
-      pattern.column_of.push_back(static_cast<std::int32_t>(column));
-    }
-    std::sort(pattern.column_of.end() - size, pattern.column_of.end());
-    pattern.end_row();
+    pattern.row_starts.push_back(pattern.entries() + size);
   }
+  pattern.column_of.resize(pattern.entries());
+  constexpr Count rows_worth_a_thread = 256;
+  for_stretches_in_parallel(pattern.rows(), rows_worth_a_thread, [&](Count begin, Count end) {
+    draw_columns(pattern, {begin, end}, key.with("columns"));
+  });
   return pattern;
 }
 

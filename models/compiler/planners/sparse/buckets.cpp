@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "models/core/errors.hpp"
+#include "models/core/parallel.hpp"
 #include "models/fabric/fabric.hpp"
 
 namespace tilesim::compiler::sparse {
@@ -62,15 +63,14 @@ Buckets fill_buckets(const Pattern& pattern, const Geometry& geometry, const Mac
 std::vector<kernels::MetaWords> encode(const Buckets& buckets, const Pattern& pattern,
                                        bool transposed) {
   const kernels::MetaFormat format = buckets.geometry.meta_format(transposed);
-  std::vector<kernels::MetaWords> encoded;
-  for (const Bucket& bucket : buckets.contents) {
-    kernels::MetaWords& words = encoded.emplace_back();
-    for (const CellRows& subgroup : bucket) {
-      kernels::append_subgroup(words, format, subgroup.cell,
+  std::vector<kernels::MetaWords> encoded(buckets.contents.size());
+  for_each_in_parallel(std::ssize(encoded), [&](Count bucket) {
+    for (const CellRows& subgroup : buckets.contents[bucket]) {
+      kernels::append_subgroup(encoded[bucket], format, subgroup.cell,
                                entries_of(subgroup, pattern, buckets.geometry, transposed));
     }
-    words.push_back(0);
-  }
+    encoded[bucket].push_back(0);
+  });
   return encoded;
 }
 
