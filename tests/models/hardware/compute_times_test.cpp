@@ -8,25 +8,28 @@
 namespace tilesim {
 namespace {
 
-/// Compares each compute set of a workload with the result of timing every tile.
+/// Compares the compute sets of a workload with the result of timing every tile.
 void check_against_timing_each_tile(const Job& job) {
   const Compiled compiled = compile(job.workload, job.machine);
+  std::vector<Cycles> times;
+  std::vector<Cycles> plain_times;
+  Counters counters;
+  Counters plain_counters;
   for (const std::shared_ptr<Action>& action : compiled.programs.front().actions) {
     const auto* compute = std::get_if<Compute>(&action->content);
     if (compute == nullptr) {
       continue;
     }
-    std::vector<Cycles> plain_times;
-    Counters plain_counters;
+    std::ranges::copy(compute_times(*compute, job.machine, counters).all(),
+                      std::back_inserter(times));
     for (Count number = 0; number < job.machine.tiles; ++number) {
       if (const std::span<const Launch> own = compute->on(id_at<TileId>(number)); !own.empty()) {
         plain_times.push_back(compute_set_cycles(own, job.machine.tile, plain_counters));
       }
     }
-    Counters counters;
-    REQUIRE(compute_times(*compute, job.machine, counters).all() == plain_times);
-    REQUIRE(counters == plain_counters);
   }
+  CHECK(times == plain_times);
+  CHECK(counters == plain_counters);
 }
 
 }  // namespace
@@ -55,6 +58,15 @@ outputs: [y]
       dice.between(1, 70), dice.between(3, 14), dice.between(1, 40), dice.among({"half", "float"}));
   check_against_timing_each_tile(
       job_of(workload, {fmt::format("machine.tiles={}", dice.between(8, 64))}));
+}
+
+TEST_CASE("A whole chip's tiles are timed on several threads", "[hardware][threads]") {
+  check_against_timing_each_tile(job_of(R"(
+tensors: {x: {shape: [500, 700], dtype: half}}
+ops: [{name: y, op: softmax, inputs: [x]}]
+outputs: [y]
+)",
+                                        {"machine.tiles=1472"}));
 }
 
 }  // namespace tilesim
