@@ -1,5 +1,8 @@
 #include "models/fabric/greedy_order.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "models/fabric/winner_tree.hpp"
 
 namespace tilesim::fabric {
@@ -16,16 +19,19 @@ constexpr Count load_unit = candidates_per_choice;
 constexpr Count wait_unit = load_unit * (Count{UINT32_MAX} + 1);
 constexpr Count longest_wait = INT64_MAX / wait_unit;
 
-/// A key that puts the busiest port first. Loads of more than 2^32 cycles count as equal.
-std::uint32_t busiest_first(Count load) {
-  return static_cast<std::uint32_t>(UINT32_MAX - std::min<Count>(load, UINT32_MAX));
+/// The power of two in which the scores count cycles, so that `longest` fits their digits. It is 0
+/// unless an exchange moves far more than a tile can hold.
+int score_shift_for(Count longest) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(longest / longest_wait)));
 }
 
 class GreedySearch {
  public:
   GreedySearch(std::span<const PortUse> uses, std::span<const ReceiverGroup> receiver_sets,
-               PortLoads loads, const Floorplan& floorplan)
+               PortLoads loads, const Floorplan& floorplan, Count cycles_to_beat)
       : m_uses(uses),
+        m_cycles_to_beat(cycles_to_beat),
+        m_score_shift(score_shift_for(cycles_to_beat)),
         m_loads(std::move(loads)),
         m_ports(floorplan),
         m_queue(static_cast<std::uint32_t>(receiver_sets.size())) {
@@ -47,7 +53,7 @@ class GreedySearch {
     }
   }
 
-  std::optional<TimedOrder> run(Count cycles_to_beat) {
+  std::optional<TimedOrder> run() {
     MessageOrder order;
     order.reserve(m_uses.size());
     while (!m_queue.is_empty()) {
@@ -66,7 +72,7 @@ class GreedySearch {
         group.unsent = group.unsent.subspan(1);
         group.postponements = 0;
         enqueue(number, send(use));
-        if (least_finish_of(group.receiver) >= cycles_to_beat) {
+        if (least_finish_of(group.receiver) >= m_cycles_to_beat) {
           return std::nullopt;
         }
       }
@@ -93,6 +99,11 @@ class GreedySearch {
     int postponements = 0;
     Count time = 0;  ///< When it next chooses a message.
   };
+
+  /// A key that puts the busiest port first.
+  std::uint32_t busiest_first(Count load) const {
+    return static_cast<std::uint32_t>(UINT32_MAX - (load >> m_score_shift));
+  }
 
   void enqueue(std::uint32_t number, Count time) {
     Group& group = m_groups[number];
@@ -127,7 +138,8 @@ class GreedySearch {
     Count best = INT64_MAX;
     for (Count i = 0; i < choices; ++i) {
       const Candidate& candidate = group.unsent[i];
-      const Count wait = std::clamp<Count>(landing_of(candidate) - listening, 0, longest_wait);
+      const Count wait =
+          std::clamp<Count>((landing_of(candidate) - listening) >> m_score_shift, 0, longest_wait);
       best = std::min(best, wait * wait_unit + m_load_scores[index(candidate.sender)] + i);
     }
     std::swap(group.unsent.front(), group.unsent[best % load_unit]);
@@ -149,6 +161,8 @@ class GreedySearch {
   }
 
   std::span<const PortUse> m_uses;
+  Count m_cycles_to_beat;
+  int m_score_shift;
   PortLoads m_loads;
   std::vector<Count> m_load_scores;  ///< For each sender, the middle digit of the score.
   Ports m_ports;
@@ -163,7 +177,7 @@ std::optional<TimedOrder> greedy_order(std::span<const PortUse> uses,
                                        std::span<const ReceiverGroup> receiver_sets,
                                        PortLoads loads, const Floorplan& floorplan,
                                        Count cycles_to_beat) {
-  return GreedySearch(uses, receiver_sets, std::move(loads), floorplan).run(cycles_to_beat);
+  return GreedySearch(uses, receiver_sets, std::move(loads), floorplan, cycles_to_beat).run();
 }
 
 }  // namespace tilesim::fabric

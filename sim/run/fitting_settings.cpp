@@ -193,7 +193,7 @@ class Trials {
         m_lowering(lowering_work(result)),
         m_largest_plan(largest_plan_of(result)) {
     constexpr Count percent_of_own_work = 200;
-    constexpr Count least_budget = 120'000;
+    constexpr Count least_budget = 300'000;
     m_budget = std::max(scaled(m_planning + m_lowering, percent_of_own_work, 100), least_budget);
   }
 

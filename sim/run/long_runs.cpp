@@ -33,7 +33,8 @@ Result blaming_steps(const compiler::RunSettings& run, const std::function<Resul
     throw InputError(
         fmt::format("a count of bytes, cycles or operations overflows 64 bits in {} {}",
                     with_commas(run.micro_batches()), accumulates ? "micro-batches" : "steps"),
-        accumulates ? "lower run.steps or train.accumulation" : "lower run.steps");
+        fmt::format("lower run.steps{}, or use smaller sizes",
+                    accumulates ? " or train.accumulation" : ""));
   }
 }
 

@@ -1,5 +1,6 @@
 #include "models/fabric/order.hpp"
 
+#include "models/fabric/fabric.hpp"
 #include "models/fabric/floorplan.hpp"
 #include "models/fabric/ports.hpp"
 #include "models/fabric/waves.hpp"
@@ -78,6 +79,26 @@ TEST_CASE("Regular traffic comes within 3% of the port bound", "[fabric]") {
     }
     check_near_bound(exchange, all_tiles - 1);
   }
+}
+
+TEST_CASE("Irregular traffic is ordered alike, however long its messages are", "[fabric]") {
+  FOR_SEEDS(dice, 5);
+  Machine machine = gc200_with(side);
+  machine.exchange.base_latency = machine.exchange.column_latency = Cycles(0);
+  machine.exchange.group_latency = Cycles(0);
+  const auto cycles_at = [&](Count scale, Dice same_dice) {
+    Exchange exchange;
+    for (Count message = 0; message < 60; ++message) {
+      const Count sender = same_dice.between(0, side - 1);
+      const Count receiver = (sender + same_dice.between(1, side - 1)) % side;
+      const Count words = same_dice.between(1, 20) * 100 * scale;
+      exchange.add({tile(sender), 0, Bytes(4 * words), words}, std::array{tile(receiver)});
+    }
+    order_messages(exchange, machine);
+    return std::ranges::max(make_fabric(machine)->time(exchange)).value().count();
+  };
+  constexpr Count huge = Count{1} << 24;
+  CHECK(cycles_at(huge, dice) == cycles_at(1, dice) * huge);
 }
 
 TEST_CASE("Row and column broadcasts take a turn per member", "[fabric]") {

@@ -4,6 +4,7 @@
 #include "models/hardware/barrel.hpp"
 #include "tests/support/jobs.hpp"
 #include "tests/support/random_graph.hpp"
+#include "tests/support/threads.hpp"
 
 namespace tilesim {
 namespace {
@@ -61,6 +62,7 @@ outputs: [y]
 }
 
 TEST_CASE("A whole chip's tiles are timed on several threads", "[hardware][threads]") {
+  const Threads threads(4);
   check_against_timing_each_tile(job_of(R"(
 tensors: {x: {shape: [500, 700], dtype: half}}
 ops: [{name: y, op: softmax, inputs: [x]}]

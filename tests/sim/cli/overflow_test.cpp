@@ -53,6 +53,13 @@ ops: [{name: y, op: matmul, inputs: [x, w]}])");
   CHECK(memory_with("16", 0)["fits"].is_null());
 }
 
+TEST_CASE("A small network on a whole chip is tried in slices of its batch", "[cli]") {
+  const Reply reply =
+      command({"run", project_file("workloads/mobile_block.yaml"), "--set", "params.batch=512"});
+  CHECK(reply.code == 3);
+  CHECK_THAT(reply.errors, Contains("it fits with --set run.batch_serialization.factor=4"));
+}
+
 TEST_CASE_METHOD(WithOverflow, "Products that overflow shrink without being asked", "[cli]") {
   scratch.write("layer.yaml", R"(
 tensors: {x: {shape: [256, 256]}, w: {shape: [256, 256], weight: true}}
