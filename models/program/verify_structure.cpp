@@ -32,7 +32,11 @@ class ActionVerifier {
     const Action& action = m_program[m_statement.action];
     if (const auto* exchange = std::get_if<Exchange>(&action.content)) {
       for (const Message& message : exchange->messages()) {
-        verify_message(*exchange, message);
+        if (message.receiver_count == 1 && message.region_count == 1) {
+          verify_simple_message(*exchange, message);
+        } else {
+          verify_message(*exchange, message);
+        }
       }
       return;
     }
@@ -119,6 +123,21 @@ class ActionVerifier {
         verify_receiver(exchange, message, i);
       }
     }
+  }
+
+  /// Most messages take one region to one tile. This is `verify_message` without its loops.
+  [[gnu::flatten]] void verify_simple_message(const Exchange& exchange,
+                                              const Message& message) const {
+    const TileId receiver = exchange.receivers(message).front();
+    verify_ends(message.sender, {&receiver, 1});
+    const auto verify_end = [&](TileId tile, const Region& region) {
+      Length length;
+      verify_part(message, tile, region, length);
+      verify_length(message, length);
+    };
+    verify_end(message.sender, exchange.sources(message).front());
+    exchange.for_each_destination(message, 0,
+                                  [&](const Region& region) { verify_end(receiver, region); });
   }
 
   /// It runs for every receiver of every message, so all that it calls is inlined.

@@ -277,11 +277,8 @@ std::optional<Cycles> Prices::cycles_within(const Choice& choice, const Split& g
     return casting(first, second) + gathering(first, second);
   };
   // The largest terms come first, since they alone rule out most choices.
-  const Cycles kernel = multiply(choice, share);
-  if (kernel + m_exchange.streaming(on_wire(share.streamed_in_round(), share.held)) > limit) {
-    return std::nullopt;
-  }
-  Cycles cycles = (fetch(share.streamed_in_round(), share.held) + kernel) * choice.rounds();
+  Cycles cycles =
+      (fetch(share.streamed_in_round(), share.held) + multiply(choice, share)) * choice.rounds();
   if (cycles <= limit) {
     cycles += cost_to_neighbours(choice, share);
   }
@@ -333,11 +330,11 @@ Count Prices::row_grain(bool swapped) const {
 }
 
 Cycles Prices::least_cycles(const kernels::ProductKernel& kernel, const Split& grains) const {
+  if (kernel.unit == kernels::ProductUnit::Matrix) {
+    return matrix_cycles(kernel, grains);
+  }
   const Count rows =
       checked_product(checked_product(grains.groups * grains.rows, grains.columns), grains.depth);
-  if (kernel.unit == kernels::ProductUnit::Matrix) {
-    return m_tile.shared(checked_product(rows, row_cycles(kernel)));
-  }
   return m_tile.shared(
       m_tile.streaming(checked_product(rows, vector_word_bytes * kernel.column_grain)));
 }

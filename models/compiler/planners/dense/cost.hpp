@@ -57,8 +57,8 @@ class Prices {
   /// The grain in which tiles take rows. A softmax finds its statistics several times quicker if
   /// each tile has whole vectors of rows.
   Count row_grain(bool swapped) const;
-  /// A lower bound on `cycles` for any serial split, given the `grains_on_a_tile` without one.
-  /// It never rises as a parallel split grows.
+  /// A lower bound on `cycles` without rounds, given the `grains_on_a_tile`. It never rises as the
+  /// depth or the columns are split further.
   Cycles least_cycles(const kernels::ProductKernel& kernel, const Split& grains) const;
   /// The grains that the fullest tile has in one round. Its rows are counted singly.
   Split grains_on_a_tile(const Choice& choice) const;
