@@ -67,7 +67,7 @@ bool is_json(const Origin& origin) {
 
 /// JSON escapes an emoji as a pair of surrogates, which yaml-cpp refuses. This writes the letter.
 std::string with_surrogates_joined(std::string_view text) {
-  static const std::regex pair(R"(\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2})", std::regex::icase);
+  static const std::regex pair(R"(\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2})");
   constexpr std::size_t pair_size = 12;
   std::string joined;
   for (std::size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\')) {

@@ -45,6 +45,11 @@ TEST_CASE("JSON's escapes are read, an emoji's pair too", "[formats]") {
   CHECK(document.find("b")->text == R"(\ud83e\udd17)");
 }
 
+TEST_CASE("An escape with a capital U is not JSON", "[formats]") {
+  const std::string text = GENERATE(R"({"a": "\Ud83e\udd17"})", R"({"a": "\ud83e\Udd17"})");
+  CHECK_THROWS_WITH(parse_yaml(text, Origin::of("f.json", 1)), Contains("this is not JSON"));
+}
+
 TEST_CASE("JSON that is cut short gets advice about JSON", "[formats]") {
   const std::string text = GENERATE("{\n\"a\": 1,", "{\n\"a\": [1", "{\n\"a\": \"\\ud83e");
   CHECK_THROWS_WITH(parse_yaml(text, Origin::of("f.json", 1)),
