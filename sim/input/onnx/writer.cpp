@@ -1,10 +1,12 @@
 #include "sim/input/onnx/writer.hpp"
 
+#include <cmath>
 #include <future>
 #include <ranges>
 
 #include <fmt/core.h>
 
+#include "models/compiler/ops/pointwise.hpp"
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
 #include "sim/input/ops/table.hpp"
@@ -72,6 +74,30 @@ bool is_clipped(const Value& value) {
   return !all_values(stored->values(), [&](double number) { return holds(type, number); });
 }
 
+/// The values of a uniform constant, in their `widened` type.
+std::function<Array()> all_equal_to(const TensorType& type, double value) {
+  return [=] { return Array::filled({type.shape, widened(type.element)}, value); };
+}
+
+/// Whether an op is a small pointwise one of uniform floats, so that its result is uniform too. A
+/// model that was saved without its weights has hundreds of these.
+bool gives_uniform_floats(const compiler::Operation& operation, const Terms& inputs) {
+  const auto is_uniform_float = [](const Value* input) {
+    return input->constant->fill && is_floating(input->type.element);
+  };
+  const TensorType type = operation.result_types().front();
+  return dynamic_cast<const compiler::Pointwise*>(&operation) != nullptr &&
+         is_floating(type.element) && type.elements() <= small_elements &&
+         std::ranges::all_of(inputs, is_uniform_float);
+}
+
+/// A function that gives the result of `evaluate`, and runs that only on its first call.
+std::function<Array()> at_most_once(std::function<Array()> evaluate) {
+  return [once = std::async(std::launch::deferred, std::move(evaluate)).share()] {
+    return once.get();
+  };
+}
+
 Array folded(const compiler::Operation& operation, std::span<const std::function<Array()>> inputs,
              std::size_t result) {
   std::deque<Array> arrays;
@@ -124,8 +150,8 @@ Term Writer::constant(const StoredTensor& tensor, ElementType type) {
 }
 
 Term Writer::filled(TensorType type, double value) {
-  const TensorType wide{type.shape, widened(type.element)};
-  return constant(std::move(type), {[=] { return Array::filled(wide, value); }, true, value});
+  Constant uniform{all_equal_to(type, value), true, value};
+  return constant(std::move(type), std::move(uniform));
 }
 
 Term Writer::listed(TensorType type, std::vector<double> values) {
@@ -203,6 +229,19 @@ Term Writer::op(std::string_view kind, const Terms& inputs, const Literal::Entri
                                                   : op_on_tiles(kind, inputs, keys);
 }
 
+std::optional<double> Writer::fold_one_element(std::string_view kind, const Terms& inputs,
+                                               const Literal::Entries& keys) {
+  std::deque<Value> scalars;
+  Terms operands;
+  std::vector<std::function<Array()>> values;
+  for (const Value* input : inputs) {
+    operands.push_back(&scalars.emplace_back(Value{input->name, {{}, input->type.element}}));
+    values.push_back(all_equal_to(operands.back()->type, input->constant->fill.value()));
+  }
+  const double value = folded(*read(kind, operands, keys, true), values, 0).get(0);
+  return std::isnan(value) ? std::nullopt : std::optional(value);
+}
+
 Term Writer::fold(std::string_view kind, const Terms& inputs, const Literal::Entries& keys,
                   std::size_t result) {
   Constant made;
@@ -212,15 +251,20 @@ Term Writer::fold(std::string_view kind, const Terms& inputs, const Literal::Ent
     made.has_inline_values = made.has_inline_values && input->constant->has_inline_values;
     made.is_learnt = made.is_learnt || input->constant->is_learnt;
   }
-  const TensorType type = read(kind, inputs, keys, false)->result_types()[result];
-  const auto evaluate = [operation = read(kind, inputs, keys, true), all = std::move(operands),
-                         result, origin = m_origin, stem = m_stem] {
-    return blaming(origin, fmt::format("constant '{}'", stem),
-                   [&] { return folded(*operation, all, result); });
-  };
-  // Worked out at most once, however many read it.
-  made.values = [once = std::async(std::launch::deferred, evaluate).share()] { return once.get(); };
-  Term term = constant(type, std::move(made));
+  const compiler::SharedOperation as_given = read(kind, inputs, keys, false);
+  const TensorType type = as_given->result_types()[result];
+  made.fill =
+      gives_uniform_floats(*as_given, inputs) ? fold_one_element(kind, inputs, keys) : std::nullopt;
+  if (made.fill) {
+    made.values = all_equal_to(type, *made.fill);
+  } else {
+    made.values = at_most_once([operation = read(kind, inputs, keys, true), operands, result,
+                                origin = m_origin, stem = m_stem] {
+      return blaming(origin, fmt::format("constant '{}'", stem),
+                     [&] { return folded(*operation, operands, result); });
+    });
+  }
+  Term term = made.fill ? add({{}, type, std::move(made)}) : constant(type, std::move(made));
   term->model_type = model_type_from(inputs);
   return term;
 }

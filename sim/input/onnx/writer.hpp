@@ -105,6 +105,9 @@ class Writer {
   /// The constant that is one of the results of an op on constants.
   Term fold(std::string_view kind, const Terms& inputs, const Literal::Entries& keys,
             std::size_t result);
+  /// The result of a pointwise op on one element of each uniform input. Empty if that is NaN.
+  std::optional<double> fold_one_element(std::string_view kind, const Terms& inputs,
+                                         const Literal::Entries& keys);
   /// The result of an op that has an empty input. Null unless it is empty too.
   Term empty_result(std::string_view kind, const Terms& inputs, const Literal::Entries& keys);
   /// Computes one term's values, from those of its inputs, which must be known already.

@@ -95,6 +95,15 @@ TEST_CASE_METHOD(OnnxModel, "NaN is neither at least nor at most anything", "[on
         (is_at_least ? Numbers{0, 1, 1, 0} : Numbers{1, 1, 0, 0}));
 }
 
+TEST_CASE_METHOD(OnnxModel, "Uniform constants fold and broadcast as others do", "[onnx]") {
+  const bool is_uniform = GENERATE(true, false);
+  input("x", {"2", "2"}).constant("squares", {2, 1}, {9, is_uniform ? 9.0 : 16.0});
+  constant("twos", {2}, {2, 2}).node("Sqrt", {"squares"}, {"roots"});
+  node("Sub", {"roots", "twos"}, {"offsets"}).node("Add", {"x", "offsets"}, {"y"});
+  CHECK(result({given({2, 2}, {1, 2, 3, 4})}) ==
+        (is_uniform ? Numbers{2, 3, 4, 5} : Numbers{2, 3, 5, 6}));
+}
+
 TEST_CASE_METHOD(OnnxModel, "A causal mask stays finite in halves", "[onnx]") {
   input("x", {"2", "2"}).integers("shape", {2, 2}).constant("lowest", {}, {-3e38});
   node("ConstantOfShape", {"shape"}, {"ones"},
