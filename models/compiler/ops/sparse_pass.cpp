@@ -6,7 +6,6 @@
 
 #include "models/compiler/ops/with_casts.hpp"
 #include "models/core/elements.hpp"
-#include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
 
 namespace tilesim::compiler {
@@ -97,13 +96,7 @@ std::vector<Reference> SparsePass::evaluate(Arrays inputs) const {
 }
 
 Array SparsePass::unpacked(const Array& packed) const {
-  const TensorType type{layer().weights_shape(), layer().data};
-  if (type.bytes() > Bytes(limits::value_bytes)) {
-    throw InputError(fmt::format("a dense matrix of shape {} is past the limit of {}",
-                                 bracketed(type.shape), counted(limits::value_bytes, "byte")),
-                     "leave it out of the outputs, or run without --dump");
-  }
-  return as_dense(type, elements_in(packed));
+  return as_dense({layer().weights_shape(), layer().data}, elements_in(packed));
 }
 
 std::vector<double> SparsePass::elements_in(const Array& stored) const {
