@@ -8,7 +8,8 @@ namespace tilesim {
 
 void Exchange::begin_message(const Message& given, std::span<const TileId> receivers,
                              std::size_t regions) {
-  ensure(m_regions.size() <= INT32_MAX && m_receivers.size() + receivers.size() <= INT32_MAX,
+  ensure(m_regions.size() + regions * (receivers.size() + 1) <= INT32_MAX &&
+             m_receivers.size() + receivers.size() <= INT32_MAX,
          "an exchange has more parts than it can number");
   // Field by field, since copying a struct that was only just written stalls the processor.
   Message& message = m_messages.emplace_back();

@@ -15,11 +15,12 @@ const char* operand_fault(const Variable& variable, TileId tile, const Region& r
   if (variable.tile != tile) {
     return "lies on another tile";
   }
-  bool ascends = region.run > 0 && region.offset >= 0;
-  for (const Loop& loop : region.loops) {
-    ascends = ascends && loop.count > 0 && loop.stride >= 0;
+  const bool ascends = std::ranges::all_of(
+      region.loops, [](const Loop& loop) { return loop.count > 0 && loop.stride >= 0; });
+  if (!ascends || region.run <= 0 || region.offset < 0 || region.end() > variable.elements) {
+    return "is used out of bounds";
   }
-  return ascends && region.end() <= variable.elements ? nullptr : "is used out of bounds";
+  return nullptr;
 }
 
 /// Verifies one statement's action.
@@ -76,12 +77,11 @@ class ActionVerifier {
   void verify_part(const Message& message, TileId tile, const Region& region,
                    Length& length) const {
     const ElementType type = verify_operand(tile, region);
+    const bool travels_in_words = region.loops.empty() ? region.starts_aligned(type, word_bytes)
+                                                       : region.is_whole(type, word_bytes);
+    ensure(travels_in_words, "a message's data do not lie in whole words");
     ensure(!message.double_words || region.is_whole(type, vector_word_bytes),
            "a message claims an alignment that its data lack");
-    const bool travels_in_words =
-        message.double_words || (region.starts_aligned(type, word_bytes) &&
-                                 (region.loops.empty() || fills(type, region.run, word_bytes)));
-    ensure(travels_in_words, "a message's data do not lie in whole words");
     const Count bytes = bytes_of(type, region.elements()).count();
     length.bytes += bytes;
     length.words += ceil_div(bytes, word_bytes);

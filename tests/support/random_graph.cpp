@@ -115,4 +115,11 @@ Strings random_arrangement(Dice& dice, const GraphWriter& writer) {
   return overrides;
 }
 
+Strings random_memory_settings(Dice& dice, const GraphWriter& writer) {
+  Strings overrides = random_supplies(dice, writer);
+  std::ranges::move(random_arrangement(dice, writer), std::back_inserter(overrides));
+  overrides.push_back(fmt::format("run.isolate={}", dice.one_in(3)));
+  return overrides;
+}
+
 }  // namespace tilesim

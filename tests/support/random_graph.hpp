@@ -41,4 +41,7 @@ Strings random_supplies(Dice& dice, const GraphWriter& writer);
 /// Settings that may change when and where things run, but no value.
 Strings random_arrangement(Dice& dice, const GraphWriter& writer);
 
+/// Random supplies and a random arrangement, with the ops' memory sometimes counted separately.
+Strings random_memory_settings(Dice& dice, const GraphWriter& writer);
+
 }  // namespace tilesim

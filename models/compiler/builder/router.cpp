@@ -94,7 +94,7 @@ void Router::emit(const std::string& exchange_phase, const std::string& copy_pha
 
 bool Router::is_sendable(const Region& region, ElementType type) const {
   if (region.loops.empty()) {
-    return fills(type, region.offset, word_bytes);
+    return region.starts_aligned(type, word_bytes);
   }
   return region.is_whole(type, word_bytes) &&
          m_builder.fabric().sends_runs_of(bytes_of(type, region.run));

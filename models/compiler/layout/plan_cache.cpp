@@ -26,7 +26,7 @@ SharedLayout PlanCache::canonical(const SharedLayout& layout) {
       m_layouts[{layout->shape, layout->pieces.size()}];
   std::erase_if(alike, [](const auto& known) { return known.expired(); });
   for (const std::weak_ptr<const Layout>& entry : alike) {
-    if (SharedLayout known = entry.lock(); known == layout || *known == *layout) {
+    if (SharedLayout known = entry.lock(); are_equal(known, layout)) {
       return known;
     }
   }

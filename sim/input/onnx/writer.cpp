@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "models/compiler/ops/pointwise.hpp"
+#include "models/compiler/ops/with_casts.hpp"
 #include "models/core/limits.hpp"
 #include "models/core/wording.hpp"
 #include "sim/input/ops/table.hpp"
@@ -81,12 +82,12 @@ std::function<Array()> all_equal_to(const TensorType& type, double value) {
 
 /// Whether an op is a small pointwise one of uniform floats, so that its result is uniform too. A
 /// model that was saved without its weights has hundreds of these.
-bool gives_uniform_floats(const compiler::Operation& operation, const Terms& inputs) {
+bool gives_uniform_floats(const compiler::SharedOperation& operation, const Terms& inputs) {
   const auto is_uniform_float = [](const Value* input) {
     return input->constant->fill && is_floating(input->type.element);
   };
-  const TensorType type = operation.result_types().front();
-  return dynamic_cast<const compiler::Pointwise*>(&operation) != nullptr &&
+  const TensorType type = operation->result_types().front();
+  return compiler::operation_as<compiler::Pointwise>(operation) != nullptr &&
          is_floating(type.element) && type.elements() <= small_elements &&
          std::ranges::all_of(inputs, is_uniform_float);
 }
@@ -254,7 +255,7 @@ Term Writer::fold(std::string_view kind, const Terms& inputs, const Literal::Ent
   const compiler::SharedOperation as_given = read(kind, inputs, keys, false);
   const TensorType type = as_given->result_types()[result];
   made.fill =
-      gives_uniform_floats(*as_given, inputs) ? fold_one_element(kind, inputs, keys) : std::nullopt;
+      gives_uniform_floats(as_given, inputs) ? fold_one_element(kind, inputs, keys) : std::nullopt;
   if (made.fill) {
     made.values = all_equal_to(type, *made.fill);
   } else {

@@ -78,9 +78,7 @@ TEST_CASE("The memory bound never passes the need of a random graph", "[run]") {
   FOR_SEEDS(dice, 400);
   GraphWriter writer(dice);
   const std::string workload = writer.write_with_end();
-  Strings overrides = random_supplies(dice, writer);
-  std::ranges::move(random_arrangement(dice, writer), std::back_inserter(overrides));
-  overrides.push_back(fmt::format("run.isolate={}", dice.one_in(3)));
+  const Strings overrides = random_memory_settings(dice, writer);
   check_bound_holds(workload, without_overheads(overrides));
 }
 

@@ -62,9 +62,7 @@ TEST_CASE("The bound on the tiles' data never passes what a random graph holds",
   FOR_SEEDS(dice, 200);
   GraphWriter writer(dice);
   const std::string workload = writer.write_with_end();
-  Strings overrides = random_supplies(dice, writer);
-  std::ranges::move(random_arrangement(dice, writer), std::back_inserter(overrides));
-  overrides.push_back(fmt::format("run.isolate={}", dice.one_in(3)));
+  const Strings overrides = random_memory_settings(dice, writer);
   CAPTURE(workload, overrides);
   const Job job = job_of(workload, overrides);
   const Build build = build_to_fit(job, {KeptCode::All});

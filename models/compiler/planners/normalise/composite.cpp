@@ -77,7 +77,7 @@ CompositePlan::Term CompositePlan::input_in_layout_of_first(std::size_t input) {
   const SharedLayout& first = m_terms.front().layout;
   const SharedLayout& given = m_given[input];
   const SharedLayout dense = without_padding(first);
-  if (!given || (*given != *first && *given != *dense)) {
+  if (!are_equal(given, first) && !are_equal(given, dense)) {
     const bool is_copied = given != nullptr;
     m_terms[input].layout = dense;
     m_terms[input].is_last_use = m_terms[input].is_last_use || is_copied;
